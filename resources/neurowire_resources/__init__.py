@@ -1,0 +1,1 @@
+"""Files that ship with Neurowire: data sets, examples, fonts and icons."""

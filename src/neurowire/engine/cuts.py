@@ -1,0 +1,49 @@
+"""How a step is cut into pieces for the threads.
+
+The cuts fix the order of every sum, so they depend on the network and the batch alone, never on the machine's
+cores or the pace of training. That is why a seed repeats.
+"""
+
+import itertools
+from collections.abc import Sequence
+
+from neurowire.engine.values import FlatWeights, Value, Weight
+
+MOST_PIECES = 8
+WORTH_SHARING = 500_000  # multiplications in a forward pass, below which threads cost more than they save
+EXAMPLES = 16  # pieces hold a multiple of this where they can: a whole number of vectors on any processor
+SPAN = 8192  # weights updated at a time, so that their gradient is still in the fastest cache
+
+Span = list[tuple[Weight, slice]]  # neighbouring rows of the flat weights
+
+
+def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
+    if batch * sum(value.work for value in values) < WORTH_SHARING:
+        return [range(batch)]
+    # A convolution's vectors also run along the width, so it does well on few examples, and they stay in cache.
+    sliding = any(value.weights and len(value.shape) > 1 for value in values)
+    if batch <= EXAMPLES:
+        return [range(batch // 2), range(batch // 2, batch)] if sliding and batch > 1 else [range(batch)]
+    groups = -(-batch // EXAMPLES)
+    most = min(MOST_PIECES, groups if sliding else max(2, groups // 2))
+    count = 1 << most.bit_length() - 1  # a power of two shares evenly between 2, 4 or 8 cores
+    edges = [min(batch, groups * piece // count * EXAMPLES) for piece in range(count + 1)]
+    return [range(start, stop) for start, stop in itertools.pairwise(edges)]
+
+
+def cut_weights(weights: FlatWeights, pieces: int) -> list[list[Span]]:
+    """For each piece of the update, its spans."""
+    spans: list[Span] = [[]]
+    filled = 0
+    for weight in weights.starts:
+        width = weight.shape[-1]
+        height, stride = weight.size // width, max(1, SPAN // width // 8) * 8
+        for row in range(0, height, stride):
+            rows = min(stride, height - row)
+            if filled and filled + rows * width > SPAN:
+                spans.append([])
+                filled = 0
+            spans[-1].append((weight, slice(row, row + rows)))
+            filled += rows * width
+    count = min(pieces, len(spans))
+    return [spans[len(spans) * piece // count : len(spans) * (piece + 1) // count] for piece in range(count)]

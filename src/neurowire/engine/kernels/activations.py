@@ -1,0 +1,115 @@
+"""Each activation, and beside it its gradient: the blame on its output, times its slope."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from neurowire.engine.kernels.compiler import ONE, TWO, ZERO, Floats, inlined, kernel, native
+from neurowire.engine.kernels.lanes import INT, emit_call
+
+
+def _emit_exp(builder: Any, x: Any) -> Any:
+    # The C library's exp cannot be vectorised. exp(x) = 2**k * exp(r), with r small enough for a short series.
+    number = ir.FloatType()
+
+    def multiply_add(a: Any, b: Any, c: Any) -> Any:
+        return emit_call(builder, "llvm.fmuladd.f32", number, a, b, c)
+
+    for comparison, bound in (("<", -87.0), (">", 88.0)):  # float32's range; NaN passes through
+        x = builder.select(builder.fcmp_ordered(comparison, x, number(bound)), number(bound), x)
+    # Adding 1.5 * 2**23 rounds to a whole number, and leaves it in the lowest bits.
+    shifted = multiply_add(x, number(1 / np.log(2)), number(1.5 * 2**23))
+    k = builder.fsub(shifted, number(1.5 * 2**23))
+    coarse = 355 / 512  # of log(2): few enough bits to multiply by k exactly
+    r = multiply_add(k, number(coarse - np.log(2)), multiply_add(k, number(-coarse), x))
+    series = number(1 / 5040)
+    for factorial in (720, 120, 24, 6, 2, 1, 1):
+        series = multiply_add(series, r, number(1 / factorial))
+    power = builder.shl(builder.add(builder.bitcast(shifted, INT), INT(127)), INT(23))
+    return builder.fmul(series, builder.bitcast(power, number))
+
+
+@native(types.float32, _emit_exp)
+def exp(x: Any) -> Any:
+    return np.exp(np.clip(x, -87, 88))
+
+
+@inlined
+def logistic(x: Any) -> Any:
+    return ONE / (ONE + exp(-x))
+
+
+@kernel("n, n")
+def relu(y: Floats, x: Floats) -> None:
+    """y = max(x, 0)."""
+    for n in range(len(y)):
+        y[n] = ZERO if x[n] < ZERO else x[n]
+
+
+@kernel("n, n, n")
+def relu_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = dy * (y > 0)."""
+    for n in range(len(dx)):
+        blame = dy[n]
+        dx[n] = blame if y[n] > ZERO else ZERO
+
+
+@kernel("n, n")
+def sigmoid(y: Floats, x: Floats) -> None:
+    """y = 1 / (1 + exp(-x))."""
+    for n in range(len(y)):
+        y[n] = logistic(x[n])
+
+
+@kernel("n, n, n")
+def sigmoid_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = dy * y * (1 - y)."""
+    for n in range(len(dx)):
+        dx[n] = dy[n] * y[n] * (ONE - y[n])
+
+
+@kernel("n, n")
+def tanh(y: Floats, x: Floats) -> None:
+    """y = tanh(x)."""
+    for n in range(len(y)):
+        y[n] = TWO * logistic(TWO * x[n]) - ONE
+
+
+@kernel("n, n, n")
+def tanh_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = dy * (1 - y**2)."""
+    for n in range(len(dx)):
+        dx[n] = dy[n] * (ONE - y[n] * y[n])
+
+
+@inlined
+def largest(x: Floats, example: int) -> Any:
+    top = x[0, example]
+    for c in range(1, x.shape[0]):
+        top = max(top, x[c, example])
+    return top
+
+
+@kernel("c b, c b")
+def softmax(y: Floats, x: Floats) -> None:
+    """y = exp(x) / exp(x).sum(axis=0), laid out (neurons, batch)."""
+    for example in range(x.shape[1]):
+        top, total = largest(x, example), ZERO
+        for c in range(x.shape[0]):
+            y[c, example] = exp(x[c, example] - top)
+            total += y[c, example]
+        for c in range(x.shape[0]):
+            y[c, example] /= total
+
+
+@kernel("c b, c b, c b")
+def softmax_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = y * (dy - (dy * y).sum(axis=0))."""
+    for example in range(y.shape[1]):
+        shared = ZERO
+        for c in range(y.shape[0]):
+            shared += dy[c, example] * y[c, example]
+        for c in range(y.shape[0]):
+            dx[c, example] = y[c, example] * (dy[c, example] - shared)

@@ -1,0 +1,130 @@
+"""The processor's vectors, for loops too short or too intricate for the compiler to vectorise by itself.
+
+In Python a vector is a NumPy array of LANES numbers; compiled, it is one register.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils, codegen
+from numba.extending import models, register_model
+from numpy.typing import NDArray
+
+from neurowire.engine.kernels.compiler import WORD, Floats, native
+
+_FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
+REGISTERS = 32 if LANES == 16 or "+neon" in _FEATURES else 16
+
+Lanes = NDArray[Any]
+INT = ir.IntType(32)
+VECTOR = ir.VectorType(ir.FloatType(), LANES)
+ZEROS = ir.Constant(VECTOR, None)
+
+_LanesType = type("LanesType", (types.Type,), {})
+_LANES = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
+
+
+def emit_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def emit_shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(INT, len(order)), order))
+
+
+def emit_spread(builder: Any, number: Any) -> Any:
+    one = builder.insert_element(ir.Constant(ir.VectorType(number.type, LANES), None), number, INT(0))
+    return emit_shuffle(builder, one, one, [0] * LANES)
+
+
+def emit_mask(builder: Any, count: Any) -> Any:
+    """True in the first `count` lanes."""
+    lanes = ir.Constant(ir.VectorType(INT, LANES), list(range(LANES)))
+    return builder.icmp_signed("<", lanes, emit_spread(builder, builder.trunc(count, INT)))
+
+
+def emit_load(builder: Any, pointer: Any, mask: Any = None) -> Any:
+    pointer = builder.bitcast(pointer, VECTOR.as_pointer())
+    if mask is None:
+        return builder.load(pointer, align=4)
+    return emit_call(builder, f"llvm.masked.load.v{LANES}f32.p0", VECTOR, pointer, INT(4), mask, ZEROS)
+
+
+def emit_store(builder: Any, pointer: Any, vector: Any, mask: Any = None) -> None:
+    pointer = builder.bitcast(pointer, VECTOR.as_pointer())
+    if mask is None:
+        builder.store(vector, pointer, align=4)
+    else:
+        emit_call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), vector, pointer, INT(4), mask)
+
+
+def emit_total(builder: Any, vector: Any) -> Any:
+    width = LANES
+    while width := width // 2:
+        halves = (emit_shuffle(builder, vector, vector, list(range(start, start + width))) for start in (0, width))
+        vector = builder.fadd(*halves)
+    return builder.extract_element(vector, INT(0))
+
+
+def _emit_partial_load(builder: Any, memory: Any, at: Any, count: Any) -> Any:
+    # Masks are slow on most processors, so a whole vector goes without.
+    pointer, result = builder.gep(memory, [at]), cgutils.alloca_once(builder, VECTOR)
+    with builder.if_else(builder.icmp_signed(">=", count, WORD(LANES)), likely=True) as (whole, part):
+        with whole:
+            builder.store(emit_load(builder, pointer), result)
+        with part:
+            builder.store(emit_load(builder, pointer, emit_mask(builder, count)), result)
+    return builder.load(result)
+
+
+def _emit_partial_store(builder: Any, memory: Any, at: Any, count: Any, vector: Any) -> None:
+    pointer = builder.gep(memory, [at])
+    with builder.if_else(builder.icmp_signed(">=", count, WORD(LANES)), likely=True) as (whole, part):
+        with whole:
+            emit_store(builder, pointer, vector)
+        with part:
+            emit_store(builder, pointer, vector, emit_mask(builder, count))
+
+
+@native(_LANES, _emit_partial_load)
+def load(memory: Floats, at: int, count: int) -> Lanes:
+    """Up to `count` numbers of a contiguous array, from flat position `at`; the other lanes are 0."""
+    lanes = np.zeros(LANES, memory.dtype)
+    lanes[:count] = memory.reshape(-1)[at + np.arange(min(count, LANES))]
+    return lanes
+
+
+@native(types.none, _emit_partial_store)
+def store(memory: Floats, at: int, count: int, lanes: Lanes) -> None:
+    memory.reshape(-1)[at + np.arange(min(count, LANES))] = lanes[:count]
+
+
+@native(_LANES, emit_spread)
+def spread(number: np.float32) -> Lanes:
+    return np.full(LANES, number)
+
+
+@native(_LANES, lambda builder, a, b: builder.fadd(a, b))
+def plus(a: Lanes, b: Lanes) -> Lanes:
+    return a + b
+
+
+@native(types.float32, emit_total)
+def total(lanes: Lanes) -> Any:
+    return lanes.sum()
+
+
+@native(_LANES, lambda builder, a, b, yes, no: builder.select(builder.fcmp_unordered(">", a, b), yes, no))
+def if_greater(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
+    """`yes` where a > b or either is NaN, and `no` elsewhere."""
+    return np.where(a <= b, no, yes)
+
+
+@native(_LANES, lambda builder, a, b, yes, no: builder.select(builder.fcmp_ordered("==", a, b), yes, no))
+def if_equal(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
+    return np.where(a == b, yes, no)

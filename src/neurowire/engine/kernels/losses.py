@@ -1,0 +1,64 @@
+"""How wrong each example's answer is. Answers and targets are laid out (neurons, batch)."""
+
+import numpy as np
+
+from neurowire.engine.kernels.activations import exp
+from neurowire.engine.kernels.compiler import HALF, ONE, ZERO, Floats, kernel
+
+
+@kernel("b, c b, c b")
+def squared_error(loss: Floats, y: Floats, target: Floats) -> None:
+    """loss = ((y - target) ** 2).mean(axis=0)."""
+    for example in range(len(loss)):
+        total = ZERO
+        for c in range(y.shape[0]):
+            error = y[c, example] - target[c, example]
+            total += error * error
+        loss[example] = total / np.float32(y.shape[0])
+
+
+@kernel("b, c b, c b")
+def binary_crossentropy(loss: Floats, x: Floats, target: Floats) -> None:
+    """loss = -(target * log(y) + (1 - target) * log(1 - y)).mean(axis=0), from the x in y = sigmoid(x)."""
+    for example in range(len(loss)):
+        total = ZERO
+        for c in range(x.shape[0]):
+            score = x[c, example]
+            total += max(score, ZERO) - score * target[c, example] + np.log1p(exp(-abs(score)))
+        loss[example] = total / np.float32(x.shape[0])
+
+
+@kernel("b, c b, c b, c b")
+def categorical_crossentropy(loss: Floats, x: Floats, y: Floats, target: Floats) -> None:
+    """loss = -(target * log(y)).sum(axis=0), where y = softmax(x) and each target sums to 1.
+
+    The right class's y may have rounded to 0, so its logarithm is reached from the likeliest class's.
+    """
+    for example in range(len(loss)):
+        top, likeliest, right = x[0, example], y[0, example], ZERO
+        for c in range(x.shape[0]):
+            top, likeliest = max(top, x[c, example]), max(likeliest, y[c, example])
+            right += target[c, example] * x[c, example]
+        loss[example] = top - right - np.log(likeliest)
+
+
+@kernel("n, n, n, ")
+def scaled_error(dx: Floats, y: Floats, target: Floats, scale: float) -> None:
+    """dx = (y - target) * scale: the gradient of all three losses."""
+    for n in range(len(dx)):
+        dx[n] = (y[n] - target[n]) * scale
+
+
+@kernel("b, c b, c b")
+def is_right(right: Floats, y: Floats, target: Floats) -> None:
+    """right = target[y.argmax(axis=0)], or for a single neuron, (y > 0.5) == target."""
+    for example in range(len(right)):
+        if y.shape[0] == 1:
+            right[example] = target[0, example] if y[0, example] > HALF else ONE - target[0, example]
+            continue
+        top, hit = y[0, example], target[0, example]
+        for c in range(1, y.shape[0]):
+            score, wanted = y[c, example], target[c, example]
+            hit = wanted if score > top else hit
+            top = max(top, score)
+        right[example] = hit

@@ -1,0 +1,80 @@
+"""Kernels that move numbers: from the data into a batch, between layouts, and out again."""
+
+import numpy as np
+
+from neurowire.engine.kernels.compiler import ONE, ZERO, Bytes, Floats, Integers, kernel
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.kernels.lanes import LANES, load, plus, store
+from neurowire.engine.kernels.tiles import transpose_tile
+
+PER_BYTE = np.float32(1 / 255)
+
+
+@kernel("b n, _ n, _ _, ")
+def gather(step: int, out: Floats, data: Floats, rows: Integers, first: int) -> None:
+    """out = data[rows[step, first:][:len(out)]]."""
+    for example in range(out.shape[0]):
+        source, target = data[rows[step, first + example]], out[example]
+        for n in range(len(target)):
+            target[n] = source[n]
+
+
+@kernel("b n, _ n, _ _, ")
+def gather_bytes(step: int, out: Floats, data: Bytes, rows: Integers, first: int) -> None:
+    """out = data[rows[step, first:][:len(out)]] / 255."""
+    for example in range(out.shape[0]):
+        source, target = data[rows[step, first + example]], out[example]
+        for n in range(len(target)):
+            target[n] = np.float32(source[n]) * PER_BYTE
+
+
+@kernel("_ _, _, _ _, , ")
+def gather_classes(step: int, out: Floats, labels: Integers, rows: Integers, first: int, lowest: int) -> None:
+    """out[c, example] = 1 if the example's label is `lowest + c`, and else 0."""
+    for example in range(out.shape[1]):
+        label = labels[rows[step, first + example]] - lowest
+        for c in range(out.shape[0]):
+            out[c, example] = ONE if c == label else ZERO
+
+
+@kernel("_ _ n, n _, ")
+def report(step: int, out: Floats, x: Floats, first: int) -> None:
+    """out[step, first:][:batch] = x.T, with x laid out (numbers, batch)."""
+    for example in range(x.shape[1]):
+        target = out[step, first + example]
+        for n in range(len(target)):
+            target[n] = x[n, example]
+
+
+@kernel("n m, m n")
+def transpose(out: Floats, x: Floats) -> None:
+    """out = x.T."""
+    height, width = x.shape
+    if height < LANES or width < LANES:
+        for row in range(height):
+            for column in range(width):
+                out[column, row] = x[row, column]
+        return
+    for column in range(0, width, LANES):
+        for row in range(0, height, LANES):  # the last squares overlap their neighbours
+            transpose_tile(out, x, min(row, height - LANES), min(column, width - LANES), height, width)
+
+
+@kernel("n")
+def clear(out: Floats) -> None:
+    """out[:] = 0."""
+    for n in range(len(out)):
+        out[n] = ZERO
+
+
+@kernel("m c n, m c n, ")
+def copy(out: Grid, x: Grid, add: int) -> None:
+    """out = x + (out if add else 0)."""
+    for row in range(len(x.rows)):
+        for column in range(len(x.columns)):
+            source, target = x.rows[row] + x.columns[column], out.rows[row] + out.columns[column]
+            for n in range(0, x.run, LANES):
+                numbers = load(x.memory, source + n, x.run - n)
+                if add:
+                    numbers = plus(numbers, load(out.memory, target + n, x.run - n))
+                store(out.memory, target + n, x.run - n, numbers)

@@ -1,0 +1,59 @@
+"""Matrix products: nearly all of a network's arithmetic."""
+
+from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, kernel
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.kernels.lanes import LANES, load, plus, spread, total
+from neurowire.engine.kernels.tiles import DOT_COLUMNS, DOT_ROWS, TILE_ROWS, TILE_VECTORS, dots_tile, product_tile
+
+TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest cache
+DOT_RUN = 4096  # numbers of each row at a time, for the same reason
+
+
+@kernel("m c n, m k _, k c n, m, ")
+def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> None:
+    """out = a @ b + (out if add else start[:, None]). Where rows of `out` overlap, `add` sums them all."""
+    height, terms = len(a.rows), len(b.rows)
+    for column in range(len(b.columns)):
+        for term in range(0, terms, TERMS):
+            end, adding = min(term + TERMS, terms), add > 0 or term > 0
+            n = 0
+            while n < b.run:
+                vectors = (b.run - n) // LANES
+                vectors = TILE_VECTORS - 1 if vectors == TILE_VECTORS + 1 else min(vectors, TILE_VECTORS)
+                count = vectors * LANES if vectors else b.run - n
+                for row in range(0, height, TILE_ROWS):
+                    product_tile(out, a, b, start, adding, row, min(TILE_ROWS, height - row), column, n, count, term, end)
+                n += count
+
+
+@kernel("i j _, i c n, j c n")
+def add_dots(out: Grid, a: Grid, b: Grid) -> None:
+    """out += a @ b.T, for long rows: the sum goes along the vectors."""
+    height, width, columns = len(a.rows), len(b.rows), len(a.columns)
+    stride = max(1, DOT_RUN // a.run)
+    for column in range(0, columns, stride):
+        end = min(column + stride, columns)
+        for other in range(0, width, DOT_COLUMNS):
+            for row in range(0, height, DOT_ROWS):
+                rows, others = min(DOT_ROWS, height - row), min(DOT_COLUMNS, width - other)
+                dots_tile(out, a, b, row, rows, other, others, column, end)
+
+
+@kernel("m, m n")
+def sum_rows(out: Floats, x: Floats) -> None:
+    """out = x.sum(axis=1)."""
+    height, width = x.shape
+    for row in range(height):
+        sums = spread(ZERO)
+        for n in range(0, width, LANES):
+            sums = plus(sums, load(x, row * width + n, width - n))
+        out[row] = total(sums)
+
+
+def add_dots_of(out: Grid, a: Grid, b: Grid) -> Instruction:
+    """`add_dots`, whichever way round leaves less of its tiles empty."""
+
+    def tiles(rows: Grid, others: Grid) -> int:
+        return -(-len(rows.rows) // DOT_ROWS) * -(-len(others.rows) // DOT_COLUMNS)
+
+    return add_dots(out.matrix(), a, b) if tiles(a, b) < tiles(b, a) else add_dots(out.transposed(), b, a)

@@ -1,0 +1,40 @@
+"""Where a computation starts: rows of the data."""
+
+import numpy as np
+
+from neurowire.engine.kernels import moving
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.piece import Piece
+from neurowire.engine.values import Shape, Value
+
+
+class Source(Value):
+    """The batch's rows of the named array. Bytes are read as 0 to 1."""
+
+    def __init__(self, name: str, shape: Shape) -> None:
+        super().__init__(shape)
+        self.name = name
+
+    def forward(self, piece: Piece) -> None:
+        data, y = piece.feed.data[self.name], piece[self]
+        rows = piece.zeros((piece.batch, self.size))
+        gather = moving.gather_bytes if data.dtype == np.uint8 else moving.gather
+        piece.run(gather(rows, data.reshape(len(data), -1, copy=False), piece.feed.rows, piece.first))
+        if self.shape[-1] in (1, self.size):
+            piece.run(moving.transpose(y.reshape(self.size, -1), rows))
+        else:  # the channels move to the front
+            columns = piece.zeros((self.size, piece.batch))
+            piece.run(moving.transpose(columns, rows))
+            piece.run(moving.copy(Grid.of(y, np.moveaxis(y, 0, -2), y.ndim - 1), Grid.of(columns), False))
+
+
+class Classes(Value):
+    """The batch's labels, as 1 for the right neuron and 0 for the others. A single neuron stands for class 1."""
+
+    def __init__(self, name: str, neurons: int) -> None:
+        super().__init__((neurons,))
+        self.name = name
+
+    def forward(self, piece: Piece) -> None:
+        labels = piece.feed.data[self.name]
+        piece.run(moving.gather_classes(piece[self], labels, piece.feed.rows, piece.first, int(self.size == 1)))

@@ -1,0 +1,59 @@
+"""A tape: one step's instructions, written down once and replayed many times by every core."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import numpy as np
+
+from neurowire.engine.kernels.compiler import KERNELS, Instruction, Integers
+from neurowire.engine.kernels.replay import LINE, SLEEP, replayer
+
+# A phase is pieces that may run at the same time. It starts when the phase before it has finished.
+Phase = Sequence[Sequence[Instruction]]
+
+THREADS: int = numba.config.NUMBA_NUM_THREADS
+_helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
+
+
+class Tape:
+    def __init__(self, phases: Sequence[Phase]) -> None:
+        self._pieces = [piece for phase in phases for piece in phase]
+        rows = [instruction.row() for piece in self._pieces for instruction in piece]
+        words = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+        counters = np.zeros((len(self._pieces) + 1) * LINE, np.int64)
+        self._tables = words, _starts(map(len, rows)), _starts(map(len, self._pieces)), _starts(map(len, phases)), counters
+        self._threads = min(THREADS, max(map(len, phases)))
+
+    def replay(self, steps: int) -> None:
+        replay, threads = replayer(), self._threads
+        # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
+        turn = int(self._tables[-1][0]) // len(self._pieces)
+        try:
+            for thread in range(1, threads):
+                _helpers.submit(replay, *self._tables, turn, steps, thread, threads, SLEEP)
+        finally:  # even on Ctrl+C, this thread stays until the helpers have finished with the operands
+            replay(*self._tables, turn, steps, 0, threads, SLEEP)
+
+
+class PlainTape:
+    """The same instructions run as Python: slow, but with every index checked, and in any precision."""
+
+    def __init__(self, phases: Sequence[Phase]) -> None:
+        self._instructions = [instruction for phase in phases for piece in phase for instruction in piece]
+
+    def replay(self, steps: int) -> None:
+        for step, instruction in itertools.product(range(steps), self._instructions):
+            instruction.interpret(step)
+
+
+def warm_up() -> Iterable[object]:
+    """Compile each kernel in turn, or read it from the cache, so that no later edit has to wait."""
+    yield replayer()
+    for kernel in KERNELS:
+        yield kernel.compiled
+
+
+def _starts(lengths: Iterable[int]) -> Integers:
+    return np.array([0, *itertools.accumulate(lengths)], np.int64)
