@@ -1,0 +1,27 @@
+"""Design neural networks, train them, and see inside as they learn."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from neurowire.errors import BlowUpError, DataError, FileError, NetworkError, NeurowireError, SettingError
+
+if TYPE_CHECKING:
+    from neurowire.network import edits as edits
+    from neurowire.network.graph import Network as Network
+    from neurowire.network.layers import *  # noqa: F403
+    from neurowire.project.project import Project as Project
+
+__all__ = ["BlowUpError", "DataError", "FileError", "NetworkError", "NeurowireError", "SettingError"]
+
+_HOMES = {"Project": "project.project", "Network": "network.graph"}
+
+
+def __getattr__(name: str) -> Any:
+    """The rest is imported on first use, so that `neurowire --help` does not wait for Numba."""
+    if name == "edits":
+        return importlib.import_module("neurowire.network.edits")
+    if name[0].isupper():
+        home = importlib.import_module(f"neurowire.{_HOMES.get(name, 'network.layers')}")
+        if hasattr(home, name):
+            return getattr(home, name)
+    raise AttributeError(f"module 'neurowire' has no attribute {name!r}")

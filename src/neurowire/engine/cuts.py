@@ -5,7 +5,7 @@ cores or the pace of training. That is why a seed repeats.
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from neurowire.engine.values import FlatWeights, Value, Weight
 
@@ -31,16 +31,19 @@ def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
     return [range(start, stop) for start, stop in itertools.pairwise(edges)]
 
 
-def cut_weights(weights: FlatWeights, pieces: int) -> list[list[Span]]:
-    """For each piece of the update, its spans."""
-    spans: list[Span] = [[]]
-    filled = 0
+def cut_weights(weights: FlatWeights, learning: Container[Weight], pieces: int) -> list[list[Span]]:
+    """For each piece of the update, its spans of the weights that are `learning`."""
+    spans: list[Span] = []
+    filled = SPAN
     for weight in weights.starts:
+        if weight not in learning:
+            filled = SPAN
+            continue
         width = weight.shape[-1]
         height, stride = weight.size // width, max(1, SPAN // width // 8) * 8
         for row in range(0, height, stride):
             rows = min(stride, height - row)
-            if filled and filled + rows * width > SPAN:
+            if filled + rows * width > SPAN:
                 spans.append([])
                 filled = 0
             spans[-1].append((weight, slice(row, row + rows)))

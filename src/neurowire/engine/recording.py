@@ -51,14 +51,15 @@ class Recording:
                     value.backward(piece)
         phases: list[Phase] = [[piece.instructions for piece in pieces]]
         if optimizer:
-            phases.append([self._update(optimizer, spans, pieces) for spans in cut_weights(weights, len(pieces))])
+            cuts = cut_weights(weights, pieces[0].shares, len(pieces))
+            phases.append([self._update(optimizer, spans, pieces) for spans in cuts])
         self._tape = Tape(phases) if dtype == np.float32 else PlainTape(phases)
 
     def _update(self, optimizer: Optimizer, spans: list[Span], pieces: list[Piece]) -> list[Instruction]:
         """For each span, sum the pieces' shares of its gradient, and move its weights."""
         starts = optimizer.weights.starts
         places = [[slice(starts[w] + r.start * w.shape[-1], starts[w] + r.stop * w.shape[-1]) for w, r in s] for s in spans]
-        scratch = zeros((max(span[-1].stop - span[0].start for span in places),), self._rates.dtype)
+        scratch = zeros((max(span[-1].stop - span[0].start for span in places),), self._rates.dtype)  # stays in cache
         instructions = []
         for span, place in zip(spans, places, strict=True):
             start, stop = place[0].start, place[-1].stop

@@ -1,7 +1,7 @@
 """What a computation is made of: values that flow through it, and weights that it learns."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -54,12 +54,12 @@ class Value:
         raise NotImplementedError
 
 
-def in_order(wanted: Iterable[Value]) -> list[Value]:
-    """The wanted values and all that they need, each after its inputs."""
+def in_order(wanted: Iterable[Value], known: Container[Value] = ()) -> list[Value]:
+    """The wanted values and all that they need, short of those already `known`, each after its inputs."""
     order: dict[Value, None] = {}
-    waiting = list(wanted)[::-1]
+    waiting = [value for value in wanted if value not in known][::-1]
     while waiting:
-        if missing := [value for value in waiting[-1].inputs if value not in order]:
+        if missing := [value for value in waiting[-1].inputs if value not in order and value not in known]:
             waiting += missing[::-1]
         else:
             order[waiting.pop()] = None
@@ -83,7 +83,9 @@ class FlatWeights:
         for weight in weights:
             self.starts[weight] = size
             size += -(-weight.size // 16) * 16  # each starts on a cache line
-        self.vector = zeros((size,), dtype)
+        # The rows after the first are for an optimiser's memories, and take no space until they are written.
+        self.rows = zeros((3, size), dtype)
+        self.vector = self.rows[0]
 
     def __getitem__(self, weight: Weight) -> NDArray[Any]:
         return self.part(self.vector, weight)

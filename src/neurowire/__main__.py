@@ -1,0 +1,3 @@
+from neurowire.cli.app import main
+
+main()

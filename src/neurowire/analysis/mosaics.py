@@ -1,0 +1,93 @@
+"""Many small pictures laid out as one: kernels, what neurons look for, feature maps."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+
+
+@dataclass(frozen=True)
+class Mosaic:
+    """`tiles` (count, height, width) in rows of `columns`, a pixel apart."""
+
+    tiles: Array
+    columns: int
+
+    @staticmethod
+    def fitted(tiles: Array, aspect: float) -> "Mosaic":
+        """With the columns that make the tiles largest in a box of this width ÷ height."""
+        count, height, width = tiles.shape
+
+        def shrinkage(columns: int) -> float:
+            return float(max(columns * (width + 1) / aspect, math.ceil(count / columns) * (height + 1)))
+
+        return Mosaic(tiles, min(range(1, count + 1), key=shrinkage))
+
+    def image(self) -> Array:
+        """NaN between the tiles."""
+        count, height, width = self.tiles.shape
+        rows = math.ceil(count / self.columns)
+        cells = np.full((rows * self.columns, height + 1, width + 1), np.nan, np.float32)
+        cells[:count, :height, :width] = self.tiles
+        grid = cells.reshape(rows, self.columns, height + 1, width + 1).swapaxes(1, 2)
+        return grid.reshape(rows * (height + 1), -1)[:-1, :-1]
+
+    def locate(self, y: int, x: int) -> tuple[int, int, int] | None:
+        """The tile, row and column at a pixel of the image."""
+        count, height, width = self.tiles.shape
+        (down, row), (across, column) = divmod(y, height + 1), divmod(x, width + 1)
+        tile = down * self.columns + across
+        inside = y >= 0 and 0 <= across < self.columns and tile < count and row < height and column < width
+        return (tile, row, column) if inside else None
+
+
+MOST_PICTURES, MOST_KERNELS, LONGEST_SIDE = 32, 256, 512
+
+
+@dataclass(frozen=True)
+class WeightMap:
+    """A block of weights, arranged to be looked at."""
+
+    kind: Literal["pictures", "kernels", "matrix"]
+    tiles: Array
+    channels: int  # tiles for each neuron
+    neurons: range  # those shown
+    all_neurons: int
+    inputs: tuple[int, int]  # channels, or a matrix's columns: shown, and in all
+
+    @staticmethod
+    def of(weights: Array, sliding: bool, first_layer: bool, page: int = 0) -> "WeightMap":
+        """`weights` is (*places, channels, neurons). Only a page of the neurons is copied."""
+        count = weights.shape[-1]
+        pictured = weights.ndim == 4 and (sliding or first_layer)
+        inputs = weights.shape[2] if pictured else weights.size // count
+        shown = min(inputs, 16 if pictured else 2 * LONGEST_SIDE)
+        each = max(1, (MOST_KERNELS if sliding else MOST_PICTURES) // shown) if pictured else LONGEST_SIDE
+        start = page % math.ceil(count / each) * each
+        neurons = range(start, min(count, start + each))
+        some = weights[..., neurons.start : neurons.stop]
+        if not pictured:
+            matrix = some.reshape(inputs, len(neurons))[:shown].T[None].copy()
+            return WeightMap("matrix", matrix, 1, neurons, count, (shown, inputs))
+        tiles = some[:, :, :shown].transpose(3, 2, 0, 1).copy().reshape(-1, *weights.shape[:2])
+        return WeightMap("kernels" if sliding else "pictures", tiles, shown, neurons, count, (shown, inputs))
+
+    @property
+    def limit(self) -> float:
+        """The colour scale runs from minus this to plus this. The largest few weights would wash the rest out."""
+        sizes = np.abs(self.tiles).ravel()
+        sample = sizes[:: max(1, len(sizes) // 4096) | 1]
+        rank = len(sample) - 1 - len(sample) // 300
+        return float(np.partition(sample, rank)[rank] or sizes.max() or 1)
+
+    def describe(self, tile: int, row: int, column: int) -> str:
+        value = f"{self.tiles[tile, row, column]:+.4f}".replace("-", "−")
+        if self.kind == "matrix":
+            return f"Neuron {self.neurons[row] + 1}, input {column + 1}: {value}"
+        neuron, channel = divmod(tile, self.channels)
+        who = f"{'Filter' if self.kind == 'kernels' else 'Neuron'} {self.neurons[neuron] + 1}"
+        source = f", channel {channel + 1}" if self.channels > 1 else ""
+        return f"{who}{source}, row {row + 1}, column {column + 1}: {value}"

@@ -1,0 +1,1 @@
+"""Reading data, splitting it, and preparing it for a network."""

@@ -1,0 +1,53 @@
+"""Reading examples from files of arrays: .npz, .npy and IDX."""
+
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+from neurowire.data.idx import read_idx
+from neurowire.errors import DataError
+
+MOST_BYTES = 4 * 2**30
+# Ours, then the test split as Keras and as MedMNIST name it.
+_NAMES = [("x", "y"), ("x_test", "y_test"), ("test_images", "test_labels")]
+DAMAGE = (ValueError, EOFError, RuntimeError, SyntaxError, zipfile.BadZipFile, zlib.error)
+
+
+def read_arrays(path: Path) -> tuple[Array, Array | None]:
+    """The examples in a file, and their answers if it has them. Of a file with splits, the test split."""
+    try:
+        if path.suffix.lower() == ".npz":
+            return _read_npz(path)
+        if path.stat().st_size > MOST_BYTES:
+            raise MemoryError
+        if path.suffix.lower() == ".npy":
+            with path.open("rb") as file:
+                return np.lib.format.read_array(file), None
+        labels = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
+        x = read_idx(path.read_bytes(), MOST_BYTES)
+        return x, read_idx(labels.read_bytes(), MOST_BYTES) if labels != path and labels.exists() else None
+    except MemoryError:
+        raise DataError(f"it holds more than {MOST_BYTES // 2**30} GB, which is the limit.") from None
+    except OSError as error:
+        raise DataError(f"it cannot be read: {error.strerror or error}.") from None
+    except DAMAGE as error:
+        raise DataError(f"it cannot be read: {str(error).rstrip('.')}.") from None
+
+
+def _read_npz(path: Path) -> tuple[Array, Array | None]:
+    with zipfile.ZipFile(path) as archive:
+        members = {member.filename.lower().removesuffix(".npy"): member for member in archive.infolist()}
+
+        def read(name: str) -> Array:
+            if members[name].file_size > MOST_BYTES:
+                raise MemoryError
+            with archive.open(members[name]) as file:
+                return np.lib.format.read_array(file)
+
+        for x, y in _NAMES:
+            if x in members:
+                return read(x), read(y) if y in members else None
+    raise DataError(f'it has no array called "x", only: {", ".join(members) or "nothing"}.')

@@ -1,0 +1,111 @@
+"""Examples, their right answers, and which of them are for training, validation and testing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from neurowire.errors import DataError
+
+Array = NDArray[Any]
+LABEL = "label"  # the target of data that has no column names
+
+
+@dataclass(frozen=True)
+class Split:
+    """Row numbers. Weights are learned from `training`, curves watch `validation`, and `test` waits for a request."""
+
+    training: Array
+    validation: Array
+    test: Array
+
+
+@dataclass(frozen=True)
+class Dataset:
+    x: Array
+    targets: Mapping[str, Array]
+    split: Split
+    title: str = "Your arrays"
+    noun: str = "example"
+    bundled: str | None = None  # its name, if it ships with the app
+
+    @staticmethod
+    def from_arrays(x: ArrayLike, y: ArrayLike | Mapping[str, ArrayLike], validation: float, test: float) -> "Dataset":
+        inputs = np.array(checked_inputs(x))  # a copy, which the caller's later changes cannot reach
+        require_finite(inputs, "x")
+        named = y if isinstance(y, Mapping) else {LABEL: y}
+        targets = {str(name): np.array(checked_target(values, len(inputs))) for name, values in named.items()}
+        if not targets:
+            raise DataError("y names no target.")
+        labels = next((values for values in targets.values() if values.dtype.kind != "f"), None)
+        return Dataset(inputs, targets, split_rows(len(inputs), labels, validation, test))
+
+
+def checked_inputs(x: ArrayLike) -> Array:
+    """Bytes stay bytes, and other numbers stay as precise as they came."""
+    try:
+        array = np.asarray(x)
+        if array.dtype.kind not in "uif":
+            array = array.astype(np.float64, casting="unsafe" if array.dtype.kind in "bO" else "safe")
+    except (TypeError, ValueError):
+        raise DataError("x must hold only numbers, with the same count in every row.") from None
+    if not 1 <= array.ndim <= 4 or array.size == 0:
+        raise DataError(
+            f"x has the shape {array.shape}. It needs at least one row, as (rows, features), "
+            "(rows, steps, features) or (rows, height, width, channels)."
+        )
+    return array[:, None] if array.ndim == 1 else array
+
+
+def checked_target(y: ArrayLike, rows: int) -> Array:
+    """Classes as (rows,); numbers as (rows,) or, for several at once, (rows, count)."""
+    try:
+        array = np.asarray(y)
+        if array.dtype.kind == "O":
+            if any(value is None or value != value for value in array.ravel()):
+                raise DataError("y has missing values. Every row needs its right answer.")
+            array = np.array(array.tolist())
+        if array.dtype.kind == "S":
+            array = np.strings.decode(array)
+    except ValueError:
+        raise DataError("y must hold one answer for each row.") from None
+    if array.ndim == 0 or len(array) != rows:
+        raise DataError(f"x has {rows:,} rows, but y has {len(array) if array.ndim else 1:,}.")
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.dtype.kind not in "biufU" or array.size == 0 or array.ndim > (2 if array.dtype.kind == "f" else 1):
+        raise DataError(
+            f"y is {array.dtype} with the shape {array.shape}. It needs one class for each row "
+            "(whole numbers, Booleans or text), or floats."
+        )
+    require_finite(array, "y")
+    return array
+
+
+def finite_rows(array: Array) -> Array:
+    if array.dtype.kind != "f":
+        return np.ones(len(array), bool)
+    return np.asarray(np.isfinite(array.reshape(len(array), -1)).all(axis=1))
+
+
+def require_finite(array: Array, name: str) -> None:
+    if not (finite := finite_rows(array)).all():
+        raise DataError(f"{name}[{finite.argmin()}] holds a value that is missing (NaN) or infinite.")
+
+
+def split_rows(rows: int, labels: Array | None, validation: float, test: float) -> Split:
+    """Shuffle and share out the rows, so that each part has its share of each class and training has every class."""
+    if not (validation >= 0 and test >= 0 and validation + test < 1):
+        raise DataError(f"validation={validation} and test={test} must be shares of the rows that leave some to train on.")
+    order = np.random.default_rng(0).permutation(rows)
+    classes = np.zeros(rows, int) if labels is None else np.unique(labels, return_inverse=True)[1]
+    order = order[np.argsort(classes[order], kind="stable")]
+    counts = np.bincount(classes)
+    rank = np.arange(rows) - np.repeat(np.cumsum(counts) - counts, counts)
+    depth = np.where(rank == 0, 0, (rank + 0.5) / np.repeat(counts, counts))  # how far through its class a row is
+    order = order[np.argsort(depth, kind="stable")]
+    first_test = max(len(counts), rows - round(test * rows))
+    first_validation = max(len(counts), first_test - round(validation * rows))
+    return Split(*(np.sort(part) for part in np.split(order, [first_validation, first_test])))

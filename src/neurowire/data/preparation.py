@@ -1,0 +1,173 @@
+"""Turning the user's values into the network's, and back. It is fitted on the training rows alone."""
+
+import math
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, model_validator
+
+from neurowire.data.dataset import Array, Dataset
+from neurowire.errors import DataError
+
+MOST_CLASSES = 2_000
+FAR = 12  # scaled units: a value beyond this is unlike anything in training
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Scaling(Record):
+    """(value − centre) / scale, for each place along the last axis."""
+
+    centre: tuple[FiniteFloat, ...] = Field(min_length=1)
+    scale: tuple[Annotated[FiniteFloat, Field(gt=0)], ...]
+
+    @model_validator(mode="after")
+    def _same_length(self) -> Self:
+        if len(self.centre) != len(self.scale):
+            raise ValueError("centre and scale differ in length")
+        return self
+
+    @classmethod
+    def fit(cls, values: Array, spare_zeros: bool = False) -> Self:
+        values = values.reshape(-1, values.shape[-1])
+        with np.errstate(all="ignore"):
+            centre, scale = values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
+        if not np.isfinite(scale).all():
+            raise DataError("The data holds numbers that are too large to work with.")
+        lowest, highest = values.min(axis=0).astype(float), values.max(axis=0).astype(float)
+        if spare_zeros:
+            # A column that is mostly 0 (a flag, a pixel near the edge) has a tiny spread, which would inflate the rest.
+            sparse = np.count_nonzero(values, axis=0) < len(values) / 2
+            centre, scale = np.where(sparse, 0, centre), np.where(sparse, np.maximum(highest, -lowest), scale)
+        # A column that never varied takes the widest scale, so that a change in it later does not swamp the others.
+        constant = (lowest == highest) | (scale == 0)
+        scale = np.where(constant, max(1.0, scale[~constant].max(initial=0)), scale)
+        return cls(centre=tuple(centre), scale=tuple(scale))
+
+    def apply(self, values: Array) -> Array:
+        scaled = np.empty(values.shape, np.float32)
+        centre, scale = np.array(self.centre), np.array(self.scale)
+        stride = max(1, 2**18 // values[0].size)  # in float64, which large offsets need, but never all at once
+        for start in range(0, len(values), stride):
+            scaled[start : start + stride] = np.clip((values[start : start + stride] - centre) / scale, -1e9, 1e9)
+        return scaled
+
+    def undo(self, scaled: Array) -> Array:
+        return np.asarray(scaled * np.array(self.scale) + np.array(self.centre))
+
+
+class Target(Record):
+    """What to predict: one of some classes, or numbers."""
+
+    name: str
+    classes: tuple[bool, ...] | tuple[int, ...] | tuple[str, ...] = Field((), max_length=MOST_CLASSES)
+    scaling: Scaling | None = None
+
+    @model_validator(mode="after")
+    def _classes_or_numbers(self) -> Self:
+        if (len(self.classes) >= 2) == (self.scaling is not None):
+            raise ValueError("a target has either two or more classes or a scaling")
+        return self
+
+    @classmethod
+    def fit(cls, name: str, values: Array) -> Self:
+        if values.dtype.kind == "f":
+            return cls(name=name, scaling=Scaling.fit(values.reshape(len(values), -1)))
+        classes = np.unique(values)
+        if len(classes) < 2:
+            raise DataError(f'"{name}" is "{classes[0]}" in every training row, so there is nothing to learn.')
+        if len(classes) > MOST_CLASSES:
+            raise DataError(
+                f'"{name}" has {len(classes):,} classes, and the limit is {MOST_CLASSES:,}. '
+                "If it is a number to predict, give it as floats."
+            )
+        return cls(name=name, classes=tuple(classes.tolist()))
+
+    @property
+    def class_names(self) -> list[str]:
+        return [str(label) for label in self.classes]
+
+    def encode(self, values: Array) -> Array:
+        """Scaled numbers, or each row's place among the classes: −1 for a class that training never saw."""
+        if self.scaling:
+            numbers = values.reshape(len(values), -1)
+            if values.dtype.kind not in "iuf" or numbers.shape[1] != len(self.scaling.scale):
+                raise DataError(f'"{self.name}" needs {len(self.scaling.scale)} number(s) in each row.')
+            return self.scaling.apply(numbers)
+        if values.ndim != 1:
+            raise DataError(f'"{self.name}" needs one class in each row.')
+        places = {key: place for place, label in enumerate(self.classes) for key in (label, str(label))}
+        labels, rows = np.unique(values, return_inverse=True)
+        codes = np.array([places.get(label, places.get(str(label), -1)) for label in labels.tolist()], np.int64)
+        if (codes < 0).all():
+            raise DataError(f'None of the labels (such as "{labels[0]}") is one of the classes of "{self.name}".')
+        return codes[rows]
+
+    def decode(self, answers: Array) -> Array:
+        """From the output neurons to numbers in their own units, or to one probability for each class."""
+        if self.scaling:
+            return self.scaling.undo(answers)
+        if answers.shape[1] == 1:
+            yes = np.clip(answers, 0, 1)
+            return np.hstack([1 - yes, yes])
+        # Neurons that are not a softmax may all be negative. Shifting those rows keeps the strongest on top.
+        answers = answers.astype(np.float64)
+        hopeless = answers.max(axis=1, keepdims=True) <= 0
+        strengths = np.maximum(answers - hopeless * answers.min(axis=1, keepdims=True), 1e-30)
+        return np.asarray(strengths / strengths.sum(axis=1, keepdims=True), np.float32)
+
+
+class Preparation(Record):
+    shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)  # of one example, channels last
+    scaling: Scaling | None = None  # None for pictures of bytes, which the engine reads as 0 to 1
+    targets: tuple[Target, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _scales_each_channel(self) -> Self:
+        if self.scaling and len(self.scaling.scale) != self.shape[-1]:
+            raise ValueError("the scaling does not fit the shape")
+        return self
+
+    @classmethod
+    def fit(cls, data: Dataset) -> Self:
+        rows = data.split.training
+        targets = tuple(Target.fit(name, values[rows]) for name, values in data.targets.items())
+        if data.x.dtype == np.uint8 and data.x.ndim > 2:
+            return cls(shape=(*data.x.shape[1:], 1)[:3], targets=targets)
+        return cls(shape=data.x.shape[1:], scaling=Scaling.fit(data.x[rows], spare_zeros=True), targets=targets)
+
+    def target(self, name: str) -> Target:
+        return next(target for target in self.targets if target.name == name)
+
+    def encode(self, x: Array) -> Array:
+        """Examples as the engine reads them: (rows, *shape), in bytes or float32."""
+        given, wanted = ([size for size in shape if size != 1] for shape in (x.shape[1:], self.shape))
+        if given not in (wanted, [math.prod(self.shape)]):
+            raise DataError(
+                f"Each example is {shape_text(x.shape[1:])}, but this network takes {shape_text(self.shape)}. "
+                f"The whole array needs the shape (rows, {', '.join(map(str, self.shape))})."
+            )
+        x = x.reshape(len(x), *self.shape)
+        if self.scaling:
+            return self.scaling.apply(x)
+        if x.dtype != np.uint8:
+            lowest, highest = x.min(), x.max()
+            if lowest < 0 or highest > 255 or 0 < highest <= 1 or (x != x.round()).any():
+                raise DataError(
+                    f"This network takes pixels as whole numbers from 0 to 255, but these run from {lowest:g} to "
+                    f"{highest:g}. Scale and round them, and store them as bytes (uint8)."
+                )
+        return np.ascontiguousarray(x, np.uint8)
+
+    def unusual(self, x: Array) -> Array:
+        """Which rows hold a value far outside the training rows'."""
+        if not self.scaling:
+            return np.zeros(len(x), bool)
+        return np.asarray(np.abs(self.encode(x)).reshape(len(x), -1).max(axis=1) > FAR)
+
+
+def shape_text(shape: tuple[int, ...]) -> str:
+    """A picture's single channel goes without saying."""
+    return " × ".join(f"{size:,}" for size in (shape[:2] if shape[2:] == (1,) else shape))

@@ -1,0 +1,24 @@
+from pydantic import Field
+
+from neurowire.engine.primitives import Drop
+from neurowire.engine.values import Value
+from neurowire.network.builder import Builder
+from neurowire.network.layer import Layer
+
+
+class Dropout(Layer):
+    """Silences a random share of its inputs at each training step, so that the network cannot lean on any one of
+    them. When predicting, everything passes through.
+    """
+
+    title = "Dropout"
+    group = "Training aids"
+    rank = 30
+
+    rate: float = Field(0.25, ge=0, le=0.95, description="The share to silence, from 0 to 0.95.")
+
+    def summary(self, net: Builder) -> str:
+        return f"Drops {self.rate:.0%} in training"
+
+    def build(self, net: Builder) -> Value:
+        return Drop(net.joined(), self.rate, salt=net.node.id)

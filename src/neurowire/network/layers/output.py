@@ -1,0 +1,70 @@
+from typing import Literal
+
+from pydantic import Field
+
+from neurowire.data.preparation import Target
+from neurowire.engine.losses import LossName
+from neurowire.engine.primitives import Activation, LastStep
+from neurowire.engine.values import Value
+from neurowire.network.builder import Builder
+from neurowire.network.layer import Layer, counted
+from neurowire.network.options import RARE, choice_label
+
+_CROSS_ENTROPY: dict[Activation, LossName] = {"softmax": "categorical_crossentropy", "sigmoid": "binary_crossentropy"}
+_NEEDS = {loss: activation for activation, loss in _CROSS_ENTROPY.items()}
+
+
+class Output(Layer):
+    """The last layer of neurons, which gives the answer. Its size comes from what it predicts."""
+
+    title = "Output"
+    group = "Basics"
+    rank = 3
+    gives_wires = False
+
+    activation: Literal["auto", Activation] = Field(
+        "auto", description="Automatic is softmax for classes, sigmoid for yes or no, and linear for numbers."
+    )
+    loss: Literal["auto", LossName] = Field(
+        "auto", description="How wrongness is measured. Automatic is the loss that suits the activation."
+    )
+    target: str = Field("", description="What to predict. Empty means the data's first target.", json_schema_extra=RARE)
+
+    def chosen_activation(self, target: Target) -> Activation:
+        if self.activation != "auto":
+            return self.activation
+        if target.scaling or self.loss == "auto" or self.loss not in _NEEDS:
+            return "linear" if target.scaling else "sigmoid" if len(target.classes) == 2 else "softmax"
+        return _NEEDS[self.loss]
+
+    def summary(self, net: Builder) -> str:
+        if not (target := net.target(self.target)):
+            return "No target"
+        what = counted(len(target.scaling.scale), "number") if target.scaling else counted(len(target.classes), "class")
+        return f"{what}, {choice_label(self.chosen_activation(target))}"
+
+    def build(self, net: Builder) -> Value:
+        if not (target := net.target(self.target)):
+            raise net.problem(
+                f'"{net.name}" predicts "{self.target}", which the data does not have.',
+                {f'Predict "{other.name}"': {"target": other.name} for other in net.preparation.targets[:3]},
+            )
+        activation = self.chosen_activation(target)
+        loss = _CROSS_ENTROPY.get(activation, "mean_squared_error") if self.loss == "auto" else self.loss
+        if target.scaling and (loss in _NEEDS or activation != "linear"):
+            trouble = f'"{net.name}" predicts a number, which can be of any size and either side of its average.'
+            fix = {"Use linear and squared error": {"activation": "auto", "loss": "auto"}}
+            if self.loss in _NEEDS or activation == "softmax":
+                raise net.problem(f"{trouble} Softmax and cross-entropy are for classes.", fix)
+            net.warn(f"{trouble} {choice_label(activation)} cannot reach them all.", fix)
+            loss = "mean_squared_error"
+        elif (needed := _NEEDS.get(loss, activation)) != activation:
+            raise net.problem(
+                f'{choice_label(loss)} needs a {needed}, but "{net.name}" has {choice_label(activation)}.',
+                {f"Use a {needed}": {"activation": needed}, "Use the loss that suits": {"loss": "auto"}},
+            )
+        neurons = len(target.scaling.scale) if target.scaling else len(target.classes)
+        if len(target.classes) == 2 and activation != "softmax":
+            neurons = 1  # how strongly it says yes
+        last_steps = [LastStep(x) if len(x.shape) == 2 else x for x in net.inputs]
+        return net.answer(net.neurons(last_steps, neurons, activation), target, loss)

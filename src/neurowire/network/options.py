@@ -1,0 +1,85 @@
+"""Declared options. One declaration gives the validation, the saved form, the inspector's form and the reference."""
+
+import typing
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.config import JsonDict
+
+from neurowire.errors import SettingError
+
+RARE: JsonDict = {"rare": True}  # as a field's `json_schema_extra`: the inspector folds it away
+
+# How a choice reads in the window, where capitalising its name is not enough.
+_CHOICE_LABELS = {
+    "auto": "Automatic",
+    "relu": "ReLU",
+    "sgd": "SGD with momentum",
+    "mean_squared_error": "Squared error",
+    "binary_crossentropy": "Binary cross-entropy",
+    "categorical_crossentropy": "Categorical cross-entropy",
+    "valid": "None (valid)",
+    "same": "Keep size (same)",
+    "cosine": "Falls (cosine)",
+}
+
+
+def choice_label(choice: str) -> str:
+    return _CHOICE_LABELS.get(choice, choice.replace("_", " ").capitalize())
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    title: str
+    description: str
+    kind: Any
+    default: Any
+    choices: tuple[str, ...]
+    lowest: float | None
+    highest: float | None
+    rare: bool
+
+
+class Declared(BaseModel):
+    """An immutable set of options. As in Keras, the first few may be given without their names."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        fields = type(self).model_fields
+        if len(values) > len(fields):
+            raise SettingError(f"{type(self).__name__} takes: {', '.join(fields)}.")
+        try:
+            super().__init__(**dict(zip(fields, values, strict=False)), **named)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = fault["loc"][0]
+            if name not in fields:
+                raise SettingError(f'{type(self).__name__} has no "{name}". It has: {", ".join(fields)}.') from None
+            reason = fault["msg"].replace("Input should", "it should")
+            raise SettingError(f"{name} cannot be {fault['input']!r}: {reason}.") from None
+
+    def changed(self, **changes: Any) -> Self:
+        return type(self)(**(dict(self) | changes))
+
+    @classmethod
+    def options(cls) -> list[Option]:
+        def bound(field: Any, name: str) -> Any:
+            return next((getattr(rule, name) for rule in field.metadata if hasattr(rule, name)), None)
+
+        return [
+            Option(
+                name,
+                field.title or name.replace("_", " ").capitalize(),
+                field.description or "",
+                field.annotation,
+                field.default,
+                tuple(choice for choice in typing.get_args(field.annotation) if isinstance(choice, str)),
+                bound(field, "ge"),
+                bound(field, "le"),
+                field.json_schema_extra == RARE,
+            )
+            for name, field in cls.model_fields.items()
+        ]

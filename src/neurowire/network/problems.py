@@ -1,0 +1,26 @@
+"""What can be wrong with a network. A half-built one is normal: it lists its problems, and can still be saved."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from neurowire.network.graph import Network
+
+Edit = Callable[["Network"], "Network"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    node: int | None
+    message: str
+    fixes: Mapping[str, Edit] = field(default_factory=dict, compare=False)  # by the words on each one's button
+    blocking: bool = True  # whether it stops the network from training
+
+
+class CannotBuild(Exception):
+    """Raised by a layer's `build`: the message, and each fix as the options that it would change."""
+
+    def __init__(self, message: str, fixes: Mapping[str, Mapping[str, object]]) -> None:
+        super().__init__(message)
+        self.fixes = fixes

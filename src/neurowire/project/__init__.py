@@ -1,0 +1,1 @@
+"""Projects: what the window, the command line and Python all work on."""

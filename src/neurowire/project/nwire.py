@@ -1,0 +1,152 @@
+"""The .nwire file: a zip of versioned JSON and NumPy arrays. `docs/file-format.md` describes it."""
+
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field, ValidationError
+
+from neurowire.data.arrays import DAMAGE
+from neurowire.data.bundled import BUNDLED
+from neurowire.data.dataset import Array, Dataset, Split, checked_inputs, checked_target, require_finite
+from neurowire.data.preparation import Preparation, Record
+from neurowire.errors import FileError, NeurowireError
+from neurowire.network import memory
+from neurowire.network.graph import Network
+from neurowire.project.writing import replacing
+from neurowire.training.curves import Curves
+from neurowire.training.model import Model
+from neurowire.training.progress import Count, Progress
+from neurowire.training.settings import Settings
+from neurowire.training.shelf import Shelf
+
+FORMAT, VERSION = "neurowire", 1
+_MANIFEST = "project.json"
+_PARTS = ("training", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Contents:
+    title: str
+    model: Model
+    progress: Progress
+    curves: Curves
+    data: Dataset | None  # its rows are written unless it ships with the app
+
+
+class _Manifest(Record):
+    format: str
+    version: int
+    title: str
+    network: Network
+    preparation: Preparation
+    settings: Settings
+    progress: Progress
+    updates: Count
+    curve_stride: int = Field(ge=1, le=2**53)
+    bundled_data: str | None
+
+
+def write(path: Path, contents: Contents) -> None:
+    model, data = contents.model, contents.data
+    manifest = _Manifest(
+        format=FORMAT,
+        version=VERSION,
+        title=contents.title,
+        network=model.network,
+        preparation=model.preparation,
+        settings=model.settings,
+        progress=contents.progress,
+        updates=int(model.optimizer.updates[0]),
+        curve_stride=contents.curves.stride,
+        bundled_data=data.bundled if data else None,
+    )
+    arrays = {"curves/training": contents.curves.training, "curves/validation": contents.curves.validation}
+    arrays |= {f"weights/{key}": entry for key, entry in model.learned().items()}
+    if data and not data.bundled:
+        arrays |= {"data/x": data.x} | {f"data/y{i}": values for i, values in enumerate(data.targets.values())}
+        arrays |= {f"data/{part}": getattr(data.split, part) for part in _PARTS}
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=1))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def read(path: Path) -> Contents:
+    try:
+        with path.open("rb") as file:
+            try:
+                with zipfile.ZipFile(file) as archive:
+                    return _read(path, archive)
+            except FileError:
+                raise
+            except ValidationError as error:
+                fault = error.errors()[0]
+                reason = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+            except (*DAMAGE, KeyError, OSError, MemoryError, NeurowireError) as error:
+                reason = str(error).rstrip(".")
+    except OSError as error:
+        raise FileError(f"{path} cannot be opened: {error.strerror}.") from None
+    raise FileError(f"{path} is damaged, or is not a Neurowire project ({reason}). It has not been changed.")
+
+
+def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
+    if (size := sum(member.file_size for member in archive.infolist())) > memory.BUDGET:
+        raise FileError(f"{path} holds {memory.gigabytes(size)}, which is more than this computer's memory can spare.")
+    saved: Any = json.loads(archive.read(_MANIFEST))
+    _require(isinstance(saved, dict) and saved.get("format") == FORMAT, "its format")
+    if isinstance(version := saved.get("version"), int) and version > VERSION:
+        raise FileError(
+            f"{path} was saved by a newer Neurowire (format {version}; this one reads up to {VERSION}). "
+            "Update Neurowire to open it. It has not been changed."
+        )
+    manifest = _Manifest.model_validate(saved)
+    arrays = {}
+    for name in archive.namelist():
+        if name != _MANIFEST:
+            with archive.open(name) as member:
+                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member)
+
+    progress = manifest.progress
+    curves = Curves(arrays["curves/training"], arrays["curves/validation"], manifest.curve_stride, progress.steps)
+    for table in (curves.training, curves.validation):
+        _require(table.dtype == np.float64 and table.shape[1:] == (1 + 2 * len(manifest.preparation.targets),), "curves")
+    _require(len(curves.training) == -(-curves.steps // curves.stride), "curves")
+
+    weights = {name.removeprefix("weights/"): array for name, array in arrays.items() if name.startswith("weights/")}
+    shelf = Shelf() if weights else None
+    for key, entry in weights.items():
+        _require(entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights")
+        if shelf:
+            shelf.put(key, entry)
+    model = Model(manifest.network, manifest.preparation, manifest.settings, shelf, manifest.updates)
+    _require(model.is_restored if shelf else progress.steps == 0 or not model.parameters, "weights")
+
+    data = _read_data(manifest, arrays)
+    if data:
+        model.preparation.encode(data.x[:1])
+        _require(progress.row < len(data.split.training), "progress")
+        _require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
+    return Contents(manifest.title, model, progress, curves, data)
+
+
+def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
+    if manifest.bundled_data:
+        return BUNDLED[manifest.bundled_data]()
+    if "data/x" not in arrays:
+        return None
+    x = checked_inputs(arrays["data/x"])
+    require_finite(x, "x")
+    targets = {t.name: checked_target(arrays[f"data/y{i}"], len(x)) for i, t in enumerate(manifest.preparation.targets)}
+    parts = [arrays[f"data/{part}"] for part in _PARTS]
+    _require(all(p.dtype == np.int64 and p.ndim == 1 and ((p >= 0) & (p < len(x))).all() for p in parts), "split")
+    return Dataset(x, targets, Split(*parts))
+
+
+def _require(sound: Any, part: str) -> None:
+    if not sound:
+        raise ValueError(f"something is wrong with {part}")

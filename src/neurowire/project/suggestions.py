@@ -1,0 +1,41 @@
+"""A network and settings that suit some data."""
+
+import math
+from collections.abc import Sequence
+
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Preparation
+from neurowire.errors import NetworkError
+from neurowire.network import edits
+from neurowire.network.graph import Network
+from neurowire.network.layer import Layer
+from neurowire.network.layers import Conv2D, Dense, Input, MaxPool2D, Output
+from neurowire.training.settings import Settings
+
+_ENOUGH_STEPS = 2_000
+
+
+def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Output) -> Network:
+    if not isinstance(hidden, Sequence | None):
+        raise NetworkError("hidden must be a list of layers, such as [nw.Dense(units=64)].")
+    built = edits.chain([Input(), *(_hidden(preparation.shape) if hidden is None else hidden)])
+    last, several = built.nodes[-1].id, len(preparation.targets) > 1
+    for target in preparation.targets:
+        built = edits.add(built, output.changed(target=target.name), target.name if several else None)
+        built = edits.connect(built, last, built.nodes[-1].id)
+    return edits.tidy(built)
+
+
+def _hidden(shape: tuple[int, ...]) -> list[Layer]:
+    if len(shape) < 3 or min(shape[:2]) < 8:
+        return [Dense(units=64), Dense(units=64)]
+    layers: list[Layer] = []
+    for halving in range(max(1, int(math.log2(min(shape[:2]) / 6)))):
+        layers += [Conv2D(filters=min(64, 16 * 2**halving), padding="same"), MaxPool2D()]
+    return [*layers, Dense(units=64)]
+
+
+def settings(data: Dataset) -> Settings:
+    rows = len(data.split.training)
+    batch = 64 if rows >= 10_000 else 32
+    return Settings(batch_size=batch, epochs=min(500, max(10, _ENOUGH_STEPS // math.ceil(rows / batch))))

@@ -1,0 +1,1 @@
+"""A network with its weights, and the loop that trains them."""

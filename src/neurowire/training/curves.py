@@ -1,0 +1,63 @@
+"""The loss and accuracy over time, in bounded memory however long training runs."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+
+MOST_POINTS = 2048
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Both tables have a row for each point: a count of examples, then each target's loss and accuracy.
+
+    `training` holds sums over the examples of `stride` steps. `validation` holds the examples trained on so far, and
+    means. A score that does not apply is NaN. Arrays are never changed in place, so any thread may read them.
+    """
+
+    training: Array
+    validation: Array
+    stride: int = 1
+    steps: int = 0
+
+    @staticmethod
+    def empty(targets: int) -> "Curves":
+        return Curves(np.zeros((0, 1 + 2 * targets)), np.zeros((0, 1 + 2 * targets)))
+
+    def with_steps(self, sums: Array) -> "Curves":
+        """Add a row of sums for each new step. Neighbouring points merge when there are too many."""
+        points, stride, steps = self.training, self.stride, self.steps + len(sums)
+        while steps > stride * MOST_POINTS:
+            points, stride = _merged(points, 2), stride * 2
+        if unfilled := -self.steps % stride:
+            points, sums = np.vstack([points[:-1], points[-1] + sums[:unfilled].sum(axis=0)]), sums[unfilled:]
+        return Curves(np.concatenate([points, _merged(sums, stride)]), self.validation, stride, steps)
+
+    def with_validation(self, point: Array) -> "Curves":
+        points = self.validation
+        if len(points) and points[-1, 0] == point[0]:
+            points = points[:-1]
+        if len(points) >= MOST_POINTS:  # drop the points that are closest to their neighbours
+            gaps = points[2:, 0] - points[:-2, 0]
+            points = np.delete(points, 1 + 2 * np.argsort(gaps[::2], kind="stable")[: MOST_POINTS // 4], axis=0)
+        return replace(self, validation=np.vstack([points, point]))
+
+    def training_means(self, points: int = MOST_POINTS) -> Array:
+        """At most `points` rows, laid out like `validation`."""
+        sums = _merged(self.training, max(1, -(-len(self.training) // points)))
+        return np.column_stack([np.cumsum(sums[:, 0]), sums[:, 1:] / sums[:, :1]])
+
+
+def losses(points: Array) -> Array:
+    """The loss that training lowers: the sum over the targets."""
+    return np.asarray(np.nansum(points[..., 1::2], axis=-1))
+
+
+def accuracies(points: Array, target: int) -> Array:
+    return points[..., 2 + 2 * target]
+
+
+def _merged(rows: Array, count: int) -> Array:
+    return np.add.reduceat(rows, np.arange(0, len(rows), count)) if len(rows) and count > 1 else rows

@@ -1,0 +1,21 @@
+"""How far training has come."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+Count = Annotated[int, Field(ge=0, le=2**53)]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A run is one press of Train or one call of `train`: `Settings.epochs` epochs under one learning-rate schedule."""
+
+    steps: Count = 0  # in all runs
+    examples: Count = 0  # in all runs
+    shuffles: Count = 0  # epochs left behind, in all runs; with the seed, it decides this epoch's order
+    epoch: Count = 0  # epochs finished in this run
+    row: Count = 0  # examples done in this epoch
+    epoch_loss: float = 0  # their total loss
+    unfinished: bool = False  # whether there is a run to resume
