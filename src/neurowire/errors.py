@@ -23,3 +23,5 @@ class FileError(NeurowireError):
 
 class BlowUpError(NeurowireError):
     """The loss blew up. Training has stopped, and the last good weights are back in place."""
+
+    rate: float  # a learning rate to try instead

@@ -17,14 +17,14 @@ class Mosaic:
     columns: int
 
     @staticmethod
-    def fitted(tiles: Array, aspect: float) -> "Mosaic":
-        """With the columns that make the tiles largest in a box of this width ÷ height."""
+    def fitted(tiles: Array, aspect: float, together: int = 1) -> "Mosaic":
+        """With the columns that make the tiles largest in a box of this width ÷ height, keeping groups in one row."""
         count, height, width = tiles.shape
 
         def shrinkage(columns: int) -> float:
             return float(max(columns * (width + 1) / aspect, math.ceil(count / columns) * (height + 1)))
 
-        return Mosaic(tiles, min(range(1, count + 1), key=shrinkage))
+        return Mosaic(tiles, min(range(together, count + 1, together), key=shrinkage))
 
     def image(self) -> Array:
         """NaN between the tiles."""
@@ -82,6 +82,15 @@ class WeightMap:
         sample = sizes[:: max(1, len(sizes) // 4096) | 1]
         rank = len(sample) - 1 - len(sample) // 300
         return float(np.partition(sample, rank)[rank] or sizes.max() or 1)
+
+    @property
+    def extent(self) -> str:
+        """Which of the weights are shown."""
+        noun, (shown, inputs) = "Filters" if self.kind == "kernels" else "Neurons", self.inputs
+        words = f"{noun} {self.neurons.start + 1:,}–{self.neurons.stop:,} of {self.all_neurons:,}"
+        if shown < inputs:
+            return f"{words}, first {shown:,} of {inputs:,} {'inputs' if self.kind == 'matrix' else 'channels'}"
+        return f"{words}, each with {self.channels} channels" if self.channels > 1 else words
 
     def describe(self, tile: int, row: int, column: int) -> str:
         value = f"{self.tiles[tile, row, column]:+.4f}".replace("-", "−")

@@ -25,6 +25,10 @@ class Predictions:
     def confidence(self) -> Array:
         return np.asarray(self.probabilities[np.arange(len(self.rows)), self.guesses])
 
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.guesses == self.truth))
+
     def confusion(self) -> Array:
         """Counts, with a row for each true class and a column for each guess."""
         classes = self.probabilities.shape[1]

@@ -21,6 +21,15 @@ class Split:
     validation: Array
     test: Array
 
+    @property
+    def parts(self) -> dict[str, Array]:
+        return dict(vars(self))
+
+    def locate(self, row: int) -> tuple[str, Array, int]:
+        """The name and rows of the part that holds a row, and its place there."""
+        name, rows = next((name, rows) for name, rows in self.parts.items() if row in rows)
+        return name, rows, int(np.argmax(rows == row))
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -98,7 +107,9 @@ def require_finite(array: Array, name: str) -> None:
 def split_rows(rows: int, labels: Array | None, validation: float, test: float) -> Split:
     """Shuffle and share out the rows, so that each part has its share of each class and training has every class."""
     if not (validation >= 0 and test >= 0 and validation + test < 1):
-        raise DataError(f"validation={validation} and test={test} must be shares of the rows that leave some to train on.")
+        raise DataError(
+            f"validation={validation} and test={test} must be shares of the rows that leave some to train on."
+        )
     order = np.random.default_rng(0).permutation(rows)
     classes = np.zeros(rows, int) if labels is None else np.unique(labels, return_inverse=True)[1]
     order = order[np.argsort(classes[order], kind="stable")]

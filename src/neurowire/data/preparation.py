@@ -120,6 +120,7 @@ class Target(Record):
 
 
 class Preparation(Record):
+    rows: PositiveInt  # that it was fitted on: one epoch
     shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)  # of one example, channels last
     scaling: Scaling | None = None  # None for pictures of bytes, which the engine reads as 0 to 1
     targets: tuple[Target, ...] = Field(min_length=1)
@@ -135,8 +136,10 @@ class Preparation(Record):
         rows = data.split.training
         targets = tuple(Target.fit(name, values[rows]) for name, values in data.targets.items())
         if data.x.dtype == np.uint8 and data.x.ndim > 2:
-            return cls(shape=(*data.x.shape[1:], 1)[:3], targets=targets)
-        return cls(shape=data.x.shape[1:], scaling=Scaling.fit(data.x[rows], spare_zeros=True), targets=targets)
+            return cls(rows=len(rows), shape=(*data.x.shape[1:], 1)[:3], targets=targets)
+        return cls(
+            rows=len(rows), shape=data.x.shape[1:], scaling=Scaling.fit(data.x[rows], spare_zeros=True), targets=targets
+        )
 
     def target(self, name: str) -> Target:
         return next(target for target in self.targets if target.name == name)

@@ -81,7 +81,7 @@ class Convolution(WeightedSum):
         """One row for each place in the window and channel, and one column for each place of the window."""
         window, run = w.shape[:-2], self.shape[-2] * x.shape[-1]
         lines = x.reshape(*x.shape[:-2], -1)  # width and batch, as one contiguous run
-        slid = sliding_window_view(lines, (*self.shape[:-2], run), tuple(range(1, lines.ndim)))  # type: ignore[call-overload]
+        slid = sliding_window_view(lines, (*self.shape[:-2], run), tuple(range(1, lines.ndim)))
         slid = slid[(*[slice(None)] * len(window), slice(None, None, x.shape[-1]))]
         return Grid.of(x, np.moveaxis(slid, 0, len(window)), row_axes=len(window) + 1)
 

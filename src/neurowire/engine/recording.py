@@ -58,7 +58,9 @@ class Recording:
     def _update(self, optimizer: Optimizer, spans: list[Span], pieces: list[Piece]) -> list[Instruction]:
         """For each span, sum the pieces' shares of its gradient, and move its weights."""
         starts = optimizer.weights.starts
-        places = [[slice(starts[w] + r.start * w.shape[-1], starts[w] + r.stop * w.shape[-1]) for w, r in s] for s in spans]
+        places = [
+            [slice(starts[w] + r.start * w.shape[-1], starts[w] + r.stop * w.shape[-1]) for w, r in s] for s in spans
+        ]
         scratch = zeros((max(span[-1].stop - span[0].start for span in places),), self._rates.dtype)  # stays in cache
         instructions = []
         for span, place in zip(spans, places, strict=True):
@@ -85,7 +87,9 @@ class Recording:
         self._tape.replay(steps)
         if self._optimizer:
             self._optimizer.updates += steps
-        return [_channels_last(report[:steps], value) for report, value in zip(self._reports, self._wanted, strict=True)]
+        return [
+            _channels_last(report[:steps], value) for report, value in zip(self._reports, self._wanted, strict=True)
+        ]
 
 
 def _channels_last(report: Floats, value: Value) -> Floats:

@@ -1,5 +1,6 @@
 """A tape: one step's instructions, written down once and replayed many times by every core."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,18 +24,24 @@ class Tape:
         rows = [instruction.row() for piece in self._pieces for instruction in piece]
         words = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
         counters = np.zeros((len(self._pieces) + 1) * LINE, np.int64)
-        self._tables = words, _starts(map(len, rows)), _starts(map(len, self._pieces)), _starts(map(len, phases)), counters
+        self._tables = (
+            words,
+            _starts(map(len, rows)),
+            _starts(map(len, self._pieces)),
+            _starts(map(len, phases)),
+            counters,
+        )
         self._threads = min(THREADS, max(map(len, phases)))
 
     def replay(self, steps: int) -> None:
-        replay, threads = replayer(), self._threads
+        turn = int(self._tables[-1][0]) // len(self._pieces)  # steps replayed so far
+        replay, threads = functools.partial(replayer(), *self._tables, turn, steps), self._threads
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
-        turn = int(self._tables[-1][0]) // len(self._pieces)
         try:
             for thread in range(1, threads):
-                _helpers.submit(replay, *self._tables, turn, steps, thread, threads, SLEEP)
+                _helpers.submit(replay, thread, threads, SLEEP)
         finally:  # even on Ctrl+C, this thread stays until the helpers have finished with the operands
-            replay(*self._tables, turn, steps, 0, threads, SLEEP)
+            replay(0, threads, SLEEP)
 
 
 class PlainTape:

@@ -65,14 +65,18 @@ class Builder:
         self.common_places()
         return side_by_side(self.inputs)
 
-    def neurons(self, inputs: Sequence[Value], count: int, activation: Activation, window: Shape | None = None) -> Value:
+    def neurons(
+        self, inputs: Sequence[Value], count: int, activation: Activation, window: Shape | None = None
+    ) -> Value:
         """Neurons that each see all of every input (of a sequence, one step), or else a window that slides."""
         sliding = window is not None
         if window is None and any(len(x.shape) == 2 for x in inputs):
             self.common_places()
             window = (1,)
         shapes = [(*x.shape, count) if window is None else (*window, x.shape[-1], count) for x in inputs]
-        limit = starting_limit(activation, sum(math.prod(shape[:-1]) for shape in shapes), count * math.prod(window or ()))
+        limit = starting_limit(
+            activation, sum(math.prod(shape[:-1]) for shape in shapes), count * math.prod(window or ())
+        )
         blocks = [
             Parameter(self.node.id, wire.id, Weight(key_of(self.node.id, wire.id), shape), sliding, limit)
             for wire, shape in zip(self.wires, shapes, strict=True)

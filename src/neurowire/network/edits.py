@@ -74,6 +74,13 @@ def reconnect(network: Network, source: Ref, target: Ref, new_source: Ref) -> Ne
     return network.changed(wires=tuple(new if wire == moved else wire for wire in network.wires))
 
 
+def insertion_refusal(network: Network, layer: Layer, wire: Wire, shapes: Mapping[int, Shape]) -> str | None:
+    """Why a new block cannot go on a wire, if it cannot."""
+    if not (layer.takes_wires and layer.gives_wires):
+        return f"An {layer.title} goes at the {'end' if layer.takes_wires else 'start'} of a network, not on a wire."
+    return layer.refusal(shapes[wire.source], network[wire.source].name) if wire.source in shapes else None
+
+
 def insert(network: Network, node: Ref, source: Ref, target: Ref) -> Network:
     """Put `node` on the wire from `source` to `target`, and move aside whatever it would cover."""
     network = reconnect(connect(network, source, node), source, target, node)
@@ -155,4 +162,6 @@ def _checked_name(name: str) -> str:
 
 def _free_name(network: Network, name: str) -> str:
     taken, stem = {node.name for node in network.nodes}, re.sub(r" \d+$", "", name)[: LONGEST_NAME - 5]
-    return next(free for free in itertools.chain([name], (f"{stem} {n}" for n in itertools.count(2))) if free not in taken)
+    return next(
+        free for free in itertools.chain([name], (f"{stem} {n}" for n in itertools.count(2))) if free not in taken
+    )

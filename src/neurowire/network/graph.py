@@ -82,7 +82,9 @@ class Network(Record):
 
     def __getitem__(self, node: int | str) -> Node:
         """The node with this id or name."""
-        found = next((n for n in self.nodes if n.name == node), None) if isinstance(node, str) else self._index[0].get(node)
+        found = (
+            next((n for n in self.nodes if n.name == node), None) if isinstance(node, str) else self._index[0].get(node)
+        )
         if found is None:
             raise NetworkError(f"The network has no block {node!r}.")
         return found

@@ -101,12 +101,14 @@ class Lowered:
                     break
         return net.problem(
             f'With "{node.name}", training would need {memory.gigabytes(needs)} of memory, and this computer can '
-            f"spare {memory.gigabytes(memory.BUDGET)}. Make it or the layer before it smaller, or lower the batch size.",
+            f"spare {memory.gigabytes(memory.BUDGET)}. Shrink it, the layer before it, or the batch size.",
             fixes,
         )
 
 
 def _problem(node: Node, fault: CannotBuild, blocking: bool) -> Problem:
-    fixes = {words: functools.partial(edits.configure, node=node.id, **options) for words, options in fault.fixes.items()}
+    fixes = {
+        words: functools.partial(edits.configure, node=node.id, **options) for words, options in fault.fixes.items()
+    }
     fallback = {f'Delete "{node.name}"': functools.partial(edits.remove, nodes=[node.id])}
     return Problem(node.id, str(fault), fixes or fallback, blocking)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from neurowire.network.graph import Network
@@ -21,6 +21,6 @@ class Problem:
 class CannotBuild(Exception):
     """Raised by a layer's `build`: the message, and each fix as the options that it would change."""
 
-    def __init__(self, message: str, fixes: Mapping[str, Mapping[str, object]]) -> None:
+    def __init__(self, message: str, fixes: Mapping[str, Mapping[str, Any]]) -> None:
         super().__init__(message)
         self.fixes = fixes

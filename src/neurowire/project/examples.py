@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from neurowire.errors import FileError
@@ -32,3 +33,8 @@ def example(name: str) -> Example:
     if name not in known:
         raise FileError(f'There is no example called "{name}". The examples are: {", ".join(known)}.')
     return known[name]
+
+
+def require_file_or_example(name: str) -> None:
+    if not Path(name).is_file() and name not in (known := [example.name for example in examples()]):
+        raise FileError(f"{name} is neither a project file nor an example ({', '.join(known)}).")

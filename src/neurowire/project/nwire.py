@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ from neurowire.training.shelf import Shelf
 
 FORMAT, VERSION = "neurowire", 1
 _MANIFEST = "project.json"
-_PARTS = ("training", "validation", "test")
+_PARTS = [part.name for part in fields(Split)]
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def write(path: Path, contents: Contents) -> None:
     arrays |= {f"weights/{key}": entry for key, entry in model.learned().items()}
     if data and not data.bundled:
         arrays |= {"data/x": data.x} | {f"data/y{i}": values for i, values in enumerate(data.targets.values())}
-        arrays |= {f"data/{part}": getattr(data.split, part) for part in _PARTS}
+        arrays |= {f"data/{part}": rows for part, rows in data.split.parts.items()}
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=1))
         for name, array in arrays.items():
@@ -114,13 +114,17 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     progress = manifest.progress
     curves = Curves(arrays["curves/training"], arrays["curves/validation"], manifest.curve_stride, progress.steps)
     for table in (curves.training, curves.validation):
-        _require(table.dtype == np.float64 and table.shape[1:] == (1 + 2 * len(manifest.preparation.targets),), "curves")
+        _require(
+            table.dtype == np.float64 and table.shape[1:] == (1 + 2 * len(manifest.preparation.targets),), "curves"
+        )
     _require(len(curves.training) == -(-curves.steps // curves.stride), "curves")
 
     weights = {name.removeprefix("weights/"): array for name, array in arrays.items() if name.startswith("weights/")}
     shelf = Shelf() if weights else None
     for key, entry in weights.items():
-        _require(entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights")
+        _require(
+            entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights"
+        )
         if shelf:
             shelf.put(key, entry)
     model = Model(manifest.network, manifest.preparation, manifest.settings, shelf, manifest.updates)
@@ -129,7 +133,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     data = _read_data(manifest, arrays)
     if data:
         model.preparation.encode(data.x[:1])
-        _require(progress.row < len(data.split.training), "progress")
+        _require(progress.row < len(data.split.training) == model.preparation.rows, "progress")
         _require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
     return Contents(manifest.title, model, progress, curves, data)
 

@@ -13,7 +13,7 @@ from neurowire.analysis.scores import score
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.dataset import Array, Dataset, checked_inputs, checked_target, require_finite
 from neurowire.data.preparation import Preparation
-from neurowire.errors import DataError, FileError
+from neurowire.errors import DataError
 from neurowire.network import edits
 from neurowire.network.graph import Network
 from neurowire.network.layer import Layer
@@ -21,7 +21,7 @@ from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.project import examples, nwire, suggestions
 from neurowire.training.curves import Curves, losses
-from neurowire.training.loop import Trainer, prepared
+from neurowire.training.loop import Epoch, Trainer, prepared
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
 from neurowire.training.settings import Settings
@@ -87,11 +87,8 @@ class Project:
     @classmethod
     def named(cls, name: str) -> Self:
         """The file of this name or, if there is none, the example."""
-        if Path(name).is_file():
-            return cls.open(name)
-        if name in (known := [example.name for example in examples.examples()]):
-            return cls.from_example(name)
-        raise FileError(f"{name} is neither a project file nor an example ({', '.join(known)}).")
+        examples.require_file_or_example(name)
+        return cls.open(name) if Path(name).is_file() else cls.from_example(name)
 
     def save(self, path: PathLike, include_data: bool | None = None) -> None:
         """Your rows stay out of the file, unless `include_data` is true or they came from a project file."""
@@ -106,7 +103,7 @@ class Project:
 
     @network.setter
     def network(self, network: Network) -> None:
-        self._use(self.model.changed(network, self.settings))
+        self.change(network, self.settings)
 
     @property
     def settings(self) -> Settings:
@@ -114,7 +111,11 @@ class Project:
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
-        self._use(self.model.changed(self.network, settings))
+        self.change(self.network, settings)
+
+    def change(self, network: Network, settings: Settings) -> None:
+        """Weights that still fit are kept."""
+        self._use(self.model.changed(network, settings))
 
     @property
     def problems(self) -> list[Problem]:
@@ -148,7 +149,11 @@ class Project:
         self._progress, self._curves = Progress(), Curves.empty(len(self.model.preparation.targets))
 
     def train(
-        self, epochs: int | None = None, *, watch: Callable[[Trainer], bool] | None = None, **settings: Any
+        self,
+        epochs: int | None = None,
+        *,
+        watch: Callable[[Trainer, Epoch | None], bool] | None = None,
+        **settings: Any,
     ) -> Run:
         """Train for `epochs` more or, without it, finish an interrupted run or start one as long as the settings say.
 
@@ -163,7 +168,7 @@ class Project:
                 run.loss.append(epoch.loss)
                 if epoch.check:
                     run.validation_loss.append(float(losses(epoch.check.point)))
-            if watch and watch(trainer):
+            if watch and watch(trainer, epoch):
                 break
         return run
 
@@ -171,7 +176,8 @@ class Project:
         """`predicted_TARGET` for each target, and `probability_TARGET_CLASS` for each of its classes."""
         examples = checked_inputs(x)
         require_finite(examples, "x")
-        predicted, probabilities = {}, {}
+        predicted: dict[str, Array] = {}
+        probabilities: dict[str, Array] = {}
         for name, values in self.model.predict(examples).items():
             target = self.model.preparation.target(name)
             if target.scaling:
@@ -181,7 +187,9 @@ class Project:
                 probabilities |= {f"probability_{name}_{c}": values[:, i] for i, c in enumerate(target.class_names)}
         return predicted | probabilities
 
-    def evaluate(self, x: ArrayLike | None = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None) -> dict[str, Any]:
+    def evaluate(
+        self, x: ArrayLike | None = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None
+    ) -> dict[str, Any]:
         """Scores on the test rows, or on `x` and its right answers `y`."""
         preparation = self.model.preparation
         if x is None:

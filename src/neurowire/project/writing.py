@@ -11,14 +11,23 @@ from typing import BinaryIO
 from neurowire.errors import FileError
 
 
+def require_writable(path: Path) -> None:
+    real = path.resolve()
+    if not real.parent.is_dir():
+        raise FileError(f"{path} cannot be written: its folder does not exist.")
+    if real.exists() and not real.is_file():
+        raise FileError(f"{path} cannot be written: it is a folder or a device, not a file.")
+    if not os.access(real.parent, os.W_OK) or (real.exists() and not os.access(real, os.W_OK)):
+        raise FileError(f"{path} cannot be written: it, or its folder, is read-only.")
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, then rename over it."""
     real = path.resolve()  # a link stays a link
     draft = real.parent / f".neurowire-{secrets.token_hex(4)}.tmp"
     try:
-        if real.exists() and not os.access(real, os.W_OK):
-            raise PermissionError(0, "it is read-only")
+        require_writable(path)
         with draft.open("xb") as file:
             if real.exists():
                 shutil.copymode(real, draft)

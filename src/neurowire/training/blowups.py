@@ -58,8 +58,10 @@ class Guard:
 def explain(loss: float, epoch: int, settings: Settings) -> BlowUpError:
     reached = f"to {loss:,.3g}" if np.isfinite(loss) else "beyond any number"
     lower = min(settings.learning_rate / 10, USUAL_RATES[settings.optimizer])
-    return BlowUpError(
+    error = BlowUpError(
         f"The loss blew up {reached} in epoch {epoch}, so training stopped and kept the last good weights. "
         f"The steps were so large that each overshot further than the last. "
         f"Try a learning rate of {lower:g} instead of {settings.learning_rate:g}."
     )
+    error.rate = lower
+    return error

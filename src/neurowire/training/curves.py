@@ -49,6 +49,11 @@ class Curves:
         sums = _merged(self.training, max(1, -(-len(self.training) // points)))
         return np.column_stack([np.cumsum(sums[:, 0]), sums[:, 1:] / sums[:, :1]])
 
+    def validation_points(self, points: int) -> Array:
+        """About `points` rows at most, with the first and the last."""
+        count = len(self.validation)
+        return self.validation[np.unique(np.linspace(0, count - 1, min(points, count)).astype(int))]
+
 
 def losses(points: Array) -> Array:
     """The loss that training lowers: the sum over the targets."""
@@ -61,3 +66,8 @@ def accuracies(points: Array, target: int) -> Array:
 
 def _merged(rows: Array, count: int) -> Array:
     return np.add.reduceat(rows, np.arange(0, len(rows), count)) if len(rows) and count > 1 else rows
+
+
+def describe(point: Array) -> str:
+    shares = [f"accuracy {share:.2%}" for share in point[2::2] if not np.isnan(share)]
+    return ", ".join([f"loss {losses(point):.4g}", *shares])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.data.dataset import Array, Dataset
+from neurowire.data.preparation import Target
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
 from neurowire.network.builder import EXAMPLES, answers_of
@@ -46,7 +47,9 @@ class Epoch:
 class Trainer:
     """Trains one Model. After an edit, a new Trainer carries on from this one's `progress` and `curves`."""
 
-    def __init__(self, model: Model, data: Dataset, arrays: dict[str, Array], progress: Progress, curves: Curves) -> None:
+    def __init__(
+        self, model: Model, data: Dataset, arrays: dict[str, Array], progress: Progress, curves: Curves
+    ) -> None:
         model.lowered.require_ready()
         self.model, self.progress, self.curves = model, progress, curves
         self.check: Check | None = None
@@ -62,6 +65,14 @@ class Trainer:
         self._slice_steps = 1
         self._guard: blowups.Guard | None = None
 
+    @property
+    def next_batch(self) -> int:
+        """Its size: an epoch's last batch may be short."""
+        return min(self.batch, self.rows - self.progress.row)
+
+    def truth(self, target: Target) -> Array:
+        return self._arrays[answers_of(target)]
+
     def begin(self, anew: bool = False) -> None:
         """Start a run, unless there is an unfinished one to resume and `anew` is false."""
         done = self.progress
@@ -72,10 +83,12 @@ class Trainer:
     def advance(self, most_steps: int | None = None) -> Epoch | None:
         """Train for a slice of time, or for fewer steps. Gives the epoch that this finished, if it did."""
         before, settings = self.progress, self.model.settings
-        batch = min(self.batch, self.rows - before.row)
+        batch = self.next_batch
         recording = self._recording(batch)
         stop = self._next_check()
-        steps = min(most_steps or self._slice_steps, self._slice_steps, recording.most_steps, (stop - before.row) // batch or 1)
+        steps = min(
+            most_steps or self._slice_steps, self._slice_steps, recording.most_steps, (stop - before.row) // batch or 1
+        )
         if self._guard is None:
             self._guard = blowups.Guard(self._checkpoint(), self._ordinary_loss)
         elif self._guard.wants_checkpoint:
@@ -105,7 +118,9 @@ class Trainer:
             self._stop_if(np.inf)
         if row < self.rows:
             return None
-        self.progress = Progress(before.steps + steps, examples, before.shuffles + 1, before.epoch + 1, unfinished=not last)
+        self.progress = Progress(
+            before.steps + steps, examples, before.shuffles + 1, before.epoch + 1, unfinished=not last
+        )
         return Epoch(self.progress.epoch, total / self.rows, check)
 
     def validate(self) -> Check | None:
@@ -156,7 +171,9 @@ class Trainer:
 
     @functools.cached_property
     def _validation(self) -> Forward:
-        return Forward([*self._scores.values(), *(answer.value for answer in self.model.lowered.answers)], self.model.weights)
+        return Forward(
+            [*self._scores.values(), *(answer.value for answer in self.model.lowered.answers)], self.model.weights
+        )
 
     def _table(self, scores: list[Array], groups: int, size: int) -> Array:
         """Sums over equal groups of examples, laid out like `Curves.training`."""
@@ -169,7 +186,7 @@ class Trainer:
     @functools.cached_property
     def _ordinary_loss(self) -> float:
         """A sound network's loss is about 1, but one odd example can add much to a small batch's."""
-        numbers = [self._arrays[answers_of(target)] for target in self.model.preparation.targets if target.scaling]
+        numbers = [self.truth(target) for target in self.model.preparation.targets if target.scaling]
         worst = 32 + sum(float(np.square(values[self._split.training]).max()) for values in numbers)
         return 1 + worst / (self.rows % self.batch or self.batch)
 

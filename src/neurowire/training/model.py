@@ -24,7 +24,12 @@ class Model:
     """Each edit gives a new Model, which takes over the weights that still fit from the old one's shelf."""
 
     def __init__(
-        self, network: Network, preparation: Preparation, settings: Settings, shelf: Shelf | None = None, updates: int = 0
+        self,
+        network: Network,
+        preparation: Preparation,
+        settings: Settings,
+        shelf: Shelf | None = None,
+        updates: int = 0,
     ) -> None:
         self.network, self.preparation, self.settings = network, preparation, settings
         self.lowered = Lowered(network, preparation, settings.batch_size)
@@ -44,7 +49,9 @@ class Model:
     def changed(self, network: Network, settings: Settings) -> "Model":
         """Itself, if nothing that the tapes or the weights depend on has changed."""
         recorded = {"batch_size", "optimizer", "momentum", "seed"}
-        if network.computes_like(self.network) and all(getattr(settings, n) == getattr(self.settings, n) for n in recorded):
+        if network.computes_like(self.network) and all(
+            getattr(settings, n) == getattr(self.settings, n) for n in recorded
+        ):
             if network != self.network and self.lowered.problems:  # their messages use the blocks' names
                 self.lowered.problems = Lowered(network, self.preparation, settings.batch_size).problems
             self.network, self.settings = network, settings
@@ -54,6 +61,10 @@ class Model:
             shelf.forget_memories()
             updates = 0
         return Model(network, self.preparation, settings, shelf, updates)
+
+    @property
+    def has_learned(self) -> bool:
+        return self._shelf is not None
 
     def keep_weights(self) -> None:
         """From now on the weights are worth keeping through edits."""
@@ -110,7 +121,7 @@ class Model:
         self.keep_weights()
 
     def predict(self, x: Array) -> dict[str, Array]:
-        """For each target, numbers in their own units or each class's probability, from examples as the user has them."""
+        """For examples as the user has them: each target's numbers in their own units, or its probabilities."""
         self.lowered.require_ready()
         results = self._answers({EXAMPLES: self.preparation.encode(x)})
         return {a.target.name: a.target.decode(result) for a, result in zip(self.lowered.answers, results, strict=True)}

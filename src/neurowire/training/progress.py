@@ -19,3 +19,7 @@ class Progress:
     row: Count = 0  # examples done in this epoch
     epoch_loss: float = 0  # their total loss
     unfinished: bool = False  # whether there is a run to resume
+
+    def share_done(self, rows: int, epochs: int) -> float:
+        """Of this run, from 0 to 1."""
+        return min(1, (self.epoch + self.row / rows) / epochs)

@@ -38,7 +38,11 @@ class Settings(Declared):
         json_schema_extra=RARE,
     )
     momentum: float = Field(
-        0.9, ge=0, le=0.999, description="For SGD: how much of the last step carries into the next.", json_schema_extra=RARE
+        0.9,
+        ge=0,
+        le=0.999,
+        description="For SGD: how much of the last step carries into the next.",
+        json_schema_extra=RARE,
     )
     shuffle: bool = Field(True, description="Take the examples in a new order each epoch.", json_schema_extra=RARE)
 

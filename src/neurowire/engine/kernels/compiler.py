@@ -25,7 +25,8 @@ Integers = Annotated[NDArray[Any], "int64"]
 Operand = NDArray[Any] | Grid | int | float
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-ZERO, HALF, ONE, TWO = np.float32([0, 0.5, 1, 2])  # a bare 1.0 would widen a compiled loop to float64
+# A bare 1.0 would widen a compiled loop to float64.
+ZERO, HALF, ONE, TWO = np.float32(0), np.float32(0.5), np.float32(1), np.float32(2)
 WORD = ir.IntType(64)
 # Of fastmath, only fused multiply-add: the rest would let NaN vanish and reorder sums.
 OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False}

@@ -22,7 +22,9 @@ def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> None:
                 vectors = TILE_VECTORS - 1 if vectors == TILE_VECTORS + 1 else min(vectors, TILE_VECTORS)
                 count = vectors * LANES if vectors else b.run - n
                 for row in range(0, height, TILE_ROWS):
-                    product_tile(out, a, b, start, adding, row, min(TILE_ROWS, height - row), column, n, count, term, end)
+                    product_tile(
+                        out, a, b, start, adding, row, min(TILE_ROWS, height - row), column, n, count, term, end
+                    )
                 n += count
 
 

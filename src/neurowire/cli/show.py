@@ -1,0 +1,44 @@
+from neurowire.cli.arguments import AsJson, ProjectName, print_json
+
+
+def show(name: ProjectName, as_json: AsJson = False) -> None:
+    """Show a project's layers, shapes, weight counts and problems."""
+    from neurowire.data.preparation import shape_text
+    from neurowire.project.project import Project
+
+    project = Project.named(name)
+    network, lowered = project.network, project.model.lowered
+    nodes, shapes = network.in_order(), lowered.shapes
+    sources = {node.id: [network[wire.source].name for wire in network.wires_into(node.id)] for node in nodes}
+    if as_json:
+        layers = [
+            {"name": node.name, **node.model_dump()["layer"], "inputs": sources[node.id]}
+            | {"shape": shapes.get(node.id), "weights": lowered.weight_count(node.id)}
+            for node in nodes
+        ]
+        problems = [
+            {"block": p.node and network[p.node].name, "message": p.message, "blocking": p.blocking}
+            for p in project.problems
+        ]
+        summary = {"title": project.title, "weights": lowered.weight_count(), "steps": project.progress.steps}
+        print_json(summary | {"layers": layers, "problems": problems, "settings": dict(project.settings)})
+        return
+
+    table = [["Block", "Kind", "Details", "From", "Gives", "Weights"]] + [
+        [
+            *(node.name, node.layer.title, lowered.summaries[node.id], ", ".join(sources[node.id])),
+            shape_text(shapes[node.id]) if node.id in shapes else "?",
+            f"{lowered.weight_count(node.id):,}",
+        ]
+        for node in nodes
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    print(project.title, end="\n\n")
+    for *words, count in table:
+        print(
+            *(text.ljust(width) for text, width in zip(words, widths, strict=False)), count.rjust(widths[-1]), sep="  "
+        )
+    steps = project.progress.steps
+    print(f"\n{lowered.weight_count():,} weights,", f"trained for {steps:,} steps." if steps else "not trained yet.")
+    for problem in project.problems:
+        print("Problem:" if problem.blocking else "Note:", problem.message)

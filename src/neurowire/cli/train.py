@@ -1,0 +1,91 @@
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from neurowire.cli.arguments import AsJson, ProjectName, print_json, say
+from neurowire.errors import BlowUpError
+
+if TYPE_CHECKING:
+    from neurowire.training.loop import Epoch, Trainer
+
+
+def train(
+    name: ProjectName,
+    epochs: Annotated[int | None, typer.Option(help="Train exactly this many more epochs.")] = None,
+    batch_size: Annotated[int | None, typer.Option(help="Examples in each step.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="How far each step moves the weights.")] = None,
+    optimizer: Annotated[str | None, typer.Option(metavar="adam|sgd", help="The rule for each step.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Fixes starting weights, order and dropout.")] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Forget what has been learned first.")] = False,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Save here instead of in PROJECT.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
+    from neurowire.project.project import Project
+    from neurowire.project.writing import require_writable
+
+    project = Project.named(name)
+    if path := output or project.path:
+        require_writable(path)  # now, rather than after the training
+    else:
+        say(f"This is a trial: {name} is an example, so nothing will be saved. Add -o FILE.nwire to keep it.")
+    if restart:
+        project.restart()
+    steps = project.progress.steps
+    settings = {"batch_size": batch_size, "learning_rate": learning_rate, "optimizer": optimizer, "seed": seed}
+    with _interruptible() as interrupted:
+        try:
+            with _reporting(interrupted) as watch:
+                run = project.train(epochs, watch=watch, **settings)
+        except BlowUpError:
+            if path and (project.progress.steps > steps or not path.exists()):
+                project.save(path)
+            raise
+        if path:
+            project.save(path)
+    stopped = project.progress.unfinished
+    if path:
+        say(f"Stopped, and saved {path}. Train it again to carry on." if stopped else f"Saved {path}.")
+    if as_json:
+        print_json(vars(run) | {"epochs": len(run.loss), "finished": not stopped, "project": path and str(path)})
+    if stopped:
+        raise typer.Exit(128 + signal.SIGINT)
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[threading.Event]:
+    """Ctrl+C sets the event, rather than raising in the middle of a step or a save."""
+    interrupted = threading.Event()
+    before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+@contextlib.contextmanager
+def _reporting(interrupted: threading.Event) -> Iterator[Callable[["Trainer", "Epoch | None"], bool]]:
+    """A progress bar on a terminal, and a line for each epoch, or for about forty of them."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from neurowire.training.curves import describe
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Training", total=1)
+
+        def watch(trainer: "Trainer", epoch: "Epoch | None") -> bool:
+            done, epochs = trainer.progress, trainer.model.settings.epochs
+            bar.update(task, completed=done.share_done(trainer.rows, epochs))
+            if epoch and (done.epoch % -(-epochs // 40) == 0 or done.epoch == epochs):
+                scores = f", validation {describe(epoch.check.point)}" if epoch.check else ""
+                say(f"Epoch {done.epoch} of {epochs}: loss {epoch.loss:.4g}{scores}")
+            return interrupted.is_set()
+
+        yield watch

@@ -1,0 +1,28 @@
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from neurowire.errors import NeurowireError
+
+
+def window(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[PROJECT]", help="A .nwire file, or an example's name.")
+    ] = None,
+) -> None:
+    """Open the window."""
+    if name:
+        from neurowire.project.examples import require_file_or_example
+
+        require_file_or_example(name)
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise NeurowireError(
+            "There is no display to open the window on. To train in the terminal instead:\n\n"
+            f"    neurowire train {name or 'mnist-dense -o digits.nwire'}\n\n"
+            "`neurowire --help` lists the other commands."
+        )
+    from neurowire.gui.app import run
+
+    raise typer.Exit(run(name))

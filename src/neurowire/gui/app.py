@@ -1,0 +1,48 @@
+"""Starting the application."""
+
+import gc
+import signal
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from neurowire.gui import theme
+from neurowire.gui.window import Window
+
+_FULL_COLLECTION = 60  # seconds between full collections, which take long enough to notice
+
+
+def prepare(app: QApplication) -> None:
+    app.setOrganizationName("Neurowire")
+    app.setApplicationName("Neurowire")
+    theme.apply(app)
+    # The engine's thread needs the GIL for a moment between slices; by default it would wait 5 ms each time.
+    sys.setswitchinterval(0.0005)
+    # Python's collector runs on whichever thread is allocating, and destroying Qt objects on the engine's crashes.
+    # So it runs only from this timer.
+    gc.disable()
+    gc.freeze()
+    timer, seconds = QTimer(app, interval=1000), 0
+
+    def collect() -> None:
+        nonlocal seconds
+        seconds += 1
+        workspaces = [window.workspace for window in app.topLevelWidgets() if isinstance(window, Window)]
+        if seconds >= _FULL_COLLECTION and not any(work and work.document.status.running for work in workspaces):
+            seconds = 0
+        gc.collect(1 if seconds else 2)
+
+    timer.timeout.connect(collect)
+    timer.start()
+
+
+def run(name: str | None) -> int:
+    app = QApplication(sys.argv[:1])
+    prepare(app)
+    window = Window()
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    window.show()
+    if name:
+        window.open_soon(name)
+    return app.exec()

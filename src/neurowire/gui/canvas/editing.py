@@ -1,0 +1,181 @@
+"""The canvas's commands. The mouse, the keyboard and the menus all end up here."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+from PySide6.QtCore import QMimeData, QPointF
+from PySide6.QtWidgets import QApplication
+
+from neurowire.errors import NeurowireError
+from neurowire.gui import blocks
+from neurowire.gui.chooser import Choice, Chooser
+from neurowire.network import edits, layout
+from neurowire.network.graph import Network, Node, Point, Wire
+from neurowire.network.layer import Layer
+
+if TYPE_CHECKING:
+    from neurowire.gui.canvas.view import Canvas
+
+CLIPBOARD_TYPE = "application/x-neurowire-blocks"
+NUDGE = 24
+
+
+class Editing:
+    def __init__(self, canvas: "Canvas") -> None:
+        self.canvas, self.document = canvas, canvas.document
+
+    def place(self, layer: Layer, at: Point, on: Wire | None = None, beside: tuple[int, bool] | None = None) -> None:
+        """Add a block: loose, `on` a wire, or wired to a node's outgoing or incoming port."""
+
+        def change(network: Network) -> Network:
+            new, network = network.next_id, edits.add(network, layer, position=at)
+            if on:
+                return edits.insert(network, new, on.source, on.target)
+            if beside:
+                return edits.connect(network, *((beside[0], new) if beside[1] else (new, beside[0])))
+            return network
+
+        self.document.edit(f"Add {layer.title}", change, select_new=True)
+        self.canvas.reveal(pushed=on is not None)
+
+    def add(self, kind: type[Layer]) -> None:
+        """Add a block where it most likely belongs: on the selected wire, or after the selected block."""
+        network, node, layer = self.document.network, self.document.selected_node, kind()
+        wire = next((wire for wire in network.wires if wire.id in self.document.selection), None)
+        if node and not wire:
+            wires = network.wires_out_of(node.id) if node.layer.gives_wires else network.wires_into(node.id)
+            wire = wires[0] if len(wires) == 1 else None
+        if wire and kind.takes_wires and kind.gives_wires:
+            if reason := edits.insertion_refusal(network, layer, wire, self.document.lowered.shapes):
+                self.document.complained.emit(reason)
+            else:
+                self.place(layer, network[wire.source].position, on=wire)
+        elif node and (ends := [outgoing for outgoing in (True, False) if self._fits(node, kind, outgoing)]):
+            self.place(layer, layout.beside(network, node.id, 1 if ends[0] else -1), beside=(node.id, ends[0]))
+        else:
+            x, y = self.canvas.centre.x(), self.canvas.centre.y()
+            self.place(layer, (x, y + layout.drop_to_clear(network, [(x, y)])))
+
+    def _fits(self, node: Node, kind: type[Layer], outgoing: bool) -> bool:
+        if not outgoing:
+            return node.layer.takes_wires and kind.gives_wires
+        shape = self.document.lowered.shapes.get(node.id)
+        return node.layer.gives_wires and kind.takes_wires and not (shape and kind().refusal(shape, node.name))
+
+    def choose_block(self, at: QPointF | None = None) -> None:
+        def add(kind: type[Layer]) -> None:
+            self.add(kind) if at is None else self.place(kind(), (at.x(), at.y()))
+
+        self._choose_kind("Find a block", blocks.kinds(), add, at)
+
+    def choose_neighbour(self, node: int, outgoing: bool, centre: Point, at: QPointF) -> None:
+        kinds = [kind for kind in blocks.kinds() if self._fits(self.document.network[node], kind, outgoing)]
+        prompt = "Find the next block" if outgoing else "Find the block before"
+        self._choose_kind(prompt, kinds, lambda kind: self.place(kind(), centre, beside=(node, outgoing)), at)
+
+    def _choose_kind(
+        self, prompt: str, kinds: Iterable[type[Layer]], choose: Callable[[type[Layer]], None], at: QPointF | None
+    ) -> None:
+        choices = [Choice(k.title, functools.partial(choose, k), blocks.keywords(k), blocks.icon(k)) for k in kinds]
+        self._choose(prompt, choices, at)
+
+    def _choose(self, prompt: str, choices: list[Choice], at: QPointF | None = None) -> None:
+        place = self.canvas.mapFromScene(self.canvas.centre if at is None else at)
+        Chooser(self.canvas, prompt, choices, self.canvas.mapToGlobal(place))
+
+    def wire(self, source: int, target: int) -> None:
+        if reason := edits.refusal(self.document.network, source, target, self.document.lowered.shapes):
+            self.document.complained.emit(reason)
+        else:
+            self.document.edit("Wire", functools.partial(edits.connect, source=source, target=target))
+
+    def choose_wire_target(self) -> None:
+        if node := self.document.selected_node:
+            others = [other for other in self.document.network.nodes if other.layer.takes_wires and other is not node]
+            self._choose("Wire it to", [Choice(o.name, functools.partial(self.wire, node.id, o.id)) for o in others])
+
+    def choose_wire(self) -> None:
+        """Select one of the selected blocks' wires, or any wire if no block is selected."""
+        network, nodes = self.document.network, {node.id for node in self.document.selected_nodes}
+        choices = [
+            Choice(
+                f"{network[w.source].name} → {network[w.target].name}", functools.partial(self.document.select, [w.id])
+            )
+            for w in network.wires
+            if not nodes or nodes & {w.source, w.target}
+        ]
+        self._choose("Select a wire", choices)
+
+    def press(self, node: int, words: str) -> None:
+        """A button on a node."""
+        if problem := self.document.problem_at(node):
+            self.document.edit(words, problem.fixes[words])
+            self.canvas.reveal(pushed=True)
+        else:
+            self.document.next_example(1 if words == "›" else -1)
+
+    def fix(self) -> None:
+        """The first fix of the selected block's problem or, if it has none, of the network's first."""
+        fixable = [problem for problem in self.document.lowered.problems if problem.fixes]
+        problem = min(fixable, key=lambda problem: problem.node not in self.document.selection, default=None)
+        if problem and problem.node is not None:
+            self.press(problem.node, next(iter(problem.fixes)))
+
+    def delete(self) -> None:
+        selection = self.document.selection
+
+        def change(network: Network) -> Network:
+            for wire in [wire for wire in network.wires if wire.id in selection]:
+                network = edits.disconnect(network, wire.source, wire.target)
+            return edits.remove(network, [node.id for node in network.nodes if node.id in selection])
+
+        self.document.edit("Delete", change)
+
+    def _excerpt(self) -> Network:
+        return edits.excerpt(self.document.network, [node.id for node in self.document.selected_nodes])
+
+    def copy(self) -> None:
+        content = QMimeData()
+        content.setData(CLIPBOARD_TYPE, self._excerpt().model_dump_json().encode())
+        QApplication.clipboard().setMimeData(content)
+
+    def cut(self) -> None:
+        self.copy()
+        self.delete()
+
+    def paste(self) -> None:
+        content = QApplication.clipboard().mimeData()
+        try:
+            copied = Network.model_validate_json(bytes(content.data(CLIPBOARD_TYPE).data()) if content else b"")
+        except (ValidationError, NeurowireError):
+            self.document.complained.emit("There are no blocks on the clipboard. Copy some first.")
+        else:
+            self._paste("Paste", copied)
+
+    def duplicate(self) -> None:
+        self._paste("Duplicate", self._excerpt())
+
+    def _paste(self, words: str, copied: Network) -> None:
+        self.document.edit(words, functools.partial(edits.paste, copied=copied), select_new=True)
+        self.canvas.reveal(pushed=True)
+
+    def tidy(self) -> None:
+        self.document.edit("Tidy", edits.tidy)
+        self.canvas.fit()
+
+    def nudge(self, dx: int, dy: int) -> None:
+        nodes = self.document.selected_nodes
+        positions = {node.id: (node.position[0] + NUDGE * dx, node.position[1] + NUDGE * dy) for node in nodes}
+        self.document.edit("Move", functools.partial(edits.move, positions=positions))
+        self.canvas.reveal()
+
+    def select_all(self) -> None:
+        self.document.select(node.id for node in self.document.network.nodes)
+
+    def select_towards(self, dx: int, dy: int, extend: bool) -> None:
+        selected = [node.id for node in self.document.selected_nodes]
+        if (found := layout.towards(self.document.network, selected, dx, dy)) is not None:
+            self.document.select([found, *selected] if extend else [found])
+            self.canvas.reveal()

@@ -1,0 +1,79 @@
+"""What a node shows of the current example: the picture, the firing neurons, the feature maps or the answer."""
+
+import functools
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from neurowire.analysis.mosaics import Mosaic
+from neurowire.data.dataset import Array
+from neurowire.data.preparation import Target
+from neurowire.gui import drawing, theme
+
+Face = Callable[[QPainter, QRectF], None]
+MOST_DOTS, MOST_MAPS = 180, 36
+_SHADES = 8
+
+
+def example_face(example: Array) -> Face:
+    """An example that is a picture."""
+    shown = drawing.image(drawing.as_rgba(example[None])[0])
+
+    def draw(painter: QPainter, box: QRectF) -> None:
+        drawing.rounded(painter, drawing.picture(painter, box, shown), 0, None, theme.LINE)
+
+    return draw
+
+
+def answer_face(target: Target, answer: Array) -> Face:
+    if target.classes:
+        return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
+    words = "\n".join(f"{number:,.5g}" for number in answer[:4]) + "\n…" * (len(answer) > 4)
+    return lambda painter, box: drawing.paragraph(painter, box, words, theme.OUTPUT, 20)
+
+
+def values_face(values: Array) -> Face:
+    """Stronger is darker. Below zero is a ring, or teal in a map."""
+    values = np.nan_to_num(values)
+    limit = float(np.abs(values).max()) or 1
+    if values.ndim == 1:
+        return functools.partial(_dots, values[:MOST_DOTS] / limit, len(values))
+    maps = values.T[None] if values.ndim == 2 else np.moveaxis(values, 2, 0)
+    pixels = theme.coloured(Mosaic.fitted(maps[:MOST_MAPS], 1.15).image(), limit, theme.INPUT, theme.IDLE, theme.ACCENT)
+    shown = drawing.image(pixels)
+
+    def draw(painter: QPainter, box: QRectF) -> None:
+        drawing.picture(painter, _captioned(painter, box, MOST_MAPS, len(maps)), shown)
+
+    return draw
+
+
+def _captioned(painter: QPainter, box: QRectF, shown: int, count: int) -> QRectF:
+    if count <= shown:
+        return box
+    line = QRectF(box.left(), box.bottom() - 12, box.width(), 14)
+    drawing.text(painter, line, f"first {shown} of {count:,}", theme.MUTED, 10, align=drawing.CENTRE)
+    return box.adjusted(0, 0, 0, -13)
+
+
+def _dots(strengths: Array, count: int, painter: QPainter, box: QRectF) -> None:
+    box, dots = _captioned(painter, box, MOST_DOTS, count), len(strengths)
+    pitch, columns = max((min(box.width() / n, box.height() / math.ceil(dots / n), 30), -n) for n in range(1, dots + 1))
+    columns = -columns
+    down, across = np.divmod(np.arange(dots), columns)
+    xs = box.center().x() + (across - (columns - 1) / 2) * pitch
+    ys = box.center().y() + (down - down[-1] / 2) * pitch
+    shades, table = np.ceil(np.abs(strengths) * _SHADES).astype(int), theme.ramp(theme.IDLE, theme.ACCENT)
+
+    def draw(which: Array, colour: QColor, size: float) -> None:
+        painter.setPen(QPen(colour, size * pitch, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoints(
+            QPolygonF([QPointF(x, y) for x, y in zip(xs[which].tolist(), ys[which].tolist(), strict=True)])
+        )
+
+    for shade in np.unique(shades):
+        draw(shades == shade, QColor(*table[min(254, shade * 254 // _SHADES)].tolist()), 0.76)
+    draw(strengths < 0, QColor(theme.PAPER), 0.42)

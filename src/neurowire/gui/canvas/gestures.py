@@ -1,0 +1,196 @@
+"""One small object for each thing that a drag can do. Points are in the scene's coordinates."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPen
+
+from neurowire.gui import theme
+from neurowire.gui.canvas.node_item import CARD, Card, NodeItem
+from neurowire.gui.canvas.wire_item import WireItem
+from neurowire.network import edits
+from neurowire.network.graph import Network, Wire
+from neurowire.network.layer import Layer
+
+if TYPE_CHECKING:
+    from neurowire.gui.canvas.view import Canvas
+
+DROP_REACH = 44  # how near to a wire a block must be dropped to go on it
+
+
+class Gesture:
+    def __init__(self, canvas: "Canvas", start: QPointF) -> None:
+        self.canvas, self.scene, self.document, self.start = canvas, canvas.board, canvas.document, start
+
+    def move(self, point: QPointF) -> None:
+        raise NotImplementedError
+
+    def finish(self, point: QPointF) -> None:
+        """Called after `tidy_up`, unless the gesture was cancelled."""
+
+    def tidy_up(self) -> None:
+        """Remove whatever the gesture drew."""
+
+
+class Pan(Gesture):
+    def move(self, point: QPointF) -> None:
+        self.canvas.pan((self.start - point) * self.canvas.zoom)
+
+
+class BoxSelect(Gesture):
+    def __init__(self, canvas: "Canvas", start: QPointF, extend: bool) -> None:
+        super().__init__(canvas, start)
+        self._kept = self.document.selection if extend else frozenset()
+        self._box = self.scene.addRect(QRectF(), QPen(QColor(theme.ACCENT), 0), QColor(f"#18{theme.ACCENT[1:]}"))
+        self._box.setZValue(5)
+        self.document.select(self._kept)
+
+    def move(self, point: QPointF) -> None:
+        box = QRectF(self.start, point).normalized()
+        self._box.setRect(box)
+        touched = {node for node, item in self.scene.nodes.items() if box.intersects(CARD.translated(item.pos()))}
+        self.document.select(self._kept | touched)
+
+    def tidy_up(self) -> None:
+        self.scene.removeItem(self._box)
+
+
+class _Dropping(Gesture):
+    """Carrying a block that may be dropped on a wire."""
+
+    def aim(self, layer: Layer, point: QPointF) -> tuple[Wire | None, str | None]:
+        """The wire under the block, and why it cannot go on it, if it cannot."""
+        wire = self.scene.wire_at(point, DROP_REACH)
+        reason = (
+            edits.insertion_refusal(self.document.network, layer, wire, self.document.lowered.shapes) if wire else None
+        )
+        return wire, reason
+
+    def preview(self, layer: Layer, point: QPointF) -> None:
+        wire, reason = self.aim(layer, point)
+        self.scene.highlight(wire, theme.BAD if reason else theme.ACCENT)
+        self.canvas.explain(reason, point)
+
+
+class MoveNodes(_Dropping):
+    def __init__(self, canvas: "Canvas", start: QPointF, grabbed: int) -> None:
+        super().__init__(canvas, start)
+        self._grabbed, self._moved = grabbed, False
+        self._nodes = self.document.selected_nodes
+        network = self.document.network
+        self._loose = len(self._nodes) == 1 and not (network.wires_into(grabbed) or network.wires_out_of(grabbed))
+
+    def move(self, point: QPointF) -> None:
+        self._moved |= (point - self.start).manhattanLength() * self.canvas.zoom > 4
+        if self._moved:
+            for node in self._nodes:
+                self.scene.nodes[node.id].setPos(QPointF(*node.position) + point - self.start)
+            self.scene.route_wires()
+            if self._loose:
+                self.preview(self._nodes[0].layer, point)
+
+    def finish(self, point: QPointF) -> None:
+        if not self._moved:
+            self.document.select([self._grabbed])
+            return
+        shift = point - self.start
+        positions = {node.id: (node.position[0] + shift.x(), node.position[1] + shift.y()) for node in self._nodes}
+        wire, reason = self.aim(self._nodes[0].layer, point) if self._loose else (None, None)
+
+        def change(network: Network) -> Network:
+            network = edits.move(network, positions)
+            return edits.insert(network, self._grabbed, wire.source, wire.target) if wire and not reason else network
+
+        self.document.edit("Insert" if wire and not reason else "Move", change)
+
+    def tidy_up(self) -> None:
+        self.scene.sync()
+
+
+class PlaceBlock(_Dropping):
+    """A new block on its way from the palette."""
+
+    def __init__(self, canvas: "Canvas", kind: type[Layer]) -> None:
+        super().__init__(canvas, QPointF())
+        self._layer, self._ghost = kind(), NodeItem(-1, Card(kind.title, kind))
+        self._ghost.setOpacity(0.6)
+        self._ghost.setZValue(4)
+        self.scene.addItem(self._ghost)
+
+    def move(self, point: QPointF) -> None:
+        self._ghost.setPos(point)
+        self.preview(self._layer, point)
+
+    def finish(self, point: QPointF) -> None:
+        wire, reason = self.aim(self._layer, point)
+        if reason:
+            self.canvas.explain(reason, point, linger=True)
+        else:
+            self.canvas.editing.place(self._layer, (point.x(), point.y()), on=wire)
+
+    def tidy_up(self) -> None:
+        self.scene.removeItem(self._ghost)
+        self.scene.highlight(None)
+
+
+class DrawWire(Gesture):
+    """From a port, forwards or backwards, to a block or to empty canvas."""
+
+    def __init__(self, canvas: "Canvas", start: QPointF, node: int, outgoing: bool) -> None:
+        super().__init__(canvas, start)
+        self._node, self._outgoing, self._wire = node, outgoing, WireItem(-1)
+        self._wire.setZValue(3)
+        self.scene.addItem(self._wire)
+
+    def _aim(self, point: QPointF) -> tuple[NodeItem | None, str | None]:
+        port = self.scene.port_at(point, self.canvas.reach)
+        other = port[0] if port else self.scene.node_at(point)
+        if other is None or (point - self.start).manhattanLength() < 2 * self.canvas.reach:
+            return None, None
+        return other, edits.refusal(self.document.network, *self._ends(other), self.document.lowered.shapes)
+
+    def _ends(self, other: NodeItem) -> tuple[int, int]:
+        return (self._node, other.node) if self._outgoing else (other.node, self._node)
+
+    def move(self, point: QPointF) -> None:
+        other, reason = self._aim(point)
+        snapped = other.port(not self._outgoing) if other and not reason else None
+        end = point if snapped is None else snapped
+        self._wire.place(*((self.start, end) if self._outgoing else (end, self.start)), label="")
+        self._wire.mark(theme.BAD if reason else theme.ACCENT, dashed=snapped is None)
+        self.canvas.explain(reason, point)
+
+    def finish(self, point: QPointF) -> None:
+        other, reason = self._aim(point)
+        if reason:
+            self.canvas.explain(reason, point, linger=True)
+        elif other:
+            self.canvas.editing.wire(*self._ends(other))
+        elif (point - self.start).manhattanLength() >= 2 * self.canvas.reach:
+            centre = point + QPointF(CARD.right() if self._outgoing else CARD.left(), 0)
+            self.canvas.editing.choose_neighbour(self._node, self._outgoing, (centre.x(), centre.y()), point)
+
+    def tidy_up(self) -> None:
+        self.scene.removeItem(self._wire)
+
+
+def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:
+    """What a press of the left button starts, if it starts a drag."""
+    scene, document = canvas.board, canvas.document
+    extend = bool(keys & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
+    item = scene.node_at(point)
+    if item and (words := item.button_at(point)):
+        canvas.editing.press(item.node, words)
+        return None
+    if (port := scene.port_at(point, canvas.reach)) and (start := port[0].port(port[1])) is not None:
+        return DrawWire(canvas, start, port[0].node, port[1])
+    wire = None if item else scene.wire_at(point, canvas.reach / 2)
+    clicked = item.node if item else wire.id if wire else None
+    if clicked is None:
+        return BoxSelect(canvas, point, extend)
+    if extend:
+        document.select(document.selection ^ {clicked})
+        return None
+    if clicked not in document.selection or wire:
+        document.select([clicked])
+    return MoveNodes(canvas, point, clicked) if item else None

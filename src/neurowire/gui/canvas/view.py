@@ -1,0 +1,214 @@
+"""The canvas widget: it pans and zooms, and hands the mouse to a gesture."""
+
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QGraphicsView
+
+from neurowire.gui import drawing, theme
+from neurowire.gui.canvas import gestures
+from neurowire.gui.canvas.editing import Editing
+from neurowire.gui.canvas.scene import Scene
+from neurowire.gui.document import Document
+from neurowire.gui.widgets import label
+from neurowire.network.layer import Layer
+
+SMALLEST, LARGEST = 0.08, 3.0
+_EMPTY = "Drag an Input here from the list on the left, then some layers and an Output.\nDrag between their dots to wire them."
+
+
+class Canvas(QGraphicsView):
+    zoomed = Signal()
+    rename_requested = Signal()
+    menu_requested = Signal(QPoint)
+
+    def __init__(self, document: Document) -> None:
+        self.board = Scene(document)
+        super().__init__(self.board)
+        self.document = document
+        self.editing = Editing(self)
+        self.gesture: gestures.Gesture | None = None
+        self._fitted, self._space = True, False
+        self._pressed = QPoint()
+        self.setAccessibleName("Canvas")
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self.setResizeAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.viewport().setMouseTracking(True)
+        self._dots = QPixmap(24, 24)
+        self._dots.fill(QColor(theme.CANVAS))
+        with QPainter(self._dots) as painter:
+            painter.fillRect(0, 0, 2, 2, QColor(theme.LINE))
+        self.reason = label(role="problem", wrap=True)
+        self.reason.setParent(self)
+        self.reason.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.reason.hide()
+        self._linger = QTimer(self, singleShot=True, interval=4000)
+        self._linger.timeout.connect(self.reason.hide)
+        document.network_changed.connect(self._edited)
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    @property
+    def reach(self) -> float:
+        """How near to a port counts as on it."""
+        return min(40, 14 / min(1, self.zoom))
+
+    @property
+    def centre(self) -> QPointF:
+        return self.mapToScene(self.viewport().rect().center())
+
+    def pan(self, pixels: QPointF) -> None:
+        self._fitted = False
+        for bar, by in ((self.horizontalScrollBar(), pixels.x()), (self.verticalScrollBar(), pixels.y())):
+            bar.setValue(bar.value() + round(by))
+
+    def zoom_by(self, factor: float, around: QPoint | None = None) -> None:
+        around = self.viewport().rect().center() if around is None else around
+        anchor, zoom = self.mapToScene(around), min(LARGEST, max(SMALLEST, self.zoom * factor))
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.pan(QPointF(self.mapFromScene(anchor) - around))
+        self.zoomed.emit()
+
+    def fit(self) -> None:
+        box = self.board.itemsBoundingRect().adjusted(-16, -10, 16, 10)
+        self.zoom_by(min(1, self.viewport().width() / box.width(), self.viewport().height() / box.height()) / self.zoom)
+        self.centerOn(box.center())
+        self._fitted = True
+
+    def reveal(self, pushed: bool = False) -> None:
+        """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
+        self.setFocus()
+        in_sight = self.mapToScene(self.viewport().rect()).boundingRect()
+        if pushed and len(self.board.nodes) < 16 and not in_sight.contains(self.board.itemsBoundingRect()):
+            self.fit()
+        for node in self.document.selected_nodes[-1:]:
+            self.ensureVisible(self.board.nodes[node.id], 8, 8)
+
+    def explain(self, reason: str | None, point: QPointF, linger: bool = False) -> None:
+        """Say at the cursor why something is refused."""
+        self._linger.start() if linger else self._linger.stop()
+        self.reason.setVisible(bool(reason))
+        if reason:
+            self.reason.setText(reason)
+            self.reason.resize(250, self.reason.heightForWidth(250))
+            at = self.mapFromScene(point) + QPoint(14, 16)
+            self.reason.move(min(at.x(), self.width() - 254), min(at.y(), self.height() - self.reason.height() - 4))
+
+    def carry(self, kind: type[Layer], at: QPoint, drop: bool) -> None:
+        """Follow a block that is being dragged from the palette. `at` is on the screen."""
+        inside = self.viewport().mapFromGlobal(at)
+        if not self.viewport().rect().contains(inside):
+            self.cancel()
+            return
+        self.gesture = self.gesture or gestures.PlaceBlock(self, kind)
+        self.gesture.move(self.mapToScene(inside))
+        if drop:
+            self._finish(inside)
+
+    def cancel(self) -> None:
+        gesture, self.gesture = self.gesture, None
+        if gesture:
+            gesture.tidy_up()
+            self.reason.hide()
+
+    def _finish(self, at: QPoint) -> None:
+        if gesture := self.gesture:
+            self.cancel()
+            gesture.finish(self.mapToScene(at))
+
+    def _edited(self) -> None:
+        self.cancel()  # an undo in the middle of a drag may have removed what is being dragged
+        self._fitted = False
+        self.viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.gesture:
+            return
+        self._pressed = event.position().toPoint()
+        point = self.mapToScene(self._pressed)
+        self.reason.hide()
+        if event.button() == Qt.MouseButton.LeftButton and not self._space:
+            self.gesture = gestures.begin(self, point, event.modifiers())
+        else:
+            self.gesture = gestures.Pan(self, point)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        if self.gesture:
+            self.gesture.move(point)
+            return
+        item, shape = self.board.node_at(point), Qt.CursorShape.ArrowCursor
+        if item and item.button_at(point):
+            shape = Qt.CursorShape.PointingHandCursor
+        elif self.board.port_at(point, self.reach):
+            shape = Qt.CursorShape.CrossCursor
+        self.viewport().setCursor(shape)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        self._finish(at)
+        if event.button() == Qt.MouseButton.RightButton and (at - self._pressed).manhattanLength() < 4:
+            item, wire = (
+                self.board.node_at(self.mapToScene(at)),
+                self.board.wire_at(self.mapToScene(at), self.reach / 2),
+            )
+            if (clicked := item.node if item else wire.id if wire else None) and clicked not in self.document.selection:
+                self.document.select([clicked])
+            self.menu_requested.emit(event.globalPosition().toPoint())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        item = self.board.node_at(point)
+        if event.button() != Qt.MouseButton.LeftButton or (item and item.button_at(point)):
+            self.mousePressEvent(event)
+        elif item:
+            self.rename_requested.emit()
+        else:
+            self.editing.choose_block(None if self.board.wire_at(point, self.reach / 2) else point)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """A wheel zooms. Two fingers on a touchpad pan, or zoom with Ctrl."""
+        if (
+            event.phase() != Qt.ScrollPhase.NoScrollPhase
+            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        ):
+            self.pan(QPointF(-event.pixelDelta()))
+        else:
+            self.zoom_by(1.15 ** (event.angleDelta().y() / 120), event.position().toPoint())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.cancel() if self.gesture else self.document.select([])
+        self._space = event.key() == Qt.Key.Key_Space
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._space = False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._fitted:
+            self.fit()
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        painter.save()
+        painter.setBrushOrigin(self.mapFromScene(QPointF(0, 0)))
+        painter.resetTransform()
+        painter.fillRect(self.mapFromScene(QRectF(rect)).boundingRect().adjusted(-1, -1, 1, 1), QBrush(self._dots))
+        if not self.board.nodes:
+            drawing.paragraph(painter, QRectF(self.viewport().rect()), _EMPTY, theme.MUTED, 14)
+        painter.restore()

@@ -1,0 +1,129 @@
+"""Every command. The menus, the shortcuts and the command search are all made from this one list."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QKeySequence
+
+from neurowire.gui.document import Document
+from neurowire.project.project import Project
+
+if TYPE_CHECKING:
+    from neurowire.gui.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+def _always(document: Document) -> bool:
+    return True
+
+
+def _blocks(document: Document) -> bool:
+    return bool(document.selected_nodes)
+
+
+def _one_block(document: Document) -> bool:
+    return document.selected_node is not None
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    menu: str  # a submenu follows a slash
+    text: str
+    run: Callable[["Window"], object]
+    keys: tuple[str | Key, ...] = ()
+    needs: Callable[[Document], bool] | None = _always  # None: it works with no project open
+    explanation: str = ""
+    starts_group: bool = False
+    on_canvas: bool = False  # its keys are for the canvas alone, since other widgets use them too
+
+
+def _directions() -> Iterator[Command]:
+    for way, dx, dy in (("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)):
+        yield from _direction(way, dx, dy)
+
+
+def _direction(way: str, dx: int, dy: int) -> Iterator[Command]:
+    word = way.lower()
+    rows: list[tuple[str, str, str, Callable[[Window], object]]] = [
+        ("&Edit/Select", "Select", "", lambda w: w.editing.select_towards(dx, dy, False)),
+        ("&Edit/Extend selection", "Extend selection", "Shift+", lambda w: w.editing.select_towards(dx, dy, True)),
+        ("&Edit/Move", "Move", "Ctrl+", lambda w: w.editing.nudge(dx, dy)),
+        ("&View/Pan", "Pan", "Alt+", lambda w: w.work.canvas.pan(QPointF(80 * dx, 80 * dy))),
+    ]
+    for menu, verb, modifier, run in rows:
+        needs = _blocks if verb == "Move" else _always
+        yield Command(f"{verb.lower()} {word}", menu, f"{verb} {word}", run, (modifier + way,), needs, on_canvas=True)
+
+
+def _tab(place: int, name: str) -> Command:
+    return Command(
+        f"tab {name.lower()}",
+        "&View",
+        f"{name} tab",
+        lambda w: w.work.tabs.setCurrentIndex(place),
+        (f"Ctrl+{place + 1}",),
+        starts_group=place == 0,
+    )
+
+
+# fmt: off
+COMMANDS = [
+    Command("new", "&File", "&New blank canvas", lambda w: w.files.load(Project.blank), (Key.New,), None),
+    Command("open", "&File", "&Open…", lambda w: w.files.open(), (Key.Open,), None),
+    Command("save", "&File", "&Save", lambda w: w.files.save(), (Key.Save,), starts_group=True),
+    Command("save as", "&File", "Save &as…", lambda w: w.files.save_as(), ("Ctrl+Shift+S",)),
+    Command("close", "&File", "&Close, and go to the start page", lambda w: w.files.close(), ("Ctrl+W",),
+            starts_group=True),
+    Command("quit", "&File", "&Quit", lambda w: w.close(), ("Ctrl+Q",), None),
+
+    Command("undo", "&Edit", "&Undo", lambda w: w.work.document.undo_stack.undo(), (Key.Undo,),
+            lambda d: d.undo_stack.canUndo()),
+    Command("redo", "&Edit", "&Redo", lambda w: w.work.document.undo_stack.redo(), (Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
+            lambda d: d.undo_stack.canRedo()),
+    Command("cut", "&Edit", "Cu&t", lambda w: w.editing.cut(), (Key.Cut,), _blocks, starts_group=True),
+    Command("copy", "&Edit", "&Copy", lambda w: w.editing.copy(), (Key.Copy,), _blocks),
+    Command("paste", "&Edit", "&Paste", lambda w: w.editing.paste(), (Key.Paste,)),
+    Command("duplicate", "&Edit", "&Duplicate", lambda w: w.editing.duplicate(), ("Ctrl+D",), _blocks),
+    Command("delete", "&Edit", "De&lete", lambda w: w.editing.delete(), ("Del", "Backspace"),
+            lambda d: bool(d.selection)),
+    Command("rename", "&Edit", "Re&name", lambda w: w.work.inspector.start_renaming(), ("F2",), _one_block),
+    Command("select all", "&Edit", "Select &all", lambda w: w.editing.select_all(), (Key.SelectAll,),
+            starts_group=True),
+
+    Command("add", "&Network", "&Add a block…", lambda w: w.editing.choose_block(), ("Ctrl+B",)),
+    Command("wire", "&Network", "&Wire to…", lambda w: w.editing.choose_wire_target(), ("Ctrl+L",), _one_block),
+    Command("select wire", "&Network", "&Select a wire…", lambda w: w.editing.choose_wire(), ("Ctrl+Shift+L",),
+            lambda d: bool(d.network.wires)),
+    Command("fix", "&Network", "&Fix the problem", lambda w: w.editing.fix(), ("Ctrl+.",),
+            lambda d: any(problem.fixes for problem in d.lowered.problems), starts_group=True),
+    Command("tidy", "&Network", "&Tidy the layout", lambda w: w.editing.tidy(), ("Ctrl+T",)),
+
+    Command("next example", "&Data", "&Next example", lambda w: w.work.document.next_example(1), ("Ctrl+]",),
+            lambda d: bool(d.data)),
+    Command("previous example", "&Data", "&Previous example", lambda w: w.work.document.next_example(-1), ("Ctrl+[",),
+            lambda d: bool(d.data)),
+
+    Command("train", "&Train", "&Train or pause", lambda w: w.work.train_or_pause(), ("F5",)),
+    Command("step", "&Train", "Take one &step", lambda w: w.work.step(), ("F10",), explanation="Learn from one batch"),
+    Command("restart", "&Train", "Start &over", lambda w: w.files.start_over(), ("Shift+F5",),
+            explanation="Forget what has been learned, and go back to the starting weights"),
+    Command("slower", "&Train", "S&lower", lambda w: w.work.training.change_pace(-1), ("F6",), starts_group=True),
+    Command("faster", "&Train", "&Faster", lambda w: w.work.training.change_pace(1), ("F7",)),
+    Command("test", "&Train", "Score the t&est rows", lambda w: w.work.score_test_rows(), starts_group=True),
+
+    Command("zoom in", "&View", "Zoom &in", lambda w: w.work.canvas.zoom_by(1.25), (Key.ZoomIn, "Ctrl+=")),
+    Command("zoom out", "&View", "Zoom &out", lambda w: w.work.canvas.zoom_by(0.8), (Key.ZoomOut,)),
+    Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit(), ("Ctrl+0",)),
+    Command("canvas", "&View", "Go to the &canvas", lambda w: w.work.canvas.setFocus(), ("Ctrl+G",)),
+    *_directions(),
+    *(_tab(place, name) for place, name in enumerate(["Training", "Data", "Try it", "Results"])),
+
+    Command("search", "&Help", "&Search commands", lambda w: w.search_commands(), ("Ctrl+K",), None),
+    Command("about", "&Help", "&About Neurowire", lambda w: w.about(), needs=None),
+]
+# fmt: on
+CANVAS_MENU = ["add", "wire", "fix", "rename", "cut", "copy", "paste", "duplicate", "delete", "tidy", "fit"]

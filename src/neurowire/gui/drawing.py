@@ -1,0 +1,102 @@
+"""Drawing that the canvas and the plots share: text, pictures and bars of probability."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
+
+from neurowire.data.dataset import Array
+from neurowire.gui import theme
+
+Align = Qt.AlignmentFlag
+LEFT, CENTRE, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignCenter, Align.AlignRight | Align.AlignVCenter
+MOST_BARS = 10
+
+
+def text(
+    painter: QPainter, box: QRectF, words: str, colour: str, size: int = 12, bold: bool = False, align: Align = LEFT
+) -> None:
+    """One line, shortened with an ellipsis if it must be."""
+    font = theme.font(size, bold)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    painter.drawText(box, align, QFontMetricsF(font).elidedText(words, Qt.TextElideMode.ElideRight, box.width()))
+
+
+def paragraph(painter: QPainter, box: QRectF, words: str, colour: str, size: int = 12, align: Align = CENTRE) -> None:
+    painter.setFont(theme.font(size))
+    painter.setPen(QColor(colour))
+    painter.drawText(box, int(align) | int(Qt.TextFlag.TextWordWrap), words)
+
+
+def rounded(
+    painter: QPainter, box: QRectF, radius: float, fill: str | None, edge: str | None = None, width: float = 1
+) -> None:
+    painter.setPen(QPen(QColor(edge), width) if edge else Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(box, radius, radius)
+
+
+def as_rgba(examples: Array) -> Array:
+    """(rows, height, width[, channels]) as pixels: colour as it is, and anything else as ink on paper."""
+    pictures = examples if examples.ndim == 4 else examples[..., None]
+    if pictures.dtype != np.uint8:
+        lowest, spread = pictures.min(axis=(1, 2, 3), keepdims=True), np.ptp(pictures, axis=(1, 2, 3), keepdims=True)
+        pictures = ((pictures - lowest) * (255 / np.where(spread, spread, 1))).astype(np.uint8)
+    pixels = np.full((*pictures.shape[:3], 4), 255, np.uint8)
+    pixels[..., :3] = pictures if pictures.shape[3] == 3 else 255 - pictures[..., :1]
+    return pixels
+
+
+def image(pixels: Array) -> QImage:
+    height, width, _ = pixels.shape
+    return QImage(pixels.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBA8888).copy()
+
+
+def picture(painter: QPainter, box: QRectF, shown: QImage) -> QRectF:
+    """As large as fits, in the middle of the box. Gives the place where it went."""
+    place = QRectF()
+    place.setSize(shown.size().toSizeF().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    place.moveCenter(box.center())
+    painter.drawImage(place, shown)
+    return place
+
+
+def probability_bars(
+    painter: QPainter, box: QRectF, names: Sequence[str], probabilities: Array, size: int = 11
+) -> None:
+    """A bar for each class or, if they are many, for the likeliest."""
+    shown = np.sort(np.argsort(-probabilities, kind="stable")[:MOST_BARS])
+    height, best = min(box.height() / len(shown), 2.2 * size), probabilities.argmax()
+    metrics = QFontMetricsF(theme.font(size, True))
+    left = min(box.width() * 0.42, max(metrics.horizontalAdvance(names[c]) for c in shown) + 2) + 6
+    right, thick = metrics.horizontalAdvance("100%") + 6, height * 0.58
+    for place, c in enumerate(shown):
+        top = box.center().y() + (place - len(shown) / 2) * height
+        colour = theme.INK if c == best else theme.MUTED
+        text(painter, QRectF(box.left(), top - 2, left - 4, height + 4), names[c], colour, size, c == best)
+        bar = QRectF(box.left() + left, top + (height - thick) / 2, box.width() - left - right, thick)
+        rounded(painter, bar, thick / 2, theme.IDLE)
+        if (share := float(probabilities[c])) > 0.005:
+            bar.setWidth(bar.width() * share)
+            rounded(painter, bar, min(thick, bar.width()) / 2, theme.OUTPUT)
+        if c == best:
+            text(
+                painter,
+                QRectF(box.right() - right, top - 2, right, height + 4),
+                f"{share:.0%}",
+                colour,
+                size,
+                True,
+                RIGHT,
+            )
+
+
+def upright(painter: QPainter, box: QRectF, words: str, align: Align = CENTRE) -> None:
+    """An axis's label, reading upwards."""
+    painter.save()
+    painter.translate(box.bottomLeft())
+    painter.rotate(-90)
+    text(painter, QRectF(0, 0, box.height(), box.width()), words, theme.MUTED, 11, align=align)
+    painter.restore()

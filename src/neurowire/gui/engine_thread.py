@@ -1,0 +1,80 @@
+"""The thread that owns the project. The window sends it jobs, and pulls its latest snapshot when ready for one."""
+
+import queue
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEventLoop, QThread, Signal
+
+from neurowire.engine.tape import warm_up
+from neurowire.project.live import Live
+
+Result = TypeVar("Result")
+
+
+class EngineThread(QThread):
+    answered = Signal()
+    failed = Signal(Exception)  # something that no job was waiting for
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setStackSize(16 * 2**20)  # LLVM needs more than macOS gives a thread
+        self.live: Live | None = None
+        self.warm = False
+        self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+
+    def send(self, job: Callable[[], object]) -> None:
+        self._jobs.put(job)
+
+    def ask(self, job: Callable[[], Result]) -> Result:
+        """Run a job and give its result. The window keeps drawing meanwhile, and holds input back until then."""
+        future: Future[Result] = Future()
+
+        def answer() -> None:
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+            self.answered.emit()
+
+        loop = QEventLoop()
+        self.answered.connect(loop.quit)
+        self.send(answer)
+        while not future.done():
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        return future.result()
+
+    def stop(self) -> None:
+        self._jobs.put(None)
+        self.wait()
+
+    def run(self) -> None:
+        warming = iter(warm_up())
+        wait: float | None = 0
+        while True:
+            try:
+                jobs: list[Any] = [self._jobs.get(timeout=wait if self.warm or wait is not None else 0)]
+            except queue.Empty:
+                jobs = []
+            while not self._jobs.empty():
+                jobs.append(self._jobs.get())
+            try:
+                for job in jobs:
+                    if job is None:
+                        return
+                    self._attempt(job)
+                wait = self.live.tick() if self.live else None
+                if wait is None and not jobs and not self.warm:
+                    self.warm = next(warming, None) is None
+            except Exception as error:
+                self.failed.emit(error)
+                wait, self.warm = None, True
+                if self.live:
+                    self.live.halt()
+
+    def _attempt(self, job: Callable[[], object]) -> None:
+        try:
+            job()
+        except Exception as error:
+            self.failed.emit(error)

@@ -1,0 +1,65 @@
+"""The bar above the canvas: the title, the training buttons, progress, and the command search."""
+
+import math
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from neurowire.gui.document import Document
+from neurowire.gui.widgets import Caption, action_button, row
+from neurowire.training.curves import losses
+
+
+class TopBar(QWidget):
+    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._document = document
+        self.title = Caption(role="title")
+        self.title.setFixedWidth(170)
+        self.train = action_button(actions["train"], "primary")
+        self.train.setFixedWidth(108)
+        self.step, self.restart = action_button(actions["step"], text="Step"), action_button(actions["restart"])
+        self.progress = QProgressBar(maximum=1000, textVisible=False)
+        self.progress.setFixedWidth(110)
+        self.progress.setAccessibleName("Training progress")
+        self.words = Caption()
+        keys = actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.search = action_button(actions["search"], "search", f"Search commands    {keys}")
+        parts = self.title, self.train, self.step, self.restart, 8, self.progress, 4, (self.words, 1), self.search
+        self.setLayout(row(*parts, margins=(14, 4, 14, 8)))
+
+    def refresh(self) -> None:
+        document = self._document
+        status = document.status
+        self.title.setText(document.path.stem if document.path and document.title == "Untitled" else document.title)
+        idle = "Resume" if status.progress.unfinished else "Train more" if status.progress.steps else "Train"
+        self.train.setText("Pause" if status.running else idle)
+        self.progress.setValue(round(1000 * status.share_done))
+        self.words.setText("  ·  ".join(self._sentences()))
+
+    def _sentences(self) -> list[str]:
+        document = self._document
+        status, progress, epochs = document.status, document.status.progress, document.settings.epochs
+        if problem := document.lowered.blocker:
+            return ["Training is waiting", problem.message] if status.running else [problem.message]
+        if document.is_warming_up:
+            return ["Getting the engine ready. Only the first launch takes long."]
+        if not (progress.steps or status.running):
+            return ["Ready to train"]
+        where = f"Epoch {min(progress.epoch + 1, epochs):,} of {epochs:,}"
+        said = [where if status.running else f"Paused in {where.lower()}" if progress.unfinished else "Finished"]
+        if status.batch_place and status.batch_place[1] > 1:
+            said.append("example {} of {} in this batch".format(*status.batch_place))
+        if len(points := status.curves.validation) and document.data:
+            right = [share for share in points[-1, 2::2] if not math.isnan(share)]
+            score = f"{right[0]:.1%} right" if right else f"loss {losses(points[-1]):.3g}"
+            said.append(f"{score} on {document.data.noun}s it is not training on")
+        if status.seconds_left is not None and not status.batch_place:
+            said.append(f"{_duration(status.seconds_left)} left")
+        return said
+
+
+def _duration(seconds: float) -> str:
+    size, unit = (1, "s") if seconds < 90 else (60, "min") if seconds < 5400 else (3600, "h")
+    return f"{math.ceil(seconds / size):,} {unit}"

@@ -1,0 +1,88 @@
+"""The confusion matrix: how often each class is taken for each other."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
+
+from neurowire.data.dataset import Array
+from neurowire.gui import drawing, theme
+from neurowire.gui.plots.panel import Panel, PictureView
+
+_TITLE, _NAMES = 16, 16
+
+
+class ConfusionPlot(Panel):
+    picked = Signal(int, int)  # the true class and the guess
+
+    def __init__(self) -> None:
+        self.view = PictureView(self._overlay)
+        super().__init__("Confusion matrix", self.view)
+        self.counts: Array = np.zeros((0, 0), int)
+        self._names: list[str] = []
+        self._chosen: tuple[int, int] | None = None
+        self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.view.resized.connect(self._redraw)
+        self.view.clicked.connect(self._click)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def show_counts(self, counts: Array, names: list[str]) -> None:
+        self.counts, self._names = counts, names
+        self.explain_empty(None)
+        self.caption.setText("click a cell to list its examples")
+        self._redraw()
+
+    def mark(self, cell: tuple[int, int] | None) -> None:
+        self._chosen = cell
+        self.view.viewport().update()
+
+    def cell(self, truth: int, guess: int) -> QRectF:
+        place, classes = self.view.place, len(self.counts)
+        width, height = place.width() / classes, place.height() / classes
+        return QRectF(place.left() + guess * width, place.top() + truth * height, width, height)
+
+    def _redraw(self) -> None:
+        if not self.counts.size:
+            return
+        right = np.eye(len(self.counts), dtype=bool)
+        mistakes = np.sqrt(self.counts * ~right / max(10, (self.counts * ~right).max()))
+        strengths = np.where(right, self.counts / np.maximum(1, self.counts.sum(axis=1)), -mistakes)
+        left = _TITLE + min(80, 10 + 7 * max(map(len, self._names)))
+        place = QRectF(self.view.viewport().rect()).adjusted(left, _TITLE + _NAMES, -1, -1)
+        self.view.show_pixels(theme.coloured(strengths, 1, "#f2a0a0", theme.CANVAS, "#b9b5f6"), place)
+
+    def _overlay(self, painter: QPainter) -> None:
+        if not self.counts.size:
+            return
+        place, first = self.view.place, self.cell(0, 0)
+        drawing.text(
+            painter, QRectF(place.left(), 0, place.width(), _TITLE), "guessed", theme.MUTED, 11, align=drawing.CENTRE
+        )
+        drawing.upright(painter, QRectF(0, place.top(), _TITLE, place.height()), "really is")
+        if first.height() >= 10:
+            size = min(11, int(first.height()) - 1)
+            for c, name in enumerate(self._names):
+                box = self.cell(c, c)
+                top, side = (
+                    QRectF(box.left(), _TITLE, box.width(), _NAMES),
+                    QRectF(_TITLE, box.top(), place.left() - _TITLE - 5, box.height()),
+                )
+                drawing.text(painter, top, name, theme.INK, size, True, drawing.CENTRE)
+                drawing.text(painter, side, name, theme.INK, size, True, drawing.RIGHT)
+            painter.setFont(theme.font(size))
+            for truth, guess in np.argwhere(self.counts).tolist():
+                painter.drawText(self.cell(truth, guess), drawing.CENTRE, str(self.counts[truth, guess]))
+        if self._chosen:
+            drawing.rounded(painter, self.cell(*self._chosen), 2, None, theme.INK, 1.6)
+
+    def _click(self, point: QPointF) -> None:
+        self.setFocus()
+        if cell := self.view.pixel_at(point):
+            self.picked.emit(*cell)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        moves = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+        if event.key() in moves and self.counts.size:
+            cell = np.add(self._chosen, moves[Qt.Key(event.key())]) if self._chosen else np.zeros(2, int)
+            self.picked.emit(*(cell % len(self.counts)).tolist())
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,117 @@
+"""Pictures with their labels, as many as there are: only those in sight are drawn, as one image."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QScrollBar, QWidget
+
+from neurowire.data.dataset import Array
+from neurowire.gui import drawing, theme
+from neurowire.gui.plots.panel import PictureView
+from neurowire.gui.widgets import row
+
+Labeller = Callable[[int], tuple[str, bool]]  # for a place in the list: its words, and whether it is a mistake
+_LABEL, _GAP, _NARROWEST = 17, 5, 56
+
+
+class Gallery(QWidget):
+    picked = Signal(int)  # a row of the data
+
+    def __init__(self, pictures: Array) -> None:
+        super().__init__()
+        self._pictures = pictures
+        self.rows: Array = np.zeros(0, int)
+        self.labels: list[tuple[str, bool]] = []  # of those in sight
+        self._labeller: Labeller = lambda place: ("", False)
+        self._current: int | None = None
+        self._columns, self._lines, self._side = 1, 1, 1
+        self._nothing = ""
+        self.view, self.bar = PictureView(self._overlay), QScrollBar()
+        self.setLayout(row(self.view, self.bar, spacing=0))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.view.resized.connect(self._redraw)
+        self.view.clicked.connect(self._click)
+        self.bar.valueChanged.connect(self._redraw)
+
+    def show_rows(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
+        self.rows, self._labeller, self._nothing = rows, labeller, nothing
+        self._redraw()
+
+    def mark(self, current: int | None) -> None:
+        self._current = current
+        self.view.viewport().update()
+
+    @property
+    def in_sight(self) -> Array:
+        return self.rows[self.bar.value() * self._columns :][: self._columns * self._lines]
+
+    def cell(self, place: int) -> QRectF:
+        """The frame of the picture that is in sight at `place`."""
+        line, column = divmod(place, self._columns)
+        return QRectF(1 + column * (self._side + _GAP), 1 + line * (self._side + _LABEL + 2), self._side, self._side)
+
+    def _redraw(self) -> None:
+        width, height = self.view.viewport().width() - 2, self.view.viewport().height() - 1
+        self._lines = max(1, round(height / (_NARROWEST + _LABEL)))
+        self._side = max(8, min(height // self._lines - _LABEL - 2, 96))
+        self._columns = max(1, (width + _GAP) // (self._side + _GAP))
+        self.bar.setRange(0, max(0, -(-len(self.rows) // self._columns) - self._lines))
+        self.bar.setPageStep(self._lines)
+        shown, first = self.in_sight, self.bar.value() * self._columns
+        self.labels = [self._labeller(first + place) for place in range(len(shown))]
+
+        sharpness = self.devicePixelRatioF()
+        sheet = np.zeros((round(max(1, height) * sharpness), round(max(1, width) * sharpness), 4), np.uint8)
+        if len(shown):
+            scale = (self._side - 6) * sharpness / max(self._pictures.shape[1:3])
+            down, across = (
+                (np.arange(max(1, int(size * scale))) / scale).astype(int) for size in self._pictures.shape[1:3]
+            )
+            tiles = drawing.as_rgba(self._pictures[shown]).view(np.uint32)[:, down][:, :, across].view(np.uint8)
+            for place, tile in enumerate(tiles):
+                centre = self.cell(place).center() * sharpness
+                target = sheet[int(centre.y() - len(down) / 2) :, int(centre.x() - len(across) / 2) :][
+                    : len(down), : len(across)
+                ]
+                target[...] = tile[: target.shape[0], : target.shape[1]]
+        self.view.show_pixels(sheet, QRectF(0, 0, max(1, width), max(1, height)))
+
+    def _overlay(self, painter: QPainter) -> None:
+        if not len(self.rows):
+            drawing.paragraph(painter, QRectF(self.view.viewport().rect()), self._nothing, theme.MUTED)
+        for place, (one, (words, wrong)) in enumerate(zip(self.in_sight, self.labels, strict=False)):
+            frame = self.cell(place)
+            edge = theme.ACCENT if one == self._current else theme.BAD if wrong else theme.LINE
+            drawing.rounded(
+                painter, frame.adjusted(0.5, 0.5, -0.5, -0.5), 5, None, edge, 1 if edge == theme.LINE else 2
+            )
+            under = QRectF(frame.left() - 2, frame.bottom(), frame.width() + 4, _LABEL)
+            drawing.text(painter, under, words, theme.BAD if wrong else theme.MUTED, 11, align=drawing.CENTRE)
+
+    def _click(self, point: QPointF) -> None:
+        self.setFocus()
+        for place, one in enumerate(self.in_sight):
+            if self.cell(place).adjusted(0, 0, 0, _LABEL).contains(point):
+                self.picked.emit(int(one))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.bar.setValue(self.bar.value() - round(event.angleDelta().y() / 120))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        moves = {
+            Qt.Key.Key_Left: -1,
+            Qt.Key.Key_Right: 1,
+            Qt.Key.Key_Up: -self._columns,
+            Qt.Key.Key_Down: self._columns,
+        }
+        if event.key() not in moves or not len(self.rows):
+            super().keyPressEvent(event)
+            return
+        found = np.flatnonzero(self.rows == self._current)
+        place = int(np.clip(found[0] + moves[Qt.Key(event.key())], 0, len(self.rows) - 1)) if len(found) else 0
+        line = place // self._columns
+        self.bar.setValue(min(line, max(self.bar.value(), line - self._lines + 1)))
+        self.picked.emit(int(self.rows[place]))

@@ -1,0 +1,92 @@
+"""The selected layer's weights, as a heatmap with its colour scale."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from neurowire.analysis.mosaics import Mosaic, WeightMap
+from neurowire.gui import drawing, theme
+from neurowire.gui.document import Document
+from neurowire.gui.plots.panel import Panel, PictureView
+from neurowire.gui.widgets import boxed, button, row
+
+_SCALE = (theme.AGAINST, "#f8f8fb", theme.FOR)
+_MARGIN = 16  # for a matrix's axis labels
+_FOOT = 38
+
+
+class WeightsPlot(Panel):
+    def __init__(self, document: Document) -> None:
+        self.view = PictureView(self._overlay)
+        self.previous = button("‹", lambda: self._turn(-1), "link")
+        self.next = button("›", lambda: self._turn(1), "link")
+        self.previous.setAccessibleName("Previous neurons")
+        self.next.setAccessibleName("Next neurons")
+        self._pager = boxed(row(self.previous, self.next, spacing=0))
+        super().__init__("Weights", self.view, self._pager)
+        self._document = document
+        self.map: WeightMap | None = None
+        self._mosaic: Mosaic | None = None
+        self._limit, self._pointer = 1.0, QPointF(-1, -1)
+        self._bar = drawing.image(theme.ramp(*_SCALE)[None])
+        self.view.resized.connect(self.redraw)
+        self.view.pointed.connect(self._point)
+
+    def _turn(self, by: int) -> None:
+        self._document.look(page=self._document.focus.page + by)
+
+    def _point(self, point: QPointF) -> None:
+        self._pointer = point
+        self.view.viewport().update()
+
+    @property
+    def reading(self) -> str:
+        """The weight under the cursor or, away from the weights, which of them are shown."""
+        if not (self.map and self._mosaic):
+            return ""
+        if (pixel := self.view.pixel_at(self._pointer)) and (found := self._mosaic.locate(*pixel)):
+            return self.map.describe(*found)
+        return self.map.extent
+
+    def redraw(self) -> None:
+        if not (pictures := self._document.pictures):
+            return
+        self.map = shown = pictures.weights
+        if shown is None or pictures.weights_node is None:
+            self.explain_empty("Wire a layer to the Input, and its weights will appear here.")
+            return
+        self.explain_empty(None)
+        name = self._document.network[pictures.weights_node].name
+        captions = {"pictures": f"what the neurons of {name} look for", "kernels": f"the kernels of {name}"}
+        self.caption.setText(captions.get(shown.kind, f"of {name}, a row for each neuron"))
+        self._pager.setVisible(len(shown.neurons) < shown.all_neurons)
+
+        box = QRectF(self.view.viewport().rect()).adjusted(0, 0, 0, -_FOOT)
+        if box.isEmpty():
+            return
+        self._mosaic, self._limit = Mosaic.fitted(shown.tiles, box.width() / box.height(), shown.channels), shown.limit
+        pixels = theme.coloured(self._mosaic.image(), self._limit, *_SCALE)
+        place = box.adjusted(_MARGIN, _MARGIN, 0, 0)
+        if shown.kind != "matrix":
+            place = QRectF(0, 0, pixels.shape[1], pixels.shape[0])
+            place.setSize(place.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            place.moveCenter(box.center())
+        self.view.show_pixels(pixels, place)
+
+    def _overlay(self, painter: QPainter) -> None:
+        if not self.map:
+            return
+        width, bottom, place = self.view.viewport().width(), self.view.viewport().height(), self.view.place
+        drawing.text(
+            painter, QRectF(0, bottom - _FOOT + 2, width, 18), self.reading, theme.MUTED, 11, align=drawing.CENTRE
+        )
+        bar = QRectF(width * 0.33, bottom - 13, width * 0.34, 9)
+        painter.drawImage(bar, self._bar)
+        left, right = (
+            QRectF(0, bottom - 18, bar.left() - 6, 18),
+            QRectF(bar.right() + 6, bottom - 18, bar.left() - 6, 18),
+        )
+        drawing.text(painter, left, f"against  −{self._limit:.2g}", theme.MUTED, 11, align=drawing.RIGHT)
+        drawing.text(painter, right, f"+{self._limit:.2g}  for", theme.MUTED, 11)
+        if self.map.kind == "matrix":
+            drawing.text(painter, QRectF(place.left(), 0, place.width(), _MARGIN - 2), "input →", theme.MUTED, 11)
+            drawing.upright(painter, QRectF(0, place.top(), _MARGIN - 2, place.height()), "← neuron", drawing.RIGHT)

@@ -1,0 +1,53 @@
+"""Redrawing live views. The window pulls at its own pace, so fast training cannot flood it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+TICK = 25  # milliseconds
+
+
+@dataclass
+class _View:
+    widget: QWidget
+    source: Callable[[], object]
+    redraw: Callable[[], None]
+    interval: float
+    shown: object = ...
+    at: float = 0
+
+
+class Refresher(QObject):
+    def __init__(self, parent: QObject, busy: Callable[[], bool]) -> None:
+        super().__init__(parent)
+        self._busy = busy
+        self._views: list[_View] = []
+        self._timer = QTimer(self, interval=TICK)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+
+    def follow(
+        self, widget: QWidget, source: Callable[[], object], redraw: Callable[[], None], interval: float = 0.2
+    ) -> None:
+        """Redraw a visible widget when `source` gives a new object: during training, once in `interval` at most."""
+        self._views.append(_View(widget, source, redraw, interval))
+
+    def stop(self) -> None:
+        self._timer.stop()
+
+    def _tick(self) -> None:
+        now, busy = time.perf_counter(), self._busy()
+        due = [
+            view
+            for view in self._views
+            if (not busy or now - view.at >= view.interval)
+            and view.widget.isVisible()
+            and view.source() is not view.shown
+        ]
+        # During training, one view a tick: the longest overdue.
+        for view in sorted(due, key=lambda view: view.at + view.interval)[: 1 if busy else None]:
+            view.shown, view.at = view.source(), now
+            view.redraw()

@@ -1,0 +1,166 @@
+"""The main window: the menus, and either the start page or an open project."""
+
+import functools
+import traceback
+from importlib.metadata import version
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
+
+from neurowire.gui.canvas.editing import Editing
+from neurowire.gui.chooser import Choice, Chooser
+from neurowire.gui.commands import CANVAS_MENU, COMMANDS, Command
+from neurowire.gui.document import Document
+from neurowire.gui.engine_thread import EngineThread
+from neurowire.gui.files import Files
+from neurowire.gui.start_page import StartPage
+from neurowire.gui.widgets import literal
+from neurowire.gui.workspace import Workspace
+from neurowire.project.project import Project
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.engine: EngineThread = EngineThread()
+        self.files: Files = Files(self)
+        self.workspace: Workspace | None = None
+        self.commands: dict[str, QAction] = {}
+        self._menus: dict[str, QMenu] = {}
+        for command in COMMANDS:
+            self._add(command)
+        self.start_page, self._pages = StartPage(), QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self.setCentralWidget(self._pages)
+        self.setMinimumSize(1024, 600)
+        self.resize(
+            self.screen().availableSize().boundedTo(self.size().scaled(1440, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
+        )
+        self.start_page.example_chosen.connect(
+            lambda name: self.files.load(functools.partial(Project.from_example, name))
+        )
+        self.start_page.blank_chosen.connect(self.commands["new"].trigger)
+        self.start_page.file_chosen.connect(self.files.open)
+        self.engine.failed.connect(self._engine_failed)
+        self.engine.start()
+        self.show_project(None)
+
+    @property
+    def work(self) -> Workspace:
+        """For commands that are enabled only while a project is open."""
+        assert self.workspace
+        return self.workspace
+
+    @property
+    def editing(self) -> Editing:
+        return self.work.canvas.editing
+
+    def show_project(self, project: Project | None) -> None:
+        if old := self.workspace:
+            self.workspace, engine = None, self.engine
+            engine.send(lambda: setattr(engine, "live", None))
+            old.refresher.stop()
+            self._pages.removeWidget(old)
+            old.deleteLater()
+        if project:
+            document = Document(project, self.engine)
+            work = self.workspace = Workspace(document, self.commands)
+            document.setParent(work)
+            self._pages.setCurrentIndex(self._pages.addWidget(work))
+            work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
+            work.canvas.menu_requested.connect(self._canvas_menu)
+            work.canvas.setFocus()
+            for signal in (document.selection_changed, document.settings_changed, document.undo_stack.indexChanged):
+                signal.connect(self.refresh)
+            work.refresher.follow(work, lambda: document.is_modified, self.refresh)
+        else:
+            self.start_page.show_recent(self.files.recent())
+        self.refresh()
+
+    def refresh(self) -> None:
+        document = self.workspace.document if self.workspace else None
+        for command in COMMANDS:
+            self.commands[command.name].setEnabled(not command.needs or bool(document and command.needs(document)))
+        if not document:
+            self.setWindowTitle("Neurowire")
+            return
+        self.commands["undo"].setText(f"&Undo {literal(document.undo_stack.undoText())}".strip())
+        self.commands["redo"].setText(f"&Redo {literal(document.undo_stack.redoText())}".strip())
+        self.setWindowTitle(f"{document.path.name if document.path else document.title}[*] – Neurowire")
+        self.setWindowModified(document.is_modified)
+        self.work.top_bar.refresh()
+
+    def _add(self, command: Command) -> None:
+        action = self.commands[command.name] = QAction(command.text, self)
+        keys = [
+            QKeySequence.keyBindings(k) if isinstance(k, QKeySequence.StandardKey) else [QKeySequence(k)]
+            for k in command.keys
+        ]
+        action.setShortcuts(list({key.toString(): key for some in keys for key in some}.values()))
+        action.setToolTip(command.explanation)
+        if command.on_canvas:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(functools.partial(self._run, command))
+        menu = self._menu(command.menu)
+        if command.starts_group:
+            menu.addSeparator()
+        menu.addAction(action)
+
+    def _menu(self, path: str) -> QMenu:
+        if path not in self._menus:
+            parent, _, title = path.rpartition("/")
+            self._menus[path] = (self._menu(parent) if parent else self.menuBar()).addMenu(title)
+        return self._menus[path]
+
+    def _run(self, command: Command, checked: bool = False) -> None:
+        self._commit_typing()
+        command.run(self)
+
+    def _commit_typing(self) -> None:
+        """A value that has been typed but not yet entered counts, whatever comes next."""
+        if isinstance(field := QApplication.focusWidget(), QAbstractSpinBox):
+            field.interpretText()
+        elif self.workspace and field is self.workspace.inspector.name:
+            self.workspace.inspector.name.editingFinished.emit()
+
+    def _canvas_menu(self, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self.commands[name] for name in CANVAS_MENU if self.commands[name].isEnabled()])
+        menu.popup(at)
+
+    def search_commands(self) -> None:
+        choices = []
+        for command in COMMANDS:
+            if (action := self.commands[command.name]).isEnabled() and command.name != "search":
+                keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+                words = action.iconText() + (f"   ({keys})" if keys else "")
+                choices.append(Choice(words, action.trigger, f"{command.menu.replace('&', '')} {command.explanation}"))
+        Chooser(self, "Search commands", choices, self.mapToGlobal(QPoint(self.width() - 374, 30)), 360)
+
+    def about(self) -> None:
+        QMessageBox.about(
+            self,
+            "About Neurowire",
+            f"Neurowire {version('neurowire')}, under the MIT licence.\n\n"
+            "MNIST is by Yann LeCun and Corinna Cortes, under CC BY-SA 3.0.",
+        )
+
+    def open_soon(self, name: str) -> None:
+        """Open a file or an example once the window is up."""
+        QTimer.singleShot(0, self, lambda: self.files.load(functools.partial(Project.named, name)))
+
+    def _engine_failed(self, error: Exception) -> None:
+        traceback.print_exception(error)
+        if self.workspace:
+            self.workspace.banner.say(
+                f"Something went wrong in the engine, and training has stopped. You can still save. ({error!r})"
+            )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._commit_typing()
+        event.setAccepted(self.files.may_leave())
+        if event.isAccepted():
+            self.show_project(None)
+            self.engine.stop()
