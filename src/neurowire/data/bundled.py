@@ -26,4 +26,8 @@ def mnist() -> Dataset:
     return Dataset(both("images-idx3"), {LABEL: both("labels-idx1")}, split, "MNIST", "digit", "mnist")
 
 
+def credits() -> str:
+    return (_FOLDER / "CREDITS.txt").read_text("utf-8")
+
+
 BUNDLED: dict[str, Callable[[], Dataset]] = {"mnist": mnist}

@@ -42,7 +42,7 @@ def run(name: str | None) -> int:
     prepare(app)
     window = Window()
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    window.show()
+    window.showMaximized() if window.width() < 1440 else window.show()
     if name:
         window.open_soon(name)
     return app.exec()

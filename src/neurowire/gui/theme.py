@@ -18,6 +18,8 @@ INPUT, OUTPUT = "#0d8a80", "#be1871"
 BAD, BAD_PALE, NOTE, NOTE_PALE = "#c81e1e", "#fdeeee", "#8a5a00", "#fff6e0"
 AGAINST, FOR = "#e8710f", "#2563eb"  # a weight's sign, everywhere; the pair is safe for colour-blind eyes
 
+WEIGHT_SCALE = AGAINST, "#f8f8fb", FOR
+
 _ICONS = Path(str(files("neurowire_resources") / "icons"))
 
 
@@ -118,9 +120,11 @@ QMenuBar {{ background: {PAPER}; padding: 2px 6px; }}
 QMenuBar::item {{ padding: 4px 10px; border-radius: 4px; }}
 QMenuBar::item:selected {{ background: {ACCENT_PALE}; }}
 QScrollBar:vertical {{ background: {PAPER}; width: 10px; margin: 0; }}
-QScrollBar::handle:vertical {{ background: #c5cad8; border-radius: 3px; min-height: 24px; margin: 2px; }}
+QScrollBar:horizontal {{ background: {PAPER}; height: 10px; margin: 0; }}
+QScrollBar::handle {{ background: #c5cad8; border-radius: 3px; min-height: 24px; margin: 2px; }}
+QScrollBar::handle:horizontal {{ min-height: 0; min-width: 24px; }}
 QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{ background: none;
-    height: 0; }}
+    height: 0; width: 0; }}
 QToolTip {{ background: {INK}; color: {PAPER}; border: none; padding: 5px; }}
 QWidget#start {{ background: {CANVAS}; }}
 """

@@ -4,10 +4,11 @@ import functools
 import traceback
 from importlib.metadata import version
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
+from neurowire.data import bundled
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.chooser import Choice, Chooser
 from neurowire.gui.commands import CANVAS_MENU, COMMANDS, Command
@@ -34,9 +35,7 @@ class Window(QMainWindow):
         self._pages.addWidget(self.start_page)
         self.setCentralWidget(self._pages)
         self.setMinimumSize(1024, 600)
-        self.resize(
-            self.screen().availableSize().boundedTo(self.size().scaled(1440, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
+        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() * 0.9))
         self.start_page.example_chosen.connect(
             lambda name: self.files.load(functools.partial(Project.from_example, name))
         )
@@ -143,8 +142,7 @@ class Window(QMainWindow):
         QMessageBox.about(
             self,
             "About Neurowire",
-            f"Neurowire {version('neurowire')}, under the MIT licence.\n\n"
-            "MNIST is by Yann LeCun and Corinna Cortes, under CC BY-SA 3.0.",
+            f"Neurowire {version('neurowire')}, under the MIT licence.\n\n" + bundled.credits(),
         )
 
     def open_soon(self, name: str) -> None:

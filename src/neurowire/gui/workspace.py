@@ -43,6 +43,7 @@ class Workspace(QWidget):
         )
         self.tabs, self.totals = QTabWidget(), label(role="muted")
         self._error: NeurowireError | None = None
+        self._usual_sizes: list[int] = []
         self._lay_out()
 
         self.blocks.list.carried.connect(self.canvas.carry)
@@ -50,11 +51,13 @@ class Workspace(QWidget):
         self.canvas.rename_requested.connect(self.inspector.start_renaming)
         self.inspector.name.returnPressed.connect(self.canvas.setFocus)
         self.canvas.zoomed.connect(self._show_totals)
+        self.tabs.currentChanged.connect(self._make_room)
         document.complained.connect(self.banner.say)
         document.network_changed.connect(self._edited)
         self.refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
         self.refresher.follow(self.canvas, lambda: document.pictures, self.canvas.board.show_pictures)
         self._edited()
+        document.select([node for node, owned in document.lowered.parameters.items() if owned][:1])
 
     def _lay_out(self) -> None:
         tabs = {
@@ -82,6 +85,16 @@ class Workspace(QWidget):
         self.setLayout(
             column(self.top_bar, rule(), (row((self._splitter, 1), rule(True), side, spacing=0), 1), spacing=0)
         )
+
+    def _make_room(self) -> None:
+        """The Data tab borrows height from the canvas while it shows."""
+        above, below = sizes = self._splitter.sizes()
+        if self.tabs.currentWidget() is self.data_tab and below < DataTab.HEIGHT:
+            self._usual_sizes = sizes
+            self._splitter.setSizes([above + below - DataTab.HEIGHT, DataTab.HEIGHT])
+        elif self._usual_sizes:
+            self._splitter.setSizes(self._usual_sizes)
+            self._usual_sizes = []
 
     def train_or_pause(self) -> None:
         if self._is_ready() or self.document.status.running:

@@ -37,7 +37,10 @@ class Curves:
 
     def with_validation(self, point: Array) -> "Curves":
         points = self.validation
-        if len(points) and points[-1, 0] == point[0]:
+        # An edit changes the score without any training. The point that training reached stays, and the latest.
+        if len(points) > 1 and points[-2, 0] == point[0]:
+            points = points[:-1]
+        if len(points) and (np.array_equal(points[-1], point, equal_nan=True) or point[0] == 0):
             points = points[:-1]
         if len(points) >= MOST_POINTS:  # drop the points that are closest to their neighbours
             gaps = points[2:, 0] - points[:-2, 0]
@@ -52,7 +55,7 @@ class Curves:
     def validation_points(self, points: int) -> Array:
         """About `points` rows at most, with the first and the last."""
         count = len(self.validation)
-        return self.validation[np.unique(np.linspace(0, count - 1, min(points, count)).astype(int))]
+        return self.validation.take(np.linspace(0, count - 1, min(points, count)).astype(int), axis=0)
 
 
 def losses(points: Array) -> Array:

@@ -23,7 +23,7 @@ from neurowire.gui.widgets import label
 from neurowire.network.layer import Layer
 
 SMALLEST, LARGEST = 0.08, 3.0
-_EMPTY = "Drag an Input here from the list on the left, then some layers and an Output.\nDrag between their dots to wire them."
+_EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
 
 class Canvas(QGraphicsView):
@@ -72,6 +72,10 @@ class Canvas(QGraphicsView):
     def centre(self) -> QPointF:
         return self.mapToScene(self.viewport().rect().center())
 
+    @property
+    def _in_sight(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
     def pan(self, pixels: QPointF) -> None:
         self._fitted = False
         for bar, by in ((self.horizontalScrollBar(), pixels.x()), (self.verticalScrollBar(), pixels.y())):
@@ -93,8 +97,7 @@ class Canvas(QGraphicsView):
     def reveal(self, pushed: bool = False) -> None:
         """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
         self.setFocus()
-        in_sight = self.mapToScene(self.viewport().rect()).boundingRect()
-        if pushed and len(self.board.nodes) < 16 and not in_sight.contains(self.board.itemsBoundingRect()):
+        if pushed and len(self.board.nodes) < 16 and not self._in_sight.contains(self.board.itemsBoundingRect()):
             self.fit()
         for node in self.document.selected_nodes[-1:]:
             self.ensureVisible(self.board.nodes[node.id], 8, 8)
@@ -201,7 +204,8 @@ class Canvas(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._fitted:
+        box = self.board.itemsBoundingRect()
+        if self._fitted or (box.height() * self.zoom <= event.oldSize().height() and not self._in_sight.contains(box)):
             self.fit()
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:

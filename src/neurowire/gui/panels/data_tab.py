@@ -14,6 +14,8 @@ from neurowire.gui.widgets import Switch, row, rule
 
 
 class DataTab(QWidget):
+    HEIGHT = 364  # what it takes to read 28 rows of pixels
+
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
         self._document, self._target = document, document.preparation.targets[0]
@@ -25,7 +27,7 @@ class DataTab(QWidget):
         self._examples, self._counts = Panel("Examples", self.gallery, self.switch), Panel("Classes", self._plot)
         self._numbers = Panel("Pixels" if len(document.preparation.shape) == 3 else "Numbers", self.table)
         self.setLayout(
-            row((self._examples, 32), rule(True), (self._counts, 20), rule(True), (self._numbers, 54), spacing=0)
+            row((self._examples, 29), rule(True), (self._counts, 19), rule(True), (self._numbers, 55), spacing=0)
         )
         self.switch.chosen.connect(self._show_part)
         self.gallery.picked.connect(document.show_example)
@@ -43,8 +45,8 @@ class DataTab(QWidget):
             self.gallery.bar.setValue(0)
             self.gallery.show_rows(rows, lambda place: (str(labels[place]), False), "There are none.")
         else:
-            self._examples.explain_empty("The gallery is for pictures. Step through the examples on the Input block.")
-            self.switch.setEnabled(True)
+            words = "The gallery is for pictures. Step through the examples on the Input block."
+            self._examples.explain_empty(words, keep_tools=True)
         if not self._target.classes:
             self._counts.explain_empty("The target is a number, so there are no classes to count.")
             return

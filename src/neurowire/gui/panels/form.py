@@ -27,7 +27,7 @@ class NumberBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return float(text.replace(",", ".").replace("−", "-"))
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         try:
             good = self.minimum() <= self.valueFromText(text) <= self.maximum()
         except ValueError:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from neurowire.gui.document import Document
 from neurowire.gui.widgets import Caption, action_button, row
@@ -16,6 +16,7 @@ class TopBar(QWidget):
         super().__init__()
         self._document = document
         self.title = Caption(role="title")
+        self.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.title.setFixedWidth(170)
         self.train = action_button(actions["train"], "primary")
         self.train.setFixedWidth(108)

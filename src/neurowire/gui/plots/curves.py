@@ -77,7 +77,8 @@ class CurvesPlot(Panel):
         low, high = (0, _round_up(seen.max() * 1.1)) if loss else (max(0, 100 - _round_up(100 - seen.min())), 100)
         if (ranges := (_round_up(end), low, high)) != self._ranges:
             self._ranges = ranges
-            self.plot.setRange(xRange=(0, ranges[0]), yRange=(low, high), padding=0.03)
+            self.plot.setRange(xRange=(0, ranges[0]), padding=0.03)
+            self.plot.setRange(yRange=(low, high), padding=0.06)
 
 
 def _round_up(number: float) -> float:

@@ -31,6 +31,7 @@ class Gallery(QWidget):
         self.view, self.bar = PictureView(self._overlay), QScrollBar()
         self.setLayout(row(self.view, self.bar, spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.view.setToolTip("Click one to send it through the canvas.")
         self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.view.resized.connect(self._redraw)
         self.view.clicked.connect(self._click)

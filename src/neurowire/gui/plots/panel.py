@@ -6,11 +6,11 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from neurowire.data.dataset import Array
 from neurowire.gui import theme
-from neurowire.gui.widgets import Caption, column, label, row
+from neurowire.gui.widgets import Caption, boxed, column, label, row
 
 
 class Panel(QWidget):
@@ -22,22 +22,23 @@ class Panel(QWidget):
             label(role="muted", wrap=True),
         )
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages, self._tools = QStackedWidget(), tools
+        self._pages, self._tools = QStackedWidget(), boxed(row(*tools))
         self._pages.addWidget(body)
         self._pages.addWidget(self.empty)
         self.heading.setFixedHeight(24)
         body.setAccessibleName(title)
         self.setLayout(
-            column(row(self.heading, (self.caption, 1), *tools), (self._pages, 1), spacing=2, margins=(14, 6, 10, 6))
+            column(
+                row(self.heading, (self.caption, 1), self._tools), (self._pages, 1), spacing=2, margins=(14, 6, 10, 6)
+            )
         )
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
-    def explain_empty(self, words: str | None) -> None:
+    def explain_empty(self, words: str | None, keep_tools: bool = False) -> None:
         """None shows the plot again."""
         self._pages.setCurrentIndex(words is not None)
         self.empty.setText(words or "")
-        for tool in self._tools:
-            tool.setEnabled(words is None)
+        self._tools.setVisible(words is None or keep_tools)
         if words:
             self.caption.setText("")
 
@@ -51,13 +52,13 @@ def plot_widget(across: str, up: str) -> Any:
         axis = plot.getAxis(side)
         axis.setPen(theme.LINE)
         axis.setTextPen(theme.MUTED)
-        axis.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0)
+        axis.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, hideOverlappingLabels=False)
         axis.enableAutoSIPrefix(False)
         axis.setLabel(words, color=theme.MUTED, **{"font-size": "11px"})
     return plot
 
 
-class PictureView(QGraphicsView):
+class PictureView(pg.GraphicsView):  # type: ignore[misc]
     """One pyqtgraph image, placed in the widget's own pixels, with whatever `overlay` draws on top."""
 
     resized = Signal()
@@ -65,17 +66,12 @@ class PictureView(QGraphicsView):
     clicked = Signal(QPointF)
 
     def __init__(self, overlay: Callable[[QPainter], None]) -> None:
-        self._scene = QGraphicsScene()
-        super().__init__(self._scene)
+        super().__init__(background=theme.PAPER)
         self._overlay = overlay
         self.item = pg.ImageItem(axisOrder="row-major")
-        self._scene.addItem(self.item)
+        self.addItem(self.item)
         self.place = QRectF()
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.viewport().setMouseTracking(True)
 
     def show_pixels(self, pixels: Array, place: QRectF) -> None:
         self.place = place
@@ -95,7 +91,7 @@ class PictureView(QGraphicsView):
         self._overlay(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setSceneRect(QRectF(self.viewport().rect()))
+        super().resizeEvent(event)
         self.resized.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -66,4 +66,4 @@ class PixelTable(QTableView):
             numbers, room = self._numbers.numbers, self.maximumViewportSize()
             narrowest = 19 if numbers.dtype.itemsize == 1 else 48
             self.horizontalHeader().setDefaultSectionSize(max(narrowest, min(64, room.width() // numbers.shape[1])))
-            self.verticalHeader().setDefaultSectionSize(max(8, min(28, room.height() // numbers.shape[0])))
+            self.verticalHeader().setDefaultSectionSize(max(10, min(28, room.height() // numbers.shape[0])))

@@ -69,4 +69,4 @@ class PredictionsPlot(Panel):
                 if isinstance(self.choice, tuple)
                 else ""
             )
-            self.caption.setText(f"{len(places):,} of {len(predictions.rows):,}{cell}. Click one to send it through.")
+            self.caption.setText(f"{len(places):,} of {len(predictions.rows):,}{cell}")

@@ -9,7 +9,6 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, PictureView
 from neurowire.gui.widgets import boxed, button, row
 
-_SCALE = (theme.AGAINST, "#f8f8fb", theme.FOR)
 _MARGIN = 16  # for a matrix's axis labels
 _FOOT = 38
 
@@ -27,7 +26,7 @@ class WeightsPlot(Panel):
         self.map: WeightMap | None = None
         self._mosaic: Mosaic | None = None
         self._limit, self._pointer = 1.0, QPointF(-1, -1)
-        self._bar = drawing.image(theme.ramp(*_SCALE)[None])
+        self._bar = drawing.image(theme.ramp(*theme.WEIGHT_SCALE)[None])
         self.view.resized.connect(self.redraw)
         self.view.pointed.connect(self._point)
 
@@ -64,7 +63,7 @@ class WeightsPlot(Panel):
         if box.isEmpty():
             return
         self._mosaic, self._limit = Mosaic.fitted(shown.tiles, box.width() / box.height(), shown.channels), shown.limit
-        pixels = theme.coloured(self._mosaic.image(), self._limit, *_SCALE)
+        pixels = theme.coloured(self._mosaic.image(), self._limit, *theme.WEIGHT_SCALE)
         place = box.adjusted(_MARGIN, _MARGIN, 0, 0)
         if shown.kind != "matrix":
             place = QRectF(0, 0, pixels.shape[1], pixels.shape[0])

@@ -1,0 +1,114 @@
+"""Set up what is missing, then do one job. It needs only Python 3.11 or newer.
+
+python dev.py run [ARGS]          run `neurowire ARGS`
+python dev.py test [ARGS]         lint, type-check and test; with ARGS, only `pytest ARGS`
+python dev.py compare             test against PyTorch, which it installs
+python dev.py bench NAME [ARGS]   run benchmarks/NAME.py; this installs PyTorch too
+python dev.py package             build the app into dist/
+python dev.py lock                pin the newest versions in requirements/
+"""
+
+import ctypes.util
+import hashlib
+import importlib.util
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+# What Qt loads on Linux, and the Debian package that holds it.
+LIBRARIES = {
+    "EGL": "libegl1",
+    "GL": "libgl1",
+    "X11-xcb": "libx11-xcb1",
+    "dbus-1": "libdbus-1-3",
+    "fontconfig": "fontconfig",
+    "glib-2.0": "libglib2.0-0",
+    "xkbcommon-x11": "libxkbcommon-x11-0",
+    **{f"xcb-{part}": f"libxcb-{part}0" for part in ("cursor", "image", "randr", "render-util", "shape", "xfixes")},
+    **{f"xcb-{part}": f"libxcb-{part}1" for part in ("keysyms", "sync", "xkb")},
+    "xcb-icccm": "libxcb-icccm4",
+}
+
+
+def call(*command: object, cwd: Path | None = ROOT, quiet: bool = False) -> None:
+    """`quiet` sends output to standard error, so that set-up never mixes with a command's results."""
+    if status := subprocess.call([str(part) for part in command], cwd=cwd, stdout=sys.stderr if quiet else None):
+        sys.exit(status)
+
+
+def install_system_libraries() -> None:
+    missing = {name: package for name, package in LIBRARIES.items() if not ctypes.util.find_library(name)}
+    packages = [*missing.values(), *([] if importlib.util.find_spec("ensurepip") else ["python3-venv"])]
+    if packages and shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
+        apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+        print("Installing", *packages, file=sys.stderr)
+        call(*apt, "update", "-qq", quiet=True)
+        call(*apt, "install", "-y", "-qq", "--no-install-recommends", *packages, quiet=True)
+    elif missing:
+        print("The window needs these system libraries:", *(f"lib{name}" for name in missing), file=sys.stderr)
+
+
+def set_up(*groups: str) -> None:
+    for group in ("run", *groups):
+        pins, stamp = ROOT / "requirements" / f"{group}.txt", VENV / f"{group}.installed"
+        state = hashlib.sha256(pins.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+        if stamp.exists() and stamp.read_text() == state:
+            continue
+        if group == "run" and sys.platform == "linux":
+            install_system_libraries()
+        if not shutil.which("pip", path=BIN):
+            call(sys.executable, "-m", "venv", VENV)
+        print(f"Installing {pins.relative_to(ROOT)} into .venv", file=sys.stderr)
+        project = ["--editable", ROOT] if group == "run" else []
+        call(BIN / "python", "-m", "pip", "install", "--quiet", "--requirement", pins, *project, quiet=True)
+        stamp.write_text(state)
+
+
+def main(job: str = "", *arguments: str) -> None:
+    if job == "run":
+        set_up()
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the command, which saves before it stops
+        call(BIN / "neurowire", *arguments, cwd=None)
+    elif job == "test":
+        set_up("dev")
+        checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
+        for tool, *options in [*([] if arguments else checks), ["pytest", *arguments]]:
+            call(BIN / tool, *options)
+    elif job == "compare":
+        set_up("dev", "reference")
+        call(BIN / "pytest", "tests/reference", *arguments)
+    elif job == "bench" and arguments:
+        set_up("dev", "reference")
+        call(BIN / "python", f"benchmarks/{arguments[0]}.py", *arguments[1:])
+    elif job == "package":
+        set_up("dev")
+        call(BIN / "pyinstaller", "--noconfirm", "packaging/neurowire.spec")
+    elif job == "lock":
+        set_up("dev")
+        pin = [
+            BIN / "uv",
+            "pip",
+            "compile",
+            "--universal",
+            "--python-version=3.11",
+            "--no-header",
+            "--no-annotate",
+            "-q",
+        ]
+        call(*pin, "pyproject.toml", "--upgrade", "-o", "requirements/run.txt")
+        call(*pin, "--group=dev", "--upgrade", "-c", "requirements/run.txt", "-o", "requirements/dev.txt")
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Neurowire needs Python 3.11 or newer.")
+    main(*sys.argv[1:])

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from samples import CASES, case
+
+from neurowire.engine import cuts
+from neurowire.engine.optimizers import Optimizer
+from neurowire.engine.recording import Recording
+from neurowire.engine.values import FlatWeights
+from neurowire.network.layer import LAYERS
+from neurowire.training.loop import prepared
+
+
+class Descent:
+    """Plain gradient descent on one batch: a step at rate 1 moves the weights by exactly the gradient."""
+
+    def __init__(self, project, dtype, batch):
+        model = project.model
+        self.weights, self.rows = FlatWeights(model.weights.starts, dtype), np.arange(batch)
+        self.weights.vector[:] = model.weights.vector
+        data = {k: v.astype(dtype) if v.dtype.kind == "f" else v for k, v in prepared(project.data, model).items()}
+        losses = [answer.loss for answer in model.lowered.answers]
+        self.recording = Recording(losses, self.weights, data, batch, 1, Optimizer("sgd", self.weights, momentum=0))
+
+    def loss(self, rate=0):
+        return sum(float(losses.mean()) for losses in self.recording.run(self.rows, np.array([rate])))
+
+    def gradient(self):
+        before = self.weights.vector.copy()
+        self.loss(rate=1)
+        gradient, self.weights.vector[:] = before - self.weights.vector, before
+        return gradient
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_gradient_agrees_with_finite_differences(name):
+    descent = Descent(case(name)[0], np.float64, batch=3)
+    gradient, nudge = descent.gradient(), 1e-6
+    for weight in descent.weights.starts:
+        values, measured = descent.weights[weight].reshape(-1), []
+        for place, value in enumerate(values.copy()):
+            values[place] = value + nudge
+            above = descent.loss()
+            values[place] = value - nudge
+            measured.append((above - descent.loss()) / (2 * nudge))
+            values[place] = value
+        assert np.abs(measured).max() > 1e-5, "this weight does not matter, so the case checks nothing"
+        np.testing.assert_allclose(descent.weights.part(gradient, weight).ravel(), measured, rtol=1e-5, atol=1e-8)
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("batch", [1, 19, 70])
+def test_compiled_pieces_on_threads_give_the_gradient_of_plain_python(name, batch, monkeypatch):
+    project = case(name, rows=70)[0]
+    expected = Descent(project, np.float64, batch).gradient()
+    monkeypatch.setattr(cuts, "WORTH_SHARING", 0)
+    monkeypatch.setattr(cuts, "SPAN", 32)
+    compiled = Descent(project, np.float32, batch).gradient()
+    if name == "dropout" and batch > cuts.EXAMPLES:  # which places drop depends on the cuts
+        expected = Descent(project, np.float64, batch).gradient()
+    np.testing.assert_allclose(compiled, expected, rtol=1e-4, atol=3e-6)
+
+
+def test_the_cases_cover_every_registered_layer():
+    assert {type(node.layer) for name in CASES for node in case(name)[0].network.nodes} == set(LAYERS.values())

@@ -1,0 +1,36 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+from user import User
+
+from neurowire.gui import theme
+from neurowire.gui.window import Window
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    qapp.setOrganizationName("Neurowire tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    theme.apply(qapp)
+
+
+@pytest.fixture
+def user(qtbot, themed, tmp_path):
+    """Someone at a real window. As in the app, the collector never runs on the engine's thread."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    gc.disable()
+    window = Window()
+    window.resize(1366, 745)
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    yield User(window, qtbot)
+    window.show_project(None)
+    window.close()
+    assert window.engine.isFinished()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()

@@ -1,0 +1,71 @@
+"""Small networks and data that many tests share."""
+
+import numpy as np
+
+import neurowire as nw
+from neurowire import edits
+
+
+def table(rows=120, features=5, classes=3, seed=0):
+    random = np.random.default_rng(seed)
+    x = random.standard_normal((rows, features))
+    return x, (x @ random.standard_normal((features, classes))).argmax(axis=1)
+
+
+def small_project(hidden=None, **options):
+    return nw.Project.from_arrays(*table(), [nw.Dense(8)] if hidden is None else hidden, **options)
+
+
+def same_weights(a, b):
+    a, b = (one.get_weights() if isinstance(one, nw.Project) else one for one in (a, b))
+    return a.keys() == b.keys() and all(np.array_equal(a[name], b[name]) for name in a)
+
+
+def _branching(network):
+    """Input feeds two convolutions. They join at the pooling, and one also skips ahead to the Output."""
+    network = edits.add(network, nw.Conv2D(2, 1, activation="sigmoid"), "Side")
+    for source, target in [("Input", "Side"), ("Side", "Max pooling"), ("Side", "Output")]:
+        network = edits.connect(network, source, target)
+    return network
+
+
+# name: (one example's shape, the classes or 0 for two numbers, hidden layers, the Output, a further edit)
+CASES = {
+    "no hidden layer": ((4,), 3, [], nw.Output(), None),
+    "yes or no": ((4,), 2, [nw.Dense(5, "tanh")], nw.Output(), None),
+    "two classes by softmax": ((4,), 2, [nw.Dense(5, "sigmoid")], nw.Output("softmax"), None),
+    "a sigmoid for each class": ((4,), 3, [nw.Dense(5, "relu")], nw.Output("sigmoid"), None),
+    "softmax with squared error": ((4,), 3, [nw.Dense(4, "softmax")], nw.Output(loss="mean_squared_error"), None),
+    "numbers": ((3,), 0, [nw.Dense(17, "linear"), nw.Dense(9, "relu")], nw.Output(), None),
+    "sequence": ((4, 3), 3, [nw.Dense(5, "tanh"), nw.Dense(2, "softmax")], nw.Output(), None),
+    "colour picture, flattened": ((3, 4, 3), 3, [nw.Dense(4, "tanh")], nw.Output(), None),
+    "convolutions": (
+        (9, 7, 2),
+        3,
+        [nw.Conv2D(3, 3, "same"), nw.MaxPool2D(), nw.Conv2D(2, 2, activation="tanh"), nw.Dense(4, "tanh")],
+        nw.Output(),
+        None,
+    ),
+    "even kernel, wide pool": (
+        (7, 8, 1),
+        2,
+        [nw.Conv2D(2, 1, activation="linear"), nw.Conv2D(3, 4, "same", "softmax"), nw.MaxPool2D(3)],
+        nw.Output(),
+        None,
+    ),
+    "branches": ((4, 4, 2), 3, [nw.Conv2D(2, 3, "same", "tanh"), nw.MaxPool2D()], nw.Output(), _branching),
+    "dropout": ((4,), 3, [nw.Dense(6, "tanh"), nw.Dropout(0.4), nw.Dense(3, "tanh")], nw.Output(), None),
+}
+
+
+def case(name, rows=23):
+    shape, classes, hidden, output, edit = CASES[name]
+    random = np.random.default_rng(1)
+    x = random.standard_normal((rows, *shape))
+    y = np.arange(rows) % classes if classes else random.standard_normal((rows, 2))
+    project = nw.Project.from_arrays(x, y, hidden, validation=0, test=0, output=output)
+    if edit:
+        project.network = edit(project.network)
+    weights = project.get_weights()  # biases start at 0, where a mistake in them could hide
+    project.set_weights({n: random.uniform(-0.3, 0.3, w.shape) for n, w in weights.items() if n.endswith("bias")})
+    return project, x, y
