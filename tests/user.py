@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE = 90_000  # milliseconds: the first test may have to compile the kernels
+PATIENCE = 60_000  # milliseconds: the first test may have to compile the kernels
 
 
 class User:

@@ -4,7 +4,7 @@ import math
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
 
 from neurowire.data.dataset import Array, Dataset
 from neurowire.errors import DataError
@@ -62,7 +62,7 @@ class Target(Record):
     """What to predict: one of some classes, or numbers."""
 
     name: str
-    classes: tuple[bool, ...] | tuple[int, ...] | tuple[str, ...] = Field((), max_length=MOST_CLASSES)
+    classes: tuple[StrictBool, ...] | tuple[StrictInt, ...] | tuple[str, ...] = Field((), max_length=MOST_CLASSES)
     scaling: Scaling | None = None
 
     @model_validator(mode="after")

@@ -34,11 +34,11 @@ def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
 def cut_weights(weights: FlatWeights, learning: Container[Weight], pieces: int) -> list[list[Span]]:
     """For each piece of the update, its spans of the weights that are `learning`."""
     spans: list[Span] = []
-    filled = SPAN
-    for weight in weights.starts:
+    filled, end = SPAN, 0
+    for weight, start in weights.starts.items():
         if weight not in learning:
-            filled = SPAN
             continue
+        filled, end = filled if start == end else SPAN, start + weight.size  # a span has no gaps
         width = weight.shape[-1]
         height, stride = weight.size // width, max(1, SPAN // width // 8) * 8
         for row in range(0, height, stride):

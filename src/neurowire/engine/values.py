@@ -81,8 +81,9 @@ class FlatWeights:
         self.starts: dict[Weight, int] = {}
         size = 0
         for weight in weights:
-            self.starts[weight] = size
-            size += -(-weight.size // 16) * 16  # each starts on a cache line
+            self.starts[weight] = size + (-size % 16 if weight.size > 1024 else 0)  # large ones on a cache line
+            size = self.starts[weight] + weight.size
+        size += -size % 16
         # The rows after the first are for an optimiser's memories, and take no space until they are written.
         self.rows = zeros((3, size), dtype)
         self.vector = self.rows[0]

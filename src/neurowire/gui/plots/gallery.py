@@ -35,6 +35,7 @@ class Gallery(QWidget):
         self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.view.resized.connect(self._redraw)
         self.view.clicked.connect(self._click)
+        self.picked.connect(self.mark)
         self.bar.valueChanged.connect(self._redraw)
 
     def show_rows(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
