@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
-from PySide6.QtCore import QMimeData, QPointF
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from neurowire.errors import NeurowireError
@@ -18,7 +18,6 @@ from neurowire.network.layer import Layer
 if TYPE_CHECKING:
     from neurowire.gui.canvas.view import Canvas
 
-CLIPBOARD_TYPE = "application/x-neurowire-blocks"
 NUDGE = 24
 
 
@@ -137,18 +136,16 @@ class Editing:
         return edits.excerpt(self.document.network, [node.id for node in self.document.selected_nodes])
 
     def copy(self) -> None:
-        content = QMimeData()
-        content.setData(CLIPBOARD_TYPE, self._excerpt().model_dump_json().encode())
-        QApplication.clipboard().setMimeData(content)
+        # As text: a QMimeData made in Python and left on the clipboard crashes the process at exit.
+        QApplication.clipboard().setText(self._excerpt().model_dump_json())
 
     def cut(self) -> None:
         self.copy()
         self.delete()
 
     def paste(self) -> None:
-        content = QApplication.clipboard().mimeData()
         try:
-            copied = Network.model_validate_json(bytes(content.data(CLIPBOARD_TYPE).data()) if content else b"")
+            copied = Network.model_validate_json(QApplication.clipboard().text())
         except (ValidationError, NeurowireError):
             self.document.complained.emit("There are no blocks on the clipboard. Copy some first.")
         else:
