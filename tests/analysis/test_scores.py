@@ -36,7 +36,7 @@ def test_scores_of_numbers_agree_with_scikit_learn():
 @given(st.integers(1, 20), st.floats(0.2, 5))
 def test_every_pixel_of_a_mosaic_locates_its_own_weight(filters, aspect):
     weights = np.random.default_rng(0).standard_normal((3, 2, 4, filters)).astype(np.float32)
-    shown = WeightMap.of(weights, sliding=True, first_layer=False)
+    shown = WeightMap.of(weights, "kernels")
     mosaic = Mosaic.fitted(shown.tiles, aspect, shown.channels)
     for (y, x), value in np.ndenumerate(mosaic.image()):
         if found := mosaic.locate(y, x):

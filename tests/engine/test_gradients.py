@@ -17,7 +17,10 @@ class Descent:
         model = project.model
         self.weights, self.rows = FlatWeights(model.weights.starts, dtype), np.arange(batch)
         self.weights.vector[:] = model.weights.vector
-        data = {k: v.astype(dtype) if v.dtype.kind == "f" else v for k, v in prepared(project.data, model).items()}
+        data = {
+            k: v.astype(dtype) if v.dtype.kind == "f" else v
+            for k, v in prepared(project.data.x, project.data.targets, model).items()
+        }
         losses = [answer.loss for answer in model.lowered.answers]
         self.recording = Recording(losses, self.weights, data, batch, 1, Optimizer("sgd", self.weights, momentum=0))
 

@@ -1,6 +1,7 @@
 """Many small pictures laid out as one: kernels, what neurons look for, feature maps."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,6 +45,7 @@ class Mosaic:
         return (tile, row, column) if inside else None
 
 
+Kind = Literal["pictures", "kernels", "matrix"]
 MOST_PICTURES, MOST_KERNELS, LONGEST_SIDE = 32, 256, 512
 
 
@@ -51,18 +53,18 @@ MOST_PICTURES, MOST_KERNELS, LONGEST_SIDE = 32, 256, 512
 class WeightMap:
     """A block of weights, arranged to be looked at."""
 
-    kind: Literal["pictures", "kernels", "matrix"]
+    kind: Kind
     tiles: Array
     channels: int  # tiles for each neuron
     neurons: range  # those shown
     all_neurons: int
     inputs: tuple[int, int]  # channels, or a matrix's columns: shown, and in all
+    names: Sequence[str] = ()  # of a matrix's columns, if they are few
 
     @staticmethod
-    def of(weights: Array, sliding: bool, first_layer: bool, page: int = 0) -> "WeightMap":
+    def of(weights: Array, kind: Kind, page: int = 0, names: Sequence[str] = ()) -> "WeightMap":
         """`weights` is (*places, channels, neurons). Only a page of the neurons is copied."""
-        count = weights.shape[-1]
-        pictured = weights.ndim == 4 and (sliding or first_layer)
+        count, pictured, sliding = weights.shape[-1], kind != "matrix", kind == "kernels"
         inputs = weights.shape[2] if pictured else weights.size // count
         shown = min(inputs, 16 if pictured else 2 * LONGEST_SIDE)
         each = max(1, (MOST_KERNELS if sliding else MOST_PICTURES) // shown) if pictured else LONGEST_SIDE
@@ -71,9 +73,9 @@ class WeightMap:
         some = weights[..., neurons.start : neurons.stop]
         if not pictured:
             matrix = some.reshape(inputs, len(neurons))[:shown].T[None].copy()
-            return WeightMap("matrix", matrix, 1, neurons, count, (shown, inputs))
+            return WeightMap("matrix", matrix, 1, neurons, count, (shown, inputs), names)
         tiles = some[:, :, :shown].transpose(3, 2, 0, 1).copy().reshape(-1, *weights.shape[:2])
-        return WeightMap("kernels" if sliding else "pictures", tiles, shown, neurons, count, (shown, inputs))
+        return WeightMap(kind, tiles, shown, neurons, count, (shown, inputs))
 
     @property
     def limit(self) -> float:
@@ -95,7 +97,8 @@ class WeightMap:
     def describe(self, tile: int, row: int, column: int) -> str:
         value = f"{self.tiles[tile, row, column]:+.4f}".replace("-", "−")
         if self.kind == "matrix":
-            return f"Neuron {self.neurons[row] + 1}, input {column + 1}: {value}"
+            source = self.names[column] if self.names else f"input {column + 1}"
+            return f"Neuron {self.neurons[row] + 1}, {source}: {value}"
         neuron, channel = divmod(tile, self.channels)
         who = f"{'Filter' if self.kind == 'kernels' else 'Neuron'} {self.neurons[neuron] + 1}"
         source = f", channel {channel + 1}" if self.channels > 1 else ""

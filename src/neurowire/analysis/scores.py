@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Target
+from neurowire.data.preparation import Preparation, Target, number_text
 
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many standard deviations
 
@@ -28,7 +28,7 @@ def score(target: Target, predicted: Array, truth: Array) -> dict[str, Any]:
         "accuracy": right / len(codes),
         "interval": wilson_interval(right, len(codes)),
         "auc": float(np.mean(defined)) if defined else None,
-    }
+    } | ({"unknown_labels": unknown} if (unknown := int(np.count_nonzero(codes < 0))) else {})
 
 
 def wilson_interval(right: int, count: int) -> list[float]:
@@ -46,10 +46,22 @@ def auc(scores: Array, positive: Array) -> float | None:
     return float(below / (2 * len(yes) * len(no)))
 
 
-def sentence(scores: dict[str, Any], rows: int, noun: str) -> str:
-    """One target's scores in words, the same in the window and the terminal."""
+def sentences(result: dict[str, Any], preparation: Preparation, noun: str) -> list[str]:
+    """What `Project.evaluate` gives, in words: the same in the window and the terminal."""
+    targets = result["targets"]
+    said = [
+        f"{name}: " * (len(targets) > 1) + _sentence(scores, result["rows"], noun, preparation.target(name).unit) + "."
+        for name, scores in targets.items()
+    ]
+    return [*said, result["note"]] if "note" in result else said
+
+
+def _sentence(scores: dict[str, Any], rows: int, noun: str, unit: str) -> str:
     if scores["kind"] == "number":
         r2 = "" if scores["r2"] is None else f", R² {scores['r2']:.3f}"
-        return f"Off by {scores['mae']:.4g} on average on {rows:,} {noun}s (root mean square {scores['rmse']:.4g}{r2})"
+        mean, root = (number_text(scores[name], unit, 3) for name in ("mae", "rmse"))
+        return f"Off by {mean} on average on {rows:,} {noun}s (root mean square {root}{r2})"
     low, high = scores["interval"]
-    return f"{scores['accuracy']:.2%} right on {rows:,} {noun}s (95% interval {low:.2%} to {high:.2%})"
+    words = f"{scores['accuracy']:.2%} right on {rows:,} {noun}s (95% interval {low:.2%} to {high:.2%})"
+    unknown = scores.get("unknown_labels")
+    return f"{words}; {unknown:,} have a label that training never saw, and count as wrong" if unknown else words

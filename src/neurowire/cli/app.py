@@ -27,12 +27,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in COMMANDS:
-    app.command()(command)
+    app.command(hidden=command is window.window)(command)
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or not (arguments[0].startswith("-") or arguments[0] in [c.__name__ for c in COMMANDS]):
+    if len(arguments) < 2 and not any(
+        word.startswith("-") or word in [c.__name__ for c in COMMANDS] for word in arguments
+    ):
         arguments = ["window", *arguments]
     try:
         app(arguments, prog_name="neurowire")

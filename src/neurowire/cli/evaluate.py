@@ -12,7 +12,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a project on its test rows."""
-    from neurowire.analysis.scores import sentence
+    from neurowire.analysis.scores import sentences
     from neurowire.data.arrays import read_arrays
 
     project = open_to_use(name)
@@ -24,6 +24,5 @@ def evaluate(
     if as_json:
         print_json(result)
         return
-    noun = f"test {project.data.noun}" if project.data and not data else "example"
-    for target, scores in result["targets"].items():
-        print(f"{target}: {sentence(scores, result['rows'], noun)}.")
+    noun = project.data.test_noun if project.data and not data else "example"
+    print(*sentences(result, project.model.preparation, noun), sep="\n")

@@ -9,7 +9,10 @@ def show(name: ProjectName, as_json: AsJson = False) -> None:
     project = Project.named(name)
     network, lowered = project.network, project.model.lowered
     nodes, shapes = network.in_order(), lowered.shapes
-    sources = {node.id: [network[wire.source].name for wire in network.wires_into(node.id)] for node in nodes}
+    sources = {
+        node.id: [network[wire.source].name + " (feedback)" * wire.delay for wire in network.wires_into(node.id)]
+        for node in nodes
+    }
     if as_json:
         layers = [
             {"name": node.name, **node.model_dump()["layer"], "inputs": sources[node.id]}
@@ -26,7 +29,7 @@ def show(name: ProjectName, as_json: AsJson = False) -> None:
 
     table = [["Block", "Kind", "Details", "From", "Gives", "Weights"]] + [
         [
-            *(node.name, node.layer.title, lowered.summaries[node.id], ", ".join(sources[node.id])),
+            *(node.name, node.layer.title, lowered.summary(node), ", ".join(sources[node.id])),
             shape_text(shapes[node.id]) if node.id in shapes else "?",
             f"{lowered.weight_count(node.id):,}",
         ]

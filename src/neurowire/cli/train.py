@@ -1,6 +1,5 @@
 import contextlib
 import signal
-import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neurowire.cli.arguments import AsJson, ProjectName, print_json, say
-from neurowire.errors import BlowUpError
+from neurowire.errors import BlowUpError, FileError
+from neurowire.training.interrupts import held_back
 
 if TYPE_CHECKING:
     from neurowire.training.loop import Epoch, Trainer
@@ -23,6 +23,7 @@ def train(
     seed: Annotated[int | None, typer.Option(help="Fixes starting weights, order and dropout.")] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Forget what has been learned first.")] = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save here instead of in PROJECT.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Let -o replace a file that exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
@@ -32,22 +33,24 @@ def train(
     project = Project.named(name)
     if path := output or project.path:
         require_writable(path)  # now, rather than after the training
+        if path.exists() and not force and not (project.path and path.samefile(project.path)):
+            raise FileError(f"{path} already exists. Choose another name, or add --force to replace it.")
     else:
         say(f"This is a trial: {name} is an example, so nothing will be saved. Add -o FILE.nwire to keep it.")
     if restart:
         project.restart()
     steps = project.progress.steps
     settings = {"batch_size": batch_size, "learning_rate": learning_rate, "optimizer": optimizer, "seed": seed}
-    with _interruptible() as interrupted:
+    with held_back(pass_on=False):
         try:
-            with _reporting(interrupted) as watch:
+            with _reporting() as watch:
                 run = project.train(epochs, watch=watch, **settings)
         except BlowUpError:
             if path and (project.progress.steps > steps or not path.exists()):
-                project.save(path)
+                project.save(path, include_data=True)
             raise
         if path:
-            project.save(path)
+            project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
     stopped = project.progress.unfinished
     if path:
         say(f"Stopped, and saved {path}. Train it again to carry on." if stopped else f"Saved {path}.")
@@ -58,18 +61,7 @@ def train(
 
 
 @contextlib.contextmanager
-def _interruptible() -> Iterator[threading.Event]:
-    """Ctrl+C sets the event, rather than raising in the middle of a step or a save."""
-    interrupted = threading.Event()
-    before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, before)
-
-
-@contextlib.contextmanager
-def _reporting(interrupted: threading.Event) -> Iterator[Callable[["Trainer", "Epoch | None"], bool]]:
+def _reporting() -> Iterator[Callable[["Trainer", "Epoch | None"], None]]:
     """A progress bar on a terminal, and a line for each epoch, or for about forty of them."""
     from rich.console import Console
     from rich.progress import Progress
@@ -80,12 +72,11 @@ def _reporting(interrupted: threading.Event) -> Iterator[Callable[["Trainer", "E
     with Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as bar:
         task = bar.add_task("Training", total=1)
 
-        def watch(trainer: "Trainer", epoch: "Epoch | None") -> bool:
+        def watch(trainer: "Trainer", epoch: "Epoch | None") -> None:
             done, epochs = trainer.progress, trainer.model.settings.epochs
             bar.update(task, completed=done.share_done(trainer.rows, epochs))
             if epoch and (done.epoch % -(-epochs // 40) == 0 or done.epoch == epochs):
                 scores = f", validation {describe(epoch.check.point)}" if epoch.check else ""
                 say(f"Epoch {done.epoch} of {epochs}: loss {epoch.loss:.4g}{scores}")
-            return interrupted.is_set()
 
         yield watch

@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from neurowire.errors import DataError
 MOST_BYTES = 4 * 2**30
 # Ours, then the test split as Keras and as MedMNIST name it.
 _NAMES = [("x", "y"), ("x_test", "y_test"), ("test_images", "test_labels")]
-DAMAGE = (ValueError, EOFError, RuntimeError, SyntaxError, zipfile.BadZipFile, zlib.error)
+DAMAGE = (ValueError, EOFError, RuntimeError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error)
 
 
 def read_arrays(path: Path) -> tuple[Array, Array | None]:
@@ -37,6 +38,14 @@ def read_arrays(path: Path) -> tuple[Array, Array | None]:
         raise DataError(f"it cannot be read: {str(error).rstrip('.')}.") from None
 
 
+def read_member(archive: zipfile.ZipFile, name: str) -> Array:
+    with archive.open(name) as member:
+        array = np.lib.format.read_array(member)
+        if member.read(1):  # reaching the end is also what makes zipfile verify the checksum
+            raise ValueError(f"{name} is longer than its header says")
+    return array
+
+
 def _read_npz(path: Path) -> tuple[Array, Array | None]:
     with zipfile.ZipFile(path) as archive:
         members = {member.filename.lower().removesuffix(".npy"): member for member in archive.infolist()}
@@ -44,8 +53,7 @@ def _read_npz(path: Path) -> tuple[Array, Array | None]:
         def read(name: str) -> Array:
             if members[name].file_size > MOST_BYTES:
                 raise MemoryError
-            with archive.open(members[name]) as file:
-                return np.lib.format.read_array(file)
+            return read_member(archive, members[name].filename)
 
         for x, y in _NAMES:
             if x in members:

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
+from neurowire.data import made_up
 from neurowire.data.dataset import LABEL, Array, Dataset, Split
 from neurowire.data.idx import read_idx
 
@@ -26,8 +27,20 @@ def mnist() -> Dataset:
     return Dataset(both("images-idx3"), {LABEL: both("labels-idx1")}, split, "MNIST", "digit", "mnist")
 
 
+@functools.cache
+def sweater() -> Dataset:
+    x = np.loadtxt((_FOLDER / "greensboro_noon.csv").read_text("utf-8").splitlines(), delimiter=",", skiprows=1)
+    feels = x @ [1, 0.04, -0.9, -0.03]
+    units = {"Temperature": "°C", "Humidity": "%", "Wind speed": "m/s", "Cloud cover": "%"}
+    about = (
+        "Real weather at noon in Greensboro, North Carolina. The labels come from a rule, not from people: yes if "
+        "temperature + 0.04 × humidity − 0.9 × wind speed − 0.03 × cloud cover is below 15."
+    )
+    return made_up.table("sweater", "Weather", "day", x, units, {"Sweater": made_up.yes_or_no(feels < 15)}, about)
+
+
 def credits() -> str:
     return (_FOLDER / "CREDITS.txt").read_text("utf-8")
 
 
-BUNDLED: dict[str, Callable[[], Dataset]] = {"mnist": mnist}
+BUNDLED: dict[str, Callable[[], Dataset]] = {"mnist": mnist, "sweater": sweater, **made_up.MADE_UP}

@@ -1,7 +1,8 @@
 """Examples, their right answers, and which of them are for training, validation and testing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,13 @@ class Split:
 
     def locate(self, row: int) -> tuple[str, Array, int]:
         """The name and rows of the part that holds a row, and its place there."""
-        name, rows = next((name, rows) for name, rows in self.parts.items() if row in rows)
+        name, rows = next(
+            ((name, rows) for name, rows in self.parts.items() if row in rows), ("training", self.training)
+        )
         return name, rows, int(np.argmax(rows == row))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     x: Array
     targets: Mapping[str, Array]
@@ -39,6 +42,62 @@ class Dataset:
     title: str = "Your arrays"
     noun: str = "example"
     bundled: str | None = None  # its name, if it ships with the app
+    columns: tuple[str, ...] = ()  # names along x's last axis, where it has them
+    units: Mapping[str, str] = field(default_factory=dict)  # of columns and targets
+    about: str = ""  # where it and its labels come from
+    whole: str = ""  # if nothing is held out: what the rows are, as in "it is scored on …"
+    original: "Dataset | None" = None  # if the user has added examples, which come last: the data without them
+    only_added: bool = False
+
+    @property
+    def test_noun(self) -> str:
+        return self.noun if self.whole else f"test {self.noun}"
+
+    @property
+    def is_logic(self) -> bool:
+        """Whether it is a small table of nothing but 0 and 1, which is clearer unscaled."""
+        x = (self.original or self).x
+        return bool(self.whole and x.ndim == 2 and len(x) <= 16 and np.isin(x, (0, 1)).all())
+
+    @property
+    def added(self) -> tuple[Array, dict[str, Array]]:
+        first = len((self.original or self).x)
+        return self.x[first:], {name: values[first:] for name, values in self.targets.items()}
+
+    def with_added(self, x: Array, targets: Mapping[str, Array], only: bool) -> "Dataset":
+        """The original with these examples of the user's own to train on: as well as its rows, or `only` them."""
+        original = self.original or self
+        if not len(x):
+            return original
+        rows = len(original.x) + np.arange(len(x))
+        split = replace(original.split, training=np.concatenate([original.split.training, rows]))
+        if only or original.whole:
+            split = Split(*[rows if only else split.training] * 3)
+        return replace(
+            original,
+            x=np.concatenate([original.x, x.astype(original.x.dtype)]),
+            targets={name: np.concatenate([values, targets[name]]) for name, values in original.targets.items()},
+            split=split,
+            whole="your own examples" if only else original.whole,
+            original=original,
+            only_added=only,
+        )
+
+    def with_example(self, example: Array, answers: Mapping[str, object]) -> "Dataset":
+        """One more of the user's own examples, in place of any with the same inputs."""
+        x, targets = self.added
+        kept = (x != example.astype(x.dtype)).reshape(len(x), example.size).any(axis=1)
+        targets = {name: np.append(values[kept], np.array([answers[name]])) for name, values in targets.items()}
+        return self.with_added(np.concatenate([x[kept], example[None]]), targets, self.only_added)
+
+    def describe(self, row: int) -> str:
+        part, _, place = self.split.locate(row)
+        if row >= (first := len((self.original or self).x)):
+            return f"Your {self.noun} {row - first + 1:,}"
+        return (f"{self.noun} {place + 1:,}" if self.whole else f"{part} {self.noun} {place + 1:,}").capitalize()
+
+    def may_learn_from(self, row: int) -> bool:
+        return bool(row in self.split.training)
 
     @staticmethod
     def from_arrays(x: ArrayLike, y: ArrayLike | Mapping[str, ArrayLike], validation: float, test: float) -> "Dataset":
@@ -106,7 +165,13 @@ def require_finite(array: Array, name: str) -> None:
 
 def split_rows(rows: int, labels: Array | None, validation: float, test: float) -> Split:
     """Shuffle and share out the rows, so that each part has its share of each class and training has every class."""
-    if not (validation >= 0 and test >= 0 and validation + test < 1):
+    if not (
+        isinstance(validation, Real)
+        and isinstance(test, Real)
+        and validation >= 0
+        and test >= 0
+        and validation + test < 1
+    ):
         raise DataError(
             f"validation={validation} and test={test} must be shares of the rows that leave some to train on."
         )

@@ -62,6 +62,7 @@ class Target(Record):
     """What to predict: one of some classes, or numbers."""
 
     name: str
+    unit: str = ""
     classes: tuple[StrictBool, ...] | tuple[StrictInt, ...] | tuple[str, ...] = Field((), max_length=MOST_CLASSES)
     scaling: Scaling | None = None
 
@@ -72,9 +73,9 @@ class Target(Record):
         return self
 
     @classmethod
-    def fit(cls, name: str, values: Array) -> Self:
+    def fit(cls, name: str, values: Array, unit: str = "") -> Self:
         if values.dtype.kind == "f":
-            return cls(name=name, scaling=Scaling.fit(values.reshape(len(values), -1)))
+            return cls(name=name, unit=unit, scaling=Scaling.fit(values.reshape(len(values), -1)))
         classes = np.unique(values)
         if len(classes) < 2:
             raise DataError(f'"{name}" is "{classes[0]}" in every training row, so there is nothing to learn.')
@@ -88,6 +89,12 @@ class Target(Record):
     @property
     def class_names(self) -> list[str]:
         return [str(label) for label in self.classes]
+
+    def words_for(self, said: Array) -> tuple[str, str]:
+        """One decoded answer, and how sure it is."""
+        if self.scaling:
+            return ", ".join(number_text(number, self.unit, 3) for number in said[:4]), ""
+        return self.class_names[said.argmax()], f"{said.max():.0%} sure"
 
     def encode(self, values: Array) -> Array:
         """Scaled numbers, or each row's place among the classes: −1 for a class that training never saw."""
@@ -124,22 +131,50 @@ class Preparation(Record):
     shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)  # of one example, channels last
     scaling: Scaling | None = None  # None for pictures of bytes, which the engine reads as 0 to 1
     targets: tuple[Target, ...] = Field(min_length=1)
+    columns: tuple[str, ...] = ()  # names, where the data has them
+    units: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _scales_each_channel(self) -> Self:
         if self.scaling and len(self.scaling.scale) != self.shape[-1]:
             raise ValueError("the scaling does not fit the shape")
+        if not len(self.units) == len(self.columns) in (0, self.shape[-1]):
+            raise ValueError("the columns do not fit the shape")
         return self
 
     @classmethod
     def fit(cls, data: Dataset) -> Self:
         rows = data.split.training
-        targets = tuple(Target.fit(name, values[rows]) for name, values in data.targets.items())
+        targets = tuple(
+            Target.fit(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items()
+        )
         if data.x.dtype == np.uint8 and data.x.ndim > 2:
             return cls(rows=len(rows), shape=(*data.x.shape[1:], 1)[:3], targets=targets)
+        width = data.x.shape[-1]
+        as_is = Scaling(centre=(0,) * width, scale=(1,) * width)
         return cls(
-            rows=len(rows), shape=data.x.shape[1:], scaling=Scaling.fit(data.x[rows], spare_zeros=True), targets=targets
+            rows=len(rows),
+            shape=data.x.shape[1:],
+            scaling=as_is if data.is_logic else Scaling.fit(data.x[rows], spare_zeros=True),
+            targets=targets,
+            columns=data.columns,
+            units=tuple(data.units.get(column, "") for column in data.columns),
         )
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        """A table's or a sequence's. Pictures have none."""
+        return self.columns or tuple(f"x{place + 1}" for place in range(self.shape[-1] * (len(self.shape) < 3)))
+
+    def unit(self, column: int) -> str:
+        return self.units[column] if self.units else ""
+
+    def axis_label(self, column: int) -> str:
+        return with_unit(self.column_names[column], self.unit(column))
+
+    def find_target(self, name: str) -> Target | None:
+        """No name means the first."""
+        return next((target for target in self.targets if name in ("", target.name)), None)
 
     def target(self, name: str) -> Target:
         return next(target for target in self.targets if target.name == name)
@@ -150,7 +185,7 @@ class Preparation(Record):
         if given not in (wanted, [math.prod(self.shape)]):
             raise DataError(
                 f"Each example is {shape_text(x.shape[1:])}, but this network takes {shape_text(self.shape)}. "
-                f"The whole array needs the shape (rows, {', '.join(map(str, self.shape))})."
+                f"The whole array needs the shape (rows, {', '.join(map(str, self.shape))}), even for one row."
             )
         x = x.reshape(len(x), *self.shape)
         if self.scaling:
@@ -174,3 +209,14 @@ class Preparation(Record):
 def shape_text(shape: tuple[int, ...]) -> str:
     """A picture's single channel goes without saying."""
     return " × ".join(f"{size:,}" for size in (shape[:2] if shape[2:] == (1,) else shape))
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
+def number_text(number: float, unit: str = "", digits: int = 4) -> str:
+    """To so many significant digits, without an exponent unless it is extreme."""
+    rounded = float(f"{number:.{digits}g}")
+    words = f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded + 0:.{min(digits, 2)}g}"
+    return (f"${words}" if unit == "$" else f"{words} {unit}".strip()).replace("-", "−")

@@ -6,11 +6,11 @@ from neurowire.engine.kernels import losses
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 
-LossName = Literal["mean_squared_error", "binary_crossentropy", "categorical_crossentropy"]
+LossName = Literal["mean_squared_error", "binary_crossentropy", "categorical_crossentropy", "perceptron"]
 
 
 class Loss(Value):
-    """One number for each example. For a cross-entropy, `answer` is a sigmoid or a softmax of `answer.inputs[0]`."""
+    """One number for each example. Except for squared error, `answer` is its own activation of a weighted sum."""
 
     def __init__(self, name: LossName, answer: Value, target: Value) -> None:
         super().__init__((1,), [answer, target])
@@ -23,7 +23,8 @@ class Loss(Value):
         elif self.name == "binary_crossentropy":
             piece.run(losses.binary_crossentropy(loss, piece[self.answer.inputs[0]], target))
         else:
-            piece.run(losses.categorical_crossentropy(loss, piece[self.answer.inputs[0]], y, target))
+            measure = losses.perceptron if self.name == "perceptron" else losses.categorical_crossentropy
+            piece.run(measure(loss, piece[self.answer.inputs[0]], y, target))
 
     def backward(self, piece: Piece) -> None:
         # A cross-entropy's slope cancels its activation's, which leaves answer − target on the weighted sum itself.
@@ -31,6 +32,7 @@ class Loss(Value):
             "mean_squared_error": (self.answer, 2 / self.answer.size),
             "binary_crossentropy": (self.answer.inputs[0], 1 / self.answer.size),
             "categorical_crossentropy": (self.answer.inputs[0], 1.0),
+            "perceptron": (self.answer.inputs[0], 1.0),  # the perceptron rule ignores the step's lack of a slope
         }[self.name]
         dx, y, target = piece.pass_blame(blamed), piece[self.answer], piece[self.target]
         piece.run(losses.scaled_error(dx.ravel(), y.ravel(), target.ravel(), scale / piece.feed.rows.shape[1]))

@@ -28,9 +28,10 @@ class Piece:
     def __init__(self, feed: Feed, first: int, batch: int) -> None:
         self.feed, self.first, self.batch = feed, first, batch
         self.instructions: list[Instruction] = []
-        self.shares: dict[Weight, Share] = {}
+        self.shares: dict[Weight, list[Share]] = defaultdict(list)  # one for each use: a loop uses it at every step
         self.notes: dict[Value, Floats] = {}  # what a forward rule leaves for its backward rule
         self._arrays: dict[Value, Floats] = {}
+        self._stepwise: dict[Value, Floats] = {}
         self._blames: dict[Value, list[Floats]] = defaultdict(list)
 
     def run(self, instruction: Instruction) -> None:
@@ -55,10 +56,16 @@ class Piece:
         """The weight as a matrix: (inputs, neurons)."""
         return Grid.of(self.feed.weights[weight].reshape(-1, weight.shape[-1]))
 
-    def pass_blame(self, value: Value, blame: Floats | None = None) -> Floats:
+    def pass_blame(self, value: Value) -> Floats:
         """An array for the caller to fill with one part of the loss's gradient with respect to `value`."""
-        self._blames[value].append(self.like(value) if blame is None else blame)
+        self._blames[value].append(self.like(value))
         return self._blames[value][-1]
+
+    def pass_blame_by_steps(self, value: Value) -> Floats:
+        """The same, but one array for all the callers, who each fill a step of their own."""
+        if value not in self._stepwise:
+            self._stepwise[value] = self.pass_blame(value)
+        return self._stepwise[value]
 
     def is_blamed(self, value: Value) -> bool:
         return value.learns and bool(self._blames[value])
@@ -76,5 +83,5 @@ class Piece:
     def share(self, weight: Weight) -> Floats:
         """An array for the caller to fill with this piece's share of a weight's gradient: (inputs, neurons)."""
         share = self.zeros((weight.size // weight.shape[-1], weight.shape[-1]))
-        self.shares[weight] = lambda out, rows, add: moving.copy(out, Grid.of(share[rows]), add)
+        self.shares[weight].append(lambda out, rows, add: moving.copy(out, Grid.of(share[rows]), add))
         return share

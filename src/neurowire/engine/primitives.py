@@ -4,6 +4,7 @@
 Backpropagation is nothing more than running each `backward` in reverse order.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Literal
@@ -12,12 +13,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neurowire.engine.kernels import activations, dropout, moving, pooling, products
-from neurowire.engine.kernels.compiler import Floats
+from neurowire.engine.kernels.compiler import Floats, Instruction
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Shape, Value, Weight
 
-Activation = Literal["linear", "sigmoid", "tanh", "relu", "softmax"]
+Activation = Literal["linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "step", "not", "softmax"]
 
 
 class WeightedSum(Value):
@@ -63,23 +64,27 @@ class WeightedSum(Value):
         blame = Grid.of(dy_transposed)
         for x, w in self.terms:
             inputs = self.seen(piece[x], w).matrix()
-            nothing = piece.zeros(inputs.shape[:1])
-            piece.shares[w] = lambda out, rows, add, inputs=inputs, nothing=nothing: products.multiply(  # type: ignore[misc]
-                out, inputs.only(rows), blame, nothing[rows], add
-            )
+            piece.shares[w].append(functools.partial(_rows_of_product, inputs, blame, piece.zeros(inputs.shape[:1])))
+
+
+def _rows_of_product(a: Grid, b: Grid, zeros: Floats, out: Grid, rows: slice, add: bool) -> Instruction:
+    return products.multiply(out, a.only(rows), b, zeros[rows], add)
 
 
 class Convolution(WeightedSum):
-    """The same weighted sum at every place where a window fits. Weights are (*window, channels, neurons)."""
+    """The same weighted sum at every place where a window fits. Weights are (*window, channels, neurons).
+
+    With no window, it acts on each step of a sequence alone.
+    """
 
     def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight) -> None:
         x, w = terms[0]
-        places = tuple(size - window + 1 for size, window in zip(x.shape[:-1], w.shape[:-2], strict=True))
+        places = tuple(size - window + 1 for size, window in zip(x.shape[:-1], w.shape[:-2] or (1,), strict=True))
         super().__init__(terms, bias, places)
 
     def seen(self, x: Floats, w: Weight) -> Grid:
         """One row for each place in the window and channel, and one column for each place of the window."""
-        window, run = w.shape[:-2], self.shape[-2] * x.shape[-1]
+        window, run = w.shape[:-2] or (1,), self.shape[-2] * x.shape[-1]
         lines = x.reshape(*x.shape[:-2], -1)  # width and batch, as one contiguous run
         slid = sliding_window_view(lines, (*self.shape[:-2], run), tuple(range(1, lines.ndim)))
         slid = slid[(*[slice(None)] * len(window), slice(None, None, x.shape[-1]))]
@@ -103,6 +108,10 @@ class Activate(Value):
         "relu": (activations.relu, activations.relu_gradient),
         "sigmoid": (activations.sigmoid, activations.sigmoid_gradient),
         "tanh": (activations.tanh, activations.tanh_gradient),
+        "leaky_relu": (activations.leaky_relu, activations.leaky_relu_gradient),
+        "gelu": (activations.gelu, activations.gelu_gradient),
+        "step": (activations.binary_step, activations.binary_step_gradient),
+        "not": (activations.invert, activations.invert_gradient),
         "softmax": (activations.softmax, activations.softmax_gradient),
     }
 
@@ -117,7 +126,8 @@ class Activate(Value):
 
     def backward(self, piece: Piece) -> None:
         _, gradient = self.RULES[self.activation]
-        arrays = piece.pass_blame(self.x), piece.blame(self), piece[self]
+        # Most slopes can be read off y. GELU dips and rises again, so its slope needs x.
+        arrays = piece.pass_blame(self.x), piece.blame(self), piece[self.x if self.activation == "gelu" else self]
         piece.run(gradient(*(array.reshape(self._layout) for array in arrays)))
 
 
@@ -158,44 +168,22 @@ class Drop(Value):
         piece.run(dropout.drop(out.ravel(), x.ravel(), self.rate, piece.feed.clock, self.salt, first))
 
 
-class Place(Value):
-    """y = zeros, with each input copied to its own corner: padding, or several values side by side."""
+class Gate(Value):
+    """y = x, with some channels silenced. Those get no blame."""
 
-    def __init__(self, shape: Shape, parts: Sequence[tuple[Value, Shape]]) -> None:
-        super().__init__(shape, [x for x, _ in parts])
-        self.parts = parts
-
-    def forward(self, piece: Piece) -> None:
-        for x, corner in self.parts:
-            piece.run(moving.copy(_region(piece[self], corner, x.shape), _region(piece[x], None, x.shape), False))
-
-    def backward(self, piece: Piece) -> None:
-        for x, corner in self.parts:
-            if x.learns:
-                dy = _region(piece.blame(self), corner, x.shape)
-                piece.run(moving.copy(_region(piece.pass_blame(x), None, x.shape), dy, False))
-
-
-class LastStep(Value):
-    """y = x[-1], of a sequence."""
-
-    def __init__(self, x: Value) -> None:
-        super().__init__(x.shape[1:], [x])
-        self.x = x
+    def __init__(self, x: Value, open_channels: Sequence[bool]) -> None:
+        super().__init__(x.shape, [x])
+        self.x, self.open_channels = x, open_channels
 
     def forward(self, piece: Piece) -> None:
-        x = piece[self.x]
-        piece.run(moving.copy(Grid.of(piece[self]), Grid.of(x, x[:, -1]), False))
+        gates = piece.notes[self] = piece.like(self)
+        gates[np.array(self.open_channels)] = 1
+        piece.run(products.times(piece[self].ravel(), piece[self.x].ravel(), gates.ravel()))
 
     def backward(self, piece: Piece) -> None:
-        dx = piece.pass_blame(self.x)
-        piece.run(moving.copy(Grid.of(dx, dx[:, -1]), Grid.of(piece.blame(self)), False))
-
-
-def _region(array: Floats, corner: Shape | None, shape: Shape) -> Grid:
-    spans = [slice(start, start + size) for start, size in zip(corner or (0,) * len(shape), shape, strict=True)]
-    view = array[(spans[-1], *spans[:-1])]
-    return Grid.of(array, view.reshape(*view.shape[:-2], -1, copy=False) if view.ndim > 2 else view)
+        piece.run(
+            products.times(piece.pass_blame(self.x).ravel(), piece.blame(self).ravel(), piece.notes[self].ravel())
+        )
 
 
 def activate(x: Value, activation: Activation) -> Value:
@@ -203,23 +191,7 @@ def activate(x: Value, activation: Activation) -> Value:
 
 
 def max_pool(x: Value, side: int) -> Value:
-    if isinstance(x, Activate) and x.activation in ("relu", "sigmoid", "tanh"):
+    if isinstance(x, Activate) and x.activation in ("relu", "leaky_relu", "sigmoid", "tanh"):
         # These never fall as x rises, so pooling first gives the same answer, with far fewer numbers to activate.
         return Activate(MaxPool(x.x, side), x.activation)
     return MaxPool(x, side)
-
-
-def pad(x: Value, margin: int) -> Value:
-    """`margin` more rows and columns of zeros, shared between the two sides; an odd one goes last."""
-    *sides, channels = x.shape
-    corner = (*[margin // 2] * len(sides), 0)
-    return Place((*(side + margin for side in sides), channels), [(x, corner)]) if margin else x
-
-
-def side_by_side(values: Sequence[Value]) -> Value:
-    """Joined along the channels."""
-    places, parts, channels = values[0].shape[:-1], [], 0
-    for x in values:
-        parts.append((x, (*[0] * len(places), channels)))
-        channels += x.shape[-1]
-    return Place((*places, channels), parts) if len(values) > 1 else values[0]

@@ -1,6 +1,6 @@
 """Recording a whole step: gather the batch, go forward, pass the blame back, and update the weights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from neurowire.engine.values import FlatWeights, Value, in_order, zeros
 class Recording:
     """A step for one batch size, which computes the `wanted` values. With an optimiser, it also lowers their losses.
 
+    Values that are `also` wanted are computed but not reported, and can be `read`.
     With float64 weights it runs as plain Python, for checking gradients.
     """
 
@@ -29,6 +30,7 @@ class Recording:
         batch: int,
         most_steps: int = 1,
         optimizer: Optimizer | None = None,
+        also: Iterable[Value] = (),
     ) -> None:
         dtype = weights.vector.dtype
         self.batch, self.most_steps = batch, most_steps
@@ -39,8 +41,8 @@ class Recording:
         self._rates = np.zeros(most_steps, dtype)
         self._reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
 
-        values = in_order(wanted)
-        pieces = [Piece(self._feed, cut.start, len(cut)) for cut in cut_batch(values, batch)]
+        values = in_order([*wanted, *also])
+        self._pieces = pieces = [Piece(self._feed, cut.start, len(cut)) for cut in cut_batch(values, batch)]
         for piece in pieces:
             for value in values:
                 value.forward(piece)
@@ -67,8 +69,9 @@ class Recording:
             start, stop = place[0].start, place[-1].stop
             for (weight, rows), part in zip(span, place, strict=True):
                 out = Grid.of(scratch[part.start - start : part.stop - start].reshape(-1, weight.shape[-1]))
-                instructions += [piece.shares[weight](out, rows, piece.first > 0) for piece in pieces]
-            instructions.append(optimizer.update(slice(start, stop), scratch[: stop - start], self._rates))
+                shares = [share for piece in pieces for share in piece.shares[weight]]
+                instructions += [share(out, rows, number > 0) for number, share in enumerate(shares)]
+            instructions += optimizer.update(slice(start, stop), scratch[: stop - start], self._rates)
         return instructions
 
     def run(self, rows: Integers, rates: Floats | None = None, step: int = 0, seed: int = 0) -> list[Floats]:
@@ -90,6 +93,16 @@ class Recording:
         return [
             _channels_last(report[:steps], value) for report, value in zip(self._reports, self._wanted, strict=True)
         ]
+
+    def read(self, value: Value) -> Floats:
+        """A value as the last step left it: (channels, ..., batch)."""
+        return np.concatenate([piece[value] for piece in self._pieces], axis=-1)
+
+    def read_blame(self, value: Value) -> Floats | None:
+        """The gradient of the batch's mean loss with respect to a value, if any blame reached it."""
+        if not self._pieces[0].is_blamed(value):
+            return None
+        return np.concatenate([piece.blame(value) for piece in self._pieces], axis=-1)
 
 
 def _channels_last(report: Floats, value: Value) -> Floats:

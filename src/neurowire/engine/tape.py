@@ -1,5 +1,6 @@
 """A tape: one step's instructions, written down once and replayed many times by every core."""
 
+import contextlib
 import functools
 import itertools
 from collections.abc import Iterable, Sequence
@@ -38,8 +39,9 @@ class Tape:
         replay, threads = functools.partial(replayer(), *self._tables, turn, steps), self._threads
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
         try:
-            for thread in range(1, threads):
-                _helpers.submit(replay, thread, threads, SLEEP)
+            with contextlib.suppress(RuntimeError):  # once the main thread has ended, this one works alone
+                for thread in range(1, threads):
+                    _helpers.submit(replay, thread, threads, SLEEP)
         finally:  # even on Ctrl+C, this thread stays until the helpers have finished with the operands
             replay(0, threads, SLEEP)
 

@@ -38,6 +38,7 @@ class Value:
         self.inputs = tuple(inputs)
         self.weights = tuple(weights)
         self.size = math.prod(shape)
+        self.steps: dict[int, Value] = {}  # of a sequence: those that have been made
         self.learns: bool = bool(self.weights) or any(value.learns for value in self.inputs)
 
     @property
@@ -80,7 +81,7 @@ class FlatWeights:
     def __init__(self, weights: Iterable[Weight], dtype: DTypeLike = np.float32) -> None:
         self.starts: dict[Weight, int] = {}
         size = 0
-        for weight in weights:
+        for weight in dict.fromkeys(weights):
             self.starts[weight] = size + (-size % 16 if weight.size > 1024 else 0)  # large ones on a cache line
             size = self.starts[weight] + weight.size
         size += -size % 16

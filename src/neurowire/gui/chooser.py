@@ -55,7 +55,7 @@ class Chooser(QFrame):
         self.search.returnPressed.connect(self._choose)
         self.list.itemClicked.connect(self._choose)
         self._filter("")
-        self.resize(width, 60 + 28 * min(10, max(1, len(choices))))
+        self.resize(width, 56 + self.list.sizeHintForRow(0) * min(10, max(1, len(choices))) + 6)
         screen = (QApplication.screenAt(at) or parent.screen()).availableGeometry()
         self.move(min(at.x(), screen.right() - width), min(at.y(), screen.bottom() - self.height()))
         self.show()

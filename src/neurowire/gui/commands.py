@@ -8,6 +8,10 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QKeySequence
 
 from neurowire.gui.document import Document
+from neurowire.gui.glossary_dialog import GlossaryDialog
+from neurowire.gui.workspace import TABS
+from neurowire.network.layers import Dense, Neuron
+from neurowire.project import lessons
 from neurowire.project.project import Project
 
 if TYPE_CHECKING:
@@ -59,6 +63,17 @@ def _direction(way: str, dx: int, dy: int) -> Iterator[Command]:
         yield Command(f"{verb.lower()} {word}", menu, f"{verb} {word}", run, (modifier + way,), needs, on_canvas=True)
 
 
+def _of(kind: type) -> Callable[[Document], bool]:
+    return lambda document: {type(node.layer) for node in document.selected_nodes} == {kind}
+
+
+def _lesson(number: int, lesson: lessons.Lesson) -> Command:
+    words = f"Lesson {number}: {lesson.title}"
+    return Command(
+        f"lesson {number}", "&Learn", words, lambda w: w.start_lesson(lesson), (), None, starts_group=number == 1
+    )
+
+
 def _tab(place: int, name: str) -> Command:
     return Command(
         f"tab {name.lower()}",
@@ -95,11 +110,22 @@ COMMANDS = [
             starts_group=True),
 
     Command("add", "&Network", "&Add a block…", lambda w: w.editing.choose_block(), ("Ctrl+B",)),
-    Command("wire", "&Network", "&Wire to…", lambda w: w.editing.choose_wire_target(), ("Ctrl+L",), _one_block),
+    Command("wire", "&Network", "&Wire to…", lambda w: w.editing.choose_wire_target(), ("Ctrl+L",),
+            lambda d: _one_block(d) and d.selected_nodes[0].layer.gives_wires),
     Command("select wire", "&Network", "&Select a wire…", lambda w: w.editing.choose_wire(), ("Ctrl+Shift+L",),
             lambda d: bool(d.network.wires)),
+    Command("inside", "&Network", "&Look inside, or close", lambda w: w.editing.look_inside(), ("Ctrl+I",), _of(Dense),
+            "Show a layer's neurons and wires one by one", starts_group=True),
+    Command("split", "&Network", "S&plit into neurons", lambda w: w.editing.split(), ("Ctrl+Shift+U",),
+            lambda d: _one_block(d) and _of(Dense)(d), "Turn the layer into single neurons. No prediction changes"),
+    Command("group", "&Network", "&Group into a layer", lambda w: w.editing.group(), ("Ctrl+U",), _of(Neuron),
+            "Turn the selected neurons into a Dense layer. No prediction changes"),
+    Command("lock", "&Network", "L&ock or unlock weights", lambda w: w.editing.lock(), ("Ctrl+Shift+K",),
+            lambda d: any(d.selection & {*owner} for owner in d.lowered.owned)),
+    Command("silence", "&Network", "S&ilence or unsilence", lambda w: w.editing.silence(), ("Ctrl+M",),
+            lambda d: any(node.layer.gives_wires for node in d.selected_nodes), "Make it give 0, to see what it does"),
     Command("fix", "&Network", "&Fix the problem", lambda w: w.editing.fix(), ("Ctrl+.",),
-            lambda d: any(problem.fixes for problem in d.lowered.problems), starts_group=True),
+            lambda d: any(problem.fixes for problem in d.problems), starts_group=True),
     Command("tidy", "&Network", "&Tidy the layout", lambda w: w.editing.tidy(), ("Ctrl+T",)),
 
     Command("next example", "&Data", "&Next example", lambda w: w.work.document.next_example(1), ("Ctrl+]",),
@@ -120,10 +146,34 @@ COMMANDS = [
     Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit(), ("Ctrl+0",)),
     Command("canvas", "&View", "Go to the &canvas", lambda w: w.work.canvas.setFocus(), ("Ctrl+G",)),
     *_directions(),
-    *(_tab(place, name) for place, name in enumerate(["Training", "Data", "Try it", "Results"])),
+    *(_tab(place, name) for place, name in enumerate(TABS)),
+
+    Command("next stage", "&Learn", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",)),
+    Command("previous stage", "&Learn", "Step through: &previous stage",
+            lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
+    *(_lesson(number, lesson) for number, lesson in enumerate(lessons.shipped(), 1)),
+    Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.files.open_lesson(), needs=None, starts_group=True),
+    Command("glossary", "&Learn", "&Glossary", lambda w: GlossaryDialog(w).show(), ("F1",), None),
 
     Command("search", "&Help", "&Search commands", lambda w: w.search_commands(), ("Ctrl+K",), None),
     Command("about", "&Help", "&About Neurowire", lambda w: w.about(), needs=None),
 ]
 # fmt: on
-CANVAS_MENU = ["add", "wire", "fix", "rename", "cut", "copy", "paste", "duplicate", "delete", "tidy", "fit"]
+CANVAS_MENU = [
+    "add",
+    "wire",
+    "fix",
+    "inside",
+    "split",
+    "group",
+    "lock",
+    "silence",
+    "rename",
+    "cut",
+    "copy",
+    "paste",
+    "duplicate",
+    "delete",
+    "tidy",
+    "fit",
+]

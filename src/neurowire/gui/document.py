@@ -1,21 +1,29 @@
 """The open project, as the window sees it: the network being edited, its undo list, and what is selected."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+import functools
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from neurowire.data.dataset import Array, Dataset
 from neurowire.errors import NeurowireError
 from neurowire.gui.engine_thread import EngineThread
+from neurowire.network import edits
 from neurowire.network.graph import Network, Node
 from neurowire.network.lowering import Lowered
+from neurowire.network.parameters import Owner
 from neurowire.network.problems import Edit, Problem
-from neurowire.project.live import Focus, Live, Pictures, Status
+from neurowire.network.regrouping import Regrouping
+from neurowire.project.live import Live, Status
 from neurowire.project.project import Project
+from neurowire.project.watcher import Focus, Pictures
+
+Value = TypeVar("Value")
 
 
 class Document(QObject):
@@ -25,6 +33,8 @@ class Document(QObject):
     settings_changed = Signal()
     selection_changed = Signal()
     focus_changed = Signal()
+    data_changed = Signal()
+    stage_changed = Signal()
     complained = Signal(str)
 
     def __init__(self, project: Project, engine: EngineThread) -> None:
@@ -35,14 +45,18 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.selection: frozenset[int] = frozenset()  # ids of nodes and wires
         self.generation = 0  # goes up when an edit changes what the network computes
-        self.focus = Focus()
+        self.focus, self.pace = Focus(), project.pace
+        self.stage: str | None = None  # of the step-through, while that is in sight
+        self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
         self._next_id = self.network.next_id
         self._engine, self._live = engine, Live(project)
         self._saved = self.network, self.settings, 0
         live = self._live
         engine.send(lambda: setattr(engine, "live", live))
         if self.data:
-            self.look(row=int(np.concatenate([self.data.split.validation, self.data.split.training])[0]))
+            # A picture that it is not training on shows best how it reads; a table's row is there to learn from.
+            split, pictured = self.data.split, len(self.preparation.shape) == 3
+            self.look(row=int((split.validation if pictured and len(split.validation) else split.training)[0]))
 
     @property
     def status(self) -> Status:
@@ -63,7 +77,7 @@ class Document(QObject):
     @property
     def is_warming_up(self) -> bool:
         return (
-            not self._engine.warm and not self._live.pictures.insides and bool(self.lowered.values) and bool(self.data)
+            not self._engine.warm and not self._live.pictures.insides and bool(self.lowered.signals) and bool(self.data)
         )
 
     @property
@@ -83,29 +97,90 @@ class Document(QObject):
         self._saved = network, settings, self.ask(lambda live: live.save(path))
         self.path = path
 
+    def _fresh(self) -> Network:
+        # An id is never used twice, even after an undo: a new block must not inherit an old one's weights.
+        return self.network if self.network.next_id == self._next_id else self.network.changed(next_id=self._next_id)
+
+    def _push(self, words: str, show: Callable[[Value], None], before: Value, after: Value) -> None:
+        self.undo_stack.push(_Change(words, lambda: show(after), lambda: show(before)))
+
     def edit(self, words: str, change: Edit, select_new: bool = False) -> bool:
         """Apply an edit as one undo step, or complain if it is not allowed."""
-        # An id is never used twice, even after an undo: a new block must not inherit an old one's weights.
-        before = self.network if self.network.next_id == self._next_id else self.network.changed(next_id=self._next_id)
+        before = self._fresh()
         try:
             after = change(before)
         except NeurowireError as error:
             self.complained.emit(str(error))
             return False
         if after != before:
-            self._next_id = after.next_id
-            self.undo_stack.push(_Change(words, self._show, self.network, after))
+            self._push(words, self._show, self.network, after)
             if select_new:
                 self.select(node.id for node in after.nodes if node.id not in before)
         return True
 
+    def regroup(self, words: str, change: Callable[[Network, Container[int]], Regrouping]) -> None:
+        """Split or group. Undoing it carries the weights back as they are then, trained or not."""
+
+        def show(step: Regrouping) -> None:
+            self.tell(lambda live: live.regroup(step))
+            self._show(step.network)
+
+        before = self.network
+        try:
+            forward = change(self._fresh(), self.lowered.signals)
+        except NeurowireError as error:
+            self.complained.emit(str(error))
+            return
+        self._push(words, show, Regrouping(before, tuple((new, old) for old, new in forward.moves)), forward)
+        self.select(node.id for node in self.network.nodes if node.id not in before)
+
+    def weight(self, owner: Owner, place: int = 0) -> float | None:
+        values = self._live.pictures.owned.get(owner)
+        return None if values is None or place >= values.size else float(values.flat[place])
+
+    def preview_weight(self, owner: Owner, place: int, value: float) -> None:
+        """Set a weight without making an undo step, as during a drag."""
+        self.tell(lambda live: live.set_weight(owner, place, value))
+
+    def set_weight(self, owner: Owner, place: int, value: float, before: float | None = None) -> None:
+        if (before := self.weight(owner, place) if before is None else before) is not None:
+            self._push("Set a weight", functools.partial(self.preview_weight, owner, place), before, value)
+
+    def lock(self, owners: Iterable[Owner], locked: bool) -> None:
+        def change(network: Network) -> Network:
+            for node, wire in owners:
+                network = edits.lock(network, network.wire_by_id[wire].source if wire else None, node, locked)
+            return network
+
+        self.edit("Lock" if locked else "Unlock", change)
+
+    def change_data(self, words: str, data: Dataset) -> None:
+        def show(data: Dataset) -> None:
+            self.data = data
+            if self.focus.row is None or not any(self.focus.row in rows for rows in data.split.parts.values()):
+                self.look(row=int(data.split.training[0]))
+            self.tell(lambda live: live.use_data(data))
+            self.data_changed.emit()
+
+        if self.data and data is not self.data:
+            self._push(words, show, self.data, data)
+
+    def teach(self, example: Array, answers: Mapping[str, Any]) -> None:
+        self.tell(lambda live: live.teach(example, answers))
+        self.deeds["teach"] += 1
+
     def change_settings(self, **changes: Any) -> None:
-        before, self.settings = self.settings, self.settings.changed(**changes)
+        before = self.settings
+        try:
+            self.settings = before.changed(**changes)
+        except NeurowireError as error:
+            self.complained.emit(str(error))
         self._sync(relower=before.batch_size != self.settings.batch_size)
         self.settings_changed.emit()
 
     def _show(self, network: Network) -> None:
         before, self.network = self.network, network
+        self._next_id = max(self._next_id, network.next_id)
         self.generation += not network.computes_like(before)
         self._sync(relower=True)
         self.select(self.selection)
@@ -123,7 +198,7 @@ class Document(QObject):
         if selection != self.selection:
             self.selection = selection
             if node := self.selected_node:
-                self.look(node=node.id, page=0)
+                self.look(node=node.id, page=0, neuron=None)
             self.selection_changed.emit()
 
     @property
@@ -135,8 +210,20 @@ class Document(QObject):
         nodes = self.selected_nodes
         return nodes[0] if len(nodes) == 1 else None
 
+    @property
+    def problems(self) -> list[Problem]:
+        """The network's own, then notices about how its training is going."""
+        return [*self.lowered.problems, *(pictures.notices if (pictures := self.pictures) else ())]
+
+    def set_stage(self, stage: str | None) -> None:
+        self.stage = stage
+        self.stage_changed.emit()
+
+    def want(self, picture: str, wanted: bool) -> None:
+        self.look(wants=self.focus.wants | {picture} if wanted else self.focus.wants - {picture})
+
     def problem_at(self, node: int) -> Problem | None:
-        return next((problem for problem in self.lowered.problems if problem.node == node), None)
+        return next((problem for problem in self.problems if problem.node == node), None)
 
     def look(self, **changes: Any) -> None:
         focus = self.focus = dataclasses.replace(self.focus, **changes)
@@ -144,21 +231,22 @@ class Document(QObject):
         self.focus_changed.emit()
 
     def show_example(self, row: int) -> None:
-        self.look(row=row, drawing=None)
+        self.look(row=row, case=None)
 
     def next_example(self, by: int) -> None:
         if self.data and self.focus.row is not None:
+            self.deeds["next example"] += 1
             _, rows, place = self.data.split.locate(self.focus.row)
             self.show_example(int(rows[(place + by) % len(rows)]))
 
 
 class _Change(QUndoCommand):
-    def __init__(self, words: str, show: Callable[[Network], None], before: Network, after: Network) -> None:
+    def __init__(self, words: str, forward: Callable[[], None], back: Callable[[], None]) -> None:
         super().__init__(words)
-        self._show, self._before, self._after = show, before, after
+        self._forward, self._back = forward, back
 
     def redo(self) -> None:
-        self._show(self._after)
+        self._forward()
 
     def undo(self) -> None:
-        self._show(self._before)
+        self._back()

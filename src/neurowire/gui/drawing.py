@@ -1,12 +1,14 @@
 """Drawing that the canvas and the plots share: text, pictures and bars of probability."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
+from neurowire.analysis.activations import REACH, curve
 from neurowire.data.dataset import Array
+from neurowire.engine.primitives import Activation
 from neurowire.gui import theme
 
 Align = Qt.AlignmentFlag
@@ -100,3 +102,58 @@ def upright(painter: QPainter, box: QRectF, words: str, align: Align = CENTRE) -
     painter.rotate(-90)
     text(painter, QRectF(0, 0, box.height(), box.width()), words, theme.MUTED, 11, align=align)
     painter.restore()
+
+
+def signed(number: float, places: int = 2) -> str:
+    """With its sign, and enough places to show that it is not 0."""
+    if number and not 0.5 * 10.0**-places <= abs(number) < 1e5:
+        return (f"{number:+.2g}" if 1e-4 <= abs(number) < 1 else f"{number:+.0e}").replace("-", "−")
+    return f"{number + 0:+.{places}f}".replace("-", "−")
+
+
+def sign_colour(number: float) -> str:
+    """For text: the weight scale's two ends, darkened to be read."""
+    return theme.FOR if number > 0 else theme.AGAINST_TEXT if number < 0 else theme.MUTED
+
+
+def pill_box(words: str, centre: QPointF, locked: bool = False, size: int = 11) -> QRectF:
+    box = QRectF(0, 0, QFontMetricsF(theme.font(size)).horizontalAdvance(words) + 12 + 11 * locked, size + 7)
+    box.moveCenter(centre)
+    return box
+
+
+def pill(
+    painter: QPainter, box: QRectF, words: str, colour: str, edge: str, locked: bool = False, size: int = 11
+) -> None:
+    rounded(painter, box, box.height() / 2, theme.PAPER, edge)
+    text(painter, box.adjusted(0, 0, -10 * locked, 0), words, colour, size, align=CENTRE)
+    if locked:
+        x, y = box.right() - 14, box.center().y()
+        rounded(painter, QRectF(x + 1.5, y - 4.5, 4, 7), 2, None, theme.INK, 1.1)
+        rounded(painter, QRectF(x, y - 1, 7, 5.5), 1, theme.INK)
+
+
+def activation_curve(
+    painter: QPainter, box: QRectF, activation: Activation, slope: bool = False
+) -> Callable[[float, float], QPointF]:
+    """Draws it, and gives a function that places a sum and its value on it."""
+    sums, values, slopes = curve(activation)
+    shown = np.concatenate([values, slopes]) if slope else values
+    low, high = min(0, shown.min()), shown.max()
+
+    def place(total: float, value: float) -> QPointF:
+        across, up = (total + REACH) / (2 * REACH), (value - low) / (high - low)
+        return QPointF(
+            box.left() + min(1, max(0, across)) * box.width(), box.bottom() - min(1, max(0, up)) * box.height()
+        )
+
+    lines = [(values, QPen(QColor(theme.ACCENT if slope else theme.MUTED), 1.6))]
+    if slope:
+        painter.setPen(QColor(theme.LINE))
+        painter.drawLine(place(-REACH, 0), place(REACH, 0))
+        painter.drawLine(place(0, low), place(0, high))
+        lines.append((slopes, QPen(QColor(theme.INPUT), 1.3, Qt.PenStyle.DashLine)))
+    for heights, pen in lines:
+        painter.setPen(pen)
+        painter.drawPolyline([place(x, y) for x, y in zip(sums.tolist(), heights.tolist(), strict=True)])
+    return place

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from neurowire.errors import NeurowireError
+from neurowire.project import lessons
 from neurowire.project.live import Live
 from neurowire.project.project import Project
 
@@ -32,21 +33,29 @@ class Files:
         paths = dict.fromkeys([path.resolve(), *self.recent()])
         QSettings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
 
-    def load(self, loader: Callable[[], Project]) -> None:
+    def load(self, loader: Callable[[], Project]) -> bool:
         if not self.may_leave():
-            return
+            return False
         try:
             project = self._window.engine.ask(loader)
         except NeurowireError as error:
             self._message(QMessageBox.Icon.Warning, str(error))
-            return
+            return False
         if project.path:
             self._remember(project.path)
         self._window.show_project(project)
+        return True
 
     def open(self, path: Path | None = None) -> None:
         if path := path or self._browse("Open a project", QFileDialog.AcceptMode.AcceptOpen):
             self.load(functools.partial(Project.open, path))
+
+    def open_lesson(self) -> None:
+        if path := self._browse("Open a lesson", QFileDialog.AcceptMode.AcceptOpen, "Lessons (*.toml)"):
+            try:
+                self._window.start_lesson(lessons.read(path))
+            except NeurowireError as error:
+                self._message(QMessageBox.Icon.Warning, str(error))
 
     def save(self) -> bool:
         path = self._window.work.document.path
@@ -88,11 +97,11 @@ class Files:
         self._window.refresh()
         return True
 
-    def _browse(self, title: str, mode: QFileDialog.AcceptMode) -> Path | None:
+    def _browse(
+        self, title: str, mode: QFileDialog.AcceptMode, kinds: str = "Neurowire projects (*.nwire)"
+    ) -> Path | None:
         recent, workspace = self.recent(), self._window.workspace
-        dialog = QFileDialog(
-            self._window, title, str(recent[0].parent) if recent else "", "Neurowire projects (*.nwire)"
-        )
+        dialog = QFileDialog(self._window, title, str(recent[0].parent) if recent else "", kinds)
         dialog.setAcceptMode(mode)
         dialog.setDefaultSuffix("nwire")
         if mode == QFileDialog.AcceptMode.AcceptOpen:

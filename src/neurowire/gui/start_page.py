@@ -1,4 +1,4 @@
-"""The first screen: examples, a blank canvas and recent files."""
+"""The first screen: examples, a blank canvas, lessons and recent files."""
 
 import functools
 from collections.abc import Callable
@@ -8,14 +8,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from neurowire.gui import theme
-from neurowire.gui.widgets import boxed, button, column, label, row, tip
+from neurowire.gui.widgets import Slot, boxed, button, column, label, row, tip
+from neurowire.project import lessons
 from neurowire.project.examples import examples
 
-_COLUMNS = 3
+_COLUMNS = 4
 
 
 class StartPage(QWidget):
     example_chosen = Signal(str)
+    lesson_chosen = Signal(object)
     blank_chosen = Signal()
     file_chosen = Signal(object)  # a Path, or None to browse for one
 
@@ -24,56 +26,55 @@ class StartPage(QWidget):
         self.setObjectName("start")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.cards = {
-            example.name: _card(
-                example.title, example.summary, functools.partial(self.example_chosen.emit, example.name)
-            )
-            for example in examples()
+            "blank": _card("Blank canvas", "Wire your own network, and train it on MNIST.", self.blank_chosen.emit)
         }
-        summary = "Drag blocks and wire your own network, with the MNIST digits to train it on."
-        self.cards["blank"] = _card("Blank canvas", summary, self.blank_chosen.emit)
+        for example in examples():
+            chosen = functools.partial(self.example_chosen.emit, example.name)
+            self.cards[example.name] = _card(example.title, example.summary, chosen)
         grid = QGridLayout()
-        grid.setSpacing(14)
+        grid.setSpacing(8)
         for place, card in enumerate(self.cards.values()):
             grid.addWidget(card, *divmod(place, _COLUMNS))
-        logo = QLabel()
+        self.lessons = [
+            button(f"{number}.  {lesson.title}", functools.partial(self.lesson_chosen.emit, lesson), "link")
+            for number, lesson in enumerate(lessons.shipped(), 1)
+        ]
+        logo, self.recent = QLabel(), Slot()
         logo.setPixmap(theme.app_icon().pixmap(44))
-        self.recent = QWidget()
-        self._column = column(
-            None,
-            row(logo, 4, label("Neurowire", "hero"), None),
-            label("Wire a neural network, train it, and see everything inside as it learns."),
-            22,
+        opening = button("Open a project…", lambda: self.file_chosen.emit(None), "small")
+        left = column(
             label("Start with", "title"),
             grid,
-            22,
-            row(
-                label("Recent projects", "title"), None, button("Open a project…", lambda: self.file_chosen.emit(None))
-            ),
+            8,
+            row(label("Recent projects", "title"), 8, opening, None),
             self.recent,
             None,
         )
-        self.setLayout(row(None, self._column, None))
+        right = column(
+            label("Lessons", "title"), label("New to this? Start at 1.", "muted"), 4, *self.lessons, None, spacing=3
+        )
+        words = label("Wire a neural network, train it, and see everything inside as it learns.")
+        page = column(
+            None, row(logo, 4, label("Neurowire", "hero"), 16, words, None), 12, row(left, right, spacing=20), None
+        )
+        self.setLayout(row(None, page, None, margins=(8, 8, 8, 8)))
 
     def show_recent(self, paths: list[Path]) -> None:
         links: list[QWidget] = []
         for path in paths:
-            folder = self.fontMetrics().elidedText(str(path.parent), Qt.TextElideMode.ElideMiddle, 420)
-            links.append(button(f"{path.name}    {folder}", functools.partial(self.file_chosen.emit, path), "link"))
+            words = self.fontMetrics().elidedText(f"{path.name}    {path.parent}", Qt.TextElideMode.ElideRight, 640)
+            links.append(button(words, functools.partial(self.file_chosen.emit, path), "link"))
             links[-1].setToolTip(tip(str(path)))
-        recent = boxed(
-            column(*links or [label("Projects that you save or open will be listed here.", "muted")], spacing=2)
-        )
-        self._column.replaceWidget(self.recent, recent)
-        self.recent.hide()
-        self.recent.deleteLater()
-        self.recent = recent
+        none = label("Projects that you save or open will be listed here.", "muted")
+        self.recent.hold(boxed(column(*links or [none], spacing=0)))
 
 
 def _card(title: str, summary: str, clicked: Callable[[], object]) -> QPushButton:
     card = button("", clicked, "card")
     card.setAccessibleName(title)
-    card.setFixedSize(256, 112)
+    card.setMinimumSize(168, 86)
+    card.setMaximumWidth(210)
     card.setLayout(
-        column(label(title, "title"), label(summary, "muted", wrap=True), None, spacing=5, margins=(16, 14, 14, 8))
+        column(label(title, "heading"), label(summary, "muted", wrap=True), None, spacing=2, margins=(12, 9, 8, 4))
     )
     return card

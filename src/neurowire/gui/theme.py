@@ -14,10 +14,14 @@ from neurowire.network.layer import Layer
 PAPER, CANVAS, LINE, IDLE = "#ffffff", "#f4f5f9", "#e1e4ec", "#eaebf0"
 INK, MUTED, WIRE = "#171a26", "#5b6478", "#8d99b0"
 ACCENT, ACCENT_DARK, ACCENT_PALE = "#4f46e5", "#4338ca", "#ecebfd"
+ACCENT_SOFT = "#b9b5f6"
 INPUT, OUTPUT = "#0d8a80", "#be1871"
 BAD, BAD_PALE, NOTE, NOTE_PALE = "#c81e1e", "#fdeeee", "#8a5a00", "#fff6e0"
 AGAINST, FOR = "#e8710f", "#2563eb"  # a weight's sign, everywhere; the pair is safe for colour-blind eyes
 
+AGAINST_TEXT = "#b45309"
+MAP_SCALE = "#f5bd91", PAPER, "#a3bdf7"  # pale, to lie under points and curves
+SERIES = AGAINST, FOR, INPUT, OUTPUT, "#7c3aed", "#a16207", "#475569", "#65a30d"
 WEIGHT_SCALE = AGAINST, "#f8f8fb", FOR
 
 _ICONS = Path(str(files("neurowire_resources") / "icons"))
@@ -92,6 +96,8 @@ QPushButton[role=link]:hover {{ color: {ACCENT}; }}
 QPushButton[role=link]:focus {{ border-color: {ACCENT}; }}
 QPushButton[role=link]:checked {{ color: {ACCENT_DARK}; background: {ACCENT_PALE}; }}
 QPushButton[role=link]:disabled {{ color: {LINE}; }}
+QPushButton[role=small] {{ padding: 4px 9px; font-size: 12px; }}
+QLabel[role=done] {{ color: {INPUT}; font-weight: 600; }}
 QPushButton[role=search] {{ background: {CANVAS}; color: {MUTED}; font-size: 12px; }}
 QPushButton[role=card] {{ border-radius: 10px; padding: 0; }}
 QPushButton[role=card]:hover {{ border-color: {ACCENT}; background: {PAPER}; }}
@@ -105,7 +111,8 @@ QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button
 QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: url("{(_ICONS / "down.svg").as_posix()}"); width: 10px; }}
 QAbstractSpinBox::up-arrow {{ image: url("{(_ICONS / "up.svg").as_posix()}"); width: 10px; }}
 QComboBox {{ combobox-popup: 0; }}
-QListWidget, QScrollArea, QGraphicsView, QTabWidget::pane {{ border: none; outline: none; }}
+QHeaderView::section {{ background: {PAPER}; color: {MUTED}; border: none; font-size: 11px; padding: 1px 4px; }}
+QListWidget, QTableView, QScrollArea, QGraphicsView, QTabWidget::pane {{ border: none; outline: none; }}
 QListWidget::item {{ padding: 4px 4px; border-radius: 6px; color: {INK}; }}
 QListWidget::item:disabled {{ color: {MUTED}; }}
 QListWidget::item:hover:enabled, QListWidget::item:selected {{ background: {ACCENT_PALE}; }}

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
@@ -13,10 +14,13 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
+
+from neurowire.project.glossary import terms_in
 
 Part = QWidget | QLayout | int | tuple[QWidget | QLayout, int] | None
 
@@ -24,6 +28,11 @@ Part = QWidget | QLayout | int | tuple[QWidget | QLayout, int] | None
 def tip(text: str) -> str:
     """A tooltip that wraps, and shows `text` as it is."""
     return f"<p>{html.escape(text)}</p>"
+
+
+def explained(text: str) -> str:
+    """A tooltip, with the glossary's meaning of the first terms that it uses."""
+    return tip(text) + "".join(f"<p><b>{term}:</b> {html.escape(words)}</p>" for term, words in terms_in(text).items())
 
 
 def literal(text: str) -> str:
@@ -69,6 +78,7 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     made = QPushButton(literal(text))
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setAutoDefault(True)  # so that Enter presses it, as Space does
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.clicked.connect(lambda: clicked())
     return made
@@ -121,6 +131,36 @@ def row(*parts: Part, spacing: int = 8, margins: tuple[int, int, int, int] = (0,
 
 def column(*parts: Part, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margins)
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+class Slot(QWidget):
+    """A place in a layout whose widget is swapped for another."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.content: Any = None
+        self._column = column()
+        self.setLayout(self._column)
+        self.hide()
+
+    def hold(self, content: QWidget | None) -> None:
+        if old := self.content:
+            old.blockSignals(True)  # losing the focus would commit a half-typed value to whatever is selected now
+            self._column.removeWidget(old)
+            old.hide()
+            old.deleteLater()
+        self.content = content
+        if content:
+            self._column.addWidget(content)
+        self.setVisible(content is not None)
 
 
 def boxed(layout: QLayout) -> QWidget:

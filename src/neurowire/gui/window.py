@@ -18,6 +18,7 @@ from neurowire.gui.files import Files
 from neurowire.gui.start_page import StartPage
 from neurowire.gui.widgets import literal
 from neurowire.gui.workspace import Workspace
+from neurowire.project import lessons
 from neurowire.project.project import Project
 
 
@@ -40,6 +41,7 @@ class Window(QMainWindow):
             lambda name: self.files.load(functools.partial(Project.from_example, name))
         )
         self.start_page.blank_chosen.connect(self.commands["new"].trigger)
+        self.start_page.lesson_chosen.connect(self.start_lesson)
         self.start_page.file_chosen.connect(self.files.open)
         self.engine.failed.connect(self._engine_failed)
         self.engine.start()
@@ -73,9 +75,18 @@ class Window(QMainWindow):
             for signal in (document.selection_changed, document.settings_changed, document.undo_stack.indexChanged):
                 signal.connect(self.refresh)
             work.refresher.follow(work, lambda: document.is_modified, self.refresh)
+            work.refresher.follow(work, lambda: len(document.problems), self.refresh)
         else:
             self.start_page.show_recent(self.files.recent())
         self.refresh()
+
+    def start_lesson(self, lesson: lessons.Lesson) -> None:
+        if self.files.load(lesson.project):
+            shipped = lessons.shipped()
+            following = shipped[shipped.index(lesson) + 1 :] if lesson in shipped else []
+            self.work.show_lesson(lesson, bool(following)).next_requested.connect(
+                lambda: self.start_lesson(following[0])
+            )
 
     def refresh(self) -> None:
         document = self.workspace.document if self.workspace else None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QScrollArea, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from neurowire.errors import BlowUpError, NeurowireError
 from neurowire.gui import theme
@@ -13,88 +13,90 @@ from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.document import Document
 from neurowire.gui.panels.banner import Banner
 from neurowire.gui.panels.data_tab import DataTab
+from neurowire.gui.panels.explore_tab import ExploreTab
 from neurowire.gui.panels.inspector import Inspector
+from neurowire.gui.panels.lesson import LessonPanel
+from neurowire.gui.panels.pad_tab import PadTab
 from neurowire.gui.panels.palette import Palette
 from neurowire.gui.panels.results_tab import ResultsTab
+from neurowire.gui.panels.sliders_tab import SlidersTab
+from neurowire.gui.panels.step_tab import StepTab
 from neurowire.gui.panels.top_bar import TopBar
 from neurowire.gui.panels.training import TrainingPanel
 from neurowire.gui.panels.training_tab import TrainingTab
-from neurowire.gui.panels.try_tab import TryTab
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets import Caption, boxed, column, label, row, rule
+from neurowire.gui.widgets import Caption, Slot, boxed, column, label, row, rule, scrolling
 from neurowire.network.layer import counted
+from neurowire.project.lessons import Lesson
 from neurowire.project.live import Live
 
-_HINT = "Drag a block on to a wire to insert it. Scroll to zoom; drag with the right button to pan."
+TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results"]
+_LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."
+_NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and orange against."
 
 
 class Workspace(QWidget):
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.document = document
-        self.refresher = Refresher(self, lambda: document.status.running)
-        self.top_bar, self.banner = TopBar(document, actions), Banner()
-        self.blocks, self.canvas = Palette(), Canvas(document)
-        self.inspector, self.training = Inspector(document), TrainingPanel(document)
-        self.training_tab, self.data_tab = TrainingTab(document, self.refresher), DataTab(document, self.refresher)
-        self.try_tab, self.results_tab = (
-            TryTab(document, self.refresher),
-            ResultsTab(document, self.refresher, actions["test"]),
-        )
-        self.tabs, self.totals = QTabWidget(), label(role="muted")
+        refresher = self.refresher = Refresher(self, lambda: document.status.running)
+        self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
+        self.banner, self.lesson = Banner(self.canvas), Slot()
+        self.inspector, self.training = Inspector(document, actions), TrainingPanel(document)
+        self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher)
+        self.try_tab = (PadTab if len(document.preparation.shape) == 3 else SlidersTab)(document, refresher)
+        self.step_tab, self.explore_tab = StepTab(document, refresher), ExploreTab(document, refresher)
+        self.results_tab = ResultsTab(document, refresher, actions["test"])
+        self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
         self._error: NeurowireError | None = None
-        self._usual_sizes: list[int] = []
         self._lay_out()
 
         self.blocks.list.carried.connect(self.canvas.carry)
         self.blocks.list.chosen.connect(self.canvas.editing.add)
         self.canvas.rename_requested.connect(self.inspector.start_renaming)
+        self.canvas.weight_requested.connect(self.inspector.start_typing)
         self.inspector.name.returnPressed.connect(self.canvas.setFocus)
         self.canvas.zoomed.connect(self._show_totals)
-        self.tabs.currentChanged.connect(self._make_room)
         document.complained.connect(self.banner.say)
         document.network_changed.connect(self._edited)
-        self.refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
-        self.refresher.follow(self.canvas, lambda: document.pictures, self.canvas.board.show_pictures)
+        refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
+        refresher.follow(self.canvas, lambda: document.pictures, self._show_pictures)
         self._edited()
-        document.select([node for node, owned in document.lowered.parameters.items() if owned][:1])
+        document.select(list(document.lowered.parameters)[:1])
 
     def _lay_out(self) -> None:
-        tabs = {
-            "Training": self.training_tab,
-            "Data": self.data_tab,
-            "Try it": self.try_tab,
-            "Results": self.results_tab,
-        }
-        for name, tab in tabs.items():
+        tabs = self.training_tab, self.data_tab, self.try_tab, self.step_tab, self.explore_tab, self.results_tab
+        for name, tab in zip(TABS, tabs, strict=True):
             self.tabs.addTab(tab, name)
         self.tabs.setMinimumHeight(200)
-        foot = boxed(row((Caption(_HINT, "muted"), 1), self.totals, margins=(14, 2, 14, 5)))
+        foot = boxed(row((self._hint, 1), self.totals, margins=(14, 2, 14, 5)))
         foot.setStyleSheet(f"background: {theme.CANVAS}")
-        upper = boxed(row(self.blocks, rule(True), column(self.banner, (self.canvas, 1), foot, spacing=0), spacing=0))
-        self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
-        for part, stretch in ((upper, 3), (self.tabs, 1)):
-            self._splitter.addWidget(part)
-            self._splitter.setStretchFactor(self._splitter.count() - 1, stretch)
-        self._splitter.setSizes([1400, 1000])
-        side = QScrollArea(widgetResizable=True)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side.setWidget(boxed(column(self.inspector, None, rule(), self.training, spacing=10, margins=(14, 10, 14, 10))))
-        side.setFixedWidth(272)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setLayout(
-            column(self.top_bar, rule(), (row((self._splitter, 1), rule(True), side, spacing=0), 1), spacing=0)
+        upper = boxed(
+            row(self.blocks, rule(True), (column((self.canvas, 1), foot, spacing=0), 1), self.lesson, spacing=0)
         )
+        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        for part, stretch in ((upper, 3), (self.tabs, 1)):
+            splitter.addWidget(part)
+            splitter.setStretchFactor(splitter.count() - 1, stretch)
+        splitter.setSizes([1400, 1000])
+        side = boxed(column((scrolling(self.inspector), 1), rule(), self.training, spacing=0))
+        side.setFixedWidth(272)
+        self.setLayout(column(self.top_bar, rule(), (row((splitter, 1), rule(True), side, spacing=0), 1), spacing=0))
 
-    def _make_room(self) -> None:
-        """The Data tab borrows height from the canvas while it shows."""
-        above, below = sizes = self._splitter.sizes()
-        if self.tabs.currentWidget() is self.data_tab and below < DataTab.HEIGHT:
-            self._usual_sizes = sizes
-            self._splitter.setSizes([above + below - DataTab.HEIGHT, DataTab.HEIGHT])
-        elif self._usual_sizes:
-            self._splitter.setSizes(self._usual_sizes)
-            self._usual_sizes = []
+    def show_lesson(self, lesson: Lesson, has_next: bool) -> LessonPanel:
+        panel = LessonPanel(self.document, lesson, lambda: TABS[self.tabs.currentIndex()], has_next)
+        panel.closed.connect(self.lesson.hide)
+        self.lesson.hold(panel)
+        self.refresher.follow(panel, object, panel.check, 0.15)  # a new object each time, so always
+        self.document.select([])
+        return panel
+
+    def turn_stage(self, by: int) -> None:
+        self.step_tab.turn(by) if self.step_tab.isVisible() else self.tabs.setCurrentWidget(self.step_tab)
+
+    def _show_pictures(self) -> None:
+        self.canvas.board.show_pictures()
+        self.inspector.show_live()
 
     def train_or_pause(self) -> None:
         if self._is_ready() or self.document.status.running:
@@ -118,6 +120,8 @@ class Workspace(QWidget):
 
     def _edited(self) -> None:
         self.banner.hide()
+        single = any(parameter.size == 1 and parameter.owner[1] for parameter in self.document.lowered.owned.values())
+        self._hint.setText(_NEURON_HINT if single else _LAYER_HINT)
         self._show_totals()
         self.top_bar.refresh()
 
@@ -128,6 +132,7 @@ class Workspace(QWidget):
         self.top_bar.refresh()
         error, self._error, before = self.document.status.error, self.document.status.error, self._error
         if isinstance(error, BlowUpError) and error is not before:
+            self.document.deeds["blow up"] += 1
             self.banner.say(
                 str(error), (f"Use {error.rate:g} and resume", functools.partial(self._resume_at, error.rate))
             )

@@ -1,28 +1,58 @@
 """What a layer's `build` works with."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from neurowire.data.preparation import Preparation, Target, shape_text
+from neurowire.engine.arranging import Channels, side_by_side
 from neurowire.engine.losses import IsRight, Loss, LossName
-from neurowire.engine.primitives import Activation, Convolution, WeightedSum, activate, side_by_side
+from neurowire.engine.primitives import Activation, Convolution, WeightedSum, activate
 from neurowire.engine.sources import Classes, Source
 from neurowire.engine.values import Shape, Value, Weight
-from neurowire.network.parameters import Parameter, key_of, starting_limit
+from neurowire.network import initializers
+from neurowire.network.parameters import Parameter, key_of
 from neurowire.network.problems import CannotBuild
 
 if TYPE_CHECKING:
-    from neurowire.network.graph import Network, Node
+    from neurowire.network.graph import Network, Node, Wire
 
 Fixes = Mapping[str, Mapping[str, object]]
 EXAMPLES = "x"  # the name under which the engine finds the examples
+DATA = 0  # the bank that every Input draws on
 
 
 def answers_of(target: Target) -> str:
     """The name under which the engine finds a target's right answers."""
     return f"y/{target.name}"
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """What a node gives: some channels of a value that it may share with the neurons beside it."""
+
+    value: Value
+    span: slice
+    bank: int  # names the value, and stays the same from step to step of a loop
+
+    @property
+    def shape(self) -> Shape:
+        return *self.value.shape[:-1], self.span.stop - self.span.start
+
+    def alone(self) -> Value:
+        return self.value if self.shape == self.value.shape else Channels(self.value, self.span)
+
+
+@dataclass(frozen=True, eq=False)
+class Neurons:
+    """A node's neurons, as the engine computes them. In a loop, at the last step."""
+
+    sums: WeightedSum
+    values: Value
+    span: slice
+    activation: Activation
 
 
 @dataclass(frozen=True)
@@ -32,21 +62,49 @@ class Answer:
     node: int
     target: Target
     value: Value
+    truth: Value
     loss: Loss
     right: IsRight | None  # for classes
 
 
 class Builder:
-    """One node's view of the network while it is lowered. `inputs` holds one value for each incoming wire."""
+    """Lowers one node, or a bank of like neurons that are computed as one layer.
 
-    def __init__(self, network: "Network", node: "Node", preparation: Preparation, examples: Source) -> None:
-        self.node, self.name, self.preparation, self.examples = node, node.name, preparation, examples
-        self.wires = network.wires_into(node.id)
-        self.source_name = network[self.wires[0].source].name if self.wires else ""
+    `inputs` holds the values that feed them: wires from the same bank share one.
+    """
+
+    def __init__(
+        self,
+        network: "Network",
+        nodes: Sequence["Node"],
+        preparation: Preparation,
+        examples: Source,
+        signals: Mapping["Wire", Signal],
+        step: int = 0,
+    ) -> None:
+        self.nodes, self.name, self.preparation, self.examples = nodes, nodes[0].name, preparation, examples
+        self.signals = signals
+        self.salt = nodes[0].id + step * 1_000_003  # for random numbers that differ between nodes and steps
+        self.source_name = network[next(iter(signals)).source].name if signals else ""
         self.inputs: list[Value] = []
         self.parameters: list[Parameter] = []
+        self.made: dict[int, Neurons] = {}
         self.warnings: list[CannotBuild] = []
         self.answered: Answer | None = None
+
+        self._terms: dict[Wire, int] = {}
+        places: dict[object, int] = {}
+        uses: Counter[object] = Counter()
+        for wire, signal in signals.items():
+            repeat = 0
+            if signal.bank == DATA:  # two Inputs may give one column to one neuron, and each needs its own weight
+                columns = [(wire.target, column) for column in range(signal.span.start, signal.span.stop)]
+                repeat = max(uses[column] for column in columns)
+                uses |= Counter(dict.fromkeys(columns, repeat + 1))
+            if (term := (signal.bank, wire.delay, repeat)) not in places:
+                places[term] = len(self.inputs)
+                self.inputs.append(signal.value)
+            self._terms[wire] = places[term]
 
     def problem(self, message: str, fixes: Fixes | None = None) -> CannotBuild:
         return CannotBuild(message, fixes or {})
@@ -57,41 +115,58 @@ class Builder:
     def common_places(self) -> Shape:
         """The height and width, or the steps, that all the inputs share."""
         if len({x.shape[:-1] for x in self.inputs}) > 1:
-            shapes = " and ".join(shape_text(x.shape) for x in self.inputs)
+            shapes = " and ".join(dict.fromkeys(shape_text(signal.shape) for signal in self.signals.values()))
             raise self.problem(f'The wires into "{self.name}" carry {shapes}, which cannot be put side by side.')
         return self.inputs[0].shape[:-1]
 
     def joined(self) -> Value:
+        """What the wires carry, side by side."""
         self.common_places()
-        return side_by_side(self.inputs)
+        runs: list[Signal] = []
+        for signal in self.signals.values():
+            if runs and runs[-1].value is signal.value and runs[-1].span.stop == signal.span.start:
+                signal = Signal(signal.value, slice(runs.pop().span.start, signal.span.stop), signal.bank)
+            runs.append(signal)
+        return side_by_side([run.alone() for run in runs])
 
     def neurons(
-        self, inputs: Sequence[Value], count: int, activation: Activation, window: Shape | None = None
+        self,
+        inputs: Sequence[Value],
+        count: int,
+        activation: Activation,
+        initializer: initializers.Initializer,
+        window: Shape | None = None,
     ) -> Value:
-        """Neurons that each see all of every input (of a sequence, one step), or else a window that slides."""
-        sliding = window is not None
+        """`count` neurons for each node. Each sees all of every wire (of a sequence, one step), or a sliding window."""
+        sliding, first, width = window is not None, self.nodes[0].id, count * len(self.nodes)
         if window is None and any(len(x.shape) == 2 for x in inputs):
             self.common_places()
-            window = (1,)
-        shapes = [(*x.shape, count) if window is None else (*window, x.shape[-1], count) for x in inputs]
-        limit = starting_limit(
-            activation, sum(math.prod(shape[:-1]) for shape in shapes), count * math.prod(window or ())
-        )
-        blocks = [
-            Parameter(self.node.id, wire.id, Weight(key_of(self.node.id, wire.id), shape), sliding, limit)
-            for wire, shape in zip(self.wires, shapes, strict=True)
-        ]
-        bias = Parameter(self.node.id, None, Weight(key_of(self.node.id, None), (count,)))
-        self.parameters += [*blocks, bias]
-        terms = [(x, block.weight) for x, block in zip(inputs, blocks, strict=True)]
-        return activate((WeightedSum if window is None else Convolution)(terms, bias.weight), activation)
+            window = ()
+        seen = [x.shape if window is None else (*window, x.shape[-1]) for x in inputs]
+        weights = [Weight(f"{first}/{term}", (*shape, width)) for term, shape in enumerate(seen)]
+        bias = Weight(f"{first}/bias", (width,))
+        sums = (WeightedSum if window is None else Convolution)(list(zip(inputs, weights, strict=True)), bias)
+        values = activate(sums, activation)
 
-    def target(self, name: str) -> Target | None:
-        return next((target for target in self.preparation.targets if name in ("", target.name)), None)
+        initializer = initializers.chosen(initializer, activation)
+        wires: dict[int, list[Wire]] = {node.id: [] for node in self.nodes}
+        for wire in self.signals:
+            wires[wire.target].append(wire)
+        for place, node in enumerate(self.nodes):
+            span = slice(place * count, (place + 1) * count)
+            blocks = [(wire, weights[self._terms[wire]], self.signals[wire]) for wire in wires[node.id]]
+            fan_in = sum(math.prod(weight.shape[:-2]) * signal.shape[-1] for _, weight, signal in blocks)
+            fans = fan_in, count * math.prod(window or ())
+            for wire, weight, signal in blocks:
+                owner, key, spans = (node.id, wire.id), key_of(node, wire.id), (signal.span, span)
+                self.parameters.append(Parameter(owner, key, weight, spans, wire.locked, initializer, fans, sliding))
+            self.parameters.append(Parameter((node.id, None), key_of(node, None), bias, (span,), node.bias_locked))
+            self.made[node.id] = Neurons(sums, values, span, activation)
+        return values
 
     def answer(self, value: Value, target: Target, loss: LossName) -> Value:
         """Declare `value` to be the network's answer for a target."""
         truth = Source(answers_of(target), value.shape) if target.scaling else Classes(answers_of(target), value.size)
         right = None if target.scaling else IsRight(value, truth)
-        self.answered = Answer(self.node.id, target, value, Loss(loss, value, truth), right)
+        self.answered = Answer(self.nodes[0].id, target, value, truth, Loss(loss, value, truth), right)
         return value

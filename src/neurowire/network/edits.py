@@ -5,13 +5,14 @@ A node is given by its id or its name. A node that an edit adds is last in `netw
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from neurowire.engine.values import Shape
 from neurowire.errors import NetworkError
 from neurowire.network import layout
-from neurowire.network.graph import LONGEST_NAME, MOST_NODES, Network, Node, Point, Wire
+from neurowire.network.graph import LONGEST_NAME, MOST_NODES, MOST_WIRES, Network, Node, Point, Wire
 from neurowire.network.layer import Layer
 
 Ref = int | str
@@ -22,7 +23,7 @@ def add(network: Network, layer: Layer, name: str | None = None, position: Point
         raise NetworkError(f"{layer!r} is not a layer. A layer looks like nw.Dense(units=64).")
     if len(network.nodes) >= MOST_NODES:
         raise NetworkError(f"A network can have at most {MOST_NODES:,} blocks.")
-    name = _free_name(network, _checked_name(name or layer.title.removesuffix(" layer")))
+    name = next(free_names(network.nodes, _checked_name(name or layer.title.removesuffix(" layer"))))
     node = Node(id=network.next_id, name=name, layer=layer, position=position)
     return network.changed(nodes=(*network.nodes, node), next_id=node.id + 1)
 
@@ -46,32 +47,45 @@ def refusal(network: Network, source: Ref, target: Ref, shapes: Mapping[int, Sha
         return f'"{end.name}" is an Input: its numbers come from the data.'
     if any(wire.source == start.id for wire in network.wires_into(end.id)):
         return f'"{start.name}" is already wired to "{end.name}".'
-    if end.id in network.upstream([start.id]):
-        return f'That would make a loop: "{end.name}" would need its own answer before it could give one.'
+    if len(network.wires) >= MOST_WIRES:
+        return f"A network can have at most {MOST_WIRES:,} wires."
     if shapes and start.id in shapes:
         return end.layer.refusal(shapes[start.id], start.name)
     return None
 
 
 def connect(network: Network, source: Ref, target: Ref) -> Network:
+    """A wire that closes a loop carries the previous step's value."""
     if reason := refusal(network, source, target):
         raise NetworkError(reason)
-    wire = Wire(id=network.next_id, source=network[source].id, target=network[target].id)
+    start, end = network[source].id, network[target].id
+    wire = Wire(id=network.next_id, source=start, target=end, delay=int(start in network.downstream([end], False)))
     return network.changed(wires=(*network.wires, wire), next_id=wire.id + 1)
 
 
 def disconnect(network: Network, source: Ref, target: Ref) -> Network:
-    cut = _wire(network, source, target)
-    return network.changed(wires=tuple(wire for wire in network.wires if wire != cut))
+    cut = network.wire(source, target)
+    return network.changed(wires=tuple(wire for wire in network.wires if wire is not cut))
 
 
 def reconnect(network: Network, source: Ref, target: Ref, new_source: Ref) -> Network:
     """Feed a wire from another node. It keeps its id, and so its target keeps what it has learned."""
-    moved = _wire(network, source, target)
-    if reason := refusal(disconnect(network, source, target), new_source, target):
-        raise NetworkError(reason)
-    new = Wire(id=moved.id, source=network[new_source].id, target=moved.target)
-    return network.changed(wires=tuple(new if wire == moved else wire for wire in network.wires))
+    new = connect(disconnect(network, source, target), new_source, target).wires[-1]
+    moved = network.wire(source, target)
+    return _with_wire(network, moved, source=new.source, delay=max(moved.delay, new.delay))
+
+
+def lock(network: Network, source: Ref | None, target: Ref, locked: bool = True) -> Network:
+    """Keep training from changing a wire's weights or, with no source, the target's biases."""
+    if source is None:
+        return _with(network, {network[target].id: {"bias_locked": locked}})
+    return _with_wire(network, network.wire(source, target), locked=locked)
+
+
+def silence(network: Network, node: Ref, silenced: bool = True) -> Network:
+    if not network[node].layer.gives_wires:
+        raise NetworkError(f'"{network[node].name}" is an Output, so there is nothing after it to silence it for.')
+    return _with(network, {network[node].id: {"silenced": silenced}})
 
 
 def insertion_refusal(network: Network, layer: Layer, wire: Wire, shapes: Mapping[int, Shape]) -> str | None:
@@ -87,18 +101,28 @@ def insert(network: Network, node: Ref, source: Ref, target: Ref) -> Network:
     return move(network, layout.making_room(network, network[node].id))
 
 
-def remove(network: Network, nodes: Iterable[Ref]) -> Network:
-    """Delete nodes. Where one sat in a chain, the gap closes."""
-    for node in [network[node].id for node in nodes]:
-        if len(feeders := network.wires_into(node)) == 1:
-            for wire in network.wires_out_of(node):
-                if not refusal(network, feeders[0].source, wire.target):
-                    network = reconnect(network, node, wire.target, feeders[0].source)
-        network = network.changed(
-            nodes=tuple(other for other in network.nodes if other.id != node),
-            wires=tuple(wire for wire in network.wires if node not in (wire.source, wire.target)),
-        )
-    return network
+def remove(network: Network, nodes: Ref | Iterable[Ref]) -> Network:
+    """Delete nodes. Where one sat in a chain, the gap closes; where others stand beside it, there is no gap."""
+    waiting = [network[node].id for node in ([nodes] if isinstance(nodes, Ref) else nodes)]
+    wires = list(network.wires)
+    for node in waiting:
+        feeders = [wire for wire in wires if wire.target == node != wire.source]
+        uses = Counter(wire.target for wire in wires if wire.source != wire.target)
+        pairs = {(wire.source, wire.target) for wire in wires}
+        kept = []
+        for wire in wires:
+            if node not in (wire.source, wire.target):
+                kept.append(wire)
+            elif (
+                wire.target != node
+                and len(feeders) == 1
+                and not (network[node].layer.is_round and uses[wire.target] > 1)
+            ):
+                source = feeders[0].source
+                if source != wire.target and (source, wire.target) not in pairs:
+                    kept.append(wire.changed(source=source, delay=max(wire.delay, feeders[0].delay)))
+        wires = kept
+    return network.changed(nodes=tuple(node for node in network.nodes if node.id not in waiting), wires=tuple(wires))
 
 
 def configure(network: Network, node: Ref, **options: Any) -> Network:
@@ -131,21 +155,21 @@ def excerpt(network: Network, nodes: Iterable[Ref]) -> Network:
 
 def paste(network: Network, copied: Network) -> Network:
     """Add new nodes like `copied`'s, in the first free space at or below where those were."""
-    drop = layout.drop_to_clear(network, [node.position for node in copied.nodes])
-    ids = {}
+    if len(network.nodes) + len(copied.nodes) > MOST_NODES or len(network.wires) + len(copied.wires) > MOST_WIRES:
+        raise NetworkError(f"A network can have at most {MOST_NODES:,} blocks and {MOST_WIRES:,} wires.")
+    drop = layout.drop_to_clear(network, [(node.position, layout.size(node)) for node in copied.nodes])
+    old = [node.id for node in copied.nodes] + [wire.id for wire in copied.wires]
+    ids = dict(zip(old, itertools.count(network.next_id)))
+    nodes = list(network.nodes)
     for node in copied.nodes:
-        ids[node.id] = network.next_id
-        network = add(network, node.layer, node.name, (node.position[0], node.position[1] + drop))
-    for wire in copied.wires:
-        network = connect(network, ids[wire.source], ids[wire.target])
-    return network
+        name, position = next(free_names(nodes, node.name)), (node.position[0], node.position[1] + drop)
+        nodes.append(Node(**dict(node) | {"id": ids[node.id], "name": name, "position": position}))
+    wires = (wire.changed(id=ids[wire.id], source=ids[wire.source], target=ids[wire.target]) for wire in copied.wires)
+    return Network(nodes=tuple(nodes), wires=(*network.wires, *wires), next_id=network.next_id + len(ids))
 
 
-def _wire(network: Network, source: Ref, target: Ref) -> Wire:
-    for wire in network.wires_into(network[target].id):
-        if wire.source == network[source].id:
-            return wire
-    raise NetworkError(f'"{network[source].name}" is not wired to "{network[target].name}".')
+def _with_wire(network: Network, wire: Wire, **changes: Any) -> Network:
+    return network.changed(wires=tuple(wire.changed(**changes) if one is wire else one for one in network.wires))
 
 
 def _with(network: Network, changes: Mapping[int, dict[str, Any]]) -> Network:
@@ -160,8 +184,8 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def _free_name(network: Network, name: str) -> str:
-    taken, stem = {node.name for node in network.nodes}, re.sub(r" \d+$", "", name)[: LONGEST_NAME - 5]
-    return next(
-        free for free in itertools.chain([name], (f"{stem} {n}" for n in itertools.count(2))) if free not in taken
-    )
+def free_names(nodes: Iterable[Node], name: str) -> Iterator[str]:
+    """`name`, then the same with 2, 3 and so on, leaving out those that the nodes have."""
+    taken, stem = {node.name for node in nodes}, re.sub(r" \d+$", "", name)[: LONGEST_NAME - 5]
+    names = itertools.chain([name[:LONGEST_NAME]], (f"{stem} {n}" for n in itertools.count(2)))
+    return (free for free in names if free not in taken)

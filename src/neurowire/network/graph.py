@@ -2,7 +2,7 @@
 
 import functools
 import graphlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_serializer, field_validator, model_validator
@@ -10,11 +10,11 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 import neurowire.network.layers  # noqa: F401 (registers the blocks)
 from neurowire.data.preparation import Record
 from neurowire.errors import NetworkError
-from neurowire.network.layer import LAYERS, Layer
+from neurowire.network.layer import Layer, declared_layer
 
-MOST_NODES = 2_000
+MOST_NODES, MOST_WIRES = 2_000, 4_000
 LONGEST_NAME = 100
-Id = Annotated[int, Field(ge=0, le=2**31)]
+Id = Annotated[int, Field(ge=1, le=2**31)]
 Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
 Point = tuple[Coordinate, Coordinate]
 
@@ -24,16 +24,13 @@ class Node(Record):
     name: str = Field(min_length=1, max_length=LONGEST_NAME)
     layer: Layer
     position: Point = (0, 0)  # of its centre
+    silenced: bool = False  # it gives 0
+    bias_locked: bool = False
 
     @field_validator("layer", mode="before")
     @classmethod
     def _read_layer(cls, saved: Any) -> Any:
-        if not isinstance(saved, dict):
-            return saved
-        options = dict(saved)
-        if (kind := str(options.pop("type", None))) not in LAYERS:
-            raise ValueError(f'there is no block called "{kind}"')
-        return LAYERS[kind](**options)
+        return declared_layer(saved) if isinstance(saved, dict) else saved
 
     @field_serializer("layer")
     def _write_layer(self, layer: Layer) -> dict[str, Any]:
@@ -46,11 +43,16 @@ class Wire(Record):
     id: Id
     source: Id
     target: Id
+    delay: int = Field(0, ge=0, le=1)  # a feedback wire carries the previous step's value
+    locked: bool = False  # training leaves its weights alone
+
+    def changed(self, **changes: Any) -> "Wire":
+        return Wire(**(dict(self) | changes))
 
 
 class Network(Record):
     nodes: tuple[Node, ...] = Field((), max_length=MOST_NODES)
-    wires: tuple[Wire, ...] = ()
+    wires: tuple[Wire, ...] = Field((), max_length=MOST_WIRES)
     next_id: Id = 1
 
     @model_validator(mode="after")
@@ -65,7 +67,7 @@ class Network(Record):
         pairs = {(wire.source, wire.target) for wire in self.wires}
         if len(pairs) < len(self.wires) or any(a not in sources or b not in targets for a, b in pairs):
             raise ValueError("a wire is repeated, or does not join two ports")
-        self.in_order()  # a loop raises CycleError, which is a ValueError
+        self.in_order()  # a loop with no delay raises CycleError, which is a ValueError
         return self
 
     def changed(self, **changes: Any) -> "Network":
@@ -89,6 +91,10 @@ class Network(Record):
             raise NetworkError(f"The network has no block {node!r}.")
         return found
 
+    @functools.cached_property
+    def wire_by_id(self) -> dict[int, Wire]:
+        return {wire.id: wire for wire in self.wires}
+
     def __contains__(self, node: int) -> bool:
         return node in self._index[0]
 
@@ -99,21 +105,42 @@ class Network(Record):
         return self._index[2][node]
 
     def in_order(self) -> list[Node]:
-        """Each node after those that feed it."""
-        feeders = {node.id: [wire.source for wire in self.wires_into(node.id)] for node in self.nodes}
-        return [self[node] for node in graphlib.TopologicalSorter(feeders).static_order()]
+        """Each node after those that feed it within a step."""
+        return [self[node] for node in self.depths()]
+
+    def depths(self) -> dict[int, int]:
+        """The most wires between each node and a start, not counting feedback wires. Shallow nodes come first."""
+        feeders = {node.id: [w.source for w in self.wires_into(node.id) if not w.delay] for node in self.nodes}
+        depths: dict[int, int] = {}
+        for node in graphlib.TopologicalSorter(feeders).static_order():
+            depths[node] = max((depths[source] + 1 for source in feeders[node]), default=0)
+        return {node: depths[node] for node in sorted(feeders, key=depths.__getitem__)}
 
     def upstream(self, nodes: Iterable[int]) -> set[int]:
         """These nodes and all that feed them, however indirectly."""
-        found = set(nodes)
-        waiting = list(found)
-        while waiting:
-            sources = {wire.source for wire in self.wires_into(waiting.pop())} - found
-            found |= sources
-            waiting += sources
-        return found
+        return _reached(nodes, lambda node: {wire.source for wire in self.wires_into(node)})
+
+    def downstream(self, nodes: Iterable[int], delayed: bool = True) -> set[int]:
+        """These nodes and all that they feed, through feedback wires too unless `delayed` is false."""
+        return _reached(nodes, lambda node: {w.target for w in self.wires_out_of(node) if delayed or not w.delay})
+
+    def wire(self, source: int | str, target: int | str) -> Wire:
+        for wire in self.wires_into(self[target].id):
+            if wire.source == self[source].id:
+                return wire
+        raise NetworkError(f'"{self[source].name}" is not wired to "{self[target].name}".')
 
     def computes_like(self, other: "Network") -> bool:
         """Whether the two differ in names and positions at most."""
-        mine, theirs = ([(node.id, node.layer) for node in network.nodes] for network in (self, other))
+        mine, theirs = ([(n.id, n.layer, n.silenced, n.bias_locked) for n in one.nodes] for one in (self, other))
         return mine == theirs and self.wires == other.wires
+
+
+def _reached(nodes: Iterable[int], neighbours: Callable[[int], set[int]]) -> set[int]:
+    found = set(nodes)
+    waiting = list(found)
+    while waiting:
+        new = neighbours(waiting.pop()) - found
+        found |= new
+        waiting += new
+    return found

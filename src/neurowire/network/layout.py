@@ -4,39 +4,56 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from neurowire.network.graph import Network, Point
+from neurowire.network.graph import Network, Node, Point
 
-WIDTH, HEIGHT = 184, 222
+WIDTH, HEIGHT = 184, 222  # of a card
 COLUMN, ROW = WIDTH + 104, HEIGHT + 40  # with room for a wire's label between columns
+NEURON_ROW = 78
+OUTPUT_ROW = 230  # a little less than a card's row, for Outputs that are mostly round
+
+
+def size(node: Node) -> Point:
+    return (100, NEURON_ROW - 2) if node.layer.is_round else (WIDTH, HEIGHT)
+
+
+def is_fed_by_round(network: Network, node: Node) -> bool:
+    """Whether it is an Output among single neurons. If it has one neuron itself, it is drawn as they are."""
+    feeders = [network[wire.source].layer for wire in network.wires_into(node.id)] or [n.layer for n in network.nodes]
+    return not node.layer.gives_wires and any(layer.is_round for layer in feeders)
 
 
 def tidied(network: Network) -> dict[int, Point]:
     """Left to right in the order that data flows, with each node near those that feed it."""
-    depth: dict[int, int] = {}
-    for node in network.in_order():
-        depth[node.id] = max((depth[wire.source] + 1 for wire in network.wires_into(node.id)), default=0)
+    depth = network.depths()
     last = max((depth[node.id] + node.layer.gives_wires for node in network.nodes), default=0)
-    columns: dict[int, list[int]] = defaultdict(list)
+    columns: dict[int, list[Node]] = defaultdict(list)
     for node in network.nodes:
         unwired = node.layer.takes_wires and not network.wires_into(node.id) and not network.wires_out_of(node.id)
-        columns[last if not node.layer.gives_wires else min(1, last) if unwired else depth[node.id]].append(node.id)
-
+        depth[node.id] = last if not node.layer.gives_wires else min(1, last) if unwired else depth[node.id]
+        columns[depth[node.id]].append(node)
     positions: dict[int, Point] = {}
 
-    def height(node: int) -> tuple[float, float]:
-        feeders = [positions[wire.source][1] for wire in network.wires_into(node)]
-        return sum(feeders) / len(feeders) if feeders else float("inf"), network[node].position[1]
+    def pitch(node: Node) -> int:
+        return NEURON_ROW if node.layer.is_round else OUTPUT_ROW if is_fed_by_round(network, node) else ROW
+
+    def rank(node: Node) -> tuple[float, float]:
+        feeders = [positions[wire.source][1] for wire in network.wires_into(node.id) if not wire.delay]
+        return sum(feeders) / len(feeders) if feeders else math.inf, node.position[1]
 
     skipped = {column for wire in network.wires for column in range(depth[wire.source] + 1, depth[wire.target])}
-    tallest = max((len(nodes) + (column in skipped) for column, nodes in columns.items()), default=1)
+    heights = {column: sum(map(pitch, nodes)) for column, nodes in columns.items()}
+    tallest = max((height + ROW * (column in skipped) for column, height in heights.items()), default=ROW)
     # A long network wraps like lines of text, so that it can be read whole on a laptop's screen.
-    lines = 1 if last < 5 else max(1, round(math.sqrt((last + 1) / tallest / 2.2)))
+    lines = 1 if last < 5 else max(1, round(math.sqrt((last + 1) * ROW / max(ROW, tallest) / 2.2)))
     per_line = math.ceil((last + 1) / lines)
     for column, nodes in sorted(columns.items()):
         line, place = divmod(column, per_line)
         # A wire that skips this column needs the middle left clear, or it would run behind a node.
-        top = line * tallest - (len(nodes) - 1) / 2 - (0.6 if column in skipped and len(nodes) % 2 else 0)
-        positions |= {node: (place * COLUMN, (top + row) * ROW) for row, node in enumerate(sorted(nodes, key=height))}
+        lift = 0.6 * pitch(nodes[0]) if column in skipped and len(nodes) % 2 else 0
+        top = line * max(ROW, tallest) - heights[column] / 2 - lift
+        for node in sorted(nodes, key=rank):
+            positions[node.id] = place * COLUMN, top + pitch(node) / 2
+            top += pitch(node)
     return positions
 
 
@@ -47,31 +64,33 @@ def making_room(network: Network, inserted: int) -> dict[int, Point]:
         network[network.wires_out_of(inserted)[-1].target],
     )
     x, y = network[inserted].position
-    if source.position[0] > target.position[0]:  # the wire runs back to the start of the next line
-        return {inserted: beside(network, source.id, 1)}
+    if source.position[0] >= target.position[0]:  # the wire runs back, to the start of the next line or round a loop
+        return {inserted: beside(network, source.id, 1, network[inserted])}
     x = max(x, source.position[0] + COLUMN)
     push = max(0, x + COLUMN - target.position[0])
-    in_line = (node for node in network.nodes if abs(node.position[1] - target.position[1]) < HEIGHT)
-    later = (node for node in in_line if node.position[0] >= target.position[0] and node is not source)
+    wraps = any(network[w.source].position[0] > network[w.target].position[0] and not w.delay for w in network.wires)
+    in_line = (node for node in network.nodes if not wraps or abs(node.position[1] - target.position[1]) < HEIGHT)
+    later = (node for node in in_line if node.position[0] >= target.position[0])
     return {node.id: (node.position[0] + push, node.position[1]) for node in later} | {inserted: (x, y)}
 
 
-def drop_to_clear(network: Network, positions: Sequence[Point]) -> float:
-    """How far down new nodes must go so as to cover no others."""
-    drop = 0.0
+def drop_to_clear(network: Network, new: Sequence[tuple[Point, Point]], ignoring: Node | None = None) -> float:
+    """How far down new nodes, each a position and a size, must go so as to cover no others."""
+    drop, stride = 0.0, NEURON_ROW if all(height < HEIGHT for _, (_, height) in new) else ROW
+    boxes = [(*node.position, *size(node)) for node in network.nodes if node is not ignoring]
     while any(
-        abs(x - node.position[0]) < WIDTH and abs(y + drop - node.position[1]) < HEIGHT
-        for x, y in positions
-        for node in network.nodes
+        abs(x - left) < (width + across) / 2 and abs(y + drop - top) < (height + down) / 2
+        for (x, y), (width, height) in new
+        for left, top, across, down in boxes
     ):
-        drop += ROW
+        drop += stride
     return drop
 
 
-def beside(network: Network, node: int, side: int) -> Point:
-    """A free place one column to the right (1) or left (−1) of a node."""
+def beside(network: Network, node: int, side: int, new: Node) -> Point:
+    """A free place for `new`, one column to the right (1) or left (−1) of a node."""
     x, y = network[node].position
-    return x + side * COLUMN, y + drop_to_clear(network, [(x + side * COLUMN, y)])
+    return x + side * COLUMN, y + drop_to_clear(network, [((x + side * COLUMN, y), size(new))], new)
 
 
 def towards(network: Network, selected: Sequence[int], dx: int, dy: int) -> int | None:
@@ -85,9 +104,15 @@ def towards(network: Network, selected: Sequence[int], dx: int, dy: int) -> int 
         x, y = node.position[0] - start.position[0], node.position[1] - start.position[1]
         if (ahead := x * dx + y * dy) > 1:
             found.append((ahead + 2 * abs(x * dy + y * dx), node.id))
-    wired = (
-        [w.target for w in network.wires_out_of(start.id)]
-        if dx > 0
-        else [w.source for w in network.wires_into(start.id)]
-    )
+    wires = network.wires_out_of(start.id) if dx > 0 else network.wires_into(start.id)
+    wired = [wire.target if dx > 0 else wire.source for wire in wires]
     return min(found)[1] if found else wired[0] if dx and wired else None
+
+
+def room(network: Network, node: Node) -> float:
+    """How tall a node could be drawn without covering one above or below it."""
+    others = (
+        other for other in network.nodes if other is not node and abs(other.position[0] - node.position[0]) < WIDTH
+    )
+    gaps = (2 * abs(other.position[1] - node.position[1]) - size(other)[1] - 50 for other in others)
+    return max(HEIGHT, min(gaps, default=math.inf))

@@ -2,113 +2,232 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections.abc import Collection, Mapping
 
 from neurowire.data.preparation import Preparation
+from neurowire.engine.arranging import Place, Stack, step_of
+from neurowire.engine.primitives import Gate
 from neurowire.engine.sources import Source
 from neurowire.engine.values import Shape, Value, in_order
 from neurowire.errors import NetworkError
-from neurowire.network import edits, loose_ends, memory
-from neurowire.network.builder import EXAMPLES, Answer, Builder
-from neurowire.network.graph import Network, Node
-from neurowire.network.parameters import Parameter
-from neurowire.network.problems import CannotBuild, Problem
+from neurowire.network import banks, edits, loose_ends, memory
+from neurowire.network.banks import Bank
+from neurowire.network.builder import EXAMPLES, Answer, Builder, Neurons, Signal
+from neurowire.network.graph import Network, Node, Wire
+from neurowire.network.parameters import Owner, Parameter
+from neurowire.network.problems import CannotBuild, Edit, Problem
+
+MOST_UNROLLED = 20_000  # steps × banks in the loops
 
 
 class Lowered:
     """Everything that can be built is built, so that a half-wired network still shows what it does."""
 
     def __init__(self, network: Network, preparation: Preparation, batch: int) -> None:
-        self.network, self.preparation, self._batch = network, preparation, batch
+        self.network, self.preparation, self._batch = network, preparation, min(batch, preparation.rows)
         self.examples = Source(EXAMPLES, preparation.shape)
-        self.values: dict[int, Value] = {}
-        self.summaries: dict[int, str] = {}
-        self.parameters: dict[int, list[Parameter]] = {}
+        self.signals: dict[int, Signal] = {}
+        self.neurons: dict[int, Neurons] = {}
+        self.parameters: dict[int, list[Parameter]] = {}  # for each node with weights: its blocks, then its biases
         self.answers: list[Answer] = []
+        self.looped: set[int] = set()  # nodes that are built once for each step
+        self._found: list[Problem] = []
         self._counted: set[Value] = set()
         self._bytes = 0
 
         outputs = [node.id for node in network.nodes if not node.layer.gives_wires]
         needed = network.upstream([node for node in outputs if network.wires_into(node)] or outputs)
-        # Needed nodes first, so that a loose one is never the reason that they do not fit in memory.
-        nodes = sorted(network.in_order(), key=lambda node: node.id not in needed)
-        found = [problem for node in nodes for problem in self._lower(node)]
-        found += loose_ends.problems(network, needed, {problem.node for problem in found}, self.shapes)
-        found = [p if p.node is None or p.node in needed else dataclasses.replace(p, blocking=False) for p in found]
+        # Needed nodes first, so that a loose one is never the reason that they cannot be built.
+        for nodes in (needed, {node.id for node in network.nodes} - needed):
+            self._lower(nodes)
+        blocked = {problem.node for problem in self._found if problem.blocking}
+        own = [dataclasses.replace(p, blocking=p.blocking and p.node in needed) for p in self._found]
+        found = [*own, *loose_ends.problems(network, needed, blocked, self.shapes)]
         self.problems = sorted(found, key=lambda problem: not problem.blocking)
 
     @property
     def shapes(self) -> dict[int, Shape]:
-        return {node: value.shape for node, value in self.values.items()}
+        return {node: signal.shape for node, signal in self.signals.items()}
+
+    @functools.cached_property
+    def owned(self) -> dict[Owner, Parameter]:
+        return {parameter.owner: parameter for parameters in self.parameters.values() for parameter in parameters}
 
     @property
     def blocker(self) -> Problem | None:
         return next((problem for problem in self.problems if problem.blocking), None)
 
+    @property
+    def affordable_batch(self) -> int:
+        """As many examples as can be looked at together without adding much to the memory in use."""
+        return max(1, 2**23 // max(1, sum(value.size for value in self._counted)))
+
     def require_ready(self) -> None:
         if self.blocker:
             raise NetworkError(self.blocker.message)
 
+    def summary(self, node: Node) -> str:
+        return node.layer.summary(self._builder([node], {}))
+
+    def answer_at(self, node: int | None) -> Answer | None:
+        return next((answer for answer in self.answers if answer.node == node), None)
+
     def weight_count(self, node: int | None = None) -> int:
         """Weights and biases, of one node or of them all."""
-        nodes = self.parameters if node is None else [node]
-        return sum(parameter.weight.size for one in nodes for parameter in self.parameters.get(one, ()))
+        return sum(
+            parameter.size for parameter in (self.owned.values() if node is None else self.parameters.get(node, ()))
+        )
 
-    def _lower(self, node: Node) -> Iterator[Problem]:
-        net = self._builder(node)
-        self.summaries[node.id] = node.layer.summary(net)
-        if len(net.inputs) < len(net.wires) or (node.layer.takes_wires and not net.wires):
-            return  # the cause is upstream, or is a loose end
-        try:
-            value = self._build(node, net)
-            if (needs := self._bytes + self._cost(value)) > memory.BUDGET:
-                raise self._too_large(node, net, needs)
-        except CannotBuild as fault:
-            yield _problem(node, fault, blocking=True)
+    def _lower(self, nodes: Collection[int]) -> None:
+        before, looped, after = banks.plan(self.network, nodes)
+        for bank in before:
+            self._lower_bank(bank)
+        if looped:
+            self._lower_loops(looped)
+        for bank in after:
+            self._lower_bank(bank)
+
+    def _is_fed(self, node: Node, also: Collection[int] = ()) -> bool:
+        """If not, the cause is upstream or is a loose end, and is reported there."""
+        sources = [wire.source for wire in self.network.wires_into(node.id)]
+        return bool(sources or not node.layer.takes_wires) and all(s in self.signals or s in also for s in sources)
+
+    def _wires(self, bank: Bank) -> list[Wire]:
+        return [wire for node in bank for wire in self.network.wires_into(node.id)]
+
+    def _lower_bank(self, bank: Bank) -> None:
+        if bank := [node for node in bank if self._is_fed(node)]:
+            net = self._builder(bank, {wire: self.signals[wire.source] for wire in self._wires(bank)})
+            if (signals := self._build(net)) and self._fits(net, signals):
+                self._keep(net, signals)
+
+    def _lower_loops(self, looped: list[Bank]) -> None:
+        """Build the loops' nodes once for each step of the sequence. Every step uses the same weights."""
+        inside = {node.id for bank in looped for node in bank}
+        if not all(self._is_fed(node, inside) for bank in looped for node in bank):
             return
-        self._bytes = needs
-        self._counted.update(in_order([value], self._counted))
-        self.values[node.id], self.parameters[node.id] = value, net.parameters
-        self.answers += filter(None, [net.answered])
-        yield from (_problem(node, fault, blocking=False) for fault in net.warnings)
+        sequence = len(self.preparation.shape) == 2
+        steps = self.preparation.shape[0] if sequence else 1
+        if (previous := self._before_the_first_step(looped, steps)) is None:
+            return
+        outside = {w.source: self.signals[w.source] for b in looped for w in self._wires(b) if w.source not in inside}
+        self.looped |= inside
+        history: list[dict[int, Signal]] = []
+        for step in range(steps):
+            now = {node: dataclasses.replace(s, value=step_of(s.value, step)) for node, s in outside.items()}
+            nets = []
+            for bank in looped:
+                carried = {wire: (previous if wire.delay else now)[wire.source] for wire in self._wires(bank)}
+                nets.append(self._builder(bank, carried, step))
+                if not (signals := self._build(nets[-1])):
+                    return
+                now |= signals
+            history.append(previous := now)
+        for net in nets:
+            signals = {node.id: history[-1][node.id] for node in net.nodes}
+            if sequence:
+                stack = Stack([at[net.nodes[0].id].value for at in history])
+                signals = {node: dataclasses.replace(signal, value=stack) for node, signal in signals.items()}
+            if not self._fits(net, signals):
+                return
+            self._keep(net, signals)
 
-    def _builder(self, node: Node) -> Builder:
-        net = Builder(self.network, node, self.preparation, self.examples)
-        net.inputs = [self.values[wire.source] for wire in net.wires if wire.source in self.values]
-        return net
+    def _before_the_first_step(self, looped: list[Bank], steps: int) -> dict[int, Signal] | None:
+        """The zeros that feedback wires carry at first, or None if one of those wires has a problem."""
+        zeros: dict[int, Signal] = {}
+        for node, signal in self.signals.items():
+            if len(signal.shape) < 3:
+                zeros[node] = dataclasses.replace(signal, value=Place(signal.value.shape[-1:]))
+        for bank in looped:
+            if width := banks.looped_width(self.network, bank[0].id, self.shapes):
+                zeros |= _shared_out(Place((width * len(bank),)), bank)
+        for wire in (wire for bank in looped for wire in self._wires(bank) if wire.delay):
+            cut: dict[str, Edit] = {
+                "Cut the feedback wire": functools.partial(edits.disconnect, source=wire.source, target=wire.target)
+            }
+            source = self.network[wire.source].name
+            if wire.source not in zeros or steps * len(looped) > MOST_UNROLLED:
+                why = (
+                    f"{steps:,} steps are too many for its loop"
+                    if wire.source in zeros
+                    else "it needs a row of neurons"
+                )
+                self._found.append(Problem(wire.target, f'The feedback wire from "{source}" cannot work: {why}.', cut))
+                return None
+            if steps == 1:
+                words = f'This data has no earlier step, so the feedback wire from "{source}" always carries 0.'
+                self._found.append(Problem(wire.target, words, cut, blocking=False))
+        return zeros
 
-    def _build(self, node: Node, net: Builder) -> Value:
-        for wire, x in zip(net.wires, net.inputs, strict=True):
-            if reason := node.layer.refusal(x.shape, self.network[wire.source].name):
-                raise net.problem(reason)
-        value = node.layer.build(net)
-        for other in self.answers:
-            if net.answered and other.target == net.answered.target:
-                raise net.problem(f'"{self.network[other.node].name}" already predicts "{other.target.name}".')
-        return value
+    def _builder(self, bank: Bank, signals: Mapping[Wire, Signal], step: int = 0) -> Builder:
+        return Builder(self.network, bank, self.preparation, self.examples, signals, step)
+
+    def _build(self, net: Builder) -> dict[int, Signal] | None:
+        layer = net.nodes[0].layer
+        try:
+            for wire, signal in net.signals.items():
+                if reason := layer.refusal(signal.shape, self.network[wire.source].name):
+                    raise net.problem(reason)
+            made = layer.build(net)
+            for other in self.answers:
+                if net.answered and other.target == net.answered.target:
+                    raise net.problem(f'"{self.network[other.node].name}" already predicts "{other.target.name}".')
+        except CannotBuild as fault:
+            self._report(net, fault, blocking=True)
+            return None
+        silenced = [node.silenced for node in net.nodes]
+        if isinstance(made, Signal):
+            if not silenced[0]:
+                return {net.nodes[0].id: made}
+            made = made.alone()
+        if any(silenced):
+            made = Gate(made, [not silent for silent in silenced for _ in range(made.shape[-1] // len(silenced))])
+        return _shared_out(made, list(net.nodes))
+
+    def _fits(self, net: Builder, signals: dict[int, Signal]) -> bool:
+        value, layer = signals[net.nodes[0].id].value, net.nodes[0].layer
+        if (needs := self._bytes + self._cost(value)) <= memory.BUDGET:
+            self._bytes = needs
+            self._counted.update(in_order([value], self._counted))
+            return True
+        fixes = {}
+        if option := layer.width_option:
+            title = next(declared.title for declared in layer.options() if declared.name == option)
+            for power in reversed(range(layer.width.bit_length() - 1)):
+                smaller = layer.changed(**{option: 2**power}).build(self._builder(list(net.nodes), net.signals))
+                assert isinstance(smaller, Value)
+                if self._cost(smaller) < (memory.BUDGET - self._bytes) / 2:  # half, to leave room for what follows
+                    fixes[f"Use {2**power:,} {title.lower()}"] = {option: 2**power}
+                    break
+        message = (
+            f'With "{net.name}", training would need {memory.gigabytes(needs)} of memory, and this computer can '
+            f"spare {memory.gigabytes(memory.BUDGET)}. Shrink it, the layer before it, or the batch size."
+        )
+        self._report(net, net.problem(message, fixes), blocking=True, removable=bool(net.parameters))
+        return False
 
     def _cost(self, value: Value) -> int:
         return memory.bytes_to_train(in_order([value], self._counted), self._batch)
 
-    def _too_large(self, node: Node, net: Builder, needs: int) -> CannotBuild:
-        fixes = {}
-        if option := node.layer.width_option:
-            title = next(declared.title for declared in node.layer.options() if declared.name == option)
-            for power in reversed(range(getattr(node.layer, option).bit_length())):
-                smaller = node.layer.changed(**{option: 2**power}).build(self._builder(node))
-                if self._cost(smaller) < (memory.BUDGET - self._bytes) / 2:  # half, to leave room for what follows
-                    fixes[f"Use {2**power:,} {title.lower()}"] = {option: 2**power}
-                    break
-        return net.problem(
-            f'With "{node.name}", training would need {memory.gigabytes(needs)} of memory, and this computer can '
-            f"spare {memory.gigabytes(memory.BUDGET)}. Shrink it, the layer before it, or the batch size.",
-            fixes,
-        )
+    def _keep(self, net: Builder, signals: dict[int, Signal]) -> None:
+        self.signals |= signals
+        self.neurons |= net.made
+        for parameter in net.parameters:
+            self.parameters.setdefault(parameter.owner[0], []).append(parameter)
+        self.answers += filter(None, [net.answered])
+        for fault in net.warnings:
+            self._report(net, fault, blocking=False)
+
+    def _report(self, net: Builder, fault: CannotBuild, blocking: bool, removable: bool = True) -> None:
+        for node in net.nodes:
+            fixes: dict[str, Edit] = {
+                words: functools.partial(edits.configure, node=node.id, **options)
+                for words, options in fault.fixes.items()
+            }
+            fallback: dict[str, Edit] = {f'Delete "{node.name}"': functools.partial(edits.remove, nodes=[node.id])}
+            self._found.append(Problem(node.id, str(fault), fixes or (fallback if removable else {}), blocking))
 
 
-def _problem(node: Node, fault: CannotBuild, blocking: bool) -> Problem:
-    fixes = {
-        words: functools.partial(edits.configure, node=node.id, **options) for words, options in fault.fixes.items()
-    }
-    fallback = {f'Delete "{node.name}"': functools.partial(edits.remove, nodes=[node.id])}
-    return Problem(node.id, str(fault), fixes or fallback, blocking)
+def _shared_out(value: Value, bank: Bank) -> dict[int, Signal]:
+    width = value.shape[-1] // len(bank)
+    return {node.id: Signal(value, slice(i * width, (i + 1) * width), bank[0].id) for i, node in enumerate(bank)}

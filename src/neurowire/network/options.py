@@ -15,7 +15,19 @@ RARE: JsonDict = {"rare": True}  # as a field's `json_schema_extra`: the inspect
 _CHOICE_LABELS = {
     "auto": "Automatic",
     "relu": "ReLU",
-    "sgd": "SGD with momentum",
+    "leaky_relu": "Leaky ReLU",
+    "gelu": "GELU",
+    "step": "Binary step",
+    "not": "NOT (1 − x)",
+    "perceptron": "Perceptron rule",
+    "random_uniform": "Random",
+    "ones": "All ones",
+    "zeros": "All zeros",
+    "sum_to_one": "Summing to one",
+    "lecun_uniform": "LeCun",
+    "glorot_uniform": "Xavier (Glorot)",
+    "he_uniform": "He",
+    "sgd": "SGD",
     "mean_squared_error": "Squared error",
     "binary_crossentropy": "Binary cross-entropy",
     "categorical_crossentropy": "Categorical cross-entropy",
@@ -49,8 +61,8 @@ class Declared(BaseModel):
 
     def __init__(self, *values: Any, **named: Any) -> None:
         fields = type(self).model_fields
-        if len(values) > len(fields):
-            raise SettingError(f"{type(self).__name__} takes: {', '.join(fields)}.")
+        if len(values) > len(fields) or named.keys() & list(fields)[: len(values)]:
+            raise SettingError(f"{type(self).__name__} takes each of these once: {', '.join(fields)}.")
         try:
             super().__init__(**dict(zip(fields, values, strict=False)), **named)
         except ValidationError as error:
@@ -60,6 +72,9 @@ class Declared(BaseModel):
                 raise SettingError(f'{type(self).__name__} has no "{name}". It has: {", ".join(fields)}.') from None
             reason = fault["msg"].replace("Input should", "it should")
             raise SettingError(f"{name} cannot be {fault['input']!r}: {reason}.") from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise SettingError(f"{type(self).__name__} cannot be changed in place. `.changed({name}=...)` gives a new one.")
 
     def changed(self, **changes: Any) -> Self:
         return type(self)(**(dict(self) | changes))

@@ -1,41 +1,67 @@
-"""The arrays that a node learns, and the values that they start from."""
+"""The arrays that a node learns, and where they sit among the engine's weights."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from neurowire.engine.primitives import Activation
-from neurowire.engine.values import Shape, Weight
+from neurowire.data.dataset import Array
+from neurowire.engine.values import FlatWeights, Shape, Weight
+from neurowire.network import initializers
+
+if TYPE_CHECKING:
+    from neurowire.network.graph import Node
+
+Owner = tuple[int, int | None]  # a node, and one of its incoming wires or None for its biases
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parameter:
-    """A node's biases, or its block of weights for one incoming wire."""
+    """A node's biases, or its block of weights for one incoming wire.
 
-    node: int
-    wire: int | None
+    Neurons that are computed together share one of the engine's weights, and each owns a part of it.
+    """
+
+    owner: Owner
+    key: str
     weight: Weight  # for a block, (*the places that a neuron sees, channels, neurons)
+    spans: tuple[slice, ...]  # its part of the weight's last axes
+    locked: bool
+    initializer: initializers.Initializer = "zeros"
+    fans: tuple[int, int] = (1, 1)  # weights into each neuron, and out of each input
     sliding: bool = False  # a convolution's kernels
-    limit: float = 0  # starting values are uniform within ± this
+
+    @property
+    def shape(self) -> Shape:
+        return *self.weight.shape[: -len(self.spans)], *(span.stop - span.start for span in self.spans)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
     @property
     def keras_shape(self) -> Shape:
-        shape = self.weight.shape
-        return shape if self.sliding or self.wire is None else (math.prod(shape[:-1]), shape[-1])
+        shape = self.shape
+        return shape if self.sliding or len(shape) == 1 else (math.prod(shape[:-1]), shape[-1])
 
-    def start(self, seed: int) -> NDArray[Any]:
+    def within(self, weights: FlatWeights, vectors: Array | None = None) -> Array:
+        """A view of its part of the weights, or of anything laid out like them."""
+        whole = weights.part(weights.vector if vectors is None else vectors, self.weight)
+        return whole[..., self.spans[0]] if len(self.spans) == 1 else whole[..., self.spans[0], self.spans[1]]
+
+    def place(self, weights: FlatWeights, number: int) -> int:
+        """Where its `number`th weight is in the flat vector."""
+        index = np.array(np.unravel_index(number, self.shape))
+        index[-len(self.spans) :] += [span.start for span in self.spans]
+        return weights.starts[self.weight] + int(np.ravel_multi_index(tuple(index), self.weight.shape))
+
+    def start(self, seed: int) -> Array:
         """Seeded by id, so that an edit elsewhere does not redraw it."""
-        draw = np.random.default_rng([seed, self.node, self.wire or 0]).random(self.weight.shape, np.float32)
-        return (draw - np.float32(0.5)) * np.float32(2 * self.limit)
+        return initializers.draw(self.initializer, self.shape, *self.fans, [seed, self.owner[0], self.owner[1] or 0])
 
 
-def key_of(node: int, wire: int | None) -> str:
-    return f"{node}-{'bias' if wire is None else wire}"
-
-
-def starting_limit(activation: Activation, inputs: int, outputs: int) -> float:
-    """He for ReLU, which silences half of its inputs, and Xavier for the rest."""
-    return math.sqrt(6 / (inputs if activation == "relu" else inputs + outputs))
+def key_of(node: "Node", wire: int | str | None) -> str:
+    """What is learned is kept under this name. Choosing other starting weights changes it, and so starts afresh."""
+    initializer = getattr(node.layer, "kernel_initializer", "auto")
+    return f"{node.id}-{'bias' if wire is None else wire}" + ("" if initializer == "auto" else f"-{initializer}")

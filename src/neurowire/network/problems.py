@@ -16,6 +16,7 @@ class Problem:
     message: str
     fixes: Mapping[str, Edit] = field(default_factory=dict, compare=False)  # by the words on each one's button
     blocking: bool = True  # whether it stops the network from training
+    kind: str = ""  # for a notice about how training is going
 
 
 class CannotBuild(Exception):

@@ -1,9 +1,12 @@
 """The examples that ship with the app."""
 
-import json
+import itertools
+import math
+import os
+import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from neurowire.errors import FileError
@@ -17,12 +20,19 @@ class Example:
     summary: str
     data: str
     settings: dict[str, Any]
-    network: dict[str, Any]
+    blocks: dict[str, dict[str, Any]]
+    wiring: list[list[list[str]]]  # chains of groups: each block of a group feeds every block of the next
+    pace: float = math.inf  # examples a second
+
+    def wires(self) -> Iterator[tuple[str, str]]:
+        for chain in self.wiring:
+            for sources, targets in itertools.pairwise(chain):
+                yield from itertools.product(sources, targets)
 
 
 def examples() -> list[Example]:
     found = [
-        Example(file.name.removesuffix(".json"), **json.loads(file.read_bytes()))
+        Example(file.name.removesuffix(".toml"), **tomllib.loads(file.read_text("utf-8")))
         for file in (files("neurowire_resources") / "examples").iterdir()
     ]
     return sorted(found, key=lambda example: example.rank)
@@ -36,5 +46,5 @@ def example(name: str) -> Example:
 
 
 def require_file_or_example(name: str) -> None:
-    if not Path(name).is_file() and name not in (known := [example.name for example in examples()]):
+    if not os.path.isfile(name) and name not in (known := [example.name for example in examples()]):  # noqa: PTH113 (Path's raises for a long name)
         raise FileError(f"{name} is neither a project file nor an example ({', '.join(known)}).")

@@ -1,40 +1,31 @@
-"""Training while someone watches: the pace, and snapshots of what is going on inside.
+"""Training while someone watches: the pace, and what they can do meanwhile.
 
 One thread drives a Live. Any thread may read its `status` and `pictures`, which are replaced and never changed.
 """
 
+import math
 import time
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from neurowire.analysis.mosaics import WeightMap
 from neurowire.analysis.predictions import Predictions
-from neurowire.analysis.scores import sentence
-from neurowire.data.dataset import Array
+from neurowire.analysis.scores import sentences
+from neurowire.data.dataset import Array, Dataset
+from neurowire.data.preparation import Target
 from neurowire.errors import NeurowireError
-from neurowire.network.builder import Answer
 from neurowire.network.graph import Network
+from neurowire.network.parameters import Owner
+from neurowire.network.regrouping import Regrouping
 from neurowire.project.project import Project
+from neurowire.project.watcher import Focus, Pictures, Watcher
 from neurowire.training.curves import Curves
-from neurowire.training.loop import Check
 from neurowire.training.progress import Progress
 from neurowire.training.settings import Settings
 
 PICTURE_INTERVAL = 0.2  # seconds
-CHECK_SHARE = 0.04  # of the time may go on validating between the loop's own checks
-FOLLOWED_PACE = 64  # examples a second, up to which the canvas shows the examples being trained on
-
-
-@dataclass(frozen=True, eq=False)
-class Focus:
-    """What the watcher is looking at."""
-
-    row: int | None = None
-    drawing: Array | None = None  # goes through the network in place of the row
-    node: int | None = None
-    page: int = 0  # of that node's neurons
+FOLLOWED_PACE = 16  # examples a second, up to which the canvas shows the examples being trained on
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,27 +36,17 @@ class Status:
     share_done: float
     seconds_left: float | None
     batch_place: tuple[int, int] | None  # when following examples: this one's number in its batch, and the batch's size
-    revision: int  # goes up whenever the weights change by training or starting over
+    revision: int  # goes up whenever the weights change other than by an edit
     seconds_trained: float  # since the last save
+    examples_trained: int  # since it was opened, whatever was started over
     error: NeurowireError | None
-
-
-@dataclass(frozen=True, eq=False)
-class Pictures:
-    generation: int = -1  # of the network that they show
-    row: int | None = None
-    insides: dict[int, Array] = field(default_factory=dict)  # for an Output, probabilities or numbers in their units
-    drawing: Array | None = None
-    answer: Answer | None = None  # the Output that the plots follow
-    weights: WeightMap | None = None
-    weights_node: int | None = None
-    predictions: Predictions | None = None  # on the validation rows
 
 
 @dataclass(frozen=True)
 class TestResult:
-    sentence: str
+    sentences: list[str]
     predictions: Predictions | None
+    target: Target
     revision: int
     generation: int
 
@@ -73,21 +54,48 @@ class TestResult:
 class Live:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._focus, self._pace = Focus(), float("inf")
+        self._watcher, self._focus, self._pace = Watcher(project), Focus(), math.inf
         self._running, self._generation, self._revision = False, 0, 0
         self._error: NeurowireError | None = None
         self._seconds_trained = self._speed = self._credit = 0.0
-        self._ticked = self._pictured = self._checked = 0.0
+        self._ticked = self._pictured = 0.0
+        self._examples_trained = 0
         self._stale = True
-        self._predicted: tuple[Check, str, Predictions] | None = None
         self.pictures = Pictures()
         self._publish()
 
     def edit(self, network: Network, settings: Settings, generation: int) -> None:
-        model = self.project.model
+        self._stale |= network != self.project.network or not self._running
         self.project.change(network, settings)
         self._generation = generation
-        self._stale |= model is not self.project.model
+
+    def regroup(self, change: Regrouping) -> None:
+        self.project.regroup(change)
+        self._stale = True
+
+    def use_data(self, data: Dataset) -> None:
+        self.project.use_data(data)
+        self._credit = 0
+        self._changed()
+
+    def set_weight(self, owner: Owner, place: int, value: float) -> None:
+        if (parameter := self.project.model.lowered.owned.get(owner)) and place < parameter.size:
+            self.project.model[owner].flat[place] = value
+            self.project.weights_changed()
+            self._watcher.trail.mark()
+            self._changed()
+
+    def teach(self, example: Array, answers: Mapping[str, Any]) -> None:
+        trail, self._error = self._watcher.trail, None
+        try:
+            self.project.teach(example, answers)
+        except NeurowireError as error:
+            self._error = error
+        trail.mark()
+        self._changed()
+
+    def _changed(self) -> None:
+        self._revision, self._stale = self._revision + 1, True
 
     def look(self, focus: Focus) -> None:
         self._focus, self._stale = focus, True
@@ -122,31 +130,38 @@ class Live:
 
     def save(self, path: Path) -> int:
         """Gives the revision that was saved."""
-        self.project.save(path)
+        self.project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
         self._seconds_trained = 0
         return self._revision
 
     def test(self) -> TestResult:
-        result, data, answer = self.project.evaluate(), self.project.data, self._answer()
+        result, data, answer = self.project.evaluate(), self.project.data, self._watcher.followed_answer(self._focus)
         assert data
         assert answer
-        name, rows = answer.target.name, data.split.test
-        words = sentence(result["targets"][name], result["rows"], f"test {data.noun}")
+        target, rows = answer.target, data.split.test
+        words = sentences(result, self.project.model.preparation, data.test_noun)
         predictions = None
-        if answer.target.classes:
-            probabilities = self.project.model.predict(data.x[rows])[name]
-            predictions = Predictions(rows, answer.target.encode(data.targets[name][rows]), probabilities)
-        return TestResult(words, predictions, self._revision, self._generation)
+        if target.classes:
+            probabilities = self.project.model.predict(data.x[rows])[target.name]
+            predictions = Predictions(rows, target.encode(data.targets[target.name][rows]), probabilities)
+        return TestResult(words, predictions, target, self._revision, self._generation)
 
     def tick(self) -> float | None:
         """Do a slice of work. Gives the seconds until there is more to do, or None if only a command can make more."""
         wait = self._train_a_little() if self._running and not self.project.model.lowered.blocker else None
         if wait is None:
             self._ticked = time.perf_counter()
+            if self._is_checking:
+                self.project.trainer.go_on_checking()
+                self._stale |= not self._is_checking
         if self._stale or (wait is not None and time.perf_counter() - self._pictured > PICTURE_INTERVAL):
             self._take_pictures()
         self._publish()
-        return wait
+        return 0 if self._is_checking else wait
+
+    @property
+    def _is_checking(self) -> bool:
+        return bool(self.project.data) and not self.project.model.lowered.blocker and self.project.trainer.is_checking
 
     def _begin(self) -> bool:
         self._error = None
@@ -166,7 +181,7 @@ class Live:
         if self._pace == float("inf"):
             examples = self._advance(None)
             speed = examples / (time.perf_counter() - now)
-            self._speed += (speed - self._speed) * (0.1 if self._speed else 1)
+            self._speed += examples and (speed - self._speed) * (0.1 if self._speed else 1)
             return 0
         # The pace earns examples, and a step is taken when a whole batch of them has gone by.
         self._credit = min(self._credit + elapsed * self._pace, trainer.next_batch + self._pace / 4)
@@ -178,7 +193,7 @@ class Live:
 
     def _advance(self, steps: int | None) -> int:
         trainer = self.project.trainer
-        before = trainer.progress.examples
+        before, trail = trainer.progress.examples, self._watcher.trail
         self._revision += 1
         try:
             trainer.advance(steps)
@@ -186,18 +201,25 @@ class Live:
             self._error = error
         if self._error or not trainer.progress.unfinished:
             self.pause()
-        return max(0, trainer.progress.examples - before)
+        trail.mark()
+        self._examples_trained += (examples := max(0, trainer.progress.examples - before))
+        return examples
 
     def _followed(self) -> int | None:
         """The row being trained on, at a pace slow enough to follow."""
-        if not self._running or self._pace > FOLLOWED_PACE or self.project.model.lowered.blocker:
+        if (
+            not self._running
+            or self._pace > FOLLOWED_PACE
+            or "walk" in self._focus.wants
+            or self.project.model.lowered.blocker
+        ):
             return None
         trainer = self.project.trainer
         return int(trainer.order()[trainer.progress.row + min(int(self._credit), trainer.next_batch - 1)])
 
     def _publish(self) -> None:
         project, progress = self.project, self.project.progress
-        rows = project.model.preparation.rows
+        rows = len(project.data.split.training) if project.data else project.model.preparation.rows
         share = progress.share_done(rows, project.settings.epochs)
         left = (1 - share) * rows * project.settings.epochs / self._speed if self._running and self._speed else None
         place = None
@@ -212,57 +234,12 @@ class Live:
             place,
             self._revision,
             self._seconds_trained,
+            self._examples_trained,
             self._error,
         )
 
     def _take_pictures(self) -> None:
-        model, data, focus = self.project.model, self.project.data, self._focus
-        row = None if focus.drawing is not None else focus.row if (followed := self._followed()) is None else followed
-        example = data.x[row] if data and row is not None else focus.drawing
-        insides = {} if example is None else model.look_inside(example)
-        for answer in model.lowered.answers:
-            if answer.node in insides:
-                insides[answer.node] = answer.target.decode(insides[answer.node][None])[0]
-        node, weights = self._weights()
-        shown = self._answer()
-        self.pictures = Pictures(
-            self._generation, row, insides, focus.drawing, shown, weights, node, self._predictions(shown)
+        self.pictures = self._watcher.pictures(
+            self._focus, self._followed(), self._generation, self._revision, self._running
         )
         self._pictured, self._stale = time.perf_counter(), False
-
-    def _answer(self) -> Answer | None:
-        answers = self.project.model.lowered.answers
-        return next((a for a in answers if a.node == self._focus.node), answers[0] if answers else None)
-
-    def _weights(self) -> tuple[int | None, WeightMap | None]:
-        """The selected node's first block of weights or, if it has none, the first layer's."""
-        model = self.project.model
-        owners = [node for node, parameters in model.lowered.parameters.items() if parameters]
-        if not owners:
-            return None, None
-        node = self._focus.node if self._focus.node in owners else owners[0]
-        block = model.lowered.parameters[node][0]
-        first_layer = block.weight.shape[:-1] == model.preparation.shape
-        return node, WeightMap.of(model.weights[block.weight], block.sliding, first_layer, self._focus.page)
-
-    def _predictions(self, answer: Answer | None) -> Predictions | None:
-        data = self.project.data
-        if not (data and answer) or self.project.model.lowered.blocker:
-            return None
-        trainer = self.project.trainer
-        check = trainer.check
-        if check and self._predicted and check is not self._predicted[0]:
-            self._checked = time.perf_counter()  # the loop has just made one of its own
-        behind = check is None or check.point[0] != trainer.progress.examples
-        if behind and (
-            not check or not self._running or (time.perf_counter() - self._checked) * CHECK_SHARE > check.seconds
-        ):
-            check, self._checked = trainer.validate(), time.perf_counter()
-        target = answer.target
-        if not (check and target.classes):
-            return None
-        if not self._predicted or self._predicted[0] is not check or self._predicted[1] != target.name:
-            rows = data.split.validation
-            probabilities = np.nan_to_num(target.decode(check.answers[target.name]))
-            self._predicted = check, target.name, Predictions(rows, trainer.truth(target)[rows], probabilities)
-        return self._predicted[2]

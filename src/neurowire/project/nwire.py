@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field, ValidationError
 
-from neurowire.data.arrays import DAMAGE
+from neurowire.data.arrays import DAMAGE, read_member
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.dataset import Array, Dataset, Split, checked_inputs, checked_target, require_finite
 from neurowire.data.preparation import Preparation, Record
@@ -45,9 +46,11 @@ class _Manifest(Record):
     preparation: Preparation
     settings: Settings
     progress: Progress
+    weights: tuple[str, ...]
     updates: Count
     curve_stride: int = Field(ge=1, le=2**53)
     bundled_data: str | None
+    only_added: bool = False
 
 
 def write(path: Path, contents: Contents) -> None:
@@ -60,20 +63,35 @@ def write(path: Path, contents: Contents) -> None:
         preparation=model.preparation,
         settings=model.settings,
         progress=contents.progress,
+        weights=tuple(learned := model.learned()),
         updates=int(model.optimizer.updates[0]),
         curve_stride=contents.curves.stride,
         bundled_data=data.bundled if data else None,
+        only_added=bool(data and data.only_added),
     )
     arrays = {"curves/training": contents.curves.training, "curves/validation": contents.curves.validation}
-    arrays |= {f"weights/{key}": entry for key, entry in model.learned().items()}
+    arrays |= {f"weights/{key}": entry for key, entry in learned.items()}
     if data and not data.bundled:
-        arrays |= {"data/x": data.x} | {f"data/y{i}": values for i, values in enumerate(data.targets.values())}
-        arrays |= {f"data/{part}": rows for part, rows in data.split.parts.items()}
+        original = data.original or data
+        arrays |= _members("data", original.x, original.targets)
+        arrays |= {f"data/{part}": rows for part, rows in original.split.parts.items()}
+    if data and data.original:
+        arrays |= _members("added", *data.added)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=1))
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def _members(folder: str, x: Array, targets: Mapping[str, Array]) -> dict[str, Array]:
+    return {f"{folder}/x": x} | {f"{folder}/y{place}": values for place, values in enumerate(targets.values())}
+
+
+def _rows(folder: str, manifest: _Manifest, arrays: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
+    x, targets = checked_inputs(arrays[f"{folder}/x"]), manifest.preparation.targets
+    require_finite(x, "x")
+    return x, {t.name: checked_target(arrays[f"{folder}/y{place}"], len(x)) for place, t in enumerate(targets)}
 
 
 def read(path: Path) -> Contents:
@@ -105,11 +123,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
             "Update Neurowire to open it. It has not been changed."
         )
     manifest = _Manifest.model_validate(saved)
-    arrays = {}
-    for name in archive.namelist():
-        if name != _MANIFEST:
-            with archive.open(name) as member:
-                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member)
+    arrays = {name.removesuffix(".npy"): read_member(archive, name) for name in archive.namelist() if name != _MANIFEST}
 
     progress = manifest.progress
     curves = Curves(arrays["curves/training"], arrays["curves/validation"], manifest.curve_stride, progress.steps)
@@ -128,12 +142,15 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         if shelf:
             shelf.put(key, entry)
     model = Model(manifest.network, manifest.preparation, manifest.settings, shelf, manifest.updates)
-    _require(model.is_restored if shelf else progress.steps == 0 or not model.parameters, "weights")
+    _require(set(weights) == set(manifest.weights), "weights")
 
     data = _read_data(manifest, arrays)
     if data:
+        _require(len(data.split.training) == model.preparation.rows, "the split")
+        if "added/x" in arrays:
+            data = data.with_added(*_rows("added", manifest, arrays), manifest.only_added)
         model.preparation.encode(data.x[:1])
-        _require(progress.row < len(data.split.training) == model.preparation.rows, "progress")
+        _require(progress.row < len(data.split.training), "progress")
         _require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
     return Contents(manifest.title, model, progress, curves, data)
 
@@ -143,9 +160,7 @@ def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
         return BUNDLED[manifest.bundled_data]()
     if "data/x" not in arrays:
         return None
-    x = checked_inputs(arrays["data/x"])
-    require_finite(x, "x")
-    targets = {t.name: checked_target(arrays[f"data/y{i}"], len(x)) for i, t in enumerate(manifest.preparation.targets)}
+    x, targets = _rows("data", manifest, arrays)
     parts = [arrays[f"data/{part}"] for part in _PARTS]
     _require(all(p.dtype == np.int64 and p.ndim == 1 and ((p >= 0) & (p < len(x))).all() for p in parts), "split")
     return Dataset(x, targets, Split(*parts))

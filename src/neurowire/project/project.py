@@ -1,8 +1,9 @@
 """Project: the interface that the window, the command line and Python all call."""
 
+import math
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,17 +14,20 @@ from neurowire.analysis.scores import score
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.dataset import Array, Dataset, checked_inputs, checked_target, require_finite
 from neurowire.data.preparation import Preparation
-from neurowire.errors import DataError
-from neurowire.network import edits
+from neurowire.errors import DataError, SettingError
+from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network
-from neurowire.network.layer import Layer
+from neurowire.network.layer import Layer, declared_layer
 from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
+from neurowire.network.regrouping import Regrouping
 from neurowire.project import examples, nwire, suggestions
 from neurowire.training.curves import Curves, losses
+from neurowire.training.interrupts import held_back
 from neurowire.training.loop import Epoch, Trainer, prepared
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
+from neurowire.training.rehearsal import Rehearsal, one_case_rate
 from neurowire.training.settings import Settings
 
 PathLike = str | os.PathLike[str]
@@ -43,8 +47,9 @@ class Project:
     def __init__(self, contents: nwire.Contents, path: Path | None = None) -> None:
         self.title, self.model, self.data, self.path = contents.title, contents.model, contents.data, path
         self._progress, self._curves = contents.progress, contents.curves
-        self._include_data = path is not None  # rows that came from the file go back into it
+        self._data_file = path.resolve() if path and self.data else None
         self._trainer: Trainer | None = None
+        self.pace = math.inf  # examples a second, for the window to open at
         self._arrays: dict[str, Array] | None = None
 
     @classmethod
@@ -54,9 +59,20 @@ class Project:
 
     @classmethod
     def from_example(cls, name: str) -> Self:
-        example = examples.example(name)
-        data, network = BUNDLED[example.data](), edits.tidy(Network(**example.network))
-        return cls._new(example.title, data, Preparation.fit(data), network, Settings(**example.settings))
+        return cls.from_recipe(examples.example(name))
+
+    @classmethod
+    def from_recipe(cls, example: examples.Example) -> Self:
+        data, network = BUNDLED[example.data](), Network()
+        for block, options in example.blocks.items():
+            network = edits.add(network, declared_layer(options), block)
+        for source, target in example.wires():
+            network = edits.connect(network, source, target)
+        project = cls._new(
+            example.title, data, Preparation.fit(data), edits.tidy(network), Settings(**example.settings)
+        )
+        project.pace = example.pace
+        return project
 
     @classmethod
     def blank(cls) -> Self:
@@ -91,11 +107,12 @@ class Project:
         return cls.open(name) if Path(name).is_file() else cls.from_example(name)
 
     def save(self, path: PathLike, include_data: bool | None = None) -> None:
-        """Your rows stay out of the file, unless `include_data` is true or they came from a project file."""
-        include = self._include_data if include_data is None else include_data
+        """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
+        include = Path(path).resolve() == self._data_file if include_data is None else include_data
         data = self.data if self.data and (include or self.data.bundled) else None
         nwire.write(Path(path), nwire.Contents(self.title, self.model, self.progress, self.curves, data))
         self.path = Path(path)
+        self._data_file = self.path.resolve() if include else self._data_file
 
     @property
     def network(self) -> Network:
@@ -134,7 +151,7 @@ class Project:
         """For training a slice at a time. Ask for it again after any change to the network or the settings."""
         if self._trainer is None:
             data = self._require_data("train")
-            self._arrays = self._arrays or prepared(data, self.model)
+            self._arrays = self._arrays or prepared(data.x, data.targets, self.model)
             self._trainer = Trainer(self.model, data, self._arrays, self._progress, self._curves)
         return self._trainer
 
@@ -143,33 +160,67 @@ class Project:
             self._progress, self._curves = self.progress, self.curves
             self.model, self._trainer = model, None
 
+    def split(self, block: edits.Ref) -> None:
+        """Turn a Dense layer into single neurons. No prediction changes."""
+        self.regroup(regrouping.split(self.network, block, self.model.lowered.signals))
+
+    def group(self, neurons: Iterable[edits.Ref]) -> None:
+        """Turn single neurons into a Dense layer. No prediction changes."""
+        self.regroup(regrouping.group(self.network, neurons, self.model.lowered.signals))
+
+    def regroup(self, change: Regrouping) -> None:
+        self._use(self.model.regrouped(change.network, change.moves))
+
+    def use_data(self, data: Dataset) -> None:
+        """The same data with other examples of the user's own. The preparation stays as it was fitted."""
+        done, self._curves = self.progress, self.curves
+        self._progress = done if done.row < len(data.split.training) else replace(done, row=0, epoch_loss=0)
+        self.data, self._trainer, self._arrays = data, None, None
+
+    def weights_changed(self) -> None:
+        """Call this after writing to the model's weights."""
+        self.model.keep_weights()
+        if self._trainer:
+            self._trainer.weights_changed()
+
+    def teach(self, example: Array, answers: Mapping[str, Any]) -> None:
+        """Learn from one case, by a step of plain gradient descent."""
+        arrays = prepared(example[None], {name: np.array([answer]) for name, answer in answers.items()}, self.model)
+        rehearsal = Rehearsal(self.model, arrays)
+        rehearsal.run(arrays, one_case_rate(self.settings))
+        if not np.isfinite(rehearsal.weights.vector).all():
+            raise SettingError("That step would blow the weights up. Lower the learning rate.")
+        self.model.weights.vector[...] = rehearsal.weights.vector
+        self.weights_changed()
+
     def restart(self) -> None:
-        """Forget all that has been learned."""
-        self._use(Model(self.network, self.model.preparation, self.settings))
+        """Forget all that has been learned. Locked weights stay."""
+        self._use(self.model.restarted())
         self._progress, self._curves = Progress(), Curves.empty(len(self.model.preparation.targets))
 
     def train(
         self,
         epochs: int | None = None,
         *,
-        watch: Callable[[Trainer, Epoch | None], bool] | None = None,
+        watch: Callable[[Trainer, Epoch | None], None] | None = None,
         **settings: Any,
     ) -> Run:
         """Train for `epochs` more or, without it, finish an interrupted run or start one as long as the settings say.
 
-        Settings that are given stay with the project. `watch` is called many times a second, and returns true to stop.
+        Settings that are given stay with the project. `watch` is called many times a second.
         """
         given = {name: value for name, value in (settings | {"epochs": epochs}).items() if value is not None}
         self.settings = self.settings.changed(**given)
         trainer, run = self.trainer, Run()
         trainer.begin(anew=epochs is not None)
-        while trainer.progress.unfinished:
-            if epoch := trainer.advance():
-                run.loss.append(epoch.loss)
-                if epoch.check:
-                    run.validation_loss.append(float(losses(epoch.check.point)))
-            if watch and watch(trainer, epoch):
-                break
+        with held_back(pass_on=True) as interrupted:
+            while (trainer.progress.unfinished or trainer.is_checking) and not interrupted.is_set():
+                if epoch := trainer.advance():
+                    run.loss.append(epoch.loss)
+                    if epoch.check:
+                        run.validation_loss.append(float(losses(epoch.check.point)))
+                if watch:
+                    watch(trainer, epoch)
         return run
 
     def predict(self, x: ArrayLike) -> dict[str, Array]:
@@ -191,11 +242,15 @@ class Project:
         self, x: ArrayLike | None = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None
     ) -> dict[str, Any]:
         """Scores on the test rows, or on `x` and its right answers `y`."""
-        preparation = self.model.preparation
+        preparation, note = self.model.preparation, {}
+        if x is None and y is not None:
+            raise DataError("y was given without its examples, x.")
         if x is None:
             data = self._require_data("evaluate")
             if not len(rows := data.split.test):
                 raise DataError("This project has no test rows. Give it other data to be scored on.")
+            if data.whole:
+                note = {"note": f"It is trained and scored on {data.whole}: nothing is held out."}
             x, y = data.x[rows], {name: values[rows] for name, values in data.targets.items()}
         examples = checked_inputs(x)
         require_finite(examples, "x")
@@ -205,7 +260,7 @@ class Project:
             if (truth := answers.get(name)) is None:
                 raise DataError(f'There are no right answers (y) for "{name}" to compare the predictions with.')
             targets[name] = score(preparation.target(name), predicted, checked_target(truth, len(examples)))
-        return {"rows": len(examples), "targets": targets}
+        return {"rows": len(examples), "targets": targets} | note
 
     def get_weights(self) -> dict[str, Array]:
         """Copies, named `BLOCK.kernel` and `BLOCK.bias`, and shaped as in Keras."""
@@ -214,6 +269,7 @@ class Project:
     def set_weights(self, weights: Mapping[str, ArrayLike]) -> None:
         """Any of the arrays that `get_weights` gives."""
         self.model.set_weights(weights)
+        self.weights_changed()
 
     def _require_data(self, verb: str) -> Dataset:
         if self.data is None:

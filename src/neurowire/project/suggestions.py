@@ -7,9 +7,9 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.errors import NetworkError
 from neurowire.network import edits
-from neurowire.network.graph import Network
+from neurowire.network.graph import LONGEST_NAME, Network
 from neurowire.network.layer import Layer
-from neurowire.network.layers import Conv2D, Dense, Input, MaxPool2D, Output
+from neurowire.network.layers import Column, Conv2D, Dense, Input, MaxPool2D, Output
 from neurowire.training.settings import Settings
 
 _ENOUGH_STEPS = 2_000
@@ -24,6 +24,23 @@ def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Ou
         built = edits.add(built, output.changed(target=target.name), target.name if several else None)
         built = edits.connect(built, last, built.nodes[-1].id)
     return edits.tidy(built)
+
+
+def suited(layer: Layer, network: Network, preparation: Preparation) -> tuple[Layer, str | None]:
+    """A new block and its name: a Column takes the first column that is not in use, and an Output the first target."""
+    if isinstance(layer, Column | Output):
+        option = "column" if isinstance(layer, Column) else "target"
+        names = preparation.column_names if option == "column" else [target.name for target in preparation.targets]
+        used = {
+            getattr(node.layer, option) or name
+            for node in network.nodes
+            if type(node.layer) is type(layer)
+            for name in names[:1]
+        }
+        free = next((name for name in names if name not in used), None)
+        if free and (option == "column" or len(names) > 1):
+            return layer.changed(**{option: free}), free[:LONGEST_NAME].strip() or None
+    return layer, None
 
 
 def _hidden(shape: tuple[int, ...]) -> list[Layer]:

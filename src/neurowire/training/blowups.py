@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.data.dataset import Array
+from neurowire.data.preparation import number_text
 from neurowire.errors import BlowUpError
 from neurowire.training.curves import Curves
 from neurowire.training.progress import Progress
 from neurowire.training.settings import USUAL_RATES, Settings
 
-GROWTH = 50  # a loss this many times any that an untrained network could have has blown up
+GROWTH = 25  # a loss this many times any that an untrained network could have has blown up
 INTERVAL = 0.02  # seconds between checkpoints, at least
 
 
@@ -56,7 +57,7 @@ class Guard:
 
 
 def explain(loss: float, epoch: int, settings: Settings) -> BlowUpError:
-    reached = f"to {loss:,.3g}" if np.isfinite(loss) else "beyond any number"
+    reached = f"to {number_text(loss, digits=3)}" if np.isfinite(loss) else "beyond any number"
     lower = min(settings.learning_rate / 10, USUAL_RATES[settings.optimizer])
     error = BlowUpError(
         f"The loss blew up {reached} in epoch {epoch}, so training stopped and kept the last good weights. "

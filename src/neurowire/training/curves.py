@@ -63,10 +63,6 @@ def losses(points: Array) -> Array:
     return np.asarray(np.nansum(points[..., 1::2], axis=-1))
 
 
-def accuracies(points: Array, target: int) -> Array:
-    return points[..., 2 + 2 * target]
-
-
 def _merged(rows: Array, count: int) -> Array:
     return np.add.reduceat(rows, np.arange(0, len(rows), count)) if len(rows) and count > 1 else rows
 

@@ -2,7 +2,8 @@
 
 import functools
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,20 +22,19 @@ SLICE = 0.025  # seconds: long enough to make Python's part small, short enough 
 _MOST_ROWS = 2**16  # in a slice
 
 
-def prepared(data: Dataset, model: Model) -> dict[str, Array]:
+def prepared(x: Array, targets: Mapping[str, Array], model: Model) -> dict[str, Array]:
     """Every row, as the engine reads it."""
     preparation = model.preparation
-    answers = {answers_of(target): target.encode(data.targets[target.name]) for target in preparation.targets}
-    return {EXAMPLES: preparation.encode(data.x)} | answers
+    answers = {answers_of(target): target.encode(targets[target.name]) for target in preparation.targets}
+    return {EXAMPLES: preparation.encode(x)} | answers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
     """The network on the validation rows."""
 
     point: Array  # a row of `Curves.validation`
     answers: dict[str, Array]  # each target's output neurons, for each row
-    seconds: float
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Trainer:
         model.lowered.require_ready()
         self.model, self.progress, self.curves = model, progress, curves
         self.check: Check | None = None
-        self._split, self._arrays = data.split, arrays
+        self._split, self.arrays = data.split, arrays
         self.rows = len(data.split.training)
         self.batch = min(model.settings.batch_size, self.rows)
         self._scores: dict[int, Value] = {}  # by their column in the curves
@@ -62,6 +62,8 @@ class Trainer:
             self._scores |= {column: answer.loss} | ({column + 1: answer.right} if answer.right else {})
         self._recordings: dict[int, Recording] = {}
         self._order: tuple[tuple[int, bool], Array] | None = None
+        self._checking: Iterator[list[Array] | None] | None = None
+        self._ended: Epoch | None = None
         self._slice_steps = 1
         self._guard: blowups.Guard | None = None
 
@@ -71,17 +73,25 @@ class Trainer:
         return min(self.batch, self.rows - self.progress.row)
 
     def truth(self, target: Target) -> Array:
-        return self._arrays[answers_of(target)]
+        return self.arrays[answers_of(target)]
 
     def begin(self, anew: bool = False) -> None:
         """Start a run, unless there is an unfinished one to resume and `anew` is false."""
+        self.drop_check()
         done = self.progress
         if anew or not done.unfinished or done.epoch >= self.model.settings.epochs:
             self.progress = Progress(done.steps, done.examples, done.shuffles + (done.row > 0), unfinished=True)
-        self._guard = None
+            self._guard = None
+
+    def weights_changed(self) -> None:
+        """By something other than training: the last check and the last checkpoint no longer hold."""
+        self.check = self._guard = None
+        self.drop_check()
 
     def advance(self, most_steps: int | None = None) -> Epoch | None:
         """Train for a slice of time, or for fewer steps. Gives the epoch that this finished, if it did."""
+        if self._checking:
+            return self.go_on_checking()
         before, settings = self.progress, self.model.settings
         batch = self.next_batch
         recording = self._recording(batch)
@@ -101,7 +111,7 @@ class Trainer:
         if batch == self.batch:
             self._slice_steps = max(1, min(8 * self._slice_steps, int(SLICE * steps / (time.perf_counter() - started))))
         sums = self._table(scores, steps, batch)
-        step_losses = losses(sums) / batch if np.isfinite(sums[:, list(self._scores)]).all() else np.full(steps, np.inf)
+        step_losses = self._losses(sums)
         self._stop_if(self._guard.blown(step_losses))
 
         total = before.epoch_loss + float(step_losses.sum()) * batch
@@ -110,32 +120,62 @@ class Trainer:
         self.progress = Progress(before.steps + steps, examples, before.shuffles, before.epoch, row, total, True)
         if row < stop:
             return None
-        last = row == self.rows and before.epoch + 1 >= settings.epochs
-        check = self.validate()
-        if (check and not np.isfinite(check.point[list(self._scores)]).all()) or (
-            last and not np.isfinite(self.model.weights.vector).all()
-        ):
-            self._stop_if(np.inf)
-        if row < self.rows:
-            return None
-        self.progress = Progress(
-            before.steps + steps, examples, before.shuffles + 1, before.epoch + 1, unfinished=not last
-        )
-        return Epoch(self.progress.epoch, total / self.rows, check)
+        if row == self.rows:
+            last = before.epoch + 1 >= settings.epochs
+            if last:  # a step's loss is measured before its update, so nothing has tried the last update yet
+                tried = self._validation(self.arrays, self.order()[-min(self.batch, 1024) :])[: len(self._scores)]
+                self._stop_if(self._guard.blown(self._losses(self._table(tried, 1, len(tried[0])))))
+            self.progress = Progress(
+                self.progress.steps, examples, before.shuffles + 1, before.epoch + 1, unfinished=not last
+            )
+            self._ended = Epoch(self.progress.epoch, total / self.rows, None)
+        self.start_check()
+        return self.go_on_checking()
 
-    def validate(self) -> Check | None:
-        """Score the validation rows, and add the point to the curves."""
-        if not len(rows := self._split.validation):
-            return None
-        started = time.perf_counter()
-        results = self._validation(self._arrays, rows)
-        point = self._table(results[: len(self._scores)], 1, len(rows))[0] / len(rows)
-        point[0] = self.progress.examples
-        names = [answer.target.name for answer in self.model.lowered.answers]
-        answers = dict(zip(names, results[len(self._scores) :], strict=True))
-        self.check = Check(point, answers, time.perf_counter() - started)
-        self.curves = self.curves.with_validation(point)
-        return self.check
+    @property
+    def is_checking(self) -> bool:
+        return self._checking is not None
+
+    @property
+    def check_work(self) -> int:
+        return self._validation.work * len(self._split.validation)
+
+    def start_check(self) -> None:
+        """Begin to score the validation rows. A large network takes many slices to, and training waits for it."""
+        rows = self._split.validation
+        self._checking = self._validation.in_slices(self.arrays, rows) if len(rows) else None
+
+    def drop_check(self) -> None:
+        self._checking = self._ended = None
+
+    def go_on_checking(self) -> Epoch | None:
+        """For a few slices. At the end the curves get the point, and this gives the epoch that it closed, if any."""
+        deadline = time.perf_counter() + 3 * SLICE
+        while self._checking:
+            if results := next(self._checking):
+                rows, scores = len(self._split.validation), len(self._scores)
+                point = self._table(results[:scores], 1, rows)[0] / rows
+                point[0] = self.progress.examples
+                names = [answer.target.name for answer in self.model.lowered.answers]
+                self.check, self._checking = Check(point, dict(zip(names, results[scores:], strict=True))), None
+                self.curves = self.curves.with_validation(point)
+            elif time.perf_counter() > deadline:
+                return None
+        ended, self._ended = self._ended, None
+        return ended and replace(ended, check=self.check)
+
+    def scores(self, check: Check) -> dict[str, float]:
+        """For each target that is predicted: the accuracy or, for numbers, R²."""
+        scores = {}
+        for answer in self.model.lowered.answers:
+            column = 1 + 2 * self.model.preparation.targets.index(answer.target)
+            loss, accuracy = check.point[column : column + 2]
+            variance = self.truth(answer.target)[self._split.validation].var(axis=0).mean() or 1
+            scores[answer.target.name] = float(accuracy if answer.right else 1 - loss / variance)
+        return scores
+
+    def arrays_at(self, rows: Sequence[int] | Array) -> dict[str, Array]:
+        return {name: array[rows] for name, array in self.arrays.items()}
 
     def order(self) -> Array:
         """The training rows, in this epoch's order."""
@@ -166,7 +206,7 @@ class Trainer:
         if batch not in self._recordings:
             steps = max(1, _MOST_ROWS // batch) if batch == self.batch else 1
             model, wanted = self.model, list(self._scores.values())
-            self._recordings[batch] = Recording(wanted, model.weights, self._arrays, batch, steps, model.optimizer)
+            self._recordings[batch] = Recording(wanted, model.weights, self.arrays, batch, steps, model.optimizer)
         return self._recordings[batch]
 
     @functools.cached_property
@@ -182,6 +222,10 @@ class Trainer:
         for column, values in zip(self._scores, scores, strict=True):
             table[:, column] = values.reshape(groups, size).sum(axis=1, dtype=np.float64)
         return table
+
+    def _losses(self, sums: Array) -> Array:
+        """Each row's mean loss."""
+        return np.where(np.isnan(sums[:, list(self._scores)]).any(axis=1), np.inf, losses(sums) / sums[:, 0])
 
     @functools.cached_property
     def _ordinary_loss(self) -> float:

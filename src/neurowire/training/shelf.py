@@ -31,6 +31,9 @@ class Shelf:
             entry = whole
         self._entries[_slot(key, entry)] = entry
 
+    def has(self, key: str, entry: Array) -> bool:
+        return _slot(key, entry) in self._entries
+
     def covers(self, key: str, entry: Array) -> bool:
         kept = self._entries.get(_slot(key, entry))
         return kept is not None and all(old >= new for old, new in zip(kept.shape[1:], entry.shape[1:], strict=True))

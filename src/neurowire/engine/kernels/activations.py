@@ -1,13 +1,17 @@
 """Each activation, and beside it its gradient: the blame on its output, times its slope."""
 
+import math
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.extending import overload
 
-from neurowire.engine.kernels.compiler import ONE, TWO, ZERO, Floats, inlined, kernel, native
+from neurowire.engine.kernels.compiler import HALF, ONE, OPTIONS, TWO, ZERO, Floats, inlined, kernel, native
 from neurowire.engine.kernels.lanes import INT, emit_call
+
+LEAK, BELL = np.float32(0.2), np.float32(1 / math.sqrt(2 * math.pi))
 
 
 def _emit_exp(builder: Any, x: Any) -> Any:
@@ -82,6 +86,79 @@ def tanh_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
     """dx = dy * (1 - y**2)."""
     for n in range(len(dx)):
         dx[n] = dy[n] * (ONE - y[n] * y[n])
+
+
+@kernel("n, n")
+def leaky_relu(y: Floats, x: Floats) -> None:
+    """y = where(x > 0, x, 0.2 * x)."""
+    for n in range(len(y)):
+        y[n] = x[n] * (ONE if x[n] > ZERO else LEAK)
+
+
+@kernel("n, n, n")
+def leaky_relu_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = dy * where(y > 0, 1, 0.2)."""
+    for n in range(len(dx)):
+        dx[n] = dy[n] * (ONE if y[n] > ZERO else LEAK)
+
+
+def normal_share(x: Any) -> Any:
+    """The share of a standard normal distribution that lies below x."""
+    return math.erfc(-x / math.sqrt(2)) / 2
+
+
+def _vectorised_normal_share(x: Any) -> Any:
+    # Abramowitz and Stegun's formula 26.2.17, which is within 1e-7.
+    t, series = ONE / (ONE + np.float32(0.2316419) * abs(x)), ZERO
+    for coefficient in (1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.319381530):
+        series = (series + np.float32(coefficient)) * t
+    tail = BELL * exp(-HALF * x * x) * series
+    return ONE - tail if x > ZERO else tail
+
+
+overload(normal_share, jit_options=OPTIONS | {"forceinline": True}, strict=False)(lambda x: _vectorised_normal_share)
+
+
+@kernel("n, n")
+def gelu(y: Floats, x: Floats) -> None:
+    """y = x * Φ(x), where Φ is the normal distribution's cumulative share."""
+    for n in range(len(y)):
+        y[n] = x[n] * normal_share(x[n])
+
+
+@kernel("n, n, n")
+def gelu_gradient(dx: Floats, dy: Floats, x: Floats) -> None:
+    """dx = dy * (Φ(x) + x * exp(-x**2 / 2) / sqrt(2 * pi))."""
+    for n in range(len(dx)):
+        dx[n] = dy[n] * (normal_share(x[n]) + x[n] * BELL * exp(-HALF * x[n] * x[n]))
+
+
+@kernel("n, n")
+def binary_step(y: Floats, x: Floats) -> None:
+    """y = x > 0."""
+    for n in range(len(y)):
+        y[n] = ONE if x[n] > ZERO else ZERO
+
+
+@kernel("n, n, n")
+def binary_step_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = 0: a step is flat on both sides."""
+    for n in range(len(dx)):
+        dx[n] = ZERO
+
+
+@kernel("n, n")
+def invert(y: Floats, x: Floats) -> None:
+    """y = 1 - x."""
+    for n in range(len(y)):
+        y[n] = ONE - x[n]
+
+
+@kernel("n, n, n")
+def invert_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = -dy."""
+    for n in range(len(dx)):
+        dx[n] = -dy[n]
 
 
 @inlined

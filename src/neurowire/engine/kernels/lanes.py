@@ -114,6 +114,11 @@ def plus(a: Lanes, b: Lanes) -> Lanes:
     return a + b
 
 
+@native(_LANES, lambda builder, a, b: builder.fmul(a, b))
+def product(a: Lanes, b: Lanes) -> Lanes:
+    return a * b
+
+
 @native(types.float32, emit_total)
 def total(lanes: Lanes) -> Any:
     return lanes.sum()

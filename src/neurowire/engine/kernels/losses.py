@@ -42,9 +42,19 @@ def categorical_crossentropy(loss: Floats, x: Floats, y: Floats, target: Floats)
         loss[example] = top - right - np.log(likeliest)
 
 
+@kernel("b, c b, c b, c b")
+def perceptron(loss: Floats, x: Floats, y: Floats, target: Floats) -> None:
+    """loss = ((y - target) * x).sum(axis=0), where y = x > 0: how far each sum is on the wrong side of 0."""
+    for example in range(len(loss)):
+        total = ZERO
+        for c in range(x.shape[0]):
+            total += (y[c, example] - target[c, example]) * x[c, example]
+        loss[example] = total
+
+
 @kernel("n, n, n, ")
 def scaled_error(dx: Floats, y: Floats, target: Floats, scale: float) -> None:
-    """dx = (y - target) * scale: the gradient of all three losses."""
+    """dx = (y - target) * scale: the gradient of every loss here."""
     for n in range(len(dx)):
         dx[n] = (y[n] - target[n]) * scale
 

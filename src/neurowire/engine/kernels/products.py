@@ -2,7 +2,7 @@
 
 from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, kernel
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.kernels.lanes import LANES, load, plus, spread, total
+from neurowire.engine.kernels.lanes import LANES, load, plus, product, spread, store, total
 from neurowire.engine.kernels.tiles import DOT_COLUMNS, DOT_ROWS, TILE_ROWS, TILE_VECTORS, dots_tile, product_tile
 
 TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest cache
@@ -59,3 +59,10 @@ def add_dots_of(out: Grid, a: Grid, b: Grid) -> Instruction:
         return -(-len(rows.rows) // DOT_ROWS) * -(-len(others.rows) // DOT_COLUMNS)
 
     return add_dots(out.matrix(), a, b) if tiles(a, b) < tiles(b, a) else add_dots(out.transposed(), b, a)
+
+
+@kernel("n, n, n")
+def times(out: Floats, x: Floats, factors: Floats) -> None:
+    """out = x * factors."""
+    for n in range(0, len(out), LANES):
+        store(out, n, len(out) - n, product(load(x, n, len(out) - n), load(factors, n, len(out) - n)))

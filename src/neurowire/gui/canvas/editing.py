@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QApplication
 from neurowire.errors import NeurowireError
 from neurowire.gui import blocks
 from neurowire.gui.chooser import Choice, Chooser
-from neurowire.network import edits, layout
+from neurowire.network import edits, layout, regrouping
 from neurowire.network.graph import Network, Node, Point, Wire
 from neurowire.network.layer import Layer
+from neurowire.network.layers import Dense
+from neurowire.project import suggestions
 
 if TYPE_CHECKING:
     from neurowire.gui.canvas.view import Canvas
@@ -25,11 +27,21 @@ class Editing:
     def __init__(self, canvas: "Canvas") -> None:
         self.canvas, self.document = canvas, canvas.document
 
-    def place(self, layer: Layer, at: Point, on: Wire | None = None, beside: tuple[int, bool] | None = None) -> None:
+    def place(
+        self,
+        layer: Layer,
+        at: Point | Callable[[Network, Node], Point],
+        on: Wire | None = None,
+        beside: tuple[int, bool] | None = None,
+    ) -> None:
         """Add a block: loose, `on` a wire, or wired to a node's outgoing or incoming port."""
 
         def change(network: Network) -> Network:
-            new, network = network.next_id, edits.add(network, layer, position=at)
+            new, network = (
+                network.next_id,
+                edits.add(network, *suggestions.suited(layer, network, self.document.preparation)),
+            )
+            network = edits.move(network, {new: at(network, network[new]) if callable(at) else at})
             if on:
                 return edits.insert(network, new, on.source, on.target)
             if beside:
@@ -52,10 +64,13 @@ class Editing:
             else:
                 self.place(layer, network[wire.source].position, on=wire)
         elif node and (ends := [outgoing for outgoing in (True, False) if self._fits(node, kind, outgoing)]):
-            self.place(layer, layout.beside(network, node.id, 1 if ends[0] else -1), beside=(node.id, ends[0]))
+            side = 1 if ends[0] else -1
+            self.place(layer, lambda added, new: layout.beside(added, node.id, side, new), beside=(node.id, ends[0]))
         else:
             x, y = self.canvas.centre.x(), self.canvas.centre.y()
-            self.place(layer, (x, y + layout.drop_to_clear(network, [(x, y)])))
+            self.place(
+                layer, lambda added, new: (x, y + layout.drop_to_clear(added, [((x, y), layout.size(new))], new))
+            )
 
     def _fits(self, node: Node, kind: type[Layer], outgoing: bool) -> bool:
         if not outgoing:
@@ -92,7 +107,9 @@ class Editing:
 
     def choose_wire_target(self) -> None:
         if node := self.document.selected_node:
-            others = [other for other in self.document.network.nodes if other.layer.takes_wires and other is not node]
+            network, shapes = self.document.network, self.document.lowered.shapes
+            others = [other for other in network.nodes if not edits.refusal(network, node.id, other.id, shapes)]
+            others.sort(key=lambda other: other.position <= node.position)  # those that would feed back come last
             self._choose("Wire it to", [Choice(o.name, functools.partial(self.wire, node.id, o.id)) for o in others])
 
     def choose_wire(self) -> None:
@@ -109,15 +126,15 @@ class Editing:
 
     def press(self, node: int, words: str) -> None:
         """A button on a node."""
-        if problem := self.document.problem_at(node):
+        if (problem := self.document.problem_at(node)) and words in problem.fixes:
             self.document.edit(words, problem.fixes[words])
             self.canvas.reveal(pushed=True)
-        else:
+        elif words in "‹›":
             self.document.next_example(1 if words == "›" else -1)
 
     def fix(self) -> None:
         """The first fix of the selected block's problem or, if it has none, of the network's first."""
-        fixable = [problem for problem in self.document.lowered.problems if problem.fixes]
+        fixable = [problem for problem in self.document.problems if problem.fixes]
         problem = min(fixable, key=lambda problem: problem.node not in self.document.selection, default=None)
         if problem and problem.node is not None:
             self.press(problem.node, next(iter(problem.fixes)))
@@ -157,6 +174,38 @@ class Editing:
     def _paste(self, words: str, copied: Network) -> None:
         self.document.edit(words, functools.partial(edits.paste, copied=copied), select_new=True)
         self.canvas.reveal(pushed=True)
+
+    def look_inside(self) -> None:
+        """Open the selected Dense layers, or close them if they are all open."""
+        layers = {node.id for node in self.document.selected_nodes if isinstance(node.layer, Dense)}
+        opened = self.document.focus.opened
+        self.document.look(opened=opened - layers if layers <= opened else opened | layers)
+        self.canvas.reveal(pushed=True)
+
+    def split(self) -> None:
+        if node := self.document.selected_node:
+            self.document.regroup("Split", lambda network, built: regrouping.split(network, node.id, built))
+            self.canvas.reveal(pushed=True)
+
+    def group(self) -> None:
+        nodes = [node.id for node in self.document.selected_nodes]
+        self.document.regroup("Group", lambda network, built: regrouping.group(network, nodes, built))
+
+    def silence(self) -> None:
+        nodes = [node for node in self.document.selected_nodes if node.layer.gives_wires]
+        silenced = not all(node.silenced for node in nodes)
+
+        def change(network: Network) -> Network:
+            return functools.reduce(lambda so_far, node: edits.silence(so_far, node.id, silenced), nodes, network)
+
+        self.document.edit("Silence" if silenced else "Unsilence", change)
+
+    def lock(self) -> None:
+        """Lock the selected wires' weights and all of the selected blocks', or unlock them if they are all locked."""
+        selection = self.document.selection
+        owned = [p for p in self.document.lowered.owned.values() if selection & {*p.owner}]
+        locked = not all(parameter.locked for parameter in owned)
+        self.document.lock([parameter.owner for parameter in owned], locked)
 
     def tidy(self) -> None:
         self.document.edit("Tidy", edits.tidy)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from neurowire.analysis.mosaics import Mosaic
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Target
+from neurowire.data.preparation import Target, number_text
 from neurowire.gui import drawing, theme
 
 Face = Callable[[QPainter, QRectF], None]
@@ -31,7 +31,7 @@ def example_face(example: Array) -> Face:
 def answer_face(target: Target, answer: Array) -> Face:
     if target.classes:
         return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
-    words = "\n".join(f"{number:,.5g}" for number in answer[:4]) + "\n…" * (len(answer) > 4)
+    words = "\n".join(number_text(number, target.unit) for number in answer[:4]) + "\n…" * (len(answer) > 4)
     return lambda painter, box: drawing.paragraph(painter, box, words, theme.OUTPUT, 20)
 
 
@@ -51,6 +51,48 @@ def values_face(values: Array) -> Face:
     return draw
 
 
+def map_image(values: Array) -> QImage:
+    """What a neuron gives across the decision map, from its lowest to its highest."""
+    return drawing.image(_map_pixels(values[None])[0])
+
+
+def _map_pixels(maps: Array) -> Array:
+    lowest, spread = maps.min(axis=(1, 2), keepdims=True), np.ptp(maps, axis=(1, 2), keepdims=True)
+    return theme.coloured(
+        2 * (maps[:, ::-1] - lowest) / np.maximum(spread, 1e-6) - 1, 1, theme.PAPER, theme.ACCENT_SOFT
+    )
+
+
+def maps_face(maps: Array, values: Array) -> Face:
+    """A small decision map for each neuron, with a dot that shows how strongly it fires now."""
+    images, strengths = [drawing.image(pixels) for pixels in _map_pixels(maps)], values / (np.abs(values).max() or 1)
+
+    def draw(painter: QPainter, box: QRectF) -> None:
+        xs, ys, pitch = _spots(len(images), box, 60)
+        for x, y, shown, strength in zip(xs, ys, images, strengths.tolist(), strict=True):
+            cell = QRectF(x - 0.45 * pitch, y - 0.45 * pitch, 0.9 * pitch, 0.9 * pitch)
+            painter.drawImage(cell, shown)
+            drawing.rounded(painter, cell, 0, None, theme.LINE)
+            if (size := 0.3 * pitch * abs(strength)) > 1:
+                dot = QRectF(x - size / 2, y - size / 2, size, size)
+                drawing.rounded(painter, dot, size / 2, theme.ACCENT_DARK if strength > 0 else None, theme.ACCENT_DARK)
+
+    return draw
+
+
+def _spots(count: int, box: QRectF, largest: float) -> tuple[Array, Array, float]:
+    """The centres of a grid that fills the box, and its pitch."""
+    pitch, columns = max(
+        (min(box.width() / n, box.height() / math.ceil(count / n), largest), -n) for n in range(1, count + 1)
+    )
+    down, across = np.divmod(np.arange(count), -columns)
+    return (
+        box.center().x() + (across + (columns + 1) / 2) * pitch,
+        box.center().y() + (down - down[-1] / 2) * pitch,
+        pitch,
+    )
+
+
 def _captioned(painter: QPainter, box: QRectF, shown: int, count: int) -> QRectF:
     if count <= shown:
         return box
@@ -60,12 +102,7 @@ def _captioned(painter: QPainter, box: QRectF, shown: int, count: int) -> QRectF
 
 
 def _dots(strengths: Array, count: int, painter: QPainter, box: QRectF) -> None:
-    box, dots = _captioned(painter, box, MOST_DOTS, count), len(strengths)
-    pitch, columns = max((min(box.width() / n, box.height() / math.ceil(dots / n), 30), -n) for n in range(1, dots + 1))
-    columns = -columns
-    down, across = np.divmod(np.arange(dots), columns)
-    xs = box.center().x() + (across - (columns - 1) / 2) * pitch
-    ys = box.center().y() + (down - down[-1] / 2) * pitch
+    xs, ys, pitch = _spots(len(strengths), _captioned(painter, box, MOST_DOTS, count), 30)
     shades, table = np.ceil(np.abs(strengths) * _SHADES).astype(int), theme.ramp(theme.IDLE, theme.ACCENT)
 
     def draw(which: Array, colour: QColor, size: float) -> None:

@@ -6,15 +6,20 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from neurowire.gui import theme
-from neurowire.gui.canvas.node_item import CARD, Card, NodeItem
-from neurowire.gui.canvas.wire_item import WireItem
+from neurowire.gui.canvas.card_item import CardItem
+from neurowire.gui.canvas.node_item import Card, NodeItem
+from neurowire.gui.canvas.round_item import RoundItem
+from neurowire.gui.canvas.wire_item import Look, WireItem, route
 from neurowire.network import edits
 from neurowire.network.graph import Network, Wire
 from neurowire.network.layer import Layer
+from neurowire.network.layout import WIDTH
+from neurowire.network.parameters import Owner
 
 if TYPE_CHECKING:
     from neurowire.gui.canvas.view import Canvas
 
+PIXELS_A_UNIT = 40  # of a weight, when dragging
 DROP_REACH = 44  # how near to a wire a block must be dropped to go on it
 
 
@@ -30,6 +35,9 @@ class Gesture:
 
     def tidy_up(self) -> None:
         """Remove whatever the gesture drew."""
+
+    def abandon(self) -> None:
+        """Called in place of `finish`, when the gesture is cancelled."""
 
 
 class Pan(Gesture):
@@ -48,7 +56,7 @@ class BoxSelect(Gesture):
     def move(self, point: QPointF) -> None:
         box = QRectF(self.start, point).normalized()
         self._box.setRect(box)
-        touched = {node for node, item in self.scene.nodes.items() if box.intersects(CARD.translated(item.pos()))}
+        touched = {node for node, item in self.scene.nodes.items() if box.intersects(item.box.translated(item.pos()))}
         self.document.select(self._kept | touched)
 
     def tidy_up(self) -> None:
@@ -60,7 +68,8 @@ class _Dropping(Gesture):
 
     def aim(self, layer: Layer, point: QPointF) -> tuple[Wire | None, str | None]:
         """The wire under the block, and why it cannot go on it, if it cannot."""
-        wire = self.scene.wire_at(point, DROP_REACH)
+        # Neurons are set down among many wires, so one must be right on a wire to go on it.
+        wire = self.scene.wire_at(point, 6 if layer.is_round else DROP_REACH)
         reason = (
             edits.insertion_refusal(self.document.network, layer, wire, self.document.lowered.shapes) if wire else None
         )
@@ -112,7 +121,7 @@ class PlaceBlock(_Dropping):
 
     def __init__(self, canvas: "Canvas", kind: type[Layer]) -> None:
         super().__init__(canvas, QPointF())
-        self._layer, self._ghost = kind(), NodeItem(-1, Card(kind.title, kind))
+        self._layer, self._ghost = kind(), (RoundItem if kind.is_round else CardItem)(-1, Card(kind.title, kind))
         self._ghost.setOpacity(0.6)
         self._ghost.setZValue(4)
         self.scene.addItem(self._ghost)
@@ -145,7 +154,7 @@ class DrawWire(Gesture):
     def _aim(self, point: QPointF) -> tuple[NodeItem | None, str | None]:
         port = self.scene.port_at(point, self.canvas.reach)
         other = port[0] if port else self.scene.node_at(point)
-        if other is None or (point - self.start).manhattanLength() < 2 * self.canvas.reach:
+        if other is None or (point - self.start).manhattanLength() < min(36, 2 * self.canvas.reach):
             return None, None
         return other, edits.refusal(self.document.network, *self._ends(other), self.document.lowered.shapes)
 
@@ -156,8 +165,8 @@ class DrawWire(Gesture):
         other, reason = self._aim(point)
         snapped = other.port(not self._outgoing) if other and not reason else None
         end = point if snapped is None else snapped
-        self._wire.place(*((self.start, end) if self._outgoing else (end, self.start)), label="")
-        self._wire.mark(theme.BAD if reason else theme.ACCENT, dashed=snapped is None)
+        self._wire.place(route(*((self.start, end) if self._outgoing else (end, self.start))))
+        self._wire.show_look(Look(mark=theme.BAD if reason else theme.ACCENT, dashed=snapped is None))
         self.canvas.explain(reason, point)
 
     def finish(self, point: QPointF) -> None:
@@ -167,11 +176,35 @@ class DrawWire(Gesture):
         elif other:
             self.canvas.editing.wire(*self._ends(other))
         elif (point - self.start).manhattanLength() >= 2 * self.canvas.reach:
-            centre = point + QPointF(CARD.right() if self._outgoing else CARD.left(), 0)
+            centre = point + QPointF(WIDTH / 2 if self._outgoing else -WIDTH / 2, 0)
             self.canvas.editing.choose_neighbour(self._node, self._outgoing, (centre.x(), centre.y()), point)
 
     def tidy_up(self) -> None:
         self.scene.removeItem(self._wire)
+
+
+class DragWeight(Gesture):
+    """Up for more and down for less, from a wire with one weight or from a neuron's bias."""
+
+    def __init__(self, canvas: "Canvas", start: QPointF, owner: Owner, before: float) -> None:
+        super().__init__(canvas, start)
+        self._owner, self._before, self._moved = owner, before, False
+
+    def _value(self, point: QPointF) -> float:
+        return round(self._before + (self.start.y() - point.y()) * self.canvas.zoom / PIXELS_A_UNIT, 2)
+
+    def move(self, point: QPointF) -> None:
+        self._moved |= abs(self.start.y() - point.y()) * self.canvas.zoom > 3
+        if self._moved:
+            self.document.preview_weight(self._owner, 0, self._value(point))
+
+    def finish(self, point: QPointF) -> None:
+        if self._moved:
+            self.document.set_weight(self._owner, 0, self._value(point), self._before)
+
+    def abandon(self) -> None:
+        if self._moved:
+            self.document.preview_weight(self._owner, 0, self._before)
 
 
 def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:
@@ -193,4 +226,8 @@ def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gestur
         return None
     if clicked not in document.selection or wire:
         document.select([clicked])
+    if (owner := scene.weight_at(point, canvas.reach / 2)) and (weight := document.weight(owner)) is not None:
+        return DragWeight(canvas, point, owner, weight)
+    if item and (neuron := item.neuron_at(point)) is not None:
+        document.look(node=item.node, neuron=neuron)
     return MoveNodes(canvas, point, clicked) if item else None

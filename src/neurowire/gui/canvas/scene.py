@@ -1,20 +1,31 @@
 """The canvas's items, kept in step with the document."""
 
 import dataclasses
+import functools
 import math
+import operator
 
-from PySide6.QtCore import QPointF
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
 from neurowire.data.preparation import shape_text
-from neurowire.gui import theme
-from neurowire.gui.canvas import faces
-from neurowire.gui.canvas.node_item import CARD, Card, NodeItem
-from neurowire.gui.canvas.wire_item import WireItem
+from neurowire.gui import drawing, theme
+from neurowire.gui.canvas.bundle_item import BundleItem
+from neurowire.gui.canvas.card_item import CardItem
+from neurowire.gui.canvas.node_item import Card, NodeItem
+from neurowire.gui.canvas.open_item import OpenItem
+from neurowire.gui.canvas.pulses import Pulses
+from neurowire.gui.canvas.round_item import RoundItem
+from neurowire.gui.canvas.wire_item import Look, WireItem, route
 from neurowire.gui.document import Document
+from neurowire.network import layout
 from neurowire.network.graph import Node, Wire
 from neurowire.network.layer import counted
-from neurowire.project.live import Pictures
+from neurowire.network.parameters import Owner
+from neurowire.network.problems import Problem
+
+MOST_NUMBERS = 24  # wires with one weight; past this, only those of the selection show their numbers
 
 
 class Scene(QGraphicsScene):
@@ -24,89 +35,186 @@ class Scene(QGraphicsScene):
         self.document = document
         self.nodes: dict[int, NodeItem] = {}
         self.wires: dict[int, WireItem] = {}
-        self._example = ""
+        self.bundles: dict[int, BundleItem] = {}
+        self.pulses = Pulses(self)
+        self.addItem(self.pulses)
+        self._example, self._opened = "", document.focus.opened
+        self._notices: list[Problem] = []
+        self._aimed: tuple[int, str] | None = None
         document.network_changed.connect(self.sync)
         document.selection_changed.connect(self.sync)
+        document.focus_changed.connect(self._refocus)
+        document.stage_changed.connect(self._style_wires)
+        document.stage_changed.connect(self.pulses.play)
         self.sync()
 
+    @property
+    def extent(self) -> QRectF:
+        items = [*self.nodes.values(), *self.wires.values(), *self.bundles.values()]
+        return functools.reduce(operator.or_, (item.sceneBoundingRect() for item in items), QRectF())
+
+    def _refocus(self) -> None:
+        if self._opened != self.document.focus.opened:
+            self.sync()
+
     def sync(self) -> None:
-        network = self.document.network
-        for gone in [node for node in self.nodes if node not in network]:
+        network, self._opened = self.document.network, self.document.focus.opened
+        problems = {problem.node: problem for problem in reversed(self.document.problems)}
+        for gone in [
+            node
+            for node, item in self.nodes.items()
+            if node not in network or type(item) is not self._look_of(network[node])
+        ]:
             self.removeItem(self.nodes.pop(gone))
-        for gone in self.wires.keys() - {wire.id for wire in network.wires}:
+        for gone in self.wires.keys() - network.wire_by_id.keys():
+            self.removeItem(self.wires[gone].pill)
             self.removeItem(self.wires.pop(gone))
         for node in network.nodes:
-            card = self._card(node)
+            card = self._card(node, problems.get(node.id))
             if node.id not in self.nodes:
-                self.nodes[node.id] = NodeItem(node.id, card)
+                self.nodes[node.id] = self._look_of(node)(node.id, card)
+                self.nodes[node.id].show_live(self.document.pictures, self.document)
                 self.addItem(self.nodes[node.id])
             item = self.nodes[node.id]
-            if card != item.card or card.problem:
+            if card != item.card:
                 item.show_card(card)
-            if node.id not in self.document.lowered.values:
-                item.face.show_face(None)
+            if node.id not in self.document.lowered.signals:
+                item.show_live(None, self.document)
             item.setPos(*node.position)
         for wire in network.wires:
             if wire.id not in self.wires:
                 self.wires[wire.id] = WireItem(wire.id)
                 self.addItem(self.wires[wire.id])
+                self.addItem(self.wires[wire.id].pill)
         self.route_wires()
         self.highlight(None)
 
-    def route_wires(self) -> None:
-        shapes = self.document.lowered.shapes
-        for wire in self.document.network.wires:
-            start, end = self.nodes[wire.source].port(True), self.nodes[wire.target].port(False)
-            if start is not None and end is not None:
-                self.wires[wire.id].place(start, end, shape_text(shapes[wire.source]) if wire.source in shapes else "?")
+    def _look_of(self, node: Node) -> type[NodeItem]:
+        lowered = self.document.lowered
+        if node.id in self._opened and node.id in lowered.neurons:
+            return OpenItem
+        single = layout.is_fed_by_round(lowered.network, node) and node.layer.neuron_count(lowered.preparation) == 1
+        return RoundItem if node.layer.is_round or single else CardItem
 
-    def highlight(self, wire: Wire | None, colour: str = theme.ACCENT) -> None:
-        """Mark the selected wires, and the one that a block is about to be dropped on."""
-        for one, item in self.wires.items():
-            aimed = wire is not None and one == wire.id
-            item.mark(colour if aimed else theme.ACCENT if one in self.document.selection else theme.WIRE, aimed)
-
-    def _card(self, node: Node) -> Card:
-        document, kind = self.document, type(node.layer)
-        summary, weights = document.lowered.summaries[node.id], document.lowered.weight_count(node.id)
-        footer = counted(weights, "weight") if weights else "No weights" if node.id in document.lowered.values else ""
-        card = Card(node.name, kind, summary, footer, document.problem_at(node.id), node.id in document.selection)
-        if kind.takes_wires:
+    def _card(self, node: Node, problem: Problem | None) -> Card:
+        document, kind, lowered = self.document, type(node.layer), self.document.lowered
+        summary, weights = lowered.summary(node), lowered.weight_count(node.id)
+        footer = counted(weights, "weight") if weights else "No weights" if node.id in lowered.signals else ""
+        urgent, selected = problem is not None and problem is lowered.blocker, node.id in document.selection
+        card = Card(node.name, kind, summary, footer, problem, urgent, selected, node.silenced)
+        if node.id in self._opened:
+            return dataclasses.replace(card, neurons=node.layer.width, room=layout.room(document.network, node))
+        if kind.takes_wires or kind.is_round:
             return card
         if not document.data:
             return dataclasses.replace(card, footer="Saved without its data")
         summary = f"{document.data.title}, {summary}" if document.data.bundled else summary
         return dataclasses.replace(card, summary=summary, footer=self._example, steppable=True)
 
+    def route_wires(self) -> None:
+        for wire in self.document.network.wires:
+            source, target = self.nodes[wire.source], self.nodes[wire.target]
+            start, end = source.port(True), target.port(False)
+            over = min(item.y() + item.box.top() for item in (source, target)) - 38 if wire.delay else None
+            if start is not None and end is not None:
+                self.wires[wire.id].place(route(start, end, over))
+        self._show_bundles()
+
+    def highlight(self, wire: Wire | None, colour: str = theme.ACCENT) -> None:
+        """Mark the wire that a block is about to be dropped on."""
+        self._aimed = (wire.id, colour) if wire else None
+        self._style_wires()
+
+    def _is_single(self, wire: Wire) -> bool:
+        block = self.document.lowered.owned.get((wire.target, wire.id))
+        return block is not None and block.size == 1
+
+    def _style_wires(self) -> None:
+        document, network, shapes = self.document, self.document.network, self.document.lowered.shapes
+        selection, few = document.selection, sum(map(self._is_single, network.wires)) <= MOST_NUMBERS
+        for wire in network.wires:
+            aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None
+            weight = document.weight((wire.target, wire.id)) if self._is_single(wire) else None
+            shape, along = shapes.get(wire.source), 0.5
+            label = "?" if shape is None else "" if shape[-1:] == (1,) and len(shape) < 3 else shape_text(shape)
+            if weight is not None:
+                chosen = wire.id in selection or (len(selection) == 1 and bool(selection & {wire.source, wire.target}))
+                label, along = self._number(wire, weight) if few or chosen else "", self._along(wire)
+            if wire.delay:
+                label, along = f"{label}, a step ago".removeprefix(", "), 0.5
+            mark = aimed or (theme.ACCENT if wire.id in selection else None)
+            look = Look(label, weight, mark, bool(aimed or wire.delay), wire.locked, along, wire.id in self.bundles)
+            self.wires[wire.id].show_look(look)
+
+    def _number(self, wire: Wire, weight: float) -> str:
+        """Its weight or, while stepping through, its part in that stage."""
+        pictures, stage = self.document.pictures, self.document.stage
+        term = pictures.walk.wires.get(wire.id) if pictures and pictures.walk else None
+        if term and stage == "Blame":
+            return f"← {drawing.signed(term.passed_back)}"
+        if term and stage == "Adjust":
+            return f"{drawing.signed(weight)} → {drawing.signed(term.new_weight)}"
+        return f"× {drawing.signed(weight)}"
+
+    def _along(self, wire: Wire) -> float:
+        """Near whichever end is less crowded, and out of step with the other wires there."""
+        network = self.document.network
+        leaving, arriving = network.wires_out_of(wire.source), network.wires_into(wire.target)
+        if len(leaving) == len(arriving) == 1:
+            return 0.5
+        crowd = leaving if len(leaving) <= len(arriving) else arriving
+        inward = (0.3 if crowd is leaving else 0.2) + 0.25 * (crowd.index(wire) % 2)
+        return inward if crowd is leaving else 1 - inward
+
+    def _show_bundles(self) -> None:
+        """Wires that touch an open layer are drawn weight by weight."""
+        document, pictures = self.document, self.document.pictures
+        wanted = {
+            wire.id: wire
+            for wire in document.network.wires
+            if any(isinstance(self.nodes[end], OpenItem) for end in (wire.source, wire.target))
+            and (wire.target, wire.id) in document.lowered.owned
+            and self.nodes[wire.source].x() < self.nodes[wire.target].x()
+            and not wire.delay
+        }
+        for gone in self.bundles.keys() - wanted.keys():
+            self.removeItem(self.bundles.pop(gone))
+        for wire in wanted.values():
+            if not pictures or (weights := pictures.owned.get((wire.target, wire.id))) is None:
+                continue
+            if wire.id not in self.bundles:
+                self.bundles[wire.id] = BundleItem()
+                self.addItem(self.bundles[wire.id])
+            source, target, matrix = (
+                self.nodes[wire.source],
+                self.nodes[wire.target],
+                weights.reshape(-1, weights.shape[-1]),
+            )
+            xs = source.x() + source.box.right(), target.x() + target.box.left()
+            starts, ends = np.array(source.heights(len(matrix))), np.array(target.heights(matrix.shape[1]))
+            only = document.focus.neuron if document.focus.node == wire.target else None
+            self.bundles[wire.id].show_wires(matrix, xs, starts, ends, only)
+
     def show_pictures(self) -> None:
-        if pictures := self.document.pictures:
-            self._name_example(pictures)
-            for node, item in self.nodes.items():
-                item.face.show_face(self._face(item, pictures) if node in pictures.insides else None)
-
-    def _name_example(self, pictures: Pictures) -> None:
-        words = "Your drawing"
-        if pictures.row is not None and self.document.data:
-            part, _, place = self.document.data.split.locate(pictures.row)
-            words = f"{part.capitalize()} {self.document.data.noun} {place + 1:,}"
-        if words != self._example:
-            self._example = words
-            for item in self.nodes.values():
-                if item.card.steppable:
-                    item.show_card(dataclasses.replace(item.card, footer=words))
-
-    def _face(self, item: NodeItem, pictures: Pictures) -> faces.Face:
-        values, lowered = pictures.insides[item.node], self.document.lowered
-        if answer := next((answer for answer in lowered.answers if answer.node == item.node), None):
-            return faces.answer_face(answer.target, values)
-        return (
-            faces.example_face(values)
-            if values.ndim == 3 and not item.card.kind.takes_wires
-            else faces.values_face(values)
+        document = self.document
+        if not (pictures := document.pictures):
+            return
+        words = "Your drawing" if len(document.preparation.shape) == 3 else "Your own values"
+        words = document.data.describe(pictures.row) if pictures.row is not None and document.data else words
+        changed = pictures.notices != self._notices or (
+            words != self._example and any(i.card.steppable for i in self.nodes.values())
         )
+        self._example, self._notices = words, pictures.notices
+        if changed:
+            self.sync()
+        else:
+            self._show_bundles()
+            self._style_wires()
+        for item in self.nodes.values():
+            item.show_live(pictures, document)
 
     def node_at(self, point: QPointF) -> NodeItem | None:
-        under = [item for item in self.nodes.values() if CARD.contains(point - item.pos())]
+        under = [item for item in self.nodes.values() if item.covers(point)]
         return max(reversed(under), key=lambda item: item.zValue(), default=None)
 
     def port_at(self, point: QPointF, reach: float) -> tuple[NodeItem, bool] | None:
@@ -121,8 +229,16 @@ class Scene(QGraphicsScene):
         return nearest[1:] if nearest and nearest[0] <= reach else None
 
     def wire_at(self, point: QPointF, reach: float) -> Wire | None:
-        for distance in (reach / 4, reach):
-            for wire in self.document.network.wires:
-                if self.wires[wire.id].is_near(point, distance):
-                    return wire
-        return None
+        wires = self.document.network.wires
+        labelled = next((wire for wire in reversed(wires) if self.wires[wire.id].pill.box.contains(point)), None)
+        near = (
+            wire for distance in (reach / 4, reach) for wire in wires if self.wires[wire.id].is_near(point, distance)
+        )
+        return labelled or next(near, None)
+
+    def weight_at(self, point: QPointF, reach: float) -> Owner | None:
+        """The single weight or bias that is drawn there."""
+        if item := self.node_at(point):
+            return (item.node, None) if item.is_on_bias(point) else None
+        wire = self.wire_at(point, reach)
+        return (wire.target, wire.id) if wire and self._is_single(wire) else None

@@ -21,6 +21,7 @@ from neurowire.gui.canvas.scene import Scene
 from neurowire.gui.document import Document
 from neurowire.gui.widgets import label
 from neurowire.network.layer import Layer
+from neurowire.network.layers import Dense
 
 SMALLEST, LARGEST = 0.08, 3.0
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
@@ -29,6 +30,7 @@ _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDra
 class Canvas(QGraphicsView):
     zoomed = Signal()
     rename_requested = Signal()
+    weight_requested = Signal(object)  # the Owner of a weight to type
     menu_requested = Signal(QPoint)
 
     def __init__(self, document: Document) -> None:
@@ -66,7 +68,7 @@ class Canvas(QGraphicsView):
     @property
     def reach(self) -> float:
         """How near to a port counts as on it."""
-        return min(40, 14 / min(1, self.zoom))
+        return min(18, 13 / min(1, self.zoom))
 
     @property
     def centre(self) -> QPointF:
@@ -89,15 +91,18 @@ class Canvas(QGraphicsView):
         self.zoomed.emit()
 
     def fit(self) -> None:
-        box = self.board.itemsBoundingRect().adjusted(-16, -10, 16, 10)
-        self.zoom_by(min(1, self.viewport().width() / box.width(), self.viewport().height() / box.height()) / self.zoom)
+        box = self.board.extent.adjusted(-16, -10, 16, 10)
+        largest = 1.2 if any(node.layer.is_round for node in self.document.network.nodes) else 1
+        self.zoom_by(
+            min(largest, self.viewport().width() / box.width(), self.viewport().height() / box.height()) / self.zoom
+        )
         self.centerOn(box.center())
         self._fitted = True
 
     def reveal(self, pushed: bool = False) -> None:
         """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
         self.setFocus()
-        if pushed and len(self.board.nodes) < 16 and not self._in_sight.contains(self.board.itemsBoundingRect()):
+        if pushed and len(self.board.nodes) < 40 and not self._in_sight.contains(self.board.extent):
             self.fit()
         for node in self.document.selected_nodes[-1:]:
             self.ensureVisible(self.board.nodes[node.id], 8, 8)
@@ -124,15 +129,14 @@ class Canvas(QGraphicsView):
             self._finish(inside)
 
     def cancel(self) -> None:
+        self._finish(None)
+
+    def _finish(self, at: QPoint | None) -> None:
         gesture, self.gesture = self.gesture, None
         if gesture:
             gesture.tidy_up()
             self.reason.hide()
-
-    def _finish(self, at: QPoint) -> None:
-        if gesture := self.gesture:
-            self.cancel()
-            gesture.finish(self.mapToScene(at))
+            gesture.abandon() if at is None else gesture.finish(self.mapToScene(at))
 
     def _edited(self) -> None:
         self.cancel()  # an undo in the middle of a drag may have removed what is being dragged
@@ -160,6 +164,8 @@ class Canvas(QGraphicsView):
             shape = Qt.CursorShape.PointingHandCursor
         elif self.board.port_at(point, self.reach):
             shape = Qt.CursorShape.CrossCursor
+        elif self.board.weight_at(point, self.reach / 2):
+            shape = Qt.CursorShape.SizeVerCursor
         self.viewport().setCursor(shape)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -179,6 +185,10 @@ class Canvas(QGraphicsView):
         item = self.board.node_at(point)
         if event.button() != Qt.MouseButton.LeftButton or (item and item.button_at(point)):
             self.mousePressEvent(event)
+        elif owner := self.board.weight_at(point, self.reach / 2):
+            self.weight_requested.emit(owner)
+        elif item and item.card.kind is Dense and not item.is_on_name(point):
+            self.editing.look_inside()
         elif item:
             self.rename_requested.emit()
         else:
@@ -204,7 +214,7 @@ class Canvas(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        box = self.board.itemsBoundingRect()
+        box = self.board.extent
         if self._fitted or (box.height() * self.zoom <= event.oldSize().height() and not self._in_sight.contains(box)):
             self.fit()
 

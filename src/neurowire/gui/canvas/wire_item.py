@@ -1,21 +1,37 @@
-"""A wire on the canvas, with the shape of what it carries."""
+"""A wire on the canvas, with the shape of what it carries or, if it has just one, its weight."""
+
+import math
+from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from neurowire.gui import drawing, theme
 from neurowire.network.layout import HEIGHT, ROW
 
 
-def route(start: QPointF, end: QPointF) -> QPainterPath:
+@dataclass(frozen=True)
+class Look:
+    label: str = ""
+    weight: float | None = None  # gives it its colour and thickness
+    mark: str | None = None  # a colour, when it is selected or aimed at
+    dashed: bool = False
+    locked: bool = False
+    along: float = 0.5  # where the label sits
+    faint: bool = False  # its single wires are drawn in its place
+
+
+def route(start: QPointF, end: QPointF, over: float | None = None) -> QPainterPath:
+    """A feedback wire that runs backwards goes `over` its blocks, at that height."""
     path = QPainterPath(start)
-    if end.x() > start.x() - 60:
+    if end.x() > start.x() - (60 if over is None else 0):
         pull = QPointF(max(30, (end.x() - start.x()) / 2), 0)
         path.cubicTo(start + pull, end - pull, end)
         return path
     # Backwards: round the end of one line of blocks, along the gap, and into the start of the next.
     lane = (start.y() + end.y()) / 2 if abs(end.y() - start.y()) > HEIGHT else max(start.y(), end.y()) + ROW / 2
+    lane = lane if over is None else over
     path.cubicTo(start + QPointF(44, 0), QPointF(start.x() + 44, lane), QPointF(start.x() - 20, lane))
     path.lineTo(end.x() + 20, lane)
     path.cubicTo(QPointF(end.x() - 44, lane), end - QPointF(44, 0), end)
@@ -25,24 +41,24 @@ def route(start: QPointF, end: QPointF) -> QPainterPath:
 class WireItem(QGraphicsItem):
     def __init__(self, wire: int) -> None:
         super().__init__()
-        self.wire, self.label, self.path = wire, "", QPainterPath()
-        self._colour, self._style = theme.WIRE, Qt.PenStyle.SolidLine
-        self._pill, self._bounds = QRectF(), QRectF()
+        self.wire, self.look, self.path = wire, Look(), QPainterPath()
+        self.pill = _Pill(self)
+        self._bounds = QRectF()
 
-    def place(self, start: QPointF, end: QPointF, label: str) -> None:
-        path = route(start, end)
-        if path == self.path and label == self.label:
-            return
-        self.prepareGeometryChange()
-        self.path, self.label = path, label
-        self._pill = QRectF(0, 0, QFontMetricsF(theme.font(11)).horizontalAdvance(label) + 14, 20)
-        self._pill.moveCenter(path.pointAtPercent(0.5))
-        self._bounds = path.boundingRect().united(self._pill).adjusted(-3, -3, 3, 3)
+    @property
+    def label(self) -> str:
+        return self.look.label
 
-    def mark(self, colour: str = theme.WIRE, dashed: bool = False) -> None:
-        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        if (colour, style) != (self._colour, self._style):
-            self._colour, self._style = colour, style
+    def place(self, path: QPainterPath) -> None:
+        if path != self.path:
+            self.prepareGeometryChange()
+            self.path, self._bounds = path, path.boundingRect().adjusted(-8, -8, 8, 8)
+            self.pill.refresh()
+
+    def show_look(self, look: Look) -> None:
+        if look != self.look:
+            self.look = look
+            self.pill.refresh()
             self.update()
 
     def is_near(self, point: QPointF, distance: float) -> bool:
@@ -50,14 +66,47 @@ class WireItem(QGraphicsItem):
             return False
         stroker = QPainterPathStroker()
         stroker.setWidth(2 * distance)
-        return self._pill.contains(point) or stroker.createStroke(self.path).contains(point)
+        return stroker.createStroke(self.path).contains(point)
 
     def boundingRect(self) -> QRectF:
         return self._bounds
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        plain = self._colour == theme.WIRE
-        painter.strokePath(self.path, QPen(QColor(self._colour), 1.8 if plain else 3, self._style))
-        if self.label:
-            drawing.rounded(painter, self._pill, 10, theme.PAPER, theme.LINE if plain else self._colour)
-            drawing.text(painter, self._pill, self.label, theme.MUTED, 11, align=drawing.CENTRE)
+        look = self.look
+        if look.faint and not look.mark:
+            return
+        colour, width = look.mark or theme.WIRE, 3 if look.mark else 1.8
+        if look.weight is not None:
+            colour = theme.FOR if look.weight > 0 else theme.AGAINST if look.weight < 0 else theme.WIRE
+            width = 0.9 + 6.5 * math.tanh(abs(look.weight) / 3)
+            if look.mark:
+                painter.strokePath(self.path, QPen(QColor(f"#50{look.mark[1:]}"), width + 7))
+        pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap)
+        if look.dashed:
+            pen.setDashPattern([8 / width, 5 / width])
+        painter.strokePath(self.path, pen)
+
+
+class _Pill(QGraphicsItem):
+    """The label is not the wire's child, so that it can lie above every wire. The scene adds and removes it."""
+
+    def __init__(self, wire: WireItem) -> None:
+        super().__init__()
+        self._wire, self.box = wire, QRectF()
+        self.setZValue(0.5)
+
+    def refresh(self) -> None:
+        look, path = self._wire.look, self._wire.path
+        self.prepareGeometryChange()
+        shown = look.label and not path.isEmpty() and not look.faint
+        self.box = drawing.pill_box(look.label, path.pointAtPercent(look.along), look.locked) if shown else QRectF()
+        self.setVisible(bool(shown))
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.box.adjusted(-1, -1, 1, 1)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        look = self._wire.look
+        colour = theme.MUTED if look.weight is None else drawing.sign_colour(look.weight)
+        drawing.pill(painter, self.box, look.label, colour, look.mark or theme.LINE, look.locked)

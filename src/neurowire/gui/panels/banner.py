@@ -1,15 +1,20 @@
-"""A message above the canvas, with a way to put things right where there is one."""
+"""A message over the top of the canvas, with a way to put things right where there is one."""
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QFrame, QWidget
 
 from neurowire.gui.widgets import button, label, literal, row
 
 
 class Banner(QFrame):
-    def __init__(self) -> None:
-        super().__init__()
+    """It floats, so that the blocks stay where they are when it comes and goes."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self._over = over
+        over.installEventFilter(self)
         self.setObjectName("banner")
         self._remedy: Callable[[], object] = lambda: None
         self.message, self.remedy = label(wrap=True), button("", self._apply)
@@ -23,6 +28,15 @@ class Banner(QFrame):
             self.remedy.setText(literal(remedy[0]))
             self._remedy = remedy[1]
         self.show()
+        self._fit()
+
+    def _fit(self) -> None:
+        self.resize(self._over.width(), max(38, self.heightForWidth(self._over.width())))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
 
     def _apply(self) -> None:
         self.hide()

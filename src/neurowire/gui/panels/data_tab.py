@@ -1,68 +1,96 @@
-"""The Data tab: the examples with their labels, how many there are of each class, and one example's numbers."""
+"""The Data tab: the labelled examples, how the labels are spread, and a picture's numbers or a table's source."""
+
+import html
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
+from neurowire.data.dataset import Array
+from neurowire.data.preparation import number_text, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
-from neurowire.gui.plots.gallery import Gallery
+from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.plots.pixels import PixelTable
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets import Switch, row, rule
+from neurowire.gui.widgets import Switch, boxed, button, column, label, row, rule, scrolling
 
 
 class DataTab(QWidget):
-    HEIGHT = 364  # what it takes to read 28 rows of pixels
-
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
-        self._document, self._target = document, document.preparation.targets[0]
-        self.gallery, self.table = Gallery(document.data.x if document.data else np.zeros(0)), PixelTable()
+        self._document, targets = document, document.preparation.targets
+        self._target, self._pictured = targets[0], len(document.preparation.shape) == 3
+        names = ", ".join(target.name for target in targets)
+        self.gallery, self.table = (
+            examples_view(document, "Click one to send it through the canvas.", names),
+            PixelTable(),
+        )
         self.switch = Switch(["Training", "Validation", "Test"])
-        self._plot, self.bars = plot_widget("class", "examples"), pg.BarGraphItem(x=[], height=[], width=0.7, pen=None)
-        self.bars.setOpts(brush=theme.INPUT, pen=pg.mkPen(None))
+        self._plot = plot_widget(
+            "class" if self._target.classes else html.escape(with_unit(self._target.name, self._target.unit)),
+            "examples",
+        )
+        self.bars = pg.BarGraphItem(x=[], height=[], width=0.7, brush=theme.INPUT, pen=pg.mkPen(None))
         self._plot.addItem(self.bars)
-        self._examples, self._counts = Panel("Examples", self.gallery, self.switch), Panel("Classes", self._plot)
-        self._numbers = Panel("Pixels" if len(document.preparation.shape) == 3 else "Numbers", self.table)
+        self.about, self.forget = label(role="muted", wrap=True), button("Remove my examples", self._forget, "small")
+        self._examples = Panel("Examples", self.gallery, self.switch)
+        self._counts = Panel("Classes" if self._target.classes else "Spread", self._plot)
+        story = scrolling(boxed(column(self.about, row(self.forget, None), None)))
+        self._last = Panel("Pixels", self.table) if self._pictured else Panel("About", story)
+        first, second, third = (29, 19, 56) if self._pictured else (54, 22, 26)
         self.setLayout(
-            row((self._examples, 29), rule(True), (self._counts, 19), rule(True), (self._numbers, 55), spacing=0)
+            row((self._examples, first), rule(True), (self._counts, second), rule(True), (self._last, third), spacing=0)
         )
         self.switch.chosen.connect(self._show_part)
         self.gallery.picked.connect(document.show_example)
         refresher.follow(self, lambda: document.data, self._show_part)
         refresher.follow(self, lambda: document.focus, self._show_example, 0)
 
+    def _forget(self) -> None:
+        if (data := self._document.data) and data.original:
+            self._document.change_data("Remove my examples", data.original)
+
     def _show_part(self) -> None:
         if not (data := self._document.data):
-            for panel in (self._examples, self._counts, self._numbers):
+            for panel in (self._examples, self._counts, self._last):
                 panel.explain_empty("This project was saved without its data.")
             return
-        rows = data.split.parts[(self.switch.choice or "").lower()]
-        labels = data.targets[self._target.name][rows]
-        if len(self._document.preparation.shape) == 3:
-            self.gallery.bar.setValue(0)
-            self.gallery.show_rows(rows, lambda place: (str(labels[place]), False), "There are none.")
-        else:
-            words = "The gallery is for pictures. Step through the examples on the Input block."
-            self._examples.explain_empty(words, keep_tools=True)
-        if not self._target.classes:
-            self._counts.explain_empty("The target is a number, so there are no classes to count.")
+        rows, targets = data.split.parts[(self.switch.choice or "").lower()], self._document.preparation.targets
+
+        def words(place: int) -> tuple[str, bool]:
+            answers = ((target, data.targets[target.name][rows[place]]) for target in targets)
+            return ", ".join(str(a) if t.classes else number_text(np.ravel(a)[0], t.unit, 3) for t, a in answers), False
+
+        self.gallery.rewind()
+        self.gallery.show_examples(rows, words, "There are none.")
+        self.switch.setVisible(not data.whole)
+        self._show_spread(data.targets[self._target.name][rows])
+        self._counts.caption.setText(f"{len(rows):,} {data.noun}s")
+        added = len(data.added[0])
+        mine = f"You have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}." * bool(
+            added
+        )
+        self.about.setText(f"{data.about or data.title}\n\n{mine}".strip())
+        self.forget.setVisible(bool(added))
+
+    def _show_spread(self, labels: Array) -> None:
+        if not (names := self._target.class_names):
+            counts, edges = np.histogram(labels, 12)
+            self.bars.setOpts(x=(edges[1:] + edges[:-1]) / 2, height=counts, width=0.85 * (edges[1] - edges[0]))
             return
-        names = self._target.class_names
-        counts = np.bincount(self._target.encode(labels), minlength=len(names)) if len(rows) else np.zeros(len(names))
+        counts = np.bincount(self._target.encode(labels) if len(labels) else [], minlength=len(names))
         self.bars.setOpts(x=np.arange(len(names)), height=counts)
         self._plot.getAxis("bottom").setTicks([list(enumerate(names))[:: -(-len(names) // 12)]])
-        self._counts.caption.setText(f"{len(rows):,} {data.noun}s")
 
     def _show_example(self) -> None:
-        data, focus = self._document.data, self._document.focus
-        if data and focus.row is not None:
-            self.gallery.mark(focus.row)
-            example = np.atleast_2d(data.x[focus.row])
+        data, row = self._document.data, self._document.focus.row
+        self.gallery.mark(row)
+        if data and row is not None and self._pictured:
+            example = data.x[row]
             self.table.show_numbers(example[..., 0] if example.ndim == 3 else example)
-            part, _, place = data.split.locate(focus.row)
             channel = ", first channel" if example.shape[2:] > (1,) else ""
-            label = data.targets[self._target.name][focus.row]
-            self._numbers.caption.setText(f"of {part} {data.noun} {place + 1:,}{channel}, labelled {label}")
+            self._last.caption.setText(
+                f"of {data.describe(row).lower()}{channel}, labelled {data.targets[self._target.name][row]}"
+            )

@@ -3,39 +3,31 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QGridLayout, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 
-from neurowire.gui.widgets import boxed, button, column, label, row, tip
+from neurowire.gui.number_box import NumberBox
+from neurowire.gui.widgets import boxed, button, column, explained, label, row
 from neurowire.network.options import Declared, Option, choice_label
 
 LABEL_WIDTH = 96
+_WIDE = 18  # characters in a choice, past which its menu needs the form's whole width
 
 
-class NumberBox(QDoubleSpinBox):
-    """Shows only the digits that matter, and reads 0.001, 0,001 and 1e-3 alike."""
-
+class Menu(QComboBox):
     def __init__(self) -> None:
         super().__init__()
-        self.setDecimals(12)
-        self.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def textFromValue(self, value: float) -> str:
-        return f"{value:.6g}"
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
 
-    def valueFromText(self, text: str) -> float:
-        return float(text.replace(",", ".").replace("−", "-"))
-
-    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        try:
-            good = self.minimum() <= self.valueFromText(text) <= self.maximum()
-        except ValueError:
-            good = False
-        return QValidator.State.Acceptable if good else QValidator.State.Intermediate, text, position
-
-    def fixup(self, text: str) -> str:
-        return text
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a panel must not change a field that happens to pass under the mouse."""
+        super().wheelEvent(event) if self.hasFocus() else event.ignore()
 
 
 class Form(QWidget):
@@ -47,18 +39,17 @@ class Form(QWidget):
         super().__init__()
         self.fields: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[Any], object]] = {}
-        self.grid, rare = _grid(), _grid()
+        self.grid, rare = grid(), grid()
         for option in options:
             listed = (choices or {}).get(option.name, ())
             if option.kind is str and len(listed) < 2:
                 continue
             field = self.fields[option.name] = self._field(option, listed)
-            field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            field.installEventFilter(self)
-            add_row(rare if option.rare else self.grid, option.title, field, option.description)
+            wide = any(len(choice_label(choice)) > _WIDE for choice in option.choices)
+            add_row(rare if option.rare else self.grid, option.title, field, option.description, wide)
         self.rare = boxed(rare)
         self.more = button("›  More settings", self._fold, "link")
-        self.setLayout(column(self.grid, row(self.more, None), self.rare, spacing=5))
+        self.setLayout(column(self.grid, row(self.more, None), self.rare, spacing=4))
         self.rare.hide()
         self.more.setHidden(rare.isEmpty())
 
@@ -74,11 +65,9 @@ class Form(QWidget):
     def _field(self, option: Option, listed: Sequence[str]) -> QWidget:
         name = option.name
         if option.choices or listed:
-            menu = QComboBox()
-            menu.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            menu = Menu()
             for choice in option.choices or listed:
                 menu.addItem(choice if listed else choice_label(choice), choice)
-            menu.view().setMinimumWidth(menu.view().sizeHintForColumn(0) + 24)
             menu.currentIndexChanged.connect(lambda: self.edited.emit(name, menu.currentData()))
             self._setters[name] = lambda value: menu.setCurrentIndex(max(0, menu.findData(value)))
             return menu
@@ -87,34 +76,28 @@ class Form(QWidget):
             tick.toggled.connect(lambda value: self.edited.emit(name, value))
             self._setters[name] = tick.setChecked
             return tick
-        box: Any = QSpinBox() if option.kind is int else NumberBox()
-        box.setRange(option.lowest, option.highest)
-        box.setKeyboardTracking(False)
-        box.setMinimumWidth(60)
-        box.valueChanged.connect(lambda value: self.edited.emit(name, value))
-        self._setters[name] = lambda value: box.value() == value or box.setValue(value)
-        return box  # type: ignore[no-any-return]
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Scrolling the panel must not change a field that happens to pass under the mouse."""
-        if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
-            event.ignore()
-            return True
-        return False
+        box = NumberBox(option.lowest, option.highest, step=1 if option.kind is int else None)
+        box.valueChanged.connect(lambda value: self.edited.emit(name, int(value) if value.is_integer() else value))
+        self._setters[name] = box.show_value
+        return box
 
 
-def add_row(grid: QGridLayout, title: str, field: QWidget, description: str) -> None:
+def add_row(grid: QGridLayout, title: str, field: QWidget, description: str, wide: bool = False) -> None:
     name, line = label(title, "muted"), grid.rowCount()
     field.setAccessibleName(title)
-    for place, widget in enumerate((name, field)):
-        widget.setToolTip(tip(description))
-        grid.addWidget(widget, line, place)
+    for widget in (name, field):
+        widget.setToolTip(explained(f"{title}: {description}"))
+    if wide:
+        grid.addLayout(row(name, (field, 1), spacing=12), line, 0, 1, 2)
+    else:
+        grid.addWidget(name, line, 0)
+        grid.addWidget(field, line, 1)
 
 
-def _grid() -> QGridLayout:
-    grid = QGridLayout()
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setSpacing(5)
-    grid.setColumnMinimumWidth(0, LABEL_WIDTH)
-    grid.setColumnStretch(1, 1)
-    return grid
+def grid() -> QGridLayout:
+    made = QGridLayout()
+    made.setContentsMargins(0, 0, 0, 0)
+    made.setSpacing(4)
+    made.setColumnMinimumWidth(0, LABEL_WIDTH)
+    made.setColumnStretch(1, 1)
+    return made

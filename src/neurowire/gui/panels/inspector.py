@@ -1,62 +1,131 @@
-"""The selected block's name, explanation, options and problem."""
+"""The selection's name, explanation, problem, options and weights."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from neurowire.gui.document import Document
+from neurowire.gui.number_box import is_for_the_network
+from neurowire.gui.panels import weight_editor
 from neurowire.gui.panels.form import Form
-from neurowire.gui.widgets import boxed, button, column, label, tip
+from neurowire.gui.panels.previews import Previews
+from neurowire.gui.widgets import Slot, action_button, boxed, button, column, explained, label, row, tip
 from neurowire.network import edits
-from neurowire.network.graph import LONGEST_NAME, Node
+from neurowire.network.graph import LONGEST_NAME, Network, Node
 from neurowire.network.layer import counted
+from neurowire.network.layers import Dense, Neuron
+from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 
 
+class _Name(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        return is_for_the_network(event, self) or super().event(event)
+
+
 class Inspector(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document = document
-        self._node: Node | None = None
+        self._nodes: list[Node] = []  # those that the form edits: the selection, if it is all of one kind
         self._problem: Problem | None = None
-        self.name = QLineEdit(maxLength=LONGEST_NAME)
+        self._typed: object = None
+        self.name = _Name(maxLength=LONGEST_NAME)
         self.name.setProperty("role", "title")
         self.name.setAccessibleName("Block's name")
         self.name.setToolTip(tip("The block's name. Click to rename it (F2)."))
         self.name.editingFinished.connect(self._rename)
         self._title, self._explanation = label(role="title"), label(role="muted", wrap=True)
-        self.form, self.notice = Form([]), QWidget()
-        self._column = column(self._title, self.name, self._explanation, self.form, self.notice, spacing=6)
-        self.setLayout(self._column)
+        self._form, self.notice, self.weights, self.previews = Slot(), Slot(), Slot(), Previews()
+        words = {"inside": "Look inside", "split": "Split", "group": "Group into a layer", "silence": "Silence"}
+        self.buttons = {name: action_button(actions[name], "small", text) for name, text in words.items()}
+        parts = self._title, self.name, self._explanation, self.notice, self.weights, self._form
+        self.setLayout(
+            column(
+                *parts,
+                row(*self.buttons.values(), None, spacing=4),
+                self.previews,
+                None,
+                spacing=6,
+                margins=(14, 8, 12, 8),
+            )
+        )
         document.selection_changed.connect(self._refresh)
         document.network_changed.connect(self._refresh)
         self._refresh()
+
+    @property
+    def form(self) -> Form:
+        form: Form = self._form.content
+        return form
 
     def start_renaming(self) -> None:
         self.name.setFocus()
         self.name.selectAll()
 
+    def start_typing(self, owner: Owner) -> None:
+        if self.weights.content and (box := self.weights.content.boxes.get((owner, 0))):
+            box.setFocus()
+            box.selectAll()
+
     def _refresh(self) -> None:
-        document, before = self._document, self._node
-        node = self._node = document.selected_node
+        document, before, selected = self._document, self._nodes, self._document.selected_nodes
+        nodes = self._nodes = selected if len({type(node.layer) for node in selected}) == 1 else []
+        node = document.selected_node
         self.name.setVisible(node is not None)
         self._title.setVisible(node is None)
-        if (node and node.id) != (before and before.id):
-            targets = [target.name for target in document.preparation.targets]
-            form = Form(node.layer.options() if node else [], {"target": targets})
-            form.edited.connect(self._configure)
-            self._replace(self.form, form)
-            self.form = form
-        self.form.setVisible(bool(self.form.fields))
+        if [one.id for one in nodes] != [one.id for one in before] or not self._form.content:
+            preparation = document.preparation
+            choices = {"target": [target.name for target in preparation.targets], "column": preparation.column_names}
+            self._form.hold(Form(nodes[0].layer.options() if nodes else [], choices if node else {}))
+            self.form.edited.connect(self._configure)
+        self._form.setVisible(bool(self.form.fields))
+        if nodes:
+            self.form.show_values(nodes[0].layer)
         if node:
             self.name.setText(node.name)
             self.name.setCursorPosition(0)
             self._explanation.setText(node.layer.explanation())
-            self.form.show_values(node.layer)
         else:
             self._describe_selection()
-        self._show_problem(document.problem_at(node.id) if node else None)
+        self._explanation.setToolTip(explained(self._explanation.text()))
+        self._show_buttons(selected)
+        neurons = document.lowered.neurons.get(nodes[0].id) if nodes else None
+        self.previews.setVisible(neurons is not None)
+        if neurons:
+            self.previews.show_choices(neurons.activation, document.lowered.parameters[nodes[0].id][0])
+        typed = weight_editor.editable(document)
+        if (
+            key := [(p.owner, p.shape) for p in typed] + [n.name for n in document.network.nodes if typed]
+        ) != self._typed:
+            self._typed = key
+            self.weights.hold(weight_editor.editor_for(document, typed))
+        self.show_live()
+
+    def show_live(self) -> None:
+        if self.weights.content:
+            self.weights.content.refresh()
+        node, focus = self._document.selected_node, self._document.focus
+        self.buttons["inside"].setText("Close" if node and node.id in focus.opened else "Look inside")
+        if (problem := self._document.problem_at(node.id) if node else None) != self._problem:
+            self._problem = problem
+            self.notice.hold(self._notice(problem) if problem else None)
+
+    def _show_buttons(self, selected: list[Node]) -> None:
+        kinds = {type(node.layer) for node in selected}
+        shown = {
+            "inside": kinds == {Dense},
+            "split": kinds == {Dense} and len(selected) == 1,
+            "group": kinds == {Neuron} and len(selected) > 1,
+            "silence": bool(kinds) and kinds <= {Dense, Neuron},
+        }
+        for name, one in self.buttons.items():
+            one.setVisible(shown[name])
+        self.buttons["silence"].setText("Unsilence" if all(node.silenced for node in selected) else "Silence")
 
     def _describe_selection(self) -> None:
         nodes, selection = self._document.selected_nodes, self._document.selection
@@ -72,32 +141,30 @@ class Inspector(QWidget):
         self._title.setText(title)
         self._explanation.setText(words)
 
-    def _show_problem(self, problem: Problem | None) -> None:
-        if problem or self._problem:
-            parts: list[QWidget] = []
-            if problem:
-                parts = [label(problem.message, "problem" if problem.blocking else "note", wrap=True)]
-                parts += [button(w, functools.partial(self._document.edit, w, fix)) for w, fix in problem.fixes.items()]
-            for part in parts:
-                part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            notice = boxed(column(*parts, spacing=4))
-            self._replace(self.notice, notice)
-            self.notice, self._problem = notice, problem
-        self.notice.setVisible(problem is not None)
-
-    def _replace(self, old: QWidget, new: QWidget) -> None:
-        old.blockSignals(True)
-        self._column.replaceWidget(old, new)
-        old.hide()
-        old.deleteLater()
+    def _notice(self, problem: Problem) -> QWidget:
+        parts: list[QWidget] = [label(problem.message, "problem" if problem.blocking else "note", wrap=True)]
+        parts += [
+            button(words, functools.partial(self._document.edit, words, fix), "small")
+            for words, fix in problem.fixes.items()
+        ]
+        for part in parts:
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        return boxed(column(*parts, spacing=4))
 
     def _configure(self, option: str, value: Any) -> None:
-        if node := self._node:
-            self._document.edit(
-                f"Change {node.name}", functools.partial(edits.configure, node=node.id, **{option: value})
-            )
+        nodes = self._nodes
+
+        def change(network: Network) -> Network:
+            for node in nodes:
+                network = edits.configure(network, node.id, **{option: value})
+            return network
+
+        if nodes and not self._document.edit(f"Change {nodes[0].name}", change):
+            self._refresh()
 
     def _rename(self) -> None:
-        if (node := self._node) and self.name.isModified():
-            self._document.edit("Rename", functools.partial(edits.rename, node=node.id, name=self.name.text()))
+        if len(self._nodes) == 1 and self.name.isModified():
+            self._document.edit(
+                "Rename", functools.partial(edits.rename, node=self._nodes[0].id, name=self.name.text())
+            )
             self._refresh()

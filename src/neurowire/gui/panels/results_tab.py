@@ -8,8 +8,10 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.confusion import ConfusionPlot
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets import action_button, boxed, button, column, label, row, rule
+from neurowire.gui.widgets import action_button, boxed, button, column, label, row, rule, scrolling
 from neurowire.project.live import Live, TestResult
+
+_ADVICE = "Test rows are scored only when you ask. Keep them for the end, so that they stay unseen."
 
 
 class ResultsTab(QWidget):
@@ -19,10 +21,10 @@ class ResultsTab(QWidget):
         self._test: TestResult | None = None
         self.heading, self.words = label(role="heading"), label(wrap=True)
         self.score, self.back = action_button(score), button("Back to validation", self._forget_test)
-        advice = label(
-            "Test rows are scored only when you ask. Keep them for the end, so that they stay unseen.", "muted", True
+        self._advice = label(role="muted", wrap=True)
+        side = scrolling(
+            boxed(column(self.heading, self.words, self.score, self.back, self._advice, None, margins=(14, 10, 12, 6)))
         )
-        side = boxed(column(self.heading, self.words, self.score, self.back, advice, None, margins=(14, 10, 12, 6)))
         side.setFixedWidth(212)
         self.confusion, self.predictions = ConfusionPlot(), PredictionsPlot(document, captioned=True)
         self.setLayout(row(side, rule(True), (self.confusion, 42), rule(True), (self.predictions, 58), spacing=0))
@@ -37,6 +39,7 @@ class ResultsTab(QWidget):
 
         try:
             self._test = self._document.ask(test)
+            self._document.deeds["test"] += 1
         except NeurowireError as error:
             self._document.complained.emit(str(error))
         self._refresh()
@@ -46,6 +49,7 @@ class ResultsTab(QWidget):
         self._refresh()
 
     def _pick(self, truth: int, guess: int) -> None:
+        self._document.deeds["pick cell"] += 1
         self.confusion.mark((truth, guess))
         self.predictions.choose((truth, guess))
 
@@ -57,16 +61,25 @@ class ResultsTab(QWidget):
             self._test.revision < document.status.revision or self._test.generation != document.generation
         ):
             self._test = None
-        test, target = self._test, pictures.answer.target if pictures.answer else None
+        test = self._test
+        target = test.target if test else pictures.answer.target if pictures.answer else None
         predictions = test.predictions if test else pictures.predictions
-        self.heading.setText("Test rows" if test else "Validation rows")
+        self.heading.setText(
+            "All rows" if document.data and document.data.whole else "Test rows" if test else "Validation rows"
+        )
         self.score.setVisible(not test)
         self.back.setVisible(bool(test))
         if predictions and target:
             self.confusion.show_counts(predictions.confusion(), target.class_names)
         else:
             self.confusion.explain_empty(why_no_predictions(document))
-        noun = document.data.noun if document.data else ""
-        validation = f"{predictions.accuracy:.2%} right on {len(predictions.rows):,} {noun}s." if predictions else ""
-        self.words.setText(f"{test.sentence}." if test else validation)
+        data, said = document.data, []
+        rows = f"{len(data.split.validation):,} {data.noun}s" if data else ""
+        for name, score in pictures.scores.items():
+            words = f"{score:.2%} right" if document.preparation.target(name).classes else f"R² {score:.3f}"
+            said.append(f"{name}: " * (len(pictures.scores) > 1) + f"{words} on {rows}.")
+        self.words.setText("\n\n".join(test.sentences if test else said))
+        self._advice.setText(
+            f"It is trained and scored on {data.whole}." * (not test) if data and data.whole else _ADVICE
+        )
         self.predictions.show_predictions(predictions, target)

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from neurowire.gui.document import Document
 from neurowire.gui.widgets import Caption, action_button, row
-from neurowire.training.curves import losses
 
 
 class TopBar(QWidget):
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document = document
+        self._steps, self._trained = document.status.progress.steps, document.generation  # as of the last training
         self.title = Caption(role="title")
         self.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.title.setFixedWidth(170)
@@ -43,19 +43,36 @@ class TopBar(QWidget):
         document = self._document
         status, progress, epochs = document.status, document.status.progress, document.settings.epochs
         if problem := document.lowered.blocker:
-            return ["Training is waiting", problem.message] if status.running else [problem.message]
+            short = (
+                problem.message
+                if len(problem.message) < 90 or not problem.node
+                else f'"{document.network[problem.node].name}" has a problem.'
+            )
+            return ["Training is waiting", short] if status.running else [short]
         if document.is_warming_up:
             return ["Getting the engine ready. Only the first launch takes long."]
-        if not (progress.steps or status.running):
-            return ["Ready to train"]
+        if status.running:
+            self._trained = document.generation
         where = f"Epoch {min(progress.epoch + 1, epochs):,} of {epochs:,}"
-        said = [where if status.running else f"Paused in {where.lower()}" if progress.unfinished else "Finished"]
+        idle = (
+            f"Paused in {where.lower()}" if progress.unfinished else "Finished" if progress.steps else "Ready to train"
+        )
+        said = [where if status.running else idle]
+        if progress.steps != self._steps:
+            self._steps, self._trained = progress.steps, document.generation
+        if progress.steps and self._trained != document.generation:
+            said = ["Changed since it trained"]
         if status.batch_place and status.batch_place[1] > 1:
             said.append("example {} of {} in this batch".format(*status.batch_place))
-        if len(points := status.curves.validation) and document.data:
-            right = [share for share in points[-1, 2::2] if not math.isnan(share)]
-            score = f"{right[0]:.1%} right" if right else f"loss {losses(points[-1]):.3g}"
-            said.append(f"{score} on {document.data.noun}s it is not training on")
+        data, pictures = document.data, document.pictures
+        if (
+            data
+            and pictures
+            and pictures.answer
+            and (score := pictures.scores.get(pictures.answer.target.name)) is not None
+        ):
+            words = f"{score:.1%} right" if pictures.answer.target.classes else f"R² {score:.3f}".replace("-", "−")
+            said.append(f"{words} on {data.whole or f'{data.noun}s it is not training on'}")
         if status.seconds_left is not None and not status.batch_place:
             said.append(f"{_duration(status.seconds_left)} left")
         return said

@@ -1,5 +1,6 @@
 """The training settings, and the pace."""
 
+import bisect
 import math
 
 from PySide6.QtCore import Qt
@@ -21,11 +22,11 @@ class TrainingPanel(QWidget):
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)
         self.pace.setPageStep(1)
-        self.pace.setValue(len(PACES) - 1)
+        self.pace.setValue(min(bisect.bisect_left(PACES, document.pace), len(PACES) - 1))
         self._pace_words = Caption(role="muted")
         add_row(self.form.grid, "Pace", self.pace, "Slow it down to watch. The pace never changes what is learned.")
         self.form.grid.addWidget(self._pace_words, self.form.grid.rowCount(), 1)
-        self.setLayout(column(label("Training", "title"), self.form, spacing=4))
+        self.setLayout(column(label("Training", "title"), self.form, spacing=4, margins=(14, 8, 12, 6)))
         self.form.edited.connect(lambda name, value: document.change_settings(**{name: value}))
         self.pace.valueChanged.connect(self._set_pace)
         document.settings_changed.connect(self._refresh)

@@ -1,31 +1,39 @@
-"""The Training tab: curves, weights and predictions, side by side."""
+"""The Training tab: curves, weights and predictions, side by side, in the forms that suit the data."""
 
 from PySide6.QtWidgets import QWidget
 
 from neurowire.gui.document import Document
 from neurowire.gui.plots.curves import CurvesPlot
+from neurowire.gui.plots.map import MapPlot
 from neurowire.gui.plots.predictions import PredictionsPlot
+from neurowire.gui.plots.traces import StepsPlot, TruthTable
 from neurowire.gui.plots.weights import WeightsPlot
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets import row, rule
 
 
+def answers_plot(document: Document, refresher: Refresher) -> MapPlot | StepsPlot:
+    """What the network says about a table or about sequences."""
+    plot = MapPlot(document) if len(document.preparation.shape) == 1 else StepsPlot(document)
+    refresher.follow(plot, lambda: document.pictures, plot.redraw)
+    return plot
+
+
 class TrainingTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
-        self._document = document
-        self.curves, self.weights, self.predictions = (
-            CurvesPlot(document),
-            WeightsPlot(document),
-            PredictionsPlot(document),
-        )
+        self._document, self.curves = document, CurvesPlot(document)
+        self.weights = TruthTable(document) if document.data and document.data.is_logic else WeightsPlot(document)
+        pictured = len(document.preparation.shape) == 3
+        self.predictions = PredictionsPlot(document) if pictured else answers_plot(document, refresher)
         self.setLayout(
             row((self.curves, 1), rule(True), (self.weights, 1), rule(True), (self.predictions, 1), spacing=0)
         )
-        refresher.follow(self.curves, lambda: document.status.curves, self.curves.redraw, 0.1)
+        refresher.follow(self.curves, lambda: document.status, self.curves.redraw, 0.1)
         refresher.follow(self.weights, lambda: document.pictures, self.weights.redraw)
-        refresher.follow(self.predictions, lambda: document.predictions, self._show_predictions)
+        if pictured:
+            refresher.follow(self.predictions, lambda: document.predictions, self._show_predictions)
 
     def _show_predictions(self) -> None:
-        if pictures := self._document.pictures:
+        if (pictures := self._document.pictures) and isinstance(self.predictions, PredictionsPlot):
             self.predictions.show_predictions(pictures.predictions, pictures.answer.target if pictures.answer else None)

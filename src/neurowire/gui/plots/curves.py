@@ -1,84 +1,108 @@
-"""Loss and accuracy, on the training and the validation rows."""
+"""Loss, and accuracy or error, on the training and the validation rows. Each Output has its own."""
+
+import html
 
 import numpy as np
 import pyqtgraph as pg
 
 from neurowire.data.dataset import Array
+from neurowire.data.preparation import Target, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.widgets import Switch
-from neurowire.training.curves import accuracies, losses
 
 SMOOTH_POINTS, FAINT_POINTS = 90, 400
 
 
 class CurvesPlot(Panel):
     def __init__(self, document: Document) -> None:
-        self.plot, self.switch = plot_widget("epoch", "loss"), Switch(["Loss", "Accuracy"])
+        self._targets = document.preparation.targets
+        score = (
+            "Accuracy"
+            if all(t.classes for t in self._targets)
+            else "Error"
+            if all(t.scaling for t in self._targets)
+            else "Score"
+        )
+        self.plot, self.switch = plot_widget("epoch", "loss"), Switch(["Loss", score])
         super().__init__("Curves", self.plot, self.switch)
-        self._document = document
+        self._document, several = document, len(self._targets) > 1
         self.plot.showGrid(y=True, alpha=0.5)
         self.plot.disableAutoRange()
         self.plot.getAxis("left").setWidth(50)
-        self.faint = pg.PlotCurveItem(pen=pg.mkPen("#d9d7fa"))
-        self.training = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=2), antialias=True)
-        self.validation = pg.PlotCurveItem(pen=pg.mkPen(theme.INPUT, width=2, dash=[3, 1.5]), antialias=True)
-        self.training.setSegmentedLineMode("on")
         self._legend = pg.LegendItem(labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=2, verSpacing=-8)
         self._legend.setParentItem(self.plot.getViewBox())
         self._legend.setEnabled(False)
-        for curve, name in ((self.faint, None), (self.training, "training"), (self.validation, "validation")):
-            self.plot.addItem(curve)
-            if name:
-                self._legend.addItem(curve, name)
-        self.switch.buttons["Accuracy"].setVisible(any(target.classes for target in document.preparation.targets))
-        self.switch.chosen.connect(self._choose)
-        self._ranges: tuple[float, float, float] | None = None
-        self._choose()
-
-    def _choose(self) -> None:
-        loss = self.switch.choice == "Loss"
-        self.plot.getAxis("left").setLabel("loss" if loss else "accuracy (%)")
-        self._legend.anchor(*[(1, 0 if loss else 1)] * 2, offset=(0, -6))
+        self.lines = []  # for each target: every step faintly, the same smoothed, and validation
+        for place, target in enumerate(self._targets):
+            colours = [theme.SERIES[(place + 2) % 8]] * 2 if several else [theme.ACCENT, theme.INPUT]
+            faint = pg.PlotCurveItem(pen=pg.mkPen("#d9d7fa"))
+            training = pg.PlotCurveItem(pen=pg.mkPen(colours[0], width=2), antialias=True)
+            validation = pg.PlotCurveItem(pen=pg.mkPen(colours[1], width=2, dash=[3, 1.5]), antialias=True)
+            training.setSegmentedLineMode("on")
+            self.lines.append((faint, training, validation))
+            for curve in self.lines[-1][several:]:
+                self.plot.addItem(curve)
+            self._legend.addItem(training, html.escape(target.name) if several else "training")
+        if not several and not (document.data and document.data.is_logic):
+            self._legend.addItem(validation, "validation")
+        self.switch.chosen.connect(self.redraw)
+        self._framed: object = None
         self.redraw()
 
-    def _values(self, points: Array) -> Array:
+    def _values(self, points: Array, target: Target) -> Array:
+        column = 1 + 2 * self._targets.index(target)
         if self.switch.choice == "Loss":
-            return losses(points)
-        targets, pictures = self._document.preparation.targets, self._document.pictures
-        followed = pictures.answer.target if pictures and pictures.answer else None
-        classed = [place for place, target in enumerate(targets) if target.classes]
-        return 100 * accuracies(points, next((place for place in classed if targets[place] == followed), classed[0]))
+            return points[:, column]
+        return np.asarray(
+            np.sqrt(points[:, column]) * np.mean(target.scaling.scale)
+            if target.scaling
+            else 100 * points[:, column + 1]
+        )
 
     def redraw(self) -> None:
-        document, curves = self._document, self._document.status.curves
-        if not curves.steps:
-            self.explain_empty("Press Train. The loss, which is how wrong the network is, should fall as it learns.")
+        document, status, pictures = self._document, self._document.status, self._document.pictures
+        if not (curves := status.curves).steps:
+            start = "The first point comes when a whole batch has gone by." if status.running else "Press Train."
+            self.explain_empty(f"{start} The loss, which is how wrong the network is, should fall as it learns.")
             return
         self.explain_empty(None)
-        loss = self.switch.choice == "Loss"
-        self.caption.setText("lower is better" if loss else "higher is better")
-        rows = document.preparation.rows
+        followed, loss = (
+            pictures.answer.target if pictures and pictures.answer else self._targets[0],
+            self.switch.choice == "Loss",
+        )
+        rising, held_out = not loss and bool(followed.classes), not (document.data and document.data.whole)
+        better = "higher is better" if rising else "lower is better"
+        self.caption.setText("dashed: validation" if len(self._targets) > 1 else better)
+        rows = len(document.data.split.training) if document.data else document.preparation.rows
+        smooth = min(SMOOTH_POINTS, max(10, status.progress.examples // (rows if rows <= 16 else 40)))
         tables = (
             curves.training_means(FAINT_POINTS),
-            curves.training_means(SMOOTH_POINTS),
-            curves.validation_points(FAINT_POINTS),
+            curves.training_means(smooth),
+            curves.validation_points(FAINT_POINTS * held_out),
         )
-        lines = [(table[:, 0] / rows, self._values(table)) for table in tables]
-        for curve, (x, y) in zip((self.faint, self.training, self.validation), lines, strict=True):
-            if len(x) == 1:  # a line needs two points
-                x, y = np.array([0, x[0]]), y.repeat(2)
-            curve.setData(x, y, connect="finite")
+        end, seen = tables[0][-1, 0] / rows, [np.array([99 if rising else 0])]
+        for target, lines in zip(self._targets, self.lines, strict=True):
+            for curve, table in zip(lines, tables, strict=True):
+                x, y = table[:, 0] / rows, self._values(table, target)
+                if not (loss or target == followed):
+                    x, y = x[:0], y[:0]
+                if len(x) == 1:  # a line needs two points
+                    x, y = np.array([0, x[0]]), y.repeat(2)
+                curve.setData(x, y, connect="finite")
+                seen += [y[(x >= end / 40) & np.isfinite(y)]] * (curve is not lines[0])
 
         # The range leaves out the first few steps, which would flatten the rest. It moves in jumps, as axes are slow.
-        end = lines[0][0][-1]
-        seen = np.concatenate([y[(x >= end / 40) & np.isfinite(y)] for x, y in lines[1:]] + [[0 if loss else 99]])
-        low, high = (0, _round_up(seen.max() * 1.1)) if loss else (max(0, 100 - _round_up(100 - seen.min())), 100)
-        if (ranges := (_round_up(end), low, high)) != self._ranges:
-            self._ranges = ranges
-            self.plot.setRange(xRange=(0, ranges[0]), padding=0.03)
-            self.plot.setRange(yRange=(low, high), padding=0.06)
+        every = np.concatenate(seen)
+        span = (max(0, 100 - _round_up(100 - every.min())), 100) if rising else (0, _round_up(every.max() * 1.1 or 1))
+        label = "loss" if loss else "accuracy (%)" if rising else with_unit("typical error", followed.unit)
+        if (frame := (_round_up(end), span, label)) != self._framed:
+            self._framed = frame
+            self.plot.setRange(xRange=(0, frame[0]), padding=0.03)
+            self.plot.setRange(yRange=span, padding=0.06)
+            self.plot.getAxis("left").setLabel(html.escape(label))
+            self._legend.anchor(*[(1, int(rising))] * 2, offset=(0, -6))
 
 
 def _round_up(number: float) -> float:

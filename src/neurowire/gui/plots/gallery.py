@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 from neurowire.data.dataset import Array
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import PictureView
-from neurowire.gui.widgets import row
+from neurowire.gui.widgets import row, tip
 
 Labeller = Callable[[int], tuple[str, bool]]  # for a place in the list: its words, and whether it is a mistake
 _LABEL, _GAP, _NARROWEST = 17, 5, 56
@@ -19,7 +19,7 @@ _LABEL, _GAP, _NARROWEST = 17, 5, 56
 class Gallery(QWidget):
     picked = Signal(int)  # a row of the data
 
-    def __init__(self, pictures: Array) -> None:
+    def __init__(self, pictures: Array, explanation: str) -> None:
         super().__init__()
         self._pictures = pictures
         self.rows: Array = np.zeros(0, int)
@@ -31,16 +31,19 @@ class Gallery(QWidget):
         self.view, self.bar = PictureView(self._overlay), QScrollBar()
         self.setLayout(row(self.view, self.bar, spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.view.setToolTip("Click one to send it through the canvas.")
+        self.view.setToolTip(tip(explanation))
         self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.view.resized.connect(self._redraw)
         self.view.clicked.connect(self._click)
         self.picked.connect(self.mark)
         self.bar.valueChanged.connect(self._redraw)
 
-    def show_rows(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
+    def show_examples(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
         self.rows, self._labeller, self._nothing = rows, labeller, nothing
         self._redraw()
+
+    def rewind(self) -> None:
+        self.bar.setValue(0)
 
     def mark(self, current: int | None) -> None:
         self._current = current

@@ -5,12 +5,12 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from neurowire.data.dataset import Array
 from neurowire.gui import theme
-from neurowire.gui.widgets import Caption, boxed, column, label, row
+from neurowire.gui.widgets import Caption, boxed, column, explained, label, row
 
 
 class Panel(QWidget):
@@ -26,6 +26,7 @@ class Panel(QWidget):
         self._pages.addWidget(body)
         self._pages.addWidget(self.empty)
         self.heading.setFixedHeight(24)
+        self.heading.setToolTip(explained(title))
         body.setAccessibleName(title)
         self.setLayout(
             column(
@@ -104,3 +105,19 @@ class PictureView(pg.GraphicsView):  # type: ignore[misc]
         self.clicked.emit(event.position())
 
     mouseDoubleClickEvent = mousePressEvent
+
+
+class Painted(QWidget):
+    """Shows whatever a function draws."""
+
+    face: Callable[[QPainter, QRectF], None] | None = None
+
+    def show_face(self, face: Callable[[QPainter, QRectF], None]) -> None:
+        self.face = face
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.face:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.face(painter, QRectF(self.rect()).adjusted(1, 1, -1, -1))

@@ -65,5 +65,8 @@ class PixelTable(QTableView):
         if self._numbers:
             numbers, room = self._numbers.numbers, self.maximumViewportSize()
             narrowest = 19 if numbers.dtype.itemsize == 1 else 48
-            self.horizontalHeader().setDefaultSectionSize(max(narrowest, min(64, room.width() // numbers.shape[1])))
+            self.horizontalHeader().setDefaultSectionSize(
+                max(narrowest, min(64, (room.width() - 10) // numbers.shape[1]))
+            )
             self.verticalHeader().setDefaultSectionSize(max(10, min(28, room.height() // numbers.shape[0])))
+            self.scrollTo(self._numbers.index(len(numbers) // 2, 0), QTableView.ScrollHint.PositionAtCenter)

@@ -1,5 +1,6 @@
 """The selected layer's weights, as a heatmap with its colour scale."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -51,7 +52,7 @@ class WeightsPlot(Panel):
             return
         self.map = shown = pictures.weights
         if shown is None or pictures.weights_node is None:
-            self.explain_empty("Wire a layer to the Input, and its weights will appear here.")
+            self.explain_empty("Weights will appear here once a layer is wired to an Input and has no problem.")
             return
         self.explain_empty(None)
         name = self._document.network[pictures.weights_node].name
@@ -87,5 +88,29 @@ class WeightsPlot(Panel):
         drawing.text(painter, left, f"against  −{self._limit:.2g}", theme.MUTED, 11, align=drawing.RIGHT)
         drawing.text(painter, right, f"+{self._limit:.2g}  for", theme.MUTED, 11)
         if self.map.kind == "matrix":
-            drawing.text(painter, QRectF(place.left(), 0, place.width(), _MARGIN - 2), "input →", theme.MUTED, 11)
+            self._label_cells(painter, self.map)
+            drawing.text(
+                painter,
+                QRectF(place.left(), 0, place.width(), _MARGIN - 2),
+                "" if self._named else "input →",
+                theme.MUTED,
+                11,
+            )
             drawing.upright(painter, QRectF(0, place.top(), _MARGIN - 2, place.height()), "← neuron", drawing.RIGHT)
+
+    @property
+    def _named(self) -> bool:
+        return bool(self.map and 0 < len(self.map.names) * 56 < self.view.place.width())
+
+    def _label_cells(self, painter: QPainter, shown: WeightMap) -> None:
+        """Names and numbers, where there is room."""
+        weights, place = shown.tiles[0], self.view.place
+        width, height = place.width() / weights.shape[1], place.height() / weights.shape[0]
+        for column, name in enumerate(shown.names if self._named else ()):
+            box = QRectF(place.left() + column * width, 0, width, _MARGIN - 2)
+            drawing.text(painter, box, name, theme.MUTED, 11, align=drawing.CENTRE)
+        if width > 36 and height > 11:
+            for (line, column), weight in np.ndenumerate(weights):
+                box = QRectF(place.left() + column * width, place.top() + line * height, width, height)
+                colour = theme.PAPER if weight > 0.7 * self._limit else theme.INK
+                drawing.text(painter, box, drawing.signed(weight), colour, 11, align=drawing.CENTRE)

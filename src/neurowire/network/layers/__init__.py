@@ -1,10 +1,10 @@
 """One declaration for each kind of block."""
 
 from neurowire.network.layers.convolution import Conv2D
-from neurowire.network.layers.dense import Dense
+from neurowire.network.layers.dense import Dense, Neuron
 from neurowire.network.layers.dropout import Dropout
-from neurowire.network.layers.input import Input
+from neurowire.network.layers.input import Column, Input
 from neurowire.network.layers.output import Output
 from neurowire.network.layers.pooling import MaxPool2D
 
-__all__ = ["Conv2D", "Dense", "Dropout", "Input", "MaxPool2D", "Output"]
+__all__ = ["Column", "Conv2D", "Dense", "Dropout", "Input", "MaxPool2D", "Neuron", "Output"]

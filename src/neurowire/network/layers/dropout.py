@@ -21,4 +21,4 @@ class Dropout(Layer):
         return f"Drops {self.rate:.0%} in training"
 
     def build(self, net: Builder) -> Value:
-        return Drop(net.joined(), self.rate, salt=net.node.id)
+        return Drop(net.joined(), self.rate, net.salt)

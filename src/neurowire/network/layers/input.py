@@ -1,11 +1,12 @@
+from pydantic import Field
+
 from neurowire.data.preparation import shape_text
-from neurowire.engine.values import Value
-from neurowire.network.builder import Builder
+from neurowire.network.builder import DATA, Builder, Signal
 from neurowire.network.layer import Layer
 
 
 class Input(Layer):
-    """Where each example enters the network. Its size comes from the data."""
+    """Where each example enters the network, whole. Its size comes from the data."""
 
     title = "Input"
     group = "Basics"
@@ -16,5 +17,28 @@ class Input(Layer):
         shape = net.preparation.shape
         return f"{shape_text(shape)} {'pixels' if len(shape) == 3 else 'numbers'}"
 
-    def build(self, net: Builder) -> Value:
-        return net.examples
+    def build(self, net: Builder) -> Signal:
+        return Signal(net.examples, slice(0, net.examples.shape[-1]), DATA)
+
+
+class Column(Layer):
+    """One column of the data, as an input of its own. It is scaled, so that no column counts more for its units."""
+
+    title = "Input column"
+    group = "Basics"
+    rank = 1
+    takes_wires = False
+    is_round = True
+
+    column: str = Field("", description="Which column. Empty means the first.")
+
+    def summary(self, net: Builder) -> str:
+        return self.column or "The first column"
+
+    def build(self, net: Builder) -> Signal:
+        if not (names := net.preparation.column_names):
+            raise net.problem("This data is pictures, which have no columns. Use an Input.")
+        if self.column and self.column not in names:
+            raise net.problem(f'The data has no column "{self.column}".', {f'Use "{names[0]}"': {"column": names[0]}})
+        place = names.index(self.column) if self.column else 0
+        return Signal(net.examples, slice(place, place + 1), DATA)

@@ -2,16 +2,23 @@ from typing import Literal
 
 from pydantic import Field
 
-from neurowire.data.preparation import Target
+from neurowire.data.preparation import Preparation, Target
+from neurowire.engine.arranging import step_of
 from neurowire.engine.losses import LossName
-from neurowire.engine.primitives import Activation, LastStep
+from neurowire.engine.primitives import Activation
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
+from neurowire.network.initializers import Initializer
 from neurowire.network.layer import Layer, counted
-from neurowire.network.options import RARE, choice_label
+from neurowire.network.layers.dense import STARTING_WEIGHTS
+from neurowire.network.options import choice_label
 
-_CROSS_ENTROPY: dict[Activation, LossName] = {"softmax": "categorical_crossentropy", "sigmoid": "binary_crossentropy"}
-_NEEDS = {loss: activation for activation, loss in _CROSS_ENTROPY.items()}
+_PAIRED: dict[Activation, LossName] = {
+    "softmax": "categorical_crossentropy",
+    "sigmoid": "binary_crossentropy",
+    "step": "perceptron",
+}
+_NEEDS = {loss: activation for activation, loss in _PAIRED.items()}
 
 
 class Output(Layer):
@@ -19,7 +26,7 @@ class Output(Layer):
 
     title = "Output"
     group = "Basics"
-    rank = 3
+    rank = 4
     gives_wires = False
 
     activation: Literal["auto", Activation] = Field(
@@ -28,7 +35,8 @@ class Output(Layer):
     loss: Literal["auto", LossName] = Field(
         "auto", description="How wrongness is measured. Automatic is the loss that suits the activation."
     )
-    target: str = Field("", description="What to predict. Empty means the data's first target.", json_schema_extra=RARE)
+    kernel_initializer: Initializer = STARTING_WEIGHTS
+    target: str = Field("", description="What to predict. Empty means the data's first target.")
 
     def chosen_activation(self, target: Target) -> Activation:
         if self.activation != "auto":
@@ -37,25 +45,32 @@ class Output(Layer):
             return "linear" if target.scaling else "sigmoid" if len(target.classes) == 2 else "softmax"
         return _NEEDS[self.loss]
 
+    def neuron_count(self, preparation: Preparation) -> int:
+        if not (target := preparation.find_target(self.target)):
+            return 0
+        if len(target.classes) == 2 and self.chosen_activation(target) != "softmax":
+            return 1  # how strongly it says yes
+        return len(target.scaling.scale) if target.scaling else len(target.classes)
+
     def summary(self, net: Builder) -> str:
-        if not (target := net.target(self.target)):
+        if not (target := net.preparation.find_target(self.target)):
             return "No target"
         what = counted(len(target.scaling.scale), "number") if target.scaling else counted(len(target.classes), "class")
         return f"{what}, {choice_label(self.chosen_activation(target))}"
 
     def build(self, net: Builder) -> Value:
-        if not (target := net.target(self.target)):
+        if not (target := net.preparation.find_target(self.target)):
             raise net.problem(
                 f'"{net.name}" predicts "{self.target}", which the data does not have.',
                 {f'Predict "{other.name}"': {"target": other.name} for other in net.preparation.targets[:3]},
             )
         activation = self.chosen_activation(target)
-        loss = _CROSS_ENTROPY.get(activation, "mean_squared_error") if self.loss == "auto" else self.loss
+        loss = _PAIRED.get(activation, "mean_squared_error") if self.loss == "auto" else self.loss
         if target.scaling and (loss in _NEEDS or activation != "linear"):
             trouble = f'"{net.name}" predicts a number, which can be of any size and either side of its average.'
             fix = {"Use linear and squared error": {"activation": "auto", "loss": "auto"}}
-            if self.loss in _NEEDS or activation == "softmax":
-                raise net.problem(f"{trouble} Softmax and cross-entropy are for classes.", fix)
+            if self.loss in _NEEDS or activation in ("softmax", "step"):
+                raise net.problem(f"{trouble} This activation or loss is for classes.", fix)
             net.warn(f"{trouble} {choice_label(activation)} cannot reach them all.", fix)
             loss = "mean_squared_error"
         elif (needed := _NEEDS.get(loss, activation)) != activation:
@@ -63,8 +78,9 @@ class Output(Layer):
                 f'{choice_label(loss)} needs a {needed}, but "{net.name}" has {choice_label(activation)}.',
                 {f"Use a {needed}": {"activation": needed}, "Use the loss that suits": {"loss": "auto"}},
             )
-        neurons = len(target.scaling.scale) if target.scaling else len(target.classes)
-        if len(target.classes) == 2 and activation != "softmax":
-            neurons = 1  # how strongly it says yes
-        last_steps = [LastStep(x) if len(x.shape) == 2 else x for x in net.inputs]
-        return net.answer(net.neurons(last_steps, neurons, activation), target, loss)
+        elif activation == "step" and loss != "perceptron":
+            fixes = {"Use the perceptron rule": {"loss": "auto"}, "Use a sigmoid": {"activation": "sigmoid"}}
+            net.warn("A step has no slope, so with this loss nothing can learn.", fixes)
+        neurons = self.neuron_count(net.preparation)
+        last_steps = [step_of(x, -1) for x in net.inputs]
+        return net.answer(net.neurons(last_steps, neurons, activation, self.kernel_initializer), target, loss)

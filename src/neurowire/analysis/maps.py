@@ -1,0 +1,82 @@
+"""What a network answers across one or two of a table's columns, and what each hidden neuron does there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.data.dataset import Array, Dataset
+from neurowire.network.builder import Answer
+from neurowire.training.model import Model
+
+SIDE = 48
+MOST_POINTS, MOST_SMALL_MAPS = 500, 36
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """The other columns are held at `base`. With no `up` column it is a curve, and has one row."""
+
+    answer: Answer
+    across: int
+    up: int | None
+    base: Array
+    ticks: list[Array]  # the values along each axis
+    said: Array  # (up, across, classes or numbers)
+    small: dict[int, Array]  # for hidden nodes: (neurons, up, across)
+    rows: Array  # examples to plot over it
+    truth: Array  # theirs: a class's place, or a number
+
+
+def column_range(data: Dataset, column: int) -> tuple[float, float]:
+    """Of the original training rows, so that it neither shows held-out rows nor moves as examples are added."""
+    original = data.original or data
+    values = original.x[original.split.training[:5000], ..., column]
+    low, high = float(values.min()), float(values.max())
+    return (low, high) if high > low else (low - 1, high + 1)
+
+
+def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, across: int, up: int | None) -> Map:
+    ticks = []
+    for column in [across] if up is None else [across, up]:
+        low, high = column_range(data, column)
+        margin = (high - low) * (0.25 if data.is_logic else 0.06)
+        ticks.append(np.linspace(low - margin, high + margin, SIDE * (2 if up is None else 1)))
+    grid = np.tile(base.astype(float), (1 if up is None else SIDE, len(ticks[0]), 1))
+    grid[..., across] = ticks[0]
+    if up is not None:
+        grid[..., up] = ticks[1][:, None]
+    insides = model.look_inside(grid.reshape(-1, len(base)))
+    said = np.nan_to_num(answer.target.decode(insides[answer.node])).reshape(*grid.shape[:2], -1)
+    small = {
+        node: insides[node].T.reshape(-1, *grid.shape[:2])[:, ::2, ::2]
+        for node in model.lowered.neurons
+        if up is not None and not model.lowered.answer_at(node) and insides[node].shape[1] <= MOST_SMALL_MAPS
+    }
+    rows, target = data.split.training[-MOST_POINTS:], answer.target
+    truth = data.targets[target.name][rows]
+    return Map(
+        answer,
+        across,
+        up,
+        base,
+        ticks,
+        said,
+        small,
+        rows,
+        target.encode(truth) if target.classes else truth.reshape(len(rows), -1)[:, 0],
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """What single neurons and columns give: for each row of a truth table, or each step of a sequence."""
+
+    values: dict[int, Array]
+    rows: Array  # of the data
+
+
+def trace(model: Model, data: Dataset, example: Array) -> Trace:
+    rows = data.split.training
+    insides = model.look_inside(data.x[rows] if data.is_logic else example[None])
+    flat = {node: values.reshape(-1, values.shape[-1]) for node, values in insides.items()}
+    return Trace({node: values for node, values in flat.items() if values.shape[1] <= 8}, rows)

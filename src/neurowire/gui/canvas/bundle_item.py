@@ -1,0 +1,65 @@
+"""All the single wires inside one wire between layers, drawn as one item."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from neurowire.data.dataset import Array
+from neurowire.gui import drawing, theme
+
+MOST_WIRES, STRONGEST = 10_000, 1_500  # past the first, only the second many are drawn
+FEW = 700  # wires, up to which they have thickness and smooth edges
+_SHADES = 4  # of each sign: a pen for each is far quicker than a pen for each wire
+
+
+class BundleItem(QGraphicsItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setZValue(-1)
+        self.drawn, self.caption = 0, ""
+        self._paths: list[tuple[QPen, QPainterPath]] = []
+        self._box = QRectF()
+
+    def show_wires(self, weights: Array, xs: tuple[float, float], starts: Array, ends: Array, only: int | None) -> None:
+        """`weights` is (inputs, neurons); the heights of each are `starts` and `ends`. `only` picks out one neuron."""
+        count, shown = weights.size, np.nan_to_num(weights[: len(starts), : len(ends)])
+        sizes = np.abs(shown).ravel()
+        chosen = np.arange(sizes.size)
+        if only is not None and only < len(ends):
+            chosen = chosen[only :: len(ends)]
+        if len(chosen) > MOST_WIRES:
+            chosen = chosen[np.argpartition(sizes[chosen], -STRONGEST)[-STRONGEST:]]
+        self.drawn = len(chosen)
+        which = f"neuron {only + 1}'s" if only is not None else "strongest" if sizes.size > MOST_WIRES else "first"
+        self.caption = f"{count:,} wires" if self.drawn == count else f"{which} {self.drawn:,} of {count:,} wires"
+        strengths = sizes[chosen] / (sizes[chosen].max() or 1)
+        shades = np.ceil(strengths * _SHADES).astype(int) * np.sign(shown.ravel()[chosen]).astype(int)
+        self._paths = []
+        for shade in sorted(set(shades.tolist()) - {0}, key=abs):  # the strongest on top
+            rows, neurons = np.divmod(chosen[shades == shade], len(ends))
+            path = pg.arrayToQPath(
+                np.tile(xs, len(rows)), np.column_stack([starts[rows], ends[neurons]]).ravel(), "pairs"
+            )
+            table = theme.ramp(theme.CANVAS, theme.FOR if shade > 0 else theme.AGAINST)
+            colour = QColor(*table[int(254 * (abs(shade) / _SHADES) ** (1 if self.drawn <= FEW else 1.4))].tolist())
+            self._paths.append((QPen(colour, 0.6 * abs(shade) if self.drawn <= FEW else 0), path))
+        top, bottom = min(starts.min(), ends.min()), max(starts.max(), ends.max())
+        box = QRectF(min(xs), top, abs(xs[1] - xs[0]), bottom - top).adjusted(-2, -3, 2, 26)
+        if box != self._box:
+            self.prepareGeometryChange()
+            self._box = box
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._box
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.drawn <= FEW)
+        for pen, path in self._paths:
+            painter.strokePath(path, pen)
+        if self.drawn > FEW / 8:
+            foot = QRectF(self._box.left(), self._box.bottom() - 20, self._box.width(), 18)
+            drawing.text(painter, foot, self.caption, theme.MUTED, 10, align=drawing.CENTRE)

@@ -1,0 +1,94 @@
+"""A layer on the canvas: a card with its live picture."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from neurowire.gui import drawing, theme
+from neurowire.gui.canvas import faces
+from neurowire.gui.canvas.node_item import Card, NodeItem
+from neurowire.gui.document import Document
+from neurowire.network.layout import HEIGHT, WIDTH
+from neurowire.project.watcher import Pictures
+
+_CARD = QRectF(-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT)
+_INSIDE = _CARD.adjusted(13, 8, -13, -8)
+_FACE = _INSIDE.adjusted(0, 45, 0, -22)
+_FOOTER = QRectF(_INSIDE.left(), _INSIDE.bottom() - 18, _INSIDE.width(), 18)
+
+
+class CardItem(NodeItem):
+    def __init__(self, node: int, card: Card) -> None:
+        super().__init__(node, card)
+        self.face = FaceItem(self)
+        self.show_card(card)
+
+    def lay_out(self) -> None:
+        self.box, face = _CARD, QRectF(_FACE)
+        if self.card.problem:
+            self.place_notice(self.card.problem, bottom=_CARD.bottom() - 7)
+            face.setBottom(self.notice.top() - 4)
+        elif self.card.steppable:
+            arrows = ("‹", -28), ("›", -11)
+            self.buttons = {arrow: QRectF(_FOOTER.right() + x, _FOOTER.top() - 2, 17, 22) for arrow, x in arrows}
+        self.face.place(face)
+
+    def show_live(self, pictures: Pictures | None, document: Document) -> None:
+        if not pictures or (values := pictures.insides.get(self.node)) is None:
+            self.face.show_face(None)
+        elif answer := document.lowered.answer_at(self.node):
+            self.face.show_face(faces.answer_face(answer.target, values))
+        elif pictures.map and self.node in pictures.map.small:
+            self.face.show_face(faces.maps_face(pictures.map.small[self.node], values))
+        else:
+            is_picture = values.ndim == 3 and not self.card.kind.takes_wires
+            self.face.show_face(faces.example_face(values) if is_picture else faces.values_face(values))
+
+    def boundingRect(self) -> QRectF:
+        return _CARD.adjusted(-9, -3, 9, 5)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        card, left, top = self.card, _INSIDE.left(), _INSIDE.top()
+        drawing.rounded(painter, _CARD.translated(0, 2.5), 12, theme.LINE)
+        edge = theme.ACCENT if card.selected else self.trouble if card.problem else theme.LINE
+        drawing.rounded(
+            painter, _CARD, 12, theme.CANVAS if card.silenced else theme.PAPER, edge, 2.2 if card.selected else 1
+        )
+        drawing.rounded(painter, QRectF(left, top + 8, 10, 10), 5, theme.block_colour(card.kind))
+        drawing.text(painter, QRectF(left + 17, top + 2, WIDTH - 40, 22), card.name, theme.INK, 14, True)
+        drawing.text(
+            painter, QRectF(left, top + 24, WIDTH - 18, 18), "Silenced" if card.silenced else card.summary, theme.MUTED
+        )
+        if card.problem:
+            self.paint_notice(painter)
+        else:
+            drawing.text(painter, _FOOTER.adjusted(0, 0, -26 * card.steppable, 0), card.footer, theme.MUTED, 11)
+            for arrow, box in self.buttons.items():
+                drawing.text(painter, box, arrow, theme.ACCENT, 17, True, drawing.CENTRE)
+        self.paint_ports(painter)
+
+
+class FaceItem(QGraphicsItem):
+    """The live picture is an item of its own, so that the card around it is not redrawn."""
+
+    def __init__(self, parent: QGraphicsItem) -> None:
+        super().__init__(parent)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._box = QRectF()
+        self.draw: faces.Face | None = None
+
+    def place(self, box: QRectF) -> None:
+        self.prepareGeometryChange()
+        self._box = box if box.height() > 30 else QRectF()
+        self.update()
+
+    def show_face(self, face: faces.Face | None) -> None:
+        self.draw = face
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._box.adjusted(-1, -2, 1, 2)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        if self.draw and not self._box.isEmpty():
+            self.draw(painter, self._box)

@@ -1,0 +1,141 @@
+"""A single number on the canvas: one column, one neuron, or an Output of one neuron."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
+
+from neurowire.data.preparation import number_text
+from neurowire.engine.primitives import Activation
+from neurowire.gui import drawing, theme
+from neurowire.gui.canvas import faces
+from neurowire.gui.canvas.node_item import Card, NodeItem
+from neurowire.gui.document import Document
+from neurowire.project.watcher import Pictures
+
+_LABEL, _ANSWER = 118, 124  # widths: a column's name, to its left, and an Output's answer, to its right
+
+
+class RoundItem(NodeItem):
+    PORT = 4.0
+
+    def __init__(self, node: int, card: Card) -> None:
+        super().__init__(node, card)
+        self.value: float | None = None
+        self.words = "", ""  # a column's value in its own units, or an Output's answer and how sure it is
+        self._sum, self._bias, self._locked = 0.0, 0.0, False
+        self._activation: Activation | None = None
+        self._map: QImage | None = None
+        self.show_card(card)
+
+    def lay_out(self) -> None:
+        radius = 23 if self.card.kind.gives_wires else 36
+        self.box = QRectF(-radius, -radius, 2 * radius, 2 * radius)
+        if self.card.problem and self.card.urgent:
+            self.place_notice(self.card.problem, top=radius + 16)
+
+    def show_live(self, pictures: Pictures | None, document: Document) -> None:
+        self.update()
+        self.value, self._activation, self._map, self.words = None, None, None, ("", "")
+        if not pictures or (values := pictures.insides.get(self.node)) is None:
+            return
+        self.value = float(values.flat[-1])  # of a sequence, the last step
+        lowered = document.lowered
+        if self.node in pictures.neurons:
+            self._sum, self.value = (float(array.flat[-1]) for array in pictures.neurons[self.node])
+            self._bias, self._locked = float(pictures.owned[self.node, None][0]), lowered.owned[self.node, None].locked
+            self._activation = lowered.neurons[self.node].activation
+        elif pictures.example is not None and not self.card.silenced:
+            column = lowered.signals[self.node].span.start
+            raw = float(pictures.example[..., column].flat[-1])
+            self.words = number_text(raw, document.preparation.unit(column), 3) + ", last step" * (values.ndim > 1), ""
+        if pictures.map and self.node in pictures.map.small:
+            self._map = faces.map_image(pictures.map.small[self.node][0])
+        if answer := lowered.answer_at(self.node):
+            self.words = answer.target.words_for(values)
+
+    @property
+    def bias_pill(self) -> QRectF:
+        if not self._activation:
+            return QRectF()
+        return drawing.pill_box(self._bias_words, QPointF(0, self.box.bottom() + 6), self._locked, 10)
+
+    @property
+    def _bias_words(self) -> str:
+        return f"bias {drawing.signed(self._bias)}"
+
+    def heights(self, count: int) -> list[float]:
+        return [self.y()] * count
+
+    def covers(self, point: QPointF) -> bool:
+        return super().covers(point) or self.is_on_bias(point)
+
+    def is_on_bias(self, point: QPointF) -> bool:
+        return self.bias_pill.contains(point - self.pos())
+
+    def boundingRect(self) -> QRectF:
+        kind = self.card.kind
+        left, right = _LABEL + 10 if not kind.takes_wires else 48, _ANSWER + 26 if not kind.gives_wires else 48
+        return self.box.adjusted(-left, -24 if kind.takes_wires else -8, right, 17).united(self.notice)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        card, box, radius = self.card, self.box, self.box.right()
+        colour = theme.WIRE if card.silenced else theme.block_colour(card.kind)
+        if card.selected:
+            drawing.rounded(painter, box.adjusted(-6, -6, 6, 6), radius + 6, theme.ACCENT_SOFT)
+        drawing.rounded(painter, box, radius, theme.IDLE if card.silenced else theme.PAPER)
+        if self._map and not card.silenced:
+            disc = QPainterPath()
+            disc.addEllipse(box)
+            painter.save()
+            painter.setClipPath(disc)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(box, self._map)
+            painter.restore()
+        drawing.rounded(painter, box, radius, None, colour, 2)
+        if card.kind.takes_wires:
+            self._paint_neuron(painter, colour)
+        else:
+            name = QRectF(box.left() - _LABEL - 10, -17, _LABEL, 18)
+            drawing.text(painter, name, card.name, theme.INK, 12, True, drawing.RIGHT)
+            drawing.text(painter, name.translated(0, 16), self.words[0], theme.MUTED, 11, align=drawing.RIGHT)
+            if self.value is not None:
+                drawing.text(painter, box, _short(self.value), theme.INK, 12, True, drawing.CENTRE)
+        if card.silenced:
+            painter.setPen(QPen(QColor(theme.MUTED), 2))
+            painter.drawLine(box.bottomLeft() * 0.7, box.topRight() * 0.7)
+        self.paint_ports(painter)
+        self.paint_notice(painter)
+
+    def _paint_neuron(self, painter: QPainter, colour: str) -> None:
+        card, box, hidden = self.card, self.box, self.card.kind.gives_wires
+        name = QRectF(-70, box.top() - (17 if hidden else 24), 140, 16)
+        drawing.text(painter, name, card.name, theme.INK, 10 if hidden else 13, True, drawing.CENTRE)
+        if not self._activation or self.value is None:
+            return
+        inner = QRectF(box.topLeft() * 0.6, box.bottomRight() * 0.6).adjusted(0, 1, 0, -3)
+        spot = drawing.activation_curve(painter, inner, self._activation)(self._sum, self.value)
+        drawing.rounded(painter, QRectF(spot.x() - 3.5, spot.y() - 3.5, 7, 7), 3.5, colour, theme.PAPER)
+        drawing.pill(
+            painter, self.bias_pill, self._bias_words, drawing.sign_colour(self._bias), theme.LINE, self._locked, 10
+        )
+        if hidden:
+            drawing.text(painter, QRectF(box.right() + 4, -21, 44, 14), _short(self.value), theme.INK, 11)
+            return
+        answer = QRectF(box.right() + 24, -26, _ANSWER, 52)
+        painter.setPen(QPen(QColor(theme.WIRE), 1.6))
+        painter.drawLine(QPointF(box.right() + 1, 0), QPointF(answer.left(), 0))
+        drawing.rounded(painter, answer, 8, theme.PAPER, theme.LINE)
+        drawing.text(
+            painter,
+            answer.adjusted(4, 0, -4, -18 * bool(self.words[1])),
+            self.words[0],
+            theme.INK,
+            17,
+            True,
+            drawing.CENTRE,
+        )
+        drawing.text(painter, answer.adjusted(4, 28, -4, -4), self.words[1], theme.MUTED, 11, align=drawing.CENTRE)
+
+
+def _short(number: float) -> str:
+    return f"{round(number, 2) + 0:.{2 if abs(number) < 10 else 0}f}".replace("-", "−")

@@ -1,0 +1,92 @@
+"""A lesson beside the canvas. Each step ticks itself off when it has really been done."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from neurowire.gui.document import Document
+from neurowire.gui.panels.nerve_cell import NerveCell
+from neurowire.gui.widgets import boxed, button, column, explained, label, row, scrolling
+from neurowire.project.attempt import Attempt
+from neurowire.project.facts import Situation
+from neurowire.project.lessons import Lesson
+
+
+class LessonPanel(QWidget):
+    closed = Signal()
+    next_requested = Signal()
+
+    def __init__(self, document: Document, lesson: Lesson, tab: Callable[[], str], has_next: bool) -> None:
+        super().__init__()
+        self._document, self._tab, self.attempt = document, tab, Attempt(lesson)
+        self.figure = NerveCell() if lesson.figure else None
+        if self.figure:
+            self.figure.did.connect(lambda deed: document.deeds.update([deed]))
+        self._rows = [
+            (label(), label(step.do, wrap=True), label(step.why, "muted", wrap=True)) for step in lesson.steps
+        ]
+        steps = []
+        for (mark, do, why), step in zip(self._rows, lesson.steps, strict=True):
+            mark.setFixedWidth(16)
+            mark.setAlignment(Qt.AlignmentFlag.AlignTop)
+            why.setToolTip(explained(step.why))
+            steps.append(row(mark, (column(do, why, spacing=2), 1), spacing=4))
+        self._introduction, self._conclusion = (
+            label(lesson.introduction, "muted", wrap=True),
+            label(lesson.conclusion, wrap=True),
+        )
+        self.next = button("Next lesson", self.next_requested.emit, "primary")
+        self._end = boxed(column(self._conclusion, self.next))
+        self.next.setVisible(has_next)
+        body = column(
+            self._introduction, *filter(None, [self.figure]), *steps, self._end, None, spacing=7, margins=(0, 0, 8, 6)
+        )
+        self._area = scrolling(boxed(body))
+        close = button("×", self.closed.emit, "link")
+        close.setAccessibleName("Close the lesson")
+        self.setLayout(
+            column(
+                row((label(lesson.title, "heading", wrap=True), 1), close), self._area, spacing=4, margins=(12, 8, 2, 0)
+            )
+        )
+        self.setFixedWidth(272)
+        self._show_steps()
+
+    def check(self) -> None:
+        document = self._document
+        if not (pictures := document.pictures):
+            return
+        rows = len(document.data.split.training) if document.data else 1
+        selected = {node.name for node in document.selected_nodes}
+        epochs = document.status.examples_trained / rows
+        now = Situation(
+            document.network,
+            document.settings,
+            pictures,
+            selected,
+            self._tab(),
+            document.stage or "",
+            epochs,
+            document.deeds,
+        )
+        if self.attempt.advance(now):
+            self._show_steps()
+
+    def _show_steps(self) -> None:
+        done = self.attempt.done
+        for place, (mark, do, why) in enumerate(self._rows):
+            mark.setText("✓" if place < done else "●" if place == done else "○")
+            mark.setProperty("role", "done" if place <= done else "muted")
+            do.setProperty("role", "heading" if place == done else "muted")
+            why.setVisible(place == done)
+            for widget in (mark, do):
+                widget.style().polish(widget)
+        finished = done == len(self._rows)
+        self._introduction.setVisible(done < 1 + bool(self.figure))
+        self._end.setVisible(finished)
+        if self.figure:
+            self.figure.setVisible(not finished)
+        if layout := self._area.widget().layout():  # type: ignore[union-attr]
+            layout.activate()
+        self._area.ensureWidgetVisible(self._end if finished else self._rows[done][2], 0, 10)

@@ -1,0 +1,167 @@
+"""The Try it tab for a table or a short sequence: set the inputs, see the answer, and correct it."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
+
+from neurowire.analysis.maps import column_range
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import number_text, with_unit
+from neurowire.gui.document import Document
+from neurowire.gui.number_box import NumberBox
+from neurowire.gui.panels.form import Menu, add_row, grid
+from neurowire.gui.panels.training_tab import answers_plot
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.refresher import Refresher
+from neurowire.gui.widgets import Caption, boxed, button, column, label, row, rule, scrolling, tip
+
+MOST_SLIDERS, NOTCHES = 64, 200
+
+
+class SlidersTab(QWidget):
+    def __init__(self, document: Document, refresher: Refresher) -> None:
+        super().__init__()
+        self._document, preparation, data = document, document.preparation, document.data
+        self.sliders: list[QSlider] = []
+        self._scales: list[tuple[Any, Caption, str]] = []  # each slider's values, its readout and its unit
+        rows = QGridLayout()
+        rows.setContentsMargins(0, 0, 8, 0)
+        if data:
+            self._add_sliders(rows, data)
+        self.another = button(f"Another {data.noun if data else ''}", self._another, "link")
+        self._inputs = Panel("Inputs", scrolling(boxed(column(rows, None))), self.another)
+
+        self.answer, self._note = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.truths: dict[str, Any] = {}
+        self.tell: dict[str, QWidget] = {}
+        fields, first = grid(), preparation.targets[0]
+        if len(preparation.targets) == 1 and 0 < len(first.classes) <= 4:
+            self.tell = {
+                str(c): button(f"It is {c}", functools.partial(self._teach, {first.name: c}), "small")
+                for c in first.classes
+            }
+        elif all(target.classes or len(target.scaling.scale) == 1 for target in preparation.targets if target.scaling):
+            for target in preparation.targets:
+                field = self.truths[target.name] = NumberBox(step=0.5, digits=4) if target.scaling else Menu()
+                if isinstance(field, Menu):
+                    field.addItems(target.class_names)
+                add_row(fields, with_unit(target.name, target.unit), field, "The right answer.")
+            self.tell = {"": button("Learn from this", lambda: self._teach(self._typed()), "small")}
+        self.only = QCheckBox()
+        self.only.clicked.connect(self._train_on_mine)
+        self.only.setToolTip(tip("Leave out the rows that came with the data, so that it learns your taste alone."))
+        body = column(
+            self.answer, fields, row(*self.tell.values(), None, spacing=4), self._note, self.only, None, spacing=5
+        )
+        self._answer = Panel("Its answer", scrolling(boxed(body)))
+        self.setLayout(
+            row(
+                (self._inputs, 1),
+                rule(True),
+                (self._answer, 1),
+                rule(True),
+                (answers_plot(document, refresher), 1),
+                spacing=0,
+            )
+        )
+        if not data:
+            for panel in (self._inputs, self._answer):
+                panel.explain_empty("This project was saved without its data, so there is no example to start from.")
+        refresher.follow(self, lambda: document.pictures, self._refresh, 0.05)
+
+    def _add_sliders(self, rows: QGridLayout, data: Dataset) -> None:
+        preparation = self._document.preparation
+        for line, (*step, place) in zip(range(MOST_SLIDERS), np.ndindex(preparation.shape), strict=False):
+            low, high = column_range(data, place)
+            whole = high - low <= NOTCHES and not (data.x[data.split.training[:500], ..., place] % 1).any()
+            values = np.arange(low, high + 1) if whole else np.linspace(low, high, NOTCHES + 1)
+            name = Caption(preparation.column_names[place] + "".join(f", step {one + 1}" for one in step), "muted")
+            slider, readout = QSlider(Qt.Orientation.Horizontal), Caption()
+            slider.setMaximum(len(values) - 1)
+            slider.setPageStep(max(1, len(values) // 10))
+            slider.setAccessibleName(name.text())
+            slider.valueChanged.connect(functools.partial(self._slide, line))
+            self.sliders.append(slider)
+            self._scales.append((values, readout, preparation.unit(place)))
+            for across, (widget, stretch) in enumerate(((name, 3), (slider, 5), (readout, 2))):
+                rows.addWidget(widget, line, across)
+                rows.setColumnStretch(across, stretch)
+
+    @property
+    def _example(self) -> Any:
+        focus, data = self._document.focus, self._document.data
+        return focus.case if focus.case is not None or not data else data.x[focus.row]
+
+    def _slide(self, line: int, notch: int) -> None:
+        example = self._example.astype(float)
+        example.flat[line] = self._scales[line][0][notch]
+        self._document.look(case=example)
+        self._document.deeds["slide"] += 1
+
+    def _another(self) -> None:
+        """A training row of the original data, since learning from a held-out one would spoil it."""
+        if data := self._document.data:
+            rows = (data.original or data).split.training
+            row = int(np.random.default_rng().choice(rows))
+            self._document.look(case=data.x[row]) if data.only_added else self._document.show_example(row)
+
+    def _typed(self) -> dict[str, Any]:
+        targets = self._document.preparation.targets
+        return {
+            t.name: t.classes[self.truths[t.name].currentIndex()] if t.classes else self.truths[t.name].value()
+            for t in targets
+        }
+
+    def _teach(self, answers: dict[str, Any]) -> None:
+        document, example = self._document, self._example
+        document.teach(example, answers)
+        if document.data and not document.data.is_logic:  # a truth table has every case already
+            document.change_data("Add an example", document.data.with_example(example, answers))
+
+    def _train_on_mine(self, only: bool) -> None:
+        if data := self._document.data:
+            self._document.look(case=self._example)
+            self._document.change_data("Choose the examples", data.with_added(*data.added, only))
+
+    def _refresh(self) -> None:
+        document, pictures, data = self._document, self._document.pictures, self._document.data
+        if not (pictures and data) or pictures.example is None:
+            return
+        for slider, (values, readout, unit), value in zip(
+            self.sliders, self._scales, pictures.example.flat, strict=False
+        ):
+            readout.setText(number_text(value, unit, 3))
+            if pictures.focus.case is None:
+                with QSignalBlocker(slider):
+                    slider.setValue(int(np.abs(values - value).argmin()))
+        self._inputs.caption.setText("your own values" if pictures.row is None else data.describe(pictures.row).lower())
+        if document.lowered.blocker:
+            self._answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
+            return
+        self._answer.explain_empty(None)
+        said = {
+            answer.target: answer.target.words_for(pictures.insides[answer.node]) for answer in document.lowered.answers
+        }
+        self.answer.setText(
+            "\n".join(f"{target.name}: {', '.join(filter(None, words))}" for target, words in said.items())
+        )
+        for answer in document.lowered.answers:
+            if isinstance(field := self.truths.get(answer.target.name), NumberBox) and not field.property("started"):
+                field.setProperty("started", True)
+                field.show_value(float(pictures.insides[answer.node][0]))
+        focus = document.focus
+        fair = focus.case is not None or data.may_learn_from(focus.row or 0)
+        for one in self.tell.values():
+            one.setEnabled(fair)
+        self._note.setText(
+            "Tell it the right answer, and it learns from this one case." * bool(self.tell)
+            if fair
+            else "This row is held out, so it must not learn from it. Move a slider, or take another."
+        )
+        count = len(data.added[0])
+        self.only.setVisible(count > 0)
+        self.only.setChecked(data.only_added)
+        self.only.setText(f"Train only on my own examples ({count:,})")

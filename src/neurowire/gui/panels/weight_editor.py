@@ -1,0 +1,138 @@
+"""Typing weights by hand: a neuron's, a wire's, or a small kernel's."""
+
+import functools
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
+
+from neurowire.gui import drawing, theme
+from neurowire.gui.canvas import faces
+from neurowire.gui.document import Document
+from neurowire.gui.number_box import NumberBox
+from neurowire.gui.panels.form import add_row, grid
+from neurowire.gui.plots.panel import Painted
+from neurowire.gui.widgets import Caption, column, row, tip
+from neurowire.network.parameters import Owner, Parameter
+
+MOST_ROWS, LARGEST_KERNEL = 16, 5
+
+
+class _Editor(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.boxes: dict[tuple[Owner, int], NumberBox] = {}
+        self.locks: dict[Owner, QCheckBox] = {}
+
+    def _box(self, owner: Owner, number: int) -> NumberBox:
+        box = self.boxes[owner, number] = NumberBox(step=0.1, digits=3)
+        box.valueChanged.connect(lambda value: self._document.set_weight(owner, self._place(number), value))
+        return box
+
+    def _place(self, number: int) -> int:
+        return number
+
+    def _lock(self, owner: Owner) -> QCheckBox:
+        tick = self.locks[owner] = QCheckBox("Lock")
+        tick.setFont(theme.font(11))
+        tick.setToolTip(tip("Training and Start over leave a locked weight as it is."))
+        tick.clicked.connect(functools.partial(self._document.lock, [owner]))
+        return tick
+
+    def refresh(self) -> None:
+        for (owner, number), box in self.boxes.items():
+            if (weight := self._document.weight(owner, self._place(number))) is not None:
+                box.show_value(weight)
+        for owner, tick in self.locks.items():
+            tick.setChecked(self._document.lowered.owned[owner].locked)
+
+
+class WeightRows(_Editor):
+    """A row for each single weight."""
+
+    def __init__(self, document: Document, parameters: list[Parameter]) -> None:
+        super().__init__(document)
+        rows, network = grid(), document.network
+        for line, parameter in enumerate([*parameters[:-1][:MOST_ROWS], parameters[-1]]):
+            wire = network.wire_by_id.get(parameter.owner[1] or 0)
+            name = Caption(f"× {network[wire.source].name}" if wire else "+ Bias", "muted")
+            box = self._box(parameter.owner, 0)
+            box.setAccessibleName(name.text())
+            for place, widget in enumerate((name, box, self._lock(parameter.owner))):
+                rows.addWidget(widget, line, place)
+        self.setLayout(rows)
+
+
+class KernelEditor(_Editor):
+    """One kernel as a square of numbers, with what it finds laid over the picture."""
+
+    def __init__(self, document: Document, block: Parameter) -> None:
+        super().__init__(document)
+        self._block = block
+        side, _, channels, filters = block.shape
+        self._filter, self._channel = NumberBox(1, filters, 1), NumberBox(1, channels, 1)
+        picks, square = grid(), QGridLayout()
+        for title, box, count in (("Filter", self._filter, filters), ("Channel", self._channel, channels)):
+            box.show_value(1)
+            box.valueChanged.connect(self.refresh)
+            if count > 1:
+                add_row(picks, title, box, "Which kernel to edit.")
+        square.setSpacing(2)
+        for number in range(side * side):
+            box = self._box(block.owner, number)
+            box.setButtonSymbols(NumberBox.ButtonSymbols.NoButtons)
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            box.setStyleSheet("padding: 2px 0; font-size: 11px")
+            box.setAlignment(drawing.CENTRE)
+            box.setAccessibleName("Kernel row {}, column {}".format(*np.add(divmod(number, side), 1)))
+            square.addWidget(box, *divmod(number, side))
+        self._found = Painted()
+        self._found.setFixedSize(96, 96)
+        self._found.setToolTip(
+            tip("What this filter finds, over the picture: dark where it responds, teal below zero.")
+        )
+        beside = side <= 3
+        top = row((square, 1), self._found) if beside else column(square, self._found)
+        self.setLayout(column(picks, top, self._lock(block.owner), spacing=4))
+
+    def _chosen(self) -> tuple[int, int]:
+        _, _, channels, filters = self._block.shape
+        return (int(self._channel.value()) - 1) % channels, (int(self._filter.value()) - 1) % filters
+
+    def _place(self, number: int) -> int:
+        return int(np.ravel_multi_index((*divmod(number, self._block.shape[1]), *self._chosen()), self._block.shape))
+
+    def refresh(self) -> None:
+        super().refresh()
+        pictures, node = self._document.pictures, self._block.owner[0]
+        if pictures and pictures.example is not None and node in pictures.insides:
+            under, over = (
+                faces.example_face(pictures.example),
+                faces.values_face(pictures.insides[node][..., [self._chosen()[1]]]),
+            )
+
+            def draw(painter: QPainter, box: QRectF) -> None:
+                under(painter, box)
+                painter.setOpacity(0.8)
+                over(painter, box)
+
+            self._found.show_face(draw)
+
+
+def editable(document: Document) -> list[Parameter]:
+    """The selected wire's or block's weights that can be typed: single ones, or else one small kernel."""
+    owned = document.lowered.owned.values()
+    mine = [
+        parameter for parameter in owned if len(document.selection) == 1 and document.selection & {*parameter.owner}
+    ]
+    if mine and mine[0].sliding:
+        return mine[:1] if mine[0].shape[0] <= LARGEST_KERNEL and mine[0].owner[0] in document.selection else []
+    return [parameter for parameter in mine if parameter.size == 1]
+
+
+def editor_for(document: Document, parameters: list[Parameter]) -> KernelEditor | WeightRows | None:
+    if not parameters:
+        return None
+    return KernelEditor(document, parameters[0]) if parameters[0].sliding else WeightRows(document, parameters)

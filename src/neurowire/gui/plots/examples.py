@@ -1,0 +1,57 @@
+"""A list of examples with a label for each: a gallery of pictures, or the rows of a table."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Signal
+
+from neurowire.data.dataset import Array
+from neurowire.data.preparation import number_text
+from neurowire.gui import theme
+from neurowire.gui.document import Document
+from neurowire.gui.plots.gallery import Gallery, Labeller
+from neurowire.gui.plots.table import Cell, Table
+
+MOST_COLUMNS = 40
+
+
+class RowList(Table):
+    picked = Signal(int)  # a row of the data
+
+    def __init__(self, document: Document, title: str) -> None:
+        super().__init__()
+        self._document, self._title = document, title
+        self.rows: Array = np.zeros(0, int)
+        self.selectionModel().currentRowChanged.connect(self._pick)
+
+    def _pick(self) -> None:
+        if self.hasFocus() and (place := self.currentIndex().row()) >= 0:
+            self.picked.emit(int(self.rows[place]))
+
+    def show_examples(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
+        preparation, data = self._document.preparation, self._document.data
+        x, self.rows = data.x if data else np.zeros(0), rows
+        places = list(zip(range(MOST_COLUMNS), np.ndindex(preparation.shape), strict=False))
+        headers = [
+            preparation.axis_label(place[-1]) + "".join(f" {step + 1}" for step in place[:-1]) for _, place in places
+        ]
+
+        def cell(line: int, column: int) -> Cell:
+            if column:
+                return Cell(number_text(x[rows[line]].flat[column - 1], digits=3))
+            words, wrong = labeller(line)
+            return Cell(words, theme.BAD if wrong else theme.INK, bold=True)
+
+        self.show_cells([self._title if len(rows) else nothing, *headers], len(rows), cell, named=True)
+
+    def rewind(self) -> None:
+        self.scrollToTop()
+
+    def mark(self, current: int | None) -> None:
+        with QSignalBlocker(self):
+            found = np.flatnonzero(self.rows == current)
+            self.selectRow(int(found[0])) if len(found) else self.clearSelection()
+
+
+def examples_view(document: Document, explanation: str, title: str = "Guess") -> Gallery | RowList:
+    if len(document.preparation.shape) == 3:
+        return Gallery(document.data.x if document.data else np.zeros(0), explanation)
+    return RowList(document, title)

@@ -1,0 +1,21 @@
+"""The words of the craft, in plain language."""
+
+import functools
+import re
+import tomllib
+from importlib.resources import files
+
+
+@functools.cache
+def glossary() -> dict[str, str]:
+    return tomllib.loads((files("neurowire_resources") / "glossary.toml").read_text("utf-8"))
+
+
+def terms_in(text: str, most: int = 2) -> dict[str, str]:
+    """The first few that the text uses, with their meanings."""
+    pattern = "|".join(map(re.escape, sorted(glossary(), key=len, reverse=True)))
+    names = {term.casefold(): term for term in glossary()}
+    found = dict.fromkeys(
+        names[match.casefold()] for match in re.findall(rf"\b({pattern})(?:e?s)?\b", text, re.I | re.A)
+    )
+    return {term: glossary()[term] for term in list(found)[:most]}

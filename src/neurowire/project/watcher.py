@@ -1,0 +1,195 @@
+"""Snapshots of what is going on inside a project, for whatever someone is looking at."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from neurowire.analysis import maps, notices, wiring
+from neurowire.analysis.mosaics import WeightMap
+from neurowire.analysis.predictions import Predictions
+from neurowire.analysis.reliance import Reliance, reliance
+from neurowire.analysis.surface import Surface, Trail
+from neurowire.analysis.walk import Walk, walk
+from neurowire.data.dataset import Array, Dataset
+from neurowire.network.builder import Answer
+from neurowire.network.parameters import Owner
+from neurowire.network.problems import Problem
+from neurowire.project.project import Project
+from neurowire.training.loop import Check
+from neurowire.training.rehearsal import Rehearsal, one_case_rate
+
+Result = TypeVar("Result")
+SHARE = 0.03  # of the time, while training, that each slow picture may take
+QUICK_CHECK = 10**10  # multiplications: a longer check is left for the end of an epoch
+SMALL = 256  # weights in a block that is always copied, so that it can be set by hand
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """What the watcher is looking at."""
+
+    row: int | None = None
+    case: Array | None = None  # drawn or set by hand; it goes through the network in place of the row
+    node: int | None = None
+    page: int = 0  # of that node's neurons, in the heatmap
+    neuron: int | None = None  # of that node, to step through
+    opened: frozenset[int] = frozenset()  # layers that are being looked inside
+    axes: tuple[int, int | None] = (0, 1)  # the map's columns
+    pair: tuple[int, int] = (0, 1)  # the loss surface's weights
+    wants: frozenset[str] = frozenset()  # the slow pictures in sight: "walk" and "explore"
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    generation: int = -1  # of the network that they show
+    focus: Focus = field(default_factory=Focus)
+    steps: int = 0
+    row: int | None = None
+    example: Array | None = None
+    insides: dict[int, Array] = field(default_factory=dict)  # for an Output, probabilities or numbers in their units
+    neurons: dict[int, tuple[Array, Array]] = field(default_factory=dict)  # rows of neurons: their sums and values
+    owned: dict[Owner, Array] = field(default_factory=dict)  # the weights that are small, or being looked inside
+    answer: Answer | None = None  # the Output that the plots follow
+    weights: WeightMap | None = None
+    weights_node: int | None = None
+    predictions: Predictions | None = None  # on the validation rows
+    scores: dict[str, float] = field(default_factory=dict)  # for each target: validation accuracy, or R²
+    notices: list[Problem] = field(default_factory=list)
+    map: maps.Map | None = None
+    trace: maps.Trace | None = None
+    walk: Walk | None = None
+    reliance: Reliance | None = None
+    surface: Surface | None = None
+
+
+class Watcher:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._memos: dict[str, tuple[Any, int, float, Any]] = {}
+        self._running, self._revision = False, 0
+
+    def _memo(self, name: str, key: Any, compute: Callable[[], Result], ages: bool = True) -> Result:
+        """Computed afresh for a new key, and if it `ages`, as the weights change: during training, not too often."""
+        old_key, revision, due, result = self._memos.get(name, (None, 0, 0, None))
+        started = time.perf_counter()
+        if old_key != key or (ages and revision != self._revision and (not self._running or started > due)):
+            result = compute()
+            self._memos[name] = key, self._revision, started + (time.perf_counter() - started) / SHARE, result
+        return cast(Result, result)
+
+    @property
+    def trail(self) -> Trail:
+        model = self._project.model
+        return self._memo("trail", model, lambda: Trail(model), ages=False)
+
+    def rehearsal(self, arrays: dict[str, Array]) -> Rehearsal:
+        model, rows = self._project.model, len(next(iter(arrays.values())))
+        return self._memo(f"rehearsal of {rows}", model, lambda: Rehearsal(model, arrays), ages=False)
+
+    def followed_answer(self, focus: Focus) -> Answer | None:
+        lowered = self._project.model.lowered
+        return lowered.answer_at(focus.node) or next(iter(lowered.answers), None)
+
+    def pictures(self, focus: Focus, followed: int | None, generation: int, revision: int, running: bool) -> Pictures:
+        """`followed` is a row to show in place of the focus's."""
+        self._revision, self._running = revision, running
+        model, data = self._project.model, self._project.data
+        if (
+            data and focus.row is not None and focus.row >= len(data.x)
+        ):  # the window is about to change one or the other
+            focus = replace(focus, row=0)
+        chosen = focus.case if focus.case is not None or not data or focus.row is None else data.x[focus.row]
+        row = None if focus.case is not None else focus.row if followed is None else followed
+        example = data.x[row] if data and row is not None else chosen
+        insides, sums = ({}, {}) if example is None else model.glimpse(example)
+        neurons = {node: (sums[node], insides[node]) for node in sums}
+        for answer in model.lowered.answers:
+            if answer.node in insides:
+                insides[answer.node] = answer.target.decode(insides[answer.node][None])[0]
+        inside = {w.id for w in model.network.wires if focus.opened & {w.source, w.target}}
+        owned = {
+            p.owner: model[p.owner].copy()
+            for p in model.parameters
+            if p.size <= SMALL or p.owner[1] in inside or (p.sliding and p.owner[0] == focus.node)
+        }
+        shown = self.followed_answer(focus)
+        node, weights = self._weights(focus)
+        ready = data is not None and shown is not None and chosen is not None and not model.lowered.blocker
+        more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
+        steps = self._project.progress.steps
+        return Pictures(generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, **more)
+
+    def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
+        project, model = self._project, self._project.model
+        trainer, same = project.trainer, (model, data, model.network)
+        self._memo("check", same, self._check)
+        check = trainer.check
+        found: dict[str, Any] = {"notices": self._memo("notices", same, lambda: self._notices(data))}
+        key: object
+        if check:
+            key = check, answer.node
+            found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
+            found["scores"] = trainer.scores(check)
+        shape, case = model.preparation.shape, example.tobytes()
+        if len(shape) == 1:
+            across, up = focus.axes[0], focus.axes[1] if shape[0] > 1 else None
+            key = *same, answer.node, across, up, case
+            found["map"] = self._memo("map", key, lambda: maps.decision_map(model, data, answer, example, across, up))
+        if len(shape) == 2 or data.is_logic:
+            found["trace"] = self._memo("trace", (*same, case), lambda: maps.trace(model, data, example))
+        if "walk" in focus.wants and (row := focus.row) is not None:
+            node = focus.node if focus.node in model.lowered.neurons else answer.node
+            rate, arrays = one_case_rate(project.settings), trainer.arrays_at([row])
+            key = *same, row, node, focus.neuron, rate
+            found["walk"] = self._memo(
+                "walk", key, lambda: walk(self.rehearsal(arrays), arrays, rate, node, focus.neuron)
+            )
+        if "explore" in focus.wants:
+            found["reliance"] = self._memo("reliance", (*same, focus.node), lambda: reliance(model, data, focus.node))
+            key = *same, focus.pair
+            found["surface"] = self._memo(
+                "surface", key, lambda: self.trail.surface(trainer.arrays, data.split.training, focus.pair)
+            )
+        return found
+
+    def _check(self) -> None:
+        trainer = self._project.trainer
+        behind = trainer.check is None or trainer.check.point[0] != trainer.progress.examples
+        if behind and not trainer.is_checking and not (self._running and trainer.check_work > QUICK_CHECK):
+            trainer.start_check()
+            trainer.go_on_checking()
+
+    def _weights(self, focus: Focus) -> tuple[int | None, WeightMap | None]:
+        """The selected node's or, if it has none, the first layer's."""
+        model = self._project.model
+        if not (owners := list(model.lowered.parameters)):
+            return None, None
+        node = focus.node if focus.node in owners else owners[0]
+        first, *others = wiring.blocks(model, node)
+        if first.sliding:
+            kernels = np.concatenate([model[block.owner] for block in (first, *others)], axis=-2)
+            return node, WeightMap.of(kernels, "kernels", focus.page)
+        if not others and first.shape[:-1] == model.preparation.shape and len(first.shape) == 4:
+            return node, WeightMap.of(model[first.owner], "pictures", focus.page)
+        matrix = wiring.matrix(model, node)
+        names = [wiring.input_name(model, node, row) for row in range(len(matrix))] if len(matrix) <= 32 else []
+        return node, WeightMap.of(matrix, "matrix", focus.page, names)
+
+    def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions | None:
+        target, rows = answer.target, data.split.validation
+        if not target.classes:
+            return None
+        probabilities = np.nan_to_num(target.decode(check.answers[target.name]))
+        return Predictions(rows, self._project.trainer.truth(target)[rows], probabilities)
+
+    def _notices(self, data: Dataset) -> list[Problem]:
+        rows, trainer = data.split.training, self._project.trainer
+        if (count := min(notices.ROWS, self._project.model.lowered.affordable_batch)) < 16:
+            return []
+        arrays = trainer.arrays_at(rows[:: max(1, len(rows) // count)][:count])
+        rehearsal = self.rehearsal(arrays)
+        rehearsal.run(arrays, rate=0)
+        return notices.notices(rehearsal, self._project.curves, held_out=not data.whole)
