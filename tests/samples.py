@@ -29,6 +29,26 @@ def _branching(network):
     return network
 
 
+def _neurons(network):
+    """Columns feed single neurons, some wires absent and one column given twice."""
+    network = edits.disconnect(network, "Input", "Output")
+    for name, layer in {"a": nw.Column("x1"), "b": nw.Column("x2"), "a2": nw.Column("x1")}.items():
+        network = edits.add(network, layer, name)
+    for name, activation in {"p": "tanh", "q": "tanh", "r": "gelu", "s": "not"}.items():
+        network = edits.add(network, nw.Neuron(activation), name)
+    network = edits.add(network, nw.Dropout(0), "both")
+    wires = "a>p b>p a2>p b>q Input>r p>s r>s q>both s>both p>both both>Output q>Output"
+    for source, target in (wire.split(">") for wire in wires.split()):
+        network = edits.connect(network, source, target)
+    return network
+
+
+def _loops(network):
+    for source, target in [("Dense", "Dense"), ("Neuron", "Dense"), ("Input", "Dense 2")]:
+        network = edits.connect(network, source, target)
+    return network
+
+
 # name: (one example's shape, the classes or 0 for two numbers, hidden layers, the Output, a further edit)
 CASES = {
     "no hidden layer": ((4,), 3, [], nw.Output(), None),
@@ -54,6 +74,16 @@ CASES = {
         None,
     ),
     "branches": ((4, 4, 2), 3, [nw.Conv2D(2, 3, "same", "tanh"), nw.MaxPool2D()], nw.Output(), _branching),
+    "other activations": (
+        (4,),
+        3,
+        [nw.Dense(5, "gelu"), nw.Dense(4, "leaky_relu"), nw.Dense(3, "not")],
+        nw.Output(),
+        None,
+    ),
+    "perceptron": ((4,), 2, [nw.Dense(3, "tanh")], nw.Output("step"), None),
+    "single neurons": ((3,), 2, [], nw.Output(), _neurons),
+    "loops": ((4, 2), 2, [nw.Dense(3, "tanh"), nw.Neuron("sigmoid"), nw.Dense(2, "tanh")], nw.Output(), _loops),
     "dropout": ((4,), 3, [nw.Dense(6, "tanh"), nw.Dropout(0.4), nw.Dense(3, "tanh")], nw.Output(), None),
 }
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QScrollArea, QWidget
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = 60_000  # milliseconds: the first test may have to compile the kernels
@@ -11,7 +11,8 @@ PATIENCE = 60_000  # milliseconds: the first test may have to compile the kernel
 
 class User:
     def __init__(self, window, qtbot):
-        self.window, self.qtbot = window, qtbot
+        self.window, self.qtbot, self.failures = window, qtbot, []
+        window.engine.failed.connect(self.failures.append)
 
     work = property(lambda self: self.window.work)
     document = property(lambda self: self.window.work.document)
@@ -83,6 +84,13 @@ class User:
     def wire(self, source, target):
         return self.in_scene(self.wire_item(source, target).path.pointAtPercent(0.5))
 
+    def pill(self, source, target):
+        self.settle()
+        return self.in_scene(self.wire_item(source, target).pill.box.center())
+
+    def bias(self, name):
+        return self.in_scene(self.item(name).pos() + self.item(name).bias_pill.center())
+
     def block(self, title):
         blocks = self.work.blocks.list
         item = blocks.findItems(f" {title}", Qt.MatchFlag.MatchExactly)[0]
@@ -94,6 +102,10 @@ class User:
     def click(self, place, keys=PLAIN, button=LEFT):
         if isinstance(place, QWidget):
             assert place.isVisible()
+            area = place
+            while area := area.parentWidget():
+                if isinstance(area, QScrollArea):
+                    area.ensureWidgetVisible(place)
             place = self.at(place)
         QTest.mouseClick(self.window.windowHandle(), button, keys, place)
         QApplication.processEvents()
@@ -128,7 +140,7 @@ class User:
 
     def _keyboard(self):
         if popup := QApplication.activePopupWidget():
-            return popup.focusWidget()
+            return popup.focusWidget() or popup
         if not self.window.isActiveWindow():
             self.window.activateWindow()
             self.wait(self.window.isActiveWindow)

@@ -22,7 +22,9 @@ class Descent:
             for k, v in prepared(project.data.x, project.data.targets, model).items()
         }
         losses = [answer.loss for answer in model.lowered.answers]
-        self.recording = Recording(losses, self.weights, data, batch, 1, Optimizer("sgd", self.weights, momentum=0))
+        self.recording = Recording(
+            losses, self.weights, data, batch, 1, Optimizer("sgd", self.weights, 0, model.optimizer.free)
+        )
 
     def loss(self, rate=0):
         return sum(float(losses.mean()) for losses in self.recording.run(self.rows, np.array([rate])))
@@ -36,18 +38,19 @@ class Descent:
 
 @pytest.mark.parametrize("name", CASES)
 def test_every_gradient_agrees_with_finite_differences(name):
-    descent = Descent(case(name)[0], np.float64, batch=3)
+    project = case(name)[0]
+    descent = Descent(project, np.float64, batch=4)
     gradient, nudge = descent.gradient(), 1e-6
-    for weight in descent.weights.starts:
-        values, measured = descent.weights[weight].reshape(-1), []
-        for place, value in enumerate(values.copy()):
+    for parameter in project.model.parameters:
+        values, measured = parameter.within(descent.weights), np.zeros(parameter.shape)
+        for place, value in np.ndenumerate(values.copy()):
             values[place] = value + nudge
             above = descent.loss()
             values[place] = value - nudge
-            measured.append((above - descent.loss()) / (2 * nudge))
+            measured[place] = (above - descent.loss()) / (2 * nudge)
             values[place] = value
         assert np.abs(measured).max() > 1e-5, "this weight does not matter, so the case checks nothing"
-        np.testing.assert_allclose(descent.weights.part(gradient, weight).ravel(), measured, rtol=1e-5, atol=1e-8)
+        np.testing.assert_allclose(parameter.within(descent.weights, gradient), measured, rtol=1e-5, atol=1e-8)
 
 
 @pytest.mark.parametrize("name", CASES)

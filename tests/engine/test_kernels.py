@@ -78,6 +78,13 @@ def test_activations_are_right_everywhere_and_let_nan_through(kernel, reference)
     np.testing.assert_allclose(y, reference(x.astype(float)), atol=3e-7)
 
 
+def test_gelu_is_x_times_the_normal_distributions_share():
+    x = np.linspace(-8, 8, 2001, dtype=np.float32)
+    y = np.empty_like(x)
+    run(activations.gelu(y, x))
+    np.testing.assert_allclose(y, x * special.ndtr(x.astype(float)), atol=1e-6)
+
+
 def test_cross_entropies_stay_exact_when_the_answer_is_certain_and_wrong():
     x = np.float32([[500, 1], [-500, 2], [0, 3]])
     target, y, loss, binary = np.float32([[0, 0], [1, 0], [0, 1]]), np.empty_like(x), normal(2), normal(2)

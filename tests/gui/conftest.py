@@ -26,7 +26,7 @@ def user(qtbot, themed, tmp_path):
     with qtbot.waitActive(window):
         window.show()
         window.activateWindow()
-    yield User(window, qtbot)
+    yield (someone := User(window, qtbot))
     window.show_project(None)
     window.close()
     assert window.engine.isFinished()
@@ -34,3 +34,4 @@ def user(qtbot, themed, tmp_path):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     gc.enable()
+    assert not someone.failures

@@ -134,7 +134,7 @@ def test_a_new_block_never_takes_the_id_of_one_that_was_undone(user):
 
 def test_names_that_look_like_html_stay_text(user):
     name = "<b>x</b> & y"
-    user.double_click(user.node("Hidden"))
+    user.double_click(user.node("Hidden") - QPoint(0, 92))
     user.type(name)
     assert "&lt;b&gt;x" in user.item(name).toolTip()
     user.document.edit("Cut", lambda network: edits.disconnect(network, "Digit", name))

@@ -28,12 +28,12 @@ def test_build_with_the_mouse_train_watch_save_and_reopen(user, tmp_path):
     guesses, truth = predicted["predicted_label"], data.targets["label"][data.split.validation]
     assert np.mean(guesses == truth) > 0.96
 
-    epochs, losses = tab.curves.validation.getData()
+    epochs, losses = tab.curves.lines[0][2].getData()
     assert [losses[epochs == epoch][0] for epoch in range(1, 11)] == pytest.approx(run.validation_loss)
-    epochs, losses = tab.curves.faint.getData()
+    epochs, losses = tab.curves.lines[0][0].getData()
     assert np.average(losses, weights=np.diff(epochs, prepend=0)) == pytest.approx(np.mean(run.loss))
     user.click(tab.curves.switch.buttons["Accuracy"])
-    assert tab.curves.validation.getData()[1][-1] == pytest.approx(100 * np.mean(guesses == truth))
+    assert tab.curves.lines[0][2].getData()[1][-1] == pytest.approx(100 * np.mean(guesses == truth))
 
     user.click(user.node("Dense"))
     user.settle()
@@ -58,4 +58,4 @@ def test_build_with_the_mouse_train_watch_save_and_reopen(user, tmp_path):
     assert user.document.path == tmp_path / "digits.nwire"
     np.testing.assert_equal(user.project(lambda project: project.predict(data.x[data.split.validation])), predicted)
     np.testing.assert_array_equal(user.document.pictures.predictions.guesses, guesses)
-    assert user.work.training_tab.curves.validation.getData()[1][-1] == pytest.approx(run.validation_loss[-1])
+    assert user.work.training_tab.curves.lines[0][2].getData()[1][-1] == pytest.approx(run.validation_loss[-1])

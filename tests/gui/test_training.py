@@ -123,7 +123,7 @@ def test_a_small_digit_drawn_in_a_corner_is_read(dense):
     dense.wait(lambda: tab.answer.caption.text().startswith("7, "))
     dense.wait(lambda: dense.item("Digit").card.footer == "Your drawing")
     dense.click(tab.clear)
-    dense.wait(lambda: dense.document.pictures.drawing is None)
+    dense.wait(lambda: dense.document.pictures.focus.case is None)
 
 
 def test_closing_asks_before_losing_training(dense):
@@ -145,7 +145,9 @@ def test_a_damaged_file_gets_a_message_and_the_open_project_stays(user, tmp_path
     assert user.document.title == "Digits with LeNet-5"
 
 
-@pytest.mark.parametrize("name", ["yes or no", "numbers", "sequence", "colour picture, flattened", "branches"])
+@pytest.mark.parametrize(
+    "name", ["yes or no", "numbers", "sequence", "colour picture, flattened", "branches", "loops", "single neurons"]
+)
 def test_projects_made_from_arrays_train_and_show_in_every_tab(user, name):
     template, x, y = case(name, rows=60)
     project = nw.Project.from_arrays(x, y)
@@ -156,7 +158,7 @@ def test_projects_made_from_arrays_train_and_show_in_every_tab(user, name):
         user.open_tab(user.work.tabs.widget(place))
     user.window.commands["test"].trigger()
     assert "12 test examples" in user.work.results_tab.words.text()
-    assert all(item.face.draw for item in user.canvas.board.nodes.values())
+    assert set(user.document.pictures.insides) == set(user.canvas.board.nodes)
 
 
 def test_a_project_without_its_data_opens_and_says_why_it_cannot_train(user, tmp_path):

@@ -1,5 +1,6 @@
 import itertools
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,5 +78,6 @@ def test_any_run_of_edits_leaves_a_network_that_saves_lowers_and_tidies(data):
     assert nw.Network.model_validate_json(network.model_dump_json()) == network
     lowered = Lowered(network, PICTURES, 8)
     assert lowered.blocker or lowered.answers
-    for one, other in itertools.combinations([node.position for node in edits.tidy(network).nodes], 2):
-        assert abs(one[0] - other[0]) >= layout.WIDTH or abs(one[1] - other[1]) >= layout.HEIGHT
+    for one, other in itertools.combinations(edits.tidy(network).nodes, 2):
+        gaps = np.abs(np.subtract(one.position, other.position)) - np.add(layout.size(one), layout.size(other)) / 2
+        assert gaps.max() >= 0

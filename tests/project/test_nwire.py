@@ -112,3 +112,26 @@ def test_a_failed_save_leaves_the_old_file_whole(saved, monkeypatch):
         small_project().save(saved)
     assert saved.read_bytes() == content
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_copy_under_another_name_does_not_take_the_rows_along(saved, tmp_path):
+    nw.Project.open(saved).save(tmp_path / "to share.nwire")
+    assert nw.Project.open(tmp_path / "to share.nwire").data is None
+
+
+def test_an_altered_array_header_is_caught_by_the_checksum(saved):
+    saved.write_bytes(saved.read_bytes().replace(b"(3, 5, 8)", b"(3, 5, 4)"))
+    with pytest.raises(nw.FileError, match="damaged"):
+        nw.Project.open(saved)
+
+
+def test_examples_of_the_users_own_are_saved(tmp_path):
+    project = nw.Project.from_example("sweater")
+    mine = project.data.with_example(np.array([21.0, 50, 2, 0]), {"Sweater": "yes"})
+    project.use_data(mine.with_added(*mine.added, only=True))
+    project.train(200)
+    project.save(tmp_path / "a.nwire")
+    reopened = nw.Project.open(tmp_path / "a.nwire")
+    assert reopened.data.x[reopened.data.split.training].tolist() == [[21, 50, 2, 0]]
+    assert reopened.predict([[21, 50, 2, 0]])["predicted_Sweater"] == "yes"
+    assert "your own examples" in reopened.evaluate()["note"]

@@ -14,45 +14,57 @@ ACTIVATIONS = {
     "relu": torch.relu,
     "sigmoid": torch.sigmoid,
     "tanh": torch.tanh,
+    "gelu": f.gelu,
+    "leaky_relu": lambda x: f.leaky_relu(x, 0.2),
+    "not": lambda x: 1 - x,
     "softmax": lambda x: x.softmax(-1),
 }
 
 
 def torch_loss(project, weights, x, y):
     """The network's loss, from its public description and Keras-shaped weights. Everything is channels-last."""
-    network, values = project.network, {}
-    for node in network.in_order():
-        layer, sources = node.layer, [network[wire.source] for wire in network.wires_into(node.id)]
-        inputs = [values[source.id] for source in sources]
-        kernels = [weights.get(f"{node.name}.kernel" + f".{s.name}" * (len(sources) > 1)) for s in sources]
-        if isinstance(layer, nw.Input):
-            values[node.id] = x
-        elif isinstance(layer, nw.MaxPool2D):
-            pooled = f.max_pool2d(torch.cat(inputs, -1).permute(0, 3, 1, 2), layer.pool_size)
-            values[node.id] = pooled.permute(0, 2, 3, 1)
-        elif isinstance(layer, nw.Conv2D):
-            parts = (
-                f.conv2d(one.permute(0, 3, 1, 2), kernel.permute(3, 2, 0, 1), padding=layer.padding)
-                for one, kernel in zip(inputs, kernels, strict=True)
-            )
-            values[node.id] = ACTIVATIONS[layer.activation](
-                sum(parts).permute(0, 2, 3, 1) + weights[f"{node.name}.bias"]
-            )
-        else:
-            inputs = [one.flatten(1) if one.ndim == 4 else one for one in inputs]
-            total = (
-                sum(one @ kernel for one, kernel in zip(inputs, kernels, strict=True)) + weights[f"{node.name}.bias"]
-            )
-            if isinstance(layer, nw.Output):
-                return output_loss(layer, total[:, -1] if total.ndim == 3 else total, y)
-            values[node.id] = ACTIVATIONS[layer.activation](total)
-    raise AssertionError("no Output")
+    network, before = project.network, {}
+    for example in x.unbind(1) if any(wire.delay for wire in network.wires) else [x]:
+        now = {}
+        for node in network.in_order():
+            wires = network.wires_into(node.id)
+            names = [f"{node.name}.kernel" + f".{network[wire.source].name}" * (len(wires) > 1) for wire in wires]
+            inputs = [
+                before.get(wire.source, torch.zeros(len(x), network[wire.source].layer.width))
+                if wire.delay
+                else now[wire.source]
+                for wire in wires
+            ]
+            kernels, bias = [weights.get(name) for name in names], weights.get(f"{node.name}.bias")
+            now[node.id] = torch_layer(node.layer, inputs or [example], kernels, bias)
+        before = now
+    output = network["Output"]
+    return output_loss(output.layer, now[output.id][:, -1] if now[output.id].ndim == 3 else now[output.id], y)
+
+
+def torch_layer(layer, inputs, kernels, bias):
+    if isinstance(layer, nw.Input | nw.Dropout):
+        return torch.cat(inputs, -1)
+    if isinstance(layer, nw.Column):
+        return inputs[0][..., [int(layer.column[1:]) - 1]]
+    if isinstance(layer, nw.MaxPool2D):
+        return f.max_pool2d(torch.cat(inputs, -1).permute(0, 3, 1, 2), layer.pool_size).permute(0, 2, 3, 1)
+    pairs = list(zip(inputs, kernels, strict=True))
+    if isinstance(layer, nw.Conv2D):
+        parts = (
+            f.conv2d(x.permute(0, 3, 1, 2), kernel.permute(3, 2, 0, 1), padding=layer.padding) for x, kernel in pairs
+        )
+        return ACTIVATIONS[layer.activation](sum(parts).permute(0, 2, 3, 1) + bias)
+    total = sum((x.flatten(1) if x.ndim == 4 else x) @ kernel for x, kernel in pairs) + bias
+    return total if isinstance(layer, nw.Output) else ACTIVATIONS[layer.activation](total)
 
 
 def output_loss(layer, total, y):
     if y.is_floating_point():
         return f.mse_loss(total, y)
     wanted = y[:, None].float() if total.shape[1] == 1 else f.one_hot(y, total.shape[1]).float()
+    if layer.activation == "step":
+        return torch.relu((1 - 2 * wanted) * total).mean()
     if layer.loss == "mean_squared_error":
         return f.mse_loss(total.softmax(-1), wanted)
     if layer.activation == "sigmoid" or total.shape[1] == 1:

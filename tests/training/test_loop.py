@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -129,3 +130,42 @@ def test_curves_stay_bounded_and_do_not_depend_on_the_slices(slices):
     assert len(curves.training) <= MOST_POINTS
     expected = [sums[start : start + curves.stride].sum(axis=0) for start in range(0, len(sums), curves.stride)]
     np.testing.assert_array_equal(curves.training, expected)
+
+
+def test_a_blow_up_is_caught_when_stepping_and_at_a_runs_last_update():
+    x, y = table()
+    project = nw.Project.from_arrays(x, y.astype(float))
+    project.train(20)
+    before = project.get_weights()
+    with pytest.raises(nw.BlowUpError):
+        project.train(1, optimizer="sgd", learning_rate=100, batch_size=1000)
+    assert same_weights(before, project)
+    project.settings = project.settings.changed(epochs=9, batch_size=8, learning_rate=2)
+
+    def step_by_step():
+        for _ in range(50):
+            project.trainer.begin()
+            project.trainer.advance(1)
+
+    with pytest.raises(nw.BlowUpError):
+        step_by_step()
+    assert project.evaluate()["targets"]["label"]["r2"] > 0
+
+
+def test_a_wire_cut_and_drawn_again_finds_its_weights():
+    project = small_project()
+    project.train(2)
+    before = project.get_weights()
+    project.network = edits.disconnect(project.network, "Input", "Dense")
+    project.network = edits.connect(project.network, "Input", "Dense")
+    assert same_weights(before, project)
+
+
+def test_ctrl_c_in_python_stops_between_steps_and_can_be_resumed():
+    whole, stopped = small_project(), small_project()
+    whole.train(5)
+    with pytest.raises(KeyboardInterrupt):
+        stopped.train(5, watch=lambda *_: signal.raise_signal(signal.SIGINT))
+    assert 0 < stopped.progress.steps < whole.progress.steps
+    stopped.train()
+    assert same_weights(whole, stopped)

@@ -90,6 +90,8 @@ class WeightMap:
         """Which of the weights are shown."""
         noun, (shown, inputs) = "Filters" if self.kind == "kernels" else "Neurons", self.inputs
         words = f"{noun} {self.neurons.start + 1:,}–{self.neurons.stop:,} of {self.all_neurons:,}"
+        if self.all_neurons == 1 and shown == inputs:
+            return ""
         if shown < inputs:
             return f"{words}, first {shown:,} of {inputs:,} {'inputs' if self.kind == 'matrix' else 'channels'}"
         return f"{words}, each with {self.channels} channels" if self.channels > 1 else words

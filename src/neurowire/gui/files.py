@@ -1,6 +1,7 @@
 """Opening, saving and closing, without losing work."""
 
 import functools
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -107,7 +108,9 @@ class Files:
         if mode == QFileDialog.AcceptMode.AcceptOpen:
             dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         elif workspace:
-            dialog.selectFile(str(workspace.document.path or f"{workspace.document.title}.nwire"))
+            dialog.selectFile(
+                str(workspace.document.path or re.sub(r"[^\w -]", "", workspace.document.title) + ".nwire")
+            )
         chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
         return chosen

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from neurowire.data.preparation import Preparation
 from neurowire.engine.values import Shape
 from neurowire.errors import NetworkError
 from neurowire.network import layout
@@ -140,8 +141,8 @@ def move(network: Network, positions: Mapping[int, Point]) -> Network:
     return _with(network, {node: {"position": position} for node, position in positions.items()})
 
 
-def tidy(network: Network) -> Network:
-    return move(network, layout.tidied(network))
+def tidy(network: Network, preparation: Preparation | None = None) -> Network:
+    return move(network, layout.tidied(network, preparation))
 
 
 def excerpt(network: Network, nodes: Iterable[Ref]) -> Network:

@@ -4,25 +4,27 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from neurowire.data.preparation import Preparation
 from neurowire.network.graph import Network, Node, Point
 
 WIDTH, HEIGHT = 184, 222  # of a card
 COLUMN, ROW = WIDTH + 104, HEIGHT + 40  # with room for a wire's label between columns
 NEURON_ROW = 78
-OUTPUT_ROW = 230  # a little less than a card's row, for Outputs that are mostly round
+OUTPUT_ROW = 136  # for round ones
 
 
 def size(node: Node) -> Point:
     return (100, NEURON_ROW - 2) if node.layer.is_round else (WIDTH, HEIGHT)
 
 
-def is_fed_by_round(network: Network, node: Node) -> bool:
-    """Whether it is an Output among single neurons. If it has one neuron itself, it is drawn as they are."""
-    feeders = [network[wire.source].layer for wire in network.wires_into(node.id)] or [n.layer for n in network.nodes]
-    return not node.layer.gives_wires and any(layer.is_round for layer in feeders)
+def is_round(network: Network, node: Node, preparation: Preparation | None) -> bool:
+    """Whether it is drawn as a circle. An Output is, if it has one neuron and is among others that are."""
+    if node.layer.gives_wires or not preparation or node.layer.neuron_count(preparation) != 1:
+        return node.layer.is_round
+    return any(other.layer.is_round for other in network.nodes)
 
 
-def tidied(network: Network) -> dict[int, Point]:
+def tidied(network: Network, preparation: Preparation | None = None) -> dict[int, Point]:
     """Left to right in the order that data flows, with each node near those that feed it."""
     depth = network.depths()
     last = max((depth[node.id] + node.layer.gives_wires for node in network.nodes), default=0)
@@ -34,7 +36,7 @@ def tidied(network: Network) -> dict[int, Point]:
     positions: dict[int, Point] = {}
 
     def pitch(node: Node) -> int:
-        return NEURON_ROW if node.layer.is_round else OUTPUT_ROW if is_fed_by_round(network, node) else ROW
+        return NEURON_ROW if node.layer.is_round else OUTPUT_ROW if is_round(network, node, preparation) else ROW
 
     def rank(node: Node) -> tuple[float, float]:
         feeders = [positions[wire.source][1] for wire in network.wires_into(node.id) if not wire.delay]

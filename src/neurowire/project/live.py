@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from neurowire.analysis.predictions import Predictions
 from neurowire.analysis.scores import sentences
 from neurowire.data.dataset import Array, Dataset
@@ -145,6 +147,15 @@ class Live:
             probabilities = self.project.model.predict(data.x[rows])[target.name]
             predictions = Predictions(rows, target.encode(data.targets[target.name][rows]), probabilities)
         return TestResult(words, predictions, target, self._revision, self._generation)
+
+    def worst_mistake(self) -> int | None:
+        """The row with the highest loss, of the thousand training rows after the one being looked at."""
+        data = self.project.data
+        if not data or self.project.model.lowered.blocker:
+            return None
+        rows = data.split.training
+        rows = np.roll(rows, -int(np.searchsorted(rows, self._focus.row or 0, "right")))[:1000]
+        return int(rows[self.project.trainer.losses_at(rows).argmax()])
 
     def tick(self) -> float | None:
         """Do a slice of work. Gives the seconds until there is more to do, or None if only a command can make more."""

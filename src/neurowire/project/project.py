@@ -68,8 +68,9 @@ class Project:
             network = edits.add(network, declared_layer(options), block)
         for source, target in example.wires():
             network = edits.connect(network, source, target)
+        preparation = Preparation.fit(data)
         project = cls._new(
-            example.title, data, Preparation.fit(data), edits.tidy(network), Settings(**example.settings)
+            example.title, data, preparation, edits.tidy(network, preparation), Settings(**example.settings)
         )
         project.pace = example.pace
         return project

@@ -13,7 +13,7 @@ from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
 from neurowire.network.builder import EXAMPLES, answers_of
 from neurowire.training import blowups
-from neurowire.training.curves import Curves, losses
+from neurowire.training.curves import Curves
 from neurowire.training.forward import Forward
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
@@ -111,7 +111,7 @@ class Trainer:
         if batch == self.batch:
             self._slice_steps = max(1, min(8 * self._slice_steps, int(SLICE * steps / (time.perf_counter() - started))))
         sums = self._table(scores, steps, batch)
-        step_losses = self._losses(sums)
+        step_losses = sums[:, [column for column in self._scores if column % 2]].sum(axis=1) / batch
         self._stop_if(self._guard.blown(step_losses))
 
         total = before.epoch_loss + float(step_losses.sum()) * batch
@@ -123,8 +123,8 @@ class Trainer:
         if row == self.rows:
             last = before.epoch + 1 >= settings.epochs
             if last:  # a step's loss is measured before its update, so nothing has tried the last update yet
-                tried = self._validation(self.arrays, self.order()[-min(self.batch, 1024) :])[: len(self._scores)]
-                self._stop_if(self._guard.blown(self._losses(self._table(tried, 1, len(tried[0])))))
+                tried = self.losses_at(self.order()[-min(self.batch, 1024) :])
+                self._stop_if(self._guard.blown(tried.mean(keepdims=True)))
             self.progress = Progress(
                 self.progress.steps, examples, before.shuffles + 1, before.epoch + 1, unfinished=not last
             )
@@ -174,6 +174,11 @@ class Trainer:
             scores[answer.target.name] = float(accuracy if answer.right else 1 - loss / variance)
         return scores
 
+    def losses_at(self, rows: Array) -> Array:
+        """Each row's loss, with the weights as they are now."""
+        results = zip(self._scores, self._validation(self.arrays, rows), strict=False)
+        return np.asarray(sum(values[:, 0] for column, values in results if column % 2))
+
     def arrays_at(self, rows: Sequence[int] | Array) -> dict[str, Array]:
         return {name: array[rows] for name, array in self.arrays.items()}
 
@@ -222,10 +227,6 @@ class Trainer:
         for column, values in zip(self._scores, scores, strict=True):
             table[:, column] = values.reshape(groups, size).sum(axis=1, dtype=np.float64)
         return table
-
-    def _losses(self, sums: Array) -> Array:
-        """Each row's mean loss."""
-        return np.where(np.isnan(sums[:, list(self._scores)]).any(axis=1), np.inf, losses(sums) / sums[:, 0])
 
     @functools.cached_property
     def _ordinary_loss(self) -> float:

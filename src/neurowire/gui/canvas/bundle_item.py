@@ -1,5 +1,7 @@
 """All the single wires inside one wire between layers, drawn as one item."""
 
+import itertools
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
@@ -23,7 +25,9 @@ class BundleItem(QGraphicsItem):
         self._paths: list[tuple[QPen, QPainterPath]] = []
         self._box = QRectF()
 
-    def show_wires(self, weights: Array, xs: tuple[float, float], starts: Array, ends: Array, only: int | None) -> None:
+    def show_wires(
+        self, weights: Array, xs: tuple[float, float], starts: Array, ends: Array, only: int | None, limit: float
+    ) -> None:
         """`weights` is (inputs, neurons); the heights of each are `starts` and `ends`. `only` picks out one neuron."""
         count, shown = weights.size, np.nan_to_num(weights[: len(starts), : len(ends)])
         sizes = np.abs(shown).ravel()
@@ -35,11 +39,14 @@ class BundleItem(QGraphicsItem):
         self.drawn = len(chosen)
         which = f"neuron {only + 1}'s" if only is not None else "strongest" if sizes.size > MOST_WIRES else "first"
         self.caption = f"{count:,} wires" if self.drawn == count else f"{which} {self.drawn:,} of {count:,} wires"
-        strengths = sizes[chosen] / (sizes[chosen].max() or 1)
+        strengths = sizes[chosen] / (limit or 1)
         shades = np.ceil(strengths * _SHADES).astype(int) * np.sign(shown.ravel()[chosen]).astype(int)
         self._paths = []
-        for shade in sorted(set(shades.tolist()) - {0}, key=abs):  # the strongest on top
-            rows, neurons = np.divmod(chosen[shades == shade], len(ends))
+        # The strongest go on top. Within a strength the two signs take turns, so that neither hides the other.
+        turns = range(1 if self.drawn <= FEW else 3)
+        for size, turn, sign in itertools.product(range(1, _SHADES + 1), turns, (1, -1)):
+            shade = size * sign
+            rows, neurons = np.divmod(chosen[shades == shade][turn :: len(turns)], len(ends))
             path = pg.arrayToQPath(
                 np.tile(xs, len(rows)), np.column_stack([starts[rows], ends[neurons]]).ravel(), "pairs"
             )

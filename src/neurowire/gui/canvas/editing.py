@@ -208,7 +208,7 @@ class Editing:
         self.document.lock([parameter.owner for parameter in owned], locked)
 
     def tidy(self) -> None:
-        self.document.edit("Tidy", edits.tidy)
+        self.document.edit("Tidy", functools.partial(edits.tidy, preparation=self.document.preparation))
         self.canvas.fit()
 
     def nudge(self, dx: int, dy: int) -> None:

@@ -51,7 +51,8 @@ class RoundItem(NodeItem):
         if pictures.map and self.node in pictures.map.small:
             self._map = faces.map_image(pictures.map.small[self.node][0])
         if answer := lowered.answer_at(self.node):
-            self.words = answer.target.words_for(values)
+            said, sure = answer.target.words_for(values)
+            self.words = said, "" if self._activation == "step" else sure
 
     @property
     def bias_pill(self) -> QRectF:
@@ -119,7 +120,7 @@ class RoundItem(NodeItem):
             painter, self.bias_pill, self._bias_words, drawing.sign_colour(self._bias), theme.LINE, self._locked, 10
         )
         if hidden:
-            drawing.text(painter, QRectF(box.right() + 4, -21, 44, 14), _short(self.value), theme.INK, 11)
+            drawing.text(painter, QRectF(box.right() + 5, 5, 43, 14), _short(self.value), theme.INK, 11)
             return
         answer = QRectF(box.right() + 24, -26, _ANSWER, 52)
         painter.setPen(QPen(QColor(theme.WIRE), 1.6))

@@ -93,8 +93,7 @@ class Scene(QGraphicsScene):
         lowered = self.document.lowered
         if node.id in self._opened and node.id in lowered.neurons:
             return OpenItem
-        single = layout.is_fed_by_round(lowered.network, node) and node.layer.neuron_count(lowered.preparation) == 1
-        return RoundItem if node.layer.is_round or single else CardItem
+        return RoundItem if layout.is_round(lowered.network, node, lowered.preparation) else CardItem
 
     def _card(self, node: Node, problem: Problem | None) -> Card:
         document, kind, lowered = self.document, type(node.layer), self.document.lowered
@@ -192,8 +191,13 @@ class Scene(QGraphicsScene):
             )
             xs = source.x() + source.box.right(), target.x() + target.box.left()
             starts, ends = np.array(source.heights(len(matrix))), np.array(target.heights(matrix.shape[1]))
+            beside = (
+                pictures.owned.get((wire.target, other.id), matrix)
+                for other in document.network.wires_into(wire.target)
+            )
+            limit = max(float(np.abs(block).max()) for block in beside)
             only = document.focus.neuron if document.focus.node == wire.target else None
-            self.bundles[wire.id].show_wires(matrix, xs, starts, ends, only)
+            self.bundles[wire.id].show_wires(matrix, xs, starts, ends, only, limit)
 
     def show_pictures(self) -> None:
         document = self.document

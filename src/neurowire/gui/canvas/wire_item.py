@@ -108,5 +108,5 @@ class _Pill(QGraphicsItem):
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         look = self._wire.look
-        colour = theme.MUTED if look.weight is None else drawing.sign_colour(look.weight)
+        colour = theme.INK if "←" in look.label else drawing.sign_colour(look.weight or 0)
         drawing.pill(painter, self.box, look.label, colour, look.mark or theme.LINE, look.locked)

@@ -37,8 +37,8 @@ class DataTab(QWidget):
         self.about, self.forget = label(role="muted", wrap=True), button("Remove my examples", self._forget, "small")
         self._examples = Panel("Examples", self.gallery, self.switch)
         self._counts = Panel("Classes" if self._target.classes else "Spread", self._plot)
-        story = scrolling(boxed(column(self.about, row(self.forget, None), None)))
-        self._last = Panel("Pixels", self.table) if self._pictured else Panel("About", story)
+        self._story = scrolling(boxed(column(self.about, row(self.forget, None), None)))
+        self._last = Panel("Pixels", self.table) if self._pictured else Panel("About", self._story)
         first, second, third = (29, 19, 56) if self._pictured else (54, 22, 26)
         self.setLayout(
             row((self._examples, first), rule(True), (self._counts, second), rule(True), (self._last, third), spacing=0)

@@ -28,8 +28,7 @@ class Previews(QWidget):
         self.setLayout(column(row(self._activation, self._histogram, spacing=6), self.words, spacing=4))
 
     def show_choices(self, activation: Activation, block: Parameter) -> None:
-        name, inputs = block.initializer, block.fans[0]
-        rows = min(inputs, 2000)
+        name, rows = block.initializer, min(block.size // block.shape[-1], 2000)
         sample = initializers.draw(name, (rows, max(1, 2000 // rows)), *block.fans, [0])
         self._activation.show_face(functools.partial(_activation, activation))
         self._histogram.show_face(functools.partial(_histogram, sample))

@@ -12,6 +12,7 @@ from neurowire.gui.panels.training_tab import answers_plot
 from neurowire.gui.plots.table import Table
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets import Caption, Switch, boxed, button, column, explained, label, row, rule, scrolling, tip
+from neurowire.project.live import Live
 
 
 class StepTab(QWidget):
@@ -26,6 +27,8 @@ class StepTab(QWidget):
         self.neuron.setAccessibleName("Neuron")
         self.neuron.valueChanged.connect(lambda value: self._choose(int(value) - 1))
         self.next = button("Next example", self._next_example, "link")
+        self.mistake = button("Worst mistake", self._worst_mistake, "link")
+        self.mistake.setToolTip(tip("The training example with the highest loss, of the next thousand."))
         self.table, self.words = Table(), label(wrap=True)
         self.apply = button("Make the change", self._apply, "small")
         self._empty, self._pages = label(role="muted", wrap=True), QStackedWidget()
@@ -34,7 +37,7 @@ class StepTab(QWidget):
         side.setFixedWidth(264)
         self._pages.addWidget(boxed(row((self.table, 1), side, spacing=12)))
         self._pages.addWidget(self._empty)
-        head = row(self.stages, 6, (self._subject, 1), self._pick, self.neuron, self.next, spacing=4)
+        head = row(self.stages, 6, (self._subject, 1), self._pick, self.neuron, self.next, self.mistake, spacing=4)
         main = column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6))
         beside = () if len(document.preparation.shape) == 3 else (rule(True), (answers_plot(document, refresher), 3))
         self.setLayout(row((main, 8), *beside, spacing=0))
@@ -69,6 +72,10 @@ class StepTab(QWidget):
         else:
             document.next_example(1)
 
+    def _worst_mistake(self) -> None:
+        if (row := self._document.ask(Live.worst_mistake)) is not None:
+            self._document.show_example(row)
+
     def _apply(self) -> None:
         data, row = self._document.data, self._document.focus.row
         if data and row is not None and data.may_learn_from(row):
@@ -98,6 +105,6 @@ class StepTab(QWidget):
         self.words.setText("\n\n".join([*page.lines, *warning]))
         self.words.setToolTip(explained(page.lines[0]))
         self.apply.setVisible(stage == "Adjust" and fair)
-        self._subject.setText(f"{data.describe(row)}, at {walk.name}")
+        self._subject.setText(f"{walk.name}, {data.describe(row).lower()}")
         self._subject.setToolTip(tip("Select a block on the canvas to follow its neuron."))
         self.neuron.show_value(walk.neuron + 1)

@@ -63,7 +63,7 @@ def decide(walk: Walk) -> Page:
     if others:
         rows.append([Cell(f"{others:,} smaller ones", theme.MUTED), Cell(), Cell(), Cell(_n(rest)), last])
     lines = [
-        f"{walk.name} multiplies each input by its weight, and adds up the products.",
+        "The neuron multiplies each input by its weight, and adds up the products.",
         f"Sum = {_n(walk.total)}",
         f"{choice_label(walk.activation)} of the sum = {_n(walk.value)}",
     ]

@@ -1,6 +1,5 @@
 """Typing weights by hand: a neuron's, a wire's, or a small kernel's."""
 
-import functools
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -38,7 +37,7 @@ class _Editor(QWidget):
         tick = self.locks[owner] = QCheckBox("Lock")
         tick.setFont(theme.font(11))
         tick.setToolTip(tip("Training and Start over leave a locked weight as it is."))
-        tick.clicked.connect(functools.partial(self._document.lock, [owner]))
+        tick.clicked.connect(lambda: self._document.lock([owner], tick.isChecked()))
         return tick
 
     def refresh(self) -> None:
@@ -57,7 +56,7 @@ class WeightRows(_Editor):
         rows, network = grid(), document.network
         for line, parameter in enumerate([*parameters[:-1][:MOST_ROWS], parameters[-1]]):
             wire = network.wire_by_id.get(parameter.owner[1] or 0)
-            name = Caption(f"× {network[wire.source].name}" if wire else "+ Bias", "muted")
+            name = Caption(network[wire.source].name if wire else "Bias", "muted")
             box = self._box(parameter.owner, 0)
             box.setAccessibleName(name.text())
             for place, widget in enumerate((name, box, self._lock(parameter.owner))):

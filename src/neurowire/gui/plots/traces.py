@@ -61,7 +61,7 @@ class StepsPlot(Panel):
         super().__init__("Over time", self.plot)
         self._document = document
         self._legend = self.plot.addLegend(
-            offset=(2, -4), labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=3, verSpacing=-8
+            offset=(2, 1), labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=3, verSpacing=-8
         )
         self.lines: dict[str, pg.PlotDataItem] = {}
         steps = range(1, document.preparation.shape[0] + 1)

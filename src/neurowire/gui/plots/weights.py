@@ -66,6 +66,7 @@ class WeightsPlot(Panel):
         self._mosaic, self._limit = Mosaic.fitted(shown.tiles, box.width() / box.height(), shown.channels), shown.limit
         pixels = theme.coloured(self._mosaic.image(), self._limit, *theme.WEIGHT_SCALE)
         place = box.adjusted(_MARGIN, _MARGIN, 0, 0)
+        place.setHeight(min(place.height(), 64 * len(pixels)))
         if shown.kind != "matrix":
             place = QRectF(0, 0, pixels.shape[1], pixels.shape[0])
             place.setSize(place.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
