@@ -3,7 +3,7 @@
 python dev.py run [ARGS]          run `neurowire ARGS`
 python dev.py test [ARGS]         lint, type-check and test; with ARGS, only `pytest ARGS`
 python dev.py compare             test against PyTorch, which it installs
-python dev.py bench NAME [ARGS]   run benchmarks/NAME.py; this installs PyTorch too
+python dev.py bench NAME [ARGS]   run benchmarks/NAME.py; this installs PyTorch, JAX and ONNX Runtime
 python dev.py package             build the app into dist/
 python dev.py lock                pin the newest versions in requirements/
 """
@@ -85,7 +85,7 @@ def main(job: str = "", *arguments: str) -> None:
         set_up("dev", "reference")
         call(BIN / "pytest", "tests/reference", *arguments)
     elif job == "bench" and arguments:
-        set_up("dev", "reference")
+        set_up("dev", "reference", "rivals")
         call(BIN / "python", f"benchmarks/{arguments[0]}.py", *arguments[1:])
     elif job == "package":
         set_up("dev")

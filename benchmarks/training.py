@@ -1,88 +1,66 @@
-"""Time training through the public interface, beside PyTorch: `python dev.py bench training [NAME...|random]`.
+"""Time training through the public interface, beside PyTorch and JAX.
 
-Both take float32 Adam steps on shuffled batches of the same data, with every core. They take turns, and each one's
-median turn is reported.
+    python dev.py bench training [NAME... | random] [--eager]
+
+All take float32 Adam steps on shuffled batches of the same data, with every core. `--eager` leaves out torch.compile
+and JAX's scan, which take minutes to compile and run.
 """
 
-import statistics
+import os
 import sys
-import time
 
-import torch
-from torch import nn
-from workloads import WORKLOADS, drawn
+import in_jax
+import in_pytorch
+import numpy as np
+from workloads import chosen, race
 
-import neurowire as nw
-
-TURNS, TURN_SECONDS = 7, 0.4
-
-
-def torch_epoch(workload, x, y):
-    """PyTorch at its best: data ready as tensors, channels-last, fused Adam."""
-    pictures = len(workload.shape) == 3
-    inputs = torch.tensor(x.reshape(len(x), *workload.shape)) / (255 if x.dtype.kind == "u" else 1)
-    layers, flat = [], not pictures
-    for layer in [*workload.hidden, None]:
-        if isinstance(layer, nw.Conv2D):
-            padding = layer.kernel_size // 2 if layer.padding == "same" else 0
-            layers += [nn.LazyConv2d(layer.filters, layer.kernel_size, padding=padding), nn.ReLU(inplace=True)]
-        elif isinstance(layer, nw.MaxPool2D):
-            layers.insert(-1, nn.MaxPool2d(layer.pool_size))  # before the ReLU, as Neurowire does
-        else:
-            layers += [] if flat else [nn.Flatten()]
-            layers += (
-                [nn.LazyLinear(layer.units), nn.ReLU(inplace=True)] if layer else [nn.LazyLinear(workload.classes)]
-            )
-            flat = True
-    model, labels = nn.Sequential(*layers), torch.tensor(y)
-
-    def batch(rows):
-        some = inputs.index_select(0, rows)
-        return some.permute(0, 3, 1, 2) if pictures else some
-
-    model(batch(torch.arange(2)))
-    model.to(memory_format=torch.channels_last)
-    optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
-
-    def epoch():
-        for rows in torch.randperm(len(x)).split(workload.batch):
-            optimizer.zero_grad()
-            nn.functional.cross_entropy(model(batch(rows)), labels.index_select(0, rows)).backward()
-            optimizer.step()
-
-    return lambda epochs: [epoch() for _ in range(epochs)]
+from neurowire.engine.fusing import fused
+from neurowire.engine.values import in_order
 
 
-def seconds(train, epochs):
-    time.sleep(0.05)  # for the other library's threads to stop spinning
-    started = time.perf_counter()
-    train(epochs)
-    return (time.perf_counter() - started) / epochs
+def sgemm_peak():
+    """GFLOP/s on every core: the best of NumPy's BLAS and PyTorch's, on large square matrices."""
+    a = np.ones((1536, 1536), np.float32)
+    b = in_pytorch.torch.tensor(a)
+    times = race({"numpy": lambda count: [a @ a for _ in range(count)], "torch": lambda count: [b @ b for _ in range(count)]})
+    return 2 * len(a) ** 3 / min(times.values()) / 1e9
 
 
-def measure(workload):
-    """Microseconds a step, for each library."""
+def operations(project):
+    """In one example's products: forward, for the weights' gradient, and for the inputs' where that is needed."""
+    loss = [project.model.lowered.answers[0].loss]
+    products = [value for value in in_order(loss, instead=fused(loss, {})) if value.work > value.size]
+    back = [v.work if v.inputs[0].learns else v.count * v.u.size if hasattr(v, "u") else 0 for v in products]
+    return 2 * (2 * sum(value.work for value in products) + sum(back))
+
+
+def measure(workload, eager):
     x, y = workload.data()
     project = workload.project(x, y)
-    contenders = [
-        lambda epochs: project.train(epochs, batch_size=workload.batch, optimizer="adam", learning_rate=1e-3),
-        torch_epoch(workload, x, y),
-    ]
-    epochs = [max(1, round(TURN_SECONDS / min(seconds(train, 1) for _ in range(2)))) for train in contenders]
-    turns = [[seconds(*pair) for pair in zip(contenders, epochs, strict=True)] for _ in range(TURNS)]
-    return [1e6 * statistics.median(times) / workload.steps for times in zip(*turns, strict=True)]
+    contenders = {
+        "ours": lambda epochs: project.train(epochs, batch_size=workload.batch, optimizer="adam", learning_rate=1e-3),
+        "torch": in_pytorch.training(workload, x, y, compiled=False),
+        "jit": in_jax.training(workload, x, y, scanned=False),
+    }
+    if not eager:
+        contenders["scan"] = in_jax.training(workload, x, y, scanned=True)
+        if len(workload.shape) != 2:  # torch.compile does not trace recurrent layers
+            contenders["compiled"] = in_pytorch.training(workload, x, y, compiled=True)
+    return {name: 1e6 * seconds / workload.steps for name, seconds in race(contenders).items()}, operations(project)
 
 
-def main(names):
-    torch.set_flush_denormal(True)
-    chosen = {name: WORKLOADS[name] for name in names or WORKLOADS if name != "random"}
-    for workload in map(drawn, range(10) if "random" in names else ()):
-        widths = [getattr(layer, "units", getattr(layer, "filters", "pool")) for layer in workload.hidden]
-        chosen["-".join(map(str, ["×".join(map(str, workload.shape)), *widths, workload.classes]))] = workload
-    print("| workload | batch | Neurowire, µs a step | PyTorch | times as fast |\n|---|--:|--:|--:|--:|")
-    for name, workload in chosen.items():
-        ours, theirs = measure(workload)
-        print(f"| `{name}` | {workload.batch} | {ours:,.1f} | {theirs:,.0f} | {theirs / ours:.1f} |", flush=True)
+def main(arguments):
+    peak = sgemm_peak()
+    print(f"SGEMM peak on {os.cpu_count()} cores: {peak:.0f} GFLOP/s. Times are µs a step.\n")
+    print("| workload | batch | Neurowire | PyTorch | compiled | JAX, jit | JAX, scan | × faster rival | × scan | of peak |")
+    print("|---|" + "--:|" * 9)
+    for name, workload in chosen([word for word in arguments if word != "--eager"]).items():
+        times, work = measure(workload, "--eager" in arguments)
+        ours, rival = times["ours"], min(times.get(name, np.inf) for name in ("torch", "compiled", "jit"))
+        cells = [f"{times[n]:,.{int(times[n] < 100)}f}" if n in times else "" for n in ("ours", "torch", "compiled", "jit", "scan")]
+        scan = f"{times['scan'] / ours:.1f}" if "scan" in times else ""
+        share = work * workload.batch / ours / 1e3 / peak
+        print(f"| `{name}` | {workload.batch} | {' | '.join(cells)} | {rival / ours:.1f} | {scan} | {share:.0%} |", flush=True)
 
 
 if __name__ == "__main__":

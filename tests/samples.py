@@ -43,6 +43,11 @@ def _neurons(network):
     return network
 
 
+def _second_summary(network):
+    network = edits.connect(edits.add(network, nw.GlobalMaxPooling1D(), "Peak"), "Convolution 1D", "Peak")
+    return edits.connect(network, "Peak", "Concatenate")
+
+
 def _loops(network):
     for source, target in [("Dense", "Dense"), ("Neuron", "Dense"), ("Input", "Dense 2")]:
         network = edits.connect(network, source, target)
@@ -84,6 +89,87 @@ CASES = {
     "perceptron": ((4,), 2, [nw.Dense(3, "tanh")], nw.Output("step"), None),
     "single neurons": ((3,), 2, [], nw.Output(), _neurons),
     "loops": ((4, 2), 2, [nw.Dense(3, "tanh"), nw.Neuron("sigmoid"), nw.Dense(2, "tanh")], nw.Output(), _loops),
+    "strides": (
+        (8, 7, 2),
+        3,
+        [nw.Conv2D(14, 3, "same", "tanh", 2), nw.Conv2D(2, 2, "valid", "tanh", 2), nw.Flatten()],
+        nw.Output(),
+        None,
+    ),
+    "separable, pooled and enlarged": (
+        (5, 6, 3),
+        3,
+        [
+            nw.SeparableConv2D(4, 3, "same", "tanh"),
+            nw.AveragePooling2D(),
+            nw.UpSampling2D(),
+            nw.SeparableConv2D(2, 2, strides=2),
+            nw.GlobalMaxPooling2D(),
+        ],
+        nw.Output(),
+        None,
+    ),
+    "residual": (
+        (4, 3, 1),
+        3,
+        [nw.Conv2D(2, 1, activation="tanh"), nw.Residual(2), nw.GlobalAveragePooling2D()],
+        nw.Output(),
+        None,
+    ),
+    "normalised rows": (
+        (4,),
+        3,
+        [
+            nw.Dense(5, "tanh"),
+            nw.BatchNormalization(),
+            nw.Dense(4, "tanh"),
+            nw.LayerNormalization(),
+            nw.Activation("gelu"),
+        ],
+        nw.Output(),
+        None,
+    ),
+    "frozen": (
+        (5, 5, 2),
+        3,
+        [
+            nw.Conv2D(3, trainable=False),
+            nw.Dense(4, "tanh"),
+            nw.BatchNormalization(trainable=False),
+            nw.Dense(3, "tanh", trainable=False),
+        ],
+        nw.Output(),
+        None,
+    ),
+    "stacked recurrent": (
+        (4, 3),
+        3,
+        [nw.LSTM(3, True), nw.GRU(4, True), nw.LayerNormalization(), nw.SimpleRNN(2)],
+        nw.Output(),
+        None,
+    ),
+    "a picture read as rows": (
+        (3, 2, 2),
+        0,
+        [nw.Reshape((3, -1)), nw.GRU(2, True), nw.LSTM(5)],
+        nw.Output(loss="huber"),
+        None,
+    ),
+    "convolutions along steps": (
+        (13, 2),
+        0,
+        [
+            nw.Conv1D(3, 3, "same", "tanh"),
+            nw.MaxPool1D(),
+            nw.UpSampling1D(),
+            nw.Conv1D(2, 2, strides=2, activation="tanh"),
+            nw.AveragePooling1D(),
+            nw.GlobalAveragePooling1D(),
+            nw.Concatenate(),
+        ],
+        nw.Output(loss="mean_absolute_error"),
+        _second_summary,
+    ),
     "dropout": ((4,), 3, [nw.Dense(6, "tanh"), nw.Dropout(0.4), nw.Dense(3, "tanh")], nw.Output(), None),
 }
 
@@ -97,5 +183,7 @@ def case(name, rows=23):
     if edit:
         project.network = edit(project.network)
     weights = project.get_weights()  # biases start at 0, where a mistake in them could hide
-    project.set_weights({n: random.uniform(-0.3, 0.3, w.shape) for n, w in weights.items() if n.endswith("bias")})
+    project.set_weights(
+        {n: random.uniform(-0.3, 0.3, w.shape) for n, w in weights.items() if n.endswith(("bias", "beta"))}
+    )
     return project, x, y

@@ -78,4 +78,4 @@ def test_stepping_through_any_neuron_adds_up(name):
         assert products + walk.bias.weight == pytest.approx(walk.total, abs=1e-5)
         for term in [*walk.terms, walk.bias]:
             assert term.change == pytest.approx(-walk.rate * term.gradient, abs=1e-6)
-            assert walk.shared or term.gradient == pytest.approx(walk.blame * term.input, abs=1e-6)
+            assert walk.shared or term.locked or term.gradient == pytest.approx(walk.blame * term.input, abs=1e-6)

@@ -23,7 +23,7 @@ class Descent:
         }
         losses = [answer.loss for answer in model.lowered.answers]
         self.recording = Recording(
-            losses, self.weights, data, batch, 1, Optimizer("sgd", self.weights, 0, model.optimizer.free)
+            losses, self.weights, data, batch, 1, Optimizer("sgd", self.weights, 0, model.optimizer.restraints), training=True
         )
 
     def loss(self, rate=0):
@@ -42,6 +42,8 @@ def test_every_gradient_agrees_with_finite_differences(name):
     descent = Descent(project, np.float64, batch=4)
     gradient, nudge = descent.gradient(), 1e-6
     for parameter in project.model.parameters:
+        if not parameter.weight.learns:
+            continue
         values, measured = parameter.within(descent.weights), np.zeros(parameter.shape)
         for place, value in np.ndenumerate(values.copy()):
             values[place] = value + nudge
@@ -49,7 +51,10 @@ def test_every_gradient_agrees_with_finite_differences(name):
             values[place] = value - nudge
             measured[place] = (above - descent.loss()) / (2 * nudge)
             values[place] = value
-        assert np.abs(measured).max() > 1e-5, "this weight does not matter, so the case checks nothing"
+        normalised_away = parameter.owner[1] is None and name == "residual"  # a bias just before a batch norm
+        assert normalised_away or np.abs(measured).max() > 1e-5, (
+            "this weight does not matter, so the case checks nothing"
+        )
         np.testing.assert_allclose(parameter.within(descent.weights, gradient), measured, rtol=1e-5, atol=1e-8)
 
 
@@ -67,4 +72,6 @@ def test_compiled_pieces_on_threads_give_the_gradient_of_plain_python(name, batc
 
 
 def test_the_cases_cover_every_registered_layer():
-    assert {type(node.layer) for name in CASES for node in case(name)[0].network.nodes} == set(LAYERS.values())
+    assert {type(node.layer) for name in CASES for node in case(name)[0].network.nodes} == {
+        kind for kind in LAYERS.values() if not kind().parts()
+    }

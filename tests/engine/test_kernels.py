@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
 
-from neurowire.engine.kernels import activations, dropout, losses, moving, pooling, products
+from neurowire.engine.kernels import activations, chance, losses, moving, pooling, products
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.tape import Tape
 
@@ -61,7 +61,7 @@ def test_transpose_and_row_sums(m, n):
 def test_max_pool_keeps_each_squares_largest(size, side, batch):
     x, fits = normal(2, side, side + 1, batch), (side // size, (side + 1) // size)
     y, intact = fenced(2, *fits, batch)
-    run(pooling.max_pool(y, np.empty_like(y), x, size))
+    run(pooling.max_pool(y, np.empty_like(y), x, size, size))
     squares = x[:, : fits[0] * size, : fits[1] * size].reshape(2, fits[0], size, fits[1], size, batch)
     np.testing.assert_array_equal(y, squares.max(axis=(2, 4)))
     assert intact()
@@ -100,7 +100,7 @@ def test_cross_entropies_stay_exact_when_the_answer_is_certain_and_wrong():
 def test_dropout_drops_its_share_and_other_places_at_each_step():
     masks = np.empty((2, 100_000), np.float32)
     for step, mask in enumerate(masks):
-        run(dropout.drop(mask, np.ones_like(mask), 0.25, np.array([step, 7]), 3, 0))
+        run(chance.drop(mask, np.ones_like(mask), 0.25, np.array([step, 7]), 3, 0))
     assert set(masks.ravel()) == {0, np.float32(1 / 0.75)}
     assert (masks == 0).mean() == pytest.approx(0.25, abs=0.005)
     assert abs(np.corrcoef(masks)[0, 1]) < 0.01

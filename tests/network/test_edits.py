@@ -78,6 +78,6 @@ def test_any_run_of_edits_leaves_a_network_that_saves_lowers_and_tidies(data):
     assert nw.Network.model_validate_json(network.model_dump_json()) == network
     lowered = Lowered(network, PICTURES, 8)
     assert lowered.blocker or lowered.answers
-    for one, other in itertools.combinations(edits.tidy(network).nodes, 2):
+    for one, other in itertools.combinations(edits.tidy(network).shown.nodes, 2):
         gaps = np.abs(np.subtract(one.position, other.position)) - np.add(layout.size(one), layout.size(other)) / 2
         assert gaps.max() >= 0

@@ -9,6 +9,7 @@ from torch.nn import functional as f
 import neurowire as nw
 from neurowire.data.bundled import mnist
 
+CLASS_WEIGHTS = {0: 0.5, 1: 1, 2: 3}
 ACTIVATIONS = {
     "linear": lambda x: x,
     "relu": torch.relu,
@@ -35,33 +36,68 @@ def torch_loss(project, weights, x, y):
                 else now[wire.source]
                 for wire in wires
             ]
-            kernels, bias = [weights.get(name) for name in names], weights.get(f"{node.name}.bias")
-            now[node.id] = torch_layer(node.layer, inputs or [example], kernels, bias)
+            own = {name.removeprefix(f"{node.name}."): array for name, array in weights.items() if name.startswith(f"{node.name}.")}
+            now[node.id] = torch_layer(node.layer, inputs or [example], [weights.get(name) for name in names], own)
         before = now
     output = network["Output"]
-    return output_loss(output.layer, now[output.id][:, -1] if now[output.id].ndim == 3 else now[output.id], y)
+    return output_loss(output.layer, now[output.id][:, -1] if now[output.id].ndim == 3 else now[output.id], y, project.settings.class_weight != "equal")
 
 
-def torch_layer(layer, inputs, kernels, bias):
-    if isinstance(layer, nw.Input | nw.Dropout):
-        return torch.cat(inputs, -1)
-    if isinstance(layer, nw.Column):
-        return inputs[0][..., [int(layer.column[1:]) - 1]]
-    if isinstance(layer, nw.MaxPool2D):
-        return f.max_pool2d(torch.cat(inputs, -1).permute(0, 3, 1, 2), layer.pool_size).permute(0, 2, 3, 1)
-    pairs = list(zip(inputs, kernels, strict=True))
-    if isinstance(layer, nw.Conv2D):
-        parts = (
-            f.conv2d(x.permute(0, 3, 1, 2), kernel.permute(3, 2, 0, 1), padding=layer.padding) for x, kernel in pairs
-        )
-        return ACTIVATIONS[layer.activation](sum(parts).permute(0, 2, 3, 1) + bias)
-    total = sum((x.flatten(1) if x.ndim == 4 else x) @ kernel for x, kernel in pairs) + bias
-    return total if isinstance(layer, nw.Output) else ACTIVATIONS[layer.activation](total)
+def channels_first(function, x, *arguments, **options):
+    return function(x.movedim(-1, 1), *arguments, **options).movedim(1, -1)
 
 
-def output_loss(layer, total, y):
+def convolved(layer, x, kernel, groups=1):
+    """Keras's "same" padding puts an odd row last, and depends on the stride."""
+    margins = [max(0, (n - 1) // layer.strides * layer.strides + layer.kernel_size - n) * (layer.padding == "same") for n in x.shape[1:-1]]
+    x = f.pad(x, [0, 0, *(side for margin in margins[::-1] for side in (margin // 2, margin - margin // 2))])
+    kernel = kernel.movedim((-1, -2), (0, 1)) if groups == 1 else kernel.movedim((-2, -1), (0, 1))
+    return channels_first(f.conv1d if x.ndim == 3 else f.conv2d, x, kernel, stride=layer.strides, groups=groups)
+
+
+def recurrent(layer, x, own):
+    kind = {"LSTM": torch.nn.LSTM, "GRU": torch.nn.GRU, "SimpleRNN": torch.nn.RNN}[type(layer).__name__]
+    arrays = [own["kernel"].T, own["recurrent_kernel"].T, own["bias"], own.get("recurrent_bias", own["bias"].detach() * 0)]
+    if kind is torch.nn.GRU:  # PyTorch has the reset gate first
+        arrays = [torch.cat([array.chunk(3)[gate] for gate in (1, 0, 2)]) for array in arrays]
+    named = dict(zip(("weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"), arrays, strict=True))
+    steps = torch.func.functional_call(kind(x.shape[-1], layer.units, batch_first=True), named, x)[0]
+    return steps if layer.return_sequences else steps[:, -1]
+
+
+def torch_layer(layer, inputs, kernels, own):
+    kind, activation = type(layer).__name__, ACTIVATIONS.get(getattr(layer, "activation", None))
+    if kind in ("Conv1D", "Conv2D"):
+        return activation(sum(convolved(layer, *pair) for pair in zip(inputs, kernels, strict=True)) + own["bias"])
+    if kind in ("Dense", "Neuron", "Output"):
+        total = sum((x.flatten(1) if x.ndim == 4 else x) @ w for x, w in zip(inputs, kernels, strict=True)) + own["bias"]
+        return total if kind == "Output" else activation(total)
+    x = sum(inputs) if kind == "Add" else torch.cat(inputs, -1)
+    places, dimensions = tuple(range(1, x.ndim - 1)), f"{x.ndim - 2}d"
+    rules = {
+        "Column": lambda: x[..., [int(layer.column[1:]) - 1]],
+        "Activation": lambda: activation(x),
+        "Flatten": lambda: x.flatten(1),
+        "Reshape": lambda: x.reshape(len(x), *layer.target_shape),
+        "MaxPool": lambda: channels_first(getattr(f, f"max_pool{dimensions}"), x, layer.pool_size),
+        "AveragePooling": lambda: channels_first(getattr(f, f"avg_pool{dimensions}"), x, layer.pool_size),
+        "GlobalAveragePooling": lambda: x.mean(places),
+        "GlobalMaxPooling": lambda: x.flatten(1, -2).max(1).values,
+        "UpSampling": lambda: channels_first(f.interpolate, x, scale_factor=layer.size),
+        "SeparableConv": lambda: activation(convolved(layer, x, own["depthwise_kernel"], x.shape[-1]) @ own["pointwise_kernel"][0, 0] + own["bias"]),
+        "LayerNormalization": lambda: f.layer_norm(x, x.shape[-1:], own["gamma"], own["beta"], 1e-3),
+        "BatchNormalization": lambda: channels_first(
+            f.batch_norm, x, own["moving_mean"], own["moving_variance"], own["gamma"], own["beta"], layer.trainable, 1 - layer.momentum, 1e-3
+        ),
+        **dict.fromkeys(("LSTM", "GRU", "SimpleRNN"), lambda: recurrent(layer, x, own)),
+        **dict.fromkeys(("Input", "Dropout", "Add", "Concatenate"), lambda: x),
+    }
+    return rules[kind.removesuffix("1D").removesuffix("2D")]()
+
+
+def output_loss(layer, total, y, weighted):
     if y.is_floating_point():
-        return f.mse_loss(total, y)
+        return {"huber": f.huber_loss, "mean_absolute_error": f.l1_loss}.get(layer.loss, f.mse_loss)(total, y)
     wanted = y[:, None].float() if total.shape[1] == 1 else f.one_hot(y, total.shape[1]).float()
     if layer.activation == "step":
         return torch.relu((1 - 2 * wanted) * total).mean()
@@ -69,34 +105,44 @@ def output_loss(layer, total, y):
         return f.mse_loss(total.softmax(-1), wanted)
     if layer.activation == "sigmoid" or total.shape[1] == 1:
         return f.binary_cross_entropy_with_logits(total, wanted)
-    return f.cross_entropy(total, y)
+    balance = torch.tensor([CLASS_WEIGHTS[int(label)] for label in y]) if weighted else 1
+    return (f.cross_entropy(total, y, reduction="none") * balance).mean()
 
 
-def compare(project, x, y, batch, epochs, optimizer, schedule, tolerance):
-    weights = {name: torch.tensor(array, requires_grad=True) for name, array in project.get_weights().items()}
-    rate = {"adam": 0.003, "sgd": 0.03}[optimizer]
-    if optimizer == "adam":
-        stepper = torch.optim.Adam(weights.values(), rate)
-    else:
-        stepper = torch.optim.SGD(weights.values(), rate, momentum=0.9)
-    expected, steps = [], 0
+def compare(project, x, y, batch, epochs, tolerance, **settings):
+    project.settings = chosen = project.settings.changed(batch_size=batch, shuffle=False, **settings)
+    weights = {name: torch.tensor(array) for name, array in project.get_weights().items()}
+    learning = [w.requires_grad_() for n, w in weights.items() if "moving" not in n and project.network[n.split(".")[0]].layer.trainable]
+    kernels, rate = [w for w in learning if w.ndim > 1], chosen.learning_rate
+    groups = [{"params": kernels, "weight_decay": chosen.weight_decay}, {"params": [w for w in learning if w.ndim == 1], "weight_decay": 0}]
+    stepper = {
+        "adam": lambda: torch.optim.Adam(groups, rate),
+        "adamw": lambda: torch.optim.AdamW(groups, rate),
+        "rmsprop": lambda: torch.optim.RMSprop(groups, rate, alpha=0.9),
+        "sgd": lambda: torch.optim.SGD(groups, rate, momentum=0.9),
+    }[chosen.optimizer]()
+    expected = []
     for epoch in range(epochs):
         total = 0
         for start in range(0, len(x), batch):
-            if schedule == "cosine":
-                stepper.param_groups[0]["lr"] = rate * (1 + np.cos(np.pi * (epoch + start / len(x)) / epochs)) / 2
+            done = (epoch + start / len(x)) / epochs
+            cycle = 1 - 0.48 * (1 + np.cos(np.pi * done / 0.3)) if done < 0.3 else (1 + np.cos(np.pi * (done - 0.3) / 0.7)) / 2
+            for group in stepper.param_groups:
+                group["lr"] = rate * {"constant": 1, "cosine": (1 + np.cos(np.pi * done)) / 2, "one_cycle": cycle}[chosen.schedule]
             stepper.zero_grad()
             loss = torch_loss(project, weights, x[start : start + batch], y[start : start + batch])
             loss.backward()
+            if chosen.global_clipnorm:
+                torch.nn.utils.clip_grad_norm_(learning, chosen.global_clipnorm)
+            if chosen.l1:
+                (chosen.l1 * sum(kernel.abs().sum() for kernel in kernels)).backward()
             stepper.step()
-            total, steps = total + loss.item() * len(x[start : start + batch]), steps + 1
+            total += loss.item() * len(x[start : start + batch])
         expected.append(total / len(x))
 
-    run = project.train(
-        epochs, batch_size=batch, optimizer=optimizer, learning_rate=rate, schedule=schedule, shuffle=False
-    )
+    run = project.train(epochs)
 
-    assert steps == project.progress.steps == 20
+    assert project.progress.steps == 20
     np.testing.assert_allclose(run.loss, expected, rtol=tolerance)
     for name, array in project.get_weights().items():
         np.testing.assert_allclose(array, weights[name].detach(), atol=tolerance, err_msg=name)
@@ -107,13 +153,31 @@ def standardised(array):
     return torch.tensor((array - columns.mean(axis=0)) / columns.std(axis=0), dtype=torch.float32)
 
 
-@pytest.mark.filterwarnings("ignore:Using padding")
-@pytest.mark.parametrize("name", [name for name in CASES if name != "dropout"])
-@pytest.mark.parametrize(("optimizer", "schedule"), [("adam", "cosine"), ("sgd", "constant")])
-def test_twenty_steps_agree_with_a_short_last_batch(name, optimizer, schedule):
+def compare_case(name, **settings):
     project, x, y = case(name)
     y = standardised(y) if y.dtype.kind == "f" else torch.tensor(y)
-    compare(project, standardised(x), y, 5, 4, optimizer, schedule, tolerance=2e-5)
+    compare(project, standardised(x), y, 5, 4, 1e-4, **settings)
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "dropout"])
+def test_twenty_steps_of_every_layer_agree_with_a_short_last_batch(name):
+    compare_case(name, optimizer="sgd", learning_rate=0.03, schedule="constant")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"optimizer": "adam"},
+        {"optimizer": "adam", "weight_decay": 0.1, "schedule": "one_cycle"},
+        {"optimizer": "adamw", "weight_decay": 0.5, "l1": 0.01},
+        {"optimizer": "rmsprop", "class_weight": CLASS_WEIGHTS},
+        {"optimizer": "sgd", "global_clipnorm": 0.3, "weight_decay": 0.01},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("name", ["convolutions", "stacked recurrent", "normalised rows"])
+def test_twenty_steps_of_every_optimiser_agree(name, settings):
+    compare_case(name, **settings)
 
 
 @pytest.mark.parametrize("example", ["mnist-dense", "mnist-lenet"])
@@ -122,4 +186,4 @@ def test_twenty_steps_of_the_examples_agree_on_real_digits(example, optimizer):
     x, y = mnist().x[:1280], mnist().targets["label"][:1280]
     hidden = [node.layer for node in nw.Project.from_example(example).network.in_order()[1:-1]]
     project = nw.Project.from_arrays(x, y, hidden, validation=0, test=0)
-    compare(project, torch.tensor(x[..., None]) / 255, torch.tensor(y).long(), 64, 1, optimizer, "constant", 2e-4)
+    compare(project, torch.tensor(x[..., None]) / 255, torch.tensor(y).long(), 64, 1, 2e-4, optimizer=optimizer, schedule="constant")

@@ -31,7 +31,7 @@ def column_range(data: Dataset, column: int) -> tuple[float, float]:
     """Of the original training rows, so that it neither shows held-out rows nor moves as examples are added."""
     original = data.original or data
     values = original.x[original.split.training[:5000], ..., column]
-    low, high = float(values.min()), float(values.max())
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
     return (low, high) if high > low else (low - 1, high + 1)
 
 

@@ -30,7 +30,9 @@ def _notice(node: int, kind: str, message: str, fix: str = "", **options: Any) -
 def _neurons(rehearsal: Rehearsal) -> Iterator[Problem]:
     lowered, read = rehearsal.model.lowered, functools.cache(rehearsal.tape.read)
     for node, neurons in lowered.neurons.items():
-        if lowered.answer_at(node) or all(parameter.locked for parameter in lowered.parameters[node]):
+        if lowered.answer_at(node) or all(
+            parameter.locked or not parameter.weight.learns for parameter in lowered.parameters[node]
+        ):
             continue
         sums, values = (read(value).reshape(value.shape[-1], -1) for value in (neurons.sums, neurons.values))
         values, count = values[neurons.span], neurons.span.stop - neurons.span.start
@@ -45,7 +47,7 @@ def _neurons(rehearsal: Rehearsal) -> Iterator[Problem]:
         if neurons.activation == "step":
             continue  # it cannot learn at all, and already says so
         if who := some(sizes[kinds[neurons.span]] > 1):
-            words = f"{who} {verb} identical to another, and will stay so. Random starting weights set neurons apart."
+            words = f"{who} {verb} identical to another, which adds nothing. Random starting weights set neurons apart."
             yield _notice(node, "identical", words, "Start at random", kernel_initializer="auto")
         elif neurons.activation == "relu" and (who := some(~(values > 0).any(axis=1))):
             words = f"{who} {verb} dead: never firing, so never learning. Try a lower learning rate, or a leaky ReLU."
@@ -83,7 +85,7 @@ def _overfitting(rehearsal: Rehearsal, curves: Curves) -> Iterator[Problem]:
     if len(curves.validation) < 8 or not curves.steps:
         return
     for answer in rehearsal.model.lowered.answers:
-        column = 1 + 2 * rehearsal.model.preparation.targets.index(answer.target)
+        column = answer.column
         validation, training = curves.validation[:, column], curves.training_means(20)[-1, column]
         best, lately = np.nanmin(validation, initial=np.inf), validation[-4:].min()
         if lately > 1.5 * best + 0.05 and training < lately / 2:

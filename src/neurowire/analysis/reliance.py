@@ -39,7 +39,7 @@ def reliance(model: Model, data: Dataset, focus: int | None) -> Reliance | None:
     before, changes = model.look_inside(x), []
     for column in range(len(columns)):
         swapped = x.copy()
-        swapped[..., column] = donors[..., column]
+        swapped[..., column] = np.where(np.isnan(donors + x)[..., column], x[..., column], donors[..., column])
         after = model.look_inside(swapped)
         moved = (np.abs(after[node] - before[node]) for node in hidden)
         changes.append(np.concatenate([one.reshape(-1, one.shape[-1]).mean(axis=0) for one in moved])[:MOST_NEURONS])

@@ -31,7 +31,8 @@ class Trail:
         self.model = model
         self._tracked: list[tuple[int, int | None, int]] = []  # node, row of its matrix (None for a bias), and neuron
         places, each = [], max(1, MOST_TRACKED // max(1, len(model.parameters)))
-        for node, parameters in model.lowered.parameters.items():
+        for node in model.lowered.neurons:
+            parameters = model.lowered.parameters[node]
             first = 0
             for parameter in parameters:
                 count = min(each, parameter.size)

@@ -70,6 +70,7 @@ class Walk:
     blame_on_value: float | None  # None at an Output whose loss blames the sum directly
     blame: float  # on the sum
     truth: float | None  # at an Output
+    silenced: bool
     shared: str  # where else these weights are used, so that a gradient is a sum: "", "place" or "step"
     verdicts: list[Verdict]
     rate: float
@@ -96,14 +97,15 @@ def walk(rehearsal: Rehearsal, case: Mapping[str, Array], rate: float, node: int
     )
     terms = [_term(wiring.input_name(model, node, int(row)), columns, row) for row in shown]
     wires: dict[int, Term] = {}
-    for other, parameters in lowered.parameters.items():
+    for other in lowered.neurons:
+        parameters = lowered.parameters[other]
         if all(block.size == 1 for block in parameters):
             theirs = _columns(rehearsal, other, 0, _blames(rehearsal, other).shape[1] - 1)
-            wires |= {block.owner[1] or 0: _term("", theirs, row) for row, block in enumerate(parameters[:-1])}
+            wires |= {block.wire or 0: _term("", theirs, row) for row, block in enumerate(parameters[:-1])}
 
     total, value = read(tape.read(neurons.sums)), read(tape.read(neurons.values))
     on_value, own = tape.read_blame(neurons.values), lowered.answer_at(node)
-    looped = node in lowered.looped and len(model.preparation.shape) == 2
+    looped = node in lowered.looped
     shared = "place" if len(neurons.sums.shape) == 3 else "step" if looped or len(neurons.sums.shape) == 2 else ""
     said = [(tape.read(output.value)[:, 0], tape.read(output.truth)[:, 0]) for output in lowered.answers]
     truth = read(tape.read(own.truth)) if own else None
@@ -131,6 +133,7 @@ def walk(rehearsal: Rehearsal, case: Mapping[str, Array], rate: float, node: int
         blame_on_value=blame_on_value,
         blame=blame,
         truth=truth,
+        silenced=model.network[node].silenced,
         shared=shared,
         verdicts=verdicts,
         rate=rate,
@@ -153,14 +156,23 @@ def _columns(rehearsal: Rehearsal, node: int, neuron: int, place: int) -> list[A
     sources = {weight: x for x, weight in sums.terms}
     for parameter in model.lowered.parameters[node]:
         inputs = np.ones(1)
-        if parameter.owner[1] is not None:
+        if parameter.wire:
             seen = sums.seen(rehearsal.tape.read(sources[parameter.weight]), parameter.weight).matrix()
             inputs = seen.memory[seen.rows + seen.columns[place]].reshape(parameter.weight.shape[:-1])[
                 ..., parameter.spans[0]
             ]
         arrays = model[parameter.owner], rehearsal.gradient(parameter), parameter.within(rehearsal.weights)
         old, gradient, new = (array[..., neuron].ravel() for array in arrays)
-        rows.append([inputs.ravel(), old, blame * old, gradient, new, np.full(len(old), parameter.locked)])
+        rows.append(
+            [
+                inputs.ravel(),
+                old,
+                blame * old,
+                gradient,
+                new,
+                np.full(len(old), parameter.locked or not parameter.weight.learns),
+            ]
+        )
     return [np.concatenate(column).astype(float) for column in zip(*rows, strict=True)]
 
 

@@ -25,7 +25,7 @@ def input_name(model: Model, node: int, row: int) -> str:
         if row < (height := block.size // block.shape[-1]):
             break
         row -= height
-    wire = model.network.wire_by_id[block.owner[1] or 0]
+    wire = model.network.wire_by_id[block.wire or 0]
     source, (*place, channel) = model.network[wire.source], np.unravel_index(row, block.shape[:-1])
     name = source.name if block.shape[-2] == 1 else f"{source.name} {channel + 1}"
     if place:

@@ -19,8 +19,13 @@ def train(
     epochs: Annotated[int | None, typer.Option(help="Train exactly this many more epochs.")] = None,
     batch_size: Annotated[int | None, typer.Option(help="Examples in each step.")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="How far each step moves the weights.")] = None,
-    optimizer: Annotated[str | None, typer.Option(metavar="adam|sgd", help="The rule for each step.")] = None,
+    optimizer: Annotated[
+        str | None, typer.Option(metavar="adam|adamw|rmsprop|sgd", help="The rule for each step.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes starting weights, order and dropout.")] = None,
+    more: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other training setting.")
+    ] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Forget what has been learned first.")] = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save here instead of in PROJECT.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Let -o replace a file that exists.")] = False,
@@ -41,10 +46,14 @@ def train(
         project.restart()
     steps = project.progress.steps
     settings = {"batch_size": batch_size, "learning_rate": learning_rate, "optimizer": optimizer, "seed": seed}
+    settings |= {name.replace("-", "_"): value for name, _, value in (one.partition("=") for one in more or ())}
+    project.settings = project.settings.changed(
+        **{name: value for name, value in settings.items() if value is not None}
+    )
     with held_back(pass_on=False):
         try:
             with _reporting() as watch:
-                run = project.train(epochs, watch=watch, **settings)
+                run = project.train(epochs, watch=watch)
         except BlowUpError:
             if path and (project.progress.steps > steps or not path.exists()):
                 project.save(path, include_data=True)
@@ -52,6 +61,8 @@ def train(
         if path:
             project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
     stopped = project.progress.unfinished
+    if project.settings.patience and project.progress.best_epoch and not stopped:
+        say(f"Kept the weights of epoch {project.progress.best_epoch}, which had the lowest validation loss.")
     if path:
         say(f"Stopped, and saved {path}. Train it again to carry on." if stopped else f"Saved {path}.")
     if as_json:
@@ -76,7 +87,11 @@ def _reporting() -> Iterator[Callable[["Trainer", "Epoch | None"], None]]:
             done, epochs = trainer.progress, trainer.model.settings.epochs
             bar.update(task, completed=done.share_done(trainer.rows, epochs))
             if epoch and (done.epoch % -(-epochs // 40) == 0 or done.epoch == epochs):
-                scores = f", validation {describe(epoch.check.point)}" if epoch.check else ""
+                scores = (
+                    f", validation {describe(epoch.check.point, trainer.model.preparation.targets)}"
+                    if epoch.check
+                    else ""
+                )
                 say(f"Epoch {done.epoch} of {epochs}: loss {epoch.loss:.4g}{scores}")
 
         yield watch

@@ -96,6 +96,12 @@ class Dataset:
             return f"Your {self.noun} {row - first + 1:,}"
         return (f"{self.noun} {place + 1:,}" if self.whole else f"{part} {self.noun} {place + 1:,}").capitalize()
 
+    def is_held_out(self, example: Array) -> bool:
+        """Whether it is a validation or test row, and is not also a training row."""
+        original = self.original or self
+        same = np.flatnonzero((original.x == example).reshape(len(original.x), -1).all(axis=1))
+        return len(same) > 0 and not np.isin(same, original.split.training).any()
+
     def may_learn_from(self, row: int) -> bool:
         return bool(row in self.split.training)
 
@@ -114,17 +120,35 @@ class Dataset:
 def checked_inputs(x: ArrayLike) -> Array:
     """Bytes stay bytes, and other numbers stay as precise as they came."""
     try:
-        array = np.asarray(x)
+        array = _padded(x) if isinstance(x, list | tuple) or getattr(x, "dtype", None) == np.object_ else np.asarray(x)
         if array.dtype.kind not in "uif":
             array = array.astype(np.float64, casting="unsafe" if array.dtype.kind in "bO" else "safe")
     except (TypeError, ValueError):
-        raise DataError("x must hold only numbers, with the same count in every row.") from None
+        raise DataError(
+            "x must hold only numbers, with the same count in every row, or at every step of a sequence."
+        ) from None
     if not 1 <= array.ndim <= 4 or array.size == 0:
         raise DataError(
             f"x has the shape {array.shape}. It needs at least one row, as (rows, features), "
             "(rows, steps, features) or (rows, height, width, channels)."
         )
     return array[:, None] if array.ndim == 1 else array
+
+
+def _padded(rows: Any) -> Array:
+    """Sequences of unequal length are filled out with steps of NaN."""
+    if not len(rows) or np.ndim(rows[0]) != 2 or len({len(row) for row in rows}) == 1:
+        return np.array(list(rows))
+    padded = np.full((len(rows), max(map(len, rows)), np.shape(rows[0])[1]), np.nan)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = np.reshape(row, (len(row), padded.shape[2]))
+    return padded
+
+
+def lengths_of(sequences: Array) -> Array:
+    """The steps in each, short of any at its end that are all NaN."""
+    real = np.asarray(~np.isnan(sequences).all(axis=2))
+    return np.asarray(np.where(real.any(axis=1), real.shape[1] - real[:, ::-1].argmax(axis=1), 1))
 
 
 def checked_target(y: ArrayLike, rows: int) -> Array:
@@ -155,6 +179,8 @@ def checked_target(y: ArrayLike, rows: int) -> Array:
 def finite_rows(array: Array) -> Array:
     if array.dtype.kind != "f":
         return np.ones(len(array), bool)
+    if array.ndim == 3:
+        return np.asarray(np.isfinite(array).all(axis=2).sum(axis=1) == lengths_of(array))
     return np.asarray(np.isfinite(array.reshape(len(array), -1)).all(axis=1))
 
 

@@ -6,10 +6,11 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
 
-from neurowire.data.dataset import Array, Dataset
+from neurowire.data.dataset import Array, Dataset, lengths_of
 from neurowire.errors import DataError
 
 MOST_CLASSES = 2_000
+EXAMPLES, LENGTHS = "x", "lengths"  # the names under which the engine finds them
 FAR = 12  # scaled units: a value beyond this is unlike anything in training
 
 
@@ -32,6 +33,8 @@ class Scaling(Record):
     @classmethod
     def fit(cls, values: Array, spare_zeros: bool = False) -> Self:
         values = values.reshape(-1, values.shape[-1])
+        if np.isnan(values[:, 0]).any():  # the padding of short sequences
+            values = values[~np.isnan(values[:, 0])]
         with np.errstate(all="ignore"):
             centre, scale = values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
         if not np.isfinite(scale).all():
@@ -131,6 +134,7 @@ class Preparation(Record):
     shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)  # of one example, channels last
     scaling: Scaling | None = None  # None for pictures of bytes, which the engine reads as 0 to 1
     targets: tuple[Target, ...] = Field(min_length=1)
+    ragged: bool = False  # sequences of unequal length, of which `shape` has the longest
     columns: tuple[str, ...] = ()  # names, where the data has them
     units: tuple[str, ...] = ()
 
@@ -157,6 +161,7 @@ class Preparation(Record):
             shape=data.x.shape[1:],
             scaling=as_is if data.is_logic else Scaling.fit(data.x[rows], spare_zeros=True),
             targets=targets,
+            ragged=data.x.ndim == 3 and bool(np.isnan(data.x[:, -1]).any()),
             columns=data.columns,
             units=tuple(data.units.get(column, "") for column in data.columns),
         )
@@ -189,7 +194,7 @@ class Preparation(Record):
             )
         x = x.reshape(len(x), *self.shape)
         if self.scaling:
-            return self.scaling.apply(x)
+            return np.nan_to_num(self.scaling.apply(x), copy=False) if self.ragged else self.scaling.apply(x)
         if x.dtype != np.uint8:
             lowest, highest = x.min(), x.max()
             if lowest < 0 or highest > 255 or 0 < highest <= 1 or (x != x.round()).any():
@@ -199,11 +204,23 @@ class Preparation(Record):
                 )
         return np.ascontiguousarray(x, np.uint8)
 
+    def for_the_engine(self, x: Array) -> dict[str, Array]:
+        encoded = {EXAMPLES: self.encode(x)}
+        return encoded | {LENGTHS: lengths_of(x)[:, None].astype(np.float32)} if self.ragged else encoded
+
+    def stretched(self, x: Array) -> "Preparation":
+        """For sequences that may be of other lengths than training's."""
+        if len(self.shape) == 2 and x.ndim == 3 and x.shape[2] == self.shape[1]:
+            ragged = self.ragged or (x.dtype.kind == "f" and bool(np.isnan(x[:, -1, 0]).any()))
+            if (x.shape[1:], ragged) != (self.shape, self.ragged):
+                return self.model_copy(update={"shape": x.shape[1:], "ragged": ragged})
+        return self
+
     def unusual(self, x: Array) -> Array:
         """Which rows hold a value far outside the training rows'."""
         if not self.scaling:
             return np.zeros(len(x), bool)
-        return np.asarray(np.abs(self.encode(x)).reshape(len(x), -1).max(axis=1) > FAR)
+        return np.asarray(np.abs(self.stretched(x).encode(x)).reshape(len(x), -1).max(axis=1) > FAR)
 
 
 def shape_text(shape: tuple[int, ...]) -> str:
@@ -217,6 +234,8 @@ def with_unit(name: str, unit: str) -> str:
 
 def number_text(number: float, unit: str = "", digits: int = 4) -> str:
     """To so many significant digits, without an exponent unless it is extreme."""
+    if math.isnan(number):
+        return ""
     rounded = float(f"{number:.{digits}g}")
     words = f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded + 0:.{min(digits, 2)}g}"
     return (f"${words}" if unit == "$" else f"{words} {unit}".strip()).replace("-", "−")

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
@@ -38,7 +40,7 @@ class Channels(Value):
         piece[self] = piece[self.x][self.span]
 
     def backward(self, piece: Piece) -> None:
-        dx, dy = piece.pass_blame(self.x)[self.span], piece.blame(self)
+        dx, dy = piece.pass_blame(self.x, partly=True)[self.span], piece.blame(self)
         piece.run(moving.copy(Grid.of(dx.reshape(1, -1)), Grid.of(dy.reshape(1, -1)), False))
 
 
@@ -87,11 +89,30 @@ def step_of(x: Value, step: int) -> Value:
     return x.steps[step]
 
 
-def pad(x: Value, margin: int) -> Value:
-    """`margin` more rows and columns of zeros, shared between the two sides; an odd one goes last."""
-    *sides, channels = x.shape
-    corner = (*[margin // 2] * len(sides), 0)
-    return Place((*(side + margin for side in sides), channels), [(x, corner)]) if margin else x
+class Reshape(Value):
+    """The same numbers in another shape, read and written channels last."""
+
+    def __init__(self, x: Value, shape: Shape) -> None:
+        super().__init__(shape, [x])
+        self.x = x
+
+    def forward(self, piece: Piece) -> None:
+        piece.run(moving.copy(in_a_row(piece[self]), in_a_row(piece[self.x]), False))
+
+    def backward(self, piece: Piece) -> None:
+        dy = piece.blame(self)
+        piece.run(moving.copy(in_a_row(piece.pass_blame(self.x)), in_a_row(dy), False))
+
+
+def in_a_row(array: Floats) -> Grid:
+    """A row for each of an example's numbers, in the order that users know: channels last."""
+    return Grid.of(array, np.moveaxis(array, 0, -2), row_axes=array.ndim - 1)
+
+
+def pad(x: Value, margins: Shape) -> Value:
+    """So many more rows and columns of zeros, shared between the two sides; an odd one goes last."""
+    shape = (*(side + margin for side, margin in zip(x.shape, margins, strict=False)), x.shape[-1])
+    return Place(shape, [(x, (*(margin // 2 for margin in margins), 0))]) if any(margins) else x
 
 
 def side_by_side(values: Sequence[Value]) -> Value:

@@ -21,7 +21,7 @@ def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
     if batch * sum(value.work for value in values) < WORTH_SHARING:
         return [range(batch)]
     # A convolution's vectors also run along the width, so it does well on few examples, and they stay in cache.
-    sliding = any(value.weights and len(value.shape) > 1 for value in values)
+    sliding = any(value.weights and len(value.shape) > 2 for value in values)
     if batch <= EXAMPLES:
         return [range(batch // 2), range(batch // 2, batch)] if sliding and batch > 1 else [range(batch)]
     groups = -(-batch // EXAMPLES)

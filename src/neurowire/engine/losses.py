@@ -6,43 +6,66 @@ from neurowire.engine.kernels import losses
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 
-LossName = Literal["mean_squared_error", "binary_crossentropy", "categorical_crossentropy", "perceptron"]
+LossName = Literal[
+    "mean_squared_error",
+    "mean_absolute_error",
+    "huber",
+    "binary_crossentropy",
+    "categorical_crossentropy",
+    "perceptron",
+]
+_BENDS = {"mean_absolute_error": 0.0, "huber": 1.0}
 
 
 class Loss(Value):
-    """One number for each example. Except for squared error, `answer` is its own activation of a weighted sum."""
+    """One number for each example, times its `weight` if it has one.
 
-    def __init__(self, name: LossName, answer: Value, target: Value) -> None:
-        super().__init__((1,), [answer, target])
-        self.name, self.answer, self.target = name, answer, target
+    For a cross-entropy or the perceptron, `answer` is that loss's own activation of a weighted sum.
+    """
+
+    def __init__(self, name: LossName, answer: Value, target: Value, weight: Value | None = None) -> None:
+        self.sums = answer.inputs[0] if name.endswith(("crossentropy", "perceptron")) else None
+        super().__init__((1,), filter(None, [answer, target, self.sums, weight]))
+        self.name, self.answer, self.target, self.weight = name, answer, target, weight
 
     def forward(self, piece: Piece) -> None:
         loss, y, target = piece[self][0], piece[self.answer], piece[self.target]
-        if self.name == "mean_squared_error":
+        if self.name in _BENDS:
+            piece.run(losses.huber(loss, y, target, _BENDS[self.name]))
+        elif self.sums is None:
             piece.run(losses.squared_error(loss, y, target))
         elif self.name == "binary_crossentropy":
-            piece.run(losses.binary_crossentropy(loss, piece[self.answer.inputs[0]], target))
+            piece.run(losses.binary_crossentropy(loss, piece[self.sums], target))
         else:
             measure = losses.perceptron if self.name == "perceptron" else losses.categorical_crossentropy
-            piece.run(measure(loss, piece[self.answer.inputs[0]], y, target))
+            piece.run(measure(loss, piece[self.sums], y, target))
+        if self.weight:
+            piece.run(losses.weigh(piece[self], piece[self.weight][0]))
 
     def backward(self, piece: Piece) -> None:
         # A cross-entropy's slope cancels its activation's, which leaves answer − target on the weighted sum itself.
-        blamed, scale = {
-            "mean_squared_error": (self.answer, 2 / self.answer.size),
-            "binary_crossentropy": (self.answer.inputs[0], 1 / self.answer.size),
-            "categorical_crossentropy": (self.answer.inputs[0], 1.0),
-            "perceptron": (self.answer.inputs[0], 1.0),  # the perceptron rule ignores the step's lack of a slope
-        }[self.name]
-        dx, y, target = piece.pass_blame(blamed), piece[self.answer], piece[self.target]
-        piece.run(losses.scaled_error(dx.ravel(), y.ravel(), target.ravel(), scale / piece.feed.rows.shape[1]))
+        # The perceptron rule does the same, by ignoring that a step has no slope.
+        dx, y, target = (
+            piece.pass_blame(self.sums or self.answer),
+            piece[self.answer].ravel(),
+            piece[self.target].ravel(),
+        )
+        neurons = 1 if self.name in ("categorical_crossentropy", "perceptron") else self.answer.size
+        scale = (2 if self.name == "mean_squared_error" else 1) / (neurons * piece.feed.rows.shape[1])
+        if self.name in _BENDS:
+            piece.run(losses.huber_gradient(dx.ravel(), y, target, _BENDS[self.name], scale))
+        else:
+            piece.run(losses.scaled_error(dx.ravel(), y, target, scale))
+        if self.weight:
+            piece.run(losses.weigh(dx, piece[self.weight][0]))
 
 
-class IsRight(Value):
-    """1 where the strongest neuron is the right class, and 0 elsewhere. It is for watching: it passes no blame."""
+class Score(Value):
+    """For watching, and so passing no blame: 1 where the class is right and 0 elsewhere, or else the squared error."""
 
-    def __init__(self, answer: Value, target: Value) -> None:
+    def __init__(self, answer: Value, target: Value, of_classes: bool) -> None:
         super().__init__((1,), [answer, target])
+        self._measure = losses.is_right if of_classes else losses.squared_error
 
     def forward(self, piece: Piece) -> None:
-        piece.run(losses.is_right(piece[self][0], *(piece[value] for value in self.inputs)))
+        piece.run(self._measure(piece[self][0], *(piece[value] for value in self.inputs)))

@@ -1,4 +1,4 @@
-"""The operations that every layer is made of. Each says how to go forward, and how blame passes back.
+"""The operations that most layers are made of. Each says how to go forward, and how blame passes back.
 
 "Blame" is the gradient of the loss: dy is the blame on an operation's result, and dx the blame on its input.
 Backpropagation is nothing more than running each `backward` in reverse order.
@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from neurowire.engine.kernels import activations, dropout, moving, pooling, products
+from neurowire.engine.arranging import in_a_row
+from neurowire.engine.kernels import activations, chance, moving, products
 from neurowire.engine.kernels.compiler import Floats, Instruction
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.piece import Piece
@@ -24,6 +24,8 @@ Activation = Literal["linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", 
 class WeightedSum(Value):
     """y = bias + the sum, over the terms, of w.T @ x. Each term is an input and its block of weights."""
 
+    overlaps = False  # whether `seen` shows an input more or less than once
+
     def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight, places: Shape = ()) -> None:
         super().__init__((*places, bias.size), [x for x, _ in terms], [*(w for _, w in terms), bias])
         self.terms, self.bias = terms, bias
@@ -33,29 +35,31 @@ class WeightedSum(Value):
         return sum(w.size for w in self.weights) * math.prod(self.shape[:-1])
 
     def seen(self, x: Floats, w: Weight) -> Grid:
-        """The input as the neurons see it, one row for each weight: all of it, channels last."""
-        return Grid.of(x, np.moveaxis(x, 0, -2), row_axes=x.ndim - 1)
+        """The input as the neurons see it, one row for each weight."""
+        return in_a_row(x)
 
     def answers(self, y: Floats) -> Grid:
         return Grid.of(y)
 
     def forward(self, piece: Piece) -> None:
-        y, bias = self.answers(piece[self]), piece.feed.weights[self.bias]
+        y, bias = piece[self], piece.feed.weights[self.bias]
         for number, (x, w) in enumerate(self.terms):
-            piece.run(products.multiply(y, piece.weight(w).transposed(), self.seen(piece[x], w), bias, number > 0))
+            weigh(piece, self.answers(y), w, self.seen(piece[x], w), None if number else bias)
 
     def backward(self, piece: Piece) -> None:
         dy = piece.blame(self)
-        piece.run(products.sum_rows(piece.share(self.bias)[0], dy.reshape(len(dy), -1)))
-        self.blame_weights(piece, dy)
+        if self.bias.learns:
+            piece.run(products.sum_rows(piece.share(self.bias)[0], dy.reshape(len(dy), -1)))
+            self.blame_weights(piece, dy)
         for x, w in self.terms:
             if x.learns:  # dx = w @ dy
-                dx, weights = piece.pass_blame(x), piece.weight(w).matrix()
-                seen = self.seen(dx, w)
-                overlapping = math.prod(seen.shape) != dx.size
-                if overlapping:
+                dx = piece.pass_blame(x)
+                if self.overlaps:
                     piece.run(moving.clear(dx.ravel()))
-                piece.run(products.multiply(seen, weights, self.answers(dy), piece.zeros(seen.shape[:1]), overlapping))
+                seen, weights = self.seen(dx, w), piece.weight(w).matrix()
+                piece.run(
+                    products.multiply(seen, weights, self.answers(dy), piece.zeros(seen.shape[:1]), self.overlaps)
+                )
 
     def blame_weights(self, piece: Piece, dy: Floats) -> None:
         """dw = x @ dy.T. It is as large as the weights, so it is left for the update to make a few rows at a time."""
@@ -71,34 +75,17 @@ def _rows_of_product(a: Grid, b: Grid, zeros: Floats, out: Grid, rows: slice, ad
     return products.multiply(out, a.only(rows), b, zeros[rows], add)
 
 
-class Convolution(WeightedSum):
-    """The same weighted sum at every place where a window fits. Weights are (*window, channels, neurons).
-
-    With no window, it acts on each step of a sequence alone.
-    """
-
-    def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight) -> None:
-        x, w = terms[0]
-        places = tuple(size - window + 1 for size, window in zip(x.shape[:-1], w.shape[:-2] or (1,), strict=True))
-        super().__init__(terms, bias, places)
-
-    def seen(self, x: Floats, w: Weight) -> Grid:
-        """One row for each place in the window and channel, and one column for each place of the window."""
-        window, run = w.shape[:-2] or (1,), self.shape[-2] * x.shape[-1]
-        lines = x.reshape(*x.shape[:-2], -1)  # width and batch, as one contiguous run
-        slid = sliding_window_view(lines, (*self.shape[:-2], run), tuple(range(1, lines.ndim)))
-        slid = slid[(*[slice(None)] * len(window), slice(None, None, x.shape[-1]))]
-        return Grid.of(x, np.moveaxis(slid, 0, len(window)), row_axes=len(window) + 1)
-
-    def answers(self, y: Floats) -> Grid:
-        return Grid.of(y.reshape(*y.shape[:-2], -1))
-
-    def blame_weights(self, piece: Piece, dy: Floats) -> None:
-        """dw = x @ dy.T, summed over every place."""
-        for x, w in self.terms:
-            dw = piece.share(w)
-            piece.run(moving.clear(dw.ravel()))
-            piece.run(products.add_dots_of(Grid.of(dw), self.seen(piece[x], w), self.answers(dy)))
+def weigh(piece: Piece, y: Grid, w: Weight, x: Grid, bias: Floats | None) -> None:
+    """y = w.T @ x + bias or, with no bias, y += w.T @ x."""
+    if y.shape[1:] != (1, 1):
+        start = piece.zeros(y.shape[:1]) if bias is None else bias
+        piece.run(products.multiply(y, piece.weight(w).transposed(), x, start, bias is None))
+        return
+    # A single example would fill one lane of each vector, so the vectors go along the neurons instead.
+    row = Grid(y.memory, y.rows[:1], y.columns, len(y.rows))
+    if bias is not None:
+        piece.run(moving.copy(row, Grid.of(bias[None]), False))
+    piece.run(products.multiply(row, x.transposed(), piece.weight(w), piece.zeros((1,)), True))
 
 
 class Activate(Value):
@@ -127,45 +114,53 @@ class Activate(Value):
     def backward(self, piece: Piece) -> None:
         _, gradient = self.RULES[self.activation]
         # Most slopes can be read off y. GELU dips and rises again, so its slope needs x.
-        arrays = piece.pass_blame(self.x), piece.blame(self), piece[self.x if self.activation == "gelu" else self]
-        piece.run(gradient(*(array.reshape(self._layout) for array in arrays)))
+        dy, known = piece.blame(self), piece[self.x if self.activation == "gelu" else self]
+        piece.run(gradient(*(array.reshape(self._layout) for array in (piece.pass_blame(self.x), dy, known))))
 
 
-class MaxPool(Value):
-    """y = the largest x in each square. Only that x is to blame."""
+class Sum(Value):
+    """y = a + b, perhaps with a ReLU. Both get all of the blame."""
 
-    def __init__(self, x: Value, side: int) -> None:
-        height, width, channels = x.shape
-        super().__init__((height // side, width // side, channels), [x])
-        self.x, self.side = x, side
+    def __init__(self, a: Value, b: Value, rectified: bool = False) -> None:
+        super().__init__(a.shape, [a, b])
+        self.rectified = rectified
 
     def forward(self, piece: Piece) -> None:
-        winner = piece.notes[self] = piece.like(self)
-        piece.run(pooling.max_pool(piece[self], winner, piece[self.x], self.side))
+        a, b = (piece[x].ravel() for x in self.inputs)
+        piece.run(moving.add(piece[self].ravel(), a, b, 0.0 if self.rectified else -math.inf))
 
     def backward(self, piece: Piece) -> None:
-        piece.run(pooling.max_pool_gradient(piece.pass_blame(self.x), piece.blame(self), piece.notes[self], self.side))
+        dx = dy = piece.blame(self)
+        first, *others = [x for x in self.inputs if x.learns]
+        if self.rectified:
+            dx = piece.pass_blame(first)
+            piece.run(activations.relu_gradient(dx.ravel(), dy.ravel(), piece[self].ravel()))
+        for x in others if self.rectified else [first, *others]:
+            piece.pass_on(x, dx)
 
 
 class Drop(Value):
-    """While learning, y = x with a random share set to 0 and the rest scaled up. What was dropped gets no blame."""
+    """In training, y = x with a random share set to 0 and the rest scaled up. What was dropped gets no blame."""
+
+    is_random = True
 
     def __init__(self, x: Value, rate: float, salt: int) -> None:
         super().__init__(x.shape, [x])
         self.x, self.rate, self.salt = x, rate, salt
 
     def forward(self, piece: Piece) -> None:
-        if piece.feed.learning:
+        if piece.feed.training:
             self._drop(piece, piece[self], piece[self.x])
         else:
             piece[self] = piece[self.x]
 
     def backward(self, piece: Piece) -> None:
-        self._drop(piece, piece.pass_blame(self.x), piece.blame(self))
+        dy = piece.blame(self)
+        self._drop(piece, piece.pass_blame(self.x), dy) if piece.feed.training else piece.pass_on(self.x, dy)
 
     def _drop(self, piece: Piece, out: Floats, x: Floats) -> None:
         first = piece.first * self.size
-        piece.run(dropout.drop(out.ravel(), x.ravel(), self.rate, piece.feed.clock, self.salt, first))
+        piece.run(chance.drop(out.ravel(), x.ravel(), self.rate, piece.feed.clock, self.salt, first))
 
 
 class Gate(Value):
@@ -176,22 +171,14 @@ class Gate(Value):
         self.x, self.open_channels = x, open_channels
 
     def forward(self, piece: Piece) -> None:
-        gates = piece.notes[self] = piece.like(self)
+        (gates,) = piece.notes[self] = (piece.zeros(piece.shape(self)),)
         gates[np.array(self.open_channels)] = 1
         piece.run(products.times(piece[self].ravel(), piece[self.x].ravel(), gates.ravel()))
 
     def backward(self, piece: Piece) -> None:
-        piece.run(
-            products.times(piece.pass_blame(self.x).ravel(), piece.blame(self).ravel(), piece.notes[self].ravel())
-        )
+        dy, (gates,) = piece.blame(self), piece.notes[self]
+        piece.run(products.times(piece.pass_blame(self.x).ravel(), dy.ravel(), gates.ravel()))
 
 
 def activate(x: Value, activation: Activation) -> Value:
     return x if activation == "linear" else Activate(x, activation)
-
-
-def max_pool(x: Value, side: int) -> Value:
-    if isinstance(x, Activate) and x.activation in ("relu", "leaky_relu", "sigmoid", "tanh"):
-        # These never fall as x rises, so pooling first gives the same answer, with far fewer numbers to activate.
-        return Activate(MaxPool(x.x, side), x.activation)
-    return MaxPool(x, side)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from neurowire.engine.cuts import Span, cut_batch, cut_weights
-from neurowire.engine.kernels import moving
+from neurowire.engine.cuts import cut_batch, cut_weights
+from neurowire.engine.fusing import fused
+from neurowire.engine.kernels import moving, updates
 from neurowire.engine.kernels.compiler import Floats, Instruction, Integers
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.losses import Loss
@@ -18,7 +19,6 @@ from neurowire.engine.values import FlatWeights, Value, in_order, zeros
 class Recording:
     """A step for one batch size, which computes the `wanted` values. With an optimiser, it also lowers their losses.
 
-    Values that are `also` wanted are computed but not reported, and can be `read`.
     With float64 weights it runs as plain Python, for checking gradients.
     """
 
@@ -30,69 +30,93 @@ class Recording:
         batch: int,
         most_steps: int = 1,
         optimizer: Optimizer | None = None,
-        also: Iterable[Value] = (),
+        *,
+        training: bool = False,
+        instead: Mapping[Value, Value] | None = None,
+        readable: Iterable[Value] = (),
+        halt: Integers | None = None,
     ) -> None:
-        dtype = weights.vector.dtype
+        """If any values are to be `readable`, nothing is fused or overwritten, and they are computed even if unused."""
+        dtype, readable = weights.vector.dtype, list(readable)
         self.batch, self.most_steps = batch, most_steps
         self._wanted, self._optimizer = wanted, optimizer
         self._data_rows = min(len(array) for array in data.values())
-        rows, clock = np.zeros((most_steps, batch), np.int64), np.zeros(2, np.int64)
-        self._feed = Feed(data, weights, rows, clock, learning=optimizer is not None)
         self._rates = np.zeros(most_steps, dtype)
-        self._reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
+        self.reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
 
-        values = in_order([*wanted, *also])
-        self._pieces = pieces = [Piece(self._feed, cut.start, len(cut)) for cut in cut_batch(values, batch)]
-        for piece in pieces:
+        instead = {} if readable else fused(wanted, instead or {})
+        values = in_order([*wanted, *readable], instead=instead)
+        rows, clock = np.zeros((most_steps, batch), np.int64), np.zeros(2, np.int64)
+        self._feed = Feed(
+            data, weights, rows, clock, cut_batch(values, batch), instead, training, optimizer is not None
+        )
+        self._pieces = [Piece(self._feed, number) for number in range(len(self._feed.cuts))]
+        for piece in self._pieces:
             for value in values:
                 value.forward(piece)
-            for value, report in zip(wanted, self._reports, strict=True):
+            for value, report in zip(wanted, self.reports, strict=True):
                 piece.run(moving.report(report, piece[value].reshape(value.size, -1), piece.first))
             for value in reversed(values) if optimizer else ():
-                if isinstance(value, Loss) or piece.is_blamed(value):
+                if piece.is_blamed(value) or (isinstance(value, Loss) and value.learns):
                     value.backward(piece)
-        phases: list[Phase] = [[piece.instructions for piece in pieces]]
-        if optimizer:
-            cuts = cut_weights(weights, pieces[0].shares, len(pieces))
-            phases.append([self._update(optimizer, spans, pieces) for spans in cuts])
-        self._tape = Tape(phases) if dtype == np.float32 else PlainTape(phases)
+                if not readable:
+                    piece.forget_blame(value)
+        phases: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
+        updating = self._updates(optimizer) if optimizer else []
+        self.tape = (
+            Tape([*phases, *updating], len(phases), halt) if dtype == np.float32 else PlainTape([*phases, *updating])
+        )
 
-    def _update(self, optimizer: Optimizer, spans: list[Span], pieces: list[Piece]) -> list[Instruction]:
-        """For each span, sum the pieces' shares of its gradient, and move its weights."""
-        starts = optimizer.weights.starts
-        places = [
-            [slice(starts[w] + r.start * w.shape[-1], starts[w] + r.stop * w.shape[-1]) for w, r in s] for s in spans
-        ]
-        scratch = zeros((max(span[-1].stop - span[0].start for span in places),), self._rates.dtype)  # stays in cache
-        instructions = []
-        for span, place in zip(spans, places, strict=True):
-            start, stop = place[0].start, place[-1].stop
-            for (weight, rows), part in zip(span, place, strict=True):
-                out = Grid.of(scratch[part.start - start : part.stop - start].reshape(-1, weight.shape[-1]))
-                shares = [share for piece in pieces for share in piece.shares[weight]]
-                instructions += [share(out, rows, number > 0) for number, share in enumerate(shares)]
-            instructions += optimizer.update(slice(start, stop), scratch[: stop - start], self._rates)
-        return instructions
+    def _updates(self, optimizer: Optimizer) -> list[Phase]:
+        """For each span of the weights, sum the pieces' shares of its gradient, and move it."""
+        starts, longest = optimizer.weights.starts, optimizer.restraints.longest
+        cuts = cut_weights(optimizer.weights, self._pieces[0].shares, len(self._pieces))
+        summing: list[list[Instruction]] = [[] for _ in cuts]
+        moving_on: list[list[Instruction]] = (
+            [[] for _ in cuts] if longest else summing
+        )  # clipping needs all the sums first
+        dtype, spans_done = self._rates.dtype, 0
+        squares = zeros((sum(map(len, cuts)),), dtype)
+        for spans, first, second in zip(cuts, summing, moving_on, strict=True):
+            scratch = zeros((max(sum((r.stop - r.start) * w.shape[-1] for w, r in span) for span in spans),), dtype)
+            for span in spans:
+                parts = [
+                    (starts[w] + rows.start * w.shape[-1], starts[w] + rows.stop * w.shape[-1]) for w, rows in span
+                ]
+                start, stop = parts[0][0], parts[-1][1]
+                # Unless it must wait to be clipped, each span's gradient reuses the same memory, which is in cache.
+                gradient = zeros((stop - start,), dtype) if longest else scratch[: stop - start]
+                for (weight, rows), (begin, end) in zip(span, parts, strict=True):
+                    out = Grid.of(gradient[begin - start : end - start].reshape(-1, weight.shape[-1]))
+                    shares = [share for piece in self._pieces for share in piece.shares[weight]]
+                    first += [share(out, rows, number > 0) for number, share in enumerate(shares)]
+                first += optimizer.mask(slice(start, stop), gradient)
+                if longest:
+                    first.append(updates.sum_squares(squares[spans_done:], gradient))
+                    second.append(updates.clip(gradient, squares, longest))
+                second += optimizer.update(slice(start, stop), gradient, self._rates)
+                spans_done += 1
+        for first in summing[:1]:
+            first += self._feed.afterwards.values()
+        return [phase for phase in ([summing, moving_on] if longest else [summing]) if phase]
 
     def run(self, rows: Integers, rates: Floats | None = None, step: int = 0, seed: int = 0) -> list[Floats]:
         """Take a step for each batch of `rows`, and give each wanted value for each row, until the next run.
 
-        `step` counts the steps taken before these; with `seed`, it decides what dropout drops.
+        `step` counts the steps taken before these; with `seed`, it decides all that is random.
+        There are fewer results if it was halted.
         """
         batches = rows.reshape(-1, self.batch)
-        steps = len(batches)
         if rows.min() < 0 or rows.max() >= self._data_rows:
             raise IndexError("a row is outside the data")
-        self._feed.rows[:steps] = batches
+        self._feed.rows[: len(batches)] = batches
+        self._feed.clock[:] = step, seed
         if self._optimizer:
-            self._rates[:steps] = rates
-            self._feed.clock[:] = step, seed
-        self._tape.replay(steps)
+            self._rates[: len(batches)] = rates
+        steps = self.tape.replay(len(batches))
         if self._optimizer:
             self._optimizer.updates += steps
-        return [
-            _channels_last(report[:steps], value) for report, value in zip(self._reports, self._wanted, strict=True)
-        ]
+        return [channels_last(report[:steps], value) for report, value in zip(self.reports, self._wanted, strict=True)]
 
     def read(self, value: Value) -> Floats:
         """A value as the last step left it: (channels, ..., batch)."""
@@ -105,5 +129,5 @@ class Recording:
         return np.concatenate([piece.blame(value) for piece in self._pieces], axis=-1)
 
 
-def _channels_last(report: Floats, value: Value) -> Floats:
+def channels_last(report: Floats, value: Value) -> Floats:
     return report.reshape(-1, value.shape[-1], *value.shape[:-1]).transpose(0, *range(2, len(value.shape) + 1), 1)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from neurowire.engine.kernels import moving
+from neurowire.engine.arranging import in_a_row
+from neurowire.engine.kernels import chance, moving
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Shape, Value
@@ -17,15 +18,21 @@ class Source(Value):
 
     def forward(self, piece: Piece) -> None:
         data, y = piece.feed.data[self.name], piece[self]
-        rows = piece.zeros((piece.batch, self.size))
+        rows = (
+            y.reshape(1, -1)
+            if piece.batch == 1 and self.shape[-1] in (1, self.size)
+            else piece.zeros((piece.batch, self.size))
+        )
         gather = moving.gather_bytes if data.dtype == np.uint8 else moving.gather
         piece.run(gather(rows, data.reshape(len(data), -1, copy=False), piece.feed.rows, piece.first))
+        if np.shares_memory(rows, y):  # one example needs no turning
+            return
         if self.shape[-1] in (1, self.size):
             piece.run(moving.transpose(y.reshape(self.size, -1), rows))
         else:  # the channels move to the front
             columns = piece.zeros((self.size, piece.batch))
             piece.run(moving.transpose(columns, rows))
-            piece.run(moving.copy(Grid.of(y, np.moveaxis(y, 0, -2), y.ndim - 1), Grid.of(columns), False))
+            piece.run(moving.copy(in_a_row(y), Grid.of(columns), False))
 
 
 class Classes(Value):
@@ -38,3 +45,16 @@ class Classes(Value):
     def forward(self, piece: Piece) -> None:
         labels = piece.feed.data[self.name]
         piece.run(moving.gather_classes(piece[self], labels, piece.feed.rows, piece.first, int(self.size == 1)))
+
+
+class Jitter(Value):
+    """Each picture moved, turned and flipped a little at random, so that the network never sees the same one twice."""
+
+    is_random = True
+
+    def __init__(self, x: Value, shift: float, degrees: float, flips: int) -> None:
+        super().__init__(x.shape, [x])
+        self.amounts = shift, float(np.radians(degrees)), flips
+
+    def forward(self, piece: Piece) -> None:
+        piece.run(chance.jitter(piece[self], piece[self.inputs[0]], piece.feed.clock, piece.first, *self.amounts))

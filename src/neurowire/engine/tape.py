@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from neurowire.engine.kernels.compiler import KERNELS, Instruction, Integers
-from neurowire.engine.kernels.replay import LINE, SLEEP, replayer
+from neurowire.engine.kernels.replay import ABANDONED, LINE, SLEEP, replayer
 
 # A phase is pieces that may run at the same time. It starts when the phase before it has finished.
 Phase = Sequence[Sequence[Instruction]]
@@ -20,30 +20,30 @@ _helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
 
 
 class Tape:
-    def __init__(self, phases: Sequence[Phase]) -> None:
+    def __init__(self, phases: Sequence[Phase], harmless: int = 0, halt: Integers | None = None) -> None:
+        """Another thread may set `halt[0]`, to abandon the step that is under way, if it is in a `harmless` phase."""
         self._pieces = [piece for phase in phases for piece in phase]
         rows = [instruction.row() for piece in self._pieces for instruction in piece]
         words = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
-        counters = np.zeros((len(self._pieces) + 1) * LINE, np.int64)
-        self._tables = (
-            words,
-            _starts(map(len, rows)),
-            _starts(map(len, self._pieces)),
-            _starts(map(len, phases)),
-            counters,
+        self._counters = np.zeros((len(self._pieces) + 2) * LINE, np.int64)
+        starts = [_starts(map(len, parts)) for parts in (rows, self._pieces, phases)]
+        self._replay = functools.partial(
+            replayer(), words, *starts, self._counters, np.zeros(1, np.int64) if halt is None else halt, harmless
         )
         self._threads = min(THREADS, max(map(len, phases)))
 
-    def replay(self, steps: int) -> None:
-        turn = int(self._tables[-1][0]) // len(self._pieces)  # steps replayed so far
-        replay, threads = functools.partial(replayer(), *self._tables, turn, steps), self._threads
+    def replay(self, steps: int) -> int:
+        """Gives the number of steps that were completed."""
+        counters, threads = self._counters, self._threads
+        counters[ABANDONED], turn = steps, counters.item(0) // len(self._pieces)
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
         try:
-            with contextlib.suppress(RuntimeError):  # once the main thread has ended, this one works alone
-                for thread in range(1, threads):
-                    _helpers.submit(replay, thread, threads, SLEEP)
+            for thread in range(1, threads):
+                with contextlib.suppress(RuntimeError):  # once the main thread has ended, this one works alone
+                    _helpers.submit(self._replay, turn, steps, thread, threads, SLEEP)
         finally:  # even on Ctrl+C, this thread stays until the helpers have finished with the operands
-            replay(0, threads, SLEEP)
+            self._replay(turn, steps, 0, threads, SLEEP)
+        return int(counters.item(ABANDONED))
 
 
 class PlainTape:
@@ -52,9 +52,10 @@ class PlainTape:
     def __init__(self, phases: Sequence[Phase]) -> None:
         self._instructions = [instruction for phase in phases for piece in phase for instruction in piece]
 
-    def replay(self, steps: int) -> None:
+    def replay(self, steps: int) -> int:
         for step, instruction in itertools.product(range(steps), self._instructions):
             instruction.interpret(step)
+        return steps
 
 
 def warm_up() -> Iterable[object]:

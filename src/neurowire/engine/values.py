@@ -1,7 +1,7 @@
 """What a computation is made of: values that flow through it, and weights that it learns."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ class Weight:
 
     key: str
     shape: Shape
+    learns: bool = True  # false if it is frozen, or is a statistic
 
     @property
     def size(self) -> int:
@@ -33,13 +34,15 @@ class Value:
     every loop vectorises whatever the layer's shape.
     """
 
+    is_random = False  # in training
+
     def __init__(self, shape: Shape, inputs: Iterable["Value"] = (), weights: Iterable[Weight] = ()) -> None:
         self.shape = shape
         self.inputs = tuple(inputs)
         self.weights = tuple(weights)
         self.size = math.prod(shape)
         self.steps: dict[int, Value] = {}  # of a sequence: those that have been made
-        self.learns: bool = bool(self.weights) or any(value.learns for value in self.inputs)
+        self.learns: bool = any(weight.learns for weight in self.weights) or any(value.learns for value in self.inputs)
 
     @property
     def work(self) -> int:
@@ -55,13 +58,20 @@ class Value:
         raise NotImplementedError
 
 
-def in_order(wanted: Iterable[Value], known: Container[Value] = ()) -> list[Value]:
+def in_order(
+    wanted: Iterable[Value], known: Container[Value] = (), instead: Mapping[Value, Value] | None = None
+) -> list[Value]:
     """The wanted values and all that they need, short of those already `known`, each after its inputs."""
     order: dict[Value, None] = {}
-    waiting = [value for value in wanted if value not in known][::-1]
+
+    def missing(values: Iterable[Value]) -> list[Value]:
+        real = (instead.get(value, value) for value in values) if instead else values
+        return [value for value in real if value not in order and value not in known][::-1]
+
+    waiting = missing(wanted)
     while waiting:
-        if missing := [value for value in waiting[-1].inputs if value not in order and value not in known]:
-            waiting += missing[::-1]
+        if first := missing(waiting[-1].inputs):
+            waiting += first
         else:
             order[waiting.pop()] = None
     return list(order)

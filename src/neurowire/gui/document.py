@@ -149,7 +149,7 @@ class Document(QObject):
     def lock(self, owners: Iterable[Owner], locked: bool) -> None:
         def change(network: Network) -> Network:
             for node, wire in owners:
-                network = edits.lock(network, network.wire_by_id[wire].source if wire else None, node, locked)
+                network = edits.lock(network, network.wire_by_id[wire].source if isinstance(wire, int) else None, node, locked)
             return network
 
         self.edit("Lock" if locked else "Unlock", change)

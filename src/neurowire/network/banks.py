@@ -30,9 +30,11 @@ def looped_width(network: Network, node: int, built: Mapping[int, Shape], passed
     layer = network[node].layer
     if node in built:
         return built[node][-1] if len(built[node]) < 3 else None
-    if layer.needs_picture or node in passed:
+    if layer.needs or node in passed:
         return None
     if layer.width:
         return layer.width
     widths = [looped_width(network, wire.source, built, (*passed, node)) for wire in network.wires_into(node)]
+    if not layer.joins:
+        return next(filter(None, widths), None)
     return sum(filter(None, widths)) if all(widths) else None

@@ -6,10 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from neurowire.data.dataset import Array
 from neurowire.data.preparation import Preparation, Target, shape_text
 from neurowire.engine.arranging import Channels, side_by_side
-from neurowire.engine.losses import IsRight, Loss, LossName
-from neurowire.engine.primitives import Activation, Convolution, WeightedSum, activate
+from neurowire.engine.lengths import NewLength
+from neurowire.engine.losses import Loss, LossName, Score
+from neurowire.engine.primitives import Activation, WeightedSum, activate
+from neurowire.engine.sliding import Convolution, Window
 from neurowire.engine.sources import Classes, Source
 from neurowire.engine.values import Shape, Value, Weight
 from neurowire.network import initializers
@@ -20,7 +23,6 @@ if TYPE_CHECKING:
     from neurowire.network.graph import Network, Node, Wire
 
 Fixes = Mapping[str, Mapping[str, object]]
-EXAMPLES = "x"  # the name under which the engine finds the examples
 DATA = 0  # the bank that every Input draws on
 
 
@@ -36,6 +38,7 @@ class Signal:
     value: Value
     span: slice
     bank: int  # names the value, and stays the same from step to step of a loop
+    length: Value | None = None  # each sequence's own count of steps, where they differ
 
     @property
     def shape(self) -> Shape:
@@ -64,7 +67,12 @@ class Answer:
     value: Value
     truth: Value
     loss: Loss
-    right: IsRight | None  # for classes
+    score: Score
+    column: int  # of its loss in the curves; its score's is the next
+
+    def decode(self, neurons: Array) -> Array:
+        """Numbers in their own units, or a probability for each class."""
+        return neurons if self.loss.name == "categorical_crossentropy" else self.target.decode(neurons)
 
 
 class Builder:
@@ -79,6 +87,7 @@ class Builder:
         nodes: Sequence["Node"],
         preparation: Preparation,
         examples: Source,
+        length: Value | None,
         signals: Mapping["Wire", Signal],
         step: int = 0,
     ) -> None:
@@ -87,6 +96,10 @@ class Builder:
         self.salt = nodes[0].id + step * 1_000_003  # for random numbers that differ between nodes and steps
         self.source_name = network[next(iter(signals)).source].name if signals else ""
         self.inputs: list[Value] = []
+        self.lengths: list[Value | None] = []
+        # That of what it gives. A layer that adds or loses steps changes it.
+        self.length = next((signal.length for signal in signals.values()), length)
+        self._learns = getattr(nodes[0].layer, "trainable", True)
         self.parameters: list[Parameter] = []
         self.made: dict[int, Neurons] = {}
         self.warnings: list[CannotBuild] = []
@@ -104,6 +117,7 @@ class Builder:
             if (term := (signal.bank, wire.delay, repeat)) not in places:
                 places[term] = len(self.inputs)
                 self.inputs.append(signal.value)
+                self.lengths.append(signal.length)
             self._terms[wire] = places[term]
 
     def problem(self, message: str, fixes: Fixes | None = None) -> CannotBuild:
@@ -118,6 +132,35 @@ class Builder:
             shapes = " and ".join(dict.fromkeys(shape_text(signal.shape) for signal in self.signals.values()))
             raise self.problem(f'The wires into "{self.name}" carry {shapes}, which cannot be put side by side.')
         return self.inputs[0].shape[:-1]
+
+    def what_reaches_it(self) -> str:
+        places = self.common_places()
+        size = f"{places[0]} steps long" if len(places) == 1 else "×".join(map(str, places))
+        return f'the {self.nodes[0].layer.needs} reaching it from "{self.source_name}" is only {size}'
+
+    def change_length(self, lost: int = 0, stride: int = 1, repeats: int = 1) -> None:
+        self.length = self.length and NewLength(self.length, lost, stride, repeats)
+
+    def weight(
+        self,
+        name: str,
+        shape: Shape,
+        initializer: initializers.Initializer = "zeros",
+        fans: tuple[int, int] = (1, 1),
+        *,
+        learns: bool = True,
+        sliding: bool = False,
+        ones: slice | None = None,
+        tag: str = "",
+    ) -> Weight:
+        """An array of the node's own. What is learned under one `tag` is not carried over to another."""
+        node, spans = self.nodes[0], tuple(slice(0, size) for size in shape[-2:])
+        weight, key = (
+            Weight(f"{node.id}/{name}", shape, learns and self._learns),
+            key_of(node, name) + f"~{tag}" * bool(tag),
+        )
+        self.parameters.append(Parameter((node.id, name), key, weight, spans, False, initializer, fans, sliding, ones))
+        return weight
 
     def joined(self) -> Value:
         """What the wires carry, side by side."""
@@ -135,17 +178,19 @@ class Builder:
         count: int,
         activation: Activation,
         initializer: initializers.Initializer,
-        window: Shape | None = None,
+        window: Window | None = None,
     ) -> Value:
         """`count` neurons for each node. Each sees all of every wire (of a sequence, one step), or a sliding window."""
         sliding, first, width = window is not None, self.nodes[0].id, count * len(self.nodes)
         if window is None and any(len(x.shape) == 2 for x in inputs):
             self.common_places()
-            window = ()
-        seen = [x.shape if window is None else (*window, x.shape[-1]) for x in inputs]
-        weights = [Weight(f"{first}/{term}", (*shape, width)) for term, shape in enumerate(seen)]
-        bias = Weight(f"{first}/bias", (width,))
-        sums = (WeightedSum if window is None else Convolution)(list(zip(inputs, weights, strict=True)), bias)
+            window = Window.over(inputs[0], (1,))
+        size = window.size if window and sliding else ()
+        seen = [(*size, x.shape[-1]) if window else x.shape for x in inputs]
+        weights = [Weight(f"{first}/{term}", (*shape, width), self._learns) for term, shape in enumerate(seen)]
+        bias = Weight(f"{first}/bias", (width,), self._learns)
+        terms = list(zip(inputs, weights, strict=True))
+        sums = Convolution(terms, bias, window) if window else WeightedSum(terms, bias)
         values = activate(sums, activation)
 
         initializer = initializers.chosen(initializer, activation)
@@ -156,7 +201,7 @@ class Builder:
             span = slice(place * count, (place + 1) * count)
             blocks = [(wire, weights[self._terms[wire]], self.signals[wire]) for wire in wires[node.id]]
             fan_in = sum(math.prod(weight.shape[:-2]) * signal.shape[-1] for _, weight, signal in blocks)
-            fans = fan_in, count * math.prod(window or ())
+            fans = fan_in, count * math.prod(size)
             for wire, weight, signal in blocks:
                 owner, key, spans = (node.id, wire.id), key_of(node, wire.id), (signal.span, span)
                 self.parameters.append(Parameter(owner, key, weight, spans, wire.locked, initializer, fans, sliding))
@@ -167,6 +212,6 @@ class Builder:
     def answer(self, value: Value, target: Target, loss: LossName) -> Value:
         """Declare `value` to be the network's answer for a target."""
         truth = Source(answers_of(target), value.shape) if target.scaling else Classes(answers_of(target), value.size)
-        right = None if target.scaling else IsRight(value, truth)
-        self.answered = Answer(self.nodes[0].id, target, value, truth, Loss(loss, value, truth), right)
+        score, column = Score(value, truth, bool(target.classes)), 1 + 2 * self.preparation.targets.index(target)
+        self.answered = Answer(self.nodes[0].id, target, value, truth, Loss(loss, value, truth), score, column)
         return value

@@ -13,7 +13,7 @@ from neurowire.data.preparation import Preparation
 from neurowire.engine.values import Shape
 from neurowire.errors import NetworkError
 from neurowire.network import layout
-from neurowire.network.graph import LONGEST_NAME, MOST_NODES, MOST_WIRES, Network, Node, Point, Wire
+from neurowire.network.graph import LONGEST_NAME, MOST_NODES, MOST_WIRES, Group, Network, Node, Point, Wire
 from neurowire.network.layer import Layer
 
 Ref = int | str
@@ -24,9 +24,20 @@ def add(network: Network, layer: Layer, name: str | None = None, position: Point
         raise NetworkError(f"{layer!r} is not a layer. A layer looks like nw.Dense(units=64).")
     if len(network.nodes) >= MOST_NODES:
         raise NetworkError(f"A network can have at most {MOST_NODES:,} blocks.")
-    name = next(free_names(network.nodes, _checked_name(name or layer.title.removesuffix(" layer"))))
-    node = Node(id=network.next_id, name=name, layer=layer, position=position)
-    return network.changed(nodes=(*network.nodes, node), next_id=node.id + 1)
+    name = next(
+        free_names(_named(network), _checked_name(name or layer.title.removesuffix(" layer").removesuffix(" block")))
+    )
+    if not (parts := layer.parts()):
+        node = Node(id=network.next_id, name=name, layer=layer, position=position)
+        return network.changed(nodes=(*network.nodes, node), next_id=node.id + 1)
+    group, ids = Group(id=network.next_id, name=name), {}
+    network = network.changed(next_id=group.id + 1)
+    for part, block in parts[0].items():
+        ids[part], network = network.next_id, add(network, block, f"{name[:80]} {part}", position)
+    for source, target in parts[1]:
+        network = connect(network, ids[source], ids[target])
+    nodes = tuple(node.changed(group=group.id) if node.id in ids.values() else node for node in network.nodes)
+    return network.changed(nodes=nodes, groups=(*network.groups, group))
 
 
 def chain(layers: Sequence[Layer]) -> Network:
@@ -34,14 +45,14 @@ def chain(layers: Sequence[Layer]) -> Network:
     network = Network()
     for layer in layers:
         network = add(network, layer)
-    for source, target in itertools.pairwise(network.nodes):
+    for source, target in itertools.pairwise(network.shown.nodes):
         network = connect(network, source.id, target.id)
     return tidy(network)
 
 
 def refusal(network: Network, source: Ref, target: Ref, shapes: Mapping[int, Shape] | None = None) -> str | None:
     """Why a wire from `source` to `target` is not allowed, if it is not. `shapes` is what each node gives."""
-    start, end = network[source], network[target]
+    start, end = network[network.ends(source)[1]], network[network.ends(target)[0][0]]
     if not start.layer.gives_wires:
         return f'"{start.name}" is an Output: the network ends there.'
     if not end.layer.takes_wires:
@@ -59,9 +70,12 @@ def connect(network: Network, source: Ref, target: Ref) -> Network:
     """A wire that closes a loop carries the previous step's value."""
     if reason := refusal(network, source, target):
         raise NetworkError(reason)
-    start, end = network[source].id, network[target].id
-    wire = Wire(id=network.next_id, source=start, target=end, delay=int(start in network.downstream([end], False)))
-    return network.changed(wires=(*network.wires, wire), next_id=wire.id + 1)
+    start = network.ends(source)[1]
+    for end in network.ends(target)[0]:
+        wire = Wire(id=network.next_id, source=start, target=end, delay=int(start in network.downstream([end], False)))
+        if not any(other.source == start for other in network.wires_into(end)):
+            network = network.changed(wires=(*network.wires, wire), next_id=wire.id + 1)
+    return network
 
 
 def disconnect(network: Network, source: Ref, target: Ref) -> Network:
@@ -98,13 +112,19 @@ def insertion_refusal(network: Network, layer: Layer, wire: Wire, shapes: Mappin
 
 def insert(network: Network, node: Ref, source: Ref, target: Ref) -> Network:
     """Put `node` on the wire from `source` to `target`, and move aside whatever it would cover."""
+    source, target = network.ends(source)[1], network.ends(target)[0][0]
     network = reconnect(connect(network, source, node), source, target, node)
+    if (group := network[source].group) and group == network[target].group and network[node].id in network:
+        network = _with(network, {network[node].id: {"group": group}})
     return move(network, layout.making_room(network, network[node].id))
 
 
 def remove(network: Network, nodes: Ref | Iterable[Ref]) -> Network:
     """Delete nodes. Where one sat in a chain, the gap closes; where others stand beside it, there is no gap."""
-    waiting = [network[node].id for node in ([nodes] if isinstance(nodes, Ref) else nodes)]
+    chosen = {
+        node.id for node in network.members(network[node].id for node in ([nodes] if isinstance(nodes, Ref) else nodes))
+    }
+    waiting = [node for node in network.depths() if node in chosen]
     wires = list(network.wires)
     for node in waiting:
         feeders = [wire for wire in wires if wire.target == node != wire.source]
@@ -127,18 +147,38 @@ def remove(network: Network, nodes: Ref | Iterable[Ref]) -> Network:
 
 
 def configure(network: Network, node: Ref, **options: Any) -> Network:
-    return _with(network, {network[node].id: {"layer": network[node].layer.changed(**options)}})
+    """Choosing starting weights, even the same again, starts that block afresh."""
+    block, afresh = network[node], "kernel_initializer" in options
+    changes = {"layer": block.layer.changed(**options), "draw": network.next_id if afresh else block.draw}
+    return _with(network.changed(next_id=network.next_id + afresh), {block.id: changes})
+
+
+def freeze(network: Network, nodes: Iterable[Ref], frozen: bool = True) -> Network:
+    """Every one of these blocks, and of these groups' blocks, that has weights."""
+    blocks = [node for node in network.members(network[node].id for node in nodes) if hasattr(node.layer, "trainable")]
+    return _with(network, {node.id: {"layer": node.layer.changed(trainable=not frozen)} for node in blocks})
 
 
 def rename(network: Network, node: Ref, name: str) -> Network:
     renamed, name = network[node], _checked_name(name)
-    if any(other.name == name and other is not renamed for other in network.nodes):
+    if any(other.name == name and other.id != renamed.id for other in _named(network)):
         raise NetworkError(f'Another block is already called "{name}".')
-    return _with(network, {renamed.id: {"name": name}})
+    groups = tuple(Group(id=g.id, name=name, folded=g.folded) if g.id == renamed.id else g for g in network.groups)
+    return _with(network.changed(groups=groups), {renamed.id: {"name": name}})
 
 
 def move(network: Network, positions: Mapping[int, Point]) -> Network:
-    return _with(network, {node: {"position": position} for node, position in positions.items()})
+    """A group's members go along with it."""
+    changes = {node: {"position": position} for node, position in positions.items() if node in network}
+    for node in network.nodes:
+        if node.group and node.group in positions:
+            (x, y), (left, top), (new_left, new_top) = (
+                node.position,
+                network[node.group].position,
+                positions[node.group],
+            )
+            changes[node.id] = {"position": (x + new_left - left, y + new_top - top)}
+    return _with(network, changes)
 
 
 def tidy(network: Network, preparation: Preparation | None = None) -> Network:
@@ -147,7 +187,7 @@ def tidy(network: Network, preparation: Preparation | None = None) -> Network:
 
 def excerpt(network: Network, nodes: Iterable[Ref]) -> Network:
     """Some nodes and the wires between them, for pasting."""
-    ids = {network[node].id for node in nodes}
+    ids = {node.id for node in network.members(network[node].id for node in nodes)}
     return network.changed(
         nodes=tuple(node for node in network.nodes if node.id in ids),
         wires=tuple(wire for wire in network.wires if {wire.source, wire.target} <= ids),
@@ -158,15 +198,24 @@ def paste(network: Network, copied: Network) -> Network:
     """Add new nodes like `copied`'s, in the first free space at or below where those were."""
     if len(network.nodes) + len(copied.nodes) > MOST_NODES or len(network.wires) + len(copied.wires) > MOST_WIRES:
         raise NetworkError(f"A network can have at most {MOST_NODES:,} blocks and {MOST_WIRES:,} wires.")
-    drop = layout.drop_to_clear(network, [(node.position, layout.size(node)) for node in copied.nodes])
-    old = [node.id for node in copied.nodes] + [wire.id for wire in copied.wires]
-    ids = dict(zip(old, itertools.count(network.next_id)))
-    nodes = list(network.nodes)
+    drop = layout.drop_to_clear(network, [(node.position, layout.size(node)) for node in copied.shown.nodes])
+    old = [part.id for part in _named(copied)] + [wire.id for wire in copied.wires]
+    ids, taken = dict(zip(old, itertools.count(network.next_id))), _named(network)
+    groups, nodes = list(network.groups), list(network.nodes)
+    for group in copied.groups:
+        groups.append(
+            Group(id=ids[group.id], name=next(free_names([*taken, *groups], group.name)), folded=group.folded)
+        )
     for node in copied.nodes:
-        name, position = next(free_names(nodes, node.name)), (node.position[0], node.position[1] + drop)
-        nodes.append(Node(**dict(node) | {"id": ids[node.id], "name": name, "position": position}))
+        name = node.name
+        if node.group and name.startswith(before := copied[node.group].name):
+            name = next(group.name for group in groups if group.id == ids[node.group]) + name.removeprefix(before)
+        position, name = (node.position[0], node.position[1] + drop), next(free_names([*groups, *nodes], name))
+        nodes.append(node.changed(id=ids[node.id], name=name, position=position, group=node.group and ids[node.group]))
     wires = (wire.changed(id=ids[wire.id], source=ids[wire.source], target=ids[wire.target]) for wire in copied.wires)
-    return Network(nodes=tuple(nodes), wires=(*network.wires, *wires), next_id=network.next_id + len(ids))
+    return Network(
+        nodes=tuple(nodes), wires=(*network.wires, *wires), groups=tuple(groups), next_id=network.next_id + len(ids)
+    )
 
 
 def _with_wire(network: Network, wire: Wire, **changes: Any) -> Network:
@@ -174,7 +223,7 @@ def _with_wire(network: Network, wire: Wire, **changes: Any) -> Network:
 
 
 def _with(network: Network, changes: Mapping[int, dict[str, Any]]) -> Network:
-    nodes = (Node(**(dict(node) | changes[node.id])) if node.id in changes else node for node in network.nodes)
+    nodes = (node.changed(**changes[node.id]) if node.id in changes else node for node in network.nodes)
     return network.changed(nodes=tuple(nodes))
 
 
@@ -185,7 +234,11 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def free_names(nodes: Iterable[Node], name: str) -> Iterator[str]:
+def _named(network: Network) -> list[Node | Group]:
+    return [*network.nodes, *network.groups]
+
+
+def free_names(nodes: Iterable[Node | Group], name: str) -> Iterator[str]:
     """`name`, then the same with 2, 3 and so on, leaving out those that the nodes have."""
     taken, stem = {node.name for node in nodes}, re.sub(r" \d+$", "", name)[: LONGEST_NAME - 5]
     names = itertools.chain([name[:LONGEST_NAME]], (f"{stem} {n}" for n in itertools.count(2)))

@@ -5,7 +5,7 @@ import graphlib
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import Field, ValidationError, field_serializer, field_validator, model_validator
 
 import neurowire.network.layers  # noqa: F401 (registers the blocks)
 from neurowire.data.preparation import Record
@@ -26,6 +26,11 @@ class Node(Record):
     position: Point = (0, 0)  # of its centre
     silenced: bool = False  # it gives 0
     bias_locked: bool = False
+    draw: int = Field(0, ge=0)  # a new id each time that its starting weights are chosen
+    group: Id | None = None
+
+    def changed(self, **changes: Any) -> "Node":
+        return Node(**(dict(self) | changes))
 
     @field_validator("layer", mode="before")
     @classmethod
@@ -50,17 +55,36 @@ class Wire(Record):
         return Wire(**(dict(self) | changes))
 
 
+class Group(Record):
+    id: Id
+    name: str = Field(min_length=1, max_length=LONGEST_NAME)
+    folded: bool = True
+
+
+class _Folded(Layer):
+    """Several blocks, folded into one. Open it to see and change them."""
+
+    title, group, rank = "Group", "", 0
+
+
 class Network(Record):
     nodes: tuple[Node, ...] = Field((), max_length=MOST_NODES)
     wires: tuple[Wire, ...] = Field((), max_length=MOST_WIRES)
+    groups: tuple[Group, ...] = ()
     next_id: Id = 1
 
     @model_validator(mode="after")
     def _is_a_graph(self) -> Self:
-        ids = [node.id for node in self.nodes] + [wire.id for wire in self.wires]
+        ids = [node.id for node in self.nodes] + [wire.id for wire in self.wires] + [group.id for group in self.groups]
+        if {node.group for node in self.nodes} - {None} != {group.id for group in self.groups} or any(
+            n.layer.parts() for n in self.nodes
+        ):
+            raise ValueError("its groups do not match its blocks")
         if len(set(ids)) < len(ids) or max(ids, default=0) >= self.next_id:
             raise ValueError("its ids are repeated or out of range")
-        if len({node.name for node in self.nodes}) < len(self.nodes):
+        if len({*(node.name for node in self.nodes), *(group.name for group in self.groups)}) < len(self.nodes) + len(
+            self.groups
+        ):
             raise ValueError("two blocks have the same name")
         sources = {node.id for node in self.nodes if node.layer.gives_wires}
         targets = {node.id for node in self.nodes if node.layer.takes_wires}
@@ -71,7 +95,57 @@ class Network(Record):
         return self
 
     def changed(self, **changes: Any) -> "Network":
-        return Network(**({"nodes": self.nodes, "wires": self.wires, "next_id": self.next_id} | changes))
+        """A group goes with its last member."""
+        fields = {name: getattr(self, name) for name in Network.model_fields} | changes
+        used = {node.group for node in fields["nodes"]}
+        return Network(**fields | {"groups": tuple(group for group in fields["groups"] if group.id in used)})
+
+    @functools.cached_property
+    def _stand_ins(self) -> dict[int, Node]:
+        """For each group, a node of its id and name, where its first member is."""
+        firsts = {node.group: node for node in reversed(self.in_order())} if self.groups else {}
+        return {g.id: Node(id=g.id, name=g.name, layer=_Folded(), position=firsts[g.id].position) for g in self.groups}
+
+    @functools.cached_property
+    def hosts(self) -> dict[int, int]:
+        """For each node, what is drawn in its place: its group, if that is folded, and else itself."""
+        folded = {group.id for group in self.groups if group.folded}
+        return {node.id: node.group if node.group in folded else node.id for node in self.nodes}
+
+    @functools.cached_property
+    def _folded(self) -> "Network | None":
+        hosts = self.hosts
+        if not any(group.folded for group in self.groups):
+            return None
+        nodes = {hosts[n.id]: self[hosts[n.id]] if hosts[n.id] != n.id else n.changed(group=None) for n in self.nodes}
+        wires = {
+            (hosts[wire.source], hosts[wire.target]): wire.changed(source=hosts[wire.source], target=hosts[wire.target])
+            for wire in self.wires
+            if hosts[wire.source] != hosts[wire.target] or hosts[wire.source] == wire.source
+        }
+        try:
+            return Network(nodes=tuple(nodes.values()), wires=tuple(wires.values()), next_id=self.next_id)
+        except ValidationError:  # a wire leaves a group and comes back to it
+            return None
+
+    @property
+    def shown(self) -> "Network":
+        """As it is drawn, with each folded group as one node."""
+        return self._folded or self
+
+    def members(self, ids: Iterable[int]) -> list[Node]:
+        """These nodes, and those of these groups."""
+        chosen = set(ids)
+        return [node for node in self.nodes if node.id in chosen or node.group in chosen]
+
+    def ends(self, node: int | str) -> tuple[list[int], int]:
+        """Where wires arrive at a node or a group, and where they leave it."""
+        if (one := self[node].id) in self:
+            return [one], one
+        inside = [node.id for node in self.in_order() if node.group == one]
+        return [n for n in inside if not any(w.source in inside and not w.delay for w in self.wires_into(n))], inside[
+            -1
+        ]
 
     @functools.cached_property
     def _index(self) -> tuple[dict[int, Node], dict[int, list[Wire]], dict[int, list[Wire]]]:
@@ -83,10 +157,11 @@ class Network(Record):
         return {node.id: node for node in self.nodes}, into, out_of
 
     def __getitem__(self, node: int | str) -> Node:
-        """The node with this id or name."""
-        found = (
-            next((n for n in self.nodes if n.name == node), None) if isinstance(node, str) else self._index[0].get(node)
-        )
+        """The node with this id or name, or a stand-in for the group that has it."""
+        if isinstance(node, str):
+            found = next((one for one in (*self.nodes, *self._stand_ins.values()) if one.name == node), None)
+        else:
+            found = self._index[0].get(node) or self._stand_ins.get(node)
         if found is None:
             raise NetworkError(f"The network has no block {node!r}.")
         return found
@@ -132,7 +207,9 @@ class Network(Record):
 
     def computes_like(self, other: "Network") -> bool:
         """Whether the two differ in names and positions at most."""
-        mine, theirs = ([(n.id, n.layer, n.silenced, n.bias_locked) for n in one.nodes] for one in (self, other))
+        mine, theirs = (
+            [(n.id, n.layer, n.silenced, n.bias_locked, n.draw) for n in one.nodes] for one in (self, other)
+        )
         return mine == theirs and self.wires == other.wires
 
 

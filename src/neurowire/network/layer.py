@@ -2,7 +2,9 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from pydantic import Field
 
 from neurowire.data.preparation import Preparation, shape_text
 from neurowire.engine.values import Shape, Value
@@ -13,24 +15,29 @@ if TYPE_CHECKING:
     from neurowire.network.builder import Builder, Signal
 
 LAYERS: dict[str, type["Layer"]] = {}
+Parts = tuple[dict[str, "Layer"], list[tuple[str, str]]]  # blocks by name, and the wires between them
+TRAINABLE: Any = Field(True, title="Learns", description="Untick to freeze it: training then leaves its weights alone.")
 
 
 class Layer(Declared):
-    """Subclassing this registers a block. The subclass's docstring is its explanation in the window."""
+    """A public subclass is registered as a block. The subclass's docstring is its explanation in the window."""
 
     title: ClassVar[str]
     group: ClassVar[str]  # its heading in the palette
     rank: ClassVar[int]  # its place in the palette
     takes_wires: ClassVar[bool] = True
     gives_wires: ClassVar[bool] = True
-    needs_picture: ClassVar[bool] = False
+    needs: ClassVar[Literal["picture", "sequence"] | None] = None
+    joins: ClassVar[bool] = True  # whether several wires make it wider, if it has no neurons to set its width
     width_option: ClassVar[str | None] = None  # the option that counts its neurons
+    weighs_each_wire: ClassVar[bool] = False  # whether it keeps a block of weights for each, rather than joining them
     is_round: ClassVar[bool] = False  # it gives a single number, and is drawn as a circle
     merges: ClassVar[bool] = False  # whether like blocks at the same depth are computed as one layer
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        LAYERS[cls.__name__] = cls
+        if not cls.__name__.startswith("_"):
+            LAYERS[cls.__name__] = cls
 
     @classmethod
     def explanation(cls) -> str:
@@ -46,9 +53,17 @@ class Layer(Declared):
 
     def refusal(self, shape: Shape, source: str) -> str | None:
         """Why it cannot take what the block called `source` gives, if it cannot."""
-        if self.needs_picture and len(shape) != 3:
-            gives = f"{shape_text(shape)} numbers" if len(shape) == 1 else "a sequence (pictures have a channel axis)"
-            return f'{self.title} needs a picture, but "{source}" gives {gives}.'
+        if self.needs and self.needs != (kind := {1: "", 2: "sequence", 3: "picture"}[len(shape)]):
+            hint = " (pictures have a channel axis)" * (kind == "sequence")
+            gives = f"a {kind}{hint}" if kind else f"{shape_text(shape)} numbers"
+            return f'{self.title} needs a {self.needs}, but "{source}" gives {gives}.'
+        return None
+
+    def sides(self, side: int) -> str:
+        return f"{side}×{side}" if self.needs == "picture" else f"{side}-step"
+
+    def parts(self) -> Parts | None:
+        """If it is really a group of other blocks: those. It is added as such, and is never built itself."""
         return None
 
     def summary(self, net: "Builder") -> str:

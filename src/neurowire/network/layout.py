@@ -26,6 +26,7 @@ def is_round(network: Network, node: Node, preparation: Preparation | None) -> b
 
 def tidied(network: Network, preparation: Preparation | None = None) -> dict[int, Point]:
     """Left to right in the order that data flows, with each node near those that feed it."""
+    network = network.shown
     depth = network.depths()
     last = max((depth[node.id] + node.layer.gives_wires for node in network.nodes), default=0)
     columns: dict[int, list[Node]] = defaultdict(list)
@@ -61,6 +62,9 @@ def tidied(network: Network, preparation: Preparation | None = None) -> dict[int
 
 def making_room(network: Network, inserted: int) -> dict[int, Point]:
     """New positions that keep a node just put on a wire a column away from its two neighbours."""
+    inserted, network = network.hosts.get(inserted, inserted), network.shown
+    if not (inserted in network and network.wires_into(inserted) and network.wires_out_of(inserted)):
+        return {}
     source, target = (
         network[network.wires_into(inserted)[-1].source],
         network[network.wires_out_of(inserted)[-1].target],
@@ -79,7 +83,7 @@ def making_room(network: Network, inserted: int) -> dict[int, Point]:
 def drop_to_clear(network: Network, new: Sequence[tuple[Point, Point]], ignoring: Node | None = None) -> float:
     """How far down new nodes, each a position and a size, must go so as to cover no others."""
     drop, stride = 0.0, NEURON_ROW if all(height < HEIGHT for _, (_, height) in new) else ROW
-    boxes = [(*node.position, *size(node)) for node in network.nodes if node is not ignoring]
+    boxes = [(*node.position, *size(node)) for node in network.shown.nodes if not ignoring or node.id != ignoring.id]
     while any(
         abs(x - left) < (width + across) / 2 and abs(y + drop - top) < (height + down) / 2
         for (x, y), (width, height) in new
@@ -91,12 +95,13 @@ def drop_to_clear(network: Network, new: Sequence[tuple[Point, Point]], ignoring
 
 def beside(network: Network, node: int, side: int, new: Node) -> Point:
     """A free place for `new`, one column to the right (1) or left (−1) of a node."""
-    x, y = network[node].position
+    x, y = network[network.hosts.get(node, node)].position
     return x + side * COLUMN, y + drop_to_clear(network, [((x + side * COLUMN, y), size(new))], new)
 
 
 def towards(network: Network, selected: Sequence[int], dx: int, dy: int) -> int | None:
     """The nearest node in a direction from those selected. At the end of a line, left and right follow the wire."""
+    network = network.shown
     others = [node for node in network.in_order() if node.id not in selected]
     if not selected:
         return others[0].id if others else None

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Collection, Mapping
 
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
 from neurowire.engine.arranging import Place, Stack, step_of
 from neurowire.engine.primitives import Gate
 from neurowire.engine.sources import Source
@@ -12,7 +12,7 @@ from neurowire.engine.values import Shape, Value, in_order
 from neurowire.errors import NetworkError
 from neurowire.network import banks, edits, loose_ends, memory
 from neurowire.network.banks import Bank
-from neurowire.network.builder import EXAMPLES, Answer, Builder, Neurons, Signal
+from neurowire.network.builder import Answer, Builder, Neurons, Signal
 from neurowire.network.graph import Network, Node, Wire
 from neurowire.network.parameters import Owner, Parameter
 from neurowire.network.problems import CannotBuild, Edit, Problem
@@ -26,11 +26,12 @@ class Lowered:
     def __init__(self, network: Network, preparation: Preparation, batch: int) -> None:
         self.network, self.preparation, self._batch = network, preparation, min(batch, preparation.rows)
         self.examples = Source(EXAMPLES, preparation.shape)
+        self._length = Source(LENGTHS, (1,)) if preparation.ragged else None
         self.signals: dict[int, Signal] = {}
         self.neurons: dict[int, Neurons] = {}
         self.parameters: dict[int, list[Parameter]] = {}  # for each node with weights: its blocks, then its biases
         self.answers: list[Answer] = []
-        self.looped: set[int] = set()  # nodes that are built once for each step
+        self.looped: set[int] = set()  # nodes that are built once for each step of a sequence
         self._found: list[Problem] = []
         self._counted: set[Value] = set()
         self._bytes = 0
@@ -106,15 +107,24 @@ class Lowered:
         inside = {node.id for bank in looped for node in bank}
         if not all(self._is_fed(node, inside) for bank in looped for node in bank):
             return
-        sequence = len(self.preparation.shape) == 2
-        steps = self.preparation.shape[0] if sequence else 1
+        feeding = [self.signals[w.source].shape for b in looped for w in self._wires(b) if w.source not in inside]
+        steps = next((shape[0] for shape in feeding or [self.preparation.shape] if len(shape) == 2), 0)
+        sequence, steps = steps > 0, max(1, steps)
         if (previous := self._before_the_first_step(looped, steps)) is None:
             return
         outside = {w.source: self.signals[w.source] for b in looped for w in self._wires(b) if w.source not in inside}
-        self.looped |= inside
+        self.looped |= inside if sequence else set()
+        length = next((signal.length for signal in outside.values()), None)
+        if sequence and len({signal.shape[:-1] for signal in outside.values()} - {(steps,)}) > 0:
+            self._found.append(
+                Problem(looped[0][0].id, "Every wire into a loop must carry the same steps, or none of them any.")
+            )
+            return
         history: list[dict[int, Signal]] = []
         for step in range(steps):
-            now = {node: dataclasses.replace(s, value=step_of(s.value, step)) for node, s in outside.items()}
+            now = {
+                node: dataclasses.replace(s, value=step_of(s.value, step), length=None) for node, s in outside.items()
+            }
             nets = []
             for bank in looped:
                 carried = {wire: (previous if wire.delay else now)[wire.source] for wire in self._wires(bank)}
@@ -127,7 +137,9 @@ class Lowered:
             signals = {node.id: history[-1][node.id] for node in net.nodes}
             if sequence:
                 stack = Stack([at[net.nodes[0].id].value for at in history])
-                signals = {node: dataclasses.replace(signal, value=stack) for node, signal in signals.items()}
+                signals = {
+                    node: dataclasses.replace(signal, value=stack, length=length) for node, signal in signals.items()
+                }
             if not self._fits(net, signals):
                 return
             self._keep(net, signals)
@@ -137,7 +149,7 @@ class Lowered:
         zeros: dict[int, Signal] = {}
         for node, signal in self.signals.items():
             if len(signal.shape) < 3:
-                zeros[node] = dataclasses.replace(signal, value=Place(signal.value.shape[-1:]))
+                zeros[node] = dataclasses.replace(signal, value=Place(signal.value.shape[-1:]), length=None)
         for bank in looped:
             if width := banks.looped_width(self.network, bank[0].id, self.shapes):
                 zeros |= _shared_out(Place((width * len(bank),)), bank)
@@ -160,7 +172,7 @@ class Lowered:
         return zeros
 
     def _builder(self, bank: Bank, signals: Mapping[Wire, Signal], step: int = 0) -> Builder:
-        return Builder(self.network, bank, self.preparation, self.examples, signals, step)
+        return Builder(self.network, bank, self.preparation, self.examples, self._length, signals, step)
 
     def _build(self, net: Builder) -> dict[int, Signal] | None:
         layer = net.nodes[0].layer
@@ -169,6 +181,9 @@ class Lowered:
                 if reason := layer.refusal(signal.shape, self.network[wire.source].name):
                     raise net.problem(reason)
             made = layer.build(net)
+            fed_back = any(wire.delay for node in net.nodes for wire in self.network.wires_out_of(node.id))
+            if fed_back and len(made.shape) > 1 and net.signals:
+                raise net.problem(f'"{net.name}" has a feedback wire, which can carry only a row of numbers.')
             for other in self.answers:
                 if net.answered and other.target == net.answered.target:
                     raise net.problem(f'"{self.network[other.node].name}" already predicts "{other.target.name}".')
@@ -182,7 +197,7 @@ class Lowered:
             made = made.alone()
         if any(silenced):
             made = Gate(made, [not silent for silent in silenced for _ in range(made.shape[-1] // len(silenced))])
-        return _shared_out(made, list(net.nodes))
+        return _shared_out(made, list(net.nodes), net.length if len(made.shape) == 2 else None)
 
     def _fits(self, net: Builder, signals: dict[int, Signal]) -> bool:
         value, layer = signals[net.nodes[0].id].value, net.nodes[0].layer
@@ -228,6 +243,8 @@ class Lowered:
             self._found.append(Problem(node.id, str(fault), fixes or (fallback if removable else {}), blocking))
 
 
-def _shared_out(value: Value, bank: Bank) -> dict[int, Signal]:
+def _shared_out(value: Value, bank: Bank, length: Value | None = None) -> dict[int, Signal]:
     width = value.shape[-1] // len(bank)
-    return {node.id: Signal(value, slice(i * width, (i + 1) * width), bank[0].id) for i, node in enumerate(bank)}
+    return {
+        node.id: Signal(value, slice(i * width, (i + 1) * width), bank[0].id, length) for i, node in enumerate(bank)
+    }

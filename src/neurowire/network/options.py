@@ -28,6 +28,9 @@ _CHOICE_LABELS = {
     "glorot_uniform": "Xavier (Glorot)",
     "he_uniform": "He",
     "sgd": "SGD",
+    "adamw": "AdamW",
+    "rmsprop": "RMSprop",
+    "mean_absolute_error": "Absolute error",
     "mean_squared_error": "Squared error",
     "binary_crossentropy": "Binary cross-entropy",
     "categorical_crossentropy": "Categorical cross-entropy",
@@ -39,6 +42,17 @@ _CHOICE_LABELS = {
 
 def choice_label(choice: str) -> str:
     return _CHOICE_LABELS.get(choice, choice.replace("_", " ").capitalize())
+
+
+def _choices(kind: Any) -> list[str]:
+    if typing.get_origin(kind) is typing.Literal:
+        return list(typing.get_args(kind))
+    return [
+        choice
+        for part in typing.get_args(kind)
+        if typing.get_origin(part) is typing.Literal
+        for choice in _choices(part)
+    ]
 
 
 @dataclass(frozen=True)
@@ -59,7 +73,7 @@ class Declared(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    def __init__(self, *values: Any, **named: Any) -> None:
+    def __init__(self, /, *values: Any, **named: Any) -> None:
         fields = type(self).model_fields
         if len(values) > len(fields) or named.keys() & list(fields)[: len(values)]:
             raise SettingError(f"{type(self).__name__} takes each of these once: {', '.join(fields)}.")
@@ -76,7 +90,7 @@ class Declared(BaseModel):
     def __setattr__(self, name: str, value: Any) -> None:
         raise SettingError(f"{type(self).__name__} cannot be changed in place. `.changed({name}=...)` gives a new one.")
 
-    def changed(self, **changes: Any) -> Self:
+    def changed(self, /, **changes: Any) -> Self:
         return type(self)(**(dict(self) | changes))
 
     @classmethod
@@ -91,7 +105,7 @@ class Declared(BaseModel):
                 field.description or "",
                 field.annotation,
                 field.default,
-                tuple(choice for choice in typing.get_args(field.annotation) if isinstance(choice, str)),
+                tuple(_choices(field.annotation)),
                 bound(field, "ge"),
                 bound(field, "le"),
                 field.json_schema_extra == RARE,

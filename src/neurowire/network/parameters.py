@@ -13,7 +13,9 @@ from neurowire.network import initializers
 if TYPE_CHECKING:
     from neurowire.network.graph import Node
 
-Owner = tuple[int, int | None]  # a node, and one of its incoming wires or None for its biases
+Owner = tuple[
+    int, int | str | None
+]  # a node, and an incoming wire, None for its neurons' biases, or another array's name
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,11 @@ class Parameter:
     initializer: initializers.Initializer = "zeros"
     fans: tuple[int, int] = (1, 1)  # weights into each neuron, and out of each input
     sliding: bool = False  # a convolution's kernels
+    ones: slice | None = None  # the part that starts at 1, whatever the rest does
+
+    @property
+    def wire(self) -> int | None:
+        return self.owner[1] if isinstance(self.owner[1], int) else None
 
     @property
     def shape(self) -> Shape:
@@ -58,10 +65,18 @@ class Parameter:
 
     def start(self, seed: int) -> Array:
         """Seeded by id, so that an edit elsewhere does not redraw it."""
-        return initializers.draw(self.initializer, self.shape, *self.fans, [seed, self.owner[0], self.owner[1] or 0])
+        node, part = self.owner
+        values = initializers.draw(
+            self.initializer,
+            self.shape,
+            *self.fans,
+            [seed, node, *(part.encode() if isinstance(part, str) else [part or 0])],
+        )
+        values[self.ones or slice(0)] = 1
+        return values
 
 
-def key_of(node: "Node", wire: int | str | None) -> str:
-    """What is learned is kept under this name. Choosing other starting weights changes it, and so starts afresh."""
-    initializer = getattr(node.layer, "kernel_initializer", "auto")
-    return f"{node.id}-{'bias' if wire is None else wire}" + ("" if initializer == "auto" else f"-{initializer}")
+def key_of(node: "Node", part: int | str | None) -> str:
+    """What is learned is kept under this name. Choosing starting weights changes it, and so starts afresh."""
+    chosen = f"-{node.draw}-{getattr(node.layer, 'kernel_initializer', '')}"
+    return f"{node.id}-{'bias' if part is None else part}" + chosen * bool(node.draw)

@@ -30,7 +30,9 @@ def split(network: Network, node: edits.Ref, built: Container[int]) -> Regroupin
         raise NetworkError(f'"{whole.name}" is not a Dense layer, so it has no neurons to split off.')
     if layer.activation == "softmax":
         raise NetworkError("A softmax cannot be split: each of its neurons depends on all the others.")
-    _require_built([whole], built)
+    _require_built(network, [whole], built)
+    if layer.units > 1 and not all(network[wire.target].layer.joins for wire in network.wires_out_of(whole.id)):
+        raise NetworkError(f'"{whole.name}" feeds an Add, which would add its neurons to each other.')
     touching = [wire for wire in network.wires if whole.id in (wire.source, wire.target)]
     new_wires = sum(layer.units ** (1 + (wire.source == wire.target)) for wire in touching)
     if layer.units > min(MOST_SPLIT, MOST_NODES - len(network.nodes)) or len(network.wires) + new_wires > MOST_WIRES:
@@ -40,7 +42,7 @@ def split(network: Network, node: edits.Ref, built: Container[int]) -> Regroupin
         )
 
     ids, (x, y) = itertools.count(network.next_id), whole.position
-    single = Neuron(activation=layer.activation, kernel_initializer=layer.kernel_initializer)
+    single = Neuron(activation=layer.activation, kernel_initializer=layer.kernel_initializer, trainable=layer.trainable)
     names = edits.free_names(network.nodes, f"{whole.name} 1")
     neurons = [
         Node(
@@ -63,7 +65,7 @@ def split(network: Network, node: edits.Ref, built: Container[int]) -> Regroupin
             wires.append(wire.changed(id=next(ids), source=source, target=target))
             moves.append((((wire.target, wire.id), channels, span), ((target, wires[-1].id), ALL, ALL)))
     nodes = (*(other for other in network.nodes if other is not whole), *neurons)
-    return Regrouping(Network(nodes=nodes, wires=tuple(wires), next_id=next(ids)), tuple(moves))
+    return Regrouping(network.changed(nodes=nodes, wires=tuple(wires), next_id=next(ids)), tuple(moves))
 
 
 def group(network: Network, nodes: Iterable[edits.Ref], built: Container[int]) -> Regrouping:
@@ -74,7 +76,7 @@ def group(network: Network, nodes: Iterable[edits.Ref], built: Container[int]) -
         raise NetworkError("Select only neurons, to group them into a layer.")
     if len({(node.layer, node.silenced, node.bias_locked) for node in neurons}) > 1:
         raise NetworkError("A layer's neurons are alike. Give these the same activation, starting weights and locks.")
-    _require_built(neurons, built)
+    _require_built(network, neurons, built)
     following = (wire.target for node in chosen for wire in network.wires_out_of(node) if not wire.delay)
     if chosen & network.downstream(following, delayed=False):
         raise NetworkError("One of these neurons feeds another, so they cannot stand side by side in a layer.")
@@ -100,12 +102,16 @@ def group(network: Network, nodes: Iterable[edits.Ref], built: Container[int]) -
         part = (target, new.id), spans.get(wire.source, ALL), spans.get(wire.target, ALL)
         moves.append((((wire.target, wire.id), ALL, ALL), part))
     kept = (node for node in network.nodes if node.id not in chosen)
-    return Regrouping(Network(nodes=(*kept, whole), wires=tuple(wires.values()), next_id=next(ids)), tuple(moves))
+    return Regrouping(
+        network.changed(nodes=(*kept, whole), wires=tuple(wires.values()), next_id=next(ids)), tuple(moves)
+    )
 
 
-def _require_built(nodes: list[Node], built: Container[int]) -> None:
+def _require_built(network: Network, nodes: list[Node], built: Container[int]) -> None:
+    """They and the blocks that they feed, whose weights also have to move."""
+    nodes = [*nodes, *(network[wire.target] for node in nodes for wire in network.wires_out_of(node.id))]
     if unbuilt := [node for node in nodes if node.id not in built]:
-        raise NetworkError(f'"{unbuilt[0].name}" has no weights yet. Wire it up, or fix its problem, first.')
+        raise NetworkError(f'"{unbuilt[0].name}" cannot work yet. Wire it up, or fix its problem, first.')
 
 
 def _in_joining_order(network: Network, neurons: list[Node]) -> list[Node]:
@@ -113,7 +119,9 @@ def _in_joining_order(network: Network, neurons: list[Node]) -> list[Node]:
     chosen, orders = {node.id for node in neurons}, set()
     for target in {wire.target for node in chosen for wire in network.wires_out_of(node)}:
         layer, sources = network[target].layer, [wire.source for wire in network.wires_into(target)]
-        if layer.gives_wires and not layer.width:
+        if not layer.joins:
+            raise NetworkError(f'"{network[target].name}" adds them together, which it would not do to a layer.')
+        if not layer.weighs_each_wire:
             first = next(place for place, source in enumerate(sources) if source in chosen)
             orders.add(run := tuple(sources[first : first + len(chosen)]))
             if set(run) != chosen or len(orders) > 1:

@@ -15,7 +15,7 @@ from neurowire.errors import FileError
 @dataclass(frozen=True)
 class Example:
     name: str
-    rank: int
+    rank: float
     title: str
     summary: str
     data: str

@@ -47,6 +47,7 @@ class _Manifest(Record):
     settings: Settings
     progress: Progress
     weights: tuple[str, ...]
+    has_learned: bool
     updates: Count
     curve_stride: int = Field(ge=1, le=2**53)
     bundled_data: str | None
@@ -64,6 +65,7 @@ def write(path: Path, contents: Contents) -> None:
         settings=model.settings,
         progress=contents.progress,
         weights=tuple(learned := model.learned()),
+        has_learned=model.has_learned,
         updates=int(model.optimizer.updates[0]),
         curve_stride=contents.curves.stride,
         bundled_data=data.bundled if data else None,
@@ -71,6 +73,8 @@ def write(path: Path, contents: Contents) -> None:
     )
     arrays = {"curves/training": contents.curves.training, "curves/validation": contents.curves.validation}
     arrays |= {f"weights/{key}": entry for key, entry in learned.items()}
+    if model.best is not None and contents.progress.unfinished:
+        arrays["best"] = model.best
     if data and not data.bundled:
         original = data.original or data
         arrays |= _members("data", original.x, original.targets)
@@ -134,15 +138,17 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     _require(len(curves.training) == -(-curves.steps // curves.stride), "curves")
 
     weights = {name.removeprefix("weights/"): array for name, array in arrays.items() if name.startswith("weights/")}
-    shelf = Shelf() if weights else None
+    shelf = Shelf(manifest.has_learned)
     for key, entry in weights.items():
         _require(
             entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights"
         )
-        if shelf:
-            shelf.put(key, entry)
+        shelf.put(key, entry)
     model = Model(manifest.network, manifest.preparation, manifest.settings, shelf, manifest.updates)
     _require(set(weights) == set(manifest.weights), "weights")
+    if (best := arrays.get("best")) is not None and best.shape == model.weights.vector.shape:
+        _require(best.dtype == np.float32 and np.isfinite(best).all(), "weights")
+        model.best = best
 
     data = _read_data(manifest, arrays)
     if data:

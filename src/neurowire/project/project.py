@@ -27,6 +27,7 @@ from neurowire.training.interrupts import held_back
 from neurowire.training.loop import Epoch, Trainer, prepared
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
+from neurowire.training.rate_finder import finding_a_rate
 from neurowire.training.rehearsal import Rehearsal, one_case_rate
 from neurowire.training.settings import Settings
 
@@ -50,6 +51,7 @@ class Project:
         self._data_file = path.resolve() if path and self.data else None
         self._trainer: Trainer | None = None
         self.pace = math.inf  # examples a second, for the window to open at
+        self.halt = np.zeros(1, np.int64)  # any thread may set this, to make the trainer abandon its step at once
         self._arrays: dict[str, Array] | None = None
 
     @classmethod
@@ -153,7 +155,7 @@ class Project:
         if self._trainer is None:
             data = self._require_data("train")
             self._arrays = self._arrays or prepared(data.x, data.targets, self.model)
-            self._trainer = Trainer(self.model, data, self._arrays, self._progress, self._curves)
+            self._trainer = Trainer(self.model, data, self._arrays, self._progress, self._curves, self.halt)
         return self._trainer
 
     def _use(self, model: Model) -> None:
@@ -224,20 +226,15 @@ class Project:
                     watch(trainer, epoch)
         return run
 
+    def find_learning_rate(self) -> float:
+        """From a short trial on a copy. It changes nothing: pass the result to `train`."""
+        *_, rate = finding_a_rate(self.trainer)
+        assert rate
+        return rate
+
     def predict(self, x: ArrayLike) -> dict[str, Array]:
         """`predicted_TARGET` for each target, and `probability_TARGET_CLASS` for each of its classes."""
-        examples = checked_inputs(x)
-        require_finite(examples, "x")
-        predicted: dict[str, Array] = {}
-        probabilities: dict[str, Array] = {}
-        for name, values in self.model.predict(examples).items():
-            target = self.model.preparation.target(name)
-            if target.scaling:
-                predicted[f"predicted_{name}"] = values[:, 0] if values.shape[1] == 1 else values
-            else:
-                predicted[f"predicted_{name}"] = np.array(target.classes)[values.argmax(axis=1)]
-                probabilities |= {f"probability_{name}_{c}": values[:, i] for i, c in enumerate(target.class_names)}
-        return predicted | probabilities
+        return self.model.columns(x)
 
     def evaluate(
         self, x: ArrayLike | None = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None

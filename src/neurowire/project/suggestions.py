@@ -9,7 +9,7 @@ from neurowire.errors import NetworkError
 from neurowire.network import edits
 from neurowire.network.graph import LONGEST_NAME, Network
 from neurowire.network.layer import Layer
-from neurowire.network.layers import Column, Conv2D, Dense, Input, MaxPool2D, Output
+from neurowire.network.layers import GRU, Column, Conv1D, Conv2D, Dense, Input, MaxPool2D, Output, Residual
 from neurowire.training.settings import Settings
 
 _ENOUGH_STEPS = 2_000
@@ -19,15 +19,19 @@ def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Ou
     if not isinstance(hidden, Sequence | None):
         raise NetworkError("hidden must be a list of layers, such as [nw.Dense(units=64)].")
     built = edits.chain([Input(), *(_hidden(preparation.shape) if hidden is None else hidden)])
-    last, several = built.nodes[-1].id, len(preparation.targets) > 1
+    last, several = built.shown.nodes[-1].id, len(preparation.targets) > 1
     for target in preparation.targets:
         built = edits.add(built, output.changed(target=target.name), target.name if several else None)
         built = edits.connect(built, last, built.nodes[-1].id)
     return edits.tidy(built)
 
 
-def suited(layer: Layer, network: Network, preparation: Preparation) -> tuple[Layer, str | None]:
+def suited(
+    layer: Layer, network: Network, preparation: Preparation, arriving: tuple[int, ...] | None
+) -> tuple[Layer, str | None]:
     """A new block and its name: a Column takes the first column that is not in use, and an Output the first target."""
+    if isinstance(layer, Residual) and arriving:
+        return layer.changed(filters=min(4096, arriving[-1])), None
     if isinstance(layer, Column | Output):
         option = "column" if isinstance(layer, Column) else "target"
         names = preparation.column_names if option == "column" else [target.name for target in preparation.targets]
@@ -44,6 +48,12 @@ def suited(layer: Layer, network: Network, preparation: Preparation) -> tuple[La
 
 
 def _hidden(shape: tuple[int, ...]) -> list[Layer]:
+    if len(shape) == 2:
+        return [
+            Conv1D(filters=32, kernel_size=5, padding="same"),
+            Conv1D(filters=32, kernel_size=5, padding="same"),
+            GRU(units=32),
+        ]
     if len(shape) < 3 or min(shape[:2]) < 8:
         return [Dense(units=64), Dense(units=64)]
     layers: list[Layer] = []

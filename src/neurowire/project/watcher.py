@@ -18,6 +18,7 @@ from neurowire.network.builder import Answer
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 from neurowire.project.project import Project
+from neurowire.training.feeding import jitter_preview
 from neurowire.training.loop import Check
 from neurowire.training.rehearsal import Rehearsal, one_case_rate
 
@@ -63,6 +64,7 @@ class Pictures:
     walk: Walk | None = None
     reliance: Reliance | None = None
     surface: Surface | None = None
+    jittered: Array | None = None  # the example, in some of the ways that training may see it
 
 
 class Watcher:
@@ -113,7 +115,9 @@ class Watcher:
         owned = {
             p.owner: model[p.owner].copy()
             for p in model.parameters
-            if p.size <= SMALL or p.owner[1] in inside or (p.sliding and p.owner[0] == focus.node)
+            if (p.size <= SMALL and p.owner[0] in model.lowered.neurons)
+            or p.owner[1] in inside
+            or (p.sliding and p.owner[0] == focus.node)
         }
         shown = self.followed_answer(focus)
         node, weights = self._weights(focus)
@@ -147,6 +151,11 @@ class Watcher:
             found["walk"] = self._memo(
                 "walk", key, lambda: walk(self.rehearsal(arrays), arrays, rate, node, focus.neuron)
             )
+        if len(shape) == 3 and project.settings.jitters:
+            encoded = model.preparation.encode(example[None])[0]
+            found["jittered"] = self._memo(
+                "jittered", (model, case), lambda: jitter_preview(encoded, project.settings, 6), False
+            )
         if "explore" in focus.wants:
             found["reliance"] = self._memo("reliance", (*same, focus.node), lambda: reliance(model, data, focus.node))
             key = *same, focus.pair
@@ -168,15 +177,31 @@ class Watcher:
         if not (owners := list(model.lowered.parameters)):
             return None, None
         node = focus.node if focus.node in owners else owners[0]
+        if node not in model.lowered.neurons:
+            return node, self._named_weights(node, focus.page)
         first, *others = wiring.blocks(model, node)
         if first.sliding:
             kernels = np.concatenate([model[block.owner] for block in (first, *others)], axis=-2)
-            return node, WeightMap.of(kernels, "kernels", focus.page)
+            return node, WeightMap.of(kernels if kernels.ndim == 4 else kernels[None], "kernels", focus.page)
         if not others and first.shape[:-1] == model.preparation.shape and len(first.shape) == 4:
             return node, WeightMap.of(model[first.owner], "pictures", focus.page)
         matrix = wiring.matrix(model, node)
         names = [wiring.input_name(model, node, row) for row in range(len(matrix))] if len(matrix) <= 32 else []
         return node, WeightMap.of(matrix, "matrix", focus.page, names)
+
+    def _named_weights(self, node: int, page: int) -> WeightMap:
+        """Those of a layer that has arrays of its own: its kernels, or else all of them one under another."""
+        model = self._project.model
+        parameters = model.lowered.parameters[node]
+        if parameters[0].sliding:
+            return WeightMap.of(model[parameters[0].owner].swapaxes(-1, -2), "kernels", page)
+        rows = [np.atleast_2d(model[parameter.owner]) for parameter in parameters]
+        parts = [
+            (str(p.owner[1]).removeprefix("moving_").replace("_", " "), len(part))
+            for p, part in zip(parameters, rows, strict=True)
+        ]
+        names = [f"{name} {number + 1}" if count > 1 else name for name, count in parts for number in range(count)]
+        return WeightMap.of(np.concatenate(rows), "matrix", page, names)
 
     def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions | None:
         target, rows = answer.target, data.split.validation

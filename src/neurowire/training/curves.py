@@ -1,18 +1,21 @@
 """The loss and accuracy over time, in bounded memory however long training runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neurowire.data.dataset import Array
+from neurowire.data.preparation import Target
 
 MOST_POINTS = 2048
 
 
 @dataclass(frozen=True)
 class Curves:
-    """Both tables have a row for each point: a count of examples, then each target's loss and accuracy.
+    """Both tables have a row for each point: a count of examples, then each target's loss and score.
 
+    The score is the accuracy or, for numbers, the mean squared error in scaled units.
     `training` holds sums over the examples of `stride` steps. `validation` holds the examples trained on so far, and
     means. A score that does not apply is NaN. Arrays are never changed in place, so any thread may read them.
     """
@@ -67,6 +70,10 @@ def _merged(rows: Array, count: int) -> Array:
     return np.add.reduceat(rows, np.arange(0, len(rows), count)) if len(rows) and count > 1 else rows
 
 
-def describe(point: Array) -> str:
-    shares = [f"accuracy {share:.2%}" for share in point[2::2] if not np.isnan(share)]
+def describe(point: Array, targets: Sequence[Target]) -> str:
+    shares = [
+        f"accuracy {share:.2%}"
+        for share, target in zip(point[2::2], targets, strict=True)
+        if target.classes and share >= 0
+    ]
     return ", ".join([f"loss {losses(point):.4g}", *shares])

@@ -6,6 +6,7 @@ import numpy as np
 
 from neurowire.data.dataset import Array
 from neurowire.engine.recording import Recording
+from neurowire.engine.sources import Classes, Source
 from neurowire.engine.values import FlatWeights, Value, in_order
 
 _CHUNK = 2**21  # numbers copied in or out at a time
@@ -16,9 +17,12 @@ _VALUES = 2**24  # numbers in one batch's values, at most
 class Forward:
     """Computes the `wanted` values. A tape reads fixed addresses, so the data passes through buffers of its own."""
 
-    def __init__(self, wanted: Sequence[Value], weights: FlatWeights) -> None:
-        self.wanted, self._weights = wanted, weights
-        values = in_order(wanted)
+    def __init__(
+        self, wanted: Sequence[Value], weights: FlatWeights, instead: Mapping[Value, Value] | None = None
+    ) -> None:
+        self.wanted, self._weights, self._instead = wanted, weights, instead
+        values = in_order(wanted, instead=instead)
+        self._reads = {value.name for value in values if isinstance(value, Source | Classes)}
         self.work = sum(value.work for value in values)  # for each row
         self._largest_batch = int(np.clip(_VALUES // sum(value.size for value in values), 1, 64))
         self._tapes: dict[int, tuple[Recording, dict[str, Array]]] = {}
@@ -30,6 +34,7 @@ class Forward:
 
     def in_slices(self, data: Mapping[str, Array], rows: Array) -> Iterator[list[Array] | None]:
         """Yields None after each short slice of the work, and the results after the last."""
+        data = {name: array for name, array in data.items() if name in self._reads} or data
         recording, buffers = self._tape(data, 1 if len(rows) < 8 else self._largest_batch)
         results = [np.empty((len(rows), *value.shape), np.float32) for value in self.wanted]
         stride = recording.batch * recording.most_steps
@@ -47,5 +52,8 @@ class Forward:
             per_row = sum(array[0].size for array in data.values()) + sum(value.size for value in self.wanted)
             steps = 1 if batch == 1 else int(np.clip(min(_CHUNK // per_row, _WORK // self.work) // batch, 1, 256))
             buffers = {name: np.zeros((steps * batch, *array.shape[1:]), array.dtype) for name, array in data.items()}
-            self._tapes[batch] = Recording(self.wanted, self._weights, buffers, batch, steps), buffers
+            self._tapes[batch] = (
+                Recording(self.wanted, self._weights, buffers, batch, steps, instead=self._instead),
+                buffers,
+            )
         return self._tapes[batch]

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurowire.data.dataset import Array, Dataset
-from neurowire.data.preparation import Target
+from neurowire.data.preparation import EXAMPLES, Target
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
-from neurowire.network.builder import EXAMPLES, answers_of
-from neurowire.training import blowups
-from neurowire.training.curves import Curves
+from neurowire.errors import NetworkError, SettingError
+from neurowire.network.builder import answers_of
+from neurowire.training import blowups, feeding, schedules
+from neurowire.training.curves import Curves, losses
 from neurowire.training.forward import Forward
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
@@ -26,7 +27,7 @@ def prepared(x: Array, targets: Mapping[str, Array], model: Model) -> dict[str, 
     """Every row, as the engine reads it."""
     preparation = model.preparation
     answers = {answers_of(target): target.encode(targets[target.name]) for target in preparation.targets}
-    return {EXAMPLES: preparation.encode(x)} | answers
+    return preparation.for_the_engine(x) | answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,18 +49,19 @@ class Trainer:
     """Trains one Model. After an edit, a new Trainer carries on from this one's `progress` and `curves`."""
 
     def __init__(
-        self, model: Model, data: Dataset, arrays: dict[str, Array], progress: Progress, curves: Curves
+        self, model: Model, data: Dataset, arrays: dict[str, Array], progress: Progress, curves: Curves, halt: Array
     ) -> None:
+        """Another thread may set `halt[0]`, to abandon a step at once. It is then taken again later."""
         model.lowered.require_ready()
         self.model, self.progress, self.curves = model, progress, curves
         self.check: Check | None = None
-        self._split, self.arrays = data.split, arrays
+        self.split, self.arrays, self.halt = data.split, dict(arrays), halt
         self.rows = len(data.split.training)
         self.batch = min(model.settings.batch_size, self.rows)
-        self._scores: dict[int, Value] = {}  # by their column in the curves
-        for answer in model.lowered.answers:
-            column = 1 + 2 * model.preparation.targets.index(answer.target)
-            self._scores |= {column: answer.loss} | ({column + 1: answer.right} if answer.right else {})
+        self._columns = [answer.column + place for answer in model.lowered.answers for place in (0, 1)]  # in the curves
+        self._front: list[Value] = []
+        self._freezing: Iterator[None] | None = None
+        self._rows_frozen = False
         self._recordings: dict[int, Recording] = {}
         self._order: tuple[tuple[int, bool], Array] | None = None
         self._checking: Iterator[list[Array] | None] | None = None
@@ -77,21 +79,36 @@ class Trainer:
 
     def begin(self, anew: bool = False) -> None:
         """Start a run, unless there is an unfinished one to resume and `anew` is false."""
-        self.drop_check()
+        feeding.require_known_classes(self.model)
+        if self.model.settings.patience and not len(self.split.validation):
+            raise SettingError("Stopping early needs validation rows, and this project has none.")
+        if not any(answer.loss.learns for answer in self.model.lowered.answers):
+            raise NetworkError("Every layer is frozen, so there is nothing to train. Unfreeze one.")
+        if self.model.settings.jitters:
+            feeding.jitter(self.model.preparation.shape, self.model.settings)  # which refuses anything but pictures
+        if not self._ended:
+            self.drop_check()
         done = self.progress
         if anew or not done.unfinished or done.epoch >= self.model.settings.epochs:
             self.progress = Progress(done.steps, done.examples, done.shuffles + (done.row > 0), unfinished=True)
-            self._guard = None
+            self._guard = self.model.best = None
+            self.drop_check()
 
     def weights_changed(self) -> None:
         """By something other than training: the last check and the last checkpoint no longer hold."""
-        self.check = self._guard = None
+        self.check = self._guard = self._freezing = self.model.best = None
+        if self._front:
+            self._front, self._recordings = [], {}
+            self.__dict__.pop("_validation", None)
+        self._rows_frozen = False
         self.drop_check()
 
     def advance(self, most_steps: int | None = None) -> Epoch | None:
         """Train for a slice of time, or for fewer steps. Gives the epoch that this finished, if it did."""
         if self._checking:
             return self.go_on_checking()
+        if not self._compute_frozen_layers():
+            return None
         before, settings = self.progress, self.model.settings
         batch = self.next_batch
         recording = self._recording(batch)
@@ -105,19 +122,23 @@ class Trainer:
             self._guard.propose(self._checkpoint())
         self.model.keep_weights()
 
-        row = before.row + steps * batch
         started = time.perf_counter()
-        scores = recording.run(self.order()[before.row : row], self.rates(steps), before.steps, settings.seed)
+        scores = recording.run(
+            self.order()[before.row :][: steps * batch], self.rates(steps), before.steps, settings.seed
+        )
+        if not (steps := len(scores[0]) // batch):
+            return None
+        row = before.row + steps * batch
         if batch == self.batch:
             self._slice_steps = max(1, min(8 * self._slice_steps, int(SLICE * steps / (time.perf_counter() - started))))
         sums = self._table(scores, steps, batch)
-        step_losses = sums[:, [column for column in self._scores if column % 2]].sum(axis=1) / batch
+        step_losses = sums[:, self._columns[::2]].sum(axis=1) / batch
         self._stop_if(self._guard.blown(step_losses))
 
         total = before.epoch_loss + float(step_losses.sum()) * batch
         examples = before.examples + steps * batch
         self.curves = self.curves.with_steps(sums)
-        self.progress = Progress(before.steps + steps, examples, before.shuffles, before.epoch, row, total, True)
+        self.progress = replace(before, steps=before.steps + steps, examples=examples, row=row, epoch_loss=total)
         if row < stop:
             return None
         if row == self.rows:
@@ -125,8 +146,13 @@ class Trainer:
             if last:  # a step's loss is measured before its update, so nothing has tried the last update yet
                 tried = self.losses_at(self.order()[-min(self.batch, 1024) :])
                 self._stop_if(self._guard.blown(tried.mean(keepdims=True)))
-            self.progress = Progress(
-                self.progress.steps, examples, before.shuffles + 1, before.epoch + 1, unfinished=not last
+            self.progress = replace(
+                self.progress,
+                shuffles=before.shuffles + 1,
+                epoch=before.epoch + 1,
+                row=0,
+                epoch_loss=0,
+                unfinished=not last,
             )
             self._ended = Epoch(self.progress.epoch, total / self.rows, None)
         self.start_check()
@@ -138,11 +164,11 @@ class Trainer:
 
     @property
     def check_work(self) -> int:
-        return self._validation.work * len(self._split.validation)
+        return self._validation.work * len(self.split.validation)
 
     def start_check(self) -> None:
         """Begin to score the validation rows. A large network takes many slices to, and training waits for it."""
-        rows = self._split.validation
+        rows = self.split.validation
         self._checking = self._validation.in_slices(self.arrays, rows) if len(rows) else None
 
     def drop_check(self) -> None:
@@ -153,7 +179,7 @@ class Trainer:
         deadline = time.perf_counter() + 3 * SLICE
         while self._checking:
             if results := next(self._checking):
-                rows, scores = len(self._split.validation), len(self._scores)
+                rows, scores = len(self.split.validation), len(self._columns)
                 point = self._table(results[:scores], 1, rows)[0] / rows
                 point[0] = self.progress.examples
                 names = [answer.target.name for answer in self.model.lowered.answers]
@@ -162,43 +188,50 @@ class Trainer:
             elif time.perf_counter() > deadline:
                 return None
         ended, self._ended = self._ended, None
-        return ended and replace(ended, check=self.check)
+        check = self.check
+        if ended and check and self.model.settings.patience:
+            self._stop_early(check)
+        return ended and replace(ended, check=check)
+
+    def _stop_early(self, check: Check) -> None:
+        """Remember the best epoch's weights, and go back to them when the run ends or patience does."""
+        model, done, loss = self.model, self.progress, float(losses(check.point))
+        if model.best is None or loss < done.best_loss:
+            model.best = model.weights.vector.copy()
+            self.progress = replace(done, best_epoch=done.epoch, best_loss=loss)
+        elif not done.unfinished or done.epoch - done.best_epoch >= model.settings.patience:
+            model.weights.vector[...] = model.best
+            self.progress, self.check, self._guard = replace(done, unfinished=False), None, None
 
     def scores(self, check: Check) -> dict[str, float]:
         """For each target that is predicted: the accuracy or, for numbers, R²."""
         scores = {}
         for answer in self.model.lowered.answers:
-            column = 1 + 2 * self.model.preparation.targets.index(answer.target)
-            loss, accuracy = check.point[column : column + 2]
-            variance = self.truth(answer.target)[self._split.validation].var(axis=0).mean() or 1
-            scores[answer.target.name] = float(accuracy if answer.right else 1 - loss / variance)
+            score = float(check.point[answer.column + 1])
+            variance = self.truth(answer.target)[self.split.validation].var(axis=0).mean() or 1
+            scores[answer.target.name] = score if answer.target.classes else 1 - score / float(variance)
         return scores
 
     def losses_at(self, rows: Array) -> Array:
         """Each row's loss, with the weights as they are now."""
-        results = zip(self._scores, self._validation(self.arrays, rows), strict=False)
-        return np.asarray(sum(values[:, 0] for column, values in results if column % 2))
+        return np.asarray(sum(values[:, 0] for values in self._validation(self.arrays, rows)[: len(self._columns) : 2]))
 
     def arrays_at(self, rows: Sequence[int] | Array) -> dict[str, Array]:
-        return {name: array[rows] for name, array in self.arrays.items()}
+        return {name: array[rows] for name, array in self.arrays.items() if not name.startswith("frozen/")}
 
     def order(self) -> Array:
         """The training rows, in this epoch's order."""
         settings = self.model.settings
         key = self.progress.shuffles, settings.shuffle
         if self._order is None or self._order[0] != key:
-            rows = self._split.training
+            rows = self.split.training
             self._order = key, np.random.default_rng([settings.seed, 0, key[0]]).permutation(rows) if key[1] else rows
         return self._order[1]
 
     def rates(self, steps: int) -> Array:
         """The learning rate of each of the next steps."""
-        settings = self.model.settings
-        if settings.schedule == "constant":
-            return np.full(steps, settings.learning_rate)
         seen = self.progress.epoch * self.rows + self.progress.row + self.batch * np.arange(steps)
-        angles = np.minimum(seen * (np.pi / (settings.epochs * self.rows)), np.pi)
-        return np.asarray(settings.learning_rate / 2 * (1 + np.cos(angles)))
+        return schedules.rates(self.model.settings, seen / (self.model.settings.epochs * self.rows))
 
     def _next_check(self) -> int:
         """The row at which to validate next: an epoch's end and, while the loss falls fastest, its quarters."""
@@ -207,24 +240,63 @@ class Trainer:
             return next((row for row in (quarter, 2 * quarter, 3 * quarter) if row > self.progress.row), self.rows)
         return self.rows
 
+    def record(self, model: Model, batch: int, steps: int, instead: Mapping[Value, Value] | None = None) -> Recording:
+        """A training step of this model or of a copy. It gives each Output's loss and then its score."""
+        settings, instead = model.settings, dict(instead or {})
+        if settings.jitters:
+            instead[model.lowered.examples] = feeding.jitter(model.preparation.shape, settings)
+        wanted = self._scores(model)
+        return Recording(
+            wanted,
+            model.weights,
+            self.arrays,
+            batch,
+            steps,
+            model.optimizer,
+            training=True,
+            instead=instead,
+            halt=self.halt,
+        )
+
+    def _scores(self, model: Model) -> list[Value]:
+        weighted = (
+            (feeding.weighted_loss(a, model.settings, self.arrays, self.split.training), a.score)
+            for a in model.lowered.answers
+        )
+        return [value for pair in weighted for value in pair]
+
     def _recording(self, batch: int) -> Recording:
         if batch not in self._recordings:
             steps = max(1, _MOST_ROWS // batch) if batch == self.batch else 1
-            model, wanted = self.model, list(self._scores.values())
-            self._recordings[batch] = Recording(wanted, model.weights, self.arrays, batch, steps, model.optimizer)
+            self._recordings[batch] = self.record(self.model, batch, steps, feeding.stand_ins(self._front))
         return self._recordings[batch]
+
+    def _compute_frozen_layers(self) -> bool:
+        """Frozen layers at the front are computed once, for every row. Gives whether that is finished."""
+        if self._rows_frozen:
+            return True
+        lowered = self.model.lowered
+        jittered = lowered.examples if self.model.settings.jitters else None
+        front = feeding.frozen_front([answer.loss for answer in lowered.answers], jittered, len(self.arrays[EXAMPLES]))
+        if front:
+            self._freezing = self._freezing or feeding.computing_once(front, self.model, self.arrays, self.split)
+            deadline = time.perf_counter() + SLICE
+            if any(time.perf_counter() > deadline for _ in self._freezing):
+                return False
+            self.__dict__.pop("_validation", None)
+        self._front, self._rows_frozen = front, True
+        return True
 
     @functools.cached_property
     def _validation(self) -> Forward:
-        return Forward(
-            [*self._scores.values(), *(answer.value for answer in self.model.lowered.answers)], self.model.weights
-        )
+        wanted = [*self._scores(self.model), *(answer.value for answer in self.model.lowered.answers)]
+        return Forward(wanted, self.model.weights, feeding.stand_ins(self._front))
 
     def _table(self, scores: list[Array], groups: int, size: int) -> Array:
         """Sums over equal groups of examples, laid out like `Curves.training`."""
         table = np.full((groups, self.curves.training.shape[1]), np.nan)
         table[:, 0] = size
-        for column, values in zip(self._scores, scores, strict=True):
+        for column, values in zip(self._columns, scores, strict=True):
             table[:, column] = values.reshape(groups, size).sum(axis=1, dtype=np.float64)
         return table
 
@@ -232,8 +304,11 @@ class Trainer:
     def _ordinary_loss(self) -> float:
         """A sound network's loss is about 1, but one odd example can add much to a small batch's."""
         numbers = [self.truth(target) for target in self.model.preparation.targets if target.scaling]
-        worst = 32 + sum(float(np.square(values[self._split.training]).max()) for values in numbers)
-        return 1 + worst / (self.rows % self.batch or self.batch)
+        worst = 32 + sum(float(np.square(values[self.split.training]).max()) for values in numbers)
+        heaviest = max(
+            (float(array.max()) for name, array in self.arrays.items() if name.startswith("weights/")), default=1
+        )
+        return 1 + max(1, heaviest) * worst / (self.rows % self.batch or self.batch)
 
     def _checkpoint(self) -> blowups.Checkpoint:
         optimizer = self.model.optimizer

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neurowire.data.dataset import Array
+from neurowire.data.dataset import Array, checked_inputs, require_finite
 from neurowire.data.preparation import Preparation
-from neurowire.engine.optimizers import Optimizer
+from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.values import FlatWeights, Value
-from neurowire.errors import NetworkError
-from neurowire.network.builder import EXAMPLES
+from neurowire.errors import DataError, NetworkError
 from neurowire.network.graph import Network
 from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner, Parameter, key_of
 from neurowire.network.regrouping import Part
 from neurowire.training.forward import Forward
+from neurowire.training.predicting import Columns, OneAtATime
 from neurowire.training.settings import Settings
 from neurowire.training.shelf import Shelf
 
@@ -36,49 +36,59 @@ class Model:
         self.lowered = Lowered(network, preparation, settings.batch_size)
         self.parameters = list(self.lowered.owned.values())
         self.weights = FlatWeights(parameter.weight for parameter in self.parameters)
-        self.optimizer = Optimizer(settings.optimizer, self.weights, settings.momentum, self._free())
+        self.optimizer = Optimizer(settings.optimizer, self.weights, settings.momentum, self._restraints())
         self.optimizer.updates[0] = updates
-        # Until something is learned or set by hand there is no shelf, and the seed alone decides the weights.
-        self._shelf = shelf
+        self.best: Array | None = None  # the weights with the lowest validation loss in this run, for stopping early
+        self._shelf = shelf = shelf or Shelf()
         for parameter in self.parameters:
-            entry = self._entry(parameter)
-            key = next((key for key in self._keys(parameter) if shelf and shelf.has(key, entry)), parameter.key)
-            if not (shelf and shelf.covers(key, entry)):
+            entry, (latest, *keys) = self._entry(parameter), self._keys(parameter)
+            key = next((key for key in [latest] * parameter.locked + keys if shelf.has(key, entry)), parameter.key)
+            if not shelf.covers(key, entry):
                 entry[0] = parameter.start(settings.seed)
-            if shelf:
-                shelf.fill(key, entry)
+            shelf.fill(key, entry)
             if parameter.locked:
                 entry[1:] = 0  # or momentum would carry it on
 
     def _keys(self, parameter: Parameter) -> list[str]:
-        """Its own, then one that a wire will find if it is cut and drawn again between the same blocks."""
-        node, wire = parameter.owner
-        return [
-            parameter.key,
-            *([key_of(self.network[node], f"from {self.network.wire_by_id[wire].source}")] if wire else []),
-        ]
+        """One for a lock, whatever starting weights are chosen; its own; and one for a wire cut and drawn again."""
+        node, wire = self.network[parameter.owner[0]], parameter.wire
+        again = [key_of(node, f"from {self.network.wire_by_id[wire].source}")] if wire else []
+        return [_latest(parameter.owner), parameter.key, *again]
 
-    def _free(self) -> Array | None:
-        moving = [parameter for parameter in self.parameters if not parameter.locked]
-        if sum(parameter.size for parameter in moving) == sum(weight.size for weight in self.weights.starts):
-            return None
-        free: Array = np.zeros_like(self.weights.vector)
-        for parameter in moving:
-            parameter.within(self.weights, free)[...] = 1
-        return free
+    def _restraints(self) -> Restraints:
+        def marked(parameters: list[Parameter]) -> Array:
+            marks: Array = np.zeros_like(self.weights.vector)
+            for parameter in parameters:
+                parameter.within(self.weights, marks)[...] = 1
+            return marks
+
+        settings, moving = self.settings, [parameter for parameter in self.parameters if not parameter.locked]
+        all_move = sum(parameter.size for parameter in moving) == sum(weight.size for weight in self.weights.starts)
+        penalised = marked([p for p in moving if len(p.shape) > 1]) if settings.weight_decay or settings.l1 else None
+        return Restraints(
+            None if all_move else marked(moving),
+            penalised,
+            settings.weight_decay,
+            settings.l1,
+            settings.global_clipnorm,
+        )
 
     def __getitem__(self, owner: Owner) -> Array:
         """A view of one wire's weights, or of a node's biases."""
         return self.lowered.owned[owner].within(self.weights)
 
-    def restarted(self) -> "Model":
+    def restarted(self, keep_frozen: bool = False) -> "Model":
         """With its starting weights again, except for those that are locked."""
-        fresh = Model(self.network, self.preparation, self.settings)
-        for parameter in self.parameters:
-            if parameter.locked and not np.array_equal(fresh[parameter.owner], self[parameter.owner]):
-                fresh[parameter.owner][...] = self[parameter.owner]
-                fresh.keep_weights()
-        return fresh
+        network, kept = self.network, Shelf()
+        keys = {_latest((wire.target, wire.id)) for wire in network.wires if wire.locked}
+        keys |= {_latest((node.id, None)) for node in network.nodes if node.bias_locked}
+        keys |= {
+            p.key for p in self.parameters if keep_frozen and not getattr(network[p.owner[0]].layer, "trainable", True)
+        }
+        for key, entry in self.shelved():
+            if key in keys:
+                kept.put(key, entry)
+        return Model(network, self.preparation, self.settings, kept)
 
     def regrouped(self, network: Network, moves: Sequence[tuple[Part, Part]]) -> "Model":
         """For a network with the same neurons in other blocks: each part of the weights moves to its new owner."""
@@ -98,43 +108,44 @@ class Model:
 
     def changed(self, network: Network, settings: Settings) -> "Model":
         """Itself, if nothing that the tapes or the weights depend on has changed."""
-        recorded = {"batch_size", "optimizer", "momentum", "seed"}
-        if network.computes_like(self.network) and all(
-            getattr(settings, n) == getattr(self.settings, n) for n in recorded
-        ):
+        read_live = {
+            name: getattr(settings, name) for name in ("epochs", "learning_rate", "schedule", "shuffle", "patience")
+        }
+        if network.computes_like(self.network) and dict(self.settings) | read_live == dict(settings):
             if network != self.network and self.lowered.problems:  # their messages use the blocks' names
                 self.lowered.problems = Lowered(network, self.preparation, settings.batch_size).problems
             self.network, self.settings = network, settings
             return self
         shelf, updates = self.shelved(), int(self.optimizer.updates[0])
-        if shelf and settings.optimizer != self.settings.optimizer:
+        if settings.optimizer != self.settings.optimizer:
             shelf.forget_memories()
             updates = 0
         return Model(network, self.preparation, settings, shelf, updates)
 
     @property
     def has_learned(self) -> bool:
-        return self._shelf is not None
+        return self._shelf.has_learned
 
     def keep_weights(self) -> None:
-        """From now on the weights are worth keeping through edits."""
-        self._shelf = self._shelf or Shelf()
+        """From now on the weights are worth keeping through edits. Until then, the seed alone decides them."""
+        self._shelf.has_learned = True
 
-    def shelved(self) -> Shelf | None:
+    def _worth_keeping(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if self.has_learned or parameter.locked]
+
+    def shelved(self) -> Shelf:
         """The shelf, brought up to date."""
-        for parameter in self.parameters:
-            if self._shelf:
-                entry = self._entry(parameter).copy()
-                for key in self._keys(parameter):
-                    self._shelf.put(key, entry)
+        for parameter in self._worth_keeping():
+            entry = self._entry(parameter).copy()
+            for key in self._keys(parameter)[: None if self.has_learned else 1]:
+                self._shelf.put(key, entry)
         return self._shelf
 
     def learned(self) -> dict[str, Array]:
         """The shelf's entries for every block that is still drawn, also those that a problem keeps from being built."""
-        drawn = {key_of(node, None) for node in self.network.nodes}
-        drawn |= {key_of(self.network[wire.target], wire.id) for wire in self.network.wires}
-        kept = {key: entry for key, entry in self._shelf or () if key in drawn}
-        return kept | {p.key: self._entry(p) for p in self.parameters if self._shelf}
+        unbuilt = tuple(f"{node.id}-" for node in self.network.nodes if node.id not in self.lowered.parameters)
+        kept = {key: entry for key, entry in self._shelf if key.startswith(unbuilt) and "from" not in key}
+        return kept | {p.key if self.has_learned else _latest(p.owner): self._entry(p) for p in self._worth_keeping()}
 
     def _entry(self, parameter: Parameter) -> Array:
         return parameter.within(self.weights, self.optimizer.state)
@@ -143,8 +154,9 @@ class Model:
         for node, block in self.lowered.parameters.items():
             sources = {wire.id: self.network[wire.source].name for wire in self.network.wires_into(node)}
             for parameter in block:
-                wire = parameter.owner[1]
-                part = "bias" if wire is None else "kernel" if len(sources) == 1 else f"kernel.{sources[wire]}"
+                part = parameter.owner[1] or "bias"
+                if parameter.wire:
+                    part = "kernel" if len(sources) == 1 else f"kernel.{sources[parameter.wire]}"
                 yield f"{self.network[node].name}.{part}", parameter
 
     def get_weights(self) -> dict[str, Array]:
@@ -171,8 +183,41 @@ class Model:
     def predict(self, x: Array) -> dict[str, Array]:
         """For examples as the user has them: each target's numbers in their own units, or its probabilities."""
         self.lowered.require_ready()
-        results = self._answers({EXAMPLES: self.preparation.encode(x)})
-        return {a.target.name: a.target.decode(result) for a, result in zip(self.lowered.answers, results, strict=True)}
+        if (preparation := self.preparation.stretched(x)) is not self.preparation:
+            return self._for_other_lengths(preparation).predict(x)
+        results = self.answers(self.preparation.for_the_engine(x))
+        return {a.target.name: a.decode(result) for a, result in zip(self.lowered.answers, results, strict=True)}
+
+    def columns(self, x: ArrayLike) -> dict[str, Array]:
+        """`predicted_TARGET` for each target, then `probability_TARGET_CLASS` for each of its classes."""
+        said = self._one_at_a_time(x) if isinstance(x, np.ndarray) and x.shape[:1] == (1,) and self._one_at_a_time else None
+        if said is None:
+            require_finite(examples := checked_inputs(x), "x")
+            said = list(self.predict(examples).values())
+        columns = dict(map(Columns.predicted, self._columns, said))
+        for naming, one in zip(self._columns, said, strict=True):
+            naming.add_chances(one, columns)
+        return columns
+
+    @functools.cached_property
+    def _columns(self) -> list[Columns]:
+        return [Columns(answer) for answer in self.lowered.answers]
+
+    @functools.cached_property
+    def _one_at_a_time(self) -> OneAtATime | None:
+        return None if self.preparation.ragged or self.lowered.blocker else OneAtATime(self)
+
+    def _for_other_lengths(self, preparation: Preparation) -> "Model":
+        other = Model(self.network, preparation, self.settings.changed(batch_size=1))
+        if other.lowered.blocker or any(
+            other.lowered.owned[p.owner].shape != p.shape for p in self.parameters if p.owner in other.lowered.owned
+        ):
+            raise DataError(
+                f"This network takes sequences of {self.preparation.shape[0]:,} steps, not {preparation.shape[0]:,}."
+            )
+        for parameter in (p for p in other.parameters if p.owner in self.lowered.owned):
+            other[parameter.owner][...] = self[parameter.owner]
+        return other
 
     def look_inside(self, x: Array) -> dict[int, Array]:
         """What each node gives for some examples. For an Output, that is its neurons' values, not yet decoded."""
@@ -190,13 +235,17 @@ class Model:
     def _run_insides(self, x: Array) -> dict[Value, Array]:
         if not self.lowered.signals:
             return {}
-        return dict(zip(self._insides.wanted, self._insides({EXAMPLES: self.preparation.encode(x)}), strict=True))
+        return dict(zip(self._insides.wanted, self._insides(self.preparation.for_the_engine(x)), strict=True))
 
     @functools.cached_property
-    def _answers(self) -> Forward:
+    def answers(self) -> Forward:
         return Forward([answer.value for answer in self.lowered.answers], self.weights)
 
     @functools.cached_property
     def _insides(self) -> Forward:
         sums = (neurons.sums for neurons in self.lowered.neurons.values() if len(neurons.sums.shape) < 3)
         return Forward(list(dict.fromkeys([*(s.value for s in self.lowered.signals.values()), *sums])), self.weights)
+
+
+def _latest(owner: Owner) -> str:
+    return "{}-{}-latest".format(*owner)

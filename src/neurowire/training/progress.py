@@ -19,6 +19,8 @@ class Progress:
     row: Count = 0  # examples done in this epoch
     epoch_loss: float = 0  # their total loss
     unfinished: bool = False  # whether there is a run to resume
+    best_epoch: Count = 0  # of this run, when stopping early
+    best_loss: float = 0  # its validation loss
 
     def share_done(self, rows: int, epochs: int) -> float:
         """Of this run, from 0 to 1."""

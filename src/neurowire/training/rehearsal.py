@@ -1,11 +1,14 @@
-"""One step of plain gradient descent on a copy of the weights, with every number left in place to be read."""
+"""One step of plain gradient descent on a copy of the weights, with every number left in place to be read.
+
+It runs the network as prediction does, with no dropout, so that its numbers are the ones on the canvas.
+"""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from neurowire.data.dataset import Array
-from neurowire.engine.optimizers import Optimizer
+from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import FlatWeights
 from neurowire.network.parameters import Parameter
@@ -24,12 +27,14 @@ class Rehearsal:
     def __init__(self, model: Model, arrays: Mapping[str, Array]) -> None:
         model.lowered.require_ready()
         self.model, self.weights = model, FlatWeights(model.weights.starts)
-        self._optimizer = Optimizer("sgd", self.weights, 0, model.optimizer.free)
+        self._optimizer = Optimizer("sgd", self.weights, 0, Restraints(model.optimizer.restraints.free))
         self._buffers = {name: array.copy() for name, array in arrays.items()}
         self._rows = np.arange(len(next(iter(arrays.values()))))
         losses = [answer.loss for answer in model.lowered.answers]
         neurons = dict.fromkeys(neurons.values for neurons in model.lowered.neurons.values())
-        self.tape = Recording(losses, self.weights, self._buffers, len(self._rows), 1, self._optimizer, also=neurons)
+        self.tape = Recording(
+            losses, self.weights, self._buffers, len(self._rows), 1, self._optimizer, readable=neurons
+        )
 
     def run(self, arrays: Mapping[str, Array], rate: float, weights: Array | None = None) -> list[float]:
         """From the model's weights, or from these. Gives each Output's loss before the step."""

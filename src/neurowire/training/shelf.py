@@ -14,7 +14,8 @@ class Shelf:
     An entry fits a weight that sees the same places. Channels and neurons that both have carry over.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, has_learned: bool = False) -> None:
+        self.has_learned = has_learned  # if not, it holds only locked weights
         self._entries: dict[tuple[str, Shape], Array] = {}
 
     def __iter__(self) -> Iterator[tuple[str, Array]]:

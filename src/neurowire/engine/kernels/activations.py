@@ -5,21 +5,26 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.extending import overload
 
 from neurowire.engine.kernels.compiler import HALF, ONE, OPTIONS, TWO, ZERO, Floats, inlined, kernel, native
-from neurowire.engine.kernels.lanes import INT, emit_call
+from neurowire.engine.kernels.lanes import INT, LANES, VECTOR, emit_call, if_greater, load, spread, store
 
 LEAK, BELL = np.float32(0.2), np.float32(1 / math.sqrt(2 * math.pi))
 
 
 def _emit_exp(builder: Any, x: Any) -> Any:
     # The C library's exp cannot be vectorised. exp(x) = 2**k * exp(r), with r small enough for a short series.
-    number = ir.FloatType()
+    wide = x.type == VECTOR
+
+    def number(value: float) -> Any:
+        return x.type([value] * LANES if wide else value)
+
+    def whole(value: int) -> Any:
+        return ir.VectorType(INT, LANES)([value] * LANES) if wide else INT(value)
 
     def multiply_add(a: Any, b: Any, c: Any) -> Any:
-        return emit_call(builder, "llvm.fmuladd.f32", number, a, b, c)
+        return emit_call(builder, "llvm.fmuladd." + f"v{LANES}" * wide + "f32", x.type, a, b, c)
 
     for comparison, bound in (("<", -87.0), (">", 88.0)):  # float32's range; NaN passes through
         x = builder.select(builder.fcmp_ordered(comparison, x, number(bound)), number(bound), x)
@@ -31,18 +36,23 @@ def _emit_exp(builder: Any, x: Any) -> Any:
     series = number(1 / 5040)
     for factorial in (720, 120, 24, 6, 2, 1, 1):
         series = multiply_add(series, r, number(1 / factorial))
-    power = builder.shl(builder.add(builder.bitcast(shifted, INT), INT(127)), INT(23))
-    return builder.fmul(series, builder.bitcast(power, number))
+    power = builder.shl(builder.add(builder.bitcast(shifted, whole(0).type), whole(127)), whole(23))
+    return builder.fmul(series, builder.bitcast(power, x.type))
 
 
-@native(types.float32, _emit_exp)
+@native(None, _emit_exp)
 def exp(x: Any) -> Any:
     return np.exp(np.clip(x, -87, 88))
 
 
 @inlined
 def logistic(x: Any) -> Any:
-    return ONE / (ONE + exp(-x))
+    return ONE / (ONE + exp(ZERO - x))
+
+
+@inlined
+def hyperbolic(x: Any) -> Any:
+    return TWO * logistic(TWO * x) - ONE
 
 
 @kernel("n, n")
@@ -78,7 +88,7 @@ def sigmoid_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
 def tanh(y: Floats, x: Floats) -> None:
     """y = tanh(x)."""
     for n in range(len(y)):
-        y[n] = TWO * logistic(TWO * x[n]) - ONE
+        y[n] = hyperbolic(x[n])
 
 
 @kernel("n, n, n")
@@ -161,24 +171,21 @@ def invert_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
         dx[n] = -dy[n]
 
 
-@inlined
-def largest(x: Floats, example: int) -> Any:
-    top = x[0, example]
-    for c in range(1, x.shape[0]):
-        top = max(top, x[c, example])
-    return top
-
-
 @kernel("c b, c b")
 def softmax(y: Floats, x: Floats) -> None:
     """y = exp(x) / exp(x).sum(axis=0), laid out (neurons, batch)."""
-    for example in range(x.shape[1]):
-        top, total = largest(x, example), ZERO
-        for c in range(x.shape[0]):
-            y[c, example] = exp(x[c, example] - top)
-            total += y[c, example]
-        for c in range(x.shape[0]):
-            y[c, example] /= total
+    neurons, batch = x.shape
+    for b in range(0, batch, LANES):
+        count = batch - b
+        top, total = load(x, b, count), spread(ZERO)
+        for c in range(1, neurons):
+            top = if_greater(load(x, c * batch + b, count), top, load(x, c * batch + b, count), top)
+        for c in range(neurons):
+            share = exp(load(x, c * batch + b, count) - top)
+            store(y, c * batch + b, count, share)
+            total = total + share
+        for c in range(neurons):
+            store(y, c * batch + b, count, load(y, c * batch + b, count) / total)
 
 
 @kernel("c b, c b, c b")

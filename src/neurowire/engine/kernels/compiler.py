@@ -46,6 +46,7 @@ def inlined(function: Function) -> Function:
 def native(result: Any, generate: Callable[..., Any]) -> Callable[[Function], Function]:
     """Compile calls to a function as `generate(builder, *arguments)`. Its Python body says what that code means.
 
+    A `result` of None is the first argument's type.
     An array reaches `generate` as a pointer to its first element, and a Grid as a Grid of pointers.
     """
 
@@ -62,7 +63,7 @@ def native(result: Any, generate: Callable[..., Any]) -> Callable[[Function], Fu
 
     def attach(function: Function) -> Function:
         def generic(self: Any, arguments: Any, keywords: Any) -> Any:
-            return templates.signature(result, *map(types.unliteral, arguments))
+            return templates.signature(result or arguments[0], *map(types.unliteral, arguments))
 
         template = type(function.__name__, (templates.AbstractTemplate,), {"key": function, "generic": generic})
         templates.infer_global(function, types.Function(template))
@@ -134,8 +135,9 @@ class Kernel:
             return types.Tuple(kinds)(row, step), generate
 
         names = {"_body": inlined(self.function), "_operands": numba.extending.intrinsic(read)}
+        name = f"{self.function.__module__.rpartition('.')[2]}_{self.function.__name__}"
         signature = types.void(types.CPointer(types.int64), types.int64)
-        return numba.cfunc(signature, cache=True, **OPTIONS)(cached(_entry, self.function.__name__, **names))
+        return numba.cfunc(signature, cache=True, **OPTIONS)(cached(_entry, name, **names))
 
 
 KERNELS: list[Kernel] = []

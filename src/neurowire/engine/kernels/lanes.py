@@ -3,13 +3,15 @@
 In Python a vector is a NumPy array of LANES numbers; compiled, it is one register.
 """
 
+import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils, codegen
-from numba.extending import models, register_model
+from numba.core.typing import templates
+from numba.extending import lower_builtin, models, register_model
 from numpy.typing import NDArray
 
 from neurowire.engine.kernels.compiler import WORD, Floats, native
@@ -24,7 +26,7 @@ VECTOR = ir.VectorType(ir.FloatType(), LANES)
 ZEROS = ir.Constant(VECTOR, None)
 
 _LanesType = type("LanesType", (types.Type,), {})
-_LANES = _LanesType("Lanes")
+LANES_TYPE = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
 
 
@@ -91,7 +93,7 @@ def _emit_partial_store(builder: Any, memory: Any, at: Any, count: Any, vector: 
             emit_store(builder, pointer, vector, emit_mask(builder, count))
 
 
-@native(_LANES, _emit_partial_load)
+@native(LANES_TYPE, _emit_partial_load)
 def load(memory: Floats, at: int, count: int) -> Lanes:
     """Up to `count` numbers of a contiguous array, from flat position `at`; the other lanes are 0."""
     lanes = np.zeros(LANES, memory.dtype)
@@ -104,19 +106,38 @@ def store(memory: Floats, at: int, count: int, lanes: Lanes) -> None:
     memory.reshape(-1)[at + np.arange(min(count, LANES))] = lanes[:count]
 
 
-@native(_LANES, emit_spread)
-def spread(number: np.float32) -> Lanes:
+@native(LANES_TYPE, emit_spread)
+def spread(number: np.float32 | float) -> Lanes:
     return np.full(LANES, number)
 
 
-@native(_LANES, lambda builder, a, b: builder.fadd(a, b))
-def plus(a: Lanes, b: Lanes) -> Lanes:
-    return a + b
+def _operator(operation: Any, instruction: str) -> None:
+    """Let compiled vectors take an arithmetic operator, with each other or with a float32, as NumPy arrays do."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        operands = (value if value.type == VECTOR else emit_spread(builder, value) for value in values)
+        return getattr(builder, instruction)(*operands, flags=["contract"])
+
+    pairs = [(LANES_TYPE, LANES_TYPE), (LANES_TYPE, types.float32), (types.float32, LANES_TYPE)]
+    cases = [templates.signature(LANES_TYPE, *pair) for pair in pairs]
+    templates.infer_global(operation)(type(instruction, (templates.ConcreteTemplate,), {"cases": cases}))
+    for pair in pairs:
+        lower_builtin(operation, *pair)(lower)
 
 
-@native(_LANES, lambda builder, a, b: builder.fmul(a, b))
-def product(a: Lanes, b: Lanes) -> Lanes:
-    return a * b
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _operator(getattr(operator, _name), _instruction)
+
+
+@native(LANES_TYPE, lambda builder, lanes: emit_call(builder, f"llvm.sqrt.v{LANES}f32", VECTOR, lanes))
+def root(lanes: Lanes) -> Lanes:
+    return np.sqrt(lanes)
+
+
+@native(LANES_TYPE, lambda builder, count, lanes: builder.select(emit_mask(builder, count), lanes, ZEROS))
+def first(count: int, lanes: Lanes) -> Lanes:
+    """With 0 in the lanes past `count`."""
+    return np.where(np.arange(LANES) < count, lanes, 0)
 
 
 @native(types.float32, emit_total)
@@ -124,12 +145,12 @@ def total(lanes: Lanes) -> Any:
     return lanes.sum()
 
 
-@native(_LANES, lambda builder, a, b, yes, no: builder.select(builder.fcmp_unordered(">", a, b), yes, no))
+@native(LANES_TYPE, lambda builder, a, b, yes, no: builder.select(builder.fcmp_unordered(">", a, b), yes, no))
 def if_greater(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
     """`yes` where a > b or either is NaN, and `no` elsewhere."""
     return np.where(a <= b, no, yes)
 
 
-@native(_LANES, lambda builder, a, b, yes, no: builder.select(builder.fcmp_ordered("==", a, b), yes, no))
+@native(LANES_TYPE, lambda builder, a, b, yes, no: builder.select(builder.fcmp_ordered("==", a, b), yes, no))
 def if_equal(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
     return np.where(a == b, yes, no)

@@ -17,6 +17,36 @@ def squared_error(loss: Floats, y: Floats, target: Floats) -> None:
         loss[example] = total / np.float32(y.shape[0])
 
 
+@kernel("b, c b, c b, ")
+def huber(loss: Floats, y: Floats, target: Floats, bend: float) -> None:
+    """loss = the mean of e**2 / (2 * bend) within `bend` of the target, and else of |e| - bend / 2.
+
+    With a bend of 0 that is the absolute error.
+    """
+    for example in range(len(loss)):
+        total = ZERO
+        for c in range(y.shape[0]):
+            size = abs(y[c, example] - target[c, example])
+            total += HALF * size * size / bend if size < bend else size - HALF * bend
+        loss[example] = total / np.float32(y.shape[0])
+
+
+@kernel("n, n, n, , ")
+def huber_gradient(dx: Floats, y: Floats, target: Floats, bend: float, scale: float) -> None:
+    """dx = clip((y - target) / bend, -1, 1) * scale."""
+    for n in range(len(dx)):
+        error = y[n] - target[n]
+        dx[n] = (error / bend if abs(error) < bend else np.sign(error)) * scale
+
+
+@kernel("c b, b")
+def weigh(x: Floats, weights: Floats) -> None:
+    """x *= weights, one for each example."""
+    for c in range(x.shape[0]):
+        for example in range(x.shape[1]):
+            x[c, example] *= weights[example]
+
+
 @kernel("b, c b, c b")
 def binary_crossentropy(loss: Floats, x: Floats, target: Floats) -> None:
     """loss = -(target * log(y) + (1 - target) * log(1 - y)).mean(axis=0), from the x in y = sigmoid(x)."""
@@ -54,7 +84,7 @@ def perceptron(loss: Floats, x: Floats, y: Floats, target: Floats) -> None:
 
 @kernel("n, n, n, ")
 def scaled_error(dx: Floats, y: Floats, target: Floats, scale: float) -> None:
-    """dx = (y - target) * scale: the gradient of every loss here."""
+    """dx = (y - target) * scale: the gradient of most of the losses."""
     for n in range(len(dx)):
         dx[n] = (y[n] - target[n]) * scale
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from neurowire.engine.kernels.compiler import ONE, ZERO, Bytes, Floats, Integers, kernel
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.kernels.lanes import LANES, load, plus, store
+from neurowire.engine.kernels.lanes import LANES, if_equal, if_greater, load, spread, store
 from neurowire.engine.kernels.tiles import transpose_tile
 
 PER_BYTE = np.float32(1 / 255)
@@ -76,5 +76,35 @@ def copy(out: Grid, x: Grid, add: int) -> None:
             for n in range(0, x.run, LANES):
                 numbers = load(x.memory, source + n, x.run - n)
                 if add:
-                    numbers = plus(numbers, load(out.memory, target + n, x.run - n))
+                    numbers = numbers + load(out.memory, target + n, x.run - n)
                 store(out.memory, target + n, x.run - n, numbers)
+
+
+@kernel("n, n, n, ")
+def add(y: Floats, a: Floats, b: Floats, floor: float) -> None:
+    """y = max(a + b, floor): a floor of 0 is a ReLU, and −inf is none."""
+    for n in range(0, len(y), LANES):
+        numbers = load(a, n, len(y) - n) + load(b, n, len(y) - n)
+        store(y, n, len(y) - n, if_greater(numbers, spread(floor), numbers, spread(floor)))
+
+
+@kernel("b, b, , , ")
+def new_lengths(out: Floats, lengths: Floats, lost: int, stride: int, repeats: int) -> None:
+    """out = max(1, ceil((lengths - lost) / stride)) * repeats."""
+    for example in range(len(out)):
+        out[example] = max(1, (int(lengths[example]) - lost + stride - 1) // stride) * repeats
+
+
+@kernel("c t b, c t b, b, , , ")
+def keep_steps(y: Floats, x: Floats, lengths: Floats, only_last: int, average: int, fill: float) -> None:
+    """y = x at each sequence's real steps, or at its last alone, divided by their count to `average`; else `fill`."""
+    channels, steps, batch = x.shape
+    for b in range(0, batch, LANES):
+        length = load(lengths, b, batch - b)
+        gain = ONE / (length + if_greater(length, spread(ZERO), spread(ZERO), spread(ONE))) if average else spread(ONE)
+        for c in range(channels):
+            for t in range(steps):
+                at, number = (c * steps + t) * batch + b, spread(np.float32(t + 1))
+                kept = load(x, at, batch - b) * gain
+                kept = if_equal(number, length, kept, spread(fill)) if only_last else kept
+                store(y, at, batch - b, if_greater(number, length, spread(fill), kept))

@@ -2,11 +2,11 @@
 
 from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, kernel
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.kernels.lanes import LANES, load, plus, product, spread, store, total
+from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
 from neurowire.engine.kernels.tiles import DOT_COLUMNS, DOT_ROWS, TILE_ROWS, TILE_VECTORS, dots_tile, product_tile
 
 TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest cache
-DOT_RUN = 4096  # numbers of each row at a time, for the same reason
+DOT_RUN = 1536  # numbers of each row at a time, for the same reason
 
 
 @kernel("m c n, m k _, k c n, m, ")
@@ -48,7 +48,7 @@ def sum_rows(out: Floats, x: Floats) -> None:
     for row in range(height):
         sums = spread(ZERO)
         for n in range(0, width, LANES):
-            sums = plus(sums, load(x, row * width + n, width - n))
+            sums = sums + load(x, row * width + n, width - n)
         out[row] = total(sums)
 
 
@@ -65,4 +65,4 @@ def add_dots_of(out: Grid, a: Grid, b: Grid) -> Instruction:
 def times(out: Floats, x: Floats, factors: Floats) -> None:
     """out = x * factors."""
     for n in range(0, len(out), LANES):
-        store(out, n, len(out) - n, product(load(x, n, len(out) - n), load(factors, n, len(out) - n)))
+        store(out, n, len(out) - n, load(x, n, len(out) - n) * load(factors, n, len(out) - n))

@@ -15,6 +15,7 @@ from neurowire.engine.kernels.compiler import OPTIONS, WORD, Integers, cached, n
 from neurowire.engine.kernels.lanes import INT, emit_call
 
 LINE = 16  # words from one counter to the next, so that each has a cache line to itself
+ABANDONED = LINE
 SPINS = 20_000  # looks at an unfinished phase, a few hundred microseconds in all, before giving up the core
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 
@@ -75,13 +76,16 @@ _FLUSH_DENORMALS = 0x8040
 
 
 def _replay(
-    words: Integers, rows: Integers, pieces: Integers, phases: Integers, counters: Integers, turn: int, steps: int,
-    thread: int, threads: int, sleep: int,
+    words: Integers, rows: Integers, pieces: Integers, phases: Integers, counters: Integers, halt: Integers,
+    harmless: int, turn: int, steps: int, thread: int, threads: int, sleep: int,
 ) -> None:  # fmt: skip
     """Take `steps` steps. `phases` indexes `pieces`, which indexes `rows`, which indexes `words`.
 
     Each thread claims its own pieces of a phase and then any that are left, so a thread that is late, or has lost
-    its core to the window, holds nobody up. counters[0] counts finished pieces and the others each piece's claims.
+    its core to the window, holds nobody up. counters[0] counts finished pieces, and each later line a piece's claims.
+
+    The first `harmless` phases change no weight. If halt[0] is set during one, that step and all later ones are
+    abandoned, and counters[ABANDONED] is lowered to its number.
     """
     mode = _float_mode(-1, _FLUSH_DENORMALS)
     for step in range(steps):
@@ -90,8 +94,12 @@ def _replay(
             mine, after_mine = thread * count // threads, (thread + 1) * count // threads
             for i in range(count):  # others' pieces from the far end, which their owners reach last
                 piece = first + (mine + i if mine + i < after_mine else (mine - 1 - (mine + i - after_mine)) % count)
-                if _claim(counters, (piece + 1) * LINE, turn + step):
+                if _claim(counters, (piece + 2) * LINE, turn + step):
                     for row in range(pieces[piece], pieces[piece + 1]):
+                        if phase < harmless and halt[0] and step < counters[ABANDONED]:
+                            counters[ABANDONED] = step
+                        if counters[ABANDONED] <= step:
+                            break
                         _run(words, rows[row], step)
                     _finish(counters)
             spins = 0
@@ -106,5 +114,5 @@ def _replay(
 
 @functools.cache
 def replayer() -> Any:
-    signature = types.void(*[types.int64[::1]] * 5, *[types.int64] * 5)
+    signature = types.void(*[types.int64[::1]] * 6, *[types.int64] * 6)
     return numba.njit(signature, cache=True, nogil=True, **OPTIONS)(cached(_replay, "replay"))

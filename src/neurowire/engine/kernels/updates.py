@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from neurowire.engine.kernels.compiler import Floats, Integers, kernel
+from neurowire.engine.kernels.compiler import ZERO, Floats, Integers, kernel
+from neurowire.engine.kernels.lanes import LANES, load, spread, total
 
 MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8
 
@@ -34,3 +35,52 @@ def adam(
         new_square = square[n] + np.float32(1 - SQUARE_DECAY) * (slope * slope - square[n])
         mean[n], square[n] = new_mean, new_square
         weights[n] -= rate * new_mean / (np.sqrt(new_square) + epsilon)
+
+
+@kernel("n, n, n, _")
+def rmsprop(step: int, weights: Floats, gradient: Floats, square: Floats, rates: Floats) -> None:
+    """weights -= rate * gradient / (sqrt(square) + epsilon), from a running mean of the gradient's square."""
+    rate = rates[step]
+    for n in range(len(weights)):
+        slope = gradient[n]
+        new_square = square[n] + np.float32(1 - MEAN_DECAY) * (slope * slope - square[n])
+        square[n] = new_square
+        weights[n] -= rate * slope / (np.sqrt(new_square) + np.float32(EPSILON))
+
+
+@kernel("n, n, n, , ")
+def penalise(gradient: Floats, weights: Floats, which: Floats, l2: float, l1: float) -> None:
+    """gradient += which * (l2 * weights + l1 * sign(weights))."""
+    for n in range(len(gradient)):
+        weight = weights[n]
+        gradient[n] += which[n] * (l2 * weight + (l1 if weight > 0 else -l1 if weight < 0 else ZERO))
+
+
+@kernel("n, n, _, ")
+def shrink(step: int, weights: Floats, which: Floats, rates: Floats, decay: float) -> None:
+    """weights -= which * rate * decay * weights."""
+    share = rates[step] * decay
+    for n in range(len(weights)):
+        weights[n] -= which[n] * share * weights[n]
+
+
+@kernel("_, n")
+def sum_squares(out: Floats, x: Floats) -> None:
+    """out[0] = (x**2).sum()."""
+    sums = spread(ZERO)
+    for n in range(0, len(x), LANES):
+        numbers = load(x, n, len(x) - n)
+        sums = sums + numbers * numbers
+    out[0] = total(sums)
+
+
+@kernel("n, _, ")
+def clip(gradient: Floats, squares: Floats, limit: float) -> None:
+    """Scale the gradient down, if the length of the whole of it, sqrt(squares.sum()), is over the limit."""
+    squared = ZERO
+    for part in squares:
+        squared += part
+    if squared > limit * limit:
+        scale = limit / np.sqrt(squared)
+        for n in range(len(gradient)):
+            gradient[n] *= scale

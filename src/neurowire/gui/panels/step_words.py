@@ -67,6 +67,8 @@ def decide(walk: Walk) -> Page:
         f"Sum = {_n(walk.total)}",
         f"{choice_label(walk.activation)} of the sum = {_n(walk.value)}",
     ]
+    if walk.silenced:
+        lines.append("It is silenced, so it passes on 0 instead, and no blame gets back to it.")
     if walk.activation == "softmax":
         lines.append("That is its share of e to the power of each neuron's sum.")
     return Page(["", "input", "× weight", "= product", ""], rows, lines)
@@ -106,7 +108,7 @@ def _loss_lines(verdict: Verdict) -> list[str]:
         ]
     if name == "perceptron":
         return ["The loss is how far the sum is on the wrong side of 0, or 0 if the answer is right.", f"Loss{total}"]
-    if not single:
+    if not single or name != "mean_squared_error":
         return [f"The loss is the mean {choice_label(name).lower()} of its neurons.", f"Loss{total}"]
     return [
         "The loss is the error times itself, in the network's scaled units.",
@@ -131,6 +133,8 @@ def blame(walk: Walk) -> Page:
         source = (
             "from the wires that leave it"
             if walk.truth is None
+            else "from the loss"
+            if any(v.loss_name != "mean_squared_error" for v in walk.verdicts if v.output.node == walk.node)
             else f"2 × ({_n(walk.value)} − {_n(walk.truth)}){several}"
         )
         lines.append(f"Blame on its value, {source} = {_n(walk.blame_on_value)}")
@@ -146,7 +150,7 @@ def adjust(walk: Walk) -> Page:
         return [
             Cell(term.name),
             Cell(_n(term.input)),
-            Cell(_n(term.gradient)),
+            change if term.locked else Cell(_n(term.gradient)),
             _weight(term.weight),
             change,
             _weight(term.new_weight),

@@ -1,6 +1,5 @@
 """Typing weights by hand: a neuron's, a wire's, or a small kernel's."""
 
-
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -55,7 +54,7 @@ class WeightRows(_Editor):
         super().__init__(document)
         rows, network = grid(), document.network
         for line, parameter in enumerate([*parameters[:-1][:MOST_ROWS], parameters[-1]]):
-            wire = network.wire_by_id.get(parameter.owner[1] or 0)
+            wire = network.wire_by_id.get(parameter.wire or 0)
             name = Caption(network[wire.source].name if wire else "Bias", "muted")
             box = self._box(parameter.owner, 0)
             box.setAccessibleName(name.text())
@@ -122,12 +121,12 @@ class KernelEditor(_Editor):
 
 def editable(document: Document) -> list[Parameter]:
     """The selected wire's or block's weights that can be typed: single ones, or else one small kernel."""
-    owned = document.lowered.owned.values()
+    owned = [p for p in document.lowered.owned.values() if p.owner[0] in document.lowered.neurons]
     mine = [
         parameter for parameter in owned if len(document.selection) == 1 and document.selection & {*parameter.owner}
     ]
     if mine and mine[0].sliding:
-        return mine[:1] if mine[0].shape[0] <= LARGEST_KERNEL and mine[0].owner[0] in document.selection else []
+        return mine[:1] if len(mine[0].shape) == 4 and mine[0].shape[0] <= LARGEST_KERNEL and mine[0].owner[0] in document.selection else []
     return [parameter for parameter in mine if parameter.size == 1]
 
 

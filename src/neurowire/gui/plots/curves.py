@@ -56,7 +56,7 @@ class CurvesPlot(Panel):
         if self.switch.choice == "Loss":
             return points[:, column]
         return np.asarray(
-            np.sqrt(points[:, column]) * np.mean(target.scaling.scale)
+            np.sqrt(points[:, column + 1]) * np.mean(target.scaling.scale)
             if target.scaling
             else 100 * points[:, column + 1]
         )

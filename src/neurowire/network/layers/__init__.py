@@ -1,10 +1,56 @@
 """One declaration for each kind of block."""
 
-from neurowire.network.layers.convolution import Conv2D
+from neurowire.network.layers.convolution import Conv1D, Conv2D, SeparableConv2D
 from neurowire.network.layers.dense import Dense, Neuron
 from neurowire.network.layers.dropout import Dropout
 from neurowire.network.layers.input import Column, Input
+from neurowire.network.layers.normalization import BatchNormalization, LayerNormalization
 from neurowire.network.layers.output import Output
-from neurowire.network.layers.pooling import MaxPool2D
+from neurowire.network.layers.plumbing import Activation, Add, Concatenate, Flatten, Reshape
+from neurowire.network.layers.pooling import (
+    AveragePooling1D,
+    AveragePooling2D,
+    GlobalAveragePooling1D,
+    GlobalAveragePooling2D,
+    GlobalMaxPooling1D,
+    GlobalMaxPooling2D,
+    MaxPool1D,
+    MaxPool2D,
+    UpSampling1D,
+    UpSampling2D,
+)
+from neurowire.network.layers.recurrent import GRU, LSTM, SimpleRNN
+from neurowire.network.layers.residual import Residual
 
-__all__ = ["Column", "Conv2D", "Dense", "Dropout", "Input", "MaxPool2D", "Neuron", "Output"]
+__all__ = [
+    "GRU",
+    "LSTM",
+    "Activation",
+    "Add",
+    "AveragePooling1D",
+    "AveragePooling2D",
+    "BatchNormalization",
+    "Column",
+    "Concatenate",
+    "Conv1D",
+    "Conv2D",
+    "Dense",
+    "Dropout",
+    "Flatten",
+    "GlobalAveragePooling1D",
+    "GlobalAveragePooling2D",
+    "GlobalMaxPooling1D",
+    "GlobalMaxPooling2D",
+    "Input",
+    "LayerNormalization",
+    "MaxPool1D",
+    "MaxPool2D",
+    "Neuron",
+    "Output",
+    "Reshape",
+    "Residual",
+    "SeparableConv2D",
+    "SimpleRNN",
+    "UpSampling1D",
+    "UpSampling2D",
+]

@@ -1,47 +1,99 @@
-from typing import Literal
+import math
+from typing import Any, Literal
 
 from pydantic import Field
 
 from neurowire.engine.arranging import pad
-from neurowire.engine.primitives import Activation
+from neurowire.engine.lengths import real_steps
+from neurowire.engine.primitives import Activation, activate
+from neurowire.engine.sliding import Convolution, Window, WindowSum
 from neurowire.engine.values import Value
+from neurowire.network import initializers
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
-from neurowire.network.layer import Layer, counted
+from neurowire.network.layer import TRAINABLE, Layer, counted
 from neurowire.network.layers.dense import ACTIVATION_HELP, STARTING_WEIGHTS, warn_of_a_step
 from neurowire.network.options import choice_label
 
 
-class Conv2D(Layer):
+class _Convolution(Layer):
+    width_option = "filters"
+    weighs_each_wire = True
+
+    filters: int = Field(8, ge=1, le=4_096, description="How many patterns to look for.")
+    kernel_size: int = Field(3, ge=1, le=63, description="How far a filter sees along each side, in pixels or steps.")
+    padding: Literal["valid", "same"] = Field(
+        "valid", description="Whether to add a border of zeros, so that the kernel loses nothing at the edges."
+    )
+    activation: Activation = Field("relu", description=ACTIVATION_HELP)
+    strides: int = Field(1, ge=1, le=16, title="Stride", description="How far the kernel moves. 2 halves each side.")
+    kernel_initializer: Initializer = STARTING_WEIGHTS
+    trainable: bool = TRAINABLE
+
+    def summary(self, net: Builder) -> str:
+        stride = f" by {self.strides}" * (self.strides > 1)
+        kernel = self.sides(self.kernel_size) + stride
+        return f"{counted(self.filters, 'filter')}, {kernel}, {choice_label(self.activation)}"
+
+    def padded(self, net: Builder, inputs: list[Value]) -> tuple[list[Value], Window]:
+        side, places = self.kernel_size, net.common_places()
+        if self.padding == "valid" and side > min(places):
+            fits = min(5, min(places) - (min(places) + 1) % 2)
+            fixes: dict[str, Any] = {f"Use a {self.sides(fits)} kernel": {"kernel_size": fits}}
+            raise net.problem(
+                f'"{net.name}" has a {self.sides(side)} kernel, but {net.what_reaches_it()}.',
+                fixes | {f"Pad the {self.needs}": {"padding": "same"}},
+            )
+        warn_of_a_step(net, self.activation)
+        same = self.padding == "same"
+        margins = tuple(max(0, (n - 1) // self.strides * self.strides + side - n) * same for n in places)
+        inputs = [pad(real_steps(x, net.length), margins) for x in inputs]
+        net.change_length(lost=0 if same else side - 1, stride=self.strides)
+        return inputs, Window.over(inputs[0], (side,) * len(places), self.strides)
+
+    def build(self, net: Builder) -> Value:
+        inputs, window = self.padded(net, net.inputs)
+        return net.neurons(inputs, self.filters, self.activation, self.kernel_initializer, window)
+
+
+class Conv2D(_Convolution):
     """Slides small kernels over a picture. Each filter learns one pattern, and maps where it occurs."""
 
     title = "Convolution"
     group = "Pictures"
     rank = 10
-    needs_picture = True
-    width_option = "filters"
+    needs = "picture"
 
-    filters: int = Field(8, ge=1, le=4_096, description="How many patterns to look for.")
-    kernel_size: int = Field(3, ge=1, le=63, description="The side of the square that a filter sees, in pixels.")
-    padding: Literal["valid", "same"] = Field(
-        "valid", description="Whether to add a border of zeros, so that the maps are as large as the picture."
-    )
-    activation: Activation = Field("relu", description=ACTIVATION_HELP)
-    kernel_initializer: Initializer = STARTING_WEIGHTS
 
-    def summary(self, net: Builder) -> str:
-        side = self.kernel_size
-        return f"{counted(self.filters, 'filter')}, {side}×{side}, {choice_label(self.activation)}"
+class Conv1D(_Convolution):
+    """Slides short kernels along a sequence. Each filter learns one pattern, and shows when it occurs."""
+
+    title = "Convolution 1D"
+    group = "Sequences"
+    rank = 23
+    needs = "sequence"
+
+
+class SeparableConv2D(_Convolution):
+    """A convolution in two cheap parts: a kernel for each channel alone, then a mix of the channels at each place."""
+
+    title = "Separable conv"
+    group = "Pictures"
+    rank = 12
+    weighs_each_wire = False
+    needs = "picture"
 
     def build(self, net: Builder) -> Value:
-        side, (height, width) = self.kernel_size, net.common_places()
-        if self.padding == "valid" and side > min(height, width):
-            fits = min(5, min(height, width) - (min(height, width) + 1) % 2)
-            raise net.problem(
-                f'"{net.name}" has a {side}×{side} kernel, but the picture reaching it from "{net.source_name}" '
-                f"is only {height}×{width}.",
-                {f"Use a {fits}×{fits} kernel": {"kernel_size": fits}, "Pad the picture": {"padding": "same"}},
-            )
-        warn_of_a_step(net, self.activation)
-        pictures = [pad(picture, side - 1 if self.padding == "same" else 0) for picture in net.inputs]
-        return net.neurons(pictures, self.filters, self.activation, self.kernel_initializer, window=(side, side))
+        (x,), window = self.padded(net, [net.joined()])
+        channels, area = x.shape[-1], math.prod(window.size)
+        depthwise = net.weight(
+            "depthwise_kernel", (*window.size, channels, 1), "lecun_uniform", (area, 1), sliding=True
+        )
+        mixing = initializers.chosen(self.kernel_initializer, self.activation)
+        pointwise = net.weight(
+            "pointwise_kernel", (1, 1, channels, self.filters), mixing, (channels, self.filters), sliding=True
+        )
+        x = WindowSum(x, window, depthwise)
+        return activate(
+            Convolution([(x, pointwise)], net.weight("bias", (self.filters,)), Window.over(x, (1, 1))), self.activation
+        )

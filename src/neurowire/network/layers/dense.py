@@ -6,7 +6,7 @@ from neurowire.engine.primitives import Activation
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
-from neurowire.network.layer import Layer, counted
+from neurowire.network.layer import TRAINABLE, Layer, counted
 from neurowire.network.options import choice_label
 
 ACTIVATION_HELP = "What a neuron does to its weighted sum. Without one (linear), layers can only draw straight lines."
@@ -33,12 +33,14 @@ class Dense(Layer):
 
     title = "Dense layer"
     group = "Basics"
+    weighs_each_wire = True
     rank = 3
     width_option = "units"
 
     units: int = Field(32, ge=1, le=65_536, title="Neurons", description="How many neurons.")
     activation: Activation = Field("relu", description=ACTIVATION_HELP)
     kernel_initializer: Initializer = STARTING_WEIGHTS
+    trainable: bool = TRAINABLE
 
     def summary(self, net: Builder) -> str:
         return f"{counted(self.units, 'neuron')}, {choice_label(self.activation)}"
@@ -52,6 +54,7 @@ class Neuron(Layer):
 
     title = "Neuron"
     group = "Basics"
+    weighs_each_wire = True
     rank = 2
     is_round = True
     merges = True
@@ -60,6 +63,7 @@ class Neuron(Layer):
         "tanh", description=ACTIVATION_HELP
     )
     kernel_initializer: Initializer = STARTING_WEIGHTS
+    trainable: bool = TRAINABLE
 
     @property
     def width(self) -> int:

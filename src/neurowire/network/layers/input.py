@@ -18,7 +18,7 @@ class Input(Layer):
         return f"{shape_text(shape)} {'pixels' if len(shape) == 3 else 'numbers'}"
 
     def build(self, net: Builder) -> Signal:
-        return Signal(net.examples, slice(0, net.examples.shape[-1]), DATA)
+        return Signal(net.examples, slice(0, net.examples.shape[-1]), DATA, net.length)
 
 
 class Column(Layer):
@@ -41,4 +41,4 @@ class Column(Layer):
         if self.column and self.column not in names:
             raise net.problem(f'The data has no column "{self.column}".', {f'Use "{names[0]}"': {"column": names[0]}})
         place = names.index(self.column) if self.column else 0
-        return Signal(net.examples, slice(place, place + 1), DATA)
+        return Signal(net.examples, slice(place, place + 1), DATA, net.length)

@@ -3,13 +3,13 @@ from typing import Literal
 from pydantic import Field
 
 from neurowire.data.preparation import Preparation, Target
-from neurowire.engine.arranging import step_of
+from neurowire.engine.lengths import last_step
 from neurowire.engine.losses import LossName
 from neurowire.engine.primitives import Activation
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
-from neurowire.network.layer import Layer, counted
+from neurowire.network.layer import TRAINABLE, Layer, counted
 from neurowire.network.layers.dense import STARTING_WEIGHTS
 from neurowire.network.options import choice_label
 
@@ -28,6 +28,7 @@ class Output(Layer):
     group = "Basics"
     rank = 4
     gives_wires = False
+    weighs_each_wire = True
 
     activation: Literal["auto", Activation] = Field(
         "auto", description="Automatic is softmax for classes, sigmoid for yes or no, and linear for numbers."
@@ -36,6 +37,7 @@ class Output(Layer):
         "auto", description="How wrongness is measured. Automatic is the loss that suits the activation."
     )
     kernel_initializer: Initializer = STARTING_WEIGHTS
+    trainable: bool = TRAINABLE
     target: str = Field("", description="What to predict. Empty means the data's first target.")
 
     def chosen_activation(self, target: Target) -> Activation:
@@ -72,7 +74,7 @@ class Output(Layer):
             if self.loss in _NEEDS or activation in ("softmax", "step"):
                 raise net.problem(f"{trouble} This activation or loss is for classes.", fix)
             net.warn(f"{trouble} {choice_label(activation)} cannot reach them all.", fix)
-            loss = "mean_squared_error"
+            loss = "mean_squared_error" if loss in _NEEDS else loss
         elif (needed := _NEEDS.get(loss, activation)) != activation:
             raise net.problem(
                 f'{choice_label(loss)} needs a {needed}, but "{net.name}" has {choice_label(activation)}.',
@@ -82,5 +84,5 @@ class Output(Layer):
             fixes = {"Use the perceptron rule": {"loss": "auto"}, "Use a sigmoid": {"activation": "sigmoid"}}
             net.warn("A step has no slope, so with this loss nothing can learn.", fixes)
         neurons = self.neuron_count(net.preparation)
-        last_steps = [step_of(x, -1) for x in net.inputs]
+        last_steps = [last_step(x, length) for x, length in zip(net.inputs, net.lengths, strict=True)]
         return net.answer(net.neurons(last_steps, neurons, activation, self.kernel_initializer), target, loss)

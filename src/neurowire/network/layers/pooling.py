@@ -1,30 +1,131 @@
+import math
+
 from pydantic import Field
 
-from neurowire.engine.primitives import max_pool
-from neurowire.engine.values import Value
+from neurowire.engine.arranging import Reshape
+from neurowire.engine.lengths import real_steps, summed
+from neurowire.engine.sliding import MaxPool, Repeat, Window, WindowSum
+from neurowire.engine.values import Shape, Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
 
 
-class MaxPool2D(Layer):
-    """Shrinks a picture by keeping the strongest value in each small square, so that a slight shift matters less."""
+class _Pooling(Layer):
+    pool_size: int = Field(2, ge=1, le=64, description="The side of each patch, in pixels or steps.")
 
-    title = "Max pooling"
-    group = "Pictures"
-    rank = 11
-    needs_picture = True
+    def patches(self, net: Builder) -> tuple[Value, Shape]:
+        side, places = self.pool_size, net.common_places()
+        if side > (fits := min(places)):
+            raise net.problem(
+                f'"{net.name}" pools {self.sides(side)} patches, but {net.what_reaches_it()}.',
+                {f"Pool {self.sides(fits)} patches": {"pool_size": fits}},
+            )
+        x = real_steps(net.joined(), net.length)
+        net.change_length(lost=side - 1, stride=side)
+        return x, (side,) * len(places)
 
-    pool_size: int = Field(2, ge=1, le=64, description="The side of each square, in pixels.")
 
+class _Largest(_Pooling):
     def summary(self, net: Builder) -> str:
-        return f"Largest of each {self.pool_size}×{self.pool_size}"
+        return f"Largest of each {self.sides(self.pool_size)} patch"
 
     def build(self, net: Builder) -> Value:
-        side, (height, width) = self.pool_size, net.common_places()
-        if side > (fits := min(height, width)):
-            raise net.problem(
-                f'"{net.name}" pools {side}×{side} squares, but the picture reaching it from "{net.source_name}" '
-                f"is only {height}×{width}.",
-                {f"Pool {fits}×{fits} squares": {"pool_size": fits}},
-            )
-        return max_pool(net.joined(), side)
+        return MaxPool(*self.patches(net))
+
+
+class _Average(_Pooling):
+    def summary(self, net: Builder) -> str:
+        return f"Mean of each {self.sides(self.pool_size)} patch"
+
+    def build(self, net: Builder) -> Value:
+        x, patch = self.patches(net)
+        return WindowSum(x, Window.over(x, patch, self.pool_size), 1 / math.prod(patch))
+
+
+class _GlobalAverage(Layer):
+    def summary(self, net: Builder) -> str:
+        return "Mean of each channel"
+
+    def build(self, net: Builder) -> Value:
+        x = net.joined()
+        return summed(real_steps(x, net.length, "mean"), 1 if net.length else 1 / math.prod(x.shape[:-1]))
+
+
+class _GlobalLargest(Layer):
+    def summary(self, net: Builder) -> str:
+        return "Largest in each channel"
+
+    def build(self, net: Builder) -> Value:
+        x = real_steps(net.joined(), net.length, "largest")
+        return Reshape(MaxPool(x, x.shape[:-1]), x.shape[-1:])
+
+
+class _UpSampling(Layer):
+    size: int = Field(2, ge=1, le=16, description="How many times to repeat each pixel or step, along each side.")
+
+    def summary(self, net: Builder) -> str:
+        return f"Repeats each {self.size} times"
+
+    def build(self, net: Builder) -> Value:
+        net.change_length(repeats=self.size)
+        return Repeat(net.joined(), self.size)
+
+
+class MaxPool2D(_Largest):
+    """Shrinks a picture by keeping the strongest value in each small square, so that a slight shift matters less."""
+
+    title, group, rank, needs = "Max pooling", "Pictures", 11, "picture"
+
+
+class AveragePooling2D(_Average):
+    """Shrinks a picture by taking the mean of each small square."""
+
+    title, group, rank, needs = "Average pooling", "Pictures", 14, "picture"
+
+
+class GlobalAveragePooling2D(_GlobalAverage):
+    """One number for each feature map: how much of its pattern there is in the whole picture."""
+
+    title, group, rank, needs = "Global average", "Pictures", 15, "picture"
+
+
+class GlobalMaxPooling2D(_GlobalLargest):
+    """One number for each feature map: how strongly its pattern occurs anywhere in the picture."""
+
+    title, group, rank, needs = "Global max", "Pictures", 16, "picture"
+
+
+class UpSampling2D(_UpSampling):
+    """Enlarges a picture by repeating its pixels."""
+
+    title, group, rank, needs = "Upsampling", "Pictures", 17, "picture"
+
+
+class MaxPool1D(_Largest):
+    """Shortens a sequence by keeping the strongest value of every few steps."""
+
+    title, group, rank, needs = "Max pooling 1D", "Sequences", 24, "sequence"
+
+
+class AveragePooling1D(_Average):
+    """Shortens a sequence by taking the mean of every few steps."""
+
+    title, group, rank, needs = "Avg pooling 1D", "Sequences", 25, "sequence"
+
+
+class GlobalAveragePooling1D(_GlobalAverage):
+    """One number for each channel: its mean over the whole sequence."""
+
+    title, group, rank, needs = "Global avg 1D", "Sequences", 26, "sequence"
+
+
+class GlobalMaxPooling1D(_GlobalLargest):
+    """One number for each channel: its largest value at any step."""
+
+    title, group, rank, needs = "Global max 1D", "Sequences", 27, "sequence"
+
+
+class UpSampling1D(_UpSampling):
+    """Lengthens a sequence by repeating its steps."""
+
+    title, group, rank, needs = "Upsampling 1D", "Sequences", 28, "sequence"

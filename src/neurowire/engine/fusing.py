@@ -1,0 +1,36 @@
+"""Cheaper ways to get the same numbers, where nothing else needs the values in between."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from neurowire.engine.normalising import Rescale
+from neurowire.engine.primitives import Activate, Sum
+from neurowire.engine.sliding import Convolution, MaxPool
+from neurowire.engine.values import Value, in_order
+
+
+def fused(wanted: Sequence[Value], instead: Mapping[Value, Value]) -> dict[Value, Value]:
+    """`instead`, and a cheaper value for each that has one."""
+    values = in_order(wanted, instead=instead)
+    uses = Counter([*wanted, *(x for value in values for x in value.inputs)])
+    private = {value for value, count in uses.items() if count == 1 and value not in instead}
+    found = dict(instead)
+    for value in values:
+        if isinstance(value, MaxPool) and value.x in private:
+            found[value] = _pooled(value, value.x, private)
+        elif isinstance(value, Activate) and value.activation == "relu" and (x := value.x) in private:
+            if isinstance(x, Rescale):
+                found[value] = Rescale(x.x, x.gamma, x.beta, x.statistics, rectified=True)
+            elif isinstance(x, Sum):
+                found[value] = Sum(x.inputs[0], x.inputs[1], rectified=True)
+    return found
+
+
+def _pooled(pool: MaxPool, x: Value, private: set[Value]) -> Value:
+    if isinstance(x, Activate) and x.activation in ("relu", "leaky_relu", "sigmoid", "tanh") and x.x in private:
+        # These never fall as x rises, so pooling first gives the same answer, with far fewer numbers to activate.
+        return Activate(_pooled(pool, x.x, private), x.activation)
+    if isinstance(x, Convolution) and pool.used != x.window.places:  # leave out the rows that pooling would drop
+        x = Convolution(x.terms, x.bias, dataclasses.replace(x.window, places=pool.used))
+    return MaxPool(x, pool.patch)

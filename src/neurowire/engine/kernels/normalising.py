@@ -1,0 +1,139 @@
+"""Batch and layer normalisation. Values are laid out (channels, everything else).
+
+`form` has a row each for a channel's mean, 1 / deviation, scale and shift. A `floor` of 0 is a ReLU, and −inf is none.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, inlined, kernel
+from neurowire.engine.kernels.lanes import LANES, Lanes, first, if_greater, load, root, spread, store, total
+
+
+@kernel("_ c, c n")
+def moments(out: Floats, x: Floats) -> None:
+    """out = x.mean(axis=1), x.var(axis=1)."""
+    channels, count = x.shape
+    for c in range(channels):
+        sums, squares = spread(ZERO), spread(ZERO)
+        for n in range(0, count, LANES):
+            sums = sums + load(x, c * count + n, count - n)
+        mean = total(sums) / np.float32(count)
+        for n in range(0, count, LANES):
+            away = first(count - n, load(x, c * count + n, count - n) - mean)
+            squares = squares + away * away
+        out[0, c], out[1, c] = mean, total(squares) / np.float32(count)
+
+
+@kernel("_ c, p _ c, p")
+def pool_moments(out: Floats, parts: Floats, shares: Floats) -> None:
+    """The mean and variance of the whole batch, from each piece's and its share of the examples."""
+    for c in range(out.shape[1]):
+        mean, variance = ZERO, ZERO
+        for p in range(len(shares)):
+            mean += shares[p] * parts[p, 0, c]
+        for p in range(len(shares)):
+            variance += shares[p] * (parts[p, 1, c] + (parts[p, 0, c] - mean) ** 2)
+        out[0, c], out[1, c] = mean, variance
+
+
+@kernel("c, c, , ")
+def blend(average: Floats, new: Floats, momentum: float, gain: float) -> None:
+    """average = momentum * average + (1 - momentum) * gain * new."""
+    for c in range(len(average)):
+        average[c] = momentum * average[c] + (ONE - momentum) * gain * new[c]
+
+
+@kernel("_ c, c, c, c, c, ")
+def make_form(form: Floats, mean: Floats, variance: Floats, gamma: Floats, beta: Floats, epsilon: float) -> None:
+    """So that x * scale + shift = (x - mean) / sqrt(variance + epsilon) * gamma + beta."""
+    for c in range(len(mean)):
+        inverse = ONE / np.sqrt(variance[c] + epsilon)
+        form[0, c], form[1, c] = mean[c], inverse
+        form[2, c], form[3, c] = gamma[c] * inverse, beta[c] - mean[c] * gamma[c] * inverse
+
+
+@kernel("c n, c n, _ c, ")
+def rescale(y: Floats, x: Floats, form: Floats, floor: float) -> None:
+    """y = max(x * scale + shift, floor)."""
+    channels, count = x.shape
+    for c in range(channels):
+        scale, shift = form[2, c], form[3, c]
+        for n in range(0, count, LANES):
+            scaled = load(x, c * count + n, count - n) * scale + shift
+            store(y, c * count + n, count - n, if_greater(scaled, spread(floor), scaled, spread(floor)))
+
+
+@inlined
+def _above(blame: Lanes, x: Lanes, scale: Any, shift: Any, floor: Any) -> Lanes:
+    return if_greater(x * scale + shift, spread(floor), blame, spread(ZERO))
+
+
+@kernel("_ c, c n, c n, _ c, ")
+def rescale_sums(out: Floats, dy: Floats, x: Floats, form: Floats, floor: float) -> None:
+    """out = the blame on beta, dy.sum(axis=1), and on gamma, (dy * (x - mean) / deviation).sum(axis=1)."""
+    channels, count = x.shape
+    for c in range(channels):
+        plain, weighted = spread(ZERO), spread(ZERO)
+        mean, scale, shift = form[0, c], form[2, c], form[3, c]
+        for n in range(0, count, LANES):
+            numbers = load(x, c * count + n, count - n)
+            blame = _above(load(dy, c * count + n, count - n), numbers, scale, shift, floor)
+            plain, weighted = plain + blame, weighted + blame * (numbers - mean)
+        out[0, c], out[1, c] = total(plain), total(weighted) * form[1, c]
+
+
+@kernel("c n, c n, c n, _ c, _ _ c, , ")
+def rescale_gradient(dx: Floats, dy: Floats, x: Floats, form: Floats, sums: Floats, share: float, floor: float) -> None:
+    """dx = scale * (dy - share * (blame on beta + (x - mean) / deviation * blame on gamma)).
+
+    The second part is x's effect through the batch's own mean and deviation; `share` is 1 / their count, or else 0.
+    """
+    channels, count = x.shape
+    for c in range(channels):
+        on_beta, on_gamma = ZERO, ZERO
+        for p in range(sums.shape[0]):
+            on_beta, on_gamma = on_beta + sums[p, 0, c] * share, on_gamma + sums[p, 1, c] * share * form[1, c]
+        mean, scale, shift = form[0, c], form[2, c], form[3, c]
+        for n in range(0, count, LANES):
+            numbers = load(x, c * count + n, count - n)
+            blame = _above(load(dy, c * count + n, count - n), numbers, scale, shift, floor)
+            store(dx, c * count + n, count - n, (blame - on_beta - (numbers - mean) * on_gamma) * scale)
+
+
+@kernel("c n, n, c n, ")
+def standardise(y: Floats, inverse: Floats, x: Floats, epsilon: float) -> None:
+    """y = (x - x.mean(axis=0)) * inverse, where inverse = 1 / sqrt(x.var(axis=0) + epsilon)."""
+    channels, count = x.shape
+    for n in range(0, count, LANES):
+        mean, squares = spread(ZERO), spread(ZERO)
+        for c in range(channels):
+            mean = mean + load(x, c * count + n, count - n)
+        mean = mean / np.float32(channels)
+        for c in range(channels):
+            away = load(x, c * count + n, count - n) - mean
+            squares = squares + away * away
+        scale = ONE / root(squares / np.float32(channels) + epsilon)
+        store(inverse, n, count - n, scale)
+        for c in range(channels):
+            store(y, c * count + n, count - n, (load(x, c * count + n, count - n) - mean) * scale)
+
+
+@kernel("c n, c n, c n, n")
+def standardise_gradient(dx: Floats, dy: Floats, y: Floats, inverse: Floats) -> None:
+    """dx = (dy - dy.mean(axis=0) - y * (dy * y).mean(axis=0)) * inverse."""
+    channels, count = y.shape
+    for n in range(0, count, LANES):
+        plain, weighted = spread(ZERO), spread(ZERO)
+        for c in range(channels):
+            blame = load(dy, c * count + n, count - n)
+            plain, weighted = plain + blame, weighted + blame * load(y, c * count + n, count - n)
+        for c in range(channels):
+            shared = (plain + weighted * load(y, c * count + n, count - n)) / np.float32(channels)
+            store(
+                dx,
+                c * count + n,
+                count - n,
+                (load(dy, c * count + n, count - n) - shared) * load(inverse, n, count - n),
+            )

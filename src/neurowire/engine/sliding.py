@@ -1,0 +1,147 @@
+"""Operations that slide a window over a picture or a sequence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from neurowire.engine.kernels import moving, pooling, products, windows
+from neurowire.engine.kernels.compiler import Floats
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.kernels.lanes import LANES
+from neurowire.engine.piece import Piece
+from neurowire.engine.primitives import WeightedSum
+from neurowire.engine.values import Shape, Value, Weight
+
+
+@dataclass(frozen=True)
+class Window:
+    size: Shape
+    stride: int
+    places: Shape  # where it stops, along each axis
+
+    @staticmethod
+    def over(x: Value, size: Shape, stride: int = 1) -> "Window":
+        """At every place where it fits."""
+        return Window(size, stride, tuple((n - k) // stride + 1 for n, k in zip(x.shape[:-1], size, strict=True)))
+
+    def at_each_place(self, y: Floats) -> Grid:
+        """A row for each channel. With a stride of 1, a whole line of places and the batch make one run."""
+        return Grid.of(y.reshape(*y.shape[:-2], -1) if self.stride == 1 else y)
+
+    def views(self, x: Floats) -> Grid:
+        """A row for each (place in the window, channel), and the same columns as `at_each_place`. Nothing is copied."""
+        channel, *sides, example = x.strides
+        shape, strides = [*self.size, len(x), *self.places, x.shape[-1]], [*sides, channel]
+        strides += [*(side * self.stride for side in sides), example]
+        if self.stride == 1:
+            shape[-2:], strides[-2:] = [shape[-2] * shape[-1]], [example]
+        return Grid.of(x, as_strided(x, shape, strides), row_axes=len(self.size) + 1)
+
+
+class Convolution(WeightedSum):
+    """The same weighted sum at each place of a window. Weights are (*window, channels, neurons)."""
+
+    def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight, window: Window) -> None:
+        super().__init__(terms, bias, window.places)
+        self.window = window
+        self.overlaps = window.places != terms[0][0].shape[:-1]
+
+    def seen(self, x: Floats, w: Weight) -> Grid:
+        return self.window.views(x)
+
+    def answers(self, y: Floats) -> Grid:
+        return self.window.at_each_place(y)
+
+    def blame_weights(self, piece: Piece, dy: Floats) -> None:
+        """dw = x @ dy.T, summed over every place."""
+        filters = len(dy)
+        if filters < 0.8 * -(-filters // LANES) * LANES:  # they would not fill the vectors, so the places must
+            for x, w in self.terms:
+                dw = piece.share(w)
+                piece.run(moving.clear(dw.ravel()))
+                piece.run(products.add_dots_of(Grid.of(dw), self.seen(piece[x], w), self.answers(dy)))
+            return
+        dy_transposed = piece.borrow((dy.size // filters, filters))
+        piece.run(moving.transpose(dy_transposed, dy.reshape(filters, -1)))
+        for x, w in self.terms:
+            out, seen = Grid.of(piece.share(w)), self.seen(piece[x], w).matrix()
+            piece.run(products.multiply(out, seen, Grid.of(dy_transposed), piece.zeros(out.shape[:1]), False))
+        piece.give_back(dy_transposed)
+
+
+class WindowSum(Value):
+    """A weighted sum over a window, within each channel. With one number for every weight, it is a sum or a mean."""
+
+    def __init__(self, x: Value, window: Window, w: Weight | float) -> None:
+        super().__init__((*window.places, x.shape[-1]), [x], [w] if isinstance(w, Weight) else [])
+        self.x, self.window, self.w = x, window, w
+
+    @property
+    def work(self) -> int:
+        return self.size * math.prod(self.window.size)
+
+    def forward(self, piece: Piece) -> None:
+        seen = self.window.views(piece[self.x])
+        piece.run(windows.gather(self.window.at_each_place(piece[self]), seen, _factors(piece, self.w, seen)))
+
+    def backward(self, piece: Piece) -> None:
+        dy = self.window.at_each_place(piece.blame(self))
+        if isinstance(self.w, Weight) and self.w.learns:
+            piece.run(windows.correlate(piece.share(self.w).ravel(), self.window.views(piece[self.x]), dy))
+        if self.x.learns:
+            _scatter(piece, piece.pass_blame(self.x), self.window, dy, self.w)
+
+
+class Repeat(Value):
+    """Each number repeated `times` along each axis: the reverse of a window's sum."""
+
+    def __init__(self, x: Value, times: int) -> None:
+        super().__init__((*(side * times for side in x.shape[:-1]), x.shape[-1]), [x])
+        self.x, self.window = x, Window((times,) * (len(x.shape) - 1), times, x.shape[:-1])
+
+    def forward(self, piece: Piece) -> None:
+        _scatter(piece, piece[self], self.window, self.window.at_each_place(piece[self.x]), 1.0)
+
+    def backward(self, piece: Piece) -> None:
+        dy = self.window.views(piece.blame(self))
+        piece.run(windows.gather(self.window.at_each_place(piece.pass_blame(self.x)), dy, _factors(piece, 1.0, dy)))
+
+
+def _factors(piece: Piece, w: Weight | float, seen: Grid) -> Floats:
+    return piece.feed.weights[w].ravel() if isinstance(w, Weight) else np.full(len(seen.rows), w, seen.memory.dtype)
+
+
+def _scatter(piece: Piece, whole: Floats, window: Window, parts: Grid, w: Weight | float) -> None:
+    seen = window.views(whole)
+    piece.run(moving.clear(whole.ravel()))
+    piece.run(windows.scatter(seen, parts, _factors(piece, w, seen)))
+
+
+class MaxPool(Value):
+    """y = the largest x in each patch. Only that x is to blame."""
+
+    def __init__(self, x: Value, patch: Shape) -> None:
+        super().__init__((*(side // size for side, size in zip(x.shape[:-1], patch, strict=True)), x.shape[-1]), [x])
+        self.x, self.patch = x, patch
+
+    @property
+    def used(self) -> Shape:
+        """Rows and columns past these are dropped."""
+        return tuple(count * size for count, size in zip(self.shape, self.patch, strict=False))
+
+    def forward(self, piece: Piece) -> None:
+        (winner,) = piece.notes[self] = (piece.zeros(piece.shape(self)),)
+        piece.run(pooling.max_pool(*map(_as_pictures, (piece[self], winner, piece[self.x])), *(1, *self.patch)[-2:]))
+
+    def backward(self, piece: Piece) -> None:
+        dy, (winner,) = piece.blame(self), piece.notes[self]
+        dx = piece.pass_blame(self.x, partly=self.used != self.x.shape[:-1])
+        piece.run(pooling.max_pool_gradient(*map(_as_pictures, (dx, dy, winner)), *(1, *self.patch)[-2:]))
+
+
+def _as_pictures(array: Floats) -> Floats:
+    """A sequence is a picture of one row."""
+    return array.reshape(len(array), -1, *array.shape[-2:])

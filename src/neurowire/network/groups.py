@@ -1,0 +1,47 @@
+"""Groups: blocks that are folded into one, or framed together while they are open."""
+
+from collections.abc import Iterable
+
+from neurowire.errors import NetworkError
+from neurowire.network import edits, layout
+from neurowire.network.graph import Group, Network
+
+
+def fold(network: Network, nodes: Iterable[edits.Ref], name: str = "Group") -> Network:
+    """Fold blocks into one. If they are in a single group already, that is folded again."""
+    members = network.members(network[node].id for node in nodes)
+    if len(groups := {node.group for node in members}) == 1 and (group := groups.pop()):
+        folded = _with_folded(network, group, True)
+    else:
+        if len(members) < 2 or not all(node.layer.takes_wires and node.layer.gives_wires for node in members):
+            raise NetworkError("Select two or more blocks to fold. Inputs and Outputs stay outside a group.")
+        new = Group(id=network.next_id, name=next(edits.free_names([*network.nodes, *network.groups], name)))
+        chosen = {node.id for node in members}
+        regrouped = tuple(node.changed(group=new.id) if node.id in chosen else node for node in network.nodes)
+        folded = network.changed(nodes=regrouped, groups=(*network.groups, new), next_id=new.id + 1)
+    if folded.shown is folded:
+        raise NetworkError("A wire leaves these blocks and comes back. Select the blocks on its way too.")
+    return _closed_up(folded)
+
+
+def unfold(network: Network, group: edits.Ref) -> Network:
+    """Open a group, so that its blocks can be seen and changed."""
+    return _closed_up(_with_folded(network, network[group].id, False))
+
+
+def dissolve(network: Network, group: edits.Ref) -> Network:
+    opened, gone = unfold(network, group), network[group].id
+    return opened.changed(
+        nodes=tuple(node.changed(group=None) if node.group == gone else node for node in opened.nodes)
+    )
+
+
+def _with_folded(network: Network, group: int, folded: bool) -> Network:
+    return network.changed(
+        groups=tuple(Group(id=g.id, name=g.name, folded=folded) if g.id == group else g for g in network.groups)
+    )
+
+
+def _closed_up(network: Network) -> Network:
+    """Folding leaves a long gap and opening needs room, so the layout is tidied."""
+    return edits.move(network, layout.tidied(network))

@@ -1,0 +1,55 @@
+from pydantic import Field
+
+from neurowire.engine.lengths import real_steps
+from neurowire.engine.normalising import Rescale, Standardise, Statistics
+from neurowire.engine.values import Value
+from neurowire.network.builder import Builder
+from neurowire.network.layer import TRAINABLE, Layer
+
+
+class BatchNormalization(Layer):
+    """Gives each channel a steady mean and spread across the batch, then a learned scale and shift. Deep networks
+    train faster and more surely with it.
+    """
+
+    title = "Batch norm"
+    group = "Training aids"
+    rank = 31
+
+    momentum: float = Field(
+        0.9, ge=0, le=0.9999, description="How slowly the running averages change. They are used when predicting."
+    )
+    trainable: bool = TRAINABLE
+
+    def summary(self, net: Builder) -> str:
+        return "Steadies each channel"
+
+    def build(self, net: Builder) -> Value:
+        x = real_steps(net.joined(), net.length)
+        gamma, beta = net.weight("gamma", x.shape[-1:], "ones"), net.weight("beta", x.shape[-1:])
+        mean = net.weight("moving_mean", x.shape[-1:], learns=False)
+        variance = net.weight("moving_variance", x.shape[-1:], "ones", learns=False)
+        return Rescale(x, gamma, beta, Statistics(mean, variance, self.momentum))
+
+
+class LayerNormalization(Layer):
+    """Gives each example a steady mean and spread across its channels, then a learned scale and shift. It suits
+    sequences and small batches.
+    """
+
+    title = "Layer norm"
+    group = "Training aids"
+    rank = 32
+
+    trainable: bool = TRAINABLE
+
+    def summary(self, net: Builder) -> str:
+        return "Steadies each example"
+
+    def build(self, net: Builder) -> Value:
+        x = net.joined()
+        if x.shape[-1] == 1:
+            net.warn(f'"{net.name}" compares channels, and gets only one, so it gives the same for every example.', {})
+        return Rescale(
+            Standardise(x), net.weight("gamma", x.shape[-1:], "ones"), net.weight("beta", x.shape[-1:]), None
+        )

@@ -1,0 +1,102 @@
+import functools
+import math
+import re
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from neurowire.data.preparation import shape_text
+from neurowire.engine import arranging, primitives
+from neurowire.engine.lengths import real_steps
+from neurowire.engine.values import Value
+from neurowire.network.builder import Builder
+from neurowire.network.layer import Layer
+from neurowire.network.layers.dense import ACTIVATION_HELP, warn_of_a_step
+from neurowire.network.options import choice_label
+
+
+class Add(Layer):
+    """Adds its wires together, number by number. A wire that skips some layers gives blame a short way back."""
+
+    title, group, rank = "Add", "Joining and shaping", 40
+    joins = False
+
+    def summary(self, net: Builder) -> str:
+        return "Sum of its wires"
+
+    def build(self, net: Builder) -> Value:
+        if len(shapes := dict.fromkeys(shape_text(signal.shape) for signal in net.signals.values())) > 1:
+            raise net.problem(f'"{net.name}" can only add wires of one shape, and gets {" and ".join(shapes)}.')
+        return functools.reduce(primitives.Sum, (signal.alone() for signal in net.signals.values()))
+
+
+class Concatenate(Layer):
+    """Puts its wires side by side, as more channels. They must have the same height and width, or steps."""
+
+    title, group, rank = "Concatenate", "Joining and shaping", 41
+
+    def summary(self, net: Builder) -> str:
+        return "Its wires, side by side"
+
+    def build(self, net: Builder) -> Value:
+        return net.joined()
+
+
+class Activation(Layer):
+    """An activation on its own, for after a normalisation or an Add."""
+
+    title, group, rank = "Activation", "Joining and shaping", 42
+
+    activation: primitives.Activation = Field("relu", description=ACTIVATION_HELP)
+
+    def summary(self, net: Builder) -> str:
+        return choice_label(self.activation)
+
+    def build(self, net: Builder) -> Value:
+        warn_of_a_step(net, self.activation)
+        return primitives.activate(net.joined(), self.activation)
+
+
+class Flatten(Layer):
+    """Lays a picture or a sequence out as one row of numbers. A Dense layer does this to pictures by itself."""
+
+    title, group, rank = "Flatten", "Joining and shaping", 43
+
+    def summary(self, net: Builder) -> str:
+        return "One row of numbers"
+
+    def build(self, net: Builder) -> Value:
+        x = real_steps(net.joined(), net.length)
+        return arranging.Reshape(x, (x.size,))
+
+
+class Reshape(Layer):
+    """The same numbers in another shape: a row, a sequence (steps, channels) or a picture (height, width, channels)."""
+
+    title, group, rank = "Reshape", "Joining and shaping", 44
+
+    target_shape: tuple[int, ...] = Field(
+        (-1,),
+        min_length=1,
+        max_length=3,
+        title="Shape",
+        description="Up to three sizes, such as 28, 28. One may be −1, for the rest.",
+    )
+
+    @field_validator("target_shape", mode="before")
+    @classmethod
+    def _read_sizes(cls, sizes: Any) -> Any:
+        return re.split(r"[\s,x×]+", sizes.strip(" ()[],").replace("−", "-")) if isinstance(sizes, str) else sizes
+
+    def summary(self, net: Builder) -> str:
+        return "To " + " × ".join(map(str, self.target_shape)).replace("-1", "the rest")
+
+    def build(self, net: Builder) -> Value:
+        x = real_steps(net.joined(), net.length)
+        known = math.prod(size for size in self.target_shape if size != -1)
+        shape = tuple(x.size // max(1, known) if size == -1 else size for size in self.target_shape)
+        if min(shape) < 1 or math.prod(shape) != x.size or self.target_shape.count(-1) > 1:
+            words = f'"{net.name}" gets {x.size:,} numbers from "{net.source_name}", which do not fill that shape.'
+            raise net.problem(words, {"Make it one row": {"target_shape": (-1,)}})
+        net.length = None  # the steps are no longer the sequence's
+        return arranging.Reshape(x, shape)

@@ -1,0 +1,61 @@
+from typing import ClassVar
+
+from pydantic import Field
+
+from neurowire.engine import recurrent
+from neurowire.engine.lengths import last_step
+from neurowire.engine.values import Value
+from neurowire.network.builder import Builder
+from neurowire.network.layer import TRAINABLE, Layer, counted
+
+
+class _Recurrent(Layer):
+    group = "Sequences"
+    needs = "sequence"
+    width_option = "units"
+    cell: ClassVar[type[recurrent.Recurrent]]
+
+    units: int = Field(32, ge=1, le=4_096, title="Neurons", description="How many numbers it remembers.")
+    return_sequences: bool = Field(
+        False,
+        title="Every step",
+        description="Give the state at every step, as another sequence layer needs, not just the last.",
+    )
+    trainable: bool = TRAINABLE
+
+    def summary(self, net: Builder) -> str:
+        return f"{counted(self.units, 'neuron')}, {'every' if self.return_sequences else 'last'} step"
+
+    def build(self, net: Builder) -> Value:
+        x, width, size = (
+            net.joined(),
+            self.cell.GATES * self.units,
+            f"of {self.units}",
+        )  # resizing would mix up the gates
+        w = net.weight("kernel", (x.shape[-1], width), "glorot_uniform", (x.shape[-1], width), tag=size)
+        u = net.weight("recurrent_kernel", (self.units, width), "glorot_uniform", (self.units, width), tag=size)
+        # An LSTM's second gate says how much to keep. Starting it open lets blame reach early steps.
+        opened = slice(self.units, 2 * self.units) if self.cell is recurrent.LongShortTerm else None
+        biases = [net.weight("bias", (width,), ones=opened, tag=size)]
+        if self.cell is recurrent.Gated:
+            biases.append(net.weight("recurrent_bias", (width,), tag=size))
+        y = self.cell(x, w, u, biases, every_step=self.return_sequences or net.length is not None)
+        return y if self.return_sequences else last_step(y, net.length)
+
+
+class LSTM(_Recurrent):
+    """Reads a sequence step by step, with gates that learn what to remember, what to keep and what to say."""
+
+    title, rank, cell = "LSTM", 20, recurrent.LongShortTerm
+
+
+class GRU(_Recurrent):
+    """Reads a sequence step by step, with gates that learn how much of its state to keep. Lighter than an LSTM."""
+
+    title, rank, cell = "GRU", 21, recurrent.Gated
+
+
+class SimpleRNN(_Recurrent):
+    """A row of tanh neurons that each also hear the whole row's values from the step before. It forgets quickly."""
+
+    title, rank, cell = "Simple RNN", 22, recurrent.Simple

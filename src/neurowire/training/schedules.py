@@ -1,0 +1,22 @@
+"""How the learning rate changes over a run."""
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+from neurowire.training.settings import Settings
+
+WARM_UP, COLD = 0.3, 1 / 25  # of one cycle: the share of the run that it rises for, and where it starts
+
+
+def rates(settings: Settings, done: Array) -> Array:
+    """At each share of the run that is `done`."""
+    if settings.schedule == "constant":
+        return np.full(len(done), settings.learning_rate)
+    if settings.schedule == "cosine":
+        return settings.learning_rate * _falling(done)
+    rising = 1 - (1 - COLD) * _falling(done / WARM_UP)
+    return settings.learning_rate * np.where(done < WARM_UP, rising, _falling((done - WARM_UP) / (1 - WARM_UP)))
+
+
+def _falling(share: Array) -> Array:
+    return np.asarray((1 + np.cos(np.pi * np.minimum(share, 1))) / 2)
