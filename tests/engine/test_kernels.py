@@ -30,7 +30,7 @@ def fenced(*shape):
     return memory[64:-64].reshape(shape), lambda: (memory[:64] == FENCE).all() and (memory[-64:] == FENCE).all()
 
 
-@given(st.integers(1, 20), st.integers(1, 300), st.integers(1, 90), st.booleans())
+@given(st.integers(1, 20), st.integers(1, 300), st.integers(1, 200), st.booleans())
 def test_multiply_is_the_matrix_product(m, k, n, add):
     a, b, start, (out, intact) = normal(k, m), normal(k, n), normal(m), fenced(m, n)
     out[:] = before = normal(m, n)

@@ -177,7 +177,7 @@ def checked_target(y: ArrayLike, rows: int) -> Array:
 
 
 def finite_rows(array: Array) -> Array:
-    if array.dtype.kind != "f":
+    if array.dtype.kind != "f" or np.isfinite(array).all():
         return np.ones(len(array), bool)
     if array.ndim == 3:
         return np.asarray(np.isfinite(array).all(axis=2).sum(axis=1) == lengths_of(array))

@@ -50,12 +50,17 @@ class Scaling(Record):
         return cls(centre=tuple(centre), scale=tuple(scale))
 
     def apply(self, values: Array) -> Array:
-        scaled = np.empty(values.shape, np.float32)
-        centre, scale = np.array(self.centre), np.array(self.scale)
-        stride = max(1, 2**18 // values[0].size)  # in float64, which large offsets need, but never all at once
-        for start in range(0, len(values), stride):
-            scaled[start : start + stride] = np.clip((values[start : start + stride] - centre) / scale, -1e9, 1e9)
-        return scaled
+        """In float64, which large offsets need, and a cache's worth at a time."""
+        flat, scaled = values.reshape(-1), np.empty(values.size, np.float32)
+        # NumPy is slow along short rows, so the centre and the scale are repeated.
+        rows = min(len(flat) // len(self.scale), max(1, 2**13 // len(self.scale)))
+        centre, inverse = np.tile(self.centre, rows), np.tile(1 / np.array(self.scale), rows)
+        for start in range(0, len(flat), len(inverse)):
+            some = flat[start : start + len(inverse)] - centre[: len(flat) - start]
+            some *= inverse[: len(some)]
+            with np.errstate(over="ignore"):
+                scaled[start : start + len(inverse)] = some
+        return scaled.clip(-1e9, 1e9, out=scaled).reshape(values.shape)
 
     def undo(self, scaled: Array) -> Array:
         return np.asarray(scaled * np.array(self.scale) + np.array(self.centre))

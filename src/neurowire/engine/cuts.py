@@ -10,7 +10,7 @@ from collections.abc import Container, Sequence
 from neurowire.engine.values import FlatWeights, Value, Weight
 
 MOST_PIECES = 8
-WORTH_SHARING = 500_000  # multiplications in a forward pass, below which threads cost more than they save
+WORTH_SHARING = 400_000  # multiplications in a forward pass, below which threads cost more than they save
 EXAMPLES = 16  # pieces hold a multiple of this where they can: a whole number of vectors on any processor
 SPAN = 8192  # weights updated at a time, so that their gradient is still in the fastest cache
 
@@ -18,7 +18,7 @@ Span = list[tuple[Weight, slice]]  # neighbouring rows of the flat weights
 
 
 def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
-    if batch * sum(value.work for value in values) < WORTH_SHARING:
+    if batch * sum(value.work + 8 * value.size for value in values) < WORTH_SHARING:
         return [range(batch)]
     # A convolution's vectors also run along the width, so it does well on few examples, and they stay in cache.
     sliding = any(value.weights and len(value.shape) > 2 for value in values)

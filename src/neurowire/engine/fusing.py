@@ -33,4 +33,4 @@ def _pooled(pool: MaxPool, x: Value, private: set[Value]) -> Value:
         return Activate(_pooled(pool, x.x, private), x.activation)
     if isinstance(x, Convolution) and pool.used != x.window.places:  # leave out the rows that pooling would drop
         x = Convolution(x.terms, x.bias, dataclasses.replace(x.window, places=pool.used))
-    return MaxPool(x, pool.patch)
+    return MaxPool(x, pool.patch, frees_x=isinstance(x, Convolution))

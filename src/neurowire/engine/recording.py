@@ -1,6 +1,6 @@
 """Recording a whole step: gather the batch, go forward, pass the blame back, and update the weights."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class Recording:
         dtype, readable = weights.vector.dtype, list(readable)
         self.batch, self.most_steps = batch, most_steps
         self._wanted, self._optimizer = wanted, optimizer
-        self._data_rows = min(len(array) for array in data.values())
+        self._pointers: dict[str, Callable[[Floats], None]] = {}
         self._rates = np.zeros(most_steps, dtype)
         self.reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
 
@@ -100,14 +100,20 @@ class Recording:
             first += self._feed.afterwards.values()
         return [phase for phase in ([summing, moving_on] if longest else [summing]) if phase]
 
-    def run(self, rows: Integers, rates: Floats | None = None, step: int = 0, seed: int = 0) -> list[Floats]:
+    def run(
+        self, rows: Integers, rates: Floats | None = None, step: int = 0, seed: int = 0, data: Mapping[str, Floats] | None = None
+    ) -> list[Floats]:
         """Take a step for each batch of `rows`, and give each wanted value for each row, until the next run.
 
         `step` counts the steps taken before these; with `seed`, it decides all that is random.
-        There are fewer results if it was halted.
+        `data` is read in place of what was recorded. There are fewer results if it was halted.
         """
         batches = rows.reshape(-1, self.batch)
-        if rows.min() < 0 or rows.max() >= self._data_rows:
+        if isinstance(self.tape, Tape) and (data or self._pointers):
+            self._pointers = self._pointers or {name: self.tape.pointer_to(a) for name, a in self._feed.data.items()}
+            for name, point in self._pointers.items():
+                point((data or self._feed.data)[name])
+        if rows.min() < 0 or rows.max() >= min(map(len, (data or self._feed.data).values())):
             raise IndexError("a row is outside the data")
         self._feed.rows[: len(batches)] = batches
         self._feed.clock[:] = step, seed

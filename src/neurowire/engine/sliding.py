@@ -58,7 +58,8 @@ class Convolution(WeightedSum):
     def blame_weights(self, piece: Piece, dy: Floats) -> None:
         """dw = x @ dy.T, summed over every place."""
         filters = len(dy)
-        if filters < 0.8 * -(-filters // LANES) * LANES:  # they would not fill the vectors, so the places must
+        # The vectors go along the places, unless there are enough filters to fill them and inputs to repay a transpose.
+        if filters < max(1.5, 0.8 * -(-filters // LANES)) * LANES or self.terms[0][1].size < 48 * filters:
             for x, w in self.terms:
                 dw = piece.share(w)
                 piece.run(moving.clear(dw.ravel()))
@@ -123,9 +124,9 @@ def _scatter(piece: Piece, whole: Floats, window: Window, parts: Grid, w: Weight
 class MaxPool(Value):
     """y = the largest x in each patch. Only that x is to blame."""
 
-    def __init__(self, x: Value, patch: Shape) -> None:
+    def __init__(self, x: Value, patch: Shape, frees_x: bool = False) -> None:
         super().__init__((*(side // size for side, size in zip(x.shape[:-1], patch, strict=True)), x.shape[-1]), [x])
-        self.x, self.patch = x, patch
+        self.x, self.patch, self._frees_x = x, patch, frees_x
 
     @property
     def used(self) -> Shape:
@@ -135,6 +136,8 @@ class MaxPool(Value):
     def forward(self, piece: Piece) -> None:
         (winner,) = piece.notes[self] = (piece.zeros(piece.shape(self)),)
         piece.run(pooling.max_pool(*map(_as_pictures, (piece[self], winner, piece[self.x])), *(1, *self.patch)[-2:]))
+        if self._frees_x:  # nothing else reads it, so the blame on it can take its place in the cache
+            piece.give_back(piece[self.x])
 
     def backward(self, piece: Piece) -> None:
         dy, (winner,) = piece.blame(self), piece.notes[self]

@@ -3,13 +3,13 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
 
-from neurowire.engine.kernels.compiler import KERNELS, Instruction, Integers
+from neurowire.engine.kernels.compiler import KERNELS, Floats, Instruction, Integers
 from neurowire.engine.kernels.replay import ABANDONED, LINE, SLEEP, replayer
 
 # A phase is pieces that may run at the same time. It starts when the phase before it has finished.
@@ -22,20 +22,31 @@ _helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
 class Tape:
     def __init__(self, phases: Sequence[Phase], harmless: int = 0, halt: Integers | None = None) -> None:
         """Another thread may set `halt[0]`, to abandon the step that is under way, if it is in a `harmless` phase."""
-        self._pieces = [piece for phase in phases for piece in phase]
-        rows = [instruction.row() for piece in self._pieces for instruction in piece]
-        words = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
-        self._counters = np.zeros((len(self._pieces) + 2) * LINE, np.int64)
-        starts = [_starts(map(len, parts)) for parts in (rows, self._pieces, phases)]
+        self.pieces = [piece for phase in phases for piece in phase]
+        rows = [instruction.row() for piece in self.pieces for instruction in piece]
+        words = self._words = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+        self._counters = np.zeros((len(self.pieces) + 2) * LINE, np.int64)
+        starts = [_starts(map(len, parts)) for parts in (rows, self.pieces, phases)]
         self._replay = functools.partial(
             replayer(), words, *starts, self._counters, np.zeros(1, np.int64) if halt is None else halt, harmless
         )
         self._threads = min(THREADS, max(map(len, phases)))
 
+    def pointer_to(self, array: Floats) -> Callable[[Floats], None]:
+        """A function that makes the tape read another array, which the caller keeps alive, in place of this one."""
+        words, places = self._words, np.flatnonzero(self._words == array.ctypes.data)
+
+        def point(other: Floats) -> None:
+            if (other.dtype, other.shape[1:]) != (array.dtype, array.shape[1:]) or not other.flags.c_contiguous:
+                raise TypeError("the array is not like the one that was recorded")
+            words[places] = other.ctypes.data
+
+        return point
+
     def replay(self, steps: int) -> int:
         """Gives the number of steps that were completed."""
         counters, threads = self._counters, self._threads
-        counters[ABANDONED], turn = steps, counters.item(0) // len(self._pieces)
+        counters[ABANDONED], turn = steps, counters.item(0) // len(self.pieces)
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
         try:
             for thread in range(1, threads):

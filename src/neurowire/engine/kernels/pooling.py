@@ -1,5 +1,7 @@
 """Max pooling. Pictures are laid out (channels, height, width, batch); rows and columns left over are dropped."""
 
+import numpy as np
+
 from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, inlined, kernel
 from neurowire.engine.kernels.lanes import LANES, if_equal, if_greater, load, spread, store
 
@@ -15,6 +17,15 @@ def _place(picture: Floats, channel: int, row: int, column: int) -> int:
 def max_pool(y: Floats, winner: Floats, x: Floats, down: int, across: int) -> None:
     """y = the largest x in each `down` × `across` patch, and winner = where in the patch it first occurs."""
     channels, height, width, batch = y.shape
+    if batch == 1:  # one example would fill one lane
+        for channel, row, column in np.ndindex(channels, height, width):
+            top, place = x[channel, row * down, column * across, 0], 0
+            for i in range(down):
+                for j in range(across):
+                    number = x[channel, row * down + i, column * across + j, 0]
+                    top, place = (top, place) if number <= top else (number, i * across + j)
+            y[channel, row, column, 0], winner[channel, row, column, 0] = top, place
+        return
     for channel in range(channels):
         for row in range(height):
             for b in range(0, batch, LANES):

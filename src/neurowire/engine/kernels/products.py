@@ -3,7 +3,7 @@
 from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, kernel
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
-from neurowire.engine.kernels.tiles import DOT_COLUMNS, DOT_ROWS, TILE_ROWS, TILE_VECTORS, dots_tile, product_tile
+from neurowire.engine.kernels.tiles import DOT_COLUMNS, DOT_ROWS, ROW_VECTORS, TILE_ROWS, TILE_VECTORS, dots_tile, product_tile
 
 TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest cache
 DOT_RUN = 1536  # numbers of each row at a time, for the same reason
@@ -19,7 +19,10 @@ def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> None:
             n = 0
             while n < b.run:
                 vectors = (b.run - n) // LANES
-                vectors = TILE_VECTORS - 1 if vectors == TILE_VECTORS + 1 else min(vectors, TILE_VECTORS)
+                if height == 1 and vectors >= ROW_VECTORS:
+                    vectors = ROW_VECTORS
+                else:  # never leaving a single vector for last, which is the slowest tile
+                    vectors = TILE_VECTORS - 1 if vectors == TILE_VECTORS + 1 else min(vectors, TILE_VECTORS)
                 count = vectors * LANES if vectors else b.run - n
                 for row in range(0, height, TILE_ROWS):
                     product_tile(

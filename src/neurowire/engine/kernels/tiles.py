@@ -20,6 +20,7 @@ from neurowire.engine.kernels.lanes import LANES, REGISTERS, VECTOR, ZEROS
 
 # As large as the registers allow, with a few left for the operands.
 TILE_ROWS, TILE_VECTORS = (8, 3) if REGISTERS == 32 else (6, 2)
+ROW_VECTORS = 8
 DOT_ROWS, DOT_COLUMNS = (4, 6) if REGISTERS == 32 else (3, 4)
 
 
@@ -88,15 +89,14 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
             with replacing:
                 write(False)
 
-    # One variant for each even height and each number of whole vectors; 0 whole vectors is a masked one.
-    done = builder.append_basic_block()
-    pairs = builder.sdiv(builder.add(rows, WORD(1)), WORD(2))
-    choice = builder.switch(builder.add(builder.mul(pairs, WORD(8)), builder.sdiv(count, WORD(LANES))), done)
-    for pair, vectors in itertools.product(range(1, TILE_ROWS // 2 + 1), range(TILE_VECTORS + 1)):
+    # One variant for each even height and each number of whole vectors, where 0 is a masked one, and a wide single row.
+    done, whole = builder.append_basic_block(), builder.sdiv(count, WORD(LANES))
+    choice = builder.switch(builder.add(builder.mul(builder.sdiv(builder.add(rows, WORD(1)), WORD(2)), WORD(16)), whole), done)
+    for height, vectors in [*itertools.product(range(2, TILE_ROWS + 1, 2), range(TILE_VECTORS + 1)), (1, ROW_VECTORS)]:
         variant = builder.append_basic_block()
-        choice.add_case(WORD(8 * pair + vectors), variant)
+        choice.add_case(WORD(16 * ((height + 1) // 2) + vectors), variant)
         builder.position_at_end(variant)
-        tile(2 * pair, max(vectors, 1), None if vectors else lanes.emit_mask(builder, count))
+        tile(height, max(vectors, 1), None if vectors else lanes.emit_mask(builder, count))
         builder.branch(done)
     builder.position_at_end(done)
 
