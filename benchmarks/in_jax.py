@@ -15,7 +15,9 @@ def forward(workload, weight, x):
 
     def convolve(x, filters, side, padding):
         kernel = weight(side, side, x.shape[-1], filters)
-        return jax.lax.conv_general_dilated(x, kernel, (1, 1), padding, dimension_numbers=("NHWC", "HWIO", "NHWC")) + weight(filters)
+        return jax.lax.conv_general_dilated(
+            x, kernel, (1, 1), padding, dimension_numbers=("NHWC", "HWIO", "NHWC")
+        ) + weight(filters)
 
     def normalise(x):
         return jax.nn.standardize(x, (0, 1, 2), epsilon=1e-3) * (1 + weight(x.shape[-1])) + weight(x.shape[-1])
@@ -59,12 +61,18 @@ def training(workload, x, y, scanned):
     random, weights, inputs, labels = np.random.default_rng(0), [], jnp.asarray(as_floats(x)), jnp.asarray(y)
 
     def new_weight(*shape):
-        weights.append(jnp.asarray(random.standard_normal(shape, np.float32) * (len(shape) > 1) / np.prod(shape[:-1]) ** 0.5, "float32"))
+        weights.append(
+            jnp.asarray(
+                random.standard_normal(shape, np.float32) * (len(shape) > 1) / np.prod(shape[:-1]) ** 0.5, "float32"
+            )
+        )
         return weights[-1]
 
     def loss(weights, x, y):
         given = iter(weights)
-        return -jnp.take_along_axis(jax.nn.log_softmax(forward(workload, lambda *_: next(given), x)), y[:, None], 1).mean()
+        return -jnp.take_along_axis(
+            jax.nn.log_softmax(forward(workload, lambda *_: next(given), x)), y[:, None], 1
+        ).mean()
 
     def step(state, rows, inputs, labels):
         weights, means, squares, count = state

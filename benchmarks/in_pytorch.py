@@ -44,7 +44,9 @@ def model_of(workload):
         elif isinstance(layer, nw.Residual):
             layers.append(Residual(layer.filters))
         else:
-            layers.append(nn.LazyBatchNorm2d(1e-3) if isinstance(layer, nw.BatchNormalization) else nn.AdaptiveAvgPool2d(1))
+            layers.append(
+                nn.LazyBatchNorm2d(1e-3) if isinstance(layer, nw.BatchNormalization) else nn.AdaptiveAvgPool2d(1)
+            )
     model = nn.Sequential(*layers, nn.Flatten(), nn.LazyLinear(workload.classes))
     model(channels_first(torch.zeros(2, *workload.shape)))
     return model.to(memory_format=torch.channels_last)
@@ -59,7 +61,9 @@ def training(workload, x, y, compiled):
     optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
 
     def loss(rows):
-        return nn.functional.cross_entropy(model(channels_first(inputs.index_select(0, rows))), labels.index_select(0, rows))
+        return nn.functional.cross_entropy(
+            model(channels_first(inputs.index_select(0, rows))), labels.index_select(0, rows)
+        )
 
     if compiled:
         torch.compiler.reset()

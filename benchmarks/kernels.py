@@ -1,4 +1,4 @@
-"""Where a training step's time goes, kernel by kernel, on one core: `python dev.py bench kernels [NAME... | random]`."""
+"""A training step's time on one core, kernel by kernel: `python dev.py bench kernels [NAME... | random]`."""
 
 import sys
 import time
@@ -20,7 +20,10 @@ for name, workload in chosen(sys.argv[1:]).items():
         times.append(np.diff(marks))
     spent, work = Counter(), Counter()
     for instruction, seconds in zip(instructions, np.median(times, axis=0) - np.min(times), strict=True):
-        kernel, shapes = instruction.kernel.function.__name__, [getattr(one, "shape", ()) for one in instruction.operands]
+        kernel, shapes = (
+            instruction.kernel.function.__name__,
+            [getattr(one, "shape", ()) for one in instruction.operands],
+        )
         if kernel in ("multiply", "add_dots"):
             operations = 2 * np.prod(shapes[0]) * (shapes[1][1] if kernel == "multiply" else np.prod(shapes[1][1:]))
             kernel += f" {shapes[0]}, {operations // (2 * np.prod(shapes[0]))} terms"
@@ -28,4 +31,7 @@ for name, workload in chosen(sys.argv[1:]).items():
         spent[kernel] += seconds
     print(f"{name}: {1e6 * spent.total():,.0f} µs")
     for kernel, seconds in spent.most_common(14):
-        print(f"  {seconds / spent.total():4.0%}  {kernel}", f"at {work[kernel] / seconds / 1e9:.0f} GFLOP/s" * (kernel in work))
+        print(
+            f"  {seconds / spent.total():4.0%}  {kernel}",
+            f"at {work[kernel] / seconds / 1e9:.0f} GFLOP/s" * (kernel in work),
+        )

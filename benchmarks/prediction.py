@@ -34,7 +34,9 @@ def measure(project, runtime, x):
     def theirs(batches):
         return lambda count: [runtime.run(None, feed) and None for _ in range(count) for feed in batches]
 
-    times = race({"ours": ours} | {size: theirs(batches) for size, batches in feeds.items()}, turns=4, turn_seconds=0.15)
+    times = race(
+        {"ours": ours} | {size: theirs(batches) for size, batches in feeds.items()}, turns=4, turn_seconds=0.15
+    )
     return 1e6 * times.pop("ours"), 1e6 * min(times.values())
 
 

@@ -22,7 +22,9 @@ def sgemm_peak():
     """GFLOP/s on every core: the best of NumPy's BLAS and PyTorch's, on large square matrices."""
     a = np.ones((1536, 1536), np.float32)
     b = in_pytorch.torch.tensor(a)
-    times = race({"numpy": lambda count: [a @ a for _ in range(count)], "torch": lambda count: [b @ b for _ in range(count)]})
+    times = race(
+        {"numpy": lambda count: [a @ a for _ in range(count)], "torch": lambda count: [b @ b for _ in range(count)]}
+    )
     return 2 * len(a) ** 3 / min(times.values()) / 1e9
 
 
@@ -52,15 +54,24 @@ def measure(workload, eager):
 def main(arguments):
     peak = sgemm_peak()
     print(f"SGEMM peak on {os.cpu_count()} cores: {peak:.0f} GFLOP/s. Times are µs a step.\n")
-    print("| workload | batch | Neurowire | PyTorch | compiled | JAX, jit | JAX, scan | × faster rival | × scan | of peak |")
+    print(
+        "| workload | batch | Neurowire | PyTorch | compiled | JAX, jit | JAX, scan "
+        "| × faster rival | × scan | of peak |"
+    )
     print("|---|" + "--:|" * 9)
     for name, workload in chosen([word for word in arguments if word != "--eager"]).items():
         times, work = measure(workload, "--eager" in arguments)
         ours, rival = times["ours"], min(times.get(name, np.inf) for name in ("torch", "compiled", "jit"))
-        cells = [f"{times[n]:,.{int(times[n] < 100)}f}" if n in times else "" for n in ("ours", "torch", "compiled", "jit", "scan")]
+        cells = [
+            f"{times[n]:,.{int(times[n] < 100)}f}" if n in times else ""
+            for n in ("ours", "torch", "compiled", "jit", "scan")
+        ]
         scan = f"{times['scan'] / ours:.1f}" if "scan" in times else ""
         share = work * workload.batch / ours / 1e3 / peak
-        print(f"| `{name}` | {workload.batch} | {' | '.join(cells)} | {rival / ours:.1f} | {scan} | {share:.0%} |", flush=True)
+        print(
+            f"| `{name}` | {workload.batch} | {' | '.join(cells)} | {rival / ours:.1f} | {scan} | {share:.0%} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -70,9 +70,15 @@ def drawn(seed):
         hidden = [part for _ in range(2) for part in (nw.Conv2D(between(4, 48), kernel, "same"), nw.MaxPool2D())]
         shape, hidden, batch = (side, side, between(1, 4)), hidden + dense[:1], between(8, 130)
     else:
-        shape, hidden, batch = (between(10, 100), between(2, 40)), [(nw.LSTM, nw.GRU)[seed % 2](between(16, 160))], between(8, 130)
+        shape, hidden, batch = (
+            (between(10, 100), between(2, 40)),
+            [(nw.LSTM, nw.GRU)[seed % 2](between(16, 160))],
+            between(8, 130),
+        )
     widths = [f"{type(layer).__name__[0].lower()}{layer.width or ''}" for layer in hidden]
-    return " ".join(["×".join(map(str, shape)), *widths, str(classes)]), Workload(shape, hidden, classes, batch, steps=30)
+    return " ".join(["×".join(map(str, shape)), *widths, str(classes)]), Workload(
+        shape, hidden, classes, batch, steps=30
+    )
 
 
 def chosen(names):

@@ -23,7 +23,13 @@ class Descent:
         }
         losses = [answer.loss for answer in model.lowered.answers]
         self.recording = Recording(
-            losses, self.weights, data, batch, 1, Optimizer("sgd", self.weights, 0, model.optimizer.restraints), training=True
+            losses,
+            self.weights,
+            data,
+            batch,
+            1,
+            Optimizer("sgd", self.weights, 0, model.optimizer.restraints),
+            training=True,
         )
 
     def loss(self, rate=0):

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from neurowire.errors import FileError
-from neurowire.gui.workspace import TABS
 from neurowire.project import lessons
+from neurowire.project.facts import TABS
 
 
 def tab(user, name):

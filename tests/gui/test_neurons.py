@@ -175,7 +175,7 @@ def test_every_number_in_the_step_through_is_the_arithmetic(user):
             for name, x, w in terms
         ]
         assert f"blame ({n(own_blame)})" in words
-        assert f"from {n(loss)} to {n(new_loss)}" in words
+        assert f"from {loss:.4g} to {new_loss:.4g}" in words
 
     user.click(tab.apply)
     assert weights(user)["Hidden 2.kernel.A"] == pytest.approx(-0.3 - 0.5 * blame2)

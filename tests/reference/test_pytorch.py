@@ -36,11 +36,20 @@ def torch_loss(project, weights, x, y):
                 else now[wire.source]
                 for wire in wires
             ]
-            own = {name.removeprefix(f"{node.name}."): array for name, array in weights.items() if name.startswith(f"{node.name}.")}
+            own = {
+                name.removeprefix(f"{node.name}."): array
+                for name, array in weights.items()
+                if name.startswith(f"{node.name}.")
+            }
             now[node.id] = torch_layer(node.layer, inputs or [example], [weights.get(name) for name in names], own)
         before = now
     output = network["Output"]
-    return output_loss(output.layer, now[output.id][:, -1] if now[output.id].ndim == 3 else now[output.id], y, project.settings.class_weight != "equal")
+    return output_loss(
+        output.layer,
+        now[output.id][:, -1] if now[output.id].ndim == 3 else now[output.id],
+        y,
+        project.settings.class_weight != "equal",
+    )
 
 
 def channels_first(function, x, *arguments, **options):
@@ -49,7 +58,10 @@ def channels_first(function, x, *arguments, **options):
 
 def convolved(layer, x, kernel, groups=1):
     """Keras's "same" padding puts an odd row last, and depends on the stride."""
-    margins = [max(0, (n - 1) // layer.strides * layer.strides + layer.kernel_size - n) * (layer.padding == "same") for n in x.shape[1:-1]]
+    margins = [
+        max(0, (n - 1) // layer.strides * layer.strides + layer.kernel_size - n) * (layer.padding == "same")
+        for n in x.shape[1:-1]
+    ]
     x = f.pad(x, [0, 0, *(side for margin in margins[::-1] for side in (margin // 2, margin - margin // 2))])
     kernel = kernel.movedim((-1, -2), (0, 1)) if groups == 1 else kernel.movedim((-2, -1), (0, 1))
     return channels_first(f.conv1d if x.ndim == 3 else f.conv2d, x, kernel, stride=layer.strides, groups=groups)
@@ -57,7 +69,12 @@ def convolved(layer, x, kernel, groups=1):
 
 def recurrent(layer, x, own):
     kind = {"LSTM": torch.nn.LSTM, "GRU": torch.nn.GRU, "SimpleRNN": torch.nn.RNN}[type(layer).__name__]
-    arrays = [own["kernel"].T, own["recurrent_kernel"].T, own["bias"], own.get("recurrent_bias", own["bias"].detach() * 0)]
+    arrays = [
+        own["kernel"].T,
+        own["recurrent_kernel"].T,
+        own["bias"],
+        own.get("recurrent_bias", own["bias"].detach() * 0),
+    ]
     if kind is torch.nn.GRU:  # PyTorch has the reset gate first
         arrays = [torch.cat([array.chunk(3)[gate] for gate in (1, 0, 2)]) for array in arrays]
     named = dict(zip(("weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"), arrays, strict=True))
@@ -70,7 +87,9 @@ def torch_layer(layer, inputs, kernels, own):
     if kind in ("Conv1D", "Conv2D"):
         return activation(sum(convolved(layer, *pair) for pair in zip(inputs, kernels, strict=True)) + own["bias"])
     if kind in ("Dense", "Neuron", "Output"):
-        total = sum((x.flatten(1) if x.ndim == 4 else x) @ w for x, w in zip(inputs, kernels, strict=True)) + own["bias"]
+        total = (
+            sum((x.flatten(1) if x.ndim == 4 else x) @ w for x, w in zip(inputs, kernels, strict=True)) + own["bias"]
+        )
         return total if kind == "Output" else activation(total)
     x = sum(inputs) if kind == "Add" else torch.cat(inputs, -1)
     places, dimensions = tuple(range(1, x.ndim - 1)), f"{x.ndim - 2}d"
@@ -84,10 +103,20 @@ def torch_layer(layer, inputs, kernels, own):
         "GlobalAveragePooling": lambda: x.mean(places),
         "GlobalMaxPooling": lambda: x.flatten(1, -2).max(1).values,
         "UpSampling": lambda: channels_first(f.interpolate, x, scale_factor=layer.size),
-        "SeparableConv": lambda: activation(convolved(layer, x, own["depthwise_kernel"], x.shape[-1]) @ own["pointwise_kernel"][0, 0] + own["bias"]),
+        "SeparableConv": lambda: activation(
+            convolved(layer, x, own["depthwise_kernel"], x.shape[-1]) @ own["pointwise_kernel"][0, 0] + own["bias"]
+        ),
         "LayerNormalization": lambda: f.layer_norm(x, x.shape[-1:], own["gamma"], own["beta"], 1e-3),
         "BatchNormalization": lambda: channels_first(
-            f.batch_norm, x, own["moving_mean"], own["moving_variance"], own["gamma"], own["beta"], layer.trainable, 1 - layer.momentum, 1e-3
+            f.batch_norm,
+            x,
+            own["moving_mean"],
+            own["moving_variance"],
+            own["gamma"],
+            own["beta"],
+            layer.trainable,
+            1 - layer.momentum,
+            1e-3,
         ),
         **dict.fromkeys(("LSTM", "GRU", "SimpleRNN"), lambda: recurrent(layer, x, own)),
         **dict.fromkeys(("Input", "Dropout", "Add", "Concatenate"), lambda: x),
@@ -112,9 +141,16 @@ def output_loss(layer, total, y, weighted):
 def compare(project, x, y, batch, epochs, tolerance, **settings):
     project.settings = chosen = project.settings.changed(batch_size=batch, shuffle=False, **settings)
     weights = {name: torch.tensor(array) for name, array in project.get_weights().items()}
-    learning = [w.requires_grad_() for n, w in weights.items() if "moving" not in n and project.network[n.split(".")[0]].layer.trainable]
+    learning = [
+        w.requires_grad_()
+        for n, w in weights.items()
+        if "moving" not in n and project.network[n.split(".")[0]].layer.trainable
+    ]
     kernels, rate = [w for w in learning if w.ndim > 1], chosen.learning_rate
-    groups = [{"params": kernels, "weight_decay": chosen.weight_decay}, {"params": [w for w in learning if w.ndim == 1], "weight_decay": 0}]
+    groups = [
+        {"params": kernels, "weight_decay": chosen.weight_decay},
+        {"params": [w for w in learning if w.ndim == 1], "weight_decay": 0},
+    ]
     stepper = {
         "adam": lambda: torch.optim.Adam(groups, rate),
         "adamw": lambda: torch.optim.AdamW(groups, rate),
@@ -126,9 +162,16 @@ def compare(project, x, y, batch, epochs, tolerance, **settings):
         total = 0
         for start in range(0, len(x), batch):
             done = (epoch + start / len(x)) / epochs
-            cycle = 1 - 0.48 * (1 + np.cos(np.pi * done / 0.3)) if done < 0.3 else (1 + np.cos(np.pi * (done - 0.3) / 0.7)) / 2
+            cycle = (
+                1 - 0.48 * (1 + np.cos(np.pi * done / 0.3))
+                if done < 0.3
+                else (1 + np.cos(np.pi * (done - 0.3) / 0.7)) / 2
+            )
             for group in stepper.param_groups:
-                group["lr"] = rate * {"constant": 1, "cosine": (1 + np.cos(np.pi * done)) / 2, "one_cycle": cycle}[chosen.schedule]
+                group["lr"] = (
+                    rate
+                    * {"constant": 1, "cosine": (1 + np.cos(np.pi * done)) / 2, "one_cycle": cycle}[chosen.schedule]
+                )
             stepper.zero_grad()
             loss = torch_loss(project, weights, x[start : start + batch], y[start : start + batch])
             loss.backward()
@@ -186,4 +229,13 @@ def test_twenty_steps_of_the_examples_agree_on_real_digits(example, optimizer):
     x, y = mnist().x[:1280], mnist().targets["label"][:1280]
     hidden = [node.layer for node in nw.Project.from_example(example).network.in_order()[1:-1]]
     project = nw.Project.from_arrays(x, y, hidden, validation=0, test=0)
-    compare(project, torch.tensor(x[..., None]) / 255, torch.tensor(y).long(), 64, 1, 2e-4, optimizer=optimizer, schedule="constant")
+    compare(
+        project,
+        torch.tensor(x[..., None]) / 255,
+        torch.tensor(y).long(),
+        64,
+        1,
+        2e-4,
+        optimizer=optimizer,
+        schedule="constant",
+    )

@@ -9,7 +9,7 @@ from neurowire.data.dataset import Array, Dataset
 from neurowire.training.model import Model
 
 ROWS, MOST_COLUMNS, MOST_NEURONS = 200, 32, 64
-RELIES, IGNORES = 0.5, 0.15
+RELIES, IGNORES = 0.5, 0.05
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,7 +99,11 @@ class Dataset:
     def is_held_out(self, example: Array) -> bool:
         """Whether it is a validation or test row, and is not also a training row."""
         original = self.original or self
-        same = np.flatnonzero((original.x == example).reshape(len(original.x), -1).all(axis=1))
+        same = np.flatnonzero(
+            ((original.x == example) | (np.isnan(original.x) & np.isnan(example)))
+            .reshape(len(original.x), -1)
+            .all(axis=1)
+        )
         return len(same) > 0 and not np.isin(same, original.split.training).any()
 
     def may_learn_from(self, row: int) -> bool:

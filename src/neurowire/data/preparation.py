@@ -243,4 +243,4 @@ def number_text(number: float, unit: str = "", digits: int = 4) -> str:
         return ""
     rounded = float(f"{number:.{digits}g}")
     words = f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded + 0:.{min(digits, 2)}g}"
-    return (f"${words}" if unit == "$" else f"{words} {unit}".strip()).replace("-", "−")
+    return (f"${number:,.2f}" if unit == "$" else f"{words} {unit}".strip()).replace("-", "−")

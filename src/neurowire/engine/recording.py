@@ -101,7 +101,12 @@ class Recording:
         return [phase for phase in ([summing, moving_on] if longest else [summing]) if phase]
 
     def run(
-        self, rows: Integers, rates: Floats | None = None, step: int = 0, seed: int = 0, data: Mapping[str, Floats] | None = None
+        self,
+        rows: Integers,
+        rates: Floats | None = None,
+        step: int = 0,
+        seed: int = 0,
+        data: Mapping[str, Floats] | None = None,
     ) -> list[Floats]:
         """Take a step for each batch of `rows`, and give each wanted value for each row, until the next run.
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QKeySequence
 
 from neurowire.gui.document import Document
 from neurowire.gui.glossary_dialog import GlossaryDialog
-from neurowire.gui.workspace import TABS
 from neurowire.network.layers import Dense, Neuron
 from neurowire.project import lessons
+from neurowire.project.facts import TABS
 from neurowire.project.project import Project
 
 if TYPE_CHECKING:
@@ -120,8 +120,17 @@ COMMANDS = [
             lambda d: _one_block(d) and _of(Dense)(d), "Turn the layer into single neurons. No prediction changes"),
     Command("group", "&Network", "&Group into a layer", lambda w: w.editing.group(), ("Ctrl+U",), _of(Neuron),
             "Turn the selected neurons into a Dense layer. No prediction changes"),
+    Command("fold", "&Network", "Fol&d into a group", lambda w: w.editing.fold(), ("Ctrl+E",), _blocks,
+            "Show the selected blocks, or the open group that they are in, as one block", starts_group=True),
+    Command("unfold", "&Network", "Op&en the group", lambda w: w.editing.unfold(), ("Ctrl+Shift+E",),
+            lambda d: _one_block(d) and d.selected_nodes[0].id not in d.network),
+    Command("ungroup", "&Network", "&Ungroup", lambda w: w.editing.unfold(for_good=True), (),
+            lambda d: _one_block(d) and any(node.group for node in d.network.members(d.selection))),
+    Command("freeze", "&Network", "Free&ze or unfreeze", lambda w: w.editing.freeze(), ("Ctrl+Shift+F",),
+            lambda d: any(hasattr(node.layer, "trainable") for node in d.network.members(d.selection)),
+            "Training leaves a frozen layer's weights alone", starts_group=True),
     Command("lock", "&Network", "L&ock or unlock weights", lambda w: w.editing.lock(), ("Ctrl+Shift+K",),
-            lambda d: any(d.selection & {*owner} for owner in d.lowered.owned)),
+            lambda d: any(d.selection & {*owner} for owner in d.lowered.owned if owner[0] in d.lowered.neurons)),
     Command("silence", "&Network", "S&ilence or unsilence", lambda w: w.editing.silence(), ("Ctrl+M",),
             lambda d: any(node.layer.gives_wires for node in d.selected_nodes), "Make it give 0, to see what it does"),
     Command("fix", "&Network", "&Fix the problem", lambda w: w.editing.fix(), ("Ctrl+.",),
@@ -137,6 +146,8 @@ COMMANDS = [
     Command("step", "&Train", "Take one &step", lambda w: w.work.step(), ("F10",), explanation="Learn from one batch"),
     Command("restart", "&Train", "Start &over", lambda w: w.files.start_over(), ("Shift+F5",),
             explanation="Forget what has been learned, and go back to the starting weights"),
+    Command("find rate", "&Train", "Find a learning &rate", lambda w: w.work.find_rate(),
+            explanation="Try a copy of the network at ever higher rates, and set one that suits it"),
     Command("slower", "&Train", "S&lower", lambda w: w.work.training.change_pace(-1), ("F6",), starts_group=True),
     Command("faster", "&Train", "&Faster", lambda w: w.work.training.change_pace(1), ("F7",)),
     Command("test", "&Train", "Score the t&est rows", lambda w: w.work.score_test_rows(), starts_group=True),
@@ -166,6 +177,9 @@ CANVAS_MENU = [
     "inside",
     "split",
     "group",
+    "fold",
+    "unfold",
+    "freeze",
     "lock",
     "silence",
     "rename",

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from neurowire.data.dataset import Array, Dataset
+from neurowire.engine.values import Shape
 from neurowire.errors import NeurowireError
 from neurowire.gui.engine_thread import EngineThread
 from neurowire.network import edits
@@ -149,7 +150,9 @@ class Document(QObject):
     def lock(self, owners: Iterable[Owner], locked: bool) -> None:
         def change(network: Network) -> Network:
             for node, wire in owners:
-                network = edits.lock(network, network.wire_by_id[wire].source if isinstance(wire, int) else None, node, locked)
+                network = edits.lock(
+                    network, network.wire_by_id[wire].source if isinstance(wire, int) else None, node, locked
+                )
             return network
 
         self.edit("Lock" if locked else "Unlock", change)
@@ -165,9 +168,26 @@ class Document(QObject):
         if self.data and data is not self.data:
             self._push(words, show, self.data, data)
 
-    def teach(self, example: Array, answers: Mapping[str, Any]) -> None:
-        self.tell(lambda live: live.teach(example, answers))
+    def teach(self, example: Array, answers: Mapping[str, Any], keep: bool = False) -> None:
+        """Learn from one case and, to `keep` it, add it to the examples. It is one undo step."""
+        take_back: list[Callable[[], None]] = []  # only the engine's thread touches it
+        self.undo_stack.beginMacro("Teach")
+        self.undo_stack.push(
+            _Change(
+                "",
+                lambda: self.tell(lambda live: take_back.append(live.teach(example, answers))),
+                lambda: self.tell(lambda _: take_back.pop()()),
+            )
+        )
+        if keep and self.data:
+            self.change_data("", self.data.with_example(example, answers))
+        self.undo_stack.endMacro()
         self.deeds["teach"] += 1
+
+    def pause(self) -> None:
+        """At once, even in the middle of a long step."""
+        self._live.project.halt[0] = 1
+        self.tell(Live.pause)
 
     def change_settings(self, **changes: Any) -> None:
         before = self.settings
@@ -193,17 +213,21 @@ class Document(QObject):
             self.network_changed.emit()
 
     def select(self, ids: Iterable[int]) -> None:
-        wires = {wire.id for wire in self.network.wires}
-        selection = frozenset(one for one in ids if one in self.network or one in wires)
+        wires = {wire.id for wire in self.network.drawn_wires}
+        shown = (self.network.hosts.get(one, one) for one in ids)
+        selection = frozenset(one for one in shown if one in self.network.shown or one in wires)
         if selection != self.selection:
             self.selection = selection
             if node := self.selected_node:
-                self.look(node=node.id, page=0, neuron=None)
+                owners = [
+                    member.id for member in self.network.members([node.id]) if member.id in self.lowered.parameters
+                ]
+                self.look(node=next(iter(owners), node.id), page=0, neuron=None)
             self.selection_changed.emit()
 
     @property
     def selected_nodes(self) -> list[Node]:
-        return [node for node in self.network.nodes if node.id in self.selection]
+        return [node for node in self.network.shown.nodes if node.id in self.selection]
 
     @property
     def selected_node(self) -> Node | None:
@@ -215,6 +239,13 @@ class Document(QObject):
         """The network's own, then notices about how its training is going."""
         return [*self.lowered.problems, *(pictures.notices if (pictures := self.pictures) else ())]
 
+    @property
+    def shapes(self) -> dict[int, Shape]:
+        """What each node or folded group gives."""
+        shapes = self.lowered.shapes
+        exits = {group.id: self.network.ends(group.id)[1] for group in self.network.groups}
+        return shapes | {group: shapes[node] for group, node in exits.items() if node in shapes}
+
     def set_stage(self, stage: str | None) -> None:
         self.stage = stage
         self.stage_changed.emit()
@@ -223,7 +254,9 @@ class Document(QObject):
         self.look(wants=self.focus.wants | {picture} if wanted else self.focus.wants - {picture})
 
     def problem_at(self, node: int) -> Problem | None:
-        return next((problem for problem in self.problems if problem.node == node), None)
+        return next(
+            (problem for problem in self.problems if problem.node and self.network.hosts[problem.node] == node), None
+        )
 
     def look(self, **changes: Any) -> None:
         focus = self.focus = dataclasses.replace(self.focus, **changes)

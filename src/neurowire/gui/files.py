@@ -72,10 +72,11 @@ class Files:
 
     def start_over(self) -> None:
         document = self._window.work.document
-        if document.status.seconds_trained < WORTH_ASKING or self._offer_to_save(
-            "Save what it has learned before starting over?"
+        if (document.status.seconds_trained < WORTH_ASKING and not document.status.set_by_hand) or self._offer_to_save(
+            "Save its present weights before starting over?"
         ):
             self._window.work.banner.hide()
+            document.pause()
             document.tell(Live.restart)
 
     def may_leave(self) -> bool:

@@ -1,7 +1,7 @@
 """A field for a number."""
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QValidator, QWheelEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QValidator, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
 _LARGEST = 1e15
@@ -58,6 +58,15 @@ class NumberBox(QDoubleSpinBox):
             super().stepBy(steps)
             self.setValue(min(self._highest, max(self._lowest, self.value())))
         self.valueChanged.emit(self.value())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Typing replaces the number, however the field was reached."""
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self._select_unless_typed_in)
+
+    def _select_unless_typed_in(self) -> None:
+        if not self.lineEdit().isModified():
+            self.selectAll()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         super().wheelEvent(event) if self.hasFocus() else event.ignore()

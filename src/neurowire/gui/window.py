@@ -60,6 +60,7 @@ class Window(QMainWindow):
     def show_project(self, project: Project | None) -> None:
         if old := self.workspace:
             self.workspace, engine = None, self.engine
+            old.document.pause()
             engine.send(lambda: setattr(engine, "live", None))
             old.refresher.stop()
             self._pages.removeWidget(old)

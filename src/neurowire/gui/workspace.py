@@ -27,10 +27,10 @@ from neurowire.gui.panels.training_tab import TrainingTab
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets import Caption, Slot, boxed, column, label, row, rule, scrolling
 from neurowire.network.layer import counted
+from neurowire.project.facts import TABS
 from neurowire.project.lessons import Lesson
-from neurowire.project.live import Live
+from neurowire.project.live import FoundRate, Live
 
-TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results"]
 _LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."
 _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and orange against."
 
@@ -42,13 +42,14 @@ class Workspace(QWidget):
         refresher = self.refresher = Refresher(self, lambda: document.status.running)
         self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
         self.banner, self.lesson = Banner(self.canvas), Slot()
-        self.inspector, self.training = Inspector(document, actions), TrainingPanel(document)
+        self.inspector, self.training = Inspector(document, actions), TrainingPanel(document, actions["find rate"])
         self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher)
         self.try_tab = (PadTab if len(document.preparation.shape) == 3 else SlidersTab)(document, refresher)
         self.step_tab, self.explore_tab = StepTab(document, refresher), ExploreTab(document, refresher)
         self.results_tab = ResultsTab(document, refresher, actions["test"])
         self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
         self._error: NeurowireError | None = None
+        self._found: FoundRate | None = None
         self._lay_out()
 
         self.blocks.list.carried.connect(self.canvas.carry)
@@ -89,6 +90,7 @@ class Workspace(QWidget):
         self.lesson.hold(panel)
         self.refresher.follow(panel, object, panel.check, 0.15)  # a new object each time, so always
         self.document.select([])
+        self.document.look(node=None)
         return panel
 
     def turn_stage(self, by: int) -> None:
@@ -97,10 +99,17 @@ class Workspace(QWidget):
     def _show_pictures(self) -> None:
         self.canvas.board.show_pictures()
         self.inspector.show_live()
+        self.training.show_live()
 
     def train_or_pause(self) -> None:
-        if self._is_ready() or self.document.status.running:
+        if self.document.status.running or self.document.status.finding_rate:
+            self.document.pause()
+        elif self._is_ready():
             self.document.tell(Live.train_or_pause)
+
+    def find_rate(self) -> None:
+        if self._is_ready():
+            self.document.tell(Live.find_rate)
 
     def step(self) -> None:
         if self._is_ready():
@@ -130,6 +139,13 @@ class Workspace(QWidget):
 
     def _show_status(self) -> None:
         self.top_bar.refresh()
+        if (found := self.document.status.found_rate) and found is not self._found:
+            self._found = found
+            self.document.change_settings(learning_rate=found.rate)
+            self.banner.say(
+                f"The learning rate is now {found.rate:g}: a tenth of where the loss stopped falling in a short trial.",
+                calm=True,
+            )
         error, self._error, before = self.document.status.error, self.document.status.error, self._error
         if isinstance(error, BlowUpError) and error is not before:
             self.document.deeds["blow up"] += 1

@@ -109,12 +109,15 @@ class Network(Record):
     @functools.cached_property
     def hosts(self) -> dict[int, int]:
         """For each node, what is drawn in its place: its group, if that is folded, and else itself."""
+        return self._hosts_if_folded() if self._folded else {node.id: node.id for node in self.nodes}
+
+    def _hosts_if_folded(self) -> dict[int, int]:
         folded = {group.id for group in self.groups if group.folded}
         return {node.id: node.group if node.group in folded else node.id for node in self.nodes}
 
     @functools.cached_property
     def _folded(self) -> "Network | None":
-        hosts = self.hosts
+        hosts = self._hosts_if_folded()
         if not any(group.folded for group in self.groups):
             return None
         nodes = {hosts[n.id]: self[hosts[n.id]] if hosts[n.id] != n.id else n.changed(group=None) for n in self.nodes}
@@ -132,6 +135,14 @@ class Network(Record):
     def shown(self) -> "Network":
         """As it is drawn, with each folded group as one node."""
         return self._folded or self
+
+    @functools.cached_property
+    def drawn_wires(self) -> list[Wire]:
+        """All but those inside a folded group."""
+        hosts = self.hosts
+        return [
+            wire for wire in self.wires if hosts[wire.source] != hosts[wire.target] or hosts[wire.source] == wire.source
+        ]
 
     def members(self, ids: Iterable[int]) -> list[Node]:
         """These nodes, and those of these groups."""

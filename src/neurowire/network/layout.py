@@ -9,7 +9,7 @@ from neurowire.network.graph import Network, Node, Point
 
 WIDTH, HEIGHT = 184, 222  # of a card
 COLUMN, ROW = WIDTH + 104, HEIGHT + 40  # with room for a wire's label between columns
-NEURON_ROW = 78
+NEURON_ROW, ROUND_COLUMN = 78, 230
 OUTPUT_ROW = 136  # for round ones
 
 
@@ -29,6 +29,9 @@ def tidied(network: Network, preparation: Preparation | None = None) -> dict[int
     network = network.shown
     depth = network.depths()
     last = max((depth[node.id] + node.layer.gives_wires for node in network.nodes), default=0)
+    if any(node.layer.takes_wires and node.layer.gives_wires for node in network.nodes):
+        last = max(last, 2)  # blocks that are not wired yet go between the Inputs and the Outputs
+    across = ROUND_COLUMN if all(is_round(network, node, preparation) for node in network.nodes) else COLUMN
     columns: dict[int, list[Node]] = defaultdict(list)
     for node in network.nodes:
         unwired = node.layer.takes_wires and not network.wires_into(node.id) and not network.wires_out_of(node.id)
@@ -55,7 +58,7 @@ def tidied(network: Network, preparation: Preparation | None = None) -> dict[int
         lift = 0.6 * pitch(nodes[0]) if column in skipped and len(nodes) % 2 else 0
         top = line * max(ROW, tallest) - heights[column] / 2 - lift
         for node in sorted(nodes, key=rank):
-            positions[node.id] = place * COLUMN, top + pitch(node) / 2
+            positions[node.id] = place * across, top + pitch(node) / 2
             top += pitch(node)
     return positions
 

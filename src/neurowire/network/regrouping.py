@@ -75,7 +75,9 @@ def group(network: Network, nodes: Iterable[edits.Ref], built: Container[int]) -
     if not neurons or not all(isinstance(node.layer, Neuron) for node in neurons):
         raise NetworkError("Select only neurons, to group them into a layer.")
     if len({(node.layer, node.silenced, node.bias_locked) for node in neurons}) > 1:
-        raise NetworkError("A layer's neurons are alike. Give these the same activation, starting weights and locks.")
+        raise NetworkError(
+            "A layer's neurons are alike. Give these the same options and locks, and silence all or none."
+        )
     _require_built(network, neurons, built)
     following = (wire.target for node in chosen for wire in network.wires_out_of(node) if not wire.delay)
     if chosen & network.downstream(following, delayed=False):

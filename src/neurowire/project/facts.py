@@ -1,19 +1,23 @@
 """What a lesson can ask about. A fact's name is a word, and for most, what it is about: "weight A -> B"."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from neurowire.analysis import notices
 from neurowire.errors import NetworkError
 from neurowire.network.graph import Network, Wire
+from neurowire.network.layer import LAYERS
 from neurowire.training.settings import Settings
 
 if TYPE_CHECKING:
     from neurowire.project.watcher import Pictures
 
 DEEDS = ("nudge", "spike", "slide", "teach", "add point", "draw", "next example", "pick cell", "test", "blow up")
+TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results"]
+STAGES = ["Inputs", "Decide", "Loss", "Blame", "Adjust"]
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}
 
 
@@ -86,12 +90,27 @@ _FACTS: dict[str, Callable[[Situation, str], Any]] = {
 }
 
 
-def require_known(name: str) -> None:
+def require_known(name: str, wanted: object) -> None:
     word, _, about = name.partition(" ")
     if word not in _FACTS:
         raise ValueError(f'"{name}" is not a fact. A fact starts with one of: {", ".join(_FACTS)}')
-    if word == "did" and about not in DEEDS:
-        raise ValueError(f'"{about}" is not something that can be done. These are: {", ".join(DEEDS)}')
+    abouts: dict[str, Collection[str]] = {"did": DEEDS, "count": LAYERS, "setting": Settings.model_fields}
+    values: dict[str, Collection[str]] = {"tab": TABS, "stage": STAGES, "notice": notices.KINDS, "edges": EDGES}
+    for given, allowed in ((about, abouts.get(word)), (wanted, values.get(word))):
+        if allowed and given not in list(allowed):
+            raise ValueError(f'"{given}" does not go with "{word}". These do: {", ".join(allowed)}')
+
+
+def require_sensible(name: str, network: Network) -> None:
+    """A fact may be about a block that the learner will add, which gets its kind's name."""
+    word, _, about = name.partition(" ")
+    about, _, option = about.rpartition(".") if word == "option" else (about, "", "")
+    if word in ("wire", "locked", "weight", "bias", "silenced", "option", "table", "edges"):
+        for block in (part.strip() for part in about.split("->")):
+            if not any(block.startswith(kind.title.split()[0]) for kind in LAYERS.values()):
+                layer = network[block].layer
+                if option and option not in type(layer).model_fields:
+                    raise NetworkError(f'"{block}" has no option "{option}".')
 
 
 def look_up(name: str, now: Situation) -> Any:

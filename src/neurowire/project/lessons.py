@@ -32,8 +32,8 @@ class Step(Record):
     @field_validator("done")
     @classmethod
     def _known_facts(cls, done: dict[str, Any]) -> dict[str, Any]:
-        for name in done:
-            facts.require_known(name)
+        for name, wanted in done.items():
+            facts.require_known(name, wanted)
         return done
 
     def unmet(self, situation: facts.Situation) -> list[str]:
@@ -72,7 +72,7 @@ class Lesson(Record):
         start = self.start
         try:
             example = examples.example(start.example)
-            if start.data and start.data not in BUNDLED:
+            if start.data is not None and start.data not in BUNDLED:
                 raise FileError(f'There is no data called "{start.data}". There is: {", ".join(BUNDLED)}.')
             changes = {
                 name: value
@@ -85,6 +85,8 @@ class Lesson(Record):
             if start.weights:
                 known = project.get_weights()
                 project.set_weights({name: known.get(name, 0) * 0 + value for name, value in start.weights.items()})
+            for name in (name for step in self.steps for name in step.done):
+                facts.require_sensible(name, project.network)
         except NeurowireError as error:
             raise FileError(f'The lesson "{self.title}" cannot start: {error}') from None
         return project

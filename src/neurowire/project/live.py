@@ -5,7 +5,7 @@ One thread drives a Live. Any thread may read its `status` and `pictures`, which
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,10 +24,16 @@ from neurowire.project.project import Project
 from neurowire.project.watcher import Focus, Pictures, Watcher
 from neurowire.training.curves import Curves
 from neurowire.training.progress import Progress
+from neurowire.training.rate_finder import finding_a_rate
 from neurowire.training.settings import Settings
 
 PICTURE_INTERVAL = 0.2  # seconds
 FOLLOWED_PACE = 16  # examples a second, up to which the canvas shows the examples being trained on
+
+
+@dataclass(frozen=True, eq=False)
+class FoundRate:
+    rate: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,9 @@ class Status:
     revision: int  # goes up whenever the weights change other than by an edit
     seconds_trained: float  # since the last save
     examples_trained: int  # since it was opened, whatever was started over
+    set_by_hand: bool  # whether any weights have been, since the last save
+    finding_rate: bool
+    found_rate: FoundRate | None
     error: NeurowireError | None
 
 
@@ -62,13 +71,17 @@ class Live:
         self._seconds_trained = self._speed = self._credit = 0.0
         self._ticked = self._pictured = 0.0
         self._examples_trained = 0
-        self._stale = True
+        self._finding: Iterator[float | None] | None = None
+        self._found: FoundRate | None = None
+        self._stale, self._by_hand = True, False
         self.pictures = Pictures()
         self._publish()
 
     def edit(self, network: Network, settings: Settings, generation: int) -> None:
-        self._stale |= network != self.project.network or not self._running
+        self._stale |= network != self.project.network or not self._running or settings.jitters
         self.project.change(network, settings)
+        if self._running and not self.project.model.lowered.blocker and self.project.progress.epoch < settings.epochs:
+            self._running = self._begin()  # which finds whatever the edit has made impossible
         self._generation = generation
 
     def regroup(self, change: Regrouping) -> None:
@@ -85,16 +98,42 @@ class Live:
             self.project.model[owner].flat[place] = value
             self.project.weights_changed()
             self._watcher.trail.mark()
+            self._by_hand = True
             self._changed()
 
-    def teach(self, example: Array, answers: Mapping[str, Any]) -> None:
-        trail, self._error = self._watcher.trail, None
+    def teach(self, example: Array, answers: Mapping[str, Any]) -> Callable[[], None]:
+        """Gives a function that takes the lesson back, unless the weights have moved on since."""
+        trail, self._error, before = self._watcher.trail, None, self.project.get_weights()
         try:
             self.project.teach(example, answers)
         except NeurowireError as error:
             self._error = error
         trail.mark()
         self._changed()
+        self._by_hand, after = True, self.project.get_weights()
+
+        def take_back() -> None:
+            now = self.project.get_weights()
+            if now.keys() == after.keys() and all(np.array_equal(now[name], after[name]) for name in now):
+                self.project.set_weights(before)
+                self._changed()
+
+        return take_back
+
+    def find_rate(self) -> None:
+        """In the background. The status gets the rate, or the reason that there is none."""
+        self.pause()
+        try:
+            self._error, self._finding = None, finding_a_rate(self.project.trainer)
+        except NeurowireError as error:
+            self._error = error
+
+    def _go_on_finding(self, finding: Iterator[float | None]) -> None:
+        try:
+            if rate := next(finding):
+                self._found, self._finding = FoundRate(rate), None
+        except NeurowireError as error:
+            self._error, self._finding = error, None
 
     def _changed(self) -> None:
         self._revision, self._stale = self._revision + 1, True
@@ -109,20 +148,24 @@ class Live:
         if self._running:
             self.pause()
         elif self._begin():
+            self._finding = None
             self._running, self._ticked = True, time.perf_counter()
 
     def pause(self) -> None:
-        self._running, self._stale = False, True
+        self._running, self._stale, self._finding = False, True, None
+        self.project.halt[0] = 0
 
     def step(self) -> None:
         self.pause()
         if self._begin():
+            self.project.trainer.drop_check()
             self._advance(1)
 
     def restart(self) -> None:
         self.pause()
         self.project.restart()
         self._error, self._seconds_trained, self._credit = None, 0, 0
+        self._by_hand = False
         self._revision += 1
 
     def halt(self) -> None:
@@ -133,7 +176,7 @@ class Live:
     def save(self, path: Path) -> int:
         """Gives the revision that was saved."""
         self.project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
-        self._seconds_trained = 0
+        self._seconds_trained, self._by_hand = 0, False
         return self._revision
 
     def test(self) -> TestResult:
@@ -162,13 +205,17 @@ class Live:
         wait = self._train_a_little() if self._running and not self.project.model.lowered.blocker else None
         if wait is None:
             self._ticked = time.perf_counter()
-            if self._is_checking:
+            if self._finding:
+                self._go_on_finding(self._finding)
+            elif self._is_checking:
                 self.project.trainer.go_on_checking()
                 self._stale |= not self._is_checking
+        if self._stale:
+            self._publish()  # the pictures may take a while
         if self._stale or (wait is not None and time.perf_counter() - self._pictured > PICTURE_INTERVAL):
             self._take_pictures()
         self._publish()
-        return 0 if self._is_checking else wait
+        return 0 if self._finding or self._is_checking else wait
 
     @property
     def _is_checking(self) -> bool:
@@ -186,7 +233,9 @@ class Live:
         now, trainer = time.perf_counter(), self.project.trainer
         elapsed, self._ticked = now - self._ticked, now
         self._seconds_trained += elapsed
-        if trainer.progress.epoch >= self.project.settings.epochs:  # the epochs were lowered to what is already done
+        if (
+            trainer.progress.epoch >= self.project.settings.epochs or not trainer.progress.unfinished
+        ):  # the epochs were lowered to what is already done
             self.pause()
             return 0
         if self._pace == float("inf"):
@@ -246,6 +295,9 @@ class Live:
             self._revision,
             self._seconds_trained,
             self._examples_trained,
+            self._by_hand,
+            self._finding is not None,
+            self._found,
             self._error,
         )
 

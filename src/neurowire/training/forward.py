@@ -18,7 +18,9 @@ _BATCH_WORK = 2**24  # multiplications in a batch, up to which a small network t
 class Forward:
     """Computes the `wanted` values."""
 
-    def __init__(self, wanted: Sequence[Value], weights: FlatWeights, instead: Mapping[Value, Value] | None = None) -> None:
+    def __init__(
+        self, wanted: Sequence[Value], weights: FlatWeights, instead: Mapping[Value, Value] | None = None
+    ) -> None:
         self.wanted, self._weights, self._instead = wanted, weights, instead
         values = in_order(wanted, instead=instead)
         self._reads = {value.name for value in values if isinstance(value, Source | Classes)}
@@ -35,13 +37,18 @@ class Forward:
     def in_slices(self, data: Mapping[str, Array], rows: Array) -> Iterator[list[Array] | None]:
         """Yields None after each short slice of the work, and the results after the last."""
         data = {name: array for name, array in data.items() if name in self._reads} or data
-        batch = 1 if len(rows) < 8 else self._usual_batch if len(rows) < 4 * self._largest_batch else self._largest_batch
+        batch = (
+            1 if len(rows) < 8 else self._usual_batch if len(rows) < 4 * self._largest_batch else self._largest_batch
+        )
         if batch not in self._tapes:
             most_rows = min(_CHUNK // sum(value.size for value in self.wanted), _WORK // self.work, 2**14)
             samples = {name: array[:1].copy() for name, array in data.items()}
             steps = 1 if batch == 1 else max(1, most_rows // batch)
             self._tapes[batch] = Recording(self.wanted, self._weights, samples, batch, steps, instead=self._instead)
-        recording, results = self._tapes[batch], [np.empty((len(rows), *value.shape), np.float32) for value in self.wanted]
+        recording, results = (
+            self._tapes[batch],
+            [np.empty((len(rows), *value.shape), np.float32) for value in self.wanted],
+        )
         stride = batch * recording.most_steps
         for start in range(0, len(rows), stride):
             some = rows[start : start + stride]

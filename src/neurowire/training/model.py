@@ -190,7 +190,11 @@ class Model:
 
     def columns(self, x: ArrayLike) -> dict[str, Array]:
         """`predicted_TARGET` for each target, then `probability_TARGET_CLASS` for each of its classes."""
-        said = self._one_at_a_time(x) if isinstance(x, np.ndarray) and x.shape[:1] == (1,) and self._one_at_a_time else None
+        said = (
+            self._one_at_a_time(x)
+            if isinstance(x, np.ndarray) and x.shape[:1] == (1,) and self._one_at_a_time
+            else None
+        )
         if said is None:
             require_finite(examples := checked_inputs(x), "x")
             said = list(self.predict(examples).values())

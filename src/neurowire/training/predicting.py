@@ -39,7 +39,9 @@ class OneAtATime:
         self._shapes = {shape, shape[:3] if shape[3:] == (1,) else shape}
         self._buffer = np.zeros(shape, np.float32 if scaling else np.uint8)
         self._flat, self._scaled = self._buffer.reshape(-1), np.zeros(self._buffer.size)
-        self._scaling = scaling and [np.resize(numbers, self._buffer.size) for numbers in (scaling.centre, 1 / np.array(scaling.scale))]
+        self._scaling = scaling and [
+            np.resize(numbers, self._buffer.size) for numbers in (scaling.centre, 1 / np.array(scaling.scale))
+        ]
         recording = Recording([answer.value for answer in self._answers], model.weights, {EXAMPLES: self._buffer}, 1)
         self._replay, self._reports = recording.tape.replay, [report[0] for report in recording.reports]
 

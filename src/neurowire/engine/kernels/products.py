@@ -3,7 +3,15 @@
 from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, kernel
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
-from neurowire.engine.kernels.tiles import DOT_COLUMNS, DOT_ROWS, ROW_VECTORS, TILE_ROWS, TILE_VECTORS, dots_tile, product_tile
+from neurowire.engine.kernels.tiles import (
+    DOT_COLUMNS,
+    DOT_ROWS,
+    ROW_VECTORS,
+    TILE_ROWS,
+    TILE_VECTORS,
+    dots_tile,
+    product_tile,
+)
 
 TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest cache
 DOT_RUN = 1536  # numbers of each row at a time, for the same reason

@@ -91,7 +91,9 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
 
     # One variant for each even height and each number of whole vectors, where 0 is a masked one, and a wide single row.
     done, whole = builder.append_basic_block(), builder.sdiv(count, WORD(LANES))
-    choice = builder.switch(builder.add(builder.mul(builder.sdiv(builder.add(rows, WORD(1)), WORD(2)), WORD(16)), whole), done)
+    choice = builder.switch(
+        builder.add(builder.mul(builder.sdiv(builder.add(rows, WORD(1)), WORD(2)), WORD(16)), whole), done
+    )
     for height, vectors in [*itertools.product(range(2, TILE_ROWS + 1, 2), range(TILE_VECTORS + 1)), (1, ROW_VECTORS)]:
         variant = builder.append_basic_block()
         choice.add_case(WORD(16 * ((height + 1) // 2) + vectors), variant)

@@ -11,6 +11,7 @@ from neurowire.gui.document import Document
 from neurowire.network.layout import HEIGHT, WIDTH
 from neurowire.project.watcher import Pictures
 
+FAR = 0.55  # zoom
 _CARD = QRectF(-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT)
 _INSIDE = _CARD.adjusted(13, 8, -13, -8)
 _FACE = _INSIDE.adjusted(0, 45, 0, -22)
@@ -34,7 +35,7 @@ class CardItem(NodeItem):
         self.face.place(face)
 
     def show_live(self, pictures: Pictures | None, document: Document) -> None:
-        if not pictures or (values := pictures.insides.get(self.node)) is None:
+        if not pictures or (values := pictures.insides.get(document.network.ends(self.node)[1])) is None:
             self.face.show_face(None)
         elif answer := document.lowered.answer_at(self.node):
             self.face.show_face(faces.answer_face(answer.target, values))
@@ -45,15 +46,35 @@ class CardItem(NodeItem):
             self.face.show_face(faces.example_face(values) if is_picture else faces.values_face(values))
 
     def boundingRect(self) -> QRectF:
-        return _CARD.adjusted(-9, -3, 9, 5)
+        return _CARD.adjusted(-9, -18 if self.card.group else -11 if self.card.folded else -3, 11, 5)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         card, left, top = self.card, _INSIDE.left(), _INSIDE.top()
+        for offset in (9, 4.5) if card.folded else ():
+            drawing.rounded(painter, _CARD.translated(offset, -offset), 12, theme.PAPER, theme.WIRE)
+        if card.group:
+            drawing.rounded(painter, _CARD.adjusted(-4, -17, 4, 4), 14, theme.ACCENT_PALE)
+            drawing.text(
+                painter, QRectF(left, _CARD.top() - 16, WIDTH - 26, 16), f"in {card.group}", theme.ACCENT_DARK, 11
+            )
         drawing.rounded(painter, _CARD.translated(0, 2.5), 12, theme.LINE)
         edge = theme.ACCENT if card.selected else self.trouble if card.problem else theme.LINE
         drawing.rounded(
             painter, _CARD, 12, theme.CANVAS if card.silenced else theme.PAPER, edge, 2.2 if card.selected else 1
         )
+        if option.levelOfDetailFromTransform(painter.worldTransform()) < FAR:  # the name alone, large enough to read
+            name = card.name.removeprefix(f"{card.group} ") if card.group else card.name
+            drawing.text(
+                painter,
+                QRectF(left - 5, top, WIDTH - 14, 42),
+                name,
+                self.trouble if card.problem else theme.INK,
+                28,
+                True,
+            )
+            self.paint_notice(painter)
+            self.paint_ports(painter)
+            return
         drawing.rounded(painter, QRectF(left, top + 8, 10, 10), 5, theme.block_colour(card.kind))
         drawing.text(painter, QRectF(left + 17, top + 2, WIDTH - 40, 22), card.name, theme.INK, 14, True)
         drawing.text(

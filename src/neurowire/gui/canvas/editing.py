@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from neurowire.errors import NeurowireError
 from neurowire.gui import blocks
 from neurowire.gui.chooser import Choice, Chooser
-from neurowire.network import edits, layout, regrouping
+from neurowire.network import edits, groups, layout, regrouping
 from neurowire.network.graph import Network, Node, Point, Wire
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
@@ -37,10 +37,11 @@ class Editing:
         """Add a block: loose, `on` a wire, or wired to a node's outgoing or incoming port."""
 
         def change(network: Network) -> Network:
-            new, network = (
-                network.next_id,
-                edits.add(network, *suggestions.suited(layer, network, self.document.preparation)),
+            feeder = on.source if on else beside[0] if beside and beside[1] else None
+            suited = suggestions.suited(
+                layer, network, self.document.preparation, self.document.shapes.get(feeder or 0)
             )
+            new, network = network.next_id, edits.add(network, *suited)
             network = edits.move(network, {new: at(network, network[new]) if callable(at) else at})
             if on:
                 return edits.insert(network, new, on.source, on.target)
@@ -53,13 +54,13 @@ class Editing:
 
     def add(self, kind: type[Layer]) -> None:
         """Add a block where it most likely belongs: on the selected wire, or after the selected block."""
-        network, node, layer = self.document.network, self.document.selected_node, kind()
+        network, node, layer = self.document.network.shown, self.document.selected_node, kind()
         wire = next((wire for wire in network.wires if wire.id in self.document.selection), None)
         if node and not wire:
             wires = network.wires_out_of(node.id) if node.layer.gives_wires else network.wires_into(node.id)
             wire = wires[0] if len(wires) == 1 else None
         if wire and kind.takes_wires and kind.gives_wires:
-            if reason := edits.insertion_refusal(network, layer, wire, self.document.lowered.shapes):
+            if reason := edits.insertion_refusal(network, layer, wire, self.document.shapes):
                 self.document.complained.emit(reason)
             else:
                 self.place(layer, network[wire.source].position, on=wire)
@@ -75,7 +76,7 @@ class Editing:
     def _fits(self, node: Node, kind: type[Layer], outgoing: bool) -> bool:
         if not outgoing:
             return node.layer.takes_wires and kind.gives_wires
-        shape = self.document.lowered.shapes.get(node.id)
+        shape = self.document.shapes.get(node.id)
         return node.layer.gives_wires and kind.takes_wires and not (shape and kind().refusal(shape, node.name))
 
     def choose_block(self, at: QPointF | None = None) -> None:
@@ -100,21 +101,21 @@ class Editing:
         Chooser(self.canvas, prompt, choices, self.canvas.mapToGlobal(place))
 
     def wire(self, source: int, target: int) -> None:
-        if reason := edits.refusal(self.document.network, source, target, self.document.lowered.shapes):
+        if reason := edits.refusal(self.document.network, source, target, self.document.shapes):
             self.document.complained.emit(reason)
         else:
             self.document.edit("Wire", functools.partial(edits.connect, source=source, target=target))
 
     def choose_wire_target(self) -> None:
         if node := self.document.selected_node:
-            network, shapes = self.document.network, self.document.lowered.shapes
-            others = [other for other in network.nodes if not edits.refusal(network, node.id, other.id, shapes)]
+            network, shapes = self.document.network, self.document.shapes
+            others = [other for other in network.shown.nodes if not edits.refusal(network, node.id, other.id, shapes)]
             others.sort(key=lambda other: other.position <= node.position)  # those that would feed back come last
             self._choose("Wire it to", [Choice(o.name, functools.partial(self.wire, node.id, o.id)) for o in others])
 
     def choose_wire(self) -> None:
         """Select one of the selected blocks' wires, or any wire if no block is selected."""
-        network, nodes = self.document.network, {node.id for node in self.document.selected_nodes}
+        network, nodes = self.document.network.shown, {node.id for node in self.document.selected_nodes}
         choices = [
             Choice(
                 f"{network[w.source].name} → {network[w.target].name}", functools.partial(self.document.select, [w.id])
@@ -137,7 +138,7 @@ class Editing:
         fixable = [problem for problem in self.document.problems if problem.fixes]
         problem = min(fixable, key=lambda problem: problem.node not in self.document.selection, default=None)
         if problem and problem.node is not None:
-            self.press(problem.node, next(iter(problem.fixes)))
+            self.press(self.document.network.hosts[problem.node], next(iter(problem.fixes)))
 
     def delete(self) -> None:
         selection = self.document.selection
@@ -145,7 +146,7 @@ class Editing:
         def change(network: Network) -> Network:
             for wire in [wire for wire in network.wires if wire.id in selection]:
                 network = edits.disconnect(network, wire.source, wire.target)
-            return edits.remove(network, [node.id for node in network.nodes if node.id in selection])
+            return edits.remove(network, [node.id for node in network.shown.nodes if node.id in selection])
 
         self.document.edit("Delete", change)
 
@@ -190,9 +191,37 @@ class Editing:
     def group(self) -> None:
         nodes = [node.id for node in self.document.selected_nodes]
         self.document.regroup("Group", lambda network, built: regrouping.group(network, nodes, built))
+        self.canvas.fit()
+
+    def fold(self) -> None:
+        nodes = [node.id for node in self.document.selected_nodes]
+        members = [node.id for node in self.document.network.members(nodes)]
+        if self.document.edit("Fold", functools.partial(groups.fold, nodes=nodes)):
+            self.document.select(members)
+            self.canvas.fit()
+
+    def unfold(self, for_good: bool = False) -> None:
+        if (node := self.document.selected_node) and (group := self.document.network.members([node.id])[0].group):
+            members = [member.id for member in self.document.network.members([group])]
+            self.document.edit(
+                "Ungroup" if for_good else "Open",
+                functools.partial(groups.dissolve if for_good else groups.unfold, group=group),
+            )
+            self.document.select(members)
+            self.canvas.fit(members)
+
+    def freeze(self) -> None:
+        members = self.document.network.members(self.document.selection)
+        frozen = any(getattr(node.layer, "trainable", False) for node in members)
+        self.document.edit(
+            "Freeze" if frozen else "Unfreeze",
+            functools.partial(edits.freeze, nodes=[n.id for n in members], frozen=frozen),
+        )
 
     def silence(self) -> None:
-        nodes = [node for node in self.document.selected_nodes if node.layer.gives_wires]
+        nodes = [
+            node for node in self.document.selected_nodes if node.layer.gives_wires and node.id in self.document.network
+        ]
         silenced = not all(node.silenced for node in nodes)
 
         def change(network: Network) -> Network:
@@ -203,7 +232,11 @@ class Editing:
     def lock(self) -> None:
         """Lock the selected wires' weights and all of the selected blocks', or unlock them if they are all locked."""
         selection = self.document.selection
-        owned = [p for p in self.document.lowered.owned.values() if selection & {*p.owner}]
+        owned = [
+            p
+            for p in self.document.lowered.owned.values()
+            if selection & {*p.owner} and p.owner[0] in self.document.lowered.neurons
+        ]
         locked = not all(parameter.locked for parameter in owned)
         self.document.lock([parameter.owner for parameter in owned], locked)
 
@@ -218,7 +251,7 @@ class Editing:
         self.canvas.reveal()
 
     def select_all(self) -> None:
-        self.document.select(node.id for node in self.document.network.nodes)
+        self.document.select(node.id for node in self.document.network.shown.nodes)
 
     def select_towards(self, dx: int, dy: int, extend: bool) -> None:
         selected = [node.id for node in self.document.selected_nodes]

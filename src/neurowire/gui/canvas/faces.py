@@ -28,6 +28,18 @@ def example_face(example: Array) -> Face:
     return draw
 
 
+def examples_face(examples: Array) -> Face:
+    """Pictures in a row."""
+    each = [example_face(example) for example in examples]
+
+    def draw(painter: QPainter, box: QRectF) -> None:
+        width = box.width() / len(each)
+        for place, face in enumerate(each):
+            face(painter, QRectF(box.left() + place * width, box.top(), width - 2, box.height()))
+
+    return draw
+
+
 def answer_face(target: Target, answer: Array) -> Face:
     if target.classes:
         return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
@@ -41,7 +53,16 @@ def values_face(values: Array) -> Face:
     limit = float(np.abs(values).max()) or 1
     if values.ndim == 1:
         return functools.partial(_dots, values[:MOST_DOTS] / limit, len(values))
-    maps = values.T[None] if values.ndim == 2 else np.moveaxis(values, 2, 0)
+    if values.ndim == 2:  # a row for each channel, and time across
+        strip = drawing.image(theme.coloured(values.T[:128], limit, theme.INPUT, theme.IDLE, theme.ACCENT))
+
+        def draw_steps(painter: QPainter, box: QRectF) -> None:
+            painter.drawImage(box.adjusted(0, 0, 0, -13), strip)
+            line = QRectF(box.left(), box.bottom() - 12, box.width(), 14)
+            drawing.text(painter, line, "steps →", theme.MUTED, 10, align=drawing.RIGHT)
+
+        return draw_steps
+    maps = np.moveaxis(values, 2, 0)
     pixels = theme.coloured(Mosaic.fitted(maps[:MOST_MAPS], 1.15).image(), limit, theme.INPUT, theme.IDLE, theme.ACCENT)
     shown = drawing.image(pixels)
 

@@ -86,7 +86,7 @@ class MoveNodes(_Dropping):
         super().__init__(canvas, start)
         self._grabbed, self._moved = grabbed, False
         self._nodes = self.document.selected_nodes
-        network = self.document.network
+        network = self.document.network.shown
         self._loose = len(self._nodes) == 1 and not (network.wires_into(grabbed) or network.wires_out_of(grabbed))
 
     def move(self, point: QPointF) -> None:

@@ -30,6 +30,8 @@ class Card:
     selected: bool = False
     silenced: bool = False
     steppable: bool = False  # whether it has arrows to go through the examples
+    group: str = ""  # the open group that it is in
+    folded: bool = False  # whether it is itself a group
     neurons: int = 0
     room: float = HEIGHT  # the height that it may take without covering another
 

@@ -40,7 +40,7 @@ class Pulses(QGraphicsObject):
         if time < 1 and stage in ("Decide", "Blame"):
             depths = network.depths()
             front = (time if stage == "Decide" else 1 - time) * max(depths.values(), default=0)
-            for wire in network.wires[:_MOST_DOTS]:
+            for wire in network.drawn_wires[:_MOST_DOTS]:
                 first, last = depths[wire.source], depths[wire.target]
                 along = (front - first) / (last - first) if last > first else front % 1
                 if 0 < along < 1:
@@ -51,8 +51,8 @@ class Pulses(QGraphicsObject):
                 "Loss": [node for node in network.nodes if not node.layer.gives_wires],
                 "Adjust": [node for node in network.nodes if node.id in board.document.lowered.parameters],
             }[stage]
-            grow = 3 + 12 * time
-            items = (board.nodes[node.id] for node in stars[:_MOST_DOTS])
+            grow = 2 + 6 * time
+            items = (board.nodes[network.hosts[node.id]] for node in stars[:_MOST_DOTS])
             self.rings = [item.box.translated(item.pos()).adjusted(-grow, -grow, grow, grow) for item in items]
         self.setOpacity(1 - time if self.rings else 1)
         self.prepareGeometryChange()

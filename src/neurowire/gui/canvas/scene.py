@@ -25,6 +25,7 @@ from neurowire.network.layer import counted
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 
+MOST_CARDS = 10
 MOST_NUMBERS = 24  # wires with one weight; past this, only those of the selection show their numbers
 
 
@@ -39,6 +40,7 @@ class Scene(QGraphicsScene):
         self.pulses = Pulses(self)
         self.addItem(self.pulses)
         self._example, self._opened = "", document.focus.opened
+        self._turn = 0
         self._notices: list[Problem] = []
         self._aimed: tuple[int, str] | None = None
         document.network_changed.connect(self.sync)
@@ -59,17 +61,19 @@ class Scene(QGraphicsScene):
 
     def sync(self) -> None:
         network, self._opened = self.document.network, self.document.focus.opened
-        problems = {problem.node: problem for problem in reversed(self.document.problems)}
+        problems = {
+            network.hosts[problem.node]: problem for problem in reversed(self.document.problems) if problem.node
+        }
         for gone in [
             node
             for node, item in self.nodes.items()
-            if node not in network or type(item) is not self._look_of(network[node])
+            if node not in network.shown or type(item) is not self._look_of(network[node])
         ]:
             self.removeItem(self.nodes.pop(gone))
-        for gone in self.wires.keys() - network.wire_by_id.keys():
+        for gone in self.wires.keys() - {wire.id for wire in network.drawn_wires}:
             self.removeItem(self.wires[gone].pill)
             self.removeItem(self.wires.pop(gone))
-        for node in network.nodes:
+        for node in network.shown.nodes:
             card = self._card(node, problems.get(node.id))
             if node.id not in self.nodes:
                 self.nodes[node.id] = self._look_of(node)(node.id, card)
@@ -78,10 +82,10 @@ class Scene(QGraphicsScene):
             item = self.nodes[node.id]
             if card != item.card:
                 item.show_card(card)
-            if node.id not in self.document.lowered.signals:
+            if network.ends(node.id)[1] not in self.document.lowered.signals:
                 item.show_live(None, self.document)
             item.setPos(*node.position)
-        for wire in network.wires:
+        for wire in network.drawn_wires:
             if wire.id not in self.wires:
                 self.wires[wire.id] = WireItem(wire.id)
                 self.addItem(self.wires[wire.id])
@@ -97,10 +101,28 @@ class Scene(QGraphicsScene):
 
     def _card(self, node: Node, problem: Problem | None) -> Card:
         document, kind, lowered = self.document, type(node.layer), self.document.lowered
-        summary, weights = lowered.summary(node), lowered.weight_count(node.id)
-        footer = counted(weights, "weight") if weights else "No weights" if node.id in lowered.signals else ""
+        members, real = document.network.members([node.id]), node.id in document.network
+        summary = lowered.summary(node) if real else f"A group of {len(members)} blocks"
+        weights, learning = (
+            sum(lowered.weight_count(m.id) for m in members),
+            {getattr(m.layer, "trainable", None) for m in members},
+        )
+        footer = counted(weights, "weight") if weights else "No weights" if members[-1].id in lowered.signals else ""
+        footer += "" if False not in learning else ", some frozen" if True in learning else ", frozen"
+        group = members[0].group
         urgent, selected = problem is not None and problem is lowered.blocker, node.id in document.selection
-        card = Card(node.name, kind, summary, footer, problem, urgent, selected, node.silenced)
+        card = Card(
+            node.name,
+            kind,
+            summary,
+            footer,
+            problem,
+            urgent,
+            selected,
+            node.silenced,
+            group=document.network[group].name if group and real else "",
+            folded=not real,
+        )
         if node.id in self._opened:
             return dataclasses.replace(card, neurons=node.layer.width, room=layout.room(document.network, node))
         if kind.takes_wires or kind.is_round:
@@ -110,9 +132,13 @@ class Scene(QGraphicsScene):
         summary = f"{document.data.title}, {summary}" if document.data.bundled else summary
         return dataclasses.replace(card, summary=summary, footer=self._example, steppable=True)
 
+    def _ends(self, wire: Wire) -> tuple[NodeItem, NodeItem]:
+        hosts = self.document.network.hosts
+        return self.nodes[hosts[wire.source]], self.nodes[hosts[wire.target]]
+
     def route_wires(self) -> None:
-        for wire in self.document.network.wires:
-            source, target = self.nodes[wire.source], self.nodes[wire.target]
+        for wire in self.document.network.drawn_wires:
+            source, target = self._ends(wire)
             start, end = source.port(True), target.port(False)
             over = min(item.y() + item.box.top() for item in (source, target)) - 38 if wire.delay else None
             if start is not None and end is not None:
@@ -131,7 +157,7 @@ class Scene(QGraphicsScene):
     def _style_wires(self) -> None:
         document, network, shapes = self.document, self.document.network, self.document.lowered.shapes
         selection, few = document.selection, sum(map(self._is_single, network.wires)) <= MOST_NUMBERS
-        for wire in network.wires:
+        for wire in network.drawn_wires:
             aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None
             weight = document.weight((wire.target, wire.id)) if self._is_single(wire) else None
             shape, along = shapes.get(wire.source), 0.5
@@ -152,7 +178,7 @@ class Scene(QGraphicsScene):
         if term and stage == "Blame":
             return f"← {drawing.signed(term.passed_back)}"
         if term and stage == "Adjust":
-            return f"{drawing.signed(weight)} → {drawing.signed(term.new_weight)}"
+            return f"{drawing.signed(weight, 3)} → {drawing.signed(term.new_weight, 3)}"
         return f"× {drawing.signed(weight)}"
 
     def _along(self, wire: Wire) -> float:
@@ -170,8 +196,9 @@ class Scene(QGraphicsScene):
         document, pictures = self.document, self.document.pictures
         wanted = {
             wire.id: wire
-            for wire in document.network.wires
-            if any(isinstance(self.nodes[end], OpenItem) for end in (wire.source, wire.target))
+            for wire in document.network.drawn_wires
+            if {wire.source, wire.target} <= self.nodes.keys()
+            and any(isinstance(end, OpenItem) for end in self._ends(wire))
             and (wire.target, wire.id) in document.lowered.owned
             and self.nodes[wire.source].x() < self.nodes[wire.target].x()
             and not wire.delay
@@ -214,7 +241,18 @@ class Scene(QGraphicsScene):
         else:
             self._show_bundles()
             self._style_wires()
-        for item in self.nodes.values():
+        # In training, a few of those in sight at a time, so that a deep network is as smooth as a shallow one.
+        items = list(self.nodes.values())
+        if document.status.running:
+            in_sight = self.views()[0].mapToScene(self.views()[0].viewport().rect()).boundingRect()
+            cards = [
+                item for item in items if isinstance(item, CardItem) and in_sight.intersects(item.sceneBoundingRect())
+            ]
+            self._turn = (self._turn + MOST_CARDS) % max(1, len(cards))
+            items = [item for item in items if not isinstance(item, CardItem)] + (
+                cards[self._turn :] + cards[: self._turn]
+            )[:MOST_CARDS]
+        for item in items:
             item.show_live(pictures, document)
 
     def node_at(self, point: QPointF) -> NodeItem | None:
@@ -233,7 +271,7 @@ class Scene(QGraphicsScene):
         return nearest[1:] if nearest and nearest[0] <= reach else None
 
     def wire_at(self, point: QPointF, reach: float) -> Wire | None:
-        wires = self.document.network.wires
+        wires = self.document.network.drawn_wires
         labelled = next((wire for wire in reversed(wires) if self.wires[wire.id].pill.box.contains(point)), None)
         near = (
             wire for distance in (reach / 4, reach) for wire in wires if self.wires[wire.id].is_near(point, distance)

@@ -1,5 +1,8 @@
 """The canvas widget: it pans and zooms, and hands the mouse to a gesture."""
 
+import functools
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QBrush,
@@ -90,14 +93,15 @@ class Canvas(QGraphicsView):
         self.pan(QPointF(self.mapFromScene(anchor) - around))
         self.zoomed.emit()
 
-    def fit(self) -> None:
-        box = self.board.extent.adjusted(-16, -10, 16, 10)
+    def fit(self, only: Sequence[int] = ()) -> None:
+        boxes = [self.board.nodes[node].sceneBoundingRect() for node in only if node in self.board.nodes]
+        box = functools.reduce(QRectF.united, boxes or [self.board.extent]).adjusted(-16, -10, 16, 10)
         largest = 1.2 if any(node.layer.is_round for node in self.document.network.nodes) else 1
         self.zoom_by(
             min(largest, self.viewport().width() / box.width(), self.viewport().height() / box.height()) / self.zoom
         )
         self.centerOn(box.center())
-        self._fitted = True
+        self._fitted = not boxes
 
     def reveal(self, pushed: bool = False) -> None:
         """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
@@ -187,6 +191,8 @@ class Canvas(QGraphicsView):
             self.mousePressEvent(event)
         elif owner := self.board.weight_at(point, self.reach / 2):
             self.weight_requested.emit(owner)
+        elif item and item.card.folded and not item.is_on_name(point):
+            self.editing.unfold()
         elif item and item.card.kind is Dense and not item.is_on_name(point):
             self.editing.look_inside()
         elif item:

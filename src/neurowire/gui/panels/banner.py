@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QFrame, QWidget
 
+from neurowire.gui import theme
 from neurowire.gui.widgets import button, label, literal, row
 
 
@@ -21,7 +22,8 @@ class Banner(QFrame):
         self.setLayout(row((self.message, 1), self.remedy, button("Dismiss", self.hide, "link"), margins=(14, 6, 8, 6)))
         self.hide()
 
-    def say(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
+    def say(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None, calm: bool = False) -> None:
+        self.setStyleSheet(f"QFrame#banner {{ background: {theme.ACCENT_PALE} }}" * calm)
         self.message.setText(message)
         self.remedy.setVisible(remedy is not None)
         if remedy:

@@ -17,7 +17,7 @@ from neurowire.gui.panels.form import Menu
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.plots.table import Cell, Table
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets import Caption, boxed, column, label, row, rule, tip
+from neurowire.gui.widgets import boxed, column, label, row, rule, tip
 
 _WAITING = "Once the network runs from an Input to an Output, this shows "
 
@@ -26,7 +26,7 @@ class ExploreTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
         self._document = document
-        self.table, self.sentence = Table(), Caption()
+        self.table, self.sentence = Table(), label(role="muted", wrap=True)
         self._reliance: Reliance | None = None
         self.table.selectionModel().currentRowChanged.connect(self._say)
         self._relies = Panel("What each neuron relies on", boxed(column((self.table, 1), self.sentence, spacing=2)))
@@ -129,5 +129,9 @@ class ExploreTab(QWidget):
         self._surface.caption.setText("with every other weight as it is now")
         self._scale.setText(
             f"White is a loss of {number_text(low, digits=2)}, and the darkest {number_text(high, digits=2)}. "
-            "Training went from the ring to the dot."
+            + (
+                "Training went from the ring to the dot."
+                if np.ptp(surface.path, axis=0).any()
+                else "The dot is where they are now."
+            )
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
 from neurowire.gui.number_box import NumberBox
 from neurowire.gui.widgets import boxed, button, column, explained, label, row
@@ -66,11 +66,17 @@ class Form(QWidget):
         name = option.name
         if option.choices or listed:
             menu = Menu()
+            menu.setPlaceholderText("As set in Python")
             for choice in option.choices or listed:
                 menu.addItem(choice if listed else choice_label(choice), choice)
             menu.currentIndexChanged.connect(lambda: self.edited.emit(name, menu.currentData()))
-            self._setters[name] = lambda value: menu.setCurrentIndex(max(0, menu.findData(value)))
+            self._setters[name] = lambda value: menu.setCurrentIndex(menu.findData(value) if value else 0)
             return menu
+        if isinstance(option.default, tuple):
+            line = QLineEdit()
+            line.editingFinished.connect(lambda: self.edited.emit(name, line.text()))
+            self._setters[name] = lambda sizes: line.setText(", ".join(map(str, sizes)))
+            return line
         if option.kind is bool:
             tick = QCheckBox()
             tick.toggled.connect(lambda value: self.edited.emit(name, value))

@@ -41,7 +41,16 @@ class Inspector(QWidget):
         self.name.editingFinished.connect(self._rename)
         self._title, self._explanation = label(role="title"), label(role="muted", wrap=True)
         self._form, self.notice, self.weights, self.previews = Slot(), Slot(), Slot(), Previews()
-        words = {"inside": "Look inside", "split": "Split", "group": "Group into a layer", "silence": "Silence"}
+        words = {
+            "inside": "Look inside",
+            "split": "Split",
+            "group": "Group into a layer",
+            "silence": "Silence",
+            "fold": "Fold",
+            "unfold": "Open",
+            "ungroup": "Ungroup",
+            "freeze": "Freeze",
+        }
         self.buttons = {name: action_button(actions[name], "small", text) for name, text in words.items()}
         parts = self._title, self.name, self._explanation, self.notice, self.weights, self._form
         self.setLayout(
@@ -117,11 +126,21 @@ class Inspector(QWidget):
 
     def _show_buttons(self, selected: list[Node]) -> None:
         kinds = {type(node.layer) for node in selected}
+        members = self._document.network.members(node.id for node in selected)
+        folded = len(selected) == 1 and selected[0].id not in self._document.network
+        learning = [node.layer.trainable for node in members if hasattr(node.layer, "trainable")]
+        self.buttons["freeze"].setText("Freeze" if any(learning) else "Unfreeze")
         shown = {
             "inside": kinds == {Dense},
             "split": kinds == {Dense} and len(selected) == 1,
             "group": kinds == {Neuron} and len(selected) > 1,
             "silence": bool(kinds) and kinds <= {Dense, Neuron},
+            "fold": kinds != {Neuron}
+            and not folded
+            and (len(selected) > 1 or (any(node.group for node in members) and kinds != {Dense})),
+            "unfold": folded,
+            "ungroup": folded,
+            "freeze": bool(learning) and (folded or len(kinds) > 1),
         }
         for name, one in self.buttons.items():
             one.setVisible(shown[name])

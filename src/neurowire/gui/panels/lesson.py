@@ -79,7 +79,7 @@ class LessonPanel(QWidget):
             mark.setText("✓" if place < done else "●" if place == done else "○")
             mark.setProperty("role", "done" if place <= done else "muted")
             do.setProperty("role", "heading" if place == done else "muted")
-            why.setVisible(place == done)
+            why.setVisible(done - 1 <= place <= done < len(self._rows))  # a step's words are about what it brought up
             for widget in (mark, do):
                 widget.style().polish(widget)
         finished = done == len(self._rows)

@@ -91,7 +91,7 @@ class Palette(QWidget):
         self.search, self.list = SearchBox("Find a block"), BlockList()
         self._nothing = label("No block matches.", "muted")
         self.setLayout(column(self.search, self._nothing, self.list, spacing=4, margins=(10, 10, 10, 4)))
-        self.setFixedWidth(168)
+        self.setFixedWidth(184)
         self.search.textChanged.connect(self._filter)
         self.search.moved.connect(self.list.move_by)
         self.search.returnPressed.connect(self.list.choose)

@@ -37,6 +37,7 @@ class SlidersTab(QWidget):
         self.answer, self._note = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.truths: dict[str, Any] = {}
         self.tell: dict[str, QWidget] = {}
+        self._corrected: set[str] = set()  # targets whose right answer has been typed
         fields, first = grid(), preparation.targets[0]
         if len(preparation.targets) == 1 and 0 < len(first.classes) <= 4:
             self.tell = {
@@ -48,6 +49,8 @@ class SlidersTab(QWidget):
                 field = self.truths[target.name] = NumberBox(step=0.5, digits=4) if target.scaling else Menu()
                 if isinstance(field, Menu):
                     field.addItems(target.class_names)
+                else:
+                    field.valueChanged.connect(lambda _, name=target.name: self._corrected.add(name))
                 add_row(fields, with_unit(target.name, target.unit), field, "The right answer.")
             self.tell = {"": button("Learn from this", lambda: self._teach(self._typed()), "small")}
         self.only = QCheckBox()
@@ -116,10 +119,11 @@ class SlidersTab(QWidget):
         }
 
     def _teach(self, answers: dict[str, Any]) -> None:
-        document, example = self._document, self._example
-        document.teach(example, answers)
-        if document.data and not document.data.is_logic:  # a truth table has every case already
-            document.change_data("Add an example", document.data.with_example(example, answers))
+        data = self._document.data
+        self._document.teach(
+            self._example, answers, keep=bool(data and not data.is_logic)
+        )  # a truth table has every case
+        self._corrected.clear()
 
     def _train_on_mine(self, only: bool) -> None:
         if data := self._document.data:
@@ -134,7 +138,8 @@ class SlidersTab(QWidget):
             self.sliders, self._scales, pictures.example.flat, strict=False
         ):
             readout.setText(number_text(value, unit, 3))
-            if pictures.focus.case is None:
+            slider.setEnabled(not np.isnan(value))  # past the end of a short sequence
+            if pictures.focus is document.focus and not slider.isSliderDown() and slider.isEnabled():
                 with QSignalBlocker(slider):
                     slider.setValue(int(np.abs(values - value).argmin()))
         self._inputs.caption.setText("your own values" if pictures.row is None else data.describe(pictures.row).lower())
@@ -149,11 +154,12 @@ class SlidersTab(QWidget):
             "\n".join(f"{target.name}: {', '.join(filter(None, words))}" for target, words in said.items())
         )
         for answer in document.lowered.answers:
-            if isinstance(field := self.truths.get(answer.target.name), NumberBox) and not field.property("started"):
-                field.setProperty("started", True)
+            if (
+                isinstance(field := self.truths.get(answer.target.name), NumberBox)
+                and answer.target.name not in self._corrected
+            ):
                 field.show_value(float(pictures.insides[answer.node][0]))
-        focus = document.focus
-        fair = focus.case is not None or data.may_learn_from(focus.row or 0)
+        fair = not data.is_held_out(self._example)
         for one in self.tell.values():
             one.setEnabled(fair)
         self._note.setText(

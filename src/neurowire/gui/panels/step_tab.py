@@ -7,11 +7,11 @@ from neurowire.gui import drawing
 from neurowire.gui.document import Document
 from neurowire.gui.number_box import NumberBox
 from neurowire.gui.panels import step_words
-from neurowire.gui.panels.step_words import STAGES
 from neurowire.gui.panels.training_tab import answers_plot
 from neurowire.gui.plots.table import Table
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets import Caption, Switch, boxed, button, column, explained, label, row, rule, scrolling, tip
+from neurowire.project.facts import STAGES
 from neurowire.project.live import Live
 
 

@@ -111,7 +111,7 @@ def _loss_lines(verdict: Verdict) -> list[str]:
     if not single or name != "mean_squared_error":
         return [f"The loss is the mean {choice_label(name).lower()} of its neurons.", f"Loss{total}"]
     return [
-        "The loss is the error times itself, in the network's scaled units.",
+        f"Scaled, it says {_n(answer)} and should say {_n(truth)}. The loss is the gap, squared.",
         f"Loss = ({_n(answer)} − {_n(truth)})²{total}",
     ]
 
@@ -157,10 +157,12 @@ def adjust(walk: Walk) -> Page:
         ]
 
     summed = f", summed over every {walk.shared}" * bool(walk.shared)
-    before, after = (_n(sum(losses)) for losses in zip(*((v.loss, v.loss_after) for v in walk.verdicts), strict=True))
+    before, after = (
+        number_text(sum(losses)) for losses in zip(*((v.loss, v.loss_after) for v in walk.verdicts), strict=True)
+    )
     lines = [
         f"Gradient = blame ({_n(walk.blame)}) × input{summed}",
-        f"Change = −learning rate ({walk.rate:g}) × gradient",
+        f"Change = −rate ({walk.rate:g}) × gradient",
         f"Changing every weight like this takes the loss from {before} to {after}.",
     ]
     return Page(
@@ -169,4 +171,3 @@ def adjust(walk: Walk) -> Page:
 
 
 PAGES: dict[str, Callable[[Walk], Page]] = {"Decide": decide, "Loss": loss, "Blame": blame, "Adjust": adjust}
-STAGES = ["Inputs", *PAGES]

@@ -35,7 +35,7 @@ class TopBar(QWidget):
         status = document.status
         self.title.setText(document.path.stem if document.path and document.title == "Untitled" else document.title)
         idle = "Resume" if status.progress.unfinished else "Train more" if status.progress.steps else "Train"
-        self.train.setText("Pause" if status.running else idle)
+        self.train.setText("Pause" if status.running else "Stop" if status.finding_rate else idle)
         self.progress.setValue(round(1000 * status.share_done))
         self.words.setText("  ·  ".join(self._sentences()))
 
@@ -49,14 +49,15 @@ class TopBar(QWidget):
                 else f'"{document.network[problem.node].name}" has a problem.'
             )
             return ["Training is waiting", short] if status.running else [short]
+        if status.finding_rate:
+            return ["Trying learning rates…"]
         if document.is_warming_up:
             return ["Getting the engine ready. Only the first launch takes long."]
         if status.running:
             self._trained = document.generation
         where = f"Epoch {min(progress.epoch + 1, epochs):,} of {epochs:,}"
-        idle = (
-            f"Paused in {where.lower()}" if progress.unfinished else "Finished" if progress.steps else "Ready to train"
-        )
+        finished = f"Kept epoch {progress.best_epoch:,}, the best" if progress.best_epoch else "Finished"
+        idle = f"Paused in {where.lower()}" if progress.unfinished else finished if progress.steps else "Ready to train"
         said = [where if status.running else idle]
         if progress.steps != self._steps:
             self._steps, self._trained = progress.steps, document.generation
@@ -65,14 +66,18 @@ class TopBar(QWidget):
         if status.batch_place and status.batch_place[1] > 1:
             said.append("example {} of {} in this batch".format(*status.batch_place))
         data, pictures = document.data, document.pictures
-        if (
-            data
-            and pictures
-            and pictures.answer
-            and (score := pictures.scores.get(pictures.answer.target.name)) is not None
-        ):
-            words = f"{score:.1%} right" if pictures.answer.target.classes else f"R² {score:.3f}".replace("-", "−")
-            said.append(f"{words} on {data.whole or f'{data.noun}s it is not training on'}")
+        if data and pictures and pictures.scores:
+            scores = [
+                f"{name} " * (len(pictures.scores) > 1)
+                + (
+                    f"{score:.1%} right"
+                    if document.preparation.target(name).classes
+                    else f"R² {score:.3f}".replace("-", "−")
+                )
+                for name, score in pictures.scores.items()
+            ]
+            unseen = "validation rows" if len(scores) > 1 else f"{data.noun}s it is not training on"
+            said.append(f"{', '.join(scores)} on {data.whole or unseen}")
         if status.seconds_left is not None and not status.batch_place:
             said.append(f"{_duration(status.seconds_left)} left")
         return said

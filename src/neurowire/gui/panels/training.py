@@ -3,42 +3,65 @@
 import bisect
 import math
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QWidget
 
+from neurowire.gui.canvas.faces import examples_face
 from neurowire.gui.document import Document
 from neurowire.gui.panels.form import Form, add_row
-from neurowire.gui.widgets import Caption, column, label
+from neurowire.gui.plots.panel import Painted
+from neurowire.gui.widgets import Caption, action_button, boxed, column, label, row, scrolling, tip
 from neurowire.training.settings import Settings
 
 PACES = (1, 4, 16, 64, 500, 4_000, 30_000, math.inf)  # examples a second
+TALLEST = 480  # pixels, past which it scrolls
 
 
 class TrainingPanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, find_rate: QAction) -> None:
         super().__init__()
-        self._document = document
-        self.form = Form(Settings.options())
+        self._document, preparation = document, document.preparation
+        useless = {"shift", "rotation", "flip"} if len(preparation.shape) != 3 else set()
+        useless |= set() if any(target.classes for target in preparation.targets) else {"class_weight"}
+        self.form = Form([option for option in Settings.options() if option.name not in useless])
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)
         self.pace.setPageStep(1)
         self.pace.setValue(min(bisect.bisect_left(PACES, document.pace), len(PACES) - 1))
-        self._pace_words = Caption(role="muted")
+        self._pace_words, self.preview = Caption(role="muted"), Painted()
         add_row(self.form.grid, "Pace", self.pace, "Slow it down to watch. The pace never changes what is learned.")
         self.form.grid.addWidget(self._pace_words, self.form.grid.rowCount(), 1)
-        self.setLayout(column(label("Training", "title"), self.form, spacing=4, margins=(14, 8, 12, 6)))
+        self.preview.setFixedHeight(42)
+        self.preview.setToolTip(tip("The current example, in some of the ways that training may see it."))
+        self.find_rate = action_button(find_rate, "link", "Find a rate")
+        head = row(label("Training", "title"), None, self.find_rate)
+        self._body = boxed(column(head, self.form, self.preview, spacing=4, margins=(14, 8, 12, 6)))
+        self._body.installEventFilter(self)
+        self.setLayout(column(scrolling(self._body)))
         self.form.edited.connect(lambda name, value: document.change_settings(**{name: value}))
         self.pace.valueChanged.connect(self._set_pace)
         document.settings_changed.connect(self._refresh)
         self._refresh()
         self._set_pace()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            self.setFixedHeight(min(TALLEST, self._body.sizeHint().height()))
+        return False
+
     def change_pace(self, by: int) -> None:
         self.pace.setValue(self.pace.value() + by)
 
+    def show_live(self) -> None:
+        if (pictures := self._document.pictures) and pictures.jittered is not None:
+            self.preview.show_face(examples_face(pictures.jittered))
+
     def _refresh(self) -> None:
-        self.form.show_values(self._document.settings)
-        self.form.fields["momentum"].setEnabled(self._document.settings.optimizer == "sgd")
+        settings = self._document.settings
+        self.form.show_values(settings)
+        self.form.fields["momentum"].setEnabled(settings.optimizer == "sgd")
+        self.preview.setVisible(settings.jitters)
 
     def _set_pace(self) -> None:
         pace = PACES[self.pace.value()]

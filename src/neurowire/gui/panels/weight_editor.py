@@ -126,7 +126,11 @@ def editable(document: Document) -> list[Parameter]:
         parameter for parameter in owned if len(document.selection) == 1 and document.selection & {*parameter.owner}
     ]
     if mine and mine[0].sliding:
-        return mine[:1] if len(mine[0].shape) == 4 and mine[0].shape[0] <= LARGEST_KERNEL and mine[0].owner[0] in document.selection else []
+        return (
+            mine[:1]
+            if len(mine[0].shape) == 4 and mine[0].shape[0] <= LARGEST_KERNEL and mine[0].owner[0] in document.selection
+            else []
+        )
     return [parameter for parameter in mine if parameter.size == 1]
 
 

@@ -34,6 +34,8 @@ class MapPlot(Panel):
         self.adding.setToolTip(
             tip("A click on the map adds a point of this class, and a right-click one of the other.")
         )
+        for chip, colour in zip(self.adding.buttons.values(), (theme.AGAINST_TEXT, theme.FOR), strict=False):
+            chip.setStyleSheet(f"color: {colour}")
         self.axes.setVisible(preparation.shape[0] > 2)
         self.image, self.curve = (
             pg.ImageItem(axisOrder="row-major"),
@@ -118,6 +120,12 @@ class MapPlot(Panel):
         )
         truth = shown.truth if target.scaling or not flat else shown.truth == len(target.classes) - 1
         style: dict[str, Any] = {"size": 13 if len(x) <= 16 else 6.5, "brush": theme.INPUT, "symbol": "o"}
+        if (data := self._document.data) and data.original:  # the user's own stand out
+            mine, pens = (
+                shown.rows >= len(data.original.x),
+                [pg.mkPen(theme.PAPER, width=0.6), pg.mkPen(theme.INK, width=1.2)],
+            )
+            style |= {"size": np.where(mine, 10, style["size"]), "pen": [pens[int(own)] for own in mine]}
         if target.classes:
             brushes = [pg.mkBrush(colour) for colour in theme.SERIES]
             style |= {"brush": [brushes[c % 8] for c in shown.truth], "symbol": [_SYMBOLS[c % 8] for c in shown.truth]}

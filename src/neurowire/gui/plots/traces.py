@@ -38,7 +38,10 @@ class TruthTable(Panel):
         for place, row in enumerate(trace.rows):
             wanted = data.targets[target.name][row]
             right += (good := target.classes[int(chances[place] > 0.5)] == wanted)
-            numbers = [Cell(f"{trace.values[node.id][place, 0]:.2f}".replace("-", "−"), theme.MUTED) for node in hidden]
+            numbers = [
+                Cell(f"{round(float(trace.values[node.id][place, 0]), 2) + 0:.2f}".replace("-", "−"), theme.MUTED)
+                for node in hidden
+            ]
             verdict = Cell("✓", theme.INPUT, True) if good else Cell("×", theme.BAD, True)
             rows.append(
                 [
@@ -57,7 +60,7 @@ class TruthTable(Panel):
 
 class StepsPlot(Panel):
     def __init__(self, document: Document) -> None:
-        self.plot = plot_widget("step", "value")
+        self.plot = plot_widget("step", "value, scaled")
         super().__init__("Over time", self.plot)
         self._document = document
         self._legend = self.plot.addLegend(
