@@ -7,6 +7,7 @@ from neurowire.errors import BlowUpError, DataError, FileError, NetworkError, Ne
 
 if TYPE_CHECKING:
     from neurowire.network import edits as edits
+    from neurowire.network import groups as groups
     from neurowire.network.graph import Network as Network
     from neurowire.network.layers import *  # noqa: F403
     from neurowire.project.project import Project as Project
@@ -18,8 +19,8 @@ _HOMES = {"Project": "project.project", "Network": "network.graph"}
 
 def __getattr__(name: str) -> Any:
     """The rest is imported on first use, so that `neurowire --help` does not wait for Numba."""
-    if name == "edits":
-        return importlib.import_module("neurowire.network.edits")
+    if name in ("edits", "groups"):
+        return importlib.import_module(f"neurowire.network.{name}")
     if name[0].isupper():
         home = importlib.import_module(f"neurowire.{_HOMES.get(name, 'network.layers')}")
         if hasattr(home, name):

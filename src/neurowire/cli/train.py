@@ -53,7 +53,9 @@ def train(
     with held_back(pass_on=False):
         try:
             with _reporting() as watch:
-                run = project.train(epochs, watch=watch)
+                run = project.train(
+                    project.settings.epochs if epochs is None and "epochs" in settings else epochs, watch=watch
+                )
         except BlowUpError:
             if path and (project.progress.steps > steps or not path.exists()):
                 project.save(path, include_data=True)

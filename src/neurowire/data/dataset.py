@@ -86,7 +86,7 @@ class Dataset:
     def with_example(self, example: Array, answers: Mapping[str, object]) -> "Dataset":
         """One more of the user's own examples, in place of any with the same inputs."""
         x, targets = self.added
-        kept = (x != example.astype(x.dtype)).reshape(len(x), example.size).any(axis=1)
+        kept = ~_same(x, example.astype(x.dtype))
         targets = {name: np.append(values[kept], np.array([answers[name]])) for name, values in targets.items()}
         return self.with_added(np.concatenate([x[kept], example[None]]), targets, self.only_added)
 
@@ -99,11 +99,7 @@ class Dataset:
     def is_held_out(self, example: Array) -> bool:
         """Whether it is a validation or test row, and is not also a training row."""
         original = self.original or self
-        same = np.flatnonzero(
-            ((original.x == example) | (np.isnan(original.x) & np.isnan(example)))
-            .reshape(len(original.x), -1)
-            .all(axis=1)
-        )
+        same = np.flatnonzero(_same(original.x, example))
         return len(same) > 0 and not np.isin(same, original.split.training).any()
 
     def may_learn_from(self, row: int) -> bool:
@@ -147,6 +143,11 @@ def _padded(rows: Any) -> Array:
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = np.reshape(row, (len(row), padded.shape[2]))
     return padded
+
+
+def _same(x: Array, example: Array) -> Array:
+    """Which rows equal the example, padding and all."""
+    return np.asarray(((x == example) | (np.isnan(x) & np.isnan(example))).reshape(len(x), example.size).all(axis=1))
 
 
 def lengths_of(sequences: Array) -> Array:

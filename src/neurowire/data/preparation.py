@@ -191,6 +191,8 @@ class Preparation(Record):
 
     def encode(self, x: Array) -> Array:
         """Examples as the engine reads them: (rows, *shape), in bytes or float32."""
+        if self.ragged and x.shape[2:] == self.shape[1:] and (short := self.shape[0] - x.shape[1]) > 0:
+            x = np.pad(x.astype(np.float64), ((0, 0), (0, short), (0, 0)), constant_values=np.nan)
         given, wanted = ([size for size in shape if size != 1] for shape in (x.shape[1:], self.shape))
         if given not in (wanted, [math.prod(self.shape)]):
             raise DataError(
@@ -211,13 +213,16 @@ class Preparation(Record):
 
     def for_the_engine(self, x: Array) -> dict[str, Array]:
         encoded = {EXAMPLES: self.encode(x)}
-        return encoded | {LENGTHS: lengths_of(x)[:, None].astype(np.float32)} if self.ragged else encoded
+        if self.ragged:
+            encoded[LENGTHS] = lengths_of(x.reshape(len(x), -1, self.shape[1]))[:, None].astype(np.float32)
+        return encoded
 
     def stretched(self, x: Array) -> "Preparation":
         """For sequences that may be of other lengths than training's."""
         if len(self.shape) == 2 and x.ndim == 3 and x.shape[2] == self.shape[1]:
             ragged = self.ragged or (x.dtype.kind == "f" and bool(np.isnan(x[:, -1, 0]).any()))
-            if (x.shape[1:], ragged) != (self.shape, self.ragged):
+            fits = x.shape[1] <= self.shape[0] if self.ragged else x.shape[1] == self.shape[0] and not ragged
+            if not fits:
                 return self.model_copy(update={"shape": x.shape[1:], "ragged": ragged})
         return self
 

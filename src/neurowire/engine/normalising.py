@@ -20,6 +20,7 @@ class Statistics:
     mean: Weight
     variance: Weight
     momentum: float
+    length: Value | None = None  # of each sequence, where they differ. The padding is 0, and must not count.
 
 
 class Rescale(Value):
@@ -31,7 +32,8 @@ class Rescale(Value):
     def __init__(
         self, x: Value, gamma: Weight, beta: Weight, statistics: Statistics | None, rectified: bool = False
     ) -> None:
-        super().__init__(x.shape, [x], [gamma, beta])
+        self._length = statistics.length if statistics and len(x.shape) == 2 else None
+        super().__init__(x.shape, [x, self._length] if self._length else [x], [gamma, beta])
         self.x, self.gamma, self.beta, self.statistics = x, gamma, beta, statistics
         self._floor = 0.0 if rectified else -math.inf
 
@@ -44,12 +46,13 @@ class Rescale(Value):
         weights, channels, kept = piece.feed.weights, self.shape[-1], self.statistics
         x, form = _by_channel(piece[self.x]), piece.zeros((4, channels))
         mean, variance = moments = piece.zeros((2, channels))
+        share = piece.zeros((1,))  # that each number has in its channel's statistics
         if kept and (count := self._count(piece)):
-            parts = piece.everyones(self, (2, channels))
-            piece.run(normalising.moments(parts[piece.number], x))
-            piece.wait()
-            sizes = np.array([len(cut) for cut in piece.feed.cuts], x.dtype)
-            piece.run(normalising.pool_moments(moments, parts, sizes / sizes.sum()))
+            share[0] = 1 / count
+            self._measure(piece, moments, self.x)
+            if self._length:
+                self._measure(piece, lengths := piece.zeros((2, 1)), self._length)
+                piece.run(normalising.discount_padding(moments, share, lengths[0], self.shape[0], 1 / count))
             for average, new, gain in ((kept.mean, mean, 1.0), (kept.variance, variance, count / (count - 1))):
                 piece.feed.afterwards[average] = normalising.blend(weights[average], new, kept.momentum, gain)
         elif kept:
@@ -62,10 +65,18 @@ class Rescale(Value):
             )
         )
         piece.run(normalising.rescale(_by_channel(piece[self]), x, form, self._floor))
-        piece.notes[self] = (form,)
+        piece.notes[self] = form, share
+
+    def _measure(self, piece: Piece, moments: Floats, value: Value) -> None:
+        """Each channel's mean and variance, over all the pieces of the batch."""
+        parts = piece.everyones((self, value), moments.shape)
+        piece.run(normalising.moments(parts[piece.number], _by_channel(piece[value])))
+        piece.wait()
+        sizes = np.array([len(cut) for cut in piece.feed.cuts], moments.dtype)
+        piece.run(normalising.pool_moments(moments, parts, sizes / sizes.sum()))
 
     def backward(self, piece: Piece) -> None:
-        dy, x, (form,) = _by_channel(piece.blame(self)), _by_channel(piece[self.x]), piece.notes[self]
+        dy, x, (form, share) = _by_channel(piece.blame(self)), _by_channel(piece[self.x]), piece.notes[self]
         sums, count = piece.everyones((self, "blame"), (2, self.shape[-1])), self._count(piece)
         if self.gamma.learns:
             piece.run(normalising.rescale_sums(sums[piece.number], dy, x, form, self._floor))
@@ -75,7 +86,7 @@ class Rescale(Value):
             if count:
                 piece.wait()
             dx, whole = _by_channel(piece.pass_blame(self.x)), sums if count else sums[:0]
-            piece.run(normalising.rescale_gradient(dx, dy, x, form, whole, 1 / max(1, count), self._floor))
+            piece.run(normalising.rescale_gradient(dx, dy, x, form, whole, share, self._floor))
 
 
 class Standardise(Value):

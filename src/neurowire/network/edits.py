@@ -79,8 +79,8 @@ def connect(network: Network, source: Ref, target: Ref) -> Network:
 
 
 def disconnect(network: Network, source: Ref, target: Ref) -> Network:
-    cut = network.wire(source, target)
-    return network.changed(wires=tuple(wire for wire in network.wires if wire is not cut))
+    cut = network.wires_between(source, target)
+    return network.changed(wires=tuple(wire for wire in network.wires if wire not in cut))
 
 
 def reconnect(network: Network, source: Ref, target: Ref, new_source: Ref) -> Network:
@@ -112,8 +112,15 @@ def insertion_refusal(network: Network, layer: Layer, wire: Wire, shapes: Mappin
 
 def insert(network: Network, node: Ref, source: Ref, target: Ref) -> Network:
     """Put `node` on the wire from `source` to `target`, and move aside whatever it would cover."""
-    source, target = network.ends(source)[1], network.ends(target)[0][0]
-    network = reconnect(connect(network, source, node), source, target, node)
+    wires = network.wires_between(source, target)
+    for start in dict.fromkeys(wire.source for wire in wires):
+        network = connect(network, start, node)
+    for place, wire in enumerate(wires):
+        if any(other.target == wire.target for other in wires[:place]):
+            network = disconnect(network, wire.source, wire.target)
+        else:
+            network = reconnect(network, wire.source, wire.target, node)
+    source, target = wires[0].source, wires[0].target
     if (group := network[source].group) and group == network[target].group and network[node].id in network:
         network = _with(network, {network[node].id: {"group": group}})
     return move(network, layout.making_room(network, network[node].id))

@@ -211,9 +211,16 @@ class Network(Record):
         return _reached(nodes, lambda node: {w.target for w in self.wires_out_of(node) if delayed or not w.delay})
 
     def wire(self, source: int | str, target: int | str) -> Wire:
-        for wire in self.wires_into(self[target].id):
-            if wire.source == self[source].id:
-                return wire
+        return self.wires_between(source, target)[0]
+
+    def wires_between(self, source: int | str, target: int | str) -> list[Wire]:
+        """One between two nodes, and perhaps several to or from a group."""
+        starts, ends = (
+            {one} if one in self else {node.id for node in self.members([one])}
+            for one in (self[source].id, self[target].id)
+        )
+        if found := [wire for end in sorted(ends) for wire in self.wires_into(end) if wire.source in starts]:
+            return found
         raise NetworkError(f'"{self[source].name}" is not wired to "{self[target].name}".')
 
     def computes_like(self, other: "Network") -> bool:

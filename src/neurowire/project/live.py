@@ -79,18 +79,21 @@ class Live:
 
     def edit(self, network: Network, settings: Settings, generation: int) -> None:
         self._stale |= network != self.project.network or not self._running or settings.jitters
+        before = self.project.model
         self.project.change(network, settings)
+        if self._finding and self.project.model is not before:
+            self.find_rate()
         if self._running and not self.project.model.lowered.blocker and self.project.progress.epoch < settings.epochs:
             self._running = self._begin()  # which finds whatever the edit has made impossible
         self._generation = generation
 
     def regroup(self, change: Regrouping) -> None:
         self.project.regroup(change)
-        self._stale = True
+        self._stale, self._finding = True, None
 
     def use_data(self, data: Dataset) -> None:
         self.project.use_data(data)
-        self._credit = 0
+        self._credit, self._finding = 0, None
         self._changed()
 
     def set_weight(self, owner: Owner, place: int, value: float) -> None:
@@ -208,7 +211,8 @@ class Live:
             if self._finding:
                 self._go_on_finding(self._finding)
             elif self._is_checking:
-                self.project.trainer.go_on_checking()
+                if self.project.trainer.go_on_checking() and self.project.settings.patience:
+                    self._changed()  # the best weights may have come back
                 self._stale |= not self._is_checking
         if self._stale:
             self._publish()  # the pictures may take a while
@@ -233,9 +237,9 @@ class Live:
         now, trainer = time.perf_counter(), self.project.trainer
         elapsed, self._ticked = now - self._ticked, now
         self._seconds_trained += elapsed
-        if (
-            trainer.progress.epoch >= self.project.settings.epochs or not trainer.progress.unfinished
-        ):  # the epochs were lowered to what is already done
+        if trainer.progress.epoch >= self.project.settings.epochs or not trainer.progress.unfinished:
+            trainer.end_run()  # the epochs were lowered to what is already done
+            self._changed()
             self.pause()
             return 0
         if self._pace == float("inf"):

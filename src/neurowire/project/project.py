@@ -111,6 +111,7 @@ class Project:
 
     def save(self, path: PathLike, include_data: bool | None = None) -> None:
         """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
+        self._settle()
         include = Path(path).resolve() == self._data_file if include_data is None else include_data
         data = self.data if self.data and (include or self.data.bundled) else None
         nwire.write(Path(path), nwire.Contents(self.title, self.model, self.progress, self.curves, data))
@@ -135,6 +136,7 @@ class Project:
 
     def change(self, network: Network, settings: Settings) -> None:
         """Weights that still fit are kept."""
+        self._settle()
         self._use(self.model.changed(network, settings))
 
     @property
@@ -157,6 +159,10 @@ class Project:
             self._arrays = self._arrays or prepared(data.x, data.targets, self.model)
             self._trainer = Trainer(self.model, data, self._arrays, self._progress, self._curves, self.halt)
         return self._trainer
+
+    def _settle(self) -> None:
+        if self._trainer:
+            self._trainer.settle()
 
     def _use(self, model: Model) -> None:
         if model is not self.model:
@@ -183,6 +189,7 @@ class Project:
     def weights_changed(self) -> None:
         """Call this after writing to the model's weights."""
         self.model.keep_weights()
+        self.model.best = None
         if self._trainer:
             self._trainer.weights_changed()
 
@@ -197,7 +204,7 @@ class Project:
         self.weights_changed()
 
     def restart(self) -> None:
-        """Forget all that has been learned. Locked weights stay."""
+        """Forget all that has been learned. Locked and frozen weights stay."""
         self._use(self.model.restarted())
         self._progress, self._curves = Progress(), Curves.empty(len(self.model.preparation.targets))
 

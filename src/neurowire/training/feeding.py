@@ -47,8 +47,7 @@ def weighted_loss(answer: Answer, settings: Settings, arrays: dict[str, Array], 
             / np.maximum(1, np.bincount(codes[training], minlength=len(target.classes)))
         )
     else:
-        named = {str(label): weight for label, weight in dict(chosen).items()}
-        weights = np.array([named.get(label, 1.0) for label in target.class_names])
+        weights = np.array([dict(chosen).get(label, 1.0) for label in target.class_names])
     arrays[name := f"weights/{target.name}"] = weights[codes, None].astype(np.float32)
     return Loss(answer.loss.name, answer.value, answer.truth, Source(name, (1,)))
 

@@ -86,17 +86,32 @@ class Trainer:
             raise NetworkError("Every layer is frozen, so there is nothing to train. Unfreeze one.")
         if self.model.settings.jitters:
             feeding.jitter(self.model.preparation.shape, self.model.settings)  # which refuses anything but pictures
+        self.settle()
         if not self._ended:
             self.drop_check()
+        if not anew and self.progress.epoch >= self.model.settings.epochs:
+            self.end_run()
         done = self.progress
-        if anew or not done.unfinished or done.epoch >= self.model.settings.epochs:
+        if anew or not done.unfinished:
             self.progress = Progress(done.steps, done.examples, done.shuffles + (done.row > 0), unfinished=True)
             self._guard = self.model.best = None
             self.drop_check()
 
+    def end_run(self) -> None:
+        """With its best weights, if it was to stop early."""
+        if self.model.best is not None and self.model.settings.patience:
+            self.model.weights.vector[...] = self.model.best
+            self.model.best = self.check = self._guard = None
+        self.progress = replace(self.progress, unfinished=False)
+
+    def settle(self) -> None:
+        """Finish the check that closes a run, if which weights to keep hangs on it."""
+        while self._ended and not self.progress.unfinished and self.model.best is not None:
+            self.go_on_checking()
+
     def weights_changed(self) -> None:
         """By something other than training: the last check and the last checkpoint no longer hold."""
-        self.check = self._guard = self._freezing = self.model.best = None
+        self.check = self._guard = self._freezing = None
         if self._front:
             self._front, self._recordings = [], {}
             self.__dict__.pop("_validation", None)
@@ -197,11 +212,10 @@ class Trainer:
         """Remember the best epoch's weights, and go back to them when the run ends or patience does."""
         model, done, loss = self.model, self.progress, float(losses(check.point))
         if model.best is None or loss < done.best_loss:
-            model.best = model.weights.vector.copy()
+            model.best = model.weights.vector.copy() if done.unfinished else None
             self.progress = replace(done, best_epoch=done.epoch, best_loss=loss)
         elif not done.unfinished or done.epoch - done.best_epoch >= model.settings.patience:
-            model.weights.vector[...] = model.best
-            self.progress, self.check, self._guard = replace(done, unfinished=False), None, None
+            self.end_run()
 
     def scores(self, check: Check) -> dict[str, float]:
         """For each target that is predicted: the accuracy or, for numbers, R²."""

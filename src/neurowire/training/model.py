@@ -11,6 +11,7 @@ from neurowire.data.preparation import Preparation
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.values import FlatWeights, Value
 from neurowire.errors import DataError, NetworkError
+from neurowire.network import edits
 from neurowire.network.graph import Network
 from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner, Parameter, key_of
@@ -77,14 +78,13 @@ class Model:
         """A view of one wire's weights, or of a node's biases."""
         return self.lowered.owned[owner].within(self.weights)
 
-    def restarted(self, keep_frozen: bool = False) -> "Model":
-        """With its starting weights again, except for those that are locked."""
-        network, kept = self.network, Shelf()
+    def restarted(self) -> "Model":
+        """With its starting weights again, except for those that are locked or frozen."""
+        network, frozen = self.network, _frozen(self.network)
+        kept = Shelf(self.has_learned and bool(frozen))
         keys = {_latest((wire.target, wire.id)) for wire in network.wires if wire.locked}
         keys |= {_latest((node.id, None)) for node in network.nodes if node.bias_locked}
-        keys |= {
-            p.key for p in self.parameters if keep_frozen and not getattr(network[p.owner[0]].layer, "trainable", True)
-        }
+        keys |= {p.key for p in self.parameters if p.owner[0] in frozen}
         for key, entry in self.shelved():
             if key in keys:
                 kept.put(key, entry)
@@ -117,10 +117,24 @@ class Model:
             self.network, self.settings = network, settings
             return self
         shelf, updates = self.shelved(), int(self.optimizer.updates[0])
-        if settings.optimizer != self.settings.optimizer:
+        thawed = _frozen(self.network) & {node.id for node in network.nodes} - _frozen(network)
+        if settings.optimizer != self.settings.optimizer or thawed:  # Adam overshoots if only some memories are empty
             shelf.forget_memories()
             updates = 0
-        return Model(network, self.preparation, settings, shelf, updates)
+        new = Model(network, self.preparation, settings, shelf, updates)
+        if self.best is not None and settings.class_weight == self.settings.class_weight:
+            new._take_over_best(self, self.best)
+        return new
+
+    def _take_over_best(self, old: "Model", best: Array) -> None:
+        """Stopping early goes on through an edit that changes no answer."""
+        answering = _answering(self.network)
+        if answering.computes_like(_answering(old.network)) and not self.lowered.blocker:
+            self.best = self.weights.vector.copy()
+            for parameter in (p for p in self.parameters if p.owner[0] in answering):
+                parameter.within(self.weights, self.best)[...] = old.lowered.owned[parameter.owner].within(
+                    old.weights, best
+                )
 
     @property
     def has_learned(self) -> bool:
@@ -249,6 +263,15 @@ class Model:
     def _insides(self) -> Forward:
         sums = (neurons.sums for neurons in self.lowered.neurons.values() if len(neurons.sums.shape) < 3)
         return Forward(list(dict.fromkeys([*(s.value for s in self.lowered.signals.values()), *sums])), self.weights)
+
+
+def _frozen(network: Network) -> set[int]:
+    return {node.id for node in network.nodes if not getattr(node.layer, "trainable", True)}
+
+
+def _answering(network: Network) -> Network:
+    """The part that feeds the Outputs."""
+    return edits.excerpt(network, network.upstream(node.id for node in network.nodes if not node.layer.gives_wires))
 
 
 def _latest(owner: Owner) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from neurowire.errors import SettingError
 from neurowire.training.loop import Trainer
-from neurowire.training.model import Model
 
 RATES = np.geomspace(1e-5, 10, 121)
 MARGIN = 10  # the lowest loss comes just before the blow-up, so the rate to use is this many times lower
@@ -14,7 +13,7 @@ MARGIN = 10  # the lowest loss comes just before the blow-up, so the rate to use
 
 def finding_a_rate(trainer: Trainer) -> Iterator[float | None]:
     """Yields None after each step, and then the rate. It starts from the starting weights, and changes nothing."""
-    model: Model = trainer.model.restarted(keep_frozen=True)
+    model = trainer.model.restarted()
     recording = trainer.record(model, trainer.batch, 1)
     random, average = np.random.default_rng(model.settings.seed), 0.0
     smoothed: list[float] = []

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import Field, StrictBool, StrictInt, field_validator
 
 from neurowire.engine.optimizers import OptimizerName
 from neurowire.network.options import RARE, Declared
@@ -48,7 +48,7 @@ class Settings(Declared):
     )
     weight_decay: float = _rare(0, "Pulls every weight a little towards 0, against overfitting.", ge=0, le=10)
     l1: float = _rare(
-        0, "Pulls weights to exactly 0, so that unneeded inputs are ignored.", ge=0, le=10, title="L1 penalty"
+        0, "Pulls weights very close to 0, so that unneeded inputs are ignored.", ge=0, le=10, title="L1 penalty"
     )
     global_clipnorm: float = _rare(
         0, "Scales down any gradient longer than this. 0 is off.", ge=0, le=1e6, title="Clip gradient at"
@@ -65,6 +65,11 @@ class Settings(Declared):
     flip: Literal["none", "horizontal", "both"] = _rare(
         "none", "Mirrors half of the training pictures. Not for text or digits.", title="Random flip"
     )
+
+    @field_validator("class_weight")
+    @classmethod
+    def _by_name(cls, weights: Any) -> Any:
+        return {str(label): weight for label, weight in weights.items()} if isinstance(weights, dict) else weights
 
     def changed(self, /, **changes: Any) -> Self:
         settings = super().changed(**changes)

@@ -38,6 +38,16 @@ def pool_moments(out: Floats, parts: Floats, shares: Floats) -> None:
         out[0, c], out[1, c] = mean, variance
 
 
+@kernel("_ c, _, _, , ")
+def discount_padding(both: Floats, share: Floats, mean_length: Floats, steps: float, padded_share: float) -> None:
+    """Turn the mean and variance of sequences padded with zeros into those of their real steps."""
+    gain = steps / mean_length[0]
+    share[0] = padded_share * gain
+    for c in range(both.shape[1]):
+        mean = both[0, c]
+        both[0, c], both[1, c] = mean * gain, max(ZERO, gain * (both[1, c] - (gain - ONE) * mean * mean))
+
+
 @kernel("c, c, , ")
 def blend(average: Floats, new: Floats, momentum: float, gain: float) -> None:
     """average = momentum * average + (1 - momentum) * gain * new."""
@@ -84,17 +94,19 @@ def rescale_sums(out: Floats, dy: Floats, x: Floats, form: Floats, floor: float)
         out[0, c], out[1, c] = total(plain), total(weighted) * form[1, c]
 
 
-@kernel("c n, c n, c n, _ c, _ _ c, , ")
-def rescale_gradient(dx: Floats, dy: Floats, x: Floats, form: Floats, sums: Floats, share: float, floor: float) -> None:
+@kernel("c n, c n, c n, _ c, _ _ c, _, ")
+def rescale_gradient(
+    dx: Floats, dy: Floats, x: Floats, form: Floats, sums: Floats, share: Floats, floor: float
+) -> None:
     """dx = scale * (dy - share * (blame on beta + (x - mean) / deviation * blame on gamma)).
 
-    The second part is x's effect through the batch's own mean and deviation; `share` is 1 / their count, or else 0.
+    The second part is x's effect through the batch's own mean and deviation; `share` is 1 / their count.
     """
     channels, count = x.shape
     for c in range(channels):
         on_beta, on_gamma = ZERO, ZERO
         for p in range(sums.shape[0]):
-            on_beta, on_gamma = on_beta + sums[p, 0, c] * share, on_gamma + sums[p, 1, c] * share * form[1, c]
+            on_beta, on_gamma = on_beta + sums[p, 0, c] * share[0], on_gamma + sums[p, 1, c] * share[0] * form[1, c]
         mean, scale, shift = form[0, c], form[2, c], form[3, c]
         for n in range(0, count, LANES):
             numbers = load(x, c * count + n, count - n)

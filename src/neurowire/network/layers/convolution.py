@@ -47,6 +47,8 @@ class _Convolution(Layer):
         warn_of_a_step(net, self.activation)
         same = self.padding == "same"
         margins = tuple(max(0, (n - 1) // self.strides * self.strides + side - n) * same for n in places)
+        if len(places) == 1:  # a sequence's margins must not depend on how far it has been padded
+            margins = ((side - 1) * same,)
         inputs = [pad(real_steps(x, net.length), margins) for x in inputs]
         net.change_length(lost=0 if same else side - 1, stride=self.strides)
         return inputs, Window.over(inputs[0], (side,) * len(places), self.strides)

@@ -29,7 +29,7 @@ class BatchNormalization(Layer):
         gamma, beta = net.weight("gamma", x.shape[-1:], "ones"), net.weight("beta", x.shape[-1:])
         mean = net.weight("moving_mean", x.shape[-1:], learns=False)
         variance = net.weight("moving_variance", x.shape[-1:], "ones", learns=False)
-        return Rescale(x, gamma, beta, Statistics(mean, variance, self.momentum))
+        return real_steps(Rescale(x, gamma, beta, Statistics(mean, variance, self.momentum, net.length)), net.length)
 
 
 class LayerNormalization(Layer):

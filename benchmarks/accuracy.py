@@ -1,0 +1,61 @@
+"""How well and how soon MNIST is learned: `python dev.py bench accuracy [EXAMPLE...]`.
+
+First comes the race to 97% of the test digits against scikit-learn. Each side has 128 hidden neurons, its own default
+settings and the same training rows. Only training is timed; the test digits are scored after each epoch.
+"""
+
+import statistics
+import sys
+import time
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+
+import neurowire as nw
+
+GOAL, SEEDS = 0.97, range(3)
+
+
+def accuracy(project):
+    return next(iter(project.evaluate()["targets"].values()))["accuracy"]
+
+
+def seconds_to_goal(epoch, score):
+    seconds = 0
+    while True:
+        started = time.perf_counter()
+        epoch()
+        seconds += time.perf_counter() - started
+        if score() >= GOAL:
+            return seconds
+
+
+def ours(seed):
+    project = nw.Project.from_example("mnist-dense")
+    project.settings = project.settings.changed(seed=seed)
+
+    def epoch():
+        project.trainer.begin()
+        while not project.trainer.advance():
+            pass
+
+    return seconds_to_goal(epoch, lambda: accuracy(project))
+
+
+def theirs(seed):
+    data = nw.Project.from_example("mnist-dense").data
+    x, [y] = data.x.reshape(len(data.x), -1).astype(np.float32) / 255, data.targets.values()
+    training, test = ((x[rows], y[rows]) for rows in (data.split.training, data.split.test))
+    model, classes = MLPClassifier((128,), random_state=seed), np.unique(y)
+    return seconds_to_goal(lambda: model.partial_fit(*training, classes), lambda: model.score(*test))
+
+
+if __name__ == "__main__":
+    ours(0)  # loads the kernels
+    mine, other = (statistics.median(map(side, SEEDS)) for side in (ours, theirs))
+    print(f"To {GOAL:.0%}: Neurowire {mine:.2f} s, scikit-learn {other:.2f} s, {other / mine:.1f} times as long.\n")
+    print("| example | test accuracy | seconds |\n|---|--:|--:|")
+    for name in sys.argv[1:] or ["mnist-dense", "mnist-lenet", "mnist-deep"]:
+        project, started = nw.Project.from_example(name), time.perf_counter()
+        project.train()
+        print(f"| `{name}` | {accuracy(project):.2%} | {time.perf_counter() - started:.1f} |", flush=True)

@@ -1,0 +1,49 @@
+"""The shape that each layer gives. The expected shapes are those of Keras's layers of the same names."""
+
+import numpy as np
+import pytest
+
+import neurowire as nw
+from neurowire.network.layer import LAYERS
+
+PICTURE, STEPS = (9, 8, 3), (9, 3)
+SHAPES = [
+    (nw.Neuron(), (5,), (1,)),
+    (nw.Dense(4), STEPS, (9, 4)),
+    (nw.Conv2D(4, 3, "valid", strides=2), PICTURE, (4, 3, 4)),
+    (nw.Conv2D(4, 3, "same", strides=2), PICTURE, (5, 4, 4)),
+    (nw.Conv1D(4, 4, "valid", strides=2), STEPS, (3, 4)),
+    (nw.SeparableConv2D(5, 3), PICTURE, (7, 6, 5)),
+    (nw.MaxPool2D(), PICTURE, (4, 4, 3)),
+    (nw.MaxPool1D(), STEPS, (4, 3)),
+    (nw.AveragePooling2D(3), PICTURE, (3, 2, 3)),
+    (nw.AveragePooling1D(3), STEPS, (3, 3)),
+    (nw.GlobalAveragePooling2D(), PICTURE, (3,)),
+    (nw.GlobalAveragePooling1D(), STEPS, (3,)),
+    (nw.GlobalMaxPooling2D(), PICTURE, (3,)),
+    (nw.GlobalMaxPooling1D(), STEPS, (3,)),
+    (nw.UpSampling2D(), PICTURE, (18, 16, 3)),
+    (nw.UpSampling1D(), STEPS, (18, 3)),
+    (nw.Flatten(), PICTURE, (216,)),
+    (nw.Reshape((4, -1)), PICTURE, (4, 54)),
+    (nw.SimpleRNN(4), STEPS, (4,)),
+    (nw.LSTM(4, True), STEPS, (9, 4)),
+    (nw.GRU(4), STEPS, (4,)),
+    (nw.Residual(3), PICTURE, PICTURE),
+    *(
+        (layer(), PICTURE, PICTURE)
+        for layer in (nw.BatchNormalization, nw.LayerNormalization, nw.Activation, nw.Dropout, nw.Add, nw.Concatenate)
+    ),
+]
+
+
+@pytest.mark.parametrize(("layer", "given", "expected"), SHAPES, ids=lambda value: type(value).__name__)
+def test_shape(layer, given, expected):
+    x = np.random.default_rng(0).standard_normal((20, *given))
+    project = nw.Project.from_arrays(x, np.arange(20) % 2, [layer])
+    [wire] = [wire for wire in project.network.wires if wire.target == project.network["Output"].id]
+    assert project.model.lowered.shapes[wire.source] == expected
+
+
+def test_every_hidden_layer_is_listed():
+    assert {type(layer) for layer, _, _ in SHAPES} == set(LAYERS.values()) - {nw.Input, nw.Column, nw.Output}
