@@ -47,7 +47,7 @@ def theirs(seed):
     x, [y] = data.x.reshape(len(data.x), -1).astype(np.float32) / 255, data.targets.values()
     training, test = ((x[rows], y[rows]) for rows in (data.split.training, data.split.test))
     model, classes = MLPClassifier((128,), random_state=seed), np.unique(y)
-    return seconds_to_goal(lambda: model.partial_fit(*training, classes), lambda: model.score(*test))
+    return seconds_to_goal(lambda: model.partial_fit(*training, classes=classes), lambda: model.score(*test))
 
 
 if __name__ == "__main__":

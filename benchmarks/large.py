@@ -25,7 +25,7 @@ NETWORKS = {  # name: (training rows, hidden layers)
 
 def measure(window, name, rows, hidden):
     data = mnist()
-    project = nw.Project.from_arrays(data.x[:rows], data.targets["digit"][:rows], hidden, test=0)
+    project = nw.Project.from_arrays(data.x[:rows], next(iter(data.targets.values()))[:rows], hidden, test=0)
     project.settings = project.settings.changed(epochs=1000, batch_size=64, learning_rate=1e-4)
     weights = sum(array.size for array in project.get_weights().values())
     assert project.trainer.arrays[EXAMPLES].dtype == np.uint8

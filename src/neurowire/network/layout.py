@@ -56,8 +56,10 @@ def tidied(network: Network, preparation: Preparation | None = None) -> dict[int
         line, place = divmod(column, per_line)
         # A wire that skips this column needs the middle left clear, or it would run behind a node.
         lift = 0.6 * pitch(nodes[0]) if column in skipped and len(nodes) % 2 else 0
-        top = line * max(ROW, tallest) - heights[column] / 2 - lift
-        for node in sorted(nodes, key=rank):
+        gap = 1.5 * NEURON_ROW if column in skipped and not lift and nodes[0].layer.is_round else 0
+        top = line * max(ROW, tallest) - (heights[column] + gap) / 2 - lift
+        for row, node in enumerate(sorted(nodes, key=rank)):
+            top += gap * (row == len(nodes) // 2)
             positions[node.id] = place * across, top + pitch(node) / 2
             top += pitch(node)
     return positions
