@@ -4,7 +4,7 @@ First comes the race to 97% of the test digits against scikit-learn. Each side h
 settings and the same training rows. Only training is timed; the test digits are scored after each epoch.
 """
 
-import statistics
+import itertools
 import sys
 import time
 
@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 
 import neurowire as nw
 
-GOAL, SEEDS = 0.97, range(3)
+GOAL, SEEDS = 0.97, range(7)
 
 
 def accuracy(project):
@@ -30,7 +30,16 @@ def seconds_to_goal(epoch, score):
             return seconds
 
 
-def ours(seed):
+def shortest_run(seed):
+    for epochs in itertools.count(1):
+        project, started = nw.Project.from_example("mnist-dense"), time.perf_counter()
+        project.train(epochs, seed=seed)
+        seconds = time.perf_counter() - started
+        if accuracy(project) >= GOAL:
+            return seconds
+
+
+def within_the_usual_run(seed):
     project = nw.Project.from_example("mnist-dense")
     project.settings = project.settings.changed(seed=seed)
 
@@ -42,7 +51,7 @@ def ours(seed):
     return seconds_to_goal(epoch, lambda: accuracy(project))
 
 
-def theirs(seed):
+def scikit_learn(seed):
     data = nw.Project.from_example("mnist-dense").data
     x, [y] = data.x.reshape(len(data.x), -1).astype(np.float32) / 255, data.targets.values()
     training, test = ((x[rows], y[rows]) for rows in (data.split.training, data.split.test))
@@ -51,9 +60,11 @@ def theirs(seed):
 
 
 if __name__ == "__main__":
-    ours(0)  # loads the kernels
-    mine, other = (statistics.median(map(side, SEEDS)) for side in (ours, theirs))
-    print(f"To {GOAL:.0%}: Neurowire {mine:.2f} s, scikit-learn {other:.2f} s, {other / mine:.1f} times as long.\n")
+    shortest_run(0)  # loads the kernels
+    sides = [shortest_run, within_the_usual_run, scikit_learn]
+    times = np.median([[time.sleep(0.3) or side(seed) for side in sides] for seed in SEEDS], axis=0)  # in turns
+    for side, seconds in zip(sides, times, strict=True):
+        print(f"To {GOAL:.0%}, {side.__name__}: {seconds:.2f} s, {times[-1] / seconds:.1f}× scikit-learn's speed")
     print("| example | test accuracy | seconds |\n|---|--:|--:|")
     for name in sys.argv[1:] or ["mnist-dense", "mnist-lenet", "mnist-deep"]:
         project, started = nw.Project.from_example(name), time.perf_counter()

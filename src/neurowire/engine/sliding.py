@@ -12,7 +12,7 @@ from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES
 from neurowire.engine.piece import Piece
-from neurowire.engine.primitives import WeightedSum
+from neurowire.engine.primitives import WeightedSum, weigh
 from neurowire.engine.values import Shape, Value, Weight
 
 
@@ -54,6 +54,23 @@ class Convolution(WeightedSum):
 
     def answers(self, y: Floats) -> Grid:
         return self.window.at_each_place(y)
+
+    def forward(self, piece: Piece) -> None:
+        y, window = piece[self], self.window
+        if y.ndim < 4 or window.stride > 1 or y[0, 0].size >= 2 * LANES:
+            return super().forward(piece)
+        # One example's lines are too short to fill the vectors. So the window runs on past each line's end, through
+        # the whole picture at once, and the places where it hung over the edge are then left out.
+        (filters, height, width, batch), across = y.shape, self.terms[0][0].shape[1]
+        wide, run = piece.borrow((filters, height, across, batch)), ((height - 1) * across + width) * batch
+        out, bias = Grid.of(wide, wide.reshape(filters, -1)[:, :run]), piece.feed.weights[self.bias]
+        for number, (x, w) in enumerate(self.terms):
+            channel, *sides, example = (picture := piece[x]).strides
+            views = as_strided(picture, (*window.size, len(picture), run), (*sides, channel, example))
+            weigh(piece, out, w, Grid.of(picture, views, row_axes=3), None if number else bias)
+        kept = wide.reshape(filters, height, -1)[..., : width * batch]
+        piece.run(moving.copy(self.answers(y), Grid.of(wide, kept), False))
+        return piece.give_back(wide)
 
     def blame_weights(self, piece: Piece, dy: Floats) -> None:
         """dw = x @ dy.T, summed over every place."""

@@ -13,18 +13,32 @@ def _place(picture: Floats, channel: int, row: int, column: int) -> int:
     return place
 
 
+@inlined
+def _pool_one(y: Floats, winner: Floats, x: Floats, down: int, across: int) -> None:
+    channels, height, width, _ = y.shape
+    tops, places = y.reshape((channels * height, width)), winner.reshape((channels * height, width))
+    numbers = x.reshape((channels, x.shape[1], x.shape[2]))
+    for channel in range(channels):
+        for row in range(height):
+            for column in range(width):  # an unsigned index needs no check for counting from the end
+                top, place = numbers[channel, row * down, np.uint64(column * across)], ZERO
+                for i in range(down):
+                    for j in range(across):
+                        number = numbers[channel, row * down + i, np.uint64(column * across + j)]
+                        place = max(place, np.float32(i * across + j) * np.float32(number > top))  # with no branch
+                        top = max(top, number)
+                tops[channel * height + row, column], places[channel * height + row, column] = top, place
+
+
 @kernel("c h w b, c h w b, c _ _ b, , ")
 def max_pool(y: Floats, winner: Floats, x: Floats, down: int, across: int) -> None:
     """y = the largest x in each `down` × `across` patch, and winner = where in the patch it first occurs."""
     channels, height, width, batch = y.shape
     if batch == 1:  # one example would fill one lane
-        for channel, row, column in np.ndindex(channels, height, width):
-            top, place = x[channel, row * down, column * across, 0], 0
-            for i in range(down):
-                for j in range(across):
-                    number = x[channel, row * down + i, column * across + j, 0]
-                    top, place = (top, place) if number <= top else (number, i * across + j)
-            y[channel, row, column, 0], winner[channel, row, column, 0] = top, place
+        if down == across == 2:  # the compiler unrolls sizes that it knows
+            _pool_one(y, winner, x, 2, 2)
+        else:
+            _pool_one(y, winner, x, down, across)
         return
     for channel in range(channels):
         for row in range(height):
