@@ -4,7 +4,6 @@ First comes the race to 97% of the test digits against scikit-learn. Each side h
 settings and the same training rows. Only training is timed; the test digits are scored after each epoch.
 """
 
-import itertools
 import sys
 import time
 
@@ -31,12 +30,13 @@ def seconds_to_goal(epoch, score):
 
 
 def shortest_run(seed):
-    for epochs in itertools.count(1):
+    for epochs in range(1, 16):
         project, started = nw.Project.from_example("mnist-dense"), time.perf_counter()
         project.train(epochs, seed=seed)
         seconds = time.perf_counter() - started
         if accuracy(project) >= GOAL:
             return seconds
+    return np.inf
 
 
 def within_the_usual_run(seed):
