@@ -45,3 +45,11 @@ def test_an_edit_at_a_group_reaches_every_wire_that_crosses_its_edge():
     assert len(edits.disconnect(network, "Input", "Group").wires) == 2
     assert len(edits.insert(network, "Dropout", "Input", "Group").wires_out_of(network["Input"].id)) == 1
     assert len(edits.insert(network, "Dropout", "Group", "Output").wires_into(network["Output"].id)) == 1
+
+
+def test_a_long_network_never_wraps_inside_a_skip_connection():
+    for before in range(1, 9):
+        network = edits.chain([nw.Input(), *[nw.Conv2D()] * before, nw.Residual(), nw.Dense(), nw.Output()])
+        opened = groups.unfold(network, "Residual")
+        across = [node.position[0] for node in opened.in_order() if node.group][:-1]
+        assert across == sorted(across)

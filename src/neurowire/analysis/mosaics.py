@@ -60,6 +60,8 @@ class WeightMap:
     all_neurons: int
     inputs: tuple[int, int]  # channels, or a matrix's columns: shown, and in all
     names: Sequence[str] = ()  # of a matrix's columns, if they are few
+    gates: Sequence[str] = ()  # a recurrent layer has a band of rows for each
+    across: str = "input"  # what a matrix's columns are
 
     @staticmethod
     def of(weights: Array, kind: Kind, page: int = 0, names: Sequence[str] = ()) -> "WeightMap":
@@ -89,6 +91,9 @@ class WeightMap:
     def extent(self) -> str:
         """Which of the weights are shown."""
         noun, (shown, inputs) = "Filters" if self.kind == "kernels" else "Neurons", self.inputs
+        if self.gates and len(self.neurons) == self.all_neurons:
+            return f"From the top: {', '.join(self.gates)}"
+        noun = "Rows" if self.gates else noun
         words = f"{noun} {self.neurons.start + 1:,}–{self.neurons.stop:,} of {self.all_neurons:,}"
         if self.all_neurons == 1 and shown == inputs:
             return ""
@@ -100,7 +105,9 @@ class WeightMap:
         value = f"{self.tiles[tile, row, column]:+.4f}".replace("-", "−")
         if self.kind == "matrix":
             source = self.names[column] if self.names else f"input {column + 1}"
-            return f"Neuron {self.neurons[row] + 1}, {source}: {value}"
+            gate, neuron = divmod(self.neurons[row], self.all_neurons // max(1, len(self.gates)))
+            band = f", {self.gates[gate]}" if self.gates else ""
+            return f"Neuron {neuron + 1}{band}, {source}: {value}"
         neuron, channel = divmod(tile, self.channels)
         who = f"{'Filter' if self.kind == 'kernels' else 'Neuron'} {self.neurons[neuron] + 1}"
         source = f", channel {channel + 1}" if self.channels > 1 else ""

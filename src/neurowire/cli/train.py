@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neurowire.cli.arguments import AsJson, ProjectName, print_json, say
-from neurowire.errors import BlowUpError, FileError
+from neurowire.errors import BlowUpError, FileError, SettingError
 from neurowire.training.interrupts import held_back
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ def train(
     from neurowire.project.project import Project
     from neurowire.project.writing import require_writable
 
+    if bare := [one for one in more or () if "=" not in one]:
+        raise SettingError(f"--set takes NAME=VALUE, and {bare[0]} has no value.")
     project = Project.named(name)
     if path := output or project.path:
         require_writable(path)  # now, rather than after the training

@@ -129,7 +129,7 @@ def checked_inputs(x: ArrayLike) -> Array:
         ) from None
     if not 1 <= array.ndim <= 4 or array.size == 0:
         raise DataError(
-            f"x has the shape {array.shape}. It needs at least one row, as (rows, features), "
+            f"x has the shape {array.shape}. It needs at least one row, not empty, as (rows, features), "
             "(rows, steps, features) or (rows, height, width, channels)."
         )
     return array[:, None] if array.ndim == 1 else array

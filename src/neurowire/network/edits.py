@@ -160,8 +160,9 @@ def configure(network: Network, node: Ref, **options: Any) -> Network:
     return _with(network.changed(next_id=network.next_id + afresh), {block.id: changes})
 
 
-def freeze(network: Network, nodes: Iterable[Ref], frozen: bool = True) -> Network:
+def freeze(network: Network, nodes: Ref | Iterable[Ref], frozen: bool = True) -> Network:
     """Every one of these blocks, and of these groups' blocks, that has weights."""
+    nodes = [nodes] if isinstance(nodes, Ref) else nodes
     blocks = [node for node in network.members(network[node].id for node in nodes) if hasattr(node.layer, "trainable")]
     return _with(network, {node.id: {"layer": node.layer.changed(trainable=not frozen)} for node in blocks})
 

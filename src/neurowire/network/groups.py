@@ -13,7 +13,8 @@ def fold(network: Network, nodes: Iterable[edits.Ref], name: str = "Group") -> N
     if len(groups := {node.group for node in members}) == 1 and (group := groups.pop()):
         folded = _with_folded(network, group, True)
     else:
-        if len(members) < 2 or not all(node.layer.takes_wires and node.layer.gives_wires for node in members):
+        members = [node for node in members if node.layer.takes_wires and node.layer.gives_wires]
+        if len(members) < 2:
             raise NetworkError("Select two or more blocks to fold. Inputs and Outputs stay outside a group.")
         new = Group(id=network.next_id, name=next(edits.free_names([*network.nodes, *network.groups], name)))
         chosen = {node.id for node in members}

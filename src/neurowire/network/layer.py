@@ -33,6 +33,7 @@ class Layer(Declared):
     weighs_each_wire: ClassVar[bool] = False  # whether it keeps a block of weights for each, rather than joining them
     is_round: ClassVar[bool] = False  # it gives a single number, and is drawn as a circle
     merges: ClassVar[bool] = False  # whether like blocks at the same depth are computed as one layer
+    gates: ClassVar[tuple[str, ...]] = ()  # where each neuron has several sets of weights
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -56,7 +57,8 @@ class Layer(Declared):
         if self.needs and self.needs != (kind := {1: "", 2: "sequence", 3: "picture"}[len(shape)]):
             hint = " (pictures have a channel axis)" * (kind == "sequence")
             gives = f"a {kind}{hint}" if kind else f"{shape_text(shape)} numbers"
-            return f'{self.title} needs a {self.needs}, but "{source}" gives {gives}.'
+            remedy = " A Reshape to two sizes makes one." * (self.needs == "sequence")
+            return f'{self.title} needs a {self.needs}, but "{source}" gives {gives}.{remedy}'
         return None
 
     def sides(self, side: int) -> str:

@@ -1,5 +1,6 @@
 """Where nodes go on the canvas. Positions are nodes' centres."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -52,10 +53,11 @@ def tidied(network: Network, preparation: Preparation | None = None) -> dict[int
     # A long network wraps like lines of text, so that it can be read whole on a laptop's screen.
     lines = 1 if last < 5 else max(1, round(math.sqrt((last + 1) * ROW / max(ROW, tallest) / 2.2)))
     per_line = math.ceil((last + 1) / lines)
+    places = _wrapped(last + 1, per_line, skipped)
     for column, nodes in sorted(columns.items()):
-        line, place = divmod(column, per_line)
+        line, place = places[column]
         # A wire that skips this column needs the middle left clear, or it would run behind a node.
-        lift = 0.6 * pitch(nodes[0]) if column in skipped and len(nodes) % 2 else 0
+        lift = 0.55 * pitch(nodes[0]) if column in skipped and len(nodes) % 2 else 0
         gap = 1.5 * NEURON_ROW if column in skipped and not lift and nodes[0].layer.is_round else 0
         top = line * max(ROW, tallest) - (heights[column] + gap) / 2 - lift
         for row, node in enumerate(sorted(nodes, key=rank)):
@@ -63,6 +65,20 @@ def tidied(network: Network, preparation: Preparation | None = None) -> dict[int
             positions[node.id] = place * across, top + pitch(node) / 2
             top += pitch(node)
     return positions
+
+
+def _wrapped(columns: int, per_line: int, skipped: set[int]) -> list[tuple[int, int]]:
+    """Each column's line and place. Columns that a wire skips stay on one line with its ends, like a word's letters."""
+    starts = [column for column in range(columns) if not skipped & {column - 1, column}]
+    places: list[tuple[int, int]] = []
+    line = place = 0
+    for start, stop in itertools.pairwise([*starts, columns]):
+        for column in range(start, stop):
+            if place >= 2 * per_line or (column == start and place and place + stop - start > per_line):
+                line, place = line + 1, 0
+            places.append((line, place))
+            place += 1
+    return places
 
 
 def making_room(network: Network, inserted: int) -> dict[int, Point]:

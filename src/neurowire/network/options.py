@@ -80,7 +80,9 @@ class Declared(BaseModel):
         try:
             super().__init__(**dict(zip(fields, values, strict=False)), **named)
         except ValidationError as error:
-            fault = error.errors()[0]
+            fault = max(
+                error.errors(), key=lambda fault: len(fault["loc"])
+            )  # of several types, the one it came nearest
             name = fault["loc"][0]
             if name not in fields:
                 raise SettingError(f'{type(self).__name__} has no "{name}". It has: {", ".join(fields)}.') from None

@@ -201,7 +201,8 @@ class Watcher:
             for p, part in zip(parameters, rows, strict=True)
         ]
         names = [f"{name} {number + 1}" if count > 1 else name for name, count in parts for number in range(count)]
-        return WeightMap.of(np.concatenate(rows), "matrix", page, names)
+        shown, gates = WeightMap.of(np.concatenate(rows), "matrix", page, names), model.network[node].layer.gates
+        return replace(shown, gates=gates, across=" | ".join(name for name, _ in parts))
 
     def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions | None:
         target, rows = answer.target, data.split.validation

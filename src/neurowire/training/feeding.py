@@ -56,6 +56,8 @@ def require_known_classes(model: Model) -> None:
     known = {label for target in model.preparation.targets for label in target.class_names}
     if isinstance(chosen := model.settings.class_weight, dict) and (unknown := {*map(str, chosen)} - known):
         raise SettingError(f'class_weight names "{min(unknown)}", which is not one of the classes.')
+    if isinstance(chosen, dict) and known and not any(chosen.get(label, 1) for label in known):
+        raise SettingError("class_weight gives every class a weight of 0, so there is nothing to learn from.")
 
 
 def frozen_front(wanted: Sequence[Value], jittered: Value | None, rows: int) -> list[Value]:

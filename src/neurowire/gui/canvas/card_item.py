@@ -69,8 +69,11 @@ class CardItem(NodeItem):
                 QRectF(left - 5, top, WIDTH - 14, 42),
                 name,
                 self.trouble if card.problem else theme.INK,
-                28,
+                28 if len(name) < 11 else 23,
                 True,
+            )
+            drawing.text(
+                painter, _FOOTER.adjusted(0, -4, 0, 8), card.frozen, theme.ACCENT_DARK, 24, True, drawing.CENTRE
             )
             self.paint_notice(painter)
             self.paint_ports(painter)

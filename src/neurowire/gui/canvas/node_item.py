@@ -32,6 +32,7 @@ class Card:
     steppable: bool = False  # whether it has arrows to go through the examples
     group: str = ""  # the open group that it is in
     folded: bool = False  # whether it is itself a group
+    frozen: str = ""  # "frozen" or "some frozen"
     neurons: int = 0
     room: float = HEIGHT  # the height that it may take without covering another
 

@@ -108,7 +108,8 @@ class Scene(QGraphicsScene):
             {getattr(m.layer, "trainable", None) for m in members},
         )
         footer = counted(weights, "weight") if weights else "No weights" if members[-1].id in lowered.signals else ""
-        footer += "" if False not in learning else ", some frozen" if True in learning else ", frozen"
+        frozen = "" if False not in learning else "some frozen" if True in learning else "frozen"
+        footer += frozen and f", {frozen}"
         group = members[0].group
         urgent, selected = problem is not None and problem is lowered.blocker, node.id in document.selection
         card = Card(
@@ -122,6 +123,7 @@ class Scene(QGraphicsScene):
             node.silenced,
             group=document.network[group].name if group and real else "",
             folded=not real,
+            frozen=frozen,
         )
         if node.id in self._opened:
             return dataclasses.replace(card, neurons=node.layer.width, room=layout.room(document.network, node))

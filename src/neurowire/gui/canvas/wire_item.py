@@ -30,7 +30,8 @@ def route(start: QPointF, end: QPointF, over: float | None = None) -> QPainterPa
         path.cubicTo(start + pull, end - pull, end)
         return path
     # Backwards: round the end of one line of blocks, along the gap, and into the start of the next.
-    lane = (start.y() + end.y()) / 2 if abs(end.y() - start.y()) > HEIGHT else max(start.y(), end.y()) + ROW / 2
+    drop = end.y() - start.y()  # the lane is a little above half-way, to clear blocks lifted over a skipping wire
+    lane = start.y() + 0.47 * drop if abs(drop) > HEIGHT else max(start.y(), end.y()) + ROW / 2
     lane = lane if over is None else over
     path.cubicTo(start + QPointF(44, 0), QPointF(start.x() + 44, lane), QPointF(start.x() - 20, lane))
     path.lineTo(end.x() + 20, lane)

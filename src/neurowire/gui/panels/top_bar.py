@@ -56,7 +56,7 @@ class TopBar(QWidget):
         if status.running:
             self._trained = document.generation
         where = f"Epoch {min(progress.epoch + 1, epochs):,} of {epochs:,}"
-        finished = f"Kept epoch {progress.best_epoch:,}, the best" if progress.best_epoch else "Finished"
+        finished = f"Kept this run's best epoch, {progress.best_epoch:,}" if progress.best_epoch else "Finished"
         idle = f"Paused in {where.lower()}" if progress.unfinished else finished if progress.steps else "Ready to train"
         said = [where if status.running else idle]
         if progress.steps != self._steps:

@@ -36,9 +36,12 @@ class TrainingPanel(QWidget):
         self.preview.setToolTip(tip("The current example, in some of the ways that training may see it."))
         self.find_rate = action_button(find_rate, "link", "Find a rate")
         head = row(label("Training", "title"), None, self.find_rate)
-        self._body = boxed(column(head, self.form, self.preview, spacing=4, margins=(14, 8, 12, 6)))
+        self._body = boxed(column(head, self.form, spacing=4, margins=(14, 8, 12, 6)))
         self._body.installEventFilter(self)
-        self.setLayout(column(scrolling(self._body)))
+        self._seen_as = boxed(
+            column(label("As training sees it", "muted"), self.preview, spacing=2, margins=(14, 0, 12, 6))
+        )
+        self.setLayout(column(scrolling(self._body), self._seen_as, spacing=0))
         self.form.edited.connect(lambda name, value: document.change_settings(**{name: value}))
         self.pace.valueChanged.connect(self._set_pace)
         document.settings_changed.connect(self._refresh)
@@ -47,8 +50,12 @@ class TrainingPanel(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
-            self.setFixedHeight(min(TALLEST, self._body.sizeHint().height()))
+            self._fit()
         return False
+
+    def _fit(self) -> None:
+        preview = self._seen_as.sizeHint().height() * self._document.settings.jitters
+        self.setFixedHeight(min(TALLEST, self._body.sizeHint().height() + preview))
 
     def change_pace(self, by: int) -> None:
         self.pace.setValue(self.pace.value() + by)
@@ -61,7 +68,8 @@ class TrainingPanel(QWidget):
         settings = self._document.settings
         self.form.show_values(settings)
         self.form.fields["momentum"].setEnabled(settings.optimizer == "sgd")
-        self.preview.setVisible(settings.jitters)
+        self._seen_as.setVisible(settings.jitters)
+        self._fit()
 
     def _set_pace(self) -> None:
         pace = PACES[self.pace.value()]

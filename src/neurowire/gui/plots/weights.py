@@ -56,8 +56,9 @@ class WeightsPlot(Panel):
             return
         self.explain_empty(None)
         name = self._document.network[pictures.weights_node].name
+        gated = "'s gate" * bool(shown.gates)
         captions = {"pictures": f"what the neurons of {name} look for", "kernels": f"the kernels of {name}"}
-        self.caption.setText(captions.get(shown.kind, f"of {name}, a row for each neuron"))
+        self.caption.setText(captions.get(shown.kind, f"of {name}, a row for each neuron{gated}"))
         self._pager.setVisible(len(shown.neurons) < shown.all_neurons)
 
         box = QRectF(self.view.viewport().rect()).adjusted(0, 0, 0, -_FOOT)
@@ -93,7 +94,7 @@ class WeightsPlot(Panel):
             drawing.text(
                 painter,
                 QRectF(place.left(), 0, place.width(), _MARGIN - 2),
-                "" if self._named else "input →",
+                "" if self._named else f"{self.map.across} →",
                 theme.MUTED,
                 11,
             )
