@@ -1,4 +1,5 @@
 import math
+import threading
 
 import numpy as np
 import pytest
@@ -86,6 +87,17 @@ def test_clicking_the_map_adds_points_of_either_class_to_train_on(user):
     assert user.document.is_modified
     user.press("Ctrl+Z", "Ctrl+Z")
     assert user.project(lambda project: project.data.original) is None
+
+
+def test_a_point_added_while_the_engine_is_busy_is_still_drawn(user):
+    user.start("moons")
+    plot, document, go_on = user.work.training_tab.predictions, user.document, threading.Event()
+    rows = len(document.data.split.training)
+    document.tell(lambda live: go_on.wait(30))
+    document.change_data("Add a point", document.data.with_example(np.zeros(2), {"Class": "lower"}))
+    plot.redraw()
+    go_on.set()
+    user.wait(lambda: len(plot.points.getData()[0]) == rows + 1)
 
 
 def test_the_sweater_can_be_trained_to_ones_own_taste(user):

@@ -67,7 +67,7 @@ class Document(QObject):
     def pictures(self) -> Pictures | None:
         """None while the engine has yet to catch up with an edit."""
         pictures = self._live.pictures
-        return pictures if pictures.generation == self.generation else None
+        return pictures if pictures.generation == self.generation and pictures.data is self.data else None
 
     @property
     def predictions(self) -> object:

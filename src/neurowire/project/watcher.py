@@ -56,6 +56,7 @@ class Pictures:
     answer: Answer | None = None  # the Output that the plots follow
     weights: WeightMap | None = None
     weights_node: int | None = None
+    data: Dataset | None = None  # whose rows they refer to
     predictions: Predictions | None = None  # on the validation rows
     scores: dict[str, float] = field(default_factory=dict)  # for each target: validation accuracy, or R²
     notices: list[Problem] = field(default_factory=list)
@@ -124,7 +125,9 @@ class Watcher:
         ready = data is not None and shown is not None and chosen is not None and not model.lowered.blocker
         more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
         steps = self._project.progress.steps
-        return Pictures(generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, **more)
+        return Pictures(
+            generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, **more
+        )
 
     def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
         project, model = self._project, self._project.model
