@@ -19,6 +19,11 @@ from neurowire.network.layer import Layer
 Ref = int | str
 
 
+def blocks_of(network: Network, nodes: Ref | Iterable[Ref]) -> list[Node]:
+    """These blocks, and the blocks of these groups."""
+    return network.members(network[node].id for node in ([nodes] if isinstance(nodes, Ref) else nodes))
+
+
 def add(network: Network, layer: Layer, name: str | None = None, position: Point = (0, 0)) -> Network:
     if not isinstance(layer, Layer):
         raise NetworkError(f"{layer!r} is not a layer. A layer looks like nw.Dense(units=64).")
@@ -128,9 +133,7 @@ def insert(network: Network, node: Ref, source: Ref, target: Ref) -> Network:
 
 def remove(network: Network, nodes: Ref | Iterable[Ref]) -> Network:
     """Delete nodes. Where one sat in a chain, the gap closes; where others stand beside it, there is no gap."""
-    chosen = {
-        node.id for node in network.members(network[node].id for node in ([nodes] if isinstance(nodes, Ref) else nodes))
-    }
+    chosen = {node.id for node in blocks_of(network, nodes)}
     waiting = [node for node in network.depths() if node in chosen]
     wires = list(network.wires)
     for node in waiting:
@@ -162,8 +165,7 @@ def configure(network: Network, node: Ref, **options: Any) -> Network:
 
 def freeze(network: Network, nodes: Ref | Iterable[Ref], frozen: bool = True) -> Network:
     """Every one of these blocks, and of these groups' blocks, that has weights."""
-    nodes = [nodes] if isinstance(nodes, Ref) else nodes
-    blocks = [node for node in network.members(network[node].id for node in nodes) if hasattr(node.layer, "trainable")]
+    blocks = [node for node in blocks_of(network, nodes) if hasattr(node.layer, "trainable")]
     return _with(network, {node.id: {"layer": node.layer.changed(trainable=not frozen)} for node in blocks})
 
 
@@ -195,7 +197,7 @@ def tidy(network: Network, preparation: Preparation | None = None) -> Network:
 
 def excerpt(network: Network, nodes: Iterable[Ref]) -> Network:
     """Some nodes and the wires between them, for pasting."""
-    ids = {node.id for node in network.members(network[node].id for node in nodes)}
+    ids = {node.id for node in blocks_of(network, nodes)}
     return network.changed(
         nodes=tuple(node for node in network.nodes if node.id in ids),
         wires=tuple(wire for wire in network.wires if {wire.source, wire.target} <= ids),

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from neurowire.errors import NetworkError
-from neurowire.network import edits, layout
+from neurowire.network import edits
 from neurowire.network.graph import Group, Network
 
 
 def fold(network: Network, nodes: Iterable[edits.Ref], name: str = "Group") -> Network:
     """Fold blocks into one. If they are in a single group already, that is folded again."""
-    members = network.members(network[node].id for node in nodes)
+    members = edits.blocks_of(network, nodes)
     if len(groups := {node.group for node in members}) == 1 and (group := groups.pop()):
         folded = _with_folded(network, group, True)
     else:
@@ -22,12 +22,12 @@ def fold(network: Network, nodes: Iterable[edits.Ref], name: str = "Group") -> N
         folded = network.changed(nodes=regrouped, groups=(*network.groups, new), next_id=new.id + 1)
     if folded.shown is folded:
         raise NetworkError("A wire leaves these blocks and comes back. Select the blocks on its way too.")
-    return _closed_up(folded)
+    return edits.tidy(folded)  # or it would leave a long gap
 
 
 def unfold(network: Network, group: edits.Ref) -> Network:
     """Open a group, so that its blocks can be seen and changed."""
-    return _closed_up(_with_folded(network, network[group].id, False))
+    return edits.tidy(_with_folded(network, network[group].id, False))
 
 
 def dissolve(network: Network, group: edits.Ref) -> Network:
@@ -41,8 +41,3 @@ def _with_folded(network: Network, group: int, folded: bool) -> Network:
     return network.changed(
         groups=tuple(Group(id=g.id, name=g.name, folded=folded) if g.id == group else g for g in network.groups)
     )
-
-
-def _closed_up(network: Network) -> Network:
-    """Folding leaves a long gap and opening needs room, so the layout is tidied."""
-    return edits.move(network, layout.tidied(network))

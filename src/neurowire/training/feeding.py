@@ -53,10 +53,12 @@ def weighted_loss(answer: Answer, settings: Settings, arrays: dict[str, Array], 
 
 
 def require_known_classes(model: Model) -> None:
+    if not isinstance(chosen := model.settings.class_weight, dict):
+        return
     known = {label for target in model.preparation.targets for label in target.class_names}
-    if isinstance(chosen := model.settings.class_weight, dict) and (unknown := {*map(str, chosen)} - known):
+    if unknown := {*map(str, chosen)} - known:
         raise SettingError(f'class_weight names "{min(unknown)}", which is not one of the classes.')
-    if isinstance(chosen, dict) and known and not any(chosen.get(label, 1) for label in known):
+    if known and not any(chosen.get(label, 1) for label in known):
         raise SettingError("class_weight gives every class a weight of 0, so there is nothing to learn from.")
 
 
@@ -67,12 +69,13 @@ def frozen_front(wanted: Sequence[Value], jittered: Value | None, rows: int) -> 
         if not (value.learns or value.is_random or value is jittered) and all(x in fixed for x in value.inputs):
             fixed.add(value)
     front = dict.fromkeys(x for value in values if value not in fixed for x in value.inputs if x in fixed)
-    worth = [
-        x
-        for x in front
-        if any(v.weights for v in in_order([x])) and sum(v.work for v in in_order([x])) > WORTH_KEEPING * x.size
-    ]
+    worth = [x for x in front if _is_worth_keeping(x)]
     return worth if 4 * rows * sum(x.size for x in worth) < memory.BUDGET / 3 else []
+
+
+def _is_worth_keeping(x: Value) -> bool:
+    values = in_order([x])
+    return any(value.weights for value in values) and sum(value.work for value in values) > WORTH_KEEPING * x.size
 
 
 def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array], split: Split) -> Iterator[None]:
