@@ -4,7 +4,8 @@ python dev.py run [ARGS]          run `neurowire ARGS`
 python dev.py test [ARGS]         lint, type-check and test; with ARGS, only `pytest ARGS`
 python dev.py compare             test against PyTorch, which it installs
 python dev.py bench NAME [ARGS]   run benchmarks/NAME.py; this installs PyTorch, JAX and ONNX Runtime
-python dev.py package             build the app into dist/
+python dev.py package [--folder]  build the app into dist/ and, without --folder, this system's installers
+python dev.py smoke [PROGRAM]     install that package and try it, or try an installed `neurowire`
 python dev.py lock                pin the newest versions in requirements/
 """
 
@@ -89,7 +90,10 @@ def main(job: str = "", *arguments: str) -> None:
         call(BIN / "python", f"benchmarks/{arguments[0]}.py", *arguments[1:])
     elif job == "package":
         set_up("dev")
-        call(BIN / "pyinstaller", "--noconfirm", "packaging/neurowire.spec")
+        call(BIN / "python", "packaging/build.py", *arguments)
+    elif job == "smoke":
+        set_up("dev")
+        call(BIN / "python", ROOT / "packaging/smoke.py", *arguments, cwd=None)
     elif job == "lock":
         set_up("dev")
         pin = [
@@ -104,6 +108,7 @@ def main(job: str = "", *arguments: str) -> None:
         ]
         call(*pin, "pyproject.toml", "--upgrade", "-o", "requirements/run.txt")
         call(*pin, "--group=dev", "--upgrade", "-c", "requirements/run.txt", "-o", "requirements/dev.txt")
+        call(BIN / "python", "packaging/wheels.py")
     else:
         sys.exit(__doc__)
 

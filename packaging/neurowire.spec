@@ -1,15 +1,57 @@
-# PyInstaller's recipe: `python dev.py package` builds dist/neurowire/, one folder that needs no Python.
+# PyInstaller's recipe for all three systems. `python dev.py package` runs it, and then makes the installers.
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
+sys.path.insert(0, SPECPATH)
+import contents
+
+BUILD = Path(SPECPATH).parent / "build"
 analysis = Analysis(
     ["../src/neurowire/__main__.py"],
     pathex=["../src", "../resources"],
     hiddenimports=[*collect_submodules("neurowire"), "neurowire_resources"],
     datas=[*collect_data_files("neurowire_resources"), *copy_metadata("neurowire")],
-    # Numba names and places its cache by the kernels' source files, so they must stay files.
-    module_collection_mode={"neurowire.engine": "py"},
-    # Installed for tests and benchmarks, and imported optionally by the app's libraries.
-    excludes=["hypothesis", "jax", "mypy", "openpyxl", "pytest", "scipy", "sklearn", "tkinter", "torch"],
+    module_collection_mode={"neurowire.engine.kernels": "pyz+py"},  # the kernel cache is named after their source
+    excludes=contents.UNUSED_MODULES,
 )
-program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="neurowire")
-COLLECT(program, analysis.binaries, analysis.datas, name="neurowire")
+binaries = contents.slimmed(analysis.binaries, BUILD / "stripped")
+datas = [*filter(contents.is_wanted, analysis.datas), contents.notices(binaries, BUILD)]
+icon = {"win32": BUILD / "neurowire.ico", "darwin": BUILD / "neurowire.icns"}.get(sys.platform)
+code = PYZ(analysis.pure)
+
+
+def program(name, console):
+    return EXE(code, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon and str(icon))
+
+
+# On Windows a program either always has a console or never has one, so there are two.
+programs = [program("neurowire", console=sys.platform != "darwin")]
+if sys.platform == "win32":
+    programs.append(program("neurowire-window", console=False))
+folder = COLLECT(*programs, binaries, datas, name="neurowire")
+
+if sys.platform == "darwin":
+    kind = "org.neurowire.project"
+    BUNDLE(
+        folder,
+        name="Neurowire.app",
+        icon=str(icon),
+        bundle_identifier="org.neurowire.Neurowire",
+        version=version("neurowire"),
+        info_plist={
+            "CFBundleDocumentTypes": [
+                {"CFBundleTypeName": "Neurowire project", "CFBundleTypeRole": "Editor", "LSItemContentTypes": [kind]}
+            ],
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": kind,
+                    "UTTypeDescription": "Neurowire project",
+                    "UTTypeConformsTo": ["public.data"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["nwire"]},
+                }
+            ],
+        },
+    )

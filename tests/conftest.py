@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NEUROWIRE_TEST_PLATFORM", "offscreen")
@@ -15,3 +16,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """Autosaves and logs stay out of the real user's folder."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("NEUROWIRE_STATE_DIR", str(folder))
+    return folder
+
+
+def pytest_addoption(parser):
+    parser.addoption("--actions", type=int, default=250, help="how many random actions the endurance test takes")
+    parser.addoption("--seed", type=int, default=0, help="their seed")
+    parser.addoption("--kills", type=int, default=20, help="how often the autosave test kills a process")

@@ -160,19 +160,20 @@ class User:
         self.press("Ctrl+A")
         self.type(text, then)
 
-    def answer(self, reply):
-        """Answer the next dialog: with a path to type, or a button to click. Gives a list that will hold its words."""
-        said = []
+    def answer(self, *replies):
+        """Answer the next dialogs, each with a path to type or a button to click. Gives a list for their words."""
+        said, waiting = [], list(replies)
 
         def attempt():
-            if not (dialog := QApplication.activeModalWidget()):
+            dialog = QApplication.activeModalWidget()
+            if not dialog or len(waiting) > 1:
                 QTimer.singleShot(10, self.window, attempt)
-            elif isinstance(dialog, QFileDialog):
-                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(reply))
+            if isinstance(dialog, QFileDialog):
+                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(waiting.pop(0)))
                 dialog.accept()
-            else:
+            elif dialog:
                 said.append(dialog.text())
-                QTest.mouseClick(dialog.button(reply), LEFT)
+                QTest.mouseClick(dialog.button(waiting.pop(0)), LEFT)
 
         QTimer.singleShot(0, self.window, attempt)
         return said

@@ -36,6 +36,7 @@ def test_pace_pauses_and_single_steps_do_not_change_the_weights(dense):
     twin = nw.Project.from_example("mnist-dense")
     twin.train(2)
     assert same_weights(dense.project(nw.Project.get_weights), twin)
+    dense.answer(Button.Discard)
     dense.click(dense.work.top_bar.restart)
     dense.settle()
     assert same_weights(dense.project(nw.Project.get_weights), nw.Project.from_example("mnist-dense"))

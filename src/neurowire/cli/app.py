@@ -1,7 +1,9 @@
 """The `neurowire` command."""
 
+import io
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -26,11 +28,31 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("Neurowire", version("neurowire"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
+
+
 for command in COMMANDS:
     app.command(hidden=command is window.window)(command)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks most letters
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
     if len(arguments) < 2 and not any(
         word.startswith("-") or word in [c.__name__ for c in COMMANDS] for word in arguments
@@ -41,3 +63,9 @@ def main() -> None:
     except NeurowireError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except Exception as error:
+        from neurowire.project import faults
+
+        logged = f" A record of it, without your data, is in {path}." if (path := faults.log(error)) else ""
+        print(f"Something went wrong inside Neurowire: {error!r}.{logged}", file=sys.stderr)
+        sys.exit(1)

@@ -11,6 +11,7 @@ from neurowire.errors import BlowUpError, FileError, SettingError
 from neurowire.training.interrupts import held_back
 
 if TYPE_CHECKING:
+    from neurowire.project.project import Project
     from neurowire.training.loop import Epoch, Trainer
 
 
@@ -60,10 +61,10 @@ def train(
                 )
         except BlowUpError:
             if path and (project.progress.steps > steps or not path.exists()):
-                project.save(path, include_data=True)
+                _save(project, path)
             raise
         if path:
-            project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
+            path = _save(project, path)
     stopped = project.progress.unfinished
     if project.settings.patience and project.progress.best_epoch and not stopped:
         say(f"Kept the weights of epoch {project.progress.best_epoch}, which had the lowest validation loss.")
@@ -73,6 +74,17 @@ def train(
         print_json(vars(run) | {"epochs": len(run.loss), "finished": not stopped, "project": path and str(path)})
     if stopped:
         raise typer.Exit(128 + signal.SIGINT)
+
+
+def _save(project: "Project", path: Path) -> Path:
+    """Gives where it went: beside `path`, if that has been saved over during the training."""
+    from neurowire.project.writing import free_name
+
+    if project.path and path.resolve() == project.path.resolve() and project.changed_elsewhere:
+        say(f"{path} was changed by something else during the training, so it is left as it is.")
+        path = free_name(path)
+    project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
+    return path
 
 
 @contextlib.contextmanager

@@ -1,9 +1,11 @@
 """Reading examples from files of arrays: .npz, .npy and IDX."""
 
+import math
 import zipfile
 import zlib
 from pathlib import Path
 from tokenize import TokenError
+from typing import IO
 
 import numpy as np
 
@@ -14,7 +16,17 @@ from neurowire.errors import DataError
 MOST_BYTES = 4 * 2**30
 # Ours, then the test split as Keras and as MedMNIST name it.
 _NAMES = [("x", "y"), ("x_test", "y_test"), ("test_images", "test_labels")]
-DAMAGE = (ValueError, EOFError, RuntimeError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error)
+DAMAGE = (
+    ValueError,
+    TypeError,
+    OverflowError,
+    EOFError,
+    RuntimeError,
+    SyntaxError,
+    TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def read_arrays(path: Path) -> tuple[Array, Array | None]:
@@ -26,7 +38,7 @@ def read_arrays(path: Path) -> tuple[Array, Array | None]:
             raise MemoryError
         if path.suffix.lower() == ".npy":
             with path.open("rb") as file:
-                return np.lib.format.read_array(file), None
+                return _read_npy(file, path.stat().st_size), None
         labels = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
         x = read_idx(path.read_bytes(), MOST_BYTES)
         return x, read_idx(labels.read_bytes(), MOST_BYTES) if labels != path and labels.exists() else None
@@ -40,10 +52,20 @@ def read_arrays(path: Path) -> tuple[Array, Array | None]:
 
 def read_member(archive: zipfile.ZipFile, name: str) -> Array:
     with archive.open(name) as member:
-        array = np.lib.format.read_array(member)
-        if member.read(1):  # reaching the end is also what makes zipfile verify the checksum
-            raise ValueError(f"{name} is longer than its header says")
-    return array
+        return _read_npy(member, archive.getinfo(name).file_size)
+
+
+def _read_npy(file: IO[bytes], size: int) -> Array:
+    """NumPy allocates whatever a header declares, so that is first compared with the bytes that there are."""
+    npy = np.lib.format
+    header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = header(file)
+    if dtype.hasobject:
+        raise ValueError("it holds Python objects, which are not safe to open")
+    if math.prod(shape) * dtype.itemsize != size - file.tell() or max(shape, default=0) > size:
+        raise ValueError("an array's length is not what its header says")
+    file.seek(0)
+    return npy.read_array(file)  # reaching the end is also what makes zipfile verify the checksum
 
 
 def _read_npz(path: Path) -> tuple[Array, Array | None]:

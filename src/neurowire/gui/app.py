@@ -3,8 +3,11 @@
 import gc
 import signal
 import sys
+import threading
+from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from neurowire.gui import theme
@@ -16,6 +19,7 @@ _FULL_COLLECTION = 60  # seconds between full collections, which take long enoug
 def prepare(app: QApplication) -> None:
     app.setOrganizationName("Neurowire")
     app.setApplicationName("Neurowire")
+    app.setDesktopFileName("neurowire")
     theme.apply(app)
     # The engine's thread needs the GIL for a moment between slices; by default it would wait 5 ms each time.
     sys.setswitchinterval(0.0005)
@@ -37,12 +41,25 @@ def prepare(app: QApplication) -> None:
     timer.start()
 
 
+class _Application(QApplication):
+    file_opened = Signal(object)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):  # how macOS passes on a double click
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
+
+
 def run(name: str | None) -> int:
-    app = QApplication(sys.argv[:1])
+    app = _Application(sys.argv[:1])
     prepare(app)
     window = Window()
+    sys.excepthook = lambda _, error, __: window.faults.reported.emit(error)
+    threading.excepthook = lambda raised: window.faults.reported.emit(raised.exc_value)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    signal.signal(signal.SIGTERM, lambda *_: app.exit())
+    app.file_opened.connect(window.files.open, Qt.ConnectionType.QueuedConnection)
+    app.aboutToQuit.connect(window.shut_down)
     window.showMaximized() if window.width() < 1440 else window.show()
-    if name:
-        window.open_soon(name)
+    QTimer.singleShot(0, window, lambda: window.begin(name))
     return app.exec()

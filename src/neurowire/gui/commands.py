@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QKeySequence
 
+from neurowire.gui.about_dialog import AboutDialog
 from neurowire.gui.document import Document
 from neurowire.gui.glossary_dialog import GlossaryDialog
 from neurowire.network.layers import Dense, Neuron
@@ -89,6 +90,7 @@ def _tab(place: int, name: str) -> Command:
 COMMANDS = [
     Command("new", "&File", "&New blank canvas", lambda w: w.files.load(Project.blank), (Key.New,), None),
     Command("open", "&File", "&Open…", lambda w: w.files.open(), (Key.Open,), None),
+    Command("recover", "&File", "&Recover unsaved work…", lambda w: w.files.recover(), needs=None),
     Command("save", "&File", "&Save", lambda w: w.files.save(), (Key.Save,), starts_group=True),
     Command("save as", "&File", "Save &as…", lambda w: w.files.save_as(), ("Ctrl+Shift+S",)),
     Command("close", "&File", "&Close, and go to the start page", lambda w: w.files.close(), ("Ctrl+W",),
@@ -167,7 +169,7 @@ COMMANDS = [
     Command("glossary", "&Learn", "&Glossary", lambda w: GlossaryDialog(w).show(), ("F1",), None),
 
     Command("search", "&Help", "&Search commands", lambda w: w.search_commands(), ("Ctrl+K",), None),
-    Command("about", "&Help", "&About Neurowire", lambda w: w.about(), needs=None),
+    Command("about", "&Help", "&About Neurowire", lambda w: AboutDialog(w).show(), needs=None),
 ]
 # fmt: on
 CANVAS_MENU = [

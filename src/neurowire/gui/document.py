@@ -37,8 +37,9 @@ class Document(QObject):
     data_changed = Signal()
     stage_changed = Signal()
     complained = Signal(str)
+    saved = Signal()
 
-    def __init__(self, project: Project, engine: EngineThread) -> None:
+    def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False) -> None:
         super().__init__()
         self.title, self.path, self.data = project.title, project.path, project.data
         self.network, self.settings, self.preparation = project.network, project.settings, project.model.preparation
@@ -51,7 +52,7 @@ class Document(QObject):
         self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
         self._next_id = self.network.next_id
         self._engine, self._live = engine, Live(project)
-        self._saved = self.network, self.settings, 0
+        self._saved = None if unsaved else self.state
         live = self._live
         engine.send(lambda: setattr(engine, "live", live))
         if self.data:
@@ -83,7 +84,12 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self.status.running or self._saved != (self.network, self.settings, self.status.revision)
+        return self.status.running or self._saved != self.state
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """Differs after any change that saving would keep."""
+        return self.network, self.settings, self.status.revision
 
     def tell(self, command: Callable[[Live], object]) -> None:
         live = self._live
@@ -97,6 +103,7 @@ class Document(QObject):
         network, settings = self.network, self.settings
         self._saved = network, settings, self.ask(lambda live: live.save(path))
         self.path = path
+        self.saved.emit()
 
     def _fresh(self) -> Network:
         # An id is never used twice, even after an undo: a new block must not inherit an old one's weights.

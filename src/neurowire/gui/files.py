@@ -2,24 +2,27 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtCore import QSettings, QStandardPaths, Qt
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QMessageBox
 
 from neurowire.errors import NeurowireError
-from neurowire.project import lessons
+from neurowire.project import autosave, lessons
+from neurowire.project.autosave import Autosave
 from neurowire.project.live import Live
 from neurowire.project.project import Project
+from neurowire.project.writing import free_name
 
 if TYPE_CHECKING:
     from neurowire.gui.window import Window
 
 Button = QMessageBox.StandardButton
 MOST_RECENT = 6
-WORTH_ASKING = 30  # seconds of unsaved training, below which it is quicker to train again than to answer a question
+BRIEF = 30  # seconds of training, which a lesson, or a user who has said so, may start over from without a question
+_PROJECTS = "Neurowire projects (*.nwire)"
 
 
 class Files:
@@ -34,36 +37,71 @@ class Files:
         paths = dict.fromkeys([path.resolve(), *self.recent()])
         QSettings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
 
-    def load(self, loader: Callable[[], Project]) -> bool:
-        if not self.may_leave():
-            return False
+    def load(self, loader: Callable[[], Project], recovered: Autosave | None = None) -> bool:
+        """It is read before anything is asked, so that a file that cannot be opened costs nothing."""
         try:
             project = self._window.engine.ask(loader)
+            if not self.may_leave():
+                return False
+            if project.changed_elsewhere and not recovered:  # by the save that was just agreed to
+                project = self._window.engine.ask(loader)
         except NeurowireError as error:
             self._message(QMessageBox.Icon.Warning, str(error))
             return False
         if project.path:
             self._remember(project.path)
-        self._window.show_project(project)
+        self._window.show_project(project, recovered)
         return True
 
+    def offer_recovery(self) -> bool:
+        """Gives whether something was recovered. Any more are offered at the next launch, or from the File menu."""
+        for found in autosave.leftovers():
+            words = (
+                f'Neurowire closed before the changes to "{found.title}" were saved. '
+                f"Recover them as they were at {found.time:%H:%M on %d %B}?"
+            )
+            if found.file_is_newer:
+                words += "\n\nThat file has been saved again since. Recovering does not change it."
+            names = {Button.Open: "Recover", Button.Discard: "Delete them", Button.Cancel: "Not now"}
+            answer = self._message(QMessageBox.Icon.Question, words, names)
+            if answer == Button.Open and self.load(found.project, found.autosave):
+                return True
+            found.autosave.discard() if answer == Button.Discard else found.autosave.release()
+        return False
+
+    def recover(self) -> None:
+        if found := next(autosave.leftovers(), None):
+            found.autosave.release()
+            self.offer_recovery()
+        else:
+            self._message(QMessageBox.Icon.Information, "There is no unsaved work to recover.")
+
     def open(self, path: Path | None = None) -> None:
-        if path := path or self._browse("Open a project", QFileDialog.AcceptMode.AcceptOpen):
+        if path := path or self.browse("Open a project", _PROJECTS):
             self.load(functools.partial(Project.open, path))
 
     def open_lesson(self) -> None:
-        if path := self._browse("Open a lesson", QFileDialog.AcceptMode.AcceptOpen, "Lessons (*.toml)"):
+        if path := self.browse("Open a lesson", "Lessons (*.toml)"):
             try:
                 self._window.start_lesson(lessons.read(path))
             except NeurowireError as error:
                 self._message(QMessageBox.Icon.Warning, str(error))
 
     def save(self) -> bool:
-        path = self._window.work.document.path
-        return self._write(path) if path else self.save_as()
+        document = self._window.work.document
+        if not document.path:
+            return self.save_as()
+        if document.ask(lambda live: live.project.changed_elsewhere):
+            words = f"{document.path.name} has been changed by another window or program since it was opened here."
+            names = {Button.Save: "Save as a copy…", Button.Discard: "Replace those changes", Button.Cancel: "Cancel"}
+            if (answer := self._message(QMessageBox.Icon.Warning, words, names)) != Button.Discard:
+                return answer == Button.Save and self.save_as(free_name(document.path))
+        return self._write(document.path)
 
-    def save_as(self) -> bool:
-        path = self._browse("Save the project", QFileDialog.AcceptMode.AcceptSave)
+    def save_as(self, suggested: Path | None = None) -> bool:
+        document = self._window.work.document
+        suggested = suggested or document.path or Path(re.sub(r"[^\w -]", "", document.title) + ".nwire")
+        path = self.browse("Save the project", _PROJECTS, suggested)
         return path is not None and self._write(path)
 
     def close(self) -> None:
@@ -71,13 +109,17 @@ class Files:
             self._window.show_project(None)
 
     def start_over(self) -> None:
-        document = self._window.work.document
-        if (document.status.seconds_trained < WORTH_ASKING and not document.status.set_by_hand) or self._offer_to_save(
-            "Save its present weights before starting over?"
-        ):
-            self._window.work.banner.hide()
-            document.pause()
-            document.tell(Live.restart)
+        work = self._window.work
+        document, status = work.document, work.document.status
+        brief = status.seconds_trained < BRIEF
+        if (status.unsaved_weights or status.running) and not (brief and work.restarts_freely):
+            tick = QCheckBox(f"Do not ask again in this project after less than {BRIEF} seconds of training")
+            tick.toggled.connect(lambda ticked: setattr(work, "restarts_freely", ticked))
+            if not self._offer_to_save("Save its present weights before starting over?", tick if brief else None):
+                return
+        work.banner.hide()
+        document.pause()
+        document.tell(Live.restart)
 
     def may_leave(self) -> bool:
         workspace = self._window.workspace
@@ -85,8 +127,9 @@ class Files:
             return True
         return self._offer_to_save(f'Save the changes to "{workspace.top_bar.title.text()}"?')
 
-    def _offer_to_save(self, question: str) -> bool:
-        answer = self._message(QMessageBox.Icon.Question, question, Button.Save | Button.Discard | Button.Cancel)
+    def _offer_to_save(self, question: str, tick: QCheckBox | None = None) -> bool:
+        names = {Button.Save: "Save", Button.Discard: "Don’t save", Button.Cancel: "Cancel"}
+        answer = self._message(QMessageBox.Icon.Question, question, names, tick)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def _write(self, path: Path) -> bool:
@@ -99,26 +142,37 @@ class Files:
         self._window.refresh()
         return True
 
-    def _browse(
-        self, title: str, mode: QFileDialog.AcceptMode, kinds: str = "Neurowire projects (*.nwire)"
-    ) -> Path | None:
-        recent, workspace = self.recent(), self._window.workspace
-        dialog = QFileDialog(self._window, title, str(recent[0].parent) if recent else "", kinds)
-        dialog.setAcceptMode(mode)
-        dialog.setDefaultSuffix("nwire")
-        if mode == QFileDialog.AcceptMode.AcceptOpen:
+    def browse(self, title: str, kinds: str, save_as: Path | None = None) -> Path | None:
+        """Choose a file to open or, given a name to suggest, one to write."""
+        recent = self.recent()
+        home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        start = recent[0].parent if recent else home if Path(home).is_dir() else Path.home()
+        dialog = QFileDialog(self._window, title, str(start), kinds)
+        if save_as:
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.setDefaultSuffix(save_as.suffix)
+            dialog.selectFile(str(save_as))
+        else:
             dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        elif workspace:
-            dialog.selectFile(
-                str(workspace.document.path or re.sub(r"[^\w -]", "", workspace.document.title) + ".nwire")
-            )
         chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
         return chosen
 
-    def _message(self, icon: QMessageBox.Icon, words: str, buttons: Button = Button.Ok) -> int:
-        box = QMessageBox(icon, "Neurowire", words, buttons, self._window)
+    def _message(
+        self,
+        icon: QMessageBox.Icon,
+        words: str,
+        buttons: Mapping[Button, str] | None = None,
+        tick: QCheckBox | None = None,
+    ) -> int:
+        """The first button is the default."""
+        box = QMessageBox(icon, "Neurowire", words, parent=self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
+        for button, name in (buttons or {Button.Ok: "OK"}).items():
+            box.addButton(button).setText(name)
+        box.setDefaultButton(next(iter(buttons or [Button.Ok])))
+        if tick:
+            box.setCheckBox(tick)
         answer = box.exec()
         box.deleteLater()
         return answer

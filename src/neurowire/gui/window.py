@@ -1,24 +1,25 @@
 """The main window: the menus, and either the start page or an open project."""
 
 import functools
-import traceback
-from importlib.metadata import version
+from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QStackedWidget
 
-from neurowire.data import bundled
+from neurowire.gui.autosaver import Autosaver
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.chooser import Choice, Chooser
 from neurowire.gui.commands import CANVAS_MENU, COMMANDS, Command
 from neurowire.gui.document import Document
 from neurowire.gui.engine_thread import EngineThread
+from neurowire.gui.fault_dialog import Faults
 from neurowire.gui.files import Files
 from neurowire.gui.start_page import StartPage
 from neurowire.gui.widgets import literal
 from neurowire.gui.workspace import Workspace
 from neurowire.project import lessons
+from neurowire.project.autosave import Autosave
 from neurowire.project.project import Project
 
 
@@ -27,6 +28,8 @@ class Window(QMainWindow):
         super().__init__()
         self.engine: EngineThread = EngineThread()
         self.files: Files = Files(self)
+        self.faults = Faults(self)
+        self._autosaver: Autosaver | None = None
         self.workspace: Workspace | None = None
         self.commands: dict[str, QAction] = {}
         self._menus: dict[str, QMenu] = {}
@@ -43,7 +46,7 @@ class Window(QMainWindow):
         self.start_page.blank_chosen.connect(self.commands["new"].trigger)
         self.start_page.lesson_chosen.connect(self.start_lesson)
         self.start_page.file_chosen.connect(self.files.open)
-        self.engine.failed.connect(self._engine_failed)
+        self.engine.failed.connect(self.faults.reported)
         self.engine.start()
         self.show_project(None)
 
@@ -57,7 +60,8 @@ class Window(QMainWindow):
     def editing(self) -> Editing:
         return self.work.canvas.editing
 
-    def show_project(self, project: Project | None) -> None:
+    def show_project(self, project: Project | None, recovered: Autosave | None = None) -> None:
+        self._stop_autosaving(keep=False)
         if old := self.workspace:
             self.workspace, engine = None, self.engine
             old.document.pause()
@@ -66,9 +70,11 @@ class Window(QMainWindow):
             self._pages.removeWidget(old)
             old.deleteLater()
         if project:
-            document = Document(project, self.engine)
+            document = Document(project, self.engine, unsaved=bool(recovered))
             work = self.workspace = Workspace(document, self.commands)
             document.setParent(work)
+            self._autosaver = Autosaver(document, recovered or Autosave())
+            self._autosaver.failed.connect(work.banner.say)
             self._pages.setCurrentIndex(self._pages.addWidget(work))
             work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
             work.canvas.menu_requested.connect(self._canvas_menu)
@@ -150,23 +156,22 @@ class Window(QMainWindow):
                 choices.append(Choice(words, action.trigger, f"{command.menu.replace('&', '')} {command.explanation}"))
         Chooser(self, "Search commands", choices, self.mapToGlobal(QPoint(self.width() - 374, 30)), 360)
 
-    def about(self) -> None:
-        QMessageBox.about(
-            self,
-            "About Neurowire",
-            f"Neurowire {version('neurowire')}, under the MIT licence.\n\n" + bundled.credits(),
-        )
+    def begin(self, name: str | None) -> None:
+        """Once the window is up: offer what a crash left, and then open a file or an example."""
+        recovered = self.files.offer_recovery() and self.work.document.path
+        if name and not (recovered and recovered.resolve() == Path(name).resolve()):
+            self.files.load(functools.partial(Project.named, name))
 
-    def open_soon(self, name: str) -> None:
-        """Open a file or an example once the window is up."""
-        QTimer.singleShot(0, self, lambda: self.files.load(functools.partial(Project.named, name)))
+    def _stop_autosaving(self, keep: bool) -> None:
+        if self._autosaver:
+            self._autosaver.stop(keep)
+        self._autosaver = None
 
-    def _engine_failed(self, error: Exception) -> None:
-        traceback.print_exception(error)
-        if self.workspace:
-            self.workspace.banner.say(
-                f"Something went wrong in the engine, and training has stopped. You can still save. ({error!r})"
-            )
+    def shut_down(self) -> None:
+        """For when the system ends the program and nobody can be asked: unsaved work is left to be recovered."""
+        self._stop_autosaving(keep=True)
+        self.show_project(None)
+        self.engine.stop()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._commit_typing()

@@ -50,6 +50,7 @@ class Workspace(QWidget):
         self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
         self._error: NeurowireError | None = None
         self._found: FoundRate | None = None
+        self.restarts_freely = False  # whether starting over from brief training asks nothing
         self._lay_out()
 
         self.blocks.list.carried.connect(self.canvas.carry)
@@ -88,6 +89,7 @@ class Workspace(QWidget):
         panel = LessonPanel(self.document, lesson, lambda: TABS[self.tabs.currentIndex()], has_next)
         panel.closed.connect(self.lesson.hide)
         self.lesson.hold(panel)
+        self.restarts_freely = True
         self.refresher.follow(panel, object, panel.check, 0.15)  # a new object each time, so always
         self.document.select([])
         self.document.look(node=None)

@@ -47,7 +47,7 @@ class Status:
     revision: int  # goes up whenever the weights change other than by an edit
     seconds_trained: float  # since the last save
     examples_trained: int  # since it was opened, whatever was started over
-    set_by_hand: bool  # whether any weights have been, since the last save
+    unsaved_weights: bool  # whether any have been learned or set since the last save
     finding_rate: bool
     found_rate: FoundRate | None
     error: NeurowireError | None
@@ -73,7 +73,7 @@ class Live:
         self._examples_trained = 0
         self._finding: Iterator[float | None] | None = None
         self._found: FoundRate | None = None
-        self._stale, self._by_hand = True, False
+        self._stale, self._unsaved_weights = True, False
         self.pictures = Pictures()
         self._publish()
 
@@ -101,7 +101,7 @@ class Live:
             self.project.model[owner].flat[place] = value
             self.project.weights_changed()
             self._watcher.trail.mark()
-            self._by_hand = True
+            self._unsaved_weights = True
             self._changed()
 
     def teach(self, example: Array, answers: Mapping[str, Any]) -> Callable[[], None]:
@@ -113,7 +113,7 @@ class Live:
             self._error = error
         trail.mark()
         self._changed()
-        self._by_hand, after = True, self.project.get_weights()
+        self._unsaved_weights, after = True, self.project.get_weights()
 
         def take_back() -> None:
             now = self.project.get_weights()
@@ -168,7 +168,7 @@ class Live:
         self.pause()
         self.project.restart()
         self._error, self._seconds_trained, self._credit = None, 0, 0
-        self._by_hand = False
+        self._unsaved_weights = False
         self._revision += 1
 
     def halt(self) -> None:
@@ -179,7 +179,7 @@ class Live:
     def save(self, path: Path) -> int:
         """Gives the revision that was saved."""
         self.project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
-        self._seconds_trained, self._by_hand = 0, False
+        self._seconds_trained, self._unsaved_weights = 0, False
         return self._revision
 
     def test(self) -> TestResult:
@@ -258,7 +258,7 @@ class Live:
     def _advance(self, steps: int | None) -> int:
         trainer = self.project.trainer
         before, trail = trainer.progress.examples, self._watcher.trail
-        self._revision += 1
+        self._revision, self._unsaved_weights = self._revision + 1, True
         try:
             trainer.advance(steps)
         except NeurowireError as error:
@@ -299,7 +299,7 @@ class Live:
             self._revision,
             self._seconds_trained,
             self._examples_trained,
-            self._by_hand,
+            self._unsaved_weights,
             self._finding is not None,
             self._found,
             self._error,

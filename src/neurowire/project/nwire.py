@@ -1,6 +1,8 @@
 """The .nwire file: a zip of versioned JSON and NumPy arrays. `docs/file-format.md` describes it."""
 
+import hashlib
 import json
+import os
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -26,6 +28,8 @@ from neurowire.training.shelf import Shelf
 
 FORMAT, VERSION = "neurowire", 1
 _MANIFEST = "project.json"
+_MOST_MANIFEST, _MOST_INFLATION = 32 * 2**20, 100  # bytes; how many times its own size a file may unpack to
+_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # zipfile inflates the others without a bound
 _PARTS = [part.name for part in fields(Split)]
 
 
@@ -54,7 +58,8 @@ class _Manifest(Record):
     only_added: bool = False
 
 
-def write(path: Path, contents: Contents) -> None:
+def write(path: Path, contents: Contents) -> str:
+    """Gives the file's fingerprint."""
     model, data = contents.model, contents.data
     manifest = _Manifest(
         format=FORMAT,
@@ -86,6 +91,7 @@ def write(path: Path, contents: Contents) -> None:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
+        return _fingerprint(archive)
 
 
 def _members(folder: str, x: Array, targets: Mapping[str, Array]) -> dict[str, Array]:
@@ -98,12 +104,30 @@ def _rows(folder: str, manifest: _Manifest, arrays: dict[str, Array]) -> tuple[A
     return x, {t.name: checked_target(arrays[f"{folder}/y{place}"], len(x)) for place, t in enumerate(targets)}
 
 
-def read(path: Path) -> Contents:
+def fingerprint(path: Path) -> str | None:
+    """Changes when the contents do, and not when the file is merely touched or copied. None if there is no file."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's may raise)
+        return None
     try:
+        with zipfile.ZipFile(path) as archive:
+            return _fingerprint(archive)
+    except (*DAMAGE, OSError):
+        return "unreadable"
+
+
+def _fingerprint(archive: zipfile.ZipFile) -> str:
+    return hashlib.sha256(repr([(member.filename, member.CRC) for member in archive.infolist()]).encode()).hexdigest()
+
+
+def read(path: Path) -> tuple[Contents, str]:
+    """Gives the file's fingerprint too."""
+    try:
+        if path.exists() and not path.is_file():
+            raise FileError(f"{path} cannot be opened: it is a folder or a device, not a file.")
         with path.open("rb") as file:
             try:
                 with zipfile.ZipFile(file) as archive:
-                    return _read(path, archive)
+                    return _read(path, archive), _fingerprint(archive)
             except FileError:
                 raise
             except ValidationError as error:
@@ -119,6 +143,9 @@ def read(path: Path) -> Contents:
 def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     if (size := sum(member.file_size for member in archive.infolist())) > memory.BUDGET:
         raise FileError(f"{path} holds {memory.gigabytes(size)}, which is more than this computer's memory can spare.")
+    _require(size <= max(_MOST_MANIFEST, _MOST_INFLATION * path.stat().st_size), "the sizes that it declares")
+    _require(archive.getinfo(_MANIFEST).file_size <= _MOST_MANIFEST, "the sizes that it declares")
+    _require(all(member.compress_type in _METHODS for member in archive.infolist()), "its compression")
     saved: Any = json.loads(archive.read(_MANIFEST))
     _require(isinstance(saved, dict) and saved.get("format") == FORMAT, "its format")
     if isinstance(version := saved.get("version"), int) and version > VERSION:

@@ -45,8 +45,9 @@ class Run:
 class Project:
     """A network, its data, its settings and what it has learned. Use it from one thread at a time."""
 
-    def __init__(self, contents: nwire.Contents, path: Path | None = None) -> None:
+    def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
         self.title, self.model, self.data, self.path = contents.title, contents.model, contents.data, path
+        self.fingerprint = fingerprint  # of its file, when that was last opened or saved here
         self._progress, self._curves = contents.progress, contents.curves
         self._data_file = path.resolve() if path and self.data else None
         self._trainer: Trainer | None = None
@@ -101,7 +102,8 @@ class Project:
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
-        return cls(nwire.read(Path(path)), Path(path))
+        contents, fingerprint = nwire.read(Path(path))
+        return cls(contents, Path(path), fingerprint)
 
     @classmethod
     def named(cls, name: str) -> Self:
@@ -111,12 +113,21 @@ class Project:
 
     def save(self, path: PathLike, include_data: bool | None = None) -> None:
         """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
-        self._settle()
         include = Path(path).resolve() == self._data_file if include_data is None else include_data
-        data = self.data if self.data and (include or self.data.bundled) else None
-        nwire.write(Path(path), nwire.Contents(self.title, self.model, self.progress, self.curves, data))
+        self.fingerprint = self.write_copy(Path(path), include)
         self.path = Path(path)
         self._data_file = self.path.resolve() if include else self._data_file
+
+    def write_copy(self, path: Path, include_data: bool) -> str:
+        """Save without making `path` the project's file. Gives its fingerprint."""
+        self._settle()
+        data = self.data if self.data and (include_data or self.data.bundled) else None
+        return nwire.write(path, nwire.Contents(self.title, self.model, self.progress, self.curves, data))
+
+    @property
+    def changed_elsewhere(self) -> bool:
+        """Whether another window or program has saved over its file since it was opened or saved here."""
+        return self.path is not None and nwire.fingerprint(self.path) not in (None, self.fingerprint)
 
     @property
     def network(self) -> Network:

@@ -1,11 +1,9 @@
 """Turns a plain Python loop into a kernel: native code that reads its operands from a row of the tape."""
 
 import functools
-import hashlib
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from types import FunctionType
 from typing import Annotated, Any, TypeVar, cast
 
@@ -13,10 +11,12 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.ccallback import CFunc
 from numba.core.typing import templates
 from numba.extending import lower_builtin, register_jitable
 from numpy.typing import NDArray
 
+from neurowire.engine.kernels.cache import KernelCache
 from neurowire.engine.kernels.grid import Grid
 
 Floats = Annotated[NDArray[Any], "float32"]
@@ -34,8 +34,6 @@ OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False}
 _OFFSETS = types.int64[::1]
 _GRID = types.NamedTuple([types.float32[::1], _OFFSETS, _OFFSETS, types.int64], Grid)
 _PLAIN = {int: types.int64, float: types.float32, Grid: _GRID}
-# Numba watches only an entry point's own file, so each cache entry is named after all the kernels' source.
-_SOURCE = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py")))).hexdigest()[:12]
 
 
 def inlined(function: Function) -> Function:
@@ -71,13 +69,6 @@ def native(result: Any, generate: Callable[..., Any]) -> Callable[[Function], Fu
         return function
 
     return attach
-
-
-def cached(function: Callable[..., Any], name: str, **names: Any) -> FunctionType:
-    """A copy of `function`, with extra global `names`, that Numba caches for as long as no kernel changes."""
-    copy = FunctionType(function.__code__, function.__globals__ | names)
-    copy.__qualname__ = f"{name}_{_SOURCE}"
-    return copy
 
 
 @dataclass(frozen=True)
@@ -123,7 +114,7 @@ class Kernel:
 
     @functools.cached_property
     def compiled(self) -> Any:
-        """Compiled on first use, then read from Numba's cache on disk."""
+        """Compiled on first use, then read from the cache on disk."""
         kinds = [types.int64] * self.takes_step + self._kinds
 
         def read(typing_context: Any, row: Any, step: Any) -> Any:
@@ -136,8 +127,12 @@ class Kernel:
 
         names = {"_body": inlined(self.function), "_operands": numba.extending.intrinsic(read)}
         name = f"{self.function.__module__.rpartition('.')[2]}_{self.function.__name__}"
-        signature = types.void(types.CPointer(types.int64), types.int64)
-        return numba.cfunc(signature, cache=True, **OPTIONS)(cached(_entry, name, **names))
+        entry = FunctionType(_entry.__code__, globals() | names)
+        entry.__qualname__ = name
+        made = CFunc(entry, ((types.CPointer(types.int64), types.int64), types.void), {}, dict(OPTIONS))
+        made._cache = KernelCache(name)
+        made.compile()
+        return made
 
 
 KERNELS: list[Kernel] = []

@@ -11,7 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from neurowire.engine.kernels.compiler import OPTIONS, WORD, Integers, cached, native
+from neurowire.engine.kernels.cache import KernelCache
+from neurowire.engine.kernels.compiler import OPTIONS, WORD, Integers, native
 from neurowire.engine.kernels.lanes import INT, emit_call
 
 LINE = 16  # words from one counter to the next, so that each has a cache line to itself
@@ -115,4 +116,8 @@ def _replay(
 @functools.cache
 def replayer() -> Any:
     signature = types.void(*[types.int64[::1]] * 6, *[types.int64] * 6)
-    return numba.njit(signature, cache=True, nogil=True, **OPTIONS)(cached(_replay, "replay"))
+    made = numba.njit(nogil=True, **OPTIONS)(_replay)
+    made._cache = KernelCache("replay")
+    made.compile(signature)
+    made.disable_compile()
+    return made

@@ -1,0 +1,21 @@
+"""Where Neurowire keeps its own files, which belong to one user."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def state(name: str) -> Path:
+    """For autosaves and the log. It is private, since an autosave may hold the user's rows. Raises OSError."""
+    root = Path(os.environ.get("NEUROWIRE_STATE_DIR") or platformdirs.user_state_dir("neurowire", appauthor=False))
+    for folder in (root, root / name):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    return root / name
+
+
+def caches() -> list[Path]:
+    """Places for compiled kernels, the best first."""
+    places = platformdirs.PlatformDirs("neurowire", appauthor=False)
+    folders = os.environ.get("NUMBA_CACHE_DIR"), places.user_cache_dir, places.user_state_dir
+    return [Path(folder, "neurowire-kernels") for folder in folders if folder]

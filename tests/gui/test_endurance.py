@@ -1,0 +1,40 @@
+"""Random actions. `python dev.py test tests/gui/test_endurance.py -s --actions 5000 --seed 1` is the long form."""
+
+import gc
+import threading
+
+import psutil
+from monkey import Monkey
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from neurowire.data.bundled import mnist
+from neurowire.engine import tape
+from neurowire.gui.document import Document
+from neurowire.training.model import Model
+
+
+def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, pytestconfig):
+    actions, seed = pytestconfig.getoption("actions"), pytestconfig.getoption("seed")
+    mnist(), list(tape.warm_up())  # which stay in memory by design
+    gc.collect()
+    before = {id(one) for one in gc.get_objects() if isinstance(one, Document | Model)}
+    monkey, widgets, threads, megabytes = Monkey(user, tmp_path, seed), [], [], []
+    for _ in range(5):
+        for count in range(actions // 5):
+            monkey.act()
+            gc.collect(1 if count % 50 else 2)
+            assert not user.failures
+        user.window.show_project(None)
+        user.window.engine.ask(list)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        assert not [one for one in gc.get_objects() if isinstance(one, Document | Model) and id(one) not in before]
+        widgets.append(len(QApplication.allWidgets()))
+        threads.append(sum(not thread.name.startswith("Dummy") for thread in threading.enumerate()))
+        megabytes.append(psutil.Process().memory_info().rss // 2**20)
+    monkey.stop()
+    print(f"{monkey.done}\n{widgets=}\n{threads=}\n{megabytes=}")
+    assert max(widgets) <= widgets[0] + 10  # the start page lists recent files
+    assert max(threads) <= 1 + tape.THREADS
+    assert megabytes[-1] < 1.25 * max(megabytes[:3])

@@ -1,0 +1,71 @@
+"""Writes a project of each kind in today's format, with its predictions. It leaves those that exist alone."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import neurowire as nw
+from neurowire import edits, groups
+from neurowire.project.nwire import VERSION
+
+RANDOM = np.random.default_rng(0)
+
+
+def neurons_with_added_examples():
+    project = nw.Project.from_example("sweater")
+    project.use_data(project.data.with_example(np.array([21.0, 50, 2, 0]), {"Sweater": "yes"}))
+    return project, project.data.x[:3], True
+
+
+def feedback():
+    project = nw.Project.from_example("feedback")
+    return project, project.data.x[:3], True
+
+
+def two_outputs():
+    project = nw.Project.from_example("ride-share")
+    return project, project.data.x[:3], True
+
+
+def pictures_with_a_frozen_group():
+    x = RANDOM.integers(0, 256, (40, 6, 6), dtype=np.uint8)
+    hidden = [nw.Conv2D(2, padding="same"), nw.BatchNormalization(), nw.Residual(2), nw.MaxPool2D(), nw.Dropout(0.1)]
+    project = nw.Project.from_arrays(x, np.arange(40) % 3, hidden)
+    project.train(2)
+    project.network = edits.freeze(groups.fold(project.network, ["Convolution", "Batch norm"], name="Front"), ["Front"])
+    return project, x[:3], True
+
+
+def uneven_sequences():
+    walks = [RANDOM.normal(size=(length, 2)).round(2) for length in RANDOM.integers(3, 8, 40)]
+    project = nw.Project.from_arrays(walks, [w.sum() > 0 for w in walks], [nw.LSTM(3, True), nw.GRU(3)])
+    return project, np.array(walks[:1]), True
+
+
+def arrays_without_their_rows():
+    x = RANDOM.normal(size=(40, 3)).round(2)
+    return nw.Project.from_arrays(x, x.sum(axis=1), [nw.Dense(4)]), x[:3], False
+
+
+KINDS = [
+    neurons_with_added_examples,
+    feedback,
+    two_outputs,
+    pictures_with_a_frozen_group,
+    uneven_sequences,
+    arrays_without_their_rows,
+]
+
+if __name__ == "__main__":
+    for kind in KINDS:
+        path = Path(__file__).with_name(f"{VERSION}-{kind.__name__.replace('_', '-')}.nwire")
+        if not path.exists():
+            project, x, include_data = kind()
+            project.train(2)
+            project.save(path, include_data=include_data)
+            said = {name: values.tolist() for name, values in project.predict(x).items()}
+            facts = {"x": x.tolist(), "said": said, "steps": project.progress.steps, "trains": include_data}
+            path.with_suffix(".json").write_text(json.dumps(facts) + "\n")
+            print(path.name, file=sys.stderr)
