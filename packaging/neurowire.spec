@@ -16,6 +16,7 @@ analysis = Analysis(
     datas=[*collect_data_files("neurowire_resources"), *copy_metadata("neurowire")],
     module_collection_mode={"neurowire.engine.kernels": "pyz+py"},  # the kernel cache is named after their source
     excludes=contents.UNUSED_MODULES,
+    noarchive=True,  # loose modules make a download 6 MB smaller than an archive that is already deflated
 )
 binaries = contents.slimmed(analysis.binaries, BUILD / "stripped")
 datas = [*filter(contents.is_wanted, analysis.datas), contents.notices(binaries, BUILD)]

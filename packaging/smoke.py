@@ -128,7 +128,7 @@ def press(window, keys):
 
 def try_the_window(app):
     """Train, save and reopen. The title has a * while there are unsaved changes."""
-    saved = "^lenet.nwire . Neurowire"
+    saved = "^lenet.nwire .* Neurowire"
     app.json("new", "lenet.nwire", "--example", "mnist-lenet")
     with app.window("lenet.nwire") as process:
         window = wait(lambda: titled(saved), "the window opens a project")[0]

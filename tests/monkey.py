@@ -112,8 +112,8 @@ class Monkey:
         self.user.drag(self.user.block(title), self._somewhere(self.user.canvas))
 
     def wire(self):
-        if source := self._block():
-            self.user.connect(source.name, self._block().name)
+        if (source := self._block()) and source.layer.gives_wires:
+            self.user.drag(self.user.port(source.name, True), self.user.node(self._block().name))
 
     def click_a_block(self):
         if block := self._block():

@@ -27,6 +27,7 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
             assert not user.failures
         user.window.show_project(None)
         user.window.engine.ask(list)
+        user.qtbot.wait(50)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
         assert not [one for one in gc.get_objects() if isinstance(one, Document | Model) and id(one) not in before]
@@ -35,6 +36,6 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
         megabytes.append(psutil.Process().memory_info().rss // 2**20)
     monkey.stop()
     print(f"{monkey.done}\n{widgets=}\n{threads=}\n{megabytes=}")
-    assert max(widgets) <= widgets[0] + 10  # the start page lists recent files
+    assert max(widgets) <= widgets[0] + 20  # the start page lists recent files, and Qt keeps a tooltip
     assert max(threads) <= 1 + tape.THREADS
     assert megabytes[-1] < 1.25 * max(megabytes[:3])

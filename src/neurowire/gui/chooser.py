@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
@@ -79,4 +79,4 @@ class Chooser(QFrame):
         if self._shown:
             choice = self._shown[self.list.currentRow()]
             self.close()
-            choice.choose()
+            QTimer.singleShot(0, self.parent(), choice.choose)  # once this pop-up's own event is over

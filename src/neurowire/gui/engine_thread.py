@@ -3,7 +3,7 @@
 import queue
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, QThread, Signal
 
@@ -52,26 +52,30 @@ class EngineThread(QThread):
     def run(self) -> None:
         warming = iter(warm_up())
         wait: float | None = 0
-        while True:
+        while (done := self._do_jobs(wait if self.warm or wait is not None else 0)) is not None:
             try:
-                jobs: list[Any] = [self._jobs.get(timeout=wait if self.warm or wait is not None else 0)]
-            except queue.Empty:
-                jobs = []
-            while not self._jobs.empty():
-                jobs.append(self._jobs.get())
-            try:
-                for job in jobs:
-                    if job is None:
-                        return
-                    self._attempt(job)
                 wait = self.live.tick() if self.live else None
-                if wait is None and not jobs and not self.warm:
+                if wait is None and not done and not self.warm:
                     self.warm = next(warming, None) is None
             except Exception as error:
                 self.failed.emit(error)
                 wait, self.warm = None, True
                 if self.live:
                     self.live.halt()
+
+    def _do_jobs(self, patience: float | None) -> int | None:
+        """Gives how many were waiting, or None if one of them says to stop."""
+        try:
+            jobs = [self._jobs.get(timeout=patience)]
+        except queue.Empty:
+            return 0
+        while not self._jobs.empty():
+            jobs.append(self._jobs.get())
+        for job in jobs:
+            if job is None:
+                return None
+            self._attempt(job)
+        return len(jobs)
 
     def _attempt(self, job: Callable[[], object]) -> None:
         try:

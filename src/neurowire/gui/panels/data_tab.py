@@ -39,6 +39,9 @@ class DataTab(QWidget):
         self._counts = Panel("Classes" if self._target.classes else "Spread", self._plot)
         self._story = scrolling(boxed(column(self.about, row(self.forget, None), None)))
         self._last = Panel("Pixels", self.table) if self._pictured else Panel("About", self._story)
+        unused = self._story if self._pictured else self.table
+        unused.setParent(self)  # or it would outlive the project
+        unused.hide()
         first, second, third = (29, 19, 56) if self._pictured else (54, 22, 26)
         self.setLayout(
             row((self._examples, first), rule(True), (self._counts, second), rule(True), (self._last, third), spacing=0)
