@@ -16,7 +16,7 @@ from PySide6.QtGui import QGuiApplication
 sys.path.insert(0, str(Path(__file__).parent.parent / "packaging"))
 import smoke
 
-CURVES = 70, 560, 280, 150  # where the loss curve is drawn, on the virtual screen
+CURVES = 70, 510, 230, 140  # where the loss curve is drawn, on the virtual screen
 
 
 def seconds_until(condition):
@@ -44,6 +44,7 @@ def train(app, screen):
     """F5 is pressed as soon as the project shows."""
     with app.window("mnist-dense"):
         seconds_until(lambda: smoke.titled("^Handwritten"))
+        seconds_until(lambda: has_the_accent_colour(screen, 190, 30, 110, 30))  # the Train button
         assert not has_the_accent_colour(screen, *CURVES)
         window, started = smoke.titled("^Handwritten")[0], time.perf_counter()
         smoke.press(window, "F5")

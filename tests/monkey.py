@@ -31,6 +31,7 @@ class Monkey:
     def __init__(self, user, folder, seed):
         self.user, self.window, self.folder, self.random = user, user.window, folder, random.Random(seed)
         self.done = Counter()
+        self.window.commands["quit"].triggered.disconnect()  # which the command search would find
         self._answering = QTimer(self.window, interval=5)
         self._answering.timeout.connect(self._answer)
         self._answering.start()

@@ -45,7 +45,7 @@ class Chooser(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setObjectName("chooser")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._choices, self._shown = choices, list(choices)
+        self._owner, self._choices, self._shown = parent, choices, list(choices)
         self.search, self.list = SearchBox(prompt), QListWidget()
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -79,4 +79,4 @@ class Chooser(QFrame):
         if self._shown:
             choice = self._shown[self.list.currentRow()]
             self.close()
-            QTimer.singleShot(0, self.parent(), choice.choose)  # once this pop-up's own event is over
+            QTimer.singleShot(0, self._owner, choice.choose)  # once this pop-up's own event is over

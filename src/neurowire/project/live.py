@@ -305,6 +305,7 @@ class Live:
             self._error,
         )
 
+    @np.errstate(over="ignore", invalid="ignore")  # weights may be set to anything
     def _take_pictures(self) -> None:
         self.pictures = self._watcher.pictures(
             self._focus, self._followed(), self._generation, self._revision, self._running
