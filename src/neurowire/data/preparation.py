@@ -1,5 +1,6 @@
 """Turning the user's values into the network's, and back. It is fitted on the training rows alone."""
 
+from neurowire.data.record import Record
 import math
 from typing import Annotated, Self
 
@@ -12,10 +13,6 @@ from neurowire.errors import DataError
 MOST_CLASSES = 2_000
 EXAMPLES, LENGTHS = "x", "lengths"  # the names under which the engine finds them
 FAR = 12  # scaled units: a value beyond this is unlike anything in training
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Scaling(Record):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationError, field_serializer, field_validator, model_validator
 
 import neurowire.network.layers  # noqa: F401 (registers the blocks)
-from neurowire.data.preparation import Record
+from neurowire.data.record import Record
 from neurowire.errors import NetworkError
 from neurowire.network.layer import Layer, declared_layer
 

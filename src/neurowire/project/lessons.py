@@ -11,7 +11,7 @@ from typing import Any, Literal
 from pydantic import Field, FiniteFloat, StrictBool, ValidationError, field_validator
 
 from neurowire.data.bundled import BUNDLED
-from neurowire.data.preparation import Record
+from neurowire.data.record import Record
 from neurowire.errors import FileError, NeurowireError
 from neurowire.project import examples, facts
 from neurowire.project.project import Project

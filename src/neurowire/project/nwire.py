@@ -15,7 +15,8 @@ from pydantic import Field, ValidationError
 from neurowire.data.arrays import DAMAGE, read_member
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.dataset import Array, Dataset, Split, checked_inputs, checked_target, require_finite
-from neurowire.data.preparation import Preparation, Record
+from neurowire.data.preparation import Preparation
+from neurowire.data.record import Record
 from neurowire.errors import FileError, NeurowireError
 from neurowire.network import memory
 from neurowire.network.graph import Network

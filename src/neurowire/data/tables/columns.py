@@ -1,0 +1,183 @@
+"""From a column's cells to its kind and its values."""
+
+import functools
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from neurowire.data.choices import ColumnChoices, Kind
+from neurowire.data.dataset import Array
+from neurowire.data.features import date_text
+from neurowire.data.tables import dates, numbers
+from neurowire.data.tables.grid import Texts
+from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
+
+_SAMPLE = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    values: Array  # numbers, days since 1970, or places among `labels`; NaN where missing
+    cells: Texts
+    unit: str = ""
+    labels: Texts = None  # for categories and text: the commonest spelling of each, in order
+    strays: Array = field(default_factory=lambda: np.zeros(0, int))  # rows with text that is not of its kind
+    doubt: str | None = None  # a value that can be read two ways, when nothing says which
+    coded: dict[float, int] = field(default_factory=dict)  # how often each code for missing was met
+
+    @functools.cached_property
+    def given(self) -> Array:
+        return self.values[~np.isnan(self.values)] if np.isnan(self.values).any() else self.values
+
+    @property
+    def missing(self) -> int:
+        return len(self.values) - len(self.given)
+
+    @functools.cached_property
+    def is_whole(self) -> bool:
+        return self.kind == "number" and all((some == np.floor(some)).all() for some in (self.given[:99], self.given))
+
+    @functools.cached_property
+    def tally(self) -> tuple[Array, Array]:
+        """Its distinct values, in order, and how often each comes."""
+        return np.unique(self.given, return_counts=True)
+
+    def text(self, row: int) -> str:
+        return str(self.cells[int(row)].as_py().strip())
+
+    def without(self, codes: tuple[float, ...]) -> "Column":
+        if not (coded := {code: count for code in codes if (count := int(np.count_nonzero(self.values == code)))}):
+            return self
+        return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values), coded=coded)
+
+    def histogram(self, bars: int = 16) -> Array:
+        if self.labels is not None:
+            return -np.sort(-self.tally[1])[:bars]
+        some = self.given[:: max(1, len(self.given) // 5000)]
+        low, high = np.quantile(some, [0.005, 0.995]) if len(some) else (0, 0)
+        places = (some.clip(low, high) - low) / (high - low or 1)
+        return np.histogram(places, min(bars, max(1, len(np.unique(some)))), (0, 1))[0]
+
+    def summary(self) -> dict[str, Any]:
+        about: dict[str, Any] = {"name": self.name, "kind": self.kind, "missing": self.missing}
+        ends = [float(self.given.min()), float(self.given.max())] if len(self.given) else []
+        if self.kind == "number":
+            about |= {"mean": float(self.given.mean()) if ends else None, "unit": self.unit}
+            return about | dict(zip(("min", "max"), ends or [None] * 2, strict=True))
+        if self.kind == "date":
+            days = [date_text(end)[:10] for end in ends]
+            return about | dict(zip(("min", "max"), days if ends and not self.doubt else [None] * 2, strict=True))
+        return about | {"distinct": len(self.labels)} | ({"values": self.labels.to_pylist()} if self.kind == "category" else {})
+
+
+class Reader:
+    """Looks at a column once, and can then read it in any way."""
+
+    def __init__(self, name: str, unit: str, cells: Texts) -> None:
+        self.name, self.unit, self.cells = name, unit, cells
+        some = cells.take(np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int)))
+        sample = self._given(_trimmed(some))
+        if len(sample) < min(len(cells), _SAMPLE) / 10:  # it is sparse, so look further
+            sample = self._given(_trimmed(cells))[:_SAMPLE]
+        self._sample = sample
+        self.marks, self.either_number = numbers.decimal_marks(sample[::3 if len(sample) > 300 else 1].to_pylist())
+        self._read: tuple[ColumnChoices, Column] | None = None
+
+    @staticmethod
+    def _given(texts: Texts) -> Texts:
+        return texts.filter(~_are_among(texts, MISSING_NUMBER))
+
+    @functools.cached_property
+    def orders(self) -> tuple[Counter[bool], str | None]:
+        return dates.day_orders(_trimmed(self.cells)) if dates.day_orders(self._sample) != ({}, None) else (Counter(), None)
+
+    @functools.cached_property
+    def kind(self) -> Kind | None:
+        """None for words, which are categories or free text by how many different ones there are."""
+        sample, texts = self._sample, self._sample.to_pylist()
+        if not texts:
+            return "number"
+        is_number = ~np.isnan(numbers.read_numbers(sample, max(".,", key=self.marks.__getitem__))[0])
+        if not is_number.all() or all(len(text) == 8 for text in texts):
+            is_date = ~np.isnan(np.fmax(dates.read_dates(sample, True), dates.read_dates(sample, False)))
+            if is_date.mean() >= (1 if is_number.all() or all(len(text) == 7 for text in texts) else 0.7):
+                return "date"
+        if sum(bool(re.fullmatch(r"0\d+|\d{16,}", text)) for text in texts) > 0.01 * len(texts):
+            return None  # codes
+        others = Counter(text for text, good in zip(texts, is_number, strict=True) if not good)
+        words = Counter({text: count for text, count in others.items() if not numbers.CENSORED.fullmatch(text)})
+        is_a_scale = len(set(texts)) <= 12 and any(count > 1 and re.search(r"\d", text) for text, count in words.items())
+        return "number" if is_number.any() and words.total() <= 0.25 * len(texts) and not is_a_scale else None
+
+    def read(self, choices: ColumnChoices) -> Column:
+        """A decimal mark or an order of days that is left as None is in doubt, if it matters."""
+        choices = choices.model_copy(update={"is_input": None, "missing_codes": None})
+        if not self._read or self._read[0] != choices:
+            kind = choices.kind or self.kind
+            column = self._values(kind, choices) if kind in ("number", "date") else self._labels(kind)
+            self._read = choices, column
+        return self._read[1]
+
+    def _values(self, kind: Kind, choices: ColumnChoices) -> Column:
+        texts, unit = _trimmed(self.cells), ""
+        given = np.asarray(pc.binary_length(texts)) > 0
+        values, some = np.full(len(texts), np.nan), texts if given.all() else texts.filter(given)
+        if kind == "number":
+            values[given], unit = numbers.read_numbers(some, choices.decimal or ".")
+            doubt = None if choices.decimal else self.either_number
+        else:
+            values[given] = dates.read_dates(some, bool(choices.day_first))
+            if np.isnan(values).all():
+                values[given] = dates.from_serials(numbers.read_numbers(some, choices.decimal or ".")[0])
+            doubt = self.orders[1] if choices.day_first is None else None
+        strays = np.flatnonzero(given & np.isnan(values))
+        strays = strays[~_are_among(texts.take(strays), MISSING_NUMBER)]
+        for text, number in choices.instead.items():
+            values[strays[np.asarray(pc.equal(texts.take(strays), text))]] = number
+        return Column(self.name, kind, values, self.cells, self.unit or unit, None, strays[np.isnan(values[strays])], doubt)
+
+    def _labels(self, kind: Kind | None) -> Column:
+        encoded = pc.dictionary_encode(_trimmed(self.cells))
+        spellings, rows = encoded.dictionary, np.asarray(encoded.indices)
+        keyed = pc.dictionary_encode(label_keys(spellings))
+        keys, counts = np.asarray(keyed.indices), np.bincount(rows, minlength=len(spellings))
+        absent = MISSING_ANYWHERE - {"-"} if pc.index(spellings, "+").as_py() >= 0 else MISSING_ANYWHERE
+        if len(spellings) > 3 and pc.all(pc.match_substring_regex(spellings, "^([A-Z]{2,4})?$")).as_py() and sum(len(s) == 2 for s in spellings[:50].to_pylist()) > 2:
+            absent -= {"na"}  # Namibia, or North America
+        order = np.lexsort((-counts, keys))
+        best = order[np.flatnonzero(np.diff(keys[order], prepend=-1))]  # each key's commonest spelling
+        best = best[~_are_among(spellings.take(best), absent)]
+        best = best[np.asarray(pc.sort_indices(spellings.take(best)))]
+        places = np.full(len(keyed.dictionary), np.nan)
+        places[keys[best]] = np.arange(len(best))
+        values, labels = places[keys][rows], spellings.take(best)
+        if kind is None:
+            share = len(labels) / max(1, np.count_nonzero(~np.isnan(values)))
+            words = np.mean([len(label.split()) for label in labels[:200].to_pylist()] or [0])
+            kind = "text" if (share > 0.5 and len(labels) > 20) or (words >= 5 and share > 0.15) else "category"
+        return Column(self.name, kind, values, self.cells, labels=labels)
+
+
+def _trimmed(cells: Texts) -> Texts:
+    texts = pc.utf8_trim_whitespace(cells)
+    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    if pc.any(pc.match_substring_regex(texts[:200], r"^(=\"|'[-+=@\d])")).as_py():  # marks that keep a cell as text
+        texts = pc.replace_substring_regex(texts, r"^(?:=\"(.*)\"|'([-+=@\d].*))$", r"\1\2")
+    return texts
+
+
+def _are_among(texts: Texts, words: frozenset[str]) -> Array:
+    return np.asarray(pc.is_in(pc.ascii_lower(texts), pa.array(words)))
+
+
+def label_keys(labels: Texts) -> Texts:
+    """What is left of labels without their case and spacing, and with 1.0 as 1."""
+    keys = pc.utf8_lower(pc.utf8_normalize(labels, "NFKD"))  # an accent is the same, typed on its letter or after it
+    return pc.replace_substring_regex(keys, r"[\s\x{a0}\x{200b}]+|^(-?\d+)[.,]0+$", r"\1")

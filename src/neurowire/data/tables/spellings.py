@@ -1,0 +1,36 @@
+"""The ways in which people write that there is no value, and a quick test for those that are there."""
+
+import re
+
+MISSING_ANYWHERE = frozenset(
+    ["", "na", "n/a", "n.a.", "n.a", "nan", "nat", "<na>", "null", "(null)", "\\n", "missing", "(blank)", "?", "??", ".", ".."]
+    + ["...", "-", "--", "---", "–", "—", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"]
+)
+# Among categories these may be answers, such as "None" for a medicine.
+MISSING_NUMBER = MISSING_ANYWHERE | {
+    *("none", "nil", "unknown", "unk", "nd", "n/d", "n.d.", "nk", "n/k", "nr", "blank", "empty", "tbc", "tbd", "k.a."),
+    *("not available", "not applicable", "not recorded", "not known", "not done", "no data", "*", ":", "x", "_"),
+}
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|zł|Kč)"
+UNIT = (
+    r"(?:%|‰|°[CF]?|(?i:[kmµμn]?g|[kcm]?m|[md]?l|lbs?|oz|ft|mi|mph|km/h|m/s|mmhg|bpm|kcal|kwh|kg/m[2²]"
+    r"|[mµμnup]?(?:g|mol|i?u)/[dm]?l|secs?|ms|mins?|minutes?|hrs?|hours?|days?|weeks?|months?|yrs?|years?))"
+)
+_VALUE = re.compile(
+    rf"[<>≤≥=~(+\-−\s]*{CURRENCY}?[\s\-−]*[.,]?\d[\d\s.,:'’/+\-eETZ]*(?:{CURRENCY}|{UNIT}|(?i:[ap]m|utc))?\)?"
+)
+_WORDY_DATE = re.compile(
+    rf"(?:[a-z]+,? )?(?:\d\d?(?:st|nd|rd|th)?[-./ ]*)?(?:{'|'.join(MONTHS)})[a-z]*[-.,/ ]*\d[-\d,/: .stndrhapm]*"
+    r"|\d{4}(?:年\d\d?月(?:\d\d?日)?|[-/ ][a-z]{3}[-/ ]\d\d?)",
+    re.IGNORECASE,
+)
+
+
+def is_missing(text: str) -> bool:
+    return text.lower() in MISSING_NUMBER
+
+
+def looks_like_a_value(text: str) -> bool:
+    """Like a number, a time or a date."""
+    return len(text) < 60 and bool(_VALUE.fullmatch(text) or _WORDY_DATE.fullmatch(text))

@@ -1,0 +1,136 @@
+"""Reading a table: from a file, from pasted text, or from columns in Python."""
+
+import gzip
+import hashlib
+import os
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from neurowire import waiting
+from neurowire.data.choices import Choices, ColumnChoices, plain
+from neurowire.data.tables import grid, text, workbooks
+from neurowire.data.tables.columns import Column, Reader
+from neurowire.data.tables.layout import Cells, find_table
+from neurowire.errors import DataError
+
+Way = TypeVar("Way")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    cells: Cells
+    columns: dict[str, Column]
+
+    def __len__(self) -> int:
+        return len(self.cells.lines)
+
+    def digest(self, names: Iterable[str]) -> str:
+        """Of these columns' values. It survives saving the file again, in any format."""
+        digest = hashlib.sha256()
+        for column in (self.columns[name] for name in names):
+            digest.update(np.where(np.isnan(column.values), np.inf, column.values + 0.0).astype("<f4").data)
+            digest.update(repr(column.labels.to_pylist() if column.kind == "category" else None).encode())
+        return digest.hexdigest()
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise DataError("it is a folder or a device, not a file.")
+        with path.open("rb") as file:
+            grid.require_bytes(path.stat().st_size)
+            if not file.peek(2).startswith(b"\x1f\x8b"):
+                return file.read()
+            parts, unpacked = [], gzip.GzipFile(fileobj=file)
+            while part := unpacked.read(2**24):
+                parts.append(part)
+                grid.require_bytes(sum(map(len, parts)))
+                waiting.report(0)
+            return b"".join(parts)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"it cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def read_cells(content: bytes, choices: Choices, expected: Iterable[str] = ()) -> Cells:
+    """`expected` are names that the header is likely to have."""
+    wanted = frozenset(map(plain, expected))
+    with waiting.stage(0, 0.7):
+        if content.startswith(workbooks.SIGNATURES):
+            found = workbooks.read_workbook(content, choices, wanted)
+        else:
+            found = text.read_text(content, choices)
+    with waiting.stage(0.7, 1):
+        return find_table(found, choices, wanted)
+
+
+def cells_of(columns: Mapping[Any, Any]) -> Cells:
+    """From lists or arrays by name, or a data frame. A value on its own stands for one row."""
+    lists = {str(name): np.atleast_1d(np.asarray(columns[name], object)) for name in columns}
+    if len(shapes := {values.shape for values in lists.values()}) != 1 or len(shape := shapes.pop()) != 1 or not shape[0]:
+        raise DataError("Each column needs a list of values, and all of the same length.")
+    found = grid.Grid.of([[workbooks.as_text(value) for value in values] for values in lists.values()], {})
+    return Cells(list(lists), [""] * len(lists), found.columns, found.lines, [], found.lines[:0], [], {}, [])
+
+
+def find_name(name: str, names: Sequence[str]) -> str:
+    """Whatever its case and spacing, or by its number."""
+    found = [one for one in names if one == name] or [one for one in names if plain(one) == plain(name)]
+    if found or (name.isdecimal() and 0 < int(name) <= len(names)):
+        return found[0] if found else names[int(name) - 1]
+    raise DataError(f'it has no column "{name}". Its columns are: {listed(names, 40)}.')
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    quoted = ", ".join(f'"{name}"' for name in names[:most])
+    return quoted + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+class Readers:
+    """A table's columns, which remember how they were last read."""
+
+    def __init__(self, cells: Cells, only: Sequence[str] | None = None) -> None:
+        self.cells = cells
+        parts = [one for one in zip(cells.names, cells.units, cells.columns, strict=True) if only is None or one[0] in only]
+        self._readers = [Reader(*one) for one in waiting.each(parts)]
+
+    def read(self, choices: Choices, as_before: bool = False) -> tuple[Table, Choices]:
+        """Gives how each was read. `as_before` choices are another file's, and yield to what this one shows."""
+        marks = sum((reader.marks for reader in self._readers if reader.kind == "number"), Counter[str]())
+        orders = sum((reader.orders[0] for reader in self._readers), Counter[bool]())
+        # A workbook's own numbers are written with a point here, and a file of commas has no room for decimal ones.
+        usual = "." if self.cells.settled.get("separator", ",") == "," else None
+
+        def settled(reader: Reader) -> ColumnChoices:
+            asked = choices.column(reader.name)
+            firm = ColumnChoices() if as_before else asked
+            pointed = "." if "." in (reader.either_number or ".") and self.cells.settled.get("separator") != ";" else None
+            shown = _clear(reader.marks) or choices.decimal or (None if self.cells.sheets else _clear(marks))
+            decimal = firm.decimal or shown or (usual or asked.decimal or pointed if as_before else usual or pointed)
+            ways = firm.day_first, _clear(reader.orders[0]), choices.day_first, _clear(orders), asked.day_first
+            day_first = next((way for way in ways if way is not None), None)
+            return asked.model_copy(update={"decimal": decimal, "day_first": day_first})
+
+        ways = [settled(reader) for reader in self._readers]
+        pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+        try:
+            jobs = [pool.submit(reader.read, way) for reader, way in zip(self._readers, ways, strict=True)]
+            columns = [job.result().without(way.missing_codes or ()) for job, way in zip(waiting.each(jobs), ways, strict=True)]
+        finally:
+            pool.shutdown(cancel_futures=True)
+        chosen = {}
+        for column, way, reader in zip(columns, ways, self._readers, strict=True):
+            shows = {"decimal": reader.marks or reader.either_number, "day_first": any(reader.orders)}
+            chosen[column.name] = way.model_copy(update={"kind": column.kind} | {name: None for name in shows if not shows[name]})
+        return Table(self.cells, {column.name: column for column in columns}), choices.changed(columns=chosen)
+
+
+def _clear(votes: Counter[Way]) -> Way | None:
+    """The winner, if the others are few enough to be slips."""
+    return next((way for way, count in votes.items() if count >= 0.8 * votes.total()), None)
