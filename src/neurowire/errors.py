@@ -1,5 +1,8 @@
 """Every error that Neurowire raises on purpose. Each message is a plain sentence that can be shown to anyone."""
 
+import contextlib
+from collections.abc import Iterator
+
 
 class NeurowireError(Exception):
     """Something that the user can put right."""
@@ -25,3 +28,13 @@ class BlowUpError(NeurowireError):
     """The loss blew up. Training has stopped, and the last good weights are back in place."""
 
     rate: float  # a learning rate to try instead
+
+
+@contextlib.contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Name the file in any complaint about data."""
+    try:
+        yield
+    except DataError as error:
+        error.args = (f"{name}: {error}",)
+        raise

@@ -18,7 +18,7 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
     actions, seed = pytestconfig.getoption("actions"), pytestconfig.getoption("seed")
     mnist(), list(tape.warm_up())  # which stay in memory by design
     gc.collect()
-    before = {id(one) for one in gc.get_objects() if isinstance(one, Document | Model)}
+    before = {id(one) for one in gc.get_objects() if type(one) in (Document, Model)}
     monkey, widgets, threads, megabytes = Monkey(user, tmp_path, seed), [], [], []
     for _ in range(5):
         for count in range(actions // 5):
@@ -30,7 +30,7 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
         user.qtbot.wait(50)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
-        assert not [one for one in gc.get_objects() if isinstance(one, Document | Model) and id(one) not in before]
+        assert not [one for one in gc.get_objects() if type(one) in (Document, Model) and id(one) not in before]
         widgets.append(len(QApplication.allWidgets()))
         threads.append(sum(not thread.name.startswith("Dummy") for thread in threading.enumerate()))
         megabytes.append(psutil.Process().memory_info().rss // 2**20)

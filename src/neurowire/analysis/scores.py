@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Preparation, Target, number_text
+from neurowire.data.preparation import Preparation, Target
+from neurowire.data.wording import number_text
 
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many standard deviations
 

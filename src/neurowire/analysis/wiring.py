@@ -31,7 +31,7 @@ def input_name(model: Model, node: int, row: int) -> str:
     if place:
         name += " at " + ", ".join(str(index + 1) for index in place)
     elif isinstance(source.layer, Input):
-        name = model.preparation.column_names[channel]
+        name = model.preparation.input_names[channel]
     return f"{name}, a step ago" if wire.delay else name
 
 

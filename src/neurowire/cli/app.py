@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli import evaluate, examples, new, predict, show, train, window
+from neurowire.cli import data, evaluate, examples, new, predict, show, train, window
 from neurowire.errors import NeurowireError
 
 COMMANDS: list[Callable[..., None]] = [
     examples.examples,
     new.new,
+    data.data,
     show.show,
     train.train,
     evaluate.evaluate,

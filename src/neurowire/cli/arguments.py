@@ -1,15 +1,11 @@
 """Arguments, and ways of answering, that several commands share."""
 
-import contextlib
 import json
 import sys
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-
-from neurowire.errors import DataError
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
@@ -27,13 +23,14 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-@contextlib.contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Name the file in any complaint about data."""
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"{path}: {error}") from None
+def aligned(rows: Sequence[Sequence[str]], right: Container[int]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            (text.rjust if place in right else text.ljust)(widths[place]) for place, text in enumerate(row)
+        ).rstrip()
+        for row in rows
+    ]
 
 
 def open_to_use(name: str) -> "Project":

@@ -1,25 +1,32 @@
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, reading, say
+from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say
+from neurowire.cli.data_options import READING, taking
+from neurowire.errors import FileError
 
 
+@taking(READING)
 def predict(
     name: ProjectName,
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="An .npz with an array x, an .npy, or an IDX file.")],
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A table, or an .npz, .npy or IDX file.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file to write.")] = None,
     as_json: AsJson = False,
+    *,
+    options: dict[str, Any],
 ) -> None:
     """Predict each example in a file. Without -o, print CSV."""
-    from neurowire.data.arrays import read_arrays
-    from neurowire.project.sheets import Sheet
+    from neurowire.data.choices import choices_from
 
     project = open_to_use(name)
-    with reading(path):
-        sheet = Sheet(project, read_arrays(path)[0])
+    if output and project.is_its_data(output, path):
+        raise FileError(f"{output} is the data itself. Write the predictions to another file.")
+    sheet = project.sheet(path, choices_from(**options))
+    for remark in [*sheet.remarks, *[f"{sheet.noted:,} of {sheet.count:,} rows have a note."] * bool(sheet.noted)]:
+        say(remark)
     if output:
         sheet.save(output)
         say(f"Wrote {output}.")

@@ -1,9 +1,9 @@
-from neurowire.cli.arguments import AsJson, ProjectName, print_json
+from neurowire.cli.arguments import AsJson, ProjectName, aligned, print_json
 
 
 def show(name: ProjectName, as_json: AsJson = False) -> None:
     """Show a project's layers, shapes, weight counts and problems."""
-    from neurowire.data.preparation import shape_text
+    from neurowire.data.wording import shape_text
     from neurowire.project.project import Project
 
     project = Project.named(name)
@@ -35,12 +35,7 @@ def show(name: ProjectName, as_json: AsJson = False) -> None:
         ]
         for node in nodes
     ]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    print(project.title, end="\n\n")
-    for *words, count in table:
-        print(
-            *(text.ljust(width) for text, width in zip(words, widths, strict=False)), count.rjust(widths[-1]), sep="  "
-        )
+    print(project.title, "", *aligned(table, right=[5]), sep="\n")
     steps = project.progress.steps
     print(f"\n{lowered.weight_count():,} weights,", f"trained for {steps:,} steps." if steps else "not trained yet.")
     for problem in project.problems:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neurowire.cli.arguments import AsJson, ProjectName, print_json, say
-from neurowire.errors import BlowUpError, FileError, SettingError
+from neurowire.errors import BlowUpError, DataError, FileError, SettingError
 from neurowire.training.interrupts import held_back
 
 if TYPE_CHECKING:
@@ -28,12 +28,16 @@ def train(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other training setting.")
     ] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Forget what has been learned first.")] = False,
+    data: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Where the project's data is now. Other rows need --restart.")
+    ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save here instead of in PROJECT.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Let -o replace a file that exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
     from neurowire.project.project import Project
+    from neurowire.project.sources import Changed
     from neurowire.project.writing import require_writable
 
     if bare := [one for one in more or () if "=" not in one]:
@@ -45,6 +49,13 @@ def train(
             raise FileError(f"{path} already exists. Choose another name, or add --force to replace it.")
     else:
         say(f"This is a trial: {name} is an example, so nothing will be saved. Add -o FILE.nwire to keep it.")
+    if data:
+        try:
+            project.find_data(data)
+        except Changed as error:
+            if not restart:
+                raise DataError(f"{error} To split it afresh and train from the start, add --restart.") from None
+            project = project.with_new_data(data)
     if restart:
         project.restart()
     steps = project.progress.steps
@@ -83,7 +94,7 @@ def _save(project: "Project", path: Path) -> Path:
     if project.path and path.resolve() == project.path.resolve() and project.changed_elsewhere:
         say(f"{path} was changed by something else during the training, so it is left as it is.")
         path = free_name(path)
-    project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
+    project.save(path, project.holds_data)
     return path
 
 

@@ -1,6 +1,10 @@
 """Reading examples from files of arrays: .npz, .npy and IDX."""
 
+import contextlib
+import gzip
+import io
 import math
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -27,6 +31,19 @@ DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
+
+
+def holds_arrays(path: Path) -> bool:
+    return path.suffix.lower() in (".npz", ".npy") or "ubyte" in path.name or _starts_as_idx(path)
+
+
+def _starts_as_idx(path: Path) -> bool:
+    with (
+        contextlib.suppress(OSError, EOFError, zlib.error),
+        (gzip.open if path.suffix == ".gz" else open)(path, "rb") if path.is_file() else io.BytesIO() as file,
+    ):
+        return bool(re.match(b"\0\0[\x08-\x0e][\x01-\x04]", file.read(4)))
+    return False
 
 
 def read_arrays(path: Path) -> tuple[Array, Array | None]:

@@ -7,8 +7,9 @@ from importlib.resources import files
 import numpy as np
 
 from neurowire.data import made_up
-from neurowire.data.dataset import LABEL, Array, Dataset, Split
+from neurowire.data.dataset import LABEL, Array, Dataset
 from neurowire.data.idx import read_idx
+from neurowire.data.splits import Split
 
 _FOLDER = files("neurowire_resources") / "data"
 

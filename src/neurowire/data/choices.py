@@ -1,6 +1,7 @@
 """How a file is read and used. None means "guess". A project keeps them all settled, so nothing is guessed twice."""
 
 import unicodedata
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, ValidationError
@@ -19,6 +20,7 @@ class ColumnChoices(Record):
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
     missing_codes: tuple[FiniteFloat, ...] | None = None  # numbers that stand for missing
+    missing_labels: tuple[str, ...] = ()  # categories that do
     instead: dict[str, FiniteFloat] = Field(default_factory=dict)  # numbers to read stray text as
 
 
@@ -35,6 +37,7 @@ class Choices(Record):
     group: str | None = None  # rows that share this column's value stay on one side of the split; "" for none
     time: str = ""  # the earliest rows by this column train, and the latest test
     duplicates_together: bool | None = None
+    balanced: bool = False  # whether rare classes are weighted up in the settings that are suggested
     split_seed: int = Field(0, ge=0, le=2**31 - 1)
     validation: Share = 0.1
     test: Share = 0.2
@@ -54,11 +57,55 @@ class Choices(Record):
         return self.changed(columns=self.columns | {name: dict(self.column(name)) | changes})
 
     @property
+    def inputs(self) -> list[str]:
+        return [name for name, column in self.columns.items() if column.is_input]
+
+    @property
+    def used(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [*self.inputs, *self.targets, self.group, self.time])))
+
+    @property
     def for_another_file(self) -> Self:
         """Without all that belongs to one file's bytes and layout."""
         return self.changed(encoding=None, separator=None, sheet=None, header=None, lines=None)
+
+    @property
+    def for_other_rows(self) -> Self:
+        """And without how that file spelt its numbers and dates."""
+        ways = {
+            name: way.model_copy(update={"decimal": None, "day_first": None})
+            for name, way in self.columns.items()
+            if name in self.used
+        }
+        unused = {name: ColumnChoices(is_input=False) for name in self.columns if name not in ways}
+        day_first = next((way.day_first for way in self.columns.values() if way.day_first is not None), None)
+        return self.for_another_file.changed(columns=unused | ways, day_first=day_first, duplicates_together=None)
 
 
 def plain(name: str) -> str:
     """What is left of a column's name without its case and spacing."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def choices_from(
+    target: str | Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
+    use: str | Sequence[str] = (),
+    kind: Mapping[str, str] | None = None,
+    missing: Mapping[str, Sequence[float]] | None = None,
+    replace: Mapping[str, Mapping[str, float]] | None = None,
+    **others: Any,
+) -> Choices:
+    """From the options that Python and the command line take."""
+
+    def names(given: str | Sequence[str]) -> list[str]:
+        return [str(name) for name in ([given] if isinstance(given, str | int) else given or ())]
+
+    if unknown := others.keys() - (Choices.model_fields.keys() - {"columns", "targets"}):
+        raise DataError(f'There is no data option called "{min(unknown)}".')
+    choices = Choices().changed(targets=names(target), **{name: v for name, v in others.items() if v is not None})
+    uses = dict.fromkeys(names(use), True) | dict.fromkeys(names(ignore), False)
+    for field, values in {"is_input": uses, "kind": kind, "missing_codes": missing, "instead": replace}.items():
+        for name, value in (values or {}).items():
+            choices = choices.with_column(name, **{field: value})
+    return choices

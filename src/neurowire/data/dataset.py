@@ -2,36 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from neurowire.data.splits import Split, home_of, split_rows
 from neurowire.errors import DataError
+
+if TYPE_CHECKING:
+    from neurowire.data.tables.table import Table
 
 Array = NDArray[Any]
 LABEL = "label"  # the target of data that has no column names
-
-
-@dataclass(frozen=True)
-class Split:
-    """Row numbers. Weights are learned from `training`, curves watch `validation`, and `test` waits for a request."""
-
-    training: Array
-    validation: Array
-    test: Array
-
-    @property
-    def parts(self) -> dict[str, Array]:
-        return dict(vars(self))
-
-    def locate(self, row: int) -> tuple[str, Array, int]:
-        """The name and rows of the part that holds a row, and its place there."""
-        name, rows = next(
-            ((name, rows) for name, rows in self.parts.items() if row in rows), ("training", self.training)
-        )
-        return name, rows, int(np.argmax(rows == row))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +31,45 @@ class Dataset:
     whole: str = ""  # if nothing is held out: what the rows are, as in "it is scored on …"
     original: "Dataset | None" = None  # if the user has added examples, which come last: the data without them
     only_added: bool = False
+    table: "Table | None" = None  # that it was read from
+    unlabelled: Array = field(default_factory=lambda: np.zeros(0, int))  # rows in no part, whose targets mean nothing
+    labels: Mapping[int, tuple[Any, ...]] = field(
+        default_factory=dict
+    )  # given in the app: a row's answer for each target
+    groups: Array | None = None  # for each row, a number that it shares with those that must stay on its side
+    times: Array | None = None  # for each row, if the split is by time
+
+    @property
+    def parts(self) -> dict[str, Array]:
+        return self.split.parts | {"unlabelled": self.unlabelled}
+
+    def locate(self, row: int) -> tuple[str, Array, int]:
+        """The name and rows of the part that holds a row, and its place there."""
+        name, rows = next((part for part in self.parts.items() if row in part[1]), ("training", self.split.training))
+        return name, rows, int(np.argmax(rows == row))
+
+    def with_labels(self, labels: Mapping[int, tuple[Any, ...]]) -> "Dataset":
+        """Each row trains, unless its group or its time is among those that are held out."""
+        rows, parts = np.array(list(labels), int), self.split.parts
+        for row in rows[np.isin(rows, self.unlabelled)].tolist():
+            part = home_of(row, Split(**parts), self.groups, self.times)
+            parts[part] = np.union1d(parts[part], [row])
+        targets = {}
+        for (name, values), answers in zip(self.targets.items(), zip(*labels.values(), strict=True), strict=False):
+            targets[name] = values.astype(np.result_type(values, np.array(answers)))
+            targets[name][rows] = answers
+        return replace(
+            self,
+            targets=targets or self.targets,
+            split=Split(**parts),
+            unlabelled=np.setdiff1d(self.unlabelled, rows),
+            labels={**self.labels, **labels},
+        )
+
+    @property
+    def takes_examples(self) -> bool:
+        """Whether the user may add their own. One made from a file's row would carry that row into the project."""
+        return self.table is None
 
     @property
     def test_noun(self) -> str:
@@ -91,7 +113,9 @@ class Dataset:
         return self.with_added(np.concatenate([x[kept], example[None]]), targets, self.only_added)
 
     def describe(self, row: int) -> str:
-        part, _, place = self.split.locate(row)
+        part, _, place = self.locate(row)
+        if self.table:
+            return f"Line {self.table.cells.lines[row]:,}, {part}"
         if row >= (first := len((self.original or self).x)):
             return f"Your {self.noun} {row - first + 1:,}"
         return (f"{self.noun} {place + 1:,}" if self.whole else f"{part} {self.noun} {place + 1:,}").capitalize()
@@ -99,7 +123,7 @@ class Dataset:
     def is_held_out(self, example: Array) -> bool:
         """Whether it is a validation or test row, and is not also a training row."""
         original = self.original or self
-        same = np.flatnonzero(_same(original.x, example))
+        same = np.setdiff1d(np.flatnonzero(_same(original.x, example)), self.unlabelled)
         return len(same) > 0 and not np.isin(same, original.split.training).any()
 
     def may_learn_from(self, row: int) -> bool:
@@ -192,27 +216,3 @@ def finite_rows(array: Array) -> Array:
 def require_finite(array: Array, name: str) -> None:
     if not (finite := finite_rows(array)).all():
         raise DataError(f"{name}[{finite.argmin()}] holds a value that is missing (NaN) or infinite.")
-
-
-def split_rows(rows: int, labels: Array | None, validation: float, test: float) -> Split:
-    """Shuffle and share out the rows, so that each part has its share of each class and training has every class."""
-    if not (
-        isinstance(validation, Real)
-        and isinstance(test, Real)
-        and validation >= 0
-        and test >= 0
-        and validation + test < 1
-    ):
-        raise DataError(
-            f"validation={validation} and test={test} must be shares of the rows that leave some to train on."
-        )
-    order = np.random.default_rng(0).permutation(rows)
-    classes = np.zeros(rows, int) if labels is None else np.unique(labels, return_inverse=True)[1]
-    order = order[np.argsort(classes[order], kind="stable")]
-    counts = np.bincount(classes)
-    rank = np.arange(rows) - np.repeat(np.cumsum(counts) - counts, counts)
-    depth = np.where(rank == 0, 0, (rank + 0.5) / np.repeat(counts, counts))  # how far through its class a row is
-    order = order[np.argsort(depth, kind="stable")]
-    first_test = max(len(counts), rows - round(test * rows))
-    first_validation = max(len(counts), first_test - round(validation * rows))
-    return Split(*(np.sort(part) for part in np.split(order, [first_validation, first_test])))

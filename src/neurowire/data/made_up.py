@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from neurowire.data.dataset import Array, Dataset, Split
+from neurowire.data.dataset import Array, Dataset
+from neurowire.data.splits import Split
 
 
 def yes_or_no(truth: Array) -> Array:

@@ -1,13 +1,16 @@
 """Turning the user's values into the network's, and back. It is fitted on the training rows alone."""
 
-from neurowire.data.record import Record
+import functools
 import math
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
+from pydantic import Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
 
 from neurowire.data.dataset import Array, Dataset, lengths_of
+from neurowire.data.features import Date, Feature, Number, encode
+from neurowire.data.record import Record
+from neurowire.data.wording import number_text, shape_text, with_unit
 from neurowire.errors import DataError
 
 MOST_CLASSES = 2_000
@@ -139,6 +142,7 @@ class Preparation(Record):
     ragged: bool = False  # sequences of unequal length, of which `shape` has the longest
     columns: tuple[str, ...] = ()  # names, where the data has them
     units: tuple[str, ...] = ()
+    features: tuple[Feature, ...] = ()  # a table's columns, which take the place of `scaling`, `columns` and `units`
 
     @model_validator(mode="after")
     def _scales_each_channel(self) -> Self:
@@ -146,6 +150,13 @@ class Preparation(Record):
             raise ValueError("the scaling does not fit the shape")
         if not len(self.units) == len(self.columns) in (0, self.shape[-1]):
             raise ValueError("the columns do not fit the shape")
+        if self.features and (
+            self.shape != (len(self.input_names),)
+            or self.scaling
+            or self.ragged
+            or any(isinstance(one, Date) and (one.since or 0) >= len(self.features) for one in self.features)
+        ):
+            raise ValueError("the features do not fit the shape")
         return self
 
     @classmethod
@@ -171,10 +182,38 @@ class Preparation(Record):
     @property
     def column_names(self) -> tuple[str, ...]:
         """A table's or a sequence's. Pictures have none."""
-        return self.columns or tuple(f"x{place + 1}" for place in range(self.shape[-1] * (len(self.shape) < 3)))
+        return (
+            tuple(one.name for one in self.features)
+            or self.columns
+            or tuple(f"x{place + 1}" for place in range(self.shape[-1] * (len(self.shape) < 3)))
+        )
+
+    @functools.cached_property
+    def input_names(self) -> tuple[str, ...]:
+        """What the network receives. A table's column may become several."""
+        return tuple(name for one in self.features for name in one.inputs) or self.column_names
+
+    @functools.cached_property
+    def input_columns(self) -> list[int]:
+        """The column that each input comes from."""
+        return [place for place, one in enumerate(self.features) for _ in one.inputs] or list(range(self.shape[-1]))
+
+    @property
+    def given_shape(self) -> tuple[int, ...]:
+        """Of an example before it is prepared."""
+        return (len(self.features),) if self.features else self.shape
 
     def unit(self, column: int) -> str:
+        if self.features:
+            return feature.unit if isinstance(feature := self.features[column], Number) else ""
         return self.units[column] if self.units else ""
+
+    def words(self, column: int, value: float, digits: int = 4) -> str:
+        return (
+            self.features[column].words(value, digits)
+            if self.features
+            else number_text(value, self.unit(column), digits)
+        )
 
     def axis_label(self, column: int) -> str:
         return with_unit(self.column_names[column], self.unit(column))
@@ -188,6 +227,8 @@ class Preparation(Record):
 
     def encode(self, x: Array) -> Array:
         """Examples as the engine reads them: (rows, *shape), in bytes or float32."""
+        if self.features:
+            return encode(self.features, x, self.shape[0])
         if self.ragged and x.shape[2:] == self.shape[1:] and (short := self.shape[0] - x.shape[1]) > 0:
             x = np.pad(x.astype(np.float64), ((0, 0), (0, short), (0, 0)), constant_values=np.nan)
         given, wanted = ([size for size in shape if size != 1] for shape in (x.shape[1:], self.shape))
@@ -226,23 +267,6 @@ class Preparation(Record):
     def unusual(self, x: Array) -> Array:
         """Which rows hold a value far outside the training rows'."""
         if not self.scaling:
+            self.encode(x[:1])  # which checks their shape
             return np.zeros(len(x), bool)
         return np.asarray(np.abs(self.stretched(x).encode(x)).reshape(len(x), -1).max(axis=1) > FAR)
-
-
-def shape_text(shape: tuple[int, ...]) -> str:
-    """A picture's single channel goes without saying."""
-    return " × ".join(f"{size:,}" for size in (shape[:2] if shape[2:] == (1,) else shape))
-
-
-def with_unit(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit else name
-
-
-def number_text(number: float, unit: str = "", digits: int = 4) -> str:
-    """To so many significant digits, without an exponent unless it is extreme."""
-    if math.isnan(number):
-        return ""
-    rounded = float(f"{number:.{digits}g}")
-    words = f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded + 0:.{min(digits, 2)}g}"
-    return (f"${number:,.2f}" if unit == "$" else f"{words} {unit}".strip()).replace("-", "−")

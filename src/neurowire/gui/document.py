@@ -167,7 +167,7 @@ class Document(QObject):
     def change_data(self, words: str, data: Dataset) -> None:
         def show(data: Dataset) -> None:
             self.data = data
-            if self.focus.row is None or not any(self.focus.row in rows for rows in data.split.parts.values()):
+            if self.focus.row is None or not any(self.focus.row in rows for rows in data.parts.values()):
                 self.look(row=int(data.split.training[0]))
             self.tell(lambda live: live.use_data(data))
             self.data_changed.emit()
@@ -276,7 +276,7 @@ class Document(QObject):
     def next_example(self, by: int) -> None:
         if self.data and self.focus.row is not None:
             self.deeds["next example"] += 1
-            _, rows, place = self.data.split.locate(self.focus.row)
+            _, rows, place = self.data.locate(self.focus.row)
             self.show_example(int(rows[(place + by) % len(rows)]))
 
 

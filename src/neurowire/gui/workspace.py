@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from neurowire.data.wording import counted
 from neurowire.errors import BlowUpError, NeurowireError
 from neurowire.gui import theme
 from neurowire.gui.canvas.view import Canvas
@@ -26,7 +27,6 @@ from neurowire.gui.panels.training import TrainingPanel
 from neurowire.gui.panels.training_tab import TrainingTab
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets import Caption, Slot, boxed, column, label, row, rule, scrolling
-from neurowire.network.layer import counted
 from neurowire.project.facts import TABS
 from neurowire.project.lessons import Lesson
 from neurowire.project.live import FoundRate, Live

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Preparation, Target, shape_text
+from neurowire.data.preparation import Preparation, Target
+from neurowire.data.wording import shape_text
 from neurowire.engine.arranging import Channels, side_by_side
 from neurowire.engine.lengths import NewLength
 from neurowire.engine.losses import Loss, LossName, Score

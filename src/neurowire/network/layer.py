@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from neurowire.data.preparation import Preparation, shape_text
+from neurowire.data.preparation import Preparation
+from neurowire.data.wording import shape_text
 from neurowire.engine.values import Shape, Value
 from neurowire.errors import NetworkError
 from neurowire.network.options import Declared
@@ -83,7 +84,3 @@ def declared_layer(saved: Mapping[str, Any]) -> Layer:
     if (kind := str(options.pop("type", None))) not in LAYERS:
         raise NetworkError(f'There is no block called "{kind}". There are: {", ".join(LAYERS)}.')
     return LAYERS[kind](**options)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")

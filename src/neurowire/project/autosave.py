@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -52,9 +53,11 @@ class Autosave:
             "title": project.path.name if project.path else project.title,
             "path": project.path and str(project.path.absolute()),
             "fingerprint": project.fingerprint,
+            "holds_data": project.holds_data,
         }
         # The work first: with the origin of an earlier moment, the worst outcome is a needless question.
-        project.write_copy(self._held[0] / _WORK, include_data=True)
+        has_no_file = not (project.source and project.source.file)
+        project.write_copy(self._held[0] / _WORK, project.holds_data or (has_no_file and project.data is not None))
         with replacing(self._held[0] / _ORIGIN) as file:
             file.write(json.dumps(origin).encode())
 
@@ -83,6 +86,7 @@ class Leftover:
     title: str = "Untitled"
     path: str | None = None
     fingerprint: str | None = None
+    holds_data: bool = False
 
     @property
     def file_is_newer(self) -> bool:
@@ -91,7 +95,9 @@ class Leftover:
 
     def project(self) -> Project:
         contents, _ = nwire.read(self.work)
-        return Project(contents, Path(self.path) if self.path else None, self.fingerprint)
+        project = Project(contents, Path(self.path) if self.path else None, self.fingerprint)
+        project.holds_data = self.holds_data
+        return project
 
 
 def leftovers() -> Iterator[Leftover]:
@@ -112,9 +118,9 @@ def leftovers() -> Iterator[Leftover]:
             yield Leftover(autosave, folder / _WORK, datetime.fromtimestamp((folder / _WORK).stat().st_mtime), **origin)
 
 
-def _origin(folder: Path) -> dict[str, str]:
+def _origin(folder: Path) -> dict[str, Any]:
     try:
         saved = json.loads((folder / _ORIGIN).read_bytes())
-        return {name: saved[name] for name in ("title", "path", "fingerprint")}
+        return {name: saved[name] for name in ("title", "path", "fingerprint", "holds_data")}
     except (OSError, ValueError, LookupError, TypeError):
         return {}

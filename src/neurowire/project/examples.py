@@ -5,7 +5,7 @@ import math
 import os
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
@@ -23,6 +23,8 @@ class Example:
     blocks: dict[str, dict[str, Any]]
     wiring: list[list[list[str]]]  # chains of groups: each block of a group feeds every block of the next
     pace: float = math.inf  # examples a second
+    options: dict[str, Any] = field(default_factory=dict)  # for data that is a table: how to read it
+    words: dict[str, str] = field(default_factory=dict)  # and its `about` and `noun`
 
     def wires(self) -> Iterator[tuple[str, str]]:
         for chain in self.wiring:

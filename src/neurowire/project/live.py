@@ -178,7 +178,7 @@ class Live:
 
     def save(self, path: Path) -> int:
         """Gives the revision that was saved."""
-        self.project.save(path, include_data=True)  # any rows that it has came from its file, where they were wanted
+        self.project.save(path, self.project.holds_data)
         self._seconds_trained, self._unsaved_weights = 0, False
         return self._revision
 

@@ -14,12 +14,14 @@ from pydantic import Field, ValidationError
 
 from neurowire.data.arrays import DAMAGE, read_member
 from neurowire.data.bundled import BUNDLED
-from neurowire.data.dataset import Array, Dataset, Split, checked_inputs, checked_target, require_finite
+from neurowire.data.dataset import Array, Dataset, checked_inputs, checked_target, require_finite
 from neurowire.data.preparation import Preparation
 from neurowire.data.record import Record
+from neurowire.data.splits import Split
 from neurowire.errors import FileError, NeurowireError
 from neurowire.network import memory
 from neurowire.network.graph import Network
+from neurowire.project.sources import Reference, Source
 from neurowire.project.writing import replacing
 from neurowire.training.curves import Curves
 from neurowire.training.model import Model
@@ -27,8 +29,8 @@ from neurowire.training.progress import Count, Progress
 from neurowire.training.settings import Settings
 from neurowire.training.shelf import Shelf
 
-FORMAT, VERSION = "neurowire", 1
-_MANIFEST = "project.json"
+FORMAT, VERSION = "neurowire", 2
+_MANIFEST, _TABLE = "project.json", "data/table.csv"
 _MOST_MANIFEST, _MOST_INFLATION = 32 * 2**20, 100  # bytes; how many times its own size a file may unpack to
 _METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # zipfile inflates the others without a bound
 _PARTS = [part.name for part in fields(Split)]
@@ -40,7 +42,8 @@ class Contents:
     model: Model
     progress: Progress
     curves: Curves
-    data: Dataset | None  # its rows are written unless it ships with the app
+    data: Dataset | None  # its rows are written unless it ships with the app or has a source
+    source: Source | None = None
 
 
 class _Manifest(Record):
@@ -57,11 +60,13 @@ class _Manifest(Record):
     curve_stride: int = Field(ge=1, le=2**53)
     bundled_data: str | None
     only_added: bool = False
+    source: Reference | None = None
 
 
 def write(path: Path, contents: Contents) -> str:
     """Gives the file's fingerprint."""
-    model, data = contents.model, contents.data
+    model, source = contents.model, contents.source
+    data = None if source else contents.data
     manifest = _Manifest(
         format=FORMAT,
         version=VERSION,
@@ -76,11 +81,14 @@ def write(path: Path, contents: Contents) -> str:
         curve_stride=contents.curves.stride,
         bundled_data=data.bundled if data else None,
         only_added=bool(data and data.only_added),
+        source=source and source.seen_from(path),
     )
     arrays = {"curves/training": contents.curves.training, "curves/validation": contents.curves.validation}
     arrays |= {f"weights/{key}": entry for key, entry in learned.items()}
     if model.best is not None and contents.progress.unfinished:
         arrays["best"] = model.best
+    if source:
+        arrays["data/parts"] = source.parts
     if data and not data.bundled:
         original = data.original or data
         arrays |= _members("data", original.x, original.targets)
@@ -89,6 +97,8 @@ def write(path: Path, contents: Contents) -> str:
         arrays |= _members("added", *data.added)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=1))
+        if source and source.included is not None:
+            archive.writestr(zipfile.ZipInfo(_TABLE), source.included)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -155,7 +165,11 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
             "Update Neurowire to open it. It has not been changed."
         )
     manifest = _Manifest.model_validate(saved)
-    arrays = {name.removesuffix(".npy"): read_member(archive, name) for name in archive.namelist() if name != _MANIFEST}
+    arrays = {
+        name.removesuffix(".npy"): read_member(archive, name)
+        for name in archive.namelist()
+        if name not in (_MANIFEST, _TABLE)
+    }
 
     progress = manifest.progress
     curves = Curves(arrays["curves/training"], arrays["curves/validation"], manifest.curve_stride, progress.steps)
@@ -178,8 +192,15 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         _require(best.dtype == np.float32 and np.isfinite(best).all(), "weights")
         model.best = best
 
+    if manifest.source:
+        included = archive.read(_TABLE) if _TABLE in archive.namelist() else None
+        source = Source.saved(manifest.source, arrays["data/parts"], included, path)
+        source.require_sound(model.preparation)
+        _require(progress.row < model.preparation.rows + len(manifest.source.labels), "progress")
+        return Contents(manifest.title, model, progress, curves, None, source)
     data = _read_data(manifest, arrays)
     if data:
+        _require(not model.preparation.features, "its data")
         _require(len(data.split.training) == model.preparation.rows, "the split")
         if "added/x" in arrays:
             data = data.with_added(*_rows("added", manifest, arrays), manifest.only_added)

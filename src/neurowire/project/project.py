@@ -5,23 +5,28 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from neurowire.analysis.scores import score
 from neurowire.data.bundled import BUNDLED
-from neurowire.data.dataset import Array, Dataset, checked_inputs, checked_target, require_finite
+from neurowire.data.choices import Choices, choices_from
+from neurowire.data.dataset import Array, Dataset, checked_inputs, require_finite
+from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
-from neurowire.errors import DataError, SettingError
+from neurowire.data.wording import counted
+from neurowire.errors import DataError, SettingError, reading
 from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network
 from neurowire.network.layer import Layer, declared_layer
 from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
-from neurowire.project import examples, nwire, suggestions
+from neurowire.project import examples, intake, nwire, sources, suggestions
+from neurowire.project.sheets import Sheet, notes_of
+from neurowire.project.sources import Source
 from neurowire.training.curves import Curves, losses
 from neurowire.training.interrupts import held_back
 from neurowire.training.loop import Epoch, Trainer, prepared
@@ -30,6 +35,9 @@ from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
 from neurowire.training.rehearsal import Rehearsal, one_case_rate
 from neurowire.training.settings import Settings
+
+if TYPE_CHECKING:
+    from neurowire.data.tables.review import Review
 
 PathLike = str | os.PathLike[str]
 
@@ -46,19 +54,31 @@ class Project:
     """A network, its data, its settings and what it has learned. Use it from one thread at a time."""
 
     def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
-        self.title, self.model, self.data, self.path = contents.title, contents.model, contents.data, path
+        self.title, self.model, self._data, self.path = contents.title, contents.model, contents.data, path
+        self.source = contents.source
+        self.data_trouble: DataError | None = None  # why the source's rows could not be loaded
         self.fingerprint = fingerprint  # of its file, when that was last opened or saved here
         self._progress, self._curves = contents.progress, contents.curves
-        self._data_file = path.resolve() if path and self.data else None
+        # Whether the user has chosen to keep their rows in its file.
+        self.holds_data = self.source.included is not None if self.source else bool(path and self._data)
+        self._data_file = path.resolve() if path and self.holds_data else None
         self._trainer: Trainer | None = None
         self.pace = math.inf  # examples a second, for the window to open at
         self.halt = np.zeros(1, np.int64)  # any thread may set this, to make the trainer abandon its step at once
         self._arrays: dict[str, Array] | None = None
 
     @classmethod
-    def _new(cls, title: str, data: Dataset, preparation: Preparation, network: Network, settings: Settings) -> Self:
+    def _new(
+        cls,
+        title: str,
+        data: Dataset,
+        preparation: Preparation,
+        network: Network,
+        settings: Settings,
+        source: Source | None = None,
+    ) -> Self:
         model = Model(network, preparation, settings)
-        return cls(nwire.Contents(title, model, Progress(), Curves.empty(len(preparation.targets)), data))
+        return cls(nwire.Contents(title, model, Progress(), Curves.empty(len(preparation.targets)), data, source))
 
     @classmethod
     def from_example(cls, name: str) -> Self:
@@ -66,14 +86,18 @@ class Project:
 
     @classmethod
     def from_recipe(cls, example: examples.Example) -> Self:
-        data, network = BUNDLED[example.data](), Network()
+        source, network = None, Network()
+        if example.data in BUNDLED:
+            preparation = Preparation.fit(data := BUNDLED[example.data]())
+        else:
+            review = sources.review_file(file := sources.shipped(example.data), choices_from(**example.options))
+            source, data, preparation = Source.of(review, file.name, file, is_shipped=True, **example.words)
         for block, options in example.blocks.items():
             network = edits.add(network, declared_layer(options), block)
-        for source, target in example.wires():
-            network = edits.connect(network, source, target)
-        preparation = Preparation.fit(data)
+        for start, end in example.wires():
+            network = edits.connect(network, start, end)
         project = cls._new(
-            example.title, data, preparation, edits.tidy(network, preparation), Settings(**example.settings)
+            example.title, data, preparation, edits.tidy(network, preparation), Settings(**example.settings), source
         )
         project.pace = example.pace
         return project
@@ -101,6 +125,39 @@ class Project:
         return cls._new("Untitled", data, preparation, network, suggestions.settings(data))
 
     @classmethod
+    def from_data(cls, path: PathLike, target: str | Sequence[str] = (), **options: Any) -> Self:
+        """From a table, with a network and settings that suit it. `options` are the command line's data options."""
+        review = sources.review_file(Path(path), choices_from(target, **options))
+        with reading(path):
+            return cls.from_review(review, Path(path).name, Path(path))
+
+    @classmethod
+    def from_review(cls, review: "Review", name: str, file: Path | None, like: "Project | None" = None) -> Self:
+        """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
+        old = like and like.source and like.source.reference
+        about = (
+            {"is_shipped": True, "about": old.about, "noun": old.noun}
+            if old and old.is_shipped and file == sources.shipped(old.name)
+            else {}
+        )
+        source, data, preparation = Source.of(review, name, file, **about)
+        network, settings = suggestions.for_a_table(data, preparation, review.choices.balanced)
+        if like and old and _outline(like.model.preparation) == _outline(preparation):
+            weighting = (
+                settings.class_weight if review.choices.balanced != old.choices.balanced else like.settings.class_weight
+            )
+            network, settings = like.network, like.settings.changed(class_weight=weighting)
+        made = cls._new(
+            like.title if like else name.partition(".")[0] or name, data, preparation, network, settings, source
+        )
+        if like and old and like.source:
+            made.path, made.fingerprint, made.holds_data = like.path, like.fingerprint, like.holds_data
+            known = {row: answers for row, answers in old.labels.items() if row in data.unlabelled}
+            if known and _has_the_same_rows(like, data) and _outline(like.model.preparation) == _outline(preparation):
+                made.use_data(data.with_labels(known))
+        return made
+
+    @classmethod
     def open(cls, path: PathLike) -> Self:
         contents, fingerprint = nwire.read(Path(path))
         return cls(contents, Path(path), fingerprint)
@@ -117,12 +174,50 @@ class Project:
         self.fingerprint = self.write_copy(Path(path), include)
         self.path = Path(path)
         self._data_file = self.path.resolve() if include else self._data_file
+        self.holds_data = include
 
     def write_copy(self, path: Path, include_data: bool) -> str:
         """Save without making `path` the project's file. Gives its fingerprint."""
         self._settle()
-        data = self.data if self.data and (include_data or self.data.bundled) else None
-        return nwire.write(path, nwire.Contents(self.title, self.model, self.progress, self.curves, data))
+        data, source = self._data if self._data and (include_data or self._data.bundled) else None, self.source
+        if source and include_data and source.included is None:
+            from neurowire.data.tables.table import pack
+
+            table = self._require_data("include its data").table
+            assert table
+            source = self.source = replace(self.source or source, included=pack(table.cells))
+        source = source and replace(source, included=source.included if include_data else None)
+        return nwire.write(path, nwire.Contents(self.title, self.model, self.progress, self.curves, data, source))
+
+    @property
+    def data(self) -> Dataset | None:
+        """A source's rows are read when they are first needed, which for predicting is never."""
+        if self._data is None and self.source and not self.data_trouble:
+            try:
+                self.source, self._data = self.source.load(self.model.preparation)
+            except DataError as error:
+                self.data_trouble = error
+        return self._data
+
+    def is_its_data(self, path: Path, scored: Path | None = None) -> bool:
+        """Whether writing to `path` would destroy the training data, or the file that is being scored."""
+        others = filter(None, [scored, self.source.file if self.source else None])
+        return os.path.exists(path) and any(os.path.exists(other) and path.samefile(other) for other in others)  # noqa: PTH110
+
+    def find_data(self, path: PathLike) -> None:
+        """Say where the data's file is now. It must hold the same rows."""
+        if not self.source:
+            raise DataError("This project was not made from a file of data.")
+        self.source, data = self.source.at(Path(path), self.model.preparation)
+        self.data_trouble = None
+        self.use_data(data)
+
+    def with_new_data(self, path: PathLike) -> Self:
+        """An untrained project with this one's network, settings and choices, for a file with other rows."""
+        assert self.source
+        review = sources.review_file(Path(path), self.source.reference.choices.for_other_rows)
+        with reading(path):
+            return self.from_review(review, Path(path).name, Path(path), like=self)
 
     @property
     def changed_elsewhere(self) -> bool:
@@ -195,7 +290,8 @@ class Project:
         """The same data with other examples of the user's own. The preparation stays as it was fitted."""
         done, self._curves = self.progress, self.curves
         self._progress = done if done.row < len(data.split.training) else replace(done, row=0, epoch_loss=0)
-        self.data, self._trainer, self._arrays = data, None, None
+        self._data, self._trainer, self._arrays = data, None, None
+        self.source = self.source and self.source.with_labels(data.labels)
 
     def weights_changed(self) -> None:
         """Call this after writing to the model's weights."""
@@ -250,14 +346,31 @@ class Project:
         assert rate
         return rate
 
-    def predict(self, x: ArrayLike) -> dict[str, Array]:
-        """`predicted_TARGET` for each target, and `probability_TARGET_CLASS` for each of its classes."""
-        return self.model.columns(x)
+    def _take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
+        trained = self.source.reference.choices if self.source else Choices()
+        return intake.take(given, self.model.preparation, trained, asked, with_answers)
+
+    def predict(self, x: Any, **options: Any) -> dict[str, Array]:
+        """`predicted_TARGET` for each target, and `probability_TARGET_CLASS` for each of its classes.
+
+        From a file or from columns by name there is a `note` too, and `options` say how to read the file.
+        """
+        if not intake.is_named(x, self.model.preparation):
+            return self.model.columns(x)
+        examples = self._take(x, choices_from(**options))
+        if len(unusable := np.flatnonzero(~examples.usable)):
+            raise DataError(f"Row {unusable[0] + 1:,} was {examples.notes[unusable[0]][0]}.")
+        return self.model.checked_columns(examples.x) | {"note": notes_of(examples).astype(str)}
+
+    def sheet(self, x: Any, asked: Choices | None = None) -> Sheet:
+        """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
+        examples = self._take(x, asked or Choices())
+        return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]))
 
     def evaluate(
-        self, x: ArrayLike | None = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None
+        self, x: Any = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None, **options: Any
     ) -> dict[str, Any]:
-        """Scores on the test rows, or on `x` and its right answers `y`."""
+        """Scores on the test rows, or on `x` and its right answers: `y`, or else the file's own."""
         preparation, note = self.model.preparation, {}
         if x is None and y is not None:
             raise DataError("y was given without its examples, x.")
@@ -267,16 +380,24 @@ class Project:
                 raise DataError("This project has no test rows. Give it other data to be scored on.")
             if data.whole:
                 note = {"note": f"It is trained and scored on {data.whole}: nothing is held out."}
-            x, y = data.x[rows], {name: values[rows] for name, values in data.targets.items()}
-        examples = checked_inputs(x)
-        require_finite(examples, "x")
-        answers = y if isinstance(y, Mapping) else {preparation.targets[0].name: y}
+            x, answers = data.x[rows], {name: values[rows] for name, values in data.targets.items()}
+        elif intake.is_named(x, preparation):
+            examples = self._take(x, choices_from(**options), with_answers=y is None)
+            answers = dict(examples.answers) or intake.given_answers(y, preparation, len(examples.x))
+            if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
+                raise DataError("No row has both values to predict from and a right answer.")
+            if left := np.count_nonzero(~good):
+                note = {"note": f"{counted(int(left), 'row')} with no answer or no values could not be scored."}
+            x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}
+        else:
+            require_finite(x := checked_inputs(x), "x")
+            answers = intake.given_answers(y, preparation, len(x))
         targets = {}
-        for name, predicted in self.model.predict(examples).items():
-            if (truth := answers.get(name)) is None:
+        for name, predicted in self.model.predict(x).items():
+            if name not in answers:
                 raise DataError(f'There are no right answers (y) for "{name}" to compare the predictions with.')
-            targets[name] = score(preparation.target(name), predicted, checked_target(truth, len(examples)))
-        return {"rows": len(examples), "targets": targets} | note
+            targets[name] = score(preparation.target(name), predicted, answers[name])
+        return {"rows": len(x), "targets": targets} | note
 
     def get_weights(self) -> dict[str, Array]:
         """Copies, named `BLOCK.kernel` and `BLOCK.bias`, and shaped as in Keras."""
@@ -289,8 +410,23 @@ class Project:
 
     def _require_data(self, verb: str) -> Dataset:
         if self.data is None:
+            if self.data_trouble:
+                raise DataError(
+                    f"{self.data_trouble} The project can predict, but not {verb}. To say where the data is, use "
+                    "Data ▸ Find the data, `neurowire train PROJECT --data PATH`, or find_data(path)."
+                )
             raise DataError(
                 f"This project was saved without its data, so it can predict but not {verb} by itself. "
                 "Save it with include_data=True to keep the rows in it."
             )
         return self.data
+
+
+def _outline(preparation: Preparation) -> list[tuple[str, object]]:
+    return [(target.name, target.classes) for target in preparation.targets]
+
+
+def _has_the_same_rows(project: Project, data: Dataset) -> bool:
+    return bool(
+        project.data and project.data.table and data.table and project.data.table.cells.lines is data.table.cells.lines
+    )

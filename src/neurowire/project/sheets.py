@@ -1,66 +1,111 @@
-"""Predictions as a spreadsheet: one row for each example, in order."""
+"""Predictions as a spreadsheet: one row for each example, in order, beside whatever came with it."""
 
 import csv
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 
-from neurowire.data.dataset import Array, checked_inputs, finite_rows
-from neurowire.errors import DataError, FileError
+from neurowire import waiting
+from neurowire.data.dataset import Array
+from neurowire.data.examples import Examples
+from neurowire.errors import FileError
 from neurowire.project.writing import replacing
 
-if TYPE_CHECKING:
-    from neurowire.project.project import Project
-
-_EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14
+_EXCEL_ROWS, _EXCEL_COLUMNS, _BLOCK = 2**20, 2**14, 10_000
+_FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?")  # those that a workbook would show just as they are
 
 
 class Sheet:
-    def __init__(self, project: "Project", x: Array) -> None:
-        x = checked_inputs(x)
-        self._scored = finite_rows(x)
-        if not self._scored.any():
-            raise DataError("Every row holds a value that is missing (NaN) or infinite.")
-        good = x if self._scored.all() else x[self._scored]
-        self._columns: dict[str, Array] = {}
-        for name, values in project.predict(good).items():
-            self._columns |= {name: values} if values.ndim == 1 else {f"{name}_{i}": c for i, c in enumerate(values.T)}
-        far = project.model.preparation.unusual(good)
-        self._columns["note"] = np.where(far, "a value is far outside the range of the training data", "")
+    def __init__(self, columns: Mapping[str, Sequence[Any] | Array], remarks: Sequence[str] = ()) -> None:
+        self.columns, self.remarks = columns, remarks
+        self.count = len(next(iter(columns.values())))
 
-    def rows(self) -> Iterator[list[Any]]:
-        yield ["index", *self._columns]
-        # float32's own digits: as a float64 it would print as 0.10000000149011612.
-        columns = (c.astype(str).astype(float) if c.dtype == np.float32 else c for c in self._columns.values())
-        results = zip(*(column.tolist() for column in columns), strict=True)
-        unscored = [""] * (len(self._columns) - 1) + ["not scored: a value is missing (NaN) or infinite"]
-        for index, scored in enumerate(self._scored):
-            yield [index, *(next(results) if scored else unscored)]
+    @classmethod
+    def of_predictions(cls, examples: Examples, said: Mapping[str, Array]) -> "Sheet":
+        """`said` is for the examples that are usable."""
+        ours: dict[str, Any] = {}
+        for name, values in said.items():
+            for part, column in (
+                {name: values}.items() if values.ndim == 1 else ((f"{name}_{i}", c) for i, c in enumerate(values.T))
+            ):
+                ours[part] = column
+                if not examples.usable.all():
+                    ours[part] = np.full(len(examples.usable), "", object)
+                    ours[part][examples.usable] = _as_list(column)
+        ours["note"] = notes_of(examples)
+        carried = {f"{name} (given)" if name in ours else name: values for name, values in examples.carried.items()}
+        return cls(carried | ours, examples.remarks)
+
+    @property
+    def noted(self) -> int:
+        return int(np.count_nonzero(np.asarray(self.columns["note"]) != ""))
+
+    def block(self, start: int, stop: int) -> list[list[Any]]:
+        """Columns, of some rows."""
+        return [_as_list(column[start:stop]) for column in self.columns.values()]
+
+    def _blocks(self) -> Iterator[list[list[Any]]]:
+        yield [[name] for name in self.columns]
+        for start in waiting.each(range(0, self.count, _BLOCK)):
+            yield self.block(start, start + _BLOCK)
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        for block in self._blocks():
+            yield from zip(*block, strict=True)
 
     def write_csv(self, file: TextIO) -> None:
         """A spreadsheet would run text that looks like a formula, so such text gets a leading apostrophe."""
-        formula = ("=", "+", "-", "@", "\t", "\r")
-        safe = ([f"'{v}" if isinstance(v, str) and v.startswith(formula) else v for v in row] for row in self.rows())
-        csv.writer(file, lineterminator="\n").writerows(safe)
+        writer = csv.writer(file, lineterminator="\n")
+        for block in self._blocks():
+            writer.writerows(zip(*map(_as_text_for_ever, block), strict=True))
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, for_excel: bool = False) -> None:
+        """Excel reads a CSV as UTF-8 only if it starts with a mark, which some programs trip over."""
         if path.suffix.lower() not in (".csv", ".xlsx"):
             raise FileError(f"{path}: predictions are written to a .csv or an .xlsx file.")
         with replacing(path) as file:
             if path.suffix.lower() == ".csv":
-                text = io.TextIOWrapper(file, "utf-8", newline="")
+                text = io.TextIOWrapper(file, "utf-8-sig" if for_excel else "utf-8", newline="")
                 self.write_csv(text)
                 text.detach()
                 return
-            if len(self._scored) >= _EXCEL_ROWS or len(self._columns) >= _EXCEL_COLUMNS:
+            if self.count >= _EXCEL_ROWS or len(self.columns) > _EXCEL_COLUMNS:
                 raise FileError(f"{path}: that is more than a workbook can hold. Write a .csv file instead.")
             import xlsxwriter
 
-            options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
-            with xlsxwriter.Workbook(file, options | {"in_memory": True}) as book:
+            with xlsxwriter.Workbook(file, {"nan_inf_to_errors": True, "in_memory": True}) as book:
                 sheet = book.add_worksheet("Predictions")
+                sheet.freeze_panes(1, 0)
                 for number, row in enumerate(self.rows()):
-                    sheet.write_row(number, 0, row)
+                    for place, cell in enumerate(row):
+                        if not isinstance(cell, str):
+                            sheet.write(number, place, cell)
+                        elif number and _NUMBER.fullmatch(cell) and len(cell) <= 16:
+                            sheet.write_number(number, place, float(cell))
+                        elif cell:
+                            sheet.write_string(number, place, cell)
+
+
+def notes_of(examples: Examples) -> Array:
+    notes = np.full(len(examples.x), "", object)
+    for row, said in examples.notes.items():
+        notes[row] = "; ".join(said)
+    return notes
+
+
+def _as_list(column: Any) -> list[Any]:
+    if isinstance(column, np.ndarray):  # float32's own digits: as a float64 it would print as 0.10000000149011612
+        return list((column.astype(str).astype(float) if column.dtype == np.float32 else column).tolist())
+    return list(column if isinstance(column, Sequence) else column.to_pylist())
+
+
+def _as_text_for_ever(cells: list[Any]) -> list[Any]:
+    risky = ("=", "+", "-", "@", "\t", "\r", " ", "\n")
+    return [
+        f"'{v}" if isinstance(v, str) and v.startswith(risky) and v != "-" and _FORMULA.match(v) else v for v in cells
+    ]

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.errors import NetworkError
@@ -13,6 +15,7 @@ from neurowire.network.layers import GRU, Column, Conv1D, Conv2D, Dense, Input, 
 from neurowire.training.settings import Settings
 
 _ENOUGH_STEPS = 2_000
+_WILD = 8  # standard deviations: with a target beyond this, squared error would learn little else
 
 
 def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Output) -> Network:
@@ -34,7 +37,7 @@ def suited(
         return layer.changed(filters=min(4096, arriving[-1])), None
     if isinstance(layer, Column | Output):
         option = "column" if isinstance(layer, Column) else "target"
-        names = preparation.column_names if option == "column" else [target.name for target in preparation.targets]
+        names = preparation.input_names if option == "column" else [target.name for target in preparation.targets]
         used = {
             getattr(node.layer, option) or name
             for node in network.nodes
@@ -66,3 +69,16 @@ def settings(data: Dataset) -> Settings:
     rows = len(data.split.training)
     batch = 64 if rows >= 10_000 else 32
     return Settings(batch_size=batch, epochs=min(500, max(10, _ENOUGH_STEPS // math.ceil(rows / batch))))
+
+
+def for_a_table(data: Dataset, preparation: Preparation, balanced: bool) -> tuple[Network, Settings]:
+    rows, training = len(data.split.training), data.split.training
+    width = 64 if rows < 1000 else 128
+    built = network(preparation, [Dense(units=width), Dense(units=width)], Output())
+    for target in (target for target in preparation.targets if target.scaling):
+        if np.abs(target.encode(data.targets[target.name][training])).max() > _WILD:
+            node = next(
+                node for node in built.nodes if isinstance(node.layer, Output) and node.layer.target == target.name
+            )
+            built = edits.configure(built, node.id, loss="huber")
+    return built, settings(data).changed(class_weight="balanced" if balanced else "equal")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import number_text
+from neurowire.data.wording import number_text
 from neurowire.errors import BlowUpError
 from neurowire.training.curves import Curves
 from neurowire.training.progress import Progress

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from neurowire.data.dataset import Array, Split
+from neurowire.data.dataset import Array
 from neurowire.data.preparation import EXAMPLES
+from neurowire.data.splits import Split
 from neurowire.engine.losses import Loss
 from neurowire.engine.recording import Recording
 from neurowire.engine.sources import Jitter, Source

@@ -211,7 +211,13 @@ class Model:
         )
         if said is None:
             require_finite(examples := checked_inputs(x), "x")
-            said = list(self.predict(examples).values())
+            return self.checked_columns(examples)
+        return self._named_columns(said)
+
+    def checked_columns(self, x: Array) -> dict[str, Array]:
+        return self._named_columns(list(self.predict(x).values()))
+
+    def _named_columns(self, said: list[Array]) -> dict[str, Array]:
         columns = dict(map(Columns.predicted, self._columns, said))
         for naming, one in zip(self._columns, said, strict=True):
             naming.add_chances(one, columns)
@@ -223,7 +229,9 @@ class Model:
 
     @functools.cached_property
     def _one_at_a_time(self) -> OneAtATime | None:
-        return None if self.preparation.ragged or self.lowered.blocker else OneAtATime(self)
+        return (
+            None if self.preparation.ragged or self.preparation.features or self.lowered.blocker else OneAtATime(self)
+        )
 
     def _for_other_lengths(self, preparation: Preparation) -> "Model":
         other = Model(self.network, preparation, self.settings.changed(batch_size=1))

@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 
 from neurowire.data.choices import ColumnChoices, Kind
 from neurowire.data.dataset import Array
-from neurowire.data.features import date_text
 from neurowire.data.tables import dates, numbers
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
+from neurowire.data.wording import date_text, number_text
 
+MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
 _SAMPLE = 600
 
 
@@ -52,8 +53,14 @@ class Column:
     def text(self, row: int) -> str:
         return str(self.cells[int(row)].as_py().strip())
 
+    @property
+    def is_like_classes(self) -> bool:
+        return self.is_whole and 2 <= len(self.tally[0]) <= MOST_WHOLE_CLASSES
+
     def without(self, codes: tuple[float, ...]) -> "Column":
-        if not (coded := {code: count for code in codes if (count := int(np.count_nonzero(self.values == code)))}):
+        if self.kind != "number" or not (
+            coded := {code: count for code in codes if (count := int(np.count_nonzero(self.values == code)))}
+        ):
             return self
         return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values), coded=coded)
 
@@ -65,16 +72,32 @@ class Column:
         places = (some.clip(low, high) - low) / (high - low or 1)
         return np.histogram(places, min(bars, max(1, len(np.unique(some)))), (0, 1))[0]
 
+    def describe(self) -> str:
+        if not len(self.given):
+            return "none"
+        if self.labels is not None:
+            commonest = self.labels.take(self.tally[0][np.argsort(-self.tally[1], kind="stable")[:4]].astype(int))
+            names = ", ".join(" ".join(label.split())[:24] for label in commonest.to_pylist())
+            return names + f" and {len(self.labels) - 4:,} more" * (len(self.labels) > 4)
+        low, high = self.given.min(), self.given.max()
+        if self.kind == "date":
+            return f"such as {self.doubt}" if self.doubt else f"{date_text(low)[:10]} to {date_text(high)[:10]}"
+        return "{} to {}, mean {}".format(*(number_text(one, self.unit) for one in (low, high, self.given.mean())))
+
     def summary(self) -> dict[str, Any]:
         about: dict[str, Any] = {"name": self.name, "kind": self.kind, "missing": self.missing}
         ends = [float(self.given.min()), float(self.given.max())] if len(self.given) else []
         if self.kind == "number":
             about |= {"mean": float(self.given.mean()) if ends else None, "unit": self.unit}
-            return about | dict(zip(("min", "max"), ends or [None] * 2, strict=True))
+            return about | dict(zip(("min", "max"), ends or (None, None), strict=True))
         if self.kind == "date":
             days = [date_text(end)[:10] for end in ends]
             return about | dict(zip(("min", "max"), days if ends and not self.doubt else [None] * 2, strict=True))
-        return about | {"distinct": len(self.labels)} | ({"values": self.labels.to_pylist()} if self.kind == "category" else {})
+        return (
+            about
+            | {"distinct": len(self.labels)}
+            | ({"values": self.labels.to_pylist()} if self.kind == "category" else {})
+        )
 
 
 class Reader:
@@ -87,7 +110,7 @@ class Reader:
         if len(sample) < min(len(cells), _SAMPLE) / 10:  # it is sparse, so look further
             sample = self._given(_trimmed(cells))[:_SAMPLE]
         self._sample = sample
-        self.marks, self.either_number = numbers.decimal_marks(sample[::3 if len(sample) > 300 else 1].to_pylist())
+        self.marks, self.either_number = numbers.decimal_marks(sample[:: 3 if len(sample) > 300 else 1].to_pylist())
         self._read: tuple[ColumnChoices, Column] | None = None
 
     @staticmethod
@@ -96,7 +119,11 @@ class Reader:
 
     @functools.cached_property
     def orders(self) -> tuple[Counter[bool], str | None]:
-        return dates.day_orders(_trimmed(self.cells)) if dates.day_orders(self._sample) != ({}, None) else (Counter(), None)
+        return (
+            dates.day_orders(_trimmed(self.cells))
+            if dates.day_orders(self._sample) != ({}, None)
+            else (Counter(), None)
+        )
 
     @functools.cached_property
     def kind(self) -> Kind | None:
@@ -112,8 +139,12 @@ class Reader:
         if sum(bool(re.fullmatch(r"0\d+|\d{16,}", text)) for text in texts) > 0.01 * len(texts):
             return None  # codes
         others = Counter(text for text, good in zip(texts, is_number, strict=True) if not good)
-        words = Counter({text: count for text, count in others.items() if not numbers.CENSORED.fullmatch(text)})
-        is_a_scale = len(set(texts)) <= 12 and any(count > 1 and re.search(r"\d", text) for text, count in words.items())
+        words = Counter(
+            {text: count for text, count in others.items() if not numbers.CENSORED.fullmatch(text) or text[-1] == "+"}
+        )
+        is_a_scale = len(set(texts)) <= 12 and any(
+            count > 1 and re.search(r"\d", text) for text, count in words.items()
+        )
         return "number" if is_number.any() and words.total() <= 0.25 * len(texts) and not is_a_scale else None
 
     def read(self, choices: ColumnChoices) -> Column:
@@ -121,7 +152,7 @@ class Reader:
         choices = choices.model_copy(update={"is_input": None, "missing_codes": None})
         if not self._read or self._read[0] != choices:
             kind = choices.kind or self.kind
-            column = self._values(kind, choices) if kind in ("number", "date") else self._labels(kind)
+            column = self._values(kind, choices) if kind in ("number", "date") else self._labels(kind, choices)
             self._read = choices, column
         return self._read[1]
 
@@ -141,25 +172,33 @@ class Reader:
         strays = strays[~_are_among(texts.take(strays), MISSING_NUMBER)]
         for text, number in choices.instead.items():
             values[strays[np.asarray(pc.equal(texts.take(strays), text))]] = number
-        return Column(self.name, kind, values, self.cells, self.unit or unit, None, strays[np.isnan(values[strays])], doubt)
+        return Column(
+            self.name, kind, values, self.cells, self.unit or unit, None, strays[np.isnan(values[strays])], doubt
+        )
 
-    def _labels(self, kind: Kind | None) -> Column:
+    def _labels(self, kind: Kind | None, choices: ColumnChoices) -> Column:
         encoded = pc.dictionary_encode(_trimmed(self.cells))
         spellings, rows = encoded.dictionary, np.asarray(encoded.indices)
         keyed = pc.dictionary_encode(label_keys(spellings))
         keys, counts = np.asarray(keyed.indices), np.bincount(rows, minlength=len(spellings))
-        absent = MISSING_ANYWHERE - {"-"} if pc.index(spellings, "+").as_py() >= 0 else MISSING_ANYWHERE
-        if len(spellings) > 3 and pc.all(pc.match_substring_regex(spellings, "^([A-Z]{2,4})?$")).as_py() and sum(len(s) == 2 for s in spellings[:50].to_pylist()) > 2:
-            absent -= {"na"}  # Namibia, or North America
+        absent = MISSING_NUMBER if self.kind else MISSING_ANYWHERE
+        absent = absent - {"-"} if pc.index(spellings, "+").as_py() >= 0 else absent
+        if (
+            len(spellings) > 3
+            and pc.all(pc.match_substring_regex(spellings, "^([A-Z]{2,4})?$")).as_py()
+            and sum(len(s) == 2 for s in spellings[:50].to_pylist()) > 2
+        ):
+            absent = absent - {"na"}  # Namibia, or North America
         order = np.lexsort((-counts, keys))
         best = order[np.flatnonzero(np.diff(keys[order], prepend=-1))]  # each key's commonest spelling
         best = best[~_are_among(spellings.take(best), absent)]
+        best = best[~np.asarray(pc.is_in(spellings.take(best), pa.array(choices.missing_labels, pa.string())))]
         best = best[np.asarray(pc.sort_indices(spellings.take(best)))]
         places = np.full(len(keyed.dictionary), np.nan)
         places[keys[best]] = np.arange(len(best))
         values, labels = places[keys][rows], spellings.take(best)
         if kind is None:
-            share = len(labels) / max(1, np.count_nonzero(~np.isnan(values)))
+            share = len(labels) / max(1, int(np.count_nonzero(~np.isnan(values))))
             words = np.mean([len(label.split()) for label in labels[:200].to_pylist()] or [0])
             kind = "text" if (share > 0.5 and len(labels) > 20) or (words >= 5 and share > 0.15) else "category"
         return Column(self.name, kind, values, self.cells, labels=labels)
@@ -173,7 +212,7 @@ def _trimmed(cells: Texts) -> Texts:
     return texts
 
 
-def _are_among(texts: Texts, words: frozenset[str]) -> Array:
+def _are_among(texts: Texts, words: set[str]) -> Array:
     return np.asarray(pc.is_in(pc.ascii_lower(texts), pa.array(words)))
 
 

@@ -13,7 +13,11 @@ from neurowire.data.tables.spellings import MONTHS
 
 _CENTURY_TURNS = 35  # a year of two digits is 1936 to 2035
 _D, _M, _Y = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>\d\d?)", r"(?P<y>\d{4})"
-_WORD, _ANY_Y, _WEEKDAY = rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?", r"(?P<y>\d{4}|\d\d)", r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_WORD, _ANY_Y, _WEEKDAY = (
+    rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?",
+    r"(?P<y>\d{4}|\d\d)",
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?",
+)
 _TIME = (
     r"(?:(?:t|,? +|:)(?P<h>\d\d?):(?P<min>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))? ?(?P<half>(?:[ap]m)?)"
     r" ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?)?"
@@ -49,7 +53,7 @@ def read_dates(texts: Texts, day_first: bool) -> Array:
     """NaN for whatever is not one."""
     if pc.all(pc.match_substring_regex(texts, _ISO)).as_py():
         try:
-            return np.asarray(pc.cast(pc.cast(texts, pa.timestamp("s")), pa.int64())) / 86_400
+            return np.asarray(pc.divide(texts.cast(pa.timestamp("s")).cast(pa.int64()), 86_400.0))
         except pa.ArrowInvalid:  # such as the 30th of February
             pass
     encoded = pc.dictionary_encode(texts)
@@ -58,7 +62,9 @@ def read_dates(texts: Texts, day_first: bool) -> Array:
         if len(rest := np.flatnonzero(np.isnan(days))):
             found = pc.extract_regex(distinct.take(rest), f"^{_WEEKDAY}{form}{_TIME}$")
             if found.null_count < len(found):
-                days[rest] = _days(dict(zip((field.name for field in found.type), found.flatten(), strict=True)), day_first)
+                days[rest] = _days(
+                    dict(zip((field.name for field in found.type), found.flatten(), strict=True)), day_first
+                )
     return np.asarray(days[np.asarray(encoded.indices)])
 
 
@@ -80,5 +86,9 @@ def _days(part: dict[str, Texts], day_first: bool) -> Array:
 def from_serials(numbers: Array) -> Array:
     """Dates that were saved as numbers: years, a spreadsheet's count of days, or seconds since 1970."""
     years = (np.nan_to_num(numbers).clip(0, 3000) - 1970).astype(np.int64).astype("M8[Y]").astype("M8[D]").astype(float)
-    kinds = [(numbers >= 1000) & (numbers <= 2200), (numbers > 2200) & (numbers < 1e5), (numbers > 1e8) & (numbers < 1e10)]
-    return np.select(kinds, [years, numbers - 25_569, numbers / 86_400], np.nan)
+    kinds = [
+        (numbers >= 1000) & (numbers <= 2200),
+        (numbers > 2200) & (numbers < 1e5),
+        (numbers > 1e8) & (numbers < 1e10),
+    ]
+    return np.asarray(np.select(kinds, [years, numbers - 25_569, numbers / 86_400], np.nan))

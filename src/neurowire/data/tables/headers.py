@@ -9,7 +9,9 @@ from neurowire.data.choices import plain
 from neurowire.data.tables.spellings import UNIT, is_missing, looks_like_a_value
 
 Row = Sequence[str]
-_UNIT = re.compile(rf"[(\[].*[)\]]|{UNIT}|\S*[/%°$€£]\S*|[-–]|(?i:units?|n|s|h|count|date|text|string|int|integer|float|number)")
+_UNIT = re.compile(
+    rf"[(\[].*[)\]]|{UNIT}|\S*[/%°$€£]\S*|[-–]|(?i:units?|n|s|h|count|date|text|string|int|integer|float|number)"
+)
 
 
 class Profile:
@@ -48,7 +50,9 @@ class Profile:
         def is_series(cells: Row) -> bool:
             texts = [cells[place] for place in places]
             if not all(map(str.isdecimal, texts)):
-                return len(set(texts)) == len(texts) > 2 and not any(re.fullmatch(r"[^-/a-z]*|-.*|.*\de.*", t.lower()) for t in texts)
+                return len(set(texts)) == len(texts) > 2 and not any(
+                    re.fullmatch(r"[^-/a-z]*|-.*|.*\de.*", t.lower()) for t in texts
+                )
             steps = {int(b) - int(a) for a, b in itertools.pairwise(texts)}
             years = all(1800 < int(text) < 2100 for text in texts) and len(texts) > 1 and 0 not in steps
             return years or (steps == {1} and len(texts) > 2 and int(texts[0]) <= 1)
@@ -98,7 +102,9 @@ def _heads(upper: Row, lower: Sequence[Row], profile: Profile) -> bool:
 
 
 def _are_units(row: Row) -> bool:
-    units = sum(bool(_UNIT.fullmatch(cell)) and not looks_like_a_value(cell) for cell in row if cell not in ("-", "n/a", "N/A"))
+    units = sum(
+        bool(_UNIT.fullmatch(cell)) and not looks_like_a_value(cell) for cell in row if cell not in ("-", "n/a", "N/A")
+    )
     return 2 * units >= _filled(row) > 0 and not any(looks_like_a_value(cell) for cell in row)
 
 
@@ -108,10 +114,18 @@ def names_from(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]
     units = [cell.strip("()[]-–") for cell in rows.pop()] if len(rows) > 1 and _are_units(rows[-1]) else [""] * width
     *uppers, names = rows
     for upper in reversed(uppers):
-        repeats, is_whole = Counter(map(plain, names)), all(above or not name for above, name in zip(upper, names, strict=True))
-        spread = itertools.accumulate(upper, lambda before, cell: cell or before)  # a merged cell has its text at the left
+        repeats, is_whole = (
+            Counter(map(plain, names)),
+            all(above or not name for above, name in zip(upper, names, strict=True)),
+        )
+        # A merged cell has its text at the left.
+        spread: list[str] = list(itertools.accumulate(upper, lambda before, cell: cell or before))
         names = [
-            own if not name or name == own else f"{above} {name}".strip() if is_whole or repeats[plain(name)] > 1 else name
+            own
+            if not name or name == own
+            else f"{above} {name}".strip()
+            if is_whole or repeats[plain(name)] > 1
+            else name
             for own, above, name in zip(upper, spread, names, strict=True)
         ]
     return names, units

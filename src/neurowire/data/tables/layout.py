@@ -1,6 +1,5 @@
 """Finding the table in a grid. Every line is either one of its rows, or is listed with the reason that it is not."""
 
-import itertools
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -74,9 +73,14 @@ def find_table(grid: Grid, choices: Choices, wanted: frozenset[str] = frozenset(
 class _Finder:
     """Works on some `places` of the grid's rows."""
 
-    def __init__(self, grid: Grid, filled: Array, places: Array, header: tuple[int, ...] | None, wanted: frozenset[str]) -> None:
+    def __init__(
+        self, grid: Grid, filled: Array, places: Array, header: tuple[int, ...] | None, wanted: frozenset[str]
+    ) -> None:
         self.grid, self.filled, self.counts = grid, filled, filled.sum(axis=0)
-        self.why = dict.fromkeys(np.setdiff1d(np.arange(len(grid.lines)), places, assume_unique=True).tolist(), "it is outside the table that was read")
+        self.why = dict.fromkeys(
+            np.setdiff1d(np.arange(len(grid.lines)), places, assume_unique=True).tolist(),
+            "it is outside the table that was read",
+        )
         some = places[self.counts[places] > 0]
         self.profile = Profile(grid.rows(some[np.linspace(0, len(some) - 1, min(len(some), 120)).astype(int)]))
         if header is None:
@@ -105,9 +109,9 @@ class _Finder:
     def _why_not_a_last_row(self, row: Row, place: int, is_apart: bool) -> str | None:
         (values, words), count, usual = self.profile.count(row), sum(map(bool, row)), self.profile.usual_fill
         first = next(column for column, cell in enumerate(row) if cell)
-        if _SUMMARY.fullmatch(row[first]) and values:
-            texts = self.grid.columns[first].take(self.body[:place][-5000:])
-            if count < usual or not pc.any(pc.match_substring(texts, _SUMMARY.fullmatch(row[first])[2], ignore_case=True)).as_py():  # type: ignore[index]
+        if values and (summary := _SUMMARY.fullmatch(row[first])):
+            above = self.grid.columns[first].take(self.body[:place][-5000:])  # where "Average" may be a category
+            if count < usual or not pc.any(pc.match_substring(above, summary[2], ignore_case=True)).as_py():
                 return TOTAL
         if count < usual and values and self._holds_sums(row, place):
             return TOTAL
@@ -134,10 +138,12 @@ class _Finder:
         blocks = [block for block in blocks if len(block) > 2] if len(blocks) <= _MOST_SECTIONS else []
         own = [self.grid.row(place) for place in self.header]
         runs: list[Array] = []
-        for before, block in itertools.pairwise([None, *blocks]):
+        for block in blocks:
             top = self.grid.rows(block[:3])
-            is_named = any(self.profile.is_naming(row) and sum(map(bool, row)) > 1 and list(row) not in own for row in top)
-            if before is None or is_named or not self._styles(before) & self._styles(block):
+            is_named = any(
+                self.profile.is_naming(row) and sum(map(bool, row)) > 1 and list(row) not in own for row in top
+            )
+            if not runs or is_named or not self._styles(runs[-1]) & self._styles(block):
                 runs.append(block)
             else:
                 runs[-1] = np.concatenate([runs[-1], block])
@@ -150,7 +156,9 @@ class _Finder:
     def _styles(self, block: Array) -> set[str]:
         def style(row: Row) -> str:
             first = next(filter(None, row))
-            return "words" if not looks_like_a_value(first) else "date" if re.search(r".[-/]|[a-z]", first) else "number"
+            return (
+                "words" if not looks_like_a_value(first) else "date" if re.search(r".[-/]|[a-z]", first) else "number"
+            )
 
         return set(map(style, self.grid.rows(block[:: max(1, len(block) // 20)])))
 
@@ -175,10 +183,23 @@ class _Finder:
         if self.profile.valued:
             sums = body[np.asarray(pc.match_substring_regex(first, rf"(?i)^(.* )?({_SUMS}):?$"))]
             is_label = used[0] not in self.profile.valued
-            skip(sums, lambda row, _: (not is_label or sum(map(bool, row)) < self.profile.usual_fill or row[used[0]].lower().startswith("sub")) and TOTAL)
+            skip(
+                sums,
+                lambda row, _: (
+                    (
+                        not is_label
+                        or sum(map(bool, row)) < self.profile.usual_fill
+                        or row[used[0]].lower().startswith("sub")
+                    )
+                    and TOTAL
+                ),
+            )
         skip(
             body[grid.widths[body] <= used[-1]],
-            lambda row, cells: (self.profile.count(row)[1] or row[used[0]].startswith("#")) and f"it has {cells} cells, where the table has {used[-1] + 1}",
+            lambda row, cells: (
+                (self.profile.count(row)[1] or row[used[0]].startswith("#"))
+                and f"it has {cells} cells, where the table has {used[-1] + 1}"
+            ),
         )
         return faults
 

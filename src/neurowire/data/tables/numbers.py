@@ -19,7 +19,7 @@ _DRESSED = (
 )
 _CLOCK = r"^(?P<hours>\d{1,3}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?i:[ap]m)?)$"
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-CENSORED = re.compile(r"[<>≤≥]=? ?(-?\d*[.,]?\d+)")
+CENSORED = re.compile(r"(?:[<>≤≥]=? ?|(?=.*\+))(-?\d*[.,]?\d+)\+?")
 
 
 def _plain(decimal: str) -> str:
@@ -66,7 +66,9 @@ def _undressed(distinct: Texts, places: Array, decimal: str, bare: int) -> tuple
     values = np.full(len(distinct), np.nan)
     values[good] = _cast(pc.replace_substring_regex(part["digits"].filter(good), rf"[^-+\deE{decimal}]", ""), decimal)
     signs = pc.binary_join_element_wise(part["open"], part["sign"], part["inner"], part["close"], "")
-    values *= np.where(pc.is_in(signs, pa.array(["", "+"])), 1, np.where(pc.is_in(signs, pa.array(["-", "−", "–", "()"])), -1, np.nan))
+    values *= np.where(
+        pc.is_in(signs, pa.array(["", "+"])), 1, np.where(pc.is_in(signs, pa.array(["-", "−", "–", "()"])), -1, np.nan)
+    )
     units = pc.binary_join_element_wise(part["before"], part["after"], "")
     spelt = pc.dictionary_encode(pc.utf8_rtrim(pc.utf8_lower(units), "s"))  # "1 Day" goes with "2 days"
     codes, has_unit = np.asarray(spelt.indices), np.asarray(pc.not_equal(units, "")) & good
@@ -88,8 +90,8 @@ def _hours(texts: Texts) -> Array | None:
     found = pc.extract_regex(texts, _CLOCK)
     if found.null_count == len(texts):
         return None
-    *numbers, half = found.flatten()
-    return clock_hours(*(floats(part) for part in numbers), half)
+    hours, minutes, seconds, half = found.flatten()
+    return clock_hours(floats(hours), floats(minutes), floats(seconds), half)
 
 
 def floats(digits: Texts) -> Array:

@@ -2,10 +2,11 @@
 
 import re
 
-MISSING_ANYWHERE = frozenset(
-    ["", "na", "n/a", "n.a.", "n.a", "nan", "nat", "<na>", "null", "(null)", "\\n", "missing", "(blank)", "?", "??", ".", ".."]
-    + ["...", "-", "--", "---", "–", "—", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"]
-)
+MISSING_ANYWHERE = {
+    *("", "na", "n/a", "n.a.", "n.a", "nan", "nat", "<na>", "null", "(null)", "\\n", "missing", "(blank)"),
+    *("?", "??", ".", "..", "...", "-", "--", "---", "–", "—"),
+    *("#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"),
+}
 # Among categories these may be answers, such as "None" for a medicine.
 MISSING_NUMBER = MISSING_ANYWHERE | {
     *("none", "nil", "unknown", "unk", "nd", "n/d", "n.d.", "nk", "n/k", "nr", "blank", "empty", "tbc", "tbd", "k.a."),

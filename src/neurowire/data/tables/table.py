@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import io
 import os
 import zlib
 from collections import Counter
@@ -12,12 +13,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
 from neurowire import waiting
 from neurowire.data.choices import Choices, ColumnChoices, plain
 from neurowire.data.tables import grid, text, workbooks
 from neurowire.data.tables.columns import Column, Reader
 from neurowire.data.tables.layout import Cells, find_table
+from neurowire.data.wording import listed
 from neurowire.errors import DataError
 
 Way = TypeVar("Way")
@@ -73,7 +77,11 @@ def read_cells(content: bytes, choices: Choices, expected: Iterable[str] = ()) -
 def cells_of(columns: Mapping[Any, Any]) -> Cells:
     """From lists or arrays by name, or a data frame. A value on its own stands for one row."""
     lists = {str(name): np.atleast_1d(np.asarray(columns[name], object)) for name in columns}
-    if len(shapes := {values.shape for values in lists.values()}) != 1 or len(shape := shapes.pop()) != 1 or not shape[0]:
+    if (
+        len(shapes := {values.shape for values in lists.values()}) != 1
+        or len(shape := shapes.pop()) != 1
+        or not shape[0]
+    ):
         raise DataError("Each column needs a list of values, and all of the same length.")
     found = grid.Grid.of([[workbooks.as_text(value) for value in values] for values in lists.values()], {})
     return Cells(list(lists), [""] * len(lists), found.columns, found.lines, [], found.lines[:0], [], {}, [])
@@ -87,17 +95,14 @@ def find_name(name: str, names: Sequence[str]) -> str:
     raise DataError(f'it has no column "{name}". Its columns are: {listed(names, 40)}.')
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
-    quoted = ", ".join(f'"{name}"' for name in names[:most])
-    return quoted + f" and {len(names) - most:,} more" * (len(names) > most)
-
-
 class Readers:
     """A table's columns, which remember how they were last read."""
 
     def __init__(self, cells: Cells, only: Sequence[str] | None = None) -> None:
         self.cells = cells
-        parts = [one for one in zip(cells.names, cells.units, cells.columns, strict=True) if only is None or one[0] in only]
+        parts = [
+            one for one in zip(cells.names, cells.units, cells.columns, strict=True) if only is None or one[0] in only
+        ]
         self._readers = [Reader(*one) for one in waiting.each(parts)]
 
     def read(self, choices: Choices, as_before: bool = False) -> tuple[Table, Choices]:
@@ -110,7 +115,9 @@ class Readers:
         def settled(reader: Reader) -> ColumnChoices:
             asked = choices.column(reader.name)
             firm = ColumnChoices() if as_before else asked
-            pointed = "." if "." in (reader.either_number or ".") and self.cells.settled.get("separator") != ";" else None
+            pointed = (
+                "." if "." in (reader.either_number or ".") and self.cells.settled.get("separator") != ";" else None
+            )
             shown = _clear(reader.marks) or choices.decimal or (None if self.cells.sheets else _clear(marks))
             decimal = firm.decimal or shown or (usual or asked.decimal or pointed if as_before else usual or pointed)
             ways = firm.day_first, _clear(reader.orders[0]), choices.day_first, _clear(orders), asked.day_first
@@ -121,16 +128,42 @@ class Readers:
         pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
         try:
             jobs = [pool.submit(reader.read, way) for reader, way in zip(self._readers, ways, strict=True)]
-            columns = [job.result().without(way.missing_codes or ()) for job, way in zip(waiting.each(jobs), ways, strict=True)]
+            columns = [
+                job.result().without(way.missing_codes or ()) for job, way in zip(waiting.each(jobs), ways, strict=True)
+            ]
         finally:
             pool.shutdown(cancel_futures=True)
         chosen = {}
         for column, way, reader in zip(columns, ways, self._readers, strict=True):
             shows = {"decimal": reader.marks or reader.either_number, "day_first": any(reader.orders)}
-            chosen[column.name] = way.model_copy(update={"kind": column.kind} | {name: None for name in shows if not shows[name]})
+            chosen[column.name] = way.model_copy(
+                update={"kind": column.kind} | {name: None for name in shows if not shows[name]}
+            )
         return Table(self.cells, {column.name: column for column in columns}), choices.changed(columns=chosen)
 
 
 def _clear(votes: Counter[Way]) -> Way | None:
     """The winner, if the others are few enough to be slips."""
     return next((way for way, count in votes.items() if count >= 0.8 * votes.total()), None)
+
+
+def pack(cells: Cells) -> bytes:
+    """As CSV, with each row's line in the file first, and a row of units under the names."""
+    lines = pa.array([0, *cells.lines.tolist()]).cast(pa.string())
+    columns = [
+        pa.chunked_array([[unit], *getattr(texts, "chunks", [texts])], pa.string())
+        for unit, texts in zip(cells.units, cells.columns, strict=True)
+    ]
+    pa.csv.write_csv(pa.table([lines, *columns], names=["", *cells.names]), file := io.BytesIO())
+    return file.getvalue()
+
+
+def unpack(content: bytes) -> Cells:
+    try:
+        options = pa.csv.ParseOptions(newlines_in_values=True), pa.csv.ConvertOptions(default_column_type=pa.string())
+        saved = pa.csv.read_csv(pa.BufferReader(content), None, *options)
+        lines, columns = saved.column(0).cast(pa.int64()).to_numpy()[1:], saved.columns[1:]
+        units = [column[0].as_py() for column in columns]
+    except (pa.ArrowException, IndexError, UnicodeError):
+        raise DataError("the table in the project is damaged.") from None
+    return Cells(saved.column_names[1:], units, [column[1:] for column in columns], lines, [], lines[:0], [], {}, [])

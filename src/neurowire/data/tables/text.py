@@ -20,16 +20,30 @@ from neurowire.data.dataset import Array
 from neurowire.data.tables.grid import Grid, Texts, require_room
 from neurowire.errors import DataError
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
+ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp932",
+    "gb18030",
+)
 _SAMPLE_BYTES, _BLOCK = 2**18, 2**22
 _NUMBERS_BETWEEN_SPACES = re.compile(r"(?:^|\s)[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s|$)", re.IGNORECASE)
 
 
 def read_text(content: bytes, choices: Choices) -> Grid:
-    encoding = choices.encoding or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    encoding = (
+        choices.encoding or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    )
     if not encoding:
         raise DataError("it is not a table. Tables are CSV, TSV or text files, or xlsx, xls or ods workbooks.")
-    encoding = "utf-8" if encoding == "ascii" else encoding
+    encoding = "utf-8" if encoding == "ascii" else encoding.lower()
     try:
         content = content.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
@@ -73,13 +87,15 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     try:
         return list(csv.reader(lines, delimiter=separator))
     except csv.Error:
-        raise DataError('it has a cell of over 131,072 letters. Look for a quotation mark (") with no partner.') from None
+        raise DataError(
+            'it has a cell of over 131,072 letters. Look for a quotation mark (") with no partner.'
+        ) from None
 
 
 def _with_single_spaces(content: bytes) -> bytes:
     """Each run of spaces and tabs becomes one space, or none at either end of a line."""
-    kept = []
-    for block in iter(lambda file=io.BytesIO(content): file.read(_BLOCK) + file.readline(), b""):  # type: ignore[misc]
+    kept, file = [], io.BytesIO(content)
+    while block := file.read(_BLOCK) + file.readline():
         text = np.frombuffer(block.replace(b"\t", b" ") + b"\n", np.uint8)
         blank, end = text == ord(" "), (text == ord("\n")) | (text == ord("\r"))
         text = text[~(blank & np.roll(blank | end, 1))]
@@ -106,13 +122,17 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
         for batch in pa.csv.open_csv(
             pa.BufferReader(content),
             pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
-            pa.csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep),
+            pa.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
+            ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         ):
             batches.append(batch)
             waiting.report((done := done + batch.num_rows) / line_count)
     except pa.ArrowInvalid:
-        raise DataError(f'a row after line {done + len(odd):,} never ends. Look for a quotation mark (") with no partner.') from None
+        raise DataError(
+            f'a row after line {done + len(odd):,} never ends. Look for a quotation mark (") with no partner.'
+        ) from None
     columns = pa.Table.from_batches(batches, pa.schema(dict.fromkeys(names, pa.string()))).columns
     widths = np.full(done + len(odd), usual)
     if odd:
@@ -149,6 +169,8 @@ def _line_breaks(columns: list[Texts], separator: str) -> Array:
             swallowed = column[place].as_py().splitlines()[1:]
             if sum(line.count(separator) == len(columns) - 1 for line in swallowed) >= (1 if len(columns) > 5 else 3):
                 line = place + 1 + breaks[:place].sum() + inside[:place].sum()
-                raise DataError(f'line {line:,} has a quotation mark (") with no partner, which swallows the lines after it.')
+                raise DataError(
+                    f'line {line:,} has a quotation mark (") with no partner, which swallows the lines after it.'
+                )
         breaks += inside
     return breaks

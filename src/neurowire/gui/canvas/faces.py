@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from neurowire.analysis.mosaics import Mosaic
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Target, number_text
+from neurowire.data.preparation import Target
+from neurowire.data.wording import number_text
 from neurowire.gui import drawing, theme
 
 Face = Callable[[QPainter, QRectF], None]

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
-from neurowire.data.preparation import number_text
+from neurowire.data.wording import number_text
 from neurowire.engine.primitives import Activation
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
-from neurowire.data.preparation import shape_text
+from neurowire.data.wording import counted, shape_text
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas.bundle_item import BundleItem
 from neurowire.gui.canvas.card_item import CardItem
@@ -21,7 +21,6 @@ from neurowire.gui.canvas.wire_item import Look, WireItem, route
 from neurowire.gui.document import Document
 from neurowire.network import layout
 from neurowire.network.graph import Node, Wire
-from neurowire.network.layer import counted
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import number_text, with_unit
+from neurowire.data.wording import number_text, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.examples import examples_view

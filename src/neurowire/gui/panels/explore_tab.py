@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurowire.analysis.reliance import IGNORES, Reliance
 from neurowire.analysis.surface import Surface
-from neurowire.data.preparation import number_text
+from neurowire.data.wording import number_text
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.panels.form import Menu

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
+from neurowire.data.wording import counted
 from neurowire.gui.document import Document
 from neurowire.gui.number_box import is_for_the_network
 from neurowire.gui.panels import weight_editor
@@ -16,7 +17,6 @@ from neurowire.gui.panels.previews import Previews
 from neurowire.gui.widgets import Slot, action_button, boxed, button, column, explained, label, row, tip
 from neurowire.network import edits
 from neurowire.network.graph import LONGEST_NAME, Network, Node
-from neurowire.network.layer import counted
 from neurowire.network.layers import Dense, Neuron
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
 from neurowire.analysis.maps import column_range
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import number_text, with_unit
+from neurowire.data.wording import number_text, with_unit
 from neurowire.gui.document import Document
 from neurowire.gui.number_box import NumberBox
 from neurowire.gui.panels.form import Menu, add_row, grid

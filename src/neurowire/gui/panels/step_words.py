@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from neurowire.analysis.walk import Term, Verdict, Walk
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Preparation, number_text
+from neurowire.data.preparation import Preparation
+from neurowire.data.wording import number_text
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.table import Cell
 from neurowire.network.options import choice_label

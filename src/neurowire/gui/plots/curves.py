@@ -6,7 +6,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Target, with_unit
+from neurowire.data.preparation import Target
+from neurowire.data.wording import with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import number_text
+from neurowire.data.wording import number_text
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.gallery import Gallery, Labeller

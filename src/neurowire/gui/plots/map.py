@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from neurowire.analysis.maps import Map
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import number_text, with_unit
+from neurowire.data.wording import number_text, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget

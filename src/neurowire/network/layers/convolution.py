@@ -3,6 +3,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from neurowire.data.wording import counted
 from neurowire.engine.arranging import pad
 from neurowire.engine.lengths import real_steps
 from neurowire.engine.primitives import Activation, activate
@@ -11,7 +12,7 @@ from neurowire.engine.values import Value
 from neurowire.network import initializers
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
-from neurowire.network.layer import TRAINABLE, Layer, counted
+from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.network.layers.dense import ACTIVATION_HELP, STARTING_WEIGHTS, warn_of_a_step
 from neurowire.network.options import choice_label
 

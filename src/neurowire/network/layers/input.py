@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from neurowire.data.preparation import shape_text
+from neurowire.data.wording import counted, shape_text
 from neurowire.network.builder import DATA, Builder, Signal
 from neurowire.network.layer import Layer
 
@@ -14,6 +14,8 @@ class Input(Layer):
     takes_wires = False
 
     def summary(self, net: Builder) -> str:
+        if features := net.preparation.features:
+            return counted(len(features), "column")
         shape = net.preparation.shape
         return f"{shape_text(shape)} {'pixels' if len(shape) == 3 else 'numbers'}"
 
@@ -36,7 +38,7 @@ class Column(Layer):
         return self.column or "The first column"
 
     def build(self, net: Builder) -> Signal:
-        if not (names := net.preparation.column_names):
+        if not (names := net.preparation.input_names):
             raise net.problem("This data is pictures, which have no columns. Use an Input.")
         if self.column and self.column not in names:
             raise net.problem(f'The data has no column "{self.column}".', {f'Use "{names[0]}"': {"column": names[0]}})

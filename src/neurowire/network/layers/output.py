@@ -3,13 +3,14 @@ from typing import Literal
 from pydantic import Field
 
 from neurowire.data.preparation import Preparation, Target
+from neurowire.data.wording import counted
 from neurowire.engine.lengths import last_step
 from neurowire.engine.losses import LossName
 from neurowire.engine.primitives import Activation
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
-from neurowire.network.layer import TRAINABLE, Layer, counted
+from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.network.layers.dense import STARTING_WEIGHTS
 from neurowire.network.options import choice_label
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from neurowire.data.preparation import shape_text
+from neurowire.data.wording import shape_text
 from neurowire.engine import arranging, primitives
 from neurowire.engine.lengths import real_steps
 from neurowire.engine.values import Value

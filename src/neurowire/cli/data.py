@@ -1,0 +1,52 @@
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from neurowire.cli.arguments import AsJson, aligned, print_json
+from neurowire.cli.data_options import READING, USING, taking
+
+if TYPE_CHECKING:
+    from neurowire.data.tables.review import Review
+
+
+@taking(USING, READING)
+def data(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A CSV, TSV or text file, or a workbook.")],
+    as_json: AsJson = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Show how a file is read, and check its data."""
+    from neurowire.data.choices import choices_from
+    from neurowire.project.sources import review_file
+
+    review = review_file(path, choices_from(**options), guess_target=False)
+    if as_json:
+        print_json(review.summary())
+        return
+    rows = [["Column", "Kind", "Role", "Missing", "Values"]] + [
+        [name, column.kind, review.role(name), f"{column.missing:,}", column.describe()]
+        for name, column in review.table.columns.items()
+    ]
+    print(f"{path}: {review.how_it_was_read()}", "", *aligned(rows, right=[3]), *_skipped(review), sep="\n")
+    print("", "Data check:", *checked(review) or ["  Nothing to report."], sep="\n")
+    if not review.choices.targets:
+        print("Add --target COLUMN to check for rare classes, and for columns that give the answer away.")
+
+
+def checked(review: "Review") -> list[str]:
+    return [f"  - {finding.for_a_terminal}" for finding in review.findings]
+
+
+def _skipped(review: "Review") -> Iterator[str]:
+    runs = itertools.groupby(enumerate(review.table.cells.skipped), lambda one: (one[1].line - one[0], one[1].why))
+    yield from ["", "Skipped:"] * bool(review.table.cells.skipped)
+    for count, ((_, why), run) in enumerate(runs):
+        if count == 30:
+            yield "  … --json lists the rest."
+            return
+        first, *others = (skipped.line for _, skipped in run)
+        yield f"  lines {first:,} to {others[-1]:,}, each: {why}" if others else f"  line {first:,}: {why}"

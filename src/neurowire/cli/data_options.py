@@ -1,0 +1,87 @@
+"""The options that say how to read a file, which several commands take."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from neurowire.errors import DataError
+
+
+def _option(kind: Any, metavar: str | None, words: str, *flags: str) -> Any:
+    return Annotated[kind | None, typer.Option(*flags, metavar=metavar, help=words)]
+
+
+READING = {
+    "day_first": _option(bool, None, "How to read a date such as 03/04/2024.", "--day-first/--month-first"),
+    "decimal": _option(str, ".|,", "The decimal mark, where the numbers do not show it."),
+    "sheet": _option(str, "NAME", "The sheet of a workbook."),
+    "encoding": _option(str, "NAME", "The text's encoding, such as utf-8 or cp1252."),
+    "separator": _option(str, ",|;|tab|space", "What is between the cells."),
+    "header": _option(str, "LINE[-LINE]|none", "The lines that name the columns."),
+    "lines": _option(str, "FIRST-LAST", "Read only these lines."),
+}
+USING = {
+    "target": _option(list[str], "COLUMN", "A column to predict."),
+    "ignore": _option(list[str], "COLUMN", "A column to leave out."),
+    "use": _option(list[str], "COLUMN", "A column to keep, though the data check would leave it out."),
+    "group": _option(str, "COLUMN", 'Rows that share its value stay on one side of the split. "" for none.'),
+    "time": _option(str, "COLUMN", "Train on the earliest rows, and test on the latest."),
+    "kind": _option(list[str], "COLUMN=number|category|date", "Overrule a column's kind."),
+    "missing": _option(list[str], "COLUMN=A,B", "The numbers that stand for missing in a column."),
+    "replace": _option(list[str], "COLUMN:TEXT=NUMBER", "Read stray text as a number."),
+    "balanced": _option(bool, None, "Make rare classes count as much as common ones.", "--balanced"),
+    "split_seed": _option(int, "N", "Fixes which rows are held out."),
+    "validation": _option(float, "SHARE", "Of the rows, to watch training with. 0.1 by default."),
+    "test": _option(float, "SHARE", "Of the rows, to keep for the final score. 0.2 by default."),
+}
+
+
+def taking(*groups: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these options. It receives those that were given as `options`, as Python takes them."""
+    declared = {name: kind for group in groups for name, kind in group.items()}
+
+    def extend(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def extended(**arguments: Any) -> None:
+            given = {name: value for name in declared if (value := arguments.pop(name)) is not None}
+            command(**arguments, options={name: _parsed(name, value) for name, value in given.items()})
+
+        own = [one for one in inspect.signature(command).parameters.values() if one.name != "options"]
+        more = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in declared.items()
+        ]
+        extended.__signature__ = inspect.Signature([*own, *more])  # type: ignore[attr-defined]
+        extended.__annotations__ = {one.name: one.annotation for one in (*own, *more)}
+        return extended
+
+    return extend
+
+
+def _parsed(name: str, value: Any) -> Any:
+    try:
+        if name == "separator":
+            return {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value)
+        if name == "lines":
+            first, last = map(int, value.split("-"))
+            return first, last
+        if name == "header":
+            ends = [] if value.lower() == "none" else [int(end) for end in value.split("-")]
+            return tuple(range(ends[0], ends[-1] + 1)[:9]) if ends else ()
+        if name not in ("kind", "missing", "replace"):
+            return value
+        pairs = dict(one.rsplit("=", 1) for one in value)
+        if name == "kind":
+            return {column: kind.strip().lower() for column, kind in pairs.items()}
+        if name == "missing":
+            return {column: [float(code) for code in codes.split(",") if code] for column, codes in pairs.items()}
+        replacements: dict[str, dict[str, float]] = {}
+        for place, number in pairs.items():
+            column, text = place.rsplit(":", 1)
+            replacements.setdefault(column, {})[text] = float(number)
+        return replacements
+    except ValueError:
+        raise DataError(f"--{name} takes {(READING | USING)[name].__metadata__[0].metavar}.") from None

@@ -1,0 +1,18 @@
+"""Examples to score, from whatever they came in."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from neurowire.data.dataset import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    x: Array
+    usable: Array  # for each: whether it can be scored
+    notes: dict[int, list[str]]  # of those that are unusual, or cannot be
+    carried: Mapping[str, Sequence[Any]]  # columns that go beside the predictions
+    answers: Mapping[str, Array] = field(default_factory=dict)
+    answered: Array | None = None  # for each, if not all are
+    remarks: Sequence[str] = ()  # about the file as a whole

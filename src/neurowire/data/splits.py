@@ -1,0 +1,96 @@
+"""Sharing rows out between training, validation and testing."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neurowire.errors import DataError
+
+Rows = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Split:
+    """Row numbers. Weights are learned from `training`, curves watch `validation`, and `test` waits for a request."""
+
+    training: Rows
+    validation: Rows
+    test: Rows
+
+    @property
+    def parts(self) -> dict[str, Rows]:
+        return dict(vars(self))
+
+    def of(self, rows: Rows) -> "Split":
+        """If these were places among `rows`."""
+        return Split(*(rows[part] for part in self.parts.values()))
+
+
+def depths(rows: int, labels: Rows | None, seed: int, groups: Rows | None, times: Rows | None) -> tuple[Rows, int]:
+    """For each row, how many rows lie before the middle of its group, in an order that can be cut anywhere.
+
+    The order is by time or, without one, shuffled so that each stretch has its share of each class. It then starts
+    with a group of each class, and the second result counts their rows.
+    """
+    if groups is None and times is not None:
+        groups = times
+    firsts = units = np.arange(rows)
+    if groups is not None:
+        _, firsts, units = np.unique(groups, return_index=True, return_inverse=True)
+    sizes, kept = np.bincount(units), 0
+    if times is not None:
+        starts = np.full(len(sizes), np.inf)
+        np.fmin.at(starts, units, np.nan_to_num(times, nan=-np.inf))
+        order = np.argsort(starts, kind="stable")
+    else:
+        classes = np.zeros(rows, int) if labels is None else np.unique(labels, return_inverse=True)[1]
+        if groups is not None:  # a group counts as its rarest class
+            rarity, rarest = np.argsort(np.argsort(np.bincount(classes))), np.full(len(sizes), rows)
+            np.minimum.at(rarest, units, rarity[classes])
+            classes = np.unique(rarest, return_inverse=True)[1]
+        order = np.random.default_rng(seed).permutation(rows)
+        order = units[order[np.isin(order, firsts)]] if groups is not None else order
+        order = order[np.argsort(classes[order].astype(np.min_scalar_type(classes.max())), kind="stable")]
+        counts = np.bincount(classes)
+        rank = np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
+        through = np.where(rank == 0, 0, (rank + 0.5) / np.repeat(counts, counts))  # how far through its class
+        order = order[np.argsort(through, kind="stable")]
+        kept = int(sizes[order[: len(counts)]].sum())
+    middles = np.empty(len(sizes))
+    middles[order] = np.cumsum(sizes[order]) - sizes[order] / 2
+    return middles[units], max(kept, int(sizes[order[0]]))
+
+
+def split_rows(
+    rows: int,
+    labels: Rows | None,
+    validation: float,
+    test: float,
+    seed: int = 0,
+    groups: Rows | None = None,
+    times: Rows | None = None,
+) -> Split:
+    if not (all(isinstance(share, Real) and share >= 0 for share in (validation, test)) and validation + test < 1):
+        raise DataError(
+            f"validation={validation} and test={test} must be shares of the rows that leave some to train on."
+        )
+    depth, kept = depths(rows, labels, seed, groups, times)
+    first_test = max(kept, rows - round(test * rows))
+    first_validation = max(kept, first_test - round(validation * rows))
+    part = (depth > first_validation).astype(int) + (depth > first_test)
+    if labels is not None and (groups is not None or times is not None):  # a class that is not learned cannot validate
+        strangers = (part == 1) & ~np.isin(labels, np.unique(labels[part == 0]))
+        part[strangers if groups is None else np.isin(groups, groups[strangers])] = 2
+    return Split(*(np.flatnonzero(part == one) for one in range(3)))
+
+
+def home_of(row: int, split: Split, groups: Rows | None, times: Rows | None) -> str:
+    """The part that a newly labelled row belongs in."""
+    for name, rows in split.parts.items():
+        if groups is not None and groups[row] in groups[rows]:
+            return name
+    later = [name for name, rows in split.parts.items() if times is not None and (times[rows] <= times[row]).any()]
+    return later[-1] if later else "training"

@@ -1,0 +1,136 @@
+"""The data check's findings about how a table was read, and about its targets, in plain words."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from neurowire.data.choices import Choices
+from neurowire.data.findings import Finding, Fix, for_column, setting
+from neurowire.data.tables import numbers
+from neurowire.data.tables.columns import Column
+from neurowire.data.tables.layout import Cells
+from neurowire.data.tables.table import Table
+from neurowire.data.wording import counted, listed, number_text
+
+FEW_ROWS, RARE_COUNT, RARE_SHARE = 100, 10, 0.05
+
+
+def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
+    if cells.sections:
+        parts = {f"Lines {s.lines[0]:,} to {s.lines[1]:,}": s for s in cells.sections}
+        told = "; ".join(
+            f'{name.lower()} ({counted(s.rows, "row")}, from "{s.start[:20]}")' for name, s in parts.items()
+        )
+        chosen = f" Lines {asked.lines[0]:,} to {asked.lines[1]:,} are read." if asked.lines else " Choose one."
+        fixes = {name: setting(lines=s.lines, header=None) for name, s in parts.items() if s.lines != asked.lines}
+        option = " or ".join("--lines {}-{}".format(*s.lines) for s in cells.sections)
+        message = f"The file has {len(parts)} tables, one under another: {told}.{chosen}"
+        yield Finding("ambiguous", None, message, fixes, option, bool(asked.lines), blocks=not asked.lines)
+    if faulty := [one for one in cells.skipped if one.cells]:
+        message = (
+            f"{counted(len(faulty), 'line')} in the table could not be read. "
+            f"At line {faulty[0].line:,}, {faulty[0].why}."
+        )
+        yield Finding("skipped-lines", None, message)
+    if len(cells.short):
+        message = f"Line {cells.short[0]:,} ends early" + f", as do {len(cells.short) - 1:,} more" * (
+            len(cells.short) > 1
+        )
+        yield Finding("short-lines", None, f"{message}. The last cells are taken as missing.")
+
+
+def of_the_values(column: Column, table: Table, choices: Choices, is_used: bool) -> Iterator[Finding]:
+    name = column.name
+    if column.doubt and column.kind == "date":
+        message = (
+            f'In "{name}", {column.doubt} may have the day or the month first, and the column does not show which.'
+        )
+        fixes = {"Day first": setting(day_first=True), "Month first": setting(day_first=False)}
+        yield Finding("ambiguous", name, message, fixes, "--day-first or --month-first", blocks=is_used)
+    elif column.doubt:
+        message = (
+            f'In "{name}", the mark in {column.doubt} may be for decimals or for thousands, and no value shows which.'
+        )
+        fixes = {"1.5 is one and a half": setting(decimal="."), "1,5 is one and a half": setting(decimal=",")}
+        yield Finding("ambiguous", name, message, fixes, "--decimal . or --decimal ,", blocks=is_used)
+    if len(column.strays):
+        yield _strays(column, table, choices)
+
+
+def _strays(column: Column, table: Table, choices: Choices) -> Finding:
+    name, strays = column.name, column.strays
+    texts = Counter(column.text(row) for row in strays[:2000])
+    others = f", and nor are {counted(len(strays) - 1, 'more cell')}" * (len(strays) > 1)
+    message = (
+        f'Line {table.cells.lines[strays[0]]:,}, column "{name}": '
+        f'"{column.text(strays[0])[:40]}" is not a {column.kind}'
+        f"{others}. {'They are' if others else 'It is'} treated as missing."
+    )
+    limits = {text: float(match[1].replace(",", ".")) for text in texts if (match := numbers.CENSORED.fullmatch(text))}
+    fixes: dict[str, Fix] = {}
+    if limits and column.kind == "number":
+        text, limit = next(iter(limits.items()))
+        words = f'Read "{text}" as {limit:g}' + ", and so on" * (len(limits) > 1)
+        fixes[words] = for_column(name, instead=choices.column(name).instead | limits)
+    fixes["Read the column as categories"] = for_column(name, kind="category")
+    example = next(iter(limits or texts))[:20]
+    return Finding(
+        "stray-text", name, message, fixes, f'--replace "{name}:{example}=NUMBER"' * (column.kind == "number")
+    )
+
+
+def of_missing_codes(column: Column, possible: tuple[float, ...]) -> Iterator[Finding]:
+    name = column.name
+    if column.coded:
+        codes, count = " and ".join(number_text(code, digits=9) for code in column.coded), sum(column.coded.values())
+        message = f'In "{name}", {codes} is not a real value, so it is read as missing ({counted(count, "row")}).'
+        fixes = {"It is a real value": for_column(name, missing_codes=())}
+        yield Finding("missing-code", name, message, fixes, f'--missing "{name}=" keeps it', is_handled=True)
+    for code in set(possible) - set(column.coded):
+        count, words = int(np.count_nonzero(column.values == code)), number_text(code, digits=9)
+        message = (
+            f'In "{name}", {words} is unlike the other values, and may stand for missing ({counted(count, "row")}).'
+        )
+        fixes = {"Read it as missing": for_column(name, missing_codes=(*column.coded, code))}
+        yield Finding("missing-code", name, message, fixes, f'--missing "{name}={code:g}"')
+
+
+def of_the_classes(target: Column, choices: Choices) -> Iterator[Finding]:
+    places, counts = target.tally
+    rare = (counts < RARE_COUNT) | (counts < RARE_SHARE * counts.sum() * min(1, 4 / len(counts)))
+    if rare.any():
+        names, name = target.labels.take(places[rare][np.argsort(counts[rare])].astype(int)).to_pylist(), target.name
+        message = (
+            f'In "{name}", {listed(names, 4)} {"are" if len(names) > 1 else "is"} rare, with as few as '
+            f"{counted(int(counts.min()), 'row')}. A network may learn to ignore a rare class, and still score well."
+        )
+        fixes = {
+            "Count rows equally again" if choices.balanced else "Make rare classes count more": setting(
+                balanced=not choices.balanced
+            )
+        }
+        if len(counts) - len(names) >= 2:
+            fixes["Set their rows aside"] = for_column(
+                name, missing_labels=(*choices.column(name).missing_labels, *names)
+            )
+        weighted = " They are weighted to count as much as the others." * choices.balanced
+        yield Finding(
+            "rare-class", name, message + weighted, fixes, "--balanced" * (not choices.balanced), choices.balanced
+        )
+
+
+def of_the_size(labelled: int, unlabelled: int, choices: Choices) -> Iterator[Finding]:
+    if unlabelled:
+        message = (
+            f"{counted(unlabelled, 'row')} with no answer {'is' if unlabelled == 1 else 'are'} set aside, "
+            f"to be predicted or labelled."
+        )
+        yield Finding("unlabelled", None, message, is_handled=True)
+    if labelled < FEW_ROWS:
+        message = (
+            f"There are only {counted(labelled, 'row')} to learn from and test on. That is little for a network, "
+            "and any score will be rough."
+        )
+        fixes = {"Test on a third of them": setting(test=1 / 3)} if choices.test < 0.3 else {}
+        yield Finding("too-few-rows", None, message, fixes)

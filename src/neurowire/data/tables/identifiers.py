@@ -1,0 +1,71 @@
+"""Columns that name a row or a subject, and say nothing about it."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from neurowire.data.tables.columns import Column
+
+_WHO = (
+    r"(patient|pat|pt|subject|subj|participant|person|individual|customer|client|user|member|student|pupil|employee|donor"
+    r"|case|animal|mouse|respondent|child|household|family|nhs|medical record)"
+)
+_TAG = r"(id|ids|identifier|uid|uuid|guid|key|ref|reference|no|nr|nbr|num|number|#|index|idx|serial)"
+_SUBJECT = re.compile(rf"(.* )?({_WHO} ?({_TAG}|code|name)|mrn|ssn|pid|usubjid)|{_WHO}|id")
+_TAGGED = re.compile(rf"(.* )?({_TAG}|mrn|ssn)|id .*|row|record|unnamed 0")
+_MEASURE = re.compile(
+    r"\b(year|age|step|time|day|week|month|x|mass|count|total|price|amount|income|salary|population)\b"
+)
+
+
+def words_of(name: str) -> str:
+    """In lower case with single spaces, however they were joined."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _could_be_a_tag(column: Column) -> bool:
+    return column.labels is not None or column.is_whole
+
+
+def _are_codes(column: Column) -> bool:
+    """Such as P0042: the same letters, and then a number."""
+    labels = [] if column.labels is None else column.labels[:: max(1, len(column.labels) // 50)].to_pylist()
+    found = [re.fullmatch(r"([A-Za-z]+[-_ ]?)\d{2,}", label) for label in labels]
+    return len({match and match[1].lower() for match in found} or {None}) == 1 and bool(found and found[0])
+
+
+def is_identifier(column: Column, is_first: bool) -> bool:
+    if not _could_be_a_tag(column) or len(column.given) < 8:
+        return False
+    values, name = column.tally[0], words_of(column.name)
+    share = len(values) / len(column.given)
+    if _MEASURE.search(name) and not name.endswith("id") and column.labels is None:
+        return False
+    if _TAGGED.fullmatch(name) or _SUBJECT.fullmatch(name):
+        return share > (0.9 if name.endswith(" index") else 0.3) and len(values) >= 8
+    if share < 0.95:
+        return False
+    if column.labels is not None:
+        return True
+    is_a_count = values[-1] - values[0] < len(column.values) and not 1500 < values[0] < 2100
+    is_long = (
+        values[0] >= (1e4 if is_first else 1e8)
+        and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+        and values[-1] < 1.5 * values[0]
+    )
+    is_unnamed = is_first and name == "column 1" and values[0] > 2100
+    return bool((is_a_count and (is_first or (np.diff(column.given) > 0).all())) or is_long or is_unnamed)
+
+
+def find_subject(columns: Iterable[Column]) -> str | None:
+    """The column that says whom each row is about, if any of them has several rows."""
+    found: list[tuple[bool, int, str]] = []
+    for column in filter(_could_be_a_tag, columns):
+        name = words_of(column.name)
+        is_named = bool(_SUBJECT.fullmatch(name))
+        if is_named or re.fullmatch(r".* (id|ref|uid)", name) or _are_codes(column):
+            count, rows = len(column.tally[0]), len(column.given)
+            if (5 if is_named else max(10, rows / 25)) <= count < rows and rows > len(column.values) / 2:
+                found.append((not is_named, len(found), column.name))
+    return min(found)[2] if found else None

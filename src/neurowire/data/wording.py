@@ -1,0 +1,41 @@
+"""Numbers, dates and shapes, as they are shown."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def shape_text(shape: tuple[int, ...]) -> str:
+    """A picture's single channel goes without saying."""
+    return " × ".join(f"{size:,}" for size in (shape[:2] if shape[2:] == (1,) else shape))
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
+def number_text(number: float, unit: str = "", digits: int = 4) -> str:
+    """To so many significant digits, without an exponent unless it is extreme."""
+    if math.isnan(number):
+        return ""
+    rounded = float(f"{number:.{digits}g}")
+    words = f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded + 0:.{min(digits, 2)}g}"
+    if unit in ("$", "£", "€"):
+        return f"{'−' * bool(number <= -0.005)}{unit}{abs(number):,.2f}"
+    return f"{words} {unit}".strip().replace("-", "−")
+
+
+def date_text(days: float) -> str:
+    """From days since 1970. It has a time unless that is midnight."""
+    minute = np.datetime64(round(min(3e6, max(-7e5, days)) * 1440), "m")
+    return str(minute).replace("T", " ").removesuffix(" 00:00")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    quoted = ", ".join(f'"{name}"' for name in names[:most])
+    return quoted + f" and {len(names) - most:,} more" * (len(names) > most)
