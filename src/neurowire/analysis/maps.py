@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.data.dataset import Array, Dataset
+from neurowire.data.preparation import Preparation
 from neurowire.network.builder import Answer
 from neurowire.training.model import Model
 
@@ -27,11 +28,18 @@ class Map:
     truth: Array  # theirs: a class's place, or a number
 
 
+def first_axes(preparation: Preparation) -> tuple[int, int]:
+    """Numbers make the best map."""
+    places = sorted(range(len(preparation.features)), key=lambda place: preparation.features[place].kind != "number")
+    return (places[0], places[1]) if len(places) > 1 else (0, 1)
+
+
 def column_range(data: Dataset, column: int) -> tuple[float, float]:
     """Of the original training rows, so that it neither shows held-out rows nor moves as examples are added."""
     original = data.original or data
     values = original.x[original.split.training[:5000], ..., column]
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    values = np.append(given := values[~np.isnan(values)], [0] * (not len(given)))
+    low, high = map(float, np.quantile(values, [0.002, 0.998] if data.table else [0, 1], method="nearest"))
     return (low, high) if high > low else (low - 1, high + 1)
 
 
@@ -53,6 +61,7 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
         if up is not None and not model.lowered.answer_at(node) and insides[node].shape[1] <= MOST_SMALL_MAPS
     }
     rows, target = data.split.training[-MOST_POINTS:], answer.target
+    rows = rows[~np.isnan(data.x[rows][:, [across, across if up is None else up]]).any(axis=1)]
     truth = data.targets[target.name][rows]
     return Map(
         answer,
@@ -63,7 +72,7 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
         said,
         small,
         rows,
-        target.encode(truth) if target.classes else truth.reshape(len(rows), -1)[:, 0],
+        (target.encode(truth) if len(rows) else rows) if target.classes else truth if truth.ndim == 1 else truth[:, 0],
     )
 
 

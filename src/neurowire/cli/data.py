@@ -21,7 +21,7 @@ def data(
 ) -> None:
     """Show how a file is read, and check its data."""
     from neurowire.data.choices import choices_from
-    from neurowire.project.sources import review_file
+    from neurowire.project.drafts import review_file
 
     review = review_file(path, choices_from(**options), guess_target=False)
     if as_json:

@@ -22,8 +22,8 @@ def new(
 ) -> None:
     """Make a project file, from an example or for your own data."""
     from neurowire.data.choices import choices_from
+    from neurowire.project.drafts import review_file
     from neurowire.project.project import Project
-    from neurowire.project.sources import review_file
 
     if (example is None) == (data is None):
         raise SettingError("Give either --example NAME or --data PATH.")

@@ -65,9 +65,13 @@ class Choices(Record):
         return list(dict.fromkeys(filter(None, [*self.inputs, *self.targets, self.group, self.time])))
 
     @property
+    def layout(self) -> dict[str, Any]:
+        """Those that belong to one file's bytes and lines."""
+        return {name: getattr(self, name) for name in ("encoding", "separator", "sheet", "header", "lines")}
+
+    @property
     def for_another_file(self) -> Self:
-        """Without all that belongs to one file's bytes and layout."""
-        return self.changed(encoding=None, separator=None, sheet=None, header=None, lines=None)
+        return self.changed(**dict.fromkeys(self.layout))
 
     @property
     def for_other_rows(self) -> Self:

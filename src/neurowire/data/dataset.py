@@ -171,7 +171,11 @@ def _padded(rows: Any) -> Array:
 
 def _same(x: Array, example: Array) -> Array:
     """Which rows equal the example, padding and all."""
-    return np.asarray(((x == example) | (np.isnan(x) & np.isnan(example))).reshape(len(x), example.size).all(axis=1))
+    flat, same = x.reshape(len(x), example.size), np.zeros(len(x), bool)
+    first = flat[:, 0]
+    like = flat[rows := np.flatnonzero((first == example.flat[0]) | np.isnan(first))]
+    same[rows] = ((like == example.ravel()) | (np.isnan(like) & np.isnan(example.ravel()))).all(axis=1)
+    return same
 
 
 def lengths_of(sequences: Array) -> Array:

@@ -43,6 +43,7 @@ class Command:
     needs: Callable[[Document], bool] | None = _always  # None: it works with no project open
     explanation: str = ""
     starts_group: bool = False
+    is_a_tick: bool = False
     on_canvas: bool = False  # its keys are for the canvas alone, since other widgets use them too
 
 
@@ -103,7 +104,8 @@ COMMANDS = [
             lambda d: d.undo_stack.canRedo()),
     Command("cut", "&Edit", "Cu&t", lambda w: w.editing.cut(), (Key.Cut,), _blocks, starts_group=True),
     Command("copy", "&Edit", "&Copy", lambda w: w.editing.copy(), (Key.Copy,), _blocks),
-    Command("paste", "&Edit", "&Paste", lambda w: w.editing.paste(), (Key.Paste,)),
+    Command("paste", "&Edit", "&Paste", lambda w: w.paste(), (Key.Paste,), None,
+            "Blocks, or rows from a spreadsheet"),
     Command("duplicate", "&Edit", "&Duplicate", lambda w: w.editing.duplicate(), ("Ctrl+D",), _blocks),
     Command("delete", "&Edit", "De&lete", lambda w: w.editing.delete(), ("Del", "Backspace"),
             lambda d: bool(d.selection)),
@@ -139,8 +141,21 @@ COMMANDS = [
             lambda d: any(problem.fixes for problem in d.problems), starts_group=True),
     Command("tidy", "&Network", "&Tidy the layout", lambda w: w.editing.tidy(), ("Ctrl+T",)),
 
+    Command("import", "&Data", "&Use your own data…", lambda w: w.importing.choose(), ("Ctrl+Shift+O",), None,
+            "Build a network for a spreadsheet or a CSV file"),
+    Command("columns", "&Data", "&Columns and data check…", lambda w: w.importing.change(),
+            needs=lambda d: bool(d.source and d.data)),
+    Command("find data", "&Data", "&Find the data…", lambda w: w.importing.find(), needs=lambda d: bool(d.source),
+            explanation="Say where the project's data is now, or use a newer copy"),
+    Command("include data", "&Data", "&Include the data in the project file",
+            lambda w: w.work.document.hold_data(not w.work.document.holds_data), is_a_tick=True,
+            needs=lambda d: bool(d.data and not d.data.bundled)),
+    Command("score", "&Data", "&Score new rows…", lambda w: w.importing.score_a_file(), ("Ctrl+R",),
+            explanation="Predict for each row of a file, and save the answers", starts_group=True),
+    Command("score unlabelled", "&Data", "Score the rows with no &label", lambda w: w.importing.score(None),
+            needs=lambda d: bool(d.data and len(d.data.unlabelled))),
     Command("next example", "&Data", "&Next example", lambda w: w.work.document.next_example(1), ("Ctrl+]",),
-            lambda d: bool(d.data)),
+            lambda d: bool(d.data), starts_group=True),
     Command("previous example", "&Data", "&Previous example", lambda w: w.work.document.next_example(-1), ("Ctrl+[",),
             lambda d: bool(d.data)),
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from neurowire.analysis.maps import first_axes
 from neurowire.data.dataset import Array, Dataset
 from neurowire.engine.values import Shape
 from neurowire.errors import NeurowireError
@@ -42,12 +43,13 @@ class Document(QObject):
     def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False) -> None:
         super().__init__()
         self.title, self.path, self.data = project.title, project.path, project.data
+        self.source, self.data_trouble, self.holds_data = project.source, project.data_trouble, project.holds_data
         self.network, self.settings, self.preparation = project.network, project.settings, project.model.preparation
         self.lowered = Lowered(self.network, self.preparation, self.settings.batch_size)
         self.undo_stack = QUndoStack(self)
         self.selection: frozenset[int] = frozenset()  # ids of nodes and wires
         self.generation = 0  # goes up when an edit changes what the network computes
-        self.focus, self.pace = Focus(), project.pace
+        self.focus, self.pace = Focus(axes=first_axes(self.preparation)), project.pace
         self.stage: str | None = None  # of the step-through, while that is in sight
         self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
         self._next_id = self.network.next_id
@@ -89,7 +91,7 @@ class Document(QObject):
     @property
     def state(self) -> tuple[object, ...]:
         """Differs after any change that saving would keep."""
-        return self.network, self.settings, self.status.revision
+        return self.network, self.settings, self.holds_data, self.status.revision
 
     def tell(self, command: Callable[[Live], object]) -> None:
         live = self._live
@@ -100,10 +102,20 @@ class Document(QObject):
         return self._engine.ask(lambda: question(live))
 
     def save(self, path: Path) -> None:
-        network, settings = self.network, self.settings
-        self._saved = network, settings, self.ask(lambda live: live.save(path))
+        *before, _ = self.state
+        self._saved = *before, self.ask(lambda live: live.save(path))
         self.path = path
         self.saved.emit()
+
+    @property
+    def project(self) -> Project:
+        """To recognise, and not to touch."""
+        return self._live.project
+
+    def hold_data(self, holds: bool) -> None:
+        self.holds_data = holds
+        self.tell(lambda live: setattr(live.project, "holds_data", holds))
+        self.settings_changed.emit()
 
     def _fresh(self) -> Network:
         # An id is never used twice, even after an undo: a new block must not inherit an old one's weights.
@@ -186,7 +198,7 @@ class Document(QObject):
                 lambda: self.tell(lambda _: take_back.pop()()),
             )
         )
-        if keep and self.data:
+        if keep and self.data and self.data.takes_examples:
             self.change_data("", self.data.with_example(example, answers))
         self.undo_stack.endMacro()
         self.deeds["teach"] += 1

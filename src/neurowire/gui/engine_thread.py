@@ -7,7 +7,9 @@ from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, QThread, Signal
 
+from neurowire import waiting
 from neurowire.engine.tape import warm_up
+from neurowire.gui.progress_dialog import ProgressDialog
 from neurowire.project.live import Live
 
 Result = TypeVar("Result")
@@ -27,22 +29,29 @@ class EngineThread(QThread):
     def send(self, job: Callable[[], object]) -> None:
         self._jobs.put(job)
 
-    def ask(self, job: Callable[[], Result]) -> Result:
-        """Run a job and give its result. The window keeps drawing meanwhile, and holds input back until then."""
+    def ask(self, job: Callable[[], Result], progress: ProgressDialog | None = None) -> Result:
+        """Run a job and give its result. The window keeps drawing meanwhile, and holds input back until then.
+
+        With `progress`, a long job shows how far it has come, and raises Cancelled if the user says so.
+        """
         future: Future[Result] = Future()
+        report = progress.report if progress else lambda share: None
 
         def answer() -> None:
             try:
-                future.set_result(job())
+                with waiting.listening(report):
+                    future.set_result(job())
             except Exception as error:
                 future.set_exception(error)
             self.answered.emit()
 
-        loop = QEventLoop()
+        loop, flags = QEventLoop(), QEventLoop.ProcessEventsFlag
         self.answered.connect(loop.quit)
+        if progress:
+            progress.shown.connect(loop.quit)
         self.send(answer)
         while not future.done():
-            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            loop.exec(flags.AllEvents if progress and progress.isVisible() else flags.ExcludeUserInputEvents)
         return future.result()
 
     def stop(self) -> None:

@@ -2,14 +2,15 @@
 
 import functools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QStandardPaths, Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QMessageBox
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from neurowire.errors import NeurowireError
+from neurowire.gui.asking import Button, Icon, ask, choose, warn
 from neurowire.project import autosave, lessons
 from neurowire.project.autosave import Autosave
 from neurowire.project.live import Live
@@ -19,7 +20,6 @@ from neurowire.project.writing import free_name
 if TYPE_CHECKING:
     from neurowire.gui.window import Window
 
-Button = QMessageBox.StandardButton
 MOST_RECENT = 6
 BRIEF = 30  # seconds of training, which a lesson, or a user who has said so, may start over from without a question
 _PROJECTS = "Neurowire projects (*.nwire)"
@@ -37,21 +37,23 @@ class Files:
         paths = dict.fromkeys([path.resolve(), *self.recent()])
         QSettings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
 
-    def load(self, loader: Callable[[], Project], recovered: Autosave | None = None) -> bool:
+    def load(self, loader: Callable[[], Project], recovered: Autosave | None = None, unsaved: bool = False) -> bool:
         """It is read before anything is asked, so that a file that cannot be opened costs nothing."""
-        try:
-            project = self._window.engine.ask(loader)
-            if not self.may_leave():
-                return False
-            if project.changed_elsewhere and not recovered:  # by the save that was just agreed to
-                project = self._window.engine.ask(loader)
-        except NeurowireError as error:
-            self._message(QMessageBox.Icon.Warning, str(error))
+
+        def with_its_data() -> Project:
+            project = loader()
+            _ = project.data
+            return project
+
+        if not (project := self._window.attempt("Opening…", with_its_data)) or not self.may_leave():
             return False
-        if project.path:
-            self._remember(project.path)
-        self._window.show_project(project, recovered)
-        return True
+        if project.changed_elsewhere and not recovered:  # by the save that was just agreed to
+            project = self._window.attempt("Opening…", with_its_data)
+        if project:
+            if project.path:
+                self._remember(project.path)
+            self._window.show_project(project, recovered, unsaved)
+        return project is not None
 
     def offer_recovery(self) -> bool:
         """Gives whether something was recovered. Any more are offered at the next launch, or from the File menu."""
@@ -63,7 +65,7 @@ class Files:
             if found.file_is_newer:
                 words += "\n\nThat file has been saved again since. Recovering does not change it."
             names = {Button.Open: "Recover", Button.Discard: "Delete them", Button.Cancel: "Not now"}
-            answer = self._message(QMessageBox.Icon.Question, words, names)
+            answer = ask(self._window, words, names)
             if answer == Button.Open and self.load(found.project, found.autosave):
                 return True
             found.autosave.discard() if answer == Button.Discard else found.autosave.release()
@@ -74,7 +76,7 @@ class Files:
             found.autosave.release()
             self.offer_recovery()
         else:
-            self._message(QMessageBox.Icon.Information, "There is no unsaved work to recover.")
+            warn(self._window, "There is no unsaved work to recover.", Icon.Information)
 
     def open(self, path: Path | None = None) -> None:
         if path := path or self.browse("Open a project", _PROJECTS):
@@ -85,7 +87,7 @@ class Files:
             try:
                 self._window.start_lesson(lessons.read(path))
             except NeurowireError as error:
-                self._message(QMessageBox.Icon.Warning, str(error))
+                warn(self._window, error)
 
     def save(self) -> bool:
         document = self._window.work.document
@@ -94,7 +96,7 @@ class Files:
         if document.ask(lambda live: live.project.changed_elsewhere):
             words = f"{document.path.name} has been changed by another window or program since it was opened here."
             names = {Button.Save: "Save as a copy…", Button.Discard: "Replace those changes", Button.Cancel: "Cancel"}
-            if (answer := self._message(QMessageBox.Icon.Warning, words, names)) != Button.Discard:
+            if (answer := ask(self._window, words, names)) != Button.Discard:
                 return answer == Button.Save and self.save_as(free_name(document.path))
         return self._write(document.path)
 
@@ -129,50 +131,38 @@ class Files:
 
     def _offer_to_save(self, question: str, tick: QCheckBox | None = None) -> bool:
         names = {Button.Save: "Save", Button.Discard: "Don’t save", Button.Cancel: "Cancel"}
-        answer = self._message(QMessageBox.Icon.Question, question, names, tick)
+        answer = ask(self._window, question, names, tick)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def _write(self, path: Path) -> bool:
+        document = self._window.work.document
+        if document.source and not document.source.file and document.data and not document.holds_data:
+            words = "These rows have no file of their own. Without them the project can predict, but not train."
+            if not (answer := choose(self._window, words, ["Include the rows", "Save without them"])):
+                return False
+            document.hold_data(answer == "Include the rows")
         try:
-            self._window.work.document.save(path)
+            document.save(path)
         except NeurowireError as error:
-            self._message(QMessageBox.Icon.Warning, str(error))
+            warn(self._window, error)
             return False
         self._remember(path)
         self._window.refresh()
         return True
 
-    def browse(self, title: str, kinds: str, save_as: Path | None = None) -> Path | None:
+    def browse(self, title: str, kinds: str, save_as: Path | None = None, parent: QWidget | None = None) -> Path | None:
         """Choose a file to open or, given a name to suggest, one to write."""
         recent = self.recent()
         home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         start = recent[0].parent if recent else home if Path(home).is_dir() else Path.home()
-        dialog = QFileDialog(self._window, title, str(start), kinds)
+        dialog = QFileDialog(parent or self._window, title, str(start), kinds)
         if save_as:
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
             dialog.setDefaultSuffix(save_as.suffix)
             dialog.selectFile(str(save_as))
+            dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition("*.")[2].rstrip(")")))
         else:
             dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
         return chosen
-
-    def _message(
-        self,
-        icon: QMessageBox.Icon,
-        words: str,
-        buttons: Mapping[Button, str] | None = None,
-        tick: QCheckBox | None = None,
-    ) -> int:
-        """The first button is the default."""
-        box = QMessageBox(icon, "Neurowire", words, parent=self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        for button, name in (buttons or {Button.Ok: "OK"}).items():
-            box.addButton(button).setText(name)
-        box.setDefaultButton(next(iter(buttons or [Button.Ok])))
-        if tick:
-            box.setCheckBox(tick)
-        answer = box.exec()
-        box.deleteLater()
-        return answer

@@ -12,13 +12,14 @@ from neurowire.gui.widgets import Slot, boxed, button, column, label, row, tip
 from neurowire.project import lessons
 from neurowire.project.examples import examples
 
-_COLUMNS = 4
+_COLUMNS = 5
 
 
 class StartPage(QWidget):
     example_chosen = Signal(str)
     lesson_chosen = Signal(object)
     blank_chosen = Signal()
+    data_chosen = Signal()
     file_chosen = Signal(object)  # a Path, or None to browse for one
 
     def __init__(self) -> None:
@@ -26,11 +27,17 @@ class StartPage(QWidget):
         self.setObjectName("start")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.cards = {
-            "blank": _card("Blank canvas", "Wire your own network, and train it on MNIST.", self.blank_chosen.emit)
+            "data": _card(
+                "Your own data",
+                "Drop a spreadsheet on this window, paste cells, or click to choose.",
+                self.data_chosen.emit,
+            ),
+            "blank": _card("Blank canvas", "Wire your own network, and train it on MNIST.", self.blank_chosen.emit),
         }
         for example in examples():
             chosen = functools.partial(self.example_chosen.emit, example.name)
             self.cards[example.name] = _card(example.title, example.summary, chosen)
+        self.cards["data"].setObjectName("own")
         grid = QGridLayout()
         grid.setSpacing(8)
         for place, card in enumerate(self.cards.values()):
@@ -72,8 +79,8 @@ class StartPage(QWidget):
 def _card(title: str, summary: str, clicked: Callable[[], object]) -> QPushButton:
     card = button("", clicked, "card")
     card.setAccessibleName(title)
-    card.setMinimumSize(168, 86)
-    card.setMaximumWidth(210)
+    card.setMinimumSize(146, 92)
+    card.setMaximumWidth(200)
     card.setLayout(
         column(label(title, "heading"), label(summary, "muted", wrap=True), None, spacing=2, margins=(12, 9, 8, 4))
     )

@@ -83,13 +83,15 @@ QLabel[role=title] {{ font-weight: 600; font-size: 15px; }}
 QLabel[role=hero] {{ font-weight: 600; font-size: 30px; }}
 QLabel[role=problem], QFrame#banner {{ background: {BAD_PALE}; }}
 QLabel[role=note] {{ background: {NOTE_PALE}; }}
-QLabel[role=problem], QLabel[role=note] {{ border-radius: 6px; padding: 6px; font-size: 12px; }}
+QLabel[role=handled] {{ background: {CANVAS}; }}
+QLabel[role=problem], QLabel[role=note], QLabel[role=handled] {{ border-radius: 6px; padding: 6px; font-size: 12px; }}
 QFrame[role=rule], QSplitter::handle {{ background: {LINE}; border: none; }}
 QPushButton {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px 14px; outline: none; }}
 QPushButton:hover {{ background: {CANVAS}; }}
 QPushButton:focus {{ border-color: {ACCENT}; }}
 QPushButton[role=primary] {{ background: {ACCENT}; border-color: {ACCENT}; color: {PAPER}; font-weight: 600; }}
 QPushButton[role=primary]:hover, QPushButton[role=primary]:focus {{ background: {ACCENT_DARK}; border-color: {INK}; }}
+QPushButton[role=primary]:disabled {{ background: {ACCENT_SOFT}; border-color: {ACCENT_SOFT}; }}
 QPushButton[role=link] {{ border: 1px solid transparent; background: none; padding: 2px 6px; color: {MUTED};
     font-size: 12px; text-align: left; }}
 QPushButton[role=link]:hover {{ color: {ACCENT}; }}
@@ -100,6 +102,7 @@ QPushButton[role=small] {{ padding: 4px 9px; font-size: 12px; }}
 QLabel[role=done] {{ color: {INPUT}; font-weight: 600; }}
 QPushButton[role=search] {{ background: {CANVAS}; color: {MUTED}; font-size: 12px; }}
 QPushButton[role=card] {{ border-radius: 10px; padding: 0; }}
+QPushButton#own {{ background: {ACCENT_PALE}; border: 1px dashed {ACCENT}; }}
 QPushButton[role=card]:hover {{ border-color: {ACCENT}; background: {PAPER}; }}
 QLineEdit, QAbstractSpinBox, QComboBox {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 5px;
     padding: 3px 6px; min-height: 18px; font-size: 12px; }}
@@ -113,6 +116,7 @@ QAbstractSpinBox::up-arrow {{ image: url("{(_ICONS / "up.svg").as_posix()}"); wi
 QComboBox {{ combobox-popup: 0; }}
 QHeaderView::section {{ background: {PAPER}; color: {MUTED}; border: none; font-size: 11px; padding: 1px 4px; }}
 QListWidget, QTableView, QScrollArea, QGraphicsView, QTabWidget::pane {{ border: none; outline: none; }}
+QTableView {{ selection-background-color: {ACCENT_PALE}; selection-color: {INK}; }}
 QListWidget::item {{ padding: 4px 4px; border-radius: 6px; color: {INK}; }}
 QListWidget::item:disabled {{ color: {MUTED}; }}
 QListWidget::item:hover:enabled, QListWidget::item:selected {{ background: {ACCENT_PALE}; }}

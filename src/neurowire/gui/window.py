@@ -1,12 +1,16 @@
 """The main window: the menus, and either the start page or an open project."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QStackedWidget, QWidget
 
+from neurowire.errors import NeurowireError
+from neurowire.gui.asking import warn
 from neurowire.gui.autosaver import Autosaver
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.chooser import Choice, Chooser
@@ -15,12 +19,17 @@ from neurowire.gui.document import Document
 from neurowire.gui.engine_thread import EngineThread
 from neurowire.gui.fault_dialog import Faults
 from neurowire.gui.files import Files
+from neurowire.gui.importing import Importing
+from neurowire.gui.progress_dialog import ProgressDialog
 from neurowire.gui.start_page import StartPage
 from neurowire.gui.widgets import literal
 from neurowire.gui.workspace import Workspace
 from neurowire.project import lessons
 from neurowire.project.autosave import Autosave
 from neurowire.project.project import Project
+from neurowire.waiting import Cancelled
+
+Result = TypeVar("Result")
 
 
 class Window(QMainWindow):
@@ -28,7 +37,9 @@ class Window(QMainWindow):
         super().__init__()
         self.engine: EngineThread = EngineThread()
         self.files: Files = Files(self)
+        self.importing: Importing = Importing(self)
         self.faults = Faults(self)
+        self.setAcceptDrops(True)
         self._autosaver: Autosaver | None = None
         self.workspace: Workspace | None = None
         self.commands: dict[str, QAction] = {}
@@ -44,6 +55,7 @@ class Window(QMainWindow):
             lambda name: self.files.load(functools.partial(Project.from_example, name))
         )
         self.start_page.blank_chosen.connect(self.commands["new"].trigger)
+        self.start_page.data_chosen.connect(self.commands["import"].trigger)
         self.start_page.lesson_chosen.connect(self.start_lesson)
         self.start_page.file_chosen.connect(self.files.open)
         self.engine.failed.connect(self.faults.reported)
@@ -60,17 +72,19 @@ class Window(QMainWindow):
     def editing(self) -> Editing:
         return self.work.canvas.editing
 
-    def show_project(self, project: Project | None, recovered: Autosave | None = None) -> None:
+    def show_project(self, project: Project | None, recovered: Autosave | None = None, unsaved: bool = False) -> None:
         self._stop_autosaving(keep=False)
         if old := self.workspace:
             self.workspace, engine = None, self.engine
             old.document.pause()
             engine.send(lambda: setattr(engine, "live", None))
+            if project and project is old.document.project:
+                engine.ask(list)  # until that thread has let go of it
             old.refresher.stop()
             self._pages.removeWidget(old)
             old.deleteLater()
         if project:
-            document = Document(project, self.engine, unsaved=bool(recovered))
+            document = Document(project, self.engine, unsaved or bool(recovered))
             work = self.workspace = Workspace(document, self.commands)
             document.setParent(work)
             self._autosaver = Autosaver(document, recovered or Autosave())
@@ -79,6 +93,12 @@ class Window(QMainWindow):
             work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
             work.canvas.menu_requested.connect(self._canvas_menu)
             work.canvas.setFocus()
+            for child in work.findChildren(QWidget):
+                child.setAcceptDrops(False)  # so that a file reaches the window, wherever it is dropped
+            if document.data_trouble:
+                work.banner.say(
+                    f"{document.data_trouble} It can still predict.", ("Find the data…", self.importing.find)
+                )
             for signal in (document.selection_changed, document.settings_changed, document.undo_stack.indexChanged):
                 signal.connect(self.refresh)
             work.refresher.follow(work, lambda: document.is_modified, self.refresh)
@@ -86,6 +106,43 @@ class Window(QMainWindow):
         else:
             self.start_page.show_recent(self.files.recent())
         self.refresh()
+
+    def attempt(self, words: str, job: Callable[[], Result], *expected: type[Exception]) -> Result | None:
+        """Run a job on the engine's thread, with progress and cancel. Any complaint that is not `expected` is shown."""
+        parent = QApplication.activeModalWidget() or self
+        progress = ProgressDialog(parent, words)
+        try:
+            try:
+                result = self.engine.ask(job, progress)
+            finally:
+                progress.finish()
+            return None if progress.is_cancelled else result
+        except expected:
+            raise
+        except Cancelled:
+            return None
+        except NeurowireError as error:
+            warn(parent, error)
+            return None
+
+    def paste(self) -> None:
+        """Cells from a spreadsheet, or blocks."""
+        if not self.importing.paste():
+            self.editing.paste() if self.workspace else warn(self, "Copy some rows from a spreadsheet first.")
+
+    def receive(self, path: Path) -> None:
+        self.files.open(path) if path.suffix.lower() == ".nwire" else self.importing.receive(path)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the file manager delete it
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        QTimer.singleShot(0, self, lambda: self.receive(path))  # the file manager waits until this returns
 
     def start_lesson(self, lesson: lessons.Lesson) -> None:
         if self.files.load(lesson.project):
@@ -105,6 +162,7 @@ class Window(QMainWindow):
         self.commands["undo"].setText(f"&Undo {literal(document.undo_stack.undoText())}".strip())
         self.commands["redo"].setText(f"&Redo {literal(document.undo_stack.redoText())}".strip())
         self.setWindowTitle(f"{document.path.name if document.path else document.title}[*] – Neurowire")
+        self.commands["include data"].setChecked(document.holds_data)
         self.setWindowModified(document.is_modified)
         self.work.top_bar.refresh()
 
@@ -116,6 +174,7 @@ class Window(QMainWindow):
         ]
         action.setShortcuts(list({key.toString(): key for some in keys for key in some}.values()))
         action.setToolTip(command.explanation)
+        action.setCheckable(command.is_a_tick)
         if command.on_canvas:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(functools.partial(self._run, command))

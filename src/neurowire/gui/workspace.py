@@ -43,7 +43,7 @@ class Workspace(QWidget):
         self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
         self.banner, self.lesson = Banner(self.canvas), Slot()
         self.inspector, self.training = Inspector(document, actions), TrainingPanel(document, actions["find rate"])
-        self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher)
+        self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher, actions)
         self.try_tab = (PadTab if len(document.preparation.shape) == 3 else SlidersTab)(document, refresher)
         self.step_tab, self.explore_tab = StepTab(document, refresher), ExploreTab(document, refresher)
         self.results_tab = ResultsTab(document, refresher, actions["test"])

@@ -15,7 +15,19 @@ from neurowire.training.settings import Settings
 if TYPE_CHECKING:
     from neurowire.project.watcher import Pictures
 
-DEEDS = ("nudge", "spike", "slide", "teach", "add point", "draw", "next example", "pick cell", "test", "blow up")
+DEEDS = (
+    "nudge",
+    "spike",
+    "slide",
+    "teach",
+    "add point",
+    "draw",
+    "next example",
+    "pick cell",
+    "test",
+    "blow up",
+    "check data",
+)
 TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results"]
 STAGES = ["Inputs", "Decide", "Loss", "Blame", "Adjust"]
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}

@@ -26,8 +26,11 @@ def take(
     if not is_named(given, preparation):
         return of_arrays(given, None, preparation)
     from neurowire.data.tables import table
+    from neurowire.data.tables.layout import Cells
     from neurowire.data.tables.new_rows import new_rows
 
+    if isinstance(given, Cells):
+        return new_rows(given, preparation, trained, asked, with_answers)
     if not isinstance(given, str | os.PathLike):
         return new_rows(table.cells_of(_by_name(given, preparation)), preparation, trained, asked, with_answers)
     with reading(path := Path(given)):

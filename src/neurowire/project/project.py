@@ -90,7 +90,7 @@ class Project:
         if example.data in BUNDLED:
             preparation = Preparation.fit(data := BUNDLED[example.data]())
         else:
-            review = sources.review_file(file := sources.shipped(example.data), choices_from(**example.options))
+            review = _review(file := sources.shipped(example.data), choices_from(**example.options))
             source, data, preparation = Source.of(review, file.name, file, is_shipped=True, **example.words)
         for block, options in example.blocks.items():
             network = edits.add(network, declared_layer(options), block)
@@ -127,7 +127,7 @@ class Project:
     @classmethod
     def from_data(cls, path: PathLike, target: str | Sequence[str] = (), **options: Any) -> Self:
         """From a table, with a network and settings that suit it. `options` are the command line's data options."""
-        review = sources.review_file(Path(path), choices_from(target, **options))
+        review = _review(Path(path), choices_from(target, **options))
         with reading(path):
             return cls.from_review(review, Path(path).name, Path(path))
 
@@ -215,7 +215,7 @@ class Project:
     def with_new_data(self, path: PathLike) -> Self:
         """An untrained project with this one's network, settings and choices, for a file with other rows."""
         assert self.source
-        review = sources.review_file(Path(path), self.source.reference.choices.for_other_rows)
+        review = _review(Path(path), self.source.reference.choices.for_other_rows)
         with reading(path):
             return self.from_review(review, Path(path).name, Path(path), like=self)
 
@@ -365,7 +365,27 @@ class Project:
     def sheet(self, x: Any, asked: Choices | None = None) -> Sheet:
         """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
         examples = self._take(x, asked or Choices())
+        if not examples.usable.any():
+            raise DataError(f"No row could be scored. The first was {examples.notes[0][0]}.")
         return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]))
+
+    def sheet_of_text(self, text: str, asked: Choices) -> Sheet:
+        from neurowire.data.tables.table import read_cells
+
+        return self.sheet(read_cells(text.encode(errors="replace"), asked, self.model.preparation.column_names), asked)
+
+    def sheet_of_unlabelled(self) -> Sheet:
+        data = self._require_data("score its own rows")
+        assert data.table
+        return self.sheet(data.table.cells.only(data.unlabelled))
+
+    def least_sure(self) -> Array:
+        """The rows with no label, with those first whose label would teach it most."""
+        data, target = self._require_data("order its rows"), self.model.preparation.targets[0]
+        if not (target.classes and len(data.unlabelled) and self.model.has_learned) or self.model.lowered.blocker:
+            return data.unlabelled
+        chances = self.model.predict(data.x[data.unlabelled]).get(target.name)
+        return data.unlabelled if chances is None else data.unlabelled[np.argsort(chances.max(axis=1), kind="stable")]
 
     def evaluate(
         self, x: Any = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None, **options: Any
@@ -430,3 +450,9 @@ def _has_the_same_rows(project: Project, data: Dataset) -> bool:
     return bool(
         project.data and project.data.table and data.table and project.data.table.cells.lines is data.table.cells.lines
     )
+
+
+def _review(file: Path, asked: Choices) -> "Review":
+    from neurowire.project.drafts import review_file  # Arrow takes a while to import
+
+    return review_file(file, asked)

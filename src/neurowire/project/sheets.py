@@ -21,8 +21,9 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?")  # those that a w
 
 
 class Sheet:
-    def __init__(self, columns: Mapping[str, Sequence[Any] | Array], remarks: Sequence[str] = ()) -> None:
-        self.columns, self.remarks = columns, remarks
+    def __init__(self, columns: Mapping[str, Sequence[Any] | Array], remarks: Sequence[str] = (), own: int = 0) -> None:
+        """The last `own` columns are the network's."""
+        self.columns, self.remarks, self.own = columns, remarks, own
         self.count = len(next(iter(columns.values())))
 
     @classmethod
@@ -39,7 +40,7 @@ class Sheet:
                     ours[part][examples.usable] = _as_list(column)
         ours["note"] = notes_of(examples)
         carried = {f"{name} (given)" if name in ours else name: values for name, values in examples.carried.items()}
-        return cls(carried | ours, examples.remarks)
+        return cls(carried | ours, examples.remarks, len(ours))
 
     @property
     def noted(self) -> int:

@@ -176,14 +176,3 @@ class Source:
 
 def shipped(name: str) -> Path:
     return _SHIPPED / Path(name).name
-
-
-def review_file(file: Path, choices: Choices, guess_target: bool = True) -> "Review":
-    from neurowire.data.tables import review
-    from neurowire.data.tables.table import Readers, read_bytes, read_cells
-
-    with reading(file):
-        with waiting.stage(0, 0.4):
-            readers = Readers(read_cells(read_bytes(file), choices))
-        with waiting.stage(0.4, 1):
-            return review.review(readers, review.with_a_target(readers, choices) if guess_target else choices)

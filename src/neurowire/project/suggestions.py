@@ -72,13 +72,19 @@ def settings(data: Dataset) -> Settings:
 
 
 def for_a_table(data: Dataset, preparation: Preparation, balanced: bool) -> tuple[Network, Settings]:
-    rows, training = len(data.split.training), data.split.training
-    width = 64 if rows < 1000 else 128
-    built = network(preparation, [Dense(units=width), Dense(units=width)], Output())
+    """Small tables overfit at once, and their few validation rows are a poor guide to when to stop. So the weights
+    are held back as if by a few imaginary rows, which matter less as the real ones grow."""
+    training, inputs = data.split.training, preparation.shape[0]
+    rows = len(training)
+    built = network(preparation, [Dense(units=64 if rows < 20_000 else 128, activation="gelu")] * 2, Output())
     for target in (target for target in preparation.targets if target.scaling):
         if np.abs(target.encode(data.targets[target.name][training])).max() > _WILD:
-            node = next(
-                node for node in built.nodes if isinstance(node.layer, Output) and node.layer.target == target.name
-            )
+            node = next(n for n in built.nodes if isinstance(n.layer, Output) and n.layer.target == target.name)
             built = edits.configure(built, node.id, loss="huber")
-    return built, settings(data).changed(class_weight="balanced" if balanced else "equal")
+    batch = 32 if rows < 3000 else 64 if rows < 50_000 else 256
+    return built, Settings(
+        epochs=max(10 if rows > 200_000 else 30, min(300, round(2500 * batch / rows, -1))),
+        batch_size=batch,
+        weight_decay=float(f"{min(0.05, min(10, 0.8 * inputs) / rows):.2g}"),
+        class_weight="balanced" if balanced else "equal",
+    )

@@ -140,14 +140,14 @@ class Watcher:
             key = check, answer.node
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
             found["scores"] = trainer.scores(check)
-        shape, case = model.preparation.shape, example.tobytes()
+        shape, case = model.preparation.given_shape, example.tobytes()
         if len(shape) == 1:
             across, up = focus.axes[0], focus.axes[1] if shape[0] > 1 else None
             key = *same, answer.node, across, up, case
             found["map"] = self._memo("map", key, lambda: maps.decision_map(model, data, answer, example, across, up))
         if len(shape) == 2 or data.is_logic:
             found["trace"] = self._memo("trace", (*same, case), lambda: maps.trace(model, data, example))
-        if "walk" in focus.wants and (row := focus.row) is not None:
+        if "walk" in focus.wants and (row := focus.row) is not None and row not in data.unlabelled:
             node = focus.node if focus.node in model.lowered.neurons else answer.node
             rate, arrays = one_case_rate(project.settings), trainer.arrays_at([row])
             key = *same, row, node, focus.neuron, rate

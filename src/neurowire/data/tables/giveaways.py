@@ -97,7 +97,7 @@ def _agreement(x: Array, y: Array) -> float:
         return 0
     if (linear := float(np.corrcoef(x / np.ptp(x), y / np.ptp(y))[0, 1] ** 2)) < 0.5:
         return linear
-    return min(linear, float(np.corrcoef([np.searchsorted(np.sort(one), one) for one in (x, y)])[0, 1] ** 2))
+    return min(linear, float(np.corrcoef(np.searchsorted(np.sort(x), x), np.searchsorted(np.sort(y), y))[0, 1] ** 2))
 
 
 def _sums(columns: Sequence[Column], y: Array, rows: Array, target: str) -> Iterator[Giveaway]:

@@ -119,7 +119,7 @@ def names_from(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]
             all(above or not name for above, name in zip(upper, names, strict=True)),
         )
         # A merged cell has its text at the left.
-        spread: list[str] = list(itertools.accumulate(upper, lambda before, cell: cell or before))
+        spread = [next(filter(None, upper[place::-1]), "") for place in range(width)]
         names = [
             own
             if not name or name == own

@@ -1,7 +1,7 @@
 """Finding the table in a grid. Every line is either one of its rows, or is listed with the reason that it is not."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,10 @@ class Cells:
     sections: list[Section]  # if the file has several tables
     settled: dict[str, Any]  # the choices that led here
     sheets: list[str]
+
+    def only(self, rows: Array) -> "Cells":
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows], skipped=[], sections=[], settled={})
 
 
 def find_table(grid: Grid, choices: Choices, wanted: frozenset[str] = frozenset()) -> Cells:

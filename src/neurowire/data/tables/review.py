@@ -16,6 +16,7 @@ from neurowire.data.splits import Split, split_rows
 from neurowire.data.tables import checks, giveaways, identifiers, missing_codes
 from neurowire.data.tables.columns import Column
 from neurowire.data.tables.table import Readers, Table, find_name
+from neurowire.data.tables.text import SEPARATORS
 from neurowire.data.wording import counted
 
 FEWEST_ROWS = 8
@@ -44,10 +45,10 @@ class Review:
         return next((finding for finding in self.findings if finding.blocks), None)
 
     def how_it_was_read(self) -> str:
-        choices, marks = self.choices, {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+        choices = self.choices
         said = [f"{counted(len(self.table), 'row')} of {counted(len(self.table.columns), 'column')}"]
         said += [f'sheet "{choices.sheet}"'] if choices.sheet else []
-        said += [f"{choices.encoding} text with {marks[choices.separator]}"] if choices.separator else []
+        said += [f"{choices.encoding} text with {SEPARATORS[choices.separator]}"] if choices.separator else []
         return ", ".join([*said, f"names on line {choices.header[-1]:,}" if choices.header else "no header"])
 
     def what_it_predicts(self) -> list[str]:

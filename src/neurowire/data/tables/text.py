@@ -33,6 +33,7 @@ ENCODINGS = (
     "cp932",
     "gb18030",
 )
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SAMPLE_BYTES, _BLOCK = 2**18, 2**22
 _NUMBERS_BETWEEN_SPACES = re.compile(r"(?:^|\s)[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s|$)", re.IGNORECASE)
 

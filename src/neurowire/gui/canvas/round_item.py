@@ -4,7 +4,6 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
-from neurowire.data.wording import number_text
 from neurowire.engine.primitives import Activation
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces
@@ -45,9 +44,9 @@ class RoundItem(NodeItem):
             self._bias, self._locked = float(pictures.owned[self.node, None][0]), lowered.owned[self.node, None].locked
             self._activation = lowered.neurons[self.node].activation
         elif pictures.example is not None and not self.card.silenced:
-            column = lowered.signals[self.node].span.start
+            column = document.preparation.input_columns[lowered.signals[self.node].span.start]
             raw = float(pictures.example[..., column].flat[-1])
-            self.words = number_text(raw, document.preparation.unit(column), 3) + ", last step" * (values.ndim > 1), ""
+            self.words = document.preparation.words(column, raw, 3) + ", last step" * (values.ndim > 1), ""
         if pictures.map and self.node in pictures.map.small:
             self._map = faces.map_image(pictures.map.small[self.node][0])
         if answer := lowered.answer_at(self.node):

@@ -129,7 +129,9 @@ class Scene(QGraphicsScene):
         if kind.takes_wires or kind.is_round:
             return card
         if not document.data:
-            return dataclasses.replace(card, footer="Saved without its data")
+            return dataclasses.replace(
+                card, footer="Its data is missing" if document.source else "Saved without its data"
+            )
         summary = f"{document.data.title}, {summary}" if document.data.bundled else summary
         return dataclasses.replace(card, summary=summary, footer=self._example, steppable=True)
 

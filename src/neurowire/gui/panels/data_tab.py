@@ -1,24 +1,27 @@
 """The Data tab: the labelled examples, how the labels are spread, and a picture's numbers or a table's source."""
 
 import html
+from collections.abc import Mapping
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from neurowire.data.dataset import Array
+from neurowire.data.dataset import Array, Dataset
 from neurowire.data.wording import number_text, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
+from neurowire.gui.panels.labeller import Labeller
 from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.plots.pixels import PixelTable
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets import Switch, boxed, button, column, label, row, rule, scrolling
+from neurowire.gui.widgets import Switch, action_button, boxed, button, column, label, row, rule, scrolling
 
 
 class DataTab(QWidget):
-    def __init__(self, document: Document, refresher: Refresher) -> None:
+    def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document, targets = document, document.preparation.targets
         self._target, self._pictured = targets[0], len(document.preparation.shape) == 3
@@ -27,7 +30,7 @@ class DataTab(QWidget):
             examples_view(document, "Click one to send it through the canvas.", names),
             PixelTable(),
         )
-        self.switch = Switch(["Training", "Validation", "Test"])
+        self.switch = Switch(["Training", "Validation", "Test", "Unlabelled"])
         self._plot = plot_widget(
             "class" if self._target.classes else html.escape(with_unit(self._target.name, self._target.unit)),
             "examples",
@@ -37,16 +40,37 @@ class DataTab(QWidget):
         self.about, self.forget = label(role="muted", wrap=True), button("Remove my examples", self._forget, "small")
         self._examples = Panel("Examples", self.gallery, self.switch)
         self._counts = Panel("Classes" if self._target.classes else "Spread", self._plot)
-        self._story = scrolling(boxed(column(self.about, row(self.forget, None), None)))
+        self.columns, self.score = (action_button(actions[name], "small") for name in ("columns", "score"))
+        self._story = scrolling(
+            boxed(
+                column(
+                    self.about, *(row(one, None) for one in (self.forget, self.columns, self.score)), None, spacing=4
+                )
+            )
+        )
+        self.labeller = Labeller(document, self, actions["score unlabelled"])
+        self._labelling = Panel("Label", scrolling(self.labeller))
+        self._queue: Array = np.zeros(0, int)  # the rows with no label, in the order to take them
         self._last = Panel("Pixels", self.table) if self._pictured else Panel("About", self._story)
         unused = self._story if self._pictured else self.table
         unused.setParent(self)  # or it would outlive the project
         unused.hide()
         first, second, third = (29, 19, 56) if self._pictured else (54, 22, 26)
         self.setLayout(
-            row((self._examples, first), rule(True), (self._counts, second), rule(True), (self._last, third), spacing=0)
+            row(
+                (self._examples, first),
+                rule(True),
+                (self._counts, second),
+                (self._labelling, second),
+                rule(True),
+                (self._last, third),
+                spacing=0,
+            )
         )
-        self.switch.chosen.connect(self._show_part)
+        self._labelling.hide()
+        self.switch.chosen.connect(self._choose_part)
+        self.labeller.labelled.connect(self._next_after)
+        refresher.follow(self.labeller, lambda: document.pictures, self.labeller.refresh, 0)
         self.gallery.picked.connect(document.show_example)
         refresher.follow(self, lambda: document.data, self._show_part)
         refresher.follow(self, lambda: document.focus, self._show_example, 0)
@@ -55,21 +79,48 @@ class DataTab(QWidget):
         if (data := self._document.data) and data.original:
             self._document.change_data("Remove my examples", data.original)
 
+    def _choose_part(self, name: str) -> None:
+        if name == "Unlabelled":
+            self._queue = self._document.ask(lambda live: live.project.least_sure())
+            self._next_after(None)
+            self.gallery.setFocus()
+        self.gallery.rewind()
+        self._show_part()
+
+    def _waiting(self, data: Dataset) -> Array:
+        queued = np.isin(self._queue, data.unlabelled)
+        return np.concatenate([self._queue[queued], np.setdiff1d(data.unlabelled, self._queue)])
+
+    def _next_after(self, row: int | None) -> None:
+        if (data := self._document.data) and len(waiting := self._waiting(data)):
+            later = self._queue[int(np.argmax(self._queue == row)) :]
+            self._document.show_example(int([*later[np.isin(later, waiting)][:1], waiting[0]][0]))
+
     def _show_part(self) -> None:
         if not (data := self._document.data):
             for panel in (self._examples, self._counts, self._last):
-                panel.explain_empty("This project was saved without its data.")
+                panel.explain_empty("The project does not have its data.")
             return
-        rows, targets = data.split.parts[(self.switch.choice or "").lower()], self._document.preparation.targets
+        part, targets = (self.switch.choice or "").lower(), self._document.preparation.targets
+        rows = self._waiting(data) if (labelling := part == "unlabelled") else data.parts[part]
+        self.switch.buttons["Unlabelled"].setVisible(labelling or len(data.unlabelled) > 0)
+        self._labelling.setVisible(labelling)
+        self._labelling.caption.setText(f"{len(rows):,} left")
+        self._counts.setVisible(not labelling)
+        self.columns.setVisible(data.table is not None)
+        self.score.setVisible(data.table is not None)
 
         def words(place: int) -> tuple[str, bool]:
+            if labelling:
+                return "?", False
             answers = ((target, data.targets[target.name][rows[place]]) for target in targets)
             return ", ".join(str(a) if t.classes else number_text(np.ravel(a)[0], t.unit, 3) for t, a in answers), False
 
-        self.gallery.rewind()
         self.gallery.show_examples(rows, words, "There are none.")
+        self.gallery.mark(self._document.focus.row)
         self.switch.setVisible(not data.whole)
-        self._show_spread(data.targets[self._target.name][rows])
+        if not labelling:
+            self._show_spread(data.targets[self._target.name][rows])
         self._counts.caption.setText(f"{len(rows):,} {data.noun}s")
         added = len(data.added[0])
         mine = f"You have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}." * bool(
@@ -83,7 +134,8 @@ class DataTab(QWidget):
             counts, edges = np.histogram(labels, 12)
             self.bars.setOpts(x=(edges[1:] + edges[:-1]) / 2, height=counts, width=0.85 * (edges[1] - edges[0]))
             return
-        counts = np.bincount(self._target.encode(labels) if len(labels) else [], minlength=len(names))
+        found, counts = np.unique(labels, return_counts=True)
+        counts = np.array([counts[found.astype(str) == name].sum() for name in names])
         self.bars.setOpts(x=np.arange(len(names)), height=counts)
         self._plot.getAxis("bottom").setTicks([list(enumerate(names))[:: -(-len(names) // 12)]])
 

@@ -89,7 +89,7 @@ class Inspector(QWidget):
         self._title.setVisible(node is None)
         if [one.id for one in nodes] != [one.id for one in before] or not self._form.content:
             preparation = document.preparation
-            choices = {"target": [target.name for target in preparation.targets], "column": preparation.column_names}
+            choices = {"target": [target.name for target in preparation.targets], "column": preparation.input_names}
             self._form.hold(Form(nodes[0].layer.options() if nodes else [], choices if node else {}))
             self.form.edited.connect(self._configure)
         self._form.setVisible(bool(self.form.fields))

@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
 from neurowire.analysis.maps import column_range
 from neurowire.data.dataset import Dataset
-from neurowire.data.wording import number_text, with_unit
 from neurowire.gui.document import Document
 from neurowire.gui.number_box import NumberBox
-from neurowire.gui.panels.form import Menu, add_row, grid
+from neurowire.gui.panels.answer_fields import AnswerFields
 from neurowire.gui.panels.training_tab import answers_plot
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
@@ -26,7 +25,7 @@ class SlidersTab(QWidget):
         super().__init__()
         self._document, preparation, data = document, document.preparation, document.data
         self.sliders: list[QSlider] = []
-        self._scales: list[tuple[Any, Caption, str]] = []  # each slider's values, its readout and its unit
+        self._scales: list[tuple[Any, Caption, int]] = []  # each slider's values, its readout and its column
         rows = QGridLayout()
         rows.setContentsMargins(0, 0, 8, 0)
         if data:
@@ -38,21 +37,20 @@ class SlidersTab(QWidget):
         self.truths: dict[str, Any] = {}
         self.tell: dict[str, QWidget] = {}
         self._corrected: set[str] = set()  # targets whose right answer has been typed
-        fields, first = grid(), preparation.targets[0]
+        fields, first = column(), preparation.targets[0]
         if len(preparation.targets) == 1 and 0 < len(first.classes) <= 4:
             self.tell = {
                 str(c): button(f"It is {c}", functools.partial(self._teach, {first.name: c}), "small")
                 for c in first.classes
             }
         elif all(target.classes or len(target.scaling.scale) == 1 for target in preparation.targets if target.scaling):
-            for target in preparation.targets:
-                field = self.truths[target.name] = NumberBox(step=0.5, digits=4) if target.scaling else Menu()
-                if isinstance(field, Menu):
-                    field.addItems(target.class_names)
-                else:
-                    field.valueChanged.connect(lambda _, name=target.name: self._corrected.add(name))
-                add_row(fields, with_unit(target.name, target.unit), field, "The right answer.")
-            self.tell = {"": button("Learn from this", lambda: self._teach(self._typed()), "small")}
+            typed = AnswerFields(preparation.targets)
+            fields.addWidget(typed)
+            self.truths = typed.fields
+            for name, field in self.truths.items():
+                if isinstance(field, NumberBox):
+                    field.valueChanged.connect(lambda _, name=name: self._corrected.add(name))
+            self.tell = {"": button("Learn from this", lambda: self._teach(typed.answers()), "small")}
         self.only = QCheckBox()
         self.only.clicked.connect(self._train_on_mine)
         self.only.setToolTip(tip("Leave out the rows that came with the data, so that it learns your taste alone."))
@@ -72,15 +70,22 @@ class SlidersTab(QWidget):
         )
         if not data:
             for panel in (self._inputs, self._answer):
-                panel.explain_empty("This project was saved without its data, so there is no example to start from.")
+                panel.explain_empty("The project does not have its data, so there is no example to start from.")
         refresher.follow(self, lambda: document.pictures, self._refresh, 0.05)
 
     def _add_sliders(self, rows: QGridLayout, data: Dataset) -> None:
         preparation = self._document.preparation
-        for line, (*step, place) in zip(range(MOST_SLIDERS), np.ndindex(preparation.shape), strict=False):
+        for line, (*step, place) in zip(range(MOST_SLIDERS), np.ndindex(preparation.given_shape), strict=False):
             low, high = column_range(data, place)
-            whole = high - low <= NOTCHES and not (data.x[data.split.training[:500], ..., place] % 1).any()
-            values = np.arange(low, high + 1) if whole else np.linspace(low, high, NOTCHES + 1)
+            whole = high - low <= 5 * NOTCHES and not (data.x[data.split.training[:500], ..., place] % 1 > 0).any()
+            values = (
+                np.arange(
+                    max(low, 0) if preparation.features and preparation.features[place].kind == "category" else low,
+                    high + 1,
+                )
+                if whole
+                else np.linspace(low, high, NOTCHES + 1)
+            )
             name = Caption(preparation.column_names[place] + "".join(f", step {one + 1}" for one in step), "muted")
             slider, readout = QSlider(Qt.Orientation.Horizontal), Caption()
             slider.setMaximum(len(values) - 1)
@@ -88,8 +93,10 @@ class SlidersTab(QWidget):
             slider.setAccessibleName(name.text())
             slider.valueChanged.connect(functools.partial(self._slide, line))
             self.sliders.append(slider)
-            self._scales.append((values, readout, preparation.unit(place)))
-            for across, (widget, stretch) in enumerate(((name, 3), (slider, 5), (readout, 2))):
+            self._scales.append((values, readout, place))
+            for across, (widget, stretch) in enumerate(
+                ((name, 4), (slider, 4), (readout, 3 if preparation.features else 2))
+            ):
                 rows.addWidget(widget, line, across)
                 rows.setColumnStretch(across, stretch)
 
@@ -111,13 +118,6 @@ class SlidersTab(QWidget):
             row = int(np.random.default_rng().choice(rows))
             self._document.look(case=data.x[row]) if data.only_added else self._document.show_example(row)
 
-    def _typed(self) -> dict[str, Any]:
-        targets = self._document.preparation.targets
-        return {
-            t.name: t.classes[self.truths[t.name].currentIndex()] if t.classes else self.truths[t.name].value()
-            for t in targets
-        }
-
     def _teach(self, answers: dict[str, Any]) -> None:
         data = self._document.data
         self._document.teach(
@@ -134,12 +134,12 @@ class SlidersTab(QWidget):
         document, pictures, data = self._document, self._document.pictures, self._document.data
         if not (pictures and data) or pictures.example is None:
             return
-        for slider, (values, readout, unit), value in zip(
+        for slider, (values, readout, place), value in zip(
             self.sliders, self._scales, pictures.example.flat, strict=False
         ):
-            readout.setText(number_text(value, unit, 3))
-            slider.setEnabled(not np.isnan(value))  # past the end of a short sequence
-            if pictures.focus is document.focus and not slider.isSliderDown() and slider.isEnabled():
+            readout.setText(document.preparation.words(place, value, 3))
+            slider.setEnabled(bool(document.preparation.features) or not np.isnan(value))  # past a short sequence's end
+            if pictures.focus is document.focus and not slider.isSliderDown() and not np.isnan(value):
                 with QSignalBlocker(slider):
                     slider.setValue(int(np.abs(values - value).argmin()))
         self._inputs.caption.setText("your own values" if pictures.row is None else data.describe(pictures.row).lower())
@@ -158,7 +158,7 @@ class SlidersTab(QWidget):
                 isinstance(field := self.truths.get(answer.target.name), NumberBox)
                 and answer.target.name not in self._corrected
             ):
-                field.show_value(float(pictures.insides[answer.node][0]))
+                field.show_value(float(f"{pictures.insides[answer.node][0]:.4g}"))
         fair = not data.is_held_out(self._example)
         for one in self.tell.values():
             one.setEnabled(fair)

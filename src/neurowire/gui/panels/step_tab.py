@@ -91,7 +91,9 @@ class StepTab(QWidget):
             widget.setVisible(bool(walk and walk.neurons > 1))
         if not (walk and data and row is not None):
             ready = "Once the network runs from an Input to an Output, this follows one example through it."
-            self._empty.setText(ready if data else "This project was saved without its data.")
+            if data and row in data.unlabelled:
+                ready = "This row has no right answer to learn from. Choose a training row in the Data tab."
+            self._empty.setText(ready if data else "The project does not have its data.")
             return
         stage = self._stage
         page = (

@@ -42,6 +42,11 @@ def inputs(example: Array, preparation: Preparation) -> Page:
         inked = [(y, x) for y, x in zip(*raw.nonzero(), strict=True)][:200]
         rows = [[Cell(f"Pixel at {y + 1}, {x + 1}"), Cell(f"{raw[y, x]:g}"), Cell(_n(fed[y, x]))] for y, x in inked]
         return Page(["", "value", "scaled input"], rows, [words, "Blank pixels are 0, and are left out of this list."])
+    if preparation.features:
+        parts = zip(range(200), preparation.input_names, preparation.input_columns, scaled.tolist(), strict=False)
+        rows = [[Cell(name), Cell(preparation.words(c, example[c])), Cell(_n(value))] for _, name, c, value in parts]
+        how = "Numbers are scaled, so that their units do not matter. A category has an input for each of its values."
+        return Page(["", "value", "scaled input"], rows, ["The example goes in.", how])
     names, rows = preparation.column_names, []
     for place, (raw, value) in zip(range(200), zip(example.flat, scaled.flat, strict=True), strict=False):
         step, column = divmod(place, len(names))

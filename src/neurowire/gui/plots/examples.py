@@ -29,13 +29,15 @@ class RowList(Table):
     def show_examples(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
         preparation, data = self._document.preparation, self._document.data
         x, self.rows = data.x if data else np.zeros(0), rows
-        places = list(zip(range(MOST_COLUMNS), np.ndindex(preparation.shape), strict=False))
+        places = list(zip(range(MOST_COLUMNS), np.ndindex(preparation.given_shape), strict=False))
         headers = [
             preparation.axis_label(place[-1]) + "".join(f" {step + 1}" for step in place[:-1]) for _, place in places
         ]
 
         def cell(line: int, column: int) -> Cell:
             if column:
+                if data and data.table:
+                    return Cell(data.table.columns[preparation.column_names[column - 1]].text(rows[line]))
                 return Cell(number_text(x[rows[line]].flat[column - 1], digits=3))
             words, wrong = labeller(line)
             return Cell(words, theme.BAD if wrong else theme.INK, bold=True)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from neurowire.analysis.maps import Map
 from neurowire.data.dataset import Array
+from neurowire.data.features import Feature
 from neurowire.data.wording import number_text, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
@@ -25,7 +26,7 @@ class MapPlot(Panel):
     def __init__(self, document: Document) -> None:
         self._document, preparation = document, document.preparation
         target, data = preparation.targets[0], document.data
-        self._can_add = len(preparation.targets) == 1 and bool(data and not data.is_logic)
+        self._can_add = len(preparation.targets) == 1 and bool(data and not data.is_logic and data.takes_examples)
         self._classes = {f"{'●■'[place]} {name}"[:12]: place for place, name in enumerate(target.class_names[:2])}
         self.plot, self.adding = plot_widget("", ""), Switch(list(self._classes) or [""])
         self.axes = button("Axes", self._choose_axes, "link")
@@ -36,7 +37,7 @@ class MapPlot(Panel):
         )
         for chip, colour in zip(self.adding.buttons.values(), (theme.AGAINST_TEXT, theme.FOR), strict=False):
             chip.setStyleSheet(f"color: {colour}")
-        self.axes.setVisible(preparation.shape[0] > 2)
+        self.axes.setVisible(preparation.given_shape[0] > 2)
         self.image, self.curve = (
             pg.ImageItem(axisOrder="row-major"),
             pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=2), antialias=True),
@@ -82,7 +83,7 @@ class MapPlot(Panel):
             return
         self.explain_empty(None)
         target, said = shown.answer.target, shown.said
-        truth = document.data.targets[target.name][document.data.split.training] if target.scaling else np.array([0, 1])
+        truth = shown.truth if target.scaling and len(shown.truth) else np.array([0, 1])
         low, high = float(truth.min()), float(truth.max())
         if (frame := (document.data, shown.across, shown.up, target)) != self._framed:
             self._framed = frame
@@ -112,12 +113,18 @@ class MapPlot(Panel):
         self.heading.setText("Fitted curve" if flat else "Map")
         scale = f"{target.name}: orange {number_text(low, target.unit, 2)}, blue {number_text(high, target.unit, 2)}"
         self.caption.setText("click to add" * self._may_add(shown) if flat or target.classes else scale)
-        held = " The other columns are held as in the ringed example." * (preparation.shape[0] > 2 - flat)
+        held = " The other columns are held as in the ringed example." * (preparation.given_shape[0] > 2 - flat)
         self.plot.setToolTip(tip(f"What the network says, with the training examples on top.{held}"))
         self.plot.getAxis("bottom").setLabel(html.escape(preparation.axis_label(shown.across)))
         self.plot.getAxis("left").setLabel(
             html.escape(answer if shown.up is None else preparation.axis_label(shown.up))
         )
+        for side, place, ticks in zip(("bottom", "left"), (shown.across, shown.up), [*shown.ticks, None], strict=False):
+            self.plot.getAxis(side).setTicks(
+                _ticks(preparation.features[place], ticks) if preparation.features and place is not None else None
+            )
+        worded = preparation.features and shown.up is not None and preparation.features[shown.up].kind != "number"
+        self.plot.getAxis("left").setWidth(90 if worded else 44)
         truth = shown.truth if target.scaling or not flat else shown.truth == len(target.classes) - 1
         style: dict[str, Any] = {"size": 13 if len(x) <= 16 else 6.5, "brush": theme.INPUT, "symbol": "o"}
         if (data := self._document.data) and data.original:  # the user's own stand out
@@ -152,6 +159,8 @@ class MapPlot(Panel):
             return
         point, target = box.mapSceneToView(event.scenePos()), shown.answer.target
         if not self._may_add(shown):
+            if not len(shown.rows):
+                return
             spots = [
                 box.mapViewToScene(QPointF(x, y)) - event.scenePos()
                 for x, y in zip(*self.points.getData(), strict=True)
@@ -166,6 +175,13 @@ class MapPlot(Panel):
         answer = target.classes[self._classes[self.adding.choice or ""] ^ other] if target.classes else point.y()
         document.change_data("Add a point", document.data.with_example(example, {target.name: answer}))
         document.deeds["add point"] += 1
+
+
+def _ticks(feature: Feature, span: Any) -> list[list[tuple[float, str]]] | None:
+    if feature.kind == "number":
+        return None
+    places = np.linspace(span[0], span[-1], 7)[1::2] if feature.kind == "date" else np.arange(len(feature.values))
+    return [[(place, feature.words(place)[:10]) for place in places[:: -(-len(places) // 5)].tolist()]]
 
 
 def _span(ticks: list[Array]) -> QRectF:

@@ -13,7 +13,7 @@ _HOW = "Under each is the guess and how sure it is; × marks a wrong guess. Clic
 
 def why_no_predictions(document: Document) -> str:
     if not document.data:
-        return "This project was saved without its data, so there are no examples to show."
+        return "The project does not have its data, so there are no examples to show."
     if document.lowered.blocker:
         return "Once the network runs from an Input to an Output, its guesses will appear here."
     if not any(answer.target.classes for answer in document.lowered.answers):

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from neurowire.gui import drawing, theme
+from neurowire.gui.widgets import tip
 
 Role = Qt.ItemDataRole
 
@@ -20,13 +21,14 @@ class Cell:
     bold: bool = False
     bar: float | None = None  # from −1 to 1
     fill: float = 0  # from 0 to 1
+    spread: tuple[float, ...] = ()  # a histogram's counts
 
 
 class _Cells(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.headers: Sequence[str] = ()
-        self.count, self.named = 0, False
+        self.count, self.named, self.to_the_left = 0, False, False
         self.cell: Callable[[int, int], Cell] = lambda row, column: Cell()
 
     def rowCount(self, parent: Any = None) -> int:
@@ -41,7 +43,7 @@ class _Cells(QAbstractTableModel):
         return self._align(section) if role == Role.TextAlignmentRole else None
 
     def _align(self, column: int) -> Any:
-        return drawing.LEFT if self.named and not column else drawing.RIGHT
+        return drawing.LEFT if self.to_the_left or (self.named and not column) else drawing.RIGHT
 
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         if role == Role.TextAlignmentRole:
@@ -53,13 +55,24 @@ class _Cells(QAbstractTableModel):
             return QColor(cell.colour)
         if role == Role.FontRole:
             return theme.font(12, cell.bold)
-        return cell.text if role == Role.DisplayRole else cell.bar if role == Role.UserRole else None
+        if role == Role.ToolTipRole:
+            return tip(cell.text) if len(cell.text) > 20 else None
+        return cell.text if role == Role.DisplayRole else None
 
 
 class _Bars(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         super().paint(painter, option, index)
-        if (share := index.data(Role.UserRole)) is not None:
+        cell = index.model().cell(index.row(), index.column())
+        if any(cell.spread):
+            box = QRectF(option.rect).adjusted(4, 4, -12, -4)
+            width = min(14, box.width() / len(cell.spread))
+            for place, count in enumerate(cell.spread):
+                height = max(1, box.height() * count / max(cell.spread)) * (count > 0)
+                painter.fillRect(
+                    QRectF(box.left() + place * width, box.bottom() - height, width - 1, height), QColor(theme.INPUT)
+                )
+        if (share := cell.bar) is not None:
             box = QRectF(option.rect).adjusted(8, 0, -4, 0)
             bar = QRectF(box.center().x(), box.top() + 5, share * box.width() / 2, box.height() - 10)
             painter.fillRect(bar.normalized(), QColor(theme.FOR if share > 0 else theme.AGAINST))
@@ -67,6 +80,9 @@ class _Bars(QStyledItemDelegate):
 
 
 class Table(QTableView):
+    entered_by_key = Signal(QModelIndex)
+    widths: Sequence[int] = ()  # if given: for words, set to the left, of which the last column takes any spare room
+
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Cells()
@@ -94,6 +110,7 @@ class Table(QTableView):
             return
         cells.beginResetModel()
         cells.headers, cells.count, cells.cell, cells.named = headers, count, cell, named
+        cells.to_the_left = bool(self.widths)
         cells.endResetModel()
         self._share_width()
 
@@ -104,12 +121,23 @@ class Table(QTableView):
         cells = self.cells
         return [[cells.cell(row, column).text for column in range(len(cells.headers))] for row in range(cells.count)]
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return) and self.currentIndex().isValid():
+            self.entered_by_key.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._share_width()
 
     def _share_width(self) -> None:
         header, named = self.horizontalHeader(), self.cells.named
+        if self.widths:
+            spare = max(0, self.maximumViewportSize().width() - 11 - sum(self.widths))
+            for column, width in enumerate([*self.widths[:-1], self.widths[-1] + spare]):
+                header.resizeSection(column, width)
+            return
         needs = [
             max(header.sectionSizeHint(c), 120 if named and not c else 58 if named else 38)
             for c in range(header.count())
