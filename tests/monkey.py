@@ -1,7 +1,9 @@
 """Someone who clicks, drags and presses keys at random, and answers every dialog at random."""
 
 import random
+import shutil
 from collections import Counter
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
@@ -18,6 +20,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
 )
+from shiboken6 import isValid
 
 from neurowire.gui import blocks
 from neurowire.gui.commands import COMMANDS
@@ -31,6 +34,8 @@ class Monkey:
     def __init__(self, user, folder, seed):
         self.user, self.window, self.folder, self.random = user, user.window, folder, random.Random(seed)
         self.done = Counter()
+        for name in ("title_rows.csv", "less_than.csv", "score_new.csv"):
+            shutil.copy(Path(__file__).parent / "data/messy" / name, folder)
         self.window.commands["quit"].triggered.disconnect()  # which the command search would find
         self._answering = QTimer(self.window, interval=5)
         self._answering.timeout.connect(self._answer)
@@ -59,6 +64,12 @@ class Monkey:
             popup.close()
             popup = QApplication.activePopupWidget()
         for dialog in self.window.findChildren(QDialog):
+            for _ in range(self.random.randrange(4)):
+                if isValid(dialog) and (
+                    buttons := [one for one in dialog.findChildren(QAbstractButton) if one.isVisible()]
+                ):
+                    self.random.choice(buttons).click()
+        for dialog in self.window.findChildren(QDialog):
             dialog.close()
         self.user.qtbot.wait(self.random.choice([1, 1, 5, 30]))
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -71,12 +82,13 @@ class Monkey:
         if isinstance(dialog, QMessageBox):
             QTimer.singleShot(0, dialog, self.random.choice(dialog.buttons()).click)
         elif isinstance(dialog, QFileDialog):
+            kind = "*.nwire" if "nwire" in dialog.selectedNameFilter() else "*.csv"
             saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
-            paths = [self.folder / f"{self.random.randrange(4)}"] if saving else sorted(self.folder.glob("*.*"))
+            paths = [self.folder / f"{self.random.randrange(4)}"] if saving else sorted(self.folder.glob(kind))
             dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.random.choice(paths or [""])))
             dialog.accept() if paths and self.random.random() < 0.9 else dialog.reject()
-        elif dialog:
+        elif dialog and dialog.windowTitle() == "Neurowire":  # a long job's progress
             dialog.close()
 
     def _trigger(self, names):
@@ -100,7 +112,7 @@ class Monkey:
         self._trigger([c.name for c in COMMANDS if c.name != "quit" and not c.name.startswith(_LEAVING)])
 
     def leave(self):
-        self._trigger(self.random.choice([["new", "open", "open", "recover"], ["close"]]))
+        self._trigger(self.random.choice([["new", "open", "open", "recover", "import"], ["close"]]))
 
     def undo_or_redo(self):
         self._trigger(["undo", "undo", "redo"])

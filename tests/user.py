@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QScrollArea, QWidget
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = 60_000  # milliseconds: the first test may have to compile the kernels
@@ -166,6 +166,7 @@ class User:
 
         def attempt():
             dialog = QApplication.activeModalWidget()
+            dialog = dialog if isinstance(dialog, QFileDialog | QMessageBox) else None
             if not dialog or len(waiting) > 1:
                 QTimer.singleShot(10, self.window, attempt)
             if isinstance(dialog, QFileDialog):

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import numpy as np
 import openpyxl
 import pytest
 from samples import same_weights, small_project, table
+from tables import MESSY
 
 import neurowire as nw
 from neurowire.cli.app import main
@@ -87,7 +89,7 @@ def test_evaluating_on_another_file(run):
         ("train mnist-dense -o nowhere/a.nwire", "folder does not exist"),
         ("train mnist-dense -o junk.nwire --force --learning-rate 1000", "blew up"),
         ("train mnist-dense -o junk.nwire", "--force"),
-        ("predict mnist-dense junk.nwire", "junk.nwire: it cannot be read"),
+        ("predict mnist-dense junk.nwire", "junk.nwire: it has no rows"),
         ("predict mnist-dense x.npz", "x.npz: Each example is 5"),
         ("evaluate mnist-dense --data missing.npz", "missing.npz: it cannot be read"),
     ],
@@ -124,3 +126,41 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
 def test_the_terminal_imports_only_what_it_needs(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "neurowire", *arguments.split()]
     assert unwanted not in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+
+def test_a_table_goes_from_its_check_to_scored_rows(run, tmp_path):
+    for name in ("less_than.csv", "score_new.csv"):
+        shutil.copy(MESSY / name, tmp_path)
+    checked = json.loads(run("data less_than.csv --json").out)
+    assert [finding["code"] for finding in checked["findings"]] == ["stray-text"]
+    assert checked["columns"][2]["missing"] == 1
+    assert (
+        "one of 2 classes"
+        in run("new a.nwire --data less_than.csv --target READMITTED --ignore cost --replace glucose:<5=2.5").err
+    )
+    run("train a.nwire")
+    assert json.loads(run("evaluate a.nwire --json").out)["rows"] == 10
+    assert json.loads(run("evaluate a.nwire --data less_than.csv --json").out)["rows"] == 48
+    assert "3 of 30 rows have a note" in run("predict a.nwire score_new.csv -o out.xlsx").err
+    assert "the data itself" in run("predict a.nwire score_new.csv -o less_than.csv", 2).err
+
+    (tmp_path / "less_than.csv").rename(tmp_path / "moved.csv")
+    assert "--data PATH" in run("train a.nwire", 2).err
+    run("train a.nwire --data moved.csv --epochs 1")
+    shutil.copy(MESSY / "na_spellings.csv", tmp_path / "newer.csv")
+    assert "--restart" in run("train a.nwire --data newer.csv", 2).err
+    run("train a.nwire --data newer.csv --restart")
+    assert "cost" not in nw.Project.open("a.nwire").model.preparation.column_names
+
+
+def test_training_does_not_overwrite_what_a_window_saved_meanwhile(run, monkeypatch):
+    run("new a.nwire --example moons")
+    train = nw.Project.train
+
+    def train_while_another_saves(project, *arguments, **options):
+        nw.Project.from_example("xor").save("a.nwire")
+        return train(project, *arguments, **options)
+
+    monkeypatch.setattr(nw.Project, "train", train_while_another_saves)
+    assert "Saved a (2).nwire" in run("train a.nwire --epochs 1").err
+    assert nw.Project.open("a.nwire").title == "XOR"

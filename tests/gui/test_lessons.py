@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from neurowire.errors import FileError
 from neurowire.project import lessons
@@ -222,8 +222,23 @@ def kernels(user):
     user.train()
 
 
+def own_data(user):
+    yield
+    tab(user, "Data")
+    user.click(user.work.data_tab.columns)
+    yield
+    QApplication.activeModalWidget().close()
+    yield
+    tab(user, "Step through")
+    yield
+    user.train()
+    tab(user, "Try it")
+    yield
+    slide(user, 1)
+
+
 SCRIPTS = [nerve_cell, weights_and_bias, logic, activations, backpropagation, starting_weights, overfitting]
-SCRIPTS += [two_outputs, feedback, digits, kernels]
+SCRIPTS += [two_outputs, feedback, digits, kernels, own_data]
 
 
 @pytest.mark.parametrize(("number", "script"), list(enumerate(SCRIPTS)), ids=[script.__name__ for script in SCRIPTS])
@@ -242,7 +257,7 @@ def test_a_lesson_ticks_each_step_when_it_is_done_and_not_before(user, number, s
     for step, _ in enumerate(script(user)):
         assert done() == step, panel.attempt.lesson.steps[min(step, panel.attempt.done)].do
     assert done() == len(panel.attempt.lesson.steps)
-    assert panel.next.isVisible() == (script is not kernels)
+    assert panel.next.isVisible() == (script is not SCRIPTS[-1])
 
 
 LESSON = """

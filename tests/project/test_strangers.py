@@ -70,7 +70,11 @@ def is_refused_or_works(path):
         project = nw.Project.open(path)
     except nw.FileError:
         return True
-    for use in (lambda: project.save(path.with_name("again.nwire"), True), project.evaluate, lambda: _step(project)):
+    for use in (
+        lambda: project.save(path.with_name("again.nwire"), project.holds_data),
+        project.evaluate,
+        lambda: _step(project),
+    ):
         try:
             use()
         except nw.NeurowireError as error:

@@ -39,3 +39,8 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Sequence[str], most: int = 6) -> str:
     quoted = ", ".join(f'"{name}"' for name in names[:most])
     return quoted + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def shortened(text: str, most: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"

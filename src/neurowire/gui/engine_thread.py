@@ -1,5 +1,7 @@
 """The thread that owns the project. The window sends it jobs, and pulls its latest snapshot when ready for one."""
 
+import importlib
+import itertools
 import queue
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,6 +15,7 @@ from neurowire.gui.progress_dialog import ProgressDialog
 from neurowire.project.live import Live
 
 Result = TypeVar("Result")
+_SLOW_TO_IMPORT = ["neurowire.data.tables.text", "neurowire.project.drafts"]
 
 
 class EngineThread(QThread):
@@ -59,7 +62,7 @@ class EngineThread(QThread):
         self.wait()
 
     def run(self) -> None:
-        warming = iter(warm_up())
+        warming = itertools.chain(warm_up(), map(importlib.import_module, _SLOW_TO_IMPORT))
         wait: float | None = 0
         while (done := self._do_jobs(wait if self.warm or wait is not None else 0)) is not None:
             try:

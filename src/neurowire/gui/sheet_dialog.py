@@ -22,6 +22,7 @@ class SheetDialog(QDialog):
         self.setWindowTitle("Predictions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._sheet, self.table = sheet, Table()
+        self.table.widest = 420
         self.table.setAccessibleName("Predictions")
         noted = f" {sheet.noted:,} {'has' if sheet.noted == 1 else 'have'} a note." if sheet.noted else ""
         self.summary = label(" ".join([f"{counted(sheet.count, 'row')}.{noted}", *sheet.remarks]), "muted", wrap=True)
@@ -86,7 +87,4 @@ class SheetDialog(QDialog):
             )
             return Cell(words, bold=not is_a_chance)
 
-        self.table.widths = [
-            (380 if sheet.noted else 48) if names[c] == "note" else max(84, 20 + 6 * len(names[c])) for c in order
-        ]
         self.table.show_cells([names[c] for c in order], len(rows), cell)

@@ -45,6 +45,7 @@ class TableDialog(QDialog):
         self.switch, pages = Switch(["Columns", "Rows", "Skipped lines"]), QStackedWidget()
         for table, name in zip((self.columns, self.rows, self.skipped), self.switch.buttons, strict=True):
             pages.addWidget(table)
+            table.widest = 240
             table.setAccessibleName(name)
         self.switch.chosen.connect(lambda name: pages.setCurrentIndex(list(self.switch.buttons).index(name)))
         self.columns.verticalHeader().setDefaultSectionSize(26)
@@ -238,15 +239,12 @@ class TableDialog(QDialog):
             is_missing = one.values[line] != one.values[line]
             return Cell(one.text(line) or "missing", theme.NOTE if is_missing else theme.INK)
 
-        self.columns.widths = (190, 92, 88, 116, 62, 160)
         self.columns.show_cells(
             ["Column", "Kind", "Role", "Spread", "Missing", "Values"],
             len(columns),
             lambda line, place: about(line)[place],
         )
-        self.rows.widths = (56, *(min(190, max(64, 24 + 7 * max(len(one.name), len(one.text(0))))) for one in columns))
         self.rows.show_cells(["Line", *table.columns], len(table), cell)
-        self.skipped.widths = (70, 300)
         self.skipped.show_cells(
             ["Line", "Why it was skipped"],
             len(skipped),

@@ -1,7 +1,6 @@
 """The .nwire file: a zip of versioned JSON and NumPy arrays. `docs/file-format.md` describes it."""
 
 import hashlib
-import json
 import os
 import zipfile
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pydantic_core
 from pydantic import Field, ValidationError
 
 from neurowire.data.arrays import DAMAGE, read_member
@@ -157,7 +157,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     _require(size <= max(_MOST_MANIFEST, _MOST_INFLATION * path.stat().st_size), "the sizes that it declares")
     _require(archive.getinfo(_MANIFEST).file_size <= _MOST_MANIFEST, "the sizes that it declares")
     _require(all(member.compress_type in _METHODS for member in archive.infolist()), "its compression")
-    saved: Any = json.loads(archive.read(_MANIFEST))
+    saved: Any = pydantic_core.from_json(archive.read(_MANIFEST))
     _require(isinstance(saved, dict) and saved.get("format") == FORMAT, "its format")
     if isinstance(version := saved.get("version"), int) and version > VERSION:
         raise FileError(

@@ -134,6 +134,7 @@ class Project:
     @classmethod
     def from_review(cls, review: "Review", name: str, file: Path | None, like: "Project | None" = None) -> Self:
         """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
+        name = name.encode(errors="replace").decode()  # a file's name need not be valid text
         old = like and like.source and like.source.reference
         about = (
             {"is_shipped": True, "about": old.about, "noun": old.noun}

@@ -65,8 +65,9 @@ class Sheet:
         for block in self._blocks():
             writer.writerows(zip(*map(_as_text_for_ever, block), strict=True))
 
-    def save(self, path: Path, for_excel: bool = False) -> None:
+    def save(self, path: str | Path, for_excel: bool = False) -> None:
         """Excel reads a CSV as UTF-8 only if it starts with a mark, which some programs trip over."""
+        path = Path(path)
         if path.suffix.lower() not in (".csv", ".xlsx"):
             raise FileError(f"{path}: predictions are written to a .csv or an .xlsx file.")
         with replacing(path) as file:

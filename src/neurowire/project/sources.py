@@ -96,7 +96,9 @@ class Source:
                     Path.home().name.casefold() in step.casefold() for step in steps[:-1] if Path.home().name
                 )
                 path = path if is_telling or steps.count("..") > 2 else str(PurePosixPath(*steps))
-        return self.reference.model_copy(update={"path": None if set(path or "") & set("\\:") else path})
+        return self.reference.model_copy(
+            update={"path": path if path and path.isprintable() and not set(path) & set("\\:") else None}
+        )
 
     def with_labels(self, labels: Mapping[int, tuple[Any, ...]]) -> "Source":
         return replace(self, reference=self.reference.model_copy(update={"labels": dict(labels)}))

@@ -24,7 +24,9 @@ def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Ou
     built = edits.chain([Input(), *(_hidden(preparation.shape) if hidden is None else hidden)])
     last, several = built.shown.nodes[-1].id, len(preparation.targets) > 1
     for target in preparation.targets:
-        built = edits.add(built, output.changed(target=target.name), target.name if several else None)
+        built = edits.add(
+            built, output.changed(target=target.name), target.name[:LONGEST_NAME].strip() if several else None
+        )
         built = edits.connect(built, last, built.nodes[-1].id)
     return edits.tidy(built)
 

@@ -49,7 +49,28 @@ def arrays_without_their_rows():
     return nw.Project.from_arrays(x, x.sum(axis=1), [nw.Dense(4)]), x[:3], False
 
 
+def _table(**options):
+    lines = (Path(__file__).parents[2] / "data/messy/na_spellings.csv").read_text().splitlines()
+    lines[1] = lines[1].removesuffix("yes")
+    (file := Path(__file__).with_name("patients.csv")).write_text("\n".join(lines) + "\n")
+    project = nw.Project.from_data(file, **options)
+    project.network = edits.configure(edits.configure(project.network, "Dense", units=3), "Dense 2", units=3)
+    return project, np.array([[50, 30, 9, 60, "East", "2024-05-01"]], object)
+
+
+def a_table_beside_it():
+    project, x = _table(target=["readmitted", "cost"])
+    project.use_data(project.data.with_labels({0: ("yes", 9000.0)}))
+    return project, x, False
+
+
+def a_table_included():
+    return *_table(target="readmitted", ignore="cost", time="visit_date"), True
+
+
 KINDS = [
+    a_table_beside_it,
+    a_table_included,
     neurons_with_added_examples,
     feedback,
     two_outputs,
@@ -66,6 +87,11 @@ if __name__ == "__main__":
             project.train(2)
             project.save(path, include_data=include_data)
             said = {name: values.tolist() for name, values in project.predict(x).items()}
-            facts = {"x": x.tolist(), "said": said, "steps": project.progress.steps, "trains": include_data}
+            facts = {
+                "x": x.tolist(),
+                "said": said,
+                "steps": project.progress.steps,
+                "trains": include_data or bool(project.source),
+            }
             path.with_suffix(".json").write_text(json.dumps(facts) + "\n")
             print(path.name, file=sys.stderr)

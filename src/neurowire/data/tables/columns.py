@@ -15,10 +15,11 @@ from neurowire.data.dataset import Array
 from neurowire.data.tables import dates, numbers
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
-from neurowire.data.wording import date_text, number_text
+from neurowire.data.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
-_SAMPLE = 600
+_SAMPLE, _MANY = 600, 20_000  # cells to guess from; different words, past which free text is not worth tidying
+_NAMED_AS_A_DATE = re.compile(r"(?<![a-z])(?<!to[ _])(?i:date|dob|datum)(?![a-z])|[a-z]Date")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +34,23 @@ class Column:
     doubt: str | None = None  # a value that can be read two ways, when nothing says which
     coded: dict[float, int] = field(default_factory=dict)  # how often each code for missing was met
 
-    @functools.cached_property
+    @property
     def given(self) -> Array:
-        return self.values[~np.isnan(self.values)] if np.isnan(self.values).any() else self.values
+        return self.values[~np.isnan(self.values)] if self.missing else self.values
+
+    @functools.cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
 
     @property
-    def missing(self) -> int:
-        return len(self.values) - len(self.given)
+    def count(self) -> int:
+        return len(self.values) - self.missing
 
     @functools.cached_property
     def is_whole(self) -> bool:
-        return self.kind == "number" and all((some == np.floor(some)).all() for some in (self.given[:99], self.given))
+        return self.kind == "number" and all(
+            (some == np.floor(some)).all() for some in (np.nan_to_num(self.values[:99]), self.tally[0])
+        )
 
     @functools.cached_property
     def tally(self) -> tuple[Array, Array]:
@@ -67,17 +74,17 @@ class Column:
     def histogram(self, bars: int = 16) -> Array:
         if self.labels is not None:
             return -np.sort(-self.tally[1])[:bars]
-        some = self.given[:: max(1, len(self.given) // 5000)]
+        some = self.given[:: max(1, self.count // 5000)]
         low, high = np.quantile(some, [0.005, 0.995]) if len(some) else (0, 0)
         places = (some.clip(low, high) - low) / (high - low or 1)
         return np.histogram(places, min(bars, max(1, len(np.unique(some)))), (0, 1))[0]
 
     def describe(self) -> str:
-        if not len(self.given):
+        if not self.count:
             return "none"
         if self.labels is not None:
             commonest = self.labels.take(self.tally[0][np.argsort(-self.tally[1], kind="stable")[:4]].astype(int))
-            names = ", ".join(" ".join(label.split())[:24] for label in commonest.to_pylist())
+            names = ", ".join(shortened(label, 24) for label in commonest.to_pylist())
             return names + f" and {len(self.labels) - 4:,} more" * (len(self.labels) > 4)
         low, high = self.given.min(), self.given.max()
         if self.kind == "date":
@@ -86,7 +93,7 @@ class Column:
 
     def summary(self) -> dict[str, Any]:
         about: dict[str, Any] = {"name": self.name, "kind": self.kind, "missing": self.missing}
-        ends = [float(self.given.min()), float(self.given.max())] if len(self.given) else []
+        ends = [float(self.given.min()), float(self.given.max())] if self.count else []
         if self.kind == "number":
             about |= {"mean": float(self.given.mean()) if ends else None, "unit": self.unit}
             return about | dict(zip(("min", "max"), ends or (None, None), strict=True))
@@ -131,7 +138,10 @@ class Reader:
         sample, texts = self._sample, self._sample.to_pylist()
         if not texts:
             return "number"
-        is_number = ~np.isnan(numbers.read_numbers(sample, max(".,", key=self.marks.__getitem__))[0])
+        values = numbers.read_numbers(sample, max(".,", key=self.marks.__getitem__))[0]
+        is_number = ~np.isnan(values)
+        if _NAMED_AS_A_DATE.search(self.name) and ((values > 5000) & (values < 60_000)).all():
+            return "date"  # a spreadsheet's count of days
         if not is_number.all() or all(len(text) == 8 for text in texts):
             is_date = ~np.isnan(np.fmax(dates.read_dates(sample, True), dates.read_dates(sample, False)))
             if is_date.mean() >= (1 if is_number.all() or all(len(text) == 7 for text in texts) else 0.7):
@@ -179,12 +189,13 @@ class Reader:
     def _labels(self, kind: Kind | None, choices: ColumnChoices) -> Column:
         encoded = pc.dictionary_encode(_trimmed(self.cells))
         spellings, rows = encoded.dictionary, np.asarray(encoded.indices)
-        keyed = pc.dictionary_encode(label_keys(spellings))
+        are_many = len(spellings) > _MANY and kind != "category" and len(spellings) > len(rows) / 2
+        keyed = pc.dictionary_encode(pc.ascii_lower(spellings) if are_many else label_keys(spellings))
         keys, counts = np.asarray(keyed.indices), np.bincount(rows, minlength=len(spellings))
         absent = MISSING_NUMBER if self.kind else MISSING_ANYWHERE
         absent = absent - {"-"} if pc.index(spellings, "+").as_py() >= 0 else absent
         if (
-            len(spellings) > 3
+            3 < len(spellings) < 700
             and pc.all(pc.match_substring_regex(spellings, "^([A-Z]{2,4})?$")).as_py()
             and sum(len(s) == 2 for s in spellings[:50].to_pylist()) > 2
         ):
@@ -193,7 +204,7 @@ class Reader:
         best = order[np.flatnonzero(np.diff(keys[order], prepend=-1))]  # each key's commonest spelling
         best = best[~_are_among(spellings.take(best), absent)]
         best = best[~np.asarray(pc.is_in(spellings.take(best), pa.array(choices.missing_labels, pa.string())))]
-        best = best[np.asarray(pc.sort_indices(spellings.take(best)))]
+        best = best if are_many else best[np.asarray(pc.sort_indices(spellings.take(best)))]
         places = np.full(len(keyed.dictionary), np.nan)
         places[keys[best]] = np.arange(len(best))
         values, labels = places[keys][rows], spellings.take(best)
@@ -206,7 +217,6 @@ class Reader:
 
 def _trimmed(cells: Texts) -> Texts:
     texts = pc.utf8_trim_whitespace(cells)
-    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     if pc.any(pc.match_substring_regex(texts[:200], r"^(=\"|'[-+=@\d])")).as_py():  # marks that keep a cell as text
         texts = pc.replace_substring_regex(texts, r"^(?:=\"(.*)\"|'([-+=@\d].*))$", r"\1\2")
     return texts
@@ -217,6 +227,6 @@ def _are_among(texts: Texts, words: set[str]) -> Array:
 
 
 def label_keys(labels: Texts) -> Texts:
-    """What is left of labels without their case and spacing, and with 1.0 as 1."""
+    """What is left of labels without their case, spacing and any full stop at the end, and with 1.0 as 1."""
     keys = pc.utf8_lower(pc.utf8_normalize(labels, "NFKD"))  # an accent is the same, typed on its letter or after it
-    return pc.replace_substring_regex(keys, r"[\s\x{a0}\x{200b}]+|^(-?\d+)[.,]0+$", r"\1")
+    return pc.replace_substring_regex(keys, r"[\s\x{200b}]+|^(-?\d+)[.,]0+$|(\pL)\.$", r"\1\2")

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -100,8 +101,13 @@ def answers_of(column: Column, target: Target) -> Array:
 
 
 def dataset(table: Table, choices: Choices, split: Split, preparation: Preparation, **about: str) -> Dataset:
+    x = inputs_of(table, preparation.features)
+    shared = {one.name: x[:, place] for place, one in enumerate(preparation.features) if one.kind != "category"}
+    table = replace(
+        table, columns={name: replace(one, values=shared.get(name, one.values)) for name, one in table.columns.items()}
+    )
     return Dataset(
-        inputs_of(table, preparation.features),
+        x,
         {target.name: answers_of(table.columns[target.name], target) for target in preparation.targets},
         split,
         columns=preparation.column_names,

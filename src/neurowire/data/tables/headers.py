@@ -55,7 +55,8 @@ class Profile:
                 )
             steps = {int(b) - int(a) for a, b in itertools.pairwise(texts)}
             years = all(1800 < int(text) < 2100 for text in texts) and len(texts) > 1 and 0 not in steps
-            return years or (steps == {1} and len(texts) > 2 and int(texts[0]) <= 1)
+            fewest = 3 if row == self.sample[0] else 8
+            return years or (steps == {1} and len(texts) >= fewest and int(texts[0]) <= 1)
 
         return bool(places and below) and is_series(row) and not any(map(is_series, below))
 
@@ -102,10 +103,10 @@ def _heads(upper: Row, lower: Sequence[Row], profile: Profile) -> bool:
 
 
 def _are_units(row: Row) -> bool:
-    units = sum(
-        bool(_UNIT.fullmatch(cell)) and not looks_like_a_value(cell) for cell in row if cell not in ("-", "n/a", "N/A")
+    units = sum(bool(_UNIT.fullmatch(cell)) and not looks_like_a_value(cell) for cell in row if not is_missing(cell))
+    return 2 * units >= sum(not is_missing(cell) for cell in row) > 0 and not any(
+        looks_like_a_value(cell) for cell in row
     )
-    return 2 * units >= _filled(row) > 0 and not any(looks_like_a_value(cell) for cell in row)
 
 
 def names_from(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]:

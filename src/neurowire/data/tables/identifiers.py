@@ -36,10 +36,10 @@ def _are_codes(column: Column) -> bool:
 
 
 def is_identifier(column: Column, is_first: bool) -> bool:
-    if not _could_be_a_tag(column) or len(column.given) < 8:
+    if not _could_be_a_tag(column) or column.count < 8:
         return False
     values, name = column.tally[0], words_of(column.name)
-    share = len(values) / len(column.given)
+    share = len(values) / column.count
     if _MEASURE.search(name) and not name.endswith("id") and column.labels is None:
         return False
     if _TAGGED.fullmatch(name) or _SUBJECT.fullmatch(name):
@@ -65,7 +65,7 @@ def find_subject(columns: Iterable[Column]) -> str | None:
         name = words_of(column.name)
         is_named = bool(_SUBJECT.fullmatch(name))
         if is_named or re.fullmatch(r".* (id|ref|uid)", name) or _are_codes(column):
-            count, rows = len(column.tally[0]), len(column.given)
+            count, rows = len(column.tally[0]), column.count
             if (5 if is_named else max(10, rows / 25)) <= count < rows and rows > len(column.values) / 2:
                 found.append((not is_named, len(found), column.name))
     return min(found)[2] if found else None

@@ -13,6 +13,7 @@ from neurowire.data.dataset import Array
 from neurowire.data.tables import headers
 from neurowire.data.tables.grid import Grid, Texts
 from neurowire.data.tables.headers import Profile, Row
+from neurowire.data.tables.numbers import ends_in_a_digit
 from neurowire.data.tables.spellings import is_missing, looks_like_a_value
 from neurowire.errors import DataError
 
@@ -176,7 +177,7 @@ class _Finder:
                     is_a_row = why != TOTAL and "header" not in why and not row[used[0]].startswith("#")
                     faults[place] = Skipped(int(grid.lines[place]), why, [row[c] for c in used] * is_a_row)
 
-        first = pc.utf8_trim_whitespace(grid.columns[used[0]]).take(body)
+        first = pc.utf8_trim_whitespace(grid.columns[used[0]].take(body))
         for named in (grid.row(place) for place in self.header):
             again = body[np.asarray(pc.equal(first, named[used[0]]))] if named[used[0]] else body[:0]
             skip(again, lambda row, _, named=named: list(row) == named and "it repeats the header")
@@ -185,7 +186,8 @@ class _Finder:
             alone = body[self.counts[body] == 1] if self.profile.usual_fill > 2 else body[:0]
             skip(alone, lambda row, _: not (looks_like_a_value(one := "".join(row)) or is_missing(one)) and NOTE)
         if self.profile.valued:
-            sums = body[np.asarray(pc.match_substring_regex(first, rf"(?i)^(.* )?({_SUMS}):?$"))]
+            wordy = np.flatnonzero(~ends_in_a_digit(first))
+            sums = body[wordy[np.asarray(pc.match_substring_regex(first.take(wordy), rf"(?i)^(.* )?({_SUMS}):?$"))]]
             is_label = used[0] not in self.profile.valued
             skip(
                 sums,

@@ -92,7 +92,7 @@ def _matched(needed: list[str], cells: Cells, trained: Choices) -> dict[str, str
 
 def _percent_factor(feature: Number, column: Column) -> float:
     """A workbook holds 42% as 0.42, and a text file as 42%."""
-    if (feature.unit == "%") == (column.unit == "%") or not len(column.given):
+    if (feature.unit == "%") == (column.unit == "%") or not column.count:
         return 1
     if feature.unit == "%":
         return 100 if np.abs(column.given).max() <= 1 and feature.spread.centre > 5 and not column.is_whole else 1

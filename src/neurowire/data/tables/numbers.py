@@ -44,15 +44,27 @@ def decimal_marks(sample: Sequence[str]) -> tuple[Counter[str], str | None]:
 
 def read_numbers(texts: Texts, decimal: str) -> tuple[Array, str]:
     """NaN for whatever is not one, or is in another unit than most; and that unit."""
-    is_plain = np.asarray(pc.match_substring_regex(texts, _plain(decimal)))
-    if is_plain.all():
-        values, unit = _cast(texts, decimal), ""
-    else:
-        values, rest = np.empty(len(texts)), pc.dictionary_encode(texts.filter(~is_plain))
-        values[is_plain] = _cast(texts.filter(is_plain), decimal)
-        dressed, unit = _undressed(rest.dictionary, np.asarray(rest.indices), decimal, int(is_plain.sum()))
-        values[~is_plain] = dressed
-    return np.where(np.abs(values) < 1e100, values, np.nan), unit
+    try:  # a pattern is slow, and in most columns whatever ends in a digit is a plain number
+        is_plain = ends_in_a_digit(texts)
+        if decimal == ",":
+            is_plain = is_plain & np.asarray(pc.less(pc.find_substring(texts, "."), 0))
+        plain = _cast(texts if is_plain.all() else texts.filter(is_plain), decimal)
+    except pa.ArrowInvalid:
+        is_plain = np.asarray(pc.match_substring_regex(texts, _plain(decimal)))
+        plain = _cast(texts.filter(is_plain), decimal)
+    values, unit = np.empty(len(texts)), ""
+    values[is_plain] = plain
+    if len(plain) < len(texts):
+        rest = pc.dictionary_encode(texts.filter(~is_plain))
+        values[~is_plain] = np.nan
+        if pc.any(pc.match_substring_regex(rest.dictionary, r"\pN")).as_py():
+            values[~is_plain], unit = _undressed(rest.dictionary, np.asarray(rest.indices), decimal, len(plain))
+    values[np.abs(values) > 1e30] = np.nan
+    return values, unit
+
+
+def ends_in_a_digit(texts: Texts) -> Array:
+    return np.asarray(pc.ascii_is_decimal(pc.binary_slice(texts.view(pa.binary()), -1).view(pa.string())))
 
 
 def _cast(texts: Texts, decimal: str) -> Array:
@@ -60,6 +72,8 @@ def _cast(texts: Texts, decimal: str) -> Array:
 
 
 def _undressed(distinct: Texts, places: Array, decimal: str, bare: int) -> tuple[Array, str]:
+    if not pc.all(pc.string_is_ascii(distinct)).as_py():  # such as the wide digits of a Japanese keyboard
+        distinct = pc.utf8_normalize(distinct, "NFKC")
     found = pc.extract_regex(distinct, _DRESSED)
     part = {field.name: array.fill_null("") for field, array in zip(found.type, found.flatten(), strict=True)}
     good = np.array(pc.match_substring_regex(part["digits"], f"{_plain(decimal)}|{_grouped(decimal)}"))

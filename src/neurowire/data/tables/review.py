@@ -275,7 +275,7 @@ def _of_the_split(table: Table, choices: Choices, split: Split) -> Iterator[Find
 def _of_subjects(table: Table, choices: Choices, subject: str | None) -> Iterator[Finding]:
     if name := choices.group or subject:
         column = table.columns[name]
-        told = f'"{name}" has {counted(len(column.tally[0]), "subject")} in {counted(len(column.given), "row")}.'
+        told = f'"{name}" has {counted(len(column.tally[0]), "subject")} in {counted(column.count, "row")}.'
         if choices.group:
             message = f"{told} Each one’s rows stay on one side of the split, so the test is of subjects never seen."
             fixes, option = {"Split row by row": setting(group="")}, '--group "" splits row by row'
@@ -316,7 +316,7 @@ def _choose_inputs(
         if absent == 1:
             reasons[name] = (
                 "mostly-missing",
-                f'"{name}" is empty' + " in the training rows" * bool(len(column.given)) + ".",
+                f'"{name}" is empty' + " in the training rows" * bool(column.count) + ".",
                 True,
             )
         elif name in labels or name == choices.group:

@@ -48,11 +48,11 @@ def read_bytes(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise DataError("it is a folder or a device, not a file.")
-        with path.open("rb") as file:
-            grid.require_bytes(path.stat().st_size)
-            if not file.peek(2).startswith(b"\x1f\x8b"):
-                return file.read()
-            parts, unpacked = [], gzip.GzipFile(fileobj=file)
+        grid.require_bytes(path.stat().st_size)
+        if not (content := path.read_bytes()).startswith(b"\x1f\x8b"):
+            return content
+        with gzip.GzipFile(fileobj=io.BytesIO(content)) as unpacked:
+            parts = []
             while part := unpacked.read(2**24):
                 parts.append(part)
                 grid.require_bytes(sum(map(len, parts)))
@@ -133,6 +133,7 @@ class Readers:
             ]
         finally:
             pool.shutdown(cancel_futures=True)
+        pa.default_memory_pool().release_unused()
         chosen = {}
         for column, way, reader in zip(columns, ways, self._readers, strict=True):
             shows = {"decimal": reader.marks or reader.either_number, "day_first": any(reader.orders)}
@@ -151,8 +152,7 @@ def pack(cells: Cells) -> bytes:
     """As CSV, with each row's line in the file first, and a row of units under the names."""
     lines = pa.array([0, *cells.lines.tolist()]).cast(pa.string())
     columns = [
-        pa.chunked_array([[unit], *getattr(texts, "chunks", [texts])], pa.string())
-        for unit, texts in zip(cells.units, cells.columns, strict=True)
+        pa.chunked_array([pa.array([unit]), texts]) for unit, texts in zip(cells.units, cells.columns, strict=True)
     ]
     pa.csv.write_csv(pa.table([lines, *columns], names=["", *cells.names]), file := io.BytesIO())
     return file.getvalue()
@@ -166,4 +166,14 @@ def unpack(content: bytes) -> Cells:
         units = [column[0].as_py() for column in columns]
     except (pa.ArrowException, IndexError, UnicodeError):
         raise DataError("the table in the project is damaged.") from None
-    return Cells(saved.column_names[1:], units, [column[1:] for column in columns], lines, [], lines[:0], [], {}, [])
+    return Cells(
+        saved.column_names[1:],
+        units,
+        [column[1:].combine_chunks() for column in columns],
+        lines,
+        [],
+        lines[:0],
+        [],
+        {},
+        [],
+    )

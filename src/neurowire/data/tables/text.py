@@ -39,6 +39,8 @@ _NUMBERS_BETWEEN_SPACES = re.compile(r"(?:^|\s)[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s|$
 
 
 def read_text(content: bytes, choices: Choices) -> Grid:
+    if not content:
+        raise DataError("it is empty.")
     encoding = (
         choices.encoding or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
     )
@@ -46,11 +48,13 @@ def read_text(content: bytes, choices: Choices) -> Grid:
         raise DataError("it is not a table. Tables are CSV, TSV or text files, or xlsx, xls or ods workbooks.")
     encoding = "utf-8" if encoding == "ascii" else encoding.lower()
     try:
-        content = content.decode(encoding).removeprefix("\ufeff").encode()
+        if encoding != "utf-8" or choices.encoding:  # chardet has checked what it calls UTF-8
+            content = content.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
         raise DataError(f'there is no encoding called "{encoding}". Some are: {", ".join(ENCODINGS)}.') from None
     except UnicodeError:
         raise DataError(f"it is not {encoding} text. Choose another encoding (--encoding).") from None
+    content = content.replace(b"\0", b"")
     if re.match(rb'\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*")', content[:200], re.IGNORECASE):
         raise DataError("it is HTML, XML or JSON. Open it in a spreadsheet, and save it as xlsx or CSV.")
     separator = choices.separator or _separator(_sample(content))
@@ -62,12 +66,12 @@ def read_text(content: bytes, choices: Choices) -> Grid:
 def _sample(content: bytes) -> list[str]:
     """Whole lines from the top."""
     lines = content[:_SAMPLE_BYTES].splitlines()[: -1 if len(content) > _SAMPLE_BYTES else None]
-    return [line.decode() for line in lines if line.strip()][:200]
+    return [line.decode(errors="replace") for line in lines if line.strip()][:200]
 
 
 def _separator(lines: list[str]) -> str:
     lines = [line for line in lines if not line.startswith("#")] or lines
-    few = lines[: max(12, 20_000 * len(lines) // max(1, sum(map(len, lines))))]
+    few = lines[: max(30, 4000 * len(lines) // max(1, sum(map(len, lines))))]
     dialect = clevercsv.Detector().detect("\n".join(few), delimiters=",;\t|") if few else None
     separator = (dialect and dialect.delimiter) or ""
     # CleverCSV takes each space for a separator, and so cannot see columns that runs of them line up.
@@ -126,7 +130,7 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
             pa.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
             ),
-            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ):
             batches.append(batch)
             waiting.report((done := done + batch.num_rows) / line_count)
@@ -135,6 +139,9 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
             f'a row after line {done + len(odd):,} never ends. Look for a quotation mark (") with no partner.'
         ) from None
     columns = pa.Table.from_batches(batches, pa.schema(dict.fromkeys(names, pa.string()))).columns
+    batches.clear()
+    for place in range(usual):  # one at a time, to spare memory
+        columns[place] = columns[place].combine_chunks()
     widths = np.full(done + len(odd), usual)
     if odd:
         columns = _put_back(columns, dict(zip(odd, _split(list(odd.values()), separator), strict=True)), widths)
@@ -153,10 +160,10 @@ def _put_back(columns: list[Texts], odd: dict[int, list[str]], widths: Array) ->
     width = max(usual, widths[:250].max())  # a header may be wider than its rows
     require_room(len(widths), width)
     order = np.argsort(np.concatenate([np.setdiff1d(np.arange(len(widths)), places, assume_unique=True), places]))
-    columns = columns + [pa.chunked_array([pa.repeat("", len(columns[0]))])] * (width - usual)
+    columns = columns + [pa.repeat("", len(columns[0]))] * (width - usual)
     extras = itertools.zip_longest(*odd.values(), [""] * width, fillvalue="")
     return [
-        pa.chunked_array([*column.chunks, pa.array(extra[:-1], pa.string())]).take(order)
+        pa.concat_arrays([column, pa.array(extra[:-1], pa.string())]).take(order)
         for column, extra in zip(columns, extras, strict=False)
     ]
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from neurowire.data.dataset import Array, Dataset
-from neurowire.data.wording import number_text, with_unit
+from neurowire.data.wording import number_text, shortened, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.panels.labeller import Labeller
@@ -123,10 +123,11 @@ class DataTab(QWidget):
             self._show_spread(data.targets[self._target.name][rows])
         self._counts.caption.setText(f"{len(rows):,} {data.noun}s")
         added = len(data.added[0])
+        sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
         mine = f"You have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}." * bool(
             added
         )
-        self.about.setText(f"{data.about or data.title}\n\n{mine}".strip())
+        self.about.setText(f"{data.about or data.title + '.'} {sizes * (not data.whole)}\n\n{mine}".strip())
         self.forget.setVisible(bool(added))
 
     def _show_spread(self, labels: Array) -> None:
@@ -137,7 +138,9 @@ class DataTab(QWidget):
         found, counts = np.unique(labels, return_counts=True)
         counts = np.array([counts[found.astype(str) == name].sum() for name in names])
         self.bars.setOpts(x=np.arange(len(names)), height=counts)
-        self._plot.getAxis("bottom").setTicks([list(enumerate(names))[:: -(-len(names) // 12)]])
+        self._plot.getAxis("bottom").setTicks(
+            [list(enumerate(shortened(name, max(3, 27 // len(names))) for name in names))[:: -(-len(names) // 12)]]
+        )
 
     def _show_example(self) -> None:
         data, row = self._document.data, self._document.focus.row

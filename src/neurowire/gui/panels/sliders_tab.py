@@ -38,7 +38,7 @@ class SlidersTab(QWidget):
         self.tell: dict[str, QWidget] = {}
         self._corrected: set[str] = set()  # targets whose right answer has been typed
         fields, first = column(), preparation.targets[0]
-        if len(preparation.targets) == 1 and 0 < len(first.classes) <= 4:
+        if len(preparation.targets) == 1 and 0 < sum(7 + len(name) for name in first.class_names) <= 46:
             self.tell = {
                 str(c): button(f"It is {c}", functools.partial(self._teach, {first.name: c}), "small")
                 for c in first.classes

@@ -19,6 +19,7 @@ class RowList(Table):
     def __init__(self, document: Document, title: str) -> None:
         super().__init__()
         self._document, self._title = document, title
+        self.widest = 170 * bool(document.preparation.features)
         self.rows: Array = np.zeros(0, int)
         self.selectionModel().currentRowChanged.connect(self._pick)
 

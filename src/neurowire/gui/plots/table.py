@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from neurowire.gui import drawing, theme
@@ -81,11 +81,12 @@ class _Bars(QStyledItemDelegate):
 
 class Table(QTableView):
     entered_by_key = Signal(QModelIndex)
-    widths: Sequence[int] = ()  # if given: for words, set to the left, of which the last column takes any spare room
+    widest = 0  # pixels. If it is set, columns fit their top cells up to this, and read from the left
 
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Cells()
+        self._fitted: list[int] | None = None
         self.setModel(self.cells)
         self.setItemDelegate(_Bars(self))
         self.setShowGrid(False)
@@ -110,7 +111,7 @@ class Table(QTableView):
             return
         cells.beginResetModel()
         cells.headers, cells.count, cells.cell, cells.named = headers, count, cell, named
-        cells.to_the_left = bool(self.widths)
+        cells.to_the_left, self._fitted = bool(self.widest), None
         cells.endResetModel()
         self._share_width()
 
@@ -133,10 +134,11 @@ class Table(QTableView):
 
     def _share_width(self) -> None:
         header, named = self.horizontalHeader(), self.cells.named
-        if self.widths:
-            spare = max(0, self.maximumViewportSize().width() - 11 - sum(self.widths))
-            for column, width in enumerate([*self.widths[:-1], self.widths[-1] + spare]):
-                header.resizeSection(column, width)
+        if self.widest:
+            self._fitted = self._fitted or [self._fit(column) for column in range(header.count())]
+            spare = max(0, self.maximumViewportSize().width() - 11 - sum(self._fitted))
+            for column, width in enumerate(self._fitted):
+                header.resizeSection(column, width + spare * (column == header.count() - 1))
             return
         needs = [
             max(header.sectionSizeHint(c), 120 if named and not c else 58 if named else 38)
@@ -145,3 +147,9 @@ class Table(QTableView):
         spare = max(0, self.maximumViewportSize().width() - 11 - sum(needs)) // max(1, len(needs))
         for column, width in enumerate(needs):
             header.resizeSection(column, width + spare)
+
+    def _fit(self, column: int) -> int:
+        cells, metrics = self.cells, QFontMetrics(theme.font(12, True))
+        top = [cells.cell(row, column) for row in range(min(cells.count, 20 if column < 60 else 1))]
+        widths = (120 if cell.spread else metrics.horizontalAdvance(cell.text[:200]) + 16 for cell in top)
+        return min(self.widest, max(self.horizontalHeader().sectionSizeHint(column) + 6, *widths, 44))

@@ -1,0 +1,43 @@
+"""Small tables of made-up patients, written as the tests need them."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from neurowire.data.choices import choices_from
+from neurowire.project.drafts import Draft
+
+MESSY = Path(__file__).parent / "data/messy"
+TRIALS = Path(__file__).parents[2] / "shared/data/trials"
+
+
+def patients(rows=300, seed=0):
+    """Whether each is ill follows from glucose and the ward."""
+    random = np.random.default_rng(seed)
+    glucose, ward = random.normal(7, 2, rows).round(2), random.choice(["East", "North", "South"], rows)
+    risk = glucose - 7.5 + 2 * (ward == "East") + random.normal(0, 1, rows)
+    return {
+        "age": random.integers(18, 90, rows),
+        "glucose": glucose,
+        "ward": ward,
+        "seen": np.datetime64("2023-01-01") + random.integers(0, 700, rows),
+        "ill": np.where(risk > 0.5, "yes", "no"),
+    }
+
+
+def write(path, columns):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+    return path
+
+
+def reviewed(text, **options):
+    """Of text, or of columns by name."""
+    if isinstance(text, dict):
+        text = "\n".join(",".join(map(str, row)) for row in [text, *zip(*text.values(), strict=True)])
+    return Draft("a table", None, text).review(choices_from(**options), guess_target=False)
+
+
+def found(review, code):
+    return {finding.column: finding for finding in review.findings if finding.code == code}
