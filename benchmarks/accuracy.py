@@ -16,7 +16,7 @@ GOAL, SEEDS = 0.97, range(7)
 
 
 def accuracy(project):
-    return next(iter(project.evaluate()["targets"].values()))["accuracy"]
+    return next(iter(project.evaluate(baselines=False)["targets"].values()))["accuracy"]
 
 
 def seconds_to_goal(epoch, score):

@@ -138,6 +138,13 @@ class User:
         self.click(self.at(bar, bar.tabRect(self.work.tabs.indexOf(tab)).center()))
         self.settle()
 
+    def open_view(self, title):
+        tab = self.work.results_tab
+        tab.list.scrollToItem(item := tab.list.item(list(tab.views).index(title)))
+        self.click(self.at(tab.list.viewport(), tab.list.visualItemRect(item).center()))
+        self.settle()
+        return tab.views[title]
+
     def _keyboard(self):
         if popup := QApplication.activePopupWidget():
             return popup.focusWidget() or popup

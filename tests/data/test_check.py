@@ -146,3 +146,33 @@ def test_no_group_is_ever_cut_and_validation_has_only_learned_classes(rows, by_t
     assert sorted(np.concatenate(list(split.parts.values()))) == list(range(len(rows)))
     assert sum(len(set(groups[part])) for part in split.parts.values()) == len(set(groups))
     assert set(labels[split.validation]) <= set(labels[split.training])
+
+
+@pytest.mark.parametrize("name", ["Name", "Hosp No"])
+def test_people_are_known_by_name_or_hospital_number(name):
+    review = reviewed(
+        {name: [f"Smith{n % 60} J" if name == "Name" else 10**5 + n % 60 for n in range(300)]} | PLAIN, target="ill"
+    )
+    assert (review.choices.group, review.role(name)) == (name, "group")
+
+
+def test_dates_that_decide_a_class_and_a_value_that_only_one_class_has():
+    days = RANDOM.integers(1, 20, 300)
+    assert found(reviewed(PLAIN | {"left": PLAIN["seen"] + days, "ill": days > 7}, target="ill"), "leak")[
+        "left"
+    ].is_handled
+    status = np.where(ILL & (RANDOM.random(300) < 0.7), "Expired", RANDOM.choice(["Home", "Moved"], 300))
+    assert found(reviewed(PLAIN | {"status": status}, target="ill"), "leak")["status"]
+
+
+def test_a_date_that_stands_for_none_and_a_birth_a_century_ago():
+    seen = ["1900-01-01"] * 9 + ["9999-12-31"] * 9 + list(PLAIN["seen"][18:])
+    table = reviewed(PLAIN | {"seen": seen, "dob": ["24/11/34"] * 300}, target="ill").table
+    assert (table.columns["seen"].missing, table.columns["dob"].summary()["max"]) == (18, "1934-11-24")
+
+
+def test_a_target_of_ticks_and_blanks_or_of_mixed_spellings():
+    review = reviewed(table := PLAIN | {"ill": np.where(ILL, "Y", "")}, target="ill")
+    assert fixed(review, review.blocker, table).table.columns["ill"].labels.to_pylist() == ["Y", "no"]
+    spelt = np.where(np.arange(300) % 5, PLAIN["ill"], np.where(ILL, "Y", "N"))
+    assert reviewed(PLAIN | {"ill": spelt}).table.columns["ill"].labels.to_pylist() == ["no", "yes"]

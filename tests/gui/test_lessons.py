@@ -200,7 +200,7 @@ def digits(user):
     user.double_click(user.node("Hidden"))
     tab(user, "Results")
     yield
-    confusion = user.work.results_tab.confusion
+    confusion = user.work.results_tab.confusions.matrix
     user.click(user.at(confusion.view.viewport(), confusion.cell(4, 9).center()))
     tab(user, "Try it")
     yield
@@ -237,8 +237,22 @@ def own_data(user):
     slide(user, 1)
 
 
+def judging(user):
+    yield
+    user.train()
+    tab(user, "Results")
+    user.open_view("Yes or no").slider.setFocus()
+    yield
+    user.press("PgDown")
+    yield
+    user.click(user.work.results_tab.score)
+    view = user.open_view("Cross-validation")
+    yield
+    user.click(view.start)
+
+
 SCRIPTS = [nerve_cell, weights_and_bias, logic, activations, backpropagation, starting_weights, overfitting]
-SCRIPTS += [two_outputs, feedback, digits, kernels, own_data]
+SCRIPTS += [two_outputs, feedback, digits, kernels, own_data, judging]
 
 
 @pytest.mark.parametrize(("number", "script"), list(enumerate(SCRIPTS)), ids=[script.__name__ for script in SCRIPTS])

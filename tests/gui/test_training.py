@@ -84,14 +84,14 @@ def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(d
     dense.train()
     tab, data = dense.work.results_tab, mnist()
     dense.open_tab(tab)
-    assert tab.confusion.counts.sum() == 6_000
+    assert tab.confusions.matrix.counts.sum() == 6_000
     dense.click(tab.score)
     scores = dense.project(nw.Project.evaluate)["targets"]["label"]
     assert tab.words.text().startswith(f"{scores['accuracy']:.2%} right on 10,000 test digits")
     guesses = dense.project(lambda project: project.predict(data.x[60_000:]))["predicted_label"]
     rows = 60_000 + np.flatnonzero((data.targets["label"][60_000:] == 4) & (guesses == 9))
-    assert tab.confusion.counts[4, 9] == len(rows)
-    dense.click(dense.at(tab.confusion.view.viewport(), tab.confusion.cell(4, 9).center()))
+    assert tab.confusions.matrix.counts[4, 9] == len(rows)
+    dense.click(dense.at(tab.confusions.matrix.view.viewport(), tab.confusions.matrix.cell(4, 9).center()))
     gallery = tab.predictions.gallery
     np.testing.assert_array_equal(gallery.rows, rows)
     dense.click(dense.at(gallery.view.viewport(), gallery.cell(1).center()))

@@ -9,7 +9,9 @@ OTHERS = ["sweater", "moons", "circles", "spirals", "feedback", "one-three-one",
 
 def worst_score(project, seed):
     project.train(seed=seed)
-    return min(scores.get("accuracy", scores.get("r2")) for scores in project.evaluate()["targets"].values())
+    return min(
+        scores.get("accuracy", scores.get("r2")) for scores in project.evaluate(baselines=False)["targets"].values()
+    )
 
 
 @pytest.mark.parametrize("name", LOGIC + OTHERS)

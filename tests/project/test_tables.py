@@ -219,3 +219,40 @@ def test_the_table_examples_learn_and_reopen(name, target, least, tmp_path):
     project.save(tmp_path / "a.nwire")
     scores = nw.Project.open(tmp_path / "a.nwire").evaluate()["targets"][target]
     assert scores.get("accuracy", scores.get("r2")) >= least
+
+
+def test_labels_follow_their_rows_into_a_changed_file_or_it_refuses(tmp_path):
+    table = PLAIN | {"ill": np.where(np.arange(300) < 9, "", PLAIN["ill"])}
+    project = nw.Project.from_data(write(tmp_path / "a.csv", table), "ill")
+    project.use_data(project.data.with_labels({0: ("yes",), 4: ("no",)}))
+    turned = write(tmp_path / "b.csv", {name: values[::-1] for name, values in table.items()})
+    assert project.with_new_data(turned).data.labels == {299: ("yes",), 295: ("no",)}
+    with pytest.raises(nw.DataError, match="1 label given in the app"):
+        project.with_new_data(write(tmp_path / "c.csv", {name: values[1:] for name, values in table.items()}))
+
+
+@pytest.mark.parametrize("values", [["+", "-"], ["None", "aspirin"], ["x", ""], ["NA", "EU", "AS", "AF"]])
+def test_a_category_scores_the_same_alone_as_among_others(tmp_path, values):
+    table = PLAIN | {"mark": np.resize(values, 300)}
+    project = nw.Project.from_data(write(tmp_path / "a.csv", table), "ill")
+    among = project.predict(table)["probability_ill_yes"]
+    for row in (0, 1):
+        alone = project.predict({name: values[row : row + 1] for name, values in table.items()})
+        assert (alone["probability_ill_yes"][0], alone["note"][0]) == (pytest.approx(among[row], abs=1e-6), "")
+
+
+def test_a_test_row_cannot_change_what_counts_as_a_code(tmp_path):
+    ages = PLAIN["age"] % 40 + 10
+    ages[::15] = 99
+    first = nw.Project.from_data(write(tmp_path / "a.csv", PLAIN | {"age": ages}), "ill")
+    ages[first.data.split.test[1]] = 75
+    assert (
+        nw.Project.from_data(write(tmp_path / "b.csv", PLAIN | {"age": ages}), "ill").model.preparation
+        == first.model.preparation
+    )
+
+
+def test_rows_that_were_taken_out_of_a_file_stay_out(project, tmp_path):
+    for include in (True, False, None):
+        project.save(tmp_path / "a.nwire", include)
+    assert b"Secret" not in (tmp_path / "a.nwire").read_bytes()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli import data, evaluate, examples, new, predict, show, train, window
+from neurowire.cli import data, evaluate, examples, new, predict, show, threshold, train, window
 from neurowire.errors import NeurowireError
 
 COMMANDS: list[Callable[..., None]] = [
@@ -17,6 +17,7 @@ COMMANDS: list[Callable[..., None]] = [
     show.show,
     train.train,
     evaluate.evaluate,
+    threshold.threshold,
     predict.predict,
     window.window,
 ]

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -31,7 +32,7 @@ USING = {
     "time": _option(str, "COLUMN", "Train on the earliest rows, and test on the latest."),
     "kind": _option(list[str], "COLUMN=number|category|date", "Overrule a column's kind."),
     "missing": _option(list[str], "COLUMN=A,B", "The numbers that stand for missing in a column."),
-    "replace": _option(list[str], "COLUMN:TEXT=NUMBER", "Read stray text as a number."),
+    "replace": _option(list[str], "COLUMN:TEXT=VALUE", "Read some text, or a blank, as another value."),
     "balanced": _option(bool, None, "Make rare classes count as much as common ones.", "--balanced"),
     "split_seed": _option(int, "N", "Fixes which rows are held out."),
     "validation": _option(float, "SHARE", "Of the rows, to watch training with. 0.1 by default."),
@@ -78,10 +79,12 @@ def _parsed(name: str, value: Any) -> Any:
             return {column: kind.strip().lower() for column, kind in pairs.items()}
         if name == "missing":
             return {column: [float(code) for code in codes.split(",") if code] for column, codes in pairs.items()}
-        replacements: dict[str, dict[str, float]] = {}
+        replacements: dict[str, dict[str, float | str]] = {}
         for place, number in pairs.items():
             column, text = place.rsplit(":", 1)
-            replacements.setdefault(column, {})[text] = float(number)
+            replacements.setdefault(column, {})[text] = (
+                float(number) if re.fullmatch(r"-?\d*\.?\d+", number) else number
+            )
         return replacements
     except ValueError:
         raise DataError(f"--{name} takes {(READING | USING)[name].__metadata__[0].metavar}.") from None

@@ -1,27 +1,78 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json
+from neurowire.cli.arguments import AsJson, ProjectName, aligned, open_to_use, print_json, say
 from neurowire.cli.data_options import READING, taking
+from neurowire.errors import SettingError
+
+if TYPE_CHECKING:
+    from neurowire.analysis.listings import Listing
 
 
 @taking(READING)
 def evaluate(
     name: ProjectName,
     data: Annotated[Path | None, typer.Option(metavar="PATH", help="Score on this file, not the test rows.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Also score each value of this column.")] = None,
+    folds: Annotated[
+        int | None, typer.Option(metavar="N", help="Cross-validate, and leave the test rows alone.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
+    include_rows: Annotated[bool, typer.Option("--include-rows", help="Let the report show single rows.")] = False,
     as_json: AsJson = False,
     *,
     options: dict[str, Any],
 ) -> None:
-    """Score a project on its test rows."""
-    from neurowire.analysis.scores import sentences
+    """Score a project on its test rows, and say whether it beats simple models."""
+    from neurowire.analysis import listings, verdicts
+    from neurowire.data.choices import choices_from
+    from neurowire.project import reporting
 
+    if data and (by or folds):
+        raise SettingError("--by and --folds use the project's own rows, so they do not go with --data.")
     project = open_to_use(name)
-    result = project.evaluate(data, **options)
+    preparation, judge = project.model.preparation, project.judge
+    crossed = None if folds is None else project.cross_validate(folds)
+    found = (
+        judge.on_other_rows(data, None, choices_from(**options))
+        if data
+        else judge.on_test_rows()
+        if report or by or not crossed
+        else None
+    )
+    groups = judge.by_subgroup(found, by) if found and by else {}
+    if found and report:
+        reporting.write_html(
+            reporting.gather(project, found, include_rows, crossed, data.name if data else None), report
+        )
+        say(f"Wrote {report}.")
+    result = found.summary(groups) if found else {}
     if as_json:
-        print_json(result)
+        print_json(result | {"cross_validation": crossed} if found and crossed else result or crossed)
         return
-    noun = project.data.test_noun if not data and project.data else "row" if project.source else "example"
-    print(*sentences(result, project.model.preparation, noun), sep="\n")
+    noun = project.data.noun if project.data else "row" if project.source else "example"
+    if found:
+        print(
+            *verdicts.sentences(result, preparation, noun if data or not project.data else project.data.test_noun),
+            sep="\n",
+        )
+        for target, figures in result["targets"].items():
+            if "positive" in figures:
+                _show(listings.yes_or_no(figures))
+            if by:
+                _show(listings.of_subgroups(by, groups[target], found.results[target].network))
+    if crossed:
+        print(
+            *[""] * bool(found),
+            "Cross-validation:",
+            *verdicts.sentences(crossed, preparation, f"held-out {noun}"),
+            sep="\n",
+        )
+        for target in crossed["targets"]:
+            _show(listings.of_folds(crossed["folds"], crossed, preparation.target(target)))
+
+
+def _show(listing: "Listing") -> None:
+    print("", listing.title, *aligned([listing.headers, *listing.rows], right=()), sep="\n")

@@ -6,7 +6,6 @@ import typer
 
 from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say
 from neurowire.cli.data_options import READING, taking
-from neurowire.errors import FileError
 
 
 @taking(READING)
@@ -22,8 +21,8 @@ def predict(
     from neurowire.data.choices import choices_from
 
     project = open_to_use(name)
-    if output and project.is_its_data(output, path):
-        raise FileError(f"{output} is the data itself. Write the predictions to another file.")
+    if output:
+        project.require_not_its_data(output, path)
     sheet = project.sheet(path, choices_from(**options))
     for remark in [*sheet.remarks, *[f"{sheet.noted:,} of {sheet.count:,} rows have a note."] * bool(sheet.noted)]:
         say(remark)

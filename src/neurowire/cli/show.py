@@ -24,7 +24,7 @@ def show(name: ProjectName, as_json: AsJson = False) -> None:
             for p in project.problems
         ]
         summary = {"title": project.title, "weights": lowered.weight_count(), "steps": project.progress.steps}
-        print_json(summary | {"layers": layers, "problems": problems, "settings": dict(project.settings)})
+        print_json(summary | {"layers": layers, "problems": problems, "settings": project.settings.model_dump()})
         return
 
     table = [["Block", "Kind", "Details", "From", "Gives", "Weights"]] + [

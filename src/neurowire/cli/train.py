@@ -32,7 +32,7 @@ def train(
         Path | None, typer.Option(metavar="PATH", help="Where the project's data is now. Other rows need --restart.")
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save here instead of in PROJECT.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Let -o replace a file that exists.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Let -o replace a file, or --data drop labels.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
@@ -55,7 +55,7 @@ def train(
         except Changed as error:
             if not restart:
                 raise DataError(f"{error} To split it afresh and train from the start, add --restart.") from None
-            project = project.with_new_data(data)
+            project = project.with_new_data(data, drop_labels=force)
     if restart:
         project.restart()
     steps = project.progress.steps

@@ -21,7 +21,8 @@ class ColumnChoices(Record):
     day_first: bool | None = None
     missing_codes: tuple[FiniteFloat, ...] | None = None  # numbers that stand for missing
     missing_labels: tuple[str, ...] = ()  # categories that do
-    instead: dict[str, FiniteFloat] = Field(default_factory=dict)  # numbers to read stray text as
+    instead: dict[str, FiniteFloat | str] = Field(default_factory=dict)  # what to read some text, or a blank, as
+    latest_year: int | None = Field(None, ge=2000, le=2099)  # that a year of two digits can be
 
 
 class Choices(Record):
@@ -97,7 +98,7 @@ def choices_from(
     use: str | Sequence[str] = (),
     kind: Mapping[str, str] | None = None,
     missing: Mapping[str, Sequence[float]] | None = None,
-    replace: Mapping[str, Mapping[str, float]] | None = None,
+    replace: Mapping[str, Mapping[str, float | str]] | None = None,
     **others: Any,
 ) -> Choices:
     """From the options that Python and the command line take."""

@@ -19,6 +19,7 @@ class Finding:
     option: str = ""  # on the command line, that does the same
     is_handled: bool = False  # if so, its fixes overrule what was done
     blocks: bool = False  # nothing can be built until it is settled
+    discreet: str = ""  # the message without the cells that it quotes
 
     @property
     def for_a_terminal(self) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
 
 from neurowire.data.dataset import Array, Dataset, lengths_of
-from neurowire.data.features import Date, Feature, Number, encode
+from neurowire.data.features import Date, Feature, Number, Spread, encode
 from neurowire.data.record import Record
 from neurowire.data.wording import number_text, shape_text, with_unit
 from neurowire.errors import DataError
@@ -94,12 +94,23 @@ class Target(Record):
             )
         return cls(name=name, classes=tuple(classes.tolist()))
 
+    @classmethod
+    def of_wild_numbers(cls, name: str, values: Array, unit: str) -> Self:
+        spread = Spread.fit(values)
+        return cls(name=name, unit=unit, scaling=Scaling(centre=(spread.centre,), scale=(spread.scale,)))
+
+    def refitted(self, values: Array, may_be_wild: bool) -> Self:
+        return (self.of_wild_numbers if may_be_wild else self.fit)(self.name, values, self.unit)
+
     @property
     def class_names(self) -> list[str]:
         return [str(label) for label in self.classes]
 
-    def words_for(self, said: Array) -> tuple[str, str]:
-        """One decoded answer, and how sure it is."""
+    def words_for(self, said: Array, cut: tuple[int, float] | None = None) -> tuple[str, str]:
+        """One decoded answer, and how sure it is. A `cut` is a class, and the chance above which to choose it."""
+        if cut and cut[1] != 0.5:
+            chosen = cut[0] if said[cut[0]] > cut[1] else 1 - cut[0]
+            return self.class_names[chosen], f"{said[cut[0]]:.0%} chance of {self.class_names[cut[0]]}"
         if self.scaling:
             return ", ".join(number_text(number, self.unit, 3) for number in said[:4]), ""
         return self.class_names[said.argmax()], f"{said.max():.0%} sure"
@@ -160,9 +171,13 @@ class Preparation(Record):
         return self
 
     @classmethod
-    def fit(cls, data: Dataset) -> Self:
+    def of_features(cls, features: tuple[Feature, ...], rows: int, targets: tuple[Target, ...]) -> Self:
+        return cls(rows=rows, shape=(sum(len(one.inputs) for one in features),), targets=targets, features=features)
+
+    @classmethod
+    def fit(cls, data: Dataset, targets: tuple[Target, ...] = ()) -> Self:
         rows = data.split.training
-        targets = tuple(
+        targets = targets or tuple(
             Target.fit(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items()
         )
         if data.x.dtype == np.uint8 and data.x.ndim > 2:

@@ -94,3 +94,21 @@ def home_of(row: int, split: Split, groups: Rows | None, times: Rows | None) -> 
             return name
     later = [name for name, rows in split.parts.items() if times is not None and (times[rows] <= times[row]).any()]
     return later[-1] if later else "training"
+
+
+def folds_of(
+    rows: int, labels: Rows | None, groups: Rows | None, times: Rows | None, count: int, validates: bool
+) -> list[Split]:
+    """Each row is tested once. By time, a fold trains on all before it, so the first stretch is never tested."""
+    depth = depths(rows, labels, 0, groups, times)[0] / rows
+    part = (depth * (count + (times is not None))).astype(int) - (times is not None)
+    folds = []
+    for fold in range(count):
+        rest, test = np.flatnonzero(part != fold if times is None else part < fold), np.flatnonzero(part == fold)
+        if len(test) and len(rest):
+            own = (None if one is None else one[rest] for one in (labels, groups, times))
+            inner = split_rows(len(rest), next(own), 0.12 * validates, 0, 0, *own).of(rest)
+            folds.append(Split(inner.training, inner.validation, test))
+    if len(folds) < 2:
+        raise DataError("There are too few rows, subjects or times to share among the folds.")
+    return folds

@@ -35,6 +35,17 @@ class Source(Value):
             piece.run(moving.copy(in_a_row(y), Grid.of(columns), False))
 
 
+class Watched(Source):
+    """A source that takes blame, as if it could learn, so that blame reaches every value on the way back to it."""
+
+    def __init__(self, name: str, shape: Shape) -> None:
+        super().__init__(name, shape)
+        self.learns = True
+
+    def backward(self, piece: Piece) -> None:
+        piece.blame(self)
+
+
 class Classes(Value):
     """The batch's labels, as 1 for the right neuron and 0 for the others. A single neuron stands for class 1."""
 

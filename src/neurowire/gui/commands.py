@@ -94,6 +94,10 @@ COMMANDS = [
     Command("recover", "&File", "&Recover unsaved work…", lambda w: w.files.recover(), needs=None),
     Command("save", "&File", "&Save", lambda w: w.files.save(), (Key.Save,), starts_group=True),
     Command("save as", "&File", "Save &as…", lambda w: w.files.save_as(), ("Ctrl+Shift+S",)),
+    Command("report", "&File", "Make a re&port…", lambda w: w.saver.report(), ("Ctrl+P",), lambda d: bool(d.data),
+            "One HTML or PDF file about the data, the network and its results", starts_group=True),
+    Command("save plot", "&File", "Save or copy a p&lot…", lambda w: w.saver.choose(),
+            explanation="The canvas, or any plot in sight, as PNG, SVG or CSV"),
     Command("close", "&File", "&Close, and go to the start page", lambda w: w.files.close(), ("Ctrl+W",),
             starts_group=True),
     Command("quit", "&File", "&Quit", lambda w: w.close(), ("Ctrl+Q",), None),
@@ -168,6 +172,8 @@ COMMANDS = [
     Command("slower", "&Train", "S&lower", lambda w: w.work.training.change_pace(-1), ("F6",), starts_group=True),
     Command("faster", "&Train", "&Faster", lambda w: w.work.training.change_pace(1), ("F7",)),
     Command("test", "&Train", "Score the t&est rows", lambda w: w.work.score_test_rows(), starts_group=True),
+    Command("cross-validate", "&Train", "&Cross-validate", lambda w: w.work.cross_validate(),
+            explanation="Train five copies, each with other rows held out, for a steadier score on small data"),
 
     Command("zoom in", "&View", "Zoom &in", lambda w: w.work.canvas.zoom_by(1.25), (Key.ZoomIn, "Ctrl+=")),
     Command("zoom out", "&View", "Zoom &out", lambda w: w.work.canvas.zoom_by(0.8), (Key.ZoomOut,)),
@@ -207,4 +213,5 @@ CANVAS_MENU = [
     "delete",
     "tidy",
     "fit",
+    "save plot",
 ]

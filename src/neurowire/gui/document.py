@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtWidgets import QWidget
 
 from neurowire.analysis.maps import first_axes
 from neurowire.data.dataset import Array, Dataset
 from neurowire.engine.values import Shape
 from neurowire.errors import NeurowireError
+from neurowire.gui import jobs
 from neurowire.gui.engine_thread import EngineThread
 from neurowire.network import edits
 from neurowire.network.graph import Network, Node
@@ -53,7 +55,7 @@ class Document(QObject):
         self.stage: str | None = None  # of the step-through, while that is in sight
         self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
         self._next_id = self.network.next_id
-        self._engine, self._live = engine, Live(project)
+        self._engine, self._live = engine, Live(project, unsaved)
         self._saved = None if unsaved else self.state
         live = self._live
         engine.send(lambda: setattr(engine, "live", live))
@@ -100,6 +102,10 @@ class Document(QObject):
     def ask(self, question: Callable[[Live], Any]) -> Any:
         live = self._live
         return self._engine.ask(lambda: question(live))
+
+    def attempt(self, asker: QWidget, words: str, job: Callable[[Live], Value]) -> Value | None:
+        live = self._live
+        return jobs.attempt(self._engine, asker, words, lambda: job(live))
 
     def save(self, path: Path) -> None:
         *before, _ = self.state
@@ -178,7 +184,9 @@ class Document(QObject):
 
     def change_data(self, words: str, data: Dataset) -> None:
         def show(data: Dataset) -> None:
-            self.data = data
+            undone, self.data = (self.data.labels.keys() - data.labels.keys() if self.data else ()), data
+            if undone:  # so that the next key labels that row, and not the one after
+                self.show_example(min(undone))
             if self.focus.row is None or not any(self.focus.row in rows for rows in data.parts.values()):
                 self.look(row=int(data.split.training[0]))
             self.tell(lambda live: live.use_data(data))

@@ -136,7 +136,7 @@ class Files:
 
     def _write(self, path: Path) -> bool:
         document = self._window.work.document
-        if document.source and not document.source.file and document.data and not document.holds_data:
+        if document.source and not document.source.has_a_file and document.data and not document.holds_data:
             words = "These rows have no file of their own. Without them the project can predict, but not train."
             if not (answer := choose(self._window, words, ["Include the rows", "Save without them"])):
                 return False

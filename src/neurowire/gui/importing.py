@@ -8,14 +8,17 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Unsettled
-from neurowire.gui.asking import choose, warn
+from neurowire.data.wording import counted
+from neurowire.gui.asking import choose
 from neurowire.gui.sheet_dialog import SheetDialog
 from neurowire.gui.table_dialog import TableDialog
+from neurowire.project.live import Live
 from neurowire.project.project import Project
 from neurowire.project.sheets import Sheet
 from neurowire.project.sources import Changed
 
 if TYPE_CHECKING:
+    from neurowire.data.tables.review import Review
     from neurowire.gui.window import Window
     from neurowire.project.drafts import Draft
 
@@ -86,13 +89,14 @@ class Importing:
                 project.holds_data = holds_data
                 return project
 
-            if unchanged and chosen.choices.changed(**unchanged.layout) == unchanged:
+            if unchanged and chosen.table.cells is cells and chosen.choices.changed(**unchanged.layout) == unchanged:
                 window.work.document.hold_data(holds_data)
                 dialog.accept()
-            elif window.files.load(make, unsaved=True):
+            elif self._may_lose_labels(chosen if replacing else None) and window.files.load(make, unsaved=True):
                 dialog.accept()
 
         if first := review(asked):
+            cells = first.table.cells
             dialog = TableDialog(window, draft, asked, first, review, "Apply" if replacing else "Build a network")
             dialog.built.connect(build)
             if replacing:
@@ -100,6 +104,13 @@ class Importing:
                 dialog.build.setToolTip("Changing the columns or the split starts the training over.")
                 dialog.finished.connect(lambda: window.work.document.deeds.update(["check data"]))
             dialog.show()
+
+    def _may_lose_labels(self, review: "Review | None") -> bool:
+        source = self._window.work.document.source if review else None
+        if not (review and source and (lost := source.labels_for(review)[1])):
+            return True
+        words = f"{counted(lost, 'label')} that you gave in the app would not carry over to these rows and targets."
+        return bool(choose(self._window, words, ["Go on without them"]))
 
     def find(self) -> None:
         window, source = self._window, self._window.work.document.source
@@ -169,8 +180,12 @@ class Importing:
             )
         ):
             return
-        if window.work.document.ask(lambda live: live.project.is_its_data(path, scored)):
-            warn(dialog, f"{path.name} is the data itself. Save the predictions under another name.")
-        elif window.attempt(f"Writing {path.name}…", lambda: sheet.save(path, for_excel=True) or True):  # type: ignore[func-returns-value]
+
+        def write(live: Live) -> bool:
+            live.project.require_not_its_data(path, scored)
+            sheet.save(path, for_excel=True)
+            return True
+
+        if window.work.document.attempt(dialog, f"Writing {path.name}…", write):
             dialog.accept()
             window.work.banner.say(f"Saved the predictions as {path.name}.", calm=True)

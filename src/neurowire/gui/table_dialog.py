@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QMenu, QStackedWidget, QWidget
 
 from neurowire.data.choices import Choices
@@ -265,9 +265,8 @@ class TableDialog(QDialog):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for words, fix in fixes.items():
-            menu.addAction(words).triggered.connect(
-                lambda _=False, fix=fix: self.change(fix), Qt.ConnectionType.QueuedConnection
-            )
+            later = functools.partial(QTimer.singleShot, 0, self, functools.partial(self.change, fix))
+            menu.addAction(words).triggered.connect(lambda _=False, later=later: later())  # once the menu has gone
         menu.popup(self.columns.viewport().mapToGlobal(self.columns.visualRect(index).bottomLeft()))
 
 

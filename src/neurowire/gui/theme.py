@@ -9,19 +9,17 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from neurowire.data.dataset import Array
+from neurowire.exchange import colours
 from neurowire.network.layer import Layer
 
-PAPER, CANVAS, LINE, IDLE = "#ffffff", "#f4f5f9", "#e1e4ec", "#eaebf0"
-INK, MUTED, WIRE = "#171a26", "#5b6478", "#8d99b0"
-ACCENT, ACCENT_DARK, ACCENT_PALE = "#4f46e5", "#4338ca", "#ecebfd"
-ACCENT_SOFT = "#b9b5f6"
-INPUT, OUTPUT = "#0d8a80", "#be1871"
+PAPER, CANVAS, LINE, IDLE = colours.PAPER, colours.CANVAS, colours.LINE, colours.IDLE
+INK, MUTED, WIRE = colours.INK, colours.MUTED, colours.WIRE
+ACCENT, INPUT, OUTPUT = colours.ACCENT, colours.INPUT, colours.OUTPUT
+AGAINST, FOR, SERIES = colours.AGAINST, colours.FOR, colours.SERIES
+ACCENT_DARK, ACCENT_PALE, ACCENT_SOFT = "#4338ca", "#ecebfd", "#b9b5f6"
 BAD, BAD_PALE, NOTE, NOTE_PALE = "#c81e1e", "#fdeeee", "#8a5a00", "#fff6e0"
-AGAINST, FOR = "#e8710f", "#2563eb"  # a weight's sign, everywhere; the pair is safe for colour-blind eyes
-
 AGAINST_TEXT = "#b45309"
 MAP_SCALE = "#f5bd91", PAPER, "#a3bdf7"  # pale, to lie under points and curves
-SERIES = AGAINST, FOR, INPUT, OUTPUT, "#7c3aed", "#a16207", "#475569", "#65a30d"
 WEIGHT_SCALE = AGAINST, "#f8f8fb", FOR
 
 _ICONS = Path(str(files("neurowire_resources") / "icons"))

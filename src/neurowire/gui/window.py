@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QStackedWidget, QWidget
 
-from neurowire.errors import NeurowireError
+from neurowire.gui import jobs
 from neurowire.gui.asking import warn
 from neurowire.gui.autosaver import Autosaver
 from neurowire.gui.canvas.editing import Editing
@@ -20,14 +20,14 @@ from neurowire.gui.engine_thread import EngineThread
 from neurowire.gui.fault_dialog import Faults
 from neurowire.gui.files import Files
 from neurowire.gui.importing import Importing
-from neurowire.gui.progress_dialog import ProgressDialog
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.saving_plots import Saver
 from neurowire.gui.start_page import StartPage
 from neurowire.gui.widgets import literal
 from neurowire.gui.workspace import Workspace
 from neurowire.project import lessons
 from neurowire.project.autosave import Autosave
 from neurowire.project.project import Project
-from neurowire.waiting import Cancelled
 
 Result = TypeVar("Result")
 
@@ -38,6 +38,7 @@ class Window(QMainWindow):
         self.engine: EngineThread = EngineThread()
         self.files: Files = Files(self)
         self.importing: Importing = Importing(self)
+        self.saver: Saver = Saver(self)
         self.faults = Faults(self)
         self.setAcceptDrops(True)
         self._autosaver: Autosaver | None = None
@@ -93,12 +94,12 @@ class Window(QMainWindow):
             work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
             work.canvas.menu_requested.connect(self._canvas_menu)
             work.canvas.setFocus()
+            for panel in work.findChildren(Panel):
+                panel.offered.connect(self.saver.offer)
             for child in work.findChildren(QWidget):
                 child.setAcceptDrops(False)  # so that a file reaches the window, wherever it is dropped
             if document.data_trouble:
-                work.banner.say(
-                    f"{document.data_trouble} It can still predict.", ("Find the data…", self.importing.find)
-                )
+                work.ask_for_the_data()
             for signal in (document.selection_changed, document.settings_changed, document.undo_stack.indexChanged):
                 signal.connect(self.refresh)
             work.refresher.follow(work, lambda: document.is_modified, self.refresh)
@@ -108,22 +109,7 @@ class Window(QMainWindow):
         self.refresh()
 
     def attempt(self, words: str, job: Callable[[], Result], *expected: type[Exception]) -> Result | None:
-        """Run a job on the engine's thread, with progress and cancel. Any complaint that is not `expected` is shown."""
-        parent = QApplication.activeModalWidget() or self
-        progress = ProgressDialog(parent, words)
-        try:
-            try:
-                result = self.engine.ask(job, progress)
-            finally:
-                progress.finish()
-            return None if progress.is_cancelled else result
-        except expected:
-            raise
-        except Cancelled:
-            return None
-        except NeurowireError as error:
-            warn(parent, error)
-            return None
+        return jobs.attempt(self.engine, self, words, job, *expected)
 
     def paste(self) -> None:
         """Cells from a spreadsheet, or blocks."""

@@ -19,18 +19,19 @@ from neurowire.gui.panels.inspector import Inspector
 from neurowire.gui.panels.lesson import LessonPanel
 from neurowire.gui.panels.pad_tab import PadTab
 from neurowire.gui.panels.palette import Palette
-from neurowire.gui.panels.results_tab import ResultsTab
 from neurowire.gui.panels.sliders_tab import SlidersTab
 from neurowire.gui.panels.step_tab import StepTab
 from neurowire.gui.panels.top_bar import TopBar
 from neurowire.gui.panels.training import TrainingPanel
 from neurowire.gui.panels.training_tab import TrainingTab
 from neurowire.gui.refresher import Refresher
+from neurowire.gui.results.tab import ResultsTab
 from neurowire.gui.widgets import Caption, Slot, boxed, column, label, row, rule, scrolling
 from neurowire.project.facts import TABS
 from neurowire.project.lessons import Lesson
 from neurowire.project.live import FoundRate, Live
 
+_RESULTS_HEIGHT = 370
 _LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."
 _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and orange against."
 
@@ -46,8 +47,9 @@ class Workspace(QWidget):
         self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher, actions)
         self.try_tab = (PadTab if len(document.preparation.shape) == 3 else SlidersTab)(document, refresher)
         self.step_tab, self.explore_tab = StepTab(document, refresher), ExploreTab(document, refresher)
-        self.results_tab = ResultsTab(document, refresher, actions["test"])
+        self.results_tab = ResultsTab(document, refresher, actions)
         self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
+        self._find_data = actions["find data"].trigger
         self._error: NeurowireError | None = None
         self._found: FoundRate | None = None
         self.restarts_freely = False  # whether starting over from brief training asks nothing
@@ -76,14 +78,30 @@ class Workspace(QWidget):
         upper = boxed(
             row(self.blocks, rule(True), (column((self.canvas, 1), foot, spacing=0), 1), self.lesson, spacing=0)
         )
-        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        splitter = self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         for part, stretch in ((upper, 3), (self.tabs, 1)):
             splitter.addWidget(part)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         splitter.setSizes([1400, 1000])
+        self._usual: list[int] = []
+        self.tabs.currentChanged.connect(self._make_room)
         side = boxed(column((scrolling(self.inspector), 1), rule(), self.training, spacing=0))
         side.setFixedWidth(272)
         self.setLayout(column(self.top_bar, rule(), (row((splitter, 1), rule(True), side, spacing=0), 1), spacing=0))
+
+    def _make_room(self) -> None:
+        """The results need more height than the other tabs."""
+        sizes = self._splitter.sizes()
+        if self.tabs.currentWidget() is self.results_tab and sizes[1] < _RESULTS_HEIGHT:
+            self._usual = sizes
+            self._splitter.setSizes([sum(sizes) - _RESULTS_HEIGHT, _RESULTS_HEIGHT])
+        elif self._usual:
+            self._splitter.setSizes(self._usual)
+            self._usual = []
+
+    def cross_validate(self) -> None:
+        self.tabs.setCurrentWidget(self.results_tab)
+        self.results_tab.cross_validate()
 
     def show_lesson(self, lesson: Lesson, has_next: bool) -> LessonPanel:
         panel = LessonPanel(self.document, lesson, lambda: TABS[self.tabs.currentIndex()], has_next)
@@ -121,8 +139,14 @@ class Workspace(QWidget):
         self.tabs.setCurrentWidget(self.results_tab)
         self.results_tab.score_test_rows()
 
+    def ask_for_the_data(self) -> None:
+        self.banner.say(f"{self.document.data_trouble} It can still predict.", ("Find the data…", self._find_data))
+
     def _is_ready(self) -> bool:
         self.banner.hide()
+        if self.document.data_trouble:
+            self.ask_for_the_data()
+            return False
         if (problem := self.document.lowered.blocker) and not self.document.status.running:
             self.document.select([] if problem.node is None else [problem.node])
             self.canvas.reveal()

@@ -23,9 +23,9 @@ MOST_UNROLLED = 20_000  # steps × banks in the loops
 class Lowered:
     """Everything that can be built is built, so that a half-wired network still shows what it does."""
 
-    def __init__(self, network: Network, preparation: Preparation, batch: int) -> None:
+    def __init__(self, network: Network, preparation: Preparation, batch: int, examples: Source | None = None) -> None:
         self.network, self.preparation, self._batch = network, preparation, min(batch, preparation.rows)
-        self.examples = Source(EXAMPLES, preparation.shape)
+        self.examples = examples or Source(EXAMPLES, preparation.shape)
         self._length = Source(LENGTHS, (1,)) if preparation.ragged else None
         self.signals: dict[int, Signal] = {}
         self.neurons: dict[int, Neurons] = {}

@@ -56,7 +56,7 @@ class Autosave:
             "holds_data": project.holds_data,
         }
         # The work first: with the origin of an earlier moment, the worst outcome is a needless question.
-        has_no_file = not (project.source and project.source.file)
+        has_no_file = not (project.source and project.source.has_a_file)
         project.write_copy(self._held[0] / _WORK, project.holds_data or (has_no_file and project.data is not None))
         with replacing(self._held[0] / _ORIGIN) as file:
             file.write(json.dumps(origin).encode())

@@ -27,6 +27,8 @@ DEEDS = (
     "test",
     "blow up",
     "check data",
+    "threshold",
+    "cross-validate",
 )
 TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results"]
 STAGES = ["Inputs", "Decide", "Loss", "Blame", "Adjust"]

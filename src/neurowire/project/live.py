@@ -12,10 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from neurowire.analysis.predictions import Predictions
-from neurowire.analysis.scores import sentences
+from neurowire.analysis.assessment import Assessment
 from neurowire.data.dataset import Array, Dataset
-from neurowire.data.preparation import Target
 from neurowire.errors import NeurowireError
 from neurowire.network.graph import Network
 from neurowire.network.parameters import Owner
@@ -55,15 +53,13 @@ class Status:
 
 @dataclass(frozen=True)
 class TestResult:
-    sentences: list[str]
-    predictions: Predictions | None
-    target: Target
+    assessment: Assessment
     revision: int
     generation: int
 
 
 class Live:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, unsaved: bool = False) -> None:
         self.project = project
         self._watcher, self._focus, self._pace = Watcher(project), Focus(), math.inf
         self._running, self._generation, self._revision = False, 0, 0
@@ -73,7 +69,7 @@ class Live:
         self._examples_trained = 0
         self._finding: Iterator[float | None] | None = None
         self._found: FoundRate | None = None
-        self._stale, self._unsaved_weights = True, False
+        self._stale, self._unsaved_weights = True, unsaved and project.model.has_learned
         self.pictures = Pictures()
         self._publish()
 
@@ -183,16 +179,8 @@ class Live:
         return self._revision
 
     def test(self) -> TestResult:
-        result, data, answer = self.project.evaluate(), self.project.data, self._watcher.followed_answer(self._focus)
-        assert data
-        assert answer
-        target, rows = answer.target, data.split.test
-        words = sentences(result, self.project.model.preparation, data.test_noun)
-        predictions = None
-        if target.classes:
-            probabilities = self.project.model.predict(data.x[rows])[target.name]
-            predictions = Predictions(rows, target.encode(data.targets[target.name][rows]), probabilities)
-        return TestResult(words, predictions, target, self._revision, self._generation)
+        self.pause()  # or the score would be out of date at once
+        return TestResult(self.project.judge.on_test_rows(), self._revision, self._generation)
 
     def worst_mistake(self) -> int | None:
         """The row with the highest loss, of the thousand training rows after the one being looked at."""

@@ -44,6 +44,7 @@ class Contents:
     curves: Curves
     data: Dataset | None  # its rows are written unless it ships with the app or has a source
     source: Source | None = None
+    looks: tuple[str, ...] = ()
 
 
 class _Manifest(Record):
@@ -61,6 +62,7 @@ class _Manifest(Record):
     bundled_data: str | None
     only_added: bool = False
     source: Reference | None = None
+    looks: tuple[str, ...] = ()
 
 
 def write(path: Path, contents: Contents) -> str:
@@ -81,6 +83,7 @@ def write(path: Path, contents: Contents) -> str:
         curve_stride=contents.curves.stride,
         bundled_data=data.bundled if data else None,
         only_added=bool(data and data.only_added),
+        looks=contents.looks,
         source=source and source.seen_from(path),
     )
     arrays = {"curves/training": contents.curves.training, "curves/validation": contents.curves.validation}
@@ -197,7 +200,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         source = Source.saved(manifest.source, arrays["data/parts"], included, path)
         source.require_sound(model.preparation)
         _require(progress.row < model.preparation.rows + len(manifest.source.labels), "progress")
-        return Contents(manifest.title, model, progress, curves, None, source)
+        return Contents(manifest.title, model, progress, curves, None, source, manifest.looks)
     data = _read_data(manifest, arrays)
     if data:
         _require(not model.preparation.features, "its data")
@@ -207,7 +210,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         model.preparation.encode(data.x[:1])
         _require(progress.row < len(data.split.training), "progress")
         _require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
-    return Contents(manifest.title, model, progress, curves, data)
+    return Contents(manifest.title, model, progress, curves, data, None, manifest.looks)
 
 
 def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:

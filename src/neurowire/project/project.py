@@ -1,5 +1,6 @@
 """Project: the interface that the window, the command line and Python all call."""
 
+import contextlib
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,14 +11,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neurowire.analysis.scores import score
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
-from neurowire.data.dataset import Array, Dataset, checked_inputs, require_finite
+from neurowire.data.dataset import Array, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
-from neurowire.data.wording import counted
-from neurowire.errors import DataError, SettingError, reading
+from neurowire.errors import DataError, FileError, SettingError, reading
 from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network
 from neurowire.network.layer import Layer, declared_layer
@@ -25,6 +24,7 @@ from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
 from neurowire.project import examples, intake, nwire, sources, suggestions
+from neurowire.project.judging import Judge
 from neurowire.project.sheets import Sheet, notes_of
 from neurowire.project.sources import Source
 from neurowire.training.curves import Curves, losses
@@ -66,6 +66,9 @@ class Project:
         self.pace = math.inf  # examples a second, for the window to open at
         self.halt = np.zeros(1, np.int64)  # any thread may set this, to make the trainer abandon its step at once
         self._arrays: dict[str, Array] | None = None
+        self.judge = Judge(self, contents.looks)
+        if path:
+            self.judge.recall_a_look()
 
     @classmethod
     def _new(
@@ -153,9 +156,8 @@ class Project:
         )
         if like and old and like.source:
             made.path, made.fingerprint, made.holds_data = like.path, like.fingerprint, like.holds_data
-            known = {row: answers for row, answers in old.labels.items() if row in data.unlabelled}
-            if known and _has_the_same_rows(like, data) and _outline(like.model.preparation) == _outline(preparation):
-                made.use_data(data.with_labels(known))
+            if labels := like.source.labels_for(review)[0]:
+                made.use_data(data.with_labels(labels))
         return made
 
     @classmethod
@@ -174,7 +176,8 @@ class Project:
         include = Path(path).resolve() == self._data_file if include_data is None else include_data
         self.fingerprint = self.write_copy(Path(path), include)
         self.path = Path(path)
-        self._data_file = self.path.resolve() if include else self._data_file
+        if include or self.path.resolve() == self._data_file:
+            self._data_file = self.path.resolve() if include else None
         self.holds_data = include
 
     def write_copy(self, path: Path, include_data: bool) -> str:
@@ -184,11 +187,13 @@ class Project:
         if source and include_data and source.included is None:
             from neurowire.data.tables.table import pack
 
-            table = self._require_data("include its data").table
+            table = self.require_data("include its data").table
             assert table
             source = self.source = replace(self.source or source, included=pack(table.cells))
         source = source and replace(source, included=source.included if include_data else None)
-        return nwire.write(path, nwire.Contents(self.title, self.model, self.progress, self.curves, data, source))
+        return nwire.write(
+            path, nwire.Contents(self.title, self.model, self.progress, self.curves, data, source, self.judge.looks)
+        )
 
     @property
     def data(self) -> Dataset | None:
@@ -200,10 +205,12 @@ class Project:
                 self.data_trouble = error
         return self._data
 
-    def is_its_data(self, path: Path, scored: Path | None = None) -> bool:
-        """Whether writing to `path` would destroy the training data, or the file that is being scored."""
-        others = filter(None, [scored, self.source.file if self.source else None])
-        return os.path.exists(path) and any(os.path.exists(other) and path.samefile(other) for other in others)  # noqa: PTH110
+    def require_not_its_data(self, path: Path, scored: Path | None = None) -> None:
+        """Writing to `path` must destroy neither the training data nor the file that is being scored."""
+        for other in filter(None, [scored, *(self.source.places() if self.source else ())]):
+            with contextlib.suppress(OSError):
+                if path.samefile(other):
+                    raise FileError(f"{path} is the data itself. Choose another name.")
 
     def find_data(self, path: PathLike) -> None:
         """Say where the data's file is now. It must hold the same rows."""
@@ -213,11 +220,16 @@ class Project:
         self.data_trouble = None
         self.use_data(data)
 
-    def with_new_data(self, path: PathLike) -> Self:
+    def with_new_data(self, path: PathLike, drop_labels: bool = False) -> Self:
         """An untrained project with this one's network, settings and choices, for a file with other rows."""
         assert self.source
         review = _review(Path(path), self.source.reference.choices.for_other_rows)
         with reading(path):
+            if (lost := self.source.labels_for(review)[1]) and not drop_labels and not review.blocker:
+                raise DataError(
+                    f"{counted(lost, 'label')} given in the app would fit no unlabelled row. "
+                    f"To go on without, add --force."
+                )
             return self.from_review(review, Path(path).name, Path(path), like=self)
 
     @property
@@ -262,7 +274,7 @@ class Project:
     def trainer(self) -> Trainer:
         """For training a slice at a time. Ask for it again after any change to the network or the settings."""
         if self._trainer is None:
-            data = self._require_data("train")
+            data = self.require_data("train")
             self._arrays = self._arrays or prepared(data.x, data.targets, self.model)
             self._trainer = Trainer(self.model, data, self._arrays, self._progress, self._curves, self.halt)
         return self._trainer
@@ -292,7 +304,7 @@ class Project:
         done, self._curves = self.progress, self.curves
         self._progress = done if done.row < len(data.split.training) else replace(done, row=0, epoch_loss=0)
         self._data, self._trainer, self._arrays = data, None, None
-        self.source = self.source and self.source.with_labels(data.labels)
+        self.source = self.source and self.source.with_labels(data)
 
     def weights_changed(self) -> None:
         """Call this after writing to the model's weights."""
@@ -347,7 +359,7 @@ class Project:
         assert rate
         return rate
 
-    def _take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
+    def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
         trained = self.source.reference.choices if self.source else Choices()
         return intake.take(given, self.model.preparation, trained, asked, with_answers)
 
@@ -358,14 +370,14 @@ class Project:
         """
         if not intake.is_named(x, self.model.preparation):
             return self.model.columns(x)
-        examples = self._take(x, choices_from(**options))
+        examples = self.take(x, choices_from(**options))
         if len(unusable := np.flatnonzero(~examples.usable)):
             raise DataError(f"Row {unusable[0] + 1:,} was {examples.notes[unusable[0]][0]}.")
         return self.model.checked_columns(examples.x) | {"note": notes_of(examples).astype(str)}
 
     def sheet(self, x: Any, asked: Choices | None = None) -> Sheet:
         """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
-        examples = self._take(x, asked or Choices())
+        examples = self.take(x, asked or Choices())
         if not examples.usable.any():
             raise DataError(f"No row could be scored. The first was {examples.notes[0][0]}.")
         return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]))
@@ -376,49 +388,60 @@ class Project:
         return self.sheet(read_cells(text.encode(errors="replace"), asked, self.model.preparation.column_names), asked)
 
     def sheet_of_unlabelled(self) -> Sheet:
-        data = self._require_data("score its own rows")
+        data = self.require_data("score its own rows")
         assert data.table
         return self.sheet(data.table.cells.only(data.unlabelled))
 
     def least_sure(self) -> Array:
         """The rows with no label, with those first whose label would teach it most."""
-        data, target = self._require_data("order its rows"), self.model.preparation.targets[0]
+        data, target = self.require_data("order its rows"), self.model.preparation.targets[0]
         if not (target.classes and len(data.unlabelled) and self.model.has_learned) or self.model.lowered.blocker:
             return data.unlabelled
         chances = self.model.predict(data.x[data.unlabelled]).get(target.name)
         return data.unlabelled if chances is None else data.unlabelled[np.argsort(chances.max(axis=1), kind="stable")]
 
     def evaluate(
-        self, x: Any = None, y: ArrayLike | Mapping[str, ArrayLike] | None = None, **options: Any
+        self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any
     ) -> dict[str, Any]:
-        """Scores on the test rows, or on `x` and its right answers: `y`, or else the file's own."""
-        preparation, note = self.model.preparation, {}
+        """Scores on the test rows, or on `x` and its right answers: `y`, or else the file's own.
+
+        `by` names a category column, to score each of its values' test rows too.
+        """
         if x is None and y is not None:
             raise DataError("y was given without its examples, x.")
-        if x is None:
-            data = self._require_data("evaluate")
-            if not len(rows := data.split.test):
-                raise DataError("This project has no test rows. Give it other data to be scored on.")
-            if data.whole:
-                note = {"note": f"It is trained and scored on {data.whole}: nothing is held out."}
-            x, answers = data.x[rows], {name: values[rows] for name, values in data.targets.items()}
-        elif intake.is_named(x, preparation):
-            examples = self._take(x, choices_from(**options), with_answers=y is None)
-            answers = dict(examples.answers) or intake.given_answers(y, preparation, len(examples.x))
-            if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
-                raise DataError("No row has both values to predict from and a right answer.")
-            if left := np.count_nonzero(~good):
-                note = {"note": f"{counted(int(left), 'row')} with no answer or no values could not be scored."}
-            x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}
-        else:
-            require_finite(x := checked_inputs(x), "x")
-            answers = intake.given_answers(y, preparation, len(x))
-        targets = {}
-        for name, predicted in self.model.predict(x).items():
-            if name not in answers:
-                raise DataError(f'There are no right answers (y) for "{name}" to compare the predictions with.')
-            targets[name] = score(preparation.target(name), predicted, answers[name])
-        return {"rows": len(x), "targets": targets} | note
+        if by and x is not None:
+            raise DataError("Subgroups are scored on the project's own test rows.")
+        found = (
+            self.judge.on_test_rows(baselines)
+            if x is None
+            else self.judge.on_other_rows(x, y, choices_from(**options), baselines)
+        )
+        return found.summary(self.judge.by_subgroup(found, by) if by else None)
+
+    def cross_validate(self, folds: int = 5) -> dict[str, Any]:
+        """Train afresh on all but one fold of the training and validation rows, for each fold. It changes nothing."""
+        parts, pooled = self.judge.cross_validate(folds)
+        return pooled.summary() | {"folds": [part.summary() for part in parts]}
+
+    def decide(
+        self,
+        positive: object = None,
+        threshold: float | None = None,
+        *,
+        sensitivity: float | None = None,
+        target: str = "",
+    ) -> float:
+        """Choose a yes-or-no target's positive class, and the probability above which `predict` answers with it.
+
+        Or give the `sensitivity` to reach on the validation rows. It gives the threshold.
+        """
+        return self.judge.decide(positive, threshold, sensitivity, target)[1].threshold
+
+    def report(self, path: PathLike, include_rows: bool = False) -> None:
+        """Write one HTML file about the data, the network and its results on the test rows."""
+        from neurowire.project import reporting
+
+        reporting.write_html(reporting.gather(self, self.judge.on_test_rows(), include_rows), Path(path))
 
     def get_weights(self) -> dict[str, Array]:
         """Copies, named `BLOCK.kernel` and `BLOCK.bias`, and shaped as in Keras."""
@@ -429,7 +452,7 @@ class Project:
         self.model.set_weights(weights)
         self.weights_changed()
 
-    def _require_data(self, verb: str) -> Dataset:
+    def require_data(self, verb: str) -> Dataset:
         if self.data is None:
             if self.data_trouble:
                 raise DataError(
@@ -445,12 +468,6 @@ class Project:
 
 def _outline(preparation: Preparation) -> list[tuple[str, object]]:
     return [(target.name, target.classes) for target in preparation.targets]
-
-
-def _has_the_same_rows(project: Project, data: Dataset) -> bool:
-    return bool(
-        project.data and project.data.table and data.table and project.data.table.cells.lines is data.table.cells.lines
-    )
 
 
 def _review(file: Path, asked: Choices) -> "Review":

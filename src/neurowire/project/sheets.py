@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -91,6 +91,10 @@ class Sheet:
                             sheet.write_number(number, place, float(cell))
                         elif cell:
                             sheet.write_string(number, place, cell)
+
+
+def write_rows(file: TextIO, rows: Iterable[Sequence[Any]]) -> None:
+    csv.writer(file, lineterminator="\n").writerows(_as_text_for_ever(list(row)) for row in rows)
 
 
 def notes_of(examples: Examples) -> Array:

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
@@ -39,6 +39,7 @@ class Reference(Record):
     noun: str = "row"
     digest: str = Field(pattern="^[0-9a-f]{64}$")
     choices: Choices
+    label_keys: dict[int, str] = Field(default_factory=dict)  # by which to know each labelled row in a changed file
     labels: dict[int, tuple[StrictInt | FiniteFloat | str, ...]] = Field(default_factory=dict)
 
     @field_validator("path")
@@ -68,7 +69,7 @@ class Source:
             parts[rows] = part
         reference = Reference(name=name, digest=table.digest(choices.used), choices=choices, **about)
         preparation = examples.fit(table, choices, review.split.training)
-        source = cls(reference, parts, file and file.absolute())
+        source = cls(reference, parts)._seen_at(file)
         return source, examples.dataset(table, choices, review.split, preparation, **source._about), preparation
 
     @classmethod
@@ -85,8 +86,6 @@ class Source:
         """A path through the home folder would give the user's name, so this computer alone remembers such a one."""
         path = None
         if self.file and not self.reference.is_shipped:
-            with contextlib.suppress(OSError):
-                (folders.state("places") / self.reference.digest).write_bytes(os.fsencode(self.file))
             path, real, folder = self.file.name, self.file.resolve(), project.resolve().parent
             if real.anchor == folder.anchor and (
                 folder.is_relative_to(Path.home()) or not real.is_relative_to(Path.home())
@@ -100,10 +99,36 @@ class Source:
             update={"path": path if path and path.isprintable() and not set(path) & set("\\:") else None}
         )
 
-    def with_labels(self, labels: Mapping[int, tuple[Any, ...]]) -> "Source":
-        return replace(self, reference=self.reference.model_copy(update={"labels": dict(labels)}))
+    def with_labels(self, data: Dataset) -> "Source":
+        assert data.table
+        known, targets = self.reference.label_keys, self.reference.choices.targets
+        keys = {row: known.get(row) or data.table.key(row, targets) for row in data.labels}
+        return replace(
+            self, reference=self.reference.model_copy(update={"labels": dict(data.labels), "label_keys": keys})
+        )
 
-    def _places(self) -> Iterator[Path]:
+    @property
+    def has_a_file(self) -> bool:
+        return any(map(os.path.isfile, self.places()))
+
+    def _seen_at(self, file: Path | None) -> Self:
+        if file and not self.reference.is_shipped:
+            with contextlib.suppress(OSError):
+                (folders.state("places") / self.reference.digest).write_bytes(os.fsencode(file.absolute()))
+        return replace(self, file=file and file.absolute())
+
+    def labels_for(self, review: "Review") -> tuple[dict[int, tuple[Any, ...]], int]:
+        """The labels given in the app that suit a table's rows with none, and how many others would be lost."""
+        from neurowire.data.tables.examples import carried_labels
+
+        old = self.reference
+        given = {
+            old.label_keys.get(row, ""): dict(zip(old.choices.targets, answers, strict=True))
+            for row, answers in old.labels.items()
+        }
+        return carried_labels(review, given)
+
+    def places(self) -> Iterator[Path]:
         yield from filter(None, [self.file])
         with contextlib.suppress(OSError):
             yield Path(os.fsdecode((folders.state("places") / self.reference.digest).read_bytes()))
@@ -114,7 +139,7 @@ class Source:
         if self.included is not None:
             return self, self._dataset(unpack(self.included), preparation)
         trouble = None
-        for place in filter(os.path.isfile, self._places()):
+        for place in filter(os.path.isfile, self.places()):
             try:
                 return self.at(place, preparation)
             except DataError as error:
@@ -133,7 +158,8 @@ class Source:
                 with waiting.stage(0, 0.5):
                     cells = read_cells(content, choices, saved.used)
                 with waiting.stage(0.5, 1):
-                    return replace(self, file=file.absolute()), self._dataset(cells, preparation, choices is not saved)
+                    data = self._dataset(cells, preparation, choices is not saved)
+                    return self._seen_at(file), data
         raise Changed(
             f"{os.path.normpath(file)} has changed: it does not hold the rows that this project was made from."
         )

@@ -1,23 +1,29 @@
 """Snapshots of what is going on inside a project, for whatever someone is looking at."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from neurowire.analysis import maps, notices, wiring
+from neurowire.analysis import explanations, maps, notices, wiring
+from neurowire.analysis.arrangement import Arrangement, Arranger
+from neurowire.analysis.assessment import cut_for, in_context
+from neurowire.analysis.charts import Chart
+from neurowire.analysis.heat import Heat, overlaid
 from neurowire.analysis.mosaics import WeightMap
 from neurowire.analysis.predictions import Predictions
 from neurowire.analysis.reliance import Reliance, reliance
 from neurowire.analysis.surface import Surface, Trail
 from neurowire.analysis.walk import Walk, walk
 from neurowire.data.dataset import Array, Dataset
+from neurowire.data.preparation import Target
 from neurowire.network.builder import Answer
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 from neurowire.project.project import Project
+from neurowire.training.decisions import guesses
 from neurowire.training.feeding import jitter_preview
 from neurowire.training.loop import Check
 from neurowire.training.rehearsal import Rehearsal, one_case_rate
@@ -40,7 +46,16 @@ class Focus:
     opened: frozenset[int] = frozenset()  # layers that are being looked inside
     axes: tuple[int, int | None] = (0, 1)  # the map's columns
     pair: tuple[int, int] = (0, 1)  # the loss surface's weights
-    wants: frozenset[str] = frozenset()  # the slow pictures in sight: "walk" and "explore"
+    wants: frozenset[str] = frozenset()  # the slow pictures in sight: "walk", "explore", "why" and "layer"
+    column: int | None = None  # whose effect to show; by default, the one that matters most
+    tested: bool = False  # whether explanations are for the test rows
+
+
+@dataclass(frozen=True, eq=False)
+class Heated:
+    overlay: Array  # the example with its heat map, as RGB bytes
+    about: str  # the answer that it explains
+    is_cam: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +80,9 @@ class Pictures:
     walk: Walk | None = None
     reliance: Reliance | None = None
     surface: Surface | None = None
+    why: Sequence[Chart] = ()
+    heat: Heated | None = None
+    arrangement: Arrangement | None = None
     jittered: Array | None = None  # the example, in some of the ways that training may see it
 
 
@@ -137,7 +155,7 @@ class Watcher:
         found: dict[str, Any] = {"notices": self._memo("notices", same, lambda: self._notices(data))}
         key: object
         if check:
-            key = check, answer.node
+            key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
             found["scores"] = trainer.scores(check)
         shape, case = model.preparation.given_shape, example.tobytes()
@@ -159,6 +177,16 @@ class Watcher:
             found["jittered"] = self._memo(
                 "jittered", (model, case), lambda: jitter_preview(encoded, project.settings, 6), False
             )
+        rows = data.split.test if focus.tested else data.split.validation
+        rows = rows if len(rows) else data.split.training
+        if "why" in focus.wants:
+            found |= self._why(focus, data, answer.target, example, rows)
+        if "layer" in focus.wants:
+            hidden = [one for one in model.lowered.parameters if not model.lowered.answer_at(one)]
+            node = focus.node if focus.node in model.lowered.signals else (hidden or [answer.node])[-1]
+            key = *same, node, focus.tested
+            arranger = self._memo("arranger", key, lambda: Arranger(model, data, node, rows), False)
+            found["arrangement"] = self._memo("arrangement", key, arranger)
         if "explore" in focus.wants:
             found["reliance"] = self._memo("reliance", (*same, focus.node), lambda: reliance(model, data, focus.node))
             key = *same, focus.pair
@@ -166,6 +194,44 @@ class Watcher:
                 "surface", key, lambda: self.trail.surface(trainer.arrays, data.split.training, focus.pair)
             )
         return found
+
+    def _why(self, focus: Focus, data: Dataset, target: Target, example: Array, rows: Array) -> dict[str, Any]:
+        model, case = self._project.model, example.tobytes()
+        same, cut = (model, data, target), cut_for(target, model.settings, data)
+        said = model.predict(example[None])[target.name]
+        guess = int(guesses(said, cut)[0]) if target.classes else 0
+        if not model.preparation.column_names:
+            heat = self._memo("heater", same, lambda: Heat(model, target), False)
+            x, about = example[None], np.array([guess if target.classes else said.shape[1] == 1], int)
+            words = target.class_names[guess] if target.classes else f"a higher {target.name}"
+            return {
+                "heat": self._memo(
+                    "heat", (*same, case, guess), lambda: Heated(overlaid(x, heat(x, about))[0], words, heat.is_cam)
+                )
+            }
+        rises = self._memo(
+            "importance", (*same, focus.tested), lambda: explanations.importance(model, data, target, rows)
+        )
+        charts = [
+            self._memo(
+                "importance chart", rises.tobytes(), lambda: explanations.importance_chart(model, target, rises), False
+            )
+        ]
+        if len(model.preparation.shape) == 1:
+            place, column = cut[0] if cut else guess, int(rises.argmax()) if focus.column is None else focus.column
+            charts += [
+                self._memo(
+                    "dependence",
+                    (*same, place, column),
+                    lambda: explanations.dependence_chart(model, data, target, place, column),
+                ),
+                self._memo(
+                    "pushes",
+                    (*same, place, case),
+                    lambda: explanations.pushes_chart(model, data, target, place, example),
+                ),
+            ]
+        return {"why": charts}
 
     def _check(self) -> None:
         trainer = self._project.trainer
@@ -207,12 +273,15 @@ class Watcher:
         shown, gates = WeightMap.of(np.concatenate(rows), "matrix", page, names), model.network[node].layer.gates
         return replace(shown, gates=gates, across=" | ".join(name for name, _ in parts))
 
-    def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions | None:
+    def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions:
         target, rows = answer.target, data.split.validation
-        if not target.classes:
-            return None
-        probabilities = np.nan_to_num(target.decode(check.answers[target.name]))
-        return Predictions(rows, self._project.trainer.truth(target)[rows], probabilities)
+        said = np.nan_to_num(answer.decode(check.answers[target.name]))
+        truth = (
+            self._project.trainer.truth(target)[rows]
+            if target.classes
+            else data.targets[target.name][rows].reshape(said.shape)
+        )
+        return in_context(Predictions(target, rows, truth, said), self._project.settings, data)
 
     def _notices(self, data: Dataset) -> list[Problem]:
         rows, trainer = data.split.training, self._project.trainer

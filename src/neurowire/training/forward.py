@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from neurowire import waiting
 from neurowire.data.dataset import Array
 from neurowire.engine.recording import Recording
 from neurowire.engine.sources import Classes, Source
@@ -51,6 +52,7 @@ class Forward:
         )
         stride = batch * recording.most_steps
         for start in range(0, len(rows), stride):
+            waiting.report(start / len(rows))
             some = rows[start : start + stride]
             filled = np.concatenate([some, np.full(-len(some) % batch, some[0])])  # to a whole last batch
             for result, values in zip(results, recording.run(filled, data=data), strict=True):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from neurowire import waiting
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.preparation import EXAMPLES, Target
 from neurowire.engine.recording import Recording
@@ -172,6 +173,18 @@ class Trainer:
             self._ended = Epoch(self.progress.epoch, total / self.rows, None)
         self.start_check()
         return self.go_on_checking()
+
+    def train_through(self) -> None:
+        """A whole new run, with nobody watching."""
+        self.begin(anew=True)
+        while self.progress.unfinished or self.is_checking:
+            with waiting.stage(share := self.progress.share_done(self.rows, self.model.settings.epochs), share):
+                self.advance()
+
+    @classmethod
+    def afresh(cls, model: Model, data: Dataset, arrays: dict[str, Array] | None = None) -> "Trainer":
+        arrays = arrays or prepared(data.x, data.targets, model)
+        return cls(model, data, arrays, Progress(), Curves.empty(len(model.preparation.targets)), np.zeros(1, np.int64))
 
     @property
     def is_checking(self) -> bool:

@@ -1,6 +1,7 @@
 """A network with its weights and its preparation: all that it takes to predict."""
 
 import functools
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -20,6 +21,8 @@ from neurowire.training.forward import Forward
 from neurowire.training.predicting import Columns, OneAtATime
 from neurowire.training.settings import Settings
 from neurowire.training.shelf import Shelf
+
+_READ_LIVE = "epochs", "learning_rate", "schedule", "shuffle", "patience", "decisions"
 
 
 class Model:
@@ -78,7 +81,7 @@ class Model:
         """A view of one wire's weights, or of a node's biases."""
         return self.lowered.owned[owner].within(self.weights)
 
-    def restarted(self) -> "Model":
+    def restarted(self, preparation: Preparation | None = None) -> "Model":
         """With its starting weights again, except for those that are locked or frozen."""
         network, frozen = self.network, _frozen(self.network)
         kept = Shelf(self.has_learned and bool(frozen))
@@ -88,7 +91,7 @@ class Model:
         for key, entry in self.shelved():
             if key in keys:
                 kept.put(key, entry)
-        return Model(network, self.preparation, self.settings, kept)
+        return Model(network, preparation or self.preparation, self.settings, kept)
 
     def regrouped(self, network: Network, moves: Sequence[tuple[Part, Part]]) -> "Model":
         """For a network with the same neurons in other blocks: each part of the weights moves to its new owner."""
@@ -108,9 +111,7 @@ class Model:
 
     def changed(self, network: Network, settings: Settings) -> "Model":
         """Itself, if nothing that the tapes or the weights depend on has changed."""
-        read_live = {
-            name: getattr(settings, name) for name in ("epochs", "learning_rate", "schedule", "shuffle", "patience")
-        }
+        read_live = {name: getattr(settings, name) for name in _READ_LIVE}
         if network.computes_like(self.network) and dict(self.settings) | read_live == dict(settings):
             if network != self.network and self.lowered.problems:  # their messages use the blocks' names
                 self.lowered.problems = Lowered(network, self.preparation, settings.batch_size).problems
@@ -139,6 +140,11 @@ class Model:
     @property
     def has_learned(self) -> bool:
         return self._shelf.has_learned
+
+    @property
+    def digest(self) -> str:
+        """Of the weights as they are now."""
+        return hashlib.sha256(self.weights.vector.data).hexdigest()[:16]
 
     def keep_weights(self) -> None:
         """From now on the weights are worth keeping through edits. Until then, the seed alone decides them."""
@@ -218,7 +224,7 @@ class Model:
         return self._named_columns(list(self.predict(x).values()))
 
     def _named_columns(self, said: list[Array]) -> dict[str, Array]:
-        columns = dict(map(Columns.predicted, self._columns, said))
+        columns = dict(naming.predicted(one, self.settings) for naming, one in zip(self._columns, said))  # noqa: B905
         for naming, one in zip(self._columns, said, strict=True):
             naming.add_chances(one, columns)
         return columns

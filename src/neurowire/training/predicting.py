@@ -8,6 +8,8 @@ from neurowire.data.dataset import Array
 from neurowire.data.preparation import EXAMPLES
 from neurowire.engine.recording import Recording
 from neurowire.network.builder import Answer
+from neurowire.training.decisions import guesses
+from neurowire.training.settings import Settings
 
 if TYPE_CHECKING:
     from neurowire.training.model import Model
@@ -17,13 +19,15 @@ class Columns:
     """Names one Output's decoded answers."""
 
     def __init__(self, answer: Answer) -> None:
-        target = answer.target
+        target = self._target = answer.target
         self._predicted, self._classes = f"predicted_{target.name}", np.array(target.classes)
         self._chances = [f"probability_{target.name}_{name}" for name in target.class_names]
 
-    def predicted(self, said: Array) -> tuple[str, Array]:
+    def predicted(self, said: Array, settings: Settings) -> tuple[str, Array]:
         if self._chances:
-            return self._predicted, self._classes[said.argmax(1)]
+            return self._predicted, self._classes[
+                guesses(said, settings.cut(self._target)) if settings.decisions else said.argmax(1)
+            ]
         return self._predicted, said[:, 0] if said.shape[1] == 1 else said
 
     def add_chances(self, said: Array, columns: dict[str, Array]) -> None:

@@ -4,8 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictBool, StrictInt, field_validator
 
+from neurowire.data.preparation import Target
 from neurowire.engine.optimizers import OptimizerName
 from neurowire.network.options import RARE, Declared
+from neurowire.training.decisions import Cut, Decision
 
 USUAL_RATES = {"adam": 0.003, "adamw": 0.003, "rmsprop": 0.001, "sgd": 0.05}
 USUAL_DECAY = 0.01  # for AdamW, which without any is just Adam
@@ -65,6 +67,11 @@ class Settings(Declared):
     flip: Literal["none", "horizontal", "both"] = _rare(
         "none", "Mirrors half of the training pictures. Not for text or digits.", title="Random flip"
     )
+
+    decisions: dict[str, Decision] = _rare({}, "For each yes-or-no target: its positive class, and its threshold.")
+
+    def cut(self, target: Target) -> Cut | None:
+        return decision.cut(target) if (decision := self.decisions.get(target.name)) else None
 
     @field_validator("class_weight")
     @classmethod

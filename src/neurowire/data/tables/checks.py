@@ -10,8 +10,9 @@ from neurowire.data.findings import Finding, Fix, for_column, setting
 from neurowire.data.tables import numbers
 from neurowire.data.tables.columns import Column
 from neurowire.data.tables.layout import Cells
+from neurowire.data.tables.spellings import is_missing
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted, listed, number_text
+from neurowire.data.wording import counted, date_text, listed, number_text
 
 FEW_ROWS, RARE_COUNT, RARE_SHARE = 100, 10, 0.05
 
@@ -26,7 +27,16 @@ def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
         fixes = {name: setting(lines=s.lines, header=None) for name, s in parts.items() if s.lines != asked.lines}
         option = " or ".join("--lines {}-{}".format(*s.lines) for s in cells.sections)
         message = f"The file has {len(parts)} tables, one under another: {told}.{chosen}"
-        yield Finding("ambiguous", None, message, fixes, option, bool(asked.lines), blocks=not asked.lines)
+        yield Finding(
+            "ambiguous",
+            None,
+            message,
+            fixes,
+            option,
+            bool(asked.lines),
+            blocks=not asked.lines,
+            discreet=f"The file has {len(parts)} tables.{chosen}",
+        )
     if faulty := [one for one in cells.skipped if one.cells]:
         message = (
             f"{counted(len(faulty), 'line')} in the table could not be read. "
@@ -42,18 +52,21 @@ def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
 
 def of_the_values(column: Column, table: Table, choices: Choices, is_used: bool) -> Iterator[Finding]:
     name = column.name
+    unsure = f'"{name}" could be read in two ways.'
     if column.doubt and column.kind == "date":
         message = (
             f'In "{name}", {column.doubt} may have the day or the month first, and the column does not show which.'
         )
         fixes = {"Day first": setting(day_first=True), "Month first": setting(day_first=False)}
-        yield Finding("ambiguous", name, message, fixes, "--day-first or --month-first", blocks=is_used)
+        yield Finding(
+            "ambiguous", name, message, fixes, "--day-first or --month-first", blocks=is_used, discreet=unsure
+        )
     elif column.doubt:
         message = (
             f'In "{name}", the mark in {column.doubt} may be for decimals or for thousands, and no value shows which.'
         )
         fixes = {"1.5 is one and a half": setting(decimal="."), "1,5 is one and a half": setting(decimal=",")}
-        yield Finding("ambiguous", name, message, fixes, "--decimal . or --decimal ,", blocks=is_used)
+        yield Finding("ambiguous", name, message, fixes, "--decimal . or --decimal ,", blocks=is_used, discreet=unsure)
     if len(column.strays):
         yield _strays(column, table, choices)
 
@@ -75,15 +88,20 @@ def _strays(column: Column, table: Table, choices: Choices) -> Finding:
         fixes[words] = for_column(name, instead=choices.column(name).instead | limits)
     fixes["Read the column as categories"] = for_column(name, kind="category")
     example = next(iter(limits or texts))[:20]
-    return Finding(
-        "stray-text", name, message, fixes, f'--replace "{name}:{example}=NUMBER"' * (column.kind == "number")
-    )
+    option = f'--replace "{name}:{example}=NUMBER"' * (column.kind == "number")
+    discreet = f'"{name}" has {counted(len(strays), "cell")} of stray text, treated as missing.'
+    return Finding("stray-text", name, message, fixes, option, discreet=discreet)
 
 
 def of_missing_codes(column: Column, possible: tuple[float, ...]) -> Iterator[Finding]:
     name = column.name
     if column.coded:
-        codes, count = " and ".join(number_text(code, digits=9) for code in column.coded), sum(column.coded.values())
+        codes, count = (
+            " or ".join(
+                date_text(code) if column.kind == "date" else number_text(code, digits=9) for code in column.coded
+            ),
+            sum(column.coded.values()),
+        )
         message = f'In "{name}", {codes} is not a real value, so it is read as missing ({counted(count, "row")}).'
         fixes = {"It is a real value": for_column(name, missing_codes=())}
         yield Finding("missing-code", name, message, fixes, f'--missing "{name}=" keeps it', is_handled=True)
@@ -97,6 +115,18 @@ def of_missing_codes(column: Column, possible: tuple[float, ...]) -> Iterator[Fi
 
 
 def of_the_classes(target: Column, choices: Choices) -> Iterator[Finding]:
+    labels = target.labels.to_pylist()
+    for label in labels if len(labels) > 2 else ():
+        if is_missing(label) or (label == "9" and all(other in "0123459" for other in labels)):
+            fix = for_column(target.name, missing_labels=(*choices.column(target.name).missing_labels, label))
+            message = f'In "{target.name}", "{label}" is a class to predict, and may stand for missing.'
+            yield Finding(
+                "missing-code",
+                target.name,
+                message,
+                {"Set those rows aside": fix},
+                f'--replace "{target.name}:{label}="',
+            )
     places, counts = target.tally
     rare = (counts < RARE_COUNT) | (counts < RARE_SHARE * counts.sum() * min(1, 4 / len(counts)))
     if rare.any():

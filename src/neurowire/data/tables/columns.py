@@ -3,6 +3,7 @@
 import functools
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,11 +15,13 @@ from neurowire.data.choices import ColumnChoices, Kind
 from neurowire.data.dataset import Array
 from neurowire.data.tables import dates, numbers
 from neurowire.data.tables.grid import Texts
-from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
+from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, words_of
 from neurowire.data.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
 _SAMPLE, _MANY = 600, 20_000  # cells to guess from; different words, past which free text is not worth tidying
+_SPELT_OUT = {"y": "yes", "n": "no", "m": "male", "f": "female"}
+_NAMED_AS_A_CODE = re.compile(r"\b(code|id|zip|zipcode|postcode|drg|icd\d*)$")
 _NAMED_AS_A_DATE = re.compile(r"(?<![a-z])(?<!to[ _])(?i:date|dob|datum)(?![a-z])|[a-z]Date")
 
 
@@ -65,7 +68,7 @@ class Column:
         return self.is_whole and 2 <= len(self.tally[0]) <= MOST_WHOLE_CLASSES
 
     def without(self, codes: tuple[float, ...]) -> "Column":
-        if self.kind != "number" or not (
+        if self.labels is not None or not (
             coded := {code: count for code in codes if (count := int(np.count_nonzero(self.values == code)))}
         ):
             return self
@@ -110,8 +113,9 @@ class Column:
 class Reader:
     """Looks at a column once, and can then read it in any way."""
 
-    def __init__(self, name: str, unit: str, cells: Texts) -> None:
-        self.name, self.unit, self.cells = name, unit, cells
+    def __init__(self, name: str, unit: str, cells: Texts, known: Iterable[str] = ()) -> None:
+        """`known` categories are never taken for missing, whatever they look like."""
+        self.name, self.unit, self.cells, self._known = name, unit, cells, {label.lower() for label in known}
         some = cells.take(np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int)))
         sample = self._given(_trimmed(some))
         if len(sample) < min(len(cells), _SAMPLE) / 10:  # it is sparse, so look further
@@ -137,7 +141,7 @@ class Reader:
         """None for words, which are categories or free text by how many different ones there are."""
         sample, texts = self._sample, self._sample.to_pylist()
         if not texts:
-            return "number"
+            return "number" if _are_among(pc.unique(_trimmed(self.cells)), MISSING_ANYWHERE).all() else None
         values = numbers.read_numbers(sample, max(".,", key=self.marks.__getitem__))[0]
         is_number = ~np.isnan(values)
         if _NAMED_AS_A_DATE.search(self.name) and ((values > 5000) & (values < 60_000)).all():
@@ -148,13 +152,14 @@ class Reader:
                 return "date"
         if sum(bool(re.fullmatch(r"0\d+|\d{16,}", text)) for text in texts) > 0.01 * len(texts):
             return None  # codes
+        is_whole = is_number.all() and not (values % 1).any()
+        if is_whole and _NAMED_AS_A_CODE.search(words_of(self.name)) and len(set(texts)) <= len(texts) / 2:
+            return None
         others = Counter(text for text, good in zip(texts, is_number, strict=True) if not good)
         words = Counter(
             {text: count for text, count in others.items() if not numbers.CENSORED.fullmatch(text) or text[-1] == "+"}
         )
-        is_a_scale = len(set(texts)) <= 12 and any(
-            count > 1 and re.search(r"\d", text) for text, count in words.items()
-        )
+        is_a_scale = len(set(texts)) <= 12 and max(words.values(), default=0) > 1
         return "number" if is_number.any() and words.total() <= 0.25 * len(texts) and not is_a_scale else None
 
     def read(self, choices: ColumnChoices) -> Column:
@@ -174,20 +179,24 @@ class Reader:
             values[given], unit = numbers.read_numbers(some, choices.decimal or ".")
             doubt = None if choices.decimal else self.either_number
         else:
-            values[given] = dates.read_dates(some, bool(choices.day_first))
+            values[given] = dates.read_dates(some, bool(choices.day_first), choices.latest_year or dates.LATEST_YEAR)
             if np.isnan(values).all():
                 values[given] = dates.from_serials(numbers.read_numbers(some, choices.decimal or ".")[0])
             doubt = self.orders[1] if choices.day_first is None else None
         strays = np.flatnonzero(given & np.isnan(values))
         strays = strays[~_are_among(texts.take(strays), MISSING_NUMBER)]
         for text, number in choices.instead.items():
-            values[strays[np.asarray(pc.equal(texts.take(strays), text))]] = number
+            if not isinstance(number, str):
+                values[np.asarray(pc.equal(texts, text))] = number
         return Column(
             self.name, kind, values, self.cells, self.unit or unit, None, strays[np.isnan(values[strays])], doubt
         )
 
     def _labels(self, kind: Kind | None, choices: ColumnChoices) -> Column:
-        encoded = pc.dictionary_encode(_trimmed(self.cells))
+        texts = _trimmed(self.cells)
+        for text, label in choices.instead.items():
+            texts = pc.if_else(pc.equal(texts, text), label if isinstance(label, str) else f"{label:g}", texts)
+        encoded = pc.dictionary_encode(texts)
         spellings, rows = encoded.dictionary, np.asarray(encoded.indices)
         are_many = len(spellings) > _MANY and kind != "category" and len(spellings) > len(rows) / 2
         keyed = pc.dictionary_encode(pc.ascii_lower(spellings) if are_many else label_keys(spellings))
@@ -202,7 +211,7 @@ class Reader:
             absent = absent - {"na"}  # Namibia, or North America
         order = np.lexsort((-counts, keys))
         best = order[np.flatnonzero(np.diff(keys[order], prepend=-1))]  # each key's commonest spelling
-        best = best[~_are_among(spellings.take(best), absent)]
+        best = best[~_are_among(spellings.take(best), absent - self._known)]
         best = best[~np.asarray(pc.is_in(spellings.take(best), pa.array(choices.missing_labels, pa.string())))]
         best = best if are_many else best[np.asarray(pc.sort_indices(spellings.take(best)))]
         places = np.full(len(keyed.dictionary), np.nan)
@@ -227,6 +236,7 @@ def _are_among(texts: Texts, words: set[str]) -> Array:
 
 
 def label_keys(labels: Texts) -> Texts:
-    """What is left of labels without their case, spacing and any full stop at the end, and with 1.0 as 1."""
+    """What is left of labels without their case, spacing and any full stop at the end, with 1.0 as 1 and Y as yes."""
     keys = pc.utf8_lower(pc.utf8_normalize(labels, "NFKD"))  # an accent is the same, typed on its letter or after it
-    return pc.replace_substring_regex(keys, r"[\s\x{200b}]+|^(-?\d+)[.,]0+$|(\pL)\.$", r"\1\2")
+    keys = pc.replace_substring_regex(keys, r"[\s\x{200b}]+|^(-?\d+)[.,]0+$|(\pL)\.$", r"\1\2")
+    return pc.coalesce(pa.array(_SPELT_OUT.values()).take(pc.index_in(keys, pa.array(list(_SPELT_OUT)))), keys)

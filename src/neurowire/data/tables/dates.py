@@ -11,7 +11,7 @@ from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.numbers import clock_hours, floats
 from neurowire.data.tables.spellings import MONTHS
 
-_CENTURY_TURNS = 35  # a year of two digits is 1936 to 2035
+LATEST_YEAR = 2035  # that two digits can stand for
 _D, _M, _Y = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>\d\d?)", r"(?P<y>\d{4})"
 _WORD, _ANY_Y, _WEEKDAY = (
     rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?",
@@ -49,7 +49,7 @@ def day_orders(texts: Texts) -> tuple[Counter[bool], str | None]:
     return +votes or Counter([True] * bool(example and "." in example[:3])), example  # nobody writes month.day.year
 
 
-def read_dates(texts: Texts, day_first: bool) -> Array:
+def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR) -> Array:
     """NaN for whatever is not one."""
     if pc.all(pc.match_substring_regex(texts, _ISO)).as_py():
         try:
@@ -63,19 +63,21 @@ def read_dates(texts: Texts, day_first: bool) -> Array:
             found = pc.extract_regex(distinct.take(rest), f"^{_WEEKDAY}{form}{_TIME}$")
             if found.null_count < len(found):
                 days[rest] = _days(
-                    dict(zip((field.name for field in found.type), found.flatten(), strict=True)), day_first
+                    dict(zip((field.name for field in found.type), found.flatten(), strict=True)),
+                    day_first,
+                    latest_year,
                 )
     return np.asarray(days[np.asarray(encoded.indices)])
 
 
-def _days(part: dict[str, Texts], day_first: bool) -> Array:
+def _days(part: dict[str, Texts], day_first: bool, latest_year: int) -> Array:
     number = {name: floats(texts) for name, texts in part.items() if name not in ("word", "half")}
     if "a" in number:
         number["d"], number["m"] = (number["a"], number["b"])[:: 1 if day_first else -1]
     if "word" in part:
         number["m"] = np.asarray(pc.index_in(part["word"], pa.array(MONTHS)).fill_null(-1)) + 1
     year, month, day = number["y"], np.nan_to_num(number["m"]), number.get("d", np.ones(len(part["y"])))
-    year = np.nan_to_num(np.where(year >= 100, year, year + np.where(year > _CENTURY_TURNS, 1900, 2000)))
+    year = np.nan_to_num(np.where(year >= 100, year, year + np.where(year > latest_year - 2000, 1900, 2000)))
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("M8[M]")
     first, following = (one.astype("M8[D]").astype(float) for one in (months, months + 1))
     hours = clock_hours(number["h"], number["min"], number["s"], part["half"])

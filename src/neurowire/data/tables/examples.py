@@ -13,10 +13,10 @@ from neurowire import waiting
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.features import Category, Date, Feature, Number, Spread
-from neurowire.data.preparation import Preparation, Scaling, Target
+from neurowire.data.preparation import Preparation, Target
 from neurowire.data.splits import Split
 from neurowire.data.tables.columns import Column, label_keys
-from neurowire.data.tables.review import groups_of, labelled_rows
+from neurowire.data.tables.review import Review, groups_of, labelled_rows
 from neurowire.data.tables.table import Table
 
 _MOST_VALUES, _FEW_VALUES, _FEWEST_ROWS = 1000, 12, 3  # of a category; past a few, a value needs so many rows
@@ -24,6 +24,11 @@ _ROOM = 2**27  # numbers, for all the rows' categories
 
 
 def fit(table: Table, choices: Choices, training: Array) -> Preparation:
+    targets = tuple(_target(table.columns[name], training) for name in choices.targets)
+    return Preparation.of_features(features_of(table, choices, training), len(training), targets)
+
+
+def features_of(table: Table, choices: Choices, training: Array) -> tuple[Feature, ...]:
     inputs = [table.columns[name] for name in choices.inputs]
     shares = max(1, sum(column.labels is not None and len(column.labels) > _FEW_VALUES for column in inputs))
     most_values = int(np.clip(_ROOM // len(table) // shares, 24, _MOST_VALUES))
@@ -41,9 +46,7 @@ def fit(table: Table, choices: Choices, training: Array) -> Preparation:
             features.append(Date.fit(column.name, values, **more))
         else:
             features.append(_category(column, values, most_values))
-    targets = tuple(_target(table.columns[name], training) for name in choices.targets)
-    width = sum(len(feature.inputs) for feature in features)
-    return Preparation(rows=len(training), shape=(width,), targets=targets, features=tuple(features))
+    return tuple(features)
 
 
 def _category(column: Column, values: Array, most: int) -> Category:
@@ -58,8 +61,7 @@ def _category(column: Column, values: Array, most: int) -> Category:
 def _target(column: Column, training: Array) -> Target:
     if column.kind != "number":
         return Target.fit(column.name, _classes(column)[np.unique(column.values[training]).astype(int)])
-    spread = Spread.fit(column.values[training])
-    return Target(name=column.name, unit=column.unit, scaling=Scaling(centre=(spread.centre,), scale=(spread.scale,)))
+    return Target.of_wild_numbers(column.name, column.values[training], column.unit)
 
 
 def _classes(column: Column) -> Array:
@@ -117,3 +119,25 @@ def dataset(table: Table, choices: Choices, split: Split, preparation: Preparati
         times=table.columns[choices.time].values if choices.time else None,
         **{"noun": "row"} | about,  # type: ignore[arg-type]
     )
+
+
+def carried_labels(review: Review, given: dict[str, dict[str, Any]]) -> tuple[dict[int, tuple[Any, ...]], int]:
+    """From answers by target, for rows by key. It also counts those that fit no row."""
+    table, targets, carried = review.table, review.choices.targets, {}
+    waiting_rows = (
+        np.setdiff1d(np.arange(len(table)), labelled_rows(table, review.choices)) if given and review.split else []
+    )
+    used, named = set(), list(next(iter(given.values()), ()))
+    for row in map(int, waiting_rows):
+        answers = given.get(key := table.key(row, named), {})
+        if review.split and all(
+            name in answers and _is_an_answer(answers[name], table.columns[name], review.split.training)
+            for name in targets
+        ):
+            carried[row] = tuple(answers[name] for name in targets)
+            used.add(key)
+    return carried, len(given.keys() - used)
+
+
+def _is_an_answer(answer: Any, column: Column, training: Array) -> bool:
+    return not isinstance(answer, str) if column.kind == "number" else answer in _target(column, training).classes

@@ -28,10 +28,16 @@ def find(inputs: Sequence[Column], target: Column, training: Array) -> Iterator[
         yield from _sums(
             [column for column in inputs if column.kind == "number"][:_MOST_IN_A_SUM], y, rows, target.name
         )
-        for first, second in itertools.combinations([column for column in inputs if column.kind == "date"][:8], 2):
-            if _agreement(gap := second.values[rows] - first.values[rows], y) > 0.99:
-                early, late = (first, second) if np.nanmedian(gap) > 0 else (second, first)
-                yield Giveaway(late.name, f'"{target.name}" is the time from "{early.name}" to it', True)
+    for first, second in itertools.combinations([column for column in inputs if column.kind == "date"][:8], 2):
+        gap = second.values[rows] - first.values[rows]
+        is_few = len(np.unique(gap)) < len(gap) / 5
+        if (
+            _agreement(gap, y)
+            if target.kind == "number"
+            else _right(_bins(gap, is_few), np.unique(y, return_inverse=True)[1]) + 0.05
+        ) > 0.99:
+            early, late = (first, second) if np.nanmedian(gap) > 0 else (second, first)
+            yield Giveaway(late.name, f'"{target.name}" follows from the time between "{early.name}" and it', True)
     for column in inputs:
         x = column.values[rows]
         is_few = column.labels is not None or len(np.unique(x)) <= 10
@@ -81,6 +87,20 @@ def _right(bins: Array, classes: Array) -> float:
     recall = (counts * ((counts - 1) / sizes > rivals)).sum(axis=0) / sizes
     chance = 1 / common.sum()
     return float((recall[common].mean() - chance) / (1 - chance))
+
+
+def _has_a_sure_sign(x: Array, classes: Array) -> bool:
+    """Whether one value, or being filled in at all, marks over half of a smaller class and no other row."""
+    sizes = np.bincount(classes)
+    values, counts = np.unique(x, return_counts=True)
+    for marked in (~np.isnan(x), *(x == value for value in values[np.argsort(-counts)[:20]])):
+        if (
+            len(found := np.unique(classes[marked])) == 1
+            and max(10, sizes[found[0]] / 2) <= marked.sum()
+            and sizes[found[0]] < sizes.max()
+        ):
+            return True
+    return False
 
 
 def _explained(bins: Array, y: Array) -> float:

@@ -47,7 +47,8 @@ class Profile:
         places = [place for place in self.valued if looks_like_a_value(row[place])]
         below = [other for other in self.sample[-12:] if other != row]
 
-        def is_series(cells: Row) -> bool:
+        def is_series(cells: Row) -> int:
+            """0 if not, and 2 if it is surely one."""
             texts = [cells[place] for place in places]
             if not all(map(str.isdecimal, texts)):
                 return len(set(texts)) == len(texts) > 2 and not any(
@@ -56,9 +57,9 @@ class Profile:
             steps = {int(b) - int(a) for a, b in itertools.pairwise(texts)}
             years = all(1800 < int(text) < 2100 for text in texts) and len(texts) > 1 and 0 not in steps
             fewest = 3 if row == self.sample[0] else 8
-            return years or (steps == {1} and len(texts) >= fewest and int(texts[0]) <= 1)
+            return years + (steps == {1} and len(texts) >= (3 if years else fewest) and (years or int(texts[0]) <= 1))
 
-        return bool(places and below) and is_series(row) and not any(map(is_series, below))
+        return bool(places and below) and is_series(row) > max(map(is_series, below))
 
 
 def _filled(row: Row) -> int:

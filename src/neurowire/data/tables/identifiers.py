@@ -6,22 +6,22 @@ from collections.abc import Iterable
 import numpy as np
 
 from neurowire.data.tables.columns import Column
+from neurowire.data.tables.spellings import words_of
 
 _WHO = (
     r"(patient|pat|pt|subject|subj|participant|person|individual|customer|client|user|member|student|pupil|employee|donor"
     r"|case|animal|mouse|respondent|child|household|family|nhs|medical record)"
 )
 _TAG = r"(id|ids|identifier|uid|uuid|guid|key|ref|reference|no|nr|nbr|num|number|#|index|idx|serial)"
-_SUBJECT = re.compile(rf"(.* )?({_WHO} ?({_TAG}|code|name)|mrn|ssn|pid|usubjid)|{_WHO}|id")
+_PERSONAL = (
+    r"((full|first|last|family|given) ?)?name|surname|forename|e ?mail( address)?"
+    r"|(hosp|hospital|unit|chart) (no|number)"
+)
+_SUBJECT = re.compile(rf"(.* )?({_WHO} ?({_TAG}|code|name)|mrn|ssn|pid|usubjid)|{_WHO}|id|{_PERSONAL}")
 _TAGGED = re.compile(rf"(.* )?({_TAG}|mrn|ssn)|id .*|row|record|unnamed 0")
 _MEASURE = re.compile(
-    r"\b(year|age|step|time|day|week|month|x|mass|count|total|price|amount|income|salary|population)\b"
+    r"\b(year|age|step|time|day|week|month|x|mass|count|total|price|amount|income|salary|population|platelets?|cells?|copy)\b"
 )
-
-
-def words_of(name: str) -> str:
-    """In lower case with single spaces, however they were joined."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def _could_be_a_tag(column: Column) -> bool:
@@ -43,7 +43,9 @@ def is_identifier(column: Column, is_first: bool) -> bool:
     if _MEASURE.search(name) and not name.endswith("id") and column.labels is None:
         return False
     if _TAGGED.fullmatch(name) or _SUBJECT.fullmatch(name):
-        return share > (0.9 if name.endswith(" index") else 0.3) and len(values) >= 8
+        return (share > (0.9 if name.endswith(" index") else 0.3) and len(values) >= 8) or bool(
+            re.fullmatch(_PERSONAL, name) and len(values) >= 8
+        )
     if share < 0.95:
         return False
     if column.labels is not None:
@@ -64,7 +66,7 @@ def find_subject(columns: Iterable[Column]) -> str | None:
     for column in filter(_could_be_a_tag, columns):
         name = words_of(column.name)
         is_named = bool(_SUBJECT.fullmatch(name))
-        if is_named or re.fullmatch(r".* (id|ref|uid)", name) or _are_codes(column):
+        if is_named or re.fullmatch(r".* (id|ref|uid|no)", name) or _are_codes(column):
             count, rows = len(column.tally[0]), column.count
             if (5 if is_named else max(10, rows / 25)) <= count < rows and rows > len(column.values) / 2:
                 found.append((not is_named, len(found), column.name))

@@ -184,7 +184,12 @@ class _Finder:
         skip(body[grid.widths[body] > width], lambda _, cells: f"it has {cells} cells, where the table has {width}")
         if len(used) > 2:
             alone = body[self.counts[body] == 1] if self.profile.usual_fill > 2 else body[:0]
-            skip(alone, lambda row, _: not (looks_like_a_value(one := "".join(row)) or is_missing(one)) and NOTE)
+            skip(
+                alone,
+                lambda row, _: (
+                    not (looks_like_a_value(one := "".join(row)) or is_missing(one)) and "it has only one cell"
+                ),
+            )
         if self.profile.valued:
             wordy = np.flatnonzero(~ends_in_a_digit(first))
             sums = body[wordy[np.asarray(pc.match_substring_regex(first.take(wordy), rf"(?i)^(.* )?({_SUMS}):?$"))]]

@@ -5,9 +5,23 @@ import re
 import numpy as np
 
 from neurowire.data.tables.columns import Column
-from neurowire.data.tables.identifiers import words_of
+from neurowire.data.tables.spellings import words_of
 
 _CODE = re.compile(r"-?(9+[78]?(\.9+)?|88+|77+)|-[1278]|-[12]00+")
+_NO_DATES = np.array(
+    [
+        "1899-12-30",
+        "1899-12-31",
+        "1900-01-01",
+        "1901-01-01",
+        "1970-01-01",
+        "2099-12-31",
+        "9999-01-01",
+        "9999-09-09",
+        "9999-12-31",
+    ],
+    "M8[D]",
+).astype(float)
 _NEVER_ZERO = re.compile(
     r"\b(blood ?pressure|[sd]?bp|systolic|diastolic|pulse|heart ?rate|glucose"
     r"|insulin|bmi|body mass|skin ?(fold|thickness)"
@@ -18,9 +32,17 @@ _CAN_BE_ZERO = re.compile(r"\b(change|diff|difference|gain|loss|lost|delta|dose|
 
 def find(column: Column) -> tuple[tuple[float, ...], tuple[float, ...]]:
     """Codes that plainly stand for missing, and those that may."""
-    if column.kind != "number" or len(column.tally[0]) < 3:
+    if column.labels is not None or len(column.tally[0]) < 3:
         return (), ()
     values, counts = column.tally
+    if column.kind == "date":
+        is_real = ~np.isin(values, _NO_DATES)
+        far = [
+            code
+            for code in values[~is_real].tolist()
+            if np.abs(values[is_real] - code).min(initial=0 if is_real.sum() < 2 else np.inf) > 3650
+        ]
+        return tuple(far), ()
     ends = {place % len(values) for place in (0, 1, 2, -3, -2, -1)}
     suspects = [
         place for place in sorted(ends) if _CODE.fullmatch(f"{values[place]:.10g}") and abs(values[place]) > 0.5

@@ -1,5 +1,6 @@
 """New rows for a trained network: columns are matched by name, and read as they were in training."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from neurowire.data.tables import checks
 from neurowire.data.tables.columns import Column
 from neurowire.data.tables.examples import answers_of, inputs_of
 from neurowire.data.tables.layout import EMPTY, Cells
+from neurowire.data.tables.spellings import CURRENCY
 from neurowire.data.tables.table import Readers, Table
 from neurowire.data.wording import counted, listed
 from neurowire.errors import DataError
@@ -25,9 +27,13 @@ def new_rows(cells: Cells, preparation: Preparation, trained: Choices, asked: Ch
     features = preparation.features or _plain_numbers(preparation)
     kinds = {feature.name: feature.kind for feature in features}
     kinds |= {target.name: "number" if target.scaling else "category" for target in preparation.targets if with_answers}
+    known = {one.name: one.values for one in features if isinstance(one, Category)}
+    known |= {target.name: tuple(target.class_names) for target in preparation.targets}
     names = _matched(list(kinds), cells, trained)
     ways = {names[name]: ColumnChoices(**dict(trained.column(name)) | {"kind": kind}) for name, kind in kinds.items()}
-    table, choices = Readers(cells, list(ways)).read(asked.changed(columns=ways), as_before=True)
+    table, choices = Readers(cells, {names[name]: known.get(name, ()) for name in kinds}).read(
+        asked.changed(columns=ways), as_before=True
+    )
     found = [one for column in table.columns.values() for one in checks.of_the_values(column, table, choices, True)]
     if blocker := next((one for one in (*checks.of_the_layout(cells, asked), *found) if one.blocks), None):
         raise Unsettled(blocker)
@@ -37,7 +43,7 @@ def new_rows(cells: Cells, preparation: Preparation, trained: Choices, asked: Ch
     for place, feature in enumerate(features):
         column = table.columns[names[feature.name]]
         if isinstance(feature, Number):
-            x[:, place] *= _percent_factor(feature, column)
+            x[:, place] *= _percent_factor(feature, column, "separator" not in cells.settled)
         _note(feature, column, x[:, place], notes)
     for row in np.flatnonzero(~usable).tolist():
         notes[row] = [f"not scored: {'; '.join(notes[row]) if not preparation.features else 'it has no values'}"]
@@ -85,18 +91,26 @@ def _matched(needed: list[str], cells: Cells, trained: Choices) -> dict[str, str
             f"it has no column {listed(absent, 40)}, which this network needs. "
             f"Its columns are: {listed(cells.names, 40)}."
         )
-    if twice := [name for name in needed if plain(f"{name} (2)") in own and f"{name} (2)" not in trained.columns]:
+    if twice := [
+        name
+        for name in needed
+        if plain(f"{name} (2)") in own and plain(f"{name} (2)") not in map(plain, trained.columns)
+    ]:
         raise DataError(f"it has two columns called {listed(twice)}. Rename the one that is not to be used.")
     return {name: own[plain(name)] for name in needed}
 
 
-def _percent_factor(feature: Number, column: Column) -> float:
+def _percent_factor(feature: Number, column: Column, is_a_workbook: bool) -> Array | float:
     """A workbook holds 42% as 0.42, and a text file as 42%."""
-    if (feature.unit == "%") == (column.unit == "%") or not column.count:
-        return 1
-    if feature.unit == "%":
-        return 100 if np.abs(column.given).max() <= 1 and feature.spread.centre > 5 and not column.is_whole else 1
-    return 0.01 if max(-feature.low, feature.high) <= 1.5 < np.abs(column.given).max() else 1
+    if column.unit == "%" and not feature.unit and max(-feature.low, feature.high) <= 1.5:
+        return 0.01
+    if feature.unit == "%" and not column.unit and is_a_workbook and feature.spread.centre > 5:
+        return (
+            np.where(np.abs(column.values) <= 1.5, 100, 1)
+            if feature.low > 1.5 or np.abs(column.given).max(initial=0) <= 1.5
+            else 1
+        )
+    return 1
 
 
 def _note(feature: Feature, column: Column, values: Array, notes: defaultdict[int, list[str]]) -> None:
@@ -115,13 +129,12 @@ def _note(feature: Feature, column: Column, values: Array, notes: defaultdict[in
             notes[row].append(f"{name} is missing, as it never was in training")
     if (
         isinstance(feature, Number)
-        and feature.unit
-        and column.unit
-        and "%" not in feature.unit + column.unit
+        and column.unit not in ("", "%")
         and plain(feature.unit).rstrip("s") != plain(column.unit).rstrip("s")
     ):
-        for row in range(len(values)):
-            notes[row].append(f"{name} is in {column.unit}, and was in {feature.unit} in training")
+        before = f"was in {feature.unit}" if feature.unit else "had no unit"
+        for row in range(len(values)) if feature.unit or not re.fullmatch(CURRENCY, column.unit) else ():
+            notes[row].append(f"{name} is in {column.unit}, and {before} in training")
 
 
 def _with_faulty_lines(examples: Examples, table: Table) -> Examples:

@@ -79,6 +79,9 @@ def _undressed(distinct: Texts, places: Array, decimal: str, bare: int) -> tuple
     good = np.array(pc.match_substring_regex(part["digits"], f"{_plain(decimal)}|{_grouped(decimal)}"))
     values = np.full(len(distinct), np.nan)
     values[good] = _cast(pc.replace_substring_regex(part["digits"].filter(good), rf"[^-+\deE{decimal}]", ""), decimal)
+    other = "," if decimal == "." else "."  # people mix them, and 36,9 can be nothing else
+    slips = ~good & np.asarray(pc.match_substring_regex(part["digits"], rf"^\d+[{other}](\d\d?|\d{{4,}})$"))
+    values[slips], good = _cast(part["digits"].filter(slips), other), good | slips
     signs = pc.binary_join_element_wise(part["open"], part["sign"], part["inner"], part["close"], "")
     values *= np.where(
         pc.is_in(signs, pa.array(["", "+"])), 1, np.where(pc.is_in(signs, pa.array(["-", "−", "–", "()"])), -1, np.nan)

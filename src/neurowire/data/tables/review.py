@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from neurowire.data.preparation import MOST_CLASSES
 from neurowire.data.splits import Split, split_rows
 from neurowire.data.tables import checks, giveaways, identifiers, missing_codes
 from neurowire.data.tables.columns import Column
+from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Readers, Table, find_name
 from neurowire.data.tables.text import SEPARATORS
 from neurowire.data.wording import counted
@@ -103,15 +104,16 @@ def with_a_target(readers: Readers, asked: Choices) -> Choices:
         and asked.column(name).is_input is None
         and not identifiers.is_identifier(column, False)
     ]
-    named = [name for name in usable if _ANSWERS.fullmatch(identifiers.words_of(name))]
-    return asked.changed(targets=(named or usable or list(table.columns))[-1:])
+    named = [name for name in usable if _ANSWERS.fullmatch(words_of(name))]
+    full = [name for name in usable if table.columns[name].missing < len(table) / 2]
+    return asked.changed(targets=(named or full or usable or list(table.columns))[-1:])
 
 
 def review(readers: Readers, asked: Choices) -> Review:
     asked = _with_exact_names(asked, readers.cells.names)
     with waiting.stage(0, 0.7):
-        table, choices, findings = _read(readers, asked)
-    findings += checks.of_the_layout(table.cells, asked)
+        table, choices = _with_classes(readers, asked)
+    findings = list(checks.of_the_layout(table.cells, asked))
     others = [column for column in table.columns.values() if column.name not in choices.targets]
     subject = identifiers.find_subject(column for column in others if column.name != choices.time)
     choices = choices.changed(**table.cells.settled, group=(subject or "") if asked.group is None else asked.group)
@@ -121,7 +123,8 @@ def review(readers: Readers, asked: Choices) -> Review:
     }
     copies = count_copies(table, [name for name in table.columns if name not in labels])
     if choices.duplicates_together is None:
-        choices = choices.changed(duplicates_together=0 < copies <= len(table) / 2)
+        alike = copies and count_copies(table, [one.name for one in others if one.name not in labels])
+        choices = choices.changed(duplicates_together=0 < alike <= len(table) / 2)
     findings += _of_copies(copies, len(table), choices)
 
     split = None
@@ -129,9 +132,10 @@ def review(readers: Readers, asked: Choices) -> Review:
         split = _split(table, choices)
         refusals = list(_of_the_split(table, choices, split))
     findings += refusals if choices.targets else []
+    table, choices, coded = _with_codes(table, asked, choices, split)
     with waiting.stage(0.8, 1):
-        choices, more = _choose_inputs(table, choices, others, labels, split)
-    findings += more
+        choices, more = _choose_inputs(table, choices, [table.columns[one.name] for one in others], labels, split)
+    findings += [*more, *coded]
     for name, column in table.columns.items():
         is_used = choices.column(name).is_input or name in (*choices.targets, choices.time)
         findings += checks.of_the_values(column, table, choices, is_used)
@@ -154,22 +158,38 @@ def _with_exact_names(asked: Choices, names: list[str]) -> Choices:
     )
 
 
-def _read(readers: Readers, asked: Choices) -> tuple[Table, Choices, list[Finding]]:
-    """Once as it is, and again with codes as missing and with targets of a few whole numbers as classes."""
+def _with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
+    """Read with no codes for missing, and then with each target of a few whole numbers as classes."""
     bare = {name: column.model_copy(update={"missing_codes": None}) for name, column in asked.columns.items()}
     table, choices = readers.read(asked.changed(columns=bare))
-    ways, possible = dict(choices.columns), {}
+    for target in (table.columns[name] for name in asked.targets):
+        way = asked.column(target.name)
+        codes = missing_codes.find(target)[0] if way.missing_codes is None else way.missing_codes
+        choices = choices.with_column(target.name, missing_codes=codes)
+        if not way.kind and target.without(codes).is_like_classes:
+            absent = (*way.missing_labels, *(f"{code:g}" for code in codes))
+            choices = choices.with_column(target.name, kind="category", missing_labels=absent)
+    return readers.read(choices)
+
+
+def _with_codes(
+    table: Table, asked: Choices, choices: Choices, split: Split | None
+) -> tuple[Table, Choices, list[Finding]]:
+    """Whether a value that training has is a code is for the training rows alone to show."""
+    columns, ways, findings = dict(table.columns), dict(choices.columns), []
     for name, column in table.columns.items():
-        plain, maybe = missing_codes.find(column)
-        codes = plain if (given := asked.column(name).missing_codes) is None else given
-        ways[name], possible[name] = ways[name].model_copy(update={"missing_codes": codes}), (*plain, *maybe)
-        is_open = name in asked.targets and not asked.column(name).kind
-        if is_open and column.without(codes).is_like_classes:
-            absent = (*ways[name].missing_labels, *(f"{code:g}" for code in codes))
-            ways[name] = ways[name].model_copy(update={"kind": "category", "missing_labels": absent})
-    table, choices = readers.read(choices.changed(columns=ways))
-    found = [one for name, column in table.columns.items() for one in checks.of_missing_codes(column, possible[name])]
-    return table, choices, found
+        plain, possible = missing_codes.find(column)
+        if name not in choices.targets:
+            if split and column.labels is None:
+                own = replace(column, values=column.values[split.training])
+                plain, possible = (
+                    (*missing_codes.find(own)[0], *(code for code in plain if code not in own.values)),
+                    (*plain, *possible),
+                )
+            codes = plain if (given := asked.column(name).missing_codes) is None else given
+            columns[name], ways[name] = column.without(codes), ways[name].model_copy(update={"missing_codes": codes})
+        findings += checks.of_missing_codes(columns[name], (*plain, *possible) if column.kind == "number" else ())
+    return replace(table, columns=columns), choices.changed(columns=ways), findings
 
 
 def _row_keys(table: Table, names: list[str]) -> Array:
@@ -199,7 +219,7 @@ def groups_of(table: Table, choices: Choices) -> Array | None:
         [
             n
             for n, column in table.columns.items()
-            if n in choices.targets or not identifiers.is_identifier(column, n == first)
+            if n not in choices.targets and not identifiers.is_identifier(column, n == first)
         ],
     )
 
@@ -237,6 +257,11 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
                 name,
                 fixes=fixes,
                 option=f'--kind "{name}=category"' * bool(fixes),
+            )
+        elif count == 1 and target.missing:
+            fixes = {'Read blanks as "no"': for_column(name, kind="category", instead={"": "no"})}
+            yield _refusal(
+                f'"{name}" has only one value, and blanks.', name, fixes=fixes, option=f'--replace "{name}:=no"'
             )
         elif count < 2:
             yield _refusal(

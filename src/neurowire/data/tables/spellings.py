@@ -10,7 +10,7 @@ MISSING_ANYWHERE = {
 # Among categories these may be answers, such as "None" for a medicine.
 MISSING_NUMBER = MISSING_ANYWHERE | {
     *("none", "nil", "unknown", "unk", "nd", "n/d", "n.d.", "nk", "n/k", "nr", "blank", "empty", "tbc", "tbd", "k.a."),
-    *("not available", "not applicable", "not recorded", "not known", "not done", "no data", "*", ":", "x", "_"),
+    *("not available", "not applicable", "not recorded", "not known", "not done", "no data", "*", ":", "_"),
 }
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|zł|Kč)"
@@ -35,3 +35,8 @@ def is_missing(text: str) -> bool:
 def looks_like_a_value(text: str) -> bool:
     """Like a number, a time or a date."""
     return len(text) < 60 and bool(_VALUE.fullmatch(text) or _WORDY_DATE.fullmatch(text))
+
+
+def words_of(name: str) -> str:
+    """A column's name in lower case with single spaces, however its words were joined."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

@@ -1,9 +1,11 @@
 """Reading a table: from a file, from pasted text, or from columns in Python."""
 
+import datetime
 import gzip
 import hashlib
 import io
 import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,6 +23,7 @@ from neurowire.data.choices import Choices, ColumnChoices, plain
 from neurowire.data.tables import grid, text, workbooks
 from neurowire.data.tables.columns import Column, Reader
 from neurowire.data.tables.layout import Cells, find_table
+from neurowire.data.tables.spellings import words_of
 from neurowire.data.wording import listed
 from neurowire.errors import DataError
 
@@ -34,6 +37,13 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.cells.lines)
+
+    def key(self, row: int, targets: Sequence[str]) -> str:
+        """Knows a row by the letters and digits in its other cells."""
+        texts = (
+            re.sub(r"\W", "", column.text(row).lower()) for name, column in self.columns.items() if name not in targets
+        )
+        return hashlib.sha256(" ".join(sorted(filter(None, texts))).encode()).hexdigest()[:16]
 
     def digest(self, names: Iterable[str]) -> str:
         """Of these columns' values. It survives saving the file again, in any format."""
@@ -98,12 +108,13 @@ def find_name(name: str, names: Sequence[str]) -> str:
 class Readers:
     """A table's columns, which remember how they were last read."""
 
-    def __init__(self, cells: Cells, only: Sequence[str] | None = None) -> None:
+    def __init__(self, cells: Cells, only: Mapping[str, Sequence[str]] | None = None) -> None:
+        """`only` names the columns to read, with the categories that each is known to have."""
         self.cells = cells
         parts = [
             one for one in zip(cells.names, cells.units, cells.columns, strict=True) if only is None or one[0] in only
         ]
-        self._readers = [Reader(*one) for one in waiting.each(parts)]
+        self._readers = [Reader(*one, only[one[0]] if only else ()) for one in waiting.each(parts)]
 
     def read(self, choices: Choices, as_before: bool = False) -> tuple[Table, Choices]:
         """Gives how each was read. `as_before` choices are another file's, and yield to what this one shows."""
@@ -119,10 +130,14 @@ class Readers:
                 "." if "." in (reader.either_number or ".") and self.cells.settled.get("separator") != ";" else None
             )
             shown = _clear(reader.marks) or choices.decimal or (None if self.cells.sheets else _clear(marks))
-            decimal = firm.decimal or shown or (usual or asked.decimal or pointed if as_before else usual or pointed)
+            # A point in a workbook or from Python is a decimal one, whatever the training file had.
+            is_native = "separator" not in self.cells.settled and "." in (reader.either_number or "")
+            decimal = firm.decimal or shown or (None if is_native else asked.decimal) or usual or pointed
             ways = firm.day_first, _clear(reader.orders[0]), choices.day_first, _clear(orders), asked.day_first
+            is_a_birth = re.search(r"\b(dob|birth|born|birthdate|birthday)\b", words_of(reader.name))
+            latest = asked.latest_year or (datetime.date.today().year if is_a_birth else None)
             day_first = next((way for way in ways if way is not None), None)
-            return asked.model_copy(update={"decimal": decimal, "day_first": day_first})
+            return asked.model_copy(update={"decimal": decimal, "day_first": day_first, "latest_year": latest})
 
         ways = [settled(reader) for reader in self._readers]
         pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))

@@ -50,7 +50,7 @@ class RoundItem(NodeItem):
         if pictures.map and self.node in pictures.map.small:
             self._map = faces.map_image(pictures.map.small[self.node][0])
         if answer := lowered.answer_at(self.node):
-            said, sure = answer.target.words_for(values)
+            said, sure = answer.target.words_for(values, document.settings.cut(answer.target))
             self.words = said, "" if self._activation == "step" else sure
 
     @property

@@ -148,7 +148,8 @@ class SlidersTab(QWidget):
             return
         self._answer.explain_empty(None)
         said = {
-            answer.target: answer.target.words_for(pictures.insides[answer.node]) for answer in document.lowered.answers
+            answer.target: answer.target.words_for(pictures.insides[answer.node], document.settings.cut(answer.target))
+            for answer in document.lowered.answers
         }
         self.answer.setText(
             "\n".join(f"{target.name}: {', '.join(filter(None, words))}" for target, words in said.items())

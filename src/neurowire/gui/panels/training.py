@@ -24,6 +24,7 @@ class TrainingPanel(QWidget):
         self._document, preparation = document, document.preparation
         useless = {"shift", "rotation", "flip"} if len(preparation.shape) != 3 else set()
         useless |= set() if any(target.classes for target in preparation.targets) else {"class_weight"}
+        useless.add("decisions")  # which the Results tab sets
         self.form = Form([option for option in Settings.options() if option.name not in useless])
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)

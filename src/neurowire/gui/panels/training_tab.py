@@ -36,4 +36,4 @@ class TrainingTab(QWidget):
 
     def _show_predictions(self) -> None:
         if (pictures := self._document.pictures) and isinstance(self.predictions, PredictionsPlot):
-            self.predictions.show_predictions(pictures.predictions, pictures.answer.target if pictures.answer else None)
+            self.predictions.show_predictions(pictures.predictions)

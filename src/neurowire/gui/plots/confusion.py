@@ -1,5 +1,8 @@
 """The confusion matrix: how often each class is taken for each other."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
@@ -30,6 +33,10 @@ class ConfusionPlot(Panel):
         self.explain_empty(None)
         self.caption.setText("click a cell to list its examples")
         self._redraw()
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        yield "really is", *(f"guessed {name}" for name in self._names)
+        yield from ((name, *counts) for name, counts in zip(self._names, self.counts.tolist(), strict=True))
 
     def mark(self, cell: tuple[int, int] | None) -> None:
         self._chosen = cell

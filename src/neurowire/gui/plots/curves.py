@@ -38,9 +38,15 @@ class CurvesPlot(Panel):
         self.lines = []  # for each target: every step faintly, the same smoothed, and validation
         for place, target in enumerate(self._targets):
             colours = [theme.SERIES[(place + 2) % 8]] * 2 if several else [theme.ACCENT, theme.INPUT]
-            faint = pg.PlotCurveItem(pen=pg.mkPen("#d9d7fa"))
-            training = pg.PlotCurveItem(pen=pg.mkPen(colours[0], width=2), antialias=True)
-            validation = pg.PlotCurveItem(pen=pg.mkPen(colours[1], width=2, dash=[3, 1.5]), antialias=True)
+            faint = pg.PlotCurveItem(pen=pg.mkPen("#d9d7fa"), name=f"{html.escape(target.name)}: every step")
+            training = pg.PlotCurveItem(
+                pen=pg.mkPen(colours[0], width=2), antialias=True, name=f"{html.escape(target.name)}: training"
+            )
+            validation = pg.PlotCurveItem(
+                pen=pg.mkPen(colours[1], width=2, dash=[3, 1.5]),
+                antialias=True,
+                name=f"{html.escape(target.name)}: validation",
+            )
             training.setSegmentedLineMode("on")
             self.lines.append((faint, training, validation))
             for curve in self.lines[-1][several:]:

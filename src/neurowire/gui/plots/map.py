@@ -2,6 +2,8 @@
 
 import functools
 import html
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +55,16 @@ class MapPlot(Panel):
         self.map: Map | None = None
         self._framed: object = None
 
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        if shown := self.map:
+            names, target = self._document.preparation.column_names, shown.answer.target
+            yield *(names[c] for c in (shown.up, shown.across) if c is not None), *(target.class_names or [target.name])
+            places = itertools.product(*(ticks.tolist() for ticks in reversed(shown.ticks)))
+            yield from (
+                (*place, *said)
+                for place, said in zip(places, shown.said.reshape(-1, shown.said.shape[-1]).tolist(), strict=True)
+            )
+
     def _choose_axes(self) -> None:
         document, menu = self._document, QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -79,6 +91,8 @@ class MapPlot(Panel):
         if not (shown and document.data and pictures.example is not None):
             self.explain_empty(
                 "Once the network runs from an Input to an Output, this shows what it says for every input."
+                if document.data
+                else "This needs the project’s data."
             )
             return
         self.explain_empty(None)

@@ -153,3 +153,7 @@ class Table(QTableView):
         top = [cells.cell(row, column) for row in range(min(cells.count, 20 if column < 60 else 1))]
         widths = (120 if cell.spread else metrics.horizontalAdvance(cell.text[:200]) + 16 for cell in top)
         return min(self.widest, max(self.horizontalHeader().sectionSizeHint(column) + 6, *widths, 44))
+
+    def refit(self) -> None:
+        self._fitted = None
+        self._share_width()

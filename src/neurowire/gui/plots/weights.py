@@ -1,5 +1,8 @@
 """The selected layer's weights, as a heatmap with its colour scale."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -46,6 +49,11 @@ class WeightsPlot(Panel):
         if (pixel := self.view.pixel_at(self._pointer)) and (found := self._mosaic.locate(*pixel)):
             return self.map.describe(*found)
         return self.map.extent
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        yield "tile", "row", "column", "weight"
+        for place, weight in np.ndenumerate(self.map.tiles if self.map else []):
+            yield *(index + 1 for index in place), float(weight)
 
     def redraw(self) -> None:
         if not (pictures := self._document.pictures):

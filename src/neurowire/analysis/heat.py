@@ -1,0 +1,89 @@
+"""Where in a picture the evidence for an answer lies."""
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+from neurowire.data.preparation import EXAMPLES, Target
+from neurowire.engine.losses import Loss
+from neurowire.engine.optimizers import Optimizer, Restraints
+from neurowire.engine.recording import Recording
+from neurowire.engine.sources import Source, Watched
+from neurowire.engine.values import FlatWeights, in_order
+from neurowire.network.lowering import Lowered
+from neurowire.training.model import Model
+
+SMALLEST_MAP = 7  # places along a side: the deepest feature map that is this large is used
+
+
+class Heat:
+    """Grad-CAM: at each place in a deep feature map, the features times the answer's gradient with respect to them.
+
+    The gradient is kept place by place (as in HiResCAM). After global pooling that is the same as averaging it, and
+    after a Flatten averaging would lose where the evidence is.
+    With no convolution, it is the size of the input's gradient.
+    """
+
+    def __init__(self, model: Model, target: Target) -> None:
+        self._model, shape = model, model.preparation.shape
+        lowered = Lowered(model.network, model.preparation, 1, Watched(EXAMPLES, shape))
+        answer = next(answer for answer in lowered.answers if answer.target == target)
+        self._sums, feeding = lowered.neurons[answer.node].sums, set(in_order([answer.value]))
+        signals = (lowered.signals[node.id].value for node in model.network.in_order() if node.id in lowered.signals)
+        maps = [x for x in signals if x in feeding and len(x.shape) == 3 and any(one.weights for one in in_order([x]))]
+        large = [x for x in maps if min(x.shape[:2]) >= SMALLEST_MAP]
+        self._map, self.is_cam = (large[-1] if large else maps[0] if maps else lowered.examples), bool(maps)
+        # Squared error against "the sums, less a direction" passes just that direction back as blame.
+        self._buffers = {
+            EXAMPLES: model.preparation.encode(np.zeros((1, *shape), np.uint8)),
+            "aim": np.zeros((1, self._sums.size), np.float32),
+        }
+        loss = Loss("mean_squared_error", self._sums, Source("aim", self._sums.shape))
+        self._weights = FlatWeights(model.weights.starts)
+        optimizer = Optimizer("sgd", self._weights, 0, Restraints())
+        self._tape = Recording([loss], self._weights, self._buffers, 1, 1, optimizer, readable=[self._map])
+
+    def __call__(self, examples: Array, classes: Array) -> Array:
+        """From 0 to 1, for each example, at the feature map's size."""
+        self._weights.vector[...] = self._model.weights.vector
+        return np.array(
+            [self._one(x, about) for x, about in zip(self._model.preparation.encode(examples), classes, strict=True)]
+        )
+
+    def _one(self, x: Array, about: int) -> Array:
+        count, tape = self._sums.size, self._tape
+        direction = np.eye(count)[about] - 1 / count if count > 1 else np.array([1 if about else -1])
+        self._buffers[EXAMPLES][0] = x
+        for _ in range(2):  # first to find the sums
+            tape.run(np.zeros(1, int), np.zeros(1))
+            self._buffers["aim"][0] = tape.read(self._sums)[:, 0] - direction
+        gradient = tape.read_blame(self._map)
+        assert gradient is not None
+        if self.is_cam:
+            heat = (gradient * tape.read(self._map)).sum(axis=0)[..., 0]
+            heat = np.maximum(0, heat if heat.max() > 0 else heat - np.median(heat))
+        else:
+            heat = np.abs(gradient).sum(axis=0)[..., 0]
+        return np.asarray(np.nan_to_num(heat / (heat.max() or 1)))
+
+
+def enlarged(heat: Array, height: int, width: int) -> Array:
+    """(..., height, width), by linear interpolation."""
+
+    def blend(new: int, old: int) -> Array:
+        places = ((np.arange(new) + 0.5) * old / new - 0.5).clip(0, old - 1)
+        return np.asarray(np.maximum(0, 1 - np.abs(places[:, None] - np.arange(old))))
+
+    return np.asarray(blend(height, heat.shape[-2]) @ heat @ blend(width, heat.shape[-1]).T)
+
+
+def overlaid(pictures: Array, heat: Array) -> Array:
+    """RGB bytes: each picture in grey, and redder where it is hot."""
+    grey = pictures.reshape(*pictures.shape[:3], -1).mean(axis=3)
+    low, spread = grey.min(axis=(1, 2), keepdims=True), np.ptp(grey, axis=(1, 2), keepdims=True)
+    grey, warmth = (
+        (255 * (grey - low) / np.where(spread, spread, 1))[..., None],
+        enlarged(heat, *grey.shape[1:])[..., None],
+    )
+    return np.asarray(
+        grey + 0.7 * warmth * (np.array([255, 20, 0]) + warmth**2 * np.array([0, 150, 0]) - grey), np.uint8
+    )

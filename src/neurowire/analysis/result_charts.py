@@ -1,0 +1,99 @@
+"""The charts of a network's results."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neurowire.analysis import scores
+from neurowire.analysis.charts import Chart, Series
+from neurowire.analysis.predictions import Predictions
+from neurowire.data.dataset import Array
+from neurowire.data.preparation import Target
+from neurowire.data.wording import with_unit
+from neurowire.training.curves import Curves
+
+MOST_DOTS, MOST_POINTS, SQUARES = 1200, 300, 24
+_CHANCE = Series("guide", np.array([0, 1]), np.array([0, 1]))
+
+
+def _line(x: Array, y: Array) -> Series:
+    kept = np.unique(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int))
+    return Series("line", x[kept], y[kept])
+
+
+def yes_or_no(said: Predictions) -> list[Chart]:
+    """ROC, precision and recall, and calibration. The first two need rows of both classes."""
+    figures, (_, hits, false) = scores.yes_or_no(said), scores.sweep(said)
+    name, charts = figures["positive"], []
+    if hits[-1] and false[-1]:
+        recall, precision = hits / hits[-1], hits / (hits + false)
+        found, cleared, exact = (
+            np.array([figures[key]["value"]], float) for key in ("sensitivity", "specificity", "ppv")
+        )
+        roc = [
+            _CHANCE,
+            _line(np.append(0, false / false[-1]), np.append(0, recall)),
+            Series("dots", 1 - cleared, found, "threshold", 3),
+        ]
+        charts.append(Chart("ROC", f"area {scores.mean_auc(said):.3f}", "1 − specificity", "sensitivity", roc))
+        common = Series("guide", np.array([0, 1]), np.full(2, precision[-1]))
+        trade = [common, _line(recall, precision), Series("dots", found, exact, "threshold", 3)]
+        average = np.diff(recall, prepend=0) @ precision
+        charts.append(Chart("Precision and recall", f"average {average:.3f}", "recall", "precision", trade))
+    chances, shares, counts = scores.calibration(said)
+    dots = [_CHANCE, Series("dots", chances, shares, counts=counts)]
+    return [*charts, Chart("Calibration", "best on the line", f"its chance of {name}", "share that are", dots)]
+
+
+def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
+    """Predicted against actual, and residuals. Otherwise a dot stands for the rows in a square."""
+    target, truth, guess = said.target, said.truth[:, 0], said.said[:, 0].astype(float)
+    ends, (actual, predicted, error) = (
+        np.array([truth.min(), truth.max()]),
+        (with_unit(w, target.unit) for w in ("actual", "predicted", "actual − predicted")),
+    )
+
+    def dots(x: Array, y: Array) -> Series:
+        if one_dot_a_row:
+            places = np.union1d(np.linspace(0, len(x) - 1, MOST_DOTS).astype(int), said.pick("mistakes")[:50])
+            return Series("dots", x[places], y[places], places=places)
+        counts, *edges = np.histogram2d(x, y, SQUARES)
+        across, up = (((one[1:] + one[:-1]) / 2)[places] for one, places in zip(edges, counts.nonzero(), strict=True))
+        return Series("dots", across, up, counts=counts[counts > 0])
+
+    level = Series("guide", np.array([guess.min(), guess.max()]), np.zeros(2))
+    return [
+        Chart(
+            "Predicted against actual",
+            "best on the line",
+            actual,
+            predicted,
+            [Series("guide", ends, ends), dots(truth, guess)],
+        ),
+        Chart("Residuals", "best with no pattern", predicted, error, [level, dots(guess, truth - guess)]),
+    ]
+
+
+def learning(curves: Curves, targets: Sequence[Target], rows: int) -> list[Chart]:
+    tables = {"training": curves.training_means(90), "validation": curves.validation_points(MOST_POINTS)}
+    return [
+        Chart(
+            f"Loss for {target.name}",
+            "lower is better",
+            "epoch",
+            "loss",
+            [
+                Series(
+                    "line" if name == "training" else "dashed",
+                    table[:, 0] / rows,
+                    table[:, 1 + 2 * place],
+                    name,
+                    colour,
+                )
+                for (name, table), colour in zip(
+                    ((name, one[one[:, 0] > 0]) for name, one in tables.items()), (None, 2), strict=True
+                )
+            ],
+        )
+        for place, target in enumerate(targets if curves.steps else ())
+    ]

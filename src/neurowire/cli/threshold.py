@@ -1,0 +1,34 @@
+from typing import Annotated
+
+import typer
+
+from neurowire.cli.arguments import AsJson, print_json, say
+
+
+def threshold(
+    path: Annotated[str, typer.Argument(metavar="PROJECT", help="A .nwire file.")],
+    positive: Annotated[
+        str | None, typer.Option(metavar="CLASS", help="The class to find. The rarer by default.")
+    ] = None,
+    at: Annotated[float | None, typer.Option(metavar="SHARE", help="Answer with it above this probability.")] = None,
+    sensitivity: Annotated[float | None, typer.Option(metavar="SHARE", help="Or find this share of it.")] = None,
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="Which yes-or-no target, if there are several.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Set a yes-or-no target's threshold, on the validation rows. Predictions then use it."""
+    from neurowire.analysis import scores, verdicts
+    from neurowire.project.project import Project
+
+    project = Project.open(path)
+    chosen, decision = project.judge.decide(positive, at, sensitivity, target)
+    figures = (
+        scores.yes_or_no(project.judge.on_validation_rows(chosen))
+        if project.data and len(project.data.split.validation)
+        else {}
+    )
+    project.save(path)
+    say(f'It now answers "{decision.positive}" when its chance is over {decision.threshold:.1%}. Saved {path}.')
+    if as_json:
+        print_json(decision.model_dump() | figures)
+    elif figures:
+        print("On the validation rows:", *verdicts.in_people(figures), sep="\n")

@@ -1,0 +1,1 @@
+"""Taking work elsewhere: charts and diagrams as SVG, and reports."""

@@ -1,0 +1,72 @@
+"""A chart, drawn from the same SVG as in a report."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
+
+from neurowire.analysis.charts import Chart
+from neurowire.analysis.listings import Listing
+from neurowire.exchange.svg import Drawing
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.table import Cell, Table
+from neurowire.gui.widgets import explained
+
+
+class _Paper(QWidget):
+    picked = Signal(object)
+    chart: Chart | None = None
+    _drawn: tuple[object, Drawing, QSvgRenderer] | None = None
+
+    def drawn(self) -> tuple[Drawing, QSvgRenderer]:
+        assert self.chart
+        if not self._drawn or self._drawn[0] != (self.chart, self.size()):
+            drawing = Drawing(self.chart, self.width(), self.height())
+            self._drawn = (self.chart, self.size()), drawing, QSvgRenderer(drawing.svg().encode())
+        return self._drawn[1:]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.chart:
+            with QPainter(self) as painter:
+                self.drawn()[1].render(painter, QRectF(self.rect()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.chart and len(places := self.drawn()[0].places_at(event.position().x(), event.position().y())):
+            self.picked.emit(places)
+
+
+class ChartPlot(Panel):
+    def __init__(self, title: str = "", *tools: QWidget) -> None:
+        self.paper = _Paper()
+        super().__init__(title, self.paper, *tools)
+        self.picked = self.paper.picked  # with the places of the bar or the dots that were clicked
+
+    def show_chart(self, chart: Chart | None, otherwise: str = "") -> None:
+        self.explain_empty(None if chart else otherwise)
+        if chart and chart is not self.paper.chart:
+            self.set_title(chart.title)
+            self.paper.setToolTip(explained(f"{chart.title}: {chart.caption}."))
+            can_pick = any(one.places is not None for one in chart.series)
+            self.paper.setCursor(Qt.CursorShape.PointingHandCursor if can_pick else Qt.CursorShape.ArrowCursor)
+            self.paper.update()
+        self.caption.setText(chart.caption if chart else "")
+        self.paper.chart = chart
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        return self.paper.chart.numbers() if self.paper.chart else ()
+
+
+class ListingPlot(Panel):
+    def __init__(self, title: str = "", *tools: QWidget) -> None:
+        self.table = Table()
+        self.table.widest = 220
+        super().__init__(title, self.table, *tools)
+
+    def show_listing(self, listing: Listing) -> None:
+        self.explain_empty(None)
+        self.set_title(listing.title)
+        self.table.show_rows(listing.headers, [[Cell(text) for text in row] for row in listing.rows])
+        self.table.refit()

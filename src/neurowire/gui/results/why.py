@@ -1,0 +1,121 @@
+"""Why it answers as it does, and what a layer makes of the examples."""
+
+import numpy as np
+
+from neurowire.analysis.arrangement import Arrangement, arrangement_chart
+from neurowire.analysis.predictions import Predictions
+from neurowire.data.dataset import Array
+from neurowire.data.preparation import Target
+from neurowire.gui.canvas.faces import example_face
+from neurowire.gui.document import Document
+from neurowire.gui.number_box import NumberBox
+from neurowire.gui.panels.form import Menu
+from neurowire.gui.plots.chart import ChartPlot
+from neurowire.gui.plots.examples import examples_view
+from neurowire.gui.plots.panel import Painted, Panel
+from neurowire.gui.results.view import View
+
+_WORKING = "Working it out…"
+
+
+class Reasons(View):
+    title, wants, lists_rows = "Why", "why", False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.columns = Menu()
+        self.columns.setAccessibleName("Column to change")
+        self.columns.addItems(document.preparation.column_names)
+        self.columns.setFixedWidth(28)
+        self.plots = [ChartPlot("What matters"), ChartPlot("One column", self.columns), ChartPlot("This row")]
+        self.side_by_side(*((plot, 1) for plot in self.plots))
+        for plot in self.plots[1:]:
+            plot.setVisible(len(document.preparation.shape) == 1)
+        for plot in self.plots[::2]:
+            plot.picked.connect(lambda places: document.look(column=int(places[0])))
+        self.columns.activated.connect(lambda place: document.look(column=place))
+
+    def suits(self, target: Target) -> bool:
+        return bool(self.document.preparation.column_names)
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        pictures, data = self.document.pictures, self.document.data
+        for plot, chart in zip(self.plots, [*(pictures.why if pictures else ()), None, None, None], strict=False):
+            plot.show_chart(chart, _WORKING)
+        if pictures and data and pictures.focus.row is not None and len(pictures.why) > 1:
+            self.plots[2].set_title(
+                "Your values"
+                if pictures.focus.case is not None
+                else data.describe(pictures.focus.row).partition(",")[0]
+            )
+
+
+class HeatMap(View):
+    title, wants = "Where it looks", "why"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._example, self._heat = Painted(), Painted()
+        self.plain, self.heated = Panel("The picture", self._example), Panel("Heat map", self._heat)
+        self.side_by_side((self.plain, 4), (self.heated, 5))
+
+    def suits(self, target: Target) -> bool:
+        return not self.document.preparation.column_names
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        pictures = self.document.pictures
+        self.heated.explain_empty(None if pictures and pictures.heat else _WORKING)
+        if pictures and pictures.heat and pictures.example is not None:
+            self._example.show_face(example_face(pictures.example))
+            self._heat.show_face(example_face(pictures.heat.overlay))
+            self.heated.caption.setText(
+                f"for {pictures.heat.about}, by {'Grad-CAM' if pictures.heat.is_cam else 'input gradients'}"
+            )
+
+
+class Layer(View):
+    title, wants, lists_rows = "Inside a layer", "layer", False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.map, self.neuron = ChartPlot("How a layer arranges them"), NumberBox(1, step=1)
+        self.neuron.setAccessibleName("Neuron or filter")
+        self.neuron.setFixedWidth(64)
+        self.neuron.show_value(1)
+        self.gallery = examples_view(document, "Click one to send it through the canvas.", "Value")
+        self.exciting = Panel("What excites neuron", self.gallery, self.neuron)
+        self.side_by_side((self.map, 11), (self.exciting, 10))
+        self._found: Arrangement | None = None
+        self.map.picked.connect(self._pick)
+        self.gallery.picked.connect(document.show_example)
+        self.neuron.valueChanged.connect(self._show_exciting)
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        document = self.document
+        found = document.pictures.arrangement if document.pictures else None
+        if not (found and document.data and found.node in document.network):
+            self.map.show_chart(None, _WORKING)
+        elif found is not self._found or not self.map.paper.chart:
+            self._found, name = found, document.network[found.node].name
+            self.map.show_chart(
+                arrangement_chart(found, name, said.target, document.data.targets[said.target.name][found.rows])
+            )
+            self.map.caption.setText("select any block on the canvas")
+            self._show_exciting()
+
+    def _pick(self, places: Array) -> None:
+        if self._found:
+            self.document.show_example(int(self._found.rows[places[0]]))
+
+    def _show_exciting(self) -> None:
+        if found := self._found:
+            count = found.peaks.shape[1]
+            self.neuron.show_value(neuron := (int(self.neuron.value()) - 1) % count + 1)
+            order = np.argsort(-found.peaks[:, neuron - 1], kind="stable")[:200]
+            self.exciting.set_title(
+                "What excites " + ("filter" if len(self.document.shapes.get(found.node, ())) > 1 else "neuron")
+            )
+            self.exciting.caption.setText(f"{neuron:,} of {count:,}, most first")
+            self.gallery.show_examples(
+                found.rows[order], lambda place: (f"{found.peaks[order[place], neuron - 1]:.2f}", False)
+            )

@@ -1,0 +1,109 @@
+import csv
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QMessageBox
+from tables import patients, write
+
+import neurowire as nw
+from neurowire.gui.plots.panel import Panel
+
+Button, PLAIN = QMessageBox.StandardButton, patients()
+
+
+@pytest.fixture
+def tab(user, tmp_path):
+    table = {"<b>x</b>": PLAIN["glucose"], "ward": PLAIN["ward"], "cost": PLAIN["age"] * 1.5}
+    table["ill"] = np.where(PLAIN["ill"] == "yes", "<script>", "no")
+    project = nw.Project.from_data(write(tmp_path / "a.csv", table), ["ill", "cost"])
+    project.train(30)
+    user.show(project)
+    user.open_tab(user.work.results_tab)
+    return user.work.results_tab
+
+
+def test_the_threshold_speaks_in_people_and_predictions_use_it(user, tab):
+    view = user.open_view("Yes or no")
+    view.slider.setFocus()
+    user.press("Home")
+    user.settle()
+    assert view.people.text().startswith('Of 100 who are "<script>", 0 are missed.')
+    said = user.project(lambda project: project.predict({"<b>x</b>": [6], "ward": ["North"]}))
+    assert said["predicted_ill"] == "<script>"
+    assert said["probability_ill_<script>"] < 0.5
+    user.click(tab.score)
+    assert "on 60 test rows (95% interval" in tab.words.text()
+    assert not view.slider.isEnabled()
+
+
+def test_a_dot_lists_its_rows_and_a_row_goes_through_the_canvas(user, tab):
+    user.click(user.node("cost"))
+    user.settle()
+    paper, said = tab.views["Errors"].plots[0].paper, user.document.pictures.predictions
+    drawing = paper.drawn()[0]
+    user.click(user.at(paper, QPointF(float(drawing.across(said.truth[7, 0])), float(drawing.up(said.said[7, 0])))))
+    assert said.rows[7] in (rows := tab.predictions.gallery.rows)[:2]
+    assert len(rows) < 10
+    table = tab.predictions.gallery
+    user.click(user.at(table.viewport(), table.visualRect(table.cells.index(0, 0)).center()))
+    assert user.document.focus.row == rows[0]
+
+
+def test_subgroups_reasons_and_cross_validation(user, tab):
+    assert {row[0] for row in user.open_view("Subgroups").listing.table.texts()} == {"East", "North", "South"}
+    why = user.open_view("Why")
+    user.wait(lambda: why.plots[2].paper.chart)
+    assert why.plots[0].paper.chart.names == ["<b>x</b>", "ward"]
+    assert why.plots[1].heading.text() == "As <b>x</b> changes"
+    user.click(user.at(why.plots[0].paper, QPointF(150, float(why.plots[0].paper.drawn()[0].up(1)))))
+    user.wait(lambda: why.plots[1].heading.text() == "As ward changes")
+    folds = user.open_view("Cross-validation")
+    user.click(folds.start)
+    assert [row[0] for row in folds.listing.table.texts()] == [*"12345", "All"]
+
+
+@pytest.mark.parametrize("name", ["mnist-lenet", "feedback", "xor", "ride-share"])
+def test_every_view_fills_for_every_kind_of_data(user, name):
+    user.start(name)
+    user.press("F10")
+    user.open_tab(tab := user.work.results_tab)
+    for scored in (False, True):
+        for place, title in enumerate(tab.views):
+            if not tab.list.isRowHidden(place) and title != "Cross-validation":
+                view = user.open_view(title)
+                user.wait(lambda view=view: not any(plot.empty.isVisible() for plot in view.findChildren(Panel)))
+        if not scored and name != "mnist-lenet":
+            user.click(tab.score)
+
+
+def test_a_plot_and_the_canvas_are_saved_and_copied(user, tab, tmp_path):
+    def choose(downs, path=None):
+        user.click(tab.confusions.matrix.more)
+        if path:
+            user.answer(path)
+        user.press(*["Down"] * downs, "Return")
+
+    choose(1)
+    assert QApplication.clipboard().image().width() == 2 * tab.confusions.matrix.width()
+    choose(2, tmp_path / "a.png")
+    assert not QImage(tmp_path / "a.png").isNull()
+    choose(4, tmp_path / "numbers.csv")
+    rows = list(csv.reader((tmp_path / "numbers.csv").read_text("utf-8-sig").splitlines()))
+    assert [row[1:] for row in rows[1:]] == tab.confusions.matrix.counts.astype(str).tolist()
+    user.window.commands["save plot"].trigger()
+    user.answer(tmp_path / "a.svg")
+    user.type("network svg")
+    user.wait((tmp_path / "a.svg").exists)
+    assert "Dense 2" in "".join(ET.parse(tmp_path / "a.svg").getroot().itertext())
+
+
+@pytest.mark.parametrize(
+    ("button", "name", "start"), [(Button.Yes, "a.html", b"<!DOCTYPE"), (Button.No, "a.pdf", b"%PDF")]
+)
+def test_a_report_is_saved(user, tab, tmp_path, button, name, start):
+    user.answer(button, tmp_path / name)
+    user.click(tab.report)
+    assert (tmp_path / name).read_bytes().startswith(start)
