@@ -72,7 +72,7 @@ def test_predictions_keep_their_rows_and_text_stays_text(run):
 
 
 def test_evaluating_on_another_file(run):
-    small_project().save("a.nwire")
+    small_project().save("a.nwire", include_data=True)
     x, y = table()
     np.savez("xy.npz", x=x, y=y[:, None])
     assert json.loads(run("evaluate a.nwire --data xy.npz --json").out) == small_project().evaluate(x, y)

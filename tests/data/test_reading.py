@@ -85,6 +85,7 @@ def test_the_table_is_found_and_every_line_is_accounted_for(name):
     [
         ("a,a,A\n1,2,3\n4,5,6", ["a", "a (2)", "A (3)"]),
         ("# of beds,item #\n1,2\n4,5", ["# of beds", "item #"]),
+        ("who,dose\nAnn,pending\nBob,2\nCy,3\nDi,4", ["who", "dose"]),
         ("1.5,M\n2.5,F\n3.5,M", ["column 1", "column 2"]),
         ("yes,red\nno,red\nyes,blue", ["column 1", "column 2"]),
         ("answer,colour\nno,red\nyes,blue", ["answer", "colour"]),

@@ -142,7 +142,7 @@ def test_folds_respect_groups_and_time():
 
 
 def test_explanations_find_a_known_cause_in_its_own_units(tmp_path):
-    cost = 50 * PLAIN["glucose"] + 100 * (PLAIN["ward"] == "South") + np.random.default_rng(0).normal(0, 20, 600)
+    cost = 50 * PLAIN["glucose"] + 100 * (PLAIN["ward"] == "South") + np.random.default_rng(9).normal(0, 20, 600)
     project = nw.Project.from_data(write(tmp_path / "a.csv", PLAIN | {"cost": cost}), "cost", ignore="ill")
     project.train()
     given = project.model, project.data, project.model.preparation.targets[0]
@@ -171,9 +171,7 @@ def test_the_heat_map_lies_on_the_patch_and_a_layer_pulls_the_classes_apart(hidd
     project = nw.Project.from_arrays(x, y, hidden)
     project.train(15, weight_decay=0.003)
     project.network = nw.edits.freeze(project.network, [node.id for node in project.network.nodes[1:2]])
-    maps = heat.enlarged(
-        heat.Heat(project.model, project.model.preparation.targets[0])(x[1:40:2], np.ones(20, int)), 16, 16
-    )
+    maps = heat.Heat(project.model, project.model.preparation.targets[0])(x[1:40:2], np.ones(20, int))
     rows, columns = np.divmod(maps.reshape(20, -1).argmax(axis=1), 16)
     assert ((rows >= 1) & (rows <= 6) & (columns >= 9) & (columns <= 14)).mean() >= 0.9
     found = Arranger(project.model, project.data, project.network.nodes[-2].id, np.arange(200))()

@@ -8,7 +8,7 @@ from neurowire.analysis.maps import column_range
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.features import Category
 from neurowire.data.preparation import EXAMPLES, Target
-from neurowire.data.wording import number_text, shortened, with_unit
+from neurowire.data.wording import number_text, with_unit
 from neurowire.training.model import Model
 
 MOST_BARS = 10
@@ -147,10 +147,7 @@ def pushes_chart(model: Model, data: Dataset, target: Target, about: int, exampl
     ends = [
         f"{one:.0%}" if target.classes else number_text(one, target.unit, 3) for one in (usual, usual + shares.sum())
     ]
-    names = [
-        f"{shortened(name, 18)} = {preparation.words(c, example[c], 3)}"
-        for c, name in enumerate(preparation.column_names)
-    ]
+    names = [f"{name} = {preparation.words(c, example[c], 3)}" for c, name in enumerate(preparation.column_names)]
     return _bars(
         "This row",
         "from a usual {} to {}".format(*ends),

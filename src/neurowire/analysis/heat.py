@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from neurowire.analysis.mosaics import as_rgb
 from neurowire.data.dataset import Array
 from neurowire.data.preparation import EXAMPLES, Target
 from neurowire.engine.losses import Loss
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.recording import Recording
 from neurowire.engine.sources import Source, Watched
-from neurowire.engine.values import FlatWeights, in_order
+from neurowire.engine.values import FlatWeights, Value, in_order
 from neurowire.network.lowering import Lowered
 from neurowire.training.model import Model
 
@@ -43,7 +44,7 @@ class Heat:
         self._tape = Recording([loss], self._weights, self._buffers, 1, 1, optimizer, readable=[self._map])
 
     def __call__(self, examples: Array, classes: Array) -> Array:
-        """From 0 to 1, for each example, at the feature map's size."""
+        """From 0 to 1, for each pixel of each example."""
         self._weights.vector[...] = self._model.weights.vector
         return np.array(
             [self._one(x, about) for x, about in zip(self._model.preparation.encode(examples), classes, strict=True)]
@@ -63,27 +64,29 @@ class Heat:
             heat = np.maximum(0, heat if heat.max() > 0 else heat - np.median(heat))
         else:
             heat = np.abs(gradient).sum(axis=0)[..., 0]
+        down, across = (_enlarging(new, old, _stride(self._map)) for new, old in zip(x.shape, heat.shape, strict=False))
+        heat = down @ heat @ across.T
         return np.asarray(np.nan_to_num(heat / (heat.max() or 1)))
 
 
-def enlarged(heat: Array, height: int, width: int) -> Array:
-    """(..., height, width), by linear interpolation."""
+def _enlarging(new: int, old: int, stride: float) -> Array:
+    """A (new, old) matrix that interpolates a map whose places are `stride` pixels apart about the centre."""
+    places = (np.arange(new) - (new - 1) / 2) / stride + (old - 1) / 2
+    return np.asarray(np.maximum(0, 1 - np.abs(places[:, None] - np.arange(old))))
 
-    def blend(new: int, old: int) -> Array:
-        places = ((np.arange(new) + 0.5) * old / new - 0.5).clip(0, old - 1)
-        return np.asarray(np.maximum(0, 1 - np.abs(places[:, None] - np.arange(old))))
 
-    return np.asarray(blend(height, heat.shape[-2]) @ heat @ blend(width, heat.shape[-1]).T)
+def _stride(x: Value) -> float:
+    stride = 1.0
+    while x.inputs:
+        window = getattr(x, "window", None)
+        stride *= 1 if window is None else window.stride if x.shape[0] <= x.inputs[0].shape[0] else 1 / window.stride
+        x = x.inputs[0]
+    return stride
 
 
 def overlaid(pictures: Array, heat: Array) -> Array:
     """RGB bytes: each picture in grey, and redder where it is hot."""
-    grey = pictures.reshape(*pictures.shape[:3], -1).mean(axis=3)
-    low, spread = grey.min(axis=(1, 2), keepdims=True), np.ptp(grey, axis=(1, 2), keepdims=True)
-    grey, warmth = (
-        (255 * (grey - low) / np.where(spread, spread, 1))[..., None],
-        enlarged(heat, *grey.shape[1:])[..., None],
-    )
+    grey, warmth = as_rgb(pictures).mean(axis=3, keepdims=True), heat[..., None]
     return np.asarray(
-        grey + 0.7 * warmth * (np.array([255, 20, 0]) + warmth**2 * np.array([0, 150, 0]) - grey), np.uint8
+        grey + 0.75 * warmth * (np.array([240, 20, 0]) + warmth**2 * np.array([0, 110, 0]) - grey), np.uint8
     )

@@ -112,3 +112,15 @@ class WeightMap:
         who = f"{'Filter' if self.kind == 'kernels' else 'Neuron'} {self.neurons[neuron] + 1}"
         source = f", channel {channel + 1}" if self.channels > 1 else ""
         return f"{who}{source}, row {row + 1}, column {column + 1}: {value}"
+
+
+def as_rgb(examples: Array) -> Array:
+    """(rows, height, width[, channels]) as bytes to look at. Strokes on a blank ground become ink on paper."""
+    pictures = examples if examples.ndim == 4 else examples[..., None]
+    if pictures.dtype != np.uint8:
+        lowest, spread = pictures.min(axis=(1, 2, 3), keepdims=True), np.ptp(pictures, axis=(1, 2, 3), keepdims=True)
+        pictures = ((pictures - lowest) * (255 / np.where(spread, spread, 1))).astype(np.uint8)
+    if pictures.shape[3] != 3:
+        grey = pictures[..., :1]
+        pictures = np.where((grey < 2).mean(axis=(1, 2, 3), keepdims=True) > 0.5, 255 - grey, grey)
+    return np.broadcast_to(pictures, (*pictures.shape[:3], 3))

@@ -13,6 +13,7 @@ from neurowire.data.dataset import Array
 from neurowire.data.wording import date_text, number_text, shortened
 from neurowire.exchange import colours
 
+FONTS = "Inter, Arial, sans-serif"
 LETTER = 6.1  # pixels: about the width of one, at the size of the labels
 # Classes differ in shape as well as colour: the corners of each mark, around its centre.
 _MARKS = (
@@ -32,7 +33,7 @@ def text(x: float, y: float, words: str, anchor: str = "middle", colour: str = c
 def document(width: float, height: float, title: str, parts: list[str]) -> str:
     size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
     label = html.escape("".join(filter(str.isprintable, title)))
-    style = 'font-family="Inter, sans-serif" font-size="11"'
+    style = f'font-family="{FONTS}" font-size="11"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style} role="img" aria-label="{label}">{"".join(parts)}</svg>'
     )
@@ -74,8 +75,8 @@ class Drawing:
         self._key_lines = math.ceil(sum(24 + LETTER * len(name) for _, name in self._key) / (self._width - 50))
         top, bottom = 5 + 14 * self._key_lines, self._height - 34
         if chart.names:
-            most = int(self._width * 0.5 / LETTER)
-            self._up_ticks = {float(place): shortened(name, most) for place, name in enumerate(chart.names)}
+            most = int(self._width * 0.55 / LETTER)
+            self._up_ticks = {float(place): _shortened_name(name, most) for place, name in enumerate(chart.names)}
             self.up = Axis(-0.5, max(len(chart.names), (bottom - top) / 34) - 0.5, top, bottom)
         else:
             self.up = Axis.around(ys, bottom, top)
@@ -84,7 +85,9 @@ class Drawing:
         self.across = Axis.around(np.append(xs, [0] * bool(chart.names)), left, self._width - 12)
 
     def svg(self) -> str:
-        marks = (part for one in self.chart.series for part in self._marks(one))
+        marks = (
+            part for one in sorted(self.chart.series, key=lambda one: one.kind == "guide") for part in self._marks(one)
+        )
         return document(self._width, self._height, self.chart.title, [*self._axes(), *marks, *self._legend()])
 
     def _axes(self) -> Iterator[str]:
@@ -163,6 +166,13 @@ class Drawing:
         )
         order = np.argsort(apart)
         return np.asarray(places[order[apart[order] <= max(8, min(apart.min(initial=0), 16))]], int)
+
+
+def _shortened_name(name: str, most: int) -> str:
+    """Of "column = value", the column gives way first."""
+    column, equals, value = name.rpartition(" = ")
+    value = shortened(value, max(4, most - 3 - min(len(column), 9)) if equals else most)
+    return shortened(column, max(2, most - 3 - len(value))) + equals + value
 
 
 def _colour(one: Series) -> str:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
 from neurowire.analysis.activations import REACH, curve
+from neurowire.analysis.mosaics import as_rgb
 from neurowire.data.dataset import Array
 from neurowire.engine.primitives import Activation
 from neurowire.gui import theme
@@ -41,13 +42,9 @@ def rounded(
 
 
 def as_rgba(examples: Array) -> Array:
-    """(rows, height, width[, channels]) as pixels: colour as it is, and anything else as ink on paper."""
-    pictures = examples if examples.ndim == 4 else examples[..., None]
-    if pictures.dtype != np.uint8:
-        lowest, spread = pictures.min(axis=(1, 2, 3), keepdims=True), np.ptp(pictures, axis=(1, 2, 3), keepdims=True)
-        pictures = ((pictures - lowest) * (255 / np.where(spread, spread, 1))).astype(np.uint8)
-    pixels = np.full((*pictures.shape[:3], 4), 255, np.uint8)
-    pixels[..., :3] = pictures if pictures.shape[3] == 3 else 255 - pictures[..., :1]
+    """(rows, height, width[, channels]) as pixels."""
+    pixels = np.full((*examples.shape[:3], 4), 255, np.uint8)
+    pixels[..., :3] = as_rgb(examples)
     return pixels
 
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QColor, QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
-from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
 from neurowire.gui import theme
 from neurowire.gui.asking import Button, ask
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.chooser import Choice, Chooser
+from neurowire.gui.plots import chart
 from neurowire.gui.plots.panel import Panel
 from neurowire.project.sheets import write_rows
 from neurowire.project.writing import replacing
@@ -36,7 +37,12 @@ def _paint(shown: QWidget, painter: QPainter) -> None:
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
     painter.fillRect(box := QRectF(QPoint(), _size(shown)), QColor(theme.PAPER))
     if isinstance(shown, Canvas):
+        modes = {item: item.cacheMode() for item in shown.board.items()}
+        for item in modes:
+            item.setCacheMode(item.CacheMode.NoCache)  # or an SVG would hold pictures of the blocks
         shown.board.render(painter, box, shown.board.extent.adjusted(-16, -16, 16, 16))
+        for item, mode in modes.items():
+            item.setCacheMode(mode)
     elif isinstance(shown, Panel):
         shown.more.setText("")
         shown.render(painter, QPoint())
@@ -80,7 +86,7 @@ def as_pdf(report: "Report") -> bytes:
 
     def figure(drawn: str) -> str:
         """Qt's rich text has no SVG, so each is a sharp picture."""
-        renderer = QSvgRenderer(drawn.encode())
+        renderer = chart.renderer(drawn)
         size = renderer.defaultSize() * min(1, PAGE_WIDTH * 0.97 / renderer.defaultSize().width())
         figures.append(image := QImage(size * 3, QImage.Format.Format_RGB32))
         image.fill(Qt.GlobalColor.white)

@@ -114,6 +114,7 @@ QAbstractSpinBox::up-arrow {{ image: url("{(_ICONS / "up.svg").as_posix()}"); wi
 QComboBox {{ combobox-popup: 0; }}
 QHeaderView::section {{ background: {PAPER}; color: {MUTED}; border: none; font-size: 11px; padding: 1px 4px; }}
 QListWidget, QTableView, QScrollArea, QGraphicsView, QTabWidget::pane {{ border: none; outline: none; }}
+QAbstractScrollArea::corner {{ border: none; background: {PAPER}; }}
 QTableView {{ selection-background-color: {ACCENT_PALE}; selection-color: {INK}; }}
 QListWidget::item {{ padding: 4px 4px; border-radius: 6px; color: {INK}; }}
 QListWidget::item:disabled {{ color: {MUTED}; }}

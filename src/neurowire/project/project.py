@@ -16,6 +16,7 @@ from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
+from neurowire.data.wording import counted
 from neurowire.errors import DataError, FileError, SettingError, reading
 from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network

@@ -124,7 +124,7 @@ def dataset(table: Table, choices: Choices, split: Split, preparation: Preparati
 def carried_labels(review: Review, given: dict[str, dict[str, Any]]) -> tuple[dict[int, tuple[Any, ...]], int]:
     """From answers by target, for rows by key. It also counts those that fit no row."""
     table, targets, carried = review.table, review.choices.targets, {}
-    waiting_rows = (
+    waiting_rows: Any = (
         np.setdiff1d(np.arange(len(table)), labelled_rows(table, review.choices)) if given and review.split else []
     )
     used, named = set(), list(next(iter(given.values()), ()))

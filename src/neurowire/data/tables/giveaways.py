@@ -61,6 +61,8 @@ def find(inputs: Sequence[Column], target: Column, training: Array) -> Iterator[
             yield Giveaway(
                 column.name, f'on its own it {"nearly " * (right < 1)}always tells "{target.name}"', marked > 0.9
             )
+        elif is_few and _has_a_sure_sign(x, classes):
+            yield Giveaway(column.name, f'some of its values only ever come with one class of "{target.name}"', False)
 
 
 def _bins(x: Array, is_few: bool) -> Array:

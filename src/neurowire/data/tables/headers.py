@@ -42,6 +42,18 @@ class Profile:
         values, words = self.count(row)
         return words >= max(1, values) or self._has_numbers_for_names(row)
 
+    def is_a_row_with_a_slip(self, row: Row, above: Row) -> bool:
+        """Under a whole header, a line with a word among its numbers is still a row, if it is like the others."""
+        if (
+            _filled(above) < self.usual_fill
+            or len(set(map(plain, filter(None, above)))) < _filled(above)
+            or _are_units(row)
+        ):
+            return False
+        others = (other for other in self.sample if other not in (row, above))
+        recurs = any(cell and cell == theirs for other in others for cell, theirs in zip(row, other, strict=True))
+        return self.is_naming(above) and (recurs or self.count(row)[1] == 1)
+
     def _has_numbers_for_names(self, row: Row) -> bool:
         """Years, dates or a count, where the rows below have something else."""
         places = [place for place in self.valued if looks_like_a_value(row[place])]
@@ -77,6 +89,9 @@ def find_header(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) -
         first = next((place for place, row in enumerate(rows) if profile.is_data(row)), len(rows))
         naming = [place for place in range(first) if profile.is_naming(rows[place])]
         naming = [place for place in naming if 2 * _filled(rows[place]) > min(3, profile.usual_fill)]
+        naming = [
+            p for p in naming if not any(profile.is_a_row_with_a_slip(rows[p], rows[q]) for q in naming if q == p - 1)
+        ]
         if not naming:
             return [], first % max(1, len(rows))
         fullest = max(_filled(rows[place]) for place in naming)

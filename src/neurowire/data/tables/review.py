@@ -176,7 +176,8 @@ def _with_codes(
     table: Table, asked: Choices, choices: Choices, split: Split | None
 ) -> tuple[Table, Choices, list[Finding]]:
     """Whether a value that training has is a code is for the training rows alone to show."""
-    columns, ways, findings = dict(table.columns), dict(choices.columns), []
+    columns, ways = dict(table.columns), dict(choices.columns)
+    findings: list[Finding] = []
     for name, column in table.columns.items():
         plain, possible = missing_codes.find(column)
         if name not in choices.targets:

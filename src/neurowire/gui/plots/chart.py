@@ -4,16 +4,24 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontInfo, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from neurowire.analysis.charts import Chart
 from neurowire.analysis.listings import Listing
-from neurowire.exchange.svg import Drawing
+from neurowire.exchange.svg import FONTS, Drawing
+from neurowire.gui import theme
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.table import Cell, Table
 from neurowire.gui.widgets import explained
+
+
+def renderer(drawn: str) -> QSvgRenderer:
+    """Qt takes a list of fonts for the name of one."""
+    return QSvgRenderer(
+        drawn.replace(f'font-family="{FONTS}"', f'font-family="{QFontInfo(theme.font()).family()}"', 1).encode()
+    )
 
 
 class _Paper(QWidget):
@@ -25,7 +33,7 @@ class _Paper(QWidget):
         assert self.chart
         if not self._drawn or self._drawn[0] != (self.chart, self.size()):
             drawing = Drawing(self.chart, self.width(), self.height())
-            self._drawn = (self.chart, self.size()), drawing, QSvgRenderer(drawing.svg().encode())
+            self._drawn = (self.chart, self.size()), drawing, renderer(drawing.svg())
         return self._drawn[1:]
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -48,7 +56,7 @@ class ChartPlot(Panel):
         self.explain_empty(None if chart else otherwise)
         if chart and chart is not self.paper.chart:
             self.set_title(chart.title)
-            self.paper.setToolTip(explained(f"{chart.title}: {chart.caption}."))
+            self.paper.setToolTip(explained(f"{chart.title} {chart.caption}"))
             can_pick = any(one.places is not None for one in chart.series)
             self.paper.setCursor(Qt.CursorShape.PointingHandCursor if can_pick else Qt.CursorShape.ArrowCursor)
             self.paper.update()

@@ -1,17 +1,21 @@
 """A target with two classes: its threshold, its clinical measures, and its curves."""
 
+import functools
 from dataclasses import replace
+from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
 from neurowire.analysis import listings, result_charts, scores, verdicts
 from neurowire.analysis.predictions import Predictions
 from neurowire.data.preparation import Target
+from neurowire.gui import drawing, theme
 from neurowire.gui.document import Document
 from neurowire.gui.panels.form import Menu
 from neurowire.gui.plots.chart import ChartPlot, ListingPlot
-from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.panel import Painted, Panel
 from neurowire.gui.results.view import View
 from neurowire.gui.widgets import boxed, column, label, row, scrolling
 from neurowire.training.decisions import Decision
@@ -42,7 +46,9 @@ class Threshold(View):
             None,
             spacing=5,
         )
-        self.measures = ListingPlot()
+        self.measures, self._crowds = ListingPlot(), Painted()
+        self._crowds.setFixedHeight(92)
+        body.insertWidget(body.indexOf(self.people) + 1, self._crowds)
         self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 9), (self.measures, 11))
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
@@ -66,6 +72,7 @@ class Threshold(View):
             f'It answers "{figures["positive"]}" when the chance of that is over {figures["threshold"]:.1%}.'
         )
         self.people.setText("\n".join(verdicts.in_people(figures)))
+        self._crowds.show_face(functools.partial(_crowds, figures))
         self.where.setText(
             "Go back to the validation rows to move it." if is_test else "Predictions use this threshold."
         )
@@ -77,6 +84,22 @@ class Threshold(View):
         self.document.change_settings(decisions=self.document.settings.decisions | chosen)
         self.document.deeds["threshold"] += 1
         self.show_predictions(self._said, self._is_test)
+
+
+def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
+    """A hundred who have it and a hundred who do not, with the mistakes among them as red rings."""
+    for side, (key, words) in enumerate((("sensitivity", "100 who have it"), ("specificity", "100 who do not"))):
+        if (share := figures[key]["value"]) is not None:
+            left, pitch = box.left() + side * box.width() / 2, min(13, (box.width() / 2 - 14) / 20)
+            drawing.text(painter, QRectF(left, box.top(), box.width() / 2 - 6, 16), words, theme.MUTED, 11)
+            for person in range(100):
+                dot = QRectF(
+                    left + person // 5 * pitch, box.top() + 20 + person % 5 * pitch, 0.75 * pitch, 0.75 * pitch
+                )
+                is_wrong = person < round(100 * (1 - share))
+                drawing.rounded(
+                    painter, dot, pitch, None if is_wrong else theme.ACCENT_SOFT, theme.BAD if is_wrong else None, 2
+                )
 
 
 class Curves(View):
