@@ -129,13 +129,13 @@ def dependence_chart(model: Model, data: Dataset, target: Target, about: int, co
         order = np.argsort(-said)
         ends = np.delete(order, slice(MOST_BARS // 2, max(MOST_BARS // 2, len(order) - MOST_BARS // 2)))
         return _bars(
-            title, "on average", answer, [preparation.words(column, value) for value in values], factor * said, ends, 2
+            title, "", f"mean {answer}", [preparation.words(column, value) for value in values], factor * said, ends, 2
         )
     return Chart(
         title,
-        "on average",
+        "",
         preparation.axis_label(column),
-        answer,
+        f"mean {answer}",
         [Series("line", values, factor * said)],
         is_dated=kind == "date",
     )

@@ -1,5 +1,6 @@
 """Where in a picture the evidence for an answer lies."""
 
+from neurowire.engine.sliding import Convolution, MaxPool, Repeat, WindowSum
 import numpy as np
 
 from neurowire.analysis.mosaics import as_rgb
@@ -78,8 +79,12 @@ def _enlarging(new: int, old: int, stride: float) -> Array:
 def _stride(x: Value) -> float:
     stride = 1.0
     while x.inputs:
-        window = getattr(x, "window", None)
-        stride *= 1 if window is None else window.stride if x.shape[0] <= x.inputs[0].shape[0] else 1 / window.stride
+        if isinstance(x, MaxPool):
+            stride *= x.patch[0]
+        elif isinstance(x, Convolution | WindowSum):
+            stride *= x.window.stride
+        elif isinstance(x, Repeat):
+            stride /= x.window.stride
         x = x.inputs[0]
     return stride
 

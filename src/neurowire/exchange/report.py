@@ -46,7 +46,7 @@ class Report:
                 report=self,
                 colours=colours,
                 figure=lambda drawn: Markup(figure(drawn)),
-                drawn=lambda chart: Drawing(chart, 330, max(210, 50 + 20 * len(chart.names))).svg(),
+                drawn=lambda chart: Drawing(chart, 330, max(210, 50 + 20 * len(chart.names))).titled_svg(),
                 png=_png,
             )
         )

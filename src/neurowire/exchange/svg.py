@@ -90,6 +90,16 @@ class Drawing:
         )
         return document(self._width, self._height, self.chart.title, [*self._axes(), *marks, *self._legend()])
 
+    def titled_svg(self) -> str:
+        """With its title inside, where no page break can come between them."""
+        title = shortened(self.chart.title, 30)
+        head = [
+            text(0, 22, title, "start", colours.INK, 'font-weight="600" font-size="12"'),
+            text(self._width - 12, 22, shortened(self.chart.caption, 48 - len(title)), "end"),
+        ]
+        body = self.svg().partition(">")[2].removesuffix("</svg>")
+        return document(self._width, self._height + 30, title, [*head, f'<g transform="translate(0 30)">{body}</g>'])
+
     def _axes(self) -> Iterator[str]:
         across, up, chart = self.across, self.up, self.chart
         top, bottom = sorted((up.start, up.end))

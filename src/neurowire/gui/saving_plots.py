@@ -1,5 +1,6 @@
 """Copying or saving a plot or the canvas, and writing the report."""
 
+from PySide6.QtGui import QTextCursor
 import functools
 import io
 import re
@@ -87,7 +88,7 @@ def as_pdf(report: "Report") -> bytes:
     def figure(drawn: str) -> str:
         """Qt's rich text has no SVG, so each is a sharp picture."""
         renderer = chart.renderer(drawn)
-        size = renderer.defaultSize() * min(1, PAGE_WIDTH * 0.97 / renderer.defaultSize().width())
+        size = renderer.defaultSize() * min(1, PAGE_WIDTH * 0.92 / renderer.defaultSize().width())
         figures.append(image := QImage(size * 3, QImage.Format.Format_RGB32))
         image.fill(Qt.GlobalColor.white)
         with QPainter(image) as painter:
@@ -101,6 +102,7 @@ def as_pdf(report: "Report") -> bytes:
             QPageLayout(QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(42, 42, 42, 42))
         )
         document.setPageSize(QSizeF(PAGE_WIDTH, PAGE_WIDTH * writer.height() / writer.width()))
+        _keep_headings_with_their_text(document)
         document.print_(writer)
 
     page = report.html(figure)
@@ -109,6 +111,19 @@ def as_pdf(report: "Report") -> bytes:
     for number, image in enumerate(figures, 1):
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"figure:{number}"), image)
     return _written(pdf)
+
+
+def _keep_headings_with_their_text(document: QTextDocument) -> None:
+    """Qt's rich text has no `break-after: avoid`."""
+    layout, height, block = document.documentLayout(), document.pageSize().height(), document.begin()
+    while block.isValid():
+        if block.blockFormat().headingLevel() and (following := block.next()).isValid():
+            top, below = layout.blockBoundingRect(block).top(), layout.blockBoundingRect(following)
+            if top // height < max(below.top() + 20, top + 90) // height:
+                style = block.blockFormat()
+                style.setPageBreakPolicy(style.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(style)
+        block = block.next()
 
 
 class Saver:
