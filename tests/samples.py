@@ -170,6 +170,28 @@ CASES = {
         nw.Output(loss="mean_absolute_error"),
         _second_summary,
     ),
+    "overlapping pools, padded": (
+        (7, 6, 2),
+        3,
+        [
+            nw.Conv2D(2, 2, activation="linear"),
+            nw.Activation("leaky_relu", 0.05),
+            nw.ZeroPadding2D((1, 0, 2, 1), -9),
+            nw.MaxPool2D(3, 2),
+            nw.Rescaling(),
+            nw.AveragePooling2D(2, 1),
+            nw.Dense(3, "log_softmax"),
+        ],
+        nw.Output(pass_through=True),
+        None,
+    ),
+    "padded steps": (
+        (6, 2),
+        3,
+        [nw.ZeroPadding1D((2, 0)), nw.Conv1D(3, activation="tanh"), nw.MaxPool1D(2, 3)],
+        nw.Output(),
+        None,
+    ),
     "dropout": ((4,), 3, [nw.Dense(6, "tanh"), nw.Dropout(0.4), nw.Dense(3, "tanh")], nw.Output(), None),
 }
 

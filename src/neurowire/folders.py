@@ -19,3 +19,7 @@ def caches() -> list[Path]:
     places = platformdirs.PlatformDirs("neurowire", appauthor=False)
     folders = os.environ.get("NUMBA_CACHE_DIR"), places.user_cache_dir, places.user_state_dir
     return [Path(folder, "neurowire-kernels") for folder in folders if folder]
+
+
+def downloads() -> Path:
+    return Path(os.environ.get("NEUROWIRE_DOWNLOAD_DIR") or platformdirs.user_data_dir("neurowire", appauthor=False))

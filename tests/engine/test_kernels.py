@@ -61,7 +61,7 @@ def test_transpose_and_row_sums(m, n):
 def test_max_pool_keeps_each_squares_largest(size, side, batch):
     x, fits = normal(2, side, side + 1, batch), (side // size, (side + 1) // size)
     y, intact = fenced(2, *fits, batch)
-    run(pooling.max_pool(y, np.empty_like(y), x, size, size))
+    run(pooling.max_pool(y, np.empty_like(y), x, size, size, size, size))
     squares = x[:, : fits[0] * size, : fits[1] * size].reshape(2, fits[0], size, fits[1], size, batch)
     np.testing.assert_array_equal(y, squares.max(axis=(2, 4)))
     assert intact()

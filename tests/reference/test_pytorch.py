@@ -11,6 +11,7 @@ from neurowire.data.bundled import mnist
 
 CLASS_WEIGHTS = {0: 0.5, 1: 1, 2: 3}
 ACTIVATIONS = {
+    "log_softmax": lambda x: x.log_softmax(-1),
     "linear": lambda x: x,
     "relu": torch.relu,
     "sigmoid": torch.sigmoid,
@@ -86,6 +87,8 @@ def torch_layer(layer, inputs, kernels, own):
     kind, activation = type(layer).__name__, ACTIVATIONS.get(getattr(layer, "activation", None))
     if kind in ("Conv1D", "Conv2D"):
         return activation(sum(convolved(layer, *pair) for pair in zip(inputs, kernels, strict=True)) + own["bias"])
+    if kind == "Output" and layer.pass_through:
+        return inputs[0]
     if kind in ("Dense", "Neuron", "Output"):
         total = (
             sum((x.flatten(1) if x.ndim == 4 else x) @ w for x, w in zip(inputs, kernels, strict=True)) + own["bias"]
@@ -95,11 +98,15 @@ def torch_layer(layer, inputs, kernels, own):
     places, dimensions = tuple(range(1, x.ndim - 1)), f"{x.ndim - 2}d"
     rules = {
         "Column": lambda: x[..., [int(layer.column[1:]) - 1]],
-        "Activation": lambda: activation(x),
+        "Activation": lambda: (
+            f.leaky_relu(x, layer.negative_slope) if layer.activation == "leaky_relu" else activation(x)
+        ),
+        "ZeroPadding": lambda: f.pad(x, [0, 0, *(n for pair in layer.borders[::-1] for n in pair)], value=layer.value),
+        "Rescaling": lambda: x * own["scale"].detach() + own["offset"].detach(),
         "Flatten": lambda: x.flatten(1),
         "Reshape": lambda: x.reshape(len(x), *layer.target_shape),
-        "MaxPool": lambda: channels_first(getattr(f, f"max_pool{dimensions}"), x, layer.pool_size),
-        "AveragePooling": lambda: channels_first(getattr(f, f"avg_pool{dimensions}"), x, layer.pool_size),
+        "MaxPool": lambda: channels_first(getattr(f, f"max_pool{dimensions}"), x, layer.pool_size, layer.stride),
+        "AveragePooling": lambda: channels_first(getattr(f, f"avg_pool{dimensions}"), x, layer.pool_size, layer.stride),
         "GlobalAveragePooling": lambda: x.mean(places),
         "GlobalMaxPooling": lambda: x.flatten(1, -2).max(1).values,
         "UpSampling": lambda: channels_first(f.interpolate, x, scale_factor=layer.size),

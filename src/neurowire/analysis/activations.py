@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from neurowire.data.dataset import Array
-from neurowire.engine.primitives import Activate, Activation
+from neurowire.engine.primitives import LEAK, Activate, Activation
 
 REACH = 4  # curves are drawn for sums within ± this
 
@@ -13,10 +13,13 @@ REACH = 4  # curves are drawn for sums within ± this
 def value_and_slope(activation: Activation, sums: Array) -> tuple[Array, Array]:
     """For softmax, of one neuron against another whose sum is 0, which is a sigmoid."""
     x, y, slope = np.array(sums, float), np.array(sums, float), np.ones(len(sums))
+    if activation == "log_softmax":
+        return -np.logaddexp(0, -x), 1 - value_and_slope("sigmoid", x)[0]
     if activation != "linear":
         function, gradient = Activate.RULES["sigmoid" if activation == "softmax" else activation]
-        function(y, x).interpret(0)
-        gradient(slope, np.ones(len(x)), x if activation == "gelu" else y).interpret(0)
+        constants = [LEAK] * (activation == "leaky_relu")
+        function(y, x, *constants).interpret(0)
+        gradient(slope, np.ones(len(x)), x if activation == "gelu" else y, *constants).interpret(0)
     return y, slope
 
 

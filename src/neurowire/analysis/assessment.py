@@ -56,7 +56,8 @@ class Assessment:
                 data,
                 rows is not None,
             )
-            results[name] = Result(network, baselines.constants[name] if baselines else [], linear.get(name))
+            last = model.preparation.last_values(x, network.target) if model.preparation.forecasts else None
+            results[name] = Result(network, baselines.constants[name] if baselines else [], linear.get(name), last)
         return cls(results)
 
     @classmethod
@@ -77,6 +78,7 @@ class Assessment:
                 in_context(replace(first.network, **joined), settings, data),
                 constants,
                 np.concatenate(linear) if len(linear) == len(each) else None,
+                np.concatenate([one.last for one in each if one.last is not None]) if first.last is not None else None,
             )
         return cls(results)
 
@@ -111,8 +113,14 @@ class Assessment:
 def in_context(said: Predictions, settings: Settings, data: Dataset | None, are_its_rows: bool = True) -> Predictions:
     """With its threshold, and with the subjects that its rows share."""
     groups = data.groups[said.rows] if data and are_its_rows and data.groups is not None else None
+    unusual = data.unusual[said.rows] if data and are_its_rows and data.unusual is not None else None
     is_shared = groups is not None and len(groups) >= SHARED * len(np.unique(groups))
-    return replace(said, cut=cut_for(said.target, settings, data, said.truth), groups=groups if is_shared else None)
+    return replace(
+        said,
+        cut=cut_for(said.target, settings, data, said.truth),
+        groups=groups if is_shared else None,
+        unusual=unusual,
+    )
 
 
 def cut_for(target: Target, settings: Settings, data: Dataset | None, codes: Array | None = None) -> Cut | None:

@@ -7,9 +7,10 @@ import numpy as np
 
 from neurowire import waiting
 from neurowire.data.dataset import Array, Dataset
-from neurowire.data.preparation import Preparation, Target
+from neurowire.data.preparation import EXAMPLES, Preparation, Target
 from neurowire.data.splits import Split
 from neurowire.network import edits
+from neurowire.network.builder import answers_of
 from neurowire.network.layers import Flatten, Input, Output
 from neurowire.training.loop import Trainer
 from neurowire.training.model import Model
@@ -33,12 +34,19 @@ class Baselines:
     def fit(cls, model: Model, data: Dataset, arrays: dict[str, Array]) -> "Baselines":
         """The linear model is a network with no hidden layer, with the same losses, trained by the same engine."""
         rows, preparation = data.split.training, model.preparation
+        constants = cls.of_answers(preparation, {name: values[rows] for name, values in data.targets.items()})
+        if preparation.role == "input":  # a linear model would simply copy it
+            return constants
         network = edits.chain([Input(), *[Flatten()] * (len(preparation.shape) > 1)])
         last = network.nodes[-1].id
         for answer in model.lowered.answers:
             loss = answer.loss.name if answer.target.scaling else "auto"
             network = edits.add(network, Output(target=answer.target.name, loss=loss, kernel_initializer="zeros"))
             network = edits.connect(network, last, network.nodes[-1].id)
+        if preparation.forecasts and math.prod(preparation.shape) <= 2000:
+            return replace(
+                constants, linear=_least_squares(Model(network, preparation, Settings()), arrays, rows[-50_000:])
+            )
         inputs, batch = math.prod(preparation.shape), min(len(rows), 128 if len(rows) > 600 else 600)
         work = len(rows) * inputs * max(4, sum(answer.value.size for answer in model.lowered.answers))
         epochs = max(3, min(max(10, _STEPS * batch // len(rows)), int(_WORK // work), 600))
@@ -54,9 +62,17 @@ class Baselines:
                 trainer.train_through()
                 error = float(trainer.losses_at(data.split.validation).mean()) if is_tuned else 0
             best, lowest = (linear, error) if error < lowest else (best, lowest)
-        return replace(
-            cls.of_answers(preparation, {name: values[rows] for name, values in data.targets.items()}), linear=best
-        )
+        return replace(constants, linear=best)
+
+
+def _least_squares(linear: Model, arrays: dict[str, Array], rows: Array) -> Model:
+    """A series' steps are so alike that gradient descent would stop far short of the best fit."""
+    x = np.column_stack([arrays[EXAMPLES][rows].reshape(len(rows), -1), np.ones(len(rows))])
+    for answer in linear.lowered.answers:
+        fit = np.linalg.solve(x.T @ x + 1e-3 * np.eye(x.shape[1]), x.T @ arrays[answers_of(answer.target)][rows])
+        name = linear.network[answer.node].name
+        linear.set_weights({f"{name}.kernel": fit[:-1], f"{name}.bias": fit[-1]})
+    return linear
 
 
 def _constants(target: Target, truth: Array) -> list[Array]:

@@ -1,6 +1,5 @@
 """Where in a picture the evidence for an answer lies."""
 
-from neurowire.engine.sliding import Convolution, MaxPool, Repeat, WindowSum
 import numpy as np
 
 from neurowire.analysis.mosaics import as_rgb
@@ -9,6 +8,7 @@ from neurowire.data.preparation import EXAMPLES, Target
 from neurowire.engine.losses import Loss
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.recording import Recording
+from neurowire.engine.sliding import Convolution, MaxPool, Repeat, WindowSum
 from neurowire.engine.sources import Source, Watched
 from neurowire.engine.values import FlatWeights, Value, in_order
 from neurowire.network.lowering import Lowered
@@ -29,7 +29,7 @@ class Heat:
         self._model, shape = model, model.preparation.shape
         lowered = Lowered(model.network, model.preparation, 1, Watched(EXAMPLES, shape))
         answer = next(answer for answer in lowered.answers if answer.target == target)
-        self._sums, feeding = lowered.neurons[answer.node].sums, set(in_order([answer.value]))
+        self._sums, feeding = answer.loss.sums or answer.value, set(in_order([answer.value]))
         signals = (lowered.signals[node.id].value for node in model.network.in_order() if node.id in lowered.signals)
         maps = [x for x in signals if x in feeding and len(x.shape) == 3 and any(one.weights for one in in_order([x]))]
         large = [x for x in maps if min(x.shape[:2]) >= SMALLEST_MAP]
@@ -80,7 +80,7 @@ def _stride(x: Value) -> float:
     stride = 1.0
     while x.inputs:
         if isinstance(x, MaxPool):
-            stride *= x.patch[0]
+            stride *= x.strides[0]
         elif isinstance(x, Convolution | WindowSum):
             stride *= x.window.stride
         elif isinstance(x, Repeat):

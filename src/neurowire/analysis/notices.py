@@ -82,7 +82,7 @@ def _gradients(rehearsal: Rehearsal) -> Iterator[Problem]:
 
 
 def _overfitting(rehearsal: Rehearsal, curves: Curves) -> Iterator[Problem]:
-    if len(curves.validation) < 8 or not curves.steps:
+    if len(curves.validation) < 8 or not curves.steps or rehearsal.model.preparation.role == "input":
         return
     for answer in rehearsal.model.lowered.answers:
         column = answer.column

@@ -22,6 +22,7 @@ class Predictions:
     said: Array  # probabilities, or numbers in their own units
     cut: decisions.Cut | None = None
     groups: Array | None = None  # rows that share one are not independent
+    unusual: Array | None = None  # if the rows are rebuilt: those that are known to be
 
     @classmethod
     def of(cls, target: Target, said: Array, truth: Array, rows: Array | None = None) -> "Predictions":
@@ -31,8 +32,15 @@ class Predictions:
         return cls(target, np.arange(len(said)) if rows is None else rows, truth, said)
 
     def only(self, places: Array) -> "Predictions":
-        groups = None if self.groups is None else self.groups[places]
-        return replace(self, rows=self.rows[places], truth=self.truth[places], said=self.said[places], groups=groups)
+        groups, unusual = (None if one is None else one[places] for one in (self.groups, self.unusual))
+        return replace(
+            self,
+            rows=self.rows[places],
+            truth=self.truth[places],
+            said=self.said[places],
+            groups=groups,
+            unusual=unusual,
+        )
 
     @functools.cached_property
     def guesses(self) -> Array:
@@ -51,6 +59,10 @@ class Predictions:
 
     def words(self, place: int) -> str:
         """One row's answer and, if that is not it, the right one."""
+        if self.target.role == "input":
+            return number_text(self.errors[place], digits=3) + " !" * bool(
+                self.unusual is not None and self.unusual[place]
+            )
         if not (names := self.target.class_names):
             return "{}, is {}".format(
                 *(number_text(one[place, 0], self.target.unit, 3) for one in (self.said, self.truth))

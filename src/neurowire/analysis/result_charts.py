@@ -7,7 +7,7 @@ import numpy as np
 from neurowire.analysis import scores
 from neurowire.analysis.charts import Chart, Series
 from neurowire.analysis.predictions import Predictions
-from neurowire.data.dataset import Array
+from neurowire.data.dataset import Array, Dataset
 from neurowire.data.preparation import Target
 from neurowire.data.wording import with_unit
 from neurowire.training.curves import Curves
@@ -71,6 +71,47 @@ def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
             [Series("guide", ends, ends), dots(truth, guess)],
         ),
         Chart("Residuals", "best with no pattern", predicted, error, [level, dots(guess, truth - guess)]),
+    ]
+
+
+def forecast(said: Predictions, data: Dataset) -> Chart:
+    """Each forecast is one step ahead, from the real values before it."""
+    order = np.argsort(said.rows)[-MOST_DOTS:]
+    name, is_dated, moments = data.moments or ("step", False, np.arange(1.0, len(data.x) + 1))
+    when, target = moments[said.rows[order]], said.target
+    lines = [
+        Series("line", when, said.truth[order, 0], "what happened", 2),
+        Series("dashed", when, said.said[order, 0], "forecast", 3),
+    ]
+    return Chart("Forecast", "one step ahead", name, with_unit(target.name, target.unit), lines, is_dated=is_dated)
+
+
+def rebuilding(said: Predictions) -> Chart:
+    edges = np.linspace(said.errors.min(), said.errors.max() * 1.001 + 1e-9, 25)
+    kinds = (
+        {"": np.ones(len(said.rows), bool)}
+        if said.unusual is None
+        else {"normal": ~said.unusual, "unusual": said.unusual}
+    )
+    lines = [
+        Series(
+            "dashed" if name == "unusual" else "line",
+            (edges[1:] + edges[:-1]) / 2,
+            np.histogram(said.errors[which], edges)[0],
+            name,
+            colour,
+        )
+        for (name, which), colour in zip(kinds.items(), (2, 3), strict=False)
+    ]
+    return Chart("How well it rebuilds", "", "rebuild error", "examples", lines)
+
+
+def for_numbers(said: Predictions, data: Dataset | None, may_show_rows: bool) -> list[Chart]:
+    if said.target.role == "input":
+        return [rebuilding(said)]
+    return [
+        *([forecast(said, data)] if data and data.forecasts and may_show_rows else []),
+        *numbers(said, may_show_rows),
     ]
 
 

@@ -24,7 +24,8 @@ def score(said: Predictions) -> dict[str, Any]:
     if not said.target.classes:
         squared, variance = np.square(said.said - said.truth).mean(axis=0), said.truth.var(axis=0)
         r2 = float(np.mean(1 - squared / variance)) if np.ptp(said.truth, axis=0).all() else None
-        return {"kind": "number", **headline(said), "rmse": math.sqrt(squared.mean()), "r2": r2}
+        spotting = {} if said.unusual is None else {"auc": auc(said.errors, said.unusual)}
+        return {"kind": "number", **headline(said), "rmse": math.sqrt(squared.mean()), "r2": r2} | spotting
     scores = {"kind": "category", **headline(said), "auc": mean_auc(said), "classes": by_class(said)}
     scores |= {"confusion": said.confusion().tolist()} if len(said.target.classes) <= MOST_CLASSES else {}
     scores |= yes_or_no(said) if said.cut else {}

@@ -24,13 +24,15 @@ class Result:
     network: Predictions
     constants: list[Array]
     linear: Array | None  # what that model said
+    last: Array | None = None  # in a series, the value before each
 
     def comparison(self) -> dict[str, Any]:
         """Every model gives its likeliest answer here, whatever threshold has been set."""
         mine = replace(self.network, cut=None)
         constant, *median = (replace(mine, said=np.broadcast_to(one, mine.said.shape)) for one in self.constants)
         linear = None if self.linear is None else replace(mine, said=self.linear)
-        rivals = [one for one in (constant, linear) if one]
+        last = None if self.last is None else replace(mine, said=self.last)
+        rivals = [one for one in (constant, linear, last) if one]
         best = min(rivals, key=lambda one: one.errors.mean())
         # Where the answers are skewed, merely leaning towards their median beats the mean, and is not learning.
         is_better = all(
@@ -42,7 +44,8 @@ class Result:
             one and float(np.mean(1 - one.errors if mine.target.classes else one.errors)) for one in (constant, linear)
         ]
         return {
-            "baselines": dict(zip(("constant", "linear"), figures, strict=True)),
+            "baselines": dict(zip(("constant", "linear"), figures, strict=True))
+            | ({"last": float(last.errors.mean())} if last else {}),
             "verdict": "better" if is_better else "worse" if is_worse else "unclear",
             "p_value": p_value,
         } | ({"linear_auc": scores.mean_auc(linear)} if linear and mine.target.classes else {})
@@ -96,32 +99,34 @@ def verdict(figures: dict[str, Any], target: Target, rows: int, noun: str, is_he
             said.append(f"That counts as wrong {counted(unknown, 'row')} with a label that training never saw.")
     else:
         fit = "" if figures["r2"] is None else f", with R² {figures['r2']:.3f}".replace("-", "−")
-        said = [f"Off by {words(figures['mae'])} on average on {counted(rows, noun)}{spread}{fit}."]
+        said = [
+            f"{'Rebuilt, it is o' if target.role == 'input' else 'O'}ff by {words(figures['mae'])} on average on "
+            f"{counted(rows, noun)}{spread}{fit}."
+        ]
+        if figures.get("auc") is not None:
+            said.append(
+                f"An unusual {noun.removeprefix('test ')} is rebuilt worse than a normal one {figures['auc']:.1%} of "
+                f"the time."
+            )
     if "verdict" not in figures:
         return " ".join(said)
-    constant, linear = figures["baselines"].values()
-    simple, always = (
-        ("a logistic model", "always giving the commonest answer")
-        if target.classes
-        else ("a linear model", "always giving the mean")
-    )
-    both = (
-        f"{always} ({words(constant)})"
-        if linear is None
-        else f"{simple} ({words(linear)}) and {always} ({words(constant)})"
-    )
+    names = {
+        "last": "repeating the last value",
+        "linear": "a logistic model" if target.classes else "a linear model",
+        "constant": "always giving the commonest answer" if target.classes else "always giving the mean",
+    }
+    known = {key: figure for key in names if (figure := figures["baselines"].get(key)) is not None}
+    *others, last = (f"{names[key]} ({words(figure)})" for key, figure in known.items())
+    every = " and ".join(filter(None, [", ".join(others), last]))
     if not is_held_out:
-        return " ".join([*said, f"Compare {both}."])
-    is_linear_best = linear is not None and (linear > constant if target.classes else linear < constant)
-    rival = f"{simple} ({words(linear)})" if is_linear_best else f"{always} ({words(constant)})"
-    runner_up, figure = (always, constant) if is_linear_best else (simple, linear)
-    other = (
-        ""
-        if figure is None
-        else f" {runner_up.capitalize()} {'gets' if target.classes else 'is off by'} {words(figure)}."
+        return " ".join([*said, f"Compare {every}."])
+    best, *rest = sorted(list(known)[::-1], key=lambda key: -known[key] if target.classes else known[key])
+    rival = f"{names[best]} ({words(known[best])})"
+    other = "".join(
+        f" {names[key].capitalize()} {'gets' if target.classes else 'is off by'} {words(known[key])}." for key in rest
     )
     if figures["verdict"] == "better":
-        said.append(f"That is better than {both}.")
+        said.append(f"That is better than {every}.")
     elif figures["verdict"] == "worse":
         said.append(f"That is worse than {rival}.{other}")
     else:
@@ -131,7 +136,9 @@ def verdict(figures: dict[str, Any], target: Target, rows: int, noun: str, is_he
             said.append("The test set is too small to tell: try cross-validation, or more rows.")
         else:
             said.append(
-                "The simple model is as good here." if is_linear_best else "It has not shown that it learned anything."
+                "The simple model is as good here."
+                if best == "linear"
+                else "It has not shown that it learned anything."
             )
     said += ["The comparison is of each model’s likeliest answer, before your threshold."] * (
         figures.get("threshold", 0.5) != 0.5

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli import data, evaluate, examples, new, predict, show, threshold, train, window
+from neurowire.cli import data, evaluate, examples, new, predict, read_digits, show, threshold, train, window
 from neurowire.errors import NeurowireError
 
 COMMANDS: list[Callable[..., None]] = [
@@ -19,6 +19,7 @@ COMMANDS: list[Callable[..., None]] = [
     evaluate.evaluate,
     threshold.threshold,
     predict.predict,
+    read_digits.read_digits,
     window.window,
 ]
 
@@ -57,7 +58,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
     if len(arguments) < 2 and not any(
-        word.startswith("-") or word in [c.__name__ for c in COMMANDS] for word in arguments
+        word.startswith("-") or word in [c.__name__.replace("_", "-") for c in COMMANDS] for word in arguments
     ):
         arguments = ["window", *arguments]
     try:

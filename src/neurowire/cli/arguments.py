@@ -1,11 +1,14 @@
 """Arguments, and ways of answering, that several commands share."""
 
+import contextlib
 import json
 import sys
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from neurowire import waiting
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
@@ -40,3 +43,21 @@ def open_to_use(name: str) -> "Project":
     if not project.model.has_learned:
         say(f"{name} has not been trained, so its answers are guesses. `neurowire train` trains it.")
     return project
+
+
+Download = Annotated[bool, typer.Option("--download", help="Fetch an example's data from its publisher.")]
+
+
+@contextlib.contextmanager
+def showing_progress(words: str) -> Iterator[None]:
+    """A bar, on a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(words, total=1)
+        with waiting.listening(lambda share: bar.update(task, completed=share)):
+            yield

@@ -35,6 +35,12 @@ USING = {
     "replace": _option(list[str], "COLUMN:TEXT=VALUE", "Read some text, or a blank, as another value."),
     "balanced": _option(bool, None, "Make rare classes count as much as common ones.", "--balanced"),
     "split_seed": _option(int, "N", "Fixes which rows are held out."),
+    "read_as": _option(str, "rows|recordings|series|pictures", "What a table's rows make up.", "--as"),
+    "window": _option(int, "N", "How many earlier values a forecast is made from."),
+    "size": _option(str, "N|HxW", "The size to bring pictures to, in pixels."),
+    "colour": _option(bool, None, "Whether to keep pictures' colour.", "--colour/--grey"),
+    "pretrained": _option(bool, None, "Start from ResNet-18. This downloads it, once.", "--pretrained"),
+    "normal": _option(str, "CLASS", "Learn to rebuild this class alone, to spot what is unlike it."),
     "validation": _option(float, "SHARE", "Of the rows, to watch training with. 0.1 by default."),
     "test": _option(float, "SHARE", "Of the rows, to keep for the final score. 0.2 by default."),
 }
@@ -66,6 +72,9 @@ def _parsed(name: str, value: Any) -> Any:
     try:
         if name == "separator":
             return {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value)
+        if name == "size":
+            sides = [int(side) for side in re.split("[x×]", value.lower())]
+            return sides if len(sides) > 1 else sides * 2
         if name == "lines":
             first, last = map(int, value.split("-"))
             return first, last

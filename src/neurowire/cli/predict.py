@@ -4,14 +4,16 @@ from typing import Annotated, Any
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say
+from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say, showing_progress
 from neurowire.cli.data_options import READING, taking
 
 
 @taking(READING)
 def predict(
     name: ProjectName,
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A table, or an .npz, .npy or IDX file.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A table, a picture, a folder or zip of them, or arrays.")
+    ],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file to write.")] = None,
     as_json: AsJson = False,
     *,
@@ -23,7 +25,8 @@ def predict(
     project = open_to_use(name)
     if output:
         project.require_not_its_data(output, path)
-    sheet = project.sheet(path, choices_from(**options))
+    with showing_progress("Predicting"):
+        sheet = project.sheet(path, choices_from(**options))
     for remark in [*sheet.remarks, *[f"{sheet.noted:,} of {sheet.count:,} rows have a note."] * bool(sheet.noted)]:
         say(remark)
     if output:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, print_json, say
+from neurowire.cli.arguments import AsJson, Download, ProjectName, print_json, say, showing_progress
 from neurowire.errors import BlowUpError, DataError, FileError, SettingError
 from neurowire.training.interrupts import held_back
 
@@ -29,13 +29,16 @@ def train(
     ] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Forget what has been learned first.")] = False,
     data: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="Where the project's data is now. Other rows need --restart.")
+        Path | None,
+        typer.Option(metavar="PATH", help="Its data, if that has moved or it has none. Other rows need --restart."),
     ] = None,
+    download: Download = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save here instead of in PROJECT.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Let -o replace a file, or --data drop labels.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
+    from neurowire.project.examples import example
     from neurowire.project.project import Project
     from neurowire.project.sources import Changed
     from neurowire.project.writing import require_writable
@@ -49,7 +52,12 @@ def train(
             raise FileError(f"{path} already exists. Choose another name, or add --force to replace it.")
     else:
         say(f"This is a trial: {name} is an example, so nothing will be saved. Add -o FILE.nwire to keep it.")
-    if data:
+    if download and project.wanted_example and (published := example(project.wanted_example).download):
+        with showing_progress("Fetching"):
+            data = data or published.fetch()
+    if data and not project.source:
+        project = project.with_data(data)
+    elif data:
         try:
             project.find_data(data)
         except Changed as error:

@@ -7,6 +7,7 @@ import math
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO
@@ -18,8 +19,14 @@ from neurowire.data.idx import read_idx
 from neurowire.errors import DataError
 
 MOST_BYTES = 4 * 2**30
-# Ours, then the test split as Keras and as MedMNIST name it.
-_NAMES = [("x", "y"), ("x_test", "y_test"), ("test_images", "test_labels")]
+# Each part's names for its examples and its answers: ours, Keras's and MedMNIST's. −1 is a file with no parts.
+_NAMES = {
+    -1: [("x", "y")],
+    0: [("x_train", "y_train"), ("train_images", "train_labels")],
+    1: [("x_val", "y_val"), ("x_valid", "y_valid"), ("val_images", "val_labels")],
+    2: [("x_test", "y_test"), ("test_images", "test_labels")],
+}
+Parts = dict[int, tuple[Array, Array | None]]
 DAMAGE = (
     ValueError,
     TypeError,
@@ -46,19 +53,49 @@ def _starts_as_idx(path: Path) -> bool:
     return False
 
 
+def first_idx(folder: Path) -> Path | None:
+    """The training pictures in a folder that is laid out as MNIST is."""
+    found = (
+        sorted(folder.glob("*images*ubyte*"), key=lambda file: ("train" not in file.name, file.name))
+        if folder.is_dir()
+        else []
+    )
+    return next((file for file in found if file.is_file()), None)
+
+
 def read_arrays(path: Path) -> tuple[Array, Array | None]:
-    """The examples in a file, and their answers if it has them. Of a file with splits, the test split."""
-    try:
+    """The examples in a file, and their answers if it has them. Of a file with parts, the last: the test part."""
+    with _complaining():
         if path.suffix.lower() == ".npz":
-            return _read_npz(path)
+            return next(iter(_read_npz(path, (-1, 2, 1, 0), only_one=True).values()))
         if path.stat().st_size > MOST_BYTES:
             raise MemoryError
         if path.suffix.lower() == ".npy":
             with path.open("rb") as file:
                 return _read_npy(file, path.stat().st_size), None
-        labels = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
-        x = read_idx(path.read_bytes(), MOST_BYTES)
-        return x, read_idx(labels.read_bytes(), MOST_BYTES) if labels != path and labels.exists() else None
+        labels = _beside(path, path.name.replace("images", "labels").replace("idx3", "idx1"))
+        return read_idx(path.read_bytes(), MOST_BYTES), read_idx(labels.read_bytes(), MOST_BYTES) if labels else None
+
+
+def _beside(path: Path, name: str) -> Path | None:
+    """Gzipped or not."""
+    others = (path.with_name(name.removesuffix(".gz") + suffix) for suffix in ("", ".gz"))
+    return next((other for other in others if name != path.name and other.is_file()), None)
+
+
+def read_parts(path: Path) -> Parts:
+    """Every part. IDX training files have their test files beside them."""
+    if path.suffix.lower() == ".npz":
+        with _complaining():
+            return _read_npz(path, (0, 1, 2, -1), only_one=False)
+    test = _beside(path, path.name.replace("train", "t10k")) or _beside(path, path.name.replace("train", "test"))
+    return {0: read_arrays(path), 2: read_arrays(test)} if test else {-1: read_arrays(path)}
+
+
+@contextlib.contextmanager
+def _complaining() -> Iterator[None]:
+    try:
+        yield
     except MemoryError:
         raise DataError(f"it holds more than {MOST_BYTES // 2**30} GB, which is the limit.") from None
     except OSError as error:
@@ -85,7 +122,7 @@ def _read_npy(file: IO[bytes], size: int) -> Array:
     return npy.read_array(file)  # reaching the end is also what makes zipfile verify the checksum
 
 
-def _read_npz(path: Path) -> tuple[Array, Array | None]:
+def _read_npz(path: Path, parts: tuple[int, ...], only_one: bool) -> Parts:
     with zipfile.ZipFile(path) as archive:
         members = {member.filename.lower().removesuffix(".npy"): member for member in archive.infolist()}
 
@@ -94,7 +131,7 @@ def _read_npz(path: Path) -> tuple[Array, Array | None]:
                 raise MemoryError
             return read_member(archive, members[name].filename)
 
-        for x, y in _NAMES:
-            if x in members:
-                return read(x), read(y) if y in members else None
+        names = [(part, x, y) for part in parts for x, y in _NAMES[part] if x in members][: 1 if only_one else None]
+        if names:
+            return {part: (read(x), read(y) if y in members else None) for part, x, y in names}
     raise DataError(f'it has no array called "x", only: {", ".join(members) or "nothing"}.')

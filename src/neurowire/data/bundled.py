@@ -40,8 +40,23 @@ def sweater() -> Dataset:
     return made_up.table("sweater", "Weather", "day", x, units, {"Sweater": made_up.yes_or_no(feels < 15)}, about)
 
 
+@functools.cache
+def zeros() -> Dataset:
+    """It trains on MNIST's zeros. Among those that are held out, one in six is another digit."""
+    whole = mnist()
+    is_zero = whole.targets[LABEL] == 0
+    parts = [
+        np.sort(np.append(rows[is_zero[rows]], rows[~is_zero[rows]][: is_zero[rows].sum() // 5 * (name != "training")]))
+        for name, rows in whole.split.parts.items()
+    ]
+    rows = np.concatenate(parts)
+    split = Split(*np.split(np.arange(len(rows)), np.cumsum([len(part) for part in parts[:2]])))
+    about = "MNIST’s zeros stand for what is normal. Other digits are mixed into the held-out ones, to be spotted."
+    return Dataset(whole.x[rows], {}, split, "MNIST zeros", "digit", "zeros", about=about).rebuilding(~is_zero[rows])
+
+
 def credits() -> str:
     return (_FOLDER / "CREDITS.txt").read_text("utf-8")
 
 
-BUNDLED: dict[str, Callable[[], Dataset]] = {"mnist": mnist, "sweater": sweater, **made_up.MADE_UP}
+BUNDLED: dict[str, Callable[[], Dataset]] = {"mnist": mnist, "zeros": zeros, "sweater": sweater, **made_up.MADE_UP}

@@ -11,6 +11,7 @@ from neurowire.errors import DataError
 
 Kind = Literal["number", "category", "date", "text"]
 Line = Annotated[int, Field(ge=1)]
+Side = Annotated[int, Field(ge=4, le=512)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -23,6 +24,7 @@ class ColumnChoices(Record):
     missing_labels: tuple[str, ...] = ()  # categories that do
     instead: dict[str, FiniteFloat | str] = Field(default_factory=dict)  # what to read some text, or a blank, as
     latest_year: int | None = Field(None, ge=2000, le=2099)  # that a year of two digits can be
+    levels: tuple[str, ...] = ()  # in a sequence, the values of a category that each have a channel
 
 
 class Choices(Record):
@@ -42,6 +44,15 @@ class Choices(Record):
     split_seed: int = Field(0, ge=0, le=2**31 - 1)
     validation: Share = 0.1
     test: Share = 0.2
+    read_as: Literal["rows", "recordings", "series", "pictures"] | None = None  # what a table's rows make up
+    window: int | None = Field(None, ge=2, le=2000)  # the steps of a series that a forecast is made from
+    pixel_range: tuple[FiniteFloat, FiniteFloat] | None = None  # black and white, in a table of pixels
+    size: tuple[Side, Side] | None = None  # the height and width that pictures are brought to
+    colour: bool | None = None
+    pretrained: bool = False  # whether the network that is suggested starts from ResNet-18
+    normal: str | None = None  # a class to learn from alone, by rebuilding it
+    channels_first: int = Field(0, ge=0)  # for an imported network: so many channels may come first in an array
+    class_names: tuple[str, ...] = ()  # for labels that are 0, 1 and so on
 
     def changed(self, **changes: Any) -> Self:
         try:
@@ -78,7 +89,7 @@ class Choices(Record):
     def for_other_rows(self) -> Self:
         """And without how that file spelt its numbers and dates."""
         ways = {
-            name: way.model_copy(update={"decimal": None, "day_first": None})
+            name: way.model_copy(update={"decimal": None, "day_first": None, "levels": ()})
             for name, way in self.columns.items()
             if name in self.used
         }
@@ -108,6 +119,8 @@ def choices_from(
 
     if unknown := others.keys() - (Choices.model_fields.keys() - {"columns", "targets"}):
         raise DataError(f'There is no data option called "{min(unknown)}".')
+    if isinstance(size := others.get("size"), int):
+        others["size"] = size, size
     choices = Choices().changed(targets=names(target), **{name: v for name, v in others.items() if v is not None})
     uses = dict.fromkeys(names(use), True) | dict.fromkeys(names(ignore), False)
     for field, values in {"is_input": uses, "kind": kind, "missing_codes": missing, "instead": replace}.items():

@@ -1,6 +1,6 @@
 """Examples, their right answers, and which of them are for training, validation and testing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Array = NDArray[Any]
 LABEL = "label"  # the target of data that has no column names
+INPUT = "Input"  # the target of a network that rebuilds its examples
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,25 @@ class Dataset:
     )  # given in the app: a row's answer for each target
     groups: Array | None = None  # for each row, a number that it shares with those that must stay on its side
     times: Array | None = None  # for each row, if the split is by time
+    raw: object = None  # what was read from the user's file: a table's cells, or a collection
+    names: Sequence[str] | None = None  # for each row: its file, its recording or its time
+    key: Callable[[int], str] | None = None  # knows a row again in a file that has changed
+    forecasts: bool = False  # whether each row is a stretch of one series
+    moments: tuple[str, bool, Array] | None = None  # then: its column of time, whether that is dates, and each row's
+    unusual: Array | None = None  # if it rebuilds its rows: whether each is known to be unusual, to judge it by
+
+    @property
+    def rebuilds(self) -> bool:
+        return INPUT in self.targets and np.may_share_memory(self.targets[INPUT], self.x)
+
+    def rebuilding(self, unusual: Array | None = None) -> "Dataset":
+        """With each example as its own target. Those that are known to be `unusual` are not trained on."""
+        if not finite_rows(flat := (x := np.ascontiguousarray(self.x)).reshape(len(x), -1)).all():
+            raise DataError("Sequences must all be as long, for a network to rebuild them.")
+        split = self.split
+        if unusual is not None:
+            split = replace(split, training=split.training[~unusual[split.training]])
+        return replace(self, x=x, targets={INPUT: flat}, split=split, unusual=unusual, unlabelled=self.unlabelled[:0])
 
     @property
     def parts(self) -> dict[str, Array]:
@@ -69,7 +89,7 @@ class Dataset:
     @property
     def takes_examples(self) -> bool:
         """Whether the user may add their own. One made from a file's row would carry that row into the project."""
-        return self.table is None
+        return self.raw is None and not self.rebuilds
 
     @property
     def test_noun(self) -> str:
@@ -116,6 +136,8 @@ class Dataset:
         part, _, place = self.locate(row)
         if self.table:
             return f"Line {self.table.cells.lines[row]:,}, {part}"
+        if self.names is not None:
+            return f"{self.names[row]}, {part}"
         if row >= (first := len((self.original or self).x)):
             return f"Your {self.noun} {row - first + 1:,}"
         return (f"{self.noun} {place + 1:,}" if self.whole else f"{part} {self.noun} {place + 1:,}").capitalize()
@@ -130,9 +152,13 @@ class Dataset:
         return bool(row in self.split.training)
 
     @staticmethod
-    def from_arrays(x: ArrayLike, y: ArrayLike | Mapping[str, ArrayLike], validation: float, test: float) -> "Dataset":
+    def from_arrays(
+        x: ArrayLike, y: ArrayLike | Mapping[str, ArrayLike] | None, validation: float, test: float
+    ) -> "Dataset":
         inputs = np.array(checked_inputs(x))  # a copy, which the caller's later changes cannot reach
         require_finite(inputs, "x")
+        if y is None:
+            return Dataset(inputs, {}, split_rows(len(inputs), None, validation, test)).rebuilding()
         named = y if isinstance(y, Mapping) else {LABEL: y}
         targets = {str(name): np.array(checked_target(values, len(inputs))) for name, values in named.items()}
         if not targets:

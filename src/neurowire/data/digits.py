@@ -53,3 +53,12 @@ def _averaging(new: int, old: int) -> Array:
     edges = np.linspace(0, old, new + 1)
     covered = np.clip(edges[:, None] - np.arange(old), 0, 1)
     return np.diff(covered, axis=0) * new / old
+
+
+def is_like_mnist(pictures: Array) -> bool:
+    """Whether these have been through the same: light strokes in a box, with their centre of mass in the middle."""
+    if (*pictures.shape[1:], 1)[:3] != (FRAME, FRAME, 1):
+        return False
+    columns = pictures.reshape(-1, FRAME, FRAME).sum(axis=1, dtype=float)
+    centres = columns @ np.arange(FRAME) / np.maximum(1, columns.sum(axis=1))
+    return bool(np.mean((np.abs(centres - FRAME / 2) < 0.8) & (np.count_nonzero(columns, axis=1) <= BOX)) > 0.95)

@@ -16,3 +16,4 @@ class Examples:
     answers: Mapping[str, Array] = field(default_factory=dict)
     answered: Array | None = None  # for each, if not all are
     remarks: Sequence[str] = ()  # about the file as a whole
+    homes: Array | None = None  # for each of the carried rows, its example, if they are not one for one

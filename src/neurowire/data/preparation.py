@@ -2,12 +2,13 @@
 
 import functools
 import math
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
 
-from neurowire.data.dataset import Array, Dataset, lengths_of
+from neurowire.data.dataset import INPUT, Array, Dataset, lengths_of
+from neurowire.data.digits import is_like_mnist
 from neurowire.data.features import Date, Feature, Number, Spread, encode
 from neurowire.data.record import Record
 from neurowire.data.wording import number_text, shape_text, with_unit
@@ -49,6 +50,10 @@ class Scaling(Record):
         scale = np.where(constant, max(1.0, scale[~constant].max(initial=0)), scale)
         return cls(centre=tuple(centre), scale=tuple(scale))
 
+    @classmethod
+    def as_is(cls, width: int) -> Self:
+        return cls(centre=(0,) * width, scale=(1,) * width)
+
     def apply(self, values: Array) -> Array:
         """In float64, which large offsets need, and a cache's worth at a time."""
         flat, scaled = values.reshape(-1), np.empty(values.size, np.float32)
@@ -73,10 +78,11 @@ class Target(Record):
     unit: str = ""
     classes: tuple[StrictBool, ...] | tuple[StrictInt, ...] | tuple[str, ...] = Field((), max_length=MOST_CLASSES)
     scaling: Scaling | None = None
+    role: Literal["answer", "input", "absent"] = "answer"  # an autoencoder's is its input; an imported network has none
 
     @model_validator(mode="after")
     def _classes_or_numbers(self) -> Self:
-        if (len(self.classes) >= 2) == (self.scaling is not None):
+        if (len(self.classes) >= 2) == (self.scaling is not None) or (self.classes and self.role != "answer"):
             raise ValueError("a target has either two or more classes or a scaling")
         return self
 
@@ -100,6 +106,8 @@ class Target(Record):
         return cls(name=name, unit=unit, scaling=Scaling(centre=(spread.centre,), scale=(spread.scale,)))
 
     def refitted(self, values: Array, may_be_wild: bool) -> Self:
+        if self.role != "answer":
+            return self
         return (self.of_wild_numbers if may_be_wild else self.fit)(self.name, values, self.unit)
 
     @property
@@ -111,6 +119,8 @@ class Target(Record):
         if cut and cut[1] != 0.5:
             chosen = cut[0] if said[cut[0]] > cut[1] else 1 - cut[0]
             return self.class_names[chosen], f"{said[cut[0]]:.0%} chance of {self.class_names[cut[0]]}"
+        if self.role == "input":
+            return "rebuilt", ""
         if self.scaling:
             return ", ".join(number_text(number, self.unit, 3) for number in said[:4]), ""
         return self.class_names[said.argmax()], f"{said.max():.0%} sure"
@@ -154,6 +164,9 @@ class Preparation(Record):
     columns: tuple[str, ...] = ()  # names, where the data has them
     units: tuple[str, ...] = ()
     features: tuple[Feature, ...] = ()  # a table's columns, which take the place of `scaling`, `columns` and `units`
+    is_mnist: bool = False  # whether a new picture is first cropped, scaled and centred as MNIST's digits were
+    channels_first: bool = False  # whether arrays are given so, as an imported network's may be
+    forecasts: bool = False  # whether an example is a stretch of a series, and each target a column's next value
 
     @model_validator(mode="after")
     def _scales_each_channel(self) -> Self:
@@ -168,6 +181,12 @@ class Preparation(Record):
             or any(isinstance(one, Date) and (one.since or 0) >= len(self.features) for one in self.features)
         ):
             raise ValueError("the features do not fit the shape")
+        if self.forecasts and not (
+            len(self.shape) == 2 and all(t.scaling and t.name in self.columns for t in self.targets)
+        ):
+            raise ValueError("what it forecasts is not among its columns")
+        if any(t.role == "input" and t.scaling and len(t.scaling.scale) != math.prod(self.shape) for t in self.targets):
+            raise ValueError("what it rebuilds does not fit the shape")
         return self
 
     @classmethod
@@ -177,22 +196,47 @@ class Preparation(Record):
     @classmethod
     def fit(cls, data: Dataset, targets: tuple[Target, ...] = ()) -> Self:
         rows = data.split.training
+        if data.rebuilds and not targets:
+            return cls.fit(data, (Target.fit(INPUT, np.zeros(1)),))._rebuilding()
         targets = targets or tuple(
             Target.fit(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items()
         )
         if data.x.dtype == np.uint8 and data.x.ndim > 2:
-            return cls(rows=len(rows), shape=(*data.x.shape[1:], 1)[:3], targets=targets)
+            return cls(
+                rows=len(rows),
+                shape=(*data.x.shape[1:], 1)[:3],
+                targets=targets,
+                is_mnist=is_like_mnist(data.x[rows[:200]]),
+            )
         width = data.x.shape[-1]
-        as_is = Scaling(centre=(0,) * width, scale=(1,) * width)
         return cls(
             rows=len(rows),
+            forecasts=data.forecasts,
             shape=data.x.shape[1:],
-            scaling=as_is if data.is_logic else Scaling.fit(data.x[rows], spare_zeros=True),
+            scaling=Scaling.as_is(width) if data.is_logic else Scaling.fit(data.x[rows], spare_zeros=True),
             targets=targets,
             ragged=data.x.ndim == 3 and bool(np.isnan(data.x[:, -1]).any()),
             columns=data.columns,
             units=tuple(data.units.get(column, "") for column in data.columns),
         )
+
+    def _rebuilding(self) -> Self:
+        size, scaling = math.prod(self.shape), self.scaling or Scaling(centre=(0,), scale=(255,))
+        whole = Scaling(centre=tuple(np.resize(scaling.centre, size)), scale=tuple(np.resize(scaling.scale, size)))
+        return self.model_copy(update={"targets": (Target(name=INPUT, scaling=whole, role="input"),)})
+
+    @property
+    def role(self) -> str:
+        return self.targets[0].role
+
+    def turned(self, x: Array) -> Array:
+        """Arrays from the user, with their channels last."""
+        is_turned = self.channels_first and x.ndim == len(self.shape) + 1 and x.shape[1] == self.shape[-1]
+        return np.moveaxis(x, 1, -1) if is_turned else x
+
+    def last_values(self, x: Array, target: Target) -> Array:
+        """Of a forecast's examples: (rows, 1)."""
+        return x[:, -1, [self.columns.index(target.name)]]
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -281,7 +325,7 @@ class Preparation(Record):
 
     def unusual(self, x: Array) -> Array:
         """Which rows hold a value far outside the training rows'."""
-        if not self.scaling:
-            self.encode(x[:1])  # which checks their shape
+        if not self.scaling or self.role == "absent":
+            self.stretched(x).encode(x[:1])  # which checks their shape
             return np.zeros(len(x), bool)
         return np.asarray(np.abs(self.stretched(x).encode(x)).reshape(len(x), -1).max(axis=1) > FAR)

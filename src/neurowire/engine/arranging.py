@@ -12,13 +12,16 @@ from neurowire.engine.values import Shape, Value
 
 
 class Place(Value):
-    """y = zeros, with each input copied to its own corner: padding, or several values side by side."""
+    """y = zeros, or another `fill`, with each input copied to its own corner: padding, or several values side by
+    side."""
 
-    def __init__(self, shape: Shape, parts: Sequence[tuple[Value, Shape]] = ()) -> None:
+    def __init__(self, shape: Shape, parts: Sequence[tuple[Value, Shape]] = (), fill: float = 0) -> None:
         super().__init__(shape, [x for x, _ in parts])
-        self.parts = parts
+        self.parts, self.fill = parts, fill
 
     def forward(self, piece: Piece) -> None:
+        if self.fill:
+            piece[self][...] = self.fill
         for x, corner in self.parts:
             piece.run(moving.copy(_region(piece[self], corner, x.shape), _region(piece[x], None, x.shape), False))
 

@@ -30,7 +30,7 @@ def fused(wanted: Sequence[Value], instead: Mapping[Value, Value]) -> dict[Value
 def _pooled(pool: MaxPool, x: Value, private: set[Value]) -> Value:
     if isinstance(x, Activate) and x.activation in ("relu", "leaky_relu", "sigmoid", "tanh") and x.x in private:
         # These never fall as x rises, so pooling first gives the same answer, with far fewer numbers to activate.
-        return Activate(_pooled(pool, x.x, private), x.activation)
+        return Activate(_pooled(pool, x.x, private), x.activation, *x.constants)
     if isinstance(x, Convolution) and pool.used != x.window.places:  # leave out the rows that pooling would drop
         x = Convolution(x.terms, x.bias, dataclasses.replace(x.window, places=pool.used))
-    return MaxPool(x, pool.patch, frees_x=isinstance(x, Convolution))
+    return MaxPool(x, pool.patch, pool.strides, frees_x=isinstance(x, Convolution))

@@ -10,8 +10,6 @@ from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value, Weight
 
-EPSILON = 1e-3
-
 
 @dataclass(frozen=True)
 class Statistics:
@@ -20,6 +18,7 @@ class Statistics:
     mean: Weight
     variance: Weight
     momentum: float
+    epsilon: float
     length: Value | None = None  # of each sequence, where they differ. The padding is 0, and must not count.
 
 
@@ -61,7 +60,7 @@ class Rescale(Value):
             variance[:] = 1
         piece.run(
             normalising.make_form(
-                form, mean, variance, weights[self.gamma], weights[self.beta], EPSILON if kept else 0.0
+                form, mean, variance, weights[self.gamma], weights[self.beta], kept.epsilon if kept else 0.0
             )
         )
         piece.run(normalising.rescale(_by_channel(piece[self]), x, form, self._floor))
@@ -92,14 +91,14 @@ class Rescale(Value):
 class Standardise(Value):
     """y = (x − mean) / deviation, over the channels at each place of each example."""
 
-    def __init__(self, x: Value) -> None:
+    def __init__(self, x: Value, epsilon: float) -> None:
         super().__init__(x.shape, [x])
-        self.x = x
+        self.x, self.epsilon = x, epsilon
 
     def forward(self, piece: Piece) -> None:
         y = _by_channel(piece[self])
         (inverse,) = piece.notes[self] = (piece.zeros(y.shape[1:]),)
-        piece.run(normalising.standardise(y, inverse, _by_channel(piece[self.x]), EPSILON))
+        piece.run(normalising.standardise(y, inverse, _by_channel(piece[self.x]), self.epsilon))
 
     def backward(self, piece: Piece) -> None:
         dy = piece.blame(self)

@@ -18,7 +18,8 @@ from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Shape, Value, Weight
 
-Activation = Literal["linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "step", "not", "softmax"]
+Activation = Literal["linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "step", "not", "softmax", "log_softmax"]
+LEAK = 0.2  # a leaky ReLU's slope below 0
 
 
 class WeightedSum(Value):
@@ -100,22 +101,26 @@ class Activate(Value):
         "step": (activations.binary_step, activations.binary_step_gradient),
         "not": (activations.invert, activations.invert_gradient),
         "softmax": (activations.softmax, activations.softmax_gradient),
+        "log_softmax": (activations.log_softmax, activations.log_softmax_gradient),
     }
 
-    def __init__(self, x: Value, activation: Activation) -> None:
+    def __init__(self, x: Value, activation: Activation, leak: float = LEAK) -> None:
         super().__init__(x.shape, [x])
         self.x, self.activation = x, activation
-        self._layout = (x.shape[-1], -1) if activation == "softmax" else (-1,)
+        self._layout = (x.shape[-1], -1) if activation.endswith("softmax") else (-1,)
+        self.constants = [leak] * (activation == "leaky_relu")
 
     def forward(self, piece: Piece) -> None:
         function, _ = self.RULES[self.activation]
-        piece.run(function(piece[self].reshape(self._layout), piece[self.x].reshape(self._layout)))
+        piece.run(function(piece[self].reshape(self._layout), piece[self.x].reshape(self._layout), *self.constants))
 
     def backward(self, piece: Piece) -> None:
         _, gradient = self.RULES[self.activation]
         # Most slopes can be read off y. GELU dips and rises again, so its slope needs x.
         dy, known = piece.blame(self), piece[self.x if self.activation == "gelu" else self]
-        piece.run(gradient(*(array.reshape(self._layout) for array in (piece.pass_blame(self.x), dy, known))))
+        piece.run(
+            gradient(*(array.reshape(self._layout) for array in (piece.pass_blame(self.x), dy, known)), *self.constants)
+        )
 
 
 class Sum(Value):

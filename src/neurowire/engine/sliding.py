@@ -141,25 +141,31 @@ def _scatter(piece: Piece, whole: Floats, window: Window, parts: Grid, w: Weight
 class MaxPool(Value):
     """y = the largest x in each patch. Only that x is to blame."""
 
-    def __init__(self, x: Value, patch: Shape, frees_x: bool = False) -> None:
-        super().__init__((*(side // size for side, size in zip(x.shape[:-1], patch, strict=True)), x.shape[-1]), [x])
-        self.x, self.patch, self._frees_x = x, patch, frees_x
+    def __init__(self, x: Value, patch: Shape, strides: Shape | None = None, frees_x: bool = False) -> None:
+        self.x, self.patch, self.strides, self._frees_x = x, patch, strides or patch, frees_x
+        sides = zip(x.shape[:-1], patch, self.strides, strict=True)
+        super().__init__((*((side - size) // stride + 1 for side, size, stride in sides), x.shape[-1]), [x])
+        self._sizes = *(1, *patch)[-2:], *(1, *self.strides)[-2:]
 
     @property
     def used(self) -> Shape:
         """Rows and columns past these are dropped."""
-        return tuple(count * size for count, size in zip(self.shape, self.patch, strict=False))
+        return tuple(
+            (n - 1) * stride + size for n, size, stride in zip(self.shape, self.patch, self.strides, strict=False)
+        )
 
     def forward(self, piece: Piece) -> None:
         (winner,) = piece.notes[self] = (piece.zeros(piece.shape(self)),)
-        piece.run(pooling.max_pool(*map(_as_pictures, (piece[self], winner, piece[self.x])), *(1, *self.patch)[-2:]))
+        piece.run(pooling.max_pool(*map(_as_pictures, (piece[self], winner, piece[self.x])), *self._sizes))
         if self._frees_x:  # nothing else reads it, so the blame on it can take its place in the cache
             piece.give_back(piece[self.x])
 
     def backward(self, piece: Piece) -> None:
         dy, (winner,) = piece.blame(self), piece.notes[self]
         dx = piece.pass_blame(self.x, partly=self.used != self.x.shape[:-1])
-        piece.run(pooling.max_pool_gradient(*map(_as_pictures, (dx, dy, winner)), *(1, *self.patch)[-2:]))
+        if self.strides != self.patch:
+            piece.run(moving.clear(dx.ravel()))
+        piece.run(pooling.max_pool_gradient(*map(_as_pictures, (dx, dy, winner)), *self._sizes))
 
 
 def _as_pictures(array: Floats) -> Floats:

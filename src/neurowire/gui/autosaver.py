@@ -19,7 +19,7 @@ class Autosaver(QObject):
     def __init__(self, document: Document, autosave: Autosave) -> None:
         super().__init__(document)
         self._document, self._autosave = document, autosave  # which only the engine's thread touches
-        self._kept: object = None
+        self._kept: object = ...  # a recovered project has an autosave already
         self._due, self._warned = 0.0, False
         self._timer = QTimer(self, interval=500)
         self._timer.timeout.connect(self._tick)

@@ -8,7 +8,7 @@ from neurowire.network.layer import LAYERS, Layer
 
 
 def kinds() -> list[type[Layer]]:
-    return sorted(LAYERS.values(), key=lambda kind: kind.rank)
+    return sorted((kind for kind in LAYERS.values() if kind.group), key=lambda kind: kind.rank)
 
 
 def keywords(kind: type[Layer]) -> str:

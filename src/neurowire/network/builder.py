@@ -100,7 +100,7 @@ class Builder:
         self.lengths: list[Value | None] = []
         # That of what it gives. A layer that adds or loses steps changes it.
         self.length = next((signal.length for signal in signals.values()), length)
-        self._learns = getattr(nodes[0].layer, "trainable", True)
+        self._learns = not nodes[0].layer.is_frozen
         self.parameters: list[Parameter] = []
         self.made: dict[int, Neurons] = {}
         self.warnings: list[CannotBuild] = []

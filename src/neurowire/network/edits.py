@@ -24,7 +24,7 @@ def blocks_of(network: Network, nodes: Ref | Iterable[Ref]) -> list[Node]:
     return network.members(network[node].id for node in ([nodes] if isinstance(nodes, Ref) else nodes))
 
 
-def add(network: Network, layer: Layer, name: str | None = None, position: Point = (0, 0)) -> Network:
+def add(network: Network, layer: Layer, name: str | None = None, position: Point = (0, 0), origin: str = "") -> Network:
     if not isinstance(layer, Layer):
         raise NetworkError(f"{layer!r} is not a layer. A layer looks like nw.Dense(units=64).")
     if len(network.nodes) >= MOST_NODES:
@@ -33,12 +33,15 @@ def add(network: Network, layer: Layer, name: str | None = None, position: Point
         free_names(_named(network), _checked_name(name or layer.title.removesuffix(" layer").removesuffix(" block")))
     )
     if not (parts := layer.parts()):
-        node = Node(id=network.next_id, name=name, layer=layer, position=position)
+        node = Node(id=network.next_id, name=name, layer=layer, position=position, origin=origin)
         return network.changed(nodes=(*network.nodes, node), next_id=node.id + 1)
-    group, ids = Group(id=network.next_id, name=name), {}
+    group, ids, origins = Group(id=network.next_id, name=name), {}, layer.origins()
     network = network.changed(next_id=group.id + 1)
     for part, block in parts[0].items():
-        ids[part], network = network.next_id, add(network, block, f"{name[:80]} {part}", position)
+        ids[part], network = (
+            network.next_id,
+            add(network, block, f"{name[:80]} {part}", position, origins.get(part, "")),
+        )
     for source, target in parts[1]:
         network = connect(network, ids[source], ids[target])
     nodes = tuple(node.changed(group=group.id) if node.id in ids.values() else node for node in network.nodes)

@@ -28,6 +28,7 @@ class Node(Record):
     bias_locked: bool = False
     draw: int = Field(0, ge=0)  # a new id each time that its starting weights are chosen
     group: Id | None = None
+    origin: str = Field("", max_length=LONGEST_NAME)  # names the trained weights that it starts from, if any
 
     def changed(self, **changes: Any) -> "Node":
         return Node(**(dict(self) | changes))
@@ -226,7 +227,7 @@ class Network(Record):
     def computes_like(self, other: "Network") -> bool:
         """Whether the two differ in names and positions at most."""
         mine, theirs = (
-            [(n.id, n.layer, n.silenced, n.bias_locked, n.draw) for n in one.nodes] for one in (self, other)
+            [(n.id, n.layer, n.silenced, n.bias_locked, n.draw, n.origin) for n in one.nodes] for one in (self, other)
         )
         return mine == theirs and self.wires == other.wires
 

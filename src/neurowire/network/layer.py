@@ -24,7 +24,7 @@ class Layer(Declared):
     """A public subclass is registered as a block. The subclass's docstring is its explanation in the window."""
 
     title: ClassVar[str]
-    group: ClassVar[str]  # its heading in the palette
+    group: ClassVar[str]  # its heading in the palette; with none, it comes only with a network from elsewhere
     rank: ClassVar[int]  # its place in the palette
     takes_wires: ClassVar[bool] = True
     gives_wires: ClassVar[bool] = True
@@ -50,6 +50,10 @@ class Layer(Declared):
         """How many neurons or filters its options give it; 0 if they give it none."""
         return getattr(self, self.width_option) if self.width_option else 0
 
+    @property
+    def is_frozen(self) -> bool:
+        return not getattr(self, "trainable", True)
+
     def neuron_count(self, preparation: Preparation) -> int:
         return self.width
 
@@ -68,6 +72,10 @@ class Layer(Declared):
     def parts(self) -> Parts | None:
         """If it is really a group of other blocks: those. It is added as such, and is never built itself."""
         return None
+
+    def origins(self) -> Mapping[str, str]:
+        """For those of its parts that start from trained weights: the name of those weights."""
+        return {}
 
     def summary(self, net: "Builder") -> str:
         """A few words for under its name."""

@@ -1,10 +1,11 @@
 """Declared options. One declaration gives the validation, the saved form, the inspector's form and the reference."""
 
+import re
 import typing
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.config import JsonDict
 
 from neurowire.errors import SettingError
@@ -17,6 +18,7 @@ _CHOICE_LABELS = {
     "relu": "ReLU",
     "leaky_relu": "Leaky ReLU",
     "gelu": "GELU",
+    "log_softmax": "Log softmax",
     "step": "Binary step",
     "not": "NOT (1 − x)",
     "perceptron": "Perceptron rule",
@@ -38,6 +40,15 @@ _CHOICE_LABELS = {
     "same": "Keep size (same)",
     "cosine": "Falls (cosine)",
 }
+
+
+def _read_sizes(sizes: Any) -> Any:
+    if isinstance(sizes, str):
+        return re.split(r"[\s,x×]+", sizes.strip(" ()[],").replace("−", "-"))
+    return (sizes,) if isinstance(sizes, int) else sizes
+
+
+Sizes = Annotated[tuple[int, ...], BeforeValidator(_read_sizes)]  # which may be typed as text
 
 
 def choice_label(choice: str) -> str:

@@ -28,7 +28,7 @@ def split(network: Network, node: edits.Ref, built: Container[int]) -> Regroupin
     whole = network[node]
     if not isinstance(layer := whole.layer, Dense):
         raise NetworkError(f'"{whole.name}" is not a Dense layer, so it has no neurons to split off.')
-    if layer.activation == "softmax":
+    if layer.activation in ("softmax", "log_softmax"):
         raise NetworkError("A softmax cannot be split: each of its neurons depends on all the others.")
     _require_built(network, [whole], built)
     if layer.units > 1 and not all(network[wire.target].layer.joins for wire in network.wires_out_of(whole.id)):
@@ -47,7 +47,13 @@ def split(network: Network, node: edits.Ref, built: Container[int]) -> Regroupin
     neurons = [
         Node(
             **dict(whole)
-            | {"id": next(ids), "name": next(names), "layer": single, "position": (x, y + NEURON_ROW * row)}
+            | {
+                "id": next(ids),
+                "name": next(names),
+                "layer": single,
+                "origin": "",
+                "position": (x, y + NEURON_ROW * row),
+            }
         )
         for row in (place - (layer.units - 1) / 2 for place in range(layer.units))
     ]

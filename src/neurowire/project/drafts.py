@@ -1,41 +1,65 @@
-"""A table on its way to becoming a project, which can be reviewed again and again as the choices change."""
+"""Data on its way to becoming a project, which can be reviewed again and again as the choices change."""
 
 from pathlib import Path
 
 from neurowire import waiting
+from neurowire.data.arrays import holds_arrays
 from neurowire.data.choices import Choices
+from neurowire.data.pictures import collection
+from neurowire.data.pictures import review as pictures_review
+from neurowire.data.pictures.collection import Collection
+from neurowire.data.pictures.files import holds_pictures
+from neurowire.data.reviews import Review
 from neurowire.data.tables import review
 from neurowire.data.tables.layout import Cells
-from neurowire.data.tables.review import Review
 from neurowire.data.tables.table import Readers, read_bytes, read_cells
-from neurowire.errors import reading
+from neurowire.errors import DataError, reading
 
 
 class Draft:
-    """It has a file, pasted text, or just the cells that were read with some choices."""
+    """It has a file, pasted text, or just what was read with some choices."""
 
-    def __init__(self, name: str, file: Path | None, text: str = "", read: tuple[Cells, Choices] | None = None) -> None:
+    def __init__(
+        self, name: str, file: Path | None, text: str = "", read: tuple[object, Choices] | None = None
+    ) -> None:
         self.name, self.file, self._text = name, file, text
-        self._cells: Cells | None = read and read[0]
-        self._layout: object = read and read[1].layout
+        self._raw, self._read_with = read or (None, Choices())
         self._readers: Readers | None = None
 
     @property
     def can_be_read_again(self) -> bool:
-        return bool(self._text or (self.file and self.file.is_file()))
+        return bool(self._text or (self.file and self.file.exists()))
 
     def review(self, asked: Choices, guess_target: bool = True) -> Review:
         with reading(self.file or self.name):
-            with waiting.stage(0, 0.4):
-                if not self._cells or asked.layout != self._layout:
-                    content = read_bytes(self.file) if self.file else self._text.encode(errors="replace")
-                    self._cells, self._layout, self._readers = read_cells(content, asked), asked.layout, None
-                    del content
-            self._readers = self._readers or Readers(self._cells)
-            with waiting.stage(0.4, 1):
-                return review.review(
-                    self._readers, review.with_a_target(self._readers, asked) if guess_target else asked
-                )
+            if isinstance(self._raw, Collection) or (
+                self.file and (holds_pictures(self.file) or holds_arrays(self.file))
+            ):
+                return self._of_a_collection(asked)
+            return self._of_a_table(asked, guess_target)
+
+    def _of_a_collection(self, asked: Choices) -> Review:
+        ways = ("size", "colour", "pretrained", "targets")
+        if not isinstance(self._raw, Collection) or any(
+            getattr(asked, way) != getattr(self._read_with, way) for way in ways
+        ):
+            if not self.file:
+                raise DataError("its files are needed, to read it in another way.")
+            with waiting.stage(0, 0.9):
+                self._raw, self._read_with = collection.read(self.file, asked), asked
+        return pictures_review.review(self._raw, asked)
+
+    def _of_a_table(self, asked: Choices, guess_target: bool) -> Review:
+        if asked.normal is not None:
+            raise DataError("it is a table, and --normal is for pictures and arrays.")
+        with waiting.stage(0, 0.4):
+            if not isinstance(self._raw, Cells) or asked.layout != self._read_with.layout:
+                content = read_bytes(self.file) if self.file else self._text.encode(errors="replace")
+                self._raw, self._read_with, self._readers = read_cells(content, asked), asked, None
+                del content
+        self._readers = self._readers or Readers(self._raw)
+        with waiting.stage(0.4, 1):
+            return review.review(self._readers, review.with_a_target(self._readers, asked) if guess_target else asked)
 
 
 def review_file(file: Path, asked: Choices, guess_target: bool = True) -> Review:

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from neurowire.errors import FileError
+from neurowire.project.downloads import Download
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,13 @@ class Example:
     pace: float = math.inf  # examples a second
     options: dict[str, Any] = field(default_factory=dict)  # for data that is a table: how to read it
     words: dict[str, str] = field(default_factory=dict)  # and its `about` and `noun`
+    view: str = ""  # of the results, to open at
+    published: dict[str, str] = field(default_factory=dict)  # if its data does not ship: where to get it
+    expects: dict[str, Any] = field(default_factory=dict)  # and its preparation until then
+
+    @property
+    def download(self) -> Download | None:
+        return Download(self.data, **self.published) if self.published else None
 
     def wires(self) -> Iterator[tuple[str, str]]:
         for chain in self.wiring:

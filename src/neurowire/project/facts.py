@@ -29,6 +29,7 @@ DEEDS = (
     "check data",
     "threshold",
     "cross-validate",
+    "look at heat",
 )
 TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results"]
 STAGES = ["Inputs", "Decide", "Loss", "Blame", "Adjust"]

@@ -1,18 +1,26 @@
 """Whatever someone hands a project to score: arrays, a file, or columns by name."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neurowire.data.arrays import holds_arrays, read_arrays
+from neurowire import waiting
+from neurowire.data.arrays import first_idx, holds_arrays, read_arrays, read_parts
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import checked_inputs, checked_target, finite_rows
+from neurowire.data.dataset import Array, checked_inputs, checked_target, finite_rows
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
 from neurowire.errors import DataError, reading
+from neurowire.training.model import Model
+
+if TYPE_CHECKING:  # Arrow and Pillow take a while to import
+    from PIL.Image import Image
+
+    from neurowire.data.tables.layout import Cells
 
 
 def is_named(given: Any, preparation: Preparation) -> bool:
@@ -20,28 +28,71 @@ def is_named(given: Any, preparation: Preparation) -> bool:
     return isinstance(given, str | os.PathLike | Mapping) or bool(preparation.features)
 
 
-def take(
-    given: Any, preparation: Preparation, trained: Choices, asked: Choices, with_answers: bool = False
-) -> Examples:
+def take(given: Any, model: Model, trained: Choices, asked: Choices, with_answers: bool = False) -> Examples:
+    preparation = model.preparation
     if not is_named(given, preparation):
         return of_arrays(given, None, preparation)
+    from neurowire.data.pictures.files import holds_pictures
+    from neurowire.data.pictures.new_pictures import new_pictures
     from neurowire.data.tables import table
     from neurowire.data.tables.layout import Cells
-    from neurowire.data.tables.new_rows import new_rows
 
-    if isinstance(given, Cells):
-        return new_rows(given, preparation, trained, asked, with_answers)
     if not isinstance(given, str | os.PathLike):
-        return new_rows(table.cells_of(_by_name(given, preparation)), preparation, trained, asked, with_answers)
+        cells = given if isinstance(given, Cells) else table.cells_of(_by_name(given, preparation))
+        return _of_cells(cells, model, trained, asked, with_answers)
     with reading(path := Path(given)):
-        if not holds_arrays(path):
-            expected = [*preparation.column_names, *(target.name for target in preparation.targets)]
-            cells = table.read_cells(table.read_bytes(path), asked, expected)
-            return new_rows(cells, preparation, trained, asked, with_answers)
-        x, y = read_arrays(path)
+        if not first_idx(path) and holds_pictures(path):
+            return new_pictures(path, preparation, trained, with_answers, fitter(preparation))
+        if not holds_arrays(path := first_idx(path) or path):
+            expected = [*(trained.used or preparation.column_names), *(target.name for target in preparation.targets)]
+            return _of_cells(
+                table.read_cells(table.read_bytes(path), asked, expected), model, trained, asked, with_answers
+            )
+        x, y = read_parts(path).popitem()[1] if Path(given).is_dir() else read_arrays(path)
         if preparation.features:
-            return take(x, preparation, trained, asked, with_answers)
+            return take(x, model, trained, asked, with_answers)
+        if (
+            trained.class_names
+            and y is not None
+            and y.dtype.kind in "iu"
+            and 0 <= y.min() <= y.max() < len(trained.class_names)
+        ):
+            y = np.array(trained.class_names)[y]
+        if (trained.size or trained.pretrained) and x.dtype == np.uint8 and x.ndim > 2:
+            x = _fitted(x, preparation)
         return of_arrays(x, y if with_answers else None, preparation, with_answers)
+
+
+def fitter(preparation: Preparation) -> Callable[["Image"], Array]:
+    """How a picture becomes an example. For a network that learned from MNIST, it is made to look like MNIST."""
+    from neurowire.data import digit_finding
+    from neurowire.data.pictures import decoding
+
+    return (
+        digit_finding.one_digit if preparation.is_mnist else lambda picture: decoding.fitted(picture, preparation.shape)
+    )
+
+
+def _fitted(x: Array, preparation: Preparation) -> Array:
+    from PIL import Image
+
+    from neurowire.data.pictures.collection import resized
+
+    if preparation.is_mnist and x.shape[1:3] != preparation.shape[:2]:
+        return np.array([fitter(preparation)(Image.fromarray(x[row])) for row in waiting.each(range(len(x)))])
+    return resized(x, preparation.shape)
+
+
+def _of_cells(cells: "Cells", model: Model, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
+    from neurowire.data.tables import new_rows, new_steps
+
+    preparation = model.preparation
+    if trained.read_as in ("recordings", "series"):
+        return new_steps.new_steps(cells, preparation, trained, asked, with_answers, model.predict)
+    if len(preparation.shape) == 3 and not preparation.scaling:
+        examples = new_steps.new_pixels(cells, preparation, trained, asked, with_answers)
+        return replace(examples, x=_fitted(examples.x, preparation))
+    return new_rows.new_rows(cells, preparation, trained, asked, with_answers)
 
 
 def _by_name(given: Any, preparation: Preparation) -> Any:
@@ -56,7 +107,7 @@ def _by_name(given: Any, preparation: Preparation) -> Any:
 
 
 def of_arrays(x: Any, y: Any, preparation: Preparation, with_answers: bool = False) -> Examples:
-    usable = finite_rows(x := checked_inputs(x))
+    usable = finite_rows(x := preparation.turned(checked_inputs(x)))
     if not usable.any():
         raise DataError("Every row holds a value that is missing (NaN) or infinite.")
     far = np.flatnonzero(usable)[preparation.unusual(x if usable.all() else x[usable])]

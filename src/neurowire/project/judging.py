@@ -12,7 +12,7 @@ from neurowire.analysis.assessment import Assessment, cut_for, in_context
 from neurowire.analysis.baselines import Baselines
 from neurowire.analysis.predictions import Predictions
 from neurowire.data.choices import Choices, plain
-from neurowire.data.dataset import Dataset, checked_inputs, require_finite
+from neurowire.data.dataset import INPUT, Dataset, checked_inputs, require_finite
 from neurowire.data.preparation import Preparation, Target
 from neurowire.data.splits import Split, folds_of
 from neurowire.data.wording import counted, listed
@@ -75,6 +75,8 @@ class Judge:
         project, notes = self._project, []
         model, preparation = project.model, project.model.preparation
         model.lowered.require_ready()
+        if preparation.role == "absent":
+            project.require_data("be scored")
         if intake.is_named(x, preparation):
             examples = project.take(x, asked, with_answers=y is None)
             answers = dict(examples.answers) or intake.given_answers(y, preparation, len(examples.x))
@@ -84,8 +86,9 @@ class Judge:
                 notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
             x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}
         else:
-            require_finite(x := checked_inputs(x), "x")
+            require_finite(x := preparation.turned(checked_inputs(x)), "x")
             answers = intake.given_answers(y, preparation, len(x))
+        answers = {INPUT: x.reshape(len(x), -1)} if preparation.role == "input" else answers
         fitted = None
         if baselines:
             fitted = self._fitted(project.data) if project.data else Baselines.of_answers(preparation, answers)
@@ -128,6 +131,7 @@ class Judge:
 
     def _fold(self, whole: Dataset, split: Split) -> Assessment:
         project, data = self._project, replace(whole, split=split)
+        data = data.rebuilding(data.unusual) if data.rebuilds else data
         known = project.model.preparation.targets
         if whole.table and project.source:
             from neurowire.data.tables import examples

@@ -30,7 +30,7 @@ from neurowire.training.settings import Settings
 from neurowire.training.shelf import Shelf
 
 FORMAT, VERSION = "neurowire", 2
-_MANIFEST, _TABLE = "project.json", "data/table.csv"
+_MANIFEST, _TABLE, _COLLECTION = "project.json", "data/table.csv", "data/collection.npz"
 _MOST_MANIFEST, _MOST_INFLATION = 32 * 2**20, 100  # bytes; how many times its own size a file may unpack to
 _METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # zipfile inflates the others without a bound
 _PARTS = [part.name for part in fields(Split)]
@@ -45,6 +45,7 @@ class Contents:
     data: Dataset | None  # its rows are written unless it ships with the app or has a source
     source: Source | None = None
     looks: tuple[str, ...] = ()
+    wanted_example: str = ""  # whose data it is waiting for
 
 
 class _Manifest(Record):
@@ -63,6 +64,9 @@ class _Manifest(Record):
     only_added: bool = False
     source: Reference | None = None
     looks: tuple[str, ...] = ()
+    wanted_example: str = ""
+    origins: tuple[str, ...] = ()
+    same: dict[str, str] = Field(default_factory=dict)  # arrays that are left out, for being the same as another
 
 
 def write(path: Path, contents: Contents) -> str:
@@ -84,28 +88,44 @@ def write(path: Path, contents: Contents) -> str:
         bundled_data=data.bundled if data else None,
         only_added=bool(data and data.only_added),
         looks=contents.looks,
+        wanted_example=contents.wanted_example,
+        origins=tuple(model.origins),
         source=source and source.seen_from(path),
     )
     arrays = {"curves/training": contents.curves.training, "curves/validation": contents.curves.validation}
     arrays |= {f"weights/{key}": entry for key, entry in learned.items()}
+    arrays |= {f"origins/{place}": array[None] for place, array in enumerate(model.origins.values())}
     if model.best is not None and contents.progress.unfinished:
         arrays["best"] = model.best
     if source:
         arrays["data/parts"] = source.parts
     if data and not data.bundled:
         original = data.original or data
-        arrays |= _members("data", original.x, original.targets)
+        arrays |= _members("data", original.x, {} if original.rebuilds else original.targets)
         arrays |= {f"data/{part}": rows for part, rows in original.split.parts.items()}
     if data and data.original:
         arrays |= _members("added", *data.added)
+    manifest = manifest.model_copy(update={"same": (same := _copies(arrays))})
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=1))
         if source and source.included is not None:
-            archive.writestr(zipfile.ZipInfo(_TABLE), source.included)
-        for name, array in arrays.items():
+            archive.writestr(zipfile.ZipInfo(_TABLE if source.reference.is_a_table else _COLLECTION), source.included)
+        for name, array in ((name, array) for name, array in arrays.items() if name not in same):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
         return _fingerprint(archive)
+
+
+def _copies(arrays: Mapping[str, Array]) -> dict[str, str]:
+    """For each large array that repeats an earlier one, as a frozen layer's do in every run: that one's name."""
+    seen: dict[tuple[object, ...], str] = {}
+    same = {}
+    for name, array in arrays.items():
+        if array.nbytes > 4096:
+            first = seen.setdefault((array.shape, array.dtype, array.flat[:: array.size // 64 + 1].tobytes()), name)
+            if first != name and np.array_equal(array, arrays[first]):
+                same[name] = first
+    return same
 
 
 def _members(folder: str, x: Array, targets: Mapping[str, Array]) -> dict[str, Array]:
@@ -115,6 +135,8 @@ def _members(folder: str, x: Array, targets: Mapping[str, Array]) -> dict[str, A
 def _rows(folder: str, manifest: _Manifest, arrays: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
     x, targets = checked_inputs(arrays[f"{folder}/x"]), manifest.preparation.targets
     require_finite(x, "x")
+    if manifest.preparation.role == "input":
+        return x, {}
     return x, {t.name: checked_target(arrays[f"{folder}/y{place}"], len(x)) for place, t in enumerate(targets)}
 
 
@@ -171,8 +193,9 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     arrays = {
         name.removesuffix(".npy"): read_member(archive, name)
         for name in archive.namelist()
-        if name not in (_MANIFEST, _TABLE)
+        if name not in (_MANIFEST, _TABLE, _COLLECTION)
     }
+    arrays |= {name: arrays[other] for name, other in manifest.same.items()}
 
     progress = manifest.progress
     curves = Curves(arrays["curves/training"], arrays["curves/validation"], manifest.curve_stride, progress.steps)
@@ -183,12 +206,10 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     _require(len(curves.training) == -(-curves.steps // curves.stride), "curves")
 
     weights = {name.removeprefix("weights/"): array for name, array in arrays.items() if name.startswith("weights/")}
-    shelf = Shelf(manifest.has_learned)
+    origins = {name: _sound(arrays[f"origins/{place}"])[0] for place, name in enumerate(manifest.origins)}
+    shelf = Shelf(manifest.has_learned, origins)
     for key, entry in weights.items():
-        _require(
-            entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights"
-        )
-        shelf.put(key, entry)
+        shelf.put(key, _sound(entry))
     model = Model(manifest.network, manifest.preparation, manifest.settings, shelf, manifest.updates)
     _require(set(weights) == set(manifest.weights), "weights")
     if (best := arrays.get("best")) is not None and best.shape == model.weights.vector.shape:
@@ -196,7 +217,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         model.best = best
 
     if manifest.source:
-        included = archive.read(_TABLE) if _TABLE in archive.namelist() else None
+        member = _TABLE if manifest.source.is_a_table else _COLLECTION
+        included = archive.read(member) if member in archive.namelist() else None
         source = Source.saved(manifest.source, arrays["data/parts"], included, path)
         source.require_sound(model.preparation)
         _require(progress.row < model.preparation.rows + len(manifest.source.labels), "progress")
@@ -210,7 +232,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         model.preparation.encode(data.x[:1])
         _require(progress.row < len(data.split.training), "progress")
         _require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
-    return Contents(manifest.title, model, progress, curves, data, None, manifest.looks)
+    return Contents(manifest.title, model, progress, curves, data, None, manifest.looks, manifest.wanted_example)
 
 
 def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
@@ -221,7 +243,13 @@ def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
     x, targets = _rows("data", manifest, arrays)
     parts = [arrays[f"data/{part}"] for part in _PARTS]
     _require(all(p.dtype == np.int64 and p.ndim == 1 and ((p >= 0) & (p < len(x))).all() for p in parts), "split")
-    return Dataset(x, targets, Split(*parts))
+    data = Dataset(x, targets, Split(*parts))
+    return data if targets else data.rebuilding()
+
+
+def _sound(entry: Array) -> Array:
+    _require(entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights")
+    return entry
 
 
 def _require(sound: Any, part: str) -> None:

@@ -6,28 +6,29 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
-from neurowire.data.dataset import Array, Dataset
+from neurowire.data.dataset import INPUT, Array, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
+from neurowire.data.reviews import Review
 from neurowire.data.wording import counted
 from neurowire.errors import DataError, FileError, SettingError, reading
 from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network
-from neurowire.network.layer import Layer, declared_layer
+from neurowire.network.layer import Layer
 from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
-from neurowire.project import examples, intake, nwire, sources, suggestions
+from neurowire.project import examples, intake, making, nwire, pretrained, suggestions
 from neurowire.project.judging import Judge
 from neurowire.project.sheets import Sheet, notes_of
-from neurowire.project.sources import Source
+from neurowire.project.suggestions import Suggestion
 from neurowire.training.curves import Curves, losses
 from neurowire.training.interrupts import held_back
 from neurowire.training.loop import Epoch, Trainer, prepared
@@ -36,9 +37,6 @@ from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
 from neurowire.training.rehearsal import Rehearsal, one_case_rate
 from neurowire.training.settings import Settings
-
-if TYPE_CHECKING:
-    from neurowire.data.tables.review import Review
 
 PathLike = str | os.PathLike[str]
 
@@ -57,6 +55,7 @@ class Project:
     def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
         self.title, self.model, self._data, self.path = contents.title, contents.model, contents.data, path
         self.source = contents.source
+        self.wanted_example = contents.wanted_example  # whose data it is waiting for
         self.data_trouble: DataError | None = None  # why the source's rows could not be loaded
         self.fingerprint = fingerprint  # of its file, when that was last opened or saved here
         self._progress, self._curves = contents.progress, contents.curves
@@ -65,6 +64,7 @@ class Project:
         self._data_file = path.resolve() if path and self.holds_data else None
         self._trainer: Trainer | None = None
         self.pace = math.inf  # examples a second, for the window to open at
+        self.view = ""  # of the results, for it to open at
         self.halt = np.zeros(1, np.int64)  # any thread may set this, to make the trainer abandon its step at once
         self._arrays: dict[str, Array] | None = None
         self.judge = Judge(self, contents.looks)
@@ -72,93 +72,67 @@ class Project:
             self.judge.recall_a_look()
 
     @classmethod
-    def _new(
-        cls,
-        title: str,
-        data: Dataset,
-        preparation: Preparation,
-        network: Network,
-        settings: Settings,
-        source: Source | None = None,
-    ) -> Self:
-        model = Model(network, preparation, settings)
-        return cls(nwire.Contents(title, model, Progress(), Curves.empty(len(preparation.targets)), data, source))
+    def from_example(cls, name: str, data: PathLike | None = None, download: bool = False) -> Self:
+        """The X-rays do not ship with the app. Give their file as `data`, or agree to `download` it."""
+        return cls.from_recipe(examples.example(name), Path(data) if data else None, download)
 
     @classmethod
-    def from_example(cls, name: str) -> Self:
-        return cls.from_recipe(examples.example(name))
-
-    @classmethod
-    def from_recipe(cls, example: examples.Example) -> Self:
-        source, network = None, Network()
-        if example.data in BUNDLED:
-            preparation = Preparation.fit(data := BUNDLED[example.data]())
-        else:
-            review = _review(file := sources.shipped(example.data), choices_from(**example.options))
-            source, data, preparation = Source.of(review, file.name, file, is_shipped=True, **example.words)
-        for block, options in example.blocks.items():
-            network = edits.add(network, declared_layer(options), block)
-        for start, end in example.wires():
-            network = edits.connect(network, start, end)
-        project = cls._new(
-            example.title, data, preparation, edits.tidy(network, preparation), Settings(**example.settings), source
-        )
-        project.pace = example.pace
+    def from_recipe(cls, example: examples.Example, data: Path | None = None, download: bool = False) -> Self:
+        project = cls(making.of_a_recipe(example, data, download))
+        project.pace, project.view = example.pace, example.view
         return project
 
     @classmethod
     def blank(cls) -> Self:
         """An empty canvas, with MNIST to train on."""
         data = BUNDLED["mnist"]()
-        return cls._new("Untitled", data, Preparation.fit(data), Network(), Settings())
+        return cls(making.untrained("Untitled", data, Preparation.fit(data), Suggestion(Network(), Settings())))
 
     @classmethod
     def from_arrays(
         cls,
         x: ArrayLike,
-        y: ArrayLike | Mapping[str, ArrayLike],
+        y: ArrayLike | Mapping[str, ArrayLike] | None,
         hidden: Sequence[Layer] | None = None,
         validation: float = 0.1,
         test: float = 0.2,
         output: Output | None = None,
     ) -> Self:
-        """`hidden` is wired in a row between an Input and an Output for each target; None picks a network."""
-        data = Dataset.from_arrays(x, y, validation, test)
+        """`hidden` is wired in a row between an Input and an Output for each target; None picks a network.
+
+        With None for `y`, it learns to rebuild `x`.
+        """
+        data = Dataset.from_arrays(x, None if output and output.target == INPUT else y, validation, test)
         preparation = Preparation.fit(data)
         network = suggestions.network(preparation, hidden, output or Output())
-        return cls._new("Untitled", data, preparation, network, suggestions.settings(data))
+        return cls(making.untrained("Untitled", data, preparation, Suggestion(network, suggestions.settings(data))))
 
     @classmethod
-    def from_data(cls, path: PathLike, target: str | Sequence[str] = (), **options: Any) -> Self:
-        """From a table, with a network and settings that suit it. `options` are the command line's data options."""
-        review = _review(Path(path), choices_from(target, **options))
+    def from_data(
+        cls, path: PathLike, target: str | Sequence[str] = (), weights: PathLike | None = None, **options: Any
+    ) -> Self:
+        """From a table, pictures or arrays, with a network and settings that suit them.
+
+        `options` are the command line's data options. `pretrained=True` downloads ResNet-18, unless its `weights`
+        are given.
+        """
+        options |= {"pretrained": True} if weights else {}
+        review = making.review(Path(path), choices_from(target, **options))
         with reading(path):
-            return cls.from_review(review, Path(path).name, Path(path))
+            return cls.from_review(
+                review, Path(path).resolve().name, Path(path), weights=Path(weights) if weights else None
+            )
 
     @classmethod
-    def from_review(cls, review: "Review", name: str, file: Path | None, like: "Project | None" = None) -> Self:
+    def from_review(
+        cls, review: Review, name: str, file: Path | None, like: "Project | None" = None, weights: Path | None = None
+    ) -> Self:
         """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
-        name = name.encode(errors="replace").decode()  # a file's name need not be valid text
-        old = like and like.source and like.source.reference
-        about = (
-            {"is_shipped": True, "about": old.about, "noun": old.noun}
-            if old and old.is_shipped and file == sources.shipped(old.name)
-            else {}
-        )
-        source, data, preparation = Source.of(review, name, file, **about)
-        network, settings = suggestions.for_a_table(data, preparation, review.choices.balanced)
-        if like and old and _outline(like.model.preparation) == _outline(preparation):
-            weighting = (
-                settings.class_weight if review.choices.balanced != old.choices.balanced else like.settings.class_weight
-            )
-            network, settings = like.network, like.settings.changed(class_weight=weighting)
-        made = cls._new(
-            like.title if like else name.partition(".")[0] or name, data, preparation, network, settings, source
-        )
-        if like and old and like.source:
+        made = cls(making.of_a_review(review, name, file, like, weights))
+        if like:
             made.path, made.fingerprint, made.holds_data = like.path, like.fingerprint, like.holds_data
-            if labels := like.source.labels_for(review)[0]:
-                made.use_data(data.with_labels(labels))
+            if like.source and made.data and (labels := like.source.labels_for(review)[0]):
+                made.use_data(made.data.with_labels(labels))
         return made
 
     @classmethod
@@ -186,14 +160,14 @@ class Project:
         self._settle()
         data, source = self._data if self._data and (include_data or self._data.bundled) else None, self.source
         if source and include_data and source.included is None:
-            from neurowire.data.tables.table import pack
-
-            table = self.require_data("include its data").table
-            assert table
-            source = self.source = replace(self.source or source, included=pack(table.cells))
+            data = self.require_data("include its data")
+            source = self.source = (self.source or source).including(data)
         source = source and replace(source, included=source.included if include_data else None)
         return nwire.write(
-            path, nwire.Contents(self.title, self.model, self.progress, self.curves, data, source, self.judge.looks)
+            path,
+            nwire.Contents(
+                self.title, self.model, self.progress, self.curves, data, source, self.judge.looks, self.wanted_example
+            ),
         )
 
     @property
@@ -223,8 +197,9 @@ class Project:
 
     def with_new_data(self, path: PathLike, drop_labels: bool = False) -> Self:
         """An untrained project with this one's network, settings and choices, for a file with other rows."""
-        assert self.source
-        review = _review(Path(path), self.source.reference.choices.for_other_rows)
+        if not self.source:
+            return self.with_data(path)
+        review = making.review(Path(path), self.source.reference.choices.for_other_rows)
         with reading(path):
             if (lost := self.source.labels_for(review)[1]) and not drop_labels and not review.blocker:
                 raise DataError(
@@ -232,6 +207,19 @@ class Project:
                     f"To go on without, add --force."
                 )
             return self.from_review(review, Path(path).name, Path(path), like=self)
+
+    @property
+    def awaits_data(self) -> bool:
+        """Whether it has never had any: an imported network, or an example whose data is a download."""
+        return bool(self.wanted_example) or self.model.preparation.role == "absent"
+
+    def with_data(self, data: PathLike, target: str | Sequence[str] = (), **options: Any) -> Self:
+        """A project with this one's network and weights, and data for it: a file, a folder, or "mnist"."""
+        if not self.awaits_data:
+            raise DataError("This project was not made from a file of data, and cannot be given one.")
+        made = type(self)(making.given_data(self, data, choices_from(target, **options)))
+        made.path, made.fingerprint, made.view = self.path, self.fingerprint, self.view
+        return made
 
     @property
     def changed_elsewhere(self) -> bool:
@@ -244,6 +232,8 @@ class Project:
 
     @network.setter
     def network(self, network: Network) -> None:
+        if pretrained.is_used_by(network) and self.model.lacks_origins(network):
+            self.model.add_origins(pretrained.weights())
         self.change(network, self.settings)
 
     @property
@@ -362,7 +352,7 @@ class Project:
 
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
         trained = self.source.reference.choices if self.source else Choices()
-        return intake.take(given, self.model.preparation, trained, asked, with_answers)
+        return intake.take(given, self.model, trained, asked, with_answers)
 
     def predict(self, x: Any, **options: Any) -> dict[str, Array]:
         """`predicted_TARGET` for each target, and `probability_TARGET_CLASS` for each of its classes.
@@ -374,7 +364,13 @@ class Project:
         examples = self.take(x, choices_from(**options))
         if len(unusable := np.flatnonzero(~examples.usable)):
             raise DataError(f"Row {unusable[0] + 1:,} was {examples.notes[unusable[0]][0]}.")
-        return self.model.checked_columns(examples.x) | {"note": notes_of(examples).astype(str)}
+        said = self.model.checked_columns(examples.x) | {"note": notes_of(examples).astype(str)}
+        said |= (
+            {"file": np.array(examples.carried["file"])}
+            if list(examples.carried) == ["file"] and not self.model.preparation.column_names
+            else {}
+        )
+        return said if examples.homes is None else {name: values[examples.homes] for name, values in said.items()}
 
     def sheet(self, x: Any, asked: Choices | None = None) -> Sheet:
         """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
@@ -390,8 +386,13 @@ class Project:
 
     def sheet_of_unlabelled(self) -> Sheet:
         data = self.require_data("score its own rows")
-        assert data.table
-        return self.sheet(data.table.cells.only(data.unlabelled))
+        if data.table:
+            return self.sheet(data.table.cells.only(data.unlabelled))
+        rows = data.unlabelled
+        names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
+        return Sheet.of_predictions(
+            Examples(data.x[rows], np.ones(len(rows), bool), {}, names), self.model.checked_columns(data.x[rows])
+        )
 
     def least_sure(self) -> Array:
         """The rows with no label, with those first whose label would teach it most."""
@@ -455,6 +456,14 @@ class Project:
 
     def require_data(self, verb: str) -> Dataset:
         if self.data is None:
+            if self.awaits_data:
+                download = self.wanted_example and examples.example(self.wanted_example).download
+                how = (
+                    f"{download.offer} Add --download to fetch it, or --data FILE if you have it"
+                    if download
+                    else "Give it some with `neurowire train PROJECT --data PATH`"
+                )
+                raise DataError(f"This project has no data yet, so it cannot {verb}. {how}.")
             if self.data_trouble:
                 raise DataError(
                     f"{self.data_trouble} The project can predict, but not {verb}. To say where the data is, use "
@@ -465,13 +474,3 @@ class Project:
                 "Save it with include_data=True to keep the rows in it."
             )
         return self.data
-
-
-def _outline(preparation: Preparation) -> list[tuple[str, object]]:
-    return [(target.name, target.classes) for target in preparation.targets]
-
-
-def _review(file: Path, asked: Choices) -> "Review":
-    from neurowire.project.drafts import review_file  # Arrow takes a while to import
-
-    return review_file(file, asked)

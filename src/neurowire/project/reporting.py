@@ -14,6 +14,7 @@ from neurowire.analysis.assessment import Assessment
 from neurowire.analysis.listings import Listing
 from neurowire.analysis.predictions import Predictions
 from neurowire.data.dataset import Dataset
+from neurowire.data.reviews import Review
 from neurowire.data.wording import counted, number_text, shape_text
 from neurowire.errors import FileError
 from neurowire.exchange.diagram import diagram
@@ -97,7 +98,7 @@ def _of_a_target(
     if not target.classes:
         detail.listings, detail.charts = (
             [listings.of_numbers(figures, target)],
-            result_charts.numbers(said, include_rows),
+            result_charts.for_numbers(said, data if are_its_rows else None, include_rows),
         )
     else:
         if said.cut:
@@ -122,7 +123,7 @@ def _of_a_target(
             detail.listings.append(listings.of_subgroups(column, groups, said))
     yield detail
 
-    if not are_its_rows:
+    if not are_its_rows or target.role == "input":
         return
     worst = said.pick("mistakes")[:MOST_ROWS]
     if model.preparation.column_names:
@@ -144,18 +145,27 @@ def _of_a_target(
         yield Section(f"Mistakes: {target.name}", listings=[Listing(f"The first {len(rows)}", ["Row", "Guess"], rows)])
 
 
+def _findings(project: "Project", data: Dataset, include_rows: bool) -> tuple[list[str], Review]:
+    from neurowire.project.drafts import Draft
+
+    assert project.source
+    choices = project.source.reference.choices
+    checked = Draft(data.title, None, read=(data.raw, choices)).review(choices)
+    return [one.message if include_rows else one.discreet or one.message for one in checked.findings], checked
+
+
 def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> Section:
     sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
     if not (data.table and project.source):
         each = f"{counted(len(data.x), data.noun)} of {shape_text(project.model.preparation.shape)}"
+        about = [f"{data.title}: {each}. {sizes * (not data.whole)}", *filter(None, [data.about])]
         return Section(
-            "Data", paragraphs=[f"{data.title}: {each}. {sizes * (not data.whole)}", *filter(None, [data.about])]
+            "Data", paragraphs=about, points=_findings(project, data, include_rows)[0] if project.source else []
         )
-    from neurowire.data.tables.review import review
-    from neurowire.data.tables.table import Readers
+    from neurowire.data.tables.review import TableReview
 
-    choices = project.source.reference.choices
-    checked, rows = review(Readers(data.table.cells), choices), []
+    (findings, checked), choices, rows = _findings(project, data, include_rows), project.source.reference.choices, []
+    assert isinstance(checked, TableReview)
     for name, column in checked.table.columns.items():
         role, values = checked.role(name), ""
         if role in ("input", "target") and column.count:
@@ -175,9 +185,6 @@ def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> Secti
     by = " and ".join(f'"{name}"' for name in (choices.group, choices.time) if name)
     how = f"They were split by {by}" if by else "They were split at random"
     told = f"{data.title}: {counted(len(data.table), 'row')}. {how}, with seed {choices.split_seed}: {sizes}"
-    findings = [
-        finding.message if include_rows else finding.discreet or finding.message for finding in checked.findings
-    ]
     listing = Listing("Columns", ["Name", "Kind", "Role", "Missing", "Values"], rows)
     return Section(
         "Data",

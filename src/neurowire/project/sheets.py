@@ -30,7 +30,7 @@ class Sheet:
     def of_predictions(cls, examples: Examples, said: Mapping[str, Array]) -> "Sheet":
         """`said` is for the examples that are usable."""
         ours: dict[str, Any] = {}
-        for name, values in said.items():
+        for name, values in said.items() if "rebuild_error" not in said else [("rebuild_error", said["rebuild_error"])]:
             for part, column in (
                 {name: values}.items() if values.ndim == 1 else ((f"{name}_{i}", c) for i, c in enumerate(values.T))
             ):
@@ -39,6 +39,8 @@ class Sheet:
                     ours[part] = np.full(len(examples.usable), "", object)
                     ours[part][examples.usable] = _as_list(column)
         ours["note"] = notes_of(examples)
+        if examples.homes is not None:
+            ours = {name: values[examples.homes] for name, values in ours.items()}
         carried = {f"{name} (given)" if name in ours else name: values for name, values in examples.carried.items()}
         return cls(carried | ours, examples.remarks, len(ours))
 

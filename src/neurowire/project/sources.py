@@ -17,14 +17,16 @@ from neurowire.data.dataset import Array, Dataset
 from neurowire.data.findings import Unsettled
 from neurowire.data.preparation import Preparation
 from neurowire.data.record import Record
+from neurowire.data.reviews import Review
 from neurowire.data.splits import Split
 from neurowire.errors import DataError, reading
 
-if TYPE_CHECKING:  # Arrow takes a while to import, and most launches never need it
+if TYPE_CHECKING:  # Arrow and Pillow take a while to import, and most launches never need them
+    from neurowire.data.pictures.collection import Collection
     from neurowire.data.tables.layout import Cells
-    from neurowire.data.tables.review import Review
 
 _SHIPPED = Path(str(files("neurowire_resources") / "data"))
+_OTHER_ROWS = "The rows are not those that this project was made from."
 
 
 class Changed(DataError):
@@ -34,9 +36,10 @@ class Changed(DataError):
 class Reference(Record):
     name: str
     path: str | None = None  # from the project's folder
+    is_a_table: bool = True
     is_shipped: bool = False
     about: str = ""
-    noun: str = "row"
+    noun: str = ""
     digest: str = Field(pattern="^[0-9a-f]{64}$")
     choices: Choices
     label_keys: dict[int, str] = Field(default_factory=dict)  # by which to know each labelled row in a changed file
@@ -54,23 +57,23 @@ class Reference(Record):
 @dataclass(frozen=True, eq=False)
 class Source:
     reference: Reference
-    parts: Array  # for each row: 0 to train, 1 to validate, 2 to test, or 3 with no label
+    parts: Array  # for each row: 0 to train, 1 to validate, 2 to test, or else 3
     file: Path | None = None  # where it was last seen, or should be
-    included: bytes | None = None  # its cells, if the project's file held them
+    included: bytes | None = None  # its cells or its pictures, if the project's file held them
 
     @classmethod
-    def of(cls, review: "Review", name: str, file: Path | None, **about: Any) -> tuple[Self, Dataset, Preparation]:
-        from neurowire.data.tables import examples
-
+    def of(cls, review: Review, name: str, file: Path | None, **about: Any) -> tuple[Self, Dataset, Preparation]:
         if review.blocker or not review.split:
             raise Unsettled(review.blocker) if review.blocker else DataError("Choose a column to predict.")
-        table, choices, parts = review.table, review.choices, np.full(len(review.table), 3, np.uint8)
-        for part, rows in enumerate(review.split.parts.values()):
+        data, preparation = review.examples()
+        parts = np.full(len(data.x), 3, np.uint8)
+        for part, rows in enumerate(data.split.parts.values()):
             parts[rows] = part
-        reference = Reference(name=name, digest=table.digest(choices.used), choices=choices, **about)
-        preparation = examples.fit(table, choices, review.split.training)
-        source = cls(reference, parts)._seen_at(file)
-        return source, examples.dataset(table, choices, review.split, preparation, **source._about), preparation
+        is_a_table = review.choices.read_as is not None
+        source = cls(
+            Reference(name=name, is_a_table=is_a_table, digest=review.digest, choices=review.choices, **about), parts
+        )
+        return source._seen_at(file), source._described(data), preparation
 
     @classmethod
     def saved(cls, reference: Reference, parts: Array, included: bytes | None, project: Path) -> Self:
@@ -78,9 +81,16 @@ class Source:
             return cls(reference, parts, shipped(reference.name), included)
         return cls(reference, parts, project.resolve().parent / reference.path if reference.path else None, included)
 
-    @property
-    def _about(self) -> dict[str, str]:
-        return {"title": self.reference.name, "about": self.reference.about, "noun": self.reference.noun}
+    def _described(self, data: Dataset) -> Dataset:
+        return replace(
+            data, title=self.reference.name, about=self.reference.about, noun=self.reference.noun or data.noun
+        )
+
+    def including(self, data: Dataset) -> "Source":
+        from neurowire.data.pictures import collection
+        from neurowire.data.tables import table
+
+        return replace(self, included=(table.pack if self.reference.is_a_table else collection.pack)(data.raw))  # type: ignore[arg-type]
 
     def seen_from(self, project: Path) -> Reference:
         """A path through the home folder would give the user's name, so this computer alone remembers such a one."""
@@ -100,16 +110,15 @@ class Source:
         )
 
     def with_labels(self, data: Dataset) -> "Source":
-        assert data.table
-        known, targets = self.reference.label_keys, self.reference.choices.targets
-        keys = {row: known.get(row) or data.table.key(row, targets) for row in data.labels}
+        assert data.key
+        keys = {row: self.reference.label_keys.get(row) or data.key(row) for row in data.labels}
         return replace(
             self, reference=self.reference.model_copy(update={"labels": dict(data.labels), "label_keys": keys})
         )
 
     @property
     def has_a_file(self) -> bool:
-        return any(map(os.path.isfile, self.places()))
+        return any(map(_is_there, self.places()))
 
     def _seen_at(self, file: Path | None) -> Self:
         if file and not self.reference.is_shipped:
@@ -117,16 +126,22 @@ class Source:
                 (folders.state("places") / self.reference.digest).write_bytes(os.fsencode(file.absolute()))
         return replace(self, file=file and file.absolute())
 
-    def labels_for(self, review: "Review") -> tuple[dict[int, tuple[Any, ...]], int]:
+    def labels_for(self, review: Review) -> tuple[dict[int, tuple[Any, ...]], int]:
         """The labels given in the app that suit a table's rows with none, and how many others would be lost."""
-        from neurowire.data.tables.examples import carried_labels
-
-        old = self.reference
+        old, carried, used = self.reference, {}, set()
         given = {
             old.label_keys.get(row, ""): dict(zip(old.choices.targets, answers, strict=True))
             for row, answers in old.labels.items()
         }
-        return carried_labels(review, given)
+        if given and review.split and not review.blocker:
+            data, preparation = review.examples()
+            assert data.key
+            for row in data.unlabelled.tolist():
+                answers = tuple(given.get(key := data.key(row), {}).get(target.name) for target in preparation.targets)
+                if _are_answers(answers, preparation):
+                    carried[row] = answers
+                    used.add(key)
+        return carried, len(given.keys() - used)
 
     def places(self) -> Iterator[Path]:
         yield from filter(None, [self.file])
@@ -134,12 +149,18 @@ class Source:
             yield Path(os.fsdecode((folders.state("places") / self.reference.digest).read_bytes()))
 
     def load(self, preparation: Preparation) -> tuple["Source", Dataset]:
-        from neurowire.data.tables.table import unpack
+        if self.included is not None and self.reference.is_a_table:
+            from neurowire.data.tables.table import unpack
 
+            return self, self._of_cells(unpack(self.included), preparation)
         if self.included is not None:
-            return self, self._dataset(unpack(self.included), preparation)
+            from neurowire.data.pictures import collection
+
+            return self, self._of_a_collection(
+                collection.unpack(self.included, self.reference.choices.targets, self.reference.digest), preparation
+            )
         trouble = None
-        for place in filter(os.path.isfile, self.places()):
+        for place in filter(_is_there, self.places()):
             try:
                 return self.at(place, preparation)
             except DataError as error:
@@ -149,6 +170,14 @@ class Source:
 
     def at(self, file: Path, preparation: Preparation) -> tuple["Source", Dataset]:
         """It may have been saved again in another way, so long as it holds the same rows."""
+        with contextlib.suppress(Changed):
+            data = (self._table_at if self.reference.is_a_table else self._collection_at)(file, preparation)
+            return self._seen_at(file), data
+        raise Changed(
+            f"{os.path.normpath(file)} has changed: it does not hold the rows that this project was made from."
+        )
+
+    def _table_at(self, file: Path, preparation: Preparation) -> Dataset:
         from neurowire.data.tables.table import read_bytes, read_cells
 
         with reading(file):
@@ -158,23 +187,43 @@ class Source:
                 with waiting.stage(0, 0.5):
                     cells = read_cells(content, choices, saved.used)
                 with waiting.stage(0.5, 1):
-                    data = self._dataset(cells, preparation, choices is not saved)
-                    return self._seen_at(file), data
-        raise Changed(
-            f"{os.path.normpath(file)} has changed: it does not hold the rows that this project was made from."
-        )
+                    return self._of_cells(cells, preparation, choices is not saved)
+        raise Changed(_OTHER_ROWS)
 
-    def _dataset(self, cells: "Cells", preparation: Preparation, is_resaved: bool = False) -> Dataset:
+    def _collection_at(self, file: Path, preparation: Preparation) -> Dataset:
+        from neurowire.data.pictures import collection
+
+        with reading(file):
+            found = collection.read(file, self.reference.choices)
+        return self._of_a_collection(found, preparation)
+
+    @property
+    def _split(self) -> Split:
+        return Split(*(np.flatnonzero(self.parts == part) for part in range(3)))
+
+    def _of_cells(self, cells: "Cells", preparation: Preparation, is_resaved: bool = False) -> Dataset:
         from neurowire.data.tables import examples
         from neurowire.data.tables.table import Readers
 
-        choices, labels = self.reference.choices, self.reference.labels
-        if len(cells.lines) == len(self.parts) and set(choices.used) <= set(cells.names):
+        choices = self.reference.choices
+        if set(choices.used) <= set(cells.names):
             table, _ = Readers(cells).read(choices, as_before=is_resaved)
             if table.digest(choices.used) == self.reference.digest:
-                split = Split(*(np.flatnonzero(self.parts == part) for part in range(3)))
-                return examples.dataset(table, choices, split, preparation, **self._about).with_labels(labels)
-        raise Changed("The rows are not those that this project was made from.")
+                return self._checked(examples.dataset(table, choices, self._split, preparation), preparation)
+        raise Changed(_OTHER_ROWS)
+
+    def _of_a_collection(self, found: "Collection", preparation: Preparation) -> Dataset:
+        from neurowire.data.pictures import review
+
+        if found.digest != self.reference.digest or len(found.x) != len(self.parts):
+            raise Changed(_OTHER_ROWS)
+        return self._checked(review.reloaded(found, self.reference.choices, self._split), preparation)
+
+    def _checked(self, data: Dataset, preparation: Preparation) -> Dataset:
+        if len(data.x) != len(self.parts) or list(data.targets) != [target.name for target in preparation.targets]:
+            raise Changed(_OTHER_ROWS)
+        preparation.encode(data.x[:1])
+        return self._described(data).with_labels(self.reference.labels)
 
     def require_sound(self, preparation: Preparation) -> None:
         """Raises ValueError if it contradicts itself or the preparation, as one from a damaged file may."""
@@ -182,24 +231,45 @@ class Source:
         kinds = {one.name: one.kind for one in preparation.features} | {
             t.name: "number" if t.scaling else "category" for t in targets
         }
-        sound = (
-            (parts.dtype.name, parts.ndim) == ("uint8", 1)
-            and np.count_nonzero(parts == 0) == preparation.rows
-            and (tuple(choices.inputs), choices.targets) == (preparation.column_names, tuple(t.name for t in targets))
-            and all(str(choices.column(name).kind).replace("text", "category") == kind for name, kind in kinds.items())
-            and all(
-                0 <= row < len(parts)
-                and parts[row] == 3
-                and len(answers) == len(targets)
+        are_steps = choices.read_as in ("recordings", "series")
+        fits = not preparation.features
+        if self.reference.is_a_table:
+            fits = (
+                choices.targets == tuple(t.name for t in targets)
                 and all(
-                    a in t.classes if t.classes else not isinstance(a, str)
-                    for a, t in zip(answers, targets, strict=True)
+                    str(choices.column(name).kind).replace("text", "category") == kind for name, kind in kinds.items()
                 )
+                and len(preparation.shape) == (2 if are_steps else 3 if choices.pixel_range else 1)
+                and preparation.forecasts == (choices.read_as == "series")
+                and (bool(choices.group) or choices.read_as != "recordings")
+                and (
+                    bool(preparation.scaling)
+                    if are_steps
+                    else bool(choices.pixel_range) or tuple(choices.inputs) == preparation.column_names
+                )
+            )
+        sound = (
+            fits
+            and (parts.dtype.name, parts.ndim) == ("uint8", 1)
+            and np.count_nonzero(parts == 0) == preparation.rows
+            and all(
+                0 <= row < len(parts) and parts[row] == 3 and _are_answers(answers, preparation)
                 for row, answers in self.reference.labels.items()
             )
         )
         if not sound:
             raise ValueError("something is wrong with the reference to its data")
+
+
+def _are_answers(answers: tuple[Any, ...], preparation: Preparation) -> bool:
+    pairs = zip(answers, preparation.targets, strict=False)
+    return len(answers) == len(preparation.targets) and all(
+        a in t.classes if t.classes else isinstance(a, int | float) for a, t in pairs
+    )
+
+
+def _is_there(path: Path) -> bool:
+    return os.path.isfile(path) or os.path.isdir(path)  # noqa: PTH112, PTH113 (Path's may raise)
 
 
 def shipped(name: str) -> Path:

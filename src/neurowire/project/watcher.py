@@ -165,8 +165,11 @@ class Watcher:
             found["map"] = self._memo("map", key, lambda: maps.decision_map(model, data, answer, example, across, up))
         if len(shape) == 2 or data.is_logic:
             found["trace"] = self._memo("trace", (*same, case), lambda: maps.trace(model, data, example))
-        if "walk" in focus.wants and (row := focus.row) is not None and row not in data.unlabelled:
-            node = focus.node if focus.node in model.lowered.neurons else answer.node
+        walkable = [
+            one for one in (focus.node, answer.node, *reversed(model.lowered.neurons)) if one in model.lowered.neurons
+        ]
+        if "walk" in focus.wants and walkable and (row := focus.row) is not None and row not in data.unlabelled:
+            node = walkable[0]
             rate, arrays = one_case_rate(project.settings), trainer.arrays_at([row])
             key = *same, row, node, focus.neuron, rate
             found["walk"] = self._memo(
@@ -200,6 +203,8 @@ class Watcher:
         same, cut = (model, data, target), cut_for(target, model.settings, data)
         said = model.predict(example[None])[target.name]
         guess = int(guesses(said, cut)[0]) if target.classes else 0
+        if target.role == "input":
+            return {}
         if not model.preparation.column_names:
             heat = self._memo("heater", same, lambda: Heat(model, target), False)
             x, about = example[None], np.array([guess if target.classes else said.shape[1] == 1], int)

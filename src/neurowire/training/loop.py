@@ -339,13 +339,15 @@ class Trainer:
 
     def _checkpoint(self) -> blowups.Checkpoint:
         optimizer = self.model.optimizer
-        return blowups.Checkpoint(optimizer.state.copy(), int(optimizer.updates[0]), self.progress, self.curves)
+        return blowups.Checkpoint(
+            optimizer.state[:, self.model.moving].copy(), int(optimizer.updates[0]), self.progress, self.curves
+        )
 
     def _stop_if(self, blown: float | None) -> None:
         if blown is None or self._guard is None:
             return
         good, epoch = self._guard.good, self.progress.epoch + 1
-        self.model.optimizer.state[...] = good.state
+        self.model.optimizer.state[:, self.model.moving] = good.state
         self.model.optimizer.updates[0] = good.updates
         self.progress, self.curves, self.check, self._guard = good.progress, good.curves, None, None
         raise blowups.explain(blown, epoch, self.model.settings)

@@ -48,10 +48,37 @@ class Model:
             entry, (latest, *keys) = self._entry(parameter), self._keys(parameter)
             key = next((key for key in [latest] * parameter.locked + keys if shelf.has(key, entry)), parameter.key)
             if not shelf.covers(key, entry):
-                entry[0] = parameter.start(settings.seed)
+                origin = self._origin(parameter)
+                if np.shape(shelf.origins.get(origin, ())) != parameter.shape:
+                    entry[0] = parameter.start(settings.seed)
+                shelf.fill_from_origin(origin, entry)
             shelf.fill(key, entry)
             if parameter.locked:
                 entry[1:] = 0  # or momentum would carry it on
+
+        moving = [p.weight for p in self.parameters if not network[p.owner[0]].layer.is_frozen]
+        ends = [self.weights.starts[weight] + size for weight in moving for size in (0, weight.size)]
+        self.moving = slice(min(ends, default=0), max(ends, default=0))  # the part of the weights that training changes
+
+    def _origin(self, parameter: Parameter) -> str:
+        node, part = self.network[parameter.owner[0]], parameter.owner[1] or "bias"
+        if node.origin and parameter.wire:
+            part = f"kernel{[wire.id for wire in self.network.wires_into(node.id)].index(parameter.wire) or ''}"
+        return "" if node.draw else f"{node.origin}/{part}"
+
+    @property
+    def origins(self) -> dict[str, Array]:
+        """Those that its blocks start from."""
+        used = {node.origin for node in self.network.nodes}
+        return {name: array for name, array in self._shelf.origins.items() if name.rpartition("/")[0] in used}
+
+    def lacks_origins(self, network: Network) -> bool:
+        known = {name.rpartition("/")[0] for name in self._shelf.origins}
+        return any(node.origin and node.origin not in known for node in network.nodes)
+
+    def add_origins(self, origins: Mapping[str, Array]) -> None:
+        """For blocks that are yet to be added."""
+        self._shelf.origins |= origins
 
     def _keys(self, parameter: Parameter) -> list[str]:
         """One for a lock, whatever starting weights are chosen; its own; and one for a wire cut and drawn again."""
@@ -84,7 +111,7 @@ class Model:
     def restarted(self, preparation: Preparation | None = None) -> "Model":
         """With its starting weights again, except for those that are locked or frozen."""
         network, frozen = self.network, _frozen(self.network)
-        kept = Shelf(self.has_learned and bool(frozen))
+        kept = Shelf(self.has_learned and any(not network[node].origin for node in frozen), self._shelf.origins)
         keys = {_latest((wire.target, wire.id)) for wire in network.wires if wire.locked}
         keys |= {_latest((node.id, None)) for node in network.nodes if node.bias_locked}
         keys |= {p.key for p in self.parameters if p.owner[0] in frozen}
@@ -151,13 +178,15 @@ class Model:
         self._shelf.has_learned = True
 
     def _worth_keeping(self) -> list[Parameter]:
-        return [parameter for parameter in self.parameters if self.has_learned or parameter.locked]
+        """A frozen block that was trained elsewhere, and then further here, keeps that through starting over."""
+        held = {key for key, _ in self._shelf}
+        return [p for p in self.parameters if self.has_learned or p.locked or (p.key in held and not p.weight.learns)]
 
     def shelved(self) -> Shelf:
         """The shelf, brought up to date."""
         for parameter in self._worth_keeping():
-            entry = self._entry(parameter).copy()
-            for key in self._keys(parameter)[: None if self.has_learned else 1]:
+            entry = self._worth_copying(parameter).copy()
+            for key in self._keys(parameter)[: None if self.has_learned or not parameter.locked else 1]:
                 self._shelf.put(key, entry)
         return self._shelf
 
@@ -165,7 +194,14 @@ class Model:
         """The shelf's entries for every block that is still drawn, also those that a problem keeps from being built."""
         unbuilt = tuple(f"{node.id}-" for node in self.network.nodes if node.id not in self.lowered.parameters)
         kept = {key: entry for key, entry in self._shelf if key.startswith(unbuilt) and "from" not in key}
-        return kept | {p.key if self.has_learned else _latest(p.owner): self._entry(p) for p in self._worth_keeping()}
+        return kept | {
+            p.key if self.has_learned or not p.locked else _latest(p.owner): self._worth_copying(p)
+            for p in self._worth_keeping()
+        }
+
+    def _worth_copying(self, parameter: Parameter) -> Array:
+        """Its entry. One that does not learn has no memories."""
+        return self._entry(parameter)[: None if parameter.weight.learns else 1]
 
     def _entry(self, parameter: Parameter) -> Array:
         return parameter.within(self.weights, self.optimizer.state)
@@ -210,18 +246,19 @@ class Model:
 
     def columns(self, x: ArrayLike) -> dict[str, Array]:
         """`predicted_TARGET` for each target, then `probability_TARGET_CLASS` for each of its classes."""
-        said = (
-            self._one_at_a_time(x)
-            if isinstance(x, np.ndarray) and x.shape[:1] == (1,) and self._one_at_a_time
-            else None
-        )
-        if said is None:
-            require_finite(examples := checked_inputs(x), "x")
-            return self.checked_columns(examples)
-        return self._named_columns(said)
+        is_one = isinstance(x, np.ndarray) and x.shape[:1] == (1,) and self._one_at_a_time
+        if is_one and (said := is_one(x)) is not None:  # type: ignore[arg-type]
+            return self._named_columns(said)
+        require_finite(examples := self.preparation.turned(checked_inputs(x)), "x")
+        return self.checked_columns(examples)
 
     def checked_columns(self, x: Array) -> dict[str, Array]:
-        return self._named_columns(list(self.predict(x).values()))
+        said = list(self.predict(x).values())
+        if self.preparation.role == "absent":
+            return {f"predicted_output_{place}": column for place, column in enumerate(said[0].T)}
+        if self.preparation.role == "input":
+            return {"rebuild_error": np.abs(said[0] - x.reshape(len(x), -1)).mean(axis=1)} | self._named_columns(said)
+        return self._named_columns(said)
 
     def _named_columns(self, said: list[Array]) -> dict[str, Array]:
         columns = dict(naming.predicted(one, self.settings) for naming, one in zip(self._columns, said))  # noqa: B905
@@ -235,9 +272,9 @@ class Model:
 
     @functools.cached_property
     def _one_at_a_time(self) -> OneAtATime | None:
-        return (
-            None if self.preparation.ragged or self.preparation.features or self.lowered.blocker else OneAtATime(self)
-        )
+        given = self.preparation
+        is_special = given.ragged or given.features or given.channels_first or given.role != "answer"
+        return None if is_special or self.lowered.blocker else OneAtATime(self)
 
     def _for_other_lengths(self, preparation: Preparation) -> "Model":
         other = Model(self.network, preparation, self.settings.changed(batch_size=1))
@@ -280,7 +317,7 @@ class Model:
 
 
 def _frozen(network: Network) -> set[int]:
-    return {node.id for node in network.nodes if not getattr(node.layer, "trainable", True)}
+    return {node.id for node in network.nodes if node.layer.is_frozen}
 
 
 def _answering(network: Network) -> Network:

@@ -1,6 +1,6 @@
 """What has been learned, kept through edits: undoing a delete or a resize brings its weights back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -14,7 +14,8 @@ class Shelf:
     An entry fits a weight that sees the same places. Channels and neurons that both have carry over.
     """
 
-    def __init__(self, has_learned: bool = False) -> None:
+    def __init__(self, has_learned: bool = False, origins: Mapping[str, Array] | None = None) -> None:
+        self.origins = dict(origins or {})  # trained weights that blocks start from, by "the block's origin/the array"
         self.has_learned = has_learned  # if not, it holds only locked weights
         self._entries: dict[tuple[str, Shape], Array] = {}
 
@@ -43,6 +44,10 @@ class Shelf:
         """Write whatever still fits over `entry`."""
         if (kept := self._entries.get(_slot(key, entry))) is not None:
             _overlay(entry, kept)
+
+    def fill_from_origin(self, name: str, entry: Array) -> None:
+        if (origin := self.origins.get(name)) is not None and _slot(name, origin[None]) == _slot(name, entry):
+            _overlay(entry, origin[None])
 
     def forget_memories(self) -> None:
         self._entries = {slot: entry[:1] for slot, entry in self._entries.items()}

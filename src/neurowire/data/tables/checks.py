@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, Fix, for_column, setting
+from neurowire.data.reviews import rare_classes
 from neurowire.data.tables import numbers
 from neurowire.data.tables.columns import Column
 from neurowire.data.tables.layout import Cells
 from neurowire.data.tables.spellings import is_missing
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted, date_text, listed, number_text
-
-FEW_ROWS, RARE_COUNT, RARE_SHARE = 100, 10, 0.05
+from neurowire.data.wording import counted, date_text, number_text
 
 
 def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
@@ -114,7 +114,7 @@ def of_missing_codes(column: Column, possible: tuple[float, ...]) -> Iterator[Fi
         yield Finding("missing-code", name, message, fixes, f'--missing "{name}={code:g}"')
 
 
-def of_the_classes(target: Column, choices: Choices) -> Iterator[Finding]:
+def of_the_classes(target: Column, choices: Choices, noun: str) -> Iterator[Finding]:
     labels = target.labels.to_pylist()
     for label in labels if len(labels) > 2 else ():
         if is_missing(label) or (label == "9" and all(other in "0123459" for other in labels)):
@@ -128,39 +128,10 @@ def of_the_classes(target: Column, choices: Choices) -> Iterator[Finding]:
                 f'--replace "{target.name}:{label}="',
             )
     places, counts = target.tally
-    rare = (counts < RARE_COUNT) | (counts < RARE_SHARE * counts.sum() * min(1, 4 / len(counts)))
-    if rare.any():
-        names, name = target.labels.take(places[rare][np.argsort(counts[rare])].astype(int)).to_pylist(), target.name
-        message = (
-            f'In "{name}", {listed(names, 4)} {"are" if len(names) > 1 else "is"} rare, with as few as '
-            f"{counted(int(counts.min()), 'row')}. A network may learn to ignore a rare class, and still score well."
+    names, finding = rare_classes(target.name, [labels[int(place)] for place in places], counts, choices, noun)
+    if finding:
+        aside = for_column(target.name, missing_labels=(*choices.column(target.name).missing_labels, *names))
+        yield replace(
+            finding,
+            fixes={**finding.fixes, **({f"Set their {noun}s aside": aside} if len(counts) - len(names) >= 2 else {})},
         )
-        fixes = {
-            "Count rows equally again" if choices.balanced else "Make rare classes count more": setting(
-                balanced=not choices.balanced
-            )
-        }
-        if len(counts) - len(names) >= 2:
-            fixes["Set their rows aside"] = for_column(
-                name, missing_labels=(*choices.column(name).missing_labels, *names)
-            )
-        weighted = " They are weighted to count as much as the others." * choices.balanced
-        yield Finding(
-            "rare-class", name, message + weighted, fixes, "--balanced" * (not choices.balanced), choices.balanced
-        )
-
-
-def of_the_size(labelled: int, unlabelled: int, choices: Choices) -> Iterator[Finding]:
-    if unlabelled:
-        message = (
-            f"{counted(unlabelled, 'row')} with no answer {'is' if unlabelled == 1 else 'are'} set aside, "
-            f"to be predicted or labelled."
-        )
-        yield Finding("unlabelled", None, message, is_handled=True)
-    if labelled < FEW_ROWS:
-        message = (
-            f"There are only {counted(labelled, 'row')} to learn from and test on. That is little for a network, "
-            "and any score will be rough."
-        )
-        fixes = {"Test on a third of them": setting(test=1 / 3)} if choices.test < 0.3 else {}
-        yield Finding("too-few-rows", None, message, fixes)

@@ -240,3 +240,11 @@ def label_keys(labels: Texts) -> Texts:
     keys = pc.utf8_lower(pc.utf8_normalize(labels, "NFKD"))  # an accent is the same, typed on its letter or after it
     keys = pc.replace_substring_regex(keys, r"[\s\x{200b}]+|^(-?\d+)[.,]0+$|(\pL)\.$", r"\1\2")
     return pc.coalesce(pa.array(_SPELT_OUT.values()).take(pc.index_in(keys, pa.array(list(_SPELT_OUT)))), keys)
+
+
+def places_among(column: Column, known: tuple[Any, ...]) -> Array:
+    """For each of the column's labels, whatever its case and spacing. One past the end if it is not there."""
+    mine, theirs = label_keys(column.labels), label_keys(pa.array(map(str, known), pa.string()))
+    # A spreadsheet may have dropped a code's leading zeros.
+    bare = (pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1") for keys in (mine, theirs))
+    return np.asarray(pc.coalesce(pc.index_in(mine, theirs), pc.index_in(*bare)).fill_null(len(known)))

@@ -2,30 +2,87 @@
 
 import math
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from neurowire import waiting
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array, Dataset
+from neurowire.data.digits import is_like_mnist
 from neurowire.data.features import Category, Date, Feature, Number, Spread
-from neurowire.data.preparation import Preparation, Target
+from neurowire.data.preparation import Preparation, Scaling, Target
 from neurowire.data.splits import Split
-from neurowire.data.tables.columns import Column, label_keys
-from neurowire.data.tables.review import Review, groups_of, labelled_rows
+from neurowire.data.tables import grouping, pixels, sequences
+from neurowire.data.tables.columns import Column, places_among
 from neurowire.data.tables.table import Table
+from neurowire.data.wording import date_text
 
 _MOST_VALUES, _FEW_VALUES, _FEWEST_ROWS = 1000, 12, 3  # of a category; past a few, a value needs so many rows
 _ROOM = 2**27  # numbers, for all the rows' categories
 
 
+NOUNS = {"rows": "row", "recordings": "recording", "series": "step", "pictures": "picture"}
+
+
+@dataclass(frozen=True, eq=False)
+class Arranged:
+    """How a table's rows make examples. Each array has a place for each example."""
+
+    answer_rows: Array
+    labelled: Array
+    groups: Array | None
+    times: Array | None
+    members: Array | None = None  # for sequences
+
+    def rows_of(self, examples: Array) -> Array:
+        """All that go into these examples."""
+        if self.members is None:
+            return examples
+        used = np.zeros(max(self.members.max(), self.answer_rows.max()) + 2, bool)
+        used[self.members[examples]] = used[self.answer_rows[examples]] = True
+        return np.flatnonzero(used[:-1])
+
+
+def arranged(table: Table, choices: Choices) -> Arranged:
+    labelled = np.zeros(len(table), bool)
+    labelled[grouping.labelled_rows(table, choices)] = True
+    if choices.read_as not in ("recordings", "series"):
+        times = table.columns[choices.time].values if choices.time else None
+        return Arranged(np.arange(len(table)), labelled, grouping.groups_of(table, choices), times)
+    layout = sequences.to_learn_from(table, choices)
+    rows = layout.answer_rows
+    if choices.read_as == "series":
+        return Arranged(rows, labelled[rows], None, np.arange(len(rows), dtype=float), layout.members)
+    return Arranged(rows, labelled[rows], grouping.of_recordings(table, choices, rows), None, layout.members)
+
+
 def fit(table: Table, choices: Choices, training: Array) -> Preparation:
-    targets = tuple(_target(table.columns[name], training) for name in choices.targets)
-    return Preparation.of_features(features_of(table, choices, training), len(training), targets)
+    if choices.read_as not in ("recordings", "series"):
+        targets = tuple(_target(table.columns[name], training) for name in choices.targets)
+        if choices.read_as == "pictures":
+            some = pixels.pictures(
+                pixels.numbers(table, choices.inputs, training[:200]), *choices.pixel_range or (0, 255)
+            )
+            return Preparation(
+                rows=len(training), shape=(*some.shape[1:], 1), targets=targets, is_mnist=is_like_mnist(some)
+            )
+        return Preparation.of_features(features_of(table, choices, training), len(training), targets)
+    parts, channels = arranged(table, choices), sequences.channels(table, choices)
+    assert parts.members is not None
+    rows = parts.rows_of(training)
+    spreads = [Spread.fit(values[rows][~np.isnan(values[rows])]) for values in channels.values()]
+    return Preparation(
+        rows=len(training),
+        shape=(parts.members.shape[1], len(channels)),
+        scaling=Scaling(centre=tuple(one.centre for one in spreads), scale=tuple(one.scale for one in spreads)),
+        targets=tuple(_target(table.columns[name], parts.answer_rows[training]) for name in choices.targets),
+        ragged=bool((parts.members < 0).any()),
+        columns=tuple(channels),
+        units=tuple(table.columns[name].unit if name in table.columns else "" for name in channels),
+        forecasts=choices.read_as == "series",
+    )
 
 
 def features_of(table: Table, choices: Choices, training: Array) -> tuple[Feature, ...]:
@@ -60,22 +117,14 @@ def _category(column: Column, values: Array, most: int) -> Category:
 
 def _target(column: Column, training: Array) -> Target:
     if column.kind != "number":
-        return Target.fit(column.name, _classes(column)[np.unique(column.values[training]).astype(int)])
+        return Target.fit(column.name, classes_of(column)[np.unique(column.values[training]).astype(int)])
     return Target.of_wild_numbers(column.name, column.values[training], column.unit)
 
 
-def _classes(column: Column) -> Array:
+def classes_of(column: Column) -> Array:
     labels = column.labels.to_pylist()
     are_whole = all(re.fullmatch(r"(0|-?[1-9]\d{0,14})([.,]0+)?", label) for label in labels)
     return np.array([int(re.split("[.,]", label)[0]) for label in labels] if are_whole else labels)
-
-
-def places_among(column: Column, known: tuple[Any, ...]) -> Array:
-    """For each of the column's labels, whatever its case and spacing. One past the end if it is not there."""
-    mine, theirs = label_keys(column.labels), label_keys(pa.array(map(str, known), pa.string()))
-    # A spreadsheet may have dropped a code's leading zeros.
-    bare = (pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1") for keys in (mine, theirs))
-    return np.asarray(pc.coalesce(pc.index_in(mine, theirs), pc.index_in(*bare)).fill_null(len(known)))
 
 
 def inputs_of(table: Table, features: tuple[Feature, ...], names: dict[str, str] | None = None) -> Array:
@@ -102,42 +151,52 @@ def answers_of(column: Column, target: Target) -> Array:
     return np.asarray(np.take([*spelt, known[0]], np.nan_to_num(column.values, nan=-1).astype(int)))
 
 
-def dataset(table: Table, choices: Choices, split: Split, preparation: Preparation, **about: str) -> Dataset:
-    x = inputs_of(table, preparation.features)
-    shared = {one.name: x[:, place] for place, one in enumerate(preparation.features) if one.kind != "category"}
-    table = replace(
-        table, columns={name: replace(one, values=shared.get(name, one.values)) for name, one in table.columns.items()}
-    )
+def steps_of(table: Table, choices: Choices, preparation: Preparation, members: Array) -> Array:
+    assert preparation.scaling
+    values = np.column_stack(list(sequences.channels(table, choices).values()))
+    return sequences.steps(values, members, np.array(preparation.scaling.centre), pads=not preparation.forecasts)
+
+
+def dataset(table: Table, choices: Choices, split: Split, preparation: Preparation) -> Dataset:
+    parts, more = arranged(table, choices), dict[str, Any]()
+    if parts.members is not None:
+        x, namer = (
+            steps_of(table, choices, preparation, parts.members),
+            table.columns.get(choices.group or choices.time),
+        )
+        cells = (
+            namer.cells.take(parts.answer_rows).to_pylist() if namer else table.cells.lines[parts.answer_rows].tolist()
+        )
+        if namer and namer.kind == "date":
+            cells = map(date_text, np.nan_to_num(namer.values[parts.answer_rows]).tolist())
+        more = {
+            "names": [f"{namer.name if namer else 'Line'} {cell}".strip() for cell in cells],
+            "forecasts": preparation.forecasts,
+        }
+        if preparation.forecasts and namer:
+            more["moments"] = namer.name, namer.kind == "date", namer.values[parts.answer_rows]
+    elif choices.pixel_range:
+        x = pixels.pictures(pixels.numbers(table, choices.inputs), *choices.pixel_range)
+        more = {"names": [f"Line {line:,}" for line in table.cells.lines.tolist()]}
+    else:
+        x = inputs_of(table, preparation.features)
+        shared = {one.name: x[:, place] for place, one in enumerate(preparation.features) if one.kind != "category"}
+        table = replace(
+            table,
+            columns={name: replace(one, values=shared.get(name, one.values)) for name, one in table.columns.items()},
+        )
+        more = {"table": table}
     return Dataset(
         x,
-        {target.name: answers_of(table.columns[target.name], target) for target in preparation.targets},
+        {one.name: answers_of(table.columns[one.name], one)[parts.answer_rows] for one in preparation.targets},
         split,
+        noun=NOUNS[choices.read_as or "rows"],
         columns=preparation.column_names,
-        table=table,
-        unlabelled=np.setdiff1d(np.arange(len(table)), labelled_rows(table, choices), assume_unique=True),
-        groups=groups_of(table, choices),
-        times=table.columns[choices.time].values if choices.time else None,
-        **{"noun": "row"} | about,  # type: ignore[arg-type]
+        units={name: preparation.unit(place) for place, name in enumerate(preparation.columns)},
+        unlabelled=np.flatnonzero(~parts.labelled),
+        groups=parts.groups,
+        times=parts.times,
+        raw=table.cells,
+        key=lambda row: table.key(int(parts.answer_rows[row]), choices.targets),
+        **more,
     )
-
-
-def carried_labels(review: Review, given: dict[str, dict[str, Any]]) -> tuple[dict[int, tuple[Any, ...]], int]:
-    """From answers by target, for rows by key. It also counts those that fit no row."""
-    table, targets, carried = review.table, review.choices.targets, {}
-    waiting_rows: Any = (
-        np.setdiff1d(np.arange(len(table)), labelled_rows(table, review.choices)) if given and review.split else []
-    )
-    used, named = set(), list(next(iter(given.values()), ()))
-    for row in map(int, waiting_rows):
-        answers = given.get(key := table.key(row, named), {})
-        if review.split and all(
-            name in answers and _is_an_answer(answers[name], table.columns[name], review.split.training)
-            for name in targets
-        ):
-            carried[row] = tuple(answers[name] for name in targets)
-            used.add(key)
-    return carried, len(given.keys() - used)
-
-
-def _is_an_answer(answer: Any, column: Column, training: Array) -> bool:
-    return not isinstance(answer, str) if column.kind == "number" else answer in _target(column, training).classes

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from neurowire import waiting
@@ -52,6 +53,10 @@ class Cells:
     sections: list[Section]  # if the file has several tables
     settled: dict[str, Any]  # the choices that led here
     sheets: list[str]
+
+    def followed_by(self, other: "Cells") -> "Cells":
+        columns = [pa.concat_arrays(pair) for pair in zip(self.columns, other.columns, strict=True)]
+        return replace(self, columns=columns, lines=np.concatenate([self.lines, other.lines]))
 
     def only(self, rows: Array) -> "Cells":
         columns = [column.take(rows) for column in self.columns]

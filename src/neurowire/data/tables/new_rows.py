@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -23,21 +24,27 @@ from neurowire.data.wording import counted, listed
 from neurowire.errors import DataError
 
 
+def read_like_training(
+    cells: Cells, kinds: dict[str, Any], known: dict[str, tuple[str, ...]], trained: Choices, asked: Choices
+) -> tuple[Table, dict[str, str]]:
+    """Reads the columns that `kinds` names. It gives the table's own name for each."""
+    names = _matched(list(kinds), cells, trained)
+    ways = {names[name]: ColumnChoices(**dict(trained.column(name)) | {"kind": kind}) for name, kind in kinds.items()}
+    readers = Readers(cells, {names[name]: known.get(name, ()) for name in kinds})
+    table, choices = readers.read(asked.changed(columns=ways), as_before=True)
+    found = [one for column in table.columns.values() for one in checks.of_the_values(column, table, choices, True)]
+    if blocker := next((one for one in (*checks.of_the_layout(cells, asked), *found) if one.blocks), None):
+        raise Unsettled(blocker)
+    return table, names
+
+
 def new_rows(cells: Cells, preparation: Preparation, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
     features = preparation.features or _plain_numbers(preparation)
     kinds = {feature.name: feature.kind for feature in features}
     kinds |= {target.name: "number" if target.scaling else "category" for target in preparation.targets if with_answers}
     known = {one.name: one.values for one in features if isinstance(one, Category)}
     known |= {target.name: tuple(target.class_names) for target in preparation.targets}
-    names = _matched(list(kinds), cells, trained)
-    ways = {names[name]: ColumnChoices(**dict(trained.column(name)) | {"kind": kind}) for name, kind in kinds.items()}
-    table, choices = Readers(cells, {names[name]: known.get(name, ()) for name in kinds}).read(
-        asked.changed(columns=ways), as_before=True
-    )
-    found = [one for column in table.columns.values() for one in checks.of_the_values(column, table, choices, True)]
-    if blocker := next((one for one in (*checks.of_the_layout(cells, asked), *found) if one.blocks), None):
-        raise Unsettled(blocker)
-
+    table, names = read_like_training(cells, kinds, known, trained, asked)
     x, notes = inputs_of(table, features, names), defaultdict[int, list[str]](list)
     usable = np.isnan(x).sum(axis=1) < (len(features) if preparation.features else 1)
     for place, feature in enumerate(features):

@@ -9,22 +9,26 @@ import numpy as np
 
 from neurowire import waiting
 from neurowire.data.choices import Choices, ColumnChoices
-from neurowire.data.dataset import Array
+from neurowire.data.dataset import Array, Dataset
 from neurowire.data.findings import Finding, for_column, setting
-from neurowire.data.preparation import MOST_CLASSES
+from neurowire.data.preparation import MOST_CLASSES, Preparation
+from neurowire.data.reviews import FEWEST, Review, of_the_size, refusal
 from neurowire.data.splits import Split, split_rows
-from neurowire.data.tables import checks, giveaways, identifiers, missing_codes
+from neurowire.data.tables import checks, examples, identifiers, inputs, missing_codes, pixels, sequences
 from neurowire.data.tables.columns import Column
+from neurowire.data.tables.grouping import count_copies, labelled_rows
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Readers, Table, find_name
 from neurowire.data.tables.text import SEPARATORS
 from neurowire.data.wording import counted
+from neurowire.errors import DataError
 
-FEWEST_ROWS = 8
 _ANSWERS = re.compile(r"target|label|class|outcome|diagnosis|result|response|y|survived|species")
 _ORDER = (
     "unusable",
     "ambiguous",
+    "sequences",
+    "pictures",
     "leak",
     "repeated-subjects",
     "identifier",
@@ -35,15 +39,21 @@ _ORDER = (
 
 
 @dataclass(frozen=True, eq=False)
-class Review:
+class TableReview(Review):
     table: Table
-    choices: Choices  # all settled
-    findings: list[Finding]
-    split: Split | None  # None with no target, or with one that cannot be used
 
     @property
-    def blocker(self) -> Finding | None:
-        return next((finding for finding in self.findings if finding.blocks), None)
+    def noun(self) -> str:
+        return examples.NOUNS[self.choices.read_as or "rows"]
+
+    @property
+    def digest(self) -> str:
+        return self.table.digest(self.choices.used)
+
+    def examples(self) -> tuple[Dataset, Preparation]:
+        assert self.split
+        preparation = examples.fit(self.table, self.choices, self.split.training)
+        return examples.dataset(self.table, self.choices, self.split, preparation), preparation
 
     def how_it_was_read(self) -> str:
         choices = self.choices
@@ -60,10 +70,11 @@ class Review:
             for name, column in kinds.items()
         ]
 
-    def how_it_is_split(self) -> str:
-        sizes = [len(rows) for rows in self.split.parts.values()] if self.split else [0] * 3
-        by = " and ".join(f'"{name}"' for name in (self.choices.group, self.choices.time) if name)
-        return "{:,} rows train, {:,} validate and {:,} test".format(*sizes) + f", split by {by}" * bool(by) + "."
+    @property
+    def _split_by(self) -> str:
+        names = self.choices.group, self.choices.time * (self.choices.read_as != "recordings")
+        by = " and ".join(f'"{name}"' for name in names if name)
+        return f", split by {by}" * bool(by)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -71,9 +82,8 @@ class Review:
             **{name: getattr(self.choices, name) for name in ("encoding", "separator", "sheet", "header")},
             "columns": [column.summary() | {"role": self.role(name)} for name, column in self.table.columns.items()],
             "skipped": [{"line": one.line, "why": one.why} for one in self.table.cells.skipped],
-            "findings": [finding.summary() for finding in self.findings],
-            "split": self.split and {name: len(rows) for name, rows in self.split.parts.items()},
-        }
+            "read_as": self.choices.read_as,
+        } | super().summary()
 
     def role(self, name: str) -> str:
         choices = self.choices
@@ -92,8 +102,10 @@ def with_a_target(readers: Readers, asked: Choices) -> Choices:
     """If none is chosen: one that is named as an answer, or else the last column that could be."""
     if asked.targets:
         return asked
-    asked = _with_exact_names(asked, readers.cells.names)
+    asked = with_exact_names(asked, readers.cells.names)
     table, _ = readers.read(asked)
+    if label := pixels.label_column(table):
+        return asked.changed(targets=[label])
     usable = [
         name
         for name, column in table.columns.items()
@@ -109,43 +121,84 @@ def with_a_target(readers: Readers, asked: Choices) -> Choices:
     return asked.changed(targets=(named or full or usable or list(table.columns))[-1:])
 
 
-def review(readers: Readers, asked: Choices) -> Review:
-    asked = _with_exact_names(asked, readers.cells.names)
+def review(readers: Readers, asked: Choices) -> TableReview:
+    asked = with_exact_names(asked, readers.cells.names)
+    for name in asked.targets if asked.read_as == "series" else ():
+        asked = asked.with_column(name, kind=asked.column(name).kind or "number")
     with waiting.stage(0, 0.7):
-        table, choices = _with_classes(readers, asked)
-    findings = list(checks.of_the_layout(table.cells, asked))
+        table, choices = with_classes(readers, asked)
+    choices, findings = _with_a_shape(table, asked, choices.changed(**table.cells.settled))
+    findings += checks.of_the_layout(table.cells, asked)
     others = [column for column in table.columns.values() if column.name not in choices.targets]
-    subject = identifiers.find_subject(column for column in others if column.name != choices.time)
-    choices = choices.changed(**table.cells.settled, group=(subject or "") if asked.group is None else asked.group)
-    findings += _of_subjects(table, choices, subject)
     labels = {
         column.name for column in others if identifiers.is_identifier(column, column.name == table.cells.names[0])
     }
-    copies = count_copies(table, [name for name in table.columns if name not in labels])
-    if choices.duplicates_together is None:
-        alike = copies and count_copies(table, [one.name for one in others if one.name not in labels])
-        choices = choices.changed(duplicates_together=0 < alike <= len(table) / 2)
-    findings += _of_copies(copies, len(table), choices)
-
-    split = None
+    if choices.read_as in ("rows", "pictures"):
+        choices, more = _with_groups(table, asked, choices, others if choices.read_as == "rows" else [], labels)
+        findings += more
+    split = training = None
     if choices.targets and not (refusals := list(_refusals(table, choices))):
-        split = _split(table, choices)
-        refusals = list(_of_the_split(table, choices, split))
+        arranged = examples.arranged(table, choices)
+        split = _split(table, choices, arranged)
+        training, refusals = arranged.rows_of(split.training), list(_of_the_split(table, choices, split, arranged))
     findings += refusals if choices.targets else []
-    table, choices, coded = _with_codes(table, asked, choices, split)
-    with waiting.stage(0.8, 1):
-        choices, more = _choose_inputs(table, choices, [table.columns[one.name] for one in others], labels, split)
-    findings += [*more, *coded]
+    if choices.read_as != "pictures":
+        table, choices, coded = _with_codes(table, asked, choices, training)
+        with waiting.stage(0.8, 1):
+            choices, more = inputs.choose(table, choices, labels, training)
+        findings += [*more, *coded]
     for name, column in table.columns.items():
         is_used = choices.column(name).is_input or name in (*choices.targets, choices.time)
         findings += checks.of_the_values(column, table, choices, is_used)
-    if split and not choices.inputs:
-        findings.append(_refusal("No column is left to predict from."))
+    if split and not sequences.sources(choices):
+        findings.append(refusal("No column is left to predict from."))
     findings.sort(key=lambda one: (not one.blocks, _ORDER.index(one.code) if one.code in _ORDER else len(_ORDER)))
-    return Review(table, choices, findings, split)
+    return TableReview(choices, findings, split, table)
 
 
-def _with_exact_names(asked: Choices, names: list[str]) -> Choices:
+def _with_a_shape(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, list[Finding]]:
+    label = choices.targets or [pixels.label_column(table)]
+    names = [name for name in table.columns if name not in label and asked.column(name).is_input is not False]
+    if asked.read_as == "pictures" and not pixels.side_of(len(names)):
+        raise DataError(f"its {counted(len(names), 'column')} of inputs cannot be the pixels of a square picture.")
+    if asked.read_as == "pictures" or pixels.are_pixels(table, names):
+        words = "Its columns look like the pixels of {0} × {0} pictures".format(pixels.side_of(len(names)))
+        if asked.read_as == "rows":
+            return choices.changed(pixel_range=None), [
+                Finding(
+                    "pictures",
+                    None,
+                    f"{words}.",
+                    {"Read them as pictures": setting(read_as="pictures")},
+                    "--as pictures",
+                )
+            ]
+        ways = {name: way.model_copy(update={"is_input": name in names}) for name, way in choices.columns.items()}
+        span = asked.pixel_range or pixels.range_of(pixels.numbers(table, names, slice(2000)))
+        fixes = {"Read them as a table": lambda asked: Choices(**asked.layout, targets=asked.targets, read_as="rows")}
+        return choices.changed(read_as="pictures", columns=ways, pixel_range=span), [
+            Finding("pictures", None, f"{words}, and are read so.", fixes, "--as rows", True)
+        ]
+    if asked.pretrained or asked.size:
+        raise DataError(f"it is not pictures, which --{'size' if asked.size else 'pretrained'} is for.")
+    return sequences.settled(table, asked, choices) if choices.targets else (choices.changed(read_as="rows"), [])
+
+
+def _with_groups(
+    table: Table, asked: Choices, choices: Choices, others: list[Column], labels: set[str]
+) -> tuple[Choices, list[Finding]]:
+    subject = identifiers.find_subject(column for column in others if column.name != choices.time)
+    choices = choices.changed(group=(subject or "") if asked.group is None else asked.group)
+    copies = count_copies(table, [name for name in table.columns if name not in labels])
+    if choices.duplicates_together is None:
+        alike = copies and count_copies(
+            table, [name for name in table.columns if name not in (*labels, *choices.targets)]
+        )
+        choices = choices.changed(duplicates_together=0 < alike <= len(table) / 2)
+    return choices, [*_of_subjects(table, choices, subject), *_of_copies(copies, len(table), choices)]
+
+
+def with_exact_names(asked: Choices, names: list[str]) -> Choices:
     columns: dict[str, ColumnChoices] = {}
     for name, column in asked.columns.items():
         before = columns.get(exact := find_name(name, names), ColumnChoices())
@@ -158,7 +211,7 @@ def _with_exact_names(asked: Choices, names: list[str]) -> Choices:
     )
 
 
-def _with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
+def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
     """Read with no codes for missing, and then with each target of a few whole numbers as classes."""
     bare = {name: column.model_copy(update={"missing_codes": None}) for name, column in asked.columns.items()}
     table, choices = readers.read(asked.changed(columns=bare))
@@ -173,7 +226,7 @@ def _with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
 
 
 def _with_codes(
-    table: Table, asked: Choices, choices: Choices, split: Split | None
+    table: Table, asked: Choices, choices: Choices, training: Array | None
 ) -> tuple[Table, Choices, list[Finding]]:
     """Whether a value that training has is a code is for the training rows alone to show."""
     columns, ways = dict(table.columns), dict(choices.columns)
@@ -181,8 +234,8 @@ def _with_codes(
     for name, column in table.columns.items():
         plain, possible = missing_codes.find(column)
         if name not in choices.targets:
-            if split and column.labels is None:
-                own = replace(column, values=column.values[split.training])
+            if training is not None and column.labels is None:
+                own = replace(column, values=column.values[training])
                 plain, possible = (
                     (*missing_codes.find(own)[0], *(code for code in plain if code not in own.values)),
                     (*plain, *possible),
@@ -193,58 +246,21 @@ def _with_codes(
     return replace(table, columns=columns), choices.changed(columns=ways), findings
 
 
-def _row_keys(table: Table, names: list[str]) -> Array:
-    """A 64-bit hash of each row's values."""
-    keys = np.zeros(len(table), np.uint64)
-    for name in names:
-        keys ^= np.where(np.isnan(values := table.columns[name].values), np.inf, values).view(np.uint64)
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(29)
-    return keys
-
-
-def count_copies(table: Table, names: list[str]) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(_row_keys(table, names))) == 0))
-
-
-def groups_of(table: Table, choices: Choices) -> Array | None:
-    """A number for each row, the same for those that must stay together."""
-    if choices.group:
-        values = table.columns[choices.group].values
-        return np.where(np.isnan(values), np.nanmin(values, initial=0) - 1 - np.arange(len(values)), values)
-    if not choices.duplicates_together or choices.time:
-        return None
-    first = table.cells.names[0]
-    return _row_keys(
-        table,
-        [
-            n
-            for n, column in table.columns.items()
-            if n not in choices.targets and not identifiers.is_identifier(column, n == first)
-        ],
-    )
-
-
-def labelled_rows(table: Table, choices: Choices) -> Array:
-    return np.flatnonzero(~np.any([np.isnan(table.columns[name].values) for name in choices.targets], axis=0))
-
-
-def _split(table: Table, choices: Choices) -> Split:
-    rows, groups = labelled_rows(table, choices), groups_of(table, choices)
-    classes = [table.columns[name].values[rows] for name in choices.targets if table.columns[name].kind != "number"]
-    return split_rows(
-        len(rows),
-        classes[0] if classes else None,
-        choices.validation,
-        choices.test,
-        choices.split_seed,
-        None if groups is None else groups[rows],
-        table.columns[choices.time].values[rows] if choices.time else None,
-    ).of(rows)
-
-
-def _refusal(message: str, column: str | None = None, **more: object) -> Finding:
-    return Finding("unusable", column, message, blocks=True, **more)  # type: ignore[arg-type]
+def _split(table: Table, choices: Choices, arranged: examples.Arranged) -> Split:
+    kept = np.flatnonzero(arranged.labelled)
+    classes = [
+        table.columns[name].values[arranged.answer_rows[kept]]
+        for name in choices.targets
+        if table.columns[name].kind != "number"
+    ]
+    groups, times = (None if one is None else one[kept] for one in (arranged.groups, arranged.times))
+    if len(kept) < FEWEST:
+        raise DataError(
+            f"it makes only {counted(len(kept), examples.NOUNS[choices.read_as or 'rows'])} with an answer, and needs "
+            f"at least {FEWEST}."
+        )
+    labels = classes[0] if classes else None
+    return split_rows(len(kept), labels, choices.validation, choices.test, choices.split_seed, groups, times).of(kept)
 
 
 def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
@@ -253,7 +269,7 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
         if target.kind in ("date", "text"):
             what = "dates" if target.kind == "date" else "free text"
             fixes = {"Read it as categories": for_column(name, kind="category")} if count <= MOST_CLASSES else {}
-            yield _refusal(
+            yield refusal(
                 f'"{name}" is {what}. A network predicts numbers or categories.',
                 name,
                 fixes=fixes,
@@ -261,41 +277,51 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
             )
         elif count == 1 and target.missing:
             fixes = {'Read blanks as "no"': for_column(name, kind="category", instead={"": "no"})}
-            yield _refusal(
+            yield refusal(
                 f'"{name}" has only one value, and blanks.', name, fixes=fixes, option=f'--replace "{name}:=no"'
             )
         elif count < 2:
-            yield _refusal(
+            yield refusal(
                 f'"{name}" is {"the same in every row" if count else "empty"}, so there is nothing to learn.', name
             )
         elif target.kind == "category" and count > MOST_CLASSES:
-            yield _refusal(f'"{name}" has {count:,} classes, and the limit is {MOST_CLASSES:,}.', name)
-    if (rows := len(labelled_rows(table, choices))) < FEWEST_ROWS:
-        yield _refusal(f"It has {counted(rows, 'row')} with an answer, and needs at least {FEWEST_ROWS}.")
+            yield refusal(f'"{name}" has {count:,} classes, and the limit is {MOST_CLASSES:,}.', name)
+    if (rows := len(labelled_rows(table, choices))) < FEWEST:
+        yield refusal(f"It has {counted(rows, 'row')} with an answer, and needs at least {FEWEST}.")
     if choices.time and table.columns[choices.time].labels is not None:
-        yield _refusal(
+        yield refusal(
             f'"{choices.time}" is neither dates nor numbers, so it cannot put the rows in order of time.',
             choices.time,
             fixes={"Split at random": setting(time="")},
         )
+    if choices.read_as == "recordings" and not choices.group:
+        yield refusal("Recordings need a column that says which one each row is in.", option="--group COLUMN")
+    elif choices.read_as == "recordings" and not sequences.are_recordings(table, choices.group or "", choices):
+        yield refusal(
+            f'To be recordings, the rows that share "{choices.group}" must be several, and have one answer.',
+            fixes={"Take each row alone": setting(read_as="rows")},
+        )
+    if choices.read_as == "series" and any(table.columns[name].kind != "number" for name in choices.targets):
+        yield refusal("Only numbers can be forecast.", fixes={"Take each row alone": setting(read_as="rows")})
     if choices.validation + choices.test >= 1:
-        yield _refusal("The validation and test shares leave no rows to train on.")
+        yield refusal("The validation and test shares leave no rows to train on.")
 
 
-def _of_the_split(table: Table, choices: Choices, split: Split) -> Iterator[Finding]:
-    by = choices.group or choices.time
+def _of_the_split(table: Table, choices: Choices, split: Split, arranged: examples.Arranged) -> Iterator[Finding]:
+    by, noun = choices.group or choices.time, examples.NOUNS[choices.read_as or "rows"]
     if by and choices.test and not len(split.test):
         fixes = {"Split at random": setting(group="", time="")}
-        yield _refusal(f'"{by}" has too few different values to hold any out for testing.', by, fixes=fixes)
-    for target in (table.columns[name] for name in choices.targets):
+        yield refusal(f'"{by}" has too few different values to hold any out for testing.', by, fixes=fixes)
+    for column in (table.columns[name] for name in choices.targets):
+        target = replace(column, values=column.values[arranged.answer_rows])
         if not np.ptp(target.values[split.training]):
-            yield _refusal(
+            yield refusal(
                 f'"{target.name}" is the same in every training row, so there is nothing to learn.', target.name
             )
         if target.kind == "category":
-            yield from checks.of_the_classes(target, choices)
+            yield from checks.of_the_classes(target, choices, noun)
     labelled = sum(map(len, split.parts.values()))
-    yield from checks.of_the_size(labelled, len(table) - labelled, choices)
+    yield from of_the_size(labelled, len(arranged.labelled) - labelled, choices, noun)
 
 
 def _of_subjects(table: Table, choices: Choices, subject: str | None) -> Iterator[Finding]:
@@ -328,63 +354,3 @@ def _of_copies(copies: int, rows: int, choices: Choices) -> Iterator[Finding]:
             usual = " That is natural where columns have few values." * (copies > rows / 2)
             fixes = {"Keep copies on one side": setting(duplicates_together=True)}
             yield Finding("duplicate-rows", None, f"{told} Some will be on both sides of the split.{usual}", fixes)
-
-
-def _choose_inputs(
-    table: Table, choices: Choices, others: list[Column], labels: set[str], split: Split | None
-) -> tuple[Choices, list[Finding]]:
-    """Each column has at most one reason to be left out: (code, message, whether it is by default)."""
-    rows = split.training if split else np.arange(len(table))
-    reasons: dict[str, tuple[str, str, bool]] = {}
-    for column in waiting.each(others):
-        name, values = column.name, column.values[rows]
-        absent = np.count_nonzero(np.isnan(values)) / len(values)
-        if absent == 1:
-            reasons[name] = (
-                "mostly-missing",
-                f'"{name}" is empty' + " in the training rows" * bool(column.count) + ".",
-                True,
-            )
-        elif name in labels or name == choices.group:
-            reasons[name] = (
-                "identifier",
-                f'"{name}" is an identifier. A network would memorise it, and learn nothing from it.',
-                True,
-            )
-        elif column.kind == "text":
-            reasons[name] = "free-text", f'"{name}" is free text, with too many different values to learn from.', True
-        elif not absent and not np.ptp(values):
-            reasons[name] = (
-                "constant",
-                f'"{name}" is the same in every {"training " * bool(np.ptp(column.given))}row, so it tells nothing.',
-                True,
-            )
-        elif absent > 0.5:
-            reasons[name] = (
-                "mostly-missing",
-                f'"{name}" is missing in {column.missing / len(table):.0%} of the rows.',
-                False,
-            )
-    usable = [column for column in others if not reasons.get(column.name, (False,))[-1]]
-    for target in choices.targets if split and len(usable) > 1 else ():
-        for found in sorted(giveaways.find(usable, table.columns[target], rows), key=lambda found: found.is_plain):
-            verb = "gives" if found.is_plain else "may give"
-            message = f'"{found.column}" {verb} the answer away: {found.how}. Would you know it before the answer?'
-            if not reasons.get(found.column, (False,))[-1]:
-                reasons[found.column] = "leak", message, found.is_plain
-    ways, findings = {}, []
-    for name, way in choices.columns.items():
-        code, message, is_out = reasons.get(name, ("", "", False))
-        has_values = not (is_out and code == "mostly-missing")
-        is_input = name not in choices.targets and has_values and (not is_out if way.is_input is None else way.is_input)
-        ways[name] = way.model_copy(update={"is_input": is_input})
-        if code and is_input:
-            findings.append(
-                Finding(code, name, message, {"Leave it out": for_column(name, is_input=False)}, f'--ignore "{name}"')
-            )
-        elif code:
-            fixes = {"Use it anyway": for_column(name, is_input=True)} if has_values else {}
-            findings.append(
-                Finding(code, name, f"{message} It is left out.", fixes, f'--use "{name}" keeps it' * has_values, True)
-            )
-    return choices.changed(columns=ways), findings

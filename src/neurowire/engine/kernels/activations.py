@@ -10,7 +10,7 @@ from numba.extending import overload
 from neurowire.engine.kernels.compiler import HALF, ONE, OPTIONS, TWO, ZERO, Floats, inlined, kernel, native
 from neurowire.engine.kernels.lanes import INT, LANES, VECTOR, emit_call, if_greater, load, spread, store
 
-LEAK, BELL = np.float32(0.2), np.float32(1 / math.sqrt(2 * math.pi))
+BELL = np.float32(1 / math.sqrt(2 * math.pi))
 
 
 def _emit_exp(builder: Any, x: Any) -> Any:
@@ -98,18 +98,18 @@ def tanh_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
         dx[n] = dy[n] * (ONE - y[n] * y[n])
 
 
-@kernel("n, n")
-def leaky_relu(y: Floats, x: Floats) -> None:
-    """y = where(x > 0, x, 0.2 * x)."""
+@kernel("n, n, ")
+def leaky_relu(y: Floats, x: Floats, slope: float) -> None:
+    """y = where(x > 0, x, slope * x)."""
     for n in range(len(y)):
-        y[n] = x[n] * (ONE if x[n] > ZERO else LEAK)
+        y[n] = x[n] * (ONE if x[n] > ZERO else slope)
 
 
-@kernel("n, n, n")
-def leaky_relu_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
-    """dx = dy * where(y > 0, 1, 0.2)."""
+@kernel("n, n, n, ")
+def leaky_relu_gradient(dx: Floats, dy: Floats, y: Floats, slope: float) -> None:
+    """dx = dy * where(y > 0, 1, slope)."""
     for n in range(len(dx)):
-        dx[n] = dy[n] * (ONE if y[n] > ZERO else LEAK)
+        dx[n] = dy[n] * (ONE if y[n] > ZERO else slope)
 
 
 def normal_share(x: Any) -> Any:
@@ -197,3 +197,27 @@ def softmax_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
             shared += dy[c, example] * y[c, example]
         for c in range(y.shape[0]):
             dx[c, example] = y[c, example] * (dy[c, example] - shared)
+
+
+@kernel("c b, c b")
+def log_softmax(y: Floats, x: Floats) -> None:
+    """y = x - log(exp(x).sum(axis=0))."""
+    for example in range(x.shape[1]):
+        top, total = x[0, example], ZERO
+        for c in range(x.shape[0]):
+            top = max(top, x[c, example])
+        for c in range(x.shape[0]):
+            total += exp(x[c, example] - top)
+        for c in range(x.shape[0]):
+            y[c, example] = x[c, example] - top - np.log(total)
+
+
+@kernel("c b, c b, c b")
+def log_softmax_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = dy - exp(y) * dy.sum(axis=0)."""
+    for example in range(y.shape[1]):
+        shared = ZERO
+        for c in range(y.shape[0]):
+            shared += dy[c, example]
+        for c in range(y.shape[0]):
+            dx[c, example] = dy[c, example] - exp(y[c, example]) * shared

@@ -133,7 +133,7 @@ def blame(walk: Walk) -> Page:
     if walk.blame_on_value is None and walk.truth is not None:
         error = f"({_n(walk.value)} − {_n(walk.truth)}){several}"
         lines.append(f"Blame on the sum = (answer − right answer){several} = {error} = {_n(walk.blame)}")
-    elif walk.blame_on_value is None or walk.activation == "softmax":
+    elif walk.blame_on_value is None or walk.activation.endswith("softmax"):
         lines.append(f"Blame on the sum, from all that follows it = {_n(walk.blame)}")
     else:
         source = (

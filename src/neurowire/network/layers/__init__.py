@@ -4,8 +4,9 @@ from neurowire.network.layers.convolution import Conv1D, Conv2D, SeparableConv2D
 from neurowire.network.layers.dense import Dense, Neuron
 from neurowire.network.layers.dropout import Dropout
 from neurowire.network.layers.input import Column, Input
-from neurowire.network.layers.normalization import BatchNormalization, LayerNormalization
+from neurowire.network.layers.normalization import BatchNormalization, LayerNormalization, Rescaling
 from neurowire.network.layers.output import Output
+from neurowire.network.layers.padding import ZeroPadding1D, ZeroPadding2D
 from neurowire.network.layers.plumbing import Activation, Add, Concatenate, Flatten, Reshape
 from neurowire.network.layers.pooling import (
     AveragePooling1D,
@@ -19,6 +20,7 @@ from neurowire.network.layers.pooling import (
     UpSampling1D,
     UpSampling2D,
 )
+from neurowire.network.layers.pretrained import Pretrained
 from neurowire.network.layers.recurrent import GRU, LSTM, SimpleRNN
 from neurowire.network.layers.residual import Residual
 
@@ -47,10 +49,14 @@ __all__ = [
     "MaxPool2D",
     "Neuron",
     "Output",
+    "Pretrained",
+    "Rescaling",
     "Reshape",
     "Residual",
     "SeparableConv2D",
     "SimpleRNN",
     "UpSampling1D",
     "UpSampling2D",
+    "ZeroPadding1D",
+    "ZeroPadding2D",
 ]

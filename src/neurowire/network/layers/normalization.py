@@ -1,3 +1,5 @@
+from typing import Any
+
 from pydantic import Field
 
 from neurowire.engine.lengths import real_steps
@@ -5,6 +7,11 @@ from neurowire.engine.normalising import Rescale, Standardise, Statistics
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import TRAINABLE, Layer
+from neurowire.network.options import RARE
+
+_EPSILON: Any = Field(
+    1e-3, ge=1e-12, le=1, description="Added to the variance, so that it is never 0.", json_schema_extra=RARE
+)
 
 
 class BatchNormalization(Layer):
@@ -20,6 +27,7 @@ class BatchNormalization(Layer):
         0.9, ge=0, le=0.9999, description="How slowly the running averages change. They are used when predicting."
     )
     trainable: bool = TRAINABLE
+    epsilon: float = _EPSILON
 
     def summary(self, net: Builder) -> str:
         return "Steadies each channel"
@@ -29,7 +37,9 @@ class BatchNormalization(Layer):
         gamma, beta = net.weight("gamma", x.shape[-1:], "ones"), net.weight("beta", x.shape[-1:])
         mean = net.weight("moving_mean", x.shape[-1:], learns=False)
         variance = net.weight("moving_variance", x.shape[-1:], "ones", learns=False)
-        return real_steps(Rescale(x, gamma, beta, Statistics(mean, variance, self.momentum, net.length)), net.length)
+        return real_steps(
+            Rescale(x, gamma, beta, Statistics(mean, variance, self.momentum, self.epsilon, net.length)), net.length
+        )
 
 
 class LayerNormalization(Layer):
@@ -42,6 +52,7 @@ class LayerNormalization(Layer):
     rank = 32
 
     trainable: bool = TRAINABLE
+    epsilon: float = _EPSILON
 
     def summary(self, net: Builder) -> str:
         return "Steadies each example"
@@ -51,5 +62,27 @@ class LayerNormalization(Layer):
         if x.shape[-1] == 1:
             net.warn(f'"{net.name}" compares channels, and gets only one, so it gives the same for every example.', {})
         return Rescale(
-            Standardise(x), net.weight("gamma", x.shape[-1:], "ones"), net.weight("beta", x.shape[-1:]), None
+            Standardise(x, self.epsilon),
+            net.weight("gamma", x.shape[-1:], "ones"),
+            net.weight("beta", x.shape[-1:]),
+            None,
         )
+
+
+class Rescaling(Layer):
+    """Multiplies each channel by a fixed number and adds another. It gives a network that was trained elsewhere its
+    inputs on the scale that it knows.
+    """
+
+    title, group, rank = "Rescaling", "", 33
+
+    def summary(self, net: Builder) -> str:
+        return "A fixed scale and offset"
+
+    def build(self, net: Builder) -> Value:
+        x = net.joined()
+        scale, offset = (
+            net.weight("scale", x.shape[-1:], "ones", learns=False),
+            net.weight("offset", x.shape[-1:], learns=False),
+        )
+        return Rescale(x, scale, offset, None)

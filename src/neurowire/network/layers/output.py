@@ -4,15 +4,16 @@ from pydantic import Field
 
 from neurowire.data.preparation import Preparation, Target
 from neurowire.data.wording import counted
-from neurowire.engine.lengths import last_step
+from neurowire.engine.arranging import Reshape
+from neurowire.engine.lengths import last_step, real_steps
 from neurowire.engine.losses import LossName
-from neurowire.engine.primitives import Activation
+from neurowire.engine.primitives import Activation, activate
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
 from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.network.layers.dense import STARTING_WEIGHTS
-from neurowire.network.options import choice_label
+from neurowire.network.options import RARE, choice_label
 
 _PAIRED: dict[Activation, LossName] = {
     "softmax": "categorical_crossentropy",
@@ -40,6 +41,12 @@ class Output(Layer):
     kernel_initializer: Initializer = STARTING_WEIGHTS
     trainable: bool = TRAINABLE
     target: str = Field("", description="What to predict. Empty means the data's first target.")
+    pass_through: bool = Field(
+        False,
+        title="No weights",
+        description="Give what reaches it as the answer. That must already be of the answer's size.",
+        json_schema_extra=RARE,
+    )
 
     def chosen_activation(self, target: Target) -> Activation:
         if self.activation != "auto":
@@ -58,6 +65,12 @@ class Output(Layer):
     def summary(self, net: Builder) -> str:
         if not (target := net.preparation.find_target(self.target)):
             return "No target"
+        if target.role != "answer":
+            return (
+                "Rebuilds the input"
+                if target.role == "input"
+                else f"{counted(self.neuron_count(net.preparation), 'number')}, no target"
+            )
         what = counted(len(target.scaling.scale), "number") if target.scaling else counted(len(target.classes), "class")
         return f"{what}, {choice_label(self.chosen_activation(target))}"
 
@@ -69,7 +82,9 @@ class Output(Layer):
             )
         activation = self.chosen_activation(target)
         loss = _PAIRED.get(activation, "mean_squared_error") if self.loss == "auto" else self.loss
-        if target.scaling and (loss in _NEEDS or activation != "linear"):
+        if target.role != "answer" and (self.loss == "auto" or loss not in _NEEDS):
+            loss = "mean_squared_error" if self.loss == "auto" else loss
+        elif target.scaling and (loss in _NEEDS or activation != "linear"):
             trouble = f'"{net.name}" predicts a number, which can be of any size and either side of its average.'
             fix = {"Use linear and squared error": {"activation": "auto", "loss": "auto"}}
             if self.loss in _NEEDS or activation in ("softmax", "step"):
@@ -85,5 +100,15 @@ class Output(Layer):
             fixes = {"Use the perceptron rule": {"loss": "auto"}, "Use a sigmoid": {"activation": "sigmoid"}}
             net.warn("A step has no slope, so with this loss nothing can learn.", fixes)
         neurons = self.neuron_count(net.preparation)
+        if self.pass_through:
+            return net.answer(activate(self._as_it_is(net, neurons), activation), target, loss)
         last_steps = [last_step(x, length) for x, length in zip(net.inputs, net.lengths, strict=True)]
         return net.answer(net.neurons(last_steps, neurons, activation, self.kernel_initializer), target, loss)
+
+    def _as_it_is(self, net: Builder, size: int) -> Value:
+        x = net.joined()
+        x = real_steps(x, net.length) if x.size == size else last_step(x, net.length)
+        if x.size != size:
+            words = f'"{net.name}" has no weights, so it needs {counted(size, "number")}, and gets {x.size:,}.'
+            raise net.problem(words, {"Give it weights": {"pass_through": False}})
+        return Reshape(x, (size,))

@@ -1,9 +1,7 @@
 import functools
 import math
-import re
-from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from neurowire.data.wording import shape_text
 from neurowire.engine import arranging, primitives
@@ -12,7 +10,7 @@ from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
 from neurowire.network.layers.dense import ACTIVATION_HELP, warn_of_a_step
-from neurowire.network.options import choice_label
+from neurowire.network.options import RARE, Sizes, choice_label
 
 
 class Add(Layer):
@@ -48,13 +46,17 @@ class Activation(Layer):
     title, group, rank = "Activation", "Joining and shaping", 42
 
     activation: primitives.Activation = Field("relu", description=ACTIVATION_HELP)
+    negative_slope: float = Field(
+        primitives.LEAK, ge=0, le=1, title="Leak", description="A leaky ReLU's slope below 0.", json_schema_extra=RARE
+    )
 
     def summary(self, net: Builder) -> str:
         return choice_label(self.activation)
 
     def build(self, net: Builder) -> Value:
         warn_of_a_step(net, self.activation)
-        return primitives.activate(net.joined(), self.activation)
+        x = net.joined()
+        return x if self.activation == "linear" else primitives.Activate(x, self.activation, self.negative_slope)
 
 
 class Flatten(Layer):
@@ -75,18 +77,13 @@ class Reshape(Layer):
 
     title, group, rank = "Reshape", "Joining and shaping", 44
 
-    target_shape: tuple[int, ...] = Field(
+    target_shape: Sizes = Field(
         (-1,),
         min_length=1,
         max_length=3,
         title="Shape",
         description="Up to three sizes, such as 28, 28. One may be −1, for the rest.",
     )
-
-    @field_validator("target_shape", mode="before")
-    @classmethod
-    def _read_sizes(cls, sizes: Any) -> Any:
-        return re.split(r"[\s,x×]+", sizes.strip(" ()[],").replace("−", "-")) if isinstance(sizes, str) else sizes
 
     def summary(self, net: Builder) -> str:
         return "To " + " × ".join(map(str, self.target_shape)).replace("-1", "the rest")

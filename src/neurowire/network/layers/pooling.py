@@ -8,10 +8,23 @@ from neurowire.engine.sliding import MaxPool, Repeat, Window, WindowSum
 from neurowire.engine.values import Shape, Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
+from neurowire.network.options import RARE
 
 
 class _Pooling(Layer):
     pool_size: int = Field(2, ge=1, le=64, description="The side of each patch, in pixels or steps.")
+    strides: int = Field(
+        0,
+        ge=0,
+        le=64,
+        title="Stride",
+        description="How far apart the patches are. 0 is their own size.",
+        json_schema_extra=RARE,
+    )
+
+    @property
+    def stride(self) -> int:
+        return self.strides or self.pool_size
 
     def patches(self, net: Builder) -> tuple[Value, Shape]:
         side, places = self.pool_size, net.common_places()
@@ -21,7 +34,7 @@ class _Pooling(Layer):
                 {f"Pool {self.sides(fits)} patches": {"pool_size": fits}},
             )
         x = real_steps(net.joined(), net.length)
-        net.change_length(lost=side - 1, stride=side)
+        net.change_length(lost=side - 1, stride=self.stride)
         return x, (side,) * len(places)
 
 
@@ -30,7 +43,8 @@ class _Largest(_Pooling):
         return f"Largest of each {self.sides(self.pool_size)} patch"
 
     def build(self, net: Builder) -> Value:
-        return MaxPool(*self.patches(net))
+        x, patch = self.patches(net)
+        return MaxPool(x, patch, (self.stride,) * len(patch))
 
 
 class _Average(_Pooling):
@@ -39,7 +53,7 @@ class _Average(_Pooling):
 
     def build(self, net: Builder) -> Value:
         x, patch = self.patches(net)
-        return WindowSum(x, Window.over(x, patch, self.pool_size), 1 / math.prod(patch))
+        return WindowSum(x, Window.over(x, patch, self.stride), 1 / math.prod(patch))
 
 
 class _GlobalAverage(Layer):

@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from neurowire.cli.arguments import AsJson, open_to_use, print_json, say
+
+
+def read_digits(
+    pictures: Annotated[
+        list[Path], typer.Argument(metavar="PICTURE...", help="Photographs or scans of one line each.")
+    ],
+    project: Annotated[
+        str | None, typer.Option("--project", metavar="PROJECT", help="A network of your own to read with.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read the handwritten digits in each picture, such as a ZIP code."""
+    from neurowire.errors import DataError
+    from neurowire.project import digit_reading
+
+    model, results, faults = open_to_use(project).model if project else digit_reading.shipped_reader(), [], []
+    for path in pictures:
+        try:
+            picture = digit_reading.open_picture(path)
+        except DataError as error:  # its line stays, empty, so that the lines match the pictures
+            faults.append(str(error))
+            digits = []
+        else:
+            digits = digit_reading.read_digits(model, picture)
+            doubts = [f"digit {place} may be {digit.doubt}" for place, digit in enumerate(digits, 1) if digit.doubt]
+            if doubts or not digits:
+                say(f"{path}: {'; '.join(doubts) or 'no digit was found'}.")
+        found = [{"digit": one.answer, "probability": one.chances[one.answer], "box": one.box} for one in digits]
+        results.append({"file": str(path), "reading": "".join(one.answer for one in digits), "digits": found})
+    if len(faults) < len(pictures):
+        print_json(results) if as_json else print(*(one["reading"] for one in results), sep="\n")
+    if faults:
+        raise DataError("\n".join(faults))

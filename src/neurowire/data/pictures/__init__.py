@@ -1,0 +1,1 @@
+"""Pictures in folders and zips, and arrays in files."""

@@ -1,0 +1,46 @@
+"""Finding the examples that are copies of each other, even where one has been resized or saved again."""
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+
+_CELLS, _NEIGHBOURS, _LEEWAY, _LIKENESS = 8, 24, 2.5, 0.1
+
+
+def originals(x: Array) -> Array:
+    """For each example, the first of those that are the same as it."""
+    firsts: dict[int, int] = {}
+    found = np.array([firsts.setdefault(hash(one.tobytes()), row) for row, one in enumerate(x)])
+    if x.dtype != np.uint8 or x.ndim < 3 or min(x.shape[1:3]) < 2 * _CELLS:
+        return found
+    rows = np.fromiter(firsts.values(), int)
+    sketches = np.concatenate([_sketches(x[rows[start : start + 512]]) for start in range(0, len(rows), 512)])
+    order = np.argsort(sketches @ np.linspace(0.2, 1, _CELLS**2, dtype=np.float32))
+    rows, sketches, pairs = rows[order], sketches[order], [(found, np.arange(len(x)))]
+    for apart in range(1, min(_NEIGHBOURS, len(rows))):
+        near = np.flatnonzero(np.abs(sketches[apart:] - sketches[:-apart]).max(axis=1) <= _LEEWAY)[: len(rows) // 2]
+        same = [
+            a
+            for a in near
+            if np.abs(x[rows[a]].astype(np.int16) - x[rows[a + apart]]).mean() <= min(4, _LIKENESS * x[rows[a]].std())
+        ]
+        pairs.append((rows[same], rows[np.array(same, int) + apart]))
+    return joined(len(x), *(np.concatenate(side) for side in zip(*pairs, strict=True)))
+
+
+def _sketches(x: Array) -> Array:
+    """The mean of each cell of a coarse grid."""
+    down, across = x.shape[1] // _CELLS, x.shape[2] // _CELLS
+    rows = x[:, : down * _CELLS, : across * _CELLS].reshape(len(x), _CELLS, down, -1).sum(axis=2, dtype=np.float32)
+    return np.asarray(rows.reshape(len(x), _CELLS**2, -1).mean(axis=2) / down)
+
+
+def joined(count: int, a: Array, b: Array) -> Array:
+    """For each of so many things, the first that it is linked to, however indirectly, by the pairs in `a` and `b`."""
+    firsts = np.arange(count)
+    while (firsts[a] != firsts[b]).any():
+        lower = np.minimum(firsts[a], firsts[b])
+        np.minimum.at(firsts, np.concatenate([firsts[a], firsts[b]]), np.tile(lower, 2))
+        while (firsts[firsts] != firsts).any():
+            firsts = firsts[firsts]
+    return firsts

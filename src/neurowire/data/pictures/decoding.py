@@ -1,0 +1,110 @@
+"""From a picture's file to the bytes that a network receives."""
+
+import io
+import threading
+import warnings
+from typing import Any, BinaryIO
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from neurowire.data.dataset import Array
+from neurowire.errors import DataError
+
+MOST_PIXELS, MOST_BYTES = 120_000_000, 2**29
+SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".dcm", ".dicom")
+_FORMATS = "PNG", "JPEG", "TIFF", "BMP"
+_dicom_lock = threading.Lock()  # GDCM is not safe for threads
+Image.MAX_IMAGE_PIXELS = None  # ours is checked instead, and has a clearer message
+warnings.filterwarnings("ignore", module="PIL|pydicom")  # they would quote a file's tags
+
+
+def is_dicom(head: bytes) -> bool:
+    return head[128:132] == b"DICM"
+
+
+def open_picture(content: bytes, smallest: tuple[int, int] | None = None) -> tuple[Image.Image, str]:
+    """In grey or colour bytes, the right way up; and whose it is, if it says. A JPEG may be shrunk towards
+    `smallest`."""
+    try:
+        if is_dicom(content):
+            with _dicom_lock:
+                return _dicom(io.BytesIO(content))
+        picture = Image.open(io.BytesIO(content), formats=_FORMATS)
+        _require_size(*picture.size)
+        if smallest:
+            picture.draft(None, (2 * max(smallest),) * 2)
+        ImageOps.exif_transpose(picture, in_place=True)
+        return _plain(picture), ""
+    except DataError:
+        raise
+    except UnidentifiedImageError:
+        raise DataError("it is not a PNG, JPEG, TIFF, BMP or DICOM picture.") from None
+    except Exception:  # decoders raise anything at all, in words that may quote a patient's details
+        raise DataError("it is damaged, or is a kind of picture that cannot be read.") from None
+
+
+def _require_size(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise DataError(f"it is {width:,} × {height:,} pixels, and the limit is {MOST_PIXELS // 10**6} million.")
+
+
+def _plain(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith(("I", "F")):
+        return Image.fromarray(_as_bytes(np.asarray(picture)))
+    if picture.has_transparency_data:
+        clear = picture.convert("RGBA")
+        is_white = np.asarray(clear.convert("L"))[np.asarray(clear.getchannel("A")) > 127].min(initial=255) > 200
+        picture = Image.alpha_composite(Image.new("RGBA", clear.size, "black" if is_white else "white"), clear)
+    return picture.convert("L" if picture.mode in ("1", "L") else "RGB")
+
+
+def _as_bytes(values: Array) -> Array:
+    """Whole numbers are taken to fill as many bits as the largest needs: 12 are often kept in 16."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    if low >= 0 and (values.dtype.kind != "f" or high <= 1):
+        low, high = 0, 1 if values.dtype.kind == "f" else max(255, 2 ** int(high).bit_length() - 1)
+    return _stretched(values, low, high)
+
+
+def _stretched(values: Array, low: float, high: float) -> Array:
+    scaled = (np.nan_to_num(values.astype(np.float32)) - low) * (255 / (high - low or 1))
+    return np.asarray(scaled.clip(0, 255).round(), np.uint8)
+
+
+def _dicom(file: BinaryIO) -> tuple[Image.Image, str]:
+    """Its first frame, as a viewer shows it."""
+    import pydicom
+    from pydicom.pixels.processing import apply_color_lut, apply_modality_lut, apply_voi
+    from pydicom.pixels.utils import pixel_array
+
+    header = pydicom.dcmread(file)
+    if "Rows" not in header:
+        raise DataError("it is a DICOM file with no picture in it.")
+    _require_size(header.Columns, header.Rows)
+    values, kind = pixel_array(header, index=0), header.PhotometricInterpretation
+    if kind == "PALETTE COLOR":
+        values = apply_color_lut(values, header)
+    elif values.ndim == 2:
+        is_plain = (
+            (header.get("RescaleSlope") or 1) == 1
+            and not header.get("RescaleIntercept")
+            and "ModalityLUTSequence" not in header
+        )
+        values = values if is_plain else apply_modality_lut(values, header)
+        window: Any = [header.get(name) for name in ("WindowCenter", "WindowWidth")]
+        if None not in window:
+            centre, width = (float(np.ravel(one)[0]) for one in window)
+            values = _stretched(values, centre - width / 2, centre + width / 2 - 1) if width > 1 else values
+        elif header.get("VOILUTSequence"):
+            values = apply_voi(values.astype(int), header)
+    shown = _as_bytes(values)
+    return Image.fromarray(255 - shown if kind == "MONOCHROME1" else shown), str(header.get("PatientID") or "")
+
+
+def fitted(picture: Image.Image, shape: tuple[int, ...]) -> Array:
+    """All of it, stretched to (height, width, channels). Nothing is cropped away."""
+    if shape[2] not in (1, 3):
+        raise DataError(f"it is a picture, and this network takes {shape[2]} channels.")
+    sized = picture.resize((shape[1], shape[0]), Image.Resampling.BICUBIC, reducing_gap=3)
+    return np.asarray(sized.convert("RGB" if shape[2] == 3 else "L")).reshape(shape)

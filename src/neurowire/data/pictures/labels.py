@@ -1,0 +1,141 @@
+"""What each picture is, and which part of the split it is in: from its folders, or from a table of labels."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from neurowire.data.choices import Choices, plain
+from neurowire.data.dataset import LABEL, Array
+from neurowire.data.pictures.files import Files, is_hidden, printable
+from neurowire.errors import DataError, reading
+
+TABLES = ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"
+_PARTS = [
+    re.compile(rf"(seg)?({words})(set|data|images)?")
+    for words in ("train|training", "val|valid|validation|dev", "test|testing")
+]
+_NO_CLASS = {"unlabelled", "unlabeled", "unsorted", "tolabel"}
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    targets: dict[str, Array]
+    labelled: Array
+    parts: Array  # 0 to train, 1 to validate and 2 to test, or −1 if it does not say
+    subjects: Array | None = None
+    origin: str = "folders"
+    columns: Sequence[str] = ()  # of a table, that could be predicted
+    remarks: list[str] = field(default_factory=list)
+
+
+def part_named(name: str) -> int:
+    return next((part for part, words in enumerate(_PARTS) if words.fullmatch(plain(name).replace("-", ""))), -1)
+
+
+def of_folders(names: Sequence[str]) -> Labels:
+    """A picture's class is the first of its folders that they do not all share. Any below that is its subject's."""
+    folders = [name.split("/")[:-1] for name in names]
+    parts = np.array([max(map(part_named, path), default=-1) for path in folders], int)
+    paths = [
+        [] if _NO_CLASS & set(map(plain, path)) else [one for one in path if part_named(one) < 0] for path in folders
+    ]
+    while len({plain(path[0]) for path in paths if path}) == 1 and any(len(path) > 1 for path in paths):
+        paths = [path[1:] for path in paths]
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for path in filter(None, paths):
+        spellings[plain(path[0])][printable(path[0].strip())] += 1
+    best = {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
+    classes = np.array([best[plain(path[0])] if path else next(iter(best.values()), "") for path in paths])
+    if best and all(re.fullmatch(r"0|[1-9]\d{0,8}", name) for name in best.values()):
+        classes = classes.astype(int)
+    below = [path[1] if len(path) > 1 else "" for path in paths]
+    subjects = np.array(below) if len(set(below)) > max(8, 2 * len(best)) else None
+    return Labels({LABEL: classes}, np.array([bool(path) for path in paths]), parts, subjects)
+
+
+def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels | None:
+    """From the first table that has a column of these pictures' names, and another."""
+    tables = [name for name in files.names if name.lower().endswith(TABLES) and not is_hidden(name)][:12]
+    if not tables:
+        return None
+    from neurowire.data.tables import identifiers
+    from neurowire.data.tables.examples import classes_of
+    from neurowire.data.tables.review import with_a_target, with_classes, with_exact_names
+    from neurowire.data.tables.table import Readers, read_cells
+
+    places = _by_any_name(names)
+    found = []
+    for file in tables:
+        try:
+            cells = read_cells(files.read(file), choices.for_another_file)
+        except DataError:
+            continue
+        matches = {
+            name: [places.get(_key(text), -1) for text in texts.to_pylist()]
+            for name, texts in zip(cells.names, cells.columns, strict=True)
+        }
+        key = max(matches, key=lambda name: len(set(matches[name])))
+        if len(cells.names) > 1 and len(set(matches[key]) - {-1}) >= max(2, min(len(cells.lines), len(names)) / 2):
+            found.append((file, cells, key, np.array(matches[key])))
+    if not found:
+        return None
+    file, cells, key, pictures = found[0]
+    parts = of_folders(names).parts
+    for other, more, _, theirs in found if len(found) > 1 else ():  # such as train.csv and test.csv
+        parts[theirs[theirs >= 0]] = np.maximum(
+            parts[theirs[theirs >= 0]], part_named(PurePosixPath(other).stem.removesuffix("_labels"))
+        )
+        if more is not cells and other != file and more.names == cells.names:
+            cells, pictures = cells.followed_by(more), np.concatenate([pictures, theirs])
+    with reading(file):
+        readers, asked = Readers(cells), with_exact_names(choices, cells.names).with_column(key, is_input=False)
+        sides = next((name for name in cells.names if plain(name) in ("split", "set", "subset", "partition")), None)
+        table, asked = with_classes(
+            readers, with_a_target(readers, asked.with_column(sides, is_input=False) if sides else asked)
+        )
+        if wrong := [name for name in asked.targets if table.columns[name].kind in ("date", "text")]:
+            raise DataError(f'"{wrong[0]}" is neither numbers nor categories, so it cannot be predicted.')
+    rows = np.full(len(names), -1)
+    rows[pictures[pictures >= 0]] = np.flatnonzero(pictures >= 0)
+    targets, labelled = {}, rows >= 0
+    for column in (table.columns[name] for name in asked.targets):
+        values = column.values[rows]
+        labelled &= ~np.isnan(values)
+        if (column.values[pictures >= 0] != values[pictures[pictures >= 0]])[
+            ~np.isnan(column.values[pictures >= 0])
+        ].any():
+            raise DataError(f'{file} gives one picture several different values of "{column.name}".')
+        targets[column.name] = (
+            np.nan_to_num(values) if column.kind == "number" else classes_of(column)[np.nan_to_num(values).astype(int)]
+        )
+    if sides:
+        parts = np.where(rows >= 0, [part_named(table.columns[sides].text(max(0, row))) for row in rows], parts)
+    others = [one for one in table.columns.values() if one.name not in (key, sides, *asked.targets)]
+    subject = identifiers.find_subject(others) if asked.group is None else asked.group
+    subjects = (
+        np.where((rows < 0) | np.isnan(values := table.columns[subject].values[rows]), "", values.astype(str))
+        if subject
+        else None
+    )
+    remarks = [f"{lost:,} of the rows in {file} name no picture here."] if (lost := int((pictures < 0).sum())) else []
+    return Labels(targets, labelled, parts, subjects, file, [name for name in cells.names if name != key], remarks)
+
+
+def _key(name: str) -> str:
+    return name.strip().replace("\\", "/").removeprefix("./").casefold()
+
+
+def _by_any_name(names: Sequence[str]) -> dict[str, int]:
+    """Each picture's place, by any end of its path, with or without its suffix, unless others share that."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(names):
+        for path in {_key(name), re.sub(r"\.[^./]*$", "", _key(name))}:
+            steps = path.split("/")
+            for start in range(len(steps)):
+                end = "/".join(steps[start:])
+                places[end] = place if places.get(end, place) == place else -1
+    return places

@@ -1,0 +1,60 @@
+"""New pictures for a trained network: one file, a folder or a zip."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from neurowire.data.choices import Choices, plain
+from neurowire.data.dataset import Array
+from neurowire.data.examples import Examples
+from neurowire.data.pictures import decoding, labels
+from neurowire.data.pictures.files import each_read, files_in, is_hidden, printable
+from neurowire.data.preparation import Preparation
+from neurowire.errors import DataError
+
+Fit = Callable[[Image.Image], Array]
+
+
+def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_answers: bool, fit: Fit) -> Examples:
+    """A picture that cannot be read keeps its row, and any other file is just remarked on."""
+    if len(shape := preparation.shape) != 3 or preparation.scaling:
+        raise DataError("it holds pictures, and this network was not trained on pictures of bytes.")
+    with files_in(path) as files:
+        x = np.zeros((len(files.names), *shape), np.uint8)
+
+        def place_it(place: int, content: bytes) -> None:
+            x[place] = fit(decoding.open_picture(content, (max(64, *shape),) * 2)[0]).reshape(shape)
+
+        results = each_read(files, files.names, place_it)
+        is_good = np.array([isinstance(one, tuple) for one in results], bool)
+        if not is_good.any():
+            raise DataError(
+                str(results[0]) if len(results) == 1 and not path.is_dir() else "it holds no picture that can be read."
+            )
+        kept = [
+            place
+            for place, name in enumerate(files.names)
+            if is_good[place] or (name.lower().endswith(decoding.SUFFIXES) and not is_hidden(name))
+        ]
+        names, answers, answered = [files.names[place] for place in kept], {}, None
+        if with_answers and preparation.role == "answer":
+            found = labels.of_a_table(files, names, Choices(targets=trained.targets)) or labels.of_folders(names)
+            answered = found.labelled
+            for target, values in zip(preparation.targets, found.targets.values(), strict=False):
+                spelt = {plain(str(name)): name for name in target.classes}
+                answers[target.name] = np.array([spelt.get(plain(str(one)), one) for one in values.tolist()])
+    notes = {
+        row: [f"not scored: {str(results[place]).rstrip('.')}"] for row, place in enumerate(kept) if not is_good[place]
+    }
+    remarks = [f"{others:,} other files are not pictures."] if (others := len(results) - len(kept)) else []
+    return Examples(
+        x[kept] if others else x,
+        is_good[kept],
+        notes,
+        {"file": list(map(printable, names))},
+        answers,
+        answered,
+        remarks,
+    )

@@ -1,0 +1,274 @@
+"""Checking and splitting a collection of pictures or arrays."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neurowire.data.choices import Choices, plain
+from neurowire.data.dataset import Array, Dataset
+from neurowire.data.findings import Finding, setting
+from neurowire.data.pictures import copies
+from neurowire.data.pictures.collection import Collection
+from neurowire.data.preparation import Preparation
+from neurowire.data.reviews import FEWEST, Review, of_the_size, rare_classes, refusal
+from neurowire.data.splits import Split, split_rows
+from neurowire.data.wording import counted, listed, shape_text
+
+FEW_PHOTOGRAPHS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class CollectionReview(Review):
+    collection: Collection
+    groups: Array | None = None
+
+    @property
+    def noun(self) -> str:
+        return noun_for(self.collection.x)
+
+    @property
+    def digest(self) -> str:
+        return self.collection.digest
+
+    def examples(self) -> tuple[Dataset, Preparation]:
+        assert self.split
+        data = dataset(self.collection, self.choices, self.split, self.groups)
+        return data, Preparation.fit(data)
+
+    def how_it_was_read(self) -> str:
+        x, found = self.collection.x, self.collection.labels
+        kind = f"{'colour' if x.shape[3:] == (3,) else 'grey'} picture" if self.noun == "picture" else self.noun
+        shape = x.shape[1:3] if self.noun == "picture" else x.shape[1:]
+        return f"{counted(len(x), kind)}, as {shape_text(shape)}" + f", labelled by {found.origin}" * (
+            found.origin != "arrays"
+        )
+
+    def what_it_predicts(self) -> list[str]:
+        found = self.collection.labels
+        if self.choices.normal is not None:
+            return [f'how unlike "{self.choices.normal}" each one is']
+        return [
+            f'"{name}" as '
+            + (
+                "a number"
+                if values.dtype.kind == "f"
+                else f"one of {counted(len(np.unique(values[found.labelled])), 'class')}"
+            )
+            for name, values in found.targets.items()
+        ]
+
+    def summary(self) -> dict[str, Any]:
+        found, columns = self.collection.labels, []
+        for name, values in found.targets.items():
+            given = values[found.labelled]
+            column = {"name": name, "role": "target", "missing": len(values) - len(given)}
+            if values.dtype.kind == "f":
+                columns.append(column | {"kind": "number", "mean": float(given.mean()) if len(given) else None})
+            else:
+                classes, counts = np.unique(given, return_counts=True)
+                columns.append(
+                    column | {"kind": "category", "values": classes.astype(str).tolist(), "counts": counts.tolist()}
+                )
+        skipped = [{"file": name, "why": why} for name, why in self.collection.skipped]
+        return {
+            "rows": len(self.collection.x),
+            "shape": self.collection.x.shape[1:],
+            "columns": columns,
+            "skipped": skipped,
+        } | super().summary()
+
+
+def noun_for(x: Array) -> str:
+    return "picture" if x.ndim == 4 or (x.ndim == 3 and x.dtype == np.uint8) else "sequence" if x.ndim == 3 else "row"
+
+
+def review(collection: Collection, asked: Choices) -> CollectionReview:
+    x, found, noun = collection.x, collection.labels, noun_for(collection.x)
+    choices = asked.changed(
+        read_as=None, targets=tuple(found.targets), duplicates_together=asked.duplicates_together is not False
+    )
+    if collection.names is not None:
+        choices = choices.changed(size=x.shape[1:3], colour=x.shape[3] == 3)
+    findings = [Finding("skipped-lines", None, remark) for remark in found.remarks]
+    if skipped := collection.skipped:
+        told = f"{counted(len(skipped), 'file')} {'is' if len(skipped) == 1 else 'are'} skipped"
+        findings.append(
+            Finding(
+                "skipped-files",
+                None,
+                f"{told}, such as {skipped[0][0]}: {skipped[0][1]}.",
+                is_handled=True,
+                discreet=f"{told}.",
+            )
+        )
+    if refusals := list(_refusals(collection, choices)):
+        return CollectionReview(choices, [*refusals, *findings], None, collection)
+    originals = copies.originals(x)
+    groups = _groups(collection, choices, originals)
+    split, dropped = _split(collection, choices, groups)
+    findings += _of_groups(collection, choices, originals, dropped)
+    for name, values in found.targets.items():
+        classes, counts = (
+            np.unique(values[found.labelled], return_counts=True) if values.dtype.kind != "f" else (values[:0], None)
+        )
+        if counts is not None and choices.normal is None:
+            findings += filter(None, [rare_classes(name, classes.astype(str).tolist(), counts, choices, noun)[1]])
+            if len(np.unique(values[split.training])) < 2:
+                findings.insert(
+                    0, refusal(f'"{name}" is the same in every training {noun}, so there is nothing to learn.', name)
+                )
+    findings += of_the_size(
+        int(found.labelled.sum()), int((~found.labelled).sum()) * (choices.normal is None), choices, noun
+    )
+    if choices.pretrained:
+        findings.append(
+            Finding(
+                "pretrained",
+                None,
+                "It starts from ResNet-18, which has learned from a million photographs.",
+                {"Start from nothing": setting(pretrained=False, size=None)},
+                is_handled=True,
+            )
+        )
+    elif x.dtype == np.uint8 and x.shape[3:] == (3,) and len(x) <= FEW_PHOTOGRAPHS and choices.normal is None:
+        words = "With so few photographs, a network that has already learned from others will do far better."
+        findings.insert(
+            0,
+            Finding(
+                "pretrained",
+                None,
+                words,
+                {"Start from a pretrained network": setting(pretrained=True, size=None)},
+                "--pretrained",
+            ),
+        )
+    return CollectionReview(choices, findings, split, collection, groups)
+
+
+def _unusual(collection: Collection, choices: Choices) -> Array:
+    found = collection.labels
+    classes, places = np.unique(next(iter(found.targets.values())).astype(str), return_inverse=True)
+    return np.asarray(
+        found.labelled & np.array([plain(name) != plain(choices.normal or "") for name in classes])[places]
+    )
+
+
+def _refusals(collection: Collection, choices: Choices) -> Iterator[Finding]:
+    found, noun = collection.labels, noun_for(collection.x)
+    first = np.unique(next(iter(found.targets.values()))[found.labelled]).astype(str).tolist()
+    if choices.normal is not None:
+        if choices.pretrained:
+            yield refusal(
+                "A pretrained network cannot rebuild pictures.",
+                fixes={"Start from nothing": setting(pretrained=False, size=None)},
+            )
+        if (count := int((~_unusual(collection, choices)).sum())) < FEWEST:
+            yield refusal(
+                f'It has {counted(count, noun)} of "{choices.normal}", and needs at least {FEWEST}. Its classes are: '
+                f"{listed(first, 20)}."
+            )
+    elif len(first) < 2:
+        how = (
+            "Put some of each class in a folder of its own, or add a table of labels"
+            if collection.names
+            else "Its answers belong in an array called y"
+        )
+        fixes = {"Learn what is normal": setting(normal=next(iter(first), "normal"))}
+        yield refusal(
+            (
+                f"It has {'only one class' if first else 'no labels'}. {how}. Or it can learn what is normal, to "
+                f"spot what is not."
+            ),
+            fixes=fixes,
+            option=f'--normal "{next(iter(first), "normal")}"',
+        )
+    elif (count := int(found.labelled.sum())) < FEWEST:
+        yield refusal(f"It has {counted(count, noun)} with a label, and needs at least {FEWEST}.")
+
+
+def _groups(collection: Collection, choices: Choices, originals: Array) -> Array | None:
+    rows, subjects = np.arange(len(originals)), collection.labels.subjects
+    links = [originals] if choices.duplicates_together and len(np.unique(originals)) >= len(rows) / 2 else []
+    if subjects is not None and choices.group != "":
+        _, firsts, places = np.unique(subjects, return_index=True, return_inverse=True)
+        links.append(np.where(subjects == "", rows, firsts[places]))
+    groups = copies.joined(len(rows), np.tile(rows, len(links)), np.concatenate([rows[:0], *links]))
+    return groups if (groups != rows).any() else None
+
+
+def _split(collection: Collection, choices: Choices, groups: Array | None) -> tuple[Split, int]:
+    """The data's own parts are kept. It also counts what is left out, for sharing a group with a later part."""
+    found = collection.labels
+    usable = found.labelled | (choices.normal is not None)
+    training, validation, test = (usable & (np.maximum(found.parts, 0) == part) for part in range(3))
+    if not test.any():
+        validation, test = test, validation
+    if not training.any():
+        training, validation, test = usable, training, training
+    count = int(training.sum() + validation.sum())
+    if groups is not None:
+        validation = validation & ~np.isin(groups, groups[test])
+        training = training & ~np.isin(groups, groups[validation | test])
+    rest, first = np.flatnonzero(training), next(iter(found.targets.values()))
+    if not len(rest):
+        return Split(rest, rest, rest), count
+    shares = choices.validation * (not validation.any()), choices.test * (not test.any())
+    labels = None if first.dtype.kind == "f" else first[rest]
+    inner = split_rows(len(rest), labels, *shares, choices.split_seed, None if groups is None else groups[rest]).of(
+        rest
+    )
+    parts = np.union1d(inner.validation, np.flatnonzero(validation)), np.union1d(inner.test, np.flatnonzero(test))
+    learned = (
+        inner.training if choices.normal is None else inner.training[~_unusual(collection, choices)[inner.training]]
+    )
+    return Split(learned, *parts), count - len(rest) - int(validation.sum())
+
+
+def _of_groups(collection: Collection, choices: Choices, originals: Array, dropped: int) -> Iterator[Finding]:
+    noun, subjects = noun_for(collection.x), collection.labels.subjects
+    left = f" {dropped:,} on both sides of the data’s own split are left out of training." * bool(dropped)
+    if len(later := np.flatnonzero(originals != np.arange(len(originals)))):
+        told = f"{counted(len(later), noun)} {'is a copy of another' if len(later) == 1 else 'are copies of others'}."
+        pair = f" One is {names[later[0]]}, of {names[originals[later[0]]]}." if (names := collection.names) else ""
+        together = bool(choices.duplicates_together) and len(later) <= len(originals) / 2
+        how = (
+            f" Copies stay on one side of the split.{left}" if together else " Some will be on both sides of the split."
+        )
+        fixes = {
+            "Split them freely" if choices.duplicates_together else "Keep copies on one side": setting(
+                duplicates_together=not choices.duplicates_together
+            )
+        }
+        yield Finding("duplicate-rows", None, told + pair + how, fixes, is_handled=together, discreet=told + how)
+    if subjects is not None and (count := len(np.unique(subjects[subjects != ""]))) < np.count_nonzero(subjects != ""):
+        told, is_kept = f"The {noun}s are of {counted(count, 'subject')}.", choices.group != ""
+        how = (
+            f" Each one’s stay on one side of the split.{left}"
+            if is_kept
+            else " With one on both sides of the split, the score will look better than it is."
+        )
+        fixes = {"Split them freely": setting(group="")} if is_kept else {"Keep each on one side": setting(group=None)}
+        yield Finding("repeated-subjects", None, told + how, fixes, '--group "" splits them freely' * is_kept, is_kept)
+
+
+def dataset(collection: Collection, choices: Choices, split: Split, groups: Array | None) -> Dataset:
+    x, found, names = collection.x, collection.labels, collection.names
+    data = Dataset(
+        x,
+        found.targets,
+        split,
+        noun=noun_for(x),
+        unlabelled=np.flatnonzero(~found.labelled),
+        groups=groups,
+        raw=collection,
+        names=names,
+        key=lambda row: hashlib.sha256(names[row].encode() if names else x[row].tobytes()).hexdigest()[:16],
+    )
+    return data if choices.normal is None else data.rebuilding(_unusual(collection, choices))
+
+
+def reloaded(collection: Collection, choices: Choices, split: Split) -> Dataset:
+    return dataset(collection, choices, split, _groups(collection, choices, copies.originals(collection.x)))

@@ -1,0 +1,181 @@
+"""Tables whose rows are steps: of many recordings, each with a label, or of one series to forecast."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.data.choices import Choices
+from neurowire.data.dataset import Array
+from neurowire.data.findings import Finding, setting
+from neurowire.data.tables import identifiers
+from neurowire.data.tables.columns import Column, places_among
+from neurowire.data.tables.spellings import words_of
+from neurowire.data.tables.table import Table
+from neurowire.data.wording import counted
+from neurowire.errors import DataError
+
+MOST_STEPS, MOST_NUMBERS, MOST_LEVELS = 10_000, 2**28, 12
+SHORTEST_SERIES = 40
+_TIME = re.compile(
+    r"(.* )?(time ?step|step|time ?stamp|time|frame|sample|tick|year|month|week|day|hour|minute|second|period|date)s?"
+    r"( (s|ms|no|number|index|id))?|t|ms|sec"
+)
+_RECORDING = re.compile(
+    r"(recording|utterance|sequence|seq|series|trial|segment|session|gesture|episode)( (id|no|number))?"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Which of a table's rows make up each example."""
+
+    members: Array  # (examples, steps), with −1 where there is no row
+    answer_rows: Array  # for each example, the row that holds its answer
+    homes: Array  # for each row, its example
+
+    def only(self, kept: Array) -> "Layout":
+        return Layout(self.members[kept], self.answer_rows[kept], self.homes)
+
+
+def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, list[Finding]]:
+    """Whether the rows are recordings, a series or just rows; and the finding that lets the user say otherwise."""
+    others = [one for one in table.columns.values() if one.name not in choices.targets]
+    named = next((one.name for one in others if _RECORDING.fullmatch(words_of(one.name))), "")
+    group = asked.group or (named if asked.group is None else "")
+    times = [
+        one
+        for one in others
+        if one.name != group and one.labels is None and (one.kind == "date" or _TIME.fullmatch(words_of(one.name)))
+    ]
+    subject = group or identifiers.find_subject(one for one in others if one not in times) or ""
+    time = asked.time or next((one.name for one in times if _orders(one, table.columns.get(subject))), "")
+    as_rows, found = {"Take each row alone": setting(read_as="rows", time="")}, []
+    if asked.read_as == "recordings" or (subject and time and are_recordings(table, subject, choices)):
+        if asked.read_as == "recordings" or (group and not asked.read_as):
+            order = f', in the order of "{time}"' if time else ", in the file’s order"
+            words = f'The rows that share "{subject}" are taken as one recording{order}. Splits never cut through one.'
+            return choices.changed(read_as="recordings", group=subject, time=time), [
+                Finding("sequences", None, words, as_rows, "--as rows", True)
+            ] * bool(subject)
+        fixes = {"Take them as recordings": setting(read_as="recordings", group=subject)}
+        words = f'The answer never changes within a "{subject}", so its rows could be one recording.'
+        found.append(Finding("sequences", None, words, fixes, f'--as recordings --group "{subject}"'))
+    are_numbers = all(table.columns[name].kind == "number" for name in choices.targets)
+    is_one_series = are_numbers and not subject and len(table) >= SHORTEST_SERIES and bool(time or not others)
+    has_inputs = any(
+        one.name != time
+        and choices.column(one.name).is_input is not False
+        and not identifiers.is_identifier(one, one.name == table.cells.names[0])
+        for one in others
+    )
+    if asked.read_as == "series" or (is_one_series and not asked.read_as and not has_inputs):
+        window = asked.window or int(
+            np.clip(min(len(table) // 16, MOST_NUMBERS // len(table) // len(table.columns) // 8), 4, 64)
+        )
+        words = (
+            f"This is taken as one series. Each value is forecast from the {window} before it, and the latest are "
+            f"held out."
+        )
+        return choices.changed(read_as="series", group="", time=time, window=window), [
+            Finding("sequences", None, words, as_rows, "--window N or --as rows", True)
+        ]
+    if is_one_series and asked.time:
+        words = "Each answer is predicted from its own row. It could be forecast from the rows before it instead."
+        found.append(Finding("sequences", None, words, {"Forecast it": setting(read_as="series")}, "--as series"))
+    return choices.changed(read_as="rows"), found
+
+
+def _orders(time: Column, subject: Column | None) -> bool:
+    """Whether it hardly ever repeats within a subject."""
+    moments = time.values + 1j * (0 if subject is None else subject.values)
+    return len(np.unique(moments[:50_000])) >= 0.9 * min(len(moments), 50_000)
+
+
+def are_recordings(table: Table, group: str, choices: Choices) -> bool:
+    homes = _homes(table.columns[group])
+    return len(homes) >= 2 * (homes.max() + 1) and not any(
+        changes_within(table.columns[name], homes) for name in choices.targets
+    )
+
+
+def _homes(group: Column) -> Array:
+    """Recordings are numbered as they first appear. A row with no id continues the one above."""
+    given = np.maximum.accumulate(np.where(np.isnan(group.values), 0, np.arange(len(group.values))))
+    _, firsts, homes = np.unique(group.values[given], return_index=True, return_inverse=True)
+    return np.asarray(np.argsort(np.argsort(firsts))[homes])
+
+
+def changes_within(column: Column, homes: Array) -> bool:
+    given, one_of_each = ~np.isnan(column.values), np.zeros(homes.max() + 1)
+    one_of_each[homes[given]] = column.values[given]
+    return bool((one_of_each[homes[given]] != column.values[given]).any())
+
+
+def layout(table: Table, choices: Choices) -> Layout:
+    rows = np.arange(len(table))
+    times = table.columns[choices.time].values if choices.time else rows
+    if choices.read_as == "series":
+        order, window = np.argsort(times, kind="stable"), choices.window or 2
+        _require_room(len(rows), window, choices)
+        before = np.lib.stride_tricks.sliding_window_view(np.append(np.full(window, -1), order[:-1]), window)
+        return Layout(before, order, np.argsort(order))
+    homes = _homes(table.columns[choices.group or ""])
+    order, lengths = np.lexsort((times, homes)), np.bincount(homes)
+    _require_room(len(lengths), int(lengths.max()), choices)
+    members = np.full((len(lengths), lengths.max()), -1)
+    members[np.arange(lengths.max()) < lengths[:, None]] = order
+    answer_rows = members[:, 0].copy()
+    if targets := [table.columns[name].values for name in choices.targets if name in table.columns]:
+        answered = np.flatnonzero(~np.isnan(targets).any(axis=0))
+        answer_rows[homes[answered]] = answered
+    return Layout(members, answer_rows, homes)
+
+
+def to_learn_from(table: Table, choices: Choices) -> Layout:
+    """Of a series, the values that are known and have a whole window before them."""
+    whole = layout(table, choices)
+    if choices.read_as != "series":
+        return whole
+    known = ~np.isnan([table.columns[name].values[whole.answer_rows] for name in choices.targets]).any(axis=0)
+    return whole.only(known & (whole.members[:, 0] >= 0))
+
+
+def _require_room(examples: int, steps: int, choices: Choices) -> None:
+    if steps > MOST_STEPS or examples * steps * max(1, len(choices.inputs)) > MOST_NUMBERS:
+        raise DataError(
+            f"it would make {counted(examples, 'sequence')} of {steps:,} steps. The limits are {MOST_STEPS:,} steps, "
+            f"and {MOST_NUMBERS:,} numbers in all."
+        )
+
+
+def sources(choices: Choices) -> list[str]:
+    """The columns that make the channels."""
+    return [*(choices.targets if choices.read_as == "series" else ()), *choices.inputs]
+
+
+def channels(table: Table, choices: Choices) -> dict[str, Array]:
+    found: dict[str, Array] = {}
+    for column in (table.columns[name] for name in sources(choices)):
+        if levels := choices.column(column.name).levels:
+            places = np.append(places_among(column, levels), np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)]
+            found |= {
+                f"{column.name}: {level}": np.where(np.isnan(places), np.nan, places == place)
+                for place, level in enumerate(levels)
+            }
+        else:
+            found[column.name] = column.values
+    return found
+
+
+def steps(values: Array, members: Array, usual: Array, pads: bool) -> Array:
+    """Examples, from (rows, channels). A gap takes the value before it, or else after it, or else the `usual` one."""
+    x = np.vstack([values, np.full(values.shape[1], np.nan)])[members]
+    if np.isnan(values).any() or not pads:
+        for ahead in (x, x[:, ::-1]):
+            for step in range(1, x.shape[1]):
+                np.copyto(ahead[:, step], ahead[:, step - 1], where=np.isnan(ahead[:, step]))
+        np.copyto(x, usual, where=np.isnan(x))
+    if pads:
+        x[members < 0] = np.nan
+    return np.asarray(x)

@@ -1,0 +1,55 @@
+from typing import ClassVar
+
+from pydantic import Field
+
+from neurowire.engine.arranging import Place
+from neurowire.engine.lengths import real_steps
+from neurowire.engine.values import Value
+from neurowire.network.builder import Builder
+from neurowire.network.layer import Layer
+from neurowire.network.options import RARE, Sizes
+
+WIDEST = 256
+
+
+class _Padding(Layer):
+    axes: ClassVar[int]
+
+    padding: Sizes = Field(
+        (1,),
+        min_length=1,
+        max_length=4,
+        title="Border",
+        description="One width for every side, or each side's: top, bottom, left, right; or before, after.",
+    )
+    value: float = Field(0, ge=-1e30, le=1e30, description="What the border holds.", json_schema_extra=RARE)
+
+    @property
+    def borders(self) -> list[tuple[int, int]]:
+        """Before and after, along each axis."""
+        widths = (self.padding * 4)[: 2 * self.axes]
+        return list(zip(widths[::2], widths[1::2], strict=True))
+
+    def summary(self, net: Builder) -> str:
+        return "A border of " + ", ".join(map(str, self.padding))
+
+    def build(self, net: Builder) -> Value:
+        if len(self.padding) not in (1, 2 * self.axes) or not 0 <= min(self.padding) <= max(self.padding) <= WIDEST:
+            words = f'"{net.name}" needs 1 or {2 * self.axes} widths, each from 0 to {WIDEST}.'
+            raise net.problem(words, {"Use a border of 1": {"padding": (1,)}})
+        x = real_steps(net.joined(), net.length)
+        net.change_length(lost=-sum(self.borders[0]))
+        shape = (*(side + sum(border) for side, border in zip(x.shape, self.borders, strict=False)), x.shape[-1])
+        return Place(shape, [(x, (*(before for before, _ in self.borders), 0))], self.value)
+
+
+class ZeroPadding2D(_Padding):
+    """Puts a border of zeros round a picture, so that the next layer's kernel can reach its edges."""
+
+    title, group, rank, needs, axes = "Padding", "Pictures", 18, "picture", 2
+
+
+class ZeroPadding1D(_Padding):
+    """Puts steps of zeros before and after a sequence."""
+
+    title, group, rank, needs, axes = "Padding 1D", "Sequences", 29, "sequence", 1
