@@ -1,7 +1,10 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+
+from neurowire.cli.app import main
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NEUROWIRE_TEST_PLATFORM", "offscreen")
 
@@ -23,6 +26,7 @@ def state_folder(tmp_path_factory, monkeypatch):
     """Autosaves and logs stay out of the real user's folder."""
     folder = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("NEUROWIRE_STATE_DIR", str(folder))
+    monkeypatch.setenv("NEUROWIRE_DOWNLOAD_DIR", str(folder / "downloads"))
     return folder
 
 
@@ -30,3 +34,19 @@ def pytest_addoption(parser):
     parser.addoption("--actions", type=int, default=250, help="how many random actions the endurance test takes")
     parser.addoption("--seed", type=int, default=0, help="their seed")
     parser.addoption("--kills", type=int, default=20, help="how often the autosave test kills a process")
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command line, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["neurowire", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.err
+        return printed
+
+    return run

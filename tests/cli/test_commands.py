@@ -14,22 +14,6 @@ from samples import same_weights, small_project, table
 from tables import MESSY
 
 import neurowire as nw
-from neurowire.cli.app import main
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["neurowire", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        printed = capsys.readouterr()
-        assert stop.value.code == status, printed.err
-        return printed
-
-    return run
 
 
 def test_from_an_example_to_a_score(run):

@@ -34,6 +34,9 @@ SHAPES = [
         (layer(), PICTURE, PICTURE)
         for layer in (nw.BatchNormalization, nw.LayerNormalization, nw.Activation, nw.Dropout, nw.Add, nw.Concatenate)
     ),
+    (nw.ZeroPadding2D((1, 2, 0, 3)), (4, 4, 2), (7, 7, 2)),
+    (nw.ZeroPadding1D(2), (4, 2), (8, 2)),
+    (nw.Rescaling(), (4,), (4,)),
 ]
 
 
@@ -46,4 +49,9 @@ def test_shape(layer, given, expected):
 
 
 def test_every_hidden_layer_is_listed():
-    assert {type(layer) for layer, _, _ in SHAPES} == set(LAYERS.values()) - {nw.Input, nw.Column, nw.Output}
+    assert {type(layer) for layer, _, _ in SHAPES} == set(LAYERS.values()) - {
+        nw.Input,
+        nw.Column,
+        nw.Output,
+        nw.Pretrained,
+    }

@@ -120,7 +120,7 @@ def verdict(figures: dict[str, Any], target: Target, rows: int, noun: str, is_he
     every = " and ".join(filter(None, [", ".join(others), last]))
     if not is_held_out:
         return " ".join([*said, f"Compare {every}."])
-    best, *rest = sorted(list(known)[::-1], key=lambda key: -known[key] if target.classes else known[key])
+    best, *rest = sorted(known, key=lambda key: (-known[key] if target.classes else known[key], key != "constant"))
     rival = f"{names[best]} ({words(known[best])})"
     other = "".join(
         f" {names[key].capitalize()} {'gets' if target.classes else 'is off by'} {words(known[key])}." for key in rest

@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli import data, evaluate, examples, new, predict, read_digits, show, threshold, train, window
+from neurowire.cli import (
+    data,
+    evaluate,
+    examples,
+    export,
+    new,
+    predict,
+    read_digits,
+    runs,
+    show,
+    sweep,
+    threshold,
+    train,
+    window,
+)
 from neurowire.errors import NeurowireError
 
 COMMANDS: list[Callable[..., None]] = [
@@ -19,7 +33,10 @@ COMMANDS: list[Callable[..., None]] = [
     evaluate.evaluate,
     threshold.threshold,
     predict.predict,
+    runs.runs,
+    sweep.sweep,
     read_digits.read_digits,
+    export.export,
     window.window,
 ]
 
@@ -53,6 +70,10 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()  # the packaged app is also each of a sweep's processes
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks most letters
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

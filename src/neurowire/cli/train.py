@@ -80,10 +80,10 @@ def train(
                 )
         except BlowUpError:
             if path and (project.progress.steps > steps or not path.exists()):
-                _save(project, path)
+                save_beside_any_change(project, path)
             raise
         if path:
-            path = _save(project, path)
+            path = save_beside_any_change(project, path)
     stopped = project.progress.unfinished
     if project.settings.patience and project.progress.best_epoch and not stopped:
         say(f"Kept the weights of epoch {project.progress.best_epoch}, which had the lowest validation loss.")
@@ -95,12 +95,12 @@ def train(
         raise typer.Exit(128 + signal.SIGINT)
 
 
-def _save(project: "Project", path: Path) -> Path:
-    """Gives where it went: beside `path`, if that has been saved over during the training."""
+def save_beside_any_change(project: "Project", path: Path) -> Path:
+    """Gives where it went: beside `path`, if that has been saved over meanwhile."""
     from neurowire.project.writing import free_name
 
     if project.path and path.resolve() == project.path.resolve() and project.changed_elsewhere:
-        say(f"{path} was changed by something else during the training, so it is left as it is.")
+        say(f"{path} was changed by something else meanwhile, so it is left as it is.")
         path = free_name(path)
     project.save(path, project.holds_data)
     return path

@@ -64,12 +64,20 @@ def ink_of(picture: Image.Image) -> Array:
         for first, then in ((widen, narrow), (narrow, widen))
     )
     values = np.asarray(grey, np.float32)
-    leaning = 2 * values - light - dark  # most of a picture, and nearly all of its edge, is paper
-    is_light = leaning.mean() + np.concatenate([leaning[[0, -1]].ravel(), leaning[:, [0, -1]].ravel()]).mean() > 0
+    is_light = _is_on_light_paper(np.asarray(grey.resize(np.multiply(small.size, 3).tolist(), Image.Resampling.BOX), float), 2 * values - light - dark)
     ink = (light - values) / np.maximum(light, 32) if is_light else (values - dark) / np.maximum(255 - dark, 32)
     strongest = np.quantile(ink, 1 - min(0.01, 60 / ink.size))
     strongest = np.quantile(ink[ink >= strongest / 2], 0.8) if strongest > 0 else 0
     return np.asarray(ink / strongest if strongest > max(0.08, 5 * np.quantile(np.abs(ink), 0.3)) else 0 * ink)
+
+
+def _is_on_light_paper(values: Array, leaning: Array) -> bool:
+    """Ink is the rarer, on the long tail of the greys. Where it is too bold for that, paper is what lies at the edge."""
+    plane = np.column_stack([np.ones(values.size), *np.indices(values.shape).reshape(2, -1)])
+    rest = values.ravel() - plane @ np.linalg.lstsq(plane, values.ravel())[0]
+    if abs(skew := np.mean(rest**3) / (rest.std() ** 3 or 1)) > 0.6:
+        return bool(skew < 0)
+    return bool(leaning.mean() + np.concatenate([leaning[[0, -1]].ravel(), leaning[:, [0, -1]].ravel()]).mean() > 0)
 
 
 def pieces_of(ink: Array) -> list[Piece]:
@@ -115,6 +123,8 @@ def digits_in(ink: Array, sureness: Sureness, alone: bool = False) -> list[Piece
     if alone or (ink.shape[1] <= 1.15 * ink.shape[0] and height > 0.6 * ink.shape[0]):
         return [sum(large[1:], large[0])]
     digits = _merged(sorted(large, key=lambda one: one.xs.mean()), ink, height, sureness)
+    if len(digits) == 1 and digits[0].width < 1.5 * WIDEST * height:  # there is no line to say how tall it should be
+        return digits
     return [part for one in digits for part in _cut_apart(one, ink, height, sureness)]
 
 

@@ -66,7 +66,7 @@ class Stack(Value):
                 piece.run(moving.copy(Grid.of(piece.pass_blame(x)), Grid.of(dy, dy[:, step]), False))
 
 
-class _Step(Value):
+class Step(Value):
     """y = x[step], of a sequence."""
 
     def __init__(self, x: Value, step: int) -> None:
@@ -88,7 +88,7 @@ def step_of(x: Value, step: int) -> Value:
         return x
     step %= x.shape[0]
     if step not in x.steps:
-        x.steps[step] = _Step(x, step)
+        x.steps[step] = Step(x, step)
     return x.steps[step]
 
 

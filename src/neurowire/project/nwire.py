@@ -3,8 +3,8 @@
 import hashlib
 import os
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pydantic_core
 from pydantic import Field, ValidationError
 
+from neurowire.analysis.sweeps import Sweep
 from neurowire.data.arrays import DAMAGE, read_member
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.dataset import Array, Dataset, checked_inputs, checked_target, require_finite
@@ -20,14 +21,15 @@ from neurowire.data.record import Record
 from neurowire.data.splits import Split
 from neurowire.errors import FileError, NeurowireError
 from neurowire.network import memory
-from neurowire.network.graph import Network
+from neurowire.project import examples, snapshots
+from neurowire.project.snapshots import require
 from neurowire.project.sources import Reference, Source
 from neurowire.project.writing import replacing
 from neurowire.training.curves import Curves
+from neurowire.training.history import Frames
 from neurowire.training.model import Model
-from neurowire.training.progress import Count, Progress
-from neurowire.training.settings import Settings
-from neurowire.training.shelf import Shelf
+from neurowire.training.progress import Progress
+from neurowire.training.runs import KeptRun, Label, Snapshot, State
 
 FORMAT, VERSION = "neurowire", 2
 _MANIFEST, _TABLE, _COLLECTION = "project.json", "data/table.csv", "data/collection.npz"
@@ -46,26 +48,31 @@ class Contents:
     source: Source | None = None
     looks: tuple[str, ...] = ()
     wanted_example: str = ""  # whose data it is waiting for
+    frames: Frames = ()
+    runs: Sequence[KeptRun] = ()
+    current_run: int | None = None
+    sweep: Sweep | None = None
 
 
-class _Manifest(Record):
+class _SavedRun(Record):
+    label: Label
+    state: State
+
+
+class _Manifest(State):
     format: str
     version: int
     title: str
-    network: Network
     preparation: Preparation
-    settings: Settings
-    progress: Progress
-    weights: tuple[str, ...]
-    has_learned: bool
-    updates: Count
-    curve_stride: int = Field(ge=1, le=2**53)
     bundled_data: str | None
     only_added: bool = False
     source: Reference | None = None
     looks: tuple[str, ...] = ()
     wanted_example: str = ""
     origins: tuple[str, ...] = ()
+    runs: tuple[_SavedRun, ...] = ()
+    current_run: int | None = None
+    sweep: Sweep | None = None
     same: dict[str, str] = Field(default_factory=dict)  # arrays that are left out, for being the same as another
 
 
@@ -73,30 +80,29 @@ def write(path: Path, contents: Contents) -> str:
     """Gives the file's fingerprint."""
     model, source = contents.model, contents.source
     data = None if source else contents.data
+    present = Snapshot.of(model, contents.progress, contents.curves, contents.frames)
+    origins = model.origins_of([model.network, *(run.snapshot.network for run in contents.runs)])
     manifest = _Manifest(
         format=FORMAT,
         version=VERSION,
         title=contents.title,
-        network=model.network,
         preparation=model.preparation,
-        settings=model.settings,
-        progress=contents.progress,
-        weights=tuple(learned := model.learned()),
-        has_learned=model.has_learned,
-        updates=int(model.optimizer.updates[0]),
-        curve_stride=contents.curves.stride,
+        **dict(present.state),
         bundled_data=data.bundled if data else None,
         only_added=bool(data and data.only_added),
         looks=contents.looks,
         wanted_example=contents.wanted_example,
-        origins=tuple(model.origins),
+        origins=tuple(origins),
         source=source and source.seen_from(path),
+        runs=tuple(_SavedRun(label=run.label, state=run.snapshot.state) for run in contents.runs),
+        current_run=contents.current_run,
+        sweep=contents.sweep,
     )
-    arrays = {"curves/training": contents.curves.training, "curves/validation": contents.curves.validation}
-    arrays |= {f"weights/{key}": entry for key, entry in learned.items()}
-    arrays |= {f"origins/{place}": array[None] for place, array in enumerate(model.origins.values())}
-    if model.best is not None and contents.progress.unfinished:
-        arrays["best"] = model.best
+    arrays = snapshots.arrays_of(present, "") | {
+        f"origins/{place}": array[None] for place, array in enumerate(origins.values())
+    }
+    for run in contents.runs:
+        arrays |= snapshots.arrays_of(run.snapshot, f"runs/{run.label.id}/")
     if source:
         arrays["data/parts"] = source.parts
     if data and not data.bundled:
@@ -107,7 +113,7 @@ def write(path: Path, contents: Contents) -> str:
         arrays |= _members("added", *data.added)
     manifest = manifest.model_copy(update={"same": (same := _copies(arrays))})
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=1))
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=None if contents.runs else 1))
         if source and source.included is not None:
             archive.writestr(zipfile.ZipInfo(_TABLE if source.reference.is_a_table else _COLLECTION), source.included)
         for name, array in ((name, array) for name, array in arrays.items() if name not in same):
@@ -179,11 +185,11 @@ def read(path: Path) -> tuple[Contents, str]:
 def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     if (size := sum(member.file_size for member in archive.infolist())) > memory.BUDGET:
         raise FileError(f"{path} holds {memory.gigabytes(size)}, which is more than this computer's memory can spare.")
-    _require(size <= max(_MOST_MANIFEST, _MOST_INFLATION * path.stat().st_size), "the sizes that it declares")
-    _require(archive.getinfo(_MANIFEST).file_size <= _MOST_MANIFEST, "the sizes that it declares")
-    _require(all(member.compress_type in _METHODS for member in archive.infolist()), "its compression")
+    require(size <= max(_MOST_MANIFEST, _MOST_INFLATION * path.stat().st_size), "the sizes that it declares")
+    require(archive.getinfo(_MANIFEST).file_size <= _MOST_MANIFEST, "the sizes that it declares")
+    require(all(member.compress_type in _METHODS for member in archive.infolist()), "its compression")
     saved: Any = pydantic_core.from_json(archive.read(_MANIFEST))
-    _require(isinstance(saved, dict) and saved.get("format") == FORMAT, "its format")
+    require(isinstance(saved, dict) and saved.get("format") == FORMAT, "its format")
     if isinstance(version := saved.get("version"), int) and version > VERSION:
         raise FileError(
             f"{path} was saved by a newer Neurowire (format {version}; this one reads up to {VERSION}). "
@@ -197,42 +203,45 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     }
     arrays |= {name: arrays[other] for name, other in manifest.same.items()}
 
-    progress = manifest.progress
-    curves = Curves(arrays["curves/training"], arrays["curves/validation"], manifest.curve_stride, progress.steps)
-    for table in (curves.training, curves.validation):
-        _require(
-            table.dtype == np.float64 and table.shape[1:] == (1 + 2 * len(manifest.preparation.targets),), "curves"
-        )
-    _require(len(curves.training) == -(-curves.steps // curves.stride), "curves")
-
-    weights = {name.removeprefix("weights/"): array for name, array in arrays.items() if name.startswith("weights/")}
-    origins = {name: _sound(arrays[f"origins/{place}"])[0] for place, name in enumerate(manifest.origins)}
-    shelf = Shelf(manifest.has_learned, origins)
-    for key, entry in weights.items():
-        shelf.put(key, _sound(entry))
-    model = Model(manifest.network, manifest.preparation, manifest.settings, shelf, manifest.updates)
-    _require(set(weights) == set(manifest.weights), "weights")
-    if (best := arrays.get("best")) is not None and best.shape == model.weights.vector.shape:
-        _require(best.dtype == np.float32 and np.isfinite(best).all(), "weights")
-        model.best = best
-
+    progress, targets = manifest.progress, len(manifest.preparation.targets)
+    origins = {name: snapshots.sound(arrays[f"origins/{place}"])[0] for place, name in enumerate(manifest.origins)}
+    present = snapshots.read(manifest, arrays, "", targets)
+    model, frames = snapshots.revived(present, manifest.preparation, origins)
+    runs = [
+        KeptRun(run.label, snapshots.read(run.state, arrays, f"runs/{run.label.id}/", targets)) for run in manifest.runs
+    ]
+    require(not manifest.wanted_example or examples.example(manifest.wanted_example).download, "its data")
+    contents = Contents(
+        manifest.title,
+        model,
+        progress,
+        present.curves,
+        None,
+        None,
+        manifest.looks,
+        manifest.wanted_example,
+        frames,
+        runs,
+        manifest.current_run,
+        manifest.sweep,
+    )
     if manifest.source:
         member = _TABLE if manifest.source.is_a_table else _COLLECTION
         included = archive.read(member) if member in archive.namelist() else None
         source = Source.saved(manifest.source, arrays["data/parts"], included, path)
         source.require_sound(model.preparation)
-        _require(progress.row < model.preparation.rows + len(manifest.source.labels), "progress")
-        return Contents(manifest.title, model, progress, curves, None, source, manifest.looks)
+        require(progress.row < model.preparation.rows + len(manifest.source.labels), "progress")
+        return replace(contents, source=source)
     data = _read_data(manifest, arrays)
     if data:
-        _require(not model.preparation.features, "its data")
-        _require(len(data.split.training) == model.preparation.rows, "the split")
+        require(not model.preparation.features, "its data")
+        require(len(data.split.training) == model.preparation.rows, "the split")
         if "added/x" in arrays:
             data = data.with_added(*_rows("added", manifest, arrays), manifest.only_added)
         model.preparation.encode(data.x[:1])
-        _require(progress.row < len(data.split.training), "progress")
-        _require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
-    return Contents(manifest.title, model, progress, curves, data, None, manifest.looks, manifest.wanted_example)
+        require(progress.row < len(data.split.training), "progress")
+        require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
+    return replace(contents, data=data)
 
 
 def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
@@ -242,16 +251,6 @@ def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
         return None
     x, targets = _rows("data", manifest, arrays)
     parts = [arrays[f"data/{part}"] for part in _PARTS]
-    _require(all(p.dtype == np.int64 and p.ndim == 1 and ((p >= 0) & (p < len(x))).all() for p in parts), "split")
+    require(all(p.dtype == np.int64 and p.ndim == 1 and ((p >= 0) & (p < len(x))).all() for p in parts), "split")
     data = Dataset(x, targets, Split(*parts))
     return data if targets else data.rebuilding()
-
-
-def _sound(entry: Array) -> Array:
-    _require(entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights")
-    return entry
-
-
-def _require(sound: Any, part: str) -> None:
-    if not sound:
-        raise ValueError(f"something is wrong with {part}")

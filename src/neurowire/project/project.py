@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neurowire.analysis import sweeps
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import INPUT, Array, Dataset
@@ -25,18 +27,22 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
-from neurowire.project import examples, intake, making, nwire, pretrained, suggestions
+from neurowire.project import examples, intake, making, nwire, pretrained, snapshots, suggestions
 from neurowire.project.judging import Judge
+from neurowire.project.runs import Runs
 from neurowire.project.sheets import Sheet, notes_of
 from neurowire.project.suggestions import Suggestion
 from neurowire.training.curves import Curves, losses
+from neurowire.training.history import Frame, Frames
 from neurowire.training.interrupts import held_back
 from neurowire.training.loop import Epoch, Trainer, prepared
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
 from neurowire.training.rehearsal import Rehearsal, one_case_rate
+from neurowire.training.runs import Snapshot
 from neurowire.training.settings import Settings
+from neurowire.training.shelf import Shelf
 
 PathLike = str | os.PathLike[str]
 
@@ -58,7 +64,8 @@ class Project:
         self.wanted_example = contents.wanted_example  # whose data it is waiting for
         self.data_trouble: DataError | None = None  # why the source's rows could not be loaded
         self.fingerprint = fingerprint  # of its file, when that was last opened or saved here
-        self._progress, self._curves = contents.progress, contents.curves
+        self._progress, self._curves, self._frames = contents.progress, contents.curves, contents.frames
+        self.runs, self.last_sweep = Runs(self, contents.runs, contents.current_run), contents.sweep
         # Whether the user has chosen to keep their rows in its file.
         self.holds_data = self.source.included is not None if self.source else bool(path and self._data)
         self._data_file = path.resolve() if path and self.holds_data else None
@@ -136,6 +143,18 @@ class Project:
         return made
 
     @classmethod
+    def from_onnx(cls, path: PathLike) -> Self:
+        """A network that was trained elsewhere. It can predict at once, and `with_data` lets it train."""
+        from neurowire.exchange.onnx_in import read
+
+        network, preparation, origins = read(Path(path))
+        model = Model(network, preparation, Settings(), Shelf(True, origins))
+        with reading(path):
+            if problem := model.lowered.blocker:
+                raise DataError(f"it cannot be imported. {problem.message}")
+        return cls(making.of_a_model(Path(path).stem.encode(errors="replace").decode(), model, None))
+
+    @classmethod
     def open(cls, path: PathLike) -> Self:
         contents, fingerprint = nwire.read(Path(path))
         return cls(contents, Path(path), fingerprint)
@@ -157,18 +176,25 @@ class Project:
 
     def write_copy(self, path: Path, include_data: bool) -> str:
         """Save without making `path` the project's file. Gives its fingerprint."""
-        self._settle()
+        self.runs.keep()
         data, source = self._data if self._data and (include_data or self._data.bundled) else None, self.source
         if source and include_data and source.included is None:
             data = self.require_data("include its data")
             source = self.source = (self.source or source).including(data)
         source = source and replace(source, included=source.included if include_data else None)
-        return nwire.write(
-            path,
-            nwire.Contents(
-                self.title, self.model, self.progress, self.curves, data, source, self.judge.looks, self.wanted_example
-            ),
+        kept = self.frames, self.runs.all, self.runs.current, self.last_sweep
+        contents = nwire.Contents(
+            self.title,
+            self.model,
+            self.progress,
+            self.curves,
+            data,
+            source,
+            self.judge.looks,
+            self.wanted_example,
+            *kept,
         )
+        return nwire.write(path, contents)
 
     @property
     def data(self) -> Dataset | None:
@@ -246,7 +272,7 @@ class Project:
 
     def change(self, network: Network, settings: Settings) -> None:
         """Weights that still fit are kept."""
-        self._settle()
+        self.settle()
         self._use(self.model.changed(network, settings))
 
     @property
@@ -262,22 +288,59 @@ class Project:
         return self._trainer.curves if self._trainer else self._curves
 
     @property
+    def frames(self) -> Frames:
+        """The weights at moments during training, since the network was last edited."""
+        return self._trainer.frames or () if self._trainer else self._frames
+
+    @property
     def trainer(self) -> Trainer:
         """For training a slice at a time. Ask for it again after any change to the network or the settings."""
         if self._trainer is None:
             data = self.require_data("train")
             self._arrays = self._arrays or prepared(data.x, data.targets, self.model)
             self._trainer = Trainer(self.model, data, self._arrays, self._progress, self._curves, self.halt)
+            self._trainer.frames = self._frames
         return self._trainer
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         if self._trainer:
             self._trainer.settle()
 
     def _use(self, model: Model) -> None:
         if model is not self.model:
-            self._progress, self._curves = self.progress, self.curves
+            self.runs.keep()
+            frames = self.frames if model.network.computes_like(self.network) else ()
+            self._progress, self._curves, self._frames = self.progress, self.curves, frames
             self.model, self._trainer = model, None
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot.of(self.model, self.progress, self.curves, self.frames)
+
+    def become(self, snapshot: Snapshot) -> None:
+        """Take a run's network, settings, weights and progress."""
+        network = snapshot.network.changed(next_id=max(snapshot.network.next_id, self.network.next_id))
+        self.model, self._frames = snapshots.revived(
+            replace(snapshot, network=network), self.model.preparation, self.model.origins
+        )
+        self._progress, self._curves, self._trainer = snapshot.progress, snapshot.curves, None
+        if self.data and self._progress.row >= len(self.data.split.training):
+            self._progress = replace(self._progress, row=0, epoch_loss=0)
+
+    def rewind(self, epoch: float) -> None:
+        """Go back to the kept moment that is nearest to this many epochs of training. Training on makes a new run."""
+        if not self.frames:
+            raise SettingError("There is nothing to rewind: it has not trained since its network was last edited.")
+        rows = len(self.data.split.training) if self.data else self.model.preparation.rows
+        self.go_back_to(min(self.frames, key=lambda frame: abs(frame.examples - epoch * rows)))
+
+    def go_back_to(self, frame: Frame) -> None:
+        self.runs.keep(even_if_only_edited=True)
+        done = Progress(frame.steps, frame.examples, self.progress.shuffles + 1, began=frame.steps)
+        self._progress, self._curves = done, self.curves.until(frame.steps, frame.examples)
+        self._frames, self._trainer = tuple(one for one in self.frames if one.steps <= frame.steps), None
+        self.model.weights.vector[self.model.moving] = frame.weights
+        self.model.optimizer.state[1:, self.model.moving] = self.model.optimizer.updates[0] = 0
+        self.model.best = self.runs.current = None
 
     def split(self, block: edits.Ref) -> None:
         """Turn a Dense layer into single neurons. No prediction changes."""
@@ -292,7 +355,8 @@ class Project:
 
     def use_data(self, data: Dataset) -> None:
         """The same data with other examples of the user's own. The preparation stays as it was fitted."""
-        done, self._curves = self.progress, self.curves
+        self.runs.keep()
+        done, self._curves, self._frames = self.progress, self.curves, self.frames
         self._progress = done if done.row < len(data.split.training) else replace(done, row=0, epoch_loss=0)
         self._data, self._trainer, self._arrays = data, None, None
         self.source = self.source and self.source.with_labels(data)
@@ -318,6 +382,7 @@ class Project:
         """Forget all that has been learned. Locked and frozen weights stay."""
         self._use(self.model.restarted())
         self._progress, self._curves = Progress(), Curves.empty(len(self.model.preparation.targets))
+        self._frames, self.runs.current = (), None
 
     def train(
         self,
@@ -330,6 +395,7 @@ class Project:
 
         Settings that are given stay with the project. `watch` is called many times a second.
         """
+        self.runs.keep()
         given = {name: value for name, value in (settings | {"epochs": epochs}).items() if value is not None}
         self.settings = self.settings.changed(**given)
         trainer, run = self.trainer, Run()
@@ -342,7 +408,47 @@ class Project:
                         run.validation_loss.append(float(losses(epoch.check.point)))
                 if watch:
                     watch(trainer, epoch)
+            self.runs.keep()
         return run
+
+    def sweep(
+        self,
+        vary: Mapping[str, Iterable[Any] | str] | None = None,
+        *,
+        trials: int | None = None,
+        seconds: float | None = None,
+        scheduler: str = "",
+        watch: Callable[[list[dict[str, Any]]], object] | None = None,
+        stop: threading.Event | None = None,
+    ) -> list[dict[str, Any]]:
+        """Train afresh with each combination of values, or with so many `trials` of them at random. It gives the
+        trials,
+        the best on the validation rows first. With nothing to `vary`, it searches round the present settings.
+        """
+        from neurowire.project import sweeping
+
+        def receive(news: sweeping.News) -> None:
+            sweeping.receive(self, news)
+            if watch:
+                watch(news[0].summary())
+
+        design = self.network, self.settings
+        plan = (
+            sweeps.improvement(*design, 60 if seconds is None else seconds)
+            if vary is None
+            else sweeps.plan(*design, vary, trials, seconds)
+        )
+        sweeper = sweeping.begin(self, plan, scheduler)
+        sweeper.stop = stop or sweeper.stop
+        sweeper.run(receive)
+        return sweeper.sweep.summary()
+
+    def adopt(self, trial: int | None = None) -> None:
+        """Take the network, settings and weights of the last sweep's best trial, or of another by its number."""
+        from neurowire.project import sweeping
+
+        if not sweeping.adopt(self, trial):
+            self.train()
 
     def find_learning_rate(self) -> float:
         """From a short trial on a copy. It changes nothing: pass the result to `train`."""
@@ -444,6 +550,13 @@ class Project:
         from neurowire.project import reporting
 
         reporting.write_html(reporting.gather(self, self.judge.on_test_rows(), include_rows), Path(path))
+
+    def export(self, path: PathLike, to: str = "onnx") -> float | None:
+        """To "onnx", "numpy" or "pytorch". The first two are run first: it gives their largest difference from the
+        app."""
+        from neurowire.project import exporting
+
+        return exporting.export(self, Path(path), to).difference
 
     def get_weights(self) -> dict[str, Array]:
         """Copies, named `BLOCK.kernel` and `BLOCK.bias`, and shaped as in Keras."""

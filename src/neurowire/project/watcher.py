@@ -157,7 +157,7 @@ class Watcher:
         if check:
             key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
-            found["scores"] = trainer.scores(check)
+            found["scores"] = trainer.scores(check.point)
         shape, case = model.preparation.given_shape, example.tobytes()
         if len(shape) == 1:
             across, up = focus.axes[0], focus.axes[1] if shape[0] > 1 else None

@@ -50,6 +50,13 @@ class Curves:
             points = np.delete(points, 1 + 2 * np.argsort(gaps[::2], kind="stable")[: MOST_POINTS // 4], axis=0)
         return replace(self, validation=np.vstack([points, point]))
 
+    def until(self, steps: int, examples: int) -> "Curves":
+        """As they were then."""
+        points = self.training[: -(-steps // self.stride)].copy()
+        if len(points):
+            points[-1] *= (examples - points[:-1, 0].sum()) / points[-1, 0]
+        return Curves(points, self.validation[self.validation[:, 0] <= examples], self.stride, steps)
+
     def training_means(self, points: int = MOST_POINTS) -> Array:
         """At most `points` rows, laid out like `validation`."""
         sums = _merged(self.training, max(1, -(-len(self.training) // points)))

@@ -1,5 +1,7 @@
 """What training adds to a network's own graph: jittered pictures, class weights, and frozen layers computed once."""
 
+import weakref
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -19,6 +21,8 @@ from neurowire.training.model import Model
 from neurowire.training.settings import Settings
 
 WORTH_KEEPING = 8  # multiplications for each number, below which computing again is as quick as reading
+# For each array of examples: the frozen layers' last results, so that an edit after them does not repeat that work.
+_computed: dict[int, tuple[list[int], list[Array]]] = {}
 
 
 def jitter(shape: tuple[int, ...], settings: Settings) -> Jitter:
@@ -82,13 +86,20 @@ def _is_worth_keeping(x: Value) -> bool:
 def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array], split: Split) -> Iterator[None]:
     """Adds each value to `arrays`, for the training and validation rows, a slice at a time."""
     rows = np.union1d(split.training, split.validation)
-    kept = [np.zeros((len(arrays[EXAMPLES]), *value.shape), np.float32) for value in front]
     forward, stride = Forward(front, model.weights), max(64, 2**22 // sum(value.size for value in front))
-    for some in np.split(rows, range(stride, len(rows), stride)):
-        for results in forward.in_slices(dict(arrays), some):
-            for array, result in zip(kept, results or (), strict=False):
-                array[some] = result
-            yield
+    weights = (model.weights[weight] for value in in_order(front) for weight in value.weights)
+    key = [zlib.crc32(array.tobytes()) for array in (rows, *weights, *forward(arrays, rows[:3]))]
+    if (known := _computed.get(examples := id(arrays[EXAMPLES]))) and known[0] == key:
+        kept = known[1]
+    else:
+        kept = [np.zeros((len(arrays[EXAMPLES]), *value.shape), np.float32) for value in front]
+        for some in np.split(rows, range(stride, len(rows), stride)):
+            for results in forward.in_slices(dict(arrays), some):
+                for array, result in zip(kept, results or (), strict=False):
+                    array[some] = result
+                yield
+        weakref.finalize(arrays[EXAMPLES], _computed.pop, examples, None)
+        _computed[examples] = key, kept
     arrays |= {source.name: array for source, array in zip(stand_ins(front).values(), kept, strict=True)}
 
 

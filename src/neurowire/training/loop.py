@@ -1,6 +1,7 @@
 """The training loop. It goes a slice at a time, and where the slices fall never changes the weights."""
 
 import functools
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
 from neurowire.errors import NetworkError, SettingError
 from neurowire.network.builder import answers_of
-from neurowire.training import blowups, feeding, schedules
+from neurowire.training import blowups, feeding, history, schedules
 from neurowire.training.curves import Curves, losses
 from neurowire.training.forward import Forward
 from neurowire.training.model import Model
@@ -56,6 +57,7 @@ class Trainer:
         model.lowered.require_ready()
         self.model, self.progress, self.curves = model, progress, curves
         self.check: Check | None = None
+        self.frames: history.Frames | None = None  # if they are being kept
         self.split, self.arrays, self.halt = data.split, dict(arrays), halt
         self.rows = len(data.split.training)
         self.batch = min(model.settings.batch_size, self.rows)
@@ -94,7 +96,9 @@ class Trainer:
             self.end_run()
         done = self.progress
         if anew or not done.unfinished:
-            self.progress = Progress(done.steps, done.examples, done.shuffles + (done.row > 0), unfinished=True)
+            self.progress = Progress(
+                done.steps, done.examples, done.shuffles + (done.row > 0), unfinished=True, began=done.steps
+            )
             self._guard = self.model.best = None
             self.drop_check()
 
@@ -132,6 +136,14 @@ class Trainer:
         steps = min(
             most_steps or self._slice_steps, self._slice_steps, recording.most_steps, (stop - before.row) // batch or 1
         )
+        done, mark = before.epoch * self.rows + before.row, math.inf
+        if self.frames is not None:
+            if not (done and self.frames):
+                self._take_a_frame()
+            mark = history.next_mark(
+                done, max(done + 1, settings.epochs * self.rows), self.model.moving.stop - self.model.moving.start
+            )
+            steps = min(steps, -((done - mark) // batch))
         if self._guard is None:
             self._guard = blowups.Guard(self._checkpoint(), self._ordinary_loss)
         elif self._guard.wants_checkpoint:
@@ -155,6 +167,8 @@ class Trainer:
         examples = before.examples + steps * batch
         self.curves = self.curves.with_steps(sums)
         self.progress = replace(before, steps=before.steps + steps, examples=examples, row=row, epoch_loss=total)
+        if done + steps * batch >= mark:
+            self._take_a_frame()
         if row < stop:
             return None
         if row == self.rows:
@@ -173,6 +187,13 @@ class Trainer:
             self._ended = Epoch(self.progress.epoch, total / self.rows, None)
         self.start_check()
         return self.go_on_checking()
+
+    def _take_a_frame(self) -> None:
+        weights = self.model.weights.vector[self.model.moving].copy()
+        if np.isfinite(weights).all():
+            self.frames = history.with_frame(
+                self.frames or (), history.Frame(self.progress.steps, self.progress.examples, weights)
+            )
 
     def train_through(self) -> None:
         """A whole new run, with nobody watching."""
@@ -230,14 +251,22 @@ class Trainer:
         elif not done.unfinished or done.epoch - done.best_epoch >= model.settings.patience:
             self.end_run()
 
-    def scores(self, check: Check) -> dict[str, float]:
-        """For each target that is predicted: the accuracy or, for numbers, R²."""
+    def scores(self, point: Array) -> dict[str, float]:
+        """At a point of the validation curve, for each target that is predicted: the accuracy or, for numbers, R²."""
         scores = {}
         for answer in self.model.lowered.answers:
-            score = float(check.point[answer.column + 1])
+            score = float(point[answer.column + 1])
             variance = self.truth(answer.target)[self.split.validation].var(axis=0).mean() or 1
             scores[answer.target.name] = score if answer.target.classes else 1 - score / float(variance)
         return scores
+
+    def check_now(self) -> None:
+        """Score the validation rows, without a pause."""
+        self.settle()
+        if not self.check or self.check.point[0] != self.progress.examples:
+            self.start_check()
+        while self.is_checking:
+            self.go_on_checking()
 
     def losses_at(self, rows: Array) -> Array:
         """Each row's loss, with the weights as they are now."""
@@ -350,4 +379,5 @@ class Trainer:
         self.model.optimizer.state[:, self.model.moving] = good.state
         self.model.optimizer.updates[0] = good.updates
         self.progress, self.curves, self.check, self._guard = good.progress, good.curves, None, None
+        self.frames = self.frames and tuple(frame for frame in self.frames if frame.steps <= good.progress.steps)
         raise blowups.explain(blown, epoch, self.model.settings)

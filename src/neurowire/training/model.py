@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -66,10 +66,9 @@ class Model:
             part = f"kernel{[wire.id for wire in self.network.wires_into(node.id)].index(parameter.wire) or ''}"
         return "" if node.draw else f"{node.origin}/{part}"
 
-    @property
-    def origins(self) -> dict[str, Array]:
-        """Those that its blocks start from."""
-        used = {node.origin for node in self.network.nodes}
+    def origins_of(self, networks: Iterable[Network]) -> dict[str, Array]:
+        """Those that their blocks start from."""
+        used = {node.origin for network in networks for node in network.nodes}
         return {name: array for name, array in self._shelf.origins.items() if name.rpartition("/")[0] in used}
 
     def lacks_origins(self, network: Network) -> bool:
@@ -167,6 +166,16 @@ class Model:
     @property
     def has_learned(self) -> bool:
         return self._shelf.has_learned
+
+    @functools.cached_property
+    def layout(self) -> str:
+        """Differs between models whose flat weights mean different things."""
+        places = [(p.owner, p.shape, p.place(self.weights, 0)) for p in self.parameters]
+        return hashlib.sha256(repr((places, self.moving)).encode()).hexdigest()[:16]
+
+    @property
+    def origins(self) -> Mapping[str, Array]:
+        return self._shelf.origins
 
     @property
     def digest(self) -> str:

@@ -19,6 +19,7 @@ class Progress:
     row: Count = 0  # examples done in this epoch
     epoch_loss: float = 0  # their total loss
     unfinished: bool = False  # whether there is a run to resume
+    began: Count = 0  # the steps before this run
     best_epoch: Count = 0  # of this run, when stopping early
     best_loss: float = 0  # its validation loss
 

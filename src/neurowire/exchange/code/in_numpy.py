@@ -1,0 +1,143 @@
+"""Each layer in NumPy. Values have their channels last."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+from neurowire.engine.primitives import LEAK
+from neurowire.exchange.code.writer import Block, Term, Writer, same_borders
+from neurowire.network import layers
+
+_ACTIVATIONS = {
+    "linear": "{}",
+    "tanh": "np.tanh({})",
+    "not": "1 - ({})",
+    "step": "1.0 * ({} > 0)",
+    "leaky_relu": "leaky_relu({}, {slope})",
+}
+
+
+class InNumpy(Writer):
+    ZEROS, STACK = "np.zeros((len(x), {}))", "np.stack({}, axis=1)"
+
+    def join(self, terms: Sequence[Term]) -> str:
+        return f"np.concatenate([{', '.join(term.code for term in terms)}], axis=-1)"
+
+    def real(self, block: Block, fill: str = "0") -> str:
+        x = self.joined(block.inputs)
+        return f"real_steps({x.code}, {x.length}, {fill})" if x.length else x.code
+
+    def keep(self, block: Block, **arrays: Array) -> list[str]:
+        self.weights |= {f"{block.name}.{name}": array.copy() for name, array in arrays.items()}
+        return [f'W["{block.name}.{name}"]' for name in arrays]
+
+    def activated(self, block: Block, code: str) -> str:
+        form = _ACTIVATIONS.get(block.activation, block.activation + "({})")
+        return form.format(code, slope=getattr(block.layer, "negative_slope", LEAK))
+
+    def neurons(self, block: Block, inputs: Sequence[Term] | None = None) -> str:
+        rows = [
+            Term(f"{x.code}.reshape(len(x), -1)", (math.prod(x.shape),)) if len(x.shape) == 3 else x
+            for x in inputs or block.inputs
+        ]
+        kernel = np.concatenate([kernel.reshape(-1, kernel.shape[-1]) for kernel in block.kernels])
+        return self.activated(
+            block,
+            "{} @ {} + {}".format(self.joined(rows).code, *self.keep(block, kernel=kernel, bias=block.own["bias"])),
+        )
+
+    def output(self, block: Block) -> str:
+        if not block.layer.pass_through:
+            return self.neurons(block, list(map(self.last_step, block.inputs)))
+        x = self.joined(block.inputs)
+        return self.activated(
+            block,
+            f"{self.real(block)}.reshape(len(x), -1)"
+            if math.prod(x.shape) == block.shape[0]
+            else self.last_step(x).code,
+        )
+
+    def convolution(self, block: Block) -> str:
+        x, borders, stride = self.real(block), same_borders(block), block.layer.strides
+        x = f"pad({x}, {borders})" if np.any(borders) else x
+        if block.kernels:
+            arrays = self.keep(block, kernel=np.concatenate(block.kernels, axis=-2), bias=block.own["bias"])
+            return self.activated(block, "convolve({}, {}, {stride}) + {}".format(x, *arrays, stride=stride))
+        arrays = self.keep(
+            block,
+            depthwise=block.own["depthwise_kernel"][..., 0],
+            pointwise=block.own["pointwise_kernel"][0, 0],
+            bias=block.own["bias"],
+        )
+        return self.activated(
+            block, "convolve_each_channel({}, {}, {stride}) @ {} + {}".format(x, *arrays, stride=stride)
+        )
+
+    def pooling(self, block: Block, how: str) -> str:
+        return (
+            f"patches({self.real(block)}, {block.layer.pool_size}, "
+            f"{block.layer.stride}).{how}(axis={(-1, (-2, -1))[len(block.shape) - 2]})"
+        )
+
+    def global_average(self, block: Block) -> str:
+        if length := block.inputs[0].length:
+            return f"{self.real(block)}.sum(axis=1) / {length}[:, None]"
+        return f"{self.x(block)}.mean(axis={(1, (1, 2))[len(block.inputs[0].shape) - 2]})"
+
+    def global_max(self, block: Block) -> str:
+        return f"{self.real(block, '-np.inf')}.max(axis={(1, (1, 2))[len(block.inputs[0].shape) - 2]})"
+
+    def upsampling(self, block: Block) -> str:
+        return self.x(block) + "".join(
+            f".repeat({block.layer.size}, axis={axis})" for axis in range(1, len(block.shape))
+        )
+
+    def batch_norm(self, block: Block) -> str:
+        own = block.own
+        arrays = self.keep(
+            block,
+            mean=own["moving_mean"],
+            scale=own["gamma"] / np.sqrt(own["moving_variance"] + block.layer.epsilon),
+            offset=own["beta"],
+        )
+        return "({} - {}) * {} + {}".format(self.x(block), *arrays)
+
+    def recurrent(self, block: Block, function: str) -> str:
+        steps = Term(
+            f"{function}({', '.join([self.x(block), *self.keep(block, **block.own)])})", (0, 0), block.inputs[0].length
+        )
+        return steps.code if block.layer.return_sequences else self.last_step(steps).code
+
+    RULES = {  # noqa: RUF012
+        layers.Input: lambda w, b: "x",
+        layers.Column: Writer.column,
+        layers.Output: output,
+        **dict.fromkeys((layers.Dense, layers.Neuron), neurons),
+        **dict.fromkeys((layers.Conv1D, layers.Conv2D, layers.SeparableConv2D), convolution),
+        **dict.fromkeys((layers.MaxPool1D, layers.MaxPool2D), lambda w, b: w.pooling(b, "max")),
+        **dict.fromkeys((layers.AveragePooling1D, layers.AveragePooling2D), lambda w, b: w.pooling(b, "mean")),
+        **dict.fromkeys((layers.GlobalAveragePooling1D, layers.GlobalAveragePooling2D), global_average),
+        **dict.fromkeys((layers.GlobalMaxPooling1D, layers.GlobalMaxPooling2D), global_max),
+        **dict.fromkeys((layers.UpSampling1D, layers.UpSampling2D), upsampling),
+        **dict.fromkeys(
+            (layers.ZeroPadding1D, layers.ZeroPadding2D),
+            lambda w, b: f"pad({w.real(b)}, {b.layer.borders}, {b.layer.value})",
+        ),
+        **dict.fromkeys((layers.Concatenate, layers.Dropout), Writer.x),
+        **dict.fromkeys(
+            (layers.Flatten, layers.Reshape),
+            lambda w, b: f"{w.real(b)}.reshape(len(x), {', '.join(map(str, b.shape))})",
+        ),
+        layers.Add: lambda w, b: " + ".join(term.code for term in b.inputs),
+        layers.Activation: lambda w, b: w.activated(b, w.x(b)),
+        layers.BatchNormalization: batch_norm,
+        layers.LayerNormalization: lambda w, b: "standardise({}, {}) * {} + {}".format(
+            w.x(b), b.layer.epsilon, *w.keep(b, **b.own)
+        ),
+        layers.Rescaling: lambda w, b: "{} * {} + {}".format(w.x(b), *w.keep(b, **b.own)),
+        layers.LSTM: lambda w, b: w.recurrent(b, "lstm"),
+        layers.GRU: lambda w, b: w.recurrent(b, "gru"),
+        layers.SimpleRNN: lambda w, b: w.recurrent(b, "simple_rnn"),
+    }

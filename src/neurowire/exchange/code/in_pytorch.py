@@ -1,0 +1,216 @@
+"""Each layer in PyTorch. Pictures have their channels first, and sequences have them last."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+from neurowire.engine.primitives import LEAK
+from neurowire.exchange import gates
+from neurowire.exchange.code.writer import Block, Term, Writer, same_borders
+from neurowire.network import layers
+from neurowire.training.model import Model
+
+_ACTIVATIONS = {
+    "linear": "{}",
+    "sigmoid": "torch.sigmoid({})",
+    "tanh": "torch.tanh({})",
+    "relu": "F.relu({})",
+    "gelu": "F.gelu({})",
+    "leaky_relu": "F.leaky_relu({}, {slope})",
+    "not": "1 - ({})",
+    "step": "({} > 0).float()",
+    "softmax": "F.softmax({}, dim={dim})",
+    "log_softmax": "F.log_softmax({}, dim={dim})",
+}
+# These take the sums, from before the activation.
+_OF_SUMS = {
+    "categorical_crossentropy": "F.cross_entropy",
+    "binary_crossentropy": "F.binary_cross_entropy_with_logits",
+    "perceptron": "F.binary_cross_entropy_with_logits",
+}
+_LOSSES = _OF_SUMS | {"mean_squared_error": "F.mse_loss", "mean_absolute_error": "F.l1_loss", "huber": "F.huber_loss"}
+
+
+class InPytorch(Writer):
+    ZEROS, STACK = "x.new_zeros(len(x), {})", "torch.stack({}, dim=1)"
+
+    def __init__(self, model: Model, reserved: Iterable[str]) -> None:
+        self.modules, self.frozen = list[str](), list[str]()
+        self._final: dict[str, str] = {}
+        super().__init__(model, reserved)
+        answers = model.lowered.answers
+        self.losses = [_LOSSES[answer.loss.name] for answer in answers]
+        self.finished = [self._final[name].format(f"outputs[{place}]") for place, name in enumerate(self.outputs)]
+        self.has_locks = any(parameter.locked for parameter in model.parameters)
+
+    def join(self, terms: Sequence[Term]) -> str:
+        return f"torch.cat([{', '.join(term.code for term in terms)}], dim={1 if len(terms[0].shape) == 3 else -1})"
+
+    def real(self, block: Block, fill: str = "0") -> str:
+        x = self.joined(block.inputs)
+        return f"blank_padding({x.code}, {x.length}, {fill})" if x.length else x.code
+
+    def module(self, block: Block, made: str, suffix: str = "", **arrays: Array) -> str:
+        name = self._identifier(block.name + suffix) if suffix else block.name
+        self.modules.append(f"self.{name} = {made}")
+        self.frozen += [f"self.{name}"] * block.layer.is_frozen
+        self.weights |= {f"network.{name}.{key}": array.copy() for key, array in arrays.items()}
+        return f"self.{name}"
+
+    def activated(self, block: Block, code: str) -> str:
+        slope = getattr(block.layer, "negative_slope", LEAK)
+        return _ACTIVATIONS[block.activation].format(code, slope=slope, dim=1 if len(block.shape) == 3 else -1)
+
+    def sums(self, block: Block, inputs: Sequence[Term]) -> str:
+        rows = self.joined(
+            [Term(f"{x.code}.flatten(1)", (math.prod(x.shape),)) if len(x.shape) == 3 else x for x in inputs]
+        )
+        kernel = np.concatenate([np.moveaxis(kernel, -2, 0).reshape(-1, kernel.shape[-1]) for kernel in block.kernels])
+        return f"{self.module(block, f'nn.Linear{kernel.shape}', weight=kernel.T, bias=block.own['bias'])}({rows.code})"
+
+    def output(self, block: Block) -> str:
+        x = self.joined(block.inputs) if block.layer.pass_through else None
+        if x is None:
+            code = self.sums(block, list(map(self.last_step, block.inputs)))
+        else:
+            code = (
+                f"{_last(self.real(block), x.shape)}.flatten(1)"
+                if math.prod(x.shape) == block.shape[0]
+                else self.last_step(x).code
+            )
+        answer = next(one for one in self.model.lowered.answers if self.names[one.node] == block.name)
+        self._final[block.name] = self.activated(block, "{}") if answer.loss.name in _OF_SUMS else "{}"
+        return code if answer.loss.name in _OF_SUMS else self.activated(block, code)
+
+    def convolution(self, block: Block) -> str:
+        layer, x, borders, axes = block.layer, self.real(block), same_borders(block), len(block.shape) - 1
+        is_even = len({*np.ravel(borders)}) == 1
+        x = _first(x, block.shape)
+        x = x if is_even else f"F.pad({x}, {tuple(n for pair in reversed(borders) for n in pair)})"
+        channels = sum(term.shape[-1] for term in block.inputs)
+        options = f", stride={layer.strides}" * (layer.strides > 1) + f", padding={borders[0][0]}" * (
+            is_even and borders[0][0] > 0
+        )
+        if block.kernels:
+            made, kernel = (
+                f"nn.Conv{axes}d({channels}, {layer.filters}, {layer.kernel_size}{options})",
+                np.concatenate(block.kernels, axis=-2),
+            )
+        else:
+            depthwise = (
+                f"nn.Conv2d({channels}, {channels}, {layer.kernel_size}{options}, groups={channels}, bias=False)"
+            )
+            each = block.own["depthwise_kernel"].transpose(2, 3, 0, 1)
+            x = f"{self.module(block, depthwise, ' depthwise', weight=each)}({x})"
+            made, kernel = f"nn.Conv2d({channels}, {layer.filters}, 1)", block.own["pointwise_kernel"]
+        module = self.module(block, made, weight=np.moveaxis(kernel, (-1, -2), (0, 1)), bias=block.own["bias"])
+        return self.activated(block, _first(f"{module}({x})", block.shape))
+
+    def pooling(self, block: Block, how: str) -> str:
+        layer = block.layer
+        stride = f", stride={layer.stride}" * (layer.stride != layer.pool_size)
+        return _first(
+            f"F.{how}_pool{len(block.shape) - 1}d({_first(self.real(block), block.shape)}, {layer.pool_size}{stride})",
+            block.shape,
+        )
+
+    def global_average(self, block: Block) -> str:
+        if length := block.inputs[0].length:
+            return f"{self.real(block)}.sum(dim=1) / {length}[:, None]"
+        return f"{self.x(block)}.mean(dim={(1, (2, 3))[len(block.inputs[0].shape) - 2]})"
+
+    def global_max(self, block: Block) -> str:
+        return f"{self.real(block, '-torch.inf')}.amax(dim={(1, (2, 3))[len(block.inputs[0].shape) - 2]})"
+
+    def padding(self, block: Block) -> str:
+        widths = [0, 0] * (len(block.shape) == 2) + [n for pair in reversed(block.layer.borders) for n in pair]
+        return (
+            f"F.pad({self.real(block)}, {tuple(widths)}"
+            + f", value={block.layer.value}" * bool(block.layer.value)
+            + ")"
+        )
+
+    def reshape(self, block: Block) -> str:
+        code = f"{_last(self.real(block), block.inputs[0].shape)}.reshape(len(x), {', '.join(map(str, block.shape))})"
+        return f"{code}.permute(0, 3, 1, 2)" if len(block.shape) == 3 else code
+
+    def batch_norm(self, block: Block) -> str:
+        layer, own = block.layer, block.own
+        made = (
+            f"nn.BatchNorm{2 if len(block.shape) == 3 else 1}d({block.shape[-1]}, eps={layer.epsilon}, "
+            f"momentum={1 - layer.momentum:.4g})"
+        )
+        arrays = {
+            "weight": own["gamma"],
+            "bias": own["beta"],
+            "running_mean": own["moving_mean"],
+            "running_var": own["moving_variance"],
+            "num_batches_tracked": np.array(0),
+        }
+        return _first(f"{self.module(block, made, '', **arrays)}({_first(self.x(block), block.shape)})", block.shape)
+
+    def layer_norm(self, block: Block) -> str:
+        module = self.module(
+            block,
+            f"nn.LayerNorm({block.shape[-1]}, eps={block.layer.epsilon})",
+            weight=block.own["gamma"],
+            bias=block.own["beta"],
+        )
+        return f"{module}({_last(self.x(block), block.shape)})" + ".permute(0, 3, 1, 2)" * (len(block.shape) == 3)
+
+    def rescaling(self, block: Block) -> str:
+        shape = (block.shape[-1], 1, 1) if len(block.shape) == 3 else block.shape[-1:]
+        scale, offset = (self._identifier(f"{block.name} {part}") for part in block.own)
+        for name, array in zip((scale, offset), block.own.values(), strict=True):
+            self.modules.append(f'self.register_buffer("{name}", torch.ones{shape})')
+            self.weights[f"network.{name}"] = array.reshape(shape).copy()
+        return f"{self.x(block)} * self.{scale} + self.{offset}"
+
+    def recurrent(self, block: Block, kind: str) -> str:
+        w, u, first, *second = (gates.reordered(array, gates.IN_PYTORCH[kind]) for array in block.own.values())
+        arrays = {
+            "weight_ih_l0": w.T,
+            "weight_hh_l0": u.T,
+            "bias_ih_l0": first,
+            "bias_hh_l0": second[0] if second else 0 * first,
+        }
+        module = self.module(block, f"nn.{kind}({len(w)}, {len(u)}, batch_first=True)", "", **arrays)
+        steps = Term(f"{module}({self.x(block)})[0]", (0, 0), block.inputs[0].length)
+        return steps.code if block.layer.return_sequences else self.last_step(steps).code
+
+    RULES = {  # noqa: RUF012
+        layers.Input: lambda w, b: "x.permute(0, 3, 1, 2)" if len(b.shape) == 3 else "x",
+        layers.Column: Writer.column,
+        layers.Output: output,
+        **dict.fromkeys((layers.Dense, layers.Neuron), lambda w, b: w.activated(b, w.sums(b, b.inputs))),
+        **dict.fromkeys((layers.Conv1D, layers.Conv2D, layers.SeparableConv2D), convolution),
+        **dict.fromkeys((layers.MaxPool1D, layers.MaxPool2D), lambda w, b: w.pooling(b, "max")),
+        **dict.fromkeys((layers.AveragePooling1D, layers.AveragePooling2D), lambda w, b: w.pooling(b, "avg")),
+        **dict.fromkeys((layers.GlobalAveragePooling1D, layers.GlobalAveragePooling2D), global_average),
+        **dict.fromkeys((layers.GlobalMaxPooling1D, layers.GlobalMaxPooling2D), global_max),
+        layers.UpSampling1D: lambda w, b: f"{w.x(b)}.repeat_interleave({b.layer.size}, dim=1)",
+        layers.UpSampling2D: lambda w, b: f"F.interpolate({w.x(b)}, scale_factor={b.layer.size})",
+        **dict.fromkeys((layers.ZeroPadding1D, layers.ZeroPadding2D), padding),
+        **dict.fromkeys((layers.Flatten, layers.Reshape), reshape),
+        layers.Concatenate: Writer.x,
+        layers.Dropout: lambda w, b: f"F.dropout({w.x(b)}, {b.layer.rate}, self.training)",
+        layers.Add: lambda w, b: " + ".join(term.code for term in b.inputs),
+        layers.Activation: lambda w, b: w.activated(b, w.x(b)),
+        layers.BatchNormalization: batch_norm,
+        layers.LayerNormalization: layer_norm,
+        layers.Rescaling: rescaling,
+        layers.LSTM: lambda w, b: w.recurrent(b, "LSTM"),
+        layers.GRU: lambda w, b: w.recurrent(b, "GRU"),
+        layers.SimpleRNN: lambda w, b: w.recurrent(b, "RNN"),
+    }
+
+
+def _first(code: str, shape: tuple[int, ...]) -> str:
+    """A sequence with its channels first, or back again."""
+    return f"{code}.mT" if len(shape) == 2 else code
+
+
+def _last(code: str, shape: tuple[int, ...]) -> str:
+    return f"{code}.permute(0, 2, 3, 1)" if len(shape) == 3 else code

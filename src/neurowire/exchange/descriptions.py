@@ -1,0 +1,63 @@
+"""What every export says of its inputs and outputs, and of the preparation that cannot go inside it."""
+
+import math
+
+import numpy as np
+
+from neurowire.data.choices import Choices
+from neurowire.data.dataset import Array
+from neurowire.data.features import Category, Feature
+from neurowire.data.preparation import Preparation
+from neurowire.training.model import Model
+
+
+def of_the_array(preparation: Preparation) -> str:
+    shape = (preparation.shape[-1], *preparation.shape[:-1]) if preparation.channels_first else preparation.shape
+    kind = "numbers in their own units" if preparation.scaling else "bytes from 0 to 255"
+    return (
+        f"an array of {kind}, shaped (rows, {', '.join(map(str, shape))})"
+        + f", with the channels {list(preparation.columns)!a}" * bool(preparation.columns)
+    )
+
+
+def left_outside(preparation: Preparation, choices: Choices) -> list[str]:
+    said = []
+    if len(preparation.shape) == 3 and not preparation.scaling:
+        height, width, channels = preparation.shape
+        how = (
+            f"stretched, uncropped, to {width} wide and {height} high (bicubic), in "
+            f"{'RGB' if channels == 3 else 'grey'}"
+        )
+        like_mnist = "made like MNIST's: light on black, fitted in 20 pixels, and centred by its mass in 28"
+        said.append(
+            f"A picture's file must first be decoded, turned upright, and "
+            f"{like_mnist if preparation.is_mnist else how}."
+        )
+    if preparation.forecasts:
+        said.append(f"Each row is the {preparation.shape[0]} latest steps of the series, the oldest first.")
+    if choices.read_as in ("recordings", "series"):
+        said.append("Steps must first be put in order of time, and each gap filled with the value before it.")
+    if preparation.ragged:
+        said.append("A shorter sequence is filled out at its end with NaN.")
+    return said
+
+
+def of_outputs(model: Model) -> list[str]:
+    said = []
+    for target in (answer.target for answer in model.lowered.answers):
+        what = f"the probability of each of {target.class_names!a}" if target.classes else "numbers in their own units"
+        cut = model.settings.cut(target)
+        rule = f" The answer is {target.class_names[cut[0]]!a} when that is over {cut[1]:g}." if cut else ""
+        said.append(f"The output {target.name!a} is {what}.{rule}")
+    return said
+
+
+def cells(feature: Feature, values: Array) -> list[str]:
+    """A column of examples as plain text."""
+
+    def text(value: float) -> str:
+        if isinstance(feature, Category):
+            return feature.values[int(value)] if value < len(feature.values) else "(one that training never saw)"
+        return str(np.datetime64(round(value * 86_400), "s")) if feature.kind == "date" else repr(value)
+
+    return ["" if math.isnan(value) else text(value) for value in values.tolist()]

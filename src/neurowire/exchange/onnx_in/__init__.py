@@ -1,0 +1,170 @@
+"""Importing an ONNX file as ordinary blocks."""
+
+import hashlib
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+from onnx.external_data_helper import ExternalDataInfo, load_external_data_for_tensor, uses_external_data
+
+from neurowire import waiting
+from neurowire.data.dataset import Array
+from neurowire.data.preparation import Preparation, Scaling, Target
+from neurowire.data.wording import listed
+from neurowire.errors import DataError, NeurowireError, reading
+from neurowire.exchange.onnx_in import operators
+from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
+from neurowire.network import edits
+from neurowire.network.graph import MOST_NODES, Network
+
+MOST_BYTES, MOST_OPERATORS, MOST_INPUT = 2**30, 20_000, 2**24
+ANY_STEPS = 32  # for a sequence whose length the file leaves open
+
+
+def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
+    """Its network, what that takes and gives, and its weights as the blocks' origins."""
+    with reading(path):
+        model, digest = _load(path)
+        graph = model.graph
+        names = {
+            node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}" for node in graph.node
+        }
+        if unknown := sorted(names - operators.KNOWN):
+            raise DataError(
+                f"it uses the operator{'s' * (len(unknown) > 1)} {listed(unknown, 12)}, which Neurowire does not have."
+            )
+        constants = {tensor.name: _array(tensor, path.resolve().parent) for tensor in graph.initializer}
+        inputs = [one for one in graph.input if one.name not in constants]
+        if len(inputs) != 1 or not graph.output:
+            raise DataError(
+                f"it has {len(inputs)} inputs and {len(graph.output)} outputs. It needs just one input, and an output."
+            )
+        shape, faults = _shape(inputs[0]), []
+        looks_first = len(shape) == 4 and not (shape[-1] in (1, 3) and shape[1] not in (1, 3))
+        for channels_first in (looks_first, not looks_first)[: 1 + (len(shape) > 2)]:
+            try:
+                tracer = Tracer(shape, channels_first)
+                size = _trace(tracer, model, constants | {inputs[0].name: tracer.start})
+            except Misarranged as fault:
+                faults.append(fault)
+            else:
+                given = tracer.blocks[0].shape
+                target = Target(name="output", scaling=Scaling.as_is(size), role="absent")
+                preparation = Preparation(
+                    rows=64,
+                    shape=given,
+                    scaling=Scaling.as_is(given[-1]),
+                    targets=(target,),
+                    channels_first=channels_first,
+                )
+                network, origins = _network(tracer, digest)
+                return network, preparation, origins
+        raise max(faults, key=lambda fault: fault.progress)
+
+
+def _load(path: Path) -> tuple[onnx.ModelProto, str]:
+    try:
+        if path.stat().st_size > MOST_BYTES or not path.is_file():
+            raise DataError(f"it is not a file of up to {MOST_BYTES // 2**30} GB.")
+        model = onnx.load_model_from_string(content := path.read_bytes())
+    except OSError as error:
+        raise DataError(f"it cannot be read: {error.strerror}.") from None
+    except NeurowireError:
+        raise
+    except Exception:  # protobuf's own
+        raise DataError("it is damaged, or is not an ONNX file.") from None
+    if not 0 < len(model.graph.node) <= MOST_OPERATORS:
+        raise DataError(f"it is not an ONNX file of 1 to {MOST_OPERATORS:,} operators.")
+    if any(uses_external_data(one.t) for node in model.graph.node for one in node.attribute):
+        raise DataError("it keeps a constant in another file, which only its weights may do.")
+    return model, hashlib.sha256(content).hexdigest()[:8]
+
+
+def _array(tensor: onnx.TensorProto, folder: Path) -> Array:
+    try:
+        if uses_external_data(tensor):
+            name = ExternalDataInfo(tensor).location
+            if (
+                ":" in name
+                or name.startswith(("/", "\\"))
+                or not (file := (folder / name).resolve()).is_relative_to(folder)
+            ):
+                raise DataError("its weights are in a file outside its own folder, which is not read.")
+            if not file.is_file() or file.stat().st_size > MOST_BYTES:
+                raise DataError(
+                    f'its weights are in "{name}", which must be beside it, and of up to {MOST_BYTES // 2**30} GB.'
+                )
+            load_external_data_for_tensor(tensor, str(folder))
+        return numpy_helper.to_array(tensor)
+    except NeurowireError:
+        raise
+    except Exception:  # onnx raises many kinds
+        raise DataError("its weights are damaged.") from None
+
+
+def _shape(given: onnx.ValueInfoProto) -> tuple[int, ...]:
+    kind = given.type.tensor_type
+    batch, *sizes = [one.dim_value for one in kind.shape.dim] or [0]
+    if kind.elem_type not in (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16):
+        raise DataError("its input is not numbers with decimals.")
+    if len(sizes) == 2 and sum(size <= 0 for size in sizes) == 1:
+        sizes = [size if size > 0 else ANY_STEPS for size in sizes]
+    if not 1 <= len(sizes) <= 3 or min(sizes) <= 0:
+        raise DataError("its input must be a batch of rows, sequences or pictures, of a stated size.")
+    if np.prod([max(2, batch), *sizes], dtype=float) > MOST_INPUT or batch >= 2**15:
+        raise DataError(f"its input has more than {MOST_INPUT:,} numbers, which is the limit.")
+    return batch if batch > 0 else 2, *sizes
+
+
+def _trace(tracer: Tracer, model: onnx.ModelProto, values: dict[str, Array | Traced]) -> int:
+    """Gives how many numbers come out."""
+    graph = model.graph
+    version = next((one.version for one in model.opset_import if one.domain in ("", "ai.onnx")), 13)
+    uses = Counter(
+        [
+            *(name for node in graph.node if node.op_type != "Shape" for name in node.input),
+            *(one.name for one in graph.output),
+        ]
+    )
+    for place, node in enumerate(waiting.each(graph.node)):
+        try:
+            given = [values[name] if name else None for name in node.input]
+            is_private = all(
+                uses[name] == 1 for name, value in zip(node.input, given, strict=True) if isinstance(value, Traced)
+            )
+            values |= zip(node.output, operators.apply(tracer, node, given, version, is_private), strict=False)
+        except Misarranged:
+            raise Misarranged(
+                f'its "{node.op_type}" takes numbers in an arrangement that Neurowire cannot follow.', place
+            ) from None
+        except Unsupported as what:
+            raise DataError(f'it uses "{node.op_type}" {what}, which Neurowire does not have.') from None
+        except waiting.Cancelled:
+            raise
+        except Exception as error:  # a file can hold any nonsense
+            detail = f" {error}" if isinstance(error, NeurowireError) else ""
+            raise DataError(f'its "{node.op_type}" is damaged, or is beyond what Neurowire can do.{detail}') from None
+    outputs = [value for one in graph.output if isinstance(value := values.get(one.name), Traced)]
+    if len(outputs) < len(graph.output):
+        raise DataError("its output does not depend on its input.")
+    return tracer.finish(outputs)
+
+
+def _network(tracer: Tracer, digest: str) -> tuple[Network, dict[str, Array]]:
+    network, ids, origins = Network(), dict[int, int](), dict[str, Array]()
+    if len(needed := tracer.needed()) > MOST_NODES:
+        raise DataError(f"it would make more than {MOST_NODES:,} blocks, which is the limit.")
+    for number in needed:
+        block, ids[number] = tracer.blocks[number], network.next_id
+        origin = f"onnx {digest} {number}" * bool(block.weights)
+        network = edits.add(network, block.layer, origin=origin)
+        origins |= {
+            f"{origin}/{name}": np.ascontiguousarray(array, np.float32) for name, array in block.weights.items()
+        }
+        for source in block.sources:
+            network = edits.connect(network, ids[source], ids[number])
+    if not all(np.isfinite(array).all() for array in origins.values()):
+        raise DataError("some of its weights are not finite numbers.")
+    return edits.tidy(network), origins

@@ -1,0 +1,193 @@
+"""ONNX's operators on pictures and sequences, which have their channels first."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
+from neurowire.network import layers
+
+if TYPE_CHECKING:
+    from neurowire.exchange.onnx_in.operators import Use
+
+LOWEST = -1e30  # a border that no maximum picks
+
+
+class _Window:
+    """The geometry of a convolution or a pooling. A picture of one row or column is taken as a sequence."""
+
+    def __init__(self, use: "Use", kernel: Sequence[int]) -> None:
+        options, tags, axes = use.options, use.inputs[0].tags, len(kernel)
+        if axes > 2 or tags.ndim != axes + 2:
+            raise Unsupported("in three dimensions")
+        sides, strides = np.array(tags.shape[2:]), np.array(options.get("strides", [1] * axes))
+        sizes = (np.array(kernel) - 1) * options.get("dilations", 1) + 1
+        pads = np.reshape(options.get("pads", [0] * 2 * axes), (2, axes)).T
+        if (way := options.get("auto_pad", b"NOTSET")).startswith(b"SAME"):
+            total = np.maximum(0, (sides - 1) // strides * strides + sizes - sides)
+            pads = np.column_stack([total // 2, total - total // 2])[:, :: 1 if way == b"SAME_UPPER" else -1]
+        if options.get("ceil_mode"):
+            extra = -(sides + pads.sum(axis=1) - sizes) % strides
+            pads[:, 1] += extra * (pads[:, 1] + extra < sizes)
+        self.counts = (sides + pads.sum(axis=1) - sizes) // strides + 1
+        kept = self.kept = [
+            axis for axis in range(axes) if sides[axis] > 1 or sizes[axis] > 1 or pads[axis].any()
+        ] or list(range(axes))
+        if len(set(strides[kept].tolist())) > 1:
+            raise Unsupported("with strides that differ")
+        self.sides, self.sizes, self.pads, self.stride = sides[kept], sizes[kept], pads[kept], int(strides[kept[0]])
+        self.tracer, self.kind = use.tracer, f"{len(kept)}D"
+        self.source = use.tracer.whole(np.moveaxis(tags, 1, -1).reshape(len(tags), *self.sides, -1))
+
+    def result(self, layer: object, channels: int, weights: dict[str, Array] | None = None) -> Traced:
+        block = self.tracer.add(layer, [self.source], (*self.counts[self.kept], channels), weights)  # type: ignore[arg-type]
+        return Traced(np.moveaxis(self.tracer.tags(block).reshape(-1, *self.counts, channels), -1, 1), True)
+
+
+def _padded(tracer: Tracer, block: int, pads: Array, value: float = 0) -> int:
+    if not pads.any():
+        return block
+    shape, widths = tracer.blocks[block].shape, pads.ravel().tolist()
+    layer = getattr(layers, f"ZeroPadding{len(pads)}D")(
+        padding=widths[:1] if len(set(widths)) == 1 else widths, value=value
+    )
+    return tracer.add(layer, [block], (*(shape[:-1] + pads.sum(axis=1)), shape[-1]))
+
+
+def _convolution(use: "Use") -> Traced:
+    """Groups, dilation and oblong kernels become a full square kernel, with zeros where those have no weight."""
+    given, groups, channels = use.constant(1), use.options.get("group", 1), use.inputs[0].tags.shape[1]
+    window, filters = _Window(use, given.shape[2:]), len(given)
+    side, axes, each = int(window.sizes.max()), len(window.kept), filters // groups
+    layer = getattr(layers, f"Conv{window.kind}")(
+        filters=filters, kernel_size=side, strides=window.stride, activation="linear"
+    )
+    if side**axes * channels * filters > 2**27:
+        raise Unsupported("at such a size")
+    given = np.moveaxis(given, (0, 1), (-1, -2)).reshape(
+        *np.array(given.shape[2:])[window.kept], channels // groups, filters
+    )
+    kernel, gaps = (
+        np.zeros((*[side] * axes, channels, filters), np.float32),
+        np.array(use.options.get("dilations", [1, 1]))[window.kept],
+    )
+    taps = [slice(0, size, gap) for size, gap in zip(window.sizes, gaps, strict=True)]
+    for group in range(groups):
+        mine = slice(group * each, (group + 1) * each)
+        kernel[(*taps, slice(group * given.shape[-2], (group + 1) * given.shape[-2]), mine)] = given[..., mine]
+    pads = window.pads + np.outer(side - window.sizes, [0, 1])
+    same = (
+        np.maximum(0, (window.sides - 1) // window.stride * window.stride + side - window.sides)
+        if axes == 2
+        else np.array([side - 1])
+    )
+    if pads.any() and np.array_equal(pads, np.column_stack([same // 2, same - same // 2])):
+        layer = layer.changed(padding="same")
+    else:
+        window.source = _padded(use.tracer, window.source, pads)
+    return window.result(
+        layer, filters, {"kernel": kernel, "bias": use.constant(2, np.zeros(filters)).reshape(filters)}
+    )
+
+
+def _pooling(use: "Use") -> Traced:
+    tracer, window = use.tracer, _Window(use, use.options["kernel_shape"])
+    is_max, channels = use.name == "MaxPool", use.inputs[0].tags.shape[1]
+    if (window.sizes == window.sides).all() and not window.pads.any():
+        return _global(use)
+    if np.ptp(window.sizes) or max(use.options.get("dilations", [1])) > 1:
+        raise Unsupported("over patches that are not square")
+    if not is_max and window.pads.any() and (use.options.get("ceil_mode") or not use.options.get("count_include_pad")):
+        raise Unsupported("with a border that does not count")
+    is_positive = getattr(tracer.blocks[window.source].layer, "activation", "") in ("relu", "sigmoid")
+    window.source, side = (
+        _padded(tracer, window.source, window.pads, LOWEST * (is_max and not is_positive)),
+        int(window.sizes[0]),
+    )
+    kind = getattr(layers, ("MaxPool" if is_max else "AveragePooling") + window.kind)
+    return window.result(kind(pool_size=side, strides=window.stride * (window.stride != side)), channels)
+
+
+def _global(use: "Use") -> Traced:
+    tracer, tags = use.tracer, use.x.tags
+    axes = use.options.get("axes", use.constant(1, ())) if use.name.startswith("Reduce") else range(2, tags.ndim)
+    over = sorted(int(axis) % tags.ndim for axis in axes)
+    rest = [axis for axis in range(tags.ndim) if axis not in over]
+    if not over or len(rest) != 2:
+        raise Unsupported("other than over all of a picture's or a sequence's places")
+    x, made = Traced(tags.transpose(*over, *rest).reshape(-1, *np.array(tags.shape)[rest])), tracer.blocks[use.x.block]
+    if len(made.shape) == 1 or tracer.along(x, -1) is None:
+        source = tracer.whole(x.tags.swapaxes(0, 1))
+    else:
+        source = tracer.whole(
+            x.tags.swapaxes(0, 1).reshape(tracer.batch, *made.shape)
+            if len(x.tags) * made.shape[-1] == made.size
+            else x.tags.swapaxes(0, 1)
+        )
+    shape = tracer.blocks[source].shape
+    layer = getattr(layers, f"Global{'Max' if 'Max' in use.name else 'Average'}Pooling{len(shape) - 1}D")()
+    pooled = tracer.tags(tracer.add(layer, [source], shape[-1:]))
+    return Traced(np.expand_dims(pooled, over) if use.options.get("keepdims", 1) else pooled)
+
+
+def _by_places(use: "Use", untouched: Array) -> tuple[Array, int]:
+    """The tags with their channels last, and where those were, for an operator that leaves some axes `untouched`."""
+    tags = use.inputs[0].tags
+    for axis in (1, tags.ndim - 1):
+        if tags.ndim in (3, 4) and untouched[0] and untouched[axis] and use.tracer.along(use.x, axis) is not None:
+            return np.moveaxis(tags, axis, -1), axis
+    if tags.ndim in (3, 4) and untouched[:2].all():
+        return np.moveaxis(tags, 1, -1), 1
+    raise Misarranged
+
+
+def _pad(use: "Use") -> Traced:
+    pads = np.reshape(use.options.get("pads", use.constant(1)), (2, -1)).T
+    if use.options.get("mode", b"constant") != b"constant" or pads.min() < 0 or use.constant(3) is not None:
+        raise Unsupported("other than with a plain border")
+    tags, axis = _by_places(use, np.asarray(~pads.any(axis=1)))
+    value = float(np.ravel(use.options.get("value", use.constant(2, 0)))[0])
+    block = _padded(use.tracer, use.tracer.whole(tags), np.delete(pads, [0, axis], axis=0), max(LOWEST, value))
+    return Traced(np.moveaxis(use.tracer.tags(block), -1, axis))
+
+
+def _resize(use: "Use") -> Traced:
+    options, sizes = use.options, use.constant(3)
+    scales = (
+        np.array(options.get("scales", use.constant(1 if use.version < 11 else 2)))
+        if sizes is None
+        else sizes / use.inputs[0].tags.shape
+    )
+    way = (
+        options.get("coordinate_transformation_mode", b"half_pixel"),
+        options.get("nearest_mode", b"round_prefer_floor"),
+    )
+    repeats = use.version < 11 or way in (
+        (b"asymmetric", b"floor"),
+        (b"half_pixel", b"round_prefer_floor"),
+        (b"half_pixel", b"round_prefer_ceil"),
+    )
+    tags, axis = _by_places(use, np.asarray(scales == 1))
+    if (
+        options.get("mode", b"nearest") != b"nearest"
+        or not repeats
+        or np.ptp(times := np.delete(scales, [0, axis]))
+        or times[0] % 1
+    ):
+        raise Unsupported("other than by repeating each pixel")
+    layer, shape = (
+        getattr(layers, f"UpSampling{len(times)}D")(size=int(times[0])),
+        (*(np.array(tags.shape[1:-1]) * int(times[0])), tags.shape[-1]),
+    )
+    return Traced(np.moveaxis(use.tracer.tags(use.tracer.add(layer, [use.tracer.whole(tags)], shape)), -1, axis))
+
+
+RULES = {
+    "Conv": _convolution,
+    "Pad": _pad,
+    **dict.fromkeys(("MaxPool", "AveragePool"), _pooling),
+    **dict.fromkeys(("GlobalAveragePool", "GlobalMaxPool", "ReduceMean", "ReduceMax"), _global),
+    **dict.fromkeys(("Resize", "Upsample"), _resize),
+}

@@ -1,0 +1,140 @@
+"""The training runs that a project keeps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neurowire.analysis.differences import differences
+from neurowire.errors import SettingError
+from neurowire.network.graph import LONGEST_NAME
+from neurowire.training.runs import KeptRun, Label, Snapshot, validation_result
+
+if TYPE_CHECKING:
+    from neurowire.project.project import Project
+
+BUDGET, MOST_RUNS = 128 * 2**20, 200  # bytes; past either, the oldest give way
+Ref = KeptRun | int | str  # a run, its id or its name
+
+
+class Runs:
+    """`all` is replaced and never changed, so any thread may read it."""
+
+    def __init__(self, project: "Project", kept: Sequence[KeptRun], current: int | None) -> None:
+        self._project, self.all = project, tuple(kept)
+        self.current = current  # the id of the run that the weights came from
+
+    def __iter__(self) -> Iterator[KeptRun]:
+        return iter(self.all)
+
+    def __len__(self) -> int:
+        return len(self.all)
+
+    def __getitem__(self, run: Ref) -> KeptRun:
+        wanted = run.label.id if isinstance(run, KeptRun) else run
+        if found := [one for one in self.all if wanted in (one.label.id, one.name, str(one.label.id))]:
+            return found[-1]
+        raise SettingError(
+            f"There is no run {wanted!r}. There are: {', '.join(one.name for one in self.all) or 'none'}."
+        )
+
+    def keep(self, even_if_only_edited: bool = False) -> None:
+        """Bring the current run up to date with the project, or add a new one."""
+        project = self._project
+        project.settle()
+        model, done = project.model, project.progress
+        last = next((one for one in self.all if one.label.id == self.current), None)
+        is_alike = bool(last and last.snapshot.network.computes_like(model.network))
+        if not model.has_learned:
+            return
+        if done.steps > done.began and not (last and last.snapshot.progress == done) and not model.lowered.blocker:
+            carries_on = last if is_alike and last and last.snapshot.progress.began == done.began else None
+            score, loss = validation_result(project.trainer) if project.data else (None, None)
+            self.current = self.add(project.snapshot(), score, loss, replacing=carries_on).label.id
+        elif even_if_only_edited and not (last and is_alike and _same_weights(last.snapshot, project.snapshot())):
+            self.current = self.add(
+                project.snapshot(), None, None, f"{last.name[:80]}, edited" if last else "Before training"
+            ).label.id
+        elif last and is_alike:
+            settings = last.snapshot.settings.changed(decisions=model.settings.decisions)
+            self._put(replace(last, snapshot=replace(last.snapshot, network=model.network, settings=settings)))
+
+    def add(
+        self,
+        snapshot: Snapshot,
+        score: float | None,
+        loss: float | None,
+        name: str = "",
+        replacing: KeptRun | None = None,
+    ) -> KeptRun:
+        number = max((one.label.id for one in self.all), default=0) + 1
+        run = KeptRun(
+            replacing.label if replacing else Label(id=number, name=f"Run {number}"),
+            snapshot.copied(self._project.model.origins),
+        )
+        self._put(run := run.relabelled(score=score, loss=loss, name=name or run.name))
+        self._make_room(run.label.id)
+        return run
+
+    def _put(self, run: KeptRun) -> None:
+        self.all = tuple(({one.label.id: one for one in self.all} | {run.label.id: run}).values())
+
+    def _make_room(self, newest: int) -> None:
+        """The oldest lose their rewinding first, and then go. The best goes last, and a pinned or current one never."""
+        best = max(self.all, key=lambda one: -np.inf if one.score is None else one.score)
+        spare = sorted(
+            (one for one in self.all if not one.label.pinned and one.label.id not in (self.current, newest)),
+            key=lambda one: one is best,
+        )
+        excess = sum(one.snapshot.size for one in self.all) - BUDGET
+        for place, run in enumerate(spare):
+            if excess > 0 and run.snapshot.frames:
+                self._put(lighter := replace(run, snapshot=replace(run.snapshot, frames=())))
+                spare[place], excess = lighter, excess - run.snapshot.size + lighter.snapshot.size
+        for run in spare:
+            if excess > 0 or len(self.all) > MOST_RUNS:
+                self.delete(run)
+                excess -= run.snapshot.size
+
+    def restore(self, run: Ref) -> None:
+        """Go back to its network, settings and weights. What the project has now is kept as a run first."""
+        self.keep()
+        chosen = self[run]
+        self.keep(even_if_only_edited=True)
+        self._put(chosen)
+        self._project.become(chosen.snapshot)
+        self.current = chosen.label.id
+
+    def rename(self, run: Ref, name: str) -> None:
+        if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
+            raise SettingError(f"A run's name needs 1 to {LONGEST_NAME} characters.")
+        self._put(self[run].relabelled(name=name))
+
+    def pin(self, run: Ref, pinned: bool = True) -> None:
+        """A pinned run is never dropped to make room."""
+        self._put(self[run].relabelled(pinned=pinned))
+
+    def delete(self, run: Ref) -> None:
+        if (gone := self[run].label.id) == self.current:
+            raise SettingError(
+                "That is the run that the project has now. Restore another, or start over, to delete it."
+            )
+        self.all = tuple(one for one in self.all if one.label.id != gone)
+
+    def differences(self, before: Ref, after: Ref) -> list[str]:
+        return between(self[before], self[after])
+
+
+def between(before: KeptRun, after: KeptRun) -> list[str]:
+    a, b = before.snapshot, after.snapshot
+    said = differences(a.network, a.settings, b.network, b.settings)
+    return said + [f"Steps trained: {a.progress.steps:,} → {b.progress.steps:,}"] * (
+        not said and a.progress.steps != b.progress.steps
+    )
+
+
+def _same_weights(a: Snapshot, b: Snapshot) -> bool:
+    return a.weights.keys() == b.weights.keys() and all(
+        np.array_equal(entry[0], b.weights[key][0]) for key, entry in a.weights.items()
+    )

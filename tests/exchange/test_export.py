@@ -1,0 +1,122 @@
+import ast
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from exports import KINDS, as_given, assert_same_answers, messy_project, of_kind, run_program
+from graphs import projects
+from hypothesis import given
+from samples import CASES, small_project
+from tables import write
+
+import neurowire as nw
+from neurowire.engine.values import in_order
+from neurowire.exchange import onnx_out
+from neurowire.exchange.code import DIALECTS
+from neurowire.exchange.onnx_out.primitives import RULES
+from neurowire.network.layer import LAYERS
+
+
+def in_onnx_runtime(path, feeds):
+    onnx.checker.check_model(path, full_check=True)
+    session = onnxruntime.InferenceSession(path)
+    return dict(zip((one.name for one in session.get_outputs()), session.run(None, feeds), strict=True))
+
+
+def check(project, x, folder):
+    assert project.export(folder / "network.onnx") < 2e-4
+    assert_same_answers(
+        project, x, in_onnx_runtime(folder / "network.onnx", onnx_out.feeds(project.model.preparation, x))
+    )
+    assert_same_answers(project, x, run_program(project, folder, "numpy")["predict"](as_given(project, x)))
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_onnx_runtime_and_numpy_answer_as_the_app_does(name, tmp_path):
+    check(*of_kind(name), tmp_path)
+
+
+@given(projects())
+def test_so_do_they_for_random_graphs(tmp_path_factory, made):
+    check(made[0], made[1], tmp_path_factory.mktemp("graph"))
+
+
+def test_every_layer_can_be_exported_and_is_among_the_cases():
+    single = {kind for kind in LAYERS.values() if not kind().parts()}
+    assert all(single == set(dialect.RULES) for dialect in DIALECTS.values())
+    models = [of_kind(name)[0].model for name in (*CASES, "uneven", "silenced")]
+    assert {type(node.layer) for model in models for node in model.network.nodes} == single
+    assert {type(value) for model in models for value in in_order([model.lowered.answers[0].value])} == set(RULES)
+
+
+def test_gaps_unseen_categories_and_dates_are_prepared_inside(tmp_path):
+    project, new = messy_project(tmp_path)
+    ours = project.predict(write(tmp_path / "new.csv", new))
+    project.export(tmp_path / "network.onnx")
+    feeds = {
+        name: np.array([float(cell or "nan") for cell in new[name]], np.float32)[:, None] for name in ("age", "glucose")
+    }
+    feeds |= {
+        name: (new[name].astype("M8[m]") - np.datetime64("1970"))[:, None] / np.timedelta64(1, "D")
+        for name in ("seen", "left")
+    }
+    theirs = in_onnx_runtime(tmp_path / "network.onnx", feeds | {"ward": new["ward"][:, None]})
+    np.testing.assert_allclose(theirs["ill"][:, 1], ours["probability_ill_yes"], atol=1e-4)
+    np.testing.assert_allclose(theirs["cost"][:, 0], ours["predicted_cost"], rtol=1e-5)
+    saved = onnx.load(tmp_path / "network.onnx")
+    assert json.loads(saved.metadata_props[0].value) == {"ill": ["no", "yes"]}
+    assert "days since 1970" in saved.doc_string
+
+    project.export(tmp_path / "network.py", "numpy")
+    printed = subprocess.check_output([sys.executable, "-I", tmp_path / "network.py", tmp_path / "new.csv"], text=True)
+    rows = list(csv.DictReader(io.StringIO(printed)))
+    assert [row["predicted_ill"] for row in rows] == ours["predicted_ill"].tolist()
+    np.testing.assert_allclose([float(row["predicted_cost"]) for row in rows], ours["predicted_cost"], rtol=1e-5)
+    imported = {
+        name.name
+        for node in ast.walk(ast.parse((tmp_path / "network.py").read_text()))
+        if isinstance(node, ast.Import)
+        for name in node.names
+    }
+    assert imported - sys.stdlib_module_names == {"numpy"}
+
+
+@pytest.mark.parametrize(
+    "name", ['"""\nraise SystemExit #', "\\", "class", "x", "{{ 1 }}", "# PARTS", "年齢\u2028", "relu", "_add0"]
+)
+def test_no_name_breaks_or_adds_to_the_code(name, tmp_path):
+    x = np.random.default_rng(0).normal(size=(30, 2))
+    project = nw.Project.from_arrays(x, {name: np.where(x[:, 0] > 0, name, "b")}, [nw.Dense(3)])
+    project.network = nw.edits.rename(project.network, "Dense", name)
+    check(project, x, tmp_path)
+    project.export(tmp_path / "in_torch.py", "pytorch")
+    assert not any(
+        isinstance(node, ast.Raise) and "SystemExit" in ast.dump(node)
+        for node in ast.walk(ast.parse((tmp_path / "in_torch.py").read_text()))
+    )
+
+
+def test_an_export_that_disagrees_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setitem(DIALECTS["numpy"].RULES, nw.Dropout, lambda writer, block: f"2 * {writer.x(block)}")
+    with pytest.raises(nw.NetworkError, match="has not been written"):
+        small_project([nw.Dense(4), nw.Dropout()]).export(tmp_path / "network.py", "numpy")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_layer_with_no_rule_is_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.delitem(DIALECTS["pytorch"].RULES, nw.Dropout)
+    with pytest.raises(nw.NetworkError, match='"Dropout" is a Dropout'):
+        small_project([nw.Dropout()]).export(tmp_path / "network.py", "pytorch")
+
+
+def test_the_command_gives_the_largest_difference_and_works_without_the_data(run, tmp_path):
+    small_project().save(tmp_path / "bare.nwire")
+    assert "real penguins, it differs from the app by at most" in run("export penguins --to onnx -o p.onnx").err
+    assert json.loads(run("export bare.nwire --to numpy -o bare.py --json").out)["largest_difference"] < 1e-5
+    assert ".onnx file" in run("export penguins --to onnx -o p.py", 2).err

@@ -1,0 +1,178 @@
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from onnx import TensorProto, helper, numpy_helper
+from tables import TRIALS, write
+
+import neurowire as nw
+
+needs_trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
+RANDOM = np.random.default_rng(0)
+
+
+def saved(path, shape, *steps):
+    """Each step is an operator, its constant inputs (or their shapes) and its attributes."""
+    nodes, constants = [], []
+    for number, (kind, arrays, options) in enumerate(steps):
+        arrays = [
+            RANDOM.normal(0, 0.4, one).astype(np.float32) if isinstance(one, tuple) else np.array(one) for one in arrays
+        ]
+        constants += [numpy_helper.from_array(one, f"c{number}_{place}") for place, one in enumerate(arrays)]
+        nodes.append(
+            helper.make_node(
+                kind,
+                [f"v{number}", *(f"c{number}_{place}" for place in range(len(arrays)))],
+                [f"v{number + 1}"],
+                **options,
+            )
+        )
+    ends = [
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, size)
+        for name, size in (("v0", ["n", *shape]), (f"v{len(steps)}", None))
+    ]
+    onnx.save(
+        helper.make_model(
+            helper.make_graph(nodes, "g", ends[:1], ends[1:], constants),
+            opset_imports=[helper.make_opsetid("", 17)],
+            ir_version=8,
+        ),
+        path,
+    )
+    return path
+
+
+def assert_matches(path):
+    project, session = nw.Project.from_onnx(path), onnxruntime.InferenceSession(path)
+    (given,) = session.get_inputs()
+    x = RANDOM.normal(size=(5, *given.shape[1:])).astype(np.float32)
+    theirs = np.array([session.run(None, {given.name: one[None]})[0].ravel() for one in x])
+    said = project.predict(x)
+    assert list(said) == [f"predicted_output_{place}" for place in range(theirs.shape[1])]
+    np.testing.assert_allclose(np.column_stack(list(said.values())), theirs, atol=1e-4, rtol=1e-5)
+    return project
+
+
+def kinds(project):
+    return [type(node.layer).__name__ for node in project.network.in_order()]
+
+
+@needs_trials
+@pytest.mark.parametrize(
+    "name", ["iris_gokul", "omlt_gemm", "omlt_keras_relu", "tinymnist_cnn_pool", "weather_lstm", "zoo_mnist"]
+)
+def test_other_peoples_models_match_onnx_runtime(name):
+    assert not {"Reshape", "Flatten", "Rescaling", "Add"} & set(kinds(assert_matches(TRIALS / f"onnx/{name}.onnx")))
+
+
+@needs_trials
+def test_the_model_zoos_network_can_be_given_mnist_and_trains_further(run):
+    assert '"Loop"' in run(f"new a.nwire --onnx {TRIALS}/onnx/water_gru.onnx", 2).err
+    run(f"new a.nwire --onnx {TRIALS}/onnx/zoo_mnist.onnx")
+    assert "no data yet" in run("train a.nwire", 2).err
+    before = nw.Project.open("a.nwire").with_data("mnist").evaluate(baselines=False)["targets"]["label"]["accuracy"]
+    run("train a.nwire --data mnist --epochs 1")
+    assert 0.98 < before <= nw.Project.open("a.nwire").evaluate(baselines=False)["targets"]["label"]["accuracy"]
+
+
+def test_a_keras_style_network_has_its_transposes_folded_away(tmp_path):
+    project = assert_matches(
+        saved(
+            tmp_path / "m.onnx",
+            (9, 8, 3),
+            ("Transpose", [], {"perm": [0, 3, 1, 2]}),
+            ("Conv", [(4, 3, 3, 3), (4,)], {"auto_pad": "SAME_UPPER", "strides": [2, 2]}),
+            ("Relu", [], {}),
+            ("Mul", [(1, 4, 1, 1)], {}),
+            ("Add", [(1, 4, 1, 1)], {}),
+            ("MaxPool", [], {"kernel_shape": [2, 2], "strides": [2, 2], "auto_pad": "SAME_UPPER"}),
+            ("Transpose", [], {"perm": [0, 2, 3, 1]}),
+            ("Reshape", [[-1, 24]], {}),
+            ("MatMul", [(24, 3)], {}),
+            ("Add", [(3,)], {}),
+            ("Softmax", [], {}),
+        )
+    )
+    assert kinds(project) == ["Input", "Conv2D", "Rescaling", "ZeroPadding2D", "MaxPool2D", "Output"]
+
+
+def test_a_keras_style_conv1d_becomes_one(tmp_path):
+    steps = [
+        ("Unsqueeze", [[1]], {}),
+        ("Transpose", [], {"perm": [0, 3, 1, 2]}),
+        ("Conv", [(4, 2, 1, 3)], {}),
+        ("Transpose", [], {"perm": [0, 2, 3, 1]}),
+        ("Squeeze", [[1]], {}),
+    ]
+    steps += [
+        ("Add", [(4,)], {}),
+        ("Tanh", [], {}),
+        ("ReduceMean", [], {"axes": [1], "keepdims": 0}),
+        ("MatMul", [(4, 2)], {}),
+    ]
+    assert kinds(assert_matches(saved(tmp_path / "m.onnx", (10, 2), *steps))) == [
+        "Input",
+        "Conv1D",
+        "GlobalAveragePooling1D",
+        "Output",
+    ]
+
+
+def test_a_table_given_to_an_imported_network_reaches_it_in_its_own_units(tmp_path):
+    project = nw.Project.from_onnx(
+        saved(tmp_path / "m.onnx", (2,), ("Gemm", [(2, 3), (3,)], {}), ("Tanh", [], {}), ("MatMul", [(3, 1)], {}))
+    )
+    x = RANDOM.uniform(1, 3, (60, 2)).round(3)
+    given = project.with_data(write(tmp_path / "t.csv", {"a": x[:, 0], "b": x[:, 1], "y": x.prod(axis=1)}), "y")
+    np.testing.assert_allclose(
+        given.predict(tmp_path / "t.csv")["predicted_y"], project.predict(x)["predicted_output_0"], atol=1e-5
+    )
+    given.save(tmp_path / "p.nwire")
+    again = nw.Project.open(tmp_path / "p.nwire")
+    loss = again.train(20, learning_rate=0.05).loss
+    again.restart()
+    assert loss[-1] < loss[0] / 3
+    assert np.array_equal(again.get_weights()["Dense.kernel"], project.get_weights()["Dense.kernel"])
+
+
+def test_an_unknown_operator_is_named(tmp_path):
+    with pytest.raises(nw.DataError, match=r'm\.onnx: it uses the operator "Softplus"'):
+        nw.Project.from_onnx(saved(tmp_path / "m.onnx", (2,), ("Softplus", [], {})))
+
+
+@pytest.mark.parametrize("place", ["weights.bin", "../weights.bin", "link.bin", "{}/weights.bin"])
+def test_weights_are_read_from_its_own_folder_alone(place, tmp_path):
+    (folder := tmp_path / "model").mkdir()
+    model = onnx.load(path := saved(folder / "m.onnx", (2,), ("MatMul", [(2, 2)], {})))
+    for home in (tmp_path, folder):
+        (home / "weights.bin").write_bytes(model.graph.initializer[0].raw_data)
+    (folder / "link.bin").symlink_to(tmp_path / "weights.bin")
+    onnx.external_data_helper.set_external_data(model.graph.initializer[0], place.format(tmp_path))
+    model.graph.initializer[0].ClearField("raw_data")
+    path.write_bytes(model.SerializeToString())
+    if place == "weights.bin":
+        assert_matches(path)
+    else:
+        with pytest.raises(nw.DataError, match="outside its own folder"):
+            nw.Project.from_onnx(path)
+
+
+@given(st.data())
+def test_a_damaged_file_is_refused_clearly_or_predicts(tmp_path_factory, data):
+    steps = (
+        ("Conv", [(2, 1, 2, 2)], {"pads": [1] * 4}),
+        ("MaxPool", [], {"kernel_shape": [2, 2]}),
+        ("Reshape", [[-1, 32]], {}),
+        ("MatMul", [(32, 1)], {}),
+    )
+    content = bytearray((path := saved(tmp_path_factory.mktemp("onnx") / "m.onnx", (1, 4, 4), *steps)).read_bytes())
+    content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
+    path.write_bytes(content[: data.draw(st.sampled_from([None, None, None, 90]))])
+    try:
+        project = nw.Project.from_onnx(path)
+    except nw.DataError as error:
+        assert "m.onnx" in str(error)  # noqa: PT017
+    else:
+        assert project.model.predict(np.zeros((1, *project.model.preparation.shape)))["output"].ndim == 2

@@ -1,0 +1,91 @@
+"""Projects of every kind, with examples as a user would hand them to an export."""
+
+import runpy
+
+import numpy as np
+from samples import CASES, case
+from tables import patients, write
+
+import neurowire as nw
+from neurowire.exchange import descriptions
+from neurowire.project import examples
+
+KINDS = [*CASES, *(example.name for example in examples.examples()), "uneven", "uneven loops", "silenced"]
+
+
+def of_kind(name):
+    random = np.random.default_rng(0)
+    if name in CASES:
+        return case(name)[:2]
+    if name.startswith("uneven"):
+        walks = [random.normal(size=(length, 2)) for length in random.integers(2, 14, 30)]
+        hidden = [
+            nw.Conv1D(3, 3, "same"),
+            nw.BatchNormalization(),
+            nw.MaxPool1D(),
+            nw.UpSampling1D(),
+            nw.ZeroPadding1D((1, 2)),
+            nw.LSTM(3, True),
+            nw.Conv1D(3, 2, strides=2),
+            nw.Dense(3, "tanh"),
+        ]
+        project = nw.Project.from_arrays(walks, np.arange(30) % 3, hidden)
+        for layer in (nw.GlobalAveragePooling1D(), nw.GlobalMaxPooling1D(), nw.GRU(2), nw.Flatten()):
+            network = nw.edits.add(project.network, layer, layer.title)
+            project.network = nw.edits.connect(nw.edits.connect(network, "Dense", layer.title), layer.title, "Output")
+        if name == "uneven loops":
+            project.network = nw.edits.connect(project.network, "Dense", "Dense")
+        project.train(1)
+        return project, project.data.x
+    if name == "silenced":
+        project, x, _ = case("single neurons")
+        project.network = nw.edits.silence(nw.edits.silence(project.network, "q"), "b")
+        return project, x
+    project = nw.Project.from_example(name)
+    if not project.data:
+        return project, random.integers(0, 256, (4, 28, 28), np.uint8)
+    for _ in range(3):
+        project.trainer.begin()
+        project.trainer.advance(4)
+    x = project.data.x[:12]
+    return project, x if x.dtype == np.uint8 else x.astype(np.float32).astype(float)  # as ONNX's inputs hold them
+
+
+def as_given(project, x):
+    """For a table, columns of cells."""
+    if features := project.model.preparation.features:
+        return {one.name: descriptions.cells(one, x[:, place]) for place, one in enumerate(features)}
+    return x
+
+
+def messy_project(folder):
+    """With gaps, dates, a code for missing and two targets. It also gives new rows, with troubles of their own."""
+    columns = patients()
+    columns |= {
+        "left": columns["seen"] + np.arange(300) % 9,
+        "cost": (columns["glucose"] * 100 + np.arange(300) % 47).round(),
+    }
+    columns = {name: values.astype(str).astype(object) for name, values in columns.items()}
+    columns["glucose"][::11], columns["ward"][::13], columns["seen"][::17], columns["age"][::19] = "", "NA", "", "-999"
+    project = nw.Project.from_data(write(folder / "train.csv", columns), ["ill", "cost"], use=["glucose"])
+    project.train(3)
+    project.decide(threshold=0.3)
+    new = {name: values[:40].copy() for name, values in columns.items()}
+    new["ward"][1:4], new["age"][5:7], new["seen"][8] = ["West", "EAST", ""], ["580", ""], "2031-05-06 13:45"
+    return project, new
+
+
+def run_program(project, folder, to):
+    project.export(folder / "exported.py", to)
+    return runpy.run_path(str(folder / "exported.py"))
+
+
+def assert_same_answers(project, x, said):
+    """`x` is as the project holds its examples."""
+    for name, ours in project.model.predict(x).items():
+        classes = project.model.preparation.target(name).class_names
+        names = [f"probability_{name}_{one}" for one in classes] or [
+            one for one in said if one.startswith(f"predicted_{name}")
+        ]
+        theirs = said[name] if name in said else np.column_stack([said[one] for one in names])
+        np.testing.assert_allclose(theirs, ours, atol=1e-4, rtol=1e-5 if classes else 2e-5)
