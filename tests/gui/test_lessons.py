@@ -1,6 +1,7 @@
 """Each lesson, done as its steps say. A script yields just before the action that should tick each step."""
 
 import pytest
+from pictures import write_x_rays
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -251,13 +252,40 @@ def judging(user):
     user.click(view.start)
 
 
+def x_rays(user):
+    yield
+    tab(user, "Data")
+    yield
+    user.train()
+    yield
+    tab(user, "Results")
+    user.open_view("Where it looks")
+    yield
+    user.click(user.work.results_tab.score)
+
+
+def sequences(user):
+    yield
+    user.click(user.node_button("Sensors", "›"))
+    yield
+    user.train()
+    yield
+    user.window.commands["recurrent"].trigger()
+    yield
+    user.train()
+    yield
+    tab(user, "Runs")
+
+
 SCRIPTS = [nerve_cell, weights_and_bias, logic, activations, backpropagation, starting_weights, overfitting]
-SCRIPTS += [two_outputs, feedback, digits, kernels, own_data, judging]
+SCRIPTS += [two_outputs, feedback, digits, kernels, own_data, judging, x_rays, sequences]
 
 
 @pytest.mark.parametrize(("number", "script"), list(enumerate(SCRIPTS)), ids=[script.__name__ for script in SCRIPTS])
-def test_a_lesson_ticks_each_step_when_it_is_done_and_not_before(user, number, script):
+def test_a_lesson_ticks_each_step_when_it_is_done_and_not_before(user, number, script, tmp_path):
     assert len(SCRIPTS) == len(lessons.shipped())
+    if script is x_rays:
+        user.answer(QMessageBox.StandardButton.YesToAll, write_x_rays(tmp_path / "x-rays.npz"))
     user.click(user.window.start_page.lessons[number])
     user.wait(lambda: user.window.workspace)
     user.press(*["F7"] * 7)

@@ -130,7 +130,10 @@ MODELS = {
     "every step": (
         (7, 3),
         lambda: Forward(
-            lambda x, a, b, c: c(b(a(x.transpose(1, 2)).transpose(1, 2))[0]), nn.Conv1d(3, 4, 2), nn.GRU(4, 5, batch_first=True), nn.Linear(5, 2)
+            lambda x, a, b, c: c(b(a(x.transpose(1, 2)).transpose(1, 2))[0]),
+            nn.Conv1d(3, 4, 2),
+            nn.GRU(4, 5, batch_first=True),
+            nn.Linear(5, 2),
         ),
     ),
     "mean of steps": (

@@ -6,7 +6,10 @@ import numpy as np
 
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.preparation import Preparation
+from neurowire.engine.recurrent import Recurrent
+from neurowire.engine.values import in_order
 from neurowire.network.builder import Answer
+from neurowire.training.forward import Forward
 from neurowire.training.model import Model
 
 SIDE = 48
@@ -89,3 +92,20 @@ def trace(model: Model, data: Dataset, example: Array) -> Trace:
     insides = model.look_inside(data.x[rows] if data.is_logic else example[None])
     flat = {node: values.reshape(-1, values.shape[-1]) for node, values in insides.items()}
     return Trace({node: values for node, values in flat.items() if values.shape[1] <= 8}, rows)
+
+
+class States:
+    """What each recurrent block remembers at every step, even if it passes on only the last."""
+
+    def __init__(self, model: Model) -> None:
+        self._preparation, wanted = model.preparation, {}
+        for node in (
+            node for node in model.network.nodes if hasattr(node.layer, "cell") and node.id in model.lowered.signals
+        ):
+            cell = [one for one in in_order([model.lowered.signals[node.id].value]) if isinstance(one, Recurrent)][-1]
+            wanted[node.id] = type(cell)(cell.x, cell.w, cell.u, cell.biases, every_step=True)
+        self._nodes, self._forward = list(wanted), Forward(list(wanted.values()), model.weights) if wanted else None
+
+    def __call__(self, example: Array) -> dict[int, Array]:
+        states = self._forward(self._preparation.for_the_engine(example[None])) if self._forward else []
+        return {node: values[0] for node, values in zip(self._nodes, states, strict=True)}

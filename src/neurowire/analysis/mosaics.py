@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from neurowire.data.dataset import Array
+from neurowire.data.preparation import Preparation
 
 
 @dataclass(frozen=True)
@@ -124,3 +125,8 @@ def as_rgb(examples: Array) -> Array:
         grey = pictures[..., :1]
         pictures = np.where((grey < 2).mean(axis=(1, 2, 3), keepdims=True) > 0.5, 255 - grey, grey)
     return np.broadcast_to(pictures, (*pictures.shape[:3], 3))
+
+
+def as_given(rebuilt: Array, preparation: Preparation) -> Array:
+    """A rebuilt picture, in bytes if its original was."""
+    return rebuilt if preparation.scaling else np.nan_to_num(rebuilt).clip(0, 255).astype(np.uint8)

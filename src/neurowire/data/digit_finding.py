@@ -64,7 +64,10 @@ def ink_of(picture: Image.Image) -> Array:
         for first, then in ((widen, narrow), (narrow, widen))
     )
     values = np.asarray(grey, np.float32)
-    is_light = _is_on_light_paper(np.asarray(grey.resize(np.multiply(small.size, 3).tolist(), Image.Resampling.BOX), float), 2 * values - light - dark)
+    is_light = _is_on_light_paper(
+        np.asarray(grey.resize(np.multiply(small.size, 3).tolist(), Image.Resampling.BOX), float),
+        2 * values - light - dark,
+    )
     ink = (light - values) / np.maximum(light, 32) if is_light else (values - dark) / np.maximum(255 - dark, 32)
     strongest = np.quantile(ink, 1 - min(0.01, 60 / ink.size))
     strongest = np.quantile(ink[ink >= strongest / 2], 0.8) if strongest > 0 else 0
@@ -72,7 +75,8 @@ def ink_of(picture: Image.Image) -> Array:
 
 
 def _is_on_light_paper(values: Array, leaning: Array) -> bool:
-    """Ink is the rarer, on the long tail of the greys. Where it is too bold for that, paper is what lies at the edge."""
+    """Ink is the rarer, on the long tail of the greys. Where it is too bold for that, paper is what lies at the
+    edge."""
     plane = np.column_stack([np.ones(values.size), *np.indices(values.shape).reshape(2, -1)])
     rest = values.ravel() - plane @ np.linalg.lstsq(plane, values.ravel())[0]
     if abs(skew := np.mean(rest**3) / (rest.std() ** 3 or 1)) > 0.6:

@@ -10,17 +10,15 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from neurowire.gui import theme
+from neurowire.gui import appearance, theme
 from neurowire.gui.window import Window
 
 _FULL_COLLECTION = 60  # seconds between full collections, which take long enough to notice
 
 
 def prepare(app: QApplication) -> None:
-    app.setOrganizationName("Neurowire")
-    app.setApplicationName("Neurowire")
     app.setDesktopFileName("neurowire")
-    theme.apply(app)
+    theme.apply(app, appearance.wants_dark())
     # The engine's thread needs the GIL for a moment between slices; by default it would wait 5 ms each time.
     sys.setswitchinterval(0.0005)
     # Python's collector runs on whichever thread is allocating, and destroying Qt objects on the engine's crashes.
@@ -51,6 +49,9 @@ class _Application(QApplication):
 
 
 def run(name: str | None) -> int:
+    QApplication.setOrganizationName("Neurowire")
+    QApplication.setApplicationName("Neurowire")
+    appearance.use_the_chosen_size()
     app = _Application(sys.argv[:1])
     prepare(app)
     window = Window()

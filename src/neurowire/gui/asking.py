@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QMessageBox, QWidget
 
 from neurowire.gui.widgets import literal
 
@@ -20,7 +20,7 @@ def ask(
     icon: Icon = Icon.Question,
 ) -> int:
     """The first button is the default."""
-    box = QMessageBox(icon, "Neurowire", words, parent=parent)
+    box = QMessageBox(icon, "Neurowire", words, parent=QApplication.activeModalWidget() or parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     for button, name in buttons.items():
         box.addButton(button).setText(literal(name))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence
 from neurowire.gui.about_dialog import AboutDialog
 from neurowire.gui.document import Document
 from neurowire.gui.glossary_dialog import GlossaryDialog
+from neurowire.gui.manual_dialog import ManualDialog
 from neurowire.network.layers import Dense, Neuron
 from neurowire.project import lessons
 from neurowire.project.facts import TABS
@@ -87,6 +88,37 @@ def _tab(place: int, name: str) -> Command:
     )
 
 
+def _export(name: str) -> Command:
+    return Command(
+        f"export {name.lower()}", "&File/&Export", f"Export to {name}…", lambda w: w.files.export(name.lower())
+    )
+
+
+def _colours(name: str) -> Command:
+    words = "Colours as the system’s" if name == "system" else f"{name.capitalize()} colours"
+    return Command(
+        f"colours {name}",
+        "&View/&Appearance",
+        words,
+        lambda w: w.appearance.choose_colours(name),
+        needs=None,
+        explanation="Theme",
+        is_a_tick=True,
+    )
+
+
+def _has_history(document: Document) -> bool:
+    return bool(document.status.frames)
+
+
+def _takes_sequences(document: Document) -> bool:
+    return len(document.preparation.shape) == 2 and document.preparation.role == "answer"
+
+
+def _takes_pictures(document: Document) -> bool:
+    return len(document.preparation.shape) == 3 and not document.preparation.scaling
+
+
 # fmt: off
 COMMANDS = [
     Command("new", "&File", "&New blank canvas", lambda w: w.files.load(Project.blank), (Key.New,), None),
@@ -98,6 +130,9 @@ COMMANDS = [
             "One HTML or PDF file about the data, the network and its results", starts_group=True),
     Command("save plot", "&File", "Save or copy a p&lot…", lambda w: w.saver.choose(),
             explanation="The canvas, or any plot in sight, as PNG, SVG or CSV"),
+    Command("import onnx", "&File", "&Import an ONNX network…", lambda w: w.files.import_onnx(), needs=None,
+            starts_group=True),
+    *(_export(name) for name in ("ONNX", "NumPy", "PyTorch")),
     Command("close", "&File", "&Close, and go to the start page", lambda w: w.files.close(), ("Ctrl+W",),
             starts_group=True),
     Command("quit", "&File", "&Quit", lambda w: w.close(), ("Ctrl+Q",), None),
@@ -144,19 +179,30 @@ COMMANDS = [
     Command("fix", "&Network", "&Fix the problem", lambda w: w.editing.fix(), ("Ctrl+.",),
             lambda d: any(problem.fixes for problem in d.problems), starts_group=True),
     Command("tidy", "&Network", "&Tidy the layout", lambda w: w.editing.tidy(), ("Ctrl+T",)),
+    Command("recurrent", "&Network", "Use a &recurrent network", lambda w: w.work.use_other_layers(True), (),
+            _takes_sequences, "Replace the network with a GRU, for sequences", starts_group=True),
+    Command("convolutional", "&Network", "Use a &convolutional network", lambda w: w.work.use_other_layers(False), (),
+            _takes_sequences, "Replace the network with convolutions along time, for sequences"),
 
     Command("import", "&Data", "&Use your own data…", lambda w: w.importing.choose(), ("Ctrl+Shift+O",), None,
-            "Build a network for a spreadsheet or a CSV file"),
-    Command("columns", "&Data", "&Columns and data check…", lambda w: w.importing.change(),
+            "Build a network for a spreadsheet, a zip of pictures, or arrays"),
+    Command("import folder", "&Data", "Use a folder of pic&tures…", lambda w: w.importing.choose_folder(), needs=None,
+            explanation="Build a network for pictures, with a folder for each class or a table of labels"),
+    Command("give data", "&Data", "&Give it data…", lambda w: w.importing.give_data(), needs=lambda d: d.awaits_data),
+    Command("columns", "&Data", "Data &check…", lambda w: w.importing.change(),
             needs=lambda d: bool(d.source and d.data)),
     Command("find data", "&Data", "&Find the data…", lambda w: w.importing.find(), needs=lambda d: bool(d.source),
             explanation="Say where the project's data is now, or use a newer copy"),
     Command("include data", "&Data", "&Include the data in the project file",
             lambda w: w.work.document.hold_data(not w.work.document.holds_data), is_a_tick=True,
             needs=lambda d: bool(d.data and not d.data.bundled)),
-    Command("score", "&Data", "&Score new rows…", lambda w: w.importing.score_a_file(), ("Ctrl+R",),
+    Command("score", "&Data", "&Score new rows…", lambda w: w.scoring.score_a_file(), ("Ctrl+R",),
             explanation="Predict for each row of a file, and save the answers", starts_group=True),
-    Command("score unlabelled", "&Data", "Score the rows with no &label", lambda w: w.importing.score(None),
+    Command("score folder", "&Data", "Score a f&older of pictures…", lambda w: w.scoring.score_a_folder(),
+            needs=_takes_pictures),
+    Command("try picture", "&Data", "Try &a picture…", lambda w: w.scoring.try_a_picture(), needs=_takes_pictures,
+            explanation="Send one picture through the canvas, or read the digits in it"),
+    Command("score unlabelled", "&Data", "Score the rows with no &label", lambda w: w.scoring.score(None),
             needs=lambda d: bool(d.data and len(d.data.unlabelled))),
     Command("next example", "&Data", "&Next example", lambda w: w.work.document.next_example(1), ("Ctrl+]",),
             lambda d: bool(d.data), starts_group=True),
@@ -171,6 +217,21 @@ COMMANDS = [
             explanation="Try a copy of the network at ever higher rates, and set one that suits it"),
     Command("slower", "&Train", "S&lower", lambda w: w.work.training.change_pace(-1), ("F6",), starts_group=True),
     Command("faster", "&Train", "&Faster", lambda w: w.work.training.change_pace(1), ("F7",)),
+    Command("film", "&Train/Re&wind", "&Play the training back", lambda w: w.work.rewinder.play_or_stop(), ("F9",),
+            _has_history),
+    Command("earlier", "&Train/Re&wind", "Rewind to &earlier", lambda w: w.work.rewinder.step(-1), ("Ctrl+F6",),
+            _has_history),
+    Command("later", "&Train/Re&wind", "Wind on to &later", lambda w: w.work.rewinder.step(1), ("Ctrl+F7",),
+            lambda d: bool(d.status.rewound)),
+    Command("now", "&Train/Re&wind", "Back to &now", lambda w: w.work.rewinder.back_to_now(), (),
+            lambda d: bool(d.status.rewound)),
+    Command("train from here", "&Train/Re&wind", "&Train from here", lambda w: w.work.rewinder.train_from_here(), (),
+            lambda d: bool(d.status.rewound and d.data), "Carry on from the rewound moment, as a new run"),
+    Command("improve", "&Train", "&Improve this network", lambda w: w.work.search(w.work.searching.improve),
+            explanation="Search round the present settings for a while, and offer the best", starts_group=True),
+    Command("sweep", "&Train", "Try other settin&gs…", lambda w: w.work.search(w.work.searching.ask),
+            explanation="A sweep: choose what to vary, as a grid or a random search"),
+    Command("stop search", "&Train", "Sto&p the search", lambda w: w.work.searching.stop()),
     Command("test", "&Train", "Score the t&est rows", lambda w: w.work.score_test_rows(), starts_group=True),
     Command("cross-validate", "&Train", "&Cross-validate", lambda w: w.work.cross_validate(),
             explanation="Train five copies, each with other rows held out, for a steadier score on small data"),
@@ -180,6 +241,10 @@ COMMANDS = [
     Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit(), ("Ctrl+0",)),
     Command("canvas", "&View", "Go to the &canvas", lambda w: w.work.canvas.setFocus(), ("Ctrl+G",)),
     *_directions(),
+    *(_colours(name) for name in ("system", "light", "dark")),
+    Command("larger", "&View/&Appearance", "&Larger text", lambda w: w.appearance.resize(1), needs=None,
+            starts_group=True),
+    Command("smaller", "&View/&Appearance", "&Smaller text", lambda w: w.appearance.resize(-1), needs=None),
     *(_tab(place, name) for place, name in enumerate(TABS)),
 
     Command("next stage", "&Learn", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",)),
@@ -187,7 +252,8 @@ COMMANDS = [
             lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
     *(_lesson(number, lesson) for number, lesson in enumerate(lessons.shipped(), 1)),
     Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.files.open_lesson(), needs=None, starts_group=True),
-    Command("glossary", "&Learn", "&Glossary", lambda w: GlossaryDialog(w).show(), ("F1",), None),
+    Command("manual", "&Help", "&Manual", lambda w: ManualDialog(w).show(), ("Shift+F1",), None),
+    Command("glossary", "&Help", "&Glossary", lambda w: GlossaryDialog(w).show(), ("F1",), None),
 
     Command("search", "&Help", "&Search commands", lambda w: w.search_commands(), ("Ctrl+K",), None),
     Command("about", "&Help", "&About Neurowire", lambda w: AboutDialog(w).show(), needs=None),

@@ -1,5 +1,6 @@
 """The open project, as the window sees it: the network being edited, its undo list, and what is selected."""
 
+import contextlib
 import dataclasses
 import functools
 from collections import Counter
@@ -7,7 +8,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
@@ -23,6 +24,7 @@ from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Edit, Problem
 from neurowire.network.regrouping import Regrouping
+from neurowire.project import pretrained
 from neurowire.project.live import Live, Status
 from neurowire.project.project import Project
 from neurowire.project.watcher import Focus, Pictures
@@ -41,6 +43,7 @@ class Document(QObject):
     stage_changed = Signal()
     complained = Signal(str)
     saved = Signal()
+    _answered = Signal(object)
 
     def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False) -> None:
         super().__init__()
@@ -54,7 +57,10 @@ class Document(QObject):
         self.focus, self.pace = Focus(axes=first_axes(self.preparation)), project.pace
         self.stage: str | None = None  # of the step-through, while that is in sight
         self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
-        self._next_id = self.network.next_id
+        self.awaits_data, self.wanted_example, self.view = project.awaits_data, project.wanted_example, project.view
+        self.get_resnet: Callable[[], bool] = lambda: False  # asks for its weights, and gives whether they came
+        self._next_id, self._run_edits = self.network.next_id, 0
+        self._answered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._engine, self._live = engine, Live(project, unsaved)
         self._saved = None if unsaved else self.state
         live = self._live
@@ -93,7 +99,7 @@ class Document(QObject):
     @property
     def state(self) -> tuple[object, ...]:
         """Differs after any change that saving would keep."""
-        return self.network, self.settings, self.holds_data, self.status.revision
+        return self.network, self.settings, self.holds_data, self._run_edits, self.status.revision
 
     def tell(self, command: Callable[[Live], object]) -> None:
         live = self._live
@@ -103,9 +109,43 @@ class Document(QObject):
         live = self._live
         return self._engine.ask(lambda: question(live))
 
-    def attempt(self, asker: QWidget, words: str, job: Callable[[Live], Value]) -> Value | None:
+    def later(self, question: Callable[[Live], Value], receive: Callable[[Value], object]) -> None:
+        """Ask without waiting."""
+
+        def answer(live: Live) -> None:
+            reply = functools.partial(receive, question(live))
+            with contextlib.suppress(RuntimeError):  # the project has been closed meanwhile
+                self._answered.emit(reply)
+
+        self.tell(answer)
+
+    def _receive(self, reply: Callable[[], object]) -> None:
+        reply()
+
+    def change_runs(self, change: Callable[[Project], object]) -> None:
+        try:
+            self.ask(lambda live: change(live.project))
+        except NeurowireError as error:
+            self.complained.emit(str(error))
+        else:
+            self.note_other_runs()
+
+    def note_other_runs(self) -> None:
+        self._run_edits += 1
+
+    def go_over(self, asker: QWidget, change: Callable[[Project], object]) -> None:
+        """To another run or trial. The way back is through the runs, and not through undo."""
+        generation = self.generation + 1
+        self.pause()
+        if design := self.attempt(asker, "Restoring…", lambda live: live.go_over(change, generation), cancels=False):
+            self.generation, (self.network, self.settings) = generation, design
+            self.undo_stack.clear()
+            self._show(self.network)
+            self.settings_changed.emit()
+
+    def attempt(self, asker: QWidget, words: str, job: Callable[[Live], Value], cancels: bool = True) -> Value | None:
         live = self._live
-        return jobs.attempt(self._engine, asker, words, lambda: job(live))
+        return jobs.attempt(self._engine, asker, words, lambda: job(live), cancels=cancels)
 
     def save(self, path: Path) -> None:
         *before, _ = self.state
@@ -137,6 +177,9 @@ class Document(QObject):
             after = change(before)
         except NeurowireError as error:
             self.complained.emit(str(error))
+            return False
+        is_new = pretrained.is_used_by(after) and {n.origin for n in after.nodes} - {n.origin for n in before.nodes}
+        if is_new and self.ask(lambda live: live.project.model.lacks_origins(after)) and not self.get_resnet():
             return False
         if after != before:
             self._push(words, self._show, self.network, after)

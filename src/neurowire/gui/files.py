@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QStandardPaths
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QWidget
 
 from neurowire.errors import NeurowireError
 from neurowire.gui.asking import Button, Icon, ask, choose, warn
-from neurowire.project import autosave, lessons
+from neurowire.project import autosave, examples, lessons
 from neurowire.project.autosave import Autosave
 from neurowire.project.live import Live
 from neurowire.project.project import Project
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MOST_RECENT = 6
 BRIEF = 30  # seconds of training, which a lesson, or a user who has said so, may start over from without a question
 _PROJECTS = "Neurowire projects (*.nwire)"
+DATA = "Data (*.csv *.tsv *.txt *.tab *.dat *.data *.gz *.xlsx *.xlsm *.xls *.ods *.zip *.npz *ubyte);;All files (*)"
 
 
 class Files:
@@ -82,6 +83,31 @@ class Files:
         if path := path or self.browse("Open a project", _PROJECTS):
             self.load(functools.partial(Project.open, path))
 
+    def open_example(self, name: str) -> None:
+        example, file = examples.example(name), None
+        if not example.download or (file := self._window.fetching.example_data(example)):
+            self.load(functools.partial(Project.from_example, name, file))
+
+    def import_onnx(self, path: Path | None = None) -> None:
+        if path := path or self.browse("Import a network", "ONNX (*.onnx)"):
+            self.load(functools.partial(Project.from_onnx, path))
+
+    def export(self, to: str) -> None:
+        from neurowire.project import exporting
+
+        window, document, suffix = self._window, self._window.work.document, exporting.SUFFIXES[to]
+        name = re.sub(r"\W+", "_", document.title).strip("_").lower() + f"_{to}" * (to != "onnx") + suffix
+        if path := self.browse("Export the network", f"{'ONNX' if to == 'onnx' else 'Python'} (*{suffix})", Path(name)):
+            document.tell(lambda live: live.rewind(None))
+            if done := document.attempt(
+                window, "Exporting, and checking the export…", lambda live: exporting.export(live.project, path, to)
+            ):
+                window.work.banner.say(
+                    done.message
+                    + " It has not been trained." * (not document.ask(lambda live: live.project.model.has_learned)),
+                    calm=True,
+                )
+
     def open_lesson(self) -> None:
         if path := self.browse("Open a lesson", "Lessons (*.toml)"):
             try:
@@ -117,7 +143,9 @@ class Files:
         if (status.unsaved_weights or status.running) and not (brief and work.restarts_freely):
             tick = QCheckBox(f"Do not ask again in this project after less than {BRIEF} seconds of training")
             tick.toggled.connect(lambda ticked: setattr(work, "restarts_freely", ticked))
-            if not self._offer_to_save("Save its present weights before starting over?", tick if brief else None):
+            if not self._offer_to_save(
+                "Save before starting over? What it has learned stays in the Runs tab.", tick if brief else None
+            ):
                 return
         work.banner.hide()
         document.pause()
@@ -150,19 +178,22 @@ class Files:
         self._window.refresh()
         return True
 
+    def browse_folder(self, title: str) -> Path | None:
+        return self.browse(title, "")
+
     def browse(self, title: str, kinds: str, save_as: Path | None = None, parent: QWidget | None = None) -> Path | None:
         """Choose a file to open or, given a name to suggest, one to write."""
         recent = self.recent()
         home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         start = recent[0].parent if recent else home if Path(home).is_dir() else Path.home()
-        dialog = QFileDialog(parent or self._window, title, str(start), kinds)
+        dialog = QFileDialog(parent or QApplication.activeModalWidget() or self._window, title, str(start), kinds)
         if save_as:
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
             dialog.setDefaultSuffix(save_as.suffix)
             dialog.selectFile(str(save_as))
             dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition("*.")[2].rstrip(")")))
         else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+            dialog.setFileMode(QFileDialog.FileMode.ExistingFile if kinds else QFileDialog.FileMode.Directory)
         chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
         return chosen

@@ -1,29 +1,29 @@
-"""The user's own data: bringing it in, changing how it is used, finding it again, and scoring new rows."""
+"""The user's own data: bringing it in, changing how it is used, and finding it again."""
 
 import functools
+import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication
 
 from neurowire.data.choices import Choices
-from neurowire.data.findings import Unsettled
-from neurowire.data.wording import counted
-from neurowire.gui.asking import choose
-from neurowire.gui.sheet_dialog import SheetDialog
+from neurowire.data.pictures import PICTURE_SUFFIXES
+from neurowire.data.reviews import Review
+from neurowire.data.wording import counted, shape_text
+from neurowire.gui.asking import choose, warn
+from neurowire.gui.files import DATA
+from neurowire.gui.pictures_dialog import PicturesDialog
 from neurowire.gui.table_dialog import TableDialog
-from neurowire.project.live import Live
+from neurowire.project import examples, making
 from neurowire.project.project import Project
-from neurowire.project.sheets import Sheet
 from neurowire.project.sources import Changed
 
 if TYPE_CHECKING:
-    from neurowire.data.tables.review import Review
     from neurowire.gui.window import Window
     from neurowire.project.drafts import Draft
 
-_TABLES = "Tables (*.csv *.tsv *.txt *.tab *.dat *.data *.gz *.xlsx *.xlsm *.xls *.ods);;All files (*)"
-_SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 _PASTED = "Pasted cells"
 
 
@@ -32,21 +32,81 @@ class Importing:
         self._window = window
 
     def choose(self) -> None:
-        if path := self._window.files.browse("Choose your data", _TABLES):
+        if path := self._window.files.browse("Choose your data", DATA):
+            self.bring(path)
+
+    def choose_folder(self) -> None:
+        if path := self._window.files.browse_folder("Choose a folder of pictures"):
             self.bring(path)
 
     def receive(self, given: Path | str) -> None:
-        """A file that was dropped, or text that was pasted."""
+        """A file or a folder that was dropped, or text that was pasted."""
         window = self._window
-        if window.workspace and window.work.document.source and window.work.document.status.progress.steps:
-            options = ["Score its rows", "Start a new project"]
-            name = given.name if isinstance(given, Path) else "the pasted table"
-            if not (answer := choose(window, f"What would you like to do with {name}?", options)):
-                return
-            if answer == options[0]:
-                self.score(given)
-                return
-        self.bring(given)
+        document, name = (
+            window.workspace and window.work.document,
+            given.name if isinstance(given, Path) else "the pasted table",
+        )
+        if isinstance(given, Path) and given.suffix.lower() in PICTURE_SUFFIXES:
+            if document and len(document.preparation.shape) == 3:
+                window.work.try_a_picture(given)
+            else:
+                warn(
+                    window,
+                    f"{name} is a single picture. To learn from pictures, drop a folder with a folder for each class.",
+                )
+            return
+        ways: dict[str, Callable[[], object]] = {}
+        if (
+            document
+            and (document.status.progress.steps or document.preparation.role == "absent")
+            and (not document.data or not document.data.bundled or len(document.preparation.shape) == 3)
+        ):
+            ways["Score it" if isinstance(given, Path) and given.is_dir() else "Score its rows"] = functools.partial(
+                window.scoring.score, given
+            )
+        if document and document.awaits_data and isinstance(given, Path):
+            ways["Train this network on it"] = functools.partial(self._give, given)
+        ways["Start a new project"] = functools.partial(self.bring, given)
+        if (
+            answer := choose(window, f"What would you like to do with {name}?", list(ways))
+            if len(ways) > 1
+            else next(iter(ways))
+        ):
+            ways[answer]()
+
+    def give_data(self) -> None:
+        """To a network that has none."""
+        window, document = self._window, self._window.work.document
+        if document.wanted_example:
+            if file := window.fetching.example_data(examples.example(document.wanted_example)):
+                self._give_at_once(file)
+            return
+        shape, files = document.preparation.shape, window.files
+        ways: dict[str, Callable[[], object]] = (
+            {"MNIST’s digits": lambda: self._give_at_once("mnist")} if math.prod(shape) == 784 else {}
+        )
+        ways["A file…"] = lambda: (path := files.browse("Choose its data", DATA)) and self._give(path)
+        if len(shape) == 3:
+            ways["A folder of pictures…"] = lambda: (
+                (path := files.browse_folder("Choose its pictures")) and self._give(path)
+            )
+        if answer := choose(
+            window, f"It takes {shape_text(shape)}. What should it be scored on, and learn from?", list(ways)
+        ):
+            ways[answer]()
+
+    def _give(self, path: Path) -> None:
+        self.bring(
+            path,
+            self._window.work.document.ask(lambda live: making.choices_for(live.project, path, Choices())),
+            replacing=True,
+        )
+
+    def _give_at_once(self, data: Path | str) -> None:
+        if project := self._window.work.document.attempt(
+            self._window, "Reading its data…", lambda live: live.project.with_data(data)
+        ):
+            self._window.show_project(project, unsaved=True)
 
     def paste(self) -> bool:
         """Gives whether the clipboard holds rows."""
@@ -69,9 +129,8 @@ class Importing:
         document = self._window.work.document
         assert document.source
         assert document.data
-        assert document.data.table
         reference = document.source.reference
-        draft = Draft(reference.name, document.source.file, read=(document.data.table.cells, reference.choices))
+        draft = Draft(reference.name, document.source.file, read=(document.data.raw, reference.choices))
         self._review(draft, reference.choices, replacing=True, unchanged=reference.choices)
 
     def _review(self, draft: "Draft", asked: Choices, replacing: bool, unchanged: Choices | None = None) -> None:
@@ -82,22 +141,41 @@ class Importing:
 
         def build() -> None:
             chosen, holds_data = dialog.review, dialog.include.isChecked()
+            if (
+                unchanged
+                and first
+                and chosen.digest == first.digest
+                and chosen.choices.changed(**unchanged.layout) == unchanged
+            ):
+                window.work.document.hold_data(holds_data)
+                dialog.accept()
+                return
+            if not self._may_lose_labels(chosen if replacing else None):
+                return
+            if chosen.choices.pretrained and not (weights := window.fetching.resnet_file()):
+                return
 
             def make() -> Project:
                 like = window.engine.live.project if replacing and window.engine.live else None
-                project = Project.from_review(chosen, draft.name, draft.file, like)
+                project = Project.from_review(
+                    chosen, draft.name, draft.file, like, weights if chosen.choices.pretrained else None
+                )
                 project.holds_data = holds_data
                 return project
 
-            if unchanged and chosen.table.cells is cells and chosen.choices.changed(**unchanged.layout) == unchanged:
-                window.work.document.hold_data(holds_data)
+            if window.files.load(make, unsaved=True):
                 dialog.accept()
-            elif self._may_lose_labels(chosen if replacing else None) and window.files.load(make, unsaved=True):
-                dialog.accept()
+                if chosen.choices.read_as == "recordings" and not replacing:
+                    words = (
+                        "Convolutions learn from a few recordings most surely. A recurrent network is the other way."
+                    )
+                    window.work.banner.say(
+                        words, ("Use a recurrent network", window.commands["recurrent"].trigger), calm=True
+                    )
 
         if first := review(asked):
-            cells = first.table.cells
-            dialog = TableDialog(window, draft, asked, first, review, "Apply" if replacing else "Build a network")
+            kind = TableDialog if draft.is_a_table else PicturesDialog
+            dialog = kind(window, draft, asked, first, review, "Apply" if replacing else "Build a network")
             dialog.built.connect(build)
             if replacing:
                 dialog.include.setChecked(window.work.document.holds_data)
@@ -105,7 +183,7 @@ class Importing:
                 dialog.finished.connect(lambda: window.work.document.deeds.update(["check data"]))
             dialog.show()
 
-    def _may_lose_labels(self, review: "Review | None") -> bool:
+    def _may_lose_labels(self, review: Review | None) -> bool:
         source = self._window.work.document.source if review else None
         if not (review and source and (lost := source.labels_for(review)[1])):
             return True
@@ -123,7 +201,11 @@ class Importing:
                 if answer:
                     self.bring(path, source.reference.choices.for_other_rows, replacing=True)
                 return
-        if not (found := window.files.browse(f"Find {source.reference.name}", _TABLES)):
+        is_a_folder, title = (
+            not source.reference.is_a_table and "." not in source.reference.name,
+            f"Find {source.reference.name}",
+        )
+        if not (found := window.files.browse_folder(title) if is_a_folder else window.files.browse(title, DATA)):
             return
         try:
             project = window.attempt(f"Reading {found.name}…", functools.partial(self._found, found), Changed)
@@ -140,52 +222,3 @@ class Importing:
         project = self._window.engine.live.project
         project.find_data(path)
         return project
-
-    def score_a_file(self) -> None:
-        if path := self._window.files.browse("Choose the rows to score", _TABLES):
-            self.score(path)
-
-    def score(self, given: Path | str | None, asked: Choices | None = None) -> None:
-        """None stands for the project's own rows that have no label."""
-        window, document, asked = self._window, self._window.work.document, asked or Choices()
-        name = given.name if isinstance(given, Path) else "the pasted rows" if given else "the rows with no label"
-
-        def predict() -> tuple[Sheet, bool]:
-            assert window.engine.live
-            project = window.engine.live.project
-            if isinstance(given, Path):
-                return project.sheet(given, asked), project.model.has_learned
-            return project.sheet_of_text(
-                given, asked
-            ) if given else project.sheet_of_unlabelled(), project.model.has_learned
-
-        try:
-            scored = window.attempt(f"Scoring {name}…", predict, Unsettled)
-        except Unsettled as doubt:
-            fixes = doubt.finding.fixes
-            if answer := choose(window, doubt.finding.message, list(fixes)):
-                self.score(given, fixes[answer](asked))
-            return
-        if scored:
-            stem = given.stem if isinstance(given, Path) else document.title
-            save = functools.partial(self._save, scored[0], stem, given if isinstance(given, Path) else None)
-            warning = "" if scored[1] else "This network has not been trained, so these are guesses."
-            SheetDialog(window, name, scored[0], warning, save).show()
-
-    def _save(self, sheet: Sheet, stem: str, scored: Path | None, dialog: QDialog) -> None:
-        window, name = self._window, f"{stem} predictions.xlsx"
-        if not (
-            path := window.files.browse(
-                "Save the predictions", _SHEETS, scored.with_name(name) if scored else Path(name), dialog
-            )
-        ):
-            return
-
-        def write(live: Live) -> bool:
-            live.project.require_not_its_data(path, scored)
-            sheet.save(path, for_excel=True)
-            return True
-
-        if window.work.document.attempt(dialog, f"Writing {path.name}…", write):
-            dialog.accept()
-            window.work.banner.say(f"Saved the predictions as {path.name}.", calm=True)

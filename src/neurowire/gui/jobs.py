@@ -15,17 +15,23 @@ Result = TypeVar("Result")
 
 
 def attempt(
-    engine: EngineThread, parent: QWidget, words: str, job: Callable[[], Result], *expected: type[Exception]
+    engine: EngineThread,
+    parent: QWidget,
+    words: str,
+    job: Callable[[], Result],
+    *expected: type[Exception],
+    cancels: bool = True,
 ) -> Result | None:
     """Gives None if it was cancelled, or after showing a complaint that is not `expected`."""
     parent = QApplication.activeModalWidget() or parent.window()
     progress = ProgressDialog(parent, words)
+    progress.cancel.setVisible(cancels)
     try:
         try:
-            result = engine.ask(job, progress)
+            result = engine.ask(job, progress if cancels else None)
         finally:
             progress.finish()
-        return None if progress.is_cancelled else result
+        return None if progress.is_cancelled and cancels else result
     except expected:
         raise
     except Cancelled:

@@ -1,45 +1,53 @@
 """The first screen: examples, a blank canvas, lessons and recent files."""
 
 import functools
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from neurowire.gui import theme
 from neurowire.gui.widgets import Slot, boxed, button, column, label, row, scrolling, tip
 from neurowire.project import lessons
 from neurowire.project.examples import examples
 
-_COLUMNS = 5
-
 
 class StartPage(QWidget):
     example_chosen = Signal(str)
     lesson_chosen = Signal(object)
-    blank_chosen = Signal()
-    data_chosen = Signal()
     file_chosen = Signal(object)  # a Path, or None to browse for one
 
-    def __init__(self) -> None:
+    def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
+        first = lessons.shipped()[0]
         self.cards = {
-            "data": _card(
-                "Your own data",
-                "Drop a spreadsheet here, paste cells, or click.",
-                self.data_chosen.emit,
+            "lesson": _card(
+                "New to this?",
+                "Take the first lesson. It starts from one nerve cell.",
+                lambda: self.lesson_chosen.emit(first),
             ),
-            "blank": _card("Blank canvas", "Wire your own network, and train it on MNIST.", self.blank_chosen.emit),
+            "data": _card(
+                "Your own table", "Drop a spreadsheet here, paste cells, or click.", actions["import"].trigger
+            ),
+            "pictures": _card("Your own pictures", "Drop a folder here, or click.", actions["import folder"].trigger),
+            "blank": _card("Blank canvas", "Wire your own network, and train it on digits.", actions["new"].trigger),
         }
+        ways = row(*((card, 1) for card in self.cards.values()))
+        for card in self.cards.values():
+            card.setObjectName("own")
+        topics = []
+        for topic, some in itertools.groupby(examples(), lambda example: example.topic):
+            links = {
+                one.name: button(one.title, functools.partial(self.example_chosen.emit, one.name), "example")
+                for one in some
+            }
+            self.cards |= links
+            topics.append((column(label(topic, "muted"), *links.values(), None, spacing=4), 1))
         for example in examples():
-            chosen = functools.partial(self.example_chosen.emit, example.name)
-            self.cards[example.name] = _card(example.title, example.summary, chosen)
-        self.cards["data"].setObjectName("own")
-        grid = QGridLayout()
-        grid.setSpacing(8)
-        for place, card in enumerate(self.cards.values()):
-            grid.addWidget(card, *divmod(place, _COLUMNS))
+            self.cards[example.name].setToolTip(tip(example.summary))
         self.lessons = [
             button(f"{number}.  {lesson.title}", functools.partial(self.lesson_chosen.emit, lesson), "link")
             for number, lesson in enumerate(lessons.shipped(), 1)
@@ -47,32 +55,22 @@ class StartPage(QWidget):
         logo, self.recent = QLabel(), Slot()
         logo.setPixmap(theme.app_icon().pixmap(44))
         opening = button("Open a project…", lambda: self.file_chosen.emit(None), "small")
-        left = column(label("Start with", "title"), grid, None)
-        right = boxed(
-            column(
-                label("Lessons", "title"),
-                label("New to this? Start at 1.", "muted"),
-                *self.lessons,
-                10,
-                row(label("Recent", "title"), None, opening),
-                self.recent,
-                None,
-                spacing=2,
-            )
-        )
-        right.setFixedWidth(276)
+        recent = row(label("Recent", "title"), 6, opening, None)
+        left = column(ways, 10, label("Examples", "title"), row(*topics), 10, recent, self.recent, None)
+        right = boxed(column(label("Lessons", "title"), 4, *self.lessons, None, spacing=3))
+        right.setFixedWidth(250)
         words = label("Wire a neural network, train it, and see everything inside as it learns.")
         page = column(
-            None, row(logo, 4, label("Neurowire", "hero"), 16, words, None), 12, row((left, 1), right, spacing=20), None
+            None, row(logo, 4, label("Neurowire", "hero"), 16, words, None), 12, row((left, 1), right, spacing=28), None
         )
-        (centre := boxed(page)).setMaximumWidth(1280)
+        (centre := boxed(page)).setMaximumWidth(1240)
         (whole := boxed(row(None, (centre, 100), None, margins=(16, 8, 16, 8)))).setObjectName("start")
         self.setLayout(column(scrolling(whole)))
 
     def show_recent(self, paths: list[Path]) -> None:
         links: list[QWidget] = []
         for path in paths:
-            words = self.fontMetrics().elidedText(f"{path.name}    {path.parent}", Qt.TextElideMode.ElideRight, 270)
+            words = self.fontMetrics().elidedText(f"{path.name}    {path.parent}", Qt.TextElideMode.ElideRight, 640)
             links.append(button(words, functools.partial(self.file_chosen.emit, path), "link"))
             links[-1].setToolTip(tip(str(path)))
         none = label("Projects that you save or open will be listed here.", "muted", wrap=True)
@@ -82,7 +80,7 @@ class StartPage(QWidget):
 def _card(title: str, summary: str, clicked: Callable[[], object]) -> QPushButton:
     card = button("", clicked, "card")
     card.setAccessibleName(title)
-    card.setMinimumSize(130, 90)
+    card.setMinimumSize(130, 84)
     card.setLayout(
         column(label(title, "heading"), label(summary, "muted", wrap=True), None, spacing=2, margins=(12, 9, 8, 4))
     )

@@ -1,156 +1,37 @@
 """How a table was read and what the data check found, with every guess open to correction."""
 
 import functools
-from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QMenu, QStackedWidget, QWidget
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtWidgets import QMenu, QWidget
 
 from neurowire.data.choices import Choices
-from neurowire.data.findings import Finding, Fix, for_column, setting
+from neurowire.data.findings import Fix, for_column, setting
 from neurowire.gui import theme
-from neurowire.gui.panels.form import Menu
 from neurowire.gui.plots.table import Cell, Table
-from neurowire.gui.widgets import Caption, Slot, Switch, boxed, button, column, label, row, rule, scrolling, tip
+from neurowire.gui.review_dialog import ReviewDialog
 
 if TYPE_CHECKING:
-    from neurowire.data.tables.review import Review
-    from neurowire.project.drafts import Draft
+    from neurowire.data.tables.review import TableReview
 
-MOST_FINDINGS = 40
-_ROLES = {"target": "Predict", "input": "Input", "group": "Subject", "ignored": "Left out"}
+_ROLES = {"target": "Predict", "input": "Input", "group": "Subject", "time": "Time", "ignored": "Left out"}
 _KIND, _ROLE = 1, 2
 
 
-class TableDialog(QDialog):
-    built = Signal()
+class TableDialog(ReviewDialog):
+    review: "TableReview"
+    TITLE, PAGES, HINT = "Data check", ("Columns", "Rows", "Skipped lines"), "Click a kind or a role to change it."
+    READING, USING = ("Sheet", "Encoding", "Separator", "Names", "Dates", "Decimals", "Rows make"), ("Predict", "Split")
 
-    def __init__(
-        self,
-        parent: QWidget,
-        draft: "Draft",
-        asked: Choices,
-        review: "Review",
-        again: Callable[[Choices], "Review | None"],
-        verb: str,
-    ) -> None:
-        """`again` reviews the table with other choices, or gives None if it could not."""
-        super().__init__(parent, modal=True)
-        self.setWindowTitle("Columns and data check")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.asked, self.review, self._again = asked.changed(targets=review.choices.targets), review, again
-        self.how, self.plan = Caption(role="muted"), label(role="muted", wrap=True)
-        self.columns, self.rows, self.skipped, self.findings = Table(), Table(), Table(), Slot()
-        self.switch, pages = Switch(["Columns", "Rows", "Skipped lines"]), QStackedWidget()
-        for table, name in zip((self.columns, self.rows, self.skipped), self.switch.buttons, strict=True):
-            pages.addWidget(table)
-            table.widest = 240
-            table.setAccessibleName(name)
-        self.switch.chosen.connect(lambda name: pages.setCurrentIndex(list(self.switch.buttons).index(name)))
+    def _pages(self) -> list[QWidget]:
+        self.columns, self.rows, self.skipped = Table(), Table(), Table()
+        self.columns.widest = self.rows.widest = self.skipped.widest = 240
         self.columns.verticalHeader().setDefaultSectionSize(26)
         self.columns.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         self.columns.clicked.connect(self._offer)
         self.columns.entered_by_key.connect(self._offer)
-        self.menus = {
-            name: Menu()
-            for name in ("Sheet", "Encoding", "Separator", "Names", "Dates", "Decimals", "Predict", "Split")
-        }
-        self._fixes: dict[str, list[Fix]] = {}
-        for name, menu in self.menus.items():
-            menu.setAccessibleName(name)
-            menu.setMaxVisibleItems(18)
-            menu.activated.connect(functools.partial(self._choose, name))
-        self._labels = {name: label(name, "muted") for name in self.menus}
-        reading = boxed(
-            row(
-                *(part for name in list(self.menus)[:6] for part in (self._labels[name], (self.menus[name], 1), 4)),
-                spacing=6,
-            )
-        )
-        reading.hide()
-        self.more = button("Read it another way", lambda: reading.setVisible(reading.isHidden()), "link")
-        self.more.setVisible(draft.can_be_read_again)
-        self.include = QCheckBox("Include the data in the project file")
-        self.include.setToolTip(
-            tip("Anyone with the project could then read every column. Otherwise it only refers to your file.")
-        )
-        self.build = button(verb, self.built.emit, "primary")
-        self.build.setDefault(True)
-
-        checks = boxed(
-            column(label("Data check", "heading"), (scrolling(boxed(column(self.findings, None))), 1), spacing=6)
-        )
-        checks.setFixedWidth(330)
-        tables = column(
-            row(self.switch, None, label("Click a kind or a role to change it.", "muted")), (pages, 1), spacing=2
-        )
-        choices = QGridLayout()
-        for line, name in enumerate(("Predict", "Split")):
-            self.menus[name].setFixedWidth(250)
-            choices.addWidget(self._labels[name], line, 0)
-            choices.addWidget(self.menus[name], line, 1)
-        finish = column(self.include, row(button("Cancel", self.reject), self.build))
-        title = label(self.fontMetrics().elidedText(draft.name, Qt.TextElideMode.ElideMiddle, 300), "title")
-        self.setLayout(
-            column(
-                row(title, 6, (self.how, 1), self.more),
-                reading,
-                rule(),
-                (row((tables, 1), rule(True), checks, spacing=12), 1),
-                rule(),
-                row(choices, 6, (self.plan, 1), finish),
-                margins=(16, 12, 16, 12),
-            )
-        )
-        self.resize(
-            (parent.size() * 0.93).boundedTo(parent.size().scaled(1280, 800, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
-        self._show()
-        self.build.setFocus()
-
-    def change(self, fix: Fix) -> None:
-        if review := self._again(asked := fix(self.asked)):
-            self.asked, self.review = asked.changed(targets=review.choices.targets), review
-        self._show()
-
-    def _choose(self, menu: str, place: int) -> None:
-        self.change(self._fixes[menu][place])
-
-    def _fill(self, name: str, options: Mapping[str, Fix], current: str | None) -> None:
-        menu, self._fixes[name] = self.menus[name], list(options.values())
-        with QSignalBlocker(menu):
-            menu.clear()
-            menu.addItems(list(options))
-            menu.setCurrentIndex(menu.findText(current or ""))
-        for widget in (menu, self._labels[name]):
-            widget.setHidden(not options)
-
-    def _show(self) -> None:
-        review = self.review
-        self.how.setText(review.how_it_was_read())
-        blocker = review.blocker
-        self.plan.setText(
-            "Settle what is marked in red first."
-            if blocker
-            else f"It predicts {' and '.join(review.what_it_predicts())}.\n{review.how_it_is_split()}"
-        )
-        self.build.setEnabled(not blocker)
-        self._show_menus()
-        self._show_tables()
-        cards = [self._card(finding) for finding in review.findings[:MOST_FINDINGS]]
-        rest = len(review.findings) - len(cards)
-        foot = "It found nothing to worry about." if not cards else f"And {rest:,} more." * (rest > 0)
-        self.findings.hold(boxed(column(*cards, label(foot, "muted"), spacing=10, margins=(0, 0, 4, 0))))
-
-    def _card(self, finding: Finding) -> QWidget:
-        words = label(
-            finding.message, "problem" if finding.blocks else "handled" if finding.is_handled else "note", wrap=True
-        )
-        words.setMinimumWidth(1)  # or a long name would widen the list
-        fixes = [button(name, functools.partial(self.change, fix), "small") for name, fix in finding.fixes.items()]
-        lines = [fixes] if sum(map(len, finding.fixes)) < 42 else [[one] for one in fixes]
-        return boxed(column(words, *(row(*line, None, spacing=4) for line in lines), spacing=3))
+        return [self.columns, self.rows, self.skipped]
 
     def _show_menus(self) -> None:
         from neurowire.data.tables.text import ENCODINGS, SEPARATORS
@@ -193,6 +74,30 @@ class TableDialog(QDialog):
             self._fill(menu, options, words[used[0]] if used else None)
 
         self._fill("Predict", {name: _predicting(name, alone=True) for name in table.columns}, choices.targets[0])
+        shapes = {"one example each": "rows", "recordings": "recordings", "one series": "series"}
+        self._fill(
+            "Rows make",
+            {words: setting(read_as=shape) for words, shape in shapes.items()},
+            {v: k for k, v in shapes.items()}.get(choices.read_as or ""),
+        )
+        if choices.read_as == "series":
+            self._labels["Split"].setText("From")
+            windows = {
+                f"the last {size} values": setting(window=size)
+                for size in sorted({4, 8, 12, 24, 48, 96, choices.window or 4})
+                if size < len(table) / 3 or size == choices.window
+            }
+            self._fill("Split", windows, f"the last {choices.window} values")
+            return
+        self._labels["Split"].setText("Split")
+        if choices.read_as == "recordings":
+            groups = {
+                f"By recording: {name}": setting(group=name, read_as="recordings")
+                for name, one in table.columns.items()
+                if (one.labels is not None or one.is_whole) and name not in choices.targets
+            }
+            self._fill("Split", groups, f"By recording: {choices.group}")
+            return
         splits = {"At random": setting(group="", time="")}
         splits |= {
             f"By subject: {name}": setting(group=name, time="")
@@ -215,7 +120,7 @@ class TableDialog(QDialog):
             else "At random",
         )
 
-    def _show_tables(self) -> None:
+    def _show_pages(self) -> None:
         review, table = self.review, self.review.table
         columns, skipped = list(table.columns.values()), table.cells.skipped
 

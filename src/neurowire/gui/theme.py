@@ -1,6 +1,7 @@
 """Colours, fonts and the style sheet."""
 
 import functools
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,12 +17,25 @@ PAPER, CANVAS, LINE, IDLE = colours.PAPER, colours.CANVAS, colours.LINE, colours
 INK, MUTED, WIRE = colours.INK, colours.MUTED, colours.WIRE
 ACCENT, INPUT, OUTPUT = colours.ACCENT, colours.INPUT, colours.OUTPUT
 AGAINST, FOR, SERIES = colours.AGAINST, colours.FOR, colours.SERIES
-ACCENT_DARK, ACCENT_PALE, ACCENT_SOFT = "#4338ca", "#ecebfd", "#b9b5f6"
-BAD, BAD_PALE, NOTE, NOTE_PALE = "#c81e1e", "#fdeeee", "#8a5a00", "#fff6e0"
-AGAINST_TEXT = "#b45309"
+ACCENT_DARK, ACCENT_PALE, ACCENT_SOFT, FAINT = "#4338ca", "#ecebfd", "#b9b5f6", "#d9d7fa"
+BAD, BAD_PALE, BAD_SOFT, NOTE, NOTE_PALE = "#c81e1e", "#fdeeee", "#f2a0a0", "#8a5a00", "#fff6e0"
+AGAINST_TEXT, HANDLE = "#b45309", "#c5cad8"
 MAP_SCALE = "#f5bd91", PAPER, "#a3bdf7"  # pale, to lie under points and curves
 WEIGHT_SCALE = AGAINST, "#f8f8fb", FOR
+_LIGHT = {name: value for name, value in globals().items() if name.isupper() and not name.startswith("_")}
 
+# What each of those becomes in the dark.
+# fmt: off
+_IN_THE_DARK = {
+    PAPER: "#1b1e28", CANVAS: "#14161e", LINE: "#343949", IDLE: "#2b2f3d", INK: "#e9ebf2", MUTED: "#a3abbf",
+    WIRE: "#6f7a92", ACCENT: "#9a94ff", INPUT: "#35c2b4", OUTPUT: "#f873b8", AGAINST: "#f59440", FOR: "#6ea2ff",
+    ACCENT_DARK: "#b9b5ff", ACCENT_PALE: "#2b2a4f", ACCENT_SOFT: "#4f4aa0", FAINT: "#38366a", BAD: "#ff8585",
+    BAD_PALE: "#45232a", BAD_SOFT: "#8c3a42", NOTE: "#f0c05a", NOTE_PALE: "#3b3219", AGAINST_TEXT: "#f5a55e",
+    HANDLE: "#4a5164", MAP_SCALE[0]: "#7a4a22", MAP_SCALE[2]: "#2d4c8c", WEIGHT_SCALE[1]: "#22252f",
+    **dict(zip(SERIES[4:], ("#b38cff", "#d9a441", "#a8b4c8", "#9ad13f", "#ff7a7a", "#4cc3f7"), strict=True)),
+}
+# fmt: on
+is_dark = False
 _ICONS = Path(str(files("neurowire_resources") / "icons"))
 
 
@@ -56,7 +70,22 @@ def app_icon() -> QIcon:
     return QIcon(str(_ICONS / "neurowire.svg"))
 
 
-def apply(app: QApplication) -> None:
+def recoloured(text: str) -> str:
+    """Text with the light colours in it, such as a chart's SVG, in the present ones."""
+    return (
+        re.sub(r'(?<=")#[0-9a-f]{6}(?=")', lambda found: _IN_THE_DARK.get(found[0], found[0]), text)
+        if is_dark
+        else text
+    )
+
+
+def apply(app: QApplication, dark: bool = False) -> None:
+    """Widgets that exist already keep some of the old colours, and must be made again."""
+    shade = _IN_THE_DARK.__getitem__ if dark else str
+    globals().update(
+        {name: shade(one) if isinstance(one, str) else tuple(map(shade, one)) for name, one in _LIGHT.items()},
+        is_dark=dark,
+    )
     app.setStyle("Fusion")
     base = app.font()
     base.setFamilies(["Inter", base.family()])
@@ -66,15 +95,18 @@ def apply(app: QApplication) -> None:
     for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
         palette.setColor(role, QColor(INK))
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(WIRE))
+    palette.setColor(QPalette.ColorRole.Base, QColor(PAPER))
+    palette.setColor(QPalette.ColorRole.Link, QColor(ACCENT))
     palette.setColor(QPalette.ColorRole.Highlight, QColor(ACCENT))
     palette.setColor(QPalette.ColorRole.HighlightedText, QColor(PAPER))
     palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(MUTED))
     app.setPalette(palette)
     app.setWindowIcon(app_icon())
-    app.setStyleSheet(_STYLE)
+    app.setStyleSheet(_style())
 
 
-_STYLE = f"""
+def _style() -> str:
+    return f"""
 QLabel[role=muted] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role=heading] {{ font-weight: 600; }}
 QLabel[role=title] {{ font-weight: 600; font-size: 15px; }}
@@ -96,12 +128,15 @@ QPushButton[role=link]:hover {{ color: {ACCENT}; }}
 QPushButton[role=link]:focus {{ border-color: {ACCENT}; }}
 QPushButton[role=link]:checked {{ color: {ACCENT_DARK}; background: {ACCENT_PALE}; }}
 QPushButton[role=link]:disabled {{ color: {LINE}; }}
+QPushButton:disabled {{ color: {WIRE}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {WIRE}; border-radius: 2px; width: 12px; height: 12px; }}
 QPushButton[role=small] {{ padding: 4px 9px; font-size: 12px; }}
 QLabel[role=done] {{ color: {INPUT}; font-weight: 600; }}
 QPushButton[role=search] {{ background: {CANVAS}; color: {MUTED}; font-size: 12px; }}
 QPushButton[role=card] {{ border-radius: 10px; padding: 0; }}
-QPushButton#own {{ background: {ACCENT_PALE}; border: 1px dashed {ACCENT}; }}
-QPushButton[role=card]:hover {{ border-color: {ACCENT}; background: {PAPER}; }}
+QPushButton#own {{ background: {ACCENT_PALE}; border-color: {ACCENT_SOFT}; }}
+QPushButton#own:hover, QPushButton#own:focus, QPushButton[role=example]:hover {{ border-color: {ACCENT}; }}
+QPushButton[role=example] {{ text-align: left; padding: 7px 9px; }}
 QLineEdit, QAbstractSpinBox, QComboBox {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 5px;
     padding: 3px 6px; min-height: 18px; font-size: 12px; }}
 QLineEdit[role=search] {{ background: {CANVAS}; padding: 5px 8px; }}
@@ -131,7 +166,7 @@ QMenuBar::item {{ padding: 4px 10px; border-radius: 4px; }}
 QMenuBar::item:selected {{ background: {ACCENT_PALE}; }}
 QScrollBar:vertical {{ background: {PAPER}; width: 10px; margin: 0; }}
 QScrollBar:horizontal {{ background: {PAPER}; height: 10px; margin: 0; }}
-QScrollBar::handle {{ background: #c5cad8; border-radius: 3px; min-height: 24px; margin: 2px; }}
+QScrollBar::handle {{ background: {HANDLE}; border-radius: 3px; min-height: 24px; margin: 2px; }}
 QScrollBar::handle:horizontal {{ min-height: 0; min-width: 24px; }}
 QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{ background: none;
     height: 0; width: 0; }}

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKe
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from neurowire.gui import jobs
+from neurowire.gui.appearance import Appearance
 from neurowire.gui.asking import warn
 from neurowire.gui.autosaver import Autosaver
 from neurowire.gui.canvas.editing import Editing
@@ -18,14 +19,18 @@ from neurowire.gui.commands import CANVAS_MENU, COMMANDS, Command
 from neurowire.gui.document import Document
 from neurowire.gui.engine_thread import EngineThread
 from neurowire.gui.fault_dialog import Faults
+from neurowire.gui.fetching import Fetching
 from neurowire.gui.files import Files
 from neurowire.gui.importing import Importing
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.runs.searching import Searching
 from neurowire.gui.saving_plots import Saver
+from neurowire.gui.scoring import Scoring
 from neurowire.gui.start_page import StartPage
 from neurowire.gui.widgets import literal
 from neurowire.gui.workspace import Workspace
-from neurowire.project import lessons
+from neurowire.project import examples, lessons
+from neurowire.project.attempt import Attempt
 from neurowire.project.autosave import Autosave
 from neurowire.project.project import Project
 
@@ -38,7 +43,10 @@ class Window(QMainWindow):
         self.engine: EngineThread = EngineThread()
         self.files: Files = Files(self)
         self.importing: Importing = Importing(self)
+        self.scoring: Scoring = Scoring(self)
+        self.fetching: Fetching = Fetching(self)
         self.saver: Saver = Saver(self)
+        self.appearance: Appearance = Appearance(self)
         self.faults = Faults(self)
         self.setAcceptDrops(True)
         self._autosaver: Autosaver | None = None
@@ -47,18 +55,11 @@ class Window(QMainWindow):
         self._menus: dict[str, QMenu] = {}
         for command in COMMANDS:
             self._add(command)
-        self.start_page, self._pages = StartPage(), QStackedWidget()
-        self._pages.addWidget(self.start_page)
+        self._pages = QStackedWidget()
+        self.start_page = self._make_start_page()
         self.setCentralWidget(self._pages)
         self.setMinimumSize(1024, 600)
         self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() * 0.9))
-        self.start_page.example_chosen.connect(
-            lambda name: self.files.load(functools.partial(Project.from_example, name))
-        )
-        self.start_page.blank_chosen.connect(self.commands["new"].trigger)
-        self.start_page.data_chosen.connect(self.commands["import"].trigger)
-        self.start_page.lesson_chosen.connect(self.start_lesson)
-        self.start_page.file_chosen.connect(self.files.open)
         self.engine.failed.connect(self.faults.reported)
         self.engine.start()
         self.show_project(None)
@@ -73,40 +74,81 @@ class Window(QMainWindow):
     def editing(self) -> Editing:
         return self.work.canvas.editing
 
+    def _make_start_page(self) -> StartPage:
+        page = StartPage(self.commands)
+        page.example_chosen.connect(self.files.open_example)
+        page.lesson_chosen.connect(self.start_lesson)
+        page.file_chosen.connect(self.files.open)
+        self._pages.insertWidget(0, page)
+        return page
+
     def show_project(self, project: Project | None, recovered: Autosave | None = None, unsaved: bool = False) -> None:
         self._stop_autosaving(keep=False)
         if old := self.workspace:
             self.workspace, engine = None, self.engine
             old.document.pause()
+            old.searching.stop(wait=True)
             engine.send(lambda: setattr(engine, "live", None))
             if project and project is old.document.project:
                 engine.ask(list)  # until that thread has let go of it
-            old.refresher.stop()
-            self._pages.removeWidget(old)
-            old.deleteLater()
+            self._remove(old)
         if project:
             document = Document(project, self.engine, unsaved or bool(recovered))
-            work = self.workspace = Workspace(document, self.commands)
-            document.setParent(work)
+            document.get_resnet = self.fetching.resnet
             self._autosaver = Autosaver(document, recovered or Autosave())
-            self._autosaver.failed.connect(work.banner.say)
-            self._pages.setCurrentIndex(self._pages.addWidget(work))
-            work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
-            work.canvas.menu_requested.connect(self._canvas_menu)
-            work.canvas.setFocus()
-            for panel in work.findChildren(Panel):
-                panel.offered.connect(self.saver.offer)
-            for child in work.findChildren(QWidget):
-                child.setAcceptDrops(False)  # so that a file reaches the window, wherever it is dropped
-            if document.data_trouble:
-                work.ask_for_the_data()
+            self._autosaver.failed.connect(document.complained)
             for signal in (document.selection_changed, document.settings_changed, document.undo_stack.indexChanged):
                 signal.connect(self.refresh)
-            work.refresher.follow(work, lambda: document.is_modified, self.refresh)
-            work.refresher.follow(work, lambda: len(document.problems), self.refresh)
+            self._show_workspace(document, Searching(document)).introduce()
         else:
             self.start_page.show_recent(self.files.recent())
         self.refresh()
+
+    def _remove(self, work: Workspace) -> None:
+        work.refresher.stop()
+        self._pages.removeWidget(work)
+        work.deleteLater()
+
+    def _show_workspace(self, document: Document, searching: Searching) -> Workspace:
+        work = self.workspace = Workspace(document, searching, self.commands)
+        document.setParent(work)
+        self._pages.setCurrentIndex(self._pages.addWidget(work))
+        work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
+        work.canvas.menu_requested.connect(self._canvas_menu)
+        work.canvas.setFocus()
+        for panel in work.findChildren(Panel):
+            panel.offered.connect(self.saver.offer)
+        for child in work.findChildren(QWidget):
+            child.setAcceptDrops(False)  # so that a file reaches the window, wherever it is dropped
+        for source in (
+            lambda: document.is_modified,
+            lambda: len(document.problems),
+            lambda: document.status.frames if not document.status.running else None,
+            lambda: document.status.rewound,
+            lambda: searching.is_running,
+            lambda: document.status.sweep,
+        ):
+            work.refresher.follow(work, source, self.refresh)
+        return work
+
+    def follow_the_system(self) -> None:
+        self.appearance.recolour()
+
+    def redraw_everything(self) -> None:
+        """In other colours. The project, its undo list and any lesson carry on."""
+        self._pages.removeWidget(self.start_page)
+        self.start_page.deleteLater()
+        self.start_page = self._make_start_page()
+        self.start_page.show_recent(self.files.recent())
+        if old := self.workspace:
+            lesson, tab = old.lesson.content, old.tabs.currentIndex()
+            self._remove(old)
+            work = self._show_workspace(old.document, old.searching)
+            work.tabs.setCurrentIndex(tab)
+            if lesson and not old.lesson.isHidden():
+                self._show_lesson(lesson.attempt)
+        else:
+            self._pages.setCurrentWidget(self.start_page)
 
     def attempt(self, words: str, job: Callable[[], Result], *expected: type[Exception]) -> Result | None:
         return jobs.attempt(self.engine, self, words, job, *expected)
@@ -117,7 +159,9 @@ class Window(QMainWindow):
             self.editing.paste() if self.workspace else warn(self, "Copy some rows from a spreadsheet first.")
 
     def receive(self, path: Path) -> None:
-        self.files.open(path) if path.suffix.lower() == ".nwire" else self.importing.receive(path)
+        {".nwire": self.files.open, ".onnx": self.files.import_onnx}.get(path.suffix.lower(), self.importing.receive)(
+            path
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -131,17 +175,23 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.receive(path))  # the file manager waits until this returns
 
     def start_lesson(self, lesson: lessons.Lesson) -> None:
-        if self.files.load(lesson.project):
-            shipped = lessons.shipped()
-            following = shipped[shipped.index(lesson) + 1 :] if lesson in shipped else []
-            self.work.show_lesson(lesson, bool(following)).next_requested.connect(
-                lambda: self.start_lesson(following[0])
-            )
+        example, file = next((one for one in examples.examples() if one.name == lesson.start.example), None), None
+        if example and example.download and not (file := self.fetching.example_data(example)):
+            return
+        if self.files.load(functools.partial(lesson.project, file)):
+            self.work.tabs.setCurrentIndex(0)
+            self._show_lesson(Attempt(lesson))
+
+    def _show_lesson(self, attempt: Attempt) -> None:
+        shipped = lessons.shipped()
+        following = shipped[shipped.index(attempt.lesson) + 1 :] if attempt.lesson in shipped else []
+        self.work.show_lesson(attempt, bool(following)).next_requested.connect(lambda: self.start_lesson(following[0]))
 
     def refresh(self) -> None:
         document = self.workspace.document if self.workspace else None
         for command in COMMANDS:
             self.commands[command.name].setEnabled(not command.needs or bool(document and command.needs(document)))
+        self.appearance.tick(self.commands)
         if not document:
             self.setWindowTitle("Neurowire")
             return
@@ -149,6 +199,7 @@ class Window(QMainWindow):
         self.commands["redo"].setText(f"&Redo {literal(document.undo_stack.redoText())}".strip())
         self.setWindowTitle(f"{document.path.name if document.path else document.title}[*] – Neurowire")
         self.commands["include data"].setChecked(document.holds_data)
+        self.commands["stop search"].setEnabled(self.work.searching.is_running)
         self.setWindowModified(document.is_modified)
         self.work.top_bar.refresh()
 
@@ -205,7 +256,7 @@ class Window(QMainWindow):
         """Once the window is up: offer what a crash left, and then open a file or an example."""
         recovered = self.files.offer_recovery() and self.work.document.path
         if name and not (recovered and recovered.resolve() == Path(name).resolve()):
-            self.files.load(functools.partial(Project.named, name))
+            self.files.open(Path(name)) if Path(name).is_file() else self.files.open_example(name)
 
     def _stop_autosaving(self, keep: bool) -> None:
         if self._autosaver:

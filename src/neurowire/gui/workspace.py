@@ -1,9 +1,10 @@
 """Everything that shows one open project: palette, canvas, inspector, and the tabs below."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -13,12 +14,13 @@ from neurowire.gui import theme
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.document import Document
 from neurowire.gui.panels.banner import Banner
+from neurowire.gui.panels.code_tab import CodeTab
 from neurowire.gui.panels.data_tab import DataTab
 from neurowire.gui.panels.explore_tab import ExploreTab
 from neurowire.gui.panels.inspector import Inspector
 from neurowire.gui.panels.lesson import LessonPanel
-from neurowire.gui.panels.pad_tab import PadTab
 from neurowire.gui.panels.palette import Palette
+from neurowire.gui.panels.picture_tab import PictureTab
 from neurowire.gui.panels.sliders_tab import SlidersTab
 from neurowire.gui.panels.step_tab import StepTab
 from neurowire.gui.panels.top_bar import TopBar
@@ -26,9 +28,13 @@ from neurowire.gui.panels.training import TrainingPanel
 from neurowire.gui.panels.training_tab import TrainingTab
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.results.tab import ResultsTab
+from neurowire.gui.runs.rewinder import Rewinder
+from neurowire.gui.runs.searching import Searching
+from neurowire.gui.runs.tab import RunsTab
 from neurowire.gui.widgets import Caption, Slot, boxed, column, label, row, rule, scrolling
+from neurowire.project import suggestions
+from neurowire.project.attempt import Attempt
 from neurowire.project.facts import TABS
-from neurowire.project.lessons import Lesson
 from neurowire.project.live import FoundRate, Live
 
 _RESULTS_HEIGHT = 370
@@ -37,19 +43,25 @@ _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and oran
 
 
 class Workspace(QWidget):
-    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, document: Document, searching: Searching, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.document = document
+        self.document, self.searching, self._actions = document, searching, actions
         refresher = self.refresher = Refresher(self, lambda: document.status.running)
         self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
         self.banner, self.lesson = Banner(self.canvas), Slot()
         self.inspector, self.training = Inspector(document, actions), TrainingPanel(document, actions["find rate"])
         self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher, actions)
-        self.try_tab = (PadTab if len(document.preparation.shape) == 3 else SlidersTab)(document, refresher)
+        self.try_tab = (PictureTab if len(document.preparation.shape) == 3 else SlidersTab)(
+            document, refresher, actions
+        )
         self.step_tab, self.explore_tab = StepTab(document, refresher), ExploreTab(document, refresher)
         self.results_tab = ResultsTab(document, refresher, actions)
+        self.runs_tab, self.code_tab = (
+            RunsTab(document, searching, refresher, actions),
+            CodeTab(document, refresher, actions),
+        )
+        self.rewinder = Rewinder(document, self.training_tab.curves, self.banner, refresher)
         self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
-        self._find_data = actions["find data"].trigger
         self._error: NeurowireError | None = None
         self._found: FoundRate | None = None
         self.restarts_freely = False  # whether starting over from brief training asks nothing
@@ -70,7 +82,7 @@ class Workspace(QWidget):
 
     def _lay_out(self) -> None:
         tabs = self.training_tab, self.data_tab, self.try_tab, self.step_tab, self.explore_tab, self.results_tab
-        for name, tab in zip(TABS, tabs, strict=True):
+        for name, tab in zip(TABS, (*tabs, self.runs_tab, self.code_tab), strict=True):
             self.tabs.addTab(tab, name)
         self.tabs.setMinimumHeight(200)
         foot = boxed(row((self._hint, 1), self.totals, margins=(14, 2, 14, 5)))
@@ -90,21 +102,50 @@ class Workspace(QWidget):
         self.setLayout(column(self.top_bar, rule(), (row((splitter, 1), rule(True), side, spacing=0), 1), spacing=0))
 
     def _make_room(self) -> None:
-        """The results need more height than the other tabs."""
+        """Results, runs and code need more height than the other tabs."""
         sizes = self._splitter.sizes()
-        if self.tabs.currentWidget() is self.results_tab and sizes[1] < _RESULTS_HEIGHT:
-            self._usual = sizes
-            self._splitter.setSizes([sum(sizes) - _RESULTS_HEIGHT, _RESULTS_HEIGHT])
+        if self.tabs.currentWidget() in (self.results_tab, self.runs_tab, self.code_tab):
+            if sizes[1] < _RESULTS_HEIGHT:
+                self._usual = sizes
+                self._splitter.setSizes([sum(sizes) - _RESULTS_HEIGHT, _RESULTS_HEIGHT])
         elif self._usual:
             self._splitter.setSizes(self._usual)
             self._usual = []
+
+    def introduce(self) -> None:
+        """What a project that has just been opened should show first."""
+        document = self.document
+        if document.data_trouble or document.awaits_data:
+            self.ask_for_the_data()
+        if document.view and document.data:
+            self.results_tab.open_view(document.view)
+            QTimer.singleShot(0, self, lambda: self.lesson.content or self.tabs.setCurrentWidget(self.results_tab))
+
+    def try_a_picture(self, path: Path) -> None:
+        if isinstance(self.try_tab, PictureTab):
+            self.tabs.setCurrentWidget(self.try_tab)
+            self.try_tab.open(path)
+
+    def use_other_layers(self, recurrent: bool) -> None:
+        change = functools.partial(
+            suggestions.with_other_layers, preparation=self.document.preparation, recurrent=recurrent
+        )
+        self.document.edit("Use another network", change)
+        self.document.select(list(self.document.lowered.parameters)[:1])
+        self.canvas.fit()
+
+    def search(self, how: Callable[[QWidget], object]) -> None:
+        if self._is_ready():
+            self.tabs.setCurrentWidget(self.runs_tab)
+            self.runs_tab.show_search()
+            how(self)
 
     def cross_validate(self) -> None:
         self.tabs.setCurrentWidget(self.results_tab)
         self.results_tab.cross_validate()
 
-    def show_lesson(self, lesson: Lesson, has_next: bool) -> LessonPanel:
-        panel = LessonPanel(self.document, lesson, lambda: TABS[self.tabs.currentIndex()], has_next)
+    def show_lesson(self, attempt: Attempt, has_next: bool) -> LessonPanel:
+        panel = LessonPanel(self.document, attempt, lambda: TABS[self.tabs.currentIndex()], has_next)
         panel.closed.connect(self.lesson.hide)
         self.lesson.hold(panel)
         self.restarts_freely = True
@@ -140,11 +181,18 @@ class Workspace(QWidget):
         self.results_tab.score_test_rows()
 
     def ask_for_the_data(self) -> None:
-        self.banner.say(f"{self.document.data_trouble} It can still predict.", ("Find the data…", self._find_data))
+        if self.document.awaits_data:
+            words = "It has no data yet. With some, you can see it at work, score it and train it."
+            self.banner.say(words, ("Give it data…", self._actions["give data"].trigger), calm=True)
+            return
+        self.banner.say(
+            f"{self.document.data_trouble} It can still predict.",
+            ("Find the data…", self._actions["find data"].trigger),
+        )
 
     def _is_ready(self) -> bool:
         self.banner.hide()
-        if self.document.data_trouble:
+        if self.document.data_trouble or self.document.awaits_data:
             self.ask_for_the_data()
             return False
         if (problem := self.document.lowered.blocker) and not self.document.status.running:

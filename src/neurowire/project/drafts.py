@@ -30,6 +30,10 @@ class Draft:
     def can_be_read_again(self) -> bool:
         return bool(self._text or (self.file and self.file.exists()))
 
+    @property
+    def is_a_table(self) -> bool:
+        return isinstance(self._raw, Cells)
+
     def review(self, asked: Choices, guess_target: bool = True) -> Review:
         with reading(self.file or self.name):
             if isinstance(self._raw, Collection) or (

@@ -17,6 +17,7 @@ from neurowire.project.downloads import Download
 class Example:
     name: str
     rank: float
+    topic: str
     title: str
     summary: str
     data: str

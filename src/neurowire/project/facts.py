@@ -30,8 +30,9 @@ DEEDS = (
     "threshold",
     "cross-validate",
     "look at heat",
+    "rewind",
 )
-TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results"]
+TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results", "Runs", "Code"]
 STAGES = ["Inputs", "Decide", "Loss", "Blame", "Adjust"]
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}
 

@@ -68,7 +68,8 @@ class Lesson(Record):
     start: Start
     steps: tuple[Step, ...] = Field(min_length=1, max_length=50)
 
-    def project(self) -> Project:
+    def project(self, data: Path | None = None) -> Project:
+        """`data` is the file of an example whose data is a download."""
         start = self.start
         try:
             example = examples.example(start.example)
@@ -80,7 +81,7 @@ class Lesson(Record):
                 if (value := getattr(start, name)) is not None
             }
             project = Project.from_recipe(
-                dataclasses.replace(example, settings=example.settings | start.settings, **changes)
+                dataclasses.replace(example, settings=example.settings | start.settings, **changes), data
             )
             if start.weights:
                 known = project.get_weights()

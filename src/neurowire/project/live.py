@@ -13,16 +13,20 @@ from typing import Any
 import numpy as np
 
 from neurowire.analysis.assessment import Assessment
+from neurowire.analysis.sweeps import Sweep
 from neurowire.data.dataset import Array, Dataset
 from neurowire.errors import NeurowireError
 from neurowire.network.graph import Network
 from neurowire.network.parameters import Owner
 from neurowire.network.regrouping import Regrouping
 from neurowire.project.project import Project
+from neurowire.project.rewinding import Past
 from neurowire.project.watcher import Focus, Pictures, Watcher
 from neurowire.training.curves import Curves
+from neurowire.training.history import Frame, Frames
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
+from neurowire.training.runs import KeptRun
 from neurowire.training.settings import Settings
 
 PICTURE_INTERVAL = 0.2  # seconds
@@ -49,6 +53,11 @@ class Status:
     finding_rate: bool
     found_rate: FoundRate | None
     error: NeurowireError | None
+    runs: tuple[KeptRun, ...]
+    current_run: int | None
+    sweep: Sweep | None
+    frames: Frames
+    rewound: Frame | None  # the moment that the pictures show, if it is not now
 
 
 @dataclass(frozen=True)
@@ -66,10 +75,11 @@ class Live:
         self._error: NeurowireError | None = None
         self._seconds_trained = self._speed = self._credit = 0.0
         self._ticked = self._pictured = 0.0
-        self._examples_trained = 0
+        self._examples_trained, self._keeps_the_run = 0, False
         self._finding: Iterator[float | None] | None = None
         self._found: FoundRate | None = None
         self._stale, self._unsaved_weights = True, unsaved and project.model.has_learned
+        self._past: tuple[object, Past, Frame] | None = None
         self.pictures = Pictures()
         self._publish()
 
@@ -153,6 +163,7 @@ class Live:
     def pause(self) -> None:
         self._running, self._stale, self._finding = False, True, None
         self.project.halt[0] = 0
+        self._keeps_the_run = True
 
     def step(self) -> None:
         self.pause()
@@ -167,6 +178,40 @@ class Live:
         self._unsaved_weights = False
         self._revision += 1
 
+    @property
+    def _rewound(self) -> tuple[object, Past, Frame] | None:
+        """Any change to the network, its data or its weights brings it back to the present."""
+        if self._past and self._past[0] != (self.project.model, self.project.data, self._revision):
+            self._past = None
+        return self._past
+
+    def rewind(self, frame: Frame | None) -> None:
+        """Show the network as it was then, or with None, as it is."""
+        self.pause()
+        if frame and frame in self.project.frames and not self.project.model.lowered.blocker:
+            past = self._rewound
+            self._past = (
+                (self.project.model, self.project.data, self._revision),
+                past[1] if past else Past(self.project),
+                frame,
+            )
+        else:
+            self._past = None
+
+    def train_from_here(self) -> None:
+        if past := self._rewound:
+            self.project.go_back_to(past[2])
+            self._changed()
+            self.train_or_pause()
+
+    def go_over(self, change: Callable[[Project], object], generation: int) -> tuple[Network, Settings]:
+        """To another run or trial, whose network and settings it gives."""
+        self.pause()
+        change(self.project)
+        self._generation, self._error, self._unsaved_weights = generation, None, self.project.model.has_learned
+        self._changed()
+        return self.project.network, self.project.settings
+
     def halt(self) -> None:
         """After an unexpected error: stop, without trying to take pictures again."""
         self._running = self._stale = False
@@ -179,7 +224,7 @@ class Live:
         return self._revision
 
     def test(self) -> TestResult:
-        self.pause()  # or the score would be out of date at once
+        self.rewind(None)  # which also pauses, or the score would be out of date at once
         return TestResult(self.project.judge.on_test_rows(), self._revision, self._generation)
 
     def worst_mistake(self) -> int | None:
@@ -202,6 +247,9 @@ class Live:
                 if self.project.trainer.go_on_checking() and self.project.settings.patience:
                     self._changed()  # the best weights may have come back
                 self._stale |= not self._is_checking
+        if self._keeps_the_run and not (self._running or self._is_checking):
+            self._keeps_the_run = False
+            self.project.runs.keep()
         if self._stale:
             self._publish()  # the pictures may take a while
         if self._stale or (wait is not None and time.perf_counter() - self._pictured > PICTURE_INTERVAL):
@@ -214,8 +262,10 @@ class Live:
         return bool(self.project.data) and not self.project.model.lowered.blocker and self.project.trainer.is_checking
 
     def _begin(self) -> bool:
-        self._error = None
+        self._error = self._past = None
         try:
+            if not self.project.progress.unfinished:
+                self.project.runs.keep()
             self.project.trainer.begin()
         except NeurowireError as error:
             self._error = error
@@ -291,11 +341,19 @@ class Live:
             self._finding is not None,
             self._found,
             self._error,
+            project.runs.all,
+            project.runs.current,
+            project.last_sweep,
+            project.frames,
+            past[2] if (past := self._rewound) else None,
         )
 
     @np.errstate(over="ignore", invalid="ignore")  # weights may be set to anything
     def _take_pictures(self) -> None:
-        self.pictures = self._watcher.pictures(
-            self._focus, self._followed(), self._generation, self._revision, self._running
-        )
+        if past := self._rewound:
+            self.pictures = past[1].pictures(past[2], self._focus, self._generation)
+        else:
+            self.pictures = self._watcher.pictures(
+                self._focus, self._followed(), self._generation, self._revision, self._running
+            )
         self._pictured, self._stale = time.perf_counter(), False

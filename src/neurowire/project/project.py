@@ -302,6 +302,10 @@ class Project:
             self._trainer.frames = self._frames
         return self._trainer
 
+    def share_arrays(self, other: "Project") -> None:
+        """With a project of the same rows and preparation."""
+        self._arrays = other._arrays
+
     def settle(self) -> None:
         if self._trainer:
             self._trainer.settle()

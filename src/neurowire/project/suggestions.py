@@ -95,6 +95,11 @@ def for_sequences(recurrent: bool) -> list[Layer]:
     ]
 
 
+def with_other_layers(old: Network, preparation: Preparation, recurrent: bool) -> Network:
+    """The other kind of network for sequences, with ids that `old` has never used."""
+    return edits.paste(Network(next_id=old.next_id), network(preparation, for_sequences(recurrent), Output()))
+
+
 def _hidden(shape: tuple[int, ...]) -> list[Layer]:
     if len(shape) == 2:
         return for_sequences(recurrent=False)

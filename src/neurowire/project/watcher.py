@@ -77,6 +77,7 @@ class Pictures:
     notices: list[Problem] = field(default_factory=list)
     map: maps.Map | None = None
     trace: maps.Trace | None = None
+    states: dict[int, Array] = field(default_factory=dict)  # of each recurrent block, at every step
     walk: Walk | None = None
     reliance: Reliance | None = None
     surface: Surface | None = None
@@ -87,8 +88,8 @@ class Pictures:
 
 
 class Watcher:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, notices: bool = True) -> None:
+        self._project, self._gives_notices = project, notices
         self._memos: dict[str, tuple[Any, int, float, Any]] = {}
         self._running, self._revision = False, 0
 
@@ -142,6 +143,8 @@ class Watcher:
         node, weights = self._weights(focus)
         ready = data is not None and shown is not None and chosen is not None and not model.lowered.blocker
         more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
+        if example is not None and len(model.preparation.shape) == 2:
+            more["states"] = self._memo("remembering", model, lambda: maps.States(model), False)(example)
         steps = self._project.progress.steps
         return Pictures(
             generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, **more
@@ -290,7 +293,7 @@ class Watcher:
 
     def _notices(self, data: Dataset) -> list[Problem]:
         rows, trainer = data.split.training, self._project.trainer
-        if (count := min(notices.ROWS, self._project.model.lowered.affordable_batch)) < 16:
+        if (count := min(notices.ROWS, self._project.model.lowered.affordable_batch)) < 16 or not self._gives_notices:
             return []
         arrays = trainer.arrays_at(rows[:: max(1, len(rows) // count)][:count])
         rehearsal = self.rehearsal(arrays)

@@ -15,7 +15,7 @@ from neurowire import waiting
 from neurowire.data import arrays
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import LABEL, Array, checked_inputs, checked_target, require_finite
-from neurowire.data.pictures import decoding, labels
+from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
 from neurowire.data.pictures.files import Files, each_read, files_in, is_hidden, printable
 from neurowire.data.pictures.labels import Labels
 from neurowire.data.wording import counted, shape_text
@@ -70,7 +70,7 @@ def _require_room(count: int, shape: tuple[int, ...]) -> None:
 
 def _of_files(files: Files, choices: Choices) -> Collection:
     likely = [
-        name for name in files.names if name.lower().endswith(decoding.SUFFIXES) and not is_hidden(name)
+        name for name in files.names if name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name)
     ] or files.names
     if choices.size and choices.colour is not None:
         shape = (*choices.size, 3 if choices.colour else 1)

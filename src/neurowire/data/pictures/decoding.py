@@ -12,7 +12,6 @@ from neurowire.data.dataset import Array
 from neurowire.errors import DataError
 
 MOST_PIXELS, MOST_BYTES = 120_000_000, 2**29
-SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".dcm", ".dicom")
 _FORMATS = "PNG", "JPEG", "TIFF", "BMP"
 _dicom_lock = threading.Lock()  # GDCM is not safe for threads
 Image.MAX_IMAGE_PIXELS = None  # ours is checked instead, and has a clearer message

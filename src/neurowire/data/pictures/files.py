@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from neurowire import waiting
 from neurowire.data.arrays import DAMAGE
-from neurowire.data.pictures import decoding
+from neurowire.data.pictures import PICTURE_SUFFIXES, decoding
 from neurowire.errors import DataError
 
 MOST_FILES = 500_000
@@ -27,7 +27,7 @@ class Files:
 
 def holds_pictures(path: Path) -> bool:
     """A folder, a zip that is not a workbook, or a single picture."""
-    if path.is_dir() or path.suffix.lower() in (".zip", *decoding.SUFFIXES):
+    if path.is_dir() or path.suffix.lower() in (".zip", *PICTURE_SUFFIXES):
         return True
     with contextlib.suppress(OSError):
         if path.is_file():

@@ -9,7 +9,7 @@ from PIL import Image
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import Array
 from neurowire.data.examples import Examples
-from neurowire.data.pictures import decoding, labels
+from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
 from neurowire.data.pictures.files import each_read, files_in, is_hidden, printable
 from neurowire.data.preparation import Preparation
 from neurowire.errors import DataError
@@ -36,7 +36,7 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
         kept = [
             place
             for place, name in enumerate(files.names)
-            if is_good[place] or (name.lower().endswith(decoding.SUFFIXES) and not is_hidden(name))
+            if is_good[place] or (name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name))
         ]
         names, answers, answered = [files.names[place] for place in kept], {}, None
         if with_answers and preparation.role == "answer":

@@ -94,6 +94,8 @@ class TableReview(Review):
             if choices.column(name).is_input
             else "group"
             if name == choices.group
+            else "time"
+            if name == choices.time
             else "ignored"
         )
 

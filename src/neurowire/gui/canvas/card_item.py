@@ -38,7 +38,9 @@ class CardItem(NodeItem):
         if not pictures or (values := pictures.insides.get(document.network.ends(self.node)[1])) is None:
             self.face.show_face(None)
         elif answer := document.lowered.answer_at(self.node):
-            self.face.show_face(faces.answer_face(answer.target, values))
+            self.face.show_face(faces.answer_face(answer.target, values, document.preparation))
+        elif self.node in pictures.states:
+            self.face.show_face(faces.values_face(pictures.states[self.node]))
         elif pictures.map and self.node in pictures.map.small:
             self.face.show_face(faces.maps_face(pictures.map.small[self.node], values))
         else:

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from neurowire.analysis.mosaics import Mosaic
+from neurowire.analysis.mosaics import Mosaic, as_given
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import Target
+from neurowire.data.preparation import Preparation, Target
 from neurowire.data.wording import number_text
 from neurowire.gui import drawing, theme
 
@@ -41,7 +41,12 @@ def examples_face(examples: Array) -> Face:
     return draw
 
 
-def answer_face(target: Target, answer: Array) -> Face:
+def answer_face(target: Target, answer: Array, preparation: Preparation) -> Face:
+    if target.role == "input":
+        rebuilt = answer.reshape(preparation.shape)
+        return example_face(as_given(rebuilt, preparation)) if rebuilt.ndim == 3 else values_face(rebuilt)
+    if target.role == "absent" and len(answer) > 4:
+        return values_face(answer)
     if target.classes:
         return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
     words = "\n".join(number_text(number, target.unit) for number in answer[:4]) + "\n…" * (len(answer) > 4)

@@ -130,7 +130,12 @@ class Scene(QGraphicsScene):
             return card
         if not document.data:
             return dataclasses.replace(
-                card, footer="Its data is missing" if document.source else "Saved without its data"
+                card,
+                footer="It has no data yet"
+                if document.awaits_data
+                else "Its data is missing"
+                if document.source
+                else "Saved without its data",
             )
         summary = f"{document.data.title}, {summary}" if document.data.bundled else summary
         return dataclasses.replace(card, summary=summary, footer=self._example, steppable=True)
@@ -148,7 +153,7 @@ class Scene(QGraphicsScene):
                 self.wires[wire.id].place(route(start, end, over))
         self._show_bundles()
 
-    def highlight(self, wire: Wire | None, colour: str = theme.ACCENT) -> None:
+    def highlight(self, wire: Wire | None, colour: str = "") -> None:
         """Mark the wire that a block is about to be dropped on."""
         self._aimed = (wire.id, colour) if wire else None
         self._style_wires()
@@ -233,7 +238,7 @@ class Scene(QGraphicsScene):
         document = self.document
         if not (pictures := document.pictures):
             return
-        words = "Your drawing" if len(document.preparation.shape) == 3 else "Your own values"
+        words = "Your picture" if len(document.preparation.shape) == 3 else "Your own values"
         words = document.data.describe(pictures.row) if pictures.row is not None and document.data else words
         changed = pictures.notices != self._notices or (
             words != self._example and any(i.card.steppable for i in self.nodes.values())

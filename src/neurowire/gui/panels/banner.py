@@ -19,12 +19,14 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self._remedy: Callable[[], object] = lambda: None
         self.message, self.remedy = label(wrap=True), button("", self._apply)
-        self.setLayout(row((self.message, 1), self.remedy, button("Dismiss", self.hide, "link"), margins=(14, 6, 8, 6)))
+        self.dismiss = button("Dismiss", self.hide, "link")
+        self.setLayout(row((self.message, 1), self.remedy, self.dismiss, margins=(14, 6, 8, 6)))
         self.hide()
 
     def say(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None, calm: bool = False) -> None:
         self.setStyleSheet(f"QFrame#banner {{ background: {theme.ACCENT_PALE} }}" * calm)
         self.message.setText(message)
+        self.dismiss.setText("Dismiss")
         self.remedy.setVisible(remedy is not None)
         if remedy:
             self.remedy.setText(literal(remedy[0]))

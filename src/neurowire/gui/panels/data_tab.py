@@ -55,7 +55,7 @@ class DataTab(QWidget):
         unused = self._story if self._pictured else self.table
         unused.setParent(self)  # or it would outlive the project
         unused.hide()
-        first, second, third = (29, 19, 56) if self._pictured else (54, 22, 26)
+        first, second, third = (42, 22, 40) if self._pictured else (54, 22, 26)
         self.setLayout(
             row(
                 (self._examples, first),
@@ -107,12 +107,14 @@ class DataTab(QWidget):
         self._labelling.setVisible(labelling)
         self._labelling.caption.setText(f"{len(rows):,} left")
         self._counts.setVisible(not labelling)
-        self.columns.setVisible(data.table is not None)
-        self.score.setVisible(data.table is not None)
+        self.columns.setVisible(data.raw is not None)
+        self.score.setVisible(data.raw is not None)
 
         def words(place: int) -> tuple[str, bool]:
             if labelling:
                 return "?", False
+            if data.rebuilds:
+                return "unusual" if data.unusual is not None and data.unusual[rows[place]] else "normal", False
             answers = ((target, data.targets[target.name][rows[place]]) for target in targets)
             return ", ".join(str(a) if t.classes else number_text(np.ravel(a)[0], t.unit, 3) for t, a in answers), False
 
@@ -149,6 +151,6 @@ class DataTab(QWidget):
             example = data.x[row]
             self.table.show_numbers(example[..., 0] if example.ndim == 3 else example)
             channel = ", first channel" if example.shape[2:] > (1,) else ""
-            self._last.caption.setText(
-                f"of {data.describe(row).lower()}{channel}, labelled {data.targets[self._target.name][row]}"
-            )
+            has_label = not data.rebuilds and row not in data.unlabelled
+            labelled = f", labelled {data.targets[self._target.name][row]}" if has_label else ""
+            self._last.caption.setText(f"of {data.describe(row).lower()}{channel}{labelled}")

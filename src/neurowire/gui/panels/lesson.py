@@ -10,16 +10,15 @@ from neurowire.gui.panels.nerve_cell import NerveCell
 from neurowire.gui.widgets import boxed, button, column, explained, label, row, scrolling
 from neurowire.project.attempt import Attempt
 from neurowire.project.facts import Situation
-from neurowire.project.lessons import Lesson
 
 
 class LessonPanel(QWidget):
     closed = Signal()
     next_requested = Signal()
 
-    def __init__(self, document: Document, lesson: Lesson, tab: Callable[[], str], has_next: bool) -> None:
+    def __init__(self, document: Document, attempt: Attempt, tab: Callable[[], str], has_next: bool) -> None:
         super().__init__()
-        self._document, self._tab, self.attempt = document, tab, Attempt(lesson)
+        self._document, self._tab, self.attempt, lesson = document, tab, attempt, attempt.lesson
         self.figure = NerveCell() if lesson.figure else None
         if self.figure:
             self.figure.did.connect(lambda deed: document.deeds.update([deed]))

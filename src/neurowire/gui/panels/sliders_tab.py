@@ -1,10 +1,12 @@
 """The Try it tab for a table or a short sequence: set the inputs, see the answer, and correct it."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
 from neurowire.analysis.maps import column_range
@@ -15,13 +17,13 @@ from neurowire.gui.panels.answer_fields import AnswerFields
 from neurowire.gui.panels.training_tab import answers_plot
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets import Caption, boxed, button, column, label, row, rule, scrolling, tip
+from neurowire.gui.widgets import Caption, action_button, boxed, button, column, label, row, rule, scrolling, tip
 
 MOST_SLIDERS, NOTCHES = 64, 200
 
 
 class SlidersTab(QWidget):
-    def __init__(self, document: Document, refresher: Refresher) -> None:
+    def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document, preparation, data = document, document.preparation, document.data
         self.sliders: list[QSlider] = []
@@ -55,7 +57,14 @@ class SlidersTab(QWidget):
         self.only.clicked.connect(self._train_on_mine)
         self.only.setToolTip(tip("Leave out the rows that came with the data, so that it learns your taste alone."))
         body = column(
-            self.answer, fields, row(*self.tell.values(), None, spacing=4), self._note, self.only, None, spacing=5
+            self.answer,
+            fields,
+            row(*self.tell.values(), None, spacing=4),
+            self._note,
+            self.only,
+            row(action_button(actions["score"], "link"), None),
+            None,
+            spacing=5,
         )
         self._answer = Panel("Its answer", scrolling(boxed(body)))
         self.setLayout(

@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
+from neurowire.analysis import result_charts
 from neurowire.gui.document import Document
+from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.plots.map import MapPlot
-from neurowire.gui.plots.predictions import PredictionsPlot
+from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.plots.traces import StepsPlot, TruthTable
 from neurowire.gui.plots.weights import WeightsPlot
 from neurowire.gui.refresher import Refresher
@@ -25,15 +27,29 @@ class TrainingTab(QWidget):
         self._document, self.curves = document, CurvesPlot(document)
         self.weights = TruthTable(document) if document.data and document.data.is_logic else WeightsPlot(document)
         pictured = len(document.preparation.shape) == 3
-        self.predictions = PredictionsPlot(document) if pictured else answers_plot(document, refresher)
+        forecasts = document.preparation.forecasts
+        self.predictions = (
+            PredictionsPlot(document)
+            if pictured
+            else ChartPlot("Forecast")
+            if forecasts
+            else answers_plot(document, refresher)
+        )
         self.setLayout(
             row((self.curves, 1), rule(True), (self.weights, 1), rule(True), (self.predictions, 1), spacing=0)
         )
         refresher.follow(self.curves, lambda: document.status, self.curves.redraw, 0.1)
         refresher.follow(self.weights, lambda: document.pictures, self.weights.redraw)
-        if pictured:
+        if pictured or forecasts:
             refresher.follow(self.predictions, lambda: document.predictions, self._show_predictions)
 
     def _show_predictions(self) -> None:
-        if (pictures := self._document.pictures) and isinstance(self.predictions, PredictionsPlot):
+        if not (pictures := self._document.pictures):
+            return
+        if isinstance(self.predictions, PredictionsPlot):
             self.predictions.show_predictions(pictures.predictions)
+        elif isinstance(self.predictions, ChartPlot):
+            said, data = pictures.predictions, self._document.data
+            self.predictions.show_chart(
+                result_charts.forecast(said, data) if said and data else None, why_no_predictions(self._document)
+            )

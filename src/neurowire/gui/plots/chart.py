@@ -33,7 +33,7 @@ class _Paper(QWidget):
         assert self.chart
         if not self._drawn or self._drawn[0] != (self.chart, self.size()):
             drawing = Drawing(self.chart, self.width(), self.height())
-            self._drawn = (self.chart, self.size()), drawing, renderer(drawing.svg())
+            self._drawn = (self.chart, self.size()), drawing, renderer(theme.recoloured(drawing.svg()))
         return self._drawn[1:]
 
     def paintEvent(self, event: QPaintEvent) -> None:

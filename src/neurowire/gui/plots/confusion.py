@@ -55,7 +55,7 @@ class ConfusionPlot(Panel):
         strengths = np.where(right, self.counts / np.maximum(1, self.counts.sum(axis=1)), -mistakes)
         left = _TITLE + min(80, 10 + 7 * max(map(len, self._names)))
         place = QRectF(self.view.viewport().rect()).adjusted(left, _TITLE + _NAMES, -1, -1)
-        self.view.show_pixels(theme.coloured(strengths, 1, "#f2a0a0", theme.CANVAS, theme.ACCENT_SOFT), place)
+        self.view.show_pixels(theme.coloured(strengths, 1, theme.BAD_SOFT, theme.CANVAS, theme.ACCENT_SOFT), place)
 
     def _overlay(self, painter: QPainter) -> None:
         if not self.counts.size:

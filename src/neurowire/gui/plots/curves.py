@@ -4,6 +4,7 @@ import html
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 
 from neurowire.data.dataset import Array
 from neurowire.data.preparation import Target
@@ -11,7 +12,7 @@ from neurowire.data.wording import with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
-from neurowire.gui.widgets import Switch
+from neurowire.gui.widgets import Switch, button, tip
 
 SMOOTH_POINTS, FAINT_POINTS = 90, 400
 
@@ -27,7 +28,11 @@ class CurvesPlot(Panel):
             else "Score"
         )
         self.plot, self.switch = plot_widget("epoch", "loss"), Switch(["Loss", score])
-        super().__init__("Curves", self.plot, self.switch)
+        self.play = button("▶", lambda: None, "link")
+        self.play.setAccessibleName("Play the training back")
+        self.play.setToolTip(tip("Play the training back as a film. Or drag along the curve to rewind."))
+        super().__init__("Curves", self.plot, self.play, self.switch)
+        self.plot.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
         self._document, several = document, len(self._targets) > 1
         self.plot.showGrid(y=True, alpha=0.5)
         self.plot.disableAutoRange()
@@ -38,7 +43,7 @@ class CurvesPlot(Panel):
         self.lines = []  # for each target: every step faintly, the same smoothed, and validation
         for place, target in enumerate(self._targets):
             colours = [theme.SERIES[(place + 2) % 8]] * 2 if several else [theme.ACCENT, theme.INPUT]
-            faint = pg.PlotCurveItem(pen=pg.mkPen("#d9d7fa"), name=f"{html.escape(target.name)}: every step")
+            faint = pg.PlotCurveItem(pen=pg.mkPen(theme.FAINT), name=f"{html.escape(target.name)}: every step")
             training = pg.PlotCurveItem(
                 pen=pg.mkPen(colours[0], width=2), antialias=True, name=f"{html.escape(target.name)}: training"
             )
@@ -81,7 +86,14 @@ class CurvesPlot(Panel):
         )
         rising, held_out = not loss and bool(followed.classes), not (document.data and document.data.whole)
         better = "higher is better" if rising else "lower is better"
-        self.caption.setText("dashed: validation" if len(self._targets) > 1 else better)
+        self.caption.setText(
+            "dashed: validation"
+            if len(self._targets) > 1
+            else better
+            if status.running or not status.frames
+            else "drag to rewind"
+        )
+        self.play.setVisible(bool(status.frames))
         rows = len(document.data.split.training) if document.data else document.preparation.rows
         smooth = min(SMOOTH_POINTS, max(10, status.progress.examples // (rows if rows <= 16 else 40)))
         tables = (

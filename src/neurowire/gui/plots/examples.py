@@ -19,7 +19,8 @@ class RowList(Table):
     def __init__(self, document: Document, title: str) -> None:
         super().__init__()
         self._document, self._title = document, title
-        self.widest = 170 * bool(document.preparation.features)
+        self.widest = 170 * bool(document.source)
+        self.setAccessibleName("Examples")
         self.rows: Array = np.zeros(0, int)
         self.selectionModel().currentRowChanged.connect(self._pick)
 
@@ -35,7 +36,11 @@ class RowList(Table):
             preparation.axis_label(place[-1]) + "".join(f" {step + 1}" for step in place[:-1]) for _, place in places
         ]
 
+        names = data.names if data else None
+
         def cell(line: int, column: int) -> Cell:
+            if names is not None and column:
+                return Cell(names[rows[line]], theme.MUTED)
             if column:
                 if data and data.table:
                     return Cell(data.table.columns[preparation.column_names[column - 1]].text(rows[line]))
@@ -43,7 +48,12 @@ class RowList(Table):
             words, wrong = labeller(line)
             return Cell(words, theme.BAD if wrong else theme.INK, bold=True)
 
-        self.show_cells([self._title if len(rows) else nothing, *headers], len(rows), cell, named=True)
+        self.show_cells(
+            [self._title if len(rows) else nothing, *(headers if names is None else ["Which"])],
+            len(rows),
+            cell,
+            named=True,
+        )
 
     def rewind(self) -> None:
         self.scrollToTop()

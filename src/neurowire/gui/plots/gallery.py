@@ -13,15 +13,16 @@ from neurowire.gui.plots.panel import PictureView
 from neurowire.gui.widgets import row, tip
 
 Labeller = Callable[[int], tuple[str, bool]]  # for a place in the list: its words, and whether it is a mistake
-_LABEL, _GAP, _NARROWEST = 17, 5, 56
+_LABEL, _GAP = 17, 5
 
 
 class Gallery(QWidget):
     picked = Signal(int)  # a row of the data
 
-    def __init__(self, pictures: Array, explanation: str) -> None:
+    def __init__(self, pictures: Array, explanation: str, side: int = 56) -> None:
         super().__init__()
-        self._pictures = pictures
+        self.pictures, self._narrowest = pictures, side
+        self.setAccessibleName(explanation)
         self.rows: Array = np.zeros(0, int)
         self.labels: list[tuple[str, bool]] = []  # of those in sight
         self._labeller: Labeller = lambda place: ("", False)
@@ -60,7 +61,7 @@ class Gallery(QWidget):
 
     def _redraw(self) -> None:
         width, height = self.view.viewport().width() - 2, self.view.viewport().height() - 1
-        self._lines = max(1, round(height / (_NARROWEST + _LABEL)))
+        self._lines = max(1, round(height / (self._narrowest + _LABEL)))
         self._side = max(8, min(height // self._lines - _LABEL - 2, 96))
         self._columns = max(1, (width + _GAP) // (self._side + _GAP))
         self.bar.setRange(0, max(0, -(-len(self.rows) // self._columns) - self._lines))
@@ -71,11 +72,11 @@ class Gallery(QWidget):
         sharpness = self.devicePixelRatioF()
         sheet = np.zeros((round(max(1, height) * sharpness), round(max(1, width) * sharpness), 4), np.uint8)
         if len(shown):
-            scale = (self._side - 6) * sharpness / max(self._pictures.shape[1:3])
+            scale = (self._side - 6) * sharpness / max(self.pictures.shape[1:3])
             down, across = (
-                (np.arange(max(1, int(size * scale))) / scale).astype(int) for size in self._pictures.shape[1:3]
+                (np.arange(max(1, int(size * scale))) / scale).astype(int) for size in self.pictures.shape[1:3]
             )
-            tiles = drawing.as_rgba(self._pictures[shown]).view(np.uint32)[:, down][:, :, across].view(np.uint8)
+            tiles = drawing.as_rgba(self.pictures[shown]).view(np.uint32)[:, down][:, :, across].view(np.uint8)
             for place, tile in enumerate(tiles):
                 centre = self.cell(place).center() * sharpness
                 target = sheet[int(centre.y() - len(down) / 2) :, int(centre.x() - len(across) / 2) :][

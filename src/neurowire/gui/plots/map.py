@@ -206,4 +206,5 @@ def _span(ticks: list[Array]) -> QRectF:
 
 def _class_pixels(probabilities: Array) -> Array:
     colours = np.array([QColor(colour).getRgb() for colour in theme.SERIES], float)[probabilities.argmax(axis=-1) % 8]
-    return np.asarray(255 + (colours - 255) * 0.45 * probabilities.max(axis=-1, keepdims=True) ** 2, np.uint8)
+    paper = np.array(QColor(theme.PAPER).getRgb())
+    return np.asarray(paper + (colours - paper) * 0.45 * probabilities.max(axis=-1, keepdims=True) ** 2, np.uint8)

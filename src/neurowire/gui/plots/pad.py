@@ -1,52 +1,100 @@
-"""A pad to draw on."""
+"""A wide pad to write on, or a picture that was dropped, with a box round each digit that is found."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from neurowire.data.dataset import Array
 from neurowire.gui import drawing, theme
 
-SIDE, PEN = 200, 11  # the sheet's own pixels, whatever the widget's size
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+WIDTH, HEIGHT, PEN = 560, 200, 10  # the sheet's own pixels, whatever the widget's size
 
 
 class Pad(QWidget):
     drawn = Signal()
+    box_chosen = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, writable: bool) -> None:
         super().__init__()
-        self._sheet = QImage(SIDE, SIDE, QImage.Format.Format_Grayscale8)
+        self._writable, self._sheet = writable, QImage(WIDTH, HEIGHT, QImage.Format.Format_Grayscale8)
+        self._dropped: tuple[Image, QImage] | None = None
+        self._boxes: Sequence[tuple[tuple[float, ...], str]] = ()
         self._last: QPointF | None = None
-        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setCursor(Qt.CursorShape.CrossCursor if writable else Qt.CursorShape.ArrowCursor)
         self.clear()
 
     @property
-    def ink(self) -> Array:
-        """0 for paper, to 255 for ink."""
-        return 255 - np.frombuffer(self._sheet.constBits(), np.uint8).reshape(SIDE, SIDE)
+    def _greys(self) -> np.ndarray:
+        return np.frombuffer(self._sheet.constBits(), np.uint8).reshape(HEIGHT, WIDTH)
+
+    @property
+    def picture(self) -> "Image | None":
+        from PIL import Image
+
+        return (
+            self._dropped[0]
+            if self._dropped
+            else Image.fromarray(self._greys.copy())
+            if self._greys.min() < 255
+            else None
+        )
 
     @property
     def paper(self) -> QRectF:
-        side = min(self.width(), self.height()) - 2
-        return QRectF((self.width() - side) / 2, (self.height() - side) / 2, side, side)
+        place = QRectF()
+        place.setSize(
+            (self._dropped[1] if self._dropped else self._sheet)
+            .size()
+            .toSizeF()
+            .scaled(self.width() - 2, self.height() - 2, Qt.AspectRatioMode.KeepAspectRatio)
+        )
+        place.moveCenter(QRectF(self.rect()).center())
+        return place
 
     def clear(self) -> None:
         self._sheet.fill(Qt.GlobalColor.white)
+        self._dropped, self._boxes = None, ()
         self.update()
         self.drawn.emit()
+
+    def show_picture(self, picture: "Image") -> None:
+        self.clear()
+        (small := picture.convert("RGBA")).thumbnail((1200, 600))
+        self._dropped = picture, drawing.image(np.asarray(small))
+
+    def show_boxes(self, boxes: Sequence[tuple[tuple[float, ...], str]]) -> None:
+        """Each is its left, top, right and bottom as shares of the picture, and its words."""
+        self._boxes = boxes
+        self.update()
+
+    def _frames(self) -> list[QRectF]:
+        paper = self.paper
+        corners = [
+            [paper.topLeft() + QPointF(x * paper.width(), y * paper.height()) for x, y in (box[:2], box[2:])]
+            for box, _ in self._boxes
+        ]
+        return [QRectF(*pair).adjusted(-3, -3, 3, 3) for pair in corners]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton:
             self.clear()
+        elif self._dropped:
+            for place in (place for place, frame in enumerate(self._frames()) if frame.contains(event.position())):
+                self.box_chosen.emit(place)
         else:
             self._last = None
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.RightButton:
+        if event.buttons() & Qt.MouseButton.RightButton or self._dropped or not self._writable:
             return
-        point = (event.position() - self.paper.topLeft()) * (SIDE / self.paper.width())
+        point = (event.position() - self.paper.topLeft()) * (WIDTH / self.paper.width())
         with QPainter(self._sheet) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor("black"), PEN, c=Qt.PenCapStyle.RoundCap))
@@ -58,7 +106,24 @@ class Pad(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(self.paper, self._sheet)
+            if self._dropped or self._greys.min() < 255:
+                painter.drawImage(self.paper, self._dropped[1] if self._dropped else self._sheet)
+            else:
+                words = (
+                    "Write a digit or several here, or drop a photo of some"
+                    if self._writable
+                    else "Drop a picture here"
+                )
+                drawing.paragraph(painter, self.paper, words, theme.MUTED)
             drawing.rounded(painter, self.paper, 4, None, theme.WIRE)
-            if not self.ink.any():
-                drawing.paragraph(painter, self.paper, "Draw a digit here", theme.MUTED)
+            for frame, (_, words) in zip(self._frames(), self._boxes, strict=True):
+                colour = theme.AGAINST_TEXT if words.endswith("?") else theme.ACCENT
+                drawing.rounded(painter, frame, 4, None, colour, 1.5)
+                drawing.pill(
+                    painter,
+                    drawing.pill_box(words, QPointF(frame.center().x(), max(11, frame.top() - 4)), size=13),
+                    words,
+                    colour,
+                    colour,
+                    size=13,
+                )

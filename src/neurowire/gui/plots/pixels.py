@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from neurowire.data.dataset import Array
+from neurowire.exchange import colours
 from neurowire.gui import drawing, theme
 
 Role = Qt.ItemDataRole
@@ -32,7 +33,7 @@ class _Numbers(QAbstractTableModel):
             return QColor(*[int(self._shades[place])] * 3)
         if role == Role.ForegroundRole:
             shade = self._shades[place]
-            return QColor(theme.PAPER if shade < 128 else theme.MUTED if shade == 255 else theme.INK)
+            return QColor(colours.PAPER if shade < 128 else colours.MUTED if shade == 255 else colours.INK)
         return drawing.CENTRE if role == Role.TextAlignmentRole else None
 
 

@@ -29,6 +29,10 @@ class PredictionsPlot(Panel):
         super().__init__("Guesses" if captioned else "Predictions", self.gallery, self.switch)
         self._document, self._captioned = document, captioned
         self.choice: Choice | None = "all"
+        if document.preparation.role == "input":
+            self.switch.buttons["Mistakes"].setText("Worst first")
+            self.switch.show_choice("Mistakes")
+            self.choice = "mistakes"
         self._picked: Array | None = None  # rows of the data, in the order to show them
         self.shown: Predictions | None = None
         self.switch.chosen.connect(lambda word: self.choose(_CHOICES[word]))

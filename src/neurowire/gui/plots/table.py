@@ -17,7 +17,7 @@ Role = Qt.ItemDataRole
 @dataclass(frozen=True)
 class Cell:
     text: str = ""
-    colour: str = theme.INK
+    colour: str = ""  # by default, ink
     bold: bool = False
     bar: float | None = None  # from −1 to 1
     fill: float = 0  # from 0 to 1
@@ -52,7 +52,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.BackgroundRole and cell.fill:
             return QColor(*theme.ramp(theme.PAPER, theme.ACCENT_SOFT)[int(254 * cell.fill)].tolist())
         if role == Role.ForegroundRole:
-            return QColor(cell.colour)
+            return QColor(cell.colour or theme.INK)
         if role == Role.FontRole:
             return theme.font(12, cell.bold)
         if role == Role.ToolTipRole:

@@ -5,10 +5,14 @@ import html
 import numpy as np
 import pyqtgraph as pg
 
+from neurowire.data.dataset import Array, lengths_of
+from neurowire.data.wording import shortened
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.plots.table import Cell, Table
+from neurowire.gui.widgets import Switch, tip
+from neurowire.project.watcher import Pictures
 
 _WAITING = "Once the network runs from an Input to an Output, this shows what its neurons give."
 MOST_HIDDEN, MOST_LINES = 2, 6
@@ -60,45 +64,73 @@ class TruthTable(Panel):
 
 class StepsPlot(Panel):
     def __init__(self, document: Document) -> None:
-        self.plot = plot_widget("step", "value, scaled")
-        super().__init__("Over time", self.plot)
+        self.plot, self.switch = plot_widget("step", "value, scaled"), Switch(["Channels", "Selected"])
+        super().__init__("Over time", self.plot, self.switch)
         self._document = document
         self._legend = self.plot.addLegend(
-            offset=(2, 1), labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=3, verSpacing=-8
+            offset=(2, -1), labelTextColor=theme.MUTED, labelTextSize="8pt", colCount=3, verSpacing=-10
         )
+        self._legend.anchor((0, 0), (0, 0), (2, -4))
         self.lines: dict[str, pg.PlotDataItem] = {}
-        steps = range(1, document.preparation.shape[0] + 1)
-        self.plot.getAxis("bottom").setTicks([[(step, str(step)) for step in steps[:: -(-len(steps) // 10)]]])
         self.plot.getAxis("left").setWidth(44)
+        if (steps := document.preparation.shape[0]) <= 12:
+            self.plot.getAxis("bottom").setTicks([[(step, str(step)) for step in range(1, steps + 1)]])
+        self.switch.setToolTip(
+            tip("The example’s channels, or what the selected block gives or remembers at each step.")
+        )
+        self.switch.chosen.connect(self.redraw)
+
+    def _series(self, pictures: Pictures) -> list[tuple[str, Array]]:
+        network, preparation, example = self._document.network, self._document.preparation, pictures.example
+        assert example is not None
+        are_neurons = any(node.layer.is_round for node in network.nodes)
+        self.switch.setVisible(not are_neurons)
+        if are_neurons and pictures.trace:
+            shown = pictures.trace.values.items()
+            return [
+                (network[node].name + f" {c + 1}" * (values.shape[1] > 1), values[:, c])
+                for node, values in shown
+                for c in range(values.shape[1] * (len(values) > 1))
+            ]
+        real = int(lengths_of(example[None])[0])
+        if self.switch.choice == "Channels":
+            return list(zip(preparation.column_names, preparation.encode(example[None])[0, :real].T, strict=True))
+        node = pictures.focus.node or 0
+        values = pictures.states.get(node, pictures.insides.get(node, example[0]))
+        kind = "memory" if node in pictures.states else "channel"
+        return (
+            [(f"{kind} {c + 1}", one[: -(-real * len(one) // len(example))]) for c, one in enumerate(values.T)]
+            if values.ndim == 2
+            else []
+        )
 
     def redraw(self) -> None:
-        document = self._document
-        if not (pictures := document.pictures):
+        if not (pictures := self._document.pictures):
             return
-        self.explain_empty(None if pictures.trace else _WAITING)
-        if not pictures.trace:
-            return
-        self.caption.setText("for the current example")
-        series = [
-            (document.network[node].name + f" {channel + 1}" * (values.shape[1] > 1), values[:, channel])
-            for node, values in pictures.trace.values.items()
-            for channel in range(values.shape[1] * (len(values) > 1))
-        ][:MOST_LINES]
+        every_one = [] if pictures.example is None else self._series(pictures)
+        series, nothing = (
+            every_one[:MOST_LINES],
+            "This needs the project’s data."
+            if pictures.example is None
+            else "Select a block that works along the steps.",
+        )
+        self.explain_empty(None if series else nothing, keep_tools=True)
+        self.caption.setText(f"{len(series)} of {len(every_one)}" * (len(every_one) > len(series)))
         if [name for name, _ in series] != list(self.lines):
             self.plot.clear()
             self.lines = {
                 name: self.plot.plot(
-                    name=html.escape(name),
-                    pen=pg.mkPen(colour, width=2),
-                    symbol=symbol,
+                    name=html.escape(shortened(name, 14)),
+                    pen=pg.mkPen(colour, width=2 if len(values) <= 40 else 1),
+                    symbol=symbol if len(values) <= 20 else None,
                     symbolSize=6,
                     symbolBrush=colour,
                     symbolPen=None,
                     antialias=True,
                 )
-                for (name, _), colour, symbol in zip(series, theme.SERIES[2:], "osdtph", strict=False)
+                for (name, values), colour, symbol in zip(series, theme.SERIES[2:], "osdtph", strict=False)
             }
         for name, values in series:
             self.lines[name].setData(np.arange(1, len(values) + 1), values)
         every = np.concatenate([[-1, 1], *(np.nan_to_num(values) for _, values in series)])
-        self.plot.setYRange(every.min(), every.max() + 0.25 * np.ptp(every))
+        self.plot.setYRange(every.min(), every.max() + 0.2 * -(-len(series) // 3) * np.ptp(every))

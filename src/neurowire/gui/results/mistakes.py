@@ -54,7 +54,7 @@ class Classes(View):
 
 
 class Errors(View):
-    title = "Errors"
+    title, stretch = "Errors", 70
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -64,7 +64,7 @@ class Errors(View):
             plot.picked.connect(self._pick)
 
     def suits(self, target: Target) -> bool:
-        return not target.classes
+        return not target.classes and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         self._said = said
@@ -75,8 +75,23 @@ class Errors(View):
         self.picked.emit(None, self._said.rows[places])
 
 
+class Forecast(View):
+    title, lists_rows = "Forecast", False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.plot = ChartPlot()
+        self.side_by_side((self.plot, 1))
+
+    def suits(self, target: Target) -> bool:
+        return self.document.preparation.forecasts
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        self.plot.show_chart(self.document.data and result_charts.forecast(said, self.document.data))
+
+
 class Subgroups(View):
-    title = "Subgroups"
+    title, stretch = "Subgroups", 70
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

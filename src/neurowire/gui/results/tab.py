@@ -40,6 +40,8 @@ class ResultsTab(QWidget):
         self.report = action_button(actions["report"], "small", "Report…")
         self.confusions, self._folds = mistakes.Confusions(document), Folds(document, actions["cross-validate"])
         every: list[View] = [
+            why.Rebuilt(document),
+            mistakes.Forecast(document),
             self.confusions,
             mistakes.Errors(document),
             yes_or_no.Threshold(document),
@@ -154,7 +156,7 @@ class ResultsTab(QWidget):
         self._pages.setCurrentWidget(view if said else self._empty)
         self._empty.setText(why_no_predictions(self._document))
         self.predictions.setVisible(bool(said) and view.lists_rows)
-        self._below.setStretch(2, 70 if isinstance(view, mistakes.Errors | mistakes.Subgroups) else 42)
+        self._below.setStretch(2, view.stretch)
         if said and (view.wants or self._shown != (view, said)):
             self._shown = view, said
             self.targets.setCurrentText(said.target.name)

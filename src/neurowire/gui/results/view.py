@@ -14,6 +14,7 @@ class View(QWidget):
     picked = Signal(object, object)  # what to list: a Choice, or else rows of the data
     title: str
     lists_rows = True
+    stretch = 42  # its width, where the list of rows has 42
     wants = ""  # the slow picture that it shows
 
     def __init__(self, document: Document) -> None:

@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from neurowire.analysis import listings, result_charts, scores
 from neurowire.analysis.arrangement import Arrangement, arrangement_chart
+from neurowire.analysis.heat import overlaid
+from neurowire.analysis.mosaics import as_given
 from neurowire.analysis.predictions import Predictions
 from neurowire.data.dataset import Array
 from neurowire.data.preparation import Target
@@ -14,6 +17,7 @@ from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Painted, Panel
 from neurowire.gui.results.view import View
+from neurowire.gui.widgets import boxed, column, label, row, scrolling
 
 _WORKING = "Working it out…"
 
@@ -36,7 +40,7 @@ class Reasons(View):
         self.columns.activated.connect(lambda place: document.look(column=place))
 
     def suits(self, target: Target) -> bool:
-        return bool(self.document.preparation.column_names)
+        return bool(self.document.preparation.column_names) and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         pictures, data = self.document.pictures, self.document.data
@@ -51,19 +55,30 @@ class Reasons(View):
 
 
 class HeatMap(View):
-    title, wants = "Where it looks", "why"
+    title, wants, stretch = "Where it looks", "why", 84
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._example, self._heat = Painted(), Painted()
         self.plain, self.heated = Panel("The picture", self._example), Panel("Heat map", self._heat)
-        self.side_by_side((self.plain, 4), (self.heated, 5))
+        self.measures = label(wrap=True)
+        self._measured = Panel("Finding", scrolling(boxed(column(self.measures, None))))
+        self.side_by_side((self._measured, 4), (self.plain, 4), (self.heated, 5))
 
     def suits(self, target: Target) -> bool:
-        return not self.document.preparation.column_names
+        return not self.document.preparation.column_names and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         pictures = self.document.pictures
+        self._measured.setVisible(bool(said.cut))
+        if said.cut:
+            figures = scores.yes_or_no(said)
+            self._measured.set_title(f"Finding {figures['positive']}")
+            self.measures.setText(
+                "\n\n".join(f"{name}\n{score}" for name, score, _ in listings.yes_or_no(figures).rows[:2])
+                + "\n\nThis is not a validated medical device."
+            )
+        self.document.deeds["look at heat"] += bool(pictures and pictures.heat)
         self.heated.explain_empty(None if pictures and pictures.heat else _WORKING)
         if pictures and pictures.heat and pictures.example is not None:
             self._example.show_face(example_face(pictures.example))
@@ -71,6 +86,35 @@ class HeatMap(View):
             self.heated.caption.setText(
                 f"for {pictures.heat.about}, by {'Grad-CAM' if pictures.heat.is_cam else 'input gradients'}"
             )
+
+
+class Rebuilt(View):
+    title, wants, stretch = "Rebuilt", "why", 64
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._faces, self.spread = [Painted() for _ in range(3)], ChartPlot()
+        self.panels = [
+            Panel(title, face)
+            for title, face in zip(("Given", "Rebuilt", "Where it differs"), self._faces, strict=True)
+        ]
+        top = boxed(row(*((panel, 1) for panel in self.panels), spacing=0))
+        self.setLayout(column((top, 10), (self.spread, 11), spacing=0))
+        top.setVisible(len(document.preparation.shape) == 3)
+
+    def suits(self, target: Target) -> bool:
+        return target.role == "input"
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        preparation, pictures = self.document.preparation, self.document.pictures
+        self.spread.show_chart(result_charts.rebuilding(said))
+        if pictures and pictures.answer and pictures.example is not None and len(preparation.shape) == 3:
+            given = pictures.example.reshape(preparation.shape)
+            rebuilt = as_given(pictures.insides[pictures.answer.node].reshape(given.shape), preparation)
+            errors = np.abs(rebuilt.astype(float) - given).mean(axis=2)
+            marked = overlaid(given[None], (errors / (max(errors.max(), np.ptp(given)) or 1))[None])[0]
+            for face, picture in zip(self._faces, (given, rebuilt, marked), strict=True):
+                face.show_face(example_face(picture))
 
 
 class Layer(View):

@@ -1,0 +1,1 @@
+"""Earlier runs, rewinding, and searching for better settings."""

@@ -1,0 +1,30 @@
+"""Made-up pictures, written as the tests need them."""
+
+import numpy as np
+from PIL import Image
+
+
+def shape(kind, random, side=24):
+    """Noise, with a bright bar that lies flat or stands upright."""
+    picture, place = random.integers(0, 90, (side, side), np.uint8), random.integers(3, side - 6)
+    picture[place : place + 3, 2:-2] = 230
+    return picture.T.copy() if kind == "upright" else picture
+
+
+def write_folder(folder, each=20, classes=("flat", "upright"), seed=0):
+    random = np.random.default_rng(seed)
+    for kind in classes:
+        (folder / kind).mkdir(parents=True, exist_ok=True)
+        for number in range(each):
+            Image.fromarray(shape(kind.rpartition("/")[2], random)).save(folder / kind / f"{number}.png")
+    return folder
+
+
+def write_x_rays(path):
+    """In PneumoniaMNIST's layout."""
+    random, arrays = np.random.default_rng(0), {}
+    for part, count in (("train", 64), ("val", 16), ("test", 20)):
+        arrays[f"{part}_labels"] = (np.arange(count, dtype=np.uint8) % 2)[:, None]
+        arrays[f"{part}_images"] = np.array([shape(["flat", "upright"][row % 2], random, 28) for row in range(count)])
+    np.savez(path, **arrays)
+    return path
