@@ -80,11 +80,11 @@ def main(job: str = "", *arguments: str) -> None:
     elif job == "test":
         set_up("dev")
         checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
-        for tool, *options in [*([] if arguments else checks), ["pytest", *arguments]]:
+        for tool, *options in [*([] if arguments else checks), ["pytest", *(arguments or ["-n2"])]]:
             call(BIN / tool, *options)
     elif job == "compare":
         set_up("dev", "reference")
-        call(BIN / "pytest", "tests/reference", *arguments)
+        call(BIN / "pytest", "tests/reference", *(arguments or ["-n2"]))
     elif job == "bench" and arguments:
         set_up("dev", "reference", "rivals")
         call(BIN / "python", f"benchmarks/{arguments[0]}.py", *arguments[1:])

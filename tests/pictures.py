@@ -1,6 +1,9 @@
 """Made-up pictures, written as the tests need them."""
 
+import io
+
 import numpy as np
+import pydicom
 from PIL import Image
 
 
@@ -28,3 +31,18 @@ def write_x_rays(path):
         arrays[f"{part}_images"] = np.array([shape(["flat", "upright"][row % 2], random, 28) for row in range(count)])
     np.savez(path, **arrays)
     return path
+
+
+def dicom(pixels, greys="MONOCHROME2", syntax=None, coded=None, **fields):
+    header = pydicom.Dataset()
+    header.SOPClassUID, header.SOPInstanceUID = pydicom.uid.SecondaryCaptureImageStorage, "1.2.3"
+    header.PatientName = "Invented^Name"
+    header.set_pixel_data(pixels, greys, 8 if pixels.itemsize == 1 else 12)
+    if coded:
+        header.file_meta.TransferSyntaxUID, header.PixelData = syntax, pydicom.encaps.encapsulate([coded])
+        header["PixelData"].is_undefined_length = True
+    elif syntax:
+        header.compress(syntax)
+    header.update(fields)
+    header.save_as(file := io.BytesIO(), enforce_file_format=True)
+    return file.getvalue()

@@ -20,9 +20,9 @@ def with_hidden(*hidden):
     return nw.Project.from_arrays(*table(), hidden)
 
 
-@pytest.mark.parametrize("name", [example.name for example in examples() if example.name != "mnist-deep"])
+@pytest.mark.parametrize("name", [example.name for example in examples() if example.name not in ("mnist-deep", "xray")])
 def test_no_example_gets_a_notice_before_or_after_training(name):
-    """The deep example takes minutes, so `benchmarks/accuracy.py` trains that one."""
+    """The deep example takes minutes, so `benchmarks/accuracy.py` trains that one. X-rays do not ship."""
     project = nw.Project.from_example(name)
     assert not kinds(project)
     project.train()

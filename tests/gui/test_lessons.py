@@ -206,6 +206,7 @@ def digits(user):
     tab(user, "Try it")
     yield
     user.drag(user.at(user.work.try_tab.pad), user.at(user.work.try_tab.pad) + QPoint(0, 50))
+    user.wait(lambda: user.work.try_tab.digits)
 
 
 def kernels(user):

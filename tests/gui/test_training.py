@@ -122,7 +122,7 @@ def test_a_small_digit_drawn_in_a_corner_is_read(dense):
     dense.open_tab(tab)
     dense.drag(*(dense.at(tab.pad, tab.pad.paper.topLeft() + QPointF(x, y)) for x, y in ((8, 9), (38, 9), (20, 52))))
     dense.wait(lambda: tab.answer.caption.text().startswith("7, "))
-    dense.wait(lambda: dense.item("Digit").card.footer == "Your drawing")
+    dense.wait(lambda: dense.item("Digit").card.footer == "Your picture")
     dense.click(tab.clear)
     dense.wait(lambda: dense.document.pictures.focus.case is None)
 

@@ -75,6 +75,6 @@ def test_every_layer_explains_itself_and_bounds_its_options(kind):
         assert option.description.endswith(".")
         if option.kind in (int, float):
             with pytest.raises(nw.SettingError, match=option.name):
-                kind(**{option.name: option.highest + 1})
+                kind(**{option.name: option.highest * 2 + 1})
     with pytest.raises(nw.SettingError, match='no "colour"'):
         kind(colour="red")

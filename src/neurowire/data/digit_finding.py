@@ -108,6 +108,7 @@ def digits_in(ink: Array, sureness: Sureness, alone: bool = False) -> list[Piece
     ]  # no ruled lines
     if not pieces:
         return []
+    pieces = _mended(pieces)
     height = float(
         np.median([one.height for one in pieces if one.height >= 0.6 * max(other.height for other in pieces[:8])])
     )
@@ -130,6 +131,20 @@ def digits_in(ink: Array, sureness: Sureness, alone: bool = False) -> list[Piece
     if len(digits) == 1 and digits[0].width < 1.5 * WIDEST * height:  # there is no line to say how tall it should be
         return digits
     return [part for one in digits for part in _cut_apart(one, ink, height, sureness)]
+
+
+def _mended(pieces: list[Piece]) -> list[Piece]:
+    """A stroke just above or below another, as where the pen was lifted, joins it before heights are judged."""
+    whole: list[Piece] = []
+    for piece in pieces:
+        for place, other in enumerate(whole[:24]):
+            apart = max(piece.ys.min(), other.ys.min()) - min(piece.ys.max(), other.ys.max())
+            if 0 <= apart < 0.3 * other.height and other.gap_to(piece) < 0 and piece.width < 4 * other.height:
+                whole[place] = other + piece
+                break
+        else:
+            whole.append(piece)
+    return whole
 
 
 def _merged(pieces: list[Piece], ink: Array, height: float, sureness: Sureness) -> list[Piece]:

@@ -24,10 +24,8 @@ def left_outside(preparation: Preparation, choices: Choices) -> list[str]:
     said = []
     if len(preparation.shape) == 3 and not preparation.scaling:
         height, width, channels = preparation.shape
-        how = (
-            f"stretched, uncropped, to {width} wide and {height} high (bicubic), in "
-            f"{'RGB' if channels == 3 else 'grey'}"
-        )
+        way = "stretched, uncropped," if preparation.stretches else "cropped about its middle and scaled"
+        how = f"{way} to {width} wide and {height} high (bicubic), in {'RGB' if channels == 3 else 'grey'}"
         like_mnist = "made like MNIST's: light on black, fitted in 20 pixels, and centred by its mass in 28"
         said.append(
             f"A picture's file must first be decoded, turned upright, and "

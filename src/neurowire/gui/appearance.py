@@ -55,9 +55,8 @@ class Appearance:
     def resize(self, by: int) -> None:
         window, place = self._window, SIZES.index(_size()) + by
         room, least = window.screen().availableSize() * self._size, window.minimumSize()
-        if not 0 <= place < len(SIZES) or (
-            by > 0 and not (least * SIZES[place]).boundedTo(room) == least * SIZES[place]
-        ):
+        needed = least * SIZES[min(place, len(SIZES) - 1)]
+        if not 0 <= place < len(SIZES) or (by > 0 and needed.boundedTo(room) != needed):
             warn(
                 window,
                 "That is as large as this screen has room for." if by > 0 else "That is the smallest size.",

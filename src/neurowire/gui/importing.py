@@ -85,22 +85,18 @@ class Importing:
         ways: dict[str, Callable[[], object]] = (
             {"MNIST’s digits": lambda: self._give_at_once("mnist")} if math.prod(shape) == 784 else {}
         )
-        ways["A file…"] = lambda: (path := files.browse("Choose its data", DATA)) and self._give(path)
+        ways["A file…"] = lambda: self._give(files.browse("Choose its data", DATA))
         if len(shape) == 3:
-            ways["A folder of pictures…"] = lambda: (
-                (path := files.browse_folder("Choose its pictures")) and self._give(path)
-            )
+            ways["A folder of pictures…"] = lambda: self._give(files.browse_folder("Choose its pictures"))
         if answer := choose(
             window, f"It takes {shape_text(shape)}. What should it be scored on, and learn from?", list(ways)
         ):
             ways[answer]()
 
-    def _give(self, path: Path) -> None:
-        self.bring(
-            path,
-            self._window.work.document.ask(lambda live: making.choices_for(live.project, path, Choices())),
-            replacing=True,
-        )
+    def _give(self, path: Path | None) -> None:
+        if path:
+            choices = self._window.work.document.ask(lambda live: making.choices_for(live.project, path, Choices()))
+            self.bring(path, choices, replacing=True)
 
     def _give_at_once(self, data: Path | str) -> None:
         if project := self._window.work.document.attempt(

@@ -38,7 +38,8 @@ class NumberBox(QDoubleSpinBox):
                 self.setValue(float(self.textFromValue(value)))
 
     def textFromValue(self, value: float) -> str:
-        return f"{value + 0:.{self._digits}g}"
+        shown = round(value, self._digits + 1) if self._digits < 10 and abs(value) > 1e-3 else value  # to fit a grid
+        return f"{shown + 0:.{self._digits}g}"
 
     def valueFromText(self, text: str) -> float:
         return float(text.replace(",", "" if self._whole else ".").replace("−", "-"))

@@ -58,7 +58,6 @@ class StartPage(QWidget):
         recent = row(label("Recent", "title"), 6, opening, None)
         left = column(ways, 10, label("Examples", "title"), row(*topics), 10, recent, self.recent, None)
         right = boxed(column(label("Lessons", "title"), 4, *self.lessons, None, spacing=3))
-        right.setFixedWidth(250)
         words = label("Wire a neural network, train it, and see everything inside as it learns.")
         page = column(
             None, row(logo, 4, label("Neurowire", "hero"), 16, words, None), 12, row((left, 1), right, spacing=28), None

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -48,7 +48,7 @@ class Workspace(QWidget):
         self.document, self.searching, self._actions = document, searching, actions
         refresher = self.refresher = Refresher(self, lambda: document.status.running)
         self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
-        self.banner, self.lesson = Banner(self.canvas), Slot()
+        self.banner, self.lesson = Banner(self.canvas, self.canvas.leave_room), Slot()
         self.inspector, self.training = Inspector(document, actions), TrainingPanel(document, actions["find rate"])
         self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher, actions)
         self.try_tab = (PictureTab if len(document.preparation.shape) == 3 else SlidersTab)(
@@ -119,7 +119,7 @@ class Workspace(QWidget):
             self.ask_for_the_data()
         if document.view and document.data:
             self.results_tab.open_view(document.view)
-            QTimer.singleShot(0, self, lambda: self.lesson.content or self.tabs.setCurrentWidget(self.results_tab))
+            self.tabs.setCurrentWidget(self.results_tab)
 
     def try_a_picture(self, path: Path) -> None:
         if isinstance(self.try_tab, PictureTab):
@@ -191,6 +191,7 @@ class Workspace(QWidget):
         )
 
     def _is_ready(self) -> bool:
+        self.rewinder.back_to_now()
         self.banner.hide()
         if self.document.data_trouble or self.document.awaits_data:
             self.ask_for_the_data()

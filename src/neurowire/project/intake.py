@@ -68,9 +68,9 @@ def fitter(preparation: Preparation) -> Callable[["Image"], Array]:
     from neurowire.data import digit_finding
     from neurowire.data.pictures import decoding
 
-    return (
-        digit_finding.one_digit if preparation.is_mnist else lambda picture: decoding.fitted(picture, preparation.shape)
-    )
+    if preparation.is_mnist:
+        return digit_finding.one_digit
+    return lambda picture: decoding.fitted(picture, preparation.shape, crops=not preparation.stretches)
 
 
 def _fitted(x: Array, preparation: Preparation) -> Array:

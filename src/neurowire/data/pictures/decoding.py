@@ -1,7 +1,6 @@
 """From a picture's file to the bytes that a network receives."""
 
 import io
-import threading
 import warnings
 from typing import Any, BinaryIO
 
@@ -12,9 +11,9 @@ from neurowire.data.dataset import Array
 from neurowire.errors import DataError
 
 MOST_PIXELS, MOST_BYTES = 120_000_000, 2**29
+_TOO_LARGE = f"it has more than {MOST_PIXELS // 10**6} million pixels, which is the limit."
 _FORMATS = "PNG", "JPEG", "TIFF", "BMP"
-_dicom_lock = threading.Lock()  # GDCM is not safe for threads
-Image.MAX_IMAGE_PIXELS = None  # ours is checked instead, and has a clearer message
+Image.MAX_IMAGE_PIXELS = MOST_PIXELS  # Pillow refuses twice this, in a picture inside a DICOM file too
 warnings.filterwarnings("ignore", module="PIL|pydicom")  # they would quote a file's tags
 
 
@@ -27,8 +26,7 @@ def open_picture(content: bytes, smallest: tuple[int, int] | None = None) -> tup
     `smallest`."""
     try:
         if is_dicom(content):
-            with _dicom_lock:
-                return _dicom(io.BytesIO(content))
+            return _dicom(io.BytesIO(content))
         picture = Image.open(io.BytesIO(content), formats=_FORMATS)
         _require_size(*picture.size)
         if smallest:
@@ -37,6 +35,8 @@ def open_picture(content: bytes, smallest: tuple[int, int] | None = None) -> tup
         return _plain(picture), ""
     except DataError:
         raise
+    except Image.DecompressionBombError:
+        raise DataError(_TOO_LARGE) from None
     except UnidentifiedImageError:
         raise DataError("it is not a PNG, JPEG, TIFF, BMP or DICOM picture.") from None
     except Exception:  # decoders raise anything at all, in words that may quote a patient's details
@@ -45,7 +45,7 @@ def open_picture(content: bytes, smallest: tuple[int, int] | None = None) -> tup
 
 def _require_size(width: int, height: int) -> None:
     if width * height > MOST_PIXELS:
-        raise DataError(f"it is {width:,} × {height:,} pixels, and the limit is {MOST_PIXELS // 10**6} million.")
+        raise DataError(_TOO_LARGE)
 
 
 def _plain(picture: Image.Image) -> Image.Image:
@@ -75,13 +75,12 @@ def _dicom(file: BinaryIO) -> tuple[Image.Image, str]:
     """Its first frame, as a viewer shows it."""
     import pydicom
     from pydicom.pixels.processing import apply_color_lut, apply_modality_lut, apply_voi
-    from pydicom.pixels.utils import pixel_array
 
     header = pydicom.dcmread(file)
     if "Rows" not in header:
         raise DataError("it is a DICOM file with no picture in it.")
     _require_size(header.Columns, header.Rows)
-    values, kind = pixel_array(header, index=0), header.PhotometricInterpretation
+    values, kind = _first_frame(header), header.PhotometricInterpretation
     if kind == "PALETTE COLOR":
         values = apply_color_lut(values, header)
     elif values.ndim == 2:
@@ -101,8 +100,31 @@ def _dicom(file: BinaryIO) -> tuple[Image.Image, str]:
     return Image.fromarray(255 - shown if kind == "MONOCHROME1" else shown), str(header.get("PatientID") or "")
 
 
-def fitted(picture: Image.Image, shape: tuple[int, ...]) -> Array:
-    """All of it, stretched to (height, width, channels). Nothing is cropped away."""
+def _first_frame(header: Any) -> Array:
+    """For the kinds of JPEG that Pillow lacks, pydicom would use GDCM, which ends the process on a damaged file."""
+    import imagecodecs
+    from pydicom import encaps, uid
+    from pydicom.pixels.utils import pixel_array
+
+    syntax = header.file_meta.TransferSyntaxUID
+    if syntax in (uid.JPEGBaseline8Bit, *uid.JPEG2000TransferSyntaxes):
+        return pixel_array(header, index=0, decoding_plugin="pillow")
+    if syntax not in (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes):
+        return pixel_array(header, index=0)
+    frame = encaps.get_frame(header.PixelData, 0, number_of_frames=header.get("NumberOfFrames") or 1)
+    decode = imagecodecs.jpegls_decode if syntax in uid.JPEGLSTransferSyntaxes else imagecodecs.jpeg8_decode
+    size = header.Rows * header.Columns * min(3, header.SamplesPerPixel) * 2
+    room: Any = bytearray(size)  # so that it cannot ask for more
+    values: Array = decode(frame, out=room)
+    half = 2 ** (header.BitsStored - 1)
+    return (values.astype(np.int32) + half) % (2 * half) - half if header.PixelRepresentation else values
+
+
+def fitted(picture: Image.Image, shape: tuple[int, ...], crops: bool = False) -> Array:
+    """Stretched to (height, width, channels) or, if it `crops`, its middle in those proportions."""
+    if crops:
+        scale = min(picture.width / shape[1], picture.height / shape[0])
+        picture = ImageOps.fit(picture, (max(1, round(scale * shape[1])), max(1, round(scale * shape[0]))))
     if shape[2] not in (1, 3):
         raise DataError(f"it is a picture, and this network takes {shape[2]} channels.")
     sized = picture.resize((shape[1], shape[0]), Image.Resampling.BICUBIC, reducing_gap=3)

@@ -36,7 +36,7 @@ class CollectionReview(Review):
     def examples(self) -> tuple[Dataset, Preparation]:
         assert self.split
         data = dataset(self.collection, self.choices, self.split, self.groups)
-        return data, Preparation.fit(data)
+        return data, Preparation.fit(data).model_copy(update={"stretches": self.collection.names is not None})
 
     def how_it_was_read(self) -> str:
         x, found = self.collection.x, self.collection.labels

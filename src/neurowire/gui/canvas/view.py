@@ -103,6 +103,11 @@ class Canvas(QGraphicsView):
         self.centerOn(box.center())
         self._fitted = not boxes
 
+    def leave_room(self, height: int) -> None:
+        """For a banner. A view that the user has arranged is left alone."""
+        if height != self.viewportMargins().top() and (self._fitted or not height):
+            self.setViewportMargins(0, height, 0, 0)
+
     def reveal(self, pushed: bool = False) -> None:
         """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
         self.setFocus()

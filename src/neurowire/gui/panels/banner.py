@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from neurowire.gui import theme
@@ -10,11 +11,11 @@ from neurowire.gui.widgets import button, label, literal, row
 
 
 class Banner(QFrame):
-    """It floats, so that the blocks stay where they are when it comes and goes."""
+    """A complaint floats, so that the blocks stay where they are. Calm news may stay long, so room is left for it."""
 
-    def __init__(self, over: QWidget) -> None:
+    def __init__(self, over: QWidget, leave_room: Callable[[int], None]) -> None:
         super().__init__(over)
-        self._over = over
+        self._over, self._leave_room, self._is_calm = over, leave_room, False
         over.installEventFilter(self)
         self.setObjectName("banner")
         self._remedy: Callable[[], object] = lambda: None
@@ -25,6 +26,7 @@ class Banner(QFrame):
 
     def say(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None, calm: bool = False) -> None:
         self.setStyleSheet(f"QFrame#banner {{ background: {theme.ACCENT_PALE} }}" * calm)
+        self._is_calm = calm
         self.message.setText(message)
         self.dismiss.setText("Dismiss")
         self.remedy.setVisible(remedy is not None)
@@ -36,6 +38,11 @@ class Banner(QFrame):
 
     def _fit(self) -> None:
         self.resize(self._over.width(), max(38, self.heightForWidth(self._over.width())))
+        self._leave_room(self.height() if self._is_calm and not self.isHidden() else 0)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden():
+            self._leave_room(0)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -63,6 +63,8 @@ class TopBar(QWidget):
             self._steps, self._trained = progress.steps, document.generation
         if progress.steps and self._trained != document.generation:
             said = ["Changed since it trained"]
+        if status.rewound:
+            said = ["Rewound"]
         if status.batch_place and status.batch_place[1] > 1:
             said.append("example {} of {} in this batch".format(*status.batch_place))
         data, pictures = document.data, document.pictures

@@ -87,7 +87,7 @@ class Forecast(View):
         return self.document.preparation.forecasts
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        self.plot.show_chart(self.document.data and result_charts.forecast(said, self.document.data))
+        self.plot.show_chart(result_charts.forecast(said, data) if (data := self.document.data) else None)
 
 
 class Subgroups(View):

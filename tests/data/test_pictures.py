@@ -1,0 +1,192 @@
+import gzip
+import io
+import shutil
+import struct
+import zipfile
+import zlib
+
+import imagecodecs
+import numpy as np
+import pydicom
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pictures import dicom, shape, write_folder, write_x_rays
+from PIL import Image
+from tables import found
+
+from neurowire import waiting
+from neurowire.data.choices import choices_from
+from neurowire.data.pictures import decoding
+from neurowire.errors import DataError
+from neurowire.project import making
+
+GREY = np.add.outer(np.arange(16) * 10, np.arange(24) * 4).astype(np.uint8)
+DEEP = GREY.astype(np.uint16) * 16
+
+
+def saved(picture, kind, **options):
+    picture.save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def turned():
+    (exif := Image.Exif())[0x0112] = 6
+    return saved(Image.fromarray(np.rot90(GREY)), "JPEG", exif=exif, quality=100)
+
+
+def ink_on_nothing():
+    return saved(Image.fromarray(np.dstack([0 * GREY] * 3 + [255 - GREY])), "PNG")
+
+
+WAYS = {
+    **{kind: saved(Image.fromarray(GREY), kind, quality=100) for kind in ("PNG", "JPEG", "TIFF", "BMP")},
+    "colour": saved(Image.fromarray(GREY).convert("RGB"), "PNG"),
+    "CMYK": saved(Image.fromarray(GREY).convert("CMYK"), "JPEG", quality=100),
+    "palette": saved(Image.fromarray(GREY).convert("P"), "PNG"),
+    "transparent": ink_on_nothing(),
+    "16 bits": saved(Image.fromarray(GREY.astype(np.uint16) * 257), "PNG"),
+    "12 bits in 16": saved(Image.fromarray(DEEP), "TIFF"),
+    "turned by EXIF": turned(),
+    "DICOM": dicom(DEEP),
+    "DICOM, inverted": dicom(4095 - GREY.astype(np.uint16) * 16, "MONOCHROME1"),
+    "DICOM, with a window": dicom(
+        GREY.astype(np.uint16) + 1000, RescaleSlope=1, RescaleIntercept=-1100, WindowCenter=28, WindowWidth=256
+    ),
+    "DICOM, run lengths": dicom(GREY, syntax=pydicom.uid.RLELossless),
+    "DICOM, JPEG": dicom(
+        GREY, syntax=pydicom.uid.JPEGBaseline8Bit, coded=saved(Image.fromarray(GREY), "JPEG", quality=100)
+    ),
+    "DICOM, lossless JPEG": dicom(
+        DEEP, syntax=pydicom.uid.JPEGLosslessSV1, coded=imagecodecs.jpeg8_encode(DEEP, lossless=True, bitspersample=12)
+    ),
+    "DICOM, JPEG-LS": dicom(GREY, syntax=pydicom.uid.JPEGLSLossless, coded=imagecodecs.jpegls_encode(GREY)),
+    "DICOM, JPEG 2000": dicom(
+        GREY, syntax=pydicom.uid.JPEG2000Lossless, coded=saved(Image.fromarray(GREY), "JPEG2000", no_jp2=True)
+    ),
+}
+
+
+def reviewed(path, **options):
+    return making.review(path, choices_from(**options))
+
+
+def labels(review):
+    return dict(
+        zip(review.collection.names, next(iter(review.collection.labels.targets.values())).tolist(), strict=True)
+    )
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_picture_is_the_same_however_it_was_saved(way):
+    pixels = decoding.fitted(decoding.open_picture(WAYS[way])[0], (16, 24, 1))
+    np.testing.assert_allclose(pixels[..., 0], GREY, atol=2)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@given(st.floats(0, 1), st.binary(max_size=4), st.booleans())
+def test_a_damaged_picture_is_read_or_refused(way, share, junk, is_cut):
+    content, place = WAYS[way], int(share * len(WAYS[way]))
+    try:
+        picture, _ = decoding.open_picture(content[:place] + junk + content[place + len(junk) :] * (not is_cut))
+    except DataError as error:
+        assert "Invented" not in str(error)  # noqa: PT017
+    else:
+        assert picture.mode in ("L", "RGB")
+
+
+def test_a_picture_past_the_limit_is_refused_by_its_header():
+    head = b"IHDR" + struct.pack(">IIBBBBB", 20_000, 20_000, 8, 0, 0, 0, 0)
+    png = WAYS["PNG"]
+    for content in (
+        png[:12] + head + struct.pack(">I", zlib.crc32(head)) + png[33:],
+        dicom(GREY, Rows=20_000, Columns=20_000),
+    ):
+        with pytest.raises(DataError, match="120 million pixels"):
+            decoding.open_picture(content)
+
+
+def test_strays_are_listed_and_a_zip_is_its_folder(tmp_path):
+    folder = write_folder(tmp_path / "set")
+    clean = reviewed(folder)
+    (folder / "flat/cut.png").write_bytes(WAYS["PNG"][:45])
+    (folder / "flat/Thumbs.db").write_bytes(b"x")
+    (folder / "notes.txt").write_text("Collected in May.")
+    for path in (folder, shutil.make_archive(tmp_path / "set", "zip", tmp_path, "set")):
+        review = reviewed(tmp_path / path)
+        assert {name.removeprefix("set/") for name, _ in review.collection.skipped} == {
+            "flat/cut.png",
+            "flat/Thumbs.db",
+            "notes.txt",
+        }
+        assert review.digest == clean.digest
+        assert set(labels(review).values()) == {"flat", "upright"}
+
+
+def test_its_own_split_is_kept_and_a_copy_of_a_test_picture_does_not_train(tmp_path):
+    for seed, (part, each) in enumerate([("Train", 20), ("val", 4), ("test", 6)]):
+        write_folder(tmp_path / part, each, seed=seed)
+    Image.open(tmp_path / "test/flat/0.png").save(tmp_path / "Train/flat/again.bmp")
+    review = reviewed(tmp_path)
+    names = np.array(review.collection.names)
+    assert [len(rows) for rows in (review.split.training, review.split.validation, review.split.test)] == [40, 8, 12]
+    assert all(name.startswith("test/") for name in names[review.split.test])
+    assert "again.bmp" in found(review, "duplicate-rows")[None].message
+
+
+def test_a_rare_class_is_found(tmp_path):
+    write_folder(tmp_path, 60, ["flat"])
+    write_folder(tmp_path, 3, ["upright"], seed=1)
+    assert "upright" in found(reviewed(tmp_path), "rare-class")["label"].message
+
+
+@pytest.mark.parametrize("spell", ["{}.png", "{}", "scans\\{}.PNG"])
+def test_a_table_gives_labels_and_keeps_patients_together(tmp_path, spell):
+    (tmp_path / "scans").mkdir()
+    random, kinds = np.random.default_rng(0), ["flat", "upright"] * 30
+    for row, kind in enumerate(kinds):
+        Image.fromarray(shape(kind, random)).save(tmp_path / f"scans/s{row}.png")
+    lines = [f"{spell.format(f's{row}')};P{row // 4};{kind}" for row, kind in enumerate(kinds)][:-2]
+    (tmp_path / "labels.csv").write_text("\n".join(["Image;Patient ID;Finding", *reversed(lines)]))
+    review = reviewed(tmp_path)
+    assert all(labels(review)[f"scans/s{row}.png"] == kind for row, kind in enumerate(kinds[:-2]))
+    assert len(review.examples()[0].unlabelled) == 2
+    patients = np.array([int(name[7:-4]) // 4 for name in review.collection.names])
+    assert not set(patients[review.split.training]) & set(patients[review.split.test])
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_idx_files_and_arrays_agree(tmp_path, pack):
+    arrays = np.load(write_x_rays(tmp_path / "x.npz"))
+    (folder := tmp_path / "idx").mkdir()
+    for part, start in (("train", "train"), ("test", "t10k")):
+        for kind, values in (("images", arrays[f"{part}_images"]), ("labels", arrays[f"{part}_labels"][:, 0])):
+            head = bytes([0, 0, 8, values.ndim]) + struct.pack(f">{values.ndim}I", *values.shape)
+            (folder / f"{start}-{kind}-idx{values.ndim}-ubyte{'.gz' * (pack is not bytes)}").write_bytes(
+                pack(head + values.tobytes())
+            )
+    for path in (folder, tmp_path / "x.npz"):
+        data = reviewed(path).examples()[0]
+        assert np.array_equal(data.x[data.split.test].squeeze(), arrays["test_images"])
+        assert np.array_equal(data.targets["label"][data.split.test], arrays["test_labels"][:, 0])
+
+
+def test_an_array_of_objects_is_never_unpickled(tmp_path):
+    np.savez(tmp_path / "x.npz", x=np.array([print] * 20, object), y=np.arange(20) % 2)
+    with pytest.raises(DataError):
+        reviewed(tmp_path / "x.npz")
+    with zipfile.ZipFile(tmp_path / "empty.zip", "w"), pytest.raises(DataError, match=r"empty\.zip"):
+        reviewed(tmp_path / "empty.zip")
+
+
+def test_loading_reports_progress_and_can_be_cancelled(tmp_path):
+    shares = []
+
+    def listen(share):
+        shares.append(share)
+        if share > 0.5:
+            raise waiting.Cancelled
+
+    with waiting.listening(listen), pytest.raises(waiting.Cancelled):
+        reviewed(write_folder(tmp_path))
+    assert len(set(shares)) > 10

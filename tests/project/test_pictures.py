@@ -1,0 +1,172 @@
+import csv
+import dataclasses
+import functools
+import hashlib
+import http.server
+import io
+import json
+import threading
+import zipfile
+
+import numpy as np
+import pytest
+from pictures import dicom, shape, write_folder, write_x_rays
+from PIL import Image
+from tables import TRIALS
+
+import neurowire as nw
+from neurowire import waiting
+from neurowire.project import digit_reading, downloads, examples
+
+trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
+
+
+@pytest.fixture
+def publisher(tmp_path, monkeypatch):
+    """The X-ray example's download comes from a server on loopback."""
+    (folder := tmp_path / "served").mkdir()
+    md5 = hashlib.md5(write_x_rays(folder / "rays.npz").read_bytes()).hexdigest()
+    server = http.server.HTTPServer(
+        ("127.0.0.1", 0), functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    )
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    download = dataclasses.replace(
+        examples.example("xray").download, url=f"http://127.0.0.1:{server.server_port}/rays.npz", md5=md5
+    )
+    monkeypatch.setattr(examples.Example, "download", download)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield server, folder / "rays.npz"
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_folder_is_learned_and_scored_from_the_terminal(run, tmp_path):
+    write_folder(tmp_path / "set", 40)
+    write_folder(tmp_path / "new", 3, seed=1)
+    Image.open("new/flat/0.png").resize((300, 200)).convert("RGB").save("new/flat/0.png")
+    (tmp_path / "new/broken.jpg").write_bytes(b"no")
+    run("new p.nwire --data set")
+    run("train p.nwire")
+    rows = list(csv.DictReader(io.StringIO(run("predict p.nwire new").out)))
+    assert list(rows[0]) == ["file", "predicted_label", "probability_label_flat", "probability_label_upright", "note"]
+    assert (rows[0]["file"], rows[0]["predicted_label"], rows[0]["note"][:10]) == ("broken.jpg", "", "not scored")
+    assert [row["predicted_label"] for row in rows[1:]] == ["flat"] * 3 + ["upright"] * 3
+    assert json.loads(run("evaluate p.nwire --data new --json").out)["targets"]["label"]["accuracy"] == 1
+    assert "upright" in run("predict p.nwire new/upright/1.png").out.splitlines()[1].split(",")[1]
+
+
+def test_no_dicom_field_reaches_a_project_or_report(tmp_path):
+    random = np.random.default_rng(0)
+    for row in range(40):
+        (folder := tmp_path / "scans" / ["flat", "upright"][row % 2]).mkdir(parents=True, exist_ok=True)
+        (folder / f"IM{row}").write_bytes(dicom(shape(folder.name, random), PatientID=f"SECRET{row // 4}"))
+    project = nw.Project.from_data(tmp_path / "scans")
+    project.train(1)
+    assert not set(project.data.groups[project.data.split.training]) & set(project.data.groups[project.data.split.test])
+    project.save(tmp_path / "p.nwire", include_data=True)
+    project.report(tmp_path / "r.html", include_rows=True)
+    with zipfile.ZipFile(tmp_path / "p.nwire") as archive:
+        written = b"".join(map(archive.read, archive.namelist())) + (tmp_path / "r.html").read_bytes()
+    assert not [
+        word for word in ("SECRET", "Invented") for coding in ("utf-8", "utf-32-le") if word.encode(coding) in written
+    ]
+    (tmp_path / "scans").rename(tmp_path / "gone")
+    assert np.array_equal(nw.Project.open(tmp_path / "p.nwire").data.x, project.data.x)
+
+
+def test_unlabelled_pictures_come_least_sure_first(tmp_path):
+    write_folder(tmp_path, 30)
+    write_folder(tmp_path / "unlabelled", 3, seed=1)
+    project = nw.Project.from_data(tmp_path)
+    project.train(3)
+    chances = project.predict(project.data.x[project.least_sure()])["probability_label_flat"]
+    assert len(chances) == 6
+    assert list(np.argsort(abs(chances - 0.5))) == list(range(6))
+
+
+def test_the_x_rays_are_downloaded_only_when_asked(publisher, run):
+    assert "--download" in run("train xray", 2).err
+    assert not examples.example("xray").download.kept()
+    shares = []
+    with waiting.listening(shares.append):
+        project = nw.Project.from_example("xray", download=True)
+    assert project.model.preparation.targets[0].class_names == ["normal", "pneumonia"]
+    assert 1 in shares
+    publisher[1].unlink()
+    run("train xray --epochs 1")
+
+
+def test_a_wrong_download_and_no_connection_are_explained(publisher):
+    server, file = publisher
+    file.write_bytes(b"something else")
+    with pytest.raises(nw.NeurowireError, match="not the published file"):
+        nw.Project.from_example("xray", download=True)
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(nw.NeurowireError, match="offline"):
+        nw.Project.from_example("xray", download=True)
+
+
+def test_resnet_fails_clearly_offline(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert downloads.resnet(may_download=False) is None
+    with pytest.raises(nw.NeurowireError, match=r"offline.*--weights"):
+        downloads.resnet(may_download=True)
+
+
+def test_the_autoencoder_ranks_the_unusual_first():
+    project = nw.Project.from_example("autoencoder")
+    project.train()
+    assert next(iter(project.evaluate()["targets"].values()))["auc"] > 0.95
+
+
+def strip(digits):
+    return np.pad(np.hstack([np.pad(one.squeeze(), ((0, 0), (0, 4))) for one in digits]), 8)
+
+
+@pytest.mark.parametrize("condition", ["light on dark", "dark on light", "uneven light", "a lifted pen"])
+def test_a_line_of_digits_is_read(run, condition):
+    data = nw.Project.from_example("mnist-dense").data
+    rows = data.split.test[:5]
+    ink = strip(data.x[rows])
+    if condition == "a lifted pen":
+        ink[22] = 0
+    pixels = ink if condition == "light on dark" else 255 - ink
+    if condition == "uneven light":
+        pixels = ((0.25 + 0.75 * pixels / 255) * np.linspace(250, 100, ink.shape[1])).astype(np.uint8)
+    Image.fromarray(pixels).resize((ink.shape[1] * 4, ink.shape[0] * 4)).save("code.jpg")
+    Image.new("L", (200, 60), 230).save("blank.png")
+    assert run("read-digits code.jpg blank.png").out == "".join(map(str, data.targets["label"][rows])) + "\n\n"
+
+
+@trials
+def test_the_postal_digits():
+    rows, model = np.loadtxt(TRIALS / "pictures/usps_zip.test")[:500], digit_reading.shipped_reader()
+    digits = ((1 - rows[:, 1:]) * 127.5).astype(np.uint8).reshape(-1, 5, 16, 16)
+
+    def read(pixels):
+        return [int(digit.answer) for digit in digit_reading.read_digits(model, Image.fromarray(pixels))]
+
+    assert (
+        np.mean([read(one) == [label] for one, label in zip(digits.reshape(-1, 16, 16), rows[:, 0], strict=True)])
+        >= 0.95
+    )
+    assert (
+        np.mean(
+            [
+                read(strip(255 - five)) == list(labels)
+                for five, labels in zip(digits, rows[:, 0].reshape(-1, 5), strict=True)
+            ]
+        )
+        >= 0.8
+    )
+
+
+@trials
+def test_real_x_rays():
+    project = nw.Project.from_data(TRIALS / "pictures/pneumoniamnist_balanced.npz")
+    project.train()
+    assert project.evaluate(baselines=False)["targets"]["label"]["auc"] >= 0.93
+    said = project.predict(TRIALS / "pictures/xrays-full-size")
+    assert np.mean(said["predicted_label"] == np.char.startswith(said["file"], "PNEUMONIA")) > 0.7

@@ -1,0 +1,76 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from tables import TRIALS, found, reviewed, write
+
+import neurowire as nw
+
+
+def recordings(count=60, seed=0):
+    """Each rises or falls, for a time of its own."""
+    random = np.random.default_rng(seed)
+    lengths = random.integers(8, 16, count)
+    which, step = np.repeat(np.arange(count), lengths), np.concatenate([np.arange(length) for length in lengths])
+    slope = np.where(which % 2, 1, -1)
+    level = (slope * (step - 5) + random.normal(0, 0.5, len(step))).round(2)
+    return {"flight": which + 100, "time": step, "level": level, "way": np.where(slope > 0, "up", "down")}
+
+
+def test_a_long_table_becomes_recordings_whatever_the_order_of_its_rows():
+    columns = recordings()
+    order = np.lexsort((-columns["time"], columns["flight"]))
+    neat, backwards = (
+        reviewed(one, target="way", group="flight")
+        for one in (columns, {name: values[order] for name, values in columns.items()})
+    )
+    x = neat.examples()[0].x
+    assert x.shape == (60, 15, 1)
+    assert np.array_equal(x, backwards.examples()[0].x, equal_nan=True)
+    np.testing.assert_allclose(x[~np.isnan(x)], columns["level"], atol=1e-6)
+    assert found(neat, "sequences")
+    assert reviewed(columns, target="way", group="flight", read_as="rows").examples()[0].x.ndim == 2
+
+
+def test_recordings_are_learned_and_each_row_is_answered(run, tmp_path):
+    write(tmp_path / "flights.csv", recordings())
+    new = recordings(6, seed=1)
+    ways = new.pop("way")
+    write(tmp_path / "new.csv", new)
+    run("new p.nwire --data flights.csv --target way --group flight")
+    assert any(isinstance(node.layer, nw.Conv1D) for node in nw.Project.open("p.nwire").network.nodes)
+    run("train p.nwire")
+    assert [row["predicted_way"] for row in csv.DictReader(io.StringIO(run("predict p.nwire new.csv").out))] == list(
+        ways
+    )
+
+
+def test_a_series_is_split_by_time_and_forecast_ahead(tmp_path):
+    wave = (10 + 5 * np.sin(np.arange(412) / 3)).round(3)
+    project = nw.Project.from_data(write(tmp_path / "wave.csv", {"day": np.arange(400), "level": wave[:400]}), "level")
+    split = project.data.split
+    assert split.training.max() < split.validation.min() <= split.validation.max() < split.test.min()
+    project.train()
+    result = project.evaluate()["targets"]["level"]
+    assert result["baselines"]["last"] == pytest.approx(
+        np.abs(np.diff(wave[:400]))[-len(split.test) :].mean(), rel=1e-4
+    )
+    ahead = write(tmp_path / "ahead.csv", {"day": np.arange(406), "level": [*wave[:400], *[""] * 6]})
+    np.testing.assert_allclose(project.predict(ahead)["predicted_level"][400:], wave[400:406], atol=1)
+
+
+def test_movements_and_sunspots():
+    movements, sunspots = map(nw.Project.from_example, ["movements", "sunspots"])
+    movements.train()
+    sunspots.train()
+    moved, forecast = (next(iter(one.evaluate()["targets"].values())) for one in (movements, sunspots))
+    assert moved["accuracy"] >= 0.95
+    assert forecast["mae"] < forecast["baselines"]["last"]
+
+
+@pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
+def test_japanese_vowels():
+    project = nw.Project.from_data(TRIALS / "sequences/japanese_vowels.csv", "speaker", group="utterance")
+    project.train()
+    assert project.evaluate(baselines=False)["targets"]["speaker"]["accuracy"] >= 0.95
