@@ -13,11 +13,24 @@ HERE = Path(__file__).parent
 UNUSED_MODULES = [
     *("hypothesis", "jax", "mypy", "onnxruntime", "openpyxl", "pytest", "scipy", "setuptools", "sklearn", "torch"),
     *("curses", "readline", "sqlite3", "tkinter", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),
-    "PySide6.QtNetwork",
+    *("dask", "distributed", "hf_xet", "onnxscript", "onnx.backend", "pandas", "matplotlib", "pydicom.examples"),
+    *(
+        f"pyarrow.{part}"
+        for part in ("acero", "cuda", "dataset", "flight", "fs", "orc", "parquet", "substrait", "tests")
+    ),
+    *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PySide6.QtNetwork"),
+]
+# Imported by name, or by compiled code, where PyInstaller cannot see it.
+HIDDEN_MODULES = [
+    "neurowire_resources",
+    *(f"imagecodecs._{part}" for part in ("jpeg8", "jpegls", "shared", "shared_cython")),
+    *(f"pydicom.pixels.decoders.{part}" for part in ("gdcm", "pillow", "pyjpegls", "pylibjpeg", "rle")),
 ]
 _UNUSED_FILES = re.compile(
     r"translations/|plugins/(egl|generic|networkinformation|tls)|Qt6(EglF|Network)|opengl32sw|direct_url\.json|RECORD$"
-    r"|platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhr|vnc)|imageformats/(lib)?q(gif|tga|tiff|wbmp|webp)"
+    r"|platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhr|vnc)|imageformats/(lib)?q(tga|tiff|wbmp|webp)"
+    r"|pydicom/data/\w+_files|pyarrow/(include|includes|src|tests)/|\.(pxd|pxi|pyx|pyi)$"
+    r"|(arrow|arrow_python)_(acero|dataset|flight|s3|substrait|parquet)|pyarrow/_(acero|azurefs|dataset|flight|gcsfs|hdfs|orc|parquet|s3fs|substrait)"
 )
 # Linux's own libraries stay on the system, where they match its drivers and fonts, except those that it often lacks.
 _CARRIED = re.compile(

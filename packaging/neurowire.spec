@@ -12,8 +12,13 @@ BUILD = Path(SPECPATH).parent / "build"
 analysis = Analysis(
     ["../src/neurowire/__main__.py"],
     pathex=["../src", "../resources"],
-    hiddenimports=[*collect_submodules("neurowire"), "neurowire_resources"],
-    datas=[*collect_data_files("neurowire_resources"), *copy_metadata("neurowire")],
+    hiddenimports=[*collect_submodules("neurowire"), *contents.HIDDEN_MODULES],
+    datas=[
+        *collect_data_files("neurowire_resources", include_py_files=True),  # exports are made from some
+        *copy_metadata("neurowire"),
+        ("../docs/*.md", "neurowire_manual"),
+        ("../docs/pictures", "neurowire_manual/pictures"),
+    ],
     module_collection_mode={"neurowire.engine.kernels": "pyz+py"},  # the kernel cache is named after their source
     excludes=contents.UNUSED_MODULES,
     noarchive=True,  # loose modules make a download 6 MB smaller than an archive that is already deflated

@@ -1,39 +1,73 @@
 import re
+import runpy
+import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
+from pictures import write_folder
+from PIL import Image, ImageDraw
+from tables import patients, recordings, write
 
-from neurowire.network.layer import LAYERS
+from neurowire.cli.app import COMMANDS
 from neurowire.project import lessons
-from neurowire.training.settings import Settings
 
 ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_python_in_the_docs_runs(page, tmp_path, monkeypatch):
+def fenced(page, language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL))
+
+
+def commands(page):
+    lines = [shlex.split(line, comments=True) for line in fenced(page, "sh").splitlines()]
+    return [" ".join(words[1:]) for words in lines if words[:1] == ["neurowire"]]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if fenced(page, "python")])
+def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)), names)
+    exec(fenced(page, "python"), names := {})
     assert names["project"].progress.steps > 0
 
 
-@pytest.mark.parametrize("declared", [*LAYERS.values(), Settings])
-def test_the_reference_names_every_option(declared):
-    reference = (ROOT / "docs/blocks.md").read_text("utf-8")
-    assert [name for name in declared.model_fields if f"`{name}" not in reference] == []
-    assert declared is Settings or f"{declared.title}, `{declared.__name__}`" in reference
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)))
+def test_the_commands_run(page, run, tmp_path):
+    columns = patients()
+    ill = columns.pop("ill")
+    write(tmp_path / "patients.csv", columns | {"readmitted": ill})
+    write(tmp_path / "new-patients.csv", columns)
+    write(tmp_path / "flights.csv", recordings())
+    write(tmp_path / "levels.csv", {"day": range(200), "level": np.sin(np.arange(200) / 3).round(3)})
+    write_folder(tmp_path / "scans")
+    write_folder(tmp_path / "new-scans", 2, seed=1)
+    ImageDraw.Draw(envelope := Image.new("L", (200, 80), 255)).text((20, 10), "207", 0, font_size=50)
+    envelope.save("envelope.png")
+    assert all(any(run(line)) for line in commands(page))
 
 
-def test_the_lesson_in_the_docs_opens(tmp_path):
-    text = re.search(r"```toml\n(.*?)```", (ROOT / "docs/lessons.md").read_text("utf-8"), re.DOTALL)[1]
-    (tmp_path / "lesson.toml").write_text(text, "utf-8")
+def test_every_command_and_option_is_listed(run):
+    for name in {command.__name__.replace("_", "-") for command in COMMANDS} - {"window"}:
+        options = set(re.findall(r"^  (--[a-z-]+)", run(f"{name} --help").out, re.MULTILINE))
+        assert [word for word in (f"neurowire {name}", *options) if word not in PAGES["docs/commands.md"]] == []
+
+
+def test_the_reference_is_up_to_date():
+    assert runpy.run_path(ROOT / "docs/reference.py")["text"]() == PAGES["docs/blocks.md"]
+
+
+def test_the_lesson_opens(tmp_path):
+    (tmp_path / "lesson.toml").write_text(fenced("docs/lessons.md", "toml"), "utf-8")
     assert lessons.read(tmp_path / "lesson.toml").project().settings.learning_rate == 0.1
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, heading in re.findall(r"]\((?!https?:)([^)#]*)#?([^)]*)", PAGES[page]):
+        assert (path := (ROOT / page).parent / name if name else ROOT / page).exists()
+        assert not heading or heading in re.findall(r"(?m)^#+-(.+)", path.read_text("utf-8").lower().replace(" ", "-"))
+    assert page.endswith("README.md") or f"({Path(page).name})" in PAGES["docs/README.md"]

@@ -16,7 +16,7 @@ from tables import TRIALS
 
 import neurowire as nw
 from neurowire import waiting
-from neurowire.project import digit_reading, downloads, examples
+from neurowire.project import digit_reading, downloads, examples, unlabelled
 
 trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
 
@@ -79,7 +79,7 @@ def test_unlabelled_pictures_come_least_sure_first(tmp_path):
     write_folder(tmp_path / "unlabelled", 3, seed=1)
     project = nw.Project.from_data(tmp_path)
     project.train(3)
-    chances = project.predict(project.data.x[project.least_sure()])["probability_label_flat"]
+    chances = project.predict(project.data.x[unlabelled.least_sure(project)])["probability_label_flat"]
     assert len(chances) == 6
     assert list(np.argsort(abs(chances - 0.5))) == list(range(6))
 

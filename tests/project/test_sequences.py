@@ -3,19 +3,9 @@ import io
 
 import numpy as np
 import pytest
-from tables import TRIALS, found, reviewed, write
+from tables import TRIALS, found, recordings, reviewed, write
 
 import neurowire as nw
-
-
-def recordings(count=60, seed=0):
-    """Each rises or falls, for a time of its own."""
-    random = np.random.default_rng(seed)
-    lengths = random.integers(8, 16, count)
-    which, step = np.repeat(np.arange(count), lengths), np.concatenate([np.arange(length) for length in lengths])
-    slope = np.where(which % 2, 1, -1)
-    level = (slope * (step - 5) + random.normal(0, 0.5, len(step))).round(2)
-    return {"flight": which + 100, "time": step, "level": level, "way": np.where(slope > 0, "up", "down")}
 
 
 def test_a_long_table_becomes_recordings_whatever_the_order_of_its_rows():

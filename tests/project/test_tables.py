@@ -13,6 +13,7 @@ from tables import MESSY, patients, write
 
 import neurowire as nw
 from neurowire import waiting
+from neurowire.project import unlabelled
 
 PLAIN = patients()
 
@@ -187,7 +188,7 @@ def test_rows_with_no_label_wait_and_a_label_is_saved_on_its_patients_side(tmp_p
     table = {"patient": who} | PLAIN | {"ill": np.where(np.arange(300) < 50, "", PLAIN["ill"])}
     project = nw.Project.from_data(write(tmp_path / "a.csv", table), "ill")
     assert project.data.unlabelled.tolist() == list(range(50))
-    assert project.sheet_of_unlabelled().count == 50
+    assert unlabelled.sheet(project).count == 50
     project.use_data(project.data.with_labels(dict.fromkeys(range(50), ("yes",))))
     project.train(1)
     project.save(tmp_path / "a.nwire")

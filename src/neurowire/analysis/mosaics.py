@@ -123,10 +123,13 @@ def as_rgb(examples: Array) -> Array:
         pictures = ((pictures - lowest) * (255 / np.where(spread, spread, 1))).astype(np.uint8)
     if pictures.shape[3] != 3:
         grey = pictures[..., :1]
-        pictures = np.where((grey < 2).mean(axis=(1, 2, 3), keepdims=True) > 0.5, 255 - grey, grey)
+        pictures = np.where((grey < 2).mean(axis=(1, 2, 3), keepdims=True) >= 0.5, 255 - grey, grey)
     return np.broadcast_to(pictures, (*pictures.shape[:3], 3))
 
 
 def as_given(rebuilt: Array, preparation: Preparation) -> Array:
-    """A rebuilt picture, in bytes if its original was."""
-    return rebuilt if preparation.scaling else np.nan_to_num(rebuilt).clip(0, 255).astype(np.uint8)
+    """A rebuilt picture, in bytes if its original was. For digits, the faint haze on the ground is cleared."""
+    if preparation.scaling:
+        return rebuilt
+    pixels = np.nan_to_num(rebuilt).clip(0, 255).astype(np.uint8)
+    return pixels * (pixels > max(16, np.median(pixels))) if preparation.is_mnist else pixels

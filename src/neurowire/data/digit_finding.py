@@ -75,8 +75,7 @@ def ink_of(picture: Image.Image) -> Array:
 
 
 def _is_on_light_paper(values: Array, leaning: Array) -> bool:
-    """Ink is the rarer, on the long tail of the greys. Where it is too bold for that, paper is what lies at the
-    edge."""
+    """Ink is the rarer, on the long tail of the greys. If it is too bold for that, paper lies at the edge."""
     plane = np.column_stack([np.ones(values.size), *np.indices(values.shape).reshape(2, -1)])
     rest = values.ravel() - plane @ np.linalg.lstsq(plane, values.ravel())[0]
     if abs(skew := np.mean(rest**3) / (rest.std() ** 3 or 1)) > 0.6:

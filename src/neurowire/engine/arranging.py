@@ -12,8 +12,7 @@ from neurowire.engine.values import Shape, Value
 
 
 class Place(Value):
-    """y = zeros, or another `fill`, with each input copied to its own corner: padding, or several values side by
-    side."""
+    """y = zeros, or another `fill`, with each input copied to its own corner: padding, or values side by side."""
 
     def __init__(self, shape: Shape, parts: Sequence[tuple[Value, Shape]] = (), fill: float = 0) -> None:
         super().__init__(shape, [x for x, _ in parts])

@@ -61,7 +61,7 @@ class Axis:
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough * 0.99)
         return {
-            n * step: number_text(n * step, digits=7)
+            n * step: number_text(n * step, digits=7).replace(",", "" if self.high < 1e4 else ",")  # so for years too
             for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         }
 

@@ -292,6 +292,7 @@ class Document(QObject):
                 owners = [
                     member.id for member in self.network.members([node.id]) if member.id in self.lowered.parameters
                 ]
+                owners.sort(key=lambda one: one not in self.lowered.neurons)
                 self.look(node=next(iter(owners), node.id), page=0, neuron=None)
             self.selection_changed.emit()
 

@@ -12,6 +12,7 @@ from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.gui.asking import choose
 from neurowire.gui.files import DATA
 from neurowire.gui.sheet_dialog import SheetDialog
+from neurowire.project import unlabelled
 from neurowire.project.live import Live
 from neurowire.project.sheets import Sheet
 
@@ -46,11 +47,13 @@ class Scoring:
         def predict() -> tuple[Sheet, bool]:
             assert window.engine.live
             project = window.engine.live.project
-            if isinstance(given, Path):
-                return project.sheet(given, asked), project.model.has_learned
-            return project.sheet_of_text(
-                given, asked
-            ) if given else project.sheet_of_unlabelled(), project.model.has_learned
+            if not given:
+                return unlabelled.sheet(project), project.model.has_learned
+            from neurowire.data.tables.table import read_cells
+
+            names = project.model.preparation.column_names
+            rows = given if isinstance(given, Path) else read_cells(given.encode(errors="replace"), asked, names)
+            return project.sheet(rows, asked), project.model.has_learned
 
         try:
             scored = window.attempt(f"Scoring {name}…", predict, Unsettled)

@@ -51,6 +51,7 @@ class Status:
     examples_trained: int  # since it was opened, whatever was started over
     unsaved_weights: bool  # whether any have been learned or set since the last save
     finding_rate: bool
+    is_freezing: bool
     found_rate: FoundRate | None
     error: NeurowireError | None
     runs: tuple[KeptRun, ...]
@@ -74,7 +75,7 @@ class Live:
         self._running, self._generation, self._revision = False, 0, 0
         self._error: NeurowireError | None = None
         self._seconds_trained = self._speed = self._credit = 0.0
-        self._ticked = self._pictured = 0.0
+        self._ticked = self._pictures_due = 0.0
         self._examples_trained, self._keeps_the_run = 0, False
         self._finding: Iterator[float | None] | None = None
         self._found: FoundRate | None = None
@@ -252,7 +253,7 @@ class Live:
             self.project.runs.keep()
         if self._stale:
             self._publish()  # the pictures may take a while
-        if self._stale or (wait is not None and time.perf_counter() - self._pictured > PICTURE_INTERVAL):
+        if self._stale or (wait is not None and time.perf_counter() > self._pictures_due):
             self._take_pictures()
         self._publish()
         return 0 if self._finding or self._is_checking else wait
@@ -283,7 +284,7 @@ class Live:
         if self._pace == float("inf"):
             examples = self._advance(None)
             speed = examples / (time.perf_counter() - now)
-            self._speed += examples and (speed - self._speed) * (0.1 if self._speed else 1)
+            self._speed += examples and (speed - self._speed) * (0.1 if speed < 3 * self._speed else 1)
             return 0
         # The pace earns examples, and a step is taken when a whole batch of them has gone by.
         self._credit = min(self._credit + elapsed * self._pace, trainer.next_batch + self._pace / 4)
@@ -339,6 +340,7 @@ class Live:
             self._examples_trained,
             self._unsaved_weights,
             self._finding is not None,
+            self._running and not project.model.lowered.blocker and project.trainer.is_freezing,
             self._found,
             self._error,
             project.runs.all,
@@ -350,10 +352,14 @@ class Live:
 
     @np.errstate(over="ignore", invalid="ignore")  # weights may be set to anything
     def _take_pictures(self) -> None:
+        started = time.perf_counter()
         if past := self._rewound:
             self.pictures = past[1].pictures(past[2], self._focus, self._generation)
         else:
             self.pictures = self._watcher.pictures(
                 self._focus, self._followed(), self._generation, self._revision, self._running
             )
-        self._pictured, self._stale = time.perf_counter(), False
+        self._stale, took = False, time.perf_counter() - started
+        self._pictures_due = (
+            started + took + min(max(PICTURE_INTERVAL, 15 * took), 1 if self._pace == math.inf else PICTURE_INTERVAL)
+        )

@@ -136,3 +136,20 @@ def _adapted(project: "Project", data: Dataset, preparation: Preparation, source
     if project.wanted_example:
         return untrained(project.title, data, preparation, Suggestion(project.network, project.settings), source)
     return of_a_model(project.title, adapting.to_data(project.model, data, preparation), data, source)
+
+
+def why_no_data(project: "Project", verb: str) -> str:
+    if project.awaits_data:
+        how = "Give it some with `neurowire train PROJECT --data PATH`"
+        if download := project.wanted_example and examples.example(project.wanted_example).download:
+            how = f"{download.offer} Add --download to fetch it, or --data FILE if you have it"
+        return f"This project has no data yet, so it cannot {verb}. {how}."
+    if project.data_trouble:
+        return (
+            f"{project.data_trouble} The project can predict, but not {verb}. To say where the data is, use "
+            "Data ▸ Find the data, `neurowire train PROJECT --data PATH`, or find_data(path)."
+        )
+    return (
+        f"This project was saved without its data, so it can predict but not {verb} by itself. "
+        "Save it with include_data=True to keep the rows in it."
+    )

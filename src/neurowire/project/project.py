@@ -425,9 +425,9 @@ class Project:
         watch: Callable[[list[dict[str, Any]]], object] | None = None,
         stop: threading.Event | None = None,
     ) -> list[dict[str, Any]]:
-        """Train afresh with each combination of values, or with so many `trials` of them at random. It gives the
-        trials,
-        the best on the validation rows first. With nothing to `vary`, it searches round the present settings.
+        """Train afresh with each combination of values, or with so many `trials` of them at random.
+
+        With nothing to `vary`, it searches round the present settings. It gives the trials, the best first.
         """
         from neurowire.project import sweeping
 
@@ -489,29 +489,6 @@ class Project:
             raise DataError(f"No row could be scored. The first was {examples.notes[0][0]}.")
         return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]))
 
-    def sheet_of_text(self, text: str, asked: Choices) -> Sheet:
-        from neurowire.data.tables.table import read_cells
-
-        return self.sheet(read_cells(text.encode(errors="replace"), asked, self.model.preparation.column_names), asked)
-
-    def sheet_of_unlabelled(self) -> Sheet:
-        data = self.require_data("score its own rows")
-        if data.table:
-            return self.sheet(data.table.cells.only(data.unlabelled))
-        rows = data.unlabelled
-        names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
-        return Sheet.of_predictions(
-            Examples(data.x[rows], np.ones(len(rows), bool), {}, names), self.model.checked_columns(data.x[rows])
-        )
-
-    def least_sure(self) -> Array:
-        """The rows with no label, with those first whose label would teach it most."""
-        data, target = self.require_data("order its rows"), self.model.preparation.targets[0]
-        if not (target.classes and len(data.unlabelled) and self.model.has_learned) or self.model.lowered.blocker:
-            return data.unlabelled
-        chances = self.model.predict(data.x[data.unlabelled]).get(target.name)
-        return data.unlabelled if chances is None else data.unlabelled[np.argsort(chances.max(axis=1), kind="stable")]
-
     def evaluate(
         self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any
     ) -> dict[str, Any]:
@@ -556,8 +533,7 @@ class Project:
         reporting.write_html(reporting.gather(self, self.judge.on_test_rows(), include_rows), Path(path))
 
     def export(self, path: PathLike, to: str = "onnx") -> float | None:
-        """To "onnx", "numpy" or "pytorch". The first two are run first: it gives their largest difference from the
-        app."""
+        """To "onnx", "numpy" or "pytorch". For the first two, it gives their largest difference from the app."""
         from neurowire.project import exporting
 
         return exporting.export(self, Path(path), to).difference
@@ -573,21 +549,5 @@ class Project:
 
     def require_data(self, verb: str) -> Dataset:
         if self.data is None:
-            if self.awaits_data:
-                download = self.wanted_example and examples.example(self.wanted_example).download
-                how = (
-                    f"{download.offer} Add --download to fetch it, or --data FILE if you have it"
-                    if download
-                    else "Give it some with `neurowire train PROJECT --data PATH`"
-                )
-                raise DataError(f"This project has no data yet, so it cannot {verb}. {how}.")
-            if self.data_trouble:
-                raise DataError(
-                    f"{self.data_trouble} The project can predict, but not {verb}. To say where the data is, use "
-                    "Data ▸ Find the data, `neurowire train PROJECT --data PATH`, or find_data(path)."
-                )
-            raise DataError(
-                f"This project was saved without its data, so it can predict but not {verb} by itself. "
-                "Save it with include_data=True to keep the rows in it."
-            )
+            raise DataError(making.why_no_data(self, verb))
         return self.data

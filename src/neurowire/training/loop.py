@@ -77,6 +77,11 @@ class Trainer:
         """Its size: an epoch's last batch may be short."""
         return min(self.batch, self.rows - self.progress.row)
 
+    @property
+    def is_freezing(self) -> bool:
+        """Whether it is still computing the frozen layers, before its first step."""
+        return bool(self._freezing) and not self._rows_frozen
+
     def truth(self, target: Target) -> Array:
         return self.arrays[answers_of(target)]
 
@@ -256,7 +261,9 @@ class Trainer:
         scores = {}
         for answer in self.model.lowered.answers:
             score = float(point[answer.column + 1])
-            variance = self.truth(answer.target)[self.split.validation].var(axis=0).mean() or 1
+            variance = (
+                len(truth := self.truth(answer.target)[self.split.validation]) and truth.var(axis=0).mean()
+            ) or 1
             scores[answer.target.name] = score if answer.target.classes else 1 - score / float(variance)
         return scores
 

@@ -22,8 +22,7 @@ def is_dicom(head: bytes) -> bool:
 
 
 def open_picture(content: bytes, smallest: tuple[int, int] | None = None) -> tuple[Image.Image, str]:
-    """In grey or colour bytes, the right way up; and whose it is, if it says. A JPEG may be shrunk towards
-    `smallest`."""
+    """In grey or colour bytes, upright; and whose it is, if it says. A JPEG may be shrunk towards `smallest`."""
     try:
         if is_dicom(content):
             return _dicom(io.BytesIO(content))

@@ -27,8 +27,7 @@ def new_steps(
     with_answers: bool,
     predict: Callable[[Array], dict[str, Array]],
 ) -> Examples:
-    """Every row gets its recording's answer, or the forecast for it. Blank rows at a series' end are forecast in
-    turn."""
+    """Each row gets its recording's answer, or its forecast. Blank rows at a series' end are forecast in turn."""
     needed = [
         *filter(None, [trained.group, trained.time]),
         *sequences.sources(trained),

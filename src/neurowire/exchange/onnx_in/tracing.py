@@ -100,8 +100,7 @@ class Tracer:
         return replace(x.of(self.reshaped(x.block, (self.blocks[x.block].size,))), is_private=False)
 
     def single(self, x: Traced) -> Traced:
-        """The same numbers from one block: a recurrent layer gives just its last step if it can, and several are
-        joined."""
+        """The same numbers from one block: a recurrent layer's last step if that will do, or several joined."""
         tags, owners = x.tags.copy(), x.tags // BLOCK
         blocks = [int(owners.flat[0])] if owners.min() == owners.max() else list(dict.fromkeys(owners.ravel().tolist()))
         for place, block in enumerate(blocks):
@@ -167,8 +166,7 @@ class Tracer:
         return channels[0] if is_so else None
 
     def by_channel(self, x: Traced, arrays: Mapping[str, Array]) -> tuple[Traced, dict[str, Array]]:
-        """Arrays that broadcast over `x`, as one number for each of its block's channels. It is flattened if need
-        be."""
+        """Arrays that broadcast over `x`, as a number for each of its block's channels, flattened if need be."""
         for _ in range(2):
             width = self.blocks[x.block].shape[-1]
             channels, found = x.places % width, {name: np.ones(width) for name in arrays}

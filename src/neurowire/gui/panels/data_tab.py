@@ -18,6 +18,7 @@ from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.plots.pixels import PixelTable
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets import Switch, action_button, boxed, button, column, label, row, rule, scrolling
+from neurowire.project import unlabelled
 
 
 class DataTab(QWidget):
@@ -81,7 +82,7 @@ class DataTab(QWidget):
 
     def _choose_part(self, name: str) -> None:
         if name == "Unlabelled":
-            self._queue = self._document.ask(lambda live: live.project.least_sure())
+            self._queue = self._document.ask(lambda live: unlabelled.least_sure(live.project))
             self._next_after(None)
             self.gallery.setFocus()
         self.gallery.rewind()

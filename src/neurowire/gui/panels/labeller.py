@@ -5,13 +5,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from neurowire.gui.document import Document
 from neurowire.gui.panels.answer_fields import AnswerFields
 from neurowire.gui.widgets import Caption, action_button, button, column, row
 
-MOST_KEYS = 9
+KEYS = "1234567890"
 
 
 class Labeller(QWidget):
@@ -23,22 +23,28 @@ class Labeller(QWidget):
         self.guess = Caption(role="muted")
         self.buttons: list[QWidget] = []
         parts: list[Any] = []
-        if not others and 0 < len(first.classes) <= MOST_KEYS:
-            for number, answer in enumerate(first.classes, 1):
+        are_keys = all(len(name) == 1 and name.isdigit() for name in first.class_names)
+        if not others and 0 < len(first.classes) <= len(KEYS):
+            grid, across = QGridLayout(), 1 if len(first.classes) <= 4 else 4 if are_keys else 2
+            for place, (answer, key) in enumerate(
+                zip(first.classes, first.class_names if are_keys else KEYS, strict=False)
+            ):
                 give = functools.partial(self._give, (answer,))
-                self.buttons.append(button(f"{number}   {str(answer)[:24]}", give, "small"))
-                QShortcut(
-                    QKeySequence(str(number)), keys_from, give, context=Qt.ShortcutContext.WidgetWithChildrenShortcut
+                self.buttons.append(
+                    button(key if are_keys else f"{key}   {str(answer)[: 24 // across]}", give, "small")
                 )
+                grid.addWidget(self.buttons[-1], *divmod(place, across))
+                QShortcut(QKeySequence(key), keys_from, give, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            grid.setSpacing(3)
+            parts.append(grid)
         else:
             self.fields = AnswerFields(document.preparation.targets)
             self.buttons.append(button("Label it", lambda: self._give(tuple(self.fields.answers().values())), "small"))
-            parts.append(self.fields)
+            parts += [self.fields, *self.buttons]
         self.setLayout(
             column(
                 self.guess,
                 *parts,
-                *self.buttons,
                 row(action_button(score, "link", "Predict them all…"), None),
                 None,
                 spacing=3,

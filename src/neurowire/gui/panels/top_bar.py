@@ -51,6 +51,10 @@ class TopBar(QWidget):
             return ["Training is waiting", short] if status.running else [short]
         if status.finding_rate:
             return ["Trying learning rates…"]
+        if status.is_freezing:
+            return [
+                f"Passing each {document.data.noun if document.data else 'row'} through the frozen layers, just once…"
+            ]
         if document.is_warming_up:
             return ["Getting the engine ready. Only the first launch takes long."]
         if status.running:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QFontMetrics
 
 from neurowire.data.dataset import Array
 from neurowire.data.wording import number_text
@@ -66,5 +67,7 @@ class RowList(Table):
 
 def examples_view(document: Document, explanation: str, title: str = "Guess") -> Gallery | RowList:
     if len(document.preparation.shape) == 3:
-        return Gallery(document.data.x if document.data else np.zeros(0), explanation)
+        names = sorted(document.preparation.targets[0].class_names, key=len)[-2:]
+        widest = QFontMetrics(theme.font(11)).horizontalAdvance(f"× {', is '.join(names)}" if names else "888, is 888")
+        return Gallery(document.data.x if document.data else np.zeros(0), explanation, widest_label=min(widest, 124))
     return RowList(document, title)

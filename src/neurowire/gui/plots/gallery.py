@@ -19,15 +19,15 @@ _LABEL, _GAP = 17, 5
 class Gallery(QWidget):
     picked = Signal(int)  # a row of the data
 
-    def __init__(self, pictures: Array, explanation: str, side: int = 56) -> None:
+    def __init__(self, pictures: Array, explanation: str, side: int = 56, widest_label: int = 0) -> None:
         super().__init__()
-        self.pictures, self._narrowest = pictures, side
+        self.pictures, self._narrowest, self._widest_label = pictures, side, widest_label
         self.setAccessibleName(explanation)
         self.rows: Array = np.zeros(0, int)
         self.labels: list[tuple[str, bool]] = []  # of those in sight
         self._labeller: Labeller = lambda place: ("", False)
         self._current: int | None = None
-        self._columns, self._lines, self._side = 1, 1, 1
+        self._columns, self._lines, self._side, self._pitch = 1, 1, 1, 1
         self._nothing = ""
         self.view, self.bar = PictureView(self._overlay), QScrollBar()
         self.setLayout(row(self.view, self.bar, spacing=0))
@@ -57,13 +57,15 @@ class Gallery(QWidget):
     def cell(self, place: int) -> QRectF:
         """The frame of the picture that is in sight at `place`."""
         line, column = divmod(place, self._columns)
-        return QRectF(1 + column * (self._side + _GAP), 1 + line * (self._side + _LABEL + 2), self._side, self._side)
+        left = 1 + column * self._pitch + (self._pitch - _GAP - self._side) // 2
+        return QRectF(left, 1 + line * (self._side + _LABEL + 2), self._side, self._side)
 
     def _redraw(self) -> None:
         width, height = self.view.viewport().width() - 2, self.view.viewport().height() - 1
         self._lines = max(1, round(height / (self._narrowest + _LABEL)))
         self._side = max(8, min(height // self._lines - _LABEL - 2, 96))
-        self._columns = max(1, (width + _GAP) // (self._side + _GAP))
+        self._pitch = max(self._side, min(self._widest_label, width)) + _GAP
+        self._columns = max(1, (width + _GAP) // self._pitch)
         self.bar.setRange(0, max(0, -(-len(self.rows) // self._columns) - self._lines))
         self.bar.setPageStep(self._lines)
         shown, first = self.in_sight, self.bar.value() * self._columns
@@ -94,7 +96,7 @@ class Gallery(QWidget):
             drawing.rounded(
                 painter, frame.adjusted(0.5, 0.5, -0.5, -0.5), 5, None, edge, 1 if edge == theme.LINE else 2
             )
-            under = QRectF(frame.left() - 2, frame.bottom(), frame.width() + 4, _LABEL)
+            under = QRectF(frame.center().x() - self._pitch / 2, frame.bottom(), self._pitch - 1, _LABEL)
             drawing.text(painter, under, words, theme.BAD if wrong else theme.MUTED, 11, align=drawing.CENTRE)
 
     def _click(self, point: QPointF) -> None:

@@ -63,7 +63,7 @@ class HeatMap(View):
         self.plain, self.heated = Panel("The picture", self._example), Panel("Heat map", self._heat)
         self.measures = label(wrap=True)
         self._measured = Panel("Finding", scrolling(boxed(column(self.measures, None))))
-        self.side_by_side((self._measured, 4), (self.plain, 4), (self.heated, 5))
+        self.side_by_side((self._measured, 4), (self.plain, 5), (self.heated, 5))
 
     def suits(self, target: Target) -> bool:
         return not self.document.preparation.column_names and target.role != "input"
