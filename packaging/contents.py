@@ -30,13 +30,16 @@ _UNUSED_FILES = re.compile(
     r"translations/|plugins/(egl|generic|networkinformation|tls)|Qt6(EglF|Network)|opengl32sw|direct_url\.json|RECORD$"
     r"|platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhr|vnc)|imageformats/(lib)?q(tga|tiff|wbmp|webp)"
     r"|pydicom/data/\w+_files|pyarrow/(include|includes|src|tests)/|\.(pxd|pxi|pyx|pyi)$"
-    r"|(arrow|arrow_python)_(acero|dataset|flight|s3|substrait|parquet)|pyarrow/_(acero|azurefs|dataset|flight|gcsfs|hdfs|orc|parquet|s3fs|substrait)"
+    r"|arrow_(azure|flight|gcs|s3|python_flight|python_parquet)"
+    r"|pyarrow/_(acero|azurefs|dataset|flight|gcsfs|hdfs|orc|parquet|s3fs|substrait)"
 )
 # Linux's own libraries stay on the system, where they match its drivers and fonts, except those that it often lacks.
 _CARRIED = re.compile(
     r"lib(xcb-(cursor|icccm|image|keysyms|render-util|shape|util|xkb)|xkbcommon(-x11)?|bz2|crypto|ffi|lzma|python.*|ssl|uuid)\."
 )
-_STRIPPED = re.compile(r"libllvmlite|libpython|lib-dynload/")  # never OpenBLAS, which stripping breaks
+_STRIPPED = re.compile(
+    r"libllvmlite|libpython|libarrow|libparquet|lib-dynload/"
+)  # never OpenBLAS, which stripping breaks
 
 _QT = """Qt and PySide6
 

@@ -15,7 +15,15 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import imagecodecs
+import numpy as np
 import psutil
+from PIL import Image, ImageDraw
+from pydicom import uid
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+from exports import onnx_chain
+from pictures import dicom, shape, write_folder
 
 ROOT = Path(__file__).resolve().parent.parent
 DEBIAN = "bookworm"
@@ -76,6 +84,8 @@ def in_a_new_debian(scratch):
     run("cp", "-a", pristine, root := scratch / "root")
     shutil.copy(download("*.deb"), root / "tmp/neurowire.deb")
     run("mount", "-t", "proc", "proc", root / "proc")
+    (root / "dev/shm").mkdir(exist_ok=True)
+    (root / "dev/shm").chmod(0o1777)
     try:
         inside = "chroot", root, "env", "DEBIAN_FRONTEND=noninteractive", "LC_ALL=C.UTF-8"
         run(*inside, "apt-get", "update")
@@ -149,9 +159,68 @@ def try_the_window(app):
     check(app.json("evaluate", "lenet.nwire")["targets"]["label"]["accuracy"] > 0.98, "what it learned was saved")
 
 
+def answer(title, path=None):
+    """Accept a dialog, having typed a file's name if it wants one."""
+    dialog = wait(lambda: titled(title), f'"{title.strip("^$")}" opens')[-1]
+    time.sleep(0.5)
+    run("xdotool", "windowfocus", "--sync", dialog.decode(), *(["type", path] if path else []))
+    run("xdotool", "key", "Return")
+    time.sleep(0.5)
+
+
+def try_an_analysts_job(app, home):
+    """From a messy workbook to a report and scored rows, by the keyboard."""
+    with app.window():
+        window = wait(lambda: titled("^Neurowire$"), "the start page opens")[0]
+        press(window, "ctrl+shift+o")
+        answer("Choose your data", f"{home}/notes_first.xlsx")
+        answer("Data check")
+        wait(lambda: titled(r"^notes_first\*"), "it builds a network")
+        press(window, "F5")
+        time.sleep(3)
+        press(window, "ctrl+p")
+        answer("^Neurowire$")
+        answer("Save the report", f"{home}/report.html")
+        wait((app.home / "report.html").exists, "it writes a report")
+        press(window, "ctrl+r")
+        answer("Choose the rows", f"{home}/score_new.csv")
+        answer("^Predictions$")
+        answer("Save the predictions", f"{home}/scored.xlsx")
+        wait((app.home / "scored.xlsx").exists, "it scores new rows")
+        press(window, "shift+F1")
+        wait(lambda: titled("^Manual$"), "the manual opens")
+
+
+def write_samples(folder):
+    for name in ("notes_first.xlsx", "score_new.csv", "cp1252_late.csv"):
+        shutil.copy(ROOT / "tests/data/messy" / name, folder)
+    write_folder(folder / "scans")
+    grey = shape("flat", np.random.default_rng(1))
+    for name, syntax, coded in (
+        ("lossless", uid.JPEGLosslessSV1, imagecodecs.jpeg8_encode(grey, lossless=True)),
+        ("ls", uid.JPEGLSLossless, imagecodecs.jpegls_encode(grey)),
+        ("2000", uid.JPEG2000Lossless, imagecodecs.jpeg2k_encode(grey, codecformat="j2k")),
+        ("rle", uid.RLELossless, None),
+    ):
+        (folder / f"scans/flat/{name}.dcm").write_bytes(dicom(grey, syntax=syntax, coded=coded))
+    ImageDraw.Draw(envelope := Image.new("L", (200, 80), 255)).text((20, 10), "207", 0, font_size=50)
+    envelope.save(folder / "envelope.jpg")
+    onnx_chain(folder / "net.onnx", (3,), ("Gemm", [(3, 4), (4,)], {}))
+
+
 def try_the_command_line(app):
     app.json("train", "mnist-dense", "--epochs", "1", "-o", "dense.nwire")
     check(app.json("evaluate", "dense.nwire")["targets"]["label"]["accuracy"] > 0.95, "it learns")
+    app.json("new", "ward.nwire", "--data", "cp1252_late.csv")
+    app.json("train", "ward.nwire")
+    for to, file in (("onnx", "ward.onnx"), ("numpy", "ward.py"), ("pytorch", "ward_torch.py")):
+        app.json("export", "ward.nwire", "--to", to, "-o", file)
+    app.json("export", "dense.nwire", "--to", "onnx", "-o", "dense.onnx")
+    app.json("new", "net.nwire", "--onnx", "net.onnx")
+    tried = app.json("sweep", "ward.nwire", "--vary", "seed=1,2")
+    check([one["status"] for one in tried] == ["done", "done"], "trials run in processes")
+    check(app.json("data", "scans")["rows"] == 44, "it reads PNG and each kind of DICOM")
+    check(app.json("read-digits", "envelope.jpg")[0]["reading"] == "207", "it reads digits")
 
 
 def main():
@@ -160,8 +229,10 @@ def main():
         if sys.platform == "linux":
             stack.enter_context(virtual_screen())
         app = stack.enter_context(installed(scratch))
+        write_samples(app.home)
         if sys.platform == "linux":
             try_the_window(app)
+            try_an_analysts_job(app, app.home if len(sys.argv) > 1 else "/home/user")
         else:
             with app.window("mnist-dense") as process:
                 time.sleep(20)

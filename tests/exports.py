@@ -3,6 +3,8 @@
 import runpy
 
 import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
 from samples import CASES, case
 from tables import patients, write
 
@@ -89,3 +91,34 @@ def assert_same_answers(project, x, said):
         ]
         theirs = said[name] if name in said else np.column_stack([said[one] for one in names])
         np.testing.assert_allclose(theirs, ours, atol=1e-4, rtol=1e-5 if classes else 2e-5)
+
+
+def onnx_chain(path, shape, *steps):
+    """Each step is an operator, its constant inputs (or their shapes) and its attributes."""
+    nodes, constants, random = [], [], np.random.default_rng(0)
+    for number, (kind, arrays, options) in enumerate(steps):
+        arrays = [
+            random.normal(0, 0.4, one).astype(np.float32) if isinstance(one, tuple) else np.array(one) for one in arrays
+        ]
+        constants += [numpy_helper.from_array(one, f"c{number}_{place}") for place, one in enumerate(arrays)]
+        nodes.append(
+            helper.make_node(
+                kind,
+                [f"v{number}", *(f"c{number}_{place}" for place in range(len(arrays)))],
+                [f"v{number + 1}"],
+                **options,
+            )
+        )
+    ends = [
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, size)
+        for name, size in (("v0", ["n", *shape]), (f"v{len(steps)}", None))
+    ]
+    onnx.save(
+        helper.make_model(
+            helper.make_graph(nodes, "g", ends[:1], ends[1:], constants),
+            opset_imports=[helper.make_opsetid("", 17)],
+            ir_version=8,
+        ),
+        path,
+    )
+    return path

@@ -36,7 +36,9 @@ class Monkey:
         self.done = Counter()
         for name in ("title_rows.csv", "less_than.csv", "score_new.csv"):
             shutil.copy(Path(__file__).parent / "data/messy" / name, folder)
-        self.window.commands["quit"].triggered.disconnect()  # which the command search would find
+        for name in ("quit", "larger", "smaller", "colours dark"):  # which the command search would find
+            self.window.commands[name].triggered.disconnect()
+        self.window.fetching.example_data = self.window.fetching.resnet_file = lambda *_: None  # never a download
         self._answering = QTimer(self.window, interval=5)
         self._answering.timeout.connect(self._answer)
         self._answering.start()
@@ -88,7 +90,7 @@ class Monkey:
             dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.random.choice(paths or [""])))
             dialog.accept() if paths and self.random.random() < 0.9 else dialog.reject()
-        elif dialog and dialog.windowTitle() == "Neurowire":  # a long job's progress
+        elif dialog and dialog.windowTitle() in ("Neurowire", "Rename the run"):  # the first is a long job's progress
             dialog.close()
 
     def _trigger(self, names):
@@ -105,7 +107,7 @@ class Monkey:
 
     def begin(self):
         page = self.window.start_page
-        cards = [card for name, card in page.cards.items() if name != "mnist-deep"]  # whose every step is slow
+        cards = [card for name, card in page.cards.items() if name not in ("mnist-deep", "xray")]  # slow, or a download
         self.user.click(self.random.choice(cards + page.lessons[:3]))
 
     def command(self):
@@ -121,7 +123,7 @@ class Monkey:
         self._trigger(["train", "train", "step"])
 
     def add_a_block(self):
-        title = self.random.choice(blocks.kinds()).title
+        title = self.random.choice([kind.title for kind in blocks.kinds() if kind.title != "Pretrained"])
         self.user.drag(self.user.block(title), self._somewhere(self.user.canvas))
 
     def wire(self):

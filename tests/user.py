@@ -167,6 +167,11 @@ class User:
         self.press("Ctrl+A")
         self.type(text, then)
 
+    def command(self, words):
+        """Through the command search."""
+        self.press("Ctrl+K")
+        self.type(words)
+
     def answer(self, *replies):
         """Answer the next dialogs, each with a path to type or a button to click. Gives a list for their words."""
         said, waiting = [], list(replies)

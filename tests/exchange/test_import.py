@@ -2,46 +2,15 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from exports import onnx_chain
 from hypothesis import given
 from hypothesis import strategies as st
-from onnx import TensorProto, helper, numpy_helper
 from tables import TRIALS, write
 
 import neurowire as nw
 
 needs_trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
 RANDOM = np.random.default_rng(0)
-
-
-def saved(path, shape, *steps):
-    """Each step is an operator, its constant inputs (or their shapes) and its attributes."""
-    nodes, constants = [], []
-    for number, (kind, arrays, options) in enumerate(steps):
-        arrays = [
-            RANDOM.normal(0, 0.4, one).astype(np.float32) if isinstance(one, tuple) else np.array(one) for one in arrays
-        ]
-        constants += [numpy_helper.from_array(one, f"c{number}_{place}") for place, one in enumerate(arrays)]
-        nodes.append(
-            helper.make_node(
-                kind,
-                [f"v{number}", *(f"c{number}_{place}" for place in range(len(arrays)))],
-                [f"v{number + 1}"],
-                **options,
-            )
-        )
-    ends = [
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, size)
-        for name, size in (("v0", ["n", *shape]), (f"v{len(steps)}", None))
-    ]
-    onnx.save(
-        helper.make_model(
-            helper.make_graph(nodes, "g", ends[:1], ends[1:], constants),
-            opset_imports=[helper.make_opsetid("", 17)],
-            ir_version=8,
-        ),
-        path,
-    )
-    return path
 
 
 def assert_matches(path):
@@ -79,7 +48,7 @@ def test_the_model_zoos_network_can_be_given_mnist_and_trains_further(run):
 
 def test_a_keras_style_network_has_its_transposes_folded_away(tmp_path):
     project = assert_matches(
-        saved(
+        onnx_chain(
             tmp_path / "m.onnx",
             (9, 8, 3),
             ("Transpose", [], {"perm": [0, 3, 1, 2]}),
@@ -112,7 +81,7 @@ def test_a_keras_style_conv1d_becomes_one(tmp_path):
         ("ReduceMean", [], {"axes": [1], "keepdims": 0}),
         ("MatMul", [(4, 2)], {}),
     ]
-    assert kinds(assert_matches(saved(tmp_path / "m.onnx", (10, 2), *steps))) == [
+    assert kinds(assert_matches(onnx_chain(tmp_path / "m.onnx", (10, 2), *steps))) == [
         "Input",
         "Conv1D",
         "GlobalAveragePooling1D",
@@ -122,7 +91,7 @@ def test_a_keras_style_conv1d_becomes_one(tmp_path):
 
 def test_a_table_given_to_an_imported_network_reaches_it_in_its_own_units(tmp_path):
     project = nw.Project.from_onnx(
-        saved(tmp_path / "m.onnx", (2,), ("Gemm", [(2, 3), (3,)], {}), ("Tanh", [], {}), ("MatMul", [(3, 1)], {}))
+        onnx_chain(tmp_path / "m.onnx", (2,), ("Gemm", [(2, 3), (3,)], {}), ("Tanh", [], {}), ("MatMul", [(3, 1)], {}))
     )
     x = RANDOM.uniform(1, 3, (60, 2)).round(3)
     given = project.with_data(write(tmp_path / "t.csv", {"a": x[:, 0], "b": x[:, 1], "y": x.prod(axis=1)}), "y")
@@ -139,13 +108,13 @@ def test_a_table_given_to_an_imported_network_reaches_it_in_its_own_units(tmp_pa
 
 def test_an_unknown_operator_is_named(tmp_path):
     with pytest.raises(nw.DataError, match=r'm\.onnx: it uses the operator "Softplus"'):
-        nw.Project.from_onnx(saved(tmp_path / "m.onnx", (2,), ("Softplus", [], {})))
+        nw.Project.from_onnx(onnx_chain(tmp_path / "m.onnx", (2,), ("Softplus", [], {})))
 
 
 @pytest.mark.parametrize("place", ["weights.bin", "../weights.bin", "link.bin", "{}/weights.bin"])
 def test_weights_are_read_from_its_own_folder_alone(place, tmp_path):
     (folder := tmp_path / "model").mkdir()
-    model = onnx.load(path := saved(folder / "m.onnx", (2,), ("MatMul", [(2, 2)], {})))
+    model = onnx.load(path := onnx_chain(folder / "m.onnx", (2,), ("MatMul", [(2, 2)], {})))
     for home in (tmp_path, folder):
         (home / "weights.bin").write_bytes(model.graph.initializer[0].raw_data)
     (folder / "link.bin").symlink_to(tmp_path / "weights.bin")
@@ -167,7 +136,9 @@ def test_a_damaged_file_is_refused_clearly_or_predicts(tmp_path_factory, data):
         ("Reshape", [[-1, 32]], {}),
         ("MatMul", [(32, 1)], {}),
     )
-    content = bytearray((path := saved(tmp_path_factory.mktemp("onnx") / "m.onnx", (1, 4, 4), *steps)).read_bytes())
+    content = bytearray(
+        (path := onnx_chain(tmp_path_factory.mktemp("onnx") / "m.onnx", (1, 4, 4), *steps)).read_bytes()
+    )
     content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
     path.write_bytes(content[: data.draw(st.sampled_from([None, None, None, 90]))])
     try:

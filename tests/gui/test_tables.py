@@ -3,45 +3,19 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from dialogs import build, dialog, drop, press
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from tables import MESSY, patients, write
 
 import neurowire as nw
 from neurowire import waiting
 from neurowire.gui.progress_dialog import ProgressDialog
 from neurowire.gui.sheet_dialog import SheetDialog
-from neurowire.gui.table_dialog import TableDialog
 
 Button, LEFT = QMessageBox.StandardButton, Qt.MouseButton.LeftButton
 PLAIN = patients()
-
-
-def drop(user, path, at=None):
-    data, at = QMimeData(), at or QPoint(600, 200)
-    data.setUrls([QUrl.fromLocalFile(path)])
-    rest = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
-    for event in (QDragEnterEvent(QPointF(at), *rest), QDropEvent(QPointF(at), *rest)):
-        QApplication.sendEvent(user.window.windowHandle(), event)
-
-
-def dialog(user, kind=TableDialog):
-    user.wait(lambda: [one for one in user.window.findChildren(kind) if one.isVisible()])
-    return next(one for one in user.window.findChildren(kind) if one.isVisible())
-
-
-def press(parent, words):
-    QTest.mouseClick(
-        next(one for one in parent.findChildren(QPushButton) if one.text() == words and one.isVisible()), LEFT
-    )
-    QApplication.processEvents()
-
-
-def build(user, preview):
-    QTest.mouseClick(preview.build, LEFT)
-    user.settle()
 
 
 def test_three_gestures_lead_from_a_file_to_a_score_and_new_rows_are_saved(user, tmp_path):

@@ -21,6 +21,7 @@ def test_it_opens_predicts_as_it_did_and_trains_on(path):
             pytest.approx(np.array(values), abs=1e-4) if "probab" in name or said[name].dtype.kind == "f" else values
         )
     assert project.progress.steps == facts["steps"]
+    assert len(project.runs) == facts.get("runs", 0)
     if facts["trains"]:
         assert np.isfinite(project.train(1).loss).all()
 

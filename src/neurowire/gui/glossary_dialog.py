@@ -16,6 +16,7 @@ class GlossaryDialog(QDialog):
         self.setWindowTitle("Glossary")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.search, self.text = SearchBox("Find a word"), QTextBrowser()
+        self.text.setAccessibleName("Meanings")
         self.text.setFrameShape(QTextBrowser.Shape.NoFrame)
         self.search.textChanged.connect(self._filter)
         self.setLayout(column(self.search, self.text, margins=(12, 12, 12, 12)))

@@ -1,10 +1,18 @@
-"""Writes a project of each kind in today's format, with its predictions. It leaves those that exist alone."""
+"""Writes a project of each kind in today's format, with its predictions. It leaves those that exist alone.
 
+Run it with `tests` on PYTHONPATH.
+"""
+
+import contextlib
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
+from exports import onnx_chain
+from pictures import write_folder
+from tables import recordings, write
 
 import neurowire as nw
 from neurowire import edits, groups
@@ -68,7 +76,56 @@ def a_table_included():
     return *_table(target="readmitted", ignore="cost", time="visit_date"), True
 
 
+def pictures_included():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        project = nw.Project.from_data(write_folder(Path("bars"), 8), size=6)
+    return project, project.data.x[:3], True
+
+
+def _steps(name, columns, **options):
+    project = nw.Project.from_data(write(Path(__file__).with_name(name), columns), **options)
+    for node in (node for node in project.network.nodes if node.layer.width > 8):
+        project.network = edits.configure(project.network, node.id, **{node.layer.width_option: 3})
+    return project, project.data.x[np.isfinite(project.data.x).all(axis=(1, 2))][:2], False
+
+
+def some_recordings():
+    return _steps("flights.csv", recordings(12), target="way", group="flight")
+
+
+def a_series():
+    return _steps("levels.csv", {"day": range(60), "level": RANDOM.normal(1, 1, 60).cumsum().round(1)}, target="level")
+
+
+def an_autoencoder():
+    x = RANDOM.normal(size=(40, 3)).round(2)
+    return nw.Project.from_arrays(x, None, [nw.Dense(2)]), x[:3], True
+
+
+def an_imported_network():
+    x = RANDOM.normal(size=(40, 3)).round(2)
+    with tempfile.TemporaryDirectory() as folder:
+        path = onnx_chain(
+            Path(folder, "net.onnx"), (3,), ("Gemm", [(3, 4), (4,)], {}), ("Relu", [], {}), ("Gemm", [(4, 2)], {})
+        )
+        return nw.Project.from_onnx(path), x[:3], False
+
+
+def runs_and_a_sweep():
+    project = nw.Project.from_example("moons")
+    project.train(2)
+    project.runs.pin(1)
+    project.sweep({"epochs": [1, 2]})
+    return project, project.data.x[:3], True
+
+
 KINDS = [
+    pictures_included,
+    some_recordings,
+    a_series,
+    an_autoencoder,
+    an_imported_network,
+    runs_and_a_sweep,
     a_table_beside_it,
     a_table_included,
     neurons_with_added_examples,
@@ -84,7 +141,7 @@ if __name__ == "__main__":
         path = Path(__file__).with_name(f"{VERSION}-{kind.__name__.replace('_', '-')}.nwire")
         if not path.exists():
             project, x, include_data = kind()
-            project.train(2)
+            project.data and project.train(2)
             project.save(path, include_data=include_data)
             said = {name: values.tolist() for name, values in project.predict(x).items()}
             facts = {
@@ -92,6 +149,7 @@ if __name__ == "__main__":
                 "said": said,
                 "steps": project.progress.steps,
                 "trains": include_data or bool(project.source),
+                "runs": len(project.runs),
             }
             path.with_suffix(".json").write_text(json.dumps(facts) + "\n")
             print(path.name, file=sys.stderr)

@@ -51,7 +51,8 @@ class Panel(QWidget):
     def set_title(self, title: str) -> None:
         self.heading.setText(shortened(title, 52))
         self.heading.setToolTip(explained(title))
-        self._body.setAccessibleName(title)
+        for widget in (self, self._body, *self._body.findChildren(Table)):
+            widget.setAccessibleName(title)
 
     @property
     def is_a_plot(self) -> bool:

@@ -1,0 +1,110 @@
+import csv
+
+import numpy as np
+import pytest
+from dialogs import build, dialog, drop
+from pictures import write_folder, write_x_rays
+from PIL import Image
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+from tables import TRIALS, recordings, write
+from user import LEFT
+
+import neurowire as nw
+from neurowire.gui.pictures_dialog import PicturesDialog
+from neurowire.gui.sheet_dialog import SheetDialog
+
+Button = QMessageBox.StandardButton
+
+
+def test_a_folder_is_previewed_learned_labelled_and_scored(user, tmp_path):
+    write_folder(folder := tmp_path / "set", 30)
+    write_folder(folder / "unlabelled", 2, seed=1)
+    (folder / "flat/notes.txt").write_text("Not a picture")
+    drop(user, folder)
+    preview = dialog(user, PicturesDialog)
+    assert preview.skipped.texts()[0][0] == "flat/notes.txt"
+    build(user, preview)
+    user.train()
+
+    user.open_tab(tab := user.work.data_tab)
+    user.click(tab.switch.buttons["Unlabelled"])
+    user.settle()
+    first = user.document.focus.row
+    user.press("2")
+    user.settle()
+    assert user.document.data.labels == {first: ("upright",)}
+    assert user.document.focus.row in user.document.data.unlabelled
+
+    write_folder(new := tmp_path / "new", 2, seed=2)
+    drop(user, new / "upright/0.png")
+    user.wait(lambda: user.work.try_tab.answer.caption.text().startswith("upright"))
+    user.answer(Button.Yes)
+    drop(user, new)
+    scores = dialog(user, SheetDialog)
+    user.answer(tmp_path / "out.csv")
+    QTest.mouseClick(scores.save, LEFT)
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [row["predicted_label"] for row in rows] == ["flat", "flat", "upright", "upright"]
+
+
+def test_several_digits_are_read_from_the_pad_and_from_a_picture(user, tmp_path):
+    user.start("mnist-dense")
+    user.train()
+    user.open_tab(tab := user.work.try_tab)
+    for stroke in ([(40, 20), (38, 110)], [(110, 25), (170, 25), (130, 115)]):
+        user.drag(*(user.at(tab.pad, tab.pad.paper.topLeft() + QPointF(*point)) for point in stroke))
+    user.wait(lambda: tab.written.caption.text().startswith("reads 17"))
+    data = user.document.data
+    Image.fromarray(255 - np.hstack(data.x[data.split.test[:3]]).squeeze()).save(tmp_path / "code.png")
+    drop(user, tmp_path / "code.png")
+    user.wait(lambda: tab.written.caption.text().startswith("reads 721"))
+
+
+def test_x_rays_are_asked_for_and_open_on_their_measures(user, tmp_path):
+    asked = user.answer(Button.Cancel)
+    user.click(user.window.start_page.cards["xray"])
+    assert "zenodo.org" in asked[0]
+    assert not user.window.workspace
+    user.answer(Button.YesToAll, write_x_rays(tmp_path / "rays.npz"))
+    user.start("xray")
+    view = user.work.results_tab.views["Where it looks"]
+    user.wait(lambda: view.isVisible() and user.document.pictures.heat and "Specificity" in view.measures.text())
+
+
+def test_nothing_is_downloaded_for_a_pretrained_block_unless_agreed(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    user.start("blank")
+    asked = user.answer(Button.Cancel)
+    user.drag(user.block("Pretrained"), user.on_canvas(300, 150))
+    user.wait(lambda: asked)
+    assert "47 MB" in asked[0]
+    assert not user.network.nodes
+
+
+def test_a_recurrent_network_is_one_click_away(user, tmp_path):
+    columns = recordings()
+    drop(user, write(tmp_path / "flights.csv", {"recording": columns.pop("flight")} | columns))
+    build(user, dialog(user))
+    user.click(user.work.banner.remedy)
+    user.train()
+    assert any(isinstance(node.layer, nw.GRU) for node in user.network.nodes)
+    assert next(iter(user.document.pictures.states.values())).shape[-1] == 64
+
+
+@pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
+def test_an_imported_network_is_given_mnist_shows_its_insides_and_trains(user):
+    drop(user, TRIALS / "onnx/zoo_mnist.onnx")
+    user.wait(lambda: user.window.workspace)
+    user.answer(Button.Yes)
+    user.click(user.work.banner.remedy)
+    user.wait(lambda: user.document.data and user.document.pictures and user.document.pictures.scores)
+    first = next(node for node in user.network.in_order() if isinstance(node.layer, nw.Conv2D))
+    user.click(user.node(first.name))
+    user.settle()
+    assert user.document.pictures.insides[first.id].shape == (28, 28, 8)
+    assert "kernels" in user.work.training_tab.weights.caption.text()
+    user.fill(user.work.training.form.fields["epochs"], "1")
+    user.train()
+    assert user.document.pictures.scores["label"] > 0.98

@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from dialogs import dialog, press
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QMessageBox
+
+import neurowire as nw
+from neurowire.gui.runs.search_dialog import SearchDialog
+
+Button = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def trained(user):
+    project = nw.Project.from_example("moons")
+    project.pace = float("inf")
+    project.train(30)
+    user.show(project)
+    return user
+
+
+def weights(user):
+    return np.concatenate([one.ravel() for one in user.project(lambda project: project.get_weights()).values()])
+
+
+def on_the_curve(user, epoch):
+    plot = user.work.training_tab.curves.plot
+    middle = plot.getViewBox().viewRect().center().y()
+    return user.at(plot.viewport(), plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(epoch, middle))))
+
+
+def test_dragging_rewinds_the_pictures_and_not_the_project(trained):
+    end, answers = weights(trained), trained.document.pictures.predictions.said
+    trained.drag(on_the_curve(trained, 20), on_the_curve(trained, 1))
+    trained.settle()
+    assert 0 < trained.document.pictures.steps < trained.document.status.progress.steps / 10
+    assert not np.allclose(trained.document.pictures.predictions.said, answers)
+    assert trained.work.top_bar.words.text().startswith("Rewound")
+    trained.click(trained.work.banner.dismiss)
+    trained.wait(lambda: np.array_equal(trained.document.pictures.predictions.said, answers))
+    assert np.array_equal(weights(trained), end)
+    assert not trained.document.is_modified
+
+
+def test_the_film_plays_to_now(trained, monkeypatch):
+    trained.work.rewinder._film.setInterval(1)
+    seen = set()
+    trained.press("F9")
+    trained.wait(lambda: trained.document.status.rewound)
+    trained.wait(lambda: seen.add(trained.document.pictures.steps) or not trained.document.status.rewound)
+    assert len(seen) > 10
+
+
+def test_training_from_a_moment_makes_a_run_and_the_first_can_be_restored(trained):
+    end = weights(trained)
+    trained.click(on_the_curve(trained, 5))
+    trained.wait(trained.work.banner.remedy.isVisible)
+    trained.click(trained.work.banner.remedy)
+    trained.wait(lambda: len(trained.document.status.runs) == 2 and not trained.document.status.running)
+    trained.open_tab(trained.work.runs_tab)
+    runs = trained.work.runs_tab.runs
+    line = [texts[0] for texts in runs.table.texts()].index("Run 1")
+    trained.click(trained.at(runs.table.viewport(), runs.table.visualRect(runs.table.model().index(line, 0)).center()))
+    trained.click(runs.buttons["Pin"])
+    trained.settle()
+    trained.click(runs.buttons["Restore"])
+    trained.settle()
+    assert np.array_equal(weights(trained), end)
+    assert runs.table.texts()[line][1] == "now, pinned"
+
+
+def test_a_sweep_is_stopped_resumed_and_adopted(trained):
+    trained.command("try other settings")
+    chooser = dialog(trained, SearchDialog)
+    chooser.rows[0][1].setText("0.0001, 0.03")
+    press(chooser, "Start")
+    search = trained.work.runs_tab.search
+    trained.wait(search.stop.isVisible)
+    trained.click(search.stop)
+    trained.wait(search.resume.isVisible)
+    trained.click(search.resume)
+    trained.wait(lambda: trained.document.status.sweep.is_finished and len(search.listing.table.texts()) == 2)
+    trained.settle()
+    trained.click(search.adopt)
+    trained.settle()
+    assert trained.document.settings.learning_rate == 0.03
+    assert trained.document.pictures.scores == {
+        trained.document.preparation.targets[0].name: pytest.approx(trained.document.status.sweep.best.score)
+    }
+
+
+def test_it_asks_before_rows_leave_for_a_cluster(trained):
+    trained.command("try other settings")
+    (chooser := dialog(trained, SearchDialog)).scheduler.setText("tcp://127.0.0.1:1")
+    asked = trained.answer(Button.Cancel)
+    press(chooser, "Start")
+    assert "leave this computer" in asked[0]
+    assert not trained.work.searching.is_running
+
+
+def test_the_code_follows_an_edit_and_an_export_says_how_it_agrees(trained, tmp_path):
+    trained.open_tab(tab := trained.work.code_tab)
+    trained.wait(lambda: "class Network" in tab.text.toPlainText())
+    trained.fill(trained.work.inspector.form.fields["units"], "37")
+    trained.wait(lambda: "nn.Linear(2, 37)" in tab.text.toPlainText())
+    trained.answer(tmp_path / "moons.onnx")
+    press(tab, "ONNX…")
+    assert "differs from the app by at most" in trained.work.banner.message.text()
+    assert (tmp_path / "moons.onnx").exists()
