@@ -52,9 +52,8 @@ def film():
         frame(450)
         if len(frames) == 6:
             save("window")
-    window.commands["tab try it"].trigger()
+    pad = window.work.open_tab("Try it").pad
     wait(200)
-    pad = window.work.try_tab.pad
     for stroke in STROKES:
         QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=QPoint(*stroke[0]) + QPoint(60, 20))
         for point in stroke[1:]:

@@ -20,6 +20,7 @@ analysis = Analysis(
         ("../docs/pictures", "neurowire_manual/pictures"),
     ],
     module_collection_mode={"neurowire.engine.kernels": "pyz+py"},  # the kernel cache is named after their source
+    runtime_hooks=[str(Path(SPECPATH, "at_launch.py"))],
     excludes=contents.UNUSED_MODULES,
     noarchive=True,  # loose modules make a download 6 MB smaller than an archive that is already deflated
 )

@@ -5,6 +5,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QScrollArea, QWidget
 
+from neurowire.project.facts import TABS
+
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = 60_000  # milliseconds: the first test may have to compile the kernels
 
@@ -133,10 +135,14 @@ class User:
     def connect(self, source, target):
         self.drag(self.port(source, True), self.port(target, False))
 
-    def open_tab(self, tab):
+    def tab(self, name):
+        return self.work.tabs.widget(TABS.index(name)).content
+
+    def open_tab(self, name):
         bar = self.work.tabs.tabBar()
-        self.click(self.at(bar, bar.tabRect(self.work.tabs.indexOf(tab)).center()))
+        self.click(self.at(bar, bar.tabRect(TABS.index(name)).center()))
         self.settle()
+        return name == "Training" or self.tab(name)
 
     def open_view(self, title):
         tab = self.work.results_tab

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from neurowire.errors import FileError
 from neurowire.project import lessons
-from neurowire.project.facts import TABS
 
 
 def tab(user, name):
-    user.open_tab(user.work.tabs.widget(TABS.index(name)))
+    user.open_tab(name)
 
 
 def set_weights(user, block, *values):
@@ -36,7 +35,7 @@ def rate(user, value):
 
 
 def slide(user, number):
-    user.work.try_tab.sliders[number].setFocus()
+    user.tab("Try it").sliders[number].setFocus()
     user.press("PgUp")
 
 
@@ -73,7 +72,7 @@ def weights_and_bias(user):
     yield
     user.train()
     yield
-    user.click(user.work.try_tab.tell["no"])
+    user.click(user.tab("Try it").tell["no"])
 
 
 def logic(user):
@@ -123,7 +122,7 @@ def backpropagation(user):
     yield
     user.press("F8")
     yield
-    user.click(user.work.step_tab.apply)
+    user.click(user.tab("Step through").apply)
     tab(user, "Explore")
     yield
     user.train()
@@ -205,8 +204,8 @@ def digits(user):
     user.click(user.at(confusion.view.viewport(), confusion.cell(4, 9).center()))
     tab(user, "Try it")
     yield
-    user.drag(user.at(user.work.try_tab.pad), user.at(user.work.try_tab.pad) + QPoint(0, 50))
-    user.wait(lambda: user.work.try_tab.digits)
+    user.drag(user.at(user.tab("Try it").pad), user.at(user.tab("Try it").pad) + QPoint(0, 50))
+    user.wait(lambda: user.tab("Try it").digits)
 
 
 def kernels(user):
@@ -227,7 +226,7 @@ def kernels(user):
 def own_data(user):
     yield
     tab(user, "Data")
-    user.click(user.work.data_tab.columns)
+    user.click(user.tab("Data").columns)
     yield
     QApplication.activeModalWidget().close()
     yield

@@ -102,8 +102,7 @@ def test_a_point_added_while_the_engine_is_busy_is_still_drawn(user):
 
 def test_the_sweater_can_be_trained_to_ones_own_taste(user):
     user.start("sweater")
-    tab = user.work.try_tab
-    user.open_tab(tab)
+    tab = user.open_tab("Try it")
     for key, answer in (("End", "yes"), ("Home", "no")):  # someone who wears one only in the heat
         tab.sliders[0].setFocus()
         user.press(key)
@@ -118,12 +117,12 @@ def test_the_sweater_can_be_trained_to_ones_own_taste(user):
 def test_it_never_learns_from_a_held_out_row(user):
     user.start("sweater")
     user.document.show_example(int(user.document.data.split.test[0]))
-    user.open_tab(user.work.try_tab)
-    assert not user.work.try_tab.tell["yes"].isEnabled()
+    user.open_tab("Try it")
+    assert not user.tab("Try it").tell["yes"].isEnabled()
     user.press("F8", "Shift+F8")
     user.settle()
     assert user.document.stage == "Adjust"
-    assert not user.work.step_tab.apply.isVisible()
+    assert not user.tab("Step through").apply.isVisible()
 
 
 def test_every_number_in_the_step_through_is_the_arithmetic(user):
@@ -156,8 +155,7 @@ def test_every_number_in_the_step_through_is_the_arithmetic(user):
         user.settle()
         return [[cell for cell in row if cell] for row in tab.table.texts()], tab.words.text()
 
-    tab = user.work.step_tab
-    user.open_tab(tab)
+    tab = user.open_tab("Step through")
     assert page("Inputs")[0] == [["A", "1", n(1)], ["B", "0", n(0)]]
     for node, terms, own_sum, value, own_blame in [
         ("A xor B", [("Hidden 1", h1, 0.7), ("Hidden 2", h2, -0.6), ("Bias", 1, -0.1)], total, answer, blame),

@@ -28,7 +28,7 @@ def test_a_folder_is_previewed_learned_labelled_and_scored(user, tmp_path):
     build(user, preview)
     user.train()
 
-    user.open_tab(tab := user.work.data_tab)
+    tab = user.open_tab("Data")
     user.click(tab.switch.buttons["Unlabelled"])
     user.settle()
     first = user.document.focus.row
@@ -39,7 +39,7 @@ def test_a_folder_is_previewed_learned_labelled_and_scored(user, tmp_path):
 
     write_folder(new := tmp_path / "new", 2, seed=2)
     drop(user, new / "upright/0.png")
-    user.wait(lambda: user.work.try_tab.answer.caption.text().startswith("upright"))
+    user.wait(lambda: user.tab("Try it") and user.tab("Try it").answer.caption.text().startswith("upright"))
     user.answer(Button.Yes)
     drop(user, new)
     scores = dialog(user, SheetDialog)
@@ -52,7 +52,7 @@ def test_a_folder_is_previewed_learned_labelled_and_scored(user, tmp_path):
 def test_several_digits_are_read_from_the_pad_and_from_a_picture(user, tmp_path):
     user.start("mnist-dense")
     user.train()
-    user.open_tab(tab := user.work.try_tab)
+    tab = user.open_tab("Try it")
     for stroke in ([(40, 20), (38, 110)], [(110, 25), (170, 25), (130, 115)]):
         user.drag(*(user.at(tab.pad, tab.pad.paper.topLeft() + QPointF(*point)) for point in stroke))
     user.wait(lambda: tab.written.caption.text().startswith("reads 17"))

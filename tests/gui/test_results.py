@@ -21,7 +21,7 @@ def tab(user, tmp_path):
     project = nw.Project.from_data(write(tmp_path / "a.csv", table), ["ill", "cost"])
     project.train(30)
     user.show(project)
-    user.open_tab(user.work.results_tab)
+    user.open_tab("Results")
     return user.work.results_tab
 
 
@@ -69,7 +69,7 @@ def test_subgroups_reasons_and_cross_validation(user, tab):
 def test_every_view_fills_for_every_kind_of_data(user, name):
     user.start(name)
     user.press("F10")
-    user.open_tab(tab := user.work.results_tab)
+    tab = user.open_tab("Results")
     for scored in (False, True):
         for place, title in enumerate(tab.views):
             if not tab.list.isRowHidden(place) and title != "Cross-validation":

@@ -57,8 +57,8 @@ def test_training_from_a_moment_makes_a_run_and_the_first_can_be_restored(traine
     trained.wait(trained.work.banner.remedy.isVisible)
     trained.click(trained.work.banner.remedy)
     trained.wait(lambda: len(trained.document.status.runs) == 2 and not trained.document.status.running)
-    trained.open_tab(trained.work.runs_tab)
-    runs = trained.work.runs_tab.runs
+    trained.open_tab("Runs")
+    runs = trained.tab("Runs").runs
     line = [texts[0] for texts in runs.table.texts()].index("Run 1")
     trained.click(trained.at(runs.table.viewport(), runs.table.visualRect(runs.table.model().index(line, 0)).center()))
     trained.click(runs.buttons["Pin"])
@@ -74,7 +74,7 @@ def test_a_sweep_is_stopped_resumed_and_adopted(trained):
     chooser = dialog(trained, SearchDialog)
     chooser.rows[0][1].setText("0.0001, 0.03")
     press(chooser, "Start")
-    search = trained.work.runs_tab.search
+    search = trained.tab("Runs").search
     trained.wait(search.stop.isVisible)
     trained.click(search.stop)
     trained.wait(search.resume.isVisible)
@@ -99,7 +99,7 @@ def test_it_asks_before_rows_leave_for_a_cluster(trained):
 
 
 def test_the_code_follows_an_edit_and_an_export_says_how_it_agrees(trained, tmp_path):
-    trained.open_tab(tab := trained.work.code_tab)
+    tab = trained.open_tab("Code")
     trained.wait(lambda: "class Network" in tab.text.toPlainText())
     trained.fill(trained.work.inspector.form.fields["units"], "37")
     trained.wait(lambda: "nn.Linear(2, 37)" in tab.text.toPlainText())

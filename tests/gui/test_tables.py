@@ -27,7 +27,7 @@ def test_three_gestures_lead_from_a_file_to_a_score_and_new_rows_are_saved(user,
     user.train()
     assert "% right" in user.work.top_bar.words.text()
     for place in range(user.work.tabs.count()):
-        user.open_tab(user.work.tabs.widget(place))
+        user.open_tab(user.work.tabs.tabText(place))
 
     user.answer(Button.Yes)  # score its rows
     drop(user, MESSY / "score_new.csv", user.node("Input"))
@@ -78,8 +78,8 @@ def test_rows_are_labelled_by_key_least_sure_first_and_it_can_be_undone(user, tm
     table = PLAIN | {"ill": np.where(np.arange(300) < 9, "", PLAIN["ill"])}
     user.show(nw.Project.from_data(write(tmp_path / "a.csv", table), "ill"))
     user.train()
-    user.open_tab(user.work.data_tab)
-    user.click(user.work.data_tab.switch.buttons["Unlabelled"])
+    user.open_tab("Data")
+    user.click(user.tab("Data").switch.buttons["Unlabelled"])
     chances = user.project(lambda project: project.predict(PLAIN))["probability_ill_yes"][:9]
     first, second = np.argsort(np.abs(chances - 0.5))[:2]
     user.press("2", "1")

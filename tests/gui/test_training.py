@@ -82,8 +82,7 @@ def test_a_blow_up_is_explained_and_one_click_recovers(dense):
 
 def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(dense):
     dense.train()
-    tab, data = dense.work.results_tab, mnist()
-    dense.open_tab(tab)
+    tab, data = dense.open_tab("Results"), mnist()
     assert tab.confusions.matrix.counts.sum() == 6_000
     dense.click(tab.score)
     scores = dense.project(nw.Project.evaluate)["targets"]["label"]
@@ -105,8 +104,7 @@ def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(d
 
 
 def test_the_data_tab_counts_the_classes_and_shows_a_digits_pixels(dense):
-    tab = dense.work.data_tab
-    dense.open_tab(tab)
+    tab = dense.open_tab("Data")
     np.testing.assert_array_equal(tab.bars.opts["height"], np.bincount(mnist().targets["label"][:54_000]))
     assert [words for words, _ in tab.gallery.labels[:5]] == list("50419")
     dense.click(dense.at(tab.gallery.view.viewport(), tab.gallery.cell(1).center()))
@@ -118,8 +116,7 @@ def test_the_data_tab_counts_the_classes_and_shows_a_digits_pixels(dense):
 
 def test_a_small_digit_drawn_in_a_corner_is_read(dense):
     dense.train()
-    tab = dense.work.try_tab
-    dense.open_tab(tab)
+    tab = dense.open_tab("Try it")
     dense.drag(*(dense.at(tab.pad, tab.pad.paper.topLeft() + QPointF(x, y)) for x, y in ((8, 9), (38, 9), (20, 52))))
     dense.wait(lambda: tab.answer.caption.text().startswith("7, "))
     dense.wait(lambda: dense.item("Digit").card.footer == "Your picture")
@@ -156,7 +153,7 @@ def test_projects_made_from_arrays_train_and_show_in_every_tab(user, name):
     user.show(project)
     user.train()
     for place in range(user.work.tabs.count()):
-        user.open_tab(user.work.tabs.widget(place))
+        user.open_tab(user.work.tabs.tabText(place))
     user.window.commands["test"].trigger()
     assert "12 test examples" in user.work.results_tab.words.text()
     assert set(user.document.pictures.insides) == set(user.canvas.board.nodes)
@@ -168,6 +165,6 @@ def test_a_project_without_its_data_opens_and_says_why_it_cannot_train(user, tmp
     project.save(tmp_path / "a.nwire")
     user.show(nw.Project.open(tmp_path / "a.nwire"))
     for place in range(user.work.tabs.count()):
-        user.open_tab(user.work.tabs.widget(place))
+        user.open_tab(user.work.tabs.tabText(place))
     user.press("F5")
     user.wait(lambda: "without its data" in user.work.banner.message.text())

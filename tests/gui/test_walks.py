@@ -39,9 +39,9 @@ def test_a_beginner_starts_the_lessons_and_follows_the_tutorial(user):
     user.click(user.work.top_bar.restart)
     user.settle()
     user.train()
-    user.open_tab(user.work.runs_tab)
-    assert user.work.runs_tab.runs.table.texts()[1][3] == "Hidden: 128 → 8 neurons"
-    user.open_tab(user.work.results_tab)
+    user.open_tab("Runs")
+    assert user.tab("Runs").runs.table.texts()[1][3] == "Hidden: 128 → 8 neurons"
+    user.open_tab("Results")
     user.click(user.work.results_tab.score)
     user.wait(lambda: "10,000 test digits" in user.work.results_tab.words.text())
 

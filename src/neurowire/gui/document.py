@@ -277,10 +277,10 @@ class Document(QObject):
 
     def _sync(self, relower: bool) -> None:
         network, settings, generation = self.network, self.settings, self.generation
-        self.tell(lambda live: live.edit(network, settings, generation))
         if relower:
-            self.lowered = Lowered(network, self.preparation, settings.batch_size)
+            self.lowered = self.lowered.edited(network, settings.batch_size)
             self.network_changed.emit()
+        self.tell(lambda live: live.edit(network, settings, generation))  # last, as its thread then competes for Python
 
     def select(self, ids: Iterable[int]) -> None:
         wires = {wire.id for wire in self.network.drawn_wires}

@@ -26,7 +26,7 @@ class Refresher(QObject):
         self._busy = busy
         self._views: list[_View] = []
         self._timer = QTimer(self, interval=TICK)
-        self._timer.timeout.connect(self._tick)
+        self._timer.timeout.connect(self.tick)
         self._timer.start()
 
     def follow(
@@ -38,7 +38,7 @@ class Refresher(QObject):
     def stop(self) -> None:
         self._timer.stop()
 
-    def _tick(self) -> None:
+    def tick(self) -> None:
         now, busy = time.perf_counter(), self._busy()
         due = [
             view

@@ -157,10 +157,13 @@ class Slot(QWidget):
             self._column.removeWidget(old)
             old.hide()
             old.deleteLater()
+        self.fill(content)
+        self.setVisible(content is not None)
+
+    def fill(self, content: QWidget | None) -> None:
         self.content = content
         if content:
             self._column.addWidget(content)
-        self.setVisible(content is not None)
 
 
 def boxed(layout: QLayout) -> QWidget:

@@ -116,10 +116,8 @@ class Window(QMainWindow):
         work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
         work.canvas.menu_requested.connect(self._canvas_menu)
         work.canvas.setFocus()
-        for panel in work.findChildren(Panel):
-            panel.offered.connect(self.saver.offer)
-        for child in work.findChildren(QWidget):
-            child.setAcceptDrops(False)  # so that a file reaches the window, wherever it is dropped
+        work.grown.connect(self._take_in)
+        self._take_in(work)
         for source in (
             lambda: document.is_modified,
             lambda: len(document.problems),
@@ -130,6 +128,12 @@ class Window(QMainWindow):
         ):
             work.refresher.follow(work, source, self.refresh)
         return work
+
+    def _take_in(self, part: QWidget) -> None:
+        for child in part.findChildren(QWidget):
+            child.setAcceptDrops(False)  # so that a file reaches the window, wherever it is dropped
+            if isinstance(child, Panel):
+                child.offered.connect(self.saver.offer)
 
     def follow_the_system(self) -> None:
         self.appearance.recolour()

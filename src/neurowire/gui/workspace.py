@@ -3,8 +3,9 @@
 import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any, cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -43,6 +44,8 @@ _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and oran
 
 
 class Workspace(QWidget):
+    grown = Signal(QWidget)  # by a tab, which is made when it is first wanted
+
     def __init__(self, document: Document, searching: Searching, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.document, self.searching, self._actions = document, searching, actions
@@ -50,16 +53,7 @@ class Workspace(QWidget):
         self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
         self.banner, self.lesson = Banner(self.canvas, self.canvas.leave_room), Slot()
         self.inspector, self.training = Inspector(document, actions), TrainingPanel(document, actions["find rate"])
-        self.training_tab, self.data_tab = TrainingTab(document, refresher), DataTab(document, refresher, actions)
-        self.try_tab = (PictureTab if len(document.preparation.shape) == 3 else SlidersTab)(
-            document, refresher, actions
-        )
-        self.step_tab, self.explore_tab = StepTab(document, refresher), ExploreTab(document, refresher)
-        self.results_tab = ResultsTab(document, refresher, actions)
-        self.runs_tab, self.code_tab = (
-            RunsTab(document, searching, refresher, actions),
-            CodeTab(document, refresher, actions),
-        )
+        self.training_tab = TrainingTab(document, refresher)
         self.rewinder = Rewinder(document, self.training_tab.curves, self.banner, refresher)
         self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
         self._error: NeurowireError | None = None
@@ -81,9 +75,9 @@ class Workspace(QWidget):
         document.select(list(document.lowered.parameters)[:1])
 
     def _lay_out(self) -> None:
-        tabs = self.training_tab, self.data_tab, self.try_tab, self.step_tab, self.explore_tab, self.results_tab
-        for name, tab in zip(TABS, (*tabs, self.runs_tab, self.code_tab), strict=True):
-            self.tabs.addTab(tab, name)
+        for name in TABS:
+            self.tabs.addTab(Slot() if name != "Training" else self.training_tab, name)
+        self.tabs.currentChanged.connect(lambda place: place and self._tab(TABS[place]))
         self.tabs.setMinimumHeight(200)
         foot = boxed(row((self._hint, 1), self.totals, margins=(14, 2, 14, 5)))
         foot.setStyleSheet(f"background: {theme.CANVAS}")
@@ -101,10 +95,37 @@ class Workspace(QWidget):
         side.setFixedWidth(272)
         self.setLayout(column(self.top_bar, rule(), (row((splitter, 1), rule(True), side, spacing=0), 1), spacing=0))
 
+    def _tab(self, name: str) -> Any:
+        slot: Any = self.tabs.widget(TABS.index(name))
+        if not slot.content:
+            document, refresher = self.document, self.refresher
+            makers: dict[str, Callable[[], QWidget]] = {
+                "Data": lambda: DataTab(document, refresher, self._actions),
+                "Try it": lambda: (PictureTab if len(document.preparation.shape) == 3 else SlidersTab)(
+                    document, refresher, self._actions
+                ),
+                "Step through": lambda: StepTab(document, refresher),
+                "Explore": lambda: ExploreTab(document, refresher),
+                "Results": lambda: ResultsTab(document, refresher, self._actions),
+                "Runs": lambda: RunsTab(document, self.searching, refresher, self._actions),
+                "Code": lambda: CodeTab(document, refresher, self._actions),
+            }
+            slot.fill(makers[name]())
+            self.grown.emit(slot.content)
+        return slot.content
+
+    def open_tab(self, name: str) -> Any:
+        self.tabs.setCurrentIndex(TABS.index(name))
+        return self._tab(name)
+
+    @property
+    def results_tab(self) -> ResultsTab:
+        return cast(ResultsTab, self._tab("Results"))
+
     def _make_room(self) -> None:
         """Results, runs and code need more height than the other tabs."""
         sizes = self._splitter.sizes()
-        if self.tabs.currentWidget() in (self.results_tab, self.runs_tab, self.code_tab):
+        if TABS[self.tabs.currentIndex()] in ("Results", "Runs", "Code"):
             if sizes[1] < _RESULTS_HEIGHT:
                 self._usual = sizes
                 self._splitter.setSizes([sum(sizes) - _RESULTS_HEIGHT, _RESULTS_HEIGHT])
@@ -118,13 +139,11 @@ class Workspace(QWidget):
         if document.data_trouble or document.awaits_data:
             self.ask_for_the_data()
         if document.view and document.data:
-            self.results_tab.open_view(document.view)
-            self.tabs.setCurrentWidget(self.results_tab)
+            self.open_tab("Results").open_view(document.view)
 
     def try_a_picture(self, path: Path) -> None:
-        if isinstance(self.try_tab, PictureTab):
-            self.tabs.setCurrentWidget(self.try_tab)
-            self.try_tab.open(path)
+        if isinstance(tab := self.open_tab("Try it"), PictureTab):
+            tab.open(path)
 
     def use_other_layers(self, recurrent: bool) -> None:
         change = functools.partial(
@@ -136,13 +155,11 @@ class Workspace(QWidget):
 
     def search(self, how: Callable[[QWidget], object]) -> None:
         if self._is_ready():
-            self.tabs.setCurrentWidget(self.runs_tab)
-            self.runs_tab.show_search()
+            self.open_tab("Runs").show_search()
             how(self)
 
     def cross_validate(self) -> None:
-        self.tabs.setCurrentWidget(self.results_tab)
-        self.results_tab.cross_validate()
+        self.open_tab("Results").cross_validate()
 
     def show_lesson(self, attempt: Attempt, has_next: bool) -> LessonPanel:
         panel = LessonPanel(self.document, attempt, lambda: TABS[self.tabs.currentIndex()], has_next)
@@ -155,7 +172,8 @@ class Workspace(QWidget):
         return panel
 
     def turn_stage(self, by: int) -> None:
-        self.step_tab.turn(by) if self.step_tab.isVisible() else self.tabs.setCurrentWidget(self.step_tab)
+        before = self.tabs.currentIndex()
+        self.open_tab("Step through").turn(by * (TABS[before] == "Step through"))
 
     def _show_pictures(self) -> None:
         self.canvas.board.show_pictures()
@@ -177,8 +195,7 @@ class Workspace(QWidget):
             self.document.tell(Live.step)
 
     def score_test_rows(self) -> None:
-        self.tabs.setCurrentWidget(self.results_tab)
-        self.results_tab.score_test_rows()
+        self.open_tab("Results").score_test_rows()
 
     def ask_for_the_data(self) -> None:
         if self.document.awaits_data:

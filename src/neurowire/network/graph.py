@@ -148,6 +148,8 @@ class Network(Record):
     def members(self, ids: Iterable[int]) -> list[Node]:
         """These nodes, and those of these groups."""
         chosen = set(ids)
+        if len(chosen) == 1 and (one := self._index[0].get(min(chosen))):
+            return [one]
         return [node for node in self.nodes if node.id in chosen or node.group in chosen]
 
     def ends(self, node: int | str) -> tuple[list[int], int]:
@@ -197,6 +199,10 @@ class Network(Record):
 
     def depths(self) -> dict[int, int]:
         """The most wires between each node and a start, not counting feedback wires. Shallow nodes come first."""
+        return dict(self._depths)
+
+    @functools.cached_property
+    def _depths(self) -> dict[int, int]:
         feeders = {node.id: [w.source for w in self.wires_into(node.id) if not w.delay] for node in self.nodes}
         depths: dict[int, int] = {}
         for node in graphlib.TopologicalSorter(feeders).static_order():

@@ -1,5 +1,6 @@
 """Lowering: from the drawn network to the engine's values, finding every shape and problem on the way."""
 
+import copy
 import dataclasses
 import functools
 from collections.abc import Collection, Mapping
@@ -45,6 +46,16 @@ class Lowered:
         own = [dataclasses.replace(p, blocking=p.blocking and p.node in needed) for p in self._found]
         found = [*own, *loose_ends.problems(network, needed, blocked, self.shapes)]
         self.problems = sorted(found, key=lambda problem: not problem.blocking)
+
+    def edited(self, network: Network, batch: int) -> "Lowered":
+        """Moving blocks changes nothing here."""
+        same_names = [node.name for node in network.nodes] == [node.name for node in self.network.nodes]
+        if not (
+            same_names and min(batch, self.preparation.rows) == self._batch and network.computes_like(self.network)
+        ):
+            return Lowered(network, self.preparation, batch)
+        (same := copy.copy(self)).network = network
+        return same
 
     @property
     def shapes(self) -> dict[int, Shape]:

@@ -1,5 +1,6 @@
 """The arrays that a node learns, and where they sit among the engine's weights."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -39,11 +40,11 @@ class Parameter:
     def wire(self) -> int | None:
         return self.owner[1] if isinstance(self.owner[1], int) else None
 
-    @property
+    @functools.cached_property
     def shape(self) -> Shape:
         return *self.weight.shape[: -len(self.spans)], *(span.stop - span.start for span in self.spans)
 
-    @property
+    @functools.cached_property
     def size(self) -> int:
         return math.prod(self.shape)
 

@@ -11,11 +11,14 @@ def glossary() -> dict[str, str]:
     return tomllib.loads((files("neurowire_resources") / "glossary.toml").read_text("utf-8"))
 
 
+@functools.cache
+def _pattern() -> re.Pattern[str]:
+    terms = "|".join(map(re.escape, sorted(glossary(), key=len, reverse=True)))
+    return re.compile(rf"\b({terms})(?:e?s)?\b", re.I | re.A)
+
+
 def terms_in(text: str, most: int = 2) -> dict[str, str]:
     """The first few that the text uses, with their meanings."""
-    pattern = "|".join(map(re.escape, sorted(glossary(), key=len, reverse=True)))
     names = {term.casefold(): term for term in glossary()}
-    found = dict.fromkeys(
-        names[match.casefold()] for match in re.findall(rf"\b({pattern})(?:e?s)?\b", text, re.I | re.A)
-    )
+    found = dict.fromkeys(names[match.casefold()] for match in _pattern().findall(text))
     return {term: glossary()[term] for term in list(found)[:most]}

@@ -1,5 +1,8 @@
 """A layer on the canvas: a card with its live picture."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
@@ -11,7 +14,7 @@ from neurowire.gui.document import Document
 from neurowire.network.layout import HEIGHT, WIDTH
 from neurowire.project.watcher import Pictures
 
-FAR = 0.55  # zoom
+FAR, FARTHEST = 0.55, 0.2  # zooms, below which only names are drawn, and then no pictures
 _CARD = QRectF(-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT)
 _INSIDE = _CARD.adjusted(13, 8, -13, -8)
 _FACE = _INSIDE.adjusted(0, 45, 0, -22)
@@ -35,17 +38,18 @@ class CardItem(NodeItem):
         self.face.place(face)
 
     def show_live(self, pictures: Pictures | None, document: Document) -> None:
-        if not pictures or (values := pictures.insides.get(document.network.ends(self.node)[1])) is None:
+        values = pictures.insides.get(document.network.ends(self.node)[1]) if pictures else None
+        if not pictures or values is None:
             self.face.show_face(None)
         elif answer := document.lowered.answer_at(self.node):
-            self.face.show_face(faces.answer_face(answer.target, values, document.preparation))
+            self.face.show_face(partial(faces.answer_face, answer.target, values, document.preparation))
         elif self.node in pictures.states:
-            self.face.show_face(faces.values_face(pictures.states[self.node]))
+            self.face.show_face(partial(faces.values_face, pictures.states[self.node]))
         elif pictures.map and self.node in pictures.map.small:
-            self.face.show_face(faces.maps_face(pictures.map.small[self.node], values))
+            self.face.show_face(partial(faces.maps_face, pictures.map.small[self.node], values))
         else:
             is_picture = values.ndim == 3 and not self.card.kind.takes_wires
-            self.face.show_face(faces.example_face(values) if is_picture else faces.values_face(values))
+            self.face.show_face(partial(faces.example_face if is_picture else faces.values_face, values))
 
     def boundingRect(self) -> QRectF:
         return _CARD.adjusted(-9, -18 if self.card.group else -11 if self.card.folded else -3, 11, 5)
@@ -101,20 +105,25 @@ class FaceItem(QGraphicsItem):
         super().__init__(parent)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self._box = QRectF()
-        self.draw: faces.Face | None = None
+        self.make: Callable[[], faces.Face] | None = None
 
     def place(self, box: QRectF) -> None:
         self.prepareGeometryChange()
         self._box = box if box.height() > 30 else QRectF()
         self.update()
 
-    def show_face(self, face: faces.Face | None) -> None:
-        self.draw = face
+    def show_face(self, make: Callable[[], faces.Face] | None) -> None:
+        """It is made only if it comes to be seen."""
+        self.make = make
         self.update()
 
     def boundingRect(self) -> QRectF:
         return self._box.adjusted(-1, -2, 1, 2)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        if self.draw and not self._box.isEmpty():
-            self.draw(painter, self._box)
+        if (
+            self.make
+            and not self._box.isEmpty()
+            and option.levelOfDetailFromTransform(painter.worldTransform()) >= FARTHEST
+        ):
+            self.make()(painter, self._box)

@@ -43,7 +43,7 @@ class Scene(QGraphicsScene):
         self._notices: list[Problem] = []
         self._aimed: tuple[int, str] | None = None
         document.network_changed.connect(self.sync)
-        document.selection_changed.connect(self.sync)
+        document.selection_changed.connect(self._reselect)
         document.focus_changed.connect(self._refocus)
         document.stage_changed.connect(self._style_wires)
         document.stage_changed.connect(self.pulses.play)
@@ -57,6 +57,13 @@ class Scene(QGraphicsScene):
     def _refocus(self) -> None:
         if self._opened != self.document.focus.opened:
             self.sync()
+
+    def _reselect(self) -> None:
+        for node, item in self.nodes.items():
+            if item.card.selected != (node in self.document.selection):
+                item.show_card(dataclasses.replace(item.card, selected=not item.card.selected))
+        self._show_bundles()
+        self._style_wires()
 
     def sync(self) -> None:
         network, self._opened = self.document.network, self.document.focus.opened

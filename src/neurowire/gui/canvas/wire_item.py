@@ -108,6 +108,8 @@ class _Pill(QGraphicsItem):
         return self.box.adjusted(-1, -1, 1, 1)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        if option.levelOfDetailFromTransform(painter.worldTransform()) < 0.3:  # too small to read
+            return
         look = self._wire.look
         colour = theme.INK if "←" in look.label else drawing.sign_colour(look.weight or 0)
         drawing.pill(painter, self.box, look.label, colour, look.mark or theme.LINE, look.locked)

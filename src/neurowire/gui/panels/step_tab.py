@@ -30,6 +30,7 @@ class StepTab(QWidget):
         self.mistake = button("Worst mistake", self._worst_mistake, "link")
         self.mistake.setToolTip(tip("The training example with the highest loss, of the next thousand."))
         self.table, self.words = Table(), label(wrap=True)
+        self.table.setAccessibleName("This stage’s numbers")
         self.apply = button("Make the change", self._apply, "small")
         self._empty, self._pages = label(role="muted", wrap=True), QStackedWidget()
         self._empty.setAlignment(drawing.CENTRE)

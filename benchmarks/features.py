@@ -1,0 +1,200 @@
+"""Every feature's time, in the window, the terminal and Python: `python dev.py bench features [jobs|gestures]`.
+
+It needs a display. The window's stall is the longest that it went without answering, from the gesture until all is
+done.
+"""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+from window import spin_until
+
+import neurowire as nw
+from neurowire.gui.app import prepare
+from neurowire.gui.window import Window
+from neurowire.project.facts import TABS
+
+ROWS, BLOCKS = (500, 50_000), (8, 200)
+
+
+def write_table(path, rows):
+    random = np.random.default_rng(rows)
+    numbers = random.lognormal(3, 0.5, (14, rows)).round(1)
+    columns = {f"measure {place}": values for place, values in enumerate(numbers)} | {
+        "ward": random.choice(list("ABCDEFG"), rows),
+        "seen": np.datetime64("2022-01-01") + random.integers(0, 900, rows),
+        "outcome": np.where(numbers[0] * random.lognormal(0, 0.3, rows) > numbers[1], "yes", "no"),
+    }
+    path.write_text("\n".join(",".join(map(str, row)) for row in [columns, *zip(*columns.values(), strict=True)]))
+
+
+def seconds(job):
+    started = time.perf_counter()
+    job()
+    return time.perf_counter() - started
+
+
+def watched(gesture, done=lambda: True, rest=0.4):
+    """The seconds until it is done, and the longest stall until a little after."""
+    lateness = []
+    timer, last = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer), time.perf_counter()
+
+    def fire():
+        nonlocal last
+        lateness.append((now := time.perf_counter()) - last)
+        last = now
+
+    timer.timeout.connect(fire)
+    timer.start()
+    took = seconds(lambda: (gesture(), spin_until(done)))
+    until = time.perf_counter() + rest
+    spin_until(lambda: time.perf_counter() > until)
+    return took, max(lateness)
+
+
+def answering(window, path, command):
+    """Runs a command with its questions answered, so that nobody's pause is timed."""
+    window.files.browse = lambda *_: Path(path)
+    accept = QTimer(interval=1)
+    accept.timeout.connect(
+        lambda: isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box.defaultButton().click()
+    )
+    accept.start()
+    window.commands[command].trigger()
+
+
+def in_the_window(window):
+    def press(name):
+        getattr(QApplication.activeModalWidget(), name).click()
+
+    def status():
+        return window.work.document.status
+
+    window.show_project(None)
+    yield watched(lambda: (answering(window, "table.csv", "import"), press("build")))
+    yield watched(window.commands["train"].trigger, lambda: status().progress.steps and not status().running)
+    yield watched(lambda: answering(window, "window.nwire", "save as"))
+    yield watched(lambda: answering(window, "window.nwire", "open"))
+    yield watched(window.commands["test"].trigger, lambda: "test rows (" in window.work.results_tab.words.text())
+    yield watched(lambda: window.work.results_tab.open_view("Why"), lambda: window.work.document.pictures.why)
+    yield watched(lambda: answering(window, "window.html", "report"))
+    yield watched(
+        lambda: (
+            answering(window, "table.csv", "score"),
+            setattr(window.files, "browse", lambda *_: Path("window.csv")),
+            press("save"),
+        )
+    )
+    yield watched(lambda: answering(window, "window.onnx", "export onnx"))
+
+
+def in_the_terminal():
+    for line in (
+        "new t.nwire --data table.csv --force",
+        "train t.nwire",
+        "",
+        "show t.nwire",
+        "evaluate t.nwire",
+        "",
+        "evaluate t.nwire --report t.html",
+        "predict t.nwire table.csv -o t.csv",
+        "export t.nwire --to onnx -o t.onnx",
+    ):
+        yield line and terminal(line)
+
+
+def terminal(line):
+    return seconds(
+        lambda: subprocess.run([sys.executable, "-m", "neurowire", *line.split()], check=True, capture_output=True)
+    )
+
+
+def in_python():
+    made = []
+    yield seconds(lambda: made.append(nw.Project.from_data("table.csv")))
+    yield seconds((project := made[0]).train)
+    yield seconds(lambda: project.save("p.nwire"))
+    yield seconds(lambda: nw.Project.open("p.nwire"))
+    yield seconds(project.evaluate)
+    yield None
+    yield seconds(lambda: project.report("p.html"))
+    yield seconds(lambda: project.sheet("table.csv").save("p.csv"))
+    yield seconds(lambda: project.export("p.onnx"))
+
+
+def jobs(window):
+    columns = []
+    for rows in ROWS:
+        write_table(Path("table.csv"), rows)
+        took, stalls = zip(*in_the_window(window), strict=True)
+        columns.append([took, stalls, list(in_the_terminal()), list(in_python())])
+    print("| job | window, s | its stall, ms | terminal, s | Python, s |\n|---|--:|--:|--:|--:|")
+    for row, name in enumerate(
+        ["import", "train", "save", "open", "results", "explanations", "report", "predict", "export"]
+    ):
+        cells = (
+            " / ".join(f"{1000 * one:.0f}" if way == 1 else f"{one:.2f}" for size in columns if (one := size[way][row]))
+            for way in range(4)
+        )
+        print(f"| {name} | {' | '.join(cells)} |")
+    print(f"--help: {statistics.median(terminal('--help') for _ in range(5)):.2f} s")
+
+
+def on_the_canvas(window, blocks):
+    x = np.random.default_rng(0).normal(size=(500, 6))
+    kinds = nw.Dense(12), nw.LayerNormalization(), nw.Dense(12, "tanh")
+    project = nw.Project.from_arrays(x, x[:, 0] > 0, [kinds[place % 3] for place in range(blocks - 2)])
+    project.train(1)
+    yield "show the project", lambda: window.show_project(project)
+    document, commands, middle = window.work.document, window.commands, project.network.nodes[blocks // 6 * 3 + 1].id
+    yield "select", lambda: document.select([middle])
+    yield "move", commands["move down"].trigger
+    yield "change an option", lambda: document.edit("", lambda network: nw.edits.configure(network, middle, units=9))
+    yield "rename", lambda: document.edit("", lambda network: nw.edits.rename(network, middle, "Middle"))
+    yield "wire", lambda: document.edit("", lambda network: nw.edits.connect(network, "Input", middle))
+    yield "add a block", lambda: window.editing.add(nw.Dropout)
+    for name in ("delete", "undo", "redo", "tidy", "zoom in", "fit", "step"):
+        yield name, commands[name].trigger
+    for tab in (*TABS[1:], TABS[0]):
+        yield f"{tab} tab", commands[f"tab {tab.lower()}"].trigger
+
+
+def gestures(window):
+    stalls = {}
+    for blocks in BLOCKS:
+        for _ in range(3):
+            for name, gesture in on_the_canvas(window, blocks):
+                stalls.setdefault(name, {}).setdefault(blocks, []).append(watched(gesture)[1])
+    print(f"| gesture | {BLOCKS[0]} blocks, ms | {BLOCKS[1]} blocks, ms |\n|---|--:|--:|")
+    for name, sizes in stalls.items():
+        print(f"| {name} | {' | '.join(f'{1000 * statistics.median(some):.0f}' for some in sizes.values())} |")
+
+
+@contextlib.contextmanager
+def a_window():
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        os.environ["NEUROWIRE_STATE_DIR"] = scratch
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        prepare(QApplication([]))
+        (window := Window()).resize(1366, 745)
+        window.show()
+        spin_until(lambda: window.engine.warm)
+        yield window
+        window.shut_down()
+
+
+if __name__ == "__main__":
+    with a_window() as window:
+        for part in (jobs, gestures):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part(window)
