@@ -190,3 +190,32 @@ def test_loading_reports_progress_and_can_be_cancelled(tmp_path):
     with waiting.listening(listen), pytest.raises(waiting.Cancelled):
         reviewed(write_folder(tmp_path))
     assert len(set(shares)) > 10
+
+
+@pytest.mark.parametrize("classes", [("bus", "car", "train"), ("invalid", "valid")])
+def test_a_class_may_be_named_like_a_part_of_the_split(tmp_path, classes):
+    assert set(labels(reviewed(write_folder(tmp_path, 10, classes))).values()) == set(classes)
+
+
+@pytest.mark.parametrize("header", ["file,predicted_label", "file,width"])
+def test_predictions_or_details_beside_class_folders_are_not_their_labels(tmp_path, header):
+    before = labels(reviewed(write_folder(tmp_path)))
+    (tmp_path / "more.csv").write_text("\n".join([header, *(f"{name},{len(name) % 3}" for name in before)]))
+    assert labels(reviewed(tmp_path)) == before
+
+
+def test_deep_pictures_keep_their_difference_in_brightness(tmp_path):
+    for name, factor in (("dim", 4), ("bright", 16)):
+        (tmp_path / name).mkdir()
+        for number in range(6):
+            Image.fromarray(GREY.astype(np.uint16) * factor + 9 * number).save(tmp_path / name / f"{number}.png")
+    x = reviewed(tmp_path).collection.x
+    assert x[0].mean() / x[6].mean() == pytest.approx(4, abs=0.1)
+
+
+def test_a_patients_studies_stay_together(tmp_path):
+    random = np.random.default_rng(0)
+    for study in range(48):
+        (folder := tmp_path / ["flat", "upright"][study // 24] / f"study {study}").mkdir(parents=True)
+        (folder / "IM1").write_bytes(dicom(shape(folder.parent.name, random), PatientID=str(study // 4)))
+    assert "12 subjects" in found(reviewed(tmp_path), "repeated-subjects")[None].message

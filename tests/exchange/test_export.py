@@ -2,6 +2,7 @@ import ast
 import csv
 import io
 import json
+import runpy
 import subprocess
 import sys
 
@@ -120,3 +121,28 @@ def test_the_command_gives_the_largest_difference_and_works_without_the_data(run
     assert "real penguins, it differs from the app by at most" in run("export penguins --to onnx -o p.onnx").err
     assert json.loads(run("export bare.nwire --to numpy -o bare.py --json").out)["largest_difference"] < 1e-5
     assert ".onnx file" in run("export penguins --to onnx -o p.py", 2).err
+
+
+def test_time_zones_and_other_spellings_are_read_as_the_app_reads_them(tmp_path, run):
+    hours, smokes = np.arange(200), np.resize(["Yes", "Y", "no ", "N", "No"], 200)
+    when = [f"{one}:00-05:00" for one in np.datetime64("2024-01-01T00:00") + 60 * hours]
+    load = np.sin(hours * np.pi / 12) + np.char.startswith(smokes, "Y")
+    project = nw.Project.from_data(
+        file := write(tmp_path / "a.csv", {"when": when, "smokes": smokes, "load": load}), use="when"
+    )
+    project.train(5)
+    ours = project.predict(file)["predicted_load"]
+    project.export(tmp_path / "a.py", "numpy")
+    np.testing.assert_allclose(
+        runpy.run_path(str(tmp_path / "a.py"))["predict"](file)["predicted_load"], ours, atol=1e-4
+    )
+    project.export(tmp_path / "a.onnx")
+    feeds = {"when": project.data.x[:, [0]], "smokes": smokes[:, None].astype(object)}
+    np.testing.assert_allclose(
+        onnxruntime.InferenceSession(tmp_path / "a.onnx").run(None, feeds)[0][:, 0], ours, atol=1e-4
+    )
+
+    (tmp_path / "mine.py").write_text("print('my work')")
+    assert "--force" in run("export moons --to numpy -o mine.py", 2).err
+    run("export moons --to numpy -o a.py")
+    run("export moons --to onnx -o a.onnx")

@@ -147,3 +147,15 @@ def test_a_damaged_file_is_refused_clearly_or_predicts(tmp_path_factory, data):
         assert "m.onnx" in str(error)  # noqa: PT017
     else:
         assert project.model.predict(np.zeros((1, *project.model.preparation.shape)))["output"].ndim == 2
+
+
+def test_an_imported_regressor_stays_right_in_folds_and_with_other_rows(tmp_path):
+    def table(name):
+        a, b = RANDOM.normal(50, 10, (2, 200)).round(3)
+        return write(tmp_path / name, {"a": a, "b": b, "y": 2 * a + 3 * b + 100 + RANDOM.normal(0, 9, 200)})
+
+    path = onnx_chain(tmp_path / "m.onnx", (2,), ("Gemm", [np.float32([[2], [3]]), np.float32([100])], {}))
+    project = nw.Project.from_onnx(path).with_data(table("a.csv"), "y")
+    assert project.cross_validate(3)["targets"]["y"]["r2"] > 0.85
+    other = project.with_new_data(table("b.csv"))
+    assert other.predict({"a": 50, "b": 50})["predicted_y"] == pytest.approx([350], abs=0.01)

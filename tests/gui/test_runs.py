@@ -107,3 +107,12 @@ def test_the_code_follows_an_edit_and_an_export_says_how_it_agrees(trained, tmp_
     press(tab, "ONNX…")
     assert "differs from the app by at most" in trained.work.banner.message.text()
     assert (tmp_path / "moons.onnx").exists()
+
+
+def test_a_weight_cannot_be_set_in_the_past(trained):
+    end = weights(trained)
+    trained.click(on_the_curve(trained, 1))
+    trained.settle()
+    trained.document.set_weight(next(iter(trained.document.lowered.owned)), 0, 5)
+    assert np.array_equal(weights(trained), end)
+    assert "Go back to now" in trained.work.banner.message.text()

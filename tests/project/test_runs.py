@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tables import patients, write
 
 import neurowire as nw
 from neurowire import edits
@@ -108,3 +109,29 @@ def test_the_command_lists_and_restores(run):
     listed = json.loads(run("runs m.nwire --restore 1 --pin 2 --json").out)
     assert {(one["id"], one["current"], one["pinned"]) for one in listed} == {(1, True, False), (2, False, True)}
     assert "no run" in run("runs m.nwire --restore 9", 2).err
+
+
+def test_a_pinned_run_an_untrained_design_and_taught_weights_are_not_lost():
+    project = made()
+    project.trainer.begin()
+    project.trainer.advance(1)
+    project.runs.keep()
+    project.runs.pin(1)
+    project.train()
+    assert project.runs[1].snapshot.progress.steps == 1
+    project.teach(X[0], {"label": True})
+    taught = said(project)
+    project.restart()
+    project.network = edits.configure(project.network, "Dense", units=5)
+    project.runs.restore("Run 2, edited")
+    assert np.array_equal(said(project), taught)
+    assert project.runs["Untrained"].snapshot.network["Dense"].layer.units == 5
+
+
+def test_other_rows_leave_the_old_runs_in_a_file(run, tmp_path):
+    write(tmp_path / "a.csv", patients())
+    run("new p.nwire --data a.csv")
+    run("train p.nwire --epochs 1")
+    assert nw.Project.open("p.nwire").with_new_data(write(tmp_path / "b.csv", patients(seed=1))).path is None
+    assert "p (2).nwire" in run("train p.nwire --data b.csv --restart --epochs 1").err
+    assert len(nw.Project.open("p (2).nwire").runs) == 1

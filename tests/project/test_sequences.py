@@ -64,3 +64,21 @@ def test_japanese_vowels():
     project = nw.Project.from_data(TRIALS / "sequences/japanese_vowels.csv", "speaker", group="utterance")
     project.train()
     assert project.evaluate(baselines=False)["targets"]["speaker"]["accuracy"] >= 0.95
+
+
+def test_times_with_fractions_of_a_second_order_a_recording():
+    columns = recordings()
+    columns["time"] = np.datetime64("2024-01-01T10:00:00.000") + 100 * columns["time"]
+    assert reviewed({"recording": columns.pop("flight")} | columns, target="way").choices.read_as == "recordings"
+
+
+@pytest.mark.parametrize(
+    ("times", "words"),
+    [
+        ({"year": np.arange(120)[::-1] // 12 + 2000, "month": np.arange(120)[::-1] % 12 + 1}, "not oldest first"),
+        ({"day": np.arange(120) // 2}, "only one series"),
+    ],
+)
+def test_a_series_that_is_out_of_order_or_is_several_is_refused(times, words):
+    level = np.random.default_rng(0).normal(size=120).round(2)
+    assert words in reviewed(times | {"level": level}, target="level", read_as="series").blocker.message

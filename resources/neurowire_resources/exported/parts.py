@@ -144,7 +144,8 @@ def days_in(table, column):
             text = f"{found[3]}-{month:0>2}-{day:0>2}{found[4]}"
         if not re.match(r"\d{4}-\d\d", text):
             raise ValueError(f"Write the date {cell!r} as year-month-day.")
-        return np.datetime64(text, "s").astype(float) / 86_400
+        text = re.sub(r"(:\d\d(\.\d+)?) ?(Z|UTC|GMT|[-+]\d\d:?(\d\d)?)$", r"\1", text)  # a time keeps its own clock
+        return np.datetime64(text, "ms").astype(float) / 86_400_000
 
     values = np.array([days(cell) for cell in cells_in(table, column)])
     return np.where(np.isin(values, column.get("missing", [])), np.nan, values)

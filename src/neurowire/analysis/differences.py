@@ -28,8 +28,15 @@ def _options(before: Declared, after: Declared) -> Iterator[tuple[str, str, str]
 
 
 def differences(before: Network, settings: Settings, after: Network, new_settings: Settings) -> list[str]:
-    said = [f"Removed {node.name}" for node in before.shown.nodes if not after.members([node.id])]
-    said += [f"Added {node.name}" for node in after.shown.nodes if not before.members([node.id])]
+    gone, come = (
+        [node.name for node in one.shown.nodes if not other.members([node.id])]
+        for one, other in ((before, after), (after, before))
+    )
+    said = [
+        f"{verb} {', '.join(some)}"
+        for verb, names, others in (("Added", come, gone), ("Removed", gone, come))
+        if (some := [name for name in names if name not in others] or names)
+    ]
     shared = {node.id for node in before.nodes if node.id in after and type(after[node.id].layer) is type(node.layer)}
     for node in (node for node in after.nodes if node.id in shared):
         old, owner = before[node.id], after[node.group].name if node.group else node.name

@@ -74,4 +74,7 @@ def sweep(
         listing = of_trials(project.last_sweep, project.model.preparation.targets)
         print(*aligned([listing.headers, *listing.rows], right=()), sep="\n")
     if interrupted.is_set():
+        say("Stopped early." + " The same command carries on." * bool(project.path))
         raise typer.Exit(128 + signal.SIGINT)
+    if not project.last_sweep.best:
+        raise SettingError(f"Every trial failed. {project.last_sweep.trials[0].error}")

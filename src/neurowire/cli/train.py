@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import signal
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -41,7 +42,7 @@ def train(
     from neurowire.project.examples import example
     from neurowire.project.project import Project
     from neurowire.project.sources import Changed
-    from neurowire.project.writing import require_writable
+    from neurowire.project.writing import free_name, require_writable
 
     if bare := [one for one in more or () if "=" not in one]:
         raise SettingError(f"--set takes NAME=VALUE, and {bare[0]} has no value.")
@@ -63,7 +64,9 @@ def train(
         except Changed as error:
             if not restart:
                 raise DataError(f"{error} To split it afresh and train from the start, add --restart.") from None
-            project = project.with_new_data(data, drop_labels=force)
+            old, project = project, project.with_new_data(data, drop_labels=force)
+            if len(old.runs) and path and old.path and path.resolve() == old.path.resolve():
+                say(f"Its runs on the old rows are kept in {shutil.copy(path, free_name(path))}.")
     if restart:
         project.restart()
     steps = project.progress.steps

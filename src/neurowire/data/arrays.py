@@ -19,6 +19,7 @@ from neurowire.data.idx import read_idx
 from neurowire.errors import DataError
 
 MOST_BYTES = 4 * 2**30
+METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # zipfile inflates the others without a bound
 # Each part's names for its examples and its answers: ours, Keras's and MedMNIST's. −1 is a file with no parts.
 _NAMES = {
     -1: [("x", "y")],
@@ -104,8 +105,14 @@ def _complaining() -> Iterator[None]:
         raise DataError(f"it cannot be read: {str(error).rstrip('.')}.") from None
 
 
+def open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    if archive.getinfo(name).compress_type not in METHODS:
+        raise ValueError("it is compressed in an unusual way")
+    return archive.open(name)
+
+
 def read_member(archive: zipfile.ZipFile, name: str) -> Array:
-    with archive.open(name) as member:
+    with open_member(archive, name) as member:
         return _read_npy(member, archive.getinfo(name).file_size)
 
 
@@ -122,6 +129,18 @@ def _read_npy(file: IO[bytes], size: int) -> Array:
     return npy.read_array(file)  # reaching the end is also what makes zipfile verify the checksum
 
 
+def _as_classes(y: Array) -> Array:
+    """If it is one-hot."""
+    is_one_hot = (
+        y.ndim == 2
+        and y.shape[1] > 1
+        and y.dtype.kind in "biuf"
+        and np.isin(y, (0, 1)).all()
+        and (y.sum(axis=1) == 1).all()
+    )
+    return y.argmax(axis=1) if is_one_hot else y
+
+
 def _read_npz(path: Path, parts: tuple[int, ...], only_one: bool) -> Parts:
     with zipfile.ZipFile(path) as archive:
         members = {member.filename.lower().removesuffix(".npy"): member for member in archive.infolist()}
@@ -133,5 +152,5 @@ def _read_npz(path: Path, parts: tuple[int, ...], only_one: bool) -> Parts:
 
         names = [(part, x, y) for part in parts for x, y in _NAMES[part] if x in members][: 1 if only_one else None]
         if names:
-            return {part: (read(x), read(y) if y in members else None) for part, x, y in names}
+            return {part: (read(x), _as_classes(read(y)) if y in members else None) for part, x, y in names}
     raise DataError(f'it has no array called "x", only: {", ".join(members) or "nothing"}.')

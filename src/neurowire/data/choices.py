@@ -49,6 +49,8 @@ class Choices(Record):
     pixel_range: tuple[FiniteFloat, FiniteFloat] | None = None  # black and white, in a table of pixels
     size: tuple[Side, Side] | None = None  # the height and width that pictures are brought to
     colour: bool | None = None
+    depth: int | None = Field(None, ge=0, le=64)  # the bits that deep pictures fill, so that all are scaled alike
+    labels_in: Literal["folders", "a table"] | None = None  # so that a table which appears later changes nothing
     pretrained: bool = False  # whether the network that is suggested starts from ResNet-18
     normal: str | None = None  # a class to learn from alone, by rebuilding it
     channels_first: int = Field(0, ge=0)  # for an imported network: so many channels may come first in an array
@@ -59,7 +61,7 @@ class Choices(Record):
             return type(self)(**dict(self) | changes)
         except ValidationError as error:
             fault = error.errors()[0]
-            place = " ".join(map(str, fault["loc"])).removeprefix("columns ")
+            place = " ".join(part for part in fault["loc"] if isinstance(part, str)).removeprefix("columns ")
             raise DataError(f"{place} cannot be {fault['input']!r}. {fault['msg']}.") from None
 
     def column(self, name: str) -> ColumnChoices:

@@ -69,6 +69,8 @@ def ink_of(picture: Image.Image) -> Array:
         2 * values - light - dark,
     )
     ink = (light - values) / np.maximum(light, 32) if is_light else (values - dark) / np.maximum(255 - dark, 32)
+    if ink.shape[1] > 2 * ink.shape[0]:  # a ruled line runs the whole way across
+        ink -= np.quantile(ink, 0.1, axis=1, keepdims=True).clip(0)
     strongest = np.quantile(ink, 1 - min(0.01, 60 / ink.size))
     strongest = np.quantile(ink[ink >= strongest / 2], 0.8) if strongest > 0 else 0
     return np.asarray(ink / strongest if strongest > max(0.08, 5 * np.quantile(np.abs(ink), 0.3)) else 0 * ink)

@@ -166,6 +166,7 @@ class Preparation(Record):
     features: tuple[Feature, ...] = ()  # a table's columns, which take the place of `scaling`, `columns` and `units`
     is_mnist: bool = False  # whether a new picture is first cropped, scaled and centred as MNIST's digits were
     stretches: bool = False  # whether it learned from whole pictures, stretched. If not, a new one's middle is taken
+    is_fixed: bool = False  # whether an imported network's weights depend on it, so that it must not be fitted again
     channels_first: bool = False  # whether arrays are given so, as an imported network's may be
     forecasts: bool = False  # whether an example is a stretch of a series, and each target a column's next value
 

@@ -1,6 +1,8 @@
 """Numbers, dates and shapes, as they are shown."""
 
 import math
+import os
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -44,3 +46,9 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 def shortened(text: str, most: int) -> str:
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def distinctive(names: Sequence[str]) -> list[str]:
+    """Without any words that they all start with, for where there is little room."""
+    shared = len(re.sub(r"[^ _-]*$", "", os.path.commonprefix(list(names)))) if len(names) > 1 else 0  # noqa: RUF071
+    return [name[shared:] or name for name in names]

@@ -110,7 +110,7 @@ class Drawing:
                 across.start - 5, float(up(value)) + 4, words, "end", colours.INK if chart.names else colours.MUTED
             )
         longest = max(map(len, across.ticks(50).values()), default=0)
-        for value, words in across.ticks(95 if chart.is_dated else 22 + LETTER * longest).items():
+        for value, words in across.ticks(72 if chart.is_dated else 22 + LETTER * longest).items():
             yield (
                 f'<path d="M{across(value):.1f} {top}V{bottom}" '
                 f'stroke="{colours.IDLE if value or not chart.names else colours.WIRE}"/>'

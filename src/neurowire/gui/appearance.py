@@ -65,6 +65,7 @@ class Appearance:
             return
         QSettings().setValue("size", str(SIZES[place]))
         words = f"Everything will be drawn at {SIZES[place]:.0%} when Neurowire next opens."
+        words += " That closes this lesson." * bool(window.workspace and window.work.lesson.isVisible())
         if ask(window, words, {Button.Apply: "Reopen now", Button.Cancel: "Later"}) == Button.Apply:
             document = window.workspace and window.work.document
             if window.close():

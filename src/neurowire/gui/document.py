@@ -59,6 +59,7 @@ class Document(QObject):
         self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
         self.awaits_data, self.wanted_example, self.view = project.awaits_data, project.wanted_example, project.view
         self.get_resnet: Callable[[], bool] = lambda: False  # asks for its weights, and gives whether they came
+        self.restored = -1  # the generation that a run last brought
         self._next_id, self._run_edits = self.network.next_id, 0
         self._answered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._engine, self._live = engine, Live(project, unsaved)
@@ -140,6 +141,7 @@ class Document(QObject):
         if design := self.attempt(asker, "Restoring…", lambda live: live.go_over(change, generation), cancels=False):
             self.generation, (self.network, self.settings) = generation, design
             self.undo_stack.clear()
+            self.restored = generation
             self._show(self.network)
             self.settings_changed.emit()
 
@@ -212,7 +214,9 @@ class Document(QObject):
         self.tell(lambda live: live.set_weight(owner, place, value))
 
     def set_weight(self, owner: Owner, place: int, value: float, before: float | None = None) -> None:
-        if (before := self.weight(owner, place) if before is None else before) is not None:
+        if self.status.rewound:
+            self.complained.emit("The past cannot be changed. Go back to now, or train from here.")
+        elif (before := self.weight(owner, place) if before is None else before) is not None:
             self._push("Set a weight", functools.partial(self.preview_weight, owner, place), before, value)
 
     def lock(self, owners: Iterable[Owner], locked: bool) -> None:

@@ -15,7 +15,10 @@ from neurowire.gui.progress_dialog import ProgressDialog
 from neurowire.project.live import Live
 
 Result = TypeVar("Result")
-_SLOW_TO_IMPORT = ["neurowire.data.tables.text", "neurowire.project.drafts"]
+_SLOW_TO_IMPORT = [
+    "neurowire.data.tables.text",
+    *(f"neurowire.project.{name}" for name in ("drafts", "reporting", "exporting")),
+]
 
 
 class EngineThread(QThread):

@@ -175,7 +175,7 @@ class Importing:
             dialog.built.connect(build)
             if replacing:
                 dialog.include.setChecked(window.work.document.holds_data)
-                dialog.build.setToolTip("Changing the columns or the split starts the training over.")
+                dialog.build.setToolTip("Other columns or another split make a new, untrained project.")
                 dialog.finished.connect(lambda: window.work.document.deeds.update(["check data"]))
             dialog.show()
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import neurowire_resources
@@ -23,6 +23,7 @@ class ManualDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.contents, self.page = QListWidget(), QTextBrowser(openExternalLinks=True)
         self._pages = dict(re.findall(r"\[(.+?)]\((.+?\.md)\)", (FOLDER / "README.md").read_text("utf-8")))
+        self.contents.ensurePolished()
         self.contents.addItems(list(self._pages))
         self.contents.setAccessibleName("Contents")
         self.contents.setFixedWidth(220)
@@ -39,9 +40,23 @@ class ManualDialog(QDialog):
         self.contents.setCurrentRow(0)
 
     def _fit(self) -> None:
-        """Screenshots are wider than the page."""
-        found = QTextCursor(self.page.document())
-        while not (found := self.page.document().find("\ufffc", found)).isNull():
+        """Qt sets Markdown with no space between paragraphs, and shrinks pictures roughly."""
+        document, width = self.page.document(), self.width() - 300
+        block = document.begin()
+        while block.isValid():
+            cursor, style = QTextCursor(block), block.blockFormat()
+            if not (cursor.currentTable() or style.hasProperty(QTextFormat.Property.BlockCodeFence)):
+                style.setTopMargin(16 if style.headingLevel() else 2)
+                style.setBottomMargin(2 if block.textList() else 8)
+                cursor.setBlockFormat(style)
+            block = block.next()
+        found = QTextCursor(document)
+        while not (found := document.find("\ufffc", found)).isNull():
             picture = found.charFormat().toImageFormat()
-            picture.setWidth(self.width() - 300)
+            shown = QImage(str(FOLDER / picture.name())).scaledToWidth(
+                round(width * self.devicePixelRatioF()), Qt.TransformationMode.SmoothTransformation
+            )
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"fitted:{picture.name()}"), shown)
+            picture.setName(f"fitted:{picture.name()}")
+            picture.setWidth(width)
             found.setCharFormat(picture)

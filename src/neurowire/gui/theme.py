@@ -147,6 +147,7 @@ QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button
 QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: url("{(_ICONS / "down.svg").as_posix()}"); width: 10px; }}
 QAbstractSpinBox::up-arrow {{ image: url("{(_ICONS / "up.svg").as_posix()}"); width: 10px; }}
 QComboBox {{ combobox-popup: 0; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QHeaderView::section {{ background: {PAPER}; color: {MUTED}; border: none; font-size: 11px; padding: 1px 4px; }}
 QListWidget, QTableView, QScrollArea, QGraphicsView, QTabWidget::pane {{ border: none; outline: none; }}
 QAbstractScrollArea::corner {{ border: none; background: {PAPER}; }}

@@ -56,8 +56,8 @@ class Workspace(QWidget):
         self.training_tab = TrainingTab(document, refresher)
         self.rewinder = Rewinder(document, self.training_tab.curves, self.banner, refresher)
         self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
-        self._error: NeurowireError | None = None
-        self._found: FoundRate | None = None
+        self._error: NeurowireError | None = document.status.error
+        self._found: FoundRate | None = document.status.found_rate
         self.restarts_freely = False  # whether starting over from brief training asks nothing
         self._lay_out()
 
@@ -72,7 +72,12 @@ class Workspace(QWidget):
         refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
         refresher.follow(self.canvas, lambda: document.pictures, self._show_pictures)
         self._edited()
-        document.select(list(document.lowered.parameters)[:1])
+        document.look(tested=False, wants=frozenset())
+        firsts = sorted(
+            document.lowered.parameters,
+            key=lambda node: document.network[node].layer.is_frozen and node in document.network.shown,
+        )
+        document.select(document.selection or firsts[:1])
 
     def _lay_out(self) -> None:
         for name in TABS:
@@ -149,7 +154,9 @@ class Workspace(QWidget):
         change = functools.partial(
             suggestions.with_other_layers, preparation=self.document.preparation, recurrent=recurrent
         )
+        self.document.pause()
         self.document.edit("Use another network", change)
+        self.document.tell(Live.restart)
         self.document.select(list(self.document.lowered.parameters)[:1])
         self.canvas.fit()
 

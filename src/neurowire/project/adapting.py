@@ -39,6 +39,9 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
             counted(len(preparation.targets), "target") if others else f"examples of {shape_text(preparation.shape)}"
         )
         raise DataError(f"it has {given}, and this network takes {shape_text(wanted)} and has one output.")
+    if model.preparation.is_fixed:  # it has had other data
+        added = [node.id for node in model.network.nodes if node.origin.startswith(("Own units", "Pixels "))]
+        model = model.restarted().changed(edits.remove(model.network, added), model.settings).restarted()
     network = model.network
     for node in (node for node in network.nodes if isinstance(node.layer, Output)):
         is_softmax = node.layer.neuron_count(model.preparation) == len(target.classes)
@@ -47,7 +50,7 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
     if target.scaling:
         target = target.model_copy(update={"scaling": Scaling.as_is(len(target.scaling.scale))})
     preparation = preparation.model_copy(
-        update={"targets": (target,), "channels_first": model.preparation.channels_first}
+        update={"targets": (target,), "channels_first": model.preparation.channels_first, "is_fixed": True}
     )
     if wanted != preparation.shape:
         network = _after_the_input(network, Reshape(target_shape=wanted), "Reshape")

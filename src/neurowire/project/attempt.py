@@ -6,6 +6,7 @@ from collections import Counter
 from neurowire.project.facts import Situation
 from neurowire.project.lessons import Lesson
 
+_LOOKS = ("tab", "selected", "did next example")  # training early, during such first steps, counts
 _OUTCOMES = ("epochs", "score", "notice", "did")  # facts that training brings about
 
 
@@ -21,7 +22,8 @@ class Attempt:
             return False
         since = dataclasses.replace(now, epochs=now.epochs - self._epochs, deeds=Counter(now.deeds) - self._deeds)
         unmet = self.lesson.steps[self.done].unmet(since)
-        if not unmet or any(not name.startswith(_OUTCOMES) for name in unmet):
+        only_looks = all(name.startswith(_LOOKS) for step in self.lesson.steps[: self.done + 1] for name in step.done)
+        if not only_looks and (not unmet or any(not name.startswith(_OUTCOMES) for name in unmet)):
             self._epochs = now.epochs  # training counts only once the rest of the step is in place
         if not unmet:
             self.done, self._deeds = self.done + 1, Counter(now.deeds)

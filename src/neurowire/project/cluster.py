@@ -1,9 +1,27 @@
 """What needs Dask, which is an optional extra."""
 
-from distributed import Client as Client
-from distributed import WorkerPlugin
+import threading
+from concurrent.futures import Future
+
+from distributed import Client, WorkerPlugin
 
 from neurowire.project.workers import SHARED
+
+PATIENCE = 10  # seconds
+
+
+def connect(address: str) -> Client:
+    """Dask's own timeout does not cover something that accepts the call and then says nothing."""
+    made: Future[Client] = Future()
+
+    def attempt() -> None:
+        try:
+            made.set_result(Client(address, timeout=PATIENCE, set_as_default=False))
+        except Exception as error:
+            made.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return made.result(PATIENCE + 2)
 
 
 class Holder(WorkerPlugin):  # type: ignore[misc]

@@ -44,11 +44,11 @@ def shipped_reader() -> Model:
     return nwire.read(sources.shipped("digit-reader.nwire"))[0].model
 
 
-def open_picture(path: Path) -> Image.Image:
+def open_picture(path: Path, depth: int = 0) -> Image.Image:
     with reading(path), files_in(path) as files:
         if files.names != [path.name]:
             raise DataError("it is not a single picture.")
-        return decoding.open_picture(files.read(path.name), (digit_finding.LONGEST // 2,) * 2)[0]
+        return decoding.open_picture(files.read(path.name), (digit_finding.LONGEST // 2,) * 2, depth)[0]
 
 
 def read_digits(model: Model, picture: Image.Image) -> list[Digit]:

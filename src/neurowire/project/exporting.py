@@ -1,5 +1,6 @@
 """Exporting a project's network, and proving first that the export answers as the app does."""
 
+import contextlib
 import runpy
 import tempfile
 from dataclasses import dataclass
@@ -59,6 +60,30 @@ def _choices(project: "Project") -> Choices:
     return project.source.reference.choices if project.source else Choices()
 
 
+def _with_spellings(project: "Project") -> Choices:
+    """ONNX cannot tidy text, so it is given every way that the table spells each category."""
+    choices, data = _choices(project), project.data
+    for place, feature in enumerate(project.model.preparation.features):
+        if data and data.table and isinstance(feature, Category):
+            codes = data.x[:, place]
+            cells = data.table.columns[feature.name].cells.dictionary_encode()
+            firsts = np.unique(np.asarray(cells.indices), return_index=True)[1]
+            seen = {
+                text: feature.values[int(codes[row])]
+                for text, row in zip(cells.dictionary.to_pylist(), firsts.tolist(), strict=True)
+                if codes[row] < len(feature.values)
+            }
+            choices = choices.with_column(feature.name, instead=choices.column(feature.name).instead | seen)
+    return choices
+
+
+def require_ours(path: Path) -> None:
+    """Another program's file of that name is not replaced unasked."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        if (head := file.read(100)) and b"Neurowire" not in head:
+            raise FileError(f"{path} already exists, and is not an export. Choose another name, or add --force.")
+
+
 def export(project: "Project", path: Path, to: str) -> Exported:
     files, model, difference = files_for(path, to), project.model, None
     for file in files:
@@ -70,7 +95,7 @@ def export(project: "Project", path: Path, to: str) -> Exported:
     if to == "onnx":
         from neurowire.exchange import onnx_out
 
-        made = onnx_out.build(model, _choices(project))
+        made = onnx_out.build(model, _with_spellings(project))
         difference, content = (
             _compared(model, x, onnx_out.run(made, onnx_out.feeds(model.preparation, x))),
             made.SerializeToString(),

@@ -81,7 +81,8 @@ class Judge:
             examples = project.take(x, asked, with_answers=y is None)
             answers = dict(examples.answers) or intake.given_answers(y, preparation, len(examples.x))
             if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
-                raise DataError("No row has both values to predict from and a right answer.")
+                hint = " Choose the folder that holds the classes’ folders." * ("file" in examples.carried)
+                raise DataError(f"No row has both values to predict from and a right answer.{hint}")
             if left := int(np.count_nonzero(~good)):
                 notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
             x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}
@@ -133,7 +134,9 @@ class Judge:
         project, data = self._project, replace(whole, split=split)
         data = data.rebuilding(data.unusual) if data.rebuilds else data
         known = project.model.preparation.targets
-        if whole.table and project.source:
+        if (preparation := project.model.preparation).is_fixed:
+            pass
+        elif whole.table and project.source:
             from neurowire.data.tables import examples
 
             features = examples.features_of(whole.table, project.source.reference.choices, split.training)
@@ -142,7 +145,9 @@ class Judge:
         else:
             preparation = Preparation.fit(data, known)
         targets = tuple(
-            one if one.classes else one.refitted(data.targets[one.name][split.training], bool(whole.table))
+            one
+            if one.classes or preparation.is_fixed
+            else one.refitted(data.targets[one.name][split.training], bool(whole.table))
             for one in known
         )
         model = project.model.restarted(preparation.model_copy(update={"targets": targets}))

@@ -42,6 +42,7 @@ class FoundRate:
 class Status:
     running: bool
     progress: Progress
+    epoch_rows: int
     curves: Curves
     share_done: float
     seconds_left: float | None
@@ -51,7 +52,7 @@ class Status:
     examples_trained: int  # since it was opened, whatever was started over
     unsaved_weights: bool  # whether any have been learned or set since the last save
     finding_rate: bool
-    is_freezing: bool
+    share_frozen: float | None
     found_rate: FoundRate | None
     error: NeurowireError | None
     runs: tuple[KeptRun, ...]
@@ -322,7 +323,7 @@ class Live:
 
     def _publish(self) -> None:
         project, progress = self.project, self.project.progress
-        rows = len(project.data.split.training) if project.data else project.model.preparation.rows
+        rows = project.epoch_rows
         share = progress.share_done(rows, project.settings.epochs)
         left = (1 - share) * rows * project.settings.epochs / self._speed if self._running and self._speed else None
         place = None
@@ -331,6 +332,7 @@ class Live:
         self.status = Status(
             self._running,
             progress,
+            rows,
             project.curves,
             share,
             left,
@@ -340,7 +342,7 @@ class Live:
             self._examples_trained,
             self._unsaved_weights,
             self._finding is not None,
-            self._running and not project.model.lowered.blocker and project.trainer.is_freezing,
+            project.trainer.share_frozen if self._running and not project.model.lowered.blocker else None,
             self._found,
             self._error,
             project.runs.all,

@@ -88,7 +88,7 @@ def of_a_review(
         else {}
     )
     source, data, preparation = Source.of(checked, name, file, **about)
-    if like and like.awaits_data:
+    if like and (like.awaits_data or like.model.preparation.is_fixed):
         return _adapted(like, data, preparation, source)
     design, choices = suggestions.for_data(data, preparation, checked.choices), checked.choices
     if (

@@ -13,7 +13,7 @@ import pydantic_core
 from pydantic import Field, ValidationError
 
 from neurowire.analysis.sweeps import Sweep
-from neurowire.data.arrays import DAMAGE, read_member
+from neurowire.data.arrays import DAMAGE, METHODS, read_member
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.dataset import Array, Dataset, checked_inputs, checked_target, require_finite
 from neurowire.data.preparation import Preparation
@@ -34,7 +34,6 @@ from neurowire.training.runs import KeptRun, Label, Snapshot, State
 FORMAT, VERSION = "neurowire", 2
 _MANIFEST, _TABLE, _COLLECTION = "project.json", "data/table.csv", "data/collection.npz"
 _MOST_MANIFEST, _MOST_INFLATION = 32 * 2**20, 100  # bytes; how many times its own size a file may unpack to
-_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # zipfile inflates the others without a bound
 _PARTS = [part.name for part in fields(Split)]
 
 
@@ -70,7 +69,7 @@ class _Manifest(State):
     looks: tuple[str, ...] = ()
     wanted_example: str = ""
     origins: tuple[str, ...] = ()
-    runs: tuple[_SavedRun, ...] = ()
+    runs: tuple[_SavedRun, ...] = Field((), max_length=10_000)
     current_run: int | None = None
     sweep: Sweep | None = None
     same: dict[str, str] = Field(default_factory=dict)  # arrays that are left out, for being the same as another
@@ -122,14 +121,20 @@ def write(path: Path, contents: Contents) -> str:
         return _fingerprint(archive)
 
 
+def _is_a_weight(name: str) -> bool:
+    """Those are shared in memory too. The others are copied at each save, so opening counts them."""
+    return "weights/" in name or name.startswith("origins/")
+
+
 def _copies(arrays: Mapping[str, Array]) -> dict[str, str]:
     """For each large array that repeats an earlier one, as a frozen layer's do in every run: that one's name."""
     seen: dict[tuple[object, ...], str] = {}
-    same = {}
+    same: dict[str, str] = {}
     for name, array in arrays.items():
         if array.nbytes > 4096:
             first = seen.setdefault((array.shape, array.dtype, array.flat[:: array.size // 64 + 1].tobytes()), name)
-            if first != name and np.array_equal(array, arrays[first]):
+            may_repeat = first != name and (_is_a_weight(name) or first not in same.values())
+            if may_repeat and np.array_equal(array, arrays[first]):
                 same[name] = first
     return same
 
@@ -187,7 +192,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         raise FileError(f"{path} holds {memory.gigabytes(size)}, which is more than this computer's memory can spare.")
     require(size <= max(_MOST_MANIFEST, _MOST_INFLATION * path.stat().st_size), "the sizes that it declares")
     require(archive.getinfo(_MANIFEST).file_size <= _MOST_MANIFEST, "the sizes that it declares")
-    require(all(member.compress_type in _METHODS for member in archive.infolist()), "its compression")
+    require(all(member.compress_type in METHODS for member in archive.infolist()), "its compression")
     saved: Any = pydantic_core.from_json(archive.read(_MANIFEST))
     require(isinstance(saved, dict) and saved.get("format") == FORMAT, "its format")
     if isinstance(version := saved.get("version"), int) and version > VERSION:
@@ -201,6 +206,10 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         for name in archive.namelist()
         if name not in (_MANIFEST, _TABLE, _COLLECTION)
     }
+    require(
+        sum(arrays[other].nbytes for name, other in manifest.same.items() if not _is_a_weight(name)) <= 2 * size,
+        "its copies",
+    )
     arrays |= {name: arrays[other] for name, other in manifest.same.items()}
 
     progress, targets = manifest.progress, len(manifest.preparation.targets)

@@ -35,7 +35,7 @@ from neurowire.project.suggestions import Suggestion
 from neurowire.training.curves import Curves, losses
 from neurowire.training.history import Frame, Frames
 from neurowire.training.interrupts import held_back
-from neurowire.training.loop import Epoch, Trainer, prepared
+from neurowire.training.loop import Epoch, Trainer, answers_for, prepared
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
@@ -74,6 +74,7 @@ class Project:
         self.view = ""  # of the results, for it to open at
         self.halt = np.zeros(1, np.int64)  # any thread may set this, to make the trainer abandon its step at once
         self._arrays: dict[str, Array] | None = None
+        self._was_set_by_hand = False
         self.judge = Judge(self, contents.looks)
         if path:
             self.judge.recall_a_look()
@@ -137,7 +138,9 @@ class Project:
         """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
         made = cls(making.of_a_review(review, name, file, like, weights))
         if like:
-            made.path, made.fingerprint, made.holds_data = like.path, like.fingerprint, like.holds_data
+            made.holds_data = like.holds_data
+            if not len(like.runs):  # which saving over its file would lose
+                made.path, made.fingerprint = like.path, like.fingerprint
             if like.source and made.data and (labels := like.source.labels_for(review)[0]):
                 made.use_data(made.data.with_labels(labels))
         return made
@@ -284,6 +287,10 @@ class Project:
         return self._trainer.progress if self._trainer else self._progress
 
     @property
+    def epoch_rows(self) -> int:
+        return len(self.data.split.training) if self.data else self.model.preparation.rows
+
+    @property
     def curves(self) -> Curves:
         return self._trainer.curves if self._trainer else self._curves
 
@@ -334,8 +341,7 @@ class Project:
         """Go back to the kept moment that is nearest to this many epochs of training. Training on makes a new run."""
         if not self.frames:
             raise SettingError("There is nothing to rewind: it has not trained since its network was last edited.")
-        rows = len(self.data.split.training) if self.data else self.model.preparation.rows
-        self.go_back_to(min(self.frames, key=lambda frame: abs(frame.examples - epoch * rows)))
+        self.go_back_to(min(self.frames, key=lambda frame: abs(frame.examples - epoch * self.epoch_rows)))
 
     def go_back_to(self, frame: Frame) -> None:
         self.runs.keep(even_if_only_edited=True)
@@ -362,13 +368,19 @@ class Project:
         self.runs.keep()
         done, self._curves, self._frames = self.progress, self.curves, self.frames
         self._progress = done if done.row < len(data.split.training) else replace(done, row=0, epoch_loss=0)
-        self._data, self._trainer, self._arrays = data, None, None
+        if (
+            self._arrays and self._data and data.x is self._data.x
+        ):  # only labels differ, and frozen layers need not repeat
+            self._arrays = self._arrays | answers_for(data.targets, self.model)
+        else:
+            self._arrays = None
+        self._data, self._trainer = data, None
         self.source = self.source and self.source.with_labels(data)
 
     def weights_changed(self) -> None:
         """Call this after writing to the model's weights."""
         self.model.keep_weights()
-        self.model.best = None
+        self.model.best, self._was_set_by_hand = None, True
         if self._trainer:
             self._trainer.weights_changed()
 
@@ -384,6 +396,8 @@ class Project:
 
     def restart(self) -> None:
         """Forget all that has been learned. Locked and frozen weights stay."""
+        self.runs.keep(even_if_only_edited=self._was_set_by_hand)
+        self._was_set_by_hand = False
         self._use(self.model.restarted())
         self._progress, self._curves = Progress(), Curves.empty(len(self.model.preparation.targets))
         self._frames, self.runs.current = (), None

@@ -9,7 +9,9 @@ import numpy as np
 from neurowire.analysis.differences import differences
 from neurowire.errors import SettingError
 from neurowire.network.graph import LONGEST_NAME
+from neurowire.training.progress import Progress
 from neurowire.training.runs import KeptRun, Label, Snapshot, validation_result
+from neurowire.training.settings import Settings
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
@@ -47,9 +49,12 @@ class Runs:
         last = next((one for one in self.all if one.label.id == self.current), None)
         is_alike = bool(last and last.snapshot.network.computes_like(model.network))
         if not model.has_learned:
+            is_new = not any(one.snapshot.network.computes_like(model.network) for one in self.all)
+            if even_if_only_edited and is_new and model.network.nodes:
+                self.add(project.snapshot(), None, None, "Untrained")
             return
         if done.steps > done.began and not (last and last.snapshot.progress == done) and not model.lowered.blocker:
-            carries_on = last if is_alike and last and last.snapshot.progress.began == done.began else None
+            carries_on = last if last and is_alike and _goes_on(last, project.settings, done) else None
             score, loss = validation_result(project.trainer) if project.data else (None, None)
             self.current = self.add(project.snapshot(), score, loss, replacing=carries_on).label.id
         elif even_if_only_edited and not (last and is_alike and _same_weights(last.snapshot, project.snapshot())):
@@ -121,6 +126,8 @@ class Runs:
                 "That is the run that the project has now. Restore another, or start over, to delete it."
             )
         self.all = tuple(one for one in self.all if one.label.id != gone)
+        if (sweep := self._project.last_sweep) and sweep.best_run and sweep.best_run[1] == gone:  # its id may be reused
+            self._project.last_sweep = sweep.model_copy(update={"best_run": None})
 
     def differences(self, before: Ref, after: Ref) -> list[str]:
         return between(self[before], self[after])
@@ -132,6 +139,12 @@ def between(before: KeptRun, after: KeptRun) -> list[str]:
     return said + [f"Steps trained: {a.progress.steps:,} → {b.progress.steps:,}"] * (
         not said and a.progress.steps != b.progress.steps
     )
+
+
+def _goes_on(run: KeptRun, settings: Settings, done: Progress) -> bool:
+    """Whether training has only gone further. If not, the run stays as it is, and another is added."""
+    is_same = run.snapshot.settings.changed(epochs=settings.epochs, decisions=settings.decisions) == settings
+    return is_same and run.snapshot.progress.began == done.began and not run.label.pinned
 
 
 def _same_weights(a: Snapshot, b: Snapshot) -> bool:

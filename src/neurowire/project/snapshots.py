@@ -7,6 +7,7 @@ import numpy as np
 
 from neurowire.data.dataset import Array
 from neurowire.data.preparation import Preparation
+from neurowire.errors import DataError
 from neurowire.training.curves import Curves
 from neurowire.training.history import Frame, Frames
 from neurowire.training.model import Model
@@ -59,6 +60,8 @@ def read(state: State, arrays: Mapping[str, Array], folder: str, targets: int) -
 
 def revived(snapshot: Snapshot, preparation: Preparation, origins: Mapping[str, Array]) -> tuple[Model, Frames]:
     model = Model(snapshot.network, preparation, snapshot.settings, snapshot.shelf(origins), snapshot.updates)
+    if any(one.key in snapshot.weights and snapshot.weights[one.key][0].size < one.size for one in model.parameters):
+        raise DataError("Its saved weights do not fit its network.")
     fits, moving = snapshot.layout in ("", model.layout), model.weights.vector[model.moving]
     if fits and snapshot.best is not None and snapshot.best.shape == model.weights.vector.shape:
         model.best = snapshot.best

@@ -97,7 +97,12 @@ def for_sequences(recurrent: bool) -> list[Layer]:
 
 def with_other_layers(old: Network, preparation: Preparation, recurrent: bool) -> Network:
     """The other kind of network for sequences, with ids that `old` has never used."""
-    return edits.paste(Network(next_id=old.next_id), network(preparation, for_sequences(recurrent), Output()))
+    new = network(preparation, for_sequences(recurrent), Output())
+    for kind in (Input, Output):
+        before, after = ([node for node in one.nodes if isinstance(node.layer, kind)] for one in (old, new))
+        if len(before) == len(after) == 1 and before[0].name not in {node.name for node in new.nodes}:
+            new = edits.rename(new, after[0].id, before[0].name)
+    return edits.paste(Network(next_id=old.next_id), new)
 
 
 def _hidden(shape: tuple[int, ...]) -> list[Layer]:

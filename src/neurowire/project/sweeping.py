@@ -120,7 +120,10 @@ def receive(project: "Project", news: News) -> None:
         spare = (
             one
             for one in project.runs
-            if kept and one.label.id == kept[1] != project.runs.current and not one.label.pinned
+            if kept
+            and one.label.id == kept[1] != project.runs.current
+            and not one.label.pinned
+            and one.name == f"Trial {kept[0]}"
         )
         run = project.runs.add(weights, best.score, best.loss, f"Trial {best.number}", next(spare, None))
         kept = best.number, run.label.id

@@ -73,11 +73,11 @@ def local(shared: object, most: int) -> Iterator[Workers]:
 @contextlib.contextmanager
 def cluster(shared: object, address: str) -> Iterator[Workers]:
     try:
-        from neurowire.project.cluster import Client, Holder
+        from neurowire.project.cluster import Holder, connect
     except ImportError:
         raise NeurowireError('A cluster needs Dask, which comes with `pip install "neurowire[cluster]"`.') from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = connect(address)
     except (OSError, ValueError):
         raise NeurowireError(f"No Dask scheduler answers at {address}. Nothing was sent.") from None
     with client:

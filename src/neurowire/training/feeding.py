@@ -83,9 +83,11 @@ def _is_worth_keeping(x: Value) -> bool:
     return any(value.weights for value in values) and sum(value.work for value in values) > WORTH_KEEPING * x.size
 
 
-def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array], split: Split) -> Iterator[None]:
-    """Adds each value to `arrays`, for the training and validation rows, a slice at a time."""
-    rows = np.union1d(split.training, split.validation)
+def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array], split: Split) -> Iterator[float]:
+    """Adds each value to `arrays`, in slices, yielding its progress. Unlabelled rows may soon be wanted too."""
+    rows = np.setdiff1d(
+        np.arange(len(arrays[EXAMPLES])), np.setdiff1d(split.test, np.union1d(split.training, split.validation))
+    )
     forward, stride = Forward(front, model.weights), max(64, 2**22 // sum(value.size for value in front))
     weights = (model.weights[weight] for value in in_order(front) for weight in value.weights)
     key = [zlib.crc32(array.tobytes()) for array in (rows, *weights, *forward(arrays, rows[:3]))]
@@ -97,7 +99,7 @@ def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array
             for results in forward.in_slices(dict(arrays), some):
                 for array, result in zip(kept, results or (), strict=False):
                     array[some] = result
-                yield
+                yield float(np.searchsorted(rows, some[0]) / len(rows))
         weakref.finalize(arrays[EXAMPLES], _computed.pop, examples, None)
         _computed[examples] = key, kept
     arrays |= {source.name: array for source, array in zip(stand_ins(front).values(), kept, strict=True)}

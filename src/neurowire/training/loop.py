@@ -27,9 +27,11 @@ _MOST_ROWS = 2**16  # in a slice
 
 def prepared(x: Array, targets: Mapping[str, Array], model: Model) -> dict[str, Array]:
     """Every row, as the engine reads it."""
-    preparation = model.preparation
-    answers = {answers_of(target): target.encode(targets[target.name]) for target in preparation.targets}
-    return preparation.for_the_engine(x) | answers
+    return model.preparation.for_the_engine(x) | answers_for(targets, model)
+
+
+def answers_for(targets: Mapping[str, Array], model: Model) -> dict[str, Array]:
+    return {answers_of(target): target.encode(targets[target.name]) for target in model.preparation.targets}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,8 @@ class Trainer:
         self.batch = min(model.settings.batch_size, self.rows)
         self._columns = [answer.column + place for answer in model.lowered.answers for place in (0, 1)]  # in the curves
         self._front: list[Value] = []
-        self._freezing: Iterator[None] | None = None
+        self._freezing: Iterator[float] | None = None
+        self.share_frozen: float | None = None  # while it computes the frozen layers, before its first step
         self._rows_frozen = False
         self._recordings: dict[int, Recording] = {}
         self._order: tuple[tuple[int, bool], Array] | None = None
@@ -76,11 +79,6 @@ class Trainer:
     def next_batch(self) -> int:
         """Its size: an epoch's last batch may be short."""
         return min(self.batch, self.rows - self.progress.row)
-
-    @property
-    def is_freezing(self) -> bool:
-        """Whether it is still computing the frozen layers, before its first step."""
-        return bool(self._freezing) and not self._rows_frozen
 
     def truth(self, target: Target) -> Array:
         return self.arrays[answers_of(target)]
@@ -344,7 +342,8 @@ class Trainer:
         if front:
             self._freezing = self._freezing or feeding.computing_once(front, self.model, self.arrays, self.split)
             deadline = time.perf_counter() + SLICE
-            if any(time.perf_counter() > deadline for _ in self._freezing):
+            self.share_frozen = next((share for share in self._freezing if time.perf_counter() > deadline), None)
+            if self.share_frozen is not None:
                 return False
             self.__dict__.pop("_validation", None)
         self._front, self._rows_frozen = front, True

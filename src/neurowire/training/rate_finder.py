@@ -19,9 +19,8 @@ def finding_a_rate(trainer: Trainer) -> Iterator[float | None]:
     smoothed: list[float] = []
     for step, rate in enumerate(RATES):
         rows = random.choice(trainer.split.training, trainer.batch, replace=False)
-        loss = sum(
-            float(scores.mean()) for scores in recording.run(rows, np.array([rate]), step, model.settings.seed)[::2]
-        )
+        losses = recording.run(rows, np.array([rate]), step, model.settings.seed)[::2]
+        loss = sum(float(scores.sum()) for scores in losses) / trainer.batch  # there are none if it was halted
         average = 0.85 * average + 0.15 * loss
         smoothed.append(average / (1 - 0.85 ** (step + 1)))
         if not smoothed[-1] < 4 * min(smoothed[: step + 1]) + 1:

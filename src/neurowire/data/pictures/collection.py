@@ -15,7 +15,7 @@ from neurowire import waiting
 from neurowire.data import arrays
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import LABEL, Array, checked_inputs, checked_target, require_finite
-from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
+from neurowire.data.pictures import PICTURE_SUFFIXES, copies, decoding, labels
 from neurowire.data.pictures.files import Files, each_read, files_in, is_hidden, printable
 from neurowire.data.pictures.labels import Labels
 from neurowire.data.wording import counted, shape_text
@@ -33,6 +33,8 @@ class Collection:
     digest: str
     names: Sequence[str] | None = None  # of the files
     skipped: Sequence[tuple[str, str]] = field(default_factory=list)  # files, and why
+    depth: int = 0
+    channels_first: bool = False  # in its file
 
 
 def read(path: Path, choices: Choices) -> Collection:
@@ -55,9 +57,13 @@ def _shape(sample: Sequence[tuple[tuple[int, int], bool]], choices: Choices) -> 
     return *(choices.size or (min(512, max(4, int(height))), min(512, max(4, int(width))))), 3 if has_colour else 1
 
 
-def _glance(place: int, content: bytes) -> tuple[tuple[int, int], bool]:
+def _glance(place: int, content: bytes) -> tuple[tuple[int, int], bool, int]:
     picture, _ = decoding.open_picture(content, (2 * PRETRAINED_SIDES[0],) * 2)
-    return picture.size, bool(np.ptp(decoding.fitted(picture, (16, 16, 3)), axis=2).mean() > 3)
+    return (
+        picture.size,
+        bool(np.ptp(decoding.fitted(picture, (16, 16, 3)), axis=2).mean() > 3),
+        picture.info.get("depth", 0),
+    )
 
 
 def _require_room(count: int, shape: tuple[int, ...]) -> None:
@@ -72,8 +78,8 @@ def _of_files(files: Files, choices: Choices) -> Collection:
     likely = [
         name for name in files.names if name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name)
     ] or files.names
-    if choices.size and choices.colour is not None:
-        shape = (*choices.size, 3 if choices.colour else 1)
+    if choices.size and choices.colour is not None and choices.depth is not None:
+        shape, depth = (*choices.size, 3 if choices.colour else 1), choices.depth
     else:
         with waiting.stage(0, 0.05):
             glances = each_read(files, likely[:: len(likely) // _SAMPLE + 1], _glance)
@@ -83,12 +89,12 @@ def _of_files(files: Files, choices: Choices) -> Collection:
                 if likely
                 else "it is empty."
             )
-        shape = _shape(sample, choices)
+        shape, depth = _shape([one[:2] for one in sample], choices), max(one[2] for one in sample)
     _require_room(len(files.names), shape)
     x = np.empty((len(files.names), *shape), np.uint8)
 
     def place_it(place: int, content: bytes) -> str:
-        picture, subject = decoding.open_picture(content, shape[:2])
+        picture, subject = decoding.open_picture(content, shape[:2], depth)
         x[place] = decoding.fitted(picture, shape)
         return subject
 
@@ -102,15 +108,25 @@ def _of_files(files: Files, choices: Choices) -> Collection:
     found = labels.of_a_table(files, names, choices) or labels.of_folders(names)
     if found.origin == "folders" and choices.targets not in ((), (LABEL,)):
         raise DataError(f'it has no table of labels in which to find "{choices.targets[0]}".')
-    if found.subjects is None and len({subject for subject, _ in good.values()}) >= 5:
-        found = replace(found, subjects=np.array([subject for subject, _ in good.values()]))
+    if len(set(patients := [subject for subject, _ in good.values()]) - {""}) > 1:
+        found = replace(found, subjects=_either(np.array(patients), found.subjects))
     skipped = [
         (printable(name), str(one).rstrip("."))
         for name, one in zip(files.names, results, strict=True)
-        if isinstance(one, DataError) and name != found.origin
+        if isinstance(one, DataError) and name not in found.origin.split(" and ")
     ]
     digest = _digest(np.array([checksum for _, checksum in good.values()]), found)
-    return Collection(x[: len(good)], found, digest, list(map(printable, names)), skipped)
+    return Collection(x[: len(good)], found, digest, list(map(printable, names)), skipped, depth)
+
+
+def _either(patients: Array, others: Array | None) -> Array:
+    """Pictures are of one subject if either list says so."""
+    if others is None:
+        return patients
+    rows = np.arange(len(patients))
+    firsts = [copies.firsts_of(one) for one in (patients, others)]
+    whose = copies.joined(len(rows), np.tile(rows, 2), np.concatenate(firsts))
+    return np.where((patients == "") & (others == ""), "", whose.astype(str))
 
 
 def _of_arrays(path: Path, choices: Choices) -> Collection:
@@ -118,7 +134,10 @@ def _of_arrays(path: Path, choices: Choices) -> Collection:
     if len({(x.shape[1:], x.dtype) for x, _ in parts.values()}) > 1:
         raise DataError("its parts hold examples of different shapes or types.")
     x = checked_inputs(np.concatenate([x for x, _ in parts.values()]))
-    x = np.moveaxis(x, 1, -1) if x.ndim > 2 and x.shape[1] == choices.channels_first else x
+    is_turned = x.ndim > 2 and (
+        x.shape[1] == choices.channels_first or (x.ndim == 4 and x.shape[1] in (1, 3) and x.shape[3] > 4)
+    )
+    x = np.moveaxis(x, 1, -1) if is_turned else x
     require_finite(x, "x")
     answers = [None if y is None else checked_target(y, len(x)) for x, y in parts.values()]
     if (first := next((y for y in answers if y is not None), None)) is None:
@@ -138,7 +157,7 @@ def _of_arrays(path: Path, choices: Choices) -> Collection:
         x = resized(x, shape)
     elif choices.size or choices.pretrained:
         raise DataError("it does not hold pictures as bytes, which --size and --pretrained are for.")
-    return Collection(x, found, digest)
+    return Collection(x, found, digest, channels_first=is_turned)
 
 
 def resized(x: Array, shape: tuple[int, ...]) -> Array:

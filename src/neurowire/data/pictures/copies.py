@@ -4,7 +4,7 @@ import numpy as np
 
 from neurowire.data.dataset import Array
 
-_CELLS, _NEIGHBOURS, _LEEWAY, _LIKENESS = 8, 24, 2.5, 0.1
+_CELLS, _NEIGHBOURS, _LEEWAY, _LIKENESS = 8, 24, 5, 0.17
 
 
 def originals(x: Array) -> Array:
@@ -22,7 +22,7 @@ def originals(x: Array) -> Array:
         same = [
             a
             for a in near
-            if np.abs(x[rows[a]].astype(np.int16) - x[rows[a + apart]]).mean() <= min(4, _LIKENESS * x[rows[a]].std())
+            if np.abs(x[rows[a]].astype(np.int16) - x[rows[a + apart]]).mean() <= min(9, _LIKENESS * x[rows[a]].std())
         ]
         pairs.append((rows[same], rows[np.array(same, int) + apart]))
     return joined(len(x), *(np.concatenate(side) for side in zip(*pairs, strict=True)))
@@ -33,6 +33,12 @@ def _sketches(x: Array) -> Array:
     down, across = x.shape[1] // _CELLS, x.shape[2] // _CELLS
     rows = x[:, : down * _CELLS, : across * _CELLS].reshape(len(x), _CELLS, down, -1).sum(axis=2, dtype=np.float32)
     return np.asarray(rows.reshape(len(x), _CELLS**2, -1).mean(axis=2) / down)
+
+
+def firsts_of(names: Array) -> Array:
+    """For each, the first place that has its name. A blank stands alone."""
+    _, firsts, places = np.unique(names, return_index=True, return_inverse=True)
+    return np.where(names == "", np.arange(len(names)), firsts[places])
 
 
 def joined(count: int, a: Array, b: Array) -> Array:

@@ -21,17 +21,17 @@ def is_dicom(head: bytes) -> bool:
     return head[128:132] == b"DICM"
 
 
-def open_picture(content: bytes, smallest: tuple[int, int] | None = None) -> tuple[Image.Image, str]:
+def open_picture(content: bytes, smallest: tuple[int, int] | None = None, depth: int = 0) -> tuple[Image.Image, str]:
     """In grey or colour bytes, upright; and whose it is, if it says. A JPEG may be shrunk towards `smallest`."""
     try:
         if is_dicom(content):
-            return _dicom(io.BytesIO(content))
+            return _dicom(io.BytesIO(content), depth)
         picture = Image.open(io.BytesIO(content), formats=_FORMATS)
         _require_size(*picture.size)
         if smallest:
             picture.draft(None, (2 * max(smallest),) * 2)
         ImageOps.exif_transpose(picture, in_place=True)
-        return _plain(picture), ""
+        return _plain(picture, depth), ""
     except DataError:
         raise
     except Image.DecompressionBombError:
@@ -47,9 +47,9 @@ def _require_size(width: int, height: int) -> None:
         raise DataError(_TOO_LARGE)
 
 
-def _plain(picture: Image.Image) -> Image.Image:
+def _plain(picture: Image.Image, depth: int) -> Image.Image:
     if picture.mode.startswith(("I", "F")):
-        return Image.fromarray(_as_bytes(np.asarray(picture)))
+        return _in_bytes(np.asarray(picture), depth)
     if picture.has_transparency_data:
         clear = picture.convert("RGBA")
         is_white = np.asarray(clear.convert("L"))[np.asarray(clear.getchannel("A")) > 127].min(initial=255) > 200
@@ -57,12 +57,19 @@ def _plain(picture: Image.Image) -> Image.Image:
     return picture.convert("L" if picture.mode in ("1", "L") else "RGB")
 
 
-def _as_bytes(values: Array) -> Array:
-    """Whole numbers are taken to fill as many bits as the largest needs: 12 are often kept in 16."""
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    if low >= 0 and (values.dtype.kind != "f" or high <= 1):
-        low, high = 0, 1 if values.dtype.kind == "f" else max(255, 2 ** int(high).bit_length() - 1)
-    return _stretched(values, low, high)
+def _in_bytes(values: Array, depth: int) -> Image.Image:
+    """Whole numbers fill `depth` bits, or as many more as the largest needs: 12 are often kept in 16.
+
+    Its `info` has the depth that was used.
+    """
+    low, high, used = float(np.nanmin(values)), float(np.nanmax(values)), 0
+    if low >= 0 and values.dtype.kind != "f":
+        used = max(8, depth, int(high).bit_length()) if values.itemsize > 1 else 0
+        low, high = 0, 2 ** (used or 8) - 1
+    elif 0 <= low <= high <= 1:
+        low, high = 0, 1
+    (picture := Image.fromarray(_stretched(values, low, high))).info["depth"] = used
+    return picture
 
 
 def _stretched(values: Array, low: float, high: float) -> Array:
@@ -70,7 +77,7 @@ def _stretched(values: Array, low: float, high: float) -> Array:
     return np.asarray(scaled.clip(0, 255).round(), np.uint8)
 
 
-def _dicom(file: BinaryIO) -> tuple[Image.Image, str]:
+def _dicom(file: BinaryIO, depth: int) -> tuple[Image.Image, str]:
     """Its first frame, as a viewer shows it."""
     import pydicom
     from pydicom.pixels.processing import apply_color_lut, apply_modality_lut, apply_voi
@@ -95,8 +102,8 @@ def _dicom(file: BinaryIO) -> tuple[Image.Image, str]:
             values = _stretched(values, centre - width / 2, centre + width / 2 - 1) if width > 1 else values
         elif header.get("VOILUTSequence"):
             values = apply_voi(values.astype(int), header)
-    shown = _as_bytes(values)
-    return Image.fromarray(255 - shown if kind == "MONOCHROME1" else shown), str(header.get("PatientID") or "")
+    shown = _in_bytes(values, depth)
+    return ImageOps.invert(shown) if kind == "MONOCHROME1" else shown, str(header.get("PatientID") or "")
 
 
 def _first_frame(header: Any) -> Array:

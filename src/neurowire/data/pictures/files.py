@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from neurowire import waiting
-from neurowire.data.arrays import DAMAGE
+from neurowire.data.arrays import DAMAGE, open_member
 from neurowire.data.pictures import PICTURE_SUFFIXES, decoding
 from neurowire.errors import DataError
 
@@ -92,10 +92,12 @@ def _read(file: Path) -> bytes:
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     _require_small(member.file_size)
     try:
-        with archive.open(member) as file:
+        with open_member(archive, member.filename) as file:
             return file.read(member.file_size + 1)
     except (OSError, NotImplementedError, *DAMAGE):
-        raise DataError("it is damaged, or has a password.") from None
+        raise DataError(
+            "it is damaged, has a password, or is compressed in an unusual way. Try unzipping it."
+        ) from None
 
 
 def is_hidden(name: str) -> bool:

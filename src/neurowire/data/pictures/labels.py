@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -18,6 +18,7 @@ _PARTS = [
     re.compile(rf"(seg)?({words})(set|data|images)?")
     for words in ("train|training", "val|valid|validation|dev", "test|testing")
 ]
+_ANSWERS = re.compile(r"label|class|truth|annot|target|outcome|diagnos|finding|categor|grade|result|train", re.I)
 _NO_CLASS = {"unlabelled", "unlabeled", "unsorted", "tolabel"}
 
 
@@ -36,12 +37,33 @@ def part_named(name: str) -> int:
     return next((part for part, words in enumerate(_PARTS) if words.fullmatch(plain(name).replace("-", ""))), -1)
 
 
+def _starts(path: Sequence[str]) -> list[tuple[str, ...]]:
+    return [tuple(path[: end + 1]) for end in range(len(path))]
+
+
+def _sides(folders: Sequence[Sequence[str]]) -> dict[tuple[str, ...], int]:
+    """The folders that are parts of the split. Beside "bus" and "car", "train" is a class."""
+    siblings: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+    for *parent, name in {start for path in set(map(tuple, folders)) for start in _starts(path)}:
+        if plain(name) not in _NO_CLASS:
+            siblings[tuple(parent)][name] = part_named(name)
+    return {
+        (*parent, name): part
+        for parent, parts in siblings.items()
+        if -1 not in parts.values() or len(set(parts.values())) > 2
+        for name, part in parts.items()
+        if part >= 0
+    }
+
+
 def of_folders(names: Sequence[str]) -> Labels:
     """A picture's class is the first of its folders that they do not all share. Any below that is its subject's."""
     folders = [name.split("/")[:-1] for name in names]
-    parts = np.array([max(map(part_named, path), default=-1) for path in folders], int)
+    sides = _sides(folders)
+    parts = np.array([max((sides.get(start, -1) for start in _starts(path)), default=-1) for path in folders], int)
     paths = [
-        [] if _NO_CLASS & set(map(plain, path)) else [one for one in path if part_named(one) < 0] for path in folders
+        [] if _NO_CLASS & set(map(plain, path)) else [start[-1] for start in _starts(path) if start not in sides]
+        for path in folders
     ]
     while len({plain(path[0]) for path in paths if path}) == 1 and any(len(path) > 1 for path in paths):
         paths = [path[1:] for path in paths]
@@ -53,14 +75,14 @@ def of_folders(names: Sequence[str]) -> Labels:
     if best and all(re.fullmatch(r"0|[1-9]\d{0,8}", name) for name in best.values()):
         classes = classes.astype(int)
     below = [path[1] if len(path) > 1 else "" for path in paths]
-    subjects = np.array(below) if len(set(below)) > max(8, 2 * len(best)) else None
+    subjects = np.array(below) if len(set(below)) > max(4, len(best)) else None
     return Labels({LABEL: classes}, np.array([bool(path) for path in paths]), parts, subjects)
 
 
 def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels | None:
     """From the first table that has a column of these pictures' names, and another."""
     tables = [name for name in files.names if name.lower().endswith(TABLES) and not is_hidden(name)][:12]
-    if not tables:
+    if not tables or (choices.labels_in == "folders" and choices.targets in ((), (LABEL,))):
         return None
     from neurowire.data.tables import identifiers
     from neurowire.data.tables.examples import classes_of
@@ -74,8 +96,13 @@ def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels |
             cells = read_cells(files.read(file), choices.for_another_file)
         except DataError:
             continue
+        if any(name.startswith("predicted_") for name in cells.names):  # our own answers
+            continue
         matches = {
-            name: [places.get(_key(text), -1) for text in texts.to_pylist()]
+            name: [
+                next((places[key] for key in _keys(text, file) if places.get(key, -1) >= 0), -1)
+                for text in texts.to_pylist()
+            ]
             for name, texts in zip(cells.names, cells.columns, strict=True)
         }
         key = max(matches, key=lambda name: len(set(matches[name])))
@@ -84,13 +111,16 @@ def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels |
     if not found:
         return None
     file, cells, key, pictures = found[0]
-    parts = of_folders(names).parts
+    if choices.targets == (LABEL,) and LABEL not in map(plain, cells.names):
+        choices = choices.changed(targets=())
+    parts, origins = of_folders(names).parts, [file]
     for other, more, _, theirs in found if len(found) > 1 else ():  # such as train.csv and test.csv
         parts[theirs[theirs >= 0]] = np.maximum(
             parts[theirs[theirs >= 0]], part_named(PurePosixPath(other).stem.removesuffix("_labels"))
         )
         if more is not cells and other != file and more.names == cells.names:
             cells, pictures = cells.followed_by(more), np.concatenate([pictures, theirs])
+            origins.append(other)
     with reading(file):
         readers, asked = Readers(cells), with_exact_names(choices, cells.names).with_column(key, is_input=False)
         sides = next((name for name in cells.names if plain(name) in ("split", "set", "subset", "partition")), None)
@@ -99,16 +129,20 @@ def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels |
         )
         if wrong := [name for name in asked.targets if table.columns[name].kind in ("date", "text")]:
             raise DataError(f'"{wrong[0]}" is neither numbers nor categories, so it cannot be predicted.')
+    in_folders = of_folders(names)
+    are_classes = 2 <= len(np.unique(in_folders.targets[LABEL])) <= len(names) / 8
+    if are_classes and not choices.targets and not _ANSWERS.search(f"{PurePosixPath(file).name} {asked.targets[0]}"):
+        words = f"The folders are taken as the classes. To predict a column of {file} instead, name it with --target."
+        return replace(in_folders, columns=[LABEL, *(name for name in cells.names if name != key)], remarks=[words])
     rows = np.full(len(names), -1)
     rows[pictures[pictures >= 0]] = np.flatnonzero(pictures >= 0)
     targets, labelled = {}, rows >= 0
     for column in (table.columns[name] for name in asked.targets):
         values = column.values[rows]
         labelled &= ~np.isnan(values)
-        if (column.values[pictures >= 0] != values[pictures[pictures >= 0]])[
-            ~np.isnan(column.values[pictures >= 0])
-        ].any():
-            raise DataError(f'{file} gives one picture several different values of "{column.name}".')
+        said, whose = column.values[pictures >= 0], pictures[pictures >= 0]
+        if len(clashes := whose[(said != values[whose]) & ~np.isnan(said)]):
+            raise DataError(f'{file} gives {printable(names[clashes[0]])} several values of "{column.name}".')
         targets[column.name] = (
             np.nan_to_num(values) if column.kind == "number" else classes_of(column)[np.nan_to_num(values).astype(int)]
         )
@@ -122,7 +156,21 @@ def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels |
         else None
     )
     remarks = [f"{lost:,} of the rows in {file} name no picture here."] if (lost := int((pictures < 0).sum())) else []
-    return Labels(targets, labelled, parts, subjects, file, [name for name in cells.names if name != key], remarks)
+    return Labels(
+        targets,
+        labelled,
+        parts,
+        subjects,
+        " and ".join(origins),
+        [name for name in cells.names if name != key],
+        remarks,
+    )
+
+
+def _keys(name: str, table: str) -> list[str]:
+    """Beside the table, in a folder named as it is, or anywhere."""
+    path = PurePosixPath(table)
+    return [_key(f"{start}/") + _key(name) for start in (path.parent, path.stem.removesuffix("_labels"))] + [_key(name)]
 
 
 def _key(name: str) -> str:

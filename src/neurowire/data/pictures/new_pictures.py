@@ -25,7 +25,7 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
         x = np.zeros((len(files.names), *shape), np.uint8)
 
         def place_it(place: int, content: bytes) -> None:
-            x[place] = fit(decoding.open_picture(content, (max(64, *shape),) * 2)[0]).reshape(shape)
+            x[place] = fit(decoding.open_picture(content, (max(64, *shape),) * 2, trained.depth or 0)[0]).reshape(shape)
 
         results = each_read(files, files.names, place_it)
         is_good = np.array([isinstance(one, tuple) for one in results], bool)
@@ -40,7 +40,9 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
         ]
         names, answers, answered = [files.names[place] for place in kept], {}, None
         if with_answers and preparation.role == "answer":
-            found = labels.of_a_table(files, names, Choices(targets=trained.targets)) or labels.of_folders(names)
+            found = labels.of_a_table(
+                files, names, Choices(targets=trained.targets, labels_in=trained.labels_in)
+            ) or labels.of_folders(names)
             answered = found.labelled
             for target, values in zip(preparation.targets, found.targets.values(), strict=False):
                 spelt = {plain(str(name)): name for name in target.classes}

@@ -17,7 +17,7 @@ from neurowire.data.reviews import FEWEST, Review, of_the_size, rare_classes, re
 from neurowire.data.splits import Split, split_rows
 from neurowire.data.wording import counted, listed, shape_text
 
-FEW_PHOTOGRAPHS = 5000
+FEW_PHOTOGRAPHS, FEWEST_SUBJECTS = 5000, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,8 @@ class CollectionReview(Review):
     def examples(self) -> tuple[Dataset, Preparation]:
         assert self.split
         data = dataset(self.collection, self.choices, self.split, self.groups)
-        return data, Preparation.fit(data).model_copy(update={"stretches": self.collection.names is not None})
+        given = {"stretches": self.collection.names is not None, "channels_first": self.collection.channels_first}
+        return data, Preparation.fit(data).model_copy(update=given)
 
     def how_it_was_read(self) -> str:
         x, found = self.collection.x, self.collection.labels
@@ -91,7 +92,12 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
         read_as=None, targets=tuple(found.targets), duplicates_together=asked.duplicates_together is not False
     )
     if collection.names is not None:
-        choices = choices.changed(size=x.shape[1:3], colour=x.shape[3] == 3)
+        choices = choices.changed(
+            size=x.shape[1:3],
+            colour=x.shape[3] == 3,
+            depth=collection.depth,
+            labels_in="folders" if found.origin == "folders" else "a table",
+        )
     findings = [Finding("skipped-lines", None, remark) for remark in found.remarks]
     if skipped := collection.skipped:
         told = f"{counted(len(skipped), 'file')} {'is' if len(skipped) == 1 else 'are'} skipped"
@@ -121,7 +127,10 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
                     0, refusal(f'"{name}" is the same in every training {noun}, so there is nothing to learn.', name)
                 )
     findings += of_the_size(
-        int(found.labelled.sum()), int((~found.labelled).sum()) * (choices.normal is None), choices, noun
+        len(x) if choices.normal is not None else int(found.labelled.sum()),
+        int((~found.labelled).sum()) * (choices.normal is None),
+        choices,
+        noun,
     )
     if choices.pretrained:
         findings.append(
@@ -192,9 +201,8 @@ def _refusals(collection: Collection, choices: Choices) -> Iterator[Finding]:
 def _groups(collection: Collection, choices: Choices, originals: Array) -> Array | None:
     rows, subjects = np.arange(len(originals)), collection.labels.subjects
     links = [originals] if choices.duplicates_together and len(np.unique(originals)) >= len(rows) / 2 else []
-    if subjects is not None and choices.group != "":
-        _, firsts, places = np.unique(subjects, return_index=True, return_inverse=True)
-        links.append(np.where(subjects == "", rows, firsts[places]))
+    if subjects is not None and choices.group != "" and len(np.unique(subjects)) >= FEWEST_SUBJECTS:
+        links.append(copies.firsts_of(subjects))
     groups = copies.joined(len(rows), np.tile(rows, len(links)), np.concatenate([rows[:0], *links]))
     return groups if (groups != rows).any() else None
 
@@ -245,6 +253,10 @@ def _of_groups(collection: Collection, choices: Choices, originals: Array, dropp
         yield Finding("duplicate-rows", None, told + pair + how, fixes, is_handled=together, discreet=told + how)
     if subjects is not None and (count := len(np.unique(subjects[subjects != ""]))) < np.count_nonzero(subjects != ""):
         told, is_kept = f"The {noun}s are of {counted(count, 'subject')}.", choices.group != ""
+        if len(np.unique(subjects)) < FEWEST_SUBJECTS:
+            how = " That is too few to keep apart, so the score says little about anyone else."
+            yield Finding("repeated-subjects", None, told + how)
+            return
         how = (
             f" Each one’s stay on one side of the split.{left}"
             if is_kept

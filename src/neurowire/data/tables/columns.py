@@ -20,7 +20,7 @@ from neurowire.data.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
 _SAMPLE, _MANY = 600, 20_000  # cells to guess from; different words, past which free text is not worth tidying
-_SPELT_OUT = {"y": "yes", "n": "no", "m": "male", "f": "female"}
+SPELT_OUT = {"y": "yes", "n": "no", "m": "male", "f": "female"}
 _NAMED_AS_A_CODE = re.compile(r"\b(code|id|zip|zipcode|postcode|drg|icd\d*)$")
 _NAMED_AS_A_DATE = re.compile(r"(?<![a-z])(?<!to[ _])(?i:date|dob|datum)(?![a-z])|[a-z]Date")
 
@@ -239,7 +239,7 @@ def label_keys(labels: Texts) -> Texts:
     """What is left of labels without their case, spacing and any full stop at the end, with 1.0 as 1 and Y as yes."""
     keys = pc.utf8_lower(pc.utf8_normalize(labels, "NFKD"))  # an accent is the same, typed on its letter or after it
     keys = pc.replace_substring_regex(keys, r"[\s\x{200b}]+|^(-?\d+)[.,]0+$|(\pL)\.$", r"\1\2")
-    return pc.coalesce(pa.array(_SPELT_OUT.values()).take(pc.index_in(keys, pa.array(list(_SPELT_OUT)))), keys)
+    return pc.coalesce(pa.array(SPELT_OUT.values()).take(pc.index_in(keys, pa.array(list(SPELT_OUT)))), keys)
 
 
 def places_among(column: Column, known: tuple[Any, ...]) -> Array:

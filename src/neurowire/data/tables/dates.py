@@ -82,7 +82,7 @@ def _days(part: dict[str, Texts], day_first: bool, latest_year: int) -> Array:
     first, following = (one.astype("M8[D]").astype(float) for one in (months, months + 1))
     hours = clock_hours(number["h"], number["min"], number["s"], part["half"])
     real = (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first) & (hours <= 24)
-    return np.where(real, np.round((first + day - 1) * 86_400 + hours * 3600) / 86_400, np.nan)
+    return np.where(real, np.round((first + day - 1) * 86_400 + hours * 3600, 3) / 86_400, np.nan)
 
 
 def from_serials(numbers: Array) -> Array:

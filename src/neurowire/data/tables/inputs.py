@@ -22,7 +22,9 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         if absent == 1:
             reasons[name] = (
                 "mostly-missing",
-                f'"{name}" is empty' + " in the training rows" * bool(column.count) + ".",
+                f'"{name}" {"has no value of that kind" if len(column.strays) else "is empty"}'
+                + " in the training rows" * bool(column.count)
+                + ".",
                 True,
             )
         elif name in labels or name == choices.group:

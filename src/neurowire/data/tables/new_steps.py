@@ -57,6 +57,12 @@ def new_steps(
         notes |= {row: [f"it has fewer than {x.shape[1]} earlier values"] for row in early.tolist()}
         _forecast_in_turn(x, len(x) - int(answered[::-1].argmax()), preparation, predict, notes)
         answered[early] = False
+        for row in (
+            np.flatnonzero(sequences.long_gaps(table.columns[trained.time].values[rows])).tolist()
+            if trained.time
+            else ()
+        ):
+            notes.setdefault(row, []).append("it follows a gap in time, which counts as one step")
     answers = {t.name: answers_of(table.columns[t.name], t)[rows] for t in preparation.targets if with_answers}
     carried = dict(zip(cells.names, cells.columns, strict=True))
     return Examples(x, np.ones(len(x), bool), notes, carried, answers, answered, homes=layout.homes)

@@ -139,11 +139,13 @@ def review(readers: Readers, asked: Choices) -> TableReview:
         choices, more = _with_groups(table, asked, choices, others if choices.read_as == "rows" else [], labels)
         findings += more
     split = training = None
-    if choices.targets and not (refusals := list(_refusals(table, choices))):
+    is_refused = any(one.blocks and one.code == "unusable" for one in findings)
+    if choices.targets and not (refusals := [] if is_refused else list(_refusals(table, choices))) and not is_refused:
         arranged = examples.arranged(table, choices)
         split = _split(table, choices, arranged)
         training, refusals = arranged.rows_of(split.training), list(_of_the_split(table, choices, split, arranged))
     findings += refusals if choices.targets else []
+    findings = [one for one in findings if split or one.code != "sequences" or not one.is_handled]
     if choices.read_as != "pictures":
         table, choices, coded = _with_codes(table, asked, choices, training)
         with waiting.stage(0.8, 1):
@@ -190,7 +192,7 @@ def _with_groups(
     table: Table, asked: Choices, choices: Choices, others: list[Column], labels: set[str]
 ) -> tuple[Choices, list[Finding]]:
     subject = identifiers.find_subject(column for column in others if column.name != choices.time)
-    choices = choices.changed(group=(subject or "") if asked.group is None else asked.group)
+    choices = choices.changed(group=(subject or choices.group or "") if asked.group is None else asked.group)
     copies = count_copies(table, [name for name in table.columns if name not in labels])
     if choices.duplicates_together is None:
         alike = copies and count_copies(

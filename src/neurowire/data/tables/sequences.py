@@ -8,6 +8,7 @@ import numpy as np
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array
 from neurowire.data.findings import Finding, setting
+from neurowire.data.reviews import FEWEST, refusal
 from neurowire.data.tables import identifiers
 from neurowire.data.tables.columns import Column, places_among
 from neurowire.data.tables.spellings import words_of
@@ -51,6 +52,12 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
     subject = group or identifiers.find_subject(one for one in others if one not in times) or ""
     time = asked.time or next((one.name for one in times if _orders(one, table.columns.get(subject))), "")
     as_rows, found = {"Take each row alone": setting(read_as="rows", time="")}, []
+    if asked.read_as == "recordings" and subject and times and not time and _has_repeats(times, table.columns[subject]):
+        words = (
+            f'"{times[0].name}" repeats within a "{subject}", so each holds several recordings. Add a column that is '
+            "different for each recording, and group by that."
+        )
+        return choices.changed(read_as="recordings", group=subject), [refusal(words, fixes=as_rows)]
     if asked.read_as == "recordings" or (subject and time and are_recordings(table, subject, choices)):
         if asked.read_as == "recordings" or (group and not asked.read_as):
             order = f', in the order of "{time}"' if time else ", in the file’s order"
@@ -77,13 +84,52 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
             f"This is taken as one series. Each value is forecast from the {window} before it, and the latest are "
             f"held out."
         )
-        return choices.changed(read_as="series", group="", time=time, window=window), [
-            Finding("sequences", None, words, as_rows, "--window N or --as rows", True)
-        ]
+        choices = choices.changed(read_as="series", group="", time=time, window=window)
+        if why := _why_not_one_series(table, choices, asked.group, times):
+            return choices, [refusal(why, fixes=as_rows, option="--as rows")]
+        words += " The rows are taken as oldest first." * (not time) + _of_gaps(table, choices)
+        return choices, [Finding("sequences", None, words, as_rows, "--window N or --as rows", True)]
     if is_one_series and asked.time:
         words = "Each answer is predicted from its own row. It could be forecast from the rows before it instead."
         found.append(Finding("sequences", None, words, {"Forecast it": setting(read_as="series")}, "--as series"))
-    return choices.changed(read_as="rows"), found
+    is_named_well = named and are_recordings(table, named, choices)
+    return choices.changed(read_as="rows", group=named if is_named_well else None), found
+
+
+def _has_repeats(times: list[Column], *others: Column) -> bool:
+    keys = np.nan_to_num(np.column_stack([one.values[:50_000] for one in (*others, *times)]))
+    return len(np.unique(keys, axis=0)) < 0.9 * len(keys)
+
+
+def _why_not_one_series(table: Table, choices: Choices, group: str | None, times: list[Column]) -> str:
+    times = (
+        [table.columns[choices.time], *(one for one in times if one.name != choices.time)] if choices.time else times
+    )
+    if group or (times and _has_repeats(times)):
+        by = f'each "{group}"' if group else f'several rows for each "{times[0].name}"'
+        return f"It has {'a series for ' * bool(group)}{by}, and only one series can be forecast. Keep the rows of one."
+    if (choices.window or 0) > len(table) - FEWEST:
+        return f"A window of {choices.window:,} leaves too few of its {len(table):,} rows to learn from."
+    if times and not (choices.time and _orders(times[0], None)):
+        taken = np.argsort(times[0].values, kind="stable") if choices.time else np.arange(len(table))
+        keys = [np.nan_to_num(one.values[taken]) for one in times]
+        if not any((np.diff(np.lexsort(order)) > 0).all() for order in (keys[::-1], keys)):
+            return "No one column puts its rows in order of time, and they are not oldest first. Sort them so."
+    return ""
+
+
+def long_gaps(times: Array) -> Array:
+    """For each of these moments, in order, whether it comes much later than usual after the one before."""
+    apart = np.diff(times, prepend=times[:1])
+    return np.asarray(apart > 1.5 * np.nanmedian(apart[apart > 0]) if (apart > 0).any() else apart > 0)
+
+
+def _of_gaps(table: Table, choices: Choices) -> str:
+    blanks = sum(table.columns[name].missing for name in choices.targets)
+    gaps = int(long_gaps(np.sort(table.columns[choices.time].values)).sum()) if choices.time else 0
+    return f" {counted(blanks, 'blank')} will take the value before, and not be scored." * bool(
+        blanks
+    ) + f" Its time has {counted(gaps, 'gap')}, but every row counts as one step." * bool(gaps)
 
 
 def _orders(time: Column, subject: Column | None) -> bool:

@@ -1,6 +1,7 @@
 """Importing an ONNX file as ordinary blocks."""
 
 import hashlib
+import math
 from collections import Counter
 from pathlib import Path
 
@@ -35,6 +36,8 @@ def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
             raise DataError(
                 f"it uses the operator{'s' * (len(unknown) > 1)} {listed(unknown, 12)}, which Neurowire does not have."
             )
+        if 4 * sum(math.prod(tensor.dims) for tensor in graph.initializer) > MOST_BYTES:
+            raise DataError(f"its weights are over {MOST_BYTES // 2**30} GB, which is the limit.")
         constants = {tensor.name: _array(tensor, path.resolve().parent) for tensor in graph.initializer}
         inputs = [one for one in graph.input if one.name not in constants]
         if len(inputs) != 1 or not graph.output:

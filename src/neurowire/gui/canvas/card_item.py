@@ -82,6 +82,7 @@ class CardItem(NodeItem):
                 painter, _FOOTER.adjusted(0, -4, 0, 8), card.frozen, theme.ACCENT_DARK, 24, True, drawing.CENTRE
             )
             self.paint_notice(painter)
+            self._paint_arrows(painter, 30)
             self.paint_ports(painter)
             return
         drawing.rounded(painter, QRectF(left, top + 8, 10, 10), 5, theme.block_colour(card.kind))
@@ -93,9 +94,12 @@ class CardItem(NodeItem):
             self.paint_notice(painter)
         else:
             drawing.text(painter, _FOOTER.adjusted(0, 0, -26 * card.steppable, 0), card.footer, theme.MUTED, 11)
-            for arrow, box in self.buttons.items():
-                drawing.text(painter, box, arrow, theme.ACCENT, 17, True, drawing.CENTRE)
+        self._paint_arrows(painter, 17)
         self.paint_ports(painter)
+
+    def _paint_arrows(self, painter: QPainter, size: int) -> None:
+        for arrow, box in () if self.card.problem else self.buttons.items():
+            drawing.text(painter, box.adjusted(-4, -8, 4, 8), arrow, theme.ACCENT, size, True, drawing.CENTRE)
 
 
 class FaceItem(QGraphicsItem):

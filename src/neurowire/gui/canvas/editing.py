@@ -207,8 +207,9 @@ class Editing:
                 "Ungroup" if for_good else "Open",
                 functools.partial(groups.dissolve if for_good else groups.unfold, group=group),
             )
-            self.document.select(members)
-            self.canvas.fit(members)
+            is_long = len(members) > 24  # and so shown from its start, large enough to read
+            self.document.select(members[:1] if is_long else members)
+            self.canvas.fit(members[:6] if is_long else members)
 
     def freeze(self) -> None:
         members = self.document.network.members(self.document.selection)

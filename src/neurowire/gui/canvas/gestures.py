@@ -226,7 +226,8 @@ def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gestur
         return None
     if clicked not in document.selection or wire:
         document.select([clicked])
-    if (owner := scene.weight_at(point, canvas.reach / 2)) and (weight := document.weight(owner)) is not None:
+    owner = None if document.status.rewound else scene.weight_at(point, canvas.reach / 2)
+    if owner and (weight := document.weight(owner)) is not None:
         return DragWeight(canvas, point, owner, weight)
     if item and (neuron := item.neuron_at(point)) is not None:
         document.look(node=item.node, neuron=neuron)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from neurowire.data.dataset import Array, Dataset
-from neurowire.data.wording import number_text, shortened, with_unit
+from neurowire.data.wording import distinctive, number_text, shortened, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.panels.labeller import Labeller
@@ -52,6 +52,7 @@ class DataTab(QWidget):
         self.labeller = Labeller(document, self, actions["score unlabelled"])
         self._labelling = Panel("Label", scrolling(self.labeller))
         self._queue: Array = np.zeros(0, int)  # the rows with no label, in the order to take them
+        self._sorted_at = document.status.progress.steps
         self._last = Panel("Pixels", self.table) if self._pictured else Panel("About", self._story)
         unused = self._story if self._pictured else self.table
         unused.setParent(self)  # or it would outlive the project
@@ -74,6 +75,7 @@ class DataTab(QWidget):
         refresher.follow(self.labeller, lambda: document.pictures, self.labeller.refresh, 0)
         self.gallery.picked.connect(document.show_example)
         refresher.follow(self, lambda: document.data, self._show_part)
+        refresher.follow(self.labeller, lambda: document.status.runs, self._sort_again)
         refresher.follow(self, lambda: document.focus, self._show_example, 0)
 
     def _forget(self) -> None:
@@ -82,11 +84,16 @@ class DataTab(QWidget):
 
     def _choose_part(self, name: str) -> None:
         if name == "Unlabelled":
+            self._sorted_at = self._document.status.progress.steps
             self._queue = self._document.ask(lambda live: unlabelled.least_sure(live.project))
             self._next_after(None)
             self.gallery.setFocus()
         self.gallery.rewind()
         self._show_part()
+
+    def _sort_again(self) -> None:
+        if self._document.status.progress.steps != self._sorted_at:
+            self._choose_part("Unlabelled")
 
     def _waiting(self, data: Dataset) -> Array:
         queued = np.isin(self._queue, data.unlabelled)
@@ -142,7 +149,11 @@ class DataTab(QWidget):
         counts = np.array([counts[found.astype(str) == name].sum() for name in names])
         self.bars.setOpts(x=np.arange(len(names)), height=counts)
         self._plot.getAxis("bottom").setTicks(
-            [list(enumerate(shortened(name, max(3, 27 // len(names))) for name in names))[:: -(-len(names) // 12)]]
+            [
+                list(enumerate(shortened(name, max(3, 27 // len(names))) for name in distinctive(names)))[
+                    :: -(-len(names) // 12)
+                ]
+            ]
         )
 
     def _show_example(self) -> None:

@@ -56,7 +56,7 @@ class LessonPanel(QWidget):
         document = self._document
         if not (pictures := document.pictures):
             return
-        rows = len(document.data.split.training) if document.data else 1
+        rows = document.status.epoch_rows
         selected = {node.name for node in document.selected_nodes}
         epochs = document.status.examples_trained / rows
         now = Situation(

@@ -62,9 +62,10 @@ class PictureTab(QWidget):
     def open(self, path: Path) -> None:
         from neurowire.project import digit_reading
 
+        depth = (source.reference.choices.depth or 0) if (source := self._document.source) else 0
         if not self._document.preparation.scaling and (
             picture := self._document.attempt(
-                self, f"Reading {path.name}…", lambda live: digit_reading.open_picture(path)
+                self, f"Reading {path.name}…", lambda live: digit_reading.open_picture(path, depth)
             )
         ):
             self.pad.show_picture(picture)

@@ -36,7 +36,7 @@ class TopBar(QWidget):
         self.title.setText(document.path.stem if document.path and document.title == "Untitled" else document.title)
         idle = "Resume" if status.progress.unfinished else "Train more" if status.progress.steps else "Train"
         self.train.setText("Pause" if status.running else "Stop" if status.finding_rate else idle)
-        self.progress.setValue(round(1000 * status.share_done))
+        self.progress.setValue(round(1000 * (status.share_frozen or status.share_done)))
         self.words.setText("  ·  ".join(self._sentences()))
 
     def _sentences(self) -> list[str]:
@@ -49,9 +49,11 @@ class TopBar(QWidget):
                 else f'"{document.network[problem.node].name}" has a problem.'
             )
             return ["Training is waiting", short] if status.running else [short]
+        if document.awaits_data:
+            return ["It has no data yet"]
         if status.finding_rate:
             return ["Trying learning rates…"]
-        if status.is_freezing:
+        if status.share_frozen is not None:
             return [
                 f"Passing each {document.data.noun if document.data else 'row'} through the frozen layers, just once…"
             ]
@@ -65,7 +67,7 @@ class TopBar(QWidget):
         said = [where if status.running else idle]
         if progress.steps != self._steps:
             self._steps, self._trained = progress.steps, document.generation
-        if progress.steps and self._trained != document.generation:
+        if progress.steps and document.generation not in (self._trained, document.restored):
             said = ["Changed since it trained"]
         if status.rewound:
             said = ["Rewound"]

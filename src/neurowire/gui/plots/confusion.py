@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from neurowire.data.dataset import Array
+from neurowire.data.wording import distinctive
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import Panel, PictureView
 
@@ -67,13 +68,13 @@ class ConfusionPlot(Panel):
         drawing.upright(painter, QRectF(0, place.top(), _TITLE, place.height()), "really is")
         if first.height() >= 10:
             size = min(11, int(first.height()) - 1)
-            for c, name in enumerate(self._names):
+            for c, (name, short) in enumerate(zip(self._names, distinctive(self._names), strict=True)):
                 box = self.cell(c, c)
                 top, side = (
                     QRectF(box.left(), _TITLE, box.width(), _NAMES),
                     QRectF(_TITLE, box.top(), place.left() - _TITLE - 5, box.height()),
                 )
-                drawing.text(painter, top, name, theme.INK, size, True, drawing.CENTRE)
+                drawing.text(painter, top, short, theme.INK, size, True, drawing.CENTRE)
                 drawing.text(painter, side, name, theme.INK, size, True, drawing.RIGHT)
             painter.setFont(theme.font(size))
             for truth, guess in np.argwhere(self.counts).tolist():

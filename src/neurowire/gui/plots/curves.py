@@ -36,7 +36,7 @@ class CurvesPlot(Panel):
         self._document, several = document, len(self._targets) > 1
         self.plot.showGrid(y=True, alpha=0.5)
         self.plot.disableAutoRange()
-        self.plot.getAxis("left").setWidth(50)
+        self.plot.getAxis("left").setWidth(58)
         self._legend = pg.LegendItem(labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=2, verSpacing=-8)
         self._legend.setParentItem(self.plot.getViewBox())
         self._legend.setEnabled(False)
@@ -94,7 +94,7 @@ class CurvesPlot(Panel):
             else "drag to rewind"
         )
         self.play.setVisible(bool(status.frames))
-        rows = len(document.data.split.training) if document.data else document.preparation.rows
+        rows = document.status.epoch_rows
         smooth = min(SMOOTH_POINTS, max(10, status.progress.examples // (rows if rows <= 16 else 40)))
         tables = (
             curves.training_means(FAINT_POINTS),

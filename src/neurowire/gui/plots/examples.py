@@ -69,5 +69,7 @@ def examples_view(document: Document, explanation: str, title: str = "Guess") ->
     if len(document.preparation.shape) == 3:
         names = sorted(document.preparation.targets[0].class_names, key=len)[-2:]
         widest = QFontMetrics(theme.font(11)).horizontalAdvance(f"× {', is '.join(names)}" if names else "888, is 888")
-        return Gallery(document.data.x if document.data else np.zeros(0), explanation, widest_label=min(widest, 124))
+        return Gallery(
+            document.data.x if document.data else np.zeros(0), explanation, widest_label=min(widest + 4, 140)
+        )
     return RowList(document, title)

@@ -68,7 +68,11 @@ class StepsPlot(Panel):
         super().__init__("Over time", self.plot, self.switch)
         self._document = document
         self._legend = self.plot.addLegend(
-            offset=(2, -1), labelTextColor=theme.MUTED, labelTextSize="8pt", colCount=3, verSpacing=-10
+            offset=(2, -1),
+            labelTextColor=theme.MUTED,
+            labelTextSize="8pt",
+            colCount=3 if max(map(len, document.preparation.column_names)) <= 7 else 2,
+            verSpacing=-10,
         )
         self._legend.anchor((0, 0), (0, 0), (2, -4))
         self.lines: dict[str, pg.PlotDataItem] = {}
@@ -133,4 +137,6 @@ class StepsPlot(Panel):
         for name, values in series:
             self.lines[name].setData(np.arange(1, len(values) + 1), values)
         every = np.concatenate([[-1, 1], *(np.nan_to_num(values) for _, values in series)])
-        self.plot.setYRange(every.min(), every.max() + 0.2 * -(-len(series) // 3) * np.ptp(every))
+        self.plot.setYRange(
+            every.min(), every.max() + 0.2 * -(-len(series) // self._legend.columnCount) * np.ptp(every)
+        )

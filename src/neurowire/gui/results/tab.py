@@ -88,7 +88,7 @@ class ResultsTab(QWidget):
         ):
             self._test = test
             self._document.deeds["test"] += 1
-            self._document.look(tested=True)
+            self._look(tested=True)
         self._turn()
 
     def cross_validate(self) -> None:
@@ -98,8 +98,17 @@ class ResultsTab(QWidget):
 
     def _forget_test(self) -> None:
         self._test = None
-        self._document.look(tested=False)
+        self._look(tested=False)
         self._turn()
+
+    def _look(self, tested: bool) -> None:
+        """The example that is explained must be one of those that are listed."""
+        document, data = self._document, self._document.data
+        document.look(tested=tested)
+        if data and not data.whole and document.focus.case is None:
+            old, new = (data.split.validation, data.split.test)[:: 1 if tested else -1]
+            if len(new) and document.focus.row in old:
+                document.show_example(int(new[0]))
 
     def _turn(self) -> None:
         self._shown = None
@@ -116,7 +125,9 @@ class ResultsTab(QWidget):
         if not (pictures := document.pictures):
             return
         if self._test and (
-            self._test.revision < document.status.revision or self._test.generation != document.generation
+            document.status.rewound
+            or self._test.revision < document.status.revision
+            or self._test.generation != document.generation
         ):
             self._forget_test()
             return

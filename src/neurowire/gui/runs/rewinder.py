@@ -33,10 +33,6 @@ class Rewinder(QObject):
         refresher.follow(banner.parentWidget() or banner, lambda: document.status.rewound, self._show, 0)
         self._show()
 
-    @property
-    def _rows(self) -> int:
-        return len(data.split.training) if (data := self._document.data) else self._document.preparation.rows
-
     def eventFilter(self, watched: QObject, event: Any) -> bool:
         is_a_drag = (
             event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove)
@@ -44,7 +40,10 @@ class Rewinder(QObject):
         )
         if is_a_drag and (frames := self._document.status.frames):
             plot = self._curves.plot
-            examples = plot.getViewBox().mapSceneToView(plot.mapToScene(event.position().toPoint())).x() * self._rows
+            examples = (
+                plot.getViewBox().mapSceneToView(plot.mapToScene(event.position().toPoint())).x()
+                * self._document.status.epoch_rows
+            )
             self._film.stop()
             self.go_to(
                 None
@@ -90,9 +89,10 @@ class Rewinder(QObject):
         self.line.setVisible(frame is not None)
         self._curves.play.setText("■" if self._film.isActive() else "▶")
         if frame:
-            self.line.setValue(frame.examples / self._rows)
+            self.line.setValue(frame.examples / self._document.status.epoch_rows)
             self._words = (
-                f"Rewound to epoch {number_text(frame.examples / self._rows, digits=3)}: this is the network as "
+                f"Rewound to epoch {number_text(frame.examples / self._document.status.epoch_rows, digits=3)}: this "
+                f"is the network as "
                 f"it was then."
             )
             banner.say(self._words, ("Train from here", self.train_from_here), calm=True)

@@ -58,14 +58,16 @@ class Searching(QObject):
         if scheduler and not choose(asker, workers.LEAVING.format(scheduler), ["Send them"]):
             return
         self.stop(wait=True)
+        self._running = None
         document.pause()
 
         def begin(live: Live) -> "Sweeper":
             return sweeping.begin(live.project, sweep, scheduler)
 
         def report(news: "News") -> None:
-            document.tell(lambda live: sweeping.receive(live.project, news))
-            self._news.emit()
+            if self._running and self._running[1] is sweeper:
+                document.tell(lambda live: sweeping.receive(live.project, news))
+                self._news.emit()
 
         def run(sweeper: "Sweeper") -> None:
             with contextlib.suppress(RuntimeError):  # the project has been closed meanwhile
@@ -81,4 +83,4 @@ class Searching(QObject):
     def stop(self, wait: bool = False) -> None:
         if self._running:
             self._running[1].stop.set()
-            self._running[0].join(3 * wait)
+            self._running[0].join(0.15 * wait)  # which is enough unless a cluster is not answering

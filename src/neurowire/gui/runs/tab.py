@@ -130,7 +130,7 @@ class RunList(QWidget):
             self.words.setText(f"From {pair[0].name} to {pair[1].name}: {said}."[:300])
         else:
             self.words.setText("")
-        rows = len(document.data.split.training) if document.data else document.preparation.rows
+        rows = document.status.epoch_rows
         shown = [
             run
             for run in (selected if len(selected) > 1 else dict.fromkeys([*selected, *now, *self._ranked]))
@@ -206,7 +206,11 @@ class Trials(QWidget):
 
     @staticmethod
     def _progress(sweep: Sweep, tried: int, is_running: bool) -> str:
-        count = f"{tried:,} tried" if sweep.seconds else f"{tried:,} of {len(sweep.trials):,} tried"
+        count = (
+            f"{tried:,} tried in a search of {sweep.seconds:,.0f} s"
+            if sweep.seconds
+            else f"{tried:,} of {len(sweep.trials):,} tried"
+        )
         if is_running or not sweep.best:
             return count + "…" * is_running
         advice = (
