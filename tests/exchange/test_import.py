@@ -159,3 +159,20 @@ def test_an_imported_regressor_stays_right_in_folds_and_with_other_rows(tmp_path
     assert project.cross_validate(3)["targets"]["y"]["r2"] > 0.85
     other = project.with_new_data(table("b.csv"))
     assert other.predict({"a": 50, "b": 50})["predicted_y"] == pytest.approx([350], abs=0.01)
+
+
+@given(st.data())
+def test_any_small_convolutional_network_matches(tmp_path_factory, data):
+    """Down to a single place, channel or neuron."""
+    sides = data.draw(st.lists(st.integers(1, 5), min_size=1, max_size=2))
+    kernel = [data.draw(st.integers(1, side)) for side in sides]
+    channels, filters, units = (data.draw(st.integers(1, 3)) for _ in range(3))
+    size = filters * np.prod(np.subtract(sides, kernel) + 1)
+    middle = data.draw(
+        st.sampled_from(
+            [[], [("Relu", [], {})], [("GlobalAveragePool", [], {})], [("Mul", [(filters, *[1] * len(sides))], {})]]
+        )
+    )
+    size = filters if middle and middle[0][0] == "GlobalAveragePool" else size
+    steps = ("Conv", [(filters, channels, *kernel)], {}), *middle, ("Flatten", [], {}), ("Gemm", [(size, units)], {})
+    assert_matches(onnx_chain(tmp_path_factory.mktemp("onnx") / "m.onnx", (channels, *sides), *steps))

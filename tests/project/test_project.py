@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from samples import same_weights, small_project, table
 from sklearn.datasets import load_digits
 
@@ -102,3 +104,17 @@ X, Y = table()
 def test_bad_input_gets_a_message_that_names_the_cause(attempt, words):
     with pytest.raises(nw.NeurowireError, match=words):
         attempt()
+
+
+@given(st.integers(1, 5), st.integers(1, 5), st.data())
+def test_one_example_gets_the_answer_that_it_gets_in_a_batch(height, width, data):
+    x = np.random.default_rng(0).normal(size=(40, height, width, data.draw(st.integers(1, 3))))
+    kind, side = (
+        data.draw(st.sampled_from([nw.Conv2D, nw.SeparableConv2D])),
+        data.draw(st.integers(1, min(height, width))),
+    )
+    layer = kind(3, side, data.draw(st.sampled_from(["valid", "same"])), "tanh", data.draw(st.integers(1, 2)))
+    project = nw.Project.from_arrays(x, x.sum(axis=(1, 2, 3)), [layer])
+    assert project.predict(x[:1])["predicted_label"] == pytest.approx(
+        project.predict(x)["predicted_label"][:1], abs=1e-4
+    )

@@ -78,7 +78,7 @@ def _rows_of_product(a: Grid, b: Grid, zeros: Floats, out: Grid, rows: slice, ad
 
 def weigh(piece: Piece, y: Grid, w: Weight, x: Grid, bias: Floats | None) -> None:
     """y = w.T @ x + bias or, with no bias, y += w.T @ x."""
-    if y.shape[1:] != (1, 1):
+    if y.shape[1:] != (1, 1) or y.rows[-1] - y.rows[0] >= len(y.rows):
         start = piece.zeros(y.shape[:1]) if bias is None else bias
         piece.run(products.multiply(y, piece.weight(w).transposed(), x, start, bias is None))
         return

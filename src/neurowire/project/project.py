@@ -155,6 +155,8 @@ class Project:
         with reading(path):
             if problem := model.lowered.blocker:
                 raise DataError(f"it cannot be imported. {problem.message}")
+            if block := model.unlike_its_origin():
+                raise DataError(f'it cannot be imported. The weights of "{block}" do not fit that block.')
         return cls(making.of_a_model(Path(path).stem.encode(errors="replace").decode(), model, None))
 
     @classmethod

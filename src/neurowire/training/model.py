@@ -66,6 +66,11 @@ class Model:
             part = f"kernel{[wire.id for wire in self.network.wires_into(node.id)].index(parameter.wire) or ''}"
         return "" if node.draw else f"{node.origin}/{part}"
 
+    def unlike_its_origin(self) -> str | None:
+        """The name of a block that came with weights of another shape than it has."""
+        odd = (p for p in self.parameters if np.shape(self.origins.get(self._origin(p), self[p.owner])) != p.shape)
+        return next((self.network[p.owner[0]].name for p in odd), None)
+
     def origins_of(self, networks: Iterable[Network]) -> dict[str, Array]:
         """Those that their blocks start from."""
         used = {node.origin for network in networks for node in network.nodes}
