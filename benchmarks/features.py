@@ -43,7 +43,7 @@ def seconds(job):
     return time.perf_counter() - started
 
 
-def watched(gesture, done=lambda: True, rest=0.4):
+def watched(gesture, done=lambda: True, rest=0.5):
     """The seconds until it is done, and the longest stall until a little after."""
     lateness = []
     timer, last = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer), time.perf_counter()

@@ -1,12 +1,14 @@
 """How a long job says how far it has come, to whoever is waiting for it, and learns that it has been cancelled."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
 _listener: ContextVar[Callable[[float], object]] = ContextVar("listener", default=lambda share: None)
+GATE: ContextVar[threading.Event | None] = ContextVar("gate", default=None)
 
 
 class Cancelled(Exception):
@@ -37,3 +39,9 @@ def each(items: Sequence[Item]) -> Iterator[Item]:
     for place, item in enumerate(items):
         report(place / len(items))
         yield item
+
+
+def give_way() -> None:
+    """Called often in long Python work. On the engine's thread it lets the window answer a gesture first."""
+    if (gate := GATE.get()) and not gate.is_set() and not gate.wait(0.5):
+        gate.set()

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from neurowire import waiting
 from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats, Instruction, Integers
 from neurowire.engine.kernels.grid import Grid
@@ -45,6 +46,7 @@ class Piece:
         self._spare: dict[int, list[Floats]] = defaultdict(list)
 
     def run(self, instruction: Instruction) -> None:
+        waiting.give_way()
         self.phases[-1].append(instruction)
 
     def wait(self) -> None:

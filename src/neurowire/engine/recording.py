@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from neurowire import waiting
 from neurowire.engine.cuts import cut_batch, cut_weights
 from neurowire.engine.fusing import fused
 from neurowire.engine.kernels import moving, updates
@@ -80,6 +81,7 @@ class Recording:
         for spans, first, second in zip(cuts, summing, moving_on, strict=True):
             scratch = zeros((max(sum((r.stop - r.start) * w.shape[-1] for w, r in span) for span in spans),), dtype)
             for span in spans:
+                waiting.give_way()
                 parts = [
                     (starts[w] + rows.start * w.shape[-1], starts[w] + rows.stop * w.shape[-1]) for w, rows in span
                 ]

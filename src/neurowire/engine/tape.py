@@ -10,6 +10,7 @@ import numba
 import numpy as np
 
 from neurowire.engine.kernels.compiler import KERNELS, Floats, Instruction, Integers
+from neurowire.engine.kernels.grid import address_of
 from neurowire.engine.kernels.replay import ABANDONED, LINE, SLEEP, replayer
 
 # A phase is pieces that may run at the same time. It starts when the phase before it has finished.
@@ -34,12 +35,12 @@ class Tape:
 
     def pointer_to(self, array: Floats) -> Callable[[Floats], None]:
         """A function that makes the tape read another array, which the caller keeps alive, in place of this one."""
-        words, places = self._words, np.flatnonzero(self._words == array.ctypes.data)
+        words, places = self._words, np.flatnonzero(self._words == address_of(array))
 
         def point(other: Floats) -> None:
             if (other.dtype, other.shape[1:]) != (array.dtype, array.shape[1:]) or not other.flags.c_contiguous:
                 raise TypeError("the array is not like the one that was recorded")
-            words[places] = other.ctypes.data
+            words[places] = address_of(other)
 
         return point
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from neurowire.engine.kernels.grid import address_of
+
 if TYPE_CHECKING:
     from neurowire.engine.piece import Piece
 
@@ -81,7 +83,7 @@ def zeros(shape: Shape, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """An array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
+    start = -address_of(memory) % 64
     return memory[start : start + size].view(dtype).reshape(shape)
 
 

@@ -20,7 +20,7 @@ def prepare(app: QApplication) -> None:
     app.setDesktopFileName("neurowire")
     theme.apply(app, appearance.wants_dark())
     # The engine's thread needs the GIL for a moment between slices; by default it would wait 5 ms each time.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     # Python's collector runs on whichever thread is allocating, and destroying Qt objects on the engine's crashes.
     # So it runs only from this timer.
     gc.disable()

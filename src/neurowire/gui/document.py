@@ -174,6 +174,7 @@ class Document(QObject):
 
     def edit(self, words: str, change: Edit, select_new: bool = False) -> bool:
         """Apply an edit as one undo step, or complain if it is not allowed."""
+        self._engine.hold()
         before = self._fresh()
         try:
             after = change(before)
@@ -284,13 +285,14 @@ class Document(QObject):
         if relower:
             self.lowered = self.lowered.edited(network, settings.batch_size)
             self.network_changed.emit()
-        self.tell(lambda live: live.edit(network, settings, generation))  # last, as its thread then competes for Python
+        self.tell(lambda live: live.edit(network, settings, generation))
 
     def select(self, ids: Iterable[int]) -> None:
         wires = {wire.id for wire in self.network.drawn_wires}
         shown = (self.network.hosts.get(one, one) for one in ids)
         selection = frozenset(one for one in shown if one in self.network.shown or one in wires)
         if selection != self.selection:
+            self._engine.hold()
             self.selection = selection
             if node := self.selected_node:
                 owners = [

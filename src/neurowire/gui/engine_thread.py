@@ -3,11 +3,12 @@
 import importlib
 import itertools
 import queue
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from PySide6.QtCore import QEventLoop, QThread, Signal
+from PySide6.QtCore import QEventLoop, QThread, QTimer, Signal
 
 from neurowire import waiting
 from neurowire.engine.tape import warm_up
@@ -30,16 +31,24 @@ class EngineThread(QThread):
         self.setStackSize(16 * 2**20)  # LLVM needs more than macOS gives a thread
         self.live: Live | None = None
         self.warm = False
+        self._may_go = threading.Event()
+        self._may_go.set()
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
 
     def send(self, job: Callable[[], object]) -> None:
         self._jobs.put(job)
+
+    def hold(self) -> None:
+        """Until the window has redrawn. Sharing Python with this thread would make that four times as slow."""
+        self._may_go.clear()
+        QTimer.singleShot(0, self, lambda: QTimer.singleShot(10, self, self._may_go.set))
 
     def ask(self, job: Callable[[], Result], progress: ProgressDialog | None = None) -> Result:
         """Run a job and give its result. The window keeps drawing meanwhile, and holds input back until then.
 
         With `progress`, a long job shows how far it has come, and raises Cancelled if the user says so.
         """
+        self._may_go.set()
         future: Future[Result] = Future()
         report = progress.report if progress else lambda share: None
 
@@ -65,6 +74,7 @@ class EngineThread(QThread):
         self.wait()
 
     def run(self) -> None:
+        waiting.GATE.set(self._may_go)
         warming = itertools.chain(warm_up(), map(importlib.import_module, _SLOW_TO_IMPORT))
         wait: float | None = 0
         while (done := self._do_jobs(wait if self.warm or wait is not None else 0)) is not None:

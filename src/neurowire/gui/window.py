@@ -110,6 +110,7 @@ class Window(QMainWindow):
         work.deleteLater()
 
     def _show_workspace(self, document: Document, searching: Searching) -> Workspace:
+        self.engine.hold()
         work = self.workspace = Workspace(document, searching, self.commands)
         document.setParent(work)
         self._pages.setCurrentIndex(self._pages.addWidget(work))
@@ -231,6 +232,7 @@ class Window(QMainWindow):
         return self._menus[path]
 
     def _run(self, command: Command, checked: bool = False) -> None:
+        self.engine.hold()
         self._commit_typing()
         command.run(self)
 

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Collection, Mapping
 
+from neurowire import waiting
 from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
 from neurowire.engine.arranging import Place, Stack, step_of
 from neurowire.engine.primitives import Gate
@@ -48,8 +49,8 @@ class Lowered:
         self.problems = sorted(found, key=lambda problem: not problem.blocking)
 
     def edited(self, network: Network, batch: int) -> "Lowered":
-        """Moving blocks changes nothing here."""
-        same_names = [node.name for node in network.nodes] == [node.name for node in self.network.nodes]
+        """Moving blocks changes nothing here, and names are only in the problems' messages."""
+        same_names = not self.problems or [n.name for n in network.nodes] == [n.name for n in self.network.nodes]
         if not (
             same_names and min(batch, self.preparation.rows) == self._batch and network.computes_like(self.network)
         ):
@@ -108,6 +109,7 @@ class Lowered:
         return [wire for node in bank for wire in self.network.wires_into(node.id)]
 
     def _lower_bank(self, bank: Bank) -> None:
+        waiting.give_way()
         if bank := [node for node in bank if self._is_fed(node)]:
             net = self._builder(bank, {wire: self.signals[wire.source] for wire in self._wires(bank)})
             if (signals := self._build(net)) and self._fits(net, signals):

@@ -17,6 +17,7 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(rf"\b({terms})(?:e?s)?\b", re.I | re.A)
 
 
+@functools.lru_cache(1000)
 def terms_in(text: str, most: int = 2) -> dict[str, str]:
     """The first few that the text uses, with their meanings."""
     names = {term.casefold(): term for term in glossary()}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neurowire import waiting
 from neurowire.data.dataset import Array, checked_inputs, require_finite
 from neurowire.data.preparation import Preparation
 from neurowire.engine.optimizers import Optimizer, Restraints
@@ -45,6 +46,7 @@ class Model:
         self.best: Array | None = None  # the weights with the lowest validation loss in this run, for stopping early
         self._shelf = shelf = shelf or Shelf()
         for parameter in self.parameters:
+            waiting.give_way()
             entry, (latest, *keys) = self._entry(parameter), self._keys(parameter)
             key = next((key for key in [latest] * parameter.locked + keys if shelf.has(key, entry)), parameter.key)
             if not shelf.covers(key, entry):
@@ -199,6 +201,7 @@ class Model:
     def shelved(self) -> Shelf:
         """The shelf, brought up to date."""
         for parameter in self._worth_keeping():
+            waiting.give_way()
             entry = self._worth_copying(parameter).copy()
             for key in self._keys(parameter)[: None if self.has_learned or not parameter.locked else 1]:
                 self._shelf.put(key, entry)

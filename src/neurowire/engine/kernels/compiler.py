@@ -16,8 +16,9 @@ from numba.core.typing import templates
 from numba.extending import lower_builtin, register_jitable
 from numpy.typing import NDArray
 
+from neurowire import waiting
 from neurowire.engine.kernels.cache import KernelCache
-from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.kernels.grid import Grid, address_of
 
 Floats = Annotated[NDArray[Any], "float32"]
 Bytes = Annotated[NDArray[Any], "uint8"]
@@ -80,6 +81,7 @@ class Instruction:
 
     def row(self) -> list[int]:
         """The kernel's address, then each operand: numbers as they are, arrays as address and shape."""
+        waiting.give_way()
         return [self.kernel.compiled.address, *self.kernel.words(self.operands)]
 
     def interpret(self, step: int) -> None:
@@ -168,7 +170,7 @@ def _words(kind: Any, operand: Any) -> Iterator[int]:
     elif kind is types.float32:
         yield int(np.float32(operand).view(np.int32))
     elif operand.dtype == kind.dtype.name and operand.flags.c_contiguous:
-        yield operand.ctypes.data
+        yield address_of(operand)
         yield from operand.shape
     else:
         raise TypeError(f"a kernel expected {kind}, and got {operand.dtype} with strides {operand.strides}")

@@ -6,6 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 
+def address_of(array: NDArray[Any]) -> int:
+    """`array.ctypes` runs an import each time, and PySide makes every import slow."""
+    return int(array.__array_interface__["data"][0])
+
+
 class Grid(NamedTuple):
     """Element (r, c, n) is `memory[rows[r] + columns[c] + n]`, for n below `run`.
 
@@ -21,7 +26,7 @@ class Grid(NamedTuple):
     def of(array: NDArray[Any], view: NDArray[Any] | None = None, row_axes: int = 1) -> "Grid":
         """`view` of a contiguous `array`: its first axes are rows, its last is the run, and any between are columns."""
         view = array if view is None else view
-        start = (view.ctypes.data - array.ctypes.data) // array.itemsize
+        start = (address_of(view) - address_of(array)) // array.itemsize
         steps = [stride // view.itemsize for stride in view.strides]
         rows = start + _offsets(view.shape[:row_axes], steps[:row_axes])
         columns = _offsets(view.shape[row_axes:-1], steps[row_axes:-1])
