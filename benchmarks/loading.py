@@ -1,6 +1,6 @@
 """Loading a table: from the file to a project that is ready to train, in a new process each time.
 
-The times include importing the table libraries, which the window does while it is idle.
+Importing the table libraries, which the window does while it is idle, is timed apart.
 
 python dev.py bench loading
 """
@@ -16,10 +16,12 @@ LOAD = """
 import resource, sys, time
 import neurowire as nw, neurowire.project.project
 started = time.perf_counter()
+import neurowire.project.drafts
+imports, started = time.perf_counter() - started, time.perf_counter()
 project = nw.Project.from_data(sys.argv[1], "outcome")
 seconds = time.perf_counter() - started
 project.trainer
-print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20)
+print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, imports)
 """
 
 
@@ -44,7 +46,7 @@ def write(path, rows, european):
 
 
 if __name__ == "__main__":
-    print("| file | 200,000 rows | 2,000,000 rows | ratio | peak memory |\n|---|--:|--:|--:|--:|")
+    print("| file | 200,000 rows | 2,000,000 rows | ratio | peak memory | imports |\n|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         for european in (False, True):
             results = []
@@ -52,6 +54,8 @@ if __name__ == "__main__":
                 write(path := Path(scratch, "table.csv"), rows, european)
                 runs = [subprocess.check_output([sys.executable, "-c", LOAD, path]).split() for _ in range(3)]
                 results.append(np.median(np.array(runs, float), axis=0))
-            (small, _), (large, memory) = results
+            (small, _, imports), (large, memory, _) = results
             name = "semicolons, decimal commas, cp1252" if european else "plain CSV"
-            print(f"| {name} | {small:.2f} s | {large:.1f} s | {large / small:.1f} | {memory:.2f} GB |")
+            print(
+                f"| {name} | {small:.2f} s | {large:.1f} s | {large / small:.1f} | {memory:.2f} GB | {imports:.2f} s |"
+            )

@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import sys
 import warnings
 from pathlib import Path
 
@@ -82,7 +83,9 @@ def fifty_runs(window):
         project.train(1, seed=seed)
     project.save("fifty.nwire")
     window.show_project(None)
-    took, _ = watched(lambda: window.begin("fifty.nwire"), lambda: window.work.document.pictures.insides)
+    took, _ = watched(
+        lambda: window.begin("fifty.nwire"), lambda: getattr(window.work.document.pictures, "insides", None)
+    )
     size = Path("fifty.nwire").stat().st_size / 2**20
     print(
         f"{len(project.runs)} runs, {size:.0f} MB: {seconds(lambda: nw.Project.open('fifty.nwire')):.2f} s to read, "
@@ -96,4 +99,5 @@ if __name__ == "__main__":
     with a_window() as window:
         for part in (sweeping, rewinding, fifty_runs):
             part(window)
+            sys.stdout.flush()
     history()

@@ -1,5 +1,6 @@
 """Running a sweep's trials, and what a project keeps of them."""
 
+import contextlib
 import threading
 import time
 from collections import Counter
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from neurowire.analysis.sweeps import Sweep, Trial
 from neurowire.errors import NeurowireError, SettingError
+from neurowire.network.lowering import Lowered
 from neurowire.project import runs, trials, workers
 from neurowire.training.runs import Snapshot
 
@@ -26,6 +28,7 @@ class Sweeper:
         self.sweep, self._shared, self._scheduler = sweep, shared, scheduler
         self.stop = threading.Event()
         self._weights: dict[int, Snapshot] = {}
+        self._lengths: dict[int, int] = {}
         self._crashes: Counter[int] = Counter()
 
     def run(self, report: Callable[[News], object]) -> None:
@@ -56,6 +59,8 @@ class Sweeper:
         while not is_over():
             busy = {trial.number for trial, _ in under_way.values()}
             due = [one for one in self.sweep.due() if one[0].number not in busy]
+            if len(due) <= 8 * pool.room and not self.sweep.seconds:  # so that no core is left alone with a long one
+                due.sort(key=lambda one: -self._length(one[0]))
             room = 1 if any(self._crashes[trial.number] for trial, _ in self.sweep.due()) else pool.room
             try:
                 for trial, share in due[: max(0, room - len(busy))]:
@@ -70,6 +75,15 @@ class Sweeper:
                     if self._crashes[trial.number] > 1:
                         self._fail(trial, "Its process ended, perhaps for want of memory.")
                 return
+
+    def _length(self, trial: Trial) -> int:
+        if trial.number not in self._lengths:
+            self._lengths[trial.number] = 0
+            with contextlib.suppress(NeurowireError):  # which the trial will report
+                network, settings = self.sweep.design(trial)
+                weights = Lowered(network, self._shared.preparation, settings.batch_size).weight_count()
+                self._lengths[trial.number] = weights * settings.epochs
+        return self._lengths[trial.number]
 
     def _record(self, future: futures.Future[Any], trial: Trial, share: float) -> None:
         try:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from neurowire import waiting
 from neurowire.data.choices import Choices, ColumnChoices
@@ -157,6 +158,7 @@ def review(readers: Readers, asked: Choices) -> TableReview:
     if split and not sequences.sources(choices):
         findings.append(refusal("No column is left to predict from."))
     findings.sort(key=lambda one: (not one.blocks, _ORDER.index(one.code) if one.code in _ORDER else len(_ORDER)))
+    pa.default_memory_pool().release_unused()
     return TableReview(choices, findings, split, table)
 
 
