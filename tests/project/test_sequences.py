@@ -82,3 +82,9 @@ def test_times_with_fractions_of_a_second_order_a_recording():
 def test_a_series_that_is_out_of_order_or_is_several_is_refused(times, words):
     level = np.random.default_rng(0).normal(size=120).round(2)
     assert words in reviewed(times | {"level": level}, target="level", read_as="series").blocker.message
+
+
+def test_a_stray_label_does_not_let_a_recording_cross_the_split():
+    columns = recordings()
+    columns["way"][0] = "up"
+    assert reviewed({"recording": columns.pop("flight")} | columns, target="way").choices.group == "recording"

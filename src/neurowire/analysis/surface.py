@@ -36,7 +36,9 @@ class Trail:
             first = 0
             for parameter in parameters:
                 count = min(each, parameter.size)
-                for flat in ((np.arange(count) + 0.5) * parameter.size / count).astype(int).tolist():
+                flats = ((np.arange(count) + 0.5) * parameter.size / count).astype(int)
+                middle = count // 2 * (len(parameter.shape) > 2)  # first, as a picture's edge is often blank
+                for flat in np.roll(flats, -middle).tolist():
                     row, neuron = divmod(flat, parameter.shape[-1])
                     self._tracked.append((node, None if parameter.owner[1] is None else first + row, neuron))
                     places.append(parameter.place(model.weights, flat))

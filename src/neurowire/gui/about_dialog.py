@@ -12,7 +12,7 @@ from neurowire.project import licences
 
 _PROMISE = (
     "Free software, under the MIT licence. It uses Qt and PySide6 under the GNU LGPL, version 3.\n"
-    "It sends nothing anywhere: there is no telemetry and no update check."
+    "It goes online only when you ask: there is no telemetry and no update check."
 )
 
 

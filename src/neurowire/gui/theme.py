@@ -129,7 +129,8 @@ QPushButton[role=link]:focus {{ border-color: {ACCENT}; }}
 QPushButton[role=link]:checked {{ color: {ACCENT_DARK}; background: {ACCENT_PALE}; }}
 QPushButton[role=link]:disabled {{ color: {LINE}; }}
 QPushButton:disabled {{ color: {WIRE}; }}
-QCheckBox::indicator:unchecked {{ border: 1px solid {WIRE}; border-radius: 2px; width: 12px; height: 12px; }}
+QCheckBox::indicator {{ border: 1px solid {WIRE}; border-radius: 2px; width: 12px; height: 12px; }}
+QCheckBox::indicator:checked {{ background: {colours.ACCENT}; image: url("{(_ICONS / "tick.svg").as_posix()}"); }}
 QPushButton[role=small] {{ padding: 4px 9px; font-size: 12px; }}
 QLabel[role=done] {{ color: {INPUT}; font-weight: 600; }}
 QPushButton[role=search] {{ background: {CANVAS}; color: {MUTED}; font-size: 12px; }}

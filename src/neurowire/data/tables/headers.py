@@ -119,6 +119,8 @@ def _heads(upper: Row, lower: Sequence[Row], profile: Profile) -> bool:
 
 
 def _are_units(row: Row) -> bool:
+    if {cell for cell in row if cell} in ({"-"}, {"–"}):  # none has one
+        return True
     units = sum(bool(_UNIT.fullmatch(cell)) and not looks_like_a_value(cell) for cell in row if not is_missing(cell))
     return 2 * units >= sum(not is_missing(cell) for cell in row) > 0 and not any(
         looks_like_a_value(cell) for cell in row

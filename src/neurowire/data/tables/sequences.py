@@ -73,6 +73,8 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
     has_inputs = any(
         one.name != time
         and choices.column(one.name).is_input is not False
+        and one.kind != "text"
+        and len(one.tally[0]) > 1
         and not identifiers.is_identifier(one, one.name == table.cells.names[0])
         for one in others
     )
@@ -92,7 +94,7 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
     if is_one_series and asked.time:
         words = "Each answer is predicted from its own row. It could be forecast from the rows before it instead."
         found.append(Finding("sequences", None, words, {"Forecast it": setting(read_as="series")}, "--as series"))
-    is_named_well = named and are_recordings(table, named, choices)
+    is_named_well = named and _are_nearly_recordings(table, named, choices)  # so a stray label does not cause a leak
     return choices.changed(read_as="rows", group=named if is_named_well else None), found
 
 
@@ -143,6 +145,12 @@ def are_recordings(table: Table, group: str, choices: Choices) -> bool:
     return len(homes) >= 2 * (homes.max() + 1) and not any(
         changes_within(table.columns[name], homes) for name in choices.targets
     )
+
+
+def _are_nearly_recordings(table: Table, group: str, choices: Choices) -> bool:
+    homes = _homes(table.columns[group])
+    pairs = (np.unique(homes + 1j * np.nan_to_num(table.columns[name].values)) for name in choices.targets)
+    return bool(len(homes) >= 2 * (count := homes.max() + 1) >= 10 and all(len(one) <= 1.2 * count for one in pairs))
 
 
 def _homes(group: Column) -> Array:

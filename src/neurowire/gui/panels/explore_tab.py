@@ -128,7 +128,7 @@ class ExploreTab(QWidget):
         self._ends.setData(*surface.path[[0, -1]].T, brush=[theme.PAPER, theme.OUTPUT])
         self._surface.caption.setText("with every other weight as it is now")
         self._scale.setText(
-            f"White is a loss of {number_text(low, digits=2)}, and the darkest {number_text(high, digits=2)}. "
+            f"No colour is a loss of {number_text(low, digits=3)}, and full colour {number_text(high, digits=3)}. "
             + (
                 "Training went from the ring to the dot."
                 if np.ptp(surface.path, axis=0).any()
