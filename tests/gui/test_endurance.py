@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from collections import Counter
 
 import psutil
 from monkey import Monkey
@@ -31,11 +32,14 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
         assert not [one for one in gc.get_objects() if type(one) in (Document, Model) and id(one) not in before]
-        widgets.append(len(QApplication.allWidgets()))
+        widgets.append(
+            Counter(f"{type(one).__name__} in {type(one.window()).__name__}" for one in QApplication.allWidgets())
+        )
         threads.append(sum(not thread.name.startswith("Dummy") for thread in threading.enumerate()))
         megabytes.append(psutil.Process().memory_info().rss // 2**20)
     monkey.stop()
-    print(f"{monkey.done}\n{widgets=}\n{threads=}\n{megabytes=}")
-    assert max(widgets) <= widgets[0] + 20  # the start page lists recent files, and Qt keeps a tooltip
+    print(f"{monkey.done}\nwidgets={[one.total() for one in widgets]}\n{threads=}\n{megabytes=}")
+    more = widgets[-1] - widgets[0]
+    assert more.total() <= 20, more  # the start page lists recent files, and Qt keeps a tooltip
     assert max(threads) <= 1 + tape.THREADS
     assert megabytes[-1] < 1.25 * max(megabytes[:3])

@@ -66,7 +66,7 @@ class Rewinder(QObject):
     def step(self, by: int) -> None:
         frames, shown = self._document.status.frames, self._document.status.rewound
         place = (frames.index(shown) if shown in frames else len(frames) - 1) + by
-        self.go_to(frames[max(0, place)] if place < len(frames) - 1 else None)
+        self.go_to(frames[max(0, place)] if max(0, place) < len(frames) - 1 else None)
 
     def play_or_stop(self) -> None:
         if self._film.isActive():
