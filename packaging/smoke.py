@@ -21,7 +21,7 @@ import psutil
 from PIL import Image, ImageDraw
 from pydicom import uid
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from exports import onnx_chain
 from pictures import dicom, shape, write_folder
 

@@ -151,7 +151,7 @@ def compare(project, x, y, batch, epochs, tolerance, **settings):
     learning = [
         w.requires_grad_()
         for n, w in weights.items()
-        if "moving" not in n and project.network[n.split(".")[0]].layer.trainable
+        if "moving" not in n and not project.network[n.split(".")[0]].layer.is_frozen
     ]
     kernels, rate = [w for w in learning if w.ndim > 1], chosen.learning_rate
     groups = [

@@ -170,7 +170,7 @@ COMMANDS = [
     Command("ungroup", "&Network", "&Ungroup", lambda w: w.editing.unfold(for_good=True), (),
             lambda d: _one_block(d) and any(node.group for node in d.network.members(d.selection))),
     Command("freeze", "&Network", "Free&ze or unfreeze", lambda w: w.editing.freeze(), ("Ctrl+Shift+F",),
-            lambda d: any(hasattr(node.layer, "trainable") for node in d.network.members(d.selection)),
+            lambda d: any(node.layer.can_freeze for node in d.network.members(d.selection)),
             "Training leaves a frozen layer's weights alone", starts_group=True),
     Command("lock", "&Network", "L&ock or unlock weights", lambda w: w.editing.lock(), ("Ctrl+Shift+K",),
             lambda d: any(d.selection & {*owner} for owner in d.lowered.owned if owner[0] in d.lowered.neurons)),

@@ -168,7 +168,7 @@ def configure(network: Network, node: Ref, **options: Any) -> Network:
 
 def freeze(network: Network, nodes: Ref | Iterable[Ref], frozen: bool = True) -> Network:
     """Every one of these blocks, and of these groups' blocks, that has weights."""
-    blocks = [node for node in blocks_of(network, nodes) if hasattr(node.layer, "trainable")]
+    blocks = [node for node in blocks_of(network, nodes) if node.layer.can_freeze]
     return _with(network, {node.id: {"layer": node.layer.changed(trainable=not frozen)} for node in blocks})
 
 

@@ -51,6 +51,10 @@ class Layer(Declared):
         return getattr(self, self.width_option) if self.width_option else 0
 
     @property
+    def can_freeze(self) -> bool:
+        return hasattr(self, "trainable")
+
+    @property
     def is_frozen(self) -> bool:
         return not getattr(self, "trainable", True)
 

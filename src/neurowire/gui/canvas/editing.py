@@ -213,7 +213,7 @@ class Editing:
 
     def freeze(self) -> None:
         members = self.document.network.members(self.document.selection)
-        frozen = any(getattr(node.layer, "trainable", False) for node in members)
+        frozen = any(node.layer.can_freeze and not node.layer.is_frozen for node in members)
         self.document.edit(
             "Freeze" if frozen else "Unfreeze",
             functools.partial(edits.freeze, nodes=[n.id for n in members], frozen=frozen),

@@ -111,7 +111,7 @@ class Scene(QGraphicsScene):
         summary = lowered.summary(node) if real else f"A group of {len(members)} blocks"
         weights, learning = (
             sum(lowered.weight_count(m.id) for m in members),
-            {getattr(m.layer, "trainable", None) for m in members},
+            {not m.layer.is_frozen for m in members if m.layer.can_freeze},
         )
         footer = counted(weights, "weight") if weights else "No weights" if members[-1].id in lowered.signals else ""
         frozen = "" if False not in learning else "some frozen" if True in learning else "frozen"

@@ -128,7 +128,7 @@ class Inspector(QWidget):
         kinds = {type(node.layer) for node in selected}
         members = self._document.network.members(node.id for node in selected)
         folded = len(selected) == 1 and selected[0].id not in self._document.network
-        learning = [node.layer.trainable for node in members if hasattr(node.layer, "trainable")]
+        learning = [not node.layer.is_frozen for node in members if node.layer.can_freeze]
         self.buttons["freeze"].setText("Freeze" if any(learning) else "Unfreeze")
         shown = {
             "inside": kinds == {Dense},
