@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QScrollArea, QWidget
 
+from neurowire.gui.results.tab import TITLES
 from neurowire.project.facts import TABS
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -146,10 +147,10 @@ class User:
 
     def open_view(self, title):
         tab = self.work.results_tab
-        tab.list.scrollToItem(item := tab.list.item(list(tab.views).index(title)))
+        tab.list.scrollToItem(item := tab.list.item(TITLES.index(title)))
         self.click(self.at(tab.list.viewport(), tab.list.visualItemRect(item).center()))
         self.settle()
-        return tab.views[title]
+        return tab.view(title)
 
     def _keyboard(self):
         if popup := QApplication.activePopupWidget():

@@ -16,6 +16,7 @@ class Cancelled(Exception):
 
 
 def report(share: float) -> None:
+    give_way()
     _listener.get()(share)
 
 
@@ -42,6 +43,6 @@ def each(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def give_way() -> None:
-    """Called often in long Python work. On the engine's thread it lets the window answer a gesture first."""
+    """Called often in long Python work. On the engine's thread it lets the window answer or paint first."""
     if (gate := GATE.get()) and not gate.is_set() and not gate.wait(0.5):
         gate.set()

@@ -18,6 +18,7 @@ from tables import MESSY
 
 from neurowire.gui import theme
 from neurowire.gui.commands import COMMANDS
+from neurowire.gui.results.tab import TITLES
 
 
 def faults(parent):
@@ -44,7 +45,7 @@ def test_every_control_has_a_name_and_is_reached_by_the_keyboard(user, name):
         user.settle()
         found |= set(faults(user.window))
     user.press("Ctrl+6")
-    for row, title in enumerate(user.work.results_tab.views):
+    for row, title in enumerate(TITLES):
         if not user.work.results_tab.list.isRowHidden(row):
             user.open_view(title)
             found |= set(faults(user.window))

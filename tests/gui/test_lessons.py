@@ -200,7 +200,7 @@ def digits(user):
     user.double_click(user.node("Hidden"))
     tab(user, "Results")
     yield
-    confusion = user.work.results_tab.confusions.matrix
+    confusion = user.work.results_tab.view("Confusions").matrix
     user.click(user.at(confusion.view.viewport(), confusion.cell(4, 9).center()))
     tab(user, "Try it")
     yield

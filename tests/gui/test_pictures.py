@@ -69,7 +69,7 @@ def test_x_rays_are_asked_for_and_open_on_their_measures(user, tmp_path):
     assert not user.window.workspace
     user.answer(Button.YesToAll, write_x_rays(tmp_path / "rays.npz"))
     user.start("xray")
-    view = user.work.results_tab.views["Where it looks"]
+    view = user.work.results_tab.view("Where it looks")
     user.wait(lambda: view.isVisible() and user.document.pictures.heat and "Specificity" in view.measures.text())
 
 

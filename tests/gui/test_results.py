@@ -10,6 +10,7 @@ from tables import patients, write
 
 import neurowire as nw
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.results.tab import TITLES
 
 Button, PLAIN = QMessageBox.StandardButton, patients()
 
@@ -42,7 +43,7 @@ def test_the_threshold_speaks_in_people_and_predictions_use_it(user, tab):
 def test_a_dot_lists_its_rows_and_a_row_goes_through_the_canvas(user, tab):
     user.click(user.node("cost"))
     user.settle()
-    paper, said = tab.views["Errors"].plots[0].paper, user.document.pictures.predictions
+    paper, said = tab.view("Errors").plots[0].paper, user.document.pictures.predictions
     drawing = paper.drawn()[0]
     user.click(user.at(paper, QPointF(float(drawing.across(said.truth[7, 0])), float(drawing.up(said.said[7, 0])))))
     assert said.rows[7] in (rows := tab.predictions.gallery.rows)[:2]
@@ -71,7 +72,7 @@ def test_every_view_fills_for_every_kind_of_data(user, name):
     user.press("F10")
     tab = user.open_tab("Results")
     for scored in (False, True):
-        for place, title in enumerate(tab.views):
+        for place, title in enumerate(TITLES):
             if not tab.list.isRowHidden(place) and title != "Cross-validation":
                 view = user.open_view(title)
                 user.wait(lambda view=view: not any(plot.empty.isVisible() for plot in view.findChildren(Panel)))
@@ -81,18 +82,18 @@ def test_every_view_fills_for_every_kind_of_data(user, name):
 
 def test_a_plot_and_the_canvas_are_saved_and_copied(user, tab, tmp_path):
     def choose(downs, path=None):
-        user.click(tab.confusions.matrix.more)
+        user.click(tab.view("Confusions").matrix.more)
         if path:
             user.answer(path)
         user.press(*["Down"] * downs, "Return")
 
     choose(1)
-    assert QApplication.clipboard().image().width() == 2 * tab.confusions.matrix.width()
+    assert QApplication.clipboard().image().width() == 2 * tab.view("Confusions").matrix.width()
     choose(2, tmp_path / "a.png")
     assert not QImage(tmp_path / "a.png").isNull()
     choose(4, tmp_path / "numbers.csv")
     rows = list(csv.reader((tmp_path / "numbers.csv").read_text("utf-8-sig").splitlines()))
-    assert [row[1:] for row in rows[1:]] == tab.confusions.matrix.counts.astype(str).tolist()
+    assert [row[1:] for row in rows[1:]] == tab.view("Confusions").matrix.counts.astype(str).tolist()
     user.window.commands["save plot"].trigger()
     user.answer(tmp_path / "a.svg")
     user.type("network svg")

@@ -83,14 +83,16 @@ def test_a_blow_up_is_explained_and_one_click_recovers(dense):
 def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(dense):
     dense.train()
     tab, data = dense.open_tab("Results"), mnist()
-    assert tab.confusions.matrix.counts.sum() == 6_000
+    assert tab.view("Confusions").matrix.counts.sum() == 6_000
     dense.click(tab.score)
     scores = dense.project(nw.Project.evaluate)["targets"]["label"]
     assert tab.words.text().startswith(f"{scores['accuracy']:.2%} right on 10,000 test digits")
     guesses = dense.project(lambda project: project.predict(data.x[60_000:]))["predicted_label"]
     rows = 60_000 + np.flatnonzero((data.targets["label"][60_000:] == 4) & (guesses == 9))
-    assert tab.confusions.matrix.counts[4, 9] == len(rows)
-    dense.click(dense.at(tab.confusions.matrix.view.viewport(), tab.confusions.matrix.cell(4, 9).center()))
+    assert tab.view("Confusions").matrix.counts[4, 9] == len(rows)
+    dense.click(
+        dense.at(tab.view("Confusions").matrix.view.viewport(), tab.view("Confusions").matrix.cell(4, 9).center())
+    )
     gallery = tab.predictions.gallery
     np.testing.assert_array_equal(gallery.rows, rows)
     dense.click(dense.at(gallery.view.viewport(), gallery.cell(1).center()))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from neurowire import waiting
 from neurowire.network import edits
 from neurowire.network.problems import Problem
 from neurowire.training.curves import Curves
@@ -34,6 +35,7 @@ def _neurons(rehearsal: Rehearsal) -> Iterator[Problem]:
             parameter.locked or not parameter.weight.learns for parameter in lowered.parameters[node]
         ):
             continue
+        waiting.give_way()
         sums, values = (read(value).reshape(value.shape[-1], -1) for value in (neurons.sums, neurons.values))
         values, count = values[neurons.span], neurons.span.stop - neurons.span.start
         _, kinds, sizes = np.unique(

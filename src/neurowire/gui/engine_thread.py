@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from PySide6.QtCore import QEventLoop, QThread, QTimer, Signal
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QThread, QTimer, Signal
 
 from neurowire import waiting
 from neurowire.engine.tape import warm_up
@@ -42,6 +42,17 @@ class EngineThread(QThread):
         """Until the window has redrawn. Sharing Python with this thread would make that four times as slow."""
         self._may_go.clear()
         QTimer.singleShot(0, self, lambda: QTimer.singleShot(10, self, self._may_go.set))
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        """Likewise while a window that it has been installed on is painted."""
+        if event.type() != QEvent.Type.UpdateRequest or not self._may_go.is_set():
+            return False
+        self._may_go.clear()
+        try:
+            window.event(event)
+        finally:
+            self._may_go.set()
+        return True
 
     def ask(self, job: Callable[[], Result], progress: ProgressDialog | None = None) -> Result:
         """Run a job and give its result. The window keeps drawing meanwhile, and holds input back until then.

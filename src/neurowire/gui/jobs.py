@@ -24,6 +24,7 @@ def attempt(
 ) -> Result | None:
     """Gives None if it was cancelled, or after showing a complaint that is not `expected`."""
     parent = QApplication.activeModalWidget() or parent.window()
+    parent.installEventFilter(engine)
     progress = ProgressDialog(parent, words)
     progress.cancel.setVisible(cancels)
     try:

@@ -61,6 +61,7 @@ class Window(QMainWindow):
         self.setMinimumSize(1024, 600)
         self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() * 0.9))
         self.engine.failed.connect(self.faults.reported)
+        self.installEventFilter(self.engine)
         self.engine.start()
         self.show_project(None)
 

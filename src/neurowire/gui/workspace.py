@@ -117,6 +117,8 @@ class Workspace(QWidget):
             }
             slot.fill(makers[name]())
             self.grown.emit(slot.content)
+            if isinstance(slot.content, ResultsTab):
+                slot.content.grown.connect(self.grown)
         return slot.content
 
     def open_tab(self, name: str) -> Any:

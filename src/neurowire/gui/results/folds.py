@@ -31,8 +31,9 @@ class Folds(View):
             (self.listing, 11),
         )
 
-    def suits(self, target: Target) -> bool:
-        return bool(self.document.data and not self.document.data.whole)
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return bool(document.data and not document.data.whole)
 
     @property
     def _design(self) -> object:

@@ -20,11 +20,15 @@ class Confusions(View):
         self.side_by_side((self.matrix, 1))
         self.matrix.picked.connect(self._pick)
 
-    def suits(self, target: Target) -> bool:
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
         return bool(target.classes)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         self.matrix.show_counts(said.confusion(), said.target.class_names)
+
+    def unmark(self) -> None:
+        self.matrix.mark(None)
 
     def _pick(self, truth: int, guess: int) -> None:
         self.document.deeds["pick cell"] += 1
@@ -41,7 +45,8 @@ class Classes(View):
         self.side_by_side((self.listing, 1))
         self.listing.table.selectionModel().currentRowChanged.connect(self._pick)
 
-    def suits(self, target: Target) -> bool:
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
         return bool(target.classes)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
@@ -63,7 +68,8 @@ class Errors(View):
         for plot in self.plots:
             plot.picked.connect(self._pick)
 
-    def suits(self, target: Target) -> bool:
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
         return not target.classes and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
@@ -83,8 +89,9 @@ class Forecast(View):
         self.plot = ChartPlot()
         self.side_by_side((self.plot, 1))
 
-    def suits(self, target: Target) -> bool:
-        return self.document.preparation.forecasts
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return document.preparation.forecasts
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         self.plot.show_chart(result_charts.forecast(said, data) if (data := self.document.data) else None)
@@ -104,8 +111,9 @@ class Subgroups(View):
         self.columns.activated.connect(lambda: self.show_predictions(self._said, False))
         self.listing.table.selectionModel().currentRowChanged.connect(self._pick)
 
-    def suits(self, target: Target) -> bool:
-        return bool(self.document.data and self.document.data.table)
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return bool(document.data and document.data.table)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         self._said, data = said, self.document.data

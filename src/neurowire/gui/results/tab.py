@@ -1,9 +1,9 @@
 """The Results tab: the verdict, and views of the validation rows or, on request, of the test rows."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
@@ -20,9 +20,26 @@ from neurowire.gui.widgets import action_button, boxed, button, column, label, r
 from neurowire.project.live import Live, TestResult
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
+_KINDS: list[type[View]] = [
+    why.Rebuilt,
+    mistakes.Forecast,
+    mistakes.Confusions,
+    mistakes.Errors,
+    yes_or_no.Threshold,
+    yes_or_no.Curves,
+    mistakes.Classes,
+    mistakes.Subgroups,
+    Folds,
+    why.Reasons,
+    why.HeatMap,
+    why.Layer,
+]
+TITLES = [kind.title for kind in _KINDS]
 
 
 class ResultsTab(QWidget):
+    grown = Signal(QWidget)  # by a view
+
     def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document = document
@@ -38,28 +55,15 @@ class ResultsTab(QWidget):
             button("Back to validation", self._forget_test, "small"),
         )
         self.report = action_button(actions["report"], "small", "Report…")
-        self.confusions, self._folds = mistakes.Confusions(document), Folds(document, actions["cross-validate"])
-        every: list[View] = [
-            why.Rebuilt(document),
-            mistakes.Forecast(document),
-            self.confusions,
-            mistakes.Errors(document),
-            yes_or_no.Threshold(document),
-            yes_or_no.Curves(document),
-        ]
-        every += [mistakes.Classes(document), mistakes.Subgroups(document), self._folds]
-        every += [why.Reasons(document), why.HeatMap(document), why.Layer(document)]
-        self.views = {view.title: view for view in every}
+        self._actions = actions
+        self._views: dict[str, View] = {}
         self.list, self._pages, self._empty = QListWidget(), QStackedWidget(), label(role="muted", wrap=True)
         self.list.setAccessibleName("Views of the results")
         self.list.setStyleSheet("QListWidget::item { padding: 2px 4px }")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.predictions = PredictionsPlot(document, captioned=True)
-        for view in every:
-            self._pages.addWidget(view)
-            self.list.addItem(view.title)
-            view.picked.connect(self.predictions.choose)
+        self.list.addItems(TITLES)
         self._pages.addWidget(self._empty)
         side = boxed(column(self.targets, self.list, spacing=4, margins=(8, 6, 6, 4)))
         side.setFixedWidth(138)
@@ -71,16 +75,28 @@ class ResultsTab(QWidget):
 
         self.list.currentRowChanged.connect(self._turn)
         self.targets.activated.connect(self._follow)
-        self.predictions.switch.chosen.connect(lambda: self.confusions.matrix.mark(None))
         refresher.follow(self, lambda: document.pictures, self._refresh)
         self._shown: object = None
 
+    def view(self, title: str) -> Any:
+        """Each is made when it is first wanted."""
+        if title not in self._views:
+            kind, document = _KINDS[TITLES.index(title)], self._document
+            view = self._views[title] = (
+                Folds(document, self._actions["cross-validate"]) if kind is Folds else kind(document)
+            )
+            self._pages.addWidget(view)
+            view.picked.connect(self.predictions.choose)
+            self.predictions.switch.chosen.connect(view.unmark)
+            self.grown.emit(view)
+        return self._views[title]
+
     @property
     def folds(self) -> dict[str, Any] | None:
-        return self._folds.result
+        return cast(Folds, self.view(Folds.title)).result
 
     def open_view(self, title: str) -> None:
-        self.list.setCurrentRow(list(self.views).index(title))
+        self.list.setCurrentRow(TITLES.index(title))
 
     def score_test_rows(self) -> None:
         if test := self._document.attempt(
@@ -92,8 +108,8 @@ class ResultsTab(QWidget):
         self._turn()
 
     def cross_validate(self) -> None:
-        self.open_view(self._folds.title)
-        self._folds.run()
+        self.open_view(Folds.title)
+        self.view(Folds.title).run()
         self._turn()
 
     def _forget_test(self) -> None:
@@ -156,14 +172,13 @@ class ResultsTab(QWidget):
         return f"{verdicts.verdict(figures, target, len(said.rows), data.noun)} {advice}"
 
     def _show_view(self, said: Predictions | None) -> None:
-        views = list(self.views.values())
-        suits = [bool(said and view.suits(said.target)) for view in views]
+        suits = [bool(said and kind.suits(self._document, said.target)) for kind in _KINDS]
         with QSignalBlocker(self.list):
             for place, is_suited in enumerate(suits):
                 self.list.setRowHidden(place, not is_suited)
             if said and (self.list.currentRow() < 0 or not suits[self.list.currentRow()]):
                 self.list.setCurrentRow(suits.index(True))
-        view = views[self.list.currentRow()]
+        view = self.view(TITLES[self.list.currentRow()])
         self._pages.setCurrentWidget(view if said else self._empty)
         self._empty.setText(why_no_predictions(self._document))
         self.predictions.setVisible(bool(said) and view.lists_rows)

@@ -21,11 +21,15 @@ class View(QWidget):
         super().__init__()
         self.document = document
 
-    def suits(self, target: Target) -> bool:
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
         return True
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         raise NotImplementedError
+
+    def unmark(self) -> None:
+        """The list no longer shows what was picked here."""
 
     def side_by_side(self, *parts: tuple[QWidget, int]) -> None:
         ruled: list[Part] = [one for part in parts for one in (rule(True), part)]

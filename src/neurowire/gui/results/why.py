@@ -39,8 +39,9 @@ class Reasons(View):
             plot.picked.connect(lambda places: document.look(column=int(places[0])))
         self.columns.activated.connect(lambda place: document.look(column=place))
 
-    def suits(self, target: Target) -> bool:
-        return bool(self.document.preparation.column_names) and target.role != "input"
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return bool(document.preparation.column_names) and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         pictures, data = self.document.pictures, self.document.data
@@ -65,8 +66,9 @@ class HeatMap(View):
         self._measured = Panel("Finding", scrolling(boxed(column(self.measures, None))))
         self.side_by_side((self._measured, 4), (self.plain, 5), (self.heated, 5))
 
-    def suits(self, target: Target) -> bool:
-        return not self.document.preparation.column_names and target.role != "input"
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return not document.preparation.column_names and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         pictures = self.document.pictures
@@ -102,7 +104,8 @@ class Rebuilt(View):
         self.setLayout(column((top, 10), (self.spread, 11), spacing=0))
         top.setVisible(len(document.preparation.shape) == 3)
 
-    def suits(self, target: Target) -> bool:
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
         return target.role == "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:

@@ -53,7 +53,8 @@ class Threshold(View):
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
 
-    def suits(self, target: Target) -> bool:
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
         return len(target.classes) == 2
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
@@ -110,7 +111,8 @@ class Curves(View):
         self.plots = [ChartPlot(title) for title in ("ROC", "Precision and recall", "Calibration")]
         self.side_by_side(*((plot, 1) for plot in self.plots))
 
-    def suits(self, target: Target) -> bool:
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
         return len(target.classes) == 2
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
