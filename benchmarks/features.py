@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 from window import spin_until
 
@@ -74,7 +75,8 @@ def answering(window, path, command):
 
 def in_the_window(window):
     def press(name):
-        getattr(QApplication.activeModalWidget(), name).click()
+        QTest.qWaitForWindowExposed(dialog := QApplication.activeModalWidget())
+        getattr(dialog, name).click()
 
     def status():
         return window.work.document.status

@@ -75,7 +75,7 @@ def test_a_sweep_is_stopped_resumed_and_adopted(trained):
     chooser.rows[0][1].setText("0.0001, 0.03")
     press(chooser, "Start")
     search = trained.tab("Runs").search
-    trained.wait(search.stop.isVisible)
+    trained.wait(lambda: search.stop.isVisible() and search.stop.isEnabled())
     trained.click(search.stop)
     trained.wait(search.resume.isVisible)
     trained.click(search.resume)

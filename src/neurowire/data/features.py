@@ -11,6 +11,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, FiniteFloat
 
+from neurowire import waiting
 from neurowire.data.dataset import Array
 from neurowire.data.record import Record
 from neurowire.data.wording import date_text, number_text
@@ -164,6 +165,7 @@ Feature = Annotated[Number | Date | Category, Field(discriminator="kind")]
 def encode(features: Sequence[Feature], x: Array, width: int) -> Array:
     encoded, rows = np.empty((len(x), width), np.float32), max(512, 2**18 // width)  # a cache's worth at a time
     for start in range(0, len(x), rows):
+        waiting.give_way()
         some = np.asfortranarray(x[start : start + rows], np.float64)
         parts = [part for place, feature in enumerate(features) for part in feature.encode(some, place)]
         encoded[start : start + rows] = np.vstack(parts, dtype=np.float32).T

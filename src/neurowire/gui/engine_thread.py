@@ -33,6 +33,8 @@ class EngineThread(QThread):
         self.warm = False
         self._may_go = threading.Event()
         self._may_go.set()
+        self._release = QTimer(self, interval=10, singleShot=True)
+        self._release.timeout.connect(self._may_go.set)
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
 
     def send(self, job: Callable[[], object]) -> None:
@@ -41,7 +43,8 @@ class EngineThread(QThread):
     def hold(self) -> None:
         """Until the window has redrawn. Sharing Python with this thread would make that four times as slow."""
         self._may_go.clear()
-        QTimer.singleShot(0, self, lambda: QTimer.singleShot(10, self, self._may_go.set))
+        self._release.stop()
+        QTimer.singleShot(0, self._release, self._release.start)
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
         """Likewise while a window that it has been installed on is painted."""

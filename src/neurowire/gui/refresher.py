@@ -14,7 +14,7 @@ TICK = 25  # milliseconds
 class _View:
     widget: QWidget
     source: Callable[[], object]
-    redraw: Callable[[], None]
+    redraw: Callable[[], object]
     interval: float
     shown: object = ...
     at: float = 0
@@ -30,7 +30,7 @@ class Refresher(QObject):
         self._timer.start()
 
     def follow(
-        self, widget: QWidget, source: Callable[[], object], redraw: Callable[[], None], interval: float = 0.2
+        self, widget: QWidget, source: Callable[[], object], redraw: Callable[[], object], interval: float = 0.2
     ) -> None:
         """Redraw a visible widget when `source` gives a new object: during training, once in `interval` at most."""
         self._views.append(_View(widget, source, redraw, interval))

@@ -102,10 +102,10 @@ def apply(app: QApplication, dark: bool = False) -> None:
     palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(MUTED))
     app.setPalette(palette)
     app.setWindowIcon(app_icon())
-    app.setStyleSheet(_style())
 
 
-def _style() -> str:
+def style() -> str:
+    """For the window. Set on the application, it would restyle each widget at every level that it is nested in."""
     return f"""
 QLabel[role=muted] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role=heading] {{ font-weight: 600; }}

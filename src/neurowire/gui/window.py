@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QStackedWidget, QWidget
 
-from neurowire.gui import jobs
+from neurowire.gui import jobs, theme
 from neurowire.gui.appearance import Appearance
 from neurowire.gui.asking import warn
 from neurowire.gui.autosaver import Autosaver
@@ -49,6 +49,7 @@ class Window(QMainWindow):
         self.appearance: Appearance = Appearance(self)
         self.faults = Faults(self)
         self.setAcceptDrops(True)
+        self.setStyleSheet(theme.style())
         self._autosaver: Autosaver | None = None
         self.workspace: Workspace | None = None
         self.commands: dict[str, QAction] = {}
@@ -118,6 +119,7 @@ class Window(QMainWindow):
         work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
         work.canvas.menu_requested.connect(self._canvas_menu)
         work.canvas.setFocus()
+        work.growing.connect(self.engine.hold)
         work.grown.connect(self._take_in)
         self._take_in(work)
         for source in (
@@ -142,6 +144,7 @@ class Window(QMainWindow):
 
     def redraw_everything(self) -> None:
         """In other colours. The project, its undo list and any lesson carry on."""
+        self.setStyleSheet(theme.style())
         self._pages.removeWidget(self.start_page)
         self.start_page.deleteLater()
         self.start_page = self._make_start_page()

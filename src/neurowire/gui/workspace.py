@@ -44,7 +44,8 @@ _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and oran
 
 
 class Workspace(QWidget):
-    grown = Signal(QWidget)  # by a tab, which is made when it is first wanted
+    growing = Signal()  # by a tab, which is made when it is first wanted
+    grown = Signal(QWidget)
 
     def __init__(self, document: Document, searching: Searching, actions: Mapping[str, QAction]) -> None:
         super().__init__()
@@ -53,8 +54,6 @@ class Workspace(QWidget):
         self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
         self.banner, self.lesson = Banner(self.canvas, self.canvas.leave_room), Slot()
         self.inspector, self.training = Inspector(document, actions), TrainingPanel(document, actions["find rate"])
-        self.training_tab = TrainingTab(document, refresher)
-        self.rewinder = Rewinder(document, self.training_tab.curves, self.banner, refresher)
         self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
         self._error: NeurowireError | None = document.status.error
         self._found: FoundRate | None = document.status.found_rate
@@ -71,6 +70,9 @@ class Workspace(QWidget):
         document.network_changed.connect(self._edited)
         refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
         refresher.follow(self.canvas, lambda: document.pictures, self._show_pictures)
+        refresher.follow(
+            self.tabs, lambda: None, lambda: self._tab(TABS[self.tabs.currentIndex()])
+        )  # once the rest shows
         self._edited()
         document.look(tested=False, wants=frozenset())
         firsts = sorted(
@@ -81,8 +83,8 @@ class Workspace(QWidget):
 
     def _lay_out(self) -> None:
         for name in TABS:
-            self.tabs.addTab(Slot() if name != "Training" else self.training_tab, name)
-        self.tabs.currentChanged.connect(lambda place: place and self._tab(TABS[place]))
+            self.tabs.addTab(Slot(), name)
+        self.tabs.currentChanged.connect(lambda place: self._tab(TABS[place]))
         self.tabs.setMinimumHeight(200)
         foot = boxed(row((self._hint, 1), self.totals, margins=(14, 2, 14, 5)))
         foot.setStyleSheet(f"background: {theme.CANVAS}")
@@ -103,8 +105,10 @@ class Workspace(QWidget):
     def _tab(self, name: str) -> Any:
         slot: Any = self.tabs.widget(TABS.index(name))
         if not slot.content:
+            self.growing.emit()
             document, refresher = self.document, self.refresher
             makers: dict[str, Callable[[], QWidget]] = {
+                "Training": lambda: TrainingTab(document, refresher, self.banner),
                 "Data": lambda: DataTab(document, refresher, self._actions),
                 "Try it": lambda: (PictureTab if len(document.preparation.shape) == 3 else SlidersTab)(
                     document, refresher, self._actions
@@ -124,6 +128,14 @@ class Workspace(QWidget):
     def open_tab(self, name: str) -> Any:
         self.tabs.setCurrentIndex(TABS.index(name))
         return self._tab(name)
+
+    @property
+    def training_tab(self) -> TrainingTab:
+        return cast(TrainingTab, self._tab("Training"))
+
+    @property
+    def rewinder(self) -> Rewinder:
+        return self.training_tab.rewinder
 
     @property
     def results_tab(self) -> ResultsTab:

@@ -15,7 +15,7 @@ from neurowire.data.examples import Examples
 from neurowire.errors import FileError
 from neurowire.project.writing import replacing
 
-_EXCEL_ROWS, _EXCEL_COLUMNS, _BLOCK = 2**20, 2**14, 2_000
+_EXCEL_ROWS, _EXCEL_COLUMNS, _BLOCK = 2**20, 2**14, 500
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?")  # those that a workbook would show just as they are
 

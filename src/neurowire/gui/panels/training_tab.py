@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurowire.analysis import result_charts
 from neurowire.gui.document import Document
+from neurowire.gui.panels.banner import Banner
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.plots.map import MapPlot
@@ -11,6 +12,7 @@ from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.plots.traces import StepsPlot, TruthTable
 from neurowire.gui.plots.weights import WeightsPlot
 from neurowire.gui.refresher import Refresher
+from neurowire.gui.runs.rewinder import Rewinder
 from neurowire.gui.widgets import row, rule
 
 
@@ -22,9 +24,10 @@ def answers_plot(document: Document, refresher: Refresher) -> MapPlot | StepsPlo
 
 
 class TrainingTab(QWidget):
-    def __init__(self, document: Document, refresher: Refresher) -> None:
+    def __init__(self, document: Document, refresher: Refresher, banner: Banner) -> None:
         super().__init__()
         self._document, self.curves = document, CurvesPlot(document)
+        self.rewinder = Rewinder(document, self.curves, banner, refresher)
         self.weights = TruthTable(document) if document.data and document.data.is_logic else WeightsPlot(document)
         pictured = len(document.preparation.shape) == 3
         forecasts = document.preparation.forecasts

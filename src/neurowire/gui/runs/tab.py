@@ -178,6 +178,7 @@ class Trials(QWidget):
         self.setLayout(column((row((self.listing, 12), rule(True), (self.plot, 8), spacing=0), 1), foot, spacing=0))
         refresher.follow(self, lambda: document.status.sweep, self._refresh)
         refresher.follow(self, lambda: searching.is_running, self._refresh)
+        self._refresh()
 
     def _refresh(self) -> None:
         sweep, is_running, targets = (
