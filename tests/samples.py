@@ -4,6 +4,10 @@ import numpy as np
 
 import neurowire as nw
 from neurowire import edits
+from neurowire.engine.optimizers import Optimizer
+from neurowire.engine.recording import Recording
+from neurowire.engine.values import FlatWeights
+from neurowire.training.loop import prepared
 
 
 def table(rows=120, features=5, classes=3, seed=0):
@@ -209,3 +213,35 @@ def case(name, rows=23):
         {n: random.uniform(-0.3, 0.3, w.shape) for n, w in weights.items() if n.endswith(("bias", "beta"))}
     )
     return project, x, y
+
+
+class Descent:
+    """Plain gradient descent on one batch: a step at rate 1 moves the weights by exactly the gradient."""
+
+    def __init__(self, project, dtype, batch):
+        model = project.model
+        self.weights, self.rows = FlatWeights(model.weights.starts, dtype), np.arange(batch)
+        self.weights.vector[:] = model.weights.vector
+        data = {
+            k: v.astype(dtype) if v.dtype.kind == "f" else v
+            for k, v in prepared(project.data.x, project.data.targets, model).items()
+        }
+        losses = [answer.loss for answer in model.lowered.answers]
+        self.recording = Recording(
+            losses,
+            self.weights,
+            data,
+            batch,
+            1,
+            Optimizer("sgd", self.weights, 0, model.optimizer.restraints),
+            training=True,
+        )
+
+    def loss(self, rate=0):
+        return sum(float(losses.mean()) for losses in self.recording.run(self.rows, np.array([rate])))
+
+    def gradient(self):
+        before = self.weights.vector.copy()
+        self.loss(rate=1)
+        gradient, self.weights.vector[:] = before - self.weights.vector, before
+        return gradient

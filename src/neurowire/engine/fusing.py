@@ -4,14 +4,19 @@ import dataclasses
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from neurowire.engine import winograd
+from neurowire.engine.arranging import Place
 from neurowire.engine.normalising import Rescale
 from neurowire.engine.primitives import Activate, Sum
 from neurowire.engine.sliding import Convolution, MaxPool
 from neurowire.engine.values import Value, in_order
 
 
-def fused(wanted: Sequence[Value], instead: Mapping[Value, Value]) -> dict[Value, Value]:
-    """`instead`, and a cheaper value for each that has one."""
+def fused(wanted: Sequence[Value], instead: Mapping[Value, Value], learning_batch: int = 0) -> dict[Value, Value]:
+    """`instead`, and a cheaper value for each that has one.
+
+    Only a step that learns may round differently: an example's prediction must not depend on how many come with it.
+    """
     values = in_order(wanted, instead=instead)
     uses = Counter([*wanted, *(x for value in values for x in value.inputs)])
     private = {value for value, count in uses.items() if count == 1 and value not in instead}
@@ -24,7 +29,19 @@ def fused(wanted: Sequence[Value], instead: Mapping[Value, Value]) -> dict[Value
                 found[value] = Rescale(x.x, x.gamma, x.beta, x.statistics, rectified=True)
             elif isinstance(x, Sum):
                 found[value] = Sum(x.inputs[0], x.inputs[1], rectified=True)
+    for value in in_order(wanted, instead=found):
+        if isinstance(value, Convolution) and winograd.repays(value, learning_batch):
+            found[value] = _with_fewer_products(value, private)
     return found
+
+
+def _with_fewer_products(plain: Convolution, private: set[Value]) -> Value:
+    x = plain.terms[0][0]
+    if isinstance(x, Place) and x in private and not x.fill and len(x.parts) == 1:
+        inner, corner = x.parts[0]
+        if inner.shape[-1] == x.shape[-1] and max(corner) <= 2:
+            return winograd.Winograd(plain, inner, corner)  # which needs no padded copy
+    return winograd.Winograd(plain, x)
 
 
 def _pooled(pool: MaxPool, x: Value, private: set[Value]) -> Value:

@@ -45,7 +45,7 @@ class Recording:
         self._rates = np.zeros(most_steps, dtype)
         self.reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
 
-        instead = {} if readable else fused(wanted, instead or {})
+        instead = {} if readable else fused(wanted, instead or {}, batch if optimizer else 0)
         values = in_order([*wanted, *readable], instead=instead)
         rows, clock = np.zeros((most_steps, batch), np.int64), np.zeros(2, np.int64)
         self._feed = Feed(

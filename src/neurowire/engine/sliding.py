@@ -73,21 +73,25 @@ class Convolution(WeightedSum):
         return piece.give_back(wide)
 
     def blame_weights(self, piece: Piece, dy: Floats) -> None:
-        """dw = x @ dy.T, summed over every place."""
-        filters = len(dy)
-        # The vectors go along the places, unless there are enough filters to fill them and inputs to repay a transpose.
-        if filters < max(1.5, 0.8 * -(-filters // LANES)) * LANES or self.terms[0][1].size < 48 * filters:
-            for x, w in self.terms:
-                dw = piece.share(w)
-                piece.run(moving.clear(dw.ravel()))
-                piece.run(products.add_dots_of(Grid.of(dw), self.seen(piece[x], w), self.answers(dy)))
-            return
-        dy_transposed = piece.borrow((dy.size // filters, filters))
-        piece.run(moving.transpose(dy_transposed, dy.reshape(filters, -1)))
-        for x, w in self.terms:
-            out, seen = Grid.of(piece.share(w)), self.seen(piece[x], w).matrix()
-            piece.run(products.multiply(out, seen, Grid.of(dy_transposed), piece.zeros(out.shape[:1]), False))
-        piece.give_back(dy_transposed)
+        parts = [(piece.share(w), self.seen(piece[x], w), slice(None)) for x, w in self.terms]
+        sum_over_places(piece, dy, self.answers(dy), parts)
+
+
+def sum_over_places(piece: Piece, dy: Floats, answers: Grid, parts: Sequence[tuple[Floats, Grid, slice]]) -> None:
+    """For each part (dw, x, band): dw = x @ dy.T, summed over that band of their columns. `answers` is a view of dy."""
+    filters = len(dy)
+    # The vectors go along the places, unless there are enough filters to fill them and inputs to repay a transpose.
+    if filters < max(1.5, 0.8 * -(-filters // LANES)) * LANES or len(parts[0][0]) < 48:
+        for dw, x, band in parts:
+            piece.run(moving.clear(dw.ravel()))
+            piece.run(products.add_dots_of(Grid.of(dw), x.band(band), answers.band(band)))
+        return
+    dy_transposed = piece.borrow((*answers.shape[1:], filters))
+    piece.run(moving.transpose(dy_transposed.reshape(-1, filters), dy.reshape(filters, -1)))
+    for dw, x, band in parts:
+        blame = Grid.of(dy_transposed[band].reshape(-1, filters))
+        piece.run(products.multiply(Grid.of(dw), x.band(band).matrix(), blame, piece.zeros(dw.shape[:1]), False))
+    piece.give_back(dy_transposed)
 
 
 class WindowSum(Value):

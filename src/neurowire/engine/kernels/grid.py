@@ -49,6 +49,9 @@ class Grid(NamedTuple):
     def only(self, rows: slice) -> "Grid":
         return self._replace(rows=self.rows[rows])
 
+    def band(self, columns: slice) -> "Grid":
+        return self._replace(columns=self.columns[columns])
+
 
 def _offsets(shape: tuple[int, ...], steps: list[int]) -> NDArray[np.int64]:
     offsets = np.zeros(1, np.int64)

@@ -3,9 +3,11 @@
 `windows` has a row for each (place in the window, channel), and `weights` is laid out the same way.
 """
 
-from neurowire.engine.kernels.compiler import ZERO, Floats, kernel
+from typing import Any
+
+from neurowire.engine.kernels.compiler import ZERO, Floats, Integers, inlined, kernel
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
+from neurowire.engine.kernels.lanes import LANES, Lanes, load, spread, store, total
 
 
 @kernel("_ p n, k p n, k")
@@ -46,3 +48,29 @@ def correlate(out: Floats, windows: Grid, y: Grid) -> None:
                 for n in range(0, y.run, LANES):
                     sums = sums + load(windows.memory, mine + n, y.run - n) * load(y.memory, theirs + n, y.run - n)
             out[k] = total(sums)
+
+
+MIXED = 6
+
+
+@inlined
+def _mixed(x: Floats, starts: tuple[Any, ...], gains: tuple[Any, ...], at: int, count: int) -> Lanes:
+    sums = spread(ZERO)
+    for k in range(MIXED):
+        sums = sums + gains[k] * load(x, starts[k] + at, count)
+    return sums
+
+
+@kernel("m c n, _ c n, m k, m k")
+def mix(out: Grid, x: Grid, sources: Integers, factors: Floats) -> None:
+    """out[row] = the sum, over MIXED values of k, of factors[row, k] * x[sources[row, k]]."""
+    whole, rest = x.run // LANES * LANES, x.run % LANES
+    for column in range(len(x.columns)):
+        for row in range(len(out.rows)):
+            s, f, at, target = sources[row], factors[row], x.columns[column], out.rows[row] + out.columns[column]
+            starts = x.rows[s[0]], x.rows[s[1]], x.rows[s[2]], x.rows[s[3]], x.rows[s[4]], x.rows[s[5]]
+            gains = f[0], f[1], f[2], f[3], f[4], f[5]  # as tuples, these stay in registers
+            for n in range(0, whole, LANES):
+                store(out.memory, target + n, LANES, _mixed(x.memory, starts, gains, at + n, LANES))
+            if rest:
+                store(out.memory, target + whole, rest, _mixed(x.memory, starts, gains, at + whole, rest))

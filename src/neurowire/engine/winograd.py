@@ -1,0 +1,144 @@
+"""A convolution three lines high with about half the multiplications, by Winograd's F(4, 3) down the picture.
+
+Sliding a kernel is multiplying polynomials, and a product is known from its values at a few points. So each four lines
+of the answer come from six mixtures of the input's lines. Each is convolved along the line alone, with its own mixture
+of the kernel's lines: six lines' work, where the plain way takes twelve. The answers differ only in rounding.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from neurowire.engine.kernels import moving, products, windows
+from neurowire.engine.kernels.compiler import Floats
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.piece import Piece
+from neurowire.engine.sliding import Convolution, Window, sum_over_places
+from neurowire.engine.values import Shape, Value
+
+_POINTS = (1, 0, math.inf, -1, 2, -2)  # a last tile of fewer lines needs only the first few
+_TILE = len(_POINTS) - 2
+
+
+def _powers(points: int, count: int) -> Floats:
+    """Evaluates a polynomial with `count` coefficients at each point. Its value at infinity is its last coefficient."""
+    return np.array([np.eye(count)[-1] if p == math.inf else float(p) ** np.arange(count) for p in _POINTS[:points]])
+
+
+@functools.lru_cache(32)
+def _mixtures(height: int) -> tuple[Floats, Floats, list[slice]]:
+    """The matrices from the input's lines to the mixed lines and from those to the answer's, and each point's band."""
+    tiles = [(top, min(_TILE, height - top)) for top in range(0, height, _TILE)]
+    counts = [sum(point < lines + 2 for _, lines in tiles) for point in range(len(_POINTS))]
+    edges = [0, *itertools.accumulate(counts)]
+    into, out_of = np.zeros((edges[-1], height + 2)), np.zeros((height, edges[-1]))
+    for tile, (top, lines) in enumerate(tiles):
+        points = lines + 2
+        mixed = np.add(edges[:points], tile)
+        into[mixed, top : top + points] = np.linalg.inv(_powers(points, points)).T
+        out_of[top : top + lines, mixed] = _powers(points, lines).T
+    into[np.abs(into) < 1e-9] = 0
+    return into, out_of, [slice(*pair) for pair in itertools.pairwise(edges)]
+
+
+def repays(plain: Convolution, batch: int) -> bool:
+    """Whether it would save more than the mixing costs."""
+    window, (channels, filters) = plain.window, plain.terms[0][1].shape[-2:]
+    return (
+        (len(plain.terms), window.size, window.stride) == (1, (3, 3), 1)
+        and channels * filters >= 6 * (channels + filters)
+        and window.places[0] >= _TILE
+        and math.prod(window.places) * batch >= 512
+    )
+
+
+class Winograd(Value):
+    """The same as `plain`, whose input is `x` put at a `corner` among zeros. There must be at least four lines."""
+
+    def __init__(self, plain: Convolution, x: Value, corner: Shape = (0, 0)) -> None:
+        super().__init__(plain.shape, [x], plain.weights)
+        self.x, (self.w, self.bias), self._work = x, plain.weights, plain.work
+        (height, width), (top, left) = plain.window.places, corner[:2]
+        into, self._out_of, self._bands = _mixtures(height)
+        self._into = np.pad(into, [(0, 0), (0, top + x.shape[0])])[:, top : top + x.shape[0]]
+        self._window = Window((1, 3), 1, (len(into), width))
+        self._left, self._used = left, min(x.shape[1], width + 2 - left)
+
+    @property
+    def work(self) -> int:
+        return self._work
+
+    def forward(self, piece: Piece) -> None:
+        lines, width = self._window.places
+        (mixed,) = piece.notes[self] = (piece.zeros((self.x.shape[-1], lines, width + 2, piece.batch)),)
+        _mix(piece, _lines(mixed, self._left, self._used), self._into, _lines(piece[self.x], 0, self._used))
+        sums = piece.borrow((self.bias.size, lines, width, piece.batch))
+        seen, answers = self._window.views(mixed), self._window.at_each_place(sums)
+        start = piece.feed.weights[self.bias]  # every line of the answer takes the first point's sums once
+        for band, kernel in self._kernels(piece):
+            piece.run(products.multiply(answers.band(band), kernel.transposed(), seen.band(band), start, False))
+            start = piece.zeros(self.bias.shape)
+        _mix(piece, _lines(piece[self], 0, width), self._out_of, _lines(sums, 0, width))
+        piece.give_back(sums)
+
+    def backward(self, piece: Piece) -> None:
+        dy, (mixed,), (lines, width) = piece.blame(self), piece.notes[self], self._window.places
+        d_sums = piece.borrow((len(dy), lines, width, piece.batch))
+        _mix(piece, _lines(d_sums, 0, width), self._out_of.T, _lines(dy, 0, width))
+        answers = self._window.at_each_place(d_sums)
+        if self.bias.learns:
+            piece.run(products.sum_rows(piece.share(self.bias)[0], dy.reshape(len(dy), -1)))
+            d_kernels, seen = piece.borrow(self._kernels_shape), self._window.views(mixed)
+            parts = [(dw, seen, band) for dw, band in zip(d_kernels, self._bands, strict=True)]
+            sum_over_places(piece, d_sums, answers, parts)
+            _mix(piece, _thirds(piece.share(self.w)), _powers(len(_POINTS), 3).T, _flat(d_kernels))
+            piece.give_back(d_kernels)
+        if self.x.learns:
+            d_mixed = piece.borrow(mixed.shape)
+            piece.run(moving.clear(d_mixed.ravel()))
+            seen, start = self._window.views(d_mixed), piece.zeros((3 * len(mixed),))
+            for band, kernel in self._kernels(piece):
+                piece.run(products.multiply(seen.band(band), kernel.matrix(), answers.band(band), start, True))
+            dx = piece.pass_blame(self.x, partly=self._used < self.x.shape[1])
+            _mix(piece, _lines(dx, 0, self._used), self._into.T, _lines(d_mixed, self._left, self._used))
+            piece.give_back(d_mixed)
+        piece.give_back(d_sums)
+
+    @property
+    def _kernels_shape(self) -> Shape:
+        return len(_POINTS), 3 * self.x.shape[-1], self.bias.size
+
+    def _kernels(self, piece: Piece) -> Iterator[tuple[slice, Grid]]:
+        """Each point's band, and its mixture of the kernel's lines."""
+        kernels = piece.borrow(self._kernels_shape)
+        _mix(piece, _flat(kernels), _powers(len(_POINTS), 3), _thirds(piece.feed.weights[self.w]))
+        yield from zip(self._bands, map(Grid.of, kernels), strict=True)
+        piece.give_back(kernels)
+
+
+def _flat(kernels: Floats) -> Grid:
+    return Grid.of(kernels.reshape(len(kernels), -1))
+
+
+def _thirds(kernel: Floats) -> Grid:
+    return Grid.of(kernel.reshape(3, -1))
+
+
+def _lines(picture: Floats, left: int, width: int) -> Grid:
+    """A row for each line and a column for each channel, over so many places from the left."""
+    channels, height, _, batch = picture.shape
+    return Grid.of(
+        picture, picture.reshape(channels, height, -1)[..., left * batch : (left + width) * batch].swapaxes(0, 1)
+    )
+
+
+def _mix(piece: Piece, out: Grid, matrix: Floats, x: Grid) -> None:
+    """out = matrix @ x, where no row of the matrix has more than `windows.MIXED` numbers that are not 0."""
+    padded = np.pad(matrix, [(0, 0), (0, windows.MIXED)])
+    order = np.argsort(padded == 0, axis=1, kind="stable")[:, : windows.MIXED]
+    factors = np.take_along_axis(padded, order, axis=1).astype(x.memory.dtype)
+    assert np.count_nonzero(factors) == np.count_nonzero(matrix)
+    piece.run(windows.mix(out, x, np.where(factors != 0, order, order[:, :1]), factors))
