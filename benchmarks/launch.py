@@ -14,6 +14,7 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "packaging"))
+import driving
 import smoke
 
 CURVES = 70, 510, 230, 140  # where the loss curve is drawn, on the virtual screen
@@ -43,11 +44,11 @@ def launch(app, screen):
 def train(app, screen):
     """F5 is pressed as soon as the project shows."""
     with app.window("mnist-dense"):
-        seconds_until(lambda: smoke.titled("^Handwritten"))
+        seconds_until(lambda: driving.titled("^Handwritten"))
         seconds_until(lambda: has_the_accent_colour(screen, 190, 30, 110, 30))  # the Train button
         assert not has_the_accent_colour(screen, *CURVES)
-        window, started = smoke.titled("^Handwritten")[0], time.perf_counter()
-        smoke.press(window, "F5")
+        window, started = driving.titled("^Handwritten")[0], time.perf_counter()
+        driving.press(window, "F5")
         seconds_until(lambda: has_the_accent_colour(screen, *CURVES))
         return time.perf_counter() - started
 
@@ -60,9 +61,9 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as home:
                 os.environ |= {"HOME": home, "XDG_CACHE_HOME": home}
                 for when in ("first", "later", "later"):
-                    app = smoke.App([program], Path(tempfile.mkdtemp(dir=home)))
+                    app = driving.App([program], Path(tempfile.mkdtemp(dir=home)))
                     times.setdefault(f"learning, {when} launch", []).append(train(app, qt.primaryScreen()))
-                    app = smoke.App([program], Path(tempfile.mkdtemp(dir=home)))
+                    app = driving.App([program], Path(tempfile.mkdtemp(dir=home)))
                     times.setdefault("window up", []).append(launch(app, qt.primaryScreen()))
         for name, seconds in times.items():
             print(f"{name}: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")

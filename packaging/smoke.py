@@ -5,21 +5,20 @@ user, and its window is driven on a virtual screen. Give the path of a `neurowir
 """
 
 import contextlib
-import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import imagecodecs
 import numpy as np
-import psutil
+from driving import App, check, run
 from PIL import Image, ImageDraw
 from pydicom import uid
+from walks import WALKS
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from exports import onnx_chain
@@ -27,49 +26,6 @@ from pictures import dicom, shape, write_folder
 
 ROOT = Path(__file__).resolve().parent.parent
 DEBIAN = "bookworm"
-
-
-@dataclass
-class App:
-    command: list
-    home: Path  # its working folder, as seen from here
-
-    def start(self, *arguments, **options):
-        environment = os.environ | {"NEUROWIRE_STATE_DIR": "state"}
-        return subprocess.Popen([*map(str, self.command), *arguments], cwd=self.home, env=environment, **options)
-
-    def json(self, *arguments):
-        process = self.start(*arguments, "--json", stdout=subprocess.PIPE)
-        output, _ = process.communicate(timeout=600)
-        check(process.returncode == 0, f"neurowire {' '.join(arguments)}")
-        return json.loads(output)
-
-    @contextlib.contextmanager
-    def window(self, *arguments):
-        process = self.start(*arguments)
-        try:
-            yield process
-        finally:
-            process.kill()
-            process.wait()
-
-
-def run(*command):
-    subprocess.check_call([str(part) for part in command], stdout=subprocess.DEVNULL)
-
-
-def check(passed, what):
-    print("ok    " if passed else "FAILED", what, flush=True)
-    if not passed:
-        sys.exit(1)
-
-
-def wait(condition, what, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    check(found, what)
-    return found
 
 
 def download(pattern):
@@ -128,69 +84,6 @@ def virtual_screen():
             screen.terminate()
 
 
-def titled(pattern):
-    return subprocess.run(["xdotool", "search", "--onlyvisible", "--name", pattern], capture_output=True).stdout.split()
-
-
-def press(window, keys):
-    run("xdotool", "windowfocus", "--sync", window.decode(), "key", keys)
-
-
-def try_the_window(app):
-    """Train, save and reopen. The title has a * while there are unsaved changes."""
-    saved = "^lenet.nwire .* Neurowire"
-    app.json("new", "lenet.nwire", "--example", "mnist-lenet")
-    with app.window("lenet.nwire") as process:
-        window = wait(lambda: titled(saved), "the window opens a project")[0]
-        press(window, "F5")
-        wait(lambda: titled(r"^lenet.nwire\*"), "F5 trains")
-
-        def has_finished():
-            press(window, "ctrl+s")
-            time.sleep(2)
-            return titled(saved)
-
-        wait(has_finished, "Ctrl+S saves")
-        check(not psutil.Process(process.pid).net_connections("inet"), "it has no network connection")
-        press(window, "ctrl+q")
-        check(process.wait(30) == 0, "Ctrl+Q quits")
-    with app.window("lenet.nwire"):
-        wait(lambda: titled(saved), "the window opens it again")
-    check(app.json("evaluate", "lenet.nwire")["targets"]["label"]["accuracy"] > 0.98, "what it learned was saved")
-
-
-def answer(title, path=None):
-    """Accept a dialog, having typed a file's name if it wants one."""
-    dialog = wait(lambda: titled(title), f'"{title.strip("^$")}" opens')[-1]
-    time.sleep(0.5)
-    run("xdotool", "windowfocus", "--sync", dialog.decode(), *(["type", path] if path else []))
-    run("xdotool", "key", "Return")
-    time.sleep(0.5)
-
-
-def try_an_analysts_job(app, home):
-    """From a messy workbook to a report and scored rows, by the keyboard."""
-    with app.window():
-        window = wait(lambda: titled("^Neurowire$"), "the start page opens")[0]
-        press(window, "ctrl+shift+o")
-        answer("Choose your data", f"{home}/notes_first.xlsx")
-        answer("Data check")
-        wait(lambda: titled(r"^notes_first\*"), "it builds a network")
-        press(window, "F5")
-        time.sleep(3)
-        press(window, "ctrl+p")
-        answer("^Neurowire$")
-        answer("Save the report", f"{home}/report.html")
-        wait((app.home / "report.html").exists, "it writes a report")
-        press(window, "ctrl+r")
-        answer("Choose the rows", f"{home}/score_new.csv")
-        answer("^Predictions$")
-        answer("Save the predictions", f"{home}/scored.xlsx")
-        wait((app.home / "scored.xlsx").exists, "it scores new rows")
-        press(window, "shift+F1")
-        wait(lambda: titled("^Manual$"), "the manual opens")
-
-
 def write_samples(folder):
     for name in ("notes_first.xlsx", "score_new.csv", "cp1252_late.csv"):
         shutil.copy(ROOT / "tests/data/messy" / name, folder)
@@ -231,8 +124,8 @@ def main():
         app = stack.enter_context(installed(scratch))
         write_samples(app.home)
         if sys.platform == "linux":
-            try_the_window(app)
-            try_an_analysts_job(app, app.home if len(sys.argv) > 1 else "/home/user")
+            for walk in WALKS:
+                walk(app, app.home if len(sys.argv) > 1 else "/home/user")
         else:
             with app.window("mnist-dense") as process:
                 time.sleep(20)
