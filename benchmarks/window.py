@@ -46,19 +46,20 @@ def measure(name):
     document = window.work.document
     document.change_settings(epochs=EPOCHS[name])
     spin_until(lambda: window.engine.warm)
-    ratios, lateness = [], []
+    ratios, lateness, peaks = [], [], []
     for _ in range(TURNS):
-        project = nw.Project.from_example(name)
-        started = time.perf_counter()
-        project.train(EPOCHS[name])  # the call that `neurowire train` makes
-        terminal = time.perf_counter() - started
         document.ask(lambda live: live.restart())
         spin_until(lambda: document.status.progress.steps == 0)
         started = time.perf_counter()
         window.commands["train"].trigger()
         spin_until(lambda: document.status.progress.epoch == EPOCHS[name], lateness)
-        ratios.append(terminal / (time.perf_counter() - started))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        took = time.perf_counter() - started
+        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+        project = nw.Project.from_example(name)
+        started = time.perf_counter()
+        project.train(EPOCHS[name])  # the call that `neurowire train` makes
+        ratios.append((time.perf_counter() - started) / took)
+    peak = peaks[0] / (2**20 if sys.platform == "darwin" else 2**10)  # the later ones hold the terminal's projects too
     late = 1000 * np.percentile(lateness, 99), 1000 * max(lateness)
     speed = f"{statistics.median(ratios):.0%} ({min(ratios):.0%} to {max(ratios):.0%})"
     print(f"| `{name}` | {speed} | {late[0]:.0f} ms | {late[1]:.0f} ms | {peak:.0f} MB |", flush=True)
