@@ -1,12 +1,15 @@
 """How a long job says how far it has come, to whoever is waiting for it, and learns that it has been cancelled."""
 
 import contextlib
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 _listener: ContextVar[Callable[[float], object]] = ContextVar("listener", default=lambda share: None)
 GATE: ContextVar[threading.Event | None] = ContextVar("gate", default=None)
 
@@ -40,6 +43,15 @@ def each(items: Sequence[Item]) -> Iterator[Item]:
     for place, item in enumerate(items):
         report(place / len(items))
         yield item
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], most: int = 4) -> list[Result]:
+    """On up to `most` threads, for work that lets go of the GIL."""
+    pool = ThreadPoolExecutor(min(most, os.cpu_count() or 1))
+    try:
+        return [job.result() for job in each([pool.submit(work, item) for item in items])]
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def give_way() -> None:

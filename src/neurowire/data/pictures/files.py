@@ -5,7 +5,6 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
@@ -124,9 +123,5 @@ def each_read(
                 results.append(DataError(str(error)))  # without the traceback, which holds the file's bytes
         return results
 
-    stride, pool = min(16, len(names) // 64 + 1), ThreadPoolExecutor(min(8, os.cpu_count() or 1))
-    try:
-        jobs = [pool.submit(some, start) for start in range(0, len(names), stride)]
-        return [result for job in waiting.each(jobs) for result in job.result()]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    stride = min(16, len(names) // 64 + 1)
+    return [result for results in waiting.in_parallel(some, range(0, len(names), stride), 8) for result in results]

@@ -64,9 +64,7 @@ class Cells:
 
 
 def find_table(grid: Grid, choices: Choices, wanted: frozenset[str] = frozenset()) -> Cells:
-    filled = np.array(
-        [pc.binary_length(pc.utf8_trim_whitespace(column)).to_numpy() > 0 for column in waiting.each(grid.columns)]
-    )
+    filled = np.array(waiting.in_parallel(_are_filled, grid.columns))
     if not filled.any():
         raise DataError("it is empty.")
     whole = finder = _Finder(grid, filled, np.arange(len(grid.lines)), choices.header, wanted)
@@ -78,6 +76,10 @@ def find_table(grid: Grid, choices: Choices, wanted: frozenset[str] = frozenset(
         finder = _Finder(grid, filled, inside, choices.header, wanted)
         finder.header = finder.header or whole.header
     return finder.cells(sections, {"lines": span})
+
+
+def _are_filled(cells: Texts) -> Array:
+    return np.asarray(pc.and_not(pc.cast(pc.binary_length(cells), "bool"), pc.utf8_is_space(cells)))
 
 
 class _Finder:

@@ -46,8 +46,6 @@ def read_numbers(texts: Texts, decimal: str) -> tuple[Array, str]:
     """NaN for whatever is not one, or is in another unit than most; and that unit."""
     try:  # a pattern is slow, and in most columns whatever ends in a digit is a plain number
         is_plain = ends_in_a_digit(texts)
-        if decimal == ",":
-            is_plain = is_plain & np.asarray(pc.less(pc.find_substring(texts, "."), 0))
         plain = _cast(texts if is_plain.all() else texts.filter(is_plain), decimal)
     except pa.ArrowInvalid:
         is_plain = np.asarray(pc.match_substring_regex(texts, _plain(decimal)))
@@ -68,7 +66,11 @@ def ends_in_a_digit(texts: Texts) -> Array:
 
 
 def _cast(texts: Texts, decimal: str) -> Array:
-    return np.asarray(pc.cast(texts if decimal == "." else pc.replace_substring(texts, ",", "."), pa.float64()))
+    if decimal == "," and len(texts):  # swapping the bytes is ten times as fast as `replace_substring`
+        *rest, letters = texts.buffers()
+        swapped = pa.py_buffer(letters.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+        texts = pa.Array.from_buffers(texts.type, len(texts), [*rest, swapped], offset=texts.offset)
+    return np.asarray(pc.cast(texts, pa.float64()))
 
 
 def _undressed(distinct: Texts, places: Array, decimal: str, bare: int) -> tuple[Array, str]:

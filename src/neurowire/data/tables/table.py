@@ -4,12 +4,10 @@ import datetime
 import gzip
 import hashlib
 import io
-import os
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -140,14 +138,14 @@ class Readers:
             return asked.model_copy(update={"decimal": decimal, "day_first": day_first, "latest_year": latest})
 
         ways = [settled(reader) for reader in self._readers]
-        pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-        try:
-            jobs = [pool.submit(reader.read, way) for reader, way in zip(self._readers, ways, strict=True)]
-            columns = [
-                job.result().without(way.missing_codes or ()) for job, way in zip(waiting.each(jobs), ways, strict=True)
-            ]
-        finally:
-            pool.shutdown(cancel_futures=True)
+
+        def read(place: int) -> Column:
+            column = self._readers[place].read(ways[place]).without(ways[place].missing_codes or ())
+            if not as_before:
+                _ = column.tally  # which the data check wants of every column
+            return column
+
+        columns = waiting.in_parallel(read, range(len(ways)))
         pa.default_memory_pool().release_unused()
         chosen = {}
         for column, way, reader in zip(columns, ways, self._readers, strict=True):
