@@ -42,6 +42,17 @@ def test_dragging_rewinds_the_pictures_and_not_the_project(trained):
     assert not trained.document.is_modified
 
 
+def test_it_still_says_that_it_is_rewound_in_other_colours(trained):
+    trained.press("Ctrl+F6")
+    trained.wait(lambda: trained.document.status.rewound)
+    trained.work.open_tab("Results")
+    for colours in ("dark", "light"):
+        trained.window.commands[f"colours {colours}"].trigger()
+        trained.settle()
+        assert trained.work.banner.isVisible()
+        assert trained.work.banner.message.text().startswith("Rewound to epoch")
+
+
 def test_the_film_plays_to_now(trained, monkeypatch):
     trained.work.rewinder._film.setInterval(1)
     seen = set()

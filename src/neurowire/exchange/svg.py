@@ -140,8 +140,8 @@ class Drawing:
                 if one.counts is None
                 else 1.6 + 4.6 * np.sqrt(one.counts[good] / one.counts.max())
             )
-            shapes = "".join(map(_mark, xs, ys, sizes.tolist(), [one.colour or 0] * len(xs)))
-            yield f'<path d="{shapes}" fill="{colour}" fill-opacity="{0.6 if many else 0.85}"/>'
+            if shapes := "".join(map(_mark, xs, ys, sizes.tolist(), [one.colour or 0] * len(xs))):
+                yield f'<path d="{shapes}" fill="{colour}" fill-opacity="{0.6 if many else 0.85}"/>'
         else:
             dashes = {"line": "none", "dashed": "5,3", "guide": "3,3"}[one.kind]
             points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))

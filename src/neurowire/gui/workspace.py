@@ -74,6 +74,8 @@ class Workspace(QWidget):
             self.tabs, lambda: None, lambda: self._tab(TABS[self.tabs.currentIndex()])
         )  # once the rest shows
         self._edited()
+        if document.status.rewound:
+            self._tab("Training")  # whose rewinder says so
         document.look(tested=False, wants=frozenset())
         firsts = sorted(
             document.lowered.parameters,
