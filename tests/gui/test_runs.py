@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 
 import neurowire as nw
 from neurowire.gui.runs.search_dialog import SearchDialog
+from neurowire.project.live import Live
 
 Button = QMessageBox.StandardButton
 
@@ -55,11 +56,12 @@ def test_it_still_says_that_it_is_rewound_in_other_colours(trained):
 
 def test_the_film_plays_to_now(trained, monkeypatch):
     trained.work.rewinder._film.setInterval(1)
-    seen = set()
+    shown, rewind, frames = [], Live.rewind, trained.document.status.frames
+    monkeypatch.setattr(Live, "rewind", lambda live, frame: (rewind(live, frame), shown.append(frame)))
     trained.press("F9")
-    trained.wait(lambda: trained.document.status.rewound)
-    trained.wait(lambda: seen.add(trained.document.pictures.steps) or not trained.document.status.rewound)
-    assert len(seen) > 10
+    trained.wait(lambda: None in shown and not trained.document.status.rewound)
+    assert len(frames) > 10
+    assert shown == [*frames[:-1], None]
 
 
 def test_training_from_a_moment_makes_a_run_and_the_first_can_be_restored(trained):
