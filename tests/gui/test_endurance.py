@@ -27,6 +27,8 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
             gc.collect(1 if count % 50 else 2)
             assert not user.failures
         user.window.show_project(None)
+        # A stopped sweep's thread holds its project until its processes have ended.
+        user.wait(lambda: all(thread.name != "neurowire-sweep" for thread in threading.enumerate()))
         user.window.engine.ask(list)
         user.qtbot.wait(50)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
