@@ -41,7 +41,7 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
         megabytes.append(psutil.Process().memory_info().rss // 2**20)
     monkey.stop()
     print(f"{monkey.done}\nwidgets={[one.total() for one in widgets]}\n{threads=}\n{megabytes=}")
-    more = widgets[-1] - widgets[0]
+    more = max((later - widgets[0] for later in widgets), key=Counter.total)
     assert more.total() <= 20, more  # the start page lists recent files, and Qt keeps a tooltip
     assert max(threads) <= 1 + tape.THREADS
     assert megabytes[-1] < 1.25 * max(megabytes[:3])
