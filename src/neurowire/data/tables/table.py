@@ -140,10 +140,7 @@ class Readers:
         ways = [settled(reader) for reader in self._readers]
 
         def read(place: int) -> Column:
-            column = self._readers[place].read(ways[place]).without(ways[place].missing_codes or ())
-            if not as_before:
-                _ = column.tally  # which the data check wants of every column
-            return column
+            return self._readers[place].read(ways[place]).without(ways[place].missing_codes or ())
 
         columns = waiting.in_parallel(read, range(len(ways)))
         pa.default_memory_pool().release_unused()
