@@ -178,12 +178,16 @@ class ResultsTab(QWidget):
                 self.list.setRowHidden(place, not is_suited)
             if said and (self.list.currentRow() < 0 or not suits[self.list.currentRow()]):
                 self.list.setCurrentRow(suits.index(True))
+        if not said:
+            self._empty.setText(why_no_predictions(self._document))
+            self._pages.setCurrentWidget(self._empty)
+            self.predictions.hide()
+            return
         view = self.view(TITLES[self.list.currentRow()])
-        self._pages.setCurrentWidget(view if said else self._empty)
-        self._empty.setText(why_no_predictions(self._document))
-        self.predictions.setVisible(bool(said) and view.lists_rows)
+        self._pages.setCurrentWidget(view)
+        self.predictions.setVisible(view.lists_rows)
         self._below.setStretch(2, view.stretch)
-        if said and (view.wants or self._shown != (view, said)):
+        if view.wants or self._shown != (view, said):
             self._shown = view, said
             self.targets.setCurrentText(said.target.name)
             view.show_predictions(said, self._test is not None)
