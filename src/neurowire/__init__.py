@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from neurowire.errors import BlowUpError, DataError, FileError, NetworkError, NeurowireError, SettingError
+from neurowire.errors import BlowUpError, DataError, DataWarning, FileError, NetworkError, NeurowireError, SettingError
 
 if TYPE_CHECKING:
     from neurowire.network import edits as edits
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from neurowire.network.layers import *  # noqa: F403
     from neurowire.project.project import Project as Project
 
-__all__ = ["BlowUpError", "DataError", "FileError", "NetworkError", "NeurowireError", "SettingError"]
+__all__ = ["BlowUpError", "DataError", "DataWarning", "FileError", "NetworkError", "NeurowireError", "SettingError"]
 
 _HOMES = {"Project": "project.project", "Network": "network.graph"}
 

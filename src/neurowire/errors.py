@@ -20,6 +20,10 @@ class DataError(NeurowireError):
     """The data cannot be read, or does not suit the project."""
 
 
+class DataWarning(UserWarning):
+    """A remark about a file as a whole, such as that it writes its dates in another way than the training file."""
+
+
 class FileError(NeurowireError):
     """A project cannot be opened, or a file cannot be written."""
 

@@ -174,10 +174,11 @@ def from_dates(table, column, first=None):
 
 def from_categories(table, column):
     """One input for each value. A value that training never saw sets none of them."""
-    given, known = np.array([plain(cell) for cell in cells_in(table, column)]), [plain(v) for v in column["values"]]
-    is_missing = np.isin(given, [plain(text) for text in (*MISSING, *column.get("missing", []))]) & ~np.isin(
-        given, known
-    )
+    cells = cells_in(table, column)
+    key = str if "exact" in column else plain  # codes such as Aa and aa are not one value
+    given, known = np.array([key(cell) for cell in cells]), [key(value) for value in column["values"]]
+    absent = [plain(text) for text in (*MISSING, *column.get("missing", []))]
+    is_missing = np.isin([plain(cell) for cell in cells], absent) & ~np.isin(given, known)
     return [given == value for value in known] + ([is_missing] if "marks_missing" in column else [])
 
 

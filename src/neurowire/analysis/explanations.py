@@ -11,7 +11,7 @@ from neurowire.data.preparation import EXAMPLES, Target
 from neurowire.data.wording import number_text, with_unit
 from neurowire.training.model import Model
 
-MOST_BARS = 10
+MOST_BARS, MOST_VALUES, POINTS = 10, 200, 30  # shown; of a category, that are tried; along a number
 _EVALUATIONS, _NUMBERS = 40_000, 3e7  # examples put through the network for one explanation, and their inputs
 
 
@@ -53,13 +53,15 @@ def importance(model: Model, data: Dataset, target: Target, rows: Array) -> Arra
     return np.array(rises)
 
 
-def dependence(model: Model, data: Dataset, target: Target, about: int, column: int) -> tuple[Array, Array]:
+def dependence(
+    model: Model, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
+) -> tuple[Array, Array]:
     """Values of one column, and the mean answer when every row is given that value. `about` is a class's place."""
     features = model.preparation.features
-    if features and isinstance(feature := features[column], Category):
-        values = np.arange(min(len(feature.values), 200), dtype=float)
-    else:
-        values = np.linspace(*column_range(data, column), 30)
+    if values is None and features and isinstance(feature := features[column], Category):
+        values = np.arange(min(len(feature.values), MOST_VALUES), dtype=float)
+    elif values is None:
+        values = np.linspace(*column_range(data, column), POINTS)
     rows = _some(data.split.training, min(200, _budget(model) // len(values)))
     x = np.repeat(data.x[rows][None].astype(float), len(values), axis=0)
     x[..., column] = values[:, None]
@@ -118,9 +120,11 @@ def importance_chart(model: Model, target: Target, rises: Array) -> Chart:
     )
 
 
-def dependence_chart(model: Model, data: Dataset, target: Target, about: int, column: int) -> Chart:
+def dependence_chart(
+    model: Model, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
+) -> Chart:
     preparation, (answer, factor) = model.preparation, _answer(target, about)
-    values, said = dependence(model, data, target, about, column)
+    values, said = dependence(model, data, target, about, column, values)
     title, kind = (
         f"As {preparation.column_names[column]} changes",
         preparation.features[column].kind if preparation.features else "",

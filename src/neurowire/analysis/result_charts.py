@@ -7,6 +7,7 @@ import numpy as np
 from neurowire.analysis import scores
 from neurowire.analysis.charts import Chart, Series
 from neurowire.analysis.predictions import Predictions
+from neurowire.data import privacy
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.preparation import Target
 from neurowire.data.wording import with_unit
@@ -45,11 +46,17 @@ def yes_or_no(said: Predictions) -> list[Chart]:
     return [*charts, Chart("Calibration", "best on the line", f"its chance of {name}", "share that are", dots)]
 
 
+def _ends(values: Array, may_show_rows: bool) -> Array:
+    """The lowest and the highest are each one row's value, unless they are rounded."""
+    ends = float(values.min()), float(values.max())
+    return np.array(ends if may_show_rows else privacy.rounded_outwards(*ends, digits=1))
+
+
 def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
     """Predicted against actual, and residuals. Otherwise a dot stands for the rows in a square."""
     target, truth, guess = said.target, said.truth[:, 0], said.said[:, 0].astype(float)
     ends, (actual, predicted, error) = (
-        np.array([truth.min(), truth.max()]),
+        _ends(truth, one_dot_a_row),
         (with_unit(w, target.unit) for w in ("actual", "predicted", "actual − predicted")),
     )
 
@@ -57,11 +64,11 @@ def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
         if one_dot_a_row:
             places = np.union1d(np.linspace(0, len(x) - 1, MOST_DOTS).astype(int), said.pick("mistakes")[:50])
             return Series("dots", x[places], y[places], places=places)
-        counts, *edges = np.histogram2d(x, y, SQUARES)
+        counts, *edges = np.histogram2d(x, y, SQUARES, [_ends(x, False), _ends(y, False)])
         across, up = (((one[1:] + one[:-1]) / 2)[places] for one, places in zip(edges, counts.nonzero(), strict=True))
         return Series("dots", across, up, counts=counts[counts > 0])
 
-    level = Series("guide", np.array([guess.min(), guess.max()]), np.zeros(2))
+    level = Series("guide", _ends(guess, one_dot_a_row), np.zeros(2))
     return [
         Chart(
             "Predicted against actual",

@@ -17,12 +17,15 @@ def _option(kind: Any, metavar: str | None, words: str, *flags: str) -> Any:
 
 READING = {
     "day_first": _option(bool, None, "How to read a date such as 03/04/2024.", "--day-first/--month-first"),
-    "decimal": _option(str, ".|,", "The decimal mark, where the numbers do not show it."),
+    "decimal": _option(str, ".|,", "The decimal mark."),
     "sheet": _option(str, "NAME", "The sheet of a workbook."),
     "encoding": _option(str, "NAME", "The text's encoding, such as utf-8 or cp1252."),
     "separator": _option(str, ",|;|tab|space", "What is between the cells."),
     "header": _option(str, "LINE[-LINE]|none", "The lines that name the columns."),
     "lines": _option(str, "FIRST-LAST", "Read only these lines."),
+}
+SCORING = {
+    "scale": _option(list[str], "COLUMN=FACTOR", "Multiply a column that is in another unit than in training."),
 }
 USING = {
     "target": _option(list[str], "COLUMN", "A column to predict."),
@@ -33,6 +36,8 @@ USING = {
     "kind": _option(list[str], "COLUMN=number|category|date", "Overrule a column's kind."),
     "missing": _option(list[str], "COLUMN=A,B", "The numbers that stand for missing in a column."),
     "replace": _option(list[str], "COLUMN:TEXT=VALUE", "Read some text, or a blank, as another value."),
+    "exact": _option(list[str], "COLUMN", "Keep apart its values that differ only in case or spacing."),
+    "keep_rare": _option(bool, None, "Learn from, and save, categories that few subjects share.", "--keep-rare"),
     "balanced": _option(bool, None, "Make rare classes count as much as common ones.", "--balanced"),
     "split_seed": _option(int, "N", "Fixes which rows are held out."),
     "read_as": _option(str, "rows|recordings|series|pictures", "What a table's rows make up.", "--as"),
@@ -81,11 +86,13 @@ def _parsed(name: str, value: Any) -> Any:
         if name == "header":
             ends = [] if value.lower() == "none" else [int(end) for end in value.split("-")]
             return tuple(range(ends[0], ends[-1] + 1)[:9]) if ends else ()
-        if name not in ("kind", "missing", "replace"):
+        if name not in ("kind", "missing", "replace", "scale"):
             return value
         pairs = dict(one.rsplit("=", 1) for one in value)
         if name == "kind":
             return {column: kind.strip().lower() for column, kind in pairs.items()}
+        if name == "scale":
+            return {column: float(factor.replace(",", ".")) for column, factor in pairs.items()}
         if name == "missing":
             return {column: [float(code) for code in codes.split(",") if code] for column, codes in pairs.items()}
         replacements: dict[str, dict[str, float | str]] = {}
@@ -96,4 +103,4 @@ def _parsed(name: str, value: Any) -> Any:
             )
         return replacements
     except ValueError:
-        raise DataError(f"--{name} takes {(READING | USING)[name].__metadata__[0].metavar}.") from None
+        raise DataError(f"--{name} takes {(READING | SCORING | USING)[name].__metadata__[0].metavar}.") from None

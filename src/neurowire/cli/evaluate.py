@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from neurowire.cli.arguments import AsJson, ProjectName, aligned, open_to_use, print_json, say
-from neurowire.cli.data_options import READING, taking
+from neurowire.cli.data_options import READING, SCORING, taking
 from neurowire.errors import SettingError
 
 if TYPE_CHECKING:
     from neurowire.analysis.listings import Listing
 
 
-@taking(READING)
+@taking(READING, SCORING)
 def evaluate(
     name: ProjectName,
     data: Annotated[Path | None, typer.Option(metavar="PATH", help="Score on this file, not the test rows.")] = None,

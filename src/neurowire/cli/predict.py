@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say, showing_progress
-from neurowire.cli.data_options import READING, taking
+from neurowire.cli.data_options import READING, SCORING, taking
 
 
-@taking(READING)
+@taking(READING, SCORING)
 def predict(
     name: ProjectName,
     path: Annotated[

@@ -25,6 +25,8 @@ class ColumnChoices(Record):
     instead: dict[str, FiniteFloat | str] = Field(default_factory=dict)  # what to read some text, or a blank, as
     latest_year: int | None = Field(None, ge=2000, le=2099)  # that a year of two digits can be
     levels: tuple[str, ...] = ()  # in a sequence, the values of a category that each have a channel
+    exact: bool | None = None  # whether categories that differ only in case, spacing or final zeros are kept apart
+    factor: Annotated[FiniteFloat, Field(gt=0)] | None = None  # in a file to score: what to multiply its numbers by
 
 
 class Choices(Record):
@@ -33,8 +35,14 @@ class Choices(Record):
     sheet: str | None = None
     header: tuple[Line, ...] | None = Field(None, max_length=5)  # the lines that name the columns
     lines: tuple[Line, Line] | None = None  # the first and last to read, where a file has several tables
-    decimal: Literal[".", ","] | None = None  # for columns that do not show which they use
+    decimal: Literal[".", ","] | None = None  # for every column, whatever its values suggest
     day_first: bool | None = None  # the same
+    usual_decimal: Literal[".", ","] | None = None  # only for columns that do not show which they use
+    usual_day_first: bool | None = None  # the same
+    as_in_format_2: bool = (
+        False  # whether to ignore cells' formats and codes' case, as the project did when it was made
+    )
+    keep_rare: bool = False  # whether categories that few subjects share are learned from, and so are written out
     columns: dict[str, ColumnChoices] = Field(default_factory=dict)
     targets: tuple[str, ...] = ()
     group: str | None = None  # rows that share this column's value stay on one side of the split; "" for none
@@ -85,19 +93,29 @@ class Choices(Record):
 
     @property
     def for_another_file(self) -> Self:
-        return self.changed(**dict.fromkeys(self.layout))
+        """What was said of this file's numbers and dates is only a last resort for another's."""
+        return self.changed(
+            **dict.fromkeys(self.layout),
+            decimal=None,
+            day_first=None,
+            usual_decimal=self.decimal or self.usual_decimal,
+            usual_day_first=self.usual_day_first if self.day_first is None else self.day_first,
+        )
 
     @property
     def for_other_rows(self) -> Self:
-        """And without how that file spelt its numbers and dates."""
+        """And without what was found in that file's columns."""
+        used = set(self.used)
         ways = {
             name: way.model_copy(update={"decimal": None, "day_first": None, "levels": ()})
             for name, way in self.columns.items()
-            if name in self.used
+            if name in used
         }
         unused = {name: ColumnChoices(is_input=False) for name in self.columns if name not in ways}
         day_first = next((way.day_first for way in self.columns.values() if way.day_first is not None), None)
-        return self.for_another_file.changed(columns=unused | ways, day_first=day_first, duplicates_together=None)
+        return self.for_another_file.changed(
+            columns=unused | ways, usual_day_first=day_first, duplicates_together=None, as_in_format_2=False
+        )
 
 
 def plain(name: str) -> str:
@@ -112,6 +130,8 @@ def choices_from(
     kind: Mapping[str, str] | None = None,
     missing: Mapping[str, Sequence[float]] | None = None,
     replace: Mapping[str, Mapping[str, float | str]] | None = None,
+    exact: str | Sequence[str] = (),
+    scale: Mapping[str, float] | None = None,
     **others: Any,
 ) -> Choices:
     """From the options that Python and the command line take."""
@@ -125,7 +145,15 @@ def choices_from(
         others["size"] = size, size
     choices = Choices().changed(targets=names(target), **{name: v for name, v in others.items() if v is not None})
     uses = dict.fromkeys(names(use), True) | dict.fromkeys(names(ignore), False)
-    for field, values in {"is_input": uses, "kind": kind, "missing_codes": missing, "instead": replace}.items():
+    by_column: dict[str, Mapping[str, Any] | None] = {
+        "is_input": uses,
+        "kind": kind,
+        "missing_codes": missing,
+        "instead": replace,
+        "exact": dict.fromkeys(names(exact), True),
+        "factor": scale,
+    }
+    for field, values in by_column.items():
         for name, value in (values or {}).items():
             choices = choices.with_column(name, **{field: value})
     return choices

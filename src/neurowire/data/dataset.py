@@ -41,7 +41,7 @@ class Dataset:
     times: Array | None = None  # for each row, if the split is by time
     raw: object = None  # what was read from the user's file: a table's cells, or a collection
     names: Sequence[str] | None = None  # for each row: its file, its recording or its time
-    key: Callable[[int], str] | None = None  # knows a row again in a file that has changed
+    identities: Callable[[Array], list[str]] | None = None  # know some rows again in a file that has changed
     forecasts: bool = False  # whether each row is a stretch of one series
     moments: tuple[str, bool, Array] | None = None  # then: its column of time, whether that is dates, and each row's
     unusual: Array | None = None  # if it rebuilds its rows: whether each is known to be unusual, to judge it by

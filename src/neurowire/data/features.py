@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field, FiniteFloat
 
 from neurowire import waiting
+from neurowire.data import privacy
 from neurowire.data.dataset import Array
 from neurowire.data.record import Record
 from neurowire.data.wording import date_text, number_text
@@ -20,19 +21,33 @@ LINEAR = 4  # scaled units, past which a value grows only as its logarithm
 CYCLES = {"season": 365.2425, "weekday": 7.0, "hour": 1.0}  # in days
 
 
+def _given(values: Array, subjects: Array | None) -> tuple[Array, Array | None]:
+    """Without the rows whose value is missing."""
+    is_given = ~np.isnan(values)
+    return values[is_given], None if subjects is None else subjects[is_given]
+
+
 class Spread(Record):
     centre: FiniteFloat
     scale: FiniteFloat = Field(gt=0)
 
     @classmethod
-    def fit(cls, given: Array) -> Self:
+    def fit(cls, values: Array, subjects: Array | None = None) -> Self:
         """The mean and standard deviation, with wild values first pulled in to three times the middle 80%'s width."""
-        if not len(given := given[:: max(1, len(given) // 50_000)]):
-            return cls(centre=0, scale=1)
-        low, high = np.quantile(given, [0.1, 0.9], method="nearest")
+        given, subjects = _given(values, subjects)
+        if privacy.are_personal(given, subjects):
+            return cls(centre=0, scale=privacy.order_of_magnitude(given))
+        every = slice(None, None, max(1, len(given) // 50_000))
+        low, high = np.quantile(given[every], [0.1, 0.9], method="nearest")
         if low == high:  # nearly all the same, so the others set the scale
-            others = np.abs(given[given != low] - low)
-            return cls(centre=low, scale=np.median(others) if len(others) else max(1, abs(low)))
+            differs = given != low
+            distances = np.abs(given[differs] - low)
+            if not len(distances):
+                return cls(centre=low, scale=max(1, abs(low)))
+            if privacy.are_personal(distances, None if subjects is None else subjects[differs]):
+                return cls(centre=low, scale=privacy.order_of_magnitude(distances))
+            return cls(centre=low, scale=privacy.rounded(np.median(distances)))
+        given = given[every]
         tamed = given.clip(low - 3 * (high - low), high + 3 * (high - low))
         return cls(centre=tamed.mean(), scale=tamed.std() or high - low)
 
@@ -72,21 +87,38 @@ class _Feature(Record):
 
 class _Measure(_Feature):
     spread: Spread
-    low: FiniteFloat
+    low: FiniteFloat  # the usual range, whose ends are no subject's own
     high: FiniteFloat
 
     @classmethod
-    def fit(cls, name: str, values: Array, **more: object) -> Self:
-        given = values[~np.isnan(values)]
-        low, high = (given.min(), given.max()) if len(given) else (0, 0)
-        return cls(
-            name=name, marks_missing=len(given) < len(values), spread=Spread.fit(given), low=low, high=high, **more
-        )
+    def fit(cls, name: str, values: Array, subjects: Array | None = None, **more: object) -> Self:
+        given, subjects = _given(values, subjects)
+        spread = Spread.fit(given, subjects)
+        if privacy.are_personal(given, subjects):
+            measures = {"low": -4 * spread.scale, "high": 4 * spread.scale}
+        else:
+            measures = cls._measures(given, subjects)
+        return cls(name=name, marks_missing=len(given) < len(values), spread=spread, **measures, **more)
+
+    @staticmethod
+    def _measures(given: Array, subjects: Array | None) -> dict[str, float]:
+        return dict(zip(("low", "high"), privacy.usual_range(given, subjects), strict=True))
+
+    @property
+    def range_words(self) -> str:
+        return f"{self.words(self.low)} to {self.words(self.high)}"
 
 
 class Number(_Measure):
     kind: Literal["number"] = "number"
     unit: str = ""
+    typical: FiniteFloat = Field(0, ge=0)  # the median size of the values that are not 0, or 0 if that is not known
+
+    @staticmethod
+    def _measures(given: Array, subjects: Array | None) -> dict[str, float]:
+        is_known = privacy.count_subjects(subjects, given != 0) >= 2 * privacy.FEWEST_SUBJECTS
+        typical = privacy.rounded(typical_size(given), 1) if is_known else 0
+        return _Measure._measures(given, subjects) | {"typical": typical}
 
     def _parts(self) -> list[str]:
         return [self.name]
@@ -99,7 +131,16 @@ class Number(_Measure):
 
     def is_unusual(self, values: Array) -> Array:
         margin = (self.high - self.low) / 2
-        return np.asarray((values < self.low - margin) | (values > self.high + margin))
+        is_beyond = (values < self.low - margin) | (values > self.high + margin)
+        is_far = np.abs(values - self.spread.centre) > 3 * self.spread.scale  # few rows give a narrow range
+        stays_clear_of_0 = self.high / 50 < self.low < self.high
+        is_tiny = stays_clear_of_0 & (values < self.low / 3)  # which the margin misses, where it reaches below 0
+        return np.asarray((is_beyond & is_far) | is_tiny)
+
+
+def typical_size(values: Array) -> float:
+    sizes = np.abs(values[values != 0])
+    return float(np.median(sizes[:: max(1, len(sizes) // 5000)]))
 
 
 class Date(_Measure):

@@ -8,6 +8,7 @@ from neurowire.data.choices import Choices
 from neurowire.errors import DataError
 
 Fix = Callable[[Choices], Choices]
+SCALE = "scale"  # the code of the question that is asked when a column to score seems to be in another unit
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
 
+from neurowire.data import privacy
 from neurowire.data.dataset import INPUT, Array, Dataset, lengths_of
 from neurowire.data.digits import is_like_mnist
 from neurowire.data.features import Date, Feature, Number, Spread, encode
@@ -44,7 +45,8 @@ class Scaling(Record):
         if spare_zeros:
             # A column that is mostly 0 (a flag, a pixel near the edge) has a tiny spread, which would inflate the rest.
             sparse = np.count_nonzero(values, axis=0) < len(values) / 2
-            centre, scale = np.where(sparse, 0, centre), np.where(sparse, np.maximum(highest, -lowest), scale)
+            centre[sparse] = 0
+            scale[sparse] = [privacy.rounded(largest) for largest in np.maximum(highest, -lowest)[sparse]]
         # A column that never varied takes the widest scale, so that a change in it later does not swamp the others.
         constant = (lowest == highest) | (scale == 0)
         scale = np.where(constant, max(1.0, scale[~constant].max(initial=0)), scale)
@@ -164,6 +166,8 @@ class Preparation(Record):
     columns: tuple[str, ...] = ()  # names, where the data has them
     units: tuple[str, ...] = ()
     features: tuple[Feature, ...] = ()  # a table's columns, which take the place of `scaling`, `columns` and `units`
+    step_features: tuple[Feature, ...] = ()  # the columns that make a sequence's channels, to know the unusual by
+    shortest: PositiveInt = 1  # of the training recordings, in steps
     is_mnist: bool = False  # whether a new picture is first cropped, scaled and centred as MNIST's digits were
     stretches: bool = False  # whether it learned from whole pictures, stretched. If not, a new one's middle is taken
     is_fixed: bool = False  # whether an imported network's weights depend on it, so that it must not be fitted again

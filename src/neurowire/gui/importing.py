@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 _PASTED = "Pasted cells"
 
 
+def _are_the_same(chosen: Review, first: Review) -> bool:
+    """In their rows and in how those are used, whatever the file's layout."""
+    return chosen.digest == first.digest and chosen.choices.changed(**first.choices.layout) == first.choices
+
+
 class Importing:
     def __init__(self, window: "Window") -> None:
         self._window = window
@@ -127,9 +132,9 @@ class Importing:
         assert document.data
         reference = document.source.reference
         draft = Draft(reference.name, document.source.file, read=(document.data.raw, reference.choices))
-        self._review(draft, reference.choices, replacing=True, unchanged=reference.choices)
+        self._review(draft, reference.choices.changed(as_in_format_2=False), replacing=True, is_its_own=True)
 
-    def _review(self, draft: "Draft", asked: Choices, replacing: bool, unchanged: Choices | None = None) -> None:
+    def _review(self, draft: "Draft", asked: Choices, replacing: bool, is_its_own: bool = False) -> None:
         window = self._window
 
         def review(choices: Choices) -> Any:
@@ -137,12 +142,7 @@ class Importing:
 
         def build() -> None:
             chosen, holds_data = dialog.review, dialog.include.isChecked()
-            if (
-                unchanged
-                and first
-                and chosen.digest == first.digest
-                and chosen.choices.changed(**unchanged.layout) == unchanged
-            ):
+            if is_its_own and first and _are_the_same(chosen, first):
                 window.work.document.hold_data(holds_data)
                 dialog.accept()
                 return

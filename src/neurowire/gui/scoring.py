@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QDialog
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Unsettled
 from neurowire.data.pictures import PICTURE_SUFFIXES
-from neurowire.gui.asking import choose
 from neurowire.gui.files import DATA
+from neurowire.gui.scale_dialog import answer_to
 from neurowire.gui.sheet_dialog import SheetDialog
 from neurowire.project import unlabelled
 from neurowire.project.live import Live
@@ -48,7 +48,7 @@ class Scoring:
             assert window.engine.live
             project = window.engine.live.project
             if not given:
-                return unlabelled.sheet(project), project.model.has_learned
+                return unlabelled.sheet(project, asked), project.model.has_learned
             from neurowire.data.tables.table import read_cells
 
             names = project.model.preparation.column_names
@@ -58,9 +58,8 @@ class Scoring:
         try:
             scored = window.attempt(f"Scoring {name}…", predict, Unsettled)
         except Unsettled as doubt:
-            fixes = doubt.finding.fixes
-            if answer := choose(window, doubt.finding.message, list(fixes)):
-                self.score(given, fixes[answer](asked))
+            if fix := answer_to(window, doubt.finding):
+                self.score(given, fix(asked))
             return
         if scored:
             stem = given.stem if isinstance(given, Path) else document.title

@@ -56,8 +56,7 @@ class Autosave:
             "holds_data": project.holds_data,
         }
         # The work first: with the origin of an earlier moment, the worst outcome is a needless question.
-        has_no_file = not (project.source and project.source.has_a_file)
-        project.write_copy(self._held[0] / _WORK, project.holds_data or (has_no_file and project.data is not None))
+        project.write_copy(self._held[0] / _WORK, project.holds_data or _has_the_only_copy(project))
         with replacing(self._held[0] / _ORIGIN) as file:
             file.write(json.dumps(origin).encode())
 
@@ -74,6 +73,12 @@ class Autosave:
                 (folder / _WORK).unlink()  # while it is locked, so that no other window is offered it
             self.release()
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _has_the_only_copy(project: Project) -> bool:
+    """Of rows that never had a file. Those whose file has moved or been unplugged stay in that file."""
+    never_had_a_file = project.source is None or project.source.reference.is_pasted
+    return never_had_a_file and project.data is not None
 
 
 @dataclass(frozen=True)

@@ -57,13 +57,17 @@ class Draft:
         if asked.normal is not None:
             raise DataError("it is a table, and --normal is for pictures and arrays.")
         with waiting.stage(0, 0.4):
-            if not isinstance(self._raw, Cells) or asked.layout != self._read_with.layout:
+            if not isinstance(self._raw, Cells) or self._must_be_read_again(asked):
                 content = read_bytes(self.file) if self.file else self._text.encode(errors="replace")
                 self._raw, self._read_with, self._readers = read_cells(content, asked), asked, None
                 del content
         self._readers = self._readers or Readers(self._raw)
         with waiting.stage(0.4, 1):
             return review.review(self._readers, review.with_a_target(self._readers, asked) if guess_target else asked)
+
+    def _must_be_read_again(self, asked: Choices) -> bool:
+        has_other_formats = asked.as_in_format_2 != self._read_with.as_in_format_2
+        return asked.layout != self._read_with.layout or (has_other_formats and self.can_be_read_again)
 
 
 def review_file(file: Path, asked: Choices, guess_target: bool = True) -> Review:

@@ -84,13 +84,13 @@ def _fitted(x: Array, preparation: Preparation) -> Array:
 
 
 def _of_cells(cells: "Cells", model: Model, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
-    from neurowire.data.tables import new_rows, new_steps
+    from neurowire.data.tables import new_pixels, new_rows, new_steps
 
     preparation = model.preparation
     if trained.read_as in ("recordings", "series"):
         return new_steps.new_steps(cells, preparation, trained, asked, with_answers, model.predict)
     if len(preparation.shape) == 3 and not preparation.scaling:
-        examples = new_steps.new_pixels(cells, preparation, trained, asked, with_answers)
+        examples = new_pixels.new_pixels(cells, preparation, trained, asked, with_answers)
         return replace(examples, x=_fitted(examples.x, preparation))
     return new_rows.new_rows(cells, preparation, trained, asked, with_answers)
 

@@ -72,7 +72,8 @@ class Judge:
         return replace(found, about=whole if data.whole else {"looks": self._look()})
 
     def on_other_rows(self, x: Any, y: Any, asked: Choices, baselines: bool = True) -> Assessment:
-        project, notes = self._project, []
+        project = self._project
+        notes: list[str] = []
         model, preparation = project.model, project.model.preparation
         model.lowered.require_ready()
         if preparation.role == "absent":
@@ -83,6 +84,7 @@ class Judge:
             if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
                 hint = " Choose the folder that holds the classes’ folders." * ("file" in examples.carried)
                 raise DataError(f"No row has both values to predict from and a right answer.{hint}")
+            notes += examples.remarks
             if left := int(np.count_nonzero(~good)):
                 notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
             x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}

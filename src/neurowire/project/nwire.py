@@ -22,6 +22,7 @@ from neurowire.data.splits import Split
 from neurowire.errors import FileError, NeurowireError
 from neurowire.network import memory
 from neurowire.project import examples, snapshots
+from neurowire.project.migrations import migrated
 from neurowire.project.snapshots import require
 from neurowire.project.sources import Reference, Source
 from neurowire.project.writing import replacing
@@ -31,7 +32,7 @@ from neurowire.training.model import Model
 from neurowire.training.progress import Progress
 from neurowire.training.runs import KeptRun, Label, Snapshot, State
 
-FORMAT, VERSION = "neurowire", 2
+FORMAT, VERSION = "neurowire", 3
 _MANIFEST, _TABLE, _COLLECTION = "project.json", "data/table.csv", "data/collection.npz"
 _MOST_MANIFEST, _MOST_INFLATION = 32 * 2**20, 100  # bytes; how many times its own size a file may unpack to
 _PARTS = [part.name for part in fields(Split)]
@@ -200,7 +201,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
             f"{path} was saved by a newer Neurowire (format {version}; this one reads up to {VERSION}). "
             "Update Neurowire to open it. It has not been changed."
         )
-    manifest = _Manifest.model_validate(saved)
+    manifest = _Manifest.model_validate(migrated(saved))
     arrays = {
         name.removesuffix(".npy"): read_member(archive, name)
         for name in archive.namelist()

@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,7 +21,7 @@ from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
 from neurowire.data.reviews import Review
 from neurowire.data.wording import counted
-from neurowire.errors import DataError, FileError, SettingError, reading
+from neurowire.errors import DataError, DataWarning, FileError, SettingError, reading
 from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network
 from neurowire.network.layer import Layer
@@ -30,7 +31,7 @@ from neurowire.network.regrouping import Regrouping
 from neurowire.project import examples, intake, making, nwire, pretrained, snapshots, suggestions
 from neurowire.project.judging import Judge
 from neurowire.project.runs import Runs
-from neurowire.project.sheets import Sheet, notes_of
+from neurowire.project.sheets import Sheet, notes_of, with_gaps
 from neurowire.project.suggestions import Suggestion
 from neurowire.training.curves import Curves, losses
 from neurowire.training.history import Frame, Frames
@@ -487,23 +488,26 @@ class Project:
         """
         if not intake.is_named(x, self.model.preparation):
             return self.model.columns(x)
-        examples = self.take(x, choices_from(**options))
-        if len(unusable := np.flatnonzero(~examples.usable)):
-            raise DataError(f"Row {unusable[0] + 1:,} was {examples.notes[unusable[0]][0]}.")
-        said = self.model.checked_columns(examples.x) | {"note": notes_of(examples).astype(str)}
-        said |= (
-            {"file": np.array(examples.carried["file"])}
-            if list(examples.carried) == ["file"] and not self.model.preparation.column_names
-            else {}
-        )
+        examples = self._usable(self.take(x, choices_from(**options)))
+        for remark in examples.remarks:
+            warnings.warn(remark, DataWarning, stacklevel=2)
+        said = self.model.checked_columns(examples.x[examples.usable])
+        said = {name: with_gaps(values, examples.usable) for name, values in said.items()}
+        said["note"] = notes_of(examples).astype(str)
+        if list(examples.carried) == ["file"] and not self.model.preparation.column_names:
+            said["file"] = np.array(examples.carried["file"])
         return said if examples.homes is None else {name: values[examples.homes] for name, values in said.items()}
 
-    def sheet(self, x: Any, asked: Choices | None = None) -> Sheet:
+    def sheet(self, x: Any, asked: Choices | None = None, **options: Any) -> Sheet:
         """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
-        examples = self.take(x, asked or Choices())
+        examples = self._usable(self.take(x, asked or choices_from(**options)))
+        return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]))
+
+    @staticmethod
+    def _usable(examples: Examples) -> Examples:
         if not examples.usable.any():
             raise DataError(f"No row could be scored. The first was {examples.notes[0][0]}.")
-        return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]))
+        return examples
 
     def evaluate(
         self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any

@@ -20,13 +20,14 @@ from neurowire.errors import FileError
 from neurowire.exchange.diagram import diagram
 from neurowire.exchange.report import Report, Section
 from neurowire.network.options import choice_label
+from neurowire.project import disclosure
 from neurowire.project.writing import replacing
 from neurowire.training.settings import Settings
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
 
-SMALLEST_GROUP, MOST_GROUPINGS, MOST_ROWS, MOST_CLASSES = 5, 6, 24, 16
+MOST_GROUPINGS, MOST_ROWS, MOST_CLASSES = 6, 24, 16
 WARNING = (
     "This is not a validated medical device. Its sensitivity, specificity and predictive values describe these test "
     "rows only, and must not guide anyone’s care without independent clinical validation."
@@ -116,10 +117,10 @@ def _of_a_target(
             detail.listings.append(Listing("Confusion matrix", ["Really is ↓  Guessed →", *names], counts))
         detail.listings.append(listings.by_class(figures["classes"]))
     chosen = project.source.reference.choices if project.source and are_its_rows else None
+    subjects = disclosure.subjects_in(data, chosen)
     for column in [name for name in subgroups.columns(data) if chosen and name in chosen.inputs][:MOST_GROUPINGS]:
-        if groups := [
-            one for one in subgroups.subgroups(said, data, column) if include_rows or len(one.places) >= SMALLEST_GROUP
-        ]:
+        groups = subgroups.subgroups(said, data, column)
+        if groups := groups if include_rows else disclosure.large_enough(groups, subjects):
             detail.listings.append(listings.of_subgroups(column, groups, said))
     yield detail
 
@@ -130,7 +131,11 @@ def _of_a_target(
         rises = explanations.importance(model, data, target, said.rows)
         about = said.cut[0] if said.cut else 0
         tops = np.argsort(-rises)[: 3 * (len(model.preparation.shape) == 1)].tolist()
-        charts = [explanations.dependence_chart(model, data, target, about, column) for column in tops]
+        charts = []
+        for place in tops:
+            values = None if include_rows else disclosure.values_to_plot(data, model.preparation, place, subjects)
+            if values is None or len(values):
+                charts.append(explanations.dependence_chart(model, data, target, about, place, values))
         yield Section(f"Why: {target.name}", charts=[explanations.importance_chart(model, target, rises), *charts])
     elif include_rows and target.classes:
         places = np.concatenate([worst[:6], np.flatnonzero(said.errors == 0)[:6]])
@@ -166,21 +171,12 @@ def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> Secti
 
     (findings, checked), choices, rows = _findings(project, data, include_rows), project.source.reference.choices, []
     assert isinstance(checked, TableReview)
+    subjects = disclosure.subjects_in(data, choices)
     for name, column in checked.table.columns.items():
         role, values = checked.role(name), ""
         if role in ("input", "target") and column.count:
-            values = (
-                counted(len(column.tally[0]), "value")
-                if column.labels is not None
-                else column.describe()
-                if include_rows
-                else ""
-            )
-            values = values or (
-                ""
-                if column.kind == "date"
-                else f"mean {number_text(column.given.mean(), column.unit)}, SD {number_text(column.given.std())}"
-            )
+            shows_its_ends = include_rows and column.labels is None
+            values = column.describe() if shows_its_ends else disclosure.describe(column, subjects)
         rows.append([name, column.kind, role, f"{column.missing:,}", values])
     by = " and ".join(f'"{name}"' for name in (choices.group, choices.time) if name)
     how = f"They were split by {by}" if by else "They were split at random"

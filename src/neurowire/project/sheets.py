@@ -13,11 +13,11 @@ from neurowire import waiting
 from neurowire.data.dataset import Array
 from neurowire.data.examples import Examples
 from neurowire.errors import FileError
+from neurowire.project.workbook_cells import write_cells
 from neurowire.project.writing import replacing
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _BLOCK = 2**20, 2**14, 500
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?")  # those that a workbook would show just as they are
 
 
 class Sheet:
@@ -83,20 +83,21 @@ class Sheet:
             import xlsxwriter
 
             with xlsxwriter.Workbook(file, {"nan_inf_to_errors": True, "in_memory": True}) as book:
-                sheet = book.add_worksheet("Predictions")
-                sheet.freeze_panes(1, 0)
-                for number, row in enumerate(self.rows()):
-                    for place, cell in enumerate(row):
-                        if not isinstance(cell, str):
-                            sheet.write(number, place, cell)
-                        elif number and _NUMBER.fullmatch(cell) and len(cell) <= 16:
-                            sheet.write_number(number, place, float(cell))
-                        elif cell:
-                            sheet.write_string(number, place, cell)
+                write_cells(book, "Predictions", self.rows())
 
 
 def write_rows(file: TextIO, rows: Iterable[Sequence[Any]]) -> None:
     csv.writer(file, lineterminator="\n").writerows(_as_text_for_ever(list(row)) for row in rows)
+
+
+def with_gaps(values: Array, usable: Array) -> Array:
+    """From a value for each usable example. The others get NaN among numbers, "" among words, and otherwise None."""
+    if usable.all():
+        return values
+    gap = {"f": np.nan, "U": ""}.get(values.dtype.kind)
+    whole = np.full((len(usable), *values.shape[1:]), gap, object if gap is None else values.dtype)
+    whole[usable] = values
+    return whole
 
 
 def notes_of(examples: Examples) -> Array:

@@ -20,6 +20,7 @@ from neurowire.data.record import Record
 from neurowire.data.reviews import Review
 from neurowire.data.splits import Split
 from neurowire.errors import DataError, reading
+from neurowire.project import label_keys
 
 if TYPE_CHECKING:  # Arrow and Pillow take a while to import, and most launches never need them
     from neurowire.data.pictures.collection import Collection
@@ -38,6 +39,7 @@ class Reference(Record):
     path: str | None = None  # from the project's folder
     is_a_table: bool = True
     is_shipped: bool = False
+    is_pasted: bool = False  # so its rows have never had a file
     about: str = ""
     noun: str = ""
     digest: str = Field(pattern="^[0-9a-f]{64}$")
@@ -70,9 +72,8 @@ class Source:
         for part, rows in enumerate(data.split.parts.values()):
             parts[rows] = part
         is_a_table = review.choices.read_as is not None
-        source = cls(
-            Reference(name=name, is_a_table=is_a_table, digest=review.digest, choices=review.choices, **about), parts
-        )
+        about |= {"is_a_table": is_a_table, "is_pasted": file is None}
+        source = cls(Reference(name=name, digest=review.digest, choices=review.choices, **about), parts)
         return source._seen_at(file), source._described(data), preparation
 
     @classmethod
@@ -110,8 +111,7 @@ class Source:
         )
 
     def with_labels(self, data: Dataset) -> "Source":
-        assert data.key
-        keys = {row: self.reference.label_keys.get(row) or data.key(row) for row in data.labels}
+        keys = label_keys.of_labels(data, np.flatnonzero(self.parts == 3), self.reference.digest)
         return replace(
             self, reference=self.reference.model_copy(update={"labels": dict(data.labels), "label_keys": keys})
         )
@@ -124,24 +124,24 @@ class Source:
         if file and not self.reference.is_shipped:
             with contextlib.suppress(OSError):
                 (folders.state("places") / self.reference.digest).write_bytes(os.fsencode(file.absolute()))
-        return replace(self, file=file and file.absolute())
+        reference = self.reference.model_copy(update={"is_pasted": False}) if file else self.reference
+        return replace(self, reference=reference, file=file and file.absolute())
 
     def labels_for(self, review: Review) -> tuple[dict[int, tuple[Any, ...]], int]:
         """The labels given in the app that suit a table's rows with none, and how many others would be lost."""
-        old, carried, used = self.reference, {}, set()
+        old, carried = self.reference, {}
         given = {
-            old.label_keys.get(row, ""): dict(zip(old.choices.targets, answers, strict=True))
-            for row, answers in old.labels.items()
+            key: dict(zip(old.choices.targets, old.labels[row], strict=True))
+            for row, key in old.label_keys.items()
+            if row in old.labels
         }
         if given and review.split and not review.blocker:
             data, preparation = review.examples()
-            assert data.key
-            for row in data.unlabelled.tolist():
-                answers = tuple(given.get(key := data.key(row), {}).get(target.name) for target in preparation.targets)
+            for row, key in label_keys.of_unlabelled_rows(data, old.digest).items():
+                answers = tuple(given.get(key, {}).get(target.name) for target in preparation.targets)
                 if _are_answers(answers, preparation):
                     carried[row] = answers
-                    used.add(key)
-        return carried, len(given.keys() - used)
+        return carried, len(old.labels) - len(carried)
 
     def places(self) -> Iterator[Path]:
         yield from filter(None, [self.file])
@@ -149,10 +149,14 @@ class Source:
             yield Path(os.fsdecode((folders.state("places") / self.reference.digest).read_bytes()))
 
     def load(self, preparation: Preparation) -> tuple["Source", Dataset]:
+        source, data = self._found(preparation)
+        return source.with_labels(data), data
+
+    def _found(self, preparation: Preparation) -> tuple["Source", Dataset]:
         if self.included is not None and self.reference.is_a_table:
             from neurowire.data.tables.table import unpack
 
-            return self, self._of_cells(unpack(self.included), preparation)
+            return self._of_cells(unpack(self.included), preparation)
         if self.included is not None:
             from neurowire.data.pictures import collection
 
@@ -171,13 +175,16 @@ class Source:
     def at(self, file: Path, preparation: Preparation) -> tuple["Source", Dataset]:
         """It may have been saved again in another way, so long as it holds the same rows."""
         with contextlib.suppress(Changed):
-            data = (self._table_at if self.reference.is_a_table else self._collection_at)(file, preparation)
-            return self._seen_at(file), data
+            if not self.reference.is_a_table:
+                data = self._collection_at(file, preparation)
+                return self._seen_at(file), data
+            source, data = self._table_at(file, preparation)
+            return source._seen_at(file), data
         raise Changed(
             f"{os.path.normpath(file)} has changed: it does not hold the rows that this project was made from."
         )
 
-    def _table_at(self, file: Path, preparation: Preparation) -> Dataset:
+    def _table_at(self, file: Path, preparation: Preparation) -> tuple["Source", Dataset]:
         from neurowire.data.tables.table import read_bytes, read_cells
 
         with reading(file):
@@ -187,7 +194,7 @@ class Source:
                 with waiting.stage(0, 0.5):
                     cells = read_cells(content, choices, saved.used)
                 with waiting.stage(0.5, 1):
-                    return self._of_cells(cells, preparation, choices is not saved)
+                    return self._of_cells(cells, preparation, is_resaved=choices is not saved)
         raise Changed(_OTHER_ROWS)
 
     def _collection_at(self, file: Path, preparation: Preparation) -> Dataset:
@@ -201,16 +208,20 @@ class Source:
     def _split(self) -> Split:
         return Split(*(np.flatnonzero(self.parts == part) for part in range(3)))
 
-    def _of_cells(self, cells: "Cells", preparation: Preparation, is_resaved: bool = False) -> Dataset:
+    def _of_cells(self, cells: "Cells", preparation: Preparation, is_resaved: bool = False) -> tuple["Source", Dataset]:
+        """The rough digest that format 2 kept gives way here to the exact one."""
         from neurowire.data.tables import examples
         from neurowire.data.tables.table import Readers
 
-        choices = self.reference.choices
-        if set(choices.used) <= set(cells.names):
-            table, _ = Readers(cells).read(choices, as_before=is_resaved)
-            if table.digest(choices.used) == self.reference.digest:
-                return self._checked(examples.dataset(table, choices, self._split, preparation), preparation)
-        raise Changed(_OTHER_ROWS)
+        choices, saved = self.reference.choices, self.reference.digest
+        if not set(choices.used) <= set(cells.names):
+            raise Changed(_OTHER_ROWS)
+        table, _ = Readers(cells).read(choices.for_another_file if is_resaved else choices, as_before=is_resaved)
+        digest = table.digest(choices.used)
+        if saved != digest and saved != table.rough_digest(choices.used):
+            raise Changed(_OTHER_ROWS)
+        source = replace(self, reference=self.reference.model_copy(update={"digest": digest}))
+        return source, self._checked(examples.dataset(table, choices, self._split, preparation), preparation)
 
     def _of_a_collection(self, found: "Collection", preparation: Preparation) -> Dataset:
         from neurowire.data.pictures import review

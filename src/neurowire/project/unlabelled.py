@@ -2,17 +2,18 @@
 
 import numpy as np
 
+from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array
 from neurowire.data.examples import Examples
 from neurowire.project.project import Project
 from neurowire.project.sheets import Sheet
 
 
-def sheet(project: Project) -> Sheet:
+def sheet(project: Project, asked: Choices | None = None) -> Sheet:
     data = project.require_data("score its own rows")
     rows = data.unlabelled
     if data.table:
-        return project.sheet(data.table.cells.only(rows))
+        return project.sheet(data.table.cells.only(rows), asked)
     names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
     examples = Examples(data.x[rows], np.ones(len(rows), bool), {}, names)
     return Sheet.of_predictions(examples, project.model.checked_columns(examples.x))

@@ -277,7 +277,9 @@ def dataset(collection: Collection, choices: Choices, split: Split, groups: Arra
         groups=groups,
         raw=collection,
         names=names,
-        key=lambda row: hashlib.sha256(names[row].encode() if names else x[row].tobytes()).hexdigest()[:16],
+        identities=lambda rows: [
+            hashlib.sha256(names[row].encode() if names else x[row].tobytes()).hexdigest() for row in rows
+        ],
     )
     return data if choices.normal is None else data.rebuilding(_unusual(collection, choices))
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurowire.data.choices import Choices
+from neurowire.data.choices import Choices, Kind
 from neurowire.data.findings import Finding, Fix, for_column, setting
 from neurowire.data.reviews import rare_classes
-from neurowire.data.tables import numbers
+from neurowire.data.tables import categories, numbers
 from neurowire.data.tables.columns import Column
 from neurowire.data.tables.layout import Cells
 from neurowire.data.tables.spellings import is_missing
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted, date_text, number_text
+from neurowire.data.wording import counted, date_text, listed, number_text
 
 
 def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
@@ -51,24 +51,47 @@ def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
 
 
 def of_the_values(column: Column, table: Table, choices: Choices, is_used: bool) -> Iterator[Finding]:
-    name = column.name
-    unsure = f'"{name}" could be read in two ways.'
-    if column.doubt and column.kind == "date":
-        message = (
-            f'In "{name}", {column.doubt} may have the day or the month first, and the column does not show which.'
-        )
-        fixes = {"Day first": setting(day_first=True), "Month first": setting(day_first=False)}
-        yield Finding(
-            "ambiguous", name, message, fixes, "--day-first or --month-first", blocks=is_used, discreet=unsure
-        )
-    elif column.doubt:
-        message = (
-            f'In "{name}", the mark in {column.doubt} may be for decimals or for thousands, and no value shows which.'
-        )
-        fixes = {"1.5 is one and a half": setting(decimal="."), "1,5 is one and a half": setting(decimal=",")}
-        yield Finding("ambiguous", name, message, fixes, "--decimal . or --decimal ,", blocks=is_used, discreet=unsure)
+    if column.doubt:
+        yield replace(in_doubt(column.name, column.kind, column.doubt), blocks=is_used)
+    if is_used and (alike := categories.common_variants(column.variants)):
+        yield from _of_variants(column, alike)
     if len(column.strays):
         yield _strays(column, table, choices)
+
+
+def in_doubt(name: str, kind: Kind, example: str) -> Finding:
+    """The question to ask when a date or a number can be read in two ways. Its answer is for such columns alone."""
+    if kind == "date":
+        message = f'In "{name}", {example} may have the day or the month first, and the column does not show which.'
+        fixes = {"Day first": setting(usual_day_first=True), "Month first": setting(usual_day_first=False)}
+        option = "--day-first or --month-first"
+    else:
+        message = (
+            f'In "{name}", the mark in {example} may be for decimals or for thousands, and the column does not show '
+            "which."
+        )
+        fixes = {
+            "1.5 is one and a half": setting(usual_decimal="."),
+            "1,5 is one and a half": setting(usual_decimal=","),
+        }
+        option = "--decimal . or --decimal ,"
+    return Finding(
+        "ambiguous", name, message, fixes, option, blocks=True, discreet=f'"{name}" could be read in two ways.'
+    )
+
+
+def _of_variants(column: Column, alike: list[list[str]]) -> Iterator[Finding]:
+    name, spellings = column.name, min(alike, key=lambda spellings: len(spellings[0]))
+    if column.is_exact:
+        message = f'In "{name}", {listed(spellings)} are read as different codes.'
+        fixes = {"They are the same": for_column(name, exact=False)}
+        discreet = f'In "{name}", codes that differ only in case or spacing are kept apart.'
+        yield Finding("spellings", name, message, fixes, is_handled=True, discreet=discreet)
+    elif not spellings[0].isalpha() or len(spellings[0]) <= 3:
+        message = f'In "{name}", {listed(spellings)} are read as one value.'
+        fixes = {"They are different codes": for_column(name, exact=True)}
+        discreet = f'In "{name}", values that differ only in case or spacing are read as one.'
+        yield Finding("spellings", name, message, fixes, f'--exact "{name}" keeps them apart', True, discreet=discreet)
 
 
 def _strays(column: Column, table: Table, choices: Choices) -> Finding:
@@ -104,14 +127,19 @@ def of_missing_codes(column: Column, possible: tuple[float, ...]) -> Iterator[Fi
         )
         message = f'In "{name}", {codes} is not a real value, so it is read as missing ({counted(count, "row")}).'
         fixes = {"It is a real value": for_column(name, missing_codes=())}
-        yield Finding("missing-code", name, message, fixes, f'--missing "{name}=" keeps it', is_handled=True)
+        discreet = f'"{name}" has a code for missing, which is read so ({counted(count, "row")}).'
+        option = f'--missing "{name}=" keeps it'
+        yield Finding("missing-code", name, message, fixes, option, is_handled=True, discreet=discreet)
     for code in set(possible) - set(column.coded):
         count, words = int(np.count_nonzero(column.values == code)), number_text(code, digits=9)
         message = (
             f'In "{name}", {words} is unlike the other values, and may stand for missing ({counted(count, "row")}).'
         )
         fixes = {"Read it as missing": for_column(name, missing_codes=(*column.coded, code))}
-        yield Finding("missing-code", name, message, fixes, f'--missing "{name}={code:g}"')
+        discreet = (
+            f'"{name}" has a value that is unlike the others, and may stand for missing ({counted(count, "row")}).'
+        )
+        yield Finding("missing-code", name, message, fixes, f'--missing "{name}={code:g}"', discreet=discreet)
 
 
 def of_the_classes(target: Column, choices: Choices, noun: str) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,14 +13,14 @@ import pyarrow.compute as pc
 
 from neurowire.data.choices import ColumnChoices, Kind
 from neurowire.data.dataset import Array
-from neurowire.data.tables import dates, numbers
+from neurowire.data.tables import categories, dates, numbers
+from neurowire.data.tables.categories import Variants, label_keys
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, words_of
 from neurowire.data.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
 _SAMPLE, _MANY = 600, 20_000  # cells to guess from; different words, past which free text is not worth tidying
-SPELT_OUT = {"y": "yes", "n": "no", "m": "male", "f": "female"}
 _NAMED_AS_A_CODE = re.compile(r"\b(code|id|zip|zipcode|postcode|drg|icd\d*)$")
 _NAMED_AS_A_DATE = re.compile(r"(?<![a-z])(?<!to[ _])(?i:date|dob|datum)(?![a-z])|[a-z]Date")
 
@@ -36,6 +36,8 @@ class Column:
     strays: Array = field(default_factory=lambda: np.zeros(0, int))  # rows with text that is not of its kind
     doubt: str | None = None  # a value that can be read two ways, when nothing says which
     coded: dict[float, int] = field(default_factory=dict)  # how often each code for missing was met
+    is_exact: bool = False  # whether labels that differ only in case or spacing are kept apart
+    variants: Sequence[Variants] = ()  # short labels that differ only in that way
 
     @property
     def given(self) -> Array:
@@ -73,6 +75,11 @@ class Column:
         ):
             return self
         return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values), coded=coded)
+
+    def places_among(self, known: Sequence[Any]) -> Array:
+        """For each row, its label's place among those that are known: one past the end if it is not there, or NaN."""
+        places = np.append(categories.places_among(self.labels, known, self.is_exact), np.nan)
+        return np.asarray(places[np.nan_to_num(self.values, nan=-1).astype(int)])
 
     def histogram(self, bars: int = 16) -> Array:
         if self.labels is not None:
@@ -113,20 +120,19 @@ class Column:
 class Reader:
     """Looks at a column once, and can then read it in any way."""
 
-    def __init__(self, name: str, unit: str, cells: Texts, known: Iterable[str] = ()) -> None:
-        """`known` categories are never taken for missing, whatever they look like."""
-        self.name, self.unit, self.cells, self._known = name, unit, cells, {label.lower() for label in known}
+    def __init__(self, name: str, unit: str, cells: Texts) -> None:
+        self.name, self.unit, self.cells = name, unit, cells
         some = cells.take(np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int)))
         sample = self._given(_trimmed(some))
         if len(sample) < min(len(cells), _SAMPLE) / 10:  # it is sparse, so look further
             sample = self._given(_trimmed(cells))[:_SAMPLE]
         self._sample = sample
         self.marks, self.either_number = numbers.decimal_marks(sample[:: 3 if len(sample) > 300 else 1].to_pylist())
-        self._read: tuple[ColumnChoices, Column] | None = None
+        self._read: tuple[tuple[ColumnChoices, bool], Column] | None = None
 
     @staticmethod
     def _given(texts: Texts) -> Texts:
-        return texts.filter(~_are_among(texts, MISSING_NUMBER))
+        return texts.filter(~are_among(texts, MISSING_NUMBER))
 
     @functools.cached_property
     def orders(self) -> tuple[Counter[bool], str | None]:
@@ -141,7 +147,7 @@ class Reader:
         """None for words, which are categories or free text by how many different ones there are."""
         sample, texts = self._sample, self._sample.to_pylist()
         if not texts:
-            return "number" if _are_among(pc.unique(_trimmed(self.cells)), MISSING_ANYWHERE).all() else None
+            return "number" if are_among(pc.unique(_trimmed(self.cells)), MISSING_ANYWHERE).all() else None
         values = numbers.read_numbers(sample, max(".,", key=self.marks.__getitem__))[0]
         is_number = ~np.isnan(values)
         if _NAMED_AS_A_DATE.search(self.name) and ((values > 5000) & (values < 60_000)).all():
@@ -162,45 +168,45 @@ class Reader:
         is_a_scale = len(set(texts)) <= 12 and max(words.values(), default=0) > 1
         return "number" if is_number.any() and words.total() <= 0.25 * len(texts) and not is_a_scale else None
 
-    def read(self, choices: ColumnChoices) -> Column:
+    def read(self, choices: ColumnChoices, as_in_format_2: bool = False) -> Column:
         """A decimal mark or an order of days that is left as None is in doubt, if it matters."""
         choices = choices.model_copy(update={"is_input": None, "missing_codes": None})
-        if not self._read or self._read[0] != choices:
+        if not self._read or self._read[0] != (choices, as_in_format_2):
             kind = choices.kind or self.kind
-            column = self._values(kind, choices) if kind in ("number", "date") else self._labels(kind, choices)
-            self._read = choices, column
+            if kind in ("number", "date"):
+                column = self._values(kind, choices, as_in_format_2)
+            else:
+                column = self._labels(kind, choices, may_find_codes=not as_in_format_2)
+            self._read = (choices, as_in_format_2), column
         return self._read[1]
 
-    def _values(self, kind: Kind, choices: ColumnChoices) -> Column:
+    def _values(self, kind: Kind, choices: ColumnChoices, as_in_format_2: bool) -> Column:
         texts, unit = _trimmed(self.cells), ""
         given = np.asarray(pc.binary_length(texts)) > 0
         values, some = np.full(len(texts), np.nan), texts if given.all() else texts.filter(given)
         if kind == "number":
-            values[given], unit = numbers.read_numbers(some, choices.decimal or ".")
+            values[given], unit = numbers.read_numbers(some, choices.decimal or ".", as_in_format_2)
             doubt = None if choices.decimal else self.either_number
         else:
             values[given] = dates.read_dates(some, bool(choices.day_first), choices.latest_year or dates.LATEST_YEAR)
             if np.isnan(values).all():
                 values[given] = dates.from_serials(numbers.read_numbers(some, choices.decimal or ".")[0])
             doubt = self.orders[1] if choices.day_first is None else None
-        strays = np.flatnonzero(given & np.isnan(values))
-        strays = strays[~_are_among(texts.take(strays), MISSING_NUMBER)]
-        for text, number in choices.instead.items():
-            if not isinstance(number, str):
-                values[np.asarray(pc.equal(texts, text))] = number
-        return Column(
-            self.name, kind, values, self.cells, self.unit or unit, None, strays[np.isnan(values[strays])], doubt
-        )
+        strays = put_in_numbers(values, texts, choices)
+        return Column(self.name, kind, values, self.cells, unit or self.unit, None, strays, doubt)
 
-    def _labels(self, kind: Kind | None, choices: ColumnChoices) -> Column:
-        texts = _trimmed(self.cells)
-        for text, label in choices.instead.items():
-            texts = pc.if_else(pc.equal(texts, text), label if isinstance(label, str) else f"{label:g}", texts)
-        encoded = pc.dictionary_encode(texts)
+    def _labels(self, kind: Kind | None, choices: ColumnChoices, may_find_codes: bool) -> Column:
+        encoded = pc.dictionary_encode(with_labels_put_in(_trimmed(self.cells), choices))
         spellings, rows = encoded.dictionary, np.asarray(encoded.indices)
+        counts = np.bincount(rows, minlength=len(spellings))
         are_many = len(spellings) > _MANY and kind != "category" and len(spellings) > len(rows) / 2
-        keyed = pc.dictionary_encode(pc.ascii_lower(spellings) if are_many else label_keys(spellings))
-        keys, counts = np.asarray(keyed.indices), np.bincount(rows, minlength=len(spellings))
+        loose_keys = pc.ascii_lower(spellings) if are_many else label_keys(spellings)
+        variants = [] if are_many else categories.short_variants(spellings, loose_keys, counts)
+        is_exact = choices.exact
+        if is_exact is None:
+            is_exact = may_find_codes and categories.are_codes(variants, spellings, counts)
+        keyed = pc.dictionary_encode(label_keys(spellings, exact=True) if is_exact else loose_keys)
+        keys = np.asarray(keyed.indices)
         absent = MISSING_NUMBER if self.kind else MISSING_ANYWHERE
         absent = absent - {"-"} if pc.index(spellings, "+").as_py() >= 0 else absent
         if (
@@ -211,7 +217,7 @@ class Reader:
             absent = absent - {"na"}  # Namibia, or North America
         order = np.lexsort((-counts, keys))
         best = order[np.flatnonzero(np.diff(keys[order], prepend=-1))]  # each key's commonest spelling
-        best = best[~_are_among(spellings.take(best), absent - self._known)]
+        best = best[~are_among(spellings.take(best), absent)]
         best = best[~np.asarray(pc.is_in(spellings.take(best), pa.array(choices.missing_labels, pa.string())))]
         best = best if are_many else best[np.asarray(pc.sort_indices(spellings.take(best)))]
         places = np.full(len(keyed.dictionary), np.nan)
@@ -221,30 +227,35 @@ class Reader:
             share = len(labels) / max(1, int(np.count_nonzero(~np.isnan(values))))
             words = np.mean([len(label.split()) for label in labels[:200].to_pylist()] or [0])
             kind = "text" if (share > 0.5 and len(labels) > 20) or (words >= 5 and share > 0.15) else "category"
-        return Column(self.name, kind, values, self.cells, labels=labels)
+        return Column(self.name, kind, values, self.cells, labels=labels, is_exact=is_exact, variants=variants)
 
 
 def _trimmed(cells: Texts) -> Texts:
+    return trimmed(cells, look_at=200)
+
+
+def trimmed(cells: Texts, look_at: int | None = None) -> Texts:
+    """Without spaces around them, or the marks that keep a cell as text, if the first `look_at` cells have any."""
     texts = pc.utf8_trim_whitespace(cells)
-    if pc.any(pc.match_substring_regex(texts[:200], r"^(=\"|'[-+=@\d])")).as_py():  # marks that keep a cell as text
+    if pc.any(pc.match_substring_regex(texts[:look_at], r"^(=\"|'[-+=@\d])")).as_py():
         texts = pc.replace_substring_regex(texts, r"^(?:=\"(.*)\"|'([-+=@\d].*))$", r"\1\2")
     return texts
 
 
-def _are_among(texts: Texts, words: set[str]) -> Array:
+def are_among(texts: Texts, words: set[str]) -> Array:
     return np.asarray(pc.is_in(pc.ascii_lower(texts), pa.array(words)))
 
 
-def label_keys(labels: Texts) -> Texts:
-    """What is left of labels without their case, spacing and any full stop at the end, with 1.0 as 1 and Y as yes."""
-    keys = pc.utf8_lower(pc.utf8_normalize(labels, "NFKD"))  # an accent is the same, typed on its letter or after it
-    keys = pc.replace_substring_regex(keys, r"[\s\x{200b}]+|^(-?\d+)[.,]0+$|(\pL)\.$", r"\1\2")
-    return pc.coalesce(pa.array(SPELT_OUT.values()).take(pc.index_in(keys, pa.array(list(SPELT_OUT)))), keys)
+def put_in_numbers(values: Array, texts: Texts, choices: ColumnChoices) -> Array:
+    """Writes the numbers that the user has given for some texts. Gives the rows whose text is still not understood."""
+    for text, number in choices.instead.items():
+        if not isinstance(number, str):
+            values[np.asarray(pc.equal(texts, text))] = number
+    unread = np.flatnonzero(np.isnan(values))
+    return unread[~are_among(texts.take(unread), MISSING_NUMBER)]
 
 
-def places_among(column: Column, known: tuple[Any, ...]) -> Array:
-    """For each of the column's labels, whatever its case and spacing. One past the end if it is not there."""
-    mine, theirs = label_keys(column.labels), label_keys(pa.array(map(str, known), pa.string()))
-    # A spreadsheet may have dropped a code's leading zeros.
-    bare = (pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1") for keys in (mine, theirs))
-    return np.asarray(pc.coalesce(pc.index_in(mine, theirs), pc.index_in(*bare)).fill_null(len(known)))
+def with_labels_put_in(texts: Texts, choices: ColumnChoices) -> Texts:
+    for text, label in choices.instead.items():
+        texts = pc.if_else(pc.equal(texts, text), label if isinstance(label, str) else f"{label:g}", texts)
+    return texts

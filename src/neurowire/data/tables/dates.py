@@ -12,6 +12,7 @@ from neurowire.data.tables.numbers import clock_hours, floats
 from neurowire.data.tables.spellings import MONTHS
 
 LATEST_YEAR = 2035  # that two digits can stand for
+EARLIEST = float(np.datetime64("1000-01-01").astype(int))
 _D, _M, _Y = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>\d\d?)", r"(?P<y>\d{4})"
 _WORD, _ANY_Y, _WEEKDAY = (
     rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?",
@@ -37,9 +38,13 @@ _FORMS = (
 _ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?$"
 
 
+def may_have_either_order(texts: Texts) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, r"^\D*\d\d?[-/.] ?\d\d?[-/.]")).as_py())
+
+
 def day_orders(texts: Texts) -> tuple[Counter[bool], str | None]:
     """How many dates must have the day first (True) or second; and one that can be read either way."""
-    if not pc.any(pc.match_substring_regex(texts, r"^\D*\d\d?[-/.] ?\d\d?[-/.]")).as_py():
+    if not may_have_either_order(texts):
         return Counter(), None
     distinct = pc.unique(texts)
     a, b, *_ = map(floats, pc.extract_regex(pc.utf8_lower(distinct), f"^{_WEEKDAY}{_EITHER}").flatten())

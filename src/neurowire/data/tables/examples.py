@@ -1,6 +1,5 @@
 """From a table to a network's examples, and the preparation that is fitted on its training rows."""
 
-import math
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,18 +7,20 @@ from typing import Any
 import numpy as np
 
 from neurowire import waiting
+from neurowire.data import privacy
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.digits import is_like_mnist
 from neurowire.data.features import Category, Date, Feature, Number, Spread
 from neurowire.data.preparation import Preparation, Scaling, Target
 from neurowire.data.splits import Split
-from neurowire.data.tables import grouping, pixels, sequences
-from neurowire.data.tables.columns import Column, places_among
+from neurowire.data.tables import categories, grouping, pixels, sequences
+from neurowire.data.tables.columns import Column
 from neurowire.data.tables.table import Table
 from neurowire.data.wording import date_text
 
 _MOST_VALUES, _FEW_VALUES, _FEWEST_ROWS = 1000, 12, 3  # of a category; past a few, a value needs so many rows
+_NO_VALUE = "(too rare to name)"  # holds the place of a category that the user insists on
 _ROOM = 2**27  # numbers, for all the rows' categories
 
 
@@ -71,8 +72,15 @@ def fit(table: Table, choices: Choices, training: Array) -> Preparation:
         return Preparation.of_features(features_of(table, choices, training), len(training), targets)
     parts, channels = arranged(table, choices), sequences.channels(table, choices)
     assert parts.members is not None
-    rows = parts.rows_of(training)
-    spreads = [Spread.fit(values[rows][~np.isnan(values[rows])]) for values in channels.values()]
+    rows, subjects = parts.rows_of(training), grouping.subjects_of(table, choices)
+    whose = None if subjects is None else subjects[rows]
+    spreads = [Spread.fit(values[rows], whose) for values in channels.values()]
+    step_features = [
+        Category(name=name, values=levels, marks_missing=np.isnan(table.columns[name].values[rows]).any())
+        if (levels := choices.column(name).levels)
+        else Number.fit(name, table.columns[name].values[rows], whose, unit=table.columns[name].unit)
+        for name in sequences.sources(choices)
+    ]
     return Preparation(
         rows=len(training),
         shape=(parts.members.shape[1], len(channels)),
@@ -82,6 +90,8 @@ def fit(table: Table, choices: Choices, training: Array) -> Preparation:
         columns=tuple(channels),
         units=tuple(table.columns[name].unit if name in table.columns else "" for name in channels),
         forecasts=choices.read_as == "series",
+        step_features=tuple(step_features),
+        shortest=int((parts.members[training] >= 0).sum(axis=1).min()),
     )
 
 
@@ -90,29 +100,39 @@ def features_of(table: Table, choices: Choices, training: Array) -> tuple[Featur
     shares = max(1, sum(column.labels is not None and len(column.labels) > _FEW_VALUES for column in inputs))
     most_values = int(np.clip(_ROOM // len(table) // shares, 24, _MOST_VALUES))
     first_date = next((column for column in inputs if column.kind == "date"), None)
+    subjects = grouping.subjects_of(table, choices)
+    whose = None if subjects is None else subjects[training]
     features: list[Feature] = []
     for column in waiting.each(inputs):
         values = column.values[training]
         if column.kind == "number":
-            features.append(Number.fit(column.name, values, unit=column.unit))
+            features.append(Number.fit(column.name, values, whose, unit=column.unit))
         elif column.kind == "date":
             more: dict[str, Any] = {"cycles": Date.cycles_in(values)}
             if first_date and first_date is not column:
                 gaps = values - first_date.values[training]
-                more |= {"since": inputs.index(first_date), "gap": Spread.fit(gaps[~np.isnan(gaps)])}
-            features.append(Date.fit(column.name, values, **more))
+                more |= {"since": inputs.index(first_date), "gap": Spread.fit(gaps, whose)}
+            features.append(Date.fit(column.name, values, whose, **more))
         else:
-            features.append(_category(column, values, most_values))
+            features.append(_category(column, values, usable_labels(column, subjects, choices), most_values))
     return tuple(features)
 
 
-def _category(column: Column, values: Array, most: int) -> Category:
-    counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=1)
+def usable_labels(column: Column, subjects: Array | None, choices: Choices) -> Array:
+    """For each of a column's labels, whether the network may know it by name."""
+    if choices.keep_rare or choices.as_in_format_2:
+        return np.ones(len(column.labels), bool)
+    return privacy.are_shared(column.values, subjects, len(column.labels))
+
+
+def _category(column: Column, values: Array, is_usable: Array, most: int) -> Category:
+    counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(is_usable))
+    marks_missing = counts.sum() < len(values)
+    counts = np.where(is_usable, counts, 0)
     fewest = 1 if np.count_nonzero(counts) <= _FEW_VALUES else min(_FEWEST_ROWS, counts.max())
-    kept = np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts >= fewest)) or 1])
-    return Category(
-        name=column.name, values=tuple(column.labels.take(kept).to_pylist()), marks_missing=counts.sum() < len(values)
-    )
+    kept = np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts >= fewest))])
+    names = tuple(column.labels.take(kept).to_pylist()) or (_NO_VALUE,)
+    return Category(name=column.name, values=names, marks_missing=marks_missing)
 
 
 def _target(column: Column, training: Array) -> Target:
@@ -127,15 +147,11 @@ def classes_of(column: Column) -> Array:
     return np.array([int(re.split("[.,]", label)[0]) for label in labels] if are_whole else labels)
 
 
-def inputs_of(table: Table, features: tuple[Feature, ...], names: dict[str, str] | None = None) -> Array:
-    """`names` gives the table's own name for each feature's column."""
+def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
     x = np.empty((len(table), len(features)), order="F")
     for place, feature in enumerate(features):
-        column = table.columns[names[feature.name] if names else feature.name]
-        x[:, place] = column.values
-        if isinstance(feature, Category):
-            places = np.append(places_among(column, feature.values), math.nan)
-            x[:, place] = places[np.nan_to_num(column.values, nan=-1).astype(int)]
+        column = table.columns[feature.name]
+        x[:, place] = column.places_among(feature.values) if isinstance(feature, Category) else column.values
     return x
 
 
@@ -144,10 +160,8 @@ def answers_of(column: Column, target: Target) -> Array:
     if target.scaling:
         return np.nan_to_num(column.values, nan=target.scaling.centre[0])
     own, known = column.labels.to_pylist(), target.classes
-    spelt = [
-        known[place] if place < len(known) else label
-        for place, label in zip(places_among(column, known), own, strict=True)
-    ]
+    places = categories.places_among(column.labels, known, column.is_exact)
+    spelt = [known[place] if place < len(known) else label for place, label in zip(places, own, strict=True)]
     return np.asarray(np.take([*spelt, known[0]], np.nan_to_num(column.values, nan=-1).astype(int)))
 
 
@@ -197,6 +211,6 @@ def dataset(table: Table, choices: Choices, split: Split, preparation: Preparati
         groups=parts.groups,
         times=parts.times,
         raw=table.cells,
-        key=lambda row: table.key(int(parts.answer_rows[row]), choices.targets),
+        identities=lambda rows: table.identities(parts.answer_rows[rows], choices.targets),
         **more,
     )

@@ -21,6 +21,7 @@ class Grid:
     widths: Array  # how many cells each row came with
     settled: dict[str, Any] = field(default_factory=dict)  # the encoding and separator, or the sheet
     sheets: Sequence[str] = ()  # of a workbook: all that have cells
+    numeric: Sequence[Array] = ()  # of a workbook: for each column, which cells came as numbers
 
     @classmethod
     def of(cls, columns: Sequence[Sequence[str]], settled: dict[str, Any], sheets: Sequence[str] = ()) -> "Grid":

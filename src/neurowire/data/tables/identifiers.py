@@ -60,13 +60,13 @@ def is_identifier(column: Column, is_first: bool) -> bool:
     return bool((is_a_count and (is_first or (np.diff(column.given) > 0).all())) or is_long or is_unnamed)
 
 
-def find_subject(columns: Iterable[Column]) -> str | None:
+def find_subject(columns: Iterable[Column], only_by_name: bool = False) -> str | None:
     """The column that says whom each row is about, if any of them has several rows."""
     found: list[tuple[bool, int, str]] = []
     for column in filter(_could_be_a_tag, columns):
         name = words_of(column.name)
         is_named = bool(_SUBJECT.fullmatch(name))
-        if is_named or re.fullmatch(r".* (id|ref|uid|no)", name) or _are_codes(column):
+        if is_named or (not only_by_name and (re.fullmatch(r".* (id|ref|uid|no)", name) or _are_codes(column))):
             count, rows = len(column.tally[0]), column.count
             if (5 if is_named else max(10, rows / 25)) <= count < rows and rows > len(column.values) / 2:
                 found.append((not is_named, len(found), column.name))

@@ -5,9 +5,13 @@ import numpy as np
 from neurowire import waiting
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array
-from neurowire.data.findings import Finding, for_column
-from neurowire.data.tables import giveaways, sequences
+from neurowire.data.findings import Finding, for_column, setting
+from neurowire.data.privacy import FEWEST_SUBJECTS
+from neurowire.data.tables import giveaways, grouping, sequences
+from neurowire.data.tables.columns import Column
+from neurowire.data.tables.examples import usable_labels
 from neurowire.data.tables.table import Table
+from neurowire.data.wording import counted, listed
 
 
 def choose(table: Table, choices: Choices, labels: set[str], training: Array | None) -> tuple[Choices, list[Finding]]:
@@ -64,16 +68,22 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             message = f'"{found.column}" {verb} the answer away: {found.how}. Would you know it before the answer?'
             if not reasons.get(found.column, (False,))[-1]:
                 reasons[found.column] = "leak", message, found.is_plain
-    ways, findings = {}, []
+    subjects = grouping.subjects_of(table, choices)
+    ways, findings, thinned, emptied = {}, [], [], []
     for name, way in choices.columns.items():
         code, message, is_out = reasons.get(name, ("", "", False))
         has_values = not (is_out and code in ("mostly-missing", "not-a-channel"))
         is_input = name not in unused and has_values and (not is_out if way.is_input is None else way.is_input)
-        levels = []
-        if are_steps and is_input and (column := table.columns[name]).labels is not None:
-            levels = column.labels.take(
-                np.unique((values := column.values[rows])[~np.isnan(values)]).astype(int)
-            ).to_pylist()
+        levels: list[str] = []
+        if is_input and (column := table.columns[name]).labels is not None:
+            is_usable = usable_labels(column, subjects, choices)
+            if not len(places := _places_in(column, rows, is_usable)):
+                emptied.append(name)
+                is_input = bool(way.is_input) and not are_steps
+                code = code if is_input else ""
+            elif not is_usable.all():
+                thinned.append((name, int(np.count_nonzero(~is_usable))))
+            levels = column.labels.take(places).to_pylist() if are_steps else []
         ways[name] = way.model_copy(update={"is_input": is_input, "levels": tuple(levels)})
         if code and is_input:
             findings.append(
@@ -84,4 +94,36 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             findings.append(
                 Finding(code, name, f"{message} It is left out.", fixes, f'--use "{name}" keeps it' * has_values, True)
             )
+    if thinned or emptied:
+        findings.append(_of_rare_values(thinned, emptied, "rows" if subjects is None else "subjects"))
+    elif choices.keep_rare:
+        message = "Rare categories are kept, so the project and its exports name them. They may identify a person."
+        findings.append(Finding("rare-values", None, message, {"Leave them out": setting(keep_rare=False)}))
     return choices.changed(columns=ways), findings
+
+
+def _places_in(column: Column, rows: Array, is_usable: Array) -> Array:
+    """Of the usable labels that these rows have."""
+    values = column.values[rows]
+    present = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(is_usable)) > 0
+    return np.flatnonzero(present & is_usable)
+
+
+def _of_rare_values(thinned: list[tuple[str, int]], emptied: list[str], sharers: str) -> Finding:
+    names, count = [name for name, _ in thinned], sum(count for _, count in thinned)
+    said = [f"A value that fewer than {FEWEST_SUBJECTS} {sharers} share could identify someone, so it is never saved."]
+    if thinned:
+        said.append(f'In {listed(names, 4)}, {counted(count, "such value")} will count as "another".')
+    if emptied:
+        said.append(
+            f"{listed(emptied, 4)} {'has' if len(emptied) == 1 else 'have'} no others, so nothing will be learned there."
+        )
+
+    def keep(choices: Choices) -> Choices:
+        for name in emptied:
+            choices = choices.with_column(name, is_input=True)
+        return choices.changed(keep_rare=True)
+
+    fixes = {"Nothing here is personal: keep them": keep}
+    column = [*emptied, *names][0]
+    return Finding("rare-values", column, " ".join(said), fixes, "--keep-rare keeps them", is_handled=True)

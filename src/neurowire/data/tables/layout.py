@@ -1,7 +1,7 @@
 """Finding the table in a grid. Every line is either one of its rows, or is listed with the reason that it is not."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -53,14 +53,17 @@ class Cells:
     sections: list[Section]  # if the file has several tables
     settled: dict[str, Any]  # the choices that led here
     sheets: list[str]
+    numeric: dict[str, Array] = field(default_factory=dict)  # which cells came as numbers, and not as text
 
     def followed_by(self, other: "Cells") -> "Cells":
         columns = [pa.concat_arrays(pair) for pair in zip(self.columns, other.columns, strict=True)]
-        return replace(self, columns=columns, lines=np.concatenate([self.lines, other.lines]))
+        return replace(self, columns=columns, lines=np.concatenate([self.lines, other.lines]), numeric={})
 
     def only(self, rows: Array) -> "Cells":
         columns = [column.take(rows) for column in self.columns]
-        return replace(self, columns=columns, lines=self.lines[rows], skipped=[], sections=[], settled={})
+        numeric = {name: cells[rows] for name, cells in self.numeric.items()}
+        lines = self.lines[rows]
+        return replace(self, columns=columns, lines=lines, skipped=[], sections=[], settled={}, numeric=numeric)
 
 
 def find_table(grid: Grid, choices: Choices, wanted: frozenset[str] = frozenset()) -> Cells:
@@ -243,8 +246,9 @@ class _Finder:
             for place in np.flatnonzero(others).tolist()
         ]
         is_unbroken = body[-1] - body[0] == len(body) - 1
+        names = headers.told_apart([names[c] for c in used])
         return Cells(
-            headers.told_apart([names[c] for c in used]),
+            names,
             [units[c] for c in used],
             [grid.columns[c].slice(body[0], len(body)) if is_unbroken else grid.columns[c].take(body) for c in used],
             grid.lines[body],
@@ -253,4 +257,5 @@ class _Finder:
             sections,
             grid.settled | settled | {"header": tuple(grid.lines[self.header].tolist())},
             list(grid.sheets),
+            {name: grid.numeric[c][body] for name, c in zip(names, used.tolist(), strict=True) if grid.numeric},
         )

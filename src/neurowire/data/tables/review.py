@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from neurowire import waiting
 from neurowire.data.choices import Choices, ColumnChoices
@@ -15,8 +16,8 @@ from neurowire.data.findings import Finding, for_column, setting
 from neurowire.data.preparation import MOST_CLASSES, Preparation
 from neurowire.data.reviews import FEWEST, Review, of_the_size, refusal
 from neurowire.data.splits import Split, split_rows
-from neurowire.data.tables import checks, examples, identifiers, inputs, missing_codes, pixels, sequences
-from neurowire.data.tables.columns import Column
+from neurowire.data.tables import categories, checks, examples, identifiers, inputs, missing_codes, pixels, sequences
+from neurowire.data.tables.columns import Column, trimmed
 from neurowire.data.tables.grouping import count_copies, labelled_rows
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Readers, Table, find_name
@@ -25,6 +26,7 @@ from neurowire.data.wording import counted
 from neurowire.errors import DataError
 
 _ANSWERS = re.compile(r"target|label|class|outcome|diagnosis|result|response|y|survived|species")
+_MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
 _ORDER = (
     "unusable",
     "ambiguous",
@@ -148,6 +150,8 @@ def review(readers: Readers, asked: Choices) -> TableReview:
     findings += refusals if choices.targets else []
     findings = [one for one in findings if split or one.code != "sequences" or not one.is_handled]
     if choices.read_as != "pictures":
+        if training is not None:
+            table, choices = _with_telling_spellings(readers, table, choices, training)
         table, choices, coded = _with_codes(table, asked, choices, training)
         with waiting.stage(0.8, 1):
             choices, more = inputs.choose(table, choices, labels, training)
@@ -229,6 +233,36 @@ def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
             absent = (*way.missing_labels, *(f"{code:g}" for code in codes))
             choices = choices.with_column(target.name, kind="category", missing_labels=absent)
     return readers.read(choices)
+
+
+def _with_telling_spellings(readers: Readers, table: Table, choices: Choices, training: Array) -> tuple[Table, Choices]:
+    """Spellings such as "a" and "A" are different codes, if their training rows differ in their answers."""
+    telling = [
+        column.name
+        for column in table.columns.values()
+        if choices.column(column.name).exact is None
+        and not choices.as_in_format_2
+        and column.name not in (*choices.targets, choices.group)
+        and any(_spelling_matters(column, table.columns[target], training) for target in choices.targets)
+    ]
+    for name in telling:
+        choices = choices.with_column(name, exact=True)
+    if not telling:
+        return table, choices
+    again = readers.read(choices)[0]
+    return replace(table, columns=table.columns | {name: again.columns[name] for name in telling}), choices
+
+
+def _spelling_matters(column: Column, target: Column, training: Array) -> bool:
+    if not (alike := categories.common_variants(column.variants)):
+        return False
+    cells, answers = trimmed(column.cells.take(training)), target.values[training]
+    for spellings in alike[:_MOST_TESTS]:
+        which = np.asarray(pc.index_in(cells, pa.array(spellings)).fill_null(-1))
+        rows = (which >= 0) & ~np.isnan(answers)
+        if categories.differ_in_outcome(which[rows], answers[rows]):
+            return True
+    return False
 
 
 def _with_codes(

@@ -10,7 +10,7 @@ from neurowire.data.dataset import Array
 from neurowire.data.findings import Finding, setting
 from neurowire.data.reviews import FEWEST, refusal
 from neurowire.data.tables import identifiers
-from neurowire.data.tables.columns import Column, places_among
+from neurowire.data.tables.columns import Column
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 from neurowire.data.wording import counted
@@ -212,7 +212,7 @@ def channels(table: Table, choices: Choices) -> dict[str, Array]:
     found: dict[str, Array] = {}
     for column in (table.columns[name] for name in sources(choices)):
         if levels := choices.column(column.name).levels:
-            places = np.append(places_among(column, levels), np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)]
+            places = column.places_among(levels)
             found |= {
                 f"{column.name}: {level}": np.where(np.isnan(places), np.nan, places == place)
                 for place, level in enumerate(levels)

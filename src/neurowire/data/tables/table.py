@@ -18,7 +18,9 @@ import pyarrow.csv
 
 from neurowire import waiting
 from neurowire.data.choices import Choices, ColumnChoices, plain
+from neurowire.data.dataset import Array
 from neurowire.data.tables import grid, text, workbooks
+from neurowire.data.tables.categories import label_keys
 from neurowire.data.tables.columns import Column, Reader
 from neurowire.data.tables.layout import Cells, find_table
 from neurowire.data.tables.spellings import words_of
@@ -26,6 +28,7 @@ from neurowire.data.wording import listed
 from neurowire.errors import DataError
 
 Way = TypeVar("Way")
+_MILLISECONDS = 86_400_000  # in a day
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +39,47 @@ class Table:
     def __len__(self) -> int:
         return len(self.cells.lines)
 
-    def key(self, row: int, targets: Sequence[str]) -> str:
-        """Knows a row by the letters and digits in its other cells."""
-        texts = (
-            re.sub(r"\W", "", column.text(row).lower()) for name, column in self.columns.items() if name not in targets
-        )
-        return hashlib.sha256(" ".join(sorted(filter(None, texts))).encode()).hexdigest()[:16]
+    def identities(self, rows: Array, targets: Sequence[str]) -> list[str]:
+        """For each of these rows, all that its other columns say, however the file was saved."""
+        names, parts = sorted(self.columns.keys() - set(targets), key=plain), []
+        for column in (self.columns[name] for name in names):
+            values = column.values[rows]
+            if column.labels is None:
+                texts = [f"{value:.16g}" for value in values.tolist()]
+            else:
+                places = pa.array(np.nan_to_num(values).astype(int), mask=np.isnan(values))
+                texts = label_keys(column.labels.take(places), column.is_exact).to_pylist()
+            for place in np.flatnonzero(np.isin(rows, column.strays)).tolist():
+                texts[place] = column.text(rows[place])
+            parts.append(texts)
+        header = repr(list(map(plain, names)))
+        return [header + repr(cells) for cells in zip(*parts, strict=True)]
 
     def digest(self, names: Iterable[str]) -> str:
         """Of these columns' values. It survives saving the file again, in any format."""
+        names = list(names)
+        digest = hashlib.sha256(self.rough_digest(names).encode())
+        for column in (self.columns[name] for name in names):
+            values = np.round(column.values * _MILLISECONDS) if column.kind == "date" else column.values
+            digest.update(_lasting_digits(np.nan_to_num(values)).astype("<f8").data)
+            digest.update(repr(column.labels.to_pylist() if column.kind == "text" else None).encode())
+        return digest.hexdigest()
+
+    def rough_digest(self, names: Iterable[str]) -> str:
+        """Of the categories, and seven digits of each number. That is all that format 2 kept."""
         digest = hashlib.sha256()
         for column in (self.columns[name] for name in names):
             digest.update(np.where(np.isnan(column.values), np.inf, column.values + 0.0).astype("<f4").data)
             digest.update(repr(column.labels.to_pylist() if column.kind == "category" else None).encode())
         return digest.hexdigest()
+
+
+def _lasting_digits(values: Array) -> Array:
+    """Every digit of numbers that were typed. Computed ones have more than a workbook keeps, so just the whole part."""
+    whole_digits = len(f"{np.abs(values).max(initial=0):.0f}")
+    shifted = values * 10.0 ** max(0, 14 - whole_digits)
+    were_typed = (np.abs(shifted - np.round(shifted)) < 0.1).all()
+    return np.round(shifted if were_typed else values) + 0.0  # adding 0 turns −0 into 0
 
 
 def read_bytes(path: Path) -> bytes:
@@ -92,7 +122,8 @@ def cells_of(columns: Mapping[Any, Any]) -> Cells:
     ):
         raise DataError("Each column needs a list of values, and all of the same length.")
     found = grid.Grid.of([[workbooks.as_text(value) for value in values] for values in lists.values()], {})
-    return Cells(list(lists), [""] * len(lists), found.columns, found.lines, [], found.lines[:0], [], {}, [])
+    numeric = {name: workbooks.are_numeric(values) for name, values in lists.items()}
+    return Cells(list(lists), [""] * len(lists), found.columns, found.lines, [], found.lines[:0], [], {}, [], numeric)
 
 
 def find_name(name: str, names: Sequence[str]) -> str:
@@ -106,13 +137,10 @@ def find_name(name: str, names: Sequence[str]) -> str:
 class Readers:
     """A table's columns, which remember how they were last read."""
 
-    def __init__(self, cells: Cells, only: Mapping[str, Sequence[str]] | None = None) -> None:
-        """`only` names the columns to read, with the categories that each is known to have."""
+    def __init__(self, cells: Cells) -> None:
         self.cells = cells
-        parts = [
-            one for one in zip(cells.names, cells.units, cells.columns, strict=True) if only is None or one[0] in only
-        ]
-        self._readers = [Reader(*one, only[one[0]] if only else ()) for one in waiting.each(parts)]
+        parts = list(zip(cells.names, cells.units, cells.columns, strict=True))
+        self._readers = [Reader(*one) for one in waiting.each(parts)]
 
     def read(self, choices: Choices, as_before: bool = False) -> tuple[Table, Choices]:
         """Gives how each was read. `as_before` choices are another file's, and yield to what this one shows."""
@@ -127,11 +155,14 @@ class Readers:
             pointed = (
                 "." if "." in (reader.either_number or ".") and self.cells.settled.get("separator") != ";" else None
             )
-            shown = _clear(reader.marks) or choices.decimal or (None if self.cells.sheets else _clear(marks))
+            shown = _clear(reader.marks) or choices.usual_decimal or (None if self.cells.sheets else _clear(marks))
             # A point in a workbook or from Python is a decimal one, whatever the training file had.
             is_native = "separator" not in self.cells.settled and "." in (reader.either_number or "")
-            decimal = firm.decimal or shown or (None if is_native else asked.decimal) or usual or pointed
-            ways = firm.day_first, _clear(reader.orders[0]), choices.day_first, _clear(orders), asked.day_first
+            decimal = (
+                firm.decimal or choices.decimal or shown or (None if is_native else asked.decimal) or usual or pointed
+            )
+            given = firm.day_first, choices.day_first
+            ways = *given, _clear(reader.orders[0]), choices.usual_day_first, _clear(orders), asked.day_first
             is_a_birth = re.search(r"\b(dob|birth|born|birthdate|birthday)\b", words_of(reader.name))
             latest = asked.latest_year or (datetime.date.today().year if is_a_birth else None)
             day_first = next((way for way in ways if way is not None), None)
@@ -140,16 +171,16 @@ class Readers:
         ways = [settled(reader) for reader in self._readers]
 
         def read(place: int) -> Column:
-            return self._readers[place].read(ways[place]).without(ways[place].missing_codes or ())
+            column = self._readers[place].read(ways[place], choices.as_in_format_2)
+            return column.without(ways[place].missing_codes or ())
 
         columns = waiting.in_parallel(read, range(len(ways)))
         pa.default_memory_pool().release_unused()
         chosen = {}
         for column, way, reader in zip(columns, ways, self._readers, strict=True):
             shows = {"decimal": reader.marks or reader.either_number, "day_first": any(reader.orders)}
-            chosen[column.name] = way.model_copy(
-                update={"kind": column.kind} | {name: None for name in shows if not shows[name]}
-            )
+            found = {"kind": column.kind, "exact": column.is_exact or way.exact}
+            chosen[column.name] = way.model_copy(update=found | {name: None for name in shows if not shows[name]})
         return Table(self.cells, {column.name: column for column in columns}), choices.changed(columns=chosen)
 
 

@@ -1,14 +1,20 @@
 """Tables in xlsx, xls and ods workbooks."""
 
 import datetime
+import decimal
 import io
 import zipfile
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import python_calamine as calamine
 
 from neurowire import waiting
 from neurowire.data.choices import Choices, plain
+from neurowire.data.dataset import Array
+from neurowire.data.tables import cell_formats
 from neurowire.data.tables.grid import Grid, require_bytes, require_room
 from neurowire.errors import DataError
 
@@ -33,8 +39,11 @@ def read_workbook(content: bytes, choices: Choices, wanted: frozenset[str] = fro
         sheet = max(loaded, key=lambda sheet: _promise(sheet, wanted), default=None)
         if not (sheet and sheet.end):
             raise DataError("it is empty.")
-        require_room(sheet.end[0] + 1, sheet.end[1] + 1)
+        size = sheet.end[0] + 1, sheet.end[1] + 1
+        require_room(*size)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        if not choices.as_in_format_2:
+            _show_as_formatted(rows, _formats(content, sheet.name, size))
         for (top, left), (bottom, right) in (merges and sheet.merged_cell_ranges) or ():
             for row in rows[top + 1 : bottom + 1] if left == right <= sheet.end[1] else ():
                 row[left] = rows[top][left]
@@ -42,8 +51,42 @@ def read_workbook(content: bytes, choices: Choices, wanted: frozenset[str] = fro
         raise DataError("it is locked with a password. Save a copy without one.") from None
     except (calamine.CalamineError, zipfile.BadZipFile, OSError) as error:
         raise DataError(f"it cannot be read as a workbook ({error}).") from None
-    columns = [list(map(as_text, column)) for column in waiting.each(list(zip(*rows, strict=True)))]
-    return Grid.of(columns, {"sheet": sheet.name}, names)
+    spell = _as_text_of_15_digits if choices.as_in_format_2 else as_text
+    texts, numeric = [], []
+    for column in waiting.each(list(zip(*rows, strict=True))):
+        texts.append(list(map(spell, column)))
+        numeric.append(are_numeric(column))
+    return replace(Grid.of(texts, {"sheet": sheet.name}, names), numeric=numeric)
+
+
+class _Percentage(str):
+    """A number that is shown with a percent sign."""
+
+
+def _formats(content: bytes, sheet: str, size: tuple[int, int]) -> cell_formats.Formats:
+    try:
+        return cell_formats.formats_in(content, sheet, size)
+    except Exception:  # three parsers, each with errors of its own
+        raise DataError("its cells’ formats cannot be read. Open it in a spreadsheet, and save it as xlsx.") from None
+
+
+def _show_as_formatted(rows: list[list[Any]], formats: cell_formats.Formats) -> None:
+    """As "Save as CSV" would write them, but with all their digits."""
+    for (row, column), shown in formats.items():
+        cell = rows[row][column] if row < len(rows) and column < len(rows[row]) else None
+        if type(cell) not in (int, float):
+            continue
+        assert cell is not None
+        if shown == cell_formats.PERCENT:
+            rows[row][column] = _Percentage(f"{100 * cell:.15g}%")
+        elif cell >= 0 and cell % 1 == 0:
+            rows[row][column] = f"{int(cell):0{len(shown)}}"
+
+
+def are_numeric(cells: Iterable[Any]) -> Array:
+    """Which came as numbers and not as text, so that a point in them can only be a decimal point."""
+    kinds = float, np.floating, decimal.Decimal, _Percentage
+    return np.array([isinstance(cell, kinds) for cell in cells], bool)
 
 
 def _promise(sheet: calamine.CalamineSheet, wanted: frozenset[str]) -> tuple[int, float]:
@@ -53,6 +96,11 @@ def _promise(sheet: calamine.CalamineSheet, wanted: frozenset[str]) -> tuple[int
 
 
 def as_text(cell: Any) -> str:
+    is_a_long_id = isinstance(cell, float) and 1e15 <= abs(cell) < 1e20
+    return f"{cell:.0f}" if is_a_long_id else _as_text_of_15_digits(cell)
+
+
+def _as_text_of_15_digits(cell: Any) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}" if cell == cell else ""  # a spreadsheet's own precision
     if isinstance(cell, datetime.timedelta):

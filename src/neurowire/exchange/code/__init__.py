@@ -87,7 +87,7 @@ def _column(feature: Feature, features: tuple[Feature, ...], choices: Choices) -
     way = choices.column(feature.name)
     found: dict[str, Any] = {"name": feature.name, "kind": feature.kind}
     if isinstance(feature, Category):
-        found |= {"values": list(feature.values), "missing": list(way.missing_labels)}
+        found |= {"values": list(feature.values), "missing": list(way.missing_labels), "exact": way.exact or None}
     else:
         found |= {
             "spread": (feature.spread.centre, feature.spread.scale),

@@ -14,7 +14,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array
 from neurowire.data.features import CYCLES, LINEAR, Category, Date, Spread
 from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
-from neurowire.data.tables.columns import SPELT_OUT, label_keys
+from neurowire.data.tables.categories import SPELT_OUT, label_keys
 from neurowire.data.tables.spellings import MISSING_ANYWHERE
 from neurowire.engine.values import in_order
 from neurowire.exchange import descriptions
@@ -70,8 +70,7 @@ def _about_inputs(preparation: Preparation) -> list[str]:
     kinds = {one.kind for one in preparation.features}
     return [
         "There is an input for each column, of shape (rows, 1). Numbers are floats, with NaN for missing.",
-        *['Categories are strings, with "" for missing. They must be spelt as in training, in any one letter case.']
-        * ("category" in kinds),
+        *['Categories are strings, with "" for missing. They must be spelt as in training.'] * ("category" in kinds),
         *["Dates must be parsed first: give them as days since 1970-01-01, in doubles, with NaN for missing."]
         * ("date" in kinds),
     ]
@@ -177,9 +176,12 @@ def _spellings(feature: Category, choices: Choices) -> dict[str, int]:
         *((text, place) for place, text in enumerate(feature.values)),
     ]
     keys = dict(zip(label_keys(pa.array(feature.values)).to_pylist(), range(absent), strict=True))
-    named[:0] = [(text, keys[long]) for short, long in SPELT_OUT.items() if long in keys for text in (short, long)]
+    short_forms = [(text, keys[long]) for short, long in SPELT_OUT.items() if long in keys for text in (short, long)]
+    in_any_case = [(text, absent) for text in sorted(MISSING_ANYWHERE)] if way.exact else [*short_forms, *named]
     found = {
-        spelt: place for text, place in named for spelt in (text.lower(), text.upper(), text.title(), text.capitalize())
+        spelt: place
+        for text, place in in_any_case
+        for spelt in (text.lower(), text.upper(), text.title(), text.capitalize())
     } | dict(named)
     return found | {
         text: found.get(label if isinstance(label, str) else f"{label:g}", -1) for text, label in way.instead.items()

@@ -1,0 +1,85 @@
+"""What may be written out about the data: nothing that belongs to only a few of the people in it.
+
+`subjects` gives each row's subject as a number. Where it is None, each row is a subject of its own.
+"""
+
+import math
+
+import numpy as np
+
+from neurowire.data.dataset import Array
+
+FEWEST_SUBJECTS = 5
+
+
+def count_subjects(subjects: Array | None, rows: Array) -> int:
+    """`rows` are places, or a mask."""
+    if subjects is None:
+        return int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
+    return len(np.unique(subjects[rows]))
+
+
+def are_shared(places: Array, subjects: Array | None, categories: int) -> Array:
+    """For each category, whether enough subjects have it. `places` gives each row's category, or NaN."""
+    given = ~np.isnan(places)
+    held = places[given].astype(np.int64)
+    if subjects is not None:
+        held = np.unique(subjects[given].astype(np.int64) * categories + held) % max(1, categories)
+    return np.bincount(held, minlength=categories) >= FEWEST_SUBJECTS
+
+
+def are_personal(values: Array, subjects: Array | None) -> bool:
+    """Whether there are so few of these numbers that their mean and spread would give them away."""
+    if len(values) < FEWEST_SUBJECTS:
+        return True
+    if subjects is None or len(np.unique(subjects)) >= FEWEST_SUBJECTS:
+        return False
+    return len(np.unique(values)) < 2 * FEWEST_SUBJECTS
+
+
+def usual_range(values: Array, subjects: Array | None) -> tuple[float, float]:
+    """A range that owes nothing to the most extreme subjects. The values must not be `personal`.
+
+    It runs from the fifth lowest subject to the fifth highest. It is then widened by the room that those left out would
+    take if they were evenly spaced, and rounded outwards.
+    """
+    lowest = highest = values
+    if subjects is not None and len(ids := np.unique(subjects)) >= 2 * FEWEST_SUBJECTS:
+        whose = np.searchsorted(ids, subjects)
+        lowest, highest = np.full(len(ids), np.inf), np.full(len(ids), -np.inf)
+        np.minimum.at(lowest, whose, values)
+        np.maximum.at(highest, whose, values)
+    skipped = min(FEWEST_SUBJECTS - 1, len(lowest) // 4)
+    low = float(np.partition(lowest, skipped)[skipped])
+    high = float(-np.partition(-highest, skipped)[skipped])
+    margin = (high - low) * skipped / max(1, len(lowest) - 2 * skipped - 1)
+    if low > values.min():
+        low = max(low - margin, 0 if values.min() >= 0 else -math.inf)
+    if high < values.max():
+        high += margin
+    return rounded_outwards(low, high)
+
+
+def rounded_outwards(low: float, high: float, digits: int = 2) -> tuple[float, float]:
+    """To so many digits of the range's width. An end that is near 0 keeps as many digits of its own."""
+
+    def outwards(end: float, direction: int) -> float:
+        size = min(abs(end), high - low or math.inf)
+        if not size:
+            return 0.0
+        places = digits - 1 - math.floor(math.log10(size))
+        steps = math.ceil(round(direction * end * 10.0**places, 6))
+        return round(direction * steps / 10.0**places, places)
+
+    return outwards(low, -1), outwards(high, 1)
+
+
+def rounded(value: float, digits: int = 2) -> float:
+    """To so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
+def order_of_magnitude(values: Array) -> float:
+    """The power of ten that is nearest to the largest."""
+    largest = float(np.abs(values).max(initial=0))
+    return 10.0 ** round(math.log10(largest)) if largest else 1.0
