@@ -23,7 +23,7 @@ UNUSED_MODULES = [
 # Imported by name, or by compiled code, where PyInstaller cannot see it.
 HIDDEN_MODULES = [
     "neurowire_resources",
-    *(f"imagecodecs._{part}" for part in ("jpeg8", "jpegls", "shared", "shared_cython")),
+    *(f"imagecodecs._{part}" for part in ("jpeg2k", "jpeg8", "jpegls", "png", "tiff", "shared", "shared_cython")),
     *(f"pydicom.pixels.decoders.{part}" for part in ("gdcm", "pillow", "pyjpegls", "pylibjpeg", "rle")),
 ]
 _UNUSED_FILES = re.compile(

@@ -2,6 +2,7 @@
 
 import io
 
+import imagecodecs
 import numpy as np
 import pydicom
 from PIL import Image
@@ -46,3 +47,49 @@ def dicom(pixels, greys="MONOCHROME2", syntax=None, coded=None, **fields):
     header.update(fields)
     header.save_as(file := io.BytesIO(), enforce_file_format=True)
     return file.getvalue()
+
+
+def item(**fields):
+    """One entry of a DICOM sequence."""
+    entry = pydicom.Dataset()
+    entry.update(fields)
+    return entry
+
+
+def tissue(level, random, side=16):
+    """Whole numbers of 12 bits, about this bright."""
+    return random.normal(level + random.normal(0, 100), 150, (side, side)).clip(0, 4095).astype(np.uint16)
+
+
+def ct(values, **fields):
+    return dicom(values, RescaleSlope=1, RescaleIntercept=-1024, **fields)
+
+
+def tiff(values, **options):
+    return bytes(imagecodecs.tiff_encode(np.ascontiguousarray(values), **options))
+
+
+def png(values):
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(values)))
+
+
+# Ways to keep 12-bit values in a file: its suffix, and its bytes.
+DEEP_KINDS = {
+    "16-bit grey": (".png", png),
+    "16-bit colour": (".png", lambda values: png(np.dstack([values, values // 2, values]))),
+    "degrees": (".tif", lambda values: tiff(300 + values.astype(np.float32) / 400)),
+    "signed": (".tif", lambda values: tiff(values.astype(np.int16) - 3000)),
+    "CT with no window": (".dcm", ct),
+    "inverted DICOM": (".dcm", lambda values: dicom(4095 - values, "MONOCHROME1")),
+}
+
+
+def write_scans(folder, kind="16-bit grey", each=20, seed=0):
+    """Two classes that differ in nothing but their brightness. `kind` may be a suffix and a way of one's own."""
+    random = np.random.default_rng(seed)
+    suffix, encode = DEEP_KINDS.get(kind, kind)
+    for name, level in (("clear", 1200), ("dense", 2800)):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for number in range(each):
+            (folder / name / f"{number}{suffix}").write_bytes(encode(tissue(level, random)))
+    return folder

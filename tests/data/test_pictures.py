@@ -11,8 +11,8 @@ import pydicom
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pictures import dicom, shape, write_folder, write_x_rays
-from PIL import Image
+from pictures import dicom, item, png, shape, tiff, write_folder, write_x_rays
+from PIL import Image, ImageOps
 from tables import found
 
 from neurowire import waiting
@@ -47,6 +47,12 @@ WAYS = {
     "transparent": ink_on_nothing(),
     "16 bits": saved(Image.fromarray(GREY.astype(np.uint16) * 257), "PNG"),
     "12 bits in 16": saved(Image.fromarray(DEEP), "TIFF"),
+    "12 bits in 16, colour PNG": png(np.dstack([DEEP] * 3)),
+    "12 bits in 16, colour TIFF": tiff(np.dstack([DEEP] * 3), photometric="rgb", compression="lzw"),
+    "12 bits in 16, in planes": tiff(np.stack([DEEP] * 3), photometric="rgb", planarconfig="separate", byteorder=">"),
+    "16 bits, transparent": png(np.dstack([0 * DEEP] * 3 + [(255 - GREY).astype(np.uint16) * 257])),
+    "floats, colour": tiff(np.dstack([GREY / 255] * 3).astype(np.float32), photometric="rgb"),
+    "doubles, BigTIFF": tiff(GREY / 255, bigtiff=True),
     "turned by EXIF": turned(),
     "DICOM": dicom(DEEP),
     "DICOM, inverted": dicom(4095 - GREY.astype(np.uint16) * 16, "MONOCHROME1"),
@@ -63,6 +69,13 @@ WAYS = {
     "DICOM, JPEG-LS": dicom(GREY, syntax=pydicom.uid.JPEGLSLossless, coded=imagecodecs.jpegls_encode(GREY)),
     "DICOM, JPEG 2000": dicom(
         GREY, syntax=pydicom.uid.JPEG2000Lossless, coded=saved(Image.fromarray(GREY), "JPEG2000", no_jp2=True)
+    ),
+    "DICOM, HTJ2K": dicom(
+        DEEP, syntax=pydicom.uid.HTJ2KLossless, coded=imagecodecs.htj2k_encode(DEEP, reversible=True)
+    ),
+    "DICOM, with a lookup table": dicom(
+        GREY.astype(np.uint16) + 500,
+        VOILUTSequence=[item(LUTDescriptor=[256, 500, 16], LUTData=(np.arange(256, dtype="<u2") * 257).tobytes())],
     ),
 }
 
@@ -88,7 +101,7 @@ def test_a_picture_is_the_same_however_it_was_saved(way):
 def test_a_damaged_picture_is_read_or_refused(way, share, junk, is_cut):
     content, place = WAYS[way], int(share * len(WAYS[way]))
     try:
-        picture, _ = decoding.open_picture(content[:place] + junk + content[place + len(junk) :] * (not is_cut))
+        picture = decoding.open_picture(content[:place] + junk + content[place + len(junk) :] * (not is_cut)).picture
     except DataError as error:
         assert "Invented" not in str(error)  # noqa: PT017
     else:
@@ -132,6 +145,63 @@ def test_its_own_split_is_kept_and_a_copy_of_a_test_picture_does_not_train(tmp_p
     assert [len(rows) for rows in (review.split.training, review.split.validation, review.split.test)] == [40, 8, 12]
     assert all(name.startswith("test/") for name in names[review.split.test])
     assert "again.bmp" in found(review, "duplicate-rows")[None].message
+
+
+@pytest.mark.parametrize(
+    ("own", "options", "sizes", "kept"),
+    [
+        ("train val test", {}, [60, 10, 30], {"validation": "val", "test": "test"}),
+        ("train val test", {"test": 0.2}, [70, 10, 20], {"validation": "val"}),
+        ("train val test", {"test": 0}, [90, 10, 0], {"validation": "val"}),
+        ("train val test", {"validation": 0.2}, [50, 20, 30], {"test": "test"}),
+        ("train val test", {"validation": 0.1, "test": 0.5}, [40, 10, 50], {}),
+        ("train train val", {"validation": 0.1}, [60, 10, 30], {"test": "val"}),
+        ("train train val", {"test": 0.2}, [50, 30, 20], {"validation": "val"}),
+    ],
+)
+def test_a_share_that_is_asked_for_overrules_the_datas_own_split(tmp_path, own, options, sizes, kept):
+    parts = np.repeat(own.split(), [60, 10, 30])
+    x, y = np.random.default_rng(0).integers(0, 256, (100, 4, 4), np.uint8), np.arange(100) % 2
+    arrays = {f"{name}_{part}": values[parts == part] for part in own.split() for name, values in (("x", x), ("y", y))}
+    np.savez(tmp_path / "x.npz", **arrays)
+    review = reviewed(tmp_path / "x.npz", **options)
+    assert [len(rows) for rows in review.split.parts.values()] == sizes
+    for name, part in kept.items():
+        assert review.split.parts[name].tolist() == np.flatnonzero(parts == part).tolist()
+    assert ("as you asked" in found(review, "own-split")[None].message) == bool(options)
+
+
+def test_shares_that_leave_nothing_beside_the_datas_own_test_part_are_refused(tmp_path):
+    with pytest.raises(DataError, match="nothing to train on"):
+        reviewed(write_x_rays(tmp_path / "x.npz"), validation=0.85)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_deep_colour_is_turned_upright_as_8_bit_colour_is(orientation):
+    (exif := Image.Exif())[0x0112] = orientation
+    chunk = b"eXIf" + exif.tobytes()[6:]
+    chunk = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    deep = WAYS["12 bits in 16, colour PNG"]
+    wanted = ImageOps.exif_transpose(Image.open(io.BytesIO(saved(Image.fromarray(GREY), "PNG", exif=exif))))
+    np.testing.assert_allclose(
+        decoding.open_picture(deep[:33] + chunk + deep[33:]).picture.convert("L"), wanted, atol=1
+    )
+
+
+def test_a_pictures_key_follows_its_content_and_not_its_name_or_size(tmp_path):
+    def keys(**options):
+        data = reviewed(tmp_path, **options).examples()[0]
+        return {name: data.key(row) for row, name in enumerate(data.names)}
+
+    write_folder(tmp_path, 5)
+    before = keys()
+    (tmp_path / "flat/0.png").rename(tmp_path / "flat/moved.png")
+    pixels = np.array(Image.open(tmp_path / "flat/1.png"))
+    pixels[0, 0] += 1
+    Image.fromarray(pixels).save(tmp_path / "flat/1.png")
+    after = keys(size=4)
+    assert after["flat/moved.png"] == before["flat/0.png"]
+    assert after["flat/1.png"] not in before.values()
 
 
 def test_a_rare_class_is_found(tmp_path):

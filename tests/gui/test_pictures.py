@@ -2,8 +2,8 @@ import csv
 
 import numpy as np
 import pytest
-from dialogs import build, dialog, drop
-from pictures import write_folder, write_x_rays
+from dialogs import build, dialog, drop, press
+from pictures import png, write_folder, write_scans, write_x_rays
 from PIL import Image
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
@@ -47,6 +47,29 @@ def test_a_folder_is_previewed_learned_labelled_and_scored(user, tmp_path):
     QTest.mouseClick(scores.save, LEFT)
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert [row["predicted_label"] for row in rows] == ["flat", "flat", "upright", "upright"]
+
+
+def test_a_dropped_picture_is_put_on_the_projects_scale_or_gets_a_note(user, tmp_path):
+    drop(user, write_scans(tmp_path / "set", "degrees", 8))
+    build(user, dialog(user, PicturesDialog))
+    data = user.document.data
+    drop(user, tmp_path / "set" / data.names[0])
+    user.wait(lambda: user.document.focus.case is not None)
+    assert np.array_equal(user.document.focus.case, data.x[0])
+    assert not user.tab("Try it").note.isVisible()
+    (tmp_path / "bytes.png").write_bytes(png(data.x[0]))
+    drop(user, tmp_path / "bytes.png")
+    user.wait(user.tab("Try it").note.isVisible)
+    assert "8-bit" in user.tab("Try it").note.text()
+
+
+def test_the_data_check_can_overrule_the_datas_own_split_and_go_back(user, tmp_path):
+    drop(user, write_x_rays(tmp_path / "rays.npz"))
+    preview = dialog(user, PicturesDialog)
+    press(preview, "Split them afresh")
+    assert "70 pictures train, 10 validate and 20 test" in preview.plan.text()
+    press(preview, "Keep its own split")
+    assert "64 pictures train, 16 validate and 20 test" in preview.plan.text()
 
 
 def test_several_digits_are_read_from_the_pad_and_from_a_picture(user, tmp_path):

@@ -16,7 +16,8 @@ from tables import TRIALS
 
 import neurowire as nw
 from neurowire import waiting
-from neurowire.project import digit_reading, downloads, examples, unlabelled
+from neurowire.data.choices import Choices
+from neurowire.project import digit_reading, downloads, examples, making, unlabelled
 
 trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
 
@@ -72,6 +73,39 @@ def test_no_dicom_field_reaches_a_project_or_report(tmp_path):
     ]
     (tmp_path / "scans").rename(tmp_path / "gone")
     assert np.array_equal(nw.Project.open(tmp_path / "p.nwire").data.x, project.data.x)
+
+
+@pytest.mark.parametrize("table", ["image,label", "image,width"])
+def test_no_name_of_a_file_or_a_subject_is_in_a_project_or_a_default_report(tmp_path, table):
+    random, folder, lines = np.random.default_rng(0), tmp_path / "scans", [table, "MARK-lost.dcm,flat"]
+    for row in range(48):
+        kind = ["flat", "upright"][row % 2]
+        file = folder / kind / f"MARK-subject{row // 4}" / f"MARK-file{row}.dcm"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(dicom(shape(kind, random).astype(np.uint16) * 16, PatientID=f"MARK{row // 4}", StudyID="MARK"))
+        lines.append(f"{file.name},{kind}")
+    (folder / "MARK-table.csv").write_text("\n".join(lines))
+    (folder / "flat/MARK-copy.dcm").write_bytes(file.read_bytes())
+    (folder / "flat/MARK-broken.png").write_bytes(b"no")
+    Image.fromarray(shape("flat", random)).save(folder / "MARK-unlabelled.png")
+    codes = {finding.code for finding in making.review(folder, Choices()).findings if "MARK" in finding.message}
+    assert codes == {"skipped-lines", "skipped-files", "duplicate-rows", "other-brightness"}
+    project = nw.Project.from_data(folder)
+    project.use_data(project.data.with_labels({int(project.data.unlabelled[0]): ("flat",)}))
+    project.train(1)
+    project.save(tmp_path / "p.nwire")
+    project.report(tmp_path / "r.html")
+    with zipfile.ZipFile(tmp_path / "p.nwire") as archive:
+        written = b"".join(map(archive.read, archive.namelist())) + (tmp_path / "r.html").read_bytes()
+    assert not [coding for coding in ("utf-8", "utf-32-le") if "MARK".encode(coding) in written]
+
+
+def test_a_share_from_the_terminal_overrules_the_datas_own_split_and_is_saved(run, tmp_path):
+    write_x_rays(tmp_path / "rays.npz")
+    assert "20% to test" in run("new p.nwire --data rays.npz --test 0.2").err
+    test = nw.Project.open("p.nwire").data.split.test
+    assert len(test) == 20
+    assert test.min() < 64  # one of the file's training pictures
 
 
 def test_unlabelled_pictures_come_least_sure_first(tmp_path):

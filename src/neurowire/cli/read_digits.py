@@ -19,10 +19,13 @@ def read_digits(
     from neurowire.errors import DataError
     from neurowire.project import digit_reading
 
-    model, results, faults = open_to_use(project).model if project else digit_reading.shipped_reader(), [], []
+    own = open_to_use(project) if project else None
+    model = own.model if own else digit_reading.shipped_reader()
+    trained = own.source.reference.choices if own and own.source else None
+    results, faults = [], []
     for path in pictures:
         try:
-            picture = digit_reading.open_picture(path)
+            picture = digit_reading.open_picture(path, trained).picture
         except DataError as error:  # its line stays, empty, so that the lines match the pictures
             faults.append(str(error))
             digits = []

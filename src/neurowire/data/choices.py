@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, ValidationError
 
+from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.record import Record
 from neurowire.errors import DataError
 
@@ -44,12 +45,16 @@ class Choices(Record):
     split_seed: int = Field(0, ge=0, le=2**31 - 1)
     validation: Share = 0.1
     test: Share = 0.2
+    given_shares: tuple[
+        Literal["validation", "test"], ...
+    ] = ()  # that the user chose, which overrule the data's own split
     read_as: Literal["rows", "recordings", "series", "pictures"] | None = None  # what a table's rows make up
     window: int | None = Field(None, ge=2, le=2000)  # the steps of a series that a forecast is made from
     pixel_range: tuple[FiniteFloat, FiniteFloat] | None = None  # black and white, in a table of pixels
     size: tuple[Side, Side] | None = None  # the height and width that pictures are brought to
     colour: bool | None = None
-    depth: int | None = Field(None, ge=0, le=64)  # the bits that deep pictures fill, so that all are scaled alike
+    brightness: Brightness | None = None  # the scale that was fitted on the training pictures
+    depth: int | None = Field(None, ge=0, le=64)  # in its place, in formats 1 and 2: the bits that deep pictures fill
     labels_in: Literal["folders", "a table"] | None = None  # so that a table which appears later changes nothing
     pretrained: bool = False  # whether the network that is suggested starts from ResNet-18
     normal: str | None = None  # a class to learn from alone, by rebuilding it
@@ -57,8 +62,9 @@ class Choices(Record):
     class_names: tuple[str, ...] = ()  # for labels that are 0, 1 and so on
 
     def changed(self, **changes: Any) -> Self:
+        given = tuple(name for name in ("validation", "test") if name in changes or name in self.given_shares)
         try:
-            return type(self)(**dict(self) | changes)
+            return type(self)(**dict(self) | {"given_shares": given} | changes)
         except ValidationError as error:
             fault = error.errors()[0]
             place = " ".join(part for part in fault["loc"] if isinstance(part, str)).removeprefix("columns ")
@@ -97,7 +103,8 @@ class Choices(Record):
         }
         unused = {name: ColumnChoices(is_input=False) for name in self.columns if name not in ways}
         day_first = next((way.day_first for way in self.columns.values() if way.day_first is not None), None)
-        return self.for_another_file.changed(columns=unused | ways, day_first=day_first, duplicates_together=None)
+        unfitted = self.for_another_file.changed(brightness=None, depth=None)
+        return unfitted.changed(columns=unused | ways, day_first=day_first, duplicates_together=None)
 
 
 def plain(name: str) -> str:
@@ -119,7 +126,9 @@ def choices_from(
     def names(given: str | Sequence[str]) -> list[str]:
         return [str(name) for name in ([given] if isinstance(given, str | int) else given or ())]
 
-    if unknown := others.keys() - (Choices.model_fields.keys() - {"columns", "targets"}):
+    if unknown := others.keys() - (
+        Choices.model_fields.keys() - {"columns", "targets", "brightness", "depth", "given_shares"}
+    ):
         raise DataError(f'There is no data option called "{min(unknown)}".')
     if isinstance(size := others.get("size"), int):
         others["size"] = size, size

@@ -31,6 +31,7 @@ def left_outside(preparation: Preparation, choices: Choices) -> list[str]:
             f"A picture's file must first be decoded, turned upright, and "
             f"{like_mnist if preparation.is_mnist else how}."
         )
+        said += _of_brightness(choices)
     if preparation.forecasts:
         said.append(f"Each row is the {preparation.shape[0]} latest steps of the series, the oldest first.")
     if choices.read_as in ("recordings", "series"):
@@ -38,6 +39,19 @@ def left_outside(preparation: Preparation, choices: Choices) -> list[str]:
     if preparation.ragged:
         said.append("A shorter sequence is filled out at its end with NaN.")
     return said
+
+
+def _of_brightness(choices: Choices) -> list[str]:
+    if choices.depth:
+        scale = (
+            f"In a picture of more than 8 bits with no DICOM window, 0 is black and {2**choices.depth - 1} is white."
+        )
+    elif not (choices.brightness and (scale := choices.brightness.describe())):
+        return []
+    return [
+        f"{scale} Before resizing, make each value a byte: 255 * (value - black) / (white - black), rounded and "
+        "clipped to 0 to 255. A DICOM picture's values are those after its rescale, and MONOCHROME1 is inverted."
+    ]
 
 
 def of_outputs(model: Model) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from neurowire.data import digit_finding
+from neurowire.data.choices import Choices
 from neurowire.data.dataset import Array
 from neurowire.data.digits import FRAME
 from neurowire.data.pictures import decoding
@@ -44,11 +45,12 @@ def shipped_reader() -> Model:
     return nwire.read(sources.shipped("digit-reader.nwire"))[0].model
 
 
-def open_picture(path: Path, depth: int = 0) -> Image.Image:
+def open_picture(path: Path, trained: Choices | None = None) -> decoding.Opened:
+    """One picture, on the brightness scale of the project that was `trained` so."""
     with reading(path), files_in(path) as files:
         if files.names != [path.name]:
             raise DataError("it is not a single picture.")
-        return decoding.open_picture(files.read(path.name), (digit_finding.LONGEST // 2,) * 2, depth)[0]
+        return decoding.open_picture(files.read(path.name), (digit_finding.LONGEST // 2,) * 2, trained)
 
 
 def read_digits(model: Model, picture: Image.Image) -> list[Digit]:

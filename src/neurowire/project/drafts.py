@@ -7,6 +7,7 @@ from neurowire.data.arrays import holds_arrays
 from neurowire.data.choices import Choices
 from neurowire.data.pictures import collection
 from neurowire.data.pictures import review as pictures_review
+from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
 from neurowire.data.pictures.files import holds_pictures
 from neurowire.data.reviews import Review
@@ -14,6 +15,8 @@ from neurowire.data.tables import review
 from neurowire.data.tables.layout import Cells
 from neurowire.data.tables.table import Readers, read_bytes, read_cells
 from neurowire.errors import DataError, reading
+
+_MOST_REREADS = 2  # on another scale, other pictures may count as copies, which changes the split once more
 
 
 class Draft:
@@ -43,14 +46,43 @@ class Draft:
             return self._of_a_table(asked, guess_target)
 
     def _of_a_collection(self, asked: Choices) -> Review:
+        """The split needs the pictures, to find copies, and the brightness scale needs the split.
+
+        So they are read on a first guess at the scale, and again if the training pictures call for another. Keeping
+        their deep values instead would take several times the memory.
+        """
+        if self._must_read_for(asked):
+            with waiting.stage(0, 0.8):
+                self._read_pictures(asked, None)
+        checked = self._checked_pictures(asked)
+        for _ in range(_MOST_REREADS):
+            if not (self.can_be_read_again and (brightness := checked.other_brightness)):
+                break
+            del checked  # with its pictures, before as many again are read
+            with waiting.stage(0.8, 1):
+                self._read_pictures(asked, brightness)
+            checked = self._checked_pictures(asked)
+        return checked
+
+    def _must_read_for(self, asked: Choices) -> bool:
+        if not isinstance(self._raw, Collection):
+            return True
+        had_files = self._read_with.brightness is not None or self._read_with.depth is not None
+        if had_files and not self._raw.brightness and asked != self._read_with and self.can_be_read_again:
+            return True  # they came from inside a project, or by an old one's depth, and no scale can be fitted on that
         ways = ("size", "colour", "pretrained", "targets")
-        if not isinstance(self._raw, Collection) or any(
-            getattr(asked, way) != getattr(self._read_with, way) for way in ways
-        ):
-            if not self.file:
-                raise DataError("its files are needed, to read it in another way.")
-            with waiting.stage(0, 0.9):
-                self._raw, self._read_with = collection.read(self.file, asked), asked
+        return any(getattr(asked, way) != getattr(self._read_with, way) for way in ways)
+
+    def _read_pictures(self, asked: Choices, brightness: Brightness | None) -> None:
+        if not self.file:
+            raise DataError("its files are needed, to read it in another way.")
+        if brightness:
+            self._raw = None
+        self._raw = collection.read(self.file, asked.changed(brightness=brightness, depth=None))
+        self._read_with = asked
+
+    def _checked_pictures(self, asked: Choices) -> pictures_review.CollectionReview:
+        assert isinstance(self._raw, Collection)
         return pictures_review.review(self._raw, asked)
 
     def _of_a_table(self, asked: Choices, guess_target: bool) -> Review:

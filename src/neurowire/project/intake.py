@@ -33,7 +33,7 @@ def take(given: Any, model: Model, trained: Choices, asked: Choices, with_answer
     if not is_named(given, preparation):
         return of_arrays(given, None, preparation)
     from neurowire.data.pictures.files import holds_pictures
-    from neurowire.data.pictures.new_pictures import new_pictures
+    from neurowire.data.pictures.new_pictures import new_pictures, of_deep_arrays
     from neurowire.data.tables import table
     from neurowire.data.tables.layout import Cells
 
@@ -58,6 +58,10 @@ def take(given: Any, model: Model, trained: Choices, asked: Choices, with_answer
             and 0 <= y.min() <= y.max() < len(trained.class_names)
         ):
             y = np.array(trained.class_names)[y]
+        if trained.brightness and trained.brightness.span and x.dtype != np.uint8 and x.ndim > 2:
+            x, notes, remarks = of_deep_arrays(preparation.turned(checked_inputs(x)), preparation.shape, trained)
+            examples = of_arrays(x, y if with_answers else None, preparation, with_answers)
+            return replace(examples, notes=notes, remarks=remarks)
         if (trained.size or trained.pretrained) and x.dtype == np.uint8 and x.ndim > 2:
             x = _fitted(x, preparation)
         return of_arrays(x, y if with_answers else None, preparation, with_answers)

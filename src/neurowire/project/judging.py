@@ -85,6 +85,7 @@ class Judge:
                 raise DataError(f"No row has both values to predict from and a right answer.{hint}")
             if left := int(np.count_nonzero(~good)):
                 notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
+            notes += examples.remarks
             x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}
         else:
             require_finite(x := preparation.turned(checked_inputs(x)), "x")

@@ -126,6 +126,10 @@ def choices_for(project: "Project", file: Path, asked: Choices) -> Choices:
 
 def given_data(project: "Project", given: str | os.PathLike[str], asked: Choices) -> Contents:
     if not (file := Path(given)).exists() and str(given).lower() == "mnist":
+        if asked.given_shares:
+            raise SettingError(
+                "The built-in MNIST keeps its own split. To choose the shares, give a file of its pictures."
+            )
         return _adapted(project, data := BUNDLED["mnist"](), Preparation.fit(data), None)
     checked = review(file, choices_for(project, file, asked))
     with reading(file):

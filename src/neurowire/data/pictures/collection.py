@@ -16,6 +16,7 @@ from neurowire.data import arrays
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import LABEL, Array, checked_inputs, checked_target, require_finite
 from neurowire.data.pictures import PICTURE_SUFFIXES, copies, decoding, labels
+from neurowire.data.pictures.brightness import Brightness, Levels
 from neurowire.data.pictures.files import Files, each_read, files_in, is_hidden, printable
 from neurowire.data.pictures.labels import Labels
 from neurowire.data.wording import counted, shape_text
@@ -33,8 +34,18 @@ class Collection:
     digest: str
     names: Sequence[str] | None = None  # of the files
     skipped: Sequence[tuple[str, str]] = field(default_factory=list)  # files, and why
-    depth: int = 0
+    brightness: Brightness | None = None  # by which its files became bytes, unless a project's old depth was used
+    levels: Sequence[Levels | None] = ()  # of each file, to fit a scale on
+    hashes: Array | None = None  # (pictures, 32): the SHA-256 of each as it came, unless `x` holds it so
     channels_first: bool = False  # in its file
+
+    def key(self, row: int) -> str:
+        """Knows a picture by all that is in it, whatever it is called, and whatever size and scale it is brought to."""
+        return (_hash(self.x[row].tobytes()) if self.hashes is None else self.hashes[row]).tobytes().hex()
+
+
+def _hash(content: bytes) -> Array:
+    return np.frombuffer(hashlib.sha256(content).digest(), np.uint8)
 
 
 def read(path: Path, choices: Choices) -> Collection:
@@ -57,13 +68,10 @@ def _shape(sample: Sequence[tuple[tuple[int, int], bool]], choices: Choices) -> 
     return *(choices.size or (min(512, max(4, int(height))), min(512, max(4, int(width))))), 3 if has_colour else 1
 
 
-def _glance(place: int, content: bytes) -> tuple[tuple[int, int], bool, int]:
-    picture, _ = decoding.open_picture(content, (2 * PRETRAINED_SIDES[0],) * 2)
-    return (
-        picture.size,
-        bool(np.ptp(decoding.fitted(picture, (16, 16, 3)), axis=2).mean() > 3),
-        picture.info.get("depth", 0),
-    )
+def _glance(place: int, content: bytes) -> tuple[tuple[int, int], bool, Levels | None]:
+    opened = decoding.open_picture(content, (2 * PRETRAINED_SIDES[0],) * 2)
+    has_colour = bool(np.ptp(decoding.fitted(opened.picture, (16, 16, 3)), axis=2).mean() > 3)
+    return opened.picture.size, has_colour, opened.levels
 
 
 def _require_room(count: int, shape: tuple[int, ...]) -> None:
@@ -78,8 +86,9 @@ def _of_files(files: Files, choices: Choices) -> Collection:
     likely = [
         name for name in files.names if name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name)
     ] or files.names
-    if choices.size and choices.colour is not None and choices.depth is not None:
-        shape, depth = (*choices.size, 3 if choices.colour else 1), choices.depth
+    has_a_scale = choices.brightness is not None or choices.depth is not None
+    if choices.size and choices.colour is not None and has_a_scale:
+        shape = (*choices.size, 3 if choices.colour else 1)
     else:
         with waiting.stage(0, 0.05):
             glances = each_read(files, likely[:: len(likely) // _SAMPLE + 1], _glance)
@@ -89,14 +98,18 @@ def _of_files(files: Files, choices: Choices) -> Collection:
                 if likely
                 else "it is empty."
             )
-        shape, depth = _shape([one[:2] for one in sample], choices), max(one[2] for one in sample)
+        shape = _shape([one[:2] for one in sample], choices)
+        if not has_a_scale:  # a first guess, until it is known which pictures train
+            choices = choices.changed(brightness=Brightness.fit([one[2] for one in sample]))
     _require_room(len(files.names), shape)
     x = np.empty((len(files.names), *shape), np.uint8)
+    hashes = np.empty((len(files.names), 32), np.uint8)
 
-    def place_it(place: int, content: bytes) -> str:
-        picture, subject = decoding.open_picture(content, shape[:2], depth)
-        x[place] = decoding.fitted(picture, shape)
-        return subject
+    def place_it(place: int, content: bytes) -> tuple[str, Levels | None]:
+        opened = decoding.open_picture(content, shape[:2], choices)
+        x[place] = decoding.fitted(opened.picture, shape)
+        hashes[place] = _hash(content)
+        return opened.subject, opened.levels
 
     with waiting.stage(0.05, 0.97):
         results = each_read(files, files.names, place_it)
@@ -108,7 +121,7 @@ def _of_files(files: Files, choices: Choices) -> Collection:
     found = labels.of_a_table(files, names, choices) or labels.of_folders(names)
     if found.origin == "folders" and choices.targets not in ((), (LABEL,)):
         raise DataError(f'it has no table of labels in which to find "{choices.targets[0]}".')
-    if len(set(patients := [subject for subject, _ in good.values()]) - {""}) > 1:
+    if len(set(patients := [subject for (subject, _), _ in good.values()]) - {""}) > 1:
         found = replace(found, subjects=_either(np.array(patients), found.subjects))
     skipped = [
         (printable(name), str(one).rstrip("."))
@@ -116,7 +129,16 @@ def _of_files(files: Files, choices: Choices) -> Collection:
         if isinstance(one, DataError) and name not in found.origin.split(" and ")
     ]
     digest = _digest(np.array([checksum for _, checksum in good.values()]), found)
-    return Collection(x[: len(good)], found, digest, list(map(printable, names)), skipped, depth)
+    return Collection(
+        x[: len(good)],
+        found,
+        digest,
+        list(map(printable, names)),
+        skipped,
+        brightness=choices.brightness,
+        levels=[levels for (_, levels), _ in good.values()],
+        hashes=hashes[list(good)],
+    )
 
 
 def _either(patients: Array, others: Array | None) -> Array:
@@ -152,12 +174,14 @@ def _of_arrays(path: Path, choices: Choices) -> Collection:
         {LABEL: y}, np.repeat([y is not None for y in answers], sizes), np.repeat(list(parts), sizes), origin="arrays"
     )
     digest = _digest(x, found)
+    hashes = None
     if x.dtype == np.uint8 and x.ndim > 2 and (choices.size or choices.pretrained):
         shape = _shape([((x.shape[2], x.shape[1]), x.shape[3:] == (3,))], choices)
+        hashes = np.array([_hash(one.tobytes()) for one in x])
         x = resized(x, shape)
     elif choices.size or choices.pretrained:
         raise DataError("it does not hold pictures as bytes, which --size and --pretrained are for.")
-    return Collection(x, found, digest, channels_first=is_turned)
+    return Collection(x, found, digest, hashes=hashes, channels_first=is_turned)
 
 
 def resized(x: Array, shape: tuple[int, ...]) -> Array:
@@ -188,6 +212,8 @@ def pack(collection: Collection) -> bytes:
         else np.where(found.subjects == "", -1, np.unique(found.subjects, return_inverse=True)[1])
     )
     members = {f"y{place}": values for place, values in enumerate(found.targets.values())}
+    if collection.hashes is not None:
+        members["hashes"] = collection.hashes
     np.savez(file, x=collection.x, labelled=found.labelled, subjects=subjects, allow_pickle=False, **members)
     return file.getvalue()
 
@@ -201,9 +227,13 @@ def unpack(content: bytes, targets: Sequence[str], digest: str) -> Collection:
                 arrays.read_member(archive, f"{name}.npy")
                 for name in ("x", "labelled", "subjects", *(f"y{place}" for place in range(len(targets))))
             )
+            hashes = None
+            if "hashes.npy" in archive.namelist():
+                hashes = arrays.read_member(archive, "hashes.npy").reshape(len(x), 32)
         require_finite(x := checked_inputs(x), "x")
         named = {name: checked_target(values, len(x)) for name, values in zip(targets, answers, strict=True)}
         whose = np.where(subjects < 0, "", subjects.astype(str)).reshape(len(x)) if len(subjects) else None
-        return Collection(x, Labels(named, labelled.astype(bool).reshape(len(x)), np.full(len(x), -1), whose), digest)
+        found = Labels(named, labelled.astype(bool).reshape(len(x)), np.full(len(x), -1), whose)
+        return Collection(x, found, digest, hashes=hashes)
     except (KeyError, *arrays.DAMAGE):
         raise DataError("the data in the project is damaged.") from None

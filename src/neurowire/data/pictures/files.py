@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from neurowire import waiting
 from neurowire.data.arrays import DAMAGE, open_member
-from neurowire.data.pictures import PICTURE_SUFFIXES, decoding
+from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, limits
 from neurowire.errors import DataError
 
 MOST_FILES = 500_000
@@ -76,8 +76,8 @@ def _require_few(count: int) -> None:
 
 
 def _require_small(size: int) -> None:
-    if size > decoding.MOST_BYTES:
-        raise DataError(f"it is larger than {decoding.MOST_BYTES // 2**20} MB, which is the limit.")
+    if size > limits.MOST_BYTES:
+        raise DataError(f"it is larger than {limits.MOST_BYTES // 2**20} MB, which is the limit.")
 
 
 def _read(file: Path) -> bytes:

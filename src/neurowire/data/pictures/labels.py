@@ -10,6 +10,7 @@ import numpy as np
 
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import LABEL, Array
+from neurowire.data.findings import Finding
 from neurowire.data.pictures.files import Files, is_hidden, printable
 from neurowire.errors import DataError, reading
 
@@ -30,7 +31,7 @@ class Labels:
     subjects: Array | None = None
     origin: str = "folders"
     columns: Sequence[str] = ()  # of a table, that could be predicted
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[Finding] = field(default_factory=list)
 
 
 def part_named(name: str) -> int:
@@ -132,8 +133,10 @@ def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels |
     in_folders = of_folders(names)
     are_classes = 2 <= len(np.unique(in_folders.targets[LABEL])) <= len(names) / 8
     if are_classes and not choices.targets and not _ANSWERS.search(f"{PurePosixPath(file).name} {asked.targets[0]}"):
-        words = f"The folders are taken as the classes. To predict a column of {file} instead, name it with --target."
-        return replace(in_folders, columns=[LABEL, *(name for name in cells.names if name != key)], remarks=[words])
+        words = "The folders are taken as the classes. To predict a column of {} instead, name it with --target."
+        return replace(
+            in_folders, columns=[LABEL, *(name for name in cells.names if name != key)], remarks=[_remark(words, file)]
+        )
     rows = np.full(len(names), -1)
     rows[pictures[pictures >= 0]] = np.flatnonzero(pictures >= 0)
     targets, labelled = {}, rows >= 0
@@ -155,7 +158,8 @@ def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels |
         if subject
         else None
     )
-    remarks = [f"{lost:,} of the rows in {file} name no picture here."] if (lost := int((pictures < 0).sum())) else []
+    lost = int((pictures < 0).sum())
+    remarks = [_remark(f"{lost:,} of the rows in {{}} name no picture here.", file)] if lost else []
     return Labels(
         targets,
         labelled,
@@ -165,6 +169,11 @@ def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels |
         [name for name in cells.names if name != key],
         remarks,
     )
+
+
+def _remark(words: str, table: str) -> Finding:
+    """A table's path may hold a person's name, so a report goes without it."""
+    return Finding("skipped-lines", None, words.format(table), discreet=words.format("the table"))
 
 
 def _keys(name: str, table: str) -> list[str]:

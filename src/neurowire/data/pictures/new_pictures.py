@@ -6,12 +6,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from neurowire import waiting
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import Array
 from neurowire.data.examples import Examples
 from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
+from neurowire.data.pictures.deep import DeepPicture
 from neurowire.data.pictures.files import each_read, files_in, is_hidden, printable
 from neurowire.data.preparation import Preparation
+from neurowire.data.wording import counted
 from neurowire.errors import DataError
 
 Fit = Callable[[Image.Image], Array]
@@ -24,8 +27,10 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
     with files_in(path) as files:
         x = np.zeros((len(files.names), *shape), np.uint8)
 
-        def place_it(place: int, content: bytes) -> None:
-            x[place] = fit(decoding.open_picture(content, (max(64, *shape),) * 2, trained.depth or 0)[0]).reshape(shape)
+        def place_it(place: int, content: bytes) -> str:
+            opened = decoding.open_picture(content, (max(64, *shape),) * 2, trained)
+            x[place] = fit(opened.picture).reshape(shape)
+            return opened.note
 
         results = each_read(files, files.names, place_it)
         is_good = np.array([isinstance(one, tuple) for one in results], bool)
@@ -47,10 +52,14 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
             for target, values in zip(preparation.targets, found.targets.values(), strict=False):
                 spelt = {plain(str(name)): name for name in target.classes}
                 answers[target.name] = np.array([spelt.get(plain(str(one)), one) for one in values.tolist()])
-    notes = {
-        row: [f"not scored: {str(results[place]).rstrip('.')}"] for row, place in enumerate(kept) if not is_good[place]
-    }
+    notes = {}
+    for row, result in enumerate(results[place] for place in kept):
+        if isinstance(result, DataError):
+            notes[row] = [f"not scored: {str(result).rstrip('.')}"]
+        elif result[0]:
+            notes[row] = [result[0]]
     remarks = [f"{others:,} other files are not pictures."] if (others := len(results) - len(kept)) else []
+    remarks += _of_other_scales(sum(bool(is_good[kept[row]]) for row in notes))
     return Examples(
         x[kept] if others else x,
         is_good[kept],
@@ -60,3 +69,24 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
         answered,
         remarks,
     )
+
+
+def of_deep_arrays(x: Array, shape: tuple[int, ...], trained: Choices) -> tuple[Array, dict[int, list[str]], list[str]]:
+    """Pictures in their own units, as the bytes that their files would give; with their notes, and any remark."""
+    if x.shape[3:] not in ((), (1,), (3,)):
+        raise DataError(f"its pictures have {x.shape[3]} channels, and this network takes grey or colour ones.")
+    pictures = np.empty((len(x), *shape), np.uint8)
+    notes = {}
+    for row in waiting.each(range(len(x))):
+        opened = decoding.on_the_scale(DeepPicture(x[row, ..., 0] if x.shape[3:] == (1,) else x[row]), trained)
+        pictures[row] = decoding.fitted(opened.picture, shape)
+        if opened.note:
+            notes[row] = [opened.note]
+    return pictures, notes, _of_other_scales(len(notes))
+
+
+def _of_other_scales(count: int) -> list[str]:
+    told = (
+        f"{counted(count, 'picture')} {'is' if count == 1 else 'are'} not on the training pictures’ brightness scale."
+    )
+    return [told] if count else []

@@ -1,8 +1,7 @@
 """Checking and splitting a collection of pictures or arrays."""
 
-import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,12 @@ import numpy as np
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.findings import Finding, setting
-from neurowire.data.pictures import copies
+from neurowire.data.pictures import copies, own_split
+from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
 from neurowire.data.preparation import Preparation
 from neurowire.data.reviews import FEWEST, Review, of_the_size, rare_classes, refusal
-from neurowire.data.splits import Split, split_rows
+from neurowire.data.splits import Split
 from neurowire.data.wording import counted, listed, shape_text
 
 FEW_PHOTOGRAPHS, FEWEST_SUBJECTS = 5000, 5
@@ -24,6 +24,7 @@ FEW_PHOTOGRAPHS, FEWEST_SUBJECTS = 5000, 5
 class CollectionReview(Review):
     collection: Collection
     groups: Array | None = None
+    other_brightness: Brightness | None = None  # that the training pictures call for, if they were read on another
 
     @property
     def noun(self) -> str:
@@ -95,10 +96,11 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
         choices = choices.changed(
             size=x.shape[1:3],
             colour=x.shape[3] == 3,
-            depth=collection.depth,
             labels_in="folders" if found.origin == "folders" else "a table",
         )
-    findings = [Finding("skipped-lines", None, remark) for remark in found.remarks]
+    if collection.brightness:
+        choices = choices.changed(brightness=collection.brightness, depth=None)
+    findings = list(found.remarks)
     if skipped := collection.skipped:
         told = f"{counted(len(skipped), 'file')} {'is' if len(skipped) == 1 else 'are'} skipped"
         findings.append(
@@ -115,7 +117,16 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
     originals = copies.originals(x)
     groups = _groups(collection, choices, originals)
     split, dropped = _split(collection, choices, groups)
+    findings += own_split.findings(found, choices, noun)
     findings += _of_groups(collection, choices, originals, dropped)
+    other_brightness = None
+    if collection.brightness:
+        fitted = Brightness.fit([collection.levels[row] for row in split.training])
+        if fitted.gives_the_same_bytes_as(collection.brightness):
+            choices = choices.changed(brightness=fitted)
+        else:
+            other_brightness = fitted
+        findings += _of_brightness(collection, choices)
     for name, values in found.targets.items():
         classes, counts = (
             np.unique(values[found.labelled], return_counts=True) if values.dtype.kind != "f" else (values[:0], None)
@@ -154,7 +165,24 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
                 "--pretrained",
             ),
         )
-    return CollectionReview(choices, findings, split, collection, groups)
+    return CollectionReview(choices, findings, split, collection, groups, other_brightness)
+
+
+def _of_brightness(collection: Collection, choices: Choices) -> Iterator[Finding]:
+    brightness, names = choices.brightness, collection.names
+    assert brightness
+    assert names
+    if words := brightness.describe():
+        if brightness.has_bytes:
+            words += " The 8-bit pictures stay as they are, so check that the two kinds look alike."
+        yield Finding("brightness", None, words, is_handled=not brightness.has_bytes)
+    notes = [
+        (name, note) for name, levels in zip(names, collection.levels, strict=True) if (note := brightness.note(levels))
+    ]
+    if notes:
+        told = f"{counted(len(notes), 'picture')} {'is' if len(notes) == 1 else 'are'} on another brightness scale"
+        name, note = notes[0]
+        yield Finding("other-brightness", None, f"{told}, such as {name}: {note}.", discreet=f"{told}.")
 
 
 def _unusual(collection: Collection, choices: Choices) -> Array:
@@ -208,31 +236,10 @@ def _groups(collection: Collection, choices: Choices, originals: Array) -> Array
 
 
 def _split(collection: Collection, choices: Choices, groups: Array | None) -> tuple[Split, int]:
-    """The data's own parts are kept. It also counts what is left out, for sharing a group with a later part."""
-    found = collection.labels
-    usable = found.labelled | (choices.normal is not None)
-    training, validation, test = (usable & (np.maximum(found.parts, 0) == part) for part in range(3))
-    if not test.any():
-        validation, test = test, validation
-    if not training.any():
-        training, validation, test = usable, training, training
-    count = int(training.sum() + validation.sum())
-    if groups is not None:
-        validation = validation & ~np.isin(groups, groups[test])
-        training = training & ~np.isin(groups, groups[validation | test])
-    rest, first = np.flatnonzero(training), next(iter(found.targets.values()))
-    if not len(rest):
-        return Split(rest, rest, rest), count
-    shares = choices.validation * (not validation.any()), choices.test * (not test.any())
-    labels = None if first.dtype.kind == "f" else first[rest]
-    inner = split_rows(len(rest), labels, *shares, choices.split_seed, None if groups is None else groups[rest]).of(
-        rest
-    )
-    parts = np.union1d(inner.validation, np.flatnonzero(validation)), np.union1d(inner.test, np.flatnonzero(test))
-    learned = (
-        inner.training if choices.normal is None else inner.training[~_unusual(collection, choices)[inner.training]]
-    )
-    return Split(learned, *parts), count - len(rest) - int(validation.sum())
+    split, dropped = own_split.split(collection.labels, choices, groups)
+    if choices.normal is not None:
+        split = replace(split, training=split.training[~_unusual(collection, choices)[split.training]])
+    return split, dropped
 
 
 def _of_groups(collection: Collection, choices: Choices, originals: Array, dropped: int) -> Iterator[Finding]:
@@ -277,7 +284,7 @@ def dataset(collection: Collection, choices: Choices, split: Split, groups: Arra
         groups=groups,
         raw=collection,
         names=names,
-        key=lambda row: hashlib.sha256(names[row].encode() if names else x[row].tobytes()).hexdigest()[:16],
+        key=collection.key,
     )
     return data if choices.normal is None else data.rebuilding(_unusual(collection, choices))
 

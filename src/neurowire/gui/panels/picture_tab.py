@@ -17,7 +17,7 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.pad import Pad
 from neurowire.gui.plots.panel import Painted, Panel
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets import action_button, button, row, rule
+from neurowire.gui.widgets import action_button, boxed, button, column, label, row, rule
 from neurowire.project import intake
 from neurowire.project.live import Live
 
@@ -42,7 +42,10 @@ class PictureTab(QWidget):
             action_button(actions["try picture"], "link", "Choose a picture…"),
             self.clear if preparation.is_mnist else action_button(actions["score folder"], "link", "A whole folder…"),
         )
-        self.written = Panel("Write" if preparation.is_mnist else "Your picture", self.pad, *tools)
+        self.note = label(role="note", wrap=True)
+        self.note.hide()
+        paper = boxed(column((self.pad, 1), self.note, spacing=4))
+        self.written = Panel("Write" if preparation.is_mnist else "Your picture", paper, *tools)
         self.received, self.answer = Panel("It receives", self._received), Panel("Its answer", self._answer, self.tell)
         self.setLayout(
             row((self.written, 50), rule(True), (self.received, 16), rule(True), (self.answer, 34), spacing=0)
@@ -55,6 +58,7 @@ class PictureTab(QWidget):
         self._soon.timeout.connect(self._send)
         self._is_asking = False
         self.pad.drawn.connect(self._send_soon)
+        self.pad.drawn.connect(lambda: self._show_note(""))
         self.pad.box_chosen.connect(lambda place: document.look(case=self.digits[place].frame))
         refresher.follow(self, lambda: document.pictures, self._refresh, 0.05)
         refresher.follow(self, lambda: document.status.revision, functools.partial(self._send, False), 1)
@@ -62,13 +66,19 @@ class PictureTab(QWidget):
     def open(self, path: Path) -> None:
         from neurowire.project import digit_reading
 
-        depth = (source.reference.choices.depth or 0) if (source := self._document.source) else 0
-        if not self._document.preparation.scaling and (
-            picture := self._document.attempt(
-                self, f"Reading {path.name}…", lambda live: digit_reading.open_picture(path, depth)
-            )
-        ):
-            self.pad.show_picture(picture)
+        if self._document.preparation.scaling:
+            return
+        trained = source.reference.choices if (source := self._document.source) else None
+        opened = self._document.attempt(
+            self, f"Reading {path.name}…", lambda live: digit_reading.open_picture(path, trained)
+        )
+        if opened:
+            self.pad.show_picture(opened.picture)
+            self._show_note(opened.note)
+
+    def _show_note(self, note: str) -> None:
+        self.note.setText(f"Its answer may be wrong: {note}." if note else "")
+        self.note.setVisible(bool(note))
 
     def _send_soon(self) -> None:
         if not self._soon.isActive():
