@@ -13,6 +13,7 @@ from pictures import DEEP_KINDS, ct, dicom, png, tiff, tissue, write_folder, wri
 
 import neurowire as nw
 from neurowire.data.choices import Choices
+from neurowire.project import unlabelled
 from neurowire.project.drafts import Draft
 
 SAVED = Path(__file__).parent / "saved/deep"
@@ -137,6 +138,23 @@ def test_deep_arrays_and_evaluation_use_the_scale(grey_scans, tmp_path, random):
     )
     other = write_scans(tmp_path / "other", "degrees", 2)
     assert "4 pictures are not on" in project.evaluate(other, baselines=False)["note"]
+
+
+def test_a_projects_own_unlabelled_picture_on_another_scale_gets_a_note(tmp_path, random):
+    write_scans(tmp_path, each=6)
+    (tmp_path / "a.png").write_bytes(png(tissue(2000, random)))
+    (tmp_path / "b.png").write_bytes(png(tissue(2000, random) * 16))
+    notes = unlabelled.sheet(nw.Project.from_data(tmp_path)).columns["note"]
+    assert ["outside" in note for note in notes] == [False, True]
+
+
+def test_included_pictures_keep_their_scale_and_their_keys(tmp_path):
+    made = nw.Project.from_data(write_scans(tmp_path / "set", "degrees", 6))
+    made.save(tmp_path / "p.nwire", include_data=True)
+    moved = (tmp_path / "set").rename(tmp_path / "moved")
+    project = nw.Project.open(tmp_path / "p.nwire")
+    assert np.array_equal(project.take(moved, Choices()).x, project.data.x)
+    assert project.data.key(3) == made.data.key(3)
 
 
 def test_new_data_gets_a_scale_of_its_own(grey_scans, tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.data.dataset import Array, Dataset
 from neurowire.data.examples import Examples
 from neurowire.project.project import Project
 from neurowire.project.sheets import Sheet
@@ -14,8 +14,17 @@ def sheet(project: Project) -> Sheet:
     if data.table:
         return project.sheet(data.table.cells.only(rows))
     names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
-    examples = Examples(data.x[rows], np.ones(len(rows), bool), {}, names)
+    examples = Examples(data.x[rows], np.ones(len(rows), bool), _notes(project, data), names)
     return Sheet.of_predictions(examples, project.model.checked_columns(examples.x))
+
+
+def _notes(project: Project, data: Dataset) -> dict[int, list[str]]:
+    from neurowire.data.pictures.collection import Collection  # Pillow takes a while to import
+
+    if not (project.source and isinstance(data.raw, Collection)):
+        return {}
+    notes = data.raw.notes(project.source.reference.choices.brightness)
+    return {place: [notes[row]] for place, row in enumerate(data.unlabelled.tolist()) if row in notes}
 
 
 def least_sure(project: Project) -> Array:

@@ -39,6 +39,12 @@ class Collection:
     hashes: Array | None = None  # (pictures, 32): the SHA-256 of each as it came, unless `x` holds it so
     channels_first: bool = False  # in its file
 
+    def notes(self, brightness: Brightness | None) -> dict[int, str]:
+        """For each picture that is plainly on another scale, why."""
+        if not brightness:
+            return {}
+        return {row: note for row, levels in enumerate(self.levels) if (note := brightness.note(levels))}
+
     def key(self, row: int) -> str:
         """Knows a picture by all that is in it, whatever it is called, and whatever size and scale it is brought to."""
         return (_hash(self.x[row].tobytes()) if self.hashes is None else self.hashes[row]).tobytes().hex()

@@ -86,7 +86,8 @@ def _stored_range(header: Any) -> Array:
     if "BitsStored" not in header:  # real numbers
         return np.zeros(2)
     count = 2**header.BitsStored
-    return np.array([0, count - 1]) - (count // 2 if header.PixelRepresentation else 0)
+    lowest = -count // 2 if header.PixelRepresentation else 0
+    return np.array([lowest, lowest + count - 1])
 
 
 def _window(view: Any, function: str | None) -> Window | None:

@@ -176,13 +176,10 @@ def _of_brightness(collection: Collection, choices: Choices) -> Iterator[Finding
         if brightness.has_bytes:
             words += " The 8-bit pictures stay as they are, so check that the two kinds look alike."
         yield Finding("brightness", None, words, is_handled=not brightness.has_bytes)
-    notes = [
-        (name, note) for name, levels in zip(names, collection.levels, strict=True) if (note := brightness.note(levels))
-    ]
-    if notes:
+    if notes := collection.notes(brightness):
         told = f"{counted(len(notes), 'picture')} {'is' if len(notes) == 1 else 'are'} on another brightness scale"
-        name, note = notes[0]
-        yield Finding("other-brightness", None, f"{told}, such as {name}: {note}.", discreet=f"{told}.")
+        row, note = next(iter(notes.items()))
+        yield Finding("other-brightness", None, f"{told}, such as {names[row]}: {note}.", discreet=f"{told}.")
 
 
 def _unusual(collection: Collection, choices: Choices) -> Array:

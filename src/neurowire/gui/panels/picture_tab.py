@@ -46,6 +46,7 @@ class PictureTab(QWidget):
         self.note.hide()
         paper = boxed(column((self.pad, 1), self.note, spacing=4))
         self.written = Panel("Write" if preparation.is_mnist else "Your picture", paper, *tools)
+        self.pad.setAccessibleName(self.written.accessibleName())
         self.received, self.answer = Panel("It receives", self._received), Panel("Its answer", self._answer, self.tell)
         self.setLayout(
             row((self.written, 50), rule(True), (self.received, 16), rule(True), (self.answer, 34), spacing=0)
