@@ -116,7 +116,7 @@ def _of_rare_values(thinned: list[tuple[str, int]], emptied: list[str], sharers:
         said.append(f'In {listed(names, 4)}, {counted(count, "such value")} will count as "another".')
     if emptied:
         said.append(
-            f"{listed(emptied, 4)} {'has' if len(emptied) == 1 else 'have'} no others, so nothing will be learned there."
+            f"{listed(emptied, 4)} {'has' if len(emptied) == 1 else 'have'} no others, and so can teach nothing."
         )
 
     def keep(choices: Choices) -> Choices:
