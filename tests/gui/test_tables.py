@@ -12,6 +12,7 @@ from tables import MESSY, patients, write
 import neurowire as nw
 from neurowire import waiting
 from neurowire.gui.progress_dialog import ProgressDialog
+from neurowire.gui.scale_dialog import ScaleDialog
 from neurowire.gui.sheet_dialog import SheetDialog
 
 Button, LEFT = QMessageBox.StandardButton, Qt.MouseButton.LeftButton
@@ -125,3 +126,26 @@ def test_a_file_that_is_no_table_gets_a_message(user, tmp_path, content):
     said = user.answer(Button.Ok)
     user.window.receive(tmp_path / "a.csv")
     assert "a.csv: it " in said[0]
+
+
+def test_a_column_in_another_unit_is_asked_about_and_converted(user, tmp_path):
+    project = nw.Project.from_data(write(tmp_path / "a.csv", PLAIN), "ill")
+    project.train(2)
+    expected = project.predict(PLAIN)["probability_ill_yes"]
+    user.show(project)
+
+    def convert():
+        if not isinstance(question := QApplication.activeModalWidget(), ScaleDialog):
+            QTimer.singleShot(10, convert)
+            return
+        assert not question.convert.isEnabled()
+        QTest.keyClicks(question.factor, "0.05")
+        QTest.mouseClick(question.convert, LEFT)
+
+    QTimer.singleShot(0, convert)
+    user.window.scoring.score(write(tmp_path / "b.csv", PLAIN | {"glucose": PLAIN["glucose"] * 20}))
+    scores = dialog(user, SheetDialog)
+    user.answer(tmp_path / "out.csv")
+    QTest.mouseClick(scores.save, LEFT)
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    np.testing.assert_allclose([float(row["probability_ill_yes"]) for row in rows], expected, atol=1e-5)

@@ -257,3 +257,28 @@ def test_rows_that_were_taken_out_of_a_file_stay_out(project, tmp_path):
     for include in (True, False, None):
         project.save(tmp_path / "a.nwire", include)
     assert b"Secret" not in (tmp_path / "a.nwire").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("values", "edited"),
+    [
+        (50_000_000 + 8 * np.arange(300) ** 2, 50_000_001),
+        ([f"{1234567 + row**2}.25" for row in range(300)], "1234567.26"),
+        (np.arange(300) ** 2 * np.pi + 50_000_000, 50_000_001),
+        (np.datetime64("2024-01-01T10:00:00") + 999 * np.arange(300) ** 2, "2024-01-01T10:00:01"),
+    ],
+)
+def test_the_smallest_edit_to_a_large_number_is_noticed(tmp_path, values, edited):
+    file = write(tmp_path / "a.csv", PLAIN | {"large": values})
+    nw.Project.from_data(file, "ill", use="large").save(tmp_path / "a.nwire")
+    write(file, PLAIN | {"large": [edited, *values[1:]]})
+    with pytest.raises(nw.DataError, match="has changed"):
+        nw.Project.open(tmp_path / "a.nwire").evaluate()
+
+
+def test_numbers_that_a_spreadsheet_has_cut_to_15_digits_are_the_same_rows(tmp_path):
+    values = np.random.default_rng(0).lognormal(5, 3, 300)
+    file = write(tmp_path / "a.csv", PLAIN | {"large": values, "sum": PLAIN["glucose"] + 0.1})
+    nw.Project.from_data(file, "ill", use="sum").save(tmp_path / "a.nwire")
+    write(file, PLAIN | {"large": [f"{value:.15g}" for value in values], "sum": (PLAIN["glucose"] + 0.1).round(2)})
+    assert nw.Project.open(tmp_path / "a.nwire").data

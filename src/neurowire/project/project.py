@@ -232,6 +232,8 @@ class Project:
         if not self.source:
             return self.with_data(path)
         review = making.review(Path(path), self.source.reference.choices.for_other_rows)
+        if self.source.reference.labels and self.data:  # reading the old rows makes the keys that its labels need
+            self.source = self.source.with_labels(self.data)
         with reading(path):
             if (lost := self.source.labels_for(review)[1]) and not drop_labels and not review.blocker:
                 raise DataError(
