@@ -1,6 +1,5 @@
 """The `neurowire` command."""
 
-import io
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -18,11 +17,13 @@ from neurowire.cli import (
     runs,
     show,
     sweep,
+    terminal,
     threshold,
     train,
     window,
 )
 from neurowire.errors import NeurowireError
+from neurowire.training.interrupts import ending_tidily
 
 COMMANDS: list[Callable[..., None]] = [
     examples.examples,
@@ -74,22 +75,40 @@ def main() -> None:
         import multiprocessing
 
         multiprocessing.freeze_support()  # the packaged app is also each of a sweep's processes
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks most letters
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    arguments = sys.argv[1:]
+    with ending_tidily(), terminal.guarded() as output:
+        status = _run(sys.argv[1:])
+        output.flush()
+        if output.failure and not status:
+            status = _report_lost_output(output.failure)
+    sys.exit(status)
+
+
+def _report_lost_output(failure: OSError) -> int:
+    from neurowire.project.writing import reason
+
+    if isinstance(failure, BrokenPipeError):  # whatever was reading it, such as `head`, has seen enough
+        return 1
+    terminal.say(f"Standard output could not be written: {reason(failure)}.")
+    return 2
+
+
+def _run(arguments: list[str]) -> int | str | None:
+    """Gives the exit status."""
     if len(arguments) < 2 and not any(
         word.startswith("-") or word in [c.__name__.replace("_", "-") for c in COMMANDS] for word in arguments
     ):
         arguments = ["window", *arguments]
     try:
         app(arguments, prog_name="neurowire")
+    except SystemExit as stop:
+        return stop.code
     except NeurowireError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+        terminal.say(str(error), *getattr(error, "__notes__", ()))
+        return 2
     except Exception as error:
         from neurowire.project import faults
 
         logged = f" A record of it, without your data, is in {path}." if (path := faults.log(error)) else ""
-        print(f"Something went wrong inside Neurowire: {error!r}.{logged}", file=sys.stderr)
-        sys.exit(1)
+        terminal.say(f"Something went wrong inside Neurowire: {error!r}.{logged}")
+        return 1
+    return 0

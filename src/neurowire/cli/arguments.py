@@ -2,31 +2,31 @@
 
 import contextlib
 import json
-import sys
 from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from neurowire import waiting
+from neurowire.cli.terminal import printable, progress_bar
+from neurowire.cli.terminal import say as say
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
 
 ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", help="A .nwire file, or an example's name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that Neurowire did not write, or that you edited.")
+]
 
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def say(message: str) -> None:
-    """Progress and remarks go to standard error, to keep results clean."""
-    print(message, file=sys.stderr, flush=True)
-
-
 def aligned(rows: Sequence[Sequence[str]], right: Container[int]) -> list[str]:
+    rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
@@ -50,14 +50,5 @@ Download = Annotated[bool, typer.Option("--download", help="Fetch an example's d
 
 @contextlib.contextmanager
 def showing_progress(words: str) -> Iterator[None]:
-    """A bar, on a terminal."""
-    if not sys.stderr.isatty():
+    with progress_bar(words) as advance, waiting.listening(advance):
         yield
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(words, total=1)
-        with waiting.listening(lambda share: bar.update(task, completed=share)):
-            yield

@@ -7,6 +7,7 @@ import typer
 
 from neurowire.cli.arguments import AsJson, aligned, print_json
 from neurowire.cli.data_options import READING, USING, taking
+from neurowire.cli.terminal import show
 
 if TYPE_CHECKING:
     from neurowire.data.reviews import Review
@@ -29,15 +30,14 @@ def data(
     if as_json:
         print_json(review.summary())
         return
-    print(
+    show(
         f"{path}: {review.how_it_was_read()}",
         "",
         *(_columns(review) if isinstance(review, TableReview) else _classes(review.summary())),
-        sep="\n",
     )
-    print("", "Data check:", *checked(review) or ["  Nothing to report."], sep="\n")
+    show("", "Data check:", *checked(review) or ["  Nothing to report."])
     if not review.choices.targets:
-        print("Add --target COLUMN to check for rare classes, and for columns that give the answer away.")
+        show("Add --target COLUMN to check for rare classes, and for columns that give the answer away.")
 
 
 def _columns(review: "TableReview") -> list[str]:

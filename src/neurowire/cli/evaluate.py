@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, aligned, open_to_use, print_json, say
+from neurowire.cli.arguments import AsJson, Force, ProjectName, aligned, open_to_use, print_json, say
 from neurowire.cli.data_options import READING, taking
+from neurowire.cli.terminal import show
 from neurowire.errors import SettingError
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def evaluate(
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
     include_rows: Annotated[bool, typer.Option("--include-rows", help="Let the report show single rows.")] = False,
+    force: Force = False,
     as_json: AsJson = False,
     *,
     options: dict[str, Any],
@@ -33,6 +35,7 @@ def evaluate(
     if data and (by or folds):
         raise SettingError("--by and --folds use the project's own rows, so they do not go with --data.")
     project = open_to_use(name)
+    destination = report and reporting.destination(report, project.inputs(data), force)
     preparation, judge = project.model.preparation, project.judge
     crossed = None if folds is None else project.cross_validate(folds)
     found = (
@@ -43,10 +46,9 @@ def evaluate(
         else None
     )
     groups = judge.by_subgroup(found, by) if found and by else {}
-    if found and report:
-        reporting.write_html(
-            reporting.gather(project, found, include_rows, crossed, data.name if data else None), report
-        )
+    if found and destination:
+        made = reporting.gather(project, found, include_rows, crossed, data.name if data else None)
+        destination.write(made.html().encode())
         say(f"Wrote {report}.")
     result = found.summary(groups) if found else {}
     if as_json:
@@ -54,25 +56,23 @@ def evaluate(
         return
     noun = project.data.noun if project.data else "row" if project.source else "example"
     if found:
-        print(
+        show(
             *verdicts.sentences(result, preparation, noun if data or not project.data else project.data.test_noun),
-            sep="\n",
         )
         for target, figures in result["targets"].items():
             if "positive" in figures:
-                _show(listings.yes_or_no(figures))
+                _show_table(listings.yes_or_no(figures))
             if by:
-                _show(listings.of_subgroups(by, groups[target], found.results[target].network))
+                _show_table(listings.of_subgroups(by, groups[target], found.results[target].network))
     if crossed:
-        print(
+        show(
             *[""] * bool(found),
             "Cross-validation:",
             *verdicts.sentences(crossed, preparation, f"held-out {noun}"),
-            sep="\n",
         )
         for target in crossed["targets"]:
-            _show(listings.of_folds(crossed["folds"], crossed, preparation.target(target)))
+            _show_table(listings.of_folds(crossed["folds"], crossed, preparation.target(target)))
 
 
-def _show(listing: "Listing") -> None:
-    print("", listing.title, *aligned([listing.headers, *listing.rows], right=()), sep="\n")
+def _show_table(listing: "Listing") -> None:
+    show("", listing.title, *aligned([listing.headers, *listing.rows], right=()))

@@ -3,22 +3,20 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say
+from neurowire.cli.arguments import AsJson, Force, ProjectName, open_to_use, print_json, say
 
 
 def export(
     name: ProjectName,
     to: Annotated[str, typer.Option("--to", metavar="onnx|numpy|pytorch", help="What to export it as.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .onnx or .py file to write.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace a file that is not an export.")] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the network, with its preparation, for use elsewhere. ONNX and NumPy are first checked against the app."""
     from neurowire.project import exporting
 
-    if not force:
-        exporting.require_ours(output)
-    done = exporting.export(open_to_use(name), output, to.lower())
+    done = exporting.export(open_to_use(name), output, to.lower(), force)
     say(done.message)
     if as_json:
         print_json({"files": list(map(str, done.files)), "largest_difference": done.difference})

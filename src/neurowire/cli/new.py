@@ -7,7 +7,7 @@ import typer
 from neurowire.cli.arguments import AsJson, Download, print_json, say, showing_progress
 from neurowire.cli.data import checked
 from neurowire.cli.data_options import READING, USING, taking
-from neurowire.errors import FileError, SettingError, reading
+from neurowire.errors import SettingError, reading
 
 
 @taking(USING, READING)
@@ -29,6 +29,7 @@ def new(
     """Make a project file, from an example, for your own data, or from an ONNX file."""
     from neurowire.data.choices import choices_from
     from neurowire.project.drafts import review_file
+    from neurowire.project.overwriting import require_new_project
     from neurowire.project.project import Project
 
     if not (example or data or onnx) or (example and onnx):
@@ -36,10 +37,7 @@ def new(
     options |= {"pretrained": True} if weights else {}
     if options and (example or not data):
         raise SettingError(f"--{min(options).replace('_', '-')} goes with --data.")
-    if path.exists() and not force:
-        raise FileError(f"{path} already exists. Choose another name, or add --force to replace it.")
-    if any(other and path.exists() and other.exists() and path.samefile(other) for other in (data, onnx)):
-        raise FileError(f"{path} is the data itself. Give the project another name.")
+    require_new_project(path, [data, onnx, weights], force)
     about: dict[str, Any] = {"example": example}
     if onnx:
         project = Project.from_onnx(onnx)
@@ -58,12 +56,12 @@ def new(
         say(f"{data}: {review.how_it_was_read()}.")
         how = "; --kind overrules that" * bool(review.choices.read_as)
         say(f"It predicts {' and '.join(review.what_it_predicts())}{how}.{guess}")
-        say("\n".join([review.how_it_is_split(), *checked(review)]))
+        say(review.how_it_is_split(), *checked(review))
         about = review.summary() | {"targets": review.choices.targets}
     else:
         with showing_progress("Fetching"):
             project = Project.from_example(example or "", data, download)
-    project.save(path, include_data)
+    project.save(path, include_data, overwrite=force)
     say(f"Made {path}.")
     if as_json:
         print_json({"project": str(path)} | about)

@@ -1,11 +1,11 @@
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say, showing_progress
+from neurowire.cli.arguments import AsJson, Force, ProjectName, open_to_use, print_json, say, showing_progress
 from neurowire.cli.data_options import READING, taking
+from neurowire.cli.terminal import for_data
 
 
 @taking(READING)
@@ -15,25 +15,27 @@ def predict(
         Path, typer.Argument(metavar="PATH", help="A table, a picture, a folder or zip of them, or arrays.")
     ],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file to write.")] = None,
+    force: Force = False,
     as_json: AsJson = False,
     *,
     options: dict[str, Any],
 ) -> None:
     """Predict each example in a file. Without -o, print CSV."""
     from neurowire.data.choices import choices_from
+    from neurowire.project import sheets
 
     project = open_to_use(name)
     if output:
-        project.require_not_its_data(output, path)
+        sheets.destination(output, project.inputs(path), force)  # to refuse now, rather than after the work
     with showing_progress("Predicting"):
         sheet = project.sheet(path, choices_from(**options))
     for remark in [*sheet.remarks, *[f"{sheet.noted:,} of {sheet.count:,} rows have a note."] * bool(sheet.noted)]:
         say(remark)
     if output:
-        sheet.save(output)
+        sheet.save(output, overwrite=force)
         say(f"Wrote {output}.")
     if as_json:
         header, *rows = sheet.rows()
         print_json([dict(zip(header, row, strict=True)) for row in rows])
     elif not output:
-        sheet.write_csv(sys.stdout)
+        sheet.write_csv(for_data())

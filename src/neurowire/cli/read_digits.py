@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from neurowire.cli.arguments import AsJson, open_to_use, print_json, say
+from neurowire.cli.terminal import show
 
 
 def read_digits(
@@ -34,6 +35,7 @@ def read_digits(
         found = [{"digit": one.answer, "probability": one.chances[one.answer], "box": one.box} for one in digits]
         results.append({"file": str(path), "reading": "".join(one.answer for one in digits), "digits": found})
     if len(faults) < len(pictures):
-        print_json(results) if as_json else print(*(one["reading"] for one in results), sep="\n")
+        print_json(results) if as_json else show(*(str(one["reading"]) for one in results))
     if faults:
-        raise DataError("\n".join(faults))
+        say(*faults)
+        raise typer.Exit(2)

@@ -1,3 +1,4 @@
+from neurowire.cli import terminal
 from neurowire.cli.arguments import AsJson, ProjectName, aligned, print_json
 
 
@@ -35,8 +36,8 @@ def show(name: ProjectName, as_json: AsJson = False) -> None:
         ]
         for node in nodes
     ]
-    print(project.title, "", *aligned(table, right=[5]), sep="\n")
+    terminal.show(project.title, "", *aligned(table, right=[5]))
     steps = project.progress.steps
     print(f"\n{lowered.weight_count():,} weights,", f"trained for {steps:,} steps." if steps else "not trained yet.")
     for problem in project.problems:
-        print("Problem:" if problem.blocking else "Note:", problem.message)
+        terminal.show(f"{'Problem' if problem.blocking else 'Note'}: {problem.message}")

@@ -1,5 +1,3 @@
-import signal
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -31,7 +29,7 @@ def sweep(
     from neurowire.project.project import Project
     from neurowire.project.workers import LEAVING
     from neurowire.project.writing import require_writable
-    from neurowire.training.interrupts import held_back
+    from neurowire.training.interrupts import exit_code, held_back
 
     pairs = [one.rpartition("=")[::2] for one in vary or ()]
     if improve == bool(pairs) or not all(name for name, _ in pairs) or len(dict(pairs)) < len(pairs):
@@ -49,8 +47,8 @@ def sweep(
             said.add((one["number"], one["status"]))
             say(f"Trial {one['number']} {one['status']}: " + (one["error"] or f"{one['score'] or 0:.4f}"))
 
-    try:
-        with held_back(pass_on=False) as interrupted:
+    with held_back(pass_on=False) as interrupted:
+        try:
             project.sweep(
                 None if improve else dict(pairs),
                 trials=trials,
@@ -61,12 +59,11 @@ def sweep(
             )
             if adopt and not interrupted.is_set():
                 project.adopt()
-    finally:
-        if project.path and said:
-            say(
-                f"Saved the trials{' and adopted the best' * (adopt and not interrupted.is_set())} in "
-                f"{save_beside_any_change(project, Path(project.path))}."
-            )
+        finally:
+            if project.path and said:
+                saved = save_beside_any_change(project, project.path)
+                adopted = " and adopted the best" if adopt and not interrupted.is_set() else ""
+                say(f"Saved the trials{adopted} in {saved}.")
     assert project.last_sweep
     if as_json:
         print_json(project.last_sweep.summary())
@@ -75,6 +72,6 @@ def sweep(
         print(*aligned([listing.headers, *listing.rows], right=()), sep="\n")
     if interrupted.is_set():
         say("Stopped early." + " The same command carries on." * bool(project.path))
-        raise typer.Exit(128 + signal.SIGINT)
+        raise typer.Exit(exit_code(interrupted.number))
     if not project.last_sweep.best:
         raise SettingError(f"Every trial failed. {project.last_sweep.trials[0].error}")

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from neurowire.cli.arguments import AsJson, print_json, say
+from neurowire.cli.terminal import show
 
 
 def threshold(
@@ -31,4 +32,4 @@ def threshold(
     if as_json:
         print_json(decision.model_dump() | figures)
     elif figures:
-        print("On the validation rows:", *verdicts.in_people(figures), sep="\n")
+        show("On the validation rows:", *verdicts.in_people(figures))

@@ -1,6 +1,4 @@
 import contextlib
-import shutil
-import signal
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neurowire.cli.arguments import AsJson, Download, ProjectName, print_json, say, showing_progress
-from neurowire.errors import BlowUpError, DataError, FileError, SettingError
-from neurowire.training.interrupts import held_back
+from neurowire.cli.terminal import progress_bar
+from neurowire.errors import BlowUpError, DataError, SettingError
+from neurowire.training.interrupts import exit_code, held_back
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
@@ -40,17 +39,18 @@ def train(
 ) -> None:
     """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
     from neurowire.project.examples import example
+    from neurowire.project.overwriting import holds_something, require_new_project
     from neurowire.project.project import Project
     from neurowire.project.sources import Changed
-    from neurowire.project.writing import free_name, require_writable
+    from neurowire.project.writing import free_name, replacing
 
     if bare := [one for one in more or () if "=" not in one]:
         raise SettingError(f"--set takes NAME=VALUE, and {bare[0]} has no value.")
     project = Project.named(name)
     if path := output or project.path:
-        require_writable(path)  # now, rather than after the training
-        if path.exists() and not force and not (project.path and path.samefile(project.path)):
-            raise FileError(f"{path} already exists. Choose another name, or add --force to replace it.")
+        is_its_own = bool(project.path and path.exists() and path.samefile(project.path))
+        require_new_project(path, [*project.data_files, data], force or is_its_own)  # now, not after the training
+        may_replace = force or holds_something(path)
     else:
         say(f"This is a trial: {name} is an example, so nothing will be saved. Add -o FILE.nwire to keep it.")
     if download and project.wanted_example and (published := example(project.wanted_example).download):
@@ -66,7 +66,9 @@ def train(
                 raise DataError(f"{error} To split it afresh and train from the start, add --restart.") from None
             old, project = project, project.with_new_data(data, drop_labels=force)
             if len(old.runs) and path and old.path and path.resolve() == old.path.resolve():
-                say(f"Its runs on the old rows are kept in {shutil.copy(path, free_name(path))}.")
+                with replacing(copy := free_name(path)) as file:
+                    file.write(path.read_bytes())
+                say(f"Its runs on the old rows are kept in {copy}.")
     if restart:
         project.restart()
     steps = project.progress.steps
@@ -75,7 +77,7 @@ def train(
     project.settings = project.settings.changed(
         **{name: value for name, value in settings.items() if value is not None}
     )
-    with held_back(pass_on=False):
+    with held_back(pass_on=False) as interrupted:
         try:
             with _reporting() as watch:
                 run = project.train(
@@ -83,10 +85,10 @@ def train(
                 )
         except BlowUpError:
             if path and (project.progress.steps > steps or not path.exists()):
-                save_beside_any_change(project, path)
+                save_beside_any_change(project, path, may_replace)
             raise
         if path:
-            path = save_beside_any_change(project, path)
+            path = save_beside_any_change(project, path, may_replace)
     stopped = project.progress.unfinished
     if project.settings.patience and project.progress.best_epoch and not stopped:
         say(f"Kept the weights of epoch {project.progress.best_epoch}, which had the lowest validation loss.")
@@ -94,36 +96,36 @@ def train(
         say(f"Stopped, and saved {path}. Train it again to carry on." if stopped else f"Saved {path}.")
     if as_json:
         print_json(vars(run) | {"epochs": len(run.loss), "finished": not stopped, "project": path and str(path)})
-    if stopped:
-        raise typer.Exit(128 + signal.SIGINT)
+    if interrupted.is_set():
+        raise typer.Exit(exit_code(interrupted.number))
 
 
-def save_beside_any_change(project: "Project", path: Path) -> Path:
-    """Gives where it went: beside `path`, if that has been saved over meanwhile."""
-    from neurowire.project.writing import free_name
+def save_beside_any_change(project: "Project", path: Path, may_replace: bool = True) -> Path:
+    """Gives where it went: beside `path`, if something else has written that meanwhile."""
+    from neurowire.project.overwriting import holds_something
+    from neurowire.project.writing import free_name, in_use, is_in_use
 
-    if project.path and path.resolve() == project.path.resolve() and project.changed_elsewhere:
+    is_its_own = project.path and path.resolve() == project.path.resolve()
+    if is_its_own and is_in_use(path):  # so there is no telling whether it has changed
+        say(in_use(path))
+        path = free_name(path)
+    elif (is_its_own and project.changed_elsewhere) or (not may_replace and holds_something(path)):
         say(f"{path} was changed by something else meanwhile, so it is left as it is.")
         path = free_name(path)
-    project.save(path, project.holds_data)
+    project.save(path, project.holds_data, overwrite=may_replace)
     return path
 
 
 @contextlib.contextmanager
 def _reporting() -> Iterator[Callable[["Trainer", "Epoch | None"], None]]:
     """A progress bar on a terminal, and a line for each epoch, or for about forty of them."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from neurowire.training.curves import describe
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Training", total=1)
+    with progress_bar("Training") as advance:
 
         def watch(trainer: "Trainer", epoch: "Epoch | None") -> None:
             done, epochs = trainer.progress, trainer.model.settings.epochs
-            bar.update(task, completed=done.share_done(trainer.rows, epochs))
+            advance(done.share_done(trainer.rows, epochs))
             if epoch and (done.epoch % -(-epochs // 40) == 0 or done.epoch == epochs):
                 scores = (
                     f", validation {describe(epoch.check.point, trainer.model.preparation.targets)}"

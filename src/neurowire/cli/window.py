@@ -18,11 +18,11 @@ def window(
 
         require_file_or_example(name)
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise NeurowireError(
-            "There is no display to open the window on. To train in the terminal instead:\n\n"
-            f"    neurowire train {name or 'mnist-dense -o digits.nwire'}\n\n"
-            "`neurowire --help` lists the other commands."
-        )
+        error = NeurowireError("There is no display to open the window on. To train in the terminal instead:")
+        command = f"    neurowire train {name or 'mnist-dense -o digits.nwire'}"
+        for line in ("", command, "", "`neurowire --help` lists the other commands."):
+            error.add_note(line)
+        raise error
     from neurowire.gui.app import run
 
     raise typer.Exit(run(name))

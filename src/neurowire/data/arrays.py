@@ -74,7 +74,7 @@ def read_arrays(path: Path) -> tuple[Array, Array | None]:
         if path.suffix.lower() == ".npy":
             with path.open("rb") as file:
                 return _read_npy(file, path.stat().st_size), None
-        labels = _beside(path, path.name.replace("images", "labels").replace("idx3", "idx1"))
+        labels = _labels_beside(path)
         return read_idx(path.read_bytes(), MOST_BYTES), read_idx(labels.read_bytes(), MOST_BYTES) if labels else None
 
 
@@ -84,12 +84,28 @@ def _beside(path: Path, name: str) -> Path | None:
     return next((other for other in others if name != path.name and other.is_file()), None)
 
 
+def _labels_beside(path: Path) -> Path | None:
+    return _beside(path, path.name.replace("images", "labels").replace("idx3", "idx1"))
+
+
+def _test_beside(path: Path) -> Path | None:
+    return _beside(path, path.name.replace("train", "t10k")) or _beside(path, path.name.replace("train", "test"))
+
+
+def idx_set(path: Path) -> list[Path]:
+    """The other files that are read along with a file of arrays: its labels, and the test part with its labels."""
+    if not holds_arrays(path) or path.suffix.lower() == ".npz":
+        return []
+    test = _test_beside(path)
+    return list(filter(None, [_labels_beside(path), test, test and _labels_beside(test)]))
+
+
 def read_parts(path: Path) -> Parts:
     """Every part. IDX training files have their test files beside them."""
     if path.suffix.lower() == ".npz":
         with _complaining():
             return _read_npz(path, (0, 1, 2, -1), only_one=False)
-    test = _beside(path, path.name.replace("train", "t10k")) or _beside(path, path.name.replace("train", "test"))
+    test = _test_beside(path)
     return {0: read_arrays(path), 2: read_arrays(test)} if test else {-1: read_arrays(path)}
 
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from neurowire.gui import appearance, theme
 from neurowire.gui.window import Window
+from neurowire.training.interrupts import ENDINGS, exit_code
 
 _FULL_COLLECTION = 60  # seconds between full collections, which take long enough to notice
 
@@ -58,7 +59,10 @@ def run(name: str | None) -> int:
     sys.excepthook = lambda _, error, __: window.faults.reported.emit(error)
     threading.excepthook = lambda raised: window.faults.reported.emit(raised.exc_value)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    signal.signal(signal.SIGTERM, lambda *_: app.exit())
+    for ending in ENDINGS:
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as it is under nohup
+            # A handler may run in the middle of anything, so the event loop is left to shut the window down.
+            signal.signal(ending, lambda number, _: QTimer.singleShot(0, lambda: app.exit(exit_code(number))))
     app.file_opened.connect(window.files.open, Qt.ConnectionType.QueuedConnection)
     app.aboutToQuit.connect(window.shut_down)
     window.showMaximized() if window.width() < 1440 else window.show()

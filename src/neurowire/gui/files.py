@@ -14,8 +14,9 @@ from neurowire.gui.asking import Button, Icon, ask, choose, warn
 from neurowire.project import autosave, examples, lessons
 from neurowire.project.autosave import Autosave
 from neurowire.project.live import Live
+from neurowire.project.overwriting import Destination, NeedsConsent
 from neurowire.project.project import Project
-from neurowire.project.writing import free_name
+from neurowire.project.writing import free_name, is_in_use
 
 if TYPE_CHECKING:
     from neurowire.gui.window import Window
@@ -97,16 +98,37 @@ class Files:
 
         window, document, suffix = self._window, self._window.work.document, exporting.SUFFIXES[to]
         name = re.sub(r"\W+", "_", document.title).strip("_").lower() + f"_{to}" * (to != "onnx") + suffix
-        if path := self.browse("Export the network", f"{'ONNX' if to == 'onnx' else 'Python'} (*{suffix})", Path(name)):
+        path = self.browse("Export the network", f"{'ONNX' if to == 'onnx' else 'Python'} (*{suffix})", Path(name))
+        if path and self._may_write_companions(path, to):
             document.tell(lambda live: live.rewind(None))
             if done := document.attempt(
-                window, "Exporting, and checking the export…", lambda live: exporting.export(live.project, path, to)
+                window,
+                "Exporting, and checking the export…",
+                lambda live: exporting.export(live.project, path, to, overwrite=True),
             ):
                 window.work.banner.say(
                     done.message
                     + " It has not been trained." * (not document.ask(lambda live: live.project.model.has_learned)),
                     calm=True,
                 )
+
+    def _may_write_companions(self, path: Path, to: str) -> bool:
+        """The file dialog knows nothing of an export's file of weights."""
+        from neurowire.project import exporting
+
+        inputs = self._window.work.document.ask(lambda live: live.project.inputs())
+        try:
+            Destination(exporting.files_for(path, to)[1:], "export", inputs)
+        except NeedsConsent as refusal:
+            return self._agrees_to_replace(refusal.path)
+        except NeurowireError as error:
+            warn(self._window, error)
+            return False
+        return True
+
+    def _agrees_to_replace(self, path: Path) -> bool:
+        words = f"{path.name} already exists. Do you want to replace it?"
+        return ask(self._window, words, {Button.Cancel: "Cancel", Button.Yes: "Replace"}) == Button.Yes
 
     def open_lesson(self) -> None:
         if path := self.browse("Open a lesson", "Lessons (*.toml)"):
@@ -119,7 +141,8 @@ class Files:
         document = self._window.work.document
         if not document.path:
             return self.save_as()
-        if document.ask(lambda live: live.project.changed_elsewhere):
+        path = document.path
+        if document.ask(lambda live: not is_in_use(path) and live.project.changed_elsewhere):
             words = f"{document.path.name} has been changed by another window or program since it was opened here."
             names = {Button.Save: "Save as a copy…", Button.Discard: "Replace those changes", Button.Cancel: "Cancel"}
             if (answer := ask(self._window, words, names)) != Button.Discard:
@@ -182,18 +205,21 @@ class Files:
         return self.browse(title, "")
 
     def browse(self, title: str, kinds: str, save_as: Path | None = None, parent: QWidget | None = None) -> Path | None:
-        """Choose a file to open or, given a name to suggest, one to write."""
+        """Choose a file to open or, given a name to suggest, one that the user agrees to have written."""
         recent = self.recent()
         home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         start = recent[0].parent if recent else home if Path(home).is_dir() else Path.home()
         dialog = QFileDialog(parent or QApplication.activeModalWidget() or self._window, title, str(start), kinds)
         if save_as:
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix(save_as.suffix)
             dialog.selectFile(str(save_as))
-            dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition("*.")[2].rstrip(")")))
         else:
             dialog.setFileMode(QFileDialog.FileMode.ExistingFile if kinds else QFileDialog.FileMode.Directory)
         chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
+        if chosen and save_as and not chosen.suffix:
+            # Qt could add the suffix, but on some systems it does so after the dialog has asked about the bare name.
+            chosen = chosen.with_suffix(dialog.selectedNameFilter().rpartition("*")[2].rstrip(")") or save_as.suffix)
+            if chosen.is_file() and not self._agrees_to_replace(chosen):
+                return None
         return chosen

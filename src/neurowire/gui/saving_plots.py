@@ -7,25 +7,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QColor, QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextCursor, QTextDocument
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
-from neurowire.gui import theme
+from neurowire.gui import pdf, theme
 from neurowire.gui.asking import Button, ask
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.chooser import Choice, Chooser
-from neurowire.gui.plots import chart
 from neurowire.gui.plots.panel import Panel
+from neurowire.project.overwriting import Destination, Kind
 from neurowire.project.sheets import write_rows
-from neurowire.project.writing import replacing
 
 if TYPE_CHECKING:
     from neurowire.exchange.report import Report
     from neurowire.gui.window import Window
 
-SHARPNESS, PAGE_WIDTH = 2, 700  # pixels for each point of a PNG; of a report's page
+SHARPNESS = 2  # pixels for each point of a PNG
 
 
 def _size(shown: QWidget) -> QSizeF:
@@ -82,47 +81,7 @@ def as_file(shown: QWidget, suffix: str) -> bytes:
 
 
 def as_pdf(report: "Report") -> bytes:
-    document, figures = QTextDocument(), []
-
-    def figure(drawn: str) -> str:
-        """Qt's rich text has no SVG, so each is a sharp picture."""
-        renderer = chart.renderer(drawn)
-        size = renderer.defaultSize() * min(1, PAGE_WIDTH * 0.92 / renderer.defaultSize().width())
-        figures.append(image := QImage(size * 3, QImage.Format.Format_RGB32))
-        image.fill(Qt.GlobalColor.white)
-        with QPainter(image) as painter:
-            renderer.render(painter)
-        return f'<img src="figure:{len(figures)}" width="{size.width()}" height="{size.height()}">'
-
-    def pdf(buffer: QBuffer) -> None:
-        writer = QPdfWriter(buffer)
-        writer.setTitle(report.title)
-        writer.setPageLayout(
-            QPageLayout(QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(42, 42, 42, 42))
-        )
-        document.setPageSize(QSizeF(PAGE_WIDTH, PAGE_WIDTH * writer.height() / writer.width()))
-        _keep_headings_with_their_text(document)
-        document.print_(writer)
-
-    page = report.html(figure)
-    document.setUseDesignMetrics(True)
-    document.setHtml(page)
-    for number, image in enumerate(figures, 1):
-        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"figure:{number}"), image)
-    return _written(pdf)
-
-
-def _keep_headings_with_their_text(document: QTextDocument) -> None:
-    """Qt's rich text has no `break-after: avoid`."""
-    layout, height, block = document.documentLayout(), document.pageSize().height(), document.begin()
-    while block.isValid():
-        if block.blockFormat().headingLevel() and (following := block.next()).isValid():
-            top, below = layout.blockBoundingRect(block).top(), layout.blockBoundingRect(following)
-            if top // height < max(below.top() + 20, top + 90) // height:
-                style = block.blockFormat()
-                style.setPageBreakPolicy(style.PageBreakFlag.PageBreak_AlwaysBefore)
-                QTextCursor(block).setBlockFormat(style)
-        block = block.next()
+    return _written(functools.partial(pdf.write, report))
 
 
 class Saver:
@@ -160,19 +119,28 @@ class Saver:
 
     def _save(self, shown: QWidget, suffix: str) -> None:
         content, kind = as_file(shown, suffix), f"{suffix[1:].upper()} (*{suffix})"
-        if path := self._window.files.browse(
-            "Save the plot", kind, Path(re.sub(r"[^\w -]", "", _name(shown)) + suffix)
-        ):
-            self._write(path, content)
+        name = Path(re.sub(r"[^\w -]", "", _name(shown)) + suffix)
+        if destination := self._destination("plot", kind, name):
+            self._write(destination, content)
 
-    def _write(self, path: Path, content: bytes) -> None:
-        def write(live: Any) -> bool:
-            live.project.require_not_its_data(path)
-            with replacing(path) as file:
-                return bool(file.write(content))
+    def _destination(self, kind: Kind, formats: str, name: Path) -> Destination | None:
+        window = self._window
+        if not (path := window.files.browse(f"Save the {kind}", formats, name)):
+            return None
+        return window.work.document.attempt(
+            window,
+            f"Writing {path.name}…",
+            lambda live: Destination([path], kind, live.project.inputs(), overwrite=True),
+        )
 
-        if self._window.work.document.attempt(self._window, f"Writing {path.name}…", write):
-            self._window.work.banner.say(f"Saved {path.name}.", calm=True)
+    def _write(self, destination: Destination, content: bytes) -> None:
+        def write(_: object) -> bool:
+            destination.write(content)
+            return True
+
+        name = destination.paths[0].name
+        if self._window.work.document.attempt(self._window, f"Writing {name}…", write):
+            self._window.work.banner.say(f"Saved {name}.", calm=True)
 
     def report(self) -> None:
         from neurowire.project import reporting
@@ -185,7 +153,7 @@ class Saver:
             return
         suffix, include_rows = ".html" if answer == Button.Yes else ".pdf", rows.isChecked()
         name = Path(re.sub(r"[^\w -]", "", work.document.title) + f" report{suffix}")
-        if not (path := window.files.browse("Save the report", f"{suffix[1:].upper()} (*{suffix})", name)):
+        if not (destination := self._destination("report", f"{suffix[1:].upper()} (*{suffix})", name)):
             return
         folds = work.results_tab.folds
         made = work.document.attempt(
@@ -194,7 +162,7 @@ class Saver:
             lambda live: reporting.gather(live.project, live.test().assessment, include_rows, folds),
         )
         if made:
-            self._write(path, as_pdf(made) if suffix == ".pdf" else made.html().encode())
+            self._write(destination, as_pdf(made) if suffix == ".pdf" else made.html().encode())
 
 
 def _name(shown: QWidget) -> str:

@@ -78,8 +78,7 @@ class Scoring:
             return
 
         def write(live: Live) -> bool:
-            live.project.require_not_its_data(path, scored)
-            sheet.save(path, for_excel=True)
+            sheet.save(path, for_excel=True, overwrite=True)  # choosing the name has asked
             return True
 
         if window.work.document.attempt(dialog, f"Writing {path.name}…", write):

@@ -1,6 +1,5 @@
 """Exporting a project's network, and proving first that the export answers as the app does."""
 
-import contextlib
 import runpy
 import tempfile
 from dataclasses import dataclass
@@ -16,7 +15,8 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.wording import counted
 from neurowire.errors import FileError, NetworkError, SettingError
 from neurowire.exchange import code, descriptions
-from neurowire.project.writing import replacing, require_writable
+from neurowire.project.overwriting import Destination
+from neurowire.project.writing import reason
 from neurowire.training.model import Model
 
 if TYPE_CHECKING:
@@ -77,18 +77,9 @@ def _with_spellings(project: "Project") -> Choices:
     return choices
 
 
-def require_ours(path: Path) -> None:
-    """Another program's file of that name is not replaced unasked."""
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        if (head := file.read(100)) and b"Neurowire" not in head:
-            raise FileError(f"{path} already exists, and is not an export. Choose another name, or add --force.")
-
-
-def export(project: "Project", path: Path, to: str) -> Exported:
+def export(project: "Project", path: Path, to: str, overwrite: bool = False) -> Exported:
     files, model, difference = files_for(path, to), project.model, None
-    for file in files:
-        require_writable(file)
-        project.require_not_its_data(file)
+    destination = Destination(files, "export", project.inputs(), overwrite)
     project.settle()
     model.lowered.require_ready()
     x, rows = _examples(project) if to != "pytorch" else (np.zeros(0), "")
@@ -106,10 +97,10 @@ def export(project: "Project", path: Path, to: str) -> Exported:
             _compared(model, x, _run(written, model, x)) if to == "numpy" else None,
             written.text.encode(),
         )
-        with replacing(files[1]) as opened:
-            np.savez(opened, allow_pickle=False, **written.weights)
-    with replacing(path) as opened:
-        opened.write(content)
+    with destination.writing() as opened:
+        opened[0].write(content)
+        if to != "onnx":
+            np.savez(opened[1], allow_pickle=False, **written.weights)
     return Exported(files, difference, rows)
 
 
@@ -154,10 +145,13 @@ def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
             one.name: x[:, place].tolist() if one.kind == "number" else descriptions.cells(one, x[:, place])
             for place, one in enumerate(preparation.features)
         }
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "trial.py").write_text(written.text, "utf-8")
-        np.savez(Path(folder, "trial_weights.npz"), allow_pickle=False, **written.weights)
-        columns = iter(runpy.run_path(str(Path(folder, "trial.py")))["predict"](given).values())
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "trial.py").write_text(written.text, "utf-8")
+            np.savez(Path(folder, "trial_weights.npz"), allow_pickle=False, **written.weights)
+            columns = iter(runpy.run_path(str(Path(folder, "trial.py")))["predict"](given).values())
+    except OSError as error:
+        raise FileError(f"The export could not be tried out in the temporary folder: {reason(error)}.") from None
     said = {}
     for answer in model.lowered.answers:
         classes = len(answer.target.classes)

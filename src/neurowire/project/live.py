@@ -221,7 +221,7 @@ class Live:
 
     def save(self, path: Path) -> int:
         """Gives the revision that was saved."""
-        self.project.save(path, self.project.holds_data)
+        self.project.save(path, self.project.holds_data, overwrite=True)  # the window has asked
         self._seconds_trained, self._unsaved_weights = 0, False
         return self._revision
 

@@ -13,7 +13,7 @@ import pydantic_core
 from pydantic import Field, ValidationError
 
 from neurowire.analysis.sweeps import Sweep
-from neurowire.data.arrays import DAMAGE, METHODS, read_member
+from neurowire.data.arrays import DAMAGE, METHODS, open_member, read_member
 from neurowire.data.bundled import BUNDLED
 from neurowire.data.dataset import Array, Dataset, checked_inputs, checked_target, require_finite
 from neurowire.data.preparation import Preparation
@@ -24,7 +24,7 @@ from neurowire.network import memory
 from neurowire.project import examples, snapshots
 from neurowire.project.snapshots import require
 from neurowire.project.sources import Reference, Source
-from neurowire.project.writing import replacing
+from neurowire.project.writing import Guard, replacing
 from neurowire.training.curves import Curves
 from neurowire.training.history import Frames
 from neurowire.training.model import Model
@@ -75,7 +75,7 @@ class _Manifest(State):
     same: dict[str, str] = Field(default_factory=dict)  # arrays that are left out, for being the same as another
 
 
-def write(path: Path, contents: Contents) -> str:
+def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
     """Gives the file's fingerprint."""
     model, source = contents.model, contents.source
     data = None if source else contents.data
@@ -111,7 +111,7 @@ def write(path: Path, contents: Contents) -> str:
     if data and data.original:
         arrays |= _members("added", *data.added)
     manifest = manifest.model_copy(update={"same": (same := _copies(arrays))})
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path, guard) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=None if contents.runs else 1))
         if source and source.included is not None:
             archive.writestr(zipfile.ZipInfo(_TABLE if source.reference.is_a_table else _COLLECTION), source.included)
@@ -149,6 +149,17 @@ def _rows(folder: str, manifest: _Manifest, arrays: dict[str, Array]) -> tuple[A
     if manifest.preparation.role == "input":
         return x, {}
     return x, {t.name: checked_target(arrays[f"{folder}/y{place}"], len(x)) for place, t in enumerate(targets)}
+
+
+def is_a_project(path: Path) -> bool:
+    """Of any version. Raises OSError if the file cannot be opened."""
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive, open_member(archive, _MANIFEST) as member:
+                saved = pydantic_core.from_json(member.read(_MOST_MANIFEST))
+        except (*DAMAGE, KeyError):
+            return False
+    return isinstance(saved, dict) and saved.get("format") == FORMAT
 
 
 def fingerprint(path: Path) -> str | None:

@@ -1,6 +1,5 @@
 """Project: the interface that the window, the command line and Python all call."""
 
-import contextlib
 import math
 import os
 import threading
@@ -20,7 +19,7 @@ from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
 from neurowire.data.reviews import Review
 from neurowire.data.wording import counted
-from neurowire.errors import DataError, FileError, SettingError, reading
+from neurowire.errors import DataError, SettingError, reading
 from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network
 from neurowire.network.layer import Layer
@@ -29,12 +28,15 @@ from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
 from neurowire.project import examples, intake, making, nwire, pretrained, snapshots, suggestions
 from neurowire.project.judging import Judge
+from neurowire.project.overwriting import Destination
+from neurowire.project.rescuing import rescue
 from neurowire.project.runs import Runs
 from neurowire.project.sheets import Sheet, notes_of
 from neurowire.project.suggestions import Suggestion
+from neurowire.project.writing import Guard, Unwritable
 from neurowire.training.curves import Curves, losses
 from neurowire.training.history import Frame, Frames
-from neurowire.training.interrupts import held_back
+from neurowire.training.interrupts import ending_tidily, held_back
 from neurowire.training.loop import Epoch, Trainer, answers_for, prepared
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
@@ -170,16 +172,22 @@ class Project:
         examples.require_file_or_example(name)
         return cls.open(name) if Path(name).is_file() else cls.from_example(name)
 
-    def save(self, path: PathLike, include_data: bool | None = None) -> None:
+    def save(self, path: PathLike, include_data: bool | None = None, *, overwrite: bool = False) -> None:
         """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
         include = Path(path).resolve() == self._data_file if include_data is None else include_data
-        self.fingerprint = self.write_copy(Path(path), include)
+        try:
+            destination = Destination([Path(path)], "project", self.data_files, overwrite)
+            self.fingerprint = self.write_copy(Path(path), include, destination.guard)
+        except Unwritable as error:
+            if not (self.progress.steps or self.last_sweep):
+                raise
+            raise Unwritable(f"{error} {rescue(Path(path), lambda copy: self.write_copy(copy, include))}") from None
         self.path = Path(path)
         if include or self.path.resolve() == self._data_file:
             self._data_file = self.path.resolve() if include else None
         self.holds_data = include
 
-    def write_copy(self, path: Path, include_data: bool) -> str:
+    def write_copy(self, path: Path, include_data: bool, guard: Guard | None = None) -> str:
         """Save without making `path` the project's file. Gives its fingerprint."""
         self.runs.keep()
         data, source = self._data if self._data and (include_data or self._data.bundled) else None, self.source
@@ -199,7 +207,7 @@ class Project:
             self.wanted_example,
             *kept,
         )
-        return nwire.write(path, contents)
+        return nwire.write(path, contents, guard)
 
     @property
     def data(self) -> Dataset | None:
@@ -211,12 +219,14 @@ class Project:
                 self.data_trouble = error
         return self._data
 
-    def require_not_its_data(self, path: Path, scored: Path | None = None) -> None:
-        """Writing to `path` must destroy neither the training data nor the file that is being scored."""
-        for other in filter(None, [scored, *(self.source.places() if self.source else ())]):
-            with contextlib.suppress(OSError):
-                if path.samefile(other):
-                    raise FileError(f"{path} is the data itself. Choose another name.")
+    @property
+    def data_files(self) -> list[Path]:
+        """The files or folders where its data may be."""
+        return [place for place in self.source.places() if place.is_absolute()] if self.source else []
+
+    def inputs(self, scored: object = None) -> list[Path | None]:
+        """What its predictions, reports and exports must never replace. `scored` counts if it names a file."""
+        return [self.path, *self.data_files, Path(scored) if isinstance(scored, str | os.PathLike) else None]
 
     def find_data(self, path: PathLike) -> None:
         """Say where the data's file is now. It must hold the same rows."""
@@ -460,7 +470,8 @@ class Project:
         )
         sweeper = sweeping.begin(self, plan, scheduler)
         sweeper.stop = stop or sweeper.stop
-        sweeper.run(receive)
+        with ending_tidily():
+            sweeper.run(receive)
         return sweeper.sweep.summary()
 
     def adopt(self, trial: int | None = None) -> None:
@@ -503,7 +514,7 @@ class Project:
         examples = self.take(x, asked or Choices())
         if not examples.usable.any():
             raise DataError(f"No row could be scored. The first was {examples.notes[0][0]}.")
-        return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]))
+        return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]), self.inputs(x))
 
     def evaluate(
         self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any
@@ -542,17 +553,18 @@ class Project:
         """
         return self.judge.decide(positive, threshold, sensitivity, target)[1].threshold
 
-    def report(self, path: PathLike, include_rows: bool = False) -> None:
+    def report(self, path: PathLike, include_rows: bool = False, *, overwrite: bool = False) -> None:
         """Write one HTML file about the data, the network and its results on the test rows."""
         from neurowire.project import reporting
 
-        reporting.write_html(reporting.gather(self, self.judge.on_test_rows(), include_rows), Path(path))
+        destination = reporting.destination(Path(path), self.inputs(), overwrite)
+        destination.write(reporting.gather(self, self.judge.on_test_rows(), include_rows).html().encode())
 
-    def export(self, path: PathLike, to: str = "onnx") -> float | None:
+    def export(self, path: PathLike, to: str = "onnx", *, overwrite: bool = False) -> float | None:
         """To "onnx", "numpy" or "pytorch". For the first two, it gives their largest difference from the app."""
         from neurowire.project import exporting
 
-        return exporting.export(self, Path(path), to).difference
+        return exporting.export(self, Path(path), to, overwrite).difference
 
     def get_weights(self) -> dict[str, Array]:
         """Copies, named `BLOCK.kernel` and `BLOCK.bias`, and shaped as in Keras."""

@@ -1,6 +1,6 @@
 """What goes into a project's report. Nothing in it is one row's, unless that is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -20,7 +20,7 @@ from neurowire.errors import FileError
 from neurowire.exchange.diagram import diagram
 from neurowire.exchange.report import Report, Section
 from neurowire.network.options import choice_label
-from neurowire.project.writing import replacing
+from neurowire.project.overwriting import Destination
 from neurowire.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -78,11 +78,10 @@ def gather(
     return Report(project.title, byline, WARNING * is_clinical, sections)
 
 
-def write_html(report: Report, path: Path) -> None:
+def destination(path: Path, inputs: Sequence[Path | None], overwrite: bool) -> Destination:
     if path.suffix.lower() not in (".html", ".htm"):
         raise FileError(f"{path}: a report is written to an .html file. The window can also make a PDF.")
-    with replacing(path) as file:
-        file.write(report.html().encode())
+    return Destination([path], "report", inputs, overwrite)
 
 
 def _of_a_target(

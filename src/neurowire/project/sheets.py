@@ -13,7 +13,7 @@ from neurowire import waiting
 from neurowire.data.dataset import Array
 from neurowire.data.examples import Examples
 from neurowire.errors import FileError
-from neurowire.project.writing import replacing
+from neurowire.project.overwriting import Destination
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _BLOCK = 2**20, 2**14, 500
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
@@ -25,9 +25,10 @@ class Sheet:
         """The last `own` columns are the network's."""
         self.columns, self.remarks, self.own = columns, remarks, own
         self.count = len(next(iter(columns.values())))
+        self.inputs: Sequence[Path | None] = ()  # the files that it was made from
 
     @classmethod
-    def of_predictions(cls, examples: Examples, said: Mapping[str, Array]) -> "Sheet":
+    def of_predictions(cls, examples: Examples, said: Mapping[str, Array], inputs: Sequence[Path | None]) -> "Sheet":
         """`said` is for the examples that are usable."""
         ours: dict[str, Any] = {}
         for name, values in said.items() if "rebuild_error" not in said else [("rebuild_error", said["rebuild_error"])]:
@@ -42,7 +43,9 @@ class Sheet:
         if examples.homes is not None:
             ours = {name: values[examples.homes] for name, values in ours.items()}
         carried = {f"{name} (given)" if name in ours else name: values for name, values in examples.carried.items()}
-        return cls(carried | ours, examples.remarks, len(ours))
+        sheet = cls(carried | ours, examples.remarks, len(ours))
+        sheet.inputs = inputs
+        return sheet
 
     @property
     def noted(self) -> int:
@@ -67,12 +70,10 @@ class Sheet:
         for block in self._blocks():
             writer.writerows(zip(*map(_as_text_for_ever, block), strict=True))
 
-    def save(self, path: str | Path, for_excel: bool = False) -> None:
+    def save(self, path: str | Path, for_excel: bool = False, *, overwrite: bool = False) -> None:
         """Excel reads a CSV as UTF-8 only if it starts with a mark, which some programs trip over."""
         path = Path(path)
-        if path.suffix.lower() not in (".csv", ".xlsx"):
-            raise FileError(f"{path}: predictions are written to a .csv or an .xlsx file.")
-        with replacing(path) as file:
+        with destination(path, self.inputs, overwrite).writing() as (file,):
             if path.suffix.lower() == ".csv":
                 text = io.TextIOWrapper(file, "utf-8-sig" if for_excel else "utf-8", newline="")
                 self.write_csv(text)
@@ -82,7 +83,8 @@ class Sheet:
                 raise FileError(f"{path}: that is more than a workbook can hold. Write a .csv file instead.")
             import xlsxwriter
 
-            with xlsxwriter.Workbook(file, {"nan_inf_to_errors": True, "in_memory": True}) as book:
+            packed = io.BytesIO()  # XlsxWriter leaves its zip open after a failed write
+            with xlsxwriter.Workbook(packed, {"nan_inf_to_errors": True, "in_memory": True}) as book:
                 sheet = book.add_worksheet("Predictions")
                 sheet.freeze_panes(1, 0)
                 for number, row in enumerate(self.rows()):
@@ -93,6 +95,13 @@ class Sheet:
                             sheet.write_number(number, place, float(cell))
                         elif cell:
                             sheet.write_string(number, place, cell)
+            file.write(packed.getbuffer())
+
+
+def destination(path: Path, inputs: Sequence[Path | None], overwrite: bool) -> Destination:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise FileError(f"{path}: predictions are written to a .csv or an .xlsx file.")
+    return Destination([path], "scored sheet", inputs, overwrite)
 
 
 def write_rows(file: TextIO, rows: Iterable[Sequence[Any]]) -> None:

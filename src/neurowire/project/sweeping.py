@@ -70,6 +70,8 @@ class Sweeper:
                     del under_way[future]
                     yield
             except BrokenProcessPool:
+                if self.stop.is_set():  # the signal that stopped the sweep ended its processes too
+                    return
                 for trial, _ in under_way.values():
                     self._crashes[trial.number] += 1
                     if self._crashes[trial.number] > 1:

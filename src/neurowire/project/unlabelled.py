@@ -15,7 +15,7 @@ def sheet(project: Project) -> Sheet:
         return project.sheet(data.table.cells.only(rows))
     names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
     examples = Examples(data.x[rows], np.ones(len(rows), bool), {}, names)
-    return Sheet.of_predictions(examples, project.model.checked_columns(examples.x))
+    return Sheet.of_predictions(examples, project.model.checked_columns(examples.x), project.inputs())
 
 
 def least_sure(project: Project) -> Array:

@@ -20,8 +20,10 @@ from typing import Any
 import psutil
 
 from neurowire.errors import NeurowireError
+from neurowire.training.interrupts import ENDINGS
 
 LEAVING = "The training and validation rows will leave this computer, for the cluster at {}. The test rows stay here."
+_SIGNALS = {signal.SIGINT, *ENDINGS}
 SHARED: dict[str, Any] = {}  # in a worker: each sweep's data, by its token, for as long as that sweep is wanted
 
 
@@ -37,12 +39,28 @@ def _set_up(token: str, shared: bytes, lifeline: Any) -> None:
             lifeline.recv()
         os._exit(0)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in _SIGNALS - {signal.SIGTERM}:  # with which a broken pool ends the rest of its processes
+        signal.signal(number, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
     threading.Thread(target=leave_with_the_parent, daemon=True).start()
     os.environ |= dict.fromkeys(("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")  # there is a process for each core
     with contextlib.suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))  # so that the window comes first
     SHARED[token] = pickle.loads(shared)
+
+
+@contextlib.contextmanager
+def _signals_blocked() -> Iterator[None]:
+    """Processes that start meanwhile inherit the block, and so outlast a signal to the whole process group.
+
+    Python would wait for ever to send the data to one that had died, and complains if its resource tracker dies.
+    """
+    with contextlib.ExitStack() as restoring:
+        if sys.platform != "win32":
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
+            restoring.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 @contextlib.contextmanager
@@ -52,13 +70,15 @@ def local(shared: object, most: int) -> Iterator[Workers]:
     affordable = psutil.virtual_memory().available // (3 * len(packed) + 2**28)
     count = max(1, min(most, psutil.cpu_count() or 1, affordable, 16))
     lifeline, holder = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, context, _set_up, (token, packed, lifeline))
+    with _signals_blocked():
+        pool = ProcessPoolExecutor(count, context, _set_up, (token, packed, lifeline))
 
     def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         # A new process would first run the user's script again, and with it this sweep.
         main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
         try:
-            return pool.submit(function, token, *arguments)
+            with _signals_blocked():
+                return pool.submit(function, token, *arguments)
         finally:
             sys.modules["__main__"] = main
 
