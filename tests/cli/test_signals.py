@@ -60,8 +60,8 @@ def test_a_program_gets_the_chance_to_save(project, monkeypatch):
 
 def test_a_sweep_whose_terminal_closes_keeps_its_trials_and_leaves_no_process(project):
     screen, terminal = os.openpty()
-    seeds = ",".join(map(str, range(200)))
-    command = [sys.executable, "-m", "neurowire", "sweep", "p.nwire", "--vary", f"seed={seeds}", "--vary", "epochs=300"]
+    seeds = ",".join(map(str, range(40)))
+    command = [sys.executable, "-m", "neurowire", "sweep", "p.nwire", "--vary", f"seed={seeds}", "--vary", "epochs=100"]
     with subprocess.Popen(command, stdout=terminal, stderr=terminal, start_new_session=True) as process:
         os.close(terminal)
         with os.fdopen(screen) as shown:

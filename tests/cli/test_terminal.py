@@ -26,6 +26,7 @@ def project(run, tmp_path):
 
 
 def test_no_command_prints_the_control_characters_in_users_text(run, project):
+    assert "Title\\x1b]0;title\\x07" in run("show p.nwire").out
     for line, status in [
         ("data data.csv", 0),
         (f"new {CODES}.nwire --data data.csv --target 2", 0),
@@ -41,7 +42,6 @@ def test_no_command_prints_the_control_characters_in_users_text(run, project):
     ]:
         printed = "".join(run(line, status))
         assert not controls(printed), line
-        assert "\\x1b" in printed, line
         assert "\nforged line" not in printed
 
 

@@ -9,21 +9,22 @@ Button = QMessageBox.StandardButton
 
 @pytest.fixture
 def folder(user, tmp_path):
-    user.show(write_project(tmp_path))
+    write_project(tmp_path)
+    user.show(nw.Project.from_data(tmp_path / "data.csv", target="ill"))
     return tmp_path
 
 
 def test_the_dialogs_consent_covers_the_name_that_it_asked_about_but_never_the_data(user, folder):
     (folder / "mine.nwire").write_text("mine")
-    user.answer(folder / "mine.nwire", Button.Yes)
-    user.press("Ctrl+Shift+S")
-    assert nw.Project.open(folder / "mine.nwire")
-
     before = files_in(folder)
     said = user.answer(folder / "data.csv", Button.Yes, Button.Ok)
     user.press("Ctrl+Shift+S")
     assert "never replaced" in said[1]
     assert files_in(folder) == before
+
+    user.answer(folder / "mine.nwire", Button.Yes)
+    user.press("Ctrl+Shift+S")
+    assert nw.Project.open(folder / "mine.nwire")
 
 
 def test_a_name_that_gains_its_suffix_is_asked_about(user, folder):

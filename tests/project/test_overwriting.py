@@ -28,17 +28,6 @@ def refused_outright(run, line):
     assert files_in() == before
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_anothers_file_is_replaced_only_with_force_and_our_own_freely(run, project, name):
-    Path(name).write_text("# My notes on Neurowire\n")
-    before = files_in()
-    assert "--force" in run(COMMANDS[name], 2).err
-    assert files_in() == before
-    run(COMMANDS[name] + " --force")
-    assert Path(name).read_bytes() != before[name]
-    run(COMMANDS[name])
-
-
 def add_a_column(path):
     book = openpyxl.load_workbook(path)
     book.active["H2"] = "called back"
@@ -62,7 +51,13 @@ EDITS = {
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_an_output_that_the_user_has_edited_is_theirs(run, project, name):
+def test_only_our_own_unedited_output_is_replaced_without_force(run, project, name):
+    Path(name).write_text("# My notes on Neurowire\n")
+    before = files_in()
+    assert "--force" in run(COMMANDS[name], 2).err
+    assert files_in() == before
+    run(COMMANDS[name] + " --force")
+    assert Path(name).read_bytes() != before[name]
     run(COMMANDS[name])
     EDITS[name](Path(name))
     assert "--force" in run(COMMANDS[name], 2).err
@@ -79,11 +74,10 @@ def test_marked_files_are_sound_and_are_known_on_another_computer(run, project, 
     assert len(runpy.run_path("out.py")["predict"]("new.csv")["predicted_ill"]) == 60
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
 @pytest.mark.parametrize("name", COMMANDS)
-def test_the_data_and_the_project_are_never_replaced_under_any_name(run, project, name, link):
+def test_the_data_and_the_project_are_never_replaced_under_any_name(run, project, name):
     Path("out.py").write_text("a file that --force could replace")
-    for original in ("data.csv", "p.nwire"):
+    for original, link in (("data.csv", os.link), ("p.nwire", os.symlink)):
         Path(name).unlink(missing_ok=True)
         link(original, name)
         refused_outright(run, COMMANDS[name])

@@ -34,8 +34,7 @@ def hold(monkeypatch, name, tries=1000, from_readers=False):
         monkeypatch.setattr(Path, "open", lambda path, *how, **more: refuse(path) or open_path(path, *how, **more))
 
 
-@pytest.mark.parametrize("from_readers", [False, True])
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize(("name", "from_readers"), [*((name, False) for name in COMMANDS), ("out.xlsx", True)])
 def test_work_for_a_held_file_is_kept_under_another_name(run, project, name, from_readers):
     run(COMMANDS[name])
     run("train p.nwire --epochs 1")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSizeF
 from PySide6.QtGui import (
     QPageLayout,
     QPageSize,
@@ -55,7 +55,7 @@ class _Figures(QPyTextObject):
         return size * min(1, room.width() / size.width(), room.height() / size.height())
 
     def drawObject(
-        self, painter: QPainter, box: QRectF, document: QTextDocument, place: int, style: QTextFormat
+        self, painter: QPainter, box: QRectF | QRect, document: QTextDocument, place: int, style: QTextFormat
     ) -> None:
         self._renderers[style.intProperty(_NUMBER)].render(painter, box)
 
