@@ -146,7 +146,8 @@ class Source:
     def places(self) -> Iterator[Path]:
         yield from filter(None, [self.file])
         with contextlib.suppress(OSError):
-            yield Path(os.fsdecode((folders.state("places") / self.reference.digest).read_bytes()))
+            if seen := (folders.state("places") / self.reference.digest).read_bytes():  # a full disk leaves it empty
+                yield Path(os.fsdecode(seen))
 
     def load(self, preparation: Preparation) -> tuple["Source", Dataset]:
         source, data = self._found(preparation)

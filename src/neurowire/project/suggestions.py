@@ -173,7 +173,7 @@ def _for_a_series(data: Dataset, preparation: Preparation, usual: Settings) -> S
         )
     built = built.changed(nodes=tuple(node.changed(origin=origin_of.get(node.id, "")) for node in built.nodes))
     built = edits.rename(built, built.nodes[1].id, "Changes") if drifts else built
-    decay = float(f"{4 * float(steps.min()) ** 2 / len(data.split.training):.2g}")
+    decay = float(f"{min(1, 4 * float(steps.min()) ** 2 / len(data.split.training)):.2g}")
     usual = usual.changed(learning_rate=0.001 if drifts else 0.003, weight_decay=decay, epochs=min(usual.epochs, 200))
     return Suggestion(edits.tidy(built), usual, {name: array.astype(np.float32) for name, array in origins.items()})
 
