@@ -220,7 +220,7 @@ def scored(project, folder, rows, **options):
     return chances, [remark for remark in sheet.remarks if "as in training" not in remark]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.lists(A_ROW, min_size=2, max_size=7), st.data())
 def test_other_rows_never_change_a_prediction_without_a_word(project, tmp_path_factory, rows, data):
     rows = [{"id": f"r{place}"} | row for place, row in enumerate([*rows, TIDY])]

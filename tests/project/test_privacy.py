@@ -34,7 +34,7 @@ def marked_table():
     condition = random.choice(["asthma", "copd", "none"], PEOPLE).astype(object)
     condition[:8] = ["MARK Kuru", "MARK Progeria", *["MARK four"] * 4, "MARK pair", "MARK pair"]
     table = {
-        "patient": each_person([f"MARK{number:04}" for number in range(PEOPLE)]),
+        "patient": each_person([f"P-MARK-{number:04}" for number in range(PEOPLE)]),
         "notes": [f"MARK said that visit {row} was a long one" for row in range(rows)],
         "condition": each_person(condition),
         "zip": each_person(["08765", "08765", *random.choice(["00501", "02134"], PEOPLE - 2)]),

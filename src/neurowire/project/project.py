@@ -223,7 +223,7 @@ class Project:
     @property
     def data_files(self) -> list[Path]:
         """The files or folders where its data may be."""
-        return [place for place in self.source.places() if place.is_absolute()] if self.source else []
+        return list(self.source.places()) if self.source else []
 
     def inputs(self, scored: object = None) -> list[Path | None]:
         """What its predictions, reports and exports must never replace. `scored` counts if it names a file."""

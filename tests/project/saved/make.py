@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import xlsxwriter
 from exports import onnx_chain
 from pictures import write_folder
 from tables import recordings, write
@@ -83,7 +84,7 @@ def pictures_included():
 
 
 def _steps(name, columns, **options):
-    project = nw.Project.from_data(write(Path(__file__).with_name(name), columns), **options)
+    project = nw.Project.from_data(write(Path(__file__).with_name(f"{VERSION}-{name}"), columns), **options)
     for node in (node for node in project.network.nodes if node.layer.width > 8):
         project.network = edits.configure(project.network, node.id, **{node.layer.width_option: 3})
     return project, project.data.x[np.isfinite(project.data.x).all(axis=(1, 2))][:2], False
@@ -119,7 +120,24 @@ def runs_and_a_sweep():
     return project, project.data.x[:3], True
 
 
+def a_workbook_with_rare_and_alike_codes():
+    """It has percent cells, a date that stands for none, genotypes, a category in one row, and a label from the app."""
+    file, rows = Path(__file__).with_name(f"{VERSION}-clinic.xlsx"), 60
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["growth", "genotype", "seen", "ill"])
+        sheet.write_column(1, 0, RANDOM.uniform(0.6, 1.8, rows).round(3), book.add_format({"num_format": "0.0%"}))
+        sheet.write_column(1, 1, ["AA", "Aa", "aa", "none"] * 14 + ["rare", "few", "few", "few"])
+        sheet.write_column(1, 2, ["0001-01-01", "NA", *(f"{1 + day % 28:02}/04/2024" for day in range(rows - 2))])
+        sheet.write_column(1, 3, ["", *RANDOM.choice(["yes", "no"], rows - 1)])
+    project = nw.Project.from_data(file, "ill", day_first=True)
+    project.network = edits.configure(edits.configure(project.network, "Dense", units=3), "Dense 2", units=3)
+    project.use_data(project.data.with_labels({0: ("yes",)}))
+    return project, np.array([[1.2, "aa", "03/04/2024"], [0.7, "few", "2024-04-20"]], object), False
+
+
 KINDS = [
+    a_workbook_with_rare_and_alike_codes,
     pictures_included,
     some_recordings,
     a_series,

@@ -191,6 +191,8 @@ class Reader:
             values[given] = dates.read_dates(some, bool(choices.day_first), choices.latest_year or dates.LATEST_YEAR)
             if np.isnan(values).all():
                 values[given] = dates.from_serials(numbers.read_numbers(some, choices.decimal or ".")[0])
+            if not as_in_format_2:
+                values[dates.are_placeholders(texts)] = np.nan
             doubt = self.orders[1] if choices.day_first is None else None
         strays = put_in_numbers(values, texts, choices)
         return Column(self.name, kind, values, self.cells, unit or self.unit, None, strays, doubt)

@@ -12,7 +12,6 @@ from neurowire.data.tables.numbers import clock_hours, floats
 from neurowire.data.tables.spellings import MONTHS
 
 LATEST_YEAR = 2035  # that two digits can stand for
-EARLIEST = float(np.datetime64("1000-01-01").astype(int))
 _D, _M, _Y = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>\d\d?)", r"(?P<y>\d{4})"
 _WORD, _ANY_Y, _WEEKDAY = (
     rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?",
@@ -73,6 +72,11 @@ def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR) ->
                     latest_year,
                 )
     return np.asarray(days[np.asarray(encoded.indices)])
+
+
+def are_placeholders(texts: Texts) -> Array:
+    """Databases write the year 0001 where there is no date."""
+    return np.asarray(pc.match_substring_regex(texts, r"^(\d\d?[-/.]\d\d?[-/.])?0\d{3}\b"))
 
 
 def _days(part: dict[str, Texts], day_first: bool, latest_year: int) -> Array:

@@ -88,7 +88,7 @@ class _Measures:
         days = np.full(len(self.texts), np.nan)
         latest_year = self.choices.latest_year or dates.LATEST_YEAR
         days[is_given] = dates.read_dates(self.texts.filter(is_given), day_first, latest_year)
-        days[days < dates.EARLIEST] = np.nan
+        days[dates.are_placeholders(self.texts)] = np.nan
         unread = np.flatnonzero(is_given & np.isnan(days))
         serials = dates.from_serials(numbers.read_amounts(self.texts.take(unread), self.choices.decimal or ".").values)
         if self.wanted.measure:
