@@ -4,7 +4,6 @@ A node is given by its id or its name. A node that an edit adds is last in `netw
 """
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -13,7 +12,8 @@ from neurowire.data.preparation import Preparation
 from neurowire.engine.values import Shape
 from neurowire.errors import NetworkError
 from neurowire.network import layout
-from neurowire.network.graph import LONGEST_NAME, MOST_NODES, MOST_WIRES, Group, Network, Node, Point, Wire
+from neurowire.network.assembly import TOO_MANY_WIRES, Assembly, checked_name, names_not_in, port_refusal
+from neurowire.network.graph import MOST_NODES, MOST_WIRES, Group, Network, Node, Point, Wire
 from neurowire.network.layer import Layer
 
 Ref = int | str
@@ -25,50 +25,31 @@ def blocks_of(network: Network, nodes: Ref | Iterable[Ref]) -> list[Node]:
 
 
 def add(network: Network, layer: Layer, name: str | None = None, position: Point = (0, 0), origin: str = "") -> Network:
-    if not isinstance(layer, Layer):
-        raise NetworkError(f"{layer!r} is not a layer. A layer looks like nw.Dense(units=64).")
-    if len(network.nodes) >= MOST_NODES:
-        raise NetworkError(f"A network can have at most {MOST_NODES:,} blocks.")
-    name = next(
-        free_names(_named(network), _checked_name(name or layer.title.removesuffix(" layer").removesuffix(" block")))
-    )
-    if not (parts := layer.parts()):
-        node = Node(id=network.next_id, name=name, layer=layer, position=position, origin=origin)
-        return network.changed(nodes=(*network.nodes, node), next_id=node.id + 1)
-    group, ids, origins = Group(id=network.next_id, name=name), {}, layer.origins()
-    network = network.changed(next_id=group.id + 1)
-    for part, block in parts[0].items():
-        ids[part], network = (
-            network.next_id,
-            add(network, block, f"{name[:80]} {part}", position, origins.get(part, "")),
-        )
-    for source, target in parts[1]:
-        network = connect(network, ids[source], ids[target])
-    nodes = tuple(node.changed(group=group.id) if node.id in ids.values() else node for node in network.nodes)
-    return network.changed(nodes=nodes, groups=(*network.groups, group))
+    assembly = Assembly(network)
+    assembly.add(layer, name, position, origin)
+    return assembly.network()
 
 
 def chain(layers: Sequence[Layer]) -> Network:
     """The layers wired in a row."""
-    network = Network()
-    for layer in layers:
-        network = add(network, layer)
-    for source, target in itertools.pairwise(network.shown.nodes):
-        network = connect(network, source.id, target.id)
-    return tidy(network)
+    assembly = Assembly(Network())
+    ids = [assembly.add(layer) for layer in layers]
+    unwired = assembly.network()
+    for (_, start), (ends, _) in itertools.pairwise(map(unwired.ends, ids)):
+        for end in ends:
+            assembly.connect(start, end)
+    return tidy(assembly.network())
 
 
 def refusal(network: Network, source: Ref, target: Ref, shapes: Mapping[int, Shape] | None = None) -> str | None:
     """Why a wire from `source` to `target` is not allowed, if it is not. `shapes` is what each node gives."""
     start, end = network[network.ends(source)[1]], network[network.ends(target)[0][0]]
-    if not start.layer.gives_wires:
-        return f'"{start.name}" is an Output: the network ends there.'
-    if not end.layer.takes_wires:
-        return f'"{end.name}" is an Input: its numbers come from the data.'
+    if reason := port_refusal(start, end):
+        return reason
     if any(wire.source == start.id for wire in network.wires_into(end.id)):
         return f'"{start.name}" is already wired to "{end.name}".'
     if len(network.wires) >= MOST_WIRES:
-        return f"A network can have at most {MOST_WIRES:,} wires."
+        return TOO_MANY_WIRES
     if shapes and start.id in shapes:
         return end.layer.refusal(shapes[start.id], start.name)
     return None
@@ -173,7 +154,7 @@ def freeze(network: Network, nodes: Ref | Iterable[Ref], frozen: bool = True) ->
 
 
 def rename(network: Network, node: Ref, name: str) -> Network:
-    renamed, name = network[node], _checked_name(name)
+    renamed, name = network[node], checked_name(name)
     if any(other.name == name and other.id != renamed.id for other in _named(network)):
         raise NetworkError(f'Another block is already called "{name}".')
     groups = tuple(Group(id=g.id, name=name, folded=g.folded) if g.id == renamed.id else g for g in network.groups)
@@ -240,19 +221,10 @@ def _with(network: Network, changes: Mapping[int, dict[str, Any]]) -> Network:
     return network.changed(nodes=tuple(nodes))
 
 
-def _checked_name(name: str) -> str:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise NetworkError(f"A block's name needs 1 to {LONGEST_NAME} characters.")
-    return name
-
-
 def _named(network: Network) -> list[Node | Group]:
     return [*network.nodes, *network.groups]
 
 
 def free_names(nodes: Iterable[Node | Group], name: str) -> Iterator[str]:
-    """`name`, then the same with 2, 3 and so on, leaving out those that the nodes have."""
-    taken, stem = {node.name for node in nodes}, re.sub(r" \d+$", "", name)[: LONGEST_NAME - 5]
-    names = itertools.chain([name[:LONGEST_NAME]], (f"{stem} {n}" for n in itertools.count(2)))
-    return (free for free in names if free not in taken)
+    """Like `name`, and unlike any that the nodes have."""
+    return names_not_in({node.name for node in nodes}, name)

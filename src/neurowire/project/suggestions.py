@@ -11,6 +11,7 @@ from neurowire.data.dataset import Array, Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.errors import NetworkError
 from neurowire.network import edits
+from neurowire.network.assembly import Assembly
 from neurowire.network.graph import LONGEST_NAME, Network
 from neurowire.network.layer import Layer
 from neurowire.network.layers import (
@@ -51,13 +52,12 @@ def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Ou
         for one in (_hidden(preparation.shape) if hidden is None else hidden)
     ]
     built = edits.chain([Input(), *layers])
-    last, several = built.shown.nodes[-1].id, len(preparation.targets) > 1
+    _, last = built.ends(built.shown.nodes[-1].id)
+    assembly = Assembly(built)
     for target in preparation.targets:
-        built = edits.add(
-            built, output.changed(target=target.name), target.name[:LONGEST_NAME].strip() if several else None
-        )
-        built = edits.connect(built, last, built.nodes[-1].id)
-    return edits.tidy(built)
+        name = target.name[:LONGEST_NAME].strip() if len(preparation.targets) > 1 else None
+        assembly.connect(last, assembly.add(output.changed(target=target.name), name))
+    return edits.tidy(assembly.network())
 
 
 def suited(

@@ -18,6 +18,7 @@ from neurowire.errors import DataError, NeurowireError, reading
 from neurowire.exchange.onnx_in import operators
 from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
 from neurowire.network import edits
+from neurowire.network.assembly import Assembly
 from neurowire.network.graph import MOST_NODES, Network
 
 MOST_BYTES, MOST_OPERATORS, MOST_INPUT = 2**30, 20_000, 2**24
@@ -156,18 +157,20 @@ def _trace(tracer: Tracer, model: onnx.ModelProto, values: dict[str, Array | Tra
 
 
 def _network(tracer: Tracer, digest: str) -> tuple[Network, dict[str, Array]]:
-    network, ids, origins = Network(), dict[int, int](), dict[str, Array]()
+    assembly = Assembly(Network())
+    ids: dict[int, int] = {}
+    origins: dict[str, Array] = {}
     if len(needed := tracer.needed()) > MOST_NODES:
         raise DataError(f"it would make more than {MOST_NODES:,} blocks, which is the limit.")
     for number in needed:
-        block, ids[number] = tracer.blocks[number], network.next_id
-        origin = f"onnx {digest} {number}" * bool(block.weights)
-        network = edits.add(network, block.layer, origin=origin)
+        block = tracer.blocks[number]
+        origin = f"onnx {digest} {number}" if block.weights else ""
+        ids[number] = assembly.add(block.layer, origin=origin)
         origins |= {
             f"{origin}/{name}": np.ascontiguousarray(array, np.float32) for name, array in block.weights.items()
         }
         for source in block.sources:
-            network = edits.connect(network, ids[source], ids[number])
+            assembly.connect(ids[source], ids[number])
     if not all(np.isfinite(array).all() for array in origins.values()):
         raise DataError("some of its weights are not finite numbers.")
-    return edits.tidy(network), origins
+    return edits.tidy(assembly.network()), origins
