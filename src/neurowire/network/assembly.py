@@ -23,7 +23,12 @@ class Assembly:
         self._free_names: dict[str, Iterator[str]] = {}
 
     def add(
-        self, layer: Layer, name: str | None = None, position: Point = (0, 0), origin: str = "", group: int | None = None
+        self,
+        layer: Layer,
+        name: str | None = None,
+        position: Point = (0, 0),
+        origin: str = "",
+        group: int | None = None,
     ) -> int:
         """Gives the id of the new block, or of the group if the layer is made of parts."""
         if not isinstance(layer, Layer):

@@ -14,6 +14,7 @@ from neurowire.network.layer import Layer, declared_layer
 
 MOST_NODES, MOST_WIRES = 2_000, 4_000
 LONGEST_NAME = 100
+IMPORTED = "onnx "  # starts the origin of a block that came from an ONNX file
 Id = Annotated[int, Field(ge=1, le=2**31)]
 Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
 Point = tuple[Coordinate, Coordinate]

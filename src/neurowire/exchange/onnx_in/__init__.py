@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,15 @@ from neurowire.data.dataset import Array
 from neurowire.data.preparation import Preparation, Scaling, Target
 from neurowire.data.wording import listed
 from neurowire.errors import DataError, NeurowireError, reading
-from neurowire.exchange.onnx_in import operators
+from neurowire.exchange.onnx_in import operators, specification
 from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
 from neurowire.network import edits
 from neurowire.network.assembly import Assembly
-from neurowire.network.graph import MOST_NODES, Network
+from neurowire.network.graph import IMPORTED, MOST_NODES, Network
 
 MOST_BYTES, MOST_OPERATORS, MOST_INPUT = 2**30, 20_000, 2**24
 ANY_STEPS = 32  # for a sequence whose length the file leaves open
+_OTHER_STEPS = 33, 63, 1001  # which strides leave other remainders of
 
 
 def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
@@ -49,8 +51,7 @@ def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
         looks_first = len(shape) == 4 and not (shape[-1] in (1, 3) and shape[1] not in (1, 3))
         for channels_first in (looks_first, not looks_first)[: 1 + (len(shape) > 2)]:
             try:
-                tracer = Tracer(shape, channels_first)
-                size = _trace(tracer, model, constants | {inputs[0].name: tracer.start})
+                tracer, size = _trace_any_size(model, constants, inputs[0], channels_first)
             except Misarranged as fault:
                 faults.append(fault)
             else:
@@ -122,6 +123,32 @@ def _shape(given: onnx.ValueInfoProto) -> tuple[int, ...]:
     return batch if batch > 0 else 2, *sizes
 
 
+def _trace_any_size(
+    model: onnx.ModelProto, constants: dict[str, Array], given: onnx.ValueInfoProto, channels_first: bool
+) -> tuple[Tracer, int]:
+    """Where the file leaves a size open, one is assumed. Tracing again with others shows whether that mattered."""
+
+    def trace(shape: Sequence[int], fixes_length: bool = False) -> tuple[Tracer, int]:
+        tracer = Tracer(tuple(shape), channels_first, fixes_length)
+        return tracer, _trace(tracer, model, constants | {given.name: tracer.start})
+
+    def is_the_same_with(axis: int, size: int) -> bool:
+        try:
+            return trace([*shape[:axis], size, *shape[axis + 1 :]])[0].computes_like(tracer)
+        except DataError:
+            return False
+
+    shape = _shape(given)
+    is_open = [one.dim_value <= 0 for one in given.type.tensor_type.shape.dim]
+    tracer, count = trace(shape)
+    if is_open[0] and not is_the_same_with(0, shape[0] + 1):
+        raise DataError("its answer for one example depends on how many others come with it.")
+    steps = 2 if channels_first else 1
+    if len(shape) == 3 and is_open[steps] and not all(is_the_same_with(steps, size) for size in _OTHER_STEPS):
+        return trace(shape, fixes_length=True)
+    return tracer, count
+
+
 def _trace(tracer: Tracer, model: onnx.ModelProto, values: dict[str, Array | Traced]) -> int:
     """Gives how many numbers come out."""
     graph = model.graph
@@ -132,13 +159,16 @@ def _trace(tracer: Tracer, model: onnx.ModelProto, values: dict[str, Array | Tra
             *(one.name for one in graph.output),
         ]
     )
+    read = {*uses, *(name for node in graph.node for name in node.input)}
     for place, node in enumerate(waiting.each(graph.node)):
         try:
             given = [values[name] if name else None for name in node.input]
             is_private = all(
                 uses[name] == 1 for name, value in zip(node.input, given, strict=True) if isinstance(value, Traced)
             )
-            values |= zip(node.output, operators.apply(tracer, node, given, version, is_private), strict=False)
+            made = operators.apply(tracer, node, given, version, is_private)
+            specification.require_outputs(node, len(made), [name in read for name in node.output], version)
+            values |= zip(node.output, made, strict=False)
         except Misarranged:
             raise Misarranged(
                 f'its "{node.op_type}" takes numbers in an arrangement that Neurowire cannot follow.', place
@@ -164,7 +194,7 @@ def _network(tracer: Tracer, digest: str) -> tuple[Network, dict[str, Array]]:
         raise DataError(f"it would make more than {MOST_NODES:,} blocks, which is the limit.")
     for number in needed:
         block = tracer.blocks[number]
-        origin = f"onnx {digest} {number}" if block.weights else ""
+        origin = f"{IMPORTED}{digest} {number}" if block.weights else ""
         ids[number] = assembly.add(block.layer, origin=origin)
         origins |= {
             f"{origin}/{name}": np.ascontiguousarray(array, np.float32) for name, array in block.weights.items()

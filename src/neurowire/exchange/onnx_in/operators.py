@@ -1,5 +1,6 @@
 """What each ONNX operator becomes."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from onnx.reference import ReferenceEvaluator
 from neurowire.data.dataset import Array
 from neurowire.engine.primitives import LEAK
 from neurowire.exchange import gates
-from neurowire.exchange.onnx_in import sliding
+from neurowire.exchange.onnx_in import sliding, specification
 from neurowire.exchange.onnx_in.tracing import BLOCK, EXAMPLE, MOST_NUMBERS, Misarranged, Traced, Tracer, Unsupported
 from neurowire.network import layers
 
@@ -81,6 +82,7 @@ class Use:
 
 def apply(tracer: Tracer, node: onnx.NodeProto, inputs: Sequence[Any], version: int, is_private: bool) -> list[Any]:
     """`is_private` says that nothing else reads its inputs."""
+    specification.require_followed(node, inputs, version)
     inputs = [
         replace(one, is_private=one.is_private and is_private) if isinstance(one, Traced) else one for one in inputs
     ]
@@ -96,8 +98,7 @@ def apply(tracer: Tracer, node: onnx.NodeProto, inputs: Sequence[Any], version: 
         return [Traced(tags, len(traced) == len(moved) == 1 and traced[0].is_private) for tags in moved]
     if node.op_type not in RULES:
         raise Unsupported("on its data")
-    options = {one.name: onnx.helper.get_attribute_value(one) for one in node.attribute}
-    made = RULES[node.op_type](Use(tracer, node.op_type, inputs, options, version))
+    made = RULES[node.op_type](Use(tracer, node.op_type, inputs, specification.options_of(node), version))
     return made if isinstance(made, list) else [made]
 
 
@@ -117,6 +118,16 @@ def _evaluate(node: onnx.NodeProto, inputs: Sequence[Any], version: int) -> list
     largest = sizes[node.op_type]() if node.op_type in sizes else largest
     if largest > MOST_NUMBERS or node.op_type in {*sliding.RULES, "Gemm", "MatMul", "LSTM", "GRU", "RNN"}:
         raise Unsupported("on constants of such a size")
+    # ONNX's own evaluator departs from the specification in the older versions of these five.
+    options = specification.options_of(node)
+    if node.op_type in ("Squeeze", "Unsqueeze") and "axes" in options:
+        move = np.squeeze if node.op_type == "Squeeze" else np.expand_dims
+        return [move(given[0], tuple(options["axes"]))]
+    is_old_softmax = node.op_type.endswith("Softmax") and version < 13
+    if is_old_softmax and options.get("axis", 1) not in (-1, given[0].ndim - 1):
+        raise Unsupported("over several axes of a constant")
+    if node.op_type == "BatchNormalization" and version < 14:
+        raise Unsupported("on constants")
     feeds = {name: value for name, value in zip(node.input, inputs, strict=True) if name}
     return [np.asarray(one) for one in ReferenceEvaluator(node, opsets={"": version}).run(None, feeds)]
 
@@ -134,8 +145,6 @@ def _as_it_is(use: Use) -> Traced:
 def _activate(use: Use) -> Traced:
     tracer, x, activation = use.tracer, use.x, _ACTIVATIONS[use.name]
     slope = round(use.options.get("alpha", 0.01), 7) if use.name == "LeakyRelu" else LEAK
-    if use.options.get("approximate", b"none") != b"none":
-        raise Unsupported("by its tanh approximation")
     if activation.endswith("softmax"):
         axis = use.options.get("axis", 1 if use.version < 13 else -1)
         rows = Traced(x.tags.reshape(*x.tags.shape[:axis], -1)) if use.version < 13 else x
@@ -147,12 +156,17 @@ def _activate(use: Use) -> Traced:
     return x.of(tracer.add(layers.Activation(activation=activation, negative_slope=slope), [x.block], made.shape))
 
 
+def _sum(use: Use) -> Any:
+    constants_last = sorted(use.inputs, key=lambda one: not isinstance(one, Traced))
+    return functools.reduce(lambda a, b: _arithmetic(replace(use, name="Add", inputs=(a, b))), constants_last)
+
+
 def _arithmetic(use: Use) -> Traced:
     a: Any
     b: Any
     a, b = use.inputs if use.name != "Neg" else (use.inputs[0], -1)
     if isinstance(a, Traced) and isinstance(b, Traced):
-        if use.name not in ("Add", "Sum", "Sub"):
+        if use.name not in ("Add", "Sub"):
             raise Unsupported("between two computed values")
         return _add(use.tracer, a, _rescaled(use.tracer, b, -1, 0) if use.name == "Sub" else b)
     x, number = (a, b) if isinstance(a, Traced) else (b, a)
@@ -164,7 +178,7 @@ def _arithmetic(use: Use) -> Traced:
     return _rescaled(
         use.tracer,
         x,
-        *((1, number) if use.name in ("Add", "Sum") else (1 / number if use.name == "Div" else number, 0)),
+        *((1, number) if use.name == "Add" else (1 / number if use.name == "Div" else number, 0)),
     )
 
 
@@ -243,6 +257,8 @@ def _normalise(use: Use) -> Traced:
     elif tracer.along(x, -1) is None and tracer.along(x := tracer.flat(x), -1) is None:
         raise Misarranged
     x, weights = tracer.by_channel(x, arrays)
+    if use.name == "LayerNormalization" and tracer.along(x, -1) is None:
+        raise Unsupported("with a scale for each place")
     return x.of(
         tracer.add(getattr(layers, use.name)(epsilon=epsilon), [x.block], tracer.blocks[x.block].shape, weights)
     )
@@ -253,12 +269,9 @@ def _recurrent(use: Use) -> list[Traced]:
     usual = {"LSTM": [b"Sigmoid", b"Tanh", b"Tanh"], "GRU": [b"Sigmoid", b"Tanh"], "RNN": [b"Tanh"]}[use.name]
     troubles = {
         "in both directions, or backwards": options.get("direction", b"forward") != b"forward",
-        "with other activations": options.get("activations", usual) != usual
-        or "clip" in options
-        or options.get("input_forget"),
+        "with other activations": options.get("activations", usual) != usual,
         "with its reset gate before the product": use.name == "GRU" and not options.get("linear_before_reset"),
         "with a starting state or peepholes": any(np.any(use.constant(place, 0)) for place in (5, 6, 7)),
-        "with the batch first": options.get("layout"),
         "with lengths": np.any(use.constant(4, len(tags)) != len(tags)),
     }
     if trouble := next((words for words, has in troubles.items() if has), None):
@@ -287,7 +300,8 @@ def _recurrent(use: Use) -> list[Traced]:
 RULES: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("Cast", "Dropout"), _as_it_is),
     **dict.fromkeys(_ACTIVATIONS, _activate),
-    **dict.fromkeys(("Add", "Sum", "Sub", "Mul", "Div", "Neg"), _arithmetic),
+    "Sum": _sum,
+    **dict.fromkeys(("Add", "Sub", "Mul", "Div", "Neg"), _arithmetic),
     **dict.fromkeys(("Gemm", "MatMul"), _product),
     **dict.fromkeys(("BatchNormalization", "LayerNormalization"), _normalise),
     **dict.fromkeys(("LSTM", "GRU", "RNN"), _recurrent),

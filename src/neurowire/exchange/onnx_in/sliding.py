@@ -28,7 +28,9 @@ class _Window:
         if (way := options.get("auto_pad", b"NOTSET")).startswith(b"SAME"):
             total = np.maximum(0, (sides - 1) // strides * strides + sizes - sides)
             pads = np.column_stack([total // 2, total - total // 2])[:, :: 1 if way == b"SAME_UPPER" else -1]
-        if options.get("ceil_mode"):
+        elif way == b"VALID" and options.get("ceil_mode") and ((sides - sizes) % strides).any():
+            raise Unsupported("with both auto_pad and ceil_mode")  # on which ONNX and its runtime disagree
+        elif options.get("ceil_mode"):
             extra = -(sides + pads.sum(axis=1) - sizes) % strides
             pads[:, 1] += extra * (pads[:, 1] + extra < sizes)
         self.counts = (sides + pads.sum(axis=1) - sizes) // strides + 1
@@ -95,9 +97,11 @@ def _convolution(use: "Use") -> Traced:
 def _pooling(use: "Use") -> Traced:
     tracer, window = use.tracer, _Window(use, use.options["kernel_shape"])
     is_max, channels = use.name == "MaxPool", use.inputs[0].tags.shape[1]
+    if (window.sizes != np.array(use.options["kernel_shape"])[window.kept]).any():
+        raise Unsupported("with dilations")
     if (window.sizes == window.sides).all() and not window.pads.any():
         return _global(use)
-    if np.ptp(window.sizes) or max(use.options.get("dilations", [1])) > 1:
+    if np.ptp(window.sizes):
         raise Unsupported("over patches that are not square")
     if not is_max and window.pads.any() and (use.options.get("ceil_mode") or not use.options.get("count_include_pad")):
         raise Unsupported("with a border that does not count")
@@ -143,10 +147,18 @@ def _by_places(use: "Use", untouched: Array) -> tuple[Array, int]:
     raise Misarranged
 
 
+def _for_every_axis(use: "Use", given: Array, axes: Sequence[int] | None, others: Array) -> Array:
+    """From what is `given` for some `axes`, in their order. None stands for them all."""
+    spread = np.array(others, np.result_type(given, others))
+    spread[np.arange(use.inputs[0].tags.ndim) if axes is None else np.asarray(axes)] = given
+    return spread
+
+
 def _pad(use: "Use") -> Traced:
-    pads = np.reshape(use.options.get("pads", use.constant(1)), (2, -1)).T
-    if use.options.get("mode", b"constant") != b"constant" or pads.min() < 0 or use.constant(3) is not None:
-        raise Unsupported("other than with a plain border")
+    given = np.reshape(use.options.get("pads", use.constant(1)), (2, -1)).T
+    pads = _for_every_axis(use, given, use.constant(3), np.zeros((use.inputs[0].tags.ndim, 2), int))
+    if pads.min() < 0:
+        raise Unsupported("to crop")
     tags, axis = _by_places(use, np.asarray(~pads.any(axis=1)))
     value = float(np.ravel(use.options.get("value", use.constant(2, 0)))[0])
     block = _padded(use.tracer, use.tracer.whole(tags), np.delete(pads, [0, axis], axis=0), max(LOWEST, value))
@@ -154,12 +166,12 @@ def _pad(use: "Use") -> Traced:
 
 
 def _resize(use: "Use") -> Traced:
-    options, sizes = use.options, use.constant(3)
-    scales = (
-        np.array(options.get("scales", use.constant(1 if use.version < 11 else 2)))
-        if sizes is None
-        else sizes / use.inputs[0].tags.shape
-    )
+    options, sides = use.options, np.array(use.inputs[0].tags.shape)
+    if (sizes := use.constant(3)) is not None and sizes.size:
+        scales = _for_every_axis(use, sizes, options.get("axes"), sides) / sides
+    else:
+        given = np.array(options.get("scales", use.constant(1 if use.version < 11 else 2)))
+        scales = _for_every_axis(use, given, options.get("axes"), np.ones(len(sides)))
     way = (
         options.get("coordinate_transformation_mode", b"half_pixel"),
         options.get("nearest_mode", b"round_prefer_floor"),
@@ -170,12 +182,7 @@ def _resize(use: "Use") -> Traced:
         (b"half_pixel", b"round_prefer_ceil"),
     )
     tags, axis = _by_places(use, np.asarray(scales == 1))
-    if (
-        options.get("mode", b"nearest") != b"nearest"
-        or not repeats
-        or np.ptp(times := np.delete(scales, [0, axis]))
-        or times[0] % 1
-    ):
+    if not repeats or np.ptp(times := np.delete(scales, [0, axis])) or times[0] % 1:
         raise Unsupported("other than by repeating each pixel")
     layer, shape = (
         getattr(layers, f"UpSampling{len(times)}D")(size=int(times[0])),

@@ -64,11 +64,19 @@ class Block:
     def size(self) -> int:
         return math.prod(self.shape)
 
+    def is_like(self, other: "Block") -> bool:
+        if self.layer != other.layer or self.sources != other.sources:
+            return False
+        return all(np.array_equal(array, other.weights[name], equal_nan=True) for name, array in self.weights.items())
+
 
 class Tracer:
-    def __init__(self, shape: Shape, channels_first: bool) -> None:
+    def __init__(self, shape: Shape, channels_first: bool, fixes_length: bool = False) -> None:
+        """With `fixes_length` it starts with a Reshape that changes nothing, and refuses any other length."""
         self.batch, self.blocks, self._last_steps = shape[0], list[Block](), dict[int, int]()
         start = self.add(Input(), (), (*shape[2:], shape[1]) if channels_first else shape[1:])
+        if fixes_length:
+            start = self.add(Reshape(target_shape=self.blocks[start].shape), [start], self.blocks[start].shape)
         self.start = Traced(np.moveaxis(self.tags(start), -1, 1) if channels_first else self.tags(start))
 
     def add(
@@ -211,6 +219,12 @@ class Tracer:
         else:
             self.add(Output(activation="linear", pass_through=True), [block], (count,))
         return count
+
+    def computes_like(self, other: "Tracer") -> bool:
+        """Whether the two have found the same layers with the same weights, whatever the shapes between them."""
+        return self.needed() == other.needed() and all(
+            self.blocks[number].is_like(other.blocks[number]) for number in self.needed()
+        )
 
     def needed(self) -> list[int]:
         """The blocks that lead to the last, in order."""
