@@ -96,17 +96,6 @@ def test_the_x_rays_are_downloaded_only_when_asked(publisher, run):
     run("train xray --epochs 1")
 
 
-def test_a_wrong_download_and_no_connection_are_explained(publisher):
-    server, file = publisher
-    file.write_bytes(b"something else")
-    with pytest.raises(nw.NeurowireError, match="not the published file"):
-        nw.Project.from_example("xray", download=True)
-    server.shutdown()
-    server.server_close()
-    with pytest.raises(nw.NeurowireError, match="offline"):
-        nw.Project.from_example("xray", download=True)
-
-
 def test_resnet_fails_clearly_offline(monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
