@@ -249,7 +249,7 @@ def test_any_run_of_edits_undoes_to_where_it_began(user, data):
             user.canvas.editing.add(data.draw(st.sampled_from([nw.Neuron, nw.Dense, nw.Dropout, nw.Column])))
         elif action == "weight" and (owners := list(user.document.lowered.owned)):
             user.settle()
-            user.document.set_weight(data.draw(st.sampled_from(owners)), 0, 1.5)
+            user.document.set_weight(user.window, data.draw(st.sampled_from(owners)), 0, 1.5)
         elif action in KEYS:
             user.press(action)
     while user.document.undo_stack.canUndo():

@@ -126,6 +126,6 @@ def test_a_weight_cannot_be_set_in_the_past(trained):
     end = weights(trained)
     trained.click(on_the_curve(trained, 1))
     trained.settle()
-    trained.document.set_weight(next(iter(trained.document.lowered.owned)), 0, 5)
+    trained.document.set_weight(trained.window, next(iter(trained.document.lowered.owned)), 0, 5)
     assert np.array_equal(weights(trained), end)
     assert "Go back to now" in trained.work.banner.message.text()

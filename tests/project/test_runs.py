@@ -9,6 +9,7 @@ from tables import patients, write
 import neurowire as nw
 from neurowire import edits
 from neurowire.project import runs
+from neurowire.training.rehearsal import learn_one_case
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(200, 4))
@@ -135,3 +136,22 @@ def test_other_rows_leave_the_old_runs_in_a_file(run, tmp_path):
     assert nw.Project.open("p.nwire").with_new_data(write(tmp_path / "b.csv", patients(seed=1))).path is None
     assert "p (2).nwire" in run("train p.nwire --data b.csv --restart --epochs 1").err
     assert len(nw.Project.open("p (2).nwire").runs) == 1
+
+
+def test_a_change_by_hand_is_a_new_run_and_never_crowds_out_the_old(monkeypatch, tmp_path):
+    monkeypatch.setattr(runs, "BUDGET", 1)
+    project = made()
+    project.train(2)
+    trained = said(project)
+    for row in range(3):
+        with project.runs.changing_by_hand():
+            learn_one_case(project.model, X[row], {"label": not Y[row]})
+            project.weights_changed()
+    taught = said(project)
+    again = reopened(project, tmp_path)
+    assert [run.name for run in again.runs] == ["Run 1", "Run 1, edited"]
+    assert again.runs.differences(1, 2) == ["The weights differ"]
+    rows = again.data.split.validation
+    assert again.runs[2].score == pytest.approx(np.mean((taught[rows] > 0.5) == Y[rows]))
+    again.runs.restore(1)
+    assert np.array_equal(said(again), trained)

@@ -17,6 +17,7 @@ from neurowire.data.dataset import Array, Dataset
 from neurowire.engine.values import Shape
 from neurowire.errors import NeurowireError
 from neurowire.gui import jobs
+from neurowire.gui.asking import choose
 from neurowire.gui.engine_thread import EngineThread
 from neurowire.network import edits
 from neurowire.network.graph import Network, Node
@@ -30,6 +31,11 @@ from neurowire.project.project import Project
 from neurowire.project.watcher import Focus, Pictures
 
 Value = TypeVar("Value")
+_NEW_RUN = (
+    "{} changes this trained model, and can change its answer for every other case too. Any scores or predictions that "
+    "you already have would not hold for the changed model.\n\n"
+    "The changed model will be a new run. This one stays in the Runs tab, where you can restore it."
+)
 
 
 class Document(QObject):
@@ -214,11 +220,30 @@ class Document(QObject):
         """Set a weight without making an undo step, as during a drag."""
         self.tell(lambda live: live.set_weight(owner, place, value))
 
-    def set_weight(self, owner: Owner, place: int, value: float, before: float | None = None) -> None:
+    @property
+    def asks_before_a_change(self) -> bool:
+        return bool(self.ask(Live.must_ask_before_a_change))
+
+    def _may_change_weights(self, asker: QWidget, deed: str) -> bool:
+        """A trained model of the user's own is changed by hand only if they agree."""
+        if not self.asks_before_a_change:
+            return True
+        if not choose(asker, _NEW_RUN.format(deed), ["Start a new run"]):
+            return False
+        self.pause()
+        return True
+
+    def set_weight(self, asker: QWidget, owner: Owner, place: int, value: float, before: float | None = None) -> bool:
+        """Gives whether it was set."""
         if self.status.rewound:
             self.complained.emit("The past cannot be changed. Go back to now, or train from here.")
-        elif (before := self.weight(owner, place) if before is None else before) is not None:
-            self._push("Set a weight", functools.partial(self.preview_weight, owner, place), before, value)
+            return False
+        if not self._may_change_weights(asker, "Setting a weight"):
+            return False
+        if (before := self.weight(owner, place) if before is None else before) is None:
+            return False
+        self._push("Set a weight", functools.partial(self.preview_weight, owner, place), before, value)
+        return True
 
     def lock(self, owners: Iterable[Owner], locked: bool) -> None:
         def change(network: Network) -> Network:
@@ -243,8 +268,10 @@ class Document(QObject):
         if self.data and data is not self.data:
             self._push(words, show, self.data, data)
 
-    def teach(self, example: Array, answers: Mapping[str, Any], keep: bool = False) -> None:
+    def teach(self, asker: QWidget, example: Array, answers: Mapping[str, Any], keep: bool = False) -> None:
         """Learn from one case and, to `keep` it, add it to the examples. It is one undo step."""
+        if not self._may_change_weights(asker, "Learning from this one case"):
+            return
         take_back: list[Callable[[], None]] = []  # only the engine's thread touches it
         self.undo_stack.beginMacro("Teach")
         self.undo_stack.push(

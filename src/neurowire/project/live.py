@@ -3,6 +3,7 @@
 One thread drives a Live. Any thread may read its `status` and `pictures`, which are replaced and never changed.
 """
 
+import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +17,7 @@ from neurowire.analysis.assessment import Assessment
 from neurowire.analysis.sweeps import Sweep
 from neurowire.data.dataset import Array, Dataset
 from neurowire.errors import NeurowireError
-from neurowire.network.graph import Network
+from neurowire.network.graph import IMPORTED, Network
 from neurowire.network.parameters import Owner
 from neurowire.network.regrouping import Regrouping
 from neurowire.project.project import Project
@@ -26,6 +27,7 @@ from neurowire.training.curves import Curves
 from neurowire.training.history import Frame, Frames
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
+from neurowire.training.rehearsal import learn_one_case
 from neurowire.training.runs import KeptRun
 from neurowire.training.settings import Settings
 
@@ -60,6 +62,7 @@ class Status:
     sweep: Sweep | None
     frames: Frames
     rewound: Frame | None  # the moment that the pictures show, if it is not now
+    edited_by_hand: bool  # whether the current run was made by changing another's weights
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,16 @@ class TestResult:
     assessment: Assessment
     revision: int
     generation: int
+
+
+def is_the_users_own(project: Project) -> bool:
+    """Whether its data or its network came from the user, and not from one of the examples."""
+    if any(node.origin.startswith(IMPORTED) for node in project.network.nodes):
+        return True
+    if project.source:
+        reference = project.source.reference
+        return not (reference.is_shipped or reference.about)  # only an example says what its data is about
+    return not (project.wanted_example or (project.data and project.data.bundled))
 
 
 class Live:
@@ -104,30 +117,49 @@ class Live:
         self._credit, self._finding = 0, None
         self._changed()
 
+    def must_ask_before_a_change(self) -> bool:
+        """Whether changing a weight by hand would turn a model of the user's own into another."""
+        project = self.project
+        is_at_stake = self._running or (project.model.has_learned and not project.runs.takes_changes_by_hand)
+        return is_at_stake and is_the_users_own(project)
+
+    @contextlib.contextmanager
+    def _changing_by_hand(self) -> Iterator[None]:
+        """The examples are for playing with, and their changes make no runs. Nor do those in the midst of training."""
+        project = self.project
+        trail = self._watcher.trail  # a new one starts from the weights before the change
+        makes_a_run = is_the_users_own(project) and not self._running
+        with project.runs.changing_by_hand() if makes_a_run else contextlib.nullcontext():
+            yield
+            project.weights_changed()
+        if makes_a_run and project.data and not project.model.lowered.blocker:
+            project.trainer.start_check()
+            self._keeps_the_run = True  # once the check is done, which gives the run its score
+        trail.mark()
+        self._unsaved_weights = True
+        self._changed()
+
     def set_weight(self, owner: Owner, place: int, value: float) -> None:
         if (parameter := self.project.model.lowered.owned.get(owner)) and place < parameter.size:
-            self.project.model[owner].flat[place] = value
-            self.project.weights_changed()
-            self._watcher.trail.mark()
-            self._unsaved_weights = True
-            self._changed()
+            with self._changing_by_hand():
+                self.project.model[owner].flat[place] = value
 
     def teach(self, example: Array, answers: Mapping[str, Any]) -> Callable[[], None]:
         """Gives a function that takes the lesson back, unless the weights have moved on since."""
-        trail, self._error, before = self._watcher.trail, None, self.project.get_weights()
+        self._error = None
+        before = self.project.get_weights()
         try:
-            self.project.teach(example, answers)
+            with self._changing_by_hand():
+                learn_one_case(self.project.model, example, answers)
         except NeurowireError as error:
             self._error = error
-        trail.mark()
-        self._changed()
-        self._unsaved_weights, after = True, self.project.get_weights()
+        after = self.project.get_weights()
 
         def take_back() -> None:
             now = self.project.get_weights()
             if now.keys() == after.keys() and all(np.array_equal(now[name], after[name]) for name in now):
-                self.project.set_weights(before)
-                self._changed()
+                with self._changing_by_hand():
+                    self.project.model.set_weights(before)
 
         return take_back
 
@@ -350,6 +382,7 @@ class Live:
             project.last_sweep,
             project.frames,
             past[2] if (past := self._rewound) else None,
+            project.runs.is_edited_by_hand,
         )
 
     @np.errstate(over="ignore", invalid="ignore")  # weights may be set to anything

@@ -1,7 +1,8 @@
 """The training runs that a project keeps."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import contextlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ from neurowire.analysis.differences import differences
 from neurowire.errors import SettingError
 from neurowire.network.graph import LONGEST_NAME
 from neurowire.training.progress import Progress
-from neurowire.training.runs import KeptRun, Label, Snapshot, validation_result
+from neurowire.training.runs import KeptRun, Label, Snapshot, present_result, validation_result
 from neurowire.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,12 +21,23 @@ BUDGET, MOST_RUNS = 128 * 2**20, 200  # bytes; past either, the oldest give way
 Ref = KeptRun | int | str  # a run, its id or its name
 
 
+@dataclass(frozen=True)
+class _HandEdit:
+    """A run that was made by changing another's weights by hand."""
+
+    run: int
+    original: int | None
+    progress: Progress
+    looks: int  # how often the test rows had been scored by then
+
+
 class Runs:
     """`all` is replaced and never changed, so any thread may read it."""
 
     def __init__(self, project: "Project", kept: Sequence[KeptRun], current: int | None) -> None:
         self._project, self.all = project, tuple(kept)
         self.current = current  # the id of the run that the weights came from
+        self._hand_edit: _HandEdit | None = None
 
     def __iter__(self) -> Iterator[KeptRun]:
         return iter(self.all)
@@ -46,7 +58,7 @@ class Runs:
         project = self._project
         project.settle()
         model, done = project.model, project.progress
-        last = next((one for one in self.all if one.label.id == self.current), None)
+        last = self._current_run
         is_alike = bool(last and last.snapshot.network.computes_like(model.network))
         if not model.has_learned:
             is_new = not any(one.snapshot.network.computes_like(model.network) for one in self.all)
@@ -58,12 +70,62 @@ class Runs:
             score, loss = validation_result(project.trainer) if project.data else (None, None)
             self.current = self.add(project.snapshot(), score, loss, replacing=carries_on).label.id
         elif even_if_only_edited and not (last and is_alike and _same_weights(last.snapshot, project.snapshot())):
-            self.current = self.add(
-                project.snapshot(), None, None, f"{last.name[:80]}, edited" if last else "Before training"
-            ).label.id
+            name = _edited_name(last) if last else "Before training"
+            self.current = self.add(project.snapshot(), None, None, name).label.id
         elif last and is_alike:
             settings = last.snapshot.settings.changed(decisions=model.settings.decisions)
             self._put(replace(last, snapshot=replace(last.snapshot, network=model.network, settings=settings)))
+            self._score_the_hand_edit()
+
+    @property
+    def _current_run(self) -> KeptRun | None:
+        return next((one for one in self.all if one.label.id == self.current), None)
+
+    @property
+    def is_edited_by_hand(self) -> bool:
+        """Whether the weights were last changed by hand, and not by training."""
+        edit = self._hand_edit
+        return edit is not None and edit.run == self.current and edit.progress == self._project.progress
+
+    @property
+    def takes_changes_by_hand(self) -> bool:
+        """Whether another change by hand goes into the current run. One that is tested or pinned stays as it is."""
+        if not (self.is_edited_by_hand and self._hand_edit):
+            return False
+        is_tested = len(self._project.judge.looks) > self._hand_edit.looks
+        return not is_tested and not self[self._hand_edit.run].label.pinned
+
+    @contextlib.contextmanager
+    def changing_by_hand(self) -> Iterator[None]:
+        """Around a change to the weights that is not training. The old weights stay a run, and the new become one."""
+        project = self._project
+        going_on = self._hand_edit if self.takes_changes_by_hand else None
+        if not going_on:
+            self.keep(even_if_only_edited=project.model.has_learned)
+        yield
+        snapshot = project.snapshot()
+        if same := next((one for one in self.all if _is_the_same_model(one.snapshot, snapshot)), None):
+            self.current = same.label.id  # as after an undo
+            if going_on and going_on.run != self.current:
+                self.delete(going_on.run)
+            return
+        original = going_on.original if going_on else self.current
+        if going_on:
+            run = self.add(snapshot, None, None, replacing=self[going_on.run], sparing=original)
+        else:
+            name = "Set by hand" if original is None else _edited_name(self[original])
+            run = self.add(snapshot, None, None, name, sparing=original)
+        self.current = run.label.id
+        self._hand_edit = _HandEdit(run.label.id, original, project.progress, len(project.judge.looks))
+
+    def _score_the_hand_edit(self) -> None:
+        """This is left until the run is next kept, so that a string of changes is not scored after each one."""
+        project, run = self._project, self._current_run
+        is_due = run and run.score is None and self.is_edited_by_hand
+        can_score = is_due and project.data and not project.model.lowered.blocker
+        if run and can_score and _same_weights(run.snapshot, project.snapshot()):
+            score, loss = present_result(project.trainer)
+            self._put(run.relabelled(score=score, loss=loss))
 
     def add(
         self,
@@ -72,24 +134,26 @@ class Runs:
         loss: float | None,
         name: str = "",
         replacing: KeptRun | None = None,
+        sparing: int | None = None,
     ) -> KeptRun:
+        """`sparing` is the id of a run that must not give way to it."""
         number = max((one.label.id for one in self.all), default=0) + 1
         run = KeptRun(
             replacing.label if replacing else Label(id=number, name=f"Run {number}"),
             snapshot.copied(self._project.model.origins),
         )
         self._put(run := run.relabelled(score=score, loss=loss, name=name or run.name))
-        self._make_room(run.label.id)
+        self._make_room({run.label.id, self.current, sparing})
         return run
 
     def _put(self, run: KeptRun) -> None:
         self.all = tuple(({one.label.id: one for one in self.all} | {run.label.id: run}).values())
 
-    def _make_room(self, newest: int) -> None:
+    def _make_room(self, needed: Collection[int | None]) -> None:
         """The oldest lose their rewinding first, and then go. The best goes last, and a pinned or current one never."""
         best = max(self.all, key=lambda one: -np.inf if one.score is None else one.score)
         spare = sorted(
-            (one for one in self.all if not one.label.pinned and one.label.id not in (self.current, newest)),
+            (one for one in self.all if not one.label.pinned and one.label.id not in needed),
             key=lambda one: one is best,
         )
         excess = sum(one.snapshot.size for one in self.all) - BUDGET
@@ -110,6 +174,7 @@ class Runs:
         self._put(chosen)
         self._project.become(chosen.snapshot)
         self.current = chosen.label.id
+        self._hand_edit = None
 
     def rename(self, run: Ref, name: str) -> None:
         if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
@@ -126,6 +191,8 @@ class Runs:
                 "That is the run that the project has now. Restore another, or start over, to delete it."
             )
         self.all = tuple(one for one in self.all if one.label.id != gone)
+        if self._hand_edit and self._hand_edit.run == gone:
+            self._hand_edit = None
         if (sweep := self._project.last_sweep) and sweep.best_run and sweep.best_run[1] == gone:  # its id may be reused
             self._project.last_sweep = sweep.model_copy(update={"best_run": None})
 
@@ -136,15 +203,25 @@ class Runs:
 def between(before: KeptRun, after: KeptRun) -> list[str]:
     a, b = before.snapshot, after.snapshot
     said = differences(a.network, a.settings, b.network, b.settings)
-    return said + [f"Steps trained: {a.progress.steps:,} → {b.progress.steps:,}"] * (
-        not said and a.progress.steps != b.progress.steps
-    )
+    if said:
+        return said
+    if a.progress.steps != b.progress.steps:
+        return [f"Steps trained: {a.progress.steps:,} → {b.progress.steps:,}"]
+    return [] if _same_weights(a, b) else ["The weights differ"]
+
+
+def _edited_name(original: KeptRun) -> str:
+    return f"{original.name[:80]}, edited"
 
 
 def _goes_on(run: KeptRun, settings: Settings, done: Progress) -> bool:
     """Whether training has only gone further. If not, the run stays as it is, and another is added."""
     is_same = run.snapshot.settings.changed(epochs=settings.epochs, decisions=settings.decisions) == settings
     return is_same and run.snapshot.progress.began == done.began and not run.label.pinned
+
+
+def _is_the_same_model(a: Snapshot, b: Snapshot) -> bool:
+    return a.progress == b.progress and a.network.computes_like(b.network) and _same_weights(a, b)
 
 
 def _same_weights(a: Snapshot, b: Snapshot) -> bool:

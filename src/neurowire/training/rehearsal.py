@@ -4,6 +4,7 @@ It runs the network as prediction does, with no dropout, so that its numbers are
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from neurowire.data.dataset import Array
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import FlatWeights
+from neurowire.errors import SettingError
 from neurowire.network.parameters import Parameter
+from neurowire.training.loop import prepared
 from neurowire.training.model import Model
 from neurowire.training.settings import USUAL_RATES, Settings
 
@@ -19,6 +22,16 @@ from neurowire.training.settings import USUAL_RATES, Settings
 def one_case_rate(settings: Settings) -> float:
     """Adam's rates are far smaller than plain descent needs, and its memory would blur what one case teaches."""
     return settings.learning_rate if settings.optimizer == "sgd" else USUAL_RATES["sgd"]
+
+
+def learn_one_case(model: Model, example: Array, answers: Mapping[str, Any]) -> None:
+    """Move the model's weights by one step of plain gradient descent."""
+    arrays = prepared(example[None], {name: np.array([answer]) for name, answer in answers.items()}, model)
+    rehearsal = Rehearsal(model, arrays)
+    rehearsal.run(arrays, one_case_rate(model.settings))
+    if not np.isfinite(rehearsal.weights.vector).all():
+        raise SettingError("That step would blow the weights up. Lower the learning rate.")
+    model.weights.vector[...] = rehearsal.weights.vector
 
 
 class Rehearsal:

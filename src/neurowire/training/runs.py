@@ -123,5 +123,16 @@ def validation_result(trainer: Trainer) -> tuple[float | None, float | None]:
         return None, None
     went_back = trainer.model.settings.patience and done.best_epoch and not done.unfinished
     point = points[np.abs(losses(points) - done.best_loss).argmin() if went_back else -1]
+    return _result_at(trainer, point)
+
+
+def present_result(trainer: Trainer) -> tuple[float | None, float | None]:
+    """The validation score and loss of the weights as they are now."""
+    if not trainer.check:
+        trainer.check_now()
+    return _result_at(trainer, trainer.check.point) if trainer.check else (None, None)
+
+
+def _result_at(trainer: Trainer, point: Array) -> tuple[float | None, float | None]:
     score, loss = float(np.mean(list(trainer.scores(point).values()))), float(losses(point))
     return (score, loss) if np.isfinite([score, loss]).all() else (None, None)

@@ -189,21 +189,22 @@ class DragWeight(Gesture):
     def __init__(self, canvas: "Canvas", start: QPointF, owner: Owner, before: float) -> None:
         super().__init__(canvas, start)
         self._owner, self._before, self._moved = owner, before, False
+        self._previews = not self.document.asks_before_a_change  # otherwise nothing changes until the user agrees
 
     def _value(self, point: QPointF) -> float:
         return round(self._before + (self.start.y() - point.y()) * self.canvas.zoom / PIXELS_A_UNIT, 2)
 
     def move(self, point: QPointF) -> None:
         self._moved |= abs(self.start.y() - point.y()) * self.canvas.zoom > 3
-        if self._moved:
+        if self._moved and self._previews:
             self.document.preview_weight(self._owner, 0, self._value(point))
 
     def finish(self, point: QPointF) -> None:
         if self._moved:
-            self.document.set_weight(self._owner, 0, self._value(point), self._before)
+            self.document.set_weight(self.canvas, self._owner, 0, self._value(point), self._before)
 
     def abandon(self) -> None:
-        if self._moved:
+        if self._moved and self._previews:
             self.document.preview_weight(self._owner, 0, self._before)
 
 

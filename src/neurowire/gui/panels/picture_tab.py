@@ -98,7 +98,8 @@ class PictureTab(QWidget):
         document, target = self._document, self._document.preparation.targets[0]
         if (example := document.focus.case) is not None:
             choices = [
-                Choice(str(c), functools.partial(document.teach, example, {target.name: c})) for c in target.classes
+                Choice(str(c), functools.partial(document.teach, self, example, {target.name: c}))
+                for c in target.classes
             ]
             Chooser(self, "It learns that this is…", choices, self.tell.mapToGlobal(self.tell.rect().bottomLeft()), 190)
 

@@ -129,9 +129,8 @@ class SlidersTab(QWidget):
 
     def _teach(self, answers: dict[str, Any]) -> None:
         data = self._document.data
-        self._document.teach(
-            self._example, answers, keep=bool(data and not data.is_logic)
-        )  # a truth table has every case
+        is_new_case = bool(data and not data.is_logic)  # a truth table has every case
+        self._document.teach(self, self._example, answers, keep=is_new_case)
         self._corrected.clear()
 
     def _train_on_mine(self, only: bool) -> None:

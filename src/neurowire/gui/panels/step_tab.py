@@ -80,7 +80,7 @@ class StepTab(QWidget):
     def _apply(self) -> None:
         data, row = self._document.data, self._document.focus.row
         if data and row is not None and data.may_learn_from(row):
-            self._document.teach(data.x[row], {name: values[row] for name, values in data.targets.items()})
+            self._document.teach(self, data.x[row], {name: values[row] for name, values in data.targets.items()})
 
     def _refresh(self) -> None:
         document, data = self._document, self._document.data

@@ -69,6 +69,8 @@ class TopBar(QWidget):
             self._steps, self._trained = progress.steps, document.generation
         if progress.steps and document.generation not in (self._trained, document.restored):
             said = ["Changed since it trained"]
+        if status.edited_by_hand and not status.running:
+            said = ["Changed by hand"]
         if status.rewound:
             said = ["Rewound"]
         if status.batch_place and status.batch_place[1] > 1:

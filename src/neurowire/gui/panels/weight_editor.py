@@ -26,8 +26,13 @@ class _Editor(QWidget):
 
     def _box(self, owner: Owner, number: int) -> NumberBox:
         box = self.boxes[owner, number] = NumberBox(step=0.1, digits=3)
-        box.valueChanged.connect(lambda value: self._document.set_weight(owner, self._place(number), value))
+        box.valueChanged.connect(lambda value: self._set(owner, number, value))
         return box
+
+    def _set(self, owner: Owner, number: int, value: float) -> None:
+        if not self._document.set_weight(self, owner, self._place(number), value):
+            self.boxes[owner, number].lineEdit().setModified(False)  # or what was typed would stay
+            self.refresh()
 
     def _place(self, number: int) -> int:
         return number
