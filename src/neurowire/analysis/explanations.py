@@ -5,6 +5,7 @@ import numpy as np
 from neurowire import waiting
 from neurowire.analysis.charts import Chart, Series
 from neurowire.analysis.maps import column_range
+from neurowire.analysis.slopes import Slopes, watched
 from neurowire.data.dataset import Array, Dataset
 from neurowire.data.features import Category
 from neurowire.data.preparation import EXAMPLES, Target
@@ -12,6 +13,7 @@ from neurowire.data.wording import number_text, with_unit
 from neurowire.training.model import Model
 
 MOST_BARS = 10
+MOST_TRIED = 300  # columns: each one that is tried costs a pass over all the others
 _EVALUATIONS, _NUMBERS = 40_000, 3e7  # examples put through the network for one explanation, and their inputs
 
 
@@ -23,10 +25,27 @@ def _some(rows: Array, count: int) -> Array:
     return np.random.default_rng(0).permutation(rows)[: max(8, count)]
 
 
+def _worth_trying(model: Model, target: Target, x: Array, classes: Array, changes: Array) -> Array:
+    """All the columns or, in a very wide table, those whose `changes` would move the answer most, going by its slopes.
+
+    `x` is encoded examples, each with the place of a class to ask about, and `changes` has a size for each input.
+    """
+    preparation = model.preparation
+    if len(preparation.column_names) <= MOST_TRIED or len(preparation.shape) > 1:
+        return np.arange(len(preparation.column_names))
+    lowered, answer = watched(model, target)
+    slopes = Slopes(model, answer, lowered.examples, x[0])
+    slopes.take_weights()
+    steepness = sum(np.abs(slopes(one, about)[1].ravel()) for one, about in zip(x, classes, strict=True))
+    moves = np.bincount(preparation.input_columns, steepness * changes)
+    return np.sort(np.argsort(-moves)[:MOST_TRIED])
+
+
 def importance(model: Model, data: Dataset, target: Target, rows: Array) -> Array:
     """For each column: how much worse the answers get when it is shuffled among the rows.
 
     That is in the target's units for numbers, and in log loss for classes, which moves sooner than accuracy does.
+    It is 0 for a column that is not worth trying.
     """
     preparation, random = model.preparation, np.random.default_rng(0)
     owners, answer = np.array(preparation.input_columns), next(a for a in model.lowered.answers if a.target == target)
@@ -41,16 +60,18 @@ def importance(model: Model, data: Dataset, target: Target, rows: Array) -> Arra
             return float(-np.log(said[np.arange(count), codes].clip(1e-6))[codes >= 0].mean())
         return float(np.abs(said - truth.reshape(said.shape)).mean())
 
-    x, rises = arrays[EXAMPLES], []
+    x = arrays[EXAMPLES]
+    rises = np.zeros(len(preparation.column_names))
     usual = error(x)
-    for column in waiting.each(range(len(preparation.column_names))):
+    classes = codes if target.classes else np.zeros(count, int)
+    for column in waiting.each(_worth_trying(model, target, x[:64], classes[:64], x.std(axis=0)).tolist()):
         mine = owners == column
         kept = x[..., mine]
         x[..., mine] = kept[random.permutation(count)]
         with waiting.listening(lambda share: None):
-            rises.append(error(x) - usual)
+            rises[column] = error(x) - usual
         x[..., mine] = kept
-    return np.array(rises)
+    return rises
 
 
 def dependence(model: Model, data: Dataset, target: Target, about: int, column: int) -> tuple[Array, Array]:
@@ -72,14 +93,24 @@ def pushes(model: Model, data: Dataset, target: Target, about: int, example: Arr
     """The usual answer, and each column's share of the way from it to this example's: sampled Shapley values.
 
     A training row is changed into the example one column at a time, in a random order and then in the reverse.
+    The columns that are not worth trying one by one all change at once, and have equal shares of what that does.
     """
     width, random = len(example), np.random.default_rng(0)
-    starts = data.x[_some(data.split.training, min(100, _budget(model) // 4 // (width + 1)))]
-    turns = random.permuted(np.tile(np.arange(width), (len(starts), 1)), axis=1)  # when each column changes
-    starts, turns = np.concatenate([starts, starts]), np.concatenate([turns, width - 1 - turns])
-    x = np.where(turns[:, None] < np.arange(width + 1)[:, None], example, starts[:, None])
+    count = min(100, _budget(model) // 4 // (min(width, MOST_TRIED) + 1))
+    starts = data.x[_some(data.split.training, count)]
+    encoded = model.preparation.encode(np.concatenate([example[None], starts]))
+    changes = np.abs(encoded[1:] - encoded[0]).mean(axis=0)
+    tried = _worth_trying(model, target, encoded, np.full(len(encoded), about), changes)
+    groups = np.full(width, len(tried))
+    groups[tried] = np.arange(len(tried))
+    sizes = np.bincount(groups)
+    turns = random.permuted(np.tile(np.arange(len(sizes)), (len(starts), 1)), axis=1)  # when each group changes
+    starts = np.concatenate([starts, starts])
+    turns = np.concatenate([turns, len(sizes) - 1 - turns])
+    x = np.where(turns[:, None, groups] < np.arange(len(sizes) + 1)[:, None], example, starts[:, None])
     said = model.predict(x.reshape(-1, width))[target.name][:, about].reshape(len(starts), -1).astype(float)
-    return float(said[:, 0].mean()), np.take_along_axis(np.diff(said), turns, axis=1).mean(axis=0)
+    shares = np.take_along_axis(np.diff(said), turns, axis=1).mean(axis=0)
+    return float(said[:, 0].mean()), (shares / sizes)[groups]
 
 
 def _answer(target: Target, about: int) -> tuple[str, float]:

@@ -3,15 +3,11 @@
 import numpy as np
 
 from neurowire.analysis.mosaics import as_rgb
+from neurowire.analysis.slopes import Slopes, watched
 from neurowire.data.dataset import Array
-from neurowire.data.preparation import EXAMPLES, Target
-from neurowire.engine.losses import Loss
-from neurowire.engine.optimizers import Optimizer, Restraints
-from neurowire.engine.recording import Recording
+from neurowire.data.preparation import Target
 from neurowire.engine.sliding import Convolution, MaxPool, Repeat, WindowSum
-from neurowire.engine.sources import Source, Watched
-from neurowire.engine.values import FlatWeights, Value, in_order
-from neurowire.network.lowering import Lowered
+from neurowire.engine.values import Value, in_order
 from neurowire.training.model import Model
 
 SMALLEST_MAP = 7  # places along a side: the deepest feature map that is this large is used
@@ -26,42 +22,27 @@ class Heat:
     """
 
     def __init__(self, model: Model, target: Target) -> None:
-        self._model, shape = model, model.preparation.shape
-        lowered = Lowered(model.network, model.preparation, 1, Watched(EXAMPLES, shape))
-        answer = next(answer for answer in lowered.answers if answer.target == target)
-        self._sums, feeding = answer.loss.sums or answer.value, set(in_order([answer.value]))
+        self._model = model
+        lowered, answer = watched(model, target)
+        feeding = set(in_order([answer.value]))
         signals = (lowered.signals[node.id].value for node in model.network.in_order() if node.id in lowered.signals)
         maps = [x for x in signals if x in feeding and len(x.shape) == 3 and any(one.weights for one in in_order([x]))]
         large = [x for x in maps if min(x.shape[:2]) >= SMALLEST_MAP]
         self._map, self.is_cam = (large[-1] if large else maps[0] if maps else lowered.examples), bool(maps)
-        # Squared error against "the sums, less a direction" passes just that direction back as blame.
-        self._buffers = {
-            EXAMPLES: model.preparation.encode(np.zeros((1, *shape), np.uint8)),
-            "aim": np.zeros((1, self._sums.size), np.float32),
-        }
-        loss = Loss("mean_squared_error", self._sums, Source("aim", self._sums.shape))
-        self._weights = FlatWeights(model.weights.starts)
-        optimizer = Optimizer("sgd", self._weights, 0, Restraints())
-        self._tape = Recording([loss], self._weights, self._buffers, 1, 1, optimizer, readable=[self._map])
+        blank = model.preparation.encode(np.zeros((1, *model.preparation.shape), np.uint8))[0]
+        self._slopes = Slopes(model, answer, self._map, blank)
 
     def __call__(self, examples: Array, classes: Array) -> Array:
         """From 0 to 1, for each pixel of each example."""
-        self._weights.vector[...] = self._model.weights.vector
+        self._slopes.take_weights()
         return np.array(
             [self._one(x, about) for x, about in zip(self._model.preparation.encode(examples), classes, strict=True)]
         )
 
     def _one(self, x: Array, about: int) -> Array:
-        count, tape = self._sums.size, self._tape
-        direction = np.eye(count)[about] - 1 / count if count > 1 else np.array([1 if about else -1])
-        self._buffers[EXAMPLES][0] = x
-        for _ in range(2):  # first to find the sums
-            tape.run(np.zeros(1, int), np.zeros(1))
-            self._buffers["aim"][0] = tape.read(self._sums)[:, 0] - direction
-        gradient = tape.read_blame(self._map)
-        assert gradient is not None
+        features, gradient = self._slopes(x, about)
         if self.is_cam:
-            heat = (gradient * tape.read(self._map)).sum(axis=0)[..., 0]
+            heat = (gradient * features).sum(axis=0)[..., 0]
             heat = np.maximum(0, heat if heat.max() > 0 else heat - np.median(heat))
         else:
             heat = np.abs(gradient).sum(axis=0)[..., 0]

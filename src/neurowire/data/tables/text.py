@@ -35,6 +35,7 @@ ENCODINGS = (
 )
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SAMPLE_BYTES, _BLOCK = 2**18, 2**22
+_MOST_GAPS = 2**28  # bytes
 _NUMBERS_BETWEEN_SPACES = re.compile(r"(?:^|\s)[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s|$)", re.IGNORECASE)
 
 
@@ -108,6 +109,15 @@ def _with_single_spaces(content: bytes) -> bytes:
     return b"".join(kept)
 
 
+def pool_for(columns: int, size: int) -> pa.MemoryPool:
+    """The allocator with which to read a CSV file of so many columns and bytes.
+
+    Arrow asks for a whole block's room for each column, and then gives most of it back. The system's allocator does not
+    use those gaps again, and with thousands of columns they come to gigabytes of address space.
+    """
+    return pa.mimalloc_memory_pool() if columns * min(size, _BLOCK) > _MOST_GAPS else pa.default_memory_pool()
+
+
 def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
     """Arrow reads the rows of the usual width, and hands over the others, which are then put back among them."""
     sampled = Counter(len(row) for row in _split(_sample(content), separator))
@@ -123,6 +133,7 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
         return "skip"
 
     names, batches, done = [str(place) for place in range(usual)], [], 0
+    pool = pool_for(usual, len(content))
     try:
         for batch in pa.csv.open_csv(
             pa.BufferReader(content),
@@ -131,6 +142,7 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            memory_pool=pool,
         ):
             batches.append(batch)
             waiting.report((done := done + batch.num_rows) / line_count)
@@ -142,6 +154,7 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
     batches.clear()
     for place in range(usual):  # one at a time, to spare memory
         columns[place] = columns[place].combine_chunks()
+    pool.release_unused()
     widths = np.full(done + len(odd), usual)
     if odd:
         columns = _put_back(columns, dict(zip(odd, _split(list(odd.values()), separator), strict=True)), widths)
