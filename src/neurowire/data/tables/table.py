@@ -171,7 +171,8 @@ def pack(cells: Cells) -> bytes:
 def unpack(content: bytes) -> Cells:
     try:
         options = pa.csv.ParseOptions(newlines_in_values=True), pa.csv.ConvertOptions(default_column_type=pa.string())
-        saved = pa.csv.read_csv(pa.BufferReader(content), None, *options)
+        pool = text.pool_for(content.count(b",", 0, content.find(b"\n")), len(content))
+        saved = pa.csv.read_csv(pa.BufferReader(content), None, *options, pool)
         lines, columns = saved.column(0).cast(pa.int64()).to_numpy()[1:], saved.columns[1:]
         units = [column[0].as_py() for column in columns]
     except (pa.ArrowException, IndexError, UnicodeError):
