@@ -80,7 +80,11 @@ def _filled(row: Row) -> int:
 
 def find_header(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) -> tuple[list[int], int]:
     """Places among the top rows: the header's, and the first that may be data. `wanted` are plain names to expect."""
-    found = [len(wanted.intersection(map(plain, row))) for row in rows]
+    found = []
+    for row in rows:
+        found.append(len(wanted.intersection(map(plain, row))))
+        if found[-1] == len(wanted):  # no later row can do better
+            break
     if 2 * max(found, default=0) > len(wanted):
         last = found.index(max(found))
         if last + 1 < len(rows) and _are_units(rows[last + 1]):

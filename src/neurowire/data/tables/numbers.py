@@ -1,5 +1,6 @@
 """Numbers as people type them: with either decimal mark, thousands set apart, and currencies or units."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ _DRESSED = (
 )
 _CLOCK = r"^(?P<hours>\d{1,3}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?i:[ap]m)?)$"
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_BEYOND_DOUBT = re.compile(r"-?\d+(?:\.\d\d?|\.\d{4,})?")  # most numbers, which need no closer look
 CENSORED = re.compile(r"(?:[<>≤≥]=? ?|(?=.*\+))(-?\d*[.,]?\d+)\+?")
 
 
@@ -33,7 +35,8 @@ def _grouped(decimal: str) -> str:
 
 def decimal_marks(sample: Sequence[str]) -> tuple[Counter[str], str | None]:
     """How many values can be read with only one mark, for each; and one that can be read with either, such as 1,234."""
-    votes: Counter[str] = Counter()
+    votes = Counter("." for text in filter(_BEYOND_DOUBT.fullmatch, sample) if "." in text)
+    sample = list(itertools.filterfalse(_BEYOND_DOUBT.fullmatch, sample))
     either, patterns = None, {mark: re.compile(f"{_plain(mark)}|{_grouped(mark)}") for mark in ".,"}
     for match in filter(None, map(re.compile(_DRESSED).match, sample)):
         fitting = [mark for mark, pattern in patterns.items() if pattern.match(match["digits"])]
