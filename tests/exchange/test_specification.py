@@ -50,6 +50,7 @@ def assert_agrees(path, shape):
     [
         (step("MaxPool", "x", kernel_shape=[3, 3], dilations=[2, 2]), 19, "with dilations"),
         (step("AveragePool", "x", kernel_shape=[3, 3], dilations=[2, 2]), 19, "with dilations"),
+        (step("AveragePool", "x", kernel_shape=[1, 1], strides=[5, 5], auto_pad="SAME_UPPER"), 19, "with auto_pad"),
         (step("MaxPool", "x", kernel_shape=[1, 1], outputs=["a", "y"]), 19, 'for its output "Indices"'),
         (step("BatchNormalization", "x", *NORM, training_mode=1), 19, "in training mode"),
         (step("BatchNormalization", "x", *NORM, outputs=["y", "a", "b", "c", "d"]), 9, "in training mode"),
@@ -77,6 +78,7 @@ def test_what_would_be_ignored_is_refused_by_name(tmp_path, use, opset, words):
         (step("Dropout", "x", np.float32(0.5), False, outputs=["y", "mask"]), 19),
         (step("BatchNormalization", "x", *NORM, training_mode=0, momentum=0.5), 19),
         (step("Unsqueeze", "x", axes=[5, 1]), 11),
+        (step("LayerNormalization", "x", np.float32([1, 2, 3, 4, 5])), 13),
     ],
 )
 def test_what_is_followed_agrees_with_onnx_runtime(tmp_path, use, opset):

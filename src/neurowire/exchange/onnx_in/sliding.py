@@ -26,7 +26,10 @@ class _Window:
         sizes = (np.array(kernel) - 1) * options.get("dilations", 1) + 1
         pads = np.reshape(options.get("pads", [0] * 2 * axes), (2, axes)).T
         if (way := options.get("auto_pad", b"NOTSET")).startswith(b"SAME"):
-            total = np.maximum(0, (sides - 1) // strides * strides + sizes - sides)
+            total = (sides - 1) // strides * strides + sizes - sides
+            if total.min() < -1:  # some runtimes then start further in, and others do not
+                raise Unsupported("with auto_pad and a stride that leaves out the edge")
+            total = np.maximum(0, total)
             pads = np.column_stack([total // 2, total - total // 2])[:, :: 1 if way == b"SAME_UPPER" else -1]
         elif way == b"VALID" and options.get("ceil_mode") and ((sides - sizes) % strides).any():
             raise Unsupported("with both auto_pad and ceil_mode")  # on which ONNX and its runtime disagree

@@ -74,7 +74,7 @@ _HARMLESS = {
 
 def require_followed(node: onnx.NodeProto, inputs: Sequence[Any], version: int) -> None:
     """Raises Unsupported, with the name of the first thing about this use that would be ignored."""
-    schema = onnx.defs.get_schema(node.op_type, version)
+    schema = _schema(node.op_type, version)
     options = options_of(node)
     if len(node.input) > schema.max_input or len(node.output) > schema.max_output:
         raise Unsupported("with more inputs or outputs than ONNX gives it")
@@ -94,12 +94,17 @@ def require_outputs(node: onnx.NodeProto, made: int, is_read: Sequence[bool], ve
     """Only the first so many outputs are `made`, and nothing may read the others."""
     for place in range(made, len(node.output)):
         if node.output[place] and is_read[place]:
-            formal = onnx.defs.get_schema(node.op_type, version).outputs[place]
+            formal = _schema(node.op_type, version).outputs[place]
             raise Unsupported(f'for its output "{formal.name}"')
 
 
 def options_of(node: onnx.NodeProto) -> dict[str, Any]:
     return {one.name: onnx.helper.get_attribute_value(one) for one in node.attribute}
+
+
+def _schema(kind: str, version: int) -> OpSchema:
+    """ONNX Runtime's optimiser writes LayerNormalization into files of versions that did not yet have it."""
+    return onnx.defs.get_schema(kind, version) if onnx.defs.has(kind, version) else onnx.defs.get_schema(kind)
 
 
 def _is_training(node: onnx.NodeProto, schema: OpSchema, options: dict[str, Any], inputs: Sequence[Any]) -> bool:
