@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
@@ -12,6 +13,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 _listener: ContextVar[Callable[[float], object]] = ContextVar("listener", default=lambda share: None)
 GATE: ContextVar[threading.Event | None] = ContextVar("gate", default=None)
+_MANY, _TRIED = 200, 8  # items
+_WORTH_A_THREAD = 0.002  # seconds of work on one item
 
 
 class Cancelled(Exception):
@@ -46,10 +49,21 @@ def each(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], most: int = 4) -> list[Result]:
-    """On up to `most` threads, for work that lets go of the GIL."""
+    """On up to `most` threads, for work that lets go of the GIL.
+
+    With many small items, passing the GIL about costs far more than the work. So a few are tried here first.
+    """
+    results, quickest = [], float("inf")
+    for item in items[:_TRIED] if len(items) > _MANY else ():
+        started = time.perf_counter()
+        results.append(work(item))
+        quickest = min(quickest, time.perf_counter() - started)
+    rest = items[len(results) :]
+    if quickest < _WORTH_A_THREAD:
+        return results + [work(item) for item in each(rest)]
     pool = ThreadPoolExecutor(min(most, os.cpu_count() or 1))
     try:
-        return [job.result() for job in each([pool.submit(work, item) for item in items])]
+        return results + [job.result() for job in each([pool.submit(work, item) for item in rest])]
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -82,11 +82,15 @@ def dependence(model: Model, data: Dataset, target: Target, about: int, column: 
     else:
         values = np.linspace(*column_range(data, column), 30)
     rows = _some(data.split.training, min(200, _budget(model) // len(values)))
-    x = np.repeat(data.x[rows][None].astype(float), len(values), axis=0)
-    x[..., column] = values[:, None]
-    return values, model.predict(x.reshape(-1, x.shape[-1]))[target.name][:, about].reshape(len(values), -1).mean(
-        axis=1
-    )
+    # Each column is encoded on its own, so the rows are encoded once, and one row with each of the values.
+    varied = np.repeat(data.x[rows[:1]].astype(float), len(values), axis=0)
+    varied[:, column] = values
+    mine = np.array(model.preparation.input_columns) == column
+    x = np.repeat(model.preparation.encode(data.x[rows].astype(float))[None], len(values), axis=0)
+    x[..., mine] = model.preparation.encode(varied)[:, None, mine]
+    place, answer = next((place, one) for place, one in enumerate(model.lowered.answers) if one.target == target)
+    said = answer.decode(model.answers({EXAMPLES: x.reshape(-1, x.shape[-1])})[place])
+    return values, said[:, about].reshape(len(values), -1).mean(axis=1)
 
 
 def pushes(model: Model, data: Dataset, target: Target, about: int, example: Array) -> tuple[float, Array]:

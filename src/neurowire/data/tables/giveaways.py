@@ -28,14 +28,11 @@ def find(inputs: Sequence[Column], target: Column, training: Array) -> Iterator[
         yield from _sums(
             [column for column in inputs if column.kind == "number"][:_MOST_IN_A_SUM], y, rows, target.name
         )
+    classes = np.unique(y, return_inverse=True)[1]
     for first, second in itertools.combinations([column for column in inputs if column.kind == "date"][:8], 2):
         gap = second.values[rows] - first.values[rows]
         is_few = len(np.unique(gap)) < len(gap) / 5
-        if (
-            _agreement(gap, y)
-            if target.kind == "number"
-            else _right(_bins(gap, is_few), np.unique(y, return_inverse=True)[1]) + 0.05
-        ) > 0.99:
+        if (_agreement(gap, y) if target.kind == "number" else _right(_bins(gap, is_few), classes) + 0.05) > 0.99:
             early, late = (first, second) if np.nanmedian(gap) > 0 else (second, first)
             yield Giveaway(late.name, f'"{target.name}" follows from the time between "{early.name}" and it', True)
     for column in inputs:
@@ -47,7 +44,6 @@ def find(inputs: Sequence[Column], target: Column, training: Array) -> Iterator[
                 how = f'it accounts for {min(share, 0.999):.1%} of the variation in "{target.name}" on its own'
                 yield Giveaway(column.name, how, share > 0.998)
             continue
-        classes = np.unique(y, return_inverse=True)[1]
         # A threshold on a measurement may be the very thing to learn. A code, a blank or a 0 is a record of the answer.
         common = np.nan_to_num(x, nan=np.inf)
         marked = _right(
@@ -68,12 +64,12 @@ def find(inputs: Sequence[Column], target: Column, training: Array) -> Iterator[
 def _bins(x: Array, is_few: bool) -> Array:
     if is_few:
         return np.asarray(np.unique(x, return_inverse=True)[1])
-    given = x[~np.isnan(x)]
-    return (
-        np.searchsorted(np.quantile(given, np.linspace(0, 1, min(50, len(x) // 6 + 2))), x)
-        if len(given)
-        else 0 * np.isnan(x)
-    )
+    given = np.sort(x[~np.isnan(x)])
+    if not len(given):
+        return np.zeros(len(x), int)
+    places = np.linspace(0, len(given) - 1, min(50, len(x) // 6 + 2))
+    quantiles = np.interp(places, np.arange(len(given)), given)  # np.quantile takes ten times as long on a few rows
+    return np.searchsorted(quantiles, x)
 
 
 def _right(bins: Array, classes: Array) -> float:
