@@ -116,7 +116,7 @@ class Reader:
     def __init__(self, name: str, unit: str, cells: Texts, known: Iterable[str] = ()) -> None:
         """`known` categories are never taken for missing, whatever they look like."""
         self.name, self.unit, self.cells, self._known = name, unit, cells, {label.lower() for label in known}
-        some = cells.take(np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int)))
+        some = cells if len(cells) <= _SAMPLE else cells.take(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int))
         sample = self._given(_trimmed(some))
         if len(sample) < min(len(cells), _SAMPLE) / 10:  # it is sparse, so look further
             sample = self._given(_trimmed(cells))[:_SAMPLE]
@@ -150,7 +150,7 @@ class Reader:
             is_date = ~np.isnan(np.fmax(dates.read_dates(sample, True), dates.read_dates(sample, False)))
             if is_date.mean() >= (1 if is_number.all() or all(len(text) == 7 for text in texts) else 0.7):
                 return "date"
-        if sum(bool(re.fullmatch(r"0\d+|\d{16,}", text)) for text in texts) > 0.01 * len(texts):
+        if len(list(filter(re.compile(r"0\d+|\d{16,}").fullmatch, texts))) > 0.01 * len(texts):
             return None  # codes
         is_whole = is_number.all() and not (values % 1).any()
         if is_whole and _NAMED_AS_A_CODE.search(words_of(self.name)) and len(set(texts)) <= len(texts) / 2:

@@ -206,8 +206,10 @@ def _with_groups(
 
 def with_exact_names(asked: Choices, names: list[str]) -> Choices:
     columns: dict[str, ColumnChoices] = {}
+    known = set(names)
     for name, column in asked.columns.items():
-        before = columns.get(exact := find_name(name, names), ColumnChoices())
+        exact = name if name in known else find_name(name, names)
+        before = columns.get(exact, ColumnChoices())
         columns[exact] = before.model_copy(update=column.model_dump(exclude_defaults=True))
     return asked.changed(
         columns=columns,
