@@ -42,7 +42,7 @@ from neurowire.training.loop import Epoch, Trainer, answers_for, prepared
 from neurowire.training.model import Model
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
-from neurowire.training.rehearsal import Rehearsal, one_case_rate
+from neurowire.training.rehearsal import learn_one_case
 from neurowire.training.runs import Snapshot
 from neurowire.training.settings import Settings
 from neurowire.training.shelf import Shelf
@@ -400,14 +400,10 @@ class Project:
             self._trainer.weights_changed()
 
     def teach(self, example: Array, answers: Mapping[str, Any]) -> None:
-        """Learn from one case, by a step of plain gradient descent."""
-        arrays = prepared(example[None], {name: np.array([answer]) for name, answer in answers.items()}, self.model)
-        rehearsal = Rehearsal(self.model, arrays)
-        rehearsal.run(arrays, one_case_rate(self.settings))
-        if not np.isfinite(rehearsal.weights.vector).all():
-            raise SettingError("That step would blow the weights up. Lower the learning rate.")
-        self.model.weights.vector[...] = rehearsal.weights.vector
-        self.weights_changed()
+        """Learn from one case. The model as it was stays in the runs."""
+        with self.runs.changing_by_hand():
+            learn_one_case(self.model, example, answers)
+            self.weights_changed()
 
     def restart(self) -> None:
         """Forget all that has been learned. Locked and frozen weights stay."""

@@ -117,9 +117,13 @@ def notes_of(examples: Examples) -> Array:
 
 
 def _as_list(column: Any) -> list[Any]:
-    if isinstance(column, np.ndarray):  # float32's own digits: as a float64 it would print as 0.10000000149011612
-        return list((column.astype(str).astype(float) if column.dtype == np.float32 else column).tolist())
-    return list(column if isinstance(column, Sequence) else column.to_pylist())
+    if not isinstance(column, np.ndarray):
+        return list(column if isinstance(column, Sequence) else column.to_pylist())
+    if column.dtype == np.float32:  # by its own digits: as a float64 it would print as 0.10000000149011612
+        import pyarrow as pa
+
+        column = pa.array(column).cast(pa.string()).cast(pa.float64()).to_numpy()
+    return list(column.tolist())
 
 
 def _as_text_for_ever(cells: list[Any]) -> list[Any]:
