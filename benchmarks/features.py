@@ -21,8 +21,8 @@ from window import spin_until
 
 import neurowire as nw
 from neurowire.gui.app import prepare
-from neurowire.gui.window import Window
-from neurowire.project.facts import TABS
+from neurowire.gui.window import MainWindow
+from neurowire.lessons.facts import TABS
 
 ROWS, BLOCKS = (500, 50_000), (8, 200)
 
@@ -188,7 +188,7 @@ def a_window():
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         prepare(QApplication([]))
-        (window := Window()).resize(1366, 745)
+        (window := MainWindow()).resize(1366, 745)
         window.show()
         spin_until(lambda: window.engine.warm)
         yield window

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication
 from window import spin_until
 
 import neurowire as nw
-from neurowire.data.bundled import mnist
+from neurowire.data.builtin.bundled import mnist
 from neurowire.data.preparation import EXAMPLES
 from neurowire.gui.app import prepare
-from neurowire.gui.window import Window
+from neurowire.gui.window import MainWindow
 
 EPOCHS, PAUSES = 6, 8
 NETWORKS = {  # name: (training rows, hidden layers)
@@ -52,7 +52,7 @@ def measure(window, name, rows, hidden):
 if __name__ == "__main__":
     app = QApplication([])
     prepare(app)
-    window = Window()
+    window = MainWindow()
     window.showMaximized()
     print("| layers | weights | slowest pause | timer late, 99th percentile | worst | MB after each epoch |")
     print("|---|--:|--:|--:|--:|---|")

@@ -10,7 +10,7 @@ from window import spin_until
 
 import neurowire as nw
 from neurowire.gui.app import prepare
-from neurowire.gui.window import Window
+from neurowire.gui.window import MainWindow
 
 
 def seconds(job):
@@ -56,7 +56,7 @@ if __name__ == "__main__":
         )
     app = QApplication([])
     prepare(app)
-    window = Window()
+    window = MainWindow()
     window.showMaximized()
     times = np.percentile(panning(window), [50, 99, 100])
     print(

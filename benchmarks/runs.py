@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 from window import spin_until
 
 import neurowire as nw
-from neurowire.analysis import sweeps
+from neurowire.sweeps import plans
 
 RATES, UNITS, EPOCHS = [0.01, 0.03, 0.1], [32, 64, 128, 256], 15
 VARY = {"learning-rate": RATES, "Hidden.units": UNITS, "epochs": [EPOCHS]}
@@ -36,7 +36,7 @@ def sweeping(window):
     window.show_project(nw.Project.from_example("mnist-dense"))
     work = window.work
     watched(window.commands["tab runs"].trigger)
-    plan = sweeps.plan(work.document.network, work.document.settings, VARY)
+    plan = plans.plan(work.document.network, work.document.settings, VARY)
     took, stall = watched(
         lambda: work.search(lambda asker: work.searching.start(asker, plan)), lambda: not work.searching.is_running
     )

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 import neurowire as nw
 from neurowire.gui.app import prepare
-from neurowire.gui.window import Window
+from neurowire.gui.window import MainWindow
 
 EPOCHS = {"mnist-dense": 30, "mnist-lenet": 6}
 TURNS, TIMER = 5, 0.005
@@ -40,7 +40,7 @@ def spin_until(done, lateness=None):
 def measure(name):
     app = QApplication([])
     prepare(app)
-    window = Window()
+    window = MainWindow()
     window.showMaximized()
     window.show_project(nw.Project.from_example(name))
     document = window.work.document

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import neurowire as nw
-from neurowire.data.bundled import mnist
+from neurowire.data.builtin.bundled import mnist
 from neurowire.project.examples import example
 
 

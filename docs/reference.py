@@ -3,8 +3,8 @@
 import itertools
 from pathlib import Path
 
+from neurowire.model.settings import Settings
 from neurowire.network import layers
-from neurowire.training.settings import Settings
 
 PAGE = Path(__file__).with_name("blocks.md")
 HEAD = """# Blocks

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 import neurowire as nw
 from neurowire.gui.app import prepare
-from neurowire.gui.window import Window
+from neurowire.gui.window import MainWindow
 
 FOLDER = Path(__file__).with_name("pictures")
 STROKES = [
@@ -100,7 +100,7 @@ with tempfile.TemporaryDirectory() as scratch:
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
     prepare(app := QApplication([]))
-    window = Window()
+    window = MainWindow()
     window.resize(1366, 745)
     window.show()
     save("start")

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 import neurowire as nw
-from neurowire.data import bundled
-from neurowire.data.digits import like_mnist
+from neurowire.data.builtin import bundled
+from neurowire.data.digits.mnist_style import like_mnist
 
 RANDOM = np.random.default_rng(0)
 

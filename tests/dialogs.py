@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 from user import LEFT
 
-from neurowire.gui.table_dialog import TableDialog
+from neurowire.gui.dialogs.table import TableDialog
 
 
 def drop(user, path, at=None):

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from tables import patients, recordings, write
 
 from neurowire.cli.app import COMMANDS
-from neurowire.project import lessons
+from neurowire.lessons import lesson_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -62,7 +62,7 @@ def test_the_reference_is_up_to_date():
 
 def test_the_lesson_opens(tmp_path):
     (tmp_path / "lesson.toml").write_text(fenced("docs/lessons.md", "toml"), "utf-8")
-    assert lessons.read(tmp_path / "lesson.toml").project().settings.learning_rate == 0.1
+    assert lesson_files.read(tmp_path / "lesson.toml").project().settings.learning_rate == 0.1
 
 
 @pytest.mark.parametrize("page", PAGES)

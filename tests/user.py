@@ -5,8 +5,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QScrollArea, QWidget
 
-from neurowire.gui.results.tab import TITLES
-from neurowire.project.facts import TABS
+from neurowire.gui.tabs.results.tab import TITLES
+from neurowire.lessons.facts import TABS
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = 60_000  # milliseconds: the first test may have to compile the kernels

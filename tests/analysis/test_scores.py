@@ -6,10 +6,10 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from neurowire.analysis import result_charts, scores, statistics
-from neurowire.analysis.mosaics import Mosaic, WeightMap
-from neurowire.analysis.predictions import Predictions
 from neurowire.data.preparation import Target
+from neurowire.evaluation import result_charts, scores, statistics
+from neurowire.evaluation.predictions import Predictions
+from neurowire.explain.mosaics import Mosaic, WeightMap
 
 
 def guessed(seed, rows, chances, cut=None):

@@ -4,12 +4,12 @@ from samples import CASES, case, table
 
 import neurowire as nw
 from neurowire import edits
+from neurowire.live.snapshots import Focus, SnapshotTaker
 from neurowire.project.examples import examples
-from neurowire.project.watcher import Focus, Watcher
 
 
 def look(project, **focus):
-    return Watcher(project).pictures(Focus(**{"row": 0} | focus), None, 0, 0, running=False)
+    return SnapshotTaker(project).pictures(Focus(**{"row": 0} | focus), None, 0, 0, running=False)
 
 
 def kinds(project):

@@ -9,7 +9,7 @@ from scipy import stats
 from tables import found, reviewed, write
 
 import neurowire as nw
-from neurowire.data.tables.categories import differ_in_outcome
+from neurowire.data.tables.columns.categories import differ_in_outcome
 
 
 def table_of(codes, tells=False):

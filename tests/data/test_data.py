@@ -10,8 +10,8 @@ from scipy import ndimage
 
 import neurowire as nw
 from neurowire.data.arrays import read_arrays
-from neurowire.data.bundled import mnist
-from neurowire.data.digits import like_mnist
+from neurowire.data.builtin.bundled import mnist
+from neurowire.data.digits.mnist_style import like_mnist
 from neurowire.data.splits import split_rows
 
 MNIST = files("neurowire_resources") / "data" / "mnist"

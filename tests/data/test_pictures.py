@@ -19,7 +19,7 @@ from neurowire import waiting
 from neurowire.data.choices import choices_from
 from neurowire.data.pictures import decoding
 from neurowire.errors import DataError
-from neurowire.project import making
+from neurowire.project import create
 
 GREY = np.add.outer(np.arange(16) * 10, np.arange(24) * 4).astype(np.uint8)
 DEEP = GREY.astype(np.uint16) * 16
@@ -81,7 +81,7 @@ WAYS = {
 
 
 def reviewed(path, **options):
-    return making.review(path, choices_from(**options))
+    return create.review(path, choices_from(**options))
 
 
 def labels(review):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 from user import User
 
 from neurowire.gui import theme
-from neurowire.gui.window import Window
+from neurowire.gui.window import MainWindow
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +21,7 @@ def user(qtbot, themed, tmp_path):
     """Someone at a real window. As in the app, the collector never runs on the engine's thread."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     gc.disable()
-    window = Window()
+    window = MainWindow()
     window.resize(1366, 745)
     with qtbot.waitActive(window):
         window.show()

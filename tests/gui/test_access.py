@@ -18,7 +18,7 @@ from tables import MESSY
 
 from neurowire.gui import theme
 from neurowire.gui.commands import COMMANDS
-from neurowire.gui.results.tab import TITLES
+from neurowire.gui.tabs.results.tab import TITLES
 
 
 def faults(parent):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 from tables import patients, recordings, write
 
 import neurowire as nw
-from neurowire.gui.number_box import NumberBox
+from neurowire.gui.widgets.number_box import NumberBox
 
 AGREE, CANCEL = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.Cancel
 X = np.random.default_rng(0).normal(size=(120, 2))

@@ -9,10 +9,10 @@ from monkey import Monkey
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from neurowire.data.bundled import mnist
+from neurowire.data.builtin.bundled import mnist
 from neurowire.engine import tape
 from neurowire.gui.document import Document
-from neurowire.training.model import Model
+from neurowire.model.model import Model
 
 
 def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, pytestconfig):

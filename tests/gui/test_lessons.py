@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from neurowire.errors import FileError
-from neurowire.project import lessons
+from neurowire.lessons import lesson_files
 
 
 def tab(user, name):
@@ -283,7 +283,7 @@ SCRIPTS += [two_outputs, feedback, digits, kernels, own_data, judging, x_rays, s
 
 @pytest.mark.parametrize(("number", "script"), list(enumerate(SCRIPTS)), ids=[script.__name__ for script in SCRIPTS])
 def test_a_lesson_ticks_each_step_when_it_is_done_and_not_before(user, number, script, tmp_path):
-    assert len(SCRIPTS) == len(lessons.shipped())
+    assert len(SCRIPTS) == len(lesson_files.shipped())
     if script is x_rays:
         user.answer(QMessageBox.StandardButton.YesToAll, write_x_rays(tmp_path / "x-rays.npz"))
     user.click(user.window.start_page.lessons[number])
@@ -323,7 +323,7 @@ def test_a_teachers_own_lesson_opens_from_a_file(user, tmp_path):
     user.answer(QMessageBox.StandardButton.Discard)
     user.window.files.close()
     with pytest.raises(FileError, match='no example called "nor"'):
-        lessons.read(tmp_path / "bad.toml").project()
+        lesson_files.read(tmp_path / "bad.toml").project()
 
 
 @pytest.mark.parametrize(
@@ -337,7 +337,7 @@ def test_a_teachers_own_lesson_opens_from_a_file(user, tmp_path):
 def test_a_faulty_lesson_gets_a_message_that_names_the_place(tmp_path, old, new, words):
     (tmp_path / "bad.toml").write_text(LESSON.replace(old, new))
     with pytest.raises(FileError, match=words):
-        lessons.read(tmp_path / "bad.toml")
+        lesson_files.read(tmp_path / "bad.toml")
 
 
 def test_tooltips_draw_on_the_glossary(user):

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QPushButton
 from samples import same_weights
 
 import neurowire as nw
-from neurowire.data.bundled import mnist
+from neurowire.data.builtin.bundled import mnist
 from neurowire.gui import theme
 
 

@@ -7,10 +7,10 @@ import pytest
 from outputs import write_project
 from pypdf import PdfReader
 
-from neurowire.analysis.listings import Listing
-from neurowire.exchange.report import Report, Section
-from neurowire.gui.saving_plots import as_pdf
-from neurowire.project import reporting
+from neurowire.evaluation.listings import Listing
+from neurowire.exchange.report import Report, ReportSection
+from neurowire.gui.actions.saving_plots import as_pdf
+from neurowire.project.outputs import reporting
 
 
 def squeezed(text):
@@ -36,7 +36,7 @@ def lost(report):
 @pytest.mark.parametrize(("sections", "rows"), [(1, 0), (6, 11), (12, 3), (10, 17), (4, 70)])
 def test_the_pdf_has_all_of_the_htmls_text_at_any_length(themed, sections, rows):
     parts = [
-        Section(
+        ReportSection(
             f"Section {n}",
             paragraphs=[f"Paragraph {n}."],
             points=[f"Finding {n}."],
@@ -49,4 +49,4 @@ def test_the_pdf_has_all_of_the_htmls_text_at_any_length(themed, sections, rows)
 
 def test_the_pdf_of_a_project_has_the_words_in_its_figures_too(themed, tmp_path):
     project = write_project(tmp_path)
-    assert lost(reporting.gather(project, project.judge.on_test_rows(), include_rows=True)) == []
+    assert lost(reporting.gather(project, project.evaluator.on_test_rows(), include_rows=True)) == []

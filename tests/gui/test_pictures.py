@@ -12,8 +12,8 @@ from tables import TRIALS, recordings, write
 from user import LEFT
 
 import neurowire as nw
-from neurowire.gui.pictures_dialog import PicturesDialog
-from neurowire.gui.sheet_dialog import SheetDialog
+from neurowire.gui.dialogs.pictures import PicturesDialog
+from neurowire.gui.dialogs.sheet import SheetDialog
 
 Button = QMessageBox.StandardButton
 

@@ -10,7 +10,7 @@ from tables import patients, write
 
 import neurowire as nw
 from neurowire.gui.plots.panel import Panel
-from neurowire.gui.results.tab import TITLES
+from neurowire.gui.tabs.results.tab import TITLES
 
 Button, PLAIN = QMessageBox.StandardButton, patients()
 

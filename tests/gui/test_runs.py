@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMessageBox
 
 import neurowire as nw
-from neurowire.gui.runs.search_dialog import SearchDialog
-from neurowire.project.live import Live
+from neurowire.gui.tabs.runs.search_dialog import SearchDialog
+from neurowire.live.session import LiveSession
 
 Button = QMessageBox.StandardButton
 
@@ -56,8 +56,8 @@ def test_it_still_says_that_it_is_rewound_in_other_colours(trained):
 
 def test_the_film_plays_to_now(trained, monkeypatch):
     trained.work.rewinder._film.setInterval(1)
-    shown, rewind, frames = [], Live.rewind, trained.document.status.frames
-    monkeypatch.setattr(Live, "rewind", lambda live, frame: (rewind(live, frame), shown.append(frame)))
+    shown, rewind, frames = [], LiveSession.rewind, trained.document.status.frames
+    monkeypatch.setattr(LiveSession, "rewind", lambda live, frame: (rewind(live, frame), shown.append(frame)))
     trained.press("F9")
     trained.wait(lambda: None in shown and not trained.document.status.rewound)
     assert len(frames) > 10

@@ -6,8 +6,8 @@ from samples import same_weights
 
 import neurowire as nw
 from neurowire.gui import autosaver
-from neurowire.gui.about_dialog import AboutDialog
-from neurowire.gui.fault_dialog import FaultDialog
+from neurowire.gui.dialogs.about import AboutDialog
+from neurowire.gui.dialogs.error import FaultDialog
 from neurowire.project import autosave
 
 Button = QMessageBox.StandardButton

@@ -11,9 +11,9 @@ from tables import MESSY, patients, write
 
 import neurowire as nw
 from neurowire import waiting
-from neurowire.gui.progress_dialog import ProgressDialog
-from neurowire.gui.scale_dialog import ScaleDialog
-from neurowire.gui.sheet_dialog import SheetDialog
+from neurowire.gui.dialogs.progress import ProgressDialog
+from neurowire.gui.dialogs.scale import ScaleDialog
+from neurowire.gui.dialogs.sheet import SheetDialog
 
 Button, LEFT = QMessageBox.StandardButton, Qt.MouseButton.LeftButton
 PLAIN = patients()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMessageBox
 from samples import case, same_weights, small_project
 
 import neurowire as nw
-from neurowire.data.bundled import mnist
+from neurowire.data.builtin.bundled import mnist
 
 Button = QMessageBox.StandardButton
 

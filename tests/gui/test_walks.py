@@ -10,9 +10,9 @@ from tables import MESSY
 from user import LEFT
 
 from neurowire.gui import theme
-from neurowire.gui.manual_dialog import ManualDialog
-from neurowire.gui.sheet_dialog import SheetDialog
-from neurowire.project import lessons
+from neurowire.gui.dialogs.manual import ManualDialog
+from neurowire.gui.dialogs.sheet import SheetDialog
+from neurowire.lessons import lesson_files
 
 Button = QMessageBox.StandardButton
 
@@ -20,7 +20,7 @@ Button = QMessageBox.StandardButton
 def test_a_beginner_starts_the_lessons_and_follows_the_tutorial(user):
     user.start("lesson")
     panel = user.work.lesson.content
-    assert panel.attempt.lesson == lessons.shipped()[0]
+    assert panel.attempt.lesson == lesson_files.shipped()[0]
     for step, clicks in ((1, 1), (2, 4)):
         for _ in range(clicks):
             user.click(user.at(panel.figure, QPoint(20, 60)))

@@ -5,7 +5,7 @@ import pytest
 from samples import same_weights, small_project
 
 import neurowire as nw
-from neurowire.project import autosave, faults
+from neurowire.project import autosave, error_log
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def test_the_log_has_the_place_of_an_error_and_none_of_its_values(tmp_path):
         except KeyError:
             (tmp_path / secret).read_text()
     except OSError as error:
-        logged = faults.log(error).read_text()
+        logged = error_log.log(error).read_text()
     assert "KeyError" in logged
     assert "FileNotFoundError" in logged
     assert "in test_the_log_has_the_place" in logged

@@ -8,9 +8,9 @@ from sklearn import linear_model, metrics
 from tables import patients, write
 
 import neurowire as nw
-from neurowire.analysis import explanations, heat
-from neurowire.analysis.arrangement import Arranger
 from neurowire.data.splits import folds_of
+from neurowire.explain import attribution, grad_cam
+from neurowire.explain.representations import Arranger
 
 PLAIN = patients(600)
 
@@ -58,7 +58,7 @@ def test_the_examples_verdicts(name, target, is_better):
 def test_the_simple_models_agree_with_scikit_learn(tmp_path, target):
     project = nw.Project.from_data(write(tmp_path / "a.csv", PLAIN), target, validation=0.02)
     x, y, split = project.model.preparation.encode(project.data.x), PLAIN[target], project.data.split
-    found = project.judge.on_test_rows()
+    found = project.evaluator.on_test_rows()
     if target == "glucose":
         theirs = linear_model.Ridge(0.5).fit(x[split.training], y[split.training]).predict(x[split.test])[:, None]
         constant = metrics.mean_absolute_error(y[split.test], np.full(len(split.test), y[split.training].mean()))
@@ -74,7 +74,7 @@ def test_the_simple_models_agree_with_scikit_learn(tmp_path, target):
 
 
 def test_an_untrained_network_is_worse_and_a_tiny_test_set_says_so(project, tmp_path):
-    from neurowire.analysis.verdicts import sentences
+    from neurowire.evaluation.verdicts import sentences
 
     small = nw.Project.from_data(write(tmp_path / "b.csv", patients(50)), "ill")
     small.train()
@@ -85,7 +85,7 @@ def test_an_untrained_network_is_worse_and_a_tiny_test_set_says_so(project, tmp_
 
 
 def test_looks_at_the_test_rows_are_counted_across_commands_that_do_not_save(project, tmp_path):
-    from neurowire.analysis.verdicts import cautions
+    from neurowire.evaluation.verdicts import cautions
 
     project.save(path := tmp_path / "a.nwire")
     for count in range(1, 6):
@@ -123,13 +123,13 @@ def test_cross_validation_prepares_each_fold_afresh_and_leaves_the_project_and_t
 
     before, fit, fitted = project.get_weights(), examples.features_of, []
     monkeypatch.setattr(examples, "features_of", lambda *given: fitted.append(given[-1]) or fit(*given))
-    folds, pooled = project.judge.cross_validate(5)
+    folds, pooled = project.evaluator.cross_validate(5)
     for training, fold in zip(fitted, folds, strict=True):
         assert not {*fold.results["ill"].network.rows, *project.data.split.test} & set(training)
     assert sorted(pooled.results["ill"].network.rows) == sorted({*range(600)} - {*project.data.split.test})
     assert only(pooled.summary())["accuracy"] > 0.8
     assert same_weights(before, project)
-    assert project.judge.looks == ()
+    assert project.evaluator.looks == ()
 
 
 def test_folds_respect_groups_and_time():
@@ -146,12 +146,12 @@ def test_explanations_find_a_known_cause_in_its_own_units(tmp_path):
     project = nw.Project.from_data(write(tmp_path / "a.csv", PLAIN | {"cost": cost}), "cost", ignore="ill")
     project.train()
     given = project.model, project.data, project.model.preparation.targets[0]
-    rises = explanations.importance(*given, project.data.split.test)
+    rises = attribution.importance(*given, project.data.split.test)
     assert rises[1] > rises[2] > 10 * max(abs(rises[0]), abs(rises[3]))
-    assert np.polyfit(*explanations.dependence(*given, 0, 1), 1)[0] == pytest.approx(50, rel=0.1)
-    assert np.diff(explanations.dependence(*given, 0, 2)[1]) == pytest.approx([0, 100], abs=10)
+    assert np.polyfit(*attribution.dependence(*given, 0, 1), 1)[0] == pytest.approx(50, rel=0.1)
+    assert np.diff(attribution.dependence(*given, 0, 2)[1]) == pytest.approx([0, 100], abs=10)
     example = np.array([50, 10.0, 0, 19_500])
-    usual, pushes = explanations.pushes(*given, 0, example)
+    usual, pushes = attribution.pushes(*given, 0, example)
     assert usual + pushes.sum() == pytest.approx(project.model.predict(example[None])["cost"][0, 0], rel=1e-4)
     assert pushes == pytest.approx([0, 150, -33, 0], abs=20)
 
@@ -171,7 +171,7 @@ def test_the_heat_map_lies_on_the_patch_and_a_layer_pulls_the_classes_apart(hidd
     project = nw.Project.from_arrays(x, y, hidden)
     project.train(15, weight_decay=0.003)
     project.network = nw.edits.freeze(project.network, [node.id for node in project.network.nodes[1:2]])
-    maps = heat.Heat(project.model, project.model.preparation.targets[0])(x[1:40:2], np.ones(20, int))
+    maps = grad_cam.GradCam(project.model, project.model.preparation.targets[0])(x[1:40:2], np.ones(20, int))
     rows, columns = np.divmod(maps.reshape(20, -1).argmax(axis=1), 16)
     assert ((rows >= 1) & (rows <= 6) & (columns >= 9) & (columns <= 14)).mean() >= 0.9
     found = Arranger(project.model, project.data, project.network.nodes[-2].id, np.arange(200))()

@@ -11,7 +11,7 @@ from outputs import COMMANDS, files_in, write_project
 from PIL import Image
 
 import neurowire as nw
-from neurowire.project.judging import Judge
+from neurowire.project.evaluator import Evaluator
 
 
 @pytest.fixture
@@ -122,7 +122,7 @@ def test_another_project_needs_force_and_a_refusal_comes_before_the_work(run, pr
     shutil.copy("p.nwire", "other.nwire")
     for name in ("out.csv", "out.html"):
         Path(name).write_text("mine")
-    for owner, work in ((nw.Project, "train"), (nw.Project, "sheet"), (Judge, "on_test_rows")):
+    for owner, work in ((nw.Project, "train"), (nw.Project, "sheet"), (Evaluator, "on_test_rows")):
         monkeypatch.delattr(owner, work)
     for line in ("train p.nwire -o other.nwire", "new other.nwire --example xor"):
         assert "--force" in run(line, 2).err

@@ -17,7 +17,7 @@ from tables import TRIALS
 import neurowire as nw
 from neurowire import waiting
 from neurowire.data.choices import Choices
-from neurowire.project import digit_reading, downloads, examples, making, unlabelled
+from neurowire.project import create, digit_reading, downloads, examples, unlabelled
 
 trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
 
@@ -88,7 +88,7 @@ def test_no_name_of_a_file_or_a_subject_is_in_a_project_or_a_default_report(tmp_
     (folder / "flat/MARK-copy.dcm").write_bytes(file.read_bytes())
     (folder / "flat/MARK-broken.png").write_bytes(b"no")
     Image.fromarray(shape("flat", random)).save(folder / "MARK-unlabelled.png")
-    codes = {finding.code for finding in making.review(folder, Choices()).findings if "MARK" in finding.message}
+    codes = {finding.code for finding in create.review(folder, Choices()).findings if "MARK" in finding.message}
     assert codes == {"skipped-lines", "skipped-files", "duplicate-rows", "other-brightness"}
     project = nw.Project.from_data(folder)
     project.use_data(project.data.with_labels({int(project.data.unlabelled[0]): ("flat",)}))

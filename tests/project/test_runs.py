@@ -9,7 +9,7 @@ from tables import patients, write
 import neurowire as nw
 from neurowire import edits
 from neurowire.project import runs
-from neurowire.training.rehearsal import learn_one_case
+from neurowire.training.dry_run import learn_one_case
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(200, 4))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import neurowire as nw
-from neurowire.project.nwire import VERSION
+from neurowire.project.file.nwire import VERSION
 
 SAVED = sorted((Path(__file__).parent / "saved").glob("*.nwire"))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import neurowire as nw
-from neurowire.analysis import explanations
+from neurowire.explain import attribution
 from neurowire.network import graph
 
 RANDOM = np.random.default_rng(0)
@@ -51,9 +51,9 @@ def test_a_very_wide_table_is_explained_without_trying_every_column():
     kernel = weights * project.model.preparation.scaling.scale / target.scaling.scale[0]
     project.set_weights({"Output.kernel": kernel[:, None]})
     given = project.model, project.data, target
-    rises = explanations.importance(*given, project.data.split.test)
+    rises = attribution.importance(*given, project.data.split.test)
     assert np.argsort(-rises)[:2].tolist() == [7, 1400]
     example = np.full(1500, 10.0)
-    usual, pushes = explanations.pushes(*given, 0, example)
+    usual, pushes = attribution.pushes(*given, 0, example)
     assert pushes[[7, 1400]] == pytest.approx([30, -10], rel=0.15)
     assert usual + pushes.sum() == pytest.approx(project.predict(example[None])["predicted_label"][0], abs=1e-3)

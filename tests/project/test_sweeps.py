@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 import neurowire as nw
-from neurowire.analysis import sweeps
-from neurowire.project.trials import Shared
+from neurowire.sweeps import plans
+from neurowire.sweeps.trials import Shared
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(400, 4))
@@ -63,7 +63,7 @@ def test_the_best_trial_is_what_training_with_its_settings_gives(swept):
     assert tried[0]["spread"] == sorted(one["score"] for one in tried[:2])
     project.adopt()
     by_hand = made()
-    by_hand.change(*sweeps.applied(by_hand.network, by_hand.settings, tried[0]["settings"]))
+    by_hand.change(*plans.applied(by_hand.network, by_hand.settings, tried[0]["settings"]))
     by_hand.restart()
     by_hand.train()
     assert np.array_equal(*(one.predict(X)["probability_label_True"] for one in (project, by_hand)))
@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_same_and_outlives_a_worker(swept, tmp_path):
     with a_cluster(tmp_path) as (client, workers):
         assert made().sweep(VARY, scheduler=client.scheduler.address) == swept[1]
         assert made().sweep(VARY, scheduler=client.scheduler.address, watch=lambda _: workers[0].kill()) == swept[1]
-        left = client.run(lambda: len(sys.modules["neurowire.project.workers"].SHARED))
+        left = client.run(lambda: len(sys.modules["neurowire.sweeps.workers"].SHARED))
         assert list(left.values()) == [0]
 
 

@@ -10,7 +10,7 @@ import pytest
 from outputs import COMMANDS, files_in, write_project
 
 import neurowire as nw
-from neurowire.project import writing
+from neurowire.project.file import writing
 
 EVERY_KIND = COMMANDS | {"p.nwire": "train p.nwire --epochs 1"}
 

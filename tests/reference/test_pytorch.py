@@ -7,7 +7,7 @@ from samples import CASES, case
 from torch.nn import functional as f
 
 import neurowire as nw
-from neurowire.data.bundled import mnist
+from neurowire.data.builtin.bundled import mnist
 
 CLASS_WEIGHTS = {0: 0.5, 1: 1, 2: 3}
 ACTIVATIONS = {

@@ -8,8 +8,8 @@ from samples import same_weights, small_project, table
 
 import neurowire as nw
 from neurowire.data.preparation import EXAMPLES
-from neurowire.project.live import Live
-from neurowire.training import feeding
+from neurowire.live.session import LiveSession
+from neurowire.training import pipeline
 
 SUMMARIES = [
     [nw.LSTM(3)],
@@ -40,7 +40,7 @@ def test_a_frozen_front_is_computed_once_and_learns_as_if_it_were_not(monkeypatc
     once.train(1)
     once.trainer.arrays[EXAMPLES] = np.full_like(once.trainer.arrays[EXAMPLES], np.nan)
     once.train(1)
-    monkeypatch.setattr(feeding, "frozen_front", lambda *_: [])
+    monkeypatch.setattr(pipeline, "frozen_front", lambda *_: [])
     always.train(1)
     always.train(1)
     for name, weights in once.get_weights().items():
@@ -122,7 +122,7 @@ def test_the_best_weights_outlast_an_interruption(interruption):
     elif interruption == "setting":
         project.settings = project.settings.changed(batch_size=7)
     else:
-        live = Live(project)
+        live = LiveSession(project)
         live.train_or_pause()
         live.edit(project.network, project.settings.changed(epochs=10), 1)
         live.tick()

@@ -84,7 +84,7 @@ def main() -> None:
 
 
 def _report_lost_output(failure: OSError) -> int:
-    from neurowire.project.writing import reason
+    from neurowire.project.file.writing import reason
 
     if isinstance(failure, BrokenPipeError):  # whatever was reading it, such as `head`, has seen enough
         return 1
@@ -106,9 +106,9 @@ def _run(arguments: list[str]) -> int | str | None:
         terminal.say(str(error), *getattr(error, "__notes__", ()))
         return 2
     except Exception as error:
-        from neurowire.project import faults
+        from neurowire.project import error_log
 
-        logged = f" A record of it, without your data, is in {path}." if (path := faults.log(error)) else ""
+        logged = f" A record of it, without your data, is in {path}." if (path := error_log.log(error)) else ""
         terminal.say(f"Something went wrong inside Neurowire: {error!r}.{logged}")
         return 1
     return 0

@@ -10,8 +10,8 @@ from neurowire.cli.data_options import READING, USING, taking
 from neurowire.cli.terminal import show
 
 if TYPE_CHECKING:
-    from neurowire.data.reviews import Review
-    from neurowire.data.tables.review import TableReview
+    from neurowire.data.review import Review
+    from neurowire.data.tables.checks.review import TableReview
 
 
 @taking(USING, READING)
@@ -23,7 +23,7 @@ def data(
 ) -> None:
     """Show how a file is read, and check its data."""
     from neurowire.data.choices import choices_from
-    from neurowire.data.tables.review import TableReview
+    from neurowire.data.tables.checks.review import TableReview
     from neurowire.project.drafts import review_file
 
     review = review_file(path, choices_from(**options), guess_target=False)

@@ -9,7 +9,7 @@ from neurowire.cli.terminal import show
 from neurowire.errors import SettingError
 
 if TYPE_CHECKING:
-    from neurowire.analysis.listings import Listing
+    from neurowire.evaluation.listings import Listing
 
 
 @taking(READING, SCORING)
@@ -28,24 +28,24 @@ def evaluate(
     options: dict[str, Any],
 ) -> None:
     """Score a project on its test rows, and say whether it beats simple models."""
-    from neurowire.analysis import listings, verdicts
     from neurowire.data.choices import choices_from
-    from neurowire.project import reporting
+    from neurowire.evaluation import listings, verdicts
+    from neurowire.project.outputs import reporting
 
     if data and (by or folds):
         raise SettingError("--by and --folds use the project's own rows, so they do not go with --data.")
     project = open_to_use(name)
     destination = report and reporting.destination(report, project.inputs(data), force)
-    preparation, judge = project.model.preparation, project.judge
+    preparation, evaluator = project.model.preparation, project.evaluator
     crossed = None if folds is None else project.cross_validate(folds)
     found = (
-        judge.on_other_rows(data, None, choices_from(**options))
+        evaluator.on_other_rows(data, None, choices_from(**options))
         if data
-        else judge.on_test_rows()
+        else evaluator.on_test_rows()
         if report or by or not crossed
         else None
     )
-    groups = judge.by_subgroup(found, by) if found and by else {}
+    groups = evaluator.by_subgroup(found, by) if found and by else {}
     if found and destination:
         made = reporting.gather(project, found, include_rows, crossed, data.name if data else None)
         destination.write(made.html().encode())

@@ -14,7 +14,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the network, with its preparation, for use elsewhere. ONNX and NumPy are first checked against the app."""
-    from neurowire.project import exporting
+    from neurowire.project.outputs import exporting
 
     done = exporting.export(open_to_use(name), output, to.lower(), force)
     say(done.message)

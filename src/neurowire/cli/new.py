@@ -29,7 +29,7 @@ def new(
     """Make a project file, from an example, for your own data, or from an ONNX file."""
     from neurowire.data.choices import choices_from
     from neurowire.project.drafts import review_file
-    from neurowire.project.overwriting import require_new_project
+    from neurowire.project.file.overwriting import require_new_project
     from neurowire.project.project import Project
 
     if not (example or data or onnx) or (example and onnx):

@@ -22,7 +22,7 @@ def predict(
 ) -> None:
     """Predict each example in a file. Without -o, print CSV."""
     from neurowire.data.choices import choices_from
-    from neurowire.project import sheets
+    from neurowire.project.outputs import sheets
 
     project = open_to_use(name)
     if output:

@@ -13,9 +13,9 @@ def runs(
     as_json: AsJson = False,
 ) -> None:
     """List a project's training runs, the best first."""
-    from neurowire.analysis.listings import ranked_runs, score_name, score_words
     from neurowire.project.project import Project
     from neurowire.project.runs import between
+    from neurowire.sweeps.rankings import ranked_runs, score_name, score_words
 
     project = Project.open(path)
     kept, targets = project.runs, project.model.preparation.targets

@@ -25,10 +25,10 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Try other settings, and rank them on the validation rows. After Ctrl+C, the same command resumes."""
-    from neurowire.analysis.listings import of_trials
+    from neurowire.project.file.writing import require_writable
     from neurowire.project.project import Project
-    from neurowire.project.workers import LEAVING
-    from neurowire.project.writing import require_writable
+    from neurowire.sweeps.rankings import of_trials
+    from neurowire.sweeps.workers import LEAVING
     from neurowire.training.interrupts import exit_code, held_back
 
     pairs = [one.rpartition("=")[::2] for one in vary or ()]

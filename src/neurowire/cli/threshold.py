@@ -17,13 +17,13 @@ def threshold(
     as_json: AsJson = False,
 ) -> None:
     """Set a yes-or-no target's threshold, on the validation rows. Predictions then use it."""
-    from neurowire.analysis import scores, verdicts
+    from neurowire.evaluation import scores, verdicts
     from neurowire.project.project import Project
 
     project = Project.open(path)
-    chosen, decision = project.judge.decide(positive, at, sensitivity, target)
+    chosen, decision = project.evaluator.decide(positive, at, sensitivity, target)
     figures = (
-        scores.yes_or_no(project.judge.on_validation_rows(chosen))
+        scores.yes_or_no(project.evaluator.on_validation_rows(chosen))
         if project.data and len(project.data.split.validation)
         else {}
     )

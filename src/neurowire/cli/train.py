@@ -39,10 +39,10 @@ def train(
 ) -> None:
     """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
     from neurowire.project.examples import example
-    from neurowire.project.overwriting import holds_something, require_new_project
+    from neurowire.project.file.overwriting import holds_something, require_new_project
+    from neurowire.project.file.sources import Changed
+    from neurowire.project.file.writing import free_name, replacing
     from neurowire.project.project import Project
-    from neurowire.project.sources import Changed
-    from neurowire.project.writing import free_name, replacing
 
     if bare := [one for one in more or () if "=" not in one]:
         raise SettingError(f"--set takes NAME=VALUE, and {bare[0]} has no value.")
@@ -102,8 +102,8 @@ def train(
 
 def save_beside_any_change(project: "Project", path: Path, may_replace: bool = True) -> Path:
     """Gives where it went: beside `path`, if something else has written that meanwhile."""
-    from neurowire.project.overwriting import holds_something
-    from neurowire.project.writing import free_name, in_use, is_in_use
+    from neurowire.project.file.overwriting import holds_something
+    from neurowire.project.file.writing import free_name, in_use, is_in_use
 
     is_its_own = project.path and path.resolve() == project.path.resolve()
     if is_its_own and is_in_use(path):  # so there is no telling whether it has changed

@@ -14,7 +14,7 @@ from typing import IO
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.idx import read_idx
 from neurowire.errors import DataError
 

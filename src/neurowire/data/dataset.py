@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from neurowire.arrays import Array
 from neurowire.data.splits import Split, home_of, split_rows
 from neurowire.errors import DataError
 
 if TYPE_CHECKING:
     from neurowire.data.tables.table import Table
 
-Array = NDArray[Any]
 LABEL = "label"  # the target of data that has no column names
 INPUT = "Input"  # the target of a network that rebuilds its examples
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

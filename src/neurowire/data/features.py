@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import Field, FiniteFloat
 
 from neurowire import waiting
+from neurowire.arrays import Array
 from neurowire.data import privacy
-from neurowire.data.dataset import Array
 from neurowire.data.record import Record
 from neurowire.data.wording import date_text, number_text
 

@@ -7,7 +7,7 @@ import struct
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 

@@ -7,9 +7,10 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, FiniteFloat, PositiveInt, StrictBool, StrictInt, model_validator
 
+from neurowire.arrays import Array
 from neurowire.data import privacy
-from neurowire.data.dataset import INPUT, Array, Dataset, lengths_of
-from neurowire.data.digits import is_like_mnist
+from neurowire.data.dataset import INPUT, Dataset, lengths_of
+from neurowire.data.digits.mnist_style import is_like_mnist
 from neurowire.data.features import Date, Feature, Number, Spread, encode
 from neurowire.data.record import Record
 from neurowire.data.wording import number_text, shape_text, with_unit

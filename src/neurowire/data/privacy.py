@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 
 FEWEST_SUBJECTS = 5
 

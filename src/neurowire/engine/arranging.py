@@ -65,7 +65,7 @@ class Stack(Value):
                 piece.run(moving.copy(Grid.of(piece.pass_blame(x)), Grid.of(dy, dy[:, step]), False))
 
 
-class Step(Value):
+class TimeStep(Value):
     """y = x[step], of a sequence."""
 
     def __init__(self, x: Value, step: int) -> None:
@@ -87,11 +87,11 @@ def step_of(x: Value, step: int) -> Value:
         return x
     step %= x.shape[0]
     if step not in x.steps:
-        x.steps[step] = Step(x, step)
+        x.steps[step] = TimeStep(x, step)
     return x.steps[step]
 
 
-class Reshape(Value):
+class Reshaped(Value):
     """The same numbers in another shape, read and written channels last."""
 
     def __init__(self, x: Value, shape: Shape) -> None:

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from neurowire.engine.arranging import Reshape, step_of
+from neurowire.engine.arranging import Reshaped, step_of
 from neurowire.engine.kernels import moving
 from neurowire.engine.piece import Piece
-from neurowire.engine.sliding import Window, WindowSum
+from neurowire.engine.sliding import SlidingWindow, WindowSum
 from neurowire.engine.values import Value
 
 Keeping = Literal["real", "last", "mean", "largest"]
@@ -45,7 +45,7 @@ def real_steps(x: Value, length: Value | None, keeping: Keeping = "real") -> Val
 
 def summed(x: Value, factor: float) -> Value:
     """Over every place."""
-    return Reshape(WindowSum(x, Window.over(x, x.shape[:-1]), factor), x.shape[-1:])
+    return Reshaped(WindowSum(x, SlidingWindow.over(x, x.shape[:-1]), factor), x.shape[-1:])
 
 
 def last_step(x: Value, length: Value | None) -> Value:

@@ -17,15 +17,17 @@ from neurowire.engine.values import Shape, Value, Weight
 
 
 @dataclass(frozen=True)
-class Window:
+class SlidingWindow:
     size: Shape
     stride: int
     places: Shape  # where it stops, along each axis
 
     @staticmethod
-    def over(x: Value, size: Shape, stride: int = 1) -> "Window":
+    def over(x: Value, size: Shape, stride: int = 1) -> "SlidingWindow":
         """At every place where it fits."""
-        return Window(size, stride, tuple((n - k) // stride + 1 for n, k in zip(x.shape[:-1], size, strict=True)))
+        return SlidingWindow(
+            size, stride, tuple((n - k) // stride + 1 for n, k in zip(x.shape[:-1], size, strict=True))
+        )
 
     def at_each_place(self, y: Floats) -> Grid:
         """A row for each channel. With a stride of 1, a whole line of places and the batch make one run."""
@@ -44,7 +46,7 @@ class Window:
 class Convolution(WeightedSum):
     """The same weighted sum at each place of a window. Weights are (*window, channels, neurons)."""
 
-    def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight, window: Window) -> None:
+    def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight, window: SlidingWindow) -> None:
         super().__init__(terms, bias, window.places)
         self.window = window
         self.overlaps = window.places != terms[0][0].shape[:-1]
@@ -97,7 +99,7 @@ def sum_over_places(piece: Piece, dy: Floats, answers: Grid, parts: Sequence[tup
 class WindowSum(Value):
     """A weighted sum over a window, within each channel. With one number for every weight, it is a sum or a mean."""
 
-    def __init__(self, x: Value, window: Window, w: Weight | float) -> None:
+    def __init__(self, x: Value, window: SlidingWindow, w: Weight | float) -> None:
         super().__init__((*window.places, x.shape[-1]), [x], [w] if isinstance(w, Weight) else [])
         self.x, self.window, self.w = x, window, w
 
@@ -122,7 +124,7 @@ class Repeat(Value):
 
     def __init__(self, x: Value, times: int) -> None:
         super().__init__((*(side * times for side in x.shape[:-1]), x.shape[-1]), [x])
-        self.x, self.window = x, Window((times,) * (len(x.shape) - 1), times, x.shape[:-1])
+        self.x, self.window = x, SlidingWindow((times,) * (len(x.shape) - 1), times, x.shape[:-1])
 
     def forward(self, piece: Piece) -> None:
         _scatter(piece, piece[self], self.window, self.window.at_each_place(piece[self.x]), 1.0)
@@ -136,7 +138,7 @@ def _factors(piece: Piece, w: Weight | float, seen: Grid) -> Floats:
     return piece.feed.weights[w].ravel() if isinstance(w, Weight) else np.full(len(seen.rows), w, seen.memory.dtype)
 
 
-def _scatter(piece: Piece, whole: Floats, window: Window, parts: Grid, w: Weight | float) -> None:
+def _scatter(piece: Piece, whole: Floats, window: SlidingWindow, parts: Grid, w: Weight | float) -> None:
     seen = window.views(whole)
     piece.run(moving.clear(whole.ravel()))
     piece.run(windows.scatter(seen, parts, _factors(piece, w, seen)))

@@ -46,7 +46,7 @@ class Watched(Source):
         piece.blame(self)
 
 
-class Classes(Value):
+class ClassLabels(Value):
     """The batch's labels, as 1 for the right neuron and 0 for the others. A single neuron stands for class 1."""
 
     def __init__(self, name: str, neurons: int) -> None:

@@ -16,7 +16,7 @@ from neurowire.engine.kernels import moving, products, windows
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.piece import Piece
-from neurowire.engine.sliding import Convolution, Window, sum_over_places
+from neurowire.engine.sliding import Convolution, SlidingWindow, sum_over_places
 from neurowire.engine.values import Shape, Value
 
 _POINTS = (1, 0, math.inf, -1, 2, -2)  # a last tile of fewer lines needs only the first few
@@ -64,7 +64,7 @@ class Winograd(Value):
         (height, width), (top, left) = plain.window.places, corner[:2]
         into, self._out_of, self._bands = _mixtures(height)
         self._into = np.pad(into, [(0, 0), (0, top + x.shape[0])])[:, top : top + x.shape[0]]
-        self._window = Window((1, 3), 1, (len(into), width))
+        self._window = SlidingWindow((1, 3), 1, (len(into), width))
         self._left, self._used = left, min(x.shape[1], width + 2 - left)
 
     @property

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
 from neurowire.data.features import Category, Feature
 from neurowire.data.preparation import Preparation
-from neurowire.training.model import Model
+from neurowire.model.model import Model
 
 
 def of_the_array(preparation: Preparation) -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from neurowire.charts import colours, svg
 from neurowire.data.wording import counted, shortened
-from neurowire.exchange import colours, svg
 from neurowire.network import layout
 from neurowire.network.lowering import Lowered
 

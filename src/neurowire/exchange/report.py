@@ -10,15 +10,15 @@ import jinja2
 from markupsafe import Markup
 from PIL import Image
 
-from neurowire.analysis.charts import Chart
-from neurowire.analysis.listings import Listing
-from neurowire.data.dataset import Array
-from neurowire.exchange import colours
-from neurowire.exchange.svg import Drawing
+from neurowire.arrays import Array
+from neurowire.charts import colours
+from neurowire.charts.chart import Chart
+from neurowire.charts.svg import Drawing
+from neurowire.evaluation.listings import Listing
 
 
 @dataclass
-class Section:
+class ReportSection:
     title: str
     lead: str = ""  # stands out
     paragraphs: list[str] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Report:
     title: str
     byline: str
     warning: str
-    sections: Sequence[Section]
+    sections: Sequence[ReportSection]
 
     def html(self, figure: Callable[[str], str] = str) -> str:
         """`figure` gives the HTML for an SVG."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.errors import DataError
 from neurowire.network.layers import Conv2D, Pretrained, Rescaling
 from neurowire.network.layers.pretrained import RESNET

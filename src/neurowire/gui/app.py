@@ -11,7 +11,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from neurowire.gui import appearance, theme
-from neurowire.gui.window import Window
+from neurowire.gui.window import MainWindow
 from neurowire.training.interrupts import ENDINGS, exit_code
 
 _FULL_COLLECTION = 60  # seconds between full collections, which take long enough to notice
@@ -31,7 +31,7 @@ def prepare(app: QApplication) -> None:
     def collect() -> None:
         nonlocal seconds
         seconds += 1
-        workspaces = [window.workspace for window in app.topLevelWidgets() if isinstance(window, Window)]
+        workspaces = [window.workspace for window in app.topLevelWidgets() if isinstance(window, MainWindow)]
         if seconds >= _FULL_COLLECTION and not any(work and work.document.status.running for work in workspaces):
             seconds = 0
         gc.collect(1 if seconds else 2)
@@ -55,7 +55,7 @@ def run(name: str | None) -> int:
     appearance.use_the_chosen_size()
     app = _Application(sys.argv[:1])
     prepare(app)
-    window = Window()
+    window = MainWindow()
     sys.excepthook = lambda _, error, __: window.faults.reported.emit(error)
     threading.excepthook = lambda raised: window.faults.reported.emit(raised.exc_value)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))

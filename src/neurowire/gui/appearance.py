@@ -10,10 +10,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from neurowire.gui import theme
-from neurowire.gui.asking import Button, Icon, ask, warn
+from neurowire.gui.dialogs.message_boxes import Button, Icon, ask, warn
 
 if TYPE_CHECKING:
-    from neurowire.gui.window import Window
+    from neurowire.gui.window import MainWindow
 
 SIZES = 1, 1.15, 1.3, 1.5, 1.75, 2
 
@@ -34,7 +34,7 @@ def use_the_chosen_size() -> None:
 
 
 class Appearance:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window, self._size = window, _size()
         QApplication.styleHints().colorSchemeChanged.connect(window.follow_the_system)
 

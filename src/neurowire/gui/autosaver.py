@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from neurowire.errors import NeurowireError
 from neurowire.gui.document import Document
+from neurowire.live.session import LiveSession
 from neurowire.project.autosave import Autosave
-from neurowire.project.live import Live
 
 INTERVAL = 5  # seconds, at least
 SHARE = 0.01  # of the time, at most
@@ -33,7 +33,7 @@ class Autosaver(QObject):
             self._due, self._kept = float("inf"), self._document.state
             self._document.tell(self._write)
 
-    def _write(self, live: Live) -> None:
+    def _write(self, live: LiveSession) -> None:
         started = time.monotonic()
         try:
             self._autosave.write(live.project)

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QKeySequence
 
-from neurowire.gui.about_dialog import AboutDialog
+from neurowire.gui.dialogs.about import AboutDialog
+from neurowire.gui.dialogs.glossary import GlossaryDialog
+from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
-from neurowire.gui.glossary_dialog import GlossaryDialog
-from neurowire.gui.manual_dialog import ManualDialog
+from neurowire.lessons import lesson_files
+from neurowire.lessons.facts import TABS
 from neurowire.network.layers import Dense, Neuron
-from neurowire.project import lessons
-from neurowire.project.facts import TABS
 from neurowire.project.project import Project
 
 if TYPE_CHECKING:
-    from neurowire.gui.window import Window
+    from neurowire.gui.window import MainWindow
 
 Key = QKeySequence.StandardKey
 
@@ -39,7 +39,7 @@ class Command:
     name: str
     menu: str  # a submenu follows a slash
     text: str
-    run: Callable[["Window"], object]
+    run: Callable[["MainWindow"], object]
     keys: tuple[str | Key, ...] = ()
     needs: Callable[[Document], bool] | None = _always  # None: it works with no project open
     explanation: str = ""
@@ -55,7 +55,7 @@ def _directions() -> Iterator[Command]:
 
 def _direction(way: str, dx: int, dy: int) -> Iterator[Command]:
     word = way.lower()
-    rows: list[tuple[str, str, str, Callable[[Window], object]]] = [
+    rows: list[tuple[str, str, str, Callable[[MainWindow], object]]] = [
         ("&Edit/Select", "Select", "", lambda w: w.editing.select_towards(dx, dy, False)),
         ("&Edit/Extend selection", "Extend selection", "Shift+", lambda w: w.editing.select_towards(dx, dy, True)),
         ("&Edit/Move", "Move", "Ctrl+", lambda w: w.editing.nudge(dx, dy)),
@@ -70,7 +70,7 @@ def _of(kind: type) -> Callable[[Document], bool]:
     return lambda document: {type(node.layer) for node in document.selected_nodes} == {kind}
 
 
-def _lesson(number: int, lesson: lessons.Lesson) -> Command:
+def _lesson(number: int, lesson: lesson_files.Lesson) -> Command:
     words = f"Lesson {number}: {lesson.title}"
     return Command(
         f"lesson {number}", "&Learn", words, lambda w: w.start_lesson(lesson), (), None, starts_group=number == 1
@@ -250,7 +250,7 @@ COMMANDS = [
     Command("next stage", "&Learn", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",)),
     Command("previous stage", "&Learn", "Step through: &previous stage",
             lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
-    *(_lesson(number, lesson) for number, lesson in enumerate(lessons.shipped(), 1)),
+    *(_lesson(number, lesson) for number, lesson in enumerate(lesson_files.shipped(), 1)),
     Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.files.open_lesson(), needs=None, starts_group=True),
     Command("manual", "&Help", "&Manual", lambda w: ManualDialog(w).show(), ("Shift+F1",), None),
     Command("glossary", "&Help", "&Glossary", lambda w: GlossaryDialog(w).show(), ("F1",), None),

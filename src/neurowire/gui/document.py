@@ -12,13 +12,16 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from neurowire.analysis.maps import first_axes
-from neurowire.data.dataset import Array, Dataset
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
 from neurowire.engine.values import Shape
 from neurowire.errors import NeurowireError
+from neurowire.explain.decision_maps import first_axes
 from neurowire.gui import jobs
-from neurowire.gui.asking import choose
+from neurowire.gui.dialogs.message_boxes import choose
 from neurowire.gui.engine_thread import EngineThread
+from neurowire.live.session import LiveSession, Status
+from neurowire.live.snapshots import Focus, Snapshot
 from neurowire.network import edits
 from neurowire.network.graph import Network, Node
 from neurowire.network.lowering import Lowered
@@ -26,9 +29,7 @@ from neurowire.network.parameters import Owner
 from neurowire.network.problems import Edit, Problem
 from neurowire.network.regrouping import Regrouping
 from neurowire.project import pretrained
-from neurowire.project.live import Live, Status
 from neurowire.project.project import Project
-from neurowire.project.watcher import Focus, Pictures
 
 Value = TypeVar("Value")
 _NEW_RUN = (
@@ -68,7 +69,7 @@ class Document(QObject):
         self.restored = -1  # the generation that a run last brought
         self._next_id, self._run_edits = self.network.next_id, 0
         self._answered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self._engine, self._live = engine, Live(project, unsaved)
+        self._engine, self._live = engine, LiveSession(project, unsaved)
         self._saved = None if unsaved else self.state
         live = self._live
         engine.send(lambda: setattr(engine, "live", live))
@@ -82,7 +83,7 @@ class Document(QObject):
         return self._live.status
 
     @property
-    def pictures(self) -> Pictures | None:
+    def pictures(self) -> Snapshot | None:
         """None while the engine has yet to catch up with an edit."""
         pictures = self._live.pictures
         return pictures if pictures.generation == self.generation and pictures.data is self.data else None
@@ -108,18 +109,18 @@ class Document(QObject):
         """Differs after any change that saving would keep."""
         return self.network, self.settings, self.holds_data, self._run_edits, self.status.revision
 
-    def tell(self, command: Callable[[Live], object]) -> None:
+    def tell(self, command: Callable[[LiveSession], object]) -> None:
         live = self._live
         self._engine.send(lambda: command(live))
 
-    def ask(self, question: Callable[[Live], Any]) -> Any:
+    def ask(self, question: Callable[[LiveSession], Any]) -> Any:
         live = self._live
         return self._engine.ask(lambda: question(live))
 
-    def later(self, question: Callable[[Live], Value], receive: Callable[[Value], object]) -> None:
+    def later(self, question: Callable[[LiveSession], Value], receive: Callable[[Value], object]) -> None:
         """Ask without waiting."""
 
-        def answer(live: Live) -> None:
+        def answer(live: LiveSession) -> None:
             reply = functools.partial(receive, question(live))
             with contextlib.suppress(RuntimeError):  # the project has been closed meanwhile
                 self._answered.emit(reply)
@@ -151,7 +152,9 @@ class Document(QObject):
             self._show(self.network)
             self.settings_changed.emit()
 
-    def attempt(self, asker: QWidget, words: str, job: Callable[[Live], Value], cancels: bool = True) -> Value | None:
+    def attempt(
+        self, asker: QWidget, words: str, job: Callable[[LiveSession], Value], cancels: bool = True
+    ) -> Value | None:
         live = self._live
         return jobs.attempt(self._engine, asker, words, lambda: job(live), cancels=cancels)
 
@@ -222,7 +225,7 @@ class Document(QObject):
 
     @property
     def asks_before_a_change(self) -> bool:
-        return bool(self.ask(Live.must_ask_before_a_change))
+        return bool(self.ask(LiveSession.must_ask_before_a_change))
 
     def _may_change_weights(self, asker: QWidget, deed: str) -> bool:
         """A trained model of the user's own is changed by hand only if they agree."""
@@ -289,7 +292,7 @@ class Document(QObject):
     def pause(self) -> None:
         """At once, even in the middle of a long step."""
         self._live.project.halt[0] = 1
-        self.tell(Live.pause)
+        self.tell(LiveSession.pause)
 
     def change_settings(self, **changes: Any) -> None:
         before = self.settings

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
-from neurowire.analysis.activations import REACH, curve
-from neurowire.analysis.mosaics import as_rgb
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.primitives import Activation
+from neurowire.explain.activations import REACH, curve
+from neurowire.explain.mosaics import as_rgb
 from neurowire.gui import theme
 
 Align = Qt.AlignmentFlag

@@ -12,13 +12,15 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QThread, QTimer, Signal
 
 from neurowire import waiting
 from neurowire.engine.tape import warm_up
-from neurowire.gui.progress_dialog import ProgressDialog
-from neurowire.project.live import Live
+from neurowire.gui.dialogs.progress import ProgressDialog
+from neurowire.live.session import LiveSession
 
 Result = TypeVar("Result")
 _SLOW_TO_IMPORT = [
-    "neurowire.data.tables.text",
-    *(f"neurowire.project.{name}" for name in ("drafts", "reporting", "exporting")),
+    "neurowire.data.tables.files.text",
+    "neurowire.project.drafts",
+    "neurowire.project.outputs.reporting",
+    "neurowire.project.outputs.exporting",
 ]
 
 
@@ -29,7 +31,7 @@ class EngineThread(QThread):
     def __init__(self) -> None:
         super().__init__()
         self.setStackSize(16 * 2**20)  # LLVM needs more than macOS gives a thread
-        self.live: Live | None = None
+        self.live: LiveSession | None = None
         self.warm = False
         self._may_go = threading.Event()
         self._may_go.set()

@@ -6,9 +6,9 @@ from typing import TypeVar
 from PySide6.QtWidgets import QApplication, QWidget
 
 from neurowire.errors import NeurowireError
-from neurowire.gui.asking import warn
+from neurowire.gui.dialogs.message_boxes import warn
+from neurowire.gui.dialogs.progress import ProgressDialog
 from neurowire.gui.engine_thread import EngineThread
-from neurowire.gui.progress_dialog import ProgressDialog
 from neurowire.waiting import Cancelled
 
 Result = TypeVar("Result")

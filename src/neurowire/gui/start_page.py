@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from neurowire.gui import theme
-from neurowire.gui.widgets import Slot, boxed, button, column, label, row, scrolling, tip
-from neurowire.project import lessons
+from neurowire.gui.widgets.controls import Slot, boxed, button, column, label, row, scrolling, tip
+from neurowire.lessons import lesson_files
 from neurowire.project.examples import examples
 
 
@@ -22,7 +22,7 @@ class StartPage(QWidget):
 
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        first = lessons.shipped()[0]
+        first = lesson_files.shipped()[0]
         self.cards = {
             "lesson": _card(
                 "New to this?",
@@ -50,7 +50,7 @@ class StartPage(QWidget):
             self.cards[example.name].setToolTip(tip(example.summary))
         self.lessons = [
             button(f"{number}.  {lesson.title}", functools.partial(self.lesson_chosen.emit, lesson), "link")
-            for number, lesson in enumerate(lessons.shipped(), 1)
+            for number, lesson in enumerate(lesson_files.shipped(), 1)
         ]
         logo, self.recent = QLabel(), Slot()
         logo.setPixmap(theme.app_icon().pixmap(44))

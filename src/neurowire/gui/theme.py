@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from neurowire.data.dataset import Array
-from neurowire.exchange import colours
+from neurowire.arrays import Array
+from neurowire.charts import colours
 from neurowire.network.layer import Layer
 
 PAPER, CANVAS, LINE, IDLE = colours.PAPER, colours.CANVAS, colours.LINE, colours.IDLE

@@ -10,38 +10,39 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKe
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from neurowire.gui import jobs, theme
+from neurowire.gui.actions.downloading import Fetching
+from neurowire.gui.actions.files import FileActions
+from neurowire.gui.actions.importing import Importing
+from neurowire.gui.actions.saving_plots import Saver
+from neurowire.gui.actions.scoring import Scoring
 from neurowire.gui.appearance import Appearance
-from neurowire.gui.asking import warn
 from neurowire.gui.autosaver import Autosaver
 from neurowire.gui.canvas.editing import Editing
-from neurowire.gui.chooser import Choice, Chooser
 from neurowire.gui.commands import CANVAS_MENU, COMMANDS, Command
+from neurowire.gui.dialogs.chooser import Choice, Chooser
+from neurowire.gui.dialogs.error import Faults
+from neurowire.gui.dialogs.message_boxes import warn
 from neurowire.gui.document import Document
 from neurowire.gui.engine_thread import EngineThread
-from neurowire.gui.fault_dialog import Faults
-from neurowire.gui.fetching import Fetching
-from neurowire.gui.files import Files
-from neurowire.gui.importing import Importing
 from neurowire.gui.plots.panel import Panel
-from neurowire.gui.runs.searching import Searching
-from neurowire.gui.saving_plots import Saver
-from neurowire.gui.scoring import Scoring
 from neurowire.gui.start_page import StartPage
-from neurowire.gui.widgets import literal
+from neurowire.gui.tabs.runs.searching import Searching
+from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workspace import Workspace
-from neurowire.project import examples, lessons
-from neurowire.project.attempt import Attempt
+from neurowire.lessons import lesson_files
+from neurowire.lessons.attempt import Attempt
+from neurowire.project import examples
 from neurowire.project.autosave import Autosave
 from neurowire.project.project import Project
 
 Result = TypeVar("Result")
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.engine: EngineThread = EngineThread()
-        self.files: Files = Files(self)
+        self.files: FileActions = FileActions(self)
         self.importing: Importing = Importing(self)
         self.scoring: Scoring = Scoring(self)
         self.fetching: Fetching = Fetching(self)
@@ -183,7 +184,7 @@ class Window(QMainWindow):
         event.accept()
         QTimer.singleShot(0, self, lambda: self.receive(path))  # the file manager waits until this returns
 
-    def start_lesson(self, lesson: lessons.Lesson) -> None:
+    def start_lesson(self, lesson: lesson_files.Lesson) -> None:
         example, file = next((one for one in examples.examples() if one.name == lesson.start.example), None), None
         if example and example.download and not (file := self.fetching.example_data(example)):
             return
@@ -192,7 +193,7 @@ class Window(QMainWindow):
             self._show_lesson(Attempt(lesson))
 
     def _show_lesson(self, attempt: Attempt) -> None:
-        shipped = lessons.shipped()
+        shipped = lesson_files.shipped()
         following = shipped[shipped.index(attempt.lesson) + 1 :] if attempt.lesson in shipped else []
         self.work.show_lesson(attempt, bool(following)).next_requested.connect(lambda: self.start_lesson(following[0]))
 

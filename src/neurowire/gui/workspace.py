@@ -15,28 +15,28 @@ from neurowire.gui import theme
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.document import Document
 from neurowire.gui.panels.banner import Banner
-from neurowire.gui.panels.code_tab import CodeTab
-from neurowire.gui.panels.data_tab import DataTab
-from neurowire.gui.panels.explore_tab import ExploreTab
 from neurowire.gui.panels.inspector import Inspector
 from neurowire.gui.panels.lesson import LessonPanel
 from neurowire.gui.panels.palette import Palette
-from neurowire.gui.panels.picture_tab import PictureTab
-from neurowire.gui.panels.sliders_tab import SlidersTab
-from neurowire.gui.panels.step_tab import StepTab
 from neurowire.gui.panels.top_bar import TopBar
 from neurowire.gui.panels.training import TrainingPanel
-from neurowire.gui.panels.training_tab import TrainingTab
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.results.tab import ResultsTab
-from neurowire.gui.runs.rewinder import Rewinder
-from neurowire.gui.runs.searching import Searching
-from neurowire.gui.runs.tab import RunsTab
-from neurowire.gui.widgets import Caption, Slot, boxed, column, label, row, rule, scrolling
-from neurowire.project import suggestions
-from neurowire.project.attempt import Attempt
-from neurowire.project.facts import TABS
-from neurowire.project.live import FoundRate, Live
+from neurowire.gui.tabs.code_tab import CodeTab
+from neurowire.gui.tabs.data_tab import DataTab
+from neurowire.gui.tabs.explore_tab import ExploreTab
+from neurowire.gui.tabs.picture_tab import PictureTab
+from neurowire.gui.tabs.results.tab import ResultsTab
+from neurowire.gui.tabs.runs.rewinder import Rewinder
+from neurowire.gui.tabs.runs.searching import Searching
+from neurowire.gui.tabs.runs.tab import RunsTab
+from neurowire.gui.tabs.sliders_tab import SlidersTab
+from neurowire.gui.tabs.step_tab import StepTab
+from neurowire.gui.tabs.training_tab import TrainingTab
+from neurowire.gui.widgets.controls import Caption, Slot, boxed, column, label, row, rule, scrolling
+from neurowire.lessons.attempt import Attempt
+from neurowire.lessons.facts import TABS
+from neurowire.live.session import FoundRate, LiveSession
+from neurowire.project import defaults
 
 _RESULTS_HEIGHT = 370
 _LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."
@@ -168,11 +168,11 @@ class Workspace(QWidget):
 
     def use_other_layers(self, recurrent: bool) -> None:
         change = functools.partial(
-            suggestions.with_other_layers, preparation=self.document.preparation, recurrent=recurrent
+            defaults.with_other_layers, preparation=self.document.preparation, recurrent=recurrent
         )
         self.document.pause()
         self.document.edit("Use another network", change)
-        self.document.tell(Live.restart)
+        self.document.tell(LiveSession.restart)
         self.document.select(list(self.document.lowered.parameters)[:1])
         self.canvas.fit()
 
@@ -207,15 +207,15 @@ class Workspace(QWidget):
         if self.document.status.running or self.document.status.finding_rate:
             self.document.pause()
         elif self._is_ready():
-            self.document.tell(Live.train_or_pause)
+            self.document.tell(LiveSession.train_or_pause)
 
     def find_rate(self) -> None:
         if self._is_ready():
-            self.document.tell(Live.find_rate)
+            self.document.tell(LiveSession.find_rate)
 
     def step(self) -> None:
         if self._is_ready():
-            self.document.tell(Live.step)
+            self.document.tell(LiveSession.step)
 
     def score_test_rows(self) -> None:
         self.open_tab("Results").score_test_rows()

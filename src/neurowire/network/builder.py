@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation, Target
 from neurowire.data.wording import shape_text
 from neurowire.engine.arranging import Channels, side_by_side
 from neurowire.engine.lengths import NewLength
 from neurowire.engine.losses import Loss, LossName, Score
 from neurowire.engine.primitives import Activation, WeightedSum, activate
-from neurowire.engine.sliding import Convolution, Window
-from neurowire.engine.sources import Classes, Source
+from neurowire.engine.sliding import Convolution, SlidingWindow
+from neurowire.engine.sources import ClassLabels, Source
 from neurowire.engine.values import Shape, Value, Weight
 from neurowire.network import initializers
 from neurowire.network.parameters import Parameter, key_of
@@ -179,13 +179,13 @@ class Builder:
         count: int,
         activation: Activation,
         initializer: initializers.Initializer,
-        window: Window | None = None,
+        window: SlidingWindow | None = None,
     ) -> Value:
         """`count` neurons for each node. Each sees all of every wire (of a sequence, one step), or a sliding window."""
         sliding, first, width = window is not None, self.nodes[0].id, count * len(self.nodes)
         if window is None and any(len(x.shape) == 2 for x in inputs):
             self.common_places()
-            window = Window.over(inputs[0], (1,))
+            window = SlidingWindow.over(inputs[0], (1,))
         size = window.size if window and sliding else ()
         seen = [(*size, x.shape[-1]) if window else x.shape for x in inputs]
         weights = [Weight(f"{first}/{term}", (*shape, width), self._learns) for term, shape in enumerate(seen)]
@@ -212,7 +212,9 @@ class Builder:
 
     def answer(self, value: Value, target: Target, loss: LossName) -> Value:
         """Declare `value` to be the network's answer for a target."""
-        truth = Source(answers_of(target), value.shape) if target.scaling else Classes(answers_of(target), value.size)
+        truth = (
+            Source(answers_of(target), value.shape) if target.scaling else ClassLabels(answers_of(target), value.size)
+        )
         score, column = Score(value, truth, bool(target.classes)), 1 + 2 * self.preparation.targets.index(target)
         self.answered = Answer(self.nodes[0].id, target, value, truth, Loss(loss, value, truth), score, column)
         return value

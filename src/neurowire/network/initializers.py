@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.primitives import Activation
 from neurowire.engine.values import Shape
 

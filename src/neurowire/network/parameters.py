@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.values import FlatWeights, Shape, Weight
 from neurowire.network import initializers
 

@@ -18,9 +18,9 @@ from filelock import FileLock
 
 from neurowire import folders
 from neurowire.errors import FileError
-from neurowire.project import nwire
+from neurowire.project.file import nwire
+from neurowire.project.file.writing import replacing
 from neurowire.project.project import Project
-from neurowire.project.writing import replacing
 
 _FOLDER, _WORK, _ORIGIN, _LOCK = "autosaves", "work.nwire", "origin.json", "lock"
 

@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from neurowire.data import digit_finding
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
-from neurowire.data.digits import FRAME
+from neurowire.data.digits import segmentation
+from neurowire.data.digits.mnist_style import FRAME
 from neurowire.data.pictures import decoding
 from neurowire.data.pictures.files import files_in
 from neurowire.data.preparation import Preparation
 from neurowire.errors import DataError, reading
-from neurowire.project import nwire, sources
-from neurowire.training.model import Model
+from neurowire.model.model import Model
+from neurowire.project.file import nwire, sources
 
 SURE = 0.9
 
@@ -50,7 +50,7 @@ def open_picture(path: Path, trained: Choices | None = None) -> decoding.Opened:
     with reading(path), files_in(path) as files:
         if files.names != [path.name]:
             raise DataError("it is not a single picture.")
-        return decoding.open_picture(files.read(path.name), (digit_finding.LONGEST // 2,) * 2, trained)
+        return decoding.open_picture(files.read(path.name), (segmentation.LONGEST // 2,) * 2, trained)
 
 
 def read_digits(model: Model, picture: Image.Image) -> list[Digit]:
@@ -58,8 +58,8 @@ def read_digits(model: Model, picture: Image.Image) -> list[Digit]:
         raise DataError(
             f"This network does not read digits: it must take grey pictures of {FRAME} × {FRAME}, and answer 0 to 9."
         )
-    target, ink = model.preparation.targets[0], digit_finding.ink_of(picture)
-    pieces = digit_finding.digits_in(ink, lambda frames: model.predict(frames)[target.name].max(axis=1))
+    target, ink = model.preparation.targets[0], segmentation.ink_of(picture)
+    pieces = segmentation.digits_in(ink, lambda frames: model.predict(frames)[target.name].max(axis=1))
     frames = np.array([piece.frame(ink) for piece in pieces])
     return [
         Digit(

@@ -10,9 +10,9 @@ from neurowire.data.pictures import review as pictures_review
 from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
 from neurowire.data.pictures.files import holds_pictures
-from neurowire.data.reviews import Review
-from neurowire.data.tables import review
-from neurowire.data.tables.layout import Cells
+from neurowire.data.review import Review
+from neurowire.data.tables.checks import review
+from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.table import Readers, read_bytes, read_cells
 from neurowire.errors import DataError, reading
 

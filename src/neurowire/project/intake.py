@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neurowire import waiting
+from neurowire.arrays import Array
 from neurowire.data.arrays import first_idx, holds_arrays, read_arrays, read_parts
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array, checked_inputs, checked_target, finite_rows
+from neurowire.data.dataset import checked_inputs, checked_target, finite_rows
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
 from neurowire.errors import DataError, reading
-from neurowire.training.model import Model
+from neurowire.model.model import Model
 
 if TYPE_CHECKING:  # Arrow and Pillow take a while to import
     from PIL.Image import Image
 
-    from neurowire.data.tables.layout import Cells
+    from neurowire.data.tables.files.layout import Cells
 
 
 def is_named(given: Any, preparation: Preparation) -> bool:
@@ -35,7 +36,7 @@ def take(given: Any, model: Model, trained: Choices, asked: Choices, with_answer
     from neurowire.data.pictures.files import holds_pictures
     from neurowire.data.pictures.new_pictures import new_pictures, of_deep_arrays
     from neurowire.data.tables import table
-    from neurowire.data.tables.layout import Cells
+    from neurowire.data.tables.files.layout import Cells
 
     if not isinstance(given, str | os.PathLike):
         cells = given if isinstance(given, Cells) else table.cells_of(_by_name(given, preparation))
@@ -69,11 +70,11 @@ def take(given: Any, model: Model, trained: Choices, asked: Choices, with_answer
 
 def fitter(preparation: Preparation) -> Callable[["Image"], Array]:
     """How a picture becomes an example. For a network that learned from MNIST, it is made to look like MNIST."""
-    from neurowire.data import digit_finding
+    from neurowire.data.digits import segmentation
     from neurowire.data.pictures import decoding
 
     if preparation.is_mnist:
-        return digit_finding.one_digit
+        return segmentation.one_digit
     return lambda picture: decoding.fitted(picture, preparation.shape, crops=not preparation.stretches)
 
 
@@ -88,7 +89,7 @@ def _fitted(x: Array, preparation: Preparation) -> Array:
 
 
 def _of_cells(cells: "Cells", model: Model, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
-    from neurowire.data.tables import new_pixels, new_rows, new_steps
+    from neurowire.data.tables.scoring import new_pixels, new_rows, new_steps
 
     preparation = model.preparation
     if trained.read_as in ("recordings", "series"):

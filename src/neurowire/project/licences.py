@@ -7,7 +7,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from neurowire.data import bundled
+from neurowire.data.builtin import bundled
 
 NOTICES = "THIRD-PARTY-NOTICES.txt"
 _RULE = "\n\n" + "=" * 79 + "\n"

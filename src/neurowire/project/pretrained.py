@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.network.graph import Network
 from neurowire.network.layers.pretrained import RESNET
 from neurowire.project import downloads

@@ -12,40 +12,42 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neurowire.analysis import sweeps
-from neurowire.data.bundled import BUNDLED
+from neurowire.arrays import Array
+from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
-from neurowire.data.dataset import INPUT, Array, Dataset
+from neurowire.data.dataset import INPUT, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
-from neurowire.data.reviews import Review
+from neurowire.data.review import Review
 from neurowire.data.wording import counted
 from neurowire.errors import DataError, DataWarning, SettingError, reading
+from neurowire.model.model import Model
+from neurowire.model.settings import Settings
+from neurowire.model.weight_store import WeightStore
 from neurowire.network import edits, regrouping
 from neurowire.network.graph import Network
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
-from neurowire.project import examples, intake, making, nwire, pretrained, snapshots, suggestions
-from neurowire.project.judging import Judge
-from neurowire.project.overwriting import Destination
-from neurowire.project.rescuing import rescue
+from neurowire.project import create, defaults, examples, intake, pretrained
+from neurowire.project.defaults import Suggestion
+from neurowire.project.evaluator import Evaluator
+from neurowire.project.file import checkpoint_arrays, nwire
+from neurowire.project.file.overwriting import Destination
+from neurowire.project.file.rescuing import rescue
+from neurowire.project.file.writing import Guard, Unwritable
+from neurowire.project.outputs.sheets import Sheet, notes_of, with_gaps
 from neurowire.project.runs import Runs
-from neurowire.project.sheets import Sheet, notes_of, with_gaps
-from neurowire.project.suggestions import Suggestion
-from neurowire.project.writing import Guard, Unwritable
+from neurowire.sweeps import plans
+from neurowire.training.checkpoints import Checkpoint
 from neurowire.training.curves import Curves, losses
+from neurowire.training.dry_run import learn_one_case
 from neurowire.training.history import Frame, Frames
 from neurowire.training.interrupts import ending_tidily, held_back
 from neurowire.training.loop import Epoch, Trainer, answers_for, prepared
-from neurowire.training.model import Model
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
-from neurowire.training.rehearsal import learn_one_case
-from neurowire.training.runs import Snapshot
-from neurowire.training.settings import Settings
-from neurowire.training.shelf import Shelf
 
 PathLike = str | os.PathLike[str]
 
@@ -78,9 +80,9 @@ class Project:
         self.halt = np.zeros(1, np.int64)  # any thread may set this, to make the trainer abandon its step at once
         self._arrays: dict[str, Array] | None = None
         self._was_set_by_hand = False
-        self.judge = Judge(self, contents.looks)
+        self.evaluator = Evaluator(self, contents.looks)
         if path:
-            self.judge.recall_a_look()
+            self.evaluator.recall_a_look()
 
     @classmethod
     def from_example(cls, name: str, data: PathLike | None = None, download: bool = False) -> Self:
@@ -89,7 +91,7 @@ class Project:
 
     @classmethod
     def from_recipe(cls, example: examples.Example, data: Path | None = None, download: bool = False) -> Self:
-        project = cls(making.of_a_recipe(example, data, download))
+        project = cls(create.of_a_recipe(example, data, download))
         project.pace, project.view = example.pace, example.view
         return project
 
@@ -97,7 +99,7 @@ class Project:
     def blank(cls) -> Self:
         """An empty canvas, with MNIST to train on."""
         data = BUNDLED["mnist"]()
-        return cls(making.untrained("Untitled", data, Preparation.fit(data), Suggestion(Network(), Settings())))
+        return cls(create.untrained("Untitled", data, Preparation.fit(data), Suggestion(Network(), Settings())))
 
     @classmethod
     def from_arrays(
@@ -115,8 +117,8 @@ class Project:
         """
         data = Dataset.from_arrays(x, None if output and output.target == INPUT else y, validation, test)
         preparation = Preparation.fit(data)
-        network = suggestions.network(preparation, hidden, output or Output())
-        return cls(making.untrained("Untitled", data, preparation, Suggestion(network, suggestions.settings(data))))
+        network = defaults.network(preparation, hidden, output or Output())
+        return cls(create.untrained("Untitled", data, preparation, Suggestion(network, defaults.settings(data))))
 
     @classmethod
     def from_data(
@@ -128,7 +130,7 @@ class Project:
         are given.
         """
         options |= {"pretrained": True} if weights else {}
-        review = making.review(Path(path), choices_from(target, **options))
+        review = create.review(Path(path), choices_from(target, **options))
         with reading(path):
             return cls.from_review(
                 review, Path(path).resolve().name, Path(path), weights=Path(weights) if weights else None
@@ -139,7 +141,7 @@ class Project:
         cls, review: Review, name: str, file: Path | None, like: "Project | None" = None, weights: Path | None = None
     ) -> Self:
         """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
-        made = cls(making.of_a_review(review, name, file, like, weights))
+        made = cls(create.of_a_review(review, name, file, like, weights))
         if like:
             made.holds_data = like.holds_data
             if not len(like.runs):  # which saving over its file would lose
@@ -154,13 +156,13 @@ class Project:
         from neurowire.exchange.onnx_in import read
 
         network, preparation, origins = read(Path(path))
-        model = Model(network, preparation, Settings(), Shelf(True, origins))
+        model = Model(network, preparation, Settings(), WeightStore(True, origins))
         with reading(path):
             if problem := model.lowered.blocker:
                 raise DataError(f"it cannot be imported. {problem.message}")
             if block := model.unlike_its_origin():
                 raise DataError(f'it cannot be imported. The weights of "{block}" do not fit that block.')
-        return cls(making.of_a_model(Path(path).stem.encode(errors="replace").decode(), model, None))
+        return cls(create.of_a_model(Path(path).stem.encode(errors="replace").decode(), model, None))
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
@@ -204,7 +206,7 @@ class Project:
             self.curves,
             data,
             source,
-            self.judge.looks,
+            self.evaluator.looks,
             self.wanted_example,
             *kept,
         )
@@ -241,7 +243,7 @@ class Project:
         """An untrained project with this one's network, settings and choices, for a file with other rows."""
         if not self.source:
             return self.with_data(path)
-        review = making.review(Path(path), self.source.reference.choices.for_other_rows)
+        review = create.review(Path(path), self.source.reference.choices.for_other_rows)
         if self.source.reference.labels and self.data:  # reading the old rows makes the keys that its labels need
             self.source = self.source.with_labels(self.data)
         with reading(path):
@@ -261,7 +263,7 @@ class Project:
         """A project with this one's network and weights, and data for it: a file, a folder, or "mnist"."""
         if not self.awaits_data:
             raise DataError("This project was not made from a file of data, and cannot be given one.")
-        made = type(self)(making.given_data(self, data, choices_from(target, **options)))
+        made = type(self)(create.given_data(self, data, choices_from(target, **options)))
         made.path, made.fingerprint, made.view = self.path, self.fingerprint, self.view
         return made
 
@@ -339,13 +341,13 @@ class Project:
             self._progress, self._curves, self._frames = self.progress, self.curves, frames
             self.model, self._trainer = model, None
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot.of(self.model, self.progress, self.curves, self.frames)
+    def snapshot(self) -> Checkpoint:
+        return Checkpoint.of(self.model, self.progress, self.curves, self.frames)
 
-    def become(self, snapshot: Snapshot) -> None:
+    def become(self, snapshot: Checkpoint) -> None:
         """Take a run's network, settings, weights and progress."""
         network = snapshot.network.changed(next_id=max(snapshot.network.next_id, self.network.next_id))
-        self.model, self._frames = snapshots.revived(
+        self.model, self._frames = checkpoint_arrays.revived(
             replace(snapshot, network=network), self.model.preparation, self.model.origins
         )
         self._progress, self._curves, self._trainer = snapshot.progress, snapshot.curves, None
@@ -463,9 +465,9 @@ class Project:
 
         design = self.network, self.settings
         plan = (
-            sweeps.improvement(*design, 60 if seconds is None else seconds)
+            plans.improvement(*design, 60 if seconds is None else seconds)
             if vary is None
-            else sweeps.plan(*design, vary, trials, seconds)
+            else plans.plan(*design, vary, trials, seconds)
         )
         sweeper = sweeping.begin(self, plan, scheduler)
         sweeper.stop = stop or sweeper.stop
@@ -530,15 +532,15 @@ class Project:
         if by and x is not None:
             raise DataError("Subgroups are scored on the project's own test rows.")
         found = (
-            self.judge.on_test_rows(baselines)
+            self.evaluator.on_test_rows(baselines)
             if x is None
-            else self.judge.on_other_rows(x, y, choices_from(**options), baselines)
+            else self.evaluator.on_other_rows(x, y, choices_from(**options), baselines)
         )
-        return found.summary(self.judge.by_subgroup(found, by) if by else None)
+        return found.summary(self.evaluator.by_subgroup(found, by) if by else None)
 
     def cross_validate(self, folds: int = 5) -> dict[str, Any]:
         """Train afresh on all but one fold of the training and validation rows, for each fold. It changes nothing."""
-        parts, pooled = self.judge.cross_validate(folds)
+        parts, pooled = self.evaluator.cross_validate(folds)
         return pooled.summary() | {"folds": [part.summary() for part in parts]}
 
     def decide(
@@ -553,18 +555,18 @@ class Project:
 
         Or give the `sensitivity` to reach on the validation rows. It gives the threshold.
         """
-        return self.judge.decide(positive, threshold, sensitivity, target)[1].threshold
+        return self.evaluator.decide(positive, threshold, sensitivity, target)[1].threshold
 
     def report(self, path: PathLike, include_rows: bool = False, *, overwrite: bool = False) -> None:
         """Write one HTML file about the data, the network and its results on the test rows."""
-        from neurowire.project import reporting
+        from neurowire.project.outputs import reporting
 
         destination = reporting.destination(Path(path), self.inputs(), overwrite)
-        destination.write(reporting.gather(self, self.judge.on_test_rows(), include_rows).html().encode())
+        destination.write(reporting.gather(self, self.evaluator.on_test_rows(), include_rows).html().encode())
 
     def export(self, path: PathLike, to: str = "onnx", *, overwrite: bool = False) -> float | None:
         """To "onnx", "numpy" or "pytorch". For the first two, it gives their largest difference from the app."""
-        from neurowire.project import exporting
+        from neurowire.project.outputs import exporting
 
         return exporting.export(self, Path(path), to, overwrite).difference
 
@@ -579,5 +581,5 @@ class Project:
 
     def require_data(self, verb: str) -> Dataset:
         if self.data is None:
-            raise DataError(making.why_no_data(self, verb))
+            raise DataError(create.why_no_data(self, verb))
         return self.data

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neurowire.analysis.differences import differences
 from neurowire.errors import SettingError
+from neurowire.model.settings import Settings
 from neurowire.network.graph import LONGEST_NAME
+from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, present_result, validation_result
+from neurowire.training.differences import differences
 from neurowire.training.progress import Progress
-from neurowire.training.runs import KeptRun, Label, Snapshot, present_result, validation_result
-from neurowire.training.settings import Settings
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
@@ -92,7 +92,7 @@ class Runs:
         """Whether another change by hand goes into the current run. One that is tested or pinned stays as it is."""
         if not (self.is_edited_by_hand and self._hand_edit):
             return False
-        is_tested = len(self._project.judge.looks) > self._hand_edit.looks
+        is_tested = len(self._project.evaluator.looks) > self._hand_edit.looks
         return not is_tested and not self[self._hand_edit.run].label.pinned
 
     @contextlib.contextmanager
@@ -116,7 +116,7 @@ class Runs:
             name = "Set by hand" if original is None else _edited_name(self[original])
             run = self.add(snapshot, None, None, name, sparing=original)
         self.current = run.label.id
-        self._hand_edit = _HandEdit(run.label.id, original, project.progress, len(project.judge.looks))
+        self._hand_edit = _HandEdit(run.label.id, original, project.progress, len(project.evaluator.looks))
 
     def _score_the_hand_edit(self) -> None:
         """This is left until the run is next kept, so that a string of changes is not scored after each one."""
@@ -129,7 +129,7 @@ class Runs:
 
     def add(
         self,
-        snapshot: Snapshot,
+        snapshot: Checkpoint,
         score: float | None,
         loss: float | None,
         name: str = "",
@@ -220,11 +220,11 @@ def _goes_on(run: KeptRun, settings: Settings, done: Progress) -> bool:
     return is_same and run.snapshot.progress.began == done.began and not run.label.pinned
 
 
-def _is_the_same_model(a: Snapshot, b: Snapshot) -> bool:
+def _is_the_same_model(a: Checkpoint, b: Checkpoint) -> bool:
     return a.progress == b.progress and a.network.computes_like(b.network) and _same_weights(a, b)
 
 
-def _same_weights(a: Snapshot, b: Snapshot) -> bool:
+def _same_weights(a: Checkpoint, b: Checkpoint) -> bool:
     return a.weights.keys() == b.weights.keys() and all(
         np.array_equal(entry[0], b.weights[key][0]) for key, entry in a.weights.items()
     )

@@ -9,25 +9,26 @@ from concurrent import futures
 from concurrent.futures.process import BrokenProcessPool
 from typing import TYPE_CHECKING, Any
 
-from neurowire.analysis.sweeps import Sweep, Trial
 from neurowire.errors import NeurowireError, SettingError
 from neurowire.network.lowering import Lowered
-from neurowire.project import runs, trials, workers
-from neurowire.training.runs import Snapshot
+from neurowire.project import runs
+from neurowire.sweeps import trials, workers
+from neurowire.sweeps.plans import Sweep, Trial
+from neurowire.training.checkpoints import Checkpoint
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
 
-News = tuple[Sweep, Snapshot | None]  # the sweep so far, and its best trial's weights if they are at hand
+News = tuple[Sweep, Checkpoint | None]  # the sweep so far, and its best trial's weights if they are at hand
 
 
-class Sweeper:
+class SweepRunner:
     """It touches no project, so it can run on a thread of its own."""
 
     def __init__(self, sweep: Sweep, shared: trials.Shared, scheduler: str = "") -> None:
         self.sweep, self._shared, self._scheduler = sweep, shared, scheduler
         self.stop = threading.Event()
-        self._weights: dict[int, Snapshot] = {}
+        self._weights: dict[int, Checkpoint] = {}
         self._lengths: dict[int, int] = {}
         self._crashes: Counter[int] = Counter()
 
@@ -118,14 +119,14 @@ class Sweeper:
         return self.sweep, self._weights.get(best.number) if (best := self.sweep.best) else None
 
 
-def begin(project: "Project", sweep: Sweep, scheduler: str = "") -> Sweeper:
+def begin(project: "Project", sweep: Sweep, scheduler: str = "") -> SweepRunner:
     """An unfinished sweep of the same trials is resumed."""
     project.model.lowered.require_ready()
     shared = trials.Shared.of(project.model, project.require_data("try other settings"))
     if (before := project.last_sweep) and not before.is_finished and before.is_like(sweep):
         sweep = before
     project.last_sweep = sweep
-    return Sweeper(sweep, shared, scheduler)
+    return SweepRunner(sweep, shared, scheduler)
 
 
 def receive(project: "Project", news: News) -> None:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array, Dataset
+from neurowire.data.dataset import Dataset
 from neurowire.data.examples import Examples
+from neurowire.project.outputs.sheets import Sheet
 from neurowire.project.project import Project
-from neurowire.project.sheets import Sheet
 
 
 def sheet(project: Project, asked: Choices | None = None) -> Sheet:

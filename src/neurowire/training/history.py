@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 
 MOST_FRAMES, MOST_BYTES = 60, 16 * 2**20
 

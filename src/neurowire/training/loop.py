@@ -9,16 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurowire import waiting
-from neurowire.data.dataset import Array, Dataset
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import EXAMPLES, Target
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
 from neurowire.errors import NetworkError, SettingError
+from neurowire.model.forward import Forward
+from neurowire.model.model import Model
 from neurowire.network.builder import answers_of
-from neurowire.training import blowups, feeding, history, schedules
+from neurowire.training import blowups, history, pipeline, schedules
 from neurowire.training.curves import Curves, losses
-from neurowire.training.forward import Forward
-from neurowire.training.model import Model
 from neurowire.training.progress import Progress
 
 SLICE = 0.025  # seconds: long enough to make Python's part small, short enough to pause at once
@@ -85,13 +86,13 @@ class Trainer:
 
     def begin(self, anew: bool = False) -> None:
         """Start a run, unless there is an unfinished one to resume and `anew` is false."""
-        feeding.require_known_classes(self.model)
+        pipeline.require_known_classes(self.model)
         if self.model.settings.patience and not len(self.split.validation):
             raise SettingError("Stopping early needs validation rows, and this project has none.")
         if not any(answer.loss.learns for answer in self.model.lowered.answers):
             raise NetworkError("Every layer is frozen, so there is nothing to train. Unfreeze one.")
         if self.model.settings.jitters:
-            feeding.jitter(self.model.preparation.shape, self.model.settings)  # which refuses anything but pictures
+            pipeline.jitter(self.model.preparation.shape, self.model.settings)  # which refuses anything but pictures
         self.settle()
         if not self._ended:
             self.drop_check()
@@ -305,7 +306,7 @@ class Trainer:
         """A training step of this model or of a copy. It gives each Output's loss and then its score."""
         settings, instead = model.settings, dict(instead or {})
         if settings.jitters:
-            instead[model.lowered.examples] = feeding.jitter(model.preparation.shape, settings)
+            instead[model.lowered.examples] = pipeline.jitter(model.preparation.shape, settings)
         wanted = self._scores(model)
         return Recording(
             wanted,
@@ -321,7 +322,7 @@ class Trainer:
 
     def _scores(self, model: Model) -> list[Value]:
         weighted = (
-            (feeding.weighted_loss(a, model.settings, self.arrays, self.split.training), a.score)
+            (pipeline.weighted_loss(a, model.settings, self.arrays, self.split.training), a.score)
             for a in model.lowered.answers
         )
         return [value for pair in weighted for value in pair]
@@ -329,7 +330,7 @@ class Trainer:
     def _recording(self, batch: int) -> Recording:
         if batch not in self._recordings:
             steps = max(1, _MOST_ROWS // batch) if batch == self.batch else 1
-            self._recordings[batch] = self.record(self.model, batch, steps, feeding.stand_ins(self._front))
+            self._recordings[batch] = self.record(self.model, batch, steps, pipeline.stand_ins(self._front))
         return self._recordings[batch]
 
     def _compute_frozen_layers(self) -> bool:
@@ -338,9 +339,9 @@ class Trainer:
             return True
         lowered = self.model.lowered
         jittered = lowered.examples if self.model.settings.jitters else None
-        front = feeding.frozen_front([answer.loss for answer in lowered.answers], jittered, len(self.arrays[EXAMPLES]))
+        front = pipeline.frozen_front([answer.loss for answer in lowered.answers], jittered, len(self.arrays[EXAMPLES]))
         if front:
-            self._freezing = self._freezing or feeding.computing_once(front, self.model, self.arrays, self.split)
+            self._freezing = self._freezing or pipeline.computing_once(front, self.model, self.arrays, self.split)
             deadline = time.perf_counter() + SLICE
             self.share_frozen = next((share for share in self._freezing if time.perf_counter() > deadline), None)
             if self.share_frozen is not None:
@@ -352,7 +353,7 @@ class Trainer:
     @functools.cached_property
     def _validation(self) -> Forward:
         wanted = [*self._scores(self.model), *(answer.value for answer in self.model.lowered.answers)]
-        return Forward(wanted, self.model.weights, feeding.stand_ins(self._front))
+        return Forward(wanted, self.model.weights, pipeline.stand_ins(self._front))
 
     def _table(self, scores: list[Array], groups: int, size: int) -> Array:
         """Sums over equal groups of examples, laid out like `Curves.training`."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from neurowire.data.dataset import Array
-from neurowire.training.settings import Settings
+from neurowire.arrays import Array
+from neurowire.model.settings import Settings
 
 WARM_UP, COLD = 0.3, 1 / 25  # of one cycle: the share of the run that it rises for, and where it starts
 

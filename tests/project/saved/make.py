@@ -17,7 +17,7 @@ from tables import recordings, write
 
 import neurowire as nw
 from neurowire import edits, groups
-from neurowire.project.nwire import VERSION
+from neurowire.project.file.nwire import VERSION
 
 RANDOM = np.random.default_rng(0)
 

@@ -12,12 +12,13 @@ import numpy as np
 from PIL import Image
 
 from neurowire import waiting
+from neurowire.arrays import Array
 from neurowire.data import arrays
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import LABEL, Array, checked_inputs, checked_target, require_finite
+from neurowire.data.dataset import LABEL, checked_inputs, checked_target, require_finite
 from neurowire.data.pictures import PICTURE_SUFFIXES, copies, decoding, labels
 from neurowire.data.pictures.brightness import Brightness, Levels
-from neurowire.data.pictures.files import Files, each_read, files_in, is_hidden, printable
+from neurowire.data.pictures.files import FileSet, each_read, files_in, is_hidden, printable
 from neurowire.data.pictures.labels import Labels
 from neurowire.data.wording import counted, shape_text
 from neurowire.errors import DataError
@@ -88,7 +89,7 @@ def _require_room(count: int, shape: tuple[int, ...]) -> None:
         )
 
 
-def _of_files(files: Files, choices: Choices) -> Collection:
+def _of_files(files: FileSet, choices: Choices) -> Collection:
     likely = [
         name for name in files.names if name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name)
     ] or files.names

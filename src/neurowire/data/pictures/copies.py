@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 
 _CELLS, _NEIGHBOURS, _LEEWAY, _LIKENESS = 8, 24, 5, 0.17
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
 from neurowire.data.pictures import deep_files, limits
 from neurowire.data.pictures.brightness import Brightness, Levels
 from neurowire.data.pictures.deep import DeepPicture

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageOps
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.pictures.brightness import Brightness, Levels, Span
 
 _HOUNSFIELD_RANGE = -1024, 3071
 
 
 @dataclass(frozen=True)
-class Window:
+class DicomWindow:
     """How a DICOM file asks to be shown."""
 
     span: Span
@@ -24,7 +24,7 @@ class Window:
 @dataclass(frozen=True, eq=False)
 class DeepPicture:
     values: Array  # (height, width) or (height, width, 3)
-    window: Window | None = None
+    window: DicomWindow | None = None
     mirror: float | None = None  # if high values are dark: the sum of the lowest and highest that there could be
     padding: float | None = None  # the value of pixels that are no part of the picture
     is_ct: bool = False  # if so, its values are in Hounsfield units

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, TiffImagePlugin
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.pictures.deep import DeepPicture
 from neurowire.data.pictures.limits import require_size
 

@@ -11,8 +11,8 @@ from pydicom import encaps, uid
 from pydicom.pixels import processing
 from pydicom.pixels.utils import pixel_array
 
-from neurowire.data.dataset import Array
-from neurowire.data.pictures.deep import DeepPicture, Window
+from neurowire.arrays import Array
+from neurowire.data.pictures.deep import DeepPicture, DicomWindow
 from neurowire.data.pictures.limits import require_size
 from neurowire.errors import DataError
 
@@ -90,7 +90,7 @@ def _stored_range(header: Any) -> Array:
     return np.array([lowest, lowest + count - 1])
 
 
-def _window(view: Any, function: str | None) -> Window | None:
+def _window(view: Any, function: str | None) -> DicomWindow | None:
     """Its first, unless that has no width to speak of."""
     if view.get("WindowCenter") is None or view.get("WindowWidth") is None:
         return None
@@ -108,12 +108,12 @@ def _window(view: Any, function: str | None) -> Window | None:
             greys: Array = processing.apply_windowing(values, screen)
         return np.nan_to_num(greys, copy=False)
 
-    return Window((centre - width / 2, centre + width / 2), apply)
+    return DicomWindow((centre - width / 2, centre + width / 2), apply)
 
 
-def _lookup_table(view: Any) -> Window:
+def _lookup_table(view: Any) -> DicomWindow:
     count, first, bits = view.VOILUTSequence[0].LUTDescriptor
-    return Window(
+    return DicomWindow(
         (first, first + (count or 2**16)),
         lambda values: processing.apply_voi(values.astype(int), view) * (255 / (2**bits - 1)),
     )

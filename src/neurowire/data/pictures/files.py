@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Files:
+class FileSet:
     names: list[str]  # with / between folders, in order
     read: Callable[[str], bytes]
 
@@ -36,18 +36,18 @@ def holds_pictures(path: Path) -> bool:
 
 
 @contextlib.contextmanager
-def files_in(path: Path) -> Iterator[Files]:
+def files_in(path: Path) -> Iterator[FileSet]:
     with contextlib.ExitStack() as stack:
         try:
             if path.is_dir():
-                files = Files(_walk(path), lambda name: _read(path / name))
+                files = FileSet(_walk(path), lambda name: _read(path / name))
             elif path.suffix.lower() == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 members = {one.filename.replace("\\", "/"): one for one in archive.infolist() if not one.is_dir()}
-                files = Files(sorted(members), lambda name: _unzip(archive, members[name]))
+                files = FileSet(sorted(members), lambda name: _unzip(archive, members[name]))
             else:
                 path.stat()
-                files = Files([path.name], lambda _: _read(path))
+                files = FileSet([path.name], lambda _: _read(path))
         except (OSError, *DAMAGE) as error:
             raise DataError(f"it cannot be read: {getattr(error, 'strerror', None) or error}.") from None
         _require_few(len(files.names))
@@ -108,7 +108,7 @@ def printable(name: str) -> str:
 
 
 def each_read(
-    files: Files, names: Sequence[str], use: Callable[[int, bytes], Result]
+    files: FileSet, names: Sequence[str], use: Callable[[int, bytes], Result]
 ) -> list[tuple[Result, int] | DataError]:
     """What `use` makes of each file's place and bytes, with their checksum; or why it could not."""
 

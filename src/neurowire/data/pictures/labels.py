@@ -8,10 +8,11 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
-from neurowire.data.dataset import LABEL, Array
+from neurowire.data.dataset import LABEL
 from neurowire.data.findings import Finding
-from neurowire.data.pictures.files import Files, is_hidden, printable
+from neurowire.data.pictures.files import FileSet, is_hidden, printable
 from neurowire.errors import DataError, reading
 
 TABLES = ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"
@@ -80,14 +81,14 @@ def of_folders(names: Sequence[str]) -> Labels:
     return Labels({LABEL: classes}, np.array([bool(path) for path in paths]), parts, subjects)
 
 
-def of_a_table(files: Files, names: Sequence[str], choices: Choices) -> Labels | None:
+def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels | None:
     """From the first table that has a column of these pictures' names, and another."""
     tables = [name for name in files.names if name.lower().endswith(TABLES) and not is_hidden(name)][:12]
     if not tables or (choices.labels_in == "folders" and choices.targets in ((), (LABEL,))):
         return None
     from neurowire.data.tables import identifiers
+    from neurowire.data.tables.checks.review import with_a_target, with_classes, with_exact_names
     from neurowire.data.tables.examples import classes_of
-    from neurowire.data.tables.review import with_a_target, with_classes, with_exact_names
     from neurowire.data.tables.table import Readers, read_cells
 
     places = _by_any_name(names)

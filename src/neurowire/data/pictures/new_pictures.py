@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from neurowire import waiting
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
-from neurowire.data.dataset import Array
 from neurowire.data.examples import Examples
 from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
 from neurowire.data.pictures.deep import DeepPicture

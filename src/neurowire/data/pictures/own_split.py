@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
 from neurowire.data.findings import Finding, setting
 from neurowire.data.pictures.labels import Labels
 from neurowire.data.splits import Split, split_rows

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
-from neurowire.data.dataset import Array, Dataset
+from neurowire.data.dataset import Dataset
 from neurowire.data.findings import Finding, setting
 from neurowire.data.pictures import copies, own_split
 from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
 from neurowire.data.preparation import Preparation
-from neurowire.data.reviews import FEWEST, Review, of_the_size, rare_classes, refusal
+from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes, refusal
 from neurowire.data.splits import Split
 from neurowire.data.wording import counted, listed, shape_text
 

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from neurowire import waiting
+from neurowire.arrays import Array
 from neurowire.data import privacy
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array, Dataset
-from neurowire.data.digits import is_like_mnist
+from neurowire.data.dataset import Dataset
+from neurowire.data.digits.mnist_style import is_like_mnist
 from neurowire.data.features import Category, Date, Feature, Number, Spread
 from neurowire.data.preparation import Preparation, Scaling, Target
 from neurowire.data.splits import Split
-from neurowire.data.tables import categories, grouping, pixels, sequences
-from neurowire.data.tables.columns import Column
+from neurowire.data.tables import grouping, pixels, sequences
+from neurowire.data.tables.columns import categories
+from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.table import Table
 from neurowire.data.wording import date_text
 
@@ -118,14 +120,14 @@ def features_of(table: Table, choices: Choices, training: Array) -> tuple[Featur
     return tuple(features)
 
 
-def usable_labels(column: Column, subjects: Array | None, choices: Choices) -> Array:
+def usable_labels(column: TableColumn, subjects: Array | None, choices: Choices) -> Array:
     """For each of a column's labels, whether the network may know it by name."""
     if choices.keep_rare or choices.as_in_format_2:
         return np.ones(len(column.labels), bool)
     return privacy.are_shared(column.values, subjects, len(column.labels))
 
 
-def _category(column: Column, values: Array, is_usable: Array, most: int) -> Category:
+def _category(column: TableColumn, values: Array, is_usable: Array, most: int) -> Category:
     counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(is_usable))
     marks_missing = counts.sum() < len(values)
     counts = np.where(is_usable, counts, 0)
@@ -135,13 +137,13 @@ def _category(column: Column, values: Array, is_usable: Array, most: int) -> Cat
     return Category(name=column.name, values=names, marks_missing=marks_missing)
 
 
-def _target(column: Column, training: Array) -> Target:
+def _target(column: TableColumn, training: Array) -> Target:
     if column.kind != "number":
         return Target.fit(column.name, classes_of(column)[np.unique(column.values[training]).astype(int)])
     return Target.of_wild_numbers(column.name, column.values[training], column.unit)
 
 
-def classes_of(column: Column) -> Array:
+def classes_of(column: TableColumn) -> Array:
     labels = column.labels.to_pylist()
     are_whole = all(re.fullmatch(r"(0|-?[1-9]\d{0,14})([.,]0+)?", label) for label in labels)
     return np.array([int(re.split("[.,]", label)[0]) for label in labels] if are_whole else labels)
@@ -155,7 +157,7 @@ def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
     return x
 
 
-def answers_of(column: Column, target: Target) -> Array:
+def answers_of(column: TableColumn, target: Target) -> Array:
     """As the target spells its classes. Rows with none get one that means nothing."""
     if target.scaling:
         return np.nan_to_num(column.values, nan=target.scaling.centre[0])

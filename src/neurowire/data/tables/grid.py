@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.errors import DataError
 
 Texts = Any  # an Arrow array of strings
@@ -15,7 +15,7 @@ MOST_BYTES, MOST_COLUMNS, MOST_CELLS = 2**30, 10_000, 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     columns: list[Texts]
     lines: Array  # where each row starts in the file, from 1
     widths: Array  # how many cells each row came with
@@ -24,7 +24,7 @@ class Grid:
     numeric: Sequence[Array] = ()  # of a workbook: for each column, which cells came as numbers
 
     @classmethod
-    def of(cls, columns: Sequence[Sequence[str]], settled: dict[str, Any], sheets: Sequence[str] = ()) -> "Grid":
+    def of(cls, columns: Sequence[Sequence[str]], settled: dict[str, Any], sheets: Sequence[str] = ()) -> "CellGrid":
         rows = len(columns[0]) if columns else 0
         texts = [pa.array(column, pa.string()) for column in columns]
         return cls(texts, np.arange(1, rows + 1), np.full(rows, len(columns)), settled, sheets)

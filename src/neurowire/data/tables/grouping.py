@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
 from neurowire.data.tables import identifiers
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from neurowire.data.tables.columns import Column
+from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
 
 _WHO = (
@@ -24,18 +24,18 @@ _MEASURE = re.compile(
 )
 
 
-def _could_be_a_tag(column: Column) -> bool:
+def _could_be_a_tag(column: TableColumn) -> bool:
     return column.labels is not None or column.is_whole
 
 
-def _are_codes(column: Column) -> bool:
+def _are_codes(column: TableColumn) -> bool:
     """Such as P0042: the same letters, and then a number."""
     labels = [] if column.labels is None else column.labels[:: max(1, len(column.labels) // 50)].to_pylist()
     found = [re.fullmatch(r"([A-Za-z]+[-_ ]?)\d{2,}", label) for label in labels]
     return len({match and match[1].lower() for match in found} or {None}) == 1 and bool(found and found[0])
 
 
-def is_identifier(column: Column, is_first: bool) -> bool:
+def is_identifier(column: TableColumn, is_first: bool) -> bool:
     if not _could_be_a_tag(column) or column.count < 8:
         return False
     values, name = column.tally[0], words_of(column.name)
@@ -60,7 +60,7 @@ def is_identifier(column: Column, is_first: bool) -> bool:
     return bool((is_a_count and (is_first or (np.diff(column.given) > 0).all())) or is_long or is_unnamed)
 
 
-def find_subject(columns: Iterable[Column], only_by_name: bool = False) -> str | None:
+def find_subject(columns: Iterable[TableColumn], only_by_name: bool = False) -> str | None:
     """The column that says whom each row is about, if any of them has several rows."""
     found: list[tuple[bool, int, str]] = []
     for column in filter(_could_be_a_tag, columns):

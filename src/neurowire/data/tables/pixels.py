@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.tables.table import Table
 
 SMALLEST_SIDE = 8

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
 from neurowire.data.findings import Finding, setting
-from neurowire.data.reviews import FEWEST, refusal
+from neurowire.data.review import FEWEST, refusal
 from neurowire.data.tables import identifiers
-from neurowire.data.tables.columns import Column
+from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 from neurowire.data.wording import counted
@@ -98,12 +98,12 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
     return choices.changed(read_as="rows", group=named if is_named_well else None), found
 
 
-def _has_repeats(times: list[Column], *others: Column) -> bool:
+def _has_repeats(times: list[TableColumn], *others: TableColumn) -> bool:
     keys = np.nan_to_num(np.column_stack([one.values[:50_000] for one in (*others, *times)]))
     return len(np.unique(keys, axis=0)) < 0.9 * len(keys)
 
 
-def _why_not_one_series(table: Table, choices: Choices, group: str | None, times: list[Column]) -> str:
+def _why_not_one_series(table: Table, choices: Choices, group: str | None, times: list[TableColumn]) -> str:
     times = (
         [table.columns[choices.time], *(one for one in times if one.name != choices.time)] if choices.time else times
     )
@@ -134,7 +134,7 @@ def _of_gaps(table: Table, choices: Choices) -> str:
     ) + f" Its time has {counted(gaps, 'gap')}, but every row counts as one step." * bool(gaps)
 
 
-def _orders(time: Column, subject: Column | None) -> bool:
+def _orders(time: TableColumn, subject: TableColumn | None) -> bool:
     """Whether it hardly ever repeats within a subject."""
     moments = time.values + 1j * (0 if subject is None else subject.values)
     return len(np.unique(moments[:50_000])) >= 0.9 * min(len(moments), 50_000)
@@ -153,14 +153,14 @@ def _are_nearly_recordings(table: Table, group: str, choices: Choices) -> bool:
     return bool(len(homes) >= 2 * (count := homes.max() + 1) >= 10 and all(len(one) <= 1.2 * count for one in pairs))
 
 
-def _homes(group: Column) -> Array:
+def _homes(group: TableColumn) -> Array:
     """Recordings are numbered as they first appear. A row with no id continues the one above."""
     given = np.maximum.accumulate(np.where(np.isnan(group.values), 0, np.arange(len(group.values))))
     _, firsts, homes = np.unique(group.values[given], return_index=True, return_inverse=True)
     return np.asarray(np.argsort(np.argsort(firsts))[homes])
 
 
-def changes_within(column: Column, homes: Array) -> bool:
+def changes_within(column: TableColumn, homes: Array) -> bool:
     given, one_of_each = ~np.isnan(column.values), np.zeros(homes.max() + 1)
     one_of_each[homes[given]] = column.values[given]
     return bool((one_of_each[homes[given]] != column.values[given]).any())

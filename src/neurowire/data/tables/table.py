@@ -17,12 +17,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from neurowire import waiting
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices, ColumnChoices, plain
-from neurowire.data.dataset import Array
-from neurowire.data.tables import grid, text, workbooks
-from neurowire.data.tables.categories import label_keys
-from neurowire.data.tables.columns import Column, Reader
-from neurowire.data.tables.layout import Cells, find_table
+from neurowire.data.tables import grid
+from neurowire.data.tables.columns.categories import label_keys
+from neurowire.data.tables.columns.column import ColumnReader, TableColumn
+from neurowire.data.tables.files import text, workbooks
+from neurowire.data.tables.files.layout import Cells, find_table
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.wording import listed
 from neurowire.errors import DataError
@@ -34,7 +35,7 @@ _MILLISECONDS = 86_400_000  # in a day
 @dataclass(frozen=True, eq=False)
 class Table:
     cells: Cells
-    columns: dict[str, Column]
+    columns: dict[str, TableColumn]
 
     def __len__(self) -> int:
         return len(self.cells.lines)
@@ -121,7 +122,7 @@ def cells_of(columns: Mapping[Any, Any]) -> Cells:
         or not shape[0]
     ):
         raise DataError("Each column needs a list of values, and all of the same length.")
-    found = grid.Grid.of([[workbooks.as_text(value) for value in values] for values in lists.values()], {})
+    found = grid.CellGrid.of([[workbooks.as_text(value) for value in values] for values in lists.values()], {})
     numeric = {name: workbooks.are_numeric(values) for name, values in lists.items()}
     return Cells(list(lists), [""] * len(lists), found.columns, found.lines, [], found.lines[:0], [], {}, [], numeric)
 
@@ -140,7 +141,7 @@ class Readers:
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
         parts = list(zip(cells.names, cells.units, cells.columns, strict=True))
-        self._readers = [Reader(*one) for one in waiting.each(parts)]
+        self._readers = [ColumnReader(*one) for one in waiting.each(parts)]
 
     def read(self, choices: Choices, as_before: bool = False) -> tuple[Table, Choices]:
         """Gives how each was read. `as_before` choices are another file's, and yield to what this one shows."""
@@ -149,7 +150,7 @@ class Readers:
         # A workbook's own numbers are written with a point here, and a file of commas has no room for decimal ones.
         usual = "." if self.cells.settled.get("separator", ",") == "," else None
 
-        def settled(reader: Reader) -> ColumnChoices:
+        def settled(reader: ColumnReader) -> ColumnChoices:
             asked = choices.column(reader.name)
             firm = ColumnChoices() if as_before else asked
             pointed = (
@@ -170,7 +171,7 @@ class Readers:
 
         ways = [settled(reader) for reader in self._readers]
 
-        def read(place: int) -> Column:
+        def read(place: int) -> TableColumn:
             column = self._readers[place].read(ways[place], choices.as_in_format_2)
             return column.without(ways[place].missing_codes or ())
 

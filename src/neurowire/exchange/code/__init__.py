@@ -15,15 +15,15 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
 from neurowire.data.features import CYCLES, Category, Date, Feature
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
 from neurowire.exchange import descriptions
 from neurowire.exchange.code.in_numpy import InNumpy
 from neurowire.exchange.code.in_pytorch import InPytorch
+from neurowire.model.model import Model
 from neurowire.network.builder import Answer
-from neurowire.training.model import Model
 
 DIALECTS = {"numpy": InNumpy, "pytorch": InPytorch}
 _FOLDER = files("neurowire_resources") / "exported"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.primitives import LEAK
-from neurowire.exchange.code.writer import Block, Term, Writer, same_borders
+from neurowire.exchange.code.writer import CodeBlock, Term, Writer, same_borders
 from neurowire.network import layers
 
 _ACTIVATIONS = {
@@ -25,19 +25,19 @@ class InNumpy(Writer):
     def join(self, terms: Sequence[Term]) -> str:
         return f"np.concatenate([{', '.join(term.code for term in terms)}], axis=-1)"
 
-    def real(self, block: Block, fill: str = "0") -> str:
+    def real(self, block: CodeBlock, fill: str = "0") -> str:
         x = self.joined(block.inputs)
         return f"real_steps({x.code}, {x.length}, {fill})" if x.length else x.code
 
-    def keep(self, block: Block, **arrays: Array) -> list[str]:
+    def keep(self, block: CodeBlock, **arrays: Array) -> list[str]:
         self.weights |= {f"{block.name}.{name}": array.copy() for name, array in arrays.items()}
         return [f'W["{block.name}.{name}"]' for name in arrays]
 
-    def activated(self, block: Block, code: str) -> str:
+    def activated(self, block: CodeBlock, code: str) -> str:
         form = _ACTIVATIONS.get(block.activation, block.activation + "({})")
         return form.format(code, slope=getattr(block.layer, "negative_slope", LEAK))
 
-    def neurons(self, block: Block, inputs: Sequence[Term] | None = None) -> str:
+    def neurons(self, block: CodeBlock, inputs: Sequence[Term] | None = None) -> str:
         rows = [
             Term(f"{x.code}.reshape(len(x), -1)", (math.prod(x.shape),)) if len(x.shape) == 3 else x
             for x in inputs or block.inputs
@@ -48,7 +48,7 @@ class InNumpy(Writer):
             "{} @ {} + {}".format(self.joined(rows).code, *self.keep(block, kernel=kernel, bias=block.own["bias"])),
         )
 
-    def output(self, block: Block) -> str:
+    def output(self, block: CodeBlock) -> str:
         if not block.layer.pass_through:
             return self.neurons(block, list(map(self.last_step, block.inputs)))
         x = self.joined(block.inputs)
@@ -59,7 +59,7 @@ class InNumpy(Writer):
             else self.last_step(x).code,
         )
 
-    def convolution(self, block: Block) -> str:
+    def convolution(self, block: CodeBlock) -> str:
         x, borders, stride = self.real(block), same_borders(block), block.layer.strides
         x = f"pad({x}, {borders})" if np.any(borders) else x
         if block.kernels:
@@ -75,26 +75,26 @@ class InNumpy(Writer):
             block, "convolve_each_channel({}, {}, {stride}) @ {} + {}".format(x, *arrays, stride=stride)
         )
 
-    def pooling(self, block: Block, how: str) -> str:
+    def pooling(self, block: CodeBlock, how: str) -> str:
         return (
             f"patches({self.real(block)}, {block.layer.pool_size}, "
             f"{block.layer.stride}).{how}(axis={(-1, (-2, -1))[len(block.shape) - 2]})"
         )
 
-    def global_average(self, block: Block) -> str:
+    def global_average(self, block: CodeBlock) -> str:
         if length := block.inputs[0].length:
             return f"{self.real(block)}.sum(axis=1) / {length}[:, None]"
         return f"{self.x(block)}.mean(axis={(1, (1, 2))[len(block.inputs[0].shape) - 2]})"
 
-    def global_max(self, block: Block) -> str:
+    def global_max(self, block: CodeBlock) -> str:
         return f"{self.real(block, '-np.inf')}.max(axis={(1, (1, 2))[len(block.inputs[0].shape) - 2]})"
 
-    def upsampling(self, block: Block) -> str:
+    def upsampling(self, block: CodeBlock) -> str:
         return self.x(block) + "".join(
             f".repeat({block.layer.size}, axis={axis})" for axis in range(1, len(block.shape))
         )
 
-    def batch_norm(self, block: Block) -> str:
+    def batch_norm(self, block: CodeBlock) -> str:
         own = block.own
         arrays = self.keep(
             block,
@@ -104,7 +104,7 @@ class InNumpy(Writer):
         )
         return "({} - {}) * {} + {}".format(self.x(block), *arrays)
 
-    def recurrent(self, block: Block, function: str) -> str:
+    def recurrent(self, block: CodeBlock, function: str) -> str:
         steps = Term(
             f"{function}({', '.join([self.x(block), *self.keep(block, **block.own)])})", (0, 0), block.inputs[0].length
         )

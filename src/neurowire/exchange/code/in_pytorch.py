@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.primitives import LEAK
 from neurowire.exchange import gates
-from neurowire.exchange.code.writer import Block, Term, Writer, same_borders
+from neurowire.exchange.code.writer import CodeBlock, Term, Writer, same_borders
+from neurowire.model.model import Model
 from neurowire.network import layers
-from neurowire.training.model import Model
 
 _ACTIVATIONS = {
     "linear": "{}",
@@ -48,29 +48,29 @@ class InPytorch(Writer):
     def join(self, terms: Sequence[Term]) -> str:
         return f"torch.cat([{', '.join(term.code for term in terms)}], dim={1 if len(terms[0].shape) == 3 else -1})"
 
-    def real(self, block: Block, fill: str = "0") -> str:
+    def real(self, block: CodeBlock, fill: str = "0") -> str:
         x = self.joined(block.inputs)
         return f"blank_padding({x.code}, {x.length}, {fill})" if x.length else x.code
 
-    def module(self, block: Block, made: str, suffix: str = "", **arrays: Array) -> str:
+    def module(self, block: CodeBlock, made: str, suffix: str = "", **arrays: Array) -> str:
         name = self._identifier(block.name + suffix) if suffix else block.name
         self.modules.append(f"self.{name} = {made}")
         self.frozen += [f"self.{name}"] * block.layer.is_frozen
         self.weights |= {f"network.{name}.{key}": array.copy() for key, array in arrays.items()}
         return f"self.{name}"
 
-    def activated(self, block: Block, code: str) -> str:
+    def activated(self, block: CodeBlock, code: str) -> str:
         slope = getattr(block.layer, "negative_slope", LEAK)
         return _ACTIVATIONS[block.activation].format(code, slope=slope, dim=1 if len(block.shape) == 3 else -1)
 
-    def sums(self, block: Block, inputs: Sequence[Term]) -> str:
+    def sums(self, block: CodeBlock, inputs: Sequence[Term]) -> str:
         rows = self.joined(
             [Term(f"{x.code}.flatten(1)", (math.prod(x.shape),)) if len(x.shape) == 3 else x for x in inputs]
         )
         kernel = np.concatenate([np.moveaxis(kernel, -2, 0).reshape(-1, kernel.shape[-1]) for kernel in block.kernels])
         return f"{self.module(block, f'nn.Linear{kernel.shape}', weight=kernel.T, bias=block.own['bias'])}({rows.code})"
 
-    def output(self, block: Block) -> str:
+    def output(self, block: CodeBlock) -> str:
         x = self.joined(block.inputs) if block.layer.pass_through else None
         if x is None:
             code = self.sums(block, list(map(self.last_step, block.inputs)))
@@ -84,7 +84,7 @@ class InPytorch(Writer):
         self._final[block.name] = self.activated(block, "{}") if answer.loss.name in _OF_SUMS else "{}"
         return code if answer.loss.name in _OF_SUMS else self.activated(block, code)
 
-    def convolution(self, block: Block) -> str:
+    def convolution(self, block: CodeBlock) -> str:
         layer, x, borders, axes = block.layer, self.real(block), same_borders(block), len(block.shape) - 1
         is_even = len({*np.ravel(borders)}) == 1
         x = _first(x, block.shape)
@@ -108,7 +108,7 @@ class InPytorch(Writer):
         module = self.module(block, made, weight=np.moveaxis(kernel, (-1, -2), (0, 1)), bias=block.own["bias"])
         return self.activated(block, _first(f"{module}({x})", block.shape))
 
-    def pooling(self, block: Block, how: str) -> str:
+    def pooling(self, block: CodeBlock, how: str) -> str:
         layer = block.layer
         stride = f", stride={layer.stride}" * (layer.stride != layer.pool_size)
         return _first(
@@ -116,15 +116,15 @@ class InPytorch(Writer):
             block.shape,
         )
 
-    def global_average(self, block: Block) -> str:
+    def global_average(self, block: CodeBlock) -> str:
         if length := block.inputs[0].length:
             return f"{self.real(block)}.sum(dim=1) / {length}[:, None]"
         return f"{self.x(block)}.mean(dim={(1, (2, 3))[len(block.inputs[0].shape) - 2]})"
 
-    def global_max(self, block: Block) -> str:
+    def global_max(self, block: CodeBlock) -> str:
         return f"{self.real(block, '-torch.inf')}.amax(dim={(1, (2, 3))[len(block.inputs[0].shape) - 2]})"
 
-    def padding(self, block: Block) -> str:
+    def padding(self, block: CodeBlock) -> str:
         widths = [0, 0] * (len(block.shape) == 2) + [n for pair in reversed(block.layer.borders) for n in pair]
         return (
             f"F.pad({self.real(block)}, {tuple(widths)}"
@@ -132,11 +132,11 @@ class InPytorch(Writer):
             + ")"
         )
 
-    def reshape(self, block: Block) -> str:
+    def reshape(self, block: CodeBlock) -> str:
         code = f"{_last(self.real(block), block.inputs[0].shape)}.reshape(len(x), {', '.join(map(str, block.shape))})"
         return f"{code}.permute(0, 3, 1, 2)" if len(block.shape) == 3 else code
 
-    def batch_norm(self, block: Block) -> str:
+    def batch_norm(self, block: CodeBlock) -> str:
         layer, own = block.layer, block.own
         made = (
             f"nn.BatchNorm{2 if len(block.shape) == 3 else 1}d({block.shape[-1]}, eps={layer.epsilon}, "
@@ -151,7 +151,7 @@ class InPytorch(Writer):
         }
         return _first(f"{self.module(block, made, '', **arrays)}({_first(self.x(block), block.shape)})", block.shape)
 
-    def layer_norm(self, block: Block) -> str:
+    def layer_norm(self, block: CodeBlock) -> str:
         module = self.module(
             block,
             f"nn.LayerNorm({block.shape[-1]}, eps={block.layer.epsilon})",
@@ -160,7 +160,7 @@ class InPytorch(Writer):
         )
         return f"{module}({_last(self.x(block), block.shape)})" + ".permute(0, 3, 1, 2)" * (len(block.shape) == 3)
 
-    def rescaling(self, block: Block) -> str:
+    def rescaling(self, block: CodeBlock) -> str:
         shape = (block.shape[-1], 1, 1) if len(block.shape) == 3 else block.shape[-1:]
         scale, offset = (self._identifier(f"{block.name} {part}") for part in block.own)
         for name, array in zip((scale, offset), block.own.values(), strict=True):
@@ -168,7 +168,7 @@ class InPytorch(Writer):
             self.weights[f"network.{name}"] = array.reshape(shape).copy()
         return f"{self.x(block)} * self.{scale} + self.{offset}"
 
-    def recurrent(self, block: Block, kind: str) -> str:
+    def recurrent(self, block: CodeBlock, kind: str) -> str:
         w, u, first, *second = (gates.reordered(array, gates.IN_PYTORCH[kind]) for array in block.own.values())
         arrays = {
             "weight_ih_l0": w.T,

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.lengths import NewLength
 from neurowire.engine.values import Shape, Value
 from neurowire.errors import NetworkError
+from neurowire.model.model import Model
 from neurowire.network import banks
 from neurowire.network.graph import Node
 from neurowire.network.layer import Layer
-from neurowire.training.model import Model
 
 # The program's own names, and those of a PyTorch module.
 _TAKEN = {
@@ -66,7 +66,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Block:
+class CodeBlock:
     """What a layer's rule is given."""
 
     layer: Any
@@ -78,7 +78,7 @@ class Block:
     activation: str
 
 
-Rule = Callable[[Any, Block], str]
+Rule = Callable[[Any, CodeBlock], str]
 
 
 class Writer:
@@ -155,7 +155,7 @@ class Writer:
         answer = model.lowered.answer_at(node.id)
         layer: Any = node.layer
         activation = layer.chosen_activation(answer.target) if answer else getattr(layer, "activation", "linear")
-        block = Block(
+        block = CodeBlock(
             node.layer,
             self.names[node.id],
             inputs,
@@ -224,10 +224,10 @@ class Writer:
             return terms[0]
         return Term(self.join(terms), (*terms[0].shape[:-1], sum(term.shape[-1] for term in terms)), terms[0].length)
 
-    def x(self, block: Block) -> str:
+    def x(self, block: CodeBlock) -> str:
         return self.joined(block.inputs).code
 
-    def real(self, block: Block, fill: str = "0") -> str:
+    def real(self, block: CodeBlock, fill: str = "0") -> str:
         """Its input, with the padding of short sequences blanked out."""
         raise NotImplementedError
 
@@ -239,12 +239,12 @@ class Writer:
             f"{term.code}[range(len(x)), {term.length} - 1]" if term.length else f"{term.code}[:, -1]", term.shape[1:]
         )
 
-    def column(self, block: Block) -> str:
+    def column(self, block: CodeBlock) -> str:
         names = self.model.preparation.input_names
         return f"x[..., [{names.index(block.layer.column) if block.layer.column else 0}]]"
 
 
-def same_borders(block: Block) -> list[tuple[int, int]]:
+def same_borders(block: CodeBlock) -> list[tuple[int, int]]:
     """The zeros that a convolution puts before and after each axis."""
     layer, sides = block.layer, block.inputs[0].shape[:-1]
     totals = (

@@ -12,7 +12,7 @@ from onnx import numpy_helper
 from onnx.external_data_helper import ExternalDataInfo, load_external_data_for_tensor, uses_external_data
 
 from neurowire import waiting
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation, Scaling, Target
 from neurowire.data.wording import listed
 from neurowire.errors import DataError, NeurowireError, reading

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnx.reference import ReferenceEvaluator
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.primitives import LEAK
 from neurowire.exchange import gates
 from neurowire.exchange.onnx_in import sliding, specification

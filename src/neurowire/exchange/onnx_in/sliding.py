@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
 from neurowire.network import layers
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.errors import DataError
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Activation, Concatenate, Dense, Flatten, Input, Output, Reshape
@@ -54,7 +54,7 @@ class Traced:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class TracedBlock:
     layer: Layer
     sources: tuple[int, ...]
     shape: Shape
@@ -64,7 +64,7 @@ class Block:
     def size(self) -> int:
         return math.prod(self.shape)
 
-    def is_like(self, other: "Block") -> bool:
+    def is_like(self, other: "TracedBlock") -> bool:
         if self.layer != other.layer or self.sources != other.sources:
             return False
         return all(np.array_equal(array, other.weights[name], equal_nan=True) for name, array in self.weights.items())
@@ -73,7 +73,7 @@ class Block:
 class Tracer:
     def __init__(self, shape: Shape, channels_first: bool, fixes_length: bool = False) -> None:
         """With `fixes_length` it starts with a Reshape that changes nothing, and refuses any other length."""
-        self.batch, self.blocks, self._last_steps = shape[0], list[Block](), dict[int, int]()
+        self.batch, self.blocks, self._last_steps = shape[0], list[TracedBlock](), dict[int, int]()
         start = self.add(Input(), (), (*shape[2:], shape[1]) if channels_first else shape[1:])
         if fixes_length:
             start = self.add(Reshape(target_shape=self.blocks[start].shape), [start], self.blocks[start].shape)
@@ -84,7 +84,7 @@ class Tracer:
     ) -> int:
         if math.prod(shape) * self.batch > MOST_NUMBERS or min(shape) < 1 or len(self.blocks) >= 2**15 - 1:
             raise Unsupported("at such a size")
-        self.blocks.append(Block(layer, tuple(sources), tuple(map(int, shape)), weights or {}))
+        self.blocks.append(TracedBlock(layer, tuple(sources), tuple(map(int, shape)), weights or {}))
         return len(self.blocks) - 1
 
     def like(self, block: int, **changes: object) -> int:

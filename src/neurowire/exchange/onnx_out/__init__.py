@@ -10,17 +10,17 @@ import pyarrow as pa
 from onnx import TensorProto, helper
 from onnx.reference import ReferenceEvaluator
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Array
 from neurowire.data.features import CYCLES, LINEAR, Category, Date, Spread
 from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
-from neurowire.data.tables.categories import SPELT_OUT, label_keys
+from neurowire.data.tables.columns.categories import SPELT_OUT, label_keys
 from neurowire.data.tables.spellings import MISSING_ANYWHERE
 from neurowire.engine.values import in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.onnx_out.primitives import RULES, Graph
+from neurowire.model.model import Model
 from neurowire.network.builder import Answer
-from neurowire.training.model import Model
 
 
 def takes_columns(preparation: Preparation) -> bool:

@@ -176,7 +176,7 @@ def _keep_steps(graph: Graph, y: lengths.KeepSteps) -> str:
     )
 
 
-def _reshape(graph: Graph, y: arranging.Reshape) -> str:
+def _reshape(graph: Graph, y: arranging.Reshaped) -> str:
     row = graph.row(y.x)
     return (
         row
@@ -201,8 +201,8 @@ RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     arranging.Stack: lambda graph, y: graph.op(
         "Concat", *(graph.op("Unsqueeze", x, np.array([2])) for x in y.inputs), axis=2
     ),
-    arranging.Step: lambda graph, y: graph.op("Gather", y.x, np.array(y.step), axis=2),
-    arranging.Reshape: _reshape,
+    arranging.TimeStep: lambda graph, y: graph.op("Gather", y.x, np.array(y.step), axis=2),
+    arranging.Reshaped: _reshape,
     normalising.Rescale: _rescale,
     normalising.Standardise: _standardise,
     recurrent.Simple: functools.partial(_recurrent, "RNN"),

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
 
 MOST_WIRES, STRONGEST = 10_000, 1_500  # past the first, only the second many are drawn

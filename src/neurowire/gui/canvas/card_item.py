@@ -11,8 +11,8 @@ from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.document import Document
+from neurowire.live.snapshots import Snapshot
 from neurowire.network.layout import HEIGHT, WIDTH
-from neurowire.project.watcher import Pictures
 
 FAR, FARTHEST = 0.55, 0.2  # zooms, below which only names are drawn, and then no pictures
 _CARD = QRectF(-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT)
@@ -37,7 +37,7 @@ class CardItem(NodeItem):
             self.buttons = {arrow: QRectF(_FOOTER.right() + x, _FOOTER.top() - 2, 17, 22) for arrow, x in arrows}
         self.face.place(face)
 
-    def show_live(self, pictures: Pictures | None, document: Document) -> None:
+    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
         values = pictures.insides.get(document.network.ends(self.node)[1]) if pictures else None
         if not pictures or values is None:
             self.face.show_face(None)

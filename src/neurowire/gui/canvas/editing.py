@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QApplication
 
 from neurowire.errors import NeurowireError
 from neurowire.gui import blocks
-from neurowire.gui.chooser import Choice, Chooser
+from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.network import edits, groups, layout, regrouping
 from neurowire.network.graph import Network, Node, Point, Wire
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
-from neurowire.project import suggestions
+from neurowire.project import defaults
 
 if TYPE_CHECKING:
     from neurowire.gui.canvas.view import Canvas
@@ -38,9 +38,7 @@ class Editing:
 
         def change(network: Network) -> Network:
             feeder = on.source if on else beside[0] if beside and beside[1] else None
-            suited = suggestions.suited(
-                layer, network, self.document.preparation, self.document.shapes.get(feeder or 0)
-            )
+            suited = defaults.suited(layer, network, self.document.preparation, self.document.shapes.get(feeder or 0))
             new, network = network.next_id, edits.add(network, *suited)
             network = edits.move(network, {new: at(network, network[new]) if callable(at) else at})
             if on:

@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from neurowire.analysis.mosaics import Mosaic, as_given
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation, Target
 from neurowire.data.wording import number_text
+from neurowire.explain.mosaics import Mosaic, as_given
 from neurowire.gui import drawing, theme
 
 Face = Callable[[QPainter, QRectF], None]

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from neurowire.gui import drawing, theme
 from neurowire.gui.document import Document
-from neurowire.gui.widgets import explained
+from neurowire.gui.widgets.controls import explained
+from neurowire.live.snapshots import Snapshot
 from neurowire.network.layer import Layer
 from neurowire.network.layout import HEIGHT, WIDTH
 from neurowire.network.problems import Problem
-from neurowire.project.watcher import Pictures
 
 NOTICE_WIDTH, _BUTTON = WIDTH - 14, 24
 
@@ -59,7 +59,7 @@ class NodeItem(QGraphicsItem):
         """Set `box`, and `buttons` and `notice` if there are any."""
         raise NotImplementedError
 
-    def show_live(self, pictures: Pictures | None, document: Document) -> None:
+    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
         """None clears it."""
         raise NotImplementedError
 

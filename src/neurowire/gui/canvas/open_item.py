@@ -5,12 +5,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.document import Document
-from neurowire.project.watcher import Pictures
+from neurowire.live.snapshots import Snapshot
 
 MOST_NEURONS, TALLEST = 128, 480
 _HEAD = 34
@@ -35,7 +35,7 @@ class OpenItem(NodeItem):
         half = count * self._pitch / 2 + 5
         self.box = QRectF(-22, -half, 44, 2 * half)
 
-    def show_live(self, pictures: Pictures | None, document: Document) -> None:
+    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
         values = pictures.insides.get(self.node) if pictures else None
         self.values = np.zeros(0) if values is None else np.nan_to_num(values.reshape(-1, values.shape[-1])[-1])
         small = pictures.map.small.get(self.node, ()) if pictures and pictures.map else ()

@@ -9,7 +9,7 @@ from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.document import Document
-from neurowire.project.watcher import Pictures
+from neurowire.live.snapshots import Snapshot
 
 _LABEL, _ANSWER = 118, 124  # widths: a column's name, to its left, and an Output's answer, to its right
 
@@ -32,7 +32,7 @@ class RoundItem(NodeItem):
         if self.card.problem and self.card.urgent:
             self.place_notice(self.card.problem, top=radius + 16)
 
-    def show_live(self, pictures: Pictures | None, document: Document) -> None:
+    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
         self.update()
         self.value, self._activation, self._map, self.words = None, None, None, ("", "")
         if not pictures or (values := pictures.insides.get(self.node)) is None:

@@ -22,7 +22,7 @@ from neurowire.gui.canvas import gestures
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.canvas.scene import Scene
 from neurowire.gui.document import Document
-from neurowire.gui.widgets import label
+from neurowire.gui.widgets.controls import label
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
 

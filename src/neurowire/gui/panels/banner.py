@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from neurowire.gui import theme
-from neurowire.gui.widgets import button, label, literal, row
+from neurowire.gui.widgets.controls import button, label, literal, row
 
 
 class Banner(QFrame):

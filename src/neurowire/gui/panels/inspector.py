@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from neurowire.data.wording import counted
 from neurowire.gui.document import Document
-from neurowire.gui.number_box import is_for_the_network
 from neurowire.gui.panels import weight_editor
-from neurowire.gui.panels.form import Form
 from neurowire.gui.panels.previews import Previews
-from neurowire.gui.widgets import Slot, action_button, boxed, button, column, explained, label, row, tip
+from neurowire.gui.widgets.controls import Slot, action_button, boxed, button, column, explained, label, row, tip
+from neurowire.gui.widgets.form import Form
+from neurowire.gui.widgets.number_box import is_for_the_network
 from neurowire.network import edits
 from neurowire.network.graph import LONGEST_NAME, Network, Node
 from neurowire.network.layers import Dense, Neuron

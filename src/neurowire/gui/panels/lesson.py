@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from neurowire.gui.document import Document
 from neurowire.gui.panels.nerve_cell import NerveCell
-from neurowire.gui.widgets import boxed, button, column, explained, label, row, scrolling
-from neurowire.project.attempt import Attempt
-from neurowire.project.facts import Situation
+from neurowire.gui.widgets.controls import boxed, button, column, explained, label, row, scrolling
+from neurowire.lessons.attempt import Attempt
+from neurowire.lessons.facts import Situation
 
 
 class LessonPanel(QWidget):

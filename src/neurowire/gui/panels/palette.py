@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
 
 from neurowire.gui import blocks, theme
-from neurowire.gui.chooser import SearchBox, matches
-from neurowire.gui.widgets import column, label, tip
+from neurowire.gui.dialogs.chooser import SearchBox, matches
+from neurowire.gui.widgets.controls import column, label, tip
 from neurowire.network.layer import LAYERS, Layer
 
 _KIND = Qt.ItemDataRole.UserRole

@@ -7,12 +7,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from neurowire.analysis.activations import REACH
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.engine.primitives import Activation
+from neurowire.explain.activations import REACH
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import Painted
-from neurowire.gui.widgets import column, explained, label, row
+from neurowire.gui.widgets.controls import column, explained, label, row
 from neurowire.network import initializers
 from neurowire.network.options import choice_label
 from neurowire.network.parameters import Parameter

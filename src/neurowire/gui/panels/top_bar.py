@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from neurowire.gui.document import Document
-from neurowire.gui.widgets import Caption, action_button, row
+from neurowire.gui.widgets.controls import Caption, action_button, row
 
 
 class TopBar(QWidget):

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from neurowire.gui.canvas.faces import examples_face
 from neurowire.gui.document import Document
-from neurowire.gui.panels.form import Form, add_row
 from neurowire.gui.plots.panel import Painted
-from neurowire.gui.widgets import Caption, action_button, boxed, column, label, row, scrolling, tip
-from neurowire.training.settings import Settings
+from neurowire.gui.widgets.controls import Caption, action_button, boxed, column, label, row, scrolling, tip
+from neurowire.gui.widgets.form import Form, add_row
+from neurowire.model.settings import Settings
 
 PACES = (1, 4, 16, 64, 500, 4_000, 30_000, math.inf)  # examples a second
 TALLEST = 480  # pixels, past which it scrolls

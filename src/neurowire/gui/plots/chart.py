@@ -8,13 +8,13 @@ from PySide6.QtGui import QFontInfo, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from neurowire.analysis.charts import Chart
-from neurowire.analysis.listings import Listing
-from neurowire.exchange.svg import FONTS, Drawing
+from neurowire.charts.chart import Chart
+from neurowire.charts.svg import FONTS, Drawing
+from neurowire.evaluation.listings import Listing
 from neurowire.gui import theme
 from neurowire.gui.plots.panel import Panel
-from neurowire.gui.plots.table import Cell, Table
-from neurowire.gui.widgets import explained
+from neurowire.gui.plots.table import Cell, TextTable
+from neurowire.gui.widgets.controls import explained
 
 
 def renderer(drawn: str) -> QSvgRenderer:
@@ -69,7 +69,7 @@ class ChartPlot(Panel):
 
 class ListingPlot(Panel):
     def __init__(self, title: str = "", *tools: QWidget) -> None:
-        self.table = Table()
+        self.table = TextTable()
         self.table.widest = 220
         super().__init__(title, self.table, *tools)
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.wording import distinctive
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import Panel, PictureView

@@ -6,13 +6,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.preparation import Target
 from neurowire.data.wording import with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
-from neurowire.gui.widgets import Switch, button, tip
+from neurowire.gui.widgets.controls import Switch, button, tip
 
 SMOOTH_POINTS, FAINT_POINTS = 90, 400
 

@@ -4,17 +4,17 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QFontMetrics
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.wording import number_text
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.gallery import Gallery, Labeller
-from neurowire.gui.plots.table import Cell, Table
+from neurowire.gui.plots.table import Cell, TextTable
 
 MOST_COLUMNS = 40
 
 
-class RowList(Table):
+class RowList(TextTable):
     picked = Signal(int)  # a row of the data
 
     def __init__(self, document: Document, title: str) -> None:

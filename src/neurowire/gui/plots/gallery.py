@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import PictureView
-from neurowire.gui.widgets import row, tip
+from neurowire.gui.widgets.controls import row, tip
 
 Labeller = Callable[[int], tuple[str, bool]]  # for a place in the list: its words, and whether it is a mistake
 _LABEL, _GAP = 17, 5

@@ -12,14 +12,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QMenu
 
-from neurowire.analysis.maps import Map
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.features import Feature
 from neurowire.data.wording import number_text, with_unit
+from neurowire.explain.decision_maps import Map
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
-from neurowire.gui.widgets import Switch, button, literal, tip
+from neurowire.gui.widgets.controls import Switch, button, literal, tip
 
 _SYMBOLS = "osdtp+hx"
 

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
 from neurowire.data.wording import shortened
 from neurowire.gui import theme
-from neurowire.gui.plots.table import Table
-from neurowire.gui.widgets import Caption, boxed, button, column, explained, label, row, tip
+from neurowire.gui.plots.table import TextTable
+from neurowire.gui.widgets.controls import Caption, boxed, button, column, explained, label, row, tip
 
 
 class Panel(QWidget):
@@ -51,7 +51,7 @@ class Panel(QWidget):
     def set_title(self, title: str) -> None:
         self.heading.setText(shortened(title, 52))
         self.heading.setToolTip(explained(title))
-        for widget in (self, self._body, *self._body.findChildren(Table)):
+        for widget in (self, self._body, *self._body.findChildren(TextTable)):
             widget.setAccessibleName(title)
 
     @property
@@ -63,7 +63,7 @@ class Panel(QWidget):
 
     def numbers(self) -> Iterable[Sequence[Any]]:
         """What it shows, as rows under a header: by default, those of its table or of its lines and dots."""
-        if table := self.findChild(Table):
+        if table := self.findChild(TextTable):
             yield from (table.cells.headers, *table.texts())
         elif plot := self.findChild(pg.PlotWidget):
             yield "series", *(html.unescape(plot.getAxis(side).labelText) for side in ("bottom", "left"))

@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
-from neurowire.data.dataset import Array
-from neurowire.exchange import colours
+from neurowire.arrays import Array
+from neurowire.charts import colours
 from neurowire.gui import drawing, theme
 
 Role = Qt.ItemDataRole

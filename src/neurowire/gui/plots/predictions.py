@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from neurowire.analysis.predictions import Choice, Predictions
-from neurowire.data.dataset import Array
+from neurowire.arrays import Array
+from neurowire.evaluation.predictions import Choice, Predictions
 from neurowire.gui.document import Document
 from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Panel
-from neurowire.gui.widgets import Switch
+from neurowire.gui.widgets.controls import Switch
 
 _CHOICES: dict[str, Choice] = {"All": "all", "Mistakes": "mistakes", "Least sure": "least sure"}
 _HOW = "Under each is the guess and how sure it is; × marks a wrong guess. Click one to send it through the canvas."

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from neurowire.gui import drawing, theme
-from neurowire.gui.widgets import tip
+from neurowire.gui.widgets.controls import tip
 
 Role = Qt.ItemDataRole
 
@@ -79,7 +79,7 @@ class _Bars(QStyledItemDelegate):
             painter.fillRect(QRectF(box.center().x(), box.top(), 1, box.height()), QColor(theme.WIRE))
 
 
-class Table(QTableView):
+class TextTable(QTableView):
     entered_by_key = Signal(QModelIndex)
     widest = 0  # pixels. If it is set, columns fit their top cells up to this, and read from the left
 

@@ -5,14 +5,15 @@ import html
 import numpy as np
 import pyqtgraph as pg
 
-from neurowire.data.dataset import Array, lengths_of
+from neurowire.arrays import Array
+from neurowire.data.dataset import lengths_of
 from neurowire.data.wording import shortened
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
-from neurowire.gui.plots.table import Cell, Table
-from neurowire.gui.widgets import Switch, tip
-from neurowire.project.watcher import Pictures
+from neurowire.gui.plots.table import Cell, TextTable
+from neurowire.gui.widgets.controls import Switch, tip
+from neurowire.live.snapshots import Snapshot
 
 _WAITING = "Once the network runs from an Input to an Output, this shows what its neurons give."
 MOST_HIDDEN, MOST_LINES = 2, 6
@@ -20,7 +21,7 @@ MOST_HIDDEN, MOST_LINES = 2, 6
 
 class TruthTable(Panel):
     def __init__(self, document: Document) -> None:
-        self.table = Table()
+        self.table = TextTable()
         super().__init__("Truth table", self.table)
         self._document = document
         self.table.clicked.connect(lambda index: document.show_example(index.row()))
@@ -84,7 +85,7 @@ class StepsPlot(Panel):
         )
         self.switch.chosen.connect(self.redraw)
 
-    def _series(self, pictures: Pictures) -> list[tuple[str, Array]]:
+    def _series(self, pictures: Snapshot) -> list[tuple[str, Array]]:
         network, preparation, example = self._document.network, self._document.preparation, pictures.example
         assert example is not None
         are_neurons = any(node.layer.is_round for node in network.nodes)

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from neurowire.analysis.mosaics import Mosaic, WeightMap
+from neurowire.explain.mosaics import Mosaic, WeightMap
 from neurowire.gui import drawing, theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, PictureView
-from neurowire.gui.widgets import boxed, button, row
+from neurowire.gui.widgets.controls import boxed, button, row
 
 _MARGIN = 16  # for a matrix's axis labels
 _FOOT = 38

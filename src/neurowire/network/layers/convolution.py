@@ -7,7 +7,7 @@ from neurowire.data.wording import counted
 from neurowire.engine.arranging import pad
 from neurowire.engine.lengths import real_steps
 from neurowire.engine.primitives import Activation, activate
-from neurowire.engine.sliding import Convolution, Window, WindowSum
+from neurowire.engine.sliding import Convolution, SlidingWindow, WindowSum
 from neurowire.engine.values import Value
 from neurowire.network import initializers
 from neurowire.network.builder import Builder
@@ -36,7 +36,7 @@ class _Convolution(Layer):
         kernel = self.sides(self.kernel_size) + stride
         return f"{counted(self.filters, 'filter')}, {kernel}, {choice_label(self.activation)}"
 
-    def padded(self, net: Builder, inputs: list[Value]) -> tuple[list[Value], Window]:
+    def padded(self, net: Builder, inputs: list[Value]) -> tuple[list[Value], SlidingWindow]:
         side, places = self.kernel_size, net.common_places()
         if self.padding == "valid" and side > min(places):
             fits = min(5, min(places) - (min(places) + 1) % 2)
@@ -52,7 +52,7 @@ class _Convolution(Layer):
             margins = ((side - 1) * same,)
         inputs = [pad(real_steps(x, net.length), margins) for x in inputs]
         net.change_length(lost=0 if same else side - 1, stride=self.strides)
-        return inputs, Window.over(inputs[0], (side,) * len(places), self.strides)
+        return inputs, SlidingWindow.over(inputs[0], (side,) * len(places), self.strides)
 
     def build(self, net: Builder) -> Value:
         inputs, window = self.padded(net, net.inputs)
@@ -98,5 +98,6 @@ class SeparableConv2D(_Convolution):
         )
         x = WindowSum(x, window, depthwise)
         return activate(
-            Convolution([(x, pointwise)], net.weight("bias", (self.filters,)), Window.over(x, (1, 1))), self.activation
+            Convolution([(x, pointwise)], net.weight("bias", (self.filters,)), SlidingWindow.over(x, (1, 1))),
+            self.activation,
         )

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from neurowire.data.preparation import Preparation, Target
 from neurowire.data.wording import counted
-from neurowire.engine.arranging import Reshape
+from neurowire.engine.arranging import Reshaped
 from neurowire.engine.lengths import last_step, real_steps
 from neurowire.engine.losses import LossName
 from neurowire.engine.primitives import Activation, activate
@@ -111,4 +111,4 @@ class Output(Layer):
         if x.size != size:
             words = f'"{net.name}" has no weights, so it needs {counted(size, "number")}, and gets {x.size:,}.'
             raise net.problem(words, {"Give it weights": {"pass_through": False}})
-        return Reshape(x, (size,))
+        return Reshaped(x, (size,))

@@ -69,7 +69,7 @@ class Flatten(Layer):
 
     def build(self, net: Builder) -> Value:
         x = real_steps(net.joined(), net.length)
-        return arranging.Reshape(x, (x.size,))
+        return arranging.Reshaped(x, (x.size,))
 
 
 class Reshape(Layer):
@@ -96,4 +96,4 @@ class Reshape(Layer):
             words = f'"{net.name}" gets {x.size:,} numbers from "{net.source_name}", which do not fill that shape.'
             raise net.problem(words, {"Make it one row": {"target_shape": (-1,)}})
         net.length = None  # the steps are no longer the sequence's
-        return arranging.Reshape(x, shape)
+        return arranging.Reshaped(x, shape)

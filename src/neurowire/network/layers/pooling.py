@@ -2,9 +2,9 @@ import math
 
 from pydantic import Field
 
-from neurowire.engine.arranging import Reshape
+from neurowire.engine.arranging import Reshaped
 from neurowire.engine.lengths import real_steps, summed
-from neurowire.engine.sliding import MaxPool, Repeat, Window, WindowSum
+from neurowire.engine.sliding import MaxPool, Repeat, SlidingWindow, WindowSum
 from neurowire.engine.values import Shape, Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
@@ -53,7 +53,7 @@ class _Average(_Pooling):
 
     def build(self, net: Builder) -> Value:
         x, patch = self.patches(net)
-        return WindowSum(x, Window.over(x, patch, self.stride), 1 / math.prod(patch))
+        return WindowSum(x, SlidingWindow.over(x, patch, self.stride), 1 / math.prod(patch))
 
 
 class _GlobalAverage(Layer):
@@ -71,7 +71,7 @@ class _GlobalLargest(Layer):
 
     def build(self, net: Builder) -> Value:
         x = real_steps(net.joined(), net.length, "largest")
-        return Reshape(MaxPool(x, x.shape[:-1]), x.shape[-1:])
+        return Reshaped(MaxPool(x, x.shape[:-1]), x.shape[-1:])
 
 
 class _UpSampling(Layer):

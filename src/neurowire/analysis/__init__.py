@@ -1,1 +1,0 @@
-"""Scores, and the numbers behind every plot."""

@@ -1,0 +1,37 @@
+"""A chart as plain numbers and words, which the window and the report both draw."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from neurowire.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Bars run across, from 0 to each x. A guide is a faint line to compare with."""
+
+    kind: Literal["line", "dashed", "guide", "dots", "bars"]
+    x: Array
+    y: Array
+    name: str = ""
+    colour: int | None = None  # a place among the classes' colours
+    places: Array | None = None  # what each dot stands for, among some rows
+    counts: Array | None = None  # how many rows each dot stands for
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    caption: str
+    across: str
+    up: str
+    series: Sequence[Series]
+    names: Sequence[str] = ()  # of the bars, from the top
+    is_dated: bool = False  # whether x is days since 1970
+
+    def numbers(self) -> Iterator[Sequence[Any]]:
+        yield "series", self.across, self.up or "name"
+        for one in (one for one in self.series if one.kind != "guide"):
+            for x, y in zip(one.x.tolist(), self.names or one.y.tolist(), strict=False):
+                yield one.name, x, y

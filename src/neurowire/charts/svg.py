@@ -1,0 +1,199 @@
+"""Charts as SVG, in the small part of it that both browsers and Qt draw."""
+
+import html
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.charts import colours
+from neurowire.charts.chart import Chart, Series
+from neurowire.data.wording import date_text, number_text, shortened
+
+FONTS = "Inter, Arial, sans-serif"
+LETTER = 6.1  # pixels: about the width of one, at the size of the labels
+# Classes differ in shape as well as colour: the corners of each mark, around its centre.
+_MARKS = (
+    [(math.cos(turn), math.sin(turn)) for turn in np.arange(8) * math.pi / 4],
+    [(-0.85, -0.85), (0.85, -0.85), (0.85, 0.85), (-0.85, 0.85)],
+    [(0, -1.2), (1.1, 0.8), (-1.1, 0.8)],
+    [(0, -1.25), (1.1, 0), (0, 1.25), (-1.1, 0)],
+    [(0, 1.2), (1.1, -0.8), (-1.1, -0.8)],
+)
+
+
+def text(x: float, y: float, words: str, anchor: str = "middle", colour: str = colours.MUTED, more: str = "") -> str:
+    safe = html.escape(re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", words))
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{colour}" {more}>{safe}</text>'
+
+
+def document(width: float, height: float, title: str, parts: list[str]) -> str:
+    size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
+    label = html.escape("".join(filter(str.isprintable, title)))
+    style = f'font-family="{FONTS}" font-size="11"'
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style} role="img" aria-label="{label}">{"".join(parts)}</svg>'
+    )
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    start: float  # in pixels
+    end: float
+
+    @classmethod
+    def around(cls, values: Array, start: float, end: float, margin: float = 0.04) -> "Axis":
+        values = values[np.isfinite(values)]
+        low, high = (float(values.min()), float(values.max())) if len(values) else (0, 1)
+        room = (high - low) * margin if high - low > 1e-9 * max(abs(low), 1e-20) else abs(low) / 10 or 1
+        return cls(low - room, high + room, start, end)
+
+    def __call__(self, values: Array | float) -> Array:
+        return np.asarray(self.start + (values - self.low) / (self.high - self.low) * (self.end - self.start))
+
+    def ticks(self, apart: float) -> dict[float, str]:
+        rough = (self.high - self.low) / max(1.6, abs(self.end - self.start) / apart)
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough * 0.99)
+        return {
+            n * step: number_text(n * step, digits=7).replace(",", "" if self.high < 1e4 else ",")  # so for years too
+            for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        }
+
+
+class Drawing:
+    def __init__(self, chart: Chart, width: float, height: float) -> None:
+        self.chart, self._width, self._height = chart, max(width, 120), max(height, 80)
+        xs, ys = (np.concatenate([[], *(getattr(one, side) for one in chart.series)]) for side in "xy")
+        keyed = [one for one in chart.series if one.name][:12]
+        self._key = [(one, shortened(one.name, 16)) for one in keyed]
+        self._key_lines = math.ceil(sum(24 + LETTER * len(name) for _, name in self._key) / (self._width - 50))
+        top, bottom = 5 + 14 * self._key_lines, self._height - 34
+        if chart.names:
+            most = int(self._width * 0.55 / LETTER)
+            self._up_ticks = {float(place): _shortened_name(name, most) for place, name in enumerate(chart.names)}
+            self.up = Axis(-0.5, max(len(chart.names), (bottom - top) / 34) - 0.5, top, bottom)
+        else:
+            self.up = Axis.around(ys, bottom, top)
+            self._up_ticks = self.up.ticks(30)
+        left = 8 + 16 * bool(chart.up) + LETTER * max(map(len, self._up_ticks.values()), default=0)
+        self.across = Axis.around(np.append(xs, [0] * bool(chart.names)), left, self._width - 12)
+
+    def svg(self) -> str:
+        marks = (
+            part for one in sorted(self.chart.series, key=lambda one: one.kind == "guide") for part in self._marks(one)
+        )
+        return document(self._width, self._height, self.chart.title, [*self._axes(), *marks, *self._legend()])
+
+    def titled_svg(self) -> str:
+        """With its title inside, where no page break can come between them."""
+        title = shortened(self.chart.title, 30)
+        head = [
+            text(0, 22, title, "start", colours.INK, 'font-weight="600" font-size="12"'),
+            text(self._width - 12, 22, shortened(self.chart.caption, 48 - len(title)), "end"),
+        ]
+        body = self.svg().partition(">")[2].removesuffix("</svg>")
+        return document(self._width, self._height + 30, title, [*head, f'<g transform="translate(0 30)">{body}</g>'])
+
+    def _axes(self) -> Iterator[str]:
+        across, up, chart = self.across, self.up, self.chart
+        top, bottom = sorted((up.start, up.end))
+        for value, words in self._up_ticks.items():
+            if not chart.names:
+                yield f'<path d="M{across.start:.1f} {up(value):.1f}H{across.end:.1f}" stroke="{colours.IDLE}"/>'
+            yield text(
+                across.start - 5, float(up(value)) + 4, words, "end", colours.INK if chart.names else colours.MUTED
+            )
+        longest = max(map(len, across.ticks(50).values()), default=0)
+        for value, words in across.ticks(72 if chart.is_dated else 22 + LETTER * longest).items():
+            yield (
+                f'<path d="M{across(value):.1f} {top}V{bottom}" '
+                f'stroke="{colours.IDLE if value or not chart.names else colours.WIRE}"/>'
+            )
+            words = date_text(value)[:10] if chart.is_dated else words
+            yield text(min(float(across(value)), self._width - LETTER * len(words) / 2), bottom + 14, words)
+        name = shortened(chart.across, int(self._width / LETTER))
+        yield text(min((across.start + across.end) / 2, self._width - LETTER * len(name) / 2), self._height - 4, name)
+        name = shortened(chart.up, int(self._height / LETTER))
+        yield text(-max((top + bottom) / 2, LETTER * len(name) / 2), 11, name, more='transform="rotate(-90)"')
+
+    def _marks(self, one: Series) -> Iterator[str]:
+        good, colour = np.isfinite(one.x) & np.isfinite(one.y), _colour(one)
+        xs, ys = self.across(one.x[good]).tolist(), self.up(one.y[good]).tolist()
+        if one.kind == "bars":
+            zero, thick = float(self.across(0)), 0.62 * float(self.up(1) - self.up(0))
+            for x, y in zip(xs, ys, strict=True):
+                fill = colour if one.colour is not None else colours.FOR if x > zero else colours.AGAINST
+                yield (
+                    f'<rect x="{min(x, zero):.1f}" y="{y - thick / 2:.1f}" width="{max(0.6, abs(x - zero)):.1f}" '
+                    f'height="{thick:.1f}" rx="2" fill="{fill}"/>'
+                )
+        elif one.kind == "dots":
+            many = sum(len(other.x) for other in self.chart.series if other.kind == "dots") > 150
+            sizes = (
+                np.full(len(xs), 2.4 if many else 3.8)
+                if one.counts is None
+                else 1.6 + 4.6 * np.sqrt(one.counts[good] / one.counts.max())
+            )
+            if shapes := "".join(map(_mark, xs, ys, sizes.tolist(), [one.colour or 0] * len(xs))):
+                yield f'<path d="{shapes}" fill="{colour}" fill-opacity="{0.6 if many else 0.85}"/>'
+        else:
+            dashes = {"line": "none", "dashed": "5,3", "guide": "3,3"}[one.kind]
+            points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
+            yield (
+                f'<polyline points="{points}" fill="none" stroke="{colour}" '
+                f'stroke-width="{1 if one.kind == "guide" else 2}" '
+                f'stroke-dasharray="{dashes}" stroke-linejoin="round"/>'
+            )
+
+    def _legend(self) -> Iterator[str]:
+        x, y = 30.0, 7.0
+        for one, name in self._key:
+            if x + 18 + LETTER * len(name) > self._width and y < 14 * self._key_lines - 7:
+                x, y = 30, y + 14
+            if one.kind == "dots":
+                yield f'<path d="{_mark(x + 6, y, 3.6, one.colour or 0)}" fill="{_colour(one)}"/>'
+            else:
+                yield (
+                    f'<path d="M{x - 2} {y}h13" stroke="{_colour(one)}" stroke-width="2" '
+                    f'stroke-dasharray="{"5,3" if one.kind == "dashed" else "none"}"/>'
+                )
+            yield text(x + 14, y + 4, name, "start")
+            x += 24 + LETTER * len(name)
+
+    def places_at(self, x: float, y: float) -> Array:
+        """Of the bar that is there, or of the dots that are near, the nearest first."""
+        series = [one for one in self.chart.series if one.places is not None]
+        distances = [np.hypot((self.across(one.x) - x) * (one.kind != "bars"), self.up(one.y) - y) for one in series]
+        places, apart = (
+            np.concatenate([[], *(one.places for one in series if one.places is not None)]),
+            np.concatenate([[], *distances]),
+        )
+        order = np.argsort(apart)
+        return np.asarray(places[order[apart[order] <= max(8, min(apart.min(initial=0), 16))]], int)
+
+
+def _shortened_name(name: str, most: int) -> str:
+    """Of "column = value", the column gives way first."""
+    column, equals, value = name.rpartition(" = ")
+    value = shortened(value, max(4, most - 3 - min(len(column), 9)) if equals else most)
+    return shortened(column, max(2, most - 3 - len(value))) + equals + value
+
+
+def _colour(one: Series) -> str:
+    return (
+        colours.WIRE
+        if one.kind == "guide"
+        else colours.ACCENT
+        if one.colour is None
+        else colours.SERIES[one.colour % len(colours.SERIES)]
+    )
+
+
+def _mark(x: float, y: float, size: float, shape: int) -> str:
+    return "M" + "L".join(f"{x + size * dx:.1f} {y + size * dy:.1f}" for dx, dy in _MARKS[shape % len(_MARKS)]) + "Z"

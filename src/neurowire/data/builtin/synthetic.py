@@ -1,0 +1,112 @@
+"""Small data sets made from formulas. They draw from RandomState, whose numbers NumPy promises never to change."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
+from neurowire.data.splits import Split
+
+
+def yes_or_no(truth: Array) -> Array:
+    return np.where(truth, "yes", "no")
+
+
+def table(
+    name: str, title: str, noun: str, x: Array, units: Mapping[str, str], targets: Mapping[str, Array], about: str
+) -> Dataset:
+    """`units` names the columns in order, and may go on to the targets. Of each 20 rows, 3 validate and 4 test."""
+    place = np.arange(len(x)) % 20
+    validation, test = np.isin(place, (3, 10, 16)), np.isin(place, (2, 7, 12, 18))
+    split = Split(*map(np.flatnonzero, (~validation & ~test, validation, test)))
+    return Dataset(x, targets, split, title, noun, name, tuple(units)[: x.shape[-1]], units, about)
+
+
+def _logic(name: str, inputs: str, rule: Callable[..., bool]) -> Dataset:
+    x = np.array(list(itertools.product((0.0, 1.0), repeat=len(inputs))))
+    answers = {"Answer": np.array([int(rule(*row)) for row in x.astype(bool)])}
+    about = f"The truth table of {name.upper()}. It is too small to hold any rows out, so all of it trains and scores."
+    made = table(name, "Truth table", "row", x, dict.fromkeys(inputs, ""), answers, about)
+    return dataclasses.replace(made, split=Split(*[np.arange(len(x))] * 3), whole="its whole truth table")
+
+
+def _curve() -> Dataset:
+    random = np.random.RandomState(0)
+    x = random.uniform(-3, 3, (200, 1))
+    y = np.sin(x[:, 0]) + random.normal(0, 0.06, len(x))
+    return table("one-three-one", "Curve", "point", x, {"x": ""}, {"y": y}, "Made up: y = sin(x), with a little noise.")
+
+
+def _two_classes(
+    name: str, count: int, names: tuple[str, str], place: Callable[[Array, Array], Array], noise: float
+) -> Dataset:
+    """`place` gives complex points from each one's class and how far along its shape it is, from 0 to 1."""
+    random = np.random.RandomState(0)
+    second = random.rand(count) < 0.5
+    points = place(second, random.rand(count))
+    x = np.column_stack([points.real, points.imag]) + random.normal(0, noise, (count, 2))
+    labels = {"Class": np.array(names)[second.astype(int)]}
+    return table(
+        name,
+        name.replace("-", " ").capitalize(),
+        "point",
+        x,
+        {"x": "", "y": ""},
+        labels,
+        "Made-up points, with a little noise.",
+    )
+
+
+def _moon(upper: Array, along: Array) -> Array:
+    return np.where(upper, np.exp(1j * np.pi * along), 1 + 0.5j - np.exp(1j * np.pi * along))
+
+
+def _circle(inside: Array, along: Array) -> Array:
+    return np.asarray(np.where(inside, 0.4, 1) * np.exp(2j * np.pi * along))
+
+
+def _spiral(second: Array, along: Array) -> Array:
+    radius = 0.12 + 0.88 * np.sqrt(along)
+    return np.asarray(np.where(second, -1, 1) * radius * np.exp(3j * np.pi * radius))
+
+
+def _flashes() -> Dataset:
+    random = np.random.RandomState(0)
+    x, flashed = random.uniform(0, 0.1, (400, 8, 1)), random.rand(400) < 0.5
+    x[flashed, random.randint(0, 7, flashed.sum())] = 1
+    about = "Made up: 8 steps of a dim light. In half of them it flashes once, never at the last step."
+    return table("feedback", "Flashes", "recording", x, {"Light": ""}, {"Flashed": yes_or_no(flashed)}, about)
+
+
+def _rides() -> Dataset:
+    random = np.random.RandomState(0)
+    rider, destination, driver = random.uniform(0, 10, (3, 1000)).round(1)
+    passengers = random.randint(1, 5, 1000)
+    minutes = 2 + 2 * abs(driver - rider) + random.normal(0, 0.3, 1000)
+    fare = 3 + 1.8 * abs(destination - rider) + 1.5 * passengers + random.normal(0, 0.3, 1000)
+    units = {"Rider": "km", "Destination": "km", "Driver": "km", "Passengers": "", "Arrival time": "min", "Fare": "$"}
+    about = (
+        "Simulated rides along one 10 km road. The driver arrives in 2 minutes plus 2 for each km to the rider. "
+        "The fare is $3, plus $1.80 for each km of the ride, plus $1.50 a passenger."
+    )
+    x, targets = np.column_stack([rider, destination, driver, passengers]), {"Arrival time": minutes, "Fare": fare}
+    return table("ride-share", "Simulated rides", "ride", x, units, targets, about)
+
+
+MADE_UP: dict[str, Callable[[], Dataset]] = {
+    "not": functools.partial(_logic, "not", "A", lambda a: not a),
+    "and": functools.partial(_logic, "and", "AB", lambda a, b: a and b),
+    "or": functools.partial(_logic, "or", "AB", lambda a, b: a or b),
+    "xor": functools.partial(_logic, "xor", "AB", lambda a, b: a != b),
+    "one-three-one": _curve,
+    "moons": functools.partial(_two_classes, "moons", 400, ("lower", "upper"), _moon, 0.1),
+    "noisy-moons": functools.partial(_two_classes, "noisy-moons", 160, ("lower", "upper"), _moon, 0.4),
+    "circles": functools.partial(_two_classes, "circles", 400, ("no", "yes"), _circle, 0.09),
+    "spirals": functools.partial(_two_classes, "spirals", 600, ("first", "second"), _spiral, 0.025),
+    "feedback": _flashes,
+    "ride-share": _rides,
+}

@@ -1,0 +1,1 @@
+"""Handwritten digits: finding each one in a picture, and making it look as MNIST's do."""

@@ -1,0 +1,130 @@
+"""Which of a table's columns to predict from. Each that is left out says why."""
+
+import numpy as np
+
+from neurowire import waiting
+from neurowire.arrays import Array
+from neurowire.data.choices import Choices
+from neurowire.data.findings import Finding, for_column, setting
+from neurowire.data.privacy import FEWEST_SUBJECTS
+from neurowire.data.tables import grouping, sequences
+from neurowire.data.tables.checks import leaks
+from neurowire.data.tables.columns.column import TableColumn
+from neurowire.data.tables.examples import usable_labels
+from neurowire.data.tables.table import Table
+from neurowire.data.wording import counted, listed
+
+
+def choose(table: Table, choices: Choices, labels: set[str], training: Array | None) -> tuple[Choices, list[Finding]]:
+    """Each column has at most one reason to be left out: (code, message, whether it is by default)."""
+    rows, are_steps = np.arange(len(table)) if training is None else training, choices.read_as != "rows"
+    unused = (*choices.targets, *(choices.group, choices.time) * are_steps)
+    others = [column for column in table.columns.values() if column.name not in unused]
+    reasons: dict[str, tuple[str, str, bool]] = {}
+    for column in waiting.each(others):
+        name, values = column.name, column.values[rows]
+        absent = np.count_nonzero(np.isnan(values)) / len(values)
+        if absent == 1:
+            reasons[name] = (
+                "mostly-missing",
+                f'"{name}" {"has no value of that kind" if len(column.strays) else "is empty"}'
+                + " in the training rows" * bool(column.count)
+                + ".",
+                True,
+            )
+        elif name in labels or name == choices.group:
+            reasons[name] = (
+                "identifier",
+                f'"{name}" is an identifier. A network would memorise it, and learn nothing from it.',
+                True,
+            )
+        elif are_steps and (column.kind == "date" or len(column.labels or ()) > sequences.MOST_LEVELS):
+            reasons[name] = (
+                "not-a-channel",
+                f'"{name}" is neither numbers nor a few categories, so it cannot be a channel.',
+                True,
+            )
+        elif column.kind == "text":
+            reasons[name] = "free-text", f'"{name}" is free text, with too many different values to learn from.', True
+        elif not absent and not np.ptp(values):
+            reasons[name] = (
+                "constant",
+                f'"{name}" is the same in every {"training " * bool(np.ptp(column.given))}row, so it tells nothing.',
+                True,
+            )
+        elif absent > 0.5:
+            reasons[name] = (
+                "mostly-missing",
+                f'"{name}" is missing in {column.missing / len(table):.0%} of the rows.',
+                False,
+            )
+    usable = [column for column in others if not reasons.get(column.name, (False,))[-1]]
+    suspects = usable
+    if are_steps and training is not None:  # a channel that tells the classes apart is what is hoped for
+        homes = sequences.layout(table, choices).homes
+        suspects = [one for one in usable if choices.group and not sequences.changes_within(one, homes)]
+    for target in choices.targets if training is not None and len(usable) > 1 and suspects else ():
+        for found in sorted(leaks.find(suspects, table.columns[target], rows), key=lambda found: found.is_plain):
+            verb = "gives" if found.is_plain else "may give"
+            message = f'"{found.column}" {verb} the answer away: {found.how}. Would you know it before the answer?'
+            if not reasons.get(found.column, (False,))[-1]:
+                reasons[found.column] = "leak", message, found.is_plain
+    subjects = grouping.subjects_of(table, choices)
+    ways, findings, thinned, emptied = {}, [], [], []
+    for name, way in choices.columns.items():
+        code, message, is_out = reasons.get(name, ("", "", False))
+        has_values = not (is_out and code in ("mostly-missing", "not-a-channel"))
+        is_input = name not in unused and has_values and (not is_out if way.is_input is None else way.is_input)
+        levels: list[str] = []
+        if is_input and (column := table.columns[name]).labels is not None:
+            is_usable = usable_labels(column, subjects, choices)
+            if not len(places := _places_in(column, rows, is_usable)):
+                emptied.append(name)
+                is_input = bool(way.is_input) and not are_steps
+                code = code if is_input else ""
+            elif not is_usable.all():
+                thinned.append((name, int(np.count_nonzero(~is_usable))))
+            levels = column.labels.take(places).to_pylist() if are_steps else []
+        ways[name] = way.model_copy(update={"is_input": is_input, "levels": tuple(levels)})
+        if code and is_input:
+            findings.append(
+                Finding(code, name, message, {"Leave it out": for_column(name, is_input=False)}, f'--ignore "{name}"')
+            )
+        elif code:
+            fixes = {"Use it anyway": for_column(name, is_input=True)} if has_values else {}
+            findings.append(
+                Finding(code, name, f"{message} It is left out.", fixes, f'--use "{name}" keeps it' * has_values, True)
+            )
+    if thinned or emptied:
+        findings.append(_of_rare_values(thinned, emptied, "rows" if subjects is None else "subjects"))
+    elif choices.keep_rare:
+        message = "Rare categories are kept, so the project and its exports name them. They may identify a person."
+        findings.append(Finding("rare-values", None, message, {"Leave them out": setting(keep_rare=False)}))
+    return choices.changed(columns=ways), findings
+
+
+def _places_in(column: TableColumn, rows: Array, is_usable: Array) -> Array:
+    """Of the usable labels that these rows have."""
+    values = column.values[rows]
+    present = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(is_usable)) > 0
+    return np.flatnonzero(present & is_usable)
+
+
+def _of_rare_values(thinned: list[tuple[str, int]], emptied: list[str], sharers: str) -> Finding:
+    names, count = [name for name, _ in thinned], sum(count for _, count in thinned)
+    said = [f"A value that fewer than {FEWEST_SUBJECTS} {sharers} share could identify someone, so it is never saved."]
+    if thinned:
+        said.append(f'In {listed(names, 4)}, {counted(count, "such value")} will count as "another".')
+    if emptied:
+        said.append(
+            f"{listed(emptied, 4)} {'has' if len(emptied) == 1 else 'have'} no others, and so can teach nothing."
+        )
+
+    def keep(choices: Choices) -> Choices:
+        for name in emptied:
+            choices = choices.with_column(name, is_input=True)
+        return choices.changed(keep_rare=True)
+
+    fixes = {"Nothing here is personal: keep them": keep}
+    column = [*emptied, *names][0]
+    return Finding("rare-values", column, " ".join(said), fixes, "--keep-rare keeps them", is_handled=True)

@@ -1,0 +1,401 @@
+"""Settling every choice about a table: what to predict, from what, and how to split it. Each default says why."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from neurowire import waiting
+from neurowire.arrays import Array
+from neurowire.data.choices import Choices, ColumnChoices
+from neurowire.data.dataset import Dataset
+from neurowire.data.findings import Finding, for_column, setting
+from neurowire.data.preparation import MOST_CLASSES, Preparation
+from neurowire.data.review import FEWEST, Review, of_the_size, refusal
+from neurowire.data.splits import Split, split_rows
+from neurowire.data.tables import examples, identifiers, pixels, sequences
+from neurowire.data.tables.checks import inputs, missing_codes, reading
+from neurowire.data.tables.columns import categories
+from neurowire.data.tables.columns.column import TableColumn, trimmed
+from neurowire.data.tables.files.text import SEPARATORS
+from neurowire.data.tables.grouping import count_copies, labelled_rows
+from neurowire.data.tables.spellings import words_of
+from neurowire.data.tables.table import Readers, Table, find_name
+from neurowire.data.wording import counted
+from neurowire.errors import DataError
+
+_ANSWERS = re.compile(r"target|label|class|outcome|diagnosis|result|response|y|survived|species")
+_MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
+_ORDER = (
+    "unusable",
+    "ambiguous",
+    "sequences",
+    "pictures",
+    "leak",
+    "repeated-subjects",
+    "identifier",
+    "duplicate-rows",
+    "too-few-rows",
+    "rare-class",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TableReview(Review):
+    table: Table
+
+    @property
+    def noun(self) -> str:
+        return examples.NOUNS[self.choices.read_as or "rows"]
+
+    @property
+    def digest(self) -> str:
+        return self.table.digest(self.choices.used)
+
+    def examples(self) -> tuple[Dataset, Preparation]:
+        assert self.split
+        preparation = examples.fit(self.table, self.choices, self.split.training)
+        return examples.dataset(self.table, self.choices, self.split, preparation), preparation
+
+    def how_it_was_read(self) -> str:
+        choices = self.choices
+        said = [f"{counted(len(self.table), 'row')} of {counted(len(self.table.columns), 'column')}"]
+        said += [f'sheet "{choices.sheet}"'] if choices.sheet else []
+        said += [f"{choices.encoding} text with {SEPARATORS[choices.separator]}"] if choices.separator else []
+        return ", ".join([*said, f"names on line {choices.header[-1]:,}" if choices.header else "no header"])
+
+    def what_it_predicts(self) -> list[str]:
+        kinds = {name: self.table.columns[name] for name in self.choices.targets}
+        return [
+            f'"{name}" as '
+            + ("a number" if column.kind == "number" else f"one of {counted(len(column.tally[0]), 'class')}")
+            for name, column in kinds.items()
+        ]
+
+    @property
+    def _split_by(self) -> str:
+        names = self.choices.group, self.choices.time * (self.choices.read_as != "recordings")
+        by = " and ".join(f'"{name}"' for name in names if name)
+        return f", split by {by}" * bool(by)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "rows": len(self.table),
+            **{name: getattr(self.choices, name) for name in ("encoding", "separator", "sheet", "header")},
+            "columns": [column.summary() | {"role": self.role(name)} for name, column in self.table.columns.items()],
+            "skipped": [{"line": one.line, "why": one.why} for one in self.table.cells.skipped],
+            "read_as": self.choices.read_as,
+        } | super().summary()
+
+    def role(self, name: str) -> str:
+        choices = self.choices
+        return (
+            "target"
+            if name in choices.targets
+            else "input"
+            if choices.column(name).is_input
+            else "group"
+            if name == choices.group
+            else "time"
+            if name == choices.time
+            else "ignored"
+        )
+
+
+def with_a_target(readers: Readers, asked: Choices) -> Choices:
+    """If none is chosen: one that is named as an answer, or else the last column that could be."""
+    if asked.targets:
+        return asked
+    asked = with_exact_names(asked, readers.cells.names)
+    table, _ = readers.read(asked)
+    if label := pixels.label_column(table):
+        return asked.changed(targets=[label])
+    usable = [
+        name
+        for name, column in table.columns.items()
+        if column.kind in ("number", "category")
+        and column.missing < 0.9 * len(table)
+        and np.ptp(column.given)
+        and name not in (asked.group, asked.time)
+        and asked.column(name).is_input is None
+        and not identifiers.is_identifier(column, False)
+    ]
+    named = [name for name in usable if _ANSWERS.fullmatch(words_of(name))]
+    full = [name for name in usable if table.columns[name].missing < len(table) / 2]
+    return asked.changed(targets=(named or full or usable or list(table.columns))[-1:])
+
+
+def review(readers: Readers, asked: Choices) -> TableReview:
+    asked = with_exact_names(asked, readers.cells.names)
+    for name in asked.targets if asked.read_as == "series" else ():
+        asked = asked.with_column(name, kind=asked.column(name).kind or "number")
+    with waiting.stage(0, 0.7):
+        table, choices = with_classes(readers, asked)
+    choices, findings = _with_a_shape(table, asked, choices.changed(**table.cells.settled))
+    findings += reading.of_the_layout(table.cells, asked)
+    others = [column for column in table.columns.values() if column.name not in choices.targets]
+    labels = {
+        column.name for column in others if identifiers.is_identifier(column, column.name == table.cells.names[0])
+    }
+    if choices.read_as in ("rows", "pictures"):
+        choices, more = _with_groups(table, asked, choices, others if choices.read_as == "rows" else [], labels)
+        findings += more
+    split = training = None
+    is_refused = any(one.blocks and one.code == "unusable" for one in findings)
+    if choices.targets and not (refusals := [] if is_refused else list(_refusals(table, choices))) and not is_refused:
+        arranged = examples.arranged(table, choices)
+        split = _split(table, choices, arranged)
+        training, refusals = arranged.rows_of(split.training), list(_of_the_split(table, choices, split, arranged))
+    findings += refusals if choices.targets else []
+    findings = [one for one in findings if split or one.code != "sequences" or not one.is_handled]
+    if choices.read_as != "pictures":
+        if training is not None:
+            table, choices = _with_telling_spellings(readers, table, choices, training)
+        table, choices, coded = _with_codes(table, asked, choices, training)
+        with waiting.stage(0.8, 1):
+            choices, more = inputs.choose(table, choices, labels, training)
+        findings += [*more, *coded]
+    for name, column in table.columns.items():
+        is_used = choices.column(name).is_input or name in (*choices.targets, choices.time)
+        findings += reading.of_the_values(column, table, choices, is_used)
+    if split and not sequences.sources(choices):
+        findings.append(refusal("No column is left to predict from."))
+    findings.sort(key=lambda one: (not one.blocks, _ORDER.index(one.code) if one.code in _ORDER else len(_ORDER)))
+    pa.default_memory_pool().release_unused()
+    return TableReview(choices, findings, split, table)
+
+
+def _with_a_shape(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, list[Finding]]:
+    label = choices.targets or [pixels.label_column(table)]
+    names = [name for name in table.columns if name not in label and asked.column(name).is_input is not False]
+    if asked.read_as == "pictures" and not pixels.side_of(len(names)):
+        raise DataError(f"its {counted(len(names), 'column')} of inputs cannot be the pixels of a square picture.")
+    if asked.read_as == "pictures" or pixels.are_pixels(table, names):
+        words = "Its columns look like the pixels of {0} × {0} pictures".format(pixels.side_of(len(names)))
+        if asked.read_as == "rows":
+            return choices.changed(pixel_range=None), [
+                Finding(
+                    "pictures",
+                    None,
+                    f"{words}.",
+                    {"Read them as pictures": setting(read_as="pictures")},
+                    "--as pictures",
+                )
+            ]
+        ways = {name: way.model_copy(update={"is_input": name in names}) for name, way in choices.columns.items()}
+        span = asked.pixel_range or pixels.range_of(pixels.numbers(table, names, slice(2000)))
+        fixes = {"Read them as a table": lambda asked: Choices(**asked.layout, targets=asked.targets, read_as="rows")}
+        return choices.changed(read_as="pictures", columns=ways, pixel_range=span), [
+            Finding("pictures", None, f"{words}, and are read so.", fixes, "--as rows", True)
+        ]
+    if asked.pretrained or asked.size:
+        raise DataError(f"it is not pictures, which --{'size' if asked.size else 'pretrained'} is for.")
+    return sequences.settled(table, asked, choices) if choices.targets else (choices.changed(read_as="rows"), [])
+
+
+def _with_groups(
+    table: Table, asked: Choices, choices: Choices, others: list[TableColumn], labels: set[str]
+) -> tuple[Choices, list[Finding]]:
+    subject = identifiers.find_subject(column for column in others if column.name != choices.time)
+    choices = choices.changed(group=(subject or choices.group or "") if asked.group is None else asked.group)
+    copies = count_copies(table, [name for name in table.columns if name not in labels])
+    if choices.duplicates_together is None:
+        alike = copies and count_copies(
+            table, [name for name in table.columns if name not in (*labels, *choices.targets)]
+        )
+        choices = choices.changed(duplicates_together=0 < alike <= len(table) / 2)
+    return choices, [*_of_subjects(table, choices, subject), *_of_copies(copies, len(table), choices)]
+
+
+def with_exact_names(asked: Choices, names: list[str]) -> Choices:
+    columns: dict[str, ColumnChoices] = {}
+    known = set(names)
+    for name, column in asked.columns.items():
+        exact = name if name in known else find_name(name, names)
+        before = columns.get(exact, ColumnChoices())
+        columns[exact] = before.model_copy(update=column.model_dump(exclude_defaults=True))
+    return asked.changed(
+        columns=columns,
+        targets=tuple(dict.fromkeys(find_name(name, names) for name in asked.targets)),
+        group=asked.group and find_name(asked.group, names),
+        time=asked.time and find_name(asked.time, names),
+    )
+
+
+def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
+    """Read with no codes for missing, and then with each target of a few whole numbers as classes."""
+    bare = {name: column.model_copy(update={"missing_codes": None}) for name, column in asked.columns.items()}
+    table, choices = readers.read(asked.changed(columns=bare))
+    for target in (table.columns[name] for name in asked.targets):
+        way = asked.column(target.name)
+        codes = missing_codes.find(target)[0] if way.missing_codes is None else way.missing_codes
+        choices = choices.with_column(target.name, missing_codes=codes)
+        if not way.kind and target.without(codes).is_like_classes:
+            absent = (*way.missing_labels, *(f"{code:g}" for code in codes))
+            choices = choices.with_column(target.name, kind="category", missing_labels=absent)
+    return readers.read(choices)
+
+
+def _with_telling_spellings(readers: Readers, table: Table, choices: Choices, training: Array) -> tuple[Table, Choices]:
+    """Spellings such as "a" and "A" are different codes, if their training rows differ in their answers."""
+    telling = [
+        column.name
+        for column in table.columns.values()
+        if choices.column(column.name).exact is None
+        and not choices.as_in_format_2
+        and column.name not in (*choices.targets, choices.group)
+        and any(_spelling_matters(column, table.columns[target], training) for target in choices.targets)
+    ]
+    for name in telling:
+        choices = choices.with_column(name, exact=True)
+    if not telling:
+        return table, choices
+    again = readers.read(choices)[0]
+    return replace(table, columns=table.columns | {name: again.columns[name] for name in telling}), choices
+
+
+def _spelling_matters(column: TableColumn, target: TableColumn, training: Array) -> bool:
+    if not (alike := categories.common_variants(column.variants)):
+        return False
+    cells, answers = trimmed(column.cells.take(training)), target.values[training]
+    for spellings in alike[:_MOST_TESTS]:
+        which = np.asarray(pc.index_in(cells, pa.array(spellings)).fill_null(-1))
+        rows = (which >= 0) & ~np.isnan(answers)
+        if categories.differ_in_outcome(which[rows], answers[rows]):
+            return True
+    return False
+
+
+def _with_codes(
+    table: Table, asked: Choices, choices: Choices, training: Array | None
+) -> tuple[Table, Choices, list[Finding]]:
+    """Whether a value that training has is a code is for the training rows alone to show."""
+    columns, ways = dict(table.columns), dict(choices.columns)
+    findings: list[Finding] = []
+    for name, column in table.columns.items():
+        plain, possible = missing_codes.find(column)
+        if name not in choices.targets:
+            if training is not None and column.labels is None:
+                own = replace(column, values=column.values[training])
+                plain, possible = (
+                    (*missing_codes.find(own)[0], *(code for code in plain if code not in own.values)),
+                    (*plain, *possible),
+                )
+            codes = plain if (given := asked.column(name).missing_codes) is None else given
+            columns[name], ways[name] = column.without(codes), ways[name].model_copy(update={"missing_codes": codes})
+        findings += reading.of_missing_codes(columns[name], (*plain, *possible) if column.kind == "number" else ())
+    return replace(table, columns=columns), choices.changed(columns=ways), findings
+
+
+def _split(table: Table, choices: Choices, arranged: examples.Arranged) -> Split:
+    kept = np.flatnonzero(arranged.labelled)
+    classes = [
+        table.columns[name].values[arranged.answer_rows[kept]]
+        for name in choices.targets
+        if table.columns[name].kind != "number"
+    ]
+    groups, times = (None if one is None else one[kept] for one in (arranged.groups, arranged.times))
+    if len(kept) < FEWEST:
+        raise DataError(
+            f"it makes only {counted(len(kept), examples.NOUNS[choices.read_as or 'rows'])} with an answer, and needs "
+            f"at least {FEWEST}."
+        )
+    labels = classes[0] if classes else None
+    return split_rows(len(kept), labels, choices.validation, choices.test, choices.split_seed, groups, times).of(kept)
+
+
+def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
+    for target in (table.columns[name] for name in choices.targets):
+        name, count = target.name, len(target.tally[0])
+        if target.kind in ("date", "text"):
+            what = "dates" if target.kind == "date" else "free text"
+            fixes = {"Read it as categories": for_column(name, kind="category")} if count <= MOST_CLASSES else {}
+            yield refusal(
+                f'"{name}" is {what}. A network predicts numbers or categories.',
+                name,
+                fixes=fixes,
+                option=f'--kind "{name}=category"' * bool(fixes),
+            )
+        elif count == 1 and target.missing:
+            fixes = {'Read blanks as "no"': for_column(name, kind="category", instead={"": "no"})}
+            yield refusal(
+                f'"{name}" has only one value, and blanks.', name, fixes=fixes, option=f'--replace "{name}:=no"'
+            )
+        elif count < 2:
+            yield refusal(
+                f'"{name}" is {"the same in every row" if count else "empty"}, so there is nothing to learn.', name
+            )
+        elif target.kind == "category" and count > MOST_CLASSES:
+            yield refusal(f'"{name}" has {count:,} classes, and the limit is {MOST_CLASSES:,}.', name)
+    if (rows := len(labelled_rows(table, choices))) < FEWEST:
+        yield refusal(f"It has {counted(rows, 'row')} with an answer, and needs at least {FEWEST}.")
+    if choices.time and table.columns[choices.time].labels is not None:
+        yield refusal(
+            f'"{choices.time}" is neither dates nor numbers, so it cannot put the rows in order of time.',
+            choices.time,
+            fixes={"Split at random": setting(time="")},
+        )
+    if choices.read_as == "recordings" and not choices.group:
+        yield refusal("Recordings need a column that says which one each row is in.", option="--group COLUMN")
+    elif choices.read_as == "recordings" and not sequences.are_recordings(table, choices.group or "", choices):
+        yield refusal(
+            f'To be recordings, the rows that share "{choices.group}" must be several, and have one answer.',
+            fixes={"Take each row alone": setting(read_as="rows")},
+        )
+    if choices.read_as == "series" and any(table.columns[name].kind != "number" for name in choices.targets):
+        yield refusal("Only numbers can be forecast.", fixes={"Take each row alone": setting(read_as="rows")})
+    if choices.validation + choices.test >= 1:
+        yield refusal("The validation and test shares leave no rows to train on.")
+
+
+def _of_the_split(table: Table, choices: Choices, split: Split, arranged: examples.Arranged) -> Iterator[Finding]:
+    by, noun = choices.group or choices.time, examples.NOUNS[choices.read_as or "rows"]
+    if by and choices.test and not len(split.test):
+        fixes = {"Split at random": setting(group="", time="")}
+        yield refusal(f'"{by}" has too few different values to hold any out for testing.', by, fixes=fixes)
+    for column in (table.columns[name] for name in choices.targets):
+        target = replace(column, values=column.values[arranged.answer_rows])
+        if not np.ptp(target.values[split.training]):
+            yield refusal(
+                f'"{target.name}" is the same in every training row, so there is nothing to learn.', target.name
+            )
+        if target.kind == "category":
+            yield from reading.of_the_classes(target, choices, noun)
+    labelled = sum(map(len, split.parts.values()))
+    yield from of_the_size(labelled, len(arranged.labelled) - labelled, choices, noun)
+
+
+def _of_subjects(table: Table, choices: Choices, subject: str | None) -> Iterator[Finding]:
+    if name := choices.group or subject:
+        column = table.columns[name]
+        told = f'"{name}" has {counted(len(column.tally[0]), "subject")} in {counted(column.count, "row")}.'
+        if choices.group:
+            message = f"{told} Each one’s rows stay on one side of the split, so the test is of subjects never seen."
+            fixes, option = {"Split row by row": setting(group="")}, '--group "" splits row by row'
+        else:
+            message = f"{told} With one subject on both sides of the split, the score will look better than it is."
+            fixes, option = {"Keep each on one side": setting(group=name)}, f'--group "{name}"'
+        yield Finding("repeated-subjects", name, message, fixes, option, bool(choices.group))
+
+
+def _of_copies(copies: int, rows: int, choices: Choices) -> Iterator[Finding]:
+    if copies:
+        told = (
+            f"{counted(copies, 'row')} "
+            f"{'is an exact copy of another' if copies == 1 else 'are exact copies of others'}."
+        )
+        if by := choices.group or choices.time:
+            yield Finding("duplicate-rows", None, f'{told} The split follows "{by}".', is_handled=True)
+        elif choices.duplicates_together:
+            fixes = {"Split them freely": setting(duplicates_together=False)}
+            yield Finding(
+                "duplicate-rows", None, f"{told} Copies stay on one side of the split.", fixes, is_handled=True
+            )
+        else:
+            usual = " That is natural where columns have few values." * (copies > rows / 2)
+            fixes = {"Keep copies on one side": setting(duplicates_together=True)}
+            yield Finding("duplicate-rows", None, f"{told} Some will be on both sides of the split.{usual}", fixes)

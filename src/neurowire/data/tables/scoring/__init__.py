@@ -1,0 +1,1 @@
+"""Reading a new table as the training table was read."""

@@ -1,0 +1,285 @@
+"""A new file's columns, read by the record of how the training file's were.
+
+Each cell is read on its own. Whatever is decided for the file as a whole is said in a remark, or asked.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from neurowire import waiting
+from neurowire.arrays import Array
+from neurowire.data.choices import Choices, ColumnChoices, Kind, plain
+from neurowire.data.features import Date, Number
+from neurowire.data.findings import Unsettled
+from neurowire.data.tables.checks import reading
+from neurowire.data.tables.columns import categories, dates, numbers
+from neurowire.data.tables.columns.column import TableColumn, are_among, put_in_numbers, trimmed, with_labels_put_in
+from neurowire.data.tables.files.layout import EMPTY, Cells
+from neurowire.data.tables.grid import Texts
+from neurowire.data.tables.scoring import conventions, new_units
+from neurowire.data.tables.scoring.conventions import Evidence
+from neurowire.data.tables.scoring.notes import Trouble
+from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, looks_like_a_value
+from neurowire.data.tables.table import Table
+from neurowire.data.wording import counted, listed
+from neurowire.errors import DataError
+
+_WORDS = {True: "the day first", False: "the month first", ".": "a decimal point", ",": "a decimal comma"}
+_OPTIONS = {True: "--day-first", False: "--month-first", ".": "--decimal .", ",": "--decimal ,"}
+_OTHER_WAY: dict[Any, Any] = {True: False, False: True, ".": ",", ",": "."}
+_MOST_LINES = 5  # that are remarked on one by one
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A column that the network needs."""
+
+    kind: Kind
+    labels: Sequence[str] = ()  # of a category: those that it knows
+    measure: Number | Date | None = None  # what its training values were like, unless it only puts rows in order
+
+
+@dataclass(frozen=True, eq=False)
+class NewTable:
+    table: Table  # whose columns have the names that they had in training
+    troubles: Mapping[str, list[Trouble]]  # of each column's units
+    remarks: list[str]
+
+
+@dataclass(eq=False)
+class _Measures:
+    """A column of numbers or of dates, which can be read in two ways."""
+
+    name: str
+    wanted: Wanted
+    choices: ColumnChoices
+    texts: Texts
+    numeric: Array  # which cells came as numbers
+    _readings: dict[Any, numbers.Amounts] = field(default_factory=dict)
+
+    @property
+    def is_dates(self) -> bool:
+        return self.wanted.kind == "date"
+
+    @property
+    def trained(self) -> Any:
+        return self.choices.day_first if self.is_dates else self.choices.decimal
+
+    @property
+    def ways(self) -> tuple[Any, Any]:
+        return (True, False) if self.is_dates else (".", ",")
+
+    def read(self, way: Any) -> numbers.Amounts:
+        if way not in self._readings:
+            self._readings[way] = self._dates(way) if self.is_dates else self._numbers(way)
+        return self._readings[way]
+
+    def _numbers(self, decimal: str) -> numbers.Amounts:
+        texts = self.texts
+        if decimal == "," and self.numeric.any():
+            texts = pc.if_else(self.numeric, pc.replace_substring(texts, ".", ","), texts)
+        return numbers.read_amounts(texts, decimal).with_hours(texts)
+
+    def _dates(self, day_first: bool) -> numbers.Amounts:
+        is_given = np.asarray(pc.binary_length(self.texts)) > 0
+        days = np.full(len(self.texts), np.nan)
+        latest_year = self.choices.latest_year or dates.LATEST_YEAR
+        days[is_given] = dates.read_dates(self.texts.filter(is_given), day_first, latest_year)
+        days[dates.are_placeholders(self.texts)] = np.nan
+        unread = np.flatnonzero(is_given & np.isnan(days))
+        serials = dates.from_serials(numbers.read_amounts(self.texts.take(unread), self.choices.decimal or ".").values)
+        if self.wanted.measure:
+            serials[self.wanted.measure.is_unusual(serials)] = np.nan  # it may be any number
+        days[unread] = serials
+        return numbers.Amounts(days, np.zeros(len(days), int), [""], np.zeros(len(days), bool))
+
+    @property
+    def may_depart(self) -> bool:
+        """A quick test, which most columns fail: whether any cell could be in another way than the trained one."""
+        if self.is_dates:
+            return dates.may_have_either_order(self.texts)
+        patterns = {".": r",|\.\d+\.", ",": r"\.|,\d+,", None: "[.,]"}
+        return bool(pc.any(pc.match_substring_regex(self.texts.filter(~self.numeric), patterns[self.trained])).as_py())
+
+    def evidence(self) -> Evidence[Any]:
+        first, second = (np.where(self.read(way).misfits, np.nan, self.read(way).values) for way in self.ways)
+        only_first, only_second = ~np.isnan(first) & np.isnan(second), np.isnan(first) & ~np.isnan(second)
+        return Evidence(dict(zip(self.ways, (only_first, only_second), strict=True)), np.abs(first - second) > 0)
+
+    def example(self, rows: Array) -> str:
+        return str(self.texts[int(rows.argmax())].as_py())
+
+
+def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choices, asked: Choices) -> NewTable:
+    if blocker := next((one for one in reading.of_the_layout(cells, asked) if one.blocks), None):
+        raise Unsettled(blocker)
+    places = _matched(list(wanted), cells, trained)
+    factors = _factors(asked, wanted)
+    columns: dict[str, TableColumn] = {}
+    measures: dict[str, _Measures] = {}
+    for name, place in waiting.each(list(places.items())):
+        if wanted[name].kind in ("number", "date"):
+            numeric = cells.numeric.get(cells.names[place], np.zeros(len(cells.lines), bool))
+            measures[name] = _Measures(name, wanted[name], trained.column(name), trimmed(cells.columns[place]), numeric)
+        else:
+            columns[name] = _categories(name, cells.columns[place], wanted[name].labels, trained.column(name))
+
+    remarks = _of_the_file(cells, trained, asked)
+    readings = _readings(list(measures.values()), cells, trained, asked, remarks)
+    troubles: dict[str, list[Trouble]] = {}
+    for name, one in waiting.each(list(measures.items())):
+        amounts = readings[name]
+        values = amounts.values.copy()
+        strays = put_in_numbers(values, one.texts, one.choices)
+        values[np.isin(values, one.choices.missing_codes or ())] = np.nan
+        if not one.is_dates:
+            heading = cells.units[places[name]]
+            amounts = replace(amounts, values=values)
+            measure = one.wanted.measure if isinstance(one.wanted.measure, Number) else None
+            converted = new_units.as_trained(amounts, heading, measure, factors.get(name))
+            values, troubles[name] = converted.values, converted.troubles
+            remarks += converted.remarks
+        columns[name] = TableColumn(name, one.wanted.kind, values, cells.columns[places[name]], strays=strays)
+    return NewTable(Table(cells, columns), troubles, remarks)
+
+
+def _matched(needed: list[str], cells: Cells, trained: Choices) -> dict[str, int]:
+    """The place in the table of each column that is needed."""
+    own = {plain(name): place for place, name in enumerate(cells.names)}
+    if cells.settled.get("header") == ():  # by position, which is safe only where training went by position too
+        everything = list(trained.columns) or needed
+        layouts = everything, [name for name in everything if name not in trained.targets], needed
+        layout = next((names for names in layouts if len(names) == len(own)), None)
+        if trained.header or not layout:
+            raise DataError(
+                f"it has no header to name its {counted(len(own), 'column')}. It needs {listed(needed, 40)}."
+            )
+        own = {plain(name): place for place, name in enumerate(layout)}
+    if absent := [name for name in needed if plain(name) not in own]:
+        raise DataError(
+            f"it has no column {listed(absent, 40)}, which this network needs. "
+            f"Its columns are: {listed(cells.names, 40)}."
+        )
+    extra = own.keys() - set(map(plain, trained.columns))
+    if twice := [name for name in needed if plain(f"{name} (2)") in extra]:
+        raise DataError(f"it has two columns called {listed(twice)}. Rename the one that is not to be used.")
+    return {name: own[plain(name)] for name in needed}
+
+
+def _factors(asked: Choices, wanted: Mapping[str, Wanted]) -> dict[str, float]:
+    """What the user has said to multiply some columns by."""
+    names = {plain(name): name for name, one in wanted.items() if isinstance(one.measure, Number)}
+    given = {name: way.factor for name, way in asked.columns.items() if way.factor is not None}
+    if unknown := [name for name in given if plain(name) not in names]:
+        raise DataError(
+            f"{listed(unknown)} is not one of this network’s columns of numbers: {listed([*names.values()], 40)}."
+        )
+    return {names[plain(name)]: factor for name, factor in given.items()}
+
+
+def _categories(name: str, cells: Texts, known: Sequence[str], choices: ColumnChoices) -> TableColumn:
+    """A category that the network knows is never taken for missing, whatever it looks like."""
+    is_exact = bool(choices.exact)
+    encoded = pc.dictionary_encode(with_labels_put_in(trimmed(cells), choices))
+    spellings = encoded.dictionary
+    are_values = bool(known) and all(map(looks_like_a_value, known))
+    is_missing = are_among(spellings, MISSING_NUMBER if are_values else MISSING_ANYWHERE)
+    is_missing = is_missing | (
+        categories.places_among(spellings, choices.missing_labels, is_exact) < len(choices.missing_labels)
+    )
+    is_missing &= categories.places_among(spellings, known, is_exact) == len(known)
+    spellings_kept = spellings.filter(~is_missing)
+    keys = np.asarray(pc.dictionary_encode(categories.label_keys(spellings_kept, is_exact)).indices)
+    places = np.full(len(spellings), np.nan)
+    places[~is_missing] = keys
+    labels = spellings_kept.take(np.unique(keys, return_index=True)[1])
+    return TableColumn(name, "category", places[np.asarray(encoded.indices)], cells, labels=labels, is_exact=is_exact)
+
+
+def _of_the_file(cells: Cells, trained: Choices, asked: Choices) -> list[str]:
+    dropped = [one for one in cells.skipped if one.why != EMPTY and not one.cells]
+    remarks = [f"Line {one.line:,} is left out: {one.why}." for one in dropped[:_MOST_LINES]]
+    if len(dropped) > _MOST_LINES:
+        remarks.append(f"So are {counted(len(dropped) - _MOST_LINES, 'more line')}.")
+    encoding = cells.settled.get("encoding", "utf-8")
+    if not encoding.startswith("utf") and encoding != trained.encoding and not asked.encoding:
+        remarks.append(f"It is read as {encoding} text.")
+    return remarks
+
+
+def _readings(
+    columns: list[_Measures], cells: Cells, trained: Choices, asked: Choices, remarks: list[str]
+) -> dict[str, numbers.Amounts]:
+    """Each column, read in the way that is settled for it. What needs saying about that is added to `remarks`."""
+    alike: defaultdict[tuple[bool, Any], list[_Measures]] = defaultdict(list)
+    for column in columns:
+        alike[column.is_dates, column.trained].append(column)
+    readings: dict[str, numbers.Amounts] = {}
+    for (are_dates, trained_way), group in alike.items():
+        given: Any = asked.day_first if are_dates else asked.decimal
+        if given is not None or not any(column.may_depart for column in group):
+            way = next(way for way in (given, trained_way, group[0].ways[0]) if way is not None)
+            readings |= {column.name: column.read(way) for column in waiting.each(group)}
+            continue
+        evidence = {column.name: column.evidence() for column in waiting.each(group)}
+        whole = Evidence.pooled(evidence.values())
+        for column in group:
+            own = evidence[column.name]
+            hint = _hint(column, own, cells, trained)
+            way = conventions.settled(own, whole, trained_way, hint)
+            if way is None and own.either.any():
+                way = _answer(column, own, asked)
+            elif remark := _remark(column, own, whole, way):
+                remarks.append(remark)
+            readings[column.name] = _read(column, way)
+    return readings
+
+
+def _hint(column: _Measures, own: Evidence[Any], cells: Cells, trained: Choices) -> Any:
+    """What the file's form suggests, where that is not the training file's form."""
+    if not own.either.any():
+        return None
+    example, separator = column.example(own.either), cells.settled.get("separator")
+    if column.is_dates:
+        return True if "." in example[:3] else None  # nobody writes month.day.year
+    if column.trained and (separator == trained.separator or not separator):
+        return None
+    if separator == ";":
+        return "," if column.trained and "," in example else None
+    return "." if separator in (",", None) or "." in example else None
+
+
+def _answer(column: _Measures, own: Evidence[Any], asked: Choices) -> Any:
+    answer = asked.usual_day_first if column.is_dates else asked.usual_decimal
+    if answer is None:
+        raise Unsettled(reading.in_doubt(column.name, column.wanted.kind, column.example(own.either)))
+    return answer
+
+
+def _remark(column: _Measures, own: Evidence[Any], whole: Evidence[Any], way: Any) -> str:
+    if way is None:
+        return ""
+    read_with = f'"{column.name}" is read with {_WORDS[way]}'
+    if column.trained not in (None, way) and (own.rows or own.either.any()):
+        return f"{read_with}, as this file shows. The training file had {_WORDS[column.trained]}."
+    if not own.either.any():
+        return ""
+    if column.trained is None and whole.rows:
+        return f"{read_with}, as this file shows."
+    other = _OTHER_WAY[way]
+    if whole.rows_for(other) and not whole.rows_for(way):
+        return f"{read_with}, as in training, though one row has {_WORDS[other]}. {_OPTIONS[other]} overrules that."
+    return ""
+
+
+def _read(column: _Measures, way: Any) -> numbers.Amounts:
+    """A cell that can only be read as in training is read so. If training showed no way, either will do."""
+    way = column.ways[0] if way is None else way
+    if way == column.trained:
+        return column.read(way)
+    return column.read(way).or_else(column.read(_OTHER_WAY[way]))

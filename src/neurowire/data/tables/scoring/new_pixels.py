@@ -1,0 +1,85 @@
+"""New rows of pixels, for a network that takes pictures."""
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.choices import Choices
+from neurowire.data.examples import Examples
+from neurowire.data.preparation import Preparation
+from neurowire.data.tables import pixels
+from neurowire.data.tables.examples import answers_of
+from neurowire.data.tables.files.layout import Cells
+from neurowire.data.tables.scoring.new_columns import Wanted, read_like_training
+from neurowire.data.tables.scoring.new_rows import are_answered, wanted_columns, with_faulty_lines
+from neurowire.data.tables.table import Readers
+from neurowire.data.wording import counted, number_text
+from neurowire.errors import DataError
+
+_BYTES = 0.0, 255.0
+_NOT_PIXELS = "it is a table that is not of pixels, and this network takes pictures."
+
+
+def new_pixels(
+    cells: Cells, preparation: Preparation, trained: Choices, asked: Choices, with_answers: bool
+) -> Examples:
+    """Its pictures are of the table's own size, and its columns are taken in their order."""
+    label = _label_column(cells, trained, asked)
+    names = [name for name in cells.names if name != label]
+    if not pixels.side_of(len(names)):
+        raise DataError(_NOT_PIXELS)
+    targets = [preparation.targets[0].model_copy(update={"name": label})] if with_answers and label else []
+    wanted = dict.fromkeys(names, Wanted("number")) | wanted_columns((), targets)
+    decimal = next((way.decimal for way in trained.columns.values() if way.decimal), None)
+    like = Choices(separator=trained.separator, encoding=trained.encoding).changed(
+        columns={name: {"decimal": decimal} for name in cells.names}
+    )
+    new = read_like_training(cells, wanted, like, asked)
+    table = new.table
+
+    missing = np.sum([np.isnan(table.columns[name].values) for name in names], axis=0)
+    if sum(len(table.columns[name].strays) > len(table) / 2 for name in names) > len(names) / 10:
+        raise DataError(_NOT_PIXELS)
+    usable = missing < len(names)
+    values = pixels.numbers(table, names)
+    expected = trained.pixel_range or _BYTES
+    black, white = _range(values[usable], expected, is_trained=bool(trained.pixel_range))
+    remarks = new.remarks
+    if (black, white) != expected:
+        remarks.append(f"Its pixels are read as running from {number_text(black)} to {number_text(white)}.")
+
+    notes = {
+        row: [f"{counted(missing[row], 'pixel')} missing, and taken as 0"] for row in np.flatnonzero(missing).tolist()
+    }
+    for row in np.flatnonzero(_overflow(values, black, white)).tolist():
+        notes.setdefault(row, []).append(f"a pixel is far outside {number_text(black)} to {number_text(white)}")
+    notes |= {row: ["not scored: it has no values"] for row in np.flatnonzero(~usable).tolist()}
+    answers = {preparation.targets[0].name: answers_of(table.columns[targets[0].name], targets[0])} if targets else {}
+    answered = are_answered(table, [target.name for target in targets])
+    carried = dict(zip(cells.names, cells.columns, strict=True))
+    x = pixels.pictures(values, black, white)
+    return with_faulty_lines(Examples(x, usable, notes, carried, answers, answered, remarks), table)
+
+
+def _label_column(cells: Cells, trained: Choices, asked: Choices) -> str | None:
+    if pixels.side_of(len(cells.names)):
+        return None
+    if named := [name for name in trained.targets if name in cells.names]:
+        return named[0]
+    return pixels.label_column(Readers(cells).read(asked)[0]) or cells.names[0]
+
+
+def _overflow(values: Array, black: float, white: float) -> Array:
+    margin = (white - black) / 2
+    return np.asarray((values.min(axis=1) < black - margin) | (values.max(axis=1) > white + margin))
+
+
+def _range(values: Array, expected: tuple[float, float], is_trained: bool) -> tuple[float, float]:
+    """Black and white. They are as expected, unless most of the pictures plainly have others."""
+    if not len(values):
+        return expected
+    ends = np.array([np.median(values.min(axis=1)), np.quantile(values.max(axis=1), 0.5, method="higher")])
+    own = pixels.range_of(ends)
+    if not is_trained:
+        return own if own[1] else expected
+    are_fractions = own == (0, 1) and expected[1] > 2 and (values % 1 != 0).any(axis=1).mean() > 0.5
+    return own if are_fractions or _overflow(values, *expected).mean() > 0.5 else expected

@@ -1,0 +1,129 @@
+"""New rows for a trained network: columns are matched by name, and read as they were in training."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from neurowire.arrays import Array
+from neurowire.data.choices import Choices, plain
+from neurowire.data.examples import Examples
+from neurowire.data.features import Category, Feature, Number, Spread
+from neurowire.data.preparation import FAR, Preparation, Scaling, Target
+from neurowire.data.tables.examples import answers_of, inputs_of
+from neurowire.data.tables.files.layout import Cells
+from neurowire.data.tables.scoring import new_units
+from neurowire.data.tables.scoring.new_columns import NewTable, Wanted, read_like_training
+from neurowire.data.tables.scoring.notes import Notes, note_rows, troubles_in
+from neurowire.data.tables.table import Table
+from neurowire.errors import DataError
+
+
+def new_rows(cells: Cells, preparation: Preparation, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
+    features = preparation.features or _plain_numbers(preparation)
+    targets = preparation.targets if with_answers else ()
+    new = read_like_training(cells, wanted_columns(features, targets), trained, asked)
+    table = new.table
+    if preparation.role != "absent":  # an imported network's training values are not known
+        require_as_in_training(new, features, asked, len(table))
+    x = inputs_of(table, features)
+    notes: Notes = defaultdict(list)
+    for feature in features:
+        column = table.columns[feature.name]
+        for trouble in troubles_in(feature, column, new.troubles.get(feature.name, ())):
+            note_rows(notes, column, trouble)
+
+    is_given = ~np.isnan(x)
+    usable = np.asarray(is_given.any(axis=1) if preparation.features else is_given.all(axis=1))
+    has_text = np.zeros(len(table), bool)
+    for feature in features:
+        has_text[table.columns[feature.name].strays] = True
+        for trouble in new.troubles.get(feature.name, ()):
+            has_text |= trouble.rows
+    for row in np.flatnonzero(~usable).tolist():
+        why = "; ".join(notes[row]) if has_text[row] or not preparation.features else "it has no values"
+        notes[row] = [f"not scored: {why}"]
+
+    answers = {target.name: answers_of(table.columns[target.name], target) for target in targets}
+    answered = are_answered(table, [target.name for target in targets])
+    carried = dict(zip(cells.names, cells.columns, strict=True))
+    return with_faulty_lines(Examples(x, usable, notes, carried, answers, answered, new.remarks), table)
+
+
+def are_answered(table: Table, targets: Sequence[str]) -> Array | None:
+    """For each row, whether it has every one of these. None if there are none."""
+    return np.asarray(~np.isnan([table.columns[name].values for name in targets]).any(axis=0)) if targets else None
+
+
+def wanted_columns(features: Sequence[Feature], targets: Sequence[Target]) -> dict[str, Wanted]:
+    wanted = {
+        target.name: Wanted("number", measure=number_like(target.name, target.scaling, 0, target.unit))
+        if target.scaling
+        else Wanted("category", target.class_names)
+        for target in targets
+    }
+    return wanted | {
+        feature.name: Wanted("category", feature.values)
+        if isinstance(feature, Category)
+        else Wanted(feature.kind, measure=feature)
+        for feature in features
+    }
+
+
+def require_as_in_training(
+    new: NewTable, features: Sequence[Feature], asked: Choices, examples: int, least_ratio: float = 1.5
+) -> None:
+    """Stops with a question, if a whole column has another unit or scale and the user has not said what to do."""
+    settled = set(map(plain, asked.columns))
+    for feature in features:
+        if isinstance(feature, Number) and plain(feature.name) not in settled:
+            values = new.table.columns[feature.name].values
+            new_units.require_the_same_unit(feature, values, new.troubles[feature.name], examples)
+            new_units.require_the_same_scale(feature, values, examples, least_ratio)
+
+
+def _plain_numbers(preparation: Preparation) -> tuple[Feature, ...]:
+    """The columns of a network that was not made from a file."""
+    if len(preparation.shape) > 1 or not (scaling := preparation.scaling):
+        raise DataError("it is a table, and this network takes pictures or sequences.")
+    return tuple(
+        number_like(name, scaling, place, preparation.unit(place))
+        for place, name in enumerate(preparation.column_names)
+    )
+
+
+def number_like(name: str, scaling: Scaling, place: int, unit: str) -> Number:
+    """A column of which only the centre and the scale are known."""
+    centre, scale = scaling.centre[place], scaling.scale[place]
+    reach = FAR * scale / 2
+    return Number(
+        name=name, unit=unit, spread=Spread(centre=centre, scale=scale), low=centre - reach, high=centre + reach
+    )
+
+
+def with_faulty_lines(examples: Examples, table: Table) -> Examples:
+    """A line that could not be read still has its place among the results, as an example that is not scored."""
+    if not (faulty := [one for one in table.cells.skipped if one.cells]):
+        return examples
+    count = len(examples.x)
+    lines = np.argsort(np.concatenate([table.cells.lines, [one.line for one in faulty]]))
+    order = lines if examples.homes is None else np.arange(count + len(faulty))  # of the examples, with the new ones
+    places, is_real = np.argsort(order), order < count
+    sources = np.where(is_real, order, 0)  # any example will do for what is not scored
+    notes = examples.notes | {count + place: [f"not scored: {one.why}"] for place, one in enumerate(faulty)}
+    extras = zip(*(one.cells for one in faulty), strict=True)
+    return replace(
+        examples,
+        x=examples.x[sources],
+        usable=examples.usable[sources] & is_real,
+        notes={int(places[example]): said for example, said in notes.items()},
+        carried={
+            name: pa.array([*texts.to_pylist(), *extra]).take(lines)  # type: ignore[attr-defined]
+            for (name, texts), extra in zip(examples.carried.items(), extras, strict=True)
+        },
+        answers={name: values[sources] for name, values in examples.answers.items()},
+        answered=None if examples.answered is None else examples.answered[sources],
+        homes=None if examples.homes is None else np.append(examples.homes, order[count:])[lines],
+    )

@@ -1,0 +1,59 @@
+"""The notes beside predictions, which say what was odd about an example's cells."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.features import Category, Feature
+from neurowire.data.tables.columns.column import TableColumn
+from neurowire.data.wording import counted
+
+Notes = defaultdict[int, list[str]]  # for each example that has any
+
+
+@dataclass(frozen=True, eq=False)
+class Trouble:
+    """Something that is odd about some of a column's cells."""
+
+    rows: Array  # a mask
+    words: str  # that follow the column's name and the cell
+    unit: str = ""  # if the cells were lost for being in this one
+
+
+def troubles_in(feature: Feature, column: TableColumn, of_units: Sequence[Trouble]) -> Iterator[Trouble]:
+    if isinstance(feature, Category):
+        yield Trouble(feature.is_unusual(column.places_among(feature.values)), "was absent or rare in training")
+    elif (is_unusual := feature.is_unusual(column.values)).any():
+        yield Trouble(is_unusual, f"is far outside the usual training range, {feature.range_words}")
+    is_stray = np.zeros(len(column.values), bool)
+    is_stray[column.strays] = True
+    yield Trouble(is_stray, f"is not a {column.kind}, and was taken as missing")
+    yield from of_units
+    is_explained = np.logical_or.reduce([is_stray, *(trouble.rows for trouble in of_units)])
+    if not feature.marks_missing:
+        yield Trouble(np.isnan(column.values) & ~is_explained, "is missing, as it never was in training")
+
+
+def note_rows(notes: Notes, column: TableColumn, trouble: Trouble) -> None:
+    rows = np.flatnonzero(trouble.rows)
+    for row, cell in zip(rows.tolist(), column.cells.take(rows).to_pylist(), strict=True):
+        notes[row].append(_sentence(column.name, cell, trouble))
+
+
+def note_sequences(notes: Notes, column: TableColumn, trouble: Trouble, members: Array) -> None:
+    """`members` are each example's rows, with −1 for none. Its note quotes the first, and counts the others."""
+    if not trouble.rows.any():
+        return
+    is_troubled = np.append(trouble.rows, False)[members]
+    counts, firsts = is_troubled.sum(axis=1), is_troubled.argmax(axis=1)
+    for example in np.flatnonzero(counts).tolist():
+        sentence = _sentence(column.name, column.text(members[example, firsts[example]]), trouble)
+        notes[example].append(f"{sentence} ({counted(counts[example], 'step')})")
+
+
+def _sentence(name: str, cell: str, trouble: Trouble) -> str:
+    quoted = f' "{cell.strip()}"' if cell.strip() else ""
+    return f"{name}{quoted} {trouble.words}"

@@ -1,0 +1,1 @@
+"""How good a model is: metrics, statistics, baselines, verdicts and subgroups."""

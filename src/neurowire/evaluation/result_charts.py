@@ -1,0 +1,148 @@
+"""The charts of a network's results."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.charts.chart import Chart, Series
+from neurowire.data import privacy
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Target
+from neurowire.data.wording import with_unit
+from neurowire.evaluation import scores
+from neurowire.evaluation.predictions import Predictions
+from neurowire.training.curves import Curves
+
+MOST_DOTS, MOST_POINTS, SQUARES = 1200, 300, 24
+_CHANCE = Series("guide", np.array([0, 1]), np.array([0, 1]))
+
+
+def _line(x: Array, y: Array) -> Series:
+    kept = np.unique(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int))
+    return Series("line", x[kept], y[kept])
+
+
+def yes_or_no(said: Predictions) -> list[Chart]:
+    """ROC, precision and recall, and calibration. The first two need rows of both classes."""
+    figures, (_, hits, false) = scores.yes_or_no(said), scores.sweep(said)
+    name, charts = figures["positive"], []
+    if hits[-1] and false[-1]:
+        recall, precision = hits / hits[-1], hits / (hits + false)
+        found, cleared, exact = (
+            np.array([figures[key]["value"]], float) for key in ("sensitivity", "specificity", "ppv")
+        )
+        roc = [
+            _CHANCE,
+            _line(np.append(0, false / false[-1]), np.append(0, recall)),
+            Series("dots", 1 - cleared, found, "threshold", 3),
+        ]
+        charts.append(Chart("ROC", f"area {scores.mean_auc(said):.3f}", "1 − specificity", "sensitivity", roc))
+        common = Series("guide", np.array([0, 1]), np.full(2, precision[-1]))
+        trade = [common, _line(recall, precision), Series("dots", found, exact, "threshold", 3)]
+        average = np.diff(recall, prepend=0) @ precision
+        charts.append(Chart("Precision and recall", f"average {average:.3f}", "recall", "precision", trade))
+    chances, shares, counts = scores.calibration(said)
+    dots = [_CHANCE, Series("dots", chances, shares, counts=counts)]
+    return [*charts, Chart("Calibration", "best on the line", f"its chance of {name}", "share that are", dots)]
+
+
+def _ends(values: Array, may_show_rows: bool) -> Array:
+    """The lowest and the highest are each one row's value, unless they are rounded."""
+    ends = float(values.min()), float(values.max())
+    return np.array(ends if may_show_rows else privacy.rounded_outwards(*ends, digits=1))
+
+
+def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
+    """Predicted against actual, and residuals. Otherwise a dot stands for the rows in a square."""
+    target, truth, guess = said.target, said.truth[:, 0], said.said[:, 0].astype(float)
+    ends, (actual, predicted, error) = (
+        _ends(truth, one_dot_a_row),
+        (with_unit(w, target.unit) for w in ("actual", "predicted", "actual − predicted")),
+    )
+
+    def dots(x: Array, y: Array) -> Series:
+        if one_dot_a_row:
+            places = np.union1d(np.linspace(0, len(x) - 1, MOST_DOTS).astype(int), said.pick("mistakes")[:50])
+            return Series("dots", x[places], y[places], places=places)
+        counts, *edges = np.histogram2d(x, y, SQUARES, [_ends(x, False), _ends(y, False)])
+        across, up = (((one[1:] + one[:-1]) / 2)[places] for one, places in zip(edges, counts.nonzero(), strict=True))
+        return Series("dots", across, up, counts=counts[counts > 0])
+
+    level = Series("guide", _ends(guess, one_dot_a_row), np.zeros(2))
+    return [
+        Chart(
+            "Predicted against actual",
+            "best on the line",
+            actual,
+            predicted,
+            [Series("guide", ends, ends), dots(truth, guess)],
+        ),
+        Chart("Residuals", "best with no pattern", predicted, error, [level, dots(guess, truth - guess)]),
+    ]
+
+
+def forecast(said: Predictions, data: Dataset) -> Chart:
+    """Each forecast is one step ahead, from the real values before it."""
+    order = np.argsort(said.rows)[-MOST_DOTS:]
+    name, is_dated, moments = data.moments or ("step", False, np.arange(1.0, len(data.x) + 1))
+    when, target = moments[said.rows[order]], said.target
+    lines = [
+        Series("line", when, said.truth[order, 0], "what happened", 2),
+        Series("dashed", when, said.said[order, 0], "forecast", 3),
+    ]
+    return Chart("Forecast", "one step ahead", name, with_unit(target.name, target.unit), lines, is_dated=is_dated)
+
+
+def rebuilding(said: Predictions) -> Chart:
+    edges = np.linspace(said.errors.min(), said.errors.max() * 1.001 + 1e-9, 25)
+    kinds = (
+        {"": np.ones(len(said.rows), bool)}
+        if said.unusual is None
+        else {"normal": ~said.unusual, "unusual": said.unusual}
+    )
+    lines = [
+        Series(
+            "dashed" if name == "unusual" else "line",
+            (edges[1:] + edges[:-1]) / 2,
+            np.histogram(said.errors[which], edges)[0],
+            name,
+            colour,
+        )
+        for (name, which), colour in zip(kinds.items(), (2, 3), strict=False)
+    ]
+    return Chart("How well it rebuilds", "", "rebuild error", "examples", lines)
+
+
+def for_numbers(said: Predictions, data: Dataset | None, may_show_rows: bool) -> list[Chart]:
+    if said.target.role == "input":
+        return [rebuilding(said)]
+    return [
+        *([forecast(said, data)] if data and data.forecasts and may_show_rows else []),
+        *numbers(said, may_show_rows),
+    ]
+
+
+def learning(curves: Curves, targets: Sequence[Target], rows: int) -> list[Chart]:
+    tables = {"training": curves.training_means(90), "validation": curves.validation_points(MOST_POINTS)}
+    return [
+        Chart(
+            f"Loss for {target.name}",
+            "lower is better",
+            "epoch",
+            "loss",
+            [
+                Series(
+                    "line" if name == "training" else "dashed",
+                    table[:, 0] / rows,
+                    table[:, 1 + 2 * place],
+                    name,
+                    colour,
+                )
+                for (name, table), colour in zip(
+                    ((name, one[one[:, 0] > 0]) for name, one in tables.items()), (None, 2), strict=True
+                )
+            ],
+        )
+        for place, target in enumerate(targets if curves.steps else ())
+    ]

@@ -1,0 +1,30 @@
+"""An activation's curve and slope, from the engine's own kernels."""
+
+import functools
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.engine.primitives import LEAK, Activate, Activation
+
+REACH = 4  # curves are drawn for sums within ± this
+
+
+def value_and_slope(activation: Activation, sums: Array) -> tuple[Array, Array]:
+    """For softmax, of one neuron against another whose sum is 0, which is a sigmoid."""
+    x, y, slope = np.array(sums, float), np.array(sums, float), np.ones(len(sums))
+    if activation == "log_softmax":
+        return -np.logaddexp(0, -x), 1 - value_and_slope("sigmoid", x)[0]
+    if activation != "linear":
+        function, gradient = Activate.RULES["sigmoid" if activation == "softmax" else activation]
+        constants = [LEAK] * (activation == "leaky_relu")
+        function(y, x, *constants).interpret(0)
+        gradient(slope, np.ones(len(x)), x if activation == "gelu" else y, *constants).interpret(0)
+    return y, slope
+
+
+@functools.cache
+def curve(activation: Activation) -> tuple[Array, Array, Array]:
+    """Sums, values and slopes. There is a point just either side of 0, so that a jump there is upright."""
+    sums = np.sort(np.concatenate([np.linspace(-REACH, REACH, 48), [-1e-6, 1e-6]]))
+    return sums, *value_and_slope(activation, sums)

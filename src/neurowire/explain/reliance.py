@@ -1,0 +1,50 @@
+"""Which inputs each hidden neuron has come to rely on, and which it ignores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
+from neurowire.explain.weight_matrix import neuron_name
+from neurowire.model.model import Model
+
+ROWS, MOST_COLUMNS, MOST_NEURONS = 200, 32, 64
+RELIES, IGNORES = 0.5, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Reliance:
+    neurons: list[str]
+    columns: tuple[str, ...]
+    strengths: Array  # (neurons, columns), as a share of each neuron's strongest
+
+    def sentence(self, neuron: int) -> str:
+        strengths, names = self.strengths[neuron], np.array(self.columns)
+        if not strengths.any():
+            return f"{self.neurons[neuron]} responds to nothing."
+        ignored = f", and ignores {', '.join(names[strengths < IGNORES])}" if (strengths < IGNORES).any() else ""
+        return f"{self.neurons[neuron]} relies on {', '.join(names[strengths >= RELIES])}{ignored}."
+
+
+def reliance(model: Model, data: Dataset, focus: int | None) -> Reliance | None:
+    """How far a neuron's value moves, on average, when one column is taken from another training row."""
+    lowered, columns = model.lowered, model.preparation.column_names[:MOST_COLUMNS]
+    hidden = [node for node in lowered.neurons if not lowered.answer_at(node)] or list(lowered.neurons)
+    if not (hidden and columns):
+        return None
+    if focus in hidden and not model.network[focus].layer.is_round:
+        hidden = [focus]
+    random = np.random.default_rng(0)
+    x, donors = (data.x[random.choice(data.split.training, ROWS)] for _ in range(2))
+    before, changes = model.look_inside(x), []
+    for column in range(len(columns)):
+        swapped = x.copy()
+        swapped[..., column] = np.where(np.isnan(donors + x)[..., column], x[..., column], donors[..., column])
+        after = model.look_inside(swapped)
+        moved = (np.abs(after[node] - before[node]) for node in hidden)
+        changes.append(np.concatenate([one.reshape(-1, one.shape[-1]).mean(axis=0) for one in moved])[:MOST_NEURONS])
+    strengths = np.nan_to_num(np.array(changes).T)
+    neurons = [(node, neuron) for node in hidden for neuron in range(min(MOST_NEURONS, before[node].shape[-1]))]
+    names = [neuron_name(model, *neuron) for neuron in neurons[:MOST_NEURONS]]
+    return Reliance(names, columns, strengths / np.maximum(strengths.max(axis=1, keepdims=True), 1e-12))

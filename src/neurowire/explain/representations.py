@@ -1,0 +1,82 @@
+"""What one layer makes of many examples: how it arranges them, and which of them excite a neuron most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.charts.chart import Chart, Series
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Target
+from neurowire.data.wording import number_text
+from neurowire.model.forward import Forward
+from neurowire.model.model import Model
+
+MOST_ROWS, MOST_FEATURES, _WORK = 1000, 2048, 1e10
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    node: int
+    rows: Array
+    points: Array  # (rows, 2)
+    kept: float  # the share of the layer's variance that the two axes hold
+    peaks: Array  # (rows, neurons): each neuron's value, or each filter's highest
+
+
+class Arranger:
+    """Principal components, each time turned to lie nearest to the last, so that training can be watched."""
+
+    def __init__(self, model: Model, data: Dataset, node: int, rows: Array) -> None:
+        self._node, self._signal = node, model.lowered.signals[node]
+        self._forward = Forward([self._signal.value], model.weights)
+        count = int(np.clip(min(_WORK / self._forward.work, 2**25 / self._signal.value.size), 32, MOST_ROWS))
+        self._rows = rows[:: -(-len(rows) // count)]
+        self._arrays, self._last = model.preparation.for_the_engine(data.x[self._rows]), np.zeros(0)
+
+    def __call__(self) -> Arrangement:
+        (values,) = self._forward(self._arrays)
+        values = (
+            np.nan_to_num(values[..., self._signal.span])
+            .clip(-1e6, 1e6)
+            .reshape(len(values), -1, self._signal.shape[-1])
+        )
+        places = np.linspace(
+            0, values.shape[1], max(1, min(values.shape[1], MOST_FEATURES // values.shape[2])), endpoint=False
+        )
+        flat = (
+            np.add.reduceat(values, places.astype(int), axis=1) if len(places) < values.shape[1] else values
+        ).reshape(len(values), -1)
+        flat = flat - flat.mean(axis=0)
+        basis = np.random.default_rng(0).standard_normal((len(flat), 8), np.float32)
+        for _ in range(4):  # a randomised SVD
+            basis = np.linalg.qr(flat @ (flat.T @ basis))[0]
+        turn, sizes, _ = np.linalg.svd(basis.T @ flat, full_matrices=False)
+        points = np.pad((basis @ turn * sizes)[:, :2], ((0, 0), (0, max(0, 2 - len(sizes)))))
+        if len(self._last):
+            left, _, right = np.linalg.svd(points.T @ self._last)
+            points = points @ left @ right
+        self._last = points
+        kept = float(np.square(sizes[:2]).sum() / (np.square(flat, dtype=float).sum() or 1))
+        return Arrangement(self._node, self._rows, points, kept, values.max(axis=1))
+
+
+def arrangement_chart(found: Arrangement, name: str, target: Target, truth: Array) -> Chart:
+    """`truth` is for its rows, as the user has it. Numbers are shown in thirds."""
+    if target.classes:
+        codes, names = target.encode(truth), target.class_names
+    else:
+        first = truth.reshape(len(truth), -1)[:, 0]
+        low, high = (number_text(edge, target.unit, 3) for edge in np.quantile(first, [1 / 3, 2 / 3]))
+        codes, names = (
+            np.searchsorted(np.quantile(first, [1 / 3, 2 / 3]), first),
+            [f"to {low}", "between", f"over {high}"],
+        )
+    series = [
+        Series("dots", found.points[places, 0], found.points[places, 1], names[code], code, places)
+        for code in np.unique(codes[codes >= 0]).tolist()
+        for places in [np.flatnonzero(codes == code)]
+    ]
+    return Chart(
+        f"How {name} arranges them", f"{found.kept:.0%} of its spread", "main direction", "second direction", series
+    )

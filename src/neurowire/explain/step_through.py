@@ -1,0 +1,181 @@
+"""One example's way through one neuron, forwards and back. Every number is read from the engine's tape."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.engine.losses import LossName
+from neurowire.engine.primitives import Activation
+from neurowire.explain import weight_matrix
+from neurowire.explain.activations import value_and_slope
+from neurowire.network.builder import Answer
+from neurowire.training.dry_run import DryRun
+
+MOST_TERMS = 100
+
+
+@dataclass(frozen=True)
+class WeightedInput:
+    """One weight. A bias is a weight whose input is always 1."""
+
+    name: str
+    input: float
+    weight: float
+    passed_back: float  # the neuron's blame × the weight
+    gradient: float
+    new_weight: float
+    locked: bool
+
+    @property
+    def product(self) -> float:
+        return self.input * self.weight
+
+    @property
+    def change(self) -> float:
+        return self.new_weight - self.weight
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One Output's loss. `answer` and `truth` are in the network's own terms, for the neuron that it is about."""
+
+    output: Answer
+    said: Array  # probabilities, or numbers in their own units
+    wanted: Array  # the same, if it were exactly right
+    truth: float
+    answer: float
+    loss: float
+    loss_after: float
+
+    @property
+    def loss_name(self) -> LossName:
+        return self.output.loss.name
+
+
+@dataclass(frozen=True)
+class Walk:
+    node: int
+    neuron: int
+    neurons: int
+    name: str
+    terms: list[WeightedInput]  # the largest, if there are very many
+    others: tuple[int, float]  # how many more there are, and the sum of their products
+    bias: WeightedInput
+    total: float
+    activation: Activation
+    value: float
+    slope: float
+    blame_on_value: float | None  # None at an Output whose loss blames the sum directly
+    blame: float  # on the sum
+    truth: float | None  # at an Output
+    silenced: bool
+    shared: str  # where else these weights are used, so that a gradient is a sum: "", "place" or "step"
+    verdicts: list[Verdict]
+    rate: float
+    wires: dict[int, WeightedInput]  # for each wire that has a single weight, anywhere in the network
+
+
+def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, neuron: int | None) -> Walk:
+    """With no `neuron`, the one that takes the most blame."""
+    model, tape = rehearsal.model, rehearsal.tape
+    lowered, losses = model.lowered, rehearsal.run(case, rate)
+    neurons = lowered.neurons[node]
+    blames, count = _blames(rehearsal, node), neurons.span.stop - neurons.span.start
+    neuron = int(np.abs(blames).max(axis=1).argmax()) if neuron is None else min(neuron, count - 1)
+    # A sliding neuron works at many places. Show the last step of a sequence, and a picture's most blamed place.
+    place = int(np.abs(blames[neuron]).argmax()) if len(neurons.sums.shape) == 3 else blames.shape[1] - 1
+
+    def read(array: Array) -> float:
+        return float(array[neurons.span].reshape(count, -1)[neuron, place])
+
+    columns = _columns(rehearsal, node, neuron, place)
+    products = columns[0][:-1] * columns[1][:-1]
+    shown = (
+        np.arange(len(products)) if len(products) <= 12 else np.argsort(-np.abs(products), kind="stable")[:MOST_TERMS]
+    )
+    terms = [_term(weight_matrix.input_name(model, node, int(row)), columns, row) for row in shown]
+    wires: dict[int, WeightedInput] = {}
+    for other in lowered.neurons:
+        parameters = lowered.parameters[other]
+        if all(block.size == 1 for block in parameters):
+            theirs = _columns(rehearsal, other, 0, _blames(rehearsal, other).shape[1] - 1)
+            wires |= {block.wire or 0: _term("", theirs, row) for row, block in enumerate(parameters[:-1])}
+
+    total, value = read(tape.read(neurons.sums)), read(tape.read(neurons.values))
+    on_value, own = tape.read_blame(neurons.values), lowered.answer_at(node)
+    looped = node in lowered.looped
+    shared = "place" if len(neurons.sums.shape) == 3 else "step" if looped or len(neurons.sums.shape) == 2 else ""
+    said = [(tape.read(output.value)[:, 0], tape.read(output.truth)[:, 0]) for output in lowered.answers]
+    truth = read(tape.read(own.truth)) if own else None
+    bias, blame = _term("Bias", columns, -1), float(blames[neuron, place])
+    blame_on_value = None if on_value is None else read(on_value)
+
+    verdicts = []
+    after = rehearsal.run(case, 0, rehearsal.weights.vector)  # which overwrites the tape, so it comes last
+    for output, (answer, wanted), *both in zip(lowered.answers, said, losses, after, strict=True):
+        about = int(wanted.argmax()) if output.target.classes else 0
+        decoded = output.target.decode(np.stack([answer, wanted]))
+        verdicts.append(Verdict(output, decoded[0], decoded[1], float(wanted[about]), float(answer[about]), *both))
+    return Walk(
+        node=node,
+        neuron=neuron,
+        neurons=count,
+        name=weight_matrix.neuron_name(model, node, neuron),
+        terms=terms,
+        others=(len(products) - len(shown), float(products.sum() - products[shown].sum())),
+        bias=bias,
+        total=total,
+        activation=neurons.activation,
+        value=value,
+        slope=float(value_and_slope(neurons.activation, np.array([total]))[1][0]),
+        blame_on_value=blame_on_value,
+        blame=blame,
+        truth=truth,
+        silenced=model.network[node].silenced,
+        shared=shared,
+        verdicts=verdicts,
+        rate=rate,
+        wires=wires,
+    )
+
+
+def _blames(rehearsal: DryRun, node: int) -> Array:
+    """On a node's sums: (neurons, places)."""
+    neurons = rehearsal.model.lowered.neurons[node]
+    blames = rehearsal.tape.read_blame(neurons.sums)
+    blames = np.zeros_like(rehearsal.tape.read(neurons.sums)) if blames is None else blames
+    return blames[neurons.span].reshape(neurons.span.stop - neurons.span.start, -1)
+
+
+def _columns(rehearsal: DryRun, node: int, neuron: int, place: int) -> list[Array]:
+    """Term's numbers, as columns: a row for each of the neuron's weights, and the last for its bias."""
+    model, rows = rehearsal.model, []
+    sums, blame = model.lowered.neurons[node].sums, _blames(rehearsal, node)[neuron, place]
+    sources = {weight: x for x, weight in sums.terms}
+    for parameter in model.lowered.parameters[node]:
+        inputs = np.ones(1)
+        if parameter.wire:
+            seen = sums.seen(rehearsal.tape.read(sources[parameter.weight]), parameter.weight).matrix()
+            inputs = seen.memory[seen.rows + seen.columns[place]].reshape(parameter.weight.shape[:-1])[
+                ..., parameter.spans[0]
+            ]
+        arrays = model[parameter.owner], rehearsal.gradient(parameter), parameter.within(rehearsal.weights)
+        old, gradient, new = (array[..., neuron].ravel() for array in arrays)
+        rows.append(
+            [
+                inputs.ravel(),
+                old,
+                blame * old,
+                gradient,
+                new,
+                np.full(len(old), parameter.locked or not parameter.weight.learns),
+            ]
+        )
+    return [np.concatenate(column).astype(float) for column in zip(*rows, strict=True)]
+
+
+def _term(name: str, columns: list[Array], row: int) -> WeightedInput:
+    value, weight, passed_back, gradient, new, locked = (float(column[row]) for column in columns)
+    return WeightedInput(name, value, weight, passed_back, gradient, new, bool(locked))

@@ -1,0 +1,1 @@
+"""What the menus do: opening, saving, importing, scoring and downloading."""

@@ -1,0 +1,226 @@
+"""Opening, saving and closing, without losing work."""
+
+import functools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QWidget
+
+from neurowire.errors import NeurowireError
+from neurowire.gui.dialogs.message_boxes import Button, Icon, ask, choose, warn
+from neurowire.lessons import lesson_files
+from neurowire.live.session import LiveSession
+from neurowire.project import autosave, examples
+from neurowire.project.autosave import Autosave
+from neurowire.project.file.overwriting import Destination, NeedsConsent
+from neurowire.project.file.writing import free_name, is_in_use
+from neurowire.project.project import Project
+
+if TYPE_CHECKING:
+    from neurowire.gui.window import MainWindow
+
+MOST_RECENT = 6
+BRIEF = 30  # seconds of training, which a lesson, or a user who has said so, may start over from without a question
+_PROJECTS = "Neurowire projects (*.nwire)"
+DATA = "Data (*.csv *.tsv *.txt *.tab *.dat *.data *.gz *.xlsx *.xlsm *.xls *.ods *.zip *.npz *ubyte);;All files (*)"
+
+
+class FileActions:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+
+    def recent(self) -> list[Path]:
+        names: list[str] = QSettings().value("recent", [], list)  # type: ignore[assignment]
+        return [path for path in map(Path, names) if path.is_file()]
+
+    def _remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.resolve(), *self.recent()])
+        QSettings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
+
+    def load(self, loader: Callable[[], Project], recovered: Autosave | None = None, unsaved: bool = False) -> bool:
+        """It is read before anything is asked, so that a file that cannot be opened costs nothing."""
+
+        def with_its_data() -> Project:
+            project = loader()
+            _ = project.data
+            return project
+
+        if not (project := self._window.attempt("Opening…", with_its_data)) or not self.may_leave():
+            return False
+        if project.changed_elsewhere and not recovered:  # by the save that was just agreed to
+            project = self._window.attempt("Opening…", with_its_data)
+        if project:
+            if project.path:
+                self._remember(project.path)
+            self._window.show_project(project, recovered, unsaved)
+        return project is not None
+
+    def offer_recovery(self) -> bool:
+        """Gives whether something was recovered. Any more are offered at the next launch, or from the File menu."""
+        for found in autosave.leftovers():
+            words = (
+                f'Neurowire closed before the changes to "{found.title}" were saved. '
+                f"Recover them as they were at {found.time:%H:%M on %d %B}?"
+            )
+            if found.file_is_newer:
+                words += "\n\nThat file has been saved again since. Recovering does not change it."
+            names = {Button.Open: "Recover", Button.Discard: "Delete them", Button.Cancel: "Not now"}
+            answer = ask(self._window, words, names)
+            if answer == Button.Open and self.load(found.project, found.autosave):
+                return True
+            found.autosave.discard() if answer == Button.Discard else found.autosave.release()
+        return False
+
+    def recover(self) -> None:
+        if found := next(autosave.leftovers(), None):
+            found.autosave.release()
+            self.offer_recovery()
+        else:
+            warn(self._window, "There is no unsaved work to recover.", Icon.Information)
+
+    def open(self, path: Path | None = None) -> None:
+        if path := path or self.browse("Open a project", _PROJECTS):
+            self.load(functools.partial(Project.open, path))
+
+    def open_example(self, name: str) -> None:
+        example, file = examples.example(name), None
+        if not example.download or (file := self._window.fetching.example_data(example)):
+            self.load(functools.partial(Project.from_example, name, file))
+
+    def import_onnx(self, path: Path | None = None) -> None:
+        if path := path or self.browse("Import a network", "ONNX (*.onnx)"):
+            self.load(functools.partial(Project.from_onnx, path))
+
+    def export(self, to: str) -> None:
+        from neurowire.project.outputs import exporting
+
+        window, document, suffix = self._window, self._window.work.document, exporting.SUFFIXES[to]
+        name = re.sub(r"\W+", "_", document.title).strip("_").lower() + f"_{to}" * (to != "onnx") + suffix
+        path = self.browse("Export the network", f"{'ONNX' if to == 'onnx' else 'Python'} (*{suffix})", Path(name))
+        if path and self._may_write_companions(path, to):
+            document.tell(lambda live: live.rewind(None))
+            if done := document.attempt(
+                window,
+                "Exporting, and checking the export…",
+                lambda live: exporting.export(live.project, path, to, overwrite=True),
+            ):
+                window.work.banner.say(
+                    done.message
+                    + " It has not been trained." * (not document.ask(lambda live: live.project.model.has_learned)),
+                    calm=True,
+                )
+
+    def _may_write_companions(self, path: Path, to: str) -> bool:
+        """The file dialog knows nothing of an export's file of weights."""
+        from neurowire.project.outputs import exporting
+
+        inputs = self._window.work.document.ask(lambda live: live.project.inputs())
+        try:
+            Destination(exporting.files_for(path, to)[1:], "export", inputs)
+        except NeedsConsent as refusal:
+            return self._agrees_to_replace(refusal.path)
+        except NeurowireError as error:
+            warn(self._window, error)
+            return False
+        return True
+
+    def _agrees_to_replace(self, path: Path) -> bool:
+        words = f"{path.name} already exists. Do you want to replace it?"
+        return ask(self._window, words, {Button.Cancel: "Cancel", Button.Yes: "Replace"}) == Button.Yes
+
+    def open_lesson(self) -> None:
+        if path := self.browse("Open a lesson", "Lessons (*.toml)"):
+            try:
+                self._window.start_lesson(lesson_files.read(path))
+            except NeurowireError as error:
+                warn(self._window, error)
+
+    def save(self) -> bool:
+        document = self._window.work.document
+        if not document.path:
+            return self.save_as()
+        path = document.path
+        if document.ask(lambda live: not is_in_use(path) and live.project.changed_elsewhere):
+            words = f"{document.path.name} has been changed by another window or program since it was opened here."
+            names = {Button.Save: "Save as a copy…", Button.Discard: "Replace those changes", Button.Cancel: "Cancel"}
+            if (answer := ask(self._window, words, names)) != Button.Discard:
+                return answer == Button.Save and self.save_as(free_name(document.path))
+        return self._write(document.path)
+
+    def save_as(self, suggested: Path | None = None) -> bool:
+        document = self._window.work.document
+        suggested = suggested or document.path or Path(re.sub(r"[^\w -]", "", document.title) + ".nwire")
+        path = self.browse("Save the project", _PROJECTS, suggested)
+        return path is not None and self._write(path)
+
+    def close(self) -> None:
+        if self.may_leave():
+            self._window.show_project(None)
+
+    def start_over(self) -> None:
+        work = self._window.work
+        document, status = work.document, work.document.status
+        brief = status.seconds_trained < BRIEF
+        if (status.unsaved_weights or status.running) and not (brief and work.restarts_freely):
+            tick = QCheckBox(f"Do not ask again in this project after less than {BRIEF} seconds of training")
+            tick.toggled.connect(lambda ticked: setattr(work, "restarts_freely", ticked))
+            if not self._offer_to_save(
+                "Save before starting over? What it has learned stays in the Runs tab.", tick if brief else None
+            ):
+                return
+        work.banner.hide()
+        document.pause()
+        document.tell(LiveSession.restart)
+
+    def may_leave(self) -> bool:
+        workspace = self._window.workspace
+        if not workspace or not workspace.document.is_modified:
+            return True
+        return self._offer_to_save(f'Save the changes to "{workspace.top_bar.title.text()}"?')
+
+    def _offer_to_save(self, question: str, tick: QCheckBox | None = None) -> bool:
+        names = {Button.Save: "Save", Button.Discard: "Don’t save", Button.Cancel: "Cancel"}
+        answer = ask(self._window, question, names, tick)
+        return self.save() if answer == Button.Save else answer == Button.Discard
+
+    def _write(self, path: Path) -> bool:
+        document = self._window.work.document
+        if document.source and not document.source.has_a_file and document.data and not document.holds_data:
+            words = "These rows have no file of their own. Without them the project can predict, but not train."
+            if not (answer := choose(self._window, words, ["Include the rows", "Save without them"])):
+                return False
+            document.hold_data(answer == "Include the rows")
+        try:
+            document.save(path)
+        except NeurowireError as error:
+            warn(self._window, error)
+            return False
+        self._remember(path)
+        self._window.refresh()
+        return True
+
+    def browse_folder(self, title: str) -> Path | None:
+        return self.browse(title, "")
+
+    def browse(self, title: str, kinds: str, save_as: Path | None = None, parent: QWidget | None = None) -> Path | None:
+        """Choose a file to open or, given a name to suggest, one that the user agrees to have written."""
+        recent = self.recent()
+        home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        start = recent[0].parent if recent else home if Path(home).is_dir() else Path.home()
+        dialog = QFileDialog(parent or QApplication.activeModalWidget() or self._window, title, str(start), kinds)
+        if save_as:
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.selectFile(str(save_as))
+        else:
+            dialog.setFileMode(QFileDialog.FileMode.ExistingFile if kinds else QFileDialog.FileMode.Directory)
+        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        if chosen and save_as and not chosen.suffix:
+            # Qt could add the suffix, but on some systems it does so after the dialog has asked about the bare name.
+            chosen = chosen.with_suffix(dialog.selectedNameFilter().rpartition("*")[2].rstrip(")") or save_as.suffix)
+            if chosen.is_file() and not self._agrees_to_replace(chosen):
+                return None
+        return chosen

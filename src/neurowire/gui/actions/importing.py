@@ -1,0 +1,220 @@
+"""The user's own data: bringing it in, changing how it is used, and finding it again."""
+
+import functools
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QApplication
+
+from neurowire.data.choices import Choices
+from neurowire.data.pictures import PICTURE_SUFFIXES
+from neurowire.data.review import Review
+from neurowire.data.wording import counted, shape_text
+from neurowire.gui.actions.files import DATA
+from neurowire.gui.dialogs.message_boxes import choose, warn
+from neurowire.gui.dialogs.pictures import PicturesDialog
+from neurowire.gui.dialogs.table import TableDialog
+from neurowire.project import create, examples
+from neurowire.project.file.sources import Changed
+from neurowire.project.project import Project
+
+if TYPE_CHECKING:
+    from neurowire.gui.window import MainWindow
+    from neurowire.project.drafts import Draft
+
+_PASTED = "Pasted cells"
+
+
+def _are_the_same(chosen: Review, first: Review) -> bool:
+    """In their rows and in how those are used, whatever the file's layout."""
+    return chosen.digest == first.digest and chosen.choices.changed(**first.choices.layout) == first.choices
+
+
+class Importing:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+
+    def choose(self) -> None:
+        if path := self._window.files.browse("Choose your data", DATA):
+            self.bring(path)
+
+    def choose_folder(self) -> None:
+        if path := self._window.files.browse_folder("Choose a folder of pictures"):
+            self.bring(path)
+
+    def receive(self, given: Path | str) -> None:
+        """A file or a folder that was dropped, or text that was pasted."""
+        window = self._window
+        document, name = (
+            window.workspace and window.work.document,
+            given.name if isinstance(given, Path) else "the pasted table",
+        )
+        if isinstance(given, Path) and given.suffix.lower() in PICTURE_SUFFIXES:
+            if document and len(document.preparation.shape) == 3:
+                window.work.try_a_picture(given)
+            else:
+                warn(
+                    window,
+                    f"{name} is a single picture. To learn from pictures, drop a folder with a folder for each class.",
+                )
+            return
+        ways: dict[str, Callable[[], object]] = {}
+        if (
+            document
+            and (document.status.progress.steps or document.preparation.role == "absent")
+            and (not document.data or not document.data.bundled or len(document.preparation.shape) == 3)
+        ):
+            ways["Score it" if isinstance(given, Path) and given.is_dir() else "Score its rows"] = functools.partial(
+                window.scoring.score, given
+            )
+        if document and document.awaits_data and isinstance(given, Path):
+            ways["Train this network on it"] = functools.partial(self._give, given)
+        ways["Start a new project"] = functools.partial(self.bring, given)
+        if (
+            answer := choose(window, f"What would you like to do with {name}?", list(ways))
+            if len(ways) > 1
+            else next(iter(ways))
+        ):
+            ways[answer]()
+
+    def give_data(self) -> None:
+        """To a network that has none."""
+        window, document = self._window, self._window.work.document
+        if document.wanted_example:
+            if file := window.fetching.example_data(examples.example(document.wanted_example)):
+                self._give_at_once(file)
+            return
+        shape, files = document.preparation.shape, window.files
+        ways: dict[str, Callable[[], object]] = (
+            {"MNIST’s digits": lambda: self._give_at_once("mnist")} if math.prod(shape) == 784 else {}
+        )
+        ways["A file…"] = lambda: self._give(files.browse("Choose its data", DATA))
+        if len(shape) == 3:
+            ways["A folder of pictures…"] = lambda: self._give(files.browse_folder("Choose its pictures"))
+        if answer := choose(
+            window, f"It takes {shape_text(shape)}. What should it be scored on, and learn from?", list(ways)
+        ):
+            ways[answer]()
+
+    def _give(self, path: Path | None) -> None:
+        if path:
+            choices = self._window.work.document.ask(lambda live: create.choices_for(live.project, path, Choices()))
+            self.bring(path, choices, replacing=True)
+
+    def _give_at_once(self, data: Path | str) -> None:
+        if project := self._window.work.document.attempt(
+            self._window, "Reading its data…", lambda live: live.project.with_data(data)
+        ):
+            self._window.show_project(project, unsaved=True)
+
+    def paste(self) -> bool:
+        """Gives whether the clipboard holds rows."""
+        text = QApplication.clipboard().text()
+        if is_a_table := len(text.strip().splitlines()) > 1 and not text.startswith("{"):
+            self.receive(text)
+        return is_a_table
+
+    def bring(self, given: Path | str, asked: Choices | None = None, replacing: bool = False) -> None:
+        def begin() -> "Draft":
+            from neurowire.project.drafts import Draft
+
+            return Draft(given.name, given) if isinstance(given, Path) else Draft(_PASTED, None, given)
+
+        self._review(self._window.engine.ask(begin), asked or Choices(), replacing)
+
+    def change(self) -> None:
+        from neurowire.project.drafts import Draft
+
+        document = self._window.work.document
+        assert document.source
+        assert document.data
+        reference = document.source.reference
+        draft = Draft(reference.name, document.source.file, read=(document.data.raw, reference.choices))
+        self._review(draft, reference.choices.changed(as_in_format_2=False), replacing=True, is_its_own=True)
+
+    def _review(self, draft: "Draft", asked: Choices, replacing: bool, is_its_own: bool = False) -> None:
+        window = self._window
+
+        def review(choices: Choices) -> Any:
+            return window.attempt(f"Reading {draft.name}…", lambda: draft.review(choices))
+
+        def build() -> None:
+            chosen, holds_data = dialog.review, dialog.include.isChecked()
+            if is_its_own and first and _are_the_same(chosen, first):
+                window.work.document.hold_data(holds_data)
+                dialog.accept()
+                return
+            if not self._may_lose_labels(chosen if replacing else None):
+                return
+            if chosen.choices.pretrained and not (weights := window.fetching.resnet_file()):
+                return
+
+            def make() -> Project:
+                like = window.engine.live.project if replacing and window.engine.live else None
+                project = Project.from_review(
+                    chosen, draft.name, draft.file, like, weights if chosen.choices.pretrained else None
+                )
+                project.holds_data = holds_data
+                return project
+
+            if window.files.load(make, unsaved=True):
+                dialog.accept()
+                if chosen.choices.read_as == "recordings" and not replacing:
+                    words = (
+                        "Convolutions learn from a few recordings most surely. A recurrent network is the other way."
+                    )
+                    window.work.banner.say(
+                        words, ("Use a recurrent network", window.commands["recurrent"].trigger), calm=True
+                    )
+
+        if first := review(asked):
+            kind = TableDialog if draft.is_a_table else PicturesDialog
+            dialog = kind(window, draft, asked, first, review, "Apply" if replacing else "Build a network")
+            dialog.built.connect(build)
+            if replacing:
+                dialog.include.setChecked(window.work.document.holds_data)
+                dialog.build.setToolTip("Other columns or another split make a new, untrained project.")
+                dialog.finished.connect(lambda: window.work.document.deeds.update(["check data"]))
+            dialog.show()
+
+    def _may_lose_labels(self, review: Review | None) -> bool:
+        source = self._window.work.document.source if review else None
+        if not (review and source and (lost := source.labels_for(review)[1])):
+            return True
+        words = f"{counted(lost, 'label')} that you gave in the app would not carry over to these rows and targets."
+        return bool(choose(self._window, words, ["Go on without them"]))
+
+    def find(self) -> None:
+        window, source = self._window, self._window.work.document.source
+        assert source
+        path = source.file if isinstance(window.work.document.data_trouble, Changed) else None
+        if path:
+            options = ["Start again with it", "Find the original…"]
+            words = f"{path.name} has changed. To learn from it as it is now, the training must start over."
+            if (answer := choose(window, words, options)) != options[1]:
+                if answer:
+                    self.bring(path, source.reference.choices.for_other_rows, replacing=True)
+                return
+        is_a_folder, title = (
+            not source.reference.is_a_table and "." not in source.reference.name,
+            f"Find {source.reference.name}",
+        )
+        if not (found := window.files.browse_folder(title) if is_a_folder else window.files.browse(title, DATA)):
+            return
+        try:
+            project = window.attempt(f"Reading {found.name}…", functools.partial(self._found, found), Changed)
+        except Changed as error:
+            if choose(window, f"{error} To learn from it, the training must start over.", ["Start again with it"]):
+                self.bring(found, source.reference.choices.for_other_rows, replacing=True)
+            return
+        if project:
+            window.show_project(project, unsaved=True)
+
+    def _found(self, path: Path) -> Project:
+        assert self._window.engine.live
+        self._window.engine.live.pause()
+        project = self._window.engine.live.project
+        project.find_data(path)
+        return project

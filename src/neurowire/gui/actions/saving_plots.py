@@ -1,0 +1,170 @@
+"""Copying or saving a plot or the canvas, and writing the report."""
+
+import functools
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
+
+from neurowire.gui import theme
+from neurowire.gui.actions import pdf
+from neurowire.gui.canvas.view import Canvas
+from neurowire.gui.dialogs.chooser import Choice, Chooser
+from neurowire.gui.dialogs.message_boxes import Button, ask
+from neurowire.gui.plots.panel import Panel
+from neurowire.project.file.overwriting import Destination, Kind
+from neurowire.project.outputs.sheets import write_rows
+
+if TYPE_CHECKING:
+    from neurowire.exchange.report import Report
+    from neurowire.gui.window import MainWindow
+
+SHARPNESS = 2  # pixels for each point of a PNG
+
+
+def _size(shown: QWidget) -> QSizeF:
+    return shown.board.extent.adjusted(-16, -16, 16, 16).size() if isinstance(shown, Canvas) else shown.size().toSizeF()
+
+
+def _paint(shown: QWidget, painter: QPainter) -> None:
+    """The canvas whole, and a plot without its button."""
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    painter.fillRect(box := QRectF(QPoint(), _size(shown)), QColor(theme.PAPER))
+    if isinstance(shown, Canvas):
+        modes = {item: item.cacheMode() for item in shown.board.items()}
+        for item in modes:
+            item.setCacheMode(item.CacheMode.NoCache)  # or an SVG would hold pictures of the blocks
+        shown.board.render(painter, box, shown.board.extent.adjusted(-16, -16, 16, 16))
+        for item, mode in modes.items():
+            item.setCacheMode(mode)
+    elif isinstance(shown, Panel):
+        shown.more.setText("")
+        shown.render(painter, QPoint())
+        shown.more.setText("⋯")
+
+
+def as_image(shown: QWidget) -> QImage:
+    scale = min(SHARPNESS, 8000 / max(_size(shown).width(), _size(shown).height(), 1))
+    image = QImage((_size(shown) * scale).toSize(), QImage.Format.Format_RGB32)
+    image.fill(QColor(theme.PAPER))
+    with QPainter(image) as painter:
+        painter.scale(scale, scale)
+        _paint(shown, painter)
+    return image
+
+
+def _written(write: Callable[[QBuffer], object]) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    write(buffer)
+    return bytes(buffer.data().data())
+
+
+def as_file(shown: QWidget, suffix: str) -> bytes:
+    def svg(buffer: QBuffer) -> None:
+        generator = QSvgGenerator()
+        generator.setOutputDevice(buffer)
+        generator.setSize(_size(shown).toSize())
+        generator.setViewBox(QRect(QPoint(), generator.size()))
+        with QPainter(generator) as painter:
+            _paint(shown, painter)
+
+    if suffix == ".csv" and isinstance(shown, Panel):
+        write_rows(text := io.StringIO(), shown.numbers())
+        return text.getvalue().encode("utf-8-sig")
+    return _written(svg if suffix == ".svg" else lambda buffer: as_image(shown).save(buffer, "PNG"))  # type: ignore[call-overload]
+
+
+def as_pdf(report: "Report") -> bytes:
+    return _written(functools.partial(pdf.write, report))
+
+
+class Saver:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+
+    def _ways(self, shown: QWidget) -> dict[str, Callable[[], object]]:
+        kinds = {"Save as PNG…": ".png", "Save as SVG…": ".svg"}
+        kinds |= (
+            {"Save the numbers as CSV…": ".csv"}
+            if isinstance(shown, Panel) and next(iter(shown.numbers()), None)
+            else {}
+        )
+        ways: dict[str, Callable[[], object]] = {
+            "Copy the picture": lambda: QApplication.clipboard().setImage(as_image(shown))
+        }
+        return ways | {words: functools.partial(self._save, shown, suffix) for words, suffix in kinds.items()}
+
+    def offer(self, shown: QWidget, at: QPoint) -> None:
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for words, way in self._ways(shown).items():
+            menu.addAction(words).triggered.connect(lambda _=False, way=way: way())
+        menu.popup(at)
+
+    def choose(self) -> None:
+        work = self._window.work
+        plots: list[Any] = [work.canvas, *(one for one in work.findChildren(Panel) if one.more.isVisible())]
+        choices = [
+            Choice(f"{_name(one)}: {words[0].lower()}{words[1:]}", way)
+            for one in plots
+            for words, way in self._ways(one).items()
+        ]
+        Chooser(self._window, "Save or copy…", choices, work.mapToGlobal(work.rect().center() - QPoint(180, 180)), 360)
+
+    def _save(self, shown: QWidget, suffix: str) -> None:
+        content, kind = as_file(shown, suffix), f"{suffix[1:].upper()} (*{suffix})"
+        name = Path(re.sub(r"[^\w -]", "", _name(shown)) + suffix)
+        if destination := self._destination("plot", kind, name):
+            self._write(destination, content)
+
+    def _destination(self, kind: Kind, formats: str, name: Path) -> Destination | None:
+        window = self._window
+        if not (path := window.files.browse(f"Save the {kind}", formats, name)):
+            return None
+        return window.work.document.attempt(
+            window,
+            f"Writing {path.name}…",
+            lambda live: Destination([path], kind, live.project.inputs(), overwrite=True),
+        )
+
+    def _write(self, destination: Destination, content: bytes) -> None:
+        def write(_: object) -> bool:
+            destination.write(content)
+            return True
+
+        name = destination.paths[0].name
+        if self._window.work.document.attempt(self._window, f"Writing {name}…", write):
+            self._window.work.banner.say(f"Saved {name}.", calm=True)
+
+    def report(self) -> None:
+        from neurowire.project.outputs import reporting
+
+        window, work = self._window, self._window.work
+        rows = QCheckBox("Also show individual rows, such as its worst mistakes")
+        kinds = {Button.Yes: "Save as HTML…", Button.No: "Save as PDF…", Button.Cancel: "Cancel"}
+        words = "A report has the data’s summary, the network, and its results on the test rows."
+        if (answer := ask(window, words, kinds, rows)) == Button.Cancel:
+            return
+        suffix, include_rows = ".html" if answer == Button.Yes else ".pdf", rows.isChecked()
+        name = Path(re.sub(r"[^\w -]", "", work.document.title) + f" report{suffix}")
+        if not (destination := self._destination("report", f"{suffix[1:].upper()} (*{suffix})", name)):
+            return
+        folds = work.results_tab.folds
+        made = work.document.attempt(
+            window,
+            "Making the report…",
+            lambda live: reporting.gather(live.project, live.test().assessment, include_rows, folds),
+        )
+        if made:
+            self._write(destination, as_pdf(made) if suffix == ".pdf" else made.html().encode())
+
+
+def _name(shown: QWidget) -> str:
+    return shown.heading.text() if isinstance(shown, Panel) else "Network"

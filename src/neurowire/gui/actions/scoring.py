@@ -1,0 +1,85 @@
+"""Predicting for new rows or pictures, and saving the answers."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QDialog
+
+from neurowire.data.choices import Choices
+from neurowire.data.findings import Unsettled
+from neurowire.data.pictures import PICTURE_SUFFIXES
+from neurowire.gui.actions.files import DATA
+from neurowire.gui.dialogs.scale import answer_to
+from neurowire.gui.dialogs.sheet import SheetDialog
+from neurowire.live.session import LiveSession
+from neurowire.project import unlabelled
+from neurowire.project.outputs.sheets import Sheet
+
+if TYPE_CHECKING:
+    from neurowire.gui.window import MainWindow
+
+_SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
+
+
+class Scoring:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+
+    def score_a_folder(self) -> None:
+        if path := self._window.files.browse_folder("Choose a folder of pictures to score"):
+            self.score(path)
+
+    def try_a_picture(self) -> None:
+        kinds = f"Pictures ({' '.join(f'*{suffix}' for suffix in PICTURE_SUFFIXES)});;All files (*)"
+        if path := self._window.files.browse("Choose a picture", kinds):
+            self._window.work.try_a_picture(path)
+
+    def score_a_file(self) -> None:
+        if path := self._window.files.browse("Choose the rows to score", DATA):
+            self.score(path)
+
+    def score(self, given: Path | str | None, asked: Choices | None = None) -> None:
+        """None stands for the project's own rows that have no label."""
+        window, document, asked = self._window, self._window.work.document, asked or Choices()
+        name = given.name if isinstance(given, Path) else "the pasted rows" if given else "the rows with no label"
+
+        def predict() -> tuple[Sheet, bool]:
+            assert window.engine.live
+            project = window.engine.live.project
+            if not given:
+                return unlabelled.sheet(project, asked), project.model.has_learned
+            from neurowire.data.tables.table import read_cells
+
+            names = project.model.preparation.column_names
+            rows = given if isinstance(given, Path) else read_cells(given.encode(errors="replace"), asked, names)
+            return project.sheet(rows, asked), project.model.has_learned
+
+        try:
+            scored = window.attempt(f"Scoring {name}…", predict, Unsettled)
+        except Unsettled as doubt:
+            if fix := answer_to(window, doubt.finding):
+                self.score(given, fix(asked))
+            return
+        if scored:
+            stem = given.stem if isinstance(given, Path) else document.title
+            save = functools.partial(self._save, scored[0], stem, given if isinstance(given, Path) else None)
+            warning = "" if scored[1] else "This network has not been trained, so these are guesses."
+            SheetDialog(window, name, scored[0], warning, save).show()
+
+    def _save(self, sheet: Sheet, stem: str, scored: Path | None, dialog: QDialog) -> None:
+        window, name = self._window, f"{stem} predictions.xlsx"
+        if not (
+            path := window.files.browse(
+                "Save the predictions", _SHEETS, scored.with_name(name) if scored else Path(name), dialog
+            )
+        ):
+            return
+
+        def write(live: LiveSession) -> bool:
+            sheet.save(path, for_excel=True, overwrite=True)  # choosing the name has asked
+            return True
+
+        if window.work.document.attempt(dialog, f"Writing {path.name}…", write):
+            dialog.accept()
+            window.work.banner.say(f"Saved the predictions as {path.name}.", calm=True)

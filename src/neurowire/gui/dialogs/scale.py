@@ -1,0 +1,60 @@
+"""The questions that a file may raise before it is scored."""
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from neurowire.data.findings import SCALE, Finding, Fix, for_column
+from neurowire.gui.dialogs.message_boxes import choose
+from neurowire.gui.widgets.controls import button, column, label, row
+from neurowire.gui.widgets.number_box import NumberBox
+
+
+def answer_to(parent: QWidget, question: Finding) -> Fix | None:
+    """None if the user cancels."""
+    if question.code != SCALE:
+        answer = choose(parent, question.message, list(question.fixes))
+        return question.fixes[answer] if answer else None
+    dialog = ScaleDialog(parent, question)
+    dialog.exec()
+    dialog.deleteLater()
+    return dialog.fix
+
+
+class ScaleDialog(QDialog):
+    """A column seems to be in another unit. Enter does nothing until a factor has been typed."""
+
+    def __init__(self, parent: QWidget, question: Finding) -> None:
+        super().__init__(parent, modal=True)
+        self.setWindowTitle("Another unit?")
+        self.fix: Fix | None = None
+        name = question.column or ""
+        self.factor = NumberBox(lowest=0)
+        self.factor.setAccessibleName("Multiply by")
+        self.factor.setKeyboardTracking(True)
+        self.factor.setMinimumWidth(110)
+        self.factor.show_value(1)
+        self.convert = button(
+            "Convert and score", lambda: self._answer(for_column(name, factor=self.factor.value())), "primary"
+        )
+        self.convert.setEnabled(False)
+        self.factor.valueChanged.connect(lambda factor: self.convert.setEnabled(0 < factor != 1))
+        ((words, as_they_are),) = question.fixes.items()
+        self.keep = button(words, lambda: self._answer(as_they_are))
+        self.cancel = button("Cancel", self.reject)
+        for other in (self.keep, self.cancel):
+            other.setAutoDefault(False)
+        self.convert.setDefault(True)
+        self.setLayout(
+            column(
+                label(question.message, wrap=True),
+                row(label("Multiply each number by"), self.factor, None),
+                label("Your file is not changed.", "muted"),
+                row(self.keep, None, self.cancel, self.convert),
+                margins=(16, 14, 16, 14),
+            )
+        )
+        self.factor.selectAll()
+        self.factor.setFocus()
+
+    def _answer(self, fix: Fix) -> None:
+        self.fix = fix
+        self.accept()

@@ -1,0 +1,90 @@
+"""Predictions for new rows, to look over and save."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+
+from neurowire.data.wording import counted, number_text
+from neurowire.gui import theme
+from neurowire.gui.plots.table import Cell, TextTable
+from neurowire.gui.widgets.controls import button, column, label, row, rule
+from neurowire.project.outputs.sheets import Sheet
+
+
+class SheetDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, title: str, sheet: Sheet, warning: str, save: Callable[[QDialog], object]
+    ) -> None:
+        super().__init__(parent, modal=True)
+        self.setWindowTitle("Predictions")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._sheet, self.table = sheet, TextTable()
+        self.table.widest = 420
+        self.table.setAccessibleName("Predictions")
+        noted = f" {sheet.noted:,} {'has' if sheet.noted == 1 else 'have'} a note." if sheet.noted else ""
+        self.summary = label(" ".join([f"{counted(sheet.count, 'row')}.{noted}", *sheet.remarks]), "muted", wrap=True)
+        self.only_noted, caution = QCheckBox("Show only rows with a note"), label(warning, "note", wrap=True)
+        self.only_noted.toggled.connect(self._show)
+        self.save = button("Save as a spreadsheet…", lambda: save(self), "primary")
+        foot = row(self.only_noted, None, button("Close", self.reject), self.save)
+        self.setLayout(
+            column(
+                label(f"Predictions for {title}", "title"),
+                self.summary,
+                caution,
+                rule(),
+                (self.table, 1),
+                rule(),
+                foot,
+                margins=(16, 12, 16, 12),
+            )
+        )
+        caution.setVisible(bool(warning))
+        self.only_noted.setVisible(bool(noted))
+        self.resize(parent.size() * 0.85)
+        self.save.setFocus()
+        self._show()
+
+    def _show(self) -> None:
+        """The answers come first here, where in the file they follow the row's own columns."""
+        sheet, names = self._sheet, list(self._sheet.columns)
+        first = len(names) - sheet.own
+        order = sorted(
+            range(len(names)),
+            key=lambda c: (
+                0
+                if c == 0 < first
+                else 4
+                if c < first
+                else 3
+                if names[c].startswith("probability_")
+                else 1
+                if names[c] != "note"
+                else 2
+            ),
+        )
+        rows = (
+            np.flatnonzero(np.asarray(sheet.columns["note"]) != "")
+            if self.only_noted.isChecked()
+            else range(sheet.count)
+        )
+        values = functools.lru_cache(200)(lambda line: sheet.block(int(rows[line]), int(rows[line]) + 1))
+
+        def cell(line: int, place: int) -> Cell:
+            name, (value,) = names[order[place]], values(line)[order[place]]
+            if order[place] < first:
+                return Cell(str(value), theme.MUTED)
+            if name == "note":
+                return Cell(value, theme.NOTE)
+            is_a_chance = name.startswith("probability_")
+            words = (
+                (f"{value:.1%}" if is_a_chance else number_text(value, digits=5))
+                if isinstance(value, float)
+                else str(value)
+            )
+            return Cell(words, bold=not is_a_chance)
+
+        self.table.show_cells([names[c] for c in order], len(rows), cell)

@@ -1,0 +1,193 @@
+"""How a table was read and what the data check found, with every guess open to correction."""
+
+import functools
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtWidgets import QMenu, QWidget
+
+from neurowire.data.choices import Choices
+from neurowire.data.findings import Fix, for_column, setting
+from neurowire.gui import theme
+from neurowire.gui.dialogs.review import ReviewDialog
+from neurowire.gui.plots.table import Cell, TextTable
+
+if TYPE_CHECKING:
+    from neurowire.data.tables.checks.review import TableReview
+
+_ROLES = {"target": "Predict", "input": "Input", "group": "Subject", "time": "Time", "ignored": "Left out"}
+_KIND, _ROLE = 1, 2
+
+
+class TableDialog(ReviewDialog):
+    review: "TableReview"
+    TITLE, PAGES, HINT = "Data check", ("Columns", "Rows", "Skipped lines"), "Click a kind or a role to change it."
+    READING, USING = ("Sheet", "Encoding", "Separator", "Names", "Dates", "Decimals", "Rows make"), ("Predict", "Split")
+
+    def _pages(self) -> list[QWidget]:
+        self.columns, self.rows, self.skipped = TextTable(), TextTable(), TextTable()
+        self.columns.widest = self.rows.widest = self.skipped.widest = 240
+        self.columns.verticalHeader().setDefaultSectionSize(26)
+        self.columns.setSelectionBehavior(TextTable.SelectionBehavior.SelectItems)
+        self.columns.clicked.connect(self._offer)
+        self.columns.entered_by_key.connect(self._offer)
+        return [self.columns, self.rows, self.skipped]
+
+    def _show_menus(self) -> None:
+        from neurowire.data.tables.files.text import ENCODINGS, SEPARATORS
+
+        table, choices = self.review.table, self.review.choices
+
+        def afresh(**changes: Any) -> Fix:
+            """The columns may then be other ones."""
+            return lambda asked: Choices(encoding=asked.encoding, separator=asked.separator, sheet=asked.sheet).changed(
+                **changes
+            )
+
+        def everywhere(name: str, value: object) -> Fix:
+            return lambda asked: asked.changed(
+                columns=asked.columns
+                | {
+                    column: asked.column(column).model_copy(update={name: value})
+                    for column, way in choices.columns.items()
+                    if getattr(way, name) is not None
+                },
+                **{name: value},
+            )
+
+        is_text, first = bool(choices.separator), int(table.cells.lines[0])
+        self._fill("Sheet", {name: afresh(sheet=name) for name in table.cells.sheets}, choices.sheet)
+        encodings = dict.fromkeys([*ENCODINGS[1:], choices.encoding or ""]) if is_text else {}
+        self._fill("Encoding", {name: afresh(encoding=name) for name in encodings}, choices.encoding)
+        marks = {name: afresh(separator=mark) for mark, name in SEPARATORS.items() if is_text}
+        self._fill("Separator", marks, SEPARATORS.get(choices.separator or ""))
+        lines = {f"on line {line}": afresh(header=(line,)) for line in range(1, min(first + 10, table.cells.lines[-1]))}
+        self._fill(
+            "Names", {"none": afresh(header=())} | lines, f"on line {choices.header[-1]}" if choices.header else "none"
+        )
+        for menu, name, words in (
+            ("Dates", "day_first", {True: "day first", False: "month first"}),
+            ("Decimals", "decimal", {".": "point: 1.5", ",": "comma: 1,5"}),
+        ):
+            used = [value for way in choices.columns.values() if (value := getattr(way, name)) is not None]
+            options = {text: everywhere(name, value) for value, text in words.items() if used}
+            self._fill(menu, options, words[used[0]] if used else None)
+
+        self._fill("Predict", {name: _predicting(name, alone=True) for name in table.columns}, choices.targets[0])
+        shapes = {"one example each": "rows", "recordings": "recordings", "one series": "series"}
+        self._fill(
+            "Rows make",
+            {words: setting(read_as=shape) for words, shape in shapes.items()},
+            {v: k for k, v in shapes.items()}.get(choices.read_as or ""),
+        )
+        if choices.read_as == "series":
+            self._labels["Split"].setText("From")
+            windows = {
+                f"the last {size} values": setting(window=size)
+                for size in sorted({4, 8, 12, 24, 48, 96, choices.window or 4})
+                if size < len(table) / 3 or size == choices.window
+            }
+            self._fill("Split", windows, f"the last {choices.window} values")
+            return
+        self._labels["Split"].setText("Split")
+        if choices.read_as == "recordings":
+            groups = {
+                f"By recording: {name}": setting(group=name, read_as="recordings")
+                for name, one in table.columns.items()
+                if (one.labels is not None or one.is_whole) and name not in choices.targets
+            }
+            self._fill("Split", groups, f"By recording: {choices.group}")
+            return
+        splits = {"At random": setting(group="", time="")}
+        splits |= {
+            f"By subject: {name}": setting(group=name, time="")
+            for name, one in table.columns.items()
+            if one.labels is not None or one.is_whole
+        }
+        splits |= {
+            f"By time: {name}": setting(time=name, group="")
+            for name, one in table.columns.items()
+            if one.labels is None
+        }
+        splits = {words: fix for words, fix in splits.items() if words.partition(": ")[2] not in choices.targets}
+        self._fill(
+            "Split",
+            splits,
+            f"By time: {choices.time}"
+            if choices.time
+            else f"By subject: {choices.group}"
+            if choices.group
+            else "At random",
+        )
+
+    def _show_pages(self) -> None:
+        review, table = self.review, self.review.table
+        columns, skipped = list(table.columns.values()), table.cells.skipped
+
+        @functools.cache
+        def about(place: int) -> list[Cell]:
+            one, role = columns[place], review.role(columns[place].name)
+            ink = theme.OUTPUT if role == "target" else theme.INK if role == "input" else theme.MUTED
+            return [
+                Cell(one.name, ink, role == "target"),
+                Cell(f"{one.kind.capitalize()}  ▾", theme.ACCENT_DARK),
+                Cell(f"{_ROLES[role]}  ▾", theme.OUTPUT if role == "target" else theme.ACCENT_DARK, role == "target"),
+                Cell(spread=tuple(one.histogram().tolist())),
+                Cell(f"{one.missing:,}", theme.NOTE if one.missing else theme.MUTED),
+                Cell(one.describe(), theme.MUTED),
+            ]
+
+        def cell(line: int, place: int) -> Cell:
+            if not place:
+                return Cell(f"{table.cells.lines[line]:,}", theme.MUTED)
+            one = columns[place - 1]
+            is_missing = one.values[line] != one.values[line]
+            return Cell(one.text(line) or "missing", theme.NOTE if is_missing else theme.INK)
+
+        self.columns.show_cells(
+            ["Column", "Kind", "Role", "Spread", "Missing", "Values"],
+            len(columns),
+            lambda line, place: about(line)[place],
+        )
+        self.rows.show_cells(["Line", *table.columns], len(table), cell)
+        self.skipped.show_cells(
+            ["Line", "Why it was skipped"],
+            len(skipped),
+            lambda line, place: Cell(skipped[line].why if place else f"{skipped[line].line:,}"),
+        )
+        self.switch.buttons["Skipped lines"].setText(f"Skipped lines ({len(skipped):,})")
+
+    def _offer(self, index: QModelIndex) -> None:
+        name = list(self.review.table.columns)[index.row()]
+        if index.column() == _KIND:
+            fixes = {kind.capitalize(): for_column(name, kind=kind) for kind in ("number", "category", "date")}
+        elif index.column() == _ROLE:
+            fixes = {"Predict this": _predicting(name, alone=True), "Predict this too": _predicting(name, alone=False)}
+            if (name,) != self.review.choices.targets:
+                fixes |= {"Input": _using(name, True), "Leave out": _using(name, False)}
+        else:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for words, fix in fixes.items():
+            later = functools.partial(QTimer.singleShot, 0, self, functools.partial(self.change, fix))
+            menu.addAction(words).triggered.connect(lambda _=False, later=later: later())  # once the menu has gone
+        menu.popup(self.columns.viewport().mapToGlobal(self.columns.visualRect(index).bottomLeft()))
+
+
+def _predicting(name: str, alone: bool) -> Fix:
+    """Whether each column gives the answer away is then judged afresh."""
+
+    def fix(asked: Choices) -> Choices:
+        for other in asked.columns:
+            if other in asked.targets or other == name or asked.column(other).is_input:
+                asked = asked.with_column(other, is_input=None)
+        return asked.changed(targets=(name,) if alone else (*asked.targets, name))
+
+    return fix
+
+
+def _using(name: str, is_input: bool) -> Fix:
+    return lambda asked: asked.with_column(name, is_input=is_input).changed(
+        targets=tuple(one for one in asked.targets if one != name)
+    )

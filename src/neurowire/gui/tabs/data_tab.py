@@ -1,0 +1,169 @@
+"""The Data tab: the labelled examples, how the labels are spread, and a picture's numbers or a table's source."""
+
+import html
+from collections.abc import Mapping
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
+from neurowire.data.wording import distinctive, number_text, shortened, with_unit
+from neurowire.gui import theme
+from neurowire.gui.document import Document
+from neurowire.gui.plots.examples import examples_view
+from neurowire.gui.plots.panel import Panel, plot_widget
+from neurowire.gui.plots.pixels import PixelTable
+from neurowire.gui.refresher import Refresher
+from neurowire.gui.tabs.labeller import Labeller
+from neurowire.gui.widgets.controls import Switch, action_button, boxed, button, column, label, row, rule, scrolling
+from neurowire.project import unlabelled
+
+
+class DataTab(QWidget):
+    def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._document, targets = document, document.preparation.targets
+        self._target, self._pictured = targets[0], len(document.preparation.shape) == 3
+        names = ", ".join(target.name for target in targets)
+        self.gallery, self.table = (
+            examples_view(document, "Click one to send it through the canvas.", names),
+            PixelTable(),
+        )
+        self.switch = Switch(["Training", "Validation", "Test", "Unlabelled"])
+        self._plot = plot_widget(
+            "class" if self._target.classes else html.escape(with_unit(self._target.name, self._target.unit)),
+            "examples",
+        )
+        self.bars = pg.BarGraphItem(x=[], height=[], width=0.7, brush=theme.INPUT, pen=pg.mkPen(None))
+        self._plot.addItem(self.bars)
+        self.about, self.forget = label(role="muted", wrap=True), button("Remove my examples", self._forget, "small")
+        self._examples = Panel("Examples", self.gallery, self.switch)
+        self._counts = Panel("Classes" if self._target.classes else "Spread", self._plot)
+        self.columns, self.score = (action_button(actions[name], "small") for name in ("columns", "score"))
+        self._story = scrolling(
+            boxed(
+                column(
+                    self.about, *(row(one, None) for one in (self.forget, self.columns, self.score)), None, spacing=4
+                )
+            )
+        )
+        self.labeller = Labeller(document, self, actions["score unlabelled"])
+        self._labelling = Panel("Label", scrolling(self.labeller))
+        self._queue: Array = np.zeros(0, int)  # the rows with no label, in the order to take them
+        self._sorted_at = document.status.progress.steps
+        self._last = Panel("Pixels", self.table) if self._pictured else Panel("About", self._story)
+        unused = self._story if self._pictured else self.table
+        unused.setParent(self)  # or it would outlive the project
+        unused.hide()
+        first, second, third = (42, 22, 40) if self._pictured else (54, 22, 26)
+        self.setLayout(
+            row(
+                (self._examples, first),
+                rule(True),
+                (self._counts, second),
+                (self._labelling, second),
+                rule(True),
+                (self._last, third),
+                spacing=0,
+            )
+        )
+        self._labelling.hide()
+        self.switch.chosen.connect(self._choose_part)
+        self.labeller.labelled.connect(self._next_after)
+        refresher.follow(self.labeller, lambda: document.pictures, self.labeller.refresh, 0)
+        self.gallery.picked.connect(document.show_example)
+        refresher.follow(self, lambda: document.data, self._show_part)
+        refresher.follow(self.labeller, lambda: document.status.runs, self._sort_again)
+        refresher.follow(self, lambda: document.focus, self._show_example, 0)
+
+    def _forget(self) -> None:
+        if (data := self._document.data) and data.original:
+            self._document.change_data("Remove my examples", data.original)
+
+    def _choose_part(self, name: str) -> None:
+        if name == "Unlabelled":
+            self._sorted_at = self._document.status.progress.steps
+            self._queue = self._document.ask(lambda live: unlabelled.least_sure(live.project))
+            self._next_after(None)
+            self.gallery.setFocus()
+        self.gallery.rewind()
+        self._show_part()
+
+    def _sort_again(self) -> None:
+        if self._document.status.progress.steps != self._sorted_at:
+            self._choose_part("Unlabelled")
+
+    def _waiting(self, data: Dataset) -> Array:
+        queued = np.isin(self._queue, data.unlabelled)
+        return np.concatenate([self._queue[queued], np.setdiff1d(data.unlabelled, self._queue)])
+
+    def _next_after(self, row: int | None) -> None:
+        if (data := self._document.data) and len(waiting := self._waiting(data)):
+            later = self._queue[int(np.argmax(self._queue == row)) :]
+            self._document.show_example(int([*later[np.isin(later, waiting)][:1], waiting[0]][0]))
+
+    def _show_part(self) -> None:
+        if not (data := self._document.data):
+            for panel in (self._examples, self._counts, self._last):
+                panel.explain_empty("The project does not have its data.")
+            return
+        part, targets = (self.switch.choice or "").lower(), self._document.preparation.targets
+        rows = self._waiting(data) if (labelling := part == "unlabelled") else data.parts[part]
+        self.switch.buttons["Unlabelled"].setVisible(labelling or len(data.unlabelled) > 0)
+        self._labelling.setVisible(labelling)
+        self._labelling.caption.setText(f"{len(rows):,} left")
+        self._counts.setVisible(not labelling)
+        self.columns.setVisible(data.raw is not None)
+        self.score.setVisible(data.raw is not None)
+
+        def words(place: int) -> tuple[str, bool]:
+            if labelling:
+                return "?", False
+            if data.rebuilds:
+                return "unusual" if data.unusual is not None and data.unusual[rows[place]] else "normal", False
+            answers = ((target, data.targets[target.name][rows[place]]) for target in targets)
+            return ", ".join(str(a) if t.classes else number_text(np.ravel(a)[0], t.unit, 3) for t, a in answers), False
+
+        self.gallery.show_examples(rows, words, "There are none.")
+        self.gallery.mark(self._document.focus.row)
+        self.switch.setVisible(not data.whole)
+        if not labelling:
+            self._show_spread(data.targets[self._target.name][rows])
+        self._counts.caption.setText(f"{len(rows):,} {data.noun}s")
+        added = len(data.added[0])
+        sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
+        mine = f"You have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}." * bool(
+            added
+        )
+        self.about.setText(f"{data.about or data.title + '.'} {sizes * (not data.whole)}\n\n{mine}".strip())
+        self.forget.setVisible(bool(added))
+
+    def _show_spread(self, labels: Array) -> None:
+        if not (names := self._target.class_names):
+            counts, edges = np.histogram(labels, 12)
+            self.bars.setOpts(x=(edges[1:] + edges[:-1]) / 2, height=counts, width=0.85 * (edges[1] - edges[0]))
+            return
+        found, counts = np.unique(labels, return_counts=True)
+        counts = np.array([counts[found.astype(str) == name].sum() for name in names])
+        self.bars.setOpts(x=np.arange(len(names)), height=counts)
+        self._plot.getAxis("bottom").setTicks(
+            [
+                list(enumerate(shortened(name, max(3, 27 // len(names))) for name in distinctive(names)))[
+                    :: -(-len(names) // 12)
+                ]
+            ]
+        )
+
+    def _show_example(self) -> None:
+        data, row = self._document.data, self._document.focus.row
+        self.gallery.mark(row)
+        if data and row is not None and self._pictured:
+            example = data.x[row]
+            self.table.show_numbers(example[..., 0] if example.ndim == 3 else example)
+            channel = ", first channel" if example.shape[2:] > (1,) else ""
+            has_label = not data.rebuilds and row not in data.unlabelled
+            labelled = f", labelled {data.targets[self._target.name][row]}" if has_label else ""
+            self._last.caption.setText(f"of {data.describe(row).lower()}{channel}{labelled}")

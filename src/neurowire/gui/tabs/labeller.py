@@ -1,0 +1,74 @@
+"""Giving an answer to a row that has none."""
+
+import functools
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from neurowire.gui.document import Document
+from neurowire.gui.tabs.answer_fields import AnswerFields
+from neurowire.gui.widgets.controls import Caption, action_button, button, column, row
+
+KEYS = "1234567890"
+
+
+class Labeller(QWidget):
+    labelled = Signal(int)
+
+    def __init__(self, document: Document, keys_from: QWidget, score: QAction) -> None:
+        super().__init__()
+        self._document, (first, *others) = document, document.preparation.targets
+        self.guess = Caption(role="muted")
+        self.buttons: list[QWidget] = []
+        parts: list[Any] = []
+        are_keys = all(len(name) == 1 and name.isdigit() for name in first.class_names)
+        if not others and 0 < len(first.classes) <= len(KEYS):
+            grid, across = QGridLayout(), 1 if len(first.classes) <= 4 else 4 if are_keys else 2
+            for place, (answer, key) in enumerate(
+                zip(first.classes, first.class_names if are_keys else KEYS, strict=False)
+            ):
+                give = functools.partial(self._give, (answer,))
+                self.buttons.append(
+                    button(key if are_keys else f"{key}   {str(answer)[: 24 // across]}", give, "small")
+                )
+                grid.addWidget(self.buttons[-1], *divmod(place, across))
+                QShortcut(QKeySequence(key), keys_from, give, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            grid.setSpacing(3)
+            parts.append(grid)
+        else:
+            self.fields = AnswerFields(document.preparation.targets)
+            self.buttons.append(button("Label it", lambda: self._give(tuple(self.fields.answers().values())), "small"))
+            parts += [self.fields, *self.buttons]
+        self.setLayout(
+            column(
+                self.guess,
+                *parts,
+                row(action_button(score, "link", "Predict them all…"), None),
+                None,
+                spacing=3,
+            )
+        )
+
+    @property
+    def _row(self) -> int | None:
+        data, focus = self._document.data, self._document.focus
+        return focus.row if data and focus.case is None and focus.row in data.unlabelled else None
+
+    def _give(self, answers: tuple[Any, ...]) -> None:
+        if (place := self._row) is not None and self._document.data and self.isVisible():
+            self._document.change_data("Label", self._document.data.with_labels({place: answers}))
+            self.labelled.emit(place)
+
+    def refresh(self) -> None:
+        document, pictures = self._document, self._document.pictures
+        for one in self.buttons:
+            one.setEnabled(self._row is not None)
+        if self._row is None:
+            self.guess.setText("Click one to label it.")
+        elif pictures and pictures.answer and document.status.progress.steps:
+            said = pictures.answer.target.words_for(pictures.insides[pictures.answer.node])
+            self.guess.setText(f"Its guess: {', '.join(filter(None, said))}")
+        else:
+            self.guess.setText("What is the right answer?")

@@ -1,0 +1,62 @@
+"""Cross-validation."""
+
+from typing import Any
+
+from PySide6.QtGui import QAction
+
+from neurowire.data.preparation import Target
+from neurowire.evaluation import listings, verdicts
+from neurowire.evaluation.predictions import Predictions
+from neurowire.gui.document import Document
+from neurowire.gui.plots.chart import ListingPlot
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.tabs.results.view import View
+from neurowire.gui.widgets.controls import action_button, boxed, column, label, row, scrolling
+
+_HOW = (
+    "With few rows, one score depends on which were held out. This trains five new copies of the network, each with "
+    "another fifth of the training and validation rows held out, and prepares the data afresh for each."
+)
+
+
+class FoldsView(View):
+    title, lists_rows = "Cross-validation", False
+
+    def __init__(self, document: Document, run: QAction) -> None:
+        super().__init__(document)
+        self._result: tuple[object, dict[str, Any]] | None = None
+        self.words, self.start, self.listing = label(wrap=True), action_button(run), ListingPlot("Folds")
+        self.side_by_side(
+            (Panel("Cross-validation", scrolling(boxed(column(self.words, row(self.start, None), None)))), 9),
+            (self.listing, 11),
+        )
+
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return bool(document.data and not document.data.whole)
+
+    @property
+    def _design(self) -> object:
+        return self.document.generation, self.document.settings, self.document.data
+
+    @property
+    def result(self) -> dict[str, Any] | None:
+        """Unless the network or the settings have changed since."""
+        return self._result[1] if self._result and self._result[0] == self._design else None
+
+    def run(self) -> None:
+        if result := self.document.attempt(self, "Training five copies…", lambda live: live.project.cross_validate()):
+            self._result = self._design, result
+            self.document.deeds["cross-validate"] += 1
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        result, target, data = self.result, said.target, self.document.data
+        self.start.setVisible(not result)
+        if result and data:
+            self.words.setText(
+                verdicts.verdict(result["targets"][target.name], target, result["rows"], f"held-out {data.noun}")
+            )
+            self.listing.show_listing(listings.of_folds(result["folds"], result, target))
+        else:
+            self.words.setText(_HOW)
+            self.listing.explain_empty("Each fold’s score will appear here, beside the simple models’.")

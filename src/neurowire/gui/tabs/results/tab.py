@@ -1,0 +1,195 @@
+"""The Results tab: the verdict, and views of the validation rows or, on request, of the test rows."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+
+from neurowire.evaluation import scores, verdicts
+from neurowire.evaluation.predictions import Predictions
+from neurowire.gui.document import Document
+from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
+from neurowire.gui.refresher import Refresher
+from neurowire.gui.tabs.results import mistakes, why, yes_or_no
+from neurowire.gui.tabs.results.folds import FoldsView
+from neurowire.gui.tabs.results.view import View
+from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, rule
+from neurowire.gui.widgets.form import Menu
+from neurowire.live.session import LiveSession, TestResult
+
+_ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
+_KINDS: list[type[View]] = [
+    why.RebuiltView,
+    mistakes.ForecastView,
+    mistakes.ConfusionView,
+    mistakes.ErrorsView,
+    yes_or_no.ThresholdView,
+    yes_or_no.RocView,
+    mistakes.ByClassView,
+    mistakes.SubgroupsView,
+    FoldsView,
+    why.WhyView,
+    why.HeatMapView,
+    why.LayerView,
+]
+TITLES = [kind.title for kind in _KINDS]
+
+
+class ResultsTab(QWidget):
+    grown = Signal(QWidget)  # by a view
+
+    def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._document = document
+        self._test: TestResult | None = None
+        self._summary: tuple[object, dict[str, Any]] = None, {}
+        self.heading, self.words, self.targets = label(role="heading"), label(wrap=True), Menu()
+        self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.words.setMinimumSize(1, 34)
+        self.targets.setAccessibleName("Output")
+        self.targets.addItems([target.name for target in document.preparation.targets])
+        self.score, self.back = (
+            action_button(actions["test"], "primary"),
+            button("Back to validation", self._forget_test, "small"),
+        )
+        self.report = action_button(actions["report"], "small", "Report…")
+        self._actions = actions
+        self._views: dict[str, View] = {}
+        self.list, self._pages, self._empty = QListWidget(), QStackedWidget(), label(role="muted", wrap=True)
+        self.list.setAccessibleName("Views of the results")
+        self.list.setStyleSheet("QListWidget::item { padding: 2px 4px }")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.predictions = PredictionsPlot(document, captioned=True)
+        self.list.addItems(TITLES)
+        self._pages.addWidget(self._empty)
+        side = boxed(column(self.targets, self.list, spacing=4, margins=(8, 6, 6, 4)))
+        side.setFixedWidth(138)
+        self.targets.setVisible(self.targets.count() > 1)
+        self.heading.setFixedWidth(124)
+        top = row(self.heading, (self.words, 1), self.score, self.back, self.report, margins=(14, 5, 10, 5), spacing=6)
+        self._below = row(side, rule(True), (self._pages, 58), rule(True), (self.predictions, 42), spacing=0)
+        self.setLayout(column(top, rule(), (self._below, 1), spacing=0))
+
+        self.list.currentRowChanged.connect(self._turn)
+        self.targets.activated.connect(self._follow)
+        refresher.follow(self, lambda: document.pictures, self._refresh)
+        self._shown: object = None
+
+    def view(self, title: str) -> Any:
+        """Each is made when it is first wanted."""
+        if title not in self._views:
+            kind, document = _KINDS[TITLES.index(title)], self._document
+            view = self._views[title] = (
+                FoldsView(document, self._actions["cross-validate"]) if kind is FoldsView else kind(document)
+            )
+            self._pages.addWidget(view)
+            view.picked.connect(self.predictions.choose)
+            self.predictions.switch.chosen.connect(view.unmark)
+            self.grown.emit(view)
+        return self._views[title]
+
+    @property
+    def folds(self) -> dict[str, Any] | None:
+        return cast(FoldsView, self.view(FoldsView.title)).result
+
+    def open_view(self, title: str) -> None:
+        self.list.setCurrentRow(TITLES.index(title))
+
+    def score_test_rows(self) -> None:
+        if test := self._document.attempt(
+            self, "Scoring the test rows, and fitting simple models to compare…", LiveSession.test
+        ):
+            self._test = test
+            self._document.deeds["test"] += 1
+            self._look(tested=True)
+        self._turn()
+
+    def cross_validate(self) -> None:
+        self.open_view(FoldsView.title)
+        self.view(FoldsView.title).run()
+        self._turn()
+
+    def _forget_test(self) -> None:
+        self._test = None
+        self._look(tested=False)
+        self._turn()
+
+    def _look(self, tested: bool) -> None:
+        """The example that is explained must be one of those that are listed."""
+        document, data = self._document, self._document.data
+        document.look(tested=tested)
+        if data and not data.whole and document.focus.case is None:
+            old, new = (data.split.validation, data.split.test)[:: 1 if tested else -1]
+            if len(new) and document.focus.row in old:
+                document.show_example(int(new[0]))
+
+    def _turn(self) -> None:
+        self._shown = None
+        if self.predictions.choice is None:
+            self.predictions.choose("all")
+        self._refresh()
+
+    def _follow(self, place: int) -> None:
+        target = self._document.preparation.targets[place]
+        self._document.select(answer.node for answer in self._document.lowered.answers if answer.target == target)
+
+    def _refresh(self) -> None:
+        document = self._document
+        if not (pictures := document.pictures):
+            return
+        if self._test and (
+            document.status.rewound
+            or self._test.revision < document.status.revision
+            or self._test.generation != document.generation
+        ):
+            self._forget_test()
+            return
+        test, data, said = self._test, document.data, pictures.predictions
+        if (key := (test, said, document.settings.decisions, pictures.answer)) != self._summary[0]:
+            found = test and test.assessment.with_settings(document.settings)
+            tested = found.results[pictures.answer.target.name].network if found and pictures.answer else None
+            self._summary = key, {"said": tested or said, "result": found and found.summary()}
+        said, result = self._summary[1]["said"], self._summary[1]["result"]
+        self.heading.setText("All rows" if data and data.whole else "Test rows" if test else "Validation rows")
+        self.score.setVisible(not test)
+        self.back.setVisible(bool(test))
+        self.words.setText(self._words(said, result) if said else "")
+        self._show_view(said)
+
+    def _words(self, said: Predictions, result: dict[str, Any] | None) -> str:
+        data, target = self._document.data, said.target
+        assert data
+        if result:
+            verdict = verdicts.verdict(
+                result["targets"][target.name], target, result["rows"], data.test_noun, not data.whole
+            )
+            return " ".join([verdict, *verdicts.cautions(result)])
+        figures = scores.headline(said) if target.classes else scores.score(said)
+        advice = f"It is trained and scored on {data.whole}." if data.whole else _ADVICE
+        return f"{verdicts.verdict(figures, target, len(said.rows), data.noun)} {advice}"
+
+    def _show_view(self, said: Predictions | None) -> None:
+        suits = [bool(said and kind.suits(self._document, said.target)) for kind in _KINDS]
+        with QSignalBlocker(self.list):
+            for place, is_suited in enumerate(suits):
+                self.list.setRowHidden(place, not is_suited)
+            if said and (self.list.currentRow() < 0 or not suits[self.list.currentRow()]):
+                self.list.setCurrentRow(suits.index(True))
+        if not said:
+            self._empty.setText(why_no_predictions(self._document))
+            self._pages.setCurrentWidget(self._empty)
+            self.predictions.hide()
+            return
+        view = self.view(TITLES[self.list.currentRow()])
+        self._pages.setCurrentWidget(view)
+        self.predictions.setVisible(view.lists_rows)
+        self._below.setStretch(2, view.stretch)
+        if view.wants or self._shown != (view, said):
+            self._shown = view, said
+            self.targets.setCurrentText(said.target.name)
+            view.show_predictions(said, self._test is not None)
+            if view.lists_rows:
+                self.predictions.show_predictions(said)

@@ -1,0 +1,44 @@
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from neurowire.data.preparation import Target
+from neurowire.evaluation.predictions import Predictions
+from neurowire.gui.document import Document
+from neurowire.gui.widgets.controls import Part, row, rule
+
+
+class View(QWidget):
+    """One way of looking at a target's predictions."""
+
+    picked = Signal(object, object)  # what to list: a Choice, or else rows of the data
+    title: str
+    lists_rows = True
+    stretch = 42  # its width, where the list of rows has 42
+    wants = ""  # the slow picture that it shows
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return True
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        raise NotImplementedError
+
+    def unmark(self) -> None:
+        """The list no longer shows what was picked here."""
+
+    def side_by_side(self, *parts: tuple[QWidget, int]) -> None:
+        ruled: list[Part] = [one for part in parts for one in (rule(True), part)]
+        self.setLayout(row(*ruled[1:], spacing=0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.wants:
+            self.document.want(self.wants, True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.wants:
+            self.document.want(self.wants, False)

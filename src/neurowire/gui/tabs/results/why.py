@@ -1,0 +1,168 @@
+"""Why it answers as it does, and what a layer makes of the examples."""
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.preparation import Target
+from neurowire.evaluation import listings, result_charts, scores
+from neurowire.evaluation.predictions import Predictions
+from neurowire.explain.grad_cam import overlaid
+from neurowire.explain.mosaics import as_given
+from neurowire.explain.representations import Arrangement, arrangement_chart
+from neurowire.gui.canvas.faces import example_face
+from neurowire.gui.document import Document
+from neurowire.gui.plots.chart import ChartPlot
+from neurowire.gui.plots.examples import examples_view
+from neurowire.gui.plots.panel import Painted, Panel
+from neurowire.gui.tabs.results.view import View
+from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
+from neurowire.gui.widgets.form import Menu
+from neurowire.gui.widgets.number_box import NumberBox
+
+_WORKING = "Working it out…"
+
+
+class WhyView(View):
+    title, wants, lists_rows = "Why", "why", False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.columns = Menu()
+        self.columns.setAccessibleName("Column to change")
+        self.columns.addItems(document.preparation.column_names)
+        self.columns.setFixedWidth(28)
+        self.plots = [ChartPlot("What matters"), ChartPlot("One column", self.columns), ChartPlot("This row")]
+        self.side_by_side(*((plot, 1) for plot in self.plots))
+        for plot in self.plots[1:]:
+            plot.setVisible(len(document.preparation.shape) == 1)
+        for plot in self.plots[::2]:
+            plot.picked.connect(lambda places: document.look(column=int(places[0])))
+        self.columns.activated.connect(lambda place: document.look(column=place))
+
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return bool(document.preparation.column_names) and target.role != "input"
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        pictures, data = self.document.pictures, self.document.data
+        for plot, chart in zip(self.plots, [*(pictures.why if pictures else ()), None, None, None], strict=False):
+            plot.show_chart(chart, _WORKING)
+        if pictures and data and pictures.focus.row is not None and len(pictures.why) > 1:
+            self.plots[2].set_title(
+                "Your values"
+                if pictures.focus.case is not None
+                else data.describe(pictures.focus.row).partition(",")[0]
+            )
+
+
+class HeatMapView(View):
+    title, wants, stretch = "Where it looks", "why", 84
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._example, self._heat = Painted(), Painted()
+        self.plain, self.heated = Panel("The picture", self._example), Panel("Heat map", self._heat)
+        self.measures = label(wrap=True)
+        self._measured = Panel("Finding", scrolling(boxed(column(self.measures, None))))
+        self.side_by_side((self._measured, 4), (self.plain, 5), (self.heated, 5))
+
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return not document.preparation.column_names and target.role != "input"
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        pictures = self.document.pictures
+        self._measured.setVisible(bool(said.cut))
+        if said.cut:
+            figures = scores.yes_or_no(said)
+            self._measured.set_title(f"Finding {figures['positive']}")
+            self.measures.setText(
+                "\n\n".join(f"{name}\n{score}" for name, score, _ in listings.yes_or_no(figures).rows[:2])
+                + "\n\nThis is not a validated medical device."
+            )
+        self.document.deeds["look at heat"] += bool(pictures and pictures.heat)
+        self.heated.explain_empty(None if pictures and pictures.heat else _WORKING)
+        if pictures and pictures.heat and pictures.example is not None:
+            self._example.show_face(example_face(pictures.example))
+            self._heat.show_face(example_face(pictures.heat.overlay))
+            self.heated.caption.setText(
+                f"for {pictures.heat.about}, by {'Grad-CAM' if pictures.heat.is_cam else 'input gradients'}"
+            )
+
+
+class RebuiltView(View):
+    title, wants, stretch = "Rebuilt", "why", 64
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._faces, self.spread = [Painted() for _ in range(3)], ChartPlot()
+        self.panels = [
+            Panel(title, face)
+            for title, face in zip(("Given", "Rebuilt", "Where it differs"), self._faces, strict=True)
+        ]
+        top = boxed(row(*((panel, 1) for panel in self.panels), spacing=0))
+        self.setLayout(column((top, 10), (self.spread, 11), spacing=0))
+        top.setVisible(len(document.preparation.shape) == 3)
+
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return target.role == "input"
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        preparation, pictures = self.document.preparation, self.document.pictures
+        self.spread.show_chart(result_charts.rebuilding(said))
+        if pictures and pictures.answer and pictures.example is not None and len(preparation.shape) == 3:
+            given = pictures.example.reshape(preparation.shape)
+            rebuilt = as_given(pictures.insides[pictures.answer.node].reshape(given.shape), preparation)
+            errors = np.abs(rebuilt.astype(float) - given).mean(axis=2)
+            marked = overlaid(given[None], (errors / (max(errors.max(), np.ptp(given)) or 1))[None])[0]
+            for face, picture in zip(self._faces, (given, rebuilt, marked), strict=True):
+                face.show_face(example_face(picture))
+
+
+class LayerView(View):
+    title, wants, lists_rows = "Inside a layer", "layer", False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.map, self.neuron = ChartPlot("How a layer arranges them"), NumberBox(1, step=1)
+        self.neuron.setAccessibleName("Neuron or filter")
+        self.neuron.setFixedWidth(64)
+        self.neuron.show_value(1)
+        self.gallery = examples_view(document, "Click one to send it through the canvas.", "Value")
+        self.exciting = Panel("What excites neuron", self.gallery, self.neuron)
+        self.side_by_side((self.map, 11), (self.exciting, 10))
+        self._found: Arrangement | None = None
+        self.map.picked.connect(self._pick)
+        self.gallery.picked.connect(document.show_example)
+        self.neuron.valueChanged.connect(self._show_exciting)
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        document = self.document
+        found = document.pictures.arrangement if document.pictures else None
+        if not (found and document.data and found.node in document.network):
+            self.map.show_chart(None, _WORKING)
+        elif found is not self._found or not self.map.paper.chart:
+            self._found, name = found, document.network[found.node].name
+            self.map.show_chart(
+                arrangement_chart(found, name, said.target, document.data.targets[said.target.name][found.rows])
+            )
+            self.map.caption.setText("select any block on the canvas")
+            self._show_exciting()
+
+    def _pick(self, places: Array) -> None:
+        if self._found:
+            self.document.show_example(int(self._found.rows[places[0]]))
+
+    def _show_exciting(self) -> None:
+        if found := self._found:
+            count = found.peaks.shape[1]
+            self.neuron.show_value(neuron := (int(self.neuron.value()) - 1) % count + 1)
+            order = np.argsort(-found.peaks[:, neuron - 1], kind="stable")[:200]
+            self.exciting.set_title(
+                "What excites " + ("filter" if len(self.document.shapes.get(found.node, ())) > 1 else "neuron")
+            )
+            self.exciting.caption.setText(f"{neuron:,} of {count:,}, most first")
+            self.gallery.show_examples(
+                found.rows[order], lambda place: (f"{found.peaks[order[place], neuron - 1]:.2f}", False)
+            )

@@ -1,0 +1,120 @@
+"""A target with two classes: its threshold, its clinical measures, and its curves."""
+
+import functools
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSlider
+
+from neurowire.data.preparation import Target
+from neurowire.evaluation import listings, result_charts, scores, verdicts
+from neurowire.evaluation.predictions import Predictions
+from neurowire.gui import drawing, theme
+from neurowire.gui.document import Document
+from neurowire.gui.plots.chart import ChartPlot, ListingPlot
+from neurowire.gui.plots.panel import Painted, Panel
+from neurowire.gui.tabs.results.view import View
+from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
+from neurowire.gui.widgets.form import Menu
+from neurowire.model.decisions import Decision
+
+NOTCHES = 200
+
+
+class ThresholdView(View):
+    title, lists_rows = "Yes or no", False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.positive, self.slider = Menu(), QSlider(Qt.Orientation.Horizontal)
+        self.positive.setAccessibleName("Positive class")
+        self.slider.setAccessibleName("Threshold")
+        self.slider.setRange(1, NOTCHES - 1)
+        self.rule, self.people, self.where = (
+            label(wrap=True),
+            label(role="heading", wrap=True),
+            label(role="muted", wrap=True),
+        )
+        body = column(
+            row(label("Find", "muted"), (self.positive, 1)),
+            self.rule,
+            self.slider,
+            self.people,
+            self.where,
+            None,
+            spacing=5,
+        )
+        self.measures, self._crowds = ListingPlot(), Painted()
+        self._crowds.setFixedHeight(92)
+        body.insertWidget(body.indexOf(self.people) + 1, self._crowds)
+        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 9), (self.measures, 11))
+        self.positive.activated.connect(lambda: self._decide(0.5))
+        self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
+
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return len(target.classes) == 2
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        """It is set on the validation rows alone, or the test rows would no longer be unseen."""
+        self._said, self._is_test = said, is_test
+        said = replace(said, cut=self.document.settings.cut(said.target) or said.cut)
+        figures = scores.yes_or_no(said)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(figures["threshold"] * NOTCHES))
+        if [self.positive.itemText(place) for place in (0, 1)] != said.target.class_names:
+            self.positive.clear()
+            self.positive.addItems(said.target.class_names)
+        self.positive.setCurrentText(figures["positive"])
+        self.slider.setEnabled(not is_test)
+        self.rule.setText(
+            f'It answers "{figures["positive"]}" when the chance of that is over {figures["threshold"]:.1%}.'
+        )
+        self.people.setText("\n".join(verdicts.in_people(figures)))
+        self._crowds.show_face(functools.partial(_crowds, figures))
+        self.where.setText(
+            "Go back to the validation rows to move it." if is_test else "Predictions use this threshold."
+        )
+        self.measures.show_listing(replace(listings.yes_or_no(figures), title="Measures"))
+        self.measures.caption.setText("this is not a validated medical device")
+
+    def _decide(self, threshold: float) -> None:
+        chosen = {self._said.target.name: Decision(positive=self.positive.currentText(), threshold=threshold)}
+        self.document.change_settings(decisions=self.document.settings.decisions | chosen)
+        self.document.deeds["threshold"] += 1
+        self.show_predictions(self._said, self._is_test)
+
+
+def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
+    """A hundred who have it and a hundred who do not, with the mistakes among them as red rings."""
+    for side, (key, words) in enumerate((("sensitivity", "100 who have it"), ("specificity", "100 who do not"))):
+        if (share := figures[key]["value"]) is not None:
+            left, pitch = box.left() + side * box.width() / 2, min(13, (box.width() / 2 - 14) / 20)
+            drawing.text(painter, QRectF(left, box.top(), box.width() / 2 - 6, 16), words, theme.MUTED, 11)
+            for person in range(100):
+                dot = QRectF(
+                    left + person // 5 * pitch, box.top() + 20 + person % 5 * pitch, 0.75 * pitch, 0.75 * pitch
+                )
+                is_wrong = person < round(100 * (1 - share))
+                drawing.rounded(
+                    painter, dot, pitch, None if is_wrong else theme.ACCENT_SOFT, theme.BAD if is_wrong else None, 2
+                )
+
+
+class RocView(View):
+    title, lists_rows = "ROC and more", False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.plots = [ChartPlot(title) for title in ("ROC", "Precision and recall", "Calibration")]
+        self.side_by_side(*((plot, 1) for plot in self.plots))
+
+    @staticmethod
+    def suits(document: Document, target: Target) -> bool:
+        return len(target.classes) == 2
+
+    def show_predictions(self, said: Predictions, is_test: bool) -> None:
+        for plot, chart in zip(self.plots, [None, None, *result_charts.yes_or_no(said)][-3:], strict=True):
+            plot.show_chart(chart, "This needs rows of both classes, and these have only one.")

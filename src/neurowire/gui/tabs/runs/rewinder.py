@@ -1,0 +1,105 @@
+"""Rewinding: dragging along the loss curve, or playing it as a film."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+
+from neurowire.data.wording import number_text
+from neurowire.gui import theme
+from neurowire.gui.document import Document
+from neurowire.gui.panels.banner import Banner
+from neurowire.gui.plots.curves import CurvesPlot
+from neurowire.gui.refresher import Refresher
+from neurowire.live.session import LiveSession
+from neurowire.training.history import Frame
+
+FRAME_TIME = 110  # milliseconds
+
+
+class Rewinder(QObject):
+    def __init__(self, document: Document, curves: CurvesPlot, banner: Banner, refresher: Refresher) -> None:
+        super().__init__(curves)
+        self._document, self._curves, self._banner = document, curves, banner
+        self._asked: Frame | None = None
+        self._words = ""
+        self.line = pg.InfiniteLine(pen=pg.mkPen(theme.OUTPUT, width=2))
+        curves.plot.addItem(self.line, ignoreBounds=True)
+        curves.plot.viewport().installEventFilter(self)
+        self._film = QTimer(self, interval=FRAME_TIME)
+        self._film.timeout.connect(self._next_frame)
+        curves.play.clicked.connect(self.play_or_stop)
+        banner.dismiss.clicked.connect(self.back_to_now)
+        refresher.follow(banner.parentWidget() or banner, lambda: document.status.rewound, self._show, 0)
+        self._show()
+
+    def eventFilter(self, watched: QObject, event: Any) -> bool:
+        is_a_drag = (
+            event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove)
+            and event.buttons() & Qt.MouseButton.LeftButton
+        )
+        if is_a_drag and (frames := self._document.status.frames):
+            plot = self._curves.plot
+            examples = (
+                plot.getViewBox().mapSceneToView(plot.mapToScene(event.position().toPoint())).x()
+                * self._document.status.epoch_rows
+            )
+            self._film.stop()
+            self.go_to(
+                None
+                if examples > frames[-1].examples
+                else min(frames, key=lambda frame: abs(frame.examples - examples))
+            )
+        return False
+
+    def go_to(self, frame: Frame | None) -> None:
+        if frame is not self._asked or frame is not self._document.status.rewound:
+            self._asked = frame
+            self._document.deeds["rewind"] += frame is not None
+            self._document.tell(lambda live: live.rewind(frame))
+
+    def back_to_now(self) -> None:
+        self._film.stop()
+        if self._document.status.rewound:
+            self.go_to(None)
+
+    def step(self, by: int) -> None:
+        frames, shown = self._document.status.frames, self._document.status.rewound
+        place = (frames.index(shown) if shown in frames else len(frames) - 1) + by
+        self.go_to(frames[max(0, place)] if max(0, place) < len(frames) - 1 else None)
+
+    def play_or_stop(self) -> None:
+        if self._film.isActive():
+            self._film.stop()
+        elif frames := self._document.status.frames:
+            self.go_to(self._document.status.rewound or frames[0])
+            self._film.start()
+        self._show()
+
+    def _next_frame(self) -> None:
+        status, pictures = self._document.status, self._document.pictures
+        if status.running or self._asked not in status.frames:
+            self._film.stop()
+            self._show()
+        elif self._asked and status.rewound is self._asked and pictures and pictures.steps == self._asked.steps:
+            self.step(1)
+
+    def _show(self) -> None:
+        frame, banner = self._document.status.rewound, self._banner
+        self.line.setVisible(frame is not None)
+        self._curves.play.setText("■" if self._film.isActive() else "▶")
+        if frame:
+            self.line.setValue(frame.examples / self._document.status.epoch_rows)
+            self._words = (
+                f"Rewound to epoch {number_text(frame.examples / self._document.status.epoch_rows, digits=3)}: this "
+                f"is the network as "
+                f"it was then."
+            )
+            banner.say(self._words, ("Train from here", self.train_from_here), calm=True)
+            banner.dismiss.setText("Back to now")
+        elif banner.message.text() == self._words:
+            banner.hide()
+
+    def train_from_here(self) -> None:
+        self._film.stop()
+        self._document.tell(LiveSession.train_from_here)

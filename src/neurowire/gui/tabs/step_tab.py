@@ -1,0 +1,125 @@
+"""The Step through tab: one example, one neuron, and every number on the way forwards and back."""
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from neurowire.gui import drawing
+from neurowire.gui.document import Document
+from neurowire.gui.plots.table import TextTable
+from neurowire.gui.refresher import Refresher
+from neurowire.gui.tabs import step_words
+from neurowire.gui.tabs.training_tab import answers_plot
+from neurowire.gui.widgets.controls import (
+    Caption,
+    Switch,
+    boxed,
+    button,
+    column,
+    explained,
+    label,
+    row,
+    rule,
+    scrolling,
+    tip,
+)
+from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.lessons.facts import STAGES
+from neurowire.live.session import LiveSession
+
+
+class StepTab(QWidget):
+    def __init__(self, document: Document, refresher: Refresher) -> None:
+        super().__init__()
+        self._document = document
+        self.stages = Switch([f"{number}  {stage}" for number, stage in enumerate(STAGES, 1)])
+        self.stages.chosen.connect(lambda words: self.go_to(words.split()[1]))
+        self._stage, self._subject = STAGES[0], Caption(role="muted")
+        self.neuron, self._pick = NumberBox(1, None, 1), label("Neuron", "muted")
+        self.neuron.setFixedWidth(64)
+        self.neuron.setAccessibleName("Neuron")
+        self.neuron.valueChanged.connect(lambda value: self._choose(int(value) - 1))
+        self.next = button("Next example", self._next_example, "link")
+        self.mistake = button("Worst mistake", self._worst_mistake, "link")
+        self.mistake.setToolTip(tip("The training example with the highest loss, of the next thousand."))
+        self.table, self.words = TextTable(), label(wrap=True)
+        self.table.setAccessibleName("This stage’s numbers")
+        self.apply = button("Make the change", self._apply, "small")
+        self._empty, self._pages = label(role="muted", wrap=True), QStackedWidget()
+        self._empty.setAlignment(drawing.CENTRE)
+        side = scrolling(boxed(column(self.words, row(self.apply, None), None, spacing=6)))
+        side.setFixedWidth(264)
+        self._pages.addWidget(boxed(row((self.table, 1), side, spacing=12)))
+        self._pages.addWidget(self._empty)
+        head = row(self.stages, 6, (self._subject, 1), self._pick, self.neuron, self.next, self.mistake, spacing=4)
+        main = column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6))
+        beside = () if len(document.preparation.shape) == 3 else (rule(True), (answers_plot(document, refresher), 3))
+        self.setLayout(row((main, 8), *beside, spacing=0))
+        refresher.follow(self, lambda: document.pictures, self._refresh)
+
+    def go_to(self, stage: str) -> None:
+        self._stage = stage
+        self.stages.show_choice(list(self.stages.buttons)[STAGES.index(stage)])
+        self._document.set_stage(stage)
+        self._refresh()
+
+    def turn(self, by: int) -> None:
+        self.go_to(STAGES[(STAGES.index(self._stage) + by) % len(STAGES)])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._document.look(case=None)
+        self._document.want("walk", True)
+        self._document.set_stage(self._stage)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._document.want("walk", False)
+        self._document.set_stage(None)
+
+    def _choose(self, neuron: int) -> None:
+        if (pictures := self._document.pictures) and pictures.walk:
+            self._document.look(node=pictures.walk.node, neuron=neuron % pictures.walk.neurons)
+
+    def _next_example(self) -> None:
+        document = self._document
+        if document.data and not document.data.may_learn_from(document.focus.row or 0):
+            document.show_example(int(document.data.split.training[0]))
+        else:
+            document.next_example(1)
+
+    def _worst_mistake(self) -> None:
+        if (row := self._document.ask(LiveSession.worst_mistake)) is not None:
+            self._document.show_example(row)
+
+    def _apply(self) -> None:
+        data, row = self._document.data, self._document.focus.row
+        if data and row is not None and data.may_learn_from(row):
+            self._document.teach(self, data.x[row], {name: values[row] for name, values in data.targets.items()})
+
+    def _refresh(self) -> None:
+        document, data = self._document, self._document.data
+        if not (pictures := document.pictures):
+            return
+        walk, row = pictures.walk, pictures.focus.row
+        self._pages.setCurrentIndex(walk is None)
+        for widget in (self._pick, self.neuron):
+            widget.setVisible(bool(walk and walk.neurons > 1))
+        if not (walk and data and row is not None):
+            ready = "Once the network runs from an Input to an Output, this follows one example through it."
+            if data and row in data.unlabelled:
+                ready = "This row has no right answer to learn from. Choose a training row in the Data tab."
+            self._empty.setText(ready if data else "The project does not have its data.")
+            return
+        stage = self._stage
+        page = (
+            step_words.PAGES[stage](walk)
+            if stage in step_words.PAGES
+            else step_words.inputs(data.x[row], document.preparation)
+        )
+        self.table.show_rows(page.headers, page.rows, named=True)
+        fair = data.may_learn_from(row)
+        warning = ["This row is held out, so it must not learn from it."] * (stage == "Adjust" and not fair)
+        self.words.setText("\n\n".join([*page.lines, *warning]))
+        self.words.setToolTip(explained(page.lines[0]))
+        self.apply.setVisible(stage == "Adjust" and fair)
+        self._subject.setText(f"{walk.name}, {data.describe(row).lower()}")
+        self._subject.setToolTip(tip("Select a block on the canvas to follow its neuron."))
+        self.neuron.show_value(walk.neuron + 1)

@@ -1,0 +1,179 @@
+"""The step-through's five stages, each as a table and a few sentences of arithmetic."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from neurowire.arrays import Array
+from neurowire.data.preparation import Preparation
+from neurowire.data.wording import number_text
+from neurowire.explain.step_through import Verdict, Walk, WeightedInput
+from neurowire.gui import drawing, theme
+from neurowire.gui.plots.table import Cell
+from neurowire.network.options import choice_label
+
+
+@dataclass(frozen=True)
+class Page:
+    headers: list[str]
+    rows: list[list[Cell]]
+    lines: list[str]
+
+
+def _n(number: float) -> str:
+    return drawing.signed(number, 3)
+
+
+def _weight(number: float) -> Cell:
+    return Cell(_n(number), drawing.sign_colour(number))
+
+
+def _bars(numbers: list[float]) -> list[Cell]:
+    largest = max(map(abs, numbers), default=0) or 1
+    return [Cell(bar=number / largest) for number in numbers]
+
+
+def inputs(example: Array, preparation: Preparation) -> Page:
+    scaled = preparation.encode(example[None])[0]
+    if len(preparation.shape) == 3:
+        words = "Each pixel goes in as a number of its own" + (
+            ", scaled." if preparation.scaling else ", divided by 255."
+        )
+        raw, fed = example.reshape(scaled.shape)[..., 0], scaled[..., 0] / (1 if preparation.scaling else 255)
+        inked = [(y, x) for y, x in zip(*raw.nonzero(), strict=True)][:200]
+        rows = [[Cell(f"Pixel at {y + 1}, {x + 1}"), Cell(f"{raw[y, x]:g}"), Cell(_n(fed[y, x]))] for y, x in inked]
+        return Page(["", "value", "scaled input"], rows, [words, "Blank pixels are 0, and are left out of this list."])
+    if preparation.features:
+        parts = zip(range(200), preparation.input_names, preparation.input_columns, scaled.tolist(), strict=False)
+        rows = [[Cell(name), Cell(preparation.words(c, example[c])), Cell(_n(value))] for _, name, c, value in parts]
+        how = "Numbers are scaled, so that their units do not matter. A category has an input for each of its values."
+        return Page(["", "value", "scaled input"], rows, ["The example goes in.", how])
+    names, rows = preparation.column_names, []
+    for place, (raw, value) in zip(range(200), zip(example.flat, scaled.flat, strict=True), strict=False):
+        step, column = divmod(place, len(names))
+        name = names[column] + f", step {step + 1}" * (example.ndim > 1)
+        rows.append([Cell(name), Cell(number_text(raw, preparation.unit(column))), Cell(_n(value))])
+    how = "These are already 0 or 1, so they go in as they are."
+    if preparation.scaling and (any(preparation.scaling.centre) or set(preparation.scaling.scale) != {1}):
+        centre, scale = (number_text(numbers[0]) for numbers in (preparation.scaling.centre, preparation.scaling.scale))
+        how = f"Each column is scaled, so that its units do not matter. For {names[0]}: (value − {centre}) ÷ {scale}."
+    return Page(["", "value", "scaled input"], rows, ["The example goes in.", how])
+
+
+def decide(walk: Walk) -> Page:
+    terms, (others, rest) = [*walk.terms, walk.bias], walk.others
+    *bars, last = _bars([*(term.product for term in terms), rest])
+    rows = [
+        [Cell(t.name), Cell(_n(t.input)), _weight(t.weight), Cell(_n(t.product)), bar]
+        for t, bar in zip(terms, bars, strict=True)
+    ]
+    if others:
+        rows.append([Cell(f"{others:,} smaller ones", theme.MUTED), Cell(), Cell(), Cell(_n(rest)), last])
+    lines = [
+        "The neuron multiplies each input by its weight, and adds up the products.",
+        f"Sum = {_n(walk.total)}",
+        f"{choice_label(walk.activation)} of the sum = {_n(walk.value)}",
+    ]
+    if walk.silenced:
+        lines.append("It is silenced, so it passes on 0 instead, and no blame gets back to it.")
+    if walk.activation == "softmax":
+        lines.append("That is its share of e to the power of each neuron's sum.")
+    return Page(["", "input", "× weight", "= product", ""], rows, lines)
+
+
+def loss(walk: Walk) -> Page:
+    rows, lines = [], []
+    for verdict in walk.verdicts:
+        target = verdict.output.target
+        rows.append(
+            [
+                Cell(target.name),
+                Cell(target.words_for(verdict.said)[0]),
+                Cell(_right_answer(verdict)),
+                Cell(_n(verdict.loss), bold=True),
+            ]
+        )
+        lines += _loss_lines(verdict)[len(walk.verdicts) > 1 :]
+    if len(rows) > 1:
+        lines.append(f"The loss is their sum, {_n(sum(verdict.loss for verdict in walk.verdicts))}.")
+    return Page(["", "it says", "right answer", "loss"], rows, lines)
+
+
+def _right_answer(verdict: Verdict) -> str:
+    target = verdict.output.target
+    return target.words_for(verdict.wanted)[0]
+
+
+def _loss_lines(verdict: Verdict) -> list[str]:
+    answer, truth, name, single = verdict.answer, verdict.truth, verdict.loss_name, verdict.output.value.size == 1
+    total = f" = {_n(verdict.loss)}"
+    if name == "categorical_crossentropy" or (name == "binary_crossentropy" and single):
+        chance = answer if truth else 1 - answer
+        return [
+            f"It gave the right answer a chance of {chance:.3g}. The lower that is, the higher the loss.",
+            f"Loss = −log({chance:.3g}){total}",
+        ]
+    if name == "perceptron":
+        return ["The loss is how far the sum is on the wrong side of 0, or 0 if the answer is right.", f"Loss{total}"]
+    if not single or name != "mean_squared_error":
+        return [f"The loss is the mean {choice_label(name).lower()} of its neurons.", f"Loss{total}"]
+    return [
+        f"Scaled, it says {_n(answer)} and should say {_n(truth)}. The loss is the gap, squared.",
+        f"Loss = ({_n(answer)} − {_n(truth)})²{total}",
+    ]
+
+
+def blame(walk: Walk) -> Page:
+    bars = _bars([term.passed_back for term in walk.terms])
+    rows = [
+        [Cell(t.name), Cell(_n(walk.blame)), _weight(t.weight), Cell(_n(t.passed_back)), bar]
+        for t, bar in zip(walk.terms, bars, strict=True)
+    ]
+    lines = ["Blame is how much the loss would rise if a number rose."]
+    several = f" ÷ {walk.neurons}" * (walk.neurons > 1 and walk.activation != "softmax" and walk.activation != "step")
+    if walk.blame_on_value is None and walk.truth is not None:
+        error = f"({_n(walk.value)} − {_n(walk.truth)}){several}"
+        lines.append(f"Blame on the sum = (answer − right answer){several} = {error} = {_n(walk.blame)}")
+    elif walk.blame_on_value is None or walk.activation.endswith("softmax"):
+        lines.append(f"Blame on the sum, from all that follows it = {_n(walk.blame)}")
+    else:
+        source = (
+            "from the wires that leave it"
+            if walk.truth is None
+            else "from the loss"
+            if any(v.loss_name != "mean_squared_error" for v in walk.verdicts if v.output.node == walk.node)
+            else f"2 × ({_n(walk.value)} − {_n(walk.truth)}){several}"
+        )
+        lines.append(f"Blame on its value, {source} = {_n(walk.blame_on_value)}")
+        lines.append(f"× its slope, {_n(walk.slope)} = {_n(walk.blame)}")
+    return Page(
+        ["", "blame", "× weight", "= passed back", ""], rows, [*lines, "Each wire passes back that × its weight."]
+    )
+
+
+def adjust(walk: Walk) -> Page:
+    def cells(term: WeightedInput) -> list[Cell]:
+        change = Cell("locked", theme.MUTED) if term.locked else Cell(_n(term.change))
+        return [
+            Cell(term.name),
+            Cell(_n(term.input)),
+            change if term.locked else Cell(_n(term.gradient)),
+            _weight(term.weight),
+            change,
+            _weight(term.new_weight),
+        ]
+
+    summed = f", summed over every {walk.shared}" * bool(walk.shared)
+    before, after = (
+        number_text(sum(losses)) for losses in zip(*((v.loss, v.loss_after) for v in walk.verdicts), strict=True)
+    )
+    lines = [
+        f"Gradient = blame ({_n(walk.blame)}) × input{summed}",
+        f"Change = −rate ({walk.rate:g}) × gradient",
+        f"Changing every weight like this takes the loss from {before} to {after}.",
+    ]
+    return Page(
+        ["", "input", "gradient", "old weight", "change", "new weight"], [*map(cells, (*walk.terms, walk.bias))], lines
+    )
+
+
+PAGES: dict[str, Callable[[Walk], Page]] = {"Decide": decide, "Loss": loss, "Blame": blame, "Adjust": adjust}

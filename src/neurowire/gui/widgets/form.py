@@ -1,0 +1,109 @@
+"""A form generated from declared options: the inspector's, and the training settings'."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
+
+from neurowire.gui.widgets.controls import boxed, button, column, explained, label, row
+from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.network.options import Declared, Option, choice_label
+
+LABEL_WIDTH = 96
+_WIDE = 18  # characters in a choice, past which its menu needs the form's whole width
+
+
+class Menu(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a panel must not change a field that happens to pass under the mouse."""
+        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+
+
+class Form(QWidget):
+    """`choices` gives the values that a text option may take, where they depend on the data."""
+
+    edited = Signal(str, object)
+
+    def __init__(self, options: Sequence[Option], choices: Mapping[str, Sequence[str]] | None = None) -> None:
+        super().__init__()
+        self.fields: dict[str, QWidget] = {}
+        self._setters: dict[str, Callable[[Any], object]] = {}
+        self.grid, rare = grid(), grid()
+        for option in options:
+            listed = (choices or {}).get(option.name, ())
+            if option.kind is str and len(listed) < 2:
+                continue
+            field = self.fields[option.name] = self._field(option, listed)
+            wide = any(len(choice_label(choice)) > _WIDE for choice in option.choices)
+            add_row(rare if option.rare else self.grid, option.title, field, option.description, wide)
+        self.rare = boxed(rare)
+        self.more = button("›  More settings", self._fold, "link")
+        self.setLayout(column(self.grid, row(self.more, None), self.rare, spacing=4))
+        self.rare.hide()
+        self.more.setHidden(rare.isEmpty())
+
+    def show_values(self, declared: Declared) -> None:
+        for name, field in self.fields.items():
+            with QSignalBlocker(field):
+                self._setters[name](getattr(declared, name))
+
+    def _fold(self) -> None:
+        self.rare.setHidden(not self.rare.isHidden())
+        self.more.setText("›  More settings" if self.rare.isHidden() else "‹  Fewer settings")
+
+    def _field(self, option: Option, listed: Sequence[str]) -> QWidget:
+        name = option.name
+        if option.choices or listed:
+            menu = Menu()
+            menu.setPlaceholderText("As set in Python")
+            for choice in option.choices or listed:
+                menu.addItem(choice if listed else choice_label(choice), choice)
+            menu.currentIndexChanged.connect(lambda: self.edited.emit(name, menu.currentData()))
+            self._setters[name] = lambda value: menu.setCurrentIndex(menu.findData(value) if value else 0)
+            return menu
+        if isinstance(option.default, tuple):
+            line = QLineEdit()
+            line.editingFinished.connect(lambda: self.edited.emit(name, line.text()))
+            self._setters[name] = lambda sizes: line.setText(", ".join(map(str, sizes)))
+            return line
+        if option.kind is bool:
+            tick = QCheckBox()
+            tick.toggled.connect(lambda value: self.edited.emit(name, value))
+            self._setters[name] = tick.setChecked
+            return tick
+        box = NumberBox(option.lowest, option.highest, step=1 if option.kind is int else None)
+        box.valueChanged.connect(lambda value: self.edited.emit(name, int(value) if value.is_integer() else value))
+        self._setters[name] = box.show_value
+        return box
+
+
+def add_row(grid: QGridLayout, title: str, field: QWidget, description: str, wide: bool = False) -> None:
+    name, line = label(title, "muted"), grid.rowCount()
+    field.setAccessibleName(title)
+    for widget in (name, field):
+        widget.setToolTip(explained(f"{title}: {description}"))
+    if wide:
+        grid.addLayout(row(name, (field, 1), spacing=12), line, 0, 1, 2)
+    else:
+        grid.addWidget(name, line, 0)
+        grid.addWidget(field, line, 1)
+
+
+def grid() -> QGridLayout:
+    made = QGridLayout()
+    made.setContentsMargins(0, 0, 0, 0)
+    made.setSpacing(4)
+    made.setColumnMinimumWidth(0, LABEL_WIDTH)
+    made.setColumnStretch(1, 1)
+    return made

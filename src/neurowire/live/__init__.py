@@ -1,0 +1,1 @@
+"""Training as the window sees it: its pace, snapshots of it, and rewinding."""

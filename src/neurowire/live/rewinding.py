@@ -1,0 +1,37 @@
+"""A stand-in for a project as it was during training. The project itself is never touched, so nothing can be lost."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
+from neurowire.model.model import Model
+from neurowire.project import create
+from neurowire.project.project import Project
+from neurowire.training.history import Frame
+
+_WORK, MOST_ROWS = 6e8, 2000  # multiplications, and validation rows, that a redraw may take
+
+
+class Past:
+    def __init__(self, project: Project) -> None:
+        now, self._data = project.model, project.data
+        model, data = Model(now.network, now.preparation, now.settings, now.shelved()), project.data
+        if data:
+            count = int(np.clip(_WORK // model.answers.work, 16, MOST_ROWS))
+            data = replace(data, split=replace(data.split, validation=data.split.validation[:count]))
+        self._project = Project(create.of_a_model(project.title, model, data))
+        self._project.share_arrays(project)
+        self._watcher, self._shown, self._revision = SnapshotTaker(self._project, notices=False), list[Frame](), 0
+
+    def pictures(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
+        project = self._project
+        if self._shown != [frame]:
+            project.model.weights.vector[project.model.moving] = frame.weights
+            project.weights_changed()
+            self._shown, self._revision = [frame], self._revision + 1
+            if project.data:
+                project.trainer.check_now()
+        return replace(
+            self._watcher.pictures(focus, None, generation, self._revision, False), data=self._data, steps=frame.steps
+        )

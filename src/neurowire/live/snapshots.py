@@ -1,0 +1,306 @@
+"""Snapshots of what is going on inside a project, for whatever someone is looking at."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.charts.chart import Chart
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Target
+from neurowire.evaluation.assessment import cut_for, in_context
+from neurowire.evaluation.predictions import Predictions
+from neurowire.explain import attribution, decision_maps, diagnostics, weight_matrix
+from neurowire.explain.grad_cam import GradCam, overlaid
+from neurowire.explain.loss_surface import Surface, Trail
+from neurowire.explain.mosaics import WeightMap
+from neurowire.explain.reliance import Reliance, reliance
+from neurowire.explain.representations import Arrangement, Arranger
+from neurowire.explain.step_through import Walk, walk
+from neurowire.model.decisions import guesses
+from neurowire.network.builder import Answer
+from neurowire.network.parameters import Owner
+from neurowire.network.problems import Problem
+from neurowire.project.project import Project
+from neurowire.training.dry_run import DryRun, one_case_rate
+from neurowire.training.loop import Check
+from neurowire.training.pipeline import jitter_preview
+
+Result = TypeVar("Result")
+SHARE = 0.03  # of the time, while training, that each slow picture may take
+QUICK_CHECK = 10**10  # multiplications: a longer check is left for the end of an epoch
+SMALL = 256  # weights in a block that is always copied, so that it can be set by hand
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """What the watcher is looking at."""
+
+    row: int | None = None
+    case: Array | None = None  # drawn or set by hand; it goes through the network in place of the row
+    node: int | None = None
+    page: int = 0  # of that node's neurons, in the heatmap
+    neuron: int | None = None  # of that node, to step through
+    opened: frozenset[int] = frozenset()  # layers that are being looked inside
+    axes: tuple[int, int | None] = (0, 1)  # the map's columns
+    pair: tuple[int, int] = (0, 1)  # the loss surface's weights
+    wants: frozenset[str] = frozenset()  # the slow pictures in sight: "walk", "explore", "why" and "layer"
+    column: int | None = None  # whose effect to show; by default, the one that matters most
+    tested: bool = False  # whether explanations are for the test rows
+
+
+@dataclass(frozen=True, eq=False)
+class Heated:
+    overlay: Array  # the example with its heat map, as RGB bytes
+    about: str  # the answer that it explains
+    is_cam: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    generation: int = -1  # of the network that they show
+    focus: Focus = field(default_factory=Focus)
+    steps: int = 0
+    row: int | None = None
+    example: Array | None = None
+    insides: dict[int, Array] = field(default_factory=dict)  # for an Output, probabilities or numbers in their units
+    neurons: dict[int, tuple[Array, Array]] = field(default_factory=dict)  # rows of neurons: their sums and values
+    owned: dict[Owner, Array] = field(default_factory=dict)  # the weights that are small, or being looked inside
+    answer: Answer | None = None  # the Output that the plots follow
+    weights: WeightMap | None = None
+    weights_node: int | None = None
+    data: Dataset | None = None  # whose rows they refer to
+    predictions: Predictions | None = None  # on the validation rows
+    scores: dict[str, float] = field(default_factory=dict)  # for each target: validation accuracy, or R²
+    notices: list[Problem] = field(default_factory=list)
+    map: decision_maps.Map | None = None
+    trace: decision_maps.Trace | None = None
+    states: dict[int, Array] = field(default_factory=dict)  # of each recurrent block, at every step
+    walk: Walk | None = None
+    reliance: Reliance | None = None
+    surface: Surface | None = None
+    why: Sequence[Chart] = ()
+    heat: Heated | None = None
+    arrangement: Arrangement | None = None
+    jittered: Array | None = None  # the example, in some of the ways that training may see it
+
+
+class SnapshotTaker:
+    def __init__(self, project: Project, notices: bool = True) -> None:
+        self._project, self._gives_notices = project, notices
+        self._memos: dict[str, tuple[Any, int, float, Any]] = {}
+        self._running, self._revision = False, 0
+
+    def _memo(self, name: str, key: Any, compute: Callable[[], Result], ages: bool = True) -> Result:
+        """Computed afresh for a new key, and if it `ages`, as the weights change: during training, not too often."""
+        old_key, revision, due, result = self._memos.get(name, (None, 0, 0, None))
+        started = time.perf_counter()
+        if old_key != key or (ages and revision != self._revision and (not self._running or started > due)):
+            result = compute()
+            self._memos[name] = key, self._revision, started + (time.perf_counter() - started) / SHARE, result
+        return cast(Result, result)
+
+    @property
+    def trail(self) -> Trail:
+        model = self._project.model
+        return self._memo("trail", model, lambda: Trail(model), ages=False)
+
+    def rehearsal(self, arrays: dict[str, Array]) -> DryRun:
+        model, rows = self._project.model, len(next(iter(arrays.values())))
+        return self._memo(f"rehearsal of {rows}", model, lambda: DryRun(model, arrays), ages=False)
+
+    def followed_answer(self, focus: Focus) -> Answer | None:
+        lowered = self._project.model.lowered
+        return lowered.answer_at(focus.node) or next(iter(lowered.answers), None)
+
+    def pictures(self, focus: Focus, followed: int | None, generation: int, revision: int, running: bool) -> Snapshot:
+        """`followed` is a row to show in place of the focus's."""
+        self._revision, self._running = revision, running
+        model, data = self._project.model, self._project.data
+        if (
+            data and focus.row is not None and focus.row >= len(data.x)
+        ):  # the window is about to change one or the other
+            focus = replace(focus, row=0)
+        chosen = focus.case if focus.case is not None or not data or focus.row is None else data.x[focus.row]
+        row = None if focus.case is not None else focus.row if followed is None else followed
+        example = data.x[row] if data and row is not None else chosen
+        insides, sums = ({}, {}) if example is None else model.glimpse(example)
+        neurons = {node: (sums[node], insides[node]) for node in sums}
+        for answer in model.lowered.answers:
+            if answer.node in insides:
+                insides[answer.node] = answer.target.decode(insides[answer.node][None])[0]
+        inside = {w.id for w in model.network.wires if focus.opened & {w.source, w.target}}
+        owned = {
+            p.owner: model[p.owner].copy()
+            for p in model.parameters
+            if (p.size <= SMALL and p.owner[0] in model.lowered.neurons)
+            or p.owner[1] in inside
+            or (p.sliding and p.owner[0] == focus.node)
+        }
+        shown = self.followed_answer(focus)
+        node, weights = self._weights(focus)
+        ready = data is not None and shown is not None and chosen is not None and not model.lowered.blocker
+        more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
+        if example is not None and len(model.preparation.shape) == 2:
+            more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
+        steps = self._project.progress.steps
+        return Snapshot(
+            generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, **more
+        )
+
+    def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
+        project, model = self._project, self._project.model
+        trainer, same = project.trainer, (model, data, model.network)
+        self._memo("check", same, self._check)
+        check = trainer.check
+        found: dict[str, Any] = {"notices": self._memo("notices", same, lambda: self._notices(data))}
+        key: object
+        if check:
+            key = check, answer.node, project.settings.decisions
+            found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
+            found["scores"] = trainer.scores(check.point)
+        shape, case = model.preparation.given_shape, example.tobytes()
+        if len(shape) == 1:
+            across, up = focus.axes[0], focus.axes[1] if shape[0] > 1 else None
+            key = *same, answer.node, across, up, case
+            found["map"] = self._memo(
+                "map", key, lambda: decision_maps.decision_map(model, data, answer, example, across, up)
+            )
+        if len(shape) == 2 or data.is_logic:
+            found["trace"] = self._memo("trace", (*same, case), lambda: decision_maps.trace(model, data, example))
+        walkable = [
+            one for one in (focus.node, answer.node, *reversed(model.lowered.neurons)) if one in model.lowered.neurons
+        ]
+        if "walk" in focus.wants and walkable and (row := focus.row) is not None and row not in data.unlabelled:
+            node = walkable[0]
+            rate, arrays = one_case_rate(project.settings), trainer.arrays_at([row])
+            key = *same, row, node, focus.neuron, rate
+            found["walk"] = self._memo(
+                "walk", key, lambda: walk(self.rehearsal(arrays), arrays, rate, node, focus.neuron)
+            )
+        if len(shape) == 3 and project.settings.jitters:
+            encoded = model.preparation.encode(example[None])[0]
+            found["jittered"] = self._memo(
+                "jittered", (model, case), lambda: jitter_preview(encoded, project.settings, 6), False
+            )
+        rows = data.split.test if focus.tested else data.split.validation
+        rows = rows if len(rows) else data.split.training
+        if "why" in focus.wants:
+            found |= self._why(focus, data, answer.target, example, rows)
+        if "layer" in focus.wants:
+            hidden = [one for one in model.lowered.parameters if not model.lowered.answer_at(one)]
+            node = focus.node if focus.node in model.lowered.signals else (hidden or [answer.node])[-1]
+            key = *same, node, focus.tested
+            arranger = self._memo("arranger", key, lambda: Arranger(model, data, node, rows), False)
+            found["arrangement"] = self._memo("arrangement", key, arranger)
+        if "explore" in focus.wants:
+            found["reliance"] = self._memo("reliance", (*same, focus.node), lambda: reliance(model, data, focus.node))
+            key = *same, focus.pair
+            found["surface"] = self._memo(
+                "surface", key, lambda: self.trail.surface(trainer.arrays, data.split.training, focus.pair)
+            )
+        return found
+
+    def _why(self, focus: Focus, data: Dataset, target: Target, example: Array, rows: Array) -> dict[str, Any]:
+        model, case = self._project.model, example.tobytes()
+        same, cut = (model, data, target), cut_for(target, model.settings, data)
+        said = model.predict(example[None])[target.name]
+        guess = int(guesses(said, cut)[0]) if target.classes else 0
+        if target.role == "input":
+            return {}
+        if not model.preparation.column_names:
+            heat = self._memo("heater", same, lambda: GradCam(model, target), False)
+            x, about = example[None], np.array([guess if target.classes else said.shape[1] == 1], int)
+            words = target.class_names[guess] if target.classes else f"a higher {target.name}"
+            return {
+                "heat": self._memo(
+                    "heat", (*same, case, guess), lambda: Heated(overlaid(x, heat(x, about))[0], words, heat.is_cam)
+                )
+            }
+        rises = self._memo(
+            "importance", (*same, focus.tested), lambda: attribution.importance(model, data, target, rows)
+        )
+        charts = [
+            self._memo(
+                "importance chart", rises.tobytes(), lambda: attribution.importance_chart(model, target, rises), False
+            )
+        ]
+        if len(model.preparation.shape) == 1:
+            place, column = cut[0] if cut else guess, int(rises.argmax()) if focus.column is None else focus.column
+            charts += [
+                self._memo(
+                    "dependence",
+                    (*same, place, column),
+                    lambda: attribution.dependence_chart(model, data, target, place, column),
+                ),
+                self._memo(
+                    "pushes",
+                    (*same, place, case),
+                    lambda: attribution.pushes_chart(model, data, target, place, example),
+                ),
+            ]
+        return {"why": charts}
+
+    def _check(self) -> None:
+        trainer = self._project.trainer
+        behind = trainer.check is None or trainer.check.point[0] != trainer.progress.examples
+        if behind and not trainer.is_checking and not (self._running and trainer.check_work > QUICK_CHECK):
+            trainer.start_check()
+            trainer.go_on_checking()
+
+    def _weights(self, focus: Focus) -> tuple[int | None, WeightMap | None]:
+        """The selected node's or, if it has none, the first layer's."""
+        model = self._project.model
+        if not (owners := list(model.lowered.parameters)):
+            return None, None
+        node = focus.node if focus.node in owners else owners[0]
+        if node not in model.lowered.neurons:
+            return node, self._named_weights(node, focus.page)
+        first, *others = weight_matrix.blocks(model, node)
+        if first.sliding:
+            kernels = np.concatenate([model[block.owner] for block in (first, *others)], axis=-2)
+            return node, WeightMap.of(kernels if kernels.ndim == 4 else kernels[None], "kernels", focus.page)
+        if not others and first.shape[:-1] == model.preparation.shape and len(first.shape) == 4:
+            return node, WeightMap.of(model[first.owner], "pictures", focus.page)
+        matrix = weight_matrix.matrix(model, node)
+        names = [weight_matrix.input_name(model, node, row) for row in range(len(matrix))] if len(matrix) <= 32 else []
+        return node, WeightMap.of(matrix, "matrix", focus.page, names)
+
+    def _named_weights(self, node: int, page: int) -> WeightMap:
+        """Those of a layer that has arrays of its own: its kernels, or else all of them one under another."""
+        model = self._project.model
+        parameters = model.lowered.parameters[node]
+        if parameters[0].sliding:
+            return WeightMap.of(model[parameters[0].owner].swapaxes(-1, -2), "kernels", page)
+        rows = [np.atleast_2d(model[parameter.owner]) for parameter in parameters]
+        parts = [
+            (str(p.owner[1]).removeprefix("moving_").replace("_", " "), len(part))
+            for p, part in zip(parameters, rows, strict=True)
+        ]
+        names = [f"{name} {number + 1}" if count > 1 else name for name, count in parts for number in range(count)]
+        shown, gates = WeightMap.of(np.concatenate(rows), "matrix", page, names), model.network[node].layer.gates
+        return replace(shown, gates=gates, across=" | ".join(name for name, _ in parts))
+
+    def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions:
+        target, rows = answer.target, data.split.validation
+        said = np.nan_to_num(answer.decode(check.answers[target.name]))
+        truth = (
+            self._project.trainer.truth(target)[rows]
+            if target.classes
+            else data.targets[target.name][rows].reshape(said.shape)
+        )
+        return in_context(Predictions(target, rows, truth, said), self._project.settings, data)
+
+    def _notices(self, data: Dataset) -> list[Problem]:
+        rows, trainer = data.split.training, self._project.trainer
+        if (
+            count := min(diagnostics.ROWS, self._project.model.lowered.affordable_batch)
+        ) < 16 or not self._gives_notices:
+            return []
+        arrays = trainer.arrays_at(rows[:: max(1, len(rows) // count)][:count])
+        rehearsal = self.rehearsal(arrays)
+        rehearsal.run(arrays, rate=0)
+        return diagnostics.notices(rehearsal, self._project.curves, held_out=not data.whole)

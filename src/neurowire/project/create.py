@@ -1,0 +1,160 @@
+"""What a new project holds: from an example, from the user's data, or from a network that is given data."""
+
+import dataclasses
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from neurowire.data.builtin.bundled import BUNDLED
+from neurowire.data.choices import Choices, choices_from
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Preparation
+from neurowire.data.review import Review
+from neurowire.errors import SettingError, reading
+from neurowire.model.model import Model
+from neurowire.model.settings import Settings
+from neurowire.model.weight_store import WeightStore
+from neurowire.network import edits
+from neurowire.network.graph import Network
+from neurowire.network.layer import declared_layer
+from neurowire.project import defaults, examples, pretrained, transfer
+from neurowire.project.defaults import Suggestion
+from neurowire.project.file import sources
+from neurowire.project.file.nwire import Contents
+from neurowire.project.file.sources import DataSource
+from neurowire.training.curves import Curves
+from neurowire.training.progress import Progress
+
+if TYPE_CHECKING:
+    from neurowire.project.project import Project
+
+
+def review(file: Path, asked: Choices) -> Review:
+    from neurowire.project.drafts import review_file  # Arrow takes a while to import
+
+    return review_file(file, asked)
+
+
+def of_a_model(title: str, model: Model, data: Dataset | None, source: DataSource | None = None) -> Contents:
+    return Contents(title, model, Progress(), Curves.empty(len(model.preparation.targets)), data, source)
+
+
+def untrained(
+    title: str,
+    data: Dataset | None,
+    preparation: Preparation,
+    design: Suggestion,
+    source: DataSource | None = None,
+    weights: Path | None = None,
+) -> Contents:
+    needs_resnet = pretrained.is_used_by(design.network) and not design.origins
+    shelf = WeightStore(origins=pretrained.weights(weights) if needs_resnet else design.origins)
+    return of_a_model(title, Model(design.network, preparation, design.settings, shelf), data, source)
+
+
+def of_a_recipe(example: examples.Example, file: Path | None, download: bool) -> Contents:
+    source = data = None
+    if file and not example.download:
+        raise SettingError(f"The example {example.name} has its own data.")
+    if example.download:
+        file = file or example.download.kept() or (example.download.fetch() if download else None)
+    if example.data in BUNDLED:
+        preparation = Preparation.fit(data := BUNDLED[example.data]())
+    elif example.download and not file:
+        preparation = Preparation.model_validate(example.expects)
+    else:
+        checked = review(file := file or sources.shipped(example.data), choices_from(**example.options))
+        with reading(file):
+            source, data, preparation = DataSource.of(
+                checked, file.name, file, is_shipped=not example.download, **example.words
+            )
+    network = Network()
+    for block, options in example.blocks.items():
+        network = edits.add(network, declared_layer(options), block)
+    for start, end in example.wires():
+        network = edits.connect(network, start, end)
+    design = Suggestion(edits.tidy(network, preparation), Settings(**example.settings))
+    contents = untrained(example.title, data, preparation, design, source)
+    return contents if data else dataclasses.replace(contents, wanted_example=example.name)
+
+
+def of_a_review(
+    checked: Review, name: str, file: Path | None, like: "Project | None", weights: Path | None
+) -> Contents:
+    name = name.encode(errors="replace").decode()  # a file's name need not be valid text
+    old = like and like.source and like.source.reference
+    about = (
+        {"is_shipped": True, "about": old.about, "noun": old.noun}
+        if old and old.is_shipped and file == sources.shipped(old.name)
+        else {}
+    )
+    source, data, preparation = DataSource.of(checked, name, file, **about)
+    if like and (like.awaits_data or like.model.preparation.is_fixed):
+        return _adapted(like, data, preparation, source)
+    design, choices = defaults.for_data(data, preparation, checked.choices), checked.choices
+    if (
+        like
+        and old
+        and _outline(like.model.preparation) == _outline(preparation)
+        and old.choices.pretrained == choices.pretrained
+        and not preparation.forecasts
+    ):
+        weighting = (design if choices.balanced != old.choices.balanced else like).settings.class_weight
+        design = Suggestion(like.network, like.settings.changed(class_weight=weighting), like.model.origins)
+    return untrained(like.title if like else name.partition(".")[0] or name, data, preparation, design, source, weights)
+
+
+def _outline(preparation: Preparation) -> object:
+    return (
+        len(preparation.shape),
+        preparation.shape[2:],
+        preparation.forecasts,
+        [(t.name, t.classes) for t in preparation.targets],
+    )
+
+
+def choices_for(project: "Project", file: Path, asked: Choices) -> Choices:
+    """Those that make a file suit a network that has been waiting for data."""
+    from neurowire.data.pictures.files import holds_pictures
+
+    shape = project.model.preparation.shape
+    if project.wanted_example:
+        asked = asked.changed(**examples.example(project.wanted_example).options)
+    if len(shape) == 3 and holds_pictures(file):
+        return asked.changed(size=shape[:2], colour=shape[2] == 3)
+    return asked.changed(channels_first=shape[-1] * project.model.preparation.channels_first)
+
+
+def given_data(project: "Project", given: str | os.PathLike[str], asked: Choices) -> Contents:
+    if not (file := Path(given)).exists() and str(given).lower() == "mnist":
+        if asked.given_shares:
+            raise SettingError(
+                "The built-in MNIST keeps its own split. To choose the shares, give a file of its pictures."
+            )
+        return _adapted(project, data := BUNDLED["mnist"](), Preparation.fit(data), None)
+    checked = review(file, choices_for(project, file, asked))
+    with reading(file):
+        return of_a_review(checked, file.resolve().name, file, project, None)
+
+
+def _adapted(project: "Project", data: Dataset, preparation: Preparation, source: DataSource | None) -> Contents:
+    if project.wanted_example:
+        return untrained(project.title, data, preparation, Suggestion(project.network, project.settings), source)
+    return of_a_model(project.title, transfer.to_data(project.model, data, preparation), data, source)
+
+
+def why_no_data(project: "Project", verb: str) -> str:
+    if project.awaits_data:
+        how = "Give it some with `neurowire train PROJECT --data PATH`"
+        if download := project.wanted_example and examples.example(project.wanted_example).download:
+            how = f"{download.offer} Add --download to fetch it, or --data FILE if you have it"
+        return f"This project has no data yet, so it cannot {verb}. {how}."
+    if project.data_trouble:
+        return (
+            f"{project.data_trouble} The project can predict, but not {verb}. To say where the data is, use "
+            "Data ▸ Find the data, `neurowire train PROJECT --data PATH`, or find_data(path)."
+        )
+    return (
+        f"This project was saved without its data, so it can predict but not {verb} by itself. "
+        "Save it with include_data=True to keep the rows in it."
+    )

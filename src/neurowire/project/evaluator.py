@@ -1,0 +1,199 @@
+"""Judging a project: on its test rows, on other data, or by cross-validation."""
+
+import contextlib
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neurowire import folders, waiting
+from neurowire.data.choices import Choices, plain
+from neurowire.data.dataset import INPUT, Dataset, checked_inputs, require_finite
+from neurowire.data.preparation import Preparation, Target
+from neurowire.data.splits import Split, folds_of
+from neurowire.data.wording import counted, listed
+from neurowire.errors import DataError, SettingError
+from neurowire.evaluation import scores, subgroups
+from neurowire.evaluation.assessment import Assessment, cut_for, in_context
+from neurowire.evaluation.baselines import Baselines
+from neurowire.evaluation.predictions import Predictions
+from neurowire.model.decisions import Decision
+from neurowire.project import intake
+from neurowire.training.loop import Trainer
+
+if TYPE_CHECKING:
+    from neurowire.project.project import Project
+
+MOST_FOLDS = 20
+
+
+class Evaluator:
+    def __init__(self, project: "Project", looks: tuple[str, ...]) -> None:
+        self._project = project
+        self._looks = dict.fromkeys(looks)  # the digest of each set of weights that the test rows have scored
+        self._baselines: tuple[object, Baselines] | None = None
+
+    @property
+    def looks(self) -> tuple[str, ...]:
+        return tuple(self._looks)
+
+    def recall_a_look(self) -> None:
+        """`neurowire evaluate` leaves the project's file alone, and so marks the weights on this computer instead."""
+        with contextlib.suppress(OSError):
+            if (folders.state("looks") / (digest := self._project.model.digest)).exists():
+                self._looks[digest] = None
+
+    def _look(self) -> int:
+        if self._project.model.has_learned:
+            self._looks[digest := self._project.model.digest] = None
+            with contextlib.suppress(OSError):
+                if self._project.path:
+                    (folders.state("looks") / digest).touch()
+        return len(self._looks)
+
+    def _fitted(self, data: Dataset) -> Baselines:
+        model = self._project.model
+        key = data, [(answer.target, answer.loss.name) for answer in model.lowered.answers]
+        if not self._baselines or self._baselines[0] != key:
+            with waiting.stage(0, 0.5):
+                self._baselines = key, Baselines.fit(model, data, self._project.trainer.arrays)
+        return self._baselines[1]
+
+    def on_test_rows(self, baselines: bool = True) -> Assessment:
+        project = self._project
+        data = project.require_data("evaluate")
+        if not len(rows := data.split.test):
+            raise DataError("This project has no test rows. Give it other data to be scored on.")
+        project.model.lowered.require_ready()
+        fitted, answers = self._fitted(data) if baselines else None, {name: y[rows] for name, y in data.targets.items()}
+        with waiting.stage(0.5, 1):
+            found = Assessment.of(project.model, fitted, data.x[rows], answers, data, rows)
+        whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
+        return replace(found, about=whole if data.whole else {"looks": self._look()})
+
+    def on_other_rows(self, x: Any, y: Any, asked: Choices, baselines: bool = True) -> Assessment:
+        project = self._project
+        notes: list[str] = []
+        model, preparation = project.model, project.model.preparation
+        model.lowered.require_ready()
+        if preparation.role == "absent":
+            project.require_data("be scored")
+        if intake.is_named(x, preparation):
+            examples = project.take(x, asked, with_answers=y is None)
+            answers = dict(examples.answers) or intake.given_answers(y, preparation, len(examples.x))
+            if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
+                hint = " Choose the folder that holds the classes’ folders." * ("file" in examples.carried)
+                raise DataError(f"No row has both values to predict from and a right answer.{hint}")
+            notes += examples.remarks
+            if left := int(np.count_nonzero(~good)):
+                notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
+            x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}
+        else:
+            require_finite(x := preparation.turned(checked_inputs(x)), "x")
+            answers = intake.given_answers(y, preparation, len(x))
+        answers = {INPUT: x.reshape(len(x), -1)} if preparation.role == "input" else answers
+        fitted = None
+        if baselines:
+            fitted = self._fitted(project.data) if project.data else Baselines.of_answers(preparation, answers)
+            notes += ["Without the training data, there is no linear model to compare with."] * (not project.data)
+        with waiting.stage(0.5, 1):
+            found = Assessment.of(model, fitted, x, answers, project.data)
+        return replace(found, about={"note": " ".join(notes)} if notes else {})
+
+    def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
+        data = self._project.require_data("score subgroups")
+        if not (name := next((one for one in subgroups.columns(data) if plain(one) == plain(column)), None)):
+            raise DataError(
+                f'There is no category column "{column}". There are: {listed(subgroups.columns(data), 40) or "none"}.'
+            )
+        return {target: subgroups.subgroups(one.network, data, name) for target, one in assessment.results.items()}
+
+    def cross_validate(self, count: int) -> tuple[list[Assessment], Assessment]:
+        """Each fold's, and all together. The test rows take no part, and the project does not change."""
+        project = self._project
+        data, model = project.require_data("cross-validate"), project.model
+        model.lowered.require_ready()
+        rows = np.union1d(data.split.training, data.split.validation)
+        if not (isinstance(count, int) and 2 <= count <= MOST_FOLDS):
+            raise SettingError(f"There can be 2 to {MOST_FOLDS} folds.")
+        if data.whole:
+            raise DataError(f"It is trained on {data.whole}, so no rows can be held out.")
+        first = model.preparation.targets[0]
+        labels, groups, times = (
+            None if one is None else one[rows]
+            for one in (data.targets[first.name] if first.classes else None, data.groups, data.times)
+        )
+        splits = [
+            one.of(rows) for one in folds_of(len(rows), labels, groups, times, count, bool(model.settings.patience))
+        ]
+        parts = []
+        for number, split in enumerate(splits):
+            with waiting.stage(number / len(splits), (number + 1) / len(splits)):
+                parts.append(self._fold(data, split))
+        return parts, Assessment.pooled(parts, data, model.settings)
+
+    def _fold(self, whole: Dataset, split: Split) -> Assessment:
+        project, data = self._project, replace(whole, split=split)
+        data = data.rebuilding(data.unusual) if data.rebuilds else data
+        known = project.model.preparation.targets
+        if (preparation := project.model.preparation).is_fixed:
+            pass
+        elif whole.table and project.source:
+            from neurowire.data.tables import examples
+
+            features = examples.features_of(whole.table, project.source.reference.choices, split.training)
+            data = replace(data, x=examples.inputs_of(whole.table, features))
+            preparation = Preparation.of_features(features, len(split.training), known)
+        else:
+            preparation = Preparation.fit(data, known)
+        targets = tuple(
+            one
+            if one.classes or preparation.is_fixed
+            else one.refitted(data.targets[one.name][split.training], bool(whole.table))
+            for one in known
+        )
+        model = project.model.restarted(preparation.model_copy(update={"targets": targets}))
+        trainer = Trainer.afresh(model, data)
+        with waiting.stage(0, 0.8):
+            trainer.train_through()
+        with waiting.stage(0.8, 1):
+            baselines = Baselines.fit(model, data, trainer.arrays)
+            answers = {name: values[split.test] for name, values in data.targets.items()}
+            return Assessment.of(model, baselines, data.x[split.test], answers, whole, split.test)
+
+    def on_validation_rows(self, target: Target) -> Predictions:
+        data, model = self._project.require_data("choose a threshold"), self._project.model
+        if not len(rows := data.split.validation) or target.name not in (said := model.predict(data.x[rows])):
+            raise DataError(f'A threshold is chosen on validation rows for "{target.name}", and there are none.')
+        return in_context(
+            Predictions.of(target, said[target.name], data.targets[target.name][rows], rows), model.settings, data
+        )
+
+    def decide(
+        self, positive: object, threshold: float | None, sensitivity: float | None, name: str
+    ) -> tuple[Target, Decision]:
+        project = self._project
+        binary = [one for one in project.model.preparation.targets if len(one.classes) == 2 and name in ("", one.name)]
+        if not binary:
+            raise SettingError(
+                "A threshold is for a target with two classes" + f', which "{name}" is not' * bool(name) + "."
+            )
+        target, names = binary[0], binary[0].class_names
+        cut = cut_for(target, project.settings, project.data)
+        assert cut
+        if positive is not None and plain(str(positive)) not in map(plain, names):
+            raise SettingError(f'"{positive}" is not a class of "{target.name}", which has {listed(names)}.')
+        place = cut[0] if positive is None else list(map(plain, names)).index(plain(str(positive)))
+        if threshold is not None and sensitivity is not None:
+            raise SettingError("Give a threshold or a sensitivity, not both.")
+        if not all(share is None or 0 <= share <= 1 for share in (threshold, sensitivity)):
+            raise SettingError("A threshold or a sensitivity is a share, from 0 to 1.")
+        if sensitivity is not None:
+            threshold = scores.threshold_for(replace(self.on_validation_rows(target), cut=(place, 0.5)), sensitivity)
+            if threshold is None:
+                raise DataError(f'No validation row is "{names[place]}", so there is no sensitivity to aim for.')
+        decision = Decision(
+            positive=names[place], threshold=(cut[1] if place == cut[0] else 0.5) if threshold is None else threshold
+        )
+        project.settings = project.settings.changed(decisions=project.settings.decisions | {target.name: decision})
+        return target, decision

@@ -1,0 +1,1 @@
+"""The .nwire file, where its data comes from, and writing files safely."""

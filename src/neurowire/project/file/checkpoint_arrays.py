@@ -1,0 +1,78 @@
+"""A network's weights, curves and history as arrays in a project's file, and back. Nothing read is trusted."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.preparation import Preparation
+from neurowire.errors import DataError
+from neurowire.model.model import Model
+from neurowire.training.checkpoints import Checkpoint, State
+from neurowire.training.curves import Curves
+from neurowire.training.history import Frame, Frames
+
+
+def arrays_of(snapshot: Checkpoint, folder: str) -> dict[str, Array]:
+    arrays = {"curves/training": snapshot.curves.training, "curves/validation": snapshot.curves.validation}
+    arrays |= {f"weights/{key}": entry for key, entry in snapshot.weights.items()}
+    if snapshot.best is not None:
+        arrays["best"] = snapshot.best
+    if frames := snapshot.frames:
+        arrays["history/moments"] = np.array([(frame.steps, frame.examples) for frame in frames], np.int64)
+        arrays["history/weights"] = np.array([frame.weights for frame in frames])
+    return {folder + name: array for name, array in arrays.items()}
+
+
+def read(state: State, arrays: Mapping[str, Array], folder: str, targets: int) -> Checkpoint:
+    curves = Curves(
+        arrays[f"{folder}curves/training"],
+        arrays[f"{folder}curves/validation"],
+        state.curve_stride,
+        state.progress.steps,
+    )
+    for table in (curves.training, curves.validation):
+        require(table.dtype == np.float64 and table.shape[1:] == (1 + 2 * targets,), "curves")
+    require(len(curves.training) == -(-curves.steps // curves.stride), "curves")
+    frames: Frames = ()
+    if (moments := arrays.get(f"{folder}history/moments")) is not None:
+        weights = sound(arrays[f"{folder}history/weights"])
+        require(moments.dtype == np.int64 and moments.shape == (len(weights), 2) and weights.ndim == 2, "its history")
+        require(moments.min() >= 0 and moments[:, 0].max() <= curves.steps, "its history")
+        frames = tuple(
+            Frame(steps, examples, one) for (steps, examples), one in zip(moments.tolist(), weights, strict=True)
+        )
+    best = arrays.get(f"{folder}best")
+    return Checkpoint(
+        state.network,
+        state.settings,
+        state.progress,
+        curves,
+        {key: sound(arrays[f"{folder}weights/{key}"]) for key in state.weights},
+        state.has_learned,
+        state.updates,
+        state.layout,
+        None if best is None else sound(best[None])[0],
+        frames,
+    )
+
+
+def revived(snapshot: Checkpoint, preparation: Preparation, origins: Mapping[str, Array]) -> tuple[Model, Frames]:
+    model = Model(snapshot.network, preparation, snapshot.settings, snapshot.shelf(origins), snapshot.updates)
+    if any(one.key in snapshot.weights and snapshot.weights[one.key][0].size < one.size for one in model.parameters):
+        raise DataError("Its saved weights do not fit its network.")
+    fits, moving = snapshot.layout in ("", model.layout), model.weights.vector[model.moving]
+    if fits and snapshot.best is not None and snapshot.best.shape == model.weights.vector.shape:
+        model.best = snapshot.best
+    return model, tuple(frame for frame in snapshot.frames if fits and frame.weights.shape == moving.shape)
+
+
+def sound(entry: Array) -> Array:
+    require(entry.dtype == np.float32 and entry.ndim > 1 and entry.size > 0 and np.isfinite(entry).all(), "weights")
+    return entry
+
+
+def require(is_sound: Any, part: str) -> None:
+    if not is_sound:
+        raise ValueError(f"something is wrong with {part}")

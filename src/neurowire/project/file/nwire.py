@@ -1,0 +1,282 @@
+"""The .nwire file: a zip of versioned JSON and NumPy arrays. `docs/file-format.md` describes it."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydantic_core
+from pydantic import Field, ValidationError
+
+from neurowire.arrays import Array
+from neurowire.data.arrays import DAMAGE, METHODS, open_member, read_member
+from neurowire.data.builtin.bundled import BUNDLED
+from neurowire.data.dataset import Dataset, checked_inputs, checked_target, require_finite
+from neurowire.data.preparation import Preparation
+from neurowire.data.record import Record
+from neurowire.data.splits import Split
+from neurowire.errors import FileError, NeurowireError
+from neurowire.model.model import Model
+from neurowire.network import memory
+from neurowire.project import examples
+from neurowire.project.file import checkpoint_arrays
+from neurowire.project.file.checkpoint_arrays import require
+from neurowire.project.file.migrations import migrated
+from neurowire.project.file.sources import DataSource, Reference
+from neurowire.project.file.writing import Guard, replacing
+from neurowire.sweeps.plans import Sweep
+from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, State
+from neurowire.training.curves import Curves
+from neurowire.training.history import Frames
+from neurowire.training.progress import Progress
+
+FORMAT, VERSION = "neurowire", 3
+_MANIFEST, _TABLE, _COLLECTION = "project.json", "data/table.csv", "data/collection.npz"
+_MOST_MANIFEST, _MOST_INFLATION = 32 * 2**20, 100  # bytes; how many times its own size a file may unpack to
+_PARTS = [part.name for part in fields(Split)]
+
+
+@dataclass(frozen=True)
+class Contents:
+    title: str
+    model: Model
+    progress: Progress
+    curves: Curves
+    data: Dataset | None  # its rows are written unless it ships with the app or has a source
+    source: DataSource | None = None
+    looks: tuple[str, ...] = ()
+    wanted_example: str = ""  # whose data it is waiting for
+    frames: Frames = ()
+    runs: Sequence[KeptRun] = ()
+    current_run: int | None = None
+    sweep: Sweep | None = None
+
+
+class _SavedRun(Record):
+    label: Label
+    state: State
+
+
+class _Manifest(State):
+    format: str
+    version: int
+    title: str
+    preparation: Preparation
+    bundled_data: str | None
+    only_added: bool = False
+    source: Reference | None = None
+    looks: tuple[str, ...] = ()
+    wanted_example: str = ""
+    origins: tuple[str, ...] = ()
+    runs: tuple[_SavedRun, ...] = Field((), max_length=10_000)
+    current_run: int | None = None
+    sweep: Sweep | None = None
+    same: dict[str, str] = Field(default_factory=dict)  # arrays that are left out, for being the same as another
+
+
+def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
+    """Gives the file's fingerprint."""
+    model, source = contents.model, contents.source
+    data = None if source else contents.data
+    present = Checkpoint.of(model, contents.progress, contents.curves, contents.frames)
+    origins = model.origins_of([model.network, *(run.snapshot.network for run in contents.runs)])
+    manifest = _Manifest(
+        format=FORMAT,
+        version=VERSION,
+        title=contents.title,
+        preparation=model.preparation,
+        **dict(present.state),
+        bundled_data=data.bundled if data else None,
+        only_added=bool(data and data.only_added),
+        looks=contents.looks,
+        wanted_example=contents.wanted_example,
+        origins=tuple(origins),
+        source=source and source.seen_from(path),
+        runs=tuple(_SavedRun(label=run.label, state=run.snapshot.state) for run in contents.runs),
+        current_run=contents.current_run,
+        sweep=contents.sweep,
+    )
+    arrays = checkpoint_arrays.arrays_of(present, "") | {
+        f"origins/{place}": array[None] for place, array in enumerate(origins.values())
+    }
+    for run in contents.runs:
+        arrays |= checkpoint_arrays.arrays_of(run.snapshot, f"runs/{run.label.id}/")
+    if source:
+        arrays["data/parts"] = source.parts
+    if data and not data.bundled:
+        original = data.original or data
+        arrays |= _members("data", original.x, {} if original.rebuilds else original.targets)
+        arrays |= {f"data/{part}": rows for part, rows in original.split.parts.items()}
+    if data and data.original:
+        arrays |= _members("added", *data.added)
+    manifest = manifest.model_copy(update={"same": (same := _copies(arrays))})
+    with replacing(path, guard) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=None if contents.runs else 1))
+        if source and source.included is not None:
+            archive.writestr(zipfile.ZipInfo(_TABLE if source.reference.is_a_table else _COLLECTION), source.included)
+        for name, array in ((name, array) for name, array in arrays.items() if name not in same):
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+        return _fingerprint(archive)
+
+
+def _is_a_weight(name: str) -> bool:
+    """Those are shared in memory too. The others are copied at each save, so opening counts them."""
+    return "weights/" in name or name.startswith("origins/")
+
+
+def _copies(arrays: Mapping[str, Array]) -> dict[str, str]:
+    """For each large array that repeats an earlier one, as a frozen layer's do in every run: that one's name."""
+    seen: dict[tuple[object, ...], str] = {}
+    same: dict[str, str] = {}
+    for name, array in arrays.items():
+        if array.nbytes > 4096:
+            first = seen.setdefault((array.shape, array.dtype, array.flat[:: array.size // 64 + 1].tobytes()), name)
+            may_repeat = first != name and (_is_a_weight(name) or first not in same.values())
+            if may_repeat and np.array_equal(array, arrays[first]):
+                same[name] = first
+    return same
+
+
+def _members(folder: str, x: Array, targets: Mapping[str, Array]) -> dict[str, Array]:
+    return {f"{folder}/x": x} | {f"{folder}/y{place}": values for place, values in enumerate(targets.values())}
+
+
+def _rows(folder: str, manifest: _Manifest, arrays: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
+    x, targets = checked_inputs(arrays[f"{folder}/x"]), manifest.preparation.targets
+    require_finite(x, "x")
+    if manifest.preparation.role == "input":
+        return x, {}
+    return x, {t.name: checked_target(arrays[f"{folder}/y{place}"], len(x)) for place, t in enumerate(targets)}
+
+
+def is_a_project(path: Path) -> bool:
+    """Of any version. Raises OSError if the file cannot be opened."""
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive, open_member(archive, _MANIFEST) as member:
+                saved = pydantic_core.from_json(member.read(_MOST_MANIFEST))
+        except (*DAMAGE, KeyError):
+            return False
+    return isinstance(saved, dict) and saved.get("format") == FORMAT
+
+
+def fingerprint(path: Path) -> str | None:
+    """Changes when the contents do, and not when the file is merely touched or copied. None if there is no file."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's may raise)
+        return None
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _fingerprint(archive)
+    except (*DAMAGE, OSError):
+        return "unreadable"
+
+
+def _fingerprint(archive: zipfile.ZipFile) -> str:
+    return hashlib.sha256(repr([(member.filename, member.CRC) for member in archive.infolist()]).encode()).hexdigest()
+
+
+def read(path: Path) -> tuple[Contents, str]:
+    """Gives the file's fingerprint too."""
+    try:
+        if path.exists() and not path.is_file():
+            raise FileError(f"{path} cannot be opened: it is a folder or a device, not a file.")
+        with path.open("rb") as file:
+            try:
+                with zipfile.ZipFile(file) as archive:
+                    return _read(path, archive), _fingerprint(archive)
+            except FileError:
+                raise
+            except ValidationError as error:
+                fault = error.errors()[0]
+                reason = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+            except (*DAMAGE, KeyError, OSError, MemoryError, NeurowireError) as error:
+                reason = str(error).rstrip(".")
+    except OSError as error:
+        raise FileError(f"{path} cannot be opened: {error.strerror}.") from None
+    raise FileError(f"{path} is damaged, or is not a Neurowire project ({reason}). It has not been changed.")
+
+
+def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
+    if (size := sum(member.file_size for member in archive.infolist())) > memory.BUDGET:
+        raise FileError(f"{path} holds {memory.gigabytes(size)}, which is more than this computer's memory can spare.")
+    require(size <= max(_MOST_MANIFEST, _MOST_INFLATION * path.stat().st_size), "the sizes that it declares")
+    require(archive.getinfo(_MANIFEST).file_size <= _MOST_MANIFEST, "the sizes that it declares")
+    require(all(member.compress_type in METHODS for member in archive.infolist()), "its compression")
+    saved: Any = pydantic_core.from_json(archive.read(_MANIFEST))
+    require(isinstance(saved, dict) and saved.get("format") == FORMAT, "its format")
+    if isinstance(version := saved.get("version"), int) and version > VERSION:
+        raise FileError(
+            f"{path} was saved by a newer Neurowire (format {version}; this one reads up to {VERSION}). "
+            "Update Neurowire to open it. It has not been changed."
+        )
+    manifest = _Manifest.model_validate(migrated(saved))
+    arrays = {
+        name.removesuffix(".npy"): read_member(archive, name)
+        for name in archive.namelist()
+        if name not in (_MANIFEST, _TABLE, _COLLECTION)
+    }
+    require(
+        sum(arrays[other].nbytes for name, other in manifest.same.items() if not _is_a_weight(name)) <= 2 * size,
+        "its copies",
+    )
+    arrays |= {name: arrays[other] for name, other in manifest.same.items()}
+
+    progress, targets = manifest.progress, len(manifest.preparation.targets)
+    origins = {
+        name: checkpoint_arrays.sound(arrays[f"origins/{place}"])[0] for place, name in enumerate(manifest.origins)
+    }
+    present = checkpoint_arrays.read(manifest, arrays, "", targets)
+    model, frames = checkpoint_arrays.revived(present, manifest.preparation, origins)
+    runs = [
+        KeptRun(run.label, checkpoint_arrays.read(run.state, arrays, f"runs/{run.label.id}/", targets))
+        for run in manifest.runs
+    ]
+    require(not manifest.wanted_example or examples.example(manifest.wanted_example).download, "its data")
+    contents = Contents(
+        manifest.title,
+        model,
+        progress,
+        present.curves,
+        None,
+        None,
+        manifest.looks,
+        manifest.wanted_example,
+        frames,
+        runs,
+        manifest.current_run,
+        manifest.sweep,
+    )
+    if manifest.source:
+        member = _TABLE if manifest.source.is_a_table else _COLLECTION
+        included = archive.read(member) if member in archive.namelist() else None
+        source = DataSource.saved(manifest.source, arrays["data/parts"], included, path)
+        source.require_sound(model.preparation)
+        require(progress.row < model.preparation.rows + len(manifest.source.labels), "progress")
+        return replace(contents, source=source)
+    data = _read_data(manifest, arrays)
+    if data:
+        require(not model.preparation.features, "its data")
+        require(len(data.split.training) == model.preparation.rows, "the split")
+        if "added/x" in arrays:
+            data = data.with_added(*_rows("added", manifest, arrays), manifest.only_added)
+        model.preparation.encode(data.x[:1])
+        require(progress.row < len(data.split.training), "progress")
+        require(list(data.targets) == [target.name for target in model.preparation.targets], "targets")
+    return replace(contents, data=data)
+
+
+def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
+    if manifest.bundled_data:
+        return BUNDLED[manifest.bundled_data]()
+    if "data/x" not in arrays:
+        return None
+    x, targets = _rows("data", manifest, arrays)
+    parts = [arrays[f"data/{part}"] for part in _PARTS]
+    require(all(p.dtype == np.int64 and p.ndim == 1 and ((p >= 0) & (p < len(x))).all() for p in parts), "split")
+    data = Dataset(x, targets, Split(*parts))
+    return data if targets else data.rebuilding()

@@ -1,0 +1,291 @@
+"""The file that a project's rows come from. The project keeps a way to find it and to know it, and not its rows."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from pydantic import Field, FiniteFloat, StrictInt, field_validator
+
+from neurowire import folders, waiting
+from neurowire.arrays import Array
+from neurowire.data.choices import Choices
+from neurowire.data.dataset import Dataset
+from neurowire.data.findings import Unsettled
+from neurowire.data.preparation import Preparation
+from neurowire.data.record import Record
+from neurowire.data.review import Review
+from neurowire.data.splits import Split
+from neurowire.errors import DataError, reading
+from neurowire.project.file import label_keys
+
+if TYPE_CHECKING:  # Arrow and Pillow take a while to import, and most launches never need them
+    from neurowire.data.pictures.collection import Collection
+    from neurowire.data.tables.files.layout import Cells
+
+_SHIPPED = Path(str(files("neurowire_resources") / "data"))
+_OTHER_ROWS = "The rows are not those that this project was made from."
+
+
+class Changed(DataError):
+    """The file no longer holds the rows that the project was made from."""
+
+
+class Reference(Record):
+    name: str
+    path: str | None = None  # from the project's folder
+    is_a_table: bool = True
+    is_shipped: bool = False
+    is_pasted: bool = False  # so its rows have never had a file
+    about: str = ""
+    noun: str = ""
+    digest: str = Field(pattern="^[0-9a-f]{64}$")
+    choices: Choices
+    label_keys: dict[int, str] = Field(default_factory=dict)  # by which to know each labelled row in a changed file
+    labels: dict[int, tuple[StrictInt | FiniteFloat | str, ...]] = Field(default_factory=dict)
+
+    @field_validator("path")
+    @classmethod
+    def _is_relative(cls, path: str | None) -> str | None:
+        """Even looking at //host/share would make Windows call that host."""
+        if path is not None and (path.startswith("/") or set(path) & set("\\:\0")):
+            raise ValueError("it must be a relative path")
+        return path
+
+
+@dataclass(frozen=True, eq=False)
+class DataSource:
+    reference: Reference
+    parts: Array  # for each row: 0 to train, 1 to validate, 2 to test, or else 3
+    file: Path | None = None  # where it was last seen, or should be
+    included: bytes | None = None  # its cells or its pictures, if the project's file held them
+
+    @classmethod
+    def of(cls, review: Review, name: str, file: Path | None, **about: Any) -> tuple[Self, Dataset, Preparation]:
+        if review.blocker or not review.split:
+            raise Unsettled(review.blocker) if review.blocker else DataError("Choose a column to predict.")
+        data, preparation = review.examples()
+        parts = np.full(len(data.x), 3, np.uint8)
+        for part, rows in enumerate(data.split.parts.values()):
+            parts[rows] = part
+        is_a_table = review.choices.read_as is not None
+        about |= {"is_a_table": is_a_table, "is_pasted": file is None}
+        source = cls(Reference(name=name, digest=review.digest, choices=review.choices, **about), parts)
+        return source._seen_at(file), source._described(data), preparation
+
+    @classmethod
+    def saved(cls, reference: Reference, parts: Array, included: bytes | None, project: Path) -> Self:
+        if reference.is_shipped:
+            return cls(reference, parts, shipped(reference.name), included)
+        return cls(reference, parts, project.resolve().parent / reference.path if reference.path else None, included)
+
+    def _described(self, data: Dataset) -> Dataset:
+        return replace(
+            data, title=self.reference.name, about=self.reference.about, noun=self.reference.noun or data.noun
+        )
+
+    def including(self, data: Dataset) -> "DataSource":
+        from neurowire.data.pictures import collection
+        from neurowire.data.tables import table
+
+        return replace(self, included=(table.pack if self.reference.is_a_table else collection.pack)(data.raw))  # type: ignore[arg-type]
+
+    def seen_from(self, project: Path) -> Reference:
+        """A path through the home folder would give the user's name, so this computer alone remembers such a one."""
+        path = None
+        if self.file and not self.reference.is_shipped:
+            path, real, folder = self.file.name, self.file.resolve(), project.resolve().parent
+            if real.anchor == folder.anchor and (
+                folder.is_relative_to(Path.home()) or not real.is_relative_to(Path.home())
+            ):
+                steps = Path(os.path.relpath(real, folder)).parts
+                is_telling = any(
+                    Path.home().name.casefold() in step.casefold() for step in steps[:-1] if Path.home().name
+                )
+                path = path if is_telling or steps.count("..") > 2 else str(PurePosixPath(*steps))
+        return self.reference.model_copy(
+            update={"path": path if path and path.isprintable() and not set(path) & set("\\:") else None}
+        )
+
+    def with_labels(self, data: Dataset) -> "DataSource":
+        keys = label_keys.of_labels(data, np.flatnonzero(self.parts == 3), self.reference.digest)
+        return replace(
+            self, reference=self.reference.model_copy(update={"labels": dict(data.labels), "label_keys": keys})
+        )
+
+    @property
+    def has_a_file(self) -> bool:
+        return any(map(_is_there, self.places()))
+
+    def _seen_at(self, file: Path | None) -> Self:
+        if file and not self.reference.is_shipped:
+            with contextlib.suppress(OSError):
+                (folders.state("places") / self.reference.digest).write_bytes(os.fsencode(file.absolute()))
+        reference = self.reference.model_copy(update={"is_pasted": False}) if file else self.reference
+        return replace(self, reference=reference, file=file and file.absolute())
+
+    def labels_for(self, review: Review) -> tuple[dict[int, tuple[Any, ...]], int]:
+        """The labels given in the app that suit a table's rows with none, and how many others would be lost."""
+        old, carried = self.reference, {}
+        given = {
+            key: dict(zip(old.choices.targets, old.labels[row], strict=True))
+            for row, key in old.label_keys.items()
+            if row in old.labels
+        }
+        if given and review.split and not review.blocker:
+            data, preparation = review.examples()
+            for row, key in label_keys.of_unlabelled_rows(data, old.digest).items():
+                answers = tuple(given.get(key, {}).get(target.name) for target in preparation.targets)
+                if _are_answers(answers, preparation):
+                    carried[row] = answers
+        return carried, len(old.labels) - len(carried)
+
+    def places(self) -> Iterator[Path]:
+        yield from filter(None, [self.file])
+        with contextlib.suppress(OSError):
+            if seen := (folders.state("places") / self.reference.digest).read_bytes():  # a full disk leaves it empty
+                yield Path(os.fsdecode(seen))
+
+    def load(self, preparation: Preparation) -> tuple["DataSource", Dataset]:
+        source, data = self._found(preparation)
+        return source.with_labels(data), data
+
+    def _found(self, preparation: Preparation) -> tuple["DataSource", Dataset]:
+        if self.included is not None and self.reference.is_a_table:
+            from neurowire.data.tables.table import unpack
+
+            return self._of_cells(unpack(self.included), preparation)
+        if self.included is not None:
+            from neurowire.data.pictures import collection
+
+            return self, self._of_a_collection(
+                collection.unpack(self.included, self.reference.choices.targets, self.reference.digest), preparation
+            )
+        trouble = None
+        for place in filter(_is_there, self.places()):
+            try:
+                return self.at(place, preparation)
+            except DataError as error:
+                trouble = trouble or error
+        where = f"is no longer at {os.path.normpath(self.file)}" if self.file else "was not saved with it"
+        raise trouble or DataError(f'This project\'s data, "{self.reference.name}", {where}.')
+
+    def at(self, file: Path, preparation: Preparation) -> tuple["DataSource", Dataset]:
+        """It may have been saved again in another way, so long as it holds the same rows."""
+        with contextlib.suppress(Changed):
+            if not self.reference.is_a_table:
+                data = self._collection_at(file, preparation)
+                return self._seen_at(file), data
+            source, data = self._table_at(file, preparation)
+            return source._seen_at(file), data
+        raise Changed(
+            f"{os.path.normpath(file)} has changed: it does not hold the rows that this project was made from."
+        )
+
+    def _table_at(self, file: Path, preparation: Preparation) -> tuple["DataSource", Dataset]:
+        from neurowire.data.tables.table import read_bytes, read_cells
+
+        with reading(file):
+            content, saved = read_bytes(file), self.reference.choices
+        for choices in (saved, saved.for_another_file):
+            with contextlib.suppress(DataError):
+                with waiting.stage(0, 0.5):
+                    cells = read_cells(content, choices, saved.used)
+                with waiting.stage(0.5, 1):
+                    return self._of_cells(cells, preparation, is_resaved=choices is not saved)
+        raise Changed(_OTHER_ROWS)
+
+    def _collection_at(self, file: Path, preparation: Preparation) -> Dataset:
+        from neurowire.data.pictures import collection
+
+        with reading(file):
+            found = collection.read(file, self.reference.choices)
+        return self._of_a_collection(found, preparation)
+
+    @property
+    def _split(self) -> Split:
+        return Split(*(np.flatnonzero(self.parts == part) for part in range(3)))
+
+    def _of_cells(
+        self, cells: "Cells", preparation: Preparation, is_resaved: bool = False
+    ) -> tuple["DataSource", Dataset]:
+        """The rough digest that format 2 kept gives way here to the exact one."""
+        from neurowire.data.tables import examples
+        from neurowire.data.tables.table import Readers
+
+        choices, saved = self.reference.choices, self.reference.digest
+        if not set(choices.used) <= set(cells.names):
+            raise Changed(_OTHER_ROWS)
+        table, _ = Readers(cells).read(choices.for_another_file if is_resaved else choices, as_before=is_resaved)
+        digest = table.digest(choices.used)
+        if saved != digest and saved != table.rough_digest(choices.used):
+            raise Changed(_OTHER_ROWS)
+        source = replace(self, reference=self.reference.model_copy(update={"digest": digest}))
+        return source, self._checked(examples.dataset(table, choices, self._split, preparation), preparation)
+
+    def _of_a_collection(self, found: "Collection", preparation: Preparation) -> Dataset:
+        from neurowire.data.pictures import review
+
+        if found.digest != self.reference.digest or len(found.x) != len(self.parts):
+            raise Changed(_OTHER_ROWS)
+        return self._checked(review.reloaded(found, self.reference.choices, self._split), preparation)
+
+    def _checked(self, data: Dataset, preparation: Preparation) -> Dataset:
+        if len(data.x) != len(self.parts) or list(data.targets) != [target.name for target in preparation.targets]:
+            raise Changed(_OTHER_ROWS)
+        preparation.encode(data.x[:1])
+        return self._described(data).with_labels(self.reference.labels)
+
+    def require_sound(self, preparation: Preparation) -> None:
+        """Raises ValueError if it contradicts itself or the preparation, as one from a damaged file may."""
+        choices, parts, targets = self.reference.choices, self.parts, preparation.targets
+        kinds = {one.name: one.kind for one in preparation.features} | {
+            t.name: "number" if t.scaling else "category" for t in targets
+        }
+        are_steps = choices.read_as in ("recordings", "series")
+        fits = not preparation.features
+        if self.reference.is_a_table:
+            fits = (
+                choices.targets == tuple(t.name for t in targets)
+                and all(
+                    str(choices.column(name).kind).replace("text", "category") == kind for name, kind in kinds.items()
+                )
+                and len(preparation.shape) == (2 if are_steps else 3 if choices.pixel_range else 1)
+                and preparation.forecasts == (choices.read_as == "series")
+                and (bool(choices.group) or choices.read_as != "recordings")
+                and (
+                    bool(preparation.scaling)
+                    if are_steps
+                    else bool(choices.pixel_range) or tuple(choices.inputs) == preparation.column_names
+                )
+            )
+        sound = (
+            fits
+            and (parts.dtype.name, parts.ndim) == ("uint8", 1)
+            and np.count_nonzero(parts == 0) == preparation.rows
+            and all(
+                0 <= row < len(parts) and parts[row] == 3 and _are_answers(answers, preparation)
+                for row, answers in self.reference.labels.items()
+            )
+        )
+        if not sound:
+            raise ValueError("something is wrong with the reference to its data")
+
+
+def _are_answers(answers: tuple[Any, ...], preparation: Preparation) -> bool:
+    pairs = zip(answers, preparation.targets, strict=False)
+    return len(answers) == len(preparation.targets) and all(
+        a in t.classes if t.classes else isinstance(a, int | float) for a, t in pairs
+    )
+
+
+def _is_there(path: Path) -> bool:
+    return os.path.isfile(path) or os.path.isdir(path)  # noqa: PTH112, PTH113 (Path's may raise)
+
+
+def shipped(name: str) -> Path:
+    return _SHIPPED / Path(name).name

@@ -1,0 +1,174 @@
+"""Exporting a project's network, and proving first that the export answers as the app does."""
+
+import runpy
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.choices import Choices
+from neurowire.data.features import Category
+from neurowire.data.preparation import Preparation
+from neurowire.data.wording import counted
+from neurowire.errors import FileError, NetworkError, SettingError
+from neurowire.exchange import code, descriptions
+from neurowire.model.model import Model
+from neurowire.project.file.overwriting import Destination
+from neurowire.project.file.writing import reason
+
+if TYPE_CHECKING:
+    from neurowire.project.project import Project
+
+SUFFIXES = {"onnx": ".onnx", "numpy": ".py", "pytorch": ".py"}
+TOLERANCE = 1e-3  # of a probability, or of a number's spread
+MOST_ROWS, _NUMBERS = 200, 4e5  # to compare on: rows, and all their layers' numbers
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: list[Path]
+    difference: float | None = None
+    rows: str = ""  # that it was tried on
+
+    @property
+    def message(self) -> str:
+        tried = (
+            f" On {self.rows}, it differs from the app by at most {self.difference:.1e}."
+            if self.difference is not None
+            else ""
+        )
+        return f"Wrote {' and '.join(file.name for file in self.files)}.{tried}"
+
+
+def files_for(path: Path, to: str) -> list[Path]:
+    if to not in SUFFIXES:
+        raise SettingError(f'A network is exported to onnx, numpy or pytorch, and not to "{to}".')
+    if path.suffix.lower() != SUFFIXES[to]:
+        raise FileError(f"{path}: an export to {to} is written to a {SUFFIXES[to]} file.")
+    return [path] if to == "onnx" else [path, path.with_name(f"{path.stem}_weights.npz")]
+
+
+def program(project: "Project", dialect: str) -> code.Program:
+    project.model.lowered.require_ready()
+    return code.program(project.model, _choices(project), dialect)
+
+
+def _choices(project: "Project") -> Choices:
+    return project.source.reference.choices if project.source else Choices()
+
+
+def _with_spellings(project: "Project") -> Choices:
+    """ONNX cannot tidy text, so it is given every way that the table spells each category."""
+    choices, data = _choices(project), project.data
+    for place, feature in enumerate(project.model.preparation.features):
+        if data and data.table and isinstance(feature, Category):
+            codes = data.x[:, place]
+            cells = data.table.columns[feature.name].cells.dictionary_encode()
+            firsts = np.unique(np.asarray(cells.indices), return_index=True)[1]
+            seen = {
+                text: feature.values[int(codes[row])]
+                for text, row in zip(cells.dictionary.to_pylist(), firsts.tolist(), strict=True)
+                if codes[row] < len(feature.values)
+            }
+            choices = choices.with_column(feature.name, instead=choices.column(feature.name).instead | seen)
+    return choices
+
+
+def export(project: "Project", path: Path, to: str, overwrite: bool = False) -> Exported:
+    files, model, difference = files_for(path, to), project.model, None
+    destination = Destination(files, "export", project.inputs(), overwrite)
+    project.settle()
+    model.lowered.require_ready()
+    x, rows = _examples(project) if to != "pytorch" else (np.zeros(0), "")
+    if to == "onnx":
+        from neurowire.exchange import onnx_out
+
+        made = onnx_out.build(model, _with_spellings(project))
+        difference, content = (
+            _compared(model, x, onnx_out.run(made, onnx_out.feeds(model.preparation, x))),
+            made.SerializeToString(),
+        )
+    else:
+        written = program(project, to)
+        difference, content = (
+            _compared(model, x, _run(written, model, x)) if to == "numpy" else None,
+            written.text.encode(),
+        )
+    with destination.writing() as opened:
+        opened[0].write(content)
+        if to != "onnx":
+            np.savez(opened[1], allow_pickle=False, **written.weights)
+    return Exported(files, difference, rows)
+
+
+def _examples(project: "Project") -> tuple[Array, str]:
+    """Real ones or, without the data, some made up within its range. Numbers are as a float32 input holds them."""
+    preparation, random = project.model.preparation, np.random.default_rng(0)
+    count = int(
+        np.clip(_NUMBERS // sum(signal.value.size for signal in project.model.lowered.signals.values()), 2, MOST_ROWS)
+    )
+    if data := project.data:
+        x, rows = data.x[random.permutation(len(data.x))[:count]], counted(min(count, len(data.x)), f"real {data.noun}")
+    else:
+        x, rows = _made_up(preparation, count, random), counted(count, "made-up example")
+    if x.dtype.kind == "f":
+        are_dates = [one.kind == "date" for one in preparation.features] or False
+        x = np.where(are_dates, x, x.astype(np.float32))
+    return x, rows
+
+
+def _made_up(preparation: Preparation, count: int, random: np.random.Generator) -> Array:
+    if preparation.features:
+        columns = (
+            random.integers(len(one.values) + 1, size=count)
+            if isinstance(one, Category)
+            else random.uniform(one.low, one.high, count)
+            for one in preparation.features
+        )
+        return np.column_stack([np.round(values * 1440) / 1440 for values in columns])
+    shape = count, *preparation.shape
+    return (
+        preparation.scaling.undo(random.random(shape))
+        if preparation.scaling
+        else random.integers(0, 256, shape, np.uint8)
+    )
+
+
+def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
+    preparation = model.preparation
+    given: Any = np.moveaxis(x, -1, 1) if preparation.channels_first and x.ndim == len(preparation.shape) + 1 else x
+    if preparation.features:
+        given = {
+            one.name: x[:, place].tolist() if one.kind == "number" else descriptions.cells(one, x[:, place])
+            for place, one in enumerate(preparation.features)
+        }
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "trial.py").write_text(written.text, "utf-8")
+            np.savez(Path(folder, "trial_weights.npz"), allow_pickle=False, **written.weights)
+            columns = iter(runpy.run_path(str(Path(folder, "trial.py")))["predict"](given).values())
+    except OSError as error:
+        raise FileError(f"The export could not be tried out in the temporary folder: {reason(error)}.") from None
+    said = {}
+    for answer in model.lowered.answers:
+        classes = len(answer.target.classes)
+        said[answer.target.name] = np.column_stack(
+            [next(columns) for _ in range(classes + 1 if classes else answer.value.size)][bool(classes) :]
+        )
+    return said
+
+
+def _compared(model: Model, x: Array, said: dict[str, Array]) -> float:
+    largest = 0.0
+    for name, ours in model.predict(x).items():
+        apart, scaling = np.abs(said[name] - ours), model.preparation.target(name).scaling
+        if not (apart <= TOLERANCE * np.maximum(scaling.scale if scaling else 1, np.abs(ours))).all():
+            raise NetworkError(
+                f'The export’s "{name}" differs from the app’s by as much as {apart.max():.2g}, so it has not been '
+                f"written."
+            )
+        largest = max(largest, float(apart.max()))
+    return largest

@@ -1,0 +1,220 @@
+"""What goes into a project's report. Nothing in it is one row's, unless that is asked for."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neurowire import waiting
+from neurowire.data.dataset import Dataset
+from neurowire.data.review import Review
+from neurowire.data.wording import counted, number_text, shape_text
+from neurowire.errors import FileError
+from neurowire.evaluation import listings, result_charts, subgroups, verdicts
+from neurowire.evaluation.assessment import Assessment
+from neurowire.evaluation.listings import Listing
+from neurowire.evaluation.predictions import Predictions
+from neurowire.exchange.diagram import diagram
+from neurowire.exchange.report import Report, ReportSection
+from neurowire.explain import attribution, grad_cam
+from neurowire.model.settings import Settings
+from neurowire.network.options import choice_label
+from neurowire.project.file.overwriting import Destination
+from neurowire.project.outputs import disclosure
+
+if TYPE_CHECKING:
+    from neurowire.project.project import Project
+
+MOST_GROUPINGS, MOST_ROWS, MOST_CLASSES = 6, 24, 16
+WARNING = (
+    "This is not a validated medical device. Its sensitivity, specificity and predictive values describe these test "
+    "rows only, and must not guide anyone’s care without independent clinical validation."
+)
+_METHOD = [
+    "The network and the simple models learned from the training rows alone. Scores are on rows that were held out.",
+    'Intervals are 95%: Wilson’s for shares, and Student’s for errors. "Better" means p < 0.05 against every simple '
+    "model on the same rows, by McNemar’s exact test for classes and a paired t-test for errors. Where subjects have "
+    "several rows, both count subjects. They do not cover how the result would change with another seed.",
+    "What matters to a network is not shown to be a cause.",
+]
+
+
+def gather(
+    project: "Project",
+    found: Assessment,
+    include_rows: bool,
+    folds: dict[str, Any] | None = None,
+    other: str | None = None,
+) -> Report:
+    """`other` names the file that was scored, if it was not the test rows."""
+    data, summary, preparation = project.require_data("report"), found.summary(), project.model.preparation
+    said = verdicts.sentences(summary, preparation, data.noun if other else data.test_noun)
+    untrained = ["This network has not been trained."] * (not project.model.has_learned)
+    sections = [
+        ReportSection("Verdict", said[0], [*said[1:], *untrained, *[f"These results are for {other}."] * bool(other)])
+    ]
+    for count, (name, result) in enumerate(found.results.items()):
+        with waiting.stage(0.7 * count / len(found.results), 0.7 * (count + 1) / len(found.results)):
+            sections += _of_a_target(project, data, result.network, summary["targets"][name], include_rows, not other)
+        if folds:
+            lead = verdicts.verdict(folds["targets"][name], result.network.target, folds["rows"], data.noun)
+            sections.append(
+                ReportSection(
+                    f"Cross-validation for {name}",
+                    lead,
+                    listings=[listings.of_folds(folds["folds"], folds, result.network.target)],
+                )
+            )
+    with waiting.stage(0.7, 1):
+        sections += [
+            _of_the_data(project, data, include_rows),
+            _of_the_network(project, data),
+            ReportSection("Method", paragraphs=_METHOD),
+        ]
+    holds = "It shows individual rows." if include_rows else "It holds no individual rows."
+    byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
+    is_clinical = any(result.network.cut for result in found.results.values())
+    return Report(project.title, byline, WARNING * is_clinical, sections)
+
+
+def destination(path: Path, inputs: Sequence[Path | None], overwrite: bool) -> Destination:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise FileError(f"{path}: a report is written to an .html file. The window can also make a PDF.")
+    return Destination([path], "report", inputs, overwrite)
+
+
+def _of_a_target(
+    project: "Project",
+    data: Dataset,
+    said: Predictions,
+    figures: dict[str, Any],
+    include_rows: bool,
+    are_its_rows: bool,
+) -> Iterator[ReportSection]:
+    model, target = project.model, said.target
+    detail = ReportSection(f"Results for {target.name}")
+    if not target.classes:
+        detail.listings, detail.charts = (
+            [listings.of_numbers(figures, target)],
+            result_charts.for_numbers(said, data if are_its_rows else None, include_rows),
+        )
+    else:
+        if said.cut:
+            detail.points, detail.charts = verdicts.in_people(figures), result_charts.yes_or_no(said)
+            detail.listings.append(listings.yes_or_no(figures))
+        if figures["auc"] is not None and figures.get("linear_auc") is not None:
+            detail.paragraphs.append(
+                f"The area under the ROC curve is {figures['auc']:.3f}, "
+                f"and the logistic model’s is {figures['linear_auc']:.3f}."
+            )
+        if len(names := target.class_names) <= MOST_CLASSES:
+            counts = [
+                [name, *(f"{count:,}" for count in row)] for name, row in zip(names, figures["confusion"], strict=True)
+            ]
+            detail.listings.append(Listing("Confusion matrix", ["Really is ↓  Guessed →", *names], counts))
+        detail.listings.append(listings.by_class(figures["classes"]))
+    chosen = project.source.reference.choices if project.source and are_its_rows else None
+    subjects = disclosure.subjects_in(data, chosen)
+    for column in [name for name in subgroups.columns(data) if chosen and name in chosen.inputs][:MOST_GROUPINGS]:
+        groups = subgroups.subgroups(said, data, column)
+        if groups := groups if include_rows else disclosure.large_enough(groups, subjects):
+            detail.listings.append(listings.of_subgroups(column, groups, said))
+    yield detail
+
+    if not are_its_rows or target.role == "input":
+        return
+    worst = said.pick("mistakes")[:MOST_ROWS]
+    if model.preparation.column_names:
+        rises = attribution.importance(model, data, target, said.rows)
+        about = said.cut[0] if said.cut else 0
+        tops = np.argsort(-rises)[: 3 * (len(model.preparation.shape) == 1)].tolist()
+        charts = []
+        for place in tops:
+            values = None if include_rows else disclosure.values_to_plot(data, model.preparation, place, subjects)
+            if values is None or len(values):
+                charts.append(attribution.dependence_chart(model, data, target, about, place, values))
+        yield ReportSection(f"Why: {target.name}", charts=[attribution.importance_chart(model, target, rises), *charts])
+    elif include_rows and target.classes:
+        places = np.concatenate([worst[:6], np.flatnonzero(said.errors == 0)[:6]])
+        x = data.x[said.rows[places]]
+        overlays = grad_cam.overlaid(x, grad_cam.GradCam(model, target)(x, said.guesses[places]))
+        yield ReportSection(
+            f"Where it looked: {target.name}",
+            pictures=[(one, said.words(place)) for one, place in zip(overlays, places, strict=True)],
+        )
+    if include_rows and len(worst):
+        rows = [[data.describe(int(said.rows[place])), said.words(place)] for place in worst]
+        yield ReportSection(
+            f"Mistakes: {target.name}", listings=[Listing(f"The first {len(rows)}", ["Row", "Guess"], rows)]
+        )
+
+
+def _findings(project: "Project", data: Dataset, include_rows: bool) -> tuple[list[str], Review]:
+    from neurowire.project.drafts import Draft
+
+    assert project.source
+    choices = project.source.reference.choices
+    checked = Draft(data.title, None, read=(data.raw, choices)).review(choices)
+    return [one.message if include_rows else one.discreet or one.message for one in checked.findings], checked
+
+
+def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> ReportSection:
+    sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
+    if not (data.table and project.source):
+        each = f"{counted(len(data.x), data.noun)} of {shape_text(project.model.preparation.shape)}"
+        about = [f"{data.title}: {each}. {sizes * (not data.whole)}", *filter(None, [data.about])]
+        return ReportSection(
+            "Data", paragraphs=about, points=_findings(project, data, include_rows)[0] if project.source else []
+        )
+    from neurowire.data.tables.checks.review import TableReview
+
+    (findings, checked), choices, rows = _findings(project, data, include_rows), project.source.reference.choices, []
+    assert isinstance(checked, TableReview)
+    subjects = disclosure.subjects_in(data, choices)
+    for name, column in checked.table.columns.items():
+        role, values = checked.role(name), ""
+        if role in ("input", "target") and column.count:
+            shows_its_ends = include_rows and column.labels is None
+            values = column.describe() if shows_its_ends else disclosure.describe(column, subjects)
+        rows.append([name, column.kind, role, f"{column.missing:,}", values])
+    by = " and ".join(f'"{name}"' for name in (choices.group, choices.time) if name)
+    how = f"They were split by {by}" if by else "They were split at random"
+    told = f"{data.title}: {counted(len(data.table), 'row')}. {how}, with seed {choices.split_seed}: {sizes}"
+    listing = Listing("Columns", ["Name", "Kind", "Role", "Missing", "Values"], rows)
+    return ReportSection(
+        "Data",
+        paragraphs=[
+            *filter(None, [told, data.about]),
+            "The data check found:" if findings else "The data check found nothing.",
+        ],
+        points=findings,
+        listings=[listing],
+    )
+
+
+def _of_the_network(project: "Project", data: Dataset) -> ReportSection:
+    model, rows = project.model, len(data.split.training)
+    usual, named = Settings(), []
+    for option in Settings.options():
+        value = getattr(model.settings, option.name)
+        if option.name != "decisions" and (
+            not option.rare or option.name in ("seed", "schedule") or value != getattr(usual, option.name)
+        ):
+            named.append([option.title, choice_label(value) if isinstance(value, str) else str(value)])
+    trained = (
+        f"It has {counted(model.lowered.weight_count(), 'weight')}, "
+        f"and has trained for {number_text(project.progress.examples / rows, digits=3)} epochs."
+    )
+    charts = result_charts.learning(project.curves, model.preparation.targets, rows)
+    return ReportSection(
+        "Network and training",
+        "",
+        [trained],
+        [],
+        diagram(model.lowered),
+        [Listing("Settings", ["Setting", "Value"], named)],
+        charts,
+    )

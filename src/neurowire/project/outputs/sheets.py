@@ -1,0 +1,133 @@
+"""Predictions as a spreadsheet: one row for each example, in order, beside whatever came with it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from neurowire import waiting
+from neurowire.arrays import Array
+from neurowire.data.examples import Examples
+from neurowire.errors import FileError
+from neurowire.project.file.overwriting import Destination
+from neurowire.project.outputs.workbook_cells import write_cells
+
+_EXCEL_ROWS, _EXCEL_COLUMNS, _BLOCK = 2**20, 2**14, 500
+_FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
+
+
+class Sheet:
+    def __init__(self, columns: Mapping[str, Sequence[Any] | Array], remarks: Sequence[str] = (), own: int = 0) -> None:
+        """The last `own` columns are the network's."""
+        self.columns, self.remarks, self.own = columns, remarks, own
+        self.count = len(next(iter(columns.values())))
+        self.inputs: Sequence[Path | None] = ()  # the files that it was made from
+
+    @classmethod
+    def of_predictions(cls, examples: Examples, said: Mapping[str, Array], inputs: Sequence[Path | None]) -> "Sheet":
+        """`said` is for the examples that are usable."""
+        ours: dict[str, Any] = {}
+        for name, values in said.items() if "rebuild_error" not in said else [("rebuild_error", said["rebuild_error"])]:
+            for part, column in (
+                {name: values}.items() if values.ndim == 1 else ((f"{name}_{i}", c) for i, c in enumerate(values.T))
+            ):
+                ours[part] = column
+                if not examples.usable.all():
+                    ours[part] = np.full(len(examples.usable), "", object)
+                    ours[part][examples.usable] = _as_list(column)
+        ours["note"] = notes_of(examples)
+        if examples.homes is not None:
+            ours = {name: values[examples.homes] for name, values in ours.items()}
+        carried = {f"{name} (given)" if name in ours else name: values for name, values in examples.carried.items()}
+        sheet = cls(carried | ours, examples.remarks, len(ours))
+        sheet.inputs = inputs
+        return sheet
+
+    @property
+    def noted(self) -> int:
+        return int(np.count_nonzero(np.asarray(self.columns["note"]) != ""))
+
+    def block(self, start: int, stop: int) -> list[list[Any]]:
+        """Columns, of some rows."""
+        return [_as_list(column[start:stop]) for column in self.columns.values()]
+
+    def _blocks(self) -> Iterator[list[list[Any]]]:
+        yield [[name] for name in self.columns]
+        for start in waiting.each(range(0, self.count, _BLOCK)):
+            yield self.block(start, start + _BLOCK)
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        for block in self._blocks():
+            yield from zip(*block, strict=True)
+
+    def write_csv(self, file: TextIO) -> None:
+        """A spreadsheet would run text that looks like a formula, so such text gets a leading apostrophe."""
+        writer = csv.writer(file, lineterminator="\n")
+        for block in self._blocks():
+            writer.writerows(zip(*map(_as_text_for_ever, block), strict=True))
+
+    def save(self, path: str | Path, for_excel: bool = False, *, overwrite: bool = False) -> None:
+        """Excel reads a CSV as UTF-8 only if it starts with a mark, which some programs trip over."""
+        path = Path(path)
+        with destination(path, self.inputs, overwrite).writing() as (file,):
+            if path.suffix.lower() == ".csv":
+                text = io.TextIOWrapper(file, "utf-8-sig" if for_excel else "utf-8", newline="")
+                self.write_csv(text)
+                text.detach()
+                return
+            if self.count >= _EXCEL_ROWS or len(self.columns) > _EXCEL_COLUMNS:
+                raise FileError(f"{path}: that is more than a workbook can hold. Write a .csv file instead.")
+            import xlsxwriter
+
+            packed = io.BytesIO()  # XlsxWriter leaves its zip open after a failed write
+            with xlsxwriter.Workbook(packed, {"nan_inf_to_errors": True, "in_memory": True}) as book:
+                write_cells(book, "Predictions", self.rows())
+            file.write(packed.getbuffer())
+
+
+def destination(path: Path, inputs: Sequence[Path | None], overwrite: bool) -> Destination:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise FileError(f"{path}: predictions are written to a .csv or an .xlsx file.")
+    return Destination([path], "scored sheet", inputs, overwrite)
+
+
+def write_rows(file: TextIO, rows: Iterable[Sequence[Any]]) -> None:
+    csv.writer(file, lineterminator="\n").writerows(_as_text_for_ever(list(row)) for row in rows)
+
+
+def with_gaps(values: Array, usable: Array) -> Array:
+    """From a value for each usable example. The others get NaN among numbers, "" among words, and otherwise None."""
+    if usable.all():
+        return values
+    gap = {"f": np.nan, "U": ""}.get(values.dtype.kind)
+    whole = np.full((len(usable), *values.shape[1:]), gap, object if gap is None else values.dtype)
+    whole[usable] = values
+    return whole
+
+
+def notes_of(examples: Examples) -> Array:
+    notes = np.full(len(examples.x), "", object)
+    for row, said in examples.notes.items():
+        notes[row] = "; ".join(said)
+    return notes
+
+
+def _as_list(column: Any) -> list[Any]:
+    if not isinstance(column, np.ndarray):
+        return list(column if isinstance(column, Sequence) else column.to_pylist())
+    if column.dtype == np.float32:  # by its own digits: as a float64 it would print as 0.10000000149011612
+        import pyarrow as pa
+
+        column = pa.array(column).cast(pa.string()).cast(pa.float64()).to_numpy()
+    return list(column.tolist())
+
+
+def _as_text_for_ever(cells: list[Any]) -> list[Any]:
+    risky = ("=", "+", "-", "@", "\t", "\r", " ", "\n")
+    return [
+        f"'{v}" if isinstance(v, str) and v.startswith(risky) and v != "-" and _FORMULA.match(v) else v for v in cells
+    ]

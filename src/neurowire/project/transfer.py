@@ -1,0 +1,99 @@
+"""Giving an imported network data and a target, while keeping what it knows."""
+
+from typing import Any
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
+from neurowire.data.features import Number
+from neurowire.data.preparation import Preparation, Scaling
+from neurowire.data.wording import counted, shape_text
+from neurowire.errors import DataError
+from neurowire.exchange.resnet import DEVIATION, MEAN
+from neurowire.model.model import Model
+from neurowire.network import edits
+from neurowire.network.graph import Network
+from neurowire.network.layers import Input, Output, Rescaling, Reshape
+from neurowire.project import defaults
+
+FURTHER_RATE = 0.0003  # gentle, so as not to undo what it has learned
+# How pictures are commonly scaled for a network, from 0 to 1: a mean to take away, and what to divide by.
+_PIXEL_SCALES: dict[str, tuple[Any, Any]] = {
+    "0 to 1": (0, 1),
+    "0 to 255": (0, 1 / 255),
+    "−1 to 1": (0.5, 0.5),
+    "As MNIST": (0.1307, 0.3081),
+    "As ImageNet": (MEAN, DEVIATION),
+}
+
+
+def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
+    """Our preparation scales the data, so a Rescaling block puts it back as the network knows it."""
+    wanted, (target, *others) = model.preparation.shape, preparation.targets
+    if (
+        others
+        or np.prod(preparation.shape) != np.prod(wanted)
+        or (len(wanted) == len(preparation.shape) and wanted != preparation.shape)
+    ):
+        given = (
+            counted(len(preparation.targets), "target") if others else f"examples of {shape_text(preparation.shape)}"
+        )
+        raise DataError(f"it has {given}, and this network takes {shape_text(wanted)} and has one output.")
+    if model.preparation.is_fixed:  # it has had other data
+        added = [node.id for node in model.network.nodes if node.origin.startswith(("Own units", "Pixels "))]
+        model = model.restarted().changed(edits.remove(model.network, added), model.settings).restarted()
+    network = model.network
+    for node in (node for node in network.nodes if isinstance(node.layer, Output)):
+        is_softmax = node.layer.neuron_count(model.preparation) == len(target.classes)
+        activation = "softmax" if is_softmax else "auto" if target.classes else node.layer.activation  # type: ignore[attr-defined]
+        network = edits.configure(network, node.id, target=target.name, activation=activation)
+    if target.scaling:
+        target = target.model_copy(update={"scaling": Scaling.as_is(len(target.scaling.scale))})
+    preparation = preparation.model_copy(
+        update={"targets": (target,), "channels_first": model.preparation.channels_first, "is_fixed": True}
+    )
+    if wanted != preparation.shape:
+        network = _after_the_input(network, Reshape(target_shape=wanted), "Reshape")
+    settings = defaults.settings(data)
+    settings = settings.changed(learning_rate=FURTHER_RATE, epochs=max(2, settings.epochs // 5))
+
+    def rescaled(name: str, scale: Array, offset: Array) -> Model:
+        if (scale == 1).all() and not offset.any():
+            return Model(network, preparation, settings, model.shelved())
+        model.add_origins({f"{name}/scale": scale.astype(np.float32), f"{name}/offset": offset.astype(np.float32)})
+        return Model(_after_the_input(network, Rescaling(), name, name), preparation, settings, model.shelved())
+
+    if scaling := preparation.scaling:
+        return rescaled("Own units", np.array(scaling.scale), np.array(scaling.centre))
+    if preparation.features:
+        pairs = [
+            (one.spread.scale, one.spread.centre) if isinstance(one, Number) and not place else (1, 0)
+            for one in preparation.features
+            for place in range(len(one.inputs))
+        ]
+        return rescaled("Own units", *np.array(pairs, float).T)
+    rows, best, most = data.split.training[:: max(1, len(data.split.training) // 300)], None, -1.0
+    for name, (mean, deviation) in _PIXEL_SCALES.items():
+        if np.size(mean) in (1, preparation.shape[-1]):
+            ones = np.ones(preparation.shape[-1])
+            trial = rescaled(f"Pixels {name.lower()}", ones / deviation, -ones * mean / deviation)
+            if trial.lowered.blocker or not target.classes:
+                return trial
+            right = float(
+                np.mean(
+                    trial.predict(data.x[rows])[target.name].argmax(axis=1)
+                    == target.encode(data.targets[target.name][rows])
+                )
+            )
+            best, most = (trial, right) if right > most + 0.03 else (best, most)
+    assert best
+    return best
+
+
+def _after_the_input(network: Network, layer: Rescaling | Reshape, name: str, origin: str = "") -> Network:
+    start, new = next(node.id for node in network.nodes if isinstance(node.layer, Input)), network.next_id
+    network = edits.add(network, layer, name, origin=origin)
+    for wire in network.wires_out_of(start):
+        network = edits.reconnect(network, start, wire.target, new)
+    return edits.tidy(edits.connect(network, start, new))

@@ -1,0 +1,1 @@
+"""Searching for better settings: the plan, its trials, and the processes that run them."""

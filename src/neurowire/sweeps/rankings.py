@@ -1,0 +1,49 @@
+"""Runs and trials in order of their validation scores, as tables of words."""
+
+from collections.abc import Sequence
+
+from neurowire.data.preparation import Target
+from neurowire.evaluation.listings import Listing
+from neurowire.sweeps.plans import Sweep, variable
+from neurowire.training.checkpoints import KeptRun
+from neurowire.training.differences import words_for
+
+
+def score_name(targets: Sequence[Target]) -> str:
+    kinds = {bool(target.classes) for target in targets}
+    return "Validation " + ("accuracy" if kinds == {True} else "R²" if kinds == {False} else "score")
+
+
+def score_words(score: float | None, targets: Sequence[Target]) -> str:
+    if score is None:
+        return "–"
+    return f"{score:.2%}" if all(target.classes for target in targets) else f"{score:.4f}".replace("-", "−")
+
+
+def ranked_runs(runs: Sequence[KeptRun]) -> list[KeptRun]:
+    return sorted(runs, key=lambda run: (run.score is None, -(run.score or 0), run.label.loss or 0))
+
+
+def of_trials(sweep: Sweep, targets: Sequence[Target]) -> Listing:
+    """Those that have been tried, the best first."""
+    names = list(dict.fromkeys(name for trial in sweep.trials for name in trial.settings))
+    present, rows = variable(sweep.network, sweep.settings), []
+    for trial in (trial for trial in sweep.ranked() if trial.status != "waiting"):
+        scores = sweep.spread(trial)
+        spread = (
+            "{} to {} over {} seeds".format(*(score_words(end(scores), targets) for end in (min, max)), len(scores))
+            if len(scores) > 1
+            else ""
+        )
+        note = {"dropped": "dropped early", "promising": "so far", "failed": trial.error}.get(
+            trial.status, spread if trial.settings else "as it is now"
+        )
+        rows.append(
+            [
+                str(trial.number),
+                score_words(trial.score, targets),
+                *(words_for(trial.settings.get(name, present.get(name))) for name in names),
+                note,
+            ]
+        )
+    return Listing("Trials", ["Trial", score_name(targets), *names, ""], rows)

@@ -1,0 +1,65 @@
+"""One trial of a sweep, wherever it runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Preparation
+from neurowire.data.splits import Split
+from neurowire.errors import DataError
+from neurowire.model.model import Model
+from neurowire.model.settings import Settings
+from neurowire.model.weight_store import WeightStore
+from neurowire.network.graph import Network
+from neurowire.sweeps.workers import SHARED
+from neurowire.training.checkpoints import Checkpoint, validation_result
+from neurowire.training.loop import Trainer, prepared
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """What every trial needs. It has no test row, and no cell as it was typed."""
+
+    preparation: Preparation
+    arrays: dict[str, Array]
+    split: Split
+    shelf: WeightStore  # the weights that starting over keeps
+
+    @classmethod
+    def of(cls, model: Model, data: Dataset) -> "Shared":
+        training, validation = data.split.training, data.split.validation
+        if not len(validation):
+            raise DataError("Trials are ranked on validation rows, and this project has none.")
+        rows = np.concatenate([training, validation])
+        arrays = prepared(data.x[rows], {name: values[rows] for name, values in data.targets.items()}, model)
+        split = Split(np.arange(len(training)), np.arange(len(training), len(rows)), rows[:0])
+        return cls(model.preparation, arrays, split, model.restarted().shelved())
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    score: float | None
+    loss: float | None
+    snapshot: Checkpoint | None  # if it trained to the end
+
+
+def run(token: str, network: Network, settings: Settings, share: float) -> Outcome | None:
+    """From the start, for a share of its training. It gives None if the sweep was called off."""
+    shared: Shared = SHARED[token]
+    shelf = WeightStore(shared.shelf.has_learned, shared.shelf.origins)
+    for key, entry in shared.shelf:
+        shelf.put(key, entry)
+    model = Model(network, shared.preparation, settings, shelf)
+    trainer = Trainer.afresh(model, Dataset(np.zeros(0), {}, shared.split), shared.arrays)
+    last = max(1, round(share * settings.epochs * -(-trainer.rows // trainer.batch)))
+    trainer.begin(anew=True)
+    while (trainer.progress.unfinished and trainer.progress.steps < last) or trainer.is_checking:
+        if token not in SHARED:
+            return None
+        trainer.advance(last - trainer.progress.steps)
+    trainer.check_now()
+    return Outcome(
+        *validation_result(trainer), Checkpoint.of(model, trainer.progress, trainer.curves, ()) if share == 1 else None
+    )
