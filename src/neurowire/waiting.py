@@ -53,7 +53,8 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], most: int
 
     With many small items, passing the GIL about costs far more than the work. So a few are tried here first.
     """
-    results, quickest = [], float("inf")
+    results = []
+    quickest = float("inf")
     for item in items[:_TRIED] if len(items) > _MANY else ():
         started = time.perf_counter()
         results.append(work(item))

@@ -68,7 +68,9 @@ class Axis:
 
 class Drawing:
     def __init__(self, chart: Chart, width: float, height: float) -> None:
-        self.chart, self._width, self._height = chart, max(width, 120), max(height, 80)
+        self.chart = chart
+        self._width = max(width, 120)
+        self._height = max(height, 80)
         xs, ys = (np.concatenate([[], *(getattr(one, side) for one in chart.series)]) for side in "xy")
         keyed = [one for one in chart.series if one.name][:12]
         self._key = [(one, shortened(one.name, 16)) for one in keyed]
@@ -81,8 +83,8 @@ class Drawing:
         else:
             self.up = Axis.around(ys, bottom, top)
             self._up_ticks = self.up.ticks(30)
-        left = 8 + 16 * bool(chart.up) + LETTER * max(map(len, self._up_ticks.values()), default=0)
-        self.across = Axis.around(np.append(xs, [0] * bool(chart.names)), left, self._width - 12)
+        left = 8 + (16 if chart.up else 0) + LETTER * max(map(len, self._up_ticks.values()), default=0)
+        self.across = Axis.around(np.append(xs, ([0] if chart.names else [])), left, self._width - 12)
 
     def svg(self) -> str:
         marks = (
@@ -101,7 +103,9 @@ class Drawing:
         return document(self._width, self._height + 30, title, [*head, f'<g transform="translate(0 30)">{body}</g>'])
 
     def _axes(self) -> Iterator[str]:
-        across, up, chart = self.across, self.up, self.chart
+        across = self.across
+        up = self.up
+        chart = self.chart
         top, bottom = sorted((up.start, up.end))
         for value, words in self._up_ticks.items():
             if not chart.names:
@@ -123,10 +127,13 @@ class Drawing:
         yield text(-max((top + bottom) / 2, LETTER * len(name) / 2), 11, name, more='transform="rotate(-90)"')
 
     def _marks(self, one: Series) -> Iterator[str]:
-        good, colour = np.isfinite(one.x) & np.isfinite(one.y), _colour(one)
-        xs, ys = self.across(one.x[good]).tolist(), self.up(one.y[good]).tolist()
+        good = np.isfinite(one.x) & np.isfinite(one.y)
+        colour = _colour(one)
+        xs = self.across(one.x[good]).tolist()
+        ys = self.up(one.y[good]).tolist()
         if one.kind == "bars":
-            zero, thick = float(self.across(0)), 0.62 * float(self.up(1) - self.up(0))
+            zero = float(self.across(0))
+            thick = 0.62 * float(self.up(1) - self.up(0))
             for x, y in zip(xs, ys, strict=True):
                 fill = colour if one.colour is not None else colours.FOR if x > zero else colours.AGAINST
                 yield (
@@ -170,10 +177,8 @@ class Drawing:
         """Of the bar that is there, or of the dots that are near, the nearest first."""
         series = [one for one in self.chart.series if one.places is not None]
         distances = [np.hypot((self.across(one.x) - x) * (one.kind != "bars"), self.up(one.y) - y) for one in series]
-        places, apart = (
-            np.concatenate([[], *(one.places for one in series if one.places is not None)]),
-            np.concatenate([[], *distances]),
-        )
+        places = np.concatenate([[], *(one.places for one in series if one.places is not None)])
+        apart = np.concatenate([[], *distances])
         order = np.argsort(apart)
         return np.asarray(places[order[apart[order] <= max(8, min(apart.min(initial=0), 16))]], int)
 

@@ -58,9 +58,9 @@ def _classes(summary: dict[str, Any]) -> list[str]:
     skipped = [f"  {one['file']}: {one['why']}" for one in summary["skipped"]]
     return [
         *aligned(rows[:60], right=[1]),
-        *["", "Skipped:"] * bool(skipped),
+        *(["", "Skipped:"] if skipped else []),
         *skipped[:30],
-        *["  … --json lists the rest."] * (len(skipped) > 30),
+        *(["  … --json lists the rest."] if len(skipped) > 30 else []),
     ]
 
 
@@ -70,7 +70,7 @@ def checked(review: "Review") -> list[str]:
 
 def _skipped(review: "TableReview") -> Iterator[str]:
     runs = itertools.groupby(enumerate(review.table.cells.skipped), lambda one: (one[1].line - one[0], one[1].why))
-    yield from ["", "Skipped:"] * bool(review.table.cells.skipped)
+    yield from (["", "Skipped:"] if review.table.cells.skipped else [])
     for count, ((_, why), run) in enumerate(runs):
         if count == 30:
             yield "  … --json lists the rest."

@@ -36,7 +36,8 @@ def evaluate(
         raise SettingError("--by and --folds use the project's own rows, so they do not go with --data.")
     project = open_to_use(name)
     destination = report and reporting.destination(report, project.inputs(data), force)
-    preparation, evaluator = project.model.preparation, project.evaluator
+    preparation = project.model.preparation
+    evaluator = project.evaluator
     crossed = None if folds is None else project.cross_validate(folds)
     found = (
         evaluator.on_other_rows(data, None, choices_from(**options))
@@ -66,7 +67,7 @@ def evaluate(
                 _show_table(listings.of_subgroups(by, groups[target], found.results[target].network))
     if crossed:
         show(
-            *[""] * bool(found),
+            *([""] if found else []),
             "Cross-validation:",
             *verdicts.sentences(crossed, preparation, f"held-out {noun}"),
         )

@@ -54,7 +54,7 @@ def new(
             "" if options.get("target") or not review.choices.read_as else " No --target was given, so that is a guess."
         )
         say(f"{data}: {review.how_it_was_read()}.")
-        how = "; --kind overrules that" * bool(review.choices.read_as)
+        how = "; --kind overrules that" if review.choices.read_as else ""
         say(f"It predicts {' and '.join(review.what_it_predicts())}{how}.{guess}")
         say(review.how_it_is_split(), *checked(review))
         about = review.summary() | {"targets": review.choices.targets}

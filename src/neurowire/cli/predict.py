@@ -29,7 +29,7 @@ def predict(
         sheets.destination(output, project.inputs(path), force)  # to refuse now, rather than after the work
     with showing_progress("Predicting"):
         sheet = project.sheet(path, choices_from(**options))
-    for remark in [*sheet.remarks, *[f"{sheet.noted:,} of {sheet.count:,} rows have a note."] * bool(sheet.noted)]:
+    for remark in [*sheet.remarks, *([f"{sheet.noted:,} of {sheet.count:,} rows have a note."] if sheet.noted else [])]:
         say(remark)
     if output:
         sheet.save(output, overwrite=force)

@@ -23,7 +23,8 @@ def read_digits(
     own = open_to_use(project) if project else None
     model = own.model if own else digit_reading.shipped_reader()
     trained = own.source.reference.choices if own and own.source else None
-    results, faults = [], []
+    results = []
+    faults = []
     for path in pictures:
         try:
             picture = digit_reading.open_picture(path, trained).picture

@@ -18,7 +18,8 @@ def runs(
     from neurowire.sweeps.rankings import ranked_runs, score_name, score_words
 
     project = Project.open(path)
-    kept, targets = project.runs, project.model.preparation.targets
+    kept = project.runs
+    targets = project.model.preparation.targets
     for run, act in ((restore, kept.restore), (pin, kept.pin), (delete, kept.delete)):
         if run:
             act(run)
@@ -38,7 +39,7 @@ def runs(
     rows = [
         [
             str(run.label.id),
-            run.name + " (now)" * (run.label.id == kept.current) + " (pinned)" * run.label.pinned,
+            run.name + (" (now)" if run.label.id == kept.current else "") + (" (pinned)" if run.label.pinned else ""),
             score_words(run.score, targets),
             "; ".join(said),
         ]

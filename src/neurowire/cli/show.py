@@ -8,8 +8,10 @@ def show(name: ProjectName, as_json: AsJson = False) -> None:
     from neurowire.project.project import Project
 
     project = Project.named(name)
-    network, lowered = project.network, project.model.lowered
-    nodes, shapes = network.in_order(), lowered.shapes
+    network = project.network
+    lowered = project.model.lowered
+    nodes = network.in_order()
+    shapes = lowered.shapes
     sources = {
         node.id: [network[wire.source].name + " (feedback)" * wire.delay for wire in network.wires_into(node.id)]
         for node in nodes

@@ -34,7 +34,8 @@ def sweep(
     pairs = [one.rpartition("=")[::2] for one in vary or ()]
     if improve == bool(pairs) or not all(name for name, _ in pairs) or len(dict(pairs)) < len(pairs):
         raise SettingError("Give either --improve, or --vary NAME=A,B once for each thing to vary.")
-    project, said = Project.named(name), set[object]()
+    project = Project.named(name)
+    said = set[object]()
     if project.path:
         require_writable(project.path)
     else:
@@ -71,7 +72,7 @@ def sweep(
         listing = of_trials(project.last_sweep, project.model.preparation.targets)
         print(*aligned([listing.headers, *listing.rows], right=()), sep="\n")
     if interrupted.is_set():
-        say("Stopped early." + " The same command carries on." * bool(project.path))
+        say("Stopped early." + (" The same command carries on." if project.path else ""))
         raise typer.Exit(exit_code(interrupted.number))
     if not project.last_sweep.best:
         raise SettingError(f"Every trial failed. {project.last_sweep.trials[0].error}")

@@ -97,7 +97,8 @@ def _exact(stream: TextIO) -> TextIO:
 @contextlib.contextmanager
 def guarded() -> Iterator[Enduring]:
     """Gives standard output, which knows afterwards whether it could be written."""
-    output, errors = _enduring(sys.stdout), _enduring(sys.stderr)
+    output = _enduring(sys.stdout)
+    errors = _enduring(sys.stderr)
     with contextlib.redirect_stdout(_escaping(output)), contextlib.redirect_stderr(_escaping(errors)):
         try:
             yield output

@@ -64,7 +64,8 @@ def train(
         except Changed as error:
             if not restart:
                 raise DataError(f"{error} To split it afresh and train from the start, add --restart.") from None
-            old, project = project, project.with_new_data(data, drop_labels=force)
+            old = project
+            project = project.with_new_data(data, drop_labels=force)
             if len(old.runs) and path and old.path and path.resolve() == old.path.resolve():
                 with replacing(copy := free_name(path)) as file:
                     file.write(path.read_bytes())
@@ -124,7 +125,8 @@ def _reporting() -> Iterator[Callable[["Trainer", "Epoch | None"], None]]:
     with progress_bar("Training") as advance:
 
         def watch(trainer: "Trainer", epoch: "Epoch | None") -> None:
-            done, epochs = trainer.progress, trainer.model.settings.epochs
+            done = trainer.progress
+            epochs = trainer.model.settings.epochs
             advance(done.share_done(trainer.rows, epochs))
             if epoch and (done.epoch % -(-epochs // 40) == 0 or done.epoch == epochs):
                 scores = (

@@ -70,7 +70,8 @@ class Dataset:
 
     def with_labels(self, labels: Mapping[int, tuple[Any, ...]]) -> "Dataset":
         """Each row trains, unless its group or its time is among those that are held out."""
-        rows, parts = np.array(list(labels), int), self.split.parts
+        rows = np.array(list(labels), int)
+        parts = self.split.parts
         for row in rows[np.isin(rows, self.unlabelled)].tolist():
             part = home_of(row, Split(**parts), self.groups, self.times)
             parts[part] = np.union1d(parts[part], [row])
@@ -197,7 +198,8 @@ def _padded(rows: Any) -> Array:
 
 def _same(x: Array, example: Array) -> Array:
     """Which rows equal the example, padding and all."""
-    flat, same = x.reshape(len(x), example.size), np.zeros(len(x), bool)
+    flat = x.reshape(len(x), example.size)
+    same = np.zeros(len(x), bool)
     first = flat[:, 0]
     like = flat[rows := np.flatnonzero((first == example.flat[0]) | np.isnan(first))]
     same[rows] = ((like == example.ravel()) | (np.isnan(like) & np.isnan(example.ravel()))).all(axis=1)

@@ -66,7 +66,7 @@ class _Feature(Record):
 
     @property
     def inputs(self) -> list[str]:
-        return [*self._parts(), *[f"{self.name}: missing"] * self.marks_missing]
+        return [*self._parts(), *([f"{self.name}: missing"] if self.marks_missing else [])]
 
     def encode(self, x: Array, place: int) -> list[Array]:
         """Arrays of one or more inputs, each with its rows last."""
@@ -165,7 +165,7 @@ class Date(_Measure):
 
     def _parts(self) -> list[str]:
         waves = [f"{self.name}: {cycle} ({wave})" for cycle in self.cycles for wave in ("sin", "cos")]
-        return [self.name, *waves, *[f"{self.name}: time since"] * (self.since is not None)]
+        return [self.name, *waves, *([f"{self.name}: time since"] if self.since is not None else [])]
 
     def _encode(self, x: Array, values: Array) -> list[Array]:
         turns = [(2 * np.pi * (values / CYCLES[cycle] % 1)).astype(np.float32) for cycle in self.cycles]

@@ -17,7 +17,8 @@ def read_idx(content: bytes, most_bytes: int) -> Array:
     stream = gzip.GzipFile(fileobj=io.BytesIO(content)) if content.startswith(b"\x1f\x8b") else io.BytesIO(content)
     try:
         zero, kind, axes = struct.unpack(">HBB", stream.read(4))
-        dtype, shape = np.dtype(_TYPES[kind + zero * 256]), struct.unpack(f">{axes}I", stream.read(4 * axes))
+        dtype = np.dtype(_TYPES[kind + zero * 256])
+        shape = struct.unpack(f">{axes}I", stream.read(4 * axes))
     except (KeyError, struct.error):
         raise ValueError("it is not an .npz, .npy or IDX file") from None
     size = math.prod(shape) * dtype.itemsize

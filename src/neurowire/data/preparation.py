@@ -39,10 +39,12 @@ class Scaling(Record):
         if np.isnan(values[:, 0]).any():  # the padding of short sequences
             values = values[~np.isnan(values[:, 0])]
         with np.errstate(all="ignore"):
-            centre, scale = values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
+            centre = values.mean(axis=0, dtype=np.float64)
+            scale = values.std(axis=0, dtype=np.float64)
         if not np.isfinite(scale).all():
             raise DataError("The data holds numbers that are too large to work with.")
-        lowest, highest = values.min(axis=0).astype(float), values.max(axis=0).astype(float)
+        lowest = values.min(axis=0).astype(float)
+        highest = values.max(axis=0).astype(float)
         if spare_zeros:
             # A column that is mostly 0 (a flag, a pixel near the edge) has a tiny spread, which would inflate the rest.
             sparse = np.count_nonzero(values, axis=0) < len(values) / 2
@@ -59,10 +61,12 @@ class Scaling(Record):
 
     def apply(self, values: Array) -> Array:
         """In float64, which large offsets need, and a cache's worth at a time."""
-        flat, scaled = values.reshape(-1), np.empty(values.size, np.float32)
+        flat = values.reshape(-1)
+        scaled = np.empty(values.size, np.float32)
         # NumPy is slow along short rows, so the centre and the scale are repeated.
         rows = min(len(flat) // len(self.scale), max(1, 2**13 // len(self.scale)))
-        centre, inverse = np.tile(self.centre, rows), np.tile(1 / np.array(self.scale), rows)
+        centre = np.tile(self.centre, rows)
+        inverse = np.tile(1 / np.array(self.scale), rows)
         for start in range(0, len(flat), len(inverse)):
             some = flat[start : start + len(inverse)] - centre[: len(flat) - start]
             some *= inverse[: len(some)]
@@ -228,7 +232,8 @@ class Preparation(Record):
         )
 
     def _rebuilding(self) -> Self:
-        size, scaling = math.prod(self.shape), self.scaling or Scaling(centre=(0,), scale=(255,))
+        size = math.prod(self.shape)
+        scaling = self.scaling or Scaling(centre=(0,), scale=(255,))
         whole = Scaling(centre=tuple(np.resize(scaling.centre, size)), scale=tuple(np.resize(scaling.scale, size)))
         return self.model_copy(update={"targets": (Target(name=INPUT, scaling=whole, role="input"),)})
 

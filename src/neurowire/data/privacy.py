@@ -46,7 +46,8 @@ def usual_range(values: Array, subjects: Array | None) -> tuple[float, float]:
     lowest = highest = values
     if subjects is not None and len(ids := np.unique(subjects)) >= 2 * FEWEST_SUBJECTS:
         whose = np.searchsorted(ids, subjects)
-        lowest, highest = np.full(len(ids), np.inf), np.full(len(ids), -np.inf)
+        lowest = np.full(len(ids), np.inf)
+        highest = np.full(len(ids), -np.inf)
         np.minimum.at(lowest, whose, values)
         np.maximum.at(highest, whose, values)
     skipped = min(FEWEST_SUBJECTS - 1, len(lowest) // 4)

@@ -14,7 +14,10 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.splits import Split
 from neurowire.data.wording import counted, listed
 
-FEWEST, FEW, RARE_COUNT, RARE_SHARE = 8, 100, 10, 0.05
+FEWEST = 8
+FEW = 100
+RARE_COUNT = 10
+RARE_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +76,12 @@ def rare_classes(
     message = (
         f'In "{name}", {listed(names, 4)} {"are" if len(names) > 1 else "is"} rare, with as few as '
         f"{counted(int(counts.min()), noun)}. A network may learn to ignore a rare class, and still score well."
-    ) + " They are weighted to count as much as the others." * choices.balanced
+    ) + (" They are weighted to count as much as the others." if choices.balanced else "")
     words = f"Count {noun}s equally again" if choices.balanced else "Make rare classes count more"
     fixes = {words: setting(balanced=not choices.balanced)}
-    return names, Finding("rare-class", name, message, fixes, "--balanced" * (not choices.balanced), choices.balanced)
+    return names, Finding(
+        "rare-class", name, message, fixes, ("--balanced" if not choices.balanced else ""), choices.balanced
+    )
 
 
 def of_the_size(labelled: int, unlabelled: int, choices: Choices, noun: str) -> list[Finding]:

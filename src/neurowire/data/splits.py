@@ -40,7 +40,8 @@ def depths(rows: int, labels: Rows | None, seed: int, groups: Rows | None, times
     firsts = units = np.arange(rows)
     if groups is not None:
         _, firsts, units = np.unique(groups, return_index=True, return_inverse=True)
-    sizes, kept = np.bincount(units), 0
+    sizes = np.bincount(units)
+    kept = 0
     if times is not None:
         starts = np.full(len(sizes), np.inf)
         np.fmin.at(starts, units, np.nan_to_num(times, nan=-np.inf))
@@ -48,7 +49,8 @@ def depths(rows: int, labels: Rows | None, seed: int, groups: Rows | None, times
     else:
         classes = np.zeros(rows, int) if labels is None else np.unique(labels, return_inverse=True)[1]
         if groups is not None:  # a group counts as its rarest class
-            rarity, rarest = np.argsort(np.argsort(np.bincount(classes))), np.full(len(sizes), rows)
+            rarity = np.argsort(np.argsort(np.bincount(classes)))
+            rarest = np.full(len(sizes), rows)
             np.minimum.at(rarest, units, rarity[classes])
             classes = np.unique(rarest, return_inverse=True)[1]
         order = np.random.default_rng(seed).permutation(rows)
@@ -104,7 +106,8 @@ def folds_of(
     part = (depth * (count + (times is not None))).astype(int) - (times is not None)
     folds = []
     for fold in range(count):
-        rest, test = np.flatnonzero(part != fold if times is None else part < fold), np.flatnonzero(part == fold)
+        rest = np.flatnonzero(part != fold if times is None else part < fold)
+        test = np.flatnonzero(part == fold)
         if len(test) and len(rest):
             own = (None if one is None else one[rest] for one in (labels, groups, times))
             inner = split_rows(len(rest), next(own), 0.12 * validates, 0, 0, *own).of(rest)

@@ -24,7 +24,7 @@ def number_text(number: float, unit: str = "", digits: int = 4) -> str:
     rounded = float(f"{number:.{digits}g}")
     words = f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded + 0:.{min(digits, 2)}g}"
     if unit in ("$", "£", "€"):
-        return f"{'−' * bool(number <= -0.005)}{unit}{abs(number):,.2f}"
+        return f"{'−' if number <= -0.005 else ''}{unit}{abs(number):,.2f}"
     return f"{words} {unit}".strip().replace("-", "−")
 
 
@@ -40,7 +40,7 @@ def counted(count: int, noun: str) -> str:
 
 def listed(names: Sequence[str], most: int = 6) -> str:
     quoted = ", ".join(f'"{name}"' for name in names[:most])
-    return quoted + f" and {len(names) - most:,} more" * (len(names) > most)
+    return quoted + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def shortened(text: str, most: int) -> str:

@@ -16,7 +16,8 @@ class Place(Value):
 
     def __init__(self, shape: Shape, parts: Sequence[tuple[Value, Shape]] = (), fill: float = 0) -> None:
         super().__init__(shape, [x for x, _ in parts])
-        self.parts, self.fill = parts, fill
+        self.parts = parts
+        self.fill = fill
 
     def forward(self, piece: Piece) -> None:
         if self.fill:
@@ -36,13 +37,15 @@ class Channels(Value):
 
     def __init__(self, x: Value, span: slice) -> None:
         super().__init__((*x.shape[:-1], span.stop - span.start), [x])
-        self.x, self.span = x, span
+        self.x = x
+        self.span = span
 
     def forward(self, piece: Piece) -> None:
         piece[self] = piece[self.x][self.span]
 
     def backward(self, piece: Piece) -> None:
-        dx, dy = piece.pass_blame(self.x, partly=True)[self.span], piece.blame(self)
+        dx = piece.pass_blame(self.x, partly=True)[self.span]
+        dy = piece.blame(self)
         piece.run(moving.copy(Grid.of(dx.reshape(1, -1)), Grid.of(dy.reshape(1, -1)), False))
 
 
@@ -70,7 +73,8 @@ class TimeStep(Value):
 
     def __init__(self, x: Value, step: int) -> None:
         super().__init__(x.shape[1:], [x])
-        self.x, self.step = x, step
+        self.x = x
+        self.step = step
 
     def forward(self, piece: Piece) -> None:
         x = piece[self.x]
@@ -119,7 +123,9 @@ def pad(x: Value, margins: Shape) -> Value:
 
 def side_by_side(values: Sequence[Value]) -> Value:
     """Joined along the channels."""
-    places, parts, channels = values[0].shape[:-1], [], 0
+    places = values[0].shape[:-1]
+    parts = []
+    channels = 0
     for x in values:
         parts.append((x, (*[0] * len(places), channels)))
         channels += x.shape[-1]

@@ -34,13 +34,15 @@ def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
 def cut_weights(weights: FlatWeights, learning: Container[Weight], pieces: int) -> list[list[Span]]:
     """For each piece of the update, its spans of the weights that are `learning`."""
     spans: list[Span] = []
-    filled, end = SPAN, 0
+    filled = SPAN
+    end = 0
     for weight, start in weights.starts.items():
         if weight not in learning:
             continue
         filled, end = filled if start == end else SPAN, start + weight.size  # a span has no gaps
         width = weight.shape[-1]
-        height, stride = weight.size // width, max(1, SPAN // width // 8) * 8
+        height = weight.size // width
+        stride = max(1, SPAN // width // 8) * 8
         for row in range(0, height, stride):
             rows = min(stride, height - row)
             if filled + rows * width > SPAN:

@@ -27,7 +27,9 @@ class KeepSteps(Value):
 
     def __init__(self, x: Value, length: Value, keeping: Keeping) -> None:
         super().__init__(x.shape, [x, length])
-        self.x, self.length, self.keeping = x, length, keeping
+        self.x = x
+        self.length = length
+        self.keeping = keeping
         self._how = keeping == "last", keeping == "mean"
 
     def forward(self, piece: Piece) -> None:

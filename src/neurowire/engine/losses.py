@@ -26,10 +26,15 @@ class Loss(Value):
     def __init__(self, name: LossName, answer: Value, target: Value, weight: Value | None = None) -> None:
         self.sums = answer.inputs[0] if name.endswith(("crossentropy", "perceptron")) else None
         super().__init__((1,), filter(None, [answer, target, self.sums, weight]))
-        self.name, self.answer, self.target, self.weight = name, answer, target, weight
+        self.name = name
+        self.answer = answer
+        self.target = target
+        self.weight = weight
 
     def forward(self, piece: Piece) -> None:
-        loss, y, target = piece[self][0], piece[self.answer], piece[self.target]
+        loss = piece[self][0]
+        y = piece[self.answer]
+        target = piece[self.target]
         if self.name in _BENDS:
             piece.run(losses.huber(loss, y, target, _BENDS[self.name]))
         elif self.sums is None:
@@ -45,11 +50,9 @@ class Loss(Value):
     def backward(self, piece: Piece) -> None:
         # A cross-entropy's slope cancels its activation's, which leaves answer − target on the weighted sum itself.
         # The perceptron rule does the same, by ignoring that a step has no slope.
-        dx, y, target = (
-            piece.pass_blame(self.sums or self.answer),
-            piece[self.answer].ravel(),
-            piece[self.target].ravel(),
-        )
+        dx = piece.pass_blame(self.sums or self.answer)
+        y = piece[self.answer].ravel()
+        target = piece[self.target].ravel()
         neurons = 1 if self.name in ("categorical_crossentropy", "perceptron") else self.answer.size
         scale = (2 if self.name == "mean_squared_error" else 1) / (neurons * piece.feed.rows.shape[1])
         if self.name in _BENDS:

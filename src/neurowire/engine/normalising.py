@@ -33,7 +33,10 @@ class Rescale(Value):
     ) -> None:
         self._length = statistics.length if statistics and len(x.shape) == 2 else None
         super().__init__(x.shape, [x, self._length] if self._length else [x], [gamma, beta])
-        self.x, self.gamma, self.beta, self.statistics = x, gamma, beta, statistics
+        self.x = x
+        self.gamma = gamma
+        self.beta = beta
+        self.statistics = statistics
         self._floor = 0.0 if rectified else -math.inf
 
     def _count(self, piece: Piece) -> int:
@@ -42,8 +45,11 @@ class Rescale(Value):
         return count if self.statistics and piece.feed.training and self.gamma.learns and count > 1 else 0
 
     def forward(self, piece: Piece) -> None:
-        weights, channels, kept = piece.feed.weights, self.shape[-1], self.statistics
-        x, form = _by_channel(piece[self.x]), piece.zeros((4, channels))
+        weights = piece.feed.weights
+        channels = self.shape[-1]
+        kept = self.statistics
+        x = _by_channel(piece[self.x])
+        form = piece.zeros((4, channels))
         mean, variance = moments = piece.zeros((2, channels))
         share = piece.zeros((1,))  # that each number has in its channel's statistics
         if kept and (count := self._count(piece)):
@@ -55,7 +61,8 @@ class Rescale(Value):
             for average, new, gain in ((kept.mean, mean, 1.0), (kept.variance, variance, count / (count - 1))):
                 piece.feed.afterwards[average] = normalising.blend(weights[average], new, kept.momentum, gain)
         elif kept:
-            mean, variance = weights[kept.mean], weights[kept.variance]
+            mean = weights[kept.mean]
+            variance = weights[kept.variance]
         else:
             variance[:] = 1
         piece.run(
@@ -75,8 +82,11 @@ class Rescale(Value):
         piece.run(normalising.pool_moments(moments, parts, sizes / sizes.sum()))
 
     def backward(self, piece: Piece) -> None:
-        dy, x, (form, share) = _by_channel(piece.blame(self)), _by_channel(piece[self.x]), piece.notes[self]
-        sums, count = piece.everyones((self, "blame"), (2, self.shape[-1])), self._count(piece)
+        dy = _by_channel(piece.blame(self))
+        x = _by_channel(piece[self.x])
+        (form, share) = piece.notes[self]
+        sums = piece.everyones((self, "blame"), (2, self.shape[-1]))
+        count = self._count(piece)
         if self.gamma.learns:
             piece.run(normalising.rescale_sums(sums[piece.number], dy, x, form, self._floor))
             piece.share(self.beta, sums[piece.number, 0])
@@ -84,7 +94,8 @@ class Rescale(Value):
         if self.x.learns:
             if count:
                 piece.wait()
-            dx, whole = _by_channel(piece.pass_blame(self.x)), sums if count else sums[:0]
+            dx = _by_channel(piece.pass_blame(self.x))
+            whole = sums if count else sums[:0]
             piece.run(normalising.rescale_gradient(dx, dy, x, form, whole, share, self._floor))
 
 
@@ -93,7 +104,8 @@ class Standardise(Value):
 
     def __init__(self, x: Value, epsilon: float) -> None:
         super().__init__(x.shape, [x])
-        self.x, self.epsilon = x, epsilon
+        self.x = x
+        self.epsilon = epsilon
 
     def forward(self, piece: Piece) -> None:
         y = _by_channel(piece[self])

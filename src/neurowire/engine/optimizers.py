@@ -27,7 +27,10 @@ class Optimizer:
     def __init__(
         self, name: OptimizerName, weights: FlatWeights, momentum: float, restraints: Restraints | None = None
     ) -> None:
-        self.name, self.weights, self.momentum, self.restraints = name, weights, momentum, restraints or Restraints()
+        self.name = name
+        self.weights = weights
+        self.momentum = momentum
+        self.restraints = restraints or Restraints()
         self.state = weights.rows[: 1 + MEMORIES[name]]  # the weights, then each memory
         self.updates = np.zeros(1, np.int64)
 
@@ -40,7 +43,8 @@ class Optimizer:
         weights, *memory = self.state[:, span]
         if (penalised := self.restraints.penalised) is not None:
             # AdamW shrinks the weights itself, where the others add to the gradient, which Adam would then rescale.
-            decay, apart = self.restraints.decay, self.name == "adamw"
+            decay = self.restraints.decay
+            apart = self.name == "adamw"
             if self.restraints.l1 or not apart:
                 yield updates.penalise(gradient, weights, penalised[span], 0.0 if apart else decay, self.restraints.l1)
             if apart:

@@ -33,8 +33,10 @@ class Feed:
 
 class Piece:
     def __init__(self, feed: Feed, number: int) -> None:
-        self.feed, self.number = feed, number
-        self.first, self.batch = feed.cuts[number].start, len(feed.cuts[number])
+        self.feed = feed
+        self.number = number
+        self.first = feed.cuts[number].start
+        self.batch = len(feed.cuts[number])
         self.phases: list[list[Instruction]] = [[]]
         self.shares: dict[Weight, list[Share]] = defaultdict(list)  # one for each use: a loop uses it at every step
         self.notes: dict[Value, tuple[Floats, ...]] = {}  # what a forward rule leaves for its backward rule

@@ -29,7 +29,8 @@ class WeightedSum(Value):
 
     def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight, places: Shape = ()) -> None:
         super().__init__((*places, bias.size), [x for x, _ in terms], [*(w for _, w in terms), bias])
-        self.terms, self.bias = terms, bias
+        self.terms = terms
+        self.bias = bias
 
     @property
     def work(self) -> int:
@@ -43,7 +44,8 @@ class WeightedSum(Value):
         return Grid.of(y)
 
     def forward(self, piece: Piece) -> None:
-        y, bias = piece[self], piece.feed.weights[self.bias]
+        y = piece[self]
+        bias = piece.feed.weights[self.bias]
         for number, (x, w) in enumerate(self.terms):
             weigh(piece, self.answers(y), w, self.seen(piece[x], w), None if number else bias)
 
@@ -57,7 +59,8 @@ class WeightedSum(Value):
                 dx = piece.pass_blame(x)
                 if self.overlaps:
                     piece.run(moving.clear(dx.ravel()))
-                seen, weights = self.seen(dx, w), piece.weight(w).matrix()
+                seen = self.seen(dx, w)
+                weights = piece.weight(w).matrix()
                 piece.run(
                     products.multiply(seen, weights, self.answers(dy), piece.zeros(seen.shape[:1]), self.overlaps)
                 )
@@ -106,9 +109,10 @@ class Activate(Value):
 
     def __init__(self, x: Value, activation: Activation, leak: float = LEAK) -> None:
         super().__init__(x.shape, [x])
-        self.x, self.activation = x, activation
+        self.x = x
+        self.activation = activation
         self._layout = (x.shape[-1], -1) if activation.endswith("softmax") else (-1,)
-        self.constants = [leak] * (activation == "leaky_relu")
+        self.constants = [leak] if activation == "leaky_relu" else []
 
     def forward(self, piece: Piece) -> None:
         function, _ = self.RULES[self.activation]
@@ -117,7 +121,8 @@ class Activate(Value):
     def backward(self, piece: Piece) -> None:
         _, gradient = self.RULES[self.activation]
         # Most slopes can be read off y. GELU dips and rises again, so its slope needs x.
-        dy, known = piece.blame(self), piece[self.x if self.activation == "gelu" else self]
+        dy = piece.blame(self)
+        known = piece[self.x if self.activation == "gelu" else self]
         piece.run(
             gradient(*(array.reshape(self._layout) for array in (piece.pass_blame(self.x), dy, known)), *self.constants)
         )
@@ -151,7 +156,9 @@ class Drop(Value):
 
     def __init__(self, x: Value, rate: float, salt: int) -> None:
         super().__init__(x.shape, [x])
-        self.x, self.rate, self.salt = x, rate, salt
+        self.x = x
+        self.rate = rate
+        self.salt = salt
 
     def forward(self, piece: Piece) -> None:
         if piece.feed.training:
@@ -173,7 +180,8 @@ class Gate(Value):
 
     def __init__(self, x: Value, open_channels: Sequence[bool]) -> None:
         super().__init__(x.shape, [x])
-        self.x, self.open_channels = x, open_channels
+        self.x = x
+        self.open_channels = open_channels
 
     def forward(self, piece: Piece) -> None:
         (gates,) = piece.notes[self] = (piece.zeros(piece.shape(self)),)
@@ -181,7 +189,8 @@ class Gate(Value):
         piece.run(products.times(piece[self].ravel(), piece[self.x].ravel(), gates.ravel()))
 
     def backward(self, piece: Piece) -> None:
-        dy, (gates,) = piece.blame(self), piece.notes[self]
+        dy = piece.blame(self)
+        (gates,) = piece.notes[self]
         piece.run(products.times(piece.pass_blame(self.x).ravel(), dy.ravel(), gates.ravel()))
 
 

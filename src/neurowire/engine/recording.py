@@ -38,16 +38,20 @@ class Recording:
         halt: Integers | None = None,
     ) -> None:
         """If any values are to be `readable`, nothing is fused or overwritten, and they are computed even if unused."""
-        dtype, readable = weights.vector.dtype, list(readable)
-        self.batch, self.most_steps = batch, most_steps
-        self._wanted, self._optimizer = wanted, optimizer
+        dtype = weights.vector.dtype
+        readable = list(readable)
+        self.batch = batch
+        self.most_steps = most_steps
+        self._wanted = wanted
+        self._optimizer = optimizer
         self._pointers: dict[str, Callable[[Floats], None]] = {}
         self._rates = np.zeros(most_steps, dtype)
         self.reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
 
         instead = {} if readable else fused(wanted, instead or {}, batch if optimizer else 0)
         values = in_order([*wanted, *readable], instead=instead)
-        rows, clock = np.zeros((most_steps, batch), np.int64), np.zeros(2, np.int64)
+        rows = np.zeros((most_steps, batch), np.int64)
+        clock = np.zeros(2, np.int64)
         self._feed = Feed(
             data, weights, rows, clock, cut_batch(values, batch), instead, training, optimizer is not None
         )
@@ -70,13 +74,15 @@ class Recording:
 
     def _updates(self, optimizer: Optimizer) -> list[Phase]:
         """For each span of the weights, sum the pieces' shares of its gradient, and move it."""
-        starts, longest = optimizer.weights.starts, optimizer.restraints.longest
+        starts = optimizer.weights.starts
+        longest = optimizer.restraints.longest
         cuts = cut_weights(optimizer.weights, self._pieces[0].shares, len(self._pieces))
         summing: list[list[Instruction]] = [[] for _ in cuts]
         moving_on: list[list[Instruction]] = (
             [[] for _ in cuts] if longest else summing
         )  # clipping needs all the sums first
-        dtype, spans_done = self._rates.dtype, 0
+        dtype = self._rates.dtype
+        spans_done = 0
         squares = zeros((sum(map(len, cuts)),), dtype)
         for spans, first, second in zip(cuts, summing, moving_on, strict=True):
             scratch = zeros((max(sum((r.stop - r.start) * w.shape[-1] for w, r in span) for span in spans),), dtype)

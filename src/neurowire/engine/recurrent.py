@@ -14,13 +14,19 @@ class Recurrent(Value):
     Each step keeps `sums` (gates × neurons, batch), and a `state` (parts, neurons, batch) whose first part is h.
     """
 
-    GATES, PARTS = 1, 1
+    GATES = 1
+    PARTS = 1
 
     def __init__(self, x: Value, w: Weight, u: Weight, biases: list[Weight], every_step: bool) -> None:
         """With a second bias, the sums from h are kept apart from those from x."""
-        self.count, self.neurons = x.shape[0], u.shape[0]
+        self.count = x.shape[0]
+        self.neurons = u.shape[0]
         super().__init__((self.count, self.neurons) if every_step else (self.neurons,), [x], [w, u, *biases])
-        self.x, self.w, self.u, self.biases, self.every_step = x, w, u, biases, every_step
+        self.x = x
+        self.w = w
+        self.u = u
+        self.biases = biases
+        self.every_step = every_step
 
     @property
     def work(self) -> int:
@@ -38,7 +44,8 @@ class Recurrent(Value):
         return [sums.reshape(len(sums), self.GATES, -1), *(state.reshape(self.PARTS, -1) for state in states)]
 
     def forward(self, piece: Piece) -> None:
-        x, biases = piece[self.x], [piece.feed.weights[bias] for bias in self.biases]
+        x = piece[self.x]
+        biases = [piece.feed.weights[bias] for bias in self.biases]
         kept = self.count if piece.feed.blaming else 1  # with no way back, one step's sums can serve them all
         sums = piece.zeros((kept, len(biases), self.GATES * self.neurons, piece.batch))
         states = piece.zeros((self.count + 1, self.PARTS, self.neurons, piece.batch))
@@ -54,10 +61,14 @@ class Recurrent(Value):
             piece[self] = states[-1, 0]
 
     def backward(self, piece: Piece) -> None:
-        dy, x, (sums, states) = piece.blame(self), piece[self.x], piece.notes[self]
+        dy = piece.blame(self)
+        x = piece[self.x]
+        (sums, states) = piece.notes[self]
         dx = piece.pass_blame(self.x) if self.x.learns else None
-        blame, turned = piece.zeros(states.shape[1:]), piece.zeros((piece.batch, sums.shape[2]))
-        ones, nothing = piece.zeros((1, piece.batch)), piece.zeros((max(len(x), self.neurons),))
+        blame = piece.zeros(states.shape[1:])
+        turned = piece.zeros((piece.batch, sums.shape[2]))
+        ones = piece.zeros((1, piece.batch))
+        nothing = piece.zeros((max(len(x), self.neurons),))
         ones[:] = 1
         shares = {weight: Grid.of(piece.share(weight)) for weight in self.weights}
 

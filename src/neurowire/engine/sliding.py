@@ -36,10 +36,12 @@ class SlidingWindow:
     def views(self, x: Floats) -> Grid:
         """A row for each (place in the window, channel), and the same columns as `at_each_place`. Nothing is copied."""
         channel, *sides, example = x.strides
-        shape, strides = [*self.size, len(x), *self.places, x.shape[-1]], [*sides, channel]
+        shape = [*self.size, len(x), *self.places, x.shape[-1]]
+        strides = [*sides, channel]
         strides += [*(side * self.stride for side in sides), example]
         if self.stride == 1:
-            shape[-2:], strides[-2:] = [shape[-2] * shape[-1]], [example]
+            shape[-2:] = [shape[-2] * shape[-1]]
+            strides[-2:] = [example]
         return Grid.of(x, as_strided(x, shape, strides), row_axes=len(self.size) + 1)
 
 
@@ -58,14 +60,18 @@ class Convolution(WeightedSum):
         return self.window.at_each_place(y)
 
     def forward(self, piece: Piece) -> None:
-        y, window = piece[self], self.window
+        y = piece[self]
+        window = self.window
         if y.ndim < 4 or window.stride > 1 or y[0, 0].size >= 2 * LANES:
             return super().forward(piece)
         # One example's lines are too short to fill the vectors. So the window runs on past each line's end, through
         # the whole picture at once, and the places where it hung over the edge are then left out.
-        (filters, height, width, batch), across = y.shape, self.terms[0][0].shape[1]
-        wide, run = piece.borrow((filters, height, across, batch)), ((height - 1) * across + width) * batch
-        out, bias = Grid.of(wide, wide.reshape(filters, -1)[:, :run]), piece.feed.weights[self.bias]
+        (filters, height, width, batch) = y.shape
+        across = self.terms[0][0].shape[1]
+        wide = piece.borrow((filters, height, across, batch))
+        run = ((height - 1) * across + width) * batch
+        out = Grid.of(wide, wide.reshape(filters, -1)[:, :run])
+        bias = piece.feed.weights[self.bias]
         for number, (x, w) in enumerate(self.terms):
             channel, *sides, example = (picture := piece[x]).strides
             views = as_strided(picture, (*window.size, len(picture), run), (*sides, channel, example))
@@ -101,7 +107,9 @@ class WindowSum(Value):
 
     def __init__(self, x: Value, window: SlidingWindow, w: Weight | float) -> None:
         super().__init__((*window.places, x.shape[-1]), [x], [w] if isinstance(w, Weight) else [])
-        self.x, self.window, self.w = x, window, w
+        self.x = x
+        self.window = window
+        self.w = w
 
     @property
     def work(self) -> int:
@@ -124,7 +132,8 @@ class Repeat(Value):
 
     def __init__(self, x: Value, times: int) -> None:
         super().__init__((*(side * times for side in x.shape[:-1]), x.shape[-1]), [x])
-        self.x, self.window = x, SlidingWindow((times,) * (len(x.shape) - 1), times, x.shape[:-1])
+        self.x = x
+        self.window = SlidingWindow((times,) * (len(x.shape) - 1), times, x.shape[:-1])
 
     def forward(self, piece: Piece) -> None:
         _scatter(piece, piece[self], self.window, self.window.at_each_place(piece[self.x]), 1.0)
@@ -148,7 +157,10 @@ class MaxPool(Value):
     """y = the largest x in each patch. Only that x is to blame."""
 
     def __init__(self, x: Value, patch: Shape, strides: Shape | None = None, frees_x: bool = False) -> None:
-        self.x, self.patch, self.strides, self._frees_x = x, patch, strides or patch, frees_x
+        self.x = x
+        self.patch = patch
+        self.strides = strides or patch
+        self._frees_x = frees_x
         sides = zip(x.shape[:-1], patch, self.strides, strict=True)
         super().__init__((*((side - size) // stride + 1 for side, size, stride in sides), x.shape[-1]), [x])
         self._sizes = *(1, *patch)[-2:], *(1, *self.strides)[-2:]
@@ -167,7 +179,8 @@ class MaxPool(Value):
             piece.give_back(piece[self.x])
 
     def backward(self, piece: Piece) -> None:
-        dy, (winner,) = piece.blame(self), piece.notes[self]
+        dy = piece.blame(self)
+        (winner,) = piece.notes[self]
         dx = piece.pass_blame(self.x, partly=self.used != self.x.shape[:-1])
         if self.strides != self.patch:
             piece.run(moving.clear(dx.ravel()))

@@ -17,7 +17,8 @@ class Source(Value):
         self.name = name
 
     def forward(self, piece: Piece) -> None:
-        data, y = piece.feed.data[self.name], piece[self]
+        data = piece.feed.data[self.name]
+        y = piece[self]
         rows = (
             y.reshape(1, -1)
             if piece.batch == 1 and self.shape[-1] in (1, self.size)

@@ -35,7 +35,8 @@ class Tape:
 
     def pointer_to(self, array: Floats) -> Callable[[Floats], None]:
         """A function that makes the tape read another array, which the caller keeps alive, in place of this one."""
-        words, places = self._words, np.flatnonzero(self._words == address_of(array))
+        words = self._words
+        places = np.flatnonzero(self._words == address_of(array))
 
         def point(other: Floats) -> None:
             if (other.dtype, other.shape[1:]) != (array.dtype, array.shape[1:]) or not other.flags.c_contiguous:
@@ -46,8 +47,10 @@ class Tape:
 
     def replay(self, steps: int) -> int:
         """Gives the number of steps that were completed."""
-        counters, threads = self._counters, self._threads
-        counters[ABANDONED], turn = steps, counters.item(0) // len(self.pieces)
+        counters = self._counters
+        threads = self._threads
+        turn = counters.item(0) // len(self.pieces)
+        counters[ABANDONED] = steps
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
         try:
             for thread in range(1, threads):

@@ -34,7 +34,8 @@ def _mixtures(height: int) -> tuple[Floats, Floats, list[slice]]:
     tiles = [(top, min(_TILE, height - top)) for top in range(0, height, _TILE)]
     counts = [sum(point < lines + 2 for _, lines in tiles) for point in range(len(_POINTS))]
     edges = [0, *itertools.accumulate(counts)]
-    into, out_of = np.zeros((edges[-1], height + 2)), np.zeros((height, edges[-1]))
+    into = np.zeros((edges[-1], height + 2))
+    out_of = np.zeros((height, edges[-1]))
     for tile, (top, lines) in enumerate(tiles):
         points = lines + 2
         mixed = np.add(edges[:points], tile)
@@ -46,7 +47,8 @@ def _mixtures(height: int) -> tuple[Floats, Floats, list[slice]]:
 
 def repays(plain: Convolution, batch: int) -> bool:
     """Whether it would save more than the mixing costs."""
-    window, (channels, filters) = plain.window, plain.terms[0][1].shape[-2:]
+    window = plain.window
+    (channels, filters) = plain.terms[0][1].shape[-2:]
     return (
         (len(plain.terms), window.size, window.stride) == (1, (3, 3), 1)
         and channels * filters >= 6 * (channels + filters)
@@ -60,12 +62,16 @@ class Winograd(Value):
 
     def __init__(self, plain: Convolution, x: Value, corner: Shape = (0, 0)) -> None:
         super().__init__(plain.shape, [x], plain.weights)
-        self.x, (self.w, self.bias), self._work = x, plain.weights, plain.work
-        (height, width), (top, left) = plain.window.places, corner[:2]
+        self.x = x
+        (self.w, self.bias) = plain.weights
+        self._work = plain.work
+        (height, width) = plain.window.places
+        (top, left) = corner[:2]
         into, self._out_of, self._bands = _mixtures(height)
         self._into = np.pad(into, [(0, 0), (0, top + x.shape[0])])[:, top : top + x.shape[0]]
         self._window = SlidingWindow((1, 3), 1, (len(into), width))
-        self._left, self._used = left, min(x.shape[1], width + 2 - left)
+        self._left = left
+        self._used = min(x.shape[1], width + 2 - left)
 
     @property
     def work(self) -> int:
@@ -76,7 +82,8 @@ class Winograd(Value):
         (mixed,) = piece.notes[self] = (piece.zeros((self.x.shape[-1], lines, width + 2, piece.batch)),)
         _mix(piece, _lines(mixed, self._left, self._used), self._into, _lines(piece[self.x], 0, self._used))
         sums = piece.borrow((self.bias.size, lines, width, piece.batch))
-        seen, answers = self._window.views(mixed), self._window.at_each_place(sums)
+        seen = self._window.views(mixed)
+        answers = self._window.at_each_place(sums)
         start = piece.feed.weights[self.bias]  # every line of the answer takes the first point's sums once
         for band, kernel in self._kernels(piece):
             piece.run(products.multiply(answers.band(band), kernel.transposed(), seen.band(band), start, False))
@@ -85,13 +92,16 @@ class Winograd(Value):
         piece.give_back(sums)
 
     def backward(self, piece: Piece) -> None:
-        dy, (mixed,), (lines, width) = piece.blame(self), piece.notes[self], self._window.places
+        dy = piece.blame(self)
+        (mixed,) = piece.notes[self]
+        (lines, width) = self._window.places
         d_sums = piece.borrow((len(dy), lines, width, piece.batch))
         _mix(piece, _lines(d_sums, 0, width), self._out_of.T, _lines(dy, 0, width))
         answers = self._window.at_each_place(d_sums)
         if self.bias.learns:
             piece.run(products.sum_rows(piece.share(self.bias)[0], dy.reshape(len(dy), -1)))
-            d_kernels, seen = piece.borrow(self._kernels_shape), self._window.views(mixed)
+            d_kernels = piece.borrow(self._kernels_shape)
+            seen = self._window.views(mixed)
             parts = [(dw, seen, band) for dw, band in zip(d_kernels, self._bands, strict=True)]
             sum_over_places(piece, d_sums, answers, parts)
             _mix(piece, _thirds(piece.share(self.w)), _powers(len(_POINTS), 3).T, _flat(d_kernels))
@@ -99,7 +109,8 @@ class Winograd(Value):
         if self.x.learns:
             d_mixed = piece.borrow(mixed.shape)
             piece.run(moving.clear(d_mixed.ravel()))
-            seen, start = self._window.views(d_mixed), piece.zeros((3 * len(mixed),))
+            seen = self._window.views(d_mixed)
+            start = piece.zeros((3 * len(mixed),))
             for band, kernel in self._kernels(piece):
                 piece.run(products.multiply(seen.band(band), kernel.matrix(), answers.band(band), start, True))
             dx = piece.pass_blame(self.x, partly=self._used < self.x.shape[1])

@@ -19,7 +19,8 @@ from neurowire.training.loop import Trainer
 
 PENALTIES = 1.0, 0.1, 10.0  # on the squared weights, for the summed loss: scikit-learn's 1 / C
 TUNED_FROM = 40  # validation rows, below which the first penalty is kept
-_STEPS, _WORK = 1200, 4e9  # for each fit: steps; and multiplications forward, if those would be more
+_STEPS = 1200  # for each fit: steps
+_WORK = 4e9  # and multiplications forward, if those would be more
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +35,12 @@ class Baselines:
     @classmethod
     def fit(cls, model: Model, data: Dataset, arrays: dict[str, Array]) -> "Baselines":
         """The linear model is a network with no hidden layer, with the same losses, trained by the same engine."""
-        rows, preparation = data.split.training, model.preparation
+        rows = data.split.training
+        preparation = model.preparation
         constants = cls.of_answers(preparation, {name: values[rows] for name, values in data.targets.items()})
         if preparation.role == "input":  # a linear model would simply copy it
             return constants
-        network = edits.chain([Input(), *[Flatten()] * (len(preparation.shape) > 1)])
+        network = edits.chain([Input(), *([Flatten()] if len(preparation.shape) > 1 else [])])
         last = network.nodes[-1].id
         for answer in model.lowered.answers:
             loss = answer.loss.name if answer.target.scaling else "auto"
@@ -48,12 +50,15 @@ class Baselines:
             return replace(
                 constants, linear=_least_squares(Model(network, preparation, Settings()), arrays, rows[-50_000:])
             )
-        inputs, batch = math.prod(preparation.shape), min(len(rows), 128 if len(rows) > 600 else 600)
+        inputs = math.prod(preparation.shape)
+        batch = min(len(rows), 128 if len(rows) > 600 else 600)
         work = len(rows) * inputs * max(4, sum(answer.value.size for answer in model.lowered.answers))
         epochs = max(3, min(max(10, _STEPS * batch // len(rows)), int(_WORK // work), 600))
         settings = Settings(epochs=epochs, batch_size=batch, learning_rate=min(0.1, 0.5 / inputs**0.6))
         is_tuned = len(data.split.validation) >= TUNED_FROM and not data.whole and 3 * work * epochs < _WORK
-        unwatched, best, lowest = replace(data, split=Split(rows, rows[:0], rows[:0])), None, math.inf
+        unwatched = replace(data, split=Split(rows, rows[:0], rows[:0]))
+        best = None
+        lowest = math.inf
         for count, penalty in enumerate(penalties := PENALTIES[: 3 if is_tuned else 1]):
             linear = Model(network, preparation, settings.changed(weight_decay=penalty / len(rows)))
             if linear.lowered.blocker:

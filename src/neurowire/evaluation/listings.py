@@ -64,7 +64,7 @@ def headline_name(target: Target) -> str:
 
 
 def of_subgroups(column: str, groups: Sequence[Subgroup], whole: Predictions) -> Listing:
-    keys = ["sensitivity", "specificity"] * bool(whole.cut)
+    keys = ["sensitivity", "specificity"] if whole.cut else []
     rows = [
         [
             one.name,

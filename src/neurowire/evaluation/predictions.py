@@ -60,14 +60,15 @@ class Predictions:
     def words(self, place: int) -> str:
         """One row's answer and, if that is not it, the right one."""
         if self.target.role == "input":
-            return number_text(self.errors[place], digits=3) + " !" * bool(
-                self.unusual is not None and self.unusual[place]
+            return number_text(self.errors[place], digits=3) + (
+                " !" if self.unusual is not None and self.unusual[place] else ""
             )
         if not (names := self.target.class_names):
             return "{}, is {}".format(
                 *(number_text(one[place, 0], self.target.unit, 3) for one in (self.said, self.truth))
             )
-        guess, truth = self.guesses[place], self.truth[place]
+        guess = self.guesses[place]
+        truth = self.truth[place]
         return (
             f"{names[guess]}  {self.confidence[place]:.0%}"
             if guess == truth
@@ -76,7 +77,8 @@ class Predictions:
 
     def confusion(self) -> Array:
         """Counts, with a row for each true class and a column for each guess."""
-        classes, known = self.said.shape[1], self.truth >= 0
+        classes = self.said.shape[1]
+        known = self.truth >= 0
         return np.bincount((self.truth * classes + self.guesses)[known], minlength=classes**2).reshape(classes, classes)
 
     def pick(self, choice: Choice) -> Array:

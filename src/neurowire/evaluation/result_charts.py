@@ -14,7 +14,9 @@ from neurowire.evaluation import scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.training.curves import Curves
 
-MOST_DOTS, MOST_POINTS, SQUARES = 1200, 300, 24
+MOST_DOTS = 1200
+MOST_POINTS = 300
+SQUARES = 24
 _CHANCE = Series("guide", np.array([0, 1]), np.array([0, 1]))
 
 
@@ -25,10 +27,13 @@ def _line(x: Array, y: Array) -> Series:
 
 def yes_or_no(said: Predictions) -> list[Chart]:
     """ROC, precision and recall, and calibration. The first two need rows of both classes."""
-    figures, (_, hits, false) = scores.yes_or_no(said), scores.sweep(said)
-    name, charts = figures["positive"], []
+    figures = scores.yes_or_no(said)
+    (_, hits, false) = scores.sweep(said)
+    name = figures["positive"]
+    charts = []
     if hits[-1] and false[-1]:
-        recall, precision = hits / hits[-1], hits / (hits + false)
+        recall = hits / hits[-1]
+        precision = hits / (hits + false)
         found, cleared, exact = (
             np.array([figures[key]["value"]], float) for key in ("sensitivity", "specificity", "ppv")
         )
@@ -55,11 +60,11 @@ def _ends(values: Array, may_show_rows: bool) -> Array:
 
 def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
     """Predicted against actual, and residuals. Otherwise a dot stands for the rows in a square."""
-    target, truth, guess = said.target, said.truth[:, 0], said.said[:, 0].astype(float)
-    ends, (actual, predicted, error) = (
-        _ends(truth, one_dot_a_row),
-        (with_unit(w, target.unit) for w in ("actual", "predicted", "actual − predicted")),
-    )
+    target = said.target
+    truth = said.truth[:, 0]
+    guess = said.said[:, 0].astype(float)
+    ends = _ends(truth, one_dot_a_row)
+    (actual, predicted, error) = (with_unit(w, target.unit) for w in ("actual", "predicted", "actual − predicted"))
 
     def dots(x: Array, y: Array) -> Series:
         if one_dot_a_row:
@@ -86,7 +91,8 @@ def forecast(said: Predictions, data: Dataset) -> Chart:
     """Each forecast is one step ahead, from the real values before it."""
     order = np.argsort(said.rows)[-MOST_DOTS:]
     name, is_dated, moments = data.moments or ("step", False, np.arange(1.0, len(data.x) + 1))
-    when, target = moments[said.rows[order]], said.target
+    when = moments[said.rows[order]]
+    target = said.target
     lines = [
         Series("line", when, said.truth[order, 0], "what happened", 2),
         Series("dashed", when, said.said[order, 0], "forecast", 3),

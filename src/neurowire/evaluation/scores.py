@@ -22,7 +22,8 @@ def headline(said: Predictions) -> dict[str, Any]:
 
 def score(said: Predictions) -> dict[str, Any]:
     if not said.target.classes:
-        squared, variance = np.square(said.said - said.truth).mean(axis=0), said.truth.var(axis=0)
+        squared = np.square(said.said - said.truth).mean(axis=0)
+        variance = said.truth.var(axis=0)
         r2 = float(np.mean(1 - squared / variance)) if np.ptp(said.truth, axis=0).all() else None
         spotting = {} if said.unusual is None else {"auc": auc(said.errors, said.unusual)}
         return {"kind": "number", **headline(said), "rmse": math.sqrt(squared.mean()), "r2": r2} | spotting
@@ -33,7 +34,8 @@ def score(said: Predictions) -> dict[str, Any]:
 
 
 def by_class(said: Predictions) -> list[dict[str, Any]]:
-    names, known = said.target.class_names, said.truth[said.truth >= 0]
+    names = said.target.class_names
+    known = said.truth[said.truth >= 0]
     right = said.truth[said.truth == said.guesses]
     counts = (np.bincount(codes, minlength=len(names)).tolist() for codes in (known, said.guesses, right))
     return [
@@ -50,10 +52,12 @@ def by_class(said: Predictions) -> list[dict[str, Any]]:
 def yes_or_no(said: Predictions) -> dict[str, Any]:
     assert said.cut
     positive, threshold = said.cut
-    has, flagged = said.truth == positive, said.guesses == positive
+    has = said.truth == positive
+    flagged = said.guesses == positive
 
     def share(among: Array) -> dict[str, Any]:
-        hits, groups = (has == flagged)[among], None if said.groups is None else said.groups[among]
+        hits = (has == flagged)[among]
+        groups = None if said.groups is None else said.groups[among]
         return {
             "value": float(hits.mean()) if len(hits) else None,
             "interval": share_interval(hits, groups),
@@ -66,7 +70,8 @@ def yes_or_no(said: Predictions) -> dict[str, Any]:
 
 def auc(scores: Array, positive: Array) -> float | None:
     """The chance that a positive row scores above a negative one, counting ties as half."""
-    yes, no = scores[positive], np.sort(scores[~positive])
+    yes = scores[positive]
+    no = np.sort(scores[~positive])
     if not (len(yes) and len(no)):
         return None
     below = np.searchsorted(no, yes, "left").sum() + np.searchsorted(no, yes, "right").sum()

@@ -12,7 +12,8 @@ Z = 1.959963984540054  # 95% of a normal distribution lies within this many stan
 
 def wilson_interval(right: float, count: float) -> list[float]:
     """The 95% interval of a share."""
-    centre, half = right + Z**2 / 2, Z * math.sqrt(max(0, right * (count - right)) / count + Z**2 / 4)
+    centre = right + Z**2 / 2
+    half = Z * math.sqrt(max(0, right * (count - right)) / count + Z**2 / 4)
     return [max(0.0, (centre - half) / (count + Z**2)), min(1.0, (centre + half) / (count + Z**2))]
 
 
@@ -47,7 +48,8 @@ def share_interval(hits: Array, groups: Array | None = None) -> list[float] | No
     """Wilson's, for as many rows as these are worth."""
     if not (count := len(hits)):
         return None
-    share, worth = float(hits.mean()), float(count)
+    share = float(hits.mean())
+    worth = float(count)
     if groups is not None:
         error, freedom = mean_error(hits.astype(float), groups)
         worth = min(count, max(freedom + 1, share * (1 - share) / error**2)) if error else freedom + 1
@@ -65,6 +67,7 @@ def paired_t(differences: Array, groups: Array | None = None) -> float:
 
 def sign_test(wins: int, losses: int) -> float:
     """The exact two-sided p-value. On the rows where just one of two models is right, it is McNemar's test."""
-    count, fewer = wins + losses, np.arange(1, min(wins, losses) + 1)
+    count = wins + losses
+    fewer = np.arange(1, min(wins, losses) + 1)
     logs = np.append(0, np.cumsum(np.log((count - fewer + 1) / fewer))) - count * math.log(2)
     return min(1.0, 2 * float(np.exp(logs).sum()))

@@ -29,7 +29,8 @@ def subgroups(said: Predictions, data: Dataset, name: str) -> list[Subgroup]:
     assert data.table
     column = data.table.columns[name]
     values, codes, counts = np.unique(column.values[said.rows], return_inverse=True, return_counts=True)
-    order, found = np.argsort(-counts, kind="stable"), {}
+    order = np.argsort(-counts, kind="stable")
+    found = {}
     for place in order[:MOST_GROUPS]:
         value = values[place]
         label = (

@@ -63,7 +63,7 @@ def sentences(result: dict[str, Any], preparation: Preparation, noun: str) -> li
     """What `Project.evaluate` gives, in words: the same in the window, the terminal and the report."""
     targets = result["targets"]
     said = [
-        f"{name}: " * (len(targets) > 1)
+        (f"{name}: " if len(targets) > 1 else "")
         + verdict(figures, preparation.target(name), result["rows"], noun, result.get("held_out", True))
         for name, figures in targets.items()
     ]
@@ -76,7 +76,7 @@ def cautions(result: dict[str, Any]) -> list[str]:
         f"If those scores guided you, the rows "
         "are no longer unseen, and this score flatters. Confirm it on new data."
     )
-    return [*([result["note"]] if "note" in result else []), *[worn] * (result.get("looks", 0) >= MOST_LOOKS)]
+    return [*([result["note"]] if "note" in result else []), *([worn] if result.get("looks", 0) >= MOST_LOOKS else [])]
 
 
 def score_text(figures: dict[str, Any], target: Target) -> str:
@@ -140,15 +140,18 @@ def verdict(figures: dict[str, Any], target: Target, rows: int, noun: str, is_he
                 if best == "linear"
                 else "It has not shown that it learned anything."
             )
-    said += ["The comparison is of each model’s likeliest answer, before your threshold."] * (
-        figures.get("threshold", 0.5) != 0.5
+    said += (
+        ["The comparison is of each model’s likeliest answer, before your threshold."]
+        if figures.get("threshold", 0.5) != 0.5
+        else []
     )
     return " ".join(said)
 
 
 def in_people(figures: dict[str, Any]) -> list[str]:
     """A yes-or-no target's mistakes."""
-    name, said = figures["positive"], []
+    name = figures["positive"]
+    said = []
     for key, words in (
         ("sensitivity", 'Of 100 who are "{}", {} missed.'),
         ("specificity", 'Of 100 who are not "{}", {} wrongly flagged.'),

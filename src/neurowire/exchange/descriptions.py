@@ -14,9 +14,8 @@ from neurowire.model.model import Model
 def of_the_array(preparation: Preparation) -> str:
     shape = (preparation.shape[-1], *preparation.shape[:-1]) if preparation.channels_first else preparation.shape
     kind = "numbers in their own units" if preparation.scaling else "bytes from 0 to 255"
-    return (
-        f"an array of {kind}, shaped (rows, {', '.join(map(str, shape))})"
-        + f", with the channels {list(preparation.columns)!a}" * bool(preparation.columns)
+    return f"an array of {kind}, shaped (rows, {', '.join(map(str, shape))})" + (
+        f", with the channels {list(preparation.columns)!a}" if preparation.columns else ""
     )
 
 

@@ -28,10 +28,13 @@ def origins(path: Path) -> dict[str, Array]:
 
 
 def _converted(saved: dict[str, Array]) -> dict[str, Array]:
-    block, found = Pretrained(), dict[str, Array]()
-    layers, channels = block.parts()[0], 3
+    block = Pretrained()
+    found = dict[str, Array]()
+    layers = block.parts()[0]
+    channels = 3
     for part, origin in block.origins().items():
-        layer, name = layers[part], origin.removeprefix(RESNET)
+        layer = layers[part]
+        name = origin.removeprefix(RESNET)
         if isinstance(layer, Rescaling):
             found |= {f"{origin}/scale": 1 / DEVIATION, f"{origin}/offset": -MEAN / DEVIATION}
         elif isinstance(layer, Conv2D):

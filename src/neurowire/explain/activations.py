@@ -12,12 +12,14 @@ REACH = 4  # curves are drawn for sums within ± this
 
 def value_and_slope(activation: Activation, sums: Array) -> tuple[Array, Array]:
     """For softmax, of one neuron against another whose sum is 0, which is a sigmoid."""
-    x, y, slope = np.array(sums, float), np.array(sums, float), np.ones(len(sums))
+    x = np.array(sums, float)
+    y = np.array(sums, float)
+    slope = np.ones(len(sums))
     if activation == "log_softmax":
         return -np.logaddexp(0, -x), 1 - value_and_slope("sigmoid", x)[0]
     if activation != "linear":
         function, gradient = Activate.RULES["sigmoid" if activation == "softmax" else activation]
-        constants = [LEAK] * (activation == "leaky_relu")
+        constants = [LEAK] if activation == "leaky_relu" else []
         function(y, x, *constants).interpret(0)
         gradient(slope, np.ones(len(x)), x if activation == "gelu" else y, *constants).interpret(0)
     return y, slope

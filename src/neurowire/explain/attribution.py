@@ -13,7 +13,9 @@ from neurowire.explain.decision_maps import column_range
 from neurowire.explain.input_gradients import Slopes, watched
 from neurowire.model.model import Model
 
-MOST_BARS, MOST_VALUES, POINTS = 10, 200, 30  # shown; of a category, that are tried; along a number
+MOST_BARS = 10  # shown
+MOST_VALUES = 200  # of a category, that are tried
+POINTS = 30  # along a number
 MOST_TRIED = 300  # columns: each one that is tried costs a pass over all the others
 _EVALUATIONS, _NUMBERS = 40_000, 3e7  # examples put through the network for one explanation, and their inputs
 
@@ -48,11 +50,14 @@ def importance(model: Model, data: Dataset, target: Target, rows: Array) -> Arra
     That is in the target's units for numbers, and in log loss for classes, which moves sooner than accuracy does.
     It is 0 for a column that is not worth trying.
     """
-    preparation, random = model.preparation, np.random.default_rng(0)
-    owners, answer = np.array(preparation.input_columns), next(a for a in model.lowered.answers if a.target == target)
+    preparation = model.preparation
+    random = np.random.default_rng(0)
+    owners = np.array(preparation.input_columns)
+    answer = next(a for a in model.lowered.answers if a.target == target)
     count = max(64, min(3000, _budget(model) // len(preparation.column_names)))
     rows = np.resize(_some(rows, count), count)  # a few rows are shuffled several times
-    arrays, truth = preparation.for_the_engine(data.x[rows]), data.targets[target.name][rows]
+    arrays = preparation.for_the_engine(data.x[rows])
+    truth = data.targets[target.name][rows]
     codes = target.encode(truth)
 
     def error(x: Array) -> float:
@@ -102,7 +107,8 @@ def pushes(model: Model, data: Dataset, target: Target, about: int, example: Arr
     A training row is changed into the example one column at a time, in a random order and then in the reverse.
     The columns that are not worth trying one by one all change at once, and have equal shares of what that does.
     """
-    width, random = len(example), np.random.default_rng(0)
+    width = len(example)
+    random = np.random.default_rng(0)
     count = min(100, _budget(model) // 4 // (min(width, MOST_TRIED) + 1))
     starts = data.x[_some(data.split.training, count)]
     encoded = model.preparation.encode(np.concatenate([example[None], starts]))
@@ -159,12 +165,11 @@ def importance_chart(model: Model, target: Target, rises: Array) -> Chart:
 def dependence_chart(
     model: Model, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
 ) -> Chart:
-    preparation, (answer, factor) = model.preparation, _answer(target, about)
+    preparation = model.preparation
+    (answer, factor) = _answer(target, about)
     values, said = dependence(model, data, target, about, column, values)
-    title, kind = (
-        f"As {preparation.column_names[column]} changes",
-        preparation.features[column].kind if preparation.features else "",
-    )
+    title = f"As {preparation.column_names[column]} changes"
+    kind = preparation.features[column].kind if preparation.features else ""
     if kind == "category":
         order = np.argsort(-said)
         ends = np.delete(order, slice(MOST_BARS // 2, max(MOST_BARS // 2, len(order) - MOST_BARS // 2)))
@@ -182,7 +187,8 @@ def dependence_chart(
 
 
 def pushes_chart(model: Model, data: Dataset, target: Target, about: int, example: Array) -> Chart:
-    preparation, (answer, factor) = model.preparation, _answer(target, about)
+    preparation = model.preparation
+    (answer, factor) = _answer(target, about)
     usual, shares = pushes(model, data, target, about, example)
     ends = [
         f"{one:.0%}" if target.classes else number_text(one, target.unit, 3) for one in (usual, usual + shares.sum())

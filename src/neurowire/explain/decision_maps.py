@@ -14,7 +14,8 @@ from neurowire.model.model import Model
 from neurowire.network.builder import Answer
 
 SIDE = 48
-MOST_POINTS, MOST_SMALL_MAPS = 500, 36
+MOST_POINTS = 500
+MOST_SMALL_MAPS = 36
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def column_range(data: Dataset, column: int) -> tuple[float, float]:
     """Of the original training rows, so that it neither shows held-out rows nor moves as examples are added."""
     original = data.original or data
     values = original.x[original.split.training[:5000], ..., column]
-    values = np.append(given := values[~np.isnan(values)], [0] * (not len(given)))
+    values = np.append(given := values[~np.isnan(values)], ([0] if not len(given) else []))
     low, high = map(float, np.quantile(values, [0.002, 0.998] if data.table else [0, 1], method="nearest"))
     return (low, high) if high > low else (low - 1, high + 1)
 
@@ -64,7 +65,8 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
         for node in model.lowered.neurons
         if up is not None and not model.lowered.answer_at(node) and insides[node].shape[1] <= MOST_SMALL_MAPS
     }
-    rows, target = data.split.training[-MOST_POINTS:], answer.target
+    rows = data.split.training[-MOST_POINTS:]
+    target = answer.target
     rows = rows[~np.isnan(data.x[rows][:, [across, across if up is None else up]]).any(axis=1)]
     truth = data.targets[target.name][rows]
     return Map(
@@ -99,13 +101,15 @@ class States:
     """What each recurrent block remembers at every step, even if it passes on only the last."""
 
     def __init__(self, model: Model) -> None:
-        self._preparation, wanted = model.preparation, {}
+        self._preparation = model.preparation
+        wanted = {}
         for node in (
             node for node in model.network.nodes if hasattr(node.layer, "cell") and node.id in model.lowered.signals
         ):
             cell = [one for one in in_order([model.lowered.signals[node.id].value]) if isinstance(one, Recurrent)][-1]
             wanted[node.id] = type(cell)(cell.x, cell.w, cell.u, cell.biases, every_step=True)
-        self._nodes, self._forward = list(wanted), Forward(list(wanted.values()), model.weights) if wanted else None
+        self._nodes = list(wanted)
+        self._forward = Forward(list(wanted.values()), model.weights) if wanted else None
 
     def __call__(self, example: Array) -> dict[int, Array]:
         states = self._forward(self._preparation.for_the_engine(example[None])) if self._forward else []

@@ -29,7 +29,8 @@ def _notice(node: int, kind: str, message: str, fix: str = "", **options: Any) -
 
 
 def _neurons(rehearsal: DryRun) -> Iterator[Problem]:
-    lowered, read = rehearsal.model.lowered, functools.cache(rehearsal.tape.read)
+    lowered = rehearsal.model.lowered
+    read = functools.cache(rehearsal.tape.read)
     for node, neurons in lowered.neurons.items():
         if lowered.answer_at(node) or all(
             parameter.locked or not parameter.weight.learns for parameter in lowered.parameters[node]
@@ -37,7 +38,8 @@ def _neurons(rehearsal: DryRun) -> Iterator[Problem]:
             continue
         waiting.give_way()
         sums, values = (read(value).reshape(value.shape[-1], -1) for value in (neurons.sums, neurons.values))
-        values, count = values[neurons.span], neurons.span.stop - neurons.span.start
+        values = values[neurons.span]
+        count = neurons.span.stop - neurons.span.start
         _, kinds, sizes = np.unique(
             sums[:, :: max(1, sums.shape[1] // ROWS)].round(5), axis=0, return_inverse=True, return_counts=True
         )
@@ -88,8 +90,10 @@ def _overfitting(rehearsal: DryRun, curves: Curves) -> Iterator[Problem]:
         return
     for answer in rehearsal.model.lowered.answers:
         column = answer.column
-        validation, training = curves.validation[:, column], curves.training_means(20)[-1, column]
-        best, lately = np.nanmin(validation, initial=np.inf), validation[-4:].min()
+        validation = curves.validation[:, column]
+        training = curves.training_means(20)[-1, column]
+        best = np.nanmin(validation, initial=np.inf)
+        lately = validation[-4:].min()
         if lately > 1.5 * best + 0.05 and training < lately / 2:
             words = (
                 "Overfitting: it improves on its training rows but worsens on others. Try fewer neurons, or Dropout."

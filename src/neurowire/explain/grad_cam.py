@@ -28,7 +28,8 @@ class GradCam:
         signals = (lowered.signals[node.id].value for node in model.network.in_order() if node.id in lowered.signals)
         maps = [x for x in signals if x in feeding and len(x.shape) == 3 and any(one.weights for one in in_order([x]))]
         large = [x for x in maps if min(x.shape[:2]) >= SMALLEST_MAP]
-        self._map, self.is_cam = (large[-1] if large else maps[0] if maps else lowered.examples), bool(maps)
+        self._map = large[-1] if large else maps[0] if maps else lowered.examples
+        self.is_cam = bool(maps)
         blank = model.preparation.encode(np.zeros((1, *model.preparation.shape), np.uint8))[0]
         self._slopes = Slopes(model, answer, self._map, blank)
 
@@ -72,7 +73,8 @@ def _stride(x: Value) -> float:
 
 def overlaid(pictures: Array, heat: Array) -> Array:
     """RGB bytes: each picture in grey, and redder where it is hot."""
-    grey, warmth = as_rgb(pictures).mean(axis=3, keepdims=True), heat[..., None]
+    grey = as_rgb(pictures).mean(axis=3, keepdims=True)
+    warmth = heat[..., None]
     return np.asarray(
         grey + 0.75 * warmth * (np.array([240, 20, 0]) + warmth**2 * np.array([0, 110, 0]) - grey), np.uint8
     )

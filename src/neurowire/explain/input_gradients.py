@@ -41,7 +41,8 @@ class Slopes:
 
     def __call__(self, x: Array, about: int) -> tuple[Array, Array]:
         """For an encoded example and a class's place: the value and its gradient, laid out as in the engine."""
-        count, tape = self._sums.size, self._tape
+        count = self._sums.size
+        tape = self._tape
         direction = (np.arange(count) == about) - 1 / count if count > 1 else np.array([1 if about else -1])
         self._buffers[EXAMPLES][0] = x
         for _ in range(2):  # first to find the sums

@@ -11,7 +11,9 @@ from neurowire.explain import weight_matrix
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
 
-SIDE, MOST_TRACKED, MOST_POINTS = 21, 300, 400
+SIDE = 21
+MOST_TRACKED = 300
+MOST_POINTS = 400
 _WORK = 5_000_000  # multiplications for each point of the surface
 
 
@@ -30,7 +32,8 @@ class Trail:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._tracked: list[tuple[int, int | None, int]] = []  # node, row of its matrix (None for a bias), and neuron
-        places, each = [], max(1, MOST_TRACKED // max(1, len(model.parameters)))
+        places = []
+        each = max(1, MOST_TRACKED // max(1, len(model.parameters)))
         for node in model.lowered.neurons:
             parameters = model.lowered.parameters[node]
             first = 0
@@ -67,14 +70,16 @@ class Trail:
         """On some of the training rows, with every other weight as it is now."""
         across, up = (choice % len(self._places) for choice in pair)
         pair = across, (up + (up == across)) % len(self._places)
-        vector, places = self.model.weights.vector, self._places[list(pair)]
+        vector = self.model.weights.vector
+        places = self._places[list(pair)]
         now = vector[places]
         path = np.vstack([*(point[list(pair)] for point in self._points), now])
         reach = np.maximum(1.5, np.ptp(path, axis=0) * 0.8)
         centre = (path.min(axis=0) + path.max(axis=0)) / 2
         ticks = [np.linspace(middle - half, middle + half, SIDE) for middle, half in zip(centre, reach, strict=True)]
         rows = training[:: max(1, len(training) // int(np.clip(_WORK // self._losses.work, 4, 256)))]
-        some, losses = {name: array[rows] for name, array in arrays.items()}, np.empty((SIDE, SIDE))
+        some = {name: array[rows] for name, array in arrays.items()}
+        losses = np.empty((SIDE, SIDE))
         try:
             for y, x in np.ndindex(losses.shape):
                 vector[places] = ticks[0][x], ticks[1][y]

@@ -40,14 +40,17 @@ class Mosaic:
     def locate(self, y: int, x: int) -> tuple[int, int, int] | None:
         """The tile, row and column at a pixel of the image."""
         count, height, width = self.tiles.shape
-        (down, row), (across, column) = divmod(y, height + 1), divmod(x, width + 1)
+        (down, row) = divmod(y, height + 1)
+        (across, column) = divmod(x, width + 1)
         tile = down * self.columns + across
         inside = y >= 0 and 0 <= across < self.columns and tile < count and row < height and column < width
         return (tile, row, column) if inside else None
 
 
 Kind = Literal["pictures", "kernels", "matrix"]
-MOST_PICTURES, MOST_KERNELS, LONGEST_SIDE = 32, 256, 512
+MOST_PICTURES = 32
+MOST_KERNELS = 256
+LONGEST_SIDE = 512
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,9 @@ class WeightMap:
     @staticmethod
     def of(weights: Array, kind: Kind, page: int = 0, names: Sequence[str] = ()) -> "WeightMap":
         """`weights` is (*places, channels, neurons). Only a page of the neurons is copied."""
-        count, pictured, sliding = weights.shape[-1], kind != "matrix", kind == "kernels"
+        count = weights.shape[-1]
+        pictured = kind != "matrix"
+        sliding = kind == "kernels"
         inputs = weights.shape[2] if pictured else weights.size // count
         shown = min(inputs, 16 if pictured else 2 * LONGEST_SIDE)
         each = max(1, (MOST_KERNELS if sliding else MOST_PICTURES) // shown) if pictured else LONGEST_SIDE
@@ -91,7 +96,8 @@ class WeightMap:
     @property
     def extent(self) -> str:
         """Which of the weights are shown."""
-        noun, (shown, inputs) = "Filters" if self.kind == "kernels" else "Neurons", self.inputs
+        noun = "Filters" if self.kind == "kernels" else "Neurons"
+        (shown, inputs) = self.inputs
         if self.gates and len(self.neurons) == self.all_neurons:
             return f"From the top: {', '.join(self.gates)}"
         noun = "Rows" if self.gates else noun
@@ -119,7 +125,8 @@ def as_rgb(examples: Array) -> Array:
     """(rows, height, width[, channels]) as bytes to look at. Strokes on a blank ground become ink on paper."""
     pictures = examples if examples.ndim == 4 else examples[..., None]
     if pictures.dtype != np.uint8:
-        lowest, spread = pictures.min(axis=(1, 2, 3), keepdims=True), np.ptp(pictures, axis=(1, 2, 3), keepdims=True)
+        lowest = pictures.min(axis=(1, 2, 3), keepdims=True)
+        spread = np.ptp(pictures, axis=(1, 2, 3), keepdims=True)
         pictures = ((pictures - lowest) * (255 / np.where(spread, spread, 1))).astype(np.uint8)
     if pictures.shape[3] != 3:
         grey = pictures[..., :1]

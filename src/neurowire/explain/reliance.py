@@ -9,8 +9,11 @@ from neurowire.data.dataset import Dataset
 from neurowire.explain.weight_matrix import neuron_name
 from neurowire.model.model import Model
 
-ROWS, MOST_COLUMNS, MOST_NEURONS = 200, 32, 64
-RELIES, IGNORES = 0.5, 0.05
+ROWS = 200
+MOST_COLUMNS = 32
+MOST_NEURONS = 64
+RELIES = 0.5
+IGNORES = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +23,8 @@ class Reliance:
     strengths: Array  # (neurons, columns), as a share of each neuron's strongest
 
     def sentence(self, neuron: int) -> str:
-        strengths, names = self.strengths[neuron], np.array(self.columns)
+        strengths = self.strengths[neuron]
+        names = np.array(self.columns)
         if not strengths.any():
             return f"{self.neurons[neuron]} responds to nothing."
         ignored = f", and ignores {', '.join(names[strengths < IGNORES])}" if (strengths < IGNORES).any() else ""
@@ -29,7 +33,8 @@ class Reliance:
 
 def reliance(model: Model, data: Dataset, focus: int | None) -> Reliance | None:
     """How far a neuron's value moves, on average, when one column is taken from another training row."""
-    lowered, columns = model.lowered, model.preparation.column_names[:MOST_COLUMNS]
+    lowered = model.lowered
+    columns = model.preparation.column_names[:MOST_COLUMNS]
     hidden = [node for node in lowered.neurons if not lowered.answer_at(node)] or list(lowered.neurons)
     if not (hidden and columns):
         return None
@@ -37,7 +42,8 @@ def reliance(model: Model, data: Dataset, focus: int | None) -> Reliance | None:
         hidden = [focus]
     random = np.random.default_rng(0)
     x, donors = (data.x[random.choice(data.split.training, ROWS)] for _ in range(2))
-    before, changes = model.look_inside(x), []
+    before = model.look_inside(x)
+    changes = []
     for column in range(len(columns)):
         swapped = x.copy()
         swapped[..., column] = np.where(np.isnan(donors + x)[..., column], x[..., column], donors[..., column])

@@ -12,7 +12,9 @@ from neurowire.data.wording import number_text
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
 
-MOST_ROWS, MOST_FEATURES, _WORK = 1000, 2048, 1e10
+MOST_ROWS = 1000
+MOST_FEATURES = 2048
+_WORK = 1e10
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +30,13 @@ class Arranger:
     """Principal components, each time turned to lie nearest to the last, so that training can be watched."""
 
     def __init__(self, model: Model, data: Dataset, node: int, rows: Array) -> None:
-        self._node, self._signal = node, model.lowered.signals[node]
+        self._node = node
+        self._signal = model.lowered.signals[node]
         self._forward = Forward([self._signal.value], model.weights)
         count = int(np.clip(min(_WORK / self._forward.work, 2**25 / self._signal.value.size), 32, MOST_ROWS))
         self._rows = rows[:: -(-len(rows) // count)]
-        self._arrays, self._last = model.preparation.for_the_engine(data.x[self._rows]), np.zeros(0)
+        self._arrays = model.preparation.for_the_engine(data.x[self._rows])
+        self._last = np.zeros(0)
 
     def __call__(self) -> Arrangement:
         (values,) = self._forward(self._arrays)
@@ -64,14 +68,13 @@ class Arranger:
 def arrangement_chart(found: Arrangement, name: str, target: Target, truth: Array) -> Chart:
     """`truth` is for its rows, as the user has it. Numbers are shown in thirds."""
     if target.classes:
-        codes, names = target.encode(truth), target.class_names
+        codes = target.encode(truth)
+        names = target.class_names
     else:
         first = truth.reshape(len(truth), -1)[:, 0]
         low, high = (number_text(edge, target.unit, 3) for edge in np.quantile(first, [1 / 3, 2 / 3]))
-        codes, names = (
-            np.searchsorted(np.quantile(first, [1 / 3, 2 / 3]), first),
-            [f"to {low}", "between", f"over {high}"],
-        )
+        codes = np.searchsorted(np.quantile(first, [1 / 3, 2 / 3]), first)
+        names = [f"to {low}", "between", f"over {high}"]
     series = [
         Series("dots", found.points[places, 0], found.points[places, 1], names[code], code, places)
         for code in np.unique(codes[codes >= 0]).tolist()

@@ -79,10 +79,13 @@ class Walk:
 
 def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, neuron: int | None) -> Walk:
     """With no `neuron`, the one that takes the most blame."""
-    model, tape = rehearsal.model, rehearsal.tape
-    lowered, losses = model.lowered, rehearsal.run(case, rate)
+    model = rehearsal.model
+    tape = rehearsal.tape
+    lowered = model.lowered
+    losses = rehearsal.run(case, rate)
     neurons = lowered.neurons[node]
-    blames, count = _blames(rehearsal, node), neurons.span.stop - neurons.span.start
+    blames = _blames(rehearsal, node)
+    count = neurons.span.stop - neurons.span.start
     neuron = int(np.abs(blames).max(axis=1).argmax()) if neuron is None else min(neuron, count - 1)
     # A sliding neuron works at many places. Show the last step of a sequence, and a picture's most blamed place.
     place = int(np.abs(blames[neuron]).argmax()) if len(neurons.sums.shape) == 3 else blames.shape[1] - 1
@@ -103,13 +106,16 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
             theirs = _columns(rehearsal, other, 0, _blames(rehearsal, other).shape[1] - 1)
             wires |= {block.wire or 0: _term("", theirs, row) for row, block in enumerate(parameters[:-1])}
 
-    total, value = read(tape.read(neurons.sums)), read(tape.read(neurons.values))
-    on_value, own = tape.read_blame(neurons.values), lowered.answer_at(node)
+    total = read(tape.read(neurons.sums))
+    value = read(tape.read(neurons.values))
+    on_value = tape.read_blame(neurons.values)
+    own = lowered.answer_at(node)
     looped = node in lowered.looped
     shared = "place" if len(neurons.sums.shape) == 3 else "step" if looped or len(neurons.sums.shape) == 2 else ""
     said = [(tape.read(output.value)[:, 0], tape.read(output.truth)[:, 0]) for output in lowered.answers]
     truth = read(tape.read(own.truth)) if own else None
-    bias, blame = _term("Bias", columns, -1), float(blames[neuron, place])
+    bias = _term("Bias", columns, -1)
+    blame = float(blames[neuron, place])
     blame_on_value = None if on_value is None else read(on_value)
 
     verdicts = []
@@ -151,8 +157,10 @@ def _blames(rehearsal: DryRun, node: int) -> Array:
 
 def _columns(rehearsal: DryRun, node: int, neuron: int, place: int) -> list[Array]:
     """Term's numbers, as columns: a row for each of the neuron's weights, and the last for its bias."""
-    model, rows = rehearsal.model, []
-    sums, blame = model.lowered.neurons[node].sums, _blames(rehearsal, node)[neuron, place]
+    model = rehearsal.model
+    rows = []
+    sums = model.lowered.neurons[node].sums
+    blame = _blames(rehearsal, node)[neuron, place]
     sources = {weight: x for x, weight in sums.terms}
     for parameter in model.lowered.parameters[node]:
         inputs = np.ones(1)

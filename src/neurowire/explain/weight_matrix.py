@@ -26,7 +26,8 @@ def input_name(model: Model, node: int, row: int) -> str:
             break
         row -= height
     wire = model.network.wire_by_id[block.wire or 0]
-    source, (*place, channel) = model.network[wire.source], np.unravel_index(row, block.shape[:-1])
+    source = model.network[wire.source]
+    (*place, channel) = np.unravel_index(row, block.shape[:-1])
     name = source.name if block.shape[-2] == 1 else f"{source.name} {channel + 1}"
     if place:
         name += " at " + ", ".join(str(index + 1) for index in place)
@@ -36,7 +37,8 @@ def input_name(model: Model, node: int, row: int) -> str:
 
 
 def neuron_name(model: Model, node: int, neuron: int) -> str:
-    name, answer = model.network[node].name, model.lowered.answer_at(node)
+    name = model.network[node].name
+    answer = model.lowered.answer_at(node)
     if (count := model.lowered.signals[node].shape[-1]) == 1:
         return name
     return (

@@ -26,7 +26,8 @@ def prepare(app: QApplication) -> None:
     # So it runs only from this timer.
     gc.disable()
     gc.freeze()
-    timer, seconds = QTimer(app, interval=1000), 0
+    timer = QTimer(app, interval=1000)
+    seconds = 0
 
     def collect() -> None:
         nonlocal seconds

@@ -35,7 +35,8 @@ def use_the_chosen_size() -> None:
 
 class Appearance:
     def __init__(self, window: "MainWindow") -> None:
-        self._window, self._size = window, _size()
+        self._window = window
+        self._size = _size()
         QApplication.styleHints().colorSchemeChanged.connect(window.follow_the_system)
 
     def tick(self, actions: Mapping[str, QAction]) -> None:
@@ -53,8 +54,10 @@ class Appearance:
             self._window.redraw_everything()
 
     def resize(self, by: int) -> None:
-        window, place = self._window, SIZES.index(_size()) + by
-        room, least = window.screen().availableSize() * self._size, window.minimumSize()
+        window = self._window
+        place = SIZES.index(_size()) + by
+        room = window.screen().availableSize() * self._size
+        least = window.minimumSize()
         needed = least * SIZES[min(place, len(SIZES) - 1)]
         if not 0 <= place < len(SIZES) or (by > 0 and needed.boundedTo(room) != needed):
             warn(
@@ -65,7 +68,7 @@ class Appearance:
             return
         QSettings().setValue("size", str(SIZES[place]))
         words = f"Everything will be drawn at {SIZES[place]:.0%} when Neurowire next opens."
-        words += " That closes this lesson." * bool(window.workspace and window.work.lesson.isVisible())
+        words += " That closes this lesson." if window.workspace and window.work.lesson.isVisible() else ""
         if ask(window, words, {Button.Apply: "Reopen now", Button.Cancel: "Later"}) == Button.Apply:
             document = window.workspace and window.work.document
             if window.close():

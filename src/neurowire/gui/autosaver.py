@@ -20,7 +20,8 @@ class Autosaver(QObject):
         super().__init__(document)
         self._document, self._autosave = document, autosave  # which only the engine's thread touches
         self._kept: object = ...  # a recovered project has an autosave already
-        self._due, self._warned = 0.0, False
+        self._due = 0.0
+        self._warned = False
         self._timer = QTimer(self, interval=500)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -30,7 +31,8 @@ class Autosaver(QObject):
         if not self._document.is_modified:
             self.discard()
         elif time.monotonic() >= self._due and self._kept != self._document.state:
-            self._due, self._kept = float("inf"), self._document.state
+            self._kept = self._document.state
+            self._due = float("inf")
             self._document.tell(self._write)
 
     def _write(self, live: LiveSession) -> None:

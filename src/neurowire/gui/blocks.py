@@ -16,7 +16,8 @@ def keywords(kind: type[Layer]) -> str:
 
 
 def icon(kind: type[Layer]) -> QIcon:
-    colour, pixmap = QColor(theme.block_colour(kind)), QPixmap(44, 44)
+    colour = QColor(theme.block_colour(kind))
+    pixmap = QPixmap(44, 44)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

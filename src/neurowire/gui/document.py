@@ -54,28 +54,40 @@ class Document(QObject):
 
     def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False) -> None:
         super().__init__()
-        self.title, self.path, self.data = project.title, project.path, project.data
-        self.source, self.data_trouble, self.holds_data = project.source, project.data_trouble, project.holds_data
-        self.network, self.settings, self.preparation = project.network, project.settings, project.model.preparation
+        self.title = project.title
+        self.path = project.path
+        self.data = project.data
+        self.source = project.source
+        self.data_trouble = project.data_trouble
+        self.holds_data = project.holds_data
+        self.network = project.network
+        self.settings = project.settings
+        self.preparation = project.model.preparation
         self.lowered = Lowered(self.network, self.preparation, self.settings.batch_size)
         self.undo_stack = QUndoStack(self)
         self.selection: frozenset[int] = frozenset()  # ids of nodes and wires
         self.generation = 0  # goes up when an edit changes what the network computes
-        self.focus, self.pace = Focus(axes=first_axes(self.preparation)), project.pace
+        self.focus = Focus(axes=first_axes(self.preparation))
+        self.pace = project.pace
         self.stage: str | None = None  # of the step-through, while that is in sight
         self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
-        self.awaits_data, self.wanted_example, self.view = project.awaits_data, project.wanted_example, project.view
+        self.awaits_data = project.awaits_data
+        self.wanted_example = project.wanted_example
+        self.view = project.view
         self.get_resnet: Callable[[], bool] = lambda: False  # asks for its weights, and gives whether they came
         self.restored = -1  # the generation that a run last brought
-        self._next_id, self._run_edits = self.network.next_id, 0
+        self._next_id = self.network.next_id
+        self._run_edits = 0
         self._answered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self._engine, self._live = engine, LiveSession(project, unsaved)
+        self._engine = engine
+        self._live = LiveSession(project, unsaved)
         self._saved = None if unsaved else self.state
         live = self._live
         engine.send(lambda: setattr(engine, "live", live))
         if self.data:
             # A picture that it is not training on shows best how it reads; a table's row is there to learn from.
-            split, pictured = self.data.split, len(self.preparation.shape) == 3
+            split = self.data.split
+            pictured = len(self.preparation.shape) == 3
             self.look(row=int((split.validation if pictured and len(split.validation) else split.training)[0]))
 
     @property
@@ -146,7 +158,8 @@ class Document(QObject):
         generation = self.generation + 1
         self.pause()
         if design := self.attempt(asker, "Restoring…", lambda live: live.go_over(change, generation), cancels=False):
-            self.generation, (self.network, self.settings) = generation, design
+            self.generation = generation
+            (self.network, self.settings) = design
             self.undo_stack.clear()
             self.restored = generation
             self._show(self.network)
@@ -260,7 +273,8 @@ class Document(QObject):
 
     def change_data(self, words: str, data: Dataset) -> None:
         def show(data: Dataset) -> None:
-            undone, self.data = (self.data.labels.keys() - data.labels.keys() if self.data else ()), data
+            undone = self.data.labels.keys() - data.labels.keys() if self.data else ()
+            self.data = data
             if undone:  # so that the next key labels that row, and not the one after
                 self.show_example(min(undone))
             if self.focus.row is None or not any(self.focus.row in rows for rows in data.parts.values()):
@@ -304,14 +318,17 @@ class Document(QObject):
         self.settings_changed.emit()
 
     def _show(self, network: Network) -> None:
-        before, self.network = self.network, network
+        before = self.network
+        self.network = network
         self._next_id = max(self._next_id, network.next_id)
         self.generation += not network.computes_like(before)
         self._sync(relower=True)
         self.select(self.selection)
 
     def _sync(self, relower: bool) -> None:
-        network, settings, generation = self.network, self.settings, self.generation
+        network = self.network
+        settings = self.settings
+        generation = self.generation
         if relower:
             self.lowered = self.lowered.edited(network, settings.batch_size)
             self.network_changed.emit()
@@ -383,7 +400,8 @@ class Document(QObject):
 class _Change(QUndoCommand):
     def __init__(self, words: str, forward: Callable[[], None], back: Callable[[], None]) -> None:
         super().__init__(words)
-        self._forward, self._back = forward, back
+        self._forward = forward
+        self._back = back
 
     def redo(self) -> None:
         self._forward()

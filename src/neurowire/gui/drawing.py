@@ -13,7 +13,9 @@ from neurowire.explain.mosaics import as_rgb
 from neurowire.gui import theme
 
 Align = Qt.AlignmentFlag
-LEFT, CENTRE, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignCenter, Align.AlignRight | Align.AlignVCenter
+LEFT = Align.AlignLeft | Align.AlignVCenter
+CENTRE = Align.AlignCenter
+RIGHT = Align.AlignRight | Align.AlignVCenter
 MOST_BARS = 10
 
 
@@ -67,10 +69,12 @@ def probability_bars(
 ) -> None:
     """A bar for each class or, if they are many, for the likeliest."""
     shown = np.sort(np.argsort(-probabilities, kind="stable")[:MOST_BARS])
-    height, best = min(box.height() / len(shown), 2.2 * size), probabilities.argmax()
+    height = min(box.height() / len(shown), 2.2 * size)
+    best = probabilities.argmax()
     metrics = QFontMetricsF(theme.font(size, True))
     left = min(box.width() * 0.42, max(metrics.horizontalAdvance(names[c]) for c in shown) + 2) + 6
-    right, thick = metrics.horizontalAdvance("100%") + 6, height * 0.58
+    right = metrics.horizontalAdvance("100%") + 6
+    thick = height * 0.58
     for place, c in enumerate(shown):
         top = box.center().y() + (place - len(shown) / 2) * height
         colour = theme.INK if c == best else theme.MUTED
@@ -139,7 +143,8 @@ def activation_curve(
     low, high = min(0, shown.min()), shown.max()
 
     def place(total: float, value: float) -> QPointF:
-        across, up = (total + REACH) / (2 * REACH), (value - low) / (high - low)
+        across = (total + REACH) / (2 * REACH)
+        up = (value - low) / (high - low)
         return QPointF(
             box.left() + min(1, max(0, across)) * box.width(), box.bottom() - min(1, max(0, up)) * box.height()
         )

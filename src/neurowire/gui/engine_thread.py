@@ -76,7 +76,8 @@ class EngineThread(QThread):
                 future.set_exception(error)
             self.answered.emit()
 
-        loop, flags = QEventLoop(), QEventLoop.ProcessEventsFlag
+        loop = QEventLoop()
+        flags = QEventLoop.ProcessEventsFlag
         self.answered.connect(loop.quit)
         if progress:
             progress.shown.connect(loop.quit)
@@ -100,7 +101,8 @@ class EngineThread(QThread):
                     self.warm = next(warming, None) is None
             except Exception as error:
                 self.failed.emit(error)
-                wait, self.warm = None, True
+                wait = None
+                self.warm = True
                 if self.live:
                     self.live.halt()
 

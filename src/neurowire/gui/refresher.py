@@ -39,7 +39,8 @@ class Refresher(QObject):
         self._timer.stop()
 
     def tick(self) -> None:
-        now, busy = time.perf_counter(), self._busy()
+        now = time.perf_counter()
+        busy = self._busy()
         due = [
             view
             for view in self._views
@@ -49,5 +50,6 @@ class Refresher(QObject):
         ]
         # During training, one view a tick: the longest overdue.
         for view in sorted(due, key=lambda view: view.at + view.interval)[: 1 if busy else None]:
-            view.shown, view.at = view.source(), now
+            view.shown = view.source()
+            view.at = now
             view.redraw()

@@ -52,7 +52,8 @@ class StartPage(QWidget):
             button(f"{number}.  {lesson.title}", functools.partial(self.lesson_chosen.emit, lesson), "link")
             for number, lesson in enumerate(lesson_files.shipped(), 1)
         ]
-        logo, self.recent = QLabel(), Slot()
+        logo = QLabel()
+        self.recent = Slot()
         logo.setPixmap(theme.app_icon().pixmap(44))
         opening = button("Open a project…", lambda: self.file_chosen.emit(None), "small")
         recent = row(label("Recent", "title"), 6, opening, None)

@@ -13,13 +13,30 @@ from neurowire.arrays import Array
 from neurowire.charts import colours
 from neurowire.network.layer import Layer
 
-PAPER, CANVAS, LINE, IDLE = colours.PAPER, colours.CANVAS, colours.LINE, colours.IDLE
-INK, MUTED, WIRE = colours.INK, colours.MUTED, colours.WIRE
-ACCENT, INPUT, OUTPUT = colours.ACCENT, colours.INPUT, colours.OUTPUT
-AGAINST, FOR, SERIES = colours.AGAINST, colours.FOR, colours.SERIES
-ACCENT_DARK, ACCENT_PALE, ACCENT_SOFT, FAINT = "#4338ca", "#ecebfd", "#b9b5f6", "#d9d7fa"
-BAD, BAD_PALE, BAD_SOFT, NOTE, NOTE_PALE = "#c81e1e", "#fdeeee", "#f2a0a0", "#8a5a00", "#fff6e0"
-AGAINST_TEXT, HANDLE = "#b45309", "#c5cad8"
+PAPER = colours.PAPER
+CANVAS = colours.CANVAS
+LINE = colours.LINE
+IDLE = colours.IDLE
+INK = colours.INK
+MUTED = colours.MUTED
+WIRE = colours.WIRE
+ACCENT = colours.ACCENT
+INPUT = colours.INPUT
+OUTPUT = colours.OUTPUT
+AGAINST = colours.AGAINST
+FOR = colours.FOR
+SERIES = colours.SERIES
+ACCENT_DARK = "#4338ca"
+ACCENT_PALE = "#ecebfd"
+ACCENT_SOFT = "#b9b5f6"
+FAINT = "#d9d7fa"
+BAD = "#c81e1e"
+BAD_PALE = "#fdeeee"
+BAD_SOFT = "#f2a0a0"
+NOTE = "#8a5a00"
+NOTE_PALE = "#fff6e0"
+AGAINST_TEXT = "#b45309"
+HANDLE = "#c5cad8"
 MAP_SCALE = "#f5bd91", PAPER, "#a3bdf7"  # pale, to lie under points and curves
 WEIGHT_SCALE = AGAINST, "#f8f8fb", FOR
 _LIGHT = {name: value for name, value in globals().items() if name.isupper() and not name.startswith("_")}

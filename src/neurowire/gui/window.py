@@ -88,7 +88,8 @@ class MainWindow(QMainWindow):
     def show_project(self, project: Project | None, recovered: Autosave | None = None, unsaved: bool = False) -> None:
         self._stop_autosaving(keep=False)
         if old := self.workspace:
-            self.workspace, engine = None, self.engine
+            engine = self.engine
+            self.workspace = None
             old.document.pause()
             old.searching.stop(wait=True)
             engine.send(lambda: setattr(engine, "live", None))
@@ -151,7 +152,8 @@ class MainWindow(QMainWindow):
         self.start_page = self._make_start_page()
         self.start_page.show_recent(self.files.recent())
         if old := self.workspace:
-            lesson, tab = old.lesson.content, old.tabs.currentIndex()
+            lesson = old.lesson.content
+            tab = old.tabs.currentIndex()
             self._remove(old)
             work = self._show_workspace(old.document, old.searching)
             work.tabs.setCurrentIndex(tab)
@@ -185,7 +187,8 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.receive(path))  # the file manager waits until this returns
 
     def start_lesson(self, lesson: lesson_files.Lesson) -> None:
-        example, file = next((one for one in examples.examples() if one.name == lesson.start.example), None), None
+        example = next((one for one in examples.examples() if one.name == lesson.start.example), None)
+        file = None
         if example and example.download and not (file := self.fetching.example_data(example)):
             return
         if self.files.load(functools.partial(lesson.project, file)):

@@ -49,12 +49,20 @@ class Workspace(QWidget):
 
     def __init__(self, document: Document, searching: Searching, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.document, self.searching, self._actions = document, searching, actions
+        self.document = document
+        self.searching = searching
+        self._actions = actions
         refresher = self.refresher = Refresher(self, lambda: document.status.running)
-        self.top_bar, self.blocks, self.canvas = TopBar(document, actions), Palette(), Canvas(document)
-        self.banner, self.lesson = Banner(self.canvas, self.canvas.leave_room), Slot()
-        self.inspector, self.training = Inspector(document, actions), TrainingPanel(document, actions["find rate"])
-        self.tabs, self.totals, self._hint = QTabWidget(), label(role="muted"), Caption(role="muted")
+        self.top_bar = TopBar(document, actions)
+        self.blocks = Palette()
+        self.canvas = Canvas(document)
+        self.banner = Banner(self.canvas, self.canvas.leave_room)
+        self.lesson = Slot()
+        self.inspector = Inspector(document, actions)
+        self.training = TrainingPanel(document, actions["find rate"])
+        self.tabs = QTabWidget()
+        self.totals = label(role="muted")
+        self._hint = Caption(role="muted")
         self._error: NeurowireError | None = document.status.error
         self._found: FoundRate | None = document.status.found_rate
         self.restarts_freely = False  # whether starting over from brief training asks nothing
@@ -108,7 +116,8 @@ class Workspace(QWidget):
         slot: Any = self.tabs.widget(TABS.index(name))
         if not slot.content:
             self.growing.emit()
-            document, refresher = self.document, self.refresher
+            document = self.document
+            refresher = self.refresher
             makers: dict[str, Callable[[], QWidget]] = {
                 "Training": lambda: TrainingTab(document, refresher, self.banner),
                 "Data": lambda: DataTab(document, refresher, self._actions),

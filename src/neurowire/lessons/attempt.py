@@ -12,7 +12,8 @@ _OUTCOMES = ("epochs", "score", "notice", "did")  # facts that training brings a
 
 class Attempt:
     def __init__(self, lesson: Lesson) -> None:
-        self.lesson, self.done = lesson, 0
+        self.lesson = lesson
+        self.done = 0
         self._epochs = 0.0
         self._deeds: Counter[str] = Counter()
 
@@ -26,5 +27,6 @@ class Attempt:
         if not only_looks and (not unmet or any(not name.startswith(_OUTCOMES) for name in unmet)):
             self._epochs = now.epochs  # training counts only once the rest of the step is in place
         if not unmet:
-            self.done, self._deeds = self.done + 1, Counter(now.deeds)
+            self.done = self.done + 1
+            self._deeds = Counter(now.deeds)
         return not unmet

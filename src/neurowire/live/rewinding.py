@@ -15,21 +15,26 @@ _WORK, MOST_ROWS = 6e8, 2000  # multiplications, and validation rows, that a red
 
 class Past:
     def __init__(self, project: Project) -> None:
-        now, self._data = project.model, project.data
-        model, data = Model(now.network, now.preparation, now.settings, now.shelved()), project.data
+        now = project.model
+        self._data = project.data
+        model = Model(now.network, now.preparation, now.settings, now.shelved())
+        data = project.data
         if data:
             count = int(np.clip(_WORK // model.answers.work, 16, MOST_ROWS))
             data = replace(data, split=replace(data.split, validation=data.split.validation[:count]))
         self._project = Project(create.of_a_model(project.title, model, data))
         self._project.share_arrays(project)
-        self._watcher, self._shown, self._revision = SnapshotTaker(self._project, notices=False), list[Frame](), 0
+        self._watcher = SnapshotTaker(self._project, notices=False)
+        self._shown = list[Frame]()
+        self._revision = 0
 
     def pictures(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
         project = self._project
         if self._shown != [frame]:
             project.model.weights.vector[project.model.moving] = frame.weights
             project.weights_changed()
-            self._shown, self._revision = [frame], self._revision + 1
+            self._revision = self._revision + 1
+            self._shown = [frame]
             if project.data:
                 project.trainer.check_now()
         return replace(

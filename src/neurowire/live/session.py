@@ -86,15 +86,21 @@ def is_the_users_own(project: Project) -> bool:
 class LiveSession:
     def __init__(self, project: Project, unsaved: bool = False) -> None:
         self.project = project
-        self._watcher, self._focus, self._pace = SnapshotTaker(project), Focus(), math.inf
-        self._running, self._generation, self._revision = False, 0, 0
+        self._watcher = SnapshotTaker(project)
+        self._focus = Focus()
+        self._pace = math.inf
+        self._running = False
+        self._generation = 0
+        self._revision = 0
         self._error: NeurowireError | None = None
         self._seconds_trained = self._speed = self._credit = 0.0
         self._ticked = self._pictures_due = 0.0
-        self._examples_trained, self._keeps_the_run = 0, False
+        self._examples_trained = 0
+        self._keeps_the_run = False
         self._finding: Iterator[float | None] | None = None
         self._found: FoundRate | None = None
-        self._stale, self._unsaved_weights = True, unsaved and project.model.has_learned
+        self._stale = True
+        self._unsaved_weights = unsaved and project.model.has_learned
         self._past: tuple[object, Past, Frame] | None = None
         self.pictures = Snapshot()
         self._publish()
@@ -111,11 +117,13 @@ class LiveSession:
 
     def regroup(self, change: Regrouping) -> None:
         self.project.regroup(change)
-        self._stale, self._finding = True, None
+        self._stale = True
+        self._finding = None
 
     def use_data(self, data: Dataset) -> None:
         self.project.use_data(data)
-        self._credit, self._finding = 0, None
+        self._credit = 0
+        self._finding = None
         self._changed()
 
     def must_ask_before_a_change(self) -> bool:
@@ -168,35 +176,45 @@ class LiveSession:
         """In the background. The status gets the rate, or the reason that there is none."""
         self.pause()
         try:
-            self._error, self._finding = None, finding_a_rate(self.project.trainer)
+            self._finding = finding_a_rate(self.project.trainer)
+            self._error = None
         except NeurowireError as error:
             self._error = error
 
     def _go_on_finding(self, finding: Iterator[float | None]) -> None:
         try:
             if rate := next(finding):
-                self._found, self._finding = FoundRate(rate), None
+                self._found = FoundRate(rate)
+                self._finding = None
         except NeurowireError as error:
-            self._error, self._finding = error, None
+            self._error = error
+            self._finding = None
 
     def _changed(self) -> None:
-        self._revision, self._stale = self._revision + 1, True
+        self._revision = self._revision + 1
+        self._stale = True
 
     def look(self, focus: Focus) -> None:
-        self._focus, self._stale = focus, True
+        self._focus = focus
+        self._stale = True
 
     def set_pace(self, examples_per_second: float) -> None:
-        self._pace, self._speed, self._credit = examples_per_second, 0, 0
+        self._pace = examples_per_second
+        self._speed = 0
+        self._credit = 0
 
     def train_or_pause(self) -> None:
         if self._running:
             self.pause()
         elif self._begin():
             self._finding = None
-            self._running, self._ticked = True, time.perf_counter()
+            self._running = True
+            self._ticked = time.perf_counter()
 
     def pause(self) -> None:
-        self._running, self._stale, self._finding = False, True, None
+        self._running = False
+        self._stale = True
+        self._finding = None
         self.project.halt[0] = 0
         self._keeps_the_run = True
 
@@ -209,7 +227,9 @@ class LiveSession:
     def restart(self) -> None:
         self.pause()
         self.project.restart()
-        self._error, self._seconds_trained, self._credit = None, 0, 0
+        self._error = None
+        self._seconds_trained = 0
+        self._credit = 0
         self._unsaved_weights = False
         self._revision += 1
 
@@ -243,7 +263,9 @@ class LiveSession:
         """To another run or trial, whose network and settings it gives."""
         self.pause()
         change(self.project)
-        self._generation, self._error, self._unsaved_weights = generation, None, self.project.model.has_learned
+        self._unsaved_weights = self.project.model.has_learned
+        self._error = None
+        self._generation = generation
         self._changed()
         return self.project.network, self.project.settings
 
@@ -255,7 +277,8 @@ class LiveSession:
     def save(self, path: Path) -> int:
         """Gives the revision that was saved."""
         self.project.save(path, self.project.holds_data, overwrite=True)  # the window has asked
-        self._seconds_trained, self._unsaved_weights = 0, False
+        self._seconds_trained = 0
+        self._unsaved_weights = False
         return self._revision
 
     def test(self) -> TestResult:
@@ -307,8 +330,10 @@ class LiveSession:
         return self._error is None
 
     def _train_a_little(self) -> float:
-        now, trainer = time.perf_counter(), self.project.trainer
-        elapsed, self._ticked = now - self._ticked, now
+        now = time.perf_counter()
+        trainer = self.project.trainer
+        elapsed = now - self._ticked
+        self._ticked = now
         self._seconds_trained += elapsed
         if trainer.progress.epoch >= self.project.settings.epochs or not trainer.progress.unfinished:
             trainer.end_run()  # the epochs were lowered to what is already done
@@ -330,8 +355,10 @@ class LiveSession:
 
     def _advance(self, steps: int | None) -> int:
         trainer = self.project.trainer
-        before, trail = trainer.progress.examples, self._watcher.trail
-        self._revision, self._unsaved_weights = self._revision + 1, True
+        before = trainer.progress.examples
+        trail = self._watcher.trail
+        self._revision = self._revision + 1
+        self._unsaved_weights = True
         try:
             trainer.advance(steps)
         except NeurowireError as error:
@@ -355,7 +382,8 @@ class LiveSession:
         return int(trainer.order()[trainer.progress.row + min(int(self._credit), trainer.next_batch - 1)])
 
     def _publish(self) -> None:
-        project, progress = self.project, self.project.progress
+        project = self.project
+        progress = self.project.progress
         rows = project.epoch_rows
         share = progress.share_done(rows, project.settings.epochs)
         left = (1 - share) * rows * project.settings.epochs / self._speed if self._running and self._speed else None
@@ -395,7 +423,8 @@ class LiveSession:
             self.pictures = self._watcher.pictures(
                 self._focus, self._followed(), self._generation, self._revision, self._running
             )
-        self._stale, took = False, time.perf_counter() - started
+        self._stale = False
+        took = time.perf_counter() - started
         self._pictures_due = (
             started + took + min(max(PICTURE_INTERVAL, 15 * took), 1 if self._pace == math.inf else PICTURE_INTERVAL)
         )

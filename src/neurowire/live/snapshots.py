@@ -90,9 +90,11 @@ class Snapshot:
 
 class SnapshotTaker:
     def __init__(self, project: Project, notices: bool = True) -> None:
-        self._project, self._gives_notices = project, notices
+        self._project = project
+        self._gives_notices = notices
         self._memos: dict[str, tuple[Any, int, float, Any]] = {}
-        self._running, self._revision = False, 0
+        self._running = False
+        self._revision = 0
 
     def _memo(self, name: str, key: Any, compute: Callable[[], Result], ages: bool = True) -> Result:
         """Computed afresh for a new key, and if it `ages`, as the weights change: during training, not too often."""
@@ -109,7 +111,8 @@ class SnapshotTaker:
         return self._memo("trail", model, lambda: Trail(model), ages=False)
 
     def rehearsal(self, arrays: dict[str, Array]) -> DryRun:
-        model, rows = self._project.model, len(next(iter(arrays.values())))
+        model = self._project.model
+        rows = len(next(iter(arrays.values())))
         return self._memo(f"rehearsal of {rows}", model, lambda: DryRun(model, arrays), ages=False)
 
     def followed_answer(self, focus: Focus) -> Answer | None:
@@ -118,8 +121,10 @@ class SnapshotTaker:
 
     def pictures(self, focus: Focus, followed: int | None, generation: int, revision: int, running: bool) -> Snapshot:
         """`followed` is a row to show in place of the focus's."""
-        self._revision, self._running = revision, running
-        model, data = self._project.model, self._project.data
+        self._revision = revision
+        self._running = running
+        model = self._project.model
+        data = self._project.data
         if (
             data and focus.row is not None and focus.row >= len(data.x)
         ):  # the window is about to change one or the other
@@ -152,8 +157,10 @@ class SnapshotTaker:
         )
 
     def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
-        project, model = self._project, self._project.model
-        trainer, same = project.trainer, (model, data, model.network)
+        project = self._project
+        model = self._project.model
+        trainer = project.trainer
+        same = (model, data, model.network)
         self._memo("check", same, self._check)
         check = trainer.check
         found: dict[str, Any] = {"notices": self._memo("notices", same, lambda: self._notices(data))}
@@ -162,9 +169,11 @@ class SnapshotTaker:
             key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
             found["scores"] = trainer.scores(check.point)
-        shape, case = model.preparation.given_shape, example.tobytes()
+        shape = model.preparation.given_shape
+        case = example.tobytes()
         if len(shape) == 1:
-            across, up = focus.axes[0], focus.axes[1] if shape[0] > 1 else None
+            across = focus.axes[0]
+            up = focus.axes[1] if shape[0] > 1 else None
             key = *same, answer.node, across, up, case
             found["map"] = self._memo(
                 "map", key, lambda: decision_maps.decision_map(model, data, answer, example, across, up)
@@ -176,7 +185,8 @@ class SnapshotTaker:
         ]
         if "walk" in focus.wants and walkable and (row := focus.row) is not None and row not in data.unlabelled:
             node = walkable[0]
-            rate, arrays = one_case_rate(project.settings), trainer.arrays_at([row])
+            rate = one_case_rate(project.settings)
+            arrays = trainer.arrays_at([row])
             key = *same, row, node, focus.neuron, rate
             found["walk"] = self._memo(
                 "walk", key, lambda: walk(self.rehearsal(arrays), arrays, rate, node, focus.neuron)
@@ -205,15 +215,18 @@ class SnapshotTaker:
         return found
 
     def _why(self, focus: Focus, data: Dataset, target: Target, example: Array, rows: Array) -> dict[str, Any]:
-        model, case = self._project.model, example.tobytes()
-        same, cut = (model, data, target), cut_for(target, model.settings, data)
+        model = self._project.model
+        case = example.tobytes()
+        same = (model, data, target)
+        cut = cut_for(target, model.settings, data)
         said = model.predict(example[None])[target.name]
         guess = int(guesses(said, cut)[0]) if target.classes else 0
         if target.role == "input":
             return {}
         if not model.preparation.column_names:
             heat = self._memo("heater", same, lambda: GradCam(model, target), False)
-            x, about = example[None], np.array([guess if target.classes else said.shape[1] == 1], int)
+            x = example[None]
+            about = np.array([guess if target.classes else said.shape[1] == 1], int)
             words = target.class_names[guess] if target.classes else f"a higher {target.name}"
             return {
                 "heat": self._memo(
@@ -229,7 +242,8 @@ class SnapshotTaker:
             )
         ]
         if len(model.preparation.shape) == 1:
-            place, column = cut[0] if cut else guess, int(rises.argmax()) if focus.column is None else focus.column
+            place = cut[0] if cut else guess
+            column = int(rises.argmax()) if focus.column is None else focus.column
             charts += [
                 self._memo(
                     "dependence",
@@ -281,11 +295,13 @@ class SnapshotTaker:
             for p, part in zip(parameters, rows, strict=True)
         ]
         names = [f"{name} {number + 1}" if count > 1 else name for name, count in parts for number in range(count)]
-        shown, gates = WeightMap.of(np.concatenate(rows), "matrix", page, names), model.network[node].layer.gates
+        shown = WeightMap.of(np.concatenate(rows), "matrix", page, names)
+        gates = model.network[node].layer.gates
         return replace(shown, gates=gates, across=" | ".join(name for name, _ in parts))
 
     def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions:
-        target, rows = answer.target, data.split.validation
+        target = answer.target
+        rows = data.split.validation
         said = np.nan_to_num(answer.decode(check.answers[target.name]))
         truth = (
             self._project.trainer.truth(target)[rows]
@@ -295,7 +311,8 @@ class SnapshotTaker:
         return in_context(Predictions(target, rows, truth, said), self._project.settings, data)
 
     def _notices(self, data: Dataset) -> list[Problem]:
-        rows, trainer = data.split.training, self._project.trainer
+        rows = data.split.training
+        trainer = self._project.trainer
         if (
             count := min(diagnostics.ROWS, self._project.model.lowered.affordable_batch)
         ) < 16 or not self._gives_notices:

@@ -22,7 +22,9 @@ class Forward:
     def __init__(
         self, wanted: Sequence[Value], weights: FlatWeights, instead: Mapping[Value, Value] | None = None
     ) -> None:
-        self.wanted, self._weights, self._instead = wanted, weights, instead
+        self.wanted = wanted
+        self._weights = weights
+        self._instead = instead
         values = in_order(wanted, instead=instead)
         self._reads = {value.name for value in values if isinstance(value, Source | ClassLabels)}
         self.work = sum(value.work for value in values)  # for each row
@@ -46,10 +48,8 @@ class Forward:
             samples = {name: array[:1].copy() for name, array in data.items()}
             steps = 1 if batch == 1 else max(1, most_rows // batch)
             self._tapes[batch] = Recording(self.wanted, self._weights, samples, batch, steps, instead=self._instead)
-        recording, results = (
-            self._tapes[batch],
-            [np.empty((len(rows), *value.shape), np.float32) for value in self.wanted],
-        )
+        recording = self._tapes[batch]
+        results = [np.empty((len(rows), *value.shape), np.float32) for value in self.wanted]
         stride = batch * recording.most_steps
         for start in range(0, len(rows), stride):
             waiting.report(start / len(rows))

@@ -38,7 +38,9 @@ class Model:
         shelf: WeightStore | None = None,
         updates: int = 0,
     ) -> None:
-        self.network, self.preparation, self.settings = network, preparation, settings
+        self.network = network
+        self.preparation = preparation
+        self.settings = settings
         self.lowered = Lowered(network, preparation, settings.batch_size)
         self.parameters = list(self.lowered.owned.values())
         self.weights = FlatWeights(parameter.weight for parameter in self.parameters)
@@ -48,8 +50,11 @@ class Model:
         self._shelf = shelf = shelf or WeightStore()
         for parameter in self.parameters:
             waiting.give_way()
-            entry, (latest, *keys) = self._entry(parameter), self._keys(parameter)
-            key = next((key for key in [latest] * parameter.locked + keys if shelf.has(key, entry)), parameter.key)
+            entry = self._entry(parameter)
+            (latest, *keys) = self._keys(parameter)
+            key = next(
+                (key for key in ([latest] if parameter.locked else []) + keys if shelf.has(key, entry)), parameter.key
+            )
             if not shelf.covers(key, entry):
                 origin = self._origin(parameter)
                 if np.shape(shelf.origins.get(origin, ())) != parameter.shape:
@@ -64,7 +69,8 @@ class Model:
         self.moving = slice(min(ends, default=0), max(ends, default=0))  # the part of the weights that training changes
 
     def _origin(self, parameter: Parameter) -> str:
-        node, part = self.network[parameter.owner[0]], parameter.owner[1] or "bias"
+        node = self.network[parameter.owner[0]]
+        part = parameter.owner[1] or "bias"
         if node.origin and parameter.wire:
             part = f"kernel{[wire.id for wire in self.network.wires_into(node.id)].index(parameter.wire) or ''}"
         return "" if node.draw else f"{node.origin}/{part}"
@@ -89,7 +95,8 @@ class Model:
 
     def _keys(self, parameter: Parameter) -> list[str]:
         """One for a lock, whatever starting weights are chosen; its own; and one for a wire cut and drawn again."""
-        node, wire = self.network[parameter.owner[0]], parameter.wire
+        node = self.network[parameter.owner[0]]
+        wire = parameter.wire
         again = [key_of(node, f"from {self.network.wire_by_id[wire].source}")] if wire else []
         return [_latest(parameter.owner), parameter.key, *again]
 
@@ -100,7 +107,8 @@ class Model:
                 parameter.within(self.weights, marks)[...] = 1
             return marks
 
-        settings, moving = self.settings, [parameter for parameter in self.parameters if not parameter.locked]
+        settings = self.settings
+        moving = [parameter for parameter in self.parameters if not parameter.locked]
         all_move = sum(parameter.size for parameter in moving) == sum(weight.size for weight in self.weights.starts)
         penalised = marked([p for p in moving if len(p.shape) > 1]) if settings.weight_decay or settings.l1 else None
         return Restraints(
@@ -117,7 +125,8 @@ class Model:
 
     def restarted(self, preparation: Preparation | None = None) -> "Model":
         """With its starting weights again, except for those that are locked or frozen."""
-        network, frozen = self.network, _frozen(self.network)
+        network = self.network
+        frozen = _frozen(self.network)
         kept = WeightStore(self.has_learned and any(not network[node].origin for node in frozen), self._shelf.origins)
         keys = {_latest((wire.target, wire.id)) for wire in network.wires if wire.locked}
         keys |= {_latest((node.id, None)) for node in network.nodes if node.bias_locked}
@@ -149,9 +158,11 @@ class Model:
         if network.computes_like(self.network) and dict(self.settings) | read_live == dict(settings):
             if network != self.network and self.lowered.problems:  # their messages use the blocks' names
                 self.lowered.problems = Lowered(network, self.preparation, settings.batch_size).problems
-            self.network, self.settings = network, settings
+            self.network = network
+            self.settings = settings
             return self
-        shelf, updates = self.shelved(), int(self.optimizer.updates[0])
+        shelf = self.shelved()
+        updates = int(self.optimizer.updates[0])
         thawed = _frozen(self.network) & {node.id for node in network.nodes} - _frozen(network)
         if settings.optimizer != self.settings.optimizer or thawed:  # Adam overshoots if only some memories are empty
             shelf.forget_memories()
@@ -239,7 +250,8 @@ class Model:
     def set_weights(self, arrays: Mapping[str, ArrayLike]) -> None:
         if not isinstance(arrays, Mapping):
             raise NetworkError("Weights are given as a dict of arrays by name, as get_weights gives them.")
-        parameters, checked = dict(self._named()), {}
+        parameters = dict(self._named())
+        checked = {}
         for name, values in arrays.items():
             if name not in parameters:
                 raise NetworkError(f'There are no weights called "{name}". There are: {", ".join(parameters)}.')
@@ -313,7 +325,8 @@ class Model:
 
     def glimpse(self, example: Array) -> tuple[dict[int, Array], dict[int, Array]]:
         """For one example: what each node gives, and the weighted sums of those that are rows of neurons."""
-        values, lowered = self._run_insides(example[None]), self.lowered
+        values = self._run_insides(example[None])
+        lowered = self.lowered
         insides = {node: values[signal.value][0, ..., signal.span] for node, signal in lowered.signals.items()}
         return insides, {
             node: values[n.sums][0, ..., n.span] for node, n in lowered.neurons.items() if n.sums in values

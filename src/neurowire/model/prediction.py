@@ -20,7 +20,8 @@ class Columns:
 
     def __init__(self, answer: Answer) -> None:
         target = self._target = answer.target
-        self._predicted, self._classes = f"predicted_{target.name}", np.array(target.classes)
+        self._predicted = f"predicted_{target.name}"
+        self._classes = np.array(target.classes)
         self._chances = [f"probability_{target.name}_{name}" for name in target.class_names]
 
     def predicted(self, said: Array, settings: Settings) -> tuple[str, Array]:
@@ -38,8 +39,10 @@ class OneAtATime:
     """A tape for a single example. With so little arithmetic to do, every call into NumPy counts."""
 
     def __init__(self, model: "Model") -> None:
-        preparation, self._answers = model.preparation, model.lowered.answers
-        scaling, shape = preparation.scaling, (1, *preparation.shape)
+        preparation = model.preparation
+        self._answers = model.lowered.answers
+        scaling = preparation.scaling
+        shape = (1, *preparation.shape)
         self._shapes = {shape, shape[:3] if shape[3:] == (1,) else shape}
         self._buffer = np.zeros(shape, np.float32 if scaling else np.uint8)
         self._flat, self._scaled = self._buffer.reshape(-1), np.zeros(self._buffer.size)
@@ -47,7 +50,8 @@ class OneAtATime:
             np.resize(numbers, self._buffer.size) for numbers in (scaling.centre, 1 / np.array(scaling.scale))
         ]
         recording = Recording([answer.value for answer in self._answers], model.weights, {EXAMPLES: self._buffer}, 1)
-        self._replay, self._reports = recording.tape.replay, [report[0] for report in recording.reports]
+        self._replay = recording.tape.replay
+        self._reports = [report[0] for report in recording.reports]
 
     def __call__(self, x: Array) -> list[Array] | None:
         """Each Output's decoded answer, or None if the example needs the checks and conversions of the usual way."""

@@ -92,7 +92,10 @@ class Builder:
         signals: Mapping["Wire", Signal],
         step: int = 0,
     ) -> None:
-        self.nodes, self.name, self.preparation, self.examples = nodes, nodes[0].name, preparation, examples
+        self.nodes = nodes
+        self.name = nodes[0].name
+        self.preparation = preparation
+        self.examples = examples
         self.signals = signals
         self.salt = nodes[0].id + step * 1_000_003  # for random numbers that differ between nodes and steps
         self.source_name = network[next(iter(signals)).source].name if signals else ""
@@ -155,11 +158,10 @@ class Builder:
         tag: str = "",
     ) -> Weight:
         """An array of the node's own. What is learned under one `tag` is not carried over to another."""
-        node, spans = self.nodes[0], tuple(slice(0, size) for size in shape[-2:])
-        weight, key = (
-            Weight(f"{node.id}/{name}", shape, learns and self._learns),
-            key_of(node, name) + f"~{tag}" * bool(tag),
-        )
+        node = self.nodes[0]
+        spans = tuple(slice(0, size) for size in shape[-2:])
+        weight = Weight(f"{node.id}/{name}", shape, learns and self._learns)
+        key = key_of(node, name) + (f"~{tag}" if tag else "")
         self.parameters.append(Parameter((node.id, name), key, weight, spans, False, initializer, fans, sliding, ones))
         return weight
 
@@ -182,7 +184,9 @@ class Builder:
         window: SlidingWindow | None = None,
     ) -> Value:
         """`count` neurons for each node. Each sees all of every wire (of a sequence, one step), or a sliding window."""
-        sliding, first, width = window is not None, self.nodes[0].id, count * len(self.nodes)
+        sliding = window is not None
+        first = self.nodes[0].id
+        width = count * len(self.nodes)
         if window is None and any(len(x.shape) == 2 for x in inputs):
             self.common_places()
             window = SlidingWindow.over(inputs[0], (1,))
@@ -204,7 +208,9 @@ class Builder:
             fan_in = sum(math.prod(weight.shape[:-2]) * signal.shape[-1] for _, weight, signal in blocks)
             fans = fan_in, count * math.prod(size)
             for wire, weight, signal in blocks:
-                owner, key, spans = (node.id, wire.id), key_of(node, wire.id), (signal.span, span)
+                owner = (node.id, wire.id)
+                key = key_of(node, wire.id)
+                spans = (signal.span, span)
                 self.parameters.append(Parameter(owner, key, weight, spans, wire.locked, initializer, fans, sliding))
             self.parameters.append(Parameter((node.id, None), key_of(node, None), bias, (span,), node.bias_locked))
             self.made[node.id] = Neurons(sums, values, span, activation)
@@ -215,6 +221,7 @@ class Builder:
         truth = (
             Source(answers_of(target), value.shape) if target.scaling else ClassLabels(answers_of(target), value.size)
         )
-        score, column = Score(value, truth, bool(target.classes)), 1 + 2 * self.preparation.targets.index(target)
+        score = Score(value, truth, bool(target.classes))
+        column = 1 + 2 * self.preparation.targets.index(target)
         self.answered = Answer(self.nodes[0].id, target, value, truth, Loss(loss, value, truth), score, column)
         return value

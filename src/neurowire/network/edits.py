@@ -43,7 +43,8 @@ def chain(layers: Sequence[Layer]) -> Network:
 
 def refusal(network: Network, source: Ref, target: Ref, shapes: Mapping[int, Shape] | None = None) -> str | None:
     """Why a wire from `source` to `target` is not allowed, if it is not. `shapes` is what each node gives."""
-    start, end = network[network.ends(source)[1]], network[network.ends(target)[0][0]]
+    start = network[network.ends(source)[1]]
+    end = network[network.ends(target)[0][0]]
     if reason := port_refusal(start, end):
         return reason
     if any(wire.source == start.id for wire in network.wires_into(end.id)):
@@ -109,7 +110,8 @@ def insert(network: Network, node: Ref, source: Ref, target: Ref) -> Network:
             network = disconnect(network, wire.source, wire.target)
         else:
             network = reconnect(network, wire.source, wire.target, node)
-    source, target = wires[0].source, wires[0].target
+    source = wires[0].source
+    target = wires[0].target
     if (group := network[source].group) and group == network[target].group and network[node].id in network:
         network = _with(network, {network[node].id: {"group": group}})
     return move(network, layout.making_room(network, network[node].id))
@@ -142,7 +144,8 @@ def remove(network: Network, nodes: Ref | Iterable[Ref]) -> Network:
 
 def configure(network: Network, node: Ref, **options: Any) -> Network:
     """Choosing starting weights, even the same again, starts that block afresh."""
-    block, afresh = network[node], "kernel_initializer" in options
+    block = network[node]
+    afresh = "kernel_initializer" in options
     changes = {"layer": block.layer.changed(**options), "draw": network.next_id if afresh else block.draw}
     return _with(network.changed(next_id=network.next_id + afresh), {block.id: changes})
 
@@ -154,7 +157,8 @@ def freeze(network: Network, nodes: Ref | Iterable[Ref], frozen: bool = True) ->
 
 
 def rename(network: Network, node: Ref, name: str) -> Network:
-    renamed, name = network[node], checked_name(name)
+    renamed = network[node]
+    name = checked_name(name)
     if any(other.name == name and other.id != renamed.id for other in _named(network)):
         raise NetworkError(f'Another block is already called "{name}".')
     groups = tuple(Group(id=g.id, name=name, folded=g.folded) if g.id == renamed.id else g for g in network.groups)
@@ -166,11 +170,9 @@ def move(network: Network, positions: Mapping[int, Point]) -> Network:
     changes = {node: {"position": position} for node, position in positions.items() if node in network}
     for node in network.nodes:
         if node.group and node.group in positions:
-            (x, y), (left, top), (new_left, new_top) = (
-                node.position,
-                network[node.group].position,
-                positions[node.group],
-            )
+            (x, y) = node.position
+            (left, top) = network[node.group].position
+            (new_left, new_top) = positions[node.group]
             changes[node.id] = {"position": (x + new_left - left, y + new_top - top)}
     return _with(network, changes)
 
@@ -194,8 +196,10 @@ def paste(network: Network, copied: Network) -> Network:
         raise NetworkError(f"A network can have at most {MOST_NODES:,} blocks and {MOST_WIRES:,} wires.")
     drop = layout.drop_to_clear(network, [(node.position, layout.size(node)) for node in copied.shown.nodes])
     old = [part.id for part in _named(copied)] + [wire.id for wire in copied.wires]
-    ids, taken = dict(zip(old, itertools.count(network.next_id))), _named(network)
-    groups, nodes = list(network.groups), list(network.nodes)
+    ids = dict(zip(old, itertools.count(network.next_id)))
+    taken = _named(network)
+    groups = list(network.groups)
+    nodes = list(network.nodes)
     for group in copied.groups:
         groups.append(
             Group(id=ids[group.id], name=next(free_names([*taken, *groups], group.name)), folded=group.folded)
@@ -204,7 +208,8 @@ def paste(network: Network, copied: Network) -> Network:
         name = node.name
         if node.group and name.startswith(before := copied[node.group].name):
             name = next(group.name for group in groups if group.id == ids[node.group]) + name.removeprefix(before)
-        position, name = (node.position[0], node.position[1] + drop), next(free_names([*groups, *nodes], name))
+        position = (node.position[0], node.position[1] + drop)
+        name = next(free_names([*groups, *nodes], name))
         nodes.append(node.changed(id=ids[node.id], name=name, position=position, group=node.group and ids[node.group]))
     wires = (wire.changed(id=ids[wire.id], source=ids[wire.source], target=ids[wire.target]) for wire in copied.wires)
     return Network(

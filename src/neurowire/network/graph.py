@@ -12,7 +12,8 @@ from neurowire.data.record import Record
 from neurowire.errors import NetworkError
 from neurowire.network.layer import Layer, declared_layer
 
-MOST_NODES, MOST_WIRES = 2_000, 4_000
+MOST_NODES = 2_000
+MOST_WIRES = 4_000
 LONGEST_NAME = 100
 IMPORTED = "onnx "  # starts the origin of a block that came from an ONNX file
 Id = Annotated[int, Field(ge=1, le=2**31)]
@@ -66,7 +67,9 @@ class Group(Record):
 class _Folded(Layer):
     """Several blocks, folded into one. Open it to see and change them."""
 
-    title, group, rank = "Group", "", 0
+    title = "Group"
+    group = ""
+    rank = 0
 
 
 class Network(Record):

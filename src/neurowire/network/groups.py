@@ -31,7 +31,8 @@ def unfold(network: Network, group: edits.Ref) -> Network:
 
 
 def dissolve(network: Network, group: edits.Ref) -> Network:
-    opened, gone = unfold(network, group), network[group].id
+    opened = unfold(network, group)
+    gone = network[group].id
     return opened.changed(
         nodes=tuple(node.changed(group=None) if node.group == gone else node for node in opened.nodes)
     )

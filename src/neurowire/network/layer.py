@@ -64,9 +64,9 @@ class Layer(Declared):
     def refusal(self, shape: Shape, source: str) -> str | None:
         """Why it cannot take what the block called `source` gives, if it cannot."""
         if self.needs and self.needs != (kind := {1: "", 2: "sequence", 3: "picture"}[len(shape)]):
-            hint = " (pictures have a channel axis)" * (kind == "sequence")
+            hint = " (pictures have a channel axis)" if kind == "sequence" else ""
             gives = f"a {kind}{hint}" if kind else f"{shape_text(shape)} numbers"
-            remedy = " A Reshape to two sizes makes one." * (self.needs == "sequence")
+            remedy = " A Reshape to two sizes makes one." if self.needs == "sequence" else ""
             return f'{self.title} needs a {self.needs}, but "{source}" gives {gives}.{remedy}'
         return None
 

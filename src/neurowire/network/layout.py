@@ -10,7 +10,8 @@ from neurowire.network.graph import Network, Node, Point
 
 WIDTH, HEIGHT = 184, 222  # of a card
 COLUMN, ROW = WIDTH + 104, HEIGHT + 40  # with room for a wire's label between columns
-NEURON_ROW, ROUND_COLUMN = 78, 230
+NEURON_ROW = 78
+ROUND_COLUMN = 230
 OUTPUT_ROW = 136  # for round ones
 
 
@@ -75,7 +76,8 @@ def _wrapped(columns: int, per_line: int, skipped: set[int]) -> list[tuple[int, 
     for start, stop in itertools.pairwise([*starts, columns]):
         for column in range(start, stop):
             if place >= 2 * per_line or (column == start and place and place + stop - start > per_line):
-                line, place = line + 1, 0
+                line = line + 1
+                place = 0
             places.append((line, place))
             place += 1
     return places
@@ -83,13 +85,12 @@ def _wrapped(columns: int, per_line: int, skipped: set[int]) -> list[tuple[int, 
 
 def making_room(network: Network, inserted: int) -> dict[int, Point]:
     """New positions that keep a node just put on a wire a column away from its two neighbours."""
-    inserted, network = network.hosts.get(inserted, inserted), network.shown
+    inserted = network.hosts.get(inserted, inserted)
+    network = network.shown
     if not (inserted in network and network.wires_into(inserted) and network.wires_out_of(inserted)):
         return {}
-    source, target = (
-        network[network.wires_into(inserted)[-1].source],
-        network[network.wires_out_of(inserted)[-1].target],
-    )
+    source = network[network.wires_into(inserted)[-1].source]
+    target = network[network.wires_out_of(inserted)[-1].target]
     x, y = network[inserted].position
     if source.position[0] >= target.position[0]:  # the wire runs back, to the start of the next line or round a loop
         return {inserted: beside(network, source.id, 1, network[inserted])}
@@ -103,7 +104,8 @@ def making_room(network: Network, inserted: int) -> dict[int, Point]:
 
 def drop_to_clear(network: Network, new: Sequence[tuple[Point, Point]], ignoring: Node | None = None) -> float:
     """How far down new nodes, each a position and a size, must go so as to cover no others."""
-    drop, stride = 0.0, NEURON_ROW if all(height < HEIGHT for _, (_, height) in new) else ROW
+    drop = 0.0
+    stride = NEURON_ROW if all(height < HEIGHT for _, (_, height) in new) else ROW
     boxes = [(*node.position, *size(node)) for node in network.shown.nodes if not ignoring or node.id != ignoring.id]
     while any(
         abs(x - left) < (width + across) / 2 and abs(y + drop - top) < (height + down) / 2
@@ -129,7 +131,8 @@ def towards(network: Network, selected: Sequence[int], dx: int, dy: int) -> int 
     start = max((network[node] for node in selected), key=lambda n: n.position[0] * dx + n.position[1] * dy)
     found = []
     for node in others:
-        x, y = node.position[0] - start.position[0], node.position[1] - start.position[1]
+        x = node.position[0] - start.position[0]
+        y = node.position[1] - start.position[1]
         if (ahead := x * dx + y * dy) > 1:
             found.append((ahead + 2 * abs(x * dy + y * dx), node.id))
     wires = network.wires_out_of(start.id) if dx > 0 else network.wires_into(start.id)

@@ -26,7 +26,9 @@ class Lowered:
     """Everything that can be built is built, so that a half-wired network still shows what it does."""
 
     def __init__(self, network: Network, preparation: Preparation, batch: int, examples: Source | None = None) -> None:
-        self.network, self.preparation, self._batch = network, preparation, min(batch, preparation.rows)
+        self.network = network
+        self.preparation = preparation
+        self._batch = min(batch, preparation.rows)
         self.examples = examples or Source(EXAMPLES, preparation.shape)
         self._length = Source(LENGTHS, (1,)) if preparation.ragged else None
         self.signals: dict[int, Signal] = {}
@@ -122,7 +124,8 @@ class Lowered:
             return
         feeding = [self.signals[w.source].shape for b in looped for w in self._wires(b) if w.source not in inside]
         steps = next((shape[0] for shape in feeding or [self.preparation.shape] if len(shape) == 2), 0)
-        sequence, steps = steps > 0, max(1, steps)
+        sequence = steps > 0
+        steps = max(1, steps)
         if (previous := self._before_the_first_step(looped, steps)) is None:
             return
         outside = {w.source: self.signals[w.source] for b in looped for w in self._wires(b) if w.source not in inside}
@@ -213,7 +216,8 @@ class Lowered:
         return _shared_out(made, list(net.nodes), net.length if len(made.shape) == 2 else None)
 
     def _fits(self, net: Builder, signals: dict[int, Signal]) -> bool:
-        value, layer = signals[net.nodes[0].id].value, net.nodes[0].layer
+        value = signals[net.nodes[0].id].value
+        layer = net.nodes[0].layer
         if (needs := self._bytes + self._cost(value)) <= memory.BUDGET:
             self._bytes = needs
             self._counted.update(in_order([value], self._counted))

@@ -80,4 +80,4 @@ class Parameter:
 def key_of(node: "Node", part: int | str | None) -> str:
     """What is learned is kept under this name. Choosing starting weights changes it, and so starts afresh."""
     chosen = f"-{node.draw}-{getattr(node.layer, 'kernel_initializer', '')}"
-    return f"{node.id}-{'bias' if part is None else part}" + chosen * bool(node.draw)
+    return f"{node.id}-{'bias' if part is None else part}" + (chosen if node.draw else "")

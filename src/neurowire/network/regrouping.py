@@ -41,7 +41,8 @@ def split(network: Network, node: edits.Ref, built: Container[int]) -> Regroupin
             "Look inside it instead."
         )
 
-    ids, (x, y) = itertools.count(network.next_id), whole.position
+    ids = itertools.count(network.next_id)
+    (x, y) = whole.position
     single = Neuron(activation=layer.activation, kernel_initializer=layer.kernel_initializer, trainable=layer.trainable)
     names = edits.free_names(network.nodes, f"{whole.name} 1")
     neurons = [
@@ -124,9 +125,11 @@ def _require_built(network: Network, nodes: list[Node], built: Container[int]) -
 
 def _in_joining_order(network: Network, neurons: list[Node]) -> list[Node]:
     """A block without weights joins its wires in order, so it must get the whole layer in one run."""
-    chosen, orders = {node.id for node in neurons}, set()
+    chosen = {node.id for node in neurons}
+    orders = set()
     for target in {wire.target for node in chosen for wire in network.wires_out_of(node)}:
-        layer, sources = network[target].layer, [wire.source for wire in network.wires_into(target)]
+        layer = network[target].layer
+        sources = [wire.source for wire in network.wires_into(target)]
         if not layer.joins:
             raise NetworkError(f'"{network[target].name}" adds them together, which it would not do to a layer.')
         if not layer.weighs_each_wire:

@@ -22,7 +22,10 @@ from neurowire.project.file import nwire
 from neurowire.project.file.writing import replacing
 from neurowire.project.project import Project
 
-_FOLDER, _WORK, _ORIGIN, _LOCK = "autosaves", "work.nwire", "origin.json", "lock"
+_FOLDER = "autosaves"
+_WORK = "work.nwire"
+_ORIGIN = "origin.json"
+_LOCK = "lock"
 
 
 class Autosave:
@@ -116,7 +119,8 @@ def leftovers() -> Iterator[Leftover]:
             autosave = Autosave.taking(folder)
         except OSError:
             continue
-        kept, origin = nwire.fingerprint(folder / _WORK), _origin(folder)
+        kept = nwire.fingerprint(folder / _WORK)
+        origin = _origin(folder)
         if kept is None or (origin.get("path") and kept == nwire.fingerprint(Path(origin["path"]))):
             autosave.discard()
         else:

@@ -91,7 +91,8 @@ def of_a_review(
     source, data, preparation = DataSource.of(checked, name, file, **about)
     if like and (like.awaits_data or like.model.preparation.is_fixed):
         return _adapted(like, data, preparation, source)
-    design, choices = defaults.for_data(data, preparation, checked.choices), checked.choices
+    design = defaults.for_data(data, preparation, checked.choices)
+    choices = checked.choices
     if (
         like
         and old

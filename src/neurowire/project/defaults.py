@@ -43,7 +43,7 @@ def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Ou
         raise NetworkError("hidden must be a list of layers, such as [nw.Dense(units=64)].")
     if hidden is None and preparation.role == "input":
         hidden = [
-            *[Flatten()] * (len(preparation.shape) == 2),
+            *([Flatten()] if len(preparation.shape) == 2 else []),
             Dense(units=128),
             Dense(units=12, activation="linear"),
             Dense(units=128),
@@ -131,7 +131,8 @@ class Suggestion:
 
 
 def for_data(data: Dataset, preparation: Preparation, choices: Choices) -> Suggestion:
-    usual, shape = settings(data).changed(class_weight="balanced" if choices.balanced else "equal"), preparation.shape
+    usual = settings(data).changed(class_weight="balanced" if choices.balanced else "equal")
+    shape = preparation.shape
     if preparation.forecasts:
         return _for_a_series(data, preparation, usual)
     if preparation.role == "input":
@@ -153,25 +154,27 @@ def _for_a_series(data: Dataset, preparation: Preparation, usual: Settings) -> S
     drifts, the correction sees only its changes, since later levels may be unlike any that it trained on.
     """
     assert preparation.scaling
-    x, width = preparation.encode(data.x[data.split.training[-2000:]]), preparation.shape[1]
+    x = preparation.encode(data.x[data.split.training[-2000:]])
+    width = preparation.shape[1]
     steps = np.diff(x, axis=1).std(axis=(0, 1))
     drifts = steps.min() < _DRIFTING
     changes = Conv1D(filters=width, kernel_size=2, activation="linear", trainable=False)
-    built = network(preparation, [*[changes] * bool(drifts), Flatten(), Dense(units=32, activation="tanh")], Output())
+    built = network(
+        preparation, [*([changes] if drifts else []), Flatten(), Dense(units=32, activation="tanh")], Output()
+    )
     origins = {"changes/kernel": np.array([-1, 1])[:, None, None] * np.diag(0.3 / np.maximum(steps, 1e-3))}
     origin_of = {built.nodes[1].id: "changes"} if drifts else {}
     for node, target in zip(built.nodes[-len(preparation.targets) :], preparation.targets, strict=True):
         assert target.scaling
-        place, name = preparation.columns.index(target.name), f"last value {node.id}"
+        place = preparation.columns.index(target.name)
+        name = f"last value {node.id}"
         shift = preparation.scaling.centre[place] - target.scaling.centre[0]
         origins[f"{name}/kernel1"] = (
             np.eye(width)[:, [place]] * preparation.scaling.scale[place] / target.scaling.scale[0]
         )
         origins |= {f"{name}/kernel": np.zeros((32, 1)), f"{name}/bias": np.array([shift / target.scaling.scale[0]])}
-        built, origin_of[node.id] = (
-            edits.lock(edits.connect(built, "Input", node.id), "Input", node.id, bool(drifts)),
-            name,
-        )
+        built = edits.lock(edits.connect(built, "Input", node.id), "Input", node.id, bool(drifts))
+        origin_of[node.id] = name
     built = built.changed(nodes=tuple(node.changed(origin=origin_of.get(node.id, "")) for node in built.nodes))
     built = edits.rename(built, built.nodes[1].id, "Changes") if drifts else built
     decay = float(f"{min(1, 4 * float(steps.min()) ** 2 / len(data.split.training)):.2g}")
@@ -182,7 +185,8 @@ def _for_a_series(data: Dataset, preparation: Preparation, usual: Settings) -> S
 def _for_a_table(data: Dataset, preparation: Preparation, balanced: bool) -> tuple[Network, Settings]:
     """Small tables overfit at once, and their few validation rows are a poor guide to when to stop. So the weights
     are held back as if by a few imaginary rows, which matter less as the real ones grow."""
-    training, inputs = data.split.training, preparation.shape[0]
+    training = data.split.training
+    inputs = preparation.shape[0]
     rows = len(training)
     built = network(preparation, [Dense(units=64 if rows < 20_000 else 128, activation="gelu")] * 2, Output())
     for target in (target for target in preparation.targets if target.scaling):

@@ -58,7 +58,8 @@ def read_digits(model: Model, picture: Image.Image) -> list[Digit]:
         raise DataError(
             f"This network does not read digits: it must take grey pictures of {FRAME} × {FRAME}, and answer 0 to 9."
         )
-    target, ink = model.preparation.targets[0], segmentation.ink_of(picture)
+    target = model.preparation.targets[0]
+    ink = segmentation.ink_of(picture)
     pieces = segmentation.digits_in(ink, lambda frames: model.predict(frames)[target.name].max(axis=1))
     frames = np.array([piece.frame(ink) for piece in pieces])
     return [

@@ -14,7 +14,8 @@ from neurowire import folders, waiting
 from neurowire.errors import DataError
 from neurowire.project import download_failures
 
-RESNET, RESNET_FILE = "timm/resnet18.a1_in1k", "model.safetensors"
+RESNET = "timm/resnet18.a1_in1k"
+RESNET_FILE = "model.safetensors"
 RESNET_OFFER = f"ResNet-18 ({RESNET}, Apache 2.0) is a download of 47 MB from huggingface.co."
 _SHA256 = re.compile("[0-9a-f]{64}")
 
@@ -58,7 +59,8 @@ class _Bar:
     """As much of a tqdm progress bar as the downloaders use."""
 
     def __init__(self, total: float | None = None, initial: float = 0, **_: Any) -> None:
-        self.total, self.n = total, initial
+        self.total = total
+        self.n = initial
 
     def update(self, count: float = 1) -> None:
         self.n += count

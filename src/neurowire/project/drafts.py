@@ -25,7 +25,9 @@ class Draft:
     def __init__(
         self, name: str, file: Path | None, text: str = "", read: tuple[object, Choices] | None = None
     ) -> None:
-        self.name, self.file, self._text = name, file, text
+        self.name = name
+        self.file = file
+        self._text = text
         self._raw, self._read_with = read or (None, Choices())
         self._readers: Readers | None = None
 
@@ -91,7 +93,9 @@ class Draft:
         with waiting.stage(0, 0.4):
             if not isinstance(self._raw, Cells) or self._must_be_read_again(asked):
                 content = read_bytes(self.file) if self.file else self._text.encode(errors="replace")
-                self._raw, self._read_with, self._readers = read_cells(content, asked), asked, None
+                self._raw = read_cells(content, asked)
+                self._read_with = asked
+                self._readers = None
                 del content
         self._readers = self._readers or Readers(self._raw)
         with waiting.stage(0.4, 1):

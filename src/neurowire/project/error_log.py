@@ -22,7 +22,7 @@ def details(error: BaseException) -> str:
     causes: list[BaseException] = []
     while error not in causes:
         causes.append(error)
-        lines.append(f"{'after ' * (len(causes) > 1)}{type(error).__module__}.{type(error).__qualname__}")
+        lines.append(f"{'after ' if len(causes) > 1 else ''}{type(error).__module__}.{type(error).__qualname__}")
         for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))[-40:]):
             lines.append(f"  {frame.f_globals.get('__name__')}, line {line}, in {frame.f_code.co_qualname}")
         error = error.__cause__ or error.__context__ or error

@@ -65,7 +65,8 @@ class Evaluator:
         if not len(rows := data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
-        fitted, answers = self._fitted(data) if baselines else None, {name: y[rows] for name, y in data.targets.items()}
+        fitted = self._fitted(data) if baselines else None
+        answers = {name: y[rows] for name, y in data.targets.items()}
         with waiting.stage(0.5, 1):
             found = Assessment.of(project.model, fitted, data.x[rows], answers, data, rows)
         whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
@@ -74,7 +75,8 @@ class Evaluator:
     def on_other_rows(self, x: Any, y: Any, asked: Choices, baselines: bool = True) -> Assessment:
         project = self._project
         notes: list[str] = []
-        model, preparation = project.model, project.model.preparation
+        model = project.model
+        preparation = project.model.preparation
         model.lowered.require_ready()
         if preparation.role == "absent":
             project.require_data("be scored")
@@ -82,12 +84,13 @@ class Evaluator:
             examples = project.take(x, asked, with_answers=y is None)
             answers = dict(examples.answers) or intake.given_answers(y, preparation, len(examples.x))
             if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
-                hint = " Choose the folder that holds the classes’ folders." * ("file" in examples.carried)
+                hint = " Choose the folder that holds the classes’ folders." if "file" in examples.carried else ""
                 raise DataError(f"No row has both values to predict from and a right answer.{hint}")
             notes += examples.remarks
             if left := int(np.count_nonzero(~good)):
                 notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
-            x, answers = examples.x[good], {name: values[good] for name, values in answers.items()}
+            x = examples.x[good]
+            answers = {name: values[good] for name, values in answers.items()}
         else:
             require_finite(x := preparation.turned(checked_inputs(x)), "x")
             answers = intake.given_answers(y, preparation, len(x))
@@ -95,7 +98,9 @@ class Evaluator:
         fitted = None
         if baselines:
             fitted = self._fitted(project.data) if project.data else Baselines.of_answers(preparation, answers)
-            notes += ["Without the training data, there is no linear model to compare with."] * (not project.data)
+            notes += (
+                ["Without the training data, there is no linear model to compare with."] if not project.data else []
+            )
         with waiting.stage(0.5, 1):
             found = Assessment.of(model, fitted, x, answers, project.data)
         return replace(found, about={"note": " ".join(notes)} if notes else {})
@@ -111,7 +116,8 @@ class Evaluator:
     def cross_validate(self, count: int) -> tuple[list[Assessment], Assessment]:
         """Each fold's, and all together. The test rows take no part, and the project does not change."""
         project = self._project
-        data, model = project.require_data("cross-validate"), project.model
+        data = project.require_data("cross-validate")
+        model = project.model
         model.lowered.require_ready()
         rows = np.union1d(data.split.training, data.split.validation)
         if not (isinstance(count, int) and 2 <= count <= MOST_FOLDS):
@@ -133,7 +139,8 @@ class Evaluator:
         return parts, Assessment.pooled(parts, data, model.settings)
 
     def _fold(self, whole: Dataset, split: Split) -> Assessment:
-        project, data = self._project, replace(whole, split=split)
+        project = self._project
+        data = replace(whole, split=split)
         data = data.rebuilding(data.unusual) if data.rebuilds else data
         known = project.model.preparation.targets
         if (preparation := project.model.preparation).is_fixed:
@@ -162,7 +169,8 @@ class Evaluator:
             return Assessment.of(model, baselines, data.x[split.test], answers, whole, split.test)
 
     def on_validation_rows(self, target: Target) -> Predictions:
-        data, model = self._project.require_data("choose a threshold"), self._project.model
+        data = self._project.require_data("choose a threshold")
+        model = self._project.model
         if not len(rows := data.split.validation) or target.name not in (said := model.predict(data.x[rows])):
             raise DataError(f'A threshold is chosen on validation rows for "{target.name}", and there are none.')
         return in_context(
@@ -176,9 +184,10 @@ class Evaluator:
         binary = [one for one in project.model.preparation.targets if len(one.classes) == 2 and name in ("", one.name)]
         if not binary:
             raise SettingError(
-                "A threshold is for a target with two classes" + f', which "{name}" is not' * bool(name) + "."
+                "A threshold is for a target with two classes" + (f', which "{name}" is not' if name else "") + "."
             )
-        target, names = binary[0], binary[0].class_names
+        target = binary[0]
+        names = binary[0].class_names
         cut = cut_for(target, project.settings, project.data)
         assert cut
         if positive is not None and plain(str(positive)) not in map(plain, names):

@@ -105,7 +105,8 @@ def _by_name(given: Any, preparation: Preparation) -> Any:
         return given
     if isinstance(given, list) and given and all(isinstance(row, Mapping) for row in given):
         return {name: [row.get(name) for row in given] for row in given[:1] for name in row}
-    rows, names = np.asarray(given, object), preparation.column_names
+    rows = np.asarray(given, object)
+    names = preparation.column_names
     if rows.shape[1:] != (len(names),):
         raise DataError(f"Give a file, columns by name, or rows of {len(names):,} values: {', '.join(names)}.")
     return dict(zip(names, rows.T, strict=True))

@@ -64,13 +64,19 @@ class Project:
     """A network, its data, its settings and what it has learned. Use it from one thread at a time."""
 
     def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
-        self.title, self.model, self._data, self.path = contents.title, contents.model, contents.data, path
+        self.title = contents.title
+        self.model = contents.model
+        self._data = contents.data
+        self.path = path
         self.source = contents.source
         self.wanted_example = contents.wanted_example  # whose data it is waiting for
         self.data_trouble: DataError | None = None  # why the source's rows could not be loaded
         self.fingerprint = fingerprint  # of its file, when that was last opened or saved here
-        self._progress, self._curves, self._frames = contents.progress, contents.curves, contents.frames
-        self.runs, self.last_sweep = Runs(self, contents.runs, contents.current_run), contents.sweep
+        self._progress = contents.progress
+        self._curves = contents.curves
+        self._frames = contents.frames
+        self.runs = Runs(self, contents.runs, contents.current_run)
+        self.last_sweep = contents.sweep
         # Whether the user has chosen to keep their rows in its file.
         self.holds_data = self.source.included is not None if self.source else bool(path and self._data)
         self._data_file = path.resolve() if path and self.holds_data else None
@@ -92,7 +98,8 @@ class Project:
     @classmethod
     def from_recipe(cls, example: examples.Example, data: Path | None = None, download: bool = False) -> Self:
         project = cls(create.of_a_recipe(example, data, download))
-        project.pace, project.view = example.pace, example.view
+        project.pace = example.pace
+        project.view = example.view
         return project
 
     @classmethod
@@ -145,7 +152,8 @@ class Project:
         if like:
             made.holds_data = like.holds_data
             if not len(like.runs):  # which saving over its file would lose
-                made.path, made.fingerprint = like.path, like.fingerprint
+                made.path = like.path
+                made.fingerprint = like.fingerprint
             if like.source and made.data and (labels := like.source.labels_for(review)[0]):
                 made.use_data(made.data.with_labels(labels))
         return made
@@ -193,7 +201,8 @@ class Project:
     def write_copy(self, path: Path, include_data: bool, guard: Guard | None = None) -> str:
         """Save without making `path` the project's file. Gives its fingerprint."""
         self.runs.keep()
-        data, source = self._data if self._data and (include_data or self._data.bundled) else None, self.source
+        data = self._data if self._data and (include_data or self._data.bundled) else None
+        source = self.source
         if source and include_data and source.included is None:
             data = self.require_data("include its data")
             source = self.source = (self.source or source).including(data)
@@ -264,7 +273,9 @@ class Project:
         if not self.awaits_data:
             raise DataError("This project was not made from a file of data, and cannot be given one.")
         made = type(self)(create.given_data(self, data, choices_from(target, **options)))
-        made.path, made.fingerprint, made.view = self.path, self.fingerprint, self.view
+        made.path = self.path
+        made.fingerprint = self.fingerprint
+        made.view = self.view
         return made
 
     @property
@@ -339,7 +350,8 @@ class Project:
             self.runs.keep()
             frames = self.frames if model.network.computes_like(self.network) else ()
             self._progress, self._curves, self._frames = self.progress, self.curves, frames
-            self.model, self._trainer = model, None
+            self.model = model
+            self._trainer = None
 
     def snapshot(self) -> Checkpoint:
         return Checkpoint.of(self.model, self.progress, self.curves, self.frames)
@@ -350,7 +362,9 @@ class Project:
         self.model, self._frames = checkpoint_arrays.revived(
             replace(snapshot, network=network), self.model.preparation, self.model.origins
         )
-        self._progress, self._curves, self._trainer = snapshot.progress, snapshot.curves, None
+        self._progress = snapshot.progress
+        self._curves = snapshot.curves
+        self._trainer = None
         if self.data and self._progress.row >= len(self.data.split.training):
             self._progress = replace(self._progress, row=0, epoch_loss=0)
 
@@ -363,8 +377,10 @@ class Project:
     def go_back_to(self, frame: Frame) -> None:
         self.runs.keep(even_if_only_edited=True)
         done = Progress(frame.steps, frame.examples, self.progress.shuffles + 1, began=frame.steps)
-        self._progress, self._curves = done, self.curves.until(frame.steps, frame.examples)
-        self._frames, self._trainer = tuple(one for one in self.frames if one.steps <= frame.steps), None
+        self._curves = self.curves.until(frame.steps, frame.examples)
+        self._progress = done
+        self._frames = tuple(one for one in self.frames if one.steps <= frame.steps)
+        self._trainer = None
         self.model.weights.vector[self.model.moving] = frame.weights
         self.model.optimizer.state[1:, self.model.moving] = self.model.optimizer.updates[0] = 0
         self.model.best = self.runs.current = None
@@ -391,13 +407,15 @@ class Project:
             self._arrays = self._arrays | answers_for(data.targets, self.model)
         else:
             self._arrays = None
-        self._data, self._trainer = data, None
+        self._data = data
+        self._trainer = None
         self.source = self.source and self.source.with_labels(data)
 
     def weights_changed(self) -> None:
         """Call this after writing to the model's weights."""
         self.model.keep_weights()
-        self.model.best, self._was_set_by_hand = None, True
+        self.model.best = None
+        self._was_set_by_hand = True
         if self._trainer:
             self._trainer.weights_changed()
 
@@ -413,7 +431,8 @@ class Project:
         self._was_set_by_hand = False
         self._use(self.model.restarted())
         self._progress, self._curves = Progress(), Curves.empty(len(self.model.preparation.targets))
-        self._frames, self.runs.current = (), None
+        self._frames = ()
+        self.runs.current = None
 
     def train(
         self,
@@ -429,7 +448,8 @@ class Project:
         self.runs.keep()
         given = {name: value for name, value in (settings | {"epochs": epochs}).items() if value is not None}
         self.settings = self.settings.changed(**given)
-        trainer, run = self.trainer, Run()
+        trainer = self.trainer
+        run = Run()
         trainer.begin(anew=epochs is not None)
         with held_back(pass_on=True) as interrupted:
             while (trainer.progress.unfinished or trainer.is_checking) and not interrupted.is_set():

@@ -17,7 +17,8 @@ from neurowire.training.progress import Progress
 if TYPE_CHECKING:
     from neurowire.project.project import Project
 
-BUDGET, MOST_RUNS = 128 * 2**20, 200  # bytes; past either, the oldest give way
+BUDGET = 128 * 2**20  # bytes
+MOST_RUNS = 200  # past either, the oldest give way
 Ref = KeptRun | int | str  # a run, its id or its name
 
 
@@ -35,7 +36,8 @@ class Runs:
     """`all` is replaced and never changed, so any thread may read it."""
 
     def __init__(self, project: "Project", kept: Sequence[KeptRun], current: int | None) -> None:
-        self._project, self.all = project, tuple(kept)
+        self._project = project
+        self.all = tuple(kept)
         self.current = current  # the id of the run that the weights came from
         self._hand_edit: _HandEdit | None = None
 
@@ -57,7 +59,8 @@ class Runs:
         """Bring the current run up to date with the project, or add a new one."""
         project = self._project
         project.settle()
-        model, done = project.model, project.progress
+        model = project.model
+        done = project.progress
         last = self._current_run
         is_alike = bool(last and last.snapshot.network.computes_like(model.network))
         if not model.has_learned:
@@ -120,7 +123,8 @@ class Runs:
 
     def _score_the_hand_edit(self) -> None:
         """This is left until the run is next kept, so that a string of changes is not scored after each one."""
-        project, run = self._project, self._current_run
+        project = self._project
+        run = self._current_run
         is_due = run and run.score is None and self.is_edited_by_hand
         can_score = is_due and project.data and not project.model.lowered.blocker
         if run and can_score and _same_weights(run.snapshot, project.snapshot()):
@@ -160,7 +164,8 @@ class Runs:
         for place, run in enumerate(spare):
             if excess > 0 and run.snapshot.frames:
                 self._put(lighter := replace(run, snapshot=replace(run.snapshot, frames=())))
-                spare[place], excess = lighter, excess - run.snapshot.size + lighter.snapshot.size
+                spare[place] = lighter
+                excess = excess - run.snapshot.size + lighter.snapshot.size
         for run in spare:
             if excess > 0 or len(self.all) > MOST_RUNS:
                 self.delete(run)

@@ -26,7 +26,9 @@ class SweepRunner:
     """It touches no project, so it can run on a thread of its own."""
 
     def __init__(self, sweep: Sweep, shared: trials.Shared, scheduler: str = "") -> None:
-        self.sweep, self._shared, self._scheduler = sweep, shared, scheduler
+        self.sweep = sweep
+        self._shared = shared
+        self._scheduler = scheduler
         self.stop = threading.Event()
         self._weights: dict[int, Checkpoint] = {}
         self._lengths: dict[int, int] = {}

@@ -30,7 +30,8 @@ _PIXEL_SCALES: dict[str, tuple[Any, Any]] = {
 
 def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
     """Our preparation scales the data, so a Rescaling block puts it back as the network knows it."""
-    wanted, (target, *others) = model.preparation.shape, preparation.targets
+    wanted = model.preparation.shape
+    (target, *others) = preparation.targets
     if (
         others
         or np.prod(preparation.shape) != np.prod(wanted)
@@ -73,7 +74,9 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
             for place in range(len(one.inputs))
         ]
         return rescaled("Own units", *np.array(pairs, float).T)
-    rows, best, most = data.split.training[:: max(1, len(data.split.training) // 300)], None, -1.0
+    rows = data.split.training[:: max(1, len(data.split.training) // 300)]
+    best = None
+    most = -1.0
     for name, (mean, deviation) in _PIXEL_SCALES.items():
         if np.size(mean) in (1, preparation.shape[-1]):
             ones = np.ones(preparation.shape[-1])
@@ -92,7 +95,8 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
 
 
 def _after_the_input(network: Network, layer: Rescaling | Reshape, name: str, origin: str = "") -> Network:
-    start, new = next(node.id for node in network.nodes if isinstance(node.layer, Input)), network.next_id
+    start = next(node.id for node in network.nodes if isinstance(node.layer, Input))
+    new = network.next_id
     network = edits.add(network, layer, name, origin=origin)
     for wire in network.wires_out_of(start):
         network = edits.reconnect(network, start, wire.target, new)

@@ -31,7 +31,8 @@ def _notes(project: Project, data: Dataset) -> dict[int, list[str]]:
 
 def least_sure(project: Project) -> Array:
     """Those first whose label would teach it most."""
-    data, model = project.require_data("order its rows"), project.model
+    data = project.require_data("order its rows")
+    model = project.model
     target = model.preparation.targets[0]
     if not (target.classes and len(data.unlabelled) and model.has_learned) or model.lowered.blocker:
         return data.unlabelled

@@ -28,7 +28,8 @@ class Holder(WorkerPlugin):  # type: ignore[misc]
     """Gives a sweep's data to each worker, and to any that joins later, and takes it away at the end."""
 
     def __init__(self, token: str, shared: object) -> None:
-        self.token, self.shared = token, shared
+        self.token = token
+        self.shared = shared
 
     def setup(self, worker: object) -> None:
         SHARED[self.token] = self.shared

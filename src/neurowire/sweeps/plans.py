@@ -213,7 +213,8 @@ def plan(
         )
     combinations: Sequence[tuple[Any, ...]]
     if trials:
-        chance, drawn = random.Random(settings.seed), dict[tuple[Any, ...], None]()
+        chance = random.Random(settings.seed)
+        drawn = dict[tuple[Any, ...], None]()
         while len(drawn) < min(count, trials):
             drawn[tuple(chance.choice(some) for some in values.values())] = None
         combinations = list(drawn)
@@ -233,7 +234,8 @@ def improvement(network: Network, settings: Settings, seconds: float) -> Sweep:
         "epochs": [settings.epochs, min(1_000_000, 2 * settings.epochs)],
     }
     for node in network.nodes:
-        layer, is_free = node.layer, not (node.group or node.origin or node.layer.is_frozen) and len(vary) < 7
+        layer = node.layer
+        is_free = not (node.group or node.origin or node.layer.is_frozen) and len(vary) < 7
         if is_free and isinstance(layer, Dropout):
             vary[f"{node.name}.rate"] = [0.1, 0.3, 0.5]
         elif (

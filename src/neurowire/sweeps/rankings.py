@@ -27,7 +27,8 @@ def ranked_runs(runs: Sequence[KeptRun]) -> list[KeptRun]:
 def of_trials(sweep: Sweep, targets: Sequence[Target]) -> Listing:
     """Those that have been tried, the best first."""
     names = list(dict.fromkeys(name for trial in sweep.trials for name in trial.settings))
-    present, rows = variable(sweep.network, sweep.settings), []
+    present = variable(sweep.network, sweep.settings)
+    rows = []
     for trial in (trial for trial in sweep.ranked() if trial.status != "waiting"):
         scores = sweep.spread(trial)
         spread = (

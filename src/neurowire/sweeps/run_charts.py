@@ -16,7 +16,8 @@ MOST_CURVES = 8
 
 def overlay(runs: Sequence[KeptRun], rows: int) -> Chart:
     """The first steps are left out, since they would flatten the rest."""
-    lines, has_validation = [], all(len(run.snapshot.curves.validation) > 1 for run in runs)
+    lines = []
+    has_validation = all(len(run.snapshot.curves.validation) > 1 for run in runs)
     for run in runs[:MOST_CURVES]:
         curves = run.snapshot.curves
         points = curves.validation_points(120) if has_validation else curves.training_means(60)
@@ -33,10 +34,12 @@ def trials(sweep: Sweep, targets: Sequence[Target]) -> Chart:
     """Trials that differ only in their seed stand above each other."""
     firsts: dict[object, int] = {}
     places = {one.number: firsts.setdefault(one.but_for_the_seed, len(firsts) + 1) for one in sweep.trials}
-    percent, dots = 100 if all(target.classes for target in targets) else 1, []
+    percent = 100 if all(target.classes for target in targets) else 1
+    dots = []
     for name, statuses, colour in (("finished", ("done",), 1), ("early try", ("dropped", "promising"), 0)):
         if some := [one for one in sweep.trials if one.status in statuses and one.score is not None]:
-            numbers, scores = np.array([one.number for one in some]), np.array([one.score for one in some]) * percent
+            numbers = np.array([one.number for one in some])
+            scores = np.array([one.score for one in some]) * percent
             dots.append(
                 Series("dots", np.array([places[number] for number in numbers], float), scores, name, colour, numbers)
             )
@@ -45,6 +48,6 @@ def trials(sweep: Sweep, targets: Sequence[Target]) -> Chart:
         "Scores",
         "higher is better",
         across,
-        score_name(targets).removeprefix("Validation ") + " (%)" * (percent > 1),
+        score_name(targets).removeprefix("Validation ") + (" (%)" if percent > 1 else ""),
         dots,
     )

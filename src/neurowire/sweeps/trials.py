@@ -29,7 +29,8 @@ class Shared:
 
     @classmethod
     def of(cls, model: Model, data: Dataset) -> "Shared":
-        training, validation = data.split.training, data.split.validation
+        training = data.split.training
+        validation = data.split.validation
         if not len(validation):
             raise DataError("Trials are ranked on validation rows, and this project has none.")
         rows = np.concatenate([training, validation])

@@ -66,7 +66,9 @@ def _signals_blocked() -> Iterator[None]:
 @contextlib.contextmanager
 def local(shared: object, most: int) -> Iterator[Workers]:
     """Leaving it ends the processes at once."""
-    token, packed, context = secrets.token_hex(8), pickle.dumps(shared), multiprocessing.get_context("spawn")
+    token = secrets.token_hex(8)
+    packed = pickle.dumps(shared)
+    context = multiprocessing.get_context("spawn")
     affordable = psutil.virtual_memory().available // (3 * len(packed) + 2**28)
     count = max(1, min(most, psutil.cpu_count() or 1, affordable, 16))
     lifeline, holder = context.Pipe(duplex=False)
@@ -75,7 +77,8 @@ def local(shared: object, most: int) -> Iterator[Workers]:
 
     def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         # A new process would first run the user's script again, and with it this sweep.
-        main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+        main = sys.modules["__main__"]
+        sys.modules["__main__"] = types.ModuleType("__main__")
         try:
             with _signals_blocked():
                 return pool.submit(function, token, *arguments)
@@ -101,7 +104,8 @@ def cluster(shared: object, address: str) -> Iterator[Workers]:
     except (OSError, ValueError):
         raise NeurowireError(f"No Dask scheduler answers at {address}. Nothing was sent.") from None
     with client:
-        token, executor = secrets.token_hex(8), client.get_executor(pure=False)
+        token = secrets.token_hex(8)
+        executor = client.get_executor(pure=False)
         try:
             client.wait_for_workers(1, timeout=30)
             client.register_plugin(Holder(token, shared), name=token)

@@ -29,7 +29,8 @@ class Guard:
 
     def __init__(self, start: Checkpoint, ordinary: float) -> None:
         """`ordinary` is as high a loss as a sound network may have on an unlucky batch."""
-        self.good, self._ordinary = start, ordinary
+        self.good = start
+        self._ordinary = ordinary
         self._candidate: Checkpoint | None = None
         self._first: float | None = None
         self._lowest = np.inf
@@ -40,7 +41,8 @@ class Guard:
         return time.perf_counter() - self._taken > INTERVAL
 
     def propose(self, checkpoint: Checkpoint) -> None:
-        self._candidate, self._taken = checkpoint, time.perf_counter()
+        self._candidate = checkpoint
+        self._taken = time.perf_counter()
 
     def blown(self, losses: Array) -> float | None:
         """The first of these steps' losses that has blown up, if any has."""

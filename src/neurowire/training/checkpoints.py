@@ -118,7 +118,8 @@ class KeptRun:
 
 def validation_result(trainer: Trainer) -> tuple[float | None, float | None]:
     """Its score and loss, at this run's latest check or, if it stopped early, at its best."""
-    points, done = trainer.curves.validation, trainer.progress
+    points = trainer.curves.validation
+    done = trainer.progress
     if not len(points):
         return None, None
     went_back = trainer.model.settings.patience and done.best_epoch and not done.unfinished
@@ -134,5 +135,6 @@ def present_result(trainer: Trainer) -> tuple[float | None, float | None]:
 
 
 def _result_at(trainer: Trainer, point: Array) -> tuple[float | None, float | None]:
-    score, loss = float(np.mean(list(trainer.scores(point).values()))), float(losses(point))
+    score = float(np.mean(list(trainer.scores(point).values())))
+    loss = float(losses(point))
     return (score, loss) if np.isfinite([score, loss]).all() else (None, None)

@@ -31,11 +31,15 @@ class Curves:
 
     def with_steps(self, sums: Array) -> "Curves":
         """Add a row of sums for each new step. Neighbouring points merge when there are too many."""
-        points, stride, steps = self.training, self.stride, self.steps + len(sums)
+        points = self.training
+        stride = self.stride
+        steps = self.steps + len(sums)
         while steps > stride * MOST_POINTS:
-            points, stride = _merged(points, 2), stride * 2
+            points = _merged(points, 2)
+            stride = stride * 2
         if unfilled := -self.steps % stride:
-            points, sums = np.vstack([points[:-1], points[-1] + sums[:unfilled].sum(axis=0)]), sums[unfilled:]
+            points = np.vstack([points[:-1], points[-1] + sums[:unfilled].sum(axis=0)])
+            sums = sums[unfilled:]
         return Curves(np.concatenate([points, _merged(sums, stride)]), self.validation, stride, steps)
 
     def with_validation(self, point: Array) -> "Curves":

@@ -22,7 +22,8 @@ def words_for(value: object) -> str:
 def _options(before: Declared, after: Declared) -> Iterator[tuple[str, str, str]]:
     """Each one's name, title and change."""
     for option in before.options():
-        old, new = getattr(before, option.name), getattr(after, option.name)
+        old = getattr(before, option.name)
+        new = getattr(after, option.name)
         if old != new and option.name != "decisions":
             yield option.name, option.title, f"{words_for(old)} → {words_for(new)}"
 
@@ -39,7 +40,8 @@ def differences(before: Network, settings: Settings, after: Network, new_setting
     ]
     shared = {node.id for node in before.nodes if node.id in after and type(after[node.id].layer) is type(node.layer)}
     for node in (node for node in after.nodes if node.id in shared):
-        old, owner = before[node.id], after[node.group].name if node.group else node.name
+        old = before[node.id]
+        owner = after[node.group].name if node.group else node.name
         for name, title, change in _options(old.layer, node.layer):
             if name == "trainable":
                 said.append(f"{owner}: {'frozen' if node.layer.is_frozen else 'unfrozen'}")
@@ -49,7 +51,9 @@ def differences(before: Network, settings: Settings, after: Network, new_setting
                     if name == node.layer.width_option
                     else f"{node.name}: {title.lower()} {change}"
                 )
-        said += [f"{node.name}: {'silenced' if node.silenced else 'unsilenced'}"] * (old.silenced != node.silenced)
+        said += (
+            [f"{node.name}: {'silenced' if node.silenced else 'unsilenced'}"] if old.silenced != node.silenced else []
+        )
     if len(shared) == len(before.nodes) == len(after.nodes):
         old_wires, new_wires = ({(wire.source, wire.target) for wire in one.wires} for one in (before, after))
         for verb, wires in (("Cut", old_wires - new_wires), ("Wired", new_wires - old_wires)):

@@ -39,7 +39,8 @@ class DryRun:
 
     def __init__(self, model: Model, arrays: Mapping[str, Array]) -> None:
         model.lowered.require_ready()
-        self.model, self.weights = model, FlatWeights(model.weights.starts)
+        self.model = model
+        self.weights = FlatWeights(model.weights.starts)
         self._optimizer = Optimizer("sgd", self.weights, 0, Restraints(model.optimizer.restraints.free))
         self._buffers = {name: array.copy() for name, array in arrays.items()}
         self._rows = np.arange(len(next(iter(arrays.values()))))

@@ -7,7 +7,8 @@ import numpy as np
 
 from neurowire.arrays import Array
 
-MOST_FRAMES, MOST_BYTES = 60, 16 * 2**20
+MOST_FRAMES = 60
+MOST_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True, eq=False)

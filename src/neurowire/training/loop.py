@@ -58,10 +58,14 @@ class Trainer:
     ) -> None:
         """Another thread may set `halt[0]`, to abandon a step at once. It is then taken again later."""
         model.lowered.require_ready()
-        self.model, self.progress, self.curves = model, progress, curves
+        self.model = model
+        self.progress = progress
+        self.curves = curves
         self.check: Check | None = None
         self.frames: history.Frames | None = None  # if they are being kept
-        self.split, self.arrays, self.halt = data.split, dict(arrays), halt
+        self.split = data.split
+        self.arrays = dict(arrays)
+        self.halt = halt
         self.rows = len(data.split.training)
         self.batch = min(model.settings.batch_size, self.rows)
         self._columns = [answer.column + place for answer in model.lowered.answers for place in (0, 1)]  # in the curves
@@ -122,7 +126,8 @@ class Trainer:
         """By something other than training: the last check and the last checkpoint no longer hold."""
         self.check = self._guard = self._freezing = None
         if self._front:
-            self._front, self._recordings = [], {}
+            self._front = []
+            self._recordings = {}
             self.__dict__.pop("_validation", None)
         self._rows_frozen = False
         self.drop_check()
@@ -133,14 +138,16 @@ class Trainer:
             return self.go_on_checking()
         if not self._compute_frozen_layers():
             return None
-        before, settings = self.progress, self.model.settings
+        before = self.progress
+        settings = self.model.settings
         batch = self.next_batch
         recording = self._recording(batch)
         stop = self._next_check()
         steps = min(
             most_steps or self._slice_steps, self._slice_steps, recording.most_steps, (stop - before.row) // batch or 1
         )
-        done, mark = before.epoch * self.rows + before.row, math.inf
+        done = before.epoch * self.rows + before.row
+        mark = math.inf
         if self.frames is not None:
             if not (done and self.frames):
                 self._take_a_frame()
@@ -232,15 +239,18 @@ class Trainer:
         deadline = time.perf_counter() + 3 * SLICE
         while self._checking:
             if results := next(self._checking):
-                rows, scores = len(self.split.validation), len(self._columns)
+                rows = len(self.split.validation)
+                scores = len(self._columns)
                 point = self._table(results[:scores], 1, rows)[0] / rows
                 point[0] = self.progress.examples
                 names = [answer.target.name for answer in self.model.lowered.answers]
-                self.check, self._checking = Check(point, dict(zip(names, results[scores:], strict=True))), None
+                self.check = Check(point, dict(zip(names, results[scores:], strict=True)))
+                self._checking = None
                 self.curves = self.curves.with_validation(point)
             elif time.perf_counter() > deadline:
                 return None
-        ended, self._ended = self._ended, None
+        ended = self._ended
+        self._ended = None
         check = self.check
         if ended and check and self.model.settings.patience:
             self._stop_early(check)
@@ -248,7 +258,9 @@ class Trainer:
 
     def _stop_early(self, check: Check) -> None:
         """Remember the best epoch's weights, and go back to them when the run ends or patience does."""
-        model, done, loss = self.model, self.progress, float(losses(check.point))
+        model = self.model
+        done = self.progress
+        loss = float(losses(check.point))
         if model.best is None or loss < done.best_loss:
             model.best = model.weights.vector.copy() if done.unfinished else None
             self.progress = replace(done, best_epoch=done.epoch, best_loss=loss)
@@ -304,7 +316,8 @@ class Trainer:
 
     def record(self, model: Model, batch: int, steps: int, instead: Mapping[Value, Value] | None = None) -> Recording:
         """A training step of this model or of a copy. It gives each Output's loss and then its score."""
-        settings, instead = model.settings, dict(instead or {})
+        settings = model.settings
+        instead = dict(instead or {})
         if settings.jitters:
             instead[model.lowered.examples] = pipeline.jitter(model.preparation.shape, settings)
         wanted = self._scores(model)
@@ -347,7 +360,8 @@ class Trainer:
             if self.share_frozen is not None:
                 return False
             self.__dict__.pop("_validation", None)
-        self._front, self._rows_frozen = front, True
+        self._front = front
+        self._rows_frozen = True
         return True
 
     @functools.cached_property
@@ -382,9 +396,13 @@ class Trainer:
     def _stop_if(self, blown: float | None) -> None:
         if blown is None or self._guard is None:
             return
-        good, epoch = self._guard.good, self.progress.epoch + 1
+        good = self._guard.good
+        epoch = self.progress.epoch + 1
         self.model.optimizer.state[:, self.model.moving] = good.state
         self.model.optimizer.updates[0] = good.updates
-        self.progress, self.curves, self.check, self._guard = good.progress, good.curves, None, None
+        self.progress = good.progress
+        self.curves = good.curves
+        self.check = None
+        self._guard = None
         self.frames = self.frames and tuple(frame for frame in self.frames if frame.steps <= good.progress.steps)
         raise blowups.explain(blown, epoch, self.model.settings)

@@ -41,7 +41,8 @@ def jitter_preview(example: Array, settings: Settings, count: int) -> Array:
 
 def weighted_loss(answer: Answer, settings: Settings, arrays: dict[str, Array], training: Array) -> Loss:
     """The Output's loss with each row weighted by its class. It adds those weights to `arrays`."""
-    target, chosen = answer.target, settings.class_weight
+    target = answer.target
+    chosen = settings.class_weight
     if chosen == "equal" or not target.classes:
         return answer.loss
     codes = arrays[answers_of(target)]
@@ -69,7 +70,8 @@ def require_known_classes(model: Model) -> None:
 
 def frozen_front(wanted: Sequence[Value], jittered: Value | None, rows: int) -> list[Value]:
     """The last values that training cannot change, where keeping them for every row is worth it and fits."""
-    values, fixed = in_order(wanted), set()
+    values = in_order(wanted)
+    fixed = set()
     for value in values:
         if not (value.learns or value.is_random or value is jittered) and all(x in fixed for x in value.inputs):
             fixed.add(value)
@@ -88,7 +90,8 @@ def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array
     rows = np.setdiff1d(
         np.arange(len(arrays[EXAMPLES])), np.setdiff1d(split.test, np.union1d(split.training, split.validation))
     )
-    forward, stride = Forward(front, model.weights), max(64, 2**22 // sum(value.size for value in front))
+    forward = Forward(front, model.weights)
+    stride = max(64, 2**22 // sum(value.size for value in front))
     weights = (model.weights[weight] for value in in_order(front) for weight in value.weights)
     key = [zlib.crc32(array.tobytes()) for array in (rows, *weights, *forward(arrays, rows[:3]))]
     if (known := _computed.get(examples := id(arrays[EXAMPLES]))) and known[0] == key:

@@ -15,7 +15,8 @@ def finding_a_rate(trainer: Trainer) -> Iterator[float | None]:
     """Yields None after each step, and then the rate. It starts from the starting weights, and changes nothing."""
     model = trainer.model.restarted()
     recording = trainer.record(model, trainer.batch, 1)
-    random, average = np.random.default_rng(model.settings.seed), 0.0
+    random = np.random.default_rng(model.settings.seed)
+    average = 0.0
     smoothed: list[float] = []
     for step, rate in enumerate(RATES):
         rows = random.choice(trainer.split.training, trainer.batch, replace=False)

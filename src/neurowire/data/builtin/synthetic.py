@@ -21,7 +21,8 @@ def table(
 ) -> Dataset:
     """`units` names the columns in order, and may go on to the targets. Of each 20 rows, 3 validate and 4 test."""
     place = np.arange(len(x)) % 20
-    validation, test = np.isin(place, (3, 10, 16)), np.isin(place, (2, 7, 12, 18))
+    validation = np.isin(place, (3, 10, 16))
+    test = np.isin(place, (2, 7, 12, 18))
     split = Split(*map(np.flatnonzero, (~validation & ~test, validation, test)))
     return Dataset(x, targets, split, title, noun, name, tuple(units)[: x.shape[-1]], units, about)
 
@@ -76,7 +77,8 @@ def _spiral(second: Array, along: Array) -> Array:
 
 def _flashes() -> Dataset:
     random = np.random.RandomState(0)
-    x, flashed = random.uniform(0, 0.1, (400, 8, 1)), random.rand(400) < 0.5
+    x = random.uniform(0, 0.1, (400, 8, 1))
+    flashed = random.rand(400) < 0.5
     x[flashed, random.randint(0, 7, flashed.sum())] = 1
     about = "Made up: 8 steps of a dim light. In half of them it flashes once, never at the last step."
     return table("feedback", "Flashes", "recording", x, {"Light": ""}, {"Flashed": yes_or_no(flashed)}, about)
@@ -93,7 +95,8 @@ def _rides() -> Dataset:
         "Simulated rides along one 10 km road. The driver arrives in 2 minutes plus 2 for each km to the rider. "
         "The fare is $3, plus $1.80 for each km of the ride, plus $1.50 a passenger."
     )
-    x, targets = np.column_stack([rider, destination, driver, passengers]), {"Arrival time": minutes, "Fare": fare}
+    x = np.column_stack([rider, destination, driver, passengers])
+    targets = {"Arrival time": minutes, "Fare": fare}
     return table("ride-share", "Simulated rides", "ride", x, units, targets, about)
 
 

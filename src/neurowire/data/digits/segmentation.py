@@ -11,7 +11,8 @@ from neurowire.data.digits.mnist_style import like_mnist
 from neurowire.data.pictures.copies import joined
 
 SHORTEST, LONGEST = 96, 1400  # sides, in pixels, that a picture is worked on at
-MOST_PIECES, WIDEST = 120, 1.2  # of ink; a digit's width, over the line's height
+MOST_PIECES = 120  # of ink
+WIDEST = 1.2  # a digit's width, over the line's height
 Sureness = Callable[[Array], Array]  # for frames like MNIST's: how sure a network is of its answer for each
 
 
@@ -48,7 +49,8 @@ class Stroke:
 
     def frame(self, ink: Array) -> Array:
         left, top, right, bottom = self.box
-        alone, strengths = np.zeros((bottom - top, right - left), np.float32), ink[self.ys, self.xs]
+        alone = np.zeros((bottom - top, right - left), np.float32)
+        strengths = ink[self.ys, self.xs]
         alone[self.ys - top, self.xs - left] = np.minimum(1, strengths / np.quantile(strengths, 0.8)) * 255
         return like_mnist(alone)
 
@@ -58,7 +60,8 @@ def ink_of(picture: Image.Image) -> Array:
     scale = min(max(1, SHORTEST / min(picture.size)), LONGEST / max(picture.size))
     grey = picture.convert("L").resize([max(1, round(side * scale)) for side in picture.size], Image.Resampling.BICUBIC)
     small = grey.resize([min(400, max(1, side * 24 // min(grey.size))) for side in grey.size], Image.Resampling.BOX)
-    widen, narrow = ImageFilter.MaxFilter(13), ImageFilter.MinFilter(13)
+    widen = ImageFilter.MaxFilter(13)
+    narrow = ImageFilter.MinFilter(13)
     light, dark = (
         np.asarray(small.filter(first).filter(then).resize(grey.size, Image.Resampling.BILINEAR), np.float32)
         for first, then in ((widen, narrow), (narrow, widen))
@@ -152,7 +155,8 @@ def _merged(pieces: list[Stroke], ink: Array, height: float, sureness: Sureness)
     """Two strokes are one digit if one is over the other, or if they nearly touch and read better together."""
     digits = pieces[:1]
     for piece in pieces[1:]:
-        last, gap = digits[-1], digits[-1].gap_to(piece)
+        last = digits[-1]
+        gap = digits[-1].gap_to(piece)
         both = last + piece
         is_one = both.width < WIDEST * height and gap < -0.6 * min(last.width, piece.width)
         if not is_one and both.width < 0.9 * height and gap < 0.1 * height:
@@ -167,7 +171,8 @@ def _cut_apart(piece: Stroke, ink: Array, height: float, sureness: Sureness) -> 
     if piece.width <= WIDEST * max(height, piece.height) or piece.width > 30 * height:
         return [piece]
     left, _, right, _ = piece.box
-    thickness, reach = np.bincount(piece.xs - left) / height, max(1, round(height / 8))
+    thickness = np.bincount(piece.xs - left) / height
+    reach = max(1, round(height / 8))
     thinnest = (
         start + int(thickness[start : start + reach].argmin())
         for start in range(2 * reach, piece.width - 2 * reach, reach)

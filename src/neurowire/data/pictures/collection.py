@@ -212,7 +212,8 @@ def _digest(contents: Array, found: Labels) -> str:
 
 def pack(collection: Collection) -> bytes:
     """As an .npz, without the files' names or anything from their headers."""
-    found, file = collection.labels, io.BytesIO()
+    found = collection.labels
+    file = io.BytesIO()
     subjects = (
         np.zeros(0, int)
         if found.subjects is None

@@ -4,7 +4,10 @@ import numpy as np
 
 from neurowire.arrays import Array
 
-_CELLS, _NEIGHBOURS, _LEEWAY, _LIKENESS = 8, 24, 5, 0.17
+_CELLS = 8
+_NEIGHBOURS = 24
+_LEEWAY = 5
+_LIKENESS = 0.17
 
 
 def originals(x: Array) -> Array:
@@ -16,7 +19,9 @@ def originals(x: Array) -> Array:
     rows = np.fromiter(firsts.values(), int)
     sketches = np.concatenate([_sketches(x[rows[start : start + 512]]) for start in range(0, len(rows), 512)])
     order = np.argsort(sketches @ np.linspace(0.2, 1, _CELLS**2, dtype=np.float32))
-    rows, sketches, pairs = rows[order], sketches[order], [(found, np.arange(len(x)))]
+    rows = rows[order]
+    sketches = sketches[order]
+    pairs = [(found, np.arange(len(x)))]
     for apart in range(1, min(_NEIGHBOURS, len(rows))):
         near = np.flatnonzero(np.abs(sketches[apart:] - sketches[:-apart]).max(axis=1) <= _LEEWAY)[: len(rows) // 2]
         same = [
@@ -30,7 +35,8 @@ def originals(x: Array) -> Array:
 
 def _sketches(x: Array) -> Array:
     """The mean of each cell of a coarse grid."""
-    down, across = x.shape[1] // _CELLS, x.shape[2] // _CELLS
+    down = x.shape[1] // _CELLS
+    across = x.shape[2] // _CELLS
     rows = x[:, : down * _CELLS, : across * _CELLS].reshape(len(x), _CELLS, down, -1).sum(axis=2, dtype=np.float32)
     return np.asarray(rows.reshape(len(x), _CELLS**2, -1).mean(axis=2) / down)
 

@@ -48,7 +48,8 @@ class DeepPicture:
         """As the network of a project in format 1 or 2 knows it. Such a project has a depth, and no scale."""
         if self.window:
             return self.through_its_window()
-        low, high = float(np.nanmin(self.values)), float(np.nanmax(self.values))
+        low = float(np.nanmin(self.values))
+        high = float(np.nanmax(self.values))
         if low >= 0 and self.values.dtype.kind != "f":
             return self._between(0, 2 ** (depth or max(8, int(high).bit_length())) - 1)
         return self._between(0, 1) if 0 <= low <= high <= 1 else self._between(low, high, unmeasured=0)

@@ -49,7 +49,9 @@ def _tiff(content: bytes) -> DeepPicture | None:
         return None
     import imagecodecs
 
-    width, height, count = tags[_Tag.ImageWidth], tags[_Tag.ImageLength], tags.get(_Tag.SamplesPerPixel, 1)
+    width = tags[_Tag.ImageWidth]
+    height = tags[_Tag.ImageLength]
+    count = tags.get(_Tag.SamplesPerPixel, 1)
     require_size(width, height)
     room: Any = bytearray(width * height * min(count, 4) * bits // 8)  # so that it cannot ask for more
     samples = imagecodecs.tiff_decode(content, out=room)

@@ -121,7 +121,8 @@ def _lookup_table(view: Any) -> DicomWindow:
 
 def _first_frame(header: Any, as_format_2: bool) -> Array:
     """Colours come as RGB. For the kinds of JPEG that Pillow lacks, pydicom would use GDCM, which can crash."""
-    syntax, colours = header.file_meta.TransferSyntaxUID, header.PhotometricInterpretation
+    syntax = header.file_meta.TransferSyntaxUID
+    colours = header.PhotometricInterpretation
     is_beyond_pillow = syntax in _HTJ2K or (header.SamplesPerPixel > 1 and header.BitsAllocated > 8)
     is_for_pillow = syntax in uid.JPEG2000TransferSyntaxes and (as_format_2 or not is_beyond_pillow)
     if is_for_pillow or syntax == uid.JPEGBaseline8Bit:
@@ -136,7 +137,8 @@ def _first_frame(header: Any, as_format_2: bool) -> Array:
 
 
 def _decompressed(header: Any) -> Array:
-    syntax, samples = header.file_meta.TransferSyntaxUID, min(3, header.SamplesPerPixel)
+    syntax = header.file_meta.TransferSyntaxUID
+    samples = min(3, header.SamplesPerPixel)
     frame = encaps.get_frame(header.PixelData, 0, number_of_frames=header.get("NumberOfFrames") or 1)
     room: Any = bytearray(header.Rows * header.Columns * samples * 2)  # so that it cannot ask for more
     if syntax in uid.JPEG2000TransferSyntaxes:

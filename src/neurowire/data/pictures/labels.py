@@ -115,16 +115,19 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
     file, cells, key, pictures = found[0]
     if choices.targets == (LABEL,) and LABEL not in map(plain, cells.names):
         choices = choices.changed(targets=())
-    parts, origins = of_folders(names).parts, [file]
+    parts = of_folders(names).parts
+    origins = [file]
     for other, more, _, theirs in found if len(found) > 1 else ():  # such as train.csv and test.csv
         parts[theirs[theirs >= 0]] = np.maximum(
             parts[theirs[theirs >= 0]], part_named(PurePosixPath(other).stem.removesuffix("_labels"))
         )
         if more is not cells and other != file and more.names == cells.names:
-            cells, pictures = cells.followed_by(more), np.concatenate([pictures, theirs])
+            cells = cells.followed_by(more)
+            pictures = np.concatenate([pictures, theirs])
             origins.append(other)
     with reading(file):
-        readers, asked = Readers(cells), with_exact_names(choices, cells.names).with_column(key, is_input=False)
+        readers = Readers(cells)
+        asked = with_exact_names(choices, cells.names).with_column(key, is_input=False)
         sides = next((name for name in cells.names if plain(name) in ("split", "set", "subset", "partition")), None)
         table, asked = with_classes(
             readers, with_a_target(readers, asked.with_column(sides, is_input=False) if sides else asked)
@@ -140,11 +143,13 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
         )
     rows = np.full(len(names), -1)
     rows[pictures[pictures >= 0]] = np.flatnonzero(pictures >= 0)
-    targets, labelled = {}, rows >= 0
+    targets = {}
+    labelled = rows >= 0
     for column in (table.columns[name] for name in asked.targets):
         values = column.values[rows]
         labelled &= ~np.isnan(values)
-        said, whose = column.values[pictures >= 0], pictures[pictures >= 0]
+        said = column.values[pictures >= 0]
+        whose = pictures[pictures >= 0]
         if len(clashes := whose[(said != values[whose]) & ~np.isnan(said)]):
             raise DataError(f'{file} gives {printable(names[clashes[0]])} several values of "{column.name}".')
         targets[column.name] = (

@@ -2,7 +2,8 @@
 
 from neurowire.errors import DataError
 
-MOST_PIXELS, MOST_BYTES = 120_000_000, 2**29
+MOST_PIXELS = 120_000_000
+MOST_BYTES = 2**29
 TOO_LARGE = f"it has more than {MOST_PIXELS // 10**6} million pixels, which is the limit."
 
 

@@ -43,7 +43,9 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
             for place, name in enumerate(files.names)
             if is_good[place] or (name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name))
         ]
-        names, answers, answered = [files.names[place] for place in kept], {}, None
+        names = [files.names[place] for place in kept]
+        answers = {}
+        answered = None
         if with_answers and preparation.role == "answer":
             found = labels.of_a_table(
                 files, names, Choices(targets=trained.targets, labels_in=trained.labels_in)

@@ -52,13 +52,15 @@ def _kept_parts(found: Labels, choices: Choices) -> tuple[Array, Array]:
     """Which examples validate, and which test, because the data says so."""
     usable = _usable(found, choices)
     nothing = np.zeros_like(usable)
-    validation, test = usable & (found.parts == 1), usable & (found.parts == 2)
+    validation = usable & (found.parts == 1)
+    test = usable & (found.parts == 2)
     if not (usable & (found.parts <= 0)).any():
         return nothing, nothing
     if "test" in choices.given_shares:
         test = nothing
     elif not test.any():
-        validation, test = nothing, validation
+        test = validation
+        validation = nothing
     return nothing if "validation" in choices.given_shares else validation, test
 
 

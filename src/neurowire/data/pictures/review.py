@@ -18,7 +18,8 @@ from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes, ref
 from neurowire.data.splits import Split
 from neurowire.data.wording import counted, listed, shape_text
 
-FEW_PHOTOGRAPHS, FEWEST_SUBJECTS = 5000, 5
+FEW_PHOTOGRAPHS = 5000
+FEWEST_SUBJECTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,12 @@ class CollectionReview(Review):
         return data, Preparation.fit(data).model_copy(update=given)
 
     def how_it_was_read(self) -> str:
-        x, found = self.collection.x, self.collection.labels
+        x = self.collection.x
+        found = self.collection.labels
         kind = f"{'colour' if x.shape[3:] == (3,) else 'grey'} picture" if self.noun == "picture" else self.noun
         shape = x.shape[1:3] if self.noun == "picture" else x.shape[1:]
-        return f"{counted(len(x), kind)}, as {shape_text(shape)}" + f", labelled by {found.origin}" * (
-            found.origin != "arrays"
+        return f"{counted(len(x), kind)}, as {shape_text(shape)}" + (
+            f", labelled by {found.origin}" if found.origin != "arrays" else ""
         )
 
     def what_it_predicts(self) -> list[str]:
@@ -64,7 +66,8 @@ class CollectionReview(Review):
         ]
 
     def summary(self) -> dict[str, Any]:
-        found, columns = self.collection.labels, []
+        found = self.collection.labels
+        columns = []
         for name, values in found.targets.items():
             given = values[found.labelled]
             column = {"name": name, "role": "target", "missing": len(values) - len(given)}
@@ -89,7 +92,9 @@ def noun_for(x: Array) -> str:
 
 
 def review(collection: Collection, asked: Choices) -> CollectionReview:
-    x, found, noun = collection.x, collection.labels, noun_for(collection.x)
+    x = collection.x
+    found = collection.labels
+    noun = noun_for(collection.x)
     choices = asked.changed(
         read_as=None, targets=tuple(found.targets), duplicates_together=asked.duplicates_together is not False
     )
@@ -170,7 +175,8 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
 
 
 def _of_brightness(collection: Collection, choices: Choices) -> Iterator[Finding]:
-    brightness, names = choices.brightness, collection.names
+    brightness = choices.brightness
+    names = collection.names
     assert brightness
     assert names
     if words := brightness.describe():
@@ -192,7 +198,8 @@ def _unusual(collection: Collection, choices: Choices) -> Array:
 
 
 def _refusals(collection: Collection, choices: Choices) -> Iterator[Finding]:
-    found, noun = collection.labels, noun_for(collection.x)
+    found = collection.labels
+    noun = noun_for(collection.x)
     first = np.unique(next(iter(found.targets.values()))[found.labelled]).astype(str).tolist()
     if choices.normal is not None:
         if choices.pretrained:
@@ -225,7 +232,8 @@ def _refusals(collection: Collection, choices: Choices) -> Iterator[Finding]:
 
 
 def _groups(collection: Collection, choices: Choices, originals: Array) -> Array | None:
-    rows, subjects = np.arange(len(originals)), collection.labels.subjects
+    rows = np.arange(len(originals))
+    subjects = collection.labels.subjects
     links = [originals] if choices.duplicates_together and len(np.unique(originals)) >= len(rows) / 2 else []
     if subjects is not None and choices.group != "" and len(np.unique(subjects)) >= FEWEST_SUBJECTS:
         links.append(copies.firsts_of(subjects))
@@ -241,8 +249,9 @@ def _split(collection: Collection, choices: Choices, groups: Array | None) -> tu
 
 
 def _of_groups(collection: Collection, choices: Choices, originals: Array, dropped: int) -> Iterator[Finding]:
-    noun, subjects = noun_for(collection.x), collection.labels.subjects
-    left = f" {dropped:,} on both sides of the data’s own split are left out of training." * bool(dropped)
+    noun = noun_for(collection.x)
+    subjects = collection.labels.subjects
+    left = f" {dropped:,} on both sides of the data’s own split are left out of training." if dropped else ""
     if len(later := np.flatnonzero(originals != np.arange(len(originals)))):
         told = f"{counted(len(later), noun)} {'is a copy of another' if len(later) == 1 else 'are copies of others'}."
         pair = f" One is {names[later[0]]}, of {names[originals[later[0]]]}." if (names := collection.names) else ""
@@ -257,7 +266,8 @@ def _of_groups(collection: Collection, choices: Choices, originals: Array, dropp
         }
         yield Finding("duplicate-rows", None, told + pair + how, fixes, is_handled=together, discreet=told + how)
     if subjects is not None and (count := len(np.unique(subjects[subjects != ""]))) < np.count_nonzero(subjects != ""):
-        told, is_kept = f"The {noun}s are of {counted(count, 'subject')}.", choices.group != ""
+        told = f"The {noun}s are of {counted(count, 'subject')}."
+        is_kept = choices.group != ""
         if len(np.unique(subjects)) < FEWEST_SUBJECTS:
             how = " That is too few to keep apart, so the score says little about anyone else."
             yield Finding("repeated-subjects", None, told + how)
@@ -268,11 +278,15 @@ def _of_groups(collection: Collection, choices: Choices, originals: Array, dropp
             else " With one on both sides of the split, the score will look better than it is."
         )
         fixes = {"Split them freely": setting(group="")} if is_kept else {"Keep each on one side": setting(group=None)}
-        yield Finding("repeated-subjects", None, told + how, fixes, '--group "" splits them freely' * is_kept, is_kept)
+        yield Finding(
+            "repeated-subjects", None, told + how, fixes, ('--group "" splits them freely' if is_kept else ""), is_kept
+        )
 
 
 def dataset(collection: Collection, choices: Choices, split: Split, groups: Array | None) -> Dataset:
-    x, found, names = collection.x, collection.labels, collection.names
+    x = collection.x
+    found = collection.labels
+    names = collection.names
     data = Dataset(
         x,
         found.targets,

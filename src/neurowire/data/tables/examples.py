@@ -72,9 +72,11 @@ def fit(table: Table, choices: Choices, training: Array) -> Preparation:
                 rows=len(training), shape=(*some.shape[1:], 1), targets=targets, is_mnist=is_like_mnist(some)
             )
         return Preparation.of_features(features_of(table, choices, training), len(training), targets)
-    parts, channels = arranged(table, choices), sequences.channels(table, choices)
+    parts = arranged(table, choices)
+    channels = sequences.channels(table, choices)
     assert parts.members is not None
-    rows, subjects = parts.rows_of(training), grouping.subjects_of(table, choices)
+    rows = parts.rows_of(training)
+    subjects = grouping.subjects_of(table, choices)
     whose = None if subjects is None else subjects[rows]
     spreads = [Spread.fit(values[rows], whose) for values in channels.values()]
     step_features = [
@@ -161,7 +163,8 @@ def answers_of(column: TableColumn, target: Target) -> Array:
     """As the target spells its classes. Rows with none get one that means nothing."""
     if target.scaling:
         return np.nan_to_num(column.values, nan=target.scaling.centre[0])
-    own, known = column.labels.to_pylist(), target.classes
+    own = column.labels.to_pylist()
+    known = target.classes
     places = categories.places_among(column.labels, known, column.is_exact)
     spelt = [known[place] if place < len(known) else label for place, label in zip(places, own, strict=True)]
     return np.asarray(np.take([*spelt, known[0]], np.nan_to_num(column.values, nan=-1).astype(int)))
@@ -174,12 +177,11 @@ def steps_of(table: Table, choices: Choices, preparation: Preparation, members: 
 
 
 def dataset(table: Table, choices: Choices, split: Split, preparation: Preparation) -> Dataset:
-    parts, more = arranged(table, choices), dict[str, Any]()
+    parts = arranged(table, choices)
+    more = dict[str, Any]()
     if parts.members is not None:
-        x, namer = (
-            steps_of(table, choices, preparation, parts.members),
-            table.columns.get(choices.group or choices.time),
-        )
+        x = steps_of(table, choices, preparation, parts.members)
+        namer = table.columns.get(choices.group or choices.time)
         cells = (
             namer.cells.take(parts.answer_rows).to_pylist() if namer else table.cells.lines[parts.answer_rows].tolist()
         )

@@ -11,7 +11,9 @@ from neurowire.arrays import Array
 from neurowire.errors import DataError
 
 Texts = Any  # an Arrow array of strings
-MOST_BYTES, MOST_COLUMNS, MOST_CELLS = 2**30, 10_000, 100_000_000
+MOST_BYTES = 2**30
+MOST_COLUMNS = 10_000
+MOST_CELLS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)

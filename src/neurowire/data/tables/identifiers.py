@@ -38,7 +38,8 @@ def _are_codes(column: TableColumn) -> bool:
 def is_identifier(column: TableColumn, is_first: bool) -> bool:
     if not _could_be_a_tag(column) or column.count < 8:
         return False
-    values, name = column.tally[0], words_of(column.name)
+    values = column.tally[0]
+    name = words_of(column.name)
     share = len(values) / column.count
     if _MEASURE.search(name) and not name.endswith("id") and column.labels is None:
         return False
@@ -67,7 +68,8 @@ def find_subject(columns: Iterable[TableColumn], only_by_name: bool = False) -> 
         name = words_of(column.name)
         is_named = bool(_SUBJECT.fullmatch(name))
         if is_named or (not only_by_name and (re.fullmatch(r".* (id|ref|uid|no)", name) or _are_codes(column))):
-            count, rows = len(column.tally[0]), column.count
+            count = len(column.tally[0])
+            rows = column.count
             if (5 if is_named else max(10, rows / 25)) <= count < rows and rows > len(column.values) / 2:
                 found.append((not is_named, len(found), column.name))
     return min(found)[2] if found else None

@@ -16,7 +16,9 @@ from neurowire.data.tables.table import Table
 from neurowire.data.wording import counted
 from neurowire.errors import DataError
 
-MOST_STEPS, MOST_NUMBERS, MOST_LEVELS = 10_000, 2**28, 12
+MOST_STEPS = 10_000
+MOST_NUMBERS = 2**28
+MOST_LEVELS = 12
 SHORTEST_SERIES = 40
 _TIME = re.compile(
     r"(.* )?(time ?step|step|time ?stamp|time|frame|sample|tick|year|month|week|day|hour|minute|second|period|date)s?"
@@ -51,7 +53,8 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
     ]
     subject = group or identifiers.find_subject(one for one in others if one not in times) or ""
     time = asked.time or next((one.name for one in times if _orders(one, table.columns.get(subject))), "")
-    as_rows, found = {"Take each row alone": setting(read_as="rows", time="")}, []
+    as_rows = {"Take each row alone": setting(read_as="rows", time="")}
+    found = []
     if asked.read_as == "recordings" and subject and times and not time and _has_repeats(times, table.columns[subject]):
         words = (
             f'"{times[0].name}" repeats within a "{subject}", so each holds several recordings. Add a column that is '
@@ -62,9 +65,9 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
         if asked.read_as == "recordings" or (group and not asked.read_as):
             order = f', in the order of "{time}"' if time else ", in the file’s order"
             words = f'The rows that share "{subject}" are taken as one recording{order}. Splits never cut through one.'
-            return choices.changed(read_as="recordings", group=subject, time=time), [
-                Finding("sequences", None, words, as_rows, "--as rows", True)
-            ] * bool(subject)
+            return choices.changed(read_as="recordings", group=subject, time=time), (
+                [Finding("sequences", None, words, as_rows, "--as rows", True)] if subject else []
+            )
         fixes = {"Take them as recordings": setting(read_as="recordings", group=subject)}
         words = f'The answer never changes within a "{subject}", so its rows could be one recording.'
         found.append(Finding("sequences", None, words, fixes, f'--as recordings --group "{subject}"'))
@@ -89,7 +92,7 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
         choices = choices.changed(read_as="series", group="", time=time, window=window)
         if why := _why_not_one_series(table, choices, asked.group, times):
             return choices, [refusal(why, fixes=as_rows, option="--as rows")]
-        words += " The rows are taken as oldest first." * (not time) + _of_gaps(table, choices)
+        words += (" The rows are taken as oldest first." if not time else "") + _of_gaps(table, choices)
         return choices, [Finding("sequences", None, words, as_rows, "--window N or --as rows", True)]
     if is_one_series and asked.time:
         words = "Each answer is predicted from its own row. It could be forecast from the rows before it instead."
@@ -109,7 +112,9 @@ def _why_not_one_series(table: Table, choices: Choices, group: str | None, times
     )
     if group or (times and _has_repeats(times)):
         by = f'each "{group}"' if group else f'several rows for each "{times[0].name}"'
-        return f"It has {'a series for ' * bool(group)}{by}, and only one series can be forecast. Keep the rows of one."
+        return (
+            f"It has {'a series for ' if group else ''}{by}, and only one series can be forecast. Keep the rows of one."
+        )
     if (choices.window or 0) > len(table) - FEWEST:
         return f"A window of {choices.window:,} leaves too few of its {len(table):,} rows to learn from."
     if times and not (choices.time and _orders(times[0], None)):
@@ -129,9 +134,9 @@ def long_gaps(times: Array) -> Array:
 def _of_gaps(table: Table, choices: Choices) -> str:
     blanks = sum(table.columns[name].missing for name in choices.targets)
     gaps = int(long_gaps(np.sort(table.columns[choices.time].values)).sum()) if choices.time else 0
-    return f" {counted(blanks, 'blank')} will take the value before, and not be scored." * bool(
-        blanks
-    ) + f" Its time has {counted(gaps, 'gap')}, but every row counts as one step." * bool(gaps)
+    return (f" {counted(blanks, 'blank')} will take the value before, and not be scored." if blanks else "") + (
+        f" Its time has {counted(gaps, 'gap')}, but every row counts as one step." if gaps else ""
+    )
 
 
 def _orders(time: TableColumn, subject: TableColumn | None) -> bool:
@@ -161,7 +166,8 @@ def _homes(group: TableColumn) -> Array:
 
 
 def changes_within(column: TableColumn, homes: Array) -> bool:
-    given, one_of_each = ~np.isnan(column.values), np.zeros(homes.max() + 1)
+    given = ~np.isnan(column.values)
+    one_of_each = np.zeros(homes.max() + 1)
     one_of_each[homes[given]] = column.values[given]
     return bool((one_of_each[homes[given]] != column.values[given]).any())
 
@@ -170,12 +176,14 @@ def layout(table: Table, choices: Choices) -> Layout:
     rows = np.arange(len(table))
     times = table.columns[choices.time].values if choices.time else rows
     if choices.read_as == "series":
-        order, window = np.argsort(times, kind="stable"), choices.window or 2
+        order = np.argsort(times, kind="stable")
+        window = choices.window or 2
         _require_room(len(rows), window, choices)
         before = np.lib.stride_tricks.sliding_window_view(np.append(np.full(window, -1), order[:-1]), window)
         return Layout(before, order, np.argsort(order))
     homes = _homes(table.columns[choices.group or ""])
-    order, lengths = np.lexsort((times, homes)), np.bincount(homes)
+    order = np.lexsort((times, homes))
+    lengths = np.bincount(homes)
     _require_room(len(lengths), int(lengths.max()), choices)
     members = np.full((len(lengths), lengths.max()), -1)
     members[np.arange(lengths.max()) < lengths[:, None]] = order

@@ -42,7 +42,8 @@ class Table:
 
     def identities(self, rows: Array, targets: Sequence[str]) -> list[str]:
         """For each of these rows, all that its other columns say, however the file was saved."""
-        names, parts = sorted(self.columns.keys() - set(targets), key=plain), []
+        names = sorted(self.columns.keys() - set(targets), key=plain)
+        parts = []
         for column in (self.columns[name] for name in names):
             values = column.values[rows]
             if column.labels is None:
@@ -205,7 +206,8 @@ def unpack(content: bytes) -> Cells:
         options = pa.csv.ParseOptions(newlines_in_values=True), pa.csv.ConvertOptions(default_column_type=pa.string())
         pool = text.pool_for(content.count(b",", 0, content.find(b"\n")), len(content))
         saved = pa.csv.read_csv(pa.BufferReader(content), None, *options, pool)
-        lines, columns = saved.column(0).cast(pa.int64()).to_numpy()[1:], saved.columns[1:]
+        lines = saved.column(0).cast(pa.int64()).to_numpy()[1:]
+        columns = saved.columns[1:]
         units = [column[0].as_py() for column in columns]
     except (pa.ArrowException, IndexError, UnicodeError):
         raise DataError("the table in the project is damaged.") from None

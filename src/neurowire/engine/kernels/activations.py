@@ -119,7 +119,8 @@ def normal_share(x: Any) -> Any:
 
 def _vectorised_normal_share(x: Any) -> Any:
     # Abramowitz and Stegun's formula 26.2.17, which is within 1e-7.
-    t, series = ONE / (ONE + np.float32(0.2316419) * abs(x)), ZERO
+    t = ONE / (ONE + np.float32(0.2316419) * abs(x))
+    series = ZERO
     for coefficient in (1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.319381530):
         series = (series + np.float32(coefficient)) * t
     tail = BELL * exp(-HALF * x * x) * series
@@ -177,7 +178,8 @@ def softmax(y: Floats, x: Floats) -> None:
     neurons, batch = x.shape
     for b in range(0, batch, LANES):
         count = batch - b
-        top, total = load(x, b, count), spread(ZERO)
+        top = load(x, b, count)
+        total = spread(ZERO)
         for c in range(1, neurons):
             top = if_greater(load(x, c * batch + b, count), top, load(x, c * batch + b, count), top)
         for c in range(neurons):
@@ -203,7 +205,8 @@ def softmax_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
 def log_softmax(y: Floats, x: Floats) -> None:
     """y = x - log(exp(x).sum(axis=0))."""
     for example in range(x.shape[1]):
-        top, total = x[0, example], ZERO
+        top = x[0, example]
+        total = ZERO
         for c in range(x.shape[0]):
             top = max(top, x[c, example])
         for c in range(x.shape[0]):

@@ -14,8 +14,10 @@ def lstm(gates: Floats, h: Floats, squashed: Floats, cell: Floats, cell_before: 
     size = len(h)
     for n in range(0, size, LANES):
         count = size - n
-        write, forget = logistic(load(gates, n, count)), logistic(load(gates, size + n, count))
-        candidate, read = hyperbolic(load(gates, 2 * size + n, count)), logistic(load(gates, 3 * size + n, count))
+        write = logistic(load(gates, n, count))
+        forget = logistic(load(gates, size + n, count))
+        candidate = hyperbolic(load(gates, 2 * size + n, count))
+        read = logistic(load(gates, 3 * size + n, count))
         store(gates, n, count, write)
         store(gates, size + n, count, forget)
         store(gates, 2 * size + n, count, candidate)
@@ -34,9 +36,12 @@ def lstm_gradient(gates: Floats, dh: Floats, dcell: Floats, squashed: Floats, ce
     size = len(dh)
     for n in range(0, size, LANES):
         count = size - n
-        write, forget = load(gates, n, count), load(gates, size + n, count)
-        candidate, read = load(gates, 2 * size + n, count), load(gates, 3 * size + n, count)
-        blame, memory = load(dh, n, count), load(squashed, n, count)
+        write = load(gates, n, count)
+        forget = load(gates, size + n, count)
+        candidate = load(gates, 2 * size + n, count)
+        read = load(gates, 3 * size + n, count)
+        blame = load(dh, n, count)
+        memory = load(squashed, n, count)
         on_cell = load(dcell, n, count) + blame * read * (ONE - memory * memory)
         store(gates, n, count, on_cell * candidate * write * (ONE - write))
         store(gates, size + n, count, on_cell * load(cell_before, n, count) * forget * (ONE - forget))
@@ -53,7 +58,8 @@ def gru(gates: Floats, recalled: Floats, h: Floats, before: Floats) -> None:
         store(gates, n, 2 * size - n, logistic(load(gates, n, 2 * size - n) + load(recalled, n, 2 * size - n)))
     for n in range(0, size, LANES):
         count = size - n
-        keep, reset = load(gates, n, count), load(gates, size + n, count)
+        keep = load(gates, n, count)
+        reset = load(gates, size + n, count)
         candidate = hyperbolic(load(gates, 2 * size + n, count) + reset * load(recalled, 2 * size + n, count))
         store(gates, 2 * size + n, count, candidate)
         store(h, n, count, candidate + keep * (load(before, n, count) - candidate))
@@ -65,7 +71,9 @@ def gru_gradient(gates: Floats, recalled: Floats, dh: Floats, before: Floats) ->
     size = len(dh)
     for n in range(0, size, LANES):
         count = size - n
-        keep, reset, candidate = load(gates, n, count), load(gates, size + n, count), load(gates, 2 * size + n, count)
+        keep = load(gates, n, count)
+        reset = load(gates, size + n, count)
+        candidate = load(gates, 2 * size + n, count)
         blame = load(dh, n, count)
         on_candidate = blame * (ONE - keep) * (ONE - candidate * candidate)
         on_keep = blame * (load(before, n, count) - candidate) * keep * (ONE - keep)

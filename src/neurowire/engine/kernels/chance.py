@@ -31,7 +31,8 @@ def random_bits(key: int, counter: int) -> int:
 def drop(step: int, y: Floats, x: Floats, rate: float, clock: Integers, salt: int, first: int) -> None:
     """y = x * (random >= rate) / (1 - rate)."""
     key = key_for(clock, step, salt)
-    threshold, gain = np.int64(rate * 2.0**32), ONE / (ONE - rate)
+    threshold = np.int64(rate * 2.0**32)
+    gain = ONE / (ONE - rate)
     for n in range(len(y)):
         kept = x[n] * gain
         y[n] = kept if random_bits(key, first + n) >= threshold else ZERO
@@ -50,23 +51,28 @@ def jitter(step: int, y: Floats, x: Floats, clock: Integers, first: int, shift: 
     `flips` is 1 for left and right, or 2 for up and down too. Beyond its edge, a picture repeats its edge.
     """
     channels, height, width, batch = x.shape
-    key, middle_row, middle_column = key_for(clock, step, 0), (height - 1) / 2, (width - 1) / 2
+    key = key_for(clock, step, 0)
+    middle_row = (height - 1) / 2
+    middle_column = (width - 1) / 2
     for example in range(batch):
         draws = 8 * (first + example)
-        cos, sin = np.cos(turn * _between(key, draws)), np.sin(turn * _between(key, draws))
+        cos = np.cos(turn * _between(key, draws))
+        sin = np.sin(turn * _between(key, draws))
         down = middle_row + shift * height * _between(key, draws + 1)
         across = middle_column + shift * width * _between(key, draws + 2)
         mirror = -1 if flips >= 1 and _between(key, draws + 3) < 0 else 1
         upend = -1 if flips >= 2 and _between(key, draws + 4) < 0 else 1
         for row in range(height):
             for column in range(width):
-                v, u = upend * (row - middle_row), mirror * (column - middle_column)
+                v = upend * (row - middle_row)
+                u = mirror * (column - middle_column)
                 v, u = (
                     min(max(down + cos * v + sin * u, 0), height - 1),
                     min(max(across + cos * u - sin * v, 0), width - 1),
                 )
                 top, left = int(v), int(u)
-                bottom, right = min(top + 1, height - 1), min(left + 1, width - 1)
+                bottom = min(top + 1, height - 1)
+                right = min(left + 1, width - 1)
                 for c in range(channels):
                     above = x[c, top, left, example] * (1 + left - u) + x[c, top, right, example] * (u - left)
                     below = x[c, bottom, left, example] * (1 + left - u) + x[c, bottom, right, example] * (u - left)

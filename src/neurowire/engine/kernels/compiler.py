@@ -27,7 +27,10 @@ Operand = NDArray[Any] | Grid | int | float
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A bare 1.0 would widen a compiled loop to float64.
-ZERO, HALF, ONE, TWO = np.float32(0), np.float32(0.5), np.float32(1), np.float32(2)
+ZERO = np.float32(0)
+HALF = np.float32(0.5)
+ONE = np.float32(1)
+TWO = np.float32(2)
 WORD = ir.IntType(64)
 # Of fastmath, only fused multiply-add: the rest would let NaN vanish and reorder sums.
 OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False}

@@ -75,7 +75,8 @@ def emit_total(builder: Any, vector: Any) -> Any:
 
 def _emit_partial_load(builder: Any, memory: Any, at: Any, count: Any) -> Any:
     # Masks are slow on most processors, so a whole vector goes without.
-    pointer, result = builder.gep(memory, [at]), cgutils.alloca_once(builder, VECTOR)
+    pointer = builder.gep(memory, [at])
+    result = cgutils.alloca_once(builder, VECTOR)
     with builder.if_else(builder.icmp_signed(">=", count, WORD(LANES)), likely=True) as (whole, part):
         with whole:
             builder.store(emit_load(builder, pointer), result)

@@ -65,9 +65,12 @@ def categorical_crossentropy(loss: Floats, x: Floats, y: Floats, target: Floats)
     The right class's y may have rounded to 0, so its logarithm is reached from the likeliest class's.
     """
     for example in range(len(loss)):
-        top, likeliest, right = x[0, example], y[0, example], ZERO
+        top = x[0, example]
+        likeliest = y[0, example]
+        right = ZERO
         for c in range(x.shape[0]):
-            top, likeliest = max(top, x[c, example]), max(likeliest, y[c, example])
+            top = max(top, x[c, example])
+            likeliest = max(likeliest, y[c, example])
             right += target[c, example] * x[c, example]
         loss[example] = top - right - np.log(likeliest)
 
@@ -96,9 +99,11 @@ def is_right(right: Floats, y: Floats, target: Floats) -> None:
         if y.shape[0] == 1:
             right[example] = target[0, example] if y[0, example] > HALF else ONE - target[0, example]
             continue
-        top, hit = y[0, example], target[0, example]
+        top = y[0, example]
+        hit = target[0, example]
         for c in range(1, y.shape[0]):
-            score, wanted = y[c, example], target[c, example]
+            score = y[c, example]
+            wanted = target[c, example]
             hit = wanted if score > top else hit
             top = max(top, score)
         right[example] = hit

@@ -14,7 +14,8 @@ PER_BYTE = np.float32(1 / 255)
 def gather(step: int, out: Floats, data: Floats, rows: Integers, first: int) -> None:
     """out = data[rows[step, first:][:len(out)]]."""
     for example in range(out.shape[0]):
-        source, target = data[rows[step, first + example]], out[example]
+        source = data[rows[step, first + example]]
+        target = out[example]
         for n in range(len(target)):
             target[n] = source[n]
 
@@ -23,7 +24,8 @@ def gather(step: int, out: Floats, data: Floats, rows: Integers, first: int) -> 
 def gather_bytes(step: int, out: Floats, data: Bytes, rows: Integers, first: int) -> None:
     """out = data[rows[step, first:][:len(out)]] / 255."""
     for example in range(out.shape[0]):
-        source, target = data[rows[step, first + example]], out[example]
+        source = data[rows[step, first + example]]
+        target = out[example]
         for n in range(len(target)):
             target[n] = np.float32(source[n]) * PER_BYTE
 
@@ -72,7 +74,8 @@ def copy(out: Grid, x: Grid, add: int) -> None:
     """out = x + (out if add else 0)."""
     for row in range(len(x.rows)):
         for column in range(len(x.columns)):
-            source, target = x.rows[row] + x.columns[column], out.rows[row] + out.columns[column]
+            source = x.rows[row] + x.columns[column]
+            target = out.rows[row] + out.columns[column]
             for n in range(0, x.run, LANES):
                 numbers = load(x.memory, source + n, x.run - n)
                 if add:
@@ -104,7 +107,8 @@ def keep_steps(y: Floats, x: Floats, lengths: Floats, only_last: int, average: i
         gain = ONE / (length + if_greater(length, spread(ZERO), spread(ZERO), spread(ONE))) if average else spread(ONE)
         for c in range(channels):
             for t in range(steps):
-                at, number = (c * steps + t) * batch + b, spread(np.float32(t + 1))
+                at = (c * steps + t) * batch + b
+                number = spread(np.float32(t + 1))
                 kept = load(x, at, batch - b) * gain
                 kept = if_equal(number, length, kept, spread(fill)) if only_last else kept
                 store(y, at, batch - b, if_greater(number, length, spread(fill), kept))

@@ -16,26 +16,30 @@ def moments(out: Floats, x: Floats) -> None:
     """out = x.mean(axis=1), x.var(axis=1)."""
     channels, count = x.shape
     for c in range(channels):
-        sums, squares = spread(ZERO), spread(ZERO)
+        sums = spread(ZERO)
+        squares = spread(ZERO)
         for n in range(0, count, LANES):
             sums = sums + load(x, c * count + n, count - n)
         mean = total(sums) / np.float32(count)
         for n in range(0, count, LANES):
             away = first(count - n, load(x, c * count + n, count - n) - mean)
             squares = squares + away * away
-        out[0, c], out[1, c] = mean, total(squares) / np.float32(count)
+        out[0, c] = mean
+        out[1, c] = total(squares) / np.float32(count)
 
 
 @kernel("_ c, p _ c, p")
 def pool_moments(out: Floats, parts: Floats, shares: Floats) -> None:
     """The mean and variance of the whole batch, from each piece's and its share of the examples."""
     for c in range(out.shape[1]):
-        mean, variance = ZERO, ZERO
+        mean = ZERO
+        variance = ZERO
         for p in range(len(shares)):
             mean += shares[p] * parts[p, 0, c]
         for p in range(len(shares)):
             variance += shares[p] * (parts[p, 1, c] + (parts[p, 0, c] - mean) ** 2)
-        out[0, c], out[1, c] = mean, variance
+        out[0, c] = mean
+        out[1, c] = variance
 
 
 @kernel("_ c, _, _, , ")
@@ -45,7 +49,8 @@ def discount_padding(both: Floats, share: Floats, mean_length: Floats, steps: fl
     share[0] = padded_share * gain
     for c in range(both.shape[1]):
         mean = both[0, c]
-        both[0, c], both[1, c] = mean * gain, max(ZERO, gain * (both[1, c] - (gain - ONE) * mean * mean))
+        both[1, c] = max(ZERO, gain * (both[1, c] - (gain - ONE) * mean * mean))
+        both[0, c] = mean * gain
 
 
 @kernel("c, c, , ")
@@ -60,8 +65,10 @@ def make_form(form: Floats, mean: Floats, variance: Floats, gamma: Floats, beta:
     """So that x * scale + shift = (x - mean) / sqrt(variance + epsilon) * gamma + beta."""
     for c in range(len(mean)):
         inverse = ONE / np.sqrt(variance[c] + epsilon)
-        form[0, c], form[1, c] = mean[c], inverse
-        form[2, c], form[3, c] = gamma[c] * inverse, beta[c] - mean[c] * gamma[c] * inverse
+        form[0, c] = mean[c]
+        form[1, c] = inverse
+        form[2, c] = gamma[c] * inverse
+        form[3, c] = beta[c] - mean[c] * gamma[c] * inverse
 
 
 @kernel("c n, c n, _ c, ")
@@ -69,7 +76,8 @@ def rescale(y: Floats, x: Floats, form: Floats, floor: float) -> None:
     """y = max(x * scale + shift, floor)."""
     channels, count = x.shape
     for c in range(channels):
-        scale, shift = form[2, c], form[3, c]
+        scale = form[2, c]
+        shift = form[3, c]
         for n in range(0, count, LANES):
             scaled = load(x, c * count + n, count - n) * scale + shift
             store(y, c * count + n, count - n, if_greater(scaled, spread(floor), scaled, spread(floor)))
@@ -85,13 +93,18 @@ def rescale_sums(out: Floats, dy: Floats, x: Floats, form: Floats, floor: float)
     """out = the blame on beta, dy.sum(axis=1), and on gamma, (dy * (x - mean) / deviation).sum(axis=1)."""
     channels, count = x.shape
     for c in range(channels):
-        plain, weighted = spread(ZERO), spread(ZERO)
-        mean, scale, shift = form[0, c], form[2, c], form[3, c]
+        plain = spread(ZERO)
+        weighted = spread(ZERO)
+        mean = form[0, c]
+        scale = form[2, c]
+        shift = form[3, c]
         for n in range(0, count, LANES):
             numbers = load(x, c * count + n, count - n)
             blame = _above(load(dy, c * count + n, count - n), numbers, scale, shift, floor)
-            plain, weighted = plain + blame, weighted + blame * (numbers - mean)
-        out[0, c], out[1, c] = total(plain), total(weighted) * form[1, c]
+            plain = plain + blame
+            weighted = weighted + blame * (numbers - mean)
+        out[0, c] = total(plain)
+        out[1, c] = total(weighted) * form[1, c]
 
 
 @kernel("c n, c n, c n, _ c, _ _ c, _, ")
@@ -104,10 +117,14 @@ def rescale_gradient(
     """
     channels, count = x.shape
     for c in range(channels):
-        on_beta, on_gamma = ZERO, ZERO
+        on_beta = ZERO
+        on_gamma = ZERO
         for p in range(sums.shape[0]):
-            on_beta, on_gamma = on_beta + sums[p, 0, c] * share[0], on_gamma + sums[p, 1, c] * share[0] * form[1, c]
-        mean, scale, shift = form[0, c], form[2, c], form[3, c]
+            on_beta = on_beta + sums[p, 0, c] * share[0]
+            on_gamma = on_gamma + sums[p, 1, c] * share[0] * form[1, c]
+        mean = form[0, c]
+        scale = form[2, c]
+        shift = form[3, c]
         for n in range(0, count, LANES):
             numbers = load(x, c * count + n, count - n)
             blame = _above(load(dy, c * count + n, count - n), numbers, scale, shift, floor)
@@ -119,7 +136,8 @@ def standardise(y: Floats, inverse: Floats, x: Floats, epsilon: float) -> None:
     """y = (x - x.mean(axis=0)) * inverse, where inverse = 1 / sqrt(x.var(axis=0) + epsilon)."""
     channels, count = x.shape
     for n in range(0, count, LANES):
-        mean, squares = spread(ZERO), spread(ZERO)
+        mean = spread(ZERO)
+        squares = spread(ZERO)
         for c in range(channels):
             mean = mean + load(x, c * count + n, count - n)
         mean = mean / np.float32(channels)
@@ -137,10 +155,12 @@ def standardise_gradient(dx: Floats, dy: Floats, y: Floats, inverse: Floats) -> 
     """dx = (dy - dy.mean(axis=0) - y * (dy * y).mean(axis=0)) * inverse."""
     channels, count = y.shape
     for n in range(0, count, LANES):
-        plain, weighted = spread(ZERO), spread(ZERO)
+        plain = spread(ZERO)
+        weighted = spread(ZERO)
         for c in range(channels):
             blame = load(dy, c * count + n, count - n)
-            plain, weighted = plain + blame, weighted + blame * load(y, c * count + n, count - n)
+            plain = plain + blame
+            weighted = weighted + blame * load(y, c * count + n, count - n)
         for c in range(channels):
             shared = (plain + weighted * load(y, c * count + n, count - n)) / np.float32(channels)
             store(

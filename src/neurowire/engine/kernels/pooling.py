@@ -16,18 +16,21 @@ def _place(picture: Floats, channel: int, row: int, column: int) -> int:
 @inlined
 def _pool_one(y: Floats, winner: Floats, x: Floats, down: int, across: int, fall: int, stride: int) -> None:
     channels, height, width, _ = y.shape
-    tops, places = y.reshape((channels * height, width)), winner.reshape((channels * height, width))
+    tops = y.reshape((channels * height, width))
+    places = winner.reshape((channels * height, width))
     numbers = x.reshape((channels, x.shape[1], x.shape[2]))
     for channel in range(channels):
         for row in range(height):
             for column in range(width):  # an unsigned index needs no check for counting from the end
-                top, place = numbers[channel, row * fall, np.uint64(column * stride)], ZERO
+                top = numbers[channel, row * fall, np.uint64(column * stride)]
+                place = ZERO
                 for i in range(down):
                     for j in range(across):
                         number = numbers[channel, row * fall + i, np.uint64(column * stride + j)]
                         place = max(place, np.float32(i * across + j) * np.float32(number > top))  # with no branch
                         top = max(top, number)
-                tops[channel * height + row, column], places[channel * height + row, column] = top, place
+                tops[channel * height + row, column] = top
+                places[channel * height + row, column] = place
 
 
 @kernel("c h w b, c h w b, c _ _ b, , , , ")
@@ -49,7 +52,9 @@ def max_pool(y: Floats, winner: Floats, x: Floats, down: int, across: int, fall:
                 count = batch - b
                 for column in range(width):
                     corner = _place(x, channel, row * fall, column * stride) + b
-                    best, where, here = load(x, corner, count), spread(ZERO), spread(ZERO)
+                    best = load(x, corner, count)
+                    where = spread(ZERO)
+                    here = spread(ZERO)
                     for i in range(down):
                         for j in range(across):
                             other = load(x, corner + _place(x, 0, i, j), count)
@@ -72,9 +77,12 @@ def max_pool_gradient(dx: Floats, dy: Floats, winner: Floats, down: int, across:
                 for column in range(width):
                     corner = _place(dx, channel, row * fall, column * stride) + b
                     place = _place(dy, channel, row, column) + b
-                    blame, where, here = load(dy, place, count), load(winner, place, count), spread(ZERO)
+                    blame = load(dy, place, count)
+                    where = load(winner, place, count)
+                    here = spread(ZERO)
                     for i in range(down):
                         for j in range(across):
-                            at, share = corner + _place(dx, 0, i, j), if_equal(where, here, blame, spread(ZERO))
+                            at = corner + _place(dx, 0, i, j)
+                            share = if_equal(where, here, blame, spread(ZERO))
                             store(dx, at, count, share + load(dx, at, count) if overlaps else share)
                             here = here + ONE

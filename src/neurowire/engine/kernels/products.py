@@ -20,10 +20,12 @@ DOT_RUN = 1536  # numbers of each row at a time, for the same reason
 @kernel("m c n, m k _, k c n, m, ")
 def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> None:
     """out = a @ b + (out if add else start[:, None]). Where rows of `out` overlap, `add` sums them all."""
-    height, terms = len(a.rows), len(b.rows)
+    height = len(a.rows)
+    terms = len(b.rows)
     for column in range(len(b.columns)):
         for term in range(0, terms, TERMS):
-            end, adding = min(term + TERMS, terms), add > 0 or term > 0
+            end = min(term + TERMS, terms)
+            adding = add > 0 or term > 0
             n = 0
             while n < b.run:
                 vectors = (b.run - n) // LANES
@@ -42,13 +44,16 @@ def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> None:
 @kernel("i j _, i c n, j c n")
 def add_dots(out: Grid, a: Grid, b: Grid) -> None:
     """out += a @ b.T, for long rows: the sum goes along the vectors."""
-    height, width, columns = len(a.rows), len(b.rows), len(a.columns)
+    height = len(a.rows)
+    width = len(b.rows)
+    columns = len(a.columns)
     stride = max(1, DOT_RUN // a.run)
     for column in range(0, columns, stride):
         end = min(column + stride, columns)
         for other in range(0, width, DOT_COLUMNS):
             for row in range(0, height, DOT_ROWS):
-                rows, others = min(DOT_ROWS, height - row), min(DOT_COLUMNS, width - other)
+                rows = min(DOT_ROWS, height - row)
+                others = min(DOT_COLUMNS, width - other)
                 dots_tile(out, a, b, row, rows, other, others, column, end)
 
 

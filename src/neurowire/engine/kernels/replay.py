@@ -21,9 +21,11 @@ SPINS = 20_000  # looks at an unfinished phase, a few hundred microseconds in al
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 if sys.platform == "win32":
-    _sleep, NAP = ctypes.windll.kernel32.Sleep, 0
+    _sleep = ctypes.windll.kernel32.Sleep
+    NAP = 0
 else:
-    _sleep, NAP = ctypes.CDLL(None).usleep, 20
+    _sleep = ctypes.CDLL(None).usleep
+    NAP = 20
 SLEEP = ctypes.cast(_sleep, ctypes.c_void_p).value
 
 
@@ -91,8 +93,10 @@ def _replay(
     mode = _float_mode(-1, _FLUSH_DENORMALS)
     for step in range(steps):
         for phase in range(len(phases) - 1):
-            first, count = phases[phase], phases[phase + 1] - phases[phase]
-            mine, after_mine = thread * count // threads, (thread + 1) * count // threads
+            first = phases[phase]
+            count = phases[phase + 1] - phases[phase]
+            mine = thread * count // threads
+            after_mine = (thread + 1) * count // threads
             for i in range(count):  # others' pieces from the far end, which their owners reach last
                 piece = first + (mine + i if mine + i < after_mine else (mine - 1 - (mine + i - after_mine)) % count)
                 if _claim(counters, (piece + 2) * LINE, turn + step):

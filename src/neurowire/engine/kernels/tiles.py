@@ -64,7 +64,8 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
         a_rows = [_at(builder, a.memory, _entry(builder, a.rows, index)) for index in indexes]
         totals = [[cgutils.alloca_once_value(builder, ZEROS) for _ in range(vectors)] for _ in indexes]
         with _loop(builder, term, end) as k:
-            a_column, b_row = _entry(builder, a.columns, k), _entry(builder, b.rows, k)
+            a_column = _entry(builder, a.columns, k)
+            b_row = _entry(builder, b.rows, k)
             b_start = _at(builder, b_run, b_row)
             bs = [lanes.emit_load(builder, _at(builder, b_start, v * LANES), mask) for v in range(vectors)]
             for a_row, row_totals in zip(a_rows, totals, strict=True):
@@ -90,7 +91,8 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
                 write(False)
 
     # One variant for each even height and each number of whole vectors, where 0 is a masked one, and a wide single row.
-    done, whole = builder.append_basic_block(), builder.sdiv(count, WORD(LANES))
+    done = builder.append_basic_block()
+    whole = builder.sdiv(count, WORD(LANES))
     choice = builder.switch(
         builder.add(builder.mul(builder.sdiv(builder.add(rows, WORD(1)), WORD(2)), WORD(16)), whole), done
     )
@@ -119,14 +121,17 @@ def product_tile(
 
 def _emit_dots(builder: Any, out: Any, a: Any, b: Any, *where: Any) -> None:
     row, rows, other, others, column, end = where
-    a_indexes, b_indexes = _indexes(builder, row, rows, DOT_ROWS), _indexes(builder, other, others, DOT_COLUMNS)
+    a_indexes = _indexes(builder, row, rows, DOT_ROWS)
+    b_indexes = _indexes(builder, other, others, DOT_COLUMNS)
     a_rows = [_at(builder, a.memory, _entry(builder, a.rows, index)) for index in a_indexes]
     b_rows = [_at(builder, b.memory, _entry(builder, b.rows, index)) for index in b_indexes]
     totals = [[cgutils.alloca_once_value(builder, ZEROS) for _ in b_rows] for _ in a_rows]
-    whole, rest = builder.sdiv(a.run, WORD(LANES)), builder.srem(a.run, WORD(LANES))
+    whole = builder.sdiv(a.run, WORD(LANES))
+    rest = builder.srem(a.run, WORD(LANES))
 
     with cgutils.for_range(builder, end, start=column) as columns:
-        a_start, b_start = _entry(builder, a.columns, columns.index), _entry(builder, b.columns, columns.index)
+        a_start = _entry(builder, a.columns, columns.index)
+        b_start = _entry(builder, b.columns, columns.index)
 
         def accumulate(vector: Any, mask: Any) -> None:
             n = builder.mul(vector, WORD(LANES))
@@ -153,7 +158,8 @@ def _emit_dots(builder: Any, out: Any, a: Any, b: Any, *where: Any) -> None:
 @native(types.none, _emit_dots)
 def dots_tile(out: Grid, a: Grid, b: Grid, row: int, rows: int, other: int, others: int, column: int, end: int) -> None:
     """Add to `out` the dot products of `rows` rows of `a` and `others` rows of `b`, over columns `column` to `end`."""
-    mine, theirs = slice(row, row + rows), slice(other, other + others)
+    mine = slice(row, row + rows)
+    theirs = slice(other, other + others)
     left, right = (
         grid.memory[grid.rows[some, None, None] + grid.columns[column:end, None] + np.arange(grid.run)]
         for grid, some in ((a, mine), (b, theirs))

@@ -5,7 +5,9 @@ import numpy as np
 from neurowire.engine.kernels.compiler import ZERO, Floats, Integers, kernel
 from neurowire.engine.kernels.lanes import LANES, load, spread, total
 
-MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8
+MEAN_DECAY = 0.9
+SQUARE_DECAY = 0.999
+EPSILON = 1e-8
 
 
 @kernel("n, n, n, _, ")
@@ -28,12 +30,14 @@ def adam(
     """
     count = updates[0] + step + 1
     root = np.sqrt(1 - SQUARE_DECAY**count)
-    rate, epsilon = np.float32(rates[step] * root / (1 - MEAN_DECAY**count)), np.float32(EPSILON * root)
+    rate = np.float32(rates[step] * root / (1 - MEAN_DECAY**count))
+    epsilon = np.float32(EPSILON * root)
     for n in range(len(weights)):
         slope = gradient[n]
         new_mean = mean[n] + np.float32(1 - MEAN_DECAY) * (slope - mean[n])
         new_square = square[n] + np.float32(1 - SQUARE_DECAY) * (slope * slope - square[n])
-        mean[n], square[n] = new_mean, new_square
+        mean[n] = new_mean
+        square[n] = new_square
         weights[n] -= rate * new_mean / (np.sqrt(new_square) + epsilon)
 
 

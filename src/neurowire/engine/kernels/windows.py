@@ -17,7 +17,8 @@ def gather(y: Grid, windows: Grid, weights: Floats) -> None:
     for c in range(channels):
         for p in range(len(y.columns)):
             for n in range(0, y.run, LANES):
-                sums, at = spread(ZERO), windows.columns[p] + n
+                sums = spread(ZERO)
+                at = windows.columns[p] + n
                 for k in range(c, len(weights), channels):
                     sums = sums + weights[k] * load(windows.memory, windows.rows[k] + at, y.run - n)
                 store(y.memory, y.rows[c] + y.columns[p] + n, y.run - n, sums)
@@ -30,7 +31,8 @@ def scatter(windows: Grid, y: Grid, weights: Floats) -> None:
     for c in range(channels):
         for p in range(len(y.columns)):
             for k in range(c, len(weights), channels):
-                source, target = y.rows[c] + y.columns[p], windows.rows[k] + windows.columns[p]
+                source = y.rows[c] + y.columns[p]
+                target = windows.rows[k] + windows.columns[p]
                 for n in range(0, y.run, LANES):
                     more = weights[k] * load(y.memory, source + n, y.run - n)
                     store(windows.memory, target + n, y.run - n, load(windows.memory, target + n, y.run - n) + more)
@@ -44,7 +46,8 @@ def correlate(out: Floats, windows: Grid, y: Grid) -> None:
         for k in range(c, len(out), channels):
             sums = spread(ZERO)
             for p in range(len(y.columns)):
-                mine, theirs = windows.rows[k] + windows.columns[p], y.rows[c] + y.columns[p]
+                mine = windows.rows[k] + windows.columns[p]
+                theirs = y.rows[c] + y.columns[p]
                 for n in range(0, y.run, LANES):
                     sums = sums + load(windows.memory, mine + n, y.run - n) * load(y.memory, theirs + n, y.run - n)
             out[k] = total(sums)
@@ -64,10 +67,14 @@ def _mixed(x: Floats, starts: tuple[Any, ...], gains: tuple[Any, ...], at: int, 
 @kernel("m c n, _ c n, m k, m k")
 def mix(out: Grid, x: Grid, sources: Integers, factors: Floats) -> None:
     """out[row] = the sum, over MIXED values of k, of factors[row, k] * x[sources[row, k]]."""
-    whole, rest = x.run // LANES * LANES, x.run % LANES
+    whole = x.run // LANES * LANES
+    rest = x.run % LANES
     for column in range(len(x.columns)):
         for row in range(len(out.rows)):
-            s, f, at, target = sources[row], factors[row], x.columns[column], out.rows[row] + out.columns[column]
+            s = sources[row]
+            f = factors[row]
+            at = x.columns[column]
+            target = out.rows[row] + out.columns[column]
             starts = x.rows[s[0]], x.rows[s[1]], x.rows[s[2]], x.rows[s[3]], x.rows[s[4]], x.rows[s[5]]
             gains = f[0], f[1], f[2], f[3], f[4], f[5]  # as tuples, these stay in registers
             for n in range(0, whole, LANES):

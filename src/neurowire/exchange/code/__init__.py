@@ -36,7 +36,8 @@ class Program:
 
 
 def program(model: Model, choices: Choices, dialect: str) -> Program:
-    preparation, writer = model.preparation, DIALECTS[dialect](model, _parts())
+    preparation = model.preparation
+    writer = DIALECTS[dialect](model, _parts())
     if scaling := preparation.scaling:
         writer.weights |= {"input.centre": np.array(scaling.centre), "input.scale": np.array(scaling.scale)}
     for place, answer in enumerate(model.lowered.answers):
@@ -129,7 +130,9 @@ def _parts() -> dict[str, str]:
 
 
 def _used_by(lines: list[str]) -> list[str]:
-    found, text = set[str](), "\n".join(lines)
+    found = set[str]()
+    text = "\n".join(lines)
     while new := set(re.findall(r"(?<![.\w])(\w+)\(", text)) & _parts().keys() - found:
-        found, text = found | new, "".join(_parts()[name] for name in new)
+        found = found | new
+        text = "".join(_parts()[name] for name in new)
     return [source for name, source in _parts().items() if name in found]

@@ -20,7 +20,8 @@ _ACTIVATIONS = {
 
 
 class InNumpy(Writer):
-    ZEROS, STACK = "np.zeros((len(x), {}))", "np.stack({}, axis=1)"
+    ZEROS = "np.zeros((len(x), {}))"
+    STACK = "np.stack({}, axis=1)"
 
     def join(self, terms: Sequence[Term]) -> str:
         return f"np.concatenate([{', '.join(term.code for term in terms)}], axis=-1)"
@@ -60,7 +61,9 @@ class InNumpy(Writer):
         )
 
     def convolution(self, block: CodeBlock) -> str:
-        x, borders, stride = self.real(block), same_borders(block), block.layer.strides
+        x = self.real(block)
+        borders = same_borders(block)
+        stride = block.layer.strides
         x = f"pad({x}, {borders})" if np.any(borders) else x
         if block.kernels:
             arrays = self.keep(block, kernel=np.concatenate(block.kernels, axis=-2), bias=block.own["bias"])

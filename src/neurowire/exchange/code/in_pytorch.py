@@ -34,10 +34,12 @@ _LOSSES = _OF_SUMS | {"mean_squared_error": "F.mse_loss", "mean_absolute_error":
 
 
 class InPytorch(Writer):
-    ZEROS, STACK = "x.new_zeros(len(x), {})", "torch.stack({}, dim=1)"
+    ZEROS = "x.new_zeros(len(x), {})"
+    STACK = "torch.stack({}, dim=1)"
 
     def __init__(self, model: Model, reserved: Iterable[str]) -> None:
-        self.modules, self.frozen = list[str](), list[str]()
+        self.modules = list[str]()
+        self.frozen = list[str]()
         self._final: dict[str, str] = {}
         super().__init__(model, reserved)
         answers = model.lowered.answers
@@ -55,7 +57,7 @@ class InPytorch(Writer):
     def module(self, block: CodeBlock, made: str, suffix: str = "", **arrays: Array) -> str:
         name = self._identifier(block.name + suffix) if suffix else block.name
         self.modules.append(f"self.{name} = {made}")
-        self.frozen += [f"self.{name}"] * block.layer.is_frozen
+        self.frozen += [f"self.{name}"] if block.layer.is_frozen else []
         self.weights |= {f"network.{name}.{key}": array.copy() for key, array in arrays.items()}
         return f"self.{name}"
 
@@ -85,32 +87,34 @@ class InPytorch(Writer):
         return code if answer.loss.name in _OF_SUMS else self.activated(block, code)
 
     def convolution(self, block: CodeBlock) -> str:
-        layer, x, borders, axes = block.layer, self.real(block), same_borders(block), len(block.shape) - 1
+        layer = block.layer
+        x = self.real(block)
+        borders = same_borders(block)
+        axes = len(block.shape) - 1
         is_even = len({*np.ravel(borders)}) == 1
         x = _first(x, block.shape)
         x = x if is_even else f"F.pad({x}, {tuple(n for pair in reversed(borders) for n in pair)})"
         channels = sum(term.shape[-1] for term in block.inputs)
-        options = f", stride={layer.strides}" * (layer.strides > 1) + f", padding={borders[0][0]}" * (
-            is_even and borders[0][0] > 0
+        options = (f", stride={layer.strides}" if layer.strides > 1 else "") + (
+            f", padding={borders[0][0]}" if is_even and borders[0][0] > 0 else ""
         )
         if block.kernels:
-            made, kernel = (
-                f"nn.Conv{axes}d({channels}, {layer.filters}, {layer.kernel_size}{options})",
-                np.concatenate(block.kernels, axis=-2),
-            )
+            made = f"nn.Conv{axes}d({channels}, {layer.filters}, {layer.kernel_size}{options})"
+            kernel = np.concatenate(block.kernels, axis=-2)
         else:
             depthwise = (
                 f"nn.Conv2d({channels}, {channels}, {layer.kernel_size}{options}, groups={channels}, bias=False)"
             )
             each = block.own["depthwise_kernel"].transpose(2, 3, 0, 1)
             x = f"{self.module(block, depthwise, ' depthwise', weight=each)}({x})"
-            made, kernel = f"nn.Conv2d({channels}, {layer.filters}, 1)", block.own["pointwise_kernel"]
+            made = f"nn.Conv2d({channels}, {layer.filters}, 1)"
+            kernel = block.own["pointwise_kernel"]
         module = self.module(block, made, weight=np.moveaxis(kernel, (-1, -2), (0, 1)), bias=block.own["bias"])
         return self.activated(block, _first(f"{module}({x})", block.shape))
 
     def pooling(self, block: CodeBlock, how: str) -> str:
         layer = block.layer
-        stride = f", stride={layer.stride}" * (layer.stride != layer.pool_size)
+        stride = f", stride={layer.stride}" if layer.stride != layer.pool_size else ""
         return _first(
             f"F.{how}_pool{len(block.shape) - 1}d({_first(self.real(block), block.shape)}, {layer.pool_size}{stride})",
             block.shape,
@@ -125,10 +129,10 @@ class InPytorch(Writer):
         return f"{self.real(block, '-torch.inf')}.amax(dim={(1, (2, 3))[len(block.inputs[0].shape) - 2]})"
 
     def padding(self, block: CodeBlock) -> str:
-        widths = [0, 0] * (len(block.shape) == 2) + [n for pair in reversed(block.layer.borders) for n in pair]
+        widths = ([0, 0] if len(block.shape) == 2 else []) + [n for pair in reversed(block.layer.borders) for n in pair]
         return (
             f"F.pad({self.real(block)}, {tuple(widths)}"
-            + f", value={block.layer.value}" * bool(block.layer.value)
+            + (f", value={block.layer.value}" if block.layer.value else "")
             + ")"
         )
 
@@ -137,7 +141,8 @@ class InPytorch(Writer):
         return f"{code}.permute(0, 3, 1, 2)" if len(block.shape) == 3 else code
 
     def batch_norm(self, block: CodeBlock) -> str:
-        layer, own = block.layer, block.own
+        layer = block.layer
+        own = block.own
         made = (
             f"nn.BatchNorm{2 if len(block.shape) == 3 else 1}d({block.shape[-1]}, eps={layer.epsilon}, "
             f"momentum={1 - layer.momentum:.4g})"
@@ -158,7 +163,9 @@ class InPytorch(Writer):
             weight=block.own["gamma"],
             bias=block.own["beta"],
         )
-        return f"{module}({_last(self.x(block), block.shape)})" + ".permute(0, 3, 1, 2)" * (len(block.shape) == 3)
+        return f"{module}({_last(self.x(block), block.shape)})" + (
+            ".permute(0, 3, 1, 2)" if len(block.shape) == 3 else ""
+        )
 
     def rescaling(self, block: CodeBlock) -> str:
         shape = (block.shape[-1], 1, 1) if len(block.shape) == 3 else block.shape[-1:]

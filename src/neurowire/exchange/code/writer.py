@@ -87,10 +87,14 @@ class Writer:
     STACK: ClassVar[str]
 
     def __init__(self, model: Model, reserved: Iterable[str]) -> None:
-        self.model, self.lines, self.weights = model, list[str](), dict[str, Array]()
-        self._taken, self._lengths = {*_TAKEN, *reserved}, dict[Value, str]()
+        self.model = model
+        self.lines = list[str]()
+        self.weights = dict[str, Array]()
+        self._taken = {*_TAKEN, *reserved}
+        self._lengths = dict[Value, str]()
         self._terms: dict[int, Term] = {}
-        network, lowered = model.network, model.lowered
+        network = model.network
+        lowered = model.lowered
         before, looped, after = (
             [node for bank in stage for node in bank]
             for stage in banks.plan(network, network.upstream(a.node for a in lowered.answers))
@@ -128,7 +132,7 @@ class Writer:
             )
         )
         candidates = (
-            stem + "_layer" * (is_a_modules or stem in self._taken) + f"_{n}" * (n > 1)
+            stem + ("_layer" if is_a_modules or stem in self._taken else "") + (f"_{n}" if n > 1 else "")
             for n in range(1, len(self._taken) + 2)
         )
         self._taken.add(free := next(one for one in candidates if one not in self._taken))
@@ -136,21 +140,23 @@ class Writer:
 
     def _length(self, value: Value | None) -> str:
         if not isinstance(value, NewLength):
-            return "length" * (value is not None)
+            return "length" if value is not None else ""
         if value not in self._lengths:
-            before, (lost, stride, repeats) = self._length(value.inputs[0]), value.change
+            before = self._length(value.inputs[0])
+            (lost, stride, repeats) = value.change
             self._lengths[value] = before if value.change == (0, 1, 1) else self._identifier("steps")
             if self._lengths[value] != before:
                 self.lines.append(
                     f"{self._lengths[value]} = (({before} + {stride - 1 - lost}) // {stride}).clip(min=1)"
-                    + f" * {repeats}" * (repeats > 1)
+                    + (f" * {repeats}" if repeats > 1 else "")
                 )
         return self._lengths[value]
 
     def _code(self, node: Node, inputs: Sequence[Term], shape: Shape) -> str:
         if type(node.layer) not in self.RULES:
             raise NetworkError(f'"{node.name}" is a {node.layer.title}, which cannot be exported to this.')
-        model, parameters = self.model, self.model.lowered.parameters.get(node.id, ())
+        model = self.model
+        parameters = self.model.lowered.parameters.get(node.id, ())
         own = {str(p.owner[1] or "bias"): model[p.owner] for p in parameters if not p.wire}
         answer = model.lowered.answer_at(node.id)
         layer: Any = node.layer
@@ -172,13 +178,15 @@ class Writer:
         inputs = [self._terms[wire.source] for wire in self.model.network.wires_into(node.id)]
         code = self._code(node, inputs or [Term("x", self.model.preparation.shape)], signal.shape)
         name = "x" if code == "x" and node.layer.gives_wires else self.names[node.id]
-        self.lines += [f"{name} = {code}"] * (name != code)
+        self.lines += [f"{name} = {code}"] if name != code else []
         self._terms[node.id] = Term(name, signal.shape, self._length(signal.length))
 
     def _write_loop(self, nodes: Sequence[Node]) -> None:
         """Feedback wires carry the values of the step before."""
-        network, lowered = self.model.network, self.model.lowered
-        is_a_sequence, inside = nodes[0].id in lowered.looped, [node.id for node in nodes]
+        network = self.model.network
+        lowered = self.model.lowered
+        is_a_sequence = nodes[0].id in lowered.looped
+        inside = [node.id for node in nodes]
         now = {
             node: Term(f"{term.code}[:, t]", term.shape[1:]) if len(term.shape) == 2 else term
             for node, term in self._terms.items()
@@ -209,7 +217,7 @@ class Writer:
                 "x",
             )
             self.lines += [*(f"{steps} = []" for steps in kept.values()), f"for t in range({counted}.shape[1]):"]
-        self.lines += ["    " * is_a_sequence + line for line in body]
+        self.lines += [("    " if is_a_sequence else "") + line for line in body]
         self.lines += [f"{self.names[node]} = {self.STACK.format(steps)}" for node, steps in kept.items()]
         self._terms |= {
             node: Term(self.names[node], lowered.shapes[node], self._length(lowered.signals[node].length))
@@ -246,7 +254,8 @@ class Writer:
 
 def same_borders(block: CodeBlock) -> list[tuple[int, int]]:
     """The zeros that a convolution puts before and after each axis."""
-    layer, sides = block.layer, block.inputs[0].shape[:-1]
+    layer = block.layer
+    sides = block.inputs[0].shape[:-1]
     totals = (
         [max(0, (n - 1) // layer.strides * layer.strides + layer.kernel_size - n) for n in sides]
         if len(sides) == 2

@@ -22,7 +22,9 @@ from neurowire.network import edits
 from neurowire.network.assembly import Assembly
 from neurowire.network.graph import IMPORTED, MOST_NODES, Network
 
-MOST_BYTES, MOST_OPERATORS, MOST_INPUT = 2**30, 20_000, 2**24
+MOST_BYTES = 2**30
+MOST_OPERATORS = 20_000
+MOST_INPUT = 2**24
 ANY_STEPS = 32  # for a sequence whose length the file leaves open
 _OTHER_STEPS = 33, 63, 1001  # which strides leave other remainders of
 
@@ -36,9 +38,8 @@ def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
             node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}" for node in graph.node
         }
         if unknown := sorted(names - operators.KNOWN):
-            raise DataError(
-                f"it uses the operator{'s' * (len(unknown) > 1)} {listed(unknown, 12)}, which Neurowire does not have."
-            )
+            noun = "operators" if len(unknown) > 1 else "operator"
+            raise DataError(f"it uses the {noun} {listed(unknown, 12)}, which Neurowire does not have.")
         if 4 * sum(math.prod(tensor.dims) for tensor in graph.initializer) > MOST_BYTES:
             raise DataError(f"its weights are over {MOST_BYTES // 2**30} GB, which is the limit.")
         constants = {tensor.name: _array(tensor, path.resolve().parent) for tensor in graph.initializer}
@@ -47,7 +48,8 @@ def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
             raise DataError(
                 f"it has {len(inputs)} inputs and {len(graph.output)} outputs. It needs just one input, and an output."
             )
-        shape, faults = _shape(inputs[0]), []
+        shape = _shape(inputs[0])
+        faults = []
         looks_first = len(shape) == 4 and not (shape[-1] in (1, 3) and shape[1] not in (1, 3))
         for channels_first in (looks_first, not looks_first)[: 1 + (len(shape) > 2)]:
             try:

@@ -143,7 +143,9 @@ def _as_it_is(use: Use) -> Traced:
 
 
 def _activate(use: Use) -> Traced:
-    tracer, x, activation = use.tracer, use.x, _ACTIVATIONS[use.name]
+    tracer = use.tracer
+    x = use.x
+    activation = _ACTIVATIONS[use.name]
     slope = round(use.options.get("alpha", 0.01), 7) if use.name == "LeakyRelu" else LEAK
     if activation.endswith("softmax"):
         axis = use.options.get("axis", 1 if use.version < 13 else -1)
@@ -217,10 +219,12 @@ def _add(tracer: Tracer, a: Traced, b: Traced) -> Traced:
 
 
 def _product(use: Use) -> Traced:
-    tracer, kernel = use.tracer, use.constant(1)
+    tracer = use.tracer
+    kernel = use.constant(1)
     if not isinstance(use.inputs[0], Traced) or use.options.get("transA") or kernel.ndim != 2:
         raise Unsupported("other than as data times a matrix of weights")
-    x, kernel = use.x, (kernel.T if use.options.get("transB") else kernel) * use.options.get("alpha", 1)
+    x = use.x
+    kernel = (kernel.T if use.options.get("transB") else kernel) * use.options.get("alpha", 1)
     units = kernel.shape[1]
     bias = np.broadcast_to(use.constant(2, 0.0), (1, units))[0] * use.options.get("beta", 1)
     if x.tags.size == tracer.batch * len(kernel):
@@ -228,7 +232,8 @@ def _product(use: Use) -> Traced:
     if (channels := tracer.along(x, -1)) is None:  # the same neurons at each step, of a sequence that is yet to be made
         x = Traced(tracer.tags(tracer.whole(x.tags.reshape(tracer.batch, -1, len(kernel)))).reshape(x.tags.shape))
         channels = np.arange(len(kernel))
-    shape, kernel = tracer.blocks[x.block].shape, kernel[np.argsort(channels)]
+    shape = tracer.blocks[x.block].shape
+    kernel = kernel[np.argsort(channels)]
     layer = (
         layers.Dense(units=units, activation="linear")
         if len(shape) < 3
@@ -247,7 +252,9 @@ def _product(use: Use) -> Traced:
 
 
 def _normalise(use: Use) -> Traced:
-    tracer, x, epsilon = use.tracer, use.x, float(f"{use.options.get('epsilon', 1e-5):.6g}")
+    tracer = use.tracer
+    x = use.x
+    epsilon = float(f"{use.options.get('epsilon', 1e-5):.6g}")
     arrays = {"gamma": use.constant(1), "beta": use.constant(2, np.zeros(1))}
     if use.name == "BatchNormalization":
         arrays |= {"moving_mean": use.constant(3), "moving_variance": use.constant(4)}
@@ -265,7 +272,9 @@ def _normalise(use: Use) -> Traced:
 
 
 def _recurrent(use: Use) -> list[Traced]:
-    tracer, options, tags = use.tracer, use.options, use.inputs[0].tags
+    tracer = use.tracer
+    options = use.options
+    tags = use.inputs[0].tags
     usual = {"LSTM": [b"Sigmoid", b"Tanh", b"Tanh"], "GRU": [b"Sigmoid", b"Tanh"], "RNN": [b"Tanh"]}[use.name]
     troubles = {
         "in both directions, or backwards": options.get("direction", b"forward") != b"forward",
@@ -276,7 +285,8 @@ def _recurrent(use: Use) -> list[Traced]:
     }
     if trouble := next((words for words, has in troubles.items() if has), None):
         raise Unsupported(trouble)
-    (w,), (u,) = use.constant(1), use.constant(2)
+    (w,) = use.constant(1)
+    (u,) = use.constant(2)
     first, second = use.constant(3, np.zeros((1, 2 * len(u)))).reshape(2, -1)
     arrays = {"kernel": w.T, "recurrent_kernel": u.T} | (
         {"bias": first, "recurrent_bias": second} if use.name == "GRU" else {"bias": first + second}

@@ -19,10 +19,13 @@ class _Window:
     """The geometry of a convolution or a pooling. A picture of one row or column is taken as a sequence."""
 
     def __init__(self, use: "Use", kernel: Sequence[int]) -> None:
-        options, tags, axes = use.options, use.inputs[0].tags, len(kernel)
+        options = use.options
+        tags = use.inputs[0].tags
+        axes = len(kernel)
         if axes > 2 or tags.ndim != axes + 2:
             raise Unsupported("in three dimensions")
-        sides, strides = np.array(tags.shape[2:]), np.array(options.get("strides", [1] * axes))
+        sides = np.array(tags.shape[2:])
+        strides = np.array(options.get("strides", [1] * axes))
         sizes = (np.array(kernel) - 1) * options.get("dilations", 1) + 1
         pads = np.reshape(options.get("pads", [0] * 2 * axes), (2, axes)).T
         if (way := options.get("auto_pad", b"NOTSET")).startswith(b"SAME"):
@@ -42,8 +45,12 @@ class _Window:
         ] or list(range(axes))
         if len(set(strides[kept].tolist())) > 1:
             raise Unsupported("with strides that differ")
-        self.sides, self.sizes, self.pads, self.stride = sides[kept], sizes[kept], pads[kept], int(strides[kept[0]])
-        self.tracer, self.kind = use.tracer, f"{len(kept)}D"
+        self.sides = sides[kept]
+        self.sizes = sizes[kept]
+        self.pads = pads[kept]
+        self.stride = int(strides[kept[0]])
+        self.tracer = use.tracer
+        self.kind = f"{len(kept)}D"
         self.source = use.tracer.whole(np.moveaxis(tags, 1, -1).reshape(len(tags), *self.sides, -1))
 
     def result(self, layer: object, channels: int, weights: dict[str, Array] | None = None) -> Traced:
@@ -54,7 +61,8 @@ class _Window:
 def _padded(tracer: Tracer, block: int, pads: Array, value: float = 0) -> int:
     if not pads.any():
         return block
-    shape, widths = tracer.blocks[block].shape, pads.ravel().tolist()
+    shape = tracer.blocks[block].shape
+    widths = pads.ravel().tolist()
     layer = getattr(layers, f"ZeroPadding{len(pads)}D")(
         padding=widths[:1] if len(set(widths)) == 1 else widths, value=value
     )
@@ -63,9 +71,14 @@ def _padded(tracer: Tracer, block: int, pads: Array, value: float = 0) -> int:
 
 def _convolution(use: "Use") -> Traced:
     """Groups, dilation and oblong kernels become a full square kernel, with zeros where those have no weight."""
-    given, groups, channels = use.constant(1), use.options.get("group", 1), use.inputs[0].tags.shape[1]
-    window, filters = _Window(use, given.shape[2:]), len(given)
-    side, axes, each = int(window.sizes.max()), len(window.kept), filters // groups
+    given = use.constant(1)
+    groups = use.options.get("group", 1)
+    channels = use.inputs[0].tags.shape[1]
+    window = _Window(use, given.shape[2:])
+    filters = len(given)
+    side = int(window.sizes.max())
+    axes = len(window.kept)
+    each = filters // groups
     layer = getattr(layers, f"Conv{window.kind}")(
         filters=filters, kernel_size=side, strides=window.stride, activation="linear"
     )
@@ -74,10 +87,8 @@ def _convolution(use: "Use") -> Traced:
     given = np.moveaxis(given, (0, 1), (-1, -2)).reshape(
         *np.array(given.shape[2:])[window.kept], channels // groups, filters
     )
-    kernel, gaps = (
-        np.zeros((*[side] * axes, channels, filters), np.float32),
-        np.array(use.options.get("dilations", [1, 1]))[window.kept],
-    )
+    kernel = np.zeros((*[side] * axes, channels, filters), np.float32)
+    gaps = np.array(use.options.get("dilations", [1, 1]))[window.kept]
     taps = [slice(0, size, gap) for size, gap in zip(window.sizes, gaps, strict=True)]
     for group in range(groups):
         mine = slice(group * each, (group + 1) * each)
@@ -98,8 +109,10 @@ def _convolution(use: "Use") -> Traced:
 
 
 def _pooling(use: "Use") -> Traced:
-    tracer, window = use.tracer, _Window(use, use.options["kernel_shape"])
-    is_max, channels = use.name == "MaxPool", use.inputs[0].tags.shape[1]
+    tracer = use.tracer
+    window = _Window(use, use.options["kernel_shape"])
+    is_max = use.name == "MaxPool"
+    channels = use.inputs[0].tags.shape[1]
     if (window.sizes != np.array(use.options["kernel_shape"])[window.kept]).any():
         raise Unsupported("with dilations")
     if (window.sizes == window.sides).all() and not window.pads.any():
@@ -118,13 +131,15 @@ def _pooling(use: "Use") -> Traced:
 
 
 def _global(use: "Use") -> Traced:
-    tracer, tags = use.tracer, use.x.tags
+    tracer = use.tracer
+    tags = use.x.tags
     axes = use.options.get("axes", use.constant(1, ())) if use.name.startswith("Reduce") else range(2, tags.ndim)
     over = sorted(int(axis) % tags.ndim for axis in axes)
     rest = [axis for axis in range(tags.ndim) if axis not in over]
     if not over or len(rest) != 2:
         raise Unsupported("other than over all of a picture's or a sequence's places")
-    x, made = Traced(tags.transpose(*over, *rest).reshape(-1, *np.array(tags.shape)[rest])), tracer.blocks[use.x.block]
+    x = Traced(tags.transpose(*over, *rest).reshape(-1, *np.array(tags.shape)[rest]))
+    made = tracer.blocks[use.x.block]
     if len(made.shape) == 1 or tracer.along(x, -1) is None:
         source = tracer.whole(x.tags.swapaxes(0, 1))
     else:
@@ -169,7 +184,8 @@ def _pad(use: "Use") -> Traced:
 
 
 def _resize(use: "Use") -> Traced:
-    options, sides = use.options, np.array(use.inputs[0].tags.shape)
+    options = use.options
+    sides = np.array(use.inputs[0].tags.shape)
     if (sizes := use.constant(3)) is not None and sizes.size:
         scales = _for_every_axis(use, sizes, options.get("axes"), sides) / sides
     else:
@@ -187,10 +203,8 @@ def _resize(use: "Use") -> Traced:
     tags, axis = _by_places(use, np.asarray(scales == 1))
     if not repeats or np.ptp(times := np.delete(scales, [0, axis])) or times[0] % 1:
         raise Unsupported("other than by repeating each pixel")
-    layer, shape = (
-        getattr(layers, f"UpSampling{len(times)}D")(size=int(times[0])),
-        (*(np.array(tags.shape[1:-1]) * int(times[0])), tags.shape[-1]),
-    )
+    layer = getattr(layers, f"UpSampling{len(times)}D")(size=int(times[0]))
+    shape = (*(np.array(tags.shape[1:-1]) * int(times[0])), tags.shape[-1])
     return Traced(np.moveaxis(use.tracer.tags(use.tracer.add(layer, [use.tracer.whole(tags)], shape)), -1, axis))
 
 

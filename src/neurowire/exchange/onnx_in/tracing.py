@@ -73,7 +73,9 @@ class TracedBlock:
 class Tracer:
     def __init__(self, shape: Shape, channels_first: bool, fixes_length: bool = False) -> None:
         """With `fixes_length` it starts with a Reshape that changes nothing, and refuses any other length."""
-        self.batch, self.blocks, self._last_steps = shape[0], list[TracedBlock](), dict[int, int]()
+        self.batch = shape[0]
+        self.blocks = list[TracedBlock]()
+        self._last_steps = dict[int, int]()
         start = self.add(Input(), (), (*shape[2:], shape[1]) if channels_first else shape[1:])
         if fixes_length:
             start = self.add(Reshape(target_shape=self.blocks[start].shape), [start], self.blocks[start].shape)
@@ -109,7 +111,8 @@ class Tracer:
 
     def single(self, x: Traced) -> Traced:
         """The same numbers from one block: a recurrent layer's last step if that will do, or several joined."""
-        tags, owners = x.tags.copy(), x.tags // BLOCK
+        tags = x.tags.copy()
+        owners = x.tags // BLOCK
         blocks = [int(owners.flat[0])] if owners.min() == owners.max() else list(dict.fromkeys(owners.ravel().tolist()))
         for place, block in enumerate(blocks):
             made = self.blocks[block]
@@ -123,10 +126,12 @@ class Tracer:
                 tags[owners == block] += (blocks[place] - block) * BLOCK - earlier
         if len(blocks) == 1:
             return replace(x, tags=tags)
-        shapes, owners = [self.blocks[block].shape for block in blocks], tags // BLOCK
+        shapes = [self.blocks[block].shape for block in blocks]
+        owners = tags // BLOCK
         if len({shape[:-1] for shape in shapes}) > 1:
             shapes = [(math.prod(shape),) for shape in shapes]
-        width, start = sum(shape[-1] for shape in shapes), 0
+        width = sum(shape[-1] for shape in shapes)
+        start = 0
         joined = self.add(Concatenate(), list(map(self.reshaped, blocks, shapes)), (*shapes[0][:-1], width))
         for block, shape in zip(blocks, shapes, strict=True):
             mine = tags[owners == block] % BLOCK
@@ -149,7 +154,8 @@ class Tracer:
     def whole(self, tags: Array) -> int:
         """A block that gives exactly these: (batch, …, channels)."""
         x = self.single(Traced(tags))
-        places, made = self.each(x.tags), self.blocks[x.block]
+        places = self.each(x.tags)
+        made = self.blocks[x.block]
         if len(tags) != self.batch or not np.array_equal(np.sort(places), np.arange(made.size)):
             raise Misarranged
         if (places == np.arange(made.size)).all():
@@ -163,7 +169,8 @@ class Tracer:
 
     def along(self, x: Traced, axis: int) -> Array | None:
         """The order of the channels, if this axis of a single block's tags runs over all of them at one place."""
-        width, tags = self.blocks[x.block].shape[-1], np.moveaxis(x.tags, axis, -1)
+        width = self.blocks[x.block].shape[-1]
+        tags = np.moveaxis(x.tags, axis, -1)
         rows = tags.reshape(-1, tags.shape[-1])
         channels = rows % EXAMPLE % width
         is_so = (
@@ -177,7 +184,8 @@ class Tracer:
         """Arrays that broadcast over `x`, as a number for each of its block's channels, flattened if need be."""
         for _ in range(2):
             width = self.blocks[x.block].shape[-1]
-            channels, found = x.places % width, {name: np.ones(width) for name in arrays}
+            channels = x.places % width
+            found = {name: np.ones(width) for name in arrays}
             for name, array in arrays.items():
                 found[name][channels] = np.broadcast_to(array, channels.shape)
             if all((found[name][channels] == array).all() for name, array in arrays.items()):

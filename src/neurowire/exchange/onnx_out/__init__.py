@@ -28,7 +28,8 @@ def takes_columns(preparation: Preparation) -> bool:
 
 
 def build(model: Model, choices: Choices) -> onnx.ModelProto:
-    preparation, answers = model.preparation, model.lowered.answers
+    preparation = model.preparation
+    answers = model.lowered.answers
     graph = Graph(model.weights, [*preparation.column_names, *(target.name for target in preparation.targets), "x"])
     inputs = _table(graph, preparation, choices) if takes_columns(preparation) else _array(graph, preparation)
     for value in in_order([answer.value for answer in answers]):
@@ -70,14 +71,22 @@ def _about_inputs(preparation: Preparation) -> list[str]:
     kinds = {one.kind for one in preparation.features}
     return [
         "There is an input for each column, of shape (rows, 1). Numbers are floats, with NaN for missing.",
-        *['Categories are strings, with "" for missing. They must be spelt as in training.'] * ("category" in kinds),
-        *["Dates must be parsed first: give them as days since 1970-01-01, in doubles, with NaN for missing."]
-        * ("date" in kinds),
+        *(
+            ['Categories are strings, with "" for missing. They must be spelt as in training.']
+            if "category" in kinds
+            else []
+        ),
+        *(
+            ["Dates must be parsed first: give them as days since 1970-01-01, in doubles, with NaN for missing."]
+            if "date" in kinds
+            else []
+        ),
     ]
 
 
 def _array(graph: Graph, preparation: Preparation) -> list[onnx.ValueInfoProto]:
-    shape, axes = preparation.shape, len(preparation.shape)
+    shape = preparation.shape
+    axes = len(preparation.shape)
     name = "x" if all(target.name != "x" for target in preparation.targets) else "input"
     x = graph.op("Transpose", name, perm=[0, *range(2, axes + 1), 1]) if preparation.channels_first else name
     if scaling := preparation.scaling:
@@ -105,7 +114,8 @@ def _table(graph: Graph, preparation: Preparation, choices: Choices) -> list[onn
         for one in preparation.features
     }
     kinds = kinds or dict.fromkeys(preparation.columns, TensorProto.FLOAT)
-    numbers, parts = {}, []
+    numbers = {}
+    parts = []
     for name in (name for name, kind in kinds.items() if kind != TensorProto.STRING):
         numbers[name] = graph.op("Cast", name, to=TensorProto.DOUBLE)
         for code in choices.column(name).missing_codes or ():
@@ -170,7 +180,8 @@ def _table(graph: Graph, preparation: Preparation, choices: Choices) -> list[onn
 
 def _spellings(feature: Category, choices: Choices) -> dict[str, int]:
     """The place of each way to spell a value. One past the last is missing."""
-    way, absent = choices.column(feature.name), len(feature.values)
+    way = choices.column(feature.name)
+    absent = len(feature.values)
     named = [
         *((text, absent) for text in (*sorted(MISSING_ANYWHERE), *way.missing_labels)),
         *((text, place) for place, text in enumerate(feature.values)),

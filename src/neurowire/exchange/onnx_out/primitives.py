@@ -20,8 +20,11 @@ from neurowire.exchange import gates
 
 class Graph:
     def __init__(self, weights: FlatWeights, taken: Sequence[str]) -> None:
-        self.weights, self.names, self.sources = weights, dict[Value, str](), dict[str, str]()
-        self.nodes, self.constants = list[onnx.NodeProto](), list[onnx.TensorProto]()
+        self.weights = weights
+        self.names = dict[Value, str]()
+        self.sources = dict[str, str]()
+        self.nodes = list[onnx.NodeProto]()
+        self.constants = list[onnx.TensorProto]()
         self._prefix = "_" * (1 + max(len(name) - len(name.lstrip("_")) for name in taken))  # unlike the user's names
 
     def op(self, kind: str, *inputs: Any, **options: Any) -> str:
@@ -59,17 +62,26 @@ def _weighted_sum(graph: Graph, y: primitives.WeightedSum) -> str:
 
 
 def _convolution(graph: Graph, y: sliding.Convolution) -> str:
-    size, parts = y.window.size, list[str]()
+    size = y.window.size
+    parts = list[str]()
     for x, w in y.terms:
         kernel = np.moveaxis(graph.weights[w].reshape(*size, *w.shape[-2:]), (-1, -2), (0, 1))
         parts.append(
-            graph.op("Conv", x, kernel, *[graph.weights[y.bias]] * (not parts), strides=[y.window.stride] * len(size))
+            graph.op(
+                "Conv",
+                x,
+                kernel,
+                *([graph.weights[y.bias]] if not parts else []),
+                strides=[y.window.stride] * len(size),
+            )
         )
     return graph.total(parts)
 
 
 def _window_sum(graph: Graph, y: sliding.WindowSum) -> str:
-    size, channels, strides = y.window.size, y.shape[-1], [y.window.stride] * len(y.window.size)
+    size = y.window.size
+    channels = y.shape[-1]
+    strides = [y.window.stride] * len(y.window.size)
     if isinstance(y.w, float | int):
         whole = size == y.x.shape[:-1]
         mean = (
@@ -121,7 +133,8 @@ def _place(graph: Graph, y: arranging.Place) -> str:
 
 
 def _rescale(graph: Graph, y: normalising.Rescale) -> str:
-    gamma, beta = graph.weights[y.gamma], graph.weights[y.beta]
+    gamma = graph.weights[y.gamma]
+    beta = graph.weights[y.beta]
     if kept := y.statistics:
         gamma = gamma / np.sqrt(graph.weights[kept.variance] + kept.epsilon)
         return graph.op(
@@ -140,10 +153,8 @@ def _standardise(graph: Graph, y: normalising.Standardise) -> str:
 
 def _recurrent(kind: str, graph: Graph, y: recurrent.Recurrent) -> str:
     w, u, first, *second = (gates.reordered(graph.weights[one], gates.IN_ONNX[kind]) for one in y.weights)
-    biases, options = (
-        np.concatenate([first, *(second or [0 * first])]),
-        {"linear_before_reset": 1} if kind == "GRU" else {},
-    )
+    biases = np.concatenate([first, *(second or [0 * first])])
+    options = {"linear_before_reset": 1} if kind == "GRU" else {}
     steps = graph.op(
         kind,
         graph.op("Transpose", y.x, perm=[2, 0, 1]),

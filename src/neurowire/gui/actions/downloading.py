@@ -20,7 +20,8 @@ class Fetching:
         self._window = window
 
     def example_data(self, example: Example) -> Path | None:
-        window, download = self._window, example.download
+        window = self._window
+        download = example.download
         assert download
         if kept := download.kept():
             return kept

@@ -86,7 +86,8 @@ class FileActions:
             self.load(functools.partial(Project.open, path))
 
     def open_example(self, name: str) -> None:
-        example, file = examples.example(name), None
+        example = examples.example(name)
+        file = None
         if not example.download or (file := self._window.fetching.example_data(example)):
             self.load(functools.partial(Project.from_example, name, file))
 
@@ -97,8 +98,10 @@ class FileActions:
     def export(self, to: str) -> None:
         from neurowire.project.outputs import exporting
 
-        window, document, suffix = self._window, self._window.work.document, exporting.SUFFIXES[to]
-        name = re.sub(r"\W+", "_", document.title).strip("_").lower() + f"_{to}" * (to != "onnx") + suffix
+        window = self._window
+        document = self._window.work.document
+        suffix = exporting.SUFFIXES[to]
+        name = re.sub(r"\W+", "_", document.title).strip("_").lower() + (f"_{to}" if to != "onnx" else "") + suffix
         path = self.browse("Export the network", f"{'ONNX' if to == 'onnx' else 'Python'} (*{suffix})", Path(name))
         if path and self._may_write_companions(path, to):
             document.tell(lambda live: live.rewind(None))
@@ -109,7 +112,11 @@ class FileActions:
             ):
                 window.work.banner.say(
                     done.message
-                    + " It has not been trained." * (not document.ask(lambda live: live.project.model.has_learned)),
+                    + (
+                        " It has not been trained."
+                        if not document.ask(lambda live: live.project.model.has_learned)
+                        else ""
+                    ),
                     calm=True,
                 )
 
@@ -162,7 +169,8 @@ class FileActions:
 
     def start_over(self) -> None:
         work = self._window.work
-        document, status = work.document, work.document.status
+        document = work.document
+        status = work.document.status
         brief = status.seconds_trained < BRIEF
         if (status.unsaved_weights or status.running) and not (brief and work.restarts_freely):
             tick = QCheckBox(f"Do not ask again in this project after less than {BRIEF} seconds of training")

@@ -47,10 +47,8 @@ class Importing:
     def receive(self, given: Path | str) -> None:
         """A file or a folder that was dropped, or text that was pasted."""
         window = self._window
-        document, name = (
-            window.workspace and window.work.document,
-            given.name if isinstance(given, Path) else "the pasted table",
-        )
+        document = window.workspace and window.work.document
+        name = given.name if isinstance(given, Path) else "the pasted table"
         if isinstance(given, Path) and given.suffix.lower() in PICTURE_SUFFIXES:
             if document and len(document.preparation.shape) == 3:
                 window.work.try_a_picture(given)
@@ -81,12 +79,14 @@ class Importing:
 
     def give_data(self) -> None:
         """To a network that has none."""
-        window, document = self._window, self._window.work.document
+        window = self._window
+        document = self._window.work.document
         if document.wanted_example:
             if file := window.fetching.example_data(examples.example(document.wanted_example)):
                 self._give_at_once(file)
             return
-        shape, files = document.preparation.shape, window.files
+        shape = document.preparation.shape
+        files = window.files
         ways: dict[str, Callable[[], object]] = (
             {"MNIST’s digits": lambda: self._give_at_once("mnist")} if math.prod(shape) == 784 else {}
         )
@@ -141,7 +141,8 @@ class Importing:
             return window.attempt(f"Reading {draft.name}…", lambda: draft.review(choices))
 
         def build() -> None:
-            chosen, holds_data = dialog.review, dialog.include.isChecked()
+            chosen = dialog.review
+            holds_data = dialog.include.isChecked()
             if is_its_own and first and _are_the_same(chosen, first):
                 window.work.document.hold_data(holds_data)
                 dialog.accept()
@@ -187,7 +188,8 @@ class Importing:
         return bool(choose(self._window, words, ["Go on without them"]))
 
     def find(self) -> None:
-        window, source = self._window, self._window.work.document.source
+        window = self._window
+        source = self._window.work.document.source
         assert source
         path = source.file if isinstance(window.work.document.data_trouble, Changed) else None
         if path:
@@ -197,10 +199,8 @@ class Importing:
                 if answer:
                     self.bring(path, source.reference.choices.for_other_rows, replacing=True)
                 return
-        is_a_folder, title = (
-            not source.reference.is_a_table and "." not in source.reference.name,
-            f"Find {source.reference.name}",
-        )
+        is_a_folder = not source.reference.is_a_table and "." not in source.reference.name
+        title = f"Find {source.reference.name}"
         if not (found := window.files.browse_folder(title) if is_a_folder else window.files.browse(title, DATA)):
             return
         try:

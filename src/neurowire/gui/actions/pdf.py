@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from neurowire.exchange.report import Report
 
 PAGE_WIDTH = 700  # in the HTML's pixels
-_FIGURE, _NUMBER = QTextFormat.ObjectTypes.UserObject.value, QTextFormat.Property.UserProperty.value
+_FIGURE = QTextFormat.ObjectTypes.UserObject.value
+_NUMBER = QTextFormat.Property.UserProperty.value
 _PLACE, _OBJECT = "figure:", "\ufffc"  # the second is the character that stands for a picture in Qt's text
 
 
@@ -89,10 +90,12 @@ def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
 
 def _keep_headings_with_their_text(document: QTextDocument) -> None:
     """Qt's rich text has no `break-after: avoid`."""
-    layout, height = document.documentLayout(), document.pageSize().height()
+    layout = document.documentLayout()
+    height = document.pageSize().height()
     for block in _blocks(document):
         if block.blockFormat().headingLevel() and (following := block.next()).isValid():
-            top, below = layout.blockBoundingRect(block).top(), layout.blockBoundingRect(following)
+            top = layout.blockBoundingRect(block).top()
+            below = layout.blockBoundingRect(following)
             if top // height < max(below.top() + 20, top + 90) // height:
                 style = block.blockFormat()
                 style.setPageBreakPolicy(style.PageBreakFlag.PageBreak_AlwaysBefore)

@@ -119,7 +119,8 @@ class Saver:
         Chooser(self._window, "Save or copy…", choices, work.mapToGlobal(work.rect().center() - QPoint(180, 180)), 360)
 
     def _save(self, shown: QWidget, suffix: str) -> None:
-        content, kind = as_file(shown, suffix), f"{suffix[1:].upper()} (*{suffix})"
+        content = as_file(shown, suffix)
+        kind = f"{suffix[1:].upper()} (*{suffix})"
         name = Path(re.sub(r"[^\w -]", "", _name(shown)) + suffix)
         if destination := self._destination("plot", kind, name):
             self._write(destination, content)
@@ -146,13 +147,15 @@ class Saver:
     def report(self) -> None:
         from neurowire.project.outputs import reporting
 
-        window, work = self._window, self._window.work
+        window = self._window
+        work = self._window.work
         rows = QCheckBox("Also show individual rows, such as its worst mistakes")
         kinds = {Button.Yes: "Save as HTML…", Button.No: "Save as PDF…", Button.Cancel: "Cancel"}
         words = "A report has the data’s summary, the network, and its results on the test rows."
         if (answer := ask(window, words, kinds, rows)) == Button.Cancel:
             return
-        suffix, include_rows = ".html" if answer == Button.Yes else ".pdf", rows.isChecked()
+        suffix = ".html" if answer == Button.Yes else ".pdf"
+        include_rows = rows.isChecked()
         name = Path(re.sub(r"[^\w -]", "", work.document.title) + f" report{suffix}")
         if not (destination := self._destination("report", f"{suffix[1:].upper()} (*{suffix})", name)):
             return

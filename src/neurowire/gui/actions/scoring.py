@@ -41,7 +41,9 @@ class Scoring:
 
     def score(self, given: Path | str | None, asked: Choices | None = None) -> None:
         """None stands for the project's own rows that have no label."""
-        window, document, asked = self._window, self._window.work.document, asked or Choices()
+        window = self._window
+        document = self._window.work.document
+        asked = asked or Choices()
         name = given.name if isinstance(given, Path) else "the pasted rows" if given else "the rows with no label"
 
         def predict() -> tuple[Sheet, bool]:
@@ -68,7 +70,8 @@ class Scoring:
             SheetDialog(window, name, scored[0], warning, save).show()
 
     def _save(self, sheet: Sheet, stem: str, scored: Path | None, dialog: QDialog) -> None:
-        window, name = self._window, f"{stem} predictions.xlsx"
+        window = self._window
+        name = f"{stem} predictions.xlsx"
         if not (
             path := window.files.browse(
                 "Save the predictions", _SHEETS, scored.with_name(name) if scored else Path(name), dialog

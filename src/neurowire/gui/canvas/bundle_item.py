@@ -21,7 +21,8 @@ class BundleItem(QGraphicsItem):
         super().__init__()
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.setZValue(-1)
-        self.drawn, self.caption = 0, ""
+        self.drawn = 0
+        self.caption = ""
         self._paths: list[tuple[QPen, QPainterPath]] = []
         self._box = QRectF()
 
@@ -29,7 +30,8 @@ class BundleItem(QGraphicsItem):
         self, weights: Array, xs: tuple[float, float], starts: Array, ends: Array, only: int | None, limit: float
     ) -> None:
         """`weights` is (inputs, neurons); the heights of each are `starts` and `ends`. `only` picks out one neuron."""
-        count, shown = weights.size, np.nan_to_num(weights[: len(starts), : len(ends)])
+        count = weights.size
+        shown = np.nan_to_num(weights[: len(starts), : len(ends)])
         sizes = np.abs(shown).ravel()
         chosen = np.arange(sizes.size)
         if only is not None and only < len(ends):
@@ -53,7 +55,8 @@ class BundleItem(QGraphicsItem):
             table = theme.ramp(theme.CANVAS, theme.FOR if shade > 0 else theme.AGAINST)
             colour = QColor(*table[int(254 * (abs(shade) / _SHADES) ** (1 if self.drawn <= FEW else 1.4))].tolist())
             self._paths.append((QPen(colour, 0.6 * abs(shade) if self.drawn <= FEW else 0), path))
-        top, bottom = min(starts.min(), ends.min()), max(starts.max(), ends.max())
+        top = min(starts.min(), ends.min())
+        bottom = max(starts.max(), ends.max())
         box = QRectF(min(xs), top, abs(xs[1] - xs[0]), bottom - top).adjusted(-2, -3, 2, 26)
         if box != self._box:
             self.prepareGeometryChange()

@@ -28,7 +28,8 @@ class CardItem(NodeItem):
         self.show_card(card)
 
     def lay_out(self) -> None:
-        self.box, face = _CARD, QRectF(_FACE)
+        self.box = _CARD
+        face = QRectF(_FACE)
         if self.card.problem:
             self.place_notice(self.card.problem, bottom=_CARD.bottom() - 7)
             face.setBottom(self.notice.top() - 4)
@@ -55,7 +56,9 @@ class CardItem(NodeItem):
         return _CARD.adjusted(-9, -18 if self.card.group else -11 if self.card.folded else -3, 11, 5)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        card, left, top = self.card, _INSIDE.left(), _INSIDE.top()
+        card = self.card
+        left = _INSIDE.left()
+        top = _INSIDE.top()
         for offset in (9, 4.5) if card.folded else ():
             drawing.rounded(painter, _CARD.translated(offset, -offset), 12, theme.PAPER, theme.WIRE)
         if card.group:

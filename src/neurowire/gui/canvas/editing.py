@@ -25,7 +25,8 @@ NUDGE = 24
 
 class Editing:
     def __init__(self, canvas: "Canvas") -> None:
-        self.canvas, self.document = canvas, canvas.document
+        self.canvas = canvas
+        self.document = canvas.document
 
     def place(
         self,
@@ -39,7 +40,8 @@ class Editing:
         def change(network: Network) -> Network:
             feeder = on.source if on else beside[0] if beside and beside[1] else None
             suited = defaults.suited(layer, network, self.document.preparation, self.document.shapes.get(feeder or 0))
-            new, network = network.next_id, edits.add(network, *suited)
+            new = network.next_id
+            network = edits.add(network, *suited)
             network = edits.move(network, {new: at(network, network[new]) if callable(at) else at})
             if on:
                 return edits.insert(network, new, on.source, on.target)
@@ -52,7 +54,9 @@ class Editing:
 
     def add(self, kind: type[Layer]) -> None:
         """Add a block where it most likely belongs: on the selected wire, or after the selected block."""
-        network, node, layer = self.document.network.shown, self.document.selected_node, kind()
+        network = self.document.network.shown
+        node = self.document.selected_node
+        layer = kind()
         wire = next((wire for wire in network.wires if wire.id in self.document.selection), None)
         if node and not wire:
             wires = network.wires_out_of(node.id) if node.layer.gives_wires else network.wires_into(node.id)
@@ -106,14 +110,16 @@ class Editing:
 
     def choose_wire_target(self) -> None:
         if node := self.document.selected_node:
-            network, shapes = self.document.network, self.document.shapes
+            network = self.document.network
+            shapes = self.document.shapes
             others = [other for other in network.shown.nodes if not edits.refusal(network, node.id, other.id, shapes)]
             others.sort(key=lambda other: other.position <= node.position)  # those that would feed back come last
             self._choose("Wire it to", [Choice(o.name, functools.partial(self.wire, node.id, o.id)) for o in others])
 
     def choose_wire(self) -> None:
         """Select one of the selected blocks' wires, or any wire if no block is selected."""
-        network, nodes = self.document.network.shown, {node.id for node in self.document.selected_nodes}
+        network = self.document.network.shown
+        nodes = {node.id for node in self.document.selected_nodes}
         choices = [
             Choice(
                 f"{network[w.source].name} → {network[w.target].name}", functools.partial(self.document.select, [w.id])

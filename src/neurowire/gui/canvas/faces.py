@@ -15,7 +15,8 @@ from neurowire.explain.mosaics import Mosaic, as_given
 from neurowire.gui import drawing, theme
 
 Face = Callable[[QPainter, QRectF], None]
-MOST_DOTS, MOST_MAPS = 180, 36
+MOST_DOTS = 180
+MOST_MAPS = 36
 _SHADES = 8
 
 
@@ -49,7 +50,7 @@ def answer_face(target: Target, answer: Array, preparation: Preparation) -> Face
         return values_face(answer)
     if target.classes:
         return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
-    words = "\n".join(number_text(number, target.unit) for number in answer[:4]) + "\n…" * (len(answer) > 4)
+    words = "\n".join(number_text(number, target.unit) for number in answer[:4]) + ("\n…" if len(answer) > 4 else "")
     return lambda painter, box: drawing.paragraph(painter, box, words, theme.OUTPUT, 20)
 
 
@@ -84,7 +85,8 @@ def map_image(values: Array) -> QImage:
 
 
 def _map_pixels(maps: Array) -> Array:
-    lowest, spread = maps.min(axis=(1, 2), keepdims=True), np.ptp(maps, axis=(1, 2), keepdims=True)
+    lowest = maps.min(axis=(1, 2), keepdims=True)
+    spread = np.ptp(maps, axis=(1, 2), keepdims=True)
     return theme.coloured(
         2 * (maps[:, ::-1] - lowest) / np.maximum(spread, 1e-6) - 1, 1, theme.PAPER, theme.ACCENT_SOFT
     )
@@ -92,7 +94,8 @@ def _map_pixels(maps: Array) -> Array:
 
 def maps_face(maps: Array, values: Array) -> Face:
     """A small decision map for each neuron, with a dot that shows how strongly it fires now."""
-    images, strengths = [drawing.image(pixels) for pixels in _map_pixels(maps)], values / (np.abs(values).max() or 1)
+    images = [drawing.image(pixels) for pixels in _map_pixels(maps)]
+    strengths = values / (np.abs(values).max() or 1)
 
     def draw(painter: QPainter, box: QRectF) -> None:
         xs, ys, pitch = _spots(len(images), box, 60)
@@ -130,7 +133,8 @@ def _captioned(painter: QPainter, box: QRectF, shown: int, count: int) -> QRectF
 
 def _dots(strengths: Array, count: int, painter: QPainter, box: QRectF) -> None:
     xs, ys, pitch = _spots(len(strengths), _captioned(painter, box, MOST_DOTS, count), 30)
-    shades, table = np.ceil(np.abs(strengths) * _SHADES).astype(int), theme.ramp(theme.IDLE, theme.ACCENT)
+    shades = np.ceil(np.abs(strengths) * _SHADES).astype(int)
+    table = theme.ramp(theme.IDLE, theme.ACCENT)
 
     def draw(which: Array, colour: QColor, size: float) -> None:
         painter.setPen(QPen(colour, size * pitch, c=Qt.PenCapStyle.RoundCap))

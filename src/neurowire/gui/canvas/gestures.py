@@ -25,7 +25,10 @@ DROP_REACH = 44  # how near to a wire a block must be dropped to go on it
 
 class Gesture:
     def __init__(self, canvas: "Canvas", start: QPointF) -> None:
-        self.canvas, self.scene, self.document, self.start = canvas, canvas.board, canvas.document, start
+        self.canvas = canvas
+        self.scene = canvas.board
+        self.document = canvas.document
+        self.start = start
 
     def move(self, point: QPointF) -> None:
         raise NotImplementedError
@@ -84,7 +87,8 @@ class _Dropping(Gesture):
 class MoveNodes(_Dropping):
     def __init__(self, canvas: "Canvas", start: QPointF, grabbed: int) -> None:
         super().__init__(canvas, start)
-        self._grabbed, self._moved = grabbed, False
+        self._grabbed = grabbed
+        self._moved = False
         self._nodes = self.document.selected_nodes
         network = self.document.network.shown
         self._loose = len(self._nodes) == 1 and not (network.wires_into(grabbed) or network.wires_out_of(grabbed))
@@ -121,7 +125,8 @@ class PlaceBlock(_Dropping):
 
     def __init__(self, canvas: "Canvas", kind: type[Layer]) -> None:
         super().__init__(canvas, QPointF())
-        self._layer, self._ghost = kind(), (RoundItem if kind.is_round else CardItem)(-1, Card(kind.title, kind))
+        self._layer = kind()
+        self._ghost = (RoundItem if kind.is_round else CardItem)(-1, Card(kind.title, kind))
         self._ghost.setOpacity(0.6)
         self._ghost.setZValue(4)
         self.scene.addItem(self._ghost)
@@ -147,7 +152,9 @@ class DrawWire(Gesture):
 
     def __init__(self, canvas: "Canvas", start: QPointF, node: int, outgoing: bool) -> None:
         super().__init__(canvas, start)
-        self._node, self._outgoing, self._wire = node, outgoing, WireItem(-1)
+        self._node = node
+        self._outgoing = outgoing
+        self._wire = WireItem(-1)
         self._wire.setZValue(3)
         self.scene.addItem(self._wire)
 
@@ -188,7 +195,9 @@ class DragWeight(Gesture):
 
     def __init__(self, canvas: "Canvas", start: QPointF, owner: Owner, before: float) -> None:
         super().__init__(canvas, start)
-        self._owner, self._before, self._moved = owner, before, False
+        self._owner = owner
+        self._before = before
+        self._moved = False
         self._previews = not self.document.asks_before_a_change  # otherwise nothing changes until the user agrees
 
     def _value(self, point: QPointF) -> float:
@@ -210,7 +219,8 @@ class DragWeight(Gesture):
 
 def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:
     """What a press of the left button starts, if it starts a drag."""
-    scene, document = canvas.board, canvas.document
+    scene = canvas.board
+    document = canvas.document
     extend = bool(keys & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
     item = scene.node_at(point)
     if item and (words := item.button_at(point)):

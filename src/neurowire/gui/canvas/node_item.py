@@ -14,7 +14,8 @@ from neurowire.network.layer import Layer
 from neurowire.network.layout import HEIGHT, WIDTH
 from neurowire.network.problems import Problem
 
-NOTICE_WIDTH, _BUTTON = WIDTH - 14, 24
+NOTICE_WIDTH = WIDTH - 14
+_BUTTON = 24
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,18 @@ class NodeItem(QGraphicsItem):
 
     def __init__(self, node: int, card: Card) -> None:
         super().__init__()
-        self.node, self.card = node, card
-        self.box, self.notice = QRectF(), QRectF()
+        self.node = node
+        self.card = card
+        self.box = QRectF()
+        self.notice = QRectF()
         self.buttons: dict[str, QRectF] = {}
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def show_card(self, card: Card) -> None:
         self.prepareGeometryChange()
-        self.card, self.buttons, self.notice = card, {}, QRectF()
+        self.card = card
+        self.buttons = {}
+        self.notice = QRectF()
         self.lay_out()
         self.setToolTip(explained(card.problem.message if card.problem else f"{card.name}: {card.kind.explanation()}"))
         self.setZValue(2.5 if card.urgent else 2 if card.selected else 1)

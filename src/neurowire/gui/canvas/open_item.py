@@ -12,7 +12,8 @@ from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.document import Document
 from neurowire.live.snapshots import Snapshot
 
-MOST_NEURONS, TALLEST = 128, 480
+MOST_NEURONS = 128
+TALLEST = 480
 _HEAD = 34
 
 
@@ -61,18 +62,17 @@ class OpenItem(NodeItem):
         return self.box.adjusted(-70, -_HEAD - 2, 70, 3)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        card, head = self.card, QRectF(-90, self.box.top() - _HEAD, 180, 17)
+        card = self.card
+        head = QRectF(-90, self.box.top() - _HEAD, 180, 17)
         summary = f"first {MOST_NEURONS} of {card.neurons:,} neurons" if card.neurons > MOST_NEURONS else card.summary
         drawing.text(painter, head, card.name, theme.INK, 13, True, drawing.CENTRE)
         drawing.text(painter, head.translated(0, 15), summary, theme.MUTED, 11, align=drawing.CENTRE)
         drawing.rounded(
             painter, self.box, 10, theme.PAPER, theme.ACCENT if card.selected else theme.LINE, 1 + card.selected
         )
-        limit, radius, table = (
-            float(np.abs(self.values).max(initial=0)) or 1,
-            self._pitch * 0.44,
-            theme.ramp(theme.IDLE, theme.ACCENT),
-        )
+        limit = float(np.abs(self.values).max(initial=0)) or 1
+        radius = self._pitch * 0.44
+        table = theme.ramp(theme.IDLE, theme.ACCENT)
         for neuron, (y, value) in enumerate(zip(self._ys.tolist(), self.values.tolist(), strict=False)):
             colour = QColor(*table[int(254 * abs(value) / limit)].tolist())
             cell = QRectF(-max(radius, 8), y - radius, 2 * max(radius, 8), 2 * radius)

@@ -11,13 +11,15 @@ from neurowire.gui import drawing, theme
 if TYPE_CHECKING:
     from neurowire.gui.canvas.scene import Scene
 
-_MILLISECONDS, _MOST_DOTS = 1300, 200
+_MILLISECONDS = 1300
+_MOST_DOTS = 200
 
 
 class Pulses(QGraphicsObject):
     def __init__(self, board: "Scene") -> None:
         super().__init__()
-        self._board, self._bounds = board, QRectF()
+        self._board = board
+        self._bounds = QRectF()
         self.dots: list[QPointF] = []
         self.rings: list[QRectF] = []
         self.setZValue(3)
@@ -35,8 +37,11 @@ class Pulses(QGraphicsObject):
             self._animation.start()
 
     def _advance(self, time: float) -> None:
-        board, stage, network = self._board, self._board.document.stage, self._board.document.network
-        self.dots, self.rings = [], []
+        board = self._board
+        stage = self._board.document.stage
+        network = self._board.document.network
+        self.dots = []
+        self.rings = []
         if time < 1 and stage in ("Decide", "Blame"):
             depths = network.depths()
             front = (time if stage == "Decide" else 1 - time) * max(depths.values(), default=0)

@@ -21,7 +21,9 @@ class RoundItem(NodeItem):
         super().__init__(node, card)
         self.value: float | None = None
         self.words = "", ""  # a column's value in its own units, or an Output's answer and how sure it is
-        self._sum, self._bias, self._locked = 0.0, 0.0, False
+        self._sum = 0.0
+        self._bias = 0.0
+        self._locked = False
         self._activation: Activation | None = None
         self._map: QImage | None = None
         self.show_card(card)
@@ -34,7 +36,10 @@ class RoundItem(NodeItem):
 
     def show_live(self, pictures: Snapshot | None, document: Document) -> None:
         self.update()
-        self.value, self._activation, self._map, self.words = None, None, None, ("", "")
+        self.value = None
+        self._activation = None
+        self._map = None
+        self.words = ("", "")
         if not pictures or (values := pictures.insides.get(self.node)) is None:
             return
         self.value = float(values.flat[-1])  # of a sequence, the last step
@@ -46,7 +51,7 @@ class RoundItem(NodeItem):
         elif pictures.example is not None and not self.card.silenced:
             column = document.preparation.input_columns[lowered.signals[self.node].span.start]
             raw = float(pictures.example[..., column].flat[-1])
-            self.words = document.preparation.words(column, raw, 3) + ", last step" * (values.ndim > 1), ""
+            self.words = document.preparation.words(column, raw, 3) + (", last step" if values.ndim > 1 else ""), ""
         if pictures.map and self.node in pictures.map.small:
             self._map = faces.map_image(pictures.map.small[self.node][0])
         if answer := lowered.answer_at(self.node):
@@ -74,11 +79,14 @@ class RoundItem(NodeItem):
 
     def boundingRect(self) -> QRectF:
         kind = self.card.kind
-        left, right = _LABEL + 10 if not kind.takes_wires else 48, _ANSWER + 26 if not kind.gives_wires else 48
+        left = _LABEL + 10 if not kind.takes_wires else 48
+        right = _ANSWER + 26 if not kind.gives_wires else 48
         return self.box.adjusted(-left, -24 if kind.takes_wires else -8, right, 17).united(self.notice)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        card, box, radius = self.card, self.box, self.box.right()
+        card = self.card
+        box = self.box
+        radius = self.box.right()
         colour = theme.WIRE if card.silenced else theme.block_colour(card.kind)
         if card.selected:
             drawing.rounded(painter, box.adjusted(-6, -6, 6, 6), radius + 6, theme.ACCENT_SOFT)
@@ -107,7 +115,9 @@ class RoundItem(NodeItem):
         self.paint_notice(painter)
 
     def _paint_neuron(self, painter: QPainter, colour: str) -> None:
-        card, box, hidden = self.card, self.box, self.card.kind.gives_wires
+        card = self.card
+        box = self.box
+        hidden = self.card.kind.gives_wires
         name = QRectF(-70, box.top() - (17 if hidden else 24), 140, 16)
         drawing.text(painter, name, card.name, theme.INK, 10 if hidden else 13, True, drawing.CENTRE)
         if not self._activation or self.value is None:
@@ -127,7 +137,7 @@ class RoundItem(NodeItem):
         drawing.rounded(painter, answer, 8, theme.PAPER, theme.LINE)
         drawing.text(
             painter,
-            answer.adjusted(4, 0, -4, -18 * bool(self.words[1])),
+            answer.adjusted(4, 0, -4, (-18 if self.words[1] else 0)),
             self.words[0],
             theme.INK,
             17,

@@ -38,7 +38,8 @@ class Scene(QGraphicsScene):
         self.bundles: dict[int, BundleItem] = {}
         self.pulses = Pulses(self)
         self.addItem(self.pulses)
-        self._example, self._opened = "", document.focus.opened
+        self._example = ""
+        self._opened = document.focus.opened
         self._turn = 0
         self._notices: list[Problem] = []
         self._aimed: tuple[int, str] | None = None
@@ -66,7 +67,8 @@ class Scene(QGraphicsScene):
         self._style_wires()
 
     def sync(self) -> None:
-        network, self._opened = self.document.network, self.document.focus.opened
+        network = self.document.network
+        self._opened = self.document.focus.opened
         problems = {
             network.hosts[problem.node]: problem for problem in reversed(self.document.problems) if problem.node
         }
@@ -106,18 +108,20 @@ class Scene(QGraphicsScene):
         return RoundItem if layout.is_round(lowered.network, node, lowered.preparation) else CardItem
 
     def _card(self, node: Node, problem: Problem | None) -> Card:
-        document, kind, lowered = self.document, type(node.layer), self.document.lowered
-        members, real = document.network.members([node.id]), node.id in document.network
+        document = self.document
+        kind = type(node.layer)
+        lowered = self.document.lowered
+        members = document.network.members([node.id])
+        real = node.id in document.network
         summary = lowered.summary(node) if real else f"A group of {len(members)} blocks"
-        weights, learning = (
-            sum(lowered.weight_count(m.id) for m in members),
-            {not m.layer.is_frozen for m in members if m.layer.can_freeze},
-        )
+        weights = sum(lowered.weight_count(m.id) for m in members)
+        learning = {not m.layer.is_frozen for m in members if m.layer.can_freeze}
         footer = counted(weights, "weight") if weights else "No weights" if members[-1].id in lowered.signals else ""
         frozen = "" if False not in learning else "some frozen" if True in learning else "frozen"
         footer += frozen and f", {frozen}"
         group = members[0].group
-        urgent, selected = problem is not None and problem is lowered.blocker, node.id in document.selection
+        urgent = problem is not None and problem is lowered.blocker
+        selected = node.id in document.selection
         card = Card(
             node.name,
             kind,
@@ -170,25 +174,32 @@ class Scene(QGraphicsScene):
         return block is not None and block.size == 1
 
     def _style_wires(self) -> None:
-        document, network, shapes = self.document, self.document.network, self.document.lowered.shapes
-        selection, few = document.selection, sum(map(self._is_single, network.wires)) <= MOST_NUMBERS
+        document = self.document
+        network = self.document.network
+        shapes = self.document.lowered.shapes
+        selection = document.selection
+        few = sum(map(self._is_single, network.wires)) <= MOST_NUMBERS
         for wire in network.drawn_wires:
             aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None
             weight = document.weight((wire.target, wire.id)) if self._is_single(wire) else None
-            shape, along = shapes.get(wire.source), 0.5
+            shape = shapes.get(wire.source)
+            along = 0.5
             label = "?" if shape is None else "" if shape[-1:] == (1,) and len(shape) < 3 else shape_text(shape)
             if weight is not None:
                 chosen = wire.id in selection or (len(selection) == 1 and bool(selection & {wire.source, wire.target}))
-                label, along = self._number(wire, weight) if few or chosen else "", self._along(wire)
+                label = self._number(wire, weight) if few or chosen else ""
+                along = self._along(wire)
             if wire.delay:
-                label, along = f"{label}, a step ago".removeprefix(", "), 0.5
+                label = f"{label}, a step ago".removeprefix(", ")
+                along = 0.5
             mark = aimed or (theme.ACCENT if wire.id in selection else None)
             look = Look(label, weight, mark, bool(aimed or wire.delay), wire.locked, along, wire.id in self.bundles)
             self.wires[wire.id].show_look(look)
 
     def _number(self, wire: Wire, weight: float) -> str:
         """Its weight or, while stepping through, its part in that stage."""
-        pictures, stage = self.document.pictures, self.document.stage
+        pictures = self.document.pictures
+        stage = self.document.stage
         term = pictures.walk.wires.get(wire.id) if pictures and pictures.walk else None
         if term and stage == "Blame":
             return f"← {drawing.signed(term.passed_back)}"
@@ -199,7 +210,8 @@ class Scene(QGraphicsScene):
     def _along(self, wire: Wire) -> float:
         """Near whichever end is less crowded, and out of step with the other wires there."""
         network = self.document.network
-        leaving, arriving = network.wires_out_of(wire.source), network.wires_into(wire.target)
+        leaving = network.wires_out_of(wire.source)
+        arriving = network.wires_into(wire.target)
         if len(leaving) == len(arriving) == 1:
             return 0.5
         crowd = leaving if len(leaving) <= len(arriving) else arriving
@@ -208,7 +220,8 @@ class Scene(QGraphicsScene):
 
     def _show_bundles(self) -> None:
         """Wires that touch an open layer are drawn weight by weight."""
-        document, pictures = self.document, self.document.pictures
+        document = self.document
+        pictures = self.document.pictures
         wanted = {
             wire.id: wire
             for wire in document.network.drawn_wires
@@ -226,13 +239,12 @@ class Scene(QGraphicsScene):
             if wire.id not in self.bundles:
                 self.bundles[wire.id] = BundleItem()
                 self.addItem(self.bundles[wire.id])
-            source, target, matrix = (
-                self.nodes[wire.source],
-                self.nodes[wire.target],
-                weights.reshape(-1, weights.shape[-1]),
-            )
+            source = self.nodes[wire.source]
+            target = self.nodes[wire.target]
+            matrix = weights.reshape(-1, weights.shape[-1])
             xs = source.x() + source.box.right(), target.x() + target.box.left()
-            starts, ends = np.array(source.heights(len(matrix))), np.array(target.heights(matrix.shape[1]))
+            starts = np.array(source.heights(len(matrix)))
+            ends = np.array(target.heights(matrix.shape[1]))
             beside = (
                 pictures.owned.get((wire.target, other.id), matrix)
                 for other in document.network.wires_into(wire.target)
@@ -250,7 +262,8 @@ class Scene(QGraphicsScene):
         changed = pictures.notices != self._notices or (
             words != self._example and any(i.card.steppable for i in self.nodes.values())
         )
-        self._example, self._notices = words, pictures.notices
+        self._example = words
+        self._notices = pictures.notices
         if changed:
             self.sync()
         else:

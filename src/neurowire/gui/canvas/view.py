@@ -26,7 +26,8 @@ from neurowire.gui.widgets.controls import label
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
 
-SMALLEST, LARGEST = 0.08, 3.0
+SMALLEST = 0.08
+LARGEST = 3.0
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
 
@@ -42,7 +43,8 @@ class Canvas(QGraphicsView):
         self.document = document
         self.editing = Editing(self)
         self.gesture: gestures.Gesture | None = None
-        self._fitted, self._space = True, False
+        self._fitted = True
+        self._space = False
         self._pressed = QPoint()
         self.setAccessibleName("Canvas")
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -88,7 +90,8 @@ class Canvas(QGraphicsView):
 
     def zoom_by(self, factor: float, around: QPoint | None = None) -> None:
         around = self.viewport().rect().center() if around is None else around
-        anchor, zoom = self.mapToScene(around), min(LARGEST, max(SMALLEST, self.zoom * factor))
+        anchor = self.mapToScene(around)
+        zoom = min(LARGEST, max(SMALLEST, self.zoom * factor))
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.pan(QPointF(self.mapFromScene(anchor) - around))
         self.zoomed.emit()
@@ -141,7 +144,8 @@ class Canvas(QGraphicsView):
         self._finish(None)
 
     def _finish(self, at: QPoint | None) -> None:
-        gesture, self.gesture = self.gesture, None
+        gesture = self.gesture
+        self.gesture = None
         if gesture:
             gesture.tidy_up()
             self.reason.hide()
@@ -168,7 +172,8 @@ class Canvas(QGraphicsView):
         if self.gesture:
             self.gesture.move(point)
             return
-        item, shape = self.board.node_at(point), Qt.CursorShape.ArrowCursor
+        item = self.board.node_at(point)
+        shape = Qt.CursorShape.ArrowCursor
         if item and item.button_at(point):
             shape = Qt.CursorShape.PointingHandCursor
         elif self.board.port_at(point, self.reach):
@@ -181,10 +186,8 @@ class Canvas(QGraphicsView):
         at = event.position().toPoint()
         self._finish(at)
         if event.button() == Qt.MouseButton.RightButton and (at - self._pressed).manhattanLength() < 4:
-            item, wire = (
-                self.board.node_at(self.mapToScene(at)),
-                self.board.wire_at(self.mapToScene(at), self.reach / 2),
-            )
+            item = self.board.node_at(self.mapToScene(at))
+            wire = self.board.wire_at(self.mapToScene(at), self.reach / 2)
             if (clicked := item.node if item else wire.id if wire else None) and clicked not in self.document.selection:
                 self.document.select([clicked])
             self.menu_requested.emit(event.globalPosition().toPoint())

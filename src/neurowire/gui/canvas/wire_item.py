@@ -42,7 +42,9 @@ def route(start: QPointF, end: QPointF, over: float | None = None) -> QPainterPa
 class WireItem(QGraphicsItem):
     def __init__(self, wire: int) -> None:
         super().__init__()
-        self.wire, self.look, self.path = wire, Look(), QPainterPath()
+        self.wire = wire
+        self.look = Look()
+        self.path = QPainterPath()
         self.pill = _Pill(self)
         self._bounds = QRectF()
 
@@ -53,7 +55,8 @@ class WireItem(QGraphicsItem):
     def place(self, path: QPainterPath) -> None:
         if path != self.path:
             self.prepareGeometryChange()
-            self.path, self._bounds = path, path.boundingRect().adjusted(-8, -8, 8, 8)
+            self.path = path
+            self._bounds = path.boundingRect().adjusted(-8, -8, 8, 8)
             self.pill.refresh()
 
     def show_look(self, look: Look) -> None:
@@ -76,7 +79,8 @@ class WireItem(QGraphicsItem):
         look = self.look
         if look.faint and not look.mark:
             return
-        colour, width = look.mark or theme.WIRE, 3 if look.mark else 1.8
+        colour = look.mark or theme.WIRE
+        width = 3 if look.mark else 1.8
         if look.weight is not None:
             colour = theme.FOR if look.weight > 0 else theme.AGAINST if look.weight < 0 else theme.WIRE
             width = 0.9 + 6.5 * math.tanh(abs(look.weight) / 3)
@@ -93,11 +97,13 @@ class _Pill(QGraphicsItem):
 
     def __init__(self, wire: WireItem) -> None:
         super().__init__()
-        self._wire, self.box = wire, QRectF()
+        self._wire = wire
+        self.box = QRectF()
         self.setZValue(0.5)
 
     def refresh(self) -> None:
-        look, path = self._wire.look, self._wire.path
+        look = self._wire.look
+        path = self._wire.path
         self.prepareGeometryChange()
         shown = look.label and not path.isEmpty() and not look.faint
         self.box = drawing.pill_box(look.label, path.pointAtPercent(look.along), look.locked) if shown else QRectF()

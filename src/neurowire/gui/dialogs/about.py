@@ -21,7 +21,8 @@ class AboutDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("About Neurowire")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        logo, self.tabs = QLabel(), QTabWidget()
+        logo = QLabel()
+        self.tabs = QTabWidget()
         logo.setPixmap(theme.app_icon().pixmap(56))
         for title, words in (("Data credits", bundled.credits()), ("Licences", licences.notices())):
             page = QPlainTextEdit(words, readOnly=True, tabChangesFocus=True)

@@ -45,8 +45,11 @@ class Chooser(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setObjectName("chooser")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._owner, self._choices, self._shown = parent, choices, list(choices)
-        self.search, self.list = SearchBox(prompt), QListWidget()
+        self._owner = parent
+        self._choices = choices
+        self._shown = list(choices)
+        self.search = SearchBox(prompt)
+        self.list = QListWidget()
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self.search, self.list, spacing=6, margins=(8, 8, 8, 8)))

@@ -44,12 +44,14 @@ class Faults(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self._last, self._repeats = "", 0
+        self._last = ""
+        self._repeats = 0
         self.reported.connect(self._show, Qt.ConnectionType.QueuedConnection)  # never in the middle of painting
 
     def _show(self, error: BaseException) -> None:
         details = error_log.details(error)
-        self._last, self._repeats = details, self._repeats + 1 if details == self._last else 0
+        self._repeats = self._repeats + 1 if details == self._last else 0
+        self._last = details
         if self._repeats >= 3:
             return
         if sys.stderr:

@@ -21,7 +21,8 @@ class ManualDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.contents, self.page = QListWidget(), QTextBrowser(openExternalLinks=True)
+        self.contents = QListWidget()
+        self.page = QTextBrowser(openExternalLinks=True)
         self._pages = dict(re.findall(r"\[(.+?)]\((.+?\.md)\)", (FOLDER / "README.md").read_text("utf-8")))
         self.contents.ensurePolished()
         self.contents.addItems(list(self._pages))
@@ -41,10 +42,12 @@ class ManualDialog(QDialog):
 
     def _fit(self) -> None:
         """Qt sets Markdown with no space between paragraphs, and shrinks pictures roughly."""
-        document, width = self.page.document(), self.width() - 300
+        document = self.page.document()
+        width = self.width() - 300
         block = document.begin()
         while block.isValid():
-            cursor, style = QTextCursor(block), block.blockFormat()
+            cursor = QTextCursor(block)
+            style = block.blockFormat()
             if not (cursor.currentTable() or style.hasProperty(QTextFormat.Property.BlockCodeFence)):
                 style.setTopMargin(16 if style.headingLevel() else 2)
                 style.setBottomMargin(2 if block.textList() else 8)

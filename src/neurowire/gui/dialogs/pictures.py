@@ -16,21 +16,24 @@ if TYPE_CHECKING:
 
 class PicturesDialog(ReviewDialog):
     review: "CollectionReview"
-    TITLE, PAGES, HINT = "Data check", ("What it will receive", "Classes", "Skipped files"), ""
-    READING, USING = (), ("Learn", "Size", "Colour")
+    TITLE = "Data check"
+    PAGES = ("What it will receive", "Classes", "Skipped files")
+    HINT = ""
+    READING = ()
+    USING = ("Learn", "Size", "Colour")
 
     def _pages(self) -> list[QWidget]:
-        self.gallery, self.classes, self.skipped = (
-            Gallery(np.zeros(0), "Each picture, as the network will receive it.", 84),
-            TextTable(),
-            TextTable(),
-        )
+        self.gallery = Gallery(np.zeros(0), "Each picture, as the network will receive it.", 84)
+        self.classes = TextTable()
+        self.skipped = TextTable()
         self.classes.widest = self.skipped.widest = 460
         return [self.gallery, self.classes, self.skipped]
 
     def _show_menus(self) -> None:
-        choices, collection = self.review.choices, self.review.collection
-        found, (height, width, channels) = collection.labels, (*collection.x.shape[1:], 1, 1)[:3]
+        choices = self.review.choices
+        collection = self.review.collection
+        found = collection.labels
+        (height, width, channels) = (*collection.x.shape[1:], 1, 1)[:3]
         aims = {f"to predict {name}": setting(targets=[name], normal=None) for name in found.columns or found.targets}
         first = next(iter(found.targets.values()))
         classes = np.unique(first[found.labelled]).astype(str).tolist()[:20] if first.dtype.kind != "f" else []
@@ -51,9 +54,12 @@ class PicturesDialog(ReviewDialog):
         self._fill("Colour", colours, "colour" if channels == 3 else "grey")
 
     def _show_pages(self) -> None:
-        collection, summary = self.review.collection, self.review.summary()
-        found, rows = collection.labels, np.random.default_rng(0).permutation(len(collection.x))
-        first, are_pictures = next(iter(found.targets.values())), self.review.noun == "picture"
+        collection = self.review.collection
+        summary = self.review.summary()
+        found = collection.labels
+        rows = np.random.default_rng(0).permutation(len(collection.x))
+        first = next(iter(found.targets.values()))
+        are_pictures = self.review.noun == "picture"
         self.gallery.pictures = collection.x
         self.gallery.show_examples(
             rows[: len(rows) * are_pictures],

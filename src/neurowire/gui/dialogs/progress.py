@@ -15,7 +15,8 @@ class ProgressDialog(QDialog):
     def __init__(self, parent: QWidget, words: str) -> None:
         super().__init__(parent, modal=True)
         self.setWindowTitle("Neurowire")
-        self._share, self.is_cancelled = 0.0, False
+        self._share = 0.0
+        self.is_cancelled = False
         self.bar, self.cancel = QProgressBar(maximum=0, textVisible=False), button("Cancel", self.reject)
         self.bar.setAccessibleName(words)
         self.setLayout(column(label(words, wrap=True), self.bar, row(None, self.cancel), margins=(16, 14, 16, 12)))

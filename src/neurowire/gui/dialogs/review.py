@@ -52,9 +52,14 @@ class ReviewDialog(QDialog):
         super().__init__(parent, modal=True)
         self.setWindowTitle(self.TITLE)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.asked, self.review, self._again = asked.changed(targets=review.choices.targets), review, again
-        self.how, self.plan = Caption(role="muted"), label(role="muted", wrap=True)
-        self.switch, pages, self.findings = Switch(self.PAGES), QStackedWidget(), Slot()
+        self.asked = asked.changed(targets=review.choices.targets)
+        self.review = review
+        self._again = again
+        self.how = Caption(role="muted")
+        self.plan = label(role="muted", wrap=True)
+        self.switch = Switch(self.PAGES)
+        pages = QStackedWidget()
+        self.findings = Slot()
         for page, name in zip(self._pages(), self.PAGES, strict=True):
             pages.addWidget(page)
             page.setAccessibleName(name)
@@ -113,14 +118,16 @@ class ReviewDialog(QDialog):
 
     def change(self, fix: Fix) -> None:
         if review := self._again(asked := fix(self.asked)):
-            self.asked, self.review = asked.changed(targets=review.choices.targets), review
+            self.asked = asked.changed(targets=review.choices.targets)
+            self.review = review
         self._show()
 
     def _choose(self, menu: str, place: int) -> None:
         self.change(self._fixes[menu][place])
 
     def _fill(self, name: str, options: Mapping[str, Fix], current: str | None) -> None:
-        menu, self._fixes[name] = self.menus[name], list(options.values())
+        menu = self.menus[name]
+        self._fixes[name] = list(options.values())
         with QSignalBlocker(menu):
             menu.clear()
             menu.addItems(list(options))
@@ -142,7 +149,7 @@ class ReviewDialog(QDialog):
         self._show_pages()
         cards = [self._card(finding) for finding in review.findings[:MOST_FINDINGS]]
         rest = len(review.findings) - len(cards)
-        foot = "It found nothing to worry about." if not cards else f"And {rest:,} more." * (rest > 0)
+        foot = "It found nothing to worry about." if not cards else (f"And {rest:,} more." if rest > 0 else "")
         self.findings.hold(boxed(column(*cards, label(foot, "muted"), spacing=10, margins=(0, 0, 4, 0))))
 
     def _card(self, finding: Finding) -> QWidget:

@@ -21,12 +21,14 @@ class SheetDialog(QDialog):
         super().__init__(parent, modal=True)
         self.setWindowTitle("Predictions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._sheet, self.table = sheet, TextTable()
+        self._sheet = sheet
+        self.table = TextTable()
         self.table.widest = 420
         self.table.setAccessibleName("Predictions")
         noted = f" {sheet.noted:,} {'has' if sheet.noted == 1 else 'have'} a note." if sheet.noted else ""
         self.summary = label(" ".join([f"{counted(sheet.count, 'row')}.{noted}", *sheet.remarks]), "muted", wrap=True)
-        self.only_noted, caution = QCheckBox("Show only rows with a note"), label(warning, "note", wrap=True)
+        self.only_noted = QCheckBox("Show only rows with a note")
+        caution = label(warning, "note", wrap=True)
         self.only_noted.toggled.connect(self._show)
         self.save = button("Save as a spreadsheet…", lambda: save(self), "primary")
         foot = row(self.only_noted, None, button("Close", self.reject), self.save)
@@ -50,7 +52,8 @@ class SheetDialog(QDialog):
 
     def _show(self) -> None:
         """The answers come first here, where in the file they follow the row's own columns."""
-        sheet, names = self._sheet, list(self._sheet.columns)
+        sheet = self._sheet
+        names = list(self._sheet.columns)
         first = len(names) - sheet.own
         order = sorted(
             range(len(names)),
@@ -74,7 +77,8 @@ class SheetDialog(QDialog):
         values = functools.lru_cache(200)(lambda line: sheet.block(int(rows[line]), int(rows[line]) + 1))
 
         def cell(line: int, place: int) -> Cell:
-            name, (value,) = names[order[place]], values(line)[order[place]]
+            name = names[order[place]]
+            (value,) = values(line)[order[place]]
             if order[place] < first:
                 return Cell(str(value), theme.MUTED)
             if name == "note":

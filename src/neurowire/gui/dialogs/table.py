@@ -16,16 +16,22 @@ if TYPE_CHECKING:
     from neurowire.data.tables.checks.review import TableReview
 
 _ROLES = {"target": "Predict", "input": "Input", "group": "Subject", "time": "Time", "ignored": "Left out"}
-_KIND, _ROLE = 1, 2
+_KIND = 1
+_ROLE = 2
 
 
 class TableDialog(ReviewDialog):
     review: "TableReview"
-    TITLE, PAGES, HINT = "Data check", ("Columns", "Rows", "Skipped lines"), "Click a kind or a role to change it."
-    READING, USING = ("Sheet", "Encoding", "Separator", "Names", "Dates", "Decimals", "Rows make"), ("Predict", "Split")
+    TITLE = "Data check"
+    PAGES = ("Columns", "Rows", "Skipped lines")
+    HINT = "Click a kind or a role to change it."
+    READING = ("Sheet", "Encoding", "Separator", "Names", "Dates", "Decimals", "Rows make")
+    USING = ("Predict", "Split")
 
     def _pages(self) -> list[QWidget]:
-        self.columns, self.rows, self.skipped = TextTable(), TextTable(), TextTable()
+        self.columns = TextTable()
+        self.rows = TextTable()
+        self.skipped = TextTable()
         self.columns.widest = self.rows.widest = self.skipped.widest = 240
         self.columns.verticalHeader().setDefaultSectionSize(26)
         self.columns.setSelectionBehavior(TextTable.SelectionBehavior.SelectItems)
@@ -36,7 +42,8 @@ class TableDialog(ReviewDialog):
     def _show_menus(self) -> None:
         from neurowire.data.tables.files.text import ENCODINGS, SEPARATORS
 
-        table, choices = self.review.table, self.review.choices
+        table = self.review.table
+        choices = self.review.choices
 
         def afresh(**changes: Any) -> Fix:
             """The columns may then be other ones."""
@@ -55,7 +62,8 @@ class TableDialog(ReviewDialog):
                 **{name: value},
             )
 
-        is_text, first = bool(choices.separator), int(table.cells.lines[0])
+        is_text = bool(choices.separator)
+        first = int(table.cells.lines[0])
         self._fill("Sheet", {name: afresh(sheet=name) for name in table.cells.sheets}, choices.sheet)
         encodings = dict.fromkeys([*ENCODINGS[1:], choices.encoding or ""]) if is_text else {}
         self._fill("Encoding", {name: afresh(encoding=name) for name in encodings}, choices.encoding)
@@ -121,12 +129,15 @@ class TableDialog(ReviewDialog):
         )
 
     def _show_pages(self) -> None:
-        review, table = self.review, self.review.table
-        columns, skipped = list(table.columns.values()), table.cells.skipped
+        review = self.review
+        table = self.review.table
+        columns = list(table.columns.values())
+        skipped = table.cells.skipped
 
         @functools.cache
         def about(place: int) -> list[Cell]:
-            one, role = columns[place], review.role(columns[place].name)
+            one = columns[place]
+            role = review.role(columns[place].name)
             ink = theme.OUTPUT if role == "target" else theme.INK if role == "input" else theme.MUTED
             return [
                 Cell(one.name, ink, role == "target"),

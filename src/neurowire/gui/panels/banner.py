@@ -15,7 +15,9 @@ class Banner(QFrame):
 
     def __init__(self, over: QWidget, leave_room: Callable[[int], None]) -> None:
         super().__init__(over)
-        self._over, self._leave_room, self._is_calm = over, leave_room, False
+        self._over = over
+        self._leave_room = leave_room
+        self._is_calm = False
         over.installEventFilter(self)
         self.setObjectName("banner")
         self._remedy: Callable[[], object] = lambda: None

@@ -39,8 +39,12 @@ class Inspector(QWidget):
         self.name.setAccessibleName("Block's name")
         self.name.setToolTip(tip("The block's name. Click to rename it (F2)."))
         self.name.editingFinished.connect(self._rename)
-        self._title, self._explanation = label(role="title"), label(role="muted", wrap=True)
-        self._form, self.notice, self.weights, self.previews = Slot(), Slot(), Slot(), Previews()
+        self._title = label(role="title")
+        self._explanation = label(role="muted", wrap=True)
+        self._form = Slot()
+        self.notice = Slot()
+        self.weights = Slot()
+        self.previews = Previews()
         words = {
             "inside": "Look inside",
             "split": "Split",
@@ -82,7 +86,9 @@ class Inspector(QWidget):
             box.selectAll()
 
     def _refresh(self) -> None:
-        document, before, selected = self._document, self._nodes, self._document.selected_nodes
+        document = self._document
+        before = self._nodes
+        selected = self._document.selected_nodes
         nodes = self._nodes = selected if len({type(node.layer) for node in selected}) == 1 else []
         node = document.selected_node
         self.name.setVisible(node is not None)
@@ -118,7 +124,8 @@ class Inspector(QWidget):
     def show_live(self) -> None:
         if self.weights.content:
             self.weights.content.refresh()
-        node, focus = self._document.selected_node, self._document.focus
+        node = self._document.selected_node
+        focus = self._document.focus
         self.buttons["inside"].setText("Close" if node and node.id in focus.opened else "Look inside")
         if (problem := self._document.problem_at(node.id) if node else None) != self._problem:
             self._problem = problem
@@ -147,16 +154,17 @@ class Inspector(QWidget):
         self.buttons["silence"].setText("Unsilence" if all(node.silenced for node in selected) else "Silence")
 
     def _describe_selection(self) -> None:
-        nodes, selection = self._document.selected_nodes, self._document.selection
+        nodes = self._document.selected_nodes
+        selection = self._document.selection
         if nodes:
-            title, words = (
-                counted(len(nodes), "block"),
-                "Drag to move them together, or copy, duplicate or delete them.",
-            )
+            title = counted(len(nodes), "block")
+            words = "Drag to move them together, or copy, duplicate or delete them."
         elif selection:
-            title, words = counted(len(selection), "wire"), "Press Delete to cut it, or add a block to put that on it."
+            title = counted(len(selection), "wire")
+            words = "Press Delete to cut it, or add a block to put that on it."
         else:
-            title, words = "Nothing selected", "Click a block to see what it does, change it and look at its weights."
+            title = "Nothing selected"
+            words = "Click a block to see what it does, change it and look at its weights."
         self._title.setText(title)
         self._explanation.setText(words)
 

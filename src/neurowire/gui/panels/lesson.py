@@ -18,7 +18,10 @@ class LessonPanel(QWidget):
 
     def __init__(self, document: Document, attempt: Attempt, tab: Callable[[], str], has_next: bool) -> None:
         super().__init__()
-        self._document, self._tab, self.attempt, lesson = document, tab, attempt, attempt.lesson
+        self._document = document
+        self._tab = tab
+        self.attempt = attempt
+        lesson = attempt.lesson
         self.figure = NerveCell() if lesson.figure else None
         if self.figure:
             self.figure.did.connect(lambda deed: document.deeds.update([deed]))
@@ -31,10 +34,8 @@ class LessonPanel(QWidget):
             mark.setAlignment(Qt.AlignmentFlag.AlignTop)
             why.setToolTip(explained(step.why))
             steps.append(row(mark, (column(do, why, spacing=2), 1), spacing=4))
-        self._introduction, self._conclusion = (
-            label(lesson.introduction, "muted", wrap=True),
-            label(lesson.conclusion, wrap=True),
-        )
+        self._introduction = label(lesson.introduction, "muted", wrap=True)
+        self._conclusion = label(lesson.conclusion, wrap=True)
         self.next = button("Next lesson", self.next_requested.emit, "primary")
         self._end = boxed(column(self._conclusion, self.next))
         self.next.setVisible(has_next)

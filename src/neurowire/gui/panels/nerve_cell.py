@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from neurowire.gui import drawing, theme
 
 SIGNAL, THRESHOLD, LEAK, SPIKE = 0.45, 1.0, 2.5, 0.7  # the last two are in seconds
-_BODY, _RADIUS = QPointF(92, 58), 26
+_BODY = QPointF(92, 58)
+_RADIUS = 26
 _TIPS = QPointF(14, 24), QPointF(10, 60), QPointF(16, 94)
 
 
@@ -23,7 +24,10 @@ class NerveCell(QWidget):
         self.setAccessibleName("A nerve cell. Press Space to send a signal down a dendrite.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._charge, self._nudged, self._spiked, self._tip = 0.0, -math.inf, -math.inf, 0
+        self._charge = 0.0
+        self._nudged = -math.inf
+        self._spiked = -math.inf
+        self._tip = 0
         self._timer = QTimer(self, interval=33)
         self._timer.timeout.connect(self.update)
 
@@ -32,11 +36,14 @@ class NerveCell(QWidget):
         return self._charge * math.exp((self._nudged - time.perf_counter()) / LEAK)
 
     def nudge(self, tip: int) -> None:
-        self._charge, self._nudged, self._tip = self.charge + SIGNAL, time.perf_counter(), tip
+        self._charge = self.charge + SIGNAL
+        self._nudged = time.perf_counter()
+        self._tip = tip
         self._timer.start()
         self.did.emit("nudge")
         if self._charge >= THRESHOLD:
-            self._charge, self._spiked = 0, self._nudged
+            self._spiked = self._nudged
+            self._charge = 0
             self.did.emit("spike")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -47,7 +54,8 @@ class NerveCell(QWidget):
         self.nudge(1) if event.key() == Qt.Key.Key_Space else super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        now, end = time.perf_counter(), QPointF(self.width() - 24, _BODY.y())
+        now = time.perf_counter()
+        end = QPointF(self.width() - 24, _BODY.y())
         travelled = (now - self._spiked) / SPIKE
         if self.charge < 0.01 and travelled > 1:
             self._timer.stop()

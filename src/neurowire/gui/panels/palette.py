@@ -26,7 +26,8 @@ class BlockList(QListWidget):
         self.setIconSize(QSize(22, 22))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._held: type[Layer] | None = None
-        self._pressed, self._dragging = QPoint(), False
+        self._pressed = QPoint()
+        self._dragging = False
         self.itemDoubleClicked.connect(self.choose)
 
     def fill(self, query: str) -> None:
@@ -59,7 +60,8 @@ class BlockList(QListWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
-        self._pressed, self._dragging = event.position().toPoint(), False
+        self._pressed = event.position().toPoint()
+        self._dragging = False
         self._held = _kind(self.itemAt(self._pressed)) if event.button() == Qt.MouseButton.LeftButton else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -72,7 +74,8 @@ class BlockList(QListWidget):
                 self.carried.emit(self._held, event.globalPosition().toPoint(), False)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, self._held = self._held, None
+        held = self._held
+        self._held = None
         self.viewport().unsetCursor()
         if held and self._dragging:
             self.clearSelection()
@@ -88,7 +91,8 @@ def _kind(item: QListWidgetItem | None) -> type[Layer] | None:
 class Palette(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.search, self.list = SearchBox("Find a block"), BlockList()
+        self.search = SearchBox("Find a block")
+        self.list = BlockList()
         self._nothing = label("No block matches.", "muted")
         self.setLayout(column(self.search, self._nothing, self.list, spacing=4, margins=(10, 10, 10, 4)))
         self.setFixedWidth(184)

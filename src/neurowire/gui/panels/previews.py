@@ -21,14 +21,17 @@ from neurowire.network.parameters import Parameter
 class Previews(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._activation, self._histogram, self.words = Painted(), Painted(), label(role="muted", wrap=True)
+        self._activation = Painted()
+        self._histogram = Painted()
+        self.words = label(role="muted", wrap=True)
         for plot in (self._activation, self._histogram):
             plot.setFixedHeight(84)
         self._activation.setToolTip(explained("The activation's value, and its slope, for each weighted sum."))
         self.setLayout(column(row(self._activation, self._histogram, spacing=6), self.words, spacing=4))
 
     def show_choices(self, activation: Activation, block: Parameter) -> None:
-        name, rows = block.initializer, min(block.size // block.shape[-1], 2000)
+        name = block.initializer
+        rows = min(block.size // block.shape[-1], 2000)
         sample = initializers.draw(name, (rows, max(1, 2000 // rows)), *block.fans, [0])
         self._activation.show_face(functools.partial(_activation, activation))
         self._histogram.show_face(functools.partial(_histogram, sample))

@@ -20,7 +20,8 @@ class TopBar(QWidget):
         self.title.setFixedWidth(170)
         self.train = action_button(actions["train"], "primary")
         self.train.setFixedWidth(108)
-        self.step, self.restart = action_button(actions["step"], text="Step"), action_button(actions["restart"])
+        self.step = action_button(actions["step"], text="Step")
+        self.restart = action_button(actions["restart"])
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setFixedWidth(110)
         self.progress.setAccessibleName("Training progress")
@@ -41,7 +42,9 @@ class TopBar(QWidget):
 
     def _sentences(self) -> list[str]:
         document = self._document
-        status, progress, epochs = document.status, document.status.progress, document.settings.epochs
+        status = document.status
+        progress = document.status.progress
+        epochs = document.settings.epochs
         if problem := document.lowered.blocker:
             short = (
                 problem.message
@@ -66,7 +69,8 @@ class TopBar(QWidget):
         idle = f"Paused in {where.lower()}" if progress.unfinished else finished if progress.steps else "Ready to train"
         said = [where if status.running else idle]
         if progress.steps != self._steps:
-            self._steps, self._trained = progress.steps, document.generation
+            self._steps = progress.steps
+            self._trained = document.generation
         if progress.steps and document.generation not in (self._trained, document.restored):
             said = ["Changed since it trained"]
         if status.edited_by_hand and not status.running:
@@ -75,10 +79,11 @@ class TopBar(QWidget):
             said = ["Rewound"]
         if status.batch_place and status.batch_place[1] > 1:
             said.append("example {} of {} in this batch".format(*status.batch_place))
-        data, pictures = document.data, document.pictures
+        data = document.data
+        pictures = document.pictures
         if data and pictures and pictures.scores:
             scores = [
-                f"{name} " * (len(pictures.scores) > 1)
+                (f"{name} " if len(pictures.scores) > 1 else "")
                 + (
                     f"{score:.1%} right"
                     if document.preparation.target(name).classes

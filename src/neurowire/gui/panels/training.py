@@ -21,7 +21,8 @@ TALLEST = 480  # pixels, past which it scrolls
 class TrainingPanel(QWidget):
     def __init__(self, document: Document, find_rate: QAction) -> None:
         super().__init__()
-        self._document, preparation = document, document.preparation
+        self._document = document
+        preparation = document.preparation
         useless = {"shift", "rotation", "flip"} if len(preparation.shape) != 3 else set()
         useless |= set() if any(target.classes for target in preparation.targets) else {"class_weight"}
         useless.add("decisions")  # which the Results tab sets
@@ -30,7 +31,8 @@ class TrainingPanel(QWidget):
         self.pace.setMaximum(len(PACES) - 1)
         self.pace.setPageStep(1)
         self.pace.setValue(min(bisect.bisect_left(PACES, document.pace), len(PACES) - 1))
-        self._pace_words, self.preview = Caption(role="muted"), Painted()
+        self._pace_words = Caption(role="muted")
+        self.preview = Painted()
         add_row(self.form.grid, "Pace", self.pace, "Slow it down to watch. The pace never changes what is learned.")
         self.form.grid.addWidget(self._pace_words, self.form.grid.rowCount(), 1)
         self.preview.setFixedHeight(42)

@@ -14,7 +14,8 @@ from neurowire.gui.widgets.form import add_row, grid
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.network.parameters import Owner, Parameter
 
-MOST_ROWS, LARGEST_KERNEL = 16, 5
+MOST_ROWS = 16
+LARGEST_KERNEL = 5
 
 
 class _Editor(QWidget):
@@ -57,7 +58,8 @@ class WeightRows(_Editor):
 
     def __init__(self, document: Document, parameters: list[Parameter]) -> None:
         super().__init__(document)
-        rows, network = grid(), document.network
+        rows = grid()
+        network = document.network
         for line, parameter in enumerate([*parameters[:-1][:MOST_ROWS], parameters[-1]]):
             wire = network.wire_by_id.get(parameter.wire or 0)
             name = Caption(network[wire.source].name if wire else "Bias", "muted")
@@ -75,8 +77,10 @@ class KernelEditor(_Editor):
         super().__init__(document)
         self._block = block
         side, _, channels, filters = block.shape
-        self._filter, self._channel = NumberBox(1, filters, 1), NumberBox(1, channels, 1)
-        picks, square = grid(), QGridLayout()
+        self._filter = NumberBox(1, filters, 1)
+        self._channel = NumberBox(1, channels, 1)
+        picks = grid()
+        square = QGridLayout()
         for title, box, count in (("Filter", self._filter, filters), ("Channel", self._channel, channels)):
             box.show_value(1)
             box.valueChanged.connect(self.refresh)
@@ -109,12 +113,11 @@ class KernelEditor(_Editor):
 
     def refresh(self) -> None:
         super().refresh()
-        pictures, node = self._document.pictures, self._block.owner[0]
+        pictures = self._document.pictures
+        node = self._block.owner[0]
         if pictures and pictures.example is not None and node in pictures.insides:
-            under, over = (
-                faces.example_face(pictures.example),
-                faces.values_face(pictures.insides[node][..., [self._chosen()[1]]]),
-            )
+            under = faces.example_face(pictures.example)
+            over = faces.values_face(pictures.insides[node][..., [self._chosen()[1]]])
 
             def draw(painter: QPainter, box: QRectF) -> None:
                 under(painter, box)

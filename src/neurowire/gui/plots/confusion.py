@@ -12,7 +12,8 @@ from neurowire.data.wording import distinctive
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import Panel, PictureView
 
-_TITLE, _NAMES = 16, 16
+_TITLE = 16
+_NAMES = 16
 
 
 class ConfusionPlot(Panel):
@@ -30,7 +31,8 @@ class ConfusionPlot(Panel):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def show_counts(self, counts: Array, names: list[str]) -> None:
-        self.counts, self._names = counts, names
+        self.counts = counts
+        self._names = names
         self.explain_empty(None)
         self.caption.setText("click a cell to list its examples")
         self._redraw()
@@ -44,8 +46,10 @@ class ConfusionPlot(Panel):
         self.view.viewport().update()
 
     def cell(self, truth: int, guess: int) -> QRectF:
-        place, classes = self.view.place, len(self.counts)
-        width, height = place.width() / classes, place.height() / classes
+        place = self.view.place
+        classes = len(self.counts)
+        width = place.width() / classes
+        height = place.height() / classes
         return QRectF(place.left() + guess * width, place.top() + truth * height, width, height)
 
     def _redraw(self) -> None:
@@ -61,7 +65,8 @@ class ConfusionPlot(Panel):
     def _overlay(self, painter: QPainter) -> None:
         if not self.counts.size:
             return
-        place, first = self.view.place, self.cell(0, 0)
+        place = self.view.place
+        first = self.cell(0, 0)
         drawing.text(
             painter, QRectF(place.left(), 0, place.width(), _TITLE), "guessed", theme.MUTED, 11, align=drawing.CENTRE
         )
@@ -70,10 +75,8 @@ class ConfusionPlot(Panel):
             size = min(11, int(first.height()) - 1)
             for c, (name, short) in enumerate(zip(self._names, distinctive(self._names), strict=True)):
                 box = self.cell(c, c)
-                top, side = (
-                    QRectF(box.left(), _TITLE, box.width(), _NAMES),
-                    QRectF(_TITLE, box.top(), place.left() - _TITLE - 5, box.height()),
-                )
+                top = QRectF(box.left(), _TITLE, box.width(), _NAMES)
+                side = QRectF(_TITLE, box.top(), place.left() - _TITLE - 5, box.height())
                 drawing.text(painter, top, short, theme.INK, size, True, drawing.CENTRE)
                 drawing.text(painter, side, name, theme.INK, size, True, drawing.RIGHT)
             painter.setFont(theme.font(size))

@@ -14,7 +14,8 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.widgets.controls import Switch, button, tip
 
-SMOOTH_POINTS, FAINT_POINTS = 90, 400
+SMOOTH_POINTS = 90
+FAINT_POINTS = 400
 
 
 class CurvesPlot(Panel):
@@ -27,13 +28,15 @@ class CurvesPlot(Panel):
             if all(t.scaling for t in self._targets)
             else "Score"
         )
-        self.plot, self.switch = plot_widget("epoch", "loss"), Switch(["Loss", score])
+        self.plot = plot_widget("epoch", "loss")
+        self.switch = Switch(["Loss", score])
         self.play = button("▶", lambda: None, "link")
         self.play.setAccessibleName("Play the training back")
         self.play.setToolTip(tip("Play the training back as a film. Or drag along the curve to rewind."))
         super().__init__("Curves", self.plot, self.play, self.switch)
         self.plot.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
-        self._document, several = document, len(self._targets) > 1
+        several = len(self._targets) > 1
+        self._document = document
         self.plot.showGrid(y=True, alpha=0.5)
         self.plot.disableAutoRange()
         self.plot.getAxis("left").setWidth(58)
@@ -74,17 +77,18 @@ class CurvesPlot(Panel):
         )
 
     def redraw(self) -> None:
-        document, status, pictures = self._document, self._document.status, self._document.pictures
+        document = self._document
+        status = self._document.status
+        pictures = self._document.pictures
         if not (curves := status.curves).steps:
             start = "The first point comes when a whole batch has gone by." if status.running else "Press Train."
             self.explain_empty(f"{start} The loss, which is how wrong the network is, should fall as it learns.")
             return
         self.explain_empty(None)
-        followed, loss = (
-            pictures.answer.target if pictures and pictures.answer else self._targets[0],
-            self.switch.choice == "Loss",
-        )
-        rising, held_out = not loss and bool(followed.classes), not (document.data and document.data.whole)
+        followed = pictures.answer.target if pictures and pictures.answer else self._targets[0]
+        loss = self.switch.choice == "Loss"
+        rising = not loss and bool(followed.classes)
+        held_out = not (document.data and document.data.whole)
         better = "higher is better" if rising else "lower is better"
         self.caption.setText(
             "dashed: validation"
@@ -101,7 +105,8 @@ class CurvesPlot(Panel):
             curves.training_means(smooth),
             curves.validation_points(FAINT_POINTS * held_out),
         )
-        end, seen = tables[0][-1, 0] / rows, [np.array([99 if rising else 0])]
+        end = tables[0][-1, 0] / rows
+        seen = [np.array([99 if rising else 0])]
         for target, lines in zip(self._targets, self.lines, strict=True):
             for curve, table in zip(lines, tables, strict=True):
                 x, y = table[:, 0] / rows, self._values(table, target)
@@ -110,7 +115,7 @@ class CurvesPlot(Panel):
                 if len(x) == 1:  # a line needs two points
                     x, y = np.array([0, x[0]]), y.repeat(2)
                 curve.setData(x, y, connect="finite")
-                seen += [y[(x >= end / 40) & np.isfinite(y)]] * (curve is not lines[0])
+                seen += [y[(x >= end / 40) & np.isfinite(y)]] if curve is not lines[0] else []
 
         # The range leaves out the first few steps, which would flatten the rest. It moves in jumps, as axes are slow.
         every = np.concatenate(seen)

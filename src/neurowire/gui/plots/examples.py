@@ -19,8 +19,9 @@ class RowList(TextTable):
 
     def __init__(self, document: Document, title: str) -> None:
         super().__init__()
-        self._document, self._title = document, title
-        self.widest = 170 * bool(document.source)
+        self._document = document
+        self._title = title
+        self.widest = 170 if document.source else 0
         self.setAccessibleName("Examples")
         self.rows: Array = np.zeros(0, int)
         self.selectionModel().currentRowChanged.connect(self._pick)
@@ -30,8 +31,10 @@ class RowList(TextTable):
             self.picked.emit(int(self.rows[place]))
 
     def show_examples(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
-        preparation, data = self._document.preparation, self._document.data
-        x, self.rows = data.x if data else np.zeros(0), rows
+        preparation = self._document.preparation
+        data = self._document.data
+        x = data.x if data else np.zeros(0)
+        self.rows = rows
         places = list(zip(range(MOST_COLUMNS), np.ndindex(preparation.given_shape), strict=False))
         headers = [
             preparation.axis_label(place[-1]) + "".join(f" {step + 1}" for step in place[:-1]) for _, place in places

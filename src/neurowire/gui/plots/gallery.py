@@ -13,7 +13,8 @@ from neurowire.gui.plots.panel import PictureView
 from neurowire.gui.widgets.controls import row, tip
 
 Labeller = Callable[[int], tuple[str, bool]]  # for a place in the list: its words, and whether it is a mistake
-_LABEL, _GAP = 17, 5
+_LABEL = 17
+_GAP = 5
 
 
 class Gallery(QWidget):
@@ -21,15 +22,21 @@ class Gallery(QWidget):
 
     def __init__(self, pictures: Array, explanation: str, side: int = 56, widest_label: int = 0) -> None:
         super().__init__()
-        self.pictures, self._narrowest, self._widest_label = pictures, side, widest_label
+        self.pictures = pictures
+        self._narrowest = side
+        self._widest_label = widest_label
         self.setAccessibleName(explanation)
         self.rows: Array = np.zeros(0, int)
         self.labels: list[tuple[str, bool]] = []  # of those in sight
         self._labeller: Labeller = lambda place: ("", False)
         self._current: int | None = None
-        self._columns, self._lines, self._side, self._pitch = 1, 1, 1, 1
+        self._columns = 1
+        self._lines = 1
+        self._side = 1
+        self._pitch = 1
         self._nothing = ""
-        self.view, self.bar = PictureView(self._overlay), QScrollBar()
+        self.view = PictureView(self._overlay)
+        self.bar = QScrollBar()
         self.setLayout(row(self.view, self.bar, spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.view.setToolTip(tip(explanation))
@@ -40,7 +47,9 @@ class Gallery(QWidget):
         self.bar.valueChanged.connect(self._redraw)
 
     def show_examples(self, rows: Array, labeller: Labeller, nothing: str = "") -> None:
-        self.rows, self._labeller, self._nothing = rows, labeller, nothing
+        self.rows = rows
+        self._labeller = labeller
+        self._nothing = nothing
         self._redraw()
 
     def rewind(self) -> None:
@@ -61,14 +70,16 @@ class Gallery(QWidget):
         return QRectF(left, 1 + line * (self._side + _LABEL + 2), self._side, self._side)
 
     def _redraw(self) -> None:
-        width, height = self.view.viewport().width() - 2, self.view.viewport().height() - 1
+        width = self.view.viewport().width() - 2
+        height = self.view.viewport().height() - 1
         self._lines = max(1, round(height / (self._narrowest + _LABEL)))
         self._side = max(8, min(height // self._lines - _LABEL - 2, 96))
         self._pitch = max(self._side, min(self._widest_label, width)) + _GAP
         self._columns = max(1, (width + _GAP) // self._pitch)
         self.bar.setRange(0, max(0, -(-len(self.rows) // self._columns) - self._lines))
         self.bar.setPageStep(self._lines)
-        shown, first = self.in_sight, self.bar.value() * self._columns
+        shown = self.in_sight
+        first = self.bar.value() * self._columns
         self.labels = [self._labeller(first + place) for place in range(len(shown))]
 
         sharpness = self.devicePixelRatioF()

@@ -26,8 +26,10 @@ _SYMBOLS = "osdtp+hx"
 
 class MapPlot(Panel):
     def __init__(self, document: Document) -> None:
-        self._document, preparation = document, document.preparation
-        target, data = preparation.targets[0], document.data
+        self._document = document
+        preparation = document.preparation
+        target = preparation.targets[0]
+        data = document.data
         self._can_add = len(preparation.targets) == 1 and bool(data and not data.is_logic and data.takes_examples)
         self._classes = {f"{'●■'[place]} {name}"[:12]: place for place, name in enumerate(target.class_names[:2])}
         self.plot, self.adding = plot_widget("", ""), Switch(list(self._classes) or [""])
@@ -40,10 +42,8 @@ class MapPlot(Panel):
         for chip, colour in zip(self.adding.buttons.values(), (theme.AGAINST_TEXT, theme.FOR), strict=False):
             chip.setStyleSheet(f"color: {colour}")
         self.axes.setVisible(preparation.given_shape[0] > 2)
-        self.image, self.curve = (
-            pg.ImageItem(axisOrder="row-major"),
-            pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=2), antialias=True),
-        )
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.curve = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=2), antialias=True)
         self.points = pg.ScatterPlotItem(pen=pg.mkPen(theme.PAPER, width=0.6))
         self.current = pg.ScatterPlotItem(size=14, brush=None, pen=pg.mkPen(theme.INK, width=2))
         for item in (self.image, self.points, self.curve, self.current):
@@ -57,7 +57,8 @@ class MapPlot(Panel):
 
     def numbers(self) -> Iterable[Sequence[Any]]:
         if shown := self.map:
-            names, target = self._document.preparation.column_names, shown.answer.target
+            names = self._document.preparation.column_names
+            target = shown.answer.target
             yield *(names[c] for c in (shown.up, shown.across) if c is not None), *(target.class_names or [target.name])
             places = itertools.product(*(ticks.tolist() for ticks in reversed(shown.ticks)))
             yield from (
@@ -66,7 +67,8 @@ class MapPlot(Panel):
             )
 
     def _choose_axes(self) -> None:
-        document, menu = self._document, QMenu(self)
+        document = self._document
+        menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         across, up = document.focus.axes
         names = dict(enumerate(document.preparation.column_names[:60]))
@@ -96,7 +98,8 @@ class MapPlot(Panel):
             )
             return
         self.explain_empty(None)
-        target, said = shown.answer.target, shown.said
+        target = shown.answer.target
+        said = shown.said
         truth = shown.truth if target.scaling and len(shown.truth) else np.array([0, 1])
         low, high = float(truth.min()), float(truth.max())
         if (frame := (document.data, shown.across, shown.up, target)) != self._framed:
@@ -120,14 +123,16 @@ class MapPlot(Panel):
 
     def _frame(self, shown: Map, x: Array, low: float, high: float) -> None:
         """The axes and the points, which do not change as it trains."""
-        preparation, target, flat = self._document.preparation, shown.answer.target, shown.up is None
+        preparation = self._document.preparation
+        target = shown.answer.target
+        flat = shown.up is None
         answer = with_unit(target.name, target.unit) if target.scaling else f"chance of {target.class_names[-1]}"
         self.image.setVisible(not flat)
         self.curve.setVisible(flat)
         self.heading.setText("Fitted curve" if flat else "Map")
         scale = f"{target.name}: orange {number_text(low, target.unit, 2)}, blue {number_text(high, target.unit, 2)}"
         self.caption.setText("click to add" * self._may_add(shown) if flat or target.classes else scale)
-        held = " The other columns are held as in the ringed example." * (preparation.given_shape[0] > 2 - flat)
+        held = " The other columns are held as in the ringed example." if preparation.given_shape[0] > 2 - flat else ""
         self.plot.setToolTip(tip(f"What the network says, with the training examples on top.{held}"))
         self.plot.getAxis("bottom").setLabel(html.escape(preparation.axis_label(shown.across)))
         self.plot.getAxis("left").setLabel(
@@ -142,10 +147,8 @@ class MapPlot(Panel):
         truth = shown.truth if target.scaling or not flat else shown.truth == len(target.classes) - 1
         style: dict[str, Any] = {"size": 13 if len(x) <= 16 else 6.5, "brush": theme.INPUT, "symbol": "o"}
         if (data := self._document.data) and data.original:  # the user's own stand out
-            mine, pens = (
-                shown.rows >= len(data.original.x),
-                [pg.mkPen(theme.PAPER, width=0.6), pg.mkPen(theme.INK, width=1.2)],
-            )
+            mine = shown.rows >= len(data.original.x)
+            pens = [pg.mkPen(theme.PAPER, width=0.6), pg.mkPen(theme.INK, width=1.2)]
             style |= {"size": np.where(mine, 10, style["size"]), "pen": [pens[int(own)] for own in mine]}
         if target.classes:
             brushes = [pg.mkBrush(colour) for colour in theme.SERIES]
@@ -154,7 +157,8 @@ class MapPlot(Panel):
             table = [pg.mkBrush(*rgba) for rgba in theme.ramp(*theme.WEIGHT_SCALE)[::16].tolist()]
             style["brush"] = [table[int(15 * (value - low) / (high - low or 1))] for value in truth]
         self.points.setData(x[:, shown.across], truth.astype(float) if shown.up is None else x[:, shown.up], **style)
-        span, margin = _span(shown.ticks), (high - low) * 0.12
+        span = _span(shown.ticks)
+        margin = (high - low) * 0.12
         self.plot.setRange(
             xRange=(span.left(), span.right()),
             yRange=(low - margin, high + margin) if flat else (span.top(), span.bottom()),
@@ -168,10 +172,13 @@ class MapPlot(Panel):
         return self._can_add and (one_number or len(target.classes) == 2)
 
     def _click(self, event: Any) -> None:
-        document, shown, box = self._document, self.map, self.plot.getViewBox()
+        document = self._document
+        shown = self.map
+        box = self.plot.getViewBox()
         if not (shown and document.data and box.sceneBoundingRect().contains(event.scenePos())):
             return
-        point, target = box.mapSceneToView(event.scenePos()), shown.answer.target
+        point = box.mapSceneToView(event.scenePos())
+        target = shown.answer.target
         if not self._may_add(shown):
             if not len(shown.rows):
                 return

@@ -22,7 +22,8 @@ class Pad(QWidget):
 
     def __init__(self, writable: bool) -> None:
         super().__init__()
-        self._writable, self._sheet = writable, QImage(WIDTH, HEIGHT, QImage.Format.Format_Grayscale8)
+        self._writable = writable
+        self._sheet = QImage(WIDTH, HEIGHT, QImage.Format.Format_Grayscale8)
         self._dropped: tuple[Image, QImage] | None = None
         self._boxes: Sequence[tuple[tuple[float, ...], str]] = ()
         self._last: QPointF | None = None
@@ -59,7 +60,8 @@ class Pad(QWidget):
 
     def clear(self) -> None:
         self._sheet.fill(Qt.GlobalColor.white)
-        self._dropped, self._boxes = None, ()
+        self._dropped = None
+        self._boxes = ()
         self.update()
         self.drawn.emit()
 

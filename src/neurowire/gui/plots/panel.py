@@ -21,17 +21,17 @@ class Panel(QWidget):
 
     def __init__(self, title: str, body: QWidget, *tools: QWidget) -> None:
         super().__init__()
-        self.heading, self.caption, self.empty = (
-            label(title, "heading"),
-            Caption(role="muted"),
-            label(role="muted", wrap=True),
-        )
+        self.heading = label(title, "heading")
+        self.caption = Caption(role="muted")
+        self.empty = label(role="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages, self._tools = QStackedWidget(), boxed(row(*tools))
+        self._pages = QStackedWidget()
+        self._tools = boxed(row(*tools))
         self._pages.addWidget(body)
         self._pages.addWidget(self.empty)
         self.heading.setFixedHeight(24)
-        self._body, self.more = body, button("⋯", self._offer, "link")
+        self.more = button("⋯", self._offer, "link")
+        self._body = body
         self.more.setAccessibleName("Save or copy this plot")
         self.more.setToolTip(tip("Save or copy this plot"))
         self.more.setStyleSheet("padding: 2px 1px")

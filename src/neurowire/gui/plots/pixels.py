@@ -53,7 +53,8 @@ class PixelTable(QTableView):
 
     def show_numbers(self, numbers: Array) -> None:
         """`numbers` is (height, width)."""
-        numbers_before, self._numbers = self._numbers, _Numbers(numbers)
+        numbers_before = self._numbers
+        self._numbers = _Numbers(numbers)
         self.setModel(self._numbers)
         del numbers_before  # only now that the view has let go of it
         self._size_cells()
@@ -64,7 +65,8 @@ class PixelTable(QTableView):
 
     def _size_cells(self) -> None:
         if self._numbers:
-            numbers, room = self._numbers.numbers, self.maximumViewportSize()
+            numbers = self._numbers.numbers
+            room = self.maximumViewportSize()
             narrowest = 19 if numbers.dtype.itemsize == 1 else 48
             self.horizontalHeader().setDefaultSectionSize(
                 max(narrowest, min(64, (room.width() - 10) // numbers.shape[1]))

@@ -25,9 +25,11 @@ def why_no_predictions(document: Document) -> str:
 
 class PredictionsPlot(Panel):
     def __init__(self, document: Document, captioned: bool = False) -> None:
-        self.gallery, self.switch = examples_view(document, _HOW), Switch(list(_CHOICES))
+        self.gallery = examples_view(document, _HOW)
+        self.switch = Switch(list(_CHOICES))
         super().__init__("Guesses" if captioned else "Predictions", self.gallery, self.switch)
-        self._document, self._captioned = document, captioned
+        self._document = document
+        self._captioned = captioned
         self.choice: Choice | None = "all"
         if document.preparation.role == "input":
             self.switch.buttons["Mistakes"].setText("Worst first")
@@ -45,7 +47,8 @@ class PredictionsPlot(Panel):
         self.gallery.mark(focus.row if focus.case is None else None)
 
     def choose(self, choice: Choice | None, rows: Array | None = None) -> None:
-        self.choice, self._picked = choice, rows
+        self.choice = choice
+        self._picked = rows
         self.switch.show_choice(next((word for word, one in _CHOICES.items() if one == choice), None))
         self.gallery.rewind()
         self._redraw()

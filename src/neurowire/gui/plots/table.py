@@ -28,7 +28,9 @@ class _Cells(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.headers: Sequence[str] = ()
-        self.count, self.named, self.to_the_left = 0, False, False
+        self.count = 0
+        self.named = False
+        self.to_the_left = False
         self.cell: Callable[[int, int], Cell] = lambda row, column: Cell()
 
     def rowCount(self, parent: Any = None) -> int:
@@ -110,8 +112,12 @@ class TextTable(QTableView):
             self.viewport().update()
             return
         cells.beginResetModel()
-        cells.headers, cells.count, cells.cell, cells.named = headers, count, cell, named
-        cells.to_the_left, self._fitted = bool(self.widest), None
+        cells.headers = headers
+        cells.count = count
+        cells.cell = cell
+        cells.named = named
+        cells.to_the_left = bool(self.widest)
+        self._fitted = None
         cells.endResetModel()
         self._share_width()
 
@@ -133,7 +139,8 @@ class TextTable(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        header, named = self.horizontalHeader(), self.cells.named
+        header = self.horizontalHeader()
+        named = self.cells.named
         if self.widest:
             self._fitted = self._fitted or [self._fit(column) for column in range(header.count())]
             spare = max(0, self.maximumViewportSize().width() - 11 - sum(self._fitted))
@@ -149,7 +156,8 @@ class TextTable(QTableView):
             header.resizeSection(column, width + spare)
 
     def _fit(self, column: int) -> int:
-        cells, metrics = self.cells, QFontMetrics(theme.font(12, True))
+        cells = self.cells
+        metrics = QFontMetrics(theme.font(12, True))
         top = [cells.cell(row, column) for row in range(min(cells.count, 20 if column < 60 else 1))]
         widths = (120 if cell.spread else metrics.horizontalAdvance(cell.text[:200]) + 16 for cell in top)
         return min(self.widest, max(self.horizontalHeader().sectionSizeHint(column) + 6, *widths, 44))

@@ -16,7 +16,8 @@ from neurowire.gui.widgets.controls import Switch, tip
 from neurowire.live.snapshots import Snapshot
 
 _WAITING = "Once the network runs from an Input to an Output, this shows what its neurons give."
-MOST_HIDDEN, MOST_LINES = 2, 6
+MOST_HIDDEN = 2
+MOST_LINES = 6
 
 
 class TruthTable(Panel):
@@ -34,12 +35,16 @@ class TruthTable(Panel):
             self.explain_empty(_WAITING)
             return
         self.explain_empty(None)
-        trace, target, data = pictures.trace, pictures.answer.target, document.data
+        trace = pictures.trace
+        target = pictures.answer.target
+        data = document.data
         hidden = [node for node in document.network.nodes if node.layer.merges and node.id in trace.values]
         hidden = (
             hidden if len(hidden) <= MOST_HIDDEN else [node for node in hidden if node.id in document.selection][:1]
         )
-        chances, rows, right = target.decode(trace.values[pictures.answer.node])[:, 1], [], 0
+        chances = target.decode(trace.values[pictures.answer.node])[:, 1]
+        rows = []
+        right = 0
         for place, row in enumerate(trace.rows):
             wanted = data.targets[target.name][row]
             right += (good := target.classes[int(chances[place] > 0.5)] == wanted)
@@ -65,7 +70,8 @@ class TruthTable(Panel):
 
 class StepsPlot(Panel):
     def __init__(self, document: Document) -> None:
-        self.plot, self.switch = plot_widget("step", "value, scaled"), Switch(["Channels", "Selected"])
+        self.plot = plot_widget("step", "value, scaled")
+        self.switch = Switch(["Channels", "Selected"])
         super().__init__("Over time", self.plot, self.switch)
         self._document = document
         self._legend = self.plot.addLegend(
@@ -86,14 +92,16 @@ class StepsPlot(Panel):
         self.switch.chosen.connect(self.redraw)
 
     def _series(self, pictures: Snapshot) -> list[tuple[str, Array]]:
-        network, preparation, example = self._document.network, self._document.preparation, pictures.example
+        network = self._document.network
+        preparation = self._document.preparation
+        example = pictures.example
         assert example is not None
         are_neurons = any(node.layer.is_round for node in network.nodes)
         self.switch.setVisible(not are_neurons)
         if are_neurons and pictures.trace:
             shown = pictures.trace.values.items()
             return [
-                (network[node].name + f" {c + 1}" * (values.shape[1] > 1), values[:, c])
+                (network[node].name + (f" {c + 1}" if values.shape[1] > 1 else ""), values[:, c])
                 for node, values in shown
                 for c in range(values.shape[1] * (len(values) > 1))
             ]
@@ -113,14 +121,14 @@ class StepsPlot(Panel):
         if not (pictures := self._document.pictures):
             return
         every_one = [] if pictures.example is None else self._series(pictures)
-        series, nothing = (
-            every_one[:MOST_LINES],
+        series = every_one[:MOST_LINES]
+        nothing = (
             "This needs the project’s data."
             if pictures.example is None
-            else "Select a block that works along the steps.",
+            else "Select a block that works along the steps."
         )
         self.explain_empty(None if series else nothing, keep_tools=True)
-        self.caption.setText(f"{len(series)} of {len(every_one)}" * (len(every_one) > len(series)))
+        self.caption.setText(f"{len(series)} of {len(every_one)}" if len(every_one) > len(series) else "")
         if [name for name, _ in series] != list(self.lines):
             self.plot.clear()
             self.lines = {

@@ -29,7 +29,8 @@ class WeightsPlot(Panel):
         self._document = document
         self.map: WeightMap | None = None
         self._mosaic: Mosaic | None = None
-        self._limit, self._pointer = 1.0, QPointF(-1, -1)
+        self._limit = 1.0
+        self._pointer = QPointF(-1, -1)
         self._bar = drawing.image(theme.ramp(*theme.WEIGHT_SCALE)[None])
         self.view.resized.connect(self.redraw)
         self.view.pointed.connect(self._point)
@@ -64,7 +65,7 @@ class WeightsPlot(Panel):
             return
         self.explain_empty(None)
         name = self._document.network[pictures.weights_node].name
-        gated = "'s gate" * bool(shown.gates)
+        gated = "'s gate" if shown.gates else ""
         captions = {"pictures": f"what the neurons of {name} look for", "kernels": f"the kernels of {name}"}
         self.caption.setText(captions.get(shown.kind, f"of {name}, a row for each neuron{gated}"))
         self._pager.setVisible(len(shown.neurons) < shown.all_neurons)
@@ -72,7 +73,8 @@ class WeightsPlot(Panel):
         box = QRectF(self.view.viewport().rect()).adjusted(0, 0, 0, -_FOOT)
         if box.isEmpty():
             return
-        self._mosaic, self._limit = Mosaic.fitted(shown.tiles, box.width() / box.height(), shown.channels), shown.limit
+        self._mosaic = Mosaic.fitted(shown.tiles, box.width() / box.height(), shown.channels)
+        self._limit = shown.limit
         pixels = theme.coloured(self._mosaic.image(), self._limit, *theme.WEIGHT_SCALE)
         place = box.adjusted(_MARGIN, _MARGIN, 0, 0)
         place.setHeight(min(place.height(), 64 * len(pixels)))
@@ -85,16 +87,16 @@ class WeightsPlot(Panel):
     def _overlay(self, painter: QPainter) -> None:
         if not self.map:
             return
-        width, bottom, place = self.view.viewport().width(), self.view.viewport().height(), self.view.place
+        width = self.view.viewport().width()
+        bottom = self.view.viewport().height()
+        place = self.view.place
         drawing.text(
             painter, QRectF(0, bottom - _FOOT + 2, width, 18), self.reading, theme.MUTED, 11, align=drawing.CENTRE
         )
         bar = QRectF(width * 0.33, bottom - 13, width * 0.34, 9)
         painter.drawImage(bar, self._bar)
-        left, right = (
-            QRectF(0, bottom - 18, bar.left() - 6, 18),
-            QRectF(bar.right() + 6, bottom - 18, bar.left() - 6, 18),
-        )
+        left = QRectF(0, bottom - 18, bar.left() - 6, 18)
+        right = QRectF(bar.right() + 6, bottom - 18, bar.left() - 6, 18)
         drawing.text(painter, left, f"against  −{self._limit:.2g}", theme.MUTED, 11, align=drawing.RIGHT)
         drawing.text(painter, right, f"+{self._limit:.2g}  for", theme.MUTED, 11)
         if self.map.kind == "matrix":
@@ -114,8 +116,10 @@ class WeightsPlot(Panel):
 
     def _label_cells(self, painter: QPainter, shown: WeightMap) -> None:
         """Names and numbers, where there is room."""
-        weights, place = shown.tiles[0], self.view.place
-        width, height = place.width() / weights.shape[1], place.height() / weights.shape[0]
+        weights = shown.tiles[0]
+        place = self.view.place
+        width = place.width() / weights.shape[1]
+        height = place.height() / weights.shape[0]
         for column, name in enumerate(shown.names if self._named else ()):
             box = QRectF(place.left() + column * width, 0, width, _MARGIN - 2)
             drawing.text(painter, box, name, theme.MUTED, 11, align=drawing.CENTRE)

@@ -14,7 +14,8 @@ from neurowire.gui.widgets.number_box import NumberBox
 class AnswerFields(QWidget):
     def __init__(self, targets: Sequence[Target]) -> None:
         super().__init__()
-        self._targets, rows = targets, grid()
+        self._targets = targets
+        rows = grid()
         self.fields: dict[str, Any] = {}
         for target in targets:
             field = self.fields[target.name] = NumberBox(step=0.5, digits=6) if target.scaling else Menu()

@@ -16,7 +16,8 @@ from neurowire.live.session import LiveSession
 class CodeTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._document, self.switch = document, Switch(["PyTorch", "NumPy"])
+        self._document = document
+        self.switch = Switch(["PyTorch", "NumPy"])
         self.text = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setAccessibleName("The network as code")
         self.text.setFrameShape(QTextEdit.Shape.NoFrame)
@@ -68,7 +69,8 @@ class CodeTab(QWidget):
         self._document.later(write, self._show)
 
     def _show(self, written: tuple[str, str]) -> None:
-        bar, place = self.text.verticalScrollBar(), self.text.verticalScrollBar().value()
+        bar = self.text.verticalScrollBar()
+        place = self.text.verticalScrollBar().value()
         self.text.setHtml(written[1])
         if (
             written[0] != self._dialect
@@ -76,9 +78,7 @@ class CodeTab(QWidget):
                 start := self.text.document().find("class Network" if written[0] == "pytorch" else "def network")
             ).isNull()
         ):
-            place, self._dialect = (
-                round(self.text.document().documentLayout().blockBoundingRect(start.block()).top()),
-                written[0],
-            )
+            place = round(self.text.document().documentLayout().blockBoundingRect(start.block()).top())
+            self._dialect = written[0]
         bar.setMaximum(max(place, bar.maximum()))
         bar.setValue(place)

@@ -25,13 +25,13 @@ from neurowire.project import unlabelled
 class DataTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._document, targets = document, document.preparation.targets
-        self._target, self._pictured = targets[0], len(document.preparation.shape) == 3
+        self._document = document
+        targets = document.preparation.targets
+        self._target = targets[0]
+        self._pictured = len(document.preparation.shape) == 3
         names = ", ".join(target.name for target in targets)
-        self.gallery, self.table = (
-            examples_view(document, "Click one to send it through the canvas.", names),
-            PixelTable(),
-        )
+        self.gallery = examples_view(document, "Click one to send it through the canvas.", names)
+        self.table = PixelTable()
         self.switch = Switch(["Training", "Validation", "Test", "Unlabelled"])
         self._plot = plot_widget(
             "class" if self._target.classes else html.escape(with_unit(self._target.name, self._target.unit)),
@@ -110,7 +110,8 @@ class DataTab(QWidget):
             for panel in (self._examples, self._counts, self._last):
                 panel.explain_empty("The project does not have its data.")
             return
-        part, targets = (self.switch.choice or "").lower(), self._document.preparation.targets
+        part = (self.switch.choice or "").lower()
+        targets = self._document.preparation.targets
         rows = self._waiting(data) if (labelling := part == "unlabelled") else data.parts[part]
         self.switch.buttons["Unlabelled"].setVisible(labelling or len(data.unlabelled) > 0)
         self._labelling.setVisible(labelling)
@@ -135,8 +136,10 @@ class DataTab(QWidget):
         self._counts.caption.setText(f"{len(rows):,} {data.noun}s")
         added = len(data.added[0])
         sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
-        mine = f"You have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}." * bool(
-            added
+        mine = (
+            f"You have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}."
+            if added
+            else ""
         )
         self.about.setText(f"{data.about or data.title + '.'} {sizes * (not data.whole)}\n\n{mine}".strip())
         self.forget.setVisible(bool(added))
@@ -158,7 +161,8 @@ class DataTab(QWidget):
         )
 
     def _show_example(self) -> None:
-        data, row = self._document.data, self._document.focus.row
+        data = self._document.data
+        row = self._document.focus.row
         self.gallery.mark(row)
         if data and row is not None and self._pictured:
             example = data.x[row]

@@ -26,7 +26,8 @@ class ExploreTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
         self._document = document
-        self.table, self.sentence = TextTable(), label(role="muted", wrap=True)
+        self.table = TextTable()
+        self.sentence = label(role="muted", wrap=True)
         self._reliance: Reliance | None = None
         self.table.selectionModel().currentRowChanged.connect(self._say)
         self._relies = Panel("What each neuron relies on", boxed(column((self.table, 1), self.sentence, spacing=2)))
@@ -34,7 +35,8 @@ class ExploreTab(QWidget):
             tip("How far the neuron moves when that input is swapped for another row's, as a share of the most.")
         )
 
-        self.plot, self.menus = plot_widget("", ""), (Menu(), Menu())
+        self.plot = plot_widget("", "")
+        self.menus = (Menu(), Menu())
         self.image = pg.ImageItem(axisOrder="row-major")
         self.path = pg.PlotCurveItem(pen=pg.mkPen(theme.OUTPUT, width=2), antialias=True)
         self._ends = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.OUTPUT, width=2))

@@ -19,13 +19,15 @@ class Labeller(QWidget):
 
     def __init__(self, document: Document, keys_from: QWidget, score: QAction) -> None:
         super().__init__()
-        self._document, (first, *others) = document, document.preparation.targets
+        self._document = document
+        (first, *others) = document.preparation.targets
         self.guess = Caption(role="muted")
         self.buttons: list[QWidget] = []
         parts: list[Any] = []
         are_keys = all(len(name) == 1 and name.isdigit() for name in first.class_names)
         if not others and 0 < len(first.classes) <= len(KEYS):
-            grid, across = QGridLayout(), 1 if len(first.classes) <= 4 else 4 if are_keys else 2
+            grid = QGridLayout()
+            across = 1 if len(first.classes) <= 4 else 4 if are_keys else 2
             for place, (answer, key) in enumerate(
                 zip(first.classes, first.class_names if are_keys else KEYS, strict=False)
             ):
@@ -53,7 +55,8 @@ class Labeller(QWidget):
 
     @property
     def _row(self) -> int | None:
-        data, focus = self._document.data, self._document.focus
+        data = self._document.data
+        focus = self._document.focus
         return focus.row if data and focus.case is None and focus.row in data.unlabelled else None
 
     def _give(self, answers: tuple[Any, ...]) -> None:
@@ -62,7 +65,8 @@ class Labeller(QWidget):
             self.labelled.emit(place)
 
     def refresh(self) -> None:
-        document, pictures = self._document, self._document.pictures
+        document = self._document
+        pictures = self._document.pictures
         for one in self.buttons:
             one.setEnabled(self._row is not None)
         if self._row is None:

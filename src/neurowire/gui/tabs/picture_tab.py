@@ -30,8 +30,11 @@ if TYPE_CHECKING:
 class PictureTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._document, preparation = document, document.preparation
-        self.pad, self._received, self._answer = Pad(preparation.is_mnist), Painted(), Painted()
+        self._document = document
+        preparation = document.preparation
+        self.pad = Pad(preparation.is_mnist)
+        self._received = Painted()
+        self._answer = Painted()
         self.digits: list[Digit] = []
         self.clear, self.tell = (
             button("Clear", self.pad.clear, "link"),
@@ -95,8 +98,9 @@ class PictureTab(QWidget):
             )
 
     def _show_reading(self, is_new: bool, reading: tuple[list["Digit"], Array | None]) -> None:
-        self._is_asking, (self.digits, example) = False, reading
-        self.pad.show_boxes([(digit.box, digit.answer + "?" * bool(digit.doubt)) for digit in self.digits])
+        self._is_asking = False
+        (self.digits, example) = reading
+        self.pad.show_boxes([(digit.box, digit.answer + ("?" if digit.doubt else "")) for digit in self.digits])
         doubts = [f"{digit.doubt}?" for digit in self.digits if digit.doubt]
         self.written.caption.setText(
             "  ".join([f"reads {''.join(digit.answer for digit in self.digits)}", *doubts]) if self.digits else ""
@@ -106,7 +110,8 @@ class PictureTab(QWidget):
             self._document.deeds["draw"] += example is not None
 
     def _offer_answers(self) -> None:
-        document, target = self._document, self._document.preparation.targets[0]
+        document = self._document
+        target = self._document.preparation.targets[0]
         if (example := document.focus.case) is not None:
             choices = [
                 Choice(str(c), functools.partial(document.teach, self, example, {target.name: c}))
@@ -132,15 +137,19 @@ class PictureTab(QWidget):
             self.answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
             return
         self.answer.explain_empty(None)
-        values, names = pictures.insides[answer.node], answer.target.class_names
+        values = pictures.insides[answer.node]
+        names = answer.target.class_names
         if not names:
             self._answer.show_face(answer_face(answer.target, values, document.preparation))
             return
         said = answer.target.words_for(values, document.settings.cut(answer.target))
         self.answer.caption.setText(
             ", ".join(said)
-            + " (untrained)"
-            * (not document.status.progress.steps and not any(n.origin for n in document.network.nodes))
+            + (
+                " (untrained)"
+                if not document.status.progress.steps and not any(n.origin for n in document.network.nodes)
+                else ""
+            )
         )
         self._answer.show_face(lambda painter, box: drawing.probability_bars(painter, box, names, values, 13))
 

@@ -30,13 +30,16 @@ from neurowire.gui.widgets.controls import (
 )
 from neurowire.gui.widgets.number_box import NumberBox
 
-MOST_SLIDERS, NOTCHES = 64, 200
+MOST_SLIDERS = 64
+NOTCHES = 200
 
 
 class SlidersTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._document, preparation, data = document, document.preparation, document.data
+        self._document = document
+        preparation = document.preparation
+        data = document.data
         self.sliders: list[QSlider] = []
         self._scales: list[tuple[Any, Caption, int]] = []  # each slider's values, its readout and its column
         rows = QGridLayout()
@@ -46,11 +49,13 @@ class SlidersTab(QWidget):
         self.another = button(f"Another {data.noun if data else ''}", self._another, "link")
         self._inputs = Panel("Inputs", scrolling(boxed(column(rows, None))), self.another)
 
-        self.answer, self._note = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.answer = label(role="title", wrap=True)
+        self._note = label(role="muted", wrap=True)
         self.truths: dict[str, Any] = {}
         self.tell: dict[str, QWidget] = {}
         self._corrected: set[str] = set()  # targets whose right answer has been typed
-        fields, first = column(), preparation.targets[0]
+        fields = column()
+        first = preparation.targets[0]
         if len(preparation.targets) == 1 and 0 < sum(7 + len(name) for name in first.class_names) <= 46:
             self.tell = {
                 str(c): button(f"It is {c}", functools.partial(self._teach, {first.name: c}), "small")
@@ -107,7 +112,8 @@ class SlidersTab(QWidget):
                 else np.linspace(low, high, NOTCHES + 1)
             )
             name = Caption(preparation.column_names[place] + "".join(f", step {one + 1}" for one in step), "muted")
-            slider, readout = QSlider(Qt.Orientation.Horizontal), Caption()
+            slider = QSlider(Qt.Orientation.Horizontal)
+            readout = Caption()
             slider.setMaximum(len(values) - 1)
             slider.setPageStep(max(1, len(values) // 10))
             slider.setAccessibleName(name.text())
@@ -122,7 +128,8 @@ class SlidersTab(QWidget):
 
     @property
     def _example(self) -> Any:
-        focus, data = self._document.focus, self._document.data
+        focus = self._document.focus
+        data = self._document.data
         return focus.case if focus.case is not None or not data else data.x[focus.row]
 
     def _slide(self, line: int, notch: int) -> None:
@@ -150,7 +157,9 @@ class SlidersTab(QWidget):
             self._document.change_data("Choose the examples", data.with_added(*data.added, only))
 
     def _refresh(self) -> None:
-        document, pictures, data = self._document, self._document.pictures, self._document.data
+        document = self._document
+        pictures = self._document.pictures
+        data = self._document.data
         if not (pictures and data) or pictures.example is None:
             return
         for slider, (values, readout, place), value in zip(
@@ -183,7 +192,7 @@ class SlidersTab(QWidget):
         for one in self.tell.values():
             one.setEnabled(fair)
         self._note.setText(
-            "Tell it the right answer, and it learns from this one case." * bool(self.tell)
+            ("Tell it the right answer, and it learns from this one case." if self.tell else "")
             if fair
             else "This row is held out, so it must not learn from it. Move a slider, or take another."
         )

@@ -33,18 +33,22 @@ class StepTab(QWidget):
         self._document = document
         self.stages = Switch([f"{number}  {stage}" for number, stage in enumerate(STAGES, 1)])
         self.stages.chosen.connect(lambda words: self.go_to(words.split()[1]))
-        self._stage, self._subject = STAGES[0], Caption(role="muted")
-        self.neuron, self._pick = NumberBox(1, None, 1), label("Neuron", "muted")
+        self._stage = STAGES[0]
+        self._subject = Caption(role="muted")
+        self.neuron = NumberBox(1, None, 1)
+        self._pick = label("Neuron", "muted")
         self.neuron.setFixedWidth(64)
         self.neuron.setAccessibleName("Neuron")
         self.neuron.valueChanged.connect(lambda value: self._choose(int(value) - 1))
         self.next = button("Next example", self._next_example, "link")
         self.mistake = button("Worst mistake", self._worst_mistake, "link")
         self.mistake.setToolTip(tip("The training example with the highest loss, of the next thousand."))
-        self.table, self.words = TextTable(), label(wrap=True)
+        self.table = TextTable()
+        self.words = label(wrap=True)
         self.table.setAccessibleName("This stage’s numbers")
         self.apply = button("Make the change", self._apply, "small")
-        self._empty, self._pages = label(role="muted", wrap=True), QStackedWidget()
+        self._empty = label(role="muted", wrap=True)
+        self._pages = QStackedWidget()
         self._empty.setAlignment(drawing.CENTRE)
         side = scrolling(boxed(column(self.words, row(self.apply, None), None, spacing=6)))
         side.setFixedWidth(264)
@@ -90,15 +94,18 @@ class StepTab(QWidget):
             self._document.show_example(row)
 
     def _apply(self) -> None:
-        data, row = self._document.data, self._document.focus.row
+        data = self._document.data
+        row = self._document.focus.row
         if data and row is not None and data.may_learn_from(row):
             self._document.teach(self, data.x[row], {name: values[row] for name, values in data.targets.items()})
 
     def _refresh(self) -> None:
-        document, data = self._document, self._document.data
+        document = self._document
+        data = self._document.data
         if not (pictures := document.pictures):
             return
-        walk, row = pictures.walk, pictures.focus.row
+        walk = pictures.walk
+        row = pictures.focus.row
         self._pages.setCurrentIndex(walk is None)
         for widget in (self._pick, self.neuron):
             widget.setVisible(bool(walk and walk.neurons > 1))
@@ -116,7 +123,7 @@ class StepTab(QWidget):
         )
         self.table.show_rows(page.headers, page.rows, named=True)
         fair = data.may_learn_from(row)
-        warning = ["This row is held out, so it must not learn from it."] * (stage == "Adjust" and not fair)
+        warning = ["This row is held out, so it must not learn from it."] if stage == "Adjust" and not fair else []
         self.words.setText("\n\n".join([*page.lines, *warning]))
         self.words.setToolTip(explained(page.lines[0]))
         self.apply.setVisible(stage == "Adjust" and fair)

@@ -38,7 +38,8 @@ def inputs(example: Array, preparation: Preparation) -> Page:
         words = "Each pixel goes in as a number of its own" + (
             ", scaled." if preparation.scaling else ", divided by 255."
         )
-        raw, fed = example.reshape(scaled.shape)[..., 0], scaled[..., 0] / (1 if preparation.scaling else 255)
+        raw = example.reshape(scaled.shape)[..., 0]
+        fed = scaled[..., 0] / (1 if preparation.scaling else 255)
         inked = [(y, x) for y, x in zip(*raw.nonzero(), strict=True)][:200]
         rows = [[Cell(f"Pixel at {y + 1}, {x + 1}"), Cell(f"{raw[y, x]:g}"), Cell(_n(fed[y, x]))] for y, x in inked]
         return Page(["", "value", "scaled input"], rows, [words, "Blank pixels are 0, and are left out of this list."])
@@ -47,10 +48,11 @@ def inputs(example: Array, preparation: Preparation) -> Page:
         rows = [[Cell(name), Cell(preparation.words(c, example[c])), Cell(_n(value))] for _, name, c, value in parts]
         how = "Numbers are scaled, so that their units do not matter. A category has an input for each of its values."
         return Page(["", "value", "scaled input"], rows, ["The example goes in.", how])
-    names, rows = preparation.column_names, []
+    names = preparation.column_names
+    rows = []
     for place, (raw, value) in zip(range(200), zip(example.flat, scaled.flat, strict=True), strict=False):
         step, column = divmod(place, len(names))
-        name = names[column] + f", step {step + 1}" * (example.ndim > 1)
+        name = names[column] + (f", step {step + 1}" if example.ndim > 1 else "")
         rows.append([Cell(name), Cell(number_text(raw, preparation.unit(column))), Cell(_n(value))])
     how = "These are already 0 or 1, so they go in as they are."
     if preparation.scaling and (any(preparation.scaling.centre) or set(preparation.scaling.scale) != {1}):
@@ -60,7 +62,8 @@ def inputs(example: Array, preparation: Preparation) -> Page:
 
 
 def decide(walk: Walk) -> Page:
-    terms, (others, rest) = [*walk.terms, walk.bias], walk.others
+    terms = [*walk.terms, walk.bias]
+    (others, rest) = walk.others
     *bars, last = _bars([*(term.product for term in terms), rest])
     rows = [
         [Cell(t.name), Cell(_n(t.input)), _weight(t.weight), Cell(_n(t.product)), bar]
@@ -81,7 +84,8 @@ def decide(walk: Walk) -> Page:
 
 
 def loss(walk: Walk) -> Page:
-    rows, lines = [], []
+    rows = []
+    lines = []
     for verdict in walk.verdicts:
         target = verdict.output.target
         rows.append(
@@ -104,7 +108,10 @@ def _right_answer(verdict: Verdict) -> str:
 
 
 def _loss_lines(verdict: Verdict) -> list[str]:
-    answer, truth, name, single = verdict.answer, verdict.truth, verdict.loss_name, verdict.output.value.size == 1
+    answer = verdict.answer
+    truth = verdict.truth
+    name = verdict.loss_name
+    single = verdict.output.value.size == 1
     total = f" = {_n(verdict.loss)}"
     if name == "categorical_crossentropy" or (name == "binary_crossentropy" and single):
         chance = answer if truth else 1 - answer
@@ -129,7 +136,9 @@ def blame(walk: Walk) -> Page:
         for t, bar in zip(walk.terms, bars, strict=True)
     ]
     lines = ["Blame is how much the loss would rise if a number rose."]
-    several = f" ÷ {walk.neurons}" * (walk.neurons > 1 and walk.activation != "softmax" and walk.activation != "step")
+    several = (
+        f" ÷ {walk.neurons}" if walk.neurons > 1 and walk.activation != "softmax" and walk.activation != "step" else ""
+    )
     if walk.blame_on_value is None and walk.truth is not None:
         error = f"({_n(walk.value)} − {_n(walk.truth)}){several}"
         lines.append(f"Blame on the sum = (answer − right answer){several} = {error} = {_n(walk.blame)}")
@@ -162,7 +171,7 @@ def adjust(walk: Walk) -> Page:
             _weight(term.new_weight),
         ]
 
-    summed = f", summed over every {walk.shared}" * bool(walk.shared)
+    summed = f", summed over every {walk.shared}" if walk.shared else ""
     before, after = (
         number_text(sum(losses)) for losses in zip(*((v.loss, v.loss_after) for v in walk.verdicts), strict=True)
     )

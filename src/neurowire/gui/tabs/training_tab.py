@@ -26,7 +26,8 @@ def answers_plot(document: Document, refresher: Refresher) -> MapPlot | StepsPlo
 class TrainingTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, banner: Banner) -> None:
         super().__init__()
-        self._document, self.curves = document, CurvesPlot(document)
+        self._document = document
+        self.curves = CurvesPlot(document)
         self.rewinder = Rewinder(document, self.curves, banner, refresher)
         self.weights = TruthTable(document) if document.data and document.data.is_logic else WeightsPlot(document)
         pictured = len(document.preparation.shape) == 3
@@ -52,7 +53,8 @@ class TrainingTab(QWidget):
         if isinstance(self.predictions, PredictionsPlot):
             self.predictions.show_predictions(pictures.predictions)
         elif isinstance(self.predictions, ChartPlot):
-            said, data = pictures.predictions, self._document.data
+            said = pictures.predictions
+            data = self._document.data
             self.predictions.show_chart(
                 result_charts.forecast(said, data) if said and data else None, why_no_predictions(self._document)
             )

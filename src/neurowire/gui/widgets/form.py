@@ -39,7 +39,8 @@ class Form(QWidget):
         super().__init__()
         self.fields: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[Any], object]] = {}
-        self.grid, rare = grid(), grid()
+        self.grid = grid()
+        rare = grid()
         for option in options:
             listed = (choices or {}).get(option.name, ())
             if option.kind is str and len(listed) < 2:
@@ -89,7 +90,8 @@ class Form(QWidget):
 
 
 def add_row(grid: QGridLayout, title: str, field: QWidget, description: str, wide: bool = False) -> None:
-    name, line = label(title, "muted"), grid.rowCount()
+    name = label(title, "muted")
+    line = grid.rowCount()
     field.setAccessibleName(title)
     for widget in (name, field):
         widget.setToolTip(explained(f"{title}: {description}"))

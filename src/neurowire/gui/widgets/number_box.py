@@ -20,9 +20,11 @@ class NumberBox(QDoubleSpinBox):
     def __init__(
         self, lowest: float | None = None, highest: float | None = None, step: float | None = None, digits: int = 10
     ) -> None:
-        self._digits, self._whole = digits, step == 1
+        self._digits = digits
+        self._whole = step == 1
         super().__init__()
-        self._lowest, self._highest = -_LARGEST if lowest is None else lowest, _LARGEST if highest is None else highest
+        self._lowest = -_LARGEST if lowest is None else lowest
+        self._highest = _LARGEST if highest is None else highest
         self.setDecimals(12)
         self.setRange(-_LARGEST, _LARGEST)
         self.setSingleStep(step) if step else self.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)

@@ -32,12 +32,13 @@ class _Convolution(Layer):
     trainable: bool = TRAINABLE
 
     def summary(self, net: Builder) -> str:
-        stride = f" by {self.strides}" * (self.strides > 1)
+        stride = f" by {self.strides}" if self.strides > 1 else ""
         kernel = self.sides(self.kernel_size) + stride
         return f"{counted(self.filters, 'filter')}, {kernel}, {choice_label(self.activation)}"
 
     def padded(self, net: Builder, inputs: list[Value]) -> tuple[list[Value], SlidingWindow]:
-        side, places = self.kernel_size, net.common_places()
+        side = self.kernel_size
+        places = net.common_places()
         if self.padding == "valid" and side > min(places):
             fits = min(5, min(places) - (min(places) + 1) % 2)
             fixes: dict[str, Any] = {f"Use a {self.sides(fits)} kernel": {"kernel_size": fits}}
@@ -88,7 +89,8 @@ class SeparableConv2D(_Convolution):
 
     def build(self, net: Builder) -> Value:
         (x,), window = self.padded(net, [net.joined()])
-        channels, area = x.shape[-1], math.prod(window.size)
+        channels = x.shape[-1]
+        area = math.prod(window.size)
         depthwise = net.weight(
             "depthwise_kernel", (*window.size, channels, 1), "lecun_uniform", (area, 1), sliding=True
         )

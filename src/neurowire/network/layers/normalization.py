@@ -34,7 +34,8 @@ class BatchNormalization(Layer):
 
     def build(self, net: Builder) -> Value:
         x = real_steps(net.joined(), net.length)
-        gamma, beta = net.weight("gamma", x.shape[-1:], "ones"), net.weight("beta", x.shape[-1:])
+        gamma = net.weight("gamma", x.shape[-1:], "ones")
+        beta = net.weight("beta", x.shape[-1:])
         mean = net.weight("moving_mean", x.shape[-1:], learns=False)
         variance = net.weight("moving_variance", x.shape[-1:], "ones", learns=False)
         return real_steps(
@@ -74,15 +75,15 @@ class Rescaling(Layer):
     inputs on the scale that it knows.
     """
 
-    title, group, rank = "Rescaling", "", 33
+    title = "Rescaling"
+    group = ""
+    rank = 33
 
     def summary(self, net: Builder) -> str:
         return "A fixed scale and offset"
 
     def build(self, net: Builder) -> Value:
         x = net.joined()
-        scale, offset = (
-            net.weight("scale", x.shape[-1:], "ones", learns=False),
-            net.weight("offset", x.shape[-1:], learns=False),
-        )
+        scale = net.weight("scale", x.shape[-1:], "ones", learns=False)
+        offset = net.weight("offset", x.shape[-1:], learns=False)
         return Rescale(x, scale, offset, None)

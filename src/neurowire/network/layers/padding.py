@@ -46,10 +46,18 @@ class _Padding(Layer):
 class ZeroPadding2D(_Padding):
     """Puts a border of zeros round a picture, so that the next layer's kernel can reach its edges."""
 
-    title, group, rank, needs, axes = "Padding", "Pictures", 18, "picture", 2
+    title = "Padding"
+    group = "Pictures"
+    rank = 18
+    needs = "picture"
+    axes = 2
 
 
 class ZeroPadding1D(_Padding):
     """Puts steps of zeros before and after a sequence."""
 
-    title, group, rank, needs, axes = "Padding 1D", "Sequences", 29, "sequence", 1
+    title = "Padding 1D"
+    group = "Sequences"
+    rank = 29
+    needs = "sequence"
+    axes = 1

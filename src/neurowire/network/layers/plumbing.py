@@ -16,7 +16,9 @@ from neurowire.network.options import RARE, Sizes, choice_label
 class Add(Layer):
     """Adds its wires together, number by number. A wire that skips some layers gives blame a short way back."""
 
-    title, group, rank = "Add", "Joining and shaping", 40
+    title = "Add"
+    group = "Joining and shaping"
+    rank = 40
     joins = False
 
     def summary(self, net: Builder) -> str:
@@ -31,7 +33,9 @@ class Add(Layer):
 class Concatenate(Layer):
     """Puts its wires side by side, as more channels. They must have the same height and width, or steps."""
 
-    title, group, rank = "Concatenate", "Joining and shaping", 41
+    title = "Concatenate"
+    group = "Joining and shaping"
+    rank = 41
 
     def summary(self, net: Builder) -> str:
         return "Its wires, side by side"
@@ -43,7 +47,9 @@ class Concatenate(Layer):
 class Activation(Layer):
     """An activation on its own, for after a normalisation or an Add."""
 
-    title, group, rank = "Activation", "Joining and shaping", 42
+    title = "Activation"
+    group = "Joining and shaping"
+    rank = 42
 
     activation: primitives.Activation = Field("relu", description=ACTIVATION_HELP)
     negative_slope: float = Field(
@@ -62,7 +68,9 @@ class Activation(Layer):
 class Flatten(Layer):
     """Lays a picture or a sequence out as one row of numbers. A Dense layer does this to pictures by itself."""
 
-    title, group, rank = "Flatten", "Joining and shaping", 43
+    title = "Flatten"
+    group = "Joining and shaping"
+    rank = 43
 
     def summary(self, net: Builder) -> str:
         return "One row of numbers"
@@ -75,7 +83,9 @@ class Flatten(Layer):
 class Reshape(Layer):
     """The same numbers in another shape: a row, a sequence (steps, channels) or a picture (height, width, channels)."""
 
-    title, group, rank = "Reshape", "Joining and shaping", 44
+    title = "Reshape"
+    group = "Joining and shaping"
+    rank = 44
 
     target_shape: Sizes = Field(
         (-1,),

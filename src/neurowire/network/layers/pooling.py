@@ -27,7 +27,8 @@ class _Pooling(Layer):
         return self.strides or self.pool_size
 
     def patches(self, net: Builder) -> tuple[Value, Shape]:
-        side, places = self.pool_size, net.common_places()
+        side = self.pool_size
+        places = net.common_places()
         if side > (fits := min(places)):
             raise net.problem(
                 f'"{net.name}" pools {self.sides(side)} patches, but {net.what_reaches_it()}.',
@@ -88,58 +89,88 @@ class _UpSampling(Layer):
 class MaxPool2D(_Largest):
     """Shrinks a picture by keeping the strongest value in each small square, so that a slight shift matters less."""
 
-    title, group, rank, needs = "Max pooling", "Pictures", 11, "picture"
+    title = "Max pooling"
+    group = "Pictures"
+    rank = 11
+    needs = "picture"
 
 
 class AveragePooling2D(_Average):
     """Shrinks a picture by taking the mean of each small square."""
 
-    title, group, rank, needs = "Average pooling", "Pictures", 14, "picture"
+    title = "Average pooling"
+    group = "Pictures"
+    rank = 14
+    needs = "picture"
 
 
 class GlobalAveragePooling2D(_GlobalAverage):
     """One number for each feature map: how much of its pattern there is in the whole picture."""
 
-    title, group, rank, needs = "Global average", "Pictures", 15, "picture"
+    title = "Global average"
+    group = "Pictures"
+    rank = 15
+    needs = "picture"
 
 
 class GlobalMaxPooling2D(_GlobalLargest):
     """One number for each feature map: how strongly its pattern occurs anywhere in the picture."""
 
-    title, group, rank, needs = "Global max", "Pictures", 16, "picture"
+    title = "Global max"
+    group = "Pictures"
+    rank = 16
+    needs = "picture"
 
 
 class UpSampling2D(_UpSampling):
     """Enlarges a picture by repeating its pixels."""
 
-    title, group, rank, needs = "Upsampling", "Pictures", 17, "picture"
+    title = "Upsampling"
+    group = "Pictures"
+    rank = 17
+    needs = "picture"
 
 
 class MaxPool1D(_Largest):
     """Shortens a sequence by keeping the strongest value of every few steps."""
 
-    title, group, rank, needs = "Max pooling 1D", "Sequences", 24, "sequence"
+    title = "Max pooling 1D"
+    group = "Sequences"
+    rank = 24
+    needs = "sequence"
 
 
 class AveragePooling1D(_Average):
     """Shortens a sequence by taking the mean of every few steps."""
 
-    title, group, rank, needs = "Avg pooling 1D", "Sequences", 25, "sequence"
+    title = "Avg pooling 1D"
+    group = "Sequences"
+    rank = 25
+    needs = "sequence"
 
 
 class GlobalAveragePooling1D(_GlobalAverage):
     """One number for each channel: its mean over the whole sequence."""
 
-    title, group, rank, needs = "Global avg 1D", "Sequences", 26, "sequence"
+    title = "Global avg 1D"
+    group = "Sequences"
+    rank = 26
+    needs = "sequence"
 
 
 class GlobalMaxPooling1D(_GlobalLargest):
     """One number for each channel: its largest value at any step."""
 
-    title, group, rank, needs = "Global max 1D", "Sequences", 27, "sequence"
+    title = "Global max 1D"
+    group = "Sequences"
+    rank = 27
+    needs = "sequence"
 
 
 class UpSampling1D(_UpSampling):
     """Lengthens a sequence by repeating its steps."""
 
-    title, group, rank, needs = "Upsampling 1D", "Sequences", 28, "sequence"
+    title = "Upsampling 1D"
+    group = "Sequences"
+    rank = 28
+    needs = "sequence"

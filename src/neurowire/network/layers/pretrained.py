@@ -26,13 +26,16 @@ class Pretrained(Layer):
     picture into 512 features, from which a few hundred examples are enough to learn.
     """
 
-    title, group, rank, needs = "Pretrained", "Pictures", 13, "picture"
+    title = "Pretrained"
+    group = "Pictures"
+    rank = 13
+    needs = "picture"
 
     channels: int = Field(3, ge=1, le=3, description="3 for colour pictures, or 1 for grey ones.")
 
     def _blocks(self) -> Iterator[tuple[str, Layer, str, list[str] | None]]:
         """Each one's name, its weights' name, and the blocks that feed it, unless that is just the one before."""
-        grey = " grey" * (self.channels == 1)
+        grey = " grey" if self.channels == 1 else ""
         yield "scale", Rescaling(), f"scale{grey}", []
         yield "pad", ZeroPadding2D(padding=(3,)), "", None
         yield "conv", _convolution(64, 7, 2), f"conv1{grey}", None
@@ -41,7 +44,9 @@ class Pretrained(Layer):
         yield "pool pad", ZeroPadding2D(), "", None
         yield (last := "pool"), MaxPool2D(pool_size=3, strides=2), "", None
         for number in range(8):
-            name, saved, filters = str(number + 1), f"layer{number // 2 + 1}.{number % 2}", 64 * 2 ** (number // 2)
+            name = str(number + 1)
+            saved = f"layer{number // 2 + 1}.{number % 2}"
+            filters = 64 * 2 ** (number // 2)
             source = [last]
             if shrinks := number in (2, 4, 6):
                 yield f"{name} skip", _convolution(filters, 1, 2), f"{saved}.downsample.0", source

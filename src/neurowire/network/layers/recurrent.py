@@ -28,7 +28,8 @@ class _Recurrent(Layer):
         return f"{counted(self.units, 'neuron')}, {'every' if self.return_sequences else 'last'} step"
 
     def build(self, net: Builder) -> Value:
-        x, width = net.joined(), self.cell.GATES * self.units
+        x = net.joined()
+        width = self.cell.GATES * self.units
         size = f"of {self.units}"  # part of each weight's key, because resizing would mix up the gates
         w = net.weight("kernel", (x.shape[-1], width), "glorot_uniform", (x.shape[-1], width), tag=size)
         u = net.weight("recurrent_kernel", (self.units, width), "glorot_uniform", (self.units, width), tag=size)
@@ -44,18 +45,24 @@ class _Recurrent(Layer):
 class LSTM(_Recurrent):
     """Reads a sequence step by step, with gates that learn what to remember, what to keep and what to say."""
 
-    title, rank, cell = "LSTM", 20, recurrent.LongShortTerm
+    title = "LSTM"
+    rank = 20
+    cell = recurrent.LongShortTerm
     gates = "input gate", "forget gate", "candidate", "output gate"
 
 
 class GRU(_Recurrent):
     """Reads a sequence step by step, with gates that learn how much of its state to keep. Lighter than an LSTM."""
 
-    title, rank, cell = "GRU", 21, recurrent.Gated
+    title = "GRU"
+    rank = 21
+    cell = recurrent.Gated
     gates = "update gate", "reset gate", "candidate"
 
 
 class SimpleRNN(_Recurrent):
     """A row of tanh neurons that each also hear the whole row's values from the step before. It forgets quickly."""
 
-    title, rank, cell = "Simple RNN", 22, recurrent.Simple
+    title = "Simple RNN"
+    rank = 22
+    cell = recurrent.Simple

@@ -11,7 +11,10 @@ class Residual(Layer):
     correction, so very deep networks can train.
     """
 
-    title, group, rank, needs = "Residual block", "Pictures", 13, "picture"
+    title = "Residual block"
+    group = "Pictures"
+    rank = 13
+    needs = "picture"
 
     filters: int = Field(16, ge=1, le=4_096, description="As many as the channels that reach it.")
 

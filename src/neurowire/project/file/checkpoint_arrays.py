@@ -62,7 +62,8 @@ def revived(snapshot: Checkpoint, preparation: Preparation, origins: Mapping[str
     model = Model(snapshot.network, preparation, snapshot.settings, snapshot.shelf(origins), snapshot.updates)
     if any(one.key in snapshot.weights and snapshot.weights[one.key][0].size < one.size for one in model.parameters):
         raise DataError("Its saved weights do not fit its network.")
-    fits, moving = snapshot.layout in ("", model.layout), model.weights.vector[model.moving]
+    fits = snapshot.layout in ("", model.layout)
+    moving = model.weights.vector[model.moving]
     if fits and snapshot.best is not None and snapshot.best.shape == model.weights.vector.shape:
         model.best = snapshot.best
     return model, tuple(frame for frame in snapshot.frames if fits and frame.weights.shape == moving.shape)

@@ -12,7 +12,8 @@ from typing import BinaryIO
 
 from neurowire import folders
 
-_FOLDER, _BLOCK = "written", 2**20
+_FOLDER = "written"
+_BLOCK = 2**20
 _ZIPS = ".xlsx", ".npz"
 _ENDINGS = {
     ".py": b"\n# Neurowire's checksum: %b\n",

@@ -50,7 +50,8 @@ def _keys(data: Dataset, rows: Array, secret: bytes) -> dict[int, str]:
     """Rows that are alike in every cell are told apart by their order, so long as there are as many as before."""
     assert data.identities
     identities = data.identities(rows)
-    copies, earlier = Counter(identities), Counter[str]()
+    copies = Counter(identities)
+    earlier = Counter[str]()
     keys = {}
     for row, identity in zip(rows.tolist(), identities, strict=True):
         message = f"{identity} {earlier[identity]} of {copies[identity]}"

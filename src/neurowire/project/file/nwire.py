@@ -34,9 +34,13 @@ from neurowire.training.curves import Curves
 from neurowire.training.history import Frames
 from neurowire.training.progress import Progress
 
-FORMAT, VERSION = "neurowire", 3
-_MANIFEST, _TABLE, _COLLECTION = "project.json", "data/table.csv", "data/collection.npz"
-_MOST_MANIFEST, _MOST_INFLATION = 32 * 2**20, 100  # bytes; how many times its own size a file may unpack to
+FORMAT = "neurowire"
+VERSION = 3
+_MANIFEST = "project.json"
+_TABLE = "data/table.csv"
+_COLLECTION = "data/collection.npz"
+_MOST_MANIFEST = 32 * 2**20  # bytes
+_MOST_INFLATION = 100  # how many times its own size a file may unpack to
 _PARTS = [part.name for part in fields(Split)]
 
 
@@ -80,7 +84,8 @@ class _Manifest(State):
 
 def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
     """Gives the file's fingerprint."""
-    model, source = contents.model, contents.source
+    model = contents.model
+    source = contents.source
     data = None if source else contents.data
     present = Checkpoint.of(model, contents.progress, contents.curves, contents.frames)
     origins = model.origins_of([model.network, *(run.snapshot.network for run in contents.runs)])
@@ -147,7 +152,8 @@ def _members(folder: str, x: Array, targets: Mapping[str, Array]) -> dict[str, A
 
 
 def _rows(folder: str, manifest: _Manifest, arrays: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
-    x, targets = checked_inputs(arrays[f"{folder}/x"]), manifest.preparation.targets
+    x = checked_inputs(arrays[f"{folder}/x"])
+    targets = manifest.preparation.targets
     require_finite(x, "x")
     if manifest.preparation.role == "input":
         return x, {}
@@ -226,7 +232,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     )
     arrays |= {name: arrays[other] for name, other in manifest.same.items()}
 
-    progress, targets = manifest.progress, len(manifest.preparation.targets)
+    progress = manifest.progress
+    targets = len(manifest.preparation.targets)
     origins = {
         name: checkpoint_arrays.sound(arrays[f"origins/{place}"])[0] for place, name in enumerate(manifest.origins)
     }

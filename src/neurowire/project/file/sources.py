@@ -98,7 +98,9 @@ class DataSource:
         """A path through the home folder would give the user's name, so this computer alone remembers such a one."""
         path = None
         if self.file and not self.reference.is_shipped:
-            path, real, folder = self.file.name, self.file.resolve(), project.resolve().parent
+            path = self.file.name
+            real = self.file.resolve()
+            folder = project.resolve().parent
             if real.anchor == folder.anchor and (
                 folder.is_relative_to(Path.home()) or not real.is_relative_to(Path.home())
             ):
@@ -130,7 +132,8 @@ class DataSource:
 
     def labels_for(self, review: Review) -> tuple[dict[int, tuple[Any, ...]], int]:
         """The labels given in the app that suit a table's rows with none, and how many others would be lost."""
-        old, carried = self.reference, {}
+        old = self.reference
+        carried = {}
         given = {
             key: dict(zip(old.choices.targets, old.labels[row], strict=True))
             for row, key in old.label_keys.items()
@@ -190,7 +193,8 @@ class DataSource:
         from neurowire.data.tables.table import read_bytes, read_cells
 
         with reading(file):
-            content, saved = read_bytes(file), self.reference.choices
+            content = read_bytes(file)
+            saved = self.reference.choices
         for choices in (saved, saved.for_another_file):
             with contextlib.suppress(DataError):
                 with waiting.stage(0, 0.5):
@@ -217,7 +221,8 @@ class DataSource:
         from neurowire.data.tables import examples
         from neurowire.data.tables.table import Readers
 
-        choices, saved = self.reference.choices, self.reference.digest
+        choices = self.reference.choices
+        saved = self.reference.digest
         if not set(choices.used) <= set(cells.names):
             raise Changed(_OTHER_ROWS)
         table, _ = Readers(cells).read(choices.for_another_file if is_resaved else choices, as_before=is_resaved)
@@ -242,7 +247,9 @@ class DataSource:
 
     def require_sound(self, preparation: Preparation) -> None:
         """Raises ValueError if it contradicts itself or the preparation, as one from a damaged file may."""
-        choices, parts, targets = self.reference.choices, self.parts, preparation.targets
+        choices = self.reference.choices
+        parts = self.parts
+        targets = preparation.targets
         kinds = {one.name: one.kind for one in preparation.features} | {
             t.name: "number" if t.scaling else "category" for t in targets
         }

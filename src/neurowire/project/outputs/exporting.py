@@ -62,7 +62,8 @@ def _choices(project: "Project") -> Choices:
 
 def _with_spellings(project: "Project") -> Choices:
     """ONNX cannot tidy text, so it is given every way that the table spells each category."""
-    choices, data = _choices(project), project.data
+    choices = _choices(project)
+    data = project.data
     for place, feature in enumerate(project.model.preparation.features):
         if data and data.table and isinstance(feature, Category):
             codes = data.x[:, place]
@@ -78,7 +79,9 @@ def _with_spellings(project: "Project") -> Choices:
 
 
 def export(project: "Project", path: Path, to: str, overwrite: bool = False) -> Exported:
-    files, model, difference = files_for(path, to), project.model, None
+    files = files_for(path, to)
+    model = project.model
+    difference = None
     destination = Destination(files, "export", project.inputs(), overwrite)
     project.settle()
     model.lowered.require_ready()
@@ -87,16 +90,12 @@ def export(project: "Project", path: Path, to: str, overwrite: bool = False) -> 
         from neurowire.exchange import onnx_out
 
         made = onnx_out.build(model, _with_spellings(project))
-        difference, content = (
-            _compared(model, x, onnx_out.run(made, onnx_out.feeds(model.preparation, x))),
-            made.SerializeToString(),
-        )
+        difference = _compared(model, x, onnx_out.run(made, onnx_out.feeds(model.preparation, x)))
+        content = made.SerializeToString()
     else:
         written = program(project, to)
-        difference, content = (
-            _compared(model, x, _run(written, model, x)) if to == "numpy" else None,
-            written.text.encode(),
-        )
+        difference = _compared(model, x, _run(written, model, x)) if to == "numpy" else None
+        content = written.text.encode()
     with destination.writing() as opened:
         opened[0].write(content)
         if to != "onnx":
@@ -106,14 +105,17 @@ def export(project: "Project", path: Path, to: str, overwrite: bool = False) -> 
 
 def _examples(project: "Project") -> tuple[Array, str]:
     """Real ones or, without the data, some made up within its range. Numbers are as a float32 input holds them."""
-    preparation, random = project.model.preparation, np.random.default_rng(0)
+    preparation = project.model.preparation
+    random = np.random.default_rng(0)
     count = int(
         np.clip(_NUMBERS // sum(signal.value.size for signal in project.model.lowered.signals.values()), 2, MOST_ROWS)
     )
     if data := project.data:
-        x, rows = data.x[random.permutation(len(data.x))[:count]], counted(min(count, len(data.x)), f"real {data.noun}")
+        x = data.x[random.permutation(len(data.x))[:count]]
+        rows = counted(min(count, len(data.x)), f"real {data.noun}")
     else:
-        x, rows = _made_up(preparation, count, random), counted(count, "made-up example")
+        x = _made_up(preparation, count, random)
+        rows = counted(count, "made-up example")
     if x.dtype.kind == "f":
         are_dates = [one.kind == "date" for one in preparation.features] or False
         x = np.where(are_dates, x, x.astype(np.float32))
@@ -164,7 +166,8 @@ def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
 def _compared(model: Model, x: Array, said: dict[str, Array]) -> float:
     largest = 0.0
     for name, ours in model.predict(x).items():
-        apart, scaling = np.abs(said[name] - ours), model.preparation.target(name).scaling
+        apart = np.abs(said[name] - ours)
+        scaling = model.preparation.target(name).scaling
         if not (apart <= TOLERANCE * np.maximum(scaling.scale if scaling else 1, np.abs(ours))).all():
             raise NetworkError(
                 f'The export’s "{name}" differs from the app’s by as much as {apart.max():.2g}, so it has not been '

@@ -28,7 +28,9 @@ from neurowire.project.outputs import disclosure
 if TYPE_CHECKING:
     from neurowire.project.project import Project
 
-MOST_GROUPINGS, MOST_ROWS, MOST_CLASSES = 6, 24, 16
+MOST_GROUPINGS = 6
+MOST_ROWS = 24
+MOST_CLASSES = 16
 WARNING = (
     "This is not a validated medical device. Its sensitivity, specificity and predictive values describe these test "
     "rows only, and must not guide anyone’s care without independent clinical validation."
@@ -50,11 +52,15 @@ def gather(
     other: str | None = None,
 ) -> Report:
     """`other` names the file that was scored, if it was not the test rows."""
-    data, summary, preparation = project.require_data("report"), found.summary(), project.model.preparation
+    data = project.require_data("report")
+    summary = found.summary()
+    preparation = project.model.preparation
     said = verdicts.sentences(summary, preparation, data.noun if other else data.test_noun)
-    untrained = ["This network has not been trained."] * (not project.model.has_learned)
+    untrained = ["This network has not been trained."] if not project.model.has_learned else []
     sections = [
-        ReportSection("Verdict", said[0], [*said[1:], *untrained, *[f"These results are for {other}."] * bool(other)])
+        ReportSection(
+            "Verdict", said[0], [*said[1:], *untrained, *([f"These results are for {other}."] if other else [])]
+        )
     ]
     for count, (name, result) in enumerate(found.results.items()):
         with waiting.stage(0.7 * count / len(found.results), 0.7 * (count + 1) / len(found.results)):
@@ -94,16 +100,16 @@ def _of_a_target(
     include_rows: bool,
     are_its_rows: bool,
 ) -> Iterator[ReportSection]:
-    model, target = project.model, said.target
+    model = project.model
+    target = said.target
     detail = ReportSection(f"Results for {target.name}")
     if not target.classes:
-        detail.listings, detail.charts = (
-            [listings.of_numbers(figures, target)],
-            result_charts.for_numbers(said, data if are_its_rows else None, include_rows),
-        )
+        detail.listings = [listings.of_numbers(figures, target)]
+        detail.charts = result_charts.for_numbers(said, data if are_its_rows else None, include_rows)
     else:
         if said.cut:
-            detail.points, detail.charts = verdicts.in_people(figures), result_charts.yes_or_no(said)
+            detail.points = verdicts.in_people(figures)
+            detail.charts = result_charts.yes_or_no(said)
             detail.listings.append(listings.yes_or_no(figures))
         if figures["auc"] is not None and figures.get("linear_auc") is not None:
             detail.paragraphs.append(
@@ -171,11 +177,14 @@ def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> Repor
         )
     from neurowire.data.tables.checks.review import TableReview
 
-    (findings, checked), choices, rows = _findings(project, data, include_rows), project.source.reference.choices, []
+    (findings, checked) = _findings(project, data, include_rows)
+    choices = project.source.reference.choices
+    rows = []
     assert isinstance(checked, TableReview)
     subjects = disclosure.subjects_in(data, choices)
     for name, column in checked.table.columns.items():
-        role, values = checked.role(name), ""
+        role = checked.role(name)
+        values = ""
         if role in ("input", "target") and column.count:
             shows_its_ends = include_rows and column.labels is None
             values = column.describe() if shows_its_ends else disclosure.describe(column, subjects)
@@ -196,8 +205,10 @@ def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> Repor
 
 
 def _of_the_network(project: "Project", data: Dataset) -> ReportSection:
-    model, rows = project.model, len(data.split.training)
-    usual, named = Settings(), []
+    model = project.model
+    rows = len(data.split.training)
+    usual = Settings()
+    named = []
     for option in Settings.options():
         value = getattr(model.settings, option.name)
         if option.name != "decisions" and (

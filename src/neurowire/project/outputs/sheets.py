@@ -16,14 +16,18 @@ from neurowire.errors import FileError
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.outputs.workbook_cells import write_cells
 
-_EXCEL_ROWS, _EXCEL_COLUMNS, _BLOCK = 2**20, 2**14, 500
+_EXCEL_ROWS = 2**20
+_EXCEL_COLUMNS = 2**14
+_BLOCK = 500
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
 
 
 class Sheet:
     def __init__(self, columns: Mapping[str, Sequence[Any] | Array], remarks: Sequence[str] = (), own: int = 0) -> None:
         """The last `own` columns are the network's."""
-        self.columns, self.remarks, self.own = columns, remarks, own
+        self.columns = columns
+        self.remarks = remarks
+        self.own = own
         self.count = len(next(iter(columns.values())))
         self.inputs: Sequence[Path | None] = ()  # the files that it was made from
 

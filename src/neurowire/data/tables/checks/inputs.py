@@ -17,18 +17,20 @@ from neurowire.data.wording import counted, listed
 
 def choose(table: Table, choices: Choices, labels: set[str], training: Array | None) -> tuple[Choices, list[Finding]]:
     """Each column has at most one reason to be left out: (code, message, whether it is by default)."""
-    rows, are_steps = np.arange(len(table)) if training is None else training, choices.read_as != "rows"
-    unused = (*choices.targets, *(choices.group, choices.time) * are_steps)
+    rows = np.arange(len(table)) if training is None else training
+    are_steps = choices.read_as != "rows"
+    unused = (*choices.targets, *((choices.group, choices.time) if are_steps else ()))
     others = [column for column in table.columns.values() if column.name not in unused]
     reasons: dict[str, tuple[str, str, bool]] = {}
     for column in waiting.each(others):
-        name, values = column.name, column.values[rows]
+        name = column.name
+        values = column.values[rows]
         absent = np.count_nonzero(np.isnan(values)) / len(values)
         if absent == 1:
             reasons[name] = (
                 "mostly-missing",
                 f'"{name}" {"has no value of that kind" if len(column.strays) else "is empty"}'
-                + " in the training rows" * bool(column.count)
+                + (" in the training rows" if column.count else "")
                 + ".",
                 True,
             )
@@ -49,7 +51,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         elif not absent and not np.ptp(values):
             reasons[name] = (
                 "constant",
-                f'"{name}" is the same in every {"training " * bool(np.ptp(column.given))}row, so it tells nothing.',
+                f'"{name}" is the same in every {"training row" if np.ptp(column.given) else "row"}, so it tells nothing.',
                 True,
             )
         elif absent > 0.5:
@@ -70,7 +72,10 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             if not reasons.get(found.column, (False,))[-1]:
                 reasons[found.column] = "leak", message, found.is_plain
     subjects = grouping.subjects_of(table, choices)
-    ways, findings, thinned, emptied = {}, [], [], []
+    ways = {}
+    findings = []
+    thinned = []
+    emptied = []
     for name, way in choices.columns.items():
         code, message, is_out = reasons.get(name, ("", "", False))
         has_values = not (is_out and code in ("mostly-missing", "not-a-channel"))
@@ -93,7 +98,14 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         elif code:
             fixes = {"Use it anyway": for_column(name, is_input=True)} if has_values else {}
             findings.append(
-                Finding(code, name, f"{message} It is left out.", fixes, f'--use "{name}" keeps it' * has_values, True)
+                Finding(
+                    code,
+                    name,
+                    f"{message} It is left out.",
+                    fixes,
+                    (f'--use "{name}" keeps it' if has_values else ""),
+                    True,
+                )
             )
     if thinned or emptied:
         findings.append(_of_rare_values(thinned, emptied, "rows" if subjects is None else "subjects"))
@@ -111,7 +123,8 @@ def _places_in(column: TableColumn, rows: Array, is_usable: Array) -> Array:
 
 
 def _of_rare_values(thinned: list[tuple[str, int]], emptied: list[str], sharers: str) -> Finding:
-    names, count = [name for name, _ in thinned], sum(count for _, count in thinned)
+    names = [name for name, _ in thinned]
+    count = sum(count for _, count in thinned)
     said = [f"A value that fewer than {FEWEST_SUBJECTS} {sharers} share could identify someone, so it is never saved."]
     if thinned:
         said.append(f'In {listed(names, 4)}, {counted(count, "such value")} will count as "another".')

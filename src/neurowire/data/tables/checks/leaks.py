@@ -10,7 +10,9 @@ from neurowire.arrays import Array
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.wording import listed
 
-_ROWS, _FEWEST_ROWS, _MOST_IN_A_SUM = 4000, 16, 60
+_ROWS = 4000
+_FEWEST_ROWS = 16
+_MOST_IN_A_SUM = 60
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def find(inputs: Sequence[TableColumn], target: TableColumn, training: Array) ->
         right = max(marked, 0 if is_few else _right(_bins(x, False), classes))
         if right > (0.85 if right == marked else 0.93):
             yield Giveaway(
-                column.name, f'on its own it {"nearly " * (right < 1)}always tells "{target.name}"', marked > 0.9
+                column.name,
+                f'on its own it {"nearly always" if right < 1 else "always"} tells "{target.name}"',
+                marked > 0.9,
             )
         elif is_few and _has_a_sure_sign(x, classes):
             yield Giveaway(column.name, f'some of its values only ever come with one class of "{target.name}"', False)
@@ -103,7 +107,8 @@ def _has_a_sure_sign(x: Array, classes: Array) -> bool:
 
 def _explained(bins: Array, y: Array) -> float:
     """R², from the mean of the other rows in each row's bin."""
-    counts, sums = np.bincount(bins)[bins], np.bincount(bins, y)[bins]
+    counts = np.bincount(bins)[bins]
+    sums = np.bincount(bins, y)[bins]
     guesses = np.where(counts > 1, (sums - y) / np.maximum(1, counts - 1), y.mean())
     return float(1 - np.square(y - guesses).mean() / y.var())
 
@@ -125,7 +130,8 @@ def _sums(columns: Sequence[TableColumn], y: Array, rows: Array, target: str) ->
     x = np.nan_to_num(np.column_stack([column.values[rows] for column in columns]))
     close = np.ones(len(rows), bool)
     for _ in range(3):  # again without the rows that do not add up
-        centre, scale = x[close].mean(axis=0), np.ptp(x[close], axis=0)
+        centre = x[close].mean(axis=0)
+        scale = np.ptp(x[close], axis=0)
         scale[scale == 0] = np.inf
         weights = np.linalg.lstsq((x[close] - centre) / scale, y[close] - y[close].mean())[0] / scale
         misses = np.abs((left := y - x @ weights) - np.median(left))
@@ -134,7 +140,8 @@ def _sums(columns: Sequence[TableColumn], y: Array, rows: Array, target: str) ->
     left = y - x @ signs
     if np.count_nonzero(signs) < 2 or np.mean(np.abs(left - np.median(left)) < 0.003 * y.std()) < 0.9:
         return
-    names, added = np.array([column.name for column in columns]), np.flatnonzero(signs > 0)
+    names = np.array([column.name for column in columns])
+    added = np.flatnonzero(signs > 0)
     if len(added) == 1:
         how = f'it is about "{target}" plus {listed(names[signs < 0].tolist(), 3)}'
         yield Giveaway(str(names[added[0]]), how, _agreement(x[:, added[0]], y) > 0.65)

@@ -47,10 +47,12 @@ def find(column: TableColumn) -> tuple[tuple[float, ...], tuple[float, ...]]:
     suspects = [
         place for place in sorted(ends) if _CODE.fullmatch(f"{values[place]:.10g}") and abs(values[place]) > 0.5
     ]
-    plain, possible = [], []
+    plain = []
+    possible = []
     rest = np.delete(values, suspects)
     for place in suspects if len(rest) > 1 else ():
-        code, span = float(values[place]), rest[-1] - rest[0]
+        code = float(values[place])
+        span = rest[-1] - rest[0]
         is_far = max(rest[0] - code, code - rest[-1]) >= span
         is_alone_below_zero = code < 0 <= rest[0] and len(rest) >= 5
         if (is_far and abs(code) > 9) or (is_alone_below_zero and (code <= -9 or rest[0] > 1)):
@@ -60,8 +62,10 @@ def find(column: TableColumn) -> tuple[tuple[float, ...], tuple[float, ...]]:
     real = ~np.isin(values, [0, *plain])
     if 0 in values and real.sum() >= 10 and counts[real].sum() > 0.3 * counts.sum():
         low, middle, high = np.quantile(values[real], [0.05, 0.5, 0.95], weights=counts[real], method="inverted_cdf")
-        gap, name = min(abs(low), abs(high)) * (low * high > 0), words_of(column.name)
-        nearest, step = np.abs(values[real]).min(), np.median(np.diff(values[real]))
+        gap = min(abs(low), abs(high)) * (low * high > 0)
+        name = words_of(column.name)
+        nearest = np.abs(values[real]).min()
+        step = np.median(np.diff(values[real]))
         is_named = _NEVER_ZERO.search(name) and not _CAN_BE_ZERO.search(name) and gap > 0 and nearest > 2 * step
         if is_named or (gap > 5 * (high - low) and counts[real].sum() > 0.8 * counts.sum()):
             plain.append(0.0)

@@ -44,8 +44,8 @@ def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
         )
         yield Finding("skipped-lines", None, message)
     if len(cells.short):
-        message = f"Line {cells.short[0]:,} ends early" + f", as do {len(cells.short) - 1:,} more" * (
-            len(cells.short) > 1
+        message = f"Line {cells.short[0]:,} ends early" + (
+            f", as do {len(cells.short) - 1:,} more" if len(cells.short) > 1 else ""
         )
         yield Finding("short-lines", None, f"{message}. The last cells are taken as missing.")
 
@@ -81,7 +81,8 @@ def in_doubt(name: str, kind: Kind, example: str) -> Finding:
 
 
 def _of_variants(column: TableColumn, alike: list[list[str]]) -> Iterator[Finding]:
-    name, spellings = column.name, min(alike, key=lambda spellings: len(spellings[0]))
+    name = column.name
+    spellings = min(alike, key=lambda spellings: len(spellings[0]))
     if column.is_exact:
         message = f'In "{name}", {listed(spellings)} are read as different codes.'
         fixes = {"They are the same": for_column(name, exact=False)}
@@ -95,9 +96,10 @@ def _of_variants(column: TableColumn, alike: list[list[str]]) -> Iterator[Findin
 
 
 def _strays(column: TableColumn, table: Table, choices: Choices) -> Finding:
-    name, strays = column.name, column.strays
+    name = column.name
+    strays = column.strays
     texts = Counter(column.text(row) for row in strays[:2000])
-    others = f", and nor are {counted(len(strays) - 1, 'more cell')}" * (len(strays) > 1)
+    others = f", and nor are {counted(len(strays) - 1, 'more cell')}" if len(strays) > 1 else ""
     message = (
         f'Line {table.cells.lines[strays[0]]:,}, column "{name}": '
         f'"{column.text(strays[0])[:40]}" is not a {column.kind}'
@@ -107,11 +109,11 @@ def _strays(column: TableColumn, table: Table, choices: Choices) -> Finding:
     fixes: dict[str, Fix] = {}
     if limits and column.kind == "number":
         text, limit = next(iter(limits.items()))
-        words = f'Read "{text}" as {limit:g}' + ", and so on" * (len(limits) > 1)
+        words = f'Read "{text}" as {limit:g}' + (", and so on" if len(limits) > 1 else "")
         fixes[words] = for_column(name, instead=choices.column(name).instead | limits)
     fixes["Read the column as categories"] = for_column(name, kind="category")
     example = next(iter(limits or texts))[:20]
-    option = f'--replace "{name}:{example}=NUMBER"' * (column.kind == "number")
+    option = f'--replace "{name}:{example}=NUMBER"' if column.kind == "number" else ""
     discreet = f'"{name}" has {counted(len(strays), "cell")} of stray text, treated as missing.'
     return Finding("stray-text", name, message, fixes, option, discreet=discreet)
 
@@ -119,19 +121,18 @@ def _strays(column: TableColumn, table: Table, choices: Choices) -> Finding:
 def of_missing_codes(column: TableColumn, possible: tuple[float, ...]) -> Iterator[Finding]:
     name = column.name
     if column.coded:
-        codes, count = (
-            " or ".join(
-                date_text(code) if column.kind == "date" else number_text(code, digits=9) for code in column.coded
-            ),
-            sum(column.coded.values()),
+        codes = " or ".join(
+            date_text(code) if column.kind == "date" else number_text(code, digits=9) for code in column.coded
         )
+        count = sum(column.coded.values())
         message = f'In "{name}", {codes} is not a real value, so it is read as missing ({counted(count, "row")}).'
         fixes = {"It is a real value": for_column(name, missing_codes=())}
         discreet = f'"{name}" has a code for missing, which is read so ({counted(count, "row")}).'
         option = f'--missing "{name}=" keeps it'
         yield Finding("missing-code", name, message, fixes, option, is_handled=True, discreet=discreet)
     for code in set(possible) - set(column.coded):
-        count, words = int(np.count_nonzero(column.values == code)), number_text(code, digits=9)
+        count = int(np.count_nonzero(column.values == code))
+        words = number_text(code, digits=9)
         message = (
             f'In "{name}", {words} is unlike the other values, and may stand for missing ({counted(count, "row")}).'
         )

@@ -80,7 +80,7 @@ class TableReview(Review):
     def _split_by(self) -> str:
         names = self.choices.group, self.choices.time * (self.choices.read_as != "recordings")
         by = " and ".join(f'"{name}"' for name in names if name)
-        return f", split by {by}" * bool(by)
+        return f", split by {by}" if by else ""
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -149,7 +149,8 @@ def review(readers: Readers, asked: Choices) -> TableReview:
     if choices.targets and not (refusals := [] if is_refused else list(_refusals(table, choices))) and not is_refused:
         arranged = examples.arranged(table, choices)
         split = _split(table, choices, arranged)
-        training, refusals = arranged.rows_of(split.training), list(_of_the_split(table, choices, split, arranged))
+        training = arranged.rows_of(split.training)
+        refusals = list(_of_the_split(table, choices, split, arranged))
     findings += refusals if choices.targets else []
     findings = [one for one in findings if split or one.code != "sequences" or not one.is_handled]
     if choices.read_as != "pictures":
@@ -261,7 +262,8 @@ def _with_telling_spellings(readers: Readers, table: Table, choices: Choices, tr
 def _spelling_matters(column: TableColumn, target: TableColumn, training: Array) -> bool:
     if not (alike := categories.common_variants(column.variants)):
         return False
-    cells, answers = trimmed(column.cells.take(training)), target.values[training]
+    cells = trimmed(column.cells.take(training))
+    answers = target.values[training]
     for spellings in alike[:_MOST_TESTS]:
         which = np.asarray(pc.index_in(cells, pa.array(spellings)).fill_null(-1))
         rows = (which >= 0) & ~np.isnan(answers)
@@ -274,19 +276,19 @@ def _with_codes(
     table: Table, asked: Choices, choices: Choices, training: Array | None
 ) -> tuple[Table, Choices, list[Finding]]:
     """Whether a value that training has is a code is for the training rows alone to show."""
-    columns, ways = dict(table.columns), dict(choices.columns)
+    columns = dict(table.columns)
+    ways = dict(choices.columns)
     findings: list[Finding] = []
     for name, column in table.columns.items():
         plain, possible = missing_codes.find(column)
         if name not in choices.targets:
             if training is not None and column.labels is None:
                 own = replace(column, values=column.values[training])
-                plain, possible = (
-                    (*missing_codes.find(own)[0], *(code for code in plain if code not in own.values)),
-                    (*plain, *possible),
-                )
+                possible = (*plain, *possible)
+                plain = (*missing_codes.find(own)[0], *(code for code in plain if code not in own.values))
             codes = plain if (given := asked.column(name).missing_codes) is None else given
-            columns[name], ways[name] = column.without(codes), ways[name].model_copy(update={"missing_codes": codes})
+            columns[name] = column.without(codes)
+            ways[name] = ways[name].model_copy(update={"missing_codes": codes})
         findings += reading.of_missing_codes(columns[name], (*plain, *possible) if column.kind == "number" else ())
     return replace(table, columns=columns), choices.changed(columns=ways), findings
 
@@ -310,7 +312,8 @@ def _split(table: Table, choices: Choices, arranged: examples.Arranged) -> Split
 
 def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
     for target in (table.columns[name] for name in choices.targets):
-        name, count = target.name, len(target.tally[0])
+        name = target.name
+        count = len(target.tally[0])
         if target.kind in ("date", "text"):
             what = "dates" if target.kind == "date" else "free text"
             fixes = {"Read it as categories": for_column(name, kind="category")} if count <= MOST_CLASSES else {}
@@ -318,7 +321,7 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
                 f'"{name}" is {what}. A network predicts numbers or categories.',
                 name,
                 fixes=fixes,
-                option=f'--kind "{name}=category"' * bool(fixes),
+                option=(f'--kind "{name}=category"' if fixes else ""),
             )
         elif count == 1 and target.missing:
             fixes = {'Read blanks as "no"': for_column(name, kind="category", instead={"": "no"})}
@@ -353,7 +356,8 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
 
 
 def _of_the_split(table: Table, choices: Choices, split: Split, arranged: examples.Arranged) -> Iterator[Finding]:
-    by, noun = choices.group or choices.time, examples.NOUNS[choices.read_as or "rows"]
+    by = choices.group or choices.time
+    noun = examples.NOUNS[choices.read_as or "rows"]
     if by and choices.test and not len(split.test):
         fixes = {"Split at random": setting(group="", time="")}
         yield refusal(f'"{by}" has too few different values to hold any out for testing.', by, fixes=fixes)
@@ -375,10 +379,12 @@ def _of_subjects(table: Table, choices: Choices, subject: str | None) -> Iterato
         told = f'"{name}" has {counted(len(column.tally[0]), "subject")} in {counted(column.count, "row")}.'
         if choices.group:
             message = f"{told} Each one’s rows stay on one side of the split, so the test is of subjects never seen."
-            fixes, option = {"Split row by row": setting(group="")}, '--group "" splits row by row'
+            fixes = {"Split row by row": setting(group="")}
+            option = '--group "" splits row by row'
         else:
             message = f"{told} With one subject on both sides of the split, the score will look better than it is."
-            fixes, option = {"Keep each on one side": setting(group=name)}, f'--group "{name}"'
+            fixes = {"Keep each on one side": setting(group=name)}
+            option = f'--group "{name}"'
         yield Finding("repeated-subjects", name, message, fixes, option, bool(choices.group))
 
 
@@ -396,6 +402,6 @@ def _of_copies(copies: int, rows: int, choices: Choices) -> Iterator[Finding]:
                 "duplicate-rows", None, f"{told} Copies stay on one side of the split.", fixes, is_handled=True
             )
         else:
-            usual = " That is natural where columns have few values." * (copies > rows / 2)
+            usual = " That is natural where columns have few values." if copies > rows / 2 else ""
             fixes = {"Keep copies on one side": setting(duplicates_together=True)}
             yield Finding("duplicate-rows", None, f"{told} Some will be on both sides of the split.{usual}", fixes)

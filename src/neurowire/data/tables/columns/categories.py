@@ -15,7 +15,8 @@ from neurowire.data.tables.grid import Texts
 SPELT_OUT = {"y": "yes", "n": "no", "m": "male", "f": "female"}
 Variants = dict[str, int]  # the spellings that share a key, and the rows that have each
 
-_LONGEST_CODE, _COMMON = 8, 5  # letters; rows
+_LONGEST_CODE = 8  # letters
+_COMMON = 5  # rows
 _ALLELES = re.compile(r"(?:([a-z])[/|]?\1[-/,;]?)+", re.IGNORECASE)  # such as Aa, or AaBb
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 _FRACTION = r"^\d+[.,]\d*[1-9]"
@@ -35,7 +36,8 @@ def label_keys(labels: Texts, exact: bool = False) -> Texts:
 
 def places_among(labels: Texts, known: Sequence[Any], exact: bool = False) -> Array:
     """For each label, its place among those that are known, or one past the end."""
-    mine, theirs = label_keys(labels, exact), label_keys(pa.array(map(str, known), pa.string()), exact)
+    mine = label_keys(labels, exact)
+    theirs = label_keys(pa.array(map(str, known), pa.string()), exact)
     # A spreadsheet may have dropped a code's leading zeros.
     bare = (pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1") for keys in (mine, theirs))
     return np.asarray(pc.coalesce(pc.index_in(mine, theirs), pc.index_in(*bare)).fill_null(len(known)))

@@ -20,7 +20,8 @@ from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, wo
 from neurowire.data.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
-_SAMPLE, _MANY = 600, 20_000  # cells to guess from; different words, past which free text is not worth tidying
+_SAMPLE = 600  # cells to guess from
+_MANY = 20_000  # different words, past which free text is not worth tidying
 _NAMED_AS_A_CODE = re.compile(r"\b(code|id|zip|zipcode|postcode|drg|icd\d*)$")
 _NAMED_AS_A_DATE = re.compile(r"(?<![a-z])(?<!to[ _])(?i:date|dob|datum)(?![a-z])|[a-z]Date")
 
@@ -95,7 +96,7 @@ class TableColumn:
         if self.labels is not None:
             commonest = self.labels.take(self.tally[0][np.argsort(-self.tally[1], kind="stable")[:4]].astype(int))
             names = ", ".join(shortened(label, 24) for label in commonest.to_pylist())
-            return names + f" and {len(self.labels) - 4:,} more" * (len(self.labels) > 4)
+            return names + (f" and {len(self.labels) - 4:,} more" if len(self.labels) > 4 else "")
         low, high = self.given.min(), self.given.max()
         if self.kind == "date":
             return f"such as {self.doubt}" if self.doubt else f"{date_text(low)[:10]} to {date_text(high)[:10]}"
@@ -121,7 +122,9 @@ class ColumnReader:
     """Looks at a column once, and can then read it in any way."""
 
     def __init__(self, name: str, unit: str, cells: Texts) -> None:
-        self.name, self.unit, self.cells = name, unit, cells
+        self.name = name
+        self.unit = unit
+        self.cells = cells
         some = cells if len(cells) <= _SAMPLE else cells.take(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int))
         sample = self._given(_trimmed(some))
         if len(sample) < min(len(cells), _SAMPLE) / 10:  # it is sparse, so look further
@@ -145,7 +148,8 @@ class ColumnReader:
     @functools.cached_property
     def kind(self) -> Kind | None:
         """None for words, which are categories or free text by how many different ones there are."""
-        sample, texts = self._sample, self._sample.to_pylist()
+        sample = self._sample
+        texts = self._sample.to_pylist()
         if not texts:
             return "number" if are_among(pc.unique(_trimmed(self.cells)), MISSING_ANYWHERE).all() else None
         values = numbers.read_numbers(sample, max(".,", key=self.marks.__getitem__))[0]
@@ -181,9 +185,11 @@ class ColumnReader:
         return self._read[1]
 
     def _values(self, kind: Kind, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
-        texts, unit = _trimmed(self.cells), ""
+        texts = _trimmed(self.cells)
+        unit = ""
         given = np.asarray(pc.binary_length(texts)) > 0
-        values, some = np.full(len(texts), np.nan), texts if given.all() else texts.filter(given)
+        values = np.full(len(texts), np.nan)
+        some = texts if given.all() else texts.filter(given)
         if kind == "number":
             values[given], unit = numbers.read_numbers(some, choices.decimal or ".", as_in_format_2)
             doubt = None if choices.decimal else self.either_number
@@ -199,7 +205,8 @@ class ColumnReader:
 
     def _labels(self, kind: Kind | None, choices: ColumnChoices, may_find_codes: bool) -> TableColumn:
         encoded = pc.dictionary_encode(with_labels_put_in(_trimmed(self.cells), choices))
-        spellings, rows = encoded.dictionary, np.asarray(encoded.indices)
+        spellings = encoded.dictionary
+        rows = np.asarray(encoded.indices)
         counts = np.bincount(rows, minlength=len(spellings))
         are_many = len(spellings) > _MANY and kind != "category" and len(spellings) > len(rows) / 2
         loose_keys = pc.ascii_lower(spellings) if are_many else label_keys(spellings)
@@ -224,7 +231,8 @@ class ColumnReader:
         best = best if are_many else best[np.asarray(pc.sort_indices(spellings.take(best)))]
         places = np.full(len(keyed.dictionary), np.nan)
         places[keys[best]] = np.arange(len(best))
-        values, labels = places[keys][rows], spellings.take(best)
+        values = places[keys][rows]
+        labels = spellings.take(best)
         if kind is None:
             share = len(labels) / max(1, int(np.count_nonzero(~np.isnan(values))))
             words = np.mean([len(label.split()) for label in labels[:200].to_pylist()] or [0])

@@ -12,12 +12,12 @@ from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MONTHS
 
 LATEST_YEAR = 2035  # that two digits can stand for
-_D, _M, _Y = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>\d\d?)", r"(?P<y>\d{4})"
-_WORD, _ANY_Y, _WEEKDAY = (
-    rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?",
-    r"(?P<y>\d{4}|\d\d)",
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?",
-)
+_D = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_M = r"(?P<m>\d\d?)"
+_Y = r"(?P<y>\d{4})"
+_WORD = rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?"
+_ANY_Y = r"(?P<y>\d{4}|\d\d)"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:t|,? +|:)(?P<h>\d\d?):(?P<min>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))? ?(?P<half>(?:[ap]m)?)"
     r" ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?)?"
@@ -50,7 +50,7 @@ def day_orders(texts: Texts) -> tuple[Counter[bool], str | None]:
     either = np.flatnonzero((a <= 12) & (b <= 12) & (a != b))
     votes = Counter({True: int(((a > 12) & (b <= 12)).sum()), False: int(((b > 12) & (a <= 12)).sum())})
     example = distinct[int(either[0])].as_py() if len(either) else None
-    return +votes or Counter([True] * bool(example and "." in example[:3])), example  # nobody writes month.day.year
+    return +votes or Counter([True] if example and "." in example[:3] else []), example  # nobody writes month.day.year
 
 
 def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR) -> Array:
@@ -61,7 +61,8 @@ def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR) ->
         except pa.ArrowInvalid:  # such as the 30th of February
             pass
     encoded = pc.dictionary_encode(texts)
-    distinct, days = pc.utf8_lower(encoded.dictionary), np.full(len(encoded.dictionary), np.nan)
+    distinct = pc.utf8_lower(encoded.dictionary)
+    days = np.full(len(encoded.dictionary), np.nan)
     for form in _FORMS:
         if len(rest := np.flatnonzero(np.isnan(days))):
             found = pc.extract_regex(distinct.take(rest), f"^{_WEEKDAY}{form}{_TIME}$")
@@ -85,7 +86,9 @@ def _days(part: dict[str, Texts], day_first: bool, latest_year: int) -> Array:
         number["d"], number["m"] = (number["a"], number["b"])[:: 1 if day_first else -1]
     if "word" in part:
         number["m"] = np.asarray(pc.index_in(part["word"], pa.array(MONTHS)).fill_null(-1)) + 1
-    year, month, day = number["y"], np.nan_to_num(number["m"]), number.get("d", np.ones(len(part["y"])))
+    year = number["y"]
+    month = np.nan_to_num(number["m"])
+    day = number.get("d", np.ones(len(part["y"])))
     year = np.nan_to_num(np.where(year >= 100, year, year + np.where(year > latest_year - 2000, 1900, 2000)))
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("M8[M]")
     first, following = (one.astype("M8[D]").astype(float) for one in (months, months + 1))

@@ -39,7 +39,8 @@ def decimal_marks(sample: Sequence[str]) -> tuple[Counter[str], str | None]:
     """How many values can be read with only one mark, for each; and one that can be read with either, such as 1,234."""
     votes = Counter("." for text in filter(_BEYOND_DOUBT.fullmatch, sample) if "." in text)
     sample = list(itertools.filterfalse(_BEYOND_DOUBT.fullmatch, sample))
-    either, patterns = None, {mark: re.compile(f"{_plain(mark)}|{_grouped(mark)}") for mark in ".,"}
+    either = None
+    patterns = {mark: re.compile(f"{_plain(mark)}|{_grouped(mark)}") for mark in ".,"}
     for match in filter(None, map(re.compile(_DRESSED).match, sample)):
         fitting = [mark for mark, pattern in patterns.items() if pattern.match(match["digits"])]
         votes.update(fitting * (len(fitting) == 1))
@@ -74,7 +75,8 @@ class Amounts:
         if found.null_count == len(found):
             return self
         hours, minutes, seconds, half = found.flatten()
-        values, marks = self.values.copy(), self.marks.copy()
+        values = self.values.copy()
+        marks = self.marks.copy()
         values[unread] = clock_hours(floats(hours), floats(minutes), floats(seconds), half)
         marks[unread[np.asarray(found.is_valid())]] = len(self.units)
         return replace(self, values=values, marks=marks, units=[*self.units, CLOCK])
@@ -96,7 +98,8 @@ def read_amounts(texts: Texts, decimal: str) -> Amounts:
     if len(plain) < len(texts):
         rest = pc.dictionary_encode(texts.filter(~is_plain))
         if pc.any(pc.match_substring_regex(rest.dictionary, r"\pN")).as_py():
-            dressed, places = _undressed(rest.dictionary, decimal), np.asarray(rest.indices)
+            dressed = _undressed(rest.dictionary, decimal)
+            places = np.asarray(rest.indices)
             values[~is_plain] = dressed.values[places]
             marks[~is_plain] = dressed.marks[places]
             misfits[~is_plain] = dressed.misfits[places]
@@ -110,7 +113,8 @@ def read_numbers(texts: Texts, decimal: str, as_in_format_2: bool = False) -> tu
     amounts = read_amounts(texts, decimal)
     if np.isnan(amounts.values).all():
         amounts = amounts.with_hours(texts)
-    values, units = amounts.values, amounts.units
+    values = amounts.values
+    units = amounts.units
     if len(units) == 1:
         return values, ""
     counts = np.bincount(amounts.marks, minlength=len(units))

@@ -64,7 +64,8 @@ def _of_xlsx(archive: zipfile.ZipFile, sheet: str) -> Formats:
                 found[row - 1, _column_number(before) + since - 1] = meaning
         elif tag == "row" or tag.endswith(":row"):
             row = int(attributes.get("r", row + 1))
-            before, since = "", 0
+            before = ""
+            since = 0
 
     _each_element(archive.read(_part_of(archive, sheet)), visit)
     return found
@@ -94,7 +95,9 @@ def _of_ods(xml: bytes, sheet: str, size: tuple[int, int]) -> Formats:
     found: Formats = {}
     if b"percentage" not in xml:
         return found
-    is_the_sheet, rows, columns = False, range(0), range(0)
+    is_the_sheet = False
+    rows = range(0)
+    columns = range(0)
 
     def visit(tag: str, attributes: dict[str, str]) -> None:
         nonlocal is_the_sheet, rows, columns

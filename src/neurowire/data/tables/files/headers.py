@@ -137,10 +137,8 @@ def names_from(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]
     units = [cell.strip("()[]-–") for cell in rows.pop()] if len(rows) > 1 and _are_units(rows[-1]) else [""] * width
     *uppers, names = rows
     for upper in reversed(uppers):
-        repeats, is_whole = (
-            Counter(map(plain, names)),
-            all(above or not name for above, name in zip(upper, names, strict=True)),
-        )
+        repeats = Counter(map(plain, names))
+        is_whole = all(above or not name for above, name in zip(upper, names, strict=True))
         # A merged cell has its text at the left.
         spread = [next(filter(None, upper[place::-1]), "") for place in range(width)]
         names = [

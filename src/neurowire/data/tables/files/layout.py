@@ -18,14 +18,17 @@ from neurowire.data.tables.grid import CellGrid, Texts
 from neurowire.data.tables.spellings import is_missing, looks_like_a_value
 from neurowire.errors import DataError
 
-_TOP, _MOST_SECTIONS = 250, 40
+_TOP = 250
+_MOST_SECTIONS = 40
 _SUMS = r"(grand |sub[- ]?)?totals?|sum|summe|gesamt|totaal|totale|合計|合计"
 _SUMMARY = re.compile(
     rf"(.* )?({_SUMS}|mean|average|avg|median|target|overall|std|sd|std dev|min|minimum|max|maximum)"
     r"( all\b.*| for .*| \(.*\)| \d+)?:?",
     re.IGNORECASE,
 )
-EMPTY, NOTE, TOTAL = "it is empty", "it is a note, not a row of the table", "it is a total or a summary"
+EMPTY = "it is empty"
+NOTE = "it is a note, not a row of the table"
+TOTAL = "it is a total or a summary"
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,9 @@ class _Finder:
     def __init__(
         self, grid: CellGrid, filled: Array, places: Array, header: tuple[int, ...] | None, wanted: frozenset[str]
     ) -> None:
-        self.grid, self.filled, self.counts = grid, filled, filled.sum(axis=0)
+        self.grid = grid
+        self.filled = filled
+        self.counts = filled.sum(axis=0)
         self.why = dict.fromkeys(
             np.setdiff1d(np.arange(len(grid.lines)), places, assume_unique=True).tolist(),
             "it is outside the table that was read",
@@ -100,7 +105,8 @@ class _Finder:
         self.profile = Profile(grid.rows(some[np.linspace(0, len(some) - 1, min(len(some), 120)).astype(int)]))
         if header is None:
             found, first = headers.find_header(grid.rows(places[:_TOP]), self.profile, wanted)
-            self.header, start = places[found].tolist(), places[0] + first
+            self.header = places[found].tolist()
+            start = places[0] + first
         else:
             self.header = np.flatnonzero(np.isin(grid.lines, header)).tolist()
             start = max(self.header, default=-1) + 1
@@ -111,7 +117,8 @@ class _Finder:
         self._drop_the_foot()
 
     def _drop_the_foot(self) -> None:
-        end, rows = len(self.body), self.grid.rows(self.body[-_TOP:])
+        end = len(self.body)
+        rows = self.grid.rows(self.body[-_TOP:])
         gaps = np.flatnonzero(np.diff(self.body[-12:]) > 1)
         apart = self.body[-12:][gaps[0] + 1] if len(gaps) and len(self.body) > 12 else np.inf
         for row in reversed(rows[1:]):
@@ -122,7 +129,9 @@ class _Finder:
         self.body = self.body[:end]
 
     def _why_not_a_last_row(self, row: Row, place: int, is_apart: bool) -> str | None:
-        (values, words), count, usual = self.profile.count(row), sum(map(bool, row)), self.profile.usual_fill
+        (values, words) = self.profile.count(row)
+        count = sum(map(bool, row))
+        usual = self.profile.usual_fill
         first = next(column for column, cell in enumerate(row) if cell)
         if values and (summary := _SUMMARY.fullmatch(row[first])):
             above = self.grid.columns[first].take(self.body[:place][-5000:])  # where "Average" may be a category
@@ -141,7 +150,8 @@ class _Finder:
             return float(digits) if re.fullmatch(r"-?\d+\.?\d*", digits) else 0
 
         column = next(column for column in reversed(self.profile.valued) if looks_like_a_value(row[column]))
-        total, top = number(row[column]), self.grid.columns[column].take(self.body[: min(place, 50)]).to_pylist()
+        total = number(row[column])
+        top = self.grid.columns[column].take(self.body[: min(place, 50)]).to_pylist()
         if total <= 1.5 * max(map(number, top)) or place < 3:
             return False
         above = list(map(number, self.grid.columns[column].take(self.body[:place]).to_pylist()))
@@ -179,13 +189,15 @@ class _Finder:
 
     def _faults(self, width: int, used: Array) -> dict[int, Skipped]:
         """Lines in the body that are not rows of the table."""
-        grid, body, faults = self.grid, self.body, {}
+        grid = self.grid
+        body = self.body
+        faults = {}
 
         def skip(places: Array, judge: Any) -> None:
             for place, row in zip(places.tolist(), grid.rows(places), strict=True):
                 if place not in faults and (why := judge(row, grid.widths[place])):
                     is_a_row = why != TOTAL and "header" not in why and not row[used[0]].startswith("#")
-                    faults[place] = Skipped(int(grid.lines[place]), why, [row[c] for c in used] * is_a_row)
+                    faults[place] = Skipped(int(grid.lines[place]), why, ([row[c] for c in used] if is_a_row else []))
 
         first = pc.utf8_trim_whitespace(grid.columns[used[0]].take(body))
         for named in (grid.row(place) for place in self.header):

@@ -34,7 +34,8 @@ ENCODINGS = (
     "gb18030",
 )
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_SAMPLE_BYTES, _BLOCK = 2**18, 2**22
+_SAMPLE_BYTES = 2**18
+_BLOCK = 2**22
 _MOST_GAPS = 2**28  # bytes
 _NUMBERS_BETWEEN_SPACES = re.compile(r"(?:^|\s)[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s|$)", re.IGNORECASE)
 
@@ -100,10 +101,12 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 
 def _with_single_spaces(content: bytes) -> bytes:
     """Each run of spaces and tabs becomes one space, or none at either end of a line."""
-    kept, file = [], io.BytesIO(content)
+    kept = []
+    file = io.BytesIO(content)
     while block := file.read(_BLOCK) + file.readline():
         text = np.frombuffer(block.replace(b"\t", b" ") + b"\n", np.uint8)
-        blank, end = text == ord(" "), (text == ord("\n")) | (text == ord("\r"))
+        blank = text == ord(" ")
+        end = (text == ord("\n")) | (text == ord("\r"))
         text = text[~(blank & np.roll(blank | end, 1))]
         kept.append(text[~((text == ord(" ")) & np.isin(np.roll(text, -1), (ord("\n"), ord("\r"))))][:-1].tobytes())
     return b"".join(kept)
@@ -132,7 +135,9 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
         odd[row.number - 1] = row.text
         return "skip"
 
-    names, batches, done = [str(place) for place in range(usual)], [], 0
+    names = [str(place) for place in range(usual)]
+    batches = []
+    done = 0
     pool = pool_for(usual, len(content))
     try:
         for batch in pa.csv.open_csv(
@@ -165,7 +170,8 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
 
 
 def _put_back(columns: list[Texts], odd: dict[int, list[str]], widths: Array) -> list[Texts]:
-    usual, places = len(columns), np.array(list(odd))
+    usual = len(columns)
+    places = np.array(list(odd))
     for cells in odd.values():
         while len(cells) > usual and not cells[-1].strip():
             cells.pop()

@@ -52,7 +52,8 @@ def read_workbook(content: bytes, choices: Choices, wanted: frozenset[str] = fro
     except (calamine.CalamineError, zipfile.BadZipFile, OSError) as error:
         raise DataError(f"it cannot be read as a workbook ({error}).") from None
     spell = _as_text_of_15_digits if choices.as_in_format_2 else as_text
-    texts, numeric = [], []
+    texts = []
+    numeric = []
     for column in waiting.each(list(zip(*rows, strict=True))):
         texts.append(list(map(spell, column)))
         numeric.append(are_numeric(column))

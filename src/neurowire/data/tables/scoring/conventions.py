@@ -13,7 +13,9 @@ import numpy as np
 from neurowire.arrays import Array
 
 Way = TypeVar("Way")
-_FEWEST_ROWS, _MOST_SLIPS, _MOST_UNSURE = 3, 0.2, 4  # that show a way; their share; unsure rows for each of them
+_FEWEST_ROWS = 3  # that show a way
+_MOST_SLIPS = 0.2  # their share
+_MOST_UNSURE = 4  # unsure rows for each of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,8 @@ class Evidence(Generic[Way]):
     def plain_way(self) -> Way | None:
         """The way that nearly all of them follow, if enough show it to speak for those that do not."""
         way = max(self.only, key=self.rows_for)
-        count, unsure = self.rows_for(way), int(np.count_nonzero(self.either))
+        count = self.rows_for(way)
+        unsure = int(np.count_nonzero(self.either))
         is_unopposed = count > 0 and self.rows - count <= _MOST_SLIPS * self.rows
         is_enough = not unsure or (count >= _FEWEST_ROWS and unsure <= _MOST_UNSURE * count)
         return way if is_unopposed and is_enough else None

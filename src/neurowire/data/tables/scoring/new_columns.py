@@ -108,7 +108,8 @@ class _Measures:
 
     def evidence(self) -> Evidence[Any]:
         first, second = (np.where(self.read(way).misfits, np.nan, self.read(way).values) for way in self.ways)
-        only_first, only_second = ~np.isnan(first) & np.isnan(second), np.isnan(first) & ~np.isnan(second)
+        only_first = ~np.isnan(first) & np.isnan(second)
+        only_second = np.isnan(first) & ~np.isnan(second)
         return Evidence(dict(zip(self.ways, (only_first, only_second), strict=True)), np.abs(first - second) > 0)
 
     def example(self, rows: Array) -> str:
@@ -142,7 +143,8 @@ def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choi
             amounts = replace(amounts, values=values)
             measure = one.wanted.measure if isinstance(one.wanted.measure, Number) else None
             converted = new_units.as_trained(amounts, heading, measure, factors.get(name))
-            values, troubles[name] = converted.values, converted.troubles
+            values = converted.values
+            troubles[name] = converted.troubles
             remarks += converted.remarks
         columns[name] = TableColumn(name, one.wanted.kind, values, cells.columns[places[name]], strays=strays)
     return NewTable(Table(cells, columns), troubles, remarks)
@@ -244,7 +246,8 @@ def _hint(column: _Measures, own: Evidence[Any], cells: Cells, trained: Choices)
     """What the file's form suggests, where that is not the training file's form."""
     if not own.either.any():
         return None
-    example, separator = column.example(own.either), cells.settled.get("separator")
+    example = column.example(own.either)
+    separator = cells.settled.get("separator")
     if column.is_dates:
         return True if "." in example[:3] else None  # nobody writes month.day.year
     if column.trained and (separator == trained.separator or not separator):

@@ -110,7 +110,8 @@ def with_faulty_lines(examples: Examples, table: Table) -> Examples:
     count = len(examples.x)
     lines = np.argsort(np.concatenate([table.cells.lines, [one.line for one in faulty]]))
     order = lines if examples.homes is None else np.arange(count + len(faulty))  # of the examples, with the new ones
-    places, is_real = np.argsort(order), order < count
+    places = np.argsort(order)
+    is_real = order < count
     sources = np.where(is_real, order, 0)  # any example will do for what is not scored
     notes = examples.notes | {count + place: [f"not scored: {one.why}"] for place, one in enumerate(faulty)}
     extras = zip(*(one.cells for one in faulty), strict=True)

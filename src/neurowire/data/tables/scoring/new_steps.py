@@ -43,7 +43,8 @@ def new_steps(
     new = read_like_training(cells, wanted | wanted_columns(features, targets), trained, asked)
     table = new.table
     layout = sequences.layout(table, trained)
-    count, rows = len(layout.members), layout.answer_rows
+    count = len(layout.members)
+    rows = layout.answer_rows
     if preparation.forecasts:
         require_as_in_training(new, features, asked, count, _GROWTH)
     else:
@@ -113,7 +114,9 @@ def _as_recordings(
         lost = [note for note in notes[example] if note.partition(" (")[0].endswith("taken as missing")]
         notes[example] = [f"not scored: {'; '.join(lost) or 'it has no values'}"]
 
-    x, lengths, longest = examples.x, (members >= 0).sum(axis=1), preparation.shape[0]
+    x = examples.x
+    lengths = (members >= 0).sum(axis=1)
+    longest = preparation.shape[0]
     shortest = preparation.shortest if preparation.ragged else longest
     span = f"{longest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
     if not _takes(predict, x):
@@ -146,7 +149,9 @@ def _as_a_series(
     predict: Predict,
 ) -> None:
     """Fills in the examples that look ahead, and the notes."""
-    x, answered, notes = examples.x, examples.answered, defaultdict[int, list[str]](list)
+    x = examples.x
+    answered = examples.answered
+    notes = defaultdict[int, list[str]](list)
     assert answered is not None
     if not answered.any():
         raise DataError("it has no values to forecast from.")

@@ -16,7 +16,8 @@ from neurowire.data.tables.scoring.notes import Trouble
 from neurowire.data.wording import number_text
 
 FEWEST = 5  # examples: fewer cannot show that a whole column has changed, and get notes instead
-_MOST, _MANY = 0.8, 30  # the share of a column that speaks for all of it; examples, to trust their median
+_MOST = 0.8  # the share of a column that speaks for all of it
+_MANY = 30  # examples, to trust their median
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,8 @@ def as_trained(amounts: Amounts, heading: str, measure: Number | None, factor: f
     trained = _trained_unit(measure) if measure else ""
     heading = heading if trained and units.is_known(heading) else ""
     for mark in np.flatnonzero(np.bincount(amounts.marks)).tolist():
-        rows, unit = (amounts.marks == mark) & ~np.isnan(amounts.values), amounts.units[mark] or heading
+        rows = (amounts.marks == mark) & ~np.isnan(amounts.values)
+        unit = amounts.units[mark] or heading
         given = amounts.values[rows]
         if not measure:
             found.values[rows] = units.comparable(given, unit)
@@ -68,11 +70,17 @@ def _trained_unit(measure: Number) -> str:
 def _percent_factor(given: Array, unit: str, trained: str, measure: Number, remarks: list[str]) -> float:
     """42% is 42 in some files and 0.42 in others, and only the training values can say which is wanted."""
     if units.key(trained) == PERCENT and not unit:
-        usual, other, words = 1.0, 100.0, "has fractions, which are read as percentages: 0.5 is 50%"
+        usual = 1.0
+        other = 100.0
+        words = "has fractions, which are read as percentages: 0.5 is 50%"
     elif unit == PERCENT and max(-measure.low, measure.high) <= 1.5:
-        usual, other, words = 0.01, 1.0, "has percentages, which are read as plain numbers: 0.5% is 0.5"
+        usual = 0.01
+        other = 1.0
+        words = "has percentages, which are read as plain numbers: 0.5% is 0.5"
     elif unit == PERCENT:
-        usual, other, words = 1.0, 0.01, "has percentages, which are read as fractions: 50% is 0.5"
+        usual = 1.0
+        other = 0.01
+        words = "has percentages, which are read as fractions: 50% is 0.5"
     else:
         return 1
     telling = given[given != 0]

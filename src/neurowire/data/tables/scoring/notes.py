@@ -48,7 +48,8 @@ def note_sequences(notes: Notes, column: TableColumn, trouble: Trouble, members:
     if not trouble.rows.any():
         return
     is_troubled = np.append(trouble.rows, False)[members]
-    counts, firsts = is_troubled.sum(axis=1), is_troubled.argmax(axis=1)
+    counts = is_troubled.sum(axis=1)
+    firsts = is_troubled.argmax(axis=1)
     for example in np.flatnonzero(counts).tolist():
         sentence = _sentence(column.name, column.text(members[example, firsts[example]]), trouble)
         notes[example].append(f"{sentence} ({counted(counts[example], 'step')})")

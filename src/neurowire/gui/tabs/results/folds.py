@@ -20,12 +20,15 @@ _HOW = (
 
 
 class FoldsView(View):
-    title, lists_rows = "Cross-validation", False
+    title = "Cross-validation"
+    lists_rows = False
 
     def __init__(self, document: Document, run: QAction) -> None:
         super().__init__(document)
         self._result: tuple[object, dict[str, Any]] | None = None
-        self.words, self.start, self.listing = label(wrap=True), action_button(run), ListingPlot("Folds")
+        self.words = label(wrap=True)
+        self.start = action_button(run)
+        self.listing = ListingPlot("Folds")
         self.side_by_side(
             (Panel("Cross-validation", scrolling(boxed(column(self.words, row(self.start, None), None)))), 9),
             (self.listing, 11),
@@ -50,7 +53,9 @@ class FoldsView(View):
             self.document.deeds["cross-validate"] += 1
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        result, target, data = self.result, said.target, self.document.data
+        result = self.result
+        target = said.target
+        data = self.document.data
         self.start.setVisible(not result)
         if result and data:
             self.words.setText(

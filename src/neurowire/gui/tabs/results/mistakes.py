@@ -59,7 +59,8 @@ class ByClassView(View):
 
 
 class ErrorsView(View):
-    title, stretch = "Errors", 70
+    title = "Errors"
+    stretch = 70
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -82,7 +83,8 @@ class ErrorsView(View):
 
 
 class ForecastView(View):
-    title, lists_rows = "Forecast", False
+    title = "Forecast"
+    lists_rows = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -98,7 +100,8 @@ class ForecastView(View):
 
 
 class SubgroupsView(View):
-    title, stretch = "Subgroups", 70
+    title = "Subgroups"
+    stretch = 70
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -116,7 +119,8 @@ class SubgroupsView(View):
         return bool(document.data and document.data.table)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        self._said, data = said, self.document.data
+        data = self.document.data
+        self._said = said
         if not self.columns.count():
             self.columns.addItems([name for name in subgroups.columns(data) if data and name not in data.targets])
         if not (data and self.columns.count()):

@@ -45,7 +45,9 @@ class ResultsTab(QWidget):
         self._document = document
         self._test: TestResult | None = None
         self._summary: tuple[object, dict[str, Any]] = None, {}
-        self.heading, self.words, self.targets = label(role="heading"), label(wrap=True), Menu()
+        self.heading = label(role="heading")
+        self.words = label(wrap=True)
+        self.targets = Menu()
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.words.setMinimumSize(1, 34)
         self.targets.setAccessibleName("Output")
@@ -57,7 +59,9 @@ class ResultsTab(QWidget):
         self.report = action_button(actions["report"], "small", "Report…")
         self._actions = actions
         self._views: dict[str, View] = {}
-        self.list, self._pages, self._empty = QListWidget(), QStackedWidget(), label(role="muted", wrap=True)
+        self.list = QListWidget()
+        self._pages = QStackedWidget()
+        self._empty = label(role="muted", wrap=True)
         self.list.setAccessibleName("Views of the results")
         self.list.setStyleSheet("QListWidget::item { padding: 2px 4px }")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -81,7 +85,8 @@ class ResultsTab(QWidget):
     def view(self, title: str) -> Any:
         """Each is made when it is first wanted."""
         if title not in self._views:
-            kind, document = _KINDS[TITLES.index(title)], self._document
+            kind = _KINDS[TITLES.index(title)]
+            document = self._document
             view = self._views[title] = (
                 FoldsView(document, self._actions["cross-validate"]) if kind is FoldsView else kind(document)
             )
@@ -119,7 +124,8 @@ class ResultsTab(QWidget):
 
     def _look(self, tested: bool) -> None:
         """The example that is explained must be one of those that are listed."""
-        document, data = self._document, self._document.data
+        document = self._document
+        data = self._document.data
         document.look(tested=tested)
         if data and not data.whole and document.focus.case is None:
             old, new = (data.split.validation, data.split.test)[:: 1 if tested else -1]
@@ -147,12 +153,15 @@ class ResultsTab(QWidget):
         ):
             self._forget_test()
             return
-        test, data, said = self._test, document.data, pictures.predictions
+        test = self._test
+        data = document.data
+        said = pictures.predictions
         if (key := (test, said, document.settings.decisions, pictures.answer)) != self._summary[0]:
             found = test and test.assessment.with_settings(document.settings)
             tested = found.results[pictures.answer.target.name].network if found and pictures.answer else None
             self._summary = key, {"said": tested or said, "result": found and found.summary()}
-        said, result = self._summary[1]["said"], self._summary[1]["result"]
+        said = self._summary[1]["said"]
+        result = self._summary[1]["result"]
         self.heading.setText("All rows" if data and data.whole else "Test rows" if test else "Validation rows")
         self.score.setVisible(not test)
         self.back.setVisible(bool(test))
@@ -160,7 +169,8 @@ class ResultsTab(QWidget):
         self._show_view(said)
 
     def _words(self, said: Predictions, result: dict[str, Any] | None) -> str:
-        data, target = self._document.data, said.target
+        data = self._document.data
+        target = said.target
         assert data
         if result:
             verdict = verdicts.verdict(

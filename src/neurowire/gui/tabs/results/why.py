@@ -23,7 +23,9 @@ _WORKING = "Working it out…"
 
 
 class WhyView(View):
-    title, wants, lists_rows = "Why", "why", False
+    title = "Why"
+    wants = "why"
+    lists_rows = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -44,7 +46,8 @@ class WhyView(View):
         return bool(document.preparation.column_names) and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        pictures, data = self.document.pictures, self.document.data
+        pictures = self.document.pictures
+        data = self.document.data
         for plot, chart in zip(self.plots, [*(pictures.why if pictures else ()), None, None, None], strict=False):
             plot.show_chart(chart, _WORKING)
         if pictures and data and pictures.focus.row is not None and len(pictures.why) > 1:
@@ -56,11 +59,14 @@ class WhyView(View):
 
 
 class HeatMapView(View):
-    title, wants, stretch = "Where it looks", "why", 84
+    title = "Where it looks"
+    wants = "why"
+    stretch = 84
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._example, self._heat = Painted(), Painted()
+        self._example = Painted()
+        self._heat = Painted()
         self.plain, self.heated = Panel("The picture", self._example), Panel("Heat map", self._heat)
         self.measures = label(wrap=True)
         self._measured = Panel("Finding", scrolling(boxed(column(self.measures, None))))
@@ -91,11 +97,14 @@ class HeatMapView(View):
 
 
 class RebuiltView(View):
-    title, wants, stretch = "Rebuilt", "why", 64
+    title = "Rebuilt"
+    wants = "why"
+    stretch = 64
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._faces, self.spread = [Painted() for _ in range(3)], ChartPlot()
+        self._faces = [Painted() for _ in range(3)]
+        self.spread = ChartPlot()
         self.panels = [
             Panel(title, face)
             for title, face in zip(("Given", "Rebuilt", "Where it differs"), self._faces, strict=True)
@@ -109,7 +118,8 @@ class RebuiltView(View):
         return target.role == "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        preparation, pictures = self.document.preparation, self.document.pictures
+        preparation = self.document.preparation
+        pictures = self.document.pictures
         self.spread.show_chart(result_charts.rebuilding(said))
         if pictures and pictures.answer and pictures.example is not None and len(preparation.shape) == 3:
             given = pictures.example.reshape(preparation.shape)
@@ -121,11 +131,14 @@ class RebuiltView(View):
 
 
 class LayerView(View):
-    title, wants, lists_rows = "Inside a layer", "layer", False
+    title = "Inside a layer"
+    wants = "layer"
+    lists_rows = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.map, self.neuron = ChartPlot("How a layer arranges them"), NumberBox(1, step=1)
+        self.map = ChartPlot("How a layer arranges them")
+        self.neuron = NumberBox(1, step=1)
         self.neuron.setAccessibleName("Neuron or filter")
         self.neuron.setFixedWidth(64)
         self.neuron.show_value(1)
@@ -143,7 +156,8 @@ class LayerView(View):
         if not (found and document.data and found.node in document.network):
             self.map.show_chart(None, _WORKING)
         elif found is not self._found or not self.map.paper.chart:
-            self._found, name = found, document.network[found.node].name
+            self._found = found
+            name = document.network[found.node].name
             self.map.show_chart(
                 arrangement_chart(found, name, said.target, document.data.targets[said.target.name][found.rows])
             )

@@ -24,19 +24,19 @@ NOTCHES = 200
 
 
 class ThresholdView(View):
-    title, lists_rows = "Yes or no", False
+    title = "Yes or no"
+    lists_rows = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.positive, self.slider = Menu(), QSlider(Qt.Orientation.Horizontal)
+        self.positive = Menu()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
         self.positive.setAccessibleName("Positive class")
         self.slider.setAccessibleName("Threshold")
         self.slider.setRange(1, NOTCHES - 1)
-        self.rule, self.people, self.where = (
-            label(wrap=True),
-            label(role="heading", wrap=True),
-            label(role="muted", wrap=True),
-        )
+        self.rule = label(wrap=True)
+        self.people = label(role="heading", wrap=True)
+        self.where = label(role="muted", wrap=True)
         body = column(
             row(label("Find", "muted"), (self.positive, 1)),
             self.rule,
@@ -46,7 +46,8 @@ class ThresholdView(View):
             None,
             spacing=5,
         )
-        self.measures, self._crowds = ListingPlot(), Painted()
+        self.measures = ListingPlot()
+        self._crowds = Painted()
         self._crowds.setFixedHeight(92)
         body.insertWidget(body.indexOf(self.people) + 1, self._crowds)
         self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 9), (self.measures, 11))
@@ -59,7 +60,8 @@ class ThresholdView(View):
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         """It is set on the validation rows alone, or the test rows would no longer be unseen."""
-        self._said, self._is_test = said, is_test
+        self._said = said
+        self._is_test = is_test
         said = replace(said, cut=self.document.settings.cut(said.target) or said.cut)
         figures = scores.yes_or_no(said)
         with QSignalBlocker(self.slider):
@@ -91,7 +93,8 @@ def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
     """A hundred who have it and a hundred who do not, with the mistakes among them as red rings."""
     for side, (key, words) in enumerate((("sensitivity", "100 who have it"), ("specificity", "100 who do not"))):
         if (share := figures[key]["value"]) is not None:
-            left, pitch = box.left() + side * box.width() / 2, min(13, (box.width() / 2 - 14) / 20)
+            left = box.left() + side * box.width() / 2
+            pitch = min(13, (box.width() / 2 - 14) / 20)
             drawing.text(painter, QRectF(left, box.top(), box.width() / 2 - 6, 16), words, theme.MUTED, 11)
             for person in range(100):
                 dot = QRectF(
@@ -104,7 +107,8 @@ def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
 
 
 class RocView(View):
-    title, lists_rows = "ROC and more", False
+    title = "ROC and more"
+    lists_rows = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

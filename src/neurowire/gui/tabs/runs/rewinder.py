@@ -20,7 +20,9 @@ FRAME_TIME = 110  # milliseconds
 class Rewinder(QObject):
     def __init__(self, document: Document, curves: CurvesPlot, banner: Banner, refresher: Refresher) -> None:
         super().__init__(curves)
-        self._document, self._curves, self._banner = document, curves, banner
+        self._document = document
+        self._curves = curves
+        self._banner = banner
         self._asked: Frame | None = None
         self._words = ""
         self.line = pg.InfiniteLine(pen=pg.mkPen(theme.OUTPUT, width=2))
@@ -64,7 +66,8 @@ class Rewinder(QObject):
             self.go_to(None)
 
     def step(self, by: int) -> None:
-        frames, shown = self._document.status.frames, self._document.status.rewound
+        frames = self._document.status.frames
+        shown = self._document.status.rewound
         place = (frames.index(shown) if shown in frames else len(frames) - 1) + by
         self.go_to(frames[max(0, place)] if max(0, place) < len(frames) - 1 else None)
 
@@ -77,7 +80,8 @@ class Rewinder(QObject):
         self._show()
 
     def _next_frame(self) -> None:
-        status, pictures = self._document.status, self._document.pictures
+        status = self._document.status
+        pictures = self._document.pictures
         if status.running or self._asked not in status.frames:
             self._film.stop()
             self._show()
@@ -85,7 +89,8 @@ class Rewinder(QObject):
             self.step(1)
 
     def _show(self) -> None:
-        frame, banner = self._document.status.rewound, self._banner
+        frame = self._document.status.rewound
+        banner = self._banner
         self.line.setVisible(frame is not None)
         self._curves.play.setText("■" if self._film.isActive() else "▶")
         if frame:

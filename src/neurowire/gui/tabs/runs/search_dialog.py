@@ -21,15 +21,15 @@ class SearchDialog(QDialog):
         super().__init__(parent, modal=True)
         self.setWindowTitle("Try other settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._document, self._present = document, plans.variable(document.network, document.settings)
-        self.rows, grid = [(Menu(), QLineEdit()) for _ in range(ROWS)], QGridLayout()
+        self._document = document
+        self._present = plans.variable(document.network, document.settings)
+        self.rows = [(Menu(), QLineEdit()) for _ in range(ROWS)]
+        grid = QGridLayout()
         for place, words in enumerate(("Vary", "Values, with commas between")):
             grid.addWidget(label(words, "muted"), 0, place)
             grid.setColumnStretch(place, 1)
-        self.random, self.count = (
-            QCheckBox("Try only some at random, and drop the poor ones early"),
-            NumberBox(1, plans.MOST_TRIALS, 1),
-        )
+        self.random = QCheckBox("Try only some at random, and drop the poor ones early")
+        self.count = NumberBox(1, plans.MOST_TRIALS, 1)
         self.count.setAccessibleName("Trials")
         self.count.show_value(16)
         self.scheduler = QLineEdit(scheduler, placeholderText="This computer")

@@ -24,7 +24,9 @@ class Searching(QObject):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._document, self.seconds, self.scheduler = document, 60, ""
+        self._document = document
+        self.seconds = 60
+        self.scheduler = ""
         self._running: tuple[threading.Thread, SweepRunner] | None = None
         self._news.connect(document.note_other_runs)
 
@@ -55,7 +57,8 @@ class Searching(QObject):
         from neurowire.project import sweeping
         from neurowire.sweeps import workers
 
-        document, scheduler = self._document, self.scheduler
+        document = self._document
+        scheduler = self.scheduler
         if scheduler and not choose(asker, workers.LEAVING.format(scheduler), ["Send them"]):
             return
         self.stop(wait=True)

@@ -31,8 +31,11 @@ class RunsTab(QWidget):
         self, document: Document, searching: Searching, refresher: Refresher, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self.runs, self.search = RunList(document, refresher), Trials(document, searching, refresher, actions)
-        self.switch, self._pages, self.budget = Switch(["Runs", "Search"]), QStackedWidget(), Menu()
+        self.runs = RunList(document, refresher)
+        self.search = Trials(document, searching, refresher, actions)
+        self.switch = Switch(["Runs", "Search"])
+        self._pages = QStackedWidget()
+        self.budget = Menu()
         for page in (self.runs, self.search):
             self._pages.addWidget(page)
         self.switch.chosen.connect(lambda word: self._pages.setCurrentIndex(word == "Search"))
@@ -41,10 +44,8 @@ class RunsTab(QWidget):
         self.budget.addItems(list(_BUDGETS))
         self.budget.setCurrentIndex(list(_BUDGETS.values()).index(searching.seconds))
         self.budget.currentTextChanged.connect(lambda words: setattr(searching, "seconds", _BUDGETS[words]))
-        self.improve, self.vary = (
-            action_button(actions["improve"], "small"),
-            action_button(actions["sweep"], "small", "Try other settings…"),
-        )
+        self.improve = action_button(actions["improve"], "small")
+        self.vary = action_button(actions["sweep"], "small", "Try other settings…")
         head = row(self.switch, None, self.improve, self.budget, 8, self.vary, margins=(10, 5, 10, 5), spacing=4)
         self.setLayout(column(head, rule(), (self._pages, 1), spacing=0))
 
@@ -55,8 +56,11 @@ class RunsTab(QWidget):
 class RunList(QWidget):
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
-        self._document, self._ranked = document, list[KeptRun]()
-        self.table, self.words, self.plot = TextTable(), label(wrap=True), ChartPlot("Curves")
+        self._document = document
+        self._ranked = list[KeptRun]()
+        self.table = TextTable()
+        self.words = label(wrap=True)
+        self.plot = ChartPlot("Curves")
         self.table.widest = 330
         self.table.setAccessibleName("Runs")
         self.table.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
@@ -82,22 +86,20 @@ class RunList(QWidget):
         ]
 
     def _refresh(self) -> None:
-        status, targets, chosen = (
-            self._document.status,
-            self._document.preparation.targets,
-            [run.label.id for run in self._selected],
-        )
+        status = self._document.status
+        targets = self._document.preparation.targets
+        chosen = [run.label.id for run in self._selected]
         ranked = self._ranked = rankings.ranked_runs(status.runs)
         self._list.explain_empty(
             None if ranked else "Each time you train, the run is kept here, to compare and to go back to."
         )
-        self._list.caption.setText("the best first; select two to compare them" * bool(ranked))
+        self._list.caption.setText("the best first; select two to compare them" if ranked else "")
 
         @functools.cache
         def cells(line: int) -> list[Cell]:
             run = ranked[line]
             is_now = run.label.id == status.current_run
-            marks = ", ".join(["now"] * is_now + ["pinned"] * run.label.pinned)
+            marks = ", ".join((["now"] if is_now else []) + (["pinned"] if run.label.pinned else []))
             unlike = "; ".join(runs.between(ranked[0], run)) if line else ""
             return [
                 Cell(run.name, bold=is_now),
@@ -119,7 +121,8 @@ class RunList(QWidget):
         self._show_selection()
 
     def _show_selection(self) -> None:
-        document, selected = self._document, self._selected
+        document = self._document
+        selected = self._selected
         now = [run for run in self._ranked if run.label.id == document.status.current_run]
         for words, one in self.buttons.items():
             one.setEnabled(len(selected) == 1 and not (words == "Delete" and selected == now))
@@ -165,8 +168,11 @@ class Trials(QWidget):
         self, document: Document, searching: Searching, refresher: Refresher, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self._document, self._searching = document, searching
-        self.listing, self.plot, self.words = ListingPlot("Trials"), ChartPlot("Scores"), Caption(role="muted")
+        self._document = document
+        self._searching = searching
+        self.listing = ListingPlot("Trials")
+        self.plot = ChartPlot("Scores")
+        self.words = Caption(role="muted")
         self.stop, self.resume = (
             action_button(actions["stop search"], "small", "Stop"),
             button("Resume", lambda: searching.resume(self), "small"),
@@ -181,11 +187,9 @@ class Trials(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        sweep, is_running, targets = (
-            self._document.status.sweep,
-            self._searching.is_running,
-            self._document.preparation.targets,
-        )
+        sweep = self._document.status.sweep
+        is_running = self._searching.is_running
+        targets = self._document.preparation.targets
         tried = [one for one in sweep.trials if one.status != "waiting"] if sweep else []
         self.stop.setVisible(is_running)
         self.resume.setVisible(bool(sweep and not sweep.is_finished and not is_running))
@@ -213,7 +217,7 @@ class Trials(QWidget):
             else f"{tried:,} of {len(sweep.trials):,} tried"
         )
         if is_running or not sweep.best:
-            return count + "…" * is_running
+            return count + ("…" if is_running else "")
         advice = (
             "None beat the present settings."
             if not sweep.best.settings
@@ -237,7 +241,8 @@ class Trials(QWidget):
     def _adopt(self) -> None:
         from neurowire.project import sweeping
 
-        number, has_weights = self._chosen, list[bool]()
+        number = self._chosen
+        has_weights = list[bool]()
         self._document.go_over(self, lambda project: has_weights.append(sweeping.adopt(project, number)))
         if has_weights == [False]:
             self._document.tell(LiveSession.train_or_pause)
