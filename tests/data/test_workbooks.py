@@ -102,3 +102,10 @@ def test_a_scored_workbook_keeps_what_its_cells_were(tmp_path):
         (type(value), value) for value, _ in given.values()
     ]
     assert [row[len(given)] for row in rows] == ["4000123412341231", "4000123412341232"]
+
+
+def test_a_point_between_thousands_does_not_become_a_decimal_point_in_a_scored_workbook(tmp_path):
+    table = {name: patients()[name] for name in ("glucose", "ill")}
+    (tmp_path / "new.csv").write_text("glucose;cost\n7,25;2.851\n6,5;1.200,50\n")
+    nw.Project.from_data(write(tmp_path / "a.csv", table), "ill").sheet(tmp_path / "new.csv").save(tmp_path / "b.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "b.xlsx").active["B2"].value == "2.851"

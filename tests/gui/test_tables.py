@@ -138,9 +138,9 @@ def test_a_column_in_another_unit_is_asked_about_and_converted(user, tmp_path):
         if not isinstance(question := QApplication.activeModalWidget(), ScaleDialog):
             QTimer.singleShot(10, convert)
             return
-        assert not question.convert.isEnabled()
-        QTest.keyClicks(question.factor, "0.05")
-        QTest.mouseClick(question.convert, LEFT)
+        assert not question.divide.isEnabled()
+        QTest.keyClicks(question.factor, "20")
+        QTest.mouseClick(question.divide, LEFT)
 
     QTimer.singleShot(0, convert)
     user.window.scoring.score(write(tmp_path / "b.csv", PLAIN | {"glucose": PLAIN["glucose"] * 20}))

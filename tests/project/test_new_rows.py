@@ -62,7 +62,7 @@ def test_one_american_date_is_its_own_rows_problem(project, tmp_path):
     assert values[0] == day("2024-04-03")
     assert np.isnan(values[1])
     assert notes[0] == ""
-    assert '"04/13/2024" is not a date' in notes[1]
+    assert '"04/13/2024" has the month first' in notes[1]
 
 
 def test_a_file_that_is_plainly_american_is_followed_with_a_remark(project, tmp_path):
@@ -74,6 +74,11 @@ def test_a_file_that_is_plainly_american_is_followed_with_a_remark(project, tmp_
 def test_a_file_with_both_orders_of_days_raises_a_question(project, tmp_path):
     with pytest.raises(Unsettled, match="--day-first or --month-first"):
         read(project, tmp_path, "seen", ["03/04/2024", "04/13/2024", "05/20/2024", "25/06/2024"])
+
+
+def test_a_block_of_american_dates_among_many_raises_a_question(project, tmp_path):
+    with pytest.raises(Unsettled, match="--day-first or --month-first"):
+        read(project, tmp_path, "seen", ["03/04/2024", *["04/13/2024"] * 6, *["25/06/2024"] * 60])
 
 
 def test_an_explicit_option_wins_over_the_whole_file(project, tmp_path):
@@ -114,10 +119,56 @@ def test_a_row_of_units_under_the_header_counts(project, tmp_path):
 
 
 def test_a_unit_that_training_never_named_is_asked_about(project, tmp_path):
-    with pytest.raises(Unsettled, match='"glucose" is in mmol/L, but had no unit'):
+    with pytest.raises(Unsettled, match='"glucose" is in mmol/L here'):
         read(project, tmp_path, "glucose", ["5.5 mmol/L"])
     assert read(project, tmp_path, "glucose", ["5.5 mmol/L"], scale={"Glucose": 18})[0] == [99]
     assert np.isnan(read(project, tmp_path, "glucose", ["5.5 mmol/L", "100", "120"])[0][0])
+
+
+def test_a_factor_leaves_alone_what_states_its_unit(project, tmp_path):
+    assert read(project, tmp_path, "weight", ["35", "154 lb"], scale={"weight": 2})[0] == pytest.approx(
+        [70, 69.853], 1e-4
+    )
+    assert np.isnan(read(project, tmp_path, "glucose", ["5", "6", "1 g/L"], scale={"glucose": 18})[0][2])
+
+
+def test_a_column_that_cannot_be_read_is_not_scored_as_missing(project, tmp_path):
+    with pytest.raises(nw.DataError, match='most of "weight" cannot be read as numbers'):
+        read(project, tmp_path, "weight", ["186 pounds"] * 5)
+
+
+@pytest.mark.parametrize(
+    ("name", "trained", "cell", "value"),
+    [
+        ("weight_kg", [*range(60, 100), "150 lb", "160 lb"], "70 kg", 70),
+        ("weight (kg)", range(60, 100), "154 lb", 69.853),
+        ("dose_mg_per_kg", range(1, 41), "5 mg", None),
+        ("rent_per_month", range(900, 1700, 20), "$1200", 1200),
+        ("growth", [*np.linspace(0.01, 0.04, 92), *np.linspace(2, 2.4, 8)], "2%", 0.02),
+        ("ratio", np.linspace(0, 2, 40), "55%", 0.55),
+    ],
+)
+def test_a_columns_unit_comes_from_most_of_its_cells_or_plainly_from_its_name(tmp_path, name, trained, cell, value):
+    table = {name: trained, "y": np.resize(["a", "b"], len(trained))}
+    project = nw.Project.from_data(write(tmp_path / "a.csv", table), "y", use=name, read_as="rows")
+    given = project.take({name: [cell, 50 if value is None else value]}, Choices()).x[0, 0]
+    assert np.isnan(given) if value is None else given == pytest.approx(value, 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [
+        (np.resize([1, 2, 3], 90), np.resize([4, 5, 6], 30)),
+        (np.arange(40), np.arange(40, 80)),
+        (np.resize(np.arange(91), 400), np.resize(np.arange(16), 60)),
+        (np.resize([2.5, 5, 10, 250, 500, 1000], 90), np.resize([2.5, 5, 10, 10, 250, 500, 1000], 70)),
+        (np.exp(np.linspace(-2, 3.5, 400)).round(2), np.exp(np.linspace(2, 3.2, 40)).round(2)),
+    ],
+)
+def test_a_count_that_moves_on_or_a_subgroup_raises_no_question(tmp_path, trained, new):
+    table = {"v": trained, "y": np.random.default_rng(0).choice(["a", "b"], len(trained))}
+    project = nw.Project.from_data(write(tmp_path / "a.csv", table), "y", use="v")
+    assert len(project.predict({"v": new})["note"]) == len(new)
 
 
 def test_percentages_and_fractions_each_become_what_training_had(project, tmp_path):
@@ -126,6 +177,7 @@ def test_percentages_and_fractions_each_become_what_training_had(project, tmp_pa
     values, _, remarks = read(project, tmp_path, "uptake", ["0.65", "0.5"])
     assert values == pytest.approx([65, 50])
     assert "fractions" in remarks[0]
+    assert read(project, tmp_path, "uptake", [*["0.65"] * 9, "72"])[0][-1] == 72
 
 
 @pytest.mark.parametrize(("column", "factor"), [("glucose", 1 / 18), ("weight", 2.2046), ("dose", 1e-3), ("ef", 100)])
@@ -275,6 +327,12 @@ def test_a_recording_gets_the_notes_that_a_row_gets(of_recordings, change, words
     assert said["note"][-1] == ""
 
 
+def test_recordings_whose_ids_look_alike_are_not_joined(of_recordings):
+    alone = of_recordings.predict(as_columns(sensor("a")))[CHANCE][0]
+    among = of_recordings.predict(as_columns(sensor("a") + sensor("NA", level=9) + sensor("A", level=9)))[CHANCE]
+    assert among[0] == pytest.approx(alone, abs=1e-6)
+
+
 def test_a_very_short_recording_gets_a_note(of_recordings):
     assert "it has 1 step, and those in training had 12" in of_recordings.predict(as_columns(sensor("a", 1)))["note"][0]
 
@@ -324,6 +382,8 @@ def test_a_series_gets_notes_and_questions_too(tmp_path):
     notes = project.predict({"day": range(40), "level": [*level[:20], 900, *level[21:39], ""]})["note"]
     assert [row for row, note in enumerate(notes) if '"900" is far outside' in note] == list(range(21, 33))
     assert notes[-1] == ""
+    notes = project.predict({"day": [*range(20), *range(19, 39)], "level": level[:40]})["note"]
+    assert [row for row, note in enumerate(notes) if "repeats the time" in note] == list(range(20, 32))
     with pytest.raises(Unsettled, match="times larger"):
         project.predict({"day": range(40), "level": level[:40] * 18})
 

@@ -15,6 +15,7 @@ from tables import found, patients, recordings, reviewed, write
 
 import neurowire as nw
 from neurowire.data import privacy
+from neurowire.data.features import Spread
 from neurowire.project import autosave
 
 PEOPLE, VISITS = 120, 6
@@ -134,6 +135,29 @@ def test_a_rare_class_is_named_and_rare_categories_can_be_kept_on_request(tmp_pa
 def test_a_few_hospitals_are_not_taken_for_a_few_people():
     table = patients() | {"site": np.arange(300) % 4}
     assert reviewed(table, target="ill", group="site").examples()[1].features[2].values == ("East", "North", "South")
+
+
+@pytest.mark.parametrize(("people", "name", "options"), [(4, "patient", {}), (30, "study_id", {"group": ""})])
+def test_a_subject_counts_once_however_few_there_are_and_however_the_rows_are_split(people, name, options):
+    who = np.arange(300) % people
+    table = {name: who + 701, "diagnosis": np.where(who == 0, "MARK", np.where(who % 2, "a", "b"))} | patients()
+    assert "MARK" not in reviewed(table, target="ill", **options).examples()[1].model_dump_json()
+
+
+def test_the_value_of_a_subject_who_has_most_of_the_rows_is_not_written():
+    who = np.where(np.arange(1000) < 950, 0, np.arange(1000))
+    spread = Spread.fit(np.where(who == 0, 73517.0, 30_000 + 7 * who), who)
+    assert spread.centre == 70_000
+
+
+def test_the_range_of_a_few_subjects_is_coarse():
+    ages = np.repeat([23.0, 41, 47, 52, 58, 63, 71, 97], 30)
+    assert privacy.usual_range(ages, np.repeat(np.arange(8), 30)) == (40, 70)
+
+
+def test_peoples_names_are_left_out_though_many_share_them():
+    table = patients() | {"fake_first_name": np.resize(list("ABCDEFGHIJKLMNOPQRST"), 300)}
+    assert "fake_first_name" in found(reviewed(table, target="ill"), "identifier")
 
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=20, max_size=60, unique=True), st.floats(1e7, 1e12))

@@ -29,8 +29,7 @@ def test_it_opens_predicts_as_it_did_and_trains_on(path):
 def test_a_workbook_that_format_2_read_without_its_formats_still_scores_and_keeps_its_label(tmp_path):
     saved = Path(__file__).parent / "saved"
     project = nw.Project.open(saved / "2-a-workbook-with-rare-and-alike-codes.nwire")
-    with pytest.warns(nw.DataWarning, match="read as fractions"):
-        said = project.predict(saved / "2-clinic.xlsx")
+    said = project.predict(saved / "2-clinic.xlsx")
     as_trained = project.model.checked_columns(project.data.x)
     np.testing.assert_allclose(said["probability_ill_yes"][1:], as_trained["probability_ill_yes"][1:], atol=1e-6)
     assert project.data.labels == {0: ("yes",)}

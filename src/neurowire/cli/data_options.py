@@ -73,6 +73,12 @@ def taking(*groups: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[
     return extend
 
 
+def _ratio(text: str) -> float:
+    """Such as 18, or 1/17.1."""
+    above, _, below = text.replace(",", ".").partition("/")
+    return float(above) / float(below or 1)
+
+
 def _parsed(name: str, value: Any) -> Any:
     try:
         if name == "separator":
@@ -92,7 +98,7 @@ def _parsed(name: str, value: Any) -> Any:
         if name == "kind":
             return {column: kind.strip().lower() for column, kind in pairs.items()}
         if name == "scale":
-            return {column: float(factor.replace(",", ".")) for column, factor in pairs.items()}
+            return {column: _ratio(factor) for column, factor in pairs.items()}
         if name == "missing":
             return {column: [float(code) for code in codes.split(",") if code] for column, codes in pairs.items()}
         replacements: dict[str, dict[str, float | str]] = {}
@@ -102,5 +108,5 @@ def _parsed(name: str, value: Any) -> Any:
                 float(number) if re.fullmatch(r"-?\d*\.?\d+", number) else number
             )
         return replacements
-    except ValueError:
+    except (ValueError, ZeroDivisionError):
         raise DataError(f"--{name} takes {(READING | SCORING | USING)[name].__metadata__[0].metavar}.") from None

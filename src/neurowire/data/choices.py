@@ -99,6 +99,10 @@ class Choices(Record):
         """Those that belong to one file's bytes and lines."""
         return {name: getattr(self, name) for name in ("encoding", "separator", "sheet", "header", "lines")}
 
+    def like(self, trained: "Choices") -> Self:
+        """For a file to score. A network that learned from a workbook without its formats still ignores them."""
+        return self.changed(as_in_format_2=trained.as_in_format_2 and trained.sheet is not None)
+
     @property
     def for_another_file(self) -> Self:
         """What was said of this file's numbers and dates is only a last resort for another's."""

@@ -39,17 +39,26 @@ class Spread(Record):
             return cls(centre=0, scale=privacy.order_of_magnitude(given))
         every = slice(None, None, max(1, len(given) // 50_000))
         low, high = np.quantile(given[every], [0.1, 0.9], method="nearest")
-        if low == high:  # nearly all the same, so the others set the scale
-            differs = given != low
-            distances = np.abs(given[differs] - low)
-            if not len(distances):
-                return cls(centre=low, scale=max(1, abs(low)))
-            if privacy.are_personal(distances, None if subjects is None else subjects[differs]):
-                return cls(centre=low, scale=privacy.order_of_magnitude(distances))
-            return cls(centre=low, scale=privacy.rounded(np.median(distances)))
+        if low == high:
+            return cls._around(float(low), given, subjects)
         given = given[every]
         tamed = given.clip(low - 3 * (high - low), high + 3 * (high - low))
         return cls(centre=tamed.mean(), scale=tamed.std() or high - low)
+
+    @classmethod
+    def _around(cls, usual: float, given: Array, subjects: Array | None) -> Self:
+        """Nearly all the values are the `usual` one, so the others set the scale. Both numbers are rounded."""
+        differs = given != usual
+        distances = np.abs(given[differs] - usual)
+        if not len(distances):
+            return cls(centre=privacy.rounded(usual), scale=max(1, privacy.rounded(abs(usual))))
+        if privacy.are_personal(distances, None if subjects is None else subjects[differs]):
+            scale = privacy.order_of_magnitude(distances)
+        else:
+            scale = privacy.rounded(np.median(distances))
+        is_shared = privacy.count_subjects(subjects, ~differs) >= privacy.FEWEST_SUBJECTS
+        centre = usual if is_shared else privacy.rounded(usual, 1)
+        return cls(centre=centre, scale=max(scale, privacy.rounded(abs(usual - centre), 1)))
 
     def softened(self, values: Array) -> Array:
         """0 where missing."""

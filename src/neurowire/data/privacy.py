@@ -41,10 +41,10 @@ def usual_range(values: Array, subjects: Array | None) -> tuple[float, float]:
     """A range that owes nothing to the most extreme subjects. The values must not be `personal`.
 
     It runs from the fifth lowest subject to the fifth highest. It is then widened by the room that those left out would
-    take if they were evenly spaced, and rounded outwards.
+    take if they were evenly spaced, and rounded outwards. With few subjects it leaves out fewer, and rounds more.
     """
     lowest = highest = values
-    if subjects is not None and len(ids := np.unique(subjects)) >= 2 * FEWEST_SUBJECTS:
+    if subjects is not None and len(ids := np.unique(subjects)) > 1:
         whose = np.searchsorted(ids, subjects)
         lowest = np.full(len(ids), np.inf)
         highest = np.full(len(ids), -np.inf)
@@ -53,12 +53,13 @@ def usual_range(values: Array, subjects: Array | None) -> tuple[float, float]:
     skipped = min(FEWEST_SUBJECTS - 1, len(lowest) // 4)
     low = float(np.partition(lowest, skipped)[skipped])
     high = float(-np.partition(-highest, skipped)[skipped])
+    low, high = min(low, high), max(low, high)
     margin = (high - low) * skipped / max(1, len(lowest) - 2 * skipped - 1)
     if low > values.min():
         low = max(low - margin, 0 if values.min() >= 0 else -math.inf)
     if high < values.max():
         high += margin
-    return rounded_outwards(low, high)
+    return rounded_outwards(low, high, digits=2 if skipped == FEWEST_SUBJECTS - 1 else 1)
 
 
 def rounded_outwards(low: float, high: float, digits: int = 2) -> tuple[float, float]:

@@ -46,9 +46,8 @@ def take(given: Any, model: Model, trained: Choices, asked: Choices, with_answer
             return new_pictures(path, preparation, trained, with_answers, fitter(preparation))
         if not holds_arrays(path := first_idx(path) or path):
             expected = [*(trained.used or preparation.column_names), *(target.name for target in preparation.targets)]
-            return _of_cells(
-                table.read_cells(table.read_bytes(path), asked, expected), model, trained, asked, with_answers
-            )
+            cells = table.read_cells(table.read_bytes(path), asked.like(trained), expected)
+            return _of_cells(cells, model, trained, asked, with_answers)
         x, y = read_parts(path).popitem()[1] if Path(given).is_dir() else read_arrays(path)
         if preparation.features:
             return take(x, model, trained, asked, with_answers)
@@ -89,6 +88,13 @@ def _fitted(x: Array, preparation: Preparation) -> Array:
 
 
 def _of_cells(cells: "Cells", model: Model, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
+    marks = {asked.decimal, asked.usual_decimal, *(way.decimal for way in trained.columns.values())}
+    is_text = "separator" in cells.settled
+    may_be_thousands = is_text and ("," in marks or cells.settled["separator"] != ",")
+    return replace(_examples_in(cells, model, trained, asked, with_answers), points_are_decimal=not may_be_thousands)
+
+
+def _examples_in(cells: "Cells", model: Model, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
     from neurowire.data.tables.scoring import new_pixels, new_rows, new_steps
 
     preparation = model.preparation

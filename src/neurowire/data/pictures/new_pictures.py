@@ -60,7 +60,8 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
             notes[row] = [f"not scored: {str(result).rstrip('.')}"]
         elif result[0]:
             notes[row] = [result[0]]
-    remarks = [f"{others:,} other files are not pictures."] if (others := len(results) - len(kept)) else []
+    others = len(results) - len(kept)
+    remarks = [f"It passed over {counted(others, 'file')} that could not be a picture."] if others else []
     remarks += _of_other_scales(sum(bool(is_good[kept[row]]) for row in notes))
     return Examples(
         x[kept] if others else x,

@@ -48,24 +48,23 @@ def groups_of(table: Table, choices: Choices) -> Array | None:
 def subjects_of(table: Table, choices: Choices) -> Array | None:
     """For each row, a number for the person that it is about. None if each row is about a different one.
 
-    A column that is named for people counts however the rows are split. A group of only a few values is more like a
-    list of hospitals.
+    That does not depend on how the rows are split. A group of only a few values is more like a list of hospitals.
     """
-    others = (column for name, column in table.columns.items() if name not in (*choices.targets, choices.time))
-    name = identifiers.find_subject(others, only_by_name=True)
-    if not name and choices.group:
+    others = [
+        column
+        for name, column in table.columns.items()
+        if name not in (*choices.targets, choices.time)
+        and (identifiers.is_named_for_people(column) or not choices.column(name).is_input)
+    ]
+    names = [identifiers.find_subject(others) or identifiers.find_few_people(others)]
+    if choices.group:
         is_of_people = len(table.columns[choices.group].tally[0]) >= _FEWEST_PEOPLE
-        name = choices.group if is_of_people or choices.read_as == "recordings" else None
-    if name and choices.group not in ("", None, name) and _are_finer(table, name, choices.group or ""):
-        name = choices.group
-    groups = groups_of(table, choices.changed(group=name or "", time=""))
+        names.append(choices.group if is_of_people or choices.read_as == "recordings" else None)
+    found = [name for name in names if name]
+    named = [name for name in found if identifiers.is_named_for_people(table.columns[name]) and words_of(name) != "id"]
+    coarsest = min(named or found, key=lambda name: len(table.columns[name].tally[0]), default="")
+    groups = groups_of(table, choices.changed(group=coarsest, time=""))
     return None if groups is None else np.unique(groups, return_inverse=True)[1]
-
-
-def _are_finer(table: Table, subjects: str, groups: str) -> bool:
-    """Whether a column that is named "id" is of visits, and the groups are the people who made them."""
-    count = len(table.columns[groups].tally[0])
-    return _FEWEST_PEOPLE <= count < len(table.columns[subjects].tally[0]) and words_of(subjects) == "id"
 
 
 def labelled_rows(table: Table, choices: Choices) -> Array:

@@ -18,6 +18,8 @@ _PERSONAL = (
     r"|(hosp|hospital|unit|chart) (no|number)"
 )
 _SUBJECT = re.compile(rf"(.* )?({_WHO} ?({_TAG}|code|name)|mrn|ssn|pid|usubjid)|{_WHO}|id|{_PERSONAL}")
+_SURELY_PEOPLE = re.compile(rf"(.* )?({_WHO} ?(id|identifier)|mrn|usubjid)|(patient|subject|participant)( no| number)?")
+_PERSONS_NAME = re.compile(r".* ((first|last|family|given|full) ?name|surname|forename)")
 _TAGGED = re.compile(rf"(.* )?({_TAG}|mrn|ssn)|id .*|row|record|unnamed 0")
 _MEASURE = re.compile(
     r"\b(year|age|step|time|day|week|month|x|mass|count|total|price|amount|income|salary|population|platelets?|cells?|copy)\b"
@@ -43,6 +45,8 @@ def is_identifier(column: TableColumn, is_first: bool) -> bool:
     share = len(values) / column.count
     if _MEASURE.search(name) and not name.endswith("id") and column.labels is None:
         return False
+    if _PERSONS_NAME.fullmatch(name) and len(values) >= 8:
+        return True
     if _TAGGED.fullmatch(name) or _SUBJECT.fullmatch(name):
         return (share > (0.9 if name.endswith(" index") else 0.3) and len(values) >= 8) or bool(
             re.fullmatch(_PERSONAL, name) and len(values) >= 8
@@ -61,13 +65,28 @@ def is_identifier(column: TableColumn, is_first: bool) -> bool:
     return bool((is_a_count and (is_first or (np.diff(column.given) > 0).all())) or is_long or is_unnamed)
 
 
-def find_subject(columns: Iterable[TableColumn], only_by_name: bool = False) -> str | None:
+def is_named_for_people(column: TableColumn) -> bool:
+    return bool(_SUBJECT.fullmatch(words_of(column.name)))
+
+
+def find_few_people(columns: Iterable[TableColumn]) -> str | None:
+    """A column of IDs that has too few people to split the rows by."""
+    for column in filter(_could_be_a_tag, columns):
+        if _SURELY_PEOPLE.fullmatch(words_of(column.name)) and 2 <= len(column.tally[0]) < 5:
+            is_a_flag = len(column.tally[0]) == 2 and not re.search(r"id|mrn|no|number", words_of(column.name))
+            labels = ["0"] if column.labels is None else column.labels.to_pylist()
+            if not is_a_flag and all(re.search(r"\d", label) for label in labels):
+                return column.name
+    return None
+
+
+def find_subject(columns: Iterable[TableColumn]) -> str | None:
     """The column that says whom each row is about, if any of them has several rows."""
     found: list[tuple[bool, int, str]] = []
     for column in filter(_could_be_a_tag, columns):
         name = words_of(column.name)
         is_named = bool(_SUBJECT.fullmatch(name))
-        if is_named or (not only_by_name and (re.fullmatch(r".* (id|ref|uid|no)", name) or _are_codes(column))):
+        if is_named or re.fullmatch(r".* (id|ref|uid|no)", name) or _are_codes(column):
             count = len(column.tally[0])
             rows = column.count
             if (5 if is_named else max(10, rows / 25)) <= count < rows and rows > len(column.values) / 2:

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from neurowire import waiting
@@ -47,10 +48,12 @@ class Table:
         for column in (self.columns[name] for name in names):
             values = column.values[rows]
             if column.labels is None:
-                texts = [f"{value:.16g}" for value in values.tolist()]
+                plain_values = values / 100 if column.unit == "%" else values  # as a workbook holds them
+                texts = [f"{value:.12g}" if value % 1 else f"{value:.0f}" for value in plain_values.tolist()]
             else:
                 places = pa.array(np.nan_to_num(values).astype(int), mask=np.isnan(values))
-                texts = label_keys(column.labels.take(places), column.is_exact).to_pylist()
+                keys = label_keys(column.labels.take(places), column.is_exact).fill_null("nan")
+                texts = pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1").to_pylist()
             for place in np.flatnonzero(np.isin(rows, column.strays)).tolist():
                 texts[place] = column.text(rows[place])
             parts.append(texts)

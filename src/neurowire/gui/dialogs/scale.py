@@ -20,7 +20,7 @@ def answer_to(parent: QWidget, question: Finding) -> Fix | None:
 
 
 class ScaleDialog(QDialog):
-    """A column seems to be in another unit. Enter does nothing until a factor has been typed."""
+    """A column seems to be in another unit. There is no default answer."""
 
     def __init__(self, parent: QWidget, question: Finding) -> None:
         super().__init__(parent, modal=True)
@@ -28,32 +28,37 @@ class ScaleDialog(QDialog):
         self.fix: Fix | None = None
         name = question.column or ""
         self.factor = NumberBox(lowest=0)
-        self.factor.setAccessibleName("Multiply by")
+        self.factor.setAccessibleName("Factor")
         self.factor.setKeyboardTracking(True)
         self.factor.setMinimumWidth(110)
         self.factor.show_value(1)
-        self.convert = button(
-            "Convert and score", lambda: self._answer(for_column(name, factor=self.factor.value())), "primary"
-        )
-        self.convert.setEnabled(False)
-        self.factor.valueChanged.connect(lambda factor: self.convert.setEnabled(0 < factor != 1))
+        self.multiply = button("Multiply", lambda: self._answer(for_column(name, factor=self.factor.value())))
+        self.divide = button("Divide", lambda: self._answer(for_column(name, factor=1 / self.factor.value())))
+        self.factor.valueChanged.connect(self._offer)
+        self._offer(1)
         ((words, as_they_are),) = question.fixes.items()
         self.keep = button(words, lambda: self._answer(as_they_are))
         self.cancel = button("Cancel", self.reject)
-        for other in (self.keep, self.cancel):
+        for other in (self.multiply, self.divide, self.keep, self.cancel):
             other.setAutoDefault(False)
-        self.convert.setDefault(True)
         self.setLayout(
             column(
                 label(question.message, wrap=True),
-                row(label("Multiply each number by"), self.factor, None),
-                label("Your file is not changed.", "muted"),
-                row(self.keep, None, self.cancel, self.convert),
+                row(label("Convert them by a factor of"), self.factor, self.multiply, self.divide, None),
+                label(
+                    "Multiply if they are too small, and divide if too large. Your file is not changed.",
+                    "muted",
+                ),
+                row(self.keep, None, self.cancel),
                 margins=(16, 14, 16, 14),
             )
         )
         self.factor.selectAll()
         self.factor.setFocus()
+
+    def _offer(self, factor: float) -> None:
+        for way in (self.multiply, self.divide):
+            way.setEnabled(0 < factor != 1)
 
     def _answer(self, fix: Fix) -> None:
         self.fix = fix

@@ -15,14 +15,16 @@ from neurowire import folders
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 
-_FOLDER, _SAMPLE = "label-secrets", 1000  # rows
+_FOLDER, _SAMPLE = "label-secrets", 100  # rows
 
 
 def of_labels(data: Dataset, waiting: Array, digest: str) -> dict[int, str]:
     """A key for each row that has been labelled. `waiting` are all the rows that have no answer in the file."""
     if not data.labels:
         return {}
-    secret = hashlib.sha256(np.ascontiguousarray(data.x[:: len(data.x) // _SAMPLE + 1]).data).digest()
+    assert data.identities
+    sample = data.identities(np.arange(0, len(data.x), len(data.x) // _SAMPLE + 1))
+    secret = hashlib.sha256(repr(sample).encode(errors="replace")).digest()
     with contextlib.suppress(OSError):
         (folders.state(_FOLDER) / digest).write_bytes(secret)
     keys = _keys(data, _like_any_of(data, list(data.labels), waiting), secret)

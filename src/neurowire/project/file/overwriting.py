@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from neurowire.data.arrays import idx_set
+from neurowire.data.choices import Choices
 from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.errors import DataError, FileError
 from neurowire.project.file import checksums, nwire
 from neurowire.project.file.writing import replacing_together, require_writable
 
 Kind = Literal["project", "scored sheet", "report", "export", "plot"]
+_NEVER_DATA = ".nwire", ".html", ".htm", ".pdf", ".svg", ".py", ".onnx"  # in a folder of pictures
 
 
 class NeedsConsent(FileError):
@@ -73,8 +75,11 @@ class Destination:
                 raise FileError(f"{path} is part of the data in {given}, which is never replaced. Choose another name.")
 
     def _may_be_data(self, path: Path) -> bool:
-        """A project or its predictions may be kept in the pictures' folder. A plot there is read as a picture."""
-        return path.suffix.lower() in PICTURE_SUFFIXES or not self._is_ours(path)
+        """Projects, reports, exports and scores may be kept in the pictures' folder. A plot there is a picture."""
+        suffix = path.suffix.lower()
+        if suffix in PICTURE_SUFFIXES or suffix in _NEVER_DATA:
+            return suffix in PICTURE_SUFFIXES
+        return not (self._is_ours(path) or _holds_predictions(path))
 
     def _require_consent(self, path: Path) -> None:
         if self.overwrite or not holds_something(path) or self._is_ours(path):
@@ -99,6 +104,16 @@ def require_new_project(path: Path, inputs: Sequence[Path | None], overwrite: bo
 def holds_something(path: Path) -> bool:
     """An empty file, such as one that `tempfile` has made, has nothing to lose."""
     return path.is_file() and path.stat().st_size > 0
+
+
+def _holds_predictions(path: Path) -> bool:
+    """Such a table is never read as the pictures' labels."""
+    from neurowire.data.tables.table import read_bytes, read_cells  # Arrow takes a while to import
+
+    try:
+        return any(name.startswith("predicted_") for name in read_cells(read_bytes(path), Choices()).names)
+    except DataError:
+        return False
 
 
 def _is_same(path: Path, other: Path) -> bool:

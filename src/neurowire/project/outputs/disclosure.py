@@ -52,8 +52,7 @@ def describe(column: "TableColumn", subjects: Array | None) -> str:
         return counted(len(column.tally[0]), "value")
     values, counts = column.tally
     is_given = ~np.isnan(column.values)
-    is_telling = is_given & (column.values != values[counts.argmax()])
-    rows = is_telling if is_telling.any() else is_given
+    rows = is_given & (column.values != values[counts.argmax()])
     if column.kind == "date" or privacy.are_personal(column.values[rows], None if subjects is None else subjects[rows]):
         return ""
     return f"mean {number_text(column.given.mean(), column.unit)}, SD {number_text(column.given.std())}"

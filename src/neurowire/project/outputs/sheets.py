@@ -30,6 +30,7 @@ class Sheet:
         self.own = own
         self.count = len(next(iter(columns.values())))
         self.inputs: Sequence[Path | None] = ()  # the files that it was made from
+        self.points_are_decimal = True
 
     @classmethod
     def of_predictions(cls, examples: Examples, said: Mapping[str, Array], inputs: Sequence[Path | None]) -> "Sheet":
@@ -49,6 +50,7 @@ class Sheet:
         carried = {f"{name} (given)" if name in ours else name: values for name, values in examples.carried.items()}
         sheet = cls(carried | ours, examples.remarks, len(ours))
         sheet.inputs = inputs
+        sheet.points_are_decimal = examples.points_are_decimal
         return sheet
 
     @property
@@ -89,7 +91,7 @@ class Sheet:
 
             packed = io.BytesIO()  # XlsxWriter leaves its zip open after a failed write
             with xlsxwriter.Workbook(packed, {"nan_inf_to_errors": True, "in_memory": True}) as book:
-                write_cells(book, "Predictions", self.rows())
+                write_cells(book, "Predictions", self.rows(), self.points_are_decimal)
             file.write(packed.getbuffer())
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?(e[-+]\d+)?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?(e[-+]\d\d)?")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}%?")  # where a comma is the decimal mark
 _DIGITS = 15  # that a spreadsheet keeps. A longer ID stays text, or its end would turn to zeros
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{6})?)?")
 _FIRST_DATE = datetime.datetime(1900, 3, 1)  # that spreadsheets agree on
@@ -15,7 +16,7 @@ _BOOLEANS = {"True": True, "False": False, "TRUE": True, "FALSE": False}
 _DATE_WIDTH = 19  # letters. A date that does not fit its column is shown as ####
 
 
-def write_cells(book: Any, name: str, rows: Iterable[Sequence[Any]]) -> None:
+def write_cells(book: Any, name: str, rows: Iterable[Sequence[Any]], points_are_decimal: bool) -> None:
     """To a new sheet of an XlsxWriter workbook. The first row holds names, which stay text."""
     sheet = book.add_worksheet(name)
     sheet.freeze_panes(1, 0)
@@ -23,7 +24,8 @@ def write_cells(book: Any, name: str, rows: Iterable[Sequence[Any]]) -> None:
     dated = set()
     for number, row in enumerate(rows):
         for place, cell in enumerate(row):
-            value, code = _typed(cell) if number and isinstance(cell, str) else (cell, "")
+            is_plain = number and isinstance(cell, str) and (points_are_decimal or not _THOUSANDS.fullmatch(cell))
+            value, code = _typed(cell) if is_plain else (cell, "")
             if not isinstance(value, str):
                 sheet.write(number, place, value, style(code))
             elif value:
@@ -53,12 +55,7 @@ def _typed(text: str) -> tuple[Any, str]:
 
 
 def _is_a_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text)) and f"{float(text):.{_DIGITS}g}" in (text, *_in_full(text))
-
-
-def _in_full(text: str) -> tuple[str, ...]:
-    """Python writes 0.00001 as 1e-05."""
-    return (repr(float(text)),) if text.lstrip("-").startswith("0.0000") else ()
+    return bool(_NUMBER.fullmatch(text)) and len(re.sub(r"e.*|\D", "", text).lstrip("0")) <= _DIGITS
 
 
 def _moment(text: str) -> datetime.datetime | None:

@@ -49,11 +49,8 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         elif column.kind == "text":
             reasons[name] = "free-text", f'"{name}" is free text, with too many different values to learn from.', True
         elif not absent and not np.ptp(values):
-            reasons[name] = (
-                "constant",
-                f'"{name}" is the same in every {"training row" if np.ptp(column.given) else "row"}, so it tells nothing.',
-                True,
-            )
+            noun = "training row" if np.ptp(column.given) else "row"
+            reasons[name] = "constant", f'"{name}" is the same in every {noun}, so it tells nothing.', True
         elif absent > 0.5:
             reasons[name] = (
                 "mostly-missing",

@@ -128,7 +128,8 @@ def read_numbers(texts: Texts, decimal: str, as_in_format_2: bool = False) -> tu
         if bare_rows > counts[usual]:
             return np.where(is_bare, values, values / 100), ""
         return np.where(is_bare, values * 100, values), PERCENT
-    if counts[usual] > 0.02 * bare_rows:
+    is_the_columns = as_in_format_2 or counts[usual] >= bare_rows or _are_alike(values[is_bare], values[~is_bare])
+    if is_the_columns and counts[usual] > 0.02 * bare_rows:
         return values, units[usual]
     if units[usual] != PERCENT and not is_money(units[usual]):
         values[~is_bare] = np.nan  # one "150 lb" among bare numbers may not be in their unit
@@ -137,8 +138,18 @@ def read_numbers(texts: Texts, decimal: str, as_in_format_2: bool = False) -> tu
 
 def _are_fractions(bare: Array, percents: Array) -> bool:
     """Whether the bare numbers of a column that also has percentages are like 0.55, and not like 55."""
-    bare, percents = (np.abs(some[np.nan_to_num(some) != 0]) for some in (bare, percents))
-    return bool(len(bare) and len(percents) and np.median(percents) > 10 * np.median(bare))
+    return _times_as_large(percents, bare) > 10
+
+
+def _are_alike(bare: Array, marked: Array) -> bool:
+    """Whether a few numbers that have a unit could be in the same one as the many that have none."""
+    return 0.7 < _times_as_large(marked, bare) < 1.4
+
+
+def _times_as_large(these: Array, those: Array) -> float:
+    """By their medians, without zeros. It is 1 if either has nothing else."""
+    these, those = (np.abs(some[np.nan_to_num(some) != 0]) for some in (these, those))
+    return float(np.median(these) / np.median(those)) if len(these) and len(those) else 1
 
 
 def ends_in_a_digit(texts: Texts) -> Array:

@@ -51,7 +51,8 @@ def read_workbook(content: bytes, choices: Choices, wanted: frozenset[str] = fro
         raise DataError("it is locked with a password. Save a copy without one.") from None
     except (calamine.CalamineError, zipfile.BadZipFile, OSError) as error:
         raise DataError(f"it cannot be read as a workbook ({error}).") from None
-    spell = _as_text_of_15_digits if choices.as_in_format_2 else as_text
+    is_an_old_projects_own = choices.as_in_format_2 and choices.targets
+    spell = _as_text_of_15_digits if is_an_old_projects_own else as_text
     texts = []
     numeric = []
     for column in waiting.each(list(zip(*rows, strict=True))):

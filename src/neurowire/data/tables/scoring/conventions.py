@@ -13,9 +13,8 @@ import numpy as np
 from neurowire.arrays import Array
 
 Way = TypeVar("Way")
-_FEWEST_ROWS = 3  # that show a way
-_MOST_SLIPS = 0.2  # their share
-_MOST_UNSURE = 4  # unsure rows for each of them
+_FEWEST_ROWS = 3  # that it takes to show a way
+_MOST_UNSURE = 4  # rows that could be read either way, for each that shows one
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +44,13 @@ class Evidence(Generic[Way]):
         way = max(self.only, key=self.rows_for)
         count = self.rows_for(way)
         unsure = int(np.count_nonzero(self.either))
-        is_unopposed = count > 0 and self.rows - count <= _MOST_SLIPS * self.rows
+        is_unopposed = count > self.rows * 0.75 and self.has_only_slips_from(way)
         is_enough = not unsure or (count >= _FEWEST_ROWS and unsure <= _MOST_UNSURE * count)
         return way if is_unopposed and is_enough else None
 
     def has_only_slips_from(self, way: Way) -> bool:
-        return self.rows - self.rows_for(way) <= max(1, _MOST_SLIPS * self.rows)
+        """A row or two, or one in fifty. More suggest two sources, and then an unsure row could be from either."""
+        return self.rows - self.rows_for(way) <= max(1 if self.rows < 12 else 2, self.rows / 50)
 
 
 def settled(own: Evidence[Way], whole: Evidence[Way], trained: Way | None, hint: Way | None) -> Way | None:

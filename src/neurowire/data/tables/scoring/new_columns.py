@@ -26,7 +26,7 @@ from neurowire.data.tables.scoring.conventions import Evidence
 from neurowire.data.tables.scoring.notes import Trouble
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, looks_like_a_value
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted, listed
+from neurowire.data.wording import counted, listed, shortened
 from neurowire.errors import DataError
 
 _WORDS = {True: "the day first", False: "the month first", ".": "a decimal point", ",": "a decimal comma"}
@@ -42,12 +42,13 @@ class Wanted:
     kind: Kind
     labels: Sequence[str] = ()  # of a category: those that it knows
     measure: Number | Date | None = None  # what its training values were like, unless it only puts rows in order
+    is_an_id: bool = False  # then every spelling is one of its own, and only a blank is missing
 
 
 @dataclass(frozen=True, eq=False)
 class NewTable:
     table: Table  # whose columns have the names that they had in training
-    troubles: Mapping[str, list[Trouble]]  # of each column's units
+    troubles: Mapping[str, list[Trouble]]  # that were met in reading each column
     remarks: list[str]
 
 
@@ -112,6 +113,14 @@ class _Measures:
         only_second = np.isnan(first) & ~np.isnan(second)
         return Evidence(dict(zip(self.ways, (only_first, only_second), strict=True)), np.abs(first - second) > 0)
 
+    def in_the_other_order(self, strays: Array) -> list[Trouble]:
+        """Of dates that could not be read, those that could have been with the day and the month swapped."""
+        is_stray = np.isin(np.arange(len(self.texts)), strays)
+        return [
+            Trouble(is_stray & rows, f"has {_WORDS[way]}, which is not how the file is read, and was taken as missing")
+            for way, rows in self.evidence().only.items()
+        ]
+
     def example(self, rows: Array) -> str:
         return str(self.texts[int(rows.argmax())].as_py())
 
@@ -127,6 +136,8 @@ def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choi
         if wanted[name].kind in ("number", "date"):
             numeric = cells.numeric.get(cells.names[place], np.zeros(len(cells.lines), bool))
             measures[name] = _Measures(name, wanted[name], trained.column(name), trimmed(cells.columns[place]), numeric)
+        elif wanted[name].is_an_id:
+            columns[name] = _ids(name, cells.columns[place])
         else:
             columns[name] = _categories(name, cells.columns[place], wanted[name].labels, trained.column(name))
 
@@ -138,6 +149,14 @@ def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choi
         values = amounts.values.copy()
         strays = put_in_numbers(values, one.texts, one.choices)
         values[np.isin(values, one.choices.missing_codes or ())] = np.nan
+        if one.wanted.measure and len(strays) >= max(new_units.FEWEST, 4 * int((~np.isnan(values)).sum())):
+            example = one.texts[int(strays[0])].as_py()
+            raise DataError(
+                f'most of "{name}" cannot be read as {one.wanted.kind}s, such as "{shortened(example, 40)}". '
+                "Mend those cells, or empty them to score without them."
+            )
+        if one.is_dates and len(strays) and one.may_depart:
+            troubles[name] = one.in_the_other_order(strays)
         if not one.is_dates:
             heading = cells.units[places[name]]
             amounts = replace(amounts, values=values)
@@ -203,6 +222,13 @@ def _categories(name: str, cells: Texts, known: Sequence[str], choices: ColumnCh
     return TableColumn(name, "category", places[np.asarray(encoded.indices)], cells, labels=labels, is_exact=is_exact)
 
 
+def _ids(name: str, cells: Texts) -> TableColumn:
+    texts = trimmed(cells)
+    encoded = pc.dictionary_encode(texts)
+    values = np.where(pc.equal(texts, ""), np.nan, np.asarray(encoded.indices))
+    return TableColumn(name, "category", values, cells, labels=encoded.dictionary, is_exact=True)
+
+
 def _of_the_file(cells: Cells, trained: Choices, asked: Choices) -> list[str]:
     dropped = [one for one in cells.skipped if one.why != EMPTY and not one.cells]
     remarks = [f"Line {one.line:,} is left out: {one.why}." for one in dropped[:_MOST_LINES]]
@@ -222,6 +248,7 @@ def _readings(
     for column in columns:
         alike[column.is_dates, column.trained].append(column)
     readings: dict[str, numbers.Amounts] = {}
+    remarked: defaultdict[str, list[str]] = defaultdict(list)  # the columns that each remark is about
     for (are_dates, trained_way), group in alike.items():
         given: Any = asked.day_first if are_dates else asked.decimal
         if given is not None or not any(column.may_depart for column in group):
@@ -237,8 +264,10 @@ def _readings(
             if way is None and own.either.any():
                 way = _answer(column, own, asked)
             elif remark := _remark(column, own, whole, way):
-                remarks.append(remark)
+                remarked[remark].append(column.name)
             readings[column.name] = _read(column, way)
+    for remark, names in remarked.items():
+        remarks.append(f"{listed(names, 4)} {'is' if len(names) == 1 else 'are'} {remark}")
     return readings
 
 
@@ -267,7 +296,7 @@ def _answer(column: _Measures, own: Evidence[Any], asked: Choices) -> Any:
 def _remark(column: _Measures, own: Evidence[Any], whole: Evidence[Any], way: Any) -> str:
     if way is None:
         return ""
-    read_with = f'"{column.name}" is read with {_WORDS[way]}'
+    read_with = f"read with {_WORDS[way]}"
     if column.trained not in (None, way) and (own.rows or own.either.any()):
         return f"{read_with}, as this file shows. The training file had {_WORDS[column.trained]}."
     if not own.either.any():

@@ -12,6 +12,7 @@ from neurowire.data.examples import Examples
 from neurowire.data.features import Category, Feature
 from neurowire.data.preparation import Preparation
 from neurowire.data.tables import sequences
+from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.examples import answers_of, steps_of
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.scoring.new_columns import NewTable, Wanted, read_like_training
@@ -22,7 +23,7 @@ from neurowire.data.tables.scoring.new_rows import (
     wanted_columns,
     with_faulty_lines,
 )
-from neurowire.data.tables.scoring.notes import Notes, note_sequences, troubles_in
+from neurowire.data.tables.scoring.notes import Notes, Trouble, note_sequences, troubles_in
 from neurowire.data.tables.table import Table
 from neurowire.data.wording import counted
 from neurowire.errors import DataError
@@ -38,7 +39,7 @@ def new_steps(
     """Each row gets its recording's answer, or its forecast. Blank rows at a series' end are forecast in turn."""
     features = preparation.step_features or _features_of_format_2(preparation, trained)
     targets = preparation.targets if with_answers else ()
-    wanted = {trained.group: Wanted("category")} if trained.group else {}
+    wanted = {trained.group: Wanted("category", is_an_id=True)} if trained.group else {}
     wanted |= {trained.time: Wanted(trained.column(trained.time).kind or "number")} if trained.time else {}
     new = read_like_training(cells, wanted | wanted_columns(features, targets), trained, asked)
     table = new.table
@@ -167,9 +168,20 @@ def _as_a_series(
     answered[early] = False
     _forecast_in_turn(x, first_ahead, preparation, predict, notes)
     if trained.time:
-        for row in np.flatnonzero(sequences.long_gaps(new.table.columns[trained.time].values[layout.answer_rows])):
-            notes[int(row)].append("it follows a gap in time, which counts as one step")
+        _note_the_spacing(notes, new.table.columns[trained.time], layout)
     examples.notes.update(notes)
+
+
+def _note_the_spacing(notes: Notes, time: TableColumn, layout: sequences.Layout) -> None:
+    """Every row counts as one step, so a gap or a repeat misleads each forecast whose window holds it."""
+    moments = time.values[layout.answer_rows]
+    repeats = np.diff(moments, prepend=np.nan) == 0
+    steps = np.column_stack([layout.members[:, 1:], layout.answer_rows])
+    for in_order, words in (
+        (sequences.long_gaps(moments), "follows a gap in time, which counts as one step"),
+        (repeats, "repeats the time before it, and counts as another step"),
+    ):
+        note_sequences(notes, time, Trouble(in_order[layout.homes], words), steps)
 
 
 def _forecast_in_turn(x: Array, first: int, preparation: Preparation, predict: Predict, notes: Notes) -> None:

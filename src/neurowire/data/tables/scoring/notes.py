@@ -23,16 +23,17 @@ class Trouble:
     unit: str = ""  # if the cells were lost for being in this one
 
 
-def troubles_in(feature: Feature, column: TableColumn, of_units: Sequence[Trouble]) -> Iterator[Trouble]:
+def troubles_in(feature: Feature, column: TableColumn, of_reading: Sequence[Trouble]) -> Iterator[Trouble]:
     if isinstance(feature, Category):
         yield Trouble(feature.is_unusual(column.places_among(feature.values)), "was absent or rare in training")
     elif (is_unusual := feature.is_unusual(column.values)).any():
         yield Trouble(is_unusual, f"is far outside the usual training range, {feature.range_words}")
     is_stray = np.zeros(len(column.values), bool)
     is_stray[column.strays] = True
-    yield Trouble(is_stray, f"is not a {column.kind}, and was taken as missing")
-    yield from of_units
-    is_explained = np.logical_or.reduce([is_stray, *(trouble.rows for trouble in of_units)])
+    is_explained = np.logical_or.reduce([np.zeros_like(is_stray), *(trouble.rows for trouble in of_reading)])
+    yield Trouble(is_stray & ~is_explained, f"is not a {column.kind}, and was taken as missing")
+    yield from of_reading
+    is_explained |= is_stray
     if not feature.marks_missing:
         yield Trouble(np.isnan(column.values) & ~is_explained, "is missing, as it never was in training")
 
