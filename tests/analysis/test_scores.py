@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation import result_charts, scores, statistics
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.mosaics import Mosaic, WeightMap

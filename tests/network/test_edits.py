@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import neurowire as nw
 from neurowire import edits
-from neurowire.data.preparation import Preparation, Target
+from neurowire.data.preparation import Preparation
+from neurowire.data.targets import Target
 from neurowire.network import layout
 from neurowire.network.layer import LAYERS
 from neurowire.network.lowering import Lowered

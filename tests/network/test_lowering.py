@@ -2,7 +2,8 @@ import pytest
 
 import neurowire as nw
 from neurowire import edits
-from neurowire.data.preparation import Preparation, Target
+from neurowire.data.preparation import Preparation
+from neurowire.data.targets import Target
 from neurowire.network import memory
 from neurowire.network.layer import LAYERS
 from neurowire.network.lowering import Lowered

@@ -266,7 +266,8 @@ def scored(project, folder, rows, **options):
     path = write(folder / "new.csv", {name: [row[name] for row in rows] for name in rows[0]})
     try:
         sheet = project.sheet(path, **options)
-    except Unsettled:
+    except nw.DataError as error:
+        assert isinstance(error, Unsettled) or "cannot be read as" in str(error)  # noqa: PT017
         return None
     chances = dict(zip(sheet.columns["id"].to_pylist(), sheet.block(0, sheet.count)[-2], strict=True))
     return chances, [remark for remark in sheet.remarks if "as in training" not in remark]

@@ -152,7 +152,7 @@ def test_the_value_of_a_subject_who_has_most_of_the_rows_is_not_written():
 
 def test_the_range_of_a_few_subjects_is_coarse():
     ages = np.repeat([23.0, 41, 47, 52, 58, 63, 71, 97], 30)
-    assert privacy.usual_range(ages, np.repeat(np.arange(8), 30)) == (40, 70)
+    assert privacy.usual_range(ages, np.repeat(np.arange(8), 30)) == (30, 80)
 
 
 def test_peoples_names_are_left_out_though_many_share_them():

@@ -11,7 +11,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.charts import colours
 from neurowire.charts.chart import Chart, Series
-from neurowire.data.wording import date_text, number_text, shortened
+from neurowire.wording import date_text, number_text, shortened
 
 FONTS = "Inter, Arial, sans-serif"
 LETTER = 6.1  # pixels: about the width of one, at the size of the labels

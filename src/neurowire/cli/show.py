@@ -4,8 +4,8 @@ from neurowire.cli.arguments import AsJson, ProjectName, aligned, print_json
 
 def show(name: ProjectName, as_json: AsJson = False) -> None:
     """Show a project's layers, shapes, weight counts and problems."""
-    from neurowire.data.wording import shape_text
     from neurowire.project.project import Project
+    from neurowire.wording import shape_text
 
     project = Project.named(name)
     network = project.network

@@ -83,6 +83,11 @@ class Choices(Record):
     def column(self, name: str) -> ColumnChoices:
         return self.columns.get(name, ColumnChoices())
 
+    def is_read_as(self, name: str, kind: str) -> bool:
+        """Free text that is used is read as categories."""
+        own = self.column(name).kind
+        return kind == ("category" if own == "text" else own)
+
     def with_column(self, name: str, **changes: Any) -> Self:
         return self.changed(columns=self.columns | {name: dict(self.column(name)) | changes})
 

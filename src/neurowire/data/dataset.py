@@ -12,6 +12,7 @@ from neurowire.data.splits import Split, home_of, split_rows
 from neurowire.errors import DataError
 
 if TYPE_CHECKING:
+    from neurowire.data.tables.columns.column import TableColumn
     from neurowire.data.tables.table import Table
 
 LABEL = "label"  # the target of data that has no column names
@@ -42,9 +43,13 @@ class Dataset:
     raw: object = None  # what was read from the user's file: a table's cells, or a collection
     names: Sequence[str] | None = None  # for each row: its file, its recording or its time
     identities: Callable[[Array], list[str]] | None = None  # know some rows again in a file that has changed
-    forecasts: bool = False  # whether each row is a stretch of one series
-    moments: tuple[str, bool, Array] | None = None  # then: its column of time, whether that is dates, and each row's
+    moments: tuple[str, bool, Array] | None = None  # of a series: its time's name, whether dated, each row's
     unusual: Array | None = None  # if it rebuilds its rows: whether each is known to be unusual, to judge it by
+
+    @property
+    def table_columns(self) -> Mapping[str, "TableColumn"]:
+        """Those whose rows are its examples, used or not. Other kinds of data have none."""
+        return self.table.columns if self.table else {}
 
     @property
     def rebuilds(self) -> bool:

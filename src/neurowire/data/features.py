@@ -15,9 +15,10 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
 from neurowire.data.record import Record
-from neurowire.data.wording import date_text, number_text
+from neurowire.wording import date_text, number_text
 
 LINEAR = 4  # scaled units, past which a value grows only as its logarithm
+FAR = 12  # scaled units: a value beyond this is unlike anything in training
 CYCLES = {"season": 365.2425, "weekday": 7.0, "hour": 1.0}  # in days
 
 
@@ -128,6 +129,13 @@ class Number(_Measure):
         is_known = privacy.count_subjects(subjects, given != 0) >= 2 * privacy.FEWEST_SUBJECTS
         typical = privacy.rounded(typical_size(given), 1) if is_known else 0
         return _Measure._measures(given, subjects) | {"typical": typical}
+
+    @classmethod
+    def around(cls, name: str, centre: float, scale: float, unit: str) -> Self:
+        """A column of which only the centre and the scale are known."""
+        reach = FAR * scale / 2
+        spread = Spread(centre=centre, scale=scale)
+        return cls(name=name, unit=unit, spread=spread, low=centre - reach, high=centre + reach)
 
     def _parts(self) -> list[str]:
         return [self.name]

@@ -38,6 +38,10 @@ class Unsettled(DataError):
         self.finding = finding
 
 
+def refusal(message: str, column: str | None = None, **more: Any) -> Finding:
+    return Finding("unusable", column, message, blocks=True, **more)
+
+
 def setting(**changes: Any) -> Fix:
     return lambda choices: choices.changed(**changes)
 

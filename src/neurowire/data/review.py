@@ -12,7 +12,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.findings import Finding, setting
 from neurowire.data.preparation import Preparation
 from neurowire.data.splits import Split
-from neurowire.data.wording import counted, listed
+from neurowire.wording import counted, listed
 
 FEWEST = 8
 FEW = 100
@@ -61,10 +61,6 @@ class Review:
             "findings": [finding.summary() for finding in self.findings],
             "split": self.split and {name: len(rows) for name, rows in self.split.parts.items()},
         }
-
-
-def refusal(message: str, column: str | None = None, **more: Any) -> Finding:
-    return Finding("unusable", column, message, blocks=True, **more)
 
 
 def rare_classes(

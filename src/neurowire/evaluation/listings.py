@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from neurowire.data.preparation import Target
-from neurowire.data.wording import number_text
+from neurowire.data.targets import Target
 from neurowire.evaluation import scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.subgroups import Subgroup
-from neurowire.evaluation.verdicts import score_text
 
 MEASURES = {
     "sensitivity": "Sensitivity",
@@ -47,54 +45,51 @@ def yes_or_no(figures: dict[str, Any]) -> Listing:
     return Listing(title, ["Measure", "Score (95% interval)", "Out of"], rows)
 
 
-def of_numbers(figures: dict[str, Any], target: Target) -> Listing:
-    rows = [
-        ["Mean absolute error", score_text(figures, target)],
-        ["Root mean square error", number_text(figures["rmse"], target.unit, 3)],
-    ]
-    return Listing(
-        "Error",
-        ["Measure", "Score (95% interval)"],
-        [*rows, ["R²", "–" if figures["r2"] is None else f"{figures['r2']:.3f}"]],
-    )
+def confusion(figures: dict[str, Any], names: Sequence[str]) -> Listing:
+    rows = [[name, *(f"{count:,}" for count in row)] for name, row in zip(names, figures["confusion"], strict=True)]
+    return Listing("Confusion matrix", ["Really is ↓  Guessed →", *names], rows)
 
 
-def headline_name(target: Target) -> str:
-    return "Accuracy" if target.classes else "Error"
+def of_metrics(figures: dict[str, Any], target: Target) -> Listing:
+    """Those that these rows could give."""
+    rows = []
+    for place, metric in enumerate(target.metrics):
+        interval = figures.get(f"{metric.key}_interval" if place else "interval")
+        if figures.get(metric.key) is not None:
+            rows.append([metric.title, metric.text_with_interval(figures[metric.key], interval, target.unit)])
+    return Listing("Scores", ["Measure", "Score (95% interval)"], rows)
+
+
+def _headline_name(target: Target) -> str:
+    return target.metrics[0].short_name.capitalize()
 
 
 def of_subgroups(column: str, groups: Sequence[Subgroup], whole: Predictions) -> Listing:
+    target = whole.target
+    metric = target.metrics[0]
     keys = ["sensitivity", "specificity"] if whole.cut else []
     rows = [
         [
-            one.name,
-            f"{len(one.places):,}",
-            score_text(scores.headline(one.said), whole.target),
-            *(_with_interval(scores.yes_or_no(one.said)[key]) for key in keys),
+            group.name,
+            f"{len(group.places):,}",
+            metric.text_with_interval(metric.value(group.said), metric.interval(group.said), target.unit),
+            *(_with_interval(scores.yes_or_no(group.said)[key]) for key in keys),
         ]
-        for one in groups
+        for group in groups
     ]
-    return Listing(
-        f"By {column}",
-        [column, "Rows", f"{headline_name(whole.target)} (95% interval)", *map(MEASURES.__getitem__, keys)],
-        rows,
-    )
+    headers = [column, "Rows", f"{_headline_name(target)} (95% interval)", *(MEASURES[key] for key in keys)]
+    return Listing(f"By {column}", headers, rows)
 
 
 def of_folds(folds: list[dict[str, Any]], pooled: dict[str, Any], target: Target) -> Listing:
+    metric = target.metrics[0]
+    rivals = "linear", "constant"
+
     def line(name: str, result: dict[str, Any]) -> list[str]:
         figures = result["targets"][target.name]
-        numbers = (
-            figures.get("accuracy", figures.get("mae")),
-            figures["baselines"]["linear"],
-            figures["baselines"]["constant"],
-        )
-        return [
-            name,
-            f"{result['rows']:,}",
-            *(_share(n) if target.classes or n is None else number_text(n, target.unit, 3) for n in numbers),
-        ]
+        values = figures[metric.key], *(figures["baselines"][rival] for rival in rivals)
+        return [name, f"{result['rows']:,}", *(metric.text(value, target.unit) for value in values)]
 
     rows = [*(line(str(number), fold) for number, fold in enumerate(folds, 1)), line("All", pooled)]
-    rivals = ["Logistic model", "Commonest answer"] if target.classes else ["Linear model", "The mean"]
-    return Listing(f"{headline_name(target)} in each fold", ["Fold", "Rows", "Network", *rivals], rows)
+    headers = ["Fold", "Rows", "Network", *(target.baseline_headings[rival] for rival in rivals)]
+    return Listing(f"{_headline_name(target)} in each fold", headers, rows)

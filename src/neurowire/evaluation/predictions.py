@@ -7,9 +7,8 @@ from typing import Literal
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Target
-from neurowire.data.wording import number_text
-from neurowire.model import decisions
+from neurowire.data.targets import Classes, Target
+from neurowire.data.targets.target import Cut
 
 Choice = Literal["all", "mistakes", "least sure"] | tuple[int, int]  # or a cell: (true class, guessed class)
 
@@ -20,66 +19,53 @@ class Predictions:
     rows: Array  # in the data set
     truth: Array  # each row's class (−1 for one that training never saw), or its numbers: (rows, count)
     said: Array  # probabilities, or numbers in their own units
-    cut: decisions.Cut | None = None
+    cut: Cut | None = None
     groups: Array | None = None  # rows that share one are not independent
     unusual: Array | None = None  # if the rows are rebuilt: those that are known to be
 
     @classmethod
-    def of(cls, target: Target, said: Array, truth: Array, rows: Array | None = None) -> "Predictions":
-        """`truth` is as the user has it."""
-        codes = target.encode(truth)  # which also checks that it is of the right kind
-        truth = codes if target.classes else truth.reshape(said.shape).astype(np.float64)
-        return cls(target, np.arange(len(said)) if rows is None else rows, truth, said)
+    def of(cls, target: Target, said: Array, given: Array, rows: Array | None = None) -> "Predictions":
+        """The right answers are `given` as the user has them."""
+        return cls(target, np.arange(len(said)) if rows is None else rows, target.as_truth(given), said)
 
     def only(self, places: Array) -> "Predictions":
-        groups, unusual = (None if one is None else one[places] for one in (self.groups, self.unusual))
         return replace(
             self,
             rows=self.rows[places],
             truth=self.truth[places],
             said=self.said[places],
-            groups=groups,
-            unusual=unusual,
+            groups=None if self.groups is None else self.groups[places],
+            unusual=None if self.unusual is None else self.unusual[places],
         )
-
-    @functools.cached_property
-    def guesses(self) -> Array:
-        return decisions.guesses(self.said, self.cut)
-
-    @functools.cached_property
-    def confidence(self) -> Array:
-        return np.asarray(self.said[np.arange(len(self.rows)), self.guesses])
 
     @functools.cached_property
     def errors(self) -> Array:
-        """For each row: 1 if its class is wrong, or how far off its numbers are."""
-        return np.asarray(
-            self.guesses != self.truth if self.target.classes else np.abs(self.said - self.truth).mean(axis=1), float
-        )
+        return self.target.errors(self.said, self.truth, self.cut)
 
-    def words(self, place: int) -> str:
-        """One row's answer and, if that is not it, the right one."""
-        if self.target.role == "input":
-            return number_text(self.errors[place], digits=3) + (
-                " !" if self.unusual is not None and self.unusual[place] else ""
-            )
-        if not (names := self.target.class_names):
-            return "{}, is {}".format(
-                *(number_text(one[place, 0], self.target.unit, 3) for one in (self.said, self.truth))
-            )
-        guess = self.guesses[place]
-        truth = self.truth[place]
-        return (
-            f"{names[guess]}  {self.confidence[place]:.0%}"
-            if guess == truth
-            else f"× {names[guess]}, is {names[truth] if truth >= 0 else 'new'}"
-        )
+    @functools.cached_property
+    def doubts(self) -> Array | None:
+        return self.target.doubts(self.said, self.cut)
+
+    @property
+    def classes(self) -> Classes:
+        """Its target, for the views and scores that are offered only for classes."""
+        assert isinstance(self.target, Classes)
+        return self.target
+
+    @functools.cached_property
+    def guesses(self) -> Array:
+        return self.classes.guesses(self.said, self.cut)
 
     def confusion(self) -> Array:
         """Counts, with a row for each true class and a column for each guess."""
-        classes = self.said.shape[1]
-        known = self.truth >= 0
-        return np.bincount((self.truth * classes + self.guesses)[known], minlength=classes**2).reshape(classes, classes)
+        count = self.said.shape[1]
+        cells = (self.truth * count + self.guesses)[self.truth >= 0]
+        return np.bincount(cells, minlength=count**2).reshape(count, count)
+
+    def words(self, place: int) -> str:
+        """One row's answer and, if that is not it, the right one."""
+        words = self.target.row_words(self.said[place], self.truth[place], self.cut)
+        return f"{words} !" if self.unusual is not None and self.unusual[place] else words
 
     def pick(self, choice: Choice) -> Array:
         """Places in `rows`."""
@@ -87,6 +73,6 @@ class Predictions:
             return np.flatnonzero((self.truth == choice[0]) & (self.guesses == choice[1]))
         if choice == "all":
             return np.arange(len(self.rows))
-        if not self.target.classes:
-            return np.argsort(-self.errors, kind="stable")
-        return np.argsort(self.confidence, kind="stable") if choice == "least sure" else np.flatnonzero(self.errors)
+        if choice == "least sure" and self.doubts is not None:
+            return np.argsort(-self.doubts, kind="stable")
+        return self.target.mistakes(self.errors)

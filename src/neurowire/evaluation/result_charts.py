@@ -8,11 +8,12 @@ from neurowire.arrays import Array
 from neurowire.charts.chart import Chart, Series
 from neurowire.data import privacy
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import Target
-from neurowire.data.wording import with_unit
+from neurowire.data.targets import Target
 from neurowire.evaluation import scores
 from neurowire.evaluation.predictions import Predictions
+from neurowire.metrics.classification import AUC
 from neurowire.training.curves import Curves
+from neurowire.wording import with_unit
 
 MOST_DOTS = 1200
 MOST_POINTS = 300
@@ -42,7 +43,7 @@ def yes_or_no(said: Predictions) -> list[Chart]:
             _line(np.append(0, false / false[-1]), np.append(0, recall)),
             Series("dots", 1 - cleared, found, "threshold", 3),
         ]
-        charts.append(Chart("ROC", f"area {scores.mean_auc(said):.3f}", "1 − specificity", "sensitivity", roc))
+        charts.append(Chart("ROC", f"area {AUC.value(said):.3f}", "1 − specificity", "sensitivity", roc))
         common = Series("guide", np.array([0, 1]), np.full(2, precision[-1]))
         trade = [common, _line(recall, precision), Series("dots", found, exact, "threshold", 3)]
         average = np.diff(recall, prepend=0) @ precision
@@ -118,15 +119,6 @@ def rebuilding(said: Predictions) -> Chart:
         for (name, which), colour in zip(kinds.items(), (2, 3), strict=False)
     ]
     return Chart("How well it rebuilds", "", "rebuild error", "examples", lines)
-
-
-def for_numbers(said: Predictions, data: Dataset | None, may_show_rows: bool) -> list[Chart]:
-    if said.target.role == "input":
-        return [rebuilding(said)]
-    return [
-        *([forecast(said, data)] if data and data.forecasts and may_show_rows else []),
-        *numbers(said, may_show_rows),
-    ]
 
 
 def learning(curves: Curves, targets: Sequence[Target], rows: int) -> list[Chart]:

@@ -1,40 +1,45 @@
 """How good some predictions are. A score that these rows cannot give is None."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.evaluation.predictions import Predictions
-from neurowire.evaluation.statistics import mean_interval, share_interval
+from neurowire.metrics.statistics import share_interval
 
 MOST_CLASSES = 100  # in a confusion matrix that is given as numbers
 
 
 def headline(said: Predictions) -> dict[str, Any]:
-    """The accuracy or the mean absolute error, with its 95% interval."""
-    if said.target.classes:
-        return {"accuracy": float((1 - said.errors).mean()), "interval": share_interval(1 - said.errors, said.groups)}
-    interval = mean_interval(said.errors, said.groups)
-    return {"mae": float(said.errors.mean()), "interval": interval and [max(0.0, interval[0]), interval[1]]}
+    """The target's first metric, with its 95% interval."""
+    metric = said.target.metrics[0]
+    return {metric.key: metric.value(said), "interval": metric.interval(said)}
 
 
-def score(said: Predictions) -> dict[str, Any]:
-    if not said.target.classes:
-        squared = np.square(said.said - said.truth).mean(axis=0)
-        variance = said.truth.var(axis=0)
-        r2 = float(np.mean(1 - squared / variance)) if np.ptp(said.truth, axis=0).all() else None
-        spotting = {} if said.unusual is None else {"auc": auc(said.errors, said.unusual)}
-        return {"kind": "number", **headline(said), "rmse": math.sqrt(squared.mean()), "r2": r2} | spotting
-    scores = {"kind": "category", **headline(said), "auc": mean_auc(said), "classes": by_class(said)}
-    scores |= {"confusion": said.confusion().tolist()} if len(said.target.classes) <= MOST_CLASSES else {}
-    scores |= yes_or_no(said) if said.cut else {}
-    return scores | ({"unknown_labels": unknown} if (unknown := int(np.count_nonzero(said.truth < 0))) else {})
+def by_metric(said: Predictions) -> dict[str, Any]:
+    """Every one of the target's metrics. Any other that has an interval gives it as KEY_interval."""
+    figures = headline(said)
+    for metric in said.target.metrics[1:]:
+        figures[metric.key] = metric.value(said)
+        if metric.for_each_row:
+            figures[f"{metric.key}_interval"] = metric.interval(said)
+    return figures
+
+
+def of_classes(said: Predictions) -> dict[str, Any]:
+    figures: dict[str, Any] = {"classes": by_class(said)}
+    if said.said.shape[1] <= MOST_CLASSES:
+        figures["confusion"] = said.confusion().tolist()
+    if said.cut:
+        figures |= yes_or_no(said)
+    if unknown := int(np.count_nonzero(said.truth < 0)):
+        figures["unknown_labels"] = unknown
+    return figures
 
 
 def by_class(said: Predictions) -> list[dict[str, Any]]:
-    names = said.target.class_names
+    names = said.classes.class_names
     known = said.truth[said.truth >= 0]
     right = said.truth[said.truth == said.guesses]
     counts = (np.bincount(codes, minlength=len(names)).tolist() for codes in (known, said.guesses, right))
@@ -65,24 +70,7 @@ def yes_or_no(said: Predictions) -> dict[str, Any]:
         }
 
     shares = {"sensitivity": share(has), "specificity": share(~has), "ppv": share(flagged), "npv": share(~flagged)}
-    return {"positive": said.target.class_names[positive], "threshold": threshold, **shares}
-
-
-def auc(scores: Array, positive: Array) -> float | None:
-    """The chance that a positive row scores above a negative one, counting ties as half."""
-    yes = scores[positive]
-    no = np.sort(scores[~positive])
-    if not (len(yes) and len(no)):
-        return None
-    below = np.searchsorted(no, yes, "left").sum() + np.searchsorted(no, yes, "right").sum()
-    return float(below / (2 * len(yes) * len(no)))
-
-
-def mean_auc(said: Predictions) -> float | None:
-    """Over the classes, each against the rest."""
-    classes = [1] if len(said.target.classes) == 2 else np.unique(said.truth[said.truth >= 0])
-    areas = [area for c in classes if (area := auc(said.said[:, c], said.truth == c)) is not None]
-    return float(np.mean(areas)) if areas else None
+    return {"positive": said.classes.class_names[positive], "threshold": threshold, **shares}
 
 
 def sweep(said: Predictions) -> tuple[Array, Array, Array]:

@@ -20,14 +20,13 @@ class Subgroup:
 
 def columns(data: Dataset | None) -> list[str]:
     """Those that can be grouped by, whether or not the network uses them: categories, and numbers with few values."""
-    found = data.table.columns.values() if data and data.table else ()
+    found = data.table_columns.values() if data else ()
     return [one.name for one in found if (one.kind == "category" or one.is_like_classes) and len(one.tally[0]) > 1]
 
 
 def subgroups(said: Predictions, data: Dataset, name: str) -> list[Subgroup]:
     """The largest first. Past the most that are shown, the rest are one group."""
-    assert data.table
-    column = data.table.columns[name]
+    column = data.table_columns[name]
     values, codes, counts = np.unique(column.values[said.rows], return_inverse=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     found = {}

@@ -1,20 +1,22 @@
 """Whether a network beats the baselines, and how to say so."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from neurowire.arrays import Array
-from neurowire.data.preparation import Preparation, Target
-from neurowire.data.wording import counted, number_text
-from neurowire.evaluation import scores
+from neurowire.data.preparation import Preparation
+from neurowire.data.targets import Target
 from neurowire.evaluation.predictions import Predictions
-from neurowire.evaluation.statistics import paired_t, sign_test
+from neurowire.metrics.classification import AUC
+from neurowire.metrics.metric import Metric
+from neurowire.wording import counted
 
 CHANCE = 0.05
 MOST_LOOKS = 5  # different networks, after which the test rows have helped to choose among them
-FEW_ROWS, WIDE = 30, 0.2  # an interval is wide past this many points, or this share of the error
+FEW_ROWS = 30
+WIDE = 0.2  # an interval is wide past this many points, or this share of the error on either side
+SHOWN = "constant", "linear", "last"  # the baselines that are named. A network must beat any others too
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,41 +24,34 @@ class Result:
     """One target's."""
 
     network: Predictions
-    constants: list[Array]
-    linear: Array | None  # what that model said
-    last: Array | None = None  # in a series, the value before each
+    baselines: dict[str, Array]  # what each said
 
     def comparison(self) -> dict[str, Any]:
         """Every model gives its likeliest answer here, whatever threshold has been set."""
         mine = replace(self.network, cut=None)
-        constant, *median = (replace(mine, said=np.broadcast_to(one, mine.said.shape)) for one in self.constants)
-        linear = None if self.linear is None else replace(mine, said=self.linear)
-        last = None if self.last is None else replace(mine, said=self.last)
-        rivals = [one for one in (constant, linear, last) if one]
-        best = min(rivals, key=lambda one: one.errors.mean())
-        # Where the answers are skewed, merely leaning towards their median beats the mean, and is not learning.
-        is_better = all(
-            mine.errors.mean() < one.errors.mean() and _p_value(mine, one) < CHANCE for one in (*rivals, *median)
-        )
-        p_value = _p_value(mine, best)
-        is_worse = mine.errors.mean() > best.errors.mean() and p_value < CHANCE
-        figures = [
-            one and float(np.mean(1 - one.errors if mine.target.classes else one.errors)) for one in (constant, linear)
-        ]
-        return {
-            "baselines": dict(zip(("constant", "linear"), figures, strict=True))
-            | ({"last": float(last.errors.mean())} if last else {}),
-            "verdict": "better" if is_better else "worse" if is_worse else "unclear",
-            "p_value": p_value,
-        } | ({"linear_auc": scores.mean_auc(linear)} if linear and mine.target.classes else {})
+        metric = mine.target.metrics[0]
+        rivals = {name: replace(mine, said=said) for name, said in self.baselines.items()}
+        values = {name: _value(metric, rival) for name, rival in rivals.items()}
+        shown = {name: values[name] for name in SHOWN if name in values}
+        best = min(shown, key=lambda name: metric.badness(shown[name]))
+        badness = metric.badness(_value(metric, mine))
+        p_values = {name: metric.p_value(mine, rival) for name, rival in rivals.items()}
+        if all(badness < metric.badness(values[name]) and p_values[name] < CHANCE for name in rivals):
+            verdict = "better"
+        elif badness > metric.badness(values[best]) and p_values[best] < CHANCE:
+            verdict = "worse"
+        else:
+            verdict = "unclear"
+        found = {"baselines": {"constant": None, "linear": None} | shown, "verdict": verdict, "p_value": p_values[best]}
+        if "linear" in rivals and AUC in mine.target.metrics:
+            found["linear_auc"] = AUC.value(rivals["linear"])
+        return found
 
 
-def _p_value(mine: Predictions, other: Predictions) -> float:
-    differences = mine.errors - other.errors
-    if not mine.target.classes:
-        return paired_t(differences, mine.groups)
-    exact = sign_test(int((differences < 0).sum()), int((differences > 0).sum()))
-    return exact if mine.groups is None else max(exact, paired_t(differences, mine.groups))
+def _value(metric: Metric, said: Predictions) -> float:
+    value = metric.value(said)
+    assert value is not None, "a headline metric is a mean over the rows"
+    return value
 
 
 def sentences(result: dict[str, Any], preparation: Preparation, noun: str) -> list[str]:
@@ -79,73 +74,50 @@ def cautions(result: dict[str, Any]) -> list[str]:
     return [*([result["note"]] if "note" in result else []), *([worn] if result.get("looks", 0) >= MOST_LOOKS else [])]
 
 
-def score_text(figures: dict[str, Any], target: Target) -> str:
-    """The headline and its interval."""
-    if figures.get("accuracy") is not None:
-        return "{:.1%} ({:.1%} to {:.1%})".format(figures["accuracy"], *figures["interval"])
-    texts = [number_text(number, target.unit, 3) for number in (figures["mae"], *(figures["interval"] or ()))]
-    return "{} ({} to {})".format(*texts) if figures["interval"] else texts[0]
-
-
 def verdict(figures: dict[str, Any], target: Target, rows: int, noun: str, is_held_out: bool = True) -> str:
-    def words(number: float) -> str:
-        return f"{number:.{2 if rows >= 2000 else 1}%}" if target.classes else number_text(number, target.unit, 3)
+    metric = target.metrics[0]
+    is_fine = rows >= 2000
+
+    def words(value: float) -> str:
+        return metric.text(value, target.unit, is_fine)
 
     interval = figures["interval"]
     spread = f" (95% interval {words(interval[0])} to {words(interval[1])})" if interval else ""
-    if target.classes:
-        said = [f"{words(figures['accuracy'])} right on {counted(rows, noun)}{spread}."]
-        if unknown := figures.get("unknown_labels"):
-            said.append(f"That counts as wrong {counted(unknown, 'row')} with a label that training never saw.")
-    else:
-        fit = "" if figures["r2"] is None else f", with R² {figures['r2']:.3f}".replace("-", "−")
-        said = [
-            f"{'Rebuilt, it is o' if target.role == 'input' else 'O'}ff by {words(figures['mae'])} on average on "
-            f"{counted(rows, noun)}{spread}{fit}."
-        ]
-        if figures.get("auc") is not None:
-            said.append(
-                f"An unusual {noun.removeprefix('test ')} is rebuilt worse than a normal one {figures['auc']:.1%} of "
-                f"the time."
-            )
+    score = metric.in_words(figures[metric.key], target.unit, is_fine)
+    said = [f"{score[0].upper()}{score[1:]} on {counted(rows, noun)}{spread}{target.beside_the_headline(figures)}."]
+    said += target.after_the_headline(figures, noun)
     if "verdict" not in figures:
         return " ".join(said)
-    names = {
-        "last": "repeating the last value",
-        "linear": "a logistic model" if target.classes else "a linear model",
-        "constant": "always giving the commonest answer" if target.classes else "always giving the mean",
-    }
-    known = {key: figure for key in names if (figure := figures["baselines"].get(key)) is not None}
-    *others, last = (f"{names[key]} ({words(figure)})" for key, figure in known.items())
-    every = " and ".join(filter(None, [", ".join(others), last]))
+
+    names = {"last": "repeating the last value"} | target.baseline_names
+    known = {key: value for key in reversed(SHOWN) if (value := figures["baselines"].get(key)) is not None}
+    *others, last = (f"{names[key]} ({words(value)})" for key, value in known.items())
+    every = f"{', '.join(others)} and {last}" if others else last
     if not is_held_out:
         return " ".join([*said, f"Compare {every}."])
-    best, *rest = sorted(known, key=lambda key: (-known[key] if target.classes else known[key], key != "constant"))
+
+    best, *rest = sorted(known, key=lambda key: (metric.badness(known[key]), key != "constant"))
     rival = f"{names[best]} ({words(known[best])})"
-    other = "".join(
-        f" {names[key].capitalize()} {'gets' if target.classes else 'is off by'} {words(known[key])}." for key in rest
-    )
+    verb = "gets" if metric.higher_is_better else "is off by"
+    the_rest = [f"{names[key].capitalize()} {verb} {words(known[key])}." for key in rest]
     if figures["verdict"] == "better":
         said.append(f"That is better than {every}.")
     elif figures["verdict"] == "worse":
-        said.append(f"That is worse than {rival}.{other}")
+        said += [f"That is worse than {rival}.", *the_rest]
     else:
-        said.append(f"That is not clearly better than {rival}.{other}")
-        width = interval[1] - interval[0] if interval else np.inf
-        if rows < FEW_ROWS or width > WIDE * (1 if target.classes else 2 * figures["mae"]):
-            said.append("The test set is too small to tell: try cross-validation, or more rows.")
-        else:
-            said.append(
-                "The simple model is as good here."
-                if best == "linear"
-                else "It has not shown that it learned anything."
-            )
-    said += (
-        ["The comparison is of each model’s likeliest answer, before your threshold."]
-        if figures.get("threshold", 0.5) != 0.5
-        else []
-    )
+        said += [f"That is not clearly better than {rival}.", *the_rest, _why_unclear(figures, metric, rows, best)]
+    if figures.get("threshold", 0.5) != 0.5:
+        said.append("The comparison is of each model’s likeliest answer, before your threshold.")
     return " ".join(said)
+
+
+def _why_unclear(figures: dict[str, Any], metric: Metric, rows: int, best: str) -> str:
+    interval = figures["interval"]
+    width = interval[1] - interval[0] if interval else math.inf
+    widest = WIDE if metric.scale == "share" else 2 * WIDE * abs(figures[metric.key])
+    if rows < FEW_ROWS or width > widest:
+        return "The test set is too small to tell: try cross-validation, or more rows."
+    return "The simple model is as good here." if best == "linear" else "It has not shown that it learned anything."
 
 
 def in_people(figures: dict[str, Any]) -> list[str]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from neurowire.charts import colours, svg
-from neurowire.data.wording import counted, shortened
 from neurowire.network import layout
 from neurowire.network.lowering import Lowered
+from neurowire.wording import counted, shortened
 
 _WIDTH = 140
 _HEIGHT = 56

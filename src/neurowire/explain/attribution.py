@@ -6,12 +6,11 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.charts.chart import Chart, Series
 from neurowire.data.dataset import Dataset
-from neurowire.data.features import Category
-from neurowire.data.preparation import EXAMPLES, Target
-from neurowire.data.wording import number_text, with_unit
+from neurowire.data.preparation import EXAMPLES
+from neurowire.data.targets import Target
+from neurowire.explain import input_gradients
 from neurowire.explain.decision_maps import column_range
-from neurowire.explain.input_gradients import Slopes, watched
-from neurowire.model.model import Model
+from neurowire.model.predictor import PreparedPredictor
 
 MOST_BARS = 10  # shown
 MOST_VALUES = 200  # of a category, that are tried
@@ -20,57 +19,49 @@ MOST_TRIED = 300  # columns: each one that is tried costs a pass over all the ot
 _EVALUATIONS, _NUMBERS = 40_000, 3e7  # examples put through the network for one explanation, and their inputs
 
 
-def _budget(model: Model) -> int:
-    return int(min(_EVALUATIONS, _NUMBERS / np.prod(model.preparation.shape), 2e10 / model.answers.work))
+def _budget(model: PreparedPredictor) -> int:
+    return int(min(_EVALUATIONS, _NUMBERS / np.prod(model.preparation.shape), 2e10 / model.work))
 
 
 def _some(rows: Array, count: int) -> Array:
     return np.random.default_rng(0).permutation(rows)[: max(8, count)]
 
 
-def _worth_trying(model: Model, target: Target, x: Array, classes: Array, changes: Array) -> Array:
+def _worth_trying(model: PreparedPredictor, target: Target, x: Array, classes: Array, changes: Array) -> Array:
     """All the columns or, in a very wide table, those whose `changes` would move the answer most, going by its slopes.
 
     `x` is encoded examples, each with the place of a class to ask about, and `changes` has a size for each input.
     """
     preparation = model.preparation
-    if len(preparation.column_names) <= MOST_TRIED or len(preparation.shape) > 1:
+    if len(preparation.column_names) <= MOST_TRIED or preparation.axes != ("inputs",):
         return np.arange(len(preparation.column_names))
-    lowered, answer = watched(model, target)
-    slopes = Slopes(model, answer, lowered.examples, x[0])
-    slopes.take_weights()
-    steepness = sum(np.abs(slopes(one, about)[1].ravel()) for one, about in zip(x, classes, strict=True))
+    steepness = input_gradients.steepness(model, target, x, classes)
     moves = np.bincount(preparation.input_columns, steepness * changes)
     return np.sort(np.argsort(-moves)[:MOST_TRIED])
 
 
-def importance(model: Model, data: Dataset, target: Target, rows: Array) -> Array:
+def importance(model: PreparedPredictor, data: Dataset, target: Target, rows: Array) -> Array:
     """For each column: how much worse the answers get when it is shuffled among the rows.
 
-    That is in the target's units for numbers, and in log loss for classes, which moves sooner than accuracy does.
-    It is 0 for a column that is not worth trying.
+    That is in the target's `shuffling_error`. It is 0 for a column that is not worth trying.
     """
     preparation = model.preparation
     random = np.random.default_rng(0)
     owners = np.array(preparation.input_columns)
-    answer = next(a for a in model.lowered.answers if a.target == target)
     count = max(64, min(3000, _budget(model) // len(preparation.column_names)))
     rows = np.resize(_some(rows, count), count)  # a few rows are shuffled several times
     arrays = preparation.for_the_engine(data.x[rows])
-    truth = data.targets[target.name][rows]
-    codes = target.encode(truth)
+    truth = target.as_truth(data.targets[target.name][rows])
 
     def error(x: Array) -> float:
-        said = answer.decode(model.answers(arrays | {EXAMPLES: x})[model.lowered.answers.index(answer)])
-        if target.classes:
-            return float(-np.log(said[np.arange(count), codes].clip(1e-6))[codes >= 0].mean())
-        return float(np.abs(said - truth.reshape(said.shape)).mean())
+        return target.shuffling_error(model.predict_encoded(arrays | {EXAMPLES: x})[target.name], truth)
 
     x = arrays[EXAMPLES]
     rises = np.zeros(len(preparation.column_names))
     usual = error(x)
-    classes = codes if target.classes else np.zeros(count, int)
-    for column in waiting.each(_worth_trying(model, target, x[:64], classes[:64], x.std(axis=0)).tolist()):
+    first = model.predict_encoded({name: values[:64] for name, values in arrays.items()})[target.name]
+    classes = np.array([target.explained_place(said, None) for said in first])
+    for column in waiting.each(_worth_trying(model, target, x[:64], classes, x.std(axis=0)).tolist()):
         mine = owners == column
         kept = x[..., mine]
         x[..., mine] = kept[random.permutation(count)]
@@ -81,12 +72,11 @@ def importance(model: Model, data: Dataset, target: Target, rows: Array) -> Arra
 
 
 def dependence(
-    model: Model, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
+    model: PreparedPredictor, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
 ) -> tuple[Array, Array]:
     """Values of one column, and the mean answer when every row is given that value. `about` is a class's place."""
-    features = model.preparation.features
-    if values is None and features and isinstance(feature := features[column], Category):
-        values = np.arange(min(len(feature.values), MOST_VALUES), dtype=float)
+    if values is None and (categories := model.preparation.categories(column)):
+        values = np.arange(min(len(categories), MOST_VALUES), dtype=float)
     elif values is None:
         values = np.linspace(*column_range(data, column), POINTS)
     rows = _some(data.split.training, min(200, _budget(model) // len(values)))
@@ -96,12 +86,11 @@ def dependence(
     mine = np.array(model.preparation.input_columns) == column
     x = np.repeat(model.preparation.encode(data.x[rows].astype(float))[None], len(values), axis=0)
     x[..., mine] = model.preparation.encode(varied)[:, None, mine]
-    place, answer = next((place, one) for place, one in enumerate(model.lowered.answers) if one.target == target)
-    said = answer.decode(model.answers({EXAMPLES: x.reshape(-1, x.shape[-1])})[place])
+    said = model.predict_encoded({EXAMPLES: x.reshape(-1, x.shape[-1])})[target.name]
     return values, said[:, about].reshape(len(values), -1).mean(axis=1)
 
 
-def pushes(model: Model, data: Dataset, target: Target, about: int, example: Array) -> tuple[float, Array]:
+def pushes(model: PreparedPredictor, data: Dataset, target: Target, about: int, example: Array) -> tuple[float, Array]:
     """The usual answer, and each column's share of the way from it to this example's: sampled Shapley values.
 
     A training row is changed into the example one column at a time, in a random order and then in the reverse.
@@ -126,15 +115,6 @@ def pushes(model: Model, data: Dataset, target: Target, about: int, example: Arr
     return float(said[:, 0].mean()), (shares / sizes)[groups]
 
 
-def _answer(target: Target, about: int) -> tuple[str, float]:
-    """Its name on an axis, and what to multiply it by there."""
-    return (
-        (f"chance of {target.class_names[about]} (%)", 100)
-        if target.classes
-        else (with_unit(target.name, target.unit), 1)
-    )
-
-
 def _bars(
     title: str, caption: str, across: str, names: list[str], values: Array, order: Array, colour: int | None
 ) -> Chart:
@@ -149,8 +129,8 @@ def _bars(
     )
 
 
-def importance_chart(model: Model, target: Target, rises: Array) -> Chart:
-    across = "rise in log loss" if target.classes else with_unit("rise in error", target.unit)
+def importance_chart(model: PreparedPredictor, target: Target, rises: Array) -> Chart:
+    across = f"rise in {target.shuffling_error_name}"
     return _bars(
         "What matters",
         "when each is shuffled",
@@ -163,13 +143,13 @@ def importance_chart(model: Model, target: Target, rises: Array) -> Chart:
 
 
 def dependence_chart(
-    model: Model, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
+    model: PreparedPredictor, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
 ) -> Chart:
     preparation = model.preparation
-    (answer, factor) = _answer(target, about)
+    answer, factor = target.axis(about)
     values, said = dependence(model, data, target, about, column, values)
     title = f"As {preparation.column_names[column]} changes"
-    kind = preparation.features[column].kind if preparation.features else ""
+    kind = preparation.column_kind(column)
     if kind == "category":
         order = np.argsort(-said)
         ends = np.delete(order, slice(MOST_BARS // 2, max(MOST_BARS // 2, len(order) - MOST_BARS // 2)))
@@ -186,13 +166,11 @@ def dependence_chart(
     )
 
 
-def pushes_chart(model: Model, data: Dataset, target: Target, about: int, example: Array) -> Chart:
+def pushes_chart(model: PreparedPredictor, data: Dataset, target: Target, about: int, example: Array) -> Chart:
     preparation = model.preparation
-    (answer, factor) = _answer(target, about)
+    answer, factor = target.axis(about)
     usual, shares = pushes(model, data, target, about, example)
-    ends = [
-        f"{one:.0%}" if target.classes else number_text(one, target.unit, 3) for one in (usual, usual + shares.sum())
-    ]
+    ends = [target.value_words(end) for end in (usual, usual + shares.sum())]
     names = [f"{name} = {preparation.words(c, example[c], 3)}" for c, name in enumerate(preparation.column_names)]
     return _bars(
         "This row",

@@ -35,7 +35,7 @@ class Map:
 
 def first_axes(preparation: Preparation) -> tuple[int, int]:
     """Numbers make the best map."""
-    places = sorted(range(len(preparation.features)), key=lambda place: preparation.features[place].kind != "number")
+    places = sorted(range(len(preparation.column_names)), key=lambda place: preparation.column_kind(place) != "number")
     return (places[0], places[1]) if len(places) > 1 else (0, 1)
 
 
@@ -44,7 +44,7 @@ def column_range(data: Dataset, column: int) -> tuple[float, float]:
     original = data.original or data
     values = original.x[original.split.training[:5000], ..., column]
     values = np.append(given := values[~np.isnan(values)], ([0] if not len(given) else []))
-    low, high = map(float, np.quantile(values, [0.002, 0.998] if data.table else [0, 1], method="nearest"))
+    low, high = map(float, np.quantile(values, [0.002, 0.998] if data.table_columns else [0, 1], method="nearest"))
     return (low, high) if high > low else (low - 1, high + 1)
 
 
@@ -68,7 +68,7 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
     rows = data.split.training[-MOST_POINTS:]
     target = answer.target
     rows = rows[~np.isnan(data.x[rows][:, [across, across if up is None else up]]).any(axis=1)]
-    truth = data.targets[target.name][rows]
+    truth = target.as_truth(data.targets[target.name][rows])
     return Map(
         answer,
         across,
@@ -78,7 +78,7 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
         said,
         small,
         rows,
-        (target.encode(truth) if len(rows) else rows) if target.classes else truth if truth.ndim == 1 else truth[:, 0],
+        truth if truth.ndim == 1 else truth[:, 0],
     )
 
 

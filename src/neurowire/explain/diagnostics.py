@@ -86,7 +86,7 @@ def _gradients(rehearsal: DryRun) -> Iterator[Problem]:
 
 
 def _overfitting(rehearsal: DryRun, curves: Curves) -> Iterator[Problem]:
-    if len(curves.validation) < 8 or not curves.steps or rehearsal.model.preparation.role == "input":
+    if len(curves.validation) < 8 or not curves.steps or not rehearsal.model.preparation.has_answers:
         return
     for answer in rehearsal.model.lowered.answers:
         column = answer.column

@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.engine.sliding import Convolution, MaxPool, Repeat, WindowSum
 from neurowire.engine.values import Value, in_order
 from neurowire.explain.input_gradients import Slopes, watched

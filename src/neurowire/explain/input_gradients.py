@@ -3,13 +3,15 @@
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import EXAMPLES, Target
+from neurowire.data.preparation import EXAMPLES
+from neurowire.data.targets import Target
 from neurowire.engine.losses import Loss
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.recording import Recording
 from neurowire.engine.sources import Source, Watched
 from neurowire.engine.values import FlatWeights, Value
 from neurowire.model.model import Model
+from neurowire.model.predictor import PreparedPredictor
 from neurowire.network.builder import Answer
 from neurowire.network.lowering import Lowered
 
@@ -51,3 +53,16 @@ class Slopes:
         gradient = tape.read_blame(self._value)
         assert gradient is not None
         return tape.read(self._value), gradient
+
+
+def steepness(predictor: PreparedPredictor, target: Target, x: Array, places: Array) -> Array:
+    """For each input, the size of the answer's slope, summed over some encoded examples.
+
+    Only a single network has slopes to give. For any other predictor, every input counts the same.
+    """
+    if not isinstance(predictor, Model):
+        return np.ones(x[0].size)
+    lowered, answer = watched(predictor, target)
+    slopes = Slopes(predictor, answer, lowered.examples, x[0])
+    slopes.take_weights()
+    return np.sum([np.abs(slopes(one, place)[1].ravel()) for one, place in zip(x, places, strict=True)], axis=0)

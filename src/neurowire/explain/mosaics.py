@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.kinds import Pictures
 from neurowire.data.preparation import Preparation
 
 
@@ -136,7 +137,7 @@ def as_rgb(examples: Array) -> Array:
 
 def as_given(rebuilt: Array, preparation: Preparation) -> Array:
     """A rebuilt picture, in bytes if its original was. For digits, the faint haze on the ground is cleared."""
-    if preparation.scaling:
+    if not isinstance(preparation, Pictures):
         return rebuilt
     pixels = np.nan_to_num(rebuilt).clip(0, 255).astype(np.uint8)
     return pixels * (pixels > max(16, np.median(pixels))) if preparation.is_mnist else pixels

@@ -7,8 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.charts.chart import Chart, Series
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import Target
-from neurowire.data.wording import number_text
+from neurowire.data.targets import Target
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
 
@@ -66,15 +65,8 @@ class Arranger:
 
 
 def arrangement_chart(found: Arrangement, name: str, target: Target, truth: Array) -> Chart:
-    """`truth` is for its rows, as the user has it. Numbers are shown in thirds."""
-    if target.classes:
-        codes = target.encode(truth)
-        names = target.class_names
-    else:
-        first = truth.reshape(len(truth), -1)[:, 0]
-        low, high = (number_text(edge, target.unit, 3) for edge in np.quantile(first, [1 / 3, 2 / 3]))
-        codes = np.searchsorted(np.quantile(first, [1 / 3, 2 / 3]), first)
-        names = [f"to {low}", "between", f"over {high}"]
+    """`truth` is for its rows, as the user has it."""
+    codes, names = target.bands(truth)
     series = [
         Series("dots", found.points[places, 0], found.points[places, 1], names[code], code, places)
         for code in np.unique(codes[codes >= 0]).tolist()

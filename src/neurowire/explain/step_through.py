@@ -121,7 +121,7 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
     verdicts = []
     after = rehearsal.run(case, 0, rehearsal.weights.vector)  # which overwrites the tape, so it comes last
     for output, (answer, wanted), *both in zip(lowered.answers, said, losses, after, strict=True):
-        about = int(wanted.argmax()) if output.target.classes else 0
+        about = int(wanted.argmax()) if output.target.encodes_as_labels else 0
         decoded = output.target.decode(np.stack([answer, wanted]))
         verdicts.append(Verdict(output, decoded[0], decoded[1], float(wanted[about]), float(answer[about]), *both))
     return Walk(

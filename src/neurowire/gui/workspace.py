@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from neurowire.data.wording import counted
 from neurowire.errors import BlowUpError, NeurowireError
 from neurowire.gui import theme
 from neurowire.gui.canvas.view import Canvas
@@ -37,6 +36,7 @@ from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import TABS
 from neurowire.live.session import FoundRate, LiveSession
 from neurowire.project import defaults
+from neurowire.wording import counted
 
 _RESULTS_HEIGHT = 370
 _LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."

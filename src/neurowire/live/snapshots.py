@@ -10,7 +10,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation.assessment import cut_for, in_context
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain import attribution, decision_maps, diagnostics, weight_matrix

@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictBool, StrictInt, field_validator
 
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
+from neurowire.data.targets.target import Cut
 from neurowire.engine.optimizers import OptimizerName
-from neurowire.model.decisions import Cut, Decision
+from neurowire.model.decisions import Decision
 from neurowire.network.options import RARE, Declared
 
 USUAL_RATES = {"adam": 0.003, "adamw": 0.003, "rmsprop": 0.001, "sgd": 0.05}
@@ -71,7 +72,11 @@ class Settings(Declared):
     decisions: dict[str, Decision] = _rare({}, "For each yes-or-no target: its positive class, and its threshold.")
 
     def cut(self, target: Target) -> Cut | None:
-        return decision.cut(target) if (decision := self.decisions.get(target.name)) else None
+        return (
+            target.cut_at(decision.positive, decision.threshold)
+            if (decision := self.decisions.get(target.name))
+            else None
+        )
 
     @field_validator("class_weight")
     @classmethod

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Preparation, Target
-from neurowire.data.wording import shape_text
+from neurowire.data.preparation import Preparation
+from neurowire.data.targets import Target
 from neurowire.engine.arranging import Channels, side_by_side
 from neurowire.engine.lengths import NewLength
 from neurowire.engine.losses import Loss, LossName, Score
@@ -19,6 +19,7 @@ from neurowire.engine.values import Shape, Value, Weight
 from neurowire.network import initializers
 from neurowire.network.parameters import Parameter, key_of
 from neurowire.network.problems import CannotBuild
+from neurowire.wording import shape_text
 
 if TYPE_CHECKING:
     from neurowire.network.graph import Network, Node, Wire
@@ -218,10 +219,9 @@ class Builder:
 
     def answer(self, value: Value, target: Target, loss: LossName) -> Value:
         """Declare `value` to be the network's answer for a target."""
-        truth = (
-            Source(answers_of(target), value.shape) if target.scaling else ClassLabels(answers_of(target), value.size)
-        )
-        score = Score(value, truth, bool(target.classes))
+        name = answers_of(target)
+        truth = ClassLabels(name, value.size) if target.encodes_as_labels else Source(name, value.shape)
+        score = Score(value, truth, target.encodes_as_labels)
         column = 1 + 2 * self.preparation.targets.index(target)
         self.answered = Answer(self.nodes[0].id, target, value, truth, Loss(loss, value, truth), score, column)
         return value

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from pydantic import Field
 
 from neurowire.data.preparation import Preparation
-from neurowire.data.wording import shape_text
 from neurowire.engine.values import Shape, Value
 from neurowire.errors import NetworkError
 from neurowire.network.options import Declared
+from neurowire.wording import shape_text
 
 if TYPE_CHECKING:
     from neurowire.network.builder import Builder, Signal

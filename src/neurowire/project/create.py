@@ -5,9 +5,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import TypeAdapter
+
 from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import Dataset
+from neurowire.data.kinds import SavedPreparation, fit_arrays
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import Review
 from neurowire.errors import SettingError, reading
@@ -59,9 +62,9 @@ def of_a_recipe(example: examples.Example, file: Path | None, download: bool) ->
     if example.download:
         file = file or example.download.kept() or (example.download.fetch() if download else None)
     if example.data in BUNDLED:
-        preparation = Preparation.fit(data := BUNDLED[example.data]())
+        preparation = fit_arrays(data := BUNDLED[example.data]())
     elif example.download and not file:
-        preparation = Preparation.model_validate(example.expects)
+        preparation = TypeAdapter(SavedPreparation).validate_python(example.expects)
     else:
         checked = review(file := file or sources.shipped(example.data), choices_from(**example.options))
         with reading(file):
@@ -96,22 +99,12 @@ def of_a_review(
     if (
         like
         and old
-        and _outline(like.model.preparation) == _outline(preparation)
+        and like.model.preparation.outline == preparation.outline
         and old.choices.pretrained == choices.pretrained
-        and not preparation.forecasts
     ):
         weighting = (design if choices.balanced != old.choices.balanced else like).settings.class_weight
         design = Suggestion(like.network, like.settings.changed(class_weight=weighting), like.model.origins)
     return untrained(like.title if like else name.partition(".")[0] or name, data, preparation, design, source, weights)
-
-
-def _outline(preparation: Preparation) -> object:
-    return (
-        len(preparation.shape),
-        preparation.shape[2:],
-        preparation.forecasts,
-        [(t.name, t.classes) for t in preparation.targets],
-    )
 
 
 def choices_for(project: "Project", file: Path, asked: Choices) -> Choices:
@@ -121,7 +114,7 @@ def choices_for(project: "Project", file: Path, asked: Choices) -> Choices:
     shape = project.model.preparation.shape
     if project.wanted_example:
         asked = asked.changed(**examples.example(project.wanted_example).options)
-    if len(shape) == 3 and holds_pictures(file):
+    if "height" in project.model.preparation.axes and holds_pictures(file):
         return asked.changed(size=shape[:2], colour=shape[2] == 3)
     return asked.changed(channels_first=shape[-1] * project.model.preparation.channels_first)
 
@@ -132,7 +125,7 @@ def given_data(project: "Project", given: str | os.PathLike[str], asked: Choices
             raise SettingError(
                 "The built-in MNIST keeps its own split. To choose the shares, give a file of its pictures."
             )
-        return _adapted(project, data := BUNDLED["mnist"](), Preparation.fit(data), None)
+        return _adapted(project, data := BUNDLED["mnist"](), fit_arrays(data), None)
     checked = review(file, choices_for(project, file, asked))
     with reading(file):
         return of_a_review(checked, file.resolve().name, file, project, None)

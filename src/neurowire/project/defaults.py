@@ -1,15 +1,19 @@
 """A network and settings that suit some data."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import Preparation
+from neurowire.data.kinded import look_up
+from neurowire.data.kinds import NumericPictures, Pictures, Sequences, Series, TableRows, Vectors
+from neurowire.data.preparation import DataKind, Preparation
+from neurowire.data.targets import Numbers
 from neurowire.errors import NetworkError
 from neurowire.model.settings import Settings
 from neurowire.network import edits
@@ -41,16 +45,9 @@ _WILD = 8  # standard deviations: with a target beyond this, squared error would
 def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Output) -> Network:
     if not isinstance(hidden, Sequence | None):
         raise NetworkError("hidden must be a list of layers, such as [nw.Dense(units=64)].")
-    if hidden is None and preparation.role == "input":
-        hidden = [
-            *([Flatten()] if len(preparation.shape) == 2 else []),
-            Dense(units=128),
-            Dense(units=12, activation="linear"),
-            Dense(units=128),
-        ]
     layers = [
         suited(one, Network(), preparation, None)[0] if isinstance(one, Pretrained) else one
-        for one in (_hidden(preparation.shape) if hidden is None else hidden)
+        for one in (_usual_layers(preparation) if hidden is None else hidden)
     ]
     built = edits.chain([Input(), *layers])
     _, last = built.ends(built.shown.nodes[-1].id)
@@ -106,11 +103,20 @@ def with_other_layers(old: Network, preparation: Preparation, recurrent: bool) -
     return edits.paste(Network(next_id=old.next_id), new)
 
 
-def _hidden(shape: tuple[int, ...]) -> list[Layer]:
-    if len(shape) == 2:
-        return for_sequences(recurrent=False)
-    if len(shape) < 3 or min(shape[:2]) < 8:
-        return [Dense(units=64), Dense(units=64)]
+def _usual_layers(preparation: Preparation) -> list[Layer]:
+    if not preparation.has_answers:  # an autoencoder
+        flat = [Flatten()] if "steps" in preparation.axes else []
+        return [*flat, Dense(units=128), Dense(units=12, activation="linear"), Dense(units=128)]
+    return look_up(BY_DATA, preparation).layers(preparation.shape)
+
+
+def _dense_layers(shape: tuple[int, ...]) -> list[Layer]:
+    return [Dense(units=64), Dense(units=64)]
+
+
+def _picture_layers(shape: tuple[int, ...]) -> list[Layer]:
+    if min(shape[:2]) < 8:
+        return _dense_layers(shape)
     layers: list[Layer] = []
     for halving in range(max(1, int(math.log2(min(shape[:2]) / 3.5)))):
         layers += [Conv2D(filters=min(64, 16 * 2**halving), padding="same"), MaxPool2D(), BatchNormalization()]
@@ -132,28 +138,29 @@ class Suggestion:
 
 def for_data(data: Dataset, preparation: Preparation, choices: Choices) -> Suggestion:
     usual = settings(data).changed(class_weight="balanced" if choices.balanced else "equal")
-    shape = preparation.shape
-    if preparation.forecasts:
-        return _for_a_series(data, preparation, usual)
-    if preparation.role == "input":
+    if not preparation.has_answers:
         return Suggestion(network(preparation, None, Output()), usual)
-    if len(shape) == 1:
-        return Suggestion(*_for_a_table(data, preparation, choices.balanced))
-    if choices.pretrained:
-        built = network(preparation, [Pretrained(), Dropout(rate=0.2)], Output(kernel_initializer="zeros"))
-        return Suggestion(built, usual.changed(epochs=min(usual.epochs, 40), weight_decay=0.003))
-    changes = {"shift": 0.08, "rotation": 8} if len(shape) == 3 and min(shape[:2]) >= 12 else {}
-    usual = usual.changed(
-        optimizer="adamw", weight_decay=0.05, schedule="one_cycle", epochs=min(usual.epochs, 100), **changes
-    )
+    return look_up(BY_DATA, preparation).suggestion(data, preparation, choices, usual)
+
+
+def _for_sequences(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
+    usual = usual.changed(optimizer="adamw", weight_decay=0.05, schedule="one_cycle", epochs=min(usual.epochs, 100))
     return Suggestion(network(preparation, None, Output()), usual)
 
 
-def _for_a_series(data: Dataset, preparation: Preparation, usual: Settings) -> Suggestion:
+def _for_pictures(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
+    if choices.pretrained:
+        built = network(preparation, [Pretrained(), Dropout(rate=0.2)], Output(kernel_initializer="zeros"))
+        return Suggestion(built, usual.changed(epochs=min(usual.epochs, 40), weight_decay=0.003))
+    if min(preparation.shape[:2]) >= 12:
+        usual = usual.changed(shift=0.08, rotation=8)
+    return _for_sequences(data, preparation, choices, usual)
+
+
+def _for_a_series(data: Dataset, preparation: Series, choices: Choices, usual: Settings) -> Suggestion:
     """It starts by repeating the last value, along a wire of its own, and learns a correction. Where the series
     drifts, the correction sees only its changes, since later levels may be unlike any that it trained on.
     """
-    assert preparation.scaling
     x = preparation.encode(data.x[data.split.training[-2000:]])
     width = preparation.shape[1]
     steps = np.diff(x, axis=1).std(axis=(0, 1))
@@ -165,7 +172,7 @@ def _for_a_series(data: Dataset, preparation: Preparation, usual: Settings) -> S
     origins = {"changes/kernel": np.array([-1, 1])[:, None, None] * np.diag(0.3 / np.maximum(steps, 1e-3))}
     origin_of = {built.nodes[1].id: "changes"} if drifts else {}
     for node, target in zip(built.nodes[-len(preparation.targets) :], preparation.targets, strict=True):
-        assert target.scaling
+        assert isinstance(target, Numbers)
         place = preparation.columns.index(target.name)
         name = f"last value {node.id}"
         shift = preparation.scaling.centre[place] - target.scaling.centre[0]
@@ -182,21 +189,37 @@ def _for_a_series(data: Dataset, preparation: Preparation, usual: Settings) -> S
     return Suggestion(edits.tidy(built), usual, {name: array.astype(np.float32) for name, array in origins.items()})
 
 
-def _for_a_table(data: Dataset, preparation: Preparation, balanced: bool) -> tuple[Network, Settings]:
+def _for_a_table(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
     """Small tables overfit at once, and their few validation rows are a poor guide to when to stop. So the weights
     are held back as if by a few imaginary rows, which matter less as the real ones grow."""
     training = data.split.training
     inputs = preparation.shape[0]
     rows = len(training)
     built = network(preparation, [Dense(units=64 if rows < 20_000 else 128, activation="gelu")] * 2, Output())
-    for target in (target for target in preparation.targets if target.scaling):
-        if np.abs(target.encode(data.targets[target.name][training])).max() > _WILD:
+    for target in preparation.targets:
+        if target.largest_square(target.encode(data.targets[target.name][training])) > _WILD**2:
             node = next(n for n in built.nodes if isinstance(n.layer, Output) and n.layer.target == target.name)
             built = edits.configure(built, node.id, loss="huber")
     batch = 32 if rows < 3000 else 64 if rows < 50_000 else 256
-    return built, Settings(
+    suited_settings = Settings(
         epochs=max(10 if rows > 200_000 else 30, min(300, round(2500 * batch / rows, -1))),
         batch_size=batch,
         weight_decay=float(f"{min(0.05, min(10, 0.8 * inputs) / rows):.2g}"),
-        class_weight="balanced" if balanced else "equal",
+        class_weight=usual.class_weight,
     )
+    return Suggestion(built, suited_settings)
+
+
+class Defaults(NamedTuple):
+    layers: Callable[[tuple[int, ...]], list[Layer]]  # hidden ones, for arrays from Python
+    suggestion: Callable[[Dataset, Any, Choices, Settings], Suggestion]  # for a file of data
+
+
+BY_DATA: dict[DataKind, Defaults] = {
+    TableRows: Defaults(_dense_layers, _for_a_table),
+    Vectors: Defaults(_dense_layers, _for_a_table),
+    Sequences: Defaults(lambda shape: for_sequences(recurrent=False), _for_sequences),
+    Series: Defaults(lambda shape: for_sequences(recurrent=False), _for_a_series),
+    Pictures: Defaults(_picture_layers, _for_pictures),
+    NumericPictures: Defaults(_picture_layers, _for_pictures),
+}

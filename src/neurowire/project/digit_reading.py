@@ -10,6 +10,7 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.digits import segmentation
 from neurowire.data.digits.mnist_style import FRAME
+from neurowire.data.kinds import Pictures
 from neurowire.data.pictures import decoding
 from neurowire.data.pictures.files import files_in
 from neurowire.data.preparation import Preparation
@@ -37,7 +38,7 @@ class Digit:
 
 
 def takes_digits(preparation: Preparation) -> bool:
-    is_like_mnist = preparation.shape == (FRAME, FRAME, 1) and not preparation.scaling
+    is_like_mnist = isinstance(preparation, Pictures) and preparation.shape == (FRAME, FRAME, 1)
     return is_like_mnist and preparation.targets[0].class_names == list("0123456789")
 
 

@@ -8,18 +8,18 @@ import numpy as np
 
 from neurowire import folders, waiting
 from neurowire.data.choices import Choices, plain
-from neurowire.data.dataset import INPUT, Dataset, checked_inputs, require_finite
-from neurowire.data.preparation import Preparation, Target
+from neurowire.data.dataset import Dataset, checked_inputs, require_finite
 from neurowire.data.splits import Split, folds_of
-from neurowire.data.wording import counted, listed
+from neurowire.data.targets import Target, YesOrNo
 from neurowire.errors import DataError, SettingError
-from neurowire.evaluation import scores, subgroups
+from neurowire.evaluation import baselines, scores, subgroups
 from neurowire.evaluation.assessment import Assessment, cut_for, in_context
 from neurowire.evaluation.baselines import Baselines
 from neurowire.evaluation.predictions import Predictions
 from neurowire.model.decisions import Decision
 from neurowire.project import intake
 from neurowire.training.loop import Trainer
+from neurowire.wording import counted, listed
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
@@ -56,33 +56,33 @@ class Evaluator:
         key = data, [(answer.target, answer.loss.name) for answer in model.lowered.answers]
         if not self._baselines or self._baselines[0] != key:
             with waiting.stage(0, 0.5):
-                self._baselines = key, Baselines.fit(model, data, self._project.trainer.arrays)
+                self._baselines = key, baselines.fit(model, data, self._project.trainer.arrays)
         return self._baselines[1]
 
-    def on_test_rows(self, baselines: bool = True) -> Assessment:
+    def on_test_rows(self, with_baselines: bool = True) -> Assessment:
         project = self._project
         data = project.require_data("evaluate")
         if not len(rows := data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
-        fitted = self._fitted(data) if baselines else None
+        fitted = self._fitted(data) if with_baselines else {}
         answers = {name: y[rows] for name, y in data.targets.items()}
         with waiting.stage(0.5, 1):
-            found = Assessment.of(project.model, fitted, data.x[rows], answers, data, rows)
+            found = Assessment.of(project.model, project.settings, fitted, data.x[rows], answers, data, rows)
         whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
         return replace(found, about=whole if data.whole else {"looks": self._look()})
 
-    def on_other_rows(self, x: Any, y: Any, asked: Choices, baselines: bool = True) -> Assessment:
+    def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
         project = self._project
         notes: list[str] = []
         model = project.model
         preparation = project.model.preparation
         model.lowered.require_ready()
-        if preparation.role == "absent":
+        if preparation.awaits_data:
             project.require_data("be scored")
         if intake.is_named(x, preparation):
             examples = project.take(x, asked, with_answers=y is None)
-            answers = dict(examples.answers) or intake.given_answers(y, preparation, len(examples.x))
+            answers = dict(examples.answers) or preparation.given_answers(y, len(examples.x))
             if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
                 hint = " Choose the folder that holds the classes’ folders." if "file" in examples.carried else ""
                 raise DataError(f"No row has both values to predict from and a right answer.{hint}")
@@ -93,16 +93,18 @@ class Evaluator:
             answers = {name: values[good] for name, values in answers.items()}
         else:
             require_finite(x := preparation.turned(checked_inputs(x)), "x")
-            answers = intake.given_answers(y, preparation, len(x))
-        answers = {INPUT: x.reshape(len(x), -1)} if preparation.role == "input" else answers
-        fitted = None
-        if baselines:
-            fitted = self._fitted(project.data) if project.data else Baselines.of_answers(preparation, answers)
+            answers = preparation.given_answers(y, len(x))
+        for target in preparation.targets:
+            if (own := target.answers_in(x, answers.get(target.name))) is not None:
+                answers[target.name] = own
+        fitted: Baselines = {}
+        if with_baselines:
+            fitted = self._fitted(project.data) if project.data else baselines.unlearned(preparation, answers)
             notes += (
                 ["Without the training data, there is no linear model to compare with."] if not project.data else []
             )
         with waiting.stage(0.5, 1):
-            found = Assessment.of(model, fitted, x, answers, project.data)
+            found = Assessment.of(model, model.settings, fitted, x, answers, project.data)
         return replace(found, about={"note": " ".join(notes)} if notes else {})
 
     def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
@@ -127,7 +129,7 @@ class Evaluator:
         first = model.preparation.targets[0]
         labels, groups, times = (
             None if one is None else one[rows]
-            for one in (data.targets[first.name] if first.classes else None, data.groups, data.times)
+            for one in (data.targets[first.name] if first.encodes_as_labels else None, data.groups, data.times)
         )
         splits = [
             one.of(rows) for one in folds_of(len(rows), labels, groups, times, count, bool(model.settings.patience))
@@ -141,32 +143,26 @@ class Evaluator:
     def _fold(self, whole: Dataset, split: Split) -> Assessment:
         project = self._project
         data = replace(whole, split=split)
-        data = data.rebuilding(data.unusual) if data.rebuilds else data
-        known = project.model.preparation.targets
-        if (preparation := project.model.preparation).is_fixed:
-            pass
-        elif whole.table and project.source:
-            from neurowire.data.tables import examples
-
-            features = examples.features_of(whole.table, project.source.reference.choices, split.training)
-            data = replace(data, x=examples.inputs_of(whole.table, features))
-            preparation = Preparation.of_features(features, len(split.training), known)
-        else:
-            preparation = Preparation.fit(data, known)
-        targets = tuple(
-            one
-            if one.classes or preparation.is_fixed
-            else one.refitted(data.targets[one.name][split.training], bool(whole.table))
-            for one in known
-        )
-        model = project.model.restarted(preparation.model_copy(update={"targets": targets}))
+        if data.unusual is not None:
+            data = data.rebuilding(data.unusual)
+        preparation = project.model.preparation
+        if not preparation.is_fixed:
+            data, preparation = preparation.refitted(
+                data, project.source.reference.choices if project.source else Choices()
+            )
+            targets = tuple(
+                target.refitted(data.targets[target.name][data.split.training], preparation.has_wild_values)
+                for target in preparation.targets
+            )
+            preparation = preparation.model_copy(update={"targets": targets})
+        model = project.model.restarted(preparation)
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()
         with waiting.stage(0.8, 1):
-            baselines = Baselines.fit(model, data, trainer.arrays)
+            fitted = baselines.fit(model, data, trainer.arrays)
             answers = {name: values[split.test] for name, values in data.targets.items()}
-            return Assessment.of(model, baselines, data.x[split.test], answers, whole, split.test)
+            return Assessment.of(model, model.settings, fitted, data.x[split.test], answers, whole, split.test)
 
     def on_validation_rows(self, target: Target) -> Predictions:
         data = self._project.require_data("choose a threshold")
@@ -179,9 +175,11 @@ class Evaluator:
 
     def decide(
         self, positive: object, threshold: float | None, sensitivity: float | None, name: str
-    ) -> tuple[Target, Decision]:
+    ) -> tuple[YesOrNo, Decision]:
         project = self._project
-        binary = [one for one in project.model.preparation.targets if len(one.classes) == 2 and name in ("", one.name)]
+        binary = [
+            one for one in project.model.preparation.targets if isinstance(one, YesOrNo) and name in ("", one.name)
+        ]
         if not binary:
             raise SettingError(
                 "A threshold is for a target with two classes" + (f', which "{name}" is not' if name else "") + "."

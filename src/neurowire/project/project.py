@@ -19,7 +19,6 @@ from neurowire.data.dataset import INPUT, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import Review
-from neurowire.data.wording import counted
 from neurowire.errors import DataError, DataWarning, SettingError, reading
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
@@ -48,6 +47,7 @@ from neurowire.training.interrupts import ending_tidily, held_back
 from neurowire.training.loop import Epoch, Trainer, answers_for, prepared
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
+from neurowire.wording import counted
 
 PathLike = str | os.PathLike[str]
 

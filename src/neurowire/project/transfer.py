@@ -6,16 +6,16 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.data.features import Number
-from neurowire.data.preparation import Preparation, Scaling
-from neurowire.data.wording import counted, shape_text
+from neurowire.data.preparation import Preparation
 from neurowire.errors import DataError
+from neurowire.evaluation.predictions import Predictions
 from neurowire.exchange.resnet import DEVIATION, MEAN
 from neurowire.model.model import Model
 from neurowire.network import edits
 from neurowire.network.graph import Network
 from neurowire.network.layers import Input, Output, Rescaling, Reshape
 from neurowire.project import defaults
+from neurowire.wording import counted, shape_text
 
 FURTHER_RATE = 0.0003  # gentle, so as not to undo what it has learned
 # How pictures are commonly scaled for a network, from 0 to 1: a mean to take away, and what to divide by.
@@ -46,11 +46,10 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
         model = model.restarted().changed(edits.remove(model.network, added), model.settings).restarted()
     network = model.network
     for node in (node for node in network.nodes if isinstance(node.layer, Output)):
-        is_softmax = node.layer.neuron_count(model.preparation) == len(target.classes)
-        activation = "softmax" if is_softmax else "auto" if target.classes else node.layer.activation  # type: ignore[attr-defined]
+        assert isinstance(node.layer, Output)
+        activation = target.imported_activation(node.layer.neuron_count(model.preparation)) or node.layer.activation
         network = edits.configure(network, node.id, target=target.name, activation=activation)
-    if target.scaling:
-        target = target.model_copy(update={"scaling": Scaling.as_is(len(target.scaling.scale))})
+    target = target.as_an_imported_network_gives_it()
     preparation = preparation.model_copy(
         update={"targets": (target,), "channels_first": model.preparation.channels_first, "is_fixed": True}
     )
@@ -65,15 +64,8 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
         model.add_origins({f"{name}/scale": scale.astype(np.float32), f"{name}/offset": offset.astype(np.float32)})
         return Model(_after_the_input(network, Rescaling(), name, name), preparation, settings, model.shelved())
 
-    if scaling := preparation.scaling:
-        return rescaled("Own units", np.array(scaling.scale), np.array(scaling.centre))
-    if preparation.features:
-        pairs = [
-            (one.spread.scale, one.spread.centre) if isinstance(one, Number) and not place else (1, 0)
-            for one in preparation.features
-            for place in range(len(one.inputs))
-        ]
-        return rescaled("Own units", *np.array(pairs, float).T)
+    if own_units := preparation.undo_encoding():
+        return rescaled("Own units", *own_units)
     rows = data.split.training[:: max(1, len(data.split.training) // 300)]
     best = None
     most = -1.0
@@ -81,15 +73,14 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
         if np.size(mean) in (1, preparation.shape[-1]):
             ones = np.ones(preparation.shape[-1])
             trial = rescaled(f"Pixels {name.lower()}", ones / deviation, -ones * mean / deviation)
-            if trial.lowered.blocker or not target.classes:
+            metric = target.metrics[0]
+            if trial.lowered.blocker or metric.scale != "share":
                 return trial
-            right = float(
-                np.mean(
-                    trial.predict(data.x[rows])[target.name].argmax(axis=1)
-                    == target.encode(data.targets[target.name][rows])
-                )
-            )
-            best, most = (trial, right) if right > most + 0.03 else (best, most)
+            said = trial.predict(data.x[rows])[target.name]
+            right = metric.value(Predictions.of(target, said, data.targets[target.name][rows])) or 0
+            if right > most + 0.03:
+                best = trial
+                most = right
     assert best
     return best
 

@@ -13,7 +13,7 @@ from neurowire.project.project import Project
 def sheet(project: Project, asked: Choices | None = None) -> Sheet:
     data = project.require_data("score its own rows")
     rows = data.unlabelled
-    if data.table:
+    if data.table:  # whose cells go beside the predictions
         return project.sheet(data.table.cells.only(rows), asked)
     names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
     examples = Examples(data.x[rows], np.ones(len(rows), bool), _notes(project, data), names)
@@ -34,7 +34,8 @@ def least_sure(project: Project) -> Array:
     data = project.require_data("order its rows")
     model = project.model
     target = model.preparation.targets[0]
-    if not (target.classes and len(data.unlabelled) and model.has_learned) or model.lowered.blocker:
+    if not (len(data.unlabelled) and model.has_learned) or model.lowered.blocker:
         return data.unlabelled
-    chances = model.predict(data.x[data.unlabelled]).get(target.name)
-    return data.unlabelled if chances is None else data.unlabelled[np.argsort(chances.max(axis=1), kind="stable")]
+    said = model.predict(data.x[data.unlabelled]).get(target.name)
+    doubts = None if said is None else target.doubts(said, None)
+    return data.unlabelled if doubts is None else data.unlabelled[np.argsort(-doubts, kind="stable")]

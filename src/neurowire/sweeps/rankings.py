@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation.listings import Listing
+from neurowire.metrics.regression import R2
 from neurowire.sweeps.plans import Sweep, variable
 from neurowire.training.checkpoints import KeptRun
 from neurowire.training.differences import words_for
 
 
 def score_name(targets: Sequence[Target]) -> str:
-    kinds = {bool(target.classes) for target in targets}
-    return "Validation " + ("accuracy" if kinds == {True} else "R²" if kinds == {False} else "score")
+    metrics = {target.ranking_metric for target in targets}
+    return f"Validation {metrics.pop().short_name if len(metrics) == 1 else 'score'}"
 
 
 def score_words(score: float | None, targets: Sequence[Target]) -> str:
-    if score is None:
-        return "–"
-    return f"{score:.2%}" if all(target.classes for target in targets) else f"{score:.4f}".replace("-", "−")
+    """The mean of unlike metrics is a plain ratio."""
+    metrics = {target.ranking_metric for target in targets}
+    return (metrics.pop() if len(metrics) == 1 else R2).text(score, is_fine=True)
 
 
 def ranked_runs(runs: Sequence[KeptRun]) -> list[KeptRun]:

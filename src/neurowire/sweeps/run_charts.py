@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurowire.charts.chart import Chart, Series
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.sweeps.plans import Sweep
 from neurowire.sweeps.rankings import score_name
 from neurowire.training.checkpoints import KeptRun

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.wording import number_text
 from neurowire.errors import BlowUpError
 from neurowire.model.settings import USUAL_RATES, Settings
 from neurowire.training.curves import Curves
 from neurowire.training.progress import Progress
+from neurowire.wording import number_text
 
 GROWTH = 25  # a loss this many times any that an untrained network could have has blown up
 INTERVAL = 0.02  # seconds between checkpoints, at least

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 
 MOST_POINTS = 2048
 

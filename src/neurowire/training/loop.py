@@ -11,7 +11,8 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import EXAMPLES, Target
+from neurowire.data.preparation import EXAMPLES
+from neurowire.data.targets import Target
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
 from neurowire.errors import NetworkError, SettingError

@@ -20,8 +20,8 @@ from neurowire.data.pictures import PICTURE_SUFFIXES, copies, decoding, labels
 from neurowire.data.pictures.brightness import Brightness, Levels
 from neurowire.data.pictures.files import FileSet, each_read, files_in, is_hidden, printable
 from neurowire.data.pictures.labels import Labels
-from neurowire.data.wording import counted, shape_text
 from neurowire.errors import DataError
+from neurowire.wording import counted, shape_text
 
 USUAL_SIDE = 64  # the most that pictures are given by default, for a network that starts from nothing
 PRETRAINED_SIDES = 128, 160  # for small pictures and large

@@ -87,8 +87,8 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
     if not tables or (choices.labels_in == "folders" and choices.targets in ((), (LABEL,))):
         return None
     from neurowire.data.tables import identifiers
+    from neurowire.data.tables.answers import classes_of
     from neurowire.data.tables.checks.review import with_a_target, with_classes, with_exact_names
-    from neurowire.data.tables.examples import classes_of
     from neurowire.data.tables.table import Readers, read_cells
 
     places = _by_any_name(names)

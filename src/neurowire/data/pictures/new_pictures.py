@@ -1,6 +1,6 @@
 """New pictures for a trained network: one file, a folder or a zip."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,22 +8,20 @@ from PIL import Image
 
 from neurowire import waiting
 from neurowire.arrays import Array
-from neurowire.data.choices import Choices, plain
+from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
 from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
 from neurowire.data.pictures.deep import DeepPicture
 from neurowire.data.pictures.files import each_read, files_in, is_hidden, printable
-from neurowire.data.preparation import Preparation
-from neurowire.data.wording import counted
+from neurowire.data.targets import Target
 from neurowire.errors import DataError
+from neurowire.wording import counted
 
 Fit = Callable[[Image.Image], Array]
 
 
-def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_answers: bool, fit: Fit) -> Examples:
-    """A picture that cannot be read keeps its row, and any other file is just remarked on."""
-    if len(shape := preparation.shape) != 3 or preparation.scaling:
-        raise DataError("it holds pictures, and this network was not trained on pictures of bytes.")
+def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], trained: Choices, fit: Fit) -> Examples:
+    """With the answers for any `targets`. A picture that cannot be read keeps its row; another file is remarked on."""
     with files_in(path) as files:
         x = np.zeros((len(files.names), *shape), np.uint8)
 
@@ -46,14 +44,13 @@ def new_pictures(path: Path, preparation: Preparation, trained: Choices, with_an
         names = [files.names[place] for place in kept]
         answers = {}
         answered = None
-        if with_answers and preparation.role == "answer":
+        if targets:
             found = labels.of_a_table(
                 files, names, Choices(targets=trained.targets, labels_in=trained.labels_in)
             ) or labels.of_folders(names)
             answered = found.labelled
-            for target, values in zip(preparation.targets, found.targets.values(), strict=False):
-                spelt = {plain(str(name)): name for name in target.classes}
-                answers[target.name] = np.array([spelt.get(plain(str(one)), one) for one in values.tolist()])
+            for target, values in zip(targets, found.targets.values(), strict=False):
+                answers[target.name] = target.respelt(values)
     notes = {}
     for row, result in enumerate(results[place] for place in kept):
         if isinstance(result, DataError):

@@ -9,14 +9,15 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import Dataset
-from neurowire.data.findings import Finding, setting
+from neurowire.data.findings import Finding, refusal, setting
+from neurowire.data.kinds import fit_arrays
 from neurowire.data.pictures import copies, own_split
 from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
 from neurowire.data.preparation import Preparation
-from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes, refusal
+from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes
 from neurowire.data.splits import Split
-from neurowire.data.wording import counted, listed, shape_text
+from neurowire.wording import counted, listed, shape_text
 
 FEW_PHOTOGRAPHS = 5000
 FEWEST_SUBJECTS = 5
@@ -39,8 +40,11 @@ class CollectionReview(Review):
     def examples(self) -> tuple[Dataset, Preparation]:
         assert self.split
         data = dataset(self.collection, self.choices, self.split, self.groups)
+        preparation = fit_arrays(data)
         given = {"stretches": self.collection.names is not None, "channels_first": self.collection.channels_first}
-        return data, Preparation.fit(data).model_copy(update=given)
+        return data, preparation.model_copy(
+            update={name: given[name] for name in given.keys() & type(preparation).model_fields}
+        )
 
     def how_it_was_read(self) -> str:
         x = self.collection.x

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.choices import Choices
 from neurowire.data.tables.table import Table
 
 SMALLEST_SIDE = 8
@@ -40,6 +41,11 @@ def range_of(values: Array) -> tuple[float, float]:
     """The usual range that holds them."""
     low, high = float(values.min()), float(values.max())
     return (low, max(high, -low)) if low < 0 else (0, next((top for top in (1, 16, 255) if high <= top), high))
+
+
+def pictures_in(table: Table, choices: Choices, rows: slice | Array = slice(None)) -> Array:
+    black, white = choices.pixel_range or (0, 255)
+    return pictures(numbers(table, choices.inputs, rows), black, white)
 
 
 def pictures(values: Array, black: float, white: float) -> Array:

@@ -7,14 +7,14 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.findings import Finding, setting
-from neurowire.data.review import FEWEST, refusal
+from neurowire.data.findings import Finding, refusal, setting
+from neurowire.data.review import FEWEST
 from neurowire.data.tables import identifiers
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted
 from neurowire.errors import DataError
+from neurowire.wording import counted
 
 MOST_STEPS = 10_000
 MOST_NUMBERS = 2**28
@@ -36,9 +36,6 @@ class Layout:
     members: Array  # (examples, steps), with −1 where there is no row
     answer_rows: Array  # for each example, the row that holds its answer
     homes: Array  # for each row, its example
-
-    def only(self, kept: Array) -> "Layout":
-        return Layout(self.members[kept], self.answer_rows[kept], self.homes)
 
 
 def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, list[Finding]]:
@@ -172,15 +169,20 @@ def changes_within(column: TableColumn, homes: Array) -> bool:
     return bool((one_of_each[homes[given]] != column.values[given]).any())
 
 
-def layout(table: Table, choices: Choices) -> Layout:
-    rows = np.arange(len(table))
-    times = table.columns[choices.time].values if choices.time else rows
-    if choices.read_as == "series":
-        order = np.argsort(times, kind="stable")
-        window = choices.window or 2
-        _require_room(len(rows), window, choices)
-        before = np.lib.stride_tricks.sliding_window_view(np.append(np.full(window, -1), order[:-1]), window)
-        return Layout(before, order, np.argsort(order))
+def _times(table: Table, choices: Choices) -> Array:
+    return table.columns[choices.time].values if choices.time else np.arange(len(table))
+
+
+def of_a_series(table: Table, choices: Choices) -> Layout:
+    order = np.argsort(_times(table, choices), kind="stable")
+    window = choices.window or 2
+    _require_room(len(table), window, choices)
+    before = np.lib.stride_tricks.sliding_window_view(np.append(np.full(window, -1), order[:-1]), window)
+    return Layout(before, order, np.argsort(order))
+
+
+def of_recordings(table: Table, choices: Choices) -> Layout:
+    times = _times(table, choices)
     homes = _homes(table.columns[choices.group or ""])
     order = np.lexsort((times, homes))
     lengths = np.bincount(homes)
@@ -192,15 +194,6 @@ def layout(table: Table, choices: Choices) -> Layout:
         answered = np.flatnonzero(~np.isnan(targets).any(axis=0))
         answer_rows[homes[answered]] = answered
     return Layout(members, answer_rows, homes)
-
-
-def to_learn_from(table: Table, choices: Choices) -> Layout:
-    """Of a series, the values that are known and have a whole window before them."""
-    whole = layout(table, choices)
-    if choices.read_as != "series":
-        return whole
-    known = ~np.isnan([table.columns[name].values[whole.answer_rows] for name in choices.targets]).any(axis=0)
-    return whole.only(known & (whole.members[:, 0] >= 0))
 
 
 def _require_room(examples: int, steps: int, choices: Choices) -> None:
@@ -230,8 +223,9 @@ def channels(table: Table, choices: Choices) -> dict[str, Array]:
     return found
 
 
-def steps(values: Array, members: Array, usual: Array, pads: bool) -> Array:
-    """Examples, from (rows, channels). A gap takes the value before it, or else after it, or else the `usual` one."""
+def steps(table: Table, choices: Choices, members: Array, usual: Array, pads: bool) -> Array:
+    """The examples. A gap takes the value before it, or else after it, or else the `usual` one."""
+    values = np.column_stack(list(channels(table, choices).values()))
     x = np.vstack([values, np.full(values.shape[1], np.nan)])[members]
     if np.isnan(values).any() or not pads:
         for ahead in (x, x[:, ::-1]):

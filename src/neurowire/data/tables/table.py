@@ -26,8 +26,8 @@ from neurowire.data.tables.columns.column import ColumnReader, TableColumn
 from neurowire.data.tables.files import text, workbooks
 from neurowire.data.tables.files.layout import Cells, find_table
 from neurowire.data.tables.spellings import words_of
-from neurowire.data.wording import listed
 from neurowire.errors import DataError
+from neurowire.wording import listed
 
 Way = TypeVar("Way")
 _MILLISECONDS = 86_400_000  # in a day

@@ -10,20 +10,25 @@ import re
 import textwrap
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any
 
 import jinja2
 import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES, Category, Date, Feature
+from neurowire.data.features import CYCLES as CYCLES
+from neurowire.data.features import Category as Category
+from neurowire.data.features import Date as Date
+from neurowire.data.features import Feature as Feature
+from neurowire.data.kinded import look_up
+from neurowire.data.scaling import Scaling
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
 from neurowire.exchange import descriptions
 from neurowire.exchange.code.in_numpy import InNumpy
 from neurowire.exchange.code.in_pytorch import InPytorch
+from neurowire.exchange.code.kinds import BY_DATA, BY_TARGET
 from neurowire.model.model import Model
-from neurowire.network.builder import Answer
+from neurowire.network.builder import Answer as Answer
 
 DIALECTS = {"numpy": InNumpy, "pytorch": InPytorch}
 _FOLDER = files("neurowire_resources") / "exported"
@@ -38,24 +43,15 @@ class Program:
 def program(model: Model, choices: Choices, dialect: str) -> Program:
     preparation = model.preparation
     writer = DIALECTS[dialect](model, _parts())
-    if scaling := preparation.scaling:
-        writer.weights |= {"input.centre": np.array(scaling.centre), "input.scale": np.array(scaling.scale)}
-    for place, answer in enumerate(model.lowered.answers):
-        if scaling := answer.target.scaling:
-            writer.weights |= {
-                f"target{place}.centre": np.array(scaling.centre),
-                f"target{place}.scale": np.array(scaling.scale),
-            }
-    has_columns = len(preparation.shape) == 1 and bool(preparation.features or preparation.columns)
-    columns = [_column(one, preparation.features, choices) for one in preparation.features] or [
-        {"name": name, "decimal": "."} for name in preparation.columns
-    ]
-    takes = "a CSV file's name, or a dict of columns" if has_columns else descriptions.of_the_array(preparation)
-    about = [
-        f"`predict` takes {takes}.",
-        *descriptions.left_outside(preparation, choices),
-        *descriptions.of_outputs(model),
-    ]
+    inputs = look_up(BY_DATA, preparation)(preparation, choices)
+    if inputs.scaling:
+        writer.weights |= _constants("input", inputs.scaling)
+    targets = [look_up(BY_TARGET, answer.target)(answer.target, model) for answer in model.lowered.answers]
+    for place, target in enumerate(targets):
+        if scaling := target.pop("scaling", None):
+            writer.weights |= _constants(f"target{place}", scaling)
+    takes = "a CSV file's name, or a dict of columns" if inputs.columns else preparation.describe_array()
+    about = [f"`predict` takes {takes}.", *preparation.what_comes_first(choices), *descriptions.of_outputs(model)]
     environment = jinja2.Environment(
         trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
     )
@@ -69,10 +65,11 @@ def program(model: Model, choices: Choices, dialect: str) -> Program:
         "writer": writer,
         "preparation": preparation,
         "settings": model.settings,
-        "has_columns": has_columns,
-        "columns": columns,
+        "inputs": inputs,
+        "has_columns": bool(inputs.columns),
+        "columns": inputs.columns,
+        "targets": targets,
     }
-    facts["targets"] = [_target(model, answer) for answer in model.lowered.answers]
     facts["missing"] = sorted(MISSING_ANYWHERE), sorted(MISSING_NUMBER - MISSING_ANYWHERE)
     facts["about"] = [line for paragraph in about for line in textwrap.wrap(paragraph, 116, max_lines=6)]
     lines = own.render(**facts, shared=shared.make_module(facts)).split("\n")
@@ -84,38 +81,8 @@ def program(model: Model, choices: Choices, dialect: str) -> Program:
     return Program("\n".join(lines), writer.weights)
 
 
-def _column(feature: Feature, features: tuple[Feature, ...], choices: Choices) -> dict[str, Any]:
-    way = choices.column(feature.name)
-    found: dict[str, Any] = {"name": feature.name, "kind": feature.kind}
-    if isinstance(feature, Category):
-        found |= {"values": list(feature.values), "missing": list(way.missing_labels), "exact": way.exact or None}
-    else:
-        found |= {
-            "spread": (feature.spread.centre, feature.spread.scale),
-            "missing": list(way.missing_codes or ()),
-            "decimal": way.decimal,
-        }
-    if isinstance(feature, Date):
-        since = None if feature.since is None else (features[feature.since].name, feature.gap.centre, feature.gap.scale)
-        found |= {
-            "span": (feature.low, feature.high),
-            "cycles": [CYCLES[cycle] for cycle in feature.cycles],
-            "since": since,
-            "day_first": way.day_first,
-        }
-    found |= {"instead": dict(way.instead), "marks_missing": feature.marks_missing or None}
-    return {key: value for key, value in found.items() if value not in (None, [], {})}
-
-
-def _target(model: Model, answer: Answer) -> dict[str, Any]:
-    target = answer.target
-    found = {
-        "name": target.name,
-        "classes": list(target.classes),
-        "cut": model.settings.cut(target),
-        "has_no_target": target.role == "absent",
-    }
-    return {key: value for key, value in found.items() if value}
+def _constants(name: str, scaling: Scaling) -> dict[str, Array]:
+    return {f"{name}.centre": np.array(scaling.centre), f"{name}.scale": np.array(scaling.scale)}
 
 
 @functools.cache

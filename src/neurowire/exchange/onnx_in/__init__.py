@@ -13,14 +13,17 @@ from onnx.external_data_helper import ExternalDataInfo, load_external_data_for_t
 
 from neurowire import waiting
 from neurowire.arrays import Array
-from neurowire.data.preparation import Preparation, Scaling, Target
-from neurowire.data.wording import listed
+from neurowire.data.kinds import ARRAY_KINDS
+from neurowire.data.preparation import Preparation
+from neurowire.data.scaling import Scaling
+from neurowire.data.targets import RawOutput
 from neurowire.errors import DataError, NeurowireError, reading
 from neurowire.exchange.onnx_in import operators, specification
 from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
 from neurowire.network import edits
 from neurowire.network.assembly import Assembly
 from neurowire.network.graph import IMPORTED, MOST_NODES, Network
+from neurowire.wording import listed
 
 MOST_BYTES = 2**30
 MOST_OPERATORS = 20_000
@@ -58,8 +61,8 @@ def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
                 faults.append(fault)
             else:
                 given = tracer.blocks[0].shape
-                target = Target(name="output", scaling=Scaling.as_is(size), role="absent")
-                preparation = Preparation(
+                target = RawOutput.of_size(size)
+                preparation = ARRAY_KINDS[len(given)](
                     rows=64,
                     shape=given,
                     scaling=Scaling.as_is(given[-1]),

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 from neurowire.data.choices import Choices
 from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.data.review import Review
-from neurowire.data.wording import counted, shape_text
 from neurowire.gui.actions.files import DATA
 from neurowire.gui.dialogs.message_boxes import choose, warn
 from neurowire.gui.dialogs.pictures import PicturesDialog
@@ -19,6 +18,7 @@ from neurowire.gui.dialogs.table import TableDialog
 from neurowire.project import create, examples
 from neurowire.project.file.sources import Changed
 from neurowire.project.project import Project
+from neurowire.wording import counted, shape_text
 
 if TYPE_CHECKING:
     from neurowire.gui.window import MainWindow

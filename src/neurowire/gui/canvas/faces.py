@@ -9,10 +9,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Preparation, Target
-from neurowire.data.wording import number_text
+from neurowire.data.preparation import Preparation
+from neurowire.data.targets import Target
 from neurowire.explain.mosaics import Mosaic, as_given
 from neurowire.gui import drawing, theme
+from neurowire.wording import number_text
 
 Face = Callable[[QPainter, QRectF], None]
 MOST_DOTS = 180

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
-from neurowire.data.wording import counted, shape_text
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas.bundle_item import BundleItem
 from neurowire.gui.canvas.card_item import CardItem
@@ -23,6 +22,7 @@ from neurowire.network import layout
 from neurowire.network.graph import Node, Wire
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
+from neurowire.wording import counted, shape_text
 
 MOST_CARDS = 10
 MOST_NUMBERS = 24  # wires with one weight; past this, only those of the selection show their numbers

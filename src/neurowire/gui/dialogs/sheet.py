@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from neurowire.data.wording import counted, number_text
 from neurowire.gui import theme
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import button, column, label, row, rule
 from neurowire.project.outputs.sheets import Sheet
+from neurowire.wording import counted, number_text
 
 
 class SheetDialog(QDialog):

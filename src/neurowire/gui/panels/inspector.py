@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from neurowire.data.wording import counted
 from neurowire.gui.document import Document
 from neurowire.gui.panels import weight_editor
 from neurowire.gui.panels.previews import Previews
@@ -20,6 +19,7 @@ from neurowire.network.graph import LONGEST_NAME, Network, Node
 from neurowire.network.layers import Dense, Neuron
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
+from neurowire.wording import counted
 
 
 class _Name(QLineEdit):

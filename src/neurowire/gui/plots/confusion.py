@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from neurowire.arrays import Array
-from neurowire.data.wording import distinctive
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import Panel, PictureView
+from neurowire.wording import distinctive
 
 _TITLE = 16
 _NAMES = 16

@@ -7,12 +7,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Target
-from neurowire.data.wording import with_unit
+from neurowire.data.targets import Target
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.widgets.controls import Switch, button, tip
+from neurowire.wording import with_unit
 
 SMOOTH_POINTS = 90
 FAINT_POINTS = 400

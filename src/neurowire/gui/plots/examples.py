@@ -5,11 +5,11 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QFontMetrics
 
 from neurowire.arrays import Array
-from neurowire.data.wording import number_text
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.gallery import Gallery, Labeller
 from neurowire.gui.plots.table import Cell, TextTable
+from neurowire.wording import number_text
 
 MOST_COLUMNS = 40
 

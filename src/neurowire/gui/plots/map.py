@@ -14,12 +14,12 @@ from PySide6.QtWidgets import QMenu
 
 from neurowire.arrays import Array
 from neurowire.data.features import Feature
-from neurowire.data.wording import number_text, with_unit
 from neurowire.explain.decision_maps import Map
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.widgets.controls import Switch, button, literal, tip
+from neurowire.wording import number_text, with_unit
 
 _SYMBOLS = "osdtp+hx"
 

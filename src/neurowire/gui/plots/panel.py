@@ -10,10 +10,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from neurowire.arrays import Array
-from neurowire.data.wording import shortened
 from neurowire.gui import theme
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.widgets.controls import Caption, boxed, button, column, explained, label, row, tip
+from neurowire.wording import shortened
 
 
 class Panel(QWidget):

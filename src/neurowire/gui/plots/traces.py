@@ -7,13 +7,13 @@ import pyqtgraph as pg
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import lengths_of
-from neurowire.data.wording import shortened
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import Switch, tip
 from neurowire.live.snapshots import Snapshot
+from neurowire.wording import shortened
 
 _WAITING = "Once the network runs from an Input to an Output, this shows what its neurons give."
 MOST_HIDDEN = 2

@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from neurowire.data.preparation import Target
-from neurowire.data.wording import with_unit
+from neurowire.data.targets import Target
 from neurowire.gui.widgets.form import Menu, add_row, grid
 from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.wording import with_unit
 
 
 class AnswerFields(QWidget):

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.data.wording import distinctive, number_text, shortened, with_unit
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.examples import examples_view
@@ -20,6 +19,7 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.labeller import Labeller
 from neurowire.gui.widgets.controls import Switch, action_button, boxed, button, column, label, row, rule, scrolling
 from neurowire.project import unlabelled
+from neurowire.wording import distinctive, number_text, shortened, with_unit
 
 
 class DataTab(QWidget):

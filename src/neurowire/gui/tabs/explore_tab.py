@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from neurowire.data.wording import number_text
 from neurowire.explain.loss_surface import Surface
 from neurowire.explain.reliance import IGNORES, Reliance
 from neurowire.gui import theme
@@ -18,6 +17,7 @@ from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import boxed, column, label, row, rule, tip
 from neurowire.gui.widgets.form import Menu
+from neurowire.wording import number_text
 
 _WAITING = "Once the network runs from an Input to an Output, this shows "
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation
-from neurowire.data.wording import number_text
 from neurowire.explain.step_through import Verdict, Walk, WeightedInput
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.table import Cell
 from neurowire.network.options import choice_label
+from neurowire.wording import number_text
 
 
 @dataclass(frozen=True)

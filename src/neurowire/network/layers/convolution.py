@@ -3,7 +3,6 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from neurowire.data.wording import counted
 from neurowire.engine.arranging import pad
 from neurowire.engine.lengths import real_steps
 from neurowire.engine.primitives import Activation, activate
@@ -15,6 +14,7 @@ from neurowire.network.initializers import Initializer
 from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.network.layers.dense import ACTIVATION_HELP, STARTING_WEIGHTS, warn_of_a_step
 from neurowire.network.options import choice_label
+from neurowire.wording import counted
 
 
 class _Convolution(Layer):

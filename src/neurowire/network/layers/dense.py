@@ -2,13 +2,13 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from neurowire.data.wording import counted
 from neurowire.engine.primitives import Activation
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
 from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.network.options import choice_label
+from neurowire.wording import counted
 
 ACTIVATION_HELP = "What a neuron does to its weighted sum. Without one (linear), layers can only draw straight lines."
 STARTING_WEIGHTS: Any = Field(

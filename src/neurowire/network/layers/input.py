@@ -1,6 +1,5 @@
 from pydantic import Field
 
-from neurowire.data.wording import counted, shape_text
 from neurowire.network.builder import DATA, Builder, Signal
 from neurowire.network.layer import Layer
 
@@ -14,10 +13,7 @@ class Input(Layer):
     takes_wires = False
 
     def summary(self, net: Builder) -> str:
-        if features := net.preparation.features:
-            return counted(len(features), "column")
-        shape = net.preparation.shape
-        return f"{shape_text(shape)} {'pixels' if len(shape) == 3 else 'numbers'}"
+        return net.preparation.describe_example()
 
     def build(self, net: Builder) -> Signal:
         return Signal(net.examples, slice(0, net.examples.shape[-1]), DATA, net.length)

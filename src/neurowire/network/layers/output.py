@@ -1,9 +1,11 @@
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import Field
 
-from neurowire.data.preparation import Preparation, Target
-from neurowire.data.wording import counted
+from neurowire.data.kinded import look_up
+from neurowire.data.preparation import Preparation
+from neurowire.data.targets import Classes, Numbers, RawOutput, Reconstruction, Target, TargetKind
 from neurowire.engine.arranging import Reshaped
 from neurowire.engine.lengths import last_step, real_steps
 from neurowire.engine.losses import LossName
@@ -14,6 +16,7 @@ from neurowire.network.initializers import Initializer
 from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.network.layers.dense import STARTING_WEIGHTS
 from neurowire.network.options import RARE, choice_label
+from neurowire.wording import counted
 
 _PAIRED: dict[Activation, LossName] = {
     "softmax": "categorical_crossentropy",
@@ -21,6 +24,7 @@ _PAIRED: dict[Activation, LossName] = {
     "step": "perceptron",
 }
 _NEEDS = {loss: activation for activation, loss in _PAIRED.items()}
+ChosenLoss = Literal["auto", LossName]
 
 
 class Output(Layer):
@@ -51,28 +55,17 @@ class Output(Layer):
     def chosen_activation(self, target: Target) -> Activation:
         if self.activation != "auto":
             return self.activation
-        if target.scaling or self.loss == "auto" or self.loss not in _NEEDS:
-            return "linear" if target.scaling else "sigmoid" if len(target.classes) == 2 else "softmax"
-        return _NEEDS[self.loss]
+        if self.loss != "auto" and self.loss in _NEEDS and target.encodes_as_labels:
+            return _NEEDS[self.loss]
+        return target.usual_activation
 
     def neuron_count(self, preparation: Preparation) -> int:
-        if not (target := preparation.find_target(self.target)):
-            return 0
-        if len(target.classes) == 2 and self.chosen_activation(target) != "softmax":
-            return 1  # how strongly it says yes
-        return len(target.scaling.scale) if target.scaling else len(target.classes)
+        target = preparation.find_target(self.target)
+        return target.neuron_count(self.chosen_activation(target)) if target else 0
 
     def summary(self, net: Builder) -> str:
-        if not (target := net.preparation.find_target(self.target)):
-            return "No target"
-        if target.role != "answer":
-            return (
-                "Rebuilds the input"
-                if target.role == "input"
-                else f"{counted(self.neuron_count(net.preparation), 'number')}, no target"
-            )
-        what = counted(len(target.scaling.scale), "number") if target.scaling else counted(len(target.classes), "class")
-        return f"{what}, {choice_label(self.chosen_activation(target))}"
+        target = net.preparation.find_target(self.target)
+        return target.describe_output(choice_label(self.chosen_activation(target))) if target else "No target"
 
     def build(self, net: Builder) -> Value:
         if not (target := net.preparation.find_target(self.target)):
@@ -81,24 +74,7 @@ class Output(Layer):
                 {f'Predict "{other.name}"': {"target": other.name} for other in net.preparation.targets[:3]},
             )
         activation = self.chosen_activation(target)
-        loss = _PAIRED.get(activation, "mean_squared_error") if self.loss == "auto" else self.loss
-        if target.role != "answer" and (self.loss == "auto" or loss not in _NEEDS):
-            loss = "mean_squared_error" if self.loss == "auto" else loss
-        elif target.scaling and (loss in _NEEDS or activation != "linear"):
-            trouble = f'"{net.name}" predicts a number, which can be of any size and either side of its average.'
-            fix = {"Use linear and squared error": {"activation": "auto", "loss": "auto"}}
-            if self.loss in _NEEDS or activation in ("softmax", "step"):
-                raise net.problem(f"{trouble} This activation or loss is for classes.", fix)
-            net.warn(f"{trouble} {choice_label(activation)} cannot reach them all.", fix)
-            loss = "mean_squared_error" if loss in _NEEDS else loss
-        elif (needed := _NEEDS.get(loss, activation)) != activation:
-            raise net.problem(
-                f'{choice_label(loss)} needs a {needed}, but "{net.name}" has {choice_label(activation)}.',
-                {f"Use a {needed}": {"activation": needed}, "Use the loss that suits": {"loss": "auto"}},
-            )
-        elif activation == "step" and loss != "perceptron":
-            fixes = {"Use the perceptron rule": {"loss": "auto"}, "Use a sigmoid": {"activation": "sigmoid"}}
-            net.warn("A step has no slope, so with this loss nothing can learn.", fixes)
+        loss = look_up(LOSS_RULES, target)(net, activation, self.loss)
         neurons = self.neuron_count(net.preparation)
         if self.pass_through:
             return net.answer(activate(self._as_it_is(net, neurons), activation), target, loss)
@@ -112,3 +88,43 @@ class Output(Layer):
             words = f'"{net.name}" has no weights, so it needs {counted(size, "number")}, and gets {x.size:,}.'
             raise net.problem(words, {"Give it weights": {"pass_through": False}})
         return Reshaped(x, (size,))
+
+
+def _loss_for_classes(net: Builder, activation: Activation, chosen: ChosenLoss) -> LossName:
+    loss = _PAIRED.get(activation, "mean_squared_error") if chosen == "auto" else chosen
+    needed = _NEEDS.get(loss, activation)
+    if needed != activation:
+        raise net.problem(
+            f'{choice_label(loss)} needs a {needed}, but "{net.name}" has {choice_label(activation)}.',
+            {f"Use a {needed}": {"activation": needed}, "Use the loss that suits": {"loss": "auto"}},
+        )
+    if activation == "step" and loss != "perceptron":
+        fixes = {"Use the perceptron rule": {"loss": "auto"}, "Use a sigmoid": {"activation": "sigmoid"}}
+        net.warn("A step has no slope, so with this loss nothing can learn.", fixes)
+    return loss
+
+
+def _loss_for_numbers(net: Builder, activation: Activation, chosen: ChosenLoss) -> LossName:
+    trouble = f'"{net.name}" predicts a number, which can be of any size and either side of its average.'
+    fix = {"Use linear and squared error": {"activation": "auto", "loss": "auto"}}
+    if chosen in _NEEDS or activation in ("softmax", "step"):
+        raise net.problem(f"{trouble} This activation or loss is for classes.", fix)
+    if activation != "linear":
+        net.warn(f"{trouble} {choice_label(activation)} cannot reach them all.", fix)
+    return "mean_squared_error" if chosen == "auto" else chosen
+
+
+def _loss_for_any_activation(net: Builder, activation: Activation, chosen: ChosenLoss) -> LossName:
+    """Rebuilt pixels may end in a sigmoid, and an imported network in anything."""
+    if chosen in _NEEDS:
+        return _loss_for_numbers(net, activation, chosen)
+    return "mean_squared_error" if chosen == "auto" else chosen
+
+
+# For each kind of target: the loss to use, once any problem with the user's choices has been raised.
+LOSS_RULES: dict[TargetKind, Callable[[Builder, Activation, ChosenLoss], LossName]] = {
+    Classes: _loss_for_classes,
+    Numbers: _loss_for_numbers,
+    Reconstruction: _loss_for_any_activation,
+    RawOutput: _loss_for_any_activation,
+}

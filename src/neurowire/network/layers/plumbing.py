@@ -3,7 +3,6 @@ import math
 
 from pydantic import Field
 
-from neurowire.data.wording import shape_text
 from neurowire.engine import arranging, primitives
 from neurowire.engine.lengths import real_steps
 from neurowire.engine.values import Value
@@ -11,6 +10,7 @@ from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
 from neurowire.network.layers.dense import ACTIVATION_HELP, warn_of_a_step
 from neurowire.network.options import RARE, Sizes, choice_label
+from neurowire.wording import shape_text
 
 
 class Add(Layer):

@@ -2,12 +2,12 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from neurowire.data.wording import counted
 from neurowire.engine import recurrent
 from neurowire.engine.lengths import last_step
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import TRAINABLE, Layer
+from neurowire.wording import counted
 
 
 class _Recurrent(Layer):

@@ -15,8 +15,9 @@ from pydantic import Field, ValidationError
 from neurowire.arrays import Array
 from neurowire.data.arrays import DAMAGE, METHODS, open_member, read_member
 from neurowire.data.builtin.bundled import BUNDLED
+from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset, checked_inputs, checked_target, require_finite
-from neurowire.data.preparation import Preparation
+from neurowire.data.kinds import SavedPreparation
 from neurowire.data.record import Record
 from neurowire.data.splits import Split
 from neurowire.errors import FileError, NeurowireError
@@ -41,6 +42,7 @@ _TABLE = "data/table.csv"
 _COLLECTION = "data/collection.npz"
 _MOST_MANIFEST = 32 * 2**20  # bytes
 _MOST_INFLATION = 100  # how many times its own size a file may unpack to
+_INCLUDED = {True: _TABLE, False: _COLLECTION}  # by whether the data's file was a table
 _PARTS = [part.name for part in fields(Split)]
 
 
@@ -69,7 +71,7 @@ class _Manifest(State):
     format: str
     version: int
     title: str
-    preparation: Preparation
+    preparation: SavedPreparation
     bundled_data: str | None
     only_added: bool = False
     source: Reference | None = None
@@ -114,7 +116,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
         arrays["data/parts"] = source.parts
     if data and not data.bundled:
         original = data.original or data
-        arrays |= _members("data", original.x, {} if original.rebuilds else original.targets)
+        arrays |= _members("data", original.x, original.targets if model.preparation.has_answers else {})
         arrays |= {f"data/{part}": rows for part, rows in original.split.parts.items()}
     if data and data.original:
         arrays |= _members("added", *data.added)
@@ -122,7 +124,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
     with replacing(path, guard) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=None if contents.runs else 1))
         if source and source.included is not None:
-            archive.writestr(zipfile.ZipInfo(_TABLE if source.reference.is_a_table else _COLLECTION), source.included)
+            archive.writestr(zipfile.ZipInfo(_INCLUDED[source.reference.is_a_table]), source.included)
         for name, array in ((name, array) for name, array in arrays.items() if name not in same):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -155,7 +157,7 @@ def _rows(folder: str, manifest: _Manifest, arrays: dict[str, Array]) -> tuple[A
     x = checked_inputs(arrays[f"{folder}/x"])
     targets = manifest.preparation.targets
     require_finite(x, "x")
-    if manifest.preparation.role == "input":
+    if not manifest.preparation.has_answers:
         return x, {}
     return x, {t.name: checked_target(arrays[f"{folder}/y{place}"], len(x)) for place, t in enumerate(targets)}
 
@@ -259,7 +261,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         manifest.sweep,
     )
     if manifest.source:
-        member = _TABLE if manifest.source.is_a_table else _COLLECTION
+        member = _INCLUDED[manifest.source.is_a_table]
         included = archive.read(member) if member in archive.namelist() else None
         source = DataSource.saved(manifest.source, arrays["data/parts"], included, path)
         source.require_sound(model.preparation)
@@ -267,7 +269,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         return replace(contents, source=source)
     data = _read_data(manifest, arrays)
     if data:
-        require(not model.preparation.features, "its data")
+        require(model.preparation.suits(Choices()), "its data")
         require(len(data.split.training) == model.preparation.rows, "the split")
         if "added/x" in arrays:
             data = data.with_added(*_rows("added", manifest, arrays), manifest.only_added)

@@ -16,6 +16,7 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.findings import Unsettled
+from neurowire.data.kinds.from_tables import FromTables
 from neurowire.data.preparation import Preparation
 from neurowire.data.record import Record
 from neurowire.data.review import Review
@@ -218,7 +219,6 @@ class DataSource:
         self, cells: "Cells", preparation: Preparation, is_resaved: bool = False
     ) -> tuple["DataSource", Dataset]:
         """The rough digest that format 2 kept gives way here to the exact one."""
-        from neurowire.data.tables import examples
         from neurowire.data.tables.table import Readers
 
         choices = self.reference.choices
@@ -230,7 +230,8 @@ class DataSource:
         if saved != digest and saved != table.rough_digest(choices.used):
             raise Changed(_OTHER_ROWS)
         source = replace(self, reference=self.reference.model_copy(update={"digest": digest}))
-        return source, self._checked(examples.dataset(table, choices, self._split, preparation), preparation)
+        assert isinstance(preparation, FromTables)
+        return source, self._checked(preparation.dataset(table, choices, self._split), preparation)
 
     def _of_a_collection(self, found: "Collection", preparation: Preparation) -> Dataset:
         from neurowire.data.pictures import review
@@ -249,29 +250,9 @@ class DataSource:
         """Raises ValueError if it contradicts itself or the preparation, as one from a damaged file may."""
         choices = self.reference.choices
         parts = self.parts
-        targets = preparation.targets
-        kinds = {one.name: one.kind for one in preparation.features} | {
-            t.name: "number" if t.scaling else "category" for t in targets
-        }
-        are_steps = choices.read_as in ("recordings", "series")
-        fits = not preparation.features
-        if self.reference.is_a_table:
-            fits = (
-                choices.targets == tuple(t.name for t in targets)
-                and all(
-                    str(choices.column(name).kind).replace("text", "category") == kind for name, kind in kinds.items()
-                )
-                and len(preparation.shape) == (2 if are_steps else 3 if choices.pixel_range else 1)
-                and preparation.forecasts == (choices.read_as == "series")
-                and (bool(choices.group) or choices.read_as != "recordings")
-                and (
-                    bool(preparation.scaling)
-                    if are_steps
-                    else bool(choices.pixel_range) or tuple(choices.inputs) == preparation.column_names
-                )
-            )
         sound = (
-            fits
+            preparation.suits(choices)
+            and self.reference.is_a_table == (choices.read_as is not None)
             and (parts.dtype.name, parts.ndim) == ("uint8", 1)
             and np.count_nonzero(parts == 0) == preparation.rows
             and all(
@@ -284,9 +265,9 @@ class DataSource:
 
 
 def _are_answers(answers: tuple[Any, ...], preparation: Preparation) -> bool:
-    pairs = zip(answers, preparation.targets, strict=False)
-    return len(answers) == len(preparation.targets) and all(
-        a in t.classes if t.classes else isinstance(a, int | float) for a, t in pairs
+    targets = preparation.targets
+    return len(answers) == len(targets) and all(
+        one.accepts(answer) for one, answer in zip(targets, answers, strict=True)
     )
 
 

@@ -8,11 +8,10 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data import privacy
 from neurowire.data.dataset import Dataset
-from neurowire.data.features import Category
 from neurowire.data.preparation import Preparation
-from neurowire.data.wording import counted, number_text
 from neurowire.evaluation.subgroups import Subgroup
 from neurowire.explain.attribution import MOST_VALUES, POINTS
+from neurowire.wording import counted, number_text
 
 if TYPE_CHECKING:
     from neurowire.data.choices import Choices
@@ -35,8 +34,8 @@ def large_enough(groups: Sequence[Subgroup], subjects: Array | None) -> list[Sub
 def values_to_plot(data: Dataset, preparation: Preparation, column: int, subjects: Array | None) -> Array:
     """Of one of the network's columns. There may be none."""
     values = data.x[:, column].astype(float)
-    if preparation.features and isinstance(feature := preparation.features[column], Category):
-        is_shared = privacy.are_shared(values, subjects, len(feature.values) + 1)
+    if categories := preparation.categories(column):
+        is_shared = privacy.are_shared(values, subjects, len(categories) + 1)
         return np.flatnonzero(is_shared[:-1])[:MOST_VALUES].astype(float)
     rows = data.split.training[~np.isnan(values[data.split.training])]
     whose = None if subjects is None else subjects[rows]

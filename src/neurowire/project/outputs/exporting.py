@@ -10,14 +10,12 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import Category
-from neurowire.data.preparation import Preparation
-from neurowire.data.wording import counted
 from neurowire.errors import FileError, NetworkError, SettingError
 from neurowire.exchange import code, descriptions
 from neurowire.model.model import Model
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.file.writing import reason
+from neurowire.wording import counted
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
@@ -64,17 +62,18 @@ def _with_spellings(project: "Project") -> Choices:
     """ONNX cannot tidy text, so it is given every way that the table spells each category."""
     choices = _choices(project)
     data = project.data
-    for place, feature in enumerate(project.model.preparation.features):
-        if data and data.table and isinstance(feature, Category):
+    preparation = project.model.preparation
+    for place, name in enumerate(preparation.column_names):
+        if data and (categories := preparation.categories(place)):
             codes = data.x[:, place]
-            cells = data.table.columns[feature.name].cells.dictionary_encode()
+            cells = data.table_columns[name].cells.dictionary_encode()
             firsts = np.unique(np.asarray(cells.indices), return_index=True)[1]
             seen = {
-                text: feature.values[int(codes[row])]
+                text: categories[int(codes[row])]
                 for text, row in zip(cells.dictionary.to_pylist(), firsts.tolist(), strict=True)
-                if codes[row] < len(feature.values)
+                if codes[row] < len(categories)
             }
-            choices = choices.with_column(feature.name, instead=choices.column(feature.name).instead | seen)
+            choices = choices.with_column(name, instead=choices.column(name).instead | seen)
     return choices
 
 
@@ -114,39 +113,21 @@ def _examples(project: "Project") -> tuple[Array, str]:
         x = data.x[random.permutation(len(data.x))[:count]]
         rows = counted(min(count, len(data.x)), f"real {data.noun}")
     else:
-        x = _made_up(preparation, count, random)
+        x = preparation.made_up(count, random)
         rows = counted(count, "made-up example")
     if x.dtype.kind == "f":
-        are_dates = [one.kind == "date" for one in preparation.features] or False
+        are_dates = [preparation.column_kind(place) == "date" for place in range(len(preparation.column_names))]
+        are_dates = are_dates if any(are_dates) else [False]
         x = np.where(are_dates, x, x.astype(np.float32))
     return x, rows
-
-
-def _made_up(preparation: Preparation, count: int, random: np.random.Generator) -> Array:
-    if preparation.features:
-        columns = (
-            random.integers(len(one.values) + 1, size=count)
-            if isinstance(one, Category)
-            else random.uniform(one.low, one.high, count)
-            for one in preparation.features
-        )
-        return np.column_stack([np.round(values * 1440) / 1440 for values in columns])
-    shape = count, *preparation.shape
-    return (
-        preparation.scaling.undo(random.random(shape))
-        if preparation.scaling
-        else random.integers(0, 256, shape, np.uint8)
-    )
 
 
 def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
     preparation = model.preparation
     given: Any = np.moveaxis(x, -1, 1) if preparation.channels_first and x.ndim == len(preparation.shape) + 1 else x
-    if preparation.features:
-        given = {
-            one.name: x[:, place].tolist() if one.kind == "number" else descriptions.cells(one, x[:, place])
-            for place, one in enumerate(preparation.features)
-        }
+    if preparation.needs_names:
+        names = enumerate(preparation.column_names)
+        given = {name: descriptions.cells(preparation, place, x[:, place]) for place, name in names}
     try:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "trial.py").write_text(written.text, "utf-8")
@@ -156,10 +137,10 @@ def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
         raise FileError(f"The export could not be tried out in the temporary folder: {reason(error)}.") from None
     said = {}
     for answer in model.lowered.answers:
-        classes = len(answer.target.classes)
-        said[answer.target.name] = np.column_stack(
-            [next(columns) for _ in range(classes + 1 if classes else answer.value.size)][bool(classes) :]
-        )
+        target = answer.target
+        ours = target.columns(np.zeros((1, target.count)), None).values()
+        theirs = [next(columns) for _ in range(sum(np.size(values) for values in ours))]
+        said[target.name] = np.column_stack(theirs[-target.count :])  # any before those are the answer in words
     return said
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from neurowire import waiting
 from neurowire.data.dataset import Dataset
 from neurowire.data.review import Review
-from neurowire.data.wording import counted, number_text, shape_text
 from neurowire.errors import FileError
 from neurowire.evaluation import listings, result_charts, subgroups, verdicts
 from neurowire.evaluation.assessment import Assessment
+from neurowire.evaluation.kinds import charts_of_rows, evaluation_of
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 from neurowire.exchange.diagram import diagram
@@ -24,13 +24,13 @@ from neurowire.model.settings import Settings
 from neurowire.network.options import choice_label
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.outputs import disclosure
+from neurowire.wording import counted, number_text, shape_text
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
 
 MOST_GROUPINGS = 6
 MOST_ROWS = 24
-MOST_CLASSES = 16
 WARNING = (
     "This is not a validated medical device. Its sensitivity, specificity and predictive values describe these test "
     "rows only, and must not guide anyone’s care without independent clinical validation."
@@ -83,7 +83,7 @@ def gather(
     holds = "It shows individual rows." if include_rows else "It holds no individual rows."
     byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
     is_clinical = any(result.network.cut for result in found.results.values())
-    return Report(project.title, byline, WARNING * is_clinical, sections)
+    return Report(project.title, byline, WARNING if is_clinical else "", sections)
 
 
 def destination(path: Path, inputs: Sequence[Path | None], overwrite: bool) -> Destination:
@@ -102,26 +102,19 @@ def _of_a_target(
 ) -> Iterator[ReportSection]:
     model = project.model
     target = said.target
+    evaluation = evaluation_of(target)
     detail = ReportSection(f"Results for {target.name}")
-    if not target.classes:
-        detail.listings = [listings.of_numbers(figures, target)]
-        detail.charts = result_charts.for_numbers(said, data if are_its_rows else None, include_rows)
-    else:
-        if said.cut:
-            detail.points = verdicts.in_people(figures)
-            detail.charts = result_charts.yes_or_no(said)
-            detail.listings.append(listings.yes_or_no(figures))
-        if figures["auc"] is not None and figures.get("linear_auc") is not None:
-            detail.paragraphs.append(
-                f"The area under the ROC curve is {figures['auc']:.3f}, "
-                f"and the logistic model’s is {figures['linear_auc']:.3f}."
-            )
-        if len(names := target.class_names) <= MOST_CLASSES:
-            counts = [
-                [name, *(f"{count:,}" for count in row)] for name, row in zip(names, figures["confusion"], strict=True)
-            ]
-            detail.listings.append(Listing("Confusion matrix", ["Really is ↓  Guessed →", *names], counts))
-        detail.listings.append(listings.by_class(figures["classes"]))
+    detail.listings = [listings.of_metrics(figures, target), *evaluation.listings(said, figures)]
+    if include_rows and are_its_rows:
+        detail.charts = charts_of_rows(model.preparation, said, data)
+    detail.charts = [*detail.charts, *evaluation.charts(said, include_rows)]
+    if said.cut:
+        detail.points = verdicts.in_people(figures)
+    if figures.get("auc") is not None and figures.get("linear_auc") is not None:
+        detail.paragraphs.append(
+            f"The area under the ROC curve is {figures['auc']:.3f}, "
+            f"and the logistic model’s is {figures['linear_auc']:.3f}."
+        )
     chosen = project.source.reference.choices if project.source and are_its_rows else None
     subjects = disclosure.subjects_in(data, chosen)
     for column in [name for name in subgroups.columns(data) if chosen and name in chosen.inputs][:MOST_GROUPINGS]:
@@ -130,23 +123,24 @@ def _of_a_target(
             detail.listings.append(listings.of_subgroups(column, groups, said))
     yield detail
 
-    if not are_its_rows or target.role == "input":
+    if not are_its_rows or not target.is_in_the_data:
         return
     worst = said.pick("mistakes")[:MOST_ROWS]
     if model.preparation.column_names:
         rises = attribution.importance(model, data, target, said.rows)
-        about = said.cut[0] if said.cut else 0
-        tops = np.argsort(-rises)[: 3 * (len(model.preparation.shape) == 1)].tolist()
+        explained = said.cut[0] if said.cut else 0
+        tops = np.argsort(-rises)[:3].tolist() if model.preparation.axes == ("inputs",) else []
         charts = []
         for place in tops:
             values = None if include_rows else disclosure.values_to_plot(data, model.preparation, place, subjects)
             if values is None or len(values):
-                charts.append(attribution.dependence_chart(model, data, target, about, place, values))
+                charts.append(attribution.dependence_chart(model, data, target, explained, place, values))
         yield ReportSection(f"Why: {target.name}", charts=[attribution.importance_chart(model, target, rises), *charts])
-    elif include_rows and target.classes:
-        places = np.concatenate([worst[:6], np.flatnonzero(said.errors == 0)[:6]])
+    elif include_rows:
+        places = np.concatenate([worst[:6], np.setdiff1d(np.argsort(said.errors, kind="stable")[:6], worst[:6])])
+        about = np.array([target.explained_place(row, said.cut) for row in said.said[places]])
         x = data.x[said.rows[places]]
-        overlays = grad_cam.overlaid(x, grad_cam.GradCam(model, target)(x, said.guesses[places]))
+        overlays = grad_cam.overlaid(x, grad_cam.GradCam(model, target)(x, about))
         yield ReportSection(
             f"Where it looked: {target.name}",
             pictures=[(one, said.words(place)) for one, place in zip(overlays, places, strict=True)],
@@ -171,7 +165,7 @@ def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> Repor
     sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
     if not (data.table and project.source):
         each = f"{counted(len(data.x), data.noun)} of {shape_text(project.model.preparation.shape)}"
-        about = [f"{data.title}: {each}. {sizes * (not data.whole)}", *filter(None, [data.about])]
+        about = [f"{data.title}: {each}. {'' if data.whole else sizes}", *filter(None, [data.about])]
         return ReportSection(
             "Data", paragraphs=about, points=_findings(project, data, include_rows)[0] if project.source else []
         )

@@ -10,9 +10,9 @@ from neurowire.data.privacy import FEWEST_SUBJECTS
 from neurowire.data.tables import grouping, sequences
 from neurowire.data.tables.checks import leaks
 from neurowire.data.tables.columns.column import TableColumn
-from neurowire.data.tables.examples import usable_labels
+from neurowire.data.tables.fitting import usable_labels
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted, listed
+from neurowire.wording import counted, listed
 
 
 def choose(table: Table, choices: Choices, labels: set[str], training: Array | None) -> tuple[Choices, list[Finding]]:
@@ -60,8 +60,8 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
     usable = [column for column in others if not reasons.get(column.name, (False,))[-1]]
     suspects = usable
     if are_steps and training is not None:  # a channel that tells the classes apart is what is hoped for
-        homes = sequences.layout(table, choices).homes
-        suspects = [one for one in usable if choices.group and not sequences.changes_within(one, homes)]
+        homes = sequences.of_recordings(table, choices).homes if choices.group else None
+        suspects = [one for one in usable if homes is not None and not sequences.changes_within(one, homes)]
     for target in choices.targets if training is not None and len(usable) > 1 and suspects else ():
         for found in sorted(leaks.find(suspects, table.columns[target], rows), key=lambda found: found.is_plain):
             verb = "gives" if found.is_plain else "may give"

@@ -8,7 +8,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.tables.columns.column import TableColumn
-from neurowire.data.wording import listed
+from neurowire.wording import listed
 
 _ROWS = 4000
 _FEWEST_ROWS = 16

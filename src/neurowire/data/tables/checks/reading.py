@@ -14,7 +14,7 @@ from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.spellings import is_missing
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted, date_text, listed, number_text
+from neurowire.wording import counted, date_text, listed, number_text
 
 
 def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:

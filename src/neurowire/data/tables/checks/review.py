@@ -13,11 +13,14 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices, ColumnChoices
 from neurowire.data.dataset import Dataset
-from neurowire.data.findings import Finding, for_column, setting
-from neurowire.data.preparation import MOST_CLASSES, Preparation
-from neurowire.data.review import FEWEST, Review, of_the_size, refusal
+from neurowire.data.findings import Finding, for_column, refusal, setting
+from neurowire.data.kinds import TABLE_KINDS
+from neurowire.data.kinds.from_tables import FromTables
+from neurowire.data.preparation import Preparation
+from neurowire.data.review import FEWEST, Review, of_the_size
 from neurowire.data.splits import Split, split_rows
-from neurowire.data.tables import examples, identifiers, pixels, sequences
+from neurowire.data.tables import identifiers, pixels, sequences
+from neurowire.data.tables.arranging import Arranged
 from neurowire.data.tables.checks import inputs, missing_codes, reading
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, trimmed
@@ -25,8 +28,9 @@ from neurowire.data.tables.files.text import SEPARATORS
 from neurowire.data.tables.grouping import count_copies, labelled_rows
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Readers, Table, find_name
-from neurowire.data.wording import counted
+from neurowire.data.targets.classes import MOST_CLASSES
 from neurowire.errors import DataError
+from neurowire.wording import counted
 
 _ANSWERS = re.compile(r"target|label|class|outcome|diagnosis|result|response|y|survived|species")
 _MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
@@ -50,7 +54,7 @@ class TableReview(Review):
 
     @property
     def noun(self) -> str:
-        return examples.NOUNS[self.choices.read_as or "rows"]
+        return kind_of(self.choices).noun
 
     @property
     def digest(self) -> str:
@@ -58,8 +62,8 @@ class TableReview(Review):
 
     def examples(self) -> tuple[Dataset, Preparation]:
         assert self.split
-        preparation = examples.fit(self.table, self.choices, self.split.training)
-        return examples.dataset(self.table, self.choices, self.split, preparation), preparation
+        preparation = kind_of(self.choices).of_a_table(self.table, self.choices, self.split.training)
+        return preparation.dataset(self.table, self.choices, self.split), preparation
 
     def how_it_was_read(self) -> str:
         choices = self.choices
@@ -106,6 +110,10 @@ class TableReview(Review):
         )
 
 
+def kind_of(choices: Choices) -> type[FromTables]:
+    return TABLE_KINDS[choices.read_as or "rows"]
+
+
 def with_a_target(readers: Readers, asked: Choices) -> Choices:
     """If none is chosen: one that is named as an answer, or else the last column that could be."""
     if asked.targets:
@@ -147,7 +155,7 @@ def review(readers: Readers, asked: Choices) -> TableReview:
     split = training = None
     is_refused = any(one.blocks and one.code == "unusable" for one in findings)
     if choices.targets and not (refusals := [] if is_refused else list(_refusals(table, choices))) and not is_refused:
-        arranged = examples.arranged(table, choices)
+        arranged = kind_of(choices).arranged(table, choices)
         split = _split(table, choices, arranged)
         training = arranged.rows_of(split.training)
         refusals = list(_of_the_split(table, choices, split, arranged))
@@ -293,7 +301,7 @@ def _with_codes(
     return replace(table, columns=columns), choices.changed(columns=ways), findings
 
 
-def _split(table: Table, choices: Choices, arranged: examples.Arranged) -> Split:
+def _split(table: Table, choices: Choices, arranged: Arranged) -> Split:
     kept = np.flatnonzero(arranged.labelled)
     classes = [
         table.columns[name].values[arranged.answer_rows[kept]]
@@ -303,8 +311,7 @@ def _split(table: Table, choices: Choices, arranged: examples.Arranged) -> Split
     groups, times = (None if one is None else one[kept] for one in (arranged.groups, arranged.times))
     if len(kept) < FEWEST:
         raise DataError(
-            f"it makes only {counted(len(kept), examples.NOUNS[choices.read_as or 'rows'])} with an answer, and needs "
-            f"at least {FEWEST}."
+            f"it makes only {counted(len(kept), kind_of(choices).noun)} with an answer, and needs at least {FEWEST}."
         )
     labels = classes[0] if classes else None
     return split_rows(len(kept), labels, choices.validation, choices.test, choices.split_seed, groups, times).of(kept)
@@ -342,22 +349,14 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
             choices.time,
             fixes={"Split at random": setting(time="")},
         )
-    if choices.read_as == "recordings" and not choices.group:
-        yield refusal("Recordings need a column that says which one each row is in.", option="--group COLUMN")
-    elif choices.read_as == "recordings" and not sequences.are_recordings(table, choices.group or "", choices):
-        yield refusal(
-            f'To be recordings, the rows that share "{choices.group}" must be several, and have one answer.',
-            fixes={"Take each row alone": setting(read_as="rows")},
-        )
-    if choices.read_as == "series" and any(table.columns[name].kind != "number" for name in choices.targets):
-        yield refusal("Only numbers can be forecast.", fixes={"Take each row alone": setting(read_as="rows")})
+    yield from kind_of(choices).refusals(table, choices)
     if choices.validation + choices.test >= 1:
         yield refusal("The validation and test shares leave no rows to train on.")
 
 
-def _of_the_split(table: Table, choices: Choices, split: Split, arranged: examples.Arranged) -> Iterator[Finding]:
+def _of_the_split(table: Table, choices: Choices, split: Split, arranged: Arranged) -> Iterator[Finding]:
     by = choices.group or choices.time
-    noun = examples.NOUNS[choices.read_as or "rows"]
+    noun = kind_of(choices).noun
     if by and choices.test and not len(split.test):
         fixes = {"Split at random": setting(group="", time="")}
         yield refusal(f'"{by}" has too few different values to hold any out for testing.', by, fixes=fixes)

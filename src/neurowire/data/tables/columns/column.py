@@ -13,11 +13,12 @@ import pyarrow.compute as pc
 
 from neurowire.arrays import Array
 from neurowire.data.choices import ColumnChoices, Kind
+from neurowire.data.features import Date, Number
 from neurowire.data.tables.columns import categories, dates, numbers
 from neurowire.data.tables.columns.categories import Variants, label_keys
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, words_of
-from neurowire.data.wording import date_text, number_text, shortened
+from neurowire.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
 _SAMPLE = 600  # cells to guess from
@@ -116,6 +117,16 @@ class TableColumn:
             | {"distinct": len(self.labels)}
             | ({"values": self.labels.to_pylist()} if self.kind == "category" else {})
         )
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A column that the network needs."""
+
+    kind: Kind
+    labels: Sequence[str] = ()  # of a category: those that it knows
+    measure: Number | Date | None = None  # what its training values were like, unless it only puts rows in order
+    is_an_id: bool = False  # then every spelling is one of its own, and only a blank is missing
 
 
 class ColumnReader:

@@ -13,12 +13,19 @@ import pyarrow.compute as pc
 
 from neurowire import waiting
 from neurowire.arrays import Array
-from neurowire.data.choices import Choices, ColumnChoices, Kind, plain
-from neurowire.data.features import Date, Number
+from neurowire.data.choices import Choices, ColumnChoices, plain
+from neurowire.data.features import Number
 from neurowire.data.findings import Unsettled
 from neurowire.data.tables.checks import reading
 from neurowire.data.tables.columns import categories, dates, numbers
-from neurowire.data.tables.columns.column import TableColumn, are_among, put_in_numbers, trimmed, with_labels_put_in
+from neurowire.data.tables.columns.column import (
+    TableColumn,
+    Wanted,
+    are_among,
+    put_in_numbers,
+    trimmed,
+    with_labels_put_in,
+)
 from neurowire.data.tables.files.layout import EMPTY, Cells
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.scoring import conventions, new_units
@@ -26,23 +33,13 @@ from neurowire.data.tables.scoring.conventions import Evidence
 from neurowire.data.tables.scoring.notes import Trouble
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, looks_like_a_value
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted, listed, shortened
 from neurowire.errors import DataError
+from neurowire.wording import counted, listed, shortened
 
 _WORDS = {True: "the day first", False: "the month first", ".": "a decimal point", ",": "a decimal comma"}
 _OPTIONS = {True: "--day-first", False: "--month-first", ".": "--decimal .", ",": "--decimal ,"}
 _OTHER_WAY: dict[Any, Any] = {True: False, False: True, ".": ",", ",": "."}
 _MOST_LINES = 5  # that are remarked on one by one
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """A column that the network needs."""
-
-    kind: Kind
-    labels: Sequence[str] = ()  # of a category: those that it knows
-    measure: Number | Date | None = None  # what its training values were like, unless it only puts rows in order
-    is_an_id: bool = False  # then every spelling is one of its own, and only a blank is missing
 
 
 @dataclass(frozen=True, eq=False)

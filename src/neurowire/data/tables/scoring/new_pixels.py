@@ -5,29 +5,31 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import Request
 from neurowire.data.tables import pixels
-from neurowire.data.tables.examples import answers_of
+from neurowire.data.tables.answers import answers_of
+from neurowire.data.tables.columns.column import Wanted
 from neurowire.data.tables.files.layout import Cells
-from neurowire.data.tables.scoring.new_columns import Wanted, read_like_training
+from neurowire.data.tables.scoring.new_columns import read_like_training
 from neurowire.data.tables.scoring.new_rows import are_answered, wanted_columns, with_faulty_lines
 from neurowire.data.tables.table import Readers
-from neurowire.data.wording import counted, number_text
+from neurowire.data.targets import Target
 from neurowire.errors import DataError
+from neurowire.wording import counted, number_text
 
 _BYTES = 0.0, 255.0
 _NOT_PIXELS = "it is a table that is not of pixels, and this network takes pictures."
 
 
-def new_pixels(
-    cells: Cells, preparation: Preparation, trained: Choices, asked: Choices, with_answers: bool
-) -> Examples:
+def new_pixels(cells: Cells, target: Target, request: Request) -> Examples:
     """Its pictures are of the table's own size, and its columns are taken in their order."""
+    trained = request.trained
+    asked = request.asked
     label = _label_column(cells, trained, asked)
     names = [name for name in cells.names if name != label]
     if not pixels.side_of(len(names)):
         raise DataError(_NOT_PIXELS)
-    targets = [preparation.targets[0].model_copy(update={"name": label})] if with_answers and label else []
+    targets = [target.model_copy(update={"name": label})] if request.with_answers and label else []
     wanted = dict.fromkeys(names, Wanted("number")) | wanted_columns((), targets)
     decimal = next((way.decimal for way in trained.columns.values() if way.decimal), None)
     like = Choices(separator=trained.separator, encoding=trained.encoding).changed(
@@ -53,8 +55,8 @@ def new_pixels(
     for row in np.flatnonzero(_overflow(values, black, white)).tolist():
         notes.setdefault(row, []).append(f"a pixel is far outside {number_text(black)} to {number_text(white)}")
     notes |= {row: ["not scored: it has no values"] for row in np.flatnonzero(~usable).tolist()}
-    answers = {preparation.targets[0].name: answers_of(table.columns[targets[0].name], targets[0])} if targets else {}
-    answered = are_answered(table, [target.name for target in targets])
+    answers = {target.name: answers_of(table.columns[targets[0].name], targets[0])} if targets else {}
+    answered = are_answered(table, [one.name for one in targets])
     carried = dict(zip(cells.names, cells.columns, strict=True))
     x = pixels.pictures(values, black, white)
     return with_faulty_lines(Examples(x, usable, notes, carried, answers, answered, remarks), table)

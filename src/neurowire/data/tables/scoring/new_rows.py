@@ -10,24 +10,28 @@ import pyarrow as pa
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
-from neurowire.data.features import Category, Feature, Number, Spread
-from neurowire.data.preparation import FAR, Preparation, Scaling, Target
-from neurowire.data.tables.examples import answers_of, inputs_of
+from neurowire.data.features import Category, Feature, Number
+from neurowire.data.preparation import Preparation, Request
+from neurowire.data.tables.answers import answers_of, wanted_for
+from neurowire.data.tables.columns.column import Wanted
 from neurowire.data.tables.files.layout import Cells
+from neurowire.data.tables.fitting import inputs_of
 from neurowire.data.tables.scoring import new_units
-from neurowire.data.tables.scoring.new_columns import NewTable, Wanted, read_like_training
+from neurowire.data.tables.scoring.new_columns import NewTable, read_like_training
 from neurowire.data.tables.scoring.notes import Notes, note_rows, troubles_in
 from neurowire.data.tables.table import Table
-from neurowire.errors import DataError
+from neurowire.data.targets import Target
 
 
-def new_rows(cells: Cells, preparation: Preparation, trained: Choices, asked: Choices, with_answers: bool) -> Examples:
-    features = preparation.features or _plain_numbers(preparation)
-    targets = preparation.targets if with_answers else ()
-    new = read_like_training(cells, wanted_columns(features, targets), trained, asked)
+def new_rows(
+    cells: Cells, features: tuple[Feature, ...], preparation: Preparation, request: Request, may_have_gaps: bool
+) -> Examples:
+    """Unless it `may_have_gaps`, a row with any value missing is not scored."""
+    targets = preparation.targets if request.with_answers else ()
+    new = read_like_training(cells, wanted_columns(features, targets), request.trained, request.asked)
     table = new.table
-    if preparation.role != "absent":  # an imported network's training values are not known
-        require_as_in_training(new, features, asked, len(table))
+    if not preparation.awaits_data:  # an imported network's training values are not known
+        require_as_in_training(new, features, request.asked, len(table))
     x = inputs_of(table, features)
     notes: Notes = defaultdict(list)
     for feature in features:
@@ -36,14 +40,14 @@ def new_rows(cells: Cells, preparation: Preparation, trained: Choices, asked: Ch
             note_rows(notes, column, trouble)
 
     is_given = ~np.isnan(x)
-    usable = np.asarray(is_given.any(axis=1) if preparation.features else is_given.all(axis=1))
+    usable = np.asarray(is_given.any(axis=1) if may_have_gaps else is_given.all(axis=1))
     has_text = np.zeros(len(table), bool)
     for feature in features:
         has_text[table.columns[feature.name].strays] = True
         for trouble in new.troubles.get(feature.name, ()):
             has_text |= trouble.rows
     for row in np.flatnonzero(~usable).tolist():
-        why = "; ".join(notes[row]) if has_text[row] or not preparation.features else "it has no values"
+        why = "; ".join(notes[row]) if has_text[row] or not may_have_gaps else "it has no values"
         notes[row] = [f"not scored: {why}"]
 
     answers = {target.name: answers_of(table.columns[target.name], target) for target in targets}
@@ -58,13 +62,7 @@ def are_answered(table: Table, targets: Sequence[str]) -> Array | None:
 
 
 def wanted_columns(features: Sequence[Feature], targets: Sequence[Target]) -> dict[str, Wanted]:
-    wanted = {
-        target.name: Wanted("number", measure=number_like(target.name, target.scaling, 0, target.unit))
-        if target.scaling
-        else Wanted("category", target.class_names)
-        for target in targets
-    }
-    return wanted | {
+    return {target.name: wanted_for(target) for target in targets} | {
         feature.name: Wanted("category", feature.values)
         if isinstance(feature, Category)
         else Wanted(feature.kind, measure=feature)
@@ -82,25 +80,6 @@ def require_as_in_training(
             values = new.table.columns[feature.name].values
             new_units.require_the_same_unit(feature, values, new.troubles[feature.name], examples)
             new_units.require_the_same_scale(feature, values, examples, least_ratio)
-
-
-def _plain_numbers(preparation: Preparation) -> tuple[Feature, ...]:
-    """The columns of a network that was not made from a file."""
-    if len(preparation.shape) > 1 or not (scaling := preparation.scaling):
-        raise DataError("it is a table, and this network takes pictures or sequences.")
-    return tuple(
-        number_like(name, scaling, place, preparation.unit(place))
-        for place, name in enumerate(preparation.column_names)
-    )
-
-
-def number_like(name: str, scaling: Scaling, place: int, unit: str) -> Number:
-    """A column of which only the centre and the scale are known."""
-    centre, scale = scaling.centre[place], scaling.scale[place]
-    reach = FAR * scale / 2
-    return Number(
-        name=name, unit=unit, spread=Spread(centre=centre, scale=scale), low=centre - reach, high=centre + reach
-    )
 
 
 def with_faulty_lines(examples: Examples, table: Table) -> Examples:

@@ -1,86 +1,72 @@
 """New recordings, or more of a series, for a trained network."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
-from neurowire.data.features import Category, Feature
-from neurowire.data.preparation import Preparation
+from neurowire.data.features import Feature
+from neurowire.data.preparation import Request
 from neurowire.data.tables import sequences
-from neurowire.data.tables.columns.column import TableColumn
-from neurowire.data.tables.examples import answers_of, steps_of
+from neurowire.data.tables.answers import answers_of
+from neurowire.data.tables.columns.column import TableColumn, Wanted
 from neurowire.data.tables.files.layout import Cells
-from neurowire.data.tables.scoring.new_columns import NewTable, Wanted, read_like_training
+from neurowire.data.tables.scoring.new_columns import NewTable, read_like_training
 from neurowire.data.tables.scoring.new_rows import (
     are_answered,
-    number_like,
     require_as_in_training,
     wanted_columns,
     with_faulty_lines,
 )
 from neurowire.data.tables.scoring.notes import Notes, Trouble, note_sequences, troubles_in
 from neurowire.data.tables.table import Table
-from neurowire.data.wording import counted
+from neurowire.data.targets import Target
 from neurowire.errors import DataError
+from neurowire.wording import counted
 
 MOST_AHEAD = 1000
-_GROWTH = 4  # how many times larger or smaller a series may become, before its unit is questioned
 Predict = Callable[[Array], dict[str, Array]]
 
 
-def new_steps(
-    cells: Cells, preparation: Preparation, trained: Choices, asked: Choices, with_answers: bool, predict: Predict
-) -> Examples:
-    """Each row gets its recording's answer, or its forecast. Blank rows at a series' end are forecast in turn."""
-    features = preparation.step_features or _features_of_format_2(preparation, trained)
-    targets = preparation.targets if with_answers else ()
-    wanted = {trained.group: Wanted("category", is_an_id=True)} if trained.group else {}
-    wanted |= {trained.time: Wanted(trained.column(trained.time).kind or "number")} if trained.time else {}
-    new = read_like_training(cells, wanted | wanted_columns(features, targets), trained, asked)
-    table = new.table
-    layout = sequences.layout(table, trained)
-    count = len(layout.members)
-    rows = layout.answer_rows
-    if preparation.forecasts:
-        require_as_in_training(new, features, asked, count, _GROWTH)
-    else:
-        require_as_in_training(new, features, asked, count)
+def read(cells: Cells, features: tuple[Feature, ...], targets: Sequence[Target], request: Request) -> NewTable:
+    """The columns that make the channels, and those that say where each row belongs."""
+    trained = request.trained
+    wanted = {}
+    if trained.group:
+        wanted[trained.group] = Wanted("category", is_an_id=True)
+    if trained.time:
+        wanted[trained.time] = Wanted(trained.column(trained.time).kind or "number")
+    wanted |= wanted_columns(features, targets if request.with_answers else ())
+    return read_like_training(cells, wanted, trained, request.asked)
 
-    answered = are_answered(table, [name for name in trained.targets if name in table.columns])
-    examples = Examples(
-        steps_of(table, trained, preparation, layout.members),
-        np.ones(count, bool),
-        defaultdict(list),
-        dict(zip(cells.names, cells.columns, strict=True)),
-        {target.name: answers_of(table.columns[target.name], target)[rows] for target in targets},
+
+def examples_of(
+    new: NewTable,
+    layout: sequences.Layout,
+    x: Array,
+    features: tuple[Feature, ...],
+    targets: Sequence[Target],
+    request: Request,
+    least_ratio: float = 1.5,
+) -> Examples:
+    """With their answers, and as yet no notes. It asks if a column's scale has changed by the `least_ratio`."""
+    table = new.table
+    rows = layout.answer_rows
+    require_as_in_training(new, features, request.asked, len(x), least_ratio)
+    answered = are_answered(table, [target.name for target in targets if target.name in table.columns])
+    return Examples(
+        x,
+        np.ones(len(x), bool),
+        {},
+        dict(zip(table.cells.names, table.cells.columns, strict=True)),
+        {one.name: answers_of(table.columns[one.name], one)[rows] for one in targets if request.with_answers},
         None if answered is None else answered[rows],
         new.remarks,
         layout.homes,
     )
-    if preparation.forecasts:
-        _as_a_series(examples, new, layout, features, preparation, trained, predict)
-    else:
-        examples = _as_recordings(examples, new, layout.members, features, preparation, predict)
-    return with_faulty_lines(examples, table)
-
-
-def _features_of_format_2(preparation: Preparation, trained: Choices) -> tuple[Feature, ...]:
-    """It kept only each channel's centre and scale."""
-    assert preparation.scaling
-    features: list[Feature] = []
-    for name in sequences.sources(trained):
-        if levels := trained.column(name).levels:
-            features.append(Category(name=name, values=levels, marks_missing=True))
-        else:
-            place = preparation.columns.index(name)
-            number = number_like(name, preparation.scaling, place, preparation.unit(place))
-            features.append(number.model_copy(update={"marks_missing": True}))
-    return tuple(features)
 
 
 def _note_cells(notes: Notes, new: NewTable, features: tuple[Feature, ...], members: Array) -> None:
@@ -95,14 +81,17 @@ def _have_values(table: Table, name: str, members: Array) -> Array:
     return np.asarray(np.append(~np.isnan(table.columns[name].values), False)[members].any(axis=1))
 
 
-def _as_recordings(
+def as_recordings(
     examples: Examples,
     new: NewTable,
-    members: Array,
+    layout: sequences.Layout,
     features: tuple[Feature, ...],
-    preparation: Preparation,
-    predict: Predict,
+    trained_lengths: tuple[int, int],
+    were_ragged: bool,
+    request: Request,
 ) -> Examples:
+    """With their notes, and without those that cannot be scored."""
+    members = layout.members
     notes: Notes = defaultdict(list)
     _note_cells(notes, new, features, members)
     usable = np.zeros(len(members), bool)
@@ -117,18 +106,17 @@ def _as_recordings(
 
     x = examples.x
     lengths = (members >= 0).sum(axis=1)
-    longest = preparation.shape[0]
-    shortest = preparation.shortest if preparation.ragged else longest
+    shortest, longest = trained_lengths
     span = f"{longest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
-    if not _takes(predict, x):
-        misfits = lengths > longest if preparation.ragged else lengths != longest
+    if not _takes(request.predict, x):
+        misfits = lengths > longest if were_ragged else lengths != longest
         for example in np.flatnonzero(misfits & usable).tolist():
             notes[example] = [f"not scored: it has {counted(lengths[example], 'step')}, and this network takes {span}"]
         usable &= ~misfits
         x = x[:, :longest]
     for example in np.flatnonzero(usable & ((lengths < shortest / 2) | (lengths > 2 * longest))).tolist():
         notes[example].append(f"it has {counted(lengths[example], 'step')}, and those in training had {span}")
-    return replace(examples, x=x, usable=usable, notes=notes)
+    return with_faulty_lines(replace(examples, x=x, usable=usable, notes=notes), new.table)
 
 
 def _takes(predict: Predict, x: Array) -> bool:
@@ -140,16 +128,16 @@ def _takes(predict: Predict, x: Array) -> bool:
     return True
 
 
-def _as_a_series(
+def as_a_series(
     examples: Examples,
     new: NewTable,
     layout: sequences.Layout,
     features: tuple[Feature, ...],
-    preparation: Preparation,
-    trained: Choices,
-    predict: Predict,
-) -> None:
-    """Fills in the examples that look ahead, and the notes."""
+    channels: tuple[str, ...],
+    request: Request,
+) -> Examples:
+    """With their notes, and with forecasts in the windows that look ahead."""
+    trained = request.trained
     x = examples.x
     answered = examples.answered
     notes = defaultdict[int, list[str]](list)
@@ -166,10 +154,10 @@ def _as_a_series(
     for row in early.tolist():
         notes[row].append(f"it has fewer than {x.shape[1]} earlier values")
     answered[early] = False
-    _forecast_in_turn(x, first_ahead, preparation, predict, notes)
+    _forecast_in_turn(x, first_ahead, channels, request.predict, notes)
     if trained.time:
         _note_the_spacing(notes, new.table.columns[trained.time], layout)
-    examples.notes.update(notes)
+    return with_faulty_lines(replace(examples, notes=notes), new.table)
 
 
 def _note_the_spacing(notes: Notes, time: TableColumn, layout: sequences.Layout) -> None:
@@ -184,11 +172,11 @@ def _note_the_spacing(notes: Notes, time: TableColumn, layout: sequences.Layout)
         note_sequences(notes, time, Trouble(in_order[layout.homes], words), steps)
 
 
-def _forecast_in_turn(x: Array, first: int, preparation: Preparation, predict: Predict, notes: Notes) -> None:
+def _forecast_in_turn(x: Array, first: int, channels: tuple[str, ...], predict: Predict, notes: Notes) -> None:
     if len(x) - first > MOST_AHEAD:
         raise DataError(f"it asks for {len(x) - first:,} steps ahead, and the limit is {MOST_AHEAD:,}.")
     for row in range(first + 1, len(x)):
         for name, said in predict(x[row - 1 : row]).items():
-            place = preparation.columns.index(name)
+            place = channels.index(name)
             x[row, :, place] = [*x[row - 1, 1:, place], said[0, 0]]
         notes[row].insert(0, f"{row - first + 1} steps ahead, from the forecasts before it")

@@ -13,7 +13,7 @@ from neurowire.data.tables.columns import units
 from neurowire.data.tables.columns.numbers import Amounts
 from neurowire.data.tables.columns.units import PERCENT
 from neurowire.data.tables.scoring.notes import Trouble
-from neurowire.data.wording import number_text
+from neurowire.wording import number_text
 
 FEWEST = 5  # examples: fewer cannot show that a whole column has changed, and get notes instead
 _MOST = 0.8  # the share of a column that speaks for all of it

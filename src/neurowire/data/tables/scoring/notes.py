@@ -9,7 +9,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.features import Category, Feature
 from neurowire.data.tables.columns.column import TableColumn
-from neurowire.data.wording import counted
+from neurowire.wording import counted
 
 Notes = defaultdict[int, list[str]]  # for each example that has any
 

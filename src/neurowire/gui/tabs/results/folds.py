@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtGui import QAction
 
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation import listings, verdicts
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document

@@ -1,7 +1,7 @@
 """Where the answers go wrong: by class, by size, and by subgroup."""
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation import listings, result_charts, scores, subgroups
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document

@@ -2,7 +2,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import Part, row, rule

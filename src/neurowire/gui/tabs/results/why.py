@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation import listings, result_charts, scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.grad_cam import overlaid

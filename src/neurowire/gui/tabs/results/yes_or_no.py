@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
-from neurowire.data.preparation import Target
+from neurowire.data.targets import Target
 from neurowire.evaluation import listings, result_charts, scores, verdicts
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui import drawing, theme

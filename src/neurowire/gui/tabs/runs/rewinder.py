@@ -5,7 +5,6 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
-from neurowire.data.wording import number_text
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.panels.banner import Banner
@@ -13,6 +12,7 @@ from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.refresher import Refresher
 from neurowire.live.session import LiveSession
 from neurowire.training.history import Frame
+from neurowire.wording import number_text
 
 FRAME_TIME = 110  # milliseconds
 

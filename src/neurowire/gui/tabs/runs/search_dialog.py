@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
 
-from neurowire.data.wording import counted
 from neurowire.errors import NeurowireError
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import button, column, label, row
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.sweeps import plans
+from neurowire.wording import counted
 
 ROWS = 5
 

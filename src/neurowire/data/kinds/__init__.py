@@ -1,0 +1,54 @@
+"""The kinds of data that a network can learn from. A new kind is one file here, and one line below."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import BeforeValidator, SerializeAsAny
+
+from neurowire.data.dataset import Dataset
+from neurowire.data.kinded import of_its_own_kind
+from neurowire.data.kinds.arrays import NumericPictures, ScaledArrays, Sequences, Vectors
+from neurowire.data.kinds.from_tables import FromTables
+from neurowire.data.kinds.pictures import Pictures
+from neurowire.data.kinds.recordings import Recordings
+from neurowire.data.kinds.series import Series
+from neurowire.data.kinds.table import TableRows
+from neurowire.data.preparation import DataKind, Preparation
+from neurowire.data.targets import Reconstruction, target_for
+
+__all__ = [
+    "DataKind",
+    "NumericPictures",
+    "Pictures",
+    "Recordings",
+    "ScaledArrays",
+    "Sequences",
+    "Series",
+    "TableRows",
+    "Vectors",
+]
+
+SavedPreparation = Annotated[
+    SerializeAsAny[Preparation], BeforeValidator(lambda saved: of_its_own_kind(Preparation, saved))
+]
+# What a table's rows can make, by the name that `--as` gives it.
+TABLE_KINDS: dict[str, type[FromTables]] = {
+    "rows": TableRows,
+    "recordings": Recordings,
+    "series": Series,
+    "pictures": Pictures,
+}
+# What an array of numbers is taken as, by the axes of one example.
+ARRAY_KINDS: dict[int, type[ScaledArrays]] = {1: Vectors, 2: Sequences, 3: NumericPictures}
+
+
+def fit_arrays(data: Dataset) -> Preparation:
+    """The kind that suits a data set's arrays, fitted on its training rows."""
+    are_pictures = data.x.dtype == np.uint8 and data.x.ndim > 2
+    kind = Pictures if are_pictures else ARRAY_KINDS[data.x.ndim - 1]
+    rows = data.split.training
+    if not data.rebuilds:
+        targets = (target_for(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items())
+        return kind.fit(data, tuple(targets))
+    fitted = kind.fit(data, (target_for("stand-in", np.zeros(1)),))
+    return fitted.model_copy(update={"targets": (Reconstruction.of_inputs(fitted.shape, fitted.input_scaling),)})

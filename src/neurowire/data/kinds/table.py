@@ -1,0 +1,128 @@
+"""A table, each of whose rows is an example."""
+
+import functools
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from neurowire.arrays import Array
+from neurowire.data import features
+from neurowire.data.choices import Choices
+from neurowire.data.examples import Examples
+from neurowire.data.features import Category, Date, Feature, Number
+from neurowire.data.kinds.from_tables import FromTables
+from neurowire.data.preparation import Request
+from neurowire.data.targets import Target
+from neurowire.wording import counted
+
+if TYPE_CHECKING:  # Arrow takes a while to import, so each method imports what it needs
+    from neurowire.data.tables.arranging import Arranged
+    from neurowire.data.tables.files.layout import Cells
+    from neurowire.data.tables.table import Table
+
+
+class TableRows(FromTables):
+    """An example is a row of floats, one for each column. Each column's `Feature` turns that into inputs."""
+
+    kind: str = "table"
+    features: tuple[Feature, ...] = Field(min_length=1)
+
+    axes = ("inputs",)
+    needs_names = True
+    read_as = "rows"
+    noun = "row"
+
+    @model_validator(mode="after")
+    def _features_fit_the_shape(self) -> Self:
+        dates = (feature for feature in self.features if isinstance(feature, Date))
+        if self.shape != (len(self.input_names),) or any((date.since or 0) >= len(self.features) for date in dates):
+            raise ValueError("the features do not fit the shape")
+        return self
+
+    @classmethod
+    def fit_table(cls, table: "Table", choices: Choices, training: Array, targets: tuple[Target, ...]) -> Self:
+        from neurowire.data.tables import fitting
+
+        fitted = fitting.features_of(table, choices, training)
+        width = sum(len(feature.inputs) for feature in fitted)
+        return cls(rows=len(training), shape=(width,), targets=targets, features=fitted)
+
+    def examples_in(self, table: "Table", choices: Choices, arranged: "Arranged") -> tuple[Array, dict[str, Any]]:
+        """The table that goes with them shares their numbers, to spare memory."""
+        from neurowire.data.tables.fitting import inputs_of
+
+        x = inputs_of(table, self.features)
+        shared = {
+            feature.name: replace(table.columns[feature.name], values=x[:, place])
+            for place, feature in enumerate(self.features)
+            if not isinstance(feature, Category)
+        }
+        return x, {"table": replace(table, columns=table.columns | shared)}
+
+    def suits(self, choices: Choices) -> bool:
+        has_its_columns = tuple(choices.inputs) == self.column_names and not choices.pixel_range
+        are_read_so = all(choices.is_read_as(feature.name, feature.kind) for feature in self.features)
+        return super().suits(choices) and has_its_columns and are_read_so
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @functools.cached_property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(name for feature in self.features for name in feature.inputs)
+
+    @functools.cached_property
+    def input_columns(self) -> list[int]:
+        return [place for place, feature in enumerate(self.features) for _ in feature.inputs]
+
+    @property
+    def given_shape(self) -> tuple[int, ...]:
+        return (len(self.features),)
+
+    def unit(self, column: int) -> str:
+        feature = self.features[column]
+        return feature.unit if isinstance(feature, Number) else ""
+
+    def column_kind(self, column: int) -> Literal["number", "date", "category"]:
+        return self.features[column].kind
+
+    def categories(self, column: int) -> tuple[str, ...]:
+        feature = self.features[column]
+        return feature.values if isinstance(feature, Category) else ()
+
+    def words(self, column: int, value: float, digits: int = 4) -> str:
+        return self.features[column].words(value, digits)
+
+    def describe_example(self) -> str:
+        return counted(len(self.features), "column")
+
+    def encode(self, x: Array) -> Array:
+        return features.encode(self.features, x, self.shape[0])
+
+    def undo_encoding(self) -> tuple[Array, Array]:
+        """Only a number's own input has units."""
+        scales = np.ones(self.shape[0])
+        offsets = np.zeros(self.shape[0])
+        firsts = np.searchsorted(self.input_columns, range(len(self.features)))
+        for first, feature in zip(firsts, self.features, strict=True):
+            if isinstance(feature, Number):
+                scales[first] = feature.spread.scale
+                offsets[first] = feature.spread.centre
+        return scales, offsets
+
+    def made_up(self, count: int, random: np.random.Generator) -> Array:
+        columns = (
+            random.integers(len(feature.values) + 1, size=count)
+            if isinstance(feature, Category)
+            else random.uniform(feature.low, feature.high, count)
+            for feature in self.features
+        )
+        return np.column_stack([np.round(values * 1440) / 1440 for values in columns])  # a date's whole minutes
+
+    def read_cells(self, cells: "Cells", request: Request) -> Examples:
+        from neurowire.data.tables.scoring.new_rows import new_rows
+
+        return new_rows(cells, self.features, self, request, may_have_gaps=True)

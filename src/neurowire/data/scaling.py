@@ -1,0 +1,68 @@
+"""Standardising numbers: taking away a centre, and dividing by a scale."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, FiniteFloat, model_validator
+
+from neurowire.arrays import Array
+from neurowire.data import privacy
+from neurowire.data.record import Record
+from neurowire.errors import DataError
+
+
+class Scaling(Record):
+    """(value − centre) / scale, for each place along the last axis."""
+
+    centre: tuple[FiniteFloat, ...] = Field(min_length=1)
+    scale: tuple[Annotated[FiniteFloat, Field(gt=0)], ...]
+
+    @model_validator(mode="after")
+    def _same_length(self) -> Self:
+        if len(self.centre) != len(self.scale):
+            raise ValueError("centre and scale differ in length")
+        return self
+
+    @classmethod
+    def fit(cls, values: Array, spare_zeros: bool = False) -> Self:
+        values = values.reshape(-1, values.shape[-1])
+        if np.isnan(values[:, 0]).any():  # the padding of short sequences
+            values = values[~np.isnan(values[:, 0])]
+        with np.errstate(all="ignore"):
+            centre = values.mean(axis=0, dtype=np.float64)
+            scale = values.std(axis=0, dtype=np.float64)
+        if not np.isfinite(scale).all():
+            raise DataError("The data holds numbers that are too large to work with.")
+        lowest = values.min(axis=0).astype(float)
+        highest = values.max(axis=0).astype(float)
+        if spare_zeros:
+            # A column that is mostly 0 (a flag, a pixel near the edge) has a tiny spread, which would inflate the rest.
+            sparse = np.count_nonzero(values, axis=0) < len(values) / 2
+            centre[sparse] = 0
+            scale[sparse] = [privacy.rounded(largest) for largest in np.maximum(highest, -lowest)[sparse]]
+        # A column that never varied takes the widest scale, so that a change in it later does not swamp the others.
+        constant = (lowest == highest) | (scale == 0)
+        scale = np.where(constant, max(1.0, scale[~constant].max(initial=0)), scale)
+        return cls(centre=tuple(centre), scale=tuple(scale))
+
+    @classmethod
+    def as_is(cls, width: int) -> Self:
+        return cls(centre=(0,) * width, scale=(1,) * width)
+
+    def apply(self, values: Array) -> Array:
+        """In float64, which large offsets need, and a cache's worth at a time."""
+        flat = values.reshape(-1)
+        scaled = np.empty(values.size, np.float32)
+        # NumPy is slow along short rows, so the centre and the scale are repeated.
+        rows = min(len(flat) // len(self.scale), max(1, 2**13 // len(self.scale)))
+        centre = np.tile(self.centre, rows)
+        inverse = np.tile(1 / np.array(self.scale), rows)
+        for start in range(0, len(flat), len(inverse)):
+            some = flat[start : start + len(inverse)] - centre[: len(flat) - start]
+            some *= inverse[: len(some)]
+            with np.errstate(over="ignore"):
+                scaled[start : start + len(inverse)] = some
+        return scaled.clip(-1e9, 1e9, out=scaled).reshape(values.shape)
+
+    def undo(self, scaled: Array) -> Array:
+        return np.asarray(scaled * np.array(self.scale) + np.array(self.centre))

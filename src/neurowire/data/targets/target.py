@@ -1,0 +1,204 @@
+"""What every kind of target must answer."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal, Self
+
+from neurowire.arrays import Array
+from neurowire.data.kinded import Kinded
+from neurowire.metrics.metric import Metric
+
+Cut = tuple[int, float]  # the positive class's place, and the probability above which it is the answer
+OutputActivation = Literal["linear", "sigmoid", "softmax"]
+
+
+class Target(Kinded):
+    """One thing to predict, as it was fitted on the training rows. Its class is its kind.
+
+    A target's values take four forms. They are `given` as the user has them. `encode` makes what training aims for.
+    `decode` makes what the network `said` from its output neurons. `as_truth` makes what that is compared with.
+    """
+
+    name: str
+    unit: str = ""
+
+    metrics: ClassVar[tuple[Metric, ...]]  # the first is the headline, on which the verdict rests
+    curve_metric: ClassVar[Metric]  # that the training curves show
+    ranking_metric: ClassVar[Metric]  # of the top bar, runs and sweeps. A higher one must be better
+    encodes_as_labels: ClassVar[bool] = False  # whether the engine gets a place for each row, and not numbers
+    baseline_names: ClassVar[dict[str, str]]  # for sentences: of "constant" and "linear"
+    baseline_headings: ClassVar[dict[str, str]]  # the same, for tables
+    is_in_the_data: ClassVar[bool] = True  # whether it has right answers of its own, which a user could give
+    awaits_data: ClassVar[bool] = False  # whether the network has never had any, so that nothing was fitted
+
+    # Training
+
+    def require_suits(self, shape: tuple[int, ...]) -> None:
+        """Raises ValueError if it cannot go with examples of this shape, as one from a damaged file may not."""
+
+    @abstractmethod
+    def encode(self, given: Array) -> Array:
+        """Raises DataError if the values are not of its kind."""
+
+    def respelt(self, given: Array) -> Array:
+        """Right answers from elsewhere, such as folders' names, as it spells them itself."""
+        return given
+
+    def accepts(self, given: object) -> bool:
+        """Whether this could be one row's right answer."""
+        return isinstance(given, int | float)
+
+    def refitted(self, given: Array, may_be_wild: bool) -> Self:
+        """On other training rows, for a fold of cross-validation. Its output neurons must stay the same."""
+        return self
+
+    @property
+    def outline(self) -> object:
+        """Equal for two targets, if an Output that was set up for one suits the other."""
+        return self.kind, self.name
+
+    def answers_in(self, x: Array, given: Array | None) -> Array | None:
+        """The right answers for some examples."""
+        return given
+
+    @property
+    @abstractmethod
+    def usual_activation(self) -> OutputActivation:
+        """Of its Output. The loss follows from that."""
+
+    @abstractmethod
+    def neuron_count(self, activation: str) -> int:
+        """Of its Output."""
+
+    @abstractmethod
+    def describe_output(self, activation: str) -> str:
+        """On its Output's card, such as "3 classes, softmax"."""
+
+    def imported_activation(self, neurons: int) -> str | None:
+        """For an imported network's Output of so many neurons. None keeps the one that it has."""
+        return None
+
+    def as_an_imported_network_gives_it(self) -> Self:
+        """Without any scaling of ours."""
+        return self
+
+    def row_weights(self, encoded: Array, training: Array, chosen: str | dict[str, float]) -> Array | None:
+        """How much each row counts, under the setting `class_weight`. None if all count the same."""
+        return None
+
+    def largest_square(self, encoded: Array) -> float:
+        """Of what training aims for. One odd row can make a batch's loss that large without a blow-up."""
+        return 0
+
+    @abstractmethod
+    def curve_values(self, engine_scores: Array) -> Array:
+        """Its `curve_metric`, from what the engine counts: the share right, or the mean squared encoded error."""
+
+    @abstractmethod
+    def ranking_value(self, engine_score: float, encoded: Array) -> float:
+        """Its `ranking_metric`, from the same, on some rows."""
+
+    # Predicting
+
+    @property
+    @abstractmethod
+    def count(self) -> int:
+        """Of the numbers that it says for each row."""
+
+    @abstractmethod
+    def decode(self, neurons: Array) -> Array:
+        """(rows, count): numbers in their own units, or a probability for each class."""
+
+    @abstractmethod
+    def columns(self, said: Array, cut: Cut | None) -> dict[str, Array]:
+        """Those that `predict` gives for it. The first is its answer."""
+
+    def columns_about(self, x: Array, said: Array) -> dict[str, Array]:
+        """Any that depend on the examples too. If there are some, a scored sheet has only those."""
+        return {}
+
+    @abstractmethod
+    def words_for(self, said: Array, cut: Cut | None = None) -> tuple[str, str]:
+        """One row's answer, and how sure it is."""
+
+    @abstractmethod
+    def given_words(self, given: Any) -> str:
+        """One row's right answer."""
+
+    @abstractmethod
+    def describe_said(self, cut: Cut | None) -> str:
+        """For an export: what its output is, in words that follow "is"."""
+
+    def cut_at(self, positive: str, threshold: float) -> Cut | None:
+        """None unless it has a threshold, and that class."""
+        return None
+
+    def usual_cut(self, given: Array | None) -> Cut | None:
+        """Until the user chooses one, going by some right answers."""
+        return None
+
+    # Scoring
+
+    @abstractmethod
+    def as_truth(self, given: Array) -> Array:
+        """Raises DataError if the values are not of its kind."""
+
+    @abstractmethod
+    def errors(self, said: Array, truth: Array, cut: Cut | None) -> Array:
+        """For each row: 0 if it is right, and more as it is further off."""
+
+    def doubts(self, said: Array, cut: Cut | None) -> Array | None:
+        """For each row, a number that is higher where it is less sure. None if it cannot say."""
+        return None
+
+    @abstractmethod
+    def mistakes(self, errors: Array) -> Array:
+        """The places of the rows to list as its mistakes, in order."""
+
+    @abstractmethod
+    def row_words(self, said: Array, truth: Array, cut: Cut | None) -> str:
+        """One row's answer and, if that is not it, the right one."""
+
+    @abstractmethod
+    def constant_answers(self, given: Array) -> dict[str, Array]:
+        """What to say for every row, with no model. A network must beat them all; "constant" is the one shown."""
+
+    def beside_the_headline(self, figures: dict[str, Any]) -> str:
+        """More words for the verdict's first sentence."""
+        return ""
+
+    def after_the_headline(self, figures: dict[str, Any], noun: str) -> list[str]:
+        """More sentences for the verdict."""
+        return []
+
+    # Explaining
+
+    def explained_place(self, said: Array, cut: Cut | None) -> int:
+        """For one row: which of the numbers that it said an explanation should be about."""
+        return 0
+
+    @abstractmethod
+    def explained_words(self, place: int) -> str:
+        """What a heat map is evidence for."""
+
+    @abstractmethod
+    def axis(self, place: int) -> tuple[str, float]:
+        """The label of an axis for one of the numbers that it says, and what to multiply them by there."""
+
+    @abstractmethod
+    def value_words(self, value: float) -> str:
+        """One of the numbers that it says."""
+
+    @abstractmethod
+    def shuffling_error(self, said: Array, truth: Array) -> float:
+        """The error whose rise shows that a column matters."""
+
+    @property
+    @abstractmethod
+    def shuffling_error_name(self) -> str: ...
+
+    @abstractmethod
+    def bands(self, given: Array) -> tuple[Array, list[str]]:
+        """To colour rows by: each row's band, and the bands' names."""
+
+
+TargetKind = type[Target]

@@ -1,0 +1,78 @@
+"""What evaluation does for each kind of target and of data, beyond their metrics."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from neurowire.charts.chart import Chart
+from neurowire.data.dataset import Dataset
+from neurowire.data.kinded import look_up
+from neurowire.data.kinds import Series
+from neurowire.data.preparation import DataKind, Preparation
+from neurowire.data.targets import Classes, Numbers, Reconstruction, Target, TargetKind
+from neurowire.evaluation import listings, result_charts, scores
+from neurowire.evaluation.listings import Listing
+from neurowire.evaluation.predictions import Predictions
+
+MOST_CLASSES = 16  # in a confusion matrix that is printed
+
+
+@dataclass(frozen=True)
+class TargetEvaluation:
+    json_kind: str
+    more_figures: Callable[[Predictions], dict[str, Any]] = lambda said: {}
+    listings: Callable[[Predictions, dict[str, Any]], list[Listing]] = lambda said, figures: []
+    charts: Callable[[Predictions, bool], list[Chart]] = lambda said, may_show_rows: []
+    shares_its_loss: bool = True  # whether the linear model is trained with the network's loss, and not the usual one
+
+
+def _listings_of_classes(said: Predictions, figures: dict[str, Any]) -> list[Listing]:
+    names = said.classes.class_names
+    found = [listings.yes_or_no(figures)] if said.cut else []
+    if len(names) <= MOST_CLASSES:
+        found.append(listings.confusion(figures, names))
+    return [*found, listings.by_class(figures["classes"])]
+
+
+BY_TARGET: dict[TargetKind, TargetEvaluation] = {
+    Classes: TargetEvaluation(
+        "category",
+        more_figures=scores.of_classes,
+        listings=_listings_of_classes,
+        charts=lambda said, may_show_rows: result_charts.yes_or_no(said) if said.cut else [],
+        shares_its_loss=False,
+    ),
+    Numbers: TargetEvaluation("number", charts=result_charts.numbers),
+    Reconstruction: TargetEvaluation("number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)]),
+}
+
+
+@dataclass(frozen=True)
+class DataEvaluation:
+    linear_fit: Literal["descent", "exact"] = "descent"
+    charts_of_rows: Callable[[Predictions, Dataset], list[Chart]] = lambda said, data: []  # that show single ones
+
+
+BY_DATA: dict[DataKind, DataEvaluation] = {
+    Preparation: DataEvaluation(),
+    # A series' steps are so alike that gradient descent would stop far short of the best fit.
+    Series: DataEvaluation("exact", lambda said, data: [result_charts.forecast(said, data)]),
+}
+
+
+def evaluation_of(target: Target) -> TargetEvaluation:
+    return look_up(BY_TARGET, target)
+
+
+def linear_fit_of(preparation: Preparation) -> str:
+    return look_up(BY_DATA, preparation).linear_fit
+
+
+def charts_of_rows(preparation: Preparation, said: Predictions, data: Dataset) -> list[Chart]:
+    return look_up(BY_DATA, preparation).charts_of_rows(said, data)
+
+
+def figures_of(said: Predictions) -> dict[str, Any]:
+    """All that `evaluate` gives for one target, but for the comparison with the baselines."""
+    evaluation = evaluation_of(said.target)
+    return {"kind": evaluation.json_kind} | scores.by_metric(said) | evaluation.more_figures(said)

@@ -1,0 +1,76 @@
+"""What an exported program is told of each kind of data and of target. Its templates do the rest."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from neurowire.data.choices import Choices
+from neurowire.data.features import CYCLES, Category, Date, Feature
+from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
+from neurowire.data.preparation import DataKind
+from neurowire.data.scaling import Scaling
+from neurowire.data.targets import Classes, Numbers, RawOutput, TargetKind
+from neurowire.model.model import Model
+
+Facts = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ProgramInputs:
+    columns: list[Facts] = field(default_factory=list)  # if it takes them by name
+    features: tuple[Feature, ...] = ()  # if each column is prepared in its own way
+    scaling: Scaling | None = None  # with neither this nor features, it takes bytes
+
+
+def _of_a_table(preparation: TableRows, choices: Choices) -> ProgramInputs:
+    features = preparation.features
+    return ProgramInputs([_column(feature, features, choices) for feature in features], features)
+
+
+def _of_vectors(preparation: Vectors, choices: Choices) -> ProgramInputs:
+    return ProgramInputs([{"name": name, "decimal": "."} for name in preparation.columns], (), preparation.scaling)
+
+
+def _column(feature: Feature, features: tuple[Feature, ...], choices: Choices) -> dict[str, Any]:
+    way = choices.column(feature.name)
+    found: dict[str, Any] = {"name": feature.name, "kind": feature.kind}
+    if isinstance(feature, Category):
+        found |= {"values": list(feature.values), "missing": list(way.missing_labels), "exact": way.exact or None}
+    else:
+        found |= {
+            "spread": (feature.spread.centre, feature.spread.scale),
+            "missing": list(way.missing_codes or ()),
+            "decimal": way.decimal,
+        }
+    if isinstance(feature, Date):
+        since = None if feature.since is None else (features[feature.since].name, feature.gap.centre, feature.gap.scale)
+        found |= {
+            "span": (feature.low, feature.high),
+            "cycles": [CYCLES[cycle] for cycle in feature.cycles],
+            "since": since,
+            "day_first": way.day_first,
+        }
+    found |= {"instead": dict(way.instead), "marks_missing": feature.marks_missing or None}
+    return {key: value for key, value in found.items() if value not in (None, [], {})}
+
+
+def _of_classes(target: Classes, model: Model) -> Facts:
+    cut = model.settings.cut(target)
+    return {"name": target.name, "classes": list(target.classes)} | ({"cut": cut} if cut else {})
+
+
+def _of_numbers(target: Numbers, model: Model) -> Facts:
+    return {"name": target.name, "scaling": target.scaling}
+
+
+BY_DATA: dict[DataKind, Callable[[Any, Choices], ProgramInputs]] = {
+    TableRows: _of_a_table,
+    Vectors: _of_vectors,
+    ScaledArrays: lambda preparation, choices: ProgramInputs(scaling=preparation.scaling),
+    Pictures: lambda preparation, choices: ProgramInputs(),
+}
+BY_TARGET: dict[TargetKind, Callable[[Any, Model], Facts]] = {
+    Classes: _of_classes,
+    Numbers: _of_numbers,
+    RawOutput: lambda target, model: _of_numbers(target, model) | {"has_no_target": True},
+}

@@ -1,0 +1,58 @@
+"""Metrics for numbers."""
+
+import math
+
+import numpy as np
+
+from neurowire.metrics.classification import area_under_roc
+from neurowire.metrics.metric import Metric, Scored
+
+
+def _root_mean_square_error(scored: Scored) -> float:
+    return math.sqrt(np.square(scored.said - scored.truth).mean())
+
+
+def _explained_variance(scored: Scored) -> float | None:
+    if not np.ptp(scored.truth, axis=0).all():
+        return None
+    squared_error = np.square(scored.said - scored.truth).mean(axis=0)
+    return float(np.mean(1 - squared_error / scored.truth.var(axis=0)))
+
+
+def _spots_the_unusual(scored: Scored) -> float | None:
+    return None if scored.unusual is None else area_under_roc(scored.errors, scored.unusual)
+
+
+MAE = Metric(
+    key="mae",
+    title="Mean absolute error",
+    short_name="error",
+    scale="amount",
+    higher_is_better=False,
+    for_each_row=lambda scored: scored.errors,
+    phrase="off by {} on average",
+)
+RMSE = Metric(
+    key="rmse",
+    title="Root mean square error",
+    short_name="error",
+    scale="amount",
+    higher_is_better=False,
+    of_all_rows=_root_mean_square_error,
+)
+R2 = Metric(
+    key="r2",
+    title="R²",
+    short_name="R²",
+    scale="ratio",
+    higher_is_better=True,
+    of_all_rows=_explained_variance,
+)
+ANOMALY_AUC = Metric(
+    key="auc",
+    title="Area under the ROC curve, for spotting the unusual",
+    short_name="AUC",
+    scale="ratio",
+    higher_is_better=True,
+    of_all_rows=_spots_the_unusual,
+)
