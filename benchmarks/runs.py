@@ -53,7 +53,7 @@ def rewinding(window):
 
         def redraw(frame=frame):
             work.rewinder.go_to(frame)
-            spin_until(lambda: work.document.pictures.steps == frame.steps)
+            spin_until(lambda: work.document.snapshot.steps == frame.steps)
             work.refresher.tick()
             for view in views:
                 view.repaint()
@@ -84,7 +84,7 @@ def fifty_runs(window):
     project.save("fifty.nwire")
     window.show_project(None)
     took, _ = watched(
-        lambda: window.begin("fifty.nwire"), lambda: getattr(window.work.document.pictures, "insides", None)
+        lambda: window.begin("fifty.nwire"), lambda: getattr(window.work.document.snapshot, "insides", None)
     )
     size = Path("fifty.nwire").stat().st_size / 2**20
     print(

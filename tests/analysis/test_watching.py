@@ -9,7 +9,7 @@ from neurowire.project.examples import examples
 
 
 def look(project, **focus):
-    return SnapshotTaker(project).pictures(Focus(**{"row": 0} | focus), None, 0, 0, running=False)
+    return SnapshotTaker(project).snapshot(Focus(**{"row": 0} | focus), None, 0, 0, running=False)
 
 
 def kinds(project):

@@ -158,7 +158,7 @@ def overfitting(user):
     user.click(user.work.top_bar.restart)
     yield
     user.train()
-    assert not user.document.pictures.notices
+    assert not user.document.snapshot.notices
     tab(user, "Results")
     yield
     user.click(user.work.results_tab.score)

@@ -57,5 +57,5 @@ def test_build_with_the_mouse_train_watch_save_and_reopen(user, tmp_path):
     user.settle()
     assert user.document.path == tmp_path / "digits.nwire"
     np.testing.assert_equal(user.project(lambda project: project.predict(data.x[data.split.validation])), predicted)
-    np.testing.assert_array_equal(user.document.pictures.predictions.guesses, guesses)
+    np.testing.assert_array_equal(user.document.snapshot.predictions.guesses, guesses)
     assert user.work.training_tab.curves.lines[0][2].getData()[1][-1] == pytest.approx(run.validation_loss[-1])

@@ -58,7 +58,7 @@ def test_looking_inside_splitting_training_and_undoing_the_split_keep_what_was_l
     user.double_click(user.node("Hidden"))
     user.settle()
     assert [bundle.drawn for bundle in user.canvas.board.bundles.values()] == [8, 8, 8]
-    np.testing.assert_array_equal(user.item("Hidden").values, user.document.pictures.insides[user.network["Hidden"].id])
+    np.testing.assert_array_equal(user.item("Hidden").values, user.document.snapshot.insides[user.network["Hidden"].id])
     user.click(user.work.inspector.buttons["split"])
     assert len(user.selected()) == 8
     user.press("F7", "F7", "F7")

@@ -93,7 +93,7 @@ def test_x_rays_are_asked_for_and_open_on_their_measures(user, tmp_path):
     user.answer(Button.YesToAll, write_x_rays(tmp_path / "rays.npz"))
     user.start("xray")
     view = user.work.results_tab.view("Where it looks")
-    user.wait(lambda: view.isVisible() and user.document.pictures.heat and "Specificity" in view.measures.text())
+    user.wait(lambda: view.isVisible() and user.document.snapshot.heat and "Specificity" in view.measures.text())
 
 
 def test_nothing_is_downloaded_for_a_pretrained_block_unless_agreed(user, tmp_path, monkeypatch):
@@ -113,7 +113,7 @@ def test_a_recurrent_network_is_one_click_away(user, tmp_path):
     user.click(user.work.banner.remedy)
     user.train()
     assert any(isinstance(node.layer, nw.GRU) for node in user.network.nodes)
-    assert next(iter(user.document.pictures.states.values())).shape[-1] == 64
+    assert next(iter(user.document.snapshot.states.values())).shape[-1] == 64
 
 
 @pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
@@ -122,12 +122,12 @@ def test_an_imported_network_is_given_mnist_shows_its_insides_and_trains(user):
     user.wait(lambda: user.window.workspace)
     user.answer(Button.Yes)
     user.click(user.work.banner.remedy)
-    user.wait(lambda: user.document.data and user.document.pictures and user.document.pictures.scores)
+    user.wait(lambda: user.document.data and user.document.snapshot and user.document.snapshot.scores)
     first = next(node for node in user.network.in_order() if isinstance(node.layer, nw.Conv2D))
     user.click(user.node(first.name))
     user.settle()
-    assert user.document.pictures.insides[first.id].shape == (28, 28, 8)
+    assert user.document.snapshot.insides[first.id].shape == (28, 28, 8)
     assert "kernels" in user.work.training_tab.weights.caption.text()
     user.fill(user.work.training.form.fields["epochs"], "1")
     user.train()
-    assert user.document.pictures.scores["label"] > 0.98
+    assert user.document.snapshot.scores["label"] > 0.98

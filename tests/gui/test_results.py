@@ -43,7 +43,7 @@ def test_the_threshold_speaks_in_people_and_predictions_use_it(user, tab):
 def test_a_dot_lists_its_rows_and_a_row_goes_through_the_canvas(user, tab):
     user.click(user.node("cost"))
     user.settle()
-    paper, said = tab.view("Errors").plots[0].paper, user.document.pictures.predictions
+    paper, said = tab.view("Errors").plots[0].paper, user.document.snapshot.predictions
     drawing = paper.drawn()[0]
     user.click(user.at(paper, QPointF(float(drawing.across(said.truth[7, 0])), float(drawing.up(said.said[7, 0])))))
     assert said.rows[7] in (rows := tab.predictions.gallery.rows)[:2]

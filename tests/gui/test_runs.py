@@ -31,14 +31,14 @@ def on_the_curve(user, epoch):
 
 
 def test_dragging_rewinds_the_pictures_and_not_the_project(trained):
-    end, answers = weights(trained), trained.document.pictures.predictions.said
+    end, answers = weights(trained), trained.document.snapshot.predictions.said
     trained.drag(on_the_curve(trained, 20), on_the_curve(trained, 1))
     trained.settle()
-    assert 0 < trained.document.pictures.steps < trained.document.status.progress.steps / 10
-    assert not np.allclose(trained.document.pictures.predictions.said, answers)
+    assert 0 < trained.document.snapshot.steps < trained.document.status.progress.steps / 10
+    assert not np.allclose(trained.document.snapshot.predictions.said, answers)
     assert trained.work.top_bar.words.text().startswith("Rewound")
     trained.click(trained.work.banner.dismiss)
-    trained.wait(lambda: np.array_equal(trained.document.pictures.predictions.said, answers))
+    trained.wait(lambda: np.array_equal(trained.document.snapshot.predictions.said, answers))
     assert np.array_equal(weights(trained), end)
     assert not trained.document.is_modified
 
@@ -97,7 +97,7 @@ def test_a_sweep_is_stopped_resumed_and_adopted(trained):
     trained.click(search.adopt)
     trained.settle()
     assert trained.document.settings.learning_rate == 0.03
-    assert trained.document.pictures.scores == {
+    assert trained.document.snapshot.scores == {
         trained.document.preparation.targets[0].name: pytest.approx(trained.document.status.sweep.best.score)
     }
 

@@ -97,7 +97,7 @@ def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(d
     np.testing.assert_array_equal(gallery.rows, rows)
     dense.click(dense.at(gallery.view.viewport(), gallery.cell(1).center()))
     dense.settle()
-    insides = dense.document.pictures.insides
+    insides = dense.document.snapshot.insides
     np.testing.assert_allclose(insides[dense.network["Digit"].id][..., 0], data.x[rows[1]] / 255, atol=1e-6)
     assert insides[dense.network["Which digit?"].id].argmax() == 9
     dense.press("F10")
@@ -123,7 +123,7 @@ def test_a_small_digit_drawn_in_a_corner_is_read(dense):
     dense.wait(lambda: tab.answer.caption.text().startswith("7, "))
     dense.wait(lambda: dense.item("Digit").card.footer == "Your picture")
     dense.click(tab.clear)
-    dense.wait(lambda: dense.document.pictures.focus.case is None)
+    dense.wait(lambda: dense.document.snapshot.focus.case is None)
 
 
 def test_closing_asks_before_losing_training(dense):
@@ -158,7 +158,7 @@ def test_projects_made_from_arrays_train_and_show_in_every_tab(user, name):
         user.open_tab(user.work.tabs.tabText(place))
     user.window.commands["test"].trigger()
     assert "12 test examples" in user.work.results_tab.words.text()
-    assert set(user.document.pictures.insides) == set(user.canvas.board.nodes)
+    assert set(user.document.snapshot.insides) == set(user.canvas.board.nodes)
 
 
 def test_a_project_without_its_data_opens_and_says_why_it_cannot_train(user, tmp_path):

@@ -70,7 +70,7 @@ def test_a_teacher_prepares_a_class_and_plays_it_back(light_again, user, tmp_pat
     user.press("F9")
     user.wait(lambda: user.document.status.rewound)
     user.press("F9", "F8", "F8")
-    user.wait(lambda: user.document.pictures.walk and user.document.stage)
+    user.wait(lambda: user.document.snapshot.walk and user.document.stage)
     assert not user.document.is_modified
 
 

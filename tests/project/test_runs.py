@@ -95,7 +95,7 @@ def test_rewinding_gives_the_weights_of_that_moment_and_loses_nothing(tmp_path):
     short.trainer.begin()
     while short.progress.steps < project.progress.steps:
         short.trainer.advance(1)
-    assert 0 < project.progress.steps < project.runs[1].snapshot.progress.steps
+    assert 0 < project.progress.steps < project.runs[1].checkpoint.progress.steps
     assert np.array_equal(said(project), said(short))
     project.train(1)
     assert len(project.runs) == 2
@@ -119,14 +119,14 @@ def test_a_pinned_run_an_untrained_design_and_taught_weights_are_not_lost():
     project.runs.keep()
     project.runs.pin(1)
     project.train()
-    assert project.runs[1].snapshot.progress.steps == 1
+    assert project.runs[1].checkpoint.progress.steps == 1
     project.teach(X[0], {"label": True})
     taught = said(project)
     project.restart()
     project.network = edits.configure(project.network, "Dense", units=5)
     project.runs.restore("Run 2, edited")
     assert np.array_equal(said(project), taught)
-    assert project.runs["Untrained"].snapshot.network["Dense"].layer.units == 5
+    assert project.runs["Untrained"].checkpoint.network["Dense"].layer.units == 5
 
 
 def test_other_rows_leave_the_old_runs_in_a_file(run, tmp_path):

@@ -17,9 +17,9 @@ KINDS = ("identical", "dead", "saturated", "vanishing", "exploding", "overfittin
 VANISHING, EXPLODING = 1e-3, 50  # blame at a layer, against blame at the Outputs
 
 
-def notices(rehearsal: DryRun, curves: Curves, held_out: bool) -> list[Problem]:
-    """From a rehearsal that has just been run on some training rows. Each node gets its most telling notice."""
-    found = [*_neurons(rehearsal), *_gradients(rehearsal), *(_overfitting(rehearsal, curves) if held_out else ())]
+def notices(dry_run: DryRun, curves: Curves, held_out: bool) -> list[Problem]:
+    """From a dry run that has just been run on some training rows. Each node gets its most telling notice."""
+    found = [*_neurons(dry_run), *_gradients(dry_run), *(_overfitting(dry_run, curves) if held_out else ())]
     return list({notice.node: notice for notice in reversed(found)}.values())
 
 
@@ -28,9 +28,9 @@ def _notice(node: int, kind: str, message: str, fix: str = "", **options: Any) -
     return Problem(node, message, fixes, blocking=False, kind=kind)
 
 
-def _neurons(rehearsal: DryRun) -> Iterator[Problem]:
-    lowered = rehearsal.model.lowered
-    read = functools.cache(rehearsal.tape.read)
+def _neurons(dry_run: DryRun) -> Iterator[Problem]:
+    lowered = dry_run.model.lowered
+    read = functools.cache(dry_run.tape.read)
     for node, neurons in lowered.neurons.items():
         if lowered.answer_at(node) or all(
             parameter.locked or not parameter.weight.learns for parameter in lowered.parameters[node]
@@ -63,9 +63,9 @@ def _neurons(rehearsal: DryRun) -> Iterator[Problem]:
                 yield _notice(node, "saturated", words)
 
 
-def _gradients(rehearsal: DryRun) -> Iterator[Problem]:
-    lowered = rehearsal.model.lowered
-    blames = {sums: rehearsal.tape.read_blame(sums) for sums in {neurons.sums for neurons in lowered.neurons.values()}}
+def _gradients(dry_run: DryRun) -> Iterator[Problem]:
+    lowered = dry_run.model.lowered
+    blames = {sums: dry_run.tape.read_blame(sums) for sums in {neurons.sums for neurons in lowered.neurons.values()}}
     sizes = {
         node: float(np.linalg.norm(blame))
         for node, n in lowered.neurons.items()
@@ -85,10 +85,10 @@ def _gradients(rehearsal: DryRun) -> Iterator[Problem]:
             return
 
 
-def _overfitting(rehearsal: DryRun, curves: Curves) -> Iterator[Problem]:
-    if len(curves.validation) < 8 or not curves.steps or rehearsal.model.preparation.role == "input":
+def _overfitting(dry_run: DryRun, curves: Curves) -> Iterator[Problem]:
+    if len(curves.validation) < 8 or not curves.steps or dry_run.model.preparation.role == "input":
         return
-    for answer in rehearsal.model.lowered.answers:
+    for answer in dry_run.model.lowered.answers:
         column = answer.column
         validation = curves.validation[:, column]
         training = curves.training_means(20)[-1, column]

@@ -77,14 +77,14 @@ class Walk:
     wires: dict[int, WeightedInput]  # for each wire that has a single weight, anywhere in the network
 
 
-def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, neuron: int | None) -> Walk:
+def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neuron: int | None) -> Walk:
     """With no `neuron`, the one that takes the most blame."""
-    model = rehearsal.model
-    tape = rehearsal.tape
+    model = dry_run.model
+    tape = dry_run.tape
     lowered = model.lowered
-    losses = rehearsal.run(case, rate)
+    losses = dry_run.run(case, rate)
     neurons = lowered.neurons[node]
-    blames = _blames(rehearsal, node)
+    blames = _blames(dry_run, node)
     count = neurons.span.stop - neurons.span.start
     neuron = int(np.abs(blames).max(axis=1).argmax()) if neuron is None else min(neuron, count - 1)
     # A sliding neuron works at many places. Show the last step of a sequence, and a picture's most blamed place.
@@ -93,7 +93,7 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
     def read(array: Array) -> float:
         return float(array[neurons.span].reshape(count, -1)[neuron, place])
 
-    columns = _columns(rehearsal, node, neuron, place)
+    columns = _columns(dry_run, node, neuron, place)
     products = columns[0][:-1] * columns[1][:-1]
     shown = (
         np.arange(len(products)) if len(products) <= 12 else np.argsort(-np.abs(products), kind="stable")[:MOST_TERMS]
@@ -103,7 +103,7 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
     for other in lowered.neurons:
         parameters = lowered.parameters[other]
         if all(block.size == 1 for block in parameters):
-            theirs = _columns(rehearsal, other, 0, _blames(rehearsal, other).shape[1] - 1)
+            theirs = _columns(dry_run, other, 0, _blames(dry_run, other).shape[1] - 1)
             wires |= {block.wire or 0: _term("", theirs, row) for row, block in enumerate(parameters[:-1])}
 
     total = read(tape.read(neurons.sums))
@@ -119,7 +119,7 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
     blame_on_value = None if on_value is None else read(on_value)
 
     verdicts = []
-    after = rehearsal.run(case, 0, rehearsal.weights.vector)  # which overwrites the tape, so it comes last
+    after = dry_run.run(case, 0, dry_run.weights.vector)  # which overwrites the tape, so it comes last
     for output, (answer, wanted), *both in zip(lowered.answers, said, losses, after, strict=True):
         about = int(wanted.argmax()) if output.target.classes else 0
         decoded = output.target.decode(np.stack([answer, wanted]))
@@ -147,29 +147,29 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
     )
 
 
-def _blames(rehearsal: DryRun, node: int) -> Array:
+def _blames(dry_run: DryRun, node: int) -> Array:
     """On a node's sums: (neurons, places)."""
-    neurons = rehearsal.model.lowered.neurons[node]
-    blames = rehearsal.tape.read_blame(neurons.sums)
-    blames = np.zeros_like(rehearsal.tape.read(neurons.sums)) if blames is None else blames
+    neurons = dry_run.model.lowered.neurons[node]
+    blames = dry_run.tape.read_blame(neurons.sums)
+    blames = np.zeros_like(dry_run.tape.read(neurons.sums)) if blames is None else blames
     return blames[neurons.span].reshape(neurons.span.stop - neurons.span.start, -1)
 
 
-def _columns(rehearsal: DryRun, node: int, neuron: int, place: int) -> list[Array]:
+def _columns(dry_run: DryRun, node: int, neuron: int, place: int) -> list[Array]:
     """Term's numbers, as columns: a row for each of the neuron's weights, and the last for its bias."""
-    model = rehearsal.model
+    model = dry_run.model
     rows = []
     sums = model.lowered.neurons[node].sums
-    blame = _blames(rehearsal, node)[neuron, place]
+    blame = _blames(dry_run, node)[neuron, place]
     sources = {weight: x for x, weight in sums.terms}
     for parameter in model.lowered.parameters[node]:
         inputs = np.ones(1)
         if parameter.wire:
-            seen = sums.seen(rehearsal.tape.read(sources[parameter.weight]), parameter.weight).matrix()
+            seen = sums.seen(dry_run.tape.read(sources[parameter.weight]), parameter.weight).matrix()
             inputs = seen.memory[seen.rows + seen.columns[place]].reshape(parameter.weight.shape[:-1])[
                 ..., parameter.spans[0]
             ]
-        arrays = model[parameter.owner], rehearsal.gradient(parameter), parameter.within(rehearsal.weights)
+        arrays = model[parameter.owner], dry_run.gradient(parameter), parameter.within(dry_run.weights)
         old, gradient, new = (array[..., neuron].ravel() for array in arrays)
         rows.append(
             [

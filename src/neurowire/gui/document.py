@@ -95,21 +95,21 @@ class Document(QObject):
         return self._live.status
 
     @property
-    def pictures(self) -> Snapshot | None:
+    def snapshot(self) -> Snapshot | None:
         """None while the engine has yet to catch up with an edit."""
-        pictures = self._live.pictures
-        return pictures if pictures.generation == self.generation and pictures.data is self.data else None
+        snapshot = self._live.snapshot
+        return snapshot if snapshot.generation == self.generation and snapshot.data is self.data else None
 
     @property
     def predictions(self) -> object:
         """Something that is a new object whenever the validation predictions are, or the reason that there are none."""
-        pictures = self.pictures
-        return pictures and (pictures.predictions or pictures)
+        snapshot = self.snapshot
+        return snapshot and (snapshot.predictions or snapshot)
 
     @property
     def is_warming_up(self) -> bool:
         return (
-            not self._engine.warm and not self._live.pictures.insides and bool(self.lowered.signals) and bool(self.data)
+            not self._engine.warm and not self._live.snapshot.insides and bool(self.lowered.signals) and bool(self.data)
         )
 
     @property
@@ -229,7 +229,7 @@ class Document(QObject):
         self.select(node.id for node in self.network.nodes if node.id not in before)
 
     def weight(self, owner: Owner, place: int = 0) -> float | None:
-        values = self._live.pictures.owned.get(owner)
+        values = self._live.snapshot.owned.get(owner)
         return None if values is None or place >= values.size else float(values.flat[place])
 
     def preview_weight(self, owner: Owner, place: int, value: float) -> None:
@@ -361,7 +361,7 @@ class Document(QObject):
     @property
     def problems(self) -> list[Problem]:
         """The network's own, then notices about how its training is going."""
-        return [*self.lowered.problems, *(pictures.notices if (pictures := self.pictures) else ())]
+        return [*self.lowered.problems, *(snapshot.notices if (snapshot := self.snapshot) else ())]
 
     @property
     def shapes(self) -> dict[int, Shape]:
@@ -374,8 +374,8 @@ class Document(QObject):
         self.stage = stage
         self.stage_changed.emit()
 
-    def want(self, picture: str, wanted: bool) -> None:
-        self.look(wants=self.focus.wants | {picture} if wanted else self.focus.wants - {picture})
+    def want(self, view: str, wanted: bool) -> None:
+        self.look(wants=self.focus.wants | {view} if wanted else self.focus.wants - {view})
 
     def problem_at(self, node: int) -> Problem | None:
         return next(

@@ -77,7 +77,7 @@ class Workspace(QWidget):
         document.complained.connect(self.banner.say)
         document.network_changed.connect(self._edited)
         refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
-        refresher.follow(self.canvas, lambda: document.pictures, self._show_pictures)
+        refresher.follow(self.canvas, lambda: document.snapshot, self._show_snapshot)
         refresher.follow(
             self.tabs, lambda: None, lambda: self._tab(TABS[self.tabs.currentIndex()])
         )  # once the rest shows
@@ -207,7 +207,7 @@ class Workspace(QWidget):
         before = self.tabs.currentIndex()
         self.open_tab("Step through").turn(by * (TABS[before] == "Step through"))
 
-    def _show_pictures(self) -> None:
+    def _show_snapshot(self) -> None:
         self.canvas.board.show_pictures()
         self.inspector.show_live()
         self.training.show_live()

@@ -41,7 +41,7 @@ EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0,
 class Situation:
     network: Network
     settings: Settings
-    pictures: "Snapshot"
+    snapshot: "Snapshot"
     selected: set[str]
     tab: str
     stage: str
@@ -55,7 +55,7 @@ def _wire(now: Situation, ends: str) -> Wire:
 
 
 def _number(now: Situation, node: int, wire: int | None) -> float | None:
-    values = now.pictures.owned.get((node, wire))
+    values = now.snapshot.owned.get((node, wire))
     return None if values is None else float(values.flat[0])
 
 
@@ -65,7 +65,7 @@ def _option(now: Situation, about: str) -> Any:
 
 
 def _truth_table(now: Situation, block: str) -> str | None:
-    values = now.pictures.trace.values.get(now.network[block].id) if now.pictures.trace else None
+    values = now.snapshot.trace.values.get(now.network[block].id) if now.snapshot.trace else None
     return None if values is None else "".join(str(int(value > 0.5)) for value in values[:, 0])
 
 
@@ -73,7 +73,7 @@ def _edges(now: Situation, block: str) -> str | None:
     """Which way the edges run that the first kernel finds."""
     node = now.network[block].id
     for wire in now.network.wires_into(node):
-        kernels = now.pictures.owned.get((node, wire.id))
+        kernels = now.snapshot.owned.get((node, wire.id))
         if kernels is not None and kernels.shape[:-2] == (3, 3) and (kernel := kernels[:, :, 0, 0]).any():
             for way, pattern in EDGES.items():
                 if abs((kernel * pattern).sum()) > 0.9 * np.linalg.norm(kernel) * np.linalg.norm(pattern):
@@ -83,7 +83,7 @@ def _edges(now: Situation, block: str) -> str | None:
 
 _FACTS: dict[str, Callable[[Situation, str], Any]] = {
     "selected": lambda now, _: now.selected,
-    "opened": lambda now, _: {node.name for node in now.network.nodes if node.id in now.pictures.focus.opened},
+    "opened": lambda now, _: {node.name for node in now.network.nodes if node.id in now.snapshot.focus.opened},
     "tab": lambda now, _: now.tab,
     "stage": lambda now, _: now.stage,
     "wire": lambda now, ends: bool(_wire(now, ends)),
@@ -97,11 +97,11 @@ _FACTS: dict[str, Callable[[Situation, str], Any]] = {
     "table": _truth_table,
     "edges": _edges,
     "score": lambda now, target: (
-        now.pictures.scores.get(target) if target else min(now.pictures.scores.values(), default=None)
+        now.snapshot.scores.get(target) if target else min(now.snapshot.scores.values(), default=None)
     ),
     "epochs": lambda now, _: now.epochs,
-    "untrained": lambda now, _: now.pictures.steps == 0,
-    "notice": lambda now, _: {notice.kind for notice in now.pictures.notices},
+    "untrained": lambda now, _: now.snapshot.steps == 0,
+    "notice": lambda now, _: {notice.kind for notice in now.snapshot.notices},
     "did": lambda now, deed: now.deeds.get(deed, 0) > 0,
 }
 

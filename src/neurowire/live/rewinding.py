@@ -24,11 +24,11 @@ class Past:
             data = replace(data, split=replace(data.split, validation=data.split.validation[:count]))
         self._project = Project(create.of_a_model(project.title, model, data))
         self._project.share_arrays(project)
-        self._watcher = SnapshotTaker(self._project, notices=False)
+        self._snapshot_taker = SnapshotTaker(self._project, notices=False)
         self._shown = list[Frame]()
         self._revision = 0
 
-    def pictures(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
+    def snapshot(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
         project = self._project
         if self._shown != [frame]:
             project.model.weights.vector[project.model.moving] = frame.weights
@@ -38,5 +38,7 @@ class Past:
             if project.data:
                 project.trainer.check_now()
         return replace(
-            self._watcher.pictures(focus, None, generation, self._revision, False), data=self._data, steps=frame.steps
+            self._snapshot_taker.snapshot(focus, None, generation, self._revision, False),
+            data=self._data,
+            steps=frame.steps,
         )

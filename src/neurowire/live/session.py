@@ -1,6 +1,6 @@
 """Training while someone watches: the pace, and what they can do meanwhile.
 
-One thread drives a Live. Any thread may read its `status` and `pictures`, which are replaced and never changed.
+One thread drives a LiveSession. Any thread may read its `status` and `snapshot`, which are replaced and never changed.
 """
 
 import contextlib
@@ -32,7 +32,7 @@ from neurowire.training.history import Frame, Frames
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
 
-PICTURE_INTERVAL = 0.2  # seconds
+SNAPSHOT_INTERVAL = 0.2  # seconds
 FOLLOWED_PACE = 16  # examples a second, up to which the canvas shows the examples being trained on
 
 
@@ -62,7 +62,7 @@ class Status:
     current_run: int | None
     sweep: Sweep | None
     frames: Frames
-    rewound: Frame | None  # the moment that the pictures show, if it is not now
+    rewound: Frame | None  # the moment that the snapshot shows, if it is not now
     edited_by_hand: bool  # whether the current run was made by changing another's weights
 
 
@@ -86,7 +86,7 @@ def is_the_users_own(project: Project) -> bool:
 class LiveSession:
     def __init__(self, project: Project, unsaved: bool = False) -> None:
         self.project = project
-        self._watcher = SnapshotTaker(project)
+        self._snapshot_taker = SnapshotTaker(project)
         self._focus = Focus()
         self._pace = math.inf
         self._running = False
@@ -94,7 +94,7 @@ class LiveSession:
         self._revision = 0
         self._error: NeurowireError | None = None
         self._seconds_trained = self._speed = self._credit = 0.0
-        self._ticked = self._pictures_due = 0.0
+        self._ticked = self._snapshot_due = 0.0
         self._examples_trained = 0
         self._keeps_the_run = False
         self._finding: Iterator[float | None] | None = None
@@ -102,7 +102,7 @@ class LiveSession:
         self._stale = True
         self._unsaved_weights = unsaved and project.model.has_learned
         self._past: tuple[object, Past, Frame] | None = None
-        self.pictures = Snapshot()
+        self.snapshot = Snapshot()
         self._publish()
 
     def edit(self, network: Network, settings: Settings, generation: int) -> None:
@@ -136,7 +136,7 @@ class LiveSession:
     def _changing_by_hand(self) -> Iterator[None]:
         """The examples are for playing with, and their changes make no runs. Nor do those in the midst of training."""
         project = self.project
-        trail = self._watcher.trail  # a new one starts from the weights before the change
+        trail = self._snapshot_taker.trail  # a new one starts from the weights before the change
         makes_a_run = is_the_users_own(project) and not self._running
         with project.runs.changing_by_hand() if makes_a_run else contextlib.nullcontext():
             yield
@@ -270,7 +270,7 @@ class LiveSession:
         return self.project.network, self.project.settings
 
     def halt(self) -> None:
-        """After an unexpected error: stop, without trying to take pictures again."""
+        """After an unexpected error: stop, without trying to take a snapshot again."""
         self._running = self._stale = False
         self._publish()
 
@@ -309,9 +309,9 @@ class LiveSession:
             self._keeps_the_run = False
             self.project.runs.keep()
         if self._stale:
-            self._publish()  # the pictures may take a while
-        if self._stale or (wait is not None and time.perf_counter() > self._pictures_due):
-            self._take_pictures()
+            self._publish()  # the snapshot may take a while
+        if self._stale or (wait is not None and time.perf_counter() > self._snapshot_due):
+            self._take_snapshot()
         self._publish()
         return 0 if self._finding or self._is_checking else wait
 
@@ -350,13 +350,13 @@ class LiveSession:
         if steps := int(self._credit // trainer.next_batch):
             self._credit -= self._advance(steps)
         self._speed = self._pace
-        self._stale |= self._pace <= 1 / PICTURE_INTERVAL and self._followed() != self.pictures.row
+        self._stale |= self._pace <= 1 / SNAPSHOT_INTERVAL and self._followed() != self.snapshot.row
         return 0 if self._credit >= trainer.next_batch else 0.02
 
     def _advance(self, steps: int | None) -> int:
         trainer = self.project.trainer
         before = trainer.progress.examples
-        trail = self._watcher.trail
+        trail = self._snapshot_taker.trail
         self._revision = self._revision + 1
         self._unsaved_weights = True
         try:
@@ -415,16 +415,16 @@ class LiveSession:
         )
 
     @np.errstate(over="ignore", invalid="ignore")  # weights may be set to anything
-    def _take_pictures(self) -> None:
+    def _take_snapshot(self) -> None:
         started = time.perf_counter()
         if past := self._rewound:
-            self.pictures = past[1].pictures(past[2], self._focus, self._generation)
+            self.snapshot = past[1].snapshot(past[2], self._focus, self._generation)
         else:
-            self.pictures = self._watcher.pictures(
+            self.snapshot = self._snapshot_taker.snapshot(
                 self._focus, self._followed(), self._generation, self._revision, self._running
             )
         self._stale = False
         took = time.perf_counter() - started
-        self._pictures_due = (
-            started + took + min(max(PICTURE_INTERVAL, 15 * took), 1 if self._pace == math.inf else PICTURE_INTERVAL)
+        self._snapshot_due = (
+            started + took + min(max(SNAPSHOT_INTERVAL, 15 * took), 1 if self._pace == math.inf else SNAPSHOT_INTERVAL)
         )

@@ -37,7 +37,7 @@ SMALL = 256  # weights in a block that is always copied, so that it can be set b
 
 @dataclass(frozen=True, eq=False)
 class Focus:
-    """What the watcher is looking at."""
+    """What the user is looking at."""
 
     row: int | None = None
     case: Array | None = None  # drawn or set by hand; it goes through the network in place of the row
@@ -47,7 +47,7 @@ class Focus:
     opened: frozenset[int] = frozenset()  # layers that are being looked inside
     axes: tuple[int, int | None] = (0, 1)  # the map's columns
     pair: tuple[int, int] = (0, 1)  # the loss surface's weights
-    wants: frozenset[str] = frozenset()  # the slow pictures in sight: "walk", "explore", "why" and "layer"
+    wants: frozenset[str] = frozenset()  # the slow views in sight: "walk", "explore", "why" and "layer"
     column: int | None = None  # whose effect to show; by default, the one that matters most
     tested: bool = False  # whether explanations are for the test rows
 
@@ -61,7 +61,7 @@ class Heated:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    generation: int = -1  # of the network that they show
+    generation: int = -1  # of the network that it shows
     focus: Focus = field(default_factory=Focus)
     steps: int = 0
     row: int | None = None
@@ -72,7 +72,7 @@ class Snapshot:
     answer: Answer | None = None  # the Output that the plots follow
     weights: WeightMap | None = None
     weights_node: int | None = None
-    data: Dataset | None = None  # whose rows they refer to
+    data: Dataset | None = None  # whose rows it refers to
     predictions: Predictions | None = None  # on the validation rows
     scores: dict[str, float] = field(default_factory=dict)  # for each target: validation accuracy, or R²
     notices: list[Problem] = field(default_factory=list)
@@ -110,16 +110,16 @@ class SnapshotTaker:
         model = self._project.model
         return self._memo("trail", model, lambda: Trail(model), ages=False)
 
-    def rehearsal(self, arrays: dict[str, Array]) -> DryRun:
+    def dry_run(self, arrays: dict[str, Array]) -> DryRun:
         model = self._project.model
         rows = len(next(iter(arrays.values())))
-        return self._memo(f"rehearsal of {rows}", model, lambda: DryRun(model, arrays), ages=False)
+        return self._memo(f"dry run of {rows}", model, lambda: DryRun(model, arrays), ages=False)
 
     def followed_answer(self, focus: Focus) -> Answer | None:
         lowered = self._project.model.lowered
         return lowered.answer_at(focus.node) or next(iter(lowered.answers), None)
 
-    def pictures(self, focus: Focus, followed: int | None, generation: int, revision: int, running: bool) -> Snapshot:
+    def snapshot(self, focus: Focus, followed: int | None, generation: int, revision: int, running: bool) -> Snapshot:
         """`followed` is a row to show in place of the focus's."""
         self._revision = revision
         self._running = running
@@ -189,7 +189,7 @@ class SnapshotTaker:
             arrays = trainer.arrays_at([row])
             key = *same, row, node, focus.neuron, rate
             found["walk"] = self._memo(
-                "walk", key, lambda: walk(self.rehearsal(arrays), arrays, rate, node, focus.neuron)
+                "walk", key, lambda: walk(self.dry_run(arrays), arrays, rate, node, focus.neuron)
             )
         if len(shape) == 3 and project.settings.jitters:
             encoded = model.preparation.encode(example[None])[0]
@@ -318,6 +318,6 @@ class SnapshotTaker:
         ) < 16 or not self._gives_notices:
             return []
         arrays = trainer.arrays_at(rows[:: max(1, len(rows) // count)][:count])
-        rehearsal = self.rehearsal(arrays)
-        rehearsal.run(arrays, rate=0)
-        return diagnostics.notices(rehearsal, self._project.curves, held_out=not data.whole)
+        dry_run = self.dry_run(arrays)
+        dry_run.run(arrays, rate=0)
+        return diagnostics.notices(dry_run, self._project.curves, held_out=not data.whole)

@@ -28,14 +28,14 @@ _READ_LIVE = "epochs", "learning_rate", "schedule", "shuffle", "patience", "deci
 
 
 class Model:
-    """Each edit gives a new Model, which takes over the weights that still fit from the old one's shelf."""
+    """Each edit gives a new Model, which takes over the weights that still fit from the old one's store."""
 
     def __init__(
         self,
         network: Network,
         preparation: Preparation,
         settings: Settings,
-        shelf: WeightStore | None = None,
+        store: WeightStore | None = None,
         updates: int = 0,
     ) -> None:
         self.network = network
@@ -47,20 +47,20 @@ class Model:
         self.optimizer = Optimizer(settings.optimizer, self.weights, settings.momentum, self._restraints())
         self.optimizer.updates[0] = updates
         self.best: Array | None = None  # the weights with the lowest validation loss in this run, for stopping early
-        self._shelf = shelf = shelf or WeightStore()
+        self._store = store = store or WeightStore()
         for parameter in self.parameters:
             waiting.give_way()
             entry = self._entry(parameter)
             (latest, *keys) = self._keys(parameter)
             key = next(
-                (key for key in ([latest] if parameter.locked else []) + keys if shelf.has(key, entry)), parameter.key
+                (key for key in ([latest] if parameter.locked else []) + keys if store.has(key, entry)), parameter.key
             )
-            if not shelf.covers(key, entry):
+            if not store.covers(key, entry):
                 origin = self._origin(parameter)
-                if np.shape(shelf.origins.get(origin, ())) != parameter.shape:
+                if np.shape(store.origins.get(origin, ())) != parameter.shape:
                     entry[0] = parameter.start(settings.seed)
-                shelf.fill_from_origin(origin, entry)
-            shelf.fill(key, entry)
+                store.fill_from_origin(origin, entry)
+            store.fill(key, entry)
             if parameter.locked:
                 entry[1:] = 0  # or momentum would carry it on
 
@@ -83,15 +83,15 @@ class Model:
     def origins_of(self, networks: Iterable[Network]) -> dict[str, Array]:
         """Those that their blocks start from."""
         used = {node.origin for network in networks for node in network.nodes}
-        return {name: array for name, array in self._shelf.origins.items() if name.rpartition("/")[0] in used}
+        return {name: array for name, array in self._store.origins.items() if name.rpartition("/")[0] in used}
 
     def lacks_origins(self, network: Network) -> bool:
-        known = {name.rpartition("/")[0] for name in self._shelf.origins}
+        known = {name.rpartition("/")[0] for name in self._store.origins}
         return any(node.origin and node.origin not in known for node in network.nodes)
 
     def add_origins(self, origins: Mapping[str, Array]) -> None:
         """For blocks that are yet to be added."""
-        self._shelf.origins |= origins
+        self._store.origins |= origins
 
     def _keys(self, parameter: Parameter) -> list[str]:
         """One for a lock, whatever starting weights are chosen; its own; and one for a wire cut and drawn again."""
@@ -127,7 +127,7 @@ class Model:
         """With its starting weights again, except for those that are locked or frozen."""
         network = self.network
         frozen = _frozen(self.network)
-        kept = WeightStore(self.has_learned and any(not network[node].origin for node in frozen), self._shelf.origins)
+        kept = WeightStore(self.has_learned and any(not network[node].origin for node in frozen), self._store.origins)
         keys = {_latest((wire.target, wire.id)) for wire in network.wires if wire.locked}
         keys |= {_latest((node.id, None)) for node in network.nodes if node.bias_locked}
         keys |= {p.key for p in self.parameters if p.owner[0] in frozen}
@@ -161,13 +161,13 @@ class Model:
             self.network = network
             self.settings = settings
             return self
-        shelf = self.shelved()
+        store = self.shelved()
         updates = int(self.optimizer.updates[0])
         thawed = _frozen(self.network) & {node.id for node in network.nodes} - _frozen(network)
         if settings.optimizer != self.settings.optimizer or thawed:  # Adam overshoots if only some memories are empty
-            shelf.forget_memories()
+            store.forget_memories()
             updates = 0
-        new = Model(network, self.preparation, settings, shelf, updates)
+        new = Model(network, self.preparation, settings, store, updates)
         if self.best is not None and settings.class_weight == self.settings.class_weight:
             new._take_over_best(self, self.best)
         return new
@@ -184,7 +184,7 @@ class Model:
 
     @property
     def has_learned(self) -> bool:
-        return self._shelf.has_learned
+        return self._store.has_learned
 
     @functools.cached_property
     def layout(self) -> str:
@@ -194,7 +194,7 @@ class Model:
 
     @property
     def origins(self) -> Mapping[str, Array]:
-        return self._shelf.origins
+        return self._store.origins
 
     @property
     def digest(self) -> str:
@@ -203,26 +203,26 @@ class Model:
 
     def keep_weights(self) -> None:
         """From now on the weights are worth keeping through edits. Until then, the seed alone decides them."""
-        self._shelf.has_learned = True
+        self._store.has_learned = True
 
     def _worth_keeping(self) -> list[Parameter]:
         """A frozen block that was trained elsewhere, and then further here, keeps that through starting over."""
-        held = {key for key, _ in self._shelf}
+        held = {key for key, _ in self._store}
         return [p for p in self.parameters if self.has_learned or p.locked or (p.key in held and not p.weight.learns)]
 
     def shelved(self) -> WeightStore:
-        """The shelf, brought up to date."""
+        """The store, brought up to date."""
         for parameter in self._worth_keeping():
             waiting.give_way()
             entry = self._worth_copying(parameter).copy()
             for key in self._keys(parameter)[: None if self.has_learned or not parameter.locked else 1]:
-                self._shelf.put(key, entry)
-        return self._shelf
+                self._store.put(key, entry)
+        return self._store
 
     def learned(self) -> dict[str, Array]:
-        """The shelf's entries for every block that is still drawn, also those that a problem keeps from being built."""
+        """The store's entries for every block that is still drawn, also those that a problem keeps from being built."""
         unbuilt = tuple(f"{node.id}-" for node in self.network.nodes if node.id not in self.lowered.parameters)
-        kept = {key: entry for key, entry in self._shelf if key.startswith(unbuilt) and "from" not in key}
+        kept = {key: entry for key, entry in self._store if key.startswith(unbuilt) and "from" not in key}
         return kept | {
             p.key if self.has_learned or not p.locked else _latest(p.owner): self._worth_copying(p)
             for p in self._worth_keeping()

@@ -48,8 +48,8 @@ def untrained(
     weights: Path | None = None,
 ) -> Contents:
     needs_resnet = pretrained.is_used_by(design.network) and not design.origins
-    shelf = WeightStore(origins=pretrained.weights(weights) if needs_resnet else design.origins)
-    return of_a_model(title, Model(design.network, preparation, design.settings, shelf), data, source)
+    store = WeightStore(origins=pretrained.weights(weights) if needs_resnet else design.origins)
+    return of_a_model(title, Model(design.network, preparation, design.settings, store), data, source)
 
 
 def of_a_recipe(example: examples.Example, file: Path | None, download: bool) -> Contents:

@@ -353,17 +353,17 @@ class Project:
             self.model = model
             self._trainer = None
 
-    def snapshot(self) -> Checkpoint:
+    def checkpoint(self) -> Checkpoint:
         return Checkpoint.of(self.model, self.progress, self.curves, self.frames)
 
-    def become(self, snapshot: Checkpoint) -> None:
+    def become(self, checkpoint: Checkpoint) -> None:
         """Take a run's network, settings, weights and progress."""
-        network = snapshot.network.changed(next_id=max(snapshot.network.next_id, self.network.next_id))
+        network = checkpoint.network.changed(next_id=max(checkpoint.network.next_id, self.network.next_id))
         self.model, self._frames = checkpoint_arrays.revived(
-            replace(snapshot, network=network), self.model.preparation, self.model.origins
+            replace(checkpoint, network=network), self.model.preparation, self.model.origins
         )
-        self._progress = snapshot.progress
-        self._curves = snapshot.curves
+        self._progress = checkpoint.progress
+        self._curves = checkpoint.curves
         self._trainer = None
         if self.data and self._progress.row >= len(self.data.split.training):
             self._progress = replace(self._progress, row=0, epoch_loss=0)
@@ -489,11 +489,11 @@ class Project:
             if vary is None
             else plans.plan(*design, vary, trials, seconds)
         )
-        sweeper = sweeping.begin(self, plan, scheduler)
-        sweeper.stop = stop or sweeper.stop
+        runner = sweeping.begin(self, plan, scheduler)
+        runner.stop = stop or runner.stop
         with ending_tidily():
-            sweeper.run(receive)
-        return sweeper.sweep.summary()
+            runner.run(receive)
+        return runner.sweep.summary()
 
     def adopt(self, trial: int | None = None) -> None:
         """Take the network, settings and weights of the last sweep's best trial, or of another by its number."""

@@ -62,22 +62,22 @@ class Runs:
         model = project.model
         done = project.progress
         last = self._current_run
-        is_alike = bool(last and last.snapshot.network.computes_like(model.network))
+        is_alike = bool(last and last.checkpoint.network.computes_like(model.network))
         if not model.has_learned:
-            is_new = not any(one.snapshot.network.computes_like(model.network) for one in self.all)
+            is_new = not any(one.checkpoint.network.computes_like(model.network) for one in self.all)
             if even_if_only_edited and is_new and model.network.nodes:
-                self.add(project.snapshot(), None, None, "Untrained")
+                self.add(project.checkpoint(), None, None, "Untrained")
             return
-        if done.steps > done.began and not (last and last.snapshot.progress == done) and not model.lowered.blocker:
+        if done.steps > done.began and not (last and last.checkpoint.progress == done) and not model.lowered.blocker:
             carries_on = last if last and is_alike and _goes_on(last, project.settings, done) else None
             score, loss = validation_result(project.trainer) if project.data else (None, None)
-            self.current = self.add(project.snapshot(), score, loss, replacing=carries_on).label.id
-        elif even_if_only_edited and not (last and is_alike and _same_weights(last.snapshot, project.snapshot())):
+            self.current = self.add(project.checkpoint(), score, loss, replacing=carries_on).label.id
+        elif even_if_only_edited and not (last and is_alike and _same_weights(last.checkpoint, project.checkpoint())):
             name = _edited_name(last) if last else "Before training"
-            self.current = self.add(project.snapshot(), None, None, name).label.id
+            self.current = self.add(project.checkpoint(), None, None, name).label.id
         elif last and is_alike:
-            settings = last.snapshot.settings.changed(decisions=model.settings.decisions)
-            self._put(replace(last, snapshot=replace(last.snapshot, network=model.network, settings=settings)))
+            settings = last.checkpoint.settings.changed(decisions=model.settings.decisions)
+            self._put(replace(last, checkpoint=replace(last.checkpoint, network=model.network, settings=settings)))
             self._score_the_hand_edit()
 
     @property
@@ -106,18 +106,18 @@ class Runs:
         if not going_on:
             self.keep(even_if_only_edited=project.model.has_learned)
         yield
-        snapshot = project.snapshot()
-        if same := next((one for one in self.all if _is_the_same_model(one.snapshot, snapshot)), None):
+        checkpoint = project.checkpoint()
+        if same := next((one for one in self.all if _is_the_same_model(one.checkpoint, checkpoint)), None):
             self.current = same.label.id  # as after an undo
             if going_on and going_on.run != self.current:
                 self.delete(going_on.run)
             return
         original = going_on.original if going_on else self.current
         if going_on:
-            run = self.add(snapshot, None, None, replacing=self[going_on.run], sparing=original)
+            run = self.add(checkpoint, None, None, replacing=self[going_on.run], sparing=original)
         else:
             name = "Set by hand" if original is None else _edited_name(self[original])
-            run = self.add(snapshot, None, None, name, sparing=original)
+            run = self.add(checkpoint, None, None, name, sparing=original)
         self.current = run.label.id
         self._hand_edit = _HandEdit(run.label.id, original, project.progress, len(project.evaluator.looks))
 
@@ -127,13 +127,13 @@ class Runs:
         run = self._current_run
         is_due = run and run.score is None and self.is_edited_by_hand
         can_score = is_due and project.data and not project.model.lowered.blocker
-        if run and can_score and _same_weights(run.snapshot, project.snapshot()):
+        if run and can_score and _same_weights(run.checkpoint, project.checkpoint()):
             score, loss = present_result(project.trainer)
             self._put(run.relabelled(score=score, loss=loss))
 
     def add(
         self,
-        snapshot: Checkpoint,
+        checkpoint: Checkpoint,
         score: float | None,
         loss: float | None,
         name: str = "",
@@ -144,7 +144,7 @@ class Runs:
         number = max((one.label.id for one in self.all), default=0) + 1
         run = KeptRun(
             replacing.label if replacing else Label(id=number, name=f"Run {number}"),
-            snapshot.copied(self._project.model.origins),
+            checkpoint.copied(self._project.model.origins),
         )
         self._put(run := run.relabelled(score=score, loss=loss, name=name or run.name))
         self._make_room({run.label.id, self.current, sparing})
@@ -160,16 +160,16 @@ class Runs:
             (one for one in self.all if not one.label.pinned and one.label.id not in needed),
             key=lambda one: one is best,
         )
-        excess = sum(one.snapshot.size for one in self.all) - BUDGET
+        excess = sum(one.checkpoint.size for one in self.all) - BUDGET
         for place, run in enumerate(spare):
-            if excess > 0 and run.snapshot.frames:
-                self._put(lighter := replace(run, snapshot=replace(run.snapshot, frames=())))
+            if excess > 0 and run.checkpoint.frames:
+                self._put(lighter := replace(run, checkpoint=replace(run.checkpoint, frames=())))
                 spare[place] = lighter
-                excess = excess - run.snapshot.size + lighter.snapshot.size
+                excess = excess - run.checkpoint.size + lighter.checkpoint.size
         for run in spare:
             if excess > 0 or len(self.all) > MOST_RUNS:
                 self.delete(run)
-                excess -= run.snapshot.size
+                excess -= run.checkpoint.size
 
     def restore(self, run: Ref) -> None:
         """Go back to its network, settings and weights. What the project has now is kept as a run first."""
@@ -177,7 +177,7 @@ class Runs:
         chosen = self[run]
         self.keep(even_if_only_edited=True)
         self._put(chosen)
-        self._project.become(chosen.snapshot)
+        self._project.become(chosen.checkpoint)
         self.current = chosen.label.id
         self._hand_edit = None
 
@@ -206,7 +206,7 @@ class Runs:
 
 
 def between(before: KeptRun, after: KeptRun) -> list[str]:
-    a, b = before.snapshot, after.snapshot
+    a, b = before.checkpoint, after.checkpoint
     said = differences(a.network, a.settings, b.network, b.settings)
     if said:
         return said
@@ -221,8 +221,8 @@ def _edited_name(original: KeptRun) -> str:
 
 def _goes_on(run: KeptRun, settings: Settings, done: Progress) -> bool:
     """Whether training has only gone further. If not, the run stays as it is, and another is added."""
-    is_same = run.snapshot.settings.changed(epochs=settings.epochs, decisions=settings.decisions) == settings
-    return is_same and run.snapshot.progress.began == done.began and not run.label.pinned
+    is_same = run.checkpoint.settings.changed(epochs=settings.epochs, decisions=settings.decisions) == settings
+    return is_same and run.checkpoint.progress.began == done.began and not run.label.pinned
 
 
 def _is_the_same_model(a: Checkpoint, b: Checkpoint) -> bool:

@@ -107,8 +107,8 @@ class SweepRunner:
         self.sweep = self.sweep.with_trial(
             trial, status="done" if share == 1 else "promising", score=outcome.score, loss=outcome.loss
         ).culled()
-        if outcome.snapshot:
-            self._weights[trial.number] = outcome.snapshot
+        if outcome.checkpoint:
+            self._weights[trial.number] = outcome.checkpoint
             for worst in reversed(self.sweep.ranked()[1:]):
                 if sum(one.size for one in self._weights.values()) <= runs.BUDGET:
                     break
@@ -163,7 +163,7 @@ def adopt(project: "Project", number: int | None) -> bool:
         (
             one
             for one in project.runs
-            if one.label.id == kept and one.snapshot.network.computes_like(design[0]) and one.score == trial.score
+            if one.label.id == kept and one.checkpoint.network.computes_like(design[0]) and one.score == trial.score
         ),
         None,
     ):

@@ -17,9 +17,9 @@ MOST_CURVES = 8
 def overlay(runs: Sequence[KeptRun], rows: int) -> Chart:
     """The first steps are left out, since they would flatten the rest."""
     lines = []
-    has_validation = all(len(run.snapshot.curves.validation) > 1 for run in runs)
+    has_validation = all(len(run.checkpoint.curves.validation) > 1 for run in runs)
     for run in runs[:MOST_CURVES]:
-        curves = run.snapshot.curves
+        curves = run.checkpoint.curves
         points = curves.validation_points(120) if has_validation else curves.training_means(60)
         points = points[points[:, 0] >= points[-1, 0] / 30] if len(points) else points
         lines.append(

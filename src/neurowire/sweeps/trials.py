@@ -25,7 +25,7 @@ class Shared:
     preparation: Preparation
     arrays: dict[str, Array]
     split: Split
-    shelf: WeightStore  # the weights that starting over keeps
+    store: WeightStore  # the weights that starting over keeps
 
     @classmethod
     def of(cls, model: Model, data: Dataset) -> "Shared":
@@ -43,16 +43,16 @@ class Shared:
 class Outcome:
     score: float | None
     loss: float | None
-    snapshot: Checkpoint | None  # if it trained to the end
+    checkpoint: Checkpoint | None  # if it trained to the end
 
 
 def run(token: str, network: Network, settings: Settings, share: float) -> Outcome | None:
     """From the start, for a share of its training. It gives None if the sweep was called off."""
     shared: Shared = SHARED[token]
-    shelf = WeightStore(shared.shelf.has_learned, shared.shelf.origins)
-    for key, entry in shared.shelf:
-        shelf.put(key, entry)
-    model = Model(network, shared.preparation, settings, shelf)
+    store = WeightStore(shared.store.has_learned, shared.store.origins)
+    for key, entry in shared.store:
+        store.put(key, entry)
+    model = Model(network, shared.preparation, settings, store)
     trainer = Trainer.afresh(model, Dataset(np.zeros(0), {}, shared.split), shared.arrays)
     last = max(1, round(share * settings.epochs * -(-trainer.rows // trainer.batch)))
     trainer.begin(anew=True)

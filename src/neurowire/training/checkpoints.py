@@ -18,7 +18,7 @@ from neurowire.training.loop import Trainer
 from neurowire.training.progress import Count, Progress
 
 
-class State(Record):
+class SavedState(Record):
     """What a project's file says of its present network, and of each run."""
 
     network: Network
@@ -37,7 +37,7 @@ class Checkpoint:
     settings: Settings
     progress: Progress
     curves: Curves
-    weights: Mapping[str, Array]  # the shelf's entries
+    weights: Mapping[str, Array]  # the store's entries
     has_learned: bool
     updates: int
     layout: str
@@ -73,9 +73,11 @@ class Checkpoint:
         return replace(self, weights={key: copy(entry) for key, entry in self.weights.items()})
 
     @property
-    def state(self) -> State:
-        same = {name: getattr(self, name) for name in State.model_fields if name not in ("weights", "curve_stride")}
-        return State(weights=tuple(self.weights), curve_stride=self.curves.stride, **same)
+    def state(self) -> SavedState:
+        same = {
+            name: getattr(self, name) for name in SavedState.model_fields if name not in ("weights", "curve_stride")
+        }
+        return SavedState(weights=tuple(self.weights), curve_stride=self.curves.stride, **same)
 
     @property
     def size(self) -> int:
@@ -84,11 +86,11 @@ class Checkpoint:
         own = (entry for key, entry in self.weights.items() if not key.startswith(shared))
         return sum(array.nbytes for array in (*own, self.curves.training, *(frame.weights for frame in self.frames)))
 
-    def shelf(self, origins: Mapping[str, Array]) -> WeightStore:
-        shelf = WeightStore(self.has_learned, origins)
+    def store(self, origins: Mapping[str, Array]) -> WeightStore:
+        store = WeightStore(self.has_learned, origins)
         for key, entry in self.weights.items():
-            shelf.put(key, entry)
-        return shelf
+            store.put(key, entry)
+        return store
 
 
 class Label(Record):
@@ -102,7 +104,7 @@ class Label(Record):
 @dataclass(frozen=True, eq=False)
 class KeptRun:
     label: Label
-    snapshot: Checkpoint
+    checkpoint: Checkpoint
 
     @property
     def name(self) -> str:

@@ -27,11 +27,11 @@ def one_case_rate(settings: Settings) -> float:
 def learn_one_case(model: Model, example: Array, answers: Mapping[str, Any]) -> None:
     """Move the model's weights by one step of plain gradient descent."""
     arrays = prepared(example[None], {name: np.array([answer]) for name, answer in answers.items()}, model)
-    rehearsal = DryRun(model, arrays)
-    rehearsal.run(arrays, one_case_rate(model.settings))
-    if not np.isfinite(rehearsal.weights.vector).all():
+    dry_run = DryRun(model, arrays)
+    dry_run.run(arrays, one_case_rate(model.settings))
+    if not np.isfinite(dry_run.weights.vector).all():
         raise SettingError("That step would blow the weights up. Lower the learning rate.")
-    model.weights.vector[...] = rehearsal.weights.vector
+    model.weights.vector[...] = dry_run.weights.vector
 
 
 class DryRun:

@@ -38,16 +38,16 @@ class CardItem(NodeItem):
             self.buttons = {arrow: QRectF(_FOOTER.right() + x, _FOOTER.top() - 2, 17, 22) for arrow, x in arrows}
         self.face.place(face)
 
-    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
-        values = pictures.insides.get(document.network.ends(self.node)[1]) if pictures else None
-        if not pictures or values is None:
+    def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
+        values = snapshot.insides.get(document.network.ends(self.node)[1]) if snapshot else None
+        if not snapshot or values is None:
             self.face.show_face(None)
         elif answer := document.lowered.answer_at(self.node):
             self.face.show_face(partial(faces.answer_face, answer.target, values, document.preparation))
-        elif self.node in pictures.states:
-            self.face.show_face(partial(faces.values_face, pictures.states[self.node]))
-        elif pictures.map and self.node in pictures.map.small:
-            self.face.show_face(partial(faces.maps_face, pictures.map.small[self.node], values))
+        elif self.node in snapshot.states:
+            self.face.show_face(partial(faces.values_face, snapshot.states[self.node]))
+        elif snapshot.map and self.node in snapshot.map.small:
+            self.face.show_face(partial(faces.maps_face, snapshot.map.small[self.node], values))
         else:
             is_picture = values.ndim == 3 and not self.card.kind.takes_wires
             self.face.show_face(partial(faces.example_face if is_picture else faces.values_face, values))

@@ -64,7 +64,7 @@ class NodeItem(QGraphicsItem):
         """Set `box`, and `buttons` and `notice` if there are any."""
         raise NotImplementedError
 
-    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
+    def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
         """None clears it."""
         raise NotImplementedError
 

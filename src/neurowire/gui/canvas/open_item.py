@@ -36,10 +36,10 @@ class OpenItem(NodeItem):
         half = count * self._pitch / 2 + 5
         self.box = QRectF(-22, -half, 44, 2 * half)
 
-    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
-        values = pictures.insides.get(self.node) if pictures else None
+    def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
+        values = snapshot.insides.get(self.node) if snapshot else None
         self.values = np.zeros(0) if values is None else np.nan_to_num(values.reshape(-1, values.shape[-1])[-1])
-        small = pictures.map.small.get(self.node, ()) if pictures and pictures.map else ()
+        small = snapshot.map.small.get(self.node, ()) if snapshot and snapshot.map else ()
         self._maps = [faces.map_image(one) for one in small]
         self._chosen = document.focus.neuron if document.focus.node == self.node else None
         self.update()

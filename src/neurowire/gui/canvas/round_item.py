@@ -34,26 +34,26 @@ class RoundItem(NodeItem):
         if self.card.problem and self.card.urgent:
             self.place_notice(self.card.problem, top=radius + 16)
 
-    def show_live(self, pictures: Snapshot | None, document: Document) -> None:
+    def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
         self.update()
         self.value = None
         self._activation = None
         self._map = None
         self.words = ("", "")
-        if not pictures or (values := pictures.insides.get(self.node)) is None:
+        if not snapshot or (values := snapshot.insides.get(self.node)) is None:
             return
         self.value = float(values.flat[-1])  # of a sequence, the last step
         lowered = document.lowered
-        if self.node in pictures.neurons:
-            self._sum, self.value = (float(array.flat[-1]) for array in pictures.neurons[self.node])
-            self._bias, self._locked = float(pictures.owned[self.node, None][0]), lowered.owned[self.node, None].locked
+        if self.node in snapshot.neurons:
+            self._sum, self.value = (float(array.flat[-1]) for array in snapshot.neurons[self.node])
+            self._bias, self._locked = float(snapshot.owned[self.node, None][0]), lowered.owned[self.node, None].locked
             self._activation = lowered.neurons[self.node].activation
-        elif pictures.example is not None and not self.card.silenced:
+        elif snapshot.example is not None and not self.card.silenced:
             column = document.preparation.input_columns[lowered.signals[self.node].span.start]
-            raw = float(pictures.example[..., column].flat[-1])
+            raw = float(snapshot.example[..., column].flat[-1])
             self.words = document.preparation.words(column, raw, 3) + (", last step" if values.ndim > 1 else ""), ""
-        if pictures.map and self.node in pictures.map.small:
-            self._map = faces.map_image(pictures.map.small[self.node][0])
+        if snapshot.map and self.node in snapshot.map.small:
+            self._map = faces.map_image(snapshot.map.small[self.node][0])
         if answer := lowered.answer_at(self.node):
             said, sure = answer.target.words_for(values, document.settings.cut(answer.target))
             self.words = said, "" if self._activation == "step" else sure

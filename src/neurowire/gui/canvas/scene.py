@@ -85,7 +85,7 @@ class Scene(QGraphicsScene):
             card = self._card(node, problems.get(node.id))
             if node.id not in self.nodes:
                 self.nodes[node.id] = self._look_of(node)(node.id, card)
-                self.nodes[node.id].show_live(self.document.pictures, self.document)
+                self.nodes[node.id].show_live(self.document.snapshot, self.document)
                 self.addItem(self.nodes[node.id])
             item = self.nodes[node.id]
             if card != item.card:
@@ -198,9 +198,9 @@ class Scene(QGraphicsScene):
 
     def _number(self, wire: Wire, weight: float) -> str:
         """Its weight or, while stepping through, its part in that stage."""
-        pictures = self.document.pictures
+        snapshot = self.document.snapshot
         stage = self.document.stage
-        term = pictures.walk.wires.get(wire.id) if pictures and pictures.walk else None
+        term = snapshot.walk.wires.get(wire.id) if snapshot and snapshot.walk else None
         if term and stage == "Blame":
             return f"← {drawing.signed(term.passed_back)}"
         if term and stage == "Adjust":
@@ -221,7 +221,7 @@ class Scene(QGraphicsScene):
     def _show_bundles(self) -> None:
         """Wires that touch an open layer are drawn weight by weight."""
         document = self.document
-        pictures = self.document.pictures
+        snapshot = self.document.snapshot
         wanted = {
             wire.id: wire
             for wire in document.network.drawn_wires
@@ -234,7 +234,7 @@ class Scene(QGraphicsScene):
         for gone in self.bundles.keys() - wanted.keys():
             self.removeItem(self.bundles.pop(gone))
         for wire in wanted.values():
-            if not pictures or (weights := pictures.owned.get((wire.target, wire.id))) is None:
+            if not snapshot or (weights := snapshot.owned.get((wire.target, wire.id))) is None:
                 continue
             if wire.id not in self.bundles:
                 self.bundles[wire.id] = BundleItem()
@@ -246,7 +246,7 @@ class Scene(QGraphicsScene):
             starts = np.array(source.heights(len(matrix)))
             ends = np.array(target.heights(matrix.shape[1]))
             beside = (
-                pictures.owned.get((wire.target, other.id), matrix)
+                snapshot.owned.get((wire.target, other.id), matrix)
                 for other in document.network.wires_into(wire.target)
             )
             limit = max(float(np.abs(block).max()) for block in beside)
@@ -255,15 +255,15 @@ class Scene(QGraphicsScene):
 
     def show_pictures(self) -> None:
         document = self.document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
         words = "Your picture" if len(document.preparation.shape) == 3 else "Your own values"
-        words = document.data.describe(pictures.row) if pictures.row is not None and document.data else words
-        changed = pictures.notices != self._notices or (
+        words = document.data.describe(snapshot.row) if snapshot.row is not None and document.data else words
+        changed = snapshot.notices != self._notices or (
             words != self._example and any(i.card.steppable for i in self.nodes.values())
         )
         self._example = words
-        self._notices = pictures.notices
+        self._notices = snapshot.notices
         if changed:
             self.sync()
         else:
@@ -281,7 +281,7 @@ class Scene(QGraphicsScene):
                 cards[self._turn :] + cards[: self._turn]
             )[:MOST_CARDS]
         for item in items:
-            item.show_live(pictures, document)
+            item.show_live(snapshot, document)
 
     def node_at(self, point: QPointF) -> NodeItem | None:
         under = [item for item in self.nodes.values() if item.covers(point)]

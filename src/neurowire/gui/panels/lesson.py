@@ -55,7 +55,7 @@ class LessonPanel(QWidget):
 
     def check(self) -> None:
         document = self._document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
         rows = document.status.epoch_rows
         selected = {node.name for node in document.selected_nodes}
@@ -63,7 +63,7 @@ class LessonPanel(QWidget):
         now = Situation(
             document.network,
             document.settings,
-            pictures,
+            snapshot,
             selected,
             self._tab(),
             document.stage or "",

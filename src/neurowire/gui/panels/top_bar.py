@@ -80,16 +80,16 @@ class TopBar(QWidget):
         if status.batch_place and status.batch_place[1] > 1:
             said.append("example {} of {} in this batch".format(*status.batch_place))
         data = document.data
-        pictures = document.pictures
-        if data and pictures and pictures.scores:
+        snapshot = document.snapshot
+        if data and snapshot and snapshot.scores:
             scores = [
-                (f"{name} " if len(pictures.scores) > 1 else "")
+                (f"{name} " if len(snapshot.scores) > 1 else "")
                 + (
                     f"{score:.1%} right"
                     if document.preparation.target(name).classes
                     else f"R² {score:.3f}".replace("-", "−")
                 )
-                for name, score in pictures.scores.items()
+                for name, score in snapshot.scores.items()
             ]
             unseen = "validation rows" if len(scores) > 1 else f"{data.noun}s it is not training on"
             said.append(f"{', '.join(scores)} on {data.whole or unseen}")

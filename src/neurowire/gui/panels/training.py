@@ -64,8 +64,8 @@ class TrainingPanel(QWidget):
         self.pace.setValue(self.pace.value() + by)
 
     def show_live(self) -> None:
-        if (pictures := self._document.pictures) and pictures.jittered is not None:
-            self.preview.show_face(examples_face(pictures.jittered))
+        if (snapshot := self._document.snapshot) and snapshot.jittered is not None:
+            self.preview.show_face(examples_face(snapshot.jittered))
 
     def _refresh(self) -> None:
         settings = self._document.settings

@@ -113,11 +113,11 @@ class KernelEditor(_Editor):
 
     def refresh(self) -> None:
         super().refresh()
-        pictures = self._document.pictures
+        snapshot = self._document.snapshot
         node = self._block.owner[0]
-        if pictures and pictures.example is not None and node in pictures.insides:
-            under = faces.example_face(pictures.example)
-            over = faces.values_face(pictures.insides[node][..., [self._chosen()[1]]])
+        if snapshot and snapshot.example is not None and node in snapshot.insides:
+            under = faces.example_face(snapshot.example)
+            over = faces.values_face(snapshot.insides[node][..., [self._chosen()[1]]])
 
             def draw(painter: QPainter, box: QRectF) -> None:
                 under(painter, box)

@@ -79,13 +79,13 @@ class CurvesPlot(Panel):
     def redraw(self) -> None:
         document = self._document
         status = self._document.status
-        pictures = self._document.pictures
+        snapshot = self._document.snapshot
         if not (curves := status.curves).steps:
             start = "The first point comes when a whole batch has gone by." if status.running else "Press Train."
             self.explain_empty(f"{start} The loss, which is how wrong the network is, should fall as it learns.")
             return
         self.explain_empty(None)
-        followed = pictures.answer.target if pictures and pictures.answer else self._targets[0]
+        followed = snapshot.answer.target if snapshot and snapshot.answer else self._targets[0]
         loss = self.switch.choice == "Loss"
         rising = not loss and bool(followed.classes)
         held_out = not (document.data and document.data.whole)

@@ -87,10 +87,10 @@ class MapPlot(Panel):
 
     def redraw(self) -> None:
         document = self._document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
-        shown = self.map = pictures.map
-        if not (shown and document.data and pictures.example is not None):
+        shown = self.map = snapshot.map
+        if not (shown and document.data and snapshot.example is not None):
             self.explain_empty(
                 "Once the network runs from an Input to an Output, this shows what it says for every input."
                 if document.data
@@ -116,9 +116,9 @@ class MapPlot(Panel):
             )
             self.image.setImage(pixels, autoLevels=False, levels=None)
             self.image.setRect(_span(shown.ticks))
-        now = pictures.insides[shown.answer.node][0 if target.scaling else -1]
+        now = snapshot.insides[shown.answer.node][0 if target.scaling else -1]
         self.current.setData(
-            [pictures.example[shown.across]], [now if shown.up is None else pictures.example[shown.up]]
+            [snapshot.example[shown.across]], [now if shown.up is None else snapshot.example[shown.up]]
         )
 
     def _frame(self, shown: Map, x: Array, low: float, high: float) -> None:

@@ -29,20 +29,20 @@ class TruthTable(Panel):
 
     def redraw(self) -> None:
         document = self._document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
-        if not (pictures.trace and pictures.answer and document.data):
+        if not (snapshot.trace and snapshot.answer and document.data):
             self.explain_empty(_WAITING)
             return
         self.explain_empty(None)
-        trace = pictures.trace
-        target = pictures.answer.target
+        trace = snapshot.trace
+        target = snapshot.answer.target
         data = document.data
         hidden = [node for node in document.network.nodes if node.layer.merges and node.id in trace.values]
         hidden = (
             hidden if len(hidden) <= MOST_HIDDEN else [node for node in hidden if node.id in document.selection][:1]
         )
-        chances = target.decode(trace.values[pictures.answer.node])[:, 1]
+        chances = target.decode(trace.values[snapshot.answer.node])[:, 1]
         rows = []
         right = 0
         for place, row in enumerate(trace.rows):
@@ -91,15 +91,15 @@ class StepsPlot(Panel):
         )
         self.switch.chosen.connect(self.redraw)
 
-    def _series(self, pictures: Snapshot) -> list[tuple[str, Array]]:
+    def _series(self, snapshot: Snapshot) -> list[tuple[str, Array]]:
         network = self._document.network
         preparation = self._document.preparation
-        example = pictures.example
+        example = snapshot.example
         assert example is not None
         are_neurons = any(node.layer.is_round for node in network.nodes)
         self.switch.setVisible(not are_neurons)
-        if are_neurons and pictures.trace:
-            shown = pictures.trace.values.items()
+        if are_neurons and snapshot.trace:
+            shown = snapshot.trace.values.items()
             return [
                 (network[node].name + (f" {c + 1}" if values.shape[1] > 1 else ""), values[:, c])
                 for node, values in shown
@@ -108,9 +108,9 @@ class StepsPlot(Panel):
         real = int(lengths_of(example[None])[0])
         if self.switch.choice == "Channels":
             return list(zip(preparation.column_names, preparation.encode(example[None])[0, :real].T, strict=True))
-        node = pictures.focus.node or 0
-        values = pictures.states.get(node, pictures.insides.get(node, example[0]))
-        kind = "memory" if node in pictures.states else "channel"
+        node = snapshot.focus.node or 0
+        values = snapshot.states.get(node, snapshot.insides.get(node, example[0]))
+        kind = "memory" if node in snapshot.states else "channel"
         return (
             [(f"{kind} {c + 1}", one[: -(-real * len(one) // len(example))]) for c, one in enumerate(values.T)]
             if values.ndim == 2
@@ -118,13 +118,13 @@ class StepsPlot(Panel):
         )
 
     def redraw(self) -> None:
-        if not (pictures := self._document.pictures):
+        if not (snapshot := self._document.snapshot):
             return
-        every_one = [] if pictures.example is None else self._series(pictures)
+        every_one = [] if snapshot.example is None else self._series(snapshot)
         series = every_one[:MOST_LINES]
         nothing = (
             "This needs the project’s data."
-            if pictures.example is None
+            if snapshot.example is None
             else "Select a block that works along the steps."
         )
         self.explain_empty(None if series else nothing, keep_tools=True)

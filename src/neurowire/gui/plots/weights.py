@@ -57,14 +57,14 @@ class WeightsPlot(Panel):
             yield *(index + 1 for index in place), float(weight)
 
     def redraw(self) -> None:
-        if not (pictures := self._document.pictures):
+        if not (snapshot := self._document.snapshot):
             return
-        self.map = shown = pictures.weights
-        if shown is None or pictures.weights_node is None:
+        self.map = shown = snapshot.weights
+        if shown is None or snapshot.weights_node is None:
             self.explain_empty("Weights will appear here once a layer is wired to an Input and has no problem.")
             return
         self.explain_empty(None)
-        name = self._document.network[pictures.weights_node].name
+        name = self._document.network[snapshot.weights_node].name
         gated = "'s gate" if shown.gates else ""
         captions = {"pictures": f"what the neurons of {name} look for", "kernels": f"the kernels of {name}"}
         self.caption.setText(captions.get(shown.kind, f"of {name}, a row for each neuron{gated}"))

@@ -73,7 +73,7 @@ class DataTab(QWidget):
         self._labelling.hide()
         self.switch.chosen.connect(self._choose_part)
         self.labeller.labelled.connect(self._next_after)
-        refresher.follow(self.labeller, lambda: document.pictures, self.labeller.refresh, 0)
+        refresher.follow(self.labeller, lambda: document.snapshot, self.labeller.refresh, 0)
         self.gallery.picked.connect(document.show_example)
         refresher.follow(self, lambda: document.data, self._show_part)
         refresher.follow(self.labeller, lambda: document.status.runs, self._sort_again)

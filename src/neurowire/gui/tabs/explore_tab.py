@@ -67,7 +67,7 @@ class ExploreTab(QWidget):
         self._surface = Panel("Loss surface", boxed(row((self.plot, 1), side)))
         self._names: list[str] = []
         self.setLayout(row((self._relies, 9), rule(True), (self._surface, 11), spacing=0))
-        refresher.follow(self, lambda: document.pictures, self._refresh)
+        refresher.follow(self, lambda: document.snapshot, self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._document.want("explore", True)
@@ -76,11 +76,11 @@ class ExploreTab(QWidget):
         self._document.want("explore", False)
 
     def _refresh(self) -> None:
-        if pictures := self._document.pictures:
-            self._show_reliance(pictures.reliance)
-            self._surface.explain_empty(None if pictures.surface else f"{_WAITING}the loss over two of its weights.")
-            if pictures.surface:
-                self._show_surface(pictures.surface)
+        if snapshot := self._document.snapshot:
+            self._show_reliance(snapshot.reliance)
+            self._surface.explain_empty(None if snapshot.surface else f"{_WAITING}the loss over two of its weights.")
+            if snapshot.surface:
+                self._show_surface(snapshot.surface)
 
     def _show_reliance(self, found: Reliance | None) -> None:
         self._reliance = found

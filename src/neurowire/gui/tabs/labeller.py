@@ -66,13 +66,13 @@ class Labeller(QWidget):
 
     def refresh(self) -> None:
         document = self._document
-        pictures = self._document.pictures
+        snapshot = self._document.snapshot
         for one in self.buttons:
             one.setEnabled(self._row is not None)
         if self._row is None:
             self.guess.setText("Click one to label it.")
-        elif pictures and pictures.answer and document.status.progress.steps:
-            said = pictures.answer.target.words_for(pictures.insides[pictures.answer.node])
+        elif snapshot and snapshot.answer and document.status.progress.steps:
+            said = snapshot.answer.target.words_for(snapshot.insides[snapshot.answer.node])
             self.guess.setText(f"Its guess: {', '.join(filter(None, said))}")
         else:
             self.guess.setText("What is the right answer?")

@@ -64,7 +64,7 @@ class PictureTab(QWidget):
         self.pad.drawn.connect(self._send_soon)
         self.pad.drawn.connect(lambda: self._show_note(""))
         self.pad.box_chosen.connect(lambda place: document.look(case=self.digits[place].frame))
-        refresher.follow(self, lambda: document.pictures, self._refresh, 0.05)
+        refresher.follow(self, lambda: document.snapshot, self._refresh, 0.05)
         refresher.follow(self, lambda: document.status.revision, functools.partial(self._send, False), 1)
 
     def open(self, path: Path) -> None:
@@ -121,9 +121,9 @@ class PictureTab(QWidget):
 
     def _refresh(self) -> None:
         document = self._document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
-        if pictures.focus.case is None:
+        if snapshot.focus.case is None:
             self.received.explain_empty(
                 "Each digit, cropped, scaled and centred."
                 if document.preparation.is_mnist
@@ -132,12 +132,12 @@ class PictureTab(QWidget):
             self.answer.explain_empty("What the network makes of it will appear here.")
             return
         self.received.explain_empty(None)
-        self._received.show_face(example_face(pictures.focus.case))
-        if not (answer := pictures.answer):
+        self._received.show_face(example_face(snapshot.focus.case))
+        if not (answer := snapshot.answer):
             self.answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
             return
         self.answer.explain_empty(None)
-        values = pictures.insides[answer.node]
+        values = snapshot.insides[answer.node]
         names = answer.target.class_names
         if not names:
             self._answer.show_face(answer_face(answer.target, values, document.preparation))

@@ -96,7 +96,7 @@ class SlidersTab(QWidget):
         if not data:
             for panel in (self._inputs, self._answer):
                 panel.explain_empty("The project does not have its data, so there is no example to start from.")
-        refresher.follow(self, lambda: document.pictures, self._refresh, 0.05)
+        refresher.follow(self, lambda: document.snapshot, self._refresh, 0.05)
 
     def _add_sliders(self, rows: QGridLayout, data: Dataset) -> None:
         preparation = self._document.preparation
@@ -158,25 +158,25 @@ class SlidersTab(QWidget):
 
     def _refresh(self) -> None:
         document = self._document
-        pictures = self._document.pictures
+        snapshot = self._document.snapshot
         data = self._document.data
-        if not (pictures and data) or pictures.example is None:
+        if not (snapshot and data) or snapshot.example is None:
             return
         for slider, (values, readout, place), value in zip(
-            self.sliders, self._scales, pictures.example.flat, strict=False
+            self.sliders, self._scales, snapshot.example.flat, strict=False
         ):
             readout.setText(document.preparation.words(place, value, 3))
             slider.setEnabled(bool(document.preparation.features) or not np.isnan(value))  # past a short sequence's end
-            if pictures.focus is document.focus and not slider.isSliderDown() and not np.isnan(value):
+            if snapshot.focus is document.focus and not slider.isSliderDown() and not np.isnan(value):
                 with QSignalBlocker(slider):
                     slider.setValue(int(np.abs(values - value).argmin()))
-        self._inputs.caption.setText("your own values" if pictures.row is None else data.describe(pictures.row).lower())
+        self._inputs.caption.setText("your own values" if snapshot.row is None else data.describe(snapshot.row).lower())
         if document.lowered.blocker:
             self._answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
             return
         self._answer.explain_empty(None)
         said = {
-            answer.target: answer.target.words_for(pictures.insides[answer.node], document.settings.cut(answer.target))
+            answer.target: answer.target.words_for(snapshot.insides[answer.node], document.settings.cut(answer.target))
             for answer in document.lowered.answers
         }
         self.answer.setText(
@@ -187,7 +187,7 @@ class SlidersTab(QWidget):
                 isinstance(field := self.truths.get(answer.target.name), NumberBox)
                 and answer.target.name not in self._corrected
             ):
-                field.show_value(float(f"{pictures.insides[answer.node][0]:.4g}"))
+                field.show_value(float(f"{snapshot.insides[answer.node][0]:.4g}"))
         fair = not data.is_held_out(self._example)
         for one in self.tell.values():
             one.setEnabled(fair)

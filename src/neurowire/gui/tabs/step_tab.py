@@ -58,7 +58,7 @@ class StepTab(QWidget):
         main = column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6))
         beside = () if len(document.preparation.shape) == 3 else (rule(True), (answers_plot(document, refresher), 3))
         self.setLayout(row((main, 8), *beside, spacing=0))
-        refresher.follow(self, lambda: document.pictures, self._refresh)
+        refresher.follow(self, lambda: document.snapshot, self._refresh)
 
     def go_to(self, stage: str) -> None:
         self._stage = stage
@@ -79,8 +79,8 @@ class StepTab(QWidget):
         self._document.set_stage(None)
 
     def _choose(self, neuron: int) -> None:
-        if (pictures := self._document.pictures) and pictures.walk:
-            self._document.look(node=pictures.walk.node, neuron=neuron % pictures.walk.neurons)
+        if (snapshot := self._document.snapshot) and snapshot.walk:
+            self._document.look(node=snapshot.walk.node, neuron=neuron % snapshot.walk.neurons)
 
     def _next_example(self) -> None:
         document = self._document
@@ -102,10 +102,10 @@ class StepTab(QWidget):
     def _refresh(self) -> None:
         document = self._document
         data = self._document.data
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
-        walk = pictures.walk
-        row = pictures.focus.row
+        walk = snapshot.walk
+        row = snapshot.focus.row
         self._pages.setCurrentIndex(walk is None)
         for widget in (self._pick, self.neuron):
             widget.setVisible(bool(walk and walk.neurons > 1))

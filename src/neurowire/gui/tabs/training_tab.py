@@ -19,7 +19,7 @@ from neurowire.gui.widgets.controls import row, rule
 def answers_plot(document: Document, refresher: Refresher) -> MapPlot | StepsPlot:
     """What the network says about a table or about sequences."""
     plot = MapPlot(document) if len(document.preparation.shape) == 1 else StepsPlot(document)
-    refresher.follow(plot, lambda: document.pictures, plot.redraw)
+    refresher.follow(plot, lambda: document.snapshot, plot.redraw)
     return plot
 
 
@@ -43,17 +43,17 @@ class TrainingTab(QWidget):
             row((self.curves, 1), rule(True), (self.weights, 1), rule(True), (self.predictions, 1), spacing=0)
         )
         refresher.follow(self.curves, lambda: document.status, self.curves.redraw, 0.1)
-        refresher.follow(self.weights, lambda: document.pictures, self.weights.redraw)
+        refresher.follow(self.weights, lambda: document.snapshot, self.weights.redraw)
         if pictured or forecasts:
             refresher.follow(self.predictions, lambda: document.predictions, self._show_predictions)
 
     def _show_predictions(self) -> None:
-        if not (pictures := self._document.pictures):
+        if not (snapshot := self._document.snapshot):
             return
         if isinstance(self.predictions, PredictionsPlot):
-            self.predictions.show_predictions(pictures.predictions)
+            self.predictions.show_predictions(snapshot.predictions)
         elif isinstance(self.predictions, ChartPlot):
-            said = pictures.predictions
+            said = snapshot.predictions
             data = self._document.data
             self.predictions.show_chart(
                 result_charts.forecast(said, data) if said and data else None, why_no_predictions(self._document)

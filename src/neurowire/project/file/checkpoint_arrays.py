@@ -9,23 +9,23 @@ from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation
 from neurowire.errors import DataError
 from neurowire.model.model import Model
-from neurowire.training.checkpoints import Checkpoint, State
+from neurowire.training.checkpoints import Checkpoint, SavedState
 from neurowire.training.curves import Curves
 from neurowire.training.history import Frame, Frames
 
 
-def arrays_of(snapshot: Checkpoint, folder: str) -> dict[str, Array]:
-    arrays = {"curves/training": snapshot.curves.training, "curves/validation": snapshot.curves.validation}
-    arrays |= {f"weights/{key}": entry for key, entry in snapshot.weights.items()}
-    if snapshot.best is not None:
-        arrays["best"] = snapshot.best
-    if frames := snapshot.frames:
+def arrays_of(checkpoint: Checkpoint, folder: str) -> dict[str, Array]:
+    arrays = {"curves/training": checkpoint.curves.training, "curves/validation": checkpoint.curves.validation}
+    arrays |= {f"weights/{key}": entry for key, entry in checkpoint.weights.items()}
+    if checkpoint.best is not None:
+        arrays["best"] = checkpoint.best
+    if frames := checkpoint.frames:
         arrays["history/moments"] = np.array([(frame.steps, frame.examples) for frame in frames], np.int64)
         arrays["history/weights"] = np.array([frame.weights for frame in frames])
     return {folder + name: array for name, array in arrays.items()}
 
 
-def read(state: State, arrays: Mapping[str, Array], folder: str, targets: int) -> Checkpoint:
+def read(state: SavedState, arrays: Mapping[str, Array], folder: str, targets: int) -> Checkpoint:
     curves = Curves(
         arrays[f"{folder}curves/training"],
         arrays[f"{folder}curves/validation"],
@@ -58,15 +58,17 @@ def read(state: State, arrays: Mapping[str, Array], folder: str, targets: int) -
     )
 
 
-def revived(snapshot: Checkpoint, preparation: Preparation, origins: Mapping[str, Array]) -> tuple[Model, Frames]:
-    model = Model(snapshot.network, preparation, snapshot.settings, snapshot.shelf(origins), snapshot.updates)
-    if any(one.key in snapshot.weights and snapshot.weights[one.key][0].size < one.size for one in model.parameters):
+def revived(checkpoint: Checkpoint, preparation: Preparation, origins: Mapping[str, Array]) -> tuple[Model, Frames]:
+    model = Model(checkpoint.network, preparation, checkpoint.settings, checkpoint.store(origins), checkpoint.updates)
+    if any(
+        one.key in checkpoint.weights and checkpoint.weights[one.key][0].size < one.size for one in model.parameters
+    ):
         raise DataError("Its saved weights do not fit its network.")
-    fits = snapshot.layout in ("", model.layout)
+    fits = checkpoint.layout in ("", model.layout)
     moving = model.weights.vector[model.moving]
-    if fits and snapshot.best is not None and snapshot.best.shape == model.weights.vector.shape:
-        model.best = snapshot.best
-    return model, tuple(frame for frame in snapshot.frames if fits and frame.weights.shape == moving.shape)
+    if fits and checkpoint.best is not None and checkpoint.best.shape == model.weights.vector.shape:
+        model.best = checkpoint.best
+    return model, tuple(frame for frame in checkpoint.frames if fits and frame.weights.shape == moving.shape)
 
 
 def sound(entry: Array) -> Array:

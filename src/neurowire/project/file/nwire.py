@@ -29,7 +29,7 @@ from neurowire.project.file.migrations import migrated
 from neurowire.project.file.sources import DataSource, Reference
 from neurowire.project.file.writing import Guard, replacing
 from neurowire.sweeps.plans import Sweep
-from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, State
+from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, SavedState
 from neurowire.training.curves import Curves
 from neurowire.training.history import Frames
 from neurowire.training.progress import Progress
@@ -62,10 +62,10 @@ class Contents:
 
 class _SavedRun(Record):
     label: Label
-    state: State
+    state: SavedState
 
 
-class _Manifest(State):
+class _Manifest(SavedState):
     format: str
     version: int
     title: str
@@ -88,7 +88,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
     source = contents.source
     data = None if source else contents.data
     present = Checkpoint.of(model, contents.progress, contents.curves, contents.frames)
-    origins = model.origins_of([model.network, *(run.snapshot.network for run in contents.runs)])
+    origins = model.origins_of([model.network, *(run.checkpoint.network for run in contents.runs)])
     manifest = _Manifest(
         format=FORMAT,
         version=VERSION,
@@ -101,7 +101,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
         wanted_example=contents.wanted_example,
         origins=tuple(origins),
         source=source and source.seen_from(path),
-        runs=tuple(_SavedRun(label=run.label, state=run.snapshot.state) for run in contents.runs),
+        runs=tuple(_SavedRun(label=run.label, state=run.checkpoint.state) for run in contents.runs),
         current_run=contents.current_run,
         sweep=contents.sweep,
     )
@@ -109,7 +109,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
         f"origins/{place}": array[None] for place, array in enumerate(origins.values())
     }
     for run in contents.runs:
-        arrays |= checkpoint_arrays.arrays_of(run.snapshot, f"runs/{run.label.id}/")
+        arrays |= checkpoint_arrays.arrays_of(run.checkpoint, f"runs/{run.label.id}/")
     if source:
         arrays["data/parts"] = source.parts
     if data and not data.bundled:

@@ -79,7 +79,7 @@ class ResultsTab(QWidget):
 
         self.list.currentRowChanged.connect(self._turn)
         self.targets.activated.connect(self._follow)
-        refresher.follow(self, lambda: document.pictures, self._refresh)
+        refresher.follow(self, lambda: document.snapshot, self._refresh)
         self._shown: object = None
 
     def view(self, title: str) -> Any:
@@ -144,7 +144,7 @@ class ResultsTab(QWidget):
 
     def _refresh(self) -> None:
         document = self._document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
         if self._test and (
             document.status.rewound
@@ -155,10 +155,10 @@ class ResultsTab(QWidget):
             return
         test = self._test
         data = document.data
-        said = pictures.predictions
-        if (key := (test, said, document.settings.decisions, pictures.answer)) != self._summary[0]:
+        said = snapshot.predictions
+        if (key := (test, said, document.settings.decisions, snapshot.answer)) != self._summary[0]:
             found = test and test.assessment.with_settings(document.settings)
-            tested = found.results[pictures.answer.target.name].network if found and pictures.answer else None
+            tested = found.results[snapshot.answer.target.name].network if found and snapshot.answer else None
             self._summary = key, {"said": tested or said, "result": found and found.summary()}
         said = self._summary[1]["said"]
         result = self._summary[1]["result"]

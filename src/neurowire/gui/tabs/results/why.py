@@ -46,15 +46,15 @@ class WhyView(View):
         return bool(document.preparation.column_names) and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        pictures = self.document.pictures
+        snapshot = self.document.snapshot
         data = self.document.data
-        for plot, chart in zip(self.plots, [*(pictures.why if pictures else ()), None, None, None], strict=False):
+        for plot, chart in zip(self.plots, [*(snapshot.why if snapshot else ()), None, None, None], strict=False):
             plot.show_chart(chart, _WORKING)
-        if pictures and data and pictures.focus.row is not None and len(pictures.why) > 1:
+        if snapshot and data and snapshot.focus.row is not None and len(snapshot.why) > 1:
             self.plots[2].set_title(
                 "Your values"
-                if pictures.focus.case is not None
-                else data.describe(pictures.focus.row).partition(",")[0]
+                if snapshot.focus.case is not None
+                else data.describe(snapshot.focus.row).partition(",")[0]
             )
 
 
@@ -77,7 +77,7 @@ class HeatMapView(View):
         return not document.preparation.column_names and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        pictures = self.document.pictures
+        snapshot = self.document.snapshot
         self._measured.setVisible(bool(said.cut))
         if said.cut:
             figures = scores.yes_or_no(said)
@@ -86,13 +86,13 @@ class HeatMapView(View):
                 "\n\n".join(f"{name}\n{score}" for name, score, _ in listings.yes_or_no(figures).rows[:2])
                 + "\n\nThis is not a validated medical device."
             )
-        self.document.deeds["look at heat"] += bool(pictures and pictures.heat)
-        self.heated.explain_empty(None if pictures and pictures.heat else _WORKING)
-        if pictures and pictures.heat and pictures.example is not None:
-            self._example.show_face(example_face(pictures.example))
-            self._heat.show_face(example_face(pictures.heat.overlay))
+        self.document.deeds["look at heat"] += bool(snapshot and snapshot.heat)
+        self.heated.explain_empty(None if snapshot and snapshot.heat else _WORKING)
+        if snapshot and snapshot.heat and snapshot.example is not None:
+            self._example.show_face(example_face(snapshot.example))
+            self._heat.show_face(example_face(snapshot.heat.overlay))
             self.heated.caption.setText(
-                f"for {pictures.heat.about}, by {'Grad-CAM' if pictures.heat.is_cam else 'input gradients'}"
+                f"for {snapshot.heat.about}, by {'Grad-CAM' if snapshot.heat.is_cam else 'input gradients'}"
             )
 
 
@@ -119,11 +119,11 @@ class RebuiltView(View):
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         preparation = self.document.preparation
-        pictures = self.document.pictures
+        snapshot = self.document.snapshot
         self.spread.show_chart(result_charts.rebuilding(said))
-        if pictures and pictures.answer and pictures.example is not None and len(preparation.shape) == 3:
-            given = pictures.example.reshape(preparation.shape)
-            rebuilt = as_given(pictures.insides[pictures.answer.node].reshape(given.shape), preparation)
+        if snapshot and snapshot.answer and snapshot.example is not None and len(preparation.shape) == 3:
+            given = snapshot.example.reshape(preparation.shape)
+            rebuilt = as_given(snapshot.insides[snapshot.answer.node].reshape(given.shape), preparation)
             errors = np.abs(rebuilt.astype(float) - given).mean(axis=2)
             marked = overlaid(given[None], (errors / (max(errors.max(), np.ptp(given)) or 1))[None])[0]
             for face, picture in zip(self._faces, (given, rebuilt, marked), strict=True):
@@ -152,7 +152,7 @@ class LayerView(View):
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         document = self.document
-        found = document.pictures.arrangement if document.pictures else None
+        found = document.snapshot.arrangement if document.snapshot else None
         if not (found and document.data and found.node in document.network):
             self.map.show_chart(None, _WORKING)
         elif found is not self._found or not self.map.paper.chart:

@@ -81,11 +81,11 @@ class Rewinder(QObject):
 
     def _next_frame(self) -> None:
         status = self._document.status
-        pictures = self._document.pictures
+        snapshot = self._document.snapshot
         if status.running or self._asked not in status.frames:
             self._film.stop()
             self._show()
-        elif self._asked and status.rewound is self._asked and pictures and pictures.steps == self._asked.steps:
+        elif self._asked and status.rewound is self._asked and snapshot and snapshot.steps == self._asked.steps:
             self.step(1)
 
     def _show(self) -> None:

@@ -69,19 +69,19 @@ class Searching(QObject):
             return sweeping.begin(live.project, sweep, scheduler)
 
         def report(news: "News") -> None:
-            if self._running and self._running[1] is sweeper:
+            if self._running and self._running[1] is runner:
                 document.tell(lambda live: sweeping.receive(live.project, news))
                 self._news.emit()
 
-        def run(sweeper: "SweepRunner") -> None:
+        def run(runner: "SweepRunner") -> None:
             with contextlib.suppress(RuntimeError):  # the project has been closed meanwhile
                 try:
-                    sweeper.run(report)
+                    runner.run(report)
                 except NeurowireError as error:
                     document.complained.emit(str(error))
 
-        if sweeper := document.attempt(asker, "Preparing the trials…", begin):
-            self._running = threading.Thread(target=run, args=[sweeper], name="neurowire-sweep", daemon=True), sweeper
+        if runner := document.attempt(asker, "Preparing the trials…", begin):
+            self._running = threading.Thread(target=run, args=[runner], name="neurowire-sweep", daemon=True), runner
             self._running[0].start()
 
     def stop(self, wait: bool = False) -> None:

@@ -137,7 +137,7 @@ class RunList(QWidget):
         shown = [
             run
             for run in (selected if len(selected) > 1 else dict.fromkeys([*selected, *now, *self._ranked]))
-            if run.snapshot.curves.steps
+            if run.checkpoint.curves.steps
         ]
         self.plot.show_chart(
             run_charts.overlay(shown, rows) if shown else None, "Their curves will be laid over each other here."
