@@ -12,7 +12,7 @@ from neurowire.engine.tape import Tape
 for name, workload in chosen(sys.argv[1:]).items():
     project = workload.project(*workload.data())
     project.train(1, batch_size=workload.batch, learning_rate=1e-3)
-    recording = project.trainer.record(project.model, workload.batch, 1)
+    recording = project.trainer.pipeline.record(project.model, workload.batch, 1)
     instructions = [instruction for piece in recording.tape.pieces for instruction in piece]
     tapes, times = [Tape([[[instruction]]]) for instruction in instructions], []
     for _ in range(9):  # in their real order, so that the cache is as it would be

@@ -28,7 +28,7 @@ def measure(window, name, rows, hidden):
     project = nw.Project.from_arrays(data.x[:rows], next(iter(data.targets.values()))[:rows], hidden, test=0)
     project.settings = project.settings.changed(epochs=1000, batch_size=64, learning_rate=1e-4)
     weights = sum(array.size for array in project.get_weights().values())
-    assert project.trainer.arrays[EXAMPLES].dtype == np.uint8
+    assert project.trainer.pipeline.arrays[EXAMPLES].dtype == np.uint8
     window.show_project(project)
     document, lateness, memory, pauses = window.work.document, [], [], []
     spin_until(lambda: window.engine.warm)

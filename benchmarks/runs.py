@@ -14,6 +14,7 @@ from window import spin_until
 
 import neurowire as nw
 from neurowire.sweeps import plans
+from neurowire.training.loop import Trainer
 
 RATES, UNITS, EPOCHS = [0.01, 0.03, 0.1], [32, 64, 128, 256], 15
 VARY = {"learning-rate": RATES, "Hidden.units": UNITS, "epochs": [EPOCHS]}
@@ -31,7 +32,7 @@ def sweeping(window):
     theirs = seconds(
         lambda: search.fit(data.x[rows].reshape(len(rows), -1) / np.float32(255), data.targets["label"][rows])
     )
-    print(f"twelve trials: {ours:.1f} s, best {project.last_sweep.best.score:.2%}")
+    print(f"twelve trials: {ours:.1f} s, best {project.runs.last_sweep.best.score:.2%}")
     print(f"scikit-learn: {theirs:.1f} s ({theirs / ours:.1f} times as long), best {search.best_score_:.2%}")
     window.show_project(nw.Project.from_example("mnist-dense"))
     work = window.work
@@ -68,7 +69,8 @@ def rewinding(window):
 def history():
     def train(name, keeps):
         trainer = nw.Project.from_example(name).trainer
-        trainer.frames = () if keeps else None
+        if not keeps:
+            trainer = Trainer(trainer.state, trainer.pipeline.arrays, trainer.pipeline.split)
         return seconds(trainer.train_through)
 
     for name, turns in (("mnist-dense", 9), ("mnist-lenet", 5)):

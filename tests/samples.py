@@ -7,7 +7,7 @@ from neurowire import edits
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import FlatWeights
-from neurowire.training.loop import prepared
+from neurowire.training.pipeline import prepared
 
 
 def table(rows=120, features=5, classes=3, seed=0):

@@ -69,7 +69,7 @@ def test_a_sweep_whose_terminal_closes_keeps_its_trials_and_leaves_no_process(pr
             children = psutil.Process(process.pid).children()
         os.killpg(process.pid, signal.SIGHUP)
     assert process.returncode == 129
-    statuses = {trial.status for trial in nw.Project.open("p.nwire").last_sweep.trials}
+    statuses = {trial.status for trial in nw.Project.open("p.nwire").runs.last_sweep.trials}
     assert "done" in statuses
     assert "failed" not in statuses
     _, left = psutil.wait_procs(children, 0.5)

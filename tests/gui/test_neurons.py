@@ -82,7 +82,7 @@ def test_clicking_the_map_adds_points_of_either_class_to_train_on(user):
     x, labels = user.project(lambda project: project.data.added)
     np.testing.assert_allclose(x, [[0, 0.5], [1, 0.5]], atol=0.03)
     assert labels["Class"].tolist() == ["lower", "upper"]
-    assert user.project(lambda project: project.trainer.rows) == rows + 2
+    assert user.project(lambda project: project.trainer.batches.rows) == rows + 2
     user.wait(lambda: len(plot.points.getData()[0]) == rows + 2)
     assert user.document.is_modified
     user.press("Ctrl+Z", "Ctrl+Z")

@@ -44,7 +44,7 @@ def test_pace_pauses_and_single_steps_do_not_change_the_weights(dense):
 
 def test_at_a_slow_pace_the_canvas_shows_each_training_example_in_turn(dense):
     dense.press(*["F6"] * 6, "F5")
-    order = dense.project(lambda project: project.trainer.order())
+    order = dense.project(lambda project: project.trainer.batches.order())
     for row in order[1:3]:
         dense.wait(lambda row=row: dense.item("Digit").card.footer == f"Training digit {row + 1:,}")
     assert "of 64 in this batch" in dense.work.top_bar.words.text()

@@ -100,7 +100,7 @@ def test_locked_and_cut_wires_stay_as_they_are_through_training_and_starting_ove
     project.train(5)
     after = project.get_weights()
     assert {name for name in before if before[name] == after[name]} == {"Hidden 1.kernel.A", "Hidden 2.bias"}
-    third = project.model.look_inside(np.array([[1.0, 0], [1, 1]]))[project.network["Hidden 3"].id]
+    third = project.model.probe.look_inside(np.array([[1.0, 0], [1, 1]]))[project.network["Hidden 3"].id]
     assert third[0] == third[1]
     project.restart()
     assert project.get_weights()["Hidden 1.kernel.A"] == before["Hidden 1.kernel.A"]

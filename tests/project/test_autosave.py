@@ -46,7 +46,7 @@ def test_an_autosave_older_than_the_file_knows_it(project):
     project.save(project.path)
     (found,) = autosave.leftovers()
     assert found.file_is_newer
-    assert found.project().changed_elsewhere
+    assert found.project().file.changed_elsewhere
 
 
 def test_an_autosave_that_the_file_already_holds_is_not_offered(project, state_folder):
@@ -67,12 +67,12 @@ def test_an_emptied_canvas_does_not_replace_the_autosave(project):
 
 def test_touching_a_file_is_no_change_but_saving_over_it_is(project):
     os.utime(project.path, (0, 0))
-    assert not project.changed_elsewhere
+    assert not project.file.changed_elsewhere
     other = nw.Project.open(project.path)
     other.train(2)
     other.save(other.path)
-    assert project.changed_elsewhere
-    assert not other.changed_elsewhere
+    assert project.file.changed_elsewhere
+    assert not other.file.changed_elsewhere
 
 
 def test_a_draft_left_by_a_crash_is_cleared_by_a_later_save(project):

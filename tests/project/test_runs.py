@@ -146,7 +146,7 @@ def test_a_change_by_hand_is_a_new_run_and_never_crowds_out_the_old(monkeypatch,
     for row in range(3):
         with project.runs.changing_by_hand():
             learn_one_case(project.model, X[row], {"label": not Y[row]})
-            project.weights_changed()
+            project.learner.weights_changed()
     taught = said(project)
     again = reopened(project, tmp_path)
     assert [run.name for run in again.runs] == ["Run 1", "Run 1, edited"]

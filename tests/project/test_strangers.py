@@ -71,7 +71,7 @@ def is_refused_or_works(path):
     except nw.FileError:
         return True
     for use in (
-        lambda: project.save(path.with_name("again.nwire"), project.holds_data),
+        lambda: project.save(path.with_name("again.nwire"), project.file.holds_data),
         project.evaluate,
         lambda: _step(project),
     ):

@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_same_and_outlives_a_worker(swept, tmp_path):
     with a_cluster(tmp_path) as (client, workers):
         assert made().sweep(VARY, scheduler=client.scheduler.address) == swept[1]
         assert made().sweep(VARY, scheduler=client.scheduler.address, watch=lambda _: workers[0].kill()) == swept[1]
-        left = client.run(lambda: len(sys.modules["neurowire.sweeps.workers"].SHARED))
+        left = client.run(lambda: len(sys.modules["neurowire.sweeps.held"].SHARED))
         assert list(left.values()) == [0]
 
 

@@ -182,7 +182,7 @@ def test_the_pretrained_block_matches_pytorch_with_the_published_weights(channel
     )
     x = np.random.default_rng(0).integers(0, 256, (10, 96, 80, channels), np.uint8)
     project = nw.Project.from_arrays(x, np.arange(10) % 2, [nw.Pretrained()])
-    ours = project.model.look_inside(x)[project.network["Pretrained average"].id]
+    ours = project.model.probe.look_inside(x)[project.network["Pretrained average"].id]
     scaled = (torch.from_numpy(x) / 255 - torch.tensor([0.485, 0.456, 0.406])) / torch.tensor([0.229, 0.224, 0.225])
     expected = theirs(scaled.permute(0, 3, 1, 2)).detach().numpy()
     if channels == 3:

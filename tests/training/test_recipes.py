@@ -9,7 +9,7 @@ from samples import same_weights, small_project, table
 import neurowire as nw
 from neurowire.data.preparation import EXAMPLES
 from neurowire.live.session import LiveSession
-from neurowire.training import pipeline
+from neurowire.training import frozen
 
 SUMMARIES = [
     [nw.LSTM(3)],
@@ -38,9 +38,9 @@ def test_a_frozen_front_is_computed_once_and_learns_as_if_it_were_not(monkeypatc
     )
     before = once.get_weights()
     once.train(1)
-    once.trainer.arrays[EXAMPLES] = np.full_like(once.trainer.arrays[EXAMPLES], np.nan)
+    once.trainer.pipeline.arrays[EXAMPLES] = np.full_like(once.trainer.pipeline.arrays[EXAMPLES], np.nan)
     once.train(1)
-    monkeypatch.setattr(pipeline, "frozen_front", lambda *_: [])
+    monkeypatch.setattr(frozen, "frozen_front", lambda *_: [])
     always.train(1)
     always.train(1)
     for name, weights in once.get_weights().items():
@@ -57,7 +57,7 @@ def test_early_stopping_keeps_the_best_weights_even_across_a_save(tmp_path):
     whole, stopped = noise(), noise()
     losses = whole.train(200, patience=4).validation_loss
     assert len(losses) == np.argmin(losses) + 1 + 4
-    assert whole.trainer.losses_at(whole.data.split.validation).mean() == pytest.approx(min(losses), rel=1e-5)
+    assert whole.trainer.validator.losses_at(whole.data.split.validation).mean() == pytest.approx(min(losses), rel=1e-5)
     stopped.settings = whole.settings
     stopped.trainer.begin()
     while stopped.progress.epoch < len(losses) - 2:
@@ -100,11 +100,11 @@ def test_a_halted_step_changes_nothing_and_is_taken_again():
     whole.train(2)
     halted.settings = whole.settings
     halted.trainer.begin()
-    before, halted.halt[0] = halted.get_weights(), 1
+    before, halted.learner.halt[0] = halted.get_weights(), 1
     halted.trainer.advance()
     assert halted.progress.steps == 0
     assert same_weights(halted, before)
-    halted.halt[0] = 0
+    halted.learner.halt[0] = 0
     halted.train()
     assert same_weights(halted, whole)
 
@@ -128,7 +128,7 @@ def test_the_best_weights_outlast_an_interruption(interruption):
         live.tick()
     if project.progress.unfinished:
         project.train()
-    assert project.trainer.losses_at(project.data.split.validation).mean() == pytest.approx(best, rel=1e-5)
+    assert project.trainer.validator.losses_at(project.data.split.validation).mean() == pytest.approx(best, rel=1e-5)
 
 
 def test_start_over_keeps_frozen_layers_through_a_save(tmp_path):

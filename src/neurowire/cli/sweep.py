@@ -65,14 +65,14 @@ def sweep(
                 saved = save_beside_any_change(project, project.path)
                 adopted = " and adopted the best" if adopt and not interrupted.is_set() else ""
                 say(f"Saved the trials{adopted} in {saved}.")
-    assert project.last_sweep
+    assert project.runs.last_sweep
     if as_json:
-        print_json(project.last_sweep.summary())
+        print_json(project.runs.last_sweep.summary())
     else:
-        listing = of_trials(project.last_sweep, project.model.preparation.targets)
+        listing = of_trials(project.runs.last_sweep, project.model.preparation.targets)
         print(*aligned([listing.headers, *listing.rows], right=()), sep="\n")
     if interrupted.is_set():
         say("Stopped early." + (" The same command carries on." if project.path else ""))
         raise typer.Exit(exit_code(interrupted.number))
-    if not project.last_sweep.best:
-        raise SettingError(f"Every trial failed. {project.last_sweep.trials[0].error}")
+    if not project.runs.last_sweep.best:
+        raise SettingError(f"Every trial failed. {project.runs.last_sweep.trials[0].error}")

@@ -12,7 +12,8 @@ from neurowire.training.interrupts import exit_code, held_back
 
 if TYPE_CHECKING:
     from neurowire.project.project import Project
-    from neurowire.training.loop import Epoch, Trainer
+    from neurowire.training.callbacks.callback import Epoch
+    from neurowire.training.loop import Trainer
 
 
 def train(
@@ -49,7 +50,7 @@ def train(
     project = Project.named(name)
     if path := output or project.path:
         is_its_own = bool(project.path and path.exists() and path.samefile(project.path))
-        require_new_project(path, [*project.data_files, data], force or is_its_own)  # now, not after the training
+        require_new_project(path, [*project.rows.files, data], force or is_its_own)  # now, not after the training
         may_replace = force or holds_something(path)
     else:
         say(f"This is a trial: {name} is an example, so nothing will be saved. Add -o FILE.nwire to keep it.")
@@ -110,10 +111,10 @@ def save_beside_any_change(project: "Project", path: Path, may_replace: bool = T
     if is_its_own and is_in_use(path):  # so there is no telling whether it has changed
         say(in_use(path))
         path = free_name(path)
-    elif (is_its_own and project.changed_elsewhere) or (not may_replace and holds_something(path)):
+    elif (is_its_own and project.file.changed_elsewhere) or (not may_replace and holds_something(path)):
         say(f"{path} was changed by something else meanwhile, so it is left as it is.")
         path = free_name(path)
-    project.save(path, project.holds_data, overwrite=may_replace)
+    project.save(path, project.file.holds_data, overwrite=may_replace)
     return path
 
 
@@ -125,12 +126,12 @@ def _reporting() -> Iterator[Callable[["Trainer", "Epoch | None"], None]]:
     with progress_bar("Training") as advance:
 
         def watch(trainer: "Trainer", epoch: "Epoch | None") -> None:
-            done = trainer.progress
-            epochs = trainer.model.settings.epochs
-            advance(done.share_done(trainer.rows, epochs))
+            done = trainer.state.progress
+            epochs = trainer.state.model.settings.epochs
+            advance(done.share_done(trainer.batches.rows, epochs))
             if epoch and (done.epoch % -(-epochs // 40) == 0 or done.epoch == epochs):
                 scores = (
-                    f", validation {describe(epoch.check.point, trainer.model.preparation.targets)}"
+                    f", validation {describe(epoch.check.point, trainer.state.model.preparation.targets)}"
                     if epoch.check
                     else ""
                 )

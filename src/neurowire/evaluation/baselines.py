@@ -11,6 +11,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import EXAMPLES, Preparation, Target
 from neurowire.data.splits import Split
 from neurowire.model.model import Model
+from neurowire.model.named_weights import set_weights
 from neurowire.model.settings import Settings
 from neurowire.network import edits
 from neurowire.network.builder import answers_of
@@ -66,7 +67,7 @@ class Baselines:
             trainer = Trainer.afresh(linear, unwatched, arrays)
             with waiting.stage(count / len(penalties), (count + 1) / len(penalties)):
                 trainer.train_through()
-                error = float(trainer.losses_at(data.split.validation).mean()) if is_tuned else 0
+                error = float(trainer.validator.losses_at(data.split.validation).mean()) if is_tuned else 0
             best, lowest = (linear, error) if error < lowest else (best, lowest)
         return replace(constants, linear=best)
 
@@ -77,7 +78,7 @@ def _least_squares(linear: Model, arrays: dict[str, Array], rows: Array) -> Mode
     for answer in linear.lowered.answers:
         fit = np.linalg.solve(x.T @ x + 1e-3 * np.eye(x.shape[1]), x.T @ arrays[answers_of(answer.target)][rows])
         name = linear.network[answer.node].name
-        linear.set_weights({f"{name}.kernel": fit[:-1], f"{name}.bias": fit[-1]})
+        set_weights(linear, {f"{name}.kernel": fit[:-1], f"{name}.bias": fit[-1]})
     return linear
 
 

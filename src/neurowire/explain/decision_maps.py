@@ -58,7 +58,7 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
     grid[..., across] = ticks[0]
     if up is not None:
         grid[..., up] = ticks[1][:, None]
-    insides = model.look_inside(grid.reshape(-1, len(base)))
+    insides = model.probe.look_inside(grid.reshape(-1, len(base)))
     said = np.nan_to_num(answer.target.decode(insides[answer.node])).reshape(*grid.shape[:2], -1)
     small = {
         node: insides[node].T.reshape(-1, *grid.shape[:2])[:, ::2, ::2]
@@ -92,7 +92,7 @@ class Trace:
 
 def trace(model: Model, data: Dataset, example: Array) -> Trace:
     rows = data.split.training
-    insides = model.look_inside(data.x[rows] if data.is_logic else example[None])
+    insides = model.probe.look_inside(data.x[rows] if data.is_logic else example[None])
     flat = {node: values.reshape(-1, values.shape[-1]) for node, values in insides.items()}
     return Trace({node: values for node, values in flat.items() if values.shape[1] <= 8}, rows)
 

@@ -42,12 +42,12 @@ def reliance(model: Model, data: Dataset, focus: int | None) -> Reliance | None:
         hidden = [focus]
     random = np.random.default_rng(0)
     x, donors = (data.x[random.choice(data.split.training, ROWS)] for _ in range(2))
-    before = model.look_inside(x)
+    before = model.probe.look_inside(x)
     changes = []
     for column in range(len(columns)):
         swapped = x.copy()
         swapped[..., column] = np.where(np.isnan(donors + x)[..., column], x[..., column], donors[..., column])
-        after = model.look_inside(swapped)
+        after = model.probe.look_inside(swapped)
         moved = (np.abs(after[node] - before[node]) for node in hidden)
         changes.append(np.concatenate([one.reshape(-1, one.shape[-1]).mean(axis=0) for one in moved])[:MOST_NEURONS])
     strengths = np.nan_to_num(np.array(changes).T)

@@ -58,8 +58,8 @@ class Document(QObject):
         self.path = project.path
         self.data = project.data
         self.source = project.source
-        self.data_trouble = project.data_trouble
-        self.holds_data = project.holds_data
+        self.data_trouble = project.rows.data_trouble
+        self.holds_data = project.file.holds_data
         self.network = project.network
         self.settings = project.settings
         self.preparation = project.model.preparation
@@ -184,7 +184,7 @@ class Document(QObject):
 
     def hold_data(self, holds: bool) -> None:
         self.holds_data = holds
-        self.tell(lambda live: setattr(live.project, "holds_data", holds))
+        self.tell(lambda live: setattr(live.project.file, "holds_data", holds))
         self.settings_changed.emit()
 
     def _fresh(self) -> Network:
@@ -204,7 +204,7 @@ class Document(QObject):
             self.complained.emit(str(error))
             return False
         is_new = pretrained.is_used_by(after) and {n.origin for n in after.nodes} - {n.origin for n in before.nodes}
-        if is_new and self.ask(lambda live: live.project.model.lacks_origins(after)) and not self.get_resnet():
+        if is_new and self.ask(lambda live: live.project.model.store.lacks_origins(after)) and not self.get_resnet():
             return False
         if after != before:
             self._push(words, self._show, self.network, after)
@@ -305,7 +305,7 @@ class Document(QObject):
 
     def pause(self) -> None:
         """At once, even in the middle of a long step."""
-        self._live.project.halt[0] = 1
+        self._live.project.learner.halt[0] = 1
         self.tell(LiveSession.pause)
 
     def change_settings(self, **changes: Any) -> None:

@@ -8,33 +8,34 @@ from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
 from neurowire.model.model import Model
 from neurowire.project import create
 from neurowire.project.project import Project
-from neurowire.training.history import Frame
+from neurowire.training.frames import Frame
 
-_WORK, MOST_ROWS = 6e8, 2000  # multiplications, and validation rows, that a redraw may take
+_WORK = 6e8  # multiplications that a redraw may take
+MOST_ROWS = 2000  # validation rows that it may score
 
 
 class Past:
     def __init__(self, project: Project) -> None:
         now = project.model
         self._data = project.data
-        model = Model(now.network, now.preparation, now.settings, now.shelved())
+        model = Model(now.network, now.preparation, now.settings, now.keeper.stored())
         data = project.data
         if data:
             count = int(np.clip(_WORK // model.answers.work, 16, MOST_ROWS))
             data = replace(data, split=replace(data.split, validation=data.split.validation[:count]))
         self._project = Project(create.of_a_model(project.title, model, data))
-        self._project.share_arrays(project)
+        self._project.learner.share_arrays(project.learner)
         self._snapshot_taker = SnapshotTaker(self._project, notices=False)
-        self._shown = list[Frame]()
+        self._shown: Frame | None = None
         self._revision = 0
 
     def snapshot(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
         project = self._project
-        if self._shown != [frame]:
+        if self._shown is not frame:
             project.model.weights.vector[project.model.moving] = frame.weights
-            project.weights_changed()
-            self._revision = self._revision + 1
-            self._shown = [frame]
+            project.learner.weights_changed()
+            self._revision += 1
+            self._shown = frame
             if project.data:
                 project.trainer.check_now()
         return replace(

@@ -19,6 +19,7 @@ from neurowire.errors import NeurowireError
 from neurowire.evaluation.assessment import Assessment
 from neurowire.live.rewinding import Past
 from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
+from neurowire.model.named_weights import set_weights
 from neurowire.model.settings import Settings
 from neurowire.network.graph import IMPORTED, Network
 from neurowire.network.parameters import Owner
@@ -28,7 +29,7 @@ from neurowire.sweeps.plans import Sweep
 from neurowire.training.checkpoints import KeptRun
 from neurowire.training.curves import Curves
 from neurowire.training.dry_run import learn_one_case
-from neurowire.training.history import Frame, Frames
+from neurowire.training.frames import Frame, Frames
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
 
@@ -73,6 +74,13 @@ class TestResult:
     generation: int
 
 
+@dataclass(frozen=True, eq=False)
+class _Rewound:
+    present: object  # the model, data and revision that it was rewound from
+    past: Past
+    frame: Frame
+
+
 def is_the_users_own(project: Project) -> bool:
     """Whether its data or its network came from the user, and not from one of the examples."""
     if any(node.origin.startswith(IMPORTED) for node in project.network.nodes):
@@ -101,7 +109,7 @@ class LiveSession:
         self._found: FoundRate | None = None
         self._stale = True
         self._unsaved_weights = unsaved and project.model.has_learned
-        self._past: tuple[object, Past, Frame] | None = None
+        self._past: _Rewound | None = None
         self.snapshot = Snapshot()
         self._publish()
 
@@ -140,16 +148,17 @@ class LiveSession:
         makes_a_run = is_the_users_own(project) and not self._running
         with project.runs.changing_by_hand() if makes_a_run else contextlib.nullcontext():
             yield
-            project.weights_changed()
+            project.learner.weights_changed()
         if makes_a_run and project.data and not project.model.lowered.blocker:
-            project.trainer.start_check()
+            project.trainer.validator.start()
             self._keeps_the_run = True  # once the check is done, which gives the run its score
         trail.mark()
         self._unsaved_weights = True
         self._changed()
 
     def set_weight(self, owner: Owner, place: int, value: float) -> None:
-        if (parameter := self.project.model.lowered.owned.get(owner)) and place < parameter.size:
+        parameter = self.project.model.lowered.owned.get(owner)
+        if parameter and place < parameter.size:
             with self._changing_by_hand():
                 self.project.model[owner].flat[place] = value
 
@@ -168,7 +177,7 @@ class LiveSession:
             now = self.project.get_weights()
             if now.keys() == after.keys() and all(np.array_equal(now[name], after[name]) for name in now):
                 with self._changing_by_hand():
-                    self.project.model.set_weights(before)
+                    set_weights(self.project.model, before)
 
         return take_back
 
@@ -191,7 +200,7 @@ class LiveSession:
             self._finding = None
 
     def _changed(self) -> None:
-        self._revision = self._revision + 1
+        self._revision += 1
         self._stale = True
 
     def look(self, focus: Focus) -> None:
@@ -215,7 +224,7 @@ class LiveSession:
         self._running = False
         self._stale = True
         self._finding = None
-        self.project.halt[0] = 0
+        self.project.learner.halt[0] = 0
         self._keeps_the_run = True
 
     def step(self) -> None:
@@ -234,9 +243,13 @@ class LiveSession:
         self._revision += 1
 
     @property
-    def _rewound(self) -> tuple[object, Past, Frame] | None:
+    def _present(self) -> object:
+        return self.project.model, self.project.data, self._revision
+
+    @property
+    def _rewound(self) -> _Rewound | None:
         """Any change to the network, its data or its weights brings it back to the present."""
-        if self._past and self._past[0] != (self.project.model, self.project.data, self._revision):
+        if self._past and self._past.present != self._present:
             self._past = None
         return self._past
 
@@ -244,18 +257,15 @@ class LiveSession:
         """Show the network as it was then, or with None, as it is."""
         self.pause()
         if frame and frame in self.project.frames and not self.project.model.lowered.blocker:
-            past = self._rewound
-            self._past = (
-                (self.project.model, self.project.data, self._revision),
-                past[1] if past else Past(self.project),
-                frame,
-            )
+            rewound = self._rewound
+            past = rewound.past if rewound else Past(self.project)
+            self._past = _Rewound(self._present, past, frame)
         else:
             self._past = None
 
     def train_from_here(self) -> None:
-        if past := self._rewound:
-            self.project.go_back_to(past[2])
+        if rewound := self._rewound:
+            self.project.go_back_to(rewound.frame)
             self._changed()
             self.train_or_pause()
 
@@ -276,7 +286,7 @@ class LiveSession:
 
     def save(self, path: Path) -> int:
         """Gives the revision that was saved."""
-        self.project.save(path, self.project.holds_data, overwrite=True)  # the window has asked
+        self.project.save(path, self.project.file.holds_data, overwrite=True)  # the window has asked
         self._seconds_trained = 0
         self._unsaved_weights = False
         return self._revision
@@ -292,7 +302,7 @@ class LiveSession:
             return None
         rows = data.split.training
         rows = np.roll(rows, -int(np.searchsorted(rows, self._focus.row or 0, "right")))[:1000]
-        return int(rows[self.project.trainer.losses_at(rows).argmax()])
+        return int(rows[self.project.trainer.validator.losses_at(rows).argmax()])
 
     def tick(self) -> float | None:
         """Do a slice of work. Gives the seconds until there is more to do, or None if only a command can make more."""
@@ -317,7 +327,11 @@ class LiveSession:
 
     @property
     def _is_checking(self) -> bool:
-        return bool(self.project.data) and not self.project.model.lowered.blocker and self.project.trainer.is_checking
+        return (
+            bool(self.project.data)
+            and not self.project.model.lowered.blocker
+            and self.project.trainer.validator.is_checking
+        )
 
     def _begin(self) -> bool:
         self._error = self._past = None
@@ -335,7 +349,7 @@ class LiveSession:
         elapsed = now - self._ticked
         self._ticked = now
         self._seconds_trained += elapsed
-        if trainer.progress.epoch >= self.project.settings.epochs or not trainer.progress.unfinished:
+        if trainer.state.progress.epoch >= self.project.settings.epochs or not trainer.state.progress.unfinished:
             trainer.end_run()  # the epochs were lowered to what is already done
             self._changed()
             self.pause()
@@ -343,30 +357,33 @@ class LiveSession:
         if self._pace == float("inf"):
             examples = self._advance(None)
             speed = examples / (time.perf_counter() - now)
-            self._speed += examples and (speed - self._speed) * (0.1 if speed < 3 * self._speed else 1)
+            if examples:
+                smoothing = 0.1 if speed < 3 * self._speed else 1  # a leap is believed at once
+                self._speed += smoothing * (speed - self._speed)
             return 0
         # The pace earns examples, and a step is taken when a whole batch of them has gone by.
-        self._credit = min(self._credit + elapsed * self._pace, trainer.next_batch + self._pace / 4)
-        if steps := int(self._credit // trainer.next_batch):
+        self._credit = min(self._credit + elapsed * self._pace, trainer.batches.next_size + self._pace / 4)
+        if steps := int(self._credit // trainer.batches.next_size):
             self._credit -= self._advance(steps)
         self._speed = self._pace
         self._stale |= self._pace <= 1 / SNAPSHOT_INTERVAL and self._followed() != self.snapshot.row
-        return 0 if self._credit >= trainer.next_batch else 0.02
+        return 0 if self._credit >= trainer.batches.next_size else 0.02
 
     def _advance(self, steps: int | None) -> int:
         trainer = self.project.trainer
-        before = trainer.progress.examples
+        before = trainer.state.progress.examples
         trail = self._snapshot_taker.trail
-        self._revision = self._revision + 1
+        self._revision += 1
         self._unsaved_weights = True
         try:
             trainer.advance(steps)
         except NeurowireError as error:
             self._error = error
-        if self._error or not trainer.progress.unfinished:
+        if self._error or not trainer.state.progress.unfinished:
             self.pause()
         trail.mark()
-        self._examples_trained += (examples := max(0, trainer.progress.examples - before))
+        examples = max(0, trainer.state.progress.examples - before)
+        self._examples_trained += examples
         return examples
 
     def _followed(self) -> int | None:
@@ -379,7 +396,9 @@ class LiveSession:
         ):
             return None
         trainer = self.project.trainer
-        return int(trainer.order()[trainer.progress.row + min(int(self._credit), trainer.next_batch - 1)])
+        return int(
+            trainer.batches.order()[trainer.state.progress.row + min(int(self._credit), trainer.batches.next_size - 1)]
+        )
 
     def _publish(self) -> None:
         project = self.project
@@ -387,9 +406,10 @@ class LiveSession:
         rows = project.epoch_rows
         share = progress.share_done(rows, project.settings.epochs)
         left = (1 - share) * rows * project.settings.epochs / self._speed if self._running and self._speed else None
+        rewound = self._rewound
         place = None
         if self._followed() is not None:
-            place = min(int(self._credit) + 1, project.trainer.next_batch), project.trainer.next_batch
+            place = min(int(self._credit) + 1, project.trainer.batches.next_size), project.trainer.batches.next_size
         self.status = Status(
             self._running,
             progress,
@@ -403,28 +423,27 @@ class LiveSession:
             self._examples_trained,
             self._unsaved_weights,
             self._finding is not None,
-            project.trainer.share_frozen if self._running and not project.model.lowered.blocker else None,
+            project.trainer.pipeline.share_frozen if self._running and not project.model.lowered.blocker else None,
             self._found,
             self._error,
             project.runs.all,
             project.runs.current,
-            project.last_sweep,
+            project.runs.last_sweep,
             project.frames,
-            past[2] if (past := self._rewound) else None,
+            rewound.frame if rewound else None,
             project.runs.is_edited_by_hand,
         )
 
     @np.errstate(over="ignore", invalid="ignore")  # weights may be set to anything
     def _take_snapshot(self) -> None:
         started = time.perf_counter()
-        if past := self._rewound:
-            self.snapshot = past[1].snapshot(past[2], self._focus, self._generation)
+        if rewound := self._rewound:
+            self.snapshot = rewound.past.snapshot(rewound.frame, self._focus, self._generation)
         else:
             self.snapshot = self._snapshot_taker.snapshot(
                 self._focus, self._followed(), self._generation, self._revision, self._running
             )
         self._stale = False
         took = time.perf_counter() - started
-        self._snapshot_due = (
-            started + took + min(max(SNAPSHOT_INTERVAL, 15 * took), 1 if self._pace == math.inf else SNAPSHOT_INTERVAL)
-        )
+        longest_gap = 1 if self._pace == math.inf else SNAPSHOT_INTERVAL
+        self._snapshot_due = started + took + min(max(SNAPSHOT_INTERVAL, 15 * took), longest_gap)

@@ -26,8 +26,8 @@ from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 from neurowire.project.project import Project
 from neurowire.training.dry_run import DryRun, one_case_rate
-from neurowire.training.loop import Check
 from neurowire.training.pipeline import jitter_preview
+from neurowire.training.validation import Check
 
 Result = TypeVar("Result")
 SHARE = 0.03  # of the time, while training, that each slow picture may take
@@ -132,7 +132,7 @@ class SnapshotTaker:
         chosen = focus.case if focus.case is not None or not data or focus.row is None else data.x[focus.row]
         row = None if focus.case is not None else focus.row if followed is None else followed
         example = data.x[row] if data and row is not None else chosen
-        insides, sums = ({}, {}) if example is None else model.glimpse(example)
+        insides, sums = ({}, {}) if example is None else model.probe.glimpse(example)
         neurons = {node: (sums[node], insides[node]) for node in sums}
         for answer in model.lowered.answers:
             if answer.node in insides:
@@ -162,13 +162,13 @@ class SnapshotTaker:
         trainer = project.trainer
         same = (model, data, model.network)
         self._memo("check", same, self._check)
-        check = trainer.check
+        check = trainer.validator.check
         found: dict[str, Any] = {"notices": self._memo("notices", same, lambda: self._notices(data))}
         key: object
         if check:
             key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
-            found["scores"] = trainer.scores(check.point)
+            found["scores"] = trainer.validator.scores(check.point)
         shape = model.preparation.given_shape
         case = example.tobytes()
         if len(shape) == 1:
@@ -186,7 +186,7 @@ class SnapshotTaker:
         if "walk" in focus.wants and walkable and (row := focus.row) is not None and row not in data.unlabelled:
             node = walkable[0]
             rate = one_case_rate(project.settings)
-            arrays = trainer.arrays_at([row])
+            arrays = trainer.pipeline.arrays_at([row])
             key = *same, row, node, focus.neuron, rate
             found["walk"] = self._memo(
                 "walk", key, lambda: walk(self.dry_run(arrays), arrays, rate, node, focus.neuron)
@@ -210,7 +210,7 @@ class SnapshotTaker:
             found["reliance"] = self._memo("reliance", (*same, focus.node), lambda: reliance(model, data, focus.node))
             key = *same, focus.pair
             found["surface"] = self._memo(
-                "surface", key, lambda: self.trail.surface(trainer.arrays, data.split.training, focus.pair)
+                "surface", key, lambda: self.trail.surface(trainer.pipeline.arrays, data.split.training, focus.pair)
             )
         return found
 
@@ -260,9 +260,13 @@ class SnapshotTaker:
 
     def _check(self) -> None:
         trainer = self._project.trainer
-        behind = trainer.check is None or trainer.check.point[0] != trainer.progress.examples
-        if behind and not trainer.is_checking and not (self._running and trainer.check_work > QUICK_CHECK):
-            trainer.start_check()
+        behind = trainer.validator.check is None or trainer.validator.check.point[0] != trainer.state.progress.examples
+        if (
+            behind
+            and not trainer.validator.is_checking
+            and not (self._running and trainer.validator.work > QUICK_CHECK)
+        ):
+            trainer.validator.start()
             trainer.go_on_checking()
 
     def _weights(self, focus: Focus) -> tuple[int | None, WeightMap | None]:
@@ -304,7 +308,7 @@ class SnapshotTaker:
         rows = data.split.validation
         said = np.nan_to_num(answer.decode(check.answers[target.name]))
         truth = (
-            self._project.trainer.truth(target)[rows]
+            self._project.trainer.pipeline.truth(target)[rows]
             if target.classes
             else data.targets[target.name][rows].reshape(said.shape)
         )
@@ -317,7 +321,7 @@ class SnapshotTaker:
             count := min(diagnostics.ROWS, self._project.model.lowered.affordable_batch)
         ) < 16 or not self._gives_notices:
             return []
-        arrays = trainer.arrays_at(rows[:: max(1, len(rows) // count)][:count])
+        arrays = trainer.pipeline.arrays_at(rows[:: max(1, len(rows) // count)][:count])
         dry_run = self.dry_run(arrays)
         dry_run.run(arrays, rate=0)
         return diagnostics.notices(dry_run, self._project.curves, held_out=not data.whole)

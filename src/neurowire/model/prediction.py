@@ -1,18 +1,16 @@
 """From examples as the user has them to the columns that `predict` gives."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import EXAMPLES
+from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.engine.recording import Recording
+from neurowire.engine.values import FlatWeights
 from neurowire.model.decisions import guesses
 from neurowire.model.settings import Settings
 from neurowire.network.builder import Answer
-
-if TYPE_CHECKING:
-    from neurowire.model.model import Model
 
 
 class Columns:
@@ -38,18 +36,18 @@ class Columns:
 class OneAtATime:
     """A tape for a single example. With so little arithmetic to do, every call into NumPy counts."""
 
-    def __init__(self, model: "Model") -> None:
-        preparation = model.preparation
-        self._answers = model.lowered.answers
+    def __init__(self, preparation: Preparation, answers: Sequence[Answer], weights: FlatWeights) -> None:
+        self._answers = answers
         scaling = preparation.scaling
         shape = (1, *preparation.shape)
         self._shapes = {shape, shape[:3] if shape[3:] == (1,) else shape}
         self._buffer = np.zeros(shape, np.float32 if scaling else np.uint8)
-        self._flat, self._scaled = self._buffer.reshape(-1), np.zeros(self._buffer.size)
+        self._flat = self._buffer.reshape(-1)
+        self._scaled = np.zeros(self._buffer.size)
         self._scaling = scaling and [
             np.resize(numbers, self._buffer.size) for numbers in (scaling.centre, 1 / np.array(scaling.scale))
         ]
-        recording = Recording([answer.value for answer in self._answers], model.weights, {EXAMPLES: self._buffer}, 1)
+        recording = Recording([answer.value for answer in self._answers], weights, {EXAMPLES: self._buffer}, 1)
         self._replay = recording.tape.replay
         self._reports = [report[0] for report in recording.reports]
 

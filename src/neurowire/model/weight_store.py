@@ -1,11 +1,12 @@
 """What has been learned, kept through edits: undoing a delete or a resize brings its weights back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.values import Shape
+from neurowire.network.graph import Network
 
 
 class WeightStore:
@@ -18,6 +19,13 @@ class WeightStore:
         self.origins = dict(origins or {})  # trained weights that blocks start from, by "the block's origin/the array"
         self.has_learned = has_learned  # if not, it holds only locked weights
         self._entries: dict[tuple[str, Shape], Array] = {}
+
+    @classmethod
+    def of(cls, entries: Iterable[tuple[str, Array]], has_learned: bool, origins: Mapping[str, Array]) -> "WeightStore":
+        store = cls(has_learned, origins)
+        for key, entry in entries:
+            store.put(key, entry)
+        return store
 
     def __iter__(self) -> Iterator[tuple[str, Array]]:
         """Entries, those put most recently last."""
@@ -46,8 +54,22 @@ class WeightStore:
             _overlay(entry, kept)
 
     def fill_from_origin(self, name: str, entry: Array) -> None:
-        if (origin := self.origins.get(name)) is not None and _slot(name, origin[None]) == _slot(name, entry):
+        origin = self.origins.get(name)
+        if origin is not None and _slot(name, origin[None]) == _slot(name, entry):
             _overlay(entry, origin[None])
+
+    def origins_of(self, networks: Iterable[Network]) -> dict[str, Array]:
+        """Those that their blocks start from."""
+        used = {node.origin for network in networks for node in network.nodes}
+        return {name: array for name, array in self.origins.items() if name.rpartition("/")[0] in used}
+
+    def lacks_origins(self, network: Network) -> bool:
+        known = {name.rpartition("/")[0] for name in self.origins}
+        return any(node.origin and node.origin not in known for node in network.nodes)
+
+    def add_origins(self, origins: Mapping[str, Array]) -> None:
+        """For blocks that are yet to be added."""
+        self.origins |= origins
 
     def forget_memories(self) -> None:
         self._entries = {slot: entry[:1] for slot, entry in self._entries.items()}

@@ -55,11 +55,11 @@ class Autosave:
         origin = {
             "title": project.path.name if project.path else project.title,
             "path": project.path and str(project.path.absolute()),
-            "fingerprint": project.fingerprint,
-            "holds_data": project.holds_data,
+            "fingerprint": project.file.fingerprint,
+            "holds_data": project.file.holds_data,
         }
         # The work first: with the origin of an earlier moment, the worst outcome is a needless question.
-        project.write_copy(self._held[0] / _WORK, project.holds_data or _has_the_only_copy(project))
+        project.file.write_copy(self._held[0] / _WORK, project.file.holds_data or _has_the_only_copy(project))
         with replacing(self._held[0] / _ORIGIN) as file:
             file.write(json.dumps(origin).encode())
 
@@ -104,7 +104,7 @@ class Leftover:
     def project(self) -> Project:
         contents, _ = nwire.read(self.work)
         project = Project(contents, Path(self.path) if self.path else None, self.fingerprint)
-        project.holds_data = self.holds_data
+        project.file.holds_data = self.holds_data
         return project
 
 

@@ -3,7 +3,6 @@
 import dataclasses
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
@@ -22,11 +21,8 @@ from neurowire.project.defaults import Suggestion
 from neurowire.project.file import sources
 from neurowire.project.file.nwire import Contents
 from neurowire.project.file.sources import DataSource
-from neurowire.training.curves import Curves
-from neurowire.training.progress import Progress
-
-if TYPE_CHECKING:
-    from neurowire.project.project import Project
+from neurowire.project.roles import MissingData, Predecessor
+from neurowire.training.state import TrainingState
 
 
 def review(file: Path, asked: Choices) -> Review:
@@ -36,7 +32,7 @@ def review(file: Path, asked: Choices) -> Review:
 
 
 def of_a_model(title: str, model: Model, data: Dataset | None, source: DataSource | None = None) -> Contents:
-    return Contents(title, model, Progress(), Curves.empty(len(model.preparation.targets)), data, source)
+    return Contents(title, TrainingState.afresh(model), data, source)
 
 
 def untrained(
@@ -79,7 +75,7 @@ def of_a_recipe(example: examples.Example, file: Path | None, download: bool) ->
 
 
 def of_a_review(
-    checked: Review, name: str, file: Path | None, like: "Project | None", weights: Path | None
+    checked: Review, name: str, file: Path | None, like: Predecessor | None, weights: Path | None
 ) -> Contents:
     name = name.encode(errors="replace").decode()  # a file's name need not be valid text
     old = like and like.source and like.source.reference
@@ -114,7 +110,7 @@ def _outline(preparation: Preparation) -> object:
     )
 
 
-def choices_for(project: "Project", file: Path, asked: Choices) -> Choices:
+def choices_for(project: Predecessor, file: Path, asked: Choices) -> Choices:
     """Those that make a file suit a network that has been waiting for data."""
     from neurowire.data.pictures.files import holds_pictures
 
@@ -126,7 +122,7 @@ def choices_for(project: "Project", file: Path, asked: Choices) -> Choices:
     return asked.changed(channels_first=shape[-1] * project.model.preparation.channels_first)
 
 
-def given_data(project: "Project", given: str | os.PathLike[str], asked: Choices) -> Contents:
+def given_data(project: Predecessor, given: str | os.PathLike[str], asked: Choices) -> Contents:
     if not (file := Path(given)).exists() and str(given).lower() == "mnist":
         if asked.given_shares:
             raise SettingError(
@@ -138,13 +134,13 @@ def given_data(project: "Project", given: str | os.PathLike[str], asked: Choices
         return of_a_review(checked, file.resolve().name, file, project, None)
 
 
-def _adapted(project: "Project", data: Dataset, preparation: Preparation, source: DataSource | None) -> Contents:
+def _adapted(project: Predecessor, data: Dataset, preparation: Preparation, source: DataSource | None) -> Contents:
     if project.wanted_example:
         return untrained(project.title, data, preparation, Suggestion(project.network, project.settings), source)
     return of_a_model(project.title, transfer.to_data(project.model, data, preparation), data, source)
 
 
-def why_no_data(project: "Project", verb: str) -> str:
+def why_no_data(project: MissingData, verb: str) -> str:
     if project.awaits_data:
         how = "Give it some with `neurowire train PROJECT --data PATH`"
         if download := project.wanted_example and examples.example(project.wanted_example).download:

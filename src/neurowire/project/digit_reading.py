@@ -42,7 +42,7 @@ def takes_digits(preparation: Preparation) -> bool:
 
 
 def shipped_reader() -> Model:
-    return nwire.read(sources.shipped("digit-reader.nwire"))[0].model
+    return nwire.read(sources.shipped("digit-reader.nwire"))[0].state.model
 
 
 def open_picture(path: Path, trained: Choices | None = None) -> decoding.Opened:

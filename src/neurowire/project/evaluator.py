@@ -2,7 +2,7 @@
 
 import contextlib
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,16 +19,14 @@ from neurowire.evaluation.baselines import Baselines
 from neurowire.evaluation.predictions import Predictions
 from neurowire.model.decisions import Decision
 from neurowire.project import intake
+from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
-
-if TYPE_CHECKING:
-    from neurowire.project.project import Project
 
 MOST_FOLDS = 20
 
 
 class Evaluator:
-    def __init__(self, project: "Project", looks: tuple[str, ...]) -> None:
+    def __init__(self, project: Evaluable, looks: tuple[str, ...]) -> None:
         self._project = project
         self._looks = dict.fromkeys(looks)  # the digest of each set of weights that the test rows have scored
         self._baselines: tuple[object, Baselines] | None = None
@@ -56,7 +54,7 @@ class Evaluator:
         key = data, [(answer.target, answer.loss.name) for answer in model.lowered.answers]
         if not self._baselines or self._baselines[0] != key:
             with waiting.stage(0, 0.5):
-                self._baselines = key, Baselines.fit(model, data, self._project.trainer.arrays)
+                self._baselines = key, Baselines.fit(model, data, self._project.trainer.pipeline.arrays)
         return self._baselines[1]
 
     def on_test_rows(self, baselines: bool = True) -> Assessment:
@@ -164,7 +162,7 @@ class Evaluator:
         with waiting.stage(0, 0.8):
             trainer.train_through()
         with waiting.stage(0.8, 1):
-            baselines = Baselines.fit(model, data, trainer.arrays)
+            baselines = Baselines.fit(model, data, trainer.pipeline.arrays)
             answers = {name: values[split.test] for name, values in data.targets.items()}
             return Assessment.of(model, baselines, data.x[split.test], answers, whole, split.test)
 

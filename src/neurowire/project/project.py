@@ -1,15 +1,13 @@
 """Project: the interface that the window, the command line and Python all call."""
 
+import functools
 import math
 import os
 import threading
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from neurowire.arrays import Array
@@ -19,8 +17,8 @@ from neurowire.data.dataset import INPUT, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import Review
-from neurowire.data.wording import counted
-from neurowire.errors import DataError, DataWarning, SettingError, reading
+from neurowire.errors import DataError, SettingError, reading
+from neurowire.model import named_weights
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
@@ -30,65 +28,61 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
-from neurowire.project import create, defaults, examples, intake, pretrained
+from neurowire.project import create, defaults, examples, intake, pretrained, sweeping
 from neurowire.project.defaults import Suggestion
 from neurowire.project.evaluator import Evaluator
-from neurowire.project.file import checkpoint_arrays, nwire
-from neurowire.project.file.overwriting import Destination
-from neurowire.project.file.rescuing import rescue
-from neurowire.project.file.writing import Guard, Unwritable
-from neurowire.project.outputs.sheets import Sheet, notes_of, with_gaps
+from neurowire.project.file import nwire
+from neurowire.project.file.project_file import ProjectFile
+from neurowire.project.file.sources import DataSource
+from neurowire.project.outputs import predicting
+from neurowire.project.outputs.sheets import Sheet
+from neurowire.project.project_data import ProjectData
 from neurowire.project.runs import Runs
 from neurowire.sweeps import plans
-from neurowire.training.checkpoints import Checkpoint
-from neurowire.training.curves import Curves, losses
+from neurowire.training.curves import Curves
 from neurowire.training.dry_run import learn_one_case
-from neurowire.training.history import Frame, Frames
+from neurowire.training.frames import Frame, Frames
 from neurowire.training.interrupts import ending_tidily, held_back
-from neurowire.training.loop import Epoch, Trainer, answers_for, prepared
+from neurowire.training.learner import Learner, Run, Watch
+from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
+
+if TYPE_CHECKING:
+    from neurowire.sweeps.runner import News, SweepRunner
 
 PathLike = str | os.PathLike[str]
 
 
-@dataclass
-class Run:
-    """What one call of `train` did, epoch by epoch."""
-
-    loss: list[float] = field(default_factory=list)
-    validation_loss: list[float] = field(default_factory=list)  # empty without validation rows
-
-
 class Project:
-    """A network, its data, its settings and what it has learned. Use it from one thread at a time."""
+    """A network, its data, its settings and what it has learned. Use it from one thread at a time.
+
+    It is a front for five parts: `rows`, `learner`, `runs`, `evaluator` and `file`. Its own job is to call them in the
+    right order, and above all to keep the present run before anything replaces it.
+    """
 
     def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
         self.title = contents.title
-        self.model = contents.model
-        self._data = contents.data
-        self.path = path
-        self.source = contents.source
-        self.wanted_example = contents.wanted_example  # whose data it is waiting for
-        self.data_trouble: DataError | None = None  # why the source's rows could not be loaded
-        self.fingerprint = fingerprint  # of its file, when that was last opened or saved here
-        self._progress = contents.progress
-        self._curves = contents.curves
-        self._frames = contents.frames
-        self.runs = Runs(self, contents.runs, contents.current_run)
-        self.last_sweep = contents.sweep
-        # Whether the user has chosen to keep their rows in its file.
-        self.holds_data = self.source.included is not None if self.source else bool(path and self._data)
-        self._data_file = path.resolve() if path and self.holds_data else None
-        self._trainer: Trainer | None = None
         self.pace = math.inf  # examples a second, for the window to open at
         self.view = ""  # of the results, for it to open at
-        self.halt = np.zeros(1, np.int64)  # any thread may set this, to make the trainer abandon its step at once
-        self._arrays: dict[str, Array] | None = None
-        self._was_set_by_hand = False
+        source = contents.source
+        self.rows = ProjectData(contents.state.model.preparation, contents.data, source, contents.wanted_example)
+        self.learner = Learner(contents.state, functools.partial(self.rows.require, "train"))
         self.evaluator = Evaluator(self, contents.looks)
+        self.runs = Runs(
+            self.learner,
+            self.rows,
+            lambda: len(self.evaluator.looks),
+            contents.runs,
+            contents.current_run,
+            contents.sweep,
+        )
+        holds_data = source.included is not None if source else bool(path and contents.data)
+        self.file = ProjectFile(self._contents, path, fingerprint, holds_data)
         if path:
             self.evaluator.recall_a_look()
+
+    # Making and opening
 
     @classmethod
     def from_example(cls, name: str, data: PathLike | None = None, download: bool = False) -> Self:
@@ -136,7 +130,8 @@ class Project:
         `options` are the command line's data options. `pretrained=True` downloads ResNet-18, unless its `weights`
         are given.
         """
-        options |= {"pretrained": True} if weights else {}
+        if weights:
+            options["pretrained"] = True
         review = create.review(Path(path), choices_from(target, **options))
         with reading(path):
             return cls.from_review(
@@ -150,12 +145,13 @@ class Project:
         """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
         made = cls(create.of_a_review(review, name, file, like, weights))
         if like:
-            made.holds_data = like.holds_data
+            made.file.holds_data = like.file.holds_data
             if not len(like.runs):  # which saving over its file would lose
-                made.path = like.path
-                made.fingerprint = like.fingerprint
-            if like.source and made.data and (labels := like.source.labels_for(review)[0]):
-                made.use_data(made.data.with_labels(labels))
+                made.file.take_over(like.file)
+            if like.source and made.data:
+                labels, _ = like.source.labels_for(review)
+                if labels:
+                    made.use_data(made.data.with_labels(labels))
         return made
 
     @classmethod
@@ -168,7 +164,8 @@ class Project:
         with reading(path):
             if problem := model.lowered.blocker:
                 raise DataError(f"it cannot be imported. {problem.message}")
-            if block := model.unlike_its_origin():
+            if node := model.keeper.unlike_its_origin():
+                block = network[node].name
                 raise DataError(f'it cannot be imported. The weights of "{block}" do not fit that block.')
         return cls(create.of_a_model(Path(path).stem.encode(errors="replace").decode(), model, None))
 
@@ -183,105 +180,94 @@ class Project:
         examples.require_file_or_example(name)
         return cls.open(name) if Path(name).is_file() else cls.from_example(name)
 
+    # Its file
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path
+
     def save(self, path: PathLike, include_data: bool | None = None, *, overwrite: bool = False) -> None:
         """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
-        include = Path(path).resolve() == self._data_file if include_data is None else include_data
-        try:
-            destination = Destination([Path(path)], "project", self.data_files, overwrite)
-            self.fingerprint = self.write_copy(Path(path), include, destination.guard)
-        except Unwritable as error:
-            if not (self.progress.steps or self.last_sweep):
-                raise
-            raise Unwritable(f"{error} {rescue(Path(path), lambda copy: self.write_copy(copy, include))}") from None
-        self.path = Path(path)
-        if include or self.path.resolve() == self._data_file:
-            self._data_file = self.path.resolve() if include else None
-        self.holds_data = include
+        has_trained = bool(self.progress.steps or self.runs.last_sweep)
+        self.file.save(Path(path), include_data, self.rows.files, overwrite, has_trained)
 
-    def write_copy(self, path: Path, include_data: bool, guard: Guard | None = None) -> str:
-        """Save without making `path` the project's file. Gives its fingerprint."""
+    def _contents(self, include_data: bool) -> nwire.Contents:
         self.runs.keep()
-        data = self._data if self._data and (include_data or self._data.bundled) else None
-        source = self.source
-        if source and include_data and source.included is None:
-            data = self.require_data("include its data")
-            source = self.source = (self.source or source).including(data)
-        source = source and replace(source, included=source.included if include_data else None)
-        kept = self.frames, self.runs.all, self.runs.current, self.last_sweep
-        contents = nwire.Contents(
+        data, source = self.rows.for_saving(include_data)
+        return nwire.Contents(
             self.title,
-            self.model,
-            self.progress,
-            self.curves,
+            self.learner.state,
             data,
             source,
             self.evaluator.looks,
             self.wanted_example,
-            *kept,
+            self.runs.all,
+            self.runs.current,
+            self.runs.last_sweep,
         )
-        return nwire.write(path, contents, guard)
-
-    @property
-    def data(self) -> Dataset | None:
-        """A source's rows are read when they are first needed, which for predicting is never."""
-        if self._data is None and self.source and not self.data_trouble:
-            try:
-                self.source, self._data = self.source.load(self.model.preparation)
-            except DataError as error:
-                self.data_trouble = error
-        return self._data
-
-    @property
-    def data_files(self) -> list[Path]:
-        """The files or folders where its data may be."""
-        return list(self.source.places()) if self.source else []
 
     def inputs(self, scored: object = None) -> list[Path | None]:
         """What its predictions, reports and exports must never replace. `scored` counts if it names a file."""
-        return [self.path, *self.data_files, Path(scored) if isinstance(scored, str | os.PathLike) else None]
+        return [self.path, *self.rows.files, Path(scored) if isinstance(scored, str | os.PathLike) else None]
+
+    # Its data
+
+    @property
+    def data(self) -> Dataset | None:
+        return self.rows.get()
+
+    def require_data(self, verb: str) -> Dataset:
+        return self.rows.require(verb)
+
+    @property
+    def source(self) -> DataSource | None:
+        return self.rows.source
+
+    @property
+    def wanted_example(self) -> str:
+        return self.rows.wanted_example
+
+    @property
+    def awaits_data(self) -> bool:
+        return self.rows.awaits_data
+
+    @property
+    def epoch_rows(self) -> int:
+        return len(self.data.split.training) if self.data else self.model.preparation.rows
+
+    def use_data(self, data: Dataset) -> None:
+        """The same data with other examples of the user's own. The preparation stays as it was fitted."""
+        self.runs.keep()
+        before = self.rows.loaded
+        self.learner.data_changed(data, only_its_labels=before is not None and data.x is before.x)
+        self.rows.use(data)
 
     def find_data(self, path: PathLike) -> None:
         """Say where the data's file is now. It must hold the same rows."""
-        if not self.source:
-            raise DataError("This project was not made from a file of data.")
-        self.source, data = self.source.at(Path(path), self.model.preparation)
-        self.data_trouble = None
-        self.use_data(data)
+        self.use_data(self.rows.find(Path(path)))
 
     def with_new_data(self, path: PathLike, drop_labels: bool = False) -> Self:
         """An untrained project with this one's network, settings and choices, for a file with other rows."""
         if not self.source:
             return self.with_data(path)
-        review = create.review(Path(path), self.source.reference.choices.for_other_rows)
-        if self.source.reference.labels and self.data:  # reading the old rows makes the keys that its labels need
-            self.source = self.source.with_labels(self.data)
+        review = self.rows.review_other_rows(Path(path), drop_labels)
         with reading(path):
-            if (lost := self.source.labels_for(review)[1]) and not drop_labels and not review.blocker:
-                raise DataError(
-                    f"{counted(lost, 'label')} given in the app would fit no unlabelled row. "
-                    f"To go on without, add --force."
-                )
             return self.from_review(review, Path(path).name, Path(path), like=self)
-
-    @property
-    def awaits_data(self) -> bool:
-        """Whether it has never had any: an imported network, or an example whose data is a download."""
-        return bool(self.wanted_example) or self.model.preparation.role == "absent"
 
     def with_data(self, data: PathLike, target: str | Sequence[str] = (), **options: Any) -> Self:
         """A project with this one's network and weights, and data for it: a file, a folder, or "mnist"."""
         if not self.awaits_data:
             raise DataError("This project was not made from a file of data, and cannot be given one.")
         made = type(self)(create.given_data(self, data, choices_from(target, **options)))
-        made.path = self.path
-        made.fingerprint = self.fingerprint
+        made.file.take_over(self.file)
         made.view = self.view
         return made
 
+    # Its network, settings and weights
+
     @property
-    def changed_elsewhere(self) -> bool:
-        """Whether another window or program has saved over its file since it was opened or saved here."""
-        return self.path is not None and nwire.fingerprint(self.path) not in (None, self.fingerprint)
+    def model(self) -> Model:
+        return self.learner.state.model
 
     @property
     def network(self) -> Network:
@@ -289,8 +275,8 @@ class Project:
 
     @network.setter
     def network(self, network: Network) -> None:
-        if pretrained.is_used_by(network) and self.model.lacks_origins(network):
-            self.model.add_origins(pretrained.weights())
+        if pretrained.is_used_by(network) and self.model.store.lacks_origins(network):
+            self.model.store.add_origins(pretrained.weights())
         self.change(network, self.settings)
 
     @property
@@ -310,80 +296,10 @@ class Project:
     def problems(self) -> list[Problem]:
         return self.model.lowered.problems
 
-    @property
-    def progress(self) -> Progress:
-        return self._trainer.progress if self._trainer else self._progress
-
-    @property
-    def epoch_rows(self) -> int:
-        return len(self.data.split.training) if self.data else self.model.preparation.rows
-
-    @property
-    def curves(self) -> Curves:
-        return self._trainer.curves if self._trainer else self._curves
-
-    @property
-    def frames(self) -> Frames:
-        """The weights at moments during training, since the network was last edited."""
-        return self._trainer.frames or () if self._trainer else self._frames
-
-    @property
-    def trainer(self) -> Trainer:
-        """For training a slice at a time. Ask for it again after any change to the network or the settings."""
-        if self._trainer is None:
-            data = self.require_data("train")
-            self._arrays = self._arrays or prepared(data.x, data.targets, self.model)
-            self._trainer = Trainer(self.model, data, self._arrays, self._progress, self._curves, self.halt)
-            self._trainer.frames = self._frames
-        return self._trainer
-
-    def share_arrays(self, other: "Project") -> None:
-        """With a project of the same rows and preparation."""
-        self._arrays = other._arrays
-
-    def settle(self) -> None:
-        if self._trainer:
-            self._trainer.settle()
-
     def _use(self, model: Model) -> None:
         if model is not self.model:
             self.runs.keep()
-            frames = self.frames if model.network.computes_like(self.network) else ()
-            self._progress, self._curves, self._frames = self.progress, self.curves, frames
-            self.model = model
-            self._trainer = None
-
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint.of(self.model, self.progress, self.curves, self.frames)
-
-    def become(self, checkpoint: Checkpoint) -> None:
-        """Take a run's network, settings, weights and progress."""
-        network = checkpoint.network.changed(next_id=max(checkpoint.network.next_id, self.network.next_id))
-        self.model, self._frames = checkpoint_arrays.revived(
-            replace(checkpoint, network=network), self.model.preparation, self.model.origins
-        )
-        self._progress = checkpoint.progress
-        self._curves = checkpoint.curves
-        self._trainer = None
-        if self.data and self._progress.row >= len(self.data.split.training):
-            self._progress = replace(self._progress, row=0, epoch_loss=0)
-
-    def rewind(self, epoch: float) -> None:
-        """Go back to the kept moment that is nearest to this many epochs of training. Training on makes a new run."""
-        if not self.frames:
-            raise SettingError("There is nothing to rewind: it has not trained since its network was last edited.")
-        self.go_back_to(min(self.frames, key=lambda frame: abs(frame.examples - epoch * self.epoch_rows)))
-
-    def go_back_to(self, frame: Frame) -> None:
-        self.runs.keep(even_if_only_edited=True)
-        done = Progress(frame.steps, frame.examples, self.progress.shuffles + 1, began=frame.steps)
-        self._curves = self.curves.until(frame.steps, frame.examples)
-        self._progress = done
-        self._frames = tuple(one for one in self.frames if one.steps <= frame.steps)
-        self._trainer = None
-        self.model.weights.vector[self.model.moving] = frame.weights
-        self.model.optimizer.state[1:, self.model.moving] = self.model.optimizer.updates[0] = 0
-        self.model.best = self.runs.current = None
+            self.learner.use_model(model)
 
     def split(self, block: edits.Ref) -> None:
         """Turn a Dense layer into single neurons. No prediction changes."""
@@ -396,51 +312,43 @@ class Project:
     def regroup(self, change: Regrouping) -> None:
         self._use(self.model.regrouped(change.network, change.moves))
 
-    def use_data(self, data: Dataset) -> None:
-        """The same data with other examples of the user's own. The preparation stays as it was fitted."""
-        self.runs.keep()
-        done, self._curves, self._frames = self.progress, self.curves, self.frames
-        self._progress = done if done.row < len(data.split.training) else replace(done, row=0, epoch_loss=0)
-        if (
-            self._arrays and self._data and data.x is self._data.x
-        ):  # only labels differ, and frozen layers need not repeat
-            self._arrays = self._arrays | answers_for(data.targets, self.model)
-        else:
-            self._arrays = None
-        self._data = data
-        self._trainer = None
-        self.source = self.source and self.source.with_labels(data)
+    def get_weights(self) -> dict[str, Array]:
+        """Copies, named `BLOCK.kernel` and `BLOCK.bias`, and shaped as in Keras."""
+        return named_weights.get_weights(self.model)
 
-    def weights_changed(self) -> None:
-        """Call this after writing to the model's weights."""
-        self.model.keep_weights()
-        self.model.best = None
-        self._was_set_by_hand = True
-        if self._trainer:
-            self._trainer.weights_changed()
+    def set_weights(self, weights: Mapping[str, ArrayLike]) -> None:
+        """Any of the arrays that `get_weights` gives."""
+        named_weights.set_weights(self.model, weights)
+        self.learner.weights_changed()
 
     def teach(self, example: Array, answers: Mapping[str, Any]) -> None:
         """Learn from one case. The model as it was stays in the runs."""
         with self.runs.changing_by_hand():
             learn_one_case(self.model, example, answers)
-            self.weights_changed()
+            self.learner.weights_changed()
 
-    def restart(self) -> None:
-        """Forget all that has been learned. Locked and frozen weights stay."""
-        self.runs.keep(even_if_only_edited=self._was_set_by_hand)
-        self._was_set_by_hand = False
-        self._use(self.model.restarted())
-        self._progress, self._curves = Progress(), Curves.empty(len(self.model.preparation.targets))
-        self._frames = ()
-        self.runs.current = None
+    # Training
 
-    def train(
-        self,
-        epochs: int | None = None,
-        *,
-        watch: Callable[[Trainer, Epoch | None], None] | None = None,
-        **settings: Any,
-    ) -> Run:
+    @property
+    def trainer(self) -> Trainer:
+        return self.learner.trainer
+
+    @property
+    def progress(self) -> Progress:
+        return self.learner.state.progress
+
+    @property
+    def curves(self) -> Curves:
+        return self.learner.state.curves
+
+    @property
+    def frames(self) -> Frames:
+        return self.learner.state.frames
+
+    def settle(self) -> None:
+        self.learner.settle()
+
+    def train(self, epochs: int | None = None, *, watch: Watch | None = None, **settings: Any) -> Run:
         """Train for `epochs` more or, without it, finish an interrupted run or start one as long as the settings say.
 
         Settings that are given stay with the project. `watch` is called many times a second.
@@ -448,19 +356,36 @@ class Project:
         self.runs.keep()
         given = {name: value for name, value in (settings | {"epochs": epochs}).items() if value is not None}
         self.settings = self.settings.changed(**given)
-        trainer = self.trainer
-        run = Run()
-        trainer.begin(anew=epochs is not None)
+        self.trainer.begin(anew=epochs is not None)
         with held_back(pass_on=True) as interrupted:
-            while (trainer.progress.unfinished or trainer.is_checking) and not interrupted.is_set():
-                if epoch := trainer.advance():
-                    run.loss.append(epoch.loss)
-                    if epoch.check:
-                        run.validation_loss.append(float(losses(epoch.check.point)))
-                if watch:
-                    watch(trainer, epoch)
+            run = self.learner.train(interrupted, watch)
             self.runs.keep()
         return run
+
+    def restart(self) -> None:
+        """Forget all that has been learned. Locked and frozen weights stay."""
+        self.runs.keep(even_if_only_edited=self.learner.was_set_by_hand)
+        self.learner.restart()
+        self.runs.current = None
+
+    def rewind(self, epoch: float) -> None:
+        """Go back to the kept moment that is nearest to this many epochs of training. Training on makes a new run."""
+        if not self.frames:
+            raise SettingError("There is nothing to rewind: it has not trained since its network was last edited.")
+        self.go_back_to(min(self.frames, key=lambda frame: abs(frame.examples - epoch * self.epoch_rows)))
+
+    def go_back_to(self, frame: Frame) -> None:
+        self.runs.keep(even_if_only_edited=True)
+        self.learner.rewind(frame)
+        self.runs.current = None
+
+    def find_learning_rate(self) -> float:
+        """From a short trial on a copy. It changes nothing: pass the result to `train`."""
+        *_, rate = finding_a_rate(self.trainer)
+        assert rate
+        return rate
+
+    # Sweeps
 
     def sweep(
         self,
@@ -476,37 +401,49 @@ class Project:
 
         With nothing to `vary`, it searches round the present settings. It gives the trials, the best first.
         """
-        from neurowire.project import sweeping
 
-        def receive(news: sweeping.News) -> None:
-            sweeping.receive(self, news)
+        def receive(news: "News") -> None:
+            sweeping.receive(self.runs, news)
             if watch:
                 watch(news[0].summary())
 
-        design = self.network, self.settings
-        plan = (
-            plans.improvement(*design, 60 if seconds is None else seconds)
-            if vary is None
-            else plans.plan(*design, vary, trials, seconds)
-        )
-        runner = sweeping.begin(self, plan, scheduler)
+        if vary is None:
+            plan = plans.improvement(self.network, self.settings, 60 if seconds is None else seconds)
+        else:
+            plan = plans.plan(self.network, self.settings, vary, trials, seconds)
+        runner = self.begin_sweep(plan, scheduler)
         runner.stop = stop or runner.stop
         with ending_tidily():
             runner.run(receive)
         return runner.sweep.summary()
 
+    def begin_sweep(self, sweep: plans.Sweep, scheduler: str = "") -> "SweepRunner":
+        """Pass the runner's news to `sweeping.receive`."""
+        from neurowire.sweeps.runner import SweepRunner  # multiprocessing takes a while to import
+        from neurowire.sweeps.trials import Shared
+
+        self.model.lowered.require_ready()
+        shared = Shared.of(self.model, self.require_data("try other settings"))
+        return SweepRunner(sweeping.begin(self.runs, sweep), shared, scheduler)
+
     def adopt(self, trial: int | None = None) -> None:
         """Take the network, settings and weights of the last sweep's best trial, or of another by its number."""
-        from neurowire.project import sweeping
-
-        if not sweeping.adopt(self, trial):
+        if not self.go_to_trial(trial):
             self.train()
 
-    def find_learning_rate(self) -> float:
-        """From a short trial on a copy. It changes nothing: pass the result to `train`."""
-        *_, rate = finding_a_rate(self.trainer)
-        assert rate
-        return rate
+    def go_to_trial(self, number: int | None) -> bool:
+        """Take its network and settings, by default the best's. Gives whether its weights came too."""
+        sweep, trial = sweeping.find_trial(self.runs.last_sweep, number)
+        if run := sweeping.run_of(self.runs, sweep, trial):
+            self.runs.restore(run)
+            return True
+        design = sweep.design(trial)
+        self.runs.keep(even_if_only_edited=True)
+        self.change(*design)
+        self.restart()
+        return False
+
+    # Predicting, judging and exporting
 
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
         trained = self.source.reference.choices if self.source else Choices()
@@ -519,26 +456,11 @@ class Project:
         """
         if not intake.is_named(x, self.model.preparation):
             return self.model.columns(x)
-        examples = self._usable(self.take(x, choices_from(**options)))
-        for remark in examples.remarks:
-            warnings.warn(remark, DataWarning, stacklevel=2)
-        said = self.model.checked_columns(examples.x[examples.usable])
-        said = {name: with_gaps(values, examples.usable) for name, values in said.items()}
-        said["note"] = notes_of(examples).astype(str)
-        if list(examples.carried) == ["file"] and not self.model.preparation.column_names:
-            said["file"] = np.array(examples.carried["file"])
-        return said if examples.homes is None else {name: values[examples.homes] for name, values in said.items()}
+        return predicting.as_columns(self.model, self.take(x, choices_from(**options)))
 
     def sheet(self, x: Any, asked: Choices | None = None, **options: Any) -> Sheet:
         """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
-        examples = self._usable(self.take(x, asked or choices_from(**options)))
-        return Sheet.of_predictions(examples, self.model.checked_columns(examples.x[examples.usable]), self.inputs(x))
-
-    @staticmethod
-    def _usable(examples: Examples) -> Examples:
-        if not examples.usable.any():
-            raise DataError(f"No row could be scored. The first was {examples.notes[0][0]}.")
-        return examples
+        return predicting.as_sheet(self.model, self.take(x, asked or choices_from(**options)), self.inputs(x))
 
     def evaluate(
         self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any
@@ -551,11 +473,10 @@ class Project:
             raise DataError("y was given without its examples, x.")
         if by and x is not None:
             raise DataError("Subgroups are scored on the project's own test rows.")
-        found = (
-            self.evaluator.on_test_rows(baselines)
-            if x is None
-            else self.evaluator.on_other_rows(x, y, choices_from(**options), baselines)
-        )
+        if x is None:
+            found = self.evaluator.on_test_rows(baselines)
+        else:
+            found = self.evaluator.on_other_rows(x, y, choices_from(**options), baselines)
         return found.summary(self.evaluator.by_subgroup(found, by) if by else None)
 
     def cross_validate(self, folds: int = 5) -> dict[str, Any]:
@@ -589,17 +510,3 @@ class Project:
         from neurowire.project.outputs import exporting
 
         return exporting.export(self, Path(path), to, overwrite).difference
-
-    def get_weights(self) -> dict[str, Array]:
-        """Copies, named `BLOCK.kernel` and `BLOCK.bias`, and shaped as in Keras."""
-        return self.model.get_weights()
-
-    def set_weights(self, weights: Mapping[str, ArrayLike]) -> None:
-        """Any of the arrays that `get_weights` gives."""
-        self.model.set_weights(weights)
-        self.weights_changed()
-
-    def require_data(self, verb: str) -> Dataset:
-        if self.data is None:
-            raise DataError(create.why_no_data(self, verb))
-        return self.data

@@ -1,24 +1,22 @@
 """The training runs that a project keeps."""
 
 import contextlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neurowire.errors import SettingError
 from neurowire.model.settings import Settings
 from neurowire.network.graph import LONGEST_NAME
-from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, present_result, validation_result
+from neurowire.project.project_data import ProjectData
+from neurowire.sweeps.plans import Sweep
+from neurowire.training.checkpoints import BUDGET, Checkpoint, KeptRun, Label
 from neurowire.training.differences import differences
+from neurowire.training.learner import Learner
 from neurowire.training.progress import Progress
 
-if TYPE_CHECKING:
-    from neurowire.project.project import Project
-
-BUDGET = 128 * 2**20  # bytes
-MOST_RUNS = 200  # past either, the oldest give way
+MOST_RUNS = 200  # past this or the BUDGET, the oldest give way
 Ref = KeptRun | int | str  # a run, its id or its name
 
 
@@ -35,10 +33,22 @@ class _HandEdit:
 class Runs:
     """`all` is replaced and never changed, so any thread may read it."""
 
-    def __init__(self, project: "Project", kept: Sequence[KeptRun], current: int | None) -> None:
-        self._project = project
+    def __init__(
+        self,
+        learner: Learner,
+        rows: ProjectData,
+        count_looks: Callable[[], int],
+        kept: Sequence[KeptRun],
+        current: int | None,
+        last_sweep: Sweep | None,
+    ) -> None:
+        """`count_looks` says how often the test rows have been scored."""
+        self._learner = learner
+        self._rows = rows
+        self._count_looks = count_looks
         self.all = tuple(kept)
         self.current = current  # the id of the run that the weights came from
+        self.last_sweep = last_sweep  # whose best trial is one of the runs
         self._hand_edit: _HandEdit | None = None
 
     def __iter__(self) -> Iterator[KeptRun]:
@@ -51,62 +61,62 @@ class Runs:
         wanted = run.label.id if isinstance(run, KeptRun) else run
         if found := [one for one in self.all if wanted in (one.label.id, one.name, str(one.label.id))]:
             return found[-1]
-        raise SettingError(
-            f"There is no run {wanted!r}. There are: {', '.join(one.name for one in self.all) or 'none'}."
-        )
+        names = ", ".join(one.name for one in self.all) or "none"
+        raise SettingError(f"There is no run {wanted!r}. There are: {names}.")
+
+    def with_id(self, run_id: int | None) -> KeptRun | None:
+        return next((one for one in self.all if one.label.id == run_id), None)
 
     def keep(self, even_if_only_edited: bool = False) -> None:
         """Bring the current run up to date with the project, or add a new one."""
-        project = self._project
-        project.settle()
-        model = project.model
-        done = project.progress
-        last = self._current_run
-        is_alike = bool(last and last.checkpoint.network.computes_like(model.network))
+        self._learner.settle()
+        model = self._learner.state.model
+        done = self._learner.state.progress
         if not model.has_learned:
             is_new = not any(one.checkpoint.network.computes_like(model.network) for one in self.all)
             if even_if_only_edited and is_new and model.network.nodes:
-                self.add(project.checkpoint(), None, None, "Untrained")
+                self.add(self._present(), None, None, "Untrained")
             return
-        if done.steps > done.began and not (last and last.checkpoint.progress == done) and not model.lowered.blocker:
-            carries_on = last if last and is_alike and _goes_on(last, project.settings, done) else None
-            score, loss = validation_result(project.trainer) if project.data else (None, None)
-            self.current = self.add(project.checkpoint(), score, loss, replacing=carries_on).label.id
-        elif even_if_only_edited and not (last and is_alike and _same_weights(last.checkpoint, project.checkpoint())):
+        last = self.with_id(self.current)
+        alike = last if last and last.checkpoint.network.computes_like(model.network) else None
+        has_trained_since = done.steps > done.began and not (last and last.checkpoint.progress == done)
+        if has_trained_since and not model.lowered.blocker:
+            carries_on = alike if alike and _goes_on(alike, model.settings, done) else None
+            score, loss = self._learner.trainer.validator.result_of_the_run() if self._rows.get() else (None, None)
+            self.current = self.add(self._present(), score, loss, replacing=carries_on).label.id
+        elif even_if_only_edited and not (alike and _same_weights(alike.checkpoint, self._present())):
             name = _edited_name(last) if last else "Before training"
-            self.current = self.add(project.checkpoint(), None, None, name).label.id
-        elif last and is_alike:
-            settings = last.checkpoint.settings.changed(decisions=model.settings.decisions)
-            self._put(replace(last, checkpoint=replace(last.checkpoint, network=model.network, settings=settings)))
+            self.current = self.add(self._present(), None, None, name).label.id
+        elif alike:
+            settings = alike.checkpoint.settings.changed(decisions=model.settings.decisions)
+            self._put(replace(alike, checkpoint=replace(alike.checkpoint, network=model.network, settings=settings)))
             self._score_the_hand_edit()
 
-    @property
-    def _current_run(self) -> KeptRun | None:
-        return next((one for one in self.all if one.label.id == self.current), None)
+    def _present(self) -> Checkpoint:
+        return Checkpoint.of(self._learner.state)
 
     @property
     def is_edited_by_hand(self) -> bool:
         """Whether the weights were last changed by hand, and not by training."""
         edit = self._hand_edit
-        return edit is not None and edit.run == self.current and edit.progress == self._project.progress
+        return edit is not None and edit.run == self.current and edit.progress == self._learner.state.progress
 
     @property
     def takes_changes_by_hand(self) -> bool:
         """Whether another change by hand goes into the current run. One that is tested or pinned stays as it is."""
         if not (self.is_edited_by_hand and self._hand_edit):
             return False
-        is_tested = len(self._project.evaluator.looks) > self._hand_edit.looks
+        is_tested = self._count_looks() > self._hand_edit.looks
         return not is_tested and not self[self._hand_edit.run].label.pinned
 
     @contextlib.contextmanager
     def changing_by_hand(self) -> Iterator[None]:
         """Around a change to the weights that is not training. The old weights stay a run, and the new become one."""
-        project = self._project
         going_on = self._hand_edit if self.takes_changes_by_hand else None
         if not going_on:
-            self.keep(even_if_only_edited=project.model.has_learned)
+            self.keep(even_if_only_edited=self._learner.state.model.has_learned)
         yield
-        checkpoint = project.checkpoint()
+        checkpoint = self._present()
         if same := next((one for one in self.all if _is_the_same_model(one.checkpoint, checkpoint)), None):
             self.current = same.label.id  # as after an undo
             if going_on and going_on.run != self.current:
@@ -119,16 +129,21 @@ class Runs:
             name = "Set by hand" if original is None else _edited_name(self[original])
             run = self.add(checkpoint, None, None, name, sparing=original)
         self.current = run.label.id
-        self._hand_edit = _HandEdit(run.label.id, original, project.progress, len(project.evaluator.looks))
+        self._hand_edit = _HandEdit(run.label.id, original, checkpoint.progress, self._count_looks())
 
     def _score_the_hand_edit(self) -> None:
         """This is left until the run is next kept, so that a string of changes is not scored after each one."""
-        project = self._project
-        run = self._current_run
-        is_due = run and run.score is None and self.is_edited_by_hand
-        can_score = is_due and project.data and not project.model.lowered.blocker
-        if run and can_score and _same_weights(run.checkpoint, project.checkpoint()):
-            score, loss = present_result(project.trainer)
+        run = self.with_id(self.current)
+        if not (run and run.score is None and self.is_edited_by_hand):
+            return
+        can_score = self._rows.get() and not self._learner.state.model.lowered.blocker
+        if not (can_score and _same_weights(run.checkpoint, self._present())):
+            return
+        trainer = self._learner.trainer
+        if not trainer.validator.check:
+            trainer.check_now()
+        if check := trainer.validator.check:
+            score, loss = trainer.validator.result_at(check.point)
             self._put(run.relabelled(score=score, loss=loss))
 
     def add(
@@ -142,11 +157,10 @@ class Runs:
     ) -> KeptRun:
         """`sparing` is the id of a run that must not give way to it."""
         number = max((one.label.id for one in self.all), default=0) + 1
-        run = KeptRun(
-            replacing.label if replacing else Label(id=number, name=f"Run {number}"),
-            checkpoint.copied(self._project.model.origins),
-        )
-        self._put(run := run.relabelled(score=score, loss=loss, name=name or run.name))
+        label = replacing.label if replacing else Label(id=number, name=f"Run {number}")
+        run = KeptRun(label, checkpoint.copied(self._learner.state.model.origins))
+        run = run.relabelled(score=score, loss=loss, name=name or run.name)
+        self._put(run)
         self._make_room({run.label.id, self.current, sparing})
         return run
 
@@ -163,7 +177,8 @@ class Runs:
         excess = sum(one.checkpoint.size for one in self.all) - BUDGET
         for place, run in enumerate(spare):
             if excess > 0 and run.checkpoint.frames:
-                self._put(lighter := replace(run, checkpoint=replace(run.checkpoint, frames=())))
+                lighter = replace(run, checkpoint=replace(run.checkpoint, frames=()))
+                self._put(lighter)
                 spare[place] = lighter
                 excess = excess - run.checkpoint.size + lighter.checkpoint.size
         for run in spare:
@@ -177,12 +192,22 @@ class Runs:
         chosen = self[run]
         self.keep(even_if_only_edited=True)
         self._put(chosen)
-        self._project.become(chosen.checkpoint)
+        self._revive(chosen.checkpoint)
         self.current = chosen.label.id
         self._hand_edit = None
 
+    def _revive(self, checkpoint: Checkpoint) -> None:
+        model = self._learner.state.model
+        next_id = max(checkpoint.network.next_id, model.network.next_id)  # so that no block's id is used twice
+        checkpoint = replace(checkpoint, network=checkpoint.network.changed(next_id=next_id))
+        state = checkpoint.revived(model.preparation, model.origins)
+        if data := self._rows.get():
+            state.fit_to_rows(len(data.split.training))
+        self._learner.use_state(state)
+
     def rename(self, run: Ref, name: str) -> None:
-        if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= LONGEST_NAME:
             raise SettingError(f"A run's name needs 1 to {LONGEST_NAME} characters.")
         self._put(self[run].relabelled(name=name))
 
@@ -191,22 +216,25 @@ class Runs:
         self._put(self[run].relabelled(pinned=pinned))
 
     def delete(self, run: Ref) -> None:
-        if (gone := self[run].label.id) == self.current:
+        gone = self[run].label.id
+        if gone == self.current:
             raise SettingError(
                 "That is the run that the project has now. Restore another, or start over, to delete it."
             )
         self.all = tuple(one for one in self.all if one.label.id != gone)
         if self._hand_edit and self._hand_edit.run == gone:
             self._hand_edit = None
-        if (sweep := self._project.last_sweep) and sweep.best_run and sweep.best_run[1] == gone:  # its id may be reused
-            self._project.last_sweep = sweep.model_copy(update={"best_run": None})
+        sweep = self.last_sweep
+        if sweep and sweep.best_run and sweep.best_run[1] == gone:  # its id may be used again
+            self.last_sweep = sweep.model_copy(update={"best_run": None})
 
     def differences(self, before: Ref, after: Ref) -> list[str]:
         return between(self[before], self[after])
 
 
 def between(before: KeptRun, after: KeptRun) -> list[str]:
-    a, b = before.checkpoint, after.checkpoint
+    a = before.checkpoint
+    b = after.checkpoint
     said = differences(a.network, a.settings, b.network, b.settings)
     if said:
         return said

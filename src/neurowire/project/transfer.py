@@ -61,9 +61,11 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
 
     def rescaled(name: str, scale: Array, offset: Array) -> Model:
         if (scale == 1).all() and not offset.any():
-            return Model(network, preparation, settings, model.shelved())
-        model.add_origins({f"{name}/scale": scale.astype(np.float32), f"{name}/offset": offset.astype(np.float32)})
-        return Model(_after_the_input(network, Rescaling(), name, name), preparation, settings, model.shelved())
+            return Model(network, preparation, settings, model.keeper.stored())
+        model.store.add_origins(
+            {f"{name}/scale": scale.astype(np.float32), f"{name}/offset": offset.astype(np.float32)}
+        )
+        return Model(_after_the_input(network, Rescaling(), name, name), preparation, settings, model.keeper.stored())
 
     if scaling := preparation.scaling:
         return rescaled("Own units", np.array(scaling.scale), np.array(scaling.centre))

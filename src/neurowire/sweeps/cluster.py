@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 from distributed import Client, WorkerPlugin
 
-from neurowire.sweeps.workers import SHARED
+from neurowire.sweeps.held import SHARED
 
 PATIENCE = 10  # seconds
 

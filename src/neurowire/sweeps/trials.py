@@ -13,9 +13,11 @@ from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
 from neurowire.network.graph import Network
-from neurowire.sweeps.workers import SHARED
-from neurowire.training.checkpoints import Checkpoint, validation_result
-from neurowire.training.loop import Trainer, prepared
+from neurowire.sweeps.held import SHARED
+from neurowire.training.checkpoints import Checkpoint
+from neurowire.training.loop import Trainer
+from neurowire.training.pipeline import prepared
+from neurowire.training.state import TrainingState
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Shared:
         rows = np.concatenate([training, validation])
         arrays = prepared(data.x[rows], {name: values[rows] for name, values in data.targets.items()}, model)
         split = Split(np.arange(len(training)), np.arange(len(training), len(rows)), rows[:0])
-        return cls(model.preparation, arrays, split, model.restarted().shelved())
+        return cls(model.preparation, arrays, split, model.restarted().keeper.stored())
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,18 +51,16 @@ class Outcome:
 def run(token: str, network: Network, settings: Settings, share: float) -> Outcome | None:
     """From the start, for a share of its training. It gives None if the sweep was called off."""
     shared: Shared = SHARED[token]
-    store = WeightStore(shared.store.has_learned, shared.store.origins)
-    for key, entry in shared.store:
-        store.put(key, entry)
-    model = Model(network, shared.preparation, settings, store)
-    trainer = Trainer.afresh(model, Dataset(np.zeros(0), {}, shared.split), shared.arrays)
-    last = max(1, round(share * settings.epochs * -(-trainer.rows // trainer.batch)))
+    store = WeightStore.of(shared.store, shared.store.has_learned, shared.store.origins)
+    state = TrainingState.afresh(Model(network, shared.preparation, settings, store))
+    trainer = Trainer(state, shared.arrays, shared.split)
+    steps_an_epoch = -(-trainer.batches.rows // trainer.batches.size)
+    last = max(1, round(share * settings.epochs * steps_an_epoch))
     trainer.begin(anew=True)
-    while (trainer.progress.unfinished and trainer.progress.steps < last) or trainer.is_checking:
+    while (state.progress.unfinished and state.progress.steps < last) or trainer.validator.is_checking:
         if token not in SHARED:
             return None
-        trainer.advance(last - trainer.progress.steps)
+        trainer.advance(last - state.progress.steps)
     trainer.check_now()
-    return Outcome(
-        *validation_result(trainer), Checkpoint.of(model, trainer.progress, trainer.curves, ()) if share == 1 else None
-    )
+    score, loss = trainer.validator.result_of_the_run()
+    return Outcome(score, loss, Checkpoint.of(state) if share == 1 else None)

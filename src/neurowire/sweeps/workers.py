@@ -20,11 +20,11 @@ from typing import Any
 import psutil
 
 from neurowire.errors import NeurowireError
+from neurowire.sweeps.held import SHARED
 from neurowire.training.interrupts import ENDINGS
 
 LEAVING = "The training and validation rows will leave this computer, for the cluster at {}. The test rows stay here."
 _SIGNALS = {signal.SIGINT, *ENDINGS}
-SHARED: dict[str, Any] = {}  # in a worker: each sweep's data, by its token, for as long as that sweep is wanted
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,19 @@ import numpy as np
 from pydantic import Field, FiniteFloat
 
 from neurowire.arrays import Array
+from neurowire.data.preparation import Preparation
 from neurowire.data.record import Record
+from neurowire.errors import DataError
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
 from neurowire.network.graph import LONGEST_NAME, Network
-from neurowire.training.curves import Curves, losses
-from neurowire.training.history import Frames
-from neurowire.training.loop import Trainer
+from neurowire.training.curves import Curves
+from neurowire.training.frames import Frames
 from neurowire.training.progress import Count, Progress
+from neurowire.training.state import TrainingState
+
+BUDGET = 128 * 2**20  # bytes, for the checkpoints that a project keeps, and again for a sweep's
 
 
 class SavedState(Record):
@@ -45,21 +49,20 @@ class Checkpoint:
     frames: Frames = ()
 
     @classmethod
-    def of(cls, model: Model, progress: Progress, curves: Curves, frames: Frames) -> "Checkpoint":
+    def of(cls, state: TrainingState) -> "Checkpoint":
         """It shares the model's arrays, until it is `copied`."""
-        best = model.best if progress.unfinished else None
-        updates = int(model.optimizer.updates[0])
+        model = state.model
         return cls(
             model.network,
             model.settings,
-            progress,
-            curves,
-            model.learned(),
+            state.progress,
+            state.curves,
+            model.keeper.learned(),
             model.has_learned,
-            updates,
+            int(model.optimizer.updates[0]),
             model.layout,
-            best,
-            frames,
+            state.best if state.progress.unfinished else None,
+            state.frames,
         )
 
     def copied(self, origins: Mapping[str, Array]) -> "Checkpoint":
@@ -73,7 +76,7 @@ class Checkpoint:
         return replace(self, weights={key: copy(entry) for key, entry in self.weights.items()})
 
     @property
-    def state(self) -> SavedState:
+    def record(self) -> SavedState:
         same = {
             name: getattr(self, name) for name in SavedState.model_fields if name not in ("weights", "curve_stride")
         }
@@ -86,11 +89,20 @@ class Checkpoint:
         own = (entry for key, entry in self.weights.items() if not key.startswith(shared))
         return sum(array.nbytes for array in (*own, self.curves.training, *(frame.weights for frame in self.frames)))
 
-    def store(self, origins: Mapping[str, Array]) -> WeightStore:
-        store = WeightStore(self.has_learned, origins)
-        for key, entry in self.weights.items():
-            store.put(key, entry)
-        return store
+    def revived(self, preparation: Preparation, origins: Mapping[str, Array]) -> TrainingState:
+        """With a new Model. A checkpoint may have come from a file, so whatever does not fit that is left out."""
+        store = WeightStore.of(self.weights.items(), self.has_learned, origins)
+        model = Model(self.network, preparation, self.settings, store, self.updates)
+        for parameter in model.parameters:
+            if parameter.key in self.weights and self.weights[parameter.key][0].size < parameter.size:
+                raise DataError("Its saved weights do not fit its network.")
+        state = TrainingState(model, self.progress, self.curves)
+        if self.layout in ("", model.layout):
+            moving = model.weights.vector[model.moving]
+            state.frames = tuple(frame for frame in self.frames if frame.weights.shape == moving.shape)
+            if self.best is not None and self.best.shape == model.weights.vector.shape:
+                state.best = self.best
+        return state
 
 
 class Label(Record):
@@ -116,27 +128,3 @@ class KeptRun:
 
     def relabelled(self, **changes: object) -> "KeptRun":
         return replace(self, label=Label(**dict(self.label) | changes))
-
-
-def validation_result(trainer: Trainer) -> tuple[float | None, float | None]:
-    """Its score and loss, at this run's latest check or, if it stopped early, at its best."""
-    points = trainer.curves.validation
-    done = trainer.progress
-    if not len(points):
-        return None, None
-    went_back = trainer.model.settings.patience and done.best_epoch and not done.unfinished
-    point = points[np.abs(losses(points) - done.best_loss).argmin() if went_back else -1]
-    return _result_at(trainer, point)
-
-
-def present_result(trainer: Trainer) -> tuple[float | None, float | None]:
-    """The validation score and loss of the weights as they are now."""
-    if not trainer.check:
-        trainer.check_now()
-    return _result_at(trainer, trainer.check.point) if trainer.check else (None, None)
-
-
-def _result_at(trainer: Trainer, point: Array) -> tuple[float | None, float | None]:
-    score = float(np.mean(list(trainer.scores(point).values())))
-    loss = float(losses(point))
-    return (score, loss) if np.isfinite([score, loss]).all() else (None, None)

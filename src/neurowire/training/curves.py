@@ -36,7 +36,7 @@ class Curves:
         steps = self.steps + len(sums)
         while steps > stride * MOST_POINTS:
             points = _merged(points, 2)
-            stride = stride * 2
+            stride *= 2
         if unfilled := -self.steps % stride:
             points = np.vstack([points[:-1], points[-1] + sums[:unfilled].sum(axis=0)])
             sums = sums[unfilled:]

@@ -16,7 +16,7 @@ from neurowire.errors import SettingError
 from neurowire.model.model import Model
 from neurowire.model.settings import USUAL_RATES, Settings
 from neurowire.network.parameters import Parameter
-from neurowire.training.loop import prepared
+from neurowire.training.pipeline import prepared
 
 
 def one_case_rate(settings: Settings) -> float:

@@ -1,36 +1,138 @@
-"""What training adds to a network's own graph: jittered pictures, class weights, and frozen layers computed once."""
+"""A model joined to its rows, with what training adds: jittered pictures, class weights, frozen layers' results."""
 
-import weakref
-import zlib
+import time
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import EXAMPLES
+from neurowire.data.preparation import EXAMPLES, Target
 from neurowire.data.splits import Split
 from neurowire.engine.losses import Loss
 from neurowire.engine.recording import Recording
 from neurowire.engine.sources import Jitter, Source
-from neurowire.engine.values import FlatWeights, Value, in_order
+from neurowire.engine.values import FlatWeights, Value
 from neurowire.errors import SettingError
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
-from neurowire.network import memory
 from neurowire.network.builder import Answer, answers_of
+from neurowire.training import frozen
 
-WORTH_KEEPING = 8  # multiplications for each number, below which computing again is as quick as reading
-# For each array of examples: the frozen layers' last results, so that an edit after them does not repeat that work.
-_computed: dict[int, tuple[list[int], list[Array]]] = {}
+SLICE = 0.025  # seconds: long enough to make Python's part small, short enough to pause at once
+
+
+def prepared(x: Array, targets: Mapping[str, Array], model: Model) -> dict[str, Array]:
+    """Every row, as the engine reads it."""
+    return model.preparation.for_the_engine(x) | answers_for(targets, model)
+
+
+def answers_for(targets: Mapping[str, Array], model: Model) -> dict[str, Array]:
+    return {answers_of(target): target.encode(targets[target.name]) for target in model.preparation.targets}
+
+
+class Pipeline:
+    """Makes the tapes that train and validate one model on these rows, and keeps them for use again."""
+
+    def __init__(self, model: Model, arrays: Mapping[str, Array], split: Split, halt: Array) -> None:
+        """Another thread may set `halt[0]`, to abandon a step at once. It is then taken again later."""
+        self._model = model
+        self.arrays = dict(arrays)
+        self.split = split
+        self._halt = halt
+        # Where each Output's loss, and then its score, goes in a point of the curves.
+        self.columns = [answer.column + place for answer in model.lowered.answers for place in (0, 1)]
+        self.share_frozen: float | None = None  # while it computes the frozen layers, before its first step
+        self._front: list[Value] | None = None  # the frozen layers' last values, once they are in `arrays`
+        self._freezing: Iterator[float] | None = None
+        self._steps: dict[int, Recording] = {}  # by the size of the batch
+        self._forward: Forward | None = None
+
+    def truth(self, target: Target) -> Array:
+        return self.arrays[answers_of(target)]
+
+    def arrays_at(self, rows: Sequence[int] | Array) -> dict[str, Array]:
+        return {name: array[rows] for name, array in self.arrays.items() if not name.startswith("frozen/")}
+
+    def step(self, batch: int, most_steps: int) -> Recording:
+        """The model's own training step."""
+        if batch not in self._steps:
+            self._steps[batch] = self.record(self._model, batch, most_steps, frozen.stand_ins(self._front or []))
+        return self._steps[batch]
+
+    def record(self, model: Model, batch: int, steps: int, instead: Mapping[Value, Value] | None = None) -> Recording:
+        """A training step of this model or of a copy. It gives each Output's loss and then its score."""
+        settings = model.settings
+        instead = dict(instead or {})
+        if settings.jitters:
+            instead[model.lowered.examples] = jitter(model.preparation.shape, settings)
+        wanted = self._losses_and_scores(model)
+        return Recording(
+            wanted,
+            model.weights,
+            self.arrays,
+            batch,
+            steps,
+            model.optimizer,
+            training=True,
+            instead=instead,
+            halt=self._halt,
+        )
+
+    @property
+    def forward(self) -> Forward:
+        """Without learning, it gives each Output's loss and score, and after those each Output's neurons."""
+        if self._forward is None:
+            model = self._model
+            wanted = [*self._losses_and_scores(model), *(answer.value for answer in model.lowered.answers)]
+            self._forward = Forward(wanted, model.weights, frozen.stand_ins(self._front or []))
+        return self._forward
+
+    def _losses_and_scores(self, model: Model) -> list[Value]:
+        values: list[Value] = []
+        for answer in model.lowered.answers:
+            values += [weighted_loss(answer, model.settings, self.arrays, self.split.training), answer.score]
+        return values
+
+    def sums(self, scores: list[Array], groups: int, size: int) -> Array:
+        """Of the losses and scores of equal groups of examples, laid out like `Curves.training`."""
+        table = np.full((groups, 1 + 2 * len(self._model.preparation.targets)), np.nan)
+        table[:, 0] = size
+        for column, values in zip(self.columns, scores, strict=True):
+            table[:, column] = values.reshape(groups, size).sum(axis=1, dtype=np.float64)
+        return table
+
+    def compute_frozen_layers(self) -> bool:
+        """For a slice of time. Gives whether that is finished."""
+        if self._front is not None:
+            return True
+        lowered = self._model.lowered
+        jittered = lowered.examples if self._model.settings.jitters else None
+        front = frozen.frozen_front([answer.loss for answer in lowered.answers], jittered, len(self.arrays[EXAMPLES]))
+        if front:
+            self._freezing = self._freezing or frozen.computing_once(front, self._model, self.arrays, self.split)
+            deadline = time.perf_counter() + SLICE
+            self.share_frozen = next((share for share in self._freezing if time.perf_counter() > deadline), None)
+            if self.share_frozen is not None:
+                return False
+            self._forward = None
+        self._front = front
+        return True
+
+    def forget_frozen_layers(self) -> None:
+        """Their weights may have been changed by hand."""
+        if self._front:
+            self._steps = {}
+            self._forward = None
+        self._front = None
+        self._freezing = None
 
 
 def jitter(shape: tuple[int, ...], settings: Settings) -> Jitter:
     if len(shape) != 3:
         raise SettingError("Random shifts, turns and flips are for pictures. Set them to 0 and none.")
-    return Jitter(
-        Source(EXAMPLES, shape), settings.shift, settings.rotation, ["none", "horizontal", "both"].index(settings.flip)
-    )
+    flips = ["none", "horizontal", "both"].index(settings.flip)
+    return Jitter(Source(EXAMPLES, shape), settings.shift, settings.rotation, flips)
 
 
 def jitter_preview(example: Array, settings: Settings, count: int) -> Array:
@@ -54,59 +156,17 @@ def weighted_loss(answer: Answer, settings: Settings, arrays: dict[str, Array], 
         )
     else:
         weights = np.array([dict(chosen).get(label, 1.0) for label in target.class_names])
-    arrays[name := f"weights/{target.name}"] = weights[codes, None].astype(np.float32)
+    name = f"weights/{target.name}"
+    arrays[name] = weights[codes, None].astype(np.float32)
     return Loss(answer.loss.name, answer.value, answer.truth, Source(name, (1,)))
 
 
 def require_known_classes(model: Model) -> None:
-    if not isinstance(chosen := model.settings.class_weight, dict):
+    chosen = model.settings.class_weight
+    if not isinstance(chosen, dict):
         return
     known = {label for target in model.preparation.targets for label in target.class_names}
     if unknown := {*map(str, chosen)} - known:
         raise SettingError(f'class_weight names "{min(unknown)}", which is not one of the classes.')
     if known and not any(chosen.get(label, 1) for label in known):
         raise SettingError("class_weight gives every class a weight of 0, so there is nothing to learn from.")
-
-
-def frozen_front(wanted: Sequence[Value], jittered: Value | None, rows: int) -> list[Value]:
-    """The last values that training cannot change, where keeping them for every row is worth it and fits."""
-    values = in_order(wanted)
-    fixed = set()
-    for value in values:
-        if not (value.learns or value.is_random or value is jittered) and all(x in fixed for x in value.inputs):
-            fixed.add(value)
-    front = dict.fromkeys(x for value in values if value not in fixed for x in value.inputs if x in fixed)
-    worth = [x for x in front if _is_worth_keeping(x)]
-    return worth if 4 * rows * sum(x.size for x in worth) < memory.BUDGET / 3 else []
-
-
-def _is_worth_keeping(x: Value) -> bool:
-    values = in_order([x])
-    return any(value.weights for value in values) and sum(value.work for value in values) > WORTH_KEEPING * x.size
-
-
-def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array], split: Split) -> Iterator[float]:
-    """Adds each value to `arrays`, in slices, yielding its progress. Unlabelled rows may soon be wanted too."""
-    rows = np.setdiff1d(
-        np.arange(len(arrays[EXAMPLES])), np.setdiff1d(split.test, np.union1d(split.training, split.validation))
-    )
-    forward = Forward(front, model.weights)
-    stride = max(64, 2**22 // sum(value.size for value in front))
-    weights = (model.weights[weight] for value in in_order(front) for weight in value.weights)
-    key = [zlib.crc32(array.tobytes()) for array in (rows, *weights, *forward(arrays, rows[:3]))]
-    if (known := _computed.get(examples := id(arrays[EXAMPLES]))) and known[0] == key:
-        kept = known[1]
-    else:
-        kept = [np.zeros((len(arrays[EXAMPLES]), *value.shape), np.float32) for value in front]
-        for some in np.split(rows, range(stride, len(rows), stride)):
-            for results in forward.in_slices(dict(arrays), some):
-                for array, result in zip(kept, results or (), strict=False):
-                    array[some] = result
-                yield float(np.searchsorted(rows, some[0]) / len(rows))
-        weakref.finalize(arrays[EXAMPLES], _computed.pop, examples, None)
-        _computed[examples] = key, kept
-    arrays |= {source.name: array for source, array in zip(stand_ins(front).values(), kept, strict=True)}
-
-
-def stand_ins(front: Sequence[Value]) -> Mapping[Value, Source]:
-    return {value: Source(f"frozen/{place}", value.shape) for place, value in enumerate(front)}

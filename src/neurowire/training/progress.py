@@ -1,6 +1,6 @@
 """How far training has come."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field
@@ -26,3 +26,22 @@ class Progress:
     def share_done(self, rows: int, epochs: int) -> float:
         """Of this run, from 0 to 1."""
         return min(1, (self.epoch + self.row / rows) / epochs)
+
+    def of_a_new_run(self) -> "Progress":
+        shuffles = self.shuffles + 1 if self.row else self.shuffles  # an epoch that was begun is left behind
+        return Progress(self.steps, self.examples, shuffles, unfinished=True, began=self.steps)
+
+    def after_steps(self, steps: int, batch: int, loss: float) -> "Progress":
+        """`loss` is the total of their examples."""
+        return replace(
+            self,
+            steps=self.steps + steps,
+            examples=self.examples + steps * batch,
+            row=self.row + steps * batch,
+            epoch_loss=self.epoch_loss + loss,
+        )
+
+    def after_the_epoch(self, is_last: bool) -> "Progress":
+        return replace(
+            self, shuffles=self.shuffles + 1, epoch=self.epoch + 1, row=0, epoch_loss=0, unfinished=not is_last
+        )

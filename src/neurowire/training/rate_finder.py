@@ -13,15 +13,16 @@ MARGIN = 10  # the lowest loss comes just before the blow-up, so the rate to use
 
 def finding_a_rate(trainer: Trainer) -> Iterator[float | None]:
     """Yields None after each step, and then the rate. It starts from the starting weights, and changes nothing."""
-    model = trainer.model.restarted()
-    recording = trainer.record(model, trainer.batch, 1)
+    model = trainer.state.model.restarted()
+    batch = trainer.batches.size
+    recording = trainer.pipeline.record(model, batch, 1)
     random = np.random.default_rng(model.settings.seed)
     average = 0.0
     smoothed: list[float] = []
     for step, rate in enumerate(RATES):
-        rows = random.choice(trainer.split.training, trainer.batch, replace=False)
+        rows = random.choice(trainer.pipeline.split.training, batch, replace=False)
         losses = recording.run(rows, np.array([rate]), step, model.settings.seed)[::2]
-        loss = sum(float(scores.sum()) for scores in losses) / trainer.batch  # there are none if it was halted
+        loss = sum(float(scores.sum()) for scores in losses) / batch  # there are none if it was halted
         average = 0.85 * average + 0.15 * loss
         smoothed.append(average / (1 - 0.85 ** (step + 1)))
         if not smoothed[-1] < 4 * min(smoothed[: step + 1]) + 1:

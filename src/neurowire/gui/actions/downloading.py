@@ -41,7 +41,7 @@ class Fetching:
         """For a block that is about to be added to the open project."""
 
         def load(live: LiveSession) -> bool:
-            live.project.model.add_origins(pretrained.weights(file))
+            live.project.model.store.add_origins(pretrained.weights(file))
             return True
 
         return bool(

@@ -50,7 +50,7 @@ class FileActions:
 
         if not (project := self._window.attempt("Opening…", with_its_data)) or not self.may_leave():
             return False
-        if project.changed_elsewhere and not recovered:  # by the save that was just agreed to
+        if project.file.changed_elsewhere and not recovered:  # by the save that was just agreed to
             project = self._window.attempt("Opening…", with_its_data)
         if project:
             if project.path:
@@ -150,7 +150,7 @@ class FileActions:
         if not document.path:
             return self.save_as()
         path = document.path
-        if document.ask(lambda live: not is_in_use(path) and live.project.changed_elsewhere):
+        if document.ask(lambda live: not is_in_use(path) and live.project.file.changed_elsewhere):
             words = f"{document.path.name} has been changed by another window or program since it was opened here."
             names = {Button.Save: "Save as a copy…", Button.Discard: "Replace those changes", Button.Cancel: "Cancel"}
             if (answer := ask(self._window, words, names)) != Button.Discard:

@@ -157,7 +157,7 @@ class Importing:
                 project = Project.from_review(
                     chosen, draft.name, draft.file, like, weights if chosen.choices.pretrained else None
                 )
-                project.holds_data = holds_data
+                project.file.holds_data = holds_data
                 return project
 
             if window.files.load(make, unsaved=True):

@@ -6,12 +6,9 @@ from typing import Any
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import Preparation
-from neurowire.errors import DataError
-from neurowire.model.model import Model
 from neurowire.training.checkpoints import Checkpoint, SavedState
 from neurowire.training.curves import Curves
-from neurowire.training.history import Frame, Frames
+from neurowire.training.frames import Frame, Frames
 
 
 def arrays_of(checkpoint: Checkpoint, folder: str) -> dict[str, Array]:
@@ -56,19 +53,6 @@ def read(state: SavedState, arrays: Mapping[str, Array], folder: str, targets: i
         None if best is None else sound(best[None])[0],
         frames,
     )
-
-
-def revived(checkpoint: Checkpoint, preparation: Preparation, origins: Mapping[str, Array]) -> tuple[Model, Frames]:
-    model = Model(checkpoint.network, preparation, checkpoint.settings, checkpoint.store(origins), checkpoint.updates)
-    if any(
-        one.key in checkpoint.weights and checkpoint.weights[one.key][0].size < one.size for one in model.parameters
-    ):
-        raise DataError("Its saved weights do not fit its network.")
-    fits = checkpoint.layout in ("", model.layout)
-    moving = model.weights.vector[model.moving]
-    if fits and checkpoint.best is not None and checkpoint.best.shape == model.weights.vector.shape:
-        model.best = checkpoint.best
-    return model, tuple(frame for frame in checkpoint.frames if fits and frame.weights.shape == moving.shape)
 
 
 def sound(entry: Array) -> Array:

@@ -20,7 +20,6 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.record import Record
 from neurowire.data.splits import Split
 from neurowire.errors import FileError, NeurowireError
-from neurowire.model.model import Model
 from neurowire.network import memory
 from neurowire.project import examples
 from neurowire.project.file import checkpoint_arrays
@@ -30,9 +29,7 @@ from neurowire.project.file.sources import DataSource, Reference
 from neurowire.project.file.writing import Guard, replacing
 from neurowire.sweeps.plans import Sweep
 from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, SavedState
-from neurowire.training.curves import Curves
-from neurowire.training.history import Frames
-from neurowire.training.progress import Progress
+from neurowire.training.state import TrainingState
 
 FORMAT = "neurowire"
 VERSION = 3
@@ -47,14 +44,11 @@ _PARTS = [part.name for part in fields(Split)]
 @dataclass(frozen=True)
 class Contents:
     title: str
-    model: Model
-    progress: Progress
-    curves: Curves
+    state: TrainingState
     data: Dataset | None  # its rows are written unless it ships with the app or has a source
     source: DataSource | None = None
     looks: tuple[str, ...] = ()
     wanted_example: str = ""  # whose data it is waiting for
-    frames: Frames = ()
     runs: Sequence[KeptRun] = ()
     current_run: int | None = None
     sweep: Sweep | None = None
@@ -84,24 +78,24 @@ class _Manifest(SavedState):
 
 def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
     """Gives the file's fingerprint."""
-    model = contents.model
+    model = contents.state.model
     source = contents.source
     data = None if source else contents.data
-    present = Checkpoint.of(model, contents.progress, contents.curves, contents.frames)
-    origins = model.origins_of([model.network, *(run.checkpoint.network for run in contents.runs)])
+    present = Checkpoint.of(contents.state)
+    origins = model.store.origins_of([model.network, *(run.checkpoint.network for run in contents.runs)])
     manifest = _Manifest(
         format=FORMAT,
         version=VERSION,
         title=contents.title,
         preparation=model.preparation,
-        **dict(present.state),
+        **dict(present.record),
         bundled_data=data.bundled if data else None,
         only_added=bool(data and data.only_added),
         looks=contents.looks,
         wanted_example=contents.wanted_example,
         origins=tuple(origins),
         source=source and source.seen_from(path),
-        runs=tuple(_SavedRun(label=run.label, state=run.checkpoint.state) for run in contents.runs),
+        runs=tuple(_SavedRun(label=run.label, state=run.checkpoint.record) for run in contents.runs),
         current_run=contents.current_run,
         sweep=contents.sweep,
     )
@@ -238,7 +232,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         name: checkpoint_arrays.sound(arrays[f"origins/{place}"])[0] for place, name in enumerate(manifest.origins)
     }
     present = checkpoint_arrays.read(manifest, arrays, "", targets)
-    model, frames = checkpoint_arrays.revived(present, manifest.preparation, origins)
+    state = present.revived(manifest.preparation, origins)
+    model = state.model
     runs = [
         KeptRun(run.label, checkpoint_arrays.read(run.state, arrays, f"runs/{run.label.id}/", targets))
         for run in manifest.runs
@@ -246,14 +241,11 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     require(not manifest.wanted_example or examples.example(manifest.wanted_example).download, "its data")
     contents = Contents(
         manifest.title,
-        model,
-        progress,
-        present.curves,
+        state,
         None,
         None,
         manifest.looks,
         manifest.wanted_example,
-        frames,
         runs,
         manifest.current_run,
         manifest.sweep,

@@ -4,7 +4,7 @@ import runpy
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +18,7 @@ from neurowire.exchange import code, descriptions
 from neurowire.model.model import Model
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.file.writing import reason
-
-if TYPE_CHECKING:
-    from neurowire.project.project import Project
+from neurowire.project.roles import Exportable
 
 SUFFIXES = {"onnx": ".onnx", "numpy": ".py", "pytorch": ".py"}
 TOLERANCE = 1e-3  # of a probability, or of a number's spread
@@ -51,16 +49,16 @@ def files_for(path: Path, to: str) -> list[Path]:
     return [path] if to == "onnx" else [path, path.with_name(f"{path.stem}_weights.npz")]
 
 
-def program(project: "Project", dialect: str) -> code.Program:
+def program(project: Exportable, dialect: str) -> code.Program:
     project.model.lowered.require_ready()
     return code.program(project.model, _choices(project), dialect)
 
 
-def _choices(project: "Project") -> Choices:
+def _choices(project: Exportable) -> Choices:
     return project.source.reference.choices if project.source else Choices()
 
 
-def _with_spellings(project: "Project") -> Choices:
+def _with_spellings(project: Exportable) -> Choices:
     """ONNX cannot tidy text, so it is given every way that the table spells each category."""
     choices = _choices(project)
     data = project.data
@@ -78,7 +76,7 @@ def _with_spellings(project: "Project") -> Choices:
     return choices
 
 
-def export(project: "Project", path: Path, to: str, overwrite: bool = False) -> Exported:
+def export(project: Exportable, path: Path, to: str, overwrite: bool = False) -> Exported:
     files = files_for(path, to)
     model = project.model
     difference = None
@@ -103,7 +101,7 @@ def export(project: "Project", path: Path, to: str, overwrite: bool = False) -> 
     return Exported(files, difference, rows)
 
 
-def _examples(project: "Project") -> tuple[Array, str]:
+def _examples(project: Exportable) -> tuple[Array, str]:
     """Real ones or, without the data, some made up within its range. Numbers are as a float32 input holds them."""
     preparation = project.model.preparation
     random = np.random.default_rng(0)

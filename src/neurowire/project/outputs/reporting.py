@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +24,7 @@ from neurowire.model.settings import Settings
 from neurowire.network.options import choice_label
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.outputs import disclosure
-
-if TYPE_CHECKING:
-    from neurowire.project.project import Project
+from neurowire.project.roles import Reportable
 
 MOST_GROUPINGS = 6
 MOST_ROWS = 24
@@ -45,7 +43,7 @@ _METHOD = [
 
 
 def gather(
-    project: "Project",
+    project: Reportable,
     found: Assessment,
     include_rows: bool,
     folds: dict[str, Any] | None = None,
@@ -93,7 +91,7 @@ def destination(path: Path, inputs: Sequence[Path | None], overwrite: bool) -> D
 
 
 def _of_a_target(
-    project: "Project",
+    project: Reportable,
     data: Dataset,
     said: Predictions,
     figures: dict[str, Any],
@@ -158,7 +156,7 @@ def _of_a_target(
         )
 
 
-def _findings(project: "Project", data: Dataset, include_rows: bool) -> tuple[list[str], Review]:
+def _findings(project: Reportable, data: Dataset, include_rows: bool) -> tuple[list[str], Review]:
     from neurowire.project.drafts import Draft
 
     assert project.source
@@ -167,7 +165,7 @@ def _findings(project: "Project", data: Dataset, include_rows: bool) -> tuple[li
     return [one.message if include_rows else one.discreet or one.message for one in checked.findings], checked
 
 
-def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> ReportSection:
+def _of_the_data(project: Reportable, data: Dataset, include_rows: bool) -> ReportSection:
     sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
     if not (data.table and project.source):
         each = f"{counted(len(data.x), data.noun)} of {shape_text(project.model.preparation.shape)}"
@@ -204,7 +202,7 @@ def _of_the_data(project: "Project", data: Dataset, include_rows: bool) -> Repor
     )
 
 
-def _of_the_network(project: "Project", data: Dataset) -> ReportSection:
+def _of_the_network(project: Reportable, data: Dataset) -> ReportSection:
     model = project.model
     rows = len(data.split.training)
     usual = Settings()

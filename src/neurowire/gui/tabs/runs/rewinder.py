@@ -12,7 +12,7 @@ from neurowire.gui.panels.banner import Banner
 from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.refresher import Refresher
 from neurowire.live.session import LiveSession
-from neurowire.training.history import Frame
+from neurowire.training.frames import Frame
 
 FRAME_TIME = 110  # milliseconds
 

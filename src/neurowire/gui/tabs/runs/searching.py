@@ -13,10 +13,11 @@ from neurowire.gui.dialogs.message_boxes import choose
 from neurowire.gui.document import Document
 from neurowire.gui.tabs.runs.search_dialog import SearchDialog
 from neurowire.live.session import LiveSession
+from neurowire.project import sweeping
 from neurowire.sweeps import plans
 
 if TYPE_CHECKING:
-    from neurowire.project.sweeping import News, SweepRunner
+    from neurowire.sweeps.runner import News, SweepRunner
 
 
 class Searching(QObject):
@@ -54,7 +55,6 @@ class Searching(QObject):
             self.start(asker, sweep)
 
     def start(self, asker: QWidget, sweep: plans.Sweep) -> None:
-        from neurowire.project import sweeping
         from neurowire.sweeps import workers
 
         document = self._document
@@ -66,11 +66,11 @@ class Searching(QObject):
         document.pause()
 
         def begin(live: LiveSession) -> "SweepRunner":
-            return sweeping.begin(live.project, sweep, scheduler)
+            return live.project.begin_sweep(sweep, scheduler)
 
         def report(news: "News") -> None:
             if self._running and self._running[1] is runner:
-                document.tell(lambda live: sweeping.receive(live.project, news))
+                document.tell(lambda live: sweeping.receive(live.project.runs, news))
                 self._news.emit()
 
         def run(runner: "SweepRunner") -> None:

@@ -21,7 +21,7 @@ from neurowire.live.session import LiveSession
 from neurowire.project import runs
 from neurowire.sweeps import rankings, run_charts
 from neurowire.sweeps.plans import Sweep
-from neurowire.training.checkpoints import KeptRun
+from neurowire.training.checkpoints import BUDGET, KeptRun
 
 _BUDGETS = {"for 20 s": 20, "for 1 min": 60, "for 5 min": 300, "for 30 min": 1800}
 
@@ -69,7 +69,7 @@ class RunList(QWidget):
         acts = {"Restore": self._restore, "Rename": self._rename, "Pin": self._pin, "Delete": self._delete}
         self.buttons = {words: button(words, act, "small") for words, act in acts.items()}
         self.buttons["Pin"].setToolTip(
-            tip(f"Runs may take {runs.BUDGET // 2**20} MB, and then the oldest give way. A pinned run never does.")
+            tip(f"Runs may take {BUDGET // 2**20} MB, and then the oldest give way. A pinned run never does.")
         )
         body = boxed(column((self.table, 1), self.words, row(*self.buttons.values(), None, spacing=4), spacing=4))
         self._list = Panel("Runs", body)
@@ -239,10 +239,8 @@ class Trials(QWidget):
         self.listing.table.selectRow([line[0] for line in self.listing.table.texts()].index(str(numbers[0])))
 
     def _adopt(self) -> None:
-        from neurowire.project import sweeping
-
         number = self._chosen
         has_weights = list[bool]()
-        self._document.go_over(self, lambda project: has_weights.append(sweeping.adopt(project, number)))
+        self._document.go_over(self, lambda project: has_weights.append(project.go_to_trial(number)))
         if has_weights == [False]:
             self._document.tell(LiveSession.train_or_pause)

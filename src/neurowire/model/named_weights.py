@@ -1,0 +1,45 @@
+"""A model's weights by name, such as `Dense.kernel`, and shaped as in Keras."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neurowire.arrays import Array
+from neurowire.errors import NetworkError
+from neurowire.model.model import Model
+from neurowire.network.parameters import Parameter
+
+
+def _named(model: Model) -> Iterator[tuple[str, Parameter]]:
+    for node, block in model.lowered.parameters.items():
+        sources = {wire.id: model.network[wire.source].name for wire in model.network.wires_into(node)}
+        for parameter in block:
+            part = parameter.owner[1] or "bias"
+            if parameter.wire:
+                part = "kernel" if len(sources) == 1 else f"kernel.{sources[parameter.wire]}"
+            yield f"{model.network[node].name}.{part}", parameter
+
+
+def get_weights(model: Model) -> dict[str, Array]:
+    return {name: model[one.owner].reshape(one.keras_shape).copy() for name, one in _named(model)}
+
+
+def set_weights(model: Model, arrays: Mapping[str, ArrayLike]) -> None:
+    if not isinstance(arrays, Mapping):
+        raise NetworkError("Weights are given as a dict of arrays by name, as get_weights gives them.")
+    parameters = dict(_named(model))
+    checked = {}
+    for name, values in arrays.items():
+        if name not in parameters:
+            raise NetworkError(f'There are no weights called "{name}". There are: {", ".join(parameters)}.')
+        needs = f'"{name}" needs finite numbers in the shape {parameters[name].keras_shape}'
+        try:
+            checked[name] = np.asarray(values, np.float32)
+        except (TypeError, ValueError):
+            raise NetworkError(f"{needs}.") from None
+        if checked[name].shape != parameters[name].keras_shape or not np.isfinite(checked[name]).all():
+            raise NetworkError(f"{needs}, and was given the shape {checked[name].shape}.")
+    for name, array in checked.items():
+        model[parameters[name].owner][...] = array.reshape(parameters[name].shape)
+    model.keep_weights()

@@ -1,0 +1,144 @@
+"""Carrying one model's weights out of the WeightStore and back, so that they outlast edits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neurowire import waiting
+from neurowire.arrays import Array
+from neurowire.engine.optimizers import Optimizer
+from neurowire.engine.values import FlatWeights
+from neurowire.model.weight_store import WeightStore
+from neurowire.network.graph import Network
+from neurowire.network.lowering import Lowered
+from neurowire.network.parameters import Owner, Parameter, key_of
+from neurowire.network.regrouping import Part
+
+
+class WeightKeeper:
+    """A parameter's entry is its weights, stacked with the optimiser's memories of them."""
+
+    def __init__(
+        self, network: Network, lowered: Lowered, weights: FlatWeights, optimizer: Optimizer, store: WeightStore
+    ) -> None:
+        self._network = network  # its blocks may since have been renamed or moved
+        self._lowered = lowered
+        self._parameters = list(lowered.owned.values())
+        self._weights = weights
+        self._optimizer = optimizer
+        self._store = store
+
+    def load(self, seed: int) -> None:
+        """Give each parameter what the store has for it, or else what its block came with, or else starting weights."""
+        store = self._store
+        for parameter in self._parameters:
+            waiting.give_way()
+            entry = self._entry(parameter)
+            keys = self._keys(parameter)
+            if parameter.locked:
+                keys.insert(0, _latest(parameter.owner))
+            key = next((key for key in keys if store.has(key, entry)), parameter.key)
+            if not store.covers(key, entry):
+                origin = self._origin(parameter)
+                if np.shape(store.origins.get(origin, ())) != parameter.shape:
+                    entry[0] = parameter.start(seed)
+                store.fill_from_origin(origin, entry)
+            store.fill(key, entry)
+            if parameter.locked:
+                entry[1:] = 0  # or momentum would carry it on
+
+    def stored(self) -> WeightStore:
+        """The store, brought up to date."""
+        for parameter in self._worth_keeping():
+            waiting.give_way()
+            entry = self._worth_copying(parameter).copy()
+            self._store.put(_latest(parameter.owner), entry)
+            if not self._is_kept_only_for_its_lock(parameter):
+                for key in self._keys(parameter):
+                    self._store.put(key, entry)
+        return self._store
+
+    def learned(self) -> dict[str, Array]:
+        """The entries for every block that is still drawn, also those that a problem keeps from being built."""
+        unbuilt = tuple(f"{node.id}-" for node in self._network.nodes if node.id not in self._lowered.parameters)
+        entries = {key: entry for key, entry in self._store if key.startswith(unbuilt) and "from" not in key}
+        for parameter in self._worth_keeping():
+            key = _latest(parameter.owner) if self._is_kept_only_for_its_lock(parameter) else parameter.key
+            entries[key] = self._worth_copying(parameter)
+        return entries
+
+    def for_starting_over(self) -> WeightStore:
+        """A store of just the weights that are locked or frozen."""
+        network = self._network
+        frozen = frozen_nodes(network)
+        keys = {_latest((wire.target, wire.id)) for wire in network.wires if wire.locked}
+        keys |= {_latest((node.id, None)) for node in network.nodes if node.bias_locked}
+        keys |= {parameter.key for parameter in self._parameters if parameter.owner[0] in frozen}
+        entries = [(key, entry) for key, entry in self.stored() if key in keys]
+        has_learned = self._store.has_learned and any(not network[node].origin for node in frozen)
+        return WeightStore.of(entries, has_learned, self._store.origins)
+
+    def take_over(self, old: "WeightKeeper", moves: Sequence[tuple[Part, Part]]) -> None:
+        """From a network with the same neurons in other blocks: each part of the weights moves to its new owner."""
+        owned = self._lowered.owned
+        moves = [(before, after) for before, after in moves if before[0] in old._lowered.owned and after[0] in owned]
+        for owner in {after[0] for _, after in moves}:
+            self._entry(owned[owner])[...] = 0
+        for before, after in moves:
+            self._part(after)[...] = old._part(before)
+
+    def unlike_its_origin(self) -> int | None:
+        """The id of a block that came with weights of another shape than it has."""
+        for parameter in self._parameters:
+            origin = self._store.origins.get(self._origin(parameter))
+            if origin is not None and origin.shape != parameter.shape:
+                return parameter.owner[0]
+        return None
+
+    def _origin(self, parameter: Parameter) -> str:
+        """The name of the trained weights that it starts from."""
+        node = self._network[parameter.owner[0]]
+        part = parameter.owner[1] or "bias"
+        if node.origin and parameter.wire:
+            place = [wire.id for wire in self._network.wires_into(node.id)].index(parameter.wire)
+            part = f"kernel{place or ''}"
+        return "" if node.draw else f"{node.origin}/{part}"
+
+    def _keys(self, parameter: Parameter) -> list[str]:
+        """Its own, and one that still finds it if its wire is cut and drawn again."""
+        if not parameter.wire:
+            return [parameter.key]
+        source = self._network.wire_by_id[parameter.wire].source
+        return [parameter.key, key_of(self._network[parameter.owner[0]], f"from {source}")]
+
+    def _worth_keeping(self) -> list[Parameter]:
+        """A frozen block that was trained elsewhere, and then further here, keeps that through starting over."""
+        if self._store.has_learned:
+            return self._parameters
+        held = {key for key, _ in self._store}
+        return [one for one in self._parameters if one.locked or (one.key in held and not one.weight.learns)]
+
+    def _is_kept_only_for_its_lock(self, parameter: Parameter) -> bool:
+        return parameter.locked and not self._store.has_learned
+
+    def _worth_copying(self, parameter: Parameter) -> Array:
+        """One that does not learn has no memories."""
+        entry = self._entry(parameter)
+        return entry if parameter.weight.learns else entry[:1]
+
+    def _entry(self, parameter: Parameter) -> Array:
+        return parameter.within(self._weights, self._optimizer.state)
+
+    def _part(self, part: Part) -> Array:
+        owner, channels, neurons = part
+        entry = self._entry(self._lowered.owned[owner])
+        return entry[..., neurons] if owner[1] is None else entry[..., channels, neurons]
+
+
+def frozen_nodes(network: Network) -> set[int]:
+    return {node.id for node in network.nodes if node.layer.is_frozen}
+
+
+def _latest(owner: Owner) -> str:
+    """The key that a lock holds on to, whatever starting weights are chosen."""
+    return "{}-{}-latest".format(*owner)

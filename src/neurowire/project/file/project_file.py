@@ -1,0 +1,55 @@
+"""Which file a project belongs to, and saving it there."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from neurowire.project.file import nwire
+from neurowire.project.file.overwriting import Destination
+from neurowire.project.file.rescuing import rescue
+from neurowire.project.file.writing import Guard, Unwritable
+
+
+class ProjectFile:
+    def __init__(
+        self, gather: Callable[[bool], nwire.Contents], path: Path | None, fingerprint: str | None, holds_data: bool
+    ) -> None:
+        """`gather` gives the project as it is now, with or without its rows."""
+        self._gather = gather
+        self.path = path
+        self.fingerprint = fingerprint  # of the file, when that was last opened or saved here
+        self.holds_data = holds_data  # whether the user has chosen to keep their rows in it
+        self._file_with_rows = path.resolve() if path and holds_data else None
+
+    @property
+    def changed_elsewhere(self) -> bool:
+        """Whether another window or program has saved over it since it was opened or saved here."""
+        return self.path is not None and nwire.fingerprint(self.path) not in (None, self.fingerprint)
+
+    def take_over(self, other: "ProjectFile") -> None:
+        self.path = other.path
+        self.fingerprint = other.fingerprint
+
+    def save(
+        self, path: Path, include_data: bool | None, data_files: Sequence[Path], overwrite: bool, has_trained: bool
+    ) -> None:
+        """If it cannot be written and it `has_trained`, a copy is saved elsewhere, and the error says where."""
+        has_the_rows = path.resolve() == self._file_with_rows
+        include = has_the_rows if include_data is None else include_data
+        try:
+            destination = Destination([path], "project", data_files, overwrite)
+            self.fingerprint = self.write_copy(path, include, destination.guard)
+        except Unwritable as error:
+            if not has_trained:
+                raise
+            advice = rescue(path, lambda copy: self.write_copy(copy, include))
+            raise Unwritable(f"{error} {advice}") from None
+        self.path = path
+        self.holds_data = include
+        if include:
+            self._file_with_rows = path.resolve()
+        elif has_the_rows:
+            self._file_with_rows = None
+
+    def write_copy(self, path: Path, include_data: bool, guard: Guard | None = None) -> str:
+        """Save without making `path` the project's file. Gives its fingerprint."""
+        return nwire.write(path, self._gather(include_data), guard)
