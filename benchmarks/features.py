@@ -158,7 +158,7 @@ def on_the_canvas(window, blocks):
     project.train(1)
     yield "show the project", lambda: window.show_project(project)
     document, commands, middle = window.work.document, window.commands, project.network.nodes[blocks // 6 * 3 + 1].id
-    yield "select", lambda: document.select([middle])
+    yield "select", lambda: document.selection.select([middle])
     yield "move", commands["move down"].trigger
     yield "change an option", lambda: document.edit("", lambda network: nw.edits.configure(network, middle, units=9))
     yield "rename", lambda: document.edit("", lambda network: nw.edits.rename(network, middle, "Middle"))

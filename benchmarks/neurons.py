@@ -36,7 +36,7 @@ def panning(window):
     project.settings = project.settings.changed(epochs=1000)
     window.show_project(project)
     canvas, document = window.work.canvas, window.work.document
-    document.select(node.id for node in project.network.nodes[1:3])
+    document.selection.select(node.id for node in project.network.nodes[1:3])
     window.commands["inside"].trigger()
     window.commands["train"].trigger()
     spin_until(lambda: document.status.progress.epoch > 3)

@@ -48,7 +48,7 @@ def measure(name):
     spin_until(lambda: window.engine.warm)
     ratios, lateness, peaks = [], [], []
     for _ in range(TURNS):
-        document.ask(lambda live: live.restart())
+        document.engine.ask(lambda live: live.restart())
         spin_until(lambda: document.status.progress.steps == 0)
         started = time.perf_counter()
         window.commands["train"].trigger()

@@ -28,7 +28,7 @@ class User:
     def settle(self):
         """Until the engine has done what it was told, and the views have caught up."""
         for _ in range(2):  # the second answer comes after the snapshot that follows the first
-            self.document.ask(lambda live: None)
+            self.document.engine.ask(lambda live: None)
             self.qtbot.wait(5)
         self.qtbot.wait(60)
 
@@ -48,13 +48,13 @@ class User:
         self.settle()
 
     def project(self, question):
-        return self.document.ask(lambda live: question(live.project))
+        return self.document.engine.ask(lambda live: question(live.project))
 
     def wires(self):
         return {(self.network[wire.source].name, self.network[wire.target].name) for wire in self.network.wires}
 
     def selected(self):
-        return {node.name for node in self.document.selected_nodes}
+        return {node.name for node in self.document.selection.nodes}
 
     # Places, in the window's coordinates
 

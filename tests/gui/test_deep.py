@@ -56,4 +56,4 @@ def test_each_block_has_a_live_picture_and_can_be_inspected(user, name):
         user.click(user.node(node.name))
         user.settle()
         user.window.grab()  # the fixture fails the test if painting does
-        assert node.id in user.document.selection
+        assert node.id in user.document.selection.ids

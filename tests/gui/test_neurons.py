@@ -10,6 +10,7 @@ from samples import same_weights
 
 import neurowire as nw
 from neurowire import edits
+from neurowire.gui import hand_edits
 
 
 def weights(user):
@@ -93,7 +94,7 @@ def test_a_point_added_while_the_engine_is_busy_is_still_drawn(user):
     user.start("moons")
     plot, document, go_on = user.work.training_tab.predictions, user.document, threading.Event()
     rows = len(document.data.split.training)
-    document.tell(lambda live: go_on.wait(30))
+    document.engine.tell(lambda live: go_on.wait(30))
     document.change_data("Add a point", document.data.with_example(np.zeros(2), {"Class": "lower"}))
     plot.redraw()
     go_on.set()
@@ -239,7 +240,7 @@ def test_any_run_of_edits_undoes_to_where_it_began(user, data):
         nodes = [node.id for node in user.network.nodes]
         if not nodes:
             break
-        user.document.select(
+        user.document.selection.select(
             data.draw(st.sets(st.sampled_from(nodes + list(user.network.wire_by_id)), min_size=1, max_size=3))
         )
         action = data.draw(st.sampled_from([*KEYS, "wire", "wire", "weight", "add"]))
@@ -249,7 +250,7 @@ def test_any_run_of_edits_undoes_to_where_it_began(user, data):
             user.canvas.editing.add(data.draw(st.sampled_from([nw.Neuron, nw.Dense, nw.Dropout, nw.Column])))
         elif action == "weight" and (owners := list(user.document.lowered.owned)):
             user.settle()
-            user.document.set_weight(user.window, data.draw(st.sampled_from(owners)), 0, 1.5)
+            hand_edits.set_weight(user.document, user.window, data.draw(st.sampled_from(owners)), 0, 1.5)
         elif action in KEYS:
             user.press(action)
     while user.document.undo_stack.canUndo():

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMessageBox
 
 import neurowire as nw
+from neurowire.gui import hand_edits
 from neurowire.gui.tabs.runs.search_dialog import SearchDialog
 from neurowire.live.session import LiveSession
 
@@ -126,6 +127,6 @@ def test_a_weight_cannot_be_set_in_the_past(trained):
     end = weights(trained)
     trained.click(on_the_curve(trained, 1))
     trained.settle()
-    trained.document.set_weight(trained.window, next(iter(trained.document.lowered.owned)), 0, 5)
+    hand_edits.set_weight(trained.document, trained.window, next(iter(trained.document.lowered.owned)), 0, 5)
     assert np.array_equal(weights(trained), end)
     assert "Go back to now" in trained.work.banner.message.text()

@@ -99,7 +99,7 @@ def test_a_failed_save_says_so_and_keeps_the_project_open(user, path):
 
 
 def test_an_unexpected_error_shows_details_without_data_and_the_project_saves(user, path, state_folder):
-    user.document.tell(lambda live: {}["Patient" + "Zero"])
+    user.document.engine.tell(lambda live: {}["Patient" + "Zero"])
     user.wait(lambda: user.window.findChild(FaultDialog))
     dialog = user.window.findChild(FaultDialog)
     dialog.copy.click()

@@ -178,7 +178,7 @@ from neurowire.gui.window import Window
 from neurowire.project.live import Live
 app, window = QApplication([]), Window()
 window.begin(sys.argv[1])
-window.work.document.ask(Live.step)
+window.work.document.engine.ask(Live.step)
 window.work.document.save(Path("a.nwire"))
 window.shut_down()
 print("PySide6.QtNetwork" in sys.modules)

@@ -33,7 +33,7 @@ class Autosaver(QObject):
         elif time.monotonic() >= self._due and self._kept != self._document.state:
             self._kept = self._document.state
             self._due = float("inf")
-            self._document.tell(self._write)
+            self._document.engine.tell(self._write)
 
     def _write(self, live: LiveSession) -> None:
         started = time.monotonic()
@@ -50,12 +50,12 @@ class Autosaver(QObject):
     def discard(self) -> None:
         if self._kept is not None:
             self._kept = None
-            self._document.tell(lambda _: self._autosave.discard())
+            self._document.engine.tell(lambda _: self._autosave.discard())
 
     def stop(self, keep: bool) -> None:
         """To `keep` is to leave any unsaved work, as it is this moment, for the next launch."""
         self._timer.stop()
         self._warned = True
         if keep and self._document.is_modified:
-            self._document.tell(self._write)
-        self._document.tell(lambda _: self._autosave.release() if keep else self._autosave.discard())
+            self._document.engine.tell(self._write)
+        self._document.engine.tell(lambda _: self._autosave.release() if keep else self._autosave.discard())

@@ -27,11 +27,11 @@ def _always(document: Document) -> bool:
 
 
 def _blocks(document: Document) -> bool:
-    return bool(document.selected_nodes)
+    return bool(document.selection.nodes)
 
 
 def _one_block(document: Document) -> bool:
-    return document.selected_node is not None
+    return document.selection.node is not None
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _direction(way: str, dx: int, dy: int) -> Iterator[Command]:
 
 
 def _of(kind: type) -> Callable[[Document], bool]:
-    return lambda document: {type(node.layer) for node in document.selected_nodes} == {kind}
+    return lambda document: {type(node.layer) for node in document.selection.nodes} == {kind}
 
 
 def _lesson(number: int, lesson: lesson_files.Lesson) -> Command:
@@ -147,14 +147,14 @@ COMMANDS = [
             "Blocks, or rows from a spreadsheet"),
     Command("duplicate", "&Edit", "&Duplicate", lambda w: w.editing.duplicate(), ("Ctrl+D",), _blocks),
     Command("delete", "&Edit", "De&lete", lambda w: w.editing.delete(), ("Del", "Backspace"),
-            lambda d: bool(d.selection)),
+            lambda d: bool(d.selection.ids)),
     Command("rename", "&Edit", "Re&name", lambda w: w.work.inspector.start_renaming(), ("F2",), _one_block),
     Command("select all", "&Edit", "Select &all", lambda w: w.editing.select_all(), (Key.SelectAll,),
             starts_group=True),
 
     Command("add", "&Network", "&Add a block…", lambda w: w.editing.choose_block(), ("Ctrl+B",)),
     Command("wire", "&Network", "&Wire to…", lambda w: w.editing.choose_wire_target(), ("Ctrl+L",),
-            lambda d: _one_block(d) and d.selected_nodes[0].layer.gives_wires),
+            lambda d: _one_block(d) and d.selection.nodes[0].layer.gives_wires),
     Command("select wire", "&Network", "&Select a wire…", lambda w: w.editing.choose_wire(), ("Ctrl+Shift+L",),
             lambda d: bool(d.network.wires)),
     Command("inside", "&Network", "&Look inside, or close", lambda w: w.editing.look_inside(), ("Ctrl+I",), _of(Dense),
@@ -166,16 +166,16 @@ COMMANDS = [
     Command("fold", "&Network", "Fol&d into a group", lambda w: w.editing.fold(), ("Ctrl+E",), _blocks,
             "Show the selected blocks, or the open group that they are in, as one block", starts_group=True),
     Command("unfold", "&Network", "Op&en the group", lambda w: w.editing.unfold(), ("Ctrl+Shift+E",),
-            lambda d: _one_block(d) and d.selected_nodes[0].id not in d.network),
+            lambda d: _one_block(d) and d.selection.nodes[0].id not in d.network),
     Command("ungroup", "&Network", "&Ungroup", lambda w: w.editing.unfold(for_good=True), (),
-            lambda d: _one_block(d) and any(node.group for node in d.network.members(d.selection))),
+            lambda d: _one_block(d) and any(node.group for node in d.network.members(d.selection.ids))),
     Command("freeze", "&Network", "Free&ze or unfreeze", lambda w: w.editing.freeze(), ("Ctrl+Shift+F",),
-            lambda d: any(node.layer.can_freeze for node in d.network.members(d.selection)),
+            lambda d: any(node.layer.can_freeze for node in d.network.members(d.selection.ids)),
             "Training leaves a frozen layer's weights alone", starts_group=True),
     Command("lock", "&Network", "L&ock or unlock weights", lambda w: w.editing.lock(), ("Ctrl+Shift+K",),
-            lambda d: any(d.selection & {*owner} for owner in d.lowered.owned if owner[0] in d.lowered.neurons)),
+            lambda d: any(d.selection.ids & {*owner} for owner in d.lowered.owned if owner[0] in d.lowered.neurons)),
     Command("silence", "&Network", "S&ilence or unsilence", lambda w: w.editing.silence(), ("Ctrl+M",),
-            lambda d: any(node.layer.gives_wires for node in d.selected_nodes), "Make it give 0, to see what it does"),
+            lambda d: any(node.layer.gives_wires for node in d.selection.nodes), "Make it give 0, to see what it does"),
     Command("fix", "&Network", "&Fix the problem", lambda w: w.editing.fix(), ("Ctrl+.",),
             lambda d: any(problem.fixes for problem in d.problems), starts_group=True),
     Command("tidy", "&Network", "&Tidy the layout", lambda w: w.editing.tidy(), ("Ctrl+T",)),

@@ -1,29 +1,26 @@
-"""The open project, as the window sees it: the network being edited, its undo list, and what is selected."""
+"""The open project, as the window sees it: the network being edited, its undo list, and what is in view."""
 
-import contextlib
 import dataclasses
-import functools
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.engine.values import Shape
 from neurowire.errors import NeurowireError
 from neurowire.explain.decision_maps import first_axes
-from neurowire.gui import jobs
-from neurowire.gui.dialogs.message_boxes import choose
+from neurowire.gui.engine_link import EngineLink
 from neurowire.gui.engine_thread import EngineThread
+from neurowire.gui.selection import Selection
+from neurowire.gui.undo import UndoStep
 from neurowire.live.session import LiveSession, Status
 from neurowire.live.snapshots import Focus, Snapshot
-from neurowire.network import edits
-from neurowire.network.graph import Network, Node
+from neurowire.network.graph import Network
 from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Edit, Problem
@@ -32,25 +29,18 @@ from neurowire.project import pretrained
 from neurowire.project.project import Project
 
 Value = TypeVar("Value")
-_NEW_RUN = (
-    "{} changes this trained model, and can change its answer for every other case too. Any scores or predictions that "
-    "you already have would not hold for the changed model.\n\n"
-    "The changed model will be a new run. This one stays in the Runs tab, where you can restore it."
-)
 
 
 class Document(QObject):
-    """Everything here is immutable or its own. The project itself belongs to the engine's thread."""
+    """Everything here is immutable or its own. The project belongs to the engine's thread: reach it by `engine`."""
 
     network_changed = Signal()
     settings_changed = Signal()
-    selection_changed = Signal()
     focus_changed = Signal()
     data_changed = Signal()
     stage_changed = Signal()
     complained = Signal(str)
     saved = Signal()
-    _answered = Signal(object)
 
     def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False) -> None:
         super().__init__()
@@ -65,7 +55,8 @@ class Document(QObject):
         self.preparation = project.model.preparation
         self.lowered = Lowered(self.network, self.preparation, self.settings.batch_size)
         self.undo_stack = QUndoStack(self)
-        self.selection: frozenset[int] = frozenset()  # ids of nodes and wires
+        self.selection = Selection(self, lambda: self.network)
+        self.selection.changed.connect(self._look_at_the_selection)
         self.generation = 0  # goes up when an edit changes what the network computes
         self.focus = Focus(axes=first_axes(self.preparation))
         self.pace = project.pace
@@ -78,12 +69,10 @@ class Document(QObject):
         self.restored = -1  # the generation that a run last brought
         self._next_id = self.network.next_id
         self._run_edits = 0
-        self._answered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self._engine = engine
+        self._thread = engine
         self._live = LiveSession(project, unsaved)
         self._saved = None if unsaved else self.state
-        live = self._live
-        engine.send(lambda: setattr(engine, "live", live))
+        self.engine = EngineLink(self, engine, self._live)
         if self.data:
             # A picture that it is not training on shows best how it reads; a table's row is there to learn from.
             split = self.data.split
@@ -109,7 +98,7 @@ class Document(QObject):
     @property
     def is_warming_up(self) -> bool:
         return (
-            not self._engine.warm and not self._live.snapshot.insides and bool(self.lowered.signals) and bool(self.data)
+            not self._thread.warm and not self._live.snapshot.insides and bool(self.lowered.signals) and bool(self.data)
         )
 
     @property
@@ -121,30 +110,9 @@ class Document(QObject):
         """Differs after any change that saving would keep."""
         return self.network, self.settings, self.holds_data, self._run_edits, self.status.revision
 
-    def tell(self, command: Callable[[LiveSession], object]) -> None:
-        live = self._live
-        self._engine.send(lambda: command(live))
-
-    def ask(self, question: Callable[[LiveSession], Any]) -> Any:
-        live = self._live
-        return self._engine.ask(lambda: question(live))
-
-    def later(self, question: Callable[[LiveSession], Value], receive: Callable[[Value], object]) -> None:
-        """Ask without waiting."""
-
-        def answer(live: LiveSession) -> None:
-            reply = functools.partial(receive, question(live))
-            with contextlib.suppress(RuntimeError):  # the project has been closed meanwhile
-                self._answered.emit(reply)
-
-        self.tell(answer)
-
-    def _receive(self, reply: Callable[[], object]) -> None:
-        reply()
-
     def change_runs(self, change: Callable[[Project], object]) -> None:
         try:
-            self.ask(lambda live: change(live.project))
+            self.engine.ask(lambda live: change(live.project))
         except NeurowireError as error:
             self.complained.emit(str(error))
         else:
@@ -156,24 +124,19 @@ class Document(QObject):
     def go_over(self, asker: QWidget, change: Callable[[Project], object]) -> None:
         """To another run or trial. The way back is through the runs, and not through undo."""
         generation = self.generation + 1
-        self.pause()
-        if design := self.attempt(asker, "Restoring…", lambda live: live.go_over(change, generation), cancels=False):
+        self.engine.pause()
+        design = self.engine.attempt(asker, "Restoring…", lambda live: live.go_over(change, generation), cancels=False)
+        if design:
             self.generation = generation
-            (self.network, self.settings) = design
+            self.network, self.settings = design
             self.undo_stack.clear()
             self.restored = generation
             self._show(self.network)
             self.settings_changed.emit()
 
-    def attempt(
-        self, asker: QWidget, words: str, job: Callable[[LiveSession], Value], cancels: bool = True
-    ) -> Value | None:
-        live = self._live
-        return jobs.attempt(self._engine, asker, words, lambda: job(live), cancels=cancels)
-
     def save(self, path: Path) -> None:
         *before, _ = self.state
-        self._saved = *before, self.ask(lambda live: live.save(path))
+        self._saved = *before, self.engine.ask(lambda live: live.save(path))
         self.path = path
         self.saved.emit()
 
@@ -184,39 +147,46 @@ class Document(QObject):
 
     def hold_data(self, holds: bool) -> None:
         self.holds_data = holds
-        self.tell(lambda live: setattr(live.project.file, "holds_data", holds))
+        self.engine.tell(lambda live: setattr(live.project.file, "holds_data", holds))
         self.settings_changed.emit()
 
     def _fresh(self) -> Network:
         # An id is never used twice, even after an undo: a new block must not inherit an old one's weights.
         return self.network if self.network.next_id == self._next_id else self.network.changed(next_id=self._next_id)
 
-    def _push(self, words: str, show: Callable[[Value], None], before: Value, after: Value) -> None:
-        self.undo_stack.push(_Change(words, lambda: show(after), lambda: show(before)))
+    def push(self, words: str, show: Callable[[Value], None], before: Value, after: Value) -> None:
+        """Show `after`, as an undo step that goes back to showing `before`."""
+        self.undo_stack.push(UndoStep(words, lambda: show(after), lambda: show(before)))
 
     def edit(self, words: str, change: Edit, select_new: bool = False) -> bool:
         """Apply an edit as one undo step, or complain if it is not allowed."""
-        self._engine.hold()
+        self._thread.hold()
         before = self._fresh()
         try:
             after = change(before)
         except NeurowireError as error:
             self.complained.emit(str(error))
             return False
-        is_new = pretrained.is_used_by(after) and {n.origin for n in after.nodes} - {n.origin for n in before.nodes}
-        if is_new and self.ask(lambda live: live.project.model.store.lacks_origins(after)) and not self.get_resnet():
+        if self._needs_resnet(before, after) and not self.get_resnet():
             return False
         if after != before:
-            self._push(words, self._show, self.network, after)
+            self.push(words, self._show, self.network, after)
             if select_new:
-                self.select(node.id for node in after.nodes if node.id not in before)
+                self.selection.select(node.id for node in after.nodes if node.id not in before)
         return True
+
+    def _needs_resnet(self, before: Network, after: Network) -> bool:
+        """Whether an edit adds pretrained blocks, whose weights the project does not have yet."""
+        new_origins = {node.origin for node in after.nodes} - {node.origin for node in before.nodes}
+        if not (new_origins and pretrained.is_used_by(after)):
+            return False
+        return bool(self.engine.ask(lambda live: live.project.model.store.lacks_origins(after)))
 
     def regroup(self, words: str, change: Callable[[Network, Container[int]], Regrouping]) -> None:
         """Split or group. Undoing it carries the weights back as they are then, trained or not."""
 
         def show(step: Regrouping) -> None:
-            self.tell(lambda live: live.regroup(step))
+            self.engine.tell(lambda live: live.regroup(step))
             self._show(step.network)
 
         before = self.network
@@ -225,51 +195,13 @@ class Document(QObject):
         except NeurowireError as error:
             self.complained.emit(str(error))
             return
-        self._push(words, show, Regrouping(before, tuple((new, old) for old, new in forward.moves)), forward)
-        self.select(node.id for node in self.network.nodes if node.id not in before)
+        back = Regrouping(before, tuple((new, old) for old, new in forward.moves))
+        self.push(words, show, back, forward)
+        self.selection.select(node.id for node in self.network.nodes if node.id not in before)
 
     def weight(self, owner: Owner, place: int = 0) -> float | None:
         values = self._live.snapshot.owned.get(owner)
         return None if values is None or place >= values.size else float(values.flat[place])
-
-    def preview_weight(self, owner: Owner, place: int, value: float) -> None:
-        """Set a weight without making an undo step, as during a drag."""
-        self.tell(lambda live: live.set_weight(owner, place, value))
-
-    @property
-    def asks_before_a_change(self) -> bool:
-        return bool(self.ask(LiveSession.must_ask_before_a_change))
-
-    def _may_change_weights(self, asker: QWidget, deed: str) -> bool:
-        """A trained model of the user's own is changed by hand only if they agree."""
-        if not self.asks_before_a_change:
-            return True
-        if not choose(asker, _NEW_RUN.format(deed), ["Start a new run"]):
-            return False
-        self.pause()
-        return True
-
-    def set_weight(self, asker: QWidget, owner: Owner, place: int, value: float, before: float | None = None) -> bool:
-        """Gives whether it was set."""
-        if self.status.rewound:
-            self.complained.emit("The past cannot be changed. Go back to now, or train from here.")
-            return False
-        if not self._may_change_weights(asker, "Setting a weight"):
-            return False
-        if (before := self.weight(owner, place) if before is None else before) is None:
-            return False
-        self._push("Set a weight", functools.partial(self.preview_weight, owner, place), before, value)
-        return True
-
-    def lock(self, owners: Iterable[Owner], locked: bool) -> None:
-        def change(network: Network) -> Network:
-            for node, wire in owners:
-                network = edits.lock(
-                    network, network.wire_by_id[wire].source if isinstance(wire, int) else None, node, locked
-                )
-            return network
-
-        self.edit("Lock" if locked else "Unlock", change)
 
     def change_data(self, words: str, data: Dataset) -> None:
         def show(data: Dataset) -> None:
@@ -279,34 +211,11 @@ class Document(QObject):
                 self.show_example(min(undone))
             if self.focus.row is None or not any(self.focus.row in rows for rows in data.parts.values()):
                 self.look(row=int(data.split.training[0]))
-            self.tell(lambda live: live.use_data(data))
+            self.engine.tell(lambda live: live.use_data(data))
             self.data_changed.emit()
 
         if self.data and data is not self.data:
-            self._push(words, show, self.data, data)
-
-    def teach(self, asker: QWidget, example: Array, answers: Mapping[str, Any], keep: bool = False) -> None:
-        """Learn from one case and, to `keep` it, add it to the examples. It is one undo step."""
-        if not self._may_change_weights(asker, "Learning from this one case"):
-            return
-        take_back: list[Callable[[], None]] = []  # only the engine's thread touches it
-        self.undo_stack.beginMacro("Teach")
-        self.undo_stack.push(
-            _Change(
-                "",
-                lambda: self.tell(lambda live: take_back.append(live.teach(example, answers))),
-                lambda: self.tell(lambda _: take_back.pop()()),
-            )
-        )
-        if keep and self.data and self.data.takes_examples:
-            self.change_data("", self.data.with_example(example, answers))
-        self.undo_stack.endMacro()
-        self.deeds["teach"] += 1
-
-    def pause(self) -> None:
-        """At once, even in the middle of a long step."""
-        self._live.project.learner.halt[0] = 1
-        self.tell(LiveSession.pause)
+            self.push(words, show, self.data, data)
 
     def change_settings(self, **changes: Any) -> None:
         before = self.settings
@@ -321,9 +230,10 @@ class Document(QObject):
         before = self.network
         self.network = network
         self._next_id = max(self._next_id, network.next_id)
-        self.generation += not network.computes_like(before)
+        if not network.computes_like(before):
+            self.generation += 1
         self._sync(relower=True)
-        self.select(self.selection)
+        self.selection.select(self.selection.ids)
 
     def _sync(self, relower: bool) -> None:
         network = self.network
@@ -332,36 +242,21 @@ class Document(QObject):
         if relower:
             self.lowered = self.lowered.edited(network, settings.batch_size)
             self.network_changed.emit()
-        self.tell(lambda live: live.edit(network, settings, generation))
+        self.engine.tell(lambda live: live.edit(network, settings, generation))
 
-    def select(self, ids: Iterable[int]) -> None:
-        wires = {wire.id for wire in self.network.drawn_wires}
-        shown = (self.network.hosts.get(one, one) for one in ids)
-        selection = frozenset(one for one in shown if one in self.network.shown or one in wires)
-        if selection != self.selection:
-            self._engine.hold()
-            self.selection = selection
-            if node := self.selected_node:
-                owners = [
-                    member.id for member in self.network.members([node.id]) if member.id in self.lowered.parameters
-                ]
-                owners.sort(key=lambda one: one not in self.lowered.neurons)
-                self.look(node=next(iter(owners), node.id), page=0, neuron=None)
-            self.selection_changed.emit()
-
-    @property
-    def selected_nodes(self) -> list[Node]:
-        return [node for node in self.network.shown.nodes if node.id in self.selection]
-
-    @property
-    def selected_node(self) -> Node | None:
-        nodes = self.selected_nodes
-        return nodes[0] if len(nodes) == 1 else None
+    def _look_at_the_selection(self) -> None:
+        self._thread.hold()
+        if node := self.selection.node:
+            owners = [member.id for member in self.network.members([node.id]) if member.id in self.lowered.parameters]
+            owners.sort(key=lambda one: one not in self.lowered.neurons)
+            self.look(node=next(iter(owners), node.id), page=0, neuron=None)
 
     @property
     def problems(self) -> list[Problem]:
         """The network's own, then notices about how its training is going."""
-        return [*self.lowered.problems, *(snapshot.notices if (snapshot := self.snapshot) else ())]
+        snapshot = self.snapshot
+        notices = snapshot.notices if snapshot else []
+        return [*self.lowered.problems, *notices]
 
     @property
     def shapes(self) -> dict[int, Shape]:
@@ -384,7 +279,7 @@ class Document(QObject):
 
     def look(self, **changes: Any) -> None:
         focus = self.focus = dataclasses.replace(self.focus, **changes)
-        self.tell(lambda live: live.look(focus))
+        self.engine.tell(lambda live: live.look(focus))
         self.focus_changed.emit()
 
     def show_example(self, row: int) -> None:
@@ -395,16 +290,3 @@ class Document(QObject):
             self.deeds["next example"] += 1
             _, rows, place = self.data.locate(self.focus.row)
             self.show_example(int(rows[(place + by) % len(rows)]))
-
-
-class _Change(QUndoCommand):
-    def __init__(self, words: str, forward: Callable[[], None], back: Callable[[], None]) -> None:
-        super().__init__(words)
-        self._forward = forward
-        self._back = back
-
-    def redo(self) -> None:
-        self._forward()
-
-    def undo(self) -> None:
-        self._back()

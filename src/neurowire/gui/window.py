@@ -90,7 +90,7 @@ class MainWindow(QMainWindow):
         if old := self.workspace:
             engine = self.engine
             self.workspace = None
-            old.document.pause()
+            old.document.engine.pause()
             old.searching.stop(wait=True)
             engine.send(lambda: setattr(engine, "live", None))
             if project and project is old.document.project:
@@ -101,7 +101,7 @@ class MainWindow(QMainWindow):
             document.get_resnet = self.fetching.resnet
             self._autosaver = Autosaver(document, recovered or Autosave())
             self._autosaver.failed.connect(document.complained)
-            for signal in (document.selection_changed, document.settings_changed, document.undo_stack.indexChanged):
+            for signal in (document.selection.changed, document.settings_changed, document.undo_stack.indexChanged):
                 signal.connect(self.refresh)
             self._show_workspace(document, Searching(document)).introduce()
         else:

@@ -89,7 +89,7 @@ class Workspace(QWidget):
             document.lowered.parameters,
             key=lambda node: document.network[node].layer.is_frozen and node in document.network.shown,
         )
-        document.select(document.selection or firsts[:1])
+        document.selection.select(document.selection.ids or firsts[:1])
 
     def _lay_out(self) -> None:
         for name in TABS:
@@ -179,10 +179,10 @@ class Workspace(QWidget):
         change = functools.partial(
             defaults.with_other_layers, preparation=self.document.preparation, recurrent=recurrent
         )
-        self.document.pause()
+        self.document.engine.pause()
         self.document.edit("Use another network", change)
-        self.document.tell(LiveSession.restart)
-        self.document.select(list(self.document.lowered.parameters)[:1])
+        self.document.engine.tell(LiveSession.restart)
+        self.document.selection.select(list(self.document.lowered.parameters)[:1])
         self.canvas.fit()
 
     def search(self, how: Callable[[QWidget], object]) -> None:
@@ -199,7 +199,7 @@ class Workspace(QWidget):
         self.lesson.hold(panel)
         self.restarts_freely = True
         self.refresher.follow(panel, object, panel.check, 0.15)  # a new object each time, so always
-        self.document.select([])
+        self.document.selection.select([])
         self.document.look(node=None)
         return panel
 
@@ -214,17 +214,17 @@ class Workspace(QWidget):
 
     def train_or_pause(self) -> None:
         if self.document.status.running or self.document.status.finding_rate:
-            self.document.pause()
+            self.document.engine.pause()
         elif self._is_ready():
-            self.document.tell(LiveSession.train_or_pause)
+            self.document.engine.tell(LiveSession.train_or_pause)
 
     def find_rate(self) -> None:
         if self._is_ready():
-            self.document.tell(LiveSession.find_rate)
+            self.document.engine.tell(LiveSession.find_rate)
 
     def step(self) -> None:
         if self._is_ready():
-            self.document.tell(LiveSession.step)
+            self.document.engine.tell(LiveSession.step)
 
     def score_test_rows(self) -> None:
         self.open_tab("Results").score_test_rows()
@@ -246,7 +246,7 @@ class Workspace(QWidget):
             self.ask_for_the_data()
             return False
         if (problem := self.document.lowered.blocker) and not self.document.status.running:
-            self.document.select([] if problem.node is None else [problem.node])
+            self.document.selection.select([] if problem.node is None else [problem.node])
             self.canvas.reveal()
             self.banner.say(f"It cannot train yet. {problem.message}")
         return problem is None

@@ -46,5 +46,5 @@ class Fetching:
 
         return bool(
             (file := self.resnet_file())
-            and self._window.work.document.attempt(self._window, "Reading ResNet-18…", load)
+            and self._window.work.document.engine.attempt(self._window, "Reading ResNet-18…", load)
         )

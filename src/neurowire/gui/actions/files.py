@@ -104,8 +104,8 @@ class FileActions:
         name = re.sub(r"\W+", "_", document.title).strip("_").lower() + (f"_{to}" if to != "onnx" else "") + suffix
         path = self.browse("Export the network", f"{'ONNX' if to == 'onnx' else 'Python'} (*{suffix})", Path(name))
         if path and self._may_write_companions(path, to):
-            document.tell(lambda live: live.rewind(None))
-            if done := document.attempt(
+            document.engine.tell(lambda live: live.rewind(None))
+            if done := document.engine.attempt(
                 window,
                 "Exporting, and checking the export…",
                 lambda live: exporting.export(live.project, path, to, overwrite=True),
@@ -114,7 +114,7 @@ class FileActions:
                     done.message
                     + (
                         " It has not been trained."
-                        if not document.ask(lambda live: live.project.model.has_learned)
+                        if not document.engine.ask(lambda live: live.project.model.has_learned)
                         else ""
                     ),
                     calm=True,
@@ -124,7 +124,7 @@ class FileActions:
         """The file dialog knows nothing of an export's file of weights."""
         from neurowire.project.outputs import exporting
 
-        inputs = self._window.work.document.ask(lambda live: live.project.inputs())
+        inputs = self._window.work.document.engine.ask(lambda live: live.project.inputs())
         try:
             Destination(exporting.files_for(path, to)[1:], "export", inputs)
         except NeedsConsent as refusal:
@@ -150,7 +150,7 @@ class FileActions:
         if not document.path:
             return self.save_as()
         path = document.path
-        if document.ask(lambda live: not is_in_use(path) and live.project.file.changed_elsewhere):
+        if document.engine.ask(lambda live: not is_in_use(path) and live.project.file.changed_elsewhere):
             words = f"{document.path.name} has been changed by another window or program since it was opened here."
             names = {Button.Save: "Save as a copy…", Button.Discard: "Replace those changes", Button.Cancel: "Cancel"}
             if (answer := ask(self._window, words, names)) != Button.Discard:
@@ -180,8 +180,8 @@ class FileActions:
             ):
                 return
         work.banner.hide()
-        document.pause()
-        document.tell(LiveSession.restart)
+        document.engine.pause()
+        document.engine.tell(LiveSession.restart)
 
     def may_leave(self) -> bool:
         workspace = self._window.workspace

@@ -100,11 +100,13 @@ class Importing:
 
     def _give(self, path: Path | None) -> None:
         if path:
-            choices = self._window.work.document.ask(lambda live: create.choices_for(live.project, path, Choices()))
+            choices = self._window.work.document.engine.ask(
+                lambda live: create.choices_for(live.project, path, Choices())
+            )
             self.bring(path, choices, replacing=True)
 
     def _give_at_once(self, data: Path | str) -> None:
-        if project := self._window.work.document.attempt(
+        if project := self._window.work.document.engine.attempt(
             self._window, "Reading its data…", lambda live: live.project.with_data(data)
         ):
             self._window.show_project(project, unsaved=True)

@@ -129,7 +129,7 @@ class Saver:
         window = self._window
         if not (path := window.files.browse(f"Save the {kind}", formats, name)):
             return None
-        return window.work.document.attempt(
+        return window.work.document.engine.attempt(
             window,
             f"Writing {path.name}…",
             lambda live: Destination([path], kind, live.project.inputs(), overwrite=True),
@@ -141,7 +141,7 @@ class Saver:
             return True
 
         name = destination.paths[0].name
-        if self._window.work.document.attempt(self._window, f"Writing {name}…", write):
+        if self._window.work.document.engine.attempt(self._window, f"Writing {name}…", write):
             self._window.work.banner.say(f"Saved {name}.", calm=True)
 
     def report(self) -> None:
@@ -160,7 +160,7 @@ class Saver:
         if not (destination := self._destination("report", f"{suffix[1:].upper()} (*{suffix})", name)):
             return
         folds = work.results_tab.folds
-        made = work.document.attempt(
+        made = work.document.engine.attempt(
             window,
             "Making the report…",
             lambda live: reporting.gather(live.project, live.test().assessment, include_rows, folds),

@@ -83,6 +83,6 @@ class Scoring:
             sheet.save(path, for_excel=True, overwrite=True)  # choosing the name has asked
             return True
 
-        if window.work.document.attempt(dialog, f"Writing {path.name}…", write):
+        if window.work.document.engine.attempt(dialog, f"Writing {path.name}…", write):
             dialog.accept()
             window.work.banner.say(f"Saved the predictions as {path.name}.", calm=True)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from neurowire.errors import NeurowireError
-from neurowire.gui import blocks
+from neurowire.gui import blocks, hand_edits
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.network import edits, groups, layout, regrouping
 from neurowire.network.graph import Network, Node, Point, Wire
@@ -55,9 +55,9 @@ class Editing:
     def add(self, kind: type[Layer]) -> None:
         """Add a block where it most likely belongs: on the selected wire, or after the selected block."""
         network = self.document.network.shown
-        node = self.document.selected_node
+        node = self.document.selection.node
         layer = kind()
-        wire = next((wire for wire in network.wires if wire.id in self.document.selection), None)
+        wire = next((wire for wire in network.wires if wire.id in self.document.selection.ids), None)
         if node and not wire:
             wires = network.wires_out_of(node.id) if node.layer.gives_wires else network.wires_into(node.id)
             wire = wires[0] if len(wires) == 1 else None
@@ -109,7 +109,7 @@ class Editing:
             self.document.edit("Wire", functools.partial(edits.connect, source=source, target=target))
 
     def choose_wire_target(self) -> None:
-        if node := self.document.selected_node:
+        if node := self.document.selection.node:
             network = self.document.network
             shapes = self.document.shapes
             others = [other for other in network.shown.nodes if not edits.refusal(network, node.id, other.id, shapes)]
@@ -119,10 +119,11 @@ class Editing:
     def choose_wire(self) -> None:
         """Select one of the selected blocks' wires, or any wire if no block is selected."""
         network = self.document.network.shown
-        nodes = {node.id for node in self.document.selected_nodes}
+        nodes = {node.id for node in self.document.selection.nodes}
         choices = [
             Choice(
-                f"{network[w.source].name} → {network[w.target].name}", functools.partial(self.document.select, [w.id])
+                f"{network[w.source].name} → {network[w.target].name}",
+                functools.partial(self.document.selection.select, [w.id]),
             )
             for w in network.wires
             if not nodes or nodes & {w.source, w.target}
@@ -140,12 +141,12 @@ class Editing:
     def fix(self) -> None:
         """The first fix of the selected block's problem or, if it has none, of the network's first."""
         fixable = [problem for problem in self.document.problems if problem.fixes]
-        problem = min(fixable, key=lambda problem: problem.node not in self.document.selection, default=None)
+        problem = min(fixable, key=lambda problem: problem.node not in self.document.selection.ids, default=None)
         if problem and problem.node is not None:
             self.press(self.document.network.hosts[problem.node], next(iter(problem.fixes)))
 
     def delete(self) -> None:
-        selection = self.document.selection
+        selection = self.document.selection.ids
 
         def change(network: Network) -> Network:
             for wire in [wire for wire in network.wires if wire.id in selection]:
@@ -155,7 +156,7 @@ class Editing:
         self.document.edit("Delete", change)
 
     def _excerpt(self) -> Network:
-        return edits.excerpt(self.document.network, [node.id for node in self.document.selected_nodes])
+        return edits.excerpt(self.document.network, [node.id for node in self.document.selection.nodes])
 
     def copy(self) -> None:
         # As text: a QMimeData made in Python and left on the clipboard crashes the process at exit.
@@ -182,41 +183,41 @@ class Editing:
 
     def look_inside(self) -> None:
         """Open the selected Dense layers, or close them if they are all open."""
-        layers = {node.id for node in self.document.selected_nodes if isinstance(node.layer, Dense)}
+        layers = {node.id for node in self.document.selection.nodes if isinstance(node.layer, Dense)}
         opened = self.document.focus.opened
         self.document.look(opened=opened - layers if layers <= opened else opened | layers)
         self.canvas.reveal(pushed=True)
 
     def split(self) -> None:
-        if node := self.document.selected_node:
+        if node := self.document.selection.node:
             self.document.regroup("Split", lambda network, built: regrouping.split(network, node.id, built))
             self.canvas.reveal(pushed=True)
 
     def group(self) -> None:
-        nodes = [node.id for node in self.document.selected_nodes]
+        nodes = [node.id for node in self.document.selection.nodes]
         self.document.regroup("Group", lambda network, built: regrouping.group(network, nodes, built))
         self.canvas.fit()
 
     def fold(self) -> None:
-        nodes = [node.id for node in self.document.selected_nodes]
+        nodes = [node.id for node in self.document.selection.nodes]
         members = [node.id for node in self.document.network.members(nodes)]
         if self.document.edit("Fold", functools.partial(groups.fold, nodes=nodes)):
-            self.document.select(members)
+            self.document.selection.select(members)
             self.canvas.fit()
 
     def unfold(self, for_good: bool = False) -> None:
-        if (node := self.document.selected_node) and (group := self.document.network.members([node.id])[0].group):
+        if (node := self.document.selection.node) and (group := self.document.network.members([node.id])[0].group):
             members = [member.id for member in self.document.network.members([group])]
             self.document.edit(
                 "Ungroup" if for_good else "Open",
                 functools.partial(groups.dissolve if for_good else groups.unfold, group=group),
             )
             is_long = len(members) > 24  # and so shown from its start, large enough to read
-            self.document.select(members[:1] if is_long else members)
+            self.document.selection.select(members[:1] if is_long else members)
             self.canvas.fit(members[:6] if is_long else members)
 
     def freeze(self) -> None:
-        members = self.document.network.members(self.document.selection)
+        members = self.document.network.members(self.document.selection.ids)
         frozen = any(node.layer.can_freeze and not node.layer.is_frozen for node in members)
         self.document.edit(
             "Freeze" if frozen else "Unfreeze",
@@ -225,7 +226,9 @@ class Editing:
 
     def silence(self) -> None:
         nodes = [
-            node for node in self.document.selected_nodes if node.layer.gives_wires and node.id in self.document.network
+            node
+            for node in self.document.selection.nodes
+            if node.layer.gives_wires and node.id in self.document.network
         ]
         silenced = not all(node.silenced for node in nodes)
 
@@ -236,30 +239,30 @@ class Editing:
 
     def lock(self) -> None:
         """Lock the selected wires' weights and all of the selected blocks', or unlock them if they are all locked."""
-        selection = self.document.selection
+        selection = self.document.selection.ids
         owned = [
             p
             for p in self.document.lowered.owned.values()
             if selection & {*p.owner} and p.owner[0] in self.document.lowered.neurons
         ]
         locked = not all(parameter.locked for parameter in owned)
-        self.document.lock([parameter.owner for parameter in owned], locked)
+        hand_edits.lock(self.document, [parameter.owner for parameter in owned], locked)
 
     def tidy(self) -> None:
         self.document.edit("Tidy", functools.partial(edits.tidy, preparation=self.document.preparation))
         self.canvas.fit()
 
     def nudge(self, dx: int, dy: int) -> None:
-        nodes = self.document.selected_nodes
+        nodes = self.document.selection.nodes
         positions = {node.id: (node.position[0] + NUDGE * dx, node.position[1] + NUDGE * dy) for node in nodes}
         self.document.edit("Move", functools.partial(edits.move, positions=positions))
         self.canvas.reveal()
 
     def select_all(self) -> None:
-        self.document.select(node.id for node in self.document.network.shown.nodes)
+        self.document.selection.select(node.id for node in self.document.network.shown.nodes)
 
     def select_towards(self, dx: int, dy: int, extend: bool) -> None:
-        selected = [node.id for node in self.document.selected_nodes]
+        selected = [node.id for node in self.document.selection.nodes]
         if (found := layout.towards(self.document.network, selected, dx, dy)) is not None:
-            self.document.select([found, *selected] if extend else [found])
+            self.document.selection.select([found, *selected] if extend else [found])
             self.canvas.reveal()

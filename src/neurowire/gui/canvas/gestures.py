@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from neurowire.gui import theme
+from neurowire.gui import hand_edits, theme
 from neurowire.gui.canvas.card_item import CardItem
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.canvas.round_item import RoundItem
@@ -51,16 +51,16 @@ class Pan(Gesture):
 class BoxSelect(Gesture):
     def __init__(self, canvas: "Canvas", start: QPointF, extend: bool) -> None:
         super().__init__(canvas, start)
-        self._kept = self.document.selection if extend else frozenset()
+        self._kept = self.document.selection.ids if extend else frozenset()
         self._box = self.scene.addRect(QRectF(), QPen(QColor(theme.ACCENT), 0), QColor(f"#18{theme.ACCENT[1:]}"))
         self._box.setZValue(5)
-        self.document.select(self._kept)
+        self.document.selection.select(self._kept)
 
     def move(self, point: QPointF) -> None:
         box = QRectF(self.start, point).normalized()
         self._box.setRect(box)
         touched = {node for node, item in self.scene.nodes.items() if box.intersects(item.box.translated(item.pos()))}
-        self.document.select(self._kept | touched)
+        self.document.selection.select(self._kept | touched)
 
     def tidy_up(self) -> None:
         self.scene.removeItem(self._box)
@@ -89,7 +89,7 @@ class MoveNodes(_Dropping):
         super().__init__(canvas, start)
         self._grabbed = grabbed
         self._moved = False
-        self._nodes = self.document.selected_nodes
+        self._nodes = self.document.selection.nodes
         network = self.document.network.shown
         self._loose = len(self._nodes) == 1 and not (network.wires_into(grabbed) or network.wires_out_of(grabbed))
 
@@ -104,7 +104,7 @@ class MoveNodes(_Dropping):
 
     def finish(self, point: QPointF) -> None:
         if not self._moved:
-            self.document.select([self._grabbed])
+            self.document.selection.select([self._grabbed])
             return
         shift = point - self.start
         positions = {node.id: (node.position[0] + shift.x(), node.position[1] + shift.y()) for node in self._nodes}
@@ -198,7 +198,7 @@ class DragWeight(Gesture):
         self._owner = owner
         self._before = before
         self._moved = False
-        self._previews = not self.document.asks_before_a_change  # otherwise nothing changes until the user agrees
+        self._previews = not hand_edits.must_ask(self.document)  # otherwise nothing changes until the user agrees
 
     def _value(self, point: QPointF) -> float:
         return round(self._before + (self.start.y() - point.y()) * self.canvas.zoom / PIXELS_A_UNIT, 2)
@@ -206,15 +206,15 @@ class DragWeight(Gesture):
     def move(self, point: QPointF) -> None:
         self._moved |= abs(self.start.y() - point.y()) * self.canvas.zoom > 3
         if self._moved and self._previews:
-            self.document.preview_weight(self._owner, 0, self._value(point))
+            hand_edits.preview_weight(self.document, self._owner, 0, self._value(point))
 
     def finish(self, point: QPointF) -> None:
         if self._moved:
-            self.document.set_weight(self.canvas, self._owner, 0, self._value(point), self._before)
+            hand_edits.set_weight(self.document, self.canvas, self._owner, 0, self._value(point), self._before)
 
     def abandon(self) -> None:
         if self._moved and self._previews:
-            self.document.preview_weight(self._owner, 0, self._before)
+            hand_edits.preview_weight(self.document, self._owner, 0, self._before)
 
 
 def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:
@@ -233,10 +233,10 @@ def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gestur
     if clicked is None:
         return BoxSelect(canvas, point, extend)
     if extend:
-        document.select(document.selection ^ {clicked})
+        document.selection.select(document.selection.ids ^ {clicked})
         return None
-    if clicked not in document.selection or wire:
-        document.select([clicked])
+    if clicked not in document.selection.ids or wire:
+        document.selection.select([clicked])
     owner = None if document.status.rewound else scene.weight_at(point, canvas.reach / 2)
     if owner and (weight := document.weight(owner)) is not None:
         return DragWeight(canvas, point, owner, weight)

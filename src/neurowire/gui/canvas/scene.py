@@ -44,7 +44,7 @@ class Scene(QGraphicsScene):
         self._notices: list[Problem] = []
         self._aimed: tuple[int, str] | None = None
         document.network_changed.connect(self.sync)
-        document.selection_changed.connect(self._reselect)
+        document.selection.changed.connect(self._reselect)
         document.focus_changed.connect(self._refocus)
         document.stage_changed.connect(self._style_wires)
         document.stage_changed.connect(self.pulses.play)
@@ -61,7 +61,7 @@ class Scene(QGraphicsScene):
 
     def _reselect(self) -> None:
         for node, item in self.nodes.items():
-            if item.card.selected != (node in self.document.selection):
+            if item.card.selected != (node in self.document.selection.ids):
                 item.show_card(dataclasses.replace(item.card, selected=not item.card.selected))
         self._show_bundles()
         self._style_wires()
@@ -121,7 +121,7 @@ class Scene(QGraphicsScene):
         footer += frozen and f", {frozen}"
         group = members[0].group
         urgent = problem is not None and problem is lowered.blocker
-        selected = node.id in document.selection
+        selected = node.id in document.selection.ids
         card = Card(
             node.name,
             kind,
@@ -177,7 +177,7 @@ class Scene(QGraphicsScene):
         document = self.document
         network = self.document.network
         shapes = self.document.lowered.shapes
-        selection = document.selection
+        selection = document.selection.ids
         few = sum(map(self._is_single, network.wires)) <= MOST_NUMBERS
         for wire in network.drawn_wires:
             aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None

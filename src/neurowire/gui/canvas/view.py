@@ -116,7 +116,7 @@ class Canvas(QGraphicsView):
         self.setFocus()
         if pushed and len(self.board.nodes) < 40 and not self._in_sight.contains(self.board.extent):
             self.fit()
-        for node in self.document.selected_nodes[-1:]:
+        for node in self.document.selection.nodes[-1:]:
             self.ensureVisible(self.board.nodes[node.id], 8, 8)
 
     def explain(self, reason: str | None, point: QPointF, linger: bool = False) -> None:
@@ -188,8 +188,10 @@ class Canvas(QGraphicsView):
         if event.button() == Qt.MouseButton.RightButton and (at - self._pressed).manhattanLength() < 4:
             item = self.board.node_at(self.mapToScene(at))
             wire = self.board.wire_at(self.mapToScene(at), self.reach / 2)
-            if (clicked := item.node if item else wire.id if wire else None) and clicked not in self.document.selection:
-                self.document.select([clicked])
+            if (
+                clicked := item.node if item else wire.id if wire else None
+            ) and clicked not in self.document.selection.ids:
+                self.document.selection.select([clicked])
             self.menu_requested.emit(event.globalPosition().toPoint())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -220,7 +222,7 @@ class Canvas(QGraphicsView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.cancel() if self.gesture else self.document.select([])
+            self.cancel() if self.gesture else self.document.selection.select([])
         self._space = event.key() == Qt.Key.Key_Space
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:

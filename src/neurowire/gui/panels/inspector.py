@@ -67,7 +67,7 @@ class Inspector(QWidget):
                 margins=(14, 8, 12, 8),
             )
         )
-        document.selection_changed.connect(self._refresh)
+        document.selection.changed.connect(self._refresh)
         document.network_changed.connect(self._refresh)
         self._refresh()
 
@@ -88,9 +88,9 @@ class Inspector(QWidget):
     def _refresh(self) -> None:
         document = self._document
         before = self._nodes
-        selected = self._document.selected_nodes
+        selected = self._document.selection.nodes
         nodes = self._nodes = selected if len({type(node.layer) for node in selected}) == 1 else []
-        node = document.selected_node
+        node = document.selection.node
         self.name.setVisible(node is not None)
         self._title.setVisible(node is None)
         if [one.id for one in nodes] != [one.id for one in before] or not self._form.content:
@@ -124,7 +124,7 @@ class Inspector(QWidget):
     def show_live(self) -> None:
         if self.weights.content:
             self.weights.content.refresh()
-        node = self._document.selected_node
+        node = self._document.selection.node
         focus = self._document.focus
         self.buttons["inside"].setText("Close" if node and node.id in focus.opened else "Look inside")
         if (problem := self._document.problem_at(node.id) if node else None) != self._problem:
@@ -154,8 +154,8 @@ class Inspector(QWidget):
         self.buttons["silence"].setText("Unsilence" if all(node.silenced for node in selected) else "Silence")
 
     def _describe_selection(self) -> None:
-        nodes = self._document.selected_nodes
-        selection = self._document.selection
+        nodes = self._document.selection.nodes
+        selection = self._document.selection.ids
         if nodes:
             title = counted(len(nodes), "block")
             words = "Drag to move them together, or copy, duplicate or delete them."

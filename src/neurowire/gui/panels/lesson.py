@@ -58,7 +58,7 @@ class LessonPanel(QWidget):
         if not (snapshot := document.snapshot):
             return
         rows = document.status.epoch_rows
-        selected = {node.name for node in document.selected_nodes}
+        selected = {node.name for node in document.selection.nodes}
         epochs = document.status.examples_trained / rows
         now = Situation(
             document.network,

@@ -79,4 +79,4 @@ class TrainingPanel(QWidget):
         self._pace_words.setText(
             "Full speed" if pace == math.inf else "One example at a time" if pace == 1 else f"{pace:,} a second"
         )
-        self._document.tell(lambda live: live.set_pace(pace))
+        self._document.engine.tell(lambda live: live.set_pace(pace))

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
-from neurowire.gui import drawing, theme
+from neurowire.gui import drawing, hand_edits, theme
 from neurowire.gui.canvas import faces
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Painted
@@ -31,7 +31,7 @@ class _Editor(QWidget):
         return box
 
     def _set(self, owner: Owner, number: int, value: float) -> None:
-        if not self._document.set_weight(self, owner, self._place(number), value):
+        if not hand_edits.set_weight(self._document, self, owner, self._place(number), value):
             self.boxes[owner, number].lineEdit().setModified(False)  # or what was typed would stay
             self.refresh()
 
@@ -42,7 +42,7 @@ class _Editor(QWidget):
         tick = self.locks[owner] = QCheckBox("Lock")
         tick.setFont(theme.font(11))
         tick.setToolTip(tip("Training and Start over leave a locked weight as it is."))
-        tick.clicked.connect(lambda: self._document.lock([owner], tick.isChecked()))
+        tick.clicked.connect(lambda: hand_edits.lock(self._document, [owner], tick.isChecked()))
         return tick
 
     def refresh(self) -> None:
@@ -131,12 +131,16 @@ def editable(document: Document) -> list[Parameter]:
     """The selected wire's or block's weights that can be typed: single ones, or else one small kernel."""
     owned = [p for p in document.lowered.owned.values() if p.owner[0] in document.lowered.neurons]
     mine = [
-        parameter for parameter in owned if len(document.selection) == 1 and document.selection & {*parameter.owner}
+        parameter
+        for parameter in owned
+        if len(document.selection.ids) == 1 and document.selection.ids & {*parameter.owner}
     ]
     if mine and mine[0].sliding:
         return (
             mine[:1]
-            if len(mine[0].shape) == 4 and mine[0].shape[0] <= LARGEST_KERNEL and mine[0].owner[0] in document.selection
+            if len(mine[0].shape) == 4
+            and mine[0].shape[0] <= LARGEST_KERNEL
+            and mine[0].owner[0] in document.selection.ids
             else []
         )
     return [parameter for parameter in mine if parameter.size == 1]

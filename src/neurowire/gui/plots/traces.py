@@ -40,7 +40,7 @@ class TruthTable(Panel):
         data = document.data
         hidden = [node for node in document.network.nodes if node.layer.merges and node.id in trace.values]
         hidden = (
-            hidden if len(hidden) <= MOST_HIDDEN else [node for node in hidden if node.id in document.selection][:1]
+            hidden if len(hidden) <= MOST_HIDDEN else [node for node in hidden if node.id in document.selection.ids][:1]
         )
         chances = target.decode(trace.values[snapshot.answer.node])[:, 1]
         rows = []

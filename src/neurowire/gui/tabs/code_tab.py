@@ -66,7 +66,7 @@ class CodeTab(QWidget):
             )
             return dialect, pygments.highlight(text, pygments.lexers.python.PythonLexer(), style)
 
-        self._document.later(write, self._show)
+        self._document.engine.later(write, self._show)
 
     def _show(self, written: tuple[str, str]) -> None:
         bar = self.text.verticalScrollBar()

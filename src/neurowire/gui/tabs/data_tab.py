@@ -86,7 +86,7 @@ class DataTab(QWidget):
     def _choose_part(self, name: str) -> None:
         if name == "Unlabelled":
             self._sorted_at = self._document.status.progress.steps
-            self._queue = self._document.ask(lambda live: unlabelled.least_sure(live.project))
+            self._queue = self._document.engine.ask(lambda live: unlabelled.least_sure(live.project))
             self._next_after(None)
             self.gallery.setFocus()
         self.gallery.rewind()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
-from neurowire.gui import drawing
+from neurowire.gui import drawing, hand_edits
 from neurowire.gui.canvas.faces import answer_face, example_face
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.document import Document
@@ -73,7 +73,7 @@ class PictureTab(QWidget):
         if self._document.preparation.scaling:
             return
         trained = source.reference.choices if (source := self._document.source) else None
-        opened = self._document.attempt(
+        opened = self._document.engine.attempt(
             self, f"Reading {path.name}…", lambda live: digit_reading.open_picture(path, trained)
         )
         if opened:
@@ -93,7 +93,7 @@ class PictureTab(QWidget):
             self._send_soon() if is_new else None
         elif (picture := self.pad.picture) or is_new:
             self._is_asking = True
-            self._document.later(
+            self._document.engine.later(
                 functools.partial(_read, picture=picture), functools.partial(self._show_reading, is_new)
             )
 
@@ -114,7 +114,7 @@ class PictureTab(QWidget):
         target = self._document.preparation.targets[0]
         if (example := document.focus.case) is not None:
             choices = [
-                Choice(str(c), functools.partial(document.teach, self, example, {target.name: c}))
+                Choice(str(c), functools.partial(hand_edits.teach, document, self, example, {target.name: c}))
                 for c in target.classes
             ]
             Chooser(self, "It learns that this is…", choices, self.tell.mapToGlobal(self.tell.rect().bottomLeft()), 190)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
 from neurowire.data.dataset import Dataset
 from neurowire.explain.decision_maps import column_range
+from neurowire.gui import hand_edits
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
@@ -148,7 +149,7 @@ class SlidersTab(QWidget):
     def _teach(self, answers: dict[str, Any]) -> None:
         data = self._document.data
         is_new_case = bool(data and not data.is_logic)  # a truth table has every case
-        self._document.teach(self, self._example, answers, keep=is_new_case)
+        hand_edits.teach(self._document, self, self._example, answers, keep=is_new_case)
         self._corrected.clear()
 
     def _train_on_mine(self, only: bool) -> None:

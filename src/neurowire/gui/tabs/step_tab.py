@@ -3,7 +3,7 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from neurowire.gui import drawing
+from neurowire.gui import drawing, hand_edits
 from neurowire.gui.document import Document
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.refresher import Refresher
@@ -90,14 +90,16 @@ class StepTab(QWidget):
             document.next_example(1)
 
     def _worst_mistake(self) -> None:
-        if (row := self._document.ask(LiveSession.worst_mistake)) is not None:
+        if (row := self._document.engine.ask(LiveSession.worst_mistake)) is not None:
             self._document.show_example(row)
 
     def _apply(self) -> None:
         data = self._document.data
         row = self._document.focus.row
         if data and row is not None and data.may_learn_from(row):
-            self._document.teach(self, data.x[row], {name: values[row] for name, values in data.targets.items()})
+            hand_edits.teach(
+                self._document, self, data.x[row], {name: values[row] for name, values in data.targets.items()}
+            )
 
     def _refresh(self) -> None:
         document = self._document

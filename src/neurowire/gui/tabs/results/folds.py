@@ -48,7 +48,9 @@ class FoldsView(View):
         return self._result[1] if self._result and self._result[0] == self._design else None
 
     def run(self) -> None:
-        if result := self.document.attempt(self, "Training five copies…", lambda live: live.project.cross_validate()):
+        if result := self.document.engine.attempt(
+            self, "Training five copies…", lambda live: live.project.cross_validate()
+        ):
             self._result = self._design, result
             self.document.deeds["cross-validate"] += 1
 

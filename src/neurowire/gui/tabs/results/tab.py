@@ -104,7 +104,7 @@ class ResultsTab(QWidget):
         self.list.setCurrentRow(TITLES.index(title))
 
     def score_test_rows(self) -> None:
-        if test := self._document.attempt(
+        if test := self._document.engine.attempt(
             self, "Scoring the test rows, and fitting simple models to compare…", LiveSession.test
         ):
             self._test = test
@@ -140,7 +140,9 @@ class ResultsTab(QWidget):
 
     def _follow(self, place: int) -> None:
         target = self._document.preparation.targets[place]
-        self._document.select(answer.node for answer in self._document.lowered.answers if answer.target == target)
+        self._document.selection.select(
+            answer.node for answer in self._document.lowered.answers if answer.target == target
+        )
 
     def _refresh(self) -> None:
         document = self._document

@@ -58,7 +58,7 @@ class Rewinder(QObject):
         if frame is not self._asked or frame is not self._document.status.rewound:
             self._asked = frame
             self._document.deeds["rewind"] += frame is not None
-            self._document.tell(lambda live: live.rewind(frame))
+            self._document.engine.tell(lambda live: live.rewind(frame))
 
     def back_to_now(self) -> None:
         self._film.stop()
@@ -107,4 +107,4 @@ class Rewinder(QObject):
 
     def train_from_here(self) -> None:
         self._film.stop()
-        self._document.tell(LiveSession.train_from_here)
+        self._document.engine.tell(LiveSession.train_from_here)

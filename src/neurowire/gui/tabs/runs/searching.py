@@ -63,14 +63,14 @@ class Searching(QObject):
             return
         self.stop(wait=True)
         self._running = None
-        document.pause()
+        document.engine.pause()
 
         def begin(live: LiveSession) -> "SweepRunner":
             return live.project.begin_sweep(sweep, scheduler)
 
         def report(news: "News") -> None:
             if self._running and self._running[1] is runner:
-                document.tell(lambda live: sweeping.receive(live.project.runs, news))
+                document.engine.tell(lambda live: sweeping.receive(live.project.runs, news))
                 self._news.emit()
 
         def run(runner: "SweepRunner") -> None:
@@ -80,7 +80,7 @@ class Searching(QObject):
                 except NeurowireError as error:
                     document.complained.emit(str(error))
 
-        if runner := document.attempt(asker, "Preparing the trials…", begin):
+        if runner := document.engine.attempt(asker, "Preparing the trials…", begin):
             self._running = threading.Thread(target=run, args=[runner], name="neurowire-sweep", daemon=True), runner
             self._running[0].start()
 

@@ -243,4 +243,4 @@ class Trials(QWidget):
         has_weights = list[bool]()
         self._document.go_over(self, lambda project: has_weights.append(project.go_to_trial(number)))
         if has_weights == [False]:
-            self._document.tell(LiveSession.train_or_pause)
+            self._document.engine.tell(LiveSession.train_or_pause)

@@ -1,0 +1,88 @@
+"""Changing weights by hand: setting one, locking some, and learning from a single case. Each is one undo step."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from neurowire.arrays import Array
+from neurowire.gui.dialogs.message_boxes import choose
+from neurowire.gui.document import Document
+from neurowire.gui.undo import UndoStep
+from neurowire.live.session import LiveSession
+from neurowire.network import edits
+from neurowire.network.graph import Network
+from neurowire.network.parameters import Owner
+
+_NEW_RUN = (
+    "{} changes this trained model, and can change its answer for every other case too. Any scores or predictions that "
+    "you already have would not hold for the changed model.\n\n"
+    "The changed model will be a new run. This one stays in the Runs tab, where you can restore it."
+)
+
+
+def must_ask(document: Document) -> bool:
+    return bool(document.engine.ask(LiveSession.must_ask_before_a_change))
+
+
+def _may_change_weights(document: Document, asker: QWidget, deed: str) -> bool:
+    """A trained model of the user's own is changed by hand only if they agree."""
+    if not must_ask(document):
+        return True
+    if not choose(asker, _NEW_RUN.format(deed), ["Start a new run"]):
+        return False
+    document.engine.pause()
+    return True
+
+
+def preview_weight(document: Document, owner: Owner, place: int, value: float) -> None:
+    """Set a weight without making an undo step, as during a drag."""
+    document.engine.tell(lambda live: live.set_weight(owner, place, value))
+
+
+def set_weight(
+    document: Document, asker: QWidget, owner: Owner, place: int, value: float, before: float | None = None
+) -> bool:
+    """Gives whether it was set. `before` is what undoing it brings back, if a preview has changed that."""
+    if document.status.rewound:
+        document.complained.emit("The past cannot be changed. Go back to now, or train from here.")
+        return False
+    if not _may_change_weights(document, asker, "Setting a weight"):
+        return False
+    if before is None:
+        before = document.weight(owner, place)
+    if before is None:
+        return False
+    document.push("Set a weight", functools.partial(preview_weight, document, owner, place), before, value)
+    return True
+
+
+def lock(document: Document, owners: Iterable[Owner], locked: bool) -> None:
+    def change(network: Network) -> Network:
+        for node, wire in owners:
+            source = network.wire_by_id[wire].source if isinstance(wire, int) else None
+            network = edits.lock(network, source, node, locked)
+        return network
+
+    document.edit("Lock" if locked else "Unlock", change)
+
+
+def teach(document: Document, asker: QWidget, example: Array, answers: Mapping[str, Any], keep: bool = False) -> None:
+    """Learn from one case and, to `keep` it, add it to the examples."""
+    if not _may_change_weights(document, asker, "Learning from this one case"):
+        return
+    take_back: list[Callable[[], None]] = []  # only the engine's thread touches it
+
+    def learn() -> None:
+        document.engine.tell(lambda live: take_back.append(live.teach(example, answers)))
+
+    def unlearn() -> None:
+        document.engine.tell(lambda _: take_back.pop()())
+
+    document.undo_stack.beginMacro("Teach")
+    document.undo_stack.push(UndoStep("", learn, unlearn))
+    if keep and document.data and document.data.takes_examples:
+        document.change_data("", document.data.with_example(example, answers))
+    document.undo_stack.endMacro()
+    document.deeds["teach"] += 1
