@@ -10,6 +10,7 @@ from samples import same_weights
 
 import neurowire as nw
 from neurowire import edits
+from neurowire.gui import hand_edits
 
 
 def weights(user):
@@ -58,7 +59,7 @@ def test_looking_inside_splitting_training_and_undoing_the_split_keep_what_was_l
     user.double_click(user.node("Hidden"))
     user.settle()
     assert [bundle.drawn for bundle in user.canvas.board.bundles.values()] == [8, 8, 8]
-    np.testing.assert_array_equal(user.item("Hidden").values, user.document.pictures.insides[user.network["Hidden"].id])
+    np.testing.assert_array_equal(user.item("Hidden").values, user.document.snapshot.insides[user.network["Hidden"].id])
     user.click(user.work.inspector.buttons["split"])
     assert len(user.selected()) == 8
     user.press("F7", "F7", "F7")
@@ -82,7 +83,7 @@ def test_clicking_the_map_adds_points_of_either_class_to_train_on(user):
     x, labels = user.project(lambda project: project.data.added)
     np.testing.assert_allclose(x, [[0, 0.5], [1, 0.5]], atol=0.03)
     assert labels["Class"].tolist() == ["lower", "upper"]
-    assert user.project(lambda project: project.trainer.rows) == rows + 2
+    assert user.project(lambda project: project.trainer.batches.rows) == rows + 2
     user.wait(lambda: len(plot.points.getData()[0]) == rows + 2)
     assert user.document.is_modified
     user.press("Ctrl+Z", "Ctrl+Z")
@@ -93,7 +94,7 @@ def test_a_point_added_while_the_engine_is_busy_is_still_drawn(user):
     user.start("moons")
     plot, document, go_on = user.work.training_tab.predictions, user.document, threading.Event()
     rows = len(document.data.split.training)
-    document.tell(lambda live: go_on.wait(30))
+    document.engine.tell(lambda live: go_on.wait(30))
     document.change_data("Add a point", document.data.with_example(np.zeros(2), {"Class": "lower"}))
     plot.redraw()
     go_on.set()
@@ -239,7 +240,7 @@ def test_any_run_of_edits_undoes_to_where_it_began(user, data):
         nodes = [node.id for node in user.network.nodes]
         if not nodes:
             break
-        user.document.select(
+        user.document.selection.select(
             data.draw(st.sets(st.sampled_from(nodes + list(user.network.wire_by_id)), min_size=1, max_size=3))
         )
         action = data.draw(st.sampled_from([*KEYS, "wire", "wire", "weight", "add"]))
@@ -249,7 +250,7 @@ def test_any_run_of_edits_undoes_to_where_it_began(user, data):
             user.canvas.editing.add(data.draw(st.sampled_from([nw.Neuron, nw.Dense, nw.Dropout, nw.Column])))
         elif action == "weight" and (owners := list(user.document.lowered.owned)):
             user.settle()
-            user.document.set_weight(user.window, data.draw(st.sampled_from(owners)), 0, 1.5)
+            hand_edits.set_weight(user.document, user.window, data.draw(st.sampled_from(owners)), 0, 1.5)
         elif action in KEYS:
             user.press(action)
     while user.document.undo_stack.canUndo():

@@ -9,10 +9,12 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import EXAMPLES, Preparation
+from neurowire.data.preparation import EXAMPLES
+from neurowire.data.preparation import Preparation
 from neurowire.data.splits import Split
 from neurowire.evaluation.kinds import evaluation_of, linear_fit_of
 from neurowire.model.model import Model
+from neurowire.model.named_weights import set_weights
 from neurowire.model.predictor import Predictor
 from neurowire.model.settings import Settings
 from neurowire.network import edits
@@ -116,7 +118,7 @@ def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: 
         trainer = Trainer.afresh(linear, unwatched, arrays)
         with waiting.stage(count / len(penalties), (count + 1) / len(penalties)):
             trainer.train_through()
-            error = float(trainer.losses_at(data.split.validation).mean()) if is_tuned else 0
+            error = float(trainer.validator.losses_at(data.split.validation).mean()) if is_tuned else 0
         if error < lowest:
             best = linear
             lowest = error
@@ -128,5 +130,5 @@ def _least_squares(linear: Model, arrays: dict[str, Array], rows: Array) -> Mode
     for answer in linear.lowered.answers:
         fit = np.linalg.solve(x.T @ x + 1e-3 * np.eye(x.shape[1]), x.T @ arrays[answers_of(answer.target)][rows])
         name = linear.network[answer.node].name
-        linear.set_weights({f"{name}.kernel": fit[:-1], f"{name}.bias": fit[-1]})
+        set_weights(linear, {f"{name}.kernel": fit[:-1], f"{name}.bias": fit[-1]})
     return linear

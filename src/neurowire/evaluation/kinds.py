@@ -8,7 +8,8 @@ from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Series
-from neurowire.data.preparation import DataKind, Preparation
+from neurowire.data.preparation import DataKind
+from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, Reconstruction, Target, TargetKind
 from neurowire.evaluation import listings, result_charts, scores
 from neurowire.evaluation.listings import Listing

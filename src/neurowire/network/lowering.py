@@ -6,7 +6,9 @@ import functools
 from collections.abc import Collection, Mapping
 
 from neurowire import waiting
-from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
+from neurowire.data.preparation import EXAMPLES
+from neurowire.data.preparation import LENGTHS
+from neurowire.data.preparation import Preparation
 from neurowire.engine.arranging import Place, Stack, step_of
 from neurowire.engine.primitives import Gate
 from neurowire.engine.sources import Source

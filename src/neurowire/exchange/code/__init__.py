@@ -16,10 +16,6 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES as CYCLES
-from neurowire.data.features import Category as Category
-from neurowire.data.features import Date as Date
-from neurowire.data.features import Feature as Feature
 from neurowire.data.kinded import look_up
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
@@ -28,7 +24,6 @@ from neurowire.exchange.code.in_numpy import InNumpy
 from neurowire.exchange.code.in_pytorch import InPytorch
 from neurowire.exchange.code.kinds import BY_DATA, BY_TARGET
 from neurowire.model.model import Model
-from neurowire.network.builder import Answer as Answer
 
 DIALECTS = {"numpy": InNumpy, "pytorch": InPytorch}
 _FOLDER = files("neurowire_resources") / "exported"

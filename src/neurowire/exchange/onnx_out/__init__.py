@@ -12,18 +12,8 @@ from onnx.reference import ReferenceEvaluator
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES as CYCLES
-from neurowire.data.features import LINEAR as LINEAR
-from neurowire.data.features import Category as Category
-from neurowire.data.features import Date as Date
-from neurowire.data.features import Spread as Spread
 from neurowire.data.kinded import look_up
-from neurowire.data.preparation import EXAMPLES as EXAMPLES
-from neurowire.data.preparation import LENGTHS as LENGTHS
 from neurowire.data.preparation import Preparation
-from neurowire.data.tables.columns.categories import SPELT_OUT as SPELT_OUT
-from neurowire.data.tables.columns.categories import label_keys as label_keys
-from neurowire.data.tables.spellings import MISSING_ANYWHERE as MISSING_ANYWHERE
 from neurowire.data.targets import Classes, Numbers, TargetKind
 from neurowire.engine.values import in_order
 from neurowire.exchange import descriptions

@@ -41,10 +41,10 @@ class Fetching:
         """For a block that is about to be added to the open project."""
 
         def load(live: LiveSession) -> bool:
-            live.project.model.add_origins(pretrained.weights(file))
+            live.project.model.store.add_origins(pretrained.weights(file))
             return True
 
         return bool(
             (file := self.resnet_file())
-            and self._window.work.document.attempt(self._window, "Reading ResNet-18…", load)
+            and self._window.work.document.engine.attempt(self._window, "Reading ResNet-18…", load)
         )

@@ -73,7 +73,7 @@ class DataTab(QWidget):
         self._labelling.hide()
         self.switch.chosen.connect(self._choose_part)
         self.labeller.labelled.connect(self._next_after)
-        refresher.follow(self.labeller, lambda: document.pictures, self.labeller.refresh, 0)
+        refresher.follow(self.labeller, lambda: document.snapshot, self.labeller.refresh, 0)
         self.gallery.picked.connect(document.show_example)
         refresher.follow(self, lambda: document.data, self._show_part)
         refresher.follow(self.labeller, lambda: document.status.runs, self._sort_again)
@@ -86,7 +86,7 @@ class DataTab(QWidget):
     def _choose_part(self, name: str) -> None:
         if name == "Unlabelled":
             self._sorted_at = self._document.status.progress.steps
-            self._queue = self._document.ask(lambda live: unlabelled.least_sure(live.project))
+            self._queue = self._document.engine.ask(lambda live: unlabelled.least_sure(live.project))
             self._next_after(None)
             self.gallery.setFocus()
         self.gallery.rewind()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
-from neurowire.gui import drawing
+from neurowire.gui import drawing, hand_edits
 from neurowire.gui.canvas.faces import answer_face, example_face
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.document import Document
@@ -64,7 +64,7 @@ class PictureTab(QWidget):
         self.pad.drawn.connect(self._send_soon)
         self.pad.drawn.connect(lambda: self._show_note(""))
         self.pad.box_chosen.connect(lambda place: document.look(case=self.digits[place].frame))
-        refresher.follow(self, lambda: document.pictures, self._refresh, 0.05)
+        refresher.follow(self, lambda: document.snapshot, self._refresh, 0.05)
         refresher.follow(self, lambda: document.status.revision, functools.partial(self._send, False), 1)
 
     def open(self, path: Path) -> None:
@@ -73,7 +73,7 @@ class PictureTab(QWidget):
         if self._document.preparation.scaling:
             return
         trained = source.reference.choices if (source := self._document.source) else None
-        opened = self._document.attempt(
+        opened = self._document.engine.attempt(
             self, f"Reading {path.name}…", lambda live: digit_reading.open_picture(path, trained)
         )
         if opened:
@@ -93,7 +93,7 @@ class PictureTab(QWidget):
             self._send_soon() if is_new else None
         elif (picture := self.pad.picture) or is_new:
             self._is_asking = True
-            self._document.later(
+            self._document.engine.later(
                 functools.partial(_read, picture=picture), functools.partial(self._show_reading, is_new)
             )
 
@@ -114,16 +114,16 @@ class PictureTab(QWidget):
         target = self._document.preparation.targets[0]
         if (example := document.focus.case) is not None:
             choices = [
-                Choice(str(c), functools.partial(document.teach, self, example, {target.name: c}))
+                Choice(str(c), functools.partial(hand_edits.teach, document, self, example, {target.name: c}))
                 for c in target.classes
             ]
             Chooser(self, "It learns that this is…", choices, self.tell.mapToGlobal(self.tell.rect().bottomLeft()), 190)
 
     def _refresh(self) -> None:
         document = self._document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
-        if pictures.focus.case is None:
+        if snapshot.focus.case is None:
             self.received.explain_empty(
                 "Each digit, cropped, scaled and centred."
                 if document.preparation.is_mnist
@@ -132,12 +132,12 @@ class PictureTab(QWidget):
             self.answer.explain_empty("What the network makes of it will appear here.")
             return
         self.received.explain_empty(None)
-        self._received.show_face(example_face(pictures.focus.case))
-        if not (answer := pictures.answer):
+        self._received.show_face(example_face(snapshot.focus.case))
+        if not (answer := snapshot.answer):
             self.answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
             return
         self.answer.explain_empty(None)
-        values = pictures.insides[answer.node]
+        values = snapshot.insides[answer.node]
         names = answer.target.class_names
         if not names:
             self._answer.show_face(answer_face(answer.target, values, document.preparation))

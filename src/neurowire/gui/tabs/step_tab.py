@@ -3,7 +3,7 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from neurowire.gui import drawing
+from neurowire.gui import drawing, hand_edits
 from neurowire.gui.document import Document
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.refresher import Refresher
@@ -58,7 +58,7 @@ class StepTab(QWidget):
         main = column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6))
         beside = () if len(document.preparation.shape) == 3 else (rule(True), (answers_plot(document, refresher), 3))
         self.setLayout(row((main, 8), *beside, spacing=0))
-        refresher.follow(self, lambda: document.pictures, self._refresh)
+        refresher.follow(self, lambda: document.snapshot, self._refresh)
 
     def go_to(self, stage: str) -> None:
         self._stage = stage
@@ -79,8 +79,8 @@ class StepTab(QWidget):
         self._document.set_stage(None)
 
     def _choose(self, neuron: int) -> None:
-        if (pictures := self._document.pictures) and pictures.walk:
-            self._document.look(node=pictures.walk.node, neuron=neuron % pictures.walk.neurons)
+        if (snapshot := self._document.snapshot) and snapshot.walk:
+            self._document.look(node=snapshot.walk.node, neuron=neuron % snapshot.walk.neurons)
 
     def _next_example(self) -> None:
         document = self._document
@@ -90,22 +90,24 @@ class StepTab(QWidget):
             document.next_example(1)
 
     def _worst_mistake(self) -> None:
-        if (row := self._document.ask(LiveSession.worst_mistake)) is not None:
+        if (row := self._document.engine.ask(LiveSession.worst_mistake)) is not None:
             self._document.show_example(row)
 
     def _apply(self) -> None:
         data = self._document.data
         row = self._document.focus.row
         if data and row is not None and data.may_learn_from(row):
-            self._document.teach(self, data.x[row], {name: values[row] for name, values in data.targets.items()})
+            hand_edits.teach(
+                self._document, self, data.x[row], {name: values[row] for name, values in data.targets.items()}
+            )
 
     def _refresh(self) -> None:
         document = self._document
         data = self._document.data
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
-        walk = pictures.walk
-        row = pictures.focus.row
+        walk = snapshot.walk
+        row = snapshot.focus.row
         self._pages.setCurrentIndex(walk is None)
         for widget in (self._pick, self.neuron):
             widget.setVisible(bool(walk and walk.neurons > 1))

@@ -79,7 +79,7 @@ class ResultsTab(QWidget):
 
         self.list.currentRowChanged.connect(self._turn)
         self.targets.activated.connect(self._follow)
-        refresher.follow(self, lambda: document.pictures, self._refresh)
+        refresher.follow(self, lambda: document.snapshot, self._refresh)
         self._shown: object = None
 
     def view(self, title: str) -> Any:
@@ -104,7 +104,7 @@ class ResultsTab(QWidget):
         self.list.setCurrentRow(TITLES.index(title))
 
     def score_test_rows(self) -> None:
-        if test := self._document.attempt(
+        if test := self._document.engine.attempt(
             self, "Scoring the test rows, and fitting simple models to compare…", LiveSession.test
         ):
             self._test = test
@@ -140,11 +140,13 @@ class ResultsTab(QWidget):
 
     def _follow(self, place: int) -> None:
         target = self._document.preparation.targets[place]
-        self._document.select(answer.node for answer in self._document.lowered.answers if answer.target == target)
+        self._document.selection.select(
+            answer.node for answer in self._document.lowered.answers if answer.target == target
+        )
 
     def _refresh(self) -> None:
         document = self._document
-        if not (pictures := document.pictures):
+        if not (snapshot := document.snapshot):
             return
         if self._test and (
             document.status.rewound
@@ -155,10 +157,10 @@ class ResultsTab(QWidget):
             return
         test = self._test
         data = document.data
-        said = pictures.predictions
-        if (key := (test, said, document.settings.decisions, pictures.answer)) != self._summary[0]:
+        said = snapshot.predictions
+        if (key := (test, said, document.settings.decisions, snapshot.answer)) != self._summary[0]:
             found = test and test.assessment.with_settings(document.settings)
-            tested = found.results[pictures.answer.target.name].network if found and pictures.answer else None
+            tested = found.results[snapshot.answer.target.name].network if found and snapshot.answer else None
             self._summary = key, {"said": tested or said, "result": found and found.summary()}
         said = self._summary[1]["said"]
         result = self._summary[1]["result"]

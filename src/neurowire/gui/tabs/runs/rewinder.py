@@ -11,7 +11,7 @@ from neurowire.gui.panels.banner import Banner
 from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.refresher import Refresher
 from neurowire.live.session import LiveSession
-from neurowire.training.history import Frame
+from neurowire.training.frames import Frame
 from neurowire.wording import number_text
 
 FRAME_TIME = 110  # milliseconds
@@ -58,7 +58,7 @@ class Rewinder(QObject):
         if frame is not self._asked or frame is not self._document.status.rewound:
             self._asked = frame
             self._document.deeds["rewind"] += frame is not None
-            self._document.tell(lambda live: live.rewind(frame))
+            self._document.engine.tell(lambda live: live.rewind(frame))
 
     def back_to_now(self) -> None:
         self._film.stop()
@@ -81,11 +81,11 @@ class Rewinder(QObject):
 
     def _next_frame(self) -> None:
         status = self._document.status
-        pictures = self._document.pictures
+        snapshot = self._document.snapshot
         if status.running or self._asked not in status.frames:
             self._film.stop()
             self._show()
-        elif self._asked and status.rewound is self._asked and pictures and pictures.steps == self._asked.steps:
+        elif self._asked and status.rewound is self._asked and snapshot and snapshot.steps == self._asked.steps:
             self.step(1)
 
     def _show(self) -> None:
@@ -107,4 +107,4 @@ class Rewinder(QObject):
 
     def train_from_here(self) -> None:
         self._film.stop()
-        self._document.tell(LiveSession.train_from_here)
+        self._document.engine.tell(LiveSession.train_from_here)
