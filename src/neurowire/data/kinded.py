@@ -5,31 +5,31 @@ from typing import Any, TypeVar
 
 from neurowire.data.record import Record
 
-Kind = TypeVar("Kind", bound="Kinded")
 Behaviour = TypeVar("Behaviour")
 
 
 class Kinded(Record):
     """A subclass that gives `kind` a default is a kind of its own, and is saved under that name."""
 
-    kind: str
+    kind: str = ""
 
 
-def kinds_of(base: type[Kind]) -> dict[str, type[Kind]]:
+def kinds_of(base: type) -> dict[str, type[Kinded]]:
     """Every kind below a base class, by its name."""
-    found: dict[str, type[Kind]] = {}
-    for subclass in base.__subclasses__():
+    found: dict[str, type[Kinded]] = {}
+    subclasses: list[type[Kinded]] = base.__subclasses__()
+    for subclass in subclasses:
         for name, kind in (_named(subclass) | kinds_of(subclass)).items():
             if found.setdefault(name, kind) is not kind:
                 raise TypeError(f'{kind.__name__} and {found[name].__name__} are both the kind "{name}".')
     return found
 
 
-def _named(kind: type[Kind]) -> dict[str, type[Kind]]:
+def _named(kind: type[Kinded]) -> dict[str, type[Kinded]]:
     return {kind.model_fields["kind"].default: kind} if "kind" in kind.__annotations__ else {}
 
 
-def of_its_own_kind(base: type[Kind], saved: Any) -> Any:
+def of_its_own_kind(base: type, saved: Any) -> Any:
     """For pydantic: makes a saved dict into the kind that it names."""
     if not isinstance(saved, dict):
         return saved

@@ -47,6 +47,7 @@ class Preparation(Kinded):
     axes: ClassVar[tuple[Axis, ...]]  # what each axis of `shape` means
     values_are: ClassVar[str] = "numbers in their own units"
     needs_names: ClassVar[bool] = False  # whether even a plain array is read as named columns
+    can_be_jittered: ClassVar[bool] = False  # whether shifting, turning or flipping an example keeps its answer
     has_wild_values: ClassVar[bool] = False  # whether it was typed by people, so that a target may hold slips
 
     @model_validator(mode="after")

@@ -9,8 +9,7 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.data.preparation import EXAMPLES
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.splits import Split
 from neurowire.evaluation.kinds import evaluation_of, linear_fit_of
 from neurowire.model.model import Model

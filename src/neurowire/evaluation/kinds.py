@@ -8,7 +8,6 @@ from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Series
-from neurowire.data.preparation import DataKind
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, Reconstruction, Target, TargetKind
 from neurowire.evaluation import listings, result_charts, scores
@@ -54,7 +53,7 @@ class DataEvaluation:
     charts_of_rows: Callable[[Predictions, Dataset], list[Chart]] = lambda said, data: []  # that show single ones
 
 
-BY_DATA: dict[DataKind, DataEvaluation] = {
+BY_DATA: dict[type, DataEvaluation] = {
     Preparation: DataEvaluation(),
     # A series' steps are so alike that gradient descent would stop far short of the best fit.
     Series: DataEvaluation("exact", lambda said, data: [result_charts.forecast(said, data)]),

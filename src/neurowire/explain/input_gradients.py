@@ -29,6 +29,7 @@ class Slopes:
         """`example` is any that is encoded as the later ones will be."""
         self._model = model
         self._value = value
+        self._says = answer.target.count
         self._sums = answer.loss.sums or answer.value
         # Squared error against "the sums, less a direction" passes just that direction back as blame.
         self._buffers = {EXAMPLES: example[None].copy(), "aim": np.zeros((1, self._sums.size), np.float32)}
@@ -43,9 +44,8 @@ class Slopes:
 
     def __call__(self, x: Array, about: int) -> tuple[Array, Array]:
         """For an encoded example and a class's place: the value and its gradient, laid out as in the engine."""
-        count = self._sums.size
         tape = self._tape
-        direction = (np.arange(count) == about) - 1 / count if count > 1 else np.array([1 if about else -1])
+        direction = self._direction(about)
         self._buffers[EXAMPLES][0] = x
         for _ in range(2):  # first to find the sums
             tape.run(np.zeros(1, int), np.zeros(1))
@@ -53,6 +53,14 @@ class Slopes:
         gradient = tape.read_blame(self._value)
         assert gradient is not None
         return tape.read(self._value), gradient
+
+    def _direction(self, about: int) -> Array:
+        """The way that the output neurons' sums would move, for more of that answer."""
+        count = self._sums.size
+        if count > 1:
+            return np.asarray((np.arange(count) == about) - 1 / count)
+        is_against = about < self._says - 1  # one neuron for two classes speaks for the second
+        return np.array([-1 if is_against else 1])
 
 
 def steepness(predictor: PreparedPredictor, target: Target, x: Array, places: Array) -> Array:
@@ -65,4 +73,5 @@ def steepness(predictor: PreparedPredictor, target: Target, x: Array, places: Ar
     lowered, answer = watched(predictor, target)
     slopes = Slopes(predictor, answer, lowered.examples, x[0])
     slopes.take_weights()
-    return np.sum([np.abs(slopes(one, place)[1].ravel()) for one, place in zip(x, places, strict=True)], axis=0)
+    sizes = [np.abs(slopes(one, place)[1].ravel()) for one, place in zip(x, places, strict=True)]
+    return np.asarray(np.sum(sizes, axis=0))

@@ -41,6 +41,6 @@ def neuron_name(model: Model, node: int, neuron: int) -> str:
     answer = model.lowered.answer_at(node)
     if (count := model.lowered.signals[node].shape[-1]) == 1:
         return name
-    return (
-        f"{name} {answer.target.class_names[neuron] if answer and len(answer.target.classes) == count else neuron + 1}"
-    )
+    if answer and answer.target.count == count:
+        return f"{name} {answer.target.said_names[neuron]}"
+    return f"{name} {neuron + 1}"

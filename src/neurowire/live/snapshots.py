@@ -20,7 +20,7 @@ from neurowire.explain.mosaics import WeightMap
 from neurowire.explain.reliance import Reliance, reliance
 from neurowire.explain.representations import Arrangement, Arranger
 from neurowire.explain.step_through import Walk, walk
-from neurowire.model.decisions import guesses
+from neurowire.live.kinds import live_pictures
 from neurowire.network.builder import Answer
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
@@ -125,10 +125,8 @@ class SnapshotTaker:
         self._running = running
         model = self._project.model
         data = self._project.data
-        if (
-            data and focus.row is not None and focus.row >= len(data.x)
-        ):  # the window is about to change one or the other
-            focus = replace(focus, row=0)
+        if data and focus.row is not None and focus.row >= len(data.x):
+            focus = replace(focus, row=0)  # the window is about to change one or the other
         chosen = focus.case if focus.case is not None or not data or focus.row is None else data.x[focus.row]
         row = None if focus.case is not None else focus.row if followed is None else followed
         example = data.x[row] if data and row is not None else chosen
@@ -149,7 +147,7 @@ class SnapshotTaker:
         node, weights = self._weights(focus)
         ready = data is not None and shown is not None and chosen is not None and not model.lowered.blocker
         more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
-        if example is not None and len(model.preparation.shape) == 2:
+        if example is not None and live_pictures(model.preparation).has_steps:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
         steps = self._project.progress.steps
         return Snapshot(
@@ -169,16 +167,16 @@ class SnapshotTaker:
             key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
             found["scores"] = trainer.validator.scores(check.point)
-        shape = model.preparation.given_shape
+        pictures = live_pictures(model.preparation)
         case = example.tobytes()
-        if len(shape) == 1:
+        if pictures.has_a_map:
             across = focus.axes[0]
-            up = focus.axes[1] if shape[0] > 1 else None
+            up = focus.axes[1] if len(example) > 1 else None
             key = *same, answer.node, across, up, case
             found["map"] = self._memo(
                 "map", key, lambda: decision_maps.decision_map(model, data, answer, example, across, up)
             )
-        if len(shape) == 2 or data.is_logic:
+        if pictures.has_steps or data.is_logic:
             found["trace"] = self._memo("trace", (*same, case), lambda: decision_maps.trace(model, data, example))
         walkable = [
             one for one in (focus.node, answer.node, *reversed(model.lowered.neurons)) if one in model.lowered.neurons
@@ -191,7 +189,7 @@ class SnapshotTaker:
             found["walk"] = self._memo(
                 "walk", key, lambda: walk(self.dry_run(arrays), arrays, rate, node, focus.neuron)
             )
-        if len(shape) == 3 and project.settings.jitters:
+        if model.preparation.can_be_jittered and project.settings.jitters:
             encoded = model.preparation.encode(example[None])[0]
             found["jittered"] = self._memo(
                 "jittered", (model, case), lambda: jitter_preview(encoded, project.settings, 6), False
@@ -218,21 +216,19 @@ class SnapshotTaker:
         model = self._project.model
         case = example.tobytes()
         same = (model, data, target)
-        cut = cut_for(target, model.settings, data)
-        said = model.predict(example[None])[target.name]
-        guess = int(guesses(said, cut)[0]) if target.classes else 0
-        if target.role == "input":
+        if not target.is_in_the_data:
             return {}
-        if not model.preparation.column_names:
+        cut = cut_for(target, model.settings, data)
+        guess = target.explained_place(model.predict(example[None])[target.name][0], cut)
+        explanation = live_pictures(model.preparation).explanation
+        if explanation == "heat map":
             heat = self._memo("heater", same, lambda: GradCam(model, target), False)
-            x = example[None]
-            about = np.array([guess if target.classes else said.shape[1] == 1], int)
-            words = target.class_names[guess] if target.classes else f"a higher {target.name}"
-            return {
-                "heat": self._memo(
-                    "heat", (*same, case, guess), lambda: Heated(overlaid(x, heat(x, about))[0], words, heat.is_cam)
-                )
-            }
+
+            def heated() -> Heated:
+                x = example[None]
+                return Heated(overlaid(x, heat(x, np.array([guess])))[0], target.explained_words(guess), heat.is_cam)
+
+            return {"heat": self._memo("heat", (*same, case, guess), heated)}
         rises = self._memo(
             "importance", (*same, focus.tested), lambda: attribution.importance(model, data, target, rows)
         )
@@ -241,7 +237,7 @@ class SnapshotTaker:
                 "importance chart", rises.tobytes(), lambda: attribution.importance_chart(model, target, rises), False
             )
         ]
-        if len(model.preparation.shape) == 1:
+        if explanation == "each column":
             place = cut[0] if cut else guess
             column = int(rises.argmax()) if focus.column is None else focus.column
             charts += [
@@ -260,13 +256,11 @@ class SnapshotTaker:
 
     def _check(self) -> None:
         trainer = self._project.trainer
-        behind = trainer.validator.check is None or trainer.validator.check.point[0] != trainer.state.progress.examples
-        if (
-            behind
-            and not trainer.validator.is_checking
-            and not (self._running and trainer.validator.work > QUICK_CHECK)
-        ):
-            trainer.validator.start()
+        validator = trainer.validator
+        is_behind = validator.check is None or validator.check.point[0] != trainer.state.progress.examples
+        would_slow_training = self._running and validator.work > QUICK_CHECK
+        if is_behind and not validator.is_checking and not would_slow_training:
+            validator.start()
             trainer.go_on_checking()
 
     def _weights(self, focus: Focus) -> tuple[int | None, WeightMap | None]:
@@ -307,19 +301,14 @@ class SnapshotTaker:
         target = answer.target
         rows = data.split.validation
         said = np.nan_to_num(answer.decode(check.answers[target.name]))
-        truth = (
-            self._project.trainer.pipeline.truth(target)[rows]
-            if target.classes
-            else data.targets[target.name][rows].reshape(said.shape)
-        )
+        truth = target.as_truth(data.targets[target.name][rows])
         return in_context(Predictions(target, rows, truth, said), self._project.settings, data)
 
     def _notices(self, data: Dataset) -> list[Problem]:
         rows = data.split.training
         trainer = self._project.trainer
-        if (
-            count := min(diagnostics.ROWS, self._project.model.lowered.affordable_batch)
-        ) < 16 or not self._gives_notices:
+        count = min(diagnostics.ROWS, self._project.model.lowered.affordable_batch)
+        if count < 16 or not self._gives_notices:
             return []
         arrays = trainer.pipeline.arrays_at(rows[:: max(1, len(rows) // count)][:count])
         dry_run = self.dry_run(arrays)

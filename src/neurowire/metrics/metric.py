@@ -66,7 +66,7 @@ class Metric:
         return interval
 
     def p_value(self, mine: Scored, other: Scored) -> float:
-        """Of the difference between two models on the same rows: McNemar's test for a share, or else a paired t-test."""
+        """Of two models' difference on the same rows: McNemar's test for a share, or else a paired t-test."""
         assert self.for_each_row
         differences = self.for_each_row(mine) - self.for_each_row(other)
         by_subject = statistics.paired_t(differences, mine.groups)

@@ -14,7 +14,7 @@ from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.values import FlatWeights
 from neurowire.errors import DataError
 from neurowire.model.forward import Forward
-from neurowire.model.prediction import Columns, OneAtATime
+from neurowire.model.one_at_a_time import OneAtATime
 from neurowire.model.probe import Probe
 from neurowire.model.settings import Settings
 from neurowire.model.weight_keeper import WeightKeeper, frozen_nodes
@@ -116,8 +116,15 @@ class Model:
         preparation = self.preparation.stretched(x)
         if preparation is not self.preparation:
             return self._for_other_lengths(preparation).predict(x)
-        results = self.answers(self.preparation.for_the_engine(x))
+        return self.predict_encoded(preparation.for_the_engine(x))
+
+    def predict_encoded(self, arrays: dict[str, Array]) -> dict[str, Array]:
+        results = self.answers(arrays)
         return {a.target.name: a.decode(result) for a, result in zip(self.lowered.answers, results, strict=True)}
+
+    @property
+    def work(self) -> float:
+        return self.answers.work
 
     def columns(self, x: ArrayLike) -> dict[str, Array]:
         """`predicted_TARGET` for each target, then `probability_TARGET_CLASS` for each of its classes."""
@@ -130,28 +137,36 @@ class Model:
         return self.checked_columns(examples)
 
     def checked_columns(self, x: Array) -> dict[str, Array]:
-        said = list(self.predict(x).values())
-        if self.preparation.role == "absent":
-            return {f"predicted_output_{place}": column for place, column in enumerate(said[0].T)}
-        if self.preparation.role == "input":
-            return {"rebuild_error": np.abs(said[0] - x.reshape(len(x), -1)).mean(axis=1)} | self._named_columns(said)
-        return self._named_columns(said)
+        said = self.predict(x)
+        return self._columns_about(x, said) | self._named_columns(list(said.values()))
+
+    def columns_for_a_sheet(self, x: Array) -> dict[str, Array]:
+        said = self.predict(x)
+        return self._columns_about(x, said) or self._named_columns(list(said.values()))
+
+    def _columns_about(self, x: Array, said: dict[str, Array]) -> dict[str, Array]:
+        columns: dict[str, Array] = {}
+        for answer in self.lowered.answers:
+            columns |= answer.target.columns_about(x, said[answer.target.name])
+        return columns
 
     def _named_columns(self, said: list[Array]) -> dict[str, Array]:
-        columns = dict(naming.predicted(one, self.settings) for naming, one in zip(self._columns, said))  # noqa: B905
-        for naming, one in zip(self._columns, said, strict=True):
-            naming.add_chances(one, columns)
+        """Every target's answer comes before any of their other columns."""
+        settings = self.settings
+        each = [
+            answer.target.columns(values, settings.cut(answer.target) if settings.decisions else None)
+            for answer, values in zip(self.lowered.answers, said)  # noqa: B905 (checking is slow for one example)
+        ]
+        if len(each) == 1:
+            return each[0]
+        columns = dict(next(iter(own.items())) for own in each)
+        for own in each:
+            columns |= own
         return columns
 
     @functools.cached_property
-    def _columns(self) -> list[Columns]:
-        return [Columns(answer) for answer in self.lowered.answers]
-
-    @functools.cached_property
     def _one_at_a_time(self) -> OneAtATime | None:
-        given = self.preparation
-        is_special = given.ragged or given.features or given.channels_first or given.role != "answer"
-        return None if is_special or self.lowered.blocker else OneAtATime(given, self.lowered.answers, self.weights)
+        return None if self.lowered.blocker else OneAtATime.of(self.preparation, self.lowered.answers, self.weights)
 
     def _for_other_lengths(self, preparation: Preparation) -> "Model":
         other = Model(self.network, preparation, self.settings.changed(batch_size=1))

@@ -72,11 +72,8 @@ class Settings(Declared):
     decisions: dict[str, Decision] = _rare({}, "For each yes-or-no target: its positive class, and its threshold.")
 
     def cut(self, target: Target) -> Cut | None:
-        return (
-            target.cut_at(decision.positive, decision.threshold)
-            if (decision := self.decisions.get(target.name))
-            else None
-        )
+        decision = self.decisions.get(target.name)
+        return target.cut_at(decision.positive, decision.threshold) if decision else None
 
     @field_validator("class_weight")
     @classmethod

@@ -6,9 +6,7 @@ import functools
 from collections.abc import Collection, Mapping
 
 from neurowire import waiting
-from neurowire.data.preparation import EXAMPLES
-from neurowire.data.preparation import LENGTHS
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
 from neurowire.engine.arranging import Place, Stack, step_of
 from neurowire.engine.primitives import Gate
 from neurowire.engine.sources import Source
@@ -32,7 +30,7 @@ class Lowered:
         self.preparation = preparation
         self._batch = min(batch, preparation.rows)
         self.examples = examples or Source(EXAMPLES, preparation.shape)
-        self._length = Source(LENGTHS, (1,)) if preparation.ragged else None
+        self._length = Source(LENGTHS, (1,)) if preparation.has_lengths else None
         self.signals: dict[int, Signal] = {}
         self.neurons: dict[int, Neurons] = {}
         self.parameters: dict[int, list[Parameter]] = {}  # for each node with weights: its blocks, then its biases

@@ -12,8 +12,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import NumericPictures, Pictures, Sequences, Series, TableRows, Vectors
-from neurowire.data.preparation import DataKind
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Numbers
 from neurowire.errors import NetworkError
 from neurowire.model.settings import Settings

@@ -39,7 +39,7 @@ class Digit:
 
 def takes_digits(preparation: Preparation) -> bool:
     is_like_mnist = isinstance(preparation, Pictures) and preparation.shape == (FRAME, FRAME, 1)
-    return is_like_mnist and preparation.targets[0].class_names == list("0123456789")
+    return is_like_mnist and preparation.targets[0].said_names == list("0123456789")
 
 
 def shipped_reader() -> Model:
@@ -67,7 +67,7 @@ def read_digits(model: Model, picture: Image.Image) -> list[Digit]:
         Digit(
             tuple(np.divide(piece.box, ink.shape[::-1] * 2).tolist()),
             frame,
-            {target.class_names[place]: float(said[place]) for place in np.argsort(-said)},
+            {target.said_names[place]: float(said[place]) for place in np.argsort(-said)},
         )
         for piece, frame, said in zip(pieces, frames, model.predict(frames)[target.name] if pieces else (), strict=True)
     ]

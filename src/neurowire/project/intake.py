@@ -12,8 +12,7 @@ from neurowire.arrays import Array
 from neurowire.data.arrays import first_idx, holds_arrays, read_arrays, read_parts
 from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
-from neurowire.data.preparation import Preparation
-from neurowire.data.preparation import Request
+from neurowire.data.preparation import Preparation, Request
 from neurowire.errors import DataError, reading
 from neurowire.model.predictor import PreparedPredictor
 

@@ -15,7 +15,7 @@ from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import INPUT, Dataset
 from neurowire.data.examples import Examples
-from neurowire.data.preparation import Preparation
+from neurowire.data.kinds import fit_arrays
 from neurowire.data.review import Review
 from neurowire.errors import DataError, SettingError, reading
 from neurowire.model import named_weights
@@ -47,7 +47,6 @@ from neurowire.training.learner import Learner, Run, Watch
 from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
-from neurowire.wording import counted
 
 if TYPE_CHECKING:
     from neurowire.sweeps.runner import News, SweepRunner
@@ -101,7 +100,7 @@ class Project:
     def blank(cls) -> Self:
         """An empty canvas, with MNIST to train on."""
         data = BUNDLED["mnist"]()
-        return cls(create.untrained("Untitled", data, Preparation.fit(data), Suggestion(Network(), Settings())))
+        return cls(create.untrained("Untitled", data, fit_arrays(data), Suggestion(Network(), Settings())))
 
     @classmethod
     def from_arrays(
@@ -118,7 +117,7 @@ class Project:
         With None for `y`, it learns to rebuild `x`.
         """
         data = Dataset.from_arrays(x, None if output and output.target == INPUT else y, validation, test)
-        preparation = Preparation.fit(data)
+        preparation = fit_arrays(data)
         network = defaults.network(preparation, hidden, output or Output())
         return cls(create.untrained("Untitled", data, preparation, Suggestion(network, defaults.settings(data))))
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import Review
-from neurowire.wording import counted
 from neurowire.errors import DataError, reading
 from neurowire.project import create
 from neurowire.project.file.sources import DataSource
+from neurowire.wording import counted
 
 
 class ProjectData:
@@ -40,7 +40,7 @@ class ProjectData:
     @property
     def awaits_data(self) -> bool:
         """Whether it has never had any: an imported network, or an example whose data is a download."""
-        return bool(self.wanted_example) or self._preparation.role == "absent"
+        return bool(self.wanted_example) or self._preparation.awaits_data
 
     @property
     def files(self) -> list[Path]:

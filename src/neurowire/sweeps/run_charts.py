@@ -34,7 +34,8 @@ def trials(sweep: Sweep, targets: Sequence[Target]) -> Chart:
     """Trials that differ only in their seed stand above each other."""
     firsts: dict[object, int] = {}
     places = {one.number: firsts.setdefault(one.but_for_the_seed, len(firsts) + 1) for one in sweep.trials}
-    percent = 100 if all(target.classes for target in targets) else 1
+    are_shares = all(target.ranking_metric.scale == "share" for target in targets)
+    percent = 100 if are_shares else 1
     dots = []
     for name, statuses, colour in (("finished", ("done",), 1), ("early try", ("dropped", "promising"), 0)):
         if some := [one for one in sweep.trials if one.status in statuses and one.score is not None]:

@@ -82,9 +82,9 @@ def _merged(rows: Array, count: int) -> Array:
 
 
 def describe(point: Array, targets: Sequence[Target]) -> str:
-    shares = [
-        f"accuracy {share:.2%}"
-        for share, target in zip(point[2::2], targets, strict=True)
-        if target.classes and share >= 0
-    ]
-    return ", ".join([f"loss {losses(point):.4g}", *shares])
+    parts = [f"loss {losses(point):.4g}"]
+    for score, target in zip(point[2::2], targets, strict=True):
+        metric = target.curve_metric
+        if metric.scale == "share" and score >= 0:  # an amount would only repeat the loss
+            parts.append(f"{metric.short_name} {float(target.curve_values(score)):.2%}")
+    return ", ".join(parts)

@@ -16,7 +16,7 @@ from neurowire.training.batches import Batches
 from neurowire.training.callbacks.blowups import BlowUpRecovery
 from neurowire.training.callbacks.callback import Callback, Epoch
 from neurowire.training.callbacks.early_stopping import EarlyStopping
-from neurowire.training.pipeline import SLICE, Pipeline, jitter, prepared, require_known_classes
+from neurowire.training.pipeline import SLICE, Pipeline, prepared, require_jitter_suits, require_known_classes
 from neurowire.training.state import TrainingState
 from neurowire.training.validation import Validator
 
@@ -186,4 +186,4 @@ def _require_trainable(model: Model, split: Split) -> None:
     if not any(answer.loss.learns for answer in model.lowered.answers):
         raise NetworkError("Every layer is frozen, so there is nothing to train. Unfreeze one.")
     if model.settings.jitters:
-        jitter(model.preparation.shape, model.settings)  # which refuses anything but pictures
+        require_jitter_suits(model.preparation)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.preparation import EXAMPLES
-from neurowire.data.targets import Target
+from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.splits import Split
+from neurowire.data.targets import Target
 from neurowire.engine.losses import Loss
 from neurowire.engine.recording import Recording
 from neurowire.engine.sources import Jitter, Source
@@ -66,6 +66,7 @@ class Pipeline:
         settings = model.settings
         instead = dict(instead or {})
         if settings.jitters:
+            require_jitter_suits(model.preparation)
             instead[model.lowered.examples] = jitter(model.preparation.shape, settings)
         wanted = self._losses_and_scores(model)
         return Recording(
@@ -129,9 +130,12 @@ class Pipeline:
         self._freezing = None
 
 
-def jitter(shape: tuple[int, ...], settings: Settings) -> Jitter:
-    if len(shape) != 3:
+def require_jitter_suits(preparation: Preparation) -> None:
+    if not preparation.can_be_jittered:
         raise SettingError("Random shifts, turns and flips are for pictures. Set them to 0 and none.")
+
+
+def jitter(shape: tuple[int, ...], settings: Settings) -> Jitter:
     flips = ["none", "horizontal", "both"].index(settings.flip)
     return Jitter(Source(EXAMPLES, shape), settings.shift, settings.rotation, flips)
 
@@ -145,20 +149,11 @@ def jitter_preview(example: Array, settings: Settings, count: int) -> Array:
 def weighted_loss(answer: Answer, settings: Settings, arrays: dict[str, Array], training: Array) -> Loss:
     """The Output's loss with each row weighted by its class. It adds those weights to `arrays`."""
     target = answer.target
-    chosen = settings.class_weight
-    if chosen == "equal" or not target.classes:
+    weights = target.row_weights(arrays[answers_of(target)], training, settings.class_weight)
+    if weights is None:
         return answer.loss
-    codes = arrays[answers_of(target)]
-    if chosen == "balanced":
-        weights = (
-            len(training)
-            / len(target.classes)
-            / np.maximum(1, np.bincount(codes[training], minlength=len(target.classes)))
-        )
-    else:
-        weights = np.array([dict(chosen).get(label, 1.0) for label in target.class_names])
     name = f"weights/{target.name}"
-    arrays[name] = weights[codes, None].astype(np.float32)
+    arrays[name] = weights[:, None].astype(np.float32)
     return Loss(answer.loss.name, answer.value, answer.truth, Source(name, (1,)))
 
 
@@ -166,7 +161,7 @@ def require_known_classes(model: Model) -> None:
     chosen = model.settings.class_weight
     if not isinstance(chosen, dict):
         return
-    known = {label for target in model.preparation.targets for label in target.class_names}
+    known = {label for target in model.preparation.targets for label in target.weighable_labels}
     if unknown := {*map(str, chosen)} - known:
         raise SettingError(f'class_weight names "{min(unknown)}", which is not one of the classes.')
     if known and not any(chosen.get(label, 1) for label in known):

@@ -74,13 +74,12 @@ class Validator:
         return np.asarray(sum(values[:, 0] for values in each_output))
 
     def scores(self, point: Array) -> dict[str, float]:
-        """At a point of the validation curve, for each target that is predicted: the accuracy or, for numbers, R²."""
+        """At a point of the validation curve, the `ranking_metric` of each target that is predicted."""
         scores = {}
         for answer in self._state.model.lowered.answers:
             score = float(point[answer.column + 1])
             truth = self._pipeline.truth(answer.target)[self._rows]
-            variance = truth.var(axis=0).mean() if len(truth) else 0
-            scores[answer.target.name] = score if answer.target.classes else 1 - score / float(variance or 1)
+            scores[answer.target.name] = answer.target.ranking_value(score, truth)
         return scores
 
     def result_at(self, point: Array) -> tuple[float | None, float | None]:

@@ -13,8 +13,7 @@ from neurowire.data.kinds.pictures import Pictures
 from neurowire.data.kinds.recordings import Recordings
 from neurowire.data.kinds.series import Series
 from neurowire.data.kinds.table import TableRows
-from neurowire.data.preparation import DataKind
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Reconstruction, target_for
 
 __all__ = [

@@ -10,10 +10,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset, lengths_of
 from neurowire.data.examples import Examples
 from neurowire.data.features import FAR, Number
-from neurowire.data.preparation import EXAMPLES
-from neurowire.data.preparation import LENGTHS
-from neurowire.data.preparation import Preparation
-from neurowire.data.preparation import Request
+from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation, Request
 from neurowire.data.scaling import Scaling
 from neurowire.data.targets import Target
 from neurowire.wording import shape_text
@@ -147,6 +144,7 @@ class NumericPictures(ScaledArrays):
 
     kind: str = "numeric pictures"
     axes = "height", "width", "channels"
+    can_be_jittered = True
 
     @property
     def column_names(self) -> tuple[str, ...]:

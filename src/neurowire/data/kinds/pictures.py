@@ -37,6 +37,7 @@ class Pictures(FromTables):
 
     axes = "height", "width", "channels"
     values_are = "bytes from 0 to 255"
+    can_be_jittered = True
     has_wild_values = False
     read_as = "pictures"
     noun = "picture"

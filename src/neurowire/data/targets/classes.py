@@ -11,6 +11,7 @@ from neurowire.data.choices import plain
 from neurowire.data.targets.target import Cut, OutputActivation, Target
 from neurowire.errors import DataError
 from neurowire.metrics.classification import ACCURACY, AUC
+from neurowire.metrics.metric import Metric
 from neurowire.wording import counted
 
 MOST_CLASSES = 2_000
@@ -21,7 +22,7 @@ class Classes(Target):
     kind: str = "classes"
     classes: Labels = Field(min_length=3, max_length=MOST_CLASSES)
 
-    metrics = ACCURACY, AUC
+    metrics: ClassVar[tuple[Metric, ...]] = ACCURACY, AUC
     curve_metric = ACCURACY
     ranking_metric = ACCURACY
     encodes_as_labels = True
@@ -67,7 +68,7 @@ class Classes(Target):
     def imported_activation(self, neurons: int) -> str:
         return "softmax" if neurons == len(self.classes) else "auto"
 
-    def row_weights(self, encoded: Array, training: Array, chosen: str | dict[str, float]) -> Array | None:
+    def row_weights(self, encoded: Array, training: Array, chosen: str | dict[Any, float]) -> Array | None:
         if chosen == "equal":
             return None
         if isinstance(chosen, str):
@@ -76,6 +77,10 @@ class Classes(Target):
         else:
             weights = np.array([chosen.get(label, 1.0) for label in self.class_names])
         return np.asarray(weights[encoded])
+
+    @property
+    def weighable_labels(self) -> list[str]:
+        return self.class_names
 
     def curve_values(self, engine_scores: Array) -> Array:
         return engine_scores
@@ -86,6 +91,10 @@ class Classes(Target):
     @property
     def count(self) -> int:
         return len(self.classes)
+
+    @property
+    def said_names(self) -> list[str]:
+        return self.class_names
 
     def decode(self, neurons: Array) -> Array:
         if neurons.shape[1] == 1:

@@ -9,6 +9,7 @@ from neurowire.data.features import Spread
 from neurowire.data.scaling import Scaling
 from neurowire.data.targets.target import Cut, OutputActivation, Target
 from neurowire.errors import DataError
+from neurowire.metrics.metric import Metric
 from neurowire.metrics.regression import MAE, R2, RMSE
 from neurowire.wording import counted, number_text, with_unit
 
@@ -19,7 +20,7 @@ class Numbers(Target):
     kind: str = "numbers"
     scaling: Scaling
 
-    metrics = MAE, RMSE, R2
+    metrics: ClassVar[tuple[Metric, ...]] = MAE, RMSE, R2
     curve_metric = RMSE
     ranking_metric = R2
     baseline_names: ClassVar = {"constant": "always giving the mean", "linear": "a linear model"}
@@ -70,6 +71,10 @@ class Numbers(Target):
     def ranking_value(self, engine_score: float, encoded: Array) -> float:
         variance = float(encoded.var(axis=0).mean()) if len(encoded) else 0
         return 1 - engine_score / (variance or 1)
+
+    @property
+    def said_scale(self) -> Array:
+        return np.array(self.scaling.scale)
 
     def decode(self, neurons: Array) -> Array:
         return self.scaling.undo(neurons)

@@ -81,9 +81,14 @@ class Target(Kinded):
         """Without any scaling of ours."""
         return self
 
-    def row_weights(self, encoded: Array, training: Array, chosen: str | dict[str, float]) -> Array | None:
+    def row_weights(self, encoded: Array, training: Array, chosen: str | dict[Any, float]) -> Array | None:
         """How much each row counts, under the setting `class_weight`. None if all count the same."""
         return None
+
+    @property
+    def weighable_labels(self) -> list[str]:
+        """Those that `class_weight` may name."""
+        return []
 
     def largest_square(self, encoded: Array) -> float:
         """Of what training aims for. One odd row can make a batch's loss that large without a blow-up."""
@@ -103,6 +108,16 @@ class Target(Kinded):
     @abstractmethod
     def count(self) -> int:
         """Of the numbers that it says for each row."""
+
+    @property
+    def said_names(self) -> list[str]:
+        """A name for each of those numbers."""
+        return [str(place + 1) for place in range(self.count)]
+
+    @property
+    def said_scale(self) -> Array | float:
+        """The size of an ordinary difference in each of those numbers."""
+        return 1
 
     @abstractmethod
     def decode(self, neurons: Array) -> Array:

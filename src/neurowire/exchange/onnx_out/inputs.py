@@ -13,10 +13,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.features import CYCLES, LINEAR, Category, Date, Spread
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
-from neurowire.data.preparation import EXAMPLES
-from neurowire.data.preparation import LENGTHS
-from neurowire.data.preparation import DataKind
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import EXAMPLES, LENGTHS, DataKind, Preparation
 from neurowire.data.tables.columns.categories import SPELT_OUT, label_keys
 from neurowire.data.tables.spellings import MISSING_ANYWHERE
 from neurowire.exchange import descriptions
@@ -175,7 +172,7 @@ def _softened(graph: Graph, x: str, spread: Spread) -> str:
 
 
 def _array_feeds(preparation: Preparation, x: Array, kind: type) -> dict[str, Array]:
-    shaped = x.reshape(len(x), *preparation.shape).astype(kind)
+    shaped: Array = x.reshape(len(x), *preparation.shape).astype(kind)
     return {_array_name(preparation): np.moveaxis(shaped, -1, 1) if preparation.channels_first else shaped}
 
 

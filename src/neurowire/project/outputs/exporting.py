@@ -146,8 +146,8 @@ def _compared(model: Model, x: Array, said: dict[str, Array]) -> float:
     largest = 0.0
     for name, ours in model.predict(x).items():
         apart = np.abs(said[name] - ours)
-        scaling = model.preparation.target(name).scaling
-        if not (apart <= TOLERANCE * np.maximum(scaling.scale if scaling else 1, np.abs(ours))).all():
+        scale = np.maximum(model.preparation.target(name).said_scale, np.abs(ours))
+        if not (apart <= TOLERANCE * scale).all():
             raise NetworkError(
                 f'The export’s "{name}" differs from the app’s by as much as {apart.max():.2g}, so it has not been '
                 f"written."

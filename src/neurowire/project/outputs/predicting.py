@@ -28,7 +28,7 @@ def as_columns(model: Model, examples: Examples) -> dict[str, Array]:
 def as_sheet(model: Model, examples: Examples, inputs: list[Path | None]) -> Sheet:
     """`inputs` are the files that saving it must never replace."""
     _require_usable(examples)
-    return Sheet.of_predictions(examples, model.checked_columns(examples.x[examples.usable]), inputs)
+    return Sheet.of_predictions(examples, model.columns_for_a_sheet(examples.x[examples.usable]), inputs)
 
 
 def _require_usable(examples: Examples) -> None:

@@ -36,10 +36,9 @@ class Sheet:
     def of_predictions(cls, examples: Examples, said: Mapping[str, Array], inputs: Sequence[Path | None]) -> "Sheet":
         """`said` is for the examples that are usable."""
         ours: dict[str, Any] = {}
-        for name, values in said.items() if "rebuild_error" not in said else [("rebuild_error", said["rebuild_error"])]:
-            for part, column in (
-                {name: values}.items() if values.ndim == 1 else ((f"{name}_{i}", c) for i, c in enumerate(values.T))
-            ):
+        for name, values in said.items():
+            parts = {name: values} if values.ndim == 1 else {f"{name}_{i}": one for i, one in enumerate(values.T)}
+            for part, column in parts.items():
                 ours[part] = column
                 if not examples.usable.all():
                     ours[part] = np.full(len(examples.usable), "", object)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.wording import number_text
 from neurowire.errors import BlowUpError
 from neurowire.model.settings import USUAL_RATES, Settings
 from neurowire.training.batches import Batches
@@ -17,6 +16,7 @@ from neurowire.training.pipeline import Pipeline
 from neurowire.training.progress import Progress
 from neurowire.training.state import TrainingState
 from neurowire.training.validation import Validator
+from neurowire.wording import number_text
 
 GROWTH = 25  # a loss this many times any that an untrained network could have has blown up
 INTERVAL = 0.02  # seconds between restore points, at least
@@ -103,8 +103,8 @@ class BlowUpRecovery(Callback):
     def _ordinary_loss(self, state: TrainingState) -> float:
         """A sound network's loss is about 1, but one odd example can add much to a small batch's."""
         pipeline = self._pipeline
-        numbers = [pipeline.truth(target) for target in state.model.preparation.targets if target.scaling]
-        worst = 32 + sum(float(np.square(values[pipeline.split.training]).max()) for values in numbers)
+        targets = state.model.preparation.targets
+        worst = 32 + sum(target.largest_square(pipeline.truth(target)[pipeline.split.training]) for target in targets)
         class_weights = [float(array.max()) for name, array in pipeline.arrays.items() if name.startswith("weights/")]
         heaviest = max([1.0, *class_weights])
         smallest_batch = self._batches.rows % self._batches.size or self._batches.size

@@ -11,8 +11,7 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
 from neurowire.data.features import Category, Feature, Number
-from neurowire.data.preparation import Preparation
-from neurowire.data.preparation import Request
+from neurowire.data.preparation import Preparation, Request
 from neurowire.data.tables.answers import answers_of, wanted_for
 from neurowire.data.tables.columns.column import Wanted
 from neurowire.data.tables.files.layout import Cells
