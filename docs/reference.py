@@ -4,7 +4,8 @@ import itertools
 from pathlib import Path
 
 from neurowire.model.settings import Settings
-from neurowire.network import layers
+from neurowire.network import layers  # noqa: F401 (registers the blocks)
+from neurowire.network.layer import LAYERS
 
 PAGE = Path(__file__).with_name("blocks.md")
 HEAD = """# Blocks
@@ -25,7 +26,7 @@ def options(declared):
 
 def text():
     parts = [HEAD]
-    ordered = sorted((getattr(layers, name) for name in layers.__all__), key=lambda kind: (not kind.group, kind.rank))
+    ordered = sorted(LAYERS.values(), key=lambda kind: (not kind.group, kind.rank, kind.__name__))
     for group, kinds in itertools.groupby(ordered, lambda kind: kind.group):
         parts.append(f"## {group or 'In imported and pretrained networks'}\n")
         for kind in kinds:

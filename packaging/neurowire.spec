@@ -12,6 +12,7 @@ BUILD = Path(SPECPATH).parent / "build"
 analysis = Analysis(
     ["../src/neurowire/__main__.py"],
     pathex=["../src", "../resources"],
+    # Every module, because the layers are found by looking in their folder, which PyInstaller cannot foresee.
     hiddenimports=[*collect_submodules("neurowire"), *contents.HIDDEN_MODULES],
     datas=[
         *collect_data_files("neurowire_resources", include_py_files=True),  # exports are made from some

@@ -1,6 +1,7 @@
 """Projects of every kind, with examples as a user would hand them to an export."""
 
 import runpy
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -10,9 +11,11 @@ from tables import patients, write
 
 import neurowire as nw
 from neurowire.exchange import descriptions
+from neurowire.exchange.code import DIALECTS
 from neurowire.project import examples
 
-KINDS = [*CASES, *(example.name for example in examples.examples()), "uneven", "uneven loops", "silenced"]
+NETWORKS = [*CASES, "uneven", "uneven loops", "silenced"]
+KINDS = [*NETWORKS, *(example.name for example in examples.examples())]
 
 
 def of_kind(name):
@@ -80,6 +83,12 @@ def messy_project(folder):
 def run_program(project, folder, to):
     project.export(folder / "exported.py", to)
     return runpy.run_path(str(folder / "exported.py"))
+
+
+def run_from_primitives(project, folder, to):
+    """As if every layer were new, and so had no rule of its own."""
+    with mock.patch.dict(DIALECTS[to].RULES, clear=True):
+        return run_program(project, folder, to)
 
 
 def assert_same_answers(project, x, said):

@@ -6,7 +6,7 @@ import neurowire as nw
 from neurowire import edits
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.recording import Recording
-from neurowire.engine.values import FlatWeights
+from neurowire.engine.weights import FlatWeights
 from neurowire.training.loop import prepared
 
 

@@ -21,8 +21,11 @@ def __getattr__(name: str) -> Any:
     """The rest is imported on first use, so that `neurowire --help` does not wait for Numba."""
     if name in ("edits", "groups"):
         return importlib.import_module(f"neurowire.network.{name}")
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"neurowire.{_HOMES[name]}"), name)
     if name[0].isupper():
-        home = importlib.import_module(f"neurowire.{_HOMES.get(name, 'network.layers')}")
-        if hasattr(home, name):
-            return getattr(home, name)
+        importlib.import_module("neurowire.network.layers")  # which registers them
+        layers = importlib.import_module("neurowire.network.layer").LAYERS
+        if name in layers:
+            return layers[name]
     raise AttributeError(f"module 'neurowire' has no attribute {name!r}")

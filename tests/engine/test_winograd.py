@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from samples import Descent
 
 import neurowire as nw
-from neurowire.engine import winograd
 from neurowire.engine.kernels import windows
+from neurowire.engine.ops import winograd
 
 
 def gradient(project, dtype, batch, mixes):

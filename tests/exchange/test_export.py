@@ -13,15 +13,12 @@ import pytest
 from exports import KINDS, as_given, assert_same_answers, messy_project, of_kind, run_program
 from graphs import projects
 from hypothesis import given
-from samples import CASES, small_project
+from samples import small_project
 from tables import write
 
 import neurowire as nw
-from neurowire.engine.values import in_order
 from neurowire.exchange import onnx_out
 from neurowire.exchange.code import DIALECTS
-from neurowire.exchange.onnx_out.primitives import RULES
-from neurowire.network.layer import LAYERS
 
 
 def in_onnx_runtime(path, feeds):
@@ -46,14 +43,6 @@ def test_onnx_runtime_and_numpy_answer_as_the_app_does(name, tmp_path):
 @given(projects())
 def test_so_do_they_for_random_graphs(tmp_path_factory, made):
     check(made[0], made[1], tmp_path_factory.mktemp("graph"))
-
-
-def test_every_layer_can_be_exported_and_is_among_the_cases():
-    single = {kind for kind in LAYERS.values() if not kind().parts()}
-    assert all(single == set(dialect.RULES) for dialect in DIALECTS.values())
-    models = [of_kind(name)[0].model for name in (*CASES, "uneven", "silenced")]
-    assert {type(node.layer) for model in models for node in model.network.nodes} == single
-    assert {type(value) for model in models for value in in_order([model.lowered.answers[0].value])} == set(RULES)
 
 
 def test_gaps_unseen_categories_and_dates_are_prepared_inside(tmp_path):
@@ -108,12 +97,6 @@ def test_an_export_that_disagrees_is_not_written(tmp_path, monkeypatch):
     with pytest.raises(nw.NetworkError, match="has not been written"):
         small_project([nw.Dense(4), nw.Dropout()]).export(tmp_path / "network.py", "numpy")
     assert not list(tmp_path.iterdir())
-
-
-def test_a_layer_with_no_rule_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.delitem(DIALECTS["pytorch"].RULES, nw.Dropout)
-    with pytest.raises(nw.NetworkError, match='"Dropout" is a Dropout'):
-        small_project([nw.Dropout()]).export(tmp_path / "network.py", "pytorch")
 
 
 def test_the_command_gives_the_largest_difference_and_works_without_the_data(run, tmp_path):

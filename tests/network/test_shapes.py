@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import neurowire as nw
-from neurowire.network.layer import LAYERS
+from neurowire.network import layers
 
 PICTURE, STEPS = (9, 8, 3), (9, 3)
 SHAPES = [
@@ -48,8 +48,8 @@ def test_shape(layer, given, expected):
     assert project.model.lowered.shapes[wire.source] == expected
 
 
-def test_every_hidden_layer_is_listed():
-    assert {type(layer) for layer, _, _ in SHAPES} == set(LAYERS.values()) - {
+def test_every_built_in_hidden_layer_is_listed():
+    assert {type(layer) for layer, _, _ in SHAPES} == {getattr(layers, name) for name in layers.__all__} - {
         nw.Input,
         nw.Column,
         nw.Output,

@@ -3,9 +3,19 @@ import onnxruntime
 import pytest
 import safetensors.torch
 import torch
-from exports import KINDS, as_given, assert_same_answers, messy_project, of_kind, run_program
+from exports import (
+    KINDS,
+    NETWORKS,
+    as_given,
+    assert_same_answers,
+    messy_project,
+    of_kind,
+    run_from_primitives,
+    run_program,
+)
 from graphs import projects
 from hypothesis import given
+from layers_of_our_own import unusual_project
 from torch import nn
 from torch.nn import functional as f
 
@@ -23,6 +33,31 @@ def test_the_exported_pytorch_answers_as_the_app_does(name, tmp_path):
 def test_so_does_it_for_random_graphs(tmp_path_factory, made):
     program = run_program(made[0], tmp_path_factory.mktemp("graph"), "pytorch")
     assert_same_answers(made[0], made[1], program["predict"](made[1]))
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_every_layer_written_from_its_primitives_answers_as_the_app_does(name, tmp_path):
+    project, x = of_kind(name)
+    assert_same_answers(project, x, run_from_primitives(project, tmp_path, "pytorch")["predict"](x))
+
+
+def test_so_do_new_layers_among_the_built_in_ones(tmp_path):
+    with unusual_project() as (project, x):
+        assert_same_answers(project, x, run_program(project, tmp_path, "pytorch")["predict"](x))
+
+
+@pytest.mark.parametrize("name", ["residual", "frozen", "stacked recurrent", "loops"])
+def test_a_program_written_from_primitives_trains_as_one_of_pytorchs_own_layers_does(name, tmp_path):
+    project, x = of_kind(name)
+    answers = project.data.targets
+    results = []
+    for run in (run_program, run_from_primitives):
+        program = run(project, tmp_path, "pytorch")
+        network = program["trained"]()
+        program["train"](network, x, answers, epochs=3, batch_size=len(x), learning_rate=0.01)
+        results.append(list(program["predict"](x, network).values())[-1])
+        program["train"](program["Network"](), x, answers, epochs=1)
+    np.testing.assert_allclose(*results, atol=5e-3)
 
 
 def test_it_prepares_a_messy_table_and_its_training_loop_learns(tmp_path, capsys):

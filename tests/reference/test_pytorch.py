@@ -8,6 +8,7 @@ from torch.nn import functional as f
 
 import neurowire as nw
 from neurowire.data.builtin.bundled import mnist
+from neurowire.network import layers
 
 CLASS_WEIGHTS = {0: 0.5, 1: 1, 2: 3}
 ACTIVATIONS = {
@@ -209,7 +210,12 @@ def compare_case(name, **settings):
     compare(project, standardised(x), y, 5, 4, 1e-4, **settings)
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name != "dropout"])
+def has_a_twin(name):
+    """A newly dropped-in layer has none. Finite differences check its gradient, and the export tests its answers."""
+    return all(type(node.layer).__name__ in layers.__all__ for node in case(name)[0].network.nodes)
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "dropout" and has_a_twin(name)])
 def test_twenty_steps_of_every_layer_agree_with_a_short_last_batch(name):
     compare_case(name, optimizer="sgd", learning_rate=0.03, schedule="constant")
 

@@ -45,18 +45,25 @@ def pad(x, borders, value=0):
 
 
 def patches(x, size, stride):
-    """(rows, *places, channels, *the patch)."""
+    """(rows, *places, channels, *the patch). The size and the stride are each one number, or one for each axis."""
     axes = tuple(range(1, x.ndim - 1))
-    every = np.lib.stride_tricks.sliding_window_view(x, [size] * len(axes), axes)
-    return every[(slice(None), *[slice(None, None, stride)] * len(axes))]
+    every = np.lib.stride_tricks.sliding_window_view(x, np.broadcast_to(size, len(axes)), axes)
+    steps = [slice(None, None, step) for step in np.broadcast_to(stride, len(axes))]
+    return every[(slice(None), *steps)]
 
 
 def convolve(x, kernel, stride):
-    return np.tensordot(patches(x, len(kernel), stride), np.moveaxis(kernel, -2, 0), kernel.ndim - 1)
+    return np.tensordot(patches(x, kernel.shape[:-2], stride), np.moveaxis(kernel, -2, 0), kernel.ndim - 1)
 
 
 def convolve_each_channel(x, kernel, stride):
-    return np.einsum("nyxcij,ijc->nyxc", patches(x, len(kernel), stride), kernel)
+    axes = "nyxcij,ijc->nyxc" if x.ndim == 4 else "ntci,ic->ntc"
+    return np.einsum(axes, patches(x, kernel.shape[:-1], stride), kernel)
+
+
+def require_steps(x, steps):
+    if x.shape[1] != steps:
+        raise ValueError("This program takes only sequences as long as those that it was trained on.")
 
 
 def real_steps(x, length, fill):

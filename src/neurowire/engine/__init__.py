@@ -1,1 +1,1 @@
-"""The arithmetic of learning. Read `primitives.py` for backpropagation and `recording.py` for a whole step."""
+"""The arithmetic of learning. Start with `backprop.py`, or follow one batch through it in `docs/one-batch.md`."""

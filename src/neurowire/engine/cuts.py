@@ -5,9 +5,11 @@ cores or the pace of training. That is why a seed repeats.
 """
 
 import itertools
+import math
 from collections.abc import Container, Sequence
 
-from neurowire.engine.values import FlatWeights, Value, Weight
+from neurowire.engine.values import Value
+from neurowire.engine.weights import FlatWeights, Weight
 
 MOST_PIECES = 8
 WORTH_SHARING = 400_000  # multiplications in a forward pass, below which threads cost more than they save
@@ -23,10 +25,12 @@ def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
     # A convolution's vectors also run along the width, so it does well on few examples, and they stay in cache.
     sliding = any(value.weights and len(value.shape) > 2 for value in values)
     if batch <= EXAMPLES:
-        return [range(batch // 2), range(batch // 2, batch)] if sliding and batch > 1 else [range(batch)]
-    groups = -(-batch // EXAMPLES)
+        if sliding and batch > 1:
+            return [range(batch // 2), range(batch // 2, batch)]
+        return [range(batch)]
+    groups = math.ceil(batch / EXAMPLES)
     most = min(MOST_PIECES, groups if sliding else max(2, groups // 2))
-    count = 1 << most.bit_length() - 1  # a power of two shares evenly between 2, 4 or 8 cores
+    count = 2 ** (most.bit_length() - 1)  # a power of two shares evenly between 2, 4 or 8 cores
     edges = [min(batch, groups * piece // count * EXAMPLES) for piece in range(count + 1)]
     return [range(start, stop) for start, stop in itertools.pairwise(edges)]
 
@@ -39,7 +43,10 @@ def cut_weights(weights: FlatWeights, learning: Container[Weight], pieces: int) 
     for weight, start in weights.starts.items():
         if weight not in learning:
             continue
-        filled, end = filled if start == end else SPAN, start + weight.size  # a span has no gaps
+        follows_the_last = start == end
+        if not follows_the_last:  # a span has no gaps, so a new one must begin
+            filled = SPAN
+        end = start + weight.size
         width = weight.shape[-1]
         height = weight.size // width
         stride = max(1, SPAN // width // 8) * 8

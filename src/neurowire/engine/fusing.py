@@ -4,11 +4,13 @@ import dataclasses
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from neurowire.engine import winograd
-from neurowire.engine.arranging import Place
-from neurowire.engine.normalising import Rescale
-from neurowire.engine.primitives import Activate, Sum
-from neurowire.engine.sliding import Convolution, MaxPool
+from neurowire.engine.ops import winograd
+from neurowire.engine.ops.activation import Activate
+from neurowire.engine.ops.arranging import Place
+from neurowire.engine.ops.convolution import Convolution
+from neurowire.engine.ops.elementwise import Sum
+from neurowire.engine.ops.normalisation import ScaleAndShift
+from neurowire.engine.ops.pooling import MaxPool
 from neurowire.engine.values import Value, in_order
 
 
@@ -24,9 +26,10 @@ def fused(wanted: Sequence[Value], instead: Mapping[Value, Value], learning_batc
     for value in values:
         if isinstance(value, MaxPool) and value.x in private:
             found[value] = _pooled(value, value.x, private)
-        elif isinstance(value, Activate) and value.activation == "relu" and (x := value.x) in private:
-            if isinstance(x, Rescale):
-                found[value] = Rescale(x.x, x.gamma, x.beta, x.statistics, rectified=True)
+        elif isinstance(value, Activate) and value.activation == "relu" and value.x in private:
+            x = value.x
+            if isinstance(x, ScaleAndShift):
+                found[value] = x.with_relu()
             elif isinstance(x, Sum):
                 found[value] = Sum(x.inputs[0], x.inputs[1], rectified=True)
     for value in in_order(wanted, instead=found):

@@ -8,7 +8,7 @@ import numpy as np
 
 from neurowire.engine.kernels import products, updates
 from neurowire.engine.kernels.compiler import Floats, Instruction
-from neurowire.engine.values import FlatWeights
+from neurowire.engine.weights import FlatWeights
 
 OptimizerName = Literal["adam", "adamw", "rmsprop", "sgd"]
 MEMORIES: dict[OptimizerName, int] = {"adam": 2, "adamw": 2, "rmsprop": 1, "sgd": 1}  # numbers kept for each weight
@@ -35,19 +35,23 @@ class Optimizer:
         self.updates = np.zeros(1, np.int64)
 
     def mask(self, span: slice, gradient: Floats) -> Iterator[Instruction]:
-        if (free := self.restraints.free) is not None and not free[span].all():
+        free = self.restraints.free
+        if free is not None and not free[span].all():
             yield products.times(gradient, gradient, free[span])
 
     def update(self, span: slice, gradient: Floats, rates: Floats) -> Iterator[Instruction]:
         """Move one span of the flat weights."""
         weights, *memory = self.state[:, span]
-        if (penalised := self.restraints.penalised) is not None:
+        penalised = self.restraints.penalised
+        if penalised is not None:
             # AdamW shrinks the weights itself, where the others add to the gradient, which Adam would then rescale.
             decay = self.restraints.decay
-            apart = self.name == "adamw"
-            if self.restraints.l1 or not apart:
-                yield updates.penalise(gradient, weights, penalised[span], 0.0 if apart else decay, self.restraints.l1)
-            if apart:
+            decoupled = self.name == "adamw"
+            if self.restraints.l1 or not decoupled:
+                yield updates.penalise(
+                    gradient, weights, penalised[span], 0.0 if decoupled else decay, self.restraints.l1
+                )
+            if decoupled:
                 yield updates.shrink(weights, penalised[span], rates, decay)
         if self.name == "sgd":
             yield updates.sgd(weights, gradient, memory[0], rates, self.momentum)

@@ -1,20 +1,20 @@
-"""Recording a whole step: gather the batch, go forward, pass the blame back, and update the weights."""
+"""Recording a whole step: gather the batch, go forward, backpropagate, and update the weights."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from neurowire import waiting
-from neurowire.engine.cuts import cut_batch, cut_weights
+from neurowire.engine.backprop import backpropagate, forward_pass
+from neurowire.engine.cuts import cut_batch
 from neurowire.engine.fusing import fused
-from neurowire.engine.kernels import moving, updates
-from neurowire.engine.kernels.compiler import Floats, Instruction, Integers
-from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.losses import Loss
+from neurowire.engine.kernels import moving
+from neurowire.engine.kernels.compiler import Floats, Integers
 from neurowire.engine.optimizers import Optimizer
-from neurowire.engine.piece import Feed, Piece
+from neurowire.engine.piece import Piece, StepContext
 from neurowire.engine.tape import Phase, PlainTape, Tape
-from neurowire.engine.values import FlatWeights, Value, in_order, zeros
+from neurowire.engine.updating import update_weights
+from neurowire.engine.values import Value, in_order
+from neurowire.engine.weights import FlatWeights
 
 
 class Recording:
@@ -48,65 +48,40 @@ class Recording:
         self._rates = np.zeros(most_steps, dtype)
         self.reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
 
-        instead = {} if readable else fused(wanted, instead or {}, batch if optimizer else 0)
+        learning_batch = batch if optimizer else 0
+        instead = {} if readable else fused(wanted, instead or {}, learning_batch)
         values = in_order([*wanted, *readable], instead=instead)
-        rows = np.zeros((most_steps, batch), np.int64)
-        clock = np.zeros(2, np.int64)
-        self._feed = Feed(
-            data, weights, rows, clock, cut_batch(values, batch), instead, training, optimizer is not None
+        self._context = StepContext(
+            data=data,
+            weights=weights,
+            rows=np.zeros((most_steps, batch), np.int64),
+            clock=np.zeros(2, np.int64),
+            cuts=cut_batch(values, batch),
+            instead=instead,
+            training=training,
+            has_backward=optimizer is not None,
+            keeps_gradients=bool(readable),
         )
-        self._pieces = [Piece(self._feed, number) for number in range(len(self._feed.cuts))]
-        for piece in self._pieces:
-            for value in values:
-                value.forward(piece)
-            for value, report in zip(wanted, self.reports, strict=True):
-                piece.run(moving.report(report, piece[value].reshape(value.size, -1), piece.first))
-            for value in reversed(values) if optimizer else ():
-                if piece.is_blamed(value) or (isinstance(value, Loss) and value.learns):
-                    value.backward(piece)
-                if not readable:
-                    piece.forget_blame(value)
-        phases: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
-        updating = self._updates(optimizer) if optimizer else []
-        self.tape = (
-            Tape([*phases, *updating], len(phases), halt) if dtype == np.float32 else PlainTape([*phases, *updating])
-        )
+        self._pieces = [Piece(self._context, number) for number in range(len(self._context.cuts))]
+        self.tape = self._record_step(values, halt)
 
-    def _updates(self, optimizer: Optimizer) -> list[Phase]:
-        """For each span of the weights, sum the pieces' shares of its gradient, and move it."""
-        starts = optimizer.weights.starts
-        longest = optimizer.restraints.longest
-        cuts = cut_weights(optimizer.weights, self._pieces[0].shares, len(self._pieces))
-        summing: list[list[Instruction]] = [[] for _ in cuts]
-        moving_on: list[list[Instruction]] = (
-            [[] for _ in cuts] if longest else summing
-        )  # clipping needs all the sums first
-        dtype = self._rates.dtype
-        spans_done = 0
-        squares = zeros((sum(map(len, cuts)),), dtype)
-        for spans, first, second in zip(cuts, summing, moving_on, strict=True):
-            scratch = zeros((max(sum((r.stop - r.start) * w.shape[-1] for w, r in span) for span in spans),), dtype)
-            for span in spans:
-                waiting.give_way()
-                parts = [
-                    (starts[w] + rows.start * w.shape[-1], starts[w] + rows.stop * w.shape[-1]) for w, rows in span
-                ]
-                start, stop = parts[0][0], parts[-1][1]
-                # Unless it must wait to be clipped, each span's gradient reuses the same memory, which is in cache.
-                gradient = zeros((stop - start,), dtype) if longest else scratch[: stop - start]
-                for (weight, rows), (begin, end) in zip(span, parts, strict=True):
-                    out = Grid.of(gradient[begin - start : end - start].reshape(-1, weight.shape[-1]))
-                    shares = [share for piece in self._pieces for share in piece.shares[weight]]
-                    first += [share(out, rows, number > 0) for number, share in enumerate(shares)]
-                first += optimizer.mask(slice(start, stop), gradient)
-                if longest:
-                    first.append(updates.sum_squares(squares[spans_done:], gradient))
-                    second.append(updates.clip(gradient, squares, longest))
-                second += optimizer.update(slice(start, stop), gradient, self._rates)
-                spans_done += 1
-        for first in summing[:1]:
-            first += self._feed.afterwards.values()
-        return [phase for phase in ([summing, moving_on] if longest else [summing]) if phase]
+    def _record_step(self, values: Sequence[Value], halt: Integers | None) -> Tape | PlainTape:
+        """Forward, backward, update."""
+        for piece in self._pieces:
+            forward_pass(values, piece)
+            self._report(piece)
+            if self._optimizer:
+                backpropagate(values, piece)
+        passes: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
+        update = update_weights(self._pieces, self._optimizer, self._rates) if self._optimizer else []
+        if self._rates.dtype != np.float32:
+            return PlainTape([*passes, *update])
+        return Tape([*passes, *update], harmless=len(passes), halt=halt)
+
+    def _report(self, piece: Piece) -> None:
+        """Copy out the wanted values, which the next step will overwrite."""
+        for value, report in zip(self._wanted, self.reports, strict=True):
+            piece.run(moving.report(report, piece[value].reshape(value.size, -1), piece.first))
 
     def run(
         self,
@@ -123,13 +98,13 @@ class Recording:
         """
         batches = rows.reshape(-1, self.batch)
         if isinstance(self.tape, Tape) and (data or self._pointers):
-            self._pointers = self._pointers or {name: self.tape.pointer_to(a) for name, a in self._feed.data.items()}
+            self._pointers = self._pointers or {name: self.tape.pointer_to(a) for name, a in self._context.data.items()}
             for name, point in self._pointers.items():
-                point((data or self._feed.data)[name])
-        if rows.min() < 0 or rows.max() >= min(map(len, (data or self._feed.data).values())):
+                point((data or self._context.data)[name])
+        if rows.min() < 0 or rows.max() >= min(map(len, (data or self._context.data).values())):
             raise IndexError("a row is outside the data")
-        self._feed.rows[: len(batches)] = batches
-        self._feed.clock[:] = step, seed
+        self._context.rows[: len(batches)] = batches
+        self._context.clock[:] = step, seed
         if self._optimizer:
             self._rates[: len(batches)] = rates
         steps = self.tape.replay(len(batches))
@@ -141,11 +116,11 @@ class Recording:
         """A value as the last step left it: (channels, ..., batch)."""
         return np.concatenate([piece[value] for piece in self._pieces], axis=-1)
 
-    def read_blame(self, value: Value) -> Floats | None:
-        """The gradient of the batch's mean loss with respect to a value, if any blame reached it."""
-        if not self._pieces[0].is_blamed(value):
+    def read_gradient(self, value: Value) -> Floats | None:
+        """The gradient of the batch's mean loss with respect to a value, if backpropagation reached it."""
+        if not self._pieces[0].has_gradient(value):
             return None
-        return np.concatenate([piece.blame(value) for piece in self._pieces], axis=-1)
+        return np.concatenate([piece.gradient(value) for piece in self._pieces], axis=-1)
 
 
 def channels_last(report: Floats, value: Value) -> Floats:

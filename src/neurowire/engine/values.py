@@ -1,32 +1,10 @@
-"""What a computation is made of: values that flow through it, and weights that it learns."""
+"""The computation graph: each value knows the values and weights that it is made from."""
 
 import math
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
-
-from neurowire.engine.kernels.grid import address_of
-
-if TYPE_CHECKING:
-    from neurowire.engine.piece import Piece
-
-Shape = tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Weight:
-    """An array to learn. Its last axis is the neurons that own it."""
-
-    key: str
-    shape: Shape
-    learns: bool = True  # false if it is frozen, or is a statistic
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
+from neurowire.engine.piece import Piece
+from neurowire.engine.weights import Shape, Weight
 
 
 class Value:
@@ -44,6 +22,7 @@ class Value:
         self.weights = tuple(weights)
         self.size = math.prod(shape)
         self.steps: dict[int, Value] = {}  # of a sequence: those that have been made
+        # Whether it needs a gradient: it does if it depends on any weight that training may move.
         self.learns: bool = any(weight.learns for weight in self.weights) or any(value.learns for value in self.inputs)
 
     @property
@@ -51,19 +30,22 @@ class Value:
         """Roughly, the multiplications that one example takes."""
         return self.size
 
-    def forward(self, piece: "Piece") -> None:
+    def forward(self, piece: Piece) -> None:
         """Record how to compute this value from its inputs."""
         raise NotImplementedError
 
-    def backward(self, piece: "Piece") -> None:
-        """Record how the blame on this value passes to its inputs and weights."""
+    def backward(self, piece: Piece) -> None:
+        """Record how to compute the gradients of its inputs and weights from its own gradient."""
         raise NotImplementedError
 
 
 def in_order(
     wanted: Iterable[Value], known: Container[Value] = (), instead: Mapping[Value, Value] | None = None
 ) -> list[Value]:
-    """The wanted values and all that they need, short of those already `known`, each after its inputs."""
+    """The wanted values and all that they need, short of those already `known`, each after its inputs.
+
+    This is a topological sort. A value that is a key of `instead` is replaced by its stand-in.
+    """
     order: dict[Value, None] = {}
 
     def missing(values: Iterable[Value]) -> list[Value]:
@@ -77,34 +59,3 @@ def in_order(
         else:
             order[waiting.pop()] = None
     return list(order)
-
-
-def zeros(shape: Shape, dtype: DTypeLike = np.float32) -> NDArray[Any]:
-    """An array that starts on a cache line, so that no vector straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    start = -address_of(memory) % 64
-    return memory[start : start + size].view(dtype).reshape(shape)
-
-
-class FlatWeights:
-    """Every weight in one vector, so that an optimiser can treat them all alike."""
-
-    def __init__(self, weights: Iterable[Weight], dtype: DTypeLike = np.float32) -> None:
-        self.starts: dict[Weight, int] = {}
-        size = 0
-        for weight in dict.fromkeys(weights):
-            self.starts[weight] = size + (-size % 16 if weight.size > 1024 else 0)  # large ones on a cache line
-            size = self.starts[weight] + weight.size
-        size += -size % 16
-        # The rows after the first are for an optimiser's memories, and take no space until they are written.
-        self.rows = zeros((3, size), dtype)
-        self.vector = self.rows[0]
-
-    def __getitem__(self, weight: Weight) -> NDArray[Any]:
-        return self.part(self.vector, weight)
-
-    def part(self, vectors: NDArray[Any], weight: Weight) -> NDArray[Any]:
-        """One weight's part of anything laid out like the vector along its last axis."""
-        start = self.starts[weight]
-        return vectors[..., start : start + weight.size].reshape(*vectors.shape[:-1], *weight.shape)

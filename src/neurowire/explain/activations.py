@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.primitives import LEAK, Activate, Activation
+from neurowire.engine.ops.activation import LEAK, Activate, Activation
 
 REACH = 4  # curves are drawn for sums within ± this
 
@@ -18,7 +18,7 @@ def value_and_slope(activation: Activation, sums: Array) -> tuple[Array, Array]:
     if activation == "log_softmax":
         return -np.logaddexp(0, -x), 1 - value_and_slope("sigmoid", x)[0]
     if activation != "linear":
-        function, gradient = Activate.RULES["sigmoid" if activation == "softmax" else activation]
+        function, gradient = Activate.KERNELS["sigmoid" if activation == "softmax" else activation]
         constants = [LEAK] if activation == "leaky_relu" else []
         function(y, x, *constants).interpret(0)
         gradient(slope, np.ones(len(x)), x if activation == "gelu" else y, *constants).interpret(0)

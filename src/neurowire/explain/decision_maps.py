@@ -7,7 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
-from neurowire.engine.recurrent import Recurrent
+from neurowire.engine.ops.recurrent import Recurrent
 from neurowire.engine.values import in_order
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model

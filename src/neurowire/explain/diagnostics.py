@@ -65,7 +65,9 @@ def _neurons(rehearsal: DryRun) -> Iterator[Problem]:
 
 def _gradients(rehearsal: DryRun) -> Iterator[Problem]:
     lowered = rehearsal.model.lowered
-    blames = {sums: rehearsal.tape.read_blame(sums) for sums in {neurons.sums for neurons in lowered.neurons.values()}}
+    blames = {
+        sums: rehearsal.tape.read_gradient(sums) for sums in {neurons.sums for neurons in lowered.neurons.values()}
+    }
     sizes = {
         node: float(np.linalg.norm(blame))
         for node, n in lowered.neurons.items()

@@ -4,7 +4,8 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.preparation import Target
-from neurowire.engine.sliding import Convolution, MaxPool, Repeat, WindowSum
+from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
+from neurowire.engine.ops.pooling import MaxPool, Upsample
 from neurowire.engine.values import Value, in_order
 from neurowire.explain.input_gradients import Slopes, watched
 from neurowire.explain.mosaics import as_rgb
@@ -63,9 +64,9 @@ def _stride(x: Value) -> float:
     while x.inputs:
         if isinstance(x, MaxPool):
             stride *= x.strides[0]
-        elif isinstance(x, Convolution | WindowSum):
+        elif isinstance(x, Convolution | DepthwiseConvolution):
             stride *= x.window.stride
-        elif isinstance(x, Repeat):
+        elif isinstance(x, Upsample):
             stride /= x.window.stride
         x = x.inputs[0]
     return stride

@@ -4,11 +4,12 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.preparation import EXAMPLES, Target
-from neurowire.engine.losses import Loss
+from neurowire.engine.ops.losses import Loss
+from neurowire.engine.ops.sources import Source, Watched
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.recording import Recording
-from neurowire.engine.sources import Source, Watched
-from neurowire.engine.values import FlatWeights, Value
+from neurowire.engine.values import Value
+from neurowire.engine.weights import FlatWeights
 from neurowire.model.model import Model
 from neurowire.network.builder import Answer
 from neurowire.network.lowering import Lowered
@@ -48,6 +49,6 @@ class Slopes:
         for _ in range(2):  # first to find the sums
             tape.run(np.zeros(1, int), np.zeros(1))
             self._buffers["aim"][0] = tape.read(self._sums)[:, 0] - direction
-        gradient = tape.read_blame(self._value)
+        gradient = tape.read_gradient(self._value)
         assert gradient is not None
         return tape.read(self._value), gradient

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.losses import LossName
-from neurowire.engine.primitives import Activation
+from neurowire.engine.ops.activation import Activation
+from neurowire.engine.ops.losses import LossName
 from neurowire.explain import weight_matrix
 from neurowire.explain.activations import value_and_slope
 from neurowire.network.builder import Answer
@@ -108,7 +108,7 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
 
     total = read(tape.read(neurons.sums))
     value = read(tape.read(neurons.values))
-    on_value = tape.read_blame(neurons.values)
+    on_value = tape.read_gradient(neurons.values)
     own = lowered.answer_at(node)
     looped = node in lowered.looped
     shared = "place" if len(neurons.sums.shape) == 3 else "step" if looped or len(neurons.sums.shape) == 2 else ""
@@ -150,7 +150,7 @@ def walk(rehearsal: DryRun, case: Mapping[str, Array], rate: float, node: int, n
 def _blames(rehearsal: DryRun, node: int) -> Array:
     """On a node's sums: (neurons, places)."""
     neurons = rehearsal.model.lowered.neurons[node]
-    blames = rehearsal.tape.read_blame(neurons.sums)
+    blames = rehearsal.tape.read_gradient(neurons.sums)
     blames = np.zeros_like(rehearsal.tape.read(neurons.sums)) if blames is None else blames
     return blames[neurons.span].reshape(neurons.span.stop - neurons.span.start, -1)
 
@@ -165,7 +165,7 @@ def _columns(rehearsal: DryRun, node: int, neuron: int, place: int) -> list[Arra
     for parameter in model.lowered.parameters[node]:
         inputs = np.ones(1)
         if parameter.wire:
-            seen = sums.seen(rehearsal.tape.read(sources[parameter.weight]), parameter.weight).matrix()
+            seen = sums.as_matrix(rehearsal.tape.read(sources[parameter.weight])).matrix()
             inputs = seen.memory[seen.rows + seen.columns[place]].reshape(parameter.weight.shape[:-1])[
                 ..., parameter.spans[0]
             ]

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.engine.values import Shape
+from neurowire.engine.weights import Shape
 from neurowire.errors import NeurowireError
 from neurowire.explain.decision_maps import first_axes
 from neurowire.gui import jobs

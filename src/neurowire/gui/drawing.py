@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
 from neurowire.arrays import Array
-from neurowire.engine.primitives import Activation
+from neurowire.engine.ops.activation import Activation
 from neurowire.explain.activations import REACH, curve
 from neurowire.explain.mosaics import as_rgb
 from neurowire.gui import theme

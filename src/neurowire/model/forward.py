@@ -6,9 +6,10 @@ import numpy as np
 
 from neurowire import waiting
 from neurowire.arrays import Array
+from neurowire.engine.ops.sources import ClassLabels, Source
 from neurowire.engine.recording import Recording
-from neurowire.engine.sources import ClassLabels, Source
-from neurowire.engine.values import FlatWeights, Value, in_order
+from neurowire.engine.values import Value, in_order
+from neurowire.engine.weights import FlatWeights
 
 _CHUNK = 2**21  # numbers that come out at a time
 _WORK = 2**32  # multiplications at a time

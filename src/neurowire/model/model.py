@@ -12,7 +12,8 @@ from neurowire.arrays import Array
 from neurowire.data.dataset import checked_inputs, require_finite
 from neurowire.data.preparation import Preparation
 from neurowire.engine.optimizers import Optimizer, Restraints
-from neurowire.engine.values import FlatWeights, Value
+from neurowire.engine.values import Value
+from neurowire.engine.weights import FlatWeights
 from neurowire.errors import DataError, NetworkError
 from neurowire.model.forward import Forward
 from neurowire.model.prediction import Columns, OneAtATime

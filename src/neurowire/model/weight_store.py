@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.values import Shape
+from neurowire.engine.weights import Shape
 
 
 class WeightStore:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from neurowire.engine.values import Shape
+from neurowire.engine.weights import Shape
 from neurowire.network.graph import Network, Node
 
 Bank = list[Node]
@@ -15,11 +15,18 @@ def plan(network: Network, nodes: Collection[int]) -> tuple[list[Bank], list[Ban
     after = network.downstream(end for end in ends if end in nodes and network[end].layer.takes_wires)
     looped = after & network.upstream(ends)
     depths = network.depths()
-    stages: list[dict[object, Bank]] = [defaultdict(list) for _ in range(3)]
+    earlier: dict[object, Bank] = defaultdict(list)
+    within: dict[object, Bank] = defaultdict(list)
+    later: dict[object, Bank] = defaultdict(list)
     for node in sorted((node for node in network.nodes if node.id in nodes), key=lambda node: depths[node.id]):
-        stage = stages[1 if node.id in looped else 2 if node.id in after else 0]
-        stage[(depths[node.id], node.layer) if node.layer.merges else node.id].append(node)
-    return list(stages[0].values()), list(stages[1].values()), list(stages[2].values())
+        key = (depths[node.id], node.layer) if node.layer.merges else node.id
+        if node.id in looped:
+            within[key].append(node)
+        elif node.id in after:
+            later[key].append(node)
+        else:
+            earlier[key].append(node)
+    return list(earlier.values()), list(within.values()), list(later.values())
 
 
 def looped_width(network: Network, node: int, built: Mapping[int, Shape], passed: tuple[int, ...] = ()) -> int | None:

@@ -2,34 +2,56 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation, Target
 from neurowire.data.wording import shape_text
-from neurowire.engine.arranging import Channels, side_by_side
-from neurowire.engine.lengths import NewLength
-from neurowire.engine.losses import Loss, LossName, Score
-from neurowire.engine.primitives import Activation, WeightedSum, activate
-from neurowire.engine.sliding import Convolution, SlidingWindow
-from neurowire.engine.sources import ClassLabels, Source
-from neurowire.engine.values import Shape, Value, Weight
+from neurowire.engine.ops.activation import Activation, activate
+from neurowire.engine.ops.arranging import ChannelSlice, side_by_side
+from neurowire.engine.ops.convolution import Convolution
+from neurowire.engine.ops.losses import Loss, LossName, Score
+from neurowire.engine.ops.masking import NewLength
+from neurowire.engine.ops.sources import ClassLabels, Source
+from neurowire.engine.ops.weighted_sum import WeightedSum
+from neurowire.engine.ops.windows import SlidingWindow
+from neurowire.engine.values import Value
+from neurowire.engine.weights import Shape, Weight
 from neurowire.network import initializers
-from neurowire.network.parameters import Parameter, key_of
-from neurowire.network.problems import CannotBuild
+from neurowire.network.parameters import NodeFacts, Parameter, key_of
 
-if TYPE_CHECKING:
-    from neurowire.network.graph import Network, Node, Wire
-
-Fixes = Mapping[str, Mapping[str, object]]
+Fixes = Mapping[str, Mapping[str, Any]]
 DATA = 0  # the bank that every Input draws on
 
 
 def answers_of(target: Target) -> str:
     """The name under which the engine finds a target's right answers."""
     return f"y/{target.name}"
+
+
+class CannotBuild(Exception):
+    """Raised by a layer's `build`: the message, and each fix as the options that it would change."""
+
+    def __init__(self, message: str, fixes: Fixes) -> None:
+        super().__init__(message)
+        self.fixes = fixes
+
+
+class WireFacts(Protocol):
+    """What building a node needs to know about a wire into it."""
+
+    @property
+    def id(self) -> int: ...
+    @property
+    def source(self) -> int: ...
+    @property
+    def target(self) -> int: ...
+    @property
+    def delay(self) -> int: ...
+    @property
+    def locked(self) -> bool: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +68,7 @@ class Signal:
         return *self.value.shape[:-1], self.span.stop - self.span.start
 
     def alone(self) -> Value:
-        return self.value if self.shape == self.value.shape else Channels(self.value, self.span)
+        return self.value if self.shape == self.value.shape else ChannelSlice(self.value, self.span)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,41 +106,50 @@ class Builder:
 
     def __init__(
         self,
-        network: "Network",
-        nodes: Sequence["Node"],
+        nodes: Sequence[NodeFacts],
         preparation: Preparation,
         examples: Source,
         length: Value | None,
-        signals: Mapping["Wire", Signal],
+        signals: Iterable[tuple[WireFacts, Signal]],
+        *,
+        learns: bool,
+        needs: str | None,
+        source_name: str,
         step: int = 0,
     ) -> None:
+        """`needs` is the kind of input that the layer takes, and `source_name` is the first block that feeds it."""
         self.nodes = nodes
         self.name = nodes[0].name
         self.preparation = preparation
         self.examples = examples
-        self.signals = signals
+        self.signals = dict(signals)
         self.salt = nodes[0].id + step * 1_000_003  # for random numbers that differ between nodes and steps
-        self.source_name = network[next(iter(signals)).source].name if signals else ""
+        self.source_name = source_name
         self.inputs: list[Value] = []
         self.lengths: list[Value | None] = []
         # That of what it gives. A layer that adds or loses steps changes it.
-        self.length = next((signal.length for signal in signals.values()), length)
-        self._learns = not nodes[0].layer.is_frozen
+        self.length = next((signal.length for signal in self.signals.values()), length)
+        self._learns = learns
+        self._needs = needs
         self.parameters: list[Parameter] = []
         self.made: dict[int, Neurons] = {}
         self.warnings: list[CannotBuild] = []
         self.answered: Answer | None = None
 
-        self._terms: dict[Wire, int] = {}
+        self._terms: dict[WireFacts, int] = {}  # each wire's place in `inputs`
+        self._gather_inputs()
+
+    def _gather_inputs(self) -> None:
         places: dict[object, int] = {}
         uses: Counter[object] = Counter()
-        for wire, signal in signals.items():
+        for wire, signal in self.signals.items():
             repeat = 0
             if signal.bank == DATA:  # two Inputs may give one column to one neuron, and each needs its own weight
                 columns = [(wire.target, column) for column in range(signal.span.start, signal.span.stop)]
                 repeat = max(uses[column] for column in columns)
                 uses |= Counter(dict.fromkeys(columns, repeat + 1))
-            if (term := (signal.bank, wire.delay, repeat)) not in places:
+            term = (signal.bank, wire.delay, repeat)
+            if term not in places:
                 places[term] = len(self.inputs)
                 self.inputs.append(signal.value)
                 self.lengths.append(signal.length)
@@ -140,7 +171,7 @@ class Builder:
     def what_reaches_it(self) -> str:
         places = self.common_places()
         size = f"{places[0]} steps long" if len(places) == 1 else "×".join(map(str, places))
-        return f'the {self.nodes[0].layer.needs} reaching it from "{self.source_name}" is only {size}'
+        return f'the {self._needs} reaching it from "{self.source_name}" is only {size}'
 
     def change_length(self, lost: int = 0, stride: int = 1, repeats: int = 1) -> None:
         self.length = self.length and NewLength(self.length, lost, stride, repeats)
@@ -199,7 +230,7 @@ class Builder:
         values = activate(sums, activation)
 
         initializer = initializers.chosen(initializer, activation)
-        wires: dict[int, list[Wire]] = {node.id: [] for node in self.nodes}
+        wires: dict[int, list[WireFacts]] = {node.id: [] for node in self.nodes}
         for wire in self.signals:
             wires[wire.target].append(wire)
         for place, node in enumerate(self.nodes):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from neurowire.data.preparation import Preparation
-from neurowire.engine.values import Shape
+from neurowire.engine.weights import Shape
 from neurowire.errors import NetworkError
 from neurowire.network import layout
 from neurowire.network.assembly import TOO_MANY_WIRES, Assembly, checked_name, names_not_in, port_refusal

@@ -81,15 +81,14 @@ class Network(Record):
     @model_validator(mode="after")
     def _is_a_graph(self) -> Self:
         ids = [node.id for node in self.nodes] + [wire.id for wire in self.wires] + [group.id for group in self.groups]
-        if {node.group for node in self.nodes} - {None} != {group.id for group in self.groups} or any(
-            n.layer.parts() for n in self.nodes
-        ):
+        used_groups = {node.group for node in self.nodes} - {None}
+        has_whole_groups = any(node.layer.parts() for node in self.nodes)  # which are added as their parts
+        if used_groups != {group.id for group in self.groups} or has_whole_groups:
             raise ValueError("its groups do not match its blocks")
         if len(set(ids)) < len(ids) or max(ids, default=0) >= self.next_id:
             raise ValueError("its ids are repeated or out of range")
-        if len({*(node.name for node in self.nodes), *(group.name for group in self.groups)}) < len(self.nodes) + len(
-            self.groups
-        ):
+        names = [node.name for node in self.nodes] + [group.name for group in self.groups]
+        if len(set(names)) < len(names):
             raise ValueError("two blocks have the same name")
         sources = {node.id for node in self.nodes if node.layer.gives_wires}
         targets = {node.id for node in self.nodes if node.layer.takes_wires}
@@ -158,12 +157,12 @@ class Network(Record):
 
     def ends(self, node: int | str) -> tuple[list[int], int]:
         """Where wires arrive at a node or a group, and where they leave it."""
-        if (one := self[node].id) in self:
+        one = self[node].id
+        if one in self:
             return [one], one
         inside = [node.id for node in self.in_order() if node.group == one]
-        return [n for n in inside if not any(w.source in inside and not w.delay for w in self.wires_into(n))], inside[
-            -1
-        ]
+        entries = [n for n in inside if not any(w.source in inside and not w.delay for w in self.wires_into(n))]
+        return entries, inside[-1]
 
     @functools.cached_property
     def _index(self) -> tuple[dict[int, Node], dict[int, list[Wire]], dict[int, list[Wire]]]:
@@ -226,20 +225,23 @@ class Network(Record):
 
     def wires_between(self, source: int | str, target: int | str) -> list[Wire]:
         """One between two nodes, and perhaps several to or from a group."""
-        starts, ends = (
-            {one} if one in self else {node.id for node in self.members([one])}
-            for one in (self[source].id, self[target].id)
-        )
-        if found := [wire for end in sorted(ends) for wire in self.wires_into(end) if wire.source in starts]:
+        starts = self._ids_within(source)
+        ends = self._ids_within(target)
+        found = [wire for end in sorted(ends) for wire in self.wires_into(end) if wire.source in starts]
+        if found:
             return found
         raise NetworkError(f'"{self[source].name}" is not wired to "{self[target].name}".')
 
+    def _ids_within(self, node: int | str) -> set[int]:
+        """A node's own id, or those of a group's members."""
+        return {member.id for member in self.members([self[node].id])}
+
     def computes_like(self, other: "Network") -> bool:
         """Whether the two differ in names and positions at most."""
-        mine, theirs = (
-            [(n.id, n.layer, n.silenced, n.bias_locked, n.draw, n.origin) for n in one.nodes] for one in (self, other)
-        )
-        return mine == theirs and self.wires == other.wires
+        return self._computation() == other._computation() and self.wires == other.wires
+
+    def _computation(self) -> list[tuple[object, ...]]:
+        return [(n.id, n.layer, n.silenced, n.bias_locked, n.draw, n.origin) for n in self.nodes]
 
 
 def _reached(nodes: Iterable[int], neighbours: Callable[[int], set[int]]) -> set[int]:

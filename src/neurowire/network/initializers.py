@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.primitives import Activation
-from neurowire.engine.values import Shape
+from neurowire.engine.ops.activation import Activation
+from neurowire.engine.weights import Shape
 
 Initializer = Literal[
     "auto", "random_uniform", "ones", "zeros", "sum_to_one", "lecun_uniform", "glorot_uniform", "he_uniform"

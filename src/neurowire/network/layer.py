@@ -2,18 +2,17 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
 from neurowire.data.preparation import Preparation
 from neurowire.data.wording import shape_text
-from neurowire.engine.values import Shape, Value
+from neurowire.engine.values import Value
+from neurowire.engine.weights import Shape
 from neurowire.errors import NetworkError
+from neurowire.network.builder import Builder, Signal
 from neurowire.network.options import Declared
-
-if TYPE_CHECKING:
-    from neurowire.network.builder import Builder, Signal
 
 LAYERS: dict[str, type["Layer"]] = {}
 Parts = tuple[dict[str, "Layer"], list[tuple[str, str]]]  # blocks by name, and the wires between them
@@ -36,10 +35,18 @@ class Layer(Declared):
     merges: ClassVar[bool] = False  # whether like blocks at the same depth are computed as one layer
     gates: ClassVar[tuple[str, ...]] = ()  # where each neuron has several sets of weights
 
-    def __init_subclass__(cls, **keywords: Any) -> None:
-        super().__init_subclass__(**keywords)
-        if not cls.__name__.startswith("_"):
-            LAYERS[cls.__name__] = cls
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        super().__pydantic_init_subclass__(**keywords)
+        name = cls.__name__
+        if name.startswith("_"):
+            return
+        if name in LAYERS:
+            raise NetworkError(
+                f'Two layers are called "{name}": one in {LAYERS[name].__module__}, and one in {cls.__module__}. '
+                "A saved project knows a layer by that name alone, so give the new one another."
+            )
+        LAYERS[name] = cls
 
     @classmethod
     def explanation(cls) -> str:
@@ -63,12 +70,16 @@ class Layer(Declared):
 
     def refusal(self, shape: Shape, source: str) -> str | None:
         """Why it cannot take what the block called `source` gives, if it cannot."""
-        if self.needs and self.needs != (kind := {1: "", 2: "sequence", 3: "picture"}[len(shape)]):
-            hint = " (pictures have a channel axis)" if kind == "sequence" else ""
-            gives = f"a {kind}{hint}" if kind else f"{shape_text(shape)} numbers"
-            remedy = " A Reshape to two sizes makes one." if self.needs == "sequence" else ""
-            return f'{self.title} needs a {self.needs}, but "{source}" gives {gives}.{remedy}'
-        return None
+        kind = {1: "row", 2: "sequence", 3: "picture"}[len(shape)]
+        if self.needs in (None, kind):
+            return None
+        gives = {
+            "row": f"{shape_text(shape)} numbers",
+            "sequence": "a sequence (pictures have a channel axis)",
+            "picture": "a picture",
+        }
+        remedy = " A Reshape to two sizes makes one." if self.needs == "sequence" else ""
+        return f'{self.title} needs a {self.needs}, but "{source}" gives {gives[kind]}.{remedy}'
 
     def sides(self, side: int) -> str:
         return f"{side}×{side}" if self.needs == "picture" else f"{side}-step"
@@ -81,18 +92,29 @@ class Layer(Declared):
         """For those of its parts that start from trained weights: the name of those weights."""
         return {}
 
-    def summary(self, net: "Builder") -> str:
+    def summary(self, net: Builder) -> str:
         """A few words for under its name."""
         raise NotImplementedError
 
-    def build(self, net: "Builder") -> "Value | Signal":
+    def build(self, net: Builder) -> Value | Signal:
         """What it computes from `net.inputs`."""
         raise NotImplementedError
+
+
+class UnknownLayerError(NetworkError):
+    """No layer of this name has been registered."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
 
 
 def declared_layer(saved: Mapping[str, Any]) -> Layer:
     """From its `type` and its options."""
     options = dict(saved)
-    if (kind := str(options.pop("type", None))) not in LAYERS:
-        raise NetworkError(f'There is no block called "{kind}". There are: {", ".join(LAYERS)}.')
-    return LAYERS[kind](**options)
+    name = options.pop("type", None)
+    if not isinstance(name, str) or not name.isidentifier():
+        raise NetworkError(f"A block needs a type, which is one of: {', '.join(LAYERS)}.")
+    if name not in LAYERS:
+        raise UnknownLayerError(f'There is no block called "{name}". There are: {", ".join(LAYERS)}.', name)
+    return LAYERS[name](**options)

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Container, Iterator, Mapping
 
-from neurowire.engine.values import Shape
+from neurowire.engine.weights import Shape
 from neurowire.network import edits, layout
 from neurowire.network.graph import Network, Node
 from neurowire.network.layers import Input, Output

@@ -7,17 +7,18 @@ from collections.abc import Collection, Mapping
 
 from neurowire import waiting
 from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
-from neurowire.engine.arranging import Place, Stack, step_of
-from neurowire.engine.primitives import Gate
-from neurowire.engine.sources import Source
-from neurowire.engine.values import Shape, Value, in_order
+from neurowire.engine.ops.arranging import Place, Stack, step_of
+from neurowire.engine.ops.elementwise import ChannelMask
+from neurowire.engine.ops.sources import Source
+from neurowire.engine.values import Value, in_order
+from neurowire.engine.weights import Shape
 from neurowire.errors import NetworkError
 from neurowire.network import banks, edits, loose_ends, memory
 from neurowire.network.banks import Bank
-from neurowire.network.builder import Answer, Builder, Neurons, Signal
+from neurowire.network.builder import Answer, Builder, CannotBuild, Neurons, Signal, WireFacts
 from neurowire.network.graph import Network, Node, Wire
 from neurowire.network.parameters import Owner, Parameter
-from neurowire.network.problems import CannotBuild, Edit, Problem
+from neurowire.network.problems import Edit, Problem
 
 MOST_UNROLLED = 20_000  # steps × banks in the loops
 
@@ -30,7 +31,7 @@ class Lowered:
         self.preparation = preparation
         self._batch = min(batch, preparation.rows)
         self.examples = examples or Source(EXAMPLES, preparation.shape)
-        self._length = Source(LENGTHS, (1,)) if preparation.ragged else None
+        self.length = Source(LENGTHS, (1,)) if preparation.ragged else None
         self.signals: dict[int, Signal] = {}
         self.neurons: dict[int, Neurons] = {}
         self.parameters: dict[int, list[Parameter]] = {}  # for each node with weights: its blocks, then its biases
@@ -53,11 +54,11 @@ class Lowered:
     def edited(self, network: Network, batch: int) -> "Lowered":
         """Moving blocks changes nothing here, and names are only in the problems' messages."""
         same_names = not self.problems or [n.name for n in network.nodes] == [n.name for n in self.network.nodes]
-        if not (
-            same_names and min(batch, self.preparation.rows) == self._batch and network.computes_like(self.network)
-        ):
+        same_batch = min(batch, self.preparation.rows) == self._batch
+        if not (same_names and same_batch and network.computes_like(self.network)):
             return Lowered(network, self.preparation, batch)
-        (same := copy.copy(self)).network = network
+        same = copy.copy(self)
+        same.network = network
         return same
 
     @property
@@ -80,6 +81,12 @@ class Lowered:
     def require_ready(self) -> None:
         if self.blocker:
             raise NetworkError(self.blocker.message)
+
+    def alone(self, node: Node, signals: Mapping[Wire, Signal]) -> tuple[Builder, Value]:
+        """Build one node afresh, outside its bank and its loop, as if its wires carried these signals."""
+        net = self._builder([node], signals)
+        made = node.layer.build(net)
+        return net, made.alone() if isinstance(made, Signal) else made
 
     def summary(self, node: Node) -> str:
         return node.layer.summary(self._builder([node], {}))
@@ -114,7 +121,8 @@ class Lowered:
         waiting.give_way()
         if bank := [node for node in bank if self._is_fed(node)]:
             net = self._builder(bank, {wire: self.signals[wire.source] for wire in self._wires(bank)})
-            if (signals := self._build(net)) and self._fits(net, signals):
+            signals = self._build(net)
+            if signals and self._fits(net, signals):
                 self._keep(net, signals)
 
     def _lower_loops(self, looped: list[Bank]) -> None:
@@ -126,10 +134,12 @@ class Lowered:
         steps = next((shape[0] for shape in feeding or [self.preparation.shape] if len(shape) == 2), 0)
         sequence = steps > 0
         steps = max(1, steps)
-        if (previous := self._before_the_first_step(looped, steps)) is None:
+        previous = self._before_the_first_step(looped, steps)
+        if previous is None:
             return
         outside = {w.source: self.signals[w.source] for b in looped for w in self._wires(b) if w.source not in inside}
-        self.looped |= inside if sequence else set()
+        if sequence:
+            self.looped |= inside
         length = next((signal.length for signal in outside.values()), None)
         if sequence and len({signal.shape[:-1] for signal in outside.values()} - {(steps,)}) > 0:
             self._found.append(
@@ -145,10 +155,12 @@ class Lowered:
             for bank in looped:
                 carried = {wire: (previous if wire.delay else now)[wire.source] for wire in self._wires(bank)}
                 nets.append(self._builder(bank, carried, step))
-                if not (signals := self._build(nets[-1])):
+                signals = self._build(nets[-1])
+                if not signals:
                     return
                 now |= signals
-            history.append(previous := now)
+            history.append(now)
+            previous = now
         for net in nets:
             signals = {node.id: history[-1][node.id] for node in net.nodes}
             if sequence:
@@ -187,11 +199,29 @@ class Lowered:
                 self._found.append(Problem(wire.target, words, cut, blocking=False))
         return zeros
 
-    def _builder(self, bank: Bank, signals: Mapping[Wire, Signal], step: int = 0) -> Builder:
-        return Builder(self.network, bank, self.preparation, self.examples, self._length, signals, step)
+    def _builder(
+        self, bank: Bank, signals: Mapping[Wire, Signal] | Mapping[WireFacts, Signal], step: int = 0
+    ) -> Builder:
+        layer = bank[0].layer
+        first_wire = next(iter(signals), None)
+        return Builder(
+            bank,
+            self.preparation,
+            self.examples,
+            self.length,
+            signals.items(),
+            learns=not layer.is_frozen,
+            needs=layer.needs,
+            source_name=self.network[first_wire.source].name if first_wire else "",
+            step=step,
+        )
+
+    def _bank_of(self, net: Builder) -> Bank:
+        return [self.network[node.id] for node in net.nodes]
 
     def _build(self, net: Builder) -> dict[int, Signal] | None:
-        layer = net.nodes[0].layer
+        bank = self._bank_of(net)
+        layer = bank[0].layer
         try:
             for wire, signal in net.signals.items():
                 if reason := layer.refusal(signal.shape, self.network[wire.source].name):
@@ -206,19 +236,23 @@ class Lowered:
         except CannotBuild as fault:
             self._report(net, fault, blocking=True)
             return None
-        silenced = [node.silenced for node in net.nodes]
+        silenced = [node.silenced for node in bank]
         if isinstance(made, Signal):
             if not silenced[0]:
                 return {net.nodes[0].id: made}
             made = made.alone()
         if any(silenced):
-            made = Gate(made, [not silent for silent in silenced for _ in range(made.shape[-1] // len(silenced))])
-        return _shared_out(made, list(net.nodes), net.length if len(made.shape) == 2 else None)
+            made = ChannelMask(
+                made, [not silent for silent in silenced for _ in range(made.shape[-1] // len(silenced))]
+            )
+        return _shared_out(made, bank, net.length if len(made.shape) == 2 else None)
 
     def _fits(self, net: Builder, signals: dict[int, Signal]) -> bool:
-        value = signals[net.nodes[0].id].value
-        layer = net.nodes[0].layer
-        if (needs := self._bytes + self._cost(value)) <= memory.BUDGET:
+        bank = self._bank_of(net)
+        value = signals[bank[0].id].value
+        layer = bank[0].layer
+        needs = self._bytes + self._cost(value)
+        if needs <= memory.BUDGET:
             self._bytes = needs
             self._counted.update(in_order([value], self._counted))
             return True
@@ -226,7 +260,7 @@ class Lowered:
         if option := layer.width_option:
             title = next(declared.title for declared in layer.options() if declared.name == option)
             for power in reversed(range(layer.width.bit_length() - 1)):
-                smaller = layer.changed(**{option: 2**power}).build(self._builder(list(net.nodes), net.signals))
+                smaller = layer.changed(**{option: 2**power}).build(self._builder(bank, net.signals))
                 assert isinstance(smaller, Value)
                 if self._cost(smaller) < (memory.BUDGET - self._bytes) / 2:  # half, to leave room for what follows
                     fixes[f"Use {2**power:,} {title.lower()}"] = {option: 2**power}
@@ -246,7 +280,8 @@ class Lowered:
         self.neurons |= net.made
         for parameter in net.parameters:
             self.parameters.setdefault(parameter.owner[0], []).append(parameter)
-        self.answers += filter(None, [net.answered])
+        if net.answered:
+            self.answers.append(net.answered)
         for fault in net.warnings:
             self._report(net, fault, blocking=False)
 

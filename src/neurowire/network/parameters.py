@@ -3,20 +3,31 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.values import FlatWeights, Shape, Weight
+from neurowire.engine.weights import FlatWeights, Shape, Weight
 from neurowire.network import initializers
 
-if TYPE_CHECKING:
-    from neurowire.network.graph import Node
+# A node, and then an incoming wire, None for its neurons' biases, or another array's name.
+Owner = tuple[int, int | str | None]
 
-Owner = tuple[
-    int, int | str | None
-]  # a node, and an incoming wire, None for its neurons' biases, or another array's name
+
+class NodeFacts(Protocol):
+    """What naming and building a node's weights needs to know about the node."""
+
+    @property
+    def id(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def layer(self) -> object: ...
+    @property
+    def bias_locked(self) -> bool: ...
+    @property
+    def draw(self) -> int: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +78,13 @@ class Parameter:
     def start(self, seed: int) -> Array:
         """Seeded by id, so that an edit elsewhere does not redraw it."""
         node, part = self.owner
-        values = initializers.draw(
-            self.initializer,
-            self.shape,
-            *self.fans,
-            [seed, node, *(part.encode() if isinstance(part, str) else [part or 0])],
-        )
+        part_numbers = list(part.encode()) if isinstance(part, str) else [part or 0]
+        values = initializers.draw(self.initializer, self.shape, *self.fans, [seed, node, *part_numbers])
         values[self.ones or slice(0)] = 1
         return values
 
 
-def key_of(node: "Node", part: int | str | None) -> str:
+def key_of(node: NodeFacts, part: int | str | None) -> str:
     """What is learned is kept under this name. Choosing starting weights changes it, and so starts afresh."""
     chosen = f"-{node.draw}-{getattr(node.layer, 'kernel_initializer', '')}"
     return f"{node.id}-{'bias' if part is None else part}" + (chosen if node.draw else "")

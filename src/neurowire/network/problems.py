@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from neurowire.network.graph import Network
+from neurowire.network.graph import Network
 
-Edit = Callable[["Network"], "Network"]
+Edit = Callable[[Network], Network]
 
 
 @dataclass(frozen=True)
@@ -17,11 +15,3 @@ class Problem:
     fixes: Mapping[str, Edit] = field(default_factory=dict, compare=False)  # by the words on each one's button
     blocking: bool = True  # whether it stops the network from training
     kind: str = ""  # for a notice about how training is going
-
-
-class CannotBuild(Exception):
-    """Raised by a layer's `build`: the message, and each fix as the options that it would change."""
-
-    def __init__(self, message: str, fixes: Mapping[str, Mapping[str, Any]]) -> None:
-        super().__init__(message)
-        self.fixes = fixes

@@ -11,7 +11,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.recording import Recording
-from neurowire.engine.values import FlatWeights
+from neurowire.engine.weights import FlatWeights
 from neurowire.errors import SettingError
 from neurowire.model.model import Model
 from neurowire.model.settings import USUAL_RATES, Settings

@@ -9,10 +9,11 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.preparation import EXAMPLES
 from neurowire.data.splits import Split
-from neurowire.engine.losses import Loss
+from neurowire.engine.ops.losses import Loss
+from neurowire.engine.ops.sources import Jitter, Source
 from neurowire.engine.recording import Recording
-from neurowire.engine.sources import Jitter, Source
-from neurowire.engine.values import FlatWeights, Value, in_order
+from neurowire.engine.values import Value, in_order
+from neurowire.engine.weights import FlatWeights
 from neurowire.errors import SettingError
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model

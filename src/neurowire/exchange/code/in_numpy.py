@@ -1,4 +1,4 @@
-"""Each layer in NumPy. Values have their channels last."""
+"""The built-in layers in NumPy. Values have their channels last."""
 
 import math
 from collections.abc import Sequence
@@ -6,22 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.primitives import LEAK
-from neurowire.exchange.code.writer import CodeBlock, Term, Writer, same_borders
+from neurowire.engine.ops.activation import LEAK
+from neurowire.exchange.code.listing import Term
+from neurowire.exchange.code.numpy_primitives import ACTIVATIONS, NumpyPrimitives
+from neurowire.exchange.code.writer import CodeBlock, Writer, same_borders
 from neurowire.network import layers
-
-_ACTIVATIONS = {
-    "linear": "{}",
-    "tanh": "np.tanh({})",
-    "not": "1 - ({})",
-    "step": "1.0 * ({} > 0)",
-    "leaky_relu": "leaky_relu({}, {slope})",
-}
 
 
 class InNumpy(Writer):
     ZEROS = "np.zeros((len(x), {}))"
-    STACK = "np.stack({}, axis=1)"
+    PRIMITIVES = NumpyPrimitives
 
     def join(self, terms: Sequence[Term]) -> str:
         return f"np.concatenate([{', '.join(term.code for term in terms)}], axis=-1)"
@@ -35,7 +29,7 @@ class InNumpy(Writer):
         return [f'W["{block.name}.{name}"]' for name in arrays]
 
     def activated(self, block: CodeBlock, code: str) -> str:
-        form = _ACTIVATIONS.get(block.activation, block.activation + "({})")
+        form = ACTIVATIONS[block.activation]
         return form.format(code, slope=getattr(block.layer, "negative_slope", LEAK))
 
     def neurons(self, block: CodeBlock, inputs: Sequence[Term] | None = None) -> str:
@@ -79,18 +73,16 @@ class InNumpy(Writer):
         )
 
     def pooling(self, block: CodeBlock, how: str) -> str:
-        return (
-            f"patches({self.real(block)}, {block.layer.pool_size}, "
-            f"{block.layer.stride}).{how}(axis={(-1, (-2, -1))[len(block.shape) - 2]})"
-        )
+        patch = -1 if len(block.shape) == 2 else (-2, -1)
+        return f"patches({self.real(block)}, {block.layer.pool_size}, {block.layer.stride}).{how}(axis={patch})"
 
     def global_average(self, block: CodeBlock) -> str:
         if length := block.inputs[0].length:
             return f"{self.real(block)}.sum(axis=1) / {length}[:, None]"
-        return f"{self.x(block)}.mean(axis={(1, (1, 2))[len(block.inputs[0].shape) - 2]})"
+        return f"{self.x(block)}.mean(axis={_places(block)})"
 
     def global_max(self, block: CodeBlock) -> str:
-        return f"{self.real(block, '-np.inf')}.max(axis={(1, (1, 2))[len(block.inputs[0].shape) - 2]})"
+        return f"{self.real(block, '-np.inf')}.max(axis={_places(block)})"
 
     def upsampling(self, block: CodeBlock) -> str:
         return self.x(block) + "".join(
@@ -144,3 +136,8 @@ class InNumpy(Writer):
         layers.GRU: lambda w, b: w.recurrent(b, "gru"),
         layers.SimpleRNN: lambda w, b: w.recurrent(b, "simple_rnn"),
     }
+
+
+def _places(block: CodeBlock) -> int | tuple[int, int]:
+    """The axis of its input's steps, or the axes of its height and width."""
+    return 1 if len(block.inputs[0].shape) == 2 else (1, 2)

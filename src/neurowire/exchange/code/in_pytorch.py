@@ -1,4 +1,4 @@
-"""Each layer in PyTorch. Pictures have their channels first, and sequences have them last."""
+"""The built-in layers in PyTorch. Pictures have their channels first, and sequences have them last."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,24 +6,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.primitives import LEAK
-from neurowire.exchange import gates
-from neurowire.exchange.code.writer import CodeBlock, Term, Writer, same_borders
+from neurowire.engine.ops.activation import LEAK, Activate
+from neurowire.exchange.code.listing import Term
+from neurowire.exchange.code.pytorch_primitives import ACTIVATIONS, PytorchPrimitives, add_module, recurrent_module
+from neurowire.exchange.code.writer import CodeBlock, Writer, same_borders
 from neurowire.model.model import Model
 from neurowire.network import layers
+from neurowire.network.builder import Answer
 
-_ACTIVATIONS = {
-    "linear": "{}",
-    "sigmoid": "torch.sigmoid({})",
-    "tanh": "torch.tanh({})",
-    "relu": "F.relu({})",
-    "gelu": "F.gelu({})",
-    "leaky_relu": "F.leaky_relu({}, {slope})",
-    "not": "1 - ({})",
-    "step": "({} > 0).float()",
-    "softmax": "F.softmax({}, dim={dim})",
-    "log_softmax": "F.log_softmax({}, dim={dim})",
-}
 # These take the sums, from before the activation.
 _OF_SUMS = {
     "categorical_crossentropy": "F.cross_entropy",
@@ -35,16 +25,13 @@ _LOSSES = _OF_SUMS | {"mean_squared_error": "F.mse_loss", "mean_absolute_error":
 
 class InPytorch(Writer):
     ZEROS = "x.new_zeros(len(x), {})"
-    STACK = "torch.stack({}, dim=1)"
+    PRIMITIVES = PytorchPrimitives
 
     def __init__(self, model: Model, reserved: Iterable[str]) -> None:
-        self.modules = list[str]()
-        self.frozen = list[str]()
-        self._final: dict[str, str] = {}
         super().__init__(model, reserved)
         answers = model.lowered.answers
         self.losses = [_LOSSES[answer.loss.name] for answer in answers]
-        self.finished = [self._final[name].format(f"outputs[{place}]") for place, name in enumerate(self.outputs)]
+        self.finished = [_finished(answer, f"outputs[{place}]") for place, answer in enumerate(answers)]
         self.has_locks = any(parameter.locked for parameter in model.parameters)
 
     def join(self, terms: Sequence[Term]) -> str:
@@ -55,15 +42,12 @@ class InPytorch(Writer):
         return f"blank_padding({x.code}, {x.length}, {fill})" if x.length else x.code
 
     def module(self, block: CodeBlock, made: str, suffix: str = "", **arrays: Array) -> str:
-        name = self._identifier(block.name + suffix) if suffix else block.name
-        self.modules.append(f"self.{name} = {made}")
-        self.frozen += [f"self.{name}"] if block.layer.is_frozen else []
-        self.weights |= {f"network.{name}.{key}": array.copy() for key, array in arrays.items()}
-        return f"self.{name}"
+        name = self.identifier(block.name + suffix) if suffix else block.name
+        return add_module(self, name, made, arrays, block.layer.is_frozen)
 
     def activated(self, block: CodeBlock, code: str) -> str:
         slope = getattr(block.layer, "negative_slope", LEAK)
-        return _ACTIVATIONS[block.activation].format(code, slope=slope, dim=1 if len(block.shape) == 3 else -1)
+        return ACTIVATIONS[block.activation].format(code, slope=slope, dim=1 if len(block.shape) == 3 else -1)
 
     def sums(self, block: CodeBlock, inputs: Sequence[Term]) -> str:
         rows = self.joined(
@@ -83,7 +67,6 @@ class InPytorch(Writer):
                 else self.last_step(x).code
             )
         answer = next(one for one in self.model.lowered.answers if self.names[one.node] == block.name)
-        self._final[block.name] = self.activated(block, "{}") if answer.loss.name in _OF_SUMS else "{}"
         return code if answer.loss.name in _OF_SUMS else self.activated(block, code)
 
     def convolution(self, block: CodeBlock) -> str:
@@ -95,9 +78,11 @@ class InPytorch(Writer):
         x = _first(x, block.shape)
         x = x if is_even else f"F.pad({x}, {tuple(n for pair in reversed(borders) for n in pair)})"
         channels = sum(term.shape[-1] for term in block.inputs)
-        options = (f", stride={layer.strides}" if layer.strides > 1 else "") + (
-            f", padding={borders[0][0]}" if is_even and borders[0][0] > 0 else ""
-        )
+        options = ""
+        if layer.strides > 1:
+            options += f", stride={layer.strides}"
+        if is_even and borders[0][0] > 0:
+            options += f", padding={borders[0][0]}"
         if block.kernels:
             made = f"nn.Conv{axes}d({channels}, {layer.filters}, {layer.kernel_size}{options})"
             kernel = np.concatenate(block.kernels, axis=-2)
@@ -123,10 +108,10 @@ class InPytorch(Writer):
     def global_average(self, block: CodeBlock) -> str:
         if length := block.inputs[0].length:
             return f"{self.real(block)}.sum(dim=1) / {length}[:, None]"
-        return f"{self.x(block)}.mean(dim={(1, (2, 3))[len(block.inputs[0].shape) - 2]})"
+        return f"{self.x(block)}.mean(dim={_places(block)})"
 
     def global_max(self, block: CodeBlock) -> str:
-        return f"{self.real(block, '-torch.inf')}.amax(dim={(1, (2, 3))[len(block.inputs[0].shape) - 2]})"
+        return f"{self.real(block, '-torch.inf')}.amax(dim={_places(block)})"
 
     def padding(self, block: CodeBlock) -> str:
         widths = ([0, 0] if len(block.shape) == 2 else []) + [n for pair in reversed(block.layer.borders) for n in pair]
@@ -169,21 +154,15 @@ class InPytorch(Writer):
 
     def rescaling(self, block: CodeBlock) -> str:
         shape = (block.shape[-1], 1, 1) if len(block.shape) == 3 else block.shape[-1:]
-        scale, offset = (self._identifier(f"{block.name} {part}") for part in block.own)
+        scale, offset = (self.identifier(f"{block.name} {part}") for part in block.own)
         for name, array in zip((scale, offset), block.own.values(), strict=True):
             self.modules.append(f'self.register_buffer("{name}", torch.ones{shape})')
             self.weights[f"network.{name}"] = array.reshape(shape).copy()
         return f"{self.x(block)} * self.{scale} + self.{offset}"
 
     def recurrent(self, block: CodeBlock, kind: str) -> str:
-        w, u, first, *second = (gates.reordered(array, gates.IN_PYTORCH[kind]) for array in block.own.values())
-        arrays = {
-            "weight_ih_l0": w.T,
-            "weight_hh_l0": u.T,
-            "bias_ih_l0": first,
-            "bias_hh_l0": second[0] if second else 0 * first,
-        }
-        module = self.module(block, f"nn.{kind}({len(w)}, {len(u)}, batch_first=True)", "", **arrays)
+        made, arrays = recurrent_module(kind, list(block.own.values()))
+        module = self.module(block, made, "", **arrays)
         steps = Term(f"{module}({self.x(block)})[0]", (0, 0), block.inputs[0].length)
         return steps.code if block.layer.return_sequences else self.last_step(steps).code
 
@@ -212,6 +191,18 @@ class InPytorch(Writer):
         layers.GRU: lambda w, b: w.recurrent(b, "GRU"),
         layers.SimpleRNN: lambda w, b: w.recurrent(b, "RNN"),
     }
+
+
+def _finished(answer: Answer, output: str) -> str:
+    """The code for an answer, from the network's output, which is the sums if the loss takes those."""
+    if answer.loss.name in _OF_SUMS and isinstance(answer.value, Activate):
+        return ACTIVATIONS[answer.value.activation].format(output, dim=-1)
+    return output
+
+
+def _places(block: CodeBlock) -> int | tuple[int, int]:
+    """The axis of its input's steps, or the axes of its height and width."""
+    return 1 if len(block.inputs[0].shape) == 2 else (2, 3)
 
 
 def _first(code: str, shape: tuple[int, ...]) -> str:

@@ -1,68 +1,17 @@
-"""Walking a network to write its forward pass. A dialect says how each kind of layer is written."""
+"""Walking a network to write its forward pass. A dialect says how each kind of layer, or primitive, is written."""
 
-import builtins
-import keyword
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from neurowire.arrays import Array
-from neurowire.engine.lengths import NewLength
-from neurowire.engine.values import Shape, Value
-from neurowire.errors import NetworkError
+from neurowire.engine.weights import Shape
+from neurowire.exchange.code.listing import Listing, Term
+from neurowire.exchange.code.primitives import PrimitiveWriter
 from neurowire.model.model import Model
 from neurowire.network import banks
 from neurowire.network.graph import Node
 from neurowire.network.layer import Layer
-
-# The program's own names, and those of a PyTorch module.
-_TAKEN = {
-    *keyword.kwlist,
-    *keyword.softkwlist,
-    *dir(builtins),
-    "x",
-    "t",
-    "np",
-    "nn",
-    "torch",
-    "self",
-    "re",
-    "csv",
-    "sys",
-    "length",
-    "forward",
-    "math",
-    "network",
-    "predict",
-    "prepare",
-}
-_TAKEN |= {
-    "train",
-    "training",
-    "eval",
-    "to",
-    "cpu",
-    "cuda",
-    "half",
-    "double",
-    "apply",
-    "children",
-    "modules",
-    "parameters",
-    "buffers",
-    "xpu",
-    "ipu",
-    "mtia",
-}
-
-
-@dataclass(frozen=True)
-class Term:
-    code: str
-    shape: Shape
-    length: str = ""  # the variable that holds each sequence's count of real steps, if those differ
 
 
 @dataclass(frozen=True)
@@ -81,25 +30,20 @@ class CodeBlock:
 Rule = Callable[[Any, CodeBlock], str]
 
 
-class Writer:
+class Writer(Listing):
     RULES: ClassVar[Mapping[type[Layer], Rule]]
     ZEROS: ClassVar[str]
-    STACK: ClassVar[str]
+    PRIMITIVES: ClassVar[type[PrimitiveWriter]]
 
     def __init__(self, model: Model, reserved: Iterable[str]) -> None:
+        super().__init__(reserved)
         self.model = model
-        self.lines = list[str]()
-        self.weights = dict[str, Array]()
-        self._taken = {*_TAKEN, *reserved}
-        self._lengths = dict[Value, str]()
         self._terms: dict[int, Term] = {}
         network = model.network
         lowered = model.lowered
-        before, looped, after = (
-            [node for bank in stage for node in bank]
-            for stage in banks.plan(network, network.upstream(a.node for a in lowered.answers))
-        )
-        self.names = {node.id: self._identifier(node.name) for node in (*before, *looped, *after)}
+        needed = network.upstream(answer.node for answer in lowered.answers)
+        before, looped, after = map(_nodes_of, banks.plan(network, needed))
+        self.names = {node.id: self.identifier(node.name) for node in (*before, *looped, *after)}
         for node in before:
             self._write(node)
         if looped:
@@ -108,78 +52,32 @@ class Writer:
             self._write(node)
         self.outputs = [self.names[answer.node] for answer in lowered.answers]
 
-    def _identifier(self, name: str) -> str:
-        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-        stem = "_".join(re.findall("[a-z0-9]+", plain))[:30].rstrip("_")
-        stem = stem if stem[:1].isalpha() else f"block_{stem}".rstrip("_")
-        is_a_modules = stem.startswith(
-            (
-                "register_",
-                "named_",
-                "get_",
-                "set_",
-                "load_",
-                "add_module",
-                "state_dict",
-                "zero_grad",
-                "extra_repr",
-                "share_memory",
-                "requires_grad",
-                "to_empty",
-                "dump_patches",
-                "call_super",
-                "bfloat",
-            )
-        )
-        candidates = (
-            stem + ("_layer" if is_a_modules or stem in self._taken else "") + (f"_{n}" if n > 1 else "")
-            for n in range(1, len(self._taken) + 2)
-        )
-        self._taken.add(free := next(one for one in candidates if one not in self._taken))
-        return free
-
-    def _length(self, value: Value | None) -> str:
-        if not isinstance(value, NewLength):
-            return "length" if value is not None else ""
-        if value not in self._lengths:
-            before = self._length(value.inputs[0])
-            (lost, stride, repeats) = value.change
-            self._lengths[value] = before if value.change == (0, 1, 1) else self._identifier("steps")
-            if self._lengths[value] != before:
-                self.lines.append(
-                    f"{self._lengths[value]} = (({before} + {stride - 1 - lost}) // {stride}).clip(min=1)"
-                    + (f" * {repeats}" if repeats > 1 else "")
-                )
-        return self._lengths[value]
-
     def _code(self, node: Node, inputs: Sequence[Term], shape: Shape) -> str:
-        if type(node.layer) not in self.RULES:
-            raise NetworkError(f'"{node.name}" is a {node.layer.title}, which cannot be exported to this.')
+        """A layer's own rule reads as a person's code would. One that has none is written from its primitives."""
+        if rule := self.RULES.get(type(node.layer)):
+            code = rule(self, self._block(node, inputs or [Term("x", self.model.preparation.shape)], shape))
+        else:
+            code = self.PRIMITIVES(self, self.model, node, self.names[node.id], inputs).write()
+        return f"0 * ({code})" if node.silenced else code
+
+    def _block(self, node: Node, inputs: Sequence[Term], shape: Shape) -> CodeBlock:
         model = self.model
-        parameters = self.model.lowered.parameters.get(node.id, ())
+        parameters = model.lowered.parameters.get(node.id, ())
         own = {str(p.owner[1] or "bias"): model[p.owner] for p in parameters if not p.wire}
+        kernels = [model[p.owner] for p in parameters if p.wire]
         answer = model.lowered.answer_at(node.id)
         layer: Any = node.layer
         activation = layer.chosen_activation(answer.target) if answer else getattr(layer, "activation", "linear")
-        block = CodeBlock(
-            node.layer,
-            self.names[node.id],
-            inputs,
-            shape,
-            own,
-            [model[p.owner] for p in parameters if p.wire],
-            activation,
-        )
-        code = self.RULES[type(node.layer)](self, block)
-        return f"0 * ({code})" if node.silenced else code
+        return CodeBlock(layer, self.names[node.id], inputs, shape, own, kernels, activation)
 
     def _write(self, node: Node) -> None:
         signal = self.model.lowered.signals[node.id]
         inputs = [self._terms[wire.source] for wire in self.model.network.wires_into(node.id)]
-        code = self._code(node, inputs or [Term("x", self.model.preparation.shape)], signal.shape)
+        code = self._code(node, inputs, signal.shape)
         name = "x" if code == "x" and node.layer.gives_wires else self.names[node.id]
-        self.lines += [f"{name} = {code}"] if name != code else []
-        self._terms[node.id] = Term(name, signal.shape, self._length(signal.length))
+        if name != code:
+            self.lines.append(f"{name} = {code}")
+        self._terms[node.id] = Term(name, signal.shape, self.length(signal.length))
 
     def _write_loop(self, nodes: Sequence[Node]) -> None:
         """Feedback wires carry the values of the step before."""
@@ -191,38 +89,43 @@ class Writer:
             node: Term(f"{term.code}[:, t]", term.shape[1:]) if len(term.shape) == 2 else term
             for node, term in self._terms.items()
         }
-        now |= {node: Term(self.names[node], lowered.shapes[node][is_a_sequence:]) for node in inside}
+        for member in inside:
+            shape = lowered.shapes[member]
+            now[member] = Term(self.names[member], shape[1:] if is_a_sequence else shape)
         delayed = dict.fromkeys(wire.source for node in inside for wire in network.wires_into(node) if wire.delay)
-        earlier = {node: Term(self._identifier(f"{self.names[node]} before"), now[node].shape) for node in delayed}
+        earlier = {node: Term(self.identifier(f"{self.names[node]} before"), now[node].shape) for node in delayed}
         used = [
             node
             for node in inside
             if any(wire.target not in inside and wire.target in self.names for wire in network.wires_out_of(node))
         ]
-        kept = {node: self._identifier(f"{self.names[node]} steps") for node in used if is_a_sequence}
+        kept = {node: self.identifier(f"{self.names[node]} steps") for node in used if is_a_sequence}
         self.lines += [f"{term.code} = {self.ZEROS.format(term.shape[-1])}" for term in earlier.values()]
-        body = []
+        if is_a_sequence:
+            self.lines += [f"{steps} = []" for steps in kept.values()]
+            self.lines.append(f"for t in range({self._sequence_into(inside)}.shape[1]):")
+        body = len(self.lines)
         for node in nodes:
             inputs = [(earlier if wire.delay else now)[wire.source] for wire in network.wires_into(node.id)]
-            body.append(f"{self.names[node.id]} = {self._code(node, inputs, now[node.id].shape)}")
+            code = self._code(node, inputs, now[node.id].shape)
+            self.lines.append(f"{self.names[node.id]} = {code}")
         if is_a_sequence:
-            body += [f"{term.code} = {now[node].code}" for node, term in earlier.items()]
-            body += [f"{steps}.append({self.names[node]})" for node, steps in kept.items()]
-            counted = next(
-                (
-                    term.code
-                    for node, term in self._terms.items()
-                    if len(term.shape) == 2 and any(w.target in inside for w in network.wires_out_of(node))
-                ),
-                "x",
-            )
-            self.lines += [*(f"{steps} = []" for steps in kept.values()), f"for t in range({counted}.shape[1]):"]
-        self.lines += [("    " if is_a_sequence else "") + line for line in body]
-        self.lines += [f"{self.names[node]} = {self.STACK.format(steps)}" for node, steps in kept.items()]
+            self.lines += [f"{term.code} = {now[node].code}" for node, term in earlier.items()]
+            self.lines += [f"{steps}.append({self.names[node]})" for node, steps in kept.items()]
+            self.lines[body:] = [f"    {line}" for line in self.lines[body:]]
+        self.lines += [f"{self.names[node]} = {self.PRIMITIVES.STACK.format(steps)}" for node, steps in kept.items()]
         self._terms |= {
-            node: Term(self.names[node], lowered.shapes[node], self._length(lowered.signals[node].length))
+            node: Term(self.names[node], lowered.shapes[node], self.length(lowered.signals[node].length))
             for node in inside
         }
+
+    def _sequence_into(self, loop: Sequence[int]) -> str:
+        """The code for a sequence whose steps the loop goes through."""
+        for node, term in self._terms.items():
+            feeds_the_loop = any(wire.target in loop for wire in self.model.network.wires_out_of(node))
+            if feeds_the_loop and len(term.shape) == 2:
+                return term.code
+        return "x"
 
     def join(self, terms: Sequence[Term]) -> str:
         raise NotImplementedError
@@ -252,13 +155,11 @@ class Writer:
         return f"x[..., [{names.index(block.layer.column) if block.layer.column else 0}]]"
 
 
+def _nodes_of(stage: Sequence[banks.Bank]) -> list[Node]:
+    return [node for bank in stage for node in bank]
+
+
 def same_borders(block: CodeBlock) -> list[tuple[int, int]]:
     """The zeros that a convolution puts before and after each axis."""
-    layer = block.layer
-    sides = block.inputs[0].shape[:-1]
-    totals = (
-        [max(0, (n - 1) // layer.strides * layer.strides + layer.kernel_size - n) for n in sides]
-        if len(sides) == 2
-        else [layer.kernel_size - 1]
-    )
-    return [(total // 2, total - total // 2) if layer.padding == "same" else (0, 0) for total in totals]
+    margins = block.layer.margins(block.inputs[0].shape[:-1])
+    return [(margin // 2, margin - margin // 2) for margin in margins]

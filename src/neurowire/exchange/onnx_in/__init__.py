@@ -51,7 +51,8 @@ def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
         shape = _shape(inputs[0])
         faults = []
         looks_first = len(shape) == 4 and not (shape[-1] in (1, 3) and shape[1] not in (1, 3))
-        for channels_first in (looks_first, not looks_first)[: 1 + (len(shape) > 2)]:
+        layouts = [looks_first, not looks_first] if len(shape) > 2 else [looks_first]
+        for channels_first in layouts:
             try:
                 tracer, size = _trace_any_size(model, constants, inputs[0], channels_first)
             except Misarranged as fault:
@@ -93,12 +94,12 @@ def _array(tensor: onnx.TensorProto, folder: Path) -> Array:
     try:
         if uses_external_data(tensor):
             name = ExternalDataInfo(tensor).location
-            if (
-                ":" in name
-                or name.startswith(("/", "\\"))
-                or not (file := (folder / name).resolve()).is_relative_to(folder)
-            ):
-                raise DataError("its weights are in a file outside its own folder, which is not read.")
+            outside = DataError("its weights are in a file outside its own folder, which is not read.")
+            if ":" in name or name.startswith(("/", "\\")):
+                raise outside
+            file = (folder / name).resolve()
+            if not file.is_relative_to(folder):
+                raise outside
             if not file.is_file() or file.stat().st_size > MOST_BYTES:
                 raise DataError(
                     f'its weights are in "{name}", which must be beside it, and of up to {MOST_BYTES // 2**30} GB.'

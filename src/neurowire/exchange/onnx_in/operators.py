@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,19 @@ import onnx
 from onnx.reference import ReferenceEvaluator
 
 from neurowire.arrays import Array
-from neurowire.engine.primitives import LEAK
+from neurowire.engine.ops.activation import LEAK
 from neurowire.exchange import gates
 from neurowire.exchange.onnx_in import sliding, specification
-from neurowire.exchange.onnx_in.tracing import BLOCK, EXAMPLE, MOST_NUMBERS, Misarranged, Traced, Tracer, Unsupported
+from neurowire.exchange.onnx_in.tracing import (
+    BLOCK,
+    EXAMPLE,
+    MOST_NUMBERS,
+    Misarranged,
+    Traced,
+    Tracer,
+    Unsupported,
+    Use,
+)
 from neurowire.network import layers
 
 REARRANGING = {
@@ -57,27 +66,6 @@ _ACTIVATIONS = {
     "Softmax": "softmax",
     "LogSoftmax": "log_softmax",
 }
-
-
-@dataclass(frozen=True)
-class Use:
-    """One use of an operator."""
-
-    tracer: Tracer
-    name: str
-    inputs: Sequence[Any]  # each a constant, Traced, or None
-    options: dict[str, Any]
-    version: int
-
-    @property
-    def x(self) -> Traced:
-        return self.tracer.single(self.inputs[0])
-
-    def constant(self, place: int, default: Any = None) -> Any:
-        given = self.inputs[place] if place < len(self.inputs) else None
-        if isinstance(given, Traced):
-            raise Unsupported("with weights that depend on the data")
-        return default if given is None else given
 
 
 def apply(tracer: Tracer, node: onnx.NodeProto, inputs: Sequence[Any], version: int, is_private: bool) -> list[Any]:
@@ -175,13 +163,15 @@ def _arithmetic(use: Use) -> Traced:
     if use.name == "Div" and x is b:
         raise Unsupported("by a computed value")
     number = np.asarray(number, float)
+    if use.name == "Add":
+        return _rescaled(use.tracer, x, scale=1, offset=number)
+    if use.name == "Sub" and x is a:
+        return _rescaled(use.tracer, x, scale=1, offset=-number)
     if use.name == "Sub":
-        return _rescaled(use.tracer, x, *((1, -number) if x is a else (-1, number)))
-    return _rescaled(
-        use.tracer,
-        x,
-        *((1, number) if use.name == "Add" else (1 / number if use.name == "Div" else number, 0)),
-    )
+        return _rescaled(use.tracer, x, scale=-1, offset=number)
+    if use.name == "Div":
+        return _rescaled(use.tracer, x, scale=1 / number, offset=0)
+    return _rescaled(use.tracer, x, scale=number, offset=0)
 
 
 def _rescaled(tracer: Tracer, x: Traced, scale: Any, offset: Any) -> Traced:
@@ -209,7 +199,8 @@ def _rescaled(tracer: Tracer, x: Traced, scale: Any, offset: Any) -> Traced:
 
 
 def _add(tracer: Tracer, a: Traced, b: Traced) -> Traced:
-    a, b = tracer.single(a), tracer.single(b)
+    a = tracer.single(a)
+    b = tracer.single(b)
     shape = tracer.blocks[a.block].shape
     if not np.array_equal(a.tags % BLOCK, b.tags % BLOCK) or math.prod(shape) != tracer.blocks[b.block].size:
         raise Misarranged
@@ -261,8 +252,10 @@ def _normalise(use: Use) -> Traced:
         arrays = {name: array.reshape(-1, *[1] * (x.tags.ndim - 2)) for name, array in arrays.items()}
     elif use.options.get("axis", -1) % x.tags.ndim != x.tags.ndim - 1:
         raise Unsupported("over several axes")
-    elif tracer.along(x, -1) is None and tracer.along(x := tracer.flat(x), -1) is None:
-        raise Misarranged
+    elif tracer.along(x, -1) is None:
+        x = tracer.flat(x)
+        if tracer.along(x, -1) is None:
+            raise Misarranged
     x, weights = tracer.by_channel(x, arrays)
     if use.name == "LayerNormalization" and tracer.along(x, -1) is None:
         raise Unsupported("with a scale for each place")

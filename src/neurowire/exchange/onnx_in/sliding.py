@@ -1,16 +1,12 @@
 """ONNX's operators on pictures and sequences, which have their channels first."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
+from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported, Use
 from neurowire.network import layers
-
-if TYPE_CHECKING:
-    from neurowire.exchange.onnx_in.operators import Use
 
 LOWEST = -1e30  # a border that no maximum picks
 
@@ -18,7 +14,7 @@ LOWEST = -1e30  # a border that no maximum picks
 class _Window:
     """The geometry of a convolution or a pooling. A picture of one row or column is taken as a sequence."""
 
-    def __init__(self, use: "Use", kernel: Sequence[int]) -> None:
+    def __init__(self, use: Use, kernel: Sequence[int]) -> None:
         options = use.options
         tags = use.inputs[0].tags
         axes = len(kernel)
@@ -28,7 +24,8 @@ class _Window:
         strides = np.array(options.get("strides", [1] * axes))
         sizes = (np.array(kernel) - 1) * options.get("dilations", 1) + 1
         pads = np.reshape(options.get("pads", [0] * 2 * axes), (2, axes)).T
-        if (way := options.get("auto_pad", b"NOTSET")).startswith(b"SAME"):
+        way = options.get("auto_pad", b"NOTSET")
+        if way.startswith(b"SAME"):
             total = (sides - 1) // strides * strides + sizes - sides
             if total.min() < -1:  # some runtimes then start further in, and others do not
                 raise Unsupported("with auto_pad and a stride that leaves out the edge")
@@ -40,9 +37,9 @@ class _Window:
             extra = -(sides + pads.sum(axis=1) - sizes) % strides
             pads[:, 1] += extra * (pads[:, 1] + extra < sizes)
         self.counts = (sides + pads.sum(axis=1) - sizes) // strides + 1
-        kept = self.kept = [
-            axis for axis in range(axes) if sides[axis] > 1 or sizes[axis] > 1 or pads[axis].any()
-        ] or list(range(axes))
+        real_axes = [axis for axis in range(axes) if sides[axis] > 1 or sizes[axis] > 1 or pads[axis].any()]
+        kept = real_axes or list(range(axes))
+        self.kept = kept
         if len(set(strides[kept].tolist())) > 1:
             raise Unsupported("with strides that differ")
         self.sides = sides[kept]
@@ -69,7 +66,7 @@ def _padded(tracer: Tracer, block: int, pads: Array, value: float = 0) -> int:
     return tracer.add(layer, [block], (*(shape[:-1] + pads.sum(axis=1)), shape[-1]))
 
 
-def _convolution(use: "Use") -> Traced:
+def _convolution(use: Use) -> Traced:
     """Groups, dilation and oblong kernels become a full square kernel, with zeros where those have no weight."""
     given = use.constant(1)
     groups = use.options.get("group", 1)
@@ -108,7 +105,7 @@ def _convolution(use: "Use") -> Traced:
     )
 
 
-def _pooling(use: "Use") -> Traced:
+def _pooling(use: Use) -> Traced:
     tracer = use.tracer
     window = _Window(use, use.options["kernel_shape"])
     is_max = use.name == "MaxPool"
@@ -122,15 +119,15 @@ def _pooling(use: "Use") -> Traced:
     if not is_max and window.pads.any() and (use.options.get("ceil_mode") or not use.options.get("count_include_pad")):
         raise Unsupported("with a border that does not count")
     is_positive = getattr(tracer.blocks[window.source].layer, "activation", "") in ("relu", "sigmoid")
-    window.source, side = (
-        _padded(tracer, window.source, window.pads, LOWEST * (is_max and not is_positive)),
-        int(window.sizes[0]),
-    )
+    border = LOWEST if is_max and not is_positive else 0.0
+    window.source = _padded(tracer, window.source, window.pads, border)
+    side = int(window.sizes[0])
+    strides = 0 if window.stride == side else window.stride
     kind = getattr(layers, ("MaxPool" if is_max else "AveragePooling") + window.kind)
-    return window.result(kind(pool_size=side, strides=window.stride * (window.stride != side)), channels)
+    return window.result(kind(pool_size=side, strides=strides), channels)
 
 
-def _global(use: "Use") -> Traced:
+def _global(use: Use) -> Traced:
     tracer = use.tracer
     tags = use.x.tags
     axes = use.options.get("axes", use.constant(1, ())) if use.name.startswith("Reduce") else range(2, tags.ndim)
@@ -154,7 +151,7 @@ def _global(use: "Use") -> Traced:
     return Traced(np.expand_dims(pooled, over) if use.options.get("keepdims", 1) else pooled)
 
 
-def _by_places(use: "Use", untouched: Array) -> tuple[Array, int]:
+def _by_places(use: Use, untouched: Array) -> tuple[Array, int]:
     """The tags with their channels last, and where those were, for an operator that leaves some axes `untouched`."""
     tags = use.inputs[0].tags
     for axis in (1, tags.ndim - 1):
@@ -165,14 +162,14 @@ def _by_places(use: "Use", untouched: Array) -> tuple[Array, int]:
     raise Misarranged
 
 
-def _for_every_axis(use: "Use", given: Array, axes: Sequence[int] | None, others: Array) -> Array:
+def _for_every_axis(use: Use, given: Array, axes: Sequence[int] | None, others: Array) -> Array:
     """From what is `given` for some `axes`, in their order. None stands for them all."""
     spread = np.array(others, np.result_type(given, others))
     spread[np.arange(use.inputs[0].tags.ndim) if axes is None else np.asarray(axes)] = given
     return spread
 
 
-def _pad(use: "Use") -> Traced:
+def _pad(use: Use) -> Traced:
     given = np.reshape(use.options.get("pads", use.constant(1)), (2, -1)).T
     pads = _for_every_axis(use, given, use.constant(3), np.zeros((use.inputs[0].tags.ndim, 2), int))
     if pads.min() < 0:
@@ -183,10 +180,11 @@ def _pad(use: "Use") -> Traced:
     return Traced(np.moveaxis(use.tracer.tags(block), -1, axis))
 
 
-def _resize(use: "Use") -> Traced:
+def _resize(use: Use) -> Traced:
     options = use.options
     sides = np.array(use.inputs[0].tags.shape)
-    if (sizes := use.constant(3)) is not None and sizes.size:
+    sizes = use.constant(3)
+    if sizes is not None and sizes.size:
         scales = _for_every_axis(use, sizes, options.get("axes"), sides) / sides
     else:
         given = np.array(options.get("scales", use.constant(1 if use.version < 11 else 2)))
@@ -201,7 +199,8 @@ def _resize(use: "Use") -> Traced:
         (b"half_pixel", b"round_prefer_ceil"),
     )
     tags, axis = _by_places(use, np.asarray(scales == 1))
-    if not repeats or np.ptp(times := np.delete(scales, [0, axis])) or times[0] % 1:
+    times = np.delete(scales, [0, axis])
+    if not repeats or np.ptp(times) or times[0] % 1:
         raise Unsupported("other than by repeating each pixel")
     layer = getattr(layers, f"UpSampling{len(times)}D")(size=int(times[0]))
     shape = (*(np.array(tags.shape[1:-1]) * int(times[0])), tags.shape[-1])

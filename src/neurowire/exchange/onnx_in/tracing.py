@@ -8,6 +8,7 @@ block's numbers, channels last. When a real layer is reached, its input's tags s
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -240,3 +241,24 @@ class Tracer:
         for number in reversed(range(len(self.blocks))):
             found |= set(self.blocks[number].sources if number in found else ())
         return sorted(found)
+
+
+@dataclass(frozen=True)
+class Use:
+    """One use of an operator."""
+
+    tracer: Tracer
+    name: str
+    inputs: Sequence[Any]  # each a constant, Traced, or None
+    options: dict[str, Any]
+    version: int
+
+    @property
+    def x(self) -> Traced:
+        return self.tracer.single(self.inputs[0])
+
+    def constant(self, place: int, default: Any = None) -> Any:
+        given = self.inputs[place] if place < len(self.inputs) else None
+        if isinstance(given, Traced):
+            raise Unsupported("with weights that depend on the data")
+        return default if given is None else given

@@ -13,8 +13,20 @@ import onnx
 from onnx import helper, numpy_helper
 
 from neurowire.data.preparation import EXAMPLES
-from neurowire.engine import arranging, lengths, normalising, primitives, recurrent, sliding, sources
-from neurowire.engine.values import FlatWeights, Value
+from neurowire.engine.ops import (
+    activation,
+    arranging,
+    convolution,
+    elementwise,
+    masking,
+    normalisation,
+    pooling,
+    recurrent,
+    sources,
+    weighted_sum,
+)
+from neurowire.engine.values import Value
+from neurowire.engine.weights import FlatWeights, Shape
 from neurowire.exchange import gates
 
 
@@ -56,12 +68,12 @@ def _per_channel(array: Any, value: Value) -> Any:
     return np.asarray(array, np.float32).reshape(-1, *[1] * (len(value.shape) - 1))
 
 
-def _weighted_sum(graph: Graph, y: primitives.WeightedSum) -> str:
+def _weighted_sum(graph: Graph, y: weighted_sum.WeightedSum) -> str:
     products = [graph.op("MatMul", graph.row(x), graph.weights[w].reshape(-1, y.size)) for x, w in y.terms]
     return graph.total([*products, graph.weights[y.bias]])
 
 
-def _convolution(graph: Graph, y: sliding.Convolution) -> str:
+def _convolution(graph: Graph, y: convolution.Convolution) -> str:
     size = y.window.size
     parts = list[str]()
     for x, w in y.terms:
@@ -78,7 +90,7 @@ def _convolution(graph: Graph, y: sliding.Convolution) -> str:
     return graph.total(parts)
 
 
-def _window_sum(graph: Graph, y: sliding.WindowSum) -> str:
+def _depthwise(graph: Graph, y: convolution.DepthwiseConvolution) -> str:
     size = y.window.size
     channels = y.shape[-1]
     strides = [y.window.stride] * len(y.window.size)
@@ -89,24 +101,26 @@ def _window_sum(graph: Graph, y: sliding.WindowSum) -> str:
             if whole
             else graph.op("AveragePool", y.x, kernel_shape=size, strides=strides)
         )
-        return mean if math.isclose(gain := float(y.w * math.prod(size)), 1) else graph.op("Mul", mean, gain)
-    return graph.op("Conv", y.x, np.moveaxis(graph.weights[y.w], (-2, -1), (0, 1)), group=channels, strides=strides)
+        gain = float(y.w * math.prod(size))
+        return mean if math.isclose(gain, 1) else graph.op("Mul", mean, gain)
+    kernel = graph.weights[y.w].reshape(*size, channels, 1)
+    return graph.op("Conv", y.x, np.moveaxis(kernel, (-2, -1), (0, 1)), group=channels, strides=strides)
 
 
-def _max_pool(graph: Graph, y: sliding.MaxPool) -> str:
+def _max_pool(graph: Graph, y: pooling.MaxPool) -> str:
     if y.patch == y.x.shape[:-1]:
         return graph.op("ReduceMax", y.x, axes=list(range(2, len(y.shape) + 1)))
     return graph.op("MaxPool", y.x, kernel_shape=y.patch, strides=y.strides)
 
 
-def _repeat(graph: Graph, y: sliding.Repeat) -> str:
+def _upsample(graph: Graph, y: pooling.Upsample) -> str:
     x = graph.names[y.x]
     for axis, side in enumerate(y.shape[:-1], 2):
         x = graph.op("Gather", x, np.arange(side) // y.window.stride, axis=axis)
     return x
 
 
-def _activate(graph: Graph, y: primitives.Activate) -> str:
+def _activate(graph: Graph, y: activation.Activate) -> str:
     x = y.x
     rules: dict[str, Callable[[], str]] = {
         "leaky_relu": lambda: graph.op("LeakyRelu", x, alpha=float(y.constants[0])),
@@ -124,36 +138,54 @@ def _activate(graph: Graph, y: primitives.Activate) -> str:
 def _place(graph: Graph, y: arranging.Place) -> str:
     if not y.parts:
         rows = graph.op("Shape", graph.sources[EXAMPLES], end=1)
-        return graph.op("ConstantOfShape", graph.op("Concat", rows, np.array(y.shape), axis=0))
-    if len(y.parts) > 1:
+        fill = numpy_helper.from_array(np.array([y.fill], np.float32))
+        return graph.op("ConstantOfShape", graph.op("Concat", rows, np.array(y.shape), axis=0), value=fill)
+    if len(y.parts) > 1 and _is_side_by_side(y):
         return graph.op("Concat", *y.inputs, axis=1)
-    ((x, corner),) = y.parts
+    placed = _padded(graph, y, *y.parts[0])
+    for x, corner in y.parts[1:]:
+        covered = np.zeros(y.shape, bool)
+        covered[tuple(slice(start, start + size) for start, size in zip(corner, x.shape, strict=True))] = True
+        placed = graph.op("Where", np.moveaxis(covered, -1, 0), _padded(graph, y, x, corner), placed)
+    return placed
+
+
+def _is_side_by_side(y: arranging.Place) -> bool:
+    channels = 0
+    for x, corner in y.parts:
+        if x.shape[:-1] != y.shape[:-1] or corner[-1] != channels:
+            return False
+        channels += x.shape[-1]
+    return channels == y.shape[-1]
+
+
+def _padded(graph: Graph, y: arranging.Place, x: Value, corner: Shape) -> str:
     after = np.subtract(y.shape, x.shape) - corner
-    return graph.op("Pad", x, np.array([0, 0, *corner[:-1], 0, 0, *after[:-1]]), float(y.fill))
+    borders = np.array([0, corner[-1], *corner[:-1], 0, after[-1], *after[:-1]])
+    return graph.op("Pad", x, borders, float(y.fill))
 
 
-def _rescale(graph: Graph, y: normalising.Rescale) -> str:
-    gamma = graph.weights[y.gamma]
-    beta = graph.weights[y.beta]
-    if kept := y.statistics:
-        gamma = gamma / np.sqrt(graph.weights[kept.variance] + kept.epsilon)
-        return graph.op(
-            "Add",
-            graph.op("Mul", graph.op("Sub", y.x, _per_channel(graph.weights[kept.mean], y)), _per_channel(gamma, y)),
-            _per_channel(beta, y),
-        )
-    return graph.op("Add", graph.op("Mul", y.x, _per_channel(gamma, y)), _per_channel(beta, y))
+def _scale_and_shift(graph: Graph, y: normalisation.ScaleAndShift) -> str:
+    scaled = graph.op("Mul", y.x, _per_channel(graph.weights[y.gamma], y))
+    return graph.op("Add", scaled, _per_channel(graph.weights[y.beta], y))
 
 
-def _standardise(graph: Graph, y: normalising.Standardise) -> str:
+def _batch_norm(graph: Graph, y: normalisation.BatchNorm) -> str:
+    gain = graph.weights[y.gamma] / np.sqrt(graph.weights[y.statistics.variance] + y.epsilon)
+    centred = graph.op("Sub", y.x, _per_channel(graph.weights[y.statistics.mean], y))
+    scaled = graph.op("Mul", centred, _per_channel(gain, y))
+    return graph.op("Add", scaled, _per_channel(graph.weights[y.beta], y))
+
+
+def _layer_norm(graph: Graph, y: normalisation.LayerNorm) -> str:
     centred = graph.op("Sub", y.x, graph.op("ReduceMean", y.x, axes=[1]))
     variance = graph.op("ReduceMean", graph.op("Mul", centred, centred), axes=[1])
     return graph.op("Div", centred, graph.op("Sqrt", graph.op("Add", variance, y.epsilon)))
 
 
 def _recurrent(kind: str, graph: Graph, y: recurrent.Recurrent) -> str:
-    w, u, first, *second = (gates.reordered(graph.weights[one], gates.IN_ONNX[kind]) for one in y.weights)
-    biases = np.concatenate([first, *(second or [0 * first])])
+    w, u, input_bias, recurrent_bias = gates.arrays_of([graph.weights[one] for one in y.weights], gates.IN_ONNX[kind])
+    biases = np.concatenate([input_bias, recurrent_bias])
     options = {"linear_before_reset": 1} if kind == "GRU" else {}
     steps = graph.op(
         kind,
@@ -168,7 +200,7 @@ def _recurrent(kind: str, graph: Graph, y: recurrent.Recurrent) -> str:
     return graph.op("Transpose", steps, perm=[1, 2, 0]) if y.every_step else graph.op("Gather", steps, np.array(-1))
 
 
-def _new_length(graph: Graph, y: lengths.NewLength) -> str:
+def _new_length(graph: Graph, y: masking.NewLength) -> str:
     lost, stride, repeats = map(float, y.change)
     return graph.op(
         "Mul",
@@ -177,14 +209,14 @@ def _new_length(graph: Graph, y: lengths.NewLength) -> str:
     )
 
 
-def _keep_steps(graph: Graph, y: lengths.KeepSteps) -> str:
+def _sequence_mask(graph: Graph, y: masking.SequenceMask) -> str:
     length = graph.op("Unsqueeze", y.length, np.array([2]))
     is_kept = graph.op(
         "Equal" if y.keeping == "last" else "LessOrEqual", np.arange(1, y.shape[0] + 1, dtype=np.float32), length
     )
-    return graph.op(
-        "Where", is_kept, graph.op("Div", y.x, length) if y.keeping == "mean" else y.x, -3e38 * (y.keeping == "largest")
-    )
+    kept = graph.op("Div", y.x, length) if y.keeping == "mean" else y.x
+    fill = masking.LOWEST if y.keeping == "largest" else 0.0
+    return graph.op("Where", is_kept, kept, fill)
 
 
 def _reshape(graph: Graph, y: arranging.Reshaped) -> str:
@@ -198,27 +230,28 @@ def _reshape(graph: Graph, y: arranging.Reshaped) -> str:
 
 RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     sources.Source: lambda graph, y: graph.sources[y.name],
-    primitives.WeightedSum: _weighted_sum,
-    primitives.Activate: _activate,
-    primitives.Sum: lambda graph, y: graph.op("Add", *y.inputs),
-    primitives.Drop: lambda graph, y: graph.names[y.x],
-    primitives.Gate: lambda graph, y: graph.op("Mul", y.x, _per_channel(y.open_channels, y)),
-    sliding.Convolution: _convolution,
-    sliding.WindowSum: _window_sum,
-    sliding.MaxPool: _max_pool,
-    sliding.Repeat: _repeat,
+    weighted_sum.WeightedSum: _weighted_sum,
+    activation.Activate: _activate,
+    elementwise.Sum: lambda graph, y: graph.op("Add", *y.inputs),
+    elementwise.InvertedDropout: lambda graph, y: graph.names[y.x],
+    elementwise.ChannelMask: lambda graph, y: graph.op("Mul", y.x, _per_channel(y.open_channels, y)),
+    convolution.Convolution: _convolution,
+    convolution.DepthwiseConvolution: _depthwise,
+    pooling.MaxPool: _max_pool,
+    pooling.Upsample: _upsample,
     arranging.Place: _place,
-    arranging.Channels: lambda graph, y: graph.op("Gather", y.x, np.arange(y.span.start, y.span.stop), axis=1),
+    arranging.ChannelSlice: lambda graph, y: graph.op("Gather", y.x, np.arange(y.span.start, y.span.stop), axis=1),
     arranging.Stack: lambda graph, y: graph.op(
         "Concat", *(graph.op("Unsqueeze", x, np.array([2])) for x in y.inputs), axis=2
     ),
     arranging.TimeStep: lambda graph, y: graph.op("Gather", y.x, np.array(y.step), axis=2),
     arranging.Reshaped: _reshape,
-    normalising.Rescale: _rescale,
-    normalising.Standardise: _standardise,
-    recurrent.Simple: functools.partial(_recurrent, "RNN"),
-    recurrent.LongShortTerm: functools.partial(_recurrent, "LSTM"),
-    recurrent.Gated: functools.partial(_recurrent, "GRU"),
-    lengths.NewLength: _new_length,
-    lengths.KeepSteps: _keep_steps,
+    normalisation.ScaleAndShift: _scale_and_shift,
+    normalisation.BatchNorm: _batch_norm,
+    normalisation.LayerNorm: _layer_norm,
+    recurrent.SimpleRecurrence: functools.partial(_recurrent, "RNN"),
+    recurrent.LSTMRecurrence: functools.partial(_recurrent, "LSTM"),
+    recurrent.GRURecurrence: functools.partial(_recurrent, "GRU"),
+    masking.NewLength: _new_length,
+    masking.SequenceMask: _sequence_mask,
 }

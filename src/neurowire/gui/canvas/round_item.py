@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
-from neurowire.engine.primitives import Activation
+from neurowire.engine.ops.activation import Activation
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces
 from neurowire.gui.canvas.node_item import Card, NodeItem

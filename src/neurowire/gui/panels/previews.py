@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
-from neurowire.engine.primitives import Activation
+from neurowire.engine.ops.activation import Activation
 from neurowire.explain.activations import REACH
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.panel import Painted

@@ -1,13 +1,21 @@
-"""One declaration for each kind of block."""
+"""One declaration for each kind of block.
 
+Every file in this folder is imported, which registers its layers, so a new one needs no line here. The names below are
+for editors and type checkers, which do not run the code.
+"""
+
+import importlib
+import pkgutil
+
+from neurowire.network.layers.activation import Activation
 from neurowire.network.layers.convolution import Conv1D, Conv2D, SeparableConv2D
 from neurowire.network.layers.dense import Dense, Neuron
 from neurowire.network.layers.dropout import Dropout
 from neurowire.network.layers.input import Column, Input
+from neurowire.network.layers.merging import Add, Concatenate
 from neurowire.network.layers.normalization import BatchNormalization, LayerNormalization, Rescaling
 from neurowire.network.layers.output import Output
 from neurowire.network.layers.padding import ZeroPadding1D, ZeroPadding2D
-from neurowire.network.layers.plumbing import Activation, Add, Concatenate, Flatten, Reshape
 from neurowire.network.layers.pooling import (
     AveragePooling1D,
     AveragePooling2D,
@@ -22,6 +30,7 @@ from neurowire.network.layers.pooling import (
 )
 from neurowire.network.layers.pretrained import Pretrained
 from neurowire.network.layers.recurrent import GRU, LSTM, SimpleRNN
+from neurowire.network.layers.reshaping import Flatten, Reshape
 from neurowire.network.layers.residual import Residual
 
 __all__ = [
@@ -60,3 +69,6 @@ __all__ = [
     "ZeroPadding1D",
     "ZeroPadding2D",
 ]
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -4,11 +4,13 @@ from typing import Any, Literal
 from pydantic import Field
 
 from neurowire.data.wording import counted
-from neurowire.engine.arranging import pad
-from neurowire.engine.lengths import real_steps
-from neurowire.engine.primitives import Activation, activate
-from neurowire.engine.sliding import Convolution, SlidingWindow, WindowSum
+from neurowire.engine.ops.activation import Activation, activate
+from neurowire.engine.ops.arranging import pad
+from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
+from neurowire.engine.ops.masking import real_steps
+from neurowire.engine.ops.windows import SlidingWindow
 from neurowire.engine.values import Value
+from neurowire.engine.weights import Shape
 from neurowire.network import initializers
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
@@ -36,6 +38,18 @@ class _Convolution(Layer):
         kernel = self.sides(self.kernel_size) + stride
         return f"{counted(self.filters, 'filter')}, {kernel}, {choice_label(self.activation)}"
 
+    def margins(self, places: Shape) -> Shape:
+        """How many zeros it adds along each axis, on both sides together."""
+        if self.padding == "valid":
+            return (0,) * len(places)
+        if len(places) == 1:  # a sequence's margins must not depend on how far it has been padded
+            return (self.kernel_size - 1,)
+        margins = []
+        for side in places:
+            last_start = (side - 1) // self.strides * self.strides
+            margins.append(max(0, last_start + self.kernel_size - side))
+        return tuple(margins)
+
     def padded(self, net: Builder, inputs: list[Value]) -> tuple[list[Value], SlidingWindow]:
         side = self.kernel_size
         places = net.common_places()
@@ -48,9 +62,7 @@ class _Convolution(Layer):
             )
         warn_of_a_step(net, self.activation)
         same = self.padding == "same"
-        margins = tuple(max(0, (n - 1) // self.strides * self.strides + side - n) * same for n in places)
-        if len(places) == 1:  # a sequence's margins must not depend on how far it has been padded
-            margins = ((side - 1) * same,)
+        margins = self.margins(places)
         inputs = [pad(real_steps(x, net.length), margins) for x in inputs]
         net.change_length(lost=0 if same else side - 1, stride=self.strides)
         return inputs, SlidingWindow.over(inputs[0], (side,) * len(places), self.strides)
@@ -98,8 +110,7 @@ class SeparableConv2D(_Convolution):
         pointwise = net.weight(
             "pointwise_kernel", (1, 1, channels, self.filters), mixing, (channels, self.filters), sliding=True
         )
-        x = WindowSum(x, window, depthwise)
-        return activate(
-            Convolution([(x, pointwise)], net.weight("bias", (self.filters,)), SlidingWindow.over(x, (1, 1))),
-            self.activation,
-        )
+        x = DepthwiseConvolution(x, window, depthwise)
+        bias = net.weight("bias", (self.filters,))
+        sums = Convolution([(x, pointwise)], bias, SlidingWindow.over(x, (1, 1)))
+        return activate(sums, self.activation)

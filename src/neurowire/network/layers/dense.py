@@ -3,7 +3,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from neurowire.data.wording import counted
-from neurowire.engine.primitives import Activation
+from neurowire.engine.ops.activation import Activation
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer

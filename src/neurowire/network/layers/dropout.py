@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from neurowire.engine.primitives import Drop
+from neurowire.engine.ops.elementwise import InvertedDropout
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
@@ -21,4 +21,4 @@ class Dropout(Layer):
         return f"Drops {self.rate:.0%} in training"
 
     def build(self, net: Builder) -> Value:
-        return Drop(net.joined(), self.rate, net.salt)
+        return InvertedDropout(net.joined(), self.rate, net.salt)

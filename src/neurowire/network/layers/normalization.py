@@ -2,8 +2,8 @@ from typing import Any
 
 from pydantic import Field
 
-from neurowire.engine.lengths import real_steps
-from neurowire.engine.normalising import Rescale, Standardise, Statistics
+from neurowire.engine.ops.masking import real_steps
+from neurowire.engine.ops.normalisation import BatchNorm, LayerNorm, ScaleAndShift, Statistics
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import TRAINABLE, Layer
@@ -38,9 +38,8 @@ class BatchNormalization(Layer):
         beta = net.weight("beta", x.shape[-1:])
         mean = net.weight("moving_mean", x.shape[-1:], learns=False)
         variance = net.weight("moving_variance", x.shape[-1:], "ones", learns=False)
-        return real_steps(
-            Rescale(x, gamma, beta, Statistics(mean, variance, self.momentum, self.epsilon, net.length)), net.length
-        )
+        statistics = Statistics(mean, variance, self.momentum, self.epsilon, net.length)
+        return real_steps(BatchNorm(x, gamma, beta, statistics), net.length)
 
 
 class LayerNormalization(Layer):
@@ -62,12 +61,9 @@ class LayerNormalization(Layer):
         x = net.joined()
         if x.shape[-1] == 1:
             net.warn(f'"{net.name}" compares channels, and gets only one, so it gives the same for every example.', {})
-        return Rescale(
-            Standardise(x, self.epsilon),
-            net.weight("gamma", x.shape[-1:], "ones"),
-            net.weight("beta", x.shape[-1:]),
-            None,
-        )
+        gamma = net.weight("gamma", x.shape[-1:], "ones")
+        beta = net.weight("beta", x.shape[-1:])
+        return ScaleAndShift(LayerNorm(x, self.epsilon), gamma, beta)
 
 
 class Rescaling(Layer):
@@ -86,4 +82,4 @@ class Rescaling(Layer):
         x = net.joined()
         scale = net.weight("scale", x.shape[-1:], "ones", learns=False)
         offset = net.weight("offset", x.shape[-1:], learns=False)
-        return Rescale(x, scale, offset, None)
+        return ScaleAndShift(x, scale, offset)

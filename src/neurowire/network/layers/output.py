@@ -4,10 +4,10 @@ from pydantic import Field
 
 from neurowire.data.preparation import Preparation, Target
 from neurowire.data.wording import counted
-from neurowire.engine.arranging import Reshaped
-from neurowire.engine.lengths import last_step, real_steps
-from neurowire.engine.losses import LossName
-from neurowire.engine.primitives import Activation, activate
+from neurowire.engine.ops.activation import Activation, activate
+from neurowire.engine.ops.arranging import Reshaped
+from neurowire.engine.ops.losses import LossName
+from neurowire.engine.ops.masking import last_step, real_steps
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer

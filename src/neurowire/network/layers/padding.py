@@ -2,8 +2,8 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from neurowire.engine.arranging import Place
-from neurowire.engine.lengths import real_steps
+from neurowire.engine.ops.arranging import Place
+from neurowire.engine.ops.masking import real_steps
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer

@@ -2,10 +2,13 @@ import math
 
 from pydantic import Field
 
-from neurowire.engine.arranging import Reshaped
-from neurowire.engine.lengths import real_steps, summed
-from neurowire.engine.sliding import MaxPool, Repeat, SlidingWindow, WindowSum
-from neurowire.engine.values import Shape, Value
+from neurowire.engine.ops.arranging import Reshaped
+from neurowire.engine.ops.convolution import DepthwiseConvolution
+from neurowire.engine.ops.masking import real_steps, summed
+from neurowire.engine.ops.pooling import MaxPool, Upsample
+from neurowire.engine.ops.windows import SlidingWindow
+from neurowire.engine.values import Value
+from neurowire.engine.weights import Shape
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
 from neurowire.network.options import RARE
@@ -29,7 +32,8 @@ class _Pooling(Layer):
     def patches(self, net: Builder) -> tuple[Value, Shape]:
         side = self.pool_size
         places = net.common_places()
-        if side > (fits := min(places)):
+        fits = min(places)
+        if side > fits:
             raise net.problem(
                 f'"{net.name}" pools {self.sides(side)} patches, but {net.what_reaches_it()}.',
                 {f"Pool {self.sides(fits)} patches": {"pool_size": fits}},
@@ -54,7 +58,7 @@ class _Average(_Pooling):
 
     def build(self, net: Builder) -> Value:
         x, patch = self.patches(net)
-        return WindowSum(x, SlidingWindow.over(x, patch, self.stride), 1 / math.prod(patch))
+        return DepthwiseConvolution(x, SlidingWindow.over(x, patch, self.stride), 1 / math.prod(patch))
 
 
 class _GlobalAverage(Layer):
@@ -83,7 +87,7 @@ class _UpSampling(Layer):
 
     def build(self, net: Builder) -> Value:
         net.change_length(repeats=self.size)
-        return Repeat(net.joined(), self.size)
+        return Upsample(net.joined(), self.size)
 
 
 class MaxPool2D(_Largest):

@@ -4,10 +4,11 @@ from typing import Literal
 from pydantic import Field
 
 from neurowire.network.layer import Layer, Parts
+from neurowire.network.layers.activation import Activation
 from neurowire.network.layers.convolution import Conv2D
+from neurowire.network.layers.merging import Add
 from neurowire.network.layers.normalization import BatchNormalization, Rescaling
 from neurowire.network.layers.padding import ZeroPadding2D
-from neurowire.network.layers.plumbing import Activation, Add
 from neurowire.network.layers.pooling import GlobalAveragePooling2D, MaxPool2D
 
 RESNET = "resnet18/"  # begins the name of each of its layers' weights, which goes on as in the published file
@@ -42,23 +43,27 @@ class Pretrained(Layer):
         yield "norm", _NORM, "bn1", None
         yield "ReLU", Activation(), "", None
         yield "pool pad", ZeroPadding2D(), "", None
-        yield (last := "pool"), MaxPool2D(pool_size=3, strides=2), "", None
+        yield "pool", MaxPool2D(pool_size=3, strides=2), "", None
+        last = "pool"
         for number in range(8):
             name = str(number + 1)
             saved = f"layer{number // 2 + 1}.{number % 2}"
             filters = 64 * 2 ** (number // 2)
             source = [last]
-            if shrinks := number in (2, 4, 6):
+            shrinks = number in (2, 4, 6)
+            if shrinks:
                 yield f"{name} skip", _convolution(filters, 1, 2), f"{saved}.downsample.0", source
-                yield (last := f"{name} skip norm"), _NORM, f"{saved}.downsample.1", None
+                last = f"{name} skip norm"
+                yield last, _NORM, f"{saved}.downsample.1", None
                 yield f"{name} pad", ZeroPadding2D(), "", source
-            yield f"{name} conv a", _convolution(filters, 3, 1 + shrinks), f"{saved}.conv1", None
+            yield f"{name} conv a", _convolution(filters, 3, 2 if shrinks else 1), f"{saved}.conv1", None
             yield f"{name} norm a", _NORM, f"{saved}.bn1", None
             yield f"{name} ReLU", Activation(), "", None
             yield f"{name} conv b", _convolution(filters, 3), f"{saved}.conv2", None
             yield f"{name} norm b", _NORM, f"{saved}.bn2", None
             yield f"{name} add", Add(), "", [f"{name} norm b", last]
-            yield (last := f"{name} out"), Activation(), "", None
+            last = f"{name} out"
+            yield last, Activation(), "", None
         yield "average", GlobalAveragePooling2D(), "", None
 
     def parts(self) -> Parts:

@@ -3,8 +3,8 @@ from typing import ClassVar
 from pydantic import Field
 
 from neurowire.data.wording import counted
-from neurowire.engine import recurrent
-from neurowire.engine.lengths import last_step
+from neurowire.engine.ops import recurrent
+from neurowire.engine.ops.masking import last_step
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import TRAINABLE, Layer
@@ -33,10 +33,10 @@ class _Recurrent(Layer):
         size = f"of {self.units}"  # part of each weight's key, because resizing would mix up the gates
         w = net.weight("kernel", (x.shape[-1], width), "glorot_uniform", (x.shape[-1], width), tag=size)
         u = net.weight("recurrent_kernel", (self.units, width), "glorot_uniform", (self.units, width), tag=size)
-        # An LSTM's second gate says how much to keep. Starting it open lets blame reach early steps.
-        opened = slice(self.units, 2 * self.units) if self.cell is recurrent.LongShortTerm else None
+        # An LSTM's second gate says how much to keep. Starting it open lets the gradient reach early steps.
+        opened = slice(self.units, 2 * self.units) if self.cell is recurrent.LSTMRecurrence else None
         biases = [net.weight("bias", (width,), ones=opened, tag=size)]
-        if self.cell is recurrent.Gated:
+        if self.cell is recurrent.GRURecurrence:
             biases.append(net.weight("recurrent_bias", (width,), tag=size))
         y = self.cell(x, w, u, biases, every_step=self.return_sequences or net.length is not None)
         return y if self.return_sequences else last_step(y, net.length)
@@ -47,7 +47,7 @@ class LSTM(_Recurrent):
 
     title = "LSTM"
     rank = 20
-    cell = recurrent.LongShortTerm
+    cell = recurrent.LSTMRecurrence
     gates = "input gate", "forget gate", "candidate", "output gate"
 
 
@@ -56,7 +56,7 @@ class GRU(_Recurrent):
 
     title = "GRU"
     rank = 21
-    cell = recurrent.Gated
+    cell = recurrent.GRURecurrence
     gates = "update gate", "reset gate", "candidate"
 
 
@@ -65,4 +65,4 @@ class SimpleRNN(_Recurrent):
 
     title = "Simple RNN"
     rank = 22
-    cell = recurrent.Simple
+    cell = recurrent.SimpleRecurrence

@@ -1,9 +1,10 @@
 from pydantic import Field
 
 from neurowire.network.layer import Layer, Parts
+from neurowire.network.layers.activation import Activation
 from neurowire.network.layers.convolution import Conv2D
+from neurowire.network.layers.merging import Add
 from neurowire.network.layers.normalization import BatchNormalization
-from neurowire.network.layers.plumbing import Activation, Add
 
 
 class Residual(Layer):

@@ -22,6 +22,7 @@ from neurowire.data.splits import Split
 from neurowire.errors import FileError, NeurowireError
 from neurowire.model.model import Model
 from neurowire.network import memory
+from neurowire.network.layer import UnknownLayerError
 from neurowire.project import examples
 from neurowire.project.file import checkpoint_arrays
 from neurowire.project.file.checkpoint_arrays import require
@@ -197,6 +198,11 @@ def read(path: Path) -> tuple[Contents, str]:
                     return _read(path, archive), _fingerprint(archive)
             except FileError:
                 raise
+            except UnknownLayerError as error:
+                raise FileError(
+                    f'{path} needs a layer called "{error.name}", which this copy of Neurowire does not have. '
+                    "Update Neurowire, or open it in the copy that saved it. It has not been changed."
+                ) from None
             except ValidationError as error:
                 fault = error.errors()[0]
                 reason = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from neurowire.engine.arranging import in_a_row
 from neurowire.engine.kernels import chance, moving
 from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.ops.arranging import in_a_row
 from neurowire.engine.piece import Piece
-from neurowire.engine.values import Shape, Value
+from neurowire.engine.values import Value
+from neurowire.engine.weights import Shape
 
 
 class Source(Value):
@@ -17,18 +18,16 @@ class Source(Value):
         self.name = name
 
     def forward(self, piece: Piece) -> None:
-        data = piece.feed.data[self.name]
+        data = piece.context.data[self.name]
         y = piece[self]
-        rows = (
-            y.reshape(1, -1)
-            if piece.batch == 1 and self.shape[-1] in (1, self.size)
-            else piece.zeros((piece.batch, self.size))
-        )
+        same_order = self.shape[-1] in (1, self.size)  # whether channels first and channels last are alike
+        needs_no_turning = same_order and piece.batch == 1
+        rows = y.reshape(1, -1) if needs_no_turning else piece.zeros((piece.batch, self.size))
         gather = moving.gather_bytes if data.dtype == np.uint8 else moving.gather
-        piece.run(gather(rows, data.reshape(len(data), -1, copy=False), piece.feed.rows, piece.first))
-        if np.shares_memory(rows, y):  # one example needs no turning
+        piece.run(gather(rows, data.reshape(len(data), -1, copy=False), piece.context.rows, piece.first))
+        if needs_no_turning:
             return
-        if self.shape[-1] in (1, self.size):
+        if same_order:
             piece.run(moving.transpose(y.reshape(self.size, -1), rows))
         else:  # the channels move to the front
             columns = piece.zeros((self.size, piece.batch))
@@ -37,14 +36,18 @@ class Source(Value):
 
 
 class Watched(Source):
-    """A source that takes blame, as if it could learn, so that blame reaches every value on the way back to it."""
+    """A source that gets a gradient, as if it could learn, so that backpropagation goes all the way back to it.
+
+    forward:   y = data[rows]
+    backward:  dy is added up, to be read afterwards
+    """
 
     def __init__(self, name: str, shape: Shape) -> None:
         super().__init__(name, shape)
         self.learns = True
 
     def backward(self, piece: Piece) -> None:
-        piece.blame(self)
+        piece.gradient(self)
 
 
 class ClassLabels(Value):
@@ -55,8 +58,8 @@ class ClassLabels(Value):
         self.name = name
 
     def forward(self, piece: Piece) -> None:
-        labels = piece.feed.data[self.name]
-        piece.run(moving.gather_classes(piece[self], labels, piece.feed.rows, piece.first, int(self.size == 1)))
+        labels = piece.context.data[self.name]
+        piece.run(moving.gather_classes(piece[self], labels, piece.context.rows, piece.first, int(self.size == 1)))
 
 
 class Jitter(Value):
@@ -69,4 +72,4 @@ class Jitter(Value):
         self.amounts = shift, float(np.radians(degrees)), flips
 
     def forward(self, piece: Piece) -> None:
-        piece.run(chance.jitter(piece[self], piece[self.inputs[0]], piece.feed.clock, piece.first, *self.amounts))
+        piece.run(chance.jitter(piece[self], piece[self.inputs[0]], piece.context.clock, piece.first, *self.amounts))

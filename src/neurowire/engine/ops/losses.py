@@ -1,4 +1,4 @@
-"""Where blame starts: how wrong an answer is. Training lowers the mean of these over the batch."""
+"""Where backpropagation starts: how wrong an answer is. Training lowers the mean of these over the batch."""
 
 from typing import Literal
 
@@ -18,9 +18,24 @@ _BENDS = {"mean_absolute_error": 0.0, "huber": 1.0}
 
 
 class Loss(Value):
-    """One number for each example, times its `weight` if it has one.
+    """One number for each example, which compares the answer y with the target t. With error = y - t:
 
-    For a cross-entropy or the perceptron, `answer` is that loss's own activation of a weighted sum.
+    forward:   mean_squared_error        loss = mean(error**2)
+               mean_absolute_error       loss = mean(abs(error))
+               huber                     loss = mean(error**2 / 2 where abs(error) < 1, and else abs(error) - 1 / 2)
+               binary_crossentropy       loss = -mean(t * log(y) + (1 - t) * log(1 - y))
+               categorical_crossentropy  loss = -sum(t * log(y))
+               perceptron                loss = sum(error * sums)
+    backward:  mean_squared_error        dy = 2 * error / neurons
+               mean_absolute_error       dy = sign(error) / neurons
+               huber                     dy = clip(error, -1, 1) / neurons
+               binary_crossentropy       dsums = error / neurons
+               categorical_crossentropy  dsums = error
+               perceptron                dsums = error
+
+    For the last three, y is that loss's own activation of the weighted `sums`, and the gradient goes straight to those.
+    Training lowers the mean over the batch, so each gradient is also divided by the batch's size. If the examples have
+    a `weight`, both the loss and its gradient are multiplied by it.
     """
 
     def __init__(self, name: LossName, answer: Value, target: Value, weight: Value | None = None) -> None:
@@ -50,11 +65,13 @@ class Loss(Value):
     def backward(self, piece: Piece) -> None:
         # A cross-entropy's slope cancels its activation's, which leaves answer − target on the weighted sum itself.
         # The perceptron rule does the same, by ignoring that a step has no slope.
-        dx = piece.pass_blame(self.sums or self.answer)
+        dx = piece.new_gradient(self.sums or self.answer)
         y = piece[self.answer].ravel()
         target = piece[self.target].ravel()
         neurons = 1 if self.name in ("categorical_crossentropy", "perceptron") else self.answer.size
-        scale = (2 if self.name == "mean_squared_error" else 1) / (neurons * piece.feed.rows.shape[1])
+        batch = piece.context.rows.shape[1]
+        factor = 2 if self.name == "mean_squared_error" else 1
+        scale = factor / (neurons * batch)
         if self.name in _BENDS:
             piece.run(losses.huber_gradient(dx.ravel(), y, target, _BENDS[self.name], scale))
         else:
@@ -64,7 +81,7 @@ class Loss(Value):
 
 
 class Score(Value):
-    """For watching, and so passing no blame: 1 where the class is right and 0 elsewhere, or else the squared error."""
+    """Only for watching, so it has no gradient: 1 where the class is right and 0 elsewhere, or the squared error."""
 
     def __init__(self, answer: Value, target: Value, of_classes: bool) -> None:
         super().__init__((1,), [answer, target])

@@ -1,4 +1,4 @@
-"""Operations that only rearrange numbers. Blame simply goes back to where each number came from."""
+"""Operations that only rearrange numbers. Each gradient simply goes back to where each number came from."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,16 @@ from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.piece import Piece
-from neurowire.engine.values import Shape, Value
+from neurowire.engine.values import Value
+from neurowire.engine.weights import Shape
 
 
 class Place(Value):
-    """y = zeros, or another `fill`, with each input copied to its own corner: padding, or values side by side."""
+    """Copies each input to its own corner of an array of zeros, or of another `fill`. This pads, and concatenates.
+
+    forward:   y[the region of x] = x
+    backward:  dx = dy[the region of x]
+    """
 
     def __init__(self, shape: Shape, parts: Sequence[tuple[Value, Shape]] = (), fill: float = 0) -> None:
         super().__init__(shape, [x for x, _ in parts])
@@ -28,12 +33,16 @@ class Place(Value):
     def backward(self, piece: Piece) -> None:
         for x, corner in self.parts:
             if x.learns:
-                dy = _region(piece.blame(self), corner, x.shape)
-                piece.run(moving.copy(_region(piece.pass_blame(x), None, x.shape), dy, False))
+                dy = _region(piece.gradient(self), corner, x.shape)
+                piece.run(moving.copy(_region(piece.new_gradient(x), None, x.shape), dy, False))
 
 
-class Channels(Value):
-    """y = x[..., span]."""
+class ChannelSlice(Value):
+    """Some neighbouring channels.
+
+    forward:   y = x[span]
+    backward:  dx[span] = dy, and the rest of dx is 0
+    """
 
     def __init__(self, x: Value, span: slice) -> None:
         super().__init__((*x.shape[:-1], span.stop - span.start), [x])
@@ -44,13 +53,17 @@ class Channels(Value):
         piece[self] = piece[self.x][self.span]
 
     def backward(self, piece: Piece) -> None:
-        dx = piece.pass_blame(self.x, partly=True)[self.span]
-        dy = piece.blame(self)
+        dx = piece.new_gradient(self.x, partly=True)[self.span]
+        dy = piece.gradient(self)
         piece.run(moving.copy(Grid.of(dx.reshape(1, -1)), Grid.of(dy.reshape(1, -1)), False))
 
 
 class Stack(Value):
-    """A sequence, from its steps."""
+    """A sequence, from its steps.
+
+    forward:   y[:, t] = the input for step t
+    backward:  the gradient of that input = dy[:, t]
+    """
 
     def __init__(self, steps: Sequence[Value]) -> None:
         super().__init__((len(steps), *steps[0].shape), steps)
@@ -62,14 +75,18 @@ class Stack(Value):
             piece.run(moving.copy(Grid.of(y, y[:, step]), Grid.of(piece[x]), False))
 
     def backward(self, piece: Piece) -> None:
-        dy = piece.blame(self)
+        dy = piece.gradient(self)
         for step, x in enumerate(self.inputs):
             if x.learns:
-                piece.run(moving.copy(Grid.of(piece.pass_blame(x)), Grid.of(dy, dy[:, step]), False))
+                piece.run(moving.copy(Grid.of(piece.new_gradient(x)), Grid.of(dy, dy[:, step]), False))
 
 
 class TimeStep(Value):
-    """y = x[step], of a sequence."""
+    """One step of a sequence.
+
+    forward:   y = x[:, step]
+    backward:  dx[:, step] = dy
+    """
 
     def __init__(self, x: Value, step: int) -> None:
         super().__init__(x.shape[1:], [x])
@@ -81,8 +98,8 @@ class TimeStep(Value):
         piece.run(moving.copy(Grid.of(piece[self]), Grid.of(x, x[:, self.step]), False))
 
     def backward(self, piece: Piece) -> None:
-        dx = piece.pass_blame_by_steps(self.x)
-        piece.run(moving.copy(Grid.of(dx, dx[:, self.step]), Grid.of(piece.blame(self)), False))
+        dx = piece.new_gradient_by_steps(self.x)
+        piece.run(moving.copy(Grid.of(dx, dx[:, self.step]), Grid.of(piece.gradient(self)), False))
 
 
 def step_of(x: Value, step: int) -> Value:
@@ -96,7 +113,11 @@ def step_of(x: Value, step: int) -> Value:
 
 
 class Reshaped(Value):
-    """The same numbers in another shape, read and written channels last."""
+    """The same numbers in another shape, read and written channels last.
+
+    forward:   y = x.reshape(shape)
+    backward:  dx = dy.reshape(x.shape)
+    """
 
     def __init__(self, x: Value, shape: Shape) -> None:
         super().__init__(shape, [x])
@@ -106,8 +127,8 @@ class Reshaped(Value):
         piece.run(moving.copy(in_a_row(piece[self]), in_a_row(piece[self.x]), False))
 
     def backward(self, piece: Piece) -> None:
-        dy = piece.blame(self)
-        piece.run(moving.copy(in_a_row(piece.pass_blame(self.x)), in_a_row(dy), False))
+        dy = piece.gradient(self)
+        piece.run(moving.copy(in_a_row(piece.new_gradient(self.x)), in_a_row(dy), False))
 
 
 def in_a_row(array: Floats) -> Grid:
@@ -117,8 +138,11 @@ def in_a_row(array: Floats) -> Grid:
 
 def pad(x: Value, margins: Shape) -> Value:
     """So many more rows and columns of zeros, shared between the two sides; an odd one goes last."""
-    shape = (*(side + margin for side, margin in zip(x.shape, margins, strict=False)), x.shape[-1])
-    return Place(shape, [(x, (*(margin // 2 for margin in margins), 0))]) if any(margins) else x
+    if not any(margins):
+        return x
+    sides = [side + margin for side, margin in zip(x.shape, margins, strict=False)]
+    before = [margin // 2 for margin in margins]
+    return Place((*sides, x.shape[-1]), [(x, (*before, 0))])
 
 
 def side_by_side(values: Sequence[Value]) -> Value:

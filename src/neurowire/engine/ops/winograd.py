@@ -15,9 +15,11 @@ import numpy as np
 from neurowire.engine.kernels import moving, products, windows
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.ops.convolution import Convolution, sum_over_places
+from neurowire.engine.ops.windows import SlidingWindow
 from neurowire.engine.piece import Piece
-from neurowire.engine.sliding import Convolution, SlidingWindow, sum_over_places
-from neurowire.engine.values import Shape, Value
+from neurowire.engine.values import Value
+from neurowire.engine.weights import Shape
 
 _POINTS = (1, 0, math.inf, -1, 2, -2)  # a last tile of fewer lines needs only the first few
 _TILE = len(_POINTS) - 2
@@ -48,7 +50,7 @@ def _mixtures(height: int) -> tuple[Floats, Floats, list[slice]]:
 def repays(plain: Convolution, batch: int) -> bool:
     """Whether it would save more than the mixing costs."""
     window = plain.window
-    (channels, filters) = plain.terms[0][1].shape[-2:]
+    channels, filters = plain.terms[0][1].shape[-2:]
     return (
         (len(plain.terms), window.size, window.stride) == (1, (3, 3), 1)
         and channels * filters >= 6 * (channels + filters)
@@ -58,15 +60,23 @@ def repays(plain: Convolution, batch: int) -> bool:
 
 
 class Winograd(Value):
-    """The same as `plain`, whose input is `x` put at a `corner` among zeros. There must be at least four lines."""
+    """The same as `plain`, whose input is `x` put at a `corner` among zeros. There must be at least four lines.
+
+    forward:   mixed = into @ x, down the picture
+               sums = each line of mixed, convolved with its own mixture of the kernel's lines
+               y = out_of @ sums
+    backward:  dsums = out_of.T @ dy
+               dmixed and the gradient of each mixture, as for any `Convolution`
+               dx = into.T @ dmixed
+    """
 
     def __init__(self, plain: Convolution, x: Value, corner: Shape = (0, 0)) -> None:
         super().__init__(plain.shape, [x], plain.weights)
         self.x = x
-        (self.w, self.bias) = plain.weights
+        self.w, self.bias = plain.weights
         self._work = plain.work
-        (height, width) = plain.window.places
-        (top, left) = corner[:2]
+        height, width = plain.window.places
+        top, left = corner[:2]
         into, self._out_of, self._bands = _mixtures(height)
         self._into = np.pad(into, [(0, 0), (0, top + x.shape[0])])[:, top : top + x.shape[0]]
         self._window = SlidingWindow((1, 3), 1, (len(into), width))
@@ -79,12 +89,13 @@ class Winograd(Value):
 
     def forward(self, piece: Piece) -> None:
         lines, width = self._window.places
-        (mixed,) = piece.notes[self] = (piece.zeros((self.x.shape[-1], lines, width + 2, piece.batch)),)
+        mixed = piece.zeros((self.x.shape[-1], lines, width + 2, piece.batch))
+        piece.saved[self] = (mixed,)
         _mix(piece, _lines(mixed, self._left, self._used), self._into, _lines(piece[self.x], 0, self._used))
         sums = piece.borrow((self.bias.size, lines, width, piece.batch))
         seen = self._window.views(mixed)
         answers = self._window.at_each_place(sums)
-        start = piece.feed.weights[self.bias]  # every line of the answer takes the first point's sums once
+        start = piece.context.weights[self.bias]  # every line of the answer takes the first point's sums once
         for band, kernel in self._kernels(piece):
             piece.run(products.multiply(answers.band(band), kernel.transposed(), seen.band(band), start, False))
             start = piece.zeros(self.bias.shape)
@@ -92,19 +103,19 @@ class Winograd(Value):
         piece.give_back(sums)
 
     def backward(self, piece: Piece) -> None:
-        dy = piece.blame(self)
-        (mixed,) = piece.notes[self]
-        (lines, width) = self._window.places
+        dy = piece.gradient(self)
+        (mixed,) = piece.saved[self]
+        lines, width = self._window.places
         d_sums = piece.borrow((len(dy), lines, width, piece.batch))
         _mix(piece, _lines(d_sums, 0, width), self._out_of.T, _lines(dy, 0, width))
         answers = self._window.at_each_place(d_sums)
         if self.bias.learns:
-            piece.run(products.sum_rows(piece.share(self.bias)[0], dy.reshape(len(dy), -1)))
+            piece.run(products.sum_rows(piece.new_weight_gradient(self.bias)[0], dy.reshape(len(dy), -1)))
             d_kernels = piece.borrow(self._kernels_shape)
             seen = self._window.views(mixed)
             parts = [(dw, seen, band) for dw, band in zip(d_kernels, self._bands, strict=True)]
             sum_over_places(piece, d_sums, answers, parts)
-            _mix(piece, _thirds(piece.share(self.w)), _powers(len(_POINTS), 3).T, _flat(d_kernels))
+            _mix(piece, _thirds(piece.new_weight_gradient(self.w)), _powers(len(_POINTS), 3).T, _flat(d_kernels))
             piece.give_back(d_kernels)
         if self.x.learns:
             d_mixed = piece.borrow(mixed.shape)
@@ -113,7 +124,7 @@ class Winograd(Value):
             start = piece.zeros((3 * len(mixed),))
             for band, kernel in self._kernels(piece):
                 piece.run(products.multiply(seen.band(band), kernel.matrix(), answers.band(band), start, True))
-            dx = piece.pass_blame(self.x, partly=self._used < self.x.shape[1])
+            dx = piece.new_gradient(self.x, partly=self._used < self.x.shape[1])
             _mix(piece, _lines(dx, 0, self._used), self._into.T, _lines(d_mixed, self._left, self._used))
             piece.give_back(d_mixed)
         piece.give_back(d_sums)
@@ -125,7 +136,7 @@ class Winograd(Value):
     def _kernels(self, piece: Piece) -> Iterator[tuple[slice, Grid]]:
         """Each point's band, and its mixture of the kernel's lines."""
         kernels = piece.borrow(self._kernels_shape)
-        _mix(piece, _flat(kernels), _powers(len(_POINTS), 3), _thirds(piece.feed.weights[self.w]))
+        _mix(piece, _flat(kernels), _powers(len(_POINTS), 3), _thirds(piece.context.weights[self.w]))
         yield from zip(self._bands, map(Grid.of, kernels), strict=True)
         piece.give_back(kernels)
 

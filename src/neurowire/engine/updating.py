@@ -1,0 +1,68 @@
+"""The last part of a training step: add up each weight's gradient over the batch, and let the optimiser move it.
+
+This is done a span of the flat weights at a time, so that a span's gradient is used while it is still in the cache.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from neurowire import waiting
+from neurowire.engine.cuts import Span, cut_weights
+from neurowire.engine.kernels import updates
+from neurowire.engine.kernels.compiler import Floats, Instruction
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.optimizers import Optimizer
+from neurowire.engine.piece import Piece
+from neurowire.engine.tape import Phase
+from neurowire.engine.weights import FlatWeights, zeros
+
+
+def update_weights(pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats) -> list[Phase]:
+    """Gives one phase, or two if the gradient is clipped: its whole length must be known before any weight moves."""
+    longest = optimizer.restraints.longest
+    cuts = cut_weights(optimizer.weights, pieces[0].weight_gradients, len(pieces))
+    if not cuts:
+        return []
+    summing: list[list[Instruction]] = [[] for _ in cuts]
+    stepping: list[list[Instruction]] = [[] for _ in cuts] if longest else summing
+    squares = zeros((sum(map(len, cuts)),), rates.dtype)  # each span's squared length
+    spans_done = 0
+    for spans, sums, steps in zip(cuts, summing, stepping, strict=True):
+        scratch = zeros((max(map(_size, spans)),), rates.dtype)
+        for span in spans:
+            waiting.give_way()
+            place = _place(span, optimizer.weights)
+            # Unless it must wait to be clipped, each span's gradient reuses the same memory.
+            gradient = zeros((_size(span),), rates.dtype) if longest else scratch[: _size(span)]
+            sums += sum_gradients(gradient, span, pieces)
+            sums += optimizer.mask(place, gradient)
+            if longest:
+                sums.append(updates.sum_squares(squares[spans_done:], gradient))
+                steps.append(updates.clip(gradient, squares, longest))
+            steps += optimizer.update(place, gradient, rates)
+            spans_done += 1
+    summing[0] += pieces[0].context.afterwards.values()
+    return [summing, stepping] if longest else [summing]
+
+
+def sum_gradients(gradient: Floats, span: Span, pieces: Sequence[Piece]) -> Iterator[Instruction]:
+    """gradient = the sum of every piece's part, for one span of the weights."""
+    start = 0
+    for weight, rows in span:
+        width = weight.shape[-1]
+        stop = start + (rows.stop - rows.start) * width
+        dw = Grid.of(gradient[start:stop].reshape(-1, width))
+        parts = [part for piece in pieces for part in piece.weight_gradients[weight]]
+        for number, part in enumerate(parts):
+            yield part.write(dw, rows, add=number > 0)
+        start = stop
+
+
+def _size(span: Span) -> int:
+    return sum((rows.stop - rows.start) * weight.shape[-1] for weight, rows in span)
+
+
+def _place(span: Span, weights: FlatWeights) -> slice:
+    """Where it is in the flat vector."""
+    weight, rows = span[0]
+    start = weights.starts[weight] + rows.start * weight.shape[-1]
+    return slice(start, start + _size(span))
