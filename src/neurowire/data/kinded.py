@@ -17,7 +17,7 @@ class Kinded(Record):
 def kinds_of(base: type) -> dict[str, type[Kinded]]:
     """Every kind below a base class, by its name."""
     found: dict[str, type[Kinded]] = {}
-    subclasses: list[type[Kinded]] = base.__subclasses__()
+    subclasses: list[Any] = base.__subclasses__()
     for subclass in subclasses:
         for name, kind in (_named(subclass) | kinds_of(subclass)).items():
             if found.setdefault(name, kind) is not kind:

@@ -65,7 +65,7 @@ def _neurons(dry_run: DryRun) -> Iterator[Problem]:
 
 def _gradients(dry_run: DryRun) -> Iterator[Problem]:
     lowered = dry_run.model.lowered
-    blames = {sums: dry_run.tape.read_blame(sums) for sums in {neurons.sums for neurons in lowered.neurons.values()}}
+    blames = {sums: dry_run.tape.read_gradient(sums) for sums in {neurons.sums for neurons in lowered.neurons.values()}}
     sizes = {
         node: float(np.linalg.norm(blame))
         for node, n in lowered.neurons.items()

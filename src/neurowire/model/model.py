@@ -11,7 +11,7 @@ from neurowire.arrays import Array
 from neurowire.data.dataset import checked_inputs, require_finite
 from neurowire.data.preparation import Preparation
 from neurowire.engine.optimizers import Optimizer, Restraints
-from neurowire.engine.values import FlatWeights
+from neurowire.engine.weights import FlatWeights
 from neurowire.errors import DataError
 from neurowire.model.forward import Forward
 from neurowire.model.one_at_a_time import OneAtATime

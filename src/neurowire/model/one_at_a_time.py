@@ -10,7 +10,7 @@ from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Pictures, ScaledArrays
 from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.engine.recording import Recording
-from neurowire.engine.values import FlatWeights
+from neurowire.engine.weights import FlatWeights
 from neurowire.network.builder import Answer
 
 

@@ -2,7 +2,8 @@
 
 from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation
-from neurowire.engine.values import FlatWeights, Value
+from neurowire.engine.values import Value
+from neurowire.engine.weights import FlatWeights
 from neurowire.model.forward import Forward
 from neurowire.network.lowering import Lowered
 

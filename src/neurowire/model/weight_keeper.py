@@ -7,7 +7,7 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.engine.optimizers import Optimizer
-from neurowire.engine.values import FlatWeights
+from neurowire.engine.weights import FlatWeights
 from neurowire.model.weight_store import WeightStore
 from neurowire.network.graph import Network
 from neurowire.network.lowering import Lowered
