@@ -30,9 +30,25 @@ def state_folder(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def trained_cases():
+    return {}
+
+
+@pytest.fixture
+def case(request, trained_cases, tmp_path_factory):
+    """One of the cases in `kinds.py`. Each is trained once in a process."""
+    from kinds import Case  # scikit-learn takes a while to import
+
+    if request.param not in trained_cases:
+        trained_cases[request.param] = Case(request.param, tmp_path_factory.mktemp("case"))
+    return trained_cases[request.param]
+
+
 def pytest_addoption(parser):
     parser.addoption("--actions", type=int, default=250, help="how many random actions the endurance test takes")
     parser.addoption("--seed", type=int, default=0, help="their seed")
+    parser.addoption("--whole-matrix", action="store_true", help="test the window with every case in kinds.py")
     parser.addoption("--kills", type=int, default=20, help="how often the autosave test kills a process")
 
 

@@ -122,3 +122,18 @@ def onnx_chain(path, shape, *steps):
         path,
     )
     return path
+
+
+def onnx_digit_reader(path):
+    """Untrained, and laid out as the ONNX model zoo's is: each bias is added by an operator of its own."""
+    return onnx_chain(
+        path,
+        (1, 28, 28),
+        ("Conv", [(8, 1, 5, 5)], {"auto_pad": "SAME_UPPER", "strides": [2, 2]}),
+        ("Add", [(8, 1, 1)], {}),
+        ("Relu", [], {}),
+        ("MaxPool", [], {"kernel_shape": [3, 3], "strides": [3, 3]}),
+        ("Reshape", [[-1, 128]], {}),
+        ("MatMul", [(128, 10)], {}),
+        ("Add", [(1, 10)], {}),
+    )

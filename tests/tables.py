@@ -9,7 +9,6 @@ from neurowire.data.choices import choices_from
 from neurowire.project.drafts import Draft
 
 MESSY = Path(__file__).parent / "data/messy"
-TRIALS = Path(__file__).parents[2] / "shared/data/trials"
 
 
 def patients(rows=300, seed=0):

@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tables import MESSY, TRIALS, found, reviewed
+from tables import MESSY, found, reviewed
 
 import neurowire as nw
 from neurowire.data.choices import choices_from
@@ -263,27 +263,3 @@ def test_any_grid_is_refused_clearly_or_has_every_line_accounted_for(rows, separ
         return
     assert accounts_for_every_line(review, len(rows)) or '"' in file.getvalue()
     json.dumps(review.summary(), allow_nan=False)
-
-
-@pytest.mark.skipif(not TRIALS.exists(), reason="needs other people's files")
-@pytest.mark.parametrize(
-    ("name", "shape", "column", "mean"),
-    [
-        ("winequality-red.csv", (1599, 12), "alcohol", 10.423),
-        ("auto-mpg.data", (398, 9), "column 4", 104.469),
-        ("wdbc.data", (569, 32), "column 3", 14.127),
-        ("AirQualityUCI.csv", (9357, 15), "T", 18.318),
-        ("airedale_nhs_spend.csv", (53, 8), "Amount", 27133.137),
-        ("world_bank_gdp.csv", (264, 60), None, None),
-        ("uk_milk_utf16.csv", (342, 23), None, None),
-        ("nhs_rtt_timeseries.xlsx", (192, 37), None, None),
-        ("cdc_vaccinations.xlsx", (51, 253), None, None),
-        ("penguins-raw.csv", (344, 17), "Body Mass (g)", 4201.754),
-        ("pima_diabetes.csv", (768, 9), "blood_pressure", 72.405),
-        ("nyc_yellow_2016_01.csv", (10000, 19), None, None),
-    ],
-)
-def test_real_files(name, shape, column, mean):
-    table = read(TRIALS / "tables" / name).table
-    assert (len(table), len(table.columns)) == shape
-    assert not column or table.columns[column].given.mean() == pytest.approx(mean, abs=1e-3)

@@ -2,14 +2,13 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from exports import onnx_chain
+from exports import onnx_chain, onnx_digit_reader
 from hypothesis import given
 from hypothesis import strategies as st
-from tables import TRIALS, write
+from tables import write
 
 import neurowire as nw
 
-needs_trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
 RANDOM = np.random.default_rng(0)
 
 
@@ -28,22 +27,18 @@ def kinds(project):
     return [type(node.layer).__name__ for node in project.network.in_order()]
 
 
-@needs_trials
-@pytest.mark.parametrize(
-    "name", ["iris_gokul", "omlt_gemm", "omlt_keras_relu", "tinymnist_cnn_pool", "weather_lstm", "zoo_mnist"]
-)
-def test_other_peoples_models_match_onnx_runtime(name):
-    assert not {"Reshape", "Flatten", "Rescaling", "Add"} & set(kinds(assert_matches(TRIALS / f"onnx/{name}.onnx")))
-
-
-@needs_trials
-def test_the_model_zoos_network_can_be_given_mnist_and_trains_further(run):
-    assert '"Loop"' in run(f"new a.nwire --onnx {TRIALS}/onnx/water_gru.onnx", 2).err
-    run(f"new a.nwire --onnx {TRIALS}/onnx/zoo_mnist.onnx")
+def test_a_digit_reader_is_imported_as_plain_layers_given_mnist_and_trained(run, tmp_path):
+    project = assert_matches(onnx_digit_reader(tmp_path / "digits.onnx"))
+    assert not {"Reshape", "Flatten", "Rescaling", "Add"} & set(kinds(project))
+    run("new a.nwire --onnx digits.onnx")
     assert "no data yet" in run("train a.nwire", 2).err
-    before = nw.Project.open("a.nwire").with_data("mnist").evaluate(baselines=False)["targets"]["label"]["accuracy"]
     run("train a.nwire --data mnist --epochs 1")
-    assert 0.98 < before <= nw.Project.open("a.nwire").evaluate(baselines=False)["targets"]["label"]["accuracy"]
+    assert nw.Project.open("a.nwire").evaluate(baselines=False)["targets"]["label"]["accuracy"] > 0.8
+
+
+def test_the_terminal_refuses_a_network_with_a_loop_by_name(run, tmp_path):
+    onnx_chain(tmp_path / "loop.onnx", (3,), ("Loop", [], {}))
+    assert '"Loop"' in run("new a.nwire --onnx loop.onnx", 2).err
 
 
 def test_a_keras_style_network_has_its_transposes_folded_away(tmp_path):

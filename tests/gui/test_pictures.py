@@ -1,14 +1,14 @@
 import csv
 
 import numpy as np
-import pytest
 from dialogs import build, dialog, drop, press
+from exports import onnx_digit_reader
 from pictures import png, write_folder, write_scans, write_x_rays
 from PIL import Image
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
-from tables import TRIALS, recordings, write
+from tables import recordings, write
 from user import LEFT
 
 import neurowire as nw
@@ -116,9 +116,8 @@ def test_a_recurrent_network_is_one_click_away(user, tmp_path):
     assert next(iter(user.document.pictures.states.values())).shape[-1] == 64
 
 
-@pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
-def test_an_imported_network_is_given_mnist_shows_its_insides_and_trains(user):
-    drop(user, TRIALS / "onnx/zoo_mnist.onnx")
+def test_an_imported_network_is_given_mnist_shows_its_insides_and_trains(user, tmp_path):
+    drop(user, onnx_digit_reader(tmp_path / "digits.onnx"))
     user.wait(lambda: user.window.workspace)
     user.answer(Button.Yes)
     user.click(user.work.banner.remedy)
@@ -126,8 +125,8 @@ def test_an_imported_network_is_given_mnist_shows_its_insides_and_trains(user):
     first = next(node for node in user.network.in_order() if isinstance(node.layer, nw.Conv2D))
     user.click(user.node(first.name))
     user.settle()
-    assert user.document.pictures.insides[first.id].shape == (28, 28, 8)
+    assert user.document.pictures.insides[first.id].shape == (14, 14, 8)
     assert "kernels" in user.work.training_tab.weights.caption.text()
     user.fill(user.work.training.form.fields["epochs"], "1")
     user.train()
-    assert user.document.pictures.scores["label"] > 0.98
+    assert user.document.pictures.scores["label"] > 0.8

@@ -9,8 +9,6 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from tables import patients, write
 
 import neurowire as nw
-from neurowire.gui.plots.panel import Panel
-from neurowire.gui.results.tab import TITLES
 
 Button, PLAIN = QMessageBox.StandardButton, patients()
 
@@ -64,20 +62,6 @@ def test_subgroups_reasons_and_cross_validation(user, tab):
     folds = user.open_view("Cross-validation")
     user.click(folds.start)
     assert [row[0] for row in folds.listing.table.texts()] == [*"12345", "All"]
-
-
-@pytest.mark.parametrize("name", ["mnist-lenet", "feedback", "xor", "ride-share"])
-def test_every_view_fills_for_every_kind_of_data(user, name):
-    user.start(name)
-    user.press("F10")
-    tab = user.open_tab("Results")
-    for scored in (False, True):
-        for place, title in enumerate(TITLES):
-            if not tab.list.isRowHidden(place) and title != "Cross-validation":
-                view = user.open_view(title)
-                user.wait(lambda view=view: not any(plot.empty.isVisible() for plot in view.findChildren(Panel)))
-        if not scored and name != "mnist-lenet":
-            user.click(tab.score)
 
 
 def test_a_plot_and_the_canvas_are_saved_and_copied(user, tab, tmp_path):

@@ -199,8 +199,8 @@ def test_a_report_stands_alone_keeps_names_as_text_and_holds_no_rows_unless_aske
     assert re.search(r"Line \d+, test", (tmp_path / "a.html").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("name", ["xor", "feedback", "ride-share", "mnist-dense"])
-def test_any_kind_of_project_has_a_report(name, tmp_path):
+@pytest.mark.parametrize("name", ["xor", "feedback", "ride-share"])
+def test_a_report_warns_that_it_is_no_medical_device_only_for_two_classes(name, tmp_path):
     project = nw.Project.from_example(name)
     project.train(1)
     project.report(tmp_path / "a.html", include_rows=True)

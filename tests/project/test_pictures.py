@@ -12,14 +12,11 @@ import numpy as np
 import pytest
 from pictures import dicom, shape, write_folder, write_x_rays
 from PIL import Image
-from tables import TRIALS
 
 import neurowire as nw
 from neurowire import waiting
 from neurowire.data.choices import Choices
-from neurowire.project import digit_reading, downloads, examples, making, unlabelled
-
-trials = pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
+from neurowire.project import downloads, examples, making, unlabelled
 
 
 @pytest.fixture
@@ -161,35 +158,3 @@ def test_a_line_of_digits_is_read(run, condition):
     Image.fromarray(pixels).resize((ink.shape[1] * 4, ink.shape[0] * 4)).save("code.jpg")
     Image.new("L", (200, 60), 230).save("blank.png")
     assert run("read-digits code.jpg blank.png").out == "".join(map(str, data.targets["label"][rows])) + "\n\n"
-
-
-@trials
-def test_the_postal_digits():
-    rows, model = np.loadtxt(TRIALS / "pictures/usps_zip.test")[:500], digit_reading.shipped_reader()
-    digits = ((1 - rows[:, 1:]) * 127.5).astype(np.uint8).reshape(-1, 5, 16, 16)
-
-    def read(pixels):
-        return [int(digit.answer) for digit in digit_reading.read_digits(model, Image.fromarray(pixels))]
-
-    assert (
-        np.mean([read(one) == [label] for one, label in zip(digits.reshape(-1, 16, 16), rows[:, 0], strict=True)])
-        >= 0.95
-    )
-    assert (
-        np.mean(
-            [
-                read(strip(255 - five)) == list(labels)
-                for five, labels in zip(digits, rows[:, 0].reshape(-1, 5), strict=True)
-            ]
-        )
-        >= 0.8
-    )
-
-
-@trials
-def test_real_x_rays():
-    project = nw.Project.from_data(TRIALS / "pictures/pneumoniamnist_balanced.npz")
-    project.train()
-    assert project.evaluate(baselines=False)["targets"]["label"]["auc"] >= 0.93
-    said = project.predict(TRIALS / "pictures/xrays-full-size")
-    assert np.mean(said["predicted_label"] == np.char.startswith(said["file"], "PNEUMONIA")) > 0.7

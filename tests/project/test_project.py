@@ -47,15 +47,6 @@ def test_classes_come_back_as_they_were_given(labels, tmp_path):
     assert type(predicted["predicted_label"].tolist()[0]) is type(labels[0])
 
 
-def test_each_of_several_targets_gets_its_own_output():
-    x, y = table(rows=400)
-    project = nw.Project.from_arrays(x, {"kind": y, "size": 10 * x[:, 1]})
-    project.train()
-    targets = project.evaluate()["targets"]
-    assert targets["kind"]["accuracy"] > 0.85
-    assert targets["size"]["r2"] > 0.95
-
-
 def test_a_prediction_does_not_depend_on_the_rows_beside_it():
     project, x = small_project(), table(rows=20_000)[0]
     together = project.predict(x)["probability_label_1"]

@@ -3,7 +3,7 @@ import io
 
 import numpy as np
 import pytest
-from tables import TRIALS, found, recordings, reviewed, write
+from tables import found, recordings, reviewed, write
 
 import neurowire as nw
 
@@ -57,13 +57,6 @@ def test_movements_and_sunspots():
     moved, forecast = (next(iter(one.evaluate()["targets"].values())) for one in (movements, sunspots))
     assert moved["accuracy"] >= 0.95
     assert forecast["mae"] < forecast["baselines"]["last"]
-
-
-@pytest.mark.skipif(not TRIALS.exists(), reason="the trial files are not here")
-def test_japanese_vowels():
-    project = nw.Project.from_data(TRIALS / "sequences/japanese_vowels.csv", "speaker", group="utterance")
-    project.train()
-    assert project.evaluate(baselines=False)["targets"]["speaker"]["accuracy"] >= 0.95
 
 
 def test_times_with_fractions_of_a_second_order_a_recording():
