@@ -32,7 +32,7 @@ def test_a_digit_reader_is_imported_as_plain_layers_given_mnist_and_trained(run,
     assert not {"Reshape", "Flatten", "Rescaling", "Add"} & set(kinds(project))
     run("new a.nwire --onnx digits.onnx")
     assert "no data yet" in run("train a.nwire", 2).err
-    run("train a.nwire --data mnist --epochs 1")
+    run("train a.nwire --data mnist --epochs 1 --learning-rate 0.02")
     assert nw.Project.open("a.nwire").evaluate(baselines=False)["targets"]["label"]["accuracy"] > 0.8
 
 

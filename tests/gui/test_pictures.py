@@ -127,6 +127,7 @@ def test_an_imported_network_is_given_mnist_shows_its_insides_and_trains(user, t
     user.settle()
     assert user.document.pictures.insides[first.id].shape == (14, 14, 8)
     assert "kernels" in user.work.training_tab.weights.caption.text()
+    user.fill(user.work.training.form.fields["learning_rate"], "0.02")
     user.fill(user.work.training.form.fields["epochs"], "1")
     user.train()
     assert user.document.pictures.scores["label"] > 0.8
