@@ -48,8 +48,18 @@ def case(request, trained_cases, tmp_path_factory):
 def pytest_addoption(parser):
     parser.addoption("--actions", type=int, default=250, help="how many random actions the endurance test takes")
     parser.addoption("--seed", type=int, default=0, help="their seed")
-    parser.addoption("--whole-matrix", action="store_true", help="test the window with every case in kinds.py")
+    parser.addoption("--whole-matrix", action="store_true", help="do every job for every case in kinds.py")
     parser.addoption("--kills", type=int, default=20, help="how often the autosave test kills a process")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "whole_matrix: runs only with --whole-matrix")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--whole-matrix"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("whole_matrix")])
+        items[:] = [item for item in items if not item.get_closest_marker("whole_matrix")]
 
 
 @pytest.fixture

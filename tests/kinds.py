@@ -2,8 +2,11 @@
 
 Each example has a hidden cause, from 0 to 3, from which all its answers follow. The cause shows, with a little noise,
 in one place only: the column "signal", or the brightness of a picture's `PATCH`. A network must find it there.
+
+To keep the tests quick, some cases run only with `pytest --whole-matrix`. Use that after changing a kind.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,7 +35,7 @@ STEPS = 6
 WINDOW = 4
 
 
-@dataclass
+@dataclass(eq=False)
 class Sample:
     """Some examples, as a user holds them."""
 
@@ -178,13 +181,20 @@ CASES = [f"{data}, {target}" for data, kind in DATA.items() for target in kind.t
 WINDOW_CASES = [f"{data}, {kind.in_window}" for data, kind in DATA.items()]
 
 
-def cases(faults=None, among=CASES):
-    """Runs a test for each case. `faults` gives the reason why a case is known to fail."""
-    reasons = faults or {}
-    marks = {name: pytest.mark.xfail(strict=True, reason=reason) for name, reason in reasons.items()}
-    return pytest.mark.parametrize(
-        "case", [pytest.param(name, marks=marks.get(name, ())) for name in among], indirect=True
-    )
+def is_usual(name):
+    """Two targets are two classes and a number at once, and so they stand in for those alone."""
+    data, target = name.split(", ")
+    is_covered = "two targets" in DATA[data].targets and target in ("two classes", "a number")
+    return name in WINDOW_CASES or not is_covered
+
+
+USUAL_CASES = [name for name in CASES if is_usual(name)]
+
+
+def cases(among=CASES, usual=USUAL_CASES):
+    """Runs a test for each case. Those that are not `usual` run only with `--whole-matrix`."""
+    chosen = [pytest.param(name, marks=() if name in usual else pytest.mark.whole_matrix) for name in among]
+    return pytest.mark.parametrize("case", chosen, indirect=True)
 
 
 class Case:
@@ -212,10 +222,13 @@ class Case:
             return nw.Project.from_data(self.own.given, **{"target": list(self.own.answers)} | self.own.options)
         return nw.Project.from_arrays(self.own.given, self.own.answers or None)
 
-    def outcomes(self, sample, project=None):
+    @functools.cache  # noqa: B019 (a case lives as long as the tests)
+    def predictions(self, sample):
+        return self.project.predict(sample.given)
+
+    def outcomes(self, sample):
         """By target: the right answers beside what `predict` says."""
-        said = (project or self.project).predict(sample.given)
-        said = {name: values[sample.lines] for name, values in said.items()}
+        said = {name: values[sample.lines] for name, values in self.predictions(sample).items()}
         answers = sample.answers or {REBUILT: sample.values.reshape(len(sample.values), -1).astype(float)}
         outcomes = {}
         for name, truth in answers.items():

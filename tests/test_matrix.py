@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
-from kinds import CASES, cases, flat_arrays, imported_network, pixel_table, series
+from kinds import CASES, WINDOW_CASES, cases, flat_arrays, imported_network, pixel_table, series
 from sklearn import metrics
 from tables import write
 
@@ -107,7 +107,7 @@ def test_other_datas_scores_are_scikit_learns(case):
 
 @cases()
 def test_cross_validation_learns_the_signal_without_the_test_rows(case):
-    before = case.project.predict(case.other.given)
+    before = case.predictions(case.other)
     result = case.project.cross_validate(2)
     sizes = [fold["rows"] for fold in result["folds"]]
     assert len(sizes) == 2
@@ -122,7 +122,7 @@ def test_cross_validation_learns_the_signal_without_the_test_rows(case):
 
 @cases()
 def test_a_prediction_is_the_likeliest_class_or_comes_with_its_error(case):
-    said = case.project.predict(case.other.given)
+    said = case.predictions(case.other)
     for outcome in case.outcomes(case.other).values():
         assert outcome.guess.shape == outcome.truth.shape
         if outcome.classes:
@@ -133,7 +133,7 @@ def test_a_prediction_is_the_likeliest_class_or_comes_with_its_error(case):
             np.testing.assert_allclose(said["rebuild_error"], errors, rtol=1e-3)
 
 
-@cases(among=FROM_FILES)
+@cases(among=FROM_FILES, usual=WINDOW_CASES)
 def test_the_terminal_predicts_and_scores_as_python_does(case, run):
     rows = list(csv.DictReader(io.StringIO(run(f"predict {case.path} {case.other.given}").out)))[case.other.lines]
     outcomes = case.outcomes(case.other)
@@ -180,7 +180,7 @@ def test_onnx_runtime_and_the_numpy_program_answer_as_the_project_does(case, tmp
 
 @cases()
 def test_a_saved_project_reopens_whole_and_predicts_without_its_rows(case, tmp_path):
-    said = case.project.predict(case.other.given)
+    said = case.predictions(case.other)
     reopened = nw.Project.open(case.path)
     assert reopened.settings == case.project.settings
     assert_scores(reopened.evaluate(baselines=False), on_test_rows(case))
@@ -228,7 +228,7 @@ def test_a_few_spikes_harm_cross_validation_of_recordings_no_more_than_the_test_
     assert project.cross_validate()["targets"]["way"]["accuracy"] >= 0.9
 
 
-@cases(among=["recordings, two classes"])
+@cases(among=["recordings, several classes"])
 def test_a_recording_with_a_wild_value_gets_a_note_that_names_the_column(case, tmp_path):
     columns = {"visit": [1] * 6, "time": range(6), "noise": [0] * 6, "signal": [1, 1, 5000, 1, 1, 1]}
     assert "signal" in case.project.predict(write(tmp_path / "wild.csv", columns))["note"][2]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from kinds import CASES, PATCH, SIDE, WINDOW_CASES, Case, Outcome, cases, imported_network
+from kinds import PATCH, SIDE, WINDOW_CASES, Case, Outcome, cases, imported_network
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractScrollArea, QLabel
 from sklearn import metrics
@@ -296,13 +296,7 @@ def check_other_tabs(user, case, outcomes):
     compile(tab.text.toPlainText(), "the Code tab", "exec")
 
 
-def pytest_generate_tests(metafunc):
-    """A window takes seconds, so each kind of data has one target by default. Together they reach every view."""
-    if metafunc.function is test_each_tab_and_each_view_of_the_results_shows_what_the_predictions_imply:
-        names = CASES if metafunc.config.getoption("--whole-matrix") else WINDOW_CASES
-        metafunc.parametrize("case", names, indirect=True)
-
-
+@cases(usual=WINDOW_CASES)
 def test_each_tab_and_each_view_of_the_results_shows_what_the_predictions_imply(user, case):
     outcomes = case.outcomes(case.own)
     user.show(nw.Project.open(case.path))
@@ -323,7 +317,7 @@ def test_an_imported_network_shows_its_code_and_says_why_it_has_no_results(user,
 
 
 @pytest.mark.xfail(strict=True, reason="The top bar's accuracy takes no notice of the threshold.")
-@cases(among=["table, two classes"])
+@cases(among=["table, two classes"], usual=["table, two classes"])
 def test_with_a_threshold_the_top_bar_and_results_give_one_accuracy_or_say_why_not(user, case):
     project = nw.Project.open(case.path)
     project.decide("yes", threshold=0)
