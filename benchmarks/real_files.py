@@ -81,8 +81,8 @@ def pictures(folder):
 
 
 failures = 0
-for check in (tables, networks, sequences, pictures):
-    for words, holds in check(Path(sys.argv[1]) / check.__name__):
+for part, check in {"tables": tables, "onnx": networks, "sequences": sequences, "pictures": pictures}.items():
+    for words, holds in check(Path(sys.argv[1]) / part):
         print("ok    " if holds else "FAILED", words)
         failures += not holds
 sys.exit(1 if failures else 0)
