@@ -1,6 +1,10 @@
-"""Retakes the pictures in docs/pictures/ from the real window. Run it on a display of at least 1366 × 768."""
+"""Retakes the pictures in docs/pictures/ from the real window. Run it on a display of at least 1366 × 768.
+
+`python docs/screenshots.py` takes them all. Name scenes to take only those: `python docs/screenshots.py runs forecast`.
+"""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,8 +16,10 @@ from PySide6.QtWidgets import QApplication
 import neurowire as nw
 from neurowire.gui.app import prepare
 from neurowire.gui.window import MainWindow
+from neurowire.lessons import lesson_files
 
 FOLDER = Path(__file__).with_name("pictures")
+MESSY = Path(__file__).parents[1] / "tests/data/messy"
 STROKES = [
     [(40, 30), (36, 130)],
     [(90, 35), (150, 35), (112, 135)],
@@ -33,6 +39,22 @@ def save(name, widget=None):
     ImageQt.fromqpixmap((widget or window).grab()).convert("RGB").quantize(dither=Image.Dither.NONE).save(
         FOLDER / f"{name}.png"
     )
+
+
+def save_dialog(name):
+    dialog = QApplication.activeModalWidget()
+    save(name, dialog)
+    dialog.close()
+
+
+def show_trained(project):
+    project.train()
+    window.show_project(project)
+    wait(500)
+
+
+def start():
+    save("start")
 
 
 def film():
@@ -82,17 +104,66 @@ def runs():
     save("runs")
 
 
-def a_table():
-    project = nw.Project.from_example("breast-cancer")
-    project.train()
-    window.show_project(project)
+def results():
+    show_trained(nw.Project.from_example("breast-cancer"))
     window.commands["test"].trigger()
     wait(1000)
     window.work.results_tab.open_view("Yes or no")
     save("results")
-    window.importing.bring(Path(__file__).parents[1] / "tests/data/messy/less_than.csv")
-    save("check", dialog := QApplication.activeModalWidget())
-    dialog.close()
+
+
+def check():
+    window.importing.bring(MESSY / "less_than.csv")
+    save_dialog("check")
+
+
+def scored():
+    show_trained(nw.Project.from_data(MESSY / "clean.csv", target="readmitted"))
+    window.scoring.score(MESSY / "less_than.csv")
+    save_dialog("scored")
+
+
+def folder():
+    """A folder for each class, filled with some of the digits that ship."""
+    digits = nw.Project.from_example("mnist-dense").data
+    (labels,) = digits.targets.values()
+    top = Path(scratch) / "digits"
+    for digit, name in enumerate(["zero", "one", "two"]):
+        (top / name).mkdir(parents=True)
+        for number, pixels in enumerate(digits.x[labels == digit][:100]):
+            Image.fromarray(255 - pixels.squeeze()).save(top / name / f"{number}.png")
+    window.importing.bring(top)
+    save_dialog("folder")
+
+
+def recordings():
+    show_trained(nw.Project.from_example("movements"))
+    save("recordings")
+
+
+def forecast():
+    show_trained(nw.Project.from_example("sunspots"))
+    window.commands["test"].trigger()
+    wait(1000)
+    window.work.results_tab.open_view("Forecast")
+    save("forecast")
+
+
+def code():
+    show_trained(nw.Project.from_example("penguins"))
+    window.commands["tab code"].trigger()
+    wait(1000)
+    save("code")
+
+
+def lesson():
+    window.show_project(None)
+    window.start_lesson(lesson_files.shipped()[0])
+    wait(1000)
+    save("lesson")
+
+
+SCENES = [start, film, runs, results, check, scored, folder, recordings, forecast, code, lesson]
 
 
 with tempfile.TemporaryDirectory() as scratch:
@@ -103,8 +174,7 @@ with tempfile.TemporaryDirectory() as scratch:
     window = MainWindow()
     window.resize(1366, 745)
     window.show()
-    save("start")
-    film()
-    runs()
-    a_table()
+    for scene in SCENES:
+        if scene.__name__ in sys.argv or len(sys.argv) == 1:
+            scene()
     window.shut_down()
