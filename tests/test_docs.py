@@ -71,3 +71,7 @@ def test_links_lead_somewhere(page):
         assert (path := (ROOT / page).parent / name if name else ROOT / page).exists()
         assert not heading or heading in re.findall(r"(?m)^#+-(.+)", path.read_text("utf-8").lower().replace(" ", "-"))
     assert page.endswith("README.md") or f"({Path(page).name})" in PAGES["docs/README.md"]
+
+
+def test_the_readme_lists_every_page():
+    assert [page for page in PAGES if page != "README.md" and f"({page})" not in PAGES["README.md"]] == []
