@@ -9,7 +9,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.preparation import EXAMPLES
 from neurowire.data.splits import Split
-from neurowire.engine.sources import Source
+from neurowire.engine.ops.sources import Source
 from neurowire.engine.values import Value, in_order
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
