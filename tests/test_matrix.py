@@ -213,7 +213,6 @@ def test_an_imported_network_predicts_exports_and_reopens_but_needs_data_for_the
     assert project.evaluate()["targets"]["label"]["r2"] > 0.9
 
 
-@pytest.mark.xfail(strict=True, reason="Cross-validation of recordings fits another preparation than the project's.")
 def test_a_few_spikes_harm_cross_validation_of_recordings_no_more_than_the_test_rows(tmp_path):
     random = np.random.default_rng(0)
     flight = np.repeat(np.arange(60), 12)

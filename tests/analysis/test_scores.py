@@ -6,10 +6,12 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from neurowire.data.targets import Target
-from neurowire.evaluation import result_charts, scores, statistics
+from neurowire.data.targets import target_for
+from neurowire.evaluation import result_charts, scores
+from neurowire.evaluation.kinds import figures_of
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.mosaics import Mosaic, WeightMap
+from neurowire.metrics import statistics
 
 
 def guessed(seed, rows, chances, cut=None):
@@ -17,7 +19,7 @@ def guessed(seed, rows, chances, cut=None):
     random = np.random.default_rng(seed)
     truth, weights = random.choice(len(chances), rows, p=chances), random.integers(1, 6, (rows, len(chances)))
     weights[np.arange(rows), truth] += 1
-    target = Target(name="label", classes=tuple(range(len(chances))))
+    target = target_for("label", np.arange(len(chances)))
     return Predictions(target, np.arange(rows), truth, weights / weights.sum(axis=1, keepdims=True), cut)
 
 
@@ -39,7 +41,7 @@ COMMON_RARE_ABSENT_SINGLE = [(0.5, 0.5), (0.97, 0.03), (1, 0), (0, 1), (0.3, 0.3
 @given(st.integers(0, 1000), st.integers(1, 80), st.sampled_from(COMMON_RARE_ABSENT_SINGLE))
 def test_scores_of_classes_agree_with_scikit_learn_and_scipy(seed, rows, chances):
     said = guessed(seed, rows, chances)
-    result, truth, guesses, labels = scores.score(said), said.truth, said.said.argmax(axis=1), range(len(chances))
+    result, truth, guesses, labels = figures_of(said), said.truth, said.said.argmax(axis=1), range(len(chances))
     assert result["accuracy"] == pytest.approx(metrics.accuracy_score(truth, guesses))
     assert result["interval"] == wilson(guesses == truth)
     assert result["confusion"] == metrics.confusion_matrix(truth, guesses, labels=labels).tolist()
@@ -63,7 +65,7 @@ def test_scores_of_classes_agree_with_scikit_learn_and_scipy(seed, rows, chances
 )
 def test_yes_or_no_measures_and_curves_agree_with_scikit_learn_and_scipy(seed, rows, chances, positive, threshold):
     said = guessed(seed, rows, chances, (positive, threshold))
-    result, has, chance = scores.score(said), said.truth == positive, said.said[:, positive]
+    result, has, chance = figures_of(said), said.truth == positive, said.said[:, positive]
     flagged = chance > threshold
     for key, measure, label, among in (
         ("sensitivity", metrics.recall_score, True, has),
@@ -95,7 +97,7 @@ def test_yes_or_no_measures_and_curves_agree_with_scikit_learn_and_scipy(seed, r
 def test_scores_of_numbers_and_paired_tests_agree_with_scikit_learn_and_scipy(seed, rows):
     truth, predicted, other = np.random.default_rng(seed).standard_normal((3, rows))
     result, errors = (
-        scores.score(Predictions.of(Target.fit("label", truth), predicted[:, None], truth)),
+        figures_of(Predictions.of(target_for("label", truth), predicted[:, None], truth)),
         abs(truth - predicted),
     )
     measures = metrics.mean_absolute_error, metrics.root_mean_squared_error, metrics.r2_score

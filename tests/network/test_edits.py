@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 import neurowire as nw
 from neurowire import edits
-from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Target
+from neurowire.data.kinds import Pictures
+from neurowire.data.targets import Classes
 from neurowire.network import layout
 from neurowire.network.layer import LAYERS
 from neurowire.network.lowering import Lowered
 
-PICTURES = Preparation(rows=10, shape=(12, 12, 1), targets=(Target(name="label", classes=(0, 1, 2)),))
+PICTURES = Pictures(rows=10, shape=(12, 12, 1), targets=(Classes(name="label", classes=(0, 1, 2)),))
 
 
 def pairs(network):

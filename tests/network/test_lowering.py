@@ -2,13 +2,13 @@ import pytest
 
 import neurowire as nw
 from neurowire import edits
-from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Target
+from neurowire.data.kinds import Pictures
+from neurowire.data.targets import Classes
 from neurowire.network import memory
 from neurowire.network.layer import LAYERS
 from neurowire.network.lowering import Lowered
 
-DIGITS = Preparation(rows=10, shape=(28, 28, 1), targets=(Target(name="label", classes=tuple(range(10))),))
+DIGITS = Pictures(rows=10, shape=(28, 28, 1), targets=(Classes(name="label", classes=tuple(range(10))),))
 
 
 def lowered(*layers):

@@ -69,7 +69,7 @@ def test_the_simple_models_agree_with_scikit_learn(tmp_path, target):
             .predict_proba(x[split.test])
         )
         constant = np.mean(y[split.test] == max(set(y), key=list(y[split.training]).count))
-    np.testing.assert_allclose(found.results[target].linear, theirs, atol=0.02)
+    np.testing.assert_allclose(found.results[target].baselines["linear"].said, theirs, atol=0.02)
     assert only(found.summary())["baselines"]["constant"] == pytest.approx(constant)
 
 
@@ -119,10 +119,10 @@ def test_subgroups(project):
 
 
 def test_cross_validation_prepares_each_fold_afresh_and_leaves_the_project_and_test_rows_alone(project, monkeypatch):
-    from neurowire.data.tables import examples
+    from neurowire.data.tables import fitting
 
-    before, fit, fitted = project.get_weights(), examples.features_of, []
-    monkeypatch.setattr(examples, "features_of", lambda *given: fitted.append(given[-1]) or fit(*given))
+    before, fit, fitted = project.get_weights(), fitting.features_of, []
+    monkeypatch.setattr(fitting, "features_of", lambda *given: fitted.append(given[-1]) or fit(*given))
     folds, pooled = project.evaluator.cross_validate(5)
     for training, fold in zip(fitted, folds, strict=True):
         assert not {*fold.results["ill"].network.rows, *project.data.split.test} & set(training)
