@@ -174,11 +174,11 @@ import sys
 sys.addaudithook(lambda event, _: event.startswith(("socket.connect", "socket.get", "socket.send")) and print(event))
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from neurowire.gui.window import Window
-from neurowire.project.live import Live
-app, window = QApplication([]), Window()
+from neurowire.gui.window import MainWindow
+from neurowire.live.session import LiveSession
+app, window = QApplication([]), MainWindow()
 window.begin(sys.argv[1])
-window.work.document.engine.ask(Live.step)
+window.work.document.engine.ask(LiveSession.step)
 window.work.document.save(Path("a.nwire"))
 window.shut_down()
 print("PySide6.QtNetwork" in sys.modules)
