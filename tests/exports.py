@@ -58,8 +58,10 @@ def of_kind(name):
 
 def as_given(project, x):
     """For a table, columns of cells."""
-    if features := project.model.preparation.features:
-        return {one.name: descriptions.cells(one, x[:, place]) for place, one in enumerate(features)}
+    preparation = project.model.preparation
+    if preparation.needs_names:
+        names = enumerate(preparation.column_names)
+        return {name: descriptions.cells(preparation, place, x[:, place]) for place, name in names}
     return x
 
 
@@ -94,7 +96,7 @@ def run_from_primitives(project, folder, to):
 def assert_same_answers(project, x, said):
     """`x` is as the project holds its examples."""
     for name, ours in project.model.predict(x).items():
-        classes = project.model.preparation.target(name).class_names
+        classes = getattr(project.model.preparation.target(name), "class_names", [])
         names = [f"probability_{name}_{one}" for one in classes] or [
             one for one in said if one.startswith(f"predicted_{name}")
         ]

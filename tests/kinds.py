@@ -172,7 +172,7 @@ DATA = {
     "recordings": Kind(recordings, LABELLED, "signal", ("Why",), "several classes"),
     "series": Kind(series, ("a number",), "signal", ("Forecast", "Why"), "a number"),
     "picture folder": Kind(picture_folder, ANY, "", ("Where it looks",), "two classes"),
-    "pixel table": Kind(pixel_table, SINGLE, "", ("Where it looks",), "several classes"),
+    "pixel table": Kind(pixel_table, (*SINGLE, "two targets"), "", ("Where it looks",), "several classes"),
     "flat arrays": Kind(flat_arrays, ANY, "x2", ("Why",), "reconstruction"),
     "sequence arrays": Kind(sequence_arrays, ANY, "x2", ("Why",), "a number"),
     "picture arrays": Kind(picture_arrays, ANY, "", ("Where it looks",), "reconstruction"),

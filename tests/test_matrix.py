@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
-from kinds import CASES, WINDOW_CASES, cases, flat_arrays, imported_network, pixel_table, series
+from kinds import CASES, WINDOW_CASES, cases, flat_arrays, imported_network, series
 from sklearn import metrics
 from tables import write
 
@@ -233,12 +233,7 @@ def test_a_recording_with_a_wild_value_gets_a_note_that_names_the_column(case, t
     assert "signal" in case.project.predict(write(tmp_path / "wild.csv", columns))["note"][2]
 
 
-@pytest.mark.xfail(strict=True, reason="The refusal blames the file for something that is not so.")
-@pytest.mark.parametrize(
-    ("sample", "targets", "untruth"), [(series, ["ill"], "is empty"), (pixel_table, ["ill", "cost"], "not of pixels")]
-)
-def test_a_target_that_the_data_cannot_have_is_refused_for_the_true_reason(tmp_path, sample, targets, untruth):
-    made = sample(tmp_path, targets, np.random.default_rng(0), 150)
-    with pytest.raises(nw.DataError) as refusal:
-        nw.Project.from_data(made.given, targets, **made.options)
-    assert untruth not in str(refusal.value)
+def test_a_series_of_classes_is_refused_for_the_true_reason(tmp_path):
+    made = series(tmp_path, ["ill"], np.random.default_rng(0), 150)
+    with pytest.raises(nw.DataError, match="Only numbers can be forecast"):
+        nw.Project.from_data(made.given, ["ill"], **made.options)

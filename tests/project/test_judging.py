@@ -69,7 +69,7 @@ def test_the_simple_models_agree_with_scikit_learn(tmp_path, target):
             .predict_proba(x[split.test])
         )
         constant = np.mean(y[split.test] == max(set(y), key=list(y[split.training]).count))
-    np.testing.assert_allclose(found.results[target].baselines["linear"].said, theirs, atol=0.02)
+    np.testing.assert_allclose(found.results[target].baselines["linear"], theirs, atol=0.02)
     assert only(found.summary())["baselines"]["constant"] == pytest.approx(constant)
 
 

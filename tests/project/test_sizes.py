@@ -14,7 +14,7 @@ RANDOM = np.random.default_rng(0)
 _READ_A_WIDE_TABLE = """
 import psutil
 from neurowire.data.choices import Choices
-from neurowire.data.tables import text
+from neurowire.data.tables.files import text
 
 content = b"\\n".join([b",".join([b"0.12345678"] * 2000)] * 60)
 before = psutil.Process().memory_info().vms

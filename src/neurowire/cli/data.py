@@ -43,8 +43,7 @@ def data(
 def _columns(review: "TableReview") -> list[str]:
     rows = [["Column", "Kind", "Role", "Missing", "Values"]] + [
         [name, column.kind, review.role(name), f"{column.missing:,}", column.describe()]
-        for name, column in review.table.columns.items()
-        if review.choices.read_as != "pictures" or review.role(name) != "input"
+        for name, column in review.listed_columns.items()
     ]
     return [*aligned(rows, right=[3]), *_skipped(review)]
 

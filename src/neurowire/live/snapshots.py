@@ -15,12 +15,12 @@ from neurowire.evaluation.assessment import cut_for, in_context
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain import attribution, decision_maps, diagnostics, weight_matrix
 from neurowire.explain.grad_cam import GradCam, overlaid
+from neurowire.explain.kinds import explanations_of
 from neurowire.explain.loss_surface import Surface, Trail
 from neurowire.explain.mosaics import WeightMap
 from neurowire.explain.reliance import Reliance, reliance
 from neurowire.explain.representations import Arrangement, Arranger
 from neurowire.explain.step_through import Walk, walk
-from neurowire.live.kinds import live_pictures
 from neurowire.network.builder import Answer
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
@@ -147,7 +147,7 @@ class SnapshotTaker:
         node, weights = self._weights(focus)
         ready = data is not None and shown is not None and chosen is not None and not model.lowered.blocker
         more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
-        if example is not None and live_pictures(model.preparation).has_steps:
+        if example is not None and explanations_of(model.preparation).has_steps:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
         steps = self._project.progress.steps
         return Snapshot(
@@ -167,16 +167,16 @@ class SnapshotTaker:
             key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
             found["scores"] = trainer.validator.scores(check.point)
-        pictures = live_pictures(model.preparation)
+        suited = explanations_of(model.preparation)
         case = example.tobytes()
-        if pictures.has_a_map:
+        if suited.has_a_map:
             across = focus.axes[0]
             up = focus.axes[1] if len(example) > 1 else None
             key = *same, answer.node, across, up, case
             found["map"] = self._memo(
                 "map", key, lambda: decision_maps.decision_map(model, data, answer, example, across, up)
             )
-        if pictures.has_steps or data.is_logic:
+        if suited.has_steps or data.is_logic:
             found["trace"] = self._memo("trace", (*same, case), lambda: decision_maps.trace(model, data, example))
         walkable = [
             one for one in (focus.node, answer.node, *reversed(model.lowered.neurons)) if one in model.lowered.neurons
@@ -220,7 +220,7 @@ class SnapshotTaker:
             return {}
         cut = cut_for(target, model.settings, data)
         guess = target.explained_place(model.predict(example[None])[target.name][0], cut)
-        explanation = live_pictures(model.preparation).explanation
+        explanation = explanations_of(model.preparation).why
         if explanation == "heat map":
             heat = self._memo("heater", same, lambda: GradCam(model, target), False)
 

@@ -11,7 +11,7 @@ from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
 from neurowire.data.pictures.files import holds_pictures
 from neurowire.data.review import Review
-from neurowire.data.tables.checks import review
+from neurowire.data.tables.checks import review, targets
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.table import Readers, read_bytes, read_cells
 from neurowire.errors import DataError, reading
@@ -99,7 +99,7 @@ class Draft:
                 del content
         self._readers = self._readers or Readers(self._raw)
         with waiting.stage(0.4, 1):
-            return review.review(self._readers, review.with_a_target(self._readers, asked) if guess_target else asked)
+            return review.review(self._readers, targets.with_a_target(self._readers, asked) if guess_target else asked)
 
     def _must_be_read_again(self, asked: Choices) -> bool:
         has_other_formats = asked.as_in_format_2 != self._read_with.as_in_format_2

@@ -118,7 +118,7 @@ class Pictures(FromTables):
     def read_cells(self, cells: "Cells", request: Request) -> Examples:
         from neurowire.data.tables.scoring.new_pixels import new_pixels
 
-        examples = new_pixels(cells, self.targets[0], request)
+        examples = new_pixels(cells, self.targets, request)
         return replace(examples, x=self._resized(examples.x))
 
     def read_array_file(self, x: Array, y: Array | None, request: Request) -> Examples:

@@ -88,7 +88,7 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
         return None
     from neurowire.data.tables import identifiers
     from neurowire.data.tables.answers import classes_of
-    from neurowire.data.tables.checks.review import with_a_target, with_classes, with_exact_names
+    from neurowire.data.tables.checks.targets import with_a_target, with_classes, with_exact_names
     from neurowire.data.tables.table import Readers, read_cells
 
     places = _by_any_name(names)

@@ -7,6 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.tables import identifiers
+from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 
@@ -59,7 +60,7 @@ def subjects_of(table: Table, choices: Choices) -> Array | None:
     names = [identifiers.find_subject(others) or identifiers.find_few_people(others)]
     if choices.group:
         is_of_people = len(table.columns[choices.group].tally[0]) >= _FEWEST_PEOPLE
-        names.append(choices.group if is_of_people or choices.read_as == "recordings" else None)
+        names.append(choices.group if is_of_people or reading_of(choices).groups_are_examples else None)
     found = [name for name in names if name]
     named = [name for name in found if identifiers.is_named_for_people(table.columns[name]) and words_of(name) != "id"]
     coarsest = min(named or found, key=lambda name: len(table.columns[name].tally[0]), default="")

@@ -11,6 +11,7 @@ from neurowire.data.findings import Finding, refusal, setting
 from neurowire.data.review import FEWEST
 from neurowire.data.tables import identifiers
 from neurowire.data.tables.columns.column import TableColumn
+from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 from neurowire.errors import DataError
@@ -206,7 +207,8 @@ def _require_room(examples: int, steps: int, choices: Choices) -> None:
 
 def sources(choices: Choices) -> list[str]:
     """The columns that make the channels."""
-    return [*(choices.targets if choices.read_as == "series" else ()), *choices.inputs]
+    earlier_answers = choices.targets if reading_of(choices).targets_are_inputs else ()
+    return [*earlier_answers, *choices.inputs]
 
 
 def channels(table: Table, choices: Choices) -> dict[str, Array]:

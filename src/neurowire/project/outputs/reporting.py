@@ -20,6 +20,7 @@ from neurowire.evaluation.predictions import Predictions
 from neurowire.exchange.diagram import diagram
 from neurowire.exchange.report import Report, ReportSection
 from neurowire.explain import attribution, grad_cam
+from neurowire.explain.kinds import explanations_of
 from neurowire.model.settings import Settings
 from neurowire.network.options import choice_label
 from neurowire.project.file.overwriting import Destination
@@ -124,10 +125,11 @@ def _of_a_target(
     if not are_its_rows or not target.is_in_the_data:
         return
     worst = said.pick("mistakes")[:MOST_ROWS]
-    if model.preparation.column_names:
+    why = explanations_of(model.preparation).why
+    if why != "heat map":
         rises = attribution.importance(model, data, target, said.rows)
         explained = said.cut[0] if said.cut else 0
-        tops = np.argsort(-rises)[:3].tolist() if model.preparation.axes == ("inputs",) else []
+        tops = np.argsort(-rises)[:3].tolist() if why == "each column" else []
         charts = []
         for place in tops:
             values = None if include_rows else disclosure.values_to_plot(data, model.preparation, place, subjects)

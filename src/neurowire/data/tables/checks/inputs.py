@@ -11,6 +11,7 @@ from neurowire.data.tables import grouping, sequences
 from neurowire.data.tables.checks import leaks
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.fitting import usable_labels
+from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.table import Table
 from neurowire.wording import counted, listed
 
@@ -18,7 +19,7 @@ from neurowire.wording import counted, listed
 def choose(table: Table, choices: Choices, labels: set[str], training: Array | None) -> tuple[Choices, list[Finding]]:
     """Each column has at most one reason to be left out: (code, message, whether it is by default)."""
     rows = np.arange(len(table)) if training is None else training
-    are_steps = choices.read_as != "rows"
+    are_steps = reading_of(choices).rows_are_steps
     unused = (*choices.targets, *((choices.group, choices.time) if are_steps else ()))
     others = [column for column in table.columns.values() if column.name not in unused]
     reasons: dict[str, tuple[str, str, bool]] = {}

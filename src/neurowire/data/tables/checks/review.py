@@ -1,6 +1,5 @@
 """Settling every choice about a table: what to predict, from what, and how to split it. Each default says why."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 
 from neurowire import waiting
 from neurowire.arrays import Array
-from neurowire.data.choices import Choices, ColumnChoices
+from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.findings import Finding, for_column, refusal, setting
 from neurowire.data.kinds import TABLE_KINDS
@@ -22,17 +21,17 @@ from neurowire.data.splits import Split, split_rows
 from neurowire.data.tables import identifiers, pixels, sequences
 from neurowire.data.tables.arranging import Arranged
 from neurowire.data.tables.checks import inputs, missing_codes, reading
+from neurowire.data.tables.checks.targets import with_classes, with_exact_names
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, trimmed
 from neurowire.data.tables.files.text import SEPARATORS
 from neurowire.data.tables.grouping import count_copies, labelled_rows
-from neurowire.data.tables.spellings import words_of
-from neurowire.data.tables.table import Readers, Table, find_name
+from neurowire.data.tables.readings import reading_of
+from neurowire.data.tables.table import Readers, Table
 from neurowire.data.targets.classes import MOST_CLASSES
 from neurowire.errors import DataError
 from neurowire.wording import counted
 
-_ANSWERS = re.compile(r"target|label|class|outcome|diagnosis|result|response|y|survived|species")
 _MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
 _ORDER = (
     "unusable",
@@ -82,7 +81,8 @@ class TableReview(Review):
 
     @property
     def _split_by(self) -> str:
-        names = self.choices.group, self.choices.time * (self.choices.read_as != "recordings")
+        choices = self.choices
+        names = [choices.group] if reading_of(choices).groups_are_examples else [choices.group, choices.time]
         by = " and ".join(f'"{name}"' for name in names if name)
         return f", split by {by}" if by else ""
 
@@ -95,52 +95,33 @@ class TableReview(Review):
             "read_as": self.choices.read_as,
         } | super().summary()
 
+    @property
+    def listed_columns(self) -> dict[str, TableColumn]:
+        """Those that are worth a line each."""
+        if not reading_of(self.choices).inputs_are_pixels:
+            return self.table.columns
+        return {name: column for name, column in self.table.columns.items() if self.role(name) != "input"}
+
     def role(self, name: str) -> str:
         choices = self.choices
-        return (
-            "target"
-            if name in choices.targets
-            else "input"
-            if choices.column(name).is_input
-            else "group"
-            if name == choices.group
-            else "time"
-            if name == choices.time
-            else "ignored"
-        )
+        if name in choices.targets:
+            return "target"
+        if choices.column(name).is_input:
+            return "input"
+        if name == choices.group:
+            return "group"
+        return "time" if name == choices.time else "ignored"
 
 
 def kind_of(choices: Choices) -> type[FromTables]:
     return TABLE_KINDS[choices.read_as or "rows"]
 
 
-def with_a_target(readers: Readers, asked: Choices) -> Choices:
-    """If none is chosen: one that is named as an answer, or else the last column that could be."""
-    if asked.targets:
-        return asked
-    asked = with_exact_names(asked, readers.cells.names)
-    table, _ = readers.read(asked)
-    if label := pixels.label_column(table):
-        return asked.changed(targets=[label])
-    usable = [
-        name
-        for name, column in table.columns.items()
-        if column.kind in ("number", "category")
-        and column.missing < 0.9 * len(table)
-        and np.ptp(column.given)
-        and name not in (asked.group, asked.time)
-        and asked.column(name).is_input is None
-        and not identifiers.is_identifier(column, False)
-    ]
-    named = [name for name in usable if _ANSWERS.fullmatch(words_of(name))]
-    full = [name for name in usable if table.columns[name].missing < len(table) / 2]
-    return asked.changed(targets=(named or full or usable or list(table.columns))[-1:])
-
-
 def review(readers: Readers, asked: Choices) -> TableReview:
     asked = with_exact_names(asked, readers.cells.names)
-    for name in asked.targets if asked.read_as == "series" else ():
-        asked = asked.with_column(name, kind=asked.column(name).kind or "number")
+    if reading_of(asked).targets_are_inputs:
+        for name in asked.targets:
+            asked = asked.with_column(name, kind=asked.column(name).kind or "number")
     with waiting.stage(0, 0.7):
         table, choices = with_classes(readers, asked)
     choices, findings = _with_a_shape(table, asked, choices.changed(**table.cells.settled))
@@ -149,19 +130,22 @@ def review(readers: Readers, asked: Choices) -> TableReview:
     labels = {
         column.name for column in others if identifiers.is_identifier(column, column.name == table.cells.names[0])
     }
-    if choices.read_as in ("rows", "pictures"):
-        choices, more = _with_groups(table, asked, choices, others if choices.read_as == "rows" else [], labels)
+    way = reading_of(choices)
+    if not way.rows_are_steps:
+        choices, more = _with_groups(table, asked, choices, [] if way.inputs_are_pixels else others, labels)
         findings += more
     split = training = None
     is_refused = any(one.blocks and one.code == "unusable" for one in findings)
-    if choices.targets and not (refusals := [] if is_refused else list(_refusals(table, choices))) and not is_refused:
-        arranged = kind_of(choices).arranged(table, choices)
-        split = _split(table, choices, arranged)
-        training = arranged.rows_of(split.training)
-        refusals = list(_of_the_split(table, choices, split, arranged))
-    findings += refusals if choices.targets else []
+    if choices.targets and not is_refused:
+        refusals = list(_refusals(table, choices))
+        if not refusals:
+            arranged = kind_of(choices).arranged(table, choices)
+            split = _split(table, choices, arranged)
+            training = arranged.rows_of(split.training)
+            refusals = list(_of_the_split(table, choices, split, arranged))
+        findings += refusals
     findings = [one for one in findings if split or one.code != "sequences" or not one.is_handled]
-    if choices.read_as != "pictures":
+    if not way.inputs_are_pixels:
         if training is not None:
             table, choices = _with_telling_spellings(readers, table, choices, training)
         table, choices, coded = _with_codes(table, asked, choices, training)
@@ -218,35 +202,6 @@ def _with_groups(
         )
         choices = choices.changed(duplicates_together=0 < alike <= len(table) / 2)
     return choices, [*_of_subjects(table, choices, subject), *_of_copies(copies, len(table), choices)]
-
-
-def with_exact_names(asked: Choices, names: list[str]) -> Choices:
-    columns: dict[str, ColumnChoices] = {}
-    known = set(names)
-    for name, column in asked.columns.items():
-        exact = name if name in known else find_name(name, names)
-        before = columns.get(exact, ColumnChoices())
-        columns[exact] = before.model_copy(update=column.model_dump(exclude_defaults=True))
-    return asked.changed(
-        columns=columns,
-        targets=tuple(dict.fromkeys(find_name(name, names) for name in asked.targets)),
-        group=asked.group and find_name(asked.group, names),
-        time=asked.time and find_name(asked.time, names),
-    )
-
-
-def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
-    """Read with no codes for missing, and then with each target of a few whole numbers as classes."""
-    bare = {name: column.model_copy(update={"missing_codes": None}) for name, column in asked.columns.items()}
-    table, choices = readers.read(asked.changed(columns=bare))
-    for target in (table.columns[name] for name in asked.targets):
-        way = asked.column(target.name)
-        codes = missing_codes.find(target)[0] if way.missing_codes is None else way.missing_codes
-        choices = choices.with_column(target.name, missing_codes=codes)
-        if not way.kind and target.without(codes).is_like_classes:
-            absent = (*way.missing_labels, *(f"{code:g}" for code in codes))
-            choices = choices.with_column(target.name, kind="category", missing_labels=absent)
-    return readers.read(choices)
 
 
 def _with_telling_spellings(readers: Readers, table: Table, choices: Choices, training: Array) -> tuple[Table, Choices]:
@@ -335,6 +290,10 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
             yield refusal(
                 f'"{name}" has only one value, and blanks.', name, fixes=fixes, option=f'--replace "{name}:=no"'
             )
+        elif not count and len(target.strays):
+            is_forecast = reading_of(choices).targets_are_inputs
+            why = "Only numbers can be forecast." if is_forecast else "Choose another kind for it."
+            yield refusal(f'None of the values of "{name}" can be read as a {target.kind}. {why}', name)
         elif count < 2:
             yield refusal(
                 f'"{name}" is {"the same in every row" if count else "empty"}, so there is nothing to learn.', name

@@ -1,5 +1,7 @@
 """New rows of pixels, for a network that takes pictures."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from neurowire.arrays import Array
@@ -21,16 +23,17 @@ _BYTES = 0.0, 255.0
 _NOT_PIXELS = "it is a table that is not of pixels, and this network takes pictures."
 
 
-def new_pixels(cells: Cells, target: Target, request: Request) -> Examples:
+def new_pixels(cells: Cells, targets: Sequence[Target], request: Request) -> Examples:
     """Its pictures are of the table's own size, and its columns are taken in their order."""
     trained = request.trained
     asked = request.asked
-    label = _label_column(cells, trained, asked)
-    names = [name for name in cells.names if name != label]
+    labels = _label_columns(cells, targets, asked)
+    names = [name for name in cells.names if name not in labels.values()]
     if not pixels.side_of(len(names)):
         raise DataError(_NOT_PIXELS)
-    targets = [target.model_copy(update={"name": label})] if request.with_answers and label else []
-    wanted = dict.fromkeys(names, Wanted("number")) | wanted_columns((), targets)
+    scored = [target for target in targets if request.with_answers and target.name in labels]
+    as_named_here = {target.name: target.model_copy(update={"name": labels[target.name]}) for target in scored}
+    wanted = dict.fromkeys(names, Wanted("number")) | wanted_columns((), list(as_named_here.values()))
     decimal = next((way.decimal for way in trained.columns.values() if way.decimal), None)
     like = Choices(separator=trained.separator, encoding=trained.encoding).changed(
         columns={name: {"decimal": decimal} for name in cells.names}
@@ -55,19 +58,20 @@ def new_pixels(cells: Cells, target: Target, request: Request) -> Examples:
     for row in np.flatnonzero(_overflow(values, black, white)).tolist():
         notes.setdefault(row, []).append(f"a pixel is far outside {number_text(black)} to {number_text(white)}")
     notes |= {row: ["not scored: it has no values"] for row in np.flatnonzero(~usable).tolist()}
-    answers = {target.name: answers_of(table.columns[targets[0].name], targets[0])} if targets else {}
-    answered = are_answered(table, [one.name for one in targets])
+    answers = {name: answers_of(table.columns[target.name], target) for name, target in as_named_here.items()}
+    answered = are_answered(table, [target.name for target in as_named_here.values()])
     carried = dict(zip(cells.names, cells.columns, strict=True))
     x = pixels.pictures(values, black, white)
     return with_faulty_lines(Examples(x, usable, notes, carried, answers, answered, remarks), table)
 
 
-def _label_column(cells: Cells, trained: Choices, asked: Choices) -> str | None:
+def _label_columns(cells: Cells, targets: Sequence[Target], asked: Choices) -> dict[str, str]:
+    """For each target that the table has answers for, their column. A lone one may have another name."""
     if pixels.side_of(len(cells.names)):
-        return None
-    if named := [name for name in trained.targets if name in cells.names]:
-        return named[0]
-    return pixels.label_column(Readers(cells).read(asked)[0]) or cells.names[0]
+        return {}
+    if named := {target.name: target.name for target in targets if target.name in cells.names}:
+        return named
+    return {targets[0].name: pixels.label_column(Readers(cells).read(asked)[0]) or cells.names[0]}
 
 
 def _overflow(values: Array, black: float, white: float) -> Array:

@@ -1,4 +1,4 @@
-"""Which of the live pictures each kind of data has."""
+"""Which explanations suit each kind of data."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,22 +9,22 @@ from neurowire.data.preparation import Preparation
 
 
 @dataclass(frozen=True)
-class LivePictures:
-    explanation: Literal["each column", "whole channels", "heat map"]
+class Explanations:
+    why: Literal["each column", "whole channels", "heat map"]
     has_a_map: bool = False  # of the answer, across two columns
     has_steps: bool = False  # through which an answer and a recurrent block's state can be followed
 
 
-_ROWS = LivePictures("each column", has_a_map=True)
-_PICTURES = LivePictures("heat map")
-BY_DATA: dict[type, LivePictures] = {
+_ROWS = Explanations("each column", has_a_map=True)
+_PICTURES = Explanations("heat map")
+BY_DATA: dict[type, Explanations] = {
     TableRows: _ROWS,
     Vectors: _ROWS,
-    Sequences: LivePictures("whole channels", has_steps=True),
+    Sequences: Explanations("whole channels", has_steps=True),
     Pictures: _PICTURES,
     NumericPictures: _PICTURES,
 }
 
 
-def live_pictures(preparation: Preparation) -> LivePictures:
+def explanations_of(preparation: Preparation) -> Explanations:
     return look_up(BY_DATA, preparation)

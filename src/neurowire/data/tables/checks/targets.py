@@ -1,0 +1,65 @@
+"""Settling which columns are the targets, and whether each holds classes."""
+
+import re
+
+import numpy as np
+
+from neurowire.data.choices import Choices, ColumnChoices
+from neurowire.data.tables import identifiers, pixels
+from neurowire.data.tables.checks import missing_codes
+from neurowire.data.tables.spellings import words_of
+from neurowire.data.tables.table import Readers, Table, find_name
+
+_ANSWERS = re.compile(r"target|label|class|outcome|diagnosis|result|response|y|survived|species")
+
+
+def with_a_target(readers: Readers, asked: Choices) -> Choices:
+    """If none is chosen: one that is named as an answer, or else the last column that could be."""
+    if asked.targets:
+        return asked
+    asked = with_exact_names(asked, readers.cells.names)
+    table, _ = readers.read(asked)
+    if label := pixels.label_column(table):
+        return asked.changed(targets=[label])
+    usable = [
+        name
+        for name, column in table.columns.items()
+        if column.kind in ("number", "category")
+        and column.missing < 0.9 * len(table)
+        and np.ptp(column.given)
+        and name not in (asked.group, asked.time)
+        and asked.column(name).is_input is None
+        and not identifiers.is_identifier(column, False)
+    ]
+    named = [name for name in usable if _ANSWERS.fullmatch(words_of(name))]
+    full = [name for name in usable if table.columns[name].missing < len(table) / 2]
+    return asked.changed(targets=(named or full or usable or list(table.columns))[-1:])
+
+
+def with_exact_names(asked: Choices, names: list[str]) -> Choices:
+    columns: dict[str, ColumnChoices] = {}
+    known = set(names)
+    for name, column in asked.columns.items():
+        exact = name if name in known else find_name(name, names)
+        before = columns.get(exact, ColumnChoices())
+        columns[exact] = before.model_copy(update=column.model_dump(exclude_defaults=True))
+    return asked.changed(
+        columns=columns,
+        targets=tuple(dict.fromkeys(find_name(name, names) for name in asked.targets)),
+        group=asked.group and find_name(asked.group, names),
+        time=asked.time and find_name(asked.time, names),
+    )
+
+
+def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
+    """Read with no codes for missing, and then with each target of a few whole numbers as classes."""
+    bare = {name: column.model_copy(update={"missing_codes": None}) for name, column in asked.columns.items()}
+    table, choices = readers.read(asked.changed(columns=bare))
+    for target in (table.columns[name] for name in asked.targets):
+        way = asked.column(target.name)
+        codes = missing_codes.find(target)[0] if way.missing_codes is None else way.missing_codes
+        choices = choices.with_column(target.name, missing_codes=codes)
+        if not way.kind and target.without(codes).is_like_classes:
+            absent = (*way.missing_labels, *(f"{code:g}" for code in codes))
+            choices = choices.with_column(target.name, kind="category", missing_labels=absent)
+    return readers.read(choices)
