@@ -73,7 +73,7 @@ def test_a_newer_file_says_so_and_is_left_alone(saved):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda manifest, _: manifest["network"]["nodes"][1]["layer"].update(type="Magic"),
+        lambda manifest, _: manifest["network"]["nodes"][1]["layer"].update(type=None),
         lambda manifest, _: manifest["network"]["wires"][0].update(source=77),
         lambda manifest, _: manifest["preparation"].update(shape=[9]),
         lambda manifest, _: manifest["progress"].update(row=10**6),

@@ -36,7 +36,7 @@ class Term:
     length: str = ""  # the variable that holds each sequence's count of real steps, if those differ
 
 
-class Listing:
+class CodeListing:
     def __init__(self, reserved: Iterable[str]) -> None:
         self.lines = list[str]()
         self.weights = dict[str, Array]()

@@ -21,7 +21,7 @@ from neurowire.engine.ops.weighted_sum import WeightedSum
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import Weight
 from neurowire.errors import NetworkError
-from neurowire.exchange.code.listing import Listing, Term
+from neurowire.exchange.code.listing import CodeListing, Term
 from neurowire.model.model import Model
 from neurowire.network.builder import Signal
 from neurowire.network.graph import Node
@@ -37,7 +37,7 @@ class PrimitiveWriter:
     STACK: ClassVar[str]  # a sequence, from a list of its steps
     REAL_STEPS: ClassVar[str]  # the function that blanks out a sequence's padding
 
-    def __init__(self, listing: Listing, model: Model, node: Node, name: str, inputs: Sequence[Term]) -> None:
+    def __init__(self, listing: CodeListing, model: Model, node: Node, name: str, inputs: Sequence[Term]) -> None:
         self.listing = listing
         self.model = model
         self.node = node

@@ -11,7 +11,7 @@ from neurowire.engine.ops.pooling import MaxPool, Upsample
 from neurowire.engine.ops.recurrent import GRURecurrence, LSTMRecurrence, Recurrent, SimpleRecurrence
 from neurowire.engine.weights import Weight
 from neurowire.exchange import gates
-from neurowire.exchange.code.listing import Listing, Term
+from neurowire.exchange.code.listing import CodeListing, Term
 from neurowire.exchange.code.primitives import SHARED_RULES, PrimitiveWriter
 from neurowire.network.parameters import Parameter
 
@@ -113,7 +113,7 @@ class PytorchPrimitives(PrimitiveWriter):
     }
 
 
-def add_module(listing: Listing, name: str, made: str, arrays: dict[str, Array], is_frozen: bool) -> str:
+def add_module(listing: CodeListing, name: str, made: str, arrays: dict[str, Array], is_frozen: bool) -> str:
     """Give the network a module, with these arrays as its state. Gives the code for the module."""
     listing.modules.append(f"self.{name} = {made}")
     if is_frozen:

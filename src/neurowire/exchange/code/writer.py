@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from neurowire.arrays import Array
 from neurowire.engine.weights import Shape
-from neurowire.exchange.code.listing import Listing, Term
+from neurowire.exchange.code.listing import CodeListing, Term
 from neurowire.exchange.code.primitives import PrimitiveWriter
 from neurowire.model.model import Model
 from neurowire.network import banks
@@ -30,7 +30,7 @@ class CodeBlock:
 Rule = Callable[[Any, CodeBlock], str]
 
 
-class Writer(Listing):
+class Writer(CodeListing):
     RULES: ClassVar[Mapping[type[Layer], Rule]]
     ZEROS: ClassVar[str]
     PRIMITIVES: ClassVar[type[PrimitiveWriter]]
