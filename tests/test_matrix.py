@@ -225,6 +225,8 @@ def test_a_few_spikes_harm_cross_validation_of_recordings_no_more_than_the_test_
     project.train()
     assert project.evaluate()["targets"]["way"]["accuracy"] >= 0.9
     assert project.cross_validate()["targets"]["way"]["accuracy"] >= 0.9
+    assert project.export(tmp_path / "flights.onnx")
+    assert project.export(tmp_path / "flights.py", "numpy")
 
 
 @cases(among=["recordings, several classes"])

@@ -158,10 +158,14 @@ def days_in(table, column):
     return np.where(np.isin(values, column.get("missing", [])), np.nan, values)
 
 
-def scaled(values, centre, scale):
-    """Past 4, a value grows only as its logarithm. One that is missing becomes 0."""
-    values = np.nan_to_num((values - centre) / scale)
+def softened(values):
+    """Past 4, a value grows only as its logarithm."""
     return values.clip(-4, 4) + np.sign(values) * np.log1p(np.abs(values - values.clip(-4, 4)))
+
+
+def scaled(values, centre, scale):
+    """A value that is missing becomes 0."""
+    return softened(np.nan_to_num((values - centre) / scale))
 
 
 def from_numbers(table, column):

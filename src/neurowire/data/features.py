@@ -15,9 +15,9 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
 from neurowire.data.record import Record
+from neurowire.data.scaling import soften
 from neurowire.wording import date_text, number_text
 
-LINEAR = 4  # scaled units, past which a value grows only as its logarithm
 FAR = 12  # scaled units: a value beyond this is unlike anything in training
 CYCLES = {"season": 365.2425, "weekday": 7.0, "hour": 1.0}  # in days
 
@@ -65,8 +65,7 @@ class Spread(Record):
         """0 where missing."""
         scaled = (values - self.centre) / self.scale
         scaled[np.isnan(scaled)] = 0
-        if (far := np.abs(scaled) > LINEAR).any():
-            scaled[far] = np.copysign(LINEAR + np.log1p(np.abs(scaled[far]).clip(max=1e30) - LINEAR), scaled[far])
+        soften(scaled)
         return scaled
 
 

@@ -10,12 +10,23 @@ from neurowire.data import privacy
 from neurowire.data.record import Record
 from neurowire.errors import DataError
 
+LINEAR = 4  # scaled units, past which a softened value grows only as its logarithm
+
+
+def soften(scaled: Array) -> None:
+    """In place, so that one wild value cannot swamp a network."""
+    far = np.abs(scaled) > LINEAR
+    if far.any():
+        beyond = np.abs(scaled[far]).clip(max=1e30) - LINEAR
+        scaled[far] = np.copysign(LINEAR + np.log1p(beyond), scaled[far])
+
 
 class Scaling(Record):
     """(value − centre) / scale, for each place along the last axis."""
 
     centre: tuple[FiniteFloat, ...] = Field(min_length=1)
     scale: tuple[Annotated[FiniteFloat, Field(gt=0)], ...]
+    softens: bool = False  # whether what is applied is then softened. `undo` takes no notice of that
 
     @model_validator(mode="after")
     def _same_length(self) -> Self:
@@ -60,6 +71,8 @@ class Scaling(Record):
         for start in range(0, len(flat), len(inverse)):
             some = flat[start : start + len(inverse)] - centre[: len(flat) - start]
             some *= inverse[: len(some)]
+            if self.softens:
+                soften(some)
             with np.errstate(over="ignore"):
                 scaled[start : start + len(inverse)] = some
         return scaled.clip(-1e9, 1e9, out=scaled).reshape(values.shape)

@@ -55,7 +55,7 @@ class ScalingFeeder:
 FEEDERS: dict[type, Callable[[Any], Feeder | None]] = {
     Preparation: lambda preparation: None,
     Pictures: ByteFeeder,
-    ScaledArrays: ScalingFeeder,
+    ScaledArrays: lambda preparation: None if preparation.scaling.softens else ScalingFeeder(preparation),
 }
 
 

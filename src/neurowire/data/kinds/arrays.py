@@ -80,7 +80,8 @@ class ScaledArrays(Preparation):
     def are_unusual(self, x: Array) -> Array:
         if self.awaits_data:
             return super().are_unusual(x)
-        encoded = self.stretched(x).encode(x).reshape(len(x), -1)
+        unsoftened = self.model_copy(update={"scaling": self.scaling.model_copy(update={"softens": False})})
+        encoded = unsoftened.stretched(x).encode(x).reshape(len(x), -1)
         return np.asarray(np.abs(encoded).max(axis=1) > FAR)
 
 

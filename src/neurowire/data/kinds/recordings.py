@@ -1,6 +1,6 @@
 """A table whose rows are the steps of many recordings, each with one answer."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import PositiveInt
@@ -30,6 +30,8 @@ class TableSteps(FromTables, Sequences):
     step_features: tuple[Feature, ...] = ()  # the columns that make the channels, to know the unusual by
     shortest: PositiveInt = 1  # of the training examples, in steps
 
+    softens_spikes: ClassVar[bool] = False  # a forecast must be free to follow a trend
+
     @classmethod
     def fit_table(cls, table: "Table", choices: Choices, training: Array, targets: tuple[Target, ...]) -> Self:
         from neurowire.data.tables import fitting
@@ -41,7 +43,7 @@ class TableSteps(FromTables, Sequences):
             rows=len(training),
             shape=(arranged.members.shape[1], len(names)),
             targets=targets,
-            scaling=scaling,
+            scaling=scaling.model_copy(update={"softens": cls.softens_spikes}),
             columns=names,
             units=tuple(table.columns[name].unit if name in table.columns else "" for name in names),
             ragged=bool((arranged.members < 0).any()),
@@ -86,6 +88,7 @@ class Recordings(TableSteps):
 
     read_as = "recordings"
     noun = "recording"
+    softens_spikes = True
 
     @classmethod
     def refusals(cls, table: "Table", choices: Choices) -> list[Finding]:

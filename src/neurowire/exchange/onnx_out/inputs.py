@@ -10,10 +10,11 @@ from onnx import TensorProto, helper
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES, LINEAR, Category, Date, Spread
+from neurowire.data.features import CYCLES, Category, Date, Spread
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import EXAMPLES, LENGTHS, DataKind, Preparation
+from neurowire.data.scaling import LINEAR
 from neurowire.data.tables.columns.categories import SPELT_OUT, label_keys
 from neurowire.data.tables.spellings import MISSING_ANYWHERE
 from neurowire.exchange import descriptions
@@ -58,7 +59,8 @@ def _bytes(graph: Graph, preparation: Pictures, choices: Choices) -> Declared:
 def _floats(graph: Graph, preparation: ScaledArrays, choices: Choices) -> Declared:
     def scale(x: str) -> str:
         scaling = preparation.scaling
-        return _scaled(graph, graph.op("Cast", x, to=TensorProto.DOUBLE), scaling.centre, scaling.scale)
+        scaled = _scaled(graph, graph.op("Cast", x, to=TensorProto.DOUBLE), scaling.centre, scaling.scale)
+        return _soften(graph, scaled) if scaling.softens else scaled
 
     return _array(graph, preparation, scale, TensorProto.FLOAT)
 
@@ -165,7 +167,10 @@ def _or_zero(graph: Graph, x: str) -> str:
 
 
 def _softened(graph: Graph, x: str, spread: Spread) -> str:
-    scaled = _or_zero(graph, _scaled(graph, x, spread.centre, spread.scale))
+    return _soften(graph, _or_zero(graph, _scaled(graph, x, spread.centre, spread.scale)))
+
+
+def _soften(graph: Graph, scaled: str) -> str:
     held = graph.op("Clip", scaled, -float(LINEAR), float(LINEAR))
     beyond = graph.op("Log", graph.op("Add", graph.op("Abs", graph.op("Sub", scaled, held)), 1.0))
     return graph.op("Add", held, graph.op("Mul", graph.op("Sign", scaled), beyond))
