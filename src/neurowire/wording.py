@@ -52,3 +52,14 @@ def distinctive(names: Sequence[str]) -> list[str]:
     """Without any words that they all start with, for where there is little room."""
     shared = len(re.sub(r"[^ _-]*$", "", os.path.commonprefix(list(names)))) if len(names) > 1 else 0  # noqa: RUF071
     return [name[shared:] or name for name in names]
+
+
+def listed_with_and(parts: Sequence[str]) -> str:
+    """The end of a list whose start has been written: "b, and c"."""
+    *others, last = parts
+    return ", ".join([*others, f"and {last}"])
+
+
+def chance_text(chance: float) -> str:
+    """Small risks get one more digit."""
+    return f"{chance:.1%}" if chance < 0.095 else f"{chance:.0%}"

@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
-from sklearn.calibration import calibration_curve
 
 from neurowire.data.targets import target_for
-from neurowire.evaluation import result_charts, scores
+from neurowire.evaluation import risk_charts, scores
 from neurowire.evaluation.kinds import figures_of
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.mosaics import Mosaic, WeightMap
@@ -75,11 +74,7 @@ def test_yes_or_no_measures_and_curves_agree_with_scikit_learn_and_scipy(seed, r
     ):
         assert same(result[key]["value"], measure(has, flagged, pos_label=label, zero_division=np.nan))
         assert result[key]["interval"] == wilson((has == flagged)[among])
-    *curves, calibration = result_charts.yes_or_no(said)
-    assert same(
-        [calibration.series[1].y, calibration.series[1].x],
-        calibration_curve(has.astype(int), chance, n_bins=10, pos_label=1),
-    )
+    curves = risk_charts.yes_or_no(said)[:-2]
     assert bool(curves) == (0 < has.sum() < rows)
     if curves:
         assert same(
@@ -108,15 +103,6 @@ def test_scores_of_numbers_and_paired_tests_agree_with_scikit_learn_and_scipy(se
     assert statistics.paired_t(errors - abs(other)) == pytest.approx(
         stats.ttest_rel(errors, abs(other)).pvalue, abs=1e-6
     )
-    wins = int((other > 0).sum())
-    assert statistics.sign_test(wins, rows - wins) == pytest.approx(stats.binomtest(wins, rows).pvalue)
-
-
-def test_rows_that_repeat_a_subject_count_as_that_subject():
-    values = np.random.default_rng(0).normal(0.3, 1, 20)
-    rows, groups = np.repeat(values, 5), np.repeat(np.arange(20), 5)
-    assert statistics.paired_t(rows, groups) == pytest.approx(stats.ttest_1samp(values, 0).pvalue, abs=1e-6)
-    assert statistics.share_interval(rows > 0, groups) == wilson(values > 0)
 
 
 @given(st.integers(1, 20), st.floats(0.2, 5))

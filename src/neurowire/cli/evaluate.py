@@ -9,6 +9,7 @@ from neurowire.cli.terminal import show
 from neurowire.errors import SettingError
 
 if TYPE_CHECKING:
+    from neurowire.data.preparation import Preparation
     from neurowire.evaluation.listings import Listing
 
 
@@ -29,7 +30,7 @@ def evaluate(
 ) -> None:
     """Score a project on its test rows, and say whether it beats simple models."""
     from neurowire.data.choices import choices_from
-    from neurowire.evaluation import listings, verdicts
+    from neurowire.evaluation import listings
     from neurowire.project.outputs import reporting
 
     if data and (by or folds):
@@ -57,22 +58,27 @@ def evaluate(
         return
     noun = project.data.noun if project.data else "row" if project.source else "example"
     if found:
-        show(
-            *verdicts.sentences(result, preparation, noun if data or not project.data else project.data.test_noun),
-        )
+        _show_verdicts(result, preparation, noun if data or not project.data else project.data.test_noun)
         for target, figures in result["targets"].items():
             if "positive" in figures:
-                _show_table(listings.yes_or_no(figures))
+                _show_table(listings.yes_or_no(figures, found.results[target].network.classes))
             if by:
                 _show_table(listings.of_subgroups(by, groups[target], found.results[target].network))
     if crossed:
-        show(
-            *([""] if found else []),
-            "Cross-validation:",
-            *verdicts.sentences(crossed, preparation, f"held-out {noun}"),
-        )
+        show(*([""] if found else []), "Cross-validation:")
+        _show_verdicts(crossed, preparation, f"held-out {noun}")
         for target in crossed["targets"]:
             _show_table(listings.of_folds(crossed["folds"], crossed, preparation.target(target)))
+
+
+def _show_verdicts(result: dict[str, Any], preparation: "Preparation", noun: str) -> None:
+    from neurowire.evaluation import verdicts
+
+    each = verdicts.verdicts_in(result, preparation, noun)
+    show(*(verdict.lead for verdict in each), *verdicts.cautions(result))
+    for name, verdict in zip(result["targets"], each, strict=True):
+        if verdict.details:
+            show("", *([f"{name}:"] if len(each) > 1 else []), *verdict.details)
 
 
 def _show_table(listing: "Listing") -> None:

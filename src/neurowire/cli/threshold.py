@@ -9,7 +9,7 @@ from neurowire.cli.terminal import show
 def threshold(
     path: Annotated[str, typer.Argument(metavar="PROJECT", help="A .nwire file.")],
     positive: Annotated[
-        str | None, typer.Option(metavar="CLASS", help="The class to find. The rarer by default.")
+        str | None, typer.Option(metavar="CLASS", help="The class to find: by default, the event or the rarer.")
     ] = None,
     at: Annotated[float | None, typer.Option(metavar="SHARE", help="Answer with it above this probability.")] = None,
     sensitivity: Annotated[float | None, typer.Option(metavar="SHARE", help="Or find this share of it.")] = None,
@@ -17,7 +17,7 @@ def threshold(
     as_json: AsJson = False,
 ) -> None:
     """Set a yes-or-no target's threshold, on the validation rows. Predictions then use it."""
-    from neurowire.evaluation import scores, verdicts
+    from neurowire.evaluation import score_words, scores
     from neurowire.project.project import Project
 
     project = Project.open(path)
@@ -32,4 +32,8 @@ def threshold(
     if as_json:
         print_json(decision.model_dump() | figures)
     elif figures:
-        show("On the validation rows:", *verdicts.in_people(figures))
+        show(
+            "On the validation rows:",
+            *score_words.in_people(figures, chosen),
+            score_words.what_it_rests_on(figures, chosen),
+        )

@@ -72,12 +72,16 @@ def rare_classes(
     message = (
         f'In "{name}", {listed(names, 4)} {"are" if len(names) > 1 else "is"} rare, with as few as '
         f"{counted(int(counts.min()), noun)}. A network may learn to ignore a rare class, and still score well."
-    ) + (" They are weighted to count as much as the others." if choices.balanced else "")
-    words = f"Count {noun}s equally again" if choices.balanced else "Make rare classes count more"
-    fixes = {words: setting(balanced=not choices.balanced)}
-    return names, Finding(
-        "rare-class", name, message, fixes, ("--balanced" if not choices.balanced else ""), choices.balanced
     )
+    if choices.balanced:
+        message += " They are weighted to count as much as the others, and the chances stay true risks."
+        fixes = {f"Count {noun}s equally again": setting(balanced=False)}
+        return names, Finding("rare-class", name, message, fixes, is_handled=True)
+    if len(classes) == 2:
+        message += " So it is judged by its AUC. After training, choose a threshold that finds enough of them."
+        return names, Finding("rare-class", name, message)
+    fixes = {"Make rare classes count more": setting(balanced=True)}
+    return names, Finding("rare-class", name, message, fixes, "--balanced")
 
 
 def of_the_size(labelled: int, unlabelled: int, choices: Choices, noun: str) -> list[Finding]:

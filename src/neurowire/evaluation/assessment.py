@@ -13,21 +13,22 @@ from neurowire.data.targets import Target
 from neurowire.data.targets.target import Cut
 from neurowire.errors import DataError
 from neurowire.evaluation.baselines import Baselines
+from neurowire.evaluation.comparison import Result
 from neurowire.evaluation.kinds import figures_of
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.subgroups import Subgroup
-from neurowire.evaluation.verdicts import Result
+from neurowire.metrics.statistics import INDEPENDENT
 from neurowire.model.predictor import PreparedPredictor
 from neurowire.model.settings import Settings
 
-SHARED = 1.3  # rows for each group, from which they no longer count as independent
+FOLDS_INFLATION = 2  # of a variance: each pair of rows meets twice, once as the one that is learned from
 _SAMPLE = 20_000  # training rows, to tell the rarer class by
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
     results: dict[str, Result]
-    about: dict[str, Any] = field(default_factory=dict)  # a `note`, and how many `looks` the test rows have had
+    about: dict[str, Any] = field(default_factory=dict)  # a `note`, `looks`, `held_out`, and how many rows were `seen`
 
     @classmethod
     def of(
@@ -73,8 +74,15 @@ class Assessment:
                 for rival in first.baselines
                 if all(rival in one.baselines for one in each)
             }
-            results[name] = Result(in_context(replace(first.network, **joined), settings, data), baselines)
+            network = in_context(replace(first.network, dependence=INDEPENDENT, **joined), settings, data)
+            network = replace(network, dependence=replace(network.dependence, inflation=FOLDS_INFLATION))
+            results[name] = Result(network, baselines)
         return cls(results)
+
+    def among(self, groups: Array | None, times: Array | None) -> "Assessment":
+        """For rows from elsewhere: with their subjects and times."""
+        results = {name: replace(one, network=one.network.among(groups, times)) for name, one in self.results.items()}
+        return replace(self, results=results)
 
     def with_settings(self, settings: Settings) -> "Assessment":
         """With its thresholds."""
@@ -86,10 +94,11 @@ class Assessment:
         return replace(self, results=results)
 
     def summary(self, groups: Mapping[str, list[Subgroup]] | None = None) -> dict[str, Any]:
-        targets = {
-            name: figures_of(result.network) | (result.comparison() if result.baselines else {})
-            for name, result in self.results.items()
-        }
+        targets = {}
+        for name, result in self.results.items():
+            targets[name] = figures_of(result.network)
+            if result.baselines:
+                targets[name] |= result.comparison(is_fair="seen" not in self.about)
         for name, found in (groups or {}).items():
             targets[name]["subgroups"] = [
                 {"name": group.name, "rows": len(group.places)} | figures_of(group.said) for group in found
@@ -103,10 +112,10 @@ def in_context(said: Predictions, settings: Settings, data: Dataset) -> Predicti
 
 
 def with_subjects(said: Predictions, data: Dataset) -> Predictions:
-    groups = None if data.groups is None else data.groups[said.rows]
-    is_shared = groups is not None and len(groups) >= SHARED * len(np.unique(groups))
-    unusual = None if data.unusual is None else data.unusual[said.rows]
-    return replace(said, groups=groups if is_shared else None, unusual=unusual)
+    def of_its_rows(values: Array | None) -> Array | None:
+        return None if values is None else values[said.rows]
+
+    return replace(said, unusual=of_its_rows(data.unusual)).among(of_its_rows(data.groups), of_its_rows(data.times))
 
 
 def cut_for(target: Target, settings: Settings, data: Dataset | None, given: Array | None = None) -> Cut | None:

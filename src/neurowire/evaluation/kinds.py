@@ -10,9 +10,11 @@ from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Series
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, Reconstruction, Target, TargetKind
-from neurowire.evaluation import listings, result_charts, scores
+from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, significance
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
+from neurowire.evaluation.significance import Rivals
+from neurowire.metrics.classification import AUC
 
 MOST_CLASSES = 16  # in a confusion matrix that is printed
 
@@ -20,6 +22,9 @@ MOST_CLASSES = 16  # in a confusion matrix that is printed
 @dataclass(frozen=True)
 class TargetEvaluation:
     json_kind: str
+    has_learned: Callable[[Predictions, Rivals], bool] = significance.errs_less_than_a_constant
+    of_the_rivals: Callable[[Rivals], dict[str, Any]] = lambda rivals: {}
+    score_sentences: Callable[[dict[str, Any], Any, str], list[str]] = score_words.of_the_headline
     more_figures: Callable[[Predictions], dict[str, Any]] = lambda said: {}
     listings: Callable[[Predictions, dict[str, Any]], list[Listing]] = lambda said, figures: []
     charts: Callable[[Predictions, bool], list[Chart]] = lambda said, may_show_rows: []
@@ -28,7 +33,7 @@ class TargetEvaluation:
 
 def _listings_of_classes(said: Predictions, figures: dict[str, Any]) -> list[Listing]:
     names = said.classes.class_names
-    found = [listings.yes_or_no(figures)] if said.cut else []
+    found = [listings.of_calibration(figures), listings.yes_or_no(figures, said.classes)] if said.cut else []
     if len(names) <= MOST_CLASSES:
         found.append(listings.confusion(figures, names))
     return [*found, listings.by_class(figures["classes"])]
@@ -37,9 +42,12 @@ def _listings_of_classes(said: Predictions, figures: dict[str, Any]) -> list[Lis
 BY_TARGET: dict[TargetKind, TargetEvaluation] = {
     Classes: TargetEvaluation(
         "category",
+        has_learned=significance.ranks_better_than_chance,
+        of_the_rivals=lambda rivals: {"linear_auc": AUC.value(rivals["linear"])} if "linear" in rivals else {},
+        score_sentences=score_words.of_classes,
         more_figures=scores.of_classes,
         listings=_listings_of_classes,
-        charts=lambda said, may_show_rows: result_charts.yes_or_no(said) if said.cut else [],
+        charts=lambda said, may_show_rows: risk_charts.yes_or_no(said) if said.cut else [],
         shares_its_loss=False,
     ),
     Numbers: TargetEvaluation("number", charts=result_charts.numbers),

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from neurowire.data.targets import Target
+from neurowire.data.targets import Classes, Target
 from neurowire.evaluation import scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.subgroups import Subgroup
+from neurowire.metrics.metric import Metric
 
 MEASURES = {
     "sensitivity": "Sensitivity",
@@ -39,10 +40,27 @@ def by_class(classes: list[dict[str, Any]]) -> Listing:
     return Listing("By class", ["Class", "Rows", "Precision", "Recall"], rows)
 
 
-def yes_or_no(figures: dict[str, Any]) -> Listing:
+def yes_or_no(figures: dict[str, Any], target: Classes) -> Listing:
     rows = [[name, _with_interval(figures[key]), f"{figures[key]['rows']:,}"] for key, name in MEASURES.items()]
-    title = f'Finding "{figures["positive"]}", at a threshold of {figures["threshold"]:.1%}'
+    title = f"Finding rows where {target.case_words(figures['positive'])}, at a threshold of {figures['threshold']:.1%}"
     return Listing(title, ["Measure", "Score (95% interval)", "Out of"], rows)
+
+
+def of_calibration(figures: dict[str, Any]) -> Listing:
+    found = figures["calibration"]
+
+    def coefficient(name: str) -> str:
+        if found[name] is None or not found[f"{name}_interval"]:
+            return "–"
+        return "{:.2f} ({:.2f} to {:.2f})".format(found[name], *found[f"{name}_interval"]).replace("-", "−")
+
+    observed = _with_interval({"value": found["observed"], "interval": found["observed_interval"]})
+    rows = [
+        ["Came true", observed, f"{found['predicted']:.1%}, the average chance given"],
+        ["Intercept", coefficient("intercept"), "0"],
+        ["Slope", coefficient("slope"), "1"],
+    ]
+    return Listing("Calibration", ["Measure", "Found (95% interval)", "If the chances were true risks"], rows)
 
 
 def confusion(figures: dict[str, Any], names: Sequence[str]) -> Listing:
@@ -60,13 +78,13 @@ def of_metrics(figures: dict[str, Any], target: Target) -> Listing:
     return Listing("Scores", ["Measure", "Score (95% interval)"], rows)
 
 
-def _headline_name(target: Target) -> str:
-    return target.metrics[0].short_name.capitalize()
+def _name(metric: Metric) -> str:
+    return metric.short_name[0].upper() + metric.short_name[1:]
 
 
 def of_subgroups(column: str, groups: Sequence[Subgroup], whole: Predictions) -> Listing:
     target = whole.target
-    metric = target.metrics[0]
+    metric = target.lead_metric
     keys = ["sensitivity", "specificity"] if whole.cut else []
     rows = [
         [
@@ -77,19 +95,22 @@ def of_subgroups(column: str, groups: Sequence[Subgroup], whole: Predictions) ->
         ]
         for group in groups
     ]
-    headers = [column, "Rows", f"{_headline_name(target)} (95% interval)", *(MEASURES[key] for key in keys)]
+    headers = [column, "Rows", f"{_name(metric)} (95% interval)", *(MEASURES[key] for key in keys)]
     return Listing(f"By {column}", headers, rows)
 
 
 def of_folds(folds: list[dict[str, Any]], pooled: dict[str, Any], target: Target) -> Listing:
-    metric = target.metrics[0]
+    """The network's usual score, and then what the models are compared on."""
+    compared = target.comparison_metric
+    metrics = list(dict.fromkeys([target.lead_metric, compared]))
     rivals = "linear", "constant"
 
     def line(name: str, result: dict[str, Any]) -> list[str]:
         figures = result["targets"][target.name]
-        values = figures[metric.key], *(figures["baselines"][rival] for rival in rivals)
-        return [name, f"{result['rows']:,}", *(metric.text(value, target.unit) for value in values)]
+        own = [metric.text(figures[metric.key], target.unit) for metric in metrics]
+        theirs = [compared.text(figures["compared"]["baselines"].get(rival), target.unit) for rival in rivals]
+        return [name, f"{result['rows']:,}", *own, *theirs]
 
     rows = [*(line(str(number), fold) for number, fold in enumerate(folds, 1)), line("All", pooled)]
-    headers = ["Fold", "Rows", "Network", *(target.baseline_headings[rival] for rival in rivals)]
-    return Listing(f"{_headline_name(target)} in each fold", headers, rows)
+    headers = ["Fold", "Rows", *map(_name, metrics), *(target.baseline_headings[rival] for rival in rivals)]
+    return Listing(f"Each fold, with the simple models’ {compared.short_name}", headers, rows)

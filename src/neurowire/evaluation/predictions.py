@@ -9,6 +9,8 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.targets import Classes, Target
 from neurowire.data.targets.target import Cut
+from neurowire.metrics.dependence import Dependence
+from neurowire.metrics.statistics import INDEPENDENT
 
 Choice = Literal["all", "mistakes", "least sure"] | tuple[int, int]  # or a cell: (true class, guessed class)
 
@@ -20,7 +22,7 @@ class Predictions:
     truth: Array  # each row's class (−1 for one that training never saw), or its numbers: (rows, count)
     said: Array  # probabilities, or numbers in their own units
     cut: Cut | None = None
-    groups: Array | None = None  # rows that share one are not independent
+    dependence: Dependence = INDEPENDENT
     unusual: Array | None = None  # if the rows are rebuilt: those that are known to be
 
     @classmethod
@@ -28,13 +30,22 @@ class Predictions:
         """The right answers are `given` as the user has them."""
         return cls(target, np.arange(len(said)) if rows is None else rows, target.as_truth(given), said)
 
+    def among(self, groups: Array | None, times: Array | None) -> "Predictions":
+        """With each row's subject and time, where those are known."""
+        if groups is not None and len(np.unique(groups)) < len(groups):
+            return replace(self, dependence=Dependence(groups))
+        if times is None:
+            return self
+        residuals = self.target.residuals(self.said, self.truth)
+        return replace(self, dependence=Dependence.in_time(times, residuals, np.abs(residuals)))
+
     def only(self, places: Array) -> "Predictions":
         return replace(
             self,
             rows=self.rows[places],
             truth=self.truth[places],
             said=self.said[places],
-            groups=None if self.groups is None else self.groups[places],
+            dependence=self.dependence.only(places),
             unusual=None if self.unusual is None else self.unusual[places],
         )
 
@@ -55,6 +66,12 @@ class Predictions:
     @functools.cached_property
     def guesses(self) -> Array:
         return self.classes.guesses(self.said, self.cut)
+
+    @property
+    def risks(self) -> tuple[Array, Array]:
+        """For a yes-or-no target: each row's chance of the positive class, and whether that is its class."""
+        assert self.cut
+        return self.said[:, self.cut[0]], self.truth == self.cut[0]
 
     def confusion(self) -> Array:
         """Counts, with a row for each true class and a column for each guess."""

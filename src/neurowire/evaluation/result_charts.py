@@ -9,48 +9,13 @@ from neurowire.charts.chart import Chart, Series
 from neurowire.data import privacy
 from neurowire.data.dataset import Dataset
 from neurowire.data.targets import Target
-from neurowire.evaluation import scores
 from neurowire.evaluation.predictions import Predictions
-from neurowire.metrics.classification import AUC
 from neurowire.training.curves import Curves
 from neurowire.wording import with_unit
 
 MOST_DOTS = 1200
 MOST_POINTS = 300
 SQUARES = 24
-_CHANCE = Series("guide", np.array([0, 1]), np.array([0, 1]))
-
-
-def _line(x: Array, y: Array) -> Series:
-    kept = np.unique(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int))
-    return Series("line", x[kept], y[kept])
-
-
-def yes_or_no(said: Predictions) -> list[Chart]:
-    """ROC, precision and recall, and calibration. The first two need rows of both classes."""
-    figures = scores.yes_or_no(said)
-    (_, hits, false) = scores.sweep(said)
-    name = figures["positive"]
-    charts = []
-    if hits[-1] and false[-1]:
-        recall = hits / hits[-1]
-        precision = hits / (hits + false)
-        found, cleared, exact = (
-            np.array([figures[key]["value"]], float) for key in ("sensitivity", "specificity", "ppv")
-        )
-        roc = [
-            _CHANCE,
-            _line(np.append(0, false / false[-1]), np.append(0, recall)),
-            Series("dots", 1 - cleared, found, "threshold", 3),
-        ]
-        charts.append(Chart("ROC", f"area {AUC.value(said):.3f}", "1 − specificity", "sensitivity", roc))
-        common = Series("guide", np.array([0, 1]), np.full(2, precision[-1]))
-        trade = [common, _line(recall, precision), Series("dots", found, exact, "threshold", 3)]
-        average = np.diff(recall, prepend=0) @ precision
-        charts.append(Chart("Precision and recall", f"average {average:.3f}", "recall", "precision", trade))
-    chances, shares, counts = scores.calibration(said)
-    dots = [_CHANCE, Series("dots", chances, shares, counts=counts)]
-    return [*charts, Chart("Calibration", "best on the line", f"its chance of {name}", "share that are", dots)]
 
 
 def _ends(values: Array, may_show_rows: bool) -> Array:

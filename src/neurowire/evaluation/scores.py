@@ -6,6 +6,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.evaluation.predictions import Predictions
+from neurowire.metrics import risks
 from neurowire.metrics.statistics import share_interval
 
 MOST_CLASSES = 100  # in a confusion matrix that is given as numbers
@@ -22,7 +23,7 @@ def by_metric(said: Predictions) -> dict[str, Any]:
     figures = headline(said)
     for metric in said.target.metrics[1:]:
         figures[metric.key] = metric.value(said)
-        if metric.for_each_row:
+        if metric.has_an_interval:
             figures[f"{metric.key}_interval"] = metric.interval(said)
     return figures
 
@@ -33,6 +34,7 @@ def of_classes(said: Predictions) -> dict[str, Any]:
         figures["confusion"] = said.confusion().tolist()
     if said.cut:
         figures |= yes_or_no(said)
+        figures["calibration"] = risks.calibration(*said.risks, said.dependence)
     if unknown := int(np.count_nonzero(said.truth < 0)):
         figures["unknown_labels"] = unknown
     return figures
@@ -62,10 +64,9 @@ def yes_or_no(said: Predictions) -> dict[str, Any]:
 
     def share(among: Array) -> dict[str, Any]:
         hits = (has == flagged)[among]
-        groups = None if said.groups is None else said.groups[among]
         return {
             "value": float(hits.mean()) if len(hits) else None,
-            "interval": share_interval(hits, groups),
+            "interval": share_interval(hits, said.dependence.only(among)),
             "rows": len(hits),
         }
 
@@ -90,15 +91,3 @@ def threshold_for(said: Predictions, sensitivity: float) -> float | None:
         return None
     place = int(np.argmax(hits >= sensitivity * hits[-1] - 1e-9))
     return float((chances[place] + np.append(chances, 0)[place + 1]) / 2)
-
-
-def calibration(said: Predictions, bins: int = 10) -> tuple[Array, Array, Array]:
-    """For each tenth of probability with rows: their mean probability, the share that are positive, their count."""
-    assert said.cut
-    chances = said.said[:, said.cut[0]].astype(float)
-    places = np.searchsorted(np.linspace(0, 1, bins + 1)[1:-1], chances)
-    counts = np.bincount(places)
-    means = (
-        np.bincount(places, values)[counts > 0] / counts[counts > 0] for values in (chances, said.truth == said.cut[0])
-    )
-    return next(means), next(means), counts[counts > 0]

@@ -1,139 +1,95 @@
-"""Whether a network beats the baselines, and how to say so."""
+"""The verdict in words: the same in the window, the terminal and the report."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Target
-from neurowire.evaluation.predictions import Predictions
-from neurowire.metrics.classification import AUC
-from neurowire.metrics.metric import Metric
-from neurowire.wording import counted
+from neurowire.evaluation.kinds import evaluation_of
+from neurowire.evaluation.score_words import is_fine
+from neurowire.wording import counted, listed_with_and
 
-CHANCE = 0.05
 MOST_LOOKS = 5  # different networks, after which the test rows have helped to choose among them
 FEW_ROWS = 30
 WIDE = 0.2  # an interval is wide past this many points, or this share of the error on either side
-SHOWN = "constant", "linear", "last"  # the baselines that are named. A network must beat any others too
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    """One target's."""
-
-    network: Predictions
-    baselines: dict[str, Array]  # what each said
-
-    def comparison(self) -> dict[str, Any]:
-        """Every model gives its likeliest answer here, whatever threshold has been set."""
-        mine = replace(self.network, cut=None)
-        metric = mine.target.metrics[0]
-        rivals = {name: replace(mine, said=said) for name, said in self.baselines.items()}
-        values = {name: _value(metric, rival) for name, rival in rivals.items()}
-        shown = {name: values[name] for name in SHOWN if name in values}
-        best = min(shown, key=lambda name: metric.badness(shown[name]))
-        badness = metric.badness(_value(metric, mine))
-        p_values = {name: metric.p_value(mine, rival) for name, rival in rivals.items()}
-        if all(badness < metric.badness(values[name]) and p_values[name] < CHANCE for name in rivals):
-            verdict = "better"
-        elif badness > metric.badness(values[best]) and p_values[best] < CHANCE:
-            verdict = "worse"
-        else:
-            verdict = "unclear"
-        found = {"baselines": {"constant": None, "linear": None} | shown, "verdict": verdict, "p_value": p_values[best]}
-        if "linear" in rivals and AUC in mine.target.metrics:
-            found["linear_auc"] = AUC.value(rivals["linear"])
-        return found
+class Verdict(NamedTuple):
+    lead: str  # one plain sentence
+    details: list[str]
 
 
-def _value(metric: Metric, said: Predictions) -> float:
-    value = metric.value(said)
-    assert value is not None, "a headline metric is a mean over the rows"
-    return value
-
-
-def sentences(result: dict[str, Any], preparation: Preparation, noun: str) -> list[str]:
-    """What `Project.evaluate` gives, in words: the same in the window, the terminal and the report."""
-    targets = result["targets"]
-    said = [
-        (f"{name}: " if len(targets) > 1 else "")
-        + verdict(figures, preparation.target(name), result["rows"], noun, result.get("held_out", True))
-        for name, figures in targets.items()
-    ]
-    return [*said, *cautions(result)]
+def verdicts_in(result: dict[str, Any], preparation: Preparation, noun: str) -> list[Verdict]:
+    """One for each target, from what `Project.evaluate` gives."""
+    return [verdict(result, preparation.target(name), noun) for name in result["targets"]]
 
 
 def cautions(result: dict[str, Any]) -> list[str]:
-    worn = (
-        f"These test rows have now scored {result.get('looks')} different networks. "
-        f"If those scores guided you, the rows "
-        "are no longer unseen, and this score flatters. Confirm it on new data."
-    )
-    return [*([result["note"]] if "note" in result else []), *([worn] if result.get("looks", 0) >= MOST_LOOKS else [])]
-
-
-def verdict(figures: dict[str, Any], target: Target, rows: int, noun: str, is_held_out: bool = True) -> str:
-    metric = target.metrics[0]
-    is_fine = rows >= 2000
-
-    def words(value: float) -> str:
-        return metric.text(value, target.unit, is_fine)
-
-    interval = figures["interval"]
-    spread = f" (95% interval {words(interval[0])} to {words(interval[1])})" if interval else ""
-    score = metric.in_words(figures[metric.key], target.unit, is_fine)
-    said = [f"{score[0].upper()}{score[1:]} on {counted(rows, noun)}{spread}{target.beside_the_headline(figures)}."]
-    said += target.after_the_headline(figures, noun)
-    if "verdict" not in figures:
-        return " ".join(said)
-
-    names = {"last": "repeating the last value"} | target.baseline_names
-    known = {key: value for key in reversed(SHOWN) if (value := figures["baselines"].get(key)) is not None}
-    *others, last = (f"{names[key]} ({words(value)})" for key, value in known.items())
-    every = f"{', '.join(others)} and {last}" if others else last
-    if not is_held_out:
-        return " ".join([*said, f"Compare {every}."])
-
-    best, *rest = sorted(known, key=lambda key: (metric.badness(known[key]), key != "constant"))
-    rival = f"{names[best]} ({words(known[best])})"
-    verb = "gets" if metric.higher_is_better else "is off by"
-    the_rest = [f"{names[key].capitalize()} {verb} {words(known[key])}." for key in rest]
-    if figures["verdict"] == "better":
-        said.append(f"That is better than {every}.")
-    elif figures["verdict"] == "worse":
-        said += [f"That is worse than {rival}.", *the_rest]
-    else:
-        said += [f"That is not clearly better than {rival}.", *the_rest, _why_unclear(figures, metric, rows, best)]
-    if figures.get("threshold", 0.5) != 0.5:
-        said.append("The comparison is of each model’s likeliest answer, before your threshold.")
-    return " ".join(said)
-
-
-def _why_unclear(figures: dict[str, Any], metric: Metric, rows: int, best: str) -> str:
-    interval = figures["interval"]
-    width = interval[1] - interval[0] if interval else math.inf
-    widest = WIDE if metric.scale == "share" else 2 * WIDE * abs(figures[metric.key])
-    if rows < FEW_ROWS or width > widest:
-        return "The test set is too small to tell: try cross-validation, or more rows."
-    return "The simple model is as good here." if best == "linear" else "It has not shown that it learned anything."
-
-
-def in_people(figures: dict[str, Any]) -> list[str]:
-    """A yes-or-no target's mistakes."""
-    name = figures["positive"]
-    said = []
-    for key, words in (
-        ("sensitivity", 'Of 100 who are "{}", {} missed.'),
-        ("specificity", 'Of 100 who are not "{}", {} wrongly flagged.'),
-        ("ppv", 'Of 100 flagged as "{}", {} not.'),
-    ):
-        if (share := figures[key]["value"]) is not None:
-            wrong = round(100 * (1 - share))
-            said.append(
-                words.format(
-                    name, "fewer than 1 is" if not wrong and share < 1 else f"{wrong} {'is' if wrong == 1 else 'are'}"
-                )
-            )
+    """They hold for every target, and belong beside the leads."""
+    said = [result["note"]] if "note" in result else []
+    if result.get("looks", 0) >= MOST_LOOKS:
+        said.append(
+            f"These test rows have now scored {result['looks']} different networks. If those scores guided you, "
+            "the rows are no longer unseen, and this score flatters. Confirm it on new data."
+        )
     return said
+
+
+def verdict(result: dict[str, Any], target: Target, noun: str) -> Verdict:
+    figures = result["targets"][target.name] | {"rows": result["rows"]}
+    rows = counted(result["rows"], noun)
+    scores = evaluation_of(target).score_sentences(figures, target, rows)
+    if "verdict" not in figures:
+        return Verdict(scores[0], scores[1:])
+    if not result.get("held_out", True):
+        return Verdict(scores[0], [*scores[1:], _comparison(figures, target)])
+    return Verdict(_lead(figures, target, rows), [*scores, _comparison(figures, target), *_doubts(figures, target)])
+
+
+def _rival_name(key: str, target: Target) -> str:
+    return ({"last": "repeating the last value"} | target.baseline_names)[key]
+
+
+def _lead(figures: dict[str, Any], target: Target, rows: str) -> str:
+    metric = target.lead_metric if figures.get(target.lead_metric.key) is not None else target.metrics[0]
+    score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
+    task = f"{target.task_words} ({score} on {rows})"
+    if not figures["learned"]:
+        if figures.get("wanders") or _is_too_small(figures, target):
+            return f"There is too little to tell whether it has learned to {task}."
+        return f"It has not shown that it has learned to {task}."
+    rival = _rival_name(figures["compared"]["best"], target)
+    endings = {
+        "better": f"and does better than {rival}",
+        "unclear": f"but is not clearly better than {rival}",
+        "worse": f"but does worse than {rival}",
+    }
+    return f"It has learned to {task}, {endings[figures['verdict']]}."
+
+
+def _comparison(figures: dict[str, Any], target: Target) -> str:
+    metric = target.comparison_metric
+    others = figures["compared"]["baselines"]
+    each = [f"{metric.text(value, target.unit)} for {_rival_name(key, target)}" for key, value in others.items()]
+    own = metric.text(figures[metric.key], target.unit)
+    return f"{target.comparison_words} It is {own} for the network, {listed_with_and(each)}."
+
+
+def _doubts(figures: dict[str, Any], target: Target) -> list[str]:
+    if figures.get("wanders"):
+        return ["Its errors drift slowly over time, so the score may be the luck of this one stretch."]
+    if figures["verdict"] == "worse":
+        return ["The best simple model’s lead is more than luck would explain."]
+    if figures["verdict"] == "better":
+        return ["The network’s lead is more than luck would explain."]
+    if _is_too_small(figures, target):
+        return ["These rows are too few to tell the models apart. Try cross-validation, or more rows."]
+    return ["The gap between the network and the best simple model could be luck."]
+
+
+def _is_too_small(figures: dict[str, Any], target: Target) -> bool:
+    metric = target.lead_metric
+    interval = figures.get("interval" if metric is target.metrics[0] else f"{metric.key}_interval")
+    width = interval[1] - interval[0] if interval else math.inf
+    widest = 2 * WIDE * abs(figures[metric.key]) if metric.scale == "amount" else WIDE
+    return bool(figures["rows"] < FEW_ROWS or width > widest)

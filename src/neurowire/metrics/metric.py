@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from neurowire.arrays import Array
 from neurowire.metrics import statistics
+from neurowire.metrics.dependence import Dependence
 from neurowire.wording import number_text
 
 
@@ -25,8 +26,8 @@ class Scored(Protocol):
         """1 where the class is wrong, or how far off the numbers are."""
 
     @property
-    def groups(self) -> Array | None:
-        """Rows that share one are of one subject, and so are not independent."""
+    def dependence(self) -> Dependence:
+        """Of the rows on each other."""
 
     @property
     def unusual(self) -> Array | None:
@@ -44,6 +45,7 @@ class Metric:
     higher_is_better: bool
     for_each_row: Callable[[Scored], Array] | None = None
     of_all_rows: Callable[[Scored], float | None] | None = None
+    own_interval: Callable[[Scored], list[float] | None] | None = None  # where the usual one does not suit
     phrase: str = ""  # that gives its value in a sentence, with {} for that
 
     def value(self, scored: Scored) -> float | None:
@@ -53,27 +55,28 @@ class Metric:
         assert self.of_all_rows
         return self.of_all_rows(scored)
 
+    @property
+    def has_an_interval(self) -> bool:
+        return bool(self.for_each_row or self.own_interval)
+
     def interval(self, scored: Scored) -> list[float] | None:
         """At 95%: Wilson's for a share, and otherwise Student's."""
+        if self.own_interval:
+            return self.own_interval(scored)
         if not self.for_each_row:
             return None
         values = self.for_each_row(scored)
         if self.scale == "share":
-            return statistics.share_interval(values, scored.groups)
-        interval = statistics.mean_interval(values, scored.groups)
+            return statistics.share_interval(values, scored.dependence)
+        interval = statistics.mean_interval(values, scored.dependence)
         if interval and values.min() >= 0:
             return [max(0.0, interval[0]), interval[1]]
         return interval
 
     def p_value(self, mine: Scored, other: Scored) -> float:
-        """Of two models' difference on the same rows: McNemar's test for a share, or else a paired t-test."""
+        """Of two models' difference on the same rows, by a paired t-test."""
         assert self.for_each_row
-        differences = self.for_each_row(mine) - self.for_each_row(other)
-        by_subject = statistics.paired_t(differences, mine.groups)
-        if self.scale != "share":
-            return by_subject
-        exact = statistics.sign_test(int((differences > 0).sum()), int((differences < 0).sum()))
-        return exact if mine.groups is None else max(exact, by_subject)
+        return statistics.paired_t(self.for_each_row(mine) - self.for_each_row(other), mine.dependence)
 
     def badness(self, value: float) -> float:
         """For sorting, the best first."""

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from neurowire.metrics.classification import area_under_roc
+from neurowire.arrays import Array
 from neurowire.metrics.metric import Metric, Scored
+from neurowire.metrics.roc import area_under_roc, share_below
 
 
 def _root_mean_square_error(scored: Scored) -> float:
@@ -17,6 +18,16 @@ def _explained_variance(scored: Scored) -> float | None:
         return None
     squared_error = np.square(scored.said - scored.truth).mean(axis=0)
     return float(np.mean(1 - squared_error / scored.truth.var(axis=0)))
+
+
+def rank_products(said: Array, truth: Array) -> Array:
+    """For each row. Their mean is in proportion to Spearman's correlation, averaged over the columns."""
+    pairs = zip(said.T, truth.T, strict=True)
+    return np.asarray(np.mean([_centred_ranks(ours) * _centred_ranks(actual) for ours, actual in pairs], axis=0))
+
+
+def _centred_ranks(values: Array) -> Array:
+    return share_below(values, values) - 0.5
 
 
 def _spots_the_unusual(scored: Scored) -> float | None:

@@ -154,7 +154,7 @@ class Model:
         """Every target's answer comes before any of their other columns."""
         settings = self.settings
         each = [
-            answer.target.columns(values, settings.cut(answer.target) if settings.decisions else None)
+            answer.target.columns(values, settings.cut(answer.target))
             for answer, values in zip(self.lowered.answers, said)  # noqa: B905 (checking is slow for one example)
         ]
         if len(each) == 1:

@@ -58,7 +58,11 @@ class Settings(Declared):
     )
     class_weight: (
         Literal["equal", "balanced"] | dict[StrictBool | StrictInt | str, Annotated[float, Field(ge=0, le=1e6)]]
-    ) = _rare("equal", "Balanced makes a rare class count as much as a common one.", title="Class weights")
+    ) = _rare(
+        "equal",
+        "Balanced makes a rare class count as much as a common one. Its chances stay true risks.",
+        title="Class weights",
+    )
     shift: float = _rare(
         0, "Moves each training picture at random, by up to this share of its size.", ge=0, le=0.5, title="Random shift"
     )
@@ -73,7 +77,9 @@ class Settings(Declared):
 
     def cut(self, target: Target) -> Cut | None:
         decision = self.decisions.get(target.name)
-        return target.cut_at(decision.positive, decision.threshold) if decision else None
+        if decision:
+            return target.cut_at(decision.positive, decision.threshold)
+        return target.cut_for_weights(self.class_weight)
 
     @field_validator("class_weight")
     @classmethod

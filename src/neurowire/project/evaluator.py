@@ -12,11 +12,13 @@ from neurowire.data.dataset import Dataset, checked_inputs, require_finite
 from neurowire.data.splits import Split, folds_of
 from neurowire.data.targets import Target, YesOrNo
 from neurowire.errors import DataError, SettingError
-from neurowire.evaluation import baselines, scores, subgroups
+from neurowire.evaluation import baselines, overlap, scores, subgroups
 from neurowire.evaluation.assessment import Assessment, cut_for, in_context
 from neurowire.evaluation.baselines import Baselines
 from neurowire.evaluation.predictions import Predictions
+from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
+from neurowire.model.model import Model
 from neurowire.project import intake
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
@@ -73,6 +75,7 @@ class Evaluator:
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
         project = self._project
         notes: list[str] = []
+        groups = times = None
         model = project.model
         preparation = project.model.preparation
         model.lowered.require_ready()
@@ -89,6 +92,8 @@ class Evaluator:
                 notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
             x = examples.x[good]
             answers = {name: values[good] for name, values in answers.items()}
+            groups = None if examples.groups is None else examples.groups[good]
+            times = None if examples.times is None else examples.times[good]
         else:
             require_finite(x := preparation.turned(checked_inputs(x)), "x")
             answers = preparation.given_answers(y, len(x))
@@ -98,12 +103,16 @@ class Evaluator:
         fitted: Baselines = {}
         if with_baselines:
             fitted = self._fitted(project.data) if project.data else baselines.unlearned(preparation, answers)
-            notes += (
-                ["Without the training data, there is no linear model to compare with."] if not project.data else []
-            )
+            if not project.data:
+                notes.append("Without the training data, there is no linear model to compare with.")
         with waiting.stage(0.5, 1):
-            found = Assessment.of(model, model.settings, fitted, x, answers, project.data)
-        return replace(found, about={"note": " ".join(notes)} if notes else {})
+            found = Assessment.of(model, model.settings, fitted, x, answers, project.data).among(groups, times)
+        about: dict[str, Any] = {}
+        if with_baselines and project.data and (seen := overlap.count_seen(x, project.data)):
+            about = {"held_out": False, "seen": seen}
+            which = "All" if seen == len(x) else f"{seen:,}"
+            notes.insert(0, f"{which} of these are rows that it was trained or validated on, so this is no fair test.")
+        return replace(found, about=about | ({"note": " ".join(notes)} if notes else {}))
 
     def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
         data = self._project.require_data("score subgroups")
@@ -132,13 +141,18 @@ class Evaluator:
         splits = [
             one.of(rows) for one in folds_of(len(rows), labels, groups, times, count, bool(model.settings.patience))
         ]
+        start = unlearning.without_what_it_learned(model)
         parts = []
         for number, split in enumerate(splits):
             with waiting.stage(number / len(splits), (number + 1) / len(splits)):
-                parts.append(self._fold(data, split))
-        return parts, Assessment.pooled(parts, data, model.settings)
+                parts.append(self._fold(start, data, split))
+        pooled = Assessment.pooled(parts, data, model.settings)
+        if start.network != model.network:
+            note = "Frozen or locked weights had learned from these rows, so each copy learned those afresh too."
+            pooled = replace(pooled, about={"note": note})
+        return parts, pooled
 
-    def _fold(self, whole: Dataset, split: Split) -> Assessment:
+    def _fold(self, start: Model, whole: Dataset, split: Split) -> Assessment:
         project = self._project
         data = replace(whole, split=split)
         if data.unusual is not None:
@@ -153,7 +167,7 @@ class Evaluator:
                 for target in preparation.targets
             )
             preparation = preparation.model_copy(update={"targets": targets})
-        model = project.model.restarted(preparation)
+        model = start.restarted(preparation)
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()

@@ -85,6 +85,6 @@ def describe(point: Array, targets: Sequence[Target]) -> str:
     parts = [f"loss {losses(point):.4g}"]
     for score, target in zip(point[2::2], targets, strict=True):
         metric = target.curve_metric
-        if metric.scale == "share" and score >= 0:  # an amount would only repeat the loss
+        if metric == target.ranking_metric and score >= 0:
             parts.append(f"{metric.short_name} {float(target.curve_values(score)):.2%}")
     return ", ".join(parts)

@@ -9,8 +9,10 @@ from neurowire.arrays import Array
 from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.splits import Split
 from neurowire.data.targets import Target
+from neurowire.engine.ops.activation import Activate
+from neurowire.engine.ops.elementwise import Sum
 from neurowire.engine.ops.losses import Loss
-from neurowire.engine.ops.sources import Jitter, Source
+from neurowire.engine.ops.sources import Fixed, Jitter, Source
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
 from neurowire.engine.weights import FlatWeights
@@ -155,7 +157,17 @@ def weighted_loss(answer: Answer, settings: Settings, arrays: dict[str, Array], 
         return answer.loss
     name = f"weights/{target.name}"
     arrays[name] = weights[:, None].astype(np.float32)
-    return Loss(answer.loss.name, answer.value, answer.truth, Source(name, (1,)))
+    tilted = _tilted(answer, arrays[answers_of(target)][training], weights[training])
+    return Loss(answer.loss.name, tilted, answer.truth, Source(name, (1,)))
+
+
+def _tilted(answer: Answer, encoded: Array, weights: Array) -> Value:
+    """Weighted rows teach odds that are too high. Adding that excess here leaves the network to learn true risks."""
+    value = answer.value
+    if not isinstance(value, Activate):
+        return value
+    tilt = answer.target.tilt(encoded, weights, value.activation, value.size)
+    return value if tilt is None else Activate(Sum(value.x, Fixed(tilt)), value.activation)
 
 
 def require_known_classes(model: Model) -> None:

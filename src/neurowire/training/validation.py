@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.metrics.dependence import Dependence
+from neurowire.metrics.statistics import INDEPENDENT
+from neurowire.network.builder import Answer
 from neurowire.training.curves import losses
 from neurowire.training.pipeline import SLICE, Pipeline
 from neurowire.training.state import TrainingState
@@ -18,6 +21,17 @@ class Check:
 
     point: Array  # a row of `Curves.validation`
     answers: dict[str, Array]  # each target's output neurons, for each row
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """What a metric is given."""
+
+    truth: Array
+    said: Array
+    errors: Array
+    dependence: Dependence = INDEPENDENT
+    unusual: None = None
 
 
 class Validator:
@@ -57,15 +71,18 @@ class Validator:
         return True
 
     def _finish(self, results: list[Array]) -> None:
+        self.check = self._check_of(results)
+        self._checking = None
+        self._state.curves = self._state.curves.with_validation(self.check.point)
+
+    def _check_of(self, results: list[Array]) -> Check:
         state = self._state
         rows = len(self._rows)
         scores = len(self._pipeline.columns)
         point = self._pipeline.sums(results[:scores], 1, rows)[0] / rows
         point[0] = state.progress.examples
         names = [answer.target.name for answer in state.model.lowered.answers]
-        self.check = Check(point, dict(zip(names, results[scores:], strict=True)))
-        self._checking = None
-        state.curves = state.curves.with_validation(point)
+        return Check(point, dict(zip(names, results[scores:], strict=True)))
 
     def losses_at(self, rows: Array) -> Array:
         """Each row's loss, with the weights as they are now."""
@@ -74,19 +91,31 @@ class Validator:
         return np.asarray(sum(values[:, 0] for values in each_output))
 
     def scores(self, point: Array) -> dict[str, float]:
-        """At a point of the validation curve, the `ranking_metric` of each target that is predicted."""
+        """Each target's `ranking_metric`, at the point of the validation curve that the present weights gave."""
         scores = {}
         for answer in self._state.model.lowered.answers:
-            score = float(point[answer.column + 1])
             truth = self._pipeline.truth(answer.target)[self._rows]
-            scores[answer.target.name] = answer.target.ranking_value(score, truth)
+            score = answer.target.ranking_value(float(point[answer.column + 1]), truth)
+            scores[answer.target.name] = self._measured(answer, point, truth) if score is None else score
         return scores
+
+    def _measured(self, answer: Answer, point: Array, truth: Array) -> float:
+        """From each row's answer, where the engine's count is not enough."""
+        check = self.check
+        if check is None or check.point[0] != point[0]:
+            check = self._check_of(self._pipeline.forward(self._pipeline.arrays, self._rows))
+        target = answer.target
+        said = answer.decode(check.answers[target.name])
+        score = target.ranking_metric.value(_Rows(truth, said, target.errors(said, truth, None)))
+        return np.nan if score is None else score
 
     def result_at(self, point: Array) -> tuple[float | None, float | None]:
         """The score, averaged over the targets, and the loss."""
         score = float(np.mean(list(self.scores(point).values())))
         loss = float(losses(point))
-        return (score, loss) if np.isfinite([score, loss]).all() else (None, None)
+        if not np.isfinite(loss):
+            return None, None
+        return score if np.isfinite(score) else None, loss
 
     def result_of_the_run(self) -> tuple[float | None, float | None]:
         """At this run's latest check or, if it stopped early, at its best."""

@@ -19,7 +19,7 @@ def target_in(column: TableColumn, training: Array) -> Target:
     """The kind of target that suits a column, fitted on these rows."""
     if column.kind == "number":
         return target_for(column.name, column.values[training], column.unit, may_be_wild=True)
-    return target_for(column.name, classes_of(column)[np.unique(column.values[training]).astype(int)])
+    return target_for(column.name, classes_of(column)[column.values[training].astype(int)])
 
 
 def classes_of(column: TableColumn) -> Array:

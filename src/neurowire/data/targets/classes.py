@@ -4,34 +4,51 @@ import functools
 from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import Field, PositiveFloat, StrictBool, StrictInt
 
 from neurowire.arrays import Array
 from neurowire.data.choices import plain
+from neurowire.data.privacy import rounded
+from neurowire.data.targets.events import event_among
 from neurowire.data.targets.target import Cut, OutputActivation, Target
 from neurowire.errors import DataError
-from neurowire.metrics.classification import ACCURACY, AUC
+from neurowire.metrics.classification import ACCURACY, AUC, BRIER, LOG_LOSS
 from neurowire.metrics.metric import Metric
-from neurowire.wording import counted
+from neurowire.wording import chance_text, counted
 
 MOST_CLASSES = 2_000
+LOPSIDED = 0.75  # the commonest class's share, from which accuracy misleads
 Labels = tuple[StrictBool, ...] | tuple[StrictInt, ...] | tuple[str, ...]
 
 
 class Classes(Target):
     kind: str = "classes"
     classes: Labels = Field(min_length=3, max_length=MOST_CLASSES)
+    shares: tuple[PositiveFloat, ...] = ()  # of the training rows, for each class. Format 2 did not keep them
 
-    metrics: ClassVar[tuple[Metric, ...]] = ACCURACY, AUC
+    metrics: ClassVar[tuple[Metric, ...]] = ACCURACY, AUC, BRIER, LOG_LOSS
     curve_metric = ACCURACY
-    ranking_metric = ACCURACY
+    comparison_metric = BRIER
+    comparison_words = "The models are compared on their chances, by the Brier score, for which lower is better."
     encodes_as_labels = True
-    baseline_names: ClassVar = {"constant": "always giving the commonest answer", "linear": "a logistic model"}
-    baseline_headings: ClassVar = {"constant": "Commonest answer", "linear": "Logistic model"}
+    baseline_names: ClassVar = {"constant": "giving every row the same chances", "linear": "a logistic model"}
+    baseline_headings: ClassVar = {"constant": "Same chances", "linear": "Logistic model"}
 
     @property
     def class_names(self) -> list[str]:
         return [str(label) for label in self.classes]
+
+    def case_words(self, label: str) -> str:
+        """They follow "a row where"."""
+        return f'"{self.name}" is {label}'
+
+    @property
+    def is_lopsided(self) -> bool:
+        return max(self.shares, default=0) >= LOPSIDED
+
+    def require_suits(self, shape: tuple[int, ...]) -> None:
+        if len(self.shares) not in (0, len(self.classes)):
+            raise ValueError("the shares do not fit the classes")
 
     @property
     def outline(self) -> object:
@@ -68,15 +85,30 @@ class Classes(Target):
     def imported_activation(self, neurons: int) -> str:
         return "softmax" if neurons == len(self.classes) else "auto"
 
+    def _class_weights(self, chosen: str | dict[Any, float], shares: Array) -> Array:
+        if isinstance(chosen, str):
+            return np.asarray(1 / len(shares) / shares)
+        return np.array([chosen.get(label, 1.0) for label in self.class_names])
+
+    def _shares_in(self, encoded: Array) -> Array:
+        return np.asarray(np.maximum(1, np.bincount(encoded, minlength=len(self.classes))) / len(encoded))
+
     def row_weights(self, encoded: Array, training: Array, chosen: str | dict[Any, float]) -> Array | None:
         if chosen == "equal":
             return None
-        if isinstance(chosen, str):
-            counts = np.bincount(encoded[training], minlength=len(self.classes))
-            weights = len(training) / len(self.classes) / np.maximum(1, counts)
-        else:
-            weights = np.array([chosen.get(label, 1.0) for label in self.class_names])
-        return np.asarray(weights[encoded])
+        return np.asarray(self._class_weights(chosen, self._shares_in(encoded[training]))[encoded])
+
+    def tilt(self, encoded: Array, row_weights: Array, activation: str, neurons: int) -> Array | None:
+        """Weighting a class multiplies its odds. A class whose weight is 0 is never seen, which cannot be undone."""
+        if activation not in ("softmax", "sigmoid"):
+            return None
+        shares = self._shares_in(encoded)
+        weights = np.ones(len(shares))
+        weights[encoded] = np.where(row_weights > 0, row_weights, 1)
+        if activation == "softmax":
+            return np.asarray(np.log(weights))
+        of_the_others = (shares @ weights - shares * weights) / (shares.sum() - shares)
+        return np.asarray(np.log(weights / of_the_others)[-neurons:])
 
     @property
     def weighable_labels(self) -> list[str]:
@@ -85,8 +117,16 @@ class Classes(Target):
     def curve_values(self, engine_scores: Array) -> Array:
         return engine_scores
 
-    def ranking_value(self, engine_score: float, encoded: Array) -> float:
-        return engine_score
+    @property
+    def ranking_metric(self) -> Metric:
+        return AUC if self.is_lopsided else ACCURACY
+
+    def ranking_value(self, engine_score: float, encoded: Array) -> float | None:
+        return None if self.is_lopsided else engine_score
+
+    @property
+    def lead_metric(self) -> Metric:
+        return self.ranking_metric
 
     @property
     def count(self) -> int:
@@ -131,6 +171,10 @@ class Classes(Target):
     def errors(self, said: Array, truth: Array, cut: Cut | None) -> Array:
         return np.asarray(self.guesses(said, cut) != truth, float)
 
+    def residuals(self, said: Array, truth: Array) -> Array:
+        """Of the class's place, which for two classes is the event less its chance."""
+        return np.asarray(truth - said @ np.arange(said.shape[1]))
+
     def doubts(self, said: Array, cut: Cut | None) -> Array:
         return np.asarray(-said[np.arange(len(said)), self.guesses(said, cut)])
 
@@ -148,7 +192,7 @@ class Classes(Target):
         codes = self.encode(given)
         return {"constant": np.bincount(codes[codes >= 0], minlength=len(self.classes)) / len(codes)}
 
-    def after_the_headline(self, figures: dict[str, Any], noun: str) -> list[str]:
+    def after_the_headline(self, figures: dict[str, Any]) -> list[str]:
         if unknown := figures.get("unknown_labels"):
             return [f"That counts as wrong {counted(unknown, 'row')} with a label that training never saw."]
         return []
@@ -200,10 +244,20 @@ class YesOrNo(Classes):
         return np.where(said[:, positive] > threshold, positive, 1 - positive)
 
     def words_for(self, said: Array, cut: Cut | None = None) -> tuple[str, str]:
-        if cut is None or cut[1] == 0.5:
+        if cut is None:
             return super().words_for(said)
         names = self.class_names
-        return names[self.guesses(said[None], cut)[0]], f"{said[cut[0]]:.0%} chance of {names[cut[0]]}"
+        return names[self.guesses(said[None], cut)[0]], f"{chance_text(said[cut[0]])} chance of {names[cut[0]]}"
+
+    def row_words(self, said: Array, truth: Array, cut: Cut | None) -> str:
+        """It gives the positive class's chance, whatever the answer."""
+        if cut is None:
+            return super().row_words(said, truth, cut)
+        names = self.class_names
+        chance = f"{chance_text(said[cut[0]])} {names[cut[0]]}"
+        actual = names[int(truth)] if truth >= 0 else "new"
+        mark = "" if self.guesses(said[None], cut)[0] == truth else "× "
+        return f"{mark}{chance}, is {actual}"
 
     def describe_said(self, cut: Cut | None) -> str:
         rule = f" The answer is {self.class_names[cut[0]]!a} when that is over {cut[1]:g}." if cut else ""
@@ -213,8 +267,20 @@ class YesOrNo(Classes):
         names = self.class_names
         return (names.index(positive), threshold) if positive in names else None
 
+    def cut_for_weights(self, chosen: str | dict[Any, float]) -> Cut | None:
+        if chosen == "equal" or not self.shares:
+            return None
+        weights = self._class_weights(chosen, np.array(self.shares))
+        positive, _ = self.usual_cut(None)
+        return (positive, round(float(weights[1 - positive] / weights.sum()), 4)) if weights.all() else None
+
     def usual_cut(self, given: Array | None) -> Cut:
-        """The positive class is the rarer one."""
+        """The positive class is the event, where the labels show which that is. Otherwise it is the rarer one."""
+        event = event_among(self.class_names)
+        if event is not None:
+            return event, 0.5
+        if self.shares:
+            return int(self.shares[1] <= self.shares[0]), 0.5
         is_the_second_rarer = given is None or np.mean(self.encode(given) == 1) <= 0.5
         return int(is_the_second_rarer), 0.5
 
@@ -226,7 +292,7 @@ def _column_parts(name: str, *classes: object) -> tuple[str, Array, list[str]]:
 
 
 def classes_among(name: str, given: Array) -> Classes:
-    classes = np.unique(given)
+    classes, counts = np.unique(given, return_counts=True)
     if len(classes) < 2:
         raise DataError(f'"{name}" is "{classes[0]}" in every training row, so there is nothing to learn.')
     if len(classes) > MOST_CLASSES:
@@ -235,4 +301,5 @@ def classes_among(name: str, given: Array) -> Classes:
             "If it is a number to predict, give it as floats."
         )
     kind = YesOrNo if len(classes) == 2 else Classes
-    return kind(name=name, classes=tuple(classes.tolist()))
+    shares = tuple(rounded(count / len(given), 3) for count in counts.tolist())
+    return kind(name=name, classes=tuple(classes.tolist()), shares=shares)

@@ -22,7 +22,8 @@ class Numbers(Target):
 
     metrics: ClassVar[tuple[Metric, ...]] = MAE, RMSE, R2
     curve_metric = RMSE
-    ranking_metric = R2
+    comparison_metric = MAE
+    comparison_words = "The models are compared on their average error."
     baseline_names: ClassVar = {"constant": "always giving the mean", "linear": "a linear model"}
     baseline_headings: ClassVar = {"constant": "The mean", "linear": "Linear model"}
 
@@ -68,6 +69,10 @@ class Numbers(Target):
     def curve_values(self, engine_scores: Array) -> Array:
         return np.asarray(np.sqrt(engine_scores) * np.mean(self.scaling.scale))
 
+    @property
+    def ranking_metric(self) -> Metric:
+        return R2
+
     def ranking_value(self, engine_score: float, encoded: Array) -> float:
         variance = float(encoded.var(axis=0).mean()) if len(encoded) else 0
         return 1 - engine_score / (variance or 1)
@@ -96,6 +101,9 @@ class Numbers(Target):
 
     def errors(self, said: Array, truth: Array, cut: Cut | None) -> Array:
         return np.asarray(np.abs(said - truth).mean(axis=1), float)
+
+    def residuals(self, said: Array, truth: Array) -> Array:
+        return np.asarray((truth - said).mean(axis=1))
 
     def mistakes(self, errors: Array) -> Array:
         return np.argsort(-errors, kind="stable")

@@ -1,7 +1,6 @@
 """The target of an autoencoder: the example itself."""
 
 import math
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from neurowire.wording import number_text
 class Reconstruction(Numbers):
     kind: str = "reconstruction"
 
-    metrics = replace(MAE, phrase="rebuilt, it is off by {} on average"), RMSE, R2, ANOMALY_AUC
+    metrics = MAE, RMSE, R2, ANOMALY_AUC
     is_in_the_data = False
 
     @classmethod
@@ -50,7 +49,11 @@ class Reconstruction(Numbers):
     def row_words(self, said: Array, truth: Array, cut: Cut | None) -> str:
         return number_text(np.abs(said - truth).mean(), digits=3)
 
-    def after_the_headline(self, figures: dict[str, Any], noun: str) -> list[str]:
+    @property
+    def task_words(self) -> str:
+        return "rebuild its input"
+
+    def after_the_headline(self, figures: dict[str, Any]) -> list[str]:
         if (share := figures.get(ANOMALY_AUC.key)) is None:
             return []
-        return [f"An unusual {noun.removeprefix('test ')} is rebuilt worse than a normal one {share:.1%} of the time."]
+        return [f"An unusual example is rebuilt worse than a normal one {share:.1%} of the time."]

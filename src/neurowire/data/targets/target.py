@@ -21,9 +21,10 @@ class Target(Kinded):
     name: str
     unit: str = ""
 
-    metrics: ClassVar[tuple[Metric, ...]]  # the first is the headline, on which the verdict rests
+    metrics: ClassVar[tuple[Metric, ...]]  # the first is the headline
     curve_metric: ClassVar[Metric]  # that the training curves show
-    ranking_metric: ClassVar[Metric]  # of the top bar, runs and sweeps. A higher one must be better
+    comparison_metric: ClassVar[Metric]  # on which it is compared with the baselines: a mean over the rows
+    comparison_words: ClassVar[str]  # a sentence that says what that is
     encodes_as_labels: ClassVar[bool] = False  # whether the engine gets a place for each row, and not numbers
     baseline_names: ClassVar[dict[str, str]]  # for sentences: of "constant" and "linear"
     baseline_headings: ClassVar[dict[str, str]]  # the same, for tables
@@ -85,6 +86,10 @@ class Target(Kinded):
         """How much each row counts, under the setting `class_weight`. None if all count the same."""
         return None
 
+    def tilt(self, encoded: Array, row_weights: Array, activation: str, neurons: int) -> Array | None:
+        """How far training on these rows with their weights would move each output neuron's sum, if that is known."""
+        return None
+
     @property
     def weighable_labels(self) -> list[str]:
         """Those that `class_weight` may name."""
@@ -98,9 +103,14 @@ class Target(Kinded):
     def curve_values(self, engine_scores: Array) -> Array:
         """Its `curve_metric`, from what the engine counts: the share right, or the mean squared encoded error."""
 
+    @property
     @abstractmethod
-    def ranking_value(self, engine_score: float, encoded: Array) -> float:
-        """Its `ranking_metric`, from the same, on some rows."""
+    def ranking_metric(self) -> Metric:
+        """Of the top bar, runs and sweeps. A higher one must be better."""
+
+    @abstractmethod
+    def ranking_value(self, engine_score: float, encoded: Array) -> float | None:
+        """That metric, from what the engine counts on some rows. None if it takes more than that."""
 
     # Predicting
 
@@ -147,6 +157,10 @@ class Target(Kinded):
         """None unless it has a threshold, and that class."""
         return None
 
+    def cut_for_weights(self, chosen: str | dict[Any, float]) -> Cut | None:
+        """The threshold at which its answers favour a class as much as the setting `class_weight` does."""
+        return None
+
     def usual_cut(self, given: Array | None) -> Cut | None:
         """Until the user chooses one, going by some right answers."""
         return None
@@ -160,6 +174,10 @@ class Target(Kinded):
     @abstractmethod
     def errors(self, said: Array, truth: Array, cut: Cut | None) -> Array:
         """For each row: 0 if it is right, and more as it is further off."""
+
+    @abstractmethod
+    def residuals(self, said: Array, truth: Array) -> Array:
+        """For each row, one number for how far off it is, and in which direction."""
 
     def doubts(self, said: Array, cut: Cut | None) -> Array | None:
         """For each row, a number that is higher where it is less sure. None if it cannot say."""
@@ -177,11 +195,21 @@ class Target(Kinded):
     def constant_answers(self, given: Array) -> dict[str, Array]:
         """What to say for every row, with no model. A network must beat them all; "constant" is the one shown."""
 
+    @property
+    def lead_metric(self) -> Metric:
+        """The one score that the verdict's first sentence gives."""
+        return self.metrics[0]
+
+    @property
+    def task_words(self) -> str:
+        """They follow "It has learned to"."""
+        return f'predict "{self.name}"'
+
     def beside_the_headline(self, figures: dict[str, Any]) -> str:
-        """More words for the verdict's first sentence."""
+        """More words for the sentence that gives the headline."""
         return ""
 
-    def after_the_headline(self, figures: dict[str, Any], noun: str) -> list[str]:
+    def after_the_headline(self, figures: dict[str, Any]) -> list[str]:
         """More sentences for the verdict."""
         return []
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.engine.kernels import chance, moving
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.ops.arranging import in_a_row
@@ -48,6 +49,17 @@ class Watched(Source):
 
     def backward(self, piece: Piece) -> None:
         piece.gradient(self)
+
+
+class Fixed(Value):
+    """The same row of numbers for every example."""
+
+    def __init__(self, numbers: Array) -> None:
+        super().__init__(numbers.shape)
+        self.numbers = numbers
+
+    def forward(self, piece: Piece) -> None:
+        piece[self][...] = self.numbers[:, None]  # once, since nothing on the tape writes there
 
 
 class ClassLabels(Value):

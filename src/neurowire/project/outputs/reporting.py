@@ -11,8 +11,9 @@ import numpy as np
 from neurowire import waiting
 from neurowire.data.dataset import Dataset
 from neurowire.data.review import Review
+from neurowire.data.targets import Target
 from neurowire.errors import FileError
-from neurowire.evaluation import listings, result_charts, subgroups, verdicts
+from neurowire.evaluation import listings, result_charts, score_words, subgroups, verdicts
 from neurowire.evaluation.assessment import Assessment
 from neurowire.evaluation.kinds import charts_of_rows, evaluation_of
 from neurowire.evaluation.listings import Listing
@@ -34,11 +35,19 @@ WARNING = (
     "This is not a validated medical device. Its sensitivity, specificity and predictive values describe these test "
     "rows only, and must not guide anyone’s care without independent clinical validation."
 )
+_HOW_TO_READ = (
+    "In the calibration plot, each dot is a group of rows of like risk, with a line for its 95% interval. The decision "
+    "curve shows where acting on the network does more good than flagging everyone, or nobody (the line at 0)."
+)
 _METHOD = [
     "The network and the simple models learned from the training rows alone. Scores are on rows that were held out.",
-    'Intervals are 95%: Wilson’s for shares, and Student’s for errors. "Better" means p < 0.05 against every simple '
-    "model on the same rows, by McNemar’s exact test for classes and a paired t-test for errors. Where subjects have "
-    "several rows, both count subjects. They do not cover how the result would change with another seed.",
+    "A network has learned to predict a class if the 95% interval of its AUC is above 0.5. It has learned to predict a "
+    "number if it errs less than the mean, and also errs less than the median or ranks the rows rightly. "
+    "It is better than a simple model if a paired t-test on the same "
+    "rows gives p < 0.05, on the Brier score for classes and on the absolute error for numbers.",
+    "Intervals are 95%: Wilson’s for shares, Wilson’s with DeLong’s standard error for the AUC, and Student’s for the "
+    "rest. They allow for rows that share a subject, and for errors that follow each other in time. They do not cover "
+    "how the result would change with another seed, or in another population.",
     "What matters to a network is not shown to be a cause.",
 ]
 
@@ -54,25 +63,22 @@ def gather(
     data = project.require_data("report")
     summary = found.summary()
     preparation = project.model.preparation
-    said = verdicts.sentences(summary, preparation, data.noun if other else data.test_noun)
+    each = verdicts.verdicts_in(summary, preparation, data.noun if other else data.test_noun)
     untrained = ["This network has not been trained."] if not project.model.has_learned else []
-    sections = [
-        ReportSection(
-            "Verdict", said[0], [*said[1:], *untrained, *([f"These results are for {other}."] if other else [])]
-        )
-    ]
+    source = [f"These results are for {other}."] if other else []
+    leads = " ".join(verdict.lead for verdict in each)
+    details = [sentence for verdict in each for sentence in verdict.details] if len(each) == 1 else []
+    sections = [ReportSection("Verdict", leads, [*untrained, *source, *verdicts.cautions(summary)], details)]
+    if len(each) > 1:
+        sections += [
+            ReportSection(f"Verdict on {name}", points=verdict.details)
+            for name, verdict in zip(summary["targets"], each, strict=True)
+        ]
     for count, (name, result) in enumerate(found.results.items()):
         with waiting.stage(0.7 * count / len(found.results), 0.7 * (count + 1) / len(found.results)):
             sections += _of_a_target(project, data, result.network, summary["targets"][name], include_rows, not other)
         if folds:
-            lead = verdicts.verdict(folds["targets"][name], result.network.target, folds["rows"], data.noun)
-            sections.append(
-                ReportSection(
-                    f"Cross-validation for {name}",
-                    lead,
-                    listings=[listings.of_folds(folds["folds"], folds, result.network.target)],
-                )
-            )
+            sections.append(_of_the_folds(folds, result.network.target, data.noun))
     with waiting.stage(0.7, 1):
         sections += [
             _of_the_data(project, data, include_rows),
@@ -83,6 +89,16 @@ def gather(
     byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
     is_clinical = any(result.network.cut for result in found.results.values())
     return Report(project.title, byline, WARNING if is_clinical else "", sections)
+
+
+def _of_the_folds(folds: dict[str, Any], target: Target, noun: str) -> ReportSection:
+    verdict = verdicts.verdict(folds, target, f"held-out {noun}")
+    tables = [
+        listings.of_metrics(folds["targets"][target.name], target),
+        listings.of_folds(folds["folds"], folds, target),
+    ]
+    title = f"Cross-validation for {target.name}"
+    return ReportSection(title, verdict.lead, verdicts.cautions(folds), verdict.details, listings=tables)
 
 
 def destination(path: Path, inputs: Sequence[Path | None], overwrite: bool) -> Destination:
@@ -108,12 +124,11 @@ def _of_a_target(
         detail.charts = charts_of_rows(model.preparation, said, data)
     detail.charts = [*detail.charts, *evaluation.charts(said, include_rows)]
     if said.cut:
-        detail.points = verdicts.in_people(figures)
-    if figures.get("auc") is not None and figures.get("linear_auc") is not None:
-        detail.paragraphs.append(
-            f"The area under the ROC curve is {figures['auc']:.3f}, "
-            f"and the logistic model’s is {figures['linear_auc']:.3f}."
-        )
+        detail.paragraphs = [_HOW_TO_READ, f"At a threshold of {said.cut[1]:.1%}:"]
+        detail.points = [
+            *score_words.in_people(figures, said.classes),
+            score_words.what_it_rests_on(figures, said.classes),
+        ]
     chosen = project.source.reference.choices if project.source and are_its_rows else None
     subjects = disclosure.subjects_in(data, chosen)
     for column in [name for name in subgroups.columns(data) if chosen and name in chosen.inputs][:MOST_GROUPINGS]:

@@ -1,0 +1,36 @@
+"""What counts as shown, and not as luck."""
+
+from collections.abc import Mapping
+
+from neurowire.evaluation.predictions import Predictions
+from neurowire.metrics import statistics
+from neurowire.metrics.classification import AUC
+from neurowire.metrics.metric import Metric
+from neurowire.metrics.regression import MAE, rank_products
+
+CHANCE = 0.05  # on both sides together, so a network with nothing in it passes a test one time in forty
+Rivals = Mapping[str, Predictions]
+
+
+def beats(metric: Metric, mine: Predictions, other: Predictions) -> bool:
+    ours, theirs = (metric.badness(metric.value(said) or 0) for said in (mine, other))
+    return ours < theirs and metric.p_value(mine, other) < CHANCE
+
+
+def ranks_better_than_chance(mine: Predictions, rivals: Rivals) -> bool:
+    """A constant answer has an AUC of 0.5. Where an outcome is rare, this shows far sooner than a lower loss does."""
+    interval = AUC.interval(mine)
+    return bool(interval and interval[0] > 0.5 and not mine.dependence.wanders)
+
+
+def errs_less_than_a_constant(mine: Predictions, rivals: Rivals) -> bool:
+    """Where the answers are skewed, merely leaning towards their median beats the mean, and is not learning.
+
+    So it must also beat the median, or put the rows in the right order more often than chance would.
+    """
+    if not beats(MAE, mine, rivals["constant"]):
+        return False
+    if beats(MAE, mine, rivals["median"]):
+        return True
+    agreements = rank_products(mine.said, mine.truth)
+    return bool(agreements.mean() > 0 and statistics.paired_t(agreements, mine.dependence) < CHANCE)
