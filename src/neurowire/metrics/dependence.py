@@ -51,6 +51,9 @@ class Dependence:
         deviations = values - values.mean()
         if self.groups is not None:
             variance, freedom = _between_groups(deviations, self.groups)
+        elif self.wanders:  # a random walk's mean has twice the variance that its values have about that mean
+            variance = 2 * float(np.square(deviations).mean())
+            freedom = 2
         elif self.times is not None:
             variance, freedom = _over_time(deviations[np.argsort(self.times, kind="stable")], self.worth)
         else:
