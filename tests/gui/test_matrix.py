@@ -316,13 +316,30 @@ def test_an_imported_network_shows_its_code_and_says_why_it_has_no_results(user,
     user.wait(lambda: "class Network" in tab.text.toPlainText())
 
 
-@pytest.mark.xfail(strict=True, reason="The top bar's accuracy takes no notice of the threshold.")
 @cases(among=["table, two classes"], usual=["table, two classes"])
-def test_with_a_threshold_the_top_bar_and_results_give_one_accuracy_or_say_why_not(user, case):
+def test_with_a_threshold_the_top_bar_and_results_give_one_accuracy(user, case):
     project = nw.Project.open(case.path)
     project.decide("yes", threshold=0)
     accuracy = f"{np.mean(case.own.answers['ill'][case.split.validation] == 'yes'):.1%}"
     user.show(project)
     assert accuracy in user.open_tab("Results").words.text()
-    words = user.work.top_bar.words.text()
-    assert accuracy in words or "threshold" in words
+    assert accuracy in user.work.top_bar.words.text()
+
+
+@cases(among=["table, two classes"], usual=["table, two classes"])
+def test_the_top_bar_follows_the_threshold_as_it_moves_and_the_curves_say_that_they_do_not(user, case):
+    user.show(nw.Project.open(case.path))
+    curves = user.work.training_tab.curves
+    user.click(curves.switch.buttons["Accuracy"])
+    assert curves.plot.getAxis("left").labelText == "accuracy (%)"
+    tab = user.open_tab("Results")
+    user.open_view("Yes or no").slider.setFocus()
+    user.press("Home")
+    user.settle()
+    outcome = case.outcomes(case.own)["ill"].at(case.split.validation)
+    right = np.mean((outcome.chances[:, 1] > 0.005) == (outcome.truth == "yes"))
+    assert right != np.mean(outcome.guess == outcome.truth)
+    assert f"{right:.1%}" in tab.words.text()
+    assert f"{right:.1%}" in user.work.top_bar.words.text()
+    user.open_tab("Training")
+    assert curves.plot.getAxis("left").labelText == "accuracy (%), threshold 50%"

@@ -11,6 +11,7 @@ from neurowire.gui.dialogs.about import AboutDialog
 from neurowire.gui.dialogs.glossary import GlossaryDialog
 from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display
 from neurowire.lessons import lesson_files
 from neurowire.lessons.facts import TABS
 from neurowire.network.layers import Dense, Neuron
@@ -112,11 +113,11 @@ def _has_history(document: Document) -> bool:
 
 
 def _takes_sequences(document: Document) -> bool:
-    return len(document.preparation.shape) == 2 and document.preparation.role == "answer"
+    return data_display(document.preparation).can_be_recurrent and document.preparation.has_answers
 
 
 def _takes_pictures(document: Document) -> bool:
-    return len(document.preparation.shape) == 3 and not document.preparation.scaling
+    return data_display(document.preparation).can_try_pictures
 
 
 # fmt: off

@@ -16,6 +16,7 @@ from neurowire.errors import NeurowireError
 from neurowire.explain.decision_maps import first_axes
 from neurowire.gui.engine_link import EngineLink
 from neurowire.gui.engine_thread import EngineThread
+from neurowire.gui.kinds import data_display
 from neurowire.gui.selection import Selection
 from neurowire.gui.undo import UndoStep
 from neurowire.live.session import LiveSession, Status
@@ -74,10 +75,10 @@ class Document(QObject):
         self._saved = None if unsaved else self.state
         self.engine = EngineLink(self, engine, self._live)
         if self.data:
-            # A picture that it is not training on shows best how it reads; a table's row is there to learn from.
-            split = self.data.split
-            pictured = len(self.preparation.shape) == 3
-            self.look(row=int((split.validation if pictured and len(split.validation) else split.training)[0]))
+            rows = self.data.parts[data_display(self.preparation).first_part]
+            if not len(rows):
+                rows = self.data.split.training
+            self.look(row=int(rows[0]))
 
     @property
     def status(self) -> Status:

@@ -13,6 +13,7 @@ from neurowire.errors import BlowUpError, NeurowireError
 from neurowire.gui import theme
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import TryIt, data_display
 from neurowire.gui.panels.banner import Banner
 from neurowire.gui.panels.inspector import Inspector
 from neurowire.gui.panels.lesson import LessonPanel
@@ -23,7 +24,7 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.code_tab import CodeTab
 from neurowire.gui.tabs.data_tab import DataTab
 from neurowire.gui.tabs.explore_tab import ExploreTab
-from neurowire.gui.tabs.picture_tab import PictureTab
+from neurowire.gui.tabs.picture_tab import NoPictureTab, PictureTab
 from neurowire.gui.tabs.results.tab import ResultsTab
 from neurowire.gui.tabs.runs.rewinder import Rewinder
 from neurowire.gui.tabs.runs.searching import Searching
@@ -38,6 +39,11 @@ from neurowire.live.session import FoundRate, LiveSession
 from neurowire.project import defaults
 from neurowire.wording import counted
 
+TRY_IT_TABS: dict[TryIt, Callable[[Document, Refresher, Mapping[str, QAction]], QWidget]] = {
+    "sliders": SlidersTab,
+    "picture": PictureTab,
+    "no picture": NoPictureTab,
+}
 _RESULTS_HEIGHT = 370
 _LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."
 _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and orange against."
@@ -118,12 +124,11 @@ class Workspace(QWidget):
             self.growing.emit()
             document = self.document
             refresher = self.refresher
+            try_it_tab = TRY_IT_TABS[data_display(document.preparation).try_it]
             makers: dict[str, Callable[[], QWidget]] = {
                 "Training": lambda: TrainingTab(document, refresher, self.banner),
                 "Data": lambda: DataTab(document, refresher, self._actions),
-                "Try it": lambda: (PictureTab if len(document.preparation.shape) == 3 else SlidersTab)(
-                    document, refresher, self._actions
-                ),
+                "Try it": lambda: try_it_tab(document, refresher, self._actions),
                 "Step through": lambda: StepTab(document, refresher),
                 "Explore": lambda: ExploreTab(document, refresher),
                 "Results": lambda: ResultsTab(document, refresher, self._actions),

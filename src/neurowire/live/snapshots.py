@@ -74,7 +74,7 @@ class Snapshot:
     weights_node: int | None = None
     data: Dataset | None = None  # whose rows it refers to
     predictions: Predictions | None = None  # on the validation rows
-    scores: dict[str, float] = field(default_factory=dict)  # for each target: validation accuracy, or R²
+    scores: dict[str, float] = field(default_factory=dict)  # each target's `ranking_metric`, at its threshold
     notices: list[Problem] = field(default_factory=list)
     map: decision_maps.Map | None = None
     trace: decision_maps.Trace | None = None
@@ -166,7 +166,8 @@ class SnapshotTaker:
         if check:
             key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
-            found["scores"] = trainer.validator.scores(check.point)
+            key = check, project.settings.decisions
+            found["scores"] = self._memo("scores", key, lambda: self._scores(data, check), False)
         pictures = live_pictures(model.preparation)
         case = example.tobytes()
         if pictures.has_a_map:
@@ -303,6 +304,19 @@ class SnapshotTaker:
         said = np.nan_to_num(answer.decode(check.answers[target.name]))
         truth = target.as_truth(data.targets[target.name][rows])
         return in_context(Predictions(target, rows, truth, said), self._project.settings, data)
+
+    def _scores(self, data: Dataset, check: Check) -> dict[str, float]:
+        """The engine's own count knows nothing of a threshold that the user has chosen."""
+        project = self._project
+        scores = project.trainer.validator.scores(check.point)
+        for answer in project.model.lowered.answers:
+            target = answer.target
+            if not project.settings.cut(target):
+                continue
+            score = target.ranking_metric.value(self._predictions(data, check, answer))
+            if score is not None:
+                scores[target.name] = score
+        return scores
 
     def _notices(self, data: Dataset) -> list[Problem]:
         rows = data.split.training

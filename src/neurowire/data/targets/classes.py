@@ -56,6 +56,14 @@ class Classes(Target):
         return given in self.classes
 
     @property
+    def answer_choices(self) -> tuple[Any, ...]:
+        return self.classes
+
+    @property
+    def is_one_value(self) -> bool:
+        return True
+
+    @property
     def usual_activation(self) -> OutputActivation:
         return "softmax"
 

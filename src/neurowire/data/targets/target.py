@@ -47,6 +47,16 @@ class Target(Kinded):
         """Whether this could be one row's right answer."""
         return isinstance(given, int | float)
 
+    @property
+    def answer_choices(self) -> tuple[Any, ...]:
+        """Every right answer that a row could have, if they can be listed."""
+        return ()
+
+    @property
+    def is_one_value(self) -> bool:
+        """Whether a row's right answer is a single value, which a user could type or choose."""
+        return self.count == 1
+
     def refitted(self, given: Array, may_be_wild: bool) -> Self:
         """On other training rows, for a fold of cross-validation. Its output neurons must stay the same."""
         return self

@@ -15,6 +15,7 @@ from neurowire.gui.actions.files import DATA
 from neurowire.gui.dialogs.message_boxes import choose, warn
 from neurowire.gui.dialogs.pictures import PicturesDialog
 from neurowire.gui.dialogs.table import TableDialog
+from neurowire.gui.kinds import data_display
 from neurowire.project import create, examples
 from neurowire.project.file.sources import Changed
 from neurowire.project.project import Project
@@ -49,8 +50,9 @@ class Importing:
         window = self._window
         document = window.workspace and window.work.document
         name = given.name if isinstance(given, Path) else "the pasted table"
+        takes_picture_files = document and data_display(document.preparation).takes_picture_files
         if isinstance(given, Path) and given.suffix.lower() in PICTURE_SUFFIXES:
-            if document and len(document.preparation.shape) == 3:
+            if takes_picture_files:
                 window.work.try_a_picture(given)
             else:
                 warn(
@@ -61,8 +63,10 @@ class Importing:
         ways: dict[str, Callable[[], object]] = {}
         if (
             document
-            and (document.status.progress.steps or document.preparation.role == "absent")
-            and (not document.data or not document.data.bundled or len(document.preparation.shape) == 3)
+            and (document.status.progress.steps or document.preparation.awaits_data)
+            and (
+                not document.data or not document.data.bundled or data_display(document.preparation).takes_picture_files
+            )
         ):
             ways["Score it" if isinstance(given, Path) and given.is_dir() else "Score its rows"] = functools.partial(
                 window.scoring.score, given
@@ -91,7 +95,7 @@ class Importing:
             {"MNIST’s digits": lambda: self._give_at_once("mnist")} if math.prod(shape) == 784 else {}
         )
         ways["A file…"] = lambda: self._give(files.browse("Choose its data", DATA))
-        if len(shape) == 3:
+        if data_display(document.preparation).takes_picture_files:
             ways["A folder of pictures…"] = lambda: self._give(files.browse_folder("Choose its pictures"))
         if answer := choose(
             window, f"It takes {shape_text(shape)}. What should it be scored on, and learn from?", list(ways)
@@ -164,10 +168,8 @@ class Importing:
 
             if window.files.load(make, unsaved=True):
                 dialog.accept()
-                if chosen.choices.read_as == "recordings" and not replacing:
-                    words = (
-                        "Convolutions learn from a few recordings most surely. A recurrent network is the other way."
-                    )
+                words = data_display(window.work.document.preparation).recurrent_advice
+                if words and not replacing:
                     window.work.banner.say(
                         words, ("Use a recurrent network", window.commands["recurrent"].trigger), calm=True
                     )

@@ -11,6 +11,7 @@ from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display, target_display
 from neurowire.live.snapshots import Snapshot
 from neurowire.network.layout import HEIGHT, WIDTH
 
@@ -43,14 +44,16 @@ class CardItem(NodeItem):
         if not snapshot or values is None:
             self.face.show_face(None)
         elif answer := document.lowered.answer_at(self.node):
-            self.face.show_face(partial(faces.answer_face, answer.target, values, document.preparation))
+            answer_face = target_display(answer.target).answer_face
+            self.face.show_face(partial(answer_face, answer.target, values, document.preparation))
         elif self.node in snapshot.states:
             self.face.show_face(partial(faces.values_face, snapshot.states[self.node]))
         elif snapshot.map and self.node in snapshot.map.small:
             self.face.show_face(partial(faces.maps_face, snapshot.map.small[self.node], values))
+        elif self.card.kind.takes_wires:
+            self.face.show_face(partial(faces.values_face, values))
         else:
-            is_picture = values.ndim == 3 and not self.card.kind.takes_wires
-            self.face.show_face(partial(faces.example_face if is_picture else faces.values_face, values))
+            self.face.show_face(partial(data_display(document.preparation).example_face, values))
 
     def boundingRect(self) -> QRectF:
         return _CARD.adjusted(-9, -18 if self.card.group else -11 if self.card.folded else -3, 11, 5)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Target
+from neurowire.data.targets import Classes, Target
 from neurowire.explain.mosaics import Mosaic, as_given
 from neurowire.gui import drawing, theme
 from neurowire.wording import number_text
@@ -18,6 +18,7 @@ from neurowire.wording import number_text
 Face = Callable[[QPainter, QRectF], None]
 MOST_DOTS = 180
 MOST_MAPS = 36
+MOST_NUMBERS = 4
 _SHADES = 8
 
 
@@ -43,16 +44,27 @@ def examples_face(examples: Array) -> Face:
     return draw
 
 
-def answer_face(target: Target, answer: Array, preparation: Preparation) -> Face:
-    if target.role == "input":
-        rebuilt = answer.reshape(preparation.shape)
-        return example_face(as_given(rebuilt, preparation)) if rebuilt.ndim == 3 else values_face(rebuilt)
-    if target.role == "absent" and len(answer) > 4:
-        return values_face(answer)
-    if target.classes:
-        return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
-    words = "\n".join(number_text(number, target.unit) for number in answer[:4]) + ("\n…" if len(answer) > 4 else "")
-    return lambda painter, box: drawing.paragraph(painter, box, words, theme.OUTPUT, 20)
+def chances_face(target: Classes, answer: Array, preparation: Preparation) -> Face:
+    return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
+
+
+def large_chances_face(target: Classes, answer: Array, preparation: Preparation) -> Face:
+    return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer, 13)
+
+
+def numbers_face(target: Target, answer: Array, preparation: Preparation) -> Face:
+    lines = [number_text(number, target.unit) for number in answer[:MOST_NUMBERS]]
+    if len(answer) > MOST_NUMBERS:
+        lines.append("…")
+    return lambda painter, box: drawing.paragraph(painter, box, "\n".join(lines), theme.OUTPUT, 20)
+
+
+def raw_output_face(target: Target, answer: Array, preparation: Preparation) -> Face:
+    return values_face(answer) if len(answer) > MOST_NUMBERS else numbers_face(target, answer, preparation)
+
+
+def rebuilt_example(answer: Array, preparation: Preparation) -> Array:
+    return as_given(answer.reshape(preparation.shape), preparation)
 
 
 def values_face(values: Array) -> Face:

@@ -18,6 +18,7 @@ from neurowire.gui.canvas.pulses import Pulses
 from neurowire.gui.canvas.round_item import RoundItem
 from neurowire.gui.canvas.wire_item import Look, WireItem, route
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display
 from neurowire.network import layout
 from neurowire.network.graph import Node, Wire
 from neurowire.network.parameters import Owner
@@ -257,7 +258,7 @@ class Scene(QGraphicsScene):
         document = self.document
         if not (snapshot := document.snapshot):
             return
-        words = "Your picture" if len(document.preparation.shape) == 3 else "Your own values"
+        words = data_display(document.preparation).own_example
         words = document.data.describe(snapshot.row) if snapshot.row is not None and document.data else words
         changed = snapshot.notices != self._notices or (
             words != self._example and any(i.card.steppable for i in self.nodes.values())

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Fix, for_column, setting
+from neurowire.data.kinds import TABLE_KINDS
 from neurowire.gui import theme
 from neurowire.gui.dialogs.review import ReviewDialog
+from neurowire.gui.kinds import data_display, ways_to_read_a_table
 from neurowire.gui.plots.table import Cell, TextTable
 
 if TYPE_CHECKING:
@@ -82,51 +84,12 @@ class TableDialog(ReviewDialog):
             self._fill(menu, options, words[used[0]] if used else None)
 
         self._fill("Predict", {name: _predicting(name, alone=True) for name in table.columns}, choices.targets[0])
-        shapes = {"one example each": "rows", "recordings": "recordings", "one series": "series"}
-        self._fill(
-            "Rows make",
-            {words: setting(read_as=shape) for words, shape in shapes.items()},
-            {v: k for k, v in shapes.items()}.get(choices.read_as or ""),
-        )
-        if choices.read_as == "series":
-            self._labels["Split"].setText("From")
-            windows = {
-                f"the last {size} values": setting(window=size)
-                for size in sorted({4, 8, 12, 24, 48, 96, choices.window or 4})
-                if size < len(table) / 3 or size == choices.window
-            }
-            self._fill("Split", windows, f"the last {choices.window} values")
-            return
-        self._labels["Split"].setText("Split")
-        if choices.read_as == "recordings":
-            groups = {
-                f"By recording: {name}": setting(group=name, read_as="recordings")
-                for name, one in table.columns.items()
-                if (one.labels is not None or one.is_whole) and name not in choices.targets
-            }
-            self._fill("Split", groups, f"By recording: {choices.group}")
-            return
-        splits = {"At random": setting(group="", time="")}
-        splits |= {
-            f"By subject: {name}": setting(group=name, time="")
-            for name, one in table.columns.items()
-            if one.labels is not None or one.is_whole
-        }
-        splits |= {
-            f"By time: {name}": setting(time=name, group="")
-            for name, one in table.columns.items()
-            if one.labels is None
-        }
-        splits = {words: fix for words, fix in splits.items() if words.partition(": ")[2] not in choices.targets}
-        self._fill(
-            "Split",
-            splits,
-            f"By time: {choices.time}"
-            if choices.time
-            else f"By subject: {choices.group}"
-            if choices.group
-            else "At random",
-        )
+        ways = ways_to_read_a_table()
+        read_as = choices.read_as or "rows"
+        self._fill("Rows make", {words: setting(read_as=name) for name, words in ways.items()}, ways.get(read_as))
+        split = data_display(TABLE_KINDS[read_as]).split_menu(table, choices)
+        self._labels["Split"].setText(split.title)
+        self._fill("Split", split.options, split.chosen)
 
     def _show_pages(self) -> None:
         review = self.review

@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import Caption, action_button, row
+from neurowire.live.session import Status
 
 
 class TopBar(QWidget):
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document = document
-        self._steps, self._trained = document.status.progress.steps, document.generation  # as of the last training
+        self._steps = document.status.progress.steps  # as of the last training
+        self._trained = document.generation
         self.title = Caption(role="title")
         self.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.title.setFixedWidth(170)
@@ -35,8 +37,7 @@ class TopBar(QWidget):
         document = self._document
         status = document.status
         self.title.setText(document.path.stem if document.path and document.title == "Untitled" else document.title)
-        idle = "Resume" if status.progress.unfinished else "Train more" if status.progress.steps else "Train"
-        self.train.setText("Pause" if status.running else "Stop" if status.finding_rate else idle)
+        self.train.setText(_train_words(status))
         self.progress.setValue(round(1000 * (status.share_frozen or status.share_done)))
         self.words.setText("  ·  ".join(self._sentences()))
 
@@ -44,13 +45,10 @@ class TopBar(QWidget):
         document = self._document
         status = document.status
         progress = document.status.progress
-        epochs = document.settings.epochs
         if problem := document.lowered.blocker:
-            short = (
-                problem.message
-                if len(problem.message) < 90 or not problem.node
-                else f'"{document.network[problem.node].name}" has a problem.'
-            )
+            short = problem.message
+            if len(short) >= 90 and problem.node:
+                short = f'"{document.network[problem.node].name}" has a problem.'
             return ["Training is waiting", short] if status.running else [short]
         if document.awaits_data:
             return ["It has no data yet"]
@@ -64,10 +62,7 @@ class TopBar(QWidget):
             return ["Getting the engine ready. Only the first launch takes long."]
         if status.running:
             self._trained = document.generation
-        where = f"Epoch {min(progress.epoch + 1, epochs):,} of {epochs:,}"
-        finished = f"Kept this run's best epoch, {progress.best_epoch:,}" if progress.best_epoch else "Finished"
-        idle = f"Paused in {where.lower()}" if progress.unfinished else finished if progress.steps else "Ready to train"
-        said = [where if status.running else idle]
+        said = [_progress_words(status, document.settings.epochs)]
         if progress.steps != self._steps:
             self._steps = progress.steps
             self._trained = document.generation
@@ -79,25 +74,53 @@ class TopBar(QWidget):
             said = ["Rewound"]
         if status.batch_place and status.batch_place[1] > 1:
             said.append("example {} of {} in this batch".format(*status.batch_place))
-        data = document.data
-        snapshot = document.snapshot
-        if data and snapshot and snapshot.scores:
-            scores = [
-                (f"{name} " if len(snapshot.scores) > 1 else "")
-                + (
-                    f"{score:.1%} right"
-                    if document.preparation.target(name).classes
-                    else f"R² {score:.3f}".replace("-", "−")
-                )
-                for name, score in snapshot.scores.items()
-            ]
-            unseen = "validation rows" if len(scores) > 1 else f"{data.noun}s it is not training on"
-            said.append(f"{', '.join(scores)} on {data.whole or unseen}")
+        if scores := self._score_words():
+            said.append(scores)
         if status.seconds_left is not None and not status.batch_place:
             said.append(f"{_duration(status.seconds_left)} left")
         return said
 
+    def _score_words(self) -> str:
+        document = self._document
+        data = document.data
+        snapshot = document.snapshot
+        if not (data and snapshot and snapshot.scores):
+            return ""
+        are_several = len(snapshot.scores) > 1
+        scores = []
+        for name, score in snapshot.scores.items():
+            target = document.preparation.target(name)
+            words = target.ranking_metric.in_words(score, target.unit)
+            scores.append(f"{name} {words}" if are_several else words)
+        unseen = "validation rows" if are_several else f"{data.noun}s it is not training on"
+        return f"{', '.join(scores)} on {data.whole or unseen}"
+
+
+def _train_words(status: Status) -> str:
+    if status.running:
+        return "Pause"
+    if status.finding_rate:
+        return "Stop"
+    if status.progress.unfinished:
+        return "Resume"
+    return "Train more" if status.progress.steps else "Train"
+
+
+def _progress_words(status: Status, epochs: int) -> str:
+    progress = status.progress
+    where = f"Epoch {min(progress.epoch + 1, epochs):,} of {epochs:,}"
+    if status.running:
+        return where
+    if progress.unfinished:
+        return f"Paused in {where.lower()}"
+    if not progress.steps:
+        return "Ready to train"
+    return f"Kept this run's best epoch, {progress.best_epoch:,}" if progress.best_epoch else "Finished"
+
 
 def _duration(seconds: float) -> str:
-    size, unit = (1, "s") if seconds < 90 else (60, "min") if seconds < 5400 else (3600, "h")
-    return f"{math.ceil(seconds / size):,} {unit}"
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    if seconds < 5400:
+        return f"{math.ceil(seconds / 60)} min"
+    return f"{math.ceil(seconds / 3600):,} h"

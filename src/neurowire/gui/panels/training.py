@@ -23,9 +23,11 @@ class TrainingPanel(QWidget):
         super().__init__()
         self._document = document
         preparation = document.preparation
-        useless = {"shift", "rotation", "flip"} if len(preparation.shape) != 3 else set()
-        useless |= set() if any(target.classes for target in preparation.targets) else {"class_weight"}
-        useless.add("decisions")  # which the Results tab sets
+        useless = {"decisions"}  # which the Results tab sets
+        if not preparation.can_be_jittered:
+            useless |= {"shift", "rotation", "flip"}
+        if not any(target.weighable_labels for target in preparation.targets):
+            useless.add("class_weight")
         self.form = Form([option for option in Settings.options() if option.name not in useless])
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)
@@ -57,8 +59,10 @@ class TrainingPanel(QWidget):
         return False
 
     def _fit(self) -> None:
-        preview = self._seen_as.sizeHint().height() * self._document.settings.jitters
-        self.setFixedHeight(min(TALLEST, self._body.sizeHint().height() + preview))
+        height = self._body.sizeHint().height()
+        if self._document.settings.jitters:
+            height += self._seen_as.sizeHint().height()
+        self.setFixedHeight(min(TALLEST, height))
 
     def change_pace(self, by: int) -> None:
         self.pace.setValue(self.pace.value() + by)
@@ -76,7 +80,6 @@ class TrainingPanel(QWidget):
 
     def _set_pace(self) -> None:
         pace = PACES[self.pace.value()]
-        self._pace_words.setText(
-            "Full speed" if pace == math.inf else "One example at a time" if pace == 1 else f"{pace:,} a second"
-        )
+        named = {math.inf: "Full speed", 1: "One example at a time"}
+        self._pace_words.setText(named.get(pace, f"{pace:,} a second"))
         self._document.engine.tell(lambda live: live.set_pace(pace))

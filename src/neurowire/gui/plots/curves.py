@@ -16,18 +16,14 @@ from neurowire.wording import with_unit
 
 SMOOTH_POINTS = 90
 FAINT_POINTS = 400
+ENGINE_THRESHOLD = 0.5  # at which the engine counts the right answers, whatever the user has chosen
 
 
 class CurvesPlot(Panel):
     def __init__(self, document: Document) -> None:
         self._targets = document.preparation.targets
-        score = (
-            "Accuracy"
-            if all(t.classes for t in self._targets)
-            else "Error"
-            if all(t.scaling for t in self._targets)
-            else "Score"
-        )
+        names = {target.curve_metric.short_name for target in self._targets}
+        score = names.pop().capitalize() if len(names) == 1 else "Score"
         self.plot = plot_widget("epoch", "loss")
         self.switch = Switch(["Loss", score])
         self.play = button("▶", lambda: None, "link")
@@ -57,7 +53,7 @@ class CurvesPlot(Panel):
             )
             training.setSegmentedLineMode("on")
             self.lines.append((faint, training, validation))
-            for curve in self.lines[-1][several:]:
+            for curve in (training, validation) if several else self.lines[-1]:
                 self.plot.addItem(curve)
             self._legend.addItem(training, html.escape(target.name) if several else "training")
         if not several and not (document.data and document.data.is_logic):
@@ -70,63 +66,84 @@ class CurvesPlot(Panel):
         column = 1 + 2 * self._targets.index(target)
         if self.switch.choice == "Loss":
             return points[:, column]
-        return np.asarray(
-            np.sqrt(points[:, column + 1]) * np.mean(target.scaling.scale)
-            if target.scaling
-            else 100 * points[:, column + 1]
-        )
+        values = target.curve_values(points[:, column + 1])
+        return 100 * values if target.curve_metric.scale == "share" else values
+
+    def _axis_label(self, target: Target) -> str:
+        if self.switch.choice == "Loss":
+            return "loss"
+        metric = target.curve_metric
+        words = {
+            "share": f"{metric.short_name} (%)",
+            "amount": with_unit(f"typical {metric.short_name}", target.unit),
+            "ratio": metric.short_name,
+        }[metric.scale]
+        cut = self._document.settings.cut(target)
+        if cut and cut[1] != ENGINE_THRESHOLD:
+            return f"{words}, threshold {ENGINE_THRESHOLD:.0%}"
+        return words
+
+    def _caption(self, is_rising: bool) -> str:
+        status = self._document.status
+        if len(self._targets) > 1:
+            return "dashed: validation"
+        if status.frames and not status.running:
+            return "drag to rewind"
+        return "higher is better" if is_rising else "lower is better"
 
     def redraw(self) -> None:
         document = self._document
         status = self._document.status
         snapshot = self._document.snapshot
-        if not (curves := status.curves).steps:
+        curves = status.curves
+        if not curves.steps:
             start = "The first point comes when a whole batch has gone by." if status.running else "Press Train."
             self.explain_empty(f"{start} The loss, which is how wrong the network is, should fall as it learns.")
             return
         self.explain_empty(None)
         followed = snapshot.answer.target if snapshot and snapshot.answer else self._targets[0]
         loss = self.switch.choice == "Loss"
-        rising = not loss and bool(followed.classes)
+        rising = not loss and followed.curve_metric.higher_is_better
+        is_a_share = not loss and followed.curve_metric.scale == "share"
         held_out = not (document.data and document.data.whole)
-        better = "higher is better" if rising else "lower is better"
-        self.caption.setText(
-            "dashed: validation"
-            if len(self._targets) > 1
-            else better
-            if status.running or not status.frames
-            else "drag to rewind"
-        )
+        self.caption.setText(self._caption(rising))
         self.play.setVisible(bool(status.frames))
         rows = document.status.epoch_rows
         smooth = min(SMOOTH_POINTS, max(10, status.progress.examples // (rows if rows <= 16 else 40)))
         tables = (
             curves.training_means(FAINT_POINTS),
             curves.training_means(smooth),
-            curves.validation_points(FAINT_POINTS * held_out),
+            curves.validation_points(FAINT_POINTS if held_out else 0),
         )
         end = tables[0][-1, 0] / rows
-        seen = [np.array([99 if rising else 0])]
+        seen = [np.array([99 if is_a_share else 0])]
         for target, lines in zip(self._targets, self.lines, strict=True):
             for curve, table in zip(lines, tables, strict=True):
-                x, y = table[:, 0] / rows, self._values(table, target)
+                x = table[:, 0] / rows
+                y = self._values(table, target)
                 if not (loss or target == followed):
                     x, y = x[:0], y[:0]
                 if len(x) == 1:  # a line needs two points
                     x, y = np.array([0, x[0]]), y.repeat(2)
                 curve.setData(x, y, connect="finite")
-                seen += [y[(x >= end / 40) & np.isfinite(y)]] if curve is not lines[0] else []
+                if curve is not lines[0]:
+                    seen.append(y[(x >= end / 40) & np.isfinite(y)])
 
         # The range leaves out the first few steps, which would flatten the rest. It moves in jumps, as axes are slow.
         every = np.concatenate(seen)
-        span = (max(0, 100 - _round_up(100 - every.min())), 100) if rising else (0, _round_up(every.max() * 1.1 or 1))
-        label = "loss" if loss else "accuracy (%)" if rising else with_unit("typical error", followed.unit)
-        if (frame := (_round_up(end), span, label)) != self._framed:
+        if is_a_share:
+            span = max(0, 100 - _round_up(100 - every.min())), 100.0
+        else:
+            span = 0, _round_up(every.max() * 1.1 or 1)
+        label = self._axis_label(followed)
+        frame = _round_up(end), span, label
+        if frame != self._framed:
             self._framed = frame
             self.plot.setRange(xRange=(0, frame[0]), padding=0.03)
             self.plot.setRange(yRange=span, padding=0.06)
             self.plot.getAxis("left").setLabel(html.escape(label))
-            self._legend.anchor(*[(1, int(rising))] * 2, offset=(0, -6))
+            corner = (1, 1) if rising else (1, 0)
+            self._legend.anchor(corner, corner, offset=(0, -6))
 
 
 def _round_up(number: float) -> float:

@@ -1,5 +1,7 @@
 """A list of examples with a label for each: a gallery of pictures, or the rows of a table."""
 
+import itertools
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QFontMetrics
@@ -7,6 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from neurowire.arrays import Array
 from neurowire.gui import theme
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display, target_display
 from neurowire.gui.plots.gallery import Gallery, Labeller
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.wording import number_text
@@ -35,29 +38,29 @@ class RowList(TextTable):
         data = self._document.data
         x = data.x if data else np.zeros(0)
         self.rows = rows
-        places = list(zip(range(MOST_COLUMNS), np.ndindex(preparation.given_shape), strict=False))
-        headers = [
-            preparation.axis_label(place[-1]) + "".join(f" {step + 1}" for step in place[:-1]) for _, place in places
-        ]
-
+        places = list(itertools.islice(np.ndindex(preparation.given_shape), MOST_COLUMNS))
         names = data.names if data else None
+        as_written = data.table_columns if data else {}
+
+        def header(place: tuple[int, ...]) -> str:
+            *steps, column = place
+            return preparation.axis_label(column) + "".join(f" {step + 1}" for step in steps)
 
         def cell(line: int, column: int) -> Cell:
-            if names is not None and column:
-                return Cell(names[rows[line]], theme.MUTED)
-            if column:
-                if data and data.table:
-                    return Cell(data.table.columns[preparation.column_names[column - 1]].text(rows[line]))
-                return Cell(number_text(x[rows[line]].flat[column - 1], digits=3))
-            words, wrong = labeller(line)
-            return Cell(words, theme.BAD if wrong else theme.INK, bold=True)
+            if not column:
+                words, wrong = labeller(line)
+                return Cell(words, theme.BAD if wrong else theme.INK, bold=True)
+            row = rows[line]
+            if names is not None:
+                return Cell(names[row], theme.MUTED)
+            name = preparation.column_names[places[column - 1][-1]]
+            if name in as_written:
+                return Cell(as_written[name].text(row))
+            return Cell(number_text(x[row].flat[column - 1], digits=3))
 
-        self.show_cells(
-            [self._title if len(rows) else nothing, *(headers if names is None else ["Which"])],
-            len(rows),
-            cell,
-            named=True,
-        )
+        first = self._title if len(rows) else nothing
+        others = [header(place) for place in places] if names is None else ["Which"]
+        self.show_cells([first, *others], len(rows), cell, named=True)
 
     def rewind(self) -> None:
         self.scrollToTop()
@@ -65,14 +68,16 @@ class RowList(TextTable):
     def mark(self, current: int | None) -> None:
         with QSignalBlocker(self):
             found = np.flatnonzero(self.rows == current)
-            self.selectRow(int(found[0])) if len(found) else self.clearSelection()
+            if len(found):
+                self.selectRow(int(found[0]))
+            else:
+                self.clearSelection()
 
 
 def examples_view(document: Document, explanation: str, title: str = "Guess") -> Gallery | RowList:
-    if len(document.preparation.shape) == 3:
-        names = sorted(document.preparation.targets[0].class_names, key=len)[-2:]
-        widest = QFontMetrics(theme.font(11)).horizontalAdvance(f"× {', is '.join(names)}" if names else "888, is 888")
-        return Gallery(
-            document.data.x if document.data else np.zeros(0), explanation, widest_label=min(widest + 4, 140)
-        )
-    return RowList(document, title)
+    if not data_display(document.preparation).draws_examples:
+        return RowList(document, title)
+    target = document.preparation.targets[0]
+    widest = QFontMetrics(theme.font(11)).horizontalAdvance(target_display(target).widest_guess(target))
+    pictures = document.data.x if document.data else np.zeros(0)
+    return Gallery(pictures, explanation, widest_label=min(widest + 4, 140))

@@ -3,25 +3,28 @@
 import functools
 import html
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
 
 from neurowire.arrays import Array
-from neurowire.data.features import Feature
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Preparation
 from neurowire.explain.decision_maps import Map
 from neurowire.gui import theme
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import target_display
+from neurowire.gui.plots.map_styles import MapStyle
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.widgets.controls import Switch, button, literal, tip
-from neurowire.wording import number_text, with_unit
 
-_SYMBOLS = "osdtp+hx"
+MOST_TICKS = 5
 
 
 class MapPlot(Panel):
@@ -31,11 +34,12 @@ class MapPlot(Panel):
         target = preparation.targets[0]
         data = document.data
         self._can_add = len(preparation.targets) == 1 and bool(data and not data.is_logic and data.takes_examples)
-        self._classes = {f"{'●■'[place]} {name}"[:12]: place for place, name in enumerate(target.class_names[:2])}
-        self.plot, self.adding = plot_widget("", ""), Switch(list(self._classes) or [""])
+        self._chips = target_display(target).map_style.chips(target)
+        self.plot = plot_widget("", "")
+        self.adding = Switch(self._chips or [""])
         self.axes = button("Axes", self._choose_axes, "link")
         super().__init__("Map", self.plot, self.adding, self.axes)
-        self.adding.setVisible(self._can_add and len(target.classes) == 2)
+        self.adding.setVisible(self._can_add and bool(self._chips))
         self.adding.setToolTip(
             tip("A click on the map adds a point of this class, and a right-click one of the other.")
         )
@@ -58,13 +62,12 @@ class MapPlot(Panel):
     def numbers(self) -> Iterable[Sequence[Any]]:
         if shown := self.map:
             names = self._document.preparation.column_names
-            target = shown.answer.target
-            yield *(names[c] for c in (shown.up, shown.across) if c is not None), *(target.class_names or [target.name])
+            columns = [names[column] for column in (shown.up, shown.across) if column is not None]
+            yield *columns, *_style_of(shown).headers()
             places = itertools.product(*(ticks.tolist() for ticks in reversed(shown.ticks)))
-            yield from (
-                (*place, *said)
-                for place, said in zip(places, shown.said.reshape(-1, shown.said.shape[-1]).tolist(), strict=True)
-            )
+            answers = shown.said.reshape(-1, shown.said.shape[-1]).tolist()
+            for place, said in zip(places, answers, strict=True):
+                yield *place, *said
 
     def _choose_axes(self) -> None:
         document = self._document
@@ -98,78 +101,62 @@ class MapPlot(Panel):
             )
             return
         self.explain_empty(None)
-        target = shown.answer.target
-        said = shown.said
-        truth = shown.truth if target.scaling and len(shown.truth) else np.array([0, 1])
-        low, high = float(truth.min()), float(truth.max())
-        if (frame := (document.data, shown.across, shown.up, target)) != self._framed:
+        style = _style_of(shown)
+        frame = document.data, shown.across, shown.up, shown.answer.target
+        if frame != self._framed:
             self._framed = frame
-            self._frame(shown, document.data.x[shown.rows], low, high)
-        height = said[..., 0 if target.scaling else -1]
+            self._show_words(shown, style)
+            self._show_axes(shown, style)
+            self._show_points(shown, style, document.data)
         if shown.up is None:
-            self.curve.setData(shown.ticks[0], height[0])
+            self.curve.setData(shown.ticks[0], shown.said[0, :, style.place])
+            height = snapshot.insides[shown.answer.node][style.place]
         else:
-            pixels = (
-                _class_pixels(said)
-                if len(target.classes) > 2
-                else theme.coloured(height - (low + high) / 2, (high - low) / 2 or 1, *theme.MAP_SCALE)
-            )
-            self.image.setImage(pixels, autoLevels=False, levels=None)
+            self.image.setImage(style.pixels(shown.said), autoLevels=False, levels=None)
             self.image.setRect(_span(shown.ticks))
-        now = snapshot.insides[shown.answer.node][0 if target.scaling else -1]
-        self.current.setData(
-            [snapshot.example[shown.across]], [now if shown.up is None else snapshot.example[shown.up]]
-        )
+            height = snapshot.example[shown.up]
+        self.current.setData([snapshot.example[shown.across]], [height])
 
-    def _frame(self, shown: Map, x: Array, low: float, high: float) -> None:
-        """The axes and the points, which do not change as it trains."""
+    def _show_words(self, shown: Map, style: MapStyle) -> None:
+        self.heading.setText("Fitted curve" if style.is_a_curve else "Map")
+        self.caption.setText("click to add" if self._can_add and style.takes_clicks else style.key_words())
+        words = "What the network says, with the training examples on top."
+        if self._document.preparation.given_shape[0] > len(shown.ticks):
+            words += " The other columns are held as in the ringed example."
+        self.plot.setToolTip(tip(words))
+
+    def _show_axes(self, shown: Map, style: MapStyle) -> None:
         preparation = self._document.preparation
-        target = shown.answer.target
-        flat = shown.up is None
-        answer = with_unit(target.name, target.unit) if target.scaling else f"chance of {target.class_names[-1]}"
-        self.image.setVisible(not flat)
-        self.curve.setVisible(flat)
-        self.heading.setText("Fitted curve" if flat else "Map")
-        scale = f"{target.name}: orange {number_text(low, target.unit, 2)}, blue {number_text(high, target.unit, 2)}"
-        self.caption.setText("click to add" * self._may_add(shown) if flat or target.classes else scale)
-        held = " The other columns are held as in the ringed example." if preparation.given_shape[0] > 2 - flat else ""
-        self.plot.setToolTip(tip(f"What the network says, with the training examples on top.{held}"))
-        self.plot.getAxis("bottom").setLabel(html.escape(preparation.axis_label(shown.across)))
-        self.plot.getAxis("left").setLabel(
-            html.escape(answer if shown.up is None else preparation.axis_label(shown.up))
-        )
-        for side, place, ticks in zip(("bottom", "left"), (shown.across, shown.up), [*shown.ticks, None], strict=False):
-            self.plot.getAxis(side).setTicks(
-                _ticks(preparation.features[place], ticks) if preparation.features and place is not None else None
-            )
-        worded = preparation.features and shown.up is not None and preparation.features[shown.up].kind != "number"
-        self.plot.getAxis("left").setWidth(90 if worded else 44)
-        truth = shown.truth if target.scaling or not flat else shown.truth == len(target.classes) - 1
-        style: dict[str, Any] = {"size": 13 if len(x) <= 16 else 6.5, "brush": theme.INPUT, "symbol": "o"}
-        if (data := self._document.data) and data.original:  # the user's own stand out
+        self.image.setVisible(not style.is_a_curve)
+        self.curve.setVisible(style.is_a_curve)
+        span = _span(shown.ticks)
+        bottom = self.plot.getAxis("bottom")
+        bottom.setLabel(html.escape(preparation.axis_label(shown.across)))
+        bottom.setTicks(_worded_ticks(preparation, shown.across, shown.ticks[0]))
+        if shown.up is None:
+            margin = (style.high - style.low) * 0.12
+            heights = style.low - margin, style.high + margin
+            name = style.axis_label()
+            ticks = None
+        else:
+            heights = span.top(), span.bottom()
+            name = preparation.axis_label(shown.up)
+            ticks = _worded_ticks(preparation, shown.up, shown.ticks[1])
+        left = self.plot.getAxis("left")
+        left.setLabel(html.escape(name))
+        left.setTicks(ticks)
+        left.setWidth(90 if ticks else 44)
+        self.plot.setRange(xRange=(span.left(), span.right()), yRange=heights, padding=0)
+
+    def _show_points(self, shown: Map, style: MapStyle, data: Dataset) -> None:
+        x = data.x[shown.rows]
+        looks: dict[str, Any] = {"size": 13 if len(x) <= 16 else 6.5, "brush": theme.INPUT, "symbol": "o"}
+        if data.original:  # the user's own stand out
             mine = shown.rows >= len(data.original.x)
             pens = [pg.mkPen(theme.PAPER, width=0.6), pg.mkPen(theme.INK, width=1.2)]
-            style |= {"size": np.where(mine, 10, style["size"]), "pen": [pens[int(own)] for own in mine]}
-        if target.classes:
-            brushes = [pg.mkBrush(colour) for colour in theme.SERIES]
-            style |= {"brush": [brushes[c % 8] for c in shown.truth], "symbol": [_SYMBOLS[c % 8] for c in shown.truth]}
-        elif not flat:
-            table = [pg.mkBrush(*rgba) for rgba in theme.ramp(*theme.WEIGHT_SCALE)[::16].tolist()]
-            style["brush"] = [table[int(15 * (value - low) / (high - low or 1))] for value in truth]
-        self.points.setData(x[:, shown.across], truth.astype(float) if shown.up is None else x[:, shown.up], **style)
-        span = _span(shown.ticks)
-        margin = (high - low) * 0.12
-        self.plot.setRange(
-            xRange=(span.left(), span.right()),
-            yRange=(low - margin, high + margin) if flat else (span.top(), span.bottom()),
-            padding=0,
-        )
-
-    def _may_add(self, shown: Map) -> bool:
-        """Where a click says all that an example needs."""
-        target = shown.answer.target
-        one_number = target.scaling is not None and len(target.scaling.scale) == 1 and shown.up is None
-        return self._can_add and (one_number or len(target.classes) == 2)
+            looks |= {"size": np.where(mine, 10, looks["size"]), "pen": [pens[int(own)] for own in mine]}
+        heights = style.point_heights() if shown.up is None else x[:, shown.up]
+        self.points.setData(x[:, shown.across], heights, **(looks | style.point_style()))
 
     def _click(self, event: Any) -> None:
         document = self._document
@@ -178,8 +165,8 @@ class MapPlot(Panel):
         if not (shown and document.data and box.sceneBoundingRect().contains(event.scenePos())):
             return
         point = box.mapSceneToView(event.scenePos())
-        target = shown.answer.target
-        if not self._may_add(shown):
+        style = _style_of(shown)
+        if not (self._can_add and style.takes_clicks):
             if not len(shown.rows):
                 return
             spots = [
@@ -192,26 +179,38 @@ class MapPlot(Panel):
         example[shown.across] = point.x()
         if shown.up is not None:
             example[shown.up] = point.y()
-        other = event.button() == Qt.MouseButton.RightButton
-        answer = target.classes[self._classes[self.adding.choice or ""] ^ other] if target.classes else point.y()
-        document.change_data("Add a point", document.data.with_example(example, {target.name: answer}))
+        chip = list(self.adding.buttons).index(self.adding.choice or "")
+        if event.button() == Qt.MouseButton.RightButton:
+            chip = 1 - chip
+        answers = {shown.answer.target.name: style.answer_of_a_click(point.y(), chip)}
+        document.change_data("Add a point", document.data.with_example(example, answers))
         document.deeds["add point"] += 1
 
 
-def _ticks(feature: Feature, span: Any) -> list[list[tuple[float, str]]] | None:
-    if feature.kind == "number":
+def _style_of(shown: Map) -> MapStyle:
+    return target_display(shown.answer.target).map_style(shown)
+
+
+def _worded_ticks(preparation: Preparation, column: int, values: Array) -> list[list[tuple[float, str]]] | None:
+    """For a column of dates or categories. None leaves the axis to write its own numbers."""
+    holds = preparation.column_kind(column)
+    if holds == "number":
         return None
-    places = np.linspace(span[0], span[-1], 7)[1::2] if feature.kind == "date" else np.arange(len(feature.values))
-    return [[(place, feature.words(place)[:10]) for place in places[:: -(-len(places) // 5)].tolist()]]
+    if holds == "date":
+        places = np.linspace(values[0], values[-1], 7)[1::2].tolist()
+    else:
+        places = list(range(len(preparation.categories(column))))
+    kept = places[:: math.ceil(len(places) / MOST_TICKS)]
+    return [[(place, preparation.words(column, place)[:10]) for place in kept]]
 
 
 def _span(ticks: list[Array]) -> QRectF:
-    """Each pixel is centred on its tick."""
-    (left, right), (top, bottom) = ((1.5 * t[0] - t[1] / 2, 1.5 * t[-1] - t[-2] / 2) for t in (ticks[0], ticks[-1]))
+    left, right = _edges(ticks[0])
+    top, bottom = _edges(ticks[-1])
     return QRectF(left, top, right - left, bottom - top)
 
 
-def _class_pixels(probabilities: Array) -> Array:
-    colours = np.array([QColor(colour).getRgb() for colour in theme.SERIES], float)[probabilities.argmax(axis=-1) % 8]
-    paper = np.array(QColor(theme.PAPER).getRgb())
-    return np.asarray(paper + (colours - paper) * 0.45 * probabilities.max(axis=-1, keepdims=True) ** 2, np.uint8)
+def _edges(ticks: Array) -> tuple[float, float]:
+    """Each pixel is centred on its tick."""
+    half = (ticks[1] - ticks[0]) / 2
+    return ticks[0] - half, ticks[-1] + half

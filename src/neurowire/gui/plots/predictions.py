@@ -5,6 +5,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.evaluation.predictions import Choice, Predictions
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import target_display
 from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.widgets.controls import Switch
@@ -31,7 +32,7 @@ class PredictionsPlot(Panel):
         self._document = document
         self._captioned = captioned
         self.choice: Choice | None = "all"
-        if document.preparation.role == "input":
+        if target_display(document.preparation.targets[0]).lists_the_worst_first:
             self.switch.buttons["Mistakes"].setText("Worst first")
             self.switch.show_choice("Mistakes")
             self.choice = "mistakes"
@@ -62,14 +63,15 @@ class PredictionsPlot(Panel):
             self.explain_empty(why_no_predictions(self._document))
             return
         self.explain_empty(None)
-        self.switch.buttons["Least sure"].setVisible(bool(said.target.classes))
+        self.switch.buttons["Least sure"].setVisible(said.doubts is not None)
+        marks_mistakes = target_display(said.target).marks_mistakes
         if self._picked is None:
             places = said.pick(self.choice or "all")
         else:
             places = np.searchsorted(said.rows, self._picked[np.isin(self._picked, said.rows)])
 
         def words(place: int) -> tuple[str, bool]:
-            return said.words(places[place]), bool(said.target.classes and said.errors[places[place]])
+            return said.words(places[place]), marks_mistakes and bool(said.errors[places[place]])
 
         self.gallery.show_examples(said.rows[places], words, "There are none.")
         self._mark()

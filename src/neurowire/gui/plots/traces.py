@@ -1,6 +1,7 @@
 """What single neurons give: for every row of a truth table, or at every step of a sequence."""
 
 import html
+import math
 
 import numpy as np
 import pyqtgraph as pg
@@ -39,33 +40,27 @@ class TruthTable(Panel):
         target = snapshot.answer.target
         data = document.data
         hidden = [node for node in document.network.nodes if node.layer.merges and node.id in trace.values]
-        hidden = (
-            hidden if len(hidden) <= MOST_HIDDEN else [node for node in hidden if node.id in document.selection.ids][:1]
-        )
-        chances = target.decode(trace.values[snapshot.answer.node])[:, 1]
+        if len(hidden) > MOST_HIDDEN:
+            hidden = [node for node in hidden if node.id in document.selection.ids][:1]
+        said = target.decode(trace.values[snapshot.answer.node])
+        wanted = data.targets[target.name][trace.rows]
+        are_right = target.errors(said, target.as_truth(wanted), document.settings.cut(target)) == 0
         rows = []
-        right = 0
         for place, row in enumerate(trace.rows):
-            wanted = data.targets[target.name][row]
-            right += (good := target.classes[int(chances[place] > 0.5)] == wanted)
-            numbers = [
-                Cell(f"{round(float(trace.values[node.id][place, 0]), 2) + 0:.2f}".replace("-", "−"), theme.MUTED)
-                for node in hidden
-            ]
-            verdict = Cell("✓", theme.INPUT, True) if good else Cell("×", theme.BAD, True)
-            rows.append(
-                [
-                    *(Cell(f"{x:g}") for x in data.x[row]),
-                    *numbers,
-                    Cell(f"{chances[place]:.2f}", bold=True),
-                    Cell(str(wanted)),
-                    verdict,
-                ]
-            )
+            inputs = [Cell(f"{x:g}") for x in data.x[row]]
+            insides = [Cell(_two_places(trace.values[node.id][place, 0]), theme.MUTED) for node in hidden]
+            answer = Cell(f"{said[place, -1]:.2f}", bold=True)
+            verdict = Cell("✓", theme.INPUT, True) if are_right[place] else Cell("×", theme.BAD, True)
+            rows.append([*inputs, *insides, answer, Cell(target.given_words(wanted[place])), verdict])
         self.table.show_rows(
             [*document.preparation.column_names, *(node.name for node in hidden), "It says", "Truth", ""], rows
         )
-        self.caption.setText(f"{right} of {len(rows)} right; none is held out")
+        self.caption.setText(f"{are_right.sum()} of {len(rows)} right; none is held out")
+
+
+def _two_places(number: float) -> str:
+    rounded = round(float(number), 2) + 0  # adding 0 turns −0 into 0
+    return f"{rounded:.2f}".replace("-", "−")
 
 
 class StepsPlot(Panel):
@@ -99,23 +94,23 @@ class StepsPlot(Panel):
         are_neurons = any(node.layer.is_round for node in network.nodes)
         self.switch.setVisible(not are_neurons)
         if are_neurons and snapshot.trace:
-            shown = snapshot.trace.values.items()
-            return [
-                (network[node].name + (f" {c + 1}" if values.shape[1] > 1 else ""), values[:, c])
-                for node, values in shown
-                for c in range(values.shape[1] * (len(values) > 1))
-            ]
+            series = []
+            for traced, values in snapshot.trace.values.items():
+                if len(values) > 1:
+                    name = network[traced].name
+                    are_several = values.shape[1] > 1
+                    series += [(f"{name} {n}" if are_several else name, one) for n, one in enumerate(values.T, 1)]
+            return series
         real = int(lengths_of(example[None])[0])
         if self.switch.choice == "Channels":
             return list(zip(preparation.column_names, preparation.encode(example[None])[0, :real].T, strict=True))
         node = snapshot.focus.node or 0
         values = snapshot.states.get(node, snapshot.insides.get(node, example[0]))
         kind = "memory" if node in snapshot.states else "channel"
-        return (
-            [(f"{kind} {c + 1}", one[: -(-real * len(one) // len(example))]) for c, one in enumerate(values.T)]
-            if values.ndim == 2
-            else []
-        )
+        if values.ndim != 2:  # the block has no steps
+            return []
+        length = math.ceil(real * len(values) / len(example))
+        return [(f"{kind} {number}", one[:length]) for number, one in enumerate(values.T, 1)]
 
     def redraw(self) -> None:
         if not (snapshot := self._document.snapshot):

@@ -1,25 +1,22 @@
 """The Data tab: the labelled examples, how the labels are spread, and a picture's numbers or a table's source."""
 
-import html
 from collections.abc import Mapping
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.gui import theme
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display, target_display
 from neurowire.gui.plots.examples import examples_view
-from neurowire.gui.plots.panel import Panel, plot_widget
+from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.pixels import PixelTable
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.labeller import Labeller
 from neurowire.gui.widgets.controls import Switch, action_button, boxed, button, column, label, row, rule, scrolling
 from neurowire.project import unlabelled
-from neurowire.wording import distinctive, number_text, shortened, with_unit
 
 
 class DataTab(QWidget):
@@ -28,28 +25,19 @@ class DataTab(QWidget):
         self._document = document
         targets = document.preparation.targets
         self._target = targets[0]
-        self._pictured = len(document.preparation.shape) == 3
+        self._pictured = data_display(document.preparation).draws_examples
         names = ", ".join(target.name for target in targets)
         self.gallery = examples_view(document, "Click one to send it through the canvas.", names)
         self.table = PixelTable()
         self.switch = Switch(["Training", "Validation", "Test", "Unlabelled"])
-        self._plot = plot_widget(
-            "class" if self._target.classes else html.escape(with_unit(self._target.name, self._target.unit)),
-            "examples",
-        )
-        self.bars = pg.BarGraphItem(x=[], height=[], width=0.7, brush=theme.INPUT, pen=pg.mkPen(None))
-        self._plot.addItem(self.bars)
-        self.about, self.forget = label(role="muted", wrap=True), button("Remove my examples", self._forget, "small")
+        self.about = label(role="muted", wrap=True)
+        self.forget = button("Remove my examples", self._forget, "small")
         self._examples = Panel("Examples", self.gallery, self.switch)
-        self._counts = Panel("Classes" if self._target.classes else "Spread", self._plot)
-        self.columns, self.score = (action_button(actions[name], "small") for name in ("columns", "score"))
-        self._story = scrolling(
-            boxed(
-                column(
-                    self.about, *(row(one, None) for one in (self.forget, self.columns, self.score)), None, spacing=4
-                )
-            )
-        )
+        self.spread = target_display(self._target).spread_plot(self._target)
+        self.columns = action_button(actions["columns"], "small")
+        self.score = action_button(actions["score"], "small")
+        buttons = [row(one, None) for one in (self.forget, self.columns, self.score)]
+        self._story = scrolling(boxed(column(self.about, *buttons, None, spacing=4)))
         self.labeller = Labeller(document, self, actions["score unlabelled"])
         self._labelling = Panel("Label", scrolling(self.labeller))
         self._queue: Array = np.zeros(0, int)  # the rows with no label, in the order to take them
@@ -63,7 +51,7 @@ class DataTab(QWidget):
             row(
                 (self._examples, first),
                 rule(True),
-                (self._counts, second),
+                (self.spread, second),
                 (self._labelling, second),
                 rule(True),
                 (self._last, third),
@@ -101,64 +89,44 @@ class DataTab(QWidget):
         return np.concatenate([self._queue[queued], np.setdiff1d(data.unlabelled, self._queue)])
 
     def _next_after(self, row: int | None) -> None:
-        if (data := self._document.data) and len(waiting := self._waiting(data)):
-            later = self._queue[int(np.argmax(self._queue == row)) :]
-            self._document.show_example(int([*later[np.isin(later, waiting)][:1], waiting[0]][0]))
+        data = self._document.data
+        if not (data and len(data.unlabelled)):
+            return
+        waiting = self._waiting(data)
+        later = self._queue[int(np.argmax(self._queue == row)) :]
+        later = later[np.isin(later, waiting)]
+        self._document.show_example(int(later[0] if len(later) else waiting[0]))
 
     def _show_part(self) -> None:
         if not (data := self._document.data):
-            for panel in (self._examples, self._counts, self._last):
+            for panel in (self._examples, self.spread, self._last):
                 panel.explain_empty("The project does not have its data.")
             return
         part = (self.switch.choice or "").lower()
         targets = self._document.preparation.targets
-        rows = self._waiting(data) if (labelling := part == "unlabelled") else data.parts[part]
+        labelling = part == "unlabelled"
+        rows = self._waiting(data) if labelling else data.parts[part]
         self.switch.buttons["Unlabelled"].setVisible(labelling or len(data.unlabelled) > 0)
         self._labelling.setVisible(labelling)
         self._labelling.caption.setText(f"{len(rows):,} left")
-        self._counts.setVisible(not labelling)
+        self.spread.setVisible(not labelling)
         self.columns.setVisible(data.raw is not None)
         self.score.setVisible(data.raw is not None)
 
         def words(place: int) -> tuple[str, bool]:
             if labelling:
                 return "?", False
-            if data.rebuilds:
-                return "unusual" if data.unusual is not None and data.unusual[rows[place]] else "normal", False
-            answers = ((target, data.targets[target.name][rows[place]]) for target in targets)
-            return ", ".join(str(a) if t.classes else number_text(np.ravel(a)[0], t.unit, 3) for t, a in answers), False
+            labels = [target_display(target).label_words(target, data, rows[place]) for target in targets]
+            return ", ".join(labels), False
 
         self.gallery.show_examples(rows, words, "There are none.")
         self.gallery.mark(self._document.focus.row)
         self.switch.setVisible(not data.whole)
         if not labelling:
-            self._show_spread(data.targets[self._target.name][rows])
-        self._counts.caption.setText(f"{len(rows):,} {data.noun}s")
-        added = len(data.added[0])
-        sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
-        mine = (
-            f"You have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}."
-            if added
-            else ""
-        )
-        self.about.setText(f"{data.about or data.title + '.'} {sizes * (not data.whole)}\n\n{mine}".strip())
-        self.forget.setVisible(bool(added))
-
-    def _show_spread(self, labels: Array) -> None:
-        if not (names := self._target.class_names):
-            counts, edges = np.histogram(labels, 12)
-            self.bars.setOpts(x=(edges[1:] + edges[:-1]) / 2, height=counts, width=0.85 * (edges[1] - edges[0]))
-            return
-        found, counts = np.unique(labels, return_counts=True)
-        counts = np.array([counts[found.astype(str) == name].sum() for name in names])
-        self.bars.setOpts(x=np.arange(len(names)), height=counts)
-        self._plot.getAxis("bottom").setTicks(
-            [
-                list(enumerate(shortened(name, max(3, 27 // len(names))) for name in distinctive(names)))[
-                    :: -(-len(names) // 12)
-                ]
-            ]
-        )
+            self.spread.show_answers(data.targets[self._target.name][rows])
+        self.spread.caption.setText(f"{len(rows):,} {data.noun}s")
+        self.about.setText(_about(data))
+        self.forget.setVisible(len(data.added[0]) > 0)
 
     def _show_example(self) -> None:
         data = self._document.data
@@ -166,8 +134,17 @@ class DataTab(QWidget):
         self.gallery.mark(row)
         if data and row is not None and self._pictured:
             example = data.x[row]
-            self.table.show_numbers(example[..., 0] if example.ndim == 3 else example)
+            self.table.show_numbers(np.atleast_3d(example)[..., 0])
             channel = ", first channel" if example.shape[2:] > (1,) else ""
-            has_label = not data.rebuilds and row not in data.unlabelled
+            has_label = self._target.is_in_the_data and row not in data.unlabelled
             labelled = f", labelled {data.targets[self._target.name][row]}" if has_label else ""
             self._last.caption.setText(f"of {data.describe(row).lower()}{channel}{labelled}")
+
+
+def _about(data: Dataset) -> str:
+    words = data.about or f"{data.title}."
+    if not data.whole:
+        words += " {:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
+    if added := len(data.added[0]):
+        words += f"\n\nYou have added {added:,}, and it trains on {'those alone' if data.only_added else 'them too'}."
+    return words

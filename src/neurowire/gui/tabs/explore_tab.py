@@ -12,6 +12,7 @@ from neurowire.explain.loss_surface import Surface
 from neurowire.explain.reliance import IGNORES, Reliance
 from neurowire.gui import theme
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.refresher import Refresher
@@ -19,7 +20,7 @@ from neurowire.gui.widgets.controls import boxed, column, label, row, rule, tip
 from neurowire.gui.widgets.form import Menu
 from neurowire.wording import number_text
 
-_WAITING = "Once the network runs from an Input to an Output, this shows "
+_WAITING = "Once the network runs from an Input to an Output, this shows the loss over two of its weights."
 
 
 class ExploreTab(QWidget):
@@ -78,19 +79,14 @@ class ExploreTab(QWidget):
     def _refresh(self) -> None:
         if snapshot := self._document.snapshot:
             self._show_reliance(snapshot.reliance)
-            self._surface.explain_empty(None if snapshot.surface else f"{_WAITING}the loss over two of its weights.")
+            self._surface.explain_empty(None if snapshot.surface else _WAITING)
             if snapshot.surface:
                 self._show_surface(snapshot.surface)
 
     def _show_reliance(self, found: Reliance | None) -> None:
         self._reliance = found
         if not found:
-            pictured = "With pictures, the Weights plot on the Training tab shows what each neuron looks for."
-            self._relies.explain_empty(
-                f"{_WAITING}which inputs matter to each neuron."
-                if self._document.preparation.column_names
-                else pictured
-            )
+            self._relies.explain_empty(data_display(self._document.preparation).without_reliance)
             return
         self._relies.explain_empty(None)
 
@@ -124,7 +120,8 @@ class ExploreTab(QWidget):
             levels=None,
         )
         across, up = surface.ticks
-        self.image.setRect(span := QRectF(across[0], up[0], across[-1] - across[0], up[-1] - up[0]))
+        span = QRectF(across[0], up[0], across[-1] - across[0], up[-1] - up[0])
+        self.image.setRect(span)
         self.plot.setRange(span, padding=0)
         self.path.setData(*surface.path.T)
         self._ends.setData(*surface.path[[0, -1]].T, brush=[theme.PAPER, theme.OUTPUT])

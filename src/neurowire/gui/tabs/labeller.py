@@ -20,25 +20,12 @@ class Labeller(QWidget):
     def __init__(self, document: Document, keys_from: QWidget, score: QAction) -> None:
         super().__init__()
         self._document = document
-        (first, *others) = document.preparation.targets
+        first, *others = document.preparation.targets
         self.guess = Caption(role="muted")
         self.buttons: list[QWidget] = []
         parts: list[Any] = []
-        are_keys = all(len(name) == 1 and name.isdigit() for name in first.class_names)
-        if not others and 0 < len(first.classes) <= len(KEYS):
-            grid = QGridLayout()
-            across = 1 if len(first.classes) <= 4 else 4 if are_keys else 2
-            for place, (answer, key) in enumerate(
-                zip(first.classes, first.class_names if are_keys else KEYS, strict=False)
-            ):
-                give = functools.partial(self._give, (answer,))
-                self.buttons.append(
-                    button(key if are_keys else f"{key}   {str(answer)[: 24 // across]}", give, "small")
-                )
-                grid.addWidget(self.buttons[-1], *divmod(place, across))
-                QShortcut(QKeySequence(key), keys_from, give, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            grid.setSpacing(3)
-            parts.append(grid)
+        if not others and 0 < len(first.answer_choices) <= len(KEYS):
+            parts.append(self._button_for_each(first.answer_choices, keys_from))
         else:
             self.fields = AnswerFields(document.preparation.targets)
             self.buttons.append(button("Label it", lambda: self._give(tuple(self.fields.answers().values())), "small"))
@@ -53,6 +40,23 @@ class Labeller(QWidget):
             )
         )
 
+    def _button_for_each(self, answers: tuple[Any, ...], keys_from: QWidget) -> QGridLayout:
+        names = [str(answer) for answer in answers]
+        are_keys = all(len(name) == 1 and name.isdigit() for name in names)
+        across = 4 if are_keys else 2
+        if len(answers) <= 4:
+            across = 1
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        for place, name in enumerate(names):
+            key = name if are_keys else KEYS[place]
+            words = key if are_keys else f"{key}   {name[: 24 // across]}"
+            give = functools.partial(self._give, (answers[place],))
+            self.buttons.append(button(words, give, "small"))
+            grid.addWidget(self.buttons[-1], *divmod(place, across))
+            QShortcut(QKeySequence(key), keys_from, give, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        return grid
+
     @property
     def _row(self) -> int | None:
         data = self._document.data
@@ -60,7 +64,8 @@ class Labeller(QWidget):
         return focus.row if data and focus.case is None and focus.row in data.unlabelled else None
 
     def _give(self, answers: tuple[Any, ...]) -> None:
-        if (place := self._row) is not None and self._document.data and self.isVisible():
+        place = self._row
+        if place is not None and self._document.data and self.isVisible():
             self._document.change_data("Label", self._document.data.with_labels({place: answers}))
             self.labelled.emit(place)
 
@@ -72,7 +77,8 @@ class Labeller(QWidget):
         if self._row is None:
             self.guess.setText("Click one to label it.")
         elif snapshot and snapshot.answer and document.status.progress.steps:
-            said = snapshot.answer.target.words_for(snapshot.insides[snapshot.answer.node])
+            target = snapshot.answer.target
+            said = target.words_for(snapshot.insides[snapshot.answer.node], document.settings.cut(target))
             self.guess.setText(f"Its guess: {', '.join(filter(None, said))}")
         else:
             self.guess.setText("What is the right answer?")

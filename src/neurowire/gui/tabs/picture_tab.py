@@ -3,23 +3,24 @@
 import functools
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
-from neurowire.gui import drawing, hand_edits
-from neurowire.gui.canvas.faces import answer_face, example_face
+from neurowire.data.kinds import Pictures
+from neurowire.gui import hand_edits
+from neurowire.gui.canvas.faces import example_face
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import target_display
 from neurowire.gui.plots.pad import Pad
 from neurowire.gui.plots.panel import Painted, Panel
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, rule
 from neurowire.live.session import LiveSession
-from neurowire.project import intake
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,20 +28,43 @@ if TYPE_CHECKING:
     from neurowire.project.digit_reading import Digit
 
 
+_NO_ANSWER = "What the network makes of it will appear here."
+
+
+def _lay_out(tab: QWidget, given: Panel, received: Panel, answer: Panel) -> None:
+    tab.setLayout(row((given, 50), rule(True), (received, 16), rule(True), (answer, 34), spacing=0))
+
+
+class NoPictureTab(QWidget):
+    """For pictures of any numbers, which no picture's file can be made into."""
+
+    def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        explanations = {
+            "Your picture": "A picture can be tried here once the network has pictures of bytes as its data.",
+            "It receives": "Your picture, resized.",
+            "Its answer": _NO_ANSWER,
+        }
+        panels = []
+        for title, words in explanations.items():
+            panels.append(Panel(title, Painted()))
+            panels[-1].explain_empty(words)
+        _lay_out(self, *panels)
+
+
 class PictureTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document = document
-        preparation = document.preparation
+        preparation = cast(Pictures, document.preparation)
+        self._preparation = preparation
         self.pad = Pad(preparation.is_mnist)
         self._received = Painted()
         self._answer = Painted()
         self.digits: list[Digit] = []
-        self.clear, self.tell = (
-            button("Clear", self.pad.clear, "link"),
-            button("Tell it the answer", self._offer_answers, "link"),
-        )
-        self.tell.setVisible(len(preparation.targets) == 1 and bool(preparation.targets[0].classes))
+        self.clear = button("Clear", self.pad.clear, "link")
+        self.tell = button("Tell it the answer", self._offer_answers, "link")
+        self.tell.setVisible(len(preparation.targets) == 1 and bool(preparation.targets[0].answer_choices))
         tools = (
             action_button(actions["try picture"], "link", "Choose a picture…"),
             self.clear if preparation.is_mnist else action_button(actions["score folder"], "link", "A whole folder…"),
@@ -50,14 +74,9 @@ class PictureTab(QWidget):
         paper = boxed(column((self.pad, 1), self.note, spacing=4))
         self.written = Panel("Write" if preparation.is_mnist else "Your picture", paper, *tools)
         self.pad.setAccessibleName(self.written.accessibleName())
-        self.received, self.answer = Panel("It receives", self._received), Panel("Its answer", self._answer, self.tell)
-        self.setLayout(
-            row((self.written, 50), rule(True), (self.received, 16), rule(True), (self.answer, 34), spacing=0)
-        )
-        if preparation.scaling:
-            self.written.explain_empty(
-                "A picture can be tried here once the network has pictures of bytes as its data."
-            )
+        self.received = Panel("It receives", self._received)
+        self.answer = Panel("Its answer", self._answer, self.tell)
+        _lay_out(self, self.written, self.received, self.answer)
         self._soon = QTimer(self, singleShot=True, interval=60)  # a stroke is many events
         self._soon.timeout.connect(self._send)
         self._is_asking = False
@@ -70,9 +89,8 @@ class PictureTab(QWidget):
     def open(self, path: Path) -> None:
         from neurowire.project import digit_reading
 
-        if self._document.preparation.scaling:
-            return
-        trained = source.reference.choices if (source := self._document.source) else None
+        source = self._document.source
+        trained = source.reference.choices if source else None
         opened = self._document.engine.attempt(
             self, f"Reading {path.name}…", lambda live: digit_reading.open_picture(path, trained)
         )
@@ -90,8 +108,11 @@ class PictureTab(QWidget):
 
     def _send(self, is_new: bool = True) -> None:
         if self._is_asking:
-            self._send_soon() if is_new else None
-        elif (picture := self.pad.picture) or is_new:
+            if is_new:
+                self._send_soon()
+            return
+        picture = self.pad.picture
+        if picture or is_new:
             self._is_asking = True
             self._document.engine.later(
                 functools.partial(_read, picture=picture), functools.partial(self._show_reading, is_new)
@@ -99,7 +120,7 @@ class PictureTab(QWidget):
 
     def _show_reading(self, is_new: bool, reading: tuple[list["Digit"], Array | None]) -> None:
         self._is_asking = False
-        (self.digits, example) = reading
+        self.digits, example = reading
         self.pad.show_boxes([(digit.box, digit.answer + ("?" if digit.doubt else "")) for digit in self.digits])
         doubts = [f"{digit.doubt}?" for digit in self.digits if digit.doubt]
         self.written.caption.setText(
@@ -113,10 +134,8 @@ class PictureTab(QWidget):
         document = self._document
         target = self._document.preparation.targets[0]
         if (example := document.focus.case) is not None:
-            choices = [
-                Choice(str(c), functools.partial(hand_edits.teach, document, self, example, {target.name: c}))
-                for c in target.classes
-            ]
+            teach = functools.partial(hand_edits.teach, document, self, example)
+            choices = [Choice(str(one), functools.partial(teach, {target.name: one})) for one in target.answer_choices]
             Chooser(self, "It learns that this is…", choices, self.tell.mapToGlobal(self.tell.rect().bottomLeft()), 190)
 
     def _refresh(self) -> None:
@@ -125,11 +144,9 @@ class PictureTab(QWidget):
             return
         if snapshot.focus.case is None:
             self.received.explain_empty(
-                "Each digit, cropped, scaled and centred."
-                if document.preparation.is_mnist
-                else "Your picture, resized."
+                "Each digit, cropped, scaled and centred." if self._preparation.is_mnist else "Your picture, resized."
             )
-            self.answer.explain_empty("What the network makes of it will appear here.")
+            self.answer.explain_empty(_NO_ANSWER)
             return
         self.received.explain_empty(None)
         self._received.show_face(example_face(snapshot.focus.case))
@@ -138,20 +155,14 @@ class PictureTab(QWidget):
             return
         self.answer.explain_empty(None)
         values = snapshot.insides[answer.node]
-        names = answer.target.class_names
-        if not names:
-            self._answer.show_face(answer_face(answer.target, values, document.preparation))
-            return
-        said = answer.target.words_for(values, document.settings.cut(answer.target))
-        self.answer.caption.setText(
-            ", ".join(said)
-            + (
-                " (untrained)"
-                if not document.status.progress.steps and not any(n.origin for n in document.network.nodes)
-                else ""
-            )
-        )
-        self._answer.show_face(lambda painter, box: drawing.probability_bars(painter, box, names, values, 13))
+        target = answer.target
+        display = target_display(target)
+        face = display.large_answer_face or display.answer_face
+        self._answer.show_face(face(target, values, self._preparation))
+        words, how_sure = target.words_for(values, document.settings.cut(target))
+        if how_sure:
+            has_learned = document.status.progress.steps or any(node.origin for node in document.network.nodes)
+            self.answer.caption.setText(f"{words}, {how_sure}" + ("" if has_learned else " (untrained)"))
 
 
 def _read(live: LiveSession, picture: "Image | None") -> tuple[list["Digit"], Array | None]:
@@ -159,12 +170,10 @@ def _read(live: LiveSession, picture: "Image | None") -> tuple[list["Digit"], Ar
     from neurowire.project import digit_reading
 
     model = live.project.model
-    if (
-        picture
-        and model.preparation.is_mnist
-        and digit_reading.takes_digits(model.preparation)
-        and not model.lowered.blocker
-    ):
+    preparation = cast(Pictures, model.preparation)
+    if not picture:
+        return [], None
+    if preparation.is_mnist and digit_reading.takes_digits(preparation) and not model.lowered.blocker:
         digits = digit_reading.read_digits(model, picture)
         return digits, digits[-1].frame if digits else None
-    return [], intake.fitter(model.preparation)(picture) if picture else None
+    return [], preparation.fitter()(picture)

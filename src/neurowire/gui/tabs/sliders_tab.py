@@ -1,6 +1,7 @@
 """The Try it tab for a table or a short sequence: set the inputs, see the answer, and correct it."""
 
 import functools
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,14 +10,18 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
+from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.explain.decision_maps import column_range
 from neurowire.gui import hand_edits
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.answer_fields import AnswerFields
-from neurowire.gui.tabs.training_tab import answers_plot
+from neurowire.gui.tabs.step_words import input_name
+from neurowire.gui.tabs.training_tab import side_plot
+from neurowire.gui.widgets.answer_field import AnswerField
 from neurowire.gui.widgets.controls import (
     Caption,
     action_button,
@@ -29,10 +34,10 @@ from neurowire.gui.widgets.controls import (
     scrolling,
     tip,
 )
-from neurowire.gui.widgets.number_box import NumberBox
 
 MOST_SLIDERS = 64
 NOTCHES = 200
+ROOM_FOR_BUTTONS = 46  # letters, of which each button's words and edges take 7 beside its answer
 
 
 class SlidersTab(QWidget):
@@ -52,23 +57,19 @@ class SlidersTab(QWidget):
 
         self.answer = label(role="title", wrap=True)
         self._note = label(role="muted", wrap=True)
-        self.truths: dict[str, Any] = {}
+        self.truths: dict[str, AnswerField] = {}
         self.tell: dict[str, QWidget] = {}
-        self._corrected: set[str] = set()  # targets whose right answer has been typed
         fields = column()
         first = preparation.targets[0]
-        if len(preparation.targets) == 1 and 0 < sum(7 + len(name) for name in first.class_names) <= 46:
-            self.tell = {
-                str(c): button(f"It is {c}", functools.partial(self._teach, {first.name: c}), "small")
-                for c in first.classes
-            }
-        elif all(target.classes or len(target.scaling.scale) == 1 for target in preparation.targets if target.scaling):
+        letters = sum(7 + len(str(answer)) for answer in first.answer_choices)
+        if len(preparation.targets) == 1 and 0 < letters <= ROOM_FOR_BUTTONS:
+            for answer in first.answer_choices:
+                teach = functools.partial(self._teach, {first.name: answer})
+                self.tell[str(answer)] = button(f"It is {answer}", teach, "small")
+        elif all(target.is_one_value for target in preparation.targets):
             typed = AnswerFields(preparation.targets)
             fields.addWidget(typed)
             self.truths = typed.fields
-            for name, field in self.truths.items():
-                if isinstance(field, NumberBox):
-                    field.valueChanged.connect(lambda _, name=name: self._corrected.add(name))
             self.tell = {"": button("Learn from this", lambda: self._teach(typed.answers()), "small")}
         self.only = QCheckBox()
         self.only.clicked.connect(self._train_on_mine)
@@ -84,16 +85,8 @@ class SlidersTab(QWidget):
             spacing=5,
         )
         self._answer = Panel("Its answer", scrolling(boxed(body)))
-        self.setLayout(
-            row(
-                (self._inputs, 1),
-                rule(True),
-                (self._answer, 1),
-                rule(True),
-                (answers_plot(document, refresher), 1),
-                spacing=0,
-            )
-        )
+        plot = side_plot(document, refresher, 1)
+        self.setLayout(row((self._inputs, 1), rule(True), (self._answer, 1), *plot, spacing=0))
         if not data:
             for panel in (self._inputs, self._answer):
                 panel.explain_empty("The project does not have its data, so there is no example to start from.")
@@ -101,18 +94,10 @@ class SlidersTab(QWidget):
 
     def _add_sliders(self, rows: QGridLayout, data: Dataset) -> None:
         preparation = self._document.preparation
-        for line, (*step, place) in zip(range(MOST_SLIDERS), np.ndindex(preparation.given_shape), strict=False):
-            low, high = column_range(data, place)
-            whole = high - low <= 5 * NOTCHES and not (data.x[data.split.training[:500], ..., place] % 1 > 0).any()
-            values = (
-                np.arange(
-                    max(low, 0) if preparation.features and preparation.features[place].kind == "category" else low,
-                    high + 1,
-                )
-                if whole
-                else np.linspace(low, high, NOTCHES + 1)
-            )
-            name = Caption(preparation.column_names[place] + "".join(f", step {one + 1}" for one in step), "muted")
+        readout_stretch = data_display(preparation).readout_stretch
+        for line, place in enumerate(itertools.islice(np.ndindex(preparation.given_shape), MOST_SLIDERS)):
+            values = self._notches(data, place[-1])
+            name = Caption(input_name(preparation, place), "muted")
             slider = QSlider(Qt.Orientation.Horizontal)
             readout = Caption()
             slider.setMaximum(len(values) - 1)
@@ -120,12 +105,20 @@ class SlidersTab(QWidget):
             slider.setAccessibleName(name.text())
             slider.valueChanged.connect(functools.partial(self._slide, line))
             self.sliders.append(slider)
-            self._scales.append((values, readout, place))
-            for across, (widget, stretch) in enumerate(
-                ((name, 4), (slider, 4), (readout, 3 if preparation.features else 2))
-            ):
+            self._scales.append((values, readout, place[-1]))
+            for across, (widget, stretch) in enumerate(((name, 4), (slider, 4), (readout, readout_stretch))):
                 rows.addWidget(widget, line, across)
                 rows.setColumnStretch(across, stretch)
+
+    def _notches(self, data: Dataset, place: int) -> Array:
+        """The values that a slider can give to a column."""
+        low, high = column_range(data, place)
+        has_fractions = (data.x[data.split.training[:500], ..., place] % 1 > 0).any()
+        if has_fractions or high - low > 5 * NOTCHES:
+            return np.linspace(low, high, NOTCHES + 1)
+        if self._document.preparation.column_kind(place) == "category":
+            low = max(low, 0)
+        return np.arange(low, high + 1)
 
     @property
     def _example(self) -> Any:
@@ -144,13 +137,17 @@ class SlidersTab(QWidget):
         if data := self._document.data:
             rows = (data.original or data).split.training
             row = int(np.random.default_rng().choice(rows))
-            self._document.look(case=data.x[row]) if data.only_added else self._document.show_example(row)
+            if data.only_added:
+                self._document.look(case=data.x[row])
+            else:
+                self._document.show_example(row)
 
     def _teach(self, answers: dict[str, Any]) -> None:
         data = self._document.data
         is_new_case = bool(data and not data.is_logic)  # a truth table has every case
         hand_edits.teach(self._document, self, self._example, answers, keep=is_new_case)
-        self._corrected.clear()
+        for field in self.truths.values():
+            field.is_corrected = False
 
     def _train_on_mine(self, only: bool) -> None:
         if data := self._document.data:
@@ -167,7 +164,8 @@ class SlidersTab(QWidget):
             self.sliders, self._scales, snapshot.example.flat, strict=False
         ):
             readout.setText(document.preparation.words(place, value, 3))
-            slider.setEnabled(bool(document.preparation.features) or not np.isnan(value))  # past a short sequence's end
+            is_past_the_end = document.preparation.has_lengths and np.isnan(value)
+            slider.setEnabled(not is_past_the_end)
             if snapshot.focus is document.focus and not slider.isSliderDown() and not np.isnan(value):
                 with QSignalBlocker(slider):
                     slider.setValue(int(np.abs(values - value).argmin()))
@@ -176,27 +174,22 @@ class SlidersTab(QWidget):
             self._answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
             return
         self._answer.explain_empty(None)
-        said = {
-            answer.target: answer.target.words_for(snapshot.insides[answer.node], document.settings.cut(answer.target))
-            for answer in document.lowered.answers
-        }
-        self.answer.setText(
-            "\n".join(f"{target.name}: {', '.join(filter(None, words))}" for target, words in said.items())
-        )
+        lines = []
         for answer in document.lowered.answers:
-            if (
-                isinstance(field := self.truths.get(answer.target.name), NumberBox)
-                and answer.target.name not in self._corrected
-            ):
-                field.show_value(float(f"{snapshot.insides[answer.node][0]:.4g}"))
+            target = answer.target
+            said = snapshot.insides[answer.node]
+            words = target.words_for(said, document.settings.cut(target))
+            lines.append(f"{target.name}: {', '.join(filter(None, words))}")
+            if target.name in self.truths:
+                self.truths[target.name].suggest(said)
+        self.answer.setText("\n".join(lines))
         fair = not data.is_held_out(self._example)
         for one in self.tell.values():
             one.setEnabled(fair)
-        self._note.setText(
-            ("Tell it the right answer, and it learns from this one case." if self.tell else "")
-            if fair
-            else "This row is held out, so it must not learn from it. Move a slider, or take another."
-        )
+        if fair:
+            self._note.setText("Tell it the right answer, and it learns from this one case." if self.tell else "")
+        else:
+            self._note.setText("This row is held out, so it must not learn from it. Move a slider, or take another.")
         count = len(data.added[0])
         self.only.setVisible(count > 0)
         self.only.setChecked(data.only_added)

@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from neurowire.gui import drawing, hand_edits
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs import step_words
-from neurowire.gui.tabs.training_tab import answers_plot
+from neurowire.gui.tabs.training_tab import side_plot
 from neurowire.gui.widgets.controls import (
     Caption,
     Switch,
@@ -18,7 +19,6 @@ from neurowire.gui.widgets.controls import (
     explained,
     label,
     row,
-    rule,
     scrolling,
     tip,
 )
@@ -56,8 +56,7 @@ class StepTab(QWidget):
         self._pages.addWidget(self._empty)
         head = row(self.stages, 6, (self._subject, 1), self._pick, self.neuron, self.next, self.mistake, spacing=4)
         main = column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6))
-        beside = () if len(document.preparation.shape) == 3 else (rule(True), (answers_plot(document, refresher), 3))
-        self.setLayout(row((main, 8), *beside, spacing=0))
+        self.setLayout(row((main, 8), *side_plot(document, refresher, 3), spacing=0))
         refresher.follow(self, lambda: document.snapshot, self._refresh)
 
     def go_to(self, stage: str) -> None:
@@ -118,11 +117,10 @@ class StepTab(QWidget):
             self._empty.setText(ready if data else "The project does not have its data.")
             return
         stage = self._stage
-        page = (
-            step_words.PAGES[stage](walk)
-            if stage in step_words.PAGES
-            else step_words.inputs(data.x[row], document.preparation)
-        )
+        if stage in step_words.PAGES:
+            page = step_words.PAGES[stage](walk)
+        else:
+            page = data_display(document.preparation).inputs_page(data.x[row], document.preparation)
         self.table.show_rows(page.headers, page.rows, named=True)
         fair = data.may_learn_from(row)
         warning = ["This row is held out, so it must not learn from it."] if stage == "Adjust" and not fair else []

@@ -1,15 +1,22 @@
 """The step-through's five stages, each as a table and a few sentences of arithmetic."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from neurowire.arrays import Array
+from neurowire.data.kinds import ScaledArrays
 from neurowire.data.preparation import Preparation
 from neurowire.explain.step_through import Verdict, Walk, WeightedInput
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.table import Cell
 from neurowire.network.options import choice_label
 from neurowire.wording import number_text
+
+MOST_INPUTS = 200
+_INPUT_HEADERS = ["", "value", "scaled input"]
 
 
 @dataclass(frozen=True)
@@ -32,33 +39,53 @@ def _bars(numbers: list[float]) -> list[Cell]:
     return [Cell(bar=number / largest) for number in numbers]
 
 
-def inputs(example: Array, preparation: Preparation) -> Page:
+def byte_inputs(example: Array, preparation: Preparation) -> Page:
+    return _pixel_inputs(example, preparation.encode(example[None])[0] / 255, "divided by 255")
+
+
+def scaled_pixel_inputs(example: Array, preparation: Preparation) -> Page:
+    return _pixel_inputs(example, preparation.encode(example[None])[0], "scaled")
+
+
+def _pixel_inputs(example: Array, scaled: Array, how: str) -> Page:
+    raw = example.reshape(scaled.shape)[..., 0]
+    rows = [
+        [Cell(f"Pixel at {y + 1}, {x + 1}"), Cell(f"{raw[y, x]:g}"), Cell(_n(scaled[y, x, 0]))]
+        for y, x in np.argwhere(raw)[:MOST_INPUTS]
+    ]
+    words = f"Each pixel goes in as a number of its own, {how}."
+    return Page(_INPUT_HEADERS, rows, [words, "Blank pixels are 0, and are left out of this list."])
+
+
+def column_inputs(example: Array, preparation: Preparation) -> Page:
     scaled = preparation.encode(example[None])[0]
-    if len(preparation.shape) == 3:
-        words = "Each pixel goes in as a number of its own" + (
-            ", scaled." if preparation.scaling else ", divided by 255."
-        )
-        raw = example.reshape(scaled.shape)[..., 0]
-        fed = scaled[..., 0] / (1 if preparation.scaling else 255)
-        inked = [(y, x) for y, x in zip(*raw.nonzero(), strict=True)][:200]
-        rows = [[Cell(f"Pixel at {y + 1}, {x + 1}"), Cell(f"{raw[y, x]:g}"), Cell(_n(fed[y, x]))] for y, x in inked]
-        return Page(["", "value", "scaled input"], rows, [words, "Blank pixels are 0, and are left out of this list."])
-    if preparation.features:
-        parts = zip(range(200), preparation.input_names, preparation.input_columns, scaled.tolist(), strict=False)
-        rows = [[Cell(name), Cell(preparation.words(c, example[c])), Cell(_n(value))] for _, name, c, value in parts]
-        how = "Numbers are scaled, so that their units do not matter. A category has an input for each of its values."
-        return Page(["", "value", "scaled input"], rows, ["The example goes in.", how])
+    rows = []
+    for place, name in enumerate(preparation.input_names[:MOST_INPUTS]):
+        column = preparation.input_columns[place]
+        rows.append([Cell(name), Cell(preparation.words(column, example[column])), Cell(_n(float(scaled[place])))])
+    how = "Numbers are scaled, so that their units do not matter. A category has an input for each of its values."
+    return Page(_INPUT_HEADERS, rows, ["The example goes in.", how])
+
+
+def array_inputs(example: Array, preparation: ScaledArrays) -> Page:
+    scaled = preparation.encode(example[None])[0]
     names = preparation.column_names
     rows = []
-    for place, (raw, value) in zip(range(200), zip(example.flat, scaled.flat, strict=True), strict=False):
-        step, column = divmod(place, len(names))
-        name = names[column] + (f", step {step + 1}" if example.ndim > 1 else "")
-        rows.append([Cell(name), Cell(number_text(raw, preparation.unit(column))), Cell(_n(value))])
+    for place in itertools.islice(np.ndindex(example.shape), MOST_INPUTS):
+        value = preparation.words(place[-1], float(example[place]))
+        rows.append([Cell(input_name(preparation, place)), Cell(value), Cell(_n(scaled[place]))])
+    scaling = preparation.scaling
     how = "These are already 0 or 1, so they go in as they are."
-    if preparation.scaling and (any(preparation.scaling.centre) or set(preparation.scaling.scale) != {1}):
-        centre, scale = (number_text(numbers[0]) for numbers in (preparation.scaling.centre, preparation.scaling.scale))
-        how = f"Each column is scaled, so that its units do not matter. For {names[0]}: (value − {centre}) ÷ {scale}."
-    return Page(["", "value", "scaled input"], rows, ["The example goes in.", how])
+    if any(scaling.centre) or set(scaling.scale) != {1}:
+        formula = f"(value − {number_text(scaling.centre[0])}) ÷ {number_text(scaling.scale[0])}"
+        how = f"Each column is scaled, so that its units do not matter. For {names[0]}: {formula}."
+    return Page(_INPUT_HEADERS, rows, ["The example goes in.", how])
+
+
+def input_name(preparation: Preparation, place: tuple[int, ...]) -> str:
+    """Of one number in an example, such as "pulse, step 3"."""
+    *steps, column = place
+    return preparation.column_names[column] + "".join(f", step {step + 1}" for step in steps)
 
 
 def decide(walk: Walk) -> Page:
@@ -96,7 +123,8 @@ def loss(walk: Walk) -> Page:
                 Cell(_n(verdict.loss), bold=True),
             ]
         )
-        lines += _loss_lines(verdict)[len(walk.verdicts) > 1 :]
+        explanation, formula = _loss_lines(verdict)
+        lines += [formula] if len(walk.verdicts) > 1 else [explanation, formula]
     if len(rows) > 1:
         lines.append(f"The loss is their sum, {_n(sum(verdict.loss for verdict in walk.verdicts))}.")
     return Page(["", "it says", "right answer", "loss"], rows, lines)
@@ -136,22 +164,20 @@ def blame(walk: Walk) -> Page:
         for t, bar in zip(walk.terms, bars, strict=True)
     ]
     lines = ["Blame is how much the loss would rise if a number rose."]
-    several = (
-        f" ÷ {walk.neurons}" if walk.neurons > 1 and walk.activation != "softmax" and walk.activation != "step" else ""
-    )
+    is_averaged = walk.neurons > 1 and walk.activation not in ("softmax", "step")
+    several = f" ÷ {walk.neurons}" if is_averaged else ""
     if walk.blame_on_value is None and walk.truth is not None:
         error = f"({_n(walk.value)} − {_n(walk.truth)}){several}"
         lines.append(f"Blame on the sum = (answer − right answer){several} = {error} = {_n(walk.blame)}")
     elif walk.blame_on_value is None or walk.activation.endswith("softmax"):
         lines.append(f"Blame on the sum, from all that follows it = {_n(walk.blame)}")
     else:
-        source = (
-            "from the wires that leave it"
-            if walk.truth is None
-            else "from the loss"
-            if any(v.loss_name != "mean_squared_error" for v in walk.verdicts if v.output.node == walk.node)
-            else f"2 × ({_n(walk.value)} − {_n(walk.truth)}){several}"
-        )
+        if walk.truth is None:
+            source = "from the wires that leave it"
+        elif any(v.loss_name != "mean_squared_error" for v in walk.verdicts if v.output.node == walk.node):
+            source = "from the loss"
+        else:
+            source = f"2 × ({_n(walk.value)} − {_n(walk.truth)}){several}"
         lines.append(f"Blame on its value, {source} = {_n(walk.blame_on_value)}")
         lines.append(f"× its slope, {_n(walk.slope)} = {_n(walk.blame)}")
     return Page(
@@ -172,9 +198,8 @@ def adjust(walk: Walk) -> Page:
         ]
 
     summed = f", summed over every {walk.shared}" if walk.shared else ""
-    before, after = (
-        number_text(sum(losses)) for losses in zip(*((v.loss, v.loss_after) for v in walk.verdicts), strict=True)
-    )
+    before = number_text(sum(verdict.loss for verdict in walk.verdicts))
+    after = number_text(sum(verdict.loss_after for verdict in walk.verdicts))
     lines = [
         f"Gradient = blame ({_n(walk.blame)}) × input{summed}",
         f"Change = −rate ({walk.rate:g}) × gradient",

@@ -1,60 +1,86 @@
 """The Training tab: curves, weights and predictions, side by side, in the forms that suit the data."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from neurowire.evaluation import result_charts
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import Plot, data_display
 from neurowire.gui.panels.banner import Banner
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.plots.map import MapPlot
+from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.plots.traces import StepsPlot, TruthTable
 from neurowire.gui.plots.weights import WeightsPlot
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.runs.rewinder import Rewinder
-from neurowire.gui.widgets.controls import row, rule
+from neurowire.gui.widgets.controls import Part, row, rule
 
 
-def answers_plot(document: Document, refresher: Refresher) -> MapPlot | StepsPlot:
-    """What the network says about a table or about sequences."""
-    plot = MapPlot(document) if len(document.preparation.shape) == 1 else StepsPlot(document)
+def _map(document: Document, refresher: Refresher) -> Panel:
+    plot = MapPlot(document)
     refresher.follow(plot, lambda: document.snapshot, plot.redraw)
     return plot
+
+
+def _over_time(document: Document, refresher: Refresher) -> Panel:
+    plot = StepsPlot(document)
+    refresher.follow(plot, lambda: document.snapshot, plot.redraw)
+    return plot
+
+
+def _guesses(document: Document, refresher: Refresher) -> Panel:
+    plot = PredictionsPlot(document)
+
+    def redraw() -> None:
+        if snapshot := document.snapshot:
+            plot.show_predictions(snapshot.predictions)
+
+    refresher.follow(plot, lambda: document.predictions, redraw)
+    return plot
+
+
+def _forecast(document: Document, refresher: Refresher) -> Panel:
+    plot = ChartPlot("Forecast")
+
+    def redraw() -> None:
+        if snapshot := document.snapshot:
+            said = snapshot.predictions
+            chart = result_charts.forecast(said, document.data) if said and document.data else None
+            plot.show_chart(chart, why_no_predictions(document))
+
+    refresher.follow(plot, lambda: document.predictions, redraw)
+    return plot
+
+
+# The plots of what the network says, by the names that gui/kinds.py gives them. Each keeps itself up to date.
+PLOTS: dict[Plot, Callable[[Document, Refresher], Panel]] = {
+    "map": _map,
+    "over time": _over_time,
+    "guesses": _guesses,
+    "forecast": _forecast,
+}
+
+
+def side_plot(document: Document, refresher: Refresher, stretch: int) -> list[Part]:
+    """For the end of a row: a rule and the plot, if this kind of data has one."""
+    name = data_display(document.preparation).side_plot
+    return [rule(True), (PLOTS[name](document, refresher), stretch)] if name else []
 
 
 class TrainingTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, banner: Banner) -> None:
         super().__init__()
-        self._document = document
         self.curves = CurvesPlot(document)
         self.rewinder = Rewinder(document, self.curves, banner, refresher)
         self.weights = TruthTable(document) if document.data and document.data.is_logic else WeightsPlot(document)
-        pictured = len(document.preparation.shape) == 3
-        forecasts = document.preparation.forecasts
-        self.predictions = (
-            PredictionsPlot(document)
-            if pictured
-            else ChartPlot("Forecast")
-            if forecasts
-            else answers_plot(document, refresher)
-        )
+        self.predictions = PLOTS[data_display(document.preparation).training_plot](document, refresher)
         self.setLayout(
             row((self.curves, 1), rule(True), (self.weights, 1), rule(True), (self.predictions, 1), spacing=0)
         )
         refresher.follow(self.curves, lambda: document.status, self.curves.redraw, 0.1)
+        refresher.follow(self.curves, lambda: document.settings, self.curves.redraw)
         refresher.follow(self.weights, lambda: document.snapshot, self.weights.redraw)
-        if pictured or forecasts:
-            refresher.follow(self.predictions, lambda: document.predictions, self._show_predictions)
-
-    def _show_predictions(self) -> None:
-        if not (snapshot := self._document.snapshot):
-            return
-        if isinstance(self.predictions, PredictionsPlot):
-            self.predictions.show_predictions(snapshot.predictions)
-        elif isinstance(self.predictions, ChartPlot):
-            said = snapshot.predictions
-            data = self._document.data
-            self.predictions.show_chart(
-                result_charts.forecast(said, data) if said and data else None, why_no_predictions(self._document)
-            )

@@ -4,7 +4,6 @@ from typing import Any
 
 from PySide6.QtGui import QAction
 
-from neurowire.data.targets import Target
 from neurowire.evaluation import listings, verdicts
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
@@ -35,7 +34,7 @@ class FoldsView(View):
         )
 
     @staticmethod
-    def suits(document: Document, target: Target) -> bool:
+    def is_possible(document: Document) -> bool:
         return bool(document.data and not document.data.whole)
 
     @property

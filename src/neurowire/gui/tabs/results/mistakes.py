@@ -1,7 +1,6 @@
 """Where the answers go wrong: by class, by size, and by subgroup."""
 
 from neurowire.arrays import Array
-from neurowire.data.targets import Target
 from neurowire.evaluation import listings, result_charts, scores, subgroups
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
@@ -20,12 +19,8 @@ class ConfusionView(View):
         self.side_by_side((self.matrix, 1))
         self.matrix.picked.connect(self._pick)
 
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return bool(target.classes)
-
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        self.matrix.show_counts(said.confusion(), said.target.class_names)
+        self.matrix.show_counts(said.confusion(), said.classes.class_names)
 
     def unmark(self) -> None:
         self.matrix.mark(None)
@@ -44,10 +39,6 @@ class ByClassView(View):
         self.listing = ListingPlot()
         self.side_by_side((self.listing, 1))
         self.listing.table.selectionModel().currentRowChanged.connect(self._pick)
-
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return bool(target.classes)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         self._said = said
@@ -69,10 +60,6 @@ class ErrorsView(View):
         for plot in self.plots:
             plot.picked.connect(self._pick)
 
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return not target.classes and target.role != "input"
-
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         self._said = said
         for plot, chart in zip(self.plots, result_charts.numbers(said), strict=True):
@@ -91,12 +78,9 @@ class ForecastView(View):
         self.plot = ChartPlot()
         self.side_by_side((self.plot, 1))
 
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return document.preparation.forecasts
-
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        self.plot.show_chart(result_charts.forecast(said, data) if (data := self.document.data) else None)
+        data = self.document.data
+        self.plot.show_chart(result_charts.forecast(said, data) if data else None)
 
 
 class SubgroupsView(View):
@@ -114,10 +98,6 @@ class SubgroupsView(View):
         self.columns.activated.connect(lambda: self.show_predictions(self._said, False))
         self.listing.table.selectionModel().currentRowChanged.connect(self._pick)
 
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return bool(document.data and document.data.table)
-
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         data = self.document.data
         self._said = said
@@ -126,9 +106,11 @@ class SubgroupsView(View):
         if not (data and self.columns.count()):
             self.listing.explain_empty("This scores each value of a category column, and the table has none.")
             return
-        self._groups = subgroups.subgroups(said, data, column := self.columns.currentText())
+        column = self.columns.currentText()
+        self._groups = subgroups.subgroups(said, data, column)
         self.listing.show_listing(listings.of_subgroups(column, self._groups, said))
 
     def _pick(self) -> None:
-        if 0 <= (place := self.listing.table.currentIndex().row()) < len(self._groups):
+        place = self.listing.table.currentIndex().row()
+        if 0 <= place < len(self._groups):
             self.picked.emit(None, self._groups[place].said.rows)

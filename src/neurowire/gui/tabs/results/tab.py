@@ -7,9 +7,10 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
-from neurowire.evaluation import scores, verdicts
+from neurowire.evaluation import verdicts
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import target_display, views_of
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.results import mistakes, why, yes_or_no
@@ -20,7 +21,8 @@ from neurowire.gui.widgets.form import Menu
 from neurowire.live.session import LiveSession, TestResult
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
-_KINDS: list[type[View]] = [
+# In the order that they are listed. The tables in gui/kinds.py choose among them by title.
+VIEWS: list[type[View]] = [
     why.RebuiltView,
     mistakes.ForecastView,
     mistakes.ConfusionView,
@@ -34,7 +36,7 @@ _KINDS: list[type[View]] = [
     why.HeatMapView,
     why.LayerView,
 ]
-TITLES = [kind.title for kind in _KINDS]
+TITLES = [view.title for view in VIEWS]
 
 
 class ResultsTab(QWidget):
@@ -52,10 +54,8 @@ class ResultsTab(QWidget):
         self.words.setMinimumSize(1, 34)
         self.targets.setAccessibleName("Output")
         self.targets.addItems([target.name for target in document.preparation.targets])
-        self.score, self.back = (
-            action_button(actions["test"], "primary"),
-            button("Back to validation", self._forget_test, "small"),
-        )
+        self.score = action_button(actions["test"], "primary")
+        self.back = button("Back to validation", self._forget_test, "small")
         self.report = action_button(actions["report"], "small", "Report…")
         self._actions = actions
         self._views: dict[str, View] = {}
@@ -85,7 +85,7 @@ class ResultsTab(QWidget):
     def view(self, title: str) -> Any:
         """Each is made when it is first wanted."""
         if title not in self._views:
-            kind = _KINDS[TITLES.index(title)]
+            kind = VIEWS[TITLES.index(title)]
             document = self._document
             view = self._views[title] = (
                 FoldsView(document, self._actions["cross-validate"]) if kind is FoldsView else kind(document)
@@ -128,7 +128,8 @@ class ResultsTab(QWidget):
         data = self._document.data
         document.look(tested=tested)
         if data and not data.whole and document.focus.case is None:
-            old, new = (data.split.validation, data.split.test)[:: 1 if tested else -1]
+            old = data.split.validation if tested else data.split.test
+            new = data.split.test if tested else data.split.validation
             if len(new) and document.focus.row in old:
                 document.show_example(int(new[0]))
 
@@ -158,13 +159,15 @@ class ResultsTab(QWidget):
         test = self._test
         data = document.data
         said = snapshot.predictions
-        if (key := (test, said, document.settings.decisions, snapshot.answer)) != self._summary[0]:
+        key = test, said, document.settings.decisions, snapshot.answer
+        if key != self._summary[0]:
             found = test and test.assessment.with_settings(document.settings)
             tested = found.results[snapshot.answer.target.name].network if found and snapshot.answer else None
             self._summary = key, {"said": tested or said, "result": found and found.summary()}
         said = self._summary[1]["said"]
         result = self._summary[1]["result"]
-        self.heading.setText("All rows" if data and data.whole else "Test rows" if test else "Validation rows")
+        part = "Test rows" if test else "Validation rows"
+        self.heading.setText("All rows" if data and data.whole else part)
         self.score.setVisible(not test)
         self.back.setVisible(bool(test))
         self.words.setText(self._words(said, result) if said else "")
@@ -179,12 +182,13 @@ class ResultsTab(QWidget):
                 result["targets"][target.name], target, result["rows"], data.test_noun, not data.whole
             )
             return " ".join([verdict, *verdicts.cautions(result)])
-        figures = scores.headline(said) if target.classes else scores.score(said)
+        figures = target_display(target).live_figures(said)
         advice = f"It is trained and scored on {data.whole}." if data.whole else _ADVICE
         return f"{verdicts.verdict(figures, target, len(said.rows), data.noun)} {advice}"
 
     def _show_view(self, said: Predictions | None) -> None:
-        suits = [bool(said and kind.suits(self._document, said.target)) for kind in _KINDS]
+        offered = views_of(self._document.preparation, said.target) if said else set()
+        suits = [view.title in offered and view.is_possible(self._document) for view in VIEWS]
         with QSignalBlocker(self.list):
             for place, is_suited in enumerate(suits):
                 self.list.setRowHidden(place, not is_suited)

@@ -2,7 +2,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from neurowire.data.targets import Target
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import Part, row, rule
@@ -22,7 +21,8 @@ class View(QWidget):
         self.document = document
 
     @staticmethod
-    def suits(document: Document, target: Target) -> bool:
+    def is_possible(document: Document) -> bool:
+        """With these rows. Which kinds of data and of target it is for is up to gui/kinds.py."""
         return True
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:

@@ -3,14 +3,13 @@
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.targets import Target
 from neurowire.evaluation import listings, result_charts, scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.grad_cam import overlaid
-from neurowire.explain.mosaics import as_given
 from neurowire.explain.representations import Arrangement, arrangement_chart
-from neurowire.gui.canvas.faces import example_face
+from neurowire.gui.canvas.faces import example_face, rebuilt_example
 from neurowire.gui.document import Document
+from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Painted, Panel
@@ -35,15 +34,11 @@ class WhyView(View):
         self.columns.setFixedWidth(28)
         self.plots = [ChartPlot("What matters"), ChartPlot("One column", self.columns), ChartPlot("This row")]
         self.side_by_side(*((plot, 1) for plot in self.plots))
-        for plot in self.plots[1:]:
-            plot.setVisible(len(document.preparation.shape) == 1)
+        for plot in self.plots[data_display(document.preparation).why_charts :]:
+            plot.hide()
         for plot in self.plots[::2]:
             plot.picked.connect(lambda places: document.look(column=int(places[0])))
         self.columns.activated.connect(lambda place: document.look(column=place))
-
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return bool(document.preparation.column_names) and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         snapshot = self.document.snapshot
@@ -67,14 +62,11 @@ class HeatMapView(View):
         super().__init__(document)
         self._example = Painted()
         self._heat = Painted()
-        self.plain, self.heated = Panel("The picture", self._example), Panel("Heat map", self._heat)
+        self.plain = Panel("The picture", self._example)
+        self.heated = Panel("Heat map", self._heat)
         self.measures = label(wrap=True)
         self._measured = Panel("Finding", scrolling(boxed(column(self.measures, None))))
         self.side_by_side((self._measured, 4), (self.plain, 5), (self.heated, 5))
-
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return not document.preparation.column_names and target.role != "input"
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         snapshot = self.document.snapshot
@@ -111,19 +103,16 @@ class RebuiltView(View):
         ]
         top = boxed(row(*((panel, 1) for panel in self.panels), spacing=0))
         self.setLayout(column((top, 10), (self.spread, 11), spacing=0))
-        top.setVisible(len(document.preparation.shape) == 3)
-
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return target.role == "input"
+        self._draws_examples = data_display(document.preparation).draws_examples
+        top.setVisible(self._draws_examples)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         preparation = self.document.preparation
         snapshot = self.document.snapshot
         self.spread.show_chart(result_charts.rebuilding(said))
-        if snapshot and snapshot.answer and snapshot.example is not None and len(preparation.shape) == 3:
+        if self._draws_examples and snapshot and snapshot.answer and snapshot.example is not None:
             given = snapshot.example.reshape(preparation.shape)
-            rebuilt = as_given(snapshot.insides[snapshot.answer.node].reshape(given.shape), preparation)
+            rebuilt = rebuilt_example(snapshot.insides[snapshot.answer.node], preparation)
             errors = np.abs(rebuilt.astype(float) - given).mean(axis=2)
             marked = overlaid(given[None], (errors / (max(errors.max(), np.ptp(given)) or 1))[None])[0]
             for face, picture in zip(self._faces, (given, rebuilt, marked), strict=True):
@@ -171,7 +160,8 @@ class LayerView(View):
     def _show_exciting(self) -> None:
         if found := self._found:
             count = found.peaks.shape[1]
-            self.neuron.show_value(neuron := (int(self.neuron.value()) - 1) % count + 1)
+            neuron = (int(self.neuron.value()) - 1) % count + 1
+            self.neuron.show_value(neuron)
             order = np.argsort(-found.peaks[:, neuron - 1], kind="stable")[:200]
             self.exciting.set_title(
                 "What excites " + ("filter" if len(self.document.shapes.get(found.node, ())) > 1 else "neuron")

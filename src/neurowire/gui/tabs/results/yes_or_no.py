@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
-from neurowire.data.targets import Target
 from neurowire.evaluation import listings, result_charts, scores, verdicts
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui import drawing, theme
@@ -54,10 +53,6 @@ class ThresholdView(View):
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
 
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return len(target.classes) == 2
-
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         """It is set on the validation rows alone, or the test rows would no longer be unseen."""
         self._said = said
@@ -66,9 +61,9 @@ class ThresholdView(View):
         figures = scores.yes_or_no(said)
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(figures["threshold"] * NOTCHES))
-        if [self.positive.itemText(place) for place in (0, 1)] != said.target.class_names:
+        if [self.positive.itemText(place) for place in (0, 1)] != said.classes.class_names:
             self.positive.clear()
-            self.positive.addItems(said.target.class_names)
+            self.positive.addItems(said.classes.class_names)
         self.positive.setCurrentText(figures["positive"])
         self.slider.setEnabled(not is_test)
         self.rule.setText(
@@ -115,10 +110,8 @@ class RocView(View):
         self.plots = [ChartPlot(title) for title in ("ROC", "Precision and recall", "Calibration")]
         self.side_by_side(*((plot, 1) for plot in self.plots))
 
-    @staticmethod
-    def suits(document: Document, target: Target) -> bool:
-        return len(target.classes) == 2
-
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        for plot, chart in zip(self.plots, [None, None, *result_charts.yes_or_no(said)][-3:], strict=True):
+        charts = result_charts.yes_or_no(said)
+        missing = [None] * (len(self.plots) - len(charts))
+        for plot, chart in zip(self.plots, [*missing, *charts], strict=True):
             plot.show_chart(chart, "This needs rows of both classes, and these have only one.")

@@ -1,0 +1,51 @@
+"""The data check's last menu, which depends on what a table's rows make."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from neurowire.data.choices import Choices
+from neurowire.data.findings import Fix, setting
+
+if TYPE_CHECKING:  # Arrow takes a while to import
+    from neurowire.data.tables.table import Table
+
+
+class SplitMenu(NamedTuple):
+    title: str
+    options: dict[str, Fix]
+    chosen: str
+
+
+Maker = Callable[["Table", Choices], SplitMenu]
+
+
+def of_rows(table: "Table", choices: Choices) -> SplitMenu:
+    options = {"At random": setting(group="", time="")}
+    for name in _possible_groups(table, choices):
+        options[f"By subject: {name}"] = setting(group=name, time="")
+    for name, column in table.columns.items():
+        if column.labels is None and name not in choices.targets:
+            options[f"By time: {name}"] = setting(time=name, group="")
+    if choices.time:
+        return SplitMenu("Split", options, f"By time: {choices.time}")
+    if choices.group:
+        return SplitMenu("Split", options, f"By subject: {choices.group}")
+    return SplitMenu("Split", options, "At random")
+
+
+def of_recordings(table: "Table", choices: Choices) -> SplitMenu:
+    names = _possible_groups(table, choices)
+    options = {f"By recording: {name}": setting(group=name, read_as=choices.read_as) for name in names}
+    return SplitMenu("Split", options, f"By recording: {choices.group}")
+
+
+def of_a_series(table: "Table", choices: Choices) -> SplitMenu:
+    sizes = sorted({4, 8, 12, 24, 48, 96, choices.window or 4})
+    fitting = [size for size in sizes if size < len(table) / 3 or size == choices.window]
+    options = {f"the last {size} values": setting(window=size) for size in fitting}
+    return SplitMenu("From", options, f"the last {choices.window} values")
+
+
+def _possible_groups(table: "Table", choices: Choices) -> list[str]:
+    names = [name for name, column in table.columns.items() if column.labels is not None or column.is_whole]
+    return [name for name in names if name not in choices.targets]

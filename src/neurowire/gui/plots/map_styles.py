@@ -1,0 +1,143 @@
+"""How the map draws one kind of target: its colours, its points, and what a click on it means."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from neurowire.arrays import Array
+from neurowire.explain.decision_maps import Map
+from neurowire.gui import theme
+from neurowire.wording import number_text, with_unit
+
+_SYMBOLS = "osdtp+hx"
+
+
+class MapStyle(ABC):
+    place: ClassVar[int]  # of the number that is drawn, among those that the target says
+
+    def __init__(self, shown: Map) -> None:
+        self.target = shown.answer.target
+        self.truth = shown.truth
+        self.is_a_curve = shown.up is None
+        self.low, self.high = self._limits()
+
+    def _limits(self) -> tuple[float, float]:
+        """Of the number that is drawn."""
+        return 0, 1
+
+    @abstractmethod
+    def headers(self) -> list[str]:
+        """For what it says, when the map is saved as numbers."""
+
+    @abstractmethod
+    def axis_label(self) -> str:
+        """Of a curve's height."""
+
+    @abstractmethod
+    def point_heights(self) -> Array:
+        """Of the examples, beside a curve."""
+
+    @abstractmethod
+    def point_style(self) -> dict[str, Any]:
+        """The examples' brushes and symbols, where those differ from the usual."""
+
+    def key_words(self) -> str:
+        """What the colours mean, if that must be said."""
+        return ""
+
+    def pixels(self, said: Array) -> Array:
+        middle = (self.low + self.high) / 2
+        reach = (self.high - self.low) / 2 or 1
+        return theme.coloured(said[..., self.place] - middle, reach, *theme.MAP_SCALE)
+
+    @staticmethod
+    def chips(target: Any) -> list[str]:
+        """The answers that the user chooses between before a click."""
+        return []
+
+    def answer_of_a_click(self, height: float, chip: int) -> object | None:
+        """None if a click does not say all that an example needs."""
+        return None
+
+    @property
+    def takes_clicks(self) -> bool:
+        return self.answer_of_a_click(0, 0) is not None
+
+
+class NumberMap(MapStyle):
+    place = 0
+
+    def _limits(self) -> tuple[float, float]:
+        if not len(self.truth):
+            return super()._limits()
+        return float(self.truth.min()), float(self.truth.max())
+
+    def headers(self) -> list[str]:
+        return [self.target.name]
+
+    def axis_label(self) -> str:
+        return with_unit(self.target.name, self.target.unit)
+
+    def point_heights(self) -> Array:
+        return self.truth.astype(float)
+
+    def point_style(self) -> dict[str, Any]:
+        if self.is_a_curve:
+            return {}
+        brushes = [pg.mkBrush(*rgba) for rgba in theme.ramp(*theme.WEIGHT_SCALE)[::16].tolist()]
+        shares = (self.truth - self.low) / (self.high - self.low or 1)
+        return {"brush": [brushes[int(15 * share)] for share in shares]}
+
+    def key_words(self) -> str:
+        if self.is_a_curve:
+            return ""
+        low = number_text(self.low, self.target.unit, 2)
+        high = number_text(self.high, self.target.unit, 2)
+        return f"{self.target.name}: orange {low}, blue {high}"
+
+    def answer_of_a_click(self, height: float, chip: int) -> float | None:
+        return height if self.is_a_curve and self.target.is_one_value else None
+
+
+class _ChanceMap(MapStyle):
+    """A curve shows the chance of the last class."""
+
+    place = -1
+
+    def headers(self) -> list[str]:
+        return self.target.said_names
+
+    def axis_label(self) -> str:
+        return f"chance of {self.target.said_names[-1]}"
+
+    def point_heights(self) -> Array:
+        return np.asarray(self.truth == self.target.count - 1, float)
+
+    def point_style(self) -> dict[str, Any]:
+        brushes = [pg.mkBrush(colour) for colour in theme.SERIES]
+        return {
+            "brush": [brushes[place % 8] for place in self.truth],
+            "symbol": [_SYMBOLS[place % 8] for place in self.truth],
+        }
+
+
+class ClassMap(_ChanceMap):
+    def pixels(self, said: Array) -> Array:
+        """The likeliest class's colour, which is paler where it is less sure."""
+        colours = np.array([QColor(colour).getRgb() for colour in theme.SERIES], float)
+        likeliest = colours[said.argmax(axis=-1) % 8]
+        paper = np.array(QColor(theme.PAPER).getRgb())
+        strength = 0.45 * said.max(axis=-1, keepdims=True) ** 2
+        return np.asarray(paper + (likeliest - paper) * strength, np.uint8)
+
+
+class YesOrNoMap(_ChanceMap):
+    @staticmethod
+    def chips(target: Any) -> list[str]:
+        return [f"{mark} {name}"[:12] for mark, name in zip("●■", target.class_names, strict=True)]
+
+    def answer_of_a_click(self, height: float, chip: int) -> object:
+        return self.target.answer_choices[chip]
