@@ -342,4 +342,4 @@ def test_the_top_bar_follows_the_threshold_as_it_moves_and_the_curves_say_that_t
     assert f"{right:.1%}" in tab.words.text()
     assert f"{right:.1%}" in user.work.top_bar.words.text()
     user.open_tab("Training")
-    assert curves.plot.getAxis("left").labelText == "accuracy (%), threshold 50%"
+    assert curves.plot.getAxis("left").labelText == "accuracy (%), threshold 0.5"

@@ -74,7 +74,7 @@ class Drawing:
         xs, ys = (np.concatenate([[], *(getattr(one, side) for one in chart.series)]) for side in "xy")
         keyed = [one for one in chart.series if one.name][:12]
         self._key = [(one, shortened(one.name, 16)) for one in keyed]
-        self._key_lines = math.ceil(sum(24 + LETTER * len(name) for _, name in self._key) / (self._width - 50))
+        self._key_lines = math.ceil(sum(_key_width(name) for _, name in self._key) / (self._width - 50))
         top, bottom = 5 + 14 * self._key_lines, self._height - 34
         if chart.names:
             most = int(self._width * 0.55 / LETTER)
@@ -171,7 +171,7 @@ class Drawing:
                     f'stroke-dasharray="{"5,3" if one.kind == "dashed" else "none"}"/>'
                 )
             yield text(x + 14, y + 4, name, "start")
-            x += 24 + LETTER * len(name)
+            x += _key_width(name)
 
     def places_at(self, x: float, y: float) -> Array:
         """Of the bar that is there, or of the dots that are near, the nearest first."""
@@ -181,6 +181,11 @@ class Drawing:
         apart = np.concatenate([[], *distances])
         order = np.argsort(apart)
         return np.asarray(places[order[apart[order] <= max(8, min(apart.min(initial=0), 16))]], int)
+
+
+def _key_width(name: str) -> float:
+    """Of a mark and its name in the legend, with room for a font whose letters are wider than usual."""
+    return 26 + 1.15 * LETTER * len(name)
 
 
 def _shortened_name(name: str, most: int) -> str:

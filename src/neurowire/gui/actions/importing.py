@@ -64,9 +64,7 @@ class Importing:
         if (
             document
             and (document.status.progress.steps or document.preparation.awaits_data)
-            and (
-                not document.data or not document.data.bundled or data_display(document.preparation).takes_picture_files
-            )
+            and (not document.data or not document.data.bundled or takes_picture_files)
         ):
             ways["Score it" if isinstance(given, Path) and given.is_dir() else "Score its rows"] = functools.partial(
                 window.scoring.score, given

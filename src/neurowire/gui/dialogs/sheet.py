@@ -13,6 +13,8 @@ from neurowire.gui.widgets.controls import button, column, label, row, rule
 from neurowire.project.outputs.sheets import Sheet
 from neurowire.wording import counted, number_text
 
+LONG_NOTES = 20  # that are measured, since the one with the most letters need not be the widest
+
 
 class SheetDialog(QDialog):
     def __init__(
@@ -22,6 +24,9 @@ class SheetDialog(QDialog):
         self.setWindowTitle("Predictions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._sheet = sheet
+        lengths = np.fromiter(map(len, sheet.columns["note"] if sheet.noted else ()), int)
+        self._noted = np.flatnonzero(lengths)
+        self._with_long_notes = self._noted[np.argsort(lengths[self._noted])[-LONG_NOTES:]]
         self.table = TextTable()
         self.table.widest = 420
         self.table.setAccessibleName("Predictions")
@@ -55,25 +60,17 @@ class SheetDialog(QDialog):
         sheet = self._sheet
         names = list(self._sheet.columns)
         first = len(names) - sheet.own
-        order = sorted(
-            range(len(names)),
-            key=lambda c: (
-                0
-                if c == 0 < first
-                else 4
-                if c < first
-                else 3
-                if names[c].startswith("probability_")
-                else 1
-                if names[c] != "note"
-                else 2
-            ),
-        )
-        rows = (
-            np.flatnonzero(np.asarray(sheet.columns["note"]) != "")
-            if self.only_noted.isChecked()
-            else range(sheet.count)
-        )
+
+        def rank(place: int) -> int:
+            if place < first:
+                return 4 if place else 0
+            if names[place].startswith("probability_"):
+                return 3
+            return 2 if names[place] == "note" else 1
+
+        order = sorted(range(len(names)), key=rank)
+        rows = self._noted if self.only_noted.isChecked() else np.arange(sheet.count)
+        self.table.long_rows = np.searchsorted(rows, self._with_long_notes).tolist()
         values = functools.lru_cache(200)(lambda line: sheet.block(int(rows[line]), int(rows[line]) + 1))
 
         def cell(line: int, place: int) -> Cell:
@@ -84,11 +81,8 @@ class SheetDialog(QDialog):
             if name == "note":
                 return Cell(value, theme.NOTE)
             is_a_chance = name.startswith("probability_")
-            words = (
-                (f"{value:.1%}" if is_a_chance else number_text(value, digits=5))
-                if isinstance(value, float)
-                else str(value)
-            )
-            return Cell(words, bold=not is_a_chance)
+            if not isinstance(value, float):
+                return Cell(str(value), bold=not is_a_chance)
+            return Cell(f"{value:.1%}") if is_a_chance else Cell(number_text(value, digits=5), bold=True)
 
         self.table.show_cells([names[c] for c in order], len(rows), cell)

@@ -80,7 +80,7 @@ class CurvesPlot(Panel):
         }[metric.scale]
         cut = self._document.settings.cut(target)
         if cut and cut[1] != ENGINE_THRESHOLD:
-            return f"{words}, threshold {ENGINE_THRESHOLD:.0%}"
+            return f"{words}, threshold {ENGINE_THRESHOLD:g}"
         return words
 
     def _caption(self, is_rising: bool) -> str:
@@ -141,7 +141,9 @@ class CurvesPlot(Panel):
             self._framed = frame
             self.plot.setRange(xRange=(0, frame[0]), padding=0.03)
             self.plot.setRange(yRange=span, padding=0.06)
-            self.plot.getAxis("left").setLabel(html.escape(label))
+            axis = self.plot.getAxis("left")
+            axis.setLabel(html.escape(label))
+            axis.resizeEvent()  # pyqtgraph centres a label only then
             corner = (1, 1) if rising else (1, 0)
             self._legend.anchor(corner, corner, offset=(0, -6))
 

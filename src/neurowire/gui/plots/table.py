@@ -84,6 +84,7 @@ class _Bars(QStyledItemDelegate):
 class TextTable(QTableView):
     entered_by_key = Signal(QModelIndex)
     widest = 0  # pixels. If it is set, columns fit their top cells up to this, and read from the left
+    long_rows: Sequence[int] = ()  # further down, whose cells the columns must fit too
 
     def __init__(self) -> None:
         super().__init__()
@@ -145,7 +146,8 @@ class TextTable(QTableView):
             self._fitted = self._fitted or [self._fit(column) for column in range(header.count())]
             spare = max(0, self.maximumViewportSize().width() - 11 - sum(self._fitted))
             for column, width in enumerate(self._fitted):
-                header.resizeSection(column, width + spare * (column == header.count() - 1))
+                is_last = column == header.count() - 1
+                header.resizeSection(column, width + spare if is_last else width)
             return
         needs = [
             max(header.sectionSizeHint(c), 120 if named and not c else 58 if named else 38)
@@ -158,8 +160,9 @@ class TextTable(QTableView):
     def _fit(self, column: int) -> int:
         cells = self.cells
         metrics = QFontMetrics(theme.font(12, True))
-        top = [cells.cell(row, column) for row in range(min(cells.count, 20 if column < 60 else 1))]
-        widths = (120 if cell.spread else metrics.horizontalAdvance(cell.text[:200]) + 16 for cell in top)
+        top = range(min(cells.count, 20 if column < 60 else 1))
+        measured = [cells.cell(row, column) for row in (*top, *self.long_rows)]
+        widths = (120 if cell.spread else metrics.horizontalAdvance(cell.text[:200]) + 16 for cell in measured)
         return min(self.widest, max(self.horizontalHeader().sectionSizeHint(column) + 6, *widths, 44))
 
     def refit(self) -> None:
