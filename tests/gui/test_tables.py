@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 from dialogs import build, dialog, drop, press
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from tables import MESSY, patients, write
@@ -14,6 +14,7 @@ from neurowire import waiting
 from neurowire.gui.dialogs.progress import ProgressDialog
 from neurowire.gui.dialogs.scale import ScaleDialog
 from neurowire.gui.dialogs.sheet import SheetDialog
+from neurowire.project.outputs.sheets import Sheet
 
 Button, LEFT = QMessageBox.StandardButton, Qt.MouseButton.LeftButton
 PLAIN = patients()
@@ -149,3 +150,19 @@ def test_a_column_in_another_unit_is_asked_about_and_converted(user, tmp_path):
     QTest.mouseClick(scores.save, LEFT)
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     np.testing.assert_allclose([float(row["probability_ill_yes"]) for row in rows], expected, atol=1e-5)
+
+
+def test_the_note_column_fits_a_note_that_is_far_down(user):
+    notes = [""] * 500
+    notes[3] = "short"
+    notes[400] = "age is far outside the range of the training data"
+    sheet = Sheet({"id": np.arange(500), "age": np.arange(500), "predicted": np.zeros(500), "note": notes}, own=2)
+    shown = SheetDialog(user.window, "new rows", sheet, "", print)
+    shown.show()
+    table = shown.table
+    place = table.cells.headers.index("note")
+    assert table.columnWidth(place) > table.fontMetrics().horizontalAdvance(notes[400])
+    QTest.mouseClick(shown.only_noted, LEFT, pos=shown.only_noted.rect().topLeft() + QPoint(6, 8))
+    assert [row[place] for row in table.texts()] == [notes[3], notes[400]]
+    assert table.columnWidth(place) > table.fontMetrics().horizontalAdvance(notes[400])
+    shown.close()

@@ -107,7 +107,7 @@ def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(d
 
 def test_the_data_tab_counts_the_classes_and_shows_a_digits_pixels(dense):
     tab = dense.open_tab("Data")
-    np.testing.assert_array_equal(tab.bars.opts["height"], np.bincount(mnist().targets["label"][:54_000]))
+    np.testing.assert_array_equal(tab.spread.bars.opts["height"], np.bincount(mnist().targets["label"][:54_000]))
     assert [words for words, _ in tab.gallery.labels[:5]] == list("50419")
     dense.click(dense.at(tab.gallery.view.viewport(), tab.gallery.cell(1).center()))
     dense.press("Right")

@@ -29,6 +29,14 @@ def text(
     painter.drawText(box, align, QFontMetricsF(font).elidedText(words, Qt.TextElideMode.ElideRight, box.width()))
 
 
+def fitting_size(words: str, width: float, usual: int = 12, smallest: int = 9) -> int:
+    """The largest size of font at which one line is whole, or else the smallest."""
+    for size in range(usual, smallest, -1):
+        if QFontMetricsF(theme.font(size)).horizontalAdvance(words) <= width:
+            return size
+    return smallest
+
+
 def paragraph(painter: QPainter, box: QRectF, words: str, colour: str, size: int = 12, align: Align = CENTRE) -> None:
     painter.setFont(theme.font(size))
     painter.setPen(QColor(colour))

@@ -186,7 +186,7 @@ def data_display(preparation: Preparation | DataKind) -> DataDisplay:
     return look_up(BY_DATA, preparation)
 
 
-def target_display(target: Target) -> TargetDisplay:
+def target_display(target: Target | TargetKind) -> TargetDisplay:
     return look_up(BY_TARGET, target)
 
 

@@ -93,9 +93,9 @@ class CardItem(NodeItem):
             return
         drawing.rounded(painter, QRectF(left, top + 8, 10, 10), 5, theme.block_colour(card.kind))
         drawing.text(painter, QRectF(left + 17, top + 2, WIDTH - 40, 22), card.name, theme.INK, 14, True)
-        drawing.text(
-            painter, QRectF(left, top + 24, WIDTH - 18, 18), "Silenced" if card.silenced else card.summary, theme.MUTED
-        )
+        summary = "Silenced" if card.silenced else card.summary
+        line = QRectF(left, top + 24, WIDTH - 18, 18)
+        drawing.text(painter, line, summary, theme.MUTED, drawing.fitting_size(summary, line.width()))
         if card.problem:
             self.paint_notice(painter)
         else:
