@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 from PySide6.QtCore import QPointF
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from neurowire.errors import NeurowireError
 from neurowire.gui import blocks, hand_edits
+from neurowire.gui.canvas.scene_view import SceneView
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.network import edits, groups, layout, regrouping
 from neurowire.network.graph import Network, Node, Point, Wire
@@ -17,14 +17,11 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
 from neurowire.project import defaults
 
-if TYPE_CHECKING:
-    from neurowire.gui.canvas.view import Canvas
-
 NUDGE = 24
 
 
 class Editing:
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: SceneView) -> None:
         self.canvas = canvas
         self.document = canvas.document
 
@@ -37,17 +34,25 @@ class Editing:
     ) -> None:
         """Add a block: loose, `on` a wire, or wired to a node's outgoing or incoming port."""
 
+        neighbour, follows_it = beside or (None, False)
+        feeder = None
+        if on:
+            feeder = on.source
+        elif follows_it:
+            feeder = neighbour
+
         def change(network: Network) -> Network:
-            feeder = on.source if on else beside[0] if beside and beside[1] else None
             suited = defaults.suited(layer, network, self.document.preparation, self.document.shapes.get(feeder or 0))
             new = network.next_id
             network = edits.add(network, *suited)
             network = edits.move(network, {new: at(network, network[new]) if callable(at) else at})
             if on:
                 return edits.insert(network, new, on.source, on.target)
-            if beside:
-                return edits.connect(network, *((beside[0], new) if beside[1] else (new, beside[0])))
-            return network
+            if neighbour is None:
+                return network
+            if follows_it:
+                return edits.connect(network, neighbour, new)
+            return edits.connect(network, new, neighbour)
 
         self.document.edit(f"Add {layer.title}", change, select_new=True)
         self.canvas.reveal(pushed=on is not None)
@@ -66,14 +71,23 @@ class Editing:
                 self.document.complained.emit(reason)
             else:
                 self.place(layer, network[wire.source].position, on=wire)
-        elif node and (ends := [outgoing for outgoing in (True, False) if self._fits(node, kind, outgoing)]):
-            side = 1 if ends[0] else -1
-            self.place(layer, lambda added, new: layout.beside(added, node.id, side, new), beside=(node.id, ends[0]))
+        elif node and self._fits(node, kind, outgoing=True):
+            self._place_beside(layer, node.id, outgoing=True)
+        elif node and self._fits(node, kind, outgoing=False):
+            self._place_beside(layer, node.id, outgoing=False)
         else:
-            x, y = self.canvas.centre.x(), self.canvas.centre.y()
-            self.place(
-                layer, lambda added, new: (x, y + layout.drop_to_clear(added, [((x, y), layout.size(new))], new))
-            )
+            self.place(layer, self._clear_spot)
+
+    def _place_beside(self, layer: Layer, node: int, outgoing: bool) -> None:
+        side = 1 if outgoing else -1
+        self.place(layer, lambda network, new: layout.beside(network, node, side, new), beside=(node, outgoing))
+
+    def _clear_spot(self, network: Network, new: Node) -> Point:
+        """The middle of the canvas, or the first free place below it."""
+        x = self.canvas.centre.x()
+        y = self.canvas.centre.y()
+        drop = layout.drop_to_clear(network, [((x, y), layout.size(new))], new)
+        return x, y + drop
 
     def _fits(self, node: Node, kind: type[Layer], outgoing: bool) -> bool:
         if not outgoing:
@@ -83,7 +97,10 @@ class Editing:
 
     def choose_block(self, at: QPointF | None = None) -> None:
         def add(kind: type[Layer]) -> None:
-            self.add(kind) if at is None else self.place(kind(), (at.x(), at.y()))
+            if at is None:
+                self.add(kind)
+            else:
+                self.place(kind(), (at.x(), at.y()))
 
         self._choose_kind("Find a block", blocks.kinds(), add, at)
 
@@ -132,7 +149,8 @@ class Editing:
 
     def press(self, node: int, words: str) -> None:
         """A button on a node."""
-        if (problem := self.document.problem_at(node)) and words in problem.fixes:
+        problem = self.document.problem_at(node)
+        if problem and words in problem.fixes:
             self.document.edit(words, problem.fixes[words])
             self.canvas.reveal(pushed=True)
         elif words in "‹›":
@@ -206,15 +224,18 @@ class Editing:
             self.canvas.fit()
 
     def unfold(self, for_good: bool = False) -> None:
-        if (node := self.document.selection.node) and (group := self.document.network.members([node.id])[0].group):
-            members = [member.id for member in self.document.network.members([group])]
-            self.document.edit(
-                "Ungroup" if for_good else "Open",
-                functools.partial(groups.dissolve if for_good else groups.unfold, group=group),
-            )
-            is_long = len(members) > 24  # and so shown from its start, large enough to read
-            self.document.selection.select(members[:1] if is_long else members)
-            self.canvas.fit(members[:6] if is_long else members)
+        node = self.document.selection.node
+        group = self.document.network.members([node.id])[0].group if node else None
+        if not group:
+            return
+        members = [member.id for member in self.document.network.members([group])]
+        if for_good:
+            self.document.edit("Ungroup", functools.partial(groups.dissolve, group=group))
+        else:
+            self.document.edit("Open", functools.partial(groups.unfold, group=group))
+        is_long = len(members) > 24  # and so shown from its start, large enough to read
+        self.document.selection.select(members[:1] if is_long else members)
+        self.canvas.fit(members[:6] if is_long else members)
 
     def freeze(self) -> None:
         members = self.document.network.members(self.document.selection.ids)
@@ -233,17 +254,20 @@ class Editing:
         silenced = not all(node.silenced for node in nodes)
 
         def change(network: Network) -> Network:
-            return functools.reduce(lambda so_far, node: edits.silence(so_far, node.id, silenced), nodes, network)
+            for node in nodes:
+                network = edits.silence(network, node.id, silenced)
+            return network
 
         self.document.edit("Silence" if silenced else "Unsilence", change)
 
     def lock(self) -> None:
         """Lock the selected wires' weights and all of the selected blocks', or unlock them if they are all locked."""
         selection = self.document.selection.ids
+        lowered = self.document.lowered
         owned = [
-            p
-            for p in self.document.lowered.owned.values()
-            if selection & {*p.owner} and p.owner[0] in self.document.lowered.neurons
+            parameter
+            for parameter in lowered.owned.values()
+            if selection.intersection(parameter.owner) and parameter.owner[0] in lowered.neurons
         ]
         locked = not all(parameter.locked for parameter in owned)
         hand_edits.lock(self.document, [parameter.owner for parameter in owned], locked)
@@ -263,6 +287,7 @@ class Editing:
 
     def select_towards(self, dx: int, dy: int, extend: bool) -> None:
         selected = [node.id for node in self.document.selection.nodes]
-        if (found := layout.towards(self.document.network, selected, dx, dy)) is not None:
+        found = layout.towards(self.document.network, selected, dx, dy)
+        if found is not None:
             self.document.selection.select([found, *selected] if extend else [found])
             self.canvas.reveal()

@@ -1,14 +1,14 @@
 """One small object for each thing that a drag can do. Points are in the scene's coordinates."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from neurowire.gui import hand_edits, theme
 from neurowire.gui.canvas.card_item import CardItem
+from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.canvas.round_item import RoundItem
+from neurowire.gui.canvas.scene_view import SceneView
 from neurowire.gui.canvas.wire_item import Look, WireItem, route
 from neurowire.network import edits
 from neurowire.network.graph import Network, Wire
@@ -16,15 +16,12 @@ from neurowire.network.layer import Layer
 from neurowire.network.layout import WIDTH
 from neurowire.network.parameters import Owner
 
-if TYPE_CHECKING:
-    from neurowire.gui.canvas.view import Canvas
-
 PIXELS_A_UNIT = 40  # of a weight, when dragging
 DROP_REACH = 44  # how near to a wire a block must be dropped to go on it
 
 
 class Gesture:
-    def __init__(self, canvas: "Canvas", start: QPointF) -> None:
+    def __init__(self, canvas: SceneView, start: QPointF) -> None:
         self.canvas = canvas
         self.scene = canvas.board
         self.document = canvas.document
@@ -49,7 +46,7 @@ class Pan(Gesture):
 
 
 class BoxSelect(Gesture):
-    def __init__(self, canvas: "Canvas", start: QPointF, extend: bool) -> None:
+    def __init__(self, canvas: SceneView, start: QPointF, extend: bool) -> None:
         super().__init__(canvas, start)
         self._kept = self.document.selection.ids if extend else frozenset()
         self._box = self.scene.addRect(QRectF(), QPen(QColor(theme.ACCENT), 0), QColor(f"#18{theme.ACCENT[1:]}"))
@@ -73,10 +70,9 @@ class _Dropping(Gesture):
         """The wire under the block, and why it cannot go on it, if it cannot."""
         # Neurons are set down among many wires, so one must be right on a wire to go on it.
         wire = self.scene.wire_at(point, 6 if layer.is_round else DROP_REACH)
-        reason = (
-            edits.insertion_refusal(self.document.network, layer, wire, self.document.lowered.shapes) if wire else None
-        )
-        return wire, reason
+        if not wire:
+            return None, None
+        return wire, edits.insertion_refusal(self.document.network, layer, wire, self.document.lowered.shapes)
 
     def preview(self, layer: Layer, point: QPointF) -> None:
         wire, reason = self.aim(layer, point)
@@ -85,7 +81,7 @@ class _Dropping(Gesture):
 
 
 class MoveNodes(_Dropping):
-    def __init__(self, canvas: "Canvas", start: QPointF, grabbed: int) -> None:
+    def __init__(self, canvas: SceneView, start: QPointF, grabbed: int) -> None:
         super().__init__(canvas, start)
         self._grabbed = grabbed
         self._moved = False
@@ -108,13 +104,19 @@ class MoveNodes(_Dropping):
             return
         shift = point - self.start
         positions = {node.id: (node.position[0] + shift.x(), node.position[1] + shift.y()) for node in self._nodes}
-        wire, reason = self.aim(self._nodes[0].layer, point) if self._loose else (None, None)
+        wire = self._wire_to_go_on(point)
 
         def change(network: Network) -> Network:
             network = edits.move(network, positions)
-            return edits.insert(network, self._grabbed, wire.source, wire.target) if wire and not reason else network
+            return edits.insert(network, self._grabbed, wire.source, wire.target) if wire else network
 
-        self.document.edit("Insert" if wire and not reason else "Move", change)
+        self.document.edit("Insert" if wire else "Move", change)
+
+    def _wire_to_go_on(self, point: QPointF) -> Wire | None:
+        if not self._loose:
+            return None
+        wire, reason = self.aim(self._nodes[0].layer, point)
+        return None if reason else wire
 
     def tidy_up(self) -> None:
         self.scene.sync()
@@ -123,10 +125,12 @@ class MoveNodes(_Dropping):
 class PlaceBlock(_Dropping):
     """A new block on its way from the palette."""
 
-    def __init__(self, canvas: "Canvas", kind: type[Layer]) -> None:
+    def __init__(self, canvas: SceneView, editing: Editing, kind: type[Layer]) -> None:
         super().__init__(canvas, QPointF())
+        self._editing = editing
         self._layer = kind()
-        self._ghost = (RoundItem if kind.is_round else CardItem)(-1, Card(kind.title, kind))
+        item_class = RoundItem if kind.is_round else CardItem
+        self._ghost = item_class(-1, Card(kind.title, kind))
         self._ghost.setOpacity(0.6)
         self._ghost.setZValue(4)
         self.scene.addItem(self._ghost)
@@ -140,7 +144,7 @@ class PlaceBlock(_Dropping):
         if reason:
             self.canvas.explain(reason, point, linger=True)
         else:
-            self.canvas.editing.place(self._layer, (point.x(), point.y()), on=wire)
+            self._editing.place(self._layer, (point.x(), point.y()), on=wire)
 
     def tidy_up(self) -> None:
         self.scene.removeItem(self._ghost)
@@ -150,8 +154,9 @@ class PlaceBlock(_Dropping):
 class DrawWire(Gesture):
     """From a port, forwards or backwards, to a block or to empty canvas."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF, node: int, outgoing: bool) -> None:
+    def __init__(self, canvas: SceneView, editing: Editing, start: QPointF, node: int, outgoing: bool) -> None:
         super().__init__(canvas, start)
+        self._editing = editing
         self._node = node
         self._outgoing = outgoing
         self._wire = WireItem(-1)
@@ -172,7 +177,7 @@ class DrawWire(Gesture):
         other, reason = self._aim(point)
         snapped = other.port(not self._outgoing) if other and not reason else None
         end = point if snapped is None else snapped
-        self._wire.place(route(*((self.start, end) if self._outgoing else (end, self.start))))
+        self._wire.place(route(self.start, end) if self._outgoing else route(end, self.start))
         self._wire.show_look(Look(mark=theme.BAD if reason else theme.ACCENT, dashed=snapped is None))
         self.canvas.explain(reason, point)
 
@@ -181,10 +186,10 @@ class DrawWire(Gesture):
         if reason:
             self.canvas.explain(reason, point, linger=True)
         elif other:
-            self.canvas.editing.wire(*self._ends(other))
+            self._editing.wire(*self._ends(other))
         elif (point - self.start).manhattanLength() >= 2 * self.canvas.reach:
             centre = point + QPointF(WIDTH / 2 if self._outgoing else -WIDTH / 2, 0)
-            self.canvas.editing.choose_neighbour(self._node, self._outgoing, (centre.x(), centre.y()), point)
+            self._editing.choose_neighbour(self._node, self._outgoing, (centre.x(), centre.y()), point)
 
     def tidy_up(self) -> None:
         self.scene.removeItem(self._wire)
@@ -193,7 +198,7 @@ class DrawWire(Gesture):
 class DragWeight(Gesture):
     """Up for more and down for less, from a wire with one weight or from a neuron's bias."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF, owner: Owner, before: float) -> None:
+    def __init__(self, canvas: SceneView, start: QPointF, owner: Owner, before: float) -> None:
         super().__init__(canvas, start)
         self._owner = owner
         self._before = before
@@ -217,29 +222,35 @@ class DragWeight(Gesture):
             hand_edits.preview_weight(self.document, self._owner, 0, self._before)
 
 
-def begin(canvas: "Canvas", point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:
+def begin(canvas: SceneView, editing: Editing, point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:
     """What a press of the left button starts, if it starts a drag."""
     scene = canvas.board
     document = canvas.document
     extend = bool(keys & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
     item = scene.node_at(point)
     if item and (words := item.button_at(point)):
-        canvas.editing.press(item.node, words)
+        editing.press(item.node, words)
         return None
-    if (port := scene.port_at(point, canvas.reach)) and (start := port[0].port(port[1])) is not None:
-        return DrawWire(canvas, start, port[0].node, port[1])
-    wire = None if item else scene.wire_at(point, canvas.reach / 2)
-    clicked = item.node if item else wire.id if wire else None
+    if port := scene.port_at(point, canvas.reach):
+        holder, outgoing = port
+        start = holder.port(outgoing)
+        if start is not None:
+            return DrawWire(canvas, editing, start, holder.node, outgoing)
+    clicked = scene.id_at(point, canvas.reach / 2)
     if clicked is None:
         return BoxSelect(canvas, point, extend)
     if extend:
         document.selection.select(document.selection.ids ^ {clicked})
         return None
-    if clicked not in document.selection.ids or wire:
+    if clicked not in document.selection.ids or not item:
         document.selection.select([clicked])
     owner = None if document.status.rewound else scene.weight_at(point, canvas.reach / 2)
-    if owner and (weight := document.weight(owner)) is not None:
+    weight = document.weight(owner) if owner else None
+    if owner and weight is not None:
         return DragWeight(canvas, point, owner, weight)
-    if item and (neuron := item.neuron_at(point)) is not None:
+    if not item:
+        return None
+    neuron = item.neuron_at(point)
+    if neuron is not None:
         document.look(node=item.node, neuron=neuron)
-    return MoveNodes(canvas, point, clicked) if item else None
+    return MoveNodes(canvas, point, clicked)

@@ -1,24 +1,32 @@
 """The step-through's animation: values running forwards, and blame running back."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 from PySide6.QtCore import QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsObject, QStyleOptionGraphicsItem, QWidget
 
 from neurowire.gui import drawing, theme
-
-if TYPE_CHECKING:
-    from neurowire.gui.canvas.scene import Scene
+from neurowire.gui.canvas.node_item import NodeItem
+from neurowire.gui.canvas.wire_item import WireItem
+from neurowire.gui.document import Document
 
 _MILLISECONDS = 1300
 _MOST_DOTS = 200
+_DOT_RADIUS = 6
+
+
+def _box_of(dot: QPointF) -> QRectF:
+    return QRectF(dot.x() - _DOT_RADIUS, dot.y() - _DOT_RADIUS, 2 * _DOT_RADIUS, 2 * _DOT_RADIUS)
 
 
 class Pulses(QGraphicsObject):
-    def __init__(self, board: "Scene") -> None:
+    def __init__(self, document: Document, nodes: Mapping[int, NodeItem], wires: Mapping[int, WireItem]) -> None:
+        """The scene keeps `nodes` and `wires` up to date."""
         super().__init__()
-        self._board = board
+        self._document = document
+        self._nodes = nodes
+        self._wires = wires
         self._bounds = QRectF()
         self.dots: list[QPointF] = []
         self.rings: list[QRectF] = []
@@ -33,45 +41,58 @@ class Pulses(QGraphicsObject):
     def play(self) -> None:
         self._animation.stop()
         self._advance(1.0)
-        if self._board.document.stage:
+        if self._document.stage:
             self._animation.start()
 
     def _advance(self, time: float) -> None:
-        board = self._board
-        stage = self._board.document.stage
-        network = self._board.document.network
+        stage = self._document.stage
         self.dots = []
         self.rings = []
-        if time < 1 and stage in ("Decide", "Blame"):
-            depths = network.depths()
-            front = (time if stage == "Decide" else 1 - time) * max(depths.values(), default=0)
-            for wire in network.drawn_wires[:_MOST_DOTS]:
-                first, last = depths[wire.source], depths[wire.target]
-                along = (front - first) / (last - first) if last > first else front % 1
-                if 0 < along < 1:
-                    self.dots.append(board.wires[wire.id].path.pointAtPercent(along))
+        if time < 1 and stage == "Decide":
+            self.dots = self._dots_at(time)
+        elif time < 1 and stage == "Blame":
+            self.dots = self._dots_at(1 - time)
         elif time < 1 and stage:
-            stars = {
-                "Inputs": [node for node in network.nodes if not node.layer.takes_wires],
-                "Loss": [node for node in network.nodes if not node.layer.gives_wires],
-                "Adjust": [node for node in network.nodes if node.id in board.document.lowered.parameters],
-            }[stage]
-            grow = 2 + 6 * time
-            items = (board.nodes[network.hosts[node.id]] for node in stars[:_MOST_DOTS])
-            self.rings = [item.box.translated(item.pos()).adjusted(-grow, -grow, grow, grow) for item in items]
+            self.rings = self._rings_of(stage, margin=2 + 6 * time)
         self.setOpacity(1 - time if self.rings else 1)
         self.prepareGeometryChange()
         self._bounds = QRectF()
-        for box in (*self.rings, *(QRectF(dot.x() - 6, dot.y() - 6, 12, 12) for dot in self.dots)):
+        for box in self.rings + [_box_of(dot) for dot in self.dots]:
             self._bounds |= box.adjusted(-3, -3, 3, 3)
         self.update()
+
+    def _dots_at(self, share: float) -> list[QPointF]:
+        """A dot on each wire that crosses a front, which is this share of the way through the network."""
+        network = self._document.network
+        depths = network.depths()
+        front = share * max(depths.values(), default=0)
+        dots = []
+        for wire in network.drawn_wires[:_MOST_DOTS]:
+            first = depths[wire.source]
+            last = depths[wire.target]
+            along = (front - first) / (last - first) if last > first else front % 1
+            if 0 < along < 1:
+                dots.append(self._wires[wire.id].path.pointAtPercent(along))
+        return dots
+
+    def _rings_of(self, stage: str, margin: float) -> list[QRectF]:
+        """A ring round each block that the stage is about."""
+        network = self._document.network
+        ringed = {
+            "Inputs": [node for node in network.nodes if not node.layer.takes_wires],
+            "Loss": [node for node in network.nodes if not node.layer.gives_wires],
+            "Adjust": [node for node in network.nodes if node.id in self._document.lowered.parameters],
+        }[stage]
+        items = [self._nodes[network.hosts[node.id]] for node in ringed[:_MOST_DOTS]]
+        return [item.box.translated(item.pos()).adjusted(-margin, -margin, margin, margin) for item in items]
 
     def boundingRect(self) -> QRectF:
         return self._bounds
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        colour = theme.ACCENT_DARK if self._board.document.stage in ("Inputs", "Decide") else theme.OUTPUT
+        colour = theme.ACCENT_DARK if self._document.stage in ("Inputs", "Decide") else theme.OUTPUT
         for dot in self.dots:
-            drawing.rounded(painter, QRectF(dot.x() - 6, dot.y() - 6, 12, 12), 6, colour, theme.PAPER, 1.5)
+            drawing.rounded(painter, _box_of(dot), _DOT_RADIUS, colour, theme.PAPER, 1.5)
         for ring in self.rings:
-            drawing.rounded(painter, ring, ring.width() / 2 if ring.width() == ring.height() else 20, None, colour, 3)
+            radius = ring.width() / 2 if ring.width() == ring.height() else 20
+            drawing.rounded(painter, ring, radius, None, colour, 3)

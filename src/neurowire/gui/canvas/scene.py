@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 import operator
+from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -28,6 +29,20 @@ MOST_CARDS = 10
 MOST_NUMBERS = 24  # wires with one weight; past this, only those of the selection show their numbers
 
 
+def _how_frozen(members: Iterable[Node]) -> str:
+    frozen = [member.layer.is_frozen for member in members if member.layer.can_freeze]
+    if not any(frozen):
+        return ""
+    return "frozen" if all(frozen) else "some frozen"
+
+
+def _shape_label(shape: tuple[int, ...] | None) -> str:
+    if shape is None:
+        return "?"
+    carries_one_number = shape[-1:] == (1,) and len(shape) < 3
+    return "" if carries_one_number else shape_text(shape)
+
+
 class Scene(QGraphicsScene):
     def __init__(self, document: Document) -> None:
         super().__init__(-1e5, -1e5, 2e5, 2e5)
@@ -36,7 +51,7 @@ class Scene(QGraphicsScene):
         self.nodes: dict[int, NodeItem] = {}
         self.wires: dict[int, WireItem] = {}
         self.bundles: dict[int, BundleItem] = {}
-        self.pulses = Pulses(self)
+        self.pulses = Pulses(document, self.nodes, self.wires)
         self.addItem(self.pulses)
         self._example = ""
         self._opened = document.focus.opened
@@ -72,12 +87,9 @@ class Scene(QGraphicsScene):
         problems = {
             network.hosts[problem.node]: problem for problem in reversed(self.document.problems) if problem.node
         }
-        for gone in [
-            node
-            for node, item in self.nodes.items()
-            if node not in network.shown or type(item) is not self._look_of(network[node])
-        ]:
-            self.removeItem(self.nodes.pop(gone))
+        for drawn, item in list(self.nodes.items()):
+            if drawn not in network.shown or type(item) is not self._look_of(network[drawn]):
+                self.removeItem(self.nodes.pop(drawn))
         for gone in self.wires.keys() - {wire.id for wire in network.drawn_wires}:
             self.removeItem(self.wires[gone].pill)
             self.removeItem(self.wires.pop(gone))
@@ -115,10 +127,15 @@ class Scene(QGraphicsScene):
         real = node.id in document.network
         summary = lowered.summary(node) if real else f"A group of {len(members)} blocks"
         weights = sum(lowered.weight_count(m.id) for m in members)
-        learning = {not m.layer.is_frozen for m in members if m.layer.can_freeze}
-        footer = counted(weights, "weight") if weights else "No weights" if members[-1].id in lowered.signals else ""
-        frozen = "" if False not in learning else "some frozen" if True in learning else "frozen"
-        footer += frozen and f", {frozen}"
+        frozen = _how_frozen(members)
+        if weights:
+            footer = counted(weights, "weight")
+        elif members[-1].id in lowered.signals:
+            footer = "No weights"
+        else:
+            footer = ""
+        if frozen:
+            footer += f", {frozen}"
         group = members[0].group
         urgent = problem is not None and problem is lowered.blocker
         selected = node.id in document.selection.ids
@@ -140,16 +157,14 @@ class Scene(QGraphicsScene):
         if kind.takes_wires or kind.is_round:
             return card
         if not document.data:
-            return dataclasses.replace(
-                card,
-                footer="It has no data yet"
-                if document.awaits_data
-                else "Its data is missing"
-                if document.source
-                else "Saved without its data",
-            )
+            return dataclasses.replace(card, footer=self._why_no_data())
         summary = f"{document.data.title}, {summary}" if document.data.bundled else summary
         return dataclasses.replace(card, summary=summary, footer=self._example, steppable=True)
+
+    def _why_no_data(self) -> str:
+        if self.document.awaits_data:
+            return "It has no data yet"
+        return "Its data is missing" if self.document.source else "Saved without its data"
 
     def _ends(self, wire: Wire) -> tuple[NodeItem, NodeItem]:
         hosts = self.document.network.hosts
@@ -158,7 +173,8 @@ class Scene(QGraphicsScene):
     def route_wires(self) -> None:
         for wire in self.document.network.drawn_wires:
             source, target = self._ends(wire)
-            start, end = source.port(True), target.port(False)
+            start = source.port(True)
+            end = target.port(False)
             over = min(item.y() + item.box.top() for item in (source, target)) - 38 if wire.delay else None
             if start is not None and end is not None:
                 self.wires[wire.id].place(route(start, end, over))
@@ -182,9 +198,8 @@ class Scene(QGraphicsScene):
         for wire in network.drawn_wires:
             aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None
             weight = document.weight((wire.target, wire.id)) if self._is_single(wire) else None
-            shape = shapes.get(wire.source)
             along = 0.5
-            label = "?" if shape is None else "" if shape[-1:] == (1,) and len(shape) < 3 else shape_text(shape)
+            label = _shape_label(shapes.get(wire.source))
             if weight is not None:
                 chosen = wire.id in selection or (len(selection) == 1 and bool(selection & {wire.source, wire.target}))
                 label = self._number(wire, weight) if few or chosen else ""
@@ -218,23 +233,26 @@ class Scene(QGraphicsScene):
         inward = (0.3 if crowd is leaving else 0.2) + 0.25 * (crowd.index(wire) % 2)
         return inward if crowd is leaving else 1 - inward
 
-    def _show_bundles(self) -> None:
+    def _is_bundled(self, wire: Wire) -> bool:
         """Wires that touch an open layer are drawn weight by weight."""
+        if wire.delay or wire.source not in self.nodes or wire.target not in self.nodes:
+            return False
+        if not any(isinstance(end, OpenItem) for end in self._ends(wire)):
+            return False
+        has_weights = (wire.target, wire.id) in self.document.lowered.owned
+        return has_weights and self.nodes[wire.source].x() < self.nodes[wire.target].x()
+
+    def _show_bundles(self) -> None:
         document = self.document
         snapshot = self.document.snapshot
-        wanted = {
-            wire.id: wire
-            for wire in document.network.drawn_wires
-            if {wire.source, wire.target} <= self.nodes.keys()
-            and any(isinstance(end, OpenItem) for end in self._ends(wire))
-            and (wire.target, wire.id) in document.lowered.owned
-            and self.nodes[wire.source].x() < self.nodes[wire.target].x()
-            and not wire.delay
-        }
+        wanted = {wire.id: wire for wire in document.network.drawn_wires if self._is_bundled(wire)}
         for gone in self.bundles.keys() - wanted.keys():
             self.removeItem(self.bundles.pop(gone))
+        if not snapshot:
+            return
         for wire in wanted.values():
-            if not snapshot or (weights := snapshot.owned.get((wire.target, wire.id))) is None:
+            weights = snapshot.owned.get((wire.target, wire.id))
+            if weights is None:
                 continue
             if wire.id not in self.bundles:
                 self.bundles[wire.id] = BundleItem()
@@ -269,19 +287,20 @@ class Scene(QGraphicsScene):
         else:
             self._show_bundles()
             self._style_wires()
-        # In training, a few of those in sight at a time, so that a deep network is as smooth as a shallow one.
-        items = list(self.nodes.values())
-        if document.status.running:
-            in_sight = self.views()[0].mapToScene(self.views()[0].viewport().rect()).boundingRect()
-            cards = [
-                item for item in items if isinstance(item, CardItem) and in_sight.intersects(item.sceneBoundingRect())
-            ]
-            self._turn = (self._turn + MOST_CARDS) % max(1, len(cards))
-            items = [item for item in items if not isinstance(item, CardItem)] + (
-                cards[self._turn :] + cards[: self._turn]
-            )[:MOST_CARDS]
+        items = self._take_turns() if document.status.running else list(self.nodes.values())
         for item in items:
             item.show_live(snapshot, document)
+
+    def _take_turns(self) -> list[NodeItem]:
+        """The items to redraw in training: a few cards at a time, so that a deep network is as smooth as any."""
+        view = self.views()[0]
+        in_sight = view.mapToScene(view.viewport().rect()).boundingRect()
+        others = [item for item in self.nodes.values() if not isinstance(item, CardItem)]
+        cards = [item for item in self.nodes.values() if isinstance(item, CardItem)]
+        cards = [card for card in cards if in_sight.intersects(card.sceneBoundingRect())]
+        self._turn = (self._turn + MOST_CARDS) % max(1, len(cards))
+        in_turn = cards[self._turn :] + cards[: self._turn]
+        return [*others, *in_turn[:MOST_CARDS]]
 
     def node_at(self, point: QPointF) -> NodeItem | None:
         under = [item for item in self.nodes.values() if item.covers(point)]
@@ -289,22 +308,33 @@ class Scene(QGraphicsScene):
 
     def port_at(self, point: QPointF, reach: float) -> tuple[NodeItem, bool] | None:
         """The nearest port within reach, and whether it is an outgoing one."""
-        ports = [
-            (math.hypot(port.x() - point.x(), port.y() - point.y()), item, outgoing)
-            for item in self.nodes.values()
-            for outgoing in (True, False)
-            if (port := item.port(outgoing)) is not None
-        ]
+        ports = []
+        for item in self.nodes.values():
+            for outgoing in (True, False):
+                port = item.port(outgoing)
+                if port is not None:
+                    distance = math.hypot(port.x() - point.x(), port.y() - point.y())
+                    ports.append((distance, item, outgoing))
         nearest = min(ports, key=lambda port: port[0], default=None)
         return nearest[1:] if nearest and nearest[0] <= reach else None
 
     def wire_at(self, point: QPointF, reach: float) -> Wire | None:
         wires = self.document.network.drawn_wires
-        labelled = next((wire for wire in reversed(wires) if self.wires[wire.id].pill.box.contains(point)), None)
-        near = (
-            wire for distance in (reach / 4, reach) for wire in wires if self.wires[wire.id].is_near(point, distance)
-        )
-        return labelled or next(near, None)
+        for wire in reversed(wires):
+            if self.wires[wire.id].pill.box.contains(point):
+                return wire
+        for distance in (reach / 4, reach):
+            for wire in wires:
+                if self.wires[wire.id].is_near(point, distance):
+                    return wire
+        return None
+
+    def id_at(self, point: QPointF, reach: float) -> int | None:
+        """Of the block that is there or, failing that, the wire."""
+        if item := self.node_at(point):
+            return item.node
+        wire = self.wire_at(point, reach)
+        return wire.id if wire else None
 
     def weight_at(self, point: QPointF, reach: float) -> Owner | None:
         """The single weight or bias that is drawn there."""
