@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import subprocess
 import sys
 import unicodedata
 
@@ -63,3 +64,15 @@ def test_what_is_printed_under_a_progress_bar_is_spelled_out_too(capsys, monkeyp
     printed = capsys.readouterr().err
     assert "\x1b[?25l" in printed  # the bar's own, which hides the cursor
     assert "\\x1b[5mblink" in printed
+
+
+def test_nothing_is_printed_at_exit_when_a_library_has_kept_an_output_that_is_now_closed():
+    program = """
+import sys, colorama
+from neurowire.cli import terminal
+with terminal.guarded():
+    colorama.init()  # as Numba does
+sys.stdout.close()
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert ended.stderr == ""

@@ -38,6 +38,11 @@ class _Layer(io.TextIOBase):
     def encoding(self) -> str:  # type: ignore[override]
         return self.beneath.encoding
 
+    @property
+    def closed(self) -> bool:
+        """A library may keep this stream for longer than the one beneath stays open, as colorama does until exit."""
+        return self.beneath.closed
+
     def isatty(self) -> bool:
         return self.beneath.isatty()
 
@@ -65,7 +70,7 @@ class Enduring(_Layer):
         return len(text)
 
     def flush(self) -> None:
-        if not self.beneath.closed:
+        if not self.closed:
             with self._noting_failure():
                 self.beneath.flush()
 
