@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from window import spin_until
 
 import neurowire as nw
+from neurowire.gui.actions import browsing
 from neurowire.gui.app import prepare
 from neurowire.gui.window import MainWindow
 from neurowire.lessons.facts import TABS
@@ -64,7 +65,7 @@ def watched(gesture, done=lambda: True, rest=0.5):
 
 def answering(window, path, command):
     """Runs a command with its questions answered, so that nobody's pause is timed."""
-    window.files.browse = lambda *_: Path(path)
+    browsing.browse = lambda *_: Path(path)
     accept = QTimer(interval=1)
     accept.timeout.connect(
         lambda: isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box.defaultButton().click()
@@ -92,7 +93,7 @@ def in_the_window(window):
     yield watched(
         lambda: (
             answering(window, "table.csv", "score"),
-            setattr(window.files, "browse", lambda *_: Path("window.csv")),
+            setattr(browsing, "browse", lambda *_: Path("window.csv")),
             press("save"),
         )
     )

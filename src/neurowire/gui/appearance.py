@@ -3,17 +3,14 @@
 import os
 import sys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QProcess, QSettings, Qt
+from PySide6.QtCore import QObject, QProcess, QSettings, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from neurowire.gui import theme
 from neurowire.gui.dialogs.message_boxes import Button, Icon, ask, warn
-
-if TYPE_CHECKING:
-    from neurowire.gui.window import MainWindow
+from neurowire.gui.project_window import ProjectWindow
 
 SIZES = 1, 1.15, 1.3, 1.5, 1.75, 2
 
@@ -33,11 +30,14 @@ def use_the_chosen_size() -> None:
         os.environ["QT_SCALE_FACTOR"] = str(_size())
 
 
-class Appearance:
-    def __init__(self, window: "MainWindow") -> None:
+class Appearance(QObject):
+    recoloured = Signal()
+
+    def __init__(self, window: ProjectWindow) -> None:
+        super().__init__(window)
         self._window = window
         self._size = _size()
-        QApplication.styleHints().colorSchemeChanged.connect(window.follow_the_system)
+        QApplication.styleHints().colorSchemeChanged.connect(self.recolour)
 
     def tick(self, actions: Mapping[str, QAction]) -> None:
         for name in ("system", "light", "dark"):
@@ -49,31 +49,38 @@ class Appearance:
         self._window.refresh()
 
     def recolour(self) -> None:
-        if wants_dark() != theme.is_dark and isinstance(app := QApplication.instance(), QApplication):
+        app = QApplication.instance()
+        if wants_dark() != theme.is_dark and isinstance(app, QApplication):
             theme.apply(app, wants_dark())
-            self._window.redraw_everything()
+            self.recoloured.emit()
 
     def resize(self, by: int) -> None:
         window = self._window
         place = SIZES.index(_size()) + by
-        room = window.screen().availableSize() * self._size
-        least = window.minimumSize()
-        needed = least * SIZES[min(place, len(SIZES) - 1)]
-        if not 0 <= place < len(SIZES) or (by > 0 and needed.boundedTo(room) != needed):
-            warn(
-                window,
-                "That is as large as this screen has room for." if by > 0 else "That is the smallest size.",
-                Icon.Information,
-            )
+        if place < 0:
+            warn(window, "That is the smallest size.", Icon.Information)
+            return
+        if place >= len(SIZES) or (by > 0 and not self._has_room_for(SIZES[place])):
+            warn(window, "That is as large as this screen has room for.", Icon.Information)
             return
         QSettings().setValue("size", str(SIZES[place]))
         words = f"Everything will be drawn at {SIZES[place]:.0%} when Neurowire next opens."
-        words += " That closes this lesson." if window.workspace and window.work.lesson.isVisible() else ""
+        if window.workspace and window.work.lesson.isVisible():
+            words += " That closes this lesson."
         if ask(window, words, {Button.Apply: "Reopen now", Button.Cancel: "Later"}) == Button.Apply:
-            document = window.workspace and window.work.document
-            if window.close():
-                os.environ.pop("QT_SCALE_FACTOR", None)
-                program = [] if getattr(sys, "frozen", False) else ["-m", "neurowire"]
-                QProcess.startDetached(
-                    sys.executable, [*program, *([str(document.path)] if document and document.path else [])]
-                )
+            self._reopen()
+
+    def _has_room_for(self, size: float) -> bool:
+        room = self._window.screen().availableSize() * self._size
+        needed = self._window.minimumSize() * size
+        return needed.boundedTo(room) == needed
+
+    def _reopen(self) -> None:
+        document = self._window.workspace and self._window.work.document
+        if not self._window.close():
+            return
+        os.environ.pop("QT_SCALE_FACTOR", None)
+        arguments = [] if getattr(sys, "frozen", False) else ["-m", "neurowire"]
+        if document and document.path:
+            arguments.append(str(document.path))
+        QProcess.startDetached(sys.executable, arguments)

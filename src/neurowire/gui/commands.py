@@ -2,24 +2,53 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
 
+from neurowire.gui.actions.files import FileActions
+from neurowire.gui.actions.importing import Importing
+from neurowire.gui.actions.lessons import LessonActions
+from neurowire.gui.actions.saving_plots import Saver
+from neurowire.gui.actions.scoring import Scoring
+from neurowire.gui.appearance import Appearance
+from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.dialogs.about import AboutDialog
 from neurowire.gui.dialogs.glossary import GlossaryDialog
 from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
+from neurowire.gui.workspace import Workspace
 from neurowire.lessons import lesson_files
 from neurowire.lessons.facts import TABS
 from neurowire.network.layers import Dense, Neuron
 from neurowire.project.project import Project
 
-if TYPE_CHECKING:
-    from neurowire.gui.window import MainWindow
-
 Key = QKeySequence.StandardKey
+
+
+class CommandReceiver(Protocol):
+    """What a command may call. The main window provides it."""
+
+    files: FileActions
+    importing: Importing
+    scoring: Scoring
+    saver: Saver
+    lessons: LessonActions
+    appearance: Appearance
+
+    @property
+    def work(self) -> Workspace: ...
+
+    @property
+    def editing(self) -> Editing: ...
+
+    def window(self) -> QWidget: ...
+
+    def paste(self) -> None: ...
+
+    def search_commands(self) -> None: ...
 
 
 def _always(document: Document) -> bool:
@@ -39,13 +68,24 @@ class Command:
     name: str
     menu: str  # a submenu follows a slash
     text: str
-    run: Callable[["MainWindow"], object]
+    run: Callable[[CommandReceiver], object]
     keys: tuple[str | Key, ...] = ()
     needs: Callable[[Document], bool] | None = _always  # None: it works with no project open
     explanation: str = ""
     starts_group: bool = False
     is_a_tick: bool = False
     on_canvas: bool = False  # its keys are for the canvas alone, since other widgets use them too
+
+    def shortcuts(self) -> list[QKeySequence]:
+        """Each one once. A standard key may stand for several, and they differ between systems."""
+        sequences = []
+        for key in self.keys:
+            if isinstance(key, Key):
+                sequences += QKeySequence.keyBindings(key)
+            else:
+                sequences.append(QKeySequence(key))
+        by_name = {sequence.toString(): sequence for sequence in sequences}
+        return list(by_name.values())
 
 
 def _directions() -> Iterator[Command]:
@@ -55,7 +95,7 @@ def _directions() -> Iterator[Command]:
 
 def _direction(way: str, dx: int, dy: int) -> Iterator[Command]:
     word = way.lower()
-    rows: list[tuple[str, str, str, Callable[[MainWindow], object]]] = [
+    rows: list[tuple[str, str, str, Callable[[CommandReceiver], object]]] = [
         ("&Edit/Select", "Select", "", lambda w: w.editing.select_towards(dx, dy, False)),
         ("&Edit/Extend selection", "Extend selection", "Shift+", lambda w: w.editing.select_towards(dx, dy, True)),
         ("&Edit/Move", "Move", "Ctrl+", lambda w: w.editing.nudge(dx, dy)),
@@ -73,7 +113,7 @@ def _of(kind: type) -> Callable[[Document], bool]:
 def _lesson(number: int, lesson: lesson_files.Lesson) -> Command:
     words = f"Lesson {number}: {lesson.title}"
     return Command(
-        f"lesson {number}", "&Learn", words, lambda w: w.start_lesson(lesson), (), None, starts_group=number == 1
+        f"lesson {number}", "&Learn", words, lambda w: w.lessons.start(lesson), (), None, starts_group=number == 1
     )
 
 
@@ -107,6 +147,12 @@ def _colours(name: str) -> Command:
     )
 
 
+def _can_lock(document: Document) -> bool:
+    lowered = document.lowered
+    owners = [owner for owner in lowered.owned if owner[0] in lowered.neurons]
+    return any(document.selection.ids.intersection(owner) for owner in owners)
+
+
 def _has_history(document: Document) -> bool:
     return bool(document.status.frames)
 
@@ -135,7 +181,7 @@ COMMANDS = [
     *(_export(name) for name in ("ONNX", "NumPy", "PyTorch")),
     Command("close", "&File", "&Close, and go to the start page", lambda w: w.files.close(), ("Ctrl+W",),
             starts_group=True),
-    Command("quit", "&File", "&Quit", lambda w: w.close(), ("Ctrl+Q",), None),
+    Command("quit", "&File", "&Quit", lambda w: w.window().close(), ("Ctrl+Q",), None),
 
     Command("undo", "&Edit", "&Undo", lambda w: w.work.document.undo_stack.undo(), (Key.Undo,),
             lambda d: d.undo_stack.canUndo()),
@@ -172,8 +218,7 @@ COMMANDS = [
     Command("freeze", "&Network", "Free&ze or unfreeze", lambda w: w.editing.freeze(), ("Ctrl+Shift+F",),
             lambda d: any(node.layer.can_freeze for node in d.network.members(d.selection.ids)),
             "Training leaves a frozen layer's weights alone", starts_group=True),
-    Command("lock", "&Network", "L&ock or unlock weights", lambda w: w.editing.lock(), ("Ctrl+Shift+K",),
-            lambda d: any(d.selection.ids & {*owner} for owner in d.lowered.owned if owner[0] in d.lowered.neurons)),
+    Command("lock", "&Network", "L&ock or unlock weights", lambda w: w.editing.lock(), ("Ctrl+Shift+K",), _can_lock),
     Command("silence", "&Network", "S&ilence or unsilence", lambda w: w.editing.silence(), ("Ctrl+M",),
             lambda d: any(node.layer.gives_wires for node in d.selection.nodes), "Make it give 0, to see what it does"),
     Command("fix", "&Network", "&Fix the problem", lambda w: w.editing.fix(), ("Ctrl+.",),
@@ -251,12 +296,12 @@ COMMANDS = [
     Command("previous stage", "&Learn", "Step through: &previous stage",
             lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
     *(_lesson(number, lesson) for number, lesson in enumerate(lesson_files.shipped(), 1)),
-    Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.files.open_lesson(), needs=None, starts_group=True),
-    Command("manual", "&Help", "&Manual", lambda w: ManualDialog(w).show(), ("Shift+F1",), None),
-    Command("glossary", "&Help", "&Glossary", lambda w: GlossaryDialog(w).show(), ("F1",), None),
+    Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.lessons.open(), needs=None, starts_group=True),
+    Command("manual", "&Help", "&Manual", lambda w: ManualDialog(w.window()).show(), ("Shift+F1",), None),
+    Command("glossary", "&Help", "&Glossary", lambda w: GlossaryDialog(w.window()).show(), ("F1",), None),
 
     Command("search", "&Help", "&Search commands", lambda w: w.search_commands(), ("Ctrl+K",), None),
-    Command("about", "&Help", "&About Neurowire", lambda w: AboutDialog(w).show(), needs=None),
+    Command("about", "&Help", "&About Neurowire", lambda w: AboutDialog(w.window()).show(), needs=None),
 ]
 # fmt: on
 CANVAS_MENU = [

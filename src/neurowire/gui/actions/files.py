@@ -4,14 +4,14 @@ import functools
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QStandardPaths
-from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from neurowire.errors import NeurowireError
+from neurowire.gui.actions import browsing
+from neurowire.gui.actions.downloading import Fetching
 from neurowire.gui.dialogs.message_boxes import Button, Icon, ask, choose, warn
-from neurowire.lessons import lesson_files
+from neurowire.gui.project_window import ProjectWindow
 from neurowire.live.session import LiveSession
 from neurowire.project import autosave, examples
 from neurowire.project.autosave import Autosave
@@ -19,26 +19,14 @@ from neurowire.project.file.overwriting import Destination, NeedsConsent
 from neurowire.project.file.writing import free_name, is_in_use
 from neurowire.project.project import Project
 
-if TYPE_CHECKING:
-    from neurowire.gui.window import MainWindow
-
-MOST_RECENT = 6
 BRIEF = 30  # seconds of training, which a lesson, or a user who has said so, may start over from without a question
 _PROJECTS = "Neurowire projects (*.nwire)"
-DATA = "Data (*.csv *.tsv *.txt *.tab *.dat *.data *.gz *.xlsx *.xlsm *.xls *.ods *.zip *.npz *ubyte);;All files (*)"
 
 
 class FileActions:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: ProjectWindow, fetching: Fetching) -> None:
         self._window = window
-
-    def recent(self) -> list[Path]:
-        names: list[str] = QSettings().value("recent", [], list)  # type: ignore[assignment]
-        return [path for path in map(Path, names) if path.is_file()]
-
-    def _remember(self, path: Path) -> None:
-        paths = dict.fromkeys([path.resolve(), *self.recent()])
-        QSettings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
+        self._fetching = fetching
 
     def load(self, loader: Callable[[], Project], recovered: Autosave | None = None, unsaved: bool = False) -> bool:
         """It is read before anything is asked, so that a file that cannot be opened costs nothing."""
@@ -48,13 +36,14 @@ class FileActions:
             _ = project.data
             return project
 
-        if not (project := self._window.attempt("Opening…", with_its_data)) or not self.may_leave():
+        project = self._window.attempt("Opening…", with_its_data)
+        if not project or not self.may_leave():
             return False
         if project.file.changed_elsewhere and not recovered:  # by the save that was just agreed to
             project = self._window.attempt("Opening…", with_its_data)
         if project:
             if project.path:
-                self._remember(project.path)
+                browsing.remember(project.path)
             self._window.show_project(project, recovered, unsaved)
         return project is not None
 
@@ -71,7 +60,10 @@ class FileActions:
             answer = ask(self._window, words, names)
             if answer == Button.Open and self.load(found.project, found.autosave):
                 return True
-            found.autosave.discard() if answer == Button.Discard else found.autosave.release()
+            if answer == Button.Discard:
+                found.autosave.discard()
+            else:
+                found.autosave.release()
         return False
 
     def recover(self) -> None:
@@ -82,17 +74,22 @@ class FileActions:
             warn(self._window, "There is no unsaved work to recover.", Icon.Information)
 
     def open(self, path: Path | None = None) -> None:
-        if path := path or self.browse("Open a project", _PROJECTS):
+        path = path or browsing.browse(self._window, "Open a project", _PROJECTS)
+        if path:
             self.load(functools.partial(Project.open, path))
 
     def open_example(self, name: str) -> None:
         example = examples.example(name)
         file = None
-        if not example.download or (file := self._window.fetching.example_data(example)):
-            self.load(functools.partial(Project.from_example, name, file))
+        if example.download:
+            file = self._fetching.example_data(example)
+            if not file:
+                return
+        self.load(functools.partial(Project.from_example, name, file))
 
     def import_onnx(self, path: Path | None = None) -> None:
-        if path := path or self.browse("Import a network", "ONNX (*.onnx)"):
+        path = path or browsing.browse(self._window, "Import a network", "ONNX (*.onnx)")
+        if path:
             self.load(functools.partial(Project.from_onnx, path))
 
     def export(self, to: str) -> None:
@@ -101,24 +98,28 @@ class FileActions:
         window = self._window
         document = self._window.work.document
         suffix = exporting.SUFFIXES[to]
-        name = re.sub(r"\W+", "_", document.title).strip("_").lower() + (f"_{to}" if to != "onnx" else "") + suffix
-        path = self.browse("Export the network", f"{'ONNX' if to == 'onnx' else 'Python'} (*{suffix})", Path(name))
-        if path and self._may_write_companions(path, to):
-            document.engine.tell(lambda live: live.rewind(None))
-            if done := document.engine.attempt(
-                window,
-                "Exporting, and checking the export…",
-                lambda live: exporting.export(live.project, path, to, overwrite=True),
-            ):
-                window.work.banner.say(
-                    done.message
-                    + (
-                        " It has not been trained."
-                        if not document.engine.ask(lambda live: live.project.model.has_learned)
-                        else ""
-                    ),
-                    calm=True,
-                )
+        stem = re.sub(r"\W+", "_", document.title).strip("_").lower()
+        if to == "onnx":
+            name = stem + suffix
+            kinds = f"ONNX (*{suffix})"
+        else:
+            name = f"{stem}_{to}{suffix}"
+            kinds = f"Python (*{suffix})"
+        path = browsing.browse(window, "Export the network", kinds, Path(name))
+        if not path or not self._may_write_companions(path, to):
+            return
+        document.engine.tell(lambda live: live.rewind(None))
+        done = document.engine.attempt(
+            window,
+            "Exporting, and checking the export…",
+            lambda live: exporting.export(live.project, path, to, overwrite=True),
+        )
+        if not done:
+            return
+        words = done.message
+        if not document.engine.ask(lambda live: live.project.model.has_learned):
+            words += " It has not been trained."
+        window.work.banner.say(words, calm=True)
 
     def _may_write_companions(self, path: Path, to: str) -> bool:
         """The file dialog knows nothing of an export's file of weights."""
@@ -128,22 +129,11 @@ class FileActions:
         try:
             Destination(exporting.files_for(path, to)[1:], "export", inputs)
         except NeedsConsent as refusal:
-            return self._agrees_to_replace(refusal.path)
+            return browsing.agrees_to_replace(self._window, refusal.path)
         except NeurowireError as error:
             warn(self._window, error)
             return False
         return True
-
-    def _agrees_to_replace(self, path: Path) -> bool:
-        words = f"{path.name} already exists. Do you want to replace it?"
-        return ask(self._window, words, {Button.Cancel: "Cancel", Button.Yes: "Replace"}) == Button.Yes
-
-    def open_lesson(self) -> None:
-        if path := self.browse("Open a lesson", "Lessons (*.toml)"):
-            try:
-                self._window.start_lesson(lesson_files.read(path))
-            except NeurowireError as error:
-                warn(self._window, error)
 
     def save(self) -> bool:
         document = self._window.work.document
@@ -153,14 +143,15 @@ class FileActions:
         if document.engine.ask(lambda live: not is_in_use(path) and live.project.file.changed_elsewhere):
             words = f"{document.path.name} has been changed by another window or program since it was opened here."
             names = {Button.Save: "Save as a copy…", Button.Discard: "Replace those changes", Button.Cancel: "Cancel"}
-            if (answer := ask(self._window, words, names)) != Button.Discard:
+            answer = ask(self._window, words, names)
+            if answer != Button.Discard:
                 return answer == Button.Save and self.save_as(free_name(document.path))
         return self._write(document.path)
 
     def save_as(self, suggested: Path | None = None) -> bool:
         document = self._window.work.document
         suggested = suggested or document.path or Path(re.sub(r"[^\w -]", "", document.title) + ".nwire")
-        path = self.browse("Save the project", _PROJECTS, suggested)
+        path = browsing.browse(self._window, "Save the project", _PROJECTS, suggested)
         return path is not None and self._write(path)
 
     def close(self) -> None:
@@ -175,9 +166,8 @@ class FileActions:
         if (status.unsaved_weights or status.running) and not (brief and work.restarts_freely):
             tick = QCheckBox(f"Do not ask again in this project after less than {BRIEF} seconds of training")
             tick.toggled.connect(lambda ticked: setattr(work, "restarts_freely", ticked))
-            if not self._offer_to_save(
-                "Save before starting over? What it has learned stays in the Runs tab.", tick if brief else None
-            ):
+            question = "Save before starting over? What it has learned stays in the Runs tab."
+            if not self._offer_to_save(question, tick if brief else None):
                 return
         work.banner.hide()
         document.engine.pause()
@@ -198,7 +188,8 @@ class FileActions:
         document = self._window.work.document
         if document.source and not document.source.has_a_file and document.data and not document.holds_data:
             words = "These rows have no file of their own. Without them the project can predict, but not train."
-            if not (answer := choose(self._window, words, ["Include the rows", "Save without them"])):
+            answer = choose(self._window, words, ["Include the rows", "Save without them"])
+            if not answer:
                 return False
             document.hold_data(answer == "Include the rows")
         try:
@@ -206,29 +197,6 @@ class FileActions:
         except NeurowireError as error:
             warn(self._window, error)
             return False
-        self._remember(path)
+        browsing.remember(path)
         self._window.refresh()
         return True
-
-    def browse_folder(self, title: str) -> Path | None:
-        return self.browse(title, "")
-
-    def browse(self, title: str, kinds: str, save_as: Path | None = None, parent: QWidget | None = None) -> Path | None:
-        """Choose a file to open or, given a name to suggest, one that the user agrees to have written."""
-        recent = self.recent()
-        home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        start = recent[0].parent if recent else home if Path(home).is_dir() else Path.home()
-        dialog = QFileDialog(parent or QApplication.activeModalWidget() or self._window, title, str(start), kinds)
-        if save_as:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.selectFile(str(save_as))
-        else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile if kinds else QFileDialog.FileMode.Directory)
-        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        if chosen and save_as and not chosen.suffix:
-            # Qt could add the suffix, but on some systems it does so after the dialog has asked about the bare name.
-            chosen = chosen.with_suffix(dialog.selectedNameFilter().rpartition("*")[2].rstrip(")") or save_as.suffix)
-            if chosen.is_file() and not self._agrees_to_replace(chosen):
-                return None
-        return chosen

@@ -12,16 +12,19 @@ from neurowire.data.choices import Choices
 from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.data.review import Review
 from neurowire.data.wording import counted, shape_text
-from neurowire.gui.actions.files import DATA
+from neurowire.gui.actions import browsing
+from neurowire.gui.actions.downloading import Fetching
+from neurowire.gui.actions.files import FileActions
+from neurowire.gui.actions.scoring import Scoring
 from neurowire.gui.dialogs.message_boxes import choose, warn
 from neurowire.gui.dialogs.pictures import PicturesDialog
 from neurowire.gui.dialogs.table import TableDialog
+from neurowire.gui.project_window import ProjectWindow
 from neurowire.project import create, examples
 from neurowire.project.file.sources import Changed
 from neurowire.project.project import Project
 
 if TYPE_CHECKING:
-    from neurowire.gui.window import MainWindow
     from neurowire.project.drafts import Draft
 
 _PASTED = "Pasted cells"
@@ -33,15 +36,18 @@ def _are_the_same(chosen: Review, first: Review) -> bool:
 
 
 class Importing:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: ProjectWindow, files: FileActions, fetching: Fetching, scoring: Scoring) -> None:
         self._window = window
+        self._files = files
+        self._fetching = fetching
+        self._scoring = scoring
 
     def choose(self) -> None:
-        if path := self._window.files.browse("Choose your data", DATA):
+        if path := browsing.browse(self._window, "Choose your data", browsing.DATA):
             self.bring(path)
 
     def choose_folder(self) -> None:
-        if path := self._window.files.browse_folder("Choose a folder of pictures"):
+        if path := browsing.browse_folder(self._window, "Choose a folder of pictures"):
             self.bring(path)
 
     def receive(self, given: Path | str) -> None:
@@ -64,17 +70,14 @@ class Importing:
             and (document.status.progress.steps or document.preparation.role == "absent")
             and (not document.data or not document.data.bundled or len(document.preparation.shape) == 3)
         ):
-            ways["Score it" if isinstance(given, Path) and given.is_dir() else "Score its rows"] = functools.partial(
-                window.scoring.score, given
-            )
+            is_a_folder = isinstance(given, Path) and given.is_dir()
+            ways["Score it" if is_a_folder else "Score its rows"] = functools.partial(self._scoring.score, given)
         if document and document.awaits_data and isinstance(given, Path):
             ways["Train this network on it"] = functools.partial(self._give, given)
         ways["Start a new project"] = functools.partial(self.bring, given)
-        if (
-            answer := choose(window, f"What would you like to do with {name}?", list(ways))
-            if len(ways) > 1
-            else next(iter(ways))
-        ):
+        if len(ways) == 1:
+            self.bring(given)
+        elif answer := choose(window, f"What would you like to do with {name}?", list(ways)):
             ways[answer]()
 
     def give_data(self) -> None:
@@ -82,20 +85,18 @@ class Importing:
         window = self._window
         document = self._window.work.document
         if document.wanted_example:
-            if file := window.fetching.example_data(examples.example(document.wanted_example)):
+            if file := self._fetching.example_data(examples.example(document.wanted_example)):
                 self._give_at_once(file)
             return
         shape = document.preparation.shape
-        files = window.files
         ways: dict[str, Callable[[], object]] = (
             {"MNIST’s digits": lambda: self._give_at_once("mnist")} if math.prod(shape) == 784 else {}
         )
-        ways["A file…"] = lambda: self._give(files.browse("Choose its data", DATA))
+        ways["A file…"] = lambda: self._give(browsing.browse(window, "Choose its data", browsing.DATA))
         if len(shape) == 3:
-            ways["A folder of pictures…"] = lambda: self._give(files.browse_folder("Choose its pictures"))
-        if answer := choose(
-            window, f"It takes {shape_text(shape)}. What should it be scored on, and learn from?", list(ways)
-        ):
+            ways["A folder of pictures…"] = lambda: self._give(browsing.browse_folder(window, "Choose its pictures"))
+        words = f"It takes {shape_text(shape)}. What should it be scored on, and learn from?"
+        if answer := choose(window, words, list(ways)):
             ways[answer]()
 
     def _give(self, path: Path | None) -> None:
@@ -106,15 +107,16 @@ class Importing:
             self.bring(path, choices, replacing=True)
 
     def _give_at_once(self, data: Path | str) -> None:
-        if project := self._window.work.document.engine.attempt(
-            self._window, "Reading its data…", lambda live: live.project.with_data(data)
-        ):
+        engine = self._window.work.document.engine
+        project = engine.attempt(self._window, "Reading its data…", lambda live: live.project.with_data(data))
+        if project:
             self._window.show_project(project, unsaved=True)
 
     def paste(self) -> bool:
         """Gives whether the clipboard holds rows."""
         text = QApplication.clipboard().text()
-        if is_a_table := len(text.strip().splitlines()) > 1 and not text.startswith("{"):
+        is_a_table = len(text.strip().splitlines()) > 1 and not text.startswith("{")
+        if is_a_table:
             self.receive(text)
         return is_a_table
 
@@ -151,18 +153,17 @@ class Importing:
                 return
             if not self._may_lose_labels(chosen if replacing else None):
                 return
-            if chosen.choices.pretrained and not (weights := window.fetching.resnet_file()):
+            weights = self._fetching.resnet_file() if chosen.choices.pretrained else None
+            if chosen.choices.pretrained and not weights:
                 return
 
             def make() -> Project:
                 like = window.engine.live.project if replacing and window.engine.live else None
-                project = Project.from_review(
-                    chosen, draft.name, draft.file, like, weights if chosen.choices.pretrained else None
-                )
+                project = Project.from_review(chosen, draft.name, draft.file, like, weights)
                 project.file.holds_data = holds_data
                 return project
 
-            if window.files.load(make, unsaved=True):
+            if self._files.load(make, unsaved=True):
                 dialog.accept()
                 if chosen.choices.read_as == "recordings" and not replacing:
                     words = (
@@ -183,8 +184,11 @@ class Importing:
             dialog.show()
 
     def _may_lose_labels(self, review: Review | None) -> bool:
-        source = self._window.work.document.source if review else None
-        if not (review and source and (lost := source.labels_for(review)[1])):
+        if not review:
+            return True
+        source = self._window.work.document.source
+        lost = source.labels_for(review)[1] if source else 0
+        if not lost:
             return True
         words = f"{counted(lost, 'label')} that you gave in the app would not carry over to these rows and targets."
         return bool(choose(self._window, words, ["Go on without them"]))
@@ -197,13 +201,15 @@ class Importing:
         if path:
             options = ["Start again with it", "Find the original…"]
             words = f"{path.name} has changed. To learn from it as it is now, the training must start over."
-            if (answer := choose(window, words, options)) != options[1]:
+            answer = choose(window, words, options)
+            if answer != options[1]:
                 if answer:
                     self.bring(path, source.reference.choices.for_other_rows, replacing=True)
                 return
         is_a_folder = not source.reference.is_a_table and "." not in source.reference.name
         title = f"Find {source.reference.name}"
-        if not (found := window.files.browse_folder(title) if is_a_folder else window.files.browse(title, DATA)):
+        found = browsing.browse_folder(window, title) if is_a_folder else browsing.browse(window, title, browsing.DATA)
+        if not found:
             return
         try:
             project = window.attempt(f"Reading {found.name}…", functools.partial(self._found, found), Changed)

@@ -13,17 +13,17 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
 from neurowire.gui import theme
-from neurowire.gui.actions import pdf
+from neurowire.gui.actions import browsing, pdf
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.dialogs.message_boxes import Button, ask
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.project_window import ProjectWindow
 from neurowire.project.file.overwriting import Destination, Kind
 from neurowire.project.outputs.sheets import write_rows
 
 if TYPE_CHECKING:
     from neurowire.exchange.report import Report
-    from neurowire.gui.window import MainWindow
 
 SHARPNESS = 2  # pixels for each point of a PNG
 
@@ -35,7 +35,8 @@ def _size(shown: QWidget) -> QSizeF:
 def _paint(shown: QWidget, painter: QPainter) -> None:
     """The canvas whole, and a plot without its button."""
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-    painter.fillRect(box := QRectF(QPoint(), _size(shown)), QColor(theme.PAPER))
+    box = QRectF(QPoint(), _size(shown))
+    painter.fillRect(box, QColor(theme.PAPER))
     if isinstance(shown, Canvas):
         modes = {item: item.cacheMode() for item in shown.board.items()}
         for item in modes:
@@ -76,9 +77,12 @@ def as_file(shown: QWidget, suffix: str) -> bytes:
             _paint(shown, painter)
 
     if suffix == ".csv" and isinstance(shown, Panel):
-        write_rows(text := io.StringIO(), shown.numbers())
+        text = io.StringIO()
+        write_rows(text, shown.numbers())
         return text.getvalue().encode("utf-8-sig")
-    return _written(svg if suffix == ".svg" else lambda buffer: as_image(shown).save(buffer, "PNG"))  # type: ignore[call-overload]
+    if suffix == ".svg":
+        return _written(svg)
+    return _written(lambda buffer: as_image(shown).save(buffer, "PNG"))  # type: ignore[call-overload]
 
 
 def as_pdf(report: "Report") -> bytes:
@@ -86,16 +90,13 @@ def as_pdf(report: "Report") -> bytes:
 
 
 class Saver:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: ProjectWindow) -> None:
         self._window = window
 
     def _ways(self, shown: QWidget) -> dict[str, Callable[[], object]]:
         kinds = {"Save as PNG…": ".png", "Save as SVG…": ".svg"}
-        kinds |= (
-            {"Save the numbers as CSV…": ".csv"}
-            if isinstance(shown, Panel) and next(iter(shown.numbers()), None)
-            else {}
-        )
+        if isinstance(shown, Panel) and next(iter(shown.numbers()), None):
+            kinds["Save the numbers as CSV…"] = ".csv"
         ways: dict[str, Callable[[], object]] = {
             "Copy the picture": lambda: QApplication.clipboard().setImage(as_image(shown))
         }
@@ -127,7 +128,8 @@ class Saver:
 
     def _destination(self, kind: Kind, formats: str, name: Path) -> Destination | None:
         window = self._window
-        if not (path := window.files.browse(f"Save the {kind}", formats, name)):
+        path = browsing.browse(window, f"Save the {kind}", formats, name)
+        if not path:
             return None
         return window.work.document.engine.attempt(
             window,
@@ -152,12 +154,14 @@ class Saver:
         rows = QCheckBox("Also show individual rows, such as its worst mistakes")
         kinds = {Button.Yes: "Save as HTML…", Button.No: "Save as PDF…", Button.Cancel: "Cancel"}
         words = "A report has the data’s summary, the network, and its results on the test rows."
-        if (answer := ask(window, words, kinds, rows)) == Button.Cancel:
+        answer = ask(window, words, kinds, rows)
+        if answer == Button.Cancel:
             return
         suffix = ".html" if answer == Button.Yes else ".pdf"
         include_rows = rows.isChecked()
         name = Path(re.sub(r"[^\w -]", "", work.document.title) + f" report{suffix}")
-        if not (destination := self._destination("report", f"{suffix[1:].upper()} (*{suffix})", name)):
+        destination = self._destination("report", f"{suffix[1:].upper()} (*{suffix})", name)
+        if not destination:
             return
         folds = work.results_tab.folds
         made = work.document.engine.attempt(

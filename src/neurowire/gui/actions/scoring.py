@@ -2,41 +2,39 @@
 
 import functools
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog
 
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Unsettled
 from neurowire.data.pictures import PICTURE_SUFFIXES
-from neurowire.gui.actions.files import DATA
+from neurowire.gui.actions import browsing
 from neurowire.gui.dialogs.scale import answer_to
 from neurowire.gui.dialogs.sheet import SheetDialog
+from neurowire.gui.project_window import ProjectWindow
 from neurowire.live.session import LiveSession
 from neurowire.project import unlabelled
 from neurowire.project.outputs.sheets import Sheet
-
-if TYPE_CHECKING:
-    from neurowire.gui.window import MainWindow
 
 _SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 
 
 class Scoring:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: ProjectWindow) -> None:
         self._window = window
 
     def score_a_folder(self) -> None:
-        if path := self._window.files.browse_folder("Choose a folder of pictures to score"):
+        if path := browsing.browse_folder(self._window, "Choose a folder of pictures to score"):
             self.score(path)
 
     def try_a_picture(self) -> None:
-        kinds = f"Pictures ({' '.join(f'*{suffix}' for suffix in PICTURE_SUFFIXES)});;All files (*)"
-        if path := self._window.files.browse("Choose a picture", kinds):
+        patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
+        kinds = f"Pictures ({patterns});;All files (*)"
+        if path := browsing.browse(self._window, "Choose a picture", kinds):
             self._window.work.try_a_picture(path)
 
     def score_a_file(self) -> None:
-        if path := self._window.files.browse("Choose the rows to score", DATA):
+        if path := browsing.browse(self._window, "Choose the rows to score", browsing.DATA):
             self.score(path)
 
     def score(self, given: Path | str | None, asked: Choices | None = None) -> None:
@@ -44,7 +42,13 @@ class Scoring:
         window = self._window
         document = self._window.work.document
         asked = asked or Choices()
-        name = given.name if isinstance(given, Path) else "the pasted rows" if given else "the rows with no label"
+        file = given if isinstance(given, Path) else None
+        if file:
+            name = file.name
+        elif given:
+            name = "the pasted rows"
+        else:
+            name = "the rows with no label"
 
         def predict() -> tuple[Sheet, bool]:
             assert window.engine.live
@@ -63,20 +67,20 @@ class Scoring:
             if fix := answer_to(window, doubt.finding):
                 self.score(given, fix(asked))
             return
-        if scored:
-            stem = given.stem if isinstance(given, Path) else document.title
-            save = functools.partial(self._save, scored[0], stem, given if isinstance(given, Path) else None)
-            warning = "" if scored[1] else "This network has not been trained, so these are guesses."
-            SheetDialog(window, name, scored[0], warning, save).show()
+        if not scored:
+            return
+        sheet, has_learned = scored
+        stem = file.stem if file else document.title
+        save = functools.partial(self._save, sheet, stem, file)
+        warning = "" if has_learned else "This network has not been trained, so these are guesses."
+        SheetDialog(window, name, sheet, warning, save).show()
 
     def _save(self, sheet: Sheet, stem: str, scored: Path | None, dialog: QDialog) -> None:
         window = self._window
         name = f"{stem} predictions.xlsx"
-        if not (
-            path := window.files.browse(
-                "Save the predictions", _SHEETS, scored.with_name(name) if scored else Path(name), dialog
-            )
-        ):
+        suggested = scored.with_name(name) if scored else Path(name)
+        path = browsing.browse(dialog, "Save the predictions", _SHEETS, suggested)
+        if not path:
             return
 
         def write(live: LiveSession) -> bool:
