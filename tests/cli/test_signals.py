@@ -78,16 +78,17 @@ def test_a_sweep_whose_terminal_closes_keeps_its_trials_and_leaves_no_process(pr
 
 WINDOW = """
 import os, signal
-from neurowire.gui import app, asking
+from neurowire.gui import app
+from neurowire.gui.dialogs import message_boxes
 
 def begin(window, name):
     window.files.open_example("xor")
     document = window.work.document
     document.change_runs(lambda project: project.train(2))
     os.kill(os.getpid(), signal.SIGHUP)
-    asking.warn(window, "A question that nobody is there to answer")
+    message_boxes.warn(window, "A question that nobody is there to answer")
 
-app.Window.begin = begin
+app.MainWindow.begin = begin
 raise SystemExit(app.run(None))
 """
 
