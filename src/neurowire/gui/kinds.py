@@ -17,8 +17,8 @@ from neurowire.data.kinds import (
     Pictures,
     Recordings,
     Sequences,
-    Series,
     TableRows,
+    TimeSeries,
     Vectors,
 )
 from neurowire.data.preparation import DataKind, Preparation
@@ -103,7 +103,7 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         rows_make="recordings",
         split_menu=split_menus.of_recordings,
     ),
-    Series: replace(
+    TimeSeries: replace(
         _SEQUENCES,
         views=("Forecast", "Why"),
         training_plot="forecast",

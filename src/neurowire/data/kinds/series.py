@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # Arrow takes a while to import, so each method imports what 
 _GROWTH = 4  # how many times larger or smaller a series may become, before its unit is questioned
 
 
-class Series(TableSteps):
+class TimeSeries(TableSteps):
     kind: str = "series"
 
     read_as = "series"
