@@ -7,7 +7,7 @@ from typing import Any, Literal
 from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import Series
+from neurowire.data.kinds import TimeSeries
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, Reconstruction, Target, TargetKind
 from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, significance
@@ -64,7 +64,7 @@ class DataEvaluation:
 BY_DATA: dict[type, DataEvaluation] = {
     Preparation: DataEvaluation(),
     # A series' steps are so alike that gradient descent would stop far short of the best fit.
-    Series: DataEvaluation("exact", lambda said, data: [result_charts.forecast(said, data)]),
+    TimeSeries: DataEvaluation("exact", lambda said, data: [result_charts.forecast(said, data)]),
 }
 
 

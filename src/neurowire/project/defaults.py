@@ -11,7 +11,7 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import NumericPictures, Pictures, Sequences, Series, TableRows, Vectors
+from neurowire.data.kinds import NumericPictures, Pictures, Sequences, TableRows, TimeSeries, Vectors
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Numbers
 from neurowire.errors import NetworkError
@@ -157,7 +157,7 @@ def _for_pictures(data: Dataset, preparation: Preparation, choices: Choices, usu
     return _for_sequences(data, preparation, choices, usual)
 
 
-def _for_a_series(data: Dataset, preparation: Series, choices: Choices, usual: Settings) -> Suggestion:
+def _for_a_series(data: Dataset, preparation: TimeSeries, choices: Choices, usual: Settings) -> Suggestion:
     """It starts by repeating the last value, along a wire of its own, and learns a correction. Where the series
     drifts, the correction sees only its changes, since later levels may be unlike any that it trained on.
     """
@@ -219,7 +219,7 @@ BY_DATA: dict[DataKind, Defaults] = {
     TableRows: Defaults(_dense_layers, _for_a_table),
     Vectors: Defaults(_dense_layers, _for_a_table),
     Sequences: Defaults(lambda shape: for_sequences(recurrent=False), _for_sequences),
-    Series: Defaults(lambda shape: for_sequences(recurrent=False), _for_a_series),
+    TimeSeries: Defaults(lambda shape: for_sequences(recurrent=False), _for_a_series),
     Pictures: Defaults(_picture_layers, _for_pictures),
     NumericPictures: Defaults(_picture_layers, _for_pictures),
 }

@@ -11,7 +11,7 @@ from neurowire.data.kinds.arrays import NumericPictures, ScaledArrays, Sequences
 from neurowire.data.kinds.from_tables import FromTables
 from neurowire.data.kinds.pictures import Pictures
 from neurowire.data.kinds.recordings import Recordings
-from neurowire.data.kinds.series import Series
+from neurowire.data.kinds.series import TimeSeries
 from neurowire.data.kinds.table import TableRows
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Reconstruction, target_for
@@ -23,8 +23,8 @@ __all__ = [
     "Recordings",
     "ScaledArrays",
     "Sequences",
-    "Series",
     "TableRows",
+    "TimeSeries",
     "Vectors",
 ]
 
@@ -35,7 +35,7 @@ SavedPreparation = Annotated[
 TABLE_KINDS: dict[str, type[FromTables]] = {
     "rows": TableRows,
     "recordings": Recordings,
-    "series": Series,
+    "series": TimeSeries,
     "pictures": Pictures,
 }
 # What an array of numbers is taken as, by the axes of one example.
