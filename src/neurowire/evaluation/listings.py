@@ -71,8 +71,8 @@ def confusion(figures: dict[str, Any], names: Sequence[str]) -> Listing:
 def of_metrics(figures: dict[str, Any], target: Target) -> Listing:
     """Those that these rows could give."""
     rows = []
-    for place, metric in enumerate(target.metrics):
-        interval = figures.get(f"{metric.key}_interval" if place else "interval")
+    for metric in target.metrics:
+        interval = figures.get(target.interval_key(metric))
         if figures.get(metric.key) is not None:
             rows.append([metric.title, metric.text_with_interval(figures[metric.key], interval, target.unit)])
     return Listing("Scores", ["Measure", "Score (95% interval)"], rows)

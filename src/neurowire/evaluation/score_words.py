@@ -18,34 +18,40 @@ def is_fine(figures: dict[str, Any]) -> bool:
 
 def with_interval(metric: Metric, figures: dict[str, Any], target: Target) -> str:
     """Such as " (95% interval 88.1% to 96.2%)", or nothing."""
-    interval = figures.get("interval" if metric is target.metrics[0] else f"{metric.key}_interval")
+    interval = figures.get(target.interval_key(metric))
     if not interval:
         return ""
     low, high = (metric.text(end, target.unit, is_fine(figures)) for end in interval)
     return f" (95% interval {low} to {high})"
 
 
-def of_the_headline(figures: dict[str, Any], target: Target, rows: str) -> list[str]:
-    metric = target.metrics[0]
+def leading_metric(figures: dict[str, Any], target: Target) -> Metric:
+    """The target's own choice, unless these rows cannot give it."""
+    return target.metrics[0] if figures[target.lead_metric.key] is None else target.lead_metric
+
+
+def of_one(metric: Metric, figures: dict[str, Any], target: Target, rows: str) -> str:
     score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
     spread = with_interval(metric, figures, target)
-    first = f"{score[0].upper()}{score[1:]} on {rows}{spread}{target.beside_the_headline(figures)}."
-    return [first, *target.after_the_headline(figures)]
+    return f"{score[0].upper()}{score[1:]} on {rows}{spread}{target.beside_the_headline(figures)}."
+
+
+def of_the_headline(figures: dict[str, Any], target: Target, rows: str) -> list[str]:
+    return [of_one(target.metrics[0], figures, target, rows), *target.after_the_headline(figures)]
 
 
 def of_classes(figures: dict[str, Any], target: Classes, rows: str) -> list[str]:
-    said = of_the_headline(figures, target, rows)
+    accuracy, *more = of_the_headline(figures, target, rows)
     if figures.get("threshold", 0.5) != 0.5:
-        said.append(f"That is at a threshold of {figures['threshold']:.1%}.")
-    constant = figures.get("baselines", {}).get("constant")
-    if target.is_lopsided and constant is not None:
-        rival = f"Giving every row the same answer gets {ACCURACY.text(constant, is_fine=is_fine(figures))}"
-        said.append(f"{rival}, so accuracy says little here, and the AUC says more.")
-    if figures[AUC.key] is not None:
-        said.append(_of_the_area(figures, target))
-    if "calibration" in figures:
-        said += _of_the_risks(figures, target)
-    return said
+        accuracy += f" That is at a threshold of {figures['threshold']:.1%}."
+    area = [] if figures[AUC.key] is None else [_of_the_area(figures, target)]
+    risks = _of_the_risks(figures, target) if "calibration" in figures else []
+    if not target.is_lopsided:
+        return [accuracy, *more, *area, *risks]
+    commonest = max(figures["classes"], key=lambda one: one["rows"])
+    share = ACCURACY.text(commonest["rows"] / figures["rows"], is_fine=is_fine(figures))
+    accuracy += f" Accuracy says little here, since always answering {commonest['name']} is {share} right."
+    return [*area, *risks, accuracy, *more]
 
 
 def _of_the_area(figures: dict[str, Any], target: Classes) -> str:

@@ -1,5 +1,6 @@
 """How good some predictions are. A score that these rows cannot give is None."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,25 +8,26 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.evaluation.predictions import Predictions
 from neurowire.metrics import risks
+from neurowire.metrics.metric import Metric
 from neurowire.metrics.statistics import share_interval
 
 MOST_CLASSES = 100  # in a confusion matrix that is given as numbers
 
 
-def headline(said: Predictions) -> dict[str, Any]:
-    """The target's first metric, with its 95% interval."""
-    metric = said.target.metrics[0]
-    return {metric.key: metric.value(said), "interval": metric.interval(said)}
-
-
-def by_metric(said: Predictions) -> dict[str, Any]:
-    """Every one of the target's metrics. Any other that has an interval gives it as KEY_interval."""
-    figures = headline(said)
-    for metric in said.target.metrics[1:]:
+def by_metric(said: Predictions, metrics: Sequence[Metric] | None = None) -> dict[str, Any]:
+    """Some or all of the target's metrics, each with any interval that it has."""
+    figures: dict[str, Any] = {}
+    for metric in metrics or said.target.metrics:
         figures[metric.key] = metric.value(said)
         if metric.has_an_interval:
-            figures[f"{metric.key}_interval"] = metric.interval(said)
+            figures[said.target.interval_key(metric)] = metric.interval(said)
     return figures
+
+
+def at_a_glance(said: Predictions) -> dict[str, Any]:
+    """Just enough for one sentence, which is quick to find while it trains."""
+    target = said.target
+    return by_metric(said, list(dict.fromkeys([target.metrics[0], target.lead_metric, target.ranking_metric])))
 
 
 def of_classes(said: Predictions) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Target
 from neurowire.evaluation.kinds import evaluation_of
-from neurowire.evaluation.score_words import is_fine
+from neurowire.evaluation.predictions import Predictions
+from neurowire.evaluation.score_words import is_fine, leading_metric, of_one
+from neurowire.evaluation.scores import at_a_glance
 from neurowire.wording import counted, listed_with_and
 
 MOST_LOOKS = 5  # different networks, after which the test rows have helped to choose among them
@@ -39,11 +41,17 @@ def verdict(result: dict[str, Any], target: Target, noun: str) -> Verdict:
     figures = result["targets"][target.name] | {"rows": result["rows"]}
     rows = counted(result["rows"], noun)
     scores = evaluation_of(target).score_sentences(figures, target, rows)
-    if "verdict" not in figures:
-        return Verdict(scores[0], scores[1:])
-    if not result.get("held_out", True):
-        return Verdict(scores[0], [*scores[1:], _comparison(figures, target)])
+    if "verdict" not in figures or not result.get("held_out", True):
+        lead = of_one(leading_metric(figures, target), figures, target, rows)
+        details = [sentence for sentence in scores if sentence != lead]
+        return Verdict(lead, [*details, _comparison(figures, target)] if "verdict" in figures else details)
     return Verdict(_lead(figures, target, rows), [*scores, _comparison(figures, target), *_doubts(figures, target)])
+
+
+def so_far(said: Predictions, noun: str) -> str:
+    """One sentence, with no comparison."""
+    figures = at_a_glance(said) | {"rows": len(said.rows)}
+    return of_one(leading_metric(figures, said.target), figures, said.target, counted(len(said.rows), noun))
 
 
 def _rival_name(key: str, target: Target) -> str:
@@ -51,7 +59,7 @@ def _rival_name(key: str, target: Target) -> str:
 
 
 def _lead(figures: dict[str, Any], target: Target, rows: str) -> str:
-    metric = target.lead_metric if figures.get(target.lead_metric.key) is not None else target.metrics[0]
+    metric = leading_metric(figures, target)
     score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
     task = f"{target.task_words} ({score} on {rows})"
     if not figures["learned"]:
@@ -89,7 +97,7 @@ def _doubts(figures: dict[str, Any], target: Target) -> list[str]:
 
 def _is_too_small(figures: dict[str, Any], target: Target) -> bool:
     metric = target.lead_metric
-    interval = figures.get("interval" if metric is target.metrics[0] else f"{metric.key}_interval")
+    interval = figures.get(target.interval_key(metric))
     width = interval[1] - interval[0] if interval else math.inf
     widest = 2 * WIDE * abs(figures[metric.key]) if metric.scale == "amount" else WIDE
     return bool(figures["rows"] < FEW_ROWS or width > widest)

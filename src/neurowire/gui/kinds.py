@@ -23,8 +23,6 @@ from neurowire.data.kinds import (
 )
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Classes, Numbers, RawOutput, Reconstruction, Target, TargetKind, YesOrNo
-from neurowire.evaluation import scores
-from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.canvas import faces
 from neurowire.gui.dialogs import split_menus
 from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, YesOrNoMap
@@ -142,7 +140,7 @@ class TargetDisplay:
     spread_plot: Callable[[Any], SpreadPlot]  # of the right answers, in the Data tab
     map_style: type[MapStyle]
     large_answer_face: AnswerFace | None = None  # in the Try it tab, if that differs from the card's
-    live_figures: Callable[[Predictions], dict[str, Any]] = scores.by_metric  # for the sentence above the results
+    first_view: Callable[[Any], str] = lambda target: ""  # that Results opens on, if not the first that is listed
     label_words: Callable[[Target, Dataset, int], str] = _given_words  # for a row in the Data tab
     widest_guess: Callable[[Any], str] = lambda target: "888, is 888"  # for which a gallery leaves room
     marks_mistakes: bool = False  # whether a guess with any error is in red
@@ -156,7 +154,6 @@ _CLASSES = TargetDisplay(
     spread_plot=ClassCounts,
     map_style=ClassMap,
     large_answer_face=faces.large_chances_face,
-    live_figures=scores.headline,
     widest_guess=_longest_mistake,
     marks_mistakes=True,
 )
@@ -169,7 +166,12 @@ _NUMBERS = TargetDisplay(
 )
 BY_TARGET: dict[TargetKind, TargetDisplay] = {
     Classes: _CLASSES,
-    YesOrNo: replace(_CLASSES, views=(*_CLASSES.views, "Yes or no", "ROC and more"), map_style=YesOrNoMap),
+    YesOrNo: replace(
+        _CLASSES,
+        views=(*_CLASSES.views, "Yes or no", "ROC and more"),
+        map_style=YesOrNoMap,
+        first_view=lambda target: "Yes or no" if target.is_lopsided else "",
+    ),
     Numbers: _NUMBERS,
     RawOutput: replace(_NUMBERS, answer_face=faces.raw_output_face),
     Reconstruction: replace(

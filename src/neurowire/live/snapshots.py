@@ -316,7 +316,7 @@ class SnapshotTaker:
             score = target.ranking_metric.value(self._predictions(data, check, answer))
             if score is not None:
                 scores[target.name] = score
-        return scores
+        return {name: score for name, score in scores.items() if np.isfinite(score)}
 
     def _notices(self, data: Dataset) -> list[Problem]:
         rows = data.split.training

@@ -17,7 +17,7 @@ from neurowire.metrics.metric import Metric
 from neurowire.wording import chance_text, counted
 
 MOST_CLASSES = 2_000
-LOPSIDED = 0.75  # the commonest class's share, from which accuracy misleads
+LOPSIDED = 0.75  # the commonest class's share, past which accuracy misleads
 Labels = tuple[StrictBool, ...] | tuple[StrictInt, ...] | tuple[str, ...]
 
 
@@ -44,7 +44,7 @@ class Classes(Target):
 
     @property
     def is_lopsided(self) -> bool:
-        return max(self.shares, default=0) >= LOPSIDED
+        return max(self.shares, default=0) > LOPSIDED
 
     def require_suits(self, shape: tuple[int, ...]) -> None:
         if len(self.shares) not in (0, len(self.classes)):

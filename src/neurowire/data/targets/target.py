@@ -205,6 +205,10 @@ class Target(Kinded):
     def constant_answers(self, given: Array) -> dict[str, Array]:
         """What to say for every row, with no model. A network must beat them all; "constant" is the one shown."""
 
+    def interval_key(self, metric: Metric) -> str:
+        """In the JSON."""
+        return "interval" if metric == self.metrics[0] else f"{metric.key}_interval"
+
     @property
     def lead_metric(self) -> Metric:
         """The one score that the verdict's first sentence gives."""

@@ -6,11 +6,12 @@ from PySide6.QtGui import QAction
 
 from neurowire.evaluation import listings, verdicts
 from neurowire.evaluation.predictions import Predictions
+from neurowire.gui.dialogs.verdict import VerdictDialog
 from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ListingPlot
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.tabs.results.view import View
-from neurowire.gui.widgets.controls import action_button, boxed, column, label, row, scrolling
+from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, scrolling
 
 _HOW = (
     "With few rows, one score depends on which were held out. This trains five new copies of the network, each with "
@@ -27,9 +28,15 @@ class FoldsView(View):
         self._result: tuple[object, dict[str, Any]] | None = None
         self.words = label(wrap=True)
         self.start = action_button(run)
+        self.details = button("Details…", self._show_details, "small")
         self.listing = ListingPlot("Folds")
         self.side_by_side(
-            (Panel("Cross-validation", scrolling(boxed(column(self.words, row(self.start, None), None)))), 9),
+            (
+                Panel(
+                    "Cross-validation", scrolling(boxed(column(self.words, row(self.start, self.details, None), None)))
+                ),
+                9,
+            ),
             (self.listing, 11),
         )
 
@@ -53,15 +60,21 @@ class FoldsView(View):
             self._result = self._design, result
             self.document.deeds["cross-validate"] += 1
 
+    def _show_details(self) -> None:
+        data = self.document.data
+        if self.result and data:
+            VerdictDialog(self, self.result, self._target, f"held-out {data.noun}").open()
+
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         result = self.result
         target = said.target
         data = self.document.data
         self.start.setVisible(not result)
+        self.details.setVisible(bool(result))
+        self._target = target
         if result and data:
-            self.words.setText(
-                verdicts.verdict(result["targets"][target.name], target, result["rows"], f"held-out {data.noun}")
-            )
+            lead = verdicts.verdict(result, target, f"held-out {data.noun}").lead
+            self.words.setText(" ".join([lead, *verdicts.cautions(result)]))
             self.listing.show_listing(listings.of_folds(result["folds"], result, target))
         else:
             self.words.setText(_HOW)

@@ -8,7 +8,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from neurowire.evaluation import verdicts
+from neurowire.evaluation.assessment import Assessment
+from neurowire.evaluation.comparison import Result
 from neurowire.evaluation.predictions import Predictions
+from neurowire.gui.dialogs.verdict import VerdictDialog
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import target_display, views_of
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
@@ -56,6 +59,7 @@ class ResultsTab(QWidget):
         self.targets.addItems([target.name for target in document.preparation.targets])
         self.score = action_button(actions["test"], "primary")
         self.back = button("Back to validation", self._forget_test, "small")
+        self.details = button("Details…", self._show_details, "small")
         self.report = action_button(actions["report"], "small", "Report…")
         self._actions = actions
         self._views: dict[str, View] = {}
@@ -73,7 +77,8 @@ class ResultsTab(QWidget):
         side.setFixedWidth(138)
         self.targets.setVisible(self.targets.count() > 1)
         self.heading.setFixedWidth(124)
-        top = row(self.heading, (self.words, 1), self.score, self.back, self.report, margins=(14, 5, 10, 5), spacing=6)
+        buttons = self.details, self.score, self.back, self.report
+        top = row(self.heading, (self.words, 1), *buttons, margins=(14, 5, 10, 5), spacing=6)
         self._below = row(side, rule(True), (self._pages, 58), rule(True), (self.predictions, 42), spacing=0)
         self.setLayout(column(top, rule(), (self._below, 1), spacing=0))
 
@@ -170,6 +175,7 @@ class ResultsTab(QWidget):
         self.heading.setText("All rows" if data and data.whole else part)
         self.score.setVisible(not test)
         self.back.setVisible(bool(test))
+        self.details.setVisible(bool(said))
         self.words.setText(self._words(said, result) if said else "")
         self._show_view(said)
 
@@ -178,13 +184,18 @@ class ResultsTab(QWidget):
         target = said.target
         assert data
         if result:
-            verdict = verdicts.verdict(
-                result["targets"][target.name], target, result["rows"], data.test_noun, not data.whole
-            )
-            return " ".join([verdict, *verdicts.cautions(result)])
-        figures = target_display(target).live_figures(said)
+            return " ".join([verdicts.verdict(result, target, data.test_noun).lead, *verdicts.cautions(result)])
         advice = f"It is trained and scored on {data.whole}." if data.whole else _ADVICE
-        return f"{verdicts.verdict(figures, target, len(said.rows), data.noun)} {advice}"
+        return f"{verdicts.so_far(said, data.noun)} {advice}"
+
+    def _show_details(self) -> None:
+        data = self._document.data
+        said = self._summary[1]["said"]
+        result = self._summary[1]["result"]
+        assert data
+        noun = data.test_noun if result else data.noun
+        result = result or Assessment({said.target.name: Result(said, {})}).summary()
+        VerdictDialog(self, result, said.target, noun).open()
 
     def _show_view(self, said: Predictions | None) -> None:
         offered = views_of(self._document.preparation, said.target) if said else set()
@@ -193,7 +204,8 @@ class ResultsTab(QWidget):
             for place, is_suited in enumerate(suits):
                 self.list.setRowHidden(place, not is_suited)
             if said and (self.list.currentRow() < 0 or not suits[self.list.currentRow()]):
-                self.list.setCurrentRow(suits.index(True))
+                first = target_display(said.target).first_view(said.target)
+                self.list.setCurrentRow(TITLES.index(first) if first else suits.index(True))
         if not said:
             self._empty.setText(why_no_predictions(self._document))
             self._pages.setCurrentWidget(self._empty)

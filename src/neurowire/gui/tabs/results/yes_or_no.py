@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
-from neurowire.evaluation import listings, result_charts, scores, verdicts
+from neurowire.evaluation import listings, risk_charts, score_words, scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui import drawing, theme
 from neurowire.gui.document import Document
@@ -17,6 +17,7 @@ from neurowire.gui.plots.panel import Painted, Panel
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
+from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.model.decisions import Decision
 
 NOTCHES = 200
@@ -33,13 +34,20 @@ class ThresholdView(View):
         self.positive.setAccessibleName("Positive class")
         self.slider.setAccessibleName("Threshold")
         self.slider.setRange(1, NOTCHES - 1)
-        self.rule = label(wrap=True)
+        self.threshold = _percent_box("Threshold, in percent")
+        self.sensitivity = _percent_box("Sensitivity to reach, in percent")
         self.people = label(role="heading", wrap=True)
         self.where = label(role="muted", wrap=True)
         body = column(
-            row(label("Find", "muted"), (self.positive, 1)),
-            self.rule,
-            self.slider,
+            row(
+                label("Find", "muted"),
+                (self.positive, 1),
+                label("when its chance is over"),
+                self.threshold,
+                label("%"),
+                spacing=5,
+            ),
+            row((self.slider, 1), label("or find"), self.sensitivity, label("% of them"), spacing=5),
             self.people,
             self.where,
             None,
@@ -48,10 +56,12 @@ class ThresholdView(View):
         self.measures = ListingPlot()
         self._crowds = Painted()
         self._crowds.setFixedHeight(92)
-        body.insertWidget(body.indexOf(self.people) + 1, self._crowds)
+        body.insertWidget(body.indexOf(self.where) + 1, self._crowds)
         self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 9), (self.measures, 11))
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
+        self.threshold.valueChanged.connect(lambda percent: self._decide(percent / 100))
+        self.sensitivity.valueChanged.connect(self._reach)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         """It is set on the validation rows alone, or the test rows would no longer be unseen."""
@@ -65,23 +75,37 @@ class ThresholdView(View):
             self.positive.clear()
             self.positive.addItems(said.classes.class_names)
         self.positive.setCurrentText(figures["positive"])
+        self.threshold.show_value(round(100 * figures["threshold"], 2))
+        self.sensitivity.show_value(round(100 * (figures["sensitivity"]["value"] or 0)))
         self.slider.setEnabled(not is_test)
-        self.rule.setText(
-            f'It answers "{figures["positive"]}" when the chance of that is over {figures["threshold"]:.1%}.'
-        )
-        self.people.setText("\n".join(verdicts.in_people(figures)))
+        self.threshold.setEnabled(not is_test)
+        self.sensitivity.setEnabled(not is_test and bool(figures["sensitivity"]["rows"]))
+        self.people.setText("\n".join(score_words.in_people(figures, said.classes)))
         self._crowds.show_face(functools.partial(_crowds, figures))
-        self.where.setText(
-            "Go back to the validation rows to move it." if is_test else "Predictions use this threshold."
-        )
-        self.measures.show_listing(replace(listings.yes_or_no(figures), title="Measures"))
+        where = "Go back to the validation rows to move it." if is_test else "Predictions use this threshold."
+        self.where.setText(f"{score_words.what_it_rests_on(figures, said.classes)} {where}")
+        self.measures.show_listing(replace(listings.yes_or_no(figures, said.classes), title="Measures"))
         self.measures.caption.setText("this is not a validated medical device")
 
+    def _reach(self, percent: float) -> None:
+        said = replace(self._said, cut=(self.positive.currentIndex(), 0.5))
+        threshold = scores.threshold_for(said, min(1, percent / 100))
+        if threshold is not None:
+            self._decide(threshold)
+
     def _decide(self, threshold: float) -> None:
+        threshold = min(max(0, threshold), 1)
         chosen = {self._said.target.name: Decision(positive=self.positive.currentText(), threshold=threshold)}
         self.document.change_settings(decisions=self.document.settings.decisions | chosen)
         self.document.deeds["threshold"] += 1
         self.show_predictions(self._said, self._is_test)
+
+
+def _percent_box(name: str) -> NumberBox:
+    box = NumberBox(0, 100, 0.5, digits=4)
+    box.setAccessibleName(name)
+    box.setFixedWidth(62)
+    return box
 
 
 def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
@@ -107,11 +131,10 @@ class RocView(View):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.plots = [ChartPlot(title) for title in ("ROC", "Precision and recall", "Calibration")]
+        self.plots = [ChartPlot(title) for title in risk_charts.TITLES]
         self.side_by_side(*((plot, 1) for plot in self.plots))
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        charts = result_charts.yes_or_no(said)
-        missing = [None] * (len(self.plots) - len(charts))
-        for plot, chart in zip(self.plots, [*missing, *charts], strict=True):
-            plot.show_chart(chart, "This needs rows of both classes, and these have only one.")
+        charts = {chart.title: chart for chart in risk_charts.yes_or_no(said)}
+        for plot, title in zip(self.plots, risk_charts.TITLES, strict=True):
+            plot.show_chart(charts.get(title), "This needs rows of both classes, and these have only one.")
