@@ -75,7 +75,7 @@ class HeatMapView(View):
             figures = scores.yes_or_no(said)
             self._measured.set_title(f"Finding {figures['positive']}")
             self.measures.setText(
-                "\n\n".join(f"{name}\n{score}" for name, score, _ in listings.yes_or_no(figures).rows[:2])
+                "\n\n".join(f"{name}\n{score}" for name, score, _ in listings.yes_or_no(figures, said.classes).rows[:2])
                 + "\n\nThis is not a validated medical device."
             )
         self.document.deeds["look at heat"] += bool(snapshot and snapshot.heat)
