@@ -38,7 +38,7 @@ def rivals(project):
         (preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False), categories), remainder=numbers
     )
     options = {"max_iter": 500, "random_state": 0}
-    if target.classes:
+    if target.encodes_as_labels:
         linear = model_selection.GridSearchCV(
             linear_model.LogisticRegression(max_iter=2000), {"C": np.logspace(-3, 3, 7)}
         )

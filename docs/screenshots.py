@@ -158,7 +158,7 @@ def code():
 
 def lesson():
     window.show_project(None)
-    window.start_lesson(lesson_files.shipped()[0])
+    window.lessons.start(lesson_files.shipped()[0])
     wait(1000)
     save("lesson")
 
