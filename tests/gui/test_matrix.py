@@ -105,15 +105,25 @@ def yes_or_no(view, scene):
 
 
 def roc_and_more(view, scene):
-    roc, precision, calibration = (chart_of(scene.user, plot) for plot in view.plots)
+    roc, precision = (chart_of(scene.user, plot) for plot in view.plots)
     truth = scene.outcome.truth == "yes"
     chances = scene.outcome.chances[:, 1]
     (line,) = series_of(roc, "line")
     assert metrics.auc(line.x, line.y) == pytest.approx(metrics.roc_auc_score(truth, chances))
     assert figure(precision.caption) == pytest.approx(metrics.average_precision_score(truth, chances), abs=1e-3)
-    (dots,) = series_of(calibration, "dots")
-    assert dots.x @ dots.counts == pytest.approx(chances.sum(), rel=1e-3)
-    assert dots.y @ dots.counts == pytest.approx(truth.sum())
+
+
+def calibration(view, scene):
+    plot, decisions = (chart_of(scene.user, plot) for plot in view.plots)
+    truth = scene.outcome.truth == "yes"
+    chances = scene.outcome.chances[:, 1]
+    (dots,) = series_of(plot, "dots")
+    assert dots.x @ dots.counts == pytest.approx(100 * chances.sum(), rel=1e-3)
+    assert dots.y @ dots.counts == pytest.approx(100 * truth.sum())
+    (line,) = series_of(decisions, "line")
+    threshold = line.x[20] / 100
+    benefits = (chances > threshold) * np.where(truth, 1, -threshold / (1 - threshold))
+    assert line.y[20] == pytest.approx(100 * benefits.mean())
 
 
 def errors(view, scene):
@@ -199,6 +209,7 @@ CHECKS = {
     "Errors": errors,
     "Yes or no": yes_or_no,
     "ROC and more": roc_and_more,
+    "Calibration": calibration,
     "By class": by_class,
     "Subgroups": subgroups,
     "Cross-validation": cross_validation,
@@ -214,7 +225,7 @@ def views_for(case, outcome):
         return always | {"Rebuilt"}
     by_classes = {
         0: {"Errors"},
-        2: {"Confusions", "By class", "Yes or no", "ROC and more"},
+        2: {"Confusions", "By class", "Yes or no", "ROC and more", "Calibration"},
         3: {"Confusions", "By class"},
     }
     return always | by_classes[len(outcome.classes)] | set(case.kind.views)

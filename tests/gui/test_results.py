@@ -3,12 +3,15 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
+import simulation
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
+from sklearn import metrics
 from tables import patients, write
 
 import neurowire as nw
+from neurowire.gui.dialogs.verdict import VerdictDialog
 
 Button, PLAIN = QMessageBox.StandardButton, patients()
 
@@ -92,3 +95,32 @@ def test_a_report_is_saved(user, tab, tmp_path, button, name, start):
     user.answer(button, tmp_path / name)
     user.click(tab.report)
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_a_rare_outcome_leads_with_its_auc_and_offers_a_threshold_to_type_or_to_set_by_sensitivity(user, tmp_path):
+    project = nw.Project.from_data(simulation.rare_signal(tmp_path, np.random.default_rng(0))[0], "outcome")
+    project.train(5)
+    rows = project.data.split.validation
+    risks = project.model.predict(project.data.x[rows])["outcome"][:, 1]
+    events = project.data.targets["outcome"][rows] == "yes"
+    user.show(project)
+    tab = user.open_tab("Results")
+    area = f"AUC {metrics.roc_auc_score(events, risks):.3f}"
+    assert area in tab.words.text()
+    assert area in user.work.top_bar.words.text()
+    assert tab.list.currentItem().text() == "Yes or no"
+
+    view = tab.view("Yes or no")
+    user.fill(view.threshold, "7.25")
+    assert user.document.settings.decisions["outcome"].threshold == pytest.approx(0.0725)
+    user.fill(view.sensitivity, "90")
+    threshold = user.document.settings.decisions["outcome"].threshold
+    assert 0.9 <= np.mean(risks[events] > threshold) < 0.9 + 1 / events.sum()
+    assert f"only {events.sum()} rows" in view.where.text()
+
+    user.click(tab.score)
+    user.wait(lambda: tab.words.text().startswith('It has learned to predict "outcome" (AUC'))
+    user.click(tab.details)
+    dialog = tab.findChild(VerdictDialog)
+    assert "Brier score" in dialog.words.text()
+    user.click(dialog.done_button)

@@ -125,7 +125,7 @@ def _normal_or_unusual(target: Target, data: Dataset, row: int) -> str:
 
 def _longest_mistake(target: Classes) -> str:
     longest = sorted(target.class_names, key=len)[-2:]
-    return f"× {', is '.join(longest)}"
+    return f"× {'8.8% ' if target.usual_cut(None) else ''}{', is '.join(longest)}"
 
 
 def _rebuilt_face(target: Target, answer: Array, preparation: Preparation) -> faces.Face:
@@ -168,7 +168,7 @@ BY_TARGET: dict[TargetKind, TargetDisplay] = {
     Classes: _CLASSES,
     YesOrNo: replace(
         _CLASSES,
-        views=(*_CLASSES.views, "Yes or no", "ROC and more"),
+        views=(*_CLASSES.views, "Yes or no", "ROC and more", "Calibration"),
         map_style=YesOrNoMap,
         first_view=lambda target: "Yes or no" if target.is_lopsided else "",
     ),

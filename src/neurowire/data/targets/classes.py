@@ -262,7 +262,8 @@ class YesOrNo(Classes):
         if cut is None:
             return super().row_words(said, truth, cut)
         names = self.class_names
-        chance = f"{chance_text(said[cut[0]])} {names[cut[0]]}"
+        positive = names[cut[0]]
+        chance = f"{chance_text(said[cut[0]])} {'risk' if positive.isdigit() else positive}"
         actual = names[int(truth)] if truth >= 0 else "new"
         mark = "" if self.guesses(said[None], cut)[0] == truth else "× "
         return f"{mark}{chance}, is {actual}"

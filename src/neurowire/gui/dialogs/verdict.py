@@ -22,10 +22,8 @@ class VerdictDialog(QDialog):
         self.scores = ListingPlot()
         listing = listings.of_metrics(result["targets"][target.name], target)
         self.scores.show_listing(listing)
-        self.scores.setFixedHeight(76 + 24 * len(listing.rows))
         self.done_button = button("Close", self.accept, "primary")
         said = column(label(verdict.lead, "heading", wrap=True), self.words, None)
-        self.setLayout(
-            column((scrolling(boxed(said)), 1), self.scores, row(None, self.done_button), margins=(16, 14, 16, 12))
-        )
-        self.resize(660, min(620, 330 + 46 * len(verdict.details)))
+        parts = (scrolling(boxed(said)), 2), (self.scores, 1), row(None, self.done_button)
+        self.setLayout(column(*parts, margins=(16, 14, 16, 12)))
+        self.resize(720, 580)

@@ -92,7 +92,7 @@ class TopBar(QWidget):
             target = document.preparation.target(name)
             words = target.ranking_metric.in_words(score, target.unit)
             scores.append(f"{name} {words}" if are_several else words)
-        unseen = "validation rows" if are_several else f"{data.noun}s it is not training on"
+        unseen = f"validation {data.noun}s"
         return f"{', '.join(scores)} on {data.whole or unseen}"
 
 

@@ -32,6 +32,7 @@ VIEWS: list[type[View]] = [
     mistakes.ErrorsView,
     yes_or_no.ThresholdView,
     yes_or_no.RocView,
+    yes_or_no.CalibrationView,
     mistakes.ByClassView,
     mistakes.SubgroupsView,
     FoldsView,

@@ -57,7 +57,7 @@ class ThresholdView(View):
         self._crowds = Painted()
         self._crowds.setFixedHeight(92)
         body.insertWidget(body.indexOf(self.where) + 1, self._crowds)
-        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 9), (self.measures, 11))
+        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 11), (self.measures, 10))
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
         self.threshold.valueChanged.connect(lambda percent: self._decide(percent / 100))
@@ -128,13 +128,19 @@ def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
 class RocView(View):
     title = "ROC and more"
     lists_rows = False
+    chart_titles = risk_charts.TITLES[:2]
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.plots = [ChartPlot(title) for title in risk_charts.TITLES]
+        self.plots = [ChartPlot(title) for title in self.chart_titles]
         self.side_by_side(*((plot, 1) for plot in self.plots))
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         charts = {chart.title: chart for chart in risk_charts.yes_or_no(said)}
-        for plot, title in zip(self.plots, risk_charts.TITLES, strict=True):
+        for plot, title in zip(self.plots, self.chart_titles, strict=True):
             plot.show_chart(charts.get(title), "This needs rows of both classes, and these have only one.")
+
+
+class CalibrationView(RocView):
+    title = "Calibration"
+    chart_titles = risk_charts.TITLES[2:]
