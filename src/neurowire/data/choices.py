@@ -17,6 +17,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 _NOT_OPTIONS = {  # the choices that are found or answered, and are never given by name
     *("columns", "targets", "brightness", "depth", "given_shares"),
     *("usual_decimal", "usual_day_first", "as_in_format_2"),
+    *("subject", "in_order", "near_copies"),
 }
 
 
@@ -51,8 +52,11 @@ class Choices(Record):
     columns: dict[str, ColumnChoices] = Field(default_factory=dict)
     targets: tuple[str, ...] = ()
     group: str | None = None  # rows that share this column's value stay on one side of the split; "" for none
-    time: str = ""  # the earliest rows by this column train, and the latest test
+    subject: str = ""  # the column that was found to say whom each row is about, however the rows are split
+    time: str | None = None  # the earliest rows by this column train, and the latest test; "" for none
+    in_order: bool = False  # whether, with no such column, the order of the rows was found to be that of time
     duplicates_together: bool | None = None
+    near_copies: bool = False  # whether rows that are nearly the same were found, and count as duplicates
     balanced: bool = False  # whether rare classes are weighted up in the settings that are suggested
     split_seed: int = Field(0, ge=0, le=2**31 - 1)
     validation: Share = 0.1

@@ -18,3 +18,5 @@ class Examples:
     remarks: Sequence[str] = ()  # about the file as a whole
     homes: Array | None = None  # for each of the carried rows, its example, if they are not one for one
     points_are_decimal: bool = True  # if not, 2.851 among the carried cells may mean 2,851
+    groups: Array | None = None  # with answers: for each, a number that it shares with its subject's others, or copies
+    times: Array | None = None  # with answers: for each, if they follow each other in time

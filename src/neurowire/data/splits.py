@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from neurowire.data.sharing import parts_of
 from neurowire.errors import DataError
 
 Rows = NDArray[Any]
@@ -32,14 +33,14 @@ class Split:
 def depths(rows: int, labels: Rows | None, seed: int, groups: Rows | None, times: Rows | None) -> tuple[Rows, int]:
     """For each row, how many rows lie before the middle of its group, in an order that can be cut anywhere.
 
-    The order is by time or, without one, shuffled so that each stretch has its share of each class. It then starts
-    with a group of each class, and the second result counts their rows.
+    The order is by time. Without one there are no groups, and the rows are shuffled so that each stretch has its share
+    of each class. It then starts with a row of each class, and the second result counts those.
     """
     if groups is None and times is not None:
         groups = times
-    firsts = units = np.arange(rows)
+    units = np.arange(rows)
     if groups is not None:
-        _, firsts, units = np.unique(groups, return_index=True, return_inverse=True)
+        units = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(units)
     kept = 0
     if times is not None:
@@ -48,13 +49,7 @@ def depths(rows: int, labels: Rows | None, seed: int, groups: Rows | None, times
         order = np.argsort(starts, kind="stable")
     else:
         classes = np.zeros(rows, int) if labels is None else np.unique(labels, return_inverse=True)[1]
-        if groups is not None:  # a group counts as its rarest class
-            rarity = np.argsort(np.argsort(np.bincount(classes)))
-            rarest = np.full(len(sizes), rows)
-            np.minimum.at(rarest, units, rarity[classes])
-            classes = np.unique(rarest, return_inverse=True)[1]
         order = np.random.default_rng(seed).permutation(rows)
-        order = units[order[np.isin(order, firsts)]] if groups is not None else order
         order = order[np.argsort(classes[order].astype(np.min_scalar_type(classes.max())), kind="stable")]
         counts = np.bincount(classes)
         rank = np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -79,10 +74,13 @@ def split_rows(
         raise DataError(
             f"validation={validation} and test={test} must be shares of the rows that leave some to train on."
         )
-    depth, kept = depths(rows, labels, seed, groups, times)
-    first_test = max(kept, rows - round(test * rows))
-    first_validation = max(kept, first_test - round(validation * rows))
-    part = (depth > first_validation).astype(int) + (depth > first_test)
+    if groups is not None and times is None:  # a class with too few groups is tested rather than validated
+        part = np.array([0, 2, 1])[parts_of(groups, labels, (1 - validation - test, test, validation), seed)]
+    else:
+        depth, kept = depths(rows, labels, seed, groups, times)
+        first_test = max(kept, rows - round(test * rows))
+        first_validation = max(kept, first_test - round(validation * rows))
+        part = (depth > first_validation).astype(int) + (depth > first_test)
     if labels is not None and (groups is not None or times is not None):  # a class that is not learned cannot validate
         strangers = (part == 1) & ~np.isin(labels, np.unique(labels[part == 0]))
         part[strangers if groups is None else np.isin(groups, groups[strangers])] = 2
@@ -102,8 +100,11 @@ def folds_of(
     rows: int, labels: Rows | None, groups: Rows | None, times: Rows | None, count: int, validates: bool
 ) -> list[Split]:
     """Each row is tested once. By time, a fold trains on all before it, so the first stretch is never tested."""
-    depth = depths(rows, labels, 0, groups, times)[0] / rows
-    part = (depth * (count + (times is not None))).astype(int) - (times is not None)
+    if groups is not None and times is None:
+        part = parts_of(groups, labels, [1 / count] * count, 0)
+    else:
+        depth = depths(rows, labels, 0, groups, times)[0] / rows
+        part = (depth * (count + (times is not None))).astype(int) - (times is not None)
     folds = []
     for fold in range(count):
         rest = np.flatnonzero(part != fold if times is None else part < fold)

@@ -54,7 +54,7 @@ class Series(TableSteps):
 
     def examples_in(self, table: "Table", choices: Choices, arranged: "Arranged") -> tuple[Array, dict[str, Any]]:
         x, more = super().examples_in(table, choices, arranged)
-        if time := table.columns.get(choices.time):
+        if time := table.columns.get(choices.time or ""):
             more["moments"] = time.name, time.kind == "date", time.values[arranged.answer_rows]
         return x, more
 

@@ -5,7 +5,7 @@ import io
 import math
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +16,11 @@ from neurowire.arrays import Array
 from neurowire.data import arrays
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import LABEL, checked_inputs, checked_target, require_finite
-from neurowire.data.pictures import PICTURE_SUFFIXES, copies, decoding, labels
+from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
 from neurowire.data.pictures.brightness import Brightness, Levels
 from neurowire.data.pictures.files import FileSet, each_read, files_in, is_hidden, printable
 from neurowire.data.pictures.labels import Labels
+from neurowire.data.pictures.subjects import with_subjects
 from neurowire.errors import DataError
 from neurowire.wording import counted, shape_text
 
@@ -128,8 +129,7 @@ def _of_files(files: FileSet, choices: Choices) -> Collection:
     found = labels.of_a_table(files, names, choices) or labels.of_folders(names)
     if found.origin == "folders" and choices.targets not in ((), (LABEL,)):
         raise DataError(f'it has no table of labels in which to find "{choices.targets[0]}".')
-    if len(set(patients := [subject for (subject, _), _ in good.values()]) - {""}) > 1:
-        found = replace(found, subjects=_either(np.array(patients), found.subjects))
+    found = with_subjects(found, x[: len(good)], names, [subject for (subject, _), _ in good.values()])
     skipped = [
         (printable(name), str(one).rstrip("."))
         for name, one in zip(files.names, results, strict=True)
@@ -146,16 +146,6 @@ def _of_files(files: FileSet, choices: Choices) -> Collection:
         levels=[levels for (_, levels), _ in good.values()],
         hashes=hashes[list(good)],
     )
-
-
-def _either(patients: Array, others: Array | None) -> Array:
-    """Pictures are of one subject if either list says so."""
-    if others is None:
-        return patients
-    rows = np.arange(len(patients))
-    firsts = [copies.firsts_of(one) for one in (patients, others)]
-    whose = copies.joined(len(rows), np.tile(rows, 2), np.concatenate(firsts))
-    return np.where((patients == "") & (others == ""), "", whose.astype(str))
 
 
 def _of_arrays(path: Path, choices: Choices) -> Collection:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.likeness import joined
 
 _CELLS = 8
 _NEIGHBOURS = 24
@@ -17,7 +18,7 @@ def originals(x: Array) -> Array:
     if x.dtype != np.uint8 or x.ndim < 3 or min(x.shape[1:3]) < 2 * _CELLS:
         return found
     rows = np.fromiter(firsts.values(), int)
-    sketches = np.concatenate([_sketches(x[rows[start : start + 512]]) for start in range(0, len(rows), 512)])
+    sketches = np.concatenate([sketches_of(x[rows[start : start + 512]]) for start in range(0, len(rows), 512)])
     order = np.argsort(sketches @ np.linspace(0.2, 1, _CELLS**2, dtype=np.float32))
     rows = rows[order]
     sketches = sketches[order]
@@ -33,7 +34,7 @@ def originals(x: Array) -> Array:
     return joined(len(x), *(np.concatenate(side) for side in zip(*pairs, strict=True)))
 
 
-def _sketches(x: Array) -> Array:
+def sketches_of(x: Array) -> Array:
     """The mean of each cell of a coarse grid."""
     down = x.shape[1] // _CELLS
     across = x.shape[2] // _CELLS
@@ -45,14 +46,3 @@ def firsts_of(names: Array) -> Array:
     """For each, the first place that has its name. A blank stands alone."""
     _, firsts, places = np.unique(names, return_index=True, return_inverse=True)
     return np.where(names == "", np.arange(len(names)), firsts[places])
-
-
-def joined(count: int, a: Array, b: Array) -> Array:
-    """For each of so many things, the first that it is linked to, however indirectly, by the pairs in `a` and `b`."""
-    firsts = np.arange(count)
-    while (firsts[a] != firsts[b]).any():
-        lower = np.minimum(firsts[a], firsts[b])
-        np.minimum.at(firsts, np.concatenate([firsts[a], firsts[b]]), np.tile(lower, 2))
-        while (firsts[firsts] != firsts).any():
-            firsts = firsts[firsts]
-    return firsts

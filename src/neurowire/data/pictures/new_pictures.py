@@ -10,9 +10,10 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
-from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
+from neurowire.data.pictures import PICTURE_SUFFIXES, copies, decoding, labels
 from neurowire.data.pictures.deep import DeepPicture
 from neurowire.data.pictures.files import each_read, files_in, is_hidden, printable
+from neurowire.data.pictures.subjects import with_subjects
 from neurowire.data.targets import Target
 from neurowire.errors import DataError
 from neurowire.wording import counted
@@ -24,10 +25,12 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
     """With the answers for any `targets`. A picture that cannot be read keeps its row; another file is remarked on."""
     with files_in(path) as files:
         x = np.zeros((len(files.names), *shape), np.uint8)
+        patients = [""] * len(files.names)
 
         def place_it(place: int, content: bytes) -> str:
             opened = decoding.open_picture(content, (max(64, *shape),) * 2, trained)
             x[place] = fit(opened.picture).reshape(shape)
+            patients[place] = opened.subject
             return opened.note
 
         results = each_read(files, files.names, place_it)
@@ -43,12 +46,14 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
         ]
         names = [files.names[place] for place in kept]
         answers = {}
-        answered = None
+        answered = groups = None
         if targets:
             found = labels.of_a_table(
                 files, names, Choices(targets=trained.targets, labels_in=trained.labels_in)
             ) or labels.of_folders(names)
             answered = found.labelled
+            subjects = with_subjects(found, x[kept], names, [patients[place] for place in kept]).subjects
+            groups = None if subjects is None else copies.firsts_of(subjects)
             for target, values in zip(targets, found.targets.values(), strict=False):
                 answers[target.name] = target.respelt(values)
     notes = {}
@@ -68,6 +73,7 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
         answers,
         answered,
         remarks,
+        groups=groups,
     )
 
 

@@ -10,6 +10,7 @@ from neurowire.data.findings import Finding, setting
 from neurowire.data.pictures.labels import Labels
 from neurowire.data.splits import Split, split_rows
 from neurowire.errors import DataError
+from neurowire.wording import counted
 
 _VERBS = {"validation": "validate", "test": "test"}
 
@@ -62,6 +63,27 @@ def _kept_parts(found: Labels, choices: Choices) -> tuple[Array, Array]:
         test = validation
         validation = nothing
     return nothing if "validation" in choices.given_shares else validation, test
+
+
+def count_shared_subjects(found: Labels, choices: Choices) -> int:
+    """Those that the data's own split both trains on and holds out."""
+    if found.subjects is None:
+        return 0
+    validation, test = _kept_parts(found, choices)
+    is_held_out = validation | test
+    trained_on = found.subjects[_usable(found, choices) & ~is_held_out & (found.subjects != "")]
+    return len(np.intersect1d(trained_on, found.subjects[is_held_out]))
+
+
+def of_shared_subjects(count: int, dropped: int, is_redrawn: bool, noun: str) -> Finding:
+    told = f"The data’s own split has {counted(count, 'subject')} on both sides, which makes a score look too good."
+    if not (dropped or is_redrawn):
+        return Finding("split-subjects", None, told)
+    done = f"Their {noun}s are left out of training."
+    if is_redrawn:
+        done = f"Too few {noun}s would be left without them, so all are split afresh, by subject."
+    fixes = {"Keep its split as it is": setting(group="")}
+    return Finding("split-subjects", None, f"{told} {done}", fixes, '--group "" keeps it as it is', is_handled=True)
 
 
 def findings(found: Labels, choices: Choices, noun: str) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data import likeness
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import Dataset
 from neurowire.data.findings import Finding, refusal, setting
@@ -14,13 +15,13 @@ from neurowire.data.kinds import fit_arrays
 from neurowire.data.pictures import copies, own_split
 from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
+from neurowire.data.pictures.subjects import FEWEST_SUBJECTS
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes
 from neurowire.data.splits import Split
 from neurowire.wording import counted, listed, shape_text
 
 FEW_PHOTOGRAPHS = 5000
-FEWEST_SUBJECTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +128,15 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
     originals = copies.originals(x)
     groups = _groups(collection, choices, originals)
     split, dropped = _split(collection, choices, groups)
-    findings += own_split.findings(found, choices, noun)
+    shared = own_split.count_shared_subjects(found, choices)
+    is_redrawn = shared > 0 and dropped > len(split.training)
+    if is_redrawn:
+        unsplit = replace(found, parts=np.full(len(x), -1))
+        split, dropped = _split(replace(collection, labels=unsplit), choices, groups)
+    else:
+        findings += own_split.findings(found, choices, noun)
+    if shared:
+        findings.append(own_split.of_shared_subjects(shared, dropped, is_redrawn, noun))
     findings += _of_groups(collection, choices, originals, dropped)
     other_brightness = None
     if collection.brightness:
@@ -235,13 +244,20 @@ def _refusals(collection: Collection, choices: Choices) -> Iterator[Finding]:
         yield refusal(f"It has {counted(count, noun)} with a label, and needs at least {FEWEST}.")
 
 
+def _are_copies(x: Array, originals: Array) -> bool:
+    """Rather than the natural repeats of a few patterns."""
+    patterns = len(np.unique(originals))
+    some_inputs = list(x.reshape(len(x), -1).T[:: x[0].size // 64 + 1])
+    return patterns >= len(x) / 2 or likeness.are_true_copies(some_inputs, patterns)
+
+
 def _groups(collection: Collection, choices: Choices, originals: Array) -> Array | None:
     rows = np.arange(len(originals))
     subjects = collection.labels.subjects
-    links = [originals] if choices.duplicates_together and len(np.unique(originals)) >= len(rows) / 2 else []
+    links = [originals] if choices.duplicates_together and _are_copies(collection.x, originals) else []
     if subjects is not None and choices.group != "" and len(np.unique(subjects)) >= FEWEST_SUBJECTS:
         links.append(copies.firsts_of(subjects))
-    groups = copies.joined(len(rows), np.tile(rows, len(links)), np.concatenate([rows[:0], *links]))
+    groups = likeness.joined(len(rows), np.tile(rows, len(links)), np.concatenate([rows[:0], *links]))
     return groups if (groups != rows).any() else None
 
 
@@ -259,7 +275,7 @@ def _of_groups(collection: Collection, choices: Choices, originals: Array, dropp
     if len(later := np.flatnonzero(originals != np.arange(len(originals)))):
         told = f"{counted(len(later), noun)} {'is a copy of another' if len(later) == 1 else 'are copies of others'}."
         pair = f" One is {names[later[0]]}, of {names[originals[later[0]]]}." if (names := collection.names) else ""
-        together = bool(choices.duplicates_together) and len(later) <= len(originals) / 2
+        together = bool(choices.duplicates_together) and _are_copies(collection.x, originals)
         how = (
             f" Copies stay on one side of the split.{left}" if together else " Some will be on both sides of the split."
         )

@@ -37,7 +37,7 @@ def _are_labelled(table: Table, choices: Choices) -> Array:
 
 
 def row_by_row(table: Table, choices: Choices) -> Arranged:
-    times = table.columns[choices.time].values if choices.time else None
+    times = grouping.times_of(table, choices)
     return Arranged(np.arange(len(table)), _are_labelled(table, choices), grouping.groups_of(table, choices), times)
 
 
@@ -56,9 +56,9 @@ def by_window(table: Table, choices: Choices) -> Arranged:
     return Arranged(rows, np.ones(len(rows), bool), None, np.arange(len(rows), dtype=float), layout.members[kept])
 
 
-def names_of(table: Table, column: str, rows: Array) -> list[str]:
+def names_of(table: Table, column: str | None, rows: Array) -> list[str]:
     """For the examples whose answers are in these rows: by a column, or else by their lines."""
-    if not (namer := table.columns.get(column)):
+    if not (namer := table.columns.get(column or "")):
         return [f"Line {line}" for line in table.cells.lines[rows].tolist()]
     if namer.kind == "date":
         return [f"{namer.name} {date_text(day)}" for day in np.nan_to_num(namer.values[rows]).tolist()]

@@ -1,12 +1,16 @@
 """Which of a table's rows have answers, and which must stay together when it is split."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data import likeness
 from neurowire.data.choices import Choices
 from neurowire.data.tables import identifiers
+from neurowire.data.tables.columns.column import TableColumn
+from neurowire.data.tables.dependence import near_copies, subjects
 from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
@@ -14,18 +18,55 @@ from neurowire.data.tables.table import Table
 _FEWEST_PEOPLE = 10
 
 
-def _row_keys(table: Table, names: list[str]) -> Array:
-    """A 64-bit hash of each row's values."""
-    keys = np.zeros(len(table), np.uint64)
-    for name in names:
-        keys ^= np.where(np.isnan(values := table.columns[name].values), np.inf, values).view(np.uint64)
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(29)
-    return keys
+def _row_keys(table: Table, names: Iterable[str]) -> Array:
+    return likeness.row_keys([table.columns[name].values for name in names], len(table))
 
 
 def count_copies(table: Table, names: list[str]) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(_row_keys(table, names))) == 0))
+    return len(table) - likeness.count_different(_row_keys(table, names))
+
+
+def describing(table: Table, choices: Choices) -> list[TableColumn]:
+    """The columns that are neither answers nor identifiers."""
+    first = table.cells.names[0]
+    others = (column for name, column in table.columns.items() if name not in choices.targets)
+    return [column for column in others if not identifiers.is_identifier(column, column.name == first)]
+
+
+def has_true_copies(table: Table, choices: Choices, labels: set[str], copies: int) -> bool:
+    """Where most rows repeat, that may be only because the columns have few values. `copies` counts whole rows."""
+    names = [name for name in table.columns if name not in (*labels, *choices.targets)]
+    alike = copies and count_copies(table, names)
+    if alike <= len(table) / 2:
+        return alike > 0
+    patterns = len(table) - alike
+    answers_agree = len(table) - copies <= 1.25 * patterns
+    return answers_agree and likeness.are_true_copies([table.columns[name].values for name in names], patterns)
+
+
+def has_near_copies(table: Table, choices: Choices) -> bool:
+    return near_copies.groups_in(describing(table, choices)) is not None
+
+
+def find_subjects(table: Table, choices: Choices, others: list[TableColumn], labels: set[str]) -> list[str]:
+    """Of these columns, the IDs that nest. The last is the subject."""
+    if not others:
+        return []
+    keys = _row_keys(table, (name for name in table.columns if name not in labels))
+    rows = np.sort(np.unique(keys, return_index=True)[1])
+    wanted = (one for one in others if not choices.column(one.name).is_input or identifiers.is_named_for_people(one))
+    return subjects.find(
+        [one for one in others if one.name != choices.time],
+        [table.columns[name] for name in choices.targets],
+        rows,
+        {one.name for one in wanted},
+    )
+
+
+def times_of(table: Table, choices: Choices) -> Array | None:
+    if choices.time:
+        return table.columns[choices.time].values
+    return np.arange(len(table), dtype=float) if choices.in_order else None
 
 
 def groups_of(table: Table, choices: Choices) -> Array | None:
@@ -33,17 +74,11 @@ def groups_of(table: Table, choices: Choices) -> Array | None:
     if choices.group:
         values = table.columns[choices.group].values
         return np.where(np.isnan(values), np.nanmin(values, initial=0) - 1 - np.arange(len(values)), values)
-    if not choices.duplicates_together or choices.time:
+    if not choices.duplicates_together or choices.time or choices.in_order:
         return None
-    first = table.cells.names[0]
-    return _row_keys(
-        table,
-        [
-            n
-            for n, column in table.columns.items()
-            if n not in choices.targets and not identifiers.is_identifier(column, n == first)
-        ],
-    )
+    columns = describing(table, choices)
+    near = near_copies.groups_in(columns) if choices.near_copies else None
+    return _row_keys(table, (column.name for column in columns)) if near is None else near
 
 
 def subjects_of(table: Table, choices: Choices) -> Array | None:
@@ -51,20 +86,24 @@ def subjects_of(table: Table, choices: Choices) -> Array | None:
 
     That does not depend on how the rows are split. A group of only a few values is more like a list of hospitals.
     """
+    left_out = (False, None) if reading_of(choices).rows_are_steps else (False,)  # rows have been searched already
     others = [
         column
         for name, column in table.columns.items()
         if name not in (*choices.targets, choices.time)
-        and (identifiers.is_named_for_people(column) or not choices.column(name).is_input)
+        and (identifiers.is_named_for_people(column) or choices.column(name).is_input in left_out)
     ]
     names = [identifiers.find_subject(others) or identifiers.find_few_people(others)]
+    if choices.subject in table.columns:
+        names.append(choices.subject)
     if choices.group:
         is_of_people = len(table.columns[choices.group].tally[0]) >= _FEWEST_PEOPLE
         names.append(choices.group if is_of_people or reading_of(choices).groups_are_examples else None)
     found = [name for name in names if name]
     named = [name for name in found if identifiers.is_named_for_people(table.columns[name]) and words_of(name) != "id"]
-    coarsest = min(named or found, key=lambda name: len(table.columns[name].tally[0]), default="")
-    groups = groups_of(table, choices.changed(group=coarsest, time=""))
+    surest = [*named, choices.subject] if named and choices.subject in found else named
+    coarsest = min(surest or found, key=lambda name: len(table.columns[name].tally[0]), default="")
+    groups = groups_of(table, choices.changed(group=coarsest, time="", in_order=False))
     return None if groups is None else np.unique(groups, return_inverse=True)[1]
 
 

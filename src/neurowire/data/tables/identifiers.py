@@ -26,7 +26,7 @@ _MEASURE = re.compile(
 )
 
 
-def _could_be_a_tag(column: TableColumn) -> bool:
+def could_be_a_tag(column: TableColumn) -> bool:
     return column.labels is not None or column.is_whole
 
 
@@ -37,13 +37,28 @@ def _are_codes(column: TableColumn) -> bool:
     return len({match and match[1].lower() for match in found} or {None}) == 1 and bool(found and found[0])
 
 
+def are_plain_words(column: TableColumn) -> bool:
+    """Whether its values have no digits, as the names of towns and brands have none. Short capitals may be initials."""
+    labels = [] if column.labels is None else column.labels[:50].to_pylist()
+    return sum(not re.search(r"\d|^[A-Z]{2,}$", label) for label in labels) > len(labels) / 2
+
+
+def is_named_as_a_measure(column: TableColumn) -> bool:
+    name = words_of(column.name)
+    return bool(_MEASURE.search(name)) and not name.endswith("id") and column.labels is None
+
+
+def looks_like_an_id(column: TableColumn) -> bool:
+    return bool(re.fullmatch(r".* (id|ref|uid|no)", words_of(column.name))) or _are_codes(column)
+
+
 def is_identifier(column: TableColumn, is_first: bool) -> bool:
-    if not _could_be_a_tag(column) or column.count < 8:
+    if not could_be_a_tag(column) or column.count < 8:
         return False
     values = column.tally[0]
     name = words_of(column.name)
     share = len(values) / column.count
-    if _MEASURE.search(name) and not name.endswith("id") and column.labels is None:
+    if is_named_as_a_measure(column):
         return False
     if _PERSONS_NAME.fullmatch(name) and len(values) >= 8:
         return True
@@ -71,7 +86,7 @@ def is_named_for_people(column: TableColumn) -> bool:
 
 def find_few_people(columns: Iterable[TableColumn]) -> str | None:
     """A column of IDs that has too few people to split the rows by."""
-    for column in filter(_could_be_a_tag, columns):
+    for column in filter(could_be_a_tag, columns):
         if _SURELY_PEOPLE.fullmatch(words_of(column.name)) and 2 <= len(column.tally[0]) < 5:
             is_a_flag = len(column.tally[0]) == 2 and not re.search(r"id|mrn|no|number", words_of(column.name))
             labels = ["0"] if column.labels is None else column.labels.to_pylist()
@@ -80,15 +95,19 @@ def find_few_people(columns: Iterable[TableColumn]) -> str | None:
     return None
 
 
+def _repeats(column: TableColumn, fewest: float) -> bool:
+    is_mostly_given = column.count > len(column.values) / 2
+    return could_be_a_tag(column) and is_mostly_given and fewest <= len(column.tally[0]) < column.count
+
+
+def names_repeated_people(column: TableColumn) -> bool:
+    return is_named_for_people(column) and _repeats(column, 5)
+
+
 def find_subject(columns: Iterable[TableColumn]) -> str | None:
-    """The column that says whom each row is about, if any of them has several rows."""
-    found: list[tuple[bool, int, str]] = []
-    for column in filter(_could_be_a_tag, columns):
-        name = words_of(column.name)
-        is_named = bool(_SUBJECT.fullmatch(name))
-        if is_named or re.fullmatch(r".* (id|ref|uid|no)", name) or _are_codes(column):
-            count = len(column.tally[0])
-            rows = column.count
-            if (5 if is_named else max(10, rows / 25)) <= count < rows and rows > len(column.values) / 2:
-                found.append((not is_named, len(found), column.name))
-    return min(found)[2] if found else None
+    """By its name and its form alone: the column that says whom each row is about, if any of them has several rows."""
+    columns = list(columns)
+    named = (one for one in columns if names_repeated_people(one))
+    coded = (one for one in columns if looks_like_an_id(one) and _repeats(one, max(10, one.count / 25)))
+    found = next(named, None) or next(coded, None)
+    return found.name if found else None

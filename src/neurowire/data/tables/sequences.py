@@ -39,6 +39,10 @@ class Layout:
     homes: Array  # for each row, its example
 
 
+def is_named_as_a_time(column: TableColumn) -> bool:
+    return bool(_TIME.fullmatch(words_of(column.name)))
+
+
 def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, list[Finding]]:
     """Whether the rows are recordings, a series or just rows; and the finding that lets the user say otherwise."""
     others = [one for one in table.columns.values() if one.name not in choices.targets]
@@ -47,7 +51,7 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
     times = [
         one
         for one in others
-        if one.name != group and one.labels is None and (one.kind == "date" or _TIME.fullmatch(words_of(one.name)))
+        if one.name != group and one.labels is None and (one.kind == "date" or is_named_as_a_time(one))
     ]
     subject = group or identifiers.find_subject(one for one in others if one not in times) or ""
     time = asked.time or next((one.name for one in times if _orders(one, table.columns.get(subject))), "")

@@ -185,6 +185,8 @@ def _of_the_data(project: Reportable, data: Dataset, include_rows: bool) -> Repo
         rows.append([name, column.kind, role, f"{column.missing:,}", values])
     by = " and ".join(f'"{name}"' for name in (choices.group, choices.time) if name)
     how = f"They were split by {by}" if by else "They were split at random"
+    if choices.in_order:
+        how = "They were split in the order of the rows"
     told = f"{data.title}: {counted(len(data.table), 'row')}. {how}, with seed {choices.split_seed}: {sizes}"
     listing = Listing("Columns", ["Name", "Kind", "Role", "Missing", "Values"], rows)
     return ReportSection(

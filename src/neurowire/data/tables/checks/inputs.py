@@ -8,7 +8,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, for_column, setting
 from neurowire.data.privacy import FEWEST_SUBJECTS
 from neurowire.data.tables import grouping, sequences
-from neurowire.data.tables.checks import leaks
+from neurowire.data.tables.checks import follow_up, leaks
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.fitting import usable_labels
 from neurowire.data.tables.readings import reading_of
@@ -69,6 +69,13 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             message = f'"{found.column}" {verb} the answer away: {found.how}. Would you know it before the answer?'
             if not reasons.get(found.column, (False,))[-1]:
                 reasons[found.column] = "leak", message, found.is_plain
+    for target in choices.targets if training is not None and len(usable) > 1 and not are_steps else ():
+        for name in follow_up.find(usable, table.columns[target], rows):
+            message = (
+                f'"{name}" looks like the time for which each one was followed, until "{target}" was known. '
+                "You would not have it beforehand, and it gives the answer away."
+            )
+            reasons[name] = "follow-up", message, True
     subjects = grouping.subjects_of(table, choices)
     ways = {}
     findings = []

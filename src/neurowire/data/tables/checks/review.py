@@ -20,12 +20,12 @@ from neurowire.data.review import FEWEST, Review, of_the_size
 from neurowire.data.splits import Split, split_rows
 from neurowire.data.tables import identifiers, pixels, sequences
 from neurowire.data.tables.arranging import Arranged
-from neurowire.data.tables.checks import inputs, missing_codes, reading
+from neurowire.data.tables.checks import inputs, missing_codes, reading, splitting
 from neurowire.data.tables.checks.targets import with_classes, with_exact_names
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, trimmed
 from neurowire.data.tables.files.text import SEPARATORS
-from neurowire.data.tables.grouping import count_copies, labelled_rows
+from neurowire.data.tables.grouping import labelled_rows
 from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.table import Readers, Table
 from neurowire.data.targets.classes import MOST_CLASSES
@@ -38,8 +38,10 @@ _ORDER = (
     "ambiguous",
     "sequences",
     "pictures",
+    "follow-up",
     "leak",
     "repeated-subjects",
+    "time-order",
     "identifier",
     "duplicate-rows",
     "too-few-rows",
@@ -84,6 +86,8 @@ class TableReview(Review):
         choices = self.choices
         names = [choices.group] if reading_of(choices).groups_are_examples else [choices.group, choices.time]
         by = " and ".join(f'"{name}"' for name in names if name)
+        if choices.in_order:
+            return ", split in the order of the rows"
         return f", split by {by}" if by else ""
 
     def summary(self) -> dict[str, Any]:
@@ -132,7 +136,8 @@ def review(readers: Readers, asked: Choices) -> TableReview:
     }
     way = reading_of(choices)
     if not way.rows_are_steps:
-        choices, more = _with_groups(table, asked, choices, [] if way.inputs_are_pixels else others, labels)
+        choices, more, ids = splitting.settled(table, asked, choices, [] if way.inputs_are_pixels else others, labels)
+        labels.update(ids)
         findings += more
     split = training = None
     is_refused = any(one.blocks and one.code == "unusable" for one in findings)
@@ -188,20 +193,6 @@ def _with_a_shape(table: Table, asked: Choices, choices: Choices) -> tuple[Choic
     if asked.pretrained or asked.size:
         raise DataError(f"it is not pictures, which --{'size' if asked.size else 'pretrained'} is for.")
     return sequences.settled(table, asked, choices) if choices.targets else (choices.changed(read_as="rows"), [])
-
-
-def _with_groups(
-    table: Table, asked: Choices, choices: Choices, others: list[TableColumn], labels: set[str]
-) -> tuple[Choices, list[Finding]]:
-    subject = identifiers.find_subject(column for column in others if column.name != choices.time)
-    choices = choices.changed(group=(subject or choices.group or "") if asked.group is None else asked.group)
-    copies = count_copies(table, [name for name in table.columns if name not in labels])
-    if choices.duplicates_together is None:
-        alike = copies and count_copies(
-            table, [name for name in table.columns if name not in (*labels, *choices.targets)]
-        )
-        choices = choices.changed(duplicates_together=0 < alike <= len(table) / 2)
-    return choices, [*_of_subjects(table, choices, subject), *_of_copies(copies, len(table), choices)]
 
 
 def _with_telling_spellings(readers: Readers, table: Table, choices: Choices, training: Array) -> tuple[Table, Choices]:
@@ -329,37 +320,3 @@ def _of_the_split(table: Table, choices: Choices, split: Split, arranged: Arrang
             yield from reading.of_the_classes(target, choices, noun)
     labelled = sum(map(len, split.parts.values()))
     yield from of_the_size(labelled, len(arranged.labelled) - labelled, choices, noun)
-
-
-def _of_subjects(table: Table, choices: Choices, subject: str | None) -> Iterator[Finding]:
-    if name := choices.group or subject:
-        column = table.columns[name]
-        told = f'"{name}" has {counted(len(column.tally[0]), "subject")} in {counted(column.count, "row")}.'
-        if choices.group:
-            message = f"{told} Each one’s rows stay on one side of the split, so the test is of subjects never seen."
-            fixes = {"Split row by row": setting(group="")}
-            option = '--group "" splits row by row'
-        else:
-            message = f"{told} With one subject on both sides of the split, the score will look better than it is."
-            fixes = {"Keep each on one side": setting(group=name)}
-            option = f'--group "{name}"'
-        yield Finding("repeated-subjects", name, message, fixes, option, bool(choices.group))
-
-
-def _of_copies(copies: int, rows: int, choices: Choices) -> Iterator[Finding]:
-    if copies:
-        told = (
-            f"{counted(copies, 'row')} "
-            f"{'is an exact copy of another' if copies == 1 else 'are exact copies of others'}."
-        )
-        if by := choices.group or choices.time:
-            yield Finding("duplicate-rows", None, f'{told} The split follows "{by}".', is_handled=True)
-        elif choices.duplicates_together:
-            fixes = {"Split them freely": setting(duplicates_together=False)}
-            yield Finding(
-                "duplicate-rows", None, f"{told} Copies stay on one side of the split.", fixes, is_handled=True
-            )
-        else:
-            usual = " That is natural where columns have few values." if copies > rows / 2 else ""
-            fixes = {"Keep copies on one side": setting(duplicates_together=True)}
-            yield Finding("duplicate-rows", None, f"{told} Some will be on both sides of the split.{usual}", fixes)

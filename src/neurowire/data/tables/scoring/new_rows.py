@@ -18,6 +18,7 @@ from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.fitting import inputs_of
 from neurowire.data.tables.scoring import new_units
 from neurowire.data.tables.scoring.new_columns import NewTable, read_like_training
+from neurowire.data.tables.scoring.new_dependence import with_dependence
 from neurowire.data.tables.scoring.notes import Notes, note_rows, troubles_in
 from neurowire.data.tables.table import Table
 from neurowire.data.targets import Target
@@ -53,7 +54,10 @@ def new_rows(
     answers = {target.name: answers_of(table.columns[target.name], target) for target in targets}
     answered = are_answered(table, [target.name for target in targets])
     carried = dict(zip(cells.names, cells.columns, strict=True))
-    return with_faulty_lines(Examples(x, usable, notes, carried, answers, answered, new.remarks), table)
+    examples = Examples(x, usable, notes, carried, answers, answered, new.remarks)
+    if targets:
+        examples = with_dependence(examples, table, request.trained)
+    return with_faulty_lines(examples, table)
 
 
 def are_answered(table: Table, targets: Sequence[str]) -> Array | None:
@@ -105,5 +109,7 @@ def with_faulty_lines(examples: Examples, table: Table) -> Examples:
         },
         answers={name: values[sources] for name, values in examples.answers.items()},
         answered=None if examples.answered is None else examples.answered[sources],
+        groups=None if examples.groups is None else examples.groups[sources],
+        times=None if examples.times is None else examples.times[sources],
         homes=None if examples.homes is None else np.append(examples.homes, order[count:])[lines],
     )

@@ -10,11 +10,13 @@ from neurowire.arrays import Array
 from neurowire.data.examples import Examples
 from neurowire.data.features import Feature
 from neurowire.data.preparation import Request
-from neurowire.data.tables import sequences
+from neurowire.data.tables import grouping, sequences
 from neurowire.data.tables.answers import answers_of
 from neurowire.data.tables.columns.column import TableColumn, Wanted
 from neurowire.data.tables.files.layout import Cells
+from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.scoring.new_columns import NewTable, read_like_training
+from neurowire.data.tables.scoring.new_dependence import with_every_column
 from neurowire.data.tables.scoring.new_rows import (
     are_answered,
     require_as_in_training,
@@ -57,6 +59,11 @@ def examples_of(
     rows = layout.answer_rows
     require_as_in_training(new, features, request.asked, len(x), least_ratio)
     answered = are_answered(table, [target.name for target in targets if target.name in table.columns])
+    groups = times = None
+    if request.with_answers and request.trained.group:
+        groups = grouping.of_recordings(with_every_column(table, request.trained), request.trained, rows)
+    elif request.with_answers and reading_of(request.trained).targets_are_inputs:
+        times = np.arange(len(x), dtype=float)
     return Examples(
         x,
         np.ones(len(x), bool),
@@ -66,6 +73,8 @@ def examples_of(
         None if answered is None else answered[rows],
         new.remarks,
         layout.homes,
+        groups=groups,
+        times=times,
     )
 
 
