@@ -32,7 +32,8 @@ def yes_or_no(random, chances):
 
 def on_fresh_rows(x, y):
     def truth(project):
-        return project.evaluate(measurements(x), y, baselines=False)["targets"][TARGET]
+        blanks = dict.fromkeys(project.model.preparation.column_names, np.full(len(x), np.nan))
+        return project.evaluate(blanks | measurements(x), y, baselines=False)["targets"][TARGET]
 
     return truth
 

@@ -32,7 +32,7 @@ def test_the_threshold_speaks_in_people_and_predictions_use_it(user, tab):
     view.slider.setFocus()
     user.press("Home")
     user.settle()
-    assert view.people.text().startswith('Of 100 who are "<script>", 0 are missed.')
+    assert view.people.text().startswith('Of 100 where "ill" is <script>, 0 are missed.')
     said = user.project(lambda project: project.predict({"<b>x</b>": [6], "ward": ["North"]}))
     assert said["predicted_ill"] == "<script>"
     assert said["probability_ill_<script>"] < 0.5

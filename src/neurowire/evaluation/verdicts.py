@@ -16,12 +16,12 @@ FEW_ROWS = 30
 WIDE = 0.2  # an interval is wide past this many points, or this share of the error on either side
 
 
-class Verdict(NamedTuple):
+class VerdictWords(NamedTuple):
     lead: str  # one plain sentence
     details: list[str]
 
 
-def verdicts_in(result: dict[str, Any], preparation: Preparation, noun: str) -> list[Verdict]:
+def verdicts_in(result: dict[str, Any], preparation: Preparation, noun: str) -> list[VerdictWords]:
     """One for each target, from what `Project.evaluate` gives."""
     return [verdict(result, preparation.target(name), noun) for name in result["targets"]]
 
@@ -37,15 +37,15 @@ def cautions(result: dict[str, Any]) -> list[str]:
     return said
 
 
-def verdict(result: dict[str, Any], target: Target, noun: str) -> Verdict:
+def verdict(result: dict[str, Any], target: Target, noun: str) -> VerdictWords:
     figures = result["targets"][target.name] | {"rows": result["rows"]}
     rows = counted(result["rows"], noun)
     scores = evaluation_of(target).score_sentences(figures, target, rows)
     if "verdict" not in figures or not result.get("held_out", True):
         lead = of_one(leading_metric(figures, target), figures, target, rows)
         details = [sentence for sentence in scores if sentence != lead]
-        return Verdict(lead, [*details, _comparison(figures, target)] if "verdict" in figures else details)
-    return Verdict(_lead(figures, target, rows), [*scores, _comparison(figures, target), *_doubts(figures, target)])
+        return VerdictWords(lead, [*details, _comparison(figures, target)] if "verdict" in figures else details)
+    return VerdictWords(_lead(figures, target, rows), [*scores, _comparison(figures, target), *_doubts(figures, target)])
 
 
 def so_far(said: Predictions, noun: str) -> str:
