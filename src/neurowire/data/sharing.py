@@ -75,7 +75,7 @@ def _spread_classes(parts: Array, sizes: Array, units: Array, classes: Array, wa
                 continue
             unit = offered[sizes[offered].argmin()]
             home = parts[unit]
-            limit = max(1.5 * wanted[part], wanted[part] + np.median(sizes))
+            limit = max(1.1 * wanted[part], wanted[part] + np.median(sizes))
             returns = np.flatnonzero((parts == part) & spare(part))
             misses = np.abs(filled + sizes[unit] - sizes[returns] - wanted[part])
             is_a_swap = len(returns) and misses.min() < abs(filled + sizes[unit] - wanted[part])

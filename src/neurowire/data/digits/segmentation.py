@@ -8,7 +8,7 @@ from PIL import Image, ImageFilter
 
 from neurowire.arrays import Array
 from neurowire.data.digits.mnist_style import like_mnist
-from neurowire.data.pictures.copies import joined
+from neurowire.data.likeness import joined
 
 SHORTEST, LONGEST = 96, 1400  # sides, in pixels, that a picture is worked on at
 MOST_PIECES = 120  # of ink

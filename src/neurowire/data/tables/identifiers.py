@@ -48,8 +48,12 @@ def is_named_as_a_measure(column: TableColumn) -> bool:
     return bool(_MEASURE.search(name)) and not name.endswith("id") and column.labels is None
 
 
+def is_named_as_an_id(column: TableColumn) -> bool:
+    return bool(re.fullmatch(r".* (id|ref|uid|no)", words_of(column.name)))
+
+
 def looks_like_an_id(column: TableColumn) -> bool:
-    return bool(re.fullmatch(r".* (id|ref|uid|no)", words_of(column.name))) or _are_codes(column)
+    return is_named_as_an_id(column) or _are_codes(column)
 
 
 def is_identifier(column: TableColumn, is_first: bool) -> bool:

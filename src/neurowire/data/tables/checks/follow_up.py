@@ -66,7 +66,7 @@ def _is_follow_up(column: TableColumn, target: TableColumn, rows: Array) -> bool
         return True
     echoes_the_target = len(target.name) >= 3 and words_of(target.name) in name and distinct >= 30
     is_hinted = _BARE.fullmatch(name) or _TIMELIKE.search(name) or echoes_the_target
-    if is_hinted and lead > (0.15 if is_a_status else 0.25):
+    if is_hinted and lead > (0.15 if is_a_status else 0.25) and (is_a_status or len(rows) >= 60):
         return True
     if len(sizes) > 2:
         return False

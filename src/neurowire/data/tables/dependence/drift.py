@@ -125,6 +125,7 @@ def _course(column: TableColumn, order: Array) -> _Course:
     if column.labels is not None:  # a class flickers as what lies behind it crosses a line
         wanders = memory >= 0.6 and near < 0.6 * later
     else:
-        wanders = memory >= 0.75 and near < 0.4 * later
+        usual_near, usual_later, _ = np.median(gaps**2, axis=1)  # a few jumps between blocks of rows are no wandering
+        wanders = memory >= 0.75 and near < 0.4 * later and usual_near < 0.4 * usual_later
     has_a_trend = abs(np.corrcoef(starts, taken[0])[0, 1]) >= 0.6 if anywhere else False
     return _Course(float(memory), bool(wanders), bool(has_a_trend or memory >= 0.85), float(climbs), bool(in_blocks))

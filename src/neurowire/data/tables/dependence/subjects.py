@@ -12,7 +12,8 @@ from neurowire.data.tables import identifiers
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
 
-_FEWEST_VALUES = 10
+_FEWEST_VALUES = 6
+_ENOUGH_VALUES = 10  # with fewer, it is likelier to be a region or a type
 _FEWEST_PAIRS = 8
 _MANY_VALUES = 20
 _FEW_ROWS = 15  # for each value
@@ -67,15 +68,17 @@ class _Candidate:
         if any(one.likeness < 0.7 for one in lifelong) or _SHARED.search(words_of(self.column.name)):
             return False
         if any(one.is_steady for one in lifelong + ages) and (traits >= 2 or not is_plain_words):
-            return True
+            return self.values >= _ENOUGH_VALUES or traits >= 2
+        if self.values < _ENOUGH_VALUES and not self.fixes_the_answer:
+            return False
 
         # What never changes within a value may have been looked up from it, as a product's price is.
         changing = [one for one in self.witnesses if one.likeness < 1]
         if is_plain_words:
-            return has_few_rows and self._are_alike(changing, 0.6)
+            return (has_few_rows or self.fixes_the_answer) and self._are_alike(changing, 0.4)
         if self._are_alike(changing, 0.25 if has_few_rows else 0.4):
             return True
-        if any(one.likeness < 0.2 for one in ages):
+        if any(one.likeness < 0.2 for one in ages) and not identifiers.is_named_as_an_id(self.column):
             return False
         if identifiers.looks_like_an_id(self.column) and self.rows <= 25 * self.values:
             return True
@@ -159,7 +162,7 @@ def _could_be_ids(column: TableColumn, is_first: bool) -> bool:
     if np.mean(values % 5 == 0) > 0.6:  # amounts are rounded
         return False
     low, high = np.quantile(values, [0.25, 0.75])
-    is_evenly_spread = len(values) >= _MANY_VALUES and high - low > 0.4 * span and span > 200
+    is_evenly_spread = span > 200 and (len(values) < _MANY_VALUES or high - low > 0.35 * span)
     return bool(is_first or is_evenly_spread or (values[0] >= 1000 and span > 200))
 
 
@@ -214,4 +217,4 @@ def _witness(column: TableColumn, sample: Array, pairs: likeness.Pairs, stranger
     if between < 0.15 * anywhere:
         return None
     alike = float(1 - within / between)
-    return _Witness(words_of(column.name), alike, alike >= _STEADY and differing >= _FEWEST_PAIRS)
+    return _Witness(words_of(column.name), alike, bool(alike >= _STEADY and differing >= _FEWEST_PAIRS))
