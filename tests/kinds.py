@@ -114,7 +114,7 @@ def picture_folder(folder, targets, random, count):
     folder = folder / "pictures"
     folder.mkdir()
     options = {"size": SIDE}
-    if "cost" in answers:
+    if any(values.dtype.kind == "f" for values in answers.values()):
         write(folder / "labels.csv", {"file": names} | answers)
     else:
         (labels,) = answers.values()

@@ -74,12 +74,13 @@ def test_the_simple_models_agree_with_scikit_learn(tmp_path, target):
 
 
 def test_an_untrained_network_is_worse_and_a_tiny_test_set_says_so(project, tmp_path):
-    from neurowire.evaluation.verdicts import sentences
+    from neurowire.evaluation.verdicts import verdicts_in
 
     small = nw.Project.from_data(write(tmp_path / "b.csv", patients(50)), "ill")
     small.train()
-    assert "too small to tell" in sentences(small.evaluate(), small.model.preparation, "row")[0]
-    assert "simple model is as good" in sentences(project.evaluate(), project.model.preparation, "row")[0]
+    assert "too few to tell" in verdicts_in(small.evaluate(), small.model.preparation, "row")[0].details[-1]
+    (verdict,) = verdicts_in(project.evaluate(), project.model.preparation, "row")
+    assert verdict.lead.endswith("is not clearly better than a logistic model.")
     project.restart()
     assert only(project.evaluate())["verdict"] == "worse"
 

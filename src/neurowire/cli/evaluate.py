@@ -60,6 +60,7 @@ def evaluate(
     if found:
         _show_verdicts(result, preparation, noun if data or not project.data else project.data.test_noun)
         for target, figures in result["targets"].items():
+            _show_table(listings.of_metrics(figures, preparation.target(target)))
             if "positive" in figures:
                 _show_table(listings.yes_or_no(figures, found.results[target].network.classes))
             if by:

@@ -1,6 +1,6 @@
 """What kinds of data and kinds of target share: each kind is a class, which is found by its name or in a table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from neurowire.data.record import Record
@@ -37,6 +37,12 @@ def of_its_own_kind(base: type, saved: Any) -> Any:
     if not isinstance(name := saved.get("kind"), str) or name not in kinds:
         raise ValueError(f"this Neurowire has no kind called {name!r}")
     return kinds[name].model_validate(saved)
+
+
+def overrides(one: Kinded, table: Mapping[Any, object], methods: Iterable[str]) -> bool:
+    """Whether it has its own form of some of these methods, which the table's entry for it cannot know of."""
+    listed = look_up({kind: kind for kind in table}, one)
+    return any(getattr(type(one), name) is not getattr(listed, name) for name in methods)
 
 
 def look_up(table: Mapping[Any, Behaviour], one: Kinded | type[Kinded]) -> Behaviour:

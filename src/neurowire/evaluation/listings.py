@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from neurowire.data.targets import Classes, Target
 from neurowire.evaluation import scores
 from neurowire.evaluation.predictions import Predictions
@@ -75,7 +77,7 @@ def of_metrics(figures: dict[str, Any], target: Target) -> Listing:
         interval = figures.get(target.interval_key(metric))
         if figures.get(metric.key) is not None:
             rows.append([metric.title, metric.text_with_interval(figures[metric.key], interval, target.unit)])
-    return Listing("Scores", ["Measure", "Score (95% interval)"], rows)
+    return Listing(f"Scores for {target.name}", ["Measure", "Score (95% interval)"], rows)
 
 
 def _name(metric: Metric) -> str:
@@ -90,12 +92,14 @@ def of_subgroups(column: str, groups: Sequence[Subgroup], whole: Predictions) ->
         [
             group.name,
             f"{len(group.places):,}",
+            *([f"{np.count_nonzero(group.said.risks[1]):,}"] if whole.cut else []),
             metric.text_with_interval(metric.value(group.said), metric.interval(group.said), target.unit),
             *(_with_interval(scores.yes_or_no(group.said)[key]) for key in keys),
         ]
         for group in groups
     ]
-    headers = [column, "Rows", f"{_name(metric)} (95% interval)", *(MEASURES[key] for key in keys)]
+    counts = ["Rows", "Cases"] if whole.cut else ["Rows"]
+    headers = [column, *counts, f"{_name(metric)} (95% interval)", *(MEASURES[key] for key in keys)]
     return Listing(f"By {column}", headers, rows)
 
 

@@ -58,8 +58,12 @@ def _of_the_area(figures: dict[str, Any], target: Classes) -> str:
     area = f"The AUC is {AUC.text(figures[AUC.key], is_fine=is_fine(figures))}{with_interval(AUC, figures, target)}"
     if figures.get("linear_auc") is not None:
         area += f", and a logistic model’s is {AUC.text(figures['linear_auc'], is_fine=is_fine(figures))}"
-    case = f"a row where {target.case_words(figures['positive'])}" if "positive" in figures else "a row of a class"
-    return f"{area}. It is how often {case} gets a higher chance of that than another row does. Guessing gives 0.5."
+    case = (
+        f"a row where {target.case_words(figures['positive'])}"
+        if "positive" in figures
+        else "a row where a class is right"
+    )
+    return f"{area}. It is how often {case} gets a higher chance of that than one where it is not. Guessing gives 0.5."
 
 
 def _of_the_risks(figures: dict[str, Any], target: Classes) -> list[str]:

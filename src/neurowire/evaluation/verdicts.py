@@ -45,7 +45,9 @@ def verdict(result: dict[str, Any], target: Target, noun: str) -> VerdictWords:
         lead = of_one(leading_metric(figures, target), figures, target, rows)
         details = [sentence for sentence in scores if sentence != lead]
         return VerdictWords(lead, [*details, _comparison(figures, target)] if "verdict" in figures else details)
-    return VerdictWords(_lead(figures, target, rows), [*scores, _comparison(figures, target), *_doubts(figures, target)])
+    return VerdictWords(
+        _lead(figures, target, rows), [*scores, _comparison(figures, target), *_doubts(figures, target)]
+    )
 
 
 def so_far(said: Predictions, noun: str) -> str:

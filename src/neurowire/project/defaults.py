@@ -161,6 +161,8 @@ def _for_a_series(data: Dataset, preparation: TimeSeries, choices: Choices, usua
     """It starts by repeating the last value, along a wire of its own, and learns a correction. Where the series
     drifts, the correction sees only its changes, since later levels may be unlike any that it trained on.
     """
+    if not all(isinstance(target, Numbers) and target.is_linear for target in preparation.targets):
+        return Suggestion(network(preparation, None, Output()), usual)  # no wire could repeat the last value
     x = preparation.encode(data.x[data.split.training[-2000:]])
     width = preparation.shape[1]
     steps = np.diff(x, axis=1).std(axis=(0, 1))

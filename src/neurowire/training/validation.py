@@ -106,6 +106,7 @@ class Validator:
             check = self._check_of(self._pipeline.forward(self._pipeline.arrays, self._rows))
         target = answer.target
         said = answer.decode(check.answers[target.name])
+        truth = truth if target.encodes_as_labels else target.decode(truth)
         score = target.ranking_metric.value(_Rows(truth, said, target.errors(said, truth, None)))
         return np.nan if score is None else score
 

@@ -42,6 +42,11 @@ class Numbers(Target):
     def count(self) -> int:
         return len(self.scaling.scale)
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether its `scaling` is the whole of its encoding. A kind that decodes in another way is not."""
+        return type(self).decode is Numbers.decode
+
     def encode(self, given: Array) -> Array:
         return self.scaling.apply(self._checked(given))
 
@@ -73,7 +78,9 @@ class Numbers(Target):
     def ranking_metric(self) -> Metric:
         return R2
 
-    def ranking_value(self, engine_score: float, encoded: Array) -> float:
+    def ranking_value(self, engine_score: float, encoded: Array) -> float | None:
+        if not self.is_linear:
+            return None
         variance = float(encoded.var(axis=0).mean()) if len(encoded) else 0
         return 1 - engine_score / (variance or 1)
 

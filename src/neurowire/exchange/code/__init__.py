@@ -23,6 +23,7 @@ from neurowire.exchange import descriptions
 from neurowire.exchange.code.in_numpy import InNumpy
 from neurowire.exchange.code.in_pytorch import InPytorch
 from neurowire.exchange.code.kinds import BY_DATA, BY_TARGET
+from neurowire.exchange.known_kinds import rule_for_target
 from neurowire.model.model import Model
 
 DIALECTS = {"numpy": InNumpy, "pytorch": InPytorch}
@@ -41,7 +42,7 @@ def program(model: Model, choices: Choices, dialect: str) -> Program:
     inputs = look_up(BY_DATA, preparation)(preparation, choices)
     if inputs.scaling:
         writer.weights |= _constants("input", inputs.scaling)
-    targets = [look_up(BY_TARGET, answer.target)(answer.target, model) for answer in model.lowered.answers]
+    targets = [rule_for_target(BY_TARGET, answer.target)(answer.target, model) for answer in model.lowered.answers]
     for place, target in enumerate(targets):
         if scaling := target.pop("scaling", None):
             writer.weights |= _constants(f"target{place}", scaling)

@@ -17,6 +17,7 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, TargetKind
 from neurowire.engine.values import in_order
 from neurowire.exchange import descriptions
+from neurowire.exchange.known_kinds import rule_for_target
 from neurowire.exchange.onnx_out.inputs import rule_for
 from neurowire.exchange.onnx_out.primitives import RULES, Graph
 from neurowire.model.model import Model
@@ -33,7 +34,7 @@ def build(model: Model, choices: Choices) -> onnx.ModelProto:
         graph.names[value] = RULES[type(value)](graph, value)
     outputs = []
     for answer in answers:
-        decoded = look_up(BY_TARGET, answer.target)(graph, answer, answer.target)
+        decoded = rule_for_target(BY_TARGET, answer.target)(graph, answer, answer.target)
         graph.nodes.append(helper.make_node("Identity", [decoded], [answer.target.name]))
         width = answer.target.count
         outputs.append(helper.make_tensor_value_info(answer.target.name, TensorProto.FLOAT, ["rows", width]))

@@ -16,6 +16,7 @@ class SplitMenu(NamedTuple):
     chosen: str
 
 
+_IN_ORDER = "By time: the order of the rows"
 Maker = Callable[["Table", Choices], SplitMenu]
 
 
@@ -26,6 +27,9 @@ def of_rows(table: "Table", choices: Choices) -> SplitMenu:
     for name, column in table.columns.items():
         if column.labels is None and name not in choices.targets:
             options[f"By time: {name}"] = setting(time=name, group="")
+    if choices.in_order:
+        options[_IN_ORDER] = setting(group="", time=None)
+        return SplitMenu("Split", options, _IN_ORDER)
     if choices.time:
         return SplitMenu("Split", options, f"By time: {choices.time}")
     if choices.group:

@@ -40,7 +40,8 @@ _HOW_TO_READ = (
     "curve shows where acting on the network does more good than flagging everyone, or nobody (the line at 0)."
 )
 _METHOD = [
-    "The network and the simple models learned from the training rows alone. Scores are on rows that were held out.",
+    "The network and the simple models learned from the training rows alone. The validation rows may have guided "
+    "their settings and any threshold. Scores are on other rows, which were held out.",
     "A network has learned to predict a class if the 95% interval of its AUC is above 0.5. It has learned to predict a "
     "number if it errs less than the mean, and also errs less than the median or ranks the rows rightly. "
     "It is better than a simple model if a paired t-test on the same "
