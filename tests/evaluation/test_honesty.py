@@ -84,6 +84,7 @@ def test_another_files_subjects_widen_its_intervals(tmp_path):
     project.train(5)
     low, high = only(project.evaluate(visits("new.csv", 20, 30)))["interval"]
     assert high - low > 0.3  # 600 independent rows would give 0.08
+    assert "share their" in project.evaluate(visits("later.csv", 30, 6))["note"]
 
 
 def test_its_own_training_file_is_no_fair_test(rare):
@@ -102,3 +103,40 @@ def test_new_rows_that_match_old_ones_only_because_columns_have_few_values_are_a
     project = nw.Project.from_arrays(x[:600], y[:600])
     project.train(10)
     assert "seen" not in project.evaluate(x[600:], y[600:])
+
+
+@pytest.mark.parametrize(
+    ("name", "spelt"),
+    [
+        ("RID", lambda who: 11 + who),
+        ("RID", lambda who: 10 * who),
+        ("zq", lambda who: 1901 + who),
+        ("diag_no", "P{}".format),
+    ],
+)
+def test_subjects_whose_rows_are_plainly_alike_are_found_whatever_their_name_or_numbering(tmp_path, name, spelt):
+    random = np.random.default_rng(0)
+    who = np.repeat(np.arange(60), 9)
+    x = random.normal(size=(60, 5))[who] + random.normal(0, 0.3, (len(who), 5))
+    columns = measurements(x) | {name: list(map(spelt, who)), TARGET: yes_or_no(random, np.full(60, 0.5))[who]}
+    split = nw.Project.from_data(write(tmp_path / "visits.csv", columns), TARGET).data.split
+    assert not set(who[split.test]) & set(who[split.training])
+
+
+def test_a_strong_effect_is_recognised_though_its_small_errors_wander(tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 2))
+    y = 10 * x[:, 0] + 3 * x[:, 1] + 0.04 * random.normal(size=600).cumsum()
+    path = write(tmp_path / "days.csv", {"day": range(600)} | measurements(x) | {TARGET: y.round(3)})
+    project = nw.Project.from_data(path, TARGET, time="day")
+    project.train()
+    assert only(project.evaluate())["learned"]
+
+
+def test_rows_of_one_class_give_no_verdict_and_unknown_labels_are_not_negatives(rare):
+    project = nw.Project.from_data(rare, TARGET)
+    project.train(3)
+    x = measurements(np.random.default_rng(1).normal(size=(300, 8)))
+    figures = only(project.evaluate(x, np.repeat(["no", "lost"], [200, 100])))
+    assert (figures["learned"], figures["verdict"]) == (False, "unclear")
+    assert figures["specificity"]["rows"] == 200

@@ -136,7 +136,8 @@ def test_errors_that_follow_each_other_in_time_are_not_taken_for_a_difference(co
     for step in range(1, 300):
         errors[step] += correlation * errors[step - 1]
     times = np.arange(200)
-    p_values = [statistics.paired_t(some, Dependence.in_time(times, some)) for some in errors[100:].T]
+    tested = errors[:200] if correlation == 1 else errors[100:]  # a walk has a mean of 0 only from its start
+    p_values = [statistics.paired_t(some, Dependence.in_time(times, some)) for some in tested.T]
     assert np.mean(np.less(p_values, 0.05)) <= 0.075
 
 
@@ -161,3 +162,10 @@ def test_the_positive_class_is_the_event_where_the_labels_show_it(labels, event)
     for names in (labels.split(), labels.split()[::-1]):
         place = event_among(names)
         assert (None if place is None else names[place]) == event
+
+
+def test_the_interval_of_a_skewed_error_holds_the_truth():
+    samples = np.random.default_rng(0).lognormal(0, 1.2, (600, 300))
+    intervals = np.array([statistics.error_interval(errors) for errors in samples])
+    truth = stats.lognorm(1.2).mean()
+    assert np.mean((intervals[:, 0] <= truth) & (truth <= intervals[:, 1])) >= 0.93

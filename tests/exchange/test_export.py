@@ -129,3 +129,10 @@ def test_time_zones_and_other_spellings_are_read_as_the_app_reads_them(tmp_path,
     assert "--force" in run("export moons --to numpy -o mine.py", 2).err
     run("export moons --to numpy -o a.py")
     run("export moons --to onnx -o a.onnx")
+
+
+def test_a_table_with_decimal_commas_is_exported(tmp_path):
+    rows = [f"{place / 8:.3f};{place % 7};{place / 4:.2f}".replace(".", ",") for place in range(80)]
+    (tmp_path / "eighths.csv").write_text("\n".join(["dose;day;effect", *rows]))
+    project = nw.Project.from_data(tmp_path / "eighths.csv", "effect", use=["dose"], time="")
+    assert project.export(tmp_path / "eighths.py", "numpy") < 1e-3

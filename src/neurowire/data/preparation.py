@@ -156,6 +156,10 @@ class Preparation(Kinded):
     def undo_encoding(self) -> tuple[Array, Array] | None:
         """For each input, the scale and the offset that bring it back to its own units. None if it has no units."""
 
+    def as_given(self, rebuilt: Array) -> Array:
+        """An example that a network has rebuilt, in the form that a real one has."""
+        return rebuilt
+
     @abstractmethod
     def made_up(self, count: int, random: np.random.Generator) -> Array:
         """Examples within the training range, to try an export on."""

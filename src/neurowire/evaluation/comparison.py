@@ -1,5 +1,6 @@
 """Two questions about a network: has it learned anything, and is it better than the simple models?"""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from neurowire.evaluation.kinds import evaluation_of
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.significance import beats
 
-SHOWN = "constant", "linear", "last"  # the baselines that are named. A network must beat any others too
+SHOWN = "constant", "linear", "last"  # the baselines that are always named. A network must beat any others too
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,24 +26,31 @@ class Result:
         metric = target.comparison_metric
         rivals = {name: replace(mine, said=said) for name, said in self.baselines.items()}
         shown = {name: rivals[name] for name in SHOWN if name in rivals}
-        compared = {name: metric.value(rival) for name, rival in shown.items()}
-        best = min(shown, key=lambda name: metric.badness(compared[name] or 0))
+        values = {name: metric.value(rival) for name, rival in rivals.items()}
 
-        learned = is_fair and evaluation_of(target).has_learned(mine, rivals)
-        if learned and all(beats(metric, mine, rival) for rival in rivals.values()):
+        def best_of(names: Iterable[str]) -> str:
+            return min(names, key=lambda name: metric.badness(values[name] or 0))
+
+        best = best_of(shown)
+        evaluation = evaluation_of(target)
+        is_fair = is_fair and evaluation.can_be_compared(mine)
+        learned = is_fair and evaluation.has_learned(mine, rivals)
+        unbeaten = [name for name, rival in rivals.items() if not beats(metric, mine, rival)]
+        verdict = "unclear"
+        if learned and not unbeaten:
             verdict = "better"
         elif is_fair and beats(metric, rivals[best], mine):
             verdict = "worse"
-        else:
-            verdict = "unclear"
+        deciding = best if best in unbeaten or not unbeaten else best_of(unbeaten)
+        compared = {name: values[name] for name in (*shown, deciding)}
         headlines = {name: target.metrics[0].value(rival) for name, rival in shown.items()}
         found = {
             "baselines": {"constant": None, "linear": None} | headlines,
             "learned": learned,
             "verdict": verdict,
             "p_value": metric.p_value(mine, rivals[best]),
-            "compared": {"on": metric.key, "best": best, "baselines": compared},
+            "compared": {"on": metric.key, "best": deciding, "baselines": compared},
         }
         if mine.dependence.wanders:
             found["wanders"] = True
-        return found | evaluation_of(target).of_the_rivals(rivals)
+        return found | evaluation.of_the_rivals(rivals)

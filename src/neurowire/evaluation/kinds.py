@@ -23,6 +23,7 @@ MOST_CLASSES = 16  # in a confusion matrix that is printed
 class TargetEvaluation:
     json_kind: str
     has_learned: Callable[[Predictions, Rivals], bool] = significance.errs_less_than_a_constant
+    can_be_compared: Callable[[Predictions], bool] = lambda said: True  # on these rows
     of_the_rivals: Callable[[Rivals], dict[str, Any]] = lambda rivals: {}
     score_sentences: Callable[[dict[str, Any], Any, str], list[str]] = score_words.of_the_headline
     more_figures: Callable[[Predictions], dict[str, Any]] = lambda said: {}
@@ -42,7 +43,8 @@ def _listings_of_classes(said: Predictions, figures: dict[str, Any]) -> list[Lis
 BY_TARGET: dict[TargetKind, TargetEvaluation] = {
     Classes: TargetEvaluation(
         "category",
-        has_learned=significance.ranks_better_than_chance,
+        has_learned=significance.tells_classes_apart,
+        can_be_compared=lambda said: AUC.value(said) is not None,
         of_the_rivals=lambda rivals: {"linear_auc": AUC.value(rivals["linear"])} if "linear" in rivals else {},
         score_sentences=score_words.of_classes,
         more_figures=scores.of_classes,

@@ -1,8 +1,11 @@
 """Whether rows that are offered as new are ones that a network has already seen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.choices import plain
 from neurowire.data.dataset import Dataset
 
 _HARMLESS = 0.02  # a share of the rows
@@ -26,6 +29,16 @@ def count_seen(x: Array, data: Dataset) -> int:
     by_chance = 1 - np.count_nonzero(counts == 1) / len(seen)
     margin = _HARMLESS + 3 * np.sqrt(by_chance * (1 - by_chance) / len(x))
     return matches if matches / len(x) > by_chance + margin else 0
+
+
+def count_of_known_subjects(ids: Sequence[str], name: str, data: Dataset) -> int:
+    """Of the IDs that the named column has among the training or validation rows. A later visit is no stranger."""
+    if name not in data.table_columns:
+        return 0
+    rows = np.union1d(data.split.training, data.split.validation)
+    known = {plain(cell) for cell in data.table_columns[name].cells.take(rows).to_pylist()} - {""}
+    matches = sum(plain(one) in known for one in ids)
+    return matches if matches > _HARMLESS * len(ids) else 0
 
 
 def _fingerprints(x: Array) -> Array:

@@ -67,6 +67,12 @@ class Predictions:
     def guesses(self) -> Array:
         return self.classes.guesses(self.said, self.cut)
 
+    @functools.cached_property
+    def with_known_labels(self) -> "Predictions":
+        """Without the rows whose label training never saw, which are neither positive nor negative."""
+        known = self.truth >= 0
+        return self.only(known) if 0 < known.sum() < len(known) else self
+
     @property
     def risks(self) -> tuple[Array, Array]:
         """For a yes-or-no target: each row's chance of the positive class, and whether that is its class."""

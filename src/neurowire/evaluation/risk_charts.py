@@ -18,6 +18,7 @@ _DOT = 3  # the colour of the threshold's
 
 def yes_or_no(said: Predictions) -> list[Chart]:
     """All but the calibration need rows of both classes."""
+    said = said.with_known_labels
     if AUC.value(said) is None:
         return [calibration(said)]
     return [*trade_offs(said), calibration(said), decision_curve(said)]

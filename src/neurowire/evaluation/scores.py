@@ -36,7 +36,8 @@ def of_classes(said: Predictions) -> dict[str, Any]:
         figures["confusion"] = said.confusion().tolist()
     if said.cut:
         figures |= yes_or_no(said)
-        figures["calibration"] = risks.calibration(*said.risks, said.dependence)
+        known = said.with_known_labels
+        figures["calibration"] = risks.calibration(*known.risks, known.dependence)
     if unknown := int(np.count_nonzero(said.truth < 0)):
         figures["unknown_labels"] = unknown
     return figures
@@ -59,6 +60,7 @@ def by_class(said: Predictions) -> list[dict[str, Any]]:
 
 
 def yes_or_no(said: Predictions) -> dict[str, Any]:
+    said = said.with_known_labels
     assert said.cut
     positive, threshold = said.cut
     has = said.truth == positive

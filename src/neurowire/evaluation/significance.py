@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from neurowire.evaluation.predictions import Predictions
 from neurowire.metrics import statistics
-from neurowire.metrics.classification import AUC
+from neurowire.metrics.classification import AUC, BRIER
 from neurowire.metrics.metric import Metric
 from neurowire.metrics.regression import MAE, rank_products
 
@@ -17,10 +17,15 @@ def beats(metric: Metric, mine: Predictions, other: Predictions) -> bool:
     return ours < theirs and metric.p_value(mine, other) < CHANCE
 
 
-def ranks_better_than_chance(mine: Predictions, rivals: Rivals) -> bool:
-    """A constant answer has an AUC of 0.5. Where an outcome is rare, this shows far sooner than a lower loss does."""
+def tells_classes_apart(mine: Predictions, rivals: Rivals) -> bool:
+    """A constant answer has an AUC of 0.5. Where an outcome is rare, beating that shows far sooner than a lower loss.
+
+    But a few tiny classes make the mean AUC unsure, so a lower loss counts too.
+    """
     interval = AUC.interval(mine)
-    return bool(interval and interval[0] > 0.5 and not mine.dependence.wanders)
+    if interval is None:
+        return False
+    return (interval[0] > 0.5 and not mine.dependence.wanders) or beats(BRIER, mine, rivals["constant"])
 
 
 def errs_less_than_a_constant(mine: Predictions, rivals: Rivals) -> bool:
@@ -32,5 +37,7 @@ def errs_less_than_a_constant(mine: Predictions, rivals: Rivals) -> bool:
         return False
     if beats(MAE, mine, rivals["median"]):
         return True
+    if mine.dependence.wanders:  # any two trends are in some order
+        return False
     agreements = rank_products(mine.said, mine.truth)
     return bool(agreements.mean() > 0 and statistics.paired_t(agreements, mine.dependence) < CHANCE)

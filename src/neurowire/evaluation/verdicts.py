@@ -57,7 +57,7 @@ def so_far(said: Predictions, noun: str) -> str:
 
 
 def _rival_name(key: str, target: Target) -> str:
-    return ({"last": "repeating the last value"} | target.baseline_names)[key]
+    return ({"last": "repeating the last value", "median": "always giving the median"} | target.baseline_names)[key]
 
 
 def _lead(figures: dict[str, Any], target: Target, rows: str) -> str:
@@ -86,12 +86,16 @@ def _comparison(figures: dict[str, Any], target: Target) -> str:
 
 
 def _doubts(figures: dict[str, Any], target: Target) -> list[str]:
+    if "classes" in figures and figures["auc"] is None:
+        return ["These rows all have one answer, so they cannot show whether a model tells the answers apart."]
     if figures.get("wanders"):
         return ["Its errors drift slowly over time, so the score may be the luck of this one stretch."]
     if figures["verdict"] == "worse":
         return ["The best simple model’s lead is more than luck would explain."]
     if figures["verdict"] == "better":
         return ["The network’s lead is more than luck would explain."]
+    if figures["compared"]["best"] == "median":
+        return ["The answers are so uneven that their median has a low average error, though it cannot rank the rows."]
     if _is_too_small(figures, target):
         return ["These rows are too few to tell the models apart. Try cross-validation, or more rows."]
     return ["The gap between the network and the best simple model could be luck."]

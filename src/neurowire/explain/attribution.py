@@ -10,6 +10,7 @@ from neurowire.data.preparation import EXAMPLES
 from neurowire.data.targets import Target
 from neurowire.explain import input_gradients
 from neurowire.explain.decision_maps import column_range
+from neurowire.explain.kinds import explanations_of
 from neurowire.model.predictor import PreparedPredictor
 
 MOST_BARS = 10  # shown
@@ -33,7 +34,7 @@ def _worth_trying(model: PreparedPredictor, target: Target, x: Array, classes: A
     `x` is encoded examples, each with the place of a class to ask about, and `changes` has a size for each input.
     """
     preparation = model.preparation
-    if len(preparation.column_names) <= MOST_TRIED or preparation.axes != ("inputs",):
+    if len(preparation.column_names) <= MOST_TRIED or explanations_of(preparation).why != "each column":
         return np.arange(len(preparation.column_names))
     steepness = input_gradients.steepness(model, target, x, classes)
     moves = np.bincount(preparation.input_columns, steepness * changes)

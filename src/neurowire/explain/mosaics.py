@@ -8,8 +8,6 @@ from typing import Literal
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.kinds import Pictures
-from neurowire.data.preparation import Preparation
 
 
 @dataclass(frozen=True)
@@ -133,11 +131,3 @@ def as_rgb(examples: Array) -> Array:
         grey = pictures[..., :1]
         pictures = np.where((grey < 2).mean(axis=(1, 2, 3), keepdims=True) >= 0.5, 255 - grey, grey)
     return np.broadcast_to(pictures, (*pictures.shape[:3], 3))
-
-
-def as_given(rebuilt: Array, preparation: Preparation) -> Array:
-    """A rebuilt picture, in bytes if its original was. For digits, the faint haze on the ground is cleared."""
-    if not isinstance(preparation, Pictures):
-        return rebuilt
-    pixels = np.nan_to_num(rebuilt).clip(0, 255).astype(np.uint8)
-    return pixels * (pixels > max(16, np.median(pixels))) if preparation.is_mnist else pixels

@@ -10,9 +10,11 @@ SMALLEST_CHANCE = float(np.finfo(np.float32).eps)
 
 
 def _contests(scored: Scored) -> list[roc.Contest]:
-    """Each class that these rows have, against the rest."""
-    classes = [1] if scored.said.shape[1] == 2 else np.unique(scored.truth[scored.truth >= 0])
-    contests = [(scored.said[:, place], scored.truth == place) for place in classes]
+    """Each class that these rows have, against the rest. A label that training never saw takes no part."""
+    known = scored.truth >= 0
+    truth = scored.truth[known]
+    classes = [1] if scored.said.shape[1] == 2 else np.unique(truth)
+    contests = [(scored.said[known, place], truth == place) for place in classes]
     return [(scores, positive) for scores, positive in contests if positive.any() and not positive.all()]
 
 
@@ -23,7 +25,9 @@ def _mean_area(scored: Scored) -> float | None:
 
 def _area_interval(scored: Scored) -> list[float] | None:
     area = _mean_area(scored)
-    return None if area is None else roc.area_interval(area, _contests(scored), scored.dependence)
+    if area is None:
+        return None
+    return roc.area_interval(area, _contests(scored), scored.dependence.only(scored.truth >= 0))
 
 
 def chance_of_the_truth(scored: Scored) -> Array:

@@ -49,17 +49,21 @@ class Dependence:
         if len(values) < 2:
             return math.inf, 1
         deviations = values - values.mean()
+        if self.wanders:
+            return wandering_error(deviations)
         if self.groups is not None:
             variance, freedom = _between_groups(deviations, self.groups)
-        elif self.wanders:  # a random walk's mean has twice the variance that its values have about that mean
-            variance = 2 * float(np.square(deviations).mean())
-            freedom = 2
         elif self.times is not None:
             variance, freedom = _over_time(deviations[np.argsort(self.times, kind="stable")], self.worth)
         else:
             freedom = len(values) - 1
             variance = np.square(deviations).sum() / freedom / len(values)
         return math.sqrt(variance * self.inflation), freedom
+
+
+def wandering_error(deviations: Array) -> tuple[float, int]:
+    """A random walk's mean has twice the variance that its values have about that mean, and few degrees of freedom."""
+    return math.sqrt(2 * np.square(deviations).mean()), 2
 
 
 def _between_groups(deviations: Array, groups: Array) -> tuple[float, int]:

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from neurowire.arrays import Array
 from neurowire.metrics import statistics
-from neurowire.metrics.dependence import Dependence
+from neurowire.metrics.dependence import Dependence, wandering_error
 from neurowire.wording import number_text
 
 
@@ -68,7 +68,7 @@ class Metric:
         values = self.for_each_row(scored)
         if self.scale == "share":
             return statistics.share_interval(values, scored.dependence)
-        interval = statistics.mean_interval(values, scored.dependence)
+        interval = statistics.error_interval(values, scored.dependence)
         if interval and values.min() >= 0:
             return [max(0.0, interval[0]), interval[1]]
         return interval
@@ -76,7 +76,11 @@ class Metric:
     def p_value(self, mine: Scored, other: Scored) -> float:
         """Of two models' difference on the same rows, by a paired t-test."""
         assert self.for_each_row
-        return statistics.paired_t(self.for_each_row(mine) - self.for_each_row(other), mine.dependence)
+        own = self.for_each_row(mine)
+        differences = own - self.for_each_row(other)
+        if mine.dependence.wanders:  # so the whole of its own error may be luck, and its lead must dwarf that
+            return statistics.t_test(float(differences.mean()), *wandering_error(own))
+        return statistics.paired_t(differences, mine.dependence)
 
     def badness(self, value: float) -> float:
         """For sorting, the best first."""

@@ -9,6 +9,7 @@ from neurowire.arrays import Array
 from neurowire.metrics.dependence import Dependence
 
 Z = 1.959963984540054  # 95% of a normal distribution lies within this many standard deviations
+_SKEWED = 2  # as an exponential distribution is
 INDEPENDENT = Dependence()
 
 
@@ -41,6 +42,22 @@ def mean_interval(values: Array, dependence: Dependence = INDEPENDENT) -> list[f
     return [float(values.mean() - half), float(values.mean() + half)] if math.isfinite(half) else None
 
 
+def error_interval(errors: Array, dependence: Dependence = INDEPENDENT) -> list[float] | None:
+    """Student's. Where a few errors are far the largest, its top is raised by Hall's transformation (1992)."""
+    interval = mean_interval(errors, dependence)
+    spread = float(errors.std())
+    if interval is None or not spread:
+        return interval
+    mean = float(errors.mean())
+    skewness = float(np.mean(((errors - mean) / spread) ** 3))
+    if skewness < _SKEWED:
+        return interval
+    error, _ = dependence.mean_error(errors)
+    shifted = (mean - interval[1]) / spread - skewness * (error / spread) ** 2 / 6
+    top = mean - spread * 3 / skewness * (math.cbrt(1 + skewness * shifted) - 1)
+    return [interval[0], max(interval[1], top)]
+
+
 def skewed_mean_interval(values: Array, dependence: Dependence = INDEPENDENT) -> list[float] | None:
     """Student's, for the logarithm of the mean. It suits losses, which are mostly small and sometimes large."""
     interval = mean_interval(values, dependence)
@@ -67,8 +84,12 @@ def share_interval(hits: Array, dependence: Dependence = INDEPENDENT) -> list[fl
 
 def paired_t(differences: Array, dependence: Dependence = INDEPENDENT) -> float:
     """The two-sided p-value that their mean is 0."""
-    if not differences.mean() or dependence.wanders:
+    return t_test(float(differences.mean()), *dependence.mean_error(differences))
+
+
+def t_test(estimate: float, error: float, freedom: int) -> float:
+    """The two-sided p-value that it is 0."""
+    if not estimate:
         return 1.0
-    error, freedom = dependence.mean_error(differences)
-    angle = math.atan2(abs(differences.mean()), error * math.sqrt(freedom))
+    angle = math.atan2(abs(estimate), error * math.sqrt(freedom))
     return float(np.interp(angle, *_student(freedom)))

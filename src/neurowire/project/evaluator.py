@@ -8,23 +8,26 @@ import numpy as np
 
 from neurowire import folders, waiting
 from neurowire.data.choices import Choices, plain
-from neurowire.data.dataset import Dataset, checked_inputs, require_finite
+from neurowire.data.dataset import Dataset
 from neurowire.data.splits import Split, folds_of
 from neurowire.data.targets import Target, YesOrNo
 from neurowire.errors import DataError, SettingError
-from neurowire.evaluation import baselines, overlap, scores, subgroups
+from neurowire.evaluation import baselines, scores, subgroups
 from neurowire.evaluation.assessment import Assessment, cut_for, in_context
 from neurowire.evaluation.baselines import Baselines
 from neurowire.evaluation.predictions import Predictions
 from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
-from neurowire.project import intake
+from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
-from neurowire.wording import counted, listed
+from neurowire.wording import listed
 
 MOST_FOLDS = 20
+_WITHOUT_DATA = (
+    "Without the training data, there is no linear model to compare with, and no way to check that these rows are new."
+)
 
 
 class Evaluator:
@@ -74,45 +77,29 @@ class Evaluator:
 
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
         project = self._project
-        notes: list[str] = []
-        groups = times = None
         model = project.model
-        preparation = project.model.preparation
         model.lowered.require_ready()
-        if preparation.awaits_data:
+        if model.preparation.awaits_data:
             project.require_data("be scored")
-        if intake.is_named(x, preparation):
-            examples = project.take(x, asked, with_answers=y is None)
-            answers = dict(examples.answers) or preparation.given_answers(y, len(examples.x))
-            if not (good := examples.usable & (True if examples.answered is None else examples.answered)).any():
-                hint = " Choose the folder that holds the classes’ folders." if "file" in examples.carried else ""
-                raise DataError(f"No row has both values to predict from and a right answer.{hint}")
-            notes += examples.remarks
-            if left := int(np.count_nonzero(~good)):
-                notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
-            x = examples.x[good]
-            answers = {name: values[good] for name, values in answers.items()}
-            groups = None if examples.groups is None else examples.groups[good]
-            times = None if examples.times is None else examples.times[good]
-        else:
-            require_finite(x := preparation.turned(checked_inputs(x)), "x")
-            answers = preparation.given_answers(y, len(x))
-        for target in preparation.targets:
-            if (own := target.answers_in(x, answers.get(target.name))) is not None:
-                answers[target.name] = own
+        rows = other_rows.read(project, x, y, asked)
+        notes = list(rows.notes)
         fitted: Baselines = {}
-        if with_baselines:
-            fitted = self._fitted(project.data) if project.data else baselines.unlearned(preparation, answers)
-            if not project.data:
-                notes.append("Without the training data, there is no linear model to compare with.")
+        seen = None
+        if with_baselines and project.data:
+            fitted = self._fitted(project.data)
+            seen = other_rows.already_seen(rows, project.data)
+        elif with_baselines:
+            fitted = baselines.unlearned(model.preparation, rows.answers)
+            notes.append(_WITHOUT_DATA)
         with waiting.stage(0.5, 1):
-            found = Assessment.of(model, model.settings, fitted, x, answers, project.data).among(groups, times)
+            found = Assessment.of(model, model.settings, fitted, rows.x, rows.answers, project.data)
         about: dict[str, Any] = {}
-        if with_baselines and project.data and (seen := overlap.count_seen(x, project.data)):
-            about = {"held_out": False, "seen": seen}
-            which = "All" if seen == len(x) else f"{seen:,}"
-            notes.insert(0, f"{which} of these are rows that it was trained or validated on, so this is no fair test.")
-        return replace(found, about=about | ({"note": " ".join(notes)} if notes else {}))
+        if seen:
+            about = {"held_out": False, "seen": seen.rows}
+            notes.insert(0, seen.words)
+        if notes:
+            about["note"] = " ".join(notes)
+        return replace(found.among(rows.groups, rows.times), about=about)
 
     def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
         data = self._project.require_data("score subgroups")

@@ -97,6 +97,11 @@ class Pictures(FromTables):
     def undo_encoding(self) -> None:
         return None
 
+    def as_given(self, rebuilt: Array) -> Array:
+        """For digits, the faint haze on the ground is cleared."""
+        pixels = np.nan_to_num(rebuilt).clip(0, 255).astype(np.uint8)
+        return pixels * (pixels > max(16, np.median(pixels))) if self.is_mnist else pixels
+
     def made_up(self, count: int, random: np.random.Generator) -> Array:
         return random.integers(0, 256, (count, *self.shape), np.uint8)
 

@@ -202,7 +202,8 @@ class Classes(Target):
 
     def after_the_headline(self, figures: dict[str, Any]) -> list[str]:
         if unknown := figures.get("unknown_labels"):
-            return [f"That counts as wrong {counted(unknown, 'row')} with a label that training never saw."]
+            rows = counted(unknown, "row")
+            return [f"That counts as wrong {rows} with a label that training never saw, which the AUC leaves out."]
         return []
 
     def explained_place(self, said: Array, cut: Cut | None) -> int:

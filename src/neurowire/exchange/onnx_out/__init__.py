@@ -12,7 +12,6 @@ from onnx.reference import ReferenceEvaluator
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.kinded import look_up
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, TargetKind
 from neurowire.engine.values import in_order

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 from neurowire.arrays import Array
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Target
-from neurowire.explain.mosaics import Mosaic, as_given
+from neurowire.explain.mosaics import Mosaic
 from neurowire.gui import drawing, theme
 from neurowire.wording import number_text
 
@@ -64,7 +64,7 @@ def raw_output_face(target: Target, answer: Array, preparation: Preparation) -> 
 
 
 def rebuilt_example(answer: Array, preparation: Preparation) -> Array:
-    return as_given(answer.reshape(preparation.shape), preparation)
+    return preparation.as_given(answer.reshape(preparation.shape))
 
 
 def values_face(values: Array) -> Face:

@@ -10,6 +10,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
+from neurowire.data.preparation import Preparation
 from neurowire.errors import FileError, NetworkError, SettingError
 from neurowire.exchange import code, descriptions
 from neurowire.model.model import Model
@@ -120,12 +121,21 @@ def _examples(project: Exportable) -> tuple[Array, str]:
     return x, rows
 
 
+def _as_given(preparation: Preparation, column: int, values: Array) -> list[Any]:
+    """Numbers stay numbers, since as text they would have to be spelt with the column's own decimal mark."""
+    is_a_number = preparation.column_kind(column) == "number"
+    return list(values.tolist() if is_a_number else descriptions.cells(preparation, column, values))
+
+
 def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
     preparation = model.preparation
-    given: Any = np.moveaxis(x, -1, 1) if preparation.channels_first and x.ndim == len(preparation.shape) + 1 else x
+    given: Any = x
+    if preparation.channels_first:
+        given = np.moveaxis(x.reshape(len(x), *preparation.shape), -1, 1)
     if preparation.needs_names:
-        names = enumerate(preparation.column_names)
-        given = {name: descriptions.cells(preparation, place, x[:, place]) for place, name in names}
+        given = {
+            name: _as_given(preparation, place, x[:, place]) for place, name in enumerate(preparation.column_names)
+        }
     try:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "trial.py").write_text(written.text, "utf-8")

@@ -42,7 +42,8 @@ _HOW_TO_READ = (
 _METHOD = [
     "The network and the simple models learned from the training rows alone. The validation rows may have guided "
     "their settings and any threshold. Scores are on other rows, which were held out.",
-    "A network has learned to predict a class if the 95% interval of its AUC is above 0.5. It has learned to predict a "
+    "A network has learned to predict a class if the 95% interval of its AUC is above 0.5, or its chances beat "
+    "constant ones. It has learned to predict a "
     "number if it errs less than the mean, and also errs less than the median or ranks the rows rightly. "
     "It is better than a simple model if a paired t-test on the same "
     "rows gives p < 0.05, on the Brier score for classes and on the absolute error for numbers.",

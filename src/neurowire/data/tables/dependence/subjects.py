@@ -59,6 +59,13 @@ class _Candidate:
         return self._mean(witnesses) >= max(least, min(0.8, 3 / float(np.sqrt(self.pairs))))
 
     @property
+    def is_beyond_doubt(self) -> bool:
+        """Whether its rows are so alike that neither its name nor its numbering can speak against it."""
+        changing = [one for one in self.witnesses if one.likeness < 1]
+        least = 0.5 if self.fixes_the_answer else 0.75
+        return self.values >= _ENOUGH_VALUES and len(changing) >= 2 and self._are_alike(changing, least)
+
+    @property
     def is_a_subject(self) -> bool:
         lifelong = [one for one in self.witnesses if _LIFELONG.search(one.words)]
         ages = [one for one in self.witnesses if _AGE.search(one.words)]
@@ -94,15 +101,16 @@ def find(others: Sequence[TableColumn], targets: Sequence[TableColumn], rows: Ar
     """
     named = [one for one in others if identifiers.names_repeated_people(one)]
     unnamed = [one for one in others if one.name in eligible and one not in named]
-    possible = [one for one in unnamed if _could_be_ids(one, one is others[0])]
-    possible.sort(key=lambda one: (one.labels is None, -len(one.tally[0])))
+    possible = [one for one in unnamed if _could_be_ids(one)]
+    likely = {one.name for one in possible if _is_numbered_like_ids(one, one is others[0])}
+    possible.sort(key=lambda one: (one.name not in likely, one.labels is None, -len(one.tally[0])))
     del possible[_MOST_CANDIDATES:]
     half = _MOST_WITNESSES // 2
     witnesses = [*others[:half], *others[half :: len(others) // half + 1]] if len(others) > 2 * half else others
 
     def subjects_among(columns: list[TableColumn], rows: Array) -> list[TableColumn]:
-        examined = (_examined(column, witnesses, targets, rows) for column in columns)
-        passed = [one for one in examined if one and one.is_a_subject]
+        examined = filter(None, (_examined(column, witnesses, targets, rows) for column in columns))
+        passed = [one for one in examined if one.is_beyond_doubt or (one.column.name in likely and one.is_a_subject)]
         passed.sort(key=lambda one: _rank(one, others.index(one.column)), reverse=True)
         return [one.column for one in passed]
 
@@ -144,14 +152,17 @@ def _holds(coarser: TableColumn, finer: TableColumn) -> bool:
     return likeness.count_different(both) <= 1.05 * count
 
 
-def _could_be_ids(column: TableColumn, is_first: bool) -> bool:
+def _could_be_ids(column: TableColumn) -> bool:
     if not identifiers.could_be_a_tag(column) or column.count <= len(column.values) / 2:
         return False
     values, counts = column.tally
     if not _FEWEST_VALUES <= len(values) <= column.count - _FEWEST_PAIRS:
         return False
-    if counts.max() > max(0.1, 3 / len(values)) * column.count:  # no one subject has so much of a table
-        return False
+    return bool(counts.max() <= max(0.1, 3 / len(values)) * column.count)  # no one subject has more of a table
+
+
+def _is_numbered_like_ids(column: TableColumn, is_first: bool) -> bool:
+    values, _ = column.tally
     if column.labels is not None or identifiers.looks_like_an_id(column):
         return True
     if identifiers.is_named_as_a_measure(column) or values[0] < 0:
