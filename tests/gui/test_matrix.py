@@ -142,8 +142,11 @@ def subgroups(view, scene):
     wards = scene.case.own.values["ward"][scene.rows]
     cells = cells_of(view.listing.table)
     assert sorted(row[0] for row in cells) == ["East", "West"]
-    for ward, count, score, *_ in cells:
+    for ward, count, *others in cells:
         part = scene.outcome.at(wards == ward)
+        if len(part.classes or ()) == 2:
+            assert int(others.pop(0)) == np.count_nonzero(part.truth == "yes")
+        score = others[0]
         right = 100 * np.mean(part.truth == part.guess) if part.classes else part.scores()["mae"]
         assert int(count) == len(part.truth)
         assert figure(score) == pytest.approx(right, rel=0.01)

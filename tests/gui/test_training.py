@@ -86,7 +86,7 @@ def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(d
     assert tab.view("Confusions").matrix.counts.sum() == 6_000
     dense.click(tab.score)
     scores = dense.project(nw.Project.evaluate)["targets"]["label"]
-    assert tab.words.text().startswith(f"{scores['accuracy']:.2%} right on 10,000 test digits")
+    assert f"{scores['accuracy']:.2%} right on 10,000 test digits" in tab.words.text()
     guesses = dense.project(lambda project: project.predict(data.x[60_000:]))["predicted_label"]
     rows = 60_000 + np.flatnonzero((data.targets["label"][60_000:] == 4) & (guesses == 9))
     assert tab.view("Confusions").matrix.counts[4, 9] == len(rows)
