@@ -142,8 +142,8 @@ def output_loss(layer, total, y, weighted):
         return f.mse_loss(total.softmax(-1), wanted)
     if layer.activation == "sigmoid" or total.shape[1] == 1:
         return f.binary_cross_entropy_with_logits(total, wanted)
-    balance = torch.tensor([CLASS_WEIGHTS[int(label)] for label in y]) if weighted else 1
-    return (f.cross_entropy(total, y, reduction="none") * balance).mean()
+    weights = torch.tensor(list(CLASS_WEIGHTS.values())) if weighted else torch.ones(total.shape[1])
+    return f.cross_entropy(total + weights.log(), y, weights, reduction="none").mean()
 
 
 def compare(project, x, y, batch, epochs, tolerance, **settings):

@@ -26,4 +26,5 @@ class VerdictDialog(QDialog):
         said = column(label(verdict.lead, "heading", wrap=True), self.words, None)
         parts = (scrolling(boxed(said)), 2), (self.scores, 1), row(None, self.done_button)
         self.setLayout(column(*parts, margins=(16, 14, 16, 12)))
+        self.done_button.setFocus()
         self.resize(720, 580)

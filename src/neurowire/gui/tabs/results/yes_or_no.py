@@ -42,7 +42,7 @@ class ThresholdView(View):
             row(
                 label("Find", "muted"),
                 (self.positive, 1),
-                label("when its chance is over"),
+                label("at a chance over"),
                 self.threshold,
                 label("%"),
                 spacing=5,
@@ -57,7 +57,7 @@ class ThresholdView(View):
         self._crowds = Painted()
         self._crowds.setFixedHeight(92)
         body.insertWidget(body.indexOf(self.where) + 1, self._crowds)
-        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 11), (self.measures, 10))
+        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 10), (self.measures, 11))
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
         self.threshold.valueChanged.connect(lambda percent: self._decide(percent / 100))
