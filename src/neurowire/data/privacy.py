@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.likeness import count_different
 
 FEWEST_SUBJECTS = 5
 
@@ -16,7 +17,7 @@ def count_subjects(subjects: Array | None, rows: Array) -> int:
     """`rows` are places, or a mask."""
     if subjects is None:
         return int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
-    return len(np.unique(subjects[rows]))
+    return count_different(subjects[rows])
 
 
 def are_shared(places: Array, subjects: Array | None, categories: int) -> Array:
@@ -32,7 +33,7 @@ def are_personal(values: Array, subjects: Array | None) -> bool:
     """Whether there are so few of these numbers that their mean and spread would give them away."""
     if len(values) < FEWEST_SUBJECTS:
         return True
-    if subjects is None or len(np.unique(subjects)) >= FEWEST_SUBJECTS:
+    if subjects is None or count_different(subjects) >= FEWEST_SUBJECTS:
         return False
     return len(np.unique(values)) < 2 * FEWEST_SUBJECTS
 
@@ -44,8 +45,8 @@ def usual_range(values: Array, subjects: Array | None) -> tuple[float, float]:
     take if they were evenly spaced, and rounded outwards. With few subjects it leaves out fewer, and rounds more.
     """
     lowest = highest = values
-    if subjects is not None and len(ids := np.unique(subjects)) > 1:
-        whose = np.searchsorted(ids, subjects)
+    if subjects is not None and np.ptp(subjects):
+        ids, whose = np.unique(subjects, return_inverse=True)
         lowest = np.full(len(ids), np.inf)
         highest = np.full(len(ids), -np.inf)
         np.minimum.at(lowest, whose, values)

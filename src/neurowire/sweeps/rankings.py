@@ -5,14 +5,24 @@ from collections.abc import Sequence
 from neurowire.data.targets import Target
 from neurowire.evaluation.listings import Listing
 from neurowire.metrics.regression import R2
+from neurowire.model.settings import Settings
 from neurowire.sweeps.plans import Sweep, variable
 from neurowire.training.checkpoints import KeptRun
 from neurowire.training.differences import words_for
+
+ENGINE_THRESHOLD = 0.5  # at which the engine counts the right answers, whatever the user has chosen
 
 
 def score_name(targets: Sequence[Target]) -> str:
     metrics = {target.ranking_metric for target in targets}
     return f"Validation {metrics.pop().short_name if len(metrics) == 1 else 'score'}"
+
+
+def with_its_threshold(name: str, targets: Sequence[Target], settings: Settings) -> str:
+    """For an accuracy that the engine counted, where the user's own threshold would give another."""
+    cuts = filter(None, map(settings.cut, targets))
+    is_unlike = any(threshold != ENGINE_THRESHOLD for _, threshold in cuts)
+    return f"{name}, threshold {ENGINE_THRESHOLD:g}" if is_unlike else name
 
 
 def score_words(score: float | None, targets: Sequence[Target]) -> str:

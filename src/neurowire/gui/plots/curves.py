@@ -12,11 +12,11 @@ from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel, plot_widget
 from neurowire.gui.widgets.controls import Switch, button, tip
+from neurowire.sweeps.rankings import with_its_threshold
 from neurowire.wording import with_unit
 
 SMOOTH_POINTS = 90
 FAINT_POINTS = 400
-ENGINE_THRESHOLD = 0.5  # at which the engine counts the right answers, whatever the user has chosen
 
 
 class CurvesPlot(Panel):
@@ -78,10 +78,7 @@ class CurvesPlot(Panel):
             "amount": with_unit(f"typical {metric.short_name}", target.unit),
             "ratio": metric.short_name,
         }[metric.scale]
-        cut = self._document.settings.cut(target)
-        if cut and cut[1] != ENGINE_THRESHOLD:
-            return f"{words}, threshold {ENGINE_THRESHOLD:g}"
-        return words
+        return with_its_threshold(words, [target], self._document.settings)
 
     def _caption(self, is_rising: bool) -> str:
         status = self._document.status

@@ -76,6 +76,7 @@ class RunList(QWidget):
         self.setLayout(row((self._list, 11), rule(True), (self.plot, 9), spacing=0))
         refresher.follow(self, lambda: document.status.runs, self._refresh)
         refresher.follow(self, lambda: document.status.current_run, self._refresh)
+        refresher.follow(self, lambda: document.settings, self._refresh)
 
     @property
     def _selected(self) -> list[KeptRun]:
@@ -108,8 +109,10 @@ class RunList(QWidget):
                 Cell(unlike, theme.MUTED),
             ]
 
+        counted = [target for target in targets if target.ranking_metric == target.curve_metric]
+        score = rankings.with_its_threshold(rankings.score_name(targets), counted, self._document.settings)
         self.table.show_cells(
-            ["Run", "", rankings.score_name(targets), "Unlike the best"],
+            ["Run", "", score, "Unlike the best"],
             len(ranked),
             lambda line, place: cells(line)[place],
         )
