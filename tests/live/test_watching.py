@@ -80,3 +80,11 @@ def test_stepping_through_any_neuron_adds_up(name):
         for term in [*walk.terms, walk.bias]:
             assert term.change == pytest.approx(-walk.rate * term.gradient, abs=1e-6)
             assert walk.shared or term.locked or term.gradient == pytest.approx(walk.blame * term.input, abs=1e-6)
+
+
+def test_the_maps_dots_come_from_all_through_a_sorted_table():
+    x = np.sort(np.random.default_rng(0).uniform(0, 100, (3000, 2)), axis=0)
+    project = nw.Project.from_arrays(x, x[:, 0] > 50)
+    drawn = x[SnapshotTaker(project).snapshot(Focus(row=0), None, 0, 0, False).map.rows, 0]
+    assert drawn.min() < 5
+    assert drawn.max() > 95

@@ -1,5 +1,6 @@
 """What a network answers across one or two of a table's columns, and what each hidden neuron does there."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +49,14 @@ def column_range(data: Dataset, column: int) -> tuple[float, float]:
     return (low, high) if high > low else (low - 1, high + 1)
 
 
+def _rows_to_draw(data: Dataset) -> Array:
+    """From all through the training rows, which may be sorted. The last of them include any that the user has added."""
+    rows = data.split.training
+    spread = rows[:: math.ceil(len(rows) / MOST_POINTS)]
+    added = len(data.added[0])
+    return np.union1d(spread, rows[len(rows) - min(added, len(rows), MOST_POINTS) :])
+
+
 def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, across: int, up: int | None) -> Map:
     ticks = []
     for column in [across] if up is None else [across, up]:
@@ -65,7 +74,7 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
         for node in model.lowered.neurons
         if up is not None and not model.lowered.answer_at(node) and insides[node].shape[1] <= MOST_SMALL_MAPS
     }
-    rows = data.split.training[-MOST_POINTS:]
+    rows = _rows_to_draw(data)
     target = answer.target
     rows = rows[~np.isnan(data.x[rows][:, [across, across if up is None else up]]).any(axis=1)]
     truth = target.as_truth(data.targets[target.name][rows])
