@@ -29,15 +29,6 @@ def pairs_of(keys: Array) -> Pairs:
     return Pairs(order[places], order[places + 1], order[starts[beside] + places % sizes[beside]])
 
 
-def ranks_of(values: Array) -> Array:
-    """From 0 to 1, and the same for equal values. A missing value stays missing."""
-    given = ~np.isnan(values)
-    _, places, counts = np.unique(values[given], return_inverse=True, return_counts=True)
-    ranks = np.full(len(values), np.nan)
-    ranks[given] = (np.cumsum(counts) - counts / 2)[places] / max(1, len(places))
-    return ranks
-
-
 def row_keys(columns: Sequence[Array], rows: int) -> Array:
     """A 64-bit hash of each row's values."""
     keys = np.zeros(rows, np.uint64)

@@ -22,6 +22,11 @@ class Split:
     test: Rows
 
     @property
+    def seen(self) -> Rows:
+        """The rows that a network learns from or is tuned on, in order."""
+        return np.union1d(self.training, self.validation)
+
+    @property
     def parts(self) -> dict[str, Rows]:
         return dict(vars(self))
 

@@ -20,7 +20,7 @@ def count_seen(x: Array, data: Dataset) -> int:
     """
     if x.shape[1:] != data.x.shape[1:]:
         return 0
-    rows = np.union1d(data.split.training, data.split.validation)
+    rows = data.split.seen
     seen = _fingerprints(data.x)[rows]
     matches = int(np.isin(_fingerprints(x), seen).sum())
     if data.groups is not None:  # the copies within a subject or a block are not chance
@@ -35,7 +35,7 @@ def count_of_known_subjects(ids: Sequence[str], name: str, data: Dataset) -> int
     """Of the IDs that the named column has among the training or validation rows. A later visit is no stranger."""
     if name not in data.table_columns:
         return 0
-    rows = np.union1d(data.split.training, data.split.validation)
+    rows = data.split.seen
     known = {plain(cell) for cell in data.table_columns[name].cells.take(rows).to_pylist()} - {""}
     matches = sum(plain(one) in known for one in ids)
     return matches if matches > _HARMLESS * len(ids) else 0

@@ -92,7 +92,7 @@ def _of_the_risks(figures: dict[str, Any], target: Classes) -> list[str]:
 
 
 def in_people(figures: dict[str, Any], target: Classes) -> list[str]:
-    """A yes-or-no target's mistakes, and how much they rest on."""
+    """A yes-or-no target's mistakes."""
     case = target.case_words(figures["positive"])
     said = []
     for key, words in (

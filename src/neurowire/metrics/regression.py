@@ -6,7 +6,8 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.metrics.metric import Metric, Scored
-from neurowire.metrics.roc import area_under_roc, share_below
+from neurowire.metrics.roc import area_under_roc
+from neurowire.metrics.statistics import ranks_of
 
 
 def _root_mean_square_error(scored: Scored) -> float:
@@ -23,11 +24,7 @@ def _explained_variance(scored: Scored) -> float | None:
 def rank_products(said: Array, truth: Array) -> Array:
     """For each row. Their mean is in proportion to Spearman's correlation, averaged over the columns."""
     pairs = zip(said.T, truth.T, strict=True)
-    return np.asarray(np.mean([_centred_ranks(ours) * _centred_ranks(actual) for ours, actual in pairs], axis=0))
-
-
-def _centred_ranks(values: Array) -> Array:
-    return share_below(values, values) - 0.5
+    return np.asarray(np.mean([(ranks_of(ours) - 0.5) * (ranks_of(actual) - 0.5) for ours, actual in pairs], axis=0))
 
 
 def _spots_the_unusual(scored: Scored) -> float | None:

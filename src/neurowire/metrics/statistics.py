@@ -13,6 +13,15 @@ _SKEWED = 2  # as an exponential distribution is
 INDEPENDENT = Dependence()
 
 
+def ranks_of(values: Array) -> Array:
+    """From 0 to 1, and the same for equal values. A missing value stays missing."""
+    given = ~np.isnan(values)
+    _, places, counts = np.unique(values[given], return_inverse=True, return_counts=True)
+    ranks = np.full(len(values), np.nan)
+    ranks[given] = (np.cumsum(counts) - counts / 2)[places] / max(1, len(places))
+    return ranks
+
+
 def wilson_interval(share: float, count: float, z: float = Z) -> list[float]:
     """The 95% interval of a share of so many rows."""
     centre = share * count + z**2 / 2

@@ -12,11 +12,12 @@ def without_what_it_learned(model: Model) -> Model:
 
     Weights that are still as they began, whether random or pretrained, stay as they are. So do weights that are all 0.
     """
-    if not model.has_learned:
-        return model
     network = model.network
+    held = [one for one in model.parameters if one.locked or network[one.owner[0]].layer.is_frozen]
+    if not (held and model.has_learned):
+        return model
     untouched = Model(network, model.preparation, model.settings, WeightStore(origins=model.origins))
-    for parameter in model.parameters:
+    for parameter in held:
         weights = model[parameter.owner]
         if not weights.any() or np.array_equal(weights, untouched[parameter.owner]):
             continue

@@ -4,8 +4,6 @@ import contextlib
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from neurowire import folders, waiting
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import Dataset
@@ -115,7 +113,7 @@ class Evaluator:
         data = project.require_data("cross-validate")
         model = project.model
         model.lowered.require_ready()
-        rows = np.union1d(data.split.training, data.split.validation)
+        rows = data.split.seen
         if not (isinstance(count, int) and 2 <= count <= MOST_FOLDS):
             raise SettingError(f"There can be 2 to {MOST_FOLDS} folds.")
         if data.whole:

@@ -40,7 +40,7 @@ def _is_worth_keeping(x: Value) -> bool:
 
 def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array], split: Split) -> Iterator[float]:
     """Adds each value to `arrays`, in slices, yielding its progress. Unlabelled rows may soon be wanted too."""
-    only_for_testing = np.setdiff1d(split.test, np.union1d(split.training, split.validation))
+    only_for_testing = np.setdiff1d(split.test, split.seen)
     rows = np.setdiff1d(np.arange(len(arrays[EXAMPLES])), only_for_testing)
     forward = Forward(front, model.weights)
     stride = max(64, 2**22 // sum(value.size for value in front))

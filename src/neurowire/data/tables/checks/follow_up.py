@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.likeness import ranks_of
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
+from neurowire.metrics.statistics import ranks_of
 
 _ROWS = 4000
 _MOST_STATES = 4  # such as censored, transplanted and dead

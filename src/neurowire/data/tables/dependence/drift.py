@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data import likeness
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.sequences import is_named_as_a_time
 from neurowire.data.tables.spellings import words_of
+from neurowire.metrics.statistics import ranks_of
 
 _FEWEST_ROWS = 40
 _FEWEST_FOR_A_TREND = 100
@@ -118,7 +118,7 @@ def _course(column: TableColumn, order: Array) -> _Course:
     starts = np.arange(0, len(values) - _LAG, max(1, len(values) // _SAMPLE))
     taken = values[np.array([starts, starts + 1, starts + _LAG, np.random.default_rng(0).permutation(starts)])]
     if column.labels is None:
-        taken = likeness.ranks_of(taken.ravel()).reshape(taken.shape)
+        taken = ranks_of(taken.ravel()).reshape(taken.shape)
     gaps = taken[1:] - taken[0]
     near, later, anywhere = (gaps**2 if column.labels is None else gaps != 0).mean(axis=1)
     memory = 1 - near / anywhere if anywhere else 0

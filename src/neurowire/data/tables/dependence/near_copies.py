@@ -7,6 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data import likeness
 from neurowire.data.tables.columns.column import TableColumn
+from neurowire.metrics.statistics import ranks_of
 
 _MOST_ROWS = 10_000  # every row is compared with every other
 _FEWEST_MEASURES = 4
@@ -25,7 +26,7 @@ def groups_in(columns: Sequence[TableColumn]) -> Array | None:
     measures = [one.values for one in numbers if len(one.tally[0]) >= 20 and one.missing < count / 10]
     if len(measures) < _FEWEST_MEASURES:
         return None
-    ranks = np.nan_to_num(np.column_stack([likeness.ranks_of(values) for values in measures]) - 0.5)
+    ranks = np.nan_to_num(np.column_stack([ranks_of(values) for values in measures]) - 0.5)
     points, homes = np.unique(ranks, axis=0, return_inverse=True)
     rows = np.arange(len(points))
     if len(points) < 2 * likeness.FEWEST_PATTERNS:

@@ -11,6 +11,7 @@ from neurowire.data import likeness
 from neurowire.data.tables import identifiers
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
+from neurowire.metrics.statistics import ranks_of
 
 _FEWEST_VALUES = 6
 _ENOUGH_VALUES = 10  # with fewer, it is likelier to be a region or a type
@@ -218,7 +219,7 @@ def _witness(column: TableColumn, sample: Array, pairs: likeness.Pairs, stranger
     """None if neighbouring values hardly differ in it either, so that it can show nothing."""
     values = column.values[sample]
     if column.labels is None:
-        values = likeness.ranks_of(values)
+        values = ranks_of(values)
     gaps = values[pairs.first] - values[np.array([pairs.same, pairs.neighbour, strangers])]
     gaps = gaps[:, ~np.isnan(gaps).any(axis=0)]
     differing = np.count_nonzero(gaps[1])
