@@ -20,7 +20,7 @@ from neurowire.network import edits
 from neurowire.network.graph import Network
 from neurowire.network.layer import declared_layer
 from neurowire.project import defaults, examples, pretrained, transfer
-from neurowire.project.defaults import Suggestion
+from neurowire.project.defaults.suggestion import Suggestion
 from neurowire.project.file import sources
 from neurowire.project.file.nwire import Contents
 from neurowire.project.file.sources import DataSource

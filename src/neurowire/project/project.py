@@ -29,7 +29,7 @@ from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
 from neurowire.project import create, defaults, examples, intake, pretrained, sweeping
-from neurowire.project.defaults import Suggestion
+from neurowire.project.defaults.suggestion import Suggestion
 from neurowire.project.evaluator import Evaluator
 from neurowire.project.file import nwire
 from neurowire.project.file.project_file import ProjectFile

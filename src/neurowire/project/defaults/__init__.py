@@ -1,0 +1,107 @@
+"""A network and settings that suit some data."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from neurowire.data.choices import Choices
+from neurowire.data.dataset import Dataset
+from neurowire.data.kinded import look_up
+from neurowire.data.kinds import NumericPictures, Pictures, Sequences, TableRows, TimeSeries, Vectors
+from neurowire.data.preparation import DataKind, Preparation
+from neurowire.errors import NetworkError
+from neurowire.model.settings import Settings
+from neurowire.network import edits
+from neurowire.network.graph import LONGEST_NAME, Network
+from neurowire.network.layer import Layer
+from neurowire.network.layers import (
+    Column,
+    Dense,
+    Flatten,
+    Input,
+    Output,
+    Pretrained,
+    Residual,
+)
+from neurowire.project.defaults import pictures, recordings, series, tables
+from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
+
+_ENOUGH_STEPS = 2_000
+
+
+def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Output) -> Network:
+    if not isinstance(hidden, Sequence | None):
+        raise NetworkError("hidden must be a list of layers, such as [nw.Dense(units=64)].")
+    layers = [
+        suited(one, Network(), preparation, None)[0] if isinstance(one, Pretrained) else one
+        for one in (_usual_layers(preparation) if hidden is None else hidden)
+    ]
+    return in_a_row(preparation, layers, output)
+
+
+def suited(
+    layer: Layer, network: Network, preparation: Preparation, arriving: tuple[int, ...] | None
+) -> tuple[Layer, str | None]:
+    """A new block and its name: a Column takes the first column that is not in use, and an Output the first target."""
+    if isinstance(layer, Pretrained):
+        return layer.changed(channels=1 if (arriving or preparation.shape)[-1] == 1 else 3), None
+    if isinstance(layer, Residual) and arriving:
+        return layer.changed(filters=min(4096, arriving[-1])), None
+    if isinstance(layer, Column | Output):
+        option = "column" if isinstance(layer, Column) else "target"
+        names = preparation.input_names if option == "column" else [target.name for target in preparation.targets]
+        used = {
+            getattr(node.layer, option) or name
+            for node in network.nodes
+            if type(node.layer) is type(layer)
+            for name in names[:1]
+        }
+        free = next((name for name in names if name not in used), None)
+        if free and (option == "column" or len(names) > 1):
+            return layer.changed(**{option: free}), free[:LONGEST_NAME].strip() or None
+    return layer, None
+
+
+def with_other_layers(old: Network, preparation: Preparation, recurrent: bool) -> Network:
+    """The other kind of network for sequences, with ids that `old` has never used."""
+    new = network(preparation, recordings.for_sequences(recurrent), Output())
+    for kind in (Input, Output):
+        before, after = ([node for node in one.nodes if isinstance(node.layer, kind)] for one in (old, new))
+        if len(before) == len(after) == 1 and before[0].name not in {node.name for node in new.nodes}:
+            new = edits.rename(new, after[0].id, before[0].name)
+    return edits.paste(Network(next_id=old.next_id), new)
+
+
+def _usual_layers(preparation: Preparation) -> list[Layer]:
+    if not preparation.has_answers:  # an autoencoder
+        flat = [Flatten()] if "steps" in preparation.axes else []
+        return [*flat, Dense(units=128), Dense(units=12, activation="linear"), Dense(units=128)]
+    return look_up(BY_DATA, preparation).layers(preparation.shape)
+
+
+def settings(data: Dataset) -> Settings:
+    rows = len(data.split.training)
+    batch = 64 if rows >= 10_000 else 32
+    return Settings(batch_size=batch, epochs=min(500, max(10, _ENOUGH_STEPS // math.ceil(rows / batch))))
+
+
+def for_data(data: Dataset, preparation: Preparation, choices: Choices) -> Suggestion:
+    usual = settings(data).changed(class_weight="balanced" if choices.balanced else "equal")
+    if not preparation.has_answers:
+        return Suggestion(network(preparation, None, Output()), usual)
+    return look_up(BY_DATA, preparation).suggestion(data, preparation, choices, usual)
+
+
+class Defaults(NamedTuple):
+    layers: Callable[[tuple[int, ...]], list[Layer]]  # hidden ones, for arrays from Python
+    suggestion: Callable[[Dataset, Any, Choices, Settings], Suggestion]  # for a file of data
+
+
+BY_DATA: dict[DataKind, Defaults] = {
+    TableRows: Defaults(dense_layers, tables.suggestion),
+    Vectors: Defaults(dense_layers, tables.suggestion),
+    Sequences: Defaults(lambda shape: recordings.for_sequences(recurrent=False), recordings.suggestion),
+    TimeSeries: Defaults(lambda shape: recordings.for_sequences(recurrent=False), series.suggestion),
+    Pictures: Defaults(pictures.picture_layers, pictures.suggestion),
+    NumericPictures: Defaults(pictures.picture_layers, pictures.suggestion),
+}

@@ -1,0 +1,38 @@
+"""The network that is suggested for pictures."""
+
+import math
+
+from neurowire.data.choices import Choices
+from neurowire.data.dataset import Dataset
+from neurowire.data.preparation import Preparation
+from neurowire.model.settings import Settings
+from neurowire.network.layer import Layer
+from neurowire.network.layers import (
+    BatchNormalization,
+    Conv2D,
+    Dropout,
+    MaxPool2D,
+    Output,
+    Pretrained,
+)
+from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
+
+
+def picture_layers(shape: tuple[int, ...]) -> list[Layer]:
+    if min(shape[:2]) < 8:
+        return dense_layers(shape)
+    layers: list[Layer] = []
+    for halving in range(max(1, int(math.log2(min(shape[:2]) / 3.5)))):
+        layers += [Conv2D(filters=min(64, 16 * 2**halving), padding="same"), MaxPool2D(), BatchNormalization()]
+    return [*layers, Dropout(rate=0.3)]
+
+
+def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
+    if choices.pretrained:
+        resnet = Pretrained(channels=1 if preparation.shape[-1] == 1 else 3)
+        built = in_a_row(preparation, [resnet, Dropout(rate=0.2)], Output(kernel_initializer="zeros"))
+        return Suggestion(built, usual.changed(epochs=min(usual.epochs, 40), weight_decay=0.003))
+    if min(preparation.shape[:2]) >= 12:
+        usual = usual.changed(shift=0.08, rotation=8)
+    usual = usual.changed(optimizer="adamw", weight_decay=0.05, schedule="one_cycle", epochs=min(usual.epochs, 100))
+    return Suggestion(in_a_row(preparation, picture_layers(preparation.shape), Output()), usual)
