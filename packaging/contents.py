@@ -18,7 +18,7 @@ UNUSED_MODULES = [
         f"pyarrow.{part}"
         for part in ("acero", "cuda", "dataset", "flight", "fs", "orc", "parquet", "substrait", "tests")
     ),
-    *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PySide6.QtNetwork"),
+    *("PIL._imagingft", "PIL._imagingcms", "PySide6.QtNetwork"),
 ]
 # Imported by name, or by compiled code, where PyInstaller cannot see it.
 HIDDEN_MODULES = [

@@ -96,6 +96,8 @@ def write_samples(folder):
         ("rle", uid.RLELossless, None),
     ):
         (folder / f"scans/flat/{name}.dcm").write_bytes(dicom(grey, syntax=syntax, coded=coded))
+    for suffix in ("webp", "avif", "gif"):
+        Image.fromarray(grey).save(folder / f"scans/flat/web.{suffix}")
     ImageDraw.Draw(envelope := Image.new("L", (200, 80), 255)).text((20, 10), "207", 0, font_size=50)
     envelope.save(folder / "envelope.jpg")
     onnx_chain(folder / "net.onnx", (3,), ("Gemm", [(3, 4), (4,)], {}))
@@ -112,7 +114,7 @@ def try_the_command_line(app):
     app.json("new", "net.nwire", "--onnx", "net.onnx")
     tried = app.json("sweep", "ward.nwire", "--vary", "seed=1,2")
     check([one["status"] for one in tried] == ["done", "done"], "trials run in processes")
-    check(app.json("data", "scans")["rows"] == 44, "it reads PNG and each kind of DICOM")
+    check(app.json("data", "scans")["rows"] == 47, "it reads PNG, WebP, AVIF, GIF and each kind of DICOM")
     check(app.json("read-digits", "envelope.jpg")[0]["reading"] == "207", "it reads digits")
 
 

@@ -129,7 +129,6 @@ def test_strays_are_listed_and_a_zip_is_its_folder(tmp_path):
         review = reviewed(tmp_path / path)
         assert {name.removeprefix("set/") for name, _ in review.collection.skipped} == {
             "flat/cut.png",
-            "flat/Thumbs.db",
             "notes.txt",
         }
         assert review.digest == clean.digest

@@ -131,3 +131,17 @@ def test_an_imported_network_is_given_mnist_shows_its_insides_and_trains(user, t
     user.fill(user.work.training.form.fields["epochs"], "1")
     user.train()
     assert user.document.snapshot.scores["label"] > 0.8
+
+
+def test_classes_are_taken_from_the_names_and_masks_are_brought_back(user, tmp_path):
+    (folder := tmp_path / "pets").mkdir()
+    for file in write_folder(tmp_path / "set", 6).glob("*/*"):
+        Image.open(file).save(folder / f"{file.parent.name}.{file.stem}.webp")
+    Image.new("L", (24, 24)).save(folder / "flat.0_mask.png")
+    drop(user, folder)
+    preview = dialog(user, PicturesDialog)
+    assert preview.skipped.texts() == [["flat.0_mask.png", "it is the mask of another picture"]]
+    press(preview, "Take the classes from the names")
+    assert [row[1:] for row in preview.classes.texts()] == [["flat", "6"], ["upright", "6"]]
+    press(preview, "Use them as pictures")
+    assert [row[1:] for row in preview.classes.texts()] == [["flat", "7"], ["upright", "6"]]

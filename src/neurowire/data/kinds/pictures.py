@@ -118,7 +118,12 @@ class Pictures(FromTables):
         from neurowire.data.pictures.new_pictures import new_pictures
 
         targets = self.targets if request.with_answers and self.has_answers else ()
-        return new_pictures(path, self.shape, targets, request.trained, self.fitter())
+        asked = request.asked
+        trained = request.trained
+        ways = trained.changed(
+            labels_in=asked.labels_in or trained.labels_in, keep_masks=asked.keep_masks or trained.keep_masks
+        )
+        return new_pictures(path, self.shape, targets, ways, self.fitter())
 
     def read_cells(self, cells: "Cells", request: Request) -> Examples:
         from neurowire.data.tables.scoring.new_pixels import new_pixels

@@ -5,8 +5,9 @@ import io
 import math
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -16,10 +17,11 @@ from neurowire.arrays import Array
 from neurowire.data import arrays
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import LABEL, checked_inputs, checked_target, require_finite
-from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels
+from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels, name_labels
 from neurowire.data.pictures.brightness import Brightness, Levels
-from neurowire.data.pictures.files import FileSet, each_read, files_in, is_hidden, printable
+from neurowire.data.pictures.files import FileSet, each_read, files_in, nothing_readable, printable
 from neurowire.data.pictures.labels import Labels
+from neurowire.data.pictures.masks import Look, look_of, masks_among
 from neurowire.data.pictures.subjects import with_subjects
 from neurowire.errors import DataError
 from neurowire.wording import counted, shape_text
@@ -40,6 +42,8 @@ class Collection:
     levels: Sequence[Levels | None] = ()  # of each file, to fit a scale on
     hashes: Array | None = None  # (pictures, 32): the SHA-256 of each as it came, unless `x` holds it so
     channels_first: bool = False  # in its file
+    masks: Sequence[str] = ()  # the files that are other pictures' masks, whether or not they were kept
+    rules: int = 1  # by which its files were found, as in `Choices.picture_rules`
 
     def notes(self, brightness: Brightness | None) -> dict[int, str]:
         """For each picture that is plainly on another scale, why."""
@@ -61,7 +65,7 @@ def read(path: Path, choices: Choices) -> Collection:
         path = idx
     if not path.is_dir() and arrays.holds_arrays(path):
         return _of_arrays(path, choices)
-    with files_in(path) as files:
+    with files_in(path, choices.picture_rules == 1) as files:
         return _of_files(files, choices)
 
 
@@ -90,22 +94,30 @@ def _require_room(count: int, shape: tuple[int, ...]) -> None:
         )
 
 
+class _Read(NamedTuple):
+    subject: str
+    levels: Levels | None
+    look: Look
+
+
+def _sample(files: FileSet, names: Sequence[str]) -> list[tuple[tuple[int, int], bool, Levels | None]]:
+    likely = [name for name in names if name.lower().endswith(PICTURE_SUFFIXES)] or names
+    some = likely[:: len(likely) // _SAMPLE + 1]
+    glances = each_read(files, some, _glance)
+    if not (sample := [one[0] for one in glances if isinstance(one, tuple)]):
+        raise nothing_readable(some, glances)
+    return sample
+
+
 def _of_files(files: FileSet, choices: Choices) -> Collection:
-    likely = [
-        name for name in files.names if name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name)
-    ] or files.names
+    first_rules = choices.picture_rules == 1
     has_a_scale = choices.brightness is not None or choices.depth is not None
-    if choices.size and choices.colour is not None and has_a_scale:
+    has_a_shape = choices.size is not None and choices.colour is not None
+    if choices.size and has_a_shape and has_a_scale:
         shape = (*choices.size, 3 if choices.colour else 1)
     else:
         with waiting.stage(0, 0.05):
-            glances = each_read(files, likely[:: len(likely) // _SAMPLE + 1], _glance)
-        if not (sample := [one[0] for one in glances if isinstance(one, tuple)]):
-            raise DataError(
-                f"it holds no picture that can be read. For {printable(likely[0])}, {glances[0]}"
-                if likely
-                else "it is empty."
-            )
+            sample = _sample(files, files.names)
         shape = _shape([one[:2] for one in sample], choices)
         if not has_a_scale:  # a first guess, until it is known which pictures train
             choices = choices.changed(brightness=Brightness.fit([one[2] for one in sample]))
@@ -113,23 +125,32 @@ def _of_files(files: FileSet, choices: Choices) -> Collection:
     x = np.empty((len(files.names), *shape), np.uint8)
     hashes = np.empty((len(files.names), 32), np.uint8)
 
-    def place_it(place: int, content: bytes) -> tuple[str, Levels | None]:
-        opened = decoding.open_picture(content, shape[:2], choices)
+    def place_it(place: int, content: bytes) -> _Read:
+        opened = decoding.open_picture(content, shape[:2], choices, first_rules)
         x[place] = decoding.fitted(opened.picture, shape)
         hashes[place] = _hash(content)
-        return opened.subject, opened.levels
+        return _Read(opened.subject, opened.levels, look_of(opened.picture))
 
     with waiting.stage(0.05, 0.97):
         results = each_read(files, files.names, place_it)
     if not (good := {place: one for place, one in enumerate(results) if isinstance(one, tuple)}):
-        raise DataError("it holds no picture that can be read.")
+        raise nothing_readable(files.names, results)
+    looks = {place: one.look for place, (one, _) in good.items()}
+    mask_places = [] if first_rules else masks_among(files.names, looks, x)
+    if mask_places and not choices.keep_masks:
+        for place in mask_places:
+            del good[place]
+        if not has_a_shape:  # masks have no say in the size or the colour
+            with waiting.stage(0.97, 0.97):
+                sample = _sample(files, [files.names[place] for place in good])
+            if (better := _shape([one[:2] for one in sample], choices)) != shape:
+                x = x[:0].copy()  # before as many again are read
+                return _of_files(files, choices.changed(size=better[:2], colour=better[2] == 3))
     for row, place in enumerate(good):  # closing the gaps in place, as a copy would double the memory
         x[row] = x[place]
     names = [files.names[place] for place in good]
-    found = labels.of_a_table(files, names, choices) or labels.of_folders(names)
-    if found.origin == "folders" and choices.targets not in ((), (LABEL,)):
-        raise DataError(f'it has no table of labels in which to find "{choices.targets[0]}".')
-    found = with_subjects(found, x[: len(good)], names, [subject for (subject, _), _ in good.values()])
+    found = _labels(files, names, choices)
+    found = with_subjects(found, x[: len(good)], names, [one.subject for one, _ in good.values()])
     skipped = [
         (printable(name), str(one).rstrip("."))
         for name, one in zip(files.names, results, strict=True)
@@ -143,9 +164,24 @@ def _of_files(files: FileSet, choices: Choices) -> Collection:
         list(map(printable, names)),
         skipped,
         brightness=choices.brightness,
-        levels=[levels for (_, levels), _ in good.values()],
+        levels=[one.levels for one, _ in good.values()],
         hashes=hashes[list(good)],
+        masks=[printable(files.names[place]) for place in mask_places],
+        rules=choices.picture_rules,
     )
+
+
+def _labels(files: FileSet, names: Sequence[str], choices: Choices) -> Labels:
+    names_a_column = choices.targets not in ((), (LABEL,))
+    if choices.labels_in == "names" and not names_a_column:
+        return name_labels.of_names(names)
+    found = labels.of_a_table(files, names, choices, choices.picture_rules == 1) or labels.of_folders(names)
+    if found.origin != "folders":
+        return found
+    if names_a_column:
+        raise DataError(f'it has no table of labels in which to find "{choices.targets[0]}".')
+    offer = name_labels.offer(list(map(printable, names)), found)
+    return replace(found, remarks=[offer, *found.remarks]) if offer else found
 
 
 def _of_arrays(path: Path, choices: Choices) -> Collection:

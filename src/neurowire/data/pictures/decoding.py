@@ -9,12 +9,13 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.pictures import deep_files, limits
+from neurowire.data.pictures import deep_files, limits, other_formats
 from neurowire.data.pictures.brightness import Brightness, Levels
 from neurowire.data.pictures.deep import DeepPicture
 from neurowire.errors import DataError
 
-_FORMATS = "PNG", "JPEG", "TIFF", "BMP"
+_FIRST_FORMATS = "PNG", "JPEG", "TIFF", "BMP"
+_FORMATS = *_FIRST_FORMATS, "WEBP", "AVIF", "GIF"
 Image.MAX_IMAGE_PIXELS = limits.MOST_PIXELS  # Pillow refuses twice this, in a picture inside a DICOM file too
 warnings.filterwarnings("ignore", module="PIL|pydicom")  # they would quote a file's tags
 
@@ -30,24 +31,32 @@ def is_dicom(head: bytes) -> bool:
     return head[128:132] == b"DICM"
 
 
-def open_picture(content: bytes, smallest: tuple[int, int] | None = None, choices: Choices | None = None) -> Opened:
-    """On the brightness scale of a project's `choices`. A JPEG may be shrunk towards `smallest`."""
+def open_picture(
+    content: bytes, smallest: tuple[int, int] | None = None, choices: Choices | None = None, first_rules: bool = False
+) -> Opened:
+    """On the brightness scale of a project's `choices`. A JPEG may be shrunk towards `smallest`.
+
+    Of an animation, it gives the first frame.
+    """
     choices = choices or Choices()
+    formats = _FIRST_FORMATS if first_rules else _FORMATS
     try:
-        picture, subject = _decoded(content, smallest, as_format_2=choices.depth is not None)
+        picture, subject = _decoded(content, smallest, formats, as_format_2=choices.depth is not None)
         return on_the_scale(picture, choices)._replace(subject=subject)
     except DataError:
         raise
     except Image.DecompressionBombError:
         raise DataError(limits.TOO_LARGE) from None
-    except UnidentifiedImageError:
-        raise DataError("it is not a PNG, JPEG, TIFF, BMP or DICOM picture.") from None
-    except Exception:  # decoders raise anything at all, in words that may quote a patient's details
+    except Exception as error:  # decoders raise anything at all, in words that may quote a patient's details
+        if other := other_formats.by_content(content):
+            raise DataError(other.refusal) from None
+        if isinstance(error, UnidentifiedImageError):
+            raise DataError("it is not a PNG, JPEG, WebP, AVIF, GIF, TIFF, BMP or DICOM picture.") from None
         raise DataError("it is damaged, or is a kind of picture that cannot be read.") from None
 
 
 def _decoded(
-    content: bytes, smallest: tuple[int, int] | None, as_format_2: bool
+    content: bytes, smallest: tuple[int, int] | None, formats: tuple[str, ...], as_format_2: bool
 ) -> tuple[Image.Image | DeepPicture, str]:
     if is_dicom(content):
         from neurowire.data.pictures import dicom  # pydicom takes a while to import
@@ -55,7 +64,7 @@ def _decoded(
         return dicom.read(content, as_format_2)
     if not as_format_2 and (deep := deep_files.read(content)):
         return deep, ""
-    picture = Image.open(io.BytesIO(content), formats=_FORMATS)
+    picture = Image.open(io.BytesIO(content), formats=formats)
     limits.require_size(*picture.size)
     if smallest:
         picture.draft(None, (2 * max(smallest),) * 2)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,12 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import LABEL
 from neurowire.data.findings import Finding
-from neurowire.data.pictures.files import FileSet, is_hidden, printable
+from neurowire.data.pictures import NO_CLASS
+from neurowire.data.pictures.files import FileSet, composed, printable
 from neurowire.errors import DataError, reading
+
+if TYPE_CHECKING:  # Arrow takes a while to import
+    from neurowire.data.tables.files.layout import Cells
 
 TABLES = ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"
 _PARTS = [
@@ -21,7 +26,6 @@ _PARTS = [
     for words in ("train|training", "val|valid|validation|dev", "test|testing")
 ]
 _ANSWERS = re.compile(r"label|class|truth|annot|target|outcome|diagnos|finding|categor|grade|result|train", re.I)
-_NO_CLASS = {"unlabelled", "unlabeled", "unsorted", "tolabel"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,13 @@ class Labels:
     origin: str = "folders"
     columns: Sequence[str] = ()  # of a table, that could be predicted
     remarks: list[Finding] = field(default_factory=list)
+
+
+class _LabelTable(NamedTuple):
+    file: str
+    cells: "Cells"
+    key: str  # the column of the pictures' names
+    pictures: Array  # the place of each row's picture, or −1
 
 
 def part_named(name: str) -> int:
@@ -47,7 +58,7 @@ def _sides(folders: Sequence[Sequence[str]]) -> dict[tuple[str, ...], int]:
     """The folders that are parts of the split. Beside "bus" and "car", "train" is a class."""
     siblings: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
     for *parent, name in {start for path in set(map(tuple, folders)) for start in _starts(path)}:
-        if plain(name) not in _NO_CLASS:
+        if plain(name) not in NO_CLASS:
             siblings[tuple(parent)][name] = part_named(name)
     return {
         (*parent, name): part
@@ -64,28 +75,35 @@ def of_folders(names: Sequence[str]) -> Labels:
     sides = _sides(folders)
     parts = np.array([max((sides.get(start, -1) for start in _starts(path)), default=-1) for path in folders], int)
     paths = [
-        [] if _NO_CLASS & set(map(plain, path)) else [start[-1] for start in _starts(path) if start not in sides]
+        [] if NO_CLASS & set(map(plain, path)) else [start[-1] for start in _starts(path) if start not in sides]
         for path in folders
     ]
     while len({plain(path[0]) for path in paths if path}) == 1 and any(len(path) > 1 for path in paths):
         paths = [path[1:] for path in paths]
+    found = of_classes([path[0] if path else None for path in paths], parts)
+    below = [path[1] if len(path) > 1 else "" for path in paths]
+    has_subjects = len(set(below)) > max(4, len(np.unique(found.targets[LABEL])))
+    return replace(found, subjects=np.array(below)) if has_subjects else found
+
+
+def of_classes(given: Sequence[str | None], parts: Array) -> Labels:
+    """Each class is spelt in the way that is commonest for it."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for path in filter(None, paths):
-        spellings[plain(path[0])][printable(path[0].strip())] += 1
+    for name in filter(None, given):
+        spellings[plain(name)][printable(name.strip())] += 1
     best = {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
-    classes = np.array([best[plain(path[0])] if path else next(iter(best.values()), "") for path in paths])
+    classes = np.array([best[plain(name)] if name else next(iter(best.values()), "") for name in given])
     if best and all(re.fullmatch(r"0|[1-9]\d{0,8}", name) for name in best.values()):
         classes = classes.astype(int)
-    below = [path[1] if len(path) > 1 else "" for path in paths]
-    subjects = np.array(below) if len(set(below)) > max(4, len(best)) else None
-    return Labels({LABEL: classes}, np.array([bool(path) for path in paths]), parts, subjects)
+    return Labels({LABEL: classes}, np.array([bool(name) for name in given]), parts)
 
 
-def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels | None:
+def of_a_table(files: FileSet, names: Sequence[str], choices: Choices, first_rules: bool = False) -> Labels | None:
     """From the first table that has a column of these pictures' names, and another."""
-    tables = [name for name in files.names if name.lower().endswith(TABLES) and not is_hidden(name)][:12]
+    tables = [name for name in files.names if name.lower().endswith(TABLES)][:12]
     if not tables or (choices.labels_in == "folders" and choices.targets in ((), (LABEL,))):
         return None
+    from neurowire.data.pictures import one_hot
     from neurowire.data.tables import identifiers
     from neurowire.data.tables.answers import classes_of
     from neurowire.data.tables.checks.targets import with_a_target, with_classes, with_exact_names
@@ -103,18 +121,19 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
         matches = {
             name: [
                 next((places[key] for key in _keys(text, file) if places.get(key, -1) >= 0), -1)
-                for text in texts.to_pylist()
+                for text in (texts.to_pylist() if first_rules else map(composed, texts.to_pylist()))
             ]
             for name, texts in zip(cells.names, cells.columns, strict=True)
         }
         key = max(matches, key=lambda name: len(set(matches[name])))
         if len(cells.names) > 1 and len(set(matches[key]) - {-1}) >= max(2, min(len(cells.lines), len(names)) / 2):
-            found.append((file, cells, key, np.array(matches[key])))
+            found.append(_LabelTable(file, cells, key, np.array(matches[key])))
     if not found:
         return None
+    if not first_rules:
+        alike = one_hot.aligned([one.cells for one in found], found[0].key)
+        found = [one._replace(cells=cells) for one, cells in zip(found, alike, strict=True)]
     file, cells, key, pictures = found[0]
-    if choices.targets == (LABEL,) and LABEL not in map(plain, cells.names):
-        choices = choices.changed(targets=())
     parts = of_folders(names).parts
     origins = [file]
     for other, more, _, theirs in found if len(found) > 1 else ():  # such as train.csv and test.csv
@@ -125,13 +144,21 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
             cells = cells.followed_by(more)
             pictures = np.concatenate([pictures, theirs])
             origins.append(other)
+    sides = next((name for name in cells.names if plain(name) in ("split", "set", "subset", "partition")), None)
+    remarks: list[Finding] = []
     with reading(file):
+        asked = with_exact_names(choices.changed(targets=()), cells.names).changed(targets=choices.targets)
+        for unused in filter(None, (key, sides)):
+            asked = asked.with_column(unused, is_input=False)
+        wanted = choices.targets
+        if not first_rules:
+            cells, wanted, remarks = one_hot.read(cells, key, asked)
+        if wanted == (LABEL,) and LABEL not in map(plain, cells.names):
+            wanted = ()
+            choices = choices.changed(targets=())
         readers = Readers(cells)
-        asked = with_exact_names(choices, cells.names).with_column(key, is_input=False)
-        sides = next((name for name in cells.names if plain(name) in ("split", "set", "subset", "partition")), None)
-        table, asked = with_classes(
-            readers, with_a_target(readers, asked.with_column(sides, is_input=False) if sides else asked)
-        )
+        asked = with_exact_names(asked.changed(targets=wanted), cells.names)
+        table, asked = with_classes(readers, with_a_target(readers, asked))
         if wrong := [name for name in asked.targets if table.columns[name].kind in ("date", "text")]:
             raise DataError(f'"{wrong[0]}" is neither numbers nor categories, so it cannot be predicted.')
     in_folders = of_folders(names)
@@ -165,7 +192,8 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
         else None
     )
     lost = int((pictures < 0).sum())
-    remarks = [_remark(f"{lost:,} of the rows in {{}} name no picture here.", file)] if lost else []
+    if lost:
+        remarks.append(_remark(f"{lost:,} of the rows in {{}} name no picture here.", file))
     return Labels(
         targets,
         labelled,

@@ -9,10 +9,19 @@ from PIL import Image
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
+from neurowire.data.dataset import LABEL
 from neurowire.data.examples import Examples
-from neurowire.data.pictures import PICTURE_SUFFIXES, copies, decoding, labels
+from neurowire.data.pictures import copies, decoding, labels, name_labels
 from neurowire.data.pictures.deep import DeepPicture
-from neurowire.data.pictures.files import each_read, files_in, is_hidden, printable
+from neurowire.data.pictures.files import (
+    FileSet,
+    each_read,
+    files_in,
+    is_named_as_a_picture,
+    nothing_readable,
+    printable,
+)
+from neurowire.data.pictures.masks import look_of, masks_among
 from neurowire.data.pictures.subjects import with_subjects
 from neurowire.data.targets import Target
 from neurowire.errors import DataError
@@ -26,31 +35,31 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
     with files_in(path) as files:
         x = np.zeros((len(files.names), *shape), np.uint8)
         patients = [""] * len(files.names)
+        looks = {}
 
         def place_it(place: int, content: bytes) -> str:
             opened = decoding.open_picture(content, (max(64, *shape),) * 2, trained)
             x[place] = fit(opened.picture).reshape(shape)
             patients[place] = opened.subject
+            looks[place] = look_of(opened.picture)
             return opened.note
 
         results = each_read(files, files.names, place_it)
         is_good = np.array([isinstance(one, tuple) for one in results], bool)
         if not is_good.any():
-            raise DataError(
-                str(results[0]) if len(results) == 1 and not path.is_dir() else "it holds no picture that can be read."
-            )
+            is_one_file = len(results) == 1 and not path.is_dir()
+            raise DataError(str(results[0])) if is_one_file else nothing_readable(files.names, results)
+        masks = set() if trained.keep_masks else set(masks_among(files.names, dict(sorted(looks.items())), x))
         kept = [
             place
             for place, name in enumerate(files.names)
-            if is_good[place] or (name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name))
+            if place not in masks and (is_good[place] or is_named_as_a_picture(name))
         ]
         names = [files.names[place] for place in kept]
         answers = {}
         answered = groups = None
         if targets:
-            found = labels.of_a_table(
-                files, names, Choices(targets=trained.targets, labels_in=trained.labels_in)
-            ) or labels.of_folders(names)
+            found = _labels(files, names, targets[0], trained)
             answered = found.labelled
             subjects = with_subjects(found, x[kept], names, [patients[place] for place in kept]).subjects
             groups = None if subjects is None else copies.firsts_of(subjects)
@@ -62,11 +71,13 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
             notes[row] = [f"not scored: {str(result).rstrip('.')}"]
         elif result[0]:
             notes[row] = [result[0]]
-    others = len(results) - len(kept)
+    others = len(results) - len(kept) - len(masks)
     remarks = [f"It passed over {counted(others, 'file')} that could not be a picture."] if others else []
+    if masks:
+        remarks.append(f"It passed over {counted(len(masks), 'mask')}, such as {printable(files.names[min(masks)])}.")
     remarks += _of_other_scales(sum(bool(is_good[kept[row]]) for row in notes))
     return Examples(
-        x[kept] if others else x,
+        x[kept] if others or masks else x,
         is_good[kept],
         notes,
         {"file": list(map(printable, names))},
@@ -75,6 +86,17 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
         remarks,
         groups=groups,
     )
+
+
+def _labels(files: FileSet, names: Sequence[str], target: Target, trained: Choices) -> labels.Labels:
+    """From where the training pictures had theirs, or else from the folders."""
+    if trained.labels_in == "names":
+        known = [str(name) for name in target.answer_choices]
+        found = name_labels.of_names(names, known)
+        if np.isin(found.targets[LABEL][found.labelled].astype(str), known).any():
+            return found
+    asked = Choices(targets=trained.targets, labels_in=trained.labels_in)
+    return labels.of_a_table(files, names, asked) or labels.of_folders(names)
 
 
 def of_deep_arrays(x: Array, shape: tuple[int, ...], trained: Choices) -> tuple[Array, dict[int, list[str]], list[str]]:

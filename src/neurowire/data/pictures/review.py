@@ -1,5 +1,6 @@
 """Checking and splitting a collection of pictures or arrays."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,7 @@ from neurowire.data.kinds import fit_arrays
 from neurowire.data.pictures import copies, own_split
 from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
+from neurowire.data.pictures.other_formats import OTHER_FORMATS
 from neurowire.data.pictures.subjects import FEWEST_SUBJECTS
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes
@@ -107,24 +109,18 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
         choices = choices.changed(
             size=x.shape[1:3],
             colour=x.shape[3] == 3,
-            labels_in="folders" if found.origin == "folders" else "a table",
+            labels_in=found.origin if found.origin in ("folders", "names") else "a table",
+            picture_rules=collection.rules,
         )
     if collection.brightness:
         choices = choices.changed(brightness=collection.brightness, depth=None)
     findings = list(found.remarks)
-    if skipped := collection.skipped:
-        told = f"{counted(len(skipped), 'file')} {'is' if len(skipped) == 1 else 'are'} skipped"
-        findings.append(
-            Finding(
-                "skipped-files",
-                None,
-                f"{told}, such as {skipped[0][0]}: {skipped[0][1]}.",
-                is_handled=True,
-                discreet=f"{told}.",
-            )
-        )
+    findings += _of_files(collection, choices)
     if refusals := list(_refusals(collection, choices)):
-        return CollectionReview(choices, [*refusals, *findings], None, collection)
+        codes = {one.code for one in refusals}
+        return CollectionReview(
+            choices, [*refusals, *(one for one in findings if one.code not in codes)], None, collection
+        )
     originals = copies.originals(x)
     groups = _groups(collection, choices, originals)
     split, dropped = _split(collection, choices, groups)
@@ -187,6 +183,33 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
     return CollectionReview(choices, findings, split, collection, groups, other_brightness)
 
 
+def _of_files(collection: Collection, choices: Choices) -> Iterator[Finding]:
+    """Pictures of a kind that is not read are a loss, so each such kind has a finding of its own."""
+    refusals = {one.refusal for one in OTHER_FORMATS}
+    kinds = defaultdict(list)
+    for name, why in collection.skipped:
+        kinds[why if f"{why}." in refusals else ""].append(f"{name}: {why}")
+    for refused, files in kinds.items():
+        told = f"{counted(len(files), 'file')} {'is' if len(files) == 1 else 'are'} skipped"
+        yield Finding(
+            "skipped-files", None, f"{told}, such as {files[0]}.", is_handled=not refused, discreet=f"{told}."
+        )
+    if masks := collection.masks:
+        told = f"{counted(len(masks), 'file')} {'is a mask' if len(masks) == 1 else 'are masks'} of other pictures"
+        if choices.keep_masks:
+            done = "As you asked, masks are used as pictures."
+            fixes = {"Leave the masks out": setting(keep_masks=False)}
+        else:
+            done = "A mask only marks a region, so masks are left out."
+            fixes = {"Use them as pictures": setting(keep_masks=True)}
+        option = "" if choices.keep_masks else "--keep-masks uses them as pictures"
+        message = f"{told}, such as {masks[0]}. {done}"
+        yield Finding("masks", None, message, fixes, option, is_handled=True, discreet=f"{told}. {done}")
+    if collection.labels.origin == "names":
+        fixes = {"Do not use the names": setting(labels_in=None, normal=None)}
+        yield Finding("labels-in-names", None, "Each picture’s class is the start of its name.", fixes, is_handled=True)
+
+
 def _of_brightness(collection: Collection, choices: Choices) -> Iterator[Finding]:
     brightness = choices.brightness
     names = collection.names
@@ -232,6 +255,14 @@ def _refusals(collection: Collection, choices: Choices) -> Iterator[Finding]:
             else "Its answers belong in an array called y"
         )
         fixes = {"Learn what is normal": setting(normal=next(iter(first), "normal"))}
+        if offer := next((remark for remark in found.remarks if remark.code == "labels-in-names"), None):
+            yield replace(
+                offer,
+                message=f"Its folders give no classes. {offer.message}",
+                fixes={**offer.fixes, **fixes},
+                blocks=True,
+            )
+            return
         yield refusal(
             (
                 f"It has {'only one class' if first else 'no labels'}. {how}. Or it can learn what is normal, to "

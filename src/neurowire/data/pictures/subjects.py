@@ -48,6 +48,8 @@ def _in_names(found: Labels, x: Array, names: Sequence[str]) -> Array | None:
     classes = np.zeros(len(x), int) if answers.dtype.kind == "f" else np.unique(answers, return_inverse=True)[1]
     scored = []
     for keys in _candidates(names):
+        if _are_the_classes(keys[found.labelled], classes[found.labelled]):
+            continue
         # Neighbours are of the same class, so the class itself makes nothing alike.
         pairs = likeness.pairs_of(classes * len(keys) + keys)
         if len(pairs.first) < _FEWEST_PAIRS:
@@ -64,6 +66,11 @@ def _in_names(found: Labels, x: Array, names: Sequence[str]) -> Array | None:
     crosses = found.parts[pairs.first] != found.parts[pairs.same]
     is_numbered_afresh = crosses.sum() >= _FEWEST_PAIRS and _likeness(x, pairs, crosses) < _LEAST_LIKENESS / 2
     return keys * 4 + found.parts + 1 if is_numbered_afresh else keys
+
+
+def _are_the_classes(keys: Array, classes: Array) -> bool:
+    """Whether the pictures of each class all have one key."""
+    return len(keys) > 0 and len(np.unique(classes * (keys.max() + 1) + keys)) == len(np.unique(classes))
 
 
 def _likeness(x: Array, pairs: likeness.Pairs, among: Array) -> float:

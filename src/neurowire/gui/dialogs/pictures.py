@@ -75,7 +75,8 @@ class PicturesDialog(ReviewDialog):
             ["Target", "Class", "Count"],
             [[Cell(target), Cell(name), Cell(f"{count:,}")] for target, name, count in counts],
         )
-        skipped = collection.skipped
+        masks = () if self.review.choices.keep_masks else collection.masks
+        skipped = [*collection.skipped, *((name, "it is the mask of another picture") for name in masks)]
         self.skipped.show_cells(
             ["File", "Why it was skipped"], len(skipped), lambda line, place: Cell(skipped[line][place])
         )

@@ -129,6 +129,7 @@ def _is_inside(path: Path, folder: Path) -> bool:
 
     if any(_is_same(parent, folder) for parent in path.resolve().parents):
         return True
-    with contextlib.suppress(DataError), files_in(folder) as files:
+    # The first rules spell each name as the disk does.
+    with contextlib.suppress(DataError), files_in(folder, first_rules=True) as files:
         return any(_is_same(path, folder / name) for name in files.names)
     return False
