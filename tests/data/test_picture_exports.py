@@ -96,7 +96,7 @@ def test_the_thumbnail_in_a_raw_file_is_not_taken_for_the_picture(tmp_path):
     ("picture", "mask"),
     [
         ("{kind}/{kind} ({n}).png", "{kind}/{kind} ({n})_mask_1.png"),
-        ("{kind}/{n}.png", "{kind}/{n}_lesion.png"),
+        ("{kind}/{n}.png", "{kind}/{n}_lesion.jpg"),
         ("{kind}/{n}.jpg", "{kind}/{n}.png"),
         ("{kind}/images/{n}.png", "{kind}/masks/{n}.jpg"),
         ("{kind}/{n}.png", "{kind}/drawn/{n}.gif"),
@@ -166,6 +166,7 @@ def test_a_one_hot_table_gives_its_classes(tmp_path, header, rows):
 def test_each_part_may_have_a_table_of_only_its_own_classes(tmp_path):
     write_ticks(tmp_path / "train", "a,b,c,Unlabeled", ["1,0,0,0", "0,1,0,0", "0,0,1,0", "0,0,0,1"] * 3)
     write_ticks(tmp_path / "test", "c,a", ["1,0", "1,0", "0,1"])
+    (tmp_path / "test/a_sample_submission.csv").write_text("image,a,b\nISIC_0,0.5,0.5\nISIC_1,0.5,0.5")
     assert counts(reviewed(tmp_path)) == {"a": 4, "b": 3, "c": 5}
 
 
@@ -199,7 +200,16 @@ def test_classes_in_names_are_offered_saved_and_used_to_evaluate(tmp_path, patte
     assert project.evaluate(new)["rows"] == 2
 
 
-@pytest.mark.parametrize("starts", [("IMG_00", "DSC00"), ("patient0", "case0"), ("AB10", "CD20"), ("01_", "02_")])
+@pytest.mark.parametrize(
+    "starts",
+    [
+        ("IMG_00", "DSC00"),
+        ("patient0", "case0"),
+        ("AB10", "TCGA-20"),
+        ("Capture 2024-01-", "Kuva 2023-02-"),
+        ("01_", "02_"),
+    ],
+)
 def test_what_cameras_and_clinics_put_in_names_is_not_offered(tmp_path, starts):
     write_named(tmp_path, [f"{start}{number}.png" for start in starts for number in range(10, 16)])
     assert not found(reviewed(tmp_path), "labels-in-names")

@@ -118,6 +118,8 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices, first_rul
             continue
         if any(name.startswith("predicted_") for name in cells.names):  # our own answers
             continue
+        if "submission" in PurePosixPath(file).name.casefold() and not first_rules:  # a contest's made-up answers
+            continue
         matches = {
             name: [
                 next((places[key] for key in _keys(text, file) if places.get(key, -1) >= 0), -1)

@@ -21,6 +21,7 @@ _FEW_SHADES = 16
 _MOST_SHADES = 48  # of a mask whose family is known, and whose edges were blurred
 _FEWEST_PAIRS = 3  # of a family with no hint in its name
 _MOST_COMPARED = 60
+_RIPPLE = 32
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _HINT = re.compile(r".*(mask|segment|annot|truth|trimap).*|labels?(ids|str)?|segs?|gt|gtfine|rois?")
 _MAY_BE_A_CLASS = "mask", "label"
@@ -30,12 +31,12 @@ Mark = tuple[str, str]  # "folder", "name" or "suffix", and a word there
 Key = tuple[str, ...]
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     shades: int  # how many values cover nearly all of it
     proportions: float
 
 
-class _Name(NamedTuple):
+class _PathWords(NamedTuple):
     folders: Key
     tokens: Key  # the words and numbers of its stem
     marks: list[Mark]
@@ -46,16 +47,26 @@ class _Pair(NamedTuple):
     picture: int
 
 
-def look_of(picture: Image.Image) -> Look:
+def appearance_of(picture: Image.Image) -> Appearance:
     counts = np.array(picture.resize((32, 32), Image.Resampling.NEAREST).convert("L").histogram())
-    total = counts.sum()
-    greys = counts[40:216].sum()
-    is_black_and_white = greys < min(0.06 * total, counts[:40].sum(), counts[216:].sum())  # but for JPEG's ripples
-    shades = int(np.searchsorted(np.sort(counts)[::-1].cumsum(), 0.98 * total)) + 1
-    return Look(min(shades, 2) if is_black_and_white else shades, picture.width / picture.height)
+    shares = counts / counts.sum()
+    shades = int(np.searchsorted(np.sort(shares)[::-1].cumsum(), 0.98)) + 1
+    return Appearance(2 if shades > 2 and _has_two_tones(shares) else shades, picture.width / picture.height)
 
 
-def masks_among(paths: Sequence[str], looks: Mapping[int, Look], x: Array) -> list[int]:
+def _has_two_tones(shares: Array) -> bool:
+    """Whether its histogram is of two flat tones, but for the ripples that JPEG leaves along their edges."""
+    ground = int(shares.argmax())
+    if shares[ground] < 0.3:
+        return False
+    values = np.arange(len(shares))
+    figure = int((shares * (np.abs(values - ground) > 2 * _RIPPLE)).argmax())
+    of_ground, of_figure = (shares[np.abs(values - tone) <= _RIPPLE].sum() for tone in (ground, figure))
+    is_apart = abs(figure - ground) > 2 * _RIPPLE
+    return bool(is_apart and 1 - of_ground - of_figure < min(0.06, of_figure / 2))
+
+
+def masks_among(paths: Sequence[str], looks: Mapping[int, Appearance], x: Array) -> list[int]:
     """Their places in `paths` and `x`. Only the places in `looks` hold pictures."""
     if min(look.shades for look in looks.values()) > _FEW_SHADES:
         return []
@@ -81,37 +92,37 @@ def masks_among(paths: Sequence[str], looks: Mapping[int, Look], x: Array) -> li
     ]
 
 
-def _parsed(name: str) -> _Name:
+def _parsed(name: str) -> _PathWords:
     path = PurePosixPath(name.casefold())
     folders = path.parts[:-1]
     tokens = tuple(_TOKEN.findall(path.stem))
     marks = [("folder", word) for folder in folders for word in _TOKEN.findall(folder) if word.isalpha()]
     marks += [("name", word) for word in tokens if word.isalpha()]
-    return _Name(folders, tokens, [*marks, ("suffix", path.suffix)])
+    return _PathWords(folders, tokens, [*marks, ("suffix", path.suffix)])
 
 
-def _own_marks(name: _Name, other: _Name) -> list[Mark]:
+def _own_marks(name: _PathWords, other: _PathWords) -> list[Mark]:
     return [mark for mark in name.marks if mark not in other.marks]
 
 
-def _places(name: _Name) -> list[Key]:
+def _places(name: _PathWords) -> list[Key]:
     """Where its partner may be, the nearest first: in its folder, in a path that differs by one folder, or anywhere."""
     folders = name.folders
     return [folders, *(folders[:depth] + folders[depth + 1 :] for depth in reversed(range(len(folders)))), ("/",)]
 
 
-def _numbers(name: _Name) -> Key:
+def _numbers(name: _PathWords) -> Key:
     """What img_12 shares with mask_12."""
     return "#", *filter(str.isdecimal, name.tokens)
 
 
-def _shortened(name: _Name) -> list[Key]:
+def _shortened(name: _PathWords) -> list[Key]:
     """Its stem, and that without a few words at either end."""
     tokens = name.tokens
     return [key for key in (tokens, tokens[:-1], tokens[:-2], tokens[:-3], tokens[1:], tokens[2:]) if key]
 
 
-def _pairs(names: Mapping[int, _Name], looks: Mapping[int, Look]) -> Iterator[_Pair]:
+def _pairs(names: Mapping[int, _PathWords], looks: Mapping[int, Appearance]) -> Iterator[_Pair]:
     richest: dict[tuple[Key, Key], int] = {}
     for picture in sorted(names, key=lambda place: looks[place].shades):
         name = names[picture]
@@ -136,8 +147,8 @@ def _pairs(names: Mapping[int, _Name], looks: Mapping[int, Look]) -> Iterator[_P
 def _are_masks(
     mark: Mark,
     pairs: Sequence[_Pair],
-    names: Mapping[int, _Name],
-    looks: Mapping[int, Look],
+    names: Mapping[int, _PathWords],
+    looks: Mapping[int, Appearance],
     x: Array,
     is_telling: bool,
 ) -> bool:
@@ -158,7 +169,7 @@ def _are_masks(
     return extends_its_name or _is_in_several_classes(mark, pairs, names) or _line_up(pairs, x)
 
 
-def _is_in_several_classes(mark: Mark, pairs: Sequence[_Pair], names: Mapping[int, _Name]) -> bool:
+def _is_in_several_classes(mark: Mark, pairs: Sequence[_Pair], names: Mapping[int, _PathWords]) -> bool:
     """A folder that is repeated inside each class's folder is not a class itself."""
     above = set()
     for pair in pairs:

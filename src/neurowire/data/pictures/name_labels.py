@@ -16,10 +16,11 @@ from neurowire.wording import listed
 _FEWEST_EACH = 4
 _WORD = re.compile(r"[^\W_]+")
 _WITH_A_NUMBER = re.compile(r"([^\W\d_]+)\d+")
-_CODE = re.compile(r"[A-Z]{1,4}\d{3}|[A-Za-z]{1,2}[-_ ]?\d{3}")  # such as MRN0042 and P_017
+# A serial number such as NHS-0042 or p017, or a program's name with the date, in any language.
+_CODE = re.compile(r"([A-Z]{1,4}|[A-Za-z]{1,2})[-_ ]?\d{3}|\D+20\d\d[-_.]\d\d")
 _NO_CLASS = re.compile(  # what cameras, programs and clinics start a name with
     r"im|(mv|c)?img|image|dsc[fn]?|pxl|dji|gopr|pict?|picture|photo|foto|bild|screenshot|screen|shot|whatsapp|untitled"
-    r"|download|copy|of|file|scan|frame|slice|tile|sample|patient|pat|pt|subject|subj|sub|participant|case|study|id|mrn",
+    r"|download|copy|of|from|file|scan|frame|slice|tile|sample|patient|pat|pt|subject|subj|sub|participant|case|study|id|mrn",
     re.IGNORECASE,
 )
 
@@ -65,11 +66,13 @@ def of_names(names: Sequence[str], known: Sequence[str] = ()) -> Labels:
 def offer(names: Sequence[str], in_folders: Labels) -> Finding | None:
     """If most names start with one of a few words, which say something that the folders do not."""
     starts = _starts(names)
-    rows = [row for row, start in enumerate(starts) if start and not _CODE.match(PurePosixPath(names[row]).name)]
+    rows = [row for row, start in enumerate(starts) if start]
     counts = Counter(starts[row].casefold() for row in rows)
     common = {start for start, count in counts.items() if count >= _FEWEST_EACH}
     rows = [row for row in rows if starts[row].casefold() in common]
     if len(common) < 2 or len(rows) < len(names) / 2 or all(part_named(start) >= 0 for start in common):
+        return None
+    if all(_CODE.match(PurePosixPath(names[row]).name) for row in rows):
         return None
     folders = in_folders.targets[LABEL][rows].tolist()
     mixtures = {(folder, starts[row].casefold()) for folder, row in zip(folders, rows, strict=True)}

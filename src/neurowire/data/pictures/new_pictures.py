@@ -21,7 +21,7 @@ from neurowire.data.pictures.files import (
     nothing_readable,
     printable,
 )
-from neurowire.data.pictures.masks import look_of, masks_among
+from neurowire.data.pictures.masks import appearance_of, masks_among
 from neurowire.data.pictures.subjects import with_subjects
 from neurowire.data.targets import Target
 from neurowire.errors import DataError
@@ -41,7 +41,7 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
             opened = decoding.open_picture(content, (max(64, *shape),) * 2, trained)
             x[place] = fit(opened.picture).reshape(shape)
             patients[place] = opened.subject
-            looks[place] = look_of(opened.picture)
+            looks[place] = appearance_of(opened.picture)
             return opened.note
 
         results = each_read(files, files.names, place_it)
