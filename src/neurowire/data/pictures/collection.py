@@ -21,7 +21,7 @@ from neurowire.data.pictures import PICTURE_SUFFIXES, decoding, labels, name_lab
 from neurowire.data.pictures.brightness import Brightness, Levels
 from neurowire.data.pictures.files import FileSet, each_read, files_in, nothing_readable, printable
 from neurowire.data.pictures.labels import Labels
-from neurowire.data.pictures.masks import Appearance, appearance_of, masks_among
+from neurowire.data.pictures.masks import Shading, masks_among, shading_of
 from neurowire.data.pictures.subjects import with_subjects
 from neurowire.errors import DataError
 from neurowire.wording import counted, shape_text
@@ -97,7 +97,7 @@ def _require_room(count: int, shape: tuple[int, ...]) -> None:
 class _Read(NamedTuple):
     subject: str
     levels: Levels | None
-    look: Appearance
+    shading: Shading
 
 
 def _sample(files: FileSet, names: Sequence[str]) -> list[tuple[tuple[int, int], bool, Levels | None]]:
@@ -129,14 +129,14 @@ def _of_files(files: FileSet, choices: Choices) -> Collection:
         opened = decoding.open_picture(content, shape[:2], choices, first_rules)
         x[place] = decoding.fitted(opened.picture, shape)
         hashes[place] = _hash(content)
-        return _Read(opened.subject, opened.levels, appearance_of(opened.picture))
+        return _Read(opened.subject, opened.levels, shading_of(opened.picture))
 
     with waiting.stage(0.05, 0.97):
         results = each_read(files, files.names, place_it)
     if not (good := {place: one for place, one in enumerate(results) if isinstance(one, tuple)}):
         raise nothing_readable(files.names, results)
-    looks = {place: one.look for place, (one, _) in good.items()}
-    mask_places = [] if first_rules else masks_among(files.names, looks, x)
+    shadings = {place: one.shading for place, (one, _) in good.items()}
+    mask_places = [] if first_rules else masks_among(files.names, shadings, x)
     if mask_places and not choices.keep_masks:
         for place in mask_places:
             del good[place]

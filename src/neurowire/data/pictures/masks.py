@@ -31,7 +31,7 @@ Mark = tuple[str, str]  # "folder", "name" or "suffix", and a word there
 Key = tuple[str, ...]
 
 
-class Appearance(NamedTuple):
+class Shading(NamedTuple):
     shades: int  # how many values cover nearly all of it
     proportions: float
 
@@ -47,11 +47,11 @@ class _Pair(NamedTuple):
     picture: int
 
 
-def appearance_of(picture: Image.Image) -> Appearance:
+def shading_of(picture: Image.Image) -> Shading:
     counts = np.array(picture.resize((32, 32), Image.Resampling.NEAREST).convert("L").histogram())
     shares = counts / counts.sum()
     shades = int(np.searchsorted(np.sort(shares)[::-1].cumsum(), 0.98)) + 1
-    return Appearance(2 if shades > 2 and _has_two_tones(shares) else shades, picture.width / picture.height)
+    return Shading(2 if shades > 2 and _has_two_tones(shares) else shades, picture.width / picture.height)
 
 
 def _has_two_tones(shares: Array) -> bool:
@@ -66,13 +66,13 @@ def _has_two_tones(shares: Array) -> bool:
     return bool(is_apart and 1 - of_ground - of_figure < min(0.06, of_figure / 2))
 
 
-def masks_among(paths: Sequence[str], looks: Mapping[int, Appearance], x: Array) -> list[int]:
-    """Their places in `paths` and `x`. Only the places in `looks` hold pictures."""
-    if min(look.shades for look in looks.values()) > _FEW_SHADES:
+def masks_among(paths: Sequence[str], shadings: Mapping[int, Shading], x: Array) -> list[int]:
+    """Their places in `paths` and `x`. Only the places in `shadings` hold pictures."""
+    if min(shading.shades for shading in shadings.values()) > _FEW_SHADES:
         return []
-    names = {place: _parsed(paths[place]) for place in looks}
+    names = {place: _parsed(paths[place]) for place in shadings}
     families: dict[Mark, list[_Pair]] = defaultdict(list)
-    for pair in _pairs(names, looks):
+    for pair in _pairs(names, shadings):
         if own := _own_marks(names[pair.mask], names[pair.picture]):
             families[next((mark for mark in own if _HINT.fullmatch(mark[1])), own[0])].append(pair)
     carriers = Counter(mark for name in names.values() for mark in set(name.marks))
@@ -80,7 +80,7 @@ def masks_among(paths: Sequence[str], looks: Mapping[int, Appearance], x: Array)
     telling = set()
     for mark, pairs in families.items():
         is_telling = mark[0] != "suffix" and len(pairs) >= carriers[mark] / 2
-        if _are_masks(mark, pairs, names, looks, x, is_telling):
+        if _are_masks(mark, pairs, names, shadings, x, is_telling):
             masks.update(pair.mask for pair in pairs)
             if is_telling:
                 telling.add(mark)
@@ -88,7 +88,7 @@ def masks_among(paths: Sequence[str], looks: Mapping[int, Appearance], x: Array)
         place
         for place, name in names.items()
         # A mask may have lost its picture.
-        if place in masks or (looks[place].shades <= _MOST_SHADES and not telling.isdisjoint(name.marks))
+        if place in masks or (shadings[place].shades <= _MOST_SHADES and not telling.isdisjoint(name.marks))
     ]
 
 
@@ -122,15 +122,15 @@ def _shortened(name: _PathWords) -> list[Key]:
     return [key for key in (tokens, tokens[:-1], tokens[:-2], tokens[:-3], tokens[1:], tokens[2:]) if key]
 
 
-def _pairs(names: Mapping[int, _PathWords], looks: Mapping[int, Appearance]) -> Iterator[_Pair]:
+def _pairs(names: Mapping[int, _PathWords], shadings: Mapping[int, Shading]) -> Iterator[_Pair]:
     richest: dict[tuple[Key, Key], int] = {}
-    for picture in sorted(names, key=lambda place: looks[place].shades):
+    for picture in sorted(names, key=lambda place: shadings[place].shades):
         name = names[picture]
         keys = name.tokens, _numbers(name)
         richest.update({(place, key): picture for place in _places(name) for key in keys})
     for mask, name in names.items():
-        look = looks[mask]
-        if look.shades > _FEW_SHADES:
+        shading = shadings[mask]
+        if shading.shades > _FEW_SHADES:
             continue
         places = _places(name)
         wanted = [(place, key) for place in places for key in _shortened(name)]
@@ -138,17 +138,18 @@ def _pairs(names: Mapping[int, _PathWords], looks: Mapping[int, Appearance]) -> 
         partners = [
             picture
             for picture in (richest.get(one, mask) for one in wanted)
-            if looks[picture].shades > look.shades and abs(looks[picture].proportions / look.proportions - 1) < 0.03
+            if shadings[picture].shades > shading.shades
+            and abs(shadings[picture].proportions / shading.proportions - 1) < 0.03
         ]
         if partners:
-            yield _Pair(mask, max(partners, key=lambda picture: looks[picture].shades > _FEW_SHADES))
+            yield _Pair(mask, max(partners, key=lambda picture: shadings[picture].shades > _FEW_SHADES))
 
 
 def _are_masks(
     mark: Mark,
     pairs: Sequence[_Pair],
     names: Mapping[int, _PathWords],
-    looks: Mapping[int, Appearance],
+    shadings: Mapping[int, Shading],
     x: Array,
     is_telling: bool,
 ) -> bool:
@@ -159,7 +160,7 @@ def _are_masks(
     has_a_hint = bool(_HINT.fullmatch(mark[1])) and not any(map(_HINT.fullmatch, theirs))
     if has_a_hint and extends_its_name:
         return True
-    mask_shades, picture_shades = np.median([[looks[place].shades for place in pair] for pair in pairs], axis=0)
+    mask_shades, picture_shades = np.median([[shadings[place].shades for place in pair] for pair in pairs], axis=0)
     if picture_shades < max(8, 3 * mask_shades):
         return False
     if has_a_hint and is_telling and (mark[1] not in _MAY_BE_A_CLASS or any(map(_PLAIN_PICTURES.fullmatch, theirs))):

@@ -21,7 +21,7 @@ from neurowire.data.pictures.files import (
     nothing_readable,
     printable,
 )
-from neurowire.data.pictures.masks import appearance_of, masks_among
+from neurowire.data.pictures.masks import masks_among, shading_of
 from neurowire.data.pictures.subjects import with_subjects
 from neurowire.data.targets import Target
 from neurowire.errors import DataError
@@ -35,13 +35,13 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
     with files_in(path) as files:
         x = np.zeros((len(files.names), *shape), np.uint8)
         patients = [""] * len(files.names)
-        looks = {}
+        shadings = {}
 
         def place_it(place: int, content: bytes) -> str:
             opened = decoding.open_picture(content, (max(64, *shape),) * 2, trained)
             x[place] = fit(opened.picture).reshape(shape)
             patients[place] = opened.subject
-            looks[place] = appearance_of(opened.picture)
+            shadings[place] = shading_of(opened.picture)
             return opened.note
 
         results = each_read(files, files.names, place_it)
@@ -49,7 +49,7 @@ def new_pictures(path: Path, shape: tuple[int, ...], targets: Sequence[Target], 
         if not is_good.any():
             is_one_file = len(results) == 1 and not path.is_dir()
             raise DataError(str(results[0])) if is_one_file else nothing_readable(files.names, results)
-        masks = set() if trained.keep_masks else set(masks_among(files.names, dict(sorted(looks.items())), x))
+        masks = set() if trained.keep_masks else set(masks_among(files.names, dict(sorted(shadings.items())), x))
         kept = [
             place
             for place, name in enumerate(files.names)
