@@ -24,7 +24,14 @@ READING = {
     "header": _option(str, "LINE[-LINE]|none", "The lines that name the columns."),
     "lines": _option(str, "FIRST-LAST", "Read only these lines."),
 }
+_OF_FOLDERS = {
+    "labels_in": _option(
+        str, "names|folders", "Take pictures' classes from the start of their names, or from folders."
+    ),
+    "keep_masks": _option(bool, None, "Use pictures' masks as pictures, and do not leave them out.", "--keep-masks"),
+}
 SCORING = {
+    **_OF_FOLDERS,
     "scale": _option(list[str], "COLUMN=FACTOR", "Multiply a column that is in another unit than in training."),
 }
 USING = {
@@ -44,6 +51,7 @@ USING = {
     "window": _option(int, "N", "How many earlier values a forecast is made from."),
     "size": _option(str, "N|HxW", "The size to bring pictures to, in pixels."),
     "colour": _option(bool, None, "Whether to keep pictures' colour.", "--colour/--grey"),
+    **_OF_FOLDERS,
     "pretrained": _option(bool, None, "Start from ResNet-18. This downloads it, once.", "--pretrained"),
     "normal": _option(str, "CLASS", "Learn to rebuild this class alone, to spot what is unlike it."),
     "validation": _option(float, "SHARE", "Of the rows, to watch training with. 0.1 by default."),

@@ -16,7 +16,7 @@ Side = Annotated[int, Field(ge=4, le=512)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 _NOT_OPTIONS = {  # the choices that are found or answered, and are never given by name
     *("columns", "targets", "brightness", "depth", "given_shares"),
-    *("usual_decimal", "usual_day_first", "as_in_format_2"),
+    *("usual_decimal", "usual_day_first", "as_in_format_2", "picture_rules"),
     *("subject", "in_order", "near_copies"),
 }
 
@@ -69,7 +69,11 @@ class Choices(Record):
     colour: bool | None = None
     brightness: Brightness | None = None  # the scale that was fitted on the training pictures
     depth: int | None = Field(None, ge=0, le=64)  # in its place, in formats 1 and 2: the bits that deep pictures fill
-    labels_in: Literal["folders", "a table"] | None = None  # so that a table which appears later changes nothing
+    labels_in: Literal["folders", "a table", "names"] | None = None  # so that a table that appears later is ignored
+    keep_masks: bool = False  # whether pictures' masks are used as pictures
+    # How a folder's files are found. A project made under rules 1 keeps them, so that it finds the same pictures: they
+    # have no WebP, AVIF or GIF, know no masks or one-hot tables, and leave accents in names as they come.
+    picture_rules: Literal[1, 2] = 1
     pretrained: bool = False  # whether the network that is suggested starts from ResNet-18
     normal: str | None = None  # a class to learn from alone, by rebuilding it
     channels_first: int = Field(0, ge=0)  # for an imported network: so many channels may come first in an array

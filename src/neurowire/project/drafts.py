@@ -72,7 +72,7 @@ class Draft:
         had_files = self._read_with.brightness is not None or self._read_with.depth is not None
         if had_files and not self._raw.brightness and asked != self._read_with and self.can_be_read_again:
             return True  # they came from inside a project, or by an old one's depth, and no scale can be fitted on that
-        ways = ("size", "colour", "pretrained", "targets")
+        ways = ("size", "colour", "pretrained", "targets", "labels_in", "keep_masks")
         return any(getattr(asked, way) != getattr(self._read_with, way) for way in ways)
 
     def _read_pictures(self, asked: Choices, brightness: Brightness | None) -> None:
@@ -80,7 +80,7 @@ class Draft:
             raise DataError("its files are needed, to read it in another way.")
         if brightness:
             self._raw = None
-        self._raw = collection.read(self.file, asked.changed(brightness=brightness, depth=None))
+        self._raw = collection.read(self.file, asked.changed(brightness=brightness, depth=None, picture_rules=2))
         self._read_with = asked
 
     def _checked_pictures(self, asked: Choices) -> pictures_review.CollectionReview:
