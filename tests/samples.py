@@ -66,6 +66,7 @@ CASES = {
     "a sigmoid for each class": ((4,), 3, [nw.Dense(5, "relu")], nw.Output("sigmoid"), None),
     "softmax with squared error": ((4,), 3, [nw.Dense(4, "softmax")], nw.Output(loss="mean_squared_error"), None),
     "numbers": ((3,), 0, [nw.Dense(17, "linear"), nw.Dense(9, "relu")], nw.Output(), None),
+    "bins": ((3,), 2, [nw.Bins(4), nw.Dense(3, "tanh"), nw.Bins(3)], nw.Output(), None),
     "sequence": ((4, 3), 3, [nw.Dense(5, "tanh"), nw.Dense(2, "softmax")], nw.Output(), None),
     "colour picture, flattened": ((3, 4, 3), 3, [nw.Dense(4, "tanh")], nw.Output(), None),
     "convolutions": (

@@ -12,6 +12,12 @@ import torch
 MISSING, NOT_A_NUMBER, W = set(), set(), {}  # each program has its own
 
 
+def weights_of(member):
+    """The first member's weights have plain names, and another has its own wherever they differ."""
+    prefix = f"member {member}/"
+    return W | {name.removeprefix(prefix): array for name, array in W.items() if name.startswith(prefix)}
+
+
 def relu(x):
     return np.maximum(x, 0)
 
@@ -213,6 +219,7 @@ def class_columns(neurons, target):
 
 def number_columns(neurons, target, place):
     values = neurons * W[f"target{place}.scale"] + W[f"target{place}.centre"]
+    values = np.maximum(values, target.get("lowest", -np.inf))
     if values.shape[1] == 1 and "has_no_target" not in target:
         return {f"predicted_{target['name']}": values[:, 0]}
     return {f"predicted_{target['name']}_{number}": column for number, column in enumerate(values.T)}

@@ -41,5 +41,7 @@ def show(name: ProjectName, as_json: AsJson = False) -> None:
     terminal.show(project.title, "", *aligned(table, right=[5]))
     steps = project.progress.steps
     print(f"\n{lowered.weight_count():,} weights,", f"trained for {steps:,} steps." if steps else "not trained yet.")
+    if project.model.is_an_ensemble:
+        print(f"It is an ensemble: its answer is the average of {project.settings.members} such networks.")
     for problem in project.problems:
         terminal.show(f"{'Problem' if problem.blocking else 'Note'}: {problem.message}")

@@ -93,7 +93,7 @@ def train(
             path = save_beside_any_change(project, path, may_replace)
     stopped = project.progress.unfinished
     if project.settings.patience and project.progress.best_epoch and not stopped:
-        say(f"Kept the weights of epoch {project.progress.best_epoch}, which had the lowest validation loss.")
+        say(f"Kept the weights of epoch {project.progress.best_epoch}, which did best on the validation rows.")
     if path:
         say(f"Stopped, and saved {path}. Train it again to carry on." if stopped else f"Saved {path}.")
     if as_json:

@@ -1,5 +1,6 @@
 """Examples, their right answers, and which of them are for training, validation and testing."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neurowire.arrays import Array
-from neurowire.data.splits import Split, home_of, split_rows
+from neurowire.data.splits import Split, fold_places, home_of, split_rows
 from neurowire.errors import DataError
 
 if TYPE_CHECKING:
@@ -50,6 +51,13 @@ class Dataset:
     def table_columns(self) -> Mapping[str, "TableColumn"]:
         """Those whose rows are its examples, used or not. Other kinds of data have none."""
         return self.table.columns if self.table else {}
+
+    @functools.cached_property
+    def fold_places(self) -> Array | None:
+        """What an ensemble's folds are cut from. None where no network may learn from the validation rows."""
+        if self.times is not None or self.whole or self.original or self.unusual is not None:
+            return None
+        return fold_places(len(self.x), self.groups)
 
     @property
     def rebuilds(self) -> bool:

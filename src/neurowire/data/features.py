@@ -19,6 +19,7 @@ from neurowire.data.scaling import soften
 from neurowire.wording import date_text, number_text
 
 FAR = 12  # scaled units: a value beyond this is unlike anything in training
+MOST_BINS = 32  # that a number's range is cut into
 CYCLES = {"season": 365.2425, "weekday": 7.0, "hour": 1.0}  # in days
 
 
@@ -98,6 +99,7 @@ class _Measure(_Feature):
     spread: Spread
     low: FiniteFloat  # the usual range, whose ends are no subject's own
     high: FiniteFloat
+    quantiles: tuple[FiniteFloat, ...] = Field((), max_length=MOST_BINS + 1)  # evenly spaced, of its scaled values
 
     @classmethod
     def fit(cls, name: str, values: Array, subjects: Array | None = None, **more: object) -> Self:
@@ -107,7 +109,9 @@ class _Measure(_Feature):
             measures = {"low": -4 * spread.scale, "high": 4 * spread.scale}
         else:
             measures = cls._measures(given, subjects)
-        return cls(name=name, marks_missing=len(given) < len(values), spread=spread, **measures, **more)
+        quantiles = privacy.shared_quantiles(spread.softened(given.astype(float)), subjects, MOST_BINS)
+        marks_missing = len(given) < len(values)
+        return cls(name=name, marks_missing=marks_missing, spread=spread, quantiles=quantiles, **measures, **more)
 
     @staticmethod
     def _measures(given: Array, subjects: Array | None) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import functools
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
@@ -111,6 +111,11 @@ class Preparation(Kinded):
     def input_columns(self) -> list[int]:
         """The column that each input comes from."""
         return list(range(self.shape[-1]))
+
+    @property
+    def input_quantiles(self) -> dict[int, Sequence[float]] | None:
+        """For each input that is a measure, by its place: how its training values are spread. None if not known."""
+        return None
 
     @property
     def given_shape(self) -> tuple[int, ...]:

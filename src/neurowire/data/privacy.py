@@ -63,6 +63,18 @@ def usual_range(values: Array, subjects: Array | None) -> tuple[float, float]:
     return rounded_outwards(low, high, digits=2 if skipped == FEWEST_SUBJECTS - 1 else 1)
 
 
+def shared_quantiles(scaled: Array, subjects: Array | None, most_bins: int) -> tuple[float, ...]:
+    """The edges of bins that each hold ten subjects or more. Each edge is the mean of five subjects' values."""
+    if subjects is not None:
+        scaled = scaled[np.unique(subjects, return_index=True)[1]]
+    values = np.sort(scaled[:: max(1, len(scaled) // 5000)])
+    bins = min(most_bins, len(values) // (2 * FEWEST_SUBJECTS))
+    if bins < 2:
+        return ()
+    firsts = np.linspace(0, len(values) - FEWEST_SUBJECTS, bins + 1).astype(int)
+    return tuple(values[firsts[:, None] + np.arange(FEWEST_SUBJECTS)].mean(axis=1).round(3).tolist())
+
+
 def rounded_outwards(low: float, high: float, digits: int = 2) -> tuple[float, float]:
     """To so many digits of the range's width. An end that is near 0 keeps as many digits of its own."""
 

@@ -101,6 +101,33 @@ def home_of(row: int, split: Split, groups: Rows | None, times: Rows | None) -> 
     return later[-1] if later else "training"
 
 
+def fold_places(rows: int, groups: Rows | None) -> Rows:
+    """For each row, a place from 0 to 1 that it shares with its group. Equal stretches of those make equal folds.
+
+    They do not depend on the answers or on the split, so labelling more rows moves no row to another fold.
+    """
+    units = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(units)
+    order = np.random.default_rng(1).permutation(len(sizes))
+    middles = np.empty(len(sizes))
+    middles[order] = np.cumsum(sizes[order]) - sizes[order] / 2
+    return middles[units] / rows
+
+
+def member_splits(split: Split, places: Rows | None, members: int) -> list[Split]:
+    """Each member of an ensemble is validated on one fold of the training and validation rows, and learns the rest.
+
+    Without `places`, or with too few groups to make folds of, they all have the `split` itself.
+    """
+    if places is None or members == 1:
+        return [split] * members
+    rows = split.seen
+    folds = (places[rows] * members).astype(int)
+    if not np.ptp(folds):
+        return [split] * members
+    return [Split(rows[folds != fold], rows[folds == fold], split.test) for fold in range(members)]
+
+
 def folds_of(
     rows: int, labels: Rows | None, groups: Rows | None, times: Rows | None, count: int, validates: bool
 ) -> list[Split]:

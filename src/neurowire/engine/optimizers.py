@@ -1,6 +1,6 @@
 """Optimisers: what is remembered about each weight between steps, and the rule that moves it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from neurowire.engine.kernels import products, updates
 from neurowire.engine.kernels.compiler import Floats, Instruction
-from neurowire.engine.weights import FlatWeights
+from neurowire.engine.weights import FlatWeights, Weight
 
 OptimizerName = Literal["adam", "adamw", "rmsprop", "sgd"]
 MEMORIES: dict[OptimizerName, int] = {"adam": 2, "adamw": 2, "rmsprop": 1, "sgd": 1}  # numbers kept for each weight
@@ -21,18 +21,47 @@ class Restraints:
     decay: float = 0
     l1: float = 0
     longest: float = 0  # if not 0, the whole gradient is scaled down to this length
+    input_weights: Collection[Weight] = ()  # those that read the data
+    input_penalty: float = 0  # pulls each of their rows towards 0
 
 
 class Optimizer:
     def __init__(
-        self, name: OptimizerName, weights: FlatWeights, momentum: float, restraints: Restraints | None = None
+        self,
+        name: OptimizerName,
+        weights: FlatWeights,
+        momentum: float,
+        restraints: Restraints | None = None,
+        averaged_steps: int = 0,
     ) -> None:
+        """With `averaged_steps`, the steps move a copy, and `weights` is a running average of so many of its places."""
         self.name = name
-        self.weights = weights
         self.momentum = momentum
         self.restraints = restraints or Restraints()
-        self.state = weights.rows[: 1 + MEMORIES[name]]  # the weights, then each memory
+        self._averaged_steps = averaged_steps
+        self._memories = slice(1, 1 + MEMORIES[name])
+        self._kept = weights
+        self.weights = FlatWeights(weights.starts, weights.vector.dtype) if averaged_steps else weights
+        # The weights, then each memory. With an average, the last memory is how far the copy is ahead of it.
+        self.state = weights.rows[: self._memories.stop + (1 if averaged_steps else 0)]
         self.updates = np.zeros(1, np.int64)
+
+    def before_steps(self) -> None:
+        """The copy is made afresh, since the weights may have been changed by hand."""
+        if self._averaged_steps:
+            np.add(self.state[0], self.state[-1], out=self.weights.vector)
+
+    def after_steps(self, steps: int, statistics: Iterable[Weight]) -> None:
+        """`statistics` are changed by the steps but not learned, and are running averages already."""
+        self.updates += steps
+        if self._averaged_steps:
+            for weight in statistics:
+                self._kept[weight][...] = self.weights[weight]
+
+    def penalise_inputs(self, weight: Weight, rows: slice, gradient: Floats, fading: Floats) -> Iterator[Instruction]:
+        if self.restraints.input_penalty and weight in self.restraints.input_weights:
+            matrix = self.weights[weight].reshape(-1, weight.shape[-1])
+            yield updates.penalise_rows(gradient, matrix[rows], fading, self.restraints.input_penalty)
 
     def mask(self, span: slice, gradient: Floats) -> Iterator[Instruction]:
         free = self.restraints.free
@@ -41,7 +70,8 @@ class Optimizer:
 
     def update(self, span: slice, gradient: Floats, rates: Floats) -> Iterator[Instruction]:
         """Move one span of the flat weights."""
-        weights, *memory = self.state[:, span]
+        weights = self.weights.vector[span]
+        memory = self.state[self._memories, span]
         penalised = self.restraints.penalised
         if penalised is not None:
             # AdamW shrinks the weights itself, where the others add to the gradient, which Adam would then rescale.
@@ -59,3 +89,7 @@ class Optimizer:
             yield updates.rmsprop(weights, gradient, memory[0], rates)
         else:
             yield updates.adam(weights, gradient, memory[0], memory[1], rates, self.updates)
+        if self._averaged_steps:
+            yield updates.average(
+                weights, self.state[0, span], self.state[-1, span], self._averaged_steps, self.updates
+            )

@@ -36,8 +36,12 @@ class Recording:
         instead: Mapping[Value, Value] | None = None,
         readable: Iterable[Value] = (),
         halt: Integers | None = None,
+        one_thread: bool = False,
     ) -> None:
-        """If any values are to be `readable`, nothing is fused or overwritten, and they are computed even if unused."""
+        """If any values are to be `readable`, nothing is fused or overwritten, and they are computed even if unused.
+
+        `one_thread` is for steps that are run beside others, each on a core of its own.
+        """
         dtype = weights.vector.dtype
         readable = list(readable)
         self.batch = batch
@@ -46,6 +50,7 @@ class Recording:
         self._optimizer = optimizer
         self._pointers: dict[str, Callable[[Floats], None]] = {}
         self._rates = np.zeros(most_steps, dtype)
+        self._fading = np.ones(most_steps, dtype)
         self.reports = [np.zeros((most_steps, batch, value.size), dtype) for value in wanted]
 
         learning_batch = batch if optimizer else 0
@@ -56,7 +61,7 @@ class Recording:
             weights=weights,
             rows=np.zeros((most_steps, batch), np.int64),
             clock=np.zeros(2, np.int64),
-            cuts=cut_batch(values, batch),
+            cuts=[range(batch)] if one_thread else cut_batch(values, batch),
             instead=instead,
             training=training,
             has_backward=optimizer is not None,
@@ -73,7 +78,7 @@ class Recording:
             if self._optimizer:
                 backpropagate(values, piece)
         passes: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
-        update = update_weights(self._pieces, self._optimizer, self._rates) if self._optimizer else []
+        update = update_weights(self._pieces, self._optimizer, self._rates, self._fading) if self._optimizer else []
         if self._rates.dtype != np.float32:
             return PlainTape([*passes, *update])
         return Tape([*passes, *update], harmless=len(passes), halt=halt)
@@ -90,11 +95,13 @@ class Recording:
         step: int = 0,
         seed: int = 0,
         data: Mapping[str, Floats] | None = None,
+        fading: Floats | float = 1,
     ) -> list[Floats]:
         """Take a step for each batch of `rows`, and give each wanted value for each row, until the next run.
 
         `step` counts the steps taken before these; with `seed`, it decides all that is random.
         `data` is read in place of what was recorded. There are fewer results if it was halted.
+        `fading` is the share of the penalty on inputs that is left at each step.
         """
         batches = rows.reshape(-1, self.batch)
         if isinstance(self.tape, Tape) and (data or self._pointers):
@@ -107,9 +114,11 @@ class Recording:
         self._context.clock[:] = step, seed
         if self._optimizer:
             self._rates[: len(batches)] = rates
+            self._fading[: len(batches)] = fading
+            self._optimizer.before_steps()
         steps = self.tape.replay(len(batches))
         if self._optimizer:
-            self._optimizer.updates += steps
+            self._optimizer.after_steps(steps, self._context.afterwards)
         return [channels_last(report[:steps], value) for report, value in zip(self.reports, self._wanted, strict=True)]
 
     def read(self, value: Value) -> Floats:

@@ -5,6 +5,7 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numba
 import numpy as np
@@ -15,6 +16,7 @@ from neurowire.engine.kernels.replay import ABANDONED, LINE, SLEEP, replayer
 
 # A phase is pieces that may run at the same time. It starts when the phase before it has finished.
 Phase = Sequence[Sequence[Instruction]]
+Result = TypeVar("Result")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 _helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
@@ -71,6 +73,30 @@ class PlainTape:
         for step, instruction in itertools.product(range(steps), self._instructions):
             instruction.interpret(step)
         return steps
+
+
+def at_once(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """Each job on whichever core is free. Their tapes must be of `one_thread`, unless there is only one job."""
+    if len(jobs) == 1:
+        return [jobs[0]()]
+    unclaimed = iter(list(enumerate(jobs)))
+    results: dict[int, Result] = {}
+
+    def work() -> None:
+        for place, job in unclaimed:
+            results[place] = job()
+
+    helping = []
+    try:
+        for _ in range(1, min(THREADS, len(jobs))):
+            with contextlib.suppress(RuntimeError):  # once the main thread has ended, this one works alone
+                helping.append(_helpers.submit(work))
+        work()
+    finally:
+        for helper in helping:
+            if not helper.cancel():
+                helper.result()
+    return [results[place] for place in range(len(jobs))]
 
 
 def warm_up() -> Iterable[object]:

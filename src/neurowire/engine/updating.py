@@ -13,10 +13,10 @@ from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.piece import Piece
 from neurowire.engine.tape import Phase
-from neurowire.engine.weights import FlatWeights, zeros
+from neurowire.engine.weights import FlatWeights, Weight, zeros
 
 
-def update_weights(pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats) -> list[Phase]:
+def update_weights(pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats, fading: Floats) -> list[Phase]:
     """Gives one phase, or two if the gradient is clipped: its whole length must be known before any weight moves."""
     longest = optimizer.restraints.longest
     cuts = cut_weights(optimizer.weights, pieces[0].weight_gradients, len(pieces))
@@ -33,7 +33,9 @@ def update_weights(pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats)
             place = _place(span, optimizer.weights)
             # Unless it must wait to be clipped, each span's gradient reuses the same memory.
             gradient = zeros((_size(span),), rates.dtype) if longest else scratch[: _size(span)]
-            sums += sum_gradients(gradient, span, pieces)
+            for weight, rows, dw in _parts(gradient, span):
+                sums += sum_gradients(dw, weight, rows, pieces)
+                sums += optimizer.penalise_inputs(weight, rows, dw, fading)
             sums += optimizer.mask(place, gradient)
             if longest:
                 sums.append(updates.sum_squares(squares[spans_done:], gradient))
@@ -44,16 +46,20 @@ def update_weights(pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats)
     return [summing, stepping] if longest else [summing]
 
 
-def sum_gradients(gradient: Floats, span: Span, pieces: Sequence[Piece]) -> Iterator[Instruction]:
-    """gradient = the sum of every piece's part, for one span of the weights."""
+def sum_gradients(dw: Floats, weight: Weight, rows: slice, pieces: Sequence[Piece]) -> Iterator[Instruction]:
+    """dw = the sum of every piece's part, for some rows of one weight."""
+    parts = [part for piece in pieces for part in piece.weight_gradients[weight]]
+    for number, part in enumerate(parts):
+        yield part.write(Grid.of(dw), rows, add=number > 0)
+
+
+def _parts(gradient: Floats, span: Span) -> Iterator[tuple[Weight, slice, Floats]]:
+    """Each weight's rows in a span, with their part of its gradient as a matrix."""
     start = 0
     for weight, rows in span:
         width = weight.shape[-1]
         stop = start + (rows.stop - rows.start) * width
-        dw = Grid.of(gradient[start:stop].reshape(-1, width))
-        parts = [part for piece in pieces for part in piece.weight_gradients[weight]]
-        for number, part in enumerate(parts):
-            yield part.write(dw, rows, add=number > 0)
+        yield weight, rows, gradient[start:stop].reshape(-1, width)
         start = stop
 
 

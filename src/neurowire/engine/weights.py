@@ -1,5 +1,6 @@
 """The arrays that a network learns, and the one vector that holds them all."""
 
+import copy
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -47,8 +48,15 @@ class FlatWeights:
             size += weight.size
         size += -size % 16
         # The rows after the first are for an optimiser's memories, and take no space until they are written.
-        self.rows = zeros((3, size), dtype)
+        self.rows = zeros((4, size), dtype)
         self.vector = self.rows[0]
+
+    def held_in(self, rows: NDArray[Any]) -> "FlatWeights":
+        """The same layout, in other memory."""
+        other = copy.copy(self)
+        other.rows = rows
+        other.vector = rows[0]
+        return other
 
     def __getitem__(self, weight: Weight) -> NDArray[Any]:
         return self.part(self.vector, weight)

@@ -54,7 +54,7 @@ class Document(QObject):
         self.network = project.network
         self.settings = project.settings
         self.preparation = project.model.preparation
-        self.lowered = Lowered(self.network, self.preparation, self.settings.batch_size)
+        self.lowered = Lowered(self.network, self.preparation, self.settings.batch_size, members=self.settings.members)
         self.undo_stack = QUndoStack(self)
         self.selection = Selection(self, lambda: self.network)
         self.selection.changed.connect(self._look_at_the_selection)
@@ -241,7 +241,7 @@ class Document(QObject):
         settings = self.settings
         generation = self.generation
         if relower:
-            self.lowered = self.lowered.edited(network, settings.batch_size)
+            self.lowered = self.lowered.edited(network, settings.batch_size, settings.members)
             self.network_changed.emit()
         self.engine.tell(lambda live: live.edit(network, settings, generation))
 

@@ -17,6 +17,7 @@ from neurowire.gui.kinds import TryIt, data_display
 from neurowire.gui.panels.banner import Banner
 from neurowire.gui.panels.inspector import Inspector
 from neurowire.gui.panels.lesson import LessonPanel
+from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.panels.palette import Palette
 from neurowire.gui.panels.top_bar import TopBar
 from neurowire.gui.panels.training import TrainingPanel
@@ -67,6 +68,7 @@ class Workspace(QWidget):
         self.inspector = Inspector(document, actions)
         self.training = TrainingPanel(document, actions["find rate"])
         self.tabs = QTabWidget()
+        self.member_chooser = MemberChooser(document)
         self.totals = label(role="muted")
         self._hint = Caption(role="muted")
         self._error: NeurowireError | None = document.status.error
@@ -102,7 +104,7 @@ class Workspace(QWidget):
             self.tabs.addTab(Slot(), name)
         self.tabs.currentChanged.connect(lambda place: self._tab(TABS[place]))
         self.tabs.setMinimumHeight(200)
-        foot = boxed(row((self._hint, 1), self.totals, margins=(14, 2, 14, 5)))
+        foot = boxed(row((self._hint, 1), self.member_chooser, self.totals, margins=(14, 2, 14, 5)))
         foot.setStyleSheet(f"background: {theme.CANVAS}")
         upper = boxed(
             row(self.blocks, rule(True), (column((self.canvas, 1), foot, spacing=0), 1), self.lesson, spacing=0)

@@ -21,7 +21,7 @@ class Past:
         model = Model(now.network, now.preparation, now.settings, now.keeper.stored())
         data = project.data
         if data:
-            count = int(np.clip(_WORK // model.answers.work, 16, MOST_ROWS))
+            count = int(np.clip(_WORK // model.work, 16, MOST_ROWS))
             data = replace(data, split=replace(data.split, validation=data.split.validation[:count]))
         self._project = Project(create.of_a_model(project.title, model, data))
         self._project.learner.share_arrays(project.learner)
@@ -32,7 +32,7 @@ class Past:
     def snapshot(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
         project = self._project
         if self._shown is not frame:
-            project.model.weights.vector[project.model.moving] = frame.weights
+            project.model.put_moving_weights(frame.weights)
             project.learner.weights_changed()
             self._revision += 1
             self._shown = frame

@@ -160,7 +160,8 @@ class LiveSession:
         parameter = self.project.model.lowered.owned.get(owner)
         if parameter and place < parameter.size:
             with self._changing_by_hand():
-                self.project.model[owner].flat[place] = value
+                for member in self.project.model.members:
+                    parameter.within(member.weights).flat[place] = value
 
     def teach(self, example: Array, answers: Mapping[str, Any]) -> Callable[[], None]:
         """Gives a function that takes the lesson back, unless the weights have moved on since."""
@@ -396,9 +397,8 @@ class LiveSession:
         ):
             return None
         trainer = self.project.trainer
-        return int(
-            trainer.batches.order()[trainer.state.progress.row + min(int(self._credit), trainer.batches.next_size - 1)]
-        )
+        place = trainer.state.progress.row + min(int(self._credit), trainer.batches.next_size - 1)
+        return int(trainer.batches.order(self.project.model.shown)[place])
 
     def _publish(self) -> None:
         project = self.project
@@ -423,7 +423,7 @@ class LiveSession:
             self._examples_trained,
             self._unsaved_weights,
             self._finding is not None,
-            project.trainer.pipeline.share_frozen if self._running and not project.model.lowered.blocker else None,
+            project.trainer.share_frozen if self._running and not project.model.lowered.blocker else None,
             self._found,
             self._error,
             project.runs.all,

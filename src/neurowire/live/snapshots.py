@@ -50,6 +50,7 @@ class Focus:
     wants: frozenset[str] = frozenset()  # the slow views in sight: "walk", "explore", "why" and "layer"
     column: int | None = None  # whose effect to show; by default, the one that matters most
     tested: bool = False  # whether explanations are for the test rows
+    member: int = 0  # of an ensemble: the one whose insides are shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,7 @@ class Snapshot:
     weights: WeightMap | None = None
     weights_node: int | None = None
     data: Dataset | None = None  # whose rows it refers to
+    said: dict[int, Array] = field(default_factory=dict)  # by each Output; of an ensemble, by all its members together
     predictions: Predictions | None = None  # on the validation rows
     scores: dict[str, float] = field(default_factory=dict)  # each target's `ranking_metric`, at its threshold
     notices: list[Problem] = field(default_factory=list)
@@ -95,6 +97,7 @@ class SnapshotTaker:
         self._memos: dict[str, tuple[Any, int, float, Any]] = {}
         self._running = False
         self._revision = 0
+        self._member = 0
 
     def _memo(self, name: str, key: Any, compute: Callable[[], Result], ages: bool = True) -> Result:
         """Computed afresh for a new key, and if it `ages`, as the weights change: during training, not too often."""
@@ -124,6 +127,10 @@ class SnapshotTaker:
         self._revision = revision
         self._running = running
         model = self._project.model
+        model.shown = min(focus.member, len(model.members) - 1)
+        if model.shown != self._member:
+            self._member = model.shown
+            self._memos.clear()
         data = self._project.data
         if data and focus.row is not None and focus.row >= len(data.x):
             focus = replace(focus, row=0)  # the window is about to change one or the other
@@ -135,6 +142,10 @@ class SnapshotTaker:
         for answer in model.lowered.answers:
             if answer.node in insides:
                 insides[answer.node] = answer.target.decode(insides[answer.node][None])[0]
+        said = {answer.node: insides[answer.node] for answer in model.lowered.answers if answer.node in insides}
+        if said and example is not None and model.is_an_ensemble:
+            together = model.predict_encoded(model.preparation.for_the_engine(example[None]))
+            said = {answer.node: together[answer.target.name][0] for answer in model.lowered.answers}
         inside = {w.id for w in model.network.wires if focus.opened & {w.source, w.target}}
         owned = {
             p.owner: model[p.owner].copy()
@@ -151,7 +162,7 @@ class SnapshotTaker:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
         steps = self._project.progress.steps
         return Snapshot(
-            generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, **more
+            generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, said, **more
         )
 
     def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
@@ -300,7 +311,7 @@ class SnapshotTaker:
 
     def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions:
         target = answer.target
-        rows = data.split.validation
+        rows = check.rows
         said = np.nan_to_num(answer.decode(check.answers[target.name]))
         truth = target.as_truth(data.targets[target.name][rows])
         return in_context(Predictions(target, rows, truth, said), self._project.settings, data)

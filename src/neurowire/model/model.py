@@ -2,18 +2,20 @@
 
 import functools
 import hashlib
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import checked_inputs, require_finite
 from neurowire.data.preparation import Preparation
 from neurowire.engine.optimizers import Optimizer, Restraints
-from neurowire.engine.weights import FlatWeights
+from neurowire.engine.weights import FlatWeights, zeros
 from neurowire.errors import DataError
-from neurowire.model.forward import Forward
+from neurowire.model.member import Member
 from neurowire.model.one_at_a_time import OneAtATime
 from neurowire.model.probe import Probe
 from neurowire.model.settings import Settings
@@ -24,11 +26,17 @@ from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner, Parameter
 from neurowire.network.regrouping import Part
 
-_READ_LIVE = "epochs", "learning_rate", "schedule", "shuffle", "patience", "decisions"
+_READ_LIVE = "epochs", "learning_rate", "schedule", "shuffle", "patience", "match_totals", "decisions"
+_REMEMBERED_BY = "optimizer", "use_ema", "members"  # the settings that the optimiser's memories belong to
+_AVERAGED_EPOCHS = 2
 
 
 class Model:
-    """Each edit gives a new Model, which takes over the weights that still fit from the old one's store."""
+    """Each edit gives a new Model, which takes over the weights that still fit from the old one's store.
+
+    An ensemble has several `members`, and predicts with their average. What looks inside it, such as `weights`,
+    `probe` and `model[owner]`, sees the one that is `shown`.
+    """
 
     def __init__(
         self,
@@ -41,19 +49,82 @@ class Model:
         self.network = network
         self.preparation = preparation
         self.settings = settings
-        self.lowered = Lowered(network, preparation, settings.batch_size)
+        self.lowered = Lowered(network, preparation, settings.batch_size, members=settings.members)
         self.parameters = list(self.lowered.owned.values())
-        self.weights = FlatWeights(parameter.weight for parameter in self.parameters)
-        restraints = _restraints(self.parameters, self.weights, settings)
-        self.optimizer = Optimizer(settings.optimizer, self.weights, settings.momentum, restraints)
-        self.optimizer.updates[0] = updates
+        layout = FlatWeights(parameter.weight for parameter in self.parameters)
+        # For each member: its flat weights, and then the optimiser's memories of them.
+        self.stack = zeros((settings.members, *layout.rows.shape))
+        self.vectors = self.stack[:, 0]
+        restraints = _restraints(self.lowered, layout, settings)
+        averaged_steps = _AVERAGED_EPOCHS * math.ceil(preparation.rows / settings.batch_size) if settings.use_ema else 0
+        self.members: list[Member] = []
+        for number, rows in enumerate(self.stack):
+            weights = layout.held_in(rows)
+            optimizer = Optimizer(settings.optimizer, weights, settings.momentum, restraints, averaged_steps)
+            self.members.append(Member(number, self.lowered, weights, optimizer))
+        self.shown = 0
+        self.updates = updates
         self.store = store or WeightStore()
-        self.keeper = WeightKeeper(network, self.lowered, self.weights, self.optimizer, self.store)
+        self.keeper = WeightKeeper(network, self.lowered, self.members, self.store)
         self.keeper.load(settings.seed)
 
         moving = [p.weight for p in self.parameters if not network[p.owner[0]].layer.is_frozen]
         ends = [self.weights.starts[weight] + size for weight in moving for size in (0, weight.size)]
         self.moving = slice(min(ends, default=0), max(ends, default=0))  # the part of the weights that training changes
+
+    @property
+    def is_an_ensemble(self) -> bool:
+        return len(self.members) > 1
+
+    @property
+    def weights(self) -> FlatWeights:
+        return self.members[self.shown].weights
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return self.members[self.shown].optimizer
+
+    @property
+    def probe(self) -> Probe:
+        return self.members[self.shown].probe
+
+    def showing_each(self) -> Iterator[Member]:
+        """Shows each member in turn, and then the one that was shown before."""
+        before = self.shown
+        try:
+            for member in self.members:
+                self.shown = member.number
+                yield member
+        finally:
+            self.shown = before
+
+    @property
+    def updates(self) -> int:
+        """The steps that the optimiser remembers."""
+        return int(self.optimizer.updates[0])
+
+    @updates.setter
+    def updates(self, count: int) -> None:
+        for member in self.members:
+            member.optimizer.updates[0] = count
+
+    @property
+    def optimizer_states(self) -> Array:
+        """A view of each member's weights that training changes, with the memories of them that are in use."""
+        return self.stack[:, : len(self.optimizer.state), self.moving]
+
+    def moving_weights(self) -> Array:
+        """A copy of all the weights that training changes, one member's after another."""
+        return self.vectors[:, self.moving].flatten()
+
+    def put_moving_weights(self, weights: Array) -> None:
+        self.vectors[:, self.moving] = weights.reshape(len(self.members), -1)
+
+    def go_back_to(self, vectors: Array) -> None:
+        """Take an earlier copy of `vectors`. Training carries on from there, and not from ahead of an average."""
+        self.vectors[...] = vectors.reshape(self.vectors.shape)
+        if self.settings.use_ema:
+            self.optimizer_states[:, -1] = 0
 
     def __getitem__(self, owner: Owner) -> Array:
         """A view of one wire's weights, or of a node's biases."""
@@ -75,14 +146,15 @@ class Model:
         read_live = {name: getattr(settings, name) for name in _READ_LIVE}
         if network.computes_like(self.network) and dict(self.settings) | read_live == dict(settings):
             if network != self.network and self.lowered.problems:  # their messages use the blocks' names
-                self.lowered.problems = Lowered(network, self.preparation, settings.batch_size).problems
+                self.lowered.problems = self.lowered.edited(network, settings.batch_size, settings.members).problems
             self.network = network
             self.settings = settings
             return self
         store = self.keeper.stored()
-        updates = int(self.optimizer.updates[0])
+        updates = self.updates
         thawed = frozen_nodes(self.network) & ({node.id for node in network.nodes} - frozen_nodes(network))
-        if settings.optimizer != self.settings.optimizer or thawed:  # Adam overshoots if only some memories are empty
+        is_another = any(getattr(settings, name) != getattr(self.settings, name) for name in _REMEMBERED_BY)
+        if is_another or thawed:  # Adam overshoots if only some memories are empty
             store.forget_memories()
             updates = 0
         return Model(network, self.preparation, settings, store, updates)
@@ -104,7 +176,7 @@ class Model:
     @property
     def digest(self) -> str:
         """Of the weights as they are now."""
-        return hashlib.sha256(self.weights.vector.data).hexdigest()[:16]
+        return hashlib.sha256(np.ascontiguousarray(self.vectors).data).hexdigest()[:16]
 
     def keep_weights(self) -> None:
         """From now on the weights are worth keeping through edits. Until then, the seed alone decides them."""
@@ -122,9 +194,20 @@ class Model:
         results = self.answers(arrays)
         return {a.target.name: a.decode(result) for a, result in zip(self.lowered.answers, results, strict=True)}
 
+    def answers(self, arrays: Mapping[str, Array]) -> list[Array]:
+        """Each Output's neurons, averaged over the members."""
+        if not self.is_an_ensemble:
+            return self.members[0].answers(arrays)
+        totals = self.members[0].answers(arrays)
+        for member in self.members[1:]:
+            with waiting.stage(member.number / len(self.members), (member.number + 1) / len(self.members)):
+                for total, neurons in zip(totals, member.answers(arrays), strict=True):
+                    total += neurons
+        return [total / len(self.members) for total in totals]
+
     @property
     def work(self) -> float:
-        return self.answers.work
+        return len(self.members) * self.members[0].answers.work
 
     def columns(self, x: ArrayLike) -> dict[str, Array]:
         """`predicted_TARGET` for each target, then `probability_TARGET_CLASS` for each of its classes."""
@@ -166,7 +249,9 @@ class Model:
 
     @functools.cached_property
     def _one_at_a_time(self) -> OneAtATime | None:
-        return None if self.lowered.blocker else OneAtATime.of(self.preparation, self.lowered.answers, self.weights)
+        if self.lowered.blocker or self.is_an_ensemble:
+            return None
+        return OneAtATime.of(self.preparation, self.lowered.answers, self.weights)
 
     def _for_other_lengths(self, preparation: Preparation) -> "Model":
         other = Model(self.network, preparation, self.settings.changed(batch_size=1))
@@ -176,21 +261,15 @@ class Model:
             raise DataError(
                 f"This network takes sequences of {self.preparation.shape[0]:,} steps, not {preparation.shape[0]:,}."
             )
-        for parameter in shared:
-            other[parameter.owner][...] = self[parameter.owner]
+        for ours, theirs in zip(self.members, other.members, strict=True):
+            for parameter in shared:
+                parameter.within(theirs.weights)[...] = self.lowered.owned[parameter.owner].within(ours.weights)
         return other
 
-    @functools.cached_property
-    def answers(self) -> Forward:
-        return Forward([answer.value for answer in self.lowered.answers], self.weights)
 
-    @functools.cached_property
-    def probe(self) -> Probe:
-        return Probe(self.lowered, self.weights, self.preparation)
-
-
-def _restraints(parameters: Sequence[Parameter], weights: FlatWeights, settings: Settings) -> Restraints:
+def _restraints(lowered: Lowered, weights: FlatWeights, settings: Settings) -> Restraints:
     """Which weights the optimiser may move, and which it pulls towards 0."""
+    parameters = list(lowered.owned.values())
 
     def marked(chosen: list[Parameter]) -> Array:
         marks: Array = np.zeros_like(weights.vector)
@@ -203,4 +282,12 @@ def _restraints(parameters: Sequence[Parameter], weights: FlatWeights, settings:
     free = None if all_move else marked(unlocked)
     kernels = [parameter for parameter in unlocked if len(parameter.shape) > 1]
     penalised = marked(kernels) if settings.weight_decay or settings.l1 else None
-    return Restraints(free, penalised, settings.weight_decay, settings.l1, settings.global_clipnorm)
+    return Restraints(
+        free,
+        penalised,
+        settings.weight_decay,
+        settings.l1,
+        settings.global_clipnorm,
+        lowered.input_weights,
+        settings.input_penalty,
+    )

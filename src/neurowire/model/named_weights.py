@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from neurowire.arrays import Array
 from neurowire.errors import NetworkError
+from neurowire.model.member import Member
 from neurowire.model.model import Model
 from neurowire.network.parameters import Parameter
 
@@ -21,18 +22,29 @@ def _named(model: Model) -> Iterator[tuple[str, Parameter]]:
             yield f"{model.network[node].name}.{part}", parameter
 
 
+def _of_each_member(model: Model) -> Iterator[tuple[str, Parameter, Member]]:
+    """After the first member's, each name ends with its member's number: `Dense.kernel#2`."""
+    for member in model.members:
+        for name, parameter in _named(model):
+            yield f"{name}#{member.number + 1}" if member.number else name, parameter, member
+
+
 def get_weights(model: Model) -> dict[str, Array]:
-    return {name: model[one.owner].reshape(one.keras_shape).copy() for name, one in _named(model)}
+    return {
+        name: parameter.within(member.weights).reshape(parameter.keras_shape).copy()
+        for name, parameter, member in _of_each_member(model)
+    }
 
 
 def set_weights(model: Model, arrays: Mapping[str, ArrayLike]) -> None:
+    """A name with no number is for every member that is not given its own."""
     if not isinstance(arrays, Mapping):
         raise NetworkError("Weights are given as a dict of arrays by name, as get_weights gives them.")
-    parameters = dict(_named(model))
+    parameters = {name: parameter for name, parameter, _ in _of_each_member(model)}
     checked = {}
     for name, values in arrays.items():
         if name not in parameters:
-            raise NetworkError(f'There are no weights called "{name}". There are: {", ".join(parameters)}.')
+            raise NetworkError(f'There are no weights called "{name}". There are: {", ".join(dict(_named(model)))}.')
         needs = f'"{name}" needs finite numbers in the shape {parameters[name].keras_shape}'
         try:
             checked[name] = np.asarray(values, np.float32)
@@ -40,6 +52,9 @@ def set_weights(model: Model, arrays: Mapping[str, ArrayLike]) -> None:
             raise NetworkError(f"{needs}.") from None
         if checked[name].shape != parameters[name].keras_shape or not np.isfinite(checked[name]).all():
             raise NetworkError(f"{needs}, and was given the shape {checked[name].shape}.")
-    for name, array in checked.items():
-        model[parameters[name].owner][...] = array.reshape(parameters[name].shape)
+    for_all = {parameter: checked[name] for name, parameter in _named(model) if name in checked}
+    for name, parameter, member in _of_each_member(model):
+        array = checked.get(name, for_all.get(parameter))
+        if array is not None:
+            parameter.within(member.weights)[...] = array.reshape(parameter.shape)
     model.keep_weights()

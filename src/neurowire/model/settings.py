@@ -11,6 +11,7 @@ from neurowire.model.decisions import Decision
 from neurowire.network.options import RARE, Declared
 
 USUAL_RATES = {"adam": 0.003, "adamw": 0.003, "rmsprop": 0.001, "sgd": 0.05}
+MOST_MEMBERS = 16
 USUAL_DECAY = 0.01  # for AdamW, which without any is just Adam
 
 
@@ -52,6 +53,30 @@ class Settings(Declared):
     weight_decay: float = _rare(0, "Pulls every weight a little towards 0, against overfitting.", ge=0, le=10)
     l1: float = _rare(
         0, "Pulls weights very close to 0, so that unneeded inputs are ignored.", ge=0, le=10, title="L1 penalty"
+    )
+    input_penalty: float = _rare(
+        0,
+        "Pulls all the weights from each input to 0 together. It fades over the run, so the inputs that matter most "
+        "are learned first. Use it with stopping early.",
+        ge=0,
+        le=10,
+        title="Input penalty",
+    )
+    use_ema: bool = _rare(
+        False, "Use a running average of the last two epochs' weights, which is steadier.", title="Average weights"
+    )
+    match_totals: bool = _rare(
+        False,
+        "When a run ends, shift the predicted numbers so that they add up to the real total of the training rows.",
+        title="Match totals",
+    )
+    members: int = _rare(
+        1,
+        "How many copies of the network learn, each from most of the rows. Their answers are averaged. Changing it "
+        "starts the weights afresh.",
+        ge=1,
+        le=MOST_MEMBERS,
+        title="Ensemble size",
     )
     global_clipnorm: float = _rare(
         0, "Scales down any gradient longer than this. 0 is off.", ge=0, le=1e6, title="Clip gradient at"

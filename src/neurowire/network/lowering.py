@@ -11,7 +11,7 @@ from neurowire.engine.ops.arranging import Place, Stack, step_of
 from neurowire.engine.ops.elementwise import ChannelMask
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.values import Value, in_order
-from neurowire.engine.weights import Shape
+from neurowire.engine.weights import Shape, Weight
 from neurowire.errors import NetworkError
 from neurowire.network import banks, edits, loose_ends, memory
 from neurowire.network.banks import Bank
@@ -26,7 +26,11 @@ MOST_UNROLLED = 20_000  # steps × banks in the loops
 class Lowered:
     """Everything that can be built is built, so that a half-wired network still shows what it does."""
 
-    def __init__(self, network: Network, preparation: Preparation, batch: int, examples: Source | None = None) -> None:
+    def __init__(
+        self, network: Network, preparation: Preparation, batch: int, examples: Source | None = None, members: int = 1
+    ) -> None:
+        """`members` is how many copies of it must fit in memory."""
+        self._members = members
         self.network = network
         self.preparation = preparation
         self._batch = min(batch, preparation.rows)
@@ -51,12 +55,12 @@ class Lowered:
         found = [*own, *loose_ends.problems(network, needed, blocked, self.shapes)]
         self.problems = sorted(found, key=lambda problem: not problem.blocking)
 
-    def edited(self, network: Network, batch: int) -> "Lowered":
+    def edited(self, network: Network, batch: int, members: int) -> "Lowered":
         """Moving blocks changes nothing here, and names are only in the problems' messages."""
         same_names = not self.problems or [n.name for n in network.nodes] == [n.name for n in self.network.nodes]
-        same_batch = min(batch, self.preparation.rows) == self._batch
-        if not (same_names and same_batch and network.computes_like(self.network)):
-            return Lowered(network, self.preparation, batch)
+        same_size = min(batch, self.preparation.rows) == self._batch and members == self._members
+        if not (same_names and same_size and network.computes_like(self.network)):
+            return Lowered(network, self.preparation, batch, members=members)
         same = copy.copy(self)
         same.network = network
         return same
@@ -77,6 +81,11 @@ class Lowered:
     def affordable_batch(self) -> int:
         """As many examples as can be looked at together without adding much to the memory in use."""
         return max(1, 2**23 // max(1, sum(value.size for value in self._counted)))
+
+    @property
+    def input_weights(self) -> set[Weight]:
+        """The weights that read the data, with nothing that learns in between."""
+        return {weight for neurons in self.neurons.values() for x, weight in neurons.sums.terms if not x.learns}
 
     def require_ready(self) -> None:
         if self.blocker:
@@ -273,7 +282,7 @@ class Lowered:
         return False
 
     def _cost(self, value: Value) -> int:
-        return memory.bytes_to_train(in_order([value], self._counted), self._batch)
+        return self._members * memory.bytes_to_train(in_order([value], self._counted), self._batch)
 
     def _keep(self, net: Builder, signals: dict[int, Signal]) -> None:
         self.signals |= signals

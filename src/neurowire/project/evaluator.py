@@ -123,9 +123,9 @@ class Evaluator:
             None if one is None else one[rows]
             for one in (data.targets[first.name] if first.encodes_as_labels else None, data.groups, data.times)
         )
-        splits = [
-            one.of(rows) for one in folds_of(len(rows), labels, groups, times, count, bool(model.settings.patience))
-        ]
+        has_folds_of_its_own = model.is_an_ensemble and data.fold_places is not None
+        validates = bool(model.settings.patience) and not has_folds_of_its_own
+        splits = [one.of(rows) for one in folds_of(len(rows), labels, groups, times, count, validates)]
         start = unlearning.without_what_it_learned(model)
         parts = []
         for number, split in enumerate(splits):
@@ -164,11 +164,12 @@ class Evaluator:
     def on_validation_rows(self, target: Target) -> Predictions:
         data = self._project.require_data("choose a threshold")
         model = self._project.model
-        if not len(rows := data.split.validation) or target.name not in (said := model.predict(data.x[rows])):
+        trainer = self._project.trainer
+        answer = next((one for one in model.lowered.answers if one.target.name == target.name), None)
+        if not (len(rows := trainer.validator.rows) and answer):
             raise DataError(f'A threshold is chosen on validation rows for "{target.name}", and there are none.')
-        return in_context(
-            Predictions.of(target, said[target.name], data.targets[target.name][rows], rows), model.settings, data
-        )
+        said = answer.decode(trainer.validator.check_at_once().answers[target.name])
+        return in_context(Predictions.of(target, said, data.targets[target.name][rows], rows), model.settings, data)
 
     def decide(
         self, positive: object, threshold: float | None, sensitivity: float | None, name: str

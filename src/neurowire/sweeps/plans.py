@@ -233,6 +233,8 @@ def improvement(network: Network, settings: Settings, seconds: float) -> Sweep:
         "weight-decay": [float(f"{min(10, (settings.weight_decay or 1e-4) * factor):.2g}") for factor in (0.1, 1, 5)],
         "epochs": [settings.epochs, min(1_000_000, 2 * settings.epochs)],
     }
+    if settings.input_penalty:
+        vary["input-penalty"] = [float(f"{min(10, settings.input_penalty * factor):.2g}") for factor in (0.3, 1, 3)]
     for node in network.nodes:
         layer = node.layer
         is_free = not (node.group or node.origin or node.layer.is_frozen) and len(vary) < 7

@@ -28,6 +28,7 @@ class Shared:
     arrays: dict[str, Array]
     split: Split
     store: WeightStore  # the weights that starting over keeps
+    fold_places: Array | None
 
     @classmethod
     def of(cls, model: Model, data: Dataset) -> "Shared":
@@ -38,7 +39,8 @@ class Shared:
         rows = np.concatenate([training, validation])
         arrays = prepared(data.x[rows], {name: values[rows] for name, values in data.targets.items()}, model)
         split = Split(np.arange(len(training)), np.arange(len(training), len(rows)), rows[:0])
-        return cls(model.preparation, arrays, split, model.restarted().keeper.stored())
+        places = None if data.fold_places is None else data.fold_places[rows]
+        return cls(model.preparation, arrays, split, model.restarted().keeper.stored(), places)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,7 @@ def run(token: str, network: Network, settings: Settings, share: float) -> Outco
     shared: Shared = SHARED[token]
     store = WeightStore.of(shared.store, shared.store.has_learned, shared.store.origins)
     state = TrainingState.afresh(Model(network, shared.preparation, settings, store))
-    trainer = Trainer(state, shared.arrays, shared.split)
+    trainer = Trainer(state, shared.arrays, shared.split, fold_places=shared.fold_places)
     steps_an_epoch = -(-trainer.batches.rows // trainer.batches.size)
     last = max(1, round(share * settings.epochs * steps_an_epoch))
     trainer.begin(anew=True)

@@ -1,5 +1,6 @@
 """A training run as it is kept: all that it takes to go back to it."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -59,7 +60,7 @@ class Checkpoint:
             state.curves,
             model.keeper.learned(),
             model.has_learned,
-            int(model.optimizer.updates[0]),
+            model.updates,
             model.layout,
             state.best if state.progress.unfinished else None,
             state.frames,
@@ -93,14 +94,15 @@ class Checkpoint:
         """With a new Model. A checkpoint may have come from a file, so whatever does not fit that is left out."""
         store = WeightStore.of(self.weights.items(), self.has_learned, origins)
         model = Model(self.network, preparation, self.settings, store, self.updates)
-        for parameter in model.parameters:
-            if parameter.key in self.weights and self.weights[parameter.key][0].size < parameter.size:
+        for member, parameter in itertools.product(model.members, model.parameters):
+            entry = self.weights.get(model.keeper.key_for(member, parameter.key))
+            if entry is not None and entry[0].size < parameter.size:
                 raise DataError("Its saved weights do not fit its network.")
         state = TrainingState(model, self.progress, self.curves)
         if self.layout in ("", model.layout):
-            moving = model.weights.vector[model.moving]
-            state.frames = tuple(frame for frame in self.frames if frame.weights.shape == moving.shape)
-            if self.best is not None and self.best.shape == model.weights.vector.shape:
+            moving = model.vectors[:, model.moving]
+            state.frames = tuple(frame for frame in self.frames if frame.weights.shape == (moving.size,))
+            if self.best is not None and self.best.shape == (model.vectors.size,):
                 state.best = self.best
         return state
 

@@ -28,10 +28,13 @@ def learn_one_case(model: Model, example: Array, answers: Mapping[str, Any]) -> 
     """Move the model's weights by one step of plain gradient descent."""
     arrays = prepared(example[None], {name: np.array([answer]) for name, answer in answers.items()}, model)
     dry_run = DryRun(model, arrays)
-    dry_run.run(arrays, one_case_rate(model.settings))
-    if not np.isfinite(dry_run.weights.vector).all():
+    stepped = np.empty_like(model.vectors)
+    for member in model.members:
+        dry_run.run(arrays, one_case_rate(model.settings), member.weights.vector)
+        stepped[member.number] = dry_run.weights.vector
+    if not np.isfinite(stepped).all():
         raise SettingError("That step would blow the weights up. Lower the learning rate.")
-    model.weights.vector[...] = dry_run.weights.vector
+    model.vectors[...] = stepped
 
 
 class DryRun:

@@ -9,7 +9,7 @@ from neurowire.arrays import Array
 class Frame:
     steps: int
     examples: int
-    weights: Array  # the part that training changes
+    weights: Array  # the part that training changes, of each member in turn
 
 
 Frames = tuple[Frame, ...]

@@ -11,8 +11,8 @@ from neurowire.data.preparation import EXAMPLES
 from neurowire.data.splits import Split
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.values import Value, in_order
+from neurowire.engine.weights import FlatWeights
 from neurowire.model.forward import Forward
-from neurowire.model.model import Model
 from neurowire.network import memory
 
 WORTH_KEEPING = 8  # multiplications for each number, below which computing again is as quick as reading
@@ -38,14 +38,16 @@ def _is_worth_keeping(x: Value) -> bool:
     return any(value.weights for value in values) and sum(value.work for value in values) > WORTH_KEEPING * x.size
 
 
-def computing_once(front: Sequence[Value], model: Model, arrays: dict[str, Array], split: Split) -> Iterator[float]:
+def computing_once(
+    front: Sequence[Value], weights: FlatWeights, arrays: dict[str, Array], split: Split
+) -> Iterator[float]:
     """Adds each value to `arrays`, in slices, yielding its progress. Unlabelled rows may soon be wanted too."""
     only_for_testing = np.setdiff1d(split.test, split.seen)
     rows = np.setdiff1d(np.arange(len(arrays[EXAMPLES])), only_for_testing)
-    forward = Forward(front, model.weights)
+    forward = Forward(front, weights)
     stride = max(64, 2**22 // sum(value.size for value in front))
-    weights = (model.weights[weight] for value in in_order(front) for weight in value.weights)
-    key = [zlib.crc32(array.tobytes()) for array in (rows, *weights, *forward(arrays, rows[:3]))]
+    held = (weights[weight] for value in in_order(front) for weight in value.weights)
+    key = [zlib.crc32(array.tobytes()) for array in (rows, *held, *forward(arrays, rows[:3]))]
     examples = id(arrays[EXAMPLES])
     known = _computed.get(examples)
     if known and known[0] == key:

@@ -13,7 +13,7 @@ from neurowire.training.callbacks.callback import Epoch
 from neurowire.training.callbacks.history import History
 from neurowire.training.curves import losses
 from neurowire.training.frames import Frame
-from neurowire.training.loop import Trainer
+from neurowire.training.loop import Trainer, fold_places_for
 from neurowire.training.pipeline import answers_for, prepared
 from neurowire.training.state import TrainingState
 
@@ -51,7 +51,8 @@ class Learner:
             data = self._get_data()
             self._arrays = self._arrays or prepared(data.x, data.targets, self._state.model)
             history = History(len(data.split.training))
-            self._trainer = Trainer(self._state, self._arrays, data.split, [history], self.halt)
+            places = fold_places_for(self._state.model, data)
+            self._trainer = Trainer(self._state, self._arrays, data.split, [history], self.halt, places)
         return self._trainer
 
     def train(self, interrupted: threading.Event, watch: Watch | None = None) -> Run:

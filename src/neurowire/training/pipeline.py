@@ -18,6 +18,7 @@ from neurowire.engine.values import Value
 from neurowire.engine.weights import FlatWeights
 from neurowire.errors import SettingError
 from neurowire.model.forward import Forward
+from neurowire.model.member import Member
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.network.builder import Answer, answers_of
@@ -36,14 +37,18 @@ def answers_for(targets: Mapping[str, Array], model: Model) -> dict[str, Array]:
 
 
 class Pipeline:
-    """Makes the tapes that train and validate one model on these rows, and keeps them for use again."""
+    """Makes the tapes that train and validate one member of a model on these rows, and keeps them for use again."""
 
-    def __init__(self, model: Model, arrays: Mapping[str, Array], split: Split, halt: Array) -> None:
-        """Another thread may set `halt[0]`, to abandon a step at once. It is then taken again later."""
+    def __init__(self, model: Model, member: Member, arrays: Mapping[str, Array], split: Split, halt: Array) -> None:
+        """Another thread may set `halt[0]`, to abandon a step at once. It is then taken again later.
+
+        An ensemble finishes its steps, or its members would fall out of step with each other.
+        """
         self._model = model
+        self.member = member
         self.arrays = dict(arrays)
         self.split = split
-        self._halt = halt
+        self._halt = None if model.is_an_ensemble else halt
         # Where each Output's loss, and then its score, goes in a point of the curves.
         self.columns = [answer.column + place for answer in model.lowered.answers for place in (0, 1)]
         self.share_frozen: float | None = None  # while it computes the frozen layers, before its first step
@@ -72,16 +77,18 @@ class Pipeline:
             require_jitter_suits(model.preparation)
             instead[model.lowered.examples] = jitter(model.preparation.shape, settings)
         wanted = self._losses_and_scores(model)
+        optimizer = model.members[self.member.number].optimizer
         return Recording(
             wanted,
-            model.weights,
+            optimizer.weights,
             self.arrays,
             batch,
             steps,
-            model.optimizer,
+            optimizer,
             training=True,
             instead=instead,
             halt=self._halt,
+            one_thread=model.is_an_ensemble,
         )
 
     @property
@@ -90,7 +97,7 @@ class Pipeline:
         if self._forward is None:
             model = self._model
             wanted = [*self._losses_and_scores(model), *(answer.value for answer in model.lowered.answers)]
-            self._forward = Forward(wanted, model.weights, frozen.stand_ins(self._front or []))
+            self._forward = Forward(wanted, self.member.weights, frozen.stand_ins(self._front or []))
         return self._forward
 
     def _losses_and_scores(self, model: Model) -> list[Value]:
@@ -115,7 +122,9 @@ class Pipeline:
         jittered = lowered.examples if self._model.settings.jitters else None
         front = frozen.frozen_front([answer.loss for answer in lowered.answers], jittered, len(self.arrays[EXAMPLES]))
         if front:
-            self._freezing = self._freezing or frozen.computing_once(front, self._model, self.arrays, self.split)
+            self._freezing = self._freezing or frozen.computing_once(
+                front, self.member.weights, self.arrays, self.split
+            )
             deadline = time.perf_counter() + SLICE
             self.share_frozen = next((share for share in self._freezing if time.perf_counter() > deadline), None)
             if self.share_frozen is not None:

@@ -22,6 +22,7 @@ class Progress:
     began: Count = 0  # the steps before this run
     best_epoch: Count = 0  # of this run, when stopping early
     best_loss: float = 0  # its validation loss
+    lowest_loss: float = 0  # of any epoch, as stopping early judges it
 
     def share_done(self, rows: int, epochs: int) -> float:
         """Of this run, from 0 to 1."""

@@ -20,8 +20,8 @@ def finding_a_rate(trainer: Trainer) -> Iterator[float | None]:
     average = 0.0
     smoothed: list[float] = []
     for step, rate in enumerate(RATES):
-        rows = random.choice(trainer.pipeline.split.training, batch, replace=False)
-        losses = recording.run(rows, np.array([rate]), step, model.settings.seed)[::2]
+        rows = random.choice(trainer.split.training, batch, replace=False)
+        losses = recording.run(rows, np.array([rate]), step, model.settings.seed, fading=0)[::2]
         loss = sum(float(scores.sum()) for scores in losses) / batch  # there are none if it was halted
         average = 0.85 * average + 0.15 * loss
         smoothed.append(average / (1 - 0.85 ** (step + 1)))

@@ -1,4 +1,4 @@
-"""How the learning rate changes over a run."""
+"""How the learning rate and the input penalty change over a run."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from neurowire.arrays import Array
 from neurowire.model.settings import Settings
 
 WARM_UP, COLD = 0.3, 1 / 25  # of one cycle: the share of the run that it rises for, and where it starts
+FADES_TO = 1 / 500  # of the input penalty, by the end of a run
 
 
 def rates(settings: Settings, done: Array) -> Array:
@@ -16,6 +17,11 @@ def rates(settings: Settings, done: Array) -> Array:
         return settings.learning_rate * _falling(done)
     rising = 1 - (1 - COLD) * _falling(done / WARM_UP)
     return settings.learning_rate * np.where(done < WARM_UP, rising, _falling((done - WARM_UP) / (1 - WARM_UP)))
+
+
+def fading(done: Array) -> Array:
+    """The share of the input penalty that is left, at each share of the run that is `done`."""
+    return np.asarray(FADES_TO**done)
 
 
 def _falling(share: Array) -> Array:

@@ -13,7 +13,7 @@ from neurowire.training.progress import Progress
 
 @dataclass(eq=False)
 class TrainingState:
-    """A Trainer and its callbacks write to it, and keep no copies. Several models would have a state each.
+    """A Trainer and its callbacks write to it, and keep no copies. An ensemble's members share one.
 
     `progress`, `curves` and `frames` are replaced and never changed, so they can be handed to another thread.
     """
@@ -31,7 +31,7 @@ class TrainingState:
     def carried_to(self, model: Model) -> "TrainingState":
         """For an edited model, which carries on from here."""
         computes_alike = model.network.computes_like(self.model.network)
-        frames = self.frames if computes_alike else ()
+        frames = self.frames if computes_alike and len(model.members) == len(self.model.members) else ()
         return TrainingState(model, self.progress, self.curves, frames, self._best_for(model))
 
     def _best_for(self, model: Model) -> Array | None:
@@ -39,15 +39,18 @@ class TrainingState:
         old = self.model
         if self.best is None or model.lowered.blocker or model.settings.class_weight != old.settings.class_weight:
             return None
+        if len(model.members) != len(old.members):
+            return None
         answering = _answering(model.network)
         if not answering.computes_like(_answering(old.network)):
             return None
-        best: Array = model.weights.vector.copy()
+        best: Array = model.vectors.copy()
+        old_best = self.best.reshape(old.vectors.shape)
         for parameter in model.parameters:
             if parameter.owner[0] in answering:
                 before = old.lowered.owned[parameter.owner]
-                parameter.within(model.weights, best)[...] = before.within(old.weights, self.best)
-        return best
+                parameter.within(model.weights, best)[...] = before.within(old.weights, old_best)
+        return best.ravel()
 
     def stop(self) -> None:
         """There is no run left to resume."""
@@ -56,9 +59,9 @@ class TrainingState:
     def rewind(self, frame: Frame) -> None:
         """Go back to that moment. The optimiser's memories of it were not kept, so they start from nothing."""
         model = self.model
-        model.weights.vector[model.moving] = frame.weights
-        model.optimizer.state[1:, model.moving] = 0
-        model.optimizer.updates[0] = 0
+        model.put_moving_weights(frame.weights)
+        model.optimizer_states[:, 1:] = 0
+        model.updates = 0
         self.progress = Progress(frame.steps, frame.examples, self.progress.shuffles + 1, began=frame.steps)
         self.curves = self.curves.until(frame.steps, frame.examples)
         self.frames = frames_until(self.frames, frame.steps)

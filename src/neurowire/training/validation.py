@@ -1,7 +1,7 @@
 """Scoring the validation rows, during training and after it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +14,17 @@ from neurowire.training.curves import losses
 from neurowire.training.pipeline import SLICE, Pipeline
 from neurowire.training.state import TrainingState
 
+_WILD_SHARE = 0.005  # of the validation rows
+
 
 @dataclass(frozen=True, eq=False)
 class Check:
     """The network on the validation rows."""
 
+    rows: Array
     point: Array  # a row of `Curves.validation`
     answers: dict[str, Array]  # each target's output neurons, for each row
+    steady_loss: float  # the mean loss, with that of the few wildest numbers capped, so that they do not decide alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +38,31 @@ class _Rows:
     unusual: None = None
 
 
-class Validator:
-    """A large network takes many slices of time to check, so a check is started and then carried on."""
+def averaged(each_members: Sequence[list[Array]]) -> list[Array]:
+    if len(each_members) == 1:
+        return each_members[0]
+    return [sum(values[1:], values[0]) / len(values) for values in zip(*each_members, strict=True)]
 
-    def __init__(self, state: TrainingState, pipeline: Pipeline) -> None:
+
+def _capped(row_losses: Array) -> Array:
+    place = len(row_losses) - 1 - int(_WILD_SHARE * len(row_losses))
+    return np.asarray(np.minimum(row_losses, np.partition(row_losses, place)[place]))
+
+
+class Validator:
+    """A large network takes many slices of time to check, so a check is started and then carried on.
+
+    In an ensemble, each row is scored by the members that do not learn from it.
+    """
+
+    def __init__(self, state: TrainingState, pipelines: Sequence[Pipeline]) -> None:
         self._state = state
-        self._pipeline = pipeline
-        self._rows = pipeline.split.validation
+        self._pipeline = pipelines[0]
+        self._pipelines = [pipeline for pipeline in pipelines if len(pipeline.split.validation)]
+        held_out = np.concatenate([pipeline.split.validation for pipeline in pipelines])
+        self.has_folds = any(one.split is not self._pipeline.split for one in pipelines)
+        self._order = np.argsort(held_out) if self.has_folds else None
+        self.rows = held_out[self._order] if self.has_folds else self._pipeline.split.validation
         self._checking: Iterator[list[Array] | None] | None = None
         self.check: Check | None = None  # the latest, unless the weights have since been replaced
 
@@ -51,11 +73,31 @@ class Validator:
     @property
     def work(self) -> int:
         """The multiplications in one check."""
-        return self._pipeline.forward.work * len(self._rows)
+        return sum(one.forward.work * len(one.split.validation) for one in self._pipelines)
 
     def start(self) -> None:
-        if len(self._rows):
-            self._checking = self._pipeline.forward.in_slices(self._pipeline.arrays, self._rows)
+        if len(self.rows):
+            self._checking = self._in_slices()
+
+    def _in_slices(self) -> Iterator[list[Array] | None]:
+        """Yields None after each short slice of the work, and then the results for `rows`."""
+        each_members = []
+        for pipeline in self._pipelines:
+            for results in pipeline.forward.in_slices(pipeline.arrays, pipeline.split.validation):
+                if results:
+                    each_members.append(results)
+                else:
+                    yield None
+        if self.has_folds:
+            yield [np.concatenate(parts)[self._order] for parts in zip(*each_members, strict=True)]
+        else:
+            yield averaged(each_members)
+
+    def check_at_once(self) -> Check:
+        """With the weights as they are now. It adds nothing to the curves."""
+        *_, results = self._in_slices()
+        assert results
+        return self._check_of(results)
 
     def stop(self) -> None:
         self._checking = None
@@ -77,12 +119,16 @@ class Validator:
 
     def _check_of(self, results: list[Array]) -> Check:
         state = self._state
-        rows = len(self._rows)
+        rows = len(self.rows)
         scores = len(self._pipeline.columns)
         point = self._pipeline.sums(results[:scores], 1, rows)[0] / rows
         point[0] = state.progress.examples
         names = [answer.target.name for answer in state.model.lowered.answers]
-        return Check(point, dict(zip(names, results[scores:], strict=True)))
+        steady_loss = 0.0
+        for answer, each_rows in zip(state.model.lowered.answers, results[:scores:2], strict=True):
+            is_capped = state.model.is_an_ensemble and not answer.target.encodes_as_labels
+            steady_loss += float(np.mean(_capped(each_rows[:, 0]) if is_capped else each_rows))
+        return Check(self.rows, point, dict(zip(names, results[scores:], strict=True)), steady_loss)
 
     def losses_at(self, rows: Array) -> Array:
         """Each row's loss, with the weights as they are now."""
@@ -94,16 +140,18 @@ class Validator:
         """Each target's `ranking_metric`, at the point of the validation curve that the present weights gave."""
         scores = {}
         for answer in self._state.model.lowered.answers:
-            truth = self._pipeline.truth(answer.target)[self._rows]
+            truth = self._pipeline.truth(answer.target)[self.rows]
             score = answer.target.ranking_value(float(point[answer.column + 1]), truth)
-            scores[answer.target.name] = self._measured(answer, point, truth) if score is None else score
+            if score is None or (len(self._pipelines) > 1 and not self.has_folds):  # their average beats their counts
+                score = self._measured(answer, point, truth)
+            scores[answer.target.name] = score
         return scores
 
     def _measured(self, answer: Answer, point: Array, truth: Array) -> float:
         """From each row's answer, where the engine's count is not enough."""
         check = self.check
         if check is None or check.point[0] != point[0]:
-            check = self._check_of(self._pipeline.forward(self._pipeline.arrays, self._rows))
+            check = self.check_at_once()
         target = answer.target
         said = answer.decode(check.answers[target.name])
         truth = truth if target.encodes_as_labels else target.decode(truth)

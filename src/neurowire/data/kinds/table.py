@@ -1,6 +1,7 @@
 """A table, each of whose rows is an example."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -77,6 +78,15 @@ class TableRows(FromTables):
     @functools.cached_property
     def input_columns(self) -> list[int]:
         return [place for place, feature in enumerate(self.features) for _ in feature.inputs]
+
+    @property
+    def input_quantiles(self) -> dict[int, Sequence[float]]:
+        firsts = np.searchsorted(self.input_columns, range(len(self.features))).tolist()
+        return {
+            first: feature.quantiles
+            for first, feature in zip(firsts, self.features, strict=True)
+            if isinstance(feature, Number | Date) and feature.quantiles
+        }
 
     @property
     def given_shape(self) -> tuple[int, ...]:

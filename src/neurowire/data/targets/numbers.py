@@ -19,6 +19,7 @@ class Numbers(Target):
 
     kind: str = "numbers"
     scaling: Scaling
+    is_never_negative: bool = False  # in a table's training rows, and so in what is predicted
 
     metrics: ClassVar[tuple[Metric, ...]] = MAE, RMSE, R2
     curve_metric = RMSE
@@ -33,7 +34,8 @@ class Numbers(Target):
         if not may_be_wild:
             return cls(name=name, unit=unit, scaling=Scaling.fit(given.reshape(len(given), -1)))
         spread = Spread.fit(given)
-        return cls(name=name, unit=unit, scaling=Scaling(centre=(spread.centre,), scale=(spread.scale,)))
+        scaling = Scaling(centre=(spread.centre,), scale=(spread.scale,))
+        return cls(name=name, unit=unit, scaling=scaling, is_never_negative=not (given < 0).any())
 
     def refitted(self, given: Array, may_be_wild: bool) -> Self:
         return self.fit(self.name, given, self.unit, may_be_wild)
@@ -66,7 +68,7 @@ class Numbers(Target):
         return f"{counted(self.count, 'number')}, {activation}"
 
     def as_an_imported_network_gives_it(self) -> Self:
-        return self.model_copy(update={"scaling": Scaling.as_is(self.count)})
+        return self.model_copy(update={"scaling": Scaling.as_is(self.count), "is_never_negative": False})
 
     def largest_square(self, encoded: Array) -> float:
         return float(np.square(encoded).max())
@@ -89,7 +91,8 @@ class Numbers(Target):
         return np.array(self.scaling.scale)
 
     def decode(self, neurons: Array) -> Array:
-        return self.scaling.undo(neurons)
+        numbers = self.scaling.undo(neurons)
+        return numbers.clip(min=0) if self.is_never_negative else numbers
 
     def columns(self, said: Array, cut: Cut | None) -> dict[str, Array]:
         return {f"predicted_{self.name}": said[:, 0] if said.shape[1] == 1 else said}

@@ -60,6 +60,39 @@ def penalise(gradient: Floats, weights: Floats, which: Floats, l2: float, l1: fl
         gradient[n] += which[n] * (l2 * weight + (l1 if weight > 0 else -l1 if weight < 0 else ZERO))
 
 
+@kernel("r n, r n, _, ")
+def penalise_rows(step: int, gradient: Floats, weights: Floats, fading: Floats, strength: float) -> None:
+    """The group lasso: gradient += strength * weights / (the length of their row).
+
+    A row holds all the weights from one input, so they are pulled to 0 together.
+    """
+    for r in range(len(weights)):
+        row = weights[r]
+        squares = spread(ZERO)
+        for n in range(0, len(row), LANES):
+            numbers = load(row, n, len(row) - n)
+            squares = squares + numbers * numbers
+        pull = strength * fading[step] / np.sqrt(total(squares) + np.float32(EPSILON))
+        slopes = gradient[r]
+        for n in range(len(row)):
+            slopes[n] += pull * row[n]
+
+
+@kernel("n, n, n, , _")
+def average(step: int, stepped: Floats, mean: Floats, lead: Floats, memory: int, updates: Integers) -> None:
+    """mean += (stepped - mean) / memory, with a shorter memory at first. `lead` is how far `stepped` is ahead of it.
+
+    `stepped` is rounded to mean + lead, so that it can be made again from those two, exactly.
+    """
+    share = np.float32(min(1, max(1 / memory, 4 / (updates[0] + step + 1))))
+    for n in range(len(stepped)):
+        new_mean = mean[n] + share * (stepped[n] - mean[n])
+        new_lead = stepped[n] - new_mean
+        mean[n] = new_mean
+        lead[n] = new_lead
+        stepped[n] = new_mean + new_lead
+
+
 @kernel("n, n, _, ")
 def shrink(step: int, weights: Floats, which: Floats, rates: Floats, decay: float) -> None:
     """weights -= which * rate * decay * weights."""

@@ -38,7 +38,10 @@ class Program:
 
 def program(model: Model, choices: Choices, dialect: str) -> Program:
     preparation = model.preparation
-    writer = DIALECTS[dialect](model, _parts())
+    writer, *others = (DIALECTS[dialect](model, _parts()) for _ in model.showing_each())
+    for number, other in enumerate(others, 2):
+        differing = {name: array for name, array in other.weights.items() if (array != writer.weights[name]).any()}
+        writer.weights |= {f"member {number}/{name}": array for name, array in differing.items()}
     inputs = look_up(BY_DATA, preparation)(preparation, choices)
     if inputs.scaling:
         writer.weights |= _constants("input", inputs.scaling)

@@ -60,7 +60,7 @@ def _of_classes(target: Classes, model: Model) -> Facts:
 
 
 def _of_numbers(target: Numbers, model: Model) -> Facts:
-    return {"name": target.name, "scaling": target.scaling}
+    return {"name": target.name, "scaling": target.scaling} | ({"lowest": 0} if target.is_never_negative else {})
 
 
 BY_DATA: dict[DataKind, Callable[[Any, Choices], ProgramInputs]] = {

@@ -16,6 +16,7 @@ from neurowire.engine.ops.arranging import ChannelSlice, Place, Reshaped, Stack,
 from neurowire.engine.ops.elementwise import ChannelMask, Sum
 from neurowire.engine.ops.masking import LOWEST, NewLength, SequenceMask
 from neurowire.engine.ops.normalisation import ScaleAndShift
+from neurowire.engine.ops.ramps import Ramps
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.ops.weighted_sum import WeightedSum
 from neurowire.engine.values import Value, in_order
@@ -124,6 +125,11 @@ class PrimitiveWriter:
     def scale_and_shift(self, y: ScaleAndShift) -> str:
         return f"{self.code[y.x]} * {self.weight(y.gamma)} + {self.weight(y.beta)}"
 
+    def ramps(self, y: Ramps) -> str:
+        parts = zip(("slope", "offset", "low", "high"), y.lines.T, strict=True)
+        slope, offset, low, high = (self.keep(part, array) for part, array in parts)
+        return f"({self.code[y.x]}[:, {self.keep('sources', y.sources)}] * {slope} + {offset}).clip({low}, {high})"
+
     def place(self, y: Place) -> str:
         shape = ", ".join(map(str, y.shape))
         fill = float(y.fill) if math.isfinite(y.fill) else f'float("{y.fill}")'
@@ -166,6 +172,7 @@ SHARED_RULES: dict[type[Value], Callable[[Any, Any], str]] = {
     Sum: PrimitiveWriter.add,
     ChannelMask: PrimitiveWriter.channel_mask,
     ScaleAndShift: PrimitiveWriter.scale_and_shift,
+    Ramps: PrimitiveWriter.ramps,
     Place: PrimitiveWriter.place,
     ChannelSlice: PrimitiveWriter.channel_slice,
     Stack: PrimitiveWriter.stack,

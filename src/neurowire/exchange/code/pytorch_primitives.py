@@ -47,7 +47,7 @@ class PytorchPrimitives(PrimitiveWriter):
     def keep(self, part: str, array: Array, parameter: Parameter | None = None) -> str:
         name = self.listing.identifier(f"{self.name} {part}")
         self.listing.weights[f"network.{name}"] = array.copy()
-        start = _starting_values(parameter) if parameter else f"torch.tensor({array.tolist()})"
+        start = _starting_values(parameter) if parameter else f'torch.from_numpy(W["network.{name}"])'
         if parameter and parameter.weight.learns:
             self.listing.modules.append(f"self.{name} = nn.Parameter({start})")
         else:

@@ -14,7 +14,7 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, TargetKind
-from neurowire.engine.values import in_order
+from neurowire.engine.values import Value, in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.known_kinds import rule_for_target
 from neurowire.exchange.onnx_out.inputs import rule_for
@@ -29,8 +29,7 @@ def build(model: Model, choices: Choices) -> onnx.ModelProto:
     graph = Graph(model.weights, [*preparation.column_names, *(target.name for target in preparation.targets), "x"])
     rule = rule_for(preparation)
     inputs = rule.build(graph, preparation, choices)
-    for value in in_order([answer.value for answer in answers]):
-        graph.names[value] = RULES[type(value)](graph, value)
+    _add_members(graph, model)
     outputs = []
     for answer in answers:
         decoded = rule_for_target(BY_TARGET, answer.target)(graph, answer, answer.target)
@@ -65,9 +64,30 @@ def build(model: Model, choices: Choices) -> onnx.ModelProto:
     return made
 
 
+def _add_members(graph: Graph, model: Model) -> None:
+    """Afterwards, each Output's value is the mean of theirs. What has no weights in it is computed once for all."""
+    outputs = list(dict.fromkeys(answer.value for answer in model.lowered.answers))
+    values = in_order(outputs)
+    own = set[Value]()
+    for value in values:
+        if value.weights or own.intersection(value.inputs):
+            own.add(value)
+    each_members = []
+    for member in model.members:
+        graph.weights = member.weights
+        for value in values:
+            if value in own or value not in graph.names:
+                graph.names[value] = RULES[type(value)](graph, value)
+        each_members.append([graph.names[value] for value in outputs])
+    if model.is_an_ensemble:
+        for value, names in zip(outputs, zip(*each_members, strict=True), strict=True):
+            graph.names[value] = graph.op("Mean", *names)
+
+
 def _in_own_units(graph: Graph, answer: Answer, target: Numbers) -> str:
     scale, centre = (np.array(numbers, np.float32) for numbers in (target.scaling.scale, target.scaling.centre))
-    return graph.op("Add", graph.op("Mul", graph.names[answer.value], scale), centre)
+    numbers = graph.op("Add", graph.op("Mul", graph.names[answer.value], scale), centre)
+    return graph.op("Relu", numbers) if target.is_never_negative else numbers
 
 
 def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:

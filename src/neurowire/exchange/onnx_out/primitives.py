@@ -21,6 +21,7 @@ from neurowire.engine.ops import (
     masking,
     normalisation,
     pooling,
+    ramps,
     recurrent,
     sources,
     weighted_sum,
@@ -228,6 +229,12 @@ def _reshape(graph: Graph, y: arranging.Reshaped) -> str:
     )
 
 
+def _ramps(graph: Graph, y: ramps.Ramps) -> str:
+    slope, offset, low, high = y.lines.T
+    line = graph.op("Add", graph.op("Mul", graph.op("Gather", y.x, y.sources, axis=1), slope), offset)
+    return graph.op("Min", graph.op("Max", line, low), high)
+
+
 RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     sources.Source: lambda graph, y: graph.sources[y.name],
     weighted_sum.WeightedSum: _weighted_sum,
@@ -239,6 +246,7 @@ RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     convolution.DepthwiseConvolution: _depthwise,
     pooling.MaxPool: _max_pool,
     pooling.Upsample: _upsample,
+    ramps.Ramps: _ramps,
     arranging.Place: _place,
     arranging.ChannelSlice: lambda graph, y: graph.op("Gather", y.x, np.arange(y.span.start, y.span.stop), axis=1),
     arranging.Stack: lambda graph, y: graph.op(

@@ -28,6 +28,8 @@ class TrainingPanel(QWidget):
             useless |= {"shift", "rotation", "flip"}
         if not any(target.weighable_labels for target in preparation.targets):
             useless.add("class_weight")
+        if all(target.encodes_as_labels for target in preparation.targets):
+            useless.add("match_totals")
         self.form = Form([option for option in Settings.options() if option.name not in useless])
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)

@@ -78,7 +78,7 @@ class Labeller(QWidget):
             self.guess.setText("Click one to label it.")
         elif snapshot and snapshot.answer and document.status.progress.steps:
             target = snapshot.answer.target
-            said = target.words_for(snapshot.insides[snapshot.answer.node], document.settings.cut(target))
+            said = target.words_for(snapshot.said[snapshot.answer.node], document.settings.cut(target))
             self.guess.setText(f"Its guess: {', '.join(filter(None, said))}")
         else:
             self.guess.setText("What is the right answer?")

@@ -154,7 +154,7 @@ class PictureTab(QWidget):
             self.answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
             return
         self.answer.explain_empty(None)
-        values = snapshot.insides[answer.node]
+        values = snapshot.said[answer.node]
         target = answer.target
         display = target_display(target)
         face = display.large_answer_face or display.answer_face

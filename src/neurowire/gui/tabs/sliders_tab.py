@@ -177,7 +177,7 @@ class SlidersTab(QWidget):
         lines = []
         for answer in document.lowered.answers:
             target = answer.target
-            said = snapshot.insides[answer.node]
+            said = snapshot.said[answer.node]
             words = target.words_for(said, document.settings.cut(target))
             lines.append(f"{target.name}: {', '.join(filter(None, words))}")
             if target.name in self.truths:

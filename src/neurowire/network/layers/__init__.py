@@ -8,6 +8,7 @@ import importlib
 import pkgutil
 
 from neurowire.network.layers.activation import Activation
+from neurowire.network.layers.bins import Bins
 from neurowire.network.layers.convolution import Conv1D, Conv2D, SeparableConv2D
 from neurowire.network.layers.dense import Dense, Neuron
 from neurowire.network.layers.dropout import Dropout
@@ -41,6 +42,7 @@ __all__ = [
     "AveragePooling1D",
     "AveragePooling2D",
     "BatchNormalization",
+    "Bins",
     "Column",
     "Concatenate",
     "Conv1D",

@@ -232,6 +232,10 @@ def _of_the_network(project: Reportable, data: Dataset) -> ReportSection:
         f"It has {counted(model.lowered.weight_count(), 'weight')}, "
         f"and has trained for {number_text(project.progress.examples / rows, digits=3)} epochs."
     )
+    if model.is_an_ensemble:
+        trained += f" It is an ensemble: the answer is the average of {len(model.members)} such networks."
+    if model.is_an_ensemble and data.fold_places is not None:
+        trained += " Each was validated on its own fold of the training and validation rows, and learned from the rest."
     charts = result_charts.learning(project.curves, model.preparation.targets, rows)
     return ReportSection(
         "Network and training",

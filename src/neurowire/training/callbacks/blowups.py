@@ -31,14 +31,11 @@ class RestorePoint:
 
     @classmethod
     def of(cls, state: TrainingState) -> "RestorePoint":
-        optimizer = state.model.optimizer
-        memories = optimizer.state[:, state.model.moving].copy()
-        return cls(memories, int(optimizer.updates[0]), state.progress, state.curves)
+        return cls(state.model.optimizer_states.copy(), state.model.updates, state.progress, state.curves)
 
     def restore(self, state: TrainingState) -> None:
-        optimizer = state.model.optimizer
-        optimizer.state[:, state.model.moving] = self.memories
-        optimizer.updates[0] = self.updates
+        state.model.optimizer_states[...] = self.memories
+        state.model.updates = self.updates
         state.progress = self.progress
         state.curves = self.curves
         state.frames = frames_until(state.frames, self.progress.steps)

@@ -25,7 +25,7 @@ class History(Callback):
         if not (done and state.frames):
             _take_a_frame(state)
         whole = max(done + 1, model.settings.epochs * self._rows)
-        wait = _next_mark(done, whole, model.moving.stop - model.moving.start) - done
+        wait = _next_mark(done, whole, model.vectors[:, model.moving].size) - done
         self._due = progress.examples + wait
         return wait
 
@@ -35,7 +35,7 @@ class History(Callback):
 
 
 def _take_a_frame(state: TrainingState) -> None:
-    weights = state.model.weights.vector[state.model.moving].copy()
+    weights = state.model.moving_weights()
     if np.isfinite(weights).all():
         state.frames = _with_frame(state.frames, Frame(state.progress.steps, state.progress.examples, weights))
 

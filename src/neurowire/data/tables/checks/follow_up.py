@@ -44,6 +44,8 @@ def _is_follow_up(column: TableColumn, target: TableColumn, rows: Array) -> bool
     states = target.values[rows].astype(int)
     if times.min() < 0 or times.min() > 0.35 * times.max() or not np.ptp(states):  # follow-up is counted from 0
         return False
+    if 0.9 < times.max() <= 1:  # a share or a score, which crowds against its ceiling as follow-up does against its end
+        return False
     distinct = len(np.unique(times))
     if distinct < 6:
         return False
