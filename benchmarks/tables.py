@@ -1,11 +1,16 @@
 """Tables with no options, against scikit-learn's tuned linear model and MLP on the same rows and columns.
 
 python dev.py bench tables FOLDER
+python dev.py bench tables --reading
 
 FOLDER holds the files named below, from the UCI repository and the NYC Taxi and Limousine Commission. scikit-learn
 learns from the training and the validation rows, and tunes its penalty by cross-validation on them.
+
+With --reading, it instead times `neurowire data` on 200,000 rows against starting Python and reading them with pandas.
 """
 
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -26,6 +31,8 @@ TASKS = {
     "nyc_yellow_2016_01.csv": "fare_amount",
 }
 SPLITS = 5
+ROWS = 200_000
+TRIES = 3
 
 
 def rivals(project):
@@ -62,11 +69,53 @@ def ours(project, folder):
     return scores.get("accuracy", scores.get("r2")), time.perf_counter() - started
 
 
-if __name__ == "__main__":
+def made_up(columns, is_mixed):
+    random = np.random.default_rng(0)
+    kinds = [lambda: random.normal(50, 10, ROWS).round(2)]
+    if is_mixed:
+        kinds += [
+            lambda: random.integers(18, 90, ROWS),
+            lambda: random.choice(["Zürich", "Genève", "Bern", "Basel"], ROWS),
+            lambda: np.datetime64("2020-01-01") + random.integers(0, 1400, ROWS),
+            lambda: random.choice(["yes", "no"], ROWS),
+        ]
+    cells = [kinds[place % len(kinds)]().astype(str).tolist() for place in range(columns)]
+    names = [f"x{place}" for place in range(columns)]
+    return "\n".join(map(",".join, [names, *zip(*cells, strict=True)]))
+
+
+def seconds_of(*arguments):
+    """The least of a few tries, by the clock and by the processor. Windows does not give the second."""
+    tries = []
+    for _ in range(TRIES):
+        before = os.times()
+        started = time.perf_counter()
+        subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+        after = os.times()
+        used = after.children_user + after.children_system - before.children_user - before.children_system
+        tries.append((time.perf_counter() - started, used or np.nan))
+    return np.min(tries, axis=0)
+
+
+def compare_reading():
+    print("| table | Neurowire, s | pandas, s | ratio | ratio of processor time |\n|---|--:|--:|--:|--:|")
+    for columns in (10, 50):
+        for is_mixed, encoding in ((False, "utf-8"), (True, "utf-8"), (True, "cp1252")):
+            with tempfile.TemporaryDirectory() as scratch:
+                file = Path(scratch, "table.csv")
+                file.write_text(made_up(columns, is_mixed), encoding)
+                own = seconds_of("-m", "neurowire", "data", file)
+                theirs = seconds_of("-c", f"import pandas; pandas.read_csv({str(file)!r}, encoding={encoding!r})")
+            name = f"{columns} columns, {'mixed' if is_mixed else 'numbers'}, {encoding}"
+            clock, processor = own / theirs
+            print(f"| {name} | {own[0]:.2f} | {theirs[0]:.2f} | {clock:.2f} | {processor:.2f} |", flush=True)
+
+
+def compare_scores(folder):
     warnings.simplefilter("ignore")
     print("| file | Neurowire | linear | MLP | difference from the better | seconds |\n|---|--:|--:|--:|--:|--:|")
     for name, target in TASKS.items():
-        projects = [nw.Project.from_data(Path(sys.argv[1], name), target, split_seed=seed) for seed in range(SPLITS)]
+        projects = [nw.Project.from_data(Path(folder, name), target, split_seed=seed) for seed in range(SPLITS)]
         with tempfile.TemporaryDirectory() as scratch:
             score, seconds, *theirs = np.mean([[*ours(one, Path(scratch)), *rivals(one)] for one in projects], axis=0)
         print(
@@ -76,3 +125,10 @@ if __name__ == "__main__":
             ),
             flush=True,
         )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--reading"]:
+        compare_reading()
+    else:
+        compare_scores(sys.argv[1])

@@ -12,8 +12,10 @@ from neurowire.data.pictures.collection import Collection
 from neurowire.data.pictures.files import holds_pictures
 from neurowire.data.review import Review
 from neurowire.data.tables.checks import review, targets
+from neurowire.data.tables.files import joining
 from neurowire.data.tables.files.layout import Cells
-from neurowire.data.tables.table import Readers, read_bytes, read_cells
+from neurowire.data.tables.files.variables import as_declared
+from neurowire.data.tables.table import Readers, find_name, read_bytes, read_cells
 from neurowire.errors import DataError, reading
 
 _MOST_REREADS = 2  # on another scale, other pictures may count as copies, which changes the split once more
@@ -91,19 +93,47 @@ class Draft:
         if asked.normal is not None:
             raise DataError("it is a table, and --normal is for pictures and arrays.")
         with waiting.stage(0, 0.4):
-            if not isinstance(self._raw, Cells) or self._must_be_read_again(asked):
+            if not isinstance(self._raw, Cells) or self._must_be_read_again(self._raw, asked):
                 content = read_bytes(self.file) if self.file else self._text.encode(errors="replace")
-                self._raw = read_cells(content, asked)
+                self._raw = read_cells(content, asked, file=self.file)
                 self._read_with = asked
                 self._readers = None
                 del content
-        self._readers = self._readers or Readers(self._raw)
         with waiting.stage(0.4, 1):
-            return review.review(self._readers, targets.with_a_target(self._readers, asked) if guess_target else asked)
+            declared = as_declared(asked, self._raw.variables, guess_target)
+            cells = joining.settled(self._raw, declared, _exact_targets(declared, self._raw))
+            if guess_target and not declared.targets:
+                has_spread_subjects = "join" in cells.settled
+                whole = joining.settled(self._raw, asked.changed(join="first"), ()) if has_spread_subjects else cells
+                guessed = targets.with_a_target(self._readers_of(whole), as_declared(asked, whole.variables, False))
+                asked = asked.changed(targets=guessed.targets)
+                cells = joining.settled(self._raw, asked, guessed.targets) if has_spread_subjects else cells
+            return review.review(self._readers_of(cells), as_declared(asked, cells.variables, guess_target))
 
-    def _must_be_read_again(self, asked: Choices) -> bool:
-        has_other_formats = asked.as_in_format_2 != self._read_with.as_in_format_2
-        return asked.layout != self._read_with.layout or (has_other_formats and self.can_be_read_again)
+    def _readers_of(self, cells: Cells) -> Readers:
+        if not self._readers or self._readers.cells is not cells:
+            self._readers = Readers(cells)
+        return self._readers
+
+    def _must_be_read_again(self, cells: Cells, asked: Choices) -> bool:
+        """A project's own cells have been joined already, and have their labels in place of their codes."""
+        before = self._read_with
+        has_labels = any(variable.has_labels for variable in cells.variables.values())
+        reads_otherwise = (
+            asked.as_in_format_2 != before.as_in_format_2
+            or asked.skip_hidden != before.skip_hidden
+            or (before.join is not None and (asked.join, asked.targets) != (before.join, before.targets))
+            or (has_labels and _kinds(asked) != _kinds(before))
+        )
+        return asked.layout != before.layout or (reads_otherwise and self.can_be_read_again)
+
+
+def _kinds(choices: Choices) -> dict[str, str]:
+    return {name: way.kind for name, way in choices.columns.items() if way.kind}
+
+
+def _exact_targets(asked: Choices, cells: Cells) -> tuple[str, ...]:
+    return tuple(find_name(name, cells.names) for name in asked.targets)
 
 
 def review_file(file: Path, asked: Choices, guess_target: bool = True) -> Review:

@@ -1,7 +1,7 @@
 """A file's cells as text, before anything is known of what they mean."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,24 @@ class CellGrid:
     settled: dict[str, Any] = field(default_factory=dict)  # the encoding and separator, or the sheet
     sheets: Sequence[str] = ()  # of a workbook: all that have cells
     numeric: Sequence[Array] = ()  # of a workbook: for each column, which cells came as numbers
+    hidden: Collection[int] = ()  # of a workbook: the lines that it does not show
+    formulas: Collection[int] = ()  # of a workbook: the places of the columns that have some
 
     @classmethod
     def of(cls, columns: Sequence[Sequence[str]], settled: dict[str, Any], sheets: Sequence[str] = ()) -> "CellGrid":
         rows = len(columns[0]) if columns else 0
         texts = [pa.array(column, pa.string()) for column in columns]
         return cls(texts, np.arange(1, rows + 1), np.full(rows, len(columns)), settled, sheets)
+
+    def part(self, places: range) -> "CellGrid":
+        """With only these columns."""
+        return replace(
+            self,
+            columns=self.columns[places.start : places.stop],
+            widths=np.full(len(self.lines), len(places)),
+            numeric=self.numeric[places.start : places.stop],
+            formulas={place - places.start for place in self.formulas if place in places},
+        )
 
     def row(self, place: int) -> list[str]:
         return [column[int(place)].as_py().strip() for column in self.columns]

@@ -23,14 +23,16 @@ from neurowire.data.choices import Choices, ColumnChoices, plain
 from neurowire.data.tables import grid
 from neurowire.data.tables.columns.categories import label_keys
 from neurowire.data.tables.columns.column import ColumnReader, TableColumn
-from neurowire.data.tables.files import text, workbooks
-from neurowire.data.tables.files.layout import Cells, find_table
+from neurowire.data.tables.files import surveys, text, workbooks
+from neurowire.data.tables.files.layout import Cells
+from neurowire.data.tables.files.reading import read_cells as read_cells
 from neurowire.data.tables.spellings import words_of
 from neurowire.errors import DataError
 from neurowire.wording import listed
 
 Way = TypeVar("Way")
 _MILLISECONDS = 86_400_000  # in a day
+_CODE_AND_QUESTION = re.compile(rf"\[?({surveys.CODE})[\].:)\s-]+(.+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,18 +107,6 @@ def read_bytes(path: Path) -> bytes:
         raise DataError(f"it cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def read_cells(content: bytes, choices: Choices, expected: Iterable[str] = ()) -> Cells:
-    """`expected` are names that the header is likely to have."""
-    wanted = frozenset(map(plain, expected))
-    with waiting.stage(0, 0.7):
-        if content.startswith(workbooks.SIGNATURES):
-            found = workbooks.read_workbook(content, choices, wanted)
-        else:
-            found = text.read_text(content, choices)
-    with waiting.stage(0.7, 1):
-        return find_table(found, choices, wanted)
-
-
 def cells_of(columns: Mapping[Any, Any]) -> Cells:
     """From lists or arrays by name, or a data frame. A value on its own stands for one row."""
     lists = {str(name): np.atleast_1d(np.asarray(columns[name], object)) for name in columns}
@@ -132,10 +122,13 @@ def cells_of(columns: Mapping[Any, Any]) -> Cells:
 
 
 def find_name(name: str, names: Sequence[str]) -> str:
-    """Whatever its case and spacing, or by its number."""
+    """Whatever its case and spacing, or by its number. "Q3. Age?" also goes by its code, and by its question."""
     found = [one for one in names if one == name] or [one for one in names if plain(one) == plain(name)]
     if found or (name.isdecimal() and 0 < int(name) <= len(names)):
         return found[0] if found else names[int(name) - 1]
+    coded = [(one, match.groups()) for one in names if (match := _CODE_AND_QUESTION.fullmatch(one))]
+    if len(found := [one for one, parts in coded if plain(name) in map(plain, parts)]) == 1:
+        return found[0]
     raise DataError(f'it has no column "{name}". Its columns are: {listed(names, 40)}.')
 
 
@@ -146,6 +139,16 @@ class Readers:
         self.cells = cells
         parts = list(zip(cells.names, cells.units, cells.columns, strict=True))
         self._readers = [ColumnReader(*one) for one in waiting.each(parts)]
+        self._last: dict[int, tuple[tuple[ColumnChoices, bool], TableColumn]] = {}  # by each column's place
+
+    def _column(self, place: int, way: ColumnChoices, as_in_format_2: bool) -> TableColumn:
+        """Asking for the kind that a column was found to have does not read it again."""
+        way = way.model_copy(update={"is_input": None, "missing_codes": None})
+        if place in self._last and self._last[place][0] == (way, as_in_format_2):
+            return self._last[place][1]
+        column = self._readers[place].read(way, as_in_format_2)
+        self._last[place] = (way.model_copy(update=_found(column, way)), as_in_format_2), column
+        return column
 
     def read(self, choices: Choices, as_before: bool = False) -> tuple[Table, Choices]:
         """Gives how each was read. `as_before` choices are another file's, and yield to what this one shows."""
@@ -176,7 +179,7 @@ class Readers:
         ways = [settled(reader) for reader in self._readers]
 
         def read(place: int) -> TableColumn:
-            column = self._readers[place].read(ways[place], choices.as_in_format_2)
+            column = self._column(place, ways[place], choices.as_in_format_2)
             return column.without(ways[place].missing_codes or ())
 
         columns = waiting.in_parallel(read, range(len(ways)))
@@ -184,9 +187,13 @@ class Readers:
         chosen = {}
         for column, way, reader in zip(columns, ways, self._readers, strict=True):
             shows = {"decimal": reader.marks or reader.either_number, "day_first": any(reader.orders)}
-            found = {"kind": column.kind, "exact": column.is_exact or way.exact}
+            found = _found(column, way)
             chosen[column.name] = way.model_copy(update=found | {name: None for name in shows if not shows[name]})
         return Table(self.cells, {column.name: column for column in columns}), choices.changed(columns=chosen)
+
+
+def _found(column: TableColumn, way: ColumnChoices) -> dict[str, Any]:
+    return {"kind": column.kind, "exact": column.is_exact or way.exact}
 
 
 def _clear(votes: Counter[Way]) -> Way | None:

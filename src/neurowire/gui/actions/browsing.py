@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from neurowire.gui.dialogs.message_boxes import Button, ask
 
 MOST_RECENT = 6
-DATA = "Data (*.csv *.tsv *.txt *.tab *.dat *.data *.gz *.xlsx *.xlsm *.xls *.ods *.zip *.npz *ubyte);;All files (*)"
+DATA = (
+    "Data (*.csv *.tsv *.txt *.tab *.dat *.data *.gz *.xlsx *.xlsm *.xls *.ods *.sav *.zsav *.por *.dta *.sas7bdat "
+    "*.xpt *.arff *.zip *.npz *ubyte);;All files (*)"
+)
 
 
 def recent_projects() -> list[Path]:

@@ -191,6 +191,7 @@ class DataSource:
         )
 
     def _table_at(self, file: Path, preparation: Preparation) -> tuple["DataSource", Dataset]:
+        from neurowire.data.tables.files.joining import joined_like
         from neurowire.data.tables.table import read_bytes, read_cells
 
         with reading(file):
@@ -199,7 +200,7 @@ class DataSource:
         for choices in (saved, saved.for_another_file):
             with contextlib.suppress(DataError):
                 with waiting.stage(0, 0.5):
-                    cells = read_cells(content, choices, saved.used)
+                    cells = joined_like(read_cells(content, choices, saved.used, file), saved)
                 with waiting.stage(0.5, 1):
                     return self._of_cells(cells, preparation, is_resaved=choices is not saved)
         raise Changed(_OTHER_ROWS)

@@ -8,6 +8,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -61,17 +62,17 @@ def _of_xlsx(archive: zipfile.ZipFile, sheet: str) -> Formats:
         if tag == "c" or tag.endswith(":c"):
             before, since = (attributes["r"], 0) if "r" in attributes else (before, since + 1)
             if meaning := by_style.get(attributes.get("s", "0")):
-                found[row - 1, _column_number(before) + since - 1] = meaning
+                found[row - 1, column_number(before) + since - 1] = meaning
         elif tag == "row" or tag.endswith(":row"):
             row = int(attributes.get("r", row + 1))
             before = ""
             since = 0
 
-    _each_element(archive.read(_part_of(archive, sheet)), visit)
+    _each_element(archive.read(part_of(archive, sheet)), visit)
     return found
 
 
-def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:
+def part_of(archive: zipfile.ZipFile, sheet: str) -> str:
     """The file in the archive that holds a sheet."""
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -82,7 +83,7 @@ def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:
     return {name.lower(): name for name in archive.namelist()}[path.lower()]
 
 
-def _column_number(reference: str) -> int:
+def column_number(reference: str) -> int:
     """1 for A7, and 27 for AA7."""
     number = 0
     for letter in reference.rstrip("0123456789").upper():
@@ -91,29 +92,38 @@ def _column_number(reference: str) -> int:
 
 
 def _of_ods(xml: bytes, sheet: str, size: tuple[int, int]) -> Formats:
-    """A percentage is a type of value there. A run of like rows or cells is written once, with its length."""
+    """A percentage is a type of value there."""
     found: Formats = {}
-    if b"percentage" not in xml:
-        return found
+
+    def visit(rows: range, columns: range, attributes: dict[str, str]) -> None:
+        if attributes.get("office:value-type") == "percentage":
+            found.update(dict.fromkeys(_within(rows, columns, size), PERCENT))
+
+    if b"percentage" in xml:
+        walk_ods(xml, sheet, visit)
+    return found
+
+
+def walk_ods(xml: bytes, sheet: str, visit: Callable[[range, range, dict[str, str]], None]) -> None:
+    """Visits a sheet's rows, with no columns, and its cells. A run of like ones is written once, with its length."""
     is_the_sheet = False
     rows = range(0)
     columns = range(0)
 
-    def visit(tag: str, attributes: dict[str, str]) -> None:
+    def step(tag: str, attributes: dict[str, str]) -> None:
         nonlocal is_the_sheet, rows, columns
         if tag == "table:table":
             is_the_sheet = attributes.get("table:name") == sheet
             rows = range(0)
-        elif tag == "table:table-row":
+        elif is_the_sheet and tag == "table:table-row":
             rows = range(rows.stop, rows.stop + int(attributes.get("table:number-rows-repeated", 1)))
             columns = range(0)
-        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            visit(rows, columns, attributes)
+        elif is_the_sheet and tag in ("table:table-cell", "table:covered-table-cell"):
             columns = range(columns.stop, columns.stop + int(attributes.get("table:number-columns-repeated", 1)))
-            if is_the_sheet and attributes.get("office:value-type") == "percentage":
-                found.update(dict.fromkeys(_within(rows, columns, size), PERCENT))
+            visit(rows, columns, attributes)
 
-    _each_element(xml, visit)
-    return found
+    _each_element(xml, step)
 
 
 def _within(rows: range, columns: range, size: tuple[int, int]) -> Iterator[tuple[int, int]]:
@@ -122,10 +132,16 @@ def _within(rows: range, columns: range, size: tuple[int, int]) -> Iterator[tupl
             yield row, column
 
 
+def open_xls(content: bytes) -> Any:
+    import xlrd
+
+    return xlrd.open_workbook(file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO())
+
+
 def _of_xls(content: bytes, sheet: str) -> Formats:
     import xlrd
 
-    book = xlrd.open_workbook(file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO())
+    book = open_xls(content)
     meanings = {key: _meaning(one.format_str or "") for key, one in book.format_map.items()}
     by_style = [meanings.get(style.format_key) for style in book.xf_list]
     if not any(by_style):

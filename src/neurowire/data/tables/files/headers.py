@@ -47,7 +47,7 @@ class Profile:
         if (
             _filled(above) < self.usual_fill
             or len(set(map(plain, filter(None, above)))) < _filled(above)
-            or _are_units(row)
+            or are_units(row)
         ):
             return False
         others = (other for other in self.sample if other not in (row, above))
@@ -87,7 +87,7 @@ def find_header(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) -
             break
     if 2 * max(found, default=0) > len(wanted):
         last = found.index(max(found))
-        if last + 1 < len(rows) and _are_units(rows[last + 1]):
+        if last + 1 < len(rows) and are_units(rows[last + 1]):
             return [last, last + 1], last + 2
     elif profile.valued:
         first = next((place for place, row in enumerate(rows) if profile.is_data(row)), len(rows))
@@ -99,7 +99,7 @@ def find_header(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) -
         if not naming:
             return [], first % max(1, len(rows))
         fullest = max(_filled(rows[place]) for place in naming)
-        last = max(place for place in naming if 2 * _filled(rows[place]) >= fullest or _are_units(rows[place]))
+        last = max(place for place in naming if 2 * _filled(rows[place]) >= fullest or are_units(rows[place]))
     else:
         last = next((place for place, row in enumerate(rows) if _filled(row) >= profile.usual_fill), 0)
         columns = zip(rows[last], zip(*rows[last + 1 :], strict=True), strict=False)
@@ -108,7 +108,9 @@ def find_header(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) -
     header = [last]
     while header[0] > 0 and len(header) < 4 and _heads(rows[header[0] - 1], [rows[one] for one in header], profile):
         header.insert(0, header[0] - 1)
-    return header, last + 1
+    if last + 1 < len(rows) and _are_dashes(rows[last + 1]) and not are_units(rows[last]):
+        header.append(last + 1)
+    return header, header[-1] + 1
 
 
 def _heads(upper: Row, lower: Sequence[Row], profile: Profile) -> bool:
@@ -119,11 +121,15 @@ def _heads(upper: Row, lower: Sequence[Row], profile: Profile) -> bool:
         return False
     names = [tuple(row[place] for row in lower) for place in used]
     is_needed = len(set(names)) < len(names) or not all(map(any, names[1:]))
-    return is_needed or filled != used[: len(filled)] or len(filled) > max(2, 0.8 * len(used)) or _are_units(lower[0])
+    return is_needed or filled != used[: len(filled)] or len(filled) > max(2, 0.8 * len(used)) or are_units(lower[0])
 
 
-def _are_units(row: Row) -> bool:
-    if {cell for cell in row if cell} in ({"-"}, {"–"}):  # none has one
+def _are_dashes(row: Row) -> bool:
+    return any(row) and not "".join(row).strip("-–")
+
+
+def are_units(row: Row) -> bool:
+    if _are_dashes(row):  # none has one
         return True
     units = sum(bool(_UNIT.fullmatch(cell)) and not looks_like_a_value(cell) for cell in row if not is_missing(cell))
     return 2 * units >= sum(not is_missing(cell) for cell in row) > 0 and not any(
@@ -134,7 +140,7 @@ def _are_units(row: Row) -> bool:
 def names_from(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]:
     """A name for each column, which is "" where it has none, and a unit."""
     rows = [[" ".join(cell.split()) for cell in row] for row in header] or [[""] * width]
-    units = [cell.strip("()[]-–") for cell in rows.pop()] if len(rows) > 1 and _are_units(rows[-1]) else [""] * width
+    units = [cell.strip("()[]-–") for cell in rows.pop()] if len(rows) > 1 and are_units(rows[-1]) else [""] * width
     *uppers, names = rows
     for upper in reversed(uppers):
         repeats = Counter(map(plain, names))

@@ -1,6 +1,7 @@
 """Finding the table in a grid. Every line is either one of its rows, or is listed with the reason that it is not."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,15 +12,18 @@ import pyarrow.compute as pc
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
+from neurowire.data.findings import Finding
 from neurowire.data.tables.columns.numbers import ends_in_a_digit
-from neurowire.data.tables.files import headers
+from neurowire.data.tables.files import headers, orange, sheet_marks, surveys
 from neurowire.data.tables.files.headers import Profile, Row
+from neurowire.data.tables.files.variables import Variable
 from neurowire.data.tables.grid import CellGrid, Texts
 from neurowire.data.tables.spellings import is_missing, looks_like_a_value
 from neurowire.errors import DataError
 
 _TOP = 250
 _MOST_SECTIONS = 40
+_TOOLS = surveys, orange  # that write headers of their own kind
 _SUMS = r"(grand |sub[- ]?)?totals?|sum|summe|gesamt|totaal|totale|合計|合计"
 _SUMMARY = re.compile(
     rf"(.* )?({_SUMS}|mean|average|avg|median|target|overall|std|sd|std dev|min|minimum|max|maximum)"
@@ -57,6 +61,22 @@ class Cells:
     settled: dict[str, Any]  # the choices that led here
     sheets: list[str]
     numeric: dict[str, Array] = field(default_factory=dict)  # which cells came as numbers, and not as text
+    variables: dict[str, Variable] = field(default_factory=dict)  # what the file itself says of its columns
+    findings: tuple[Finding, ...] = ()  # about the file as a whole
+    format: str = ""  # of a file that names its columns without a header, such as "SPSS"
+
+    @classmethod
+    def of(cls, variables: Sequence[Variable], columns: list[Texts], lines: Array, format: str) -> "Cells":
+        """From a file that declares its columns."""
+        if not len(lines) or not columns:
+            raise DataError("it has no rows.")
+        names = headers.told_apart([variable.name for variable in variables])
+        declared = dict(zip(names, variables, strict=True))
+        numeric = {name: np.ones(len(lines), bool) for name in names if declared[name].has_points}
+        return cls(names, [""] * len(names), columns, lines, [], lines[:0], [], {}, [], numeric, declared, (), format)
+
+    def noting(self, *findings: Finding, **settled: Any) -> "Cells":
+        return replace(self, findings=(*self.findings, *findings), settled=self.settled | settled)
 
     def followed_by(self, other: "Cells") -> "Cells":
         columns = [pa.concat_arrays(pair) for pair in zip(self.columns, other.columns, strict=True)]
@@ -66,7 +86,13 @@ class Cells:
         columns = [column.take(rows) for column in self.columns]
         numeric = {name: cells[rows] for name, cells in self.numeric.items()}
         lines = self.lines[rows]
-        return replace(self, columns=columns, lines=lines, skipped=[], sections=[], settled={}, numeric=numeric)
+        taken = replace(self, columns=columns, lines=lines, numeric=numeric)
+        return replace(taken, skipped=[], sections=[], settled={}, findings=())
+
+    def keeping(self, rows: Array) -> "Cells":
+        """Fewer rows of the same file."""
+        taken = self.only(rows)
+        return replace(self, columns=taken.columns, lines=taken.lines, numeric=taken.numeric)
 
 
 def find_table(grid: CellGrid, choices: Choices, wanted: frozenset[str] = frozenset()) -> Cells:
@@ -81,7 +107,17 @@ def find_table(grid: CellGrid, choices: Choices, wanted: frozenset[str] = frozen
             raise DataError(f"lines {span[0]:,} to {span[1]:,} hold nothing.")
         finder = _Finder(grid, filled, inside, choices.header, wanted)
         finder.header = finder.header or whole.header
-    return finder.cells(sections, {"lines": span})
+    return finder.cells(sections, {"lines": span}, choices.as_in_format_2)
+
+
+def _header_in(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) -> tuple[list[int], int]:
+    """Places among the top rows: the header's, and the first that may be data."""
+    found, first = headers.find_header(rows, profile, wanted)
+    for top in range(max(0, min(found, default=0) - 2), max(found, default=0) + 1):
+        for tool in _TOOLS:
+            if depth := tool.header_depth(rows[top:]):
+                return list(range(top, top + depth)), top + depth
+    return found, first
 
 
 def _are_filled(cells: Texts) -> Array:
@@ -104,7 +140,7 @@ class _Finder:
         some = places[self.counts[places] > 0]
         self.profile = Profile(grid.rows(some[np.linspace(0, len(some) - 1, min(len(some), 120)).astype(int)]))
         if header is None:
-            found, first = headers.find_header(grid.rows(places[:_TOP]), self.profile, wanted)
+            found, first = _header_in(grid.rows(places[:_TOP]), self.profile, wanted)
             self.header = places[found].tolist()
             start = places[0] + first
         else:
@@ -236,14 +272,20 @@ class _Finder:
         )
         return faults
 
-    def cells(self, sections: list[TableSection], settled: dict[str, Any]) -> Cells:
+    def cells(self, sections: list[TableSection], settled: dict[str, Any], as_in_format_2: bool) -> Cells:
         grid = self.grid
         if not len(self.body):
             raise DataError("it has no rows under its header.")
-        names, units = headers.names_from([grid.row(place) for place in self.header], len(grid.columns))
+        header = [grid.row(place) for place in self.header]
+        names, units = headers.names_from(header, len(grid.columns))
+        variables = [] if as_in_format_2 else _variables_in(header, names)
+        if variables:
+            names = [variable.name for variable in variables]
+            units = [""] * len(names)
         usual = int(np.bincount(grid.widths[self.body]).argmax())
         if self.header and grid.widths[self.header[-1]] == usual - 1 and self.filled[usual - 1, self.body].any():
             names, units = ["", *names[:-1]], ["", *units[:-1]]  # R leaves out the name of its column of row names
+            variables = variables and [Variable(""), *variables[:-1]]
         width = max(usual, *(place + 1 for place, name in enumerate(names) if name), 0)
         sound = self.body[grid.widths[self.body] <= width]
         used = np.flatnonzero([bool(names[c]) or self.filled[c, sound].any() for c in range(width)])
@@ -259,10 +301,15 @@ class _Finder:
         ]
         is_unbroken = body[-1] - body[0] == len(body) - 1
         names = headers.told_apart([names[c] for c in used])
+        columns = [
+            grid.columns[c].slice(body[0], len(body)) if is_unbroken else grid.columns[c].take(body) for c in used
+        ]
+        variables = variables and [variables[c] for c in used]
+        with_formulas = {name: cells for name, cells, c in zip(names, columns, used, strict=True) if c in grid.formulas}
         return Cells(
             names,
             [units[c] for c in used],
-            [grid.columns[c].slice(body[0], len(body)) if is_unbroken else grid.columns[c].take(body) for c in used],
+            surveys.with_ticks(columns, variables),
             grid.lines[body],
             skipped,
             grid.lines[body[grid.widths[body] <= used[-1]]],
@@ -270,4 +317,12 @@ class _Finder:
             grid.settled | settled | {"header": tuple(grid.lines[self.header].tolist())},
             list(grid.sheets),
             {name: grid.numeric[c][body] for name, c in zip(names, used.tolist(), strict=True) if grid.numeric},
+            dict(zip(names, variables, strict=False)),
+            tuple(sheet_marks.of_formulas(with_formulas)),
         )
+
+
+def _variables_in(header: Sequence[Row], joined: Sequence[str]) -> list[Variable]:
+    """Of a tool's own header, or else none. Each also goes by the name that the header's lines make when joined."""
+    variables = next(filter(None, (tool.variables_in(header) for tool in _TOOLS)), [])
+    return [replace(one, other_names=(*one.other_names, name)) for one, name in zip(variables, joined, strict=False)]

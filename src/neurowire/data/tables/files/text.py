@@ -8,7 +8,6 @@ from collections import Counter
 from typing import Any
 
 import chardet
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,52 +16,60 @@ import pyarrow.csv
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
+from neurowire.data.tables.files import other_formats
 from neurowire.data.tables.grid import CellGrid, Texts, require_room
 from neurowire.errors import DataError
 
-ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp932",
-    "gb18030",
+ENCODINGS = (  # to choose from by hand
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "windows-1252", "macroman", "cp850"),
+    *("windows-1250", "windows-1251", "windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257"),
+    *("cp932", "cp949", "gb18030", "big5"),
 )
+# chardet takes a few Western accents for these, so they are only chosen by hand. It takes "Zürich" for Big5.
+_MISLEADING = (
+    *("mac-latin2", "mac-turkish", "mac-iceland", "big5hkscs"),
+    *("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16"),
+)
+_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_MARKS = ",;\t|"
 _SAMPLE_BYTES = 2**18
 _BLOCK = 2**22
+_FEW_COLUMNS = 200
 _MOST_GAPS = 2**28  # bytes
 _NUMBERS_BETWEEN_SPACES = re.compile(r"(?:^|\s)[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s|$)", re.IGNORECASE)
 
 
-def read_text(content: bytes, choices: Choices) -> CellGrid:
+def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """And the encoding that it had, which is detected if none is given."""
     if not content:
         raise DataError("it is empty.")
-    encoding = (
-        choices.encoding or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
-    )
+    is_given = bool(encoding)
     if not encoding:
-        raise DataError("it is not a table. Tables are CSV, TSV or text files, or xlsx, xls or ods workbooks.")
+        found = chardet.detect(content, encoding_era=_ERAS, max_bytes=len(content), exclude_encodings=_MISLEADING)
+        if not (encoding := found["encoding"]):
+            raise other_formats.refusal_of(found["mime_type"])
     encoding = "utf-8" if encoding == "ascii" else encoding.lower()
     try:
-        if encoding != "utf-8" or choices.encoding:  # chardet has checked what it calls UTF-8
+        if encoding != "utf-8" or is_given:  # chardet has checked what it calls UTF-8
             content = content.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
         raise DataError(f'there is no encoding called "{encoding}". Some are: {", ".join(ENCODINGS)}.') from None
     except UnicodeError:
         raise DataError(f"it is not {encoding} text. Choose another encoding (--encoding).") from None
-    content = content.replace(b"\0", b"")
-    if re.match(rb'\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*")', content[:200], re.IGNORECASE):
-        raise DataError("it is HTML, XML or JSON. Open it in a spreadsheet, and save it as xlsx or CSV.")
-    separator = choices.separator or _separator(_sample(content))
+    return content.replace(b"\0", b""), encoding
+
+
+def read_text(content: bytes, encoding: str, choices: Choices) -> CellGrid:
+    """`content` is UTF-8 by now."""
+    sample = _sample(content)
+    separator = choices.separator or _separator(sample)
+    quote = choices.quote or ('"' if choices.as_in_format_2 else _quote(sample, separator))
+    if quote == "'":
+        content = _with_double_quotes(content, separator)
     if separator == " ":
         content = _with_single_spaces(content)
-    return CellGrid(*_parse(content, separator), {"encoding": encoding, "separator": separator})
+    return CellGrid(*_parse(content, separator), {"encoding": encoding, "separator": separator, "quote": quote})
 
 
 def _sample(content: bytes) -> list[str]:
@@ -74,8 +81,7 @@ def _sample(content: bytes) -> list[str]:
 def _separator(lines: list[str]) -> str:
     lines = [line for line in lines if not line.startswith("#")] or lines
     few = lines[: max(30, 4000 * len(lines) // max(1, sum(map(len, lines))))]
-    dialect = clevercsv.Detector().detect("\n".join(few), delimiters=",;\t|") if few else None
-    separator = (dialect and dialect.delimiter) or ""
+    separator = _mark_between_cells(few) if few else ""
     # CleverCSV takes each space for a separator, and so cannot see columns that runs of them line up.
     rows = _split(few, separator) if separator else [[line] for line in few]
     spaced = sum(any(len(cell.split()) > 1 and _NUMBERS_BETWEEN_SPACES.search(cell) for cell in row) for row in rows)
@@ -88,6 +94,49 @@ def _separator(lines: list[str]) -> str:
     if is_spaced and (not separator or (numbers > 0.7 * len(few) and header_agrees)):
         return " "
     return separator or ("\t" if any("," in line for line in few) else ",")  # one column, perhaps of decimal commas
+
+
+def _mark_between_cells(lines: list[str]) -> str:
+    """It is plain if just one mark is in every line, and as often in each. Otherwise CleverCSV judges."""
+    bare = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    counts = {mark: {line.count(mark) for line in bare} for mark in _MARKS}
+    everywhere = [mark for mark in _MARKS if 0 not in counts[mark]]
+    if len(everywhere) == 1 and len(counts[everywhere[0]]) == 1:
+        return everywhere[0]
+    import clevercsv  # which takes as long as reading 200,000 rows
+
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=_MARKS)
+    return (dialect and dialect.delimiter) or ""
+
+
+def _quote(lines: list[str], separator: str) -> str:
+    """Single, if nearly every cell that starts with one ends with one, and the rows then line up at least as well."""
+    text = "\n".join(lines).encode()
+    cells = [match for match in _quoted_cells(separator).finditer(text) if match["mark"]]
+    closed = sum(match["inside"] is not None for match in cells)
+    if not cells or closed < 0.9 * len(cells):
+        return '"'
+    requoted = _with_double_quotes(text, separator).decode().split("\n")
+    before, after = (max(Counter(map(len, _split(some, separator))).values()) for some in (lines, requoted))
+    return "'" if after >= before or separator == " " else '"'
+
+
+def _quoted_cells(separator: str) -> re.Pattern[bytes]:
+    """A single quote closes a cell only where the cell ends, so an apostrophe inside it does no harm."""
+    ends = re.escape(separator) + r"\r\n" + (r"\t" if separator == " " else "")
+    inside = r"(?>''|\\'|[^\r\n]){0,2000}?"
+    padding = "" if separator == " " else " *+"
+    single = rf"{padding}(?P<mark>')(?:(?P<inside>{inside})'{padding}(?![^{ends}]))?"
+    return re.compile(rf'(?<![^{ends}])(?:"(?:[^"]|"")*+"|{single})'.encode())
+
+
+def _with_double_quotes(content: bytes, separator: str) -> bytes:
+    def requoted(match: re.Match[bytes]) -> bytes:
+        if (inside := match["inside"]) is None:
+            return match[0]
+        return b'"' + inside.replace(b"''", b"'").replace(b"\\'", b"'").replace(b'"', b'""') + b'"'
+
+    return _quoted_cells(separator).sub(requoted, content)
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -139,12 +188,14 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
     batches = []
     done = 0
     pool = pool_for(usual, len(content))
+    has_quotes = b'"' in content  # without which no cell can span lines, and Arrow is twice as quick
+    block = _BLOCK if has_quotes or usual > _FEW_COLUMNS else _BLOCK // 4  # which then fits the processor's cache
     try:
         for batch in pa.csv.open_csv(
             pa.BufferReader(content),
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             pa.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
+                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False, invalid_row_handler=keep
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             memory_pool=pool,

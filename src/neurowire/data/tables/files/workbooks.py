@@ -14,7 +14,7 @@ import python_calamine as calamine
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
-from neurowire.data.tables.files import cell_formats
+from neurowire.data.tables.files import cell_formats, other_formats, sheet_marks
 from neurowire.data.tables.grid import CellGrid, require_bytes, require_room
 from neurowire.errors import DataError
 
@@ -42,14 +42,17 @@ def read_workbook(content: bytes, choices: Choices, wanted: frozenset[str] = fro
         size = sheet.end[0] + 1, sheet.end[1] + 1
         require_room(*size)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        marks = sheet_marks.SheetMarks()
         if not choices.as_in_format_2:
-            _show_as_formatted(rows, _formats(content, sheet.name, size))
+            formats, marks = _looks(content, sheet.name, size)
+            _show_as_formatted(rows, formats)
         for (top, left), (bottom, right) in (merges and sheet.merged_cell_ranges) or ():
             for row in rows[top + 1 : bottom + 1] if left == right <= sheet.end[1] else ():
                 row[left] = rows[top][left]
     except calamine.PasswordError:
         raise DataError("it is locked with a password. Save a copy without one.") from None
     except (calamine.CalamineError, zipfile.BadZipFile, OSError) as error:
+        other_formats.refuse_if_packed(content)
         raise DataError(f"it cannot be read as a workbook ({error}).") from None
     is_an_old_projects_own = choices.as_in_format_2 and choices.targets
     spell = _as_text_of_15_digits if is_an_old_projects_own else as_text
@@ -58,16 +61,17 @@ def read_workbook(content: bytes, choices: Choices, wanted: frozenset[str] = fro
     for column in waiting.each(list(zip(*rows, strict=True))):
         texts.append(list(map(spell, column)))
         numeric.append(are_numeric(column))
-    return replace(CellGrid.of(texts, {"sheet": sheet.name}, names), numeric=numeric)
+    grid = CellGrid.of(texts, {"sheet": sheet.name}, names)
+    return replace(grid, numeric=numeric, hidden=marks.hidden, formulas=marks.formulas)
 
 
 class _Percentage(str):
     """A number that is shown with a percent sign."""
 
 
-def _formats(content: bytes, sheet: str, size: tuple[int, int]) -> cell_formats.Formats:
+def _looks(content: bytes, sheet: str, size: tuple[int, int]) -> tuple[cell_formats.Formats, sheet_marks.SheetMarks]:
     try:
-        return cell_formats.formats_in(content, sheet, size)
+        return cell_formats.formats_in(content, sheet, size), sheet_marks.marks_in(content, sheet, size)
     except Exception:  # three parsers, each with errors of its own
         raise DataError("its cells’ formats cannot be read. Open it in a spreadsheet, and save it as xlsx.") from None
 
