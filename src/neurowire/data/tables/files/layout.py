@@ -1,5 +1,7 @@
 """Finding the table in a grid. Every line is either one of its rows, or is listed with the reason that it is not."""
 
+import bisect
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -113,10 +115,12 @@ def find_table(grid: CellGrid, choices: Choices, wanted: frozenset[str] = frozen
 def _header_in(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) -> tuple[list[int], int]:
     """Places among the top rows: the header's, and the first that may be data."""
     found, first = headers.find_header(rows, profile, wanted)
-    for top in range(max(0, min(found, default=0) - 2), max(found, default=0) + 1):
-        for tool in _TOOLS:
-            if depth := tool.header_depth(rows[top:]):
-                return list(range(top, top + depth)), top + depth
+    filled = [place for place, row in enumerate(rows) if any(row)]
+    end = bisect.bisect_right(filled, max(found, default=0))
+    for top in range(max(0, end - len(found) - 2), end):
+        for tool, places in itertools.product(_TOOLS, (filled[top:], range(filled[top], len(rows)))):
+            if depth := tool.header_depth([rows[place] for place in places]):  # an empty line may be Orange's roles
+                return list(places[:depth]), places[depth - 1] + 1
     return found, first
 
 
@@ -324,5 +328,5 @@ class _Finder:
 
 def _variables_in(header: Sequence[Row], joined: Sequence[str]) -> list[Variable]:
     """Of a tool's own header, or else none. Each also goes by the name that the header's lines make when joined."""
-    variables = next(filter(None, (tool.variables_in(header) for tool in _TOOLS)), [])
+    variables: list[Variable] = next(filter(None, (tool.variables_in(header) for tool in _TOOLS)), [])
     return [replace(one, other_names=(*one.other_names, name)) for one, name in zip(variables, joined, strict=False)]

@@ -45,15 +45,14 @@ def has_down_its_side(grid: CellGrid, wanted: Collection[str]) -> bool:
     """Whether most of these plain names are in the first column, once each, and no line near the top has as many."""
     if not wanted or len(grid.lines) > MOST_COLUMNS:
         return False
-    top = grid.rows(np.arange(min(len(grid.lines), _ENDS)))
-    first = next((place for place, cells in enumerate(zip(*top, strict=True)) if any(cells)), 0)
-    across = max(len({plain(cell) for cell in row[first + 1 :]}.intersection(wanted)) for row in top)
-    if 2 * across >= len(wanted):
-        return False
+    first = next((place for place, cells in enumerate(grid.columns) if any(cells[:_ENDS].to_pylist())), 0)
     down = [name for name in map(plain, grid.columns[first].to_pylist()) if name in wanted]
+    if not len(set(down)) == len(down) > len(wanted) / 2:
+        return False
+    top = grid.rows(np.arange(min(len(grid.lines), _ENDS)))
+    across = max(len({plain(cell) for cell in row[first + 1 :]}.intersection(wanted)) for row in top)
     corner = next((plain(row[first]) for row in top if sum(map(bool, row)) > 1), "")
-    below = [name for name in down if name != corner and not name.isdecimal()]
-    return bool(below) and len(set(down)) == len(down) > len(wanted) / 2
+    return 2 * across < len(wanted) and any(name != corner and not name.isdecimal() for name in down)
 
 
 def suspicion(grid: CellGrid) -> list[Finding]:
@@ -82,7 +81,7 @@ def suspicion(grid: CellGrid) -> list[Finding]:
 
 def _has_a_row_of_words(rows: Sequence[Row]) -> bool:
     """A few words that repeat, among rows of numbers. Just under names that repeat, it would be part of the header."""
-    shares = [np.mean([looks_like_a_value(cell) for cell in row] or [1]) for row in rows]
+    shares = [np.mean([looks_like_a_value(cell) for cell in row] or [True]) for row in rows]
     numeric = [place for place, share in enumerate(shares) if place and share > 0.8]
     if not numeric or any(0.2 < share <= 0.8 for share in shares[1:]):
         return False

@@ -32,6 +32,7 @@ _DATE = re.compile(r"%-?t?d.*|(DATE|(DDMMYY|MMDDYY|YYMMDD)[BCDNPS]?|MONYY|WORDDA
 _DATE_AND_TIME = re.compile(r"%-?t[cC](?!HH|hh).*|(DATETIME|DATEAMPM)[\d.]*")
 _STATA_MONTHS = {"%tm": 1, "%tq": 3, "%th": 6}  # in each of the periods that it counts from 1960
 _NO_ANSWER = re.compile(r"refus|declin|prefer not|do(n.?t| not) know|no answer|not (asked|stated)|missing", re.I)
+_WIDTH = "0123456789."  # after the name of a SAS format
 _MOSTLY = 0.95
 
 
@@ -62,7 +63,8 @@ def read_statistics(content: bytes, form: tuple[str, str], choices: Choices, fil
         labels = about.variable_value_labels
         if program == "SAS" and (catalog := _catalog_beside(file)):
             sets = pyreadstat.read_sas7bcat(catalog, output_format="dict")[1].value_labels
-            labels = {name: sets.get(way.rstrip("0123456789."), {}) for name, way in shown.items()}
+            sets = {name.rstrip(_WIDTH): own for name, own in sets.items()}
+            labels = {name: sets.get(way.rstrip(_WIDTH), {}) for name, way in shown.items()}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         raise DataError(f"this {program} file cannot be read ({error}). Save it again, or export it as CSV.") from None
     rows = max(map(len, columns.values()), default=0)

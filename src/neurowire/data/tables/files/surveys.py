@@ -106,10 +106,13 @@ def _with_options(upper: Row, lower: Row) -> list[Variable]:
     fillers = _fillers(upper, lower)
     variables = []
     question = ""
-    for above, option in zip(upper, lower, strict=True):
+    for place, (above, option) in enumerate(zip(upper, lower, strict=True)):
         question = above or question
+        is_alone = place + 1 == len(upper) or upper[place + 1] or not lower[place + 1]
         if not option or option in fillers:
             variables.append(Variable(above))
+        elif above and is_alone:
+            variables.append(Variable(above, question=question, option=option))
         else:
             variables.append(Variable(f"{question} {option}", (option,), question=question, option=option))
     return variables

@@ -110,7 +110,7 @@ def _mark_between_cells(lines: list[str]) -> str:
 
 
 def _quote(lines: list[str], separator: str) -> str:
-    """Single, if nearly every cell that starts with one ends with one, and the rows then line up at least as well."""
+    """Single, if nearly every cell that starts with one ends with one, and the rows then line up about as well."""
     text = "\n".join(lines).encode()
     cells = [match for match in _quoted_cells(separator).finditer(text) if match["mark"]]
     closed = sum(match["inside"] is not None for match in cells)
@@ -118,7 +118,7 @@ def _quote(lines: list[str], separator: str) -> str:
         return '"'
     requoted = _with_double_quotes(text, separator).decode().split("\n")
     before, after = (max(Counter(map(len, _split(some, separator))).values()) for some in (lines, requoted))
-    return "'" if after >= before or separator == " " else '"'
+    return "'" if after >= 0.9 * before or separator == " " else '"'
 
 
 def _quoted_cells(separator: str) -> re.Pattern[bytes]:
