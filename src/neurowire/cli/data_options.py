@@ -23,6 +23,10 @@ READING = {
     "separator": _option(str, ",|;|tab|space", "What is between the cells."),
     "header": _option(str, "LINE[-LINE]|none", "The lines that name the columns."),
     "lines": _option(str, "FIRST-LAST", "Read only these lines."),
+    "quote": _option(str, "single|double", "The quotation mark around cells."),
+    "sideways": _option(bool, None, "Whether each column of the file is an example.", "--sideways/--upright"),
+    "side_by_side": _option(str, "N|stack|one", "Of tables side by side: read one, stack them, or read them as one."),
+    "skip_hidden": _option(bool, None, "Leave out the rows that a sheet hides.", "--skip-hidden"),
 }
 SCORING = {
     "scale": _option(list[str], "COLUMN=FACTOR", "Multiply a column that is in another unit than in training."),
@@ -33,6 +37,8 @@ USING = {
     "use": _option(list[str], "COLUMN", "A column to keep, though the data check would leave it out."),
     "group": _option(str, "COLUMN", 'Rows that share its value stay on one side of the split. "" for none.'),
     "time": _option(str, "COLUMN", "Train on the earliest rows, and test on the latest."),
+    "join": _option(str, "first|last|fill|no", "How to join a subject's answers that are spread over several rows."),
+    "join_by": _option(str, "COLUMN", "The column that names those subjects."),
     "kind": _option(list[str], "COLUMN=number|category|date", "Overrule a column's kind."),
     "missing": _option(list[str], "COLUMN=A,B", "The numbers that stand for missing in a column."),
     "replace": _option(list[str], "COLUMN:TEXT=VALUE", "Read some text, or a blank, as another value."),
@@ -83,6 +89,8 @@ def _parsed(name: str, value: Any) -> Any:
     try:
         if name == "separator":
             return {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value)
+        if name == "quote":
+            return {"single": "'", "double": '"'}.get(value, value)
         if name == "size":
             sides = [int(side) for side in re.split("[x×]", value.lower())]
             return sides if len(sides) > 1 else sides * 2

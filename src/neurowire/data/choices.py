@@ -38,7 +38,15 @@ class ColumnChoices(Record):
 class Choices(Record):
     encoding: str | None = None
     separator: Literal[",", ";", "\t", "|", " "] | None = None
+    quote: Literal['"', "'"] | None = None  # the mark around cells
     sheet: str | None = None
+    skip_hidden: bool = False  # whether to leave out the rows that a sheet hides
+    sideways: bool | None = None  # whether each column of the file is an example
+    side_by_side: Line | Literal["stack", "one"] | None = (
+        None  # which of several such tables to read, or how to read all
+    )
+    join: Literal["first", "last", "fill", "no"] | None = None  # a subject's answers that are spread over several rows
+    join_by: str | None = None  # the column that names those subjects
     header: tuple[Line, ...] | None = Field(None, max_length=5)  # the lines that name the columns
     lines: tuple[Line, Line] | None = None  # the first and last to read, where a file has several tables
     decimal: Literal[".", ","] | None = None  # for every column, whatever its values suggest
@@ -106,11 +114,18 @@ class Choices(Record):
     @property
     def layout(self) -> dict[str, Any]:
         """Those that belong to one file's bytes and lines."""
-        return {name: getattr(self, name) for name in ("encoding", "separator", "sheet", "header", "lines")}
+        names = "encoding", "separator", "quote", "sheet", "sideways", "side_by_side", "header", "lines"
+        return {name: getattr(self, name) for name in names}
 
     def like(self, trained: "Choices") -> Self:
         """For a file to score. A network that learned from a workbook without its formats still ignores them."""
-        return self.changed(as_in_format_2=trained.as_in_format_2 and trained.sheet is not None)
+        for_all_tables = trained.side_by_side if trained.side_by_side in ("stack", "one") else None
+        return self.changed(
+            as_in_format_2=trained.as_in_format_2 and trained.sheet is not None,
+            quote=self.quote or ('"' if trained.as_in_format_2 else None),
+            side_by_side=self.side_by_side or for_all_tables,
+            columns=trained.columns,  # whose kinds say whether a code or its label is wanted
+        )
 
     @property
     def for_another_file(self) -> Self:

@@ -48,7 +48,7 @@ def _of_a_file(path: Path, preparation: Preparation, request: Request) -> Exampl
         return preparation.read_pictures(path, request)
     if not holds_arrays(idx or path):
         expected = [*(trained.used or preparation.column_names), *(target.name for target in preparation.targets)]
-        cells = table.read_cells(table.read_bytes(path), request.asked.like(trained), expected)
+        cells = table.read_cells(table.read_bytes(path), request.asked.like(trained), expected, path)
         return _of_cells(cells, preparation, request)
     x, y = read_parts(idx or path).popitem()[1] if path.is_dir() else read_arrays(idx or path)
     if preparation.needs_names:
@@ -72,6 +72,9 @@ def _of_columns(given: Any, preparation: Preparation, request: Request) -> Examp
 
 
 def _of_cells(cells: "Cells", preparation: Preparation, request: Request) -> Examples:
+    from neurowire.data.tables.files.joining import joined_like
+
+    cells = joined_like(cells, request.trained)
     asked = request.asked
     marks = {asked.decimal, asked.usual_decimal, *(way.decimal for way in request.trained.columns.values())}
     is_text = "separator" in cells.settled

@@ -1,7 +1,7 @@
 """How a table was read and what the data check found, with every guess open to correction."""
 
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
@@ -42,16 +42,11 @@ class TableDialog(ReviewDialog):
         return [self.columns, self.rows, self.skipped]
 
     def _show_menus(self) -> None:
+        from neurowire.data.tables.files.fixes import afresh
         from neurowire.data.tables.files.text import ENCODINGS, SEPARATORS
 
         table = self.review.table
         choices = self.review.choices
-
-        def afresh(**changes: Any) -> Fix:
-            """The columns may then be other ones."""
-            return lambda asked: Choices(encoding=asked.encoding, separator=asked.separator, sheet=asked.sheet).changed(
-                **changes
-            )
 
         def everywhere(name: str, value: object) -> Fix:
             return lambda asked: asked.changed(
@@ -66,15 +61,20 @@ class TableDialog(ReviewDialog):
 
         is_text = bool(choices.separator)
         first = int(table.cells.lines[0])
-        self._fill("Sheet", {name: afresh(sheet=name) for name in table.cells.sheets}, choices.sheet)
-        encodings = dict.fromkeys([*ENCODINGS[1:], choices.encoding or ""]) if is_text else {}
+        self._fill(
+            "Sheet",
+            {name: afresh(sheet=name, sideways=None, side_by_side=None) for name in table.cells.sheets},
+            choices.sheet,
+        )
+        encodings = dict.fromkeys([*ENCODINGS, choices.encoding]) if choices.encoding else {}
         self._fill("Encoding", {name: afresh(encoding=name) for name in encodings}, choices.encoding)
         marks = {name: afresh(separator=mark) for mark, name in SEPARATORS.items() if is_text}
         self._fill("Separator", marks, SEPARATORS.get(choices.separator or ""))
         lines = {f"on line {line}": afresh(header=(line,)) for line in range(1, min(first + 10, table.cells.lines[-1]))}
-        self._fill(
-            "Names", {"none": afresh(header=())} | lines, f"on line {choices.header[-1]}" if choices.header else "none"
-        )
+        upright = {"on the first line": afresh(sideways=False)} if choices.sideways else lines
+        headers = {"none": afresh(header=())} | upright | {"down the side": afresh(sideways=True)}
+        named = f"on line {choices.header[-1]}" if choices.header else "none"
+        self._fill("Names", {} if table.cells.format else headers, "down the side" if choices.sideways else named)
         for menu, name, words in (
             ("Dates", "day_first", {True: "day first", False: "month first"}),
             ("Decimals", "decimal", {".": "point: 1.5", ",": "comma: 1,5"}),

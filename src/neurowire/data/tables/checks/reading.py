@@ -9,6 +9,7 @@ import numpy as np
 from neurowire.data.choices import Choices, Kind
 from neurowire.data.findings import Finding, Fix, for_column, setting
 from neurowire.data.review import rare_classes
+from neurowire.data.tables.checks import whole_file
 from neurowire.data.tables.columns import categories, numbers
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.files.layout import Cells
@@ -18,6 +19,7 @@ from neurowire.wording import counted, date_text, listed, number_text
 
 
 def of_the_layout(cells: Cells, asked: Choices) -> Iterator[Finding]:
+    yield from whole_file.of_the_file(cells, asked)
     if cells.sections:
         parts = {f"Lines {s.lines[0]:,} to {s.lines[1]:,}": s for s in cells.sections}
         told = "; ".join(

@@ -36,6 +36,9 @@ _MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
 _ORDER = (
     "unusable",
     "ambiguous",
+    "sideways",
+    "side-by-side",
+    "split-subjects",
     "sequences",
     "pictures",
     "follow-up",
@@ -71,6 +74,12 @@ class TableReview(Review):
         said = [f"{counted(len(self.table), 'row')} of {counted(len(self.table.columns), 'column')}"]
         said += [f'sheet "{choices.sheet}"'] if choices.sheet else []
         said += [f"{choices.encoding} text with {SEPARATORS[choices.separator]}"] if choices.separator else []
+        if self.table.cells.format:
+            return f"{said[0]}, {self.table.cells.format} file"
+        if choices.sideways:
+            return ", ".join([*said, "names down the side"])
+        if self.table.cells.variables and choices.header:
+            return ", ".join([*said, f"names on line {choices.header[0]:,}"])
         return ", ".join([*said, f"names on line {choices.header[-1]:,}" if choices.header else "no header"])
 
     def what_it_predicts(self) -> list[str]:
