@@ -114,10 +114,10 @@ def test_a_count_of_zero_is_real():
 
 
 def test_stray_text_is_missing_until_it_is_given_a_value():
-    review = reviewed(table := PLAIN | {"glucose": ["<5", *PLAIN["glucose"][1:]]}, target="ill")
+    review = reviewed(table := PLAIN | {"glucose": ["low", *PLAIN["glucose"][1:]]}, target="ill")
     finding = found(review, "stray-text")["glucose"]
-    assert finding.message.startswith('Line 2, column "glucose": "<5" is not a number')
-    assert fixed(review, finding, table).table.columns["glucose"].values[0] == 5
+    assert finding.message.startswith('Line 2, column "glucose": "low" is not a number')
+    assert reviewed(table, target="ill", replace={"glucose": {"low": 2}}).table.columns["glucose"].values[0] == 2
 
 
 def test_a_rare_class_and_too_few_rows():

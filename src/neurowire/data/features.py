@@ -1,12 +1,13 @@
 """How each of a table's columns becomes inputs for the network. Each is fitted on the training rows alone.
 
 An example is a row of floats, one for each column: a number, days since 1970, or a place among a category's `values`
-(one past the end for any other). NaN is missing.
+(one past the end for any other). NaN is missing. One column of a file may make several of an example's: a pair makes
+two numbers, a list makes a 0 or 1 for each option, and a number such as <5 makes the 5 and a mark.
 """
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, FiniteFloat
@@ -14,6 +15,7 @@ from pydantic import Field, FiniteFloat
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
+from neurowire.data.choices import Kind
 from neurowire.data.record import Record
 from neurowire.data.scaling import soften
 from neurowire.wording import date_text, number_text
@@ -72,6 +74,12 @@ class Spread(Record):
 class _Feature(Record):
     name: str
     marks_missing: bool = False  # with an input of its own, if any training row was
+    part_of: str = ""  # the file's column, if it makes several
+
+    @property
+    def source(self) -> str:
+        """The file's column that it is read from."""
+        return self.part_of or self.name
 
     @property
     def inputs(self) -> list[str]:
@@ -122,6 +130,7 @@ class Number(_Measure):
     kind: Literal["number"] = "number"
     unit: str = ""
     typical: FiniteFloat = Field(0, ge=0)  # the median size of the values that are not 0, or 0 if that is not known
+    side: Literal[0, 1] | None = None  # which of a pair's numbers it is
 
     @staticmethod
     def _measures(given: Array, subjects: Array | None) -> dict[str, float]:
@@ -166,6 +175,7 @@ class Date(_Measure):
     cycles: tuple[Literal["season", "weekday", "hour"], ...] = Field((), max_length=3)
     since: int | None = Field(None, ge=0)  # the place of another date, from which the time to this one is an input
     gap: Spread = Spread(centre=0, scale=1)
+    language: str = Field("", pattern=r"^([a-z]{2}(_[A-Z]{2})?)?$")  # of the months' names, unless that was English
 
     @staticmethod
     def cycles_in(values: Array) -> tuple[str, ...]:
@@ -216,7 +226,54 @@ class Category(_Feature):
         return np.asarray(values >= len(self.values))
 
 
-Feature = Annotated[Number | Date | Category, Field(discriminator="kind")]
+class Flag(_Feature):
+    """One input, which is 1 for yes and 0 for no."""
+
+    values: ClassVar[tuple[str, ...]] = ("no", "yes")
+
+    def _parts(self) -> list[str]:
+        return [self.name]
+
+    def _encode(self, x: Array, values: Array) -> list[Array]:
+        return [values > 0.5]
+
+    def _words(self, value: float, digits: int) -> str:
+        return "yes" if value > 0.5 else "no"
+
+
+class Option(Flag):
+    """Whether a list has one of its options."""
+
+    kind: Literal["option"] = "option"
+    option: str
+    separators: str = Field(pattern=r"^[;|\n,/+ ]+$")
+
+
+class Limit(Flag):
+    """Whether the true value lies beyond the number that is given, as it does for <5 and >60."""
+
+    kind: Literal["limit"] = "limit"
+    sign: Literal["<", ">"]
+
+
+Feature = Annotated[Number | Date | Category | Option | Limit, Field(discriminator="kind")]
+
+
+def by_source(features: Sequence[Feature]) -> dict[str, list[Feature]]:
+    """For each of the file's columns, those that it makes."""
+    found: dict[str, list[Feature]] = {}
+    for feature in features:
+        found.setdefault(feature.source, []).append(feature)
+    return found
+
+
+def source_kind(feature: Feature) -> Kind:
+    """Of the file's column that it is read from."""
+    if isinstance(feature, Option):
+        return "list"
+    if isinstance(feature, Limit):
+        return "number"
+    return "pair" if isinstance(feature, Number) and feature.side is not None else feature.kind
 
 
 def encode(features: Sequence[Feature], x: Array, width: int) -> Array:

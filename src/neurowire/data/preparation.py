@@ -102,6 +102,11 @@ class Preparation(Kinded):
         """Along the last axis of an example as it is given. Pictures have none."""
         return ()
 
+    @property
+    def source_names(self) -> tuple[str, ...]:
+        """The columns that a file must have. One of them may make several of an example's."""
+        return self.column_names
+
     @functools.cached_property
     def input_names(self) -> tuple[str, ...]:
         """What the network receives. A table's column may become several."""

@@ -1,10 +1,13 @@
 """What every export says of its outputs, and the text that it takes for a column."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.features import Feature, Limit, Option, by_source, source_kind
+from neurowire.data.kinds import TableRows
 from neurowire.data.preparation import Preparation
 from neurowire.model.model import Model
 
@@ -12,6 +15,35 @@ from neurowire.model.model import Model
 def of_outputs(model: Model) -> list[str]:
     targets = (answer.target for answer in model.lowered.answers)
     return [f"The output {target.name!a} is {target.describe_said(model.settings.cut(target))}" for target in targets]
+
+
+def as_in_a_file(preparation: Preparation, x: Array) -> dict[str, list[Any]]:
+    """Some examples, as the columns that they could have been read from.
+
+    Numbers stay numbers, since as text they would have to be spelt with the column's own decimal mark.
+    """
+    columns: dict[str, list[Any]] = {
+        name: x[:, place].tolist()
+        if preparation.column_kind(place) == "number"
+        else cells(preparation, place, x[:, place])
+        for place, name in enumerate(preparation.column_names)
+    }
+    for name, parts in by_source(preparation.features if isinstance(preparation, TableRows) else ()).items():
+        if parts[-1].part_of:
+            rows = zip(*(columns.pop(part.name) for part in parts), strict=True)
+            columns[name] = [_joined(parts, values) for values in rows]
+    return columns
+
+
+def _joined(parts: list[Feature], values: tuple[Any, ...]) -> Any:
+    """The cell that these parts of it come from."""
+    flagged = [part for part, value in zip(parts, values, strict=True) if value == "yes"]
+    if isinstance(parts[0], Option):
+        return parts[0].separators[0].join(part.option for part in flagged if isinstance(part, Option))
+    if source_kind(parts[0]) == "pair":
+        return "" if math.isnan(values[0]) else "/".join(np.format_float_positional(one, trim="-") for one in values)
+    sign = next((part.sign for part in flagged if isinstance(part, Limit)), "")  # its number has no decimal mark either
+    return f"{sign}{round(values[0] * 1e12)}e-12" if sign else values[0]
 
 
 def cells(preparation: Preparation, column: int, values: Array) -> list[str]:

@@ -47,7 +47,7 @@ def _of_a_file(path: Path, preparation: Preparation, request: Request) -> Exampl
     if not idx and holds_pictures(path):
         return preparation.read_pictures(path, request)
     if not holds_arrays(idx or path):
-        expected = [*(trained.used or preparation.column_names), *(target.name for target in preparation.targets)]
+        expected = [*(trained.used or preparation.source_names), *(target.name for target in preparation.targets)]
         cells = table.read_cells(table.read_bytes(path), request.asked.like(trained), expected)
         return _of_cells(cells, preparation, request)
     x, y = read_parts(idx or path).popitem()[1] if path.is_dir() else read_arrays(idx or path)
@@ -85,7 +85,7 @@ def _by_name(given: Any, preparation: Preparation) -> Any:
     if isinstance(given, list) and given and all(isinstance(row, Mapping) for row in given):
         return {name: [row.get(name) for row in given] for row in given[:1] for name in row}
     rows = np.asarray(given, object)
-    names = preparation.column_names
+    names = preparation.source_names
     if rows.shape[1:] != (len(names),):
         raise DataError(f"Give a file, columns by name, or rows of {len(names):,} values: {', '.join(names)}.")
     return dict(zip(names, rows.T, strict=True))

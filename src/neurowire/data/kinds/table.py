@@ -11,7 +11,7 @@ from neurowire.arrays import Array
 from neurowire.data import features
 from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
-from neurowire.data.features import Category, Date, Feature, Number
+from neurowire.data.features import Category, Date, Feature, Flag, Limit, Number
 from neurowire.data.kinds.from_tables import FromTables
 from neurowire.data.preparation import Request
 from neurowire.data.targets import Target
@@ -57,18 +57,22 @@ class TableRows(FromTables):
         shared = {
             feature.name: replace(table.columns[feature.name], values=x[:, place])
             for place, feature in enumerate(self.features)
-            if not isinstance(feature, Category)
+            if isinstance(feature, Number | Date) and not feature.part_of
         }
         return x, {"table": replace(table, columns=table.columns | shared)}
 
     def suits(self, choices: Choices) -> bool:
-        has_its_columns = tuple(choices.inputs) == self.column_names and not choices.pixel_range
-        are_read_so = all(choices.is_read_as(feature.name, feature.kind) for feature in self.features)
+        has_its_columns = tuple(choices.inputs) == self.source_names and not choices.pixel_range
+        are_read_so = all(choices.is_read_as(one.source, features.source_kind(one)) for one in self.features)
         return super().suits(choices) and has_its_columns and are_read_so
 
     @property
     def column_names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
+
+    @property
+    def source_names(self) -> tuple[str, ...]:
+        return tuple(features.by_source(self.features))
 
     @functools.cached_property
     def input_names(self) -> tuple[str, ...]:
@@ -87,17 +91,18 @@ class TableRows(FromTables):
         return feature.unit if isinstance(feature, Number) else ""
 
     def column_kind(self, column: int) -> Literal["number", "date", "category"]:
-        return self.features[column].kind
+        feature = self.features[column]
+        return "category" if isinstance(feature, Flag) else feature.kind
 
     def categories(self, column: int) -> tuple[str, ...]:
         feature = self.features[column]
-        return feature.values if isinstance(feature, Category) else ()
+        return feature.values if isinstance(feature, Category | Flag) else ()
 
     def words(self, column: int, value: float, digits: int = 4) -> str:
         return self.features[column].words(value, digits)
 
     def describe_example(self) -> str:
-        return counted(len(self.features), "column")
+        return counted(len(self.source_names), "column")
 
     def encode(self, x: Array) -> Array:
         return features.encode(self.features, x, self.shape[0])
@@ -114,12 +119,15 @@ class TableRows(FromTables):
         return scales, offsets
 
     def made_up(self, count: int, random: np.random.Generator) -> Array:
-        columns = (
-            random.integers(len(feature.values) + 1, size=count)
-            if isinstance(feature, Category)
-            else random.uniform(feature.low, feature.high, count)
-            for feature in self.features
-        )
+        columns: list[Array] = []
+        for place, feature in enumerate(self.features):
+            if isinstance(feature, Category):
+                columns.append(random.integers(len(feature.values) + 1, size=count))
+            elif isinstance(feature, Flag):
+                is_taken = isinstance(feature, Limit) and isinstance(self.features[place - 1], Limit) and columns[-1]
+                columns.append(np.where(is_taken, 0, random.integers(2, size=count)))  # none is both below and above
+            else:
+                columns.append(random.uniform(feature.low, feature.high, count))
         return np.column_stack([np.round(values * 1440) / 1440 for values in columns])  # a date's whole minutes
 
     def read_cells(self, cells: "Cells", request: Request) -> Examples:

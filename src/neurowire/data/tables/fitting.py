@@ -8,13 +8,15 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
 from neurowire.data.choices import Choices
-from neurowire.data.features import Category, Date, Feature, Number, Spread
+from neurowire.data.features import Category, Date, Feature, Limit, Number, Option, Spread, by_source
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables import grouping, sequences
+from neurowire.data.tables.columns import categories, dates, pairs
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.table import Table
 
 _MOST_VALUES, _FEW_VALUES, _FEWEST_ROWS = 1000, 12, 3  # of a category; past a few, a value needs so many rows
+MOST_OPTIONS = 200  # of a list
 _NO_VALUE = "(too rare to name)"  # holds the place of a category that the user insists on
 _ROOM = 2**27  # numbers, for all the rows' categories
 
@@ -31,22 +33,72 @@ def features_of(table: Table, choices: Choices, training: Array) -> tuple[Featur
         values = column.values[training]
         if column.kind == "number":
             features.append(Number.fit(column.name, values, whose, unit=column.unit))
+            features += _limits(column, training)
+        elif column.kind == "pair":
+            features += _sides(column, training, whose)
+        elif column.kind == "list":
+            most = min(MOST_OPTIONS, most_values // 2)  # an example holds each in a double
+            features += _options(column, training, usable_labels(column, subjects, choices), most)
         elif column.kind == "date":
-            more: dict[str, Any] = {"cycles": Date.cycles_in(values)}
+            more: dict[str, Any] = {"cycles": Date.cycles_in(values), "language": dates.language_of(column.cells)}
             if first_date and first_date is not column:
                 gaps = values - first_date.values[training]
-                more |= {"since": inputs.index(first_date), "gap": Spread.fit(gaps, whose)}
+                since = [feature.source for feature in features].index(first_date.name)
+                more |= {"since": since, "gap": Spread.fit(gaps, whose)}
             features.append(Date.fit(column.name, values, whose, **more))
         else:
             features.append(_category(column, values, usable_labels(column, subjects, choices), most_values))
-    return tuple(features)
+    return _named_apart(features, table)
+
+
+def _named_apart(features: list[Feature], table: Table) -> tuple[Feature, ...]:
+    """A file may already have a column with the name that a part is given."""
+    taken = set(table.columns)
+    named = []
+    for feature in features:
+        name = feature.name
+        while feature.part_of and name in taken:
+            name += " (2)"
+        taken.add(name)
+        named.append(feature.model_copy(update={"name": name}))
+    return tuple(named)
+
+
+def _limits(column: TableColumn, training: Array) -> list[Limit]:
+    return [
+        Limit(name=f"{column.name}: {words} the limit", part_of=column.name, sign=sign)
+        for sign, words in (("<", "below"), (">", "above"))
+        if column.is_beyond(sign)[training].any()
+    ]
+
+
+def _sides(column: TableColumn, training: Array, whose: Array | None) -> list[Number]:
+    return [
+        Number.fit(
+            f"{column.name}: {pairs.SIDES[place]}", side.values[training], whose, part_of=column.name, side=place
+        )
+        for place, side in enumerate(column.sides)
+    ]
+
+
+def _options(column: TableColumn, training: Array, is_usable: Array, most: int) -> list[Option]:
+    counts = np.where(is_usable, column.counts_in(training), 0)
+    kept = np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))])
+    return [
+        Option(name=f"{column.name}: {option}", part_of=column.name, option=option, separators=column.separators)
+        for option in column.ticks.options.take(kept).to_pylist() or [_NO_VALUE]
+    ]
 
 
 def usable_labels(column: TableColumn, subjects: Array | None, choices: Choices) -> Array:
-    """For each of a column's labels, whether the network may know it by name."""
+    """For each of a column's labels, or of a list's options, whether the network may know it by name."""
+    count = len(column.ticks.options if column.kind == "list" else column.labels)
     if choices.keep_rare or choices.as_in_format_2:
-        return np.ones(len(column.labels), bool)
-    return privacy.are_shared(column.values, subjects, len(column.labels))
+        return np.ones(count, bool)
+    if column.kind != "list":
+        return privacy.are_shared(column.values, subjects, count)
+    rows, places = column.every_tick()
+    return privacy.are_shared(places.astype(float), None if subjects is None else subjects[rows], count)
 
 
 def _category(column: TableColumn, values: Array, is_usable: Array, most: int) -> Category:
@@ -61,10 +113,27 @@ def _category(column: TableColumn, values: Array, is_usable: Array, most: int) -
 
 def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
     x = np.empty((len(table), len(features)), order="F")
+    known = {name: known_options(table.columns[name], parts) for name, parts in by_source(features).items()}
     for place, feature in enumerate(features):
-        column = table.columns[feature.name]
-        x[:, place] = column.places_among(feature.values) if isinstance(feature, Category) else column.values
+        column = table.columns[feature.source]
+        if isinstance(feature, Category):
+            x[:, place] = column.places_among(feature.values)
+        elif isinstance(feature, Option):
+            x[:, place] = column.has_any_of(known[column.name] == feature.option)
+        elif isinstance(feature, Limit):
+            x[:, place] = column.is_beyond(feature.sign)
+        elif isinstance(feature, Number) and feature.side is not None:
+            x[:, place] = column.sides[feature.side].values
+        else:
+            x[:, place] = column.values
     return x
+
+
+def known_options(column: TableColumn, parts: list[Feature]) -> Array:
+    """For each option in a list, the network's own spelling of it, or None. Another kind of column has none."""
+    known = [part.option for part in parts if isinstance(part, Option)]
+    places = categories.places_among(column.ticks.options, known) if known else np.zeros(0, int)
+    return np.array([*known, None], object)[places]
 
 
 def channels_of(table: Table, choices: Choices, rows: Array) -> tuple[tuple[str, ...], Scaling, tuple[Feature, ...]]:

@@ -4,18 +4,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from neurowire.arrays import Array
 from neurowire.data import likeness
 from neurowire.data.choices import Choices
 from neurowire.data.tables import identifiers
-from neurowire.data.tables.columns.column import TableColumn
+from neurowire.data.tables.columns.column import TableColumn, trimmed
 from neurowire.data.tables.dependence import near_copies, subjects
 from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 
 _FEWEST_PEOPLE = 10
+_COMMON_SHARE, _COMMON_ROWS = 0.05, 20  # that a set of copies must reach, to be a common case
 
 
 def _row_keys(table: Table, names: Iterable[str]) -> Array:
@@ -24,6 +26,18 @@ def _row_keys(table: Table, names: Iterable[str]) -> Array:
 
 def count_copies(table: Table, names: list[str]) -> int:
     return len(table) - likeness.count_different(_row_keys(table, names))
+
+
+def count_exact_copies(table: Table) -> int:
+    """Rows in which every cell is written as it is in an earlier row."""
+    _, sets, sizes = np.unique(_row_keys(table, table.columns), return_inverse=True, return_counts=True)
+    rows = np.flatnonzero(sizes[sets] > 1)  # those that are read alike, which may still be written differently
+    if not len(rows):
+        return 0
+    written = [
+        np.asarray(pc.dictionary_encode(trimmed(one.cells.take(rows))).indices) for one in table.columns.values()
+    ]
+    return len(rows) - likeness.count_different(likeness.row_keys(written, len(rows)))
 
 
 def describing(table: Table, choices: Choices) -> list[TableColumn]:
@@ -78,7 +92,23 @@ def groups_of(table: Table, choices: Choices) -> Array | None:
         return None
     columns = describing(table, choices)
     near = near_copies.groups_in(columns) if choices.near_copies else None
-    return _row_keys(table, (column.name for column in columns)) if near is None else near
+    return _without_common_cases(_row_keys(table, (column.name for column in columns))) if near is None else near
+
+
+def _without_common_cases(keys: Array) -> Array:
+    """A set of copies that is far larger than the others is no one record, but a case such as "nothing found".
+
+    New rows will have it too, so every part of the split should. Each of its rows gets a key of its own.
+    """
+    _, sets, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    is_common = sizes >= max(_COMMON_SHARE * len(keys), _COMMON_ROWS, 5 * np.median(sizes))
+    return np.where(is_common[sets], np.arange(len(keys), dtype=keys.dtype), keys)
+
+
+def count_common_cases(table: Table, choices: Choices) -> int:
+    """The rows that are split freely, though copies are kept together."""
+    keys = _row_keys(table, (column.name for column in describing(table, choices)))
+    return int(np.count_nonzero(_without_common_cases(keys) != keys))
 
 
 def subjects_of(table: Table, choices: Choices) -> Array | None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from neurowire.arrays import Array
+from neurowire.data.tables.columns import codes
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
 
@@ -21,13 +23,38 @@ _SUBJECT = re.compile(rf"(.* )?({_WHO} ?({_TAG}|code|name)|mrn|ssn|pid|usubjid)|
 _SURELY_PEOPLE = re.compile(rf"(.* )?({_WHO} ?(id|identifier)|mrn|usubjid)|(patient|subject|participant)( no| number)?")
 _PERSONS_NAME = re.compile(r".* ((first|last|family|given|full) ?name|surname|forename)")
 _TAGGED = re.compile(rf"(.* )?({_TAG}|mrn|ssn)|id .*|row|record|unnamed 0")
+_CONTACT = re.compile(
+    r"\b((tele|cell)?phone|tel|tele?f[oó]+n\w*|téléphone|mobile?|cell|handy|fax|contact|nhs|ssn|passport)\b"
+)
 _MEASURE = re.compile(
     r"\b(year|age|step|time|day|week|month|x|mass|count|total|price|amount|income|salary|population|platelets?|cells?|copy)\b"
 )
 
 
 def could_be_a_tag(column: TableColumn) -> bool:
-    return column.labels is not None or column.is_whole
+    return column.kind in ("category", "text") or column.is_whole
+
+
+def holds_diagnoses(column: TableColumn) -> bool:
+    """By their form. Many people share each, however much they look like IDs."""
+    return column.labels is not None and codes.are_from_a_classification(column.labels[:2000].to_pylist())
+
+
+def _holds_contact_numbers(column: TableColumn) -> bool:
+    """Telephone numbers and the like, by its name. A family may share one, so they need not all differ."""
+    if not _CONTACT.search(words_of(column.name)):
+        return False
+    if column.labels is None:
+        return bool(np.median(column.given) >= 1e6) and not is_named_as_a_measure(column)
+    return bool(np.mean([len(re.findall(r"\d", label)) >= 7 for label in column.labels[:50].to_pylist()]) > 0.5)
+
+
+def _are_long_numbers_of_one_length(values: Array) -> bool:
+    """As telephone and account numbers are. Amounts so large differ in length, or are rounded."""
+    if len(values) < 20 or values[0] < 0 or values[len(values) // 10] < 1e8:
+        return False
+    lengths = np.floor(np.log10(np.maximum(values, 1))).astype(int)
+    return bool(np.bincount(lengths).max() >= 0.9 * len(values) and np.mean(values % 100 == 0) < 0.5)
 
 
 def _are_codes(column: TableColumn) -> bool:
@@ -53,7 +80,7 @@ def is_named_as_an_id(column: TableColumn) -> bool:
 
 
 def looks_like_an_id(column: TableColumn) -> bool:
-    return is_named_as_an_id(column) or _are_codes(column)
+    return is_named_as_an_id(column) or (_are_codes(column) and not holds_diagnoses(column))
 
 
 def is_identifier(column: TableColumn, is_first: bool) -> bool:
@@ -64,7 +91,7 @@ def is_identifier(column: TableColumn, is_first: bool) -> bool:
     share = len(values) / column.count
     if is_named_as_a_measure(column):
         return False
-    if _PERSONS_NAME.fullmatch(name) and len(values) >= 8:
+    if (_PERSONS_NAME.fullmatch(name) or _holds_contact_numbers(column)) and len(values) >= 8:
         return True
     if _TAGGED.fullmatch(name) or _SUBJECT.fullmatch(name):
         return (share > (0.9 if name.endswith(" index") else 0.3) and len(values) >= 8) or bool(
@@ -74,6 +101,8 @@ def is_identifier(column: TableColumn, is_first: bool) -> bool:
         return False
     if column.labels is not None:
         return True
+    if _are_long_numbers_of_one_length(values):
+        return True
     is_a_count = values[-1] - values[0] < len(column.values) and not 1500 < values[0] < 2100
     is_long = (
         values[0] >= (1e4 if is_first else 1e8)
@@ -82,6 +111,12 @@ def is_identifier(column: TableColumn, is_first: bool) -> bool:
     )
     is_unnamed = is_first and name == "column 1" and values[0] > 2100
     return bool((is_a_count and (is_first or (np.diff(column.given) > 0).all())) or is_long or is_unnamed)
+
+
+def is_named_as_a_tag(column: TableColumn) -> bool:
+    name = words_of(column.name)
+    is_named = any(form.fullmatch(name) for form in (_TAGGED, _SUBJECT, _PERSONS_NAME))
+    return is_named or _holds_contact_numbers(column)
 
 
 def is_named_for_people(column: TableColumn) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES, Category, Date, Feature
+from neurowire.data.features import CYCLES, Category, Date, Feature, Limit, Number, Option, by_source, source_kind
 from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import DataKind
 from neurowire.data.scaling import Scaling
+from neurowire.data.tables.columns import months
 from neurowire.data.targets import Classes, Numbers, RawOutput, TargetKind
 from neurowire.model.model import Model
 
@@ -24,23 +25,31 @@ class ProgramInputs:
 
 def _of_a_table(preparation: TableRows, choices: Choices) -> ProgramInputs:
     features = preparation.features
-    return ProgramInputs([_column(feature, features, choices) for feature in features], features)
+    return ProgramInputs([_column(parts, features, choices) for parts in by_source(features).values()], features)
 
 
 def _of_vectors(preparation: Vectors, choices: Choices) -> ProgramInputs:
     return ProgramInputs([{"name": name, "decimal": "."} for name in preparation.columns], (), preparation.scaling)
 
 
-def _column(feature: Feature, features: tuple[Feature, ...], choices: Choices) -> dict[str, Any]:
-    way = choices.column(feature.name)
-    found: dict[str, Any] = {"name": feature.name, "kind": feature.kind}
+def _column(parts: list[Feature], features: tuple[Feature, ...], choices: Choices) -> dict[str, Any]:
+    """`parts` are all that are made from one of the file's columns."""
+    feature = parts[0]
+    way = choices.column(feature.source)
+    found: dict[str, Any] = {"name": feature.source, "kind": source_kind(feature)}
     if isinstance(feature, Category):
         found |= {"values": list(feature.values), "missing": list(way.missing_labels), "exact": way.exact or None}
-    else:
+    elif isinstance(feature, Option):
+        found |= {"options": [one.option for one in parts if isinstance(one, Option)], "separators": feature.separators}
+    elif found["kind"] == "pair":
+        found |= {"spreads": [(one.spread.centre, one.spread.scale) for one in parts if isinstance(one, Number)]}
+    elif isinstance(feature, Number | Date):
         found |= {
             "spread": (feature.spread.centre, feature.spread.scale),
             "missing": list(way.missing_codes or ()),
             "decimal": way.decimal,
+            "limits": [one.sign for one in parts if isinstance(one, Limit)],
+            "refuses_limits": choices.as_in_format_2 or None,
         }
     if isinstance(feature, Date):
         since = None if feature.since is None else (features[feature.since].name, feature.gap.centre, feature.gap.scale)
@@ -49,6 +58,7 @@ def _column(feature: Feature, features: tuple[Feature, ...], choices: Choices) -
             "cycles": [CYCLES[cycle] for cycle in feature.cycles],
             "since": since,
             "day_first": way.day_first,
+            "months": months.names_in(feature.language) if feature.language else None,
         }
     found |= {"instead": dict(way.instead), "marks_missing": feature.marks_missing or None}
     return {key: value for key, value in found.items() if value not in (None, [], {})}

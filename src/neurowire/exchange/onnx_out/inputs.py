@@ -10,7 +10,7 @@ from onnx import TensorProto, helper
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES, Category, Date, Spread
+from neurowire.data.features import CYCLES, Category, Date, Flag, Number, Spread
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import EXAMPLES, LENGTHS, DataKind, Preparation
@@ -74,10 +74,16 @@ def _number(graph: Graph, name: str, kind: str, choices: Choices) -> str:
     return number
 
 
+def _kind(preparation: Preparation, place: int) -> str:
+    """Of an input. A yes or no that was made from a list or a limit is given as a number."""
+    is_a_flag = isinstance(preparation, TableRows) and isinstance(preparation.features[place], Flag)
+    return "number" if is_a_flag else preparation.column_kind(place)
+
+
 def _by_column(graph: Graph, preparation: Preparation, parts: list[str]) -> Declared:
     graph.sources[EXAMPLES] = graph.op("Concat", *parts, axis=1)
     return [
-        helper.make_tensor_value_info(name, _TYPES[preparation.column_kind(place)], ["rows", 1])
+        helper.make_tensor_value_info(name, _TYPES[_kind(preparation, place)], ["rows", 1])
         for place, name in enumerate(preparation.column_names)
     ]
 
@@ -93,11 +99,15 @@ def _named_numbers(graph: Graph, preparation: Vectors, choices: Choices) -> Decl
 
 def _table(graph: Graph, preparation: TableRows, choices: Choices) -> Declared:
     features = preparation.features
-    numbers = {one.name: _number(graph, one.name, one.kind, choices) for one in features if one.kind != "category"}
+    measures = (one for one in features if isinstance(one, Number | Date))
+    numbers = {one.name: _number(graph, one.name, one.kind, choices) for one in measures}
     parts = []
     for feature in features:
         if isinstance(feature, Category):
             parts.append(_category(graph, feature, choices))
+            continue
+        if isinstance(feature, Flag):
+            parts.append(graph.op("Cast", graph.op("Greater", feature.name, 0.5), to=TensorProto.FLOAT))
             continue
         x = numbers[feature.name]
         if isinstance(feature, Date):
@@ -184,7 +194,7 @@ def _array_feeds(preparation: Preparation, x: Array, kind: type) -> dict[str, Ar
 def _column_feeds(preparation: Preparation, x: Array) -> dict[str, Array]:
     columns: dict[str, Array] = {}
     for place, name in enumerate(preparation.column_names):
-        kind = preparation.column_kind(place)
+        kind = _kind(preparation, place)
         if kind == "category":
             columns[name] = np.array([descriptions.cells(preparation, place, x[:, place])], object).T
         else:
@@ -193,12 +203,18 @@ def _column_feeds(preparation: Preparation, x: Array) -> dict[str, Array]:
 
 
 def _about_columns(preparation: Preparation) -> list[str]:
-    kinds = {preparation.column_kind(place) for place in range(len(preparation.column_names))}
+    kinds = {_kind(preparation, place) for place in range(len(preparation.column_names))}
     said = ["There is an input for each column, of shape (rows, 1). Numbers are floats, with NaN for missing."]
     if "category" in kinds:
         said.append('Categories are strings, with "" for missing. They must be spelt as in training.')
     if "date" in kinds:
         said.append("Dates must be parsed first: give them as days since 1970-01-01, in doubles, with NaN for missing.")
+    if preparation.source_names != preparation.column_names:
+        said.append(
+            'Lists, pairs and limits must be taken apart first. For "cough;fever", give 1 to the inputs of those '
+            'options, and 0 to the others. For 126/83, give 126 as "first" and 83 as "second". For <5, give 5, and '
+            'give 1 as "below the limit".'
+        )
     return said
 
 

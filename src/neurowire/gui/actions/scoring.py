@@ -57,7 +57,7 @@ class Scoring:
                 return unlabelled.sheet(project, asked), project.model.has_learned
             from neurowire.data.tables.table import read_cells
 
-            names = project.model.preparation.column_names
+            names = project.model.preparation.source_names
             rows = given if isinstance(given, Path) else read_cells(given.encode(errors="replace"), asked, names)
             return project.sheet(rows, asked), project.model.has_learned
 

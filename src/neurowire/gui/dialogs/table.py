@@ -17,6 +17,13 @@ from neurowire.gui.plots.table import Cell, TextTable
 if TYPE_CHECKING:
     from neurowire.data.tables.checks.review import TableReview
 
+_KINDS = {
+    "number": "Number",
+    "category": "Category",
+    "date": "Date",
+    "list": "List, such as cough;fever",
+    "pair": "Pair, such as 126/83",
+}
 _ROLES = {"target": "Predict", "input": "Input", "group": "Subject", "time": "Time", "ignored": "Left out"}
 _KIND = 1
 _ROLE = 2
@@ -134,7 +141,7 @@ class TableDialog(ReviewDialog):
     def _offer(self, index: QModelIndex) -> None:
         name = list(self.review.table.columns)[index.row()]
         if index.column() == _KIND:
-            fixes = {kind.capitalize(): for_column(name, kind=kind) for kind in ("number", "category", "date")}
+            fixes = {words: for_column(name, kind=kind) for kind, words in _KINDS.items()}
         elif index.column() == _ROLE:
             fixes = {"Predict this": _predicting(name, alone=True), "Predict this too": _predicting(name, alone=False)}
             if (name,) != self.review.choices.targets:

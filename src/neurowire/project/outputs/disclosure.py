@@ -47,6 +47,10 @@ def values_to_plot(data: Dataset, preparation: Preparation, column: int, subject
 
 def describe(column: "TableColumn", subjects: Array | None) -> str:
     """A mean would give away the few values that are unlike all the others, so such a column gets no words."""
+    if column.kind == "pair":
+        return " / ".join(filter(None, (describe(side, subjects) for side in column.sides)))
+    if column.kind == "list":
+        return counted(len(column.ticks.options), "option")
     if column.labels is not None:
         return counted(len(column.tally[0]), "value")
     values, counts = column.tally

@@ -10,7 +10,6 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.preparation import Preparation
 from neurowire.errors import FileError, NetworkError, SettingError
 from neurowire.exchange import code, descriptions
 from neurowire.model.model import Model
@@ -63,7 +62,7 @@ def _with_spellings(project: Exportable) -> Choices:
     data = project.data
     preparation = project.model.preparation
     for place, name in enumerate(preparation.column_names):
-        if data and (categories := preparation.categories(place)):
+        if data and name in data.table_columns and (categories := preparation.categories(place)):
             codes = data.x[:, place]
             cells = data.table_columns[name].cells.dictionary_encode()
             firsts = np.unique(np.asarray(cells.indices), return_index=True)[1]
@@ -121,21 +120,13 @@ def _examples(project: Exportable) -> tuple[Array, str]:
     return x, rows
 
 
-def _as_given(preparation: Preparation, column: int, values: Array) -> list[Any]:
-    """Numbers stay numbers, since as text they would have to be spelt with the column's own decimal mark."""
-    is_a_number = preparation.column_kind(column) == "number"
-    return list(values.tolist() if is_a_number else descriptions.cells(preparation, column, values))
-
-
 def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
     preparation = model.preparation
     given: Any = x
     if preparation.channels_first:
         given = np.moveaxis(x.reshape(len(x), *preparation.shape), -1, 1)
     if preparation.needs_names:
-        given = {
-            name: _as_given(preparation, place, x[:, place]) for place, name in enumerate(preparation.column_names)
-        }
+        given = descriptions.as_in_a_file(preparation, x)
     try:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "trial.py").write_text(written.text, "utf-8")

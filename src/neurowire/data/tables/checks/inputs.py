@@ -1,14 +1,17 @@
 """Which of a table's columns to predict from. Each that is left out says why."""
 
+import re
+
 import numpy as np
 
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.findings import Finding, for_column, setting
+from neurowire.data.findings import Finding, Fix, for_column, setting
 from neurowire.data.privacy import FEWEST_SUBJECTS
-from neurowire.data.tables import grouping, sequences
+from neurowire.data.tables import grouping, identifiers, sequences
 from neurowire.data.tables.checks import follow_up, leaks
+from neurowire.data.tables.columns import pairs
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.fitting import usable_labels
 from neurowire.data.tables.readings import reading_of
@@ -36,19 +39,17 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
                 True,
             )
         elif name in labels or name == choices.group:
-            reasons[name] = (
-                "identifier",
-                f'"{name}" is an identifier. A network would memorise it, and learn nothing from it.',
-                True,
-            )
-        elif are_steps and (column.kind == "date" or len(column.labels or ()) > sequences.MOST_LEVELS):
+            reasons[name] = *_as_a_label(column, choices, is_a_label=name in labels), True
+        elif are_steps and (
+            column.kind in ("date", "list", "pair") or len(column.labels or ()) > sequences.MOST_LEVELS
+        ):
             reasons[name] = (
                 "not-a-channel",
                 f'"{name}" is neither numbers nor a few categories, so it cannot be a channel.',
                 True,
             )
         elif column.kind == "text":
-            reasons[name] = "free-text", f'"{name}" is free text, with too many different values to learn from.', True
+            reasons[name] = *_as_text(column), True
         elif not absent and not np.ptp(values):
             noun = "training row" if np.ptp(column.given) else "row"
             reasons[name] = "constant", f'"{name}" is the same in every {noun}, so it tells nothing.', True
@@ -86,9 +87,9 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         has_values = not (is_out and code in ("mostly-missing", "not-a-channel"))
         is_input = name not in unused and has_values and (not is_out if way.is_input is None else way.is_input)
         levels: list[str] = []
-        if is_input and (column := table.columns[name]).labels is not None:
+        if is_input and (column := table.columns[name]).labels is not None and column.kind != "pair":
             is_usable = usable_labels(column, subjects, choices)
-            if not len(places := _places_in(column, rows, is_usable)):
+            if not len(places := np.flatnonzero((column.counts_in(rows) > 0) & is_usable)):
                 emptied.append(name)
                 is_input = bool(way.is_input) and not are_steps
                 code = code if is_input else ""
@@ -102,6 +103,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             )
         elif code:
             fixes = {"Use it anyway": for_column(name, is_input=True)} if has_values else {}
+            fixes |= _other_readings(table.columns[name]) if code == "many-values" else {}
             findings.append(
                 Finding(
                     code,
@@ -120,11 +122,57 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
     return choices.changed(columns=ways), findings
 
 
-def _places_in(column: TableColumn, rows: Array, is_usable: Array) -> Array:
-    """Of the usable labels that these rows have."""
-    values = column.values[rows]
-    present = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(is_usable)) > 0
-    return np.flatnonzero(present & is_usable)
+def _as_a_label(column: TableColumn, choices: Choices, is_a_label: bool) -> tuple[str, str]:
+    """The code and the message for a column that names each row, or its subject."""
+    name = column.name
+    memorised = "A network would memorise it, and learn nothing from it."
+    if not is_a_label and name != choices.subject:
+        return "identifier", f'"{name}" is what the rows are split by, so the test rows have none of training’s values.'
+    is_named = identifiers.is_named_as_a_tag(column)
+    if not is_named and column.labels is not None and (_is_prose(column) or _are_unread_values(column)):
+        return _as_text(column)
+    if is_named or len(column.tally[0]) < 0.95 * column.count:
+        return "identifier", f'"{name}" is an identifier. {memorised}'
+    return "identifier", f'"{name}" is different in nearly every row, as an identifier is. {memorised}'
+
+
+def _as_text(column: TableColumn) -> tuple[str, str]:
+    name = column.name
+    if _is_prose(column):
+        return "free-text", f'"{name}" is free text, with too many different values to learn from.'
+    told = f'"{name}" has {len(column.tally[0]):,} different values in {counted(column.count, "row")}'
+    unread = " They could not be read as numbers or as dates." if _are_unread_values(column) else ""
+    return "many-values", f"{told}, which is too many to learn from as categories.{unread}"
+
+
+def _some_labels(column: TableColumn) -> list[str]:
+    return list(column.labels[:: max(1, len(column.labels) // 100)].to_pylist())
+
+
+def _is_prose(column: TableColumn) -> bool:
+    """Names have capitals throughout, and codes have few words."""
+    labels = _some_labels(column)
+    words = [re.findall(r"\b[^\W\d_]+\b", label) for label in labels]
+    are_names = np.mean([label.istitle() for label in labels]) > 0.8
+    is_unspaced = np.mean([len(re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", label)) for label in labels]) >= 6
+    has_spaces = np.mean([" " in label for label in labels]) > 0.5
+    return bool(is_unspaced or (has_spaces and np.mean(list(map(len, words))) >= (4 if are_names else 2.5)))
+
+
+def _are_unread_values(column: TableColumn) -> bool:
+    """Such as measurements, places on a map, or dates in some form that is not known."""
+    form = re.compile(
+        r"(?<![\d.])\d+[.,:]\d+(?![\d.])|^\d{1,3} ?[-/] ?\d{1,3}$|^\d\d?\W+\D+\W(19|20)\d\d\b|\d [^\W\d]+$"
+    )
+    return bool(np.mean([bool(form.search(label)) for label in _some_labels(column)]) > 0.7)
+
+
+def _other_readings(column: TableColumn) -> dict[str, Fix]:
+    if np.isnan(pairs.read_pairs(column.labels[:100])[0]).mean() < 0.2:
+        return {"Read each as two numbers": for_column(column.name, kind="pair")}
+    if np.mean([bool(re.search("[;,|]", label)) for label in _some_labels(column)]) > 0.3:
+        return {"Read each as a list": for_column(column.name, kind="list")}
+    return {}
 
 
 def _of_rare_values(thinned: list[tuple[str, int]], emptied: list[str], sharers: str) -> Finding:

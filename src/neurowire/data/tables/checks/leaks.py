@@ -13,6 +13,7 @@ from neurowire.wording import listed
 _ROWS = 4000
 _FEWEST_ROWS = 16
 _MOST_IN_A_SUM = 60
+_MOST_OPTIONS = 20
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ def find(inputs: Sequence[TableColumn], target: TableColumn, training: Array) ->
         if (_agreement(gap, y) if target.kind == "number" else _right(_bins(gap, is_few), classes) + 0.05) > 0.99:
             early, late = (first, second) if np.nanmedian(gap) > 0 else (second, first)
             yield Giveaway(late.name, f'"{target.name}" follows from the time between "{early.name}" and it', True)
-    for column in inputs:
+    for column in itertools.chain.from_iterable(map(_parts, inputs)):
         x = column.values[rows]
         is_few = column.labels is not None or len(np.unique(x)) <= 10
         if target.kind == "number":
             share = _explained(_bins(x, True), y) if is_few else _agreement(x, y)
             if share > 0.97:
                 how = f'it accounts for {min(share, 0.999):.1%} of the variation in "{target.name}" on its own'
-                yield Giveaway(column.name, how, share > 0.998)
+                yield Giveaway(column.name, how, share > 0.998 and column in inputs)
             continue
         # A threshold on a measurement may be the very thing to learn. A code, a blank or a 0 is a record of the answer.
         common = np.nan_to_num(x, nan=np.inf)
@@ -59,10 +60,21 @@ def find(inputs: Sequence[TableColumn], target: TableColumn, training: Array) ->
             yield Giveaway(
                 column.name,
                 f'on its own it {"nearly always" if right < 1 else "always"} tells "{target.name}"',
-                marked > 0.9,
+                marked > 0.9 and column in inputs,  # one part is too little to lose the whole column for
             )
         elif is_few and _has_a_sure_sign(x, classes):
             yield Giveaway(column.name, f'some of its values only ever come with one class of "{target.name}"', False)
+
+
+def _parts(column: TableColumn) -> list[TableColumn]:
+    """A pair's numbers, or a list's commonest options, each under the column's own name."""
+    if column.kind == "pair":
+        return column.sides
+    if column.kind != "list":
+        return [column]
+    counts = column.counts_in()
+    ticked = (column.has_any_of(np.arange(len(counts)) == place) for place in np.argsort(-counts)[:_MOST_OPTIONS])
+    return [TableColumn(column.name, "number", rows.astype(float), column.cells) for rows in ticked]
 
 
 def _bins(x: Array, is_few: bool) -> Array:

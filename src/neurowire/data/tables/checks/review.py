@@ -20,7 +20,7 @@ from neurowire.data.review import FEWEST, Review, of_the_size
 from neurowire.data.splits import Split, split_rows
 from neurowire.data.tables import identifiers, pixels, sequences
 from neurowire.data.tables.arranging import Arranged
-from neurowire.data.tables.checks import inputs, missing_codes, reading, splitting
+from neurowire.data.tables.checks import inputs, kinds, missing_codes, reading, splitting
 from neurowire.data.tables.checks.targets import with_classes, with_exact_names
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, trimmed
@@ -33,6 +33,7 @@ from neurowire.errors import DataError
 from neurowire.wording import counted
 
 _MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
+_UNPREDICTABLE = {"date": "dates", "text": "free text", "list": "lists of options", "pair": "pairs of numbers"}
 _ORDER = (
     "unusable",
     "ambiguous",
@@ -160,6 +161,9 @@ def review(readers: Readers, asked: Choices) -> TableReview:
     for name, column in table.columns.items():
         is_used = choices.column(name).is_input or name in (*choices.targets, choices.time)
         findings += reading.of_the_values(column, table, choices, is_used)
+        findings += kinds.of_a_column(column, asked.column(name), name in choices.targets) if is_used else ()
+        if column.swapped:
+            choices = choices.with_column(name, half_swapped=True)
     if split and not sequences.sources(choices):
         findings.append(refusal("No column is left to predict from."))
     findings.sort(key=lambda one: (not one.blocks, _ORDER.index(one.code) if one.code in _ORDER else len(_ORDER)))
@@ -234,10 +238,13 @@ def _with_codes(
     ways = dict(choices.columns)
     findings: list[Finding] = []
     for name, column in table.columns.items():
-        plain, possible = missing_codes.find(column)
+        measured = column  # >999 is a limit, and not a code
+        if column.limits is not None:
+            measured = replace(column, values=np.where(column.limits, np.nan, column.values))
+        plain, possible = missing_codes.find(measured)
         if name not in choices.targets:
             if training is not None and column.labels is None:
-                own = replace(column, values=column.values[training])
+                own = replace(column, values=measured.values[training])
                 possible = (*plain, *possible)
                 plain = (*missing_codes.find(own)[0], *(code for code in plain if code not in own.values))
             codes = plain if (given := asked.column(name).missing_codes) is None else given
@@ -267,8 +274,7 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
     for target in (table.columns[name] for name in choices.targets):
         name = target.name
         count = len(target.tally[0])
-        if target.kind in ("date", "text"):
-            what = "dates" if target.kind == "date" else "free text"
+        if what := _UNPREDICTABLE.get(target.kind):
             fixes = {"Read it as categories": for_column(name, kind="category")} if count <= MOST_CLASSES else {}
             yield refusal(
                 f'"{name}" is {what}. A network predicts numbers or categories.',

@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 
-from neurowire.data.choices import Choices, ColumnChoices
+from neurowire.data.choices import Choices, ColumnChoices, Kind
 from neurowire.data.tables import identifiers, pixels
 from neurowire.data.tables.checks import missing_codes
+from neurowire.data.tables.columns import serials
+from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Readers, Table, find_name
 
@@ -51,10 +53,26 @@ def with_exact_names(asked: Choices, names: list[str]) -> Choices:
     )
 
 
+def _kind_to_predict(target: TableColumn, asked: Choices) -> Kind | None:
+    """In place of a guess that could not be predicted, where there is another way to read it."""
+    if asked.column(target.name).kind:
+        return None
+    if target.kind in ("list", "pair") and len(target.labels) <= max(20, target.count / 10):
+        return "category"
+    is_in_doubt = target.kind == "date" and not serials.is_named_as_a_date(target.name)
+    return "number" if is_in_doubt and target.are_written_as_numbers else None
+
+
 def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
     """Read with no codes for missing, and then with each target of a few whole numbers as classes."""
     bare = {name: column.model_copy(update={"missing_codes": None}) for name, column in asked.columns.items()}
     table, choices = readers.read(asked.changed(columns=bare))
+    if plainer := {name: kind for name in asked.targets if (kind := _kind_to_predict(table.columns[name], asked))}:
+        bare |= {
+            name: asked.column(name).model_copy(update={"kind": kind, "missing_codes": None})
+            for name, kind in plainer.items()
+        }
+        table, choices = readers.read(asked.changed(columns=bare))
     for target in (table.columns[name] for name in asked.targets):
         way = asked.column(target.name)
         codes = missing_codes.find(target)[0] if way.missing_codes is None else way.missing_codes

@@ -43,6 +43,12 @@ def places_among(labels: Texts, known: Sequence[Any], exact: bool = False) -> Ar
     return np.asarray(pc.coalesce(pc.index_in(mine, theirs), pc.index_in(*bare)).fill_null(len(known)))
 
 
+def commonest_spellings(keys: Array, counts: Array) -> Array:
+    """For each key in turn, the place of the spelling that has it most often."""
+    order = np.lexsort((-counts, keys))
+    return order[np.flatnonzero(np.diff(keys[order], prepend=-1))]
+
+
 def short_variants(spellings: Texts, keys: Texts, counts: Array) -> list[Variants]:
     """The spellings that would be merged, where they are short enough to be codes and are not a word such as yes."""
     places = np.asarray(pc.dictionary_encode(keys).indices)

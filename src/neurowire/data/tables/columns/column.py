@@ -1,7 +1,6 @@
 """From a column's cells to its kind and its values."""
 
 import functools
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -14,17 +13,15 @@ import pyarrow.compute as pc
 from neurowire.arrays import Array
 from neurowire.data.choices import ColumnChoices, Kind
 from neurowire.data.features import Date, Number
-from neurowire.data.tables.columns import categories, dates, numbers
+from neurowire.data.tables.columns import categories, dates, guessing, limits, lists, numbers, pairs, serials
 from neurowire.data.tables.columns.categories import Variants, label_keys
 from neurowire.data.tables.grid import Texts
-from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER, words_of
+from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
 from neurowire.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
 _SAMPLE = 600  # cells to guess from
 _MANY = 20_000  # different words, past which free text is not worth tidying
-_NAMED_AS_A_CODE = re.compile(r"\b(code|id|zip|zipcode|postcode|drg|icd\d*)$")
-_NAMED_AS_A_DATE = re.compile(r"(?<![a-z])(?<!to[ _])(?i:date|dob|datum)(?![a-z])|[a-z]Date")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +31,15 @@ class TableColumn:
     values: Array  # numbers, days since 1970, or places among `labels`; NaN where missing
     cells: Texts
     unit: str = ""
-    labels: Texts = None  # for categories and text: the commonest spelling of each, in order
+    labels: Texts = None  # unless it is numbers or dates: the commonest spelling of each value, in order
     strays: Array = field(default_factory=lambda: np.zeros(0, int))  # rows with text that is not of its kind
     doubt: str | None = None  # a value that can be read two ways, when nothing says which
     coded: dict[float, int] = field(default_factory=dict)  # how often each code for missing was met
     is_exact: bool = False  # whether labels that differ only in case or spacing are kept apart
     variants: Sequence[Variants] = ()  # short labels that differ only in that way
+    limits: Array | None = None  # of numbers: for each row, whether its true value is below or above the one given
+    separators: str = ""  # of a list: what may come between its options
+    swapped: int = 0  # of dates: how many had their day and month swapped back
 
     @property
     def given(self) -> Array:
@@ -64,12 +64,70 @@ class TableColumn:
         """Its distinct values, in order, and how often each comes."""
         return np.unique(self.given, return_counts=True)
 
+    @functools.cached_property
+    def ticks(self) -> lists.Ticks:
+        """Of a list: those in each of its labels."""
+        return lists.Ticks.in_cells(self.labels, self.separators)
+
+    def counts_in(self, rows: Array | slice = slice(None)) -> Array:
+        """How many of these rows have each label or, in a list, each option."""
+        values = self.values[rows]
+        counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(self.labels))
+        if self.kind != "list":
+            return counts
+        return np.bincount(self.ticks.places, counts[self.ticks.cells], len(self.ticks.options)).astype(int)
+
+    def every_tick(self) -> tuple[Array, Array]:
+        """Of a list: the row and the option of each."""
+        starts = np.searchsorted(self.ticks.cells, np.arange(len(self.labels) + 1))
+        by_label = pa.LargeListArray.from_arrays(starts, self.ticks.places)
+        by_row = by_label.take(pa.array(np.nan_to_num(self.values).astype(int), mask=np.isnan(self.values)))
+        return np.asarray(pc.list_parent_indices(by_row)), np.asarray(by_row.flatten())
+
+    def has_any_of(self, is_wanted: Array) -> Array:
+        """Of a list: for each row, whether it has one of the options that this mask marks."""
+        has_one = np.zeros(len(self.labels), bool)
+        has_one[self.ticks.cells[is_wanted[self.ticks.places]]] = True
+        return self._for_each_row(has_one, False)
+
+    @functools.cached_property
+    def sides(self) -> list["TableColumn"]:
+        """Of a pair: each of its numbers, as a column."""
+        return [
+            TableColumn(self.name, "number", self._for_each_row(values, np.nan), self.cells)
+            for values in pairs.read_pairs(self.labels)
+        ]
+
+    def is_beyond(self, sign: str) -> Array:
+        """For each row, whether its number is only a limit, with this sign before it."""
+        if self.limits is None:
+            return np.zeros(len(self.values), bool)
+        return np.asarray((self.limits == limits.MARKS[sign]) & ~np.isnan(self.values))
+
+    def as_a_list(self, separators: str) -> "TableColumn":
+        return replace(self, kind="list", separators=separators, variants=())
+
+    def as_pairs(self) -> "TableColumn":
+        is_stray = self._for_each_row(np.isnan(pairs.read_pairs(self.labels)[0]), False)
+        rows = np.flatnonzero(is_stray)
+        strays = rows[~are_among(trimmed(self.cells.take(rows)), MISSING_NUMBER)]
+        return replace(self, kind="pair", values=np.where(is_stray, np.nan, self.values), strays=strays, variants=())
+
+    def _for_each_row(self, by_label: Array, if_missing: float) -> Array:
+        return np.asarray(np.append(by_label, if_missing)[np.nan_to_num(self.values, nan=-1).astype(int)])
+
     def text(self, row: int) -> str:
         return str(self.cells[int(row)].as_py().strip())
 
     @property
     def is_like_classes(self) -> bool:
         return self.is_whole and 2 <= len(self.tally[0]) <= MOST_WHOLE_CLASSES
+
+    @property
+    def are_written_as_numbers(self) -> bool:
+        """Whether most of its cells could be amounts. A date such as 20240131 is too long to count."""
+        cells = trimmed(self.cells.take(np.flatnonzero(~np.isnan(self.values))[:_SAMPLE]))
+        return bool(np.count_nonzero(pc.match_substring_regex(cells, r"^\d{1,7}([.,]\d+)?$")) > 0.7 * len(cells))
 
     def without(self, codes: tuple[float, ...]) -> "TableColumn":
         if self.labels is not None or not (
@@ -80,12 +138,13 @@ class TableColumn:
 
     def places_among(self, known: Sequence[Any]) -> Array:
         """For each row, its label's place among those that are known: one past the end if it is not there, or NaN."""
-        places = np.append(categories.places_among(self.labels, known, self.is_exact), np.nan)
-        return np.asarray(places[np.nan_to_num(self.values, nan=-1).astype(int)])
+        return self._for_each_row(categories.places_among(self.labels, known, self.is_exact), np.nan)
 
     def histogram(self, bars: int = 16) -> Array:
+        if self.kind == "pair":
+            return self.sides[0].histogram(bars)
         if self.labels is not None:
-            return -np.sort(-self.tally[1])[:bars]
+            return -np.sort(-self.counts_in())[:bars]
         some = self.given[:: max(1, self.count // 5000)]
         low, high = np.quantile(some, [0.005, 0.995]) if len(some) else (0, 0)
         places = (some.clip(low, high) - low) / (high - low or 1)
@@ -94,10 +153,12 @@ class TableColumn:
     def describe(self) -> str:
         if not self.count:
             return "none"
+        if self.kind == "pair":
+            return " / ".join(side.describe() for side in self.sides)
+        if self.kind == "list":
+            return _commonest(self.ticks.options, self.counts_in())
         if self.labels is not None:
-            commonest = self.labels.take(self.tally[0][np.argsort(-self.tally[1], kind="stable")[:4]].astype(int))
-            names = ", ".join(shortened(label, 24) for label in commonest.to_pylist())
-            return names + (f" and {len(self.labels) - 4:,} more" if len(self.labels) > 4 else "")
+            return _commonest(self.labels, self.counts_in())
         low, high = self.given.min(), self.given.max()
         if self.kind == "date":
             return f"such as {self.doubt}" if self.doubt else f"{date_text(low)[:10]} to {date_text(high)[:10]}"
@@ -112,11 +173,22 @@ class TableColumn:
         if self.kind == "date":
             days = [date_text(end)[:10] for end in ends]
             return about | dict(zip(("min", "max"), days if ends and not self.doubt else [None] * 2, strict=True))
+        if self.kind == "pair":
+            sides = (side.summary() for side in self.sides)
+            return about | {"parts": [{key: side[key] for key in ("mean", "min", "max")} for side in sides]}
+        if self.kind == "list":
+            return about | {"distinct": len(self.ticks.options), "values": self.ticks.options.to_pylist()}
         return (
             about
             | {"distinct": len(self.labels)}
             | ({"values": self.labels.to_pylist()} if self.kind == "category" else {})
         )
+
+
+def _commonest(names: Texts, counts: Array) -> str:
+    shown = names.take(np.argsort(-counts, kind="stable")[:4]).to_pylist()
+    more = f" and {len(names) - 4:,} more" if len(names) > 4 else ""
+    return ", ".join(shortened(name, 24) for name in shown) + more
 
 
 @dataclass(frozen=True)
@@ -127,6 +199,7 @@ class Wanted:
     labels: Sequence[str] = ()  # of a category: those that it knows
     measure: Number | Date | None = None  # what its training values were like, unless it only puts rows in order
     is_an_id: bool = False  # then every spelling is one of its own, and only a blank is missing
+    separators: str = ""  # of a list
 
 
 class ColumnReader:
@@ -159,62 +232,73 @@ class ColumnReader:
     @functools.cached_property
     def kind(self) -> Kind | None:
         """None for words, which are categories or free text by how many different ones there are."""
-        sample = self._sample
-        texts = self._sample.to_pylist()
-        if not texts:
+        if not len(self._sample):
             return "number" if are_among(pc.unique(_trimmed(self.cells)), MISSING_ANYWHERE).all() else None
-        values = numbers.read_numbers(sample, max(".,", key=self.marks.__getitem__))[0]
-        is_number = ~np.isnan(values)
-        if _NAMED_AS_A_DATE.search(self.name) and ((values > 5000) & (values < 60_000)).all():
-            return "date"  # a spreadsheet's count of days
-        if not is_number.all() or all(len(text) == 8 for text in texts):
-            is_date = ~np.isnan(np.fmax(dates.read_dates(sample, True), dates.read_dates(sample, False)))
-            if is_date.mean() >= (1 if is_number.all() or all(len(text) == 7 for text in texts) else 0.7):
-                return "date"
-        if len(list(filter(re.compile(r"0\d+|\d{16,}").fullmatch, texts))) > 0.01 * len(texts):
-            return None  # codes
-        is_whole = is_number.all() and not (values % 1).any()
-        if is_whole and _NAMED_AS_A_CODE.search(words_of(self.name)) and len(set(texts)) <= len(texts) / 2:
-            return None
-        others = Counter(text for text, good in zip(texts, is_number, strict=True) if not good)
-        words = Counter(
-            {text: count for text, count in others.items() if not numbers.CENSORED.fullmatch(text) or text[-1] == "+"}
-        )
-        is_a_scale = len(set(texts)) <= 12 and max(words.values(), default=0) > 1
-        return "number" if is_number.any() and words.total() <= 0.25 * len(texts) and not is_a_scale else None
+        return guessing.Sample(self.name, self._sample, max(".,", key=self.marks.__getitem__)).kind
 
     def read(self, choices: ColumnChoices, as_in_format_2: bool = False) -> TableColumn:
         """A decimal mark or an order of days that is left as None is in doubt, if it matters."""
         choices = choices.model_copy(update={"is_input": None, "missing_codes": None})
         if not self._read or self._read[0] != (choices, as_in_format_2):
             kind = choices.kind or self.kind
-            if kind in ("number", "date"):
-                column = self._values(kind, choices, as_in_format_2)
+            if kind == "number":
+                column = self._numbers(choices, as_in_format_2)
+            elif kind == "date":
+                column = self._dates(choices, as_in_format_2)
+            elif kind == "list":
+                column = self._labels(kind, choices, as_in_format_2)
+                column = column.as_a_list(lists.separators_in(column.labels))
+            elif kind == "pair":
+                column = self._labels(kind, choices, as_in_format_2).as_pairs()
             else:
-                column = self._labels(kind, choices, may_find_codes=not as_in_format_2)
+                column = self._labels(kind, choices, as_in_format_2)
             self._read = (choices, as_in_format_2), column
         return self._read[1]
 
-    def _values(self, kind: Kind, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
+    def _numbers(self, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
         texts = _trimmed(self.cells)
-        unit = ""
         given = np.asarray(pc.binary_length(texts)) > 0
         values = np.full(len(texts), np.nan)
-        some = texts if given.all() else texts.filter(given)
-        if kind == "number":
-            values[given], unit = numbers.read_numbers(some, choices.decimal or ".", as_in_format_2)
-            doubt = None if choices.decimal else self.either_number
-        else:
-            values[given] = dates.read_dates(some, bool(choices.day_first), choices.latest_year or dates.LATEST_YEAR)
-            if np.isnan(values).all():
-                values[given] = dates.from_serials(numbers.read_numbers(some, choices.decimal or ".")[0])
-            if not as_in_format_2:
-                values[dates.are_placeholders(texts)] = np.nan
-            doubt = self.orders[1] if choices.day_first is None else None
-        strays = put_in_numbers(values, texts, choices)
-        return TableColumn(self.name, kind, values, self.cells, unit or self.unit, None, strays, doubt)
 
-    def _labels(self, kind: Kind | None, choices: ColumnChoices, may_find_codes: bool) -> TableColumn:
+        def read(texts: Texts) -> str:
+            some = texts if given.all() else texts.filter(given)
+            values[given], unit = numbers.read_numbers(some, choices.decimal or ".", as_in_format_2)
+            return unit
+
+        unit = read(texts)
+        bare, marks = without_limits(texts, given & np.isnan(values), choices, as_in_format_2)
+        if marks is not None:
+            unit = read(bare)
+        strays = put_in_numbers(values, texts, choices)
+        doubt = None if choices.decimal else self.either_number
+        return TableColumn(
+            self.name, "number", values, self.cells, unit or self.unit, None, strays, doubt, limits=marks
+        )
+
+    def _dates(self, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
+        texts = _trimmed(self.cells)
+        swapped = None if as_in_format_2 or choices.exact else dates.half_swapped(texts)
+        mended = texts if swapped is None else dates.swapped_back(texts, swapped)
+        given = np.asarray(pc.binary_length(texts)) > 0
+        values = np.full(len(texts), np.nan)
+        some = mended if given.all() else mended.filter(given)
+        latest_year = choices.latest_year or dates.LATEST_YEAR
+        values[given] = dates.read_dates(some, bool(choices.day_first), latest_year, as_in_format_2)
+        unread = given & np.isnan(values)
+        if np.isnan(values).all():
+            values[given] = serials.from_serials(numbers.read_numbers(some, choices.decimal or ".")[0])
+        elif unread.any() and not as_in_format_2:
+            values[unread] = serials.near(
+                values, numbers.read_amounts(texts.filter(unread), choices.decimal or ".").values
+            )
+        if not as_in_format_2:
+            values[dates.are_placeholders(texts)] = np.nan
+        strays = put_in_numbers(values, texts, choices)
+        doubt = self.orders[1] if choices.day_first is None else None
+        count = 0 if swapped is None else int(swapped.sum())
+        return TableColumn(self.name, "date", values, self.cells, self.unit, None, strays, doubt, swapped=count)
+
+    def _labels(self, kind: Kind | None, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
         encoded = pc.dictionary_encode(with_labels_put_in(_trimmed(self.cells), choices))
         spellings = encoded.dictionary
         rows = np.asarray(encoded.indices)
@@ -222,12 +306,14 @@ class ColumnReader:
         are_many = len(spellings) > _MANY and kind != "category" and len(spellings) > len(rows) / 2
         loose_keys = pc.ascii_lower(spellings) if are_many else label_keys(spellings)
         variants = [] if are_many else categories.short_variants(spellings, loose_keys, counts)
+        has_parts = kind in ("list", "pair")  # "1 2" is not "12", and a list's options are tidied one by one
         is_exact = choices.exact
         if is_exact is None:
-            is_exact = may_find_codes and categories.are_codes(variants, spellings, counts)
-        keyed = pc.dictionary_encode(label_keys(spellings, exact=True) if is_exact else loose_keys)
+            is_exact = not (as_in_format_2 or has_parts) and categories.are_codes(variants, spellings, counts)
+        keyed = pc.dictionary_encode(label_keys(spellings, exact=True) if is_exact or has_parts else loose_keys)
         keys = np.asarray(keyed.indices)
-        absent = MISSING_NUMBER if self.kind else MISSING_ANYWHERE
+        are_values = self.kind in ("number", "date") or (as_in_format_2 and self.kind == "category")
+        absent = MISSING_NUMBER if are_values else MISSING_ANYWHERE
         absent = absent - {"-"} if pc.index(spellings, "+").as_py() >= 0 else absent
         if (
             3 < len(spellings) < 700
@@ -235,8 +321,7 @@ class ColumnReader:
             and sum(len(s) == 2 for s in spellings[:50].to_pylist()) > 2
         ):
             absent = absent - {"na"}  # Namibia, or North America
-        order = np.lexsort((-counts, keys))
-        best = order[np.flatnonzero(np.diff(keys[order], prepend=-1))]  # each key's commonest spelling
+        best = categories.commonest_spellings(keys, counts)
         best = best[~are_among(spellings.take(best), absent)]
         best = best[~np.asarray(pc.is_in(spellings.take(best), pa.array(choices.missing_labels, pa.string())))]
         best = best if are_many else best[np.asarray(pc.sort_indices(spellings.take(best)))]
@@ -265,6 +350,17 @@ def trimmed(cells: Texts, look_at: int | None = None) -> Texts:
 
 def are_among(texts: Texts, words: set[str]) -> Array:
     return np.asarray(pc.is_in(pc.ascii_lower(texts), pa.array(words)))
+
+
+def without_limits(
+    texts: Texts, unread: Array, choices: ColumnChoices, as_in_format_2: bool
+) -> tuple[Texts, Array | None]:
+    """As `limits.without_signs`, but for the texts that the user has said how to read."""
+    if as_in_format_2:
+        return texts, None
+    if choices.instead:
+        unread = unread & ~np.asarray(pc.is_in(texts, pa.array(list(choices.instead))))
+    return limits.without_signs(texts, unread)
 
 
 def put_in_numbers(values: Array, texts: Texts, choices: ColumnChoices) -> Array:

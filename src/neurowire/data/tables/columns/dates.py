@@ -1,12 +1,15 @@
 """Dates as people type them, read as days since 1970. A time keeps its own clock: any zone is dropped."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from neurowire.arrays import Array
+from neurowire.data.tables.columns import months, periods
 from neurowire.data.tables.columns.numbers import clock_hours, floats
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MONTHS
@@ -15,7 +18,9 @@ LATEST_YEAR = 2035  # that two digits can stand for
 _D = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _M = r"(?P<m>\d\d?)"
 _Y = r"(?P<y>\d{4})"
-_WORD = rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?"
+_LETTER = r"[a-zß-öø-\x{52f}]"  # Latin, Greek or Cyrillic: far quicker to compile than \pL
+_WORD = rf"(?P<word>{_LETTER}{{3,}})\.?"
+_WORD_IN_FORMAT_2 = rf"(?P<word>{'|'.join(MONTHS)})[a-z]*\.?"
 _ANY_Y = r"(?P<y>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
@@ -34,7 +39,26 @@ _FORMS = (
     rf"{_M}/{_Y}",
     r"(?P<y>(?:18|19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",
 )
+_ZONE = r"(?:[a-z]{1,5}|[a-z]+/[a-z_/-]+|[a-z ]+ time)?(?: ?[-+−]\d\d?(?::?\d\d)?)?(?: [a-z]{1,5})?(?: ?[(\[].*[)\]])?"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?"
+_TIDYING = (  # what a date that could not be read is rewritten by, in turn
+    (r"[\s\x{a0}\x{202f}]+", " "),
+    (r"\b([ap])\. ?m\.?", r"\1m"),
+    (rf"^(?:[a-z]{{3}} )?([a-z]{{3}} \d\d?) ({_CLOCK}) (?:\S+ )?(\d{{4}})$", r"\1 \3 \2"),  # as Unix writes them
+    (rf"({_CLOCK}) ?{_ZONE}$", r"\1"),
+    (r"^(\d{4}-\d\d-\d\d) ?(?:z|utc|gmt|[-+]\d\d:\d\d)$", r"\1"),
+    (rf",? (?:at|um|om|à|a las|às|alle|kl\.?|klo|-) ({_CLOCK})$", r" \1"),
+    (
+        rf"^(?:{_LETTER}|-){{2,}}\.?,? (?:den |der |le )?(\d\d?(?:\.\d\d?\.|/\d\d?/|\S* {_LETTER}.* )\d{{4}})",
+        r"\1",
+    ),  # weekday
+    (r"^(\d\d?)(?:er|\.?[º°])", r"\1"),
+    (r" (?:(?:de|del|of) |d['’])", " "),
+    (r"(\d{4}) ?(?:\x{433}|\x{440}|r|года|року|roku)\.?( |$)", r"\1\2"),  # "year" in Russian, Ukrainian and Polish
+    (rf"^(\d{{4}})\. ?({_LETTER}+|\d\d?)\.? ?(\d\d?)\.", r"\1-\2-\3"),  # Hungarian
+)
 _ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?$"
+_CONVERTED = r"^\d{4}-\d\d-(?P<day>\d\d)"
 
 
 def may_have_either_order(texts: Texts) -> bool:
@@ -53,7 +77,7 @@ def day_orders(texts: Texts) -> tuple[Counter[bool], str | None]:
     return +votes or Counter([True] if example and "." in example[:3] else []), example  # nobody writes month.day.year
 
 
-def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR) -> Array:
+def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR, as_in_format_2: bool = False) -> Array:
     """NaN for whatever is not one."""
     if pc.all(pc.match_substring_regex(texts, _ISO)).as_py():
         try:
@@ -62,17 +86,59 @@ def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR) ->
             pass
     encoded = pc.dictionary_encode(texts)
     distinct = pc.utf8_lower(encoded.dictionary)
-    days = np.full(len(encoded.dictionary), np.nan)
-    for form in _FORMS:
-        if len(rest := np.flatnonzero(np.isnan(days))):
-            found = pc.extract_regex(distinct.take(rest), f"^{_WEEKDAY}{form}{_TIME}$")
-            if found.null_count < len(found):
-                days[rest] = _days(
-                    dict(zip((field.name for field in found.type), found.flatten(), strict=True)),
-                    day_first,
-                    latest_year,
-                )
+    if as_in_format_2:
+        forms = [form.replace(_WORD, _WORD_IN_FORMAT_2) for form in _FORMS]
+        return np.asarray(_in_forms(distinct, forms, day_first, latest_year)[np.asarray(encoded.indices)])
+    days = periods.read_periods(distinct, latest_year)
+    for rewritings in ((), _TIDYING):
+        rest = np.flatnonzero(np.isnan(days))
+        unread = distinct.take(rest)
+        if rewritings and not pc.any(pc.match_substring_regex(unread, r"\d\D+\d.*\d\d|\D \d{4}")).as_py():
+            break
+        for pattern, replacement in rewritings:
+            unread = pc.replace_substring_regex(unread, pattern, replacement)
+        days[rest] = _in_forms(unread, (*_FORMS, rf"{_Y}[-/. ]+{_WORD}"), day_first, latest_year)
     return np.asarray(days[np.asarray(encoded.indices)])
+
+
+def _in_forms(texts: Texts, forms: Sequence[str], day_first: bool, latest_year: int) -> Array:
+    days = np.full(len(texts), np.nan)
+    for form in forms:
+        if len(rest := np.flatnonzero(np.isnan(days))):
+            found = pc.extract_regex(texts.take(rest), f"^{_WEEKDAY}{form}{_TIME}$")
+            if found.null_count < len(found):
+                parts = dict(zip((field.name for field in found.type), found.flatten(), strict=True))
+                days[rest] = _days(parts, day_first, latest_year)
+    return days
+
+
+def language_of(texts: Texts) -> str:
+    """Of the months that these dates name. It is "" for English, or if they name none."""
+    some = " ".join(texts[:: max(1, len(texts) // 500)].to_pylist()).lower()
+    return months.language_of(word for word in set(re.findall(r"[^\W\d_]{3,}", some)) if word not in ("utc", "gmt"))
+
+
+def half_swapped(texts: Texts, is_expected: bool = False) -> Array | None:
+    """Which cells a spreadsheet has turned into dates, with the day and the month the wrong way round. None if none.
+
+    One that expects the other order converts 03/04/2024, and leaves 23/04/2024 as text. So no true date has a day
+    above 12, and every text has. If that `is_expected`, one of each is enough to show it.
+    """
+    if not may_have_either_order(texts[:: max(1, len(texts) // 2000)]):
+        return None
+    distinct = pc.unique(texts)
+    converted = floats(pc.extract_regex(distinct, _CONVERTED).flatten()[0])
+    converted = converted[~np.isnan(converted)]
+    a, b, *_ = map(floats, pc.extract_regex(distinct, f"^{_EITHER}").flatten())
+    left = np.fmax(a, b)[~np.isnan(a)]
+    if not (len(converted) and len(left)) or converted.max() > 12 or np.mean(left <= 12) > 0.02:
+        return None
+    chance = 0.4 ** len(converted) * 0.6 ** len(left)  # of that, if nothing were amiss
+    return np.asarray(pc.match_substring_regex(texts, _CONVERTED)) if is_expected or chance < 0.001 else None
+
+
+def swapped_back(texts: Texts, rows: Array) -> Texts:
+    return pc.if_else(rows, pc.replace_substring_regex(texts, r"^(\d{4})-(\d\d)-(\d\d)", r"\1-\3-\2"), texts)
 
 
 def are_placeholders(texts: Texts) -> Array:
@@ -85,24 +151,14 @@ def _days(part: dict[str, Texts], day_first: bool, latest_year: int) -> Array:
     if "a" in number:
         number["d"], number["m"] = (number["a"], number["b"])[:: 1 if day_first else -1]
     if "word" in part:
-        number["m"] = np.asarray(pc.index_in(part["word"], pa.array(MONTHS)).fill_null(-1)) + 1
-    year = number["y"]
+        words = pc.dictionary_encode(part["word"].fill_null("jan"))
+        numbers = [months.number_of(word) for word in words.dictionary.to_pylist()]
+        number["m"] = np.take(numbers, np.asarray(words.indices))
+    year = np.nan_to_num(periods.whole_years(number["y"], latest_year))
     month = np.nan_to_num(number["m"])
     day = number.get("d", np.ones(len(part["y"])))
-    year = np.nan_to_num(np.where(year >= 100, year, year + np.where(year > latest_year - 2000, 1900, 2000)))
-    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("M8[M]")
-    first, following = (one.astype("M8[D]").astype(float) for one in (months, months + 1))
+    first = periods.first_of(year, month)
+    following = periods.first_of(year, month + 1)
     hours = clock_hours(number["h"], number["min"], number["s"], part["half"])
     real = (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first) & (hours <= 24)
     return np.where(real, np.round((first + day - 1) * 86_400 + hours * 3600, 3) / 86_400, np.nan)
-
-
-def from_serials(numbers: Array) -> Array:
-    """Dates that were saved as numbers: years, a spreadsheet's count of days, or seconds since 1970."""
-    years = (np.nan_to_num(numbers).clip(0, 3000) - 1970).astype(np.int64).astype("M8[Y]").astype("M8[D]").astype(float)
-    kinds = [
-        (numbers >= 1000) & (numbers <= 2200),
-        (numbers > 2200) & (numbers < 1e5),
-        (numbers > 1e8) & (numbers < 1e10),
-    ]
-    return np.asarray(np.select(kinds, [years, numbers - 25_569, numbers / 86_400], np.nan))

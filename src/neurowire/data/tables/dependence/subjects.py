@@ -75,6 +75,8 @@ class _Candidate:
         is_plain_words = identifiers.are_plain_words(self.column)
         if any(one.likeness < 0.7 for one in lifelong) or _SHARED.search(words_of(self.column.name)):
             return False
+        if identifiers.holds_diagnoses(self.column) and not identifiers.is_named_as_an_id(self.column):
+            return traits >= 2 or any(one.is_steady for one in ages)  # a tumour's site may well tell the sex
         if any(one.is_steady for one in lifelong + ages) and (traits >= 2 or not is_plain_words):
             return self.values >= _ENOUGH_VALUES or traits >= 2
         if self.values < _ENOUGH_VALUES and not self.fixes_the_answer:

@@ -17,7 +17,7 @@ from neurowire.data.choices import Choices, ColumnChoices, plain
 from neurowire.data.features import Number
 from neurowire.data.findings import Unsettled
 from neurowire.data.tables.checks import reading
-from neurowire.data.tables.columns import categories, dates, numbers
+from neurowire.data.tables.columns import categories, dates, numbers, serials
 from neurowire.data.tables.columns.column import (
     TableColumn,
     Wanted,
@@ -25,6 +25,7 @@ from neurowire.data.tables.columns.column import (
     put_in_numbers,
     trimmed,
     with_labels_put_in,
+    without_limits,
 )
 from neurowire.data.tables.files.layout import EMPTY, Cells
 from neurowire.data.tables.grid import Texts
@@ -58,6 +59,8 @@ class _Measures:
     choices: ColumnChoices
     texts: Texts
     numeric: Array  # which cells came as numbers
+    as_in_format_2: bool
+    limits: Array | None = None
     _readings: dict[Any, numbers.Amounts] = field(default_factory=dict)
 
     @property
@@ -87,13 +90,15 @@ class _Measures:
         is_given = np.asarray(pc.binary_length(self.texts)) > 0
         days = np.full(len(self.texts), np.nan)
         latest_year = self.choices.latest_year or dates.LATEST_YEAR
-        days[is_given] = dates.read_dates(self.texts.filter(is_given), day_first, latest_year)
+        days[is_given] = dates.read_dates(self.texts.filter(is_given), day_first, latest_year, self.as_in_format_2)
         days[dates.are_placeholders(self.texts)] = np.nan
         unread = np.flatnonzero(is_given & np.isnan(days))
-        serials = dates.from_serials(numbers.read_amounts(self.texts.take(unread), self.choices.decimal or ".").values)
+        counted_days = serials.from_serials(
+            numbers.read_amounts(self.texts.take(unread), self.choices.decimal or ".").values
+        )
         if self.wanted.measure:
-            serials[self.wanted.measure.is_unusual(serials)] = np.nan  # it may be any number
-        days[unread] = serials
+            counted_days[self.wanted.measure.is_unusual(counted_days)] = np.nan  # it may be any number
+        days[unread] = counted_days
         return numbers.Amounts(days, np.zeros(len(days), int), [""], np.zeros(len(days), bool))
 
     @property
@@ -129,16 +134,18 @@ def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choi
     factors = _factors(asked, wanted)
     columns: dict[str, TableColumn] = {}
     measures: dict[str, _Measures] = {}
+    remarks = _of_the_file(cells, trained, asked)
     for name, place in waiting.each(list(places.items())):
         if wanted[name].kind in ("number", "date"):
             numeric = cells.numeric.get(cells.names[place], np.zeros(len(cells.lines), bool))
-            measures[name] = _Measures(name, wanted[name], trained.column(name), trimmed(cells.columns[place]), numeric)
+            measures[name] = _measures(name, wanted[name], trained, trimmed(cells.columns[place]), numeric, remarks)
+        elif wanted[name].kind in ("list", "pair"):
+            columns[name] = _with_parts(name, cells.columns[place], wanted[name], trained.column(name))
         elif wanted[name].is_an_id:
             columns[name] = _ids(name, cells.columns[place])
         else:
             columns[name] = _categories(name, cells.columns[place], wanted[name].labels, trained.column(name))
 
-    remarks = _of_the_file(cells, trained, asked)
     readings = _readings(list(measures.values()), cells, trained, asked, remarks)
     troubles: dict[str, list[Trouble]] = {}
     for name, one in waiting.each(list(measures.items())):
@@ -146,12 +153,8 @@ def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choi
         values = amounts.values.copy()
         strays = put_in_numbers(values, one.texts, one.choices)
         values[np.isin(values, one.choices.missing_codes or ())] = np.nan
-        if one.wanted.measure and len(strays) >= max(new_units.FEWEST, 4 * int((~np.isnan(values)).sum())):
-            example = one.texts[int(strays[0])].as_py()
-            raise DataError(
-                f'most of "{name}" cannot be read as {one.wanted.kind}s, such as "{shortened(example, 40)}". '
-                "Mend those cells, or empty them to score without them."
-            )
+        if one.wanted.measure:
+            _require_readable(TableColumn(name, one.wanted.kind, values, cells.columns[places[name]], strays=strays))
         if one.is_dates and len(strays) and one.may_depart:
             troubles[name] = one.in_the_other_order(strays)
         if not one.is_dates:
@@ -162,8 +165,47 @@ def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choi
             values = converted.values
             troubles[name] = converted.troubles
             remarks += converted.remarks
-        columns[name] = TableColumn(name, one.wanted.kind, values, cells.columns[places[name]], strays=strays)
+        columns[name] = TableColumn(
+            name, one.wanted.kind, values, cells.columns[places[name]], strays=strays, limits=one.limits
+        )
     return NewTable(Table(cells, columns), troubles, remarks)
+
+
+def _measures(
+    name: str, wanted: Wanted, trained: Choices, texts: Texts, numeric: Array, remarks: list[str]
+) -> _Measures:
+    way = trained.column(name)
+    is_old = trained.as_in_format_2
+    marks = None
+    if wanted.kind == "number":
+        is_plain = pc.match_substring_regex(texts, r"^$|^[-\d].*[^+]$|^\d$")
+        texts, marks = without_limits(texts, ~np.asarray(is_plain), way, is_old)
+    elif not (is_old or way.exact) and (swapped := dates.half_swapped(texts, way.half_swapped)) is not None:
+        texts = dates.swapped_back(texts, swapped)
+        remarks.append(
+            f'In "{name}", a spreadsheet had swapped the day and the month of some dates. They are put back.'
+        )
+    elif way.half_swapped:
+        remarks.append(f'"{name}" is read as it is written, though the training file had swapped days and months.')
+    return _Measures(name, wanted, way, texts, numeric, is_old, marks)
+
+
+def _with_parts(name: str, cells: Texts, wanted: Wanted, choices: ColumnChoices) -> TableColumn:
+    whole = _categories(name, cells, (), choices.model_copy(update={"exact": True}))
+    if wanted.kind == "list":
+        return whole.as_a_list(wanted.separators)
+    column = whole.as_pairs()
+    _require_readable(column)
+    return column
+
+
+def _require_readable(column: TableColumn) -> None:
+    if len(column.strays) >= max(new_units.FEWEST, 4 * column.count):
+        example = shortened(column.text(column.strays[0]), 40)
+        raise DataError(
+            f'most of "{column.name}" cannot be read as {column.kind}s, such as "{example}". '
+            "Mend those cells, or empty them to score without them."
+        )
 
 
 def _matched(needed: list[str], cells: Cells, trained: Choices) -> dict[str, int]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
-from neurowire.data.features import Category, Feature, Number
+from neurowire.data.features import Category, Date, Feature, Number, Option, by_source, source_kind
 from neurowire.data.preparation import Preparation, Request
 from neurowire.data.tables.answers import answers_of, wanted_for
 from neurowire.data.tables.columns.column import Wanted
@@ -19,7 +19,7 @@ from neurowire.data.tables.fitting import inputs_of
 from neurowire.data.tables.scoring import new_units
 from neurowire.data.tables.scoring.new_columns import NewTable, read_like_training
 from neurowire.data.tables.scoring.new_dependence import with_dependence
-from neurowire.data.tables.scoring.notes import Notes, note_rows, troubles_in
+from neurowire.data.tables.scoring.notes import Notes, note_rows, troubles_in_parts
 from neurowire.data.tables.table import Table
 from neurowire.data.targets import Target
 
@@ -35,17 +35,17 @@ def new_rows(
         require_as_in_training(new, features, request.asked, len(table))
     x = inputs_of(table, features)
     notes: Notes = defaultdict(list)
-    for feature in features:
-        column = table.columns[feature.name]
-        for trouble in troubles_in(feature, column, new.troubles.get(feature.name, ())):
-            note_rows(notes, column, trouble)
+    sources = by_source(features)
+    for name, parts in sources.items():
+        for trouble in troubles_in_parts(parts, table.columns[name], new.troubles.get(name, ())):
+            note_rows(notes, table.columns[name], trouble)
 
-    is_given = ~np.isnan(x)
+    is_given = np.column_stack([~np.isnan(table.columns[name].values) for name in sources])
     usable = np.asarray(is_given.any(axis=1) if may_have_gaps else is_given.all(axis=1))
     has_text = np.zeros(len(table), bool)
-    for feature in features:
-        has_text[table.columns[feature.name].strays] = True
-        for trouble in new.troubles.get(feature.name, ()):
+    for name in sources:
+        has_text[table.columns[name].strays] = True
+        for trouble in new.troubles.get(name, ()):
             has_text |= trouble.rows
     for row in np.flatnonzero(~usable).tolist():
         why = "; ".join(notes[row]) if has_text[row] or not may_have_gaps else "it has no values"
@@ -66,12 +66,18 @@ def are_answered(table: Table, targets: Sequence[str]) -> Array | None:
 
 
 def wanted_columns(features: Sequence[Feature], targets: Sequence[Target]) -> dict[str, Wanted]:
-    return {target.name: wanted_for(target) for target in targets} | {
-        feature.name: Wanted("category", feature.values)
-        if isinstance(feature, Category)
-        else Wanted(feature.kind, measure=feature)
-        for feature in features
-    }
+    inputs = {name: _wanted(parts[0]) for name, parts in by_source(features).items()}
+    return {target.name: wanted_for(target) for target in targets} | inputs
+
+
+def _wanted(feature: Feature) -> Wanted:
+    if isinstance(feature, Category):
+        return Wanted("category", feature.values)
+    if isinstance(feature, Option):
+        return Wanted("list", separators=feature.separators)
+    if isinstance(feature, Number | Date) and not feature.part_of:
+        return Wanted(feature.kind, measure=feature)
+    return Wanted(source_kind(feature))
 
 
 def require_as_in_training(
@@ -80,7 +86,7 @@ def require_as_in_training(
     """Stops with a question, if a whole column has another unit or scale and the user has not said what to do."""
     settled = set(map(plain, asked.columns))
     for feature in features:
-        if isinstance(feature, Number) and plain(feature.name) not in settled:
+        if isinstance(feature, Number) and not feature.part_of and plain(feature.name) not in settled:
             values = new.table.columns[feature.name].values
             new_units.require_the_same_unit(feature, values, new.troubles[feature.name], examples)
             new_units.require_the_same_scale(feature, values, examples, least_ratio)

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.features import Category, Feature
+from neurowire.data.features import Category, Date, Feature, Limit, Number
 from neurowire.data.tables.columns.column import TableColumn
+from neurowire.data.tables.columns.limits import MARKS
+from neurowire.data.tables.columns.pairs import SIDES
+from neurowire.data.tables.fitting import known_options
 from neurowire.wording import counted
 
 Notes = defaultdict[int, list[str]]  # for each example that has any
@@ -23,11 +26,35 @@ class Trouble:
     unit: str = ""  # if the cells were lost for being in this one
 
 
+def troubles_in_parts(parts: list[Feature], column: TableColumn, of_reading: Sequence[Trouble]) -> Iterator[Trouble]:
+    """`parts` are all that are made from this column."""
+    if column.kind == "list":  # in which a blank only means that nothing was ticked
+        is_unknown = ~known_options(column, parts).astype(bool)
+        yield Trouble(column.has_any_of(is_unknown), "has an option that was absent or rare in training")
+    elif column.kind == "pair":
+        for part, side, word in zip(parts, column.sides, SIDES, strict=True):
+            yield from _far_outside(part, side, f"has a {word} number that is")
+        yield from _unread(parts[0], column, of_reading)
+    else:
+        yield from troubles_in(parts[0], column, of_reading)
+        for sign in sorted(MARKS.keys() - {part.sign for part in parts if isinstance(part, Limit)}):
+            words = "is a kind of limit that training never had, and was read as the number itself"
+            yield Trouble(column.is_beyond(sign), words)
+
+
 def troubles_in(feature: Feature, column: TableColumn, of_reading: Sequence[Trouble]) -> Iterator[Trouble]:
     if isinstance(feature, Category):
         yield Trouble(feature.is_unusual(column.places_among(feature.values)), "was absent or rare in training")
-    elif (is_unusual := feature.is_unusual(column.values)).any():
-        yield Trouble(is_unusual, f"is far outside the usual training range, {feature.range_words}")
+    yield from _far_outside(feature, column, "is")
+    yield from _unread(feature, column, of_reading)
+
+
+def _far_outside(feature: Feature, column: TableColumn, verb: str) -> Iterator[Trouble]:
+    if isinstance(feature, Number | Date) and (is_unusual := feature.is_unusual(column.values)).any():
+        yield Trouble(is_unusual, f"{verb} far outside the usual training range, {feature.range_words}")
+
+
+def _unread(feature: Feature, column: TableColumn, of_reading: Sequence[Trouble]) -> Iterator[Trouble]:
     is_stray = np.zeros(len(column.values), bool)
     is_stray[column.strays] = True
     is_explained = np.logical_or.reduce([np.zeros_like(is_stray), *(trouble.rows for trouble in of_reading)])
