@@ -241,7 +241,7 @@ class Flag(_Feature):
         return "yes" if value > 0.5 else "no"
 
 
-class Option(Flag):
+class TickedOption(Flag):
     """Whether a list has one of its options."""
 
     kind: Literal["option"] = "option"
@@ -256,7 +256,7 @@ class Limit(Flag):
     sign: Literal["<", ">"]
 
 
-Feature = Annotated[Number | Date | Category | Option | Limit, Field(discriminator="kind")]
+Feature = Annotated[Number | Date | Category | TickedOption | Limit, Field(discriminator="kind")]
 
 
 def by_source(features: Sequence[Feature]) -> dict[str, list[Feature]]:
@@ -269,7 +269,7 @@ def by_source(features: Sequence[Feature]) -> dict[str, list[Feature]]:
 
 def source_kind(feature: Feature) -> Kind:
     """Of the file's column that it is read from."""
-    if isinstance(feature, Option):
+    if isinstance(feature, TickedOption):
         return "list"
     if isinstance(feature, Limit):
         return "number"

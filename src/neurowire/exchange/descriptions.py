@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.features import Feature, Limit, Option, by_source, source_kind
+from neurowire.data.features import Feature, Limit, TickedOption, by_source, source_kind
 from neurowire.data.kinds import TableRows
 from neurowire.data.preparation import Preparation
 from neurowire.model.model import Model
@@ -38,8 +38,8 @@ def as_in_a_file(preparation: Preparation, x: Array) -> dict[str, list[Any]]:
 def _joined(parts: list[Feature], values: tuple[Any, ...]) -> Any:
     """The cell that these parts of it come from."""
     flagged = [part for part, value in zip(parts, values, strict=True) if value == "yes"]
-    if isinstance(parts[0], Option):
-        return parts[0].separators[0].join(part.option for part in flagged if isinstance(part, Option))
+    if isinstance(parts[0], TickedOption):
+        return parts[0].separators[0].join(part.option for part in flagged if isinstance(part, TickedOption))
     if source_kind(parts[0]) == "pair":
         return "" if math.isnan(values[0]) else "/".join(np.format_float_positional(one, trim="-") for one in values)
     sign = next((part.sign for part in flagged if isinstance(part, Limit)), "")  # its number has no decimal mark either

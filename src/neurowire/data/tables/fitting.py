@@ -8,7 +8,7 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
 from neurowire.data.choices import Choices
-from neurowire.data.features import Category, Date, Feature, Limit, Number, Option, Spread, by_source
+from neurowire.data.features import Category, Date, Feature, Limit, Number, Spread, TickedOption, by_source
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables import grouping, sequences
 from neurowire.data.tables.columns import categories, dates, pairs
@@ -81,11 +81,11 @@ def _sides(column: TableColumn, training: Array, whose: Array | None) -> list[Nu
     ]
 
 
-def _options(column: TableColumn, training: Array, is_usable: Array, most: int) -> list[Option]:
+def _options(column: TableColumn, training: Array, is_usable: Array, most: int) -> list[TickedOption]:
     counts = np.where(is_usable, column.counts_in(training), 0)
     kept = np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))])
     return [
-        Option(name=f"{column.name}: {option}", part_of=column.name, option=option, separators=column.separators)
+        TickedOption(name=f"{column.name}: {option}", part_of=column.name, option=option, separators=column.separators)
         for option in column.ticks.options.take(kept).to_pylist() or [_NO_VALUE]
     ]
 
@@ -118,7 +118,7 @@ def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
         column = table.columns[feature.source]
         if isinstance(feature, Category):
             x[:, place] = column.places_among(feature.values)
-        elif isinstance(feature, Option):
+        elif isinstance(feature, TickedOption):
             x[:, place] = column.has_any_of(known[column.name] == feature.option)
         elif isinstance(feature, Limit):
             x[:, place] = column.is_beyond(feature.sign)
@@ -131,7 +131,7 @@ def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
 
 def known_options(column: TableColumn, parts: list[Feature]) -> Array:
     """For each option in a list, the network's own spelling of it, or None. Another kind of column has none."""
-    known = [part.option for part in parts if isinstance(part, Option)]
+    known = [part.option for part in parts if isinstance(part, TickedOption)]
     places = categories.places_among(column.ticks.options, known) if known else np.zeros(0, int)
     return np.array([*known, None], object)[places]
 

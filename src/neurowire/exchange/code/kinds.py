@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES, Category, Date, Feature, Limit, Number, Option, by_source, source_kind
+from neurowire.data.features import CYCLES, Category, Date, Feature, Limit, Number, TickedOption, by_source, source_kind
 from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import DataKind
 from neurowire.data.scaling import Scaling
@@ -39,8 +39,11 @@ def _column(parts: list[Feature], features: tuple[Feature, ...], choices: Choice
     found: dict[str, Any] = {"name": feature.source, "kind": source_kind(feature)}
     if isinstance(feature, Category):
         found |= {"values": list(feature.values), "missing": list(way.missing_labels), "exact": way.exact or None}
-    elif isinstance(feature, Option):
-        found |= {"options": [one.option for one in parts if isinstance(one, Option)], "separators": feature.separators}
+    elif isinstance(feature, TickedOption):
+        found |= {
+            "options": [one.option for one in parts if isinstance(one, TickedOption)],
+            "separators": feature.separators,
+        }
     elif found["kind"] == "pair":
         found |= {"spreads": [(one.spread.centre, one.spread.scale) for one in parts if isinstance(one, Number)]}
     elif isinstance(feature, Number | Date):
@@ -48,6 +51,7 @@ def _column(parts: list[Feature], features: tuple[Feature, ...], choices: Choice
             "spread": (feature.spread.centre, feature.spread.scale),
             "missing": list(way.missing_codes or ()),
             "decimal": way.decimal,
+            "unit": (feature.unit or None) if isinstance(feature, Number) else None,
             "limits": [one.sign for one in parts if isinstance(one, Limit)],
             "refuses_limits": choices.as_in_format_2 or None,
         }
@@ -58,6 +62,7 @@ def _column(parts: list[Feature], features: tuple[Feature, ...], choices: Choice
             "cycles": [CYCLES[cycle] for cycle in feature.cycles],
             "since": since,
             "day_first": way.day_first,
+            "latest_year": way.latest_year,
             "months": months.names_in(feature.language) if feature.language else None,
         }
     found |= {"instead": dict(way.instead), "marks_missing": feature.marks_missing or None}

@@ -54,7 +54,7 @@ def _of_a_list(column: TableColumn) -> Finding:
     name = column.name
     texts = column.labels[:_LOOKED_AT].to_pylist()
     if not lists.could_be_decimals(texts):
-        words = f"lists {counted(len(column.ticks.options), 'option')}, and each is an input of its own"
+        words = f"lists {counted(len(column.ticks.options), 'option')}, and is read as a yes or no for each"
         return _read_as(column, "list", words, "category", "whole categories")
     example = next(text for text in texts if "," in text)
     first, _, second = example.partition(",")

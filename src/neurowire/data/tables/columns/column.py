@@ -215,7 +215,10 @@ class ColumnReader:
             sample = self._given(_trimmed(cells))[:_SAMPLE]
         self._sample = sample
         self.marks, self.either_number = numbers.decimal_marks(sample[:: 3 if len(sample) > 300 else 1].to_pylist())
-        self._read: tuple[tuple[ColumnChoices, bool], TableColumn] | None = None
+        self._column: TableColumn  # as it was last read
+        self._ways: list[
+            tuple[ColumnChoices, bool]
+        ] = []  # that give it: as it was asked for, and with its guesses settled
 
     @staticmethod
     def _given(texts: Texts) -> Texts:
@@ -239,21 +242,22 @@ class ColumnReader:
     def read(self, choices: ColumnChoices, as_in_format_2: bool = False) -> TableColumn:
         """A decimal mark or an order of days that is left as None is in doubt, if it matters."""
         choices = choices.model_copy(update={"is_input": None, "missing_codes": None})
-        if not self._read or self._read[0] != (choices, as_in_format_2):
-            kind = choices.kind or self.kind
-            if kind == "number":
-                column = self._numbers(choices, as_in_format_2)
-            elif kind == "date":
-                column = self._dates(choices, as_in_format_2)
-            elif kind == "list":
-                column = self._labels(kind, choices, as_in_format_2)
-                column = column.as_a_list(lists.separators_in(column.labels))
-            elif kind == "pair":
-                column = self._labels(kind, choices, as_in_format_2).as_pairs()
-            else:
-                column = self._labels(kind, choices, as_in_format_2)
-            self._read = (choices, as_in_format_2), column
-        return self._read[1]
+        if (choices, as_in_format_2) not in self._ways:
+            self._column = self._as_asked(choices, as_in_format_2)
+            found = {"kind": self._column.kind, "exact": self._column.is_exact or choices.exact}
+            self._ways = [(choices, as_in_format_2), (choices.model_copy(update=found), as_in_format_2)]
+        return self._column
+
+    def _as_asked(self, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
+        kind = choices.kind or self.kind
+        if kind == "number":
+            return self._numbers(choices, as_in_format_2)
+        if kind == "date":
+            return self._dates(choices, as_in_format_2)
+        column = self._labels(kind, choices, as_in_format_2)
+        if kind == "list":
+            return column.as_a_list(lists.separators_in(column.labels))
+        return column.as_pairs() if kind == "pair" else column
 
     def _numbers(self, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
         texts = _trimmed(self.cells)

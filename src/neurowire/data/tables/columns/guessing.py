@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Kind
-from neurowire.data.tables.columns import codes, dates, limits, lists, numbers, pairs, serials
+from neurowire.data.tables.columns import codes, dates, limits, lists, months, numbers, pairs, serials
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import words_of
 
-_NUMBERED = re.compile(r"([^\W\d]+[-_ ]?)(\d+)")
+_NUMBERED = re.compile(r"([^\W\d_]+)([-_ ]?)(\d+)")
 _NAMED_AS_A_TAG = re.compile(r"\b(id|no|nr|ref|code)$")
 
 
@@ -49,13 +49,15 @@ class Sample:
     def _are_counts_of_days(self) -> bool:
         if self._is_number.mean() < 0.95 or not serials.are_days(self._values[self._is_number], self._name):
             return False
-        return bool(pc.all(pc.match_substring_regex(self._cells.filter(self._is_number), r"^\d+([.,]\d+)?$")).as_py())
+        return bool(
+            pc.all(pc.match_substring_regex(self._cells.filter(self._is_number), r"^\d{4,5}([.,]\d+)?$")).as_py()
+        )
 
     def _are_dates(self) -> bool:
         texts = self._texts
         if self._is_number.all() and any(len(text) != 8 for text in texts):
             return False
-        if not re.search(r"\d\d", "".join(texts)) or _are_numbered_names(texts):
+        if not re.search(r"\d\d", " ".join(texts)) or _are_numbered_names(texts):
             return False
         days = dates.read_dates(self._cells, day_first=True)
         if np.isnan(days).any() and dates.may_have_either_order(self._cells):
@@ -78,11 +80,13 @@ class Sample:
 
 
 def _are_numbered_names(texts: list[str]) -> bool:
-    """Such as MAR01 and MAR02: always the same word, which may happen to be a month's, and then not a year."""
-    if not _NUMBERED.fullmatch(texts[0]):
+    """Such as "Grade 10" or MAR01: one of a few words, which may happen to be a month's, and then a number."""
+    if any(re.search(r"\d\D+\d", text) for text in texts):
         return False
     found = list(filter(None, map(_NUMBERED.fullmatch, texts)))
-    words = {match[1] for match in found}
-    are_years = all(1700 < int(match[2][:5]) < 2100 for match in found)
-    is_a_spreadsheets_month = bool(re.fullmatch(r"[A-Z][a-z]{2}-", min(words))) and len(found[0][2]) == 2  # Dec-19
-    return len(found) == len(texts) and len(words) == 1 and not (are_years or is_a_spreadsheets_month)
+    words = {match[1].lower() for match in found}
+    if not 1 <= len(words) <= 3:
+        return False
+    if not words <= months.ENGLISH.keys():
+        return not all(1700 < int(match[3][:5]) < 2100 for match in found) or len(found) < 0.7 * len(texts)
+    return len(words) == 1 and not all(match[2] or 1700 < int(match[3][:5]) < 2100 for match in found)

@@ -16,10 +16,11 @@ _NAMED_AS_A_MOMENT = re.compile(
     r"\b(day|when|time|timestamp|dt|data|dato|start|end|visit|admission|discharge|onset|due|month|week|period)$"
     r"|\b[a-z]{3,}ed( on| at)?$"
 )
-_NAMED_AS_AN_AMOUNT = re.compile(
+_NAMED_AS_SOMETHING_ELSE = re.compile(
     r"\b(income|salary|salaries|wages?|earnings|earned|pay|paid|price|costs?|charges?|charged|billed|amount|revenue|sales"
     r"|spend|budget|balance|value|total|sum|count|population|pop|mileage|miles|km|distance|area|weight|volume|steps|gdp"
     r"|usd|eur|gbp|id|no|number|code|zip|n)\b"
+    r"|\b(invoice|order|ticket|record|row|index|case|patient|subject|serial|ref|key|sample)$"
 )
 
 
@@ -51,7 +52,7 @@ def could_be_days(numbers: Array, name: str) -> bool:
         return False
     has_cents = (numbers % 1).any() and np.allclose(numbers, numbers.round(2), rtol=0, atol=1e-9)
     are_rounded = np.mean(numbers % 5 == 0) > 0.6
-    return not (has_cents or are_rounded or _NAMED_AS_AN_AMOUNT.search(words_of(name)))
+    return not (has_cents or are_rounded or _NAMED_AS_SOMETHING_ELSE.search(words_of(name)))
 
 
 def are_days(numbers: Array, name: str) -> bool:
@@ -67,6 +68,5 @@ def are_days(numbers: Array, name: str) -> bool:
         return False
     if np.mean(distinct % 7 < 2) < 0.03 or len(np.unique(distinct % 7)) == 1:  # 0 is a Saturday
         return True
-    is_a_count = len(numbers) == len(distinct) == np.ptp(distinct) + 1  # as invoices are numbered
     low, high = np.quantile(numbers, [0.25, 0.75])
-    return bool(not is_a_count and high - low > 0.39 * np.ptp(numbers))
+    return bool(high - low > 0.39 * np.ptp(numbers))

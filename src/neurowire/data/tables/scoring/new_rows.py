@@ -10,7 +10,7 @@ import pyarrow as pa
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
-from neurowire.data.features import Category, Date, Feature, Number, Option, by_source, source_kind
+from neurowire.data.features import Category, Date, Feature, Number, TickedOption, by_source, source_kind
 from neurowire.data.preparation import Preparation, Request
 from neurowire.data.tables.answers import answers_of, wanted_for
 from neurowire.data.tables.columns.column import Wanted
@@ -73,7 +73,7 @@ def wanted_columns(features: Sequence[Feature], targets: Sequence[Target]) -> di
 def _wanted(feature: Feature) -> Wanted:
     if isinstance(feature, Category):
         return Wanted("category", feature.values)
-    if isinstance(feature, Option):
+    if isinstance(feature, TickedOption):
         return Wanted("list", separators=feature.separators)
     if isinstance(feature, Number | Date) and not feature.part_of:
         return Wanted(feature.kind, measure=feature)
