@@ -124,13 +124,24 @@ def cells_in(table, column):
     return [column.get("instead", {}).get(cell, cell) for cell in cells]
 
 
+def limit_in(cell):
+    """The sign and the number of a value such as <5 or 90+. Any other has no sign."""
+    if found := re.fullmatch(r"(?i)(?:[<\u2264]=?|=<|less than|under|below)(.+)", str(cell)):
+        return "<", found[1]
+    if found := re.fullmatch(r"(?i)(?:[>\u2265]=?|=>|more than|greater than|over|above)(.+)|(.+)\+", str(cell)):
+        return ">", found[1] or found[2]
+    return "", cell
+
+
 def numbers_in(table, column):
     def number(cell):
         if not isinstance(cell, str):
             return cell
         if cell.lower() in MISSING | NOT_A_NUMBER:
             return np.nan
-        bare, comma = re.sub(r"[\s$\xa3\u20ac%]", "", cell), column.get("decimal") == ","
+        digits = cell if "refuses_limits" in column else limit_in(cell)[1]
+        digits = digits.removesuffix(column.get("unit", ""))
+        bare, comma = re.sub(r"[\s$\xa3\u20ac%]", "", digits), column.get("decimal") == ","
         whole, *fraction = bare.split("," if comma else ".")
         if re.fullmatch(r"-?[1-9]\d{0,2}([.,]\d{3})+", whole):  # thousands
             whole = re.sub("[.,]", "", whole)
@@ -140,19 +151,45 @@ def numbers_in(table, column):
     return np.where(np.isin(values, column.get("missing", [])), np.nan, values)
 
 
+def day_of(text, column):
+    """As year-month-day, from that or from 29/03/2024, 29 March 2024, 2024 Q1, 2024-W13 or a spreadsheet's 45380."""
+    if not re.search(r"\d{4}", text) and (year := re.search(r"(?<=\D)\d\d$", text)):
+        century = "19" if 2000 + int(year[0]) > column.get("latest_year", 2035) else "20"
+        text = text[:-2] + century + year[0]
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):
+        return np.datetime64("1899-12-30") + np.timedelta64(round(float(text) * 86_400_000), "ms")
+    if found := re.fullmatch(r"(\d{4})(?:[-/.m](\d\d?)(?:[-/.](\d\d?))?|(\d\d)(\d\d))", text):
+        return f"{found[1]}-{found[2] or found[4]:0>2}-{found[3] or found[5] or 1:0>2}"
+    if "day_first" in column and (found := re.fullmatch(r"(\d\d?)\D(\d\d?)\D(\d{4})", text)):
+        day, month = (found[1], found[2]) if column["day_first"] else (found[2], found[1])
+        return f"{found[3]}-{month:0>2}-{day:0>2}"
+    years, others = re.findall(r"\d{4}", text), re.findall(r"\d+", re.sub(r"\d{4}", " ", text))
+    words = re.findall(r"[^\W\d]+", re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())))
+    english = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+    names = {**{name: place + 1 for place, name in enumerate(english)}, **column.get("months", {})}
+    months = [names.get(word) or names.get(word[:3]) for word in words if word in names or word[:3] in english]
+    if len(years) == 1 and months and len(others) <= 1:
+        return f"{years[0]}-{months[-1]:02}-{others[0] if others else 1:0>2}"
+    if len(years) == len(others) == 1 and re.search(r"(?<![a-z])(q|t|kv|k(?![a-z]))", text):
+        return f"{years[0]}-{3 * int(others[0]) - 2:02}-01"
+    if len(years) == len(others) == 1 and re.search(r"(?<![a-z])([kc]?w|sem|sett|u[gk]e|vecka)", text):
+        monday = np.busday_offset(f"{years[0]}-01-04", int(others[0]) - 1, roll="backward", weekmask="Mon")
+        return str(monday)
+    raise ValueError(f"Write the date {text!r} as year-month-day.")
+
+
 def days_in(table, column):
-    """Days since 1970, from dates such as 2024-03-29 14:30, or with the day and month in training's order."""
+    """Days since 1970. A time keeps its own clock: any zone after it is dropped."""
 
     def days(cell):
-        if (text := str(cell)).lower() in MISSING | NOT_A_NUMBER:
+        if (text := str(cell).lower()) in MISSING | NOT_A_NUMBER:
             return np.nan
-        if "day_first" in column and (found := re.fullmatch(r"(\d\d?)\D(\d\d?)\D(\d{4})(.*)", text)):
-            day, month = (found[1], found[2]) if column["day_first"] else (found[2], found[1])
-            text = f"{found[3]}-{month:0>2}-{day:0>2}{found[4]}"
-        if not re.match(r"\d{4}-\d\d", text):
-            raise ValueError(f"Write the date {cell!r} as year-month-day.")
-        text = re.sub(r"(:\d\d(\.\d+)?) ?(Z|UTC|GMT|[-+]\d\d:?(\d\d)?)$", r"\1", text)  # a time keeps its own clock
-        return np.datetime64(text, "ms").astype(float) / 86_400_000
+        hours = 0
+        if clock := re.search(r"(?:t|,? +)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?\s?(?:([ap])\.?m\b)?.*", text):
+            hours = int(clock[1]) % 12 + 12 * (clock[4] == "p") if clock[4] else int(clock[1])
+            hours += int(clock[2]) / 60 + float(clock[3] or 0) / 3600
+            text = text[: clock.start()]
+        return np.datetime64(day_of(text, column), "ms").astype(float) / 86_400_000 + hours / 24
 
     values = np.array([days(cell) for cell in cells_in(table, column)])
     return np.where(np.isin(values, column.get("missing", [])), np.nan, values)
@@ -170,7 +207,29 @@ def scaled(values, centre, scale):
 
 def from_numbers(table, column):
     values = numbers_in(table, column)
-    return [scaled(values, *column["spread"]), *([np.isnan(values)] if "marks_missing" in column else [])]
+    inputs = [scaled(values, *column["spread"]), *([np.isnan(values)] if "marks_missing" in column else [])]
+    for sign in column.get("limits", []):
+        inputs.append(np.array([limit_in(cell)[0] == sign for cell in cells_in(table, column)]))
+    return inputs
+
+
+def from_pairs(table, column):
+    """Two numbers from each cell, such as 126/83."""
+    form = r"(?i)(-?\d+(?:[.,]\d+)?)\s*(?:[-/\\x\xd7:]|over)\s*(-?\d+(?:[.,]\d+)?)\s*[a-z ]*"
+    found = [re.fullmatch(form, str(cell)) for cell in cells_in(table, column)]
+    inputs = []
+    for side, spread in enumerate(column["spreads"], start=1):
+        values = np.array([float(pair[side].replace(",", ".")) if pair else np.nan for pair in found])
+        inputs += [scaled(values, *spread), *([np.isnan(values)] if "marks_missing" in column else [])]
+    return inputs
+
+
+def from_lists(table, column):
+    """One input for each option, from cells such as cough;fever. An option that training never saw sets none."""
+    item = rf"(?:\([^()]*\)|[^{re.escape(column['separators'])}])+"
+    cells = [re.sub(r"(?s)^[\[{](.*)[\]}]$", r"\1", str(cell)) for cell in cells_in(table, column)]
+    ticked = [{plain(one.strip().strip("\"'")) for one in re.findall(item, cell)} for cell in cells]
+    return [np.array([plain(option) in ticks for ticks in ticked]) for option in column["options"]]
 
 
 def from_dates(table, column, first=None):

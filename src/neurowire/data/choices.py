@@ -10,7 +10,7 @@ from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.record import Record
 from neurowire.errors import DataError
 
-Kind = Literal["number", "category", "date", "text"]
+Kind = Literal["number", "category", "date", "text", "list", "pair"]
 Line = Annotated[int, Field(ge=1)]
 Side = Annotated[int, Field(ge=4, le=512)]
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -30,6 +30,7 @@ class ColumnChoices(Record):
     missing_labels: tuple[str, ...] = ()  # categories that do
     instead: dict[str, FiniteFloat | str] = Field(default_factory=dict)  # what to read some text, or a blank, as
     latest_year: int | None = Field(None, ge=2000, le=2099)  # that a year of two digits can be
+    half_swapped: bool = False  # whether a spreadsheet was found to have swapped the day and month of some dates
     levels: tuple[str, ...] = ()  # in a sequence, the values of a category that each have a channel
     exact: bool | None = None  # whether categories that differ only in case, spacing or final zeros are kept apart
     factor: Annotated[FiniteFloat, Field(gt=0)] | None = None  # in a file to score: what to multiply its numbers by

@@ -132,7 +132,7 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices) -> Labels
         table, asked = with_classes(
             readers, with_a_target(readers, asked.with_column(sides, is_input=False) if sides else asked)
         )
-        if wrong := [name for name in asked.targets if table.columns[name].kind in ("date", "text")]:
+        if wrong := [name for name in asked.targets if table.columns[name].kind not in ("number", "category")]:
             raise DataError(f'"{wrong[0]}" is neither numbers nor categories, so it cannot be predicted.')
     in_folders = of_folders(names)
     are_classes = 2 <= len(np.unique(in_folders.targets[LABEL])) <= len(names) / 8

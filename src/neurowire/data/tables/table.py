@@ -67,7 +67,7 @@ class Table:
         for column in (self.columns[name] for name in names):
             values = np.round(column.values * _MILLISECONDS) if column.kind == "date" else column.values
             digest.update(_lasting_digits(np.nan_to_num(values)).astype("<f8").data)
-            digest.update(repr(column.labels.to_pylist() if column.kind == "text" else None).encode())
+            digest.update(repr(column.labels.to_pylist() if column.kind in ("text", "list", "pair") else None).encode())
         return digest.hexdigest()
 
     def rough_digest(self, names: Iterable[str]) -> str:

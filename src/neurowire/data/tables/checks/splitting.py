@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, setting
 from neurowire.data.tables import grouping
+from neurowire.data.tables.checks.copies import of_copies
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.dependence import drift, near_copies
 from neurowire.data.tables.table import Table
@@ -34,7 +35,7 @@ def settled(
         findings.append(_of_drift(timeline.column))
     else:
         choices = choices.changed(time=choices.time or "", in_order=False)
-    return choices, [*findings, *_of_copies(copies, len(table), choices)], ids
+    return choices, [*findings, *of_copies(table, choices, copies, labels)], ids
 
 
 def _of_drift(column: str | None) -> Finding:
@@ -71,24 +72,3 @@ def _of_subjects(table: Table, choices: Choices) -> Iterator[Finding]:
             fixes = {"Keep each on one side": setting(group=name)}
             option = f'--group "{name}"'
         yield Finding("repeated-subjects", name, message, fixes, option, bool(choices.group))
-
-
-def _of_copies(copies: int, rows: int, choices: Choices) -> Iterator[Finding]:
-    if copies:
-        told = (
-            f"{counted(copies, 'row')} "
-            f"{'is an exact copy of another' if copies == 1 else 'are exact copies of others'}."
-        )
-        if by := choices.group or choices.time:
-            yield Finding("duplicate-rows", None, f'{told} The split follows "{by}".', is_handled=True)
-        elif choices.in_order:
-            yield Finding("duplicate-rows", None, f"{told} The split follows the order of the rows.", is_handled=True)
-        elif choices.duplicates_together:
-            fixes = {"Split them freely": setting(duplicates_together=False)}
-            yield Finding(
-                "duplicate-rows", None, f"{told} Copies stay on one side of the split.", fixes, is_handled=True
-            )
-        else:
-            usual = " That is natural where columns have few values." if copies > rows / 2 else ""
-            fixes = {"Keep copies on one side": setting(duplicates_together=True)}
-            yield Finding("duplicate-rows", None, f"{told} Some will be on both sides of the split.{usual}", fixes)
