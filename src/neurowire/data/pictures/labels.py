@@ -161,7 +161,7 @@ def of_a_table(files: FileSet, names: Sequence[str], choices: Choices, first_rul
         readers = Readers(cells)
         asked = with_exact_names(asked.changed(targets=wanted), cells.names)
         table, asked = with_classes(readers, with_a_target(readers, asked))
-        if wrong := [name for name in asked.targets if table.columns[name].kind in ("date", "text")]:
+        if wrong := [name for name in asked.targets if table.columns[name].kind not in ("number", "category")]:
             raise DataError(f'"{wrong[0]}" is neither numbers nor categories, so it cannot be predicted.')
     in_folders = of_folders(names)
     are_classes = 2 <= len(np.unique(in_folders.targets[LABEL])) <= len(names) / 8
