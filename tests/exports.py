@@ -25,7 +25,7 @@ def of_kind(name):
     if name.startswith("uneven"):
         walks = [random.normal(size=(length, 2)) for length in random.integers(2, 14, 30)]
         hidden = [
-            nw.Conv1D(3, 3, "same"),
+            nw.Conv1D(3, 3, "same", dilation_rate=2),
             nw.BatchNormalization(),
             nw.MaxPool1D(),
             nw.UpSampling1D(),
@@ -35,7 +35,8 @@ def of_kind(name):
             nw.Dense(3, "tanh"),
         ]
         project = nw.Project.from_arrays(walks, np.arange(30) % 3, hidden)
-        for layer in (nw.GlobalAveragePooling1D(), nw.GlobalMaxPooling1D(), nw.GRU(2), nw.Flatten()):
+        summaries = [nw.GlobalAveragePooling1D(), nw.GlobalMaxPooling1D(), nw.GRU(2), nw.Flatten()]
+        for layer in (*summaries, nw.GlobalSharePooling1D(2), nw.AdaptiveAveragePooling1D(3)):
             network = nw.edits.add(project.network, layer, layer.title)
             project.network = nw.edits.connect(nw.edits.connect(network, "Dense", layer.title), layer.title, "Output")
         if name == "uneven loops":

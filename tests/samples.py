@@ -196,6 +196,42 @@ CASES = {
         nw.Output(),
         None,
     ),
+    "dilated pictures": (
+        (8, 7, 2),
+        3,
+        [
+            nw.Conv2D(3, 3, "same", "tanh", dilation_rate=2),
+            nw.SeparableConv2D(2, 2, "same", "tanh", dilation_rate=3),
+            nw.Conv2D(2, 2, "valid", "tanh", 2, dilation_rate=3),
+        ],
+        nw.Output(),
+        None,
+    ),
+    "dilated steps": (
+        (11, 2),
+        3,
+        [
+            nw.Conv1D(3, 3, "same", "tanh", dilation_rate=4),
+            nw.Conv1D(2, 2, activation="tanh", dilation_rate=3),
+            nw.GlobalAveragePooling1D(),
+        ],
+        nw.Output(),
+        None,
+    ),
+    "shares of the steps": (
+        (7, 2),
+        3,
+        [nw.Conv1D(2, 2, activation="linear"), nw.GlobalSharePooling1D(18)],
+        nw.Output(),
+        None,
+    ),
+    "outlines": (
+        (7, 2),
+        3,
+        [nw.Dense(2, "tanh"), nw.AdaptiveAveragePooling1D(3), nw.AdaptiveAveragePooling1D(5), nw.Flatten()],
+        nw.Output(),
+        None,
+    ),
     "dropout": ((4,), 3, [nw.Dense(6, "tanh"), nw.Dropout(0.4), nw.Dense(3, "tanh")], nw.Output(), None),
 }
 

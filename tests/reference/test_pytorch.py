@@ -60,13 +60,14 @@ def channels_first(function, x, *arguments, **options):
 
 def convolved(layer, x, kernel, groups=1):
     """Keras's "same" padding puts an odd row last, and depends on the stride."""
+    span = (layer.kernel_size - 1) * layer.dilation_rate + 1
     margins = [
-        max(0, (n - 1) // layer.strides * layer.strides + layer.kernel_size - n) * (layer.padding == "same")
-        for n in x.shape[1:-1]
+        max(0, (n - 1) // layer.strides * layer.strides + span - n) * (layer.padding == "same") for n in x.shape[1:-1]
     ]
     x = f.pad(x, [0, 0, *(side for margin in margins[::-1] for side in (margin // 2, margin - margin // 2))])
     kernel = kernel.movedim((-1, -2), (0, 1)) if groups == 1 else kernel.movedim((-2, -1), (0, 1))
-    return channels_first(f.conv1d if x.ndim == 3 else f.conv2d, x, kernel, stride=layer.strides, groups=groups)
+    options = {"stride": layer.strides, "dilation": layer.dilation_rate, "groups": groups}
+    return channels_first(f.conv1d if x.ndim == 3 else f.conv2d, x, kernel, **options)
 
 
 def recurrent(layer, x, own):
@@ -110,6 +111,10 @@ def torch_layer(layer, inputs, kernels, own):
         "AveragePooling": lambda: channels_first(getattr(f, f"avg_pool{dimensions}"), x, layer.pool_size, layer.stride),
         "GlobalAveragePooling": lambda: x.mean(places),
         "GlobalMaxPooling": lambda: x.flatten(1, -2).max(1).values,
+        "GlobalSharePooling": lambda: (
+            f.hardsigmoid(6 * (x[..., None] - own["levels"].detach()) * own["sharpness"].detach()).mean(1).flatten(1)
+        ),
+        "AdaptiveAveragePooling": lambda: channels_first(f.adaptive_avg_pool1d, x, layer.output_size),
         "UpSampling": lambda: channels_first(f.interpolate, x, scale_factor=layer.size),
         "SeparableConv": lambda: activation(
             convolved(layer, x, own["depthwise_kernel"], x.shape[-1]) @ own["pointwise_kernel"][0, 0] + own["bias"]

@@ -44,21 +44,23 @@ def pad(x, borders, value=0):
     return np.pad(x, [(0, 0), *borders, (0, 0)], constant_values=value)
 
 
-def patches(x, size, stride):
+def patches(x, size, stride, dilation=1):
     """(rows, *places, channels, *the patch). The size and the stride are each one number, or one for each axis."""
     axes = tuple(range(1, x.ndim - 1))
-    every = np.lib.stride_tricks.sliding_window_view(x, np.broadcast_to(size, len(axes)), axes)
+    span = (np.broadcast_to(size, len(axes)) - 1) * dilation + 1
+    every = np.lib.stride_tricks.sliding_window_view(x, span, axes)
     steps = [slice(None, None, step) for step in np.broadcast_to(stride, len(axes))]
-    return every[(slice(None), *steps)]
+    gaps = [slice(None, None, dilation) for _ in axes]
+    return every[(slice(None), *steps, slice(None), *gaps)]
 
 
-def convolve(x, kernel, stride):
-    return np.tensordot(patches(x, kernel.shape[:-2], stride), np.moveaxis(kernel, -2, 0), kernel.ndim - 1)
+def convolve(x, kernel, stride, dilation=1):
+    return np.tensordot(patches(x, kernel.shape[:-2], stride, dilation), np.moveaxis(kernel, -2, 0), kernel.ndim - 1)
 
 
-def convolve_each_channel(x, kernel, stride):
+def convolve_each_channel(x, kernel, stride, dilation=1):
     axes = "nyxcij,ijc->nyxc" if x.ndim == 4 else "ntci,ic->ntc"
-    return np.einsum(axes, patches(x, kernel.shape[:-1], stride), kernel)
+    return np.einsum(axes, patches(x, kernel.shape[:-1], stride, dilation), kernel)
 
 
 def require_steps(x, steps):
@@ -72,6 +74,40 @@ def real_steps(x, length, fill):
 
 def blank_padding(x, length, fill):
     return x.masked_fill(torch.arange(x.shape[1], device=x.device)[:, None] >= length[:, None, None], fill)
+
+
+def shares_above(x, levels, sharpness, length=None):
+    """For each channel, the share of the steps above each of its levels. A step close to one counts in part."""
+    length = np.full(len(x), x.shape[1]) if length is None else length
+    counts = []
+    for level, slope in zip(levels.T, sharpness.T, strict=True):
+        counts.append(real_steps(np.clip((x - level) * slope + 0.5, 0, 1), length, 0).sum(axis=1))
+    return np.stack(counts, axis=-1).reshape(len(x), -1) / length[:, None]
+
+
+def share_pool(x, levels, sharpness, length=None):
+    """For each channel, the share of the steps above each of its levels. A step close to one counts in part."""
+    length = x.new_full((len(x),), x.shape[1]) if length is None else length
+    counts = []
+    for level, slope in zip(levels.T, sharpness.T, strict=True):
+        counts.append(blank_padding(((x - level) * slope + 0.5).clamp(0, 1), length, 0).sum(dim=1))
+    return torch.stack(counts, dim=-1).flatten(1) / length[:, None]
+
+
+def part_means(x, parts, length=None):
+    """The mean of each of so many equal parts of a sequence."""
+    length = (np.full(len(x), x.shape[1]) if length is None else length.astype(int))[:, None]
+    first = np.arange(parts) * length // parts
+    last = (np.arange(1, parts + 1) * length - 1) // parts
+    rows = np.arange(len(x))[:, None]
+    totals = x.cumsum(axis=1, dtype=float)
+    return (totals[rows, last] - totals[rows, first] + x[rows, first]) / (last - first + 1)[..., None]
+
+
+def adaptive_pool(x, parts, length=None):
+    """The mean of each of so many equal parts of a sequence."""
+    real = x if length is None else [steps[: int(count)] for steps, count in zip(x, length, strict=True)]
+    return torch.stack([torch.nn.functional.adaptive_avg_pool1d(steps.T, parts).T for steps in real])
 
 
 def simple_rnn(x, kernel, recurrent_kernel, bias):

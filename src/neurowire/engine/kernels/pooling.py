@@ -1,9 +1,12 @@
-"""Max pooling. Pictures are laid out (channels, height, width, batch); rows and columns left over are dropped."""
+"""Pooling by the maximum, by the share of steps above a level, and into a fixed number of parts.
+
+Pictures are laid out (channels, height, width, batch); rows and columns left over are dropped.
+"""
 
 import numpy as np
 
-from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, inlined, kernel
-from neurowire.engine.kernels.lanes import LANES, if_equal, if_greater, load, spread, store
+from neurowire.engine.kernels.compiler import HALF, ONE, ZERO, Floats, inlined, kernel
+from neurowire.engine.kernels.lanes import LANES, if_equal, if_greater, load, spread, store, total
 
 
 @inlined
@@ -86,3 +89,75 @@ def max_pool_gradient(dx: Floats, dy: Floats, winner: Floats, down: int, across:
                             share = if_equal(where, here, blame, spread(ZERO))
                             store(dx, at, count, share + load(dx, at, count) if overlaps else share)
                             here = here + ONE
+
+
+@kernel("b c k, c t b, b, c k, c k")
+def shares_above(y: Floats, x: Floats, lengths: Floats, levels: Floats, sharpness: Floats) -> None:
+    """y[b, c, k] = the mean, over the real steps t, of clip((x[c, t, b] - levels[c, k]) * sharpness[c, k] + ½, 0, 1).
+
+    The vectors go along the levels, so a single long sequence fills them as well as a whole batch does.
+    """
+    batch, channels, count = y.shape
+    for c in range(channels):
+        for k in range(0, count, LANES):
+            level = load(levels, c * count + k, count - k)
+            slope = load(sharpness, c * count + k, count - k)
+            for b in range(batch):
+                steps = max(1, min(int(lengths[b]), x.shape[1]))
+                sums = spread(ZERO)
+                for t in range(steps):
+                    above = (x[c, t, b] - level) * slope + HALF
+                    above = if_greater(above, spread(ZERO), above, spread(ZERO))
+                    sums = sums + if_greater(spread(ONE), above, above, spread(ONE))
+                store(y, (b * channels + c) * count + k, count - k, sums / np.float32(steps))
+
+
+@kernel("c t b, b c k, c t b, b, c k, c k")
+def shares_above_gradient(
+    dx: Floats, dy: Floats, x: Floats, lengths: Floats, levels: Floats, sharpness: Floats
+) -> None:
+    """dx[c, t, b] += dy[b, c, k] * sharpness[c, k] / the count of real steps, for each level k that x is close to."""
+    batch, channels, count = dy.shape
+    for c in range(channels):
+        for k in range(0, count, LANES):
+            level = load(levels, c * count + k, count - k)
+            slope = load(sharpness, c * count + k, count - k)
+            for b in range(batch):
+                steps = max(1, min(int(lengths[b]), x.shape[1]))
+                blame = load(dy, (b * channels + c) * count + k, count - k) * slope / np.float32(steps)
+                for t in range(steps):
+                    away = (x[c, t, b] - level) * slope
+                    dx[c, t, b] += total(if_greater(spread(HALF * HALF), away * away, blame, spread(ZERO)))
+
+
+@inlined
+def _stretch(part: int, parts: int, length: float, steps: int) -> tuple[int, int]:
+    """Where one of several equal parts of a sequence starts and stops. Two parts share any step between them."""
+    real = max(1, min(int(length), steps))
+    return part * real // parts, ((part + 1) * real + parts - 1) // parts
+
+
+@kernel("c p b, c _ b, b")
+def part_means(y: Floats, x: Floats, lengths: Floats) -> None:
+    """y[c, p, b] = the mean of x[c, :, b] over the pth part of its real steps."""
+    channels, parts, batch = y.shape
+    for b in range(batch):
+        for p in range(parts):
+            start, stop = _stretch(p, parts, lengths[b], x.shape[1])
+            for c in range(channels):
+                added = ZERO
+                for t in range(start, stop):
+                    added += x[c, t, b]
+                y[c, p, b] = added / np.float32(stop - start)
+
+
+@kernel("c _ b, c p b, b")
+def part_means_gradient(dx: Floats, dy: Floats, lengths: Floats) -> None:
+    """dx[c, t, b] += dy[c, p, b] / the count of steps in that part, for each part p that holds t."""
+    channels, parts, batch = dy.shape
+    for b in range(batch):
+        for p in range(parts):
+            start, stop = _stretch(p, parts, lengths[b], dx.shape[1])
+            for c in range(channels):
+                for t in range(start, stop):
+                    dx[c, t, b] += dy[c, p, b] / np.float32(stop - start)

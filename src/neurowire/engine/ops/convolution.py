@@ -69,7 +69,8 @@ class Convolution(WeightedSum):
         for number, (x, w) in enumerate(self.terms):
             picture = piece[x]
             channel, *sides, example = picture.strides
-            views = as_strided(picture, (*self.window.size, len(picture), run), (*sides, channel, example))
+            gaps = [side * self.window.dilation for side in sides]
+            views = as_strided(picture, (*self.window.size, len(picture), run), (*gaps, channel, example))
             weigh(piece, out, w, Grid.of(picture, views, row_axes=3), bias if number == 0 else None)
         kept = wide.reshape(filters, height, -1)[..., : width * batch]
         piece.run(moving.copy(self.result_matrix(y), Grid.of(wide, kept), False))

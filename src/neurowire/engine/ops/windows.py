@@ -18,12 +18,14 @@ class SlidingWindow:
     size: Shape
     stride: int
     places: Shape  # where it stops, along each axis
+    dilation: int = 1  # from each number that it sees to the next
 
     @staticmethod
-    def over(x: Value, size: Shape, stride: int = 1) -> "SlidingWindow":
+    def over(x: Value, size: Shape, stride: int = 1, dilation: int = 1) -> "SlidingWindow":
         """At every place where it fits."""
-        places = tuple((side - width) // stride + 1 for side, width in zip(x.shape[:-1], size, strict=True))
-        return SlidingWindow(size, stride, places)
+        sides = zip(x.shape[:-1], size, strict=True)
+        places = tuple((side - span(width, dilation)) // stride + 1 for side, width in sides)
+        return SlidingWindow(size, stride, places, dilation)
 
     def at_each_place(self, y: Floats) -> Grid:
         """A row for each channel. With a stride of 1, a whole line of places and the batch make one run."""
@@ -33,12 +35,17 @@ class SlidingWindow:
         """A row for each (place in the window, channel), and the same columns as `at_each_place`. Nothing is copied."""
         channel, *sides, example = x.strides
         shape = [*self.size, len(x), *self.places, x.shape[-1]]
-        strides = [*sides, channel]
+        strides = [*(side * self.dilation for side in sides), channel]
         strides += [*(side * self.stride for side in sides), example]
         if self.stride == 1:
             shape[-2:] = [shape[-2] * shape[-1]]
             strides[-2:] = [example]
         return Grid.of(x, as_strided(x, shape, strides), row_axes=len(self.size) + 1)
+
+
+def span(size: int, dilation: int) -> int:
+    """How far a window reaches along one axis, with its gaps."""
+    return (size - 1) * dilation + 1
 
 
 def gather_windows(piece: Piece, parts: Floats, window: SlidingWindow, whole: Floats, w: Weight | float) -> None:

@@ -52,7 +52,7 @@ def repays(plain: Convolution, batch: int) -> bool:
     window = plain.window
     channels, filters = plain.terms[0][1].shape[-2:]
     return (
-        (len(plain.terms), window.size, window.stride) == (1, (3, 3), 1)
+        (len(plain.terms), window.size, window.stride, window.dilation) == (1, (3, 3), 1, 1)
         and channels * filters >= 6 * (channels + filters)
         and window.places[0] >= _TILE
         and math.prod(window.places) * batch >= 512

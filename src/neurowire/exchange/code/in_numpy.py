@@ -57,11 +57,13 @@ class InNumpy(Writer):
     def convolution(self, block: CodeBlock) -> str:
         x = self.real(block)
         borders = same_borders(block)
-        stride = block.layer.strides
+        sliding = str(block.layer.strides)
+        if block.layer.dilation_rate > 1:
+            sliding += f", dilation={block.layer.dilation_rate}"
         x = f"pad({x}, {borders})" if np.any(borders) else x
         if block.kernels:
             arrays = self.keep(block, kernel=np.concatenate(block.kernels, axis=-2), bias=block.own["bias"])
-            return self.activated(block, "convolve({}, {}, {stride}) + {}".format(x, *arrays, stride=stride))
+            return self.activated(block, "convolve({}, {}, {sliding}) + {}".format(x, *arrays, sliding=sliding))
         arrays = self.keep(
             block,
             depthwise=block.own["depthwise_kernel"][..., 0],
@@ -69,7 +71,7 @@ class InNumpy(Writer):
             bias=block.own["bias"],
         )
         return self.activated(
-            block, "convolve_each_channel({}, {}, {stride}) @ {} + {}".format(x, *arrays, stride=stride)
+            block, "convolve_each_channel({}, {}, {sliding}) @ {} + {}".format(x, *arrays, sliding=sliding)
         )
 
     def pooling(self, block: CodeBlock, how: str) -> str:
@@ -83,6 +85,9 @@ class InNumpy(Writer):
 
     def global_max(self, block: CodeBlock) -> str:
         return f"{self.real(block, '-np.inf')}.max(axis={_places(block)})"
+
+    def global_share(self, block: CodeBlock) -> str:
+        return self.over_real_steps("shares_above", block, *self.keep(block, **block.own))
 
     def upsampling(self, block: CodeBlock) -> str:
         return self.x(block) + "".join(
@@ -125,6 +130,8 @@ class InNumpy(Writer):
             (layers.Flatten, layers.Reshape),
             lambda w, b: f"{w.real(b)}.reshape(len(x), {', '.join(map(str, b.shape))})",
         ),
+        layers.GlobalSharePooling1D: global_share,
+        layers.AdaptiveAveragePooling1D: lambda w, b: w.over_real_steps("part_means", b, b.layer.output_size),
         layers.Add: lambda w, b: " + ".join(term.code for term in b.inputs),
         layers.Activation: lambda w, b: w.activated(b, w.x(b)),
         layers.BatchNormalization: batch_norm,

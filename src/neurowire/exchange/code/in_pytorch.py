@@ -45,6 +45,13 @@ class InPytorch(Writer):
         name = self.identifier(block.name + suffix) if suffix else block.name
         return add_module(self, name, made, arrays, block.layer.is_frozen)
 
+    def buffer(self, block: CodeBlock, part: str, array: Array) -> str:
+        """An array that is saved with the weights, and does not learn."""
+        name = self.identifier(f"{block.name} {part}")
+        self.modules.append(f'self.register_buffer("{name}", torch.ones{array.shape})')
+        self.weights[f"network.{name}"] = array.copy()
+        return f"self.{name}"
+
     def activated(self, block: CodeBlock, code: str) -> str:
         slope = getattr(block.layer, "negative_slope", LEAK)
         return ACTIVATIONS[block.activation].format(code, slope=slope, dim=1 if len(block.shape) == 3 else -1)
@@ -81,6 +88,8 @@ class InPytorch(Writer):
         options = ""
         if layer.strides > 1:
             options += f", stride={layer.strides}"
+        if layer.dilation_rate > 1:
+            options += f", dilation={layer.dilation_rate}"
         if is_even and borders[0][0] > 0:
             options += f", padding={borders[0][0]}"
         if block.kernels:
@@ -112,6 +121,10 @@ class InPytorch(Writer):
 
     def global_max(self, block: CodeBlock) -> str:
         return f"{self.real(block, '-torch.inf')}.amax(dim={_places(block)})"
+
+    def global_share(self, block: CodeBlock) -> str:
+        buffers = [self.buffer(block, part, array) for part, array in block.own.items()]
+        return self.over_real_steps("share_pool", block, *buffers)
 
     def padding(self, block: CodeBlock) -> str:
         widths = ([0, 0] if len(block.shape) == 2 else []) + [n for pair in reversed(block.layer.borders) for n in pair]
@@ -154,11 +167,8 @@ class InPytorch(Writer):
 
     def rescaling(self, block: CodeBlock) -> str:
         shape = (block.shape[-1], 1, 1) if len(block.shape) == 3 else block.shape[-1:]
-        scale, offset = (self.identifier(f"{block.name} {part}") for part in block.own)
-        for name, array in zip((scale, offset), block.own.values(), strict=True):
-            self.modules.append(f'self.register_buffer("{name}", torch.ones{shape})')
-            self.weights[f"network.{name}"] = array.reshape(shape).copy()
-        return f"{self.x(block)} * self.{scale} + self.{offset}"
+        scale, offset = (self.buffer(block, part, array.reshape(shape)) for part, array in block.own.items())
+        return f"{self.x(block)} * {scale} + {offset}"
 
     def recurrent(self, block: CodeBlock, kind: str) -> str:
         made, arrays = recurrent_module(kind, list(block.own.values()))
@@ -182,6 +192,8 @@ class InPytorch(Writer):
         **dict.fromkeys((layers.Flatten, layers.Reshape), reshape),
         layers.Concatenate: Writer.x,
         layers.Dropout: lambda w, b: f"F.dropout({w.x(b)}, {b.layer.rate}, self.training)",
+        layers.GlobalSharePooling1D: global_share,
+        layers.AdaptiveAveragePooling1D: lambda w, b: w.over_real_steps("adaptive_pool", b, b.layer.output_size),
         layers.Add: lambda w, b: " + ".join(term.code for term in b.inputs),
         layers.Activation: lambda w, b: w.activated(b, w.x(b)),
         layers.BatchNormalization: batch_norm,

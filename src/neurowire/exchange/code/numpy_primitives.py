@@ -29,6 +29,8 @@ class NumpyPrimitives(PrimitiveWriter):
     FULL = "np.full((len(x), {shape}), {fill})"
     STACK = "np.stack({}, axis=1)"
     REAL_STEPS = "real_steps"
+    PART_MEANS = "part_means"
+    SHARES_ABOVE = "shares_above"
 
     def keep(self, part: str, array: Array, parameter: Parameter | None = None) -> str:
         name = self.listing.identifier(f"{self.name} {part}")
@@ -39,14 +41,15 @@ class NumpyPrimitives(PrimitiveWriter):
         parts = []
         for x, w in y.terms:
             kernel = self.weight(w, *y.window.size, x.shape[-1], y.shape[-1])
-            parts.append(f"convolve({self.code[x]}, {kernel}, {y.window.stride})")
+            parts.append(f"convolve({self.code[x]}, {kernel}, {y.window.stride}, {y.window.dilation})")
         return " + ".join([*parts, self.weight(y.bias)])
 
     def depthwise_convolution(self, y: DepthwiseConvolution) -> str:
         x = self.code[y.x]
         window = y.window
         if isinstance(y.w, Weight):
-            return f"convolve_each_channel({x}, {self.weight(y.w, *window.size, y.shape[-1])}, {window.stride})"
+            kernel = self.weight(y.w, *window.size, y.shape[-1])
+            return f"convolve_each_channel({x}, {kernel}, {window.stride}, {window.dilation})"
         return f"patches({x}, {window.size}, {window.stride}).sum(axis={_last_axes(len(window.size))}) * {y.w}"
 
     def max_pool(self, y: MaxPool) -> str:

@@ -16,6 +16,7 @@ from neurowire.engine.ops.arranging import ChannelSlice, Place, Reshaped, Stack,
 from neurowire.engine.ops.elementwise import ChannelMask, Sum
 from neurowire.engine.ops.masking import LOWEST, NewLength, SequenceMask
 from neurowire.engine.ops.normalisation import ScaleAndShift
+from neurowire.engine.ops.pooling import AdaptiveAverage, SharesAbove
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.ops.weighted_sum import WeightedSum
 from neurowire.engine.values import Value, in_order
@@ -36,6 +37,8 @@ class PrimitiveWriter:
     FULL: ClassVar[str]  # an array of a shape, filled with a number
     STACK: ClassVar[str]  # a sequence, from a list of its steps
     REAL_STEPS: ClassVar[str]  # the function that blanks out a sequence's padding
+    SHARES_ABOVE: ClassVar[str]  # the function that pools by the share of steps above each level
+    PART_MEANS: ClassVar[str]  # the function that pools into a fixed number of parts
 
     def __init__(self, listing: CodeListing, model: Model, node: Node, name: str, inputs: Sequence[Term]) -> None:
         self.listing = listing
@@ -145,6 +148,14 @@ class PrimitiveWriter:
     def reshape(self, y: Reshaped) -> str:
         return f"{self.code[y.x]}.reshape(len(x), {', '.join(map(str, y.shape))})"
 
+    def shares_above(self, y: SharesAbove) -> str:
+        length = f", {self.code[y.length]}" if y.length else ""
+        return f"{self.SHARES_ABOVE}({self.code[y.x]}, {self.weight(y.levels)}, {self.weight(y.sharpness)}{length})"
+
+    def adaptive_average(self, y: AdaptiveAverage) -> str:
+        length = f", {self.code[y.length]}" if y.length else ""
+        return f"{self.PART_MEANS}({self.code[y.x]}, {y.shape[0]}{length})"
+
     def new_length(self, y: NewLength) -> str:
         return self.listing.length(y)
 
@@ -171,6 +182,8 @@ SHARED_RULES: dict[type[Value], Callable[[Any, Any], str]] = {
     Stack: PrimitiveWriter.stack,
     TimeStep: PrimitiveWriter.time_step,
     Reshaped: PrimitiveWriter.reshape,
+    SharesAbove: PrimitiveWriter.shares_above,
+    AdaptiveAverage: PrimitiveWriter.adaptive_average,
     NewLength: PrimitiveWriter.new_length,
     SequenceMask: PrimitiveWriter.sequence_mask,
 }

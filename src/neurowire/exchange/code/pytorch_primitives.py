@@ -9,6 +9,7 @@ from neurowire.engine.ops.elementwise import InvertedDropout
 from neurowire.engine.ops.normalisation import BatchNorm, LayerNorm
 from neurowire.engine.ops.pooling import MaxPool, Upsample
 from neurowire.engine.ops.recurrent import GRURecurrence, LSTMRecurrence, Recurrent, SimpleRecurrence
+from neurowire.engine.ops.windows import SlidingWindow
 from neurowire.engine.weights import Weight
 from neurowire.exchange import gates
 from neurowire.exchange.code.listing import CodeListing, Term
@@ -34,6 +35,8 @@ class PytorchPrimitives(PrimitiveWriter):
     FULL = "x.new_full((len(x), {shape}), {fill})"
     STACK = "torch.stack({}, dim=1)"
     REAL_STEPS = "blank_padding"
+    PART_MEANS = "adaptive_pool"
+    SHARES_ABOVE = "share_pool"
 
     def write(self) -> str:
         if self.answer and self.answer.loss.sums:  # PyTorch's losses for classes apply the activation themselves
@@ -59,7 +62,7 @@ class PytorchPrimitives(PrimitiveWriter):
         parts = []
         for x, w in y.terms:
             kernel = f"{self.weight(w, *size, x.shape[-1], y.shape[-1])}.movedim((-1, -2), (0, 1))"
-            parts.append(_channels_first(f"F.conv{len(size)}d", self.code[x], f"{kernel}, stride={y.window.stride}"))
+            parts.append(_channels_first(f"F.conv{len(size)}d", self.code[x], f"{kernel}, {_sliding(y.window)}"))
         return " + ".join([*parts, self.weight(y.bias)])
 
     def depthwise_convolution(self, y: DepthwiseConvolution) -> str:
@@ -68,7 +71,7 @@ class PytorchPrimitives(PrimitiveWriter):
         channels = y.shape[-1]
         if isinstance(y.w, Weight):
             kernel = f"{self.weight(y.w, *size, channels, 1)}.movedim((-2, -1), (0, 1))"
-            return _channels_first(f"F.conv{len(size)}d", x, f"{kernel}, stride={y.window.stride}, groups={channels}")
+            return _channels_first(f"F.conv{len(size)}d", x, f"{kernel}, {_sliding(y.window)}, groups={channels}")
         mean = _channels_first(f"F.avg_pool{len(size)}d", x, f"{size}, {y.window.stride}")
         return f"{mean} * {y.w * math.prod(size)}"
 
@@ -127,6 +130,10 @@ def recurrent_module(kind: str, weights: Sequence[Array]) -> tuple[str, dict[str
     w, u, input_bias, recurrent_bias = gates.arrays_of(weights, gates.IN_PYTORCH[kind])
     arrays = {"weight_ih_l0": w.T, "weight_hh_l0": u.T, "bias_ih_l0": input_bias, "bias_hh_l0": recurrent_bias}
     return f"nn.{kind}({len(w)}, {len(u)}, batch_first=True)", arrays
+
+
+def _sliding(window: SlidingWindow) -> str:
+    return f"stride={window.stride}, dilation={window.dilation}"
 
 
 def _channels_first(function: str, x: str, arguments: str) -> str:

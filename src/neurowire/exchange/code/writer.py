@@ -142,6 +142,11 @@ class Writer(CodeListing):
         """Its input, with the padding of short sequences blanked out."""
         raise NotImplementedError
 
+    def over_real_steps(self, function: str, block: CodeBlock, *options: object) -> str:
+        """A call of a function that takes the sequences' lengths last, where they differ."""
+        length = [block.inputs[0].length] if block.inputs[0].length else []
+        return f"{function}({', '.join(map(str, [self.x(block), *options, *length]))})"
+
     @staticmethod
     def last_step(term: Term) -> Term:
         if len(term.shape) != 2:

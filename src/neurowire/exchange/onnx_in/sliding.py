@@ -1,5 +1,6 @@
 """ONNX's operators on pictures and sequences, which have their channels first."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -67,17 +68,20 @@ def _padded(tracer: Tracer, block: int, pads: Array, value: float = 0) -> int:
 
 
 def _convolution(use: Use) -> Traced:
-    """Groups, dilation and oblong kernels become a full square kernel, with zeros where those have no weight."""
+    """Groups, oblong kernels and dilations that differ become a full square kernel, with zeros for no weight."""
     given = use.constant(1)
     groups = use.options.get("group", 1)
     channels = use.inputs[0].tags.shape[1]
     window = _Window(use, given.shape[2:])
     filters = len(given)
-    side = int(window.sizes.max())
+    gaps = np.array(use.options.get("dilations", [1, 1]))[window.kept]
+    dilation = math.gcd(*gaps[window.sizes > 1].tolist()) or 1
+    span = int(window.sizes.max())
+    side = (span - 1) // dilation + 1
     axes = len(window.kept)
     each = filters // groups
     layer = getattr(layers, f"Conv{window.kind}")(
-        filters=filters, kernel_size=side, strides=window.stride, activation="linear"
+        filters=filters, kernel_size=side, strides=window.stride, activation="linear", dilation_rate=dilation
     )
     if side**axes * channels * filters > 2**27:
         raise Unsupported("at such a size")
@@ -85,17 +89,12 @@ def _convolution(use: Use) -> Traced:
         *np.array(given.shape[2:])[window.kept], channels // groups, filters
     )
     kernel = np.zeros((*[side] * axes, channels, filters), np.float32)
-    gaps = np.array(use.options.get("dilations", [1, 1]))[window.kept]
-    taps = [slice(0, size, gap) for size, gap in zip(window.sizes, gaps, strict=True)]
+    taps = np.ix_(*(np.arange(0, size, gap) // dilation for size, gap in zip(window.sizes, gaps, strict=True)))
     for group in range(groups):
         mine = slice(group * each, (group + 1) * each)
         kernel[(*taps, slice(group * given.shape[-2], (group + 1) * given.shape[-2]), mine)] = given[..., mine]
-    pads = window.pads + np.outer(side - window.sizes, [0, 1])
-    same = (
-        np.maximum(0, (window.sides - 1) // window.stride * window.stride + side - window.sides)
-        if axes == 2
-        else np.array([side - 1])
-    )
+    pads = window.pads + np.outer(span - window.sizes, [0, 1])
+    same = np.array(layer.changed(padding="same").margins(tuple(window.sides.tolist())))
     if pads.any() and np.array_equal(pads, np.column_stack([same // 2, same - same // 2])):
         layer = layer.changed(padding="same")
     else:

@@ -85,6 +85,7 @@ def _convolution(graph: Graph, y: convolution.Convolution) -> str:
                 kernel,
                 *([graph.weights[y.bias]] if not parts else []),
                 strides=[y.window.stride] * len(size),
+                dilations=[y.window.dilation] * len(size),
             )
         )
     return graph.total(parts)
@@ -104,13 +105,49 @@ def _depthwise(graph: Graph, y: convolution.DepthwiseConvolution) -> str:
         gain = float(y.w * math.prod(size))
         return mean if math.isclose(gain, 1) else graph.op("Mul", mean, gain)
     kernel = graph.weights[y.w].reshape(*size, channels, 1)
-    return graph.op("Conv", y.x, np.moveaxis(kernel, (-2, -1), (0, 1)), group=channels, strides=strides)
+    kernel = np.moveaxis(kernel, (-2, -1), (0, 1))
+    return graph.op("Conv", y.x, kernel, group=channels, strides=strides, dilations=[y.window.dilation] * len(size))
 
 
 def _max_pool(graph: Graph, y: pooling.MaxPool) -> str:
     if y.patch == y.x.shape[:-1]:
         return graph.op("ReduceMax", y.x, axes=list(range(2, len(y.shape) + 1)))
     return graph.op("MaxPool", y.x, kernel_shape=y.patch, strides=y.strides)
+
+
+def _shares_above(graph: Graph, y: pooling.SharesAbove) -> str:
+    """One level at a time, since all at once would take as many times the memory."""
+    shares = []
+    for level, sharpness in zip(graph.weights[y.levels].T, graph.weights[y.sharpness].T, strict=True):
+        away = graph.op("Mul", graph.op("Sub", y.x, _per_channel(level, y.x)), _per_channel(sharpness, y.x))
+        above = graph.op("Clip", graph.op("Add", away, 0.5), 0.0, 1.0)
+        if y.length:
+            above = _masked(graph, above, y.x.shape[0], y.length, "mean")
+            shares.append(graph.op("ReduceSum", above, np.array([2])))
+        else:
+            shares.append(graph.op("GlobalAveragePool", above))
+    return graph.op("Flatten", graph.op("Concat", *shares, axis=2))
+
+
+def _adaptive_average(graph: Graph, y: pooling.AdaptiveAverage) -> str:
+    """Each part's sum is the difference of two running totals, which need double precision."""
+    parts = np.array(y.shape[0])
+    length: Any = np.array(y.x.shape[0])
+    if y.length:
+        length = graph.op("Cast", graph.op("Unsqueeze", y.length, np.array([2])), to=onnx.TensorProto.INT64)
+    first = graph.op("Div", graph.op("Mul", np.arange(parts), length), parts)
+    last = graph.op("Div", graph.op("Sub", graph.op("Mul", np.arange(parts) + 1, length), np.array(1)), parts)
+    rows_and_channels = graph.op("Shape", graph.op("GlobalMaxPool", y.x))
+
+    def at(steps: str, places: str) -> str:
+        return graph.op("GatherElements", steps, graph.op("Expand", places, rows_and_channels), axis=2)
+
+    x = graph.op("Cast", y.x, to=onnx.TensorProto.DOUBLE)
+    through_the_last = at(graph.op("CumSum", x, np.array(2)), last)
+    before_the_first = at(graph.op("CumSum", x, np.array(2), exclusive=1), first)
+    sums = graph.op("Cast", graph.op("Sub", through_the_last, before_the_first), to=onnx.TensorProto.FLOAT)
+    counts = graph.op("Add", graph.op("Sub", last, first), np.array(1))
+    return graph.op("Div", sums, graph.op("Cast", counts, to=onnx.TensorProto.FLOAT))
 
 
 def _upsample(graph: Graph, y: pooling.Upsample) -> str:
@@ -210,12 +247,15 @@ def _new_length(graph: Graph, y: masking.NewLength) -> str:
 
 
 def _sequence_mask(graph: Graph, y: masking.SequenceMask) -> str:
-    length = graph.op("Unsqueeze", y.length, np.array([2]))
-    is_kept = graph.op(
-        "Equal" if y.keeping == "last" else "LessOrEqual", np.arange(1, y.shape[0] + 1, dtype=np.float32), length
-    )
-    kept = graph.op("Div", y.x, length) if y.keeping == "mean" else y.x
-    fill = masking.LOWEST if y.keeping == "largest" else 0.0
+    return _masked(graph, graph.names[y.x], y.shape[0], y.length, y.keeping)
+
+
+def _masked(graph: Graph, x: str, steps: int, lengths: Value, keeping: masking.Keeping) -> str:
+    length = graph.op("Unsqueeze", lengths, np.array([2]))
+    numbers = graph.op("Range", 1.0, float(steps + 1), 1.0)
+    is_kept = graph.op("Equal" if keeping == "last" else "LessOrEqual", numbers, length)
+    kept = graph.op("Div", x, length) if keeping == "mean" else x
+    fill = masking.LOWEST if keeping == "largest" else 0.0
     return graph.op("Where", is_kept, kept, fill)
 
 
@@ -238,6 +278,8 @@ RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     convolution.Convolution: _convolution,
     convolution.DepthwiseConvolution: _depthwise,
     pooling.MaxPool: _max_pool,
+    pooling.SharesAbove: _shares_above,
+    pooling.AdaptiveAverage: _adaptive_average,
     pooling.Upsample: _upsample,
     arranging.Place: _place,
     arranging.ChannelSlice: lambda graph, y: graph.op("Gather", y.x, np.arange(y.span.start, y.span.stop), axis=1),

@@ -17,12 +17,14 @@ from neurowire.network.layers.normalization import BatchNormalization, LayerNorm
 from neurowire.network.layers.output import Output
 from neurowire.network.layers.padding import ZeroPadding1D, ZeroPadding2D
 from neurowire.network.layers.pooling import (
+    AdaptiveAveragePooling1D,
     AveragePooling1D,
     AveragePooling2D,
     GlobalAveragePooling1D,
     GlobalAveragePooling2D,
     GlobalMaxPooling1D,
     GlobalMaxPooling2D,
+    GlobalSharePooling1D,
     MaxPool1D,
     MaxPool2D,
     UpSampling1D,
@@ -37,6 +39,7 @@ __all__ = [
     "GRU",
     "LSTM",
     "Activation",
+    "AdaptiveAveragePooling1D",
     "Add",
     "AveragePooling1D",
     "AveragePooling2D",
@@ -52,6 +55,7 @@ __all__ = [
     "GlobalAveragePooling2D",
     "GlobalMaxPooling1D",
     "GlobalMaxPooling2D",
+    "GlobalSharePooling1D",
     "Input",
     "LayerNormalization",
     "MaxPool1D",

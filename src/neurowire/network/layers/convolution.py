@@ -7,7 +7,7 @@ from neurowire.engine.ops.activation import Activation, activate
 from neurowire.engine.ops.arranging import pad
 from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
 from neurowire.engine.ops.masking import real_steps
-from neurowire.engine.ops.windows import SlidingWindow
+from neurowire.engine.ops.windows import SlidingWindow, span
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Shape
 from neurowire.network import initializers
@@ -15,8 +15,11 @@ from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
 from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.network.layers.dense import ACTIVATION_HELP, STARTING_WEIGHTS, warn_of_a_step
-from neurowire.network.options import choice_label
+from neurowire.network.options import RARE, choice_label
 from neurowire.wording import counted
+
+LONGEST_STRIDE = 16
+WIDEST_DILATION = 65_536
 
 
 class _Convolution(Layer):
@@ -29,13 +32,29 @@ class _Convolution(Layer):
         "valid", description="Whether to add a border of zeros, so that the kernel loses nothing at the edges."
     )
     activation: Activation = Field("relu", description=ACTIVATION_HELP)
-    strides: int = Field(1, ge=1, le=16, title="Stride", description="How far the kernel moves. 2 halves each side.")
+    strides: int = Field(
+        1, ge=1, le=LONGEST_STRIDE, title="Stride", description="How far the kernel moves. 2 halves each side."
+    )
     kernel_initializer: Initializer = STARTING_WEIGHTS
     trainable: bool = TRAINABLE
+    dilation_rate: int = Field(
+        1,
+        ge=1,
+        le=WIDEST_DILATION,
+        title="Dilation",
+        description="How far apart the kernel's weights are. At 2 it skips every other value, and sees twice as far.",
+        json_schema_extra=RARE,
+    )
+
+    @property
+    def span(self) -> int:
+        """How far the kernel reaches along each side, with its gaps."""
+        return span(self.kernel_size, self.dilation_rate)
 
     def summary(self, net: Builder) -> str:
         stride = f" by {self.strides}" if self.strides > 1 else ""
-        kernel = self.sides(self.kernel_size) + stride
+        gaps = f", {self.dilation_rate} apart" if self.dilation_rate > 1 else ""
+        kernel = self.sides(self.kernel_size) + stride + gaps
         return f"{counted(self.filters, 'filter')}, {kernel}, {choice_label(self.activation)}"
 
     def margins(self, places: Shape) -> Shape:
@@ -43,29 +62,37 @@ class _Convolution(Layer):
         if self.padding == "valid":
             return (0,) * len(places)
         if len(places) == 1:  # a sequence's margins must not depend on how far it has been padded
-            return (self.kernel_size - 1,)
+            return (self.span - 1,)
         margins = []
         for side in places:
             last_start = (side - 1) // self.strides * self.strides
-            margins.append(max(0, last_start + self.kernel_size - side))
+            margins.append(max(0, last_start + self.span - side))
         return tuple(margins)
 
     def padded(self, net: Builder, inputs: list[Value]) -> tuple[list[Value], SlidingWindow]:
-        side = self.kernel_size
         places = net.common_places()
-        if self.padding == "valid" and side > min(places):
-            fits = min(5, min(places) - (min(places) + 1) % 2)
-            fixes: dict[str, Any] = {f"Use a {self.sides(fits)} kernel": {"kernel_size": fits}}
+        if self.padding == "valid" and self.span > min(places):
+            gaps = f" that its dilation spreads over {self.span:,}" if self.dilation_rate > 1 else ""
             raise net.problem(
-                f'"{net.name}" has a {self.sides(side)} kernel, but {net.what_reaches_it()}.',
-                fixes | {f"Pad the {self.needs}": {"padding": "same"}},
+                f'"{net.name}" has a {self.sides(self.kernel_size)} kernel{gaps}, but {net.what_reaches_it()}.',
+                self._smaller_kernel(min(places)) | {f"Pad the {self.needs}": {"padding": "same"}},
             )
         warn_of_a_step(net, self.activation)
         same = self.padding == "same"
         margins = self.margins(places)
         inputs = [pad(real_steps(x, net.length), margins) for x in inputs]
-        net.change_length(lost=0 if same else side - 1, stride=self.strides)
-        return inputs, SlidingWindow.over(inputs[0], (side,) * len(places), self.strides)
+        net.change_length(lost=0 if same else self.span - 1, stride=self.strides)
+        return inputs, SlidingWindow.over(
+            inputs[0], (self.kernel_size,) * len(places), self.strides, self.dilation_rate
+        )
+
+    def _smaller_kernel(self, room: int) -> dict[str, dict[str, Any]]:
+        """The fix that makes it fit."""
+        if self.kernel_size <= room:
+            rate = (room - 1) // (self.kernel_size - 1)
+            return {f"Use a dilation of {rate}": {"dilation_rate": rate}}
+        fits = min(5, room - (room + 1) % 2)
+        return {f"Use a {self.sides(fits)} kernel": {"kernel_size": fits, "dilation_rate": 1}}
 
     def build(self, net: Builder) -> Value:
         inputs, window = self.padded(net, net.inputs)

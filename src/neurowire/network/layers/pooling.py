@@ -5,13 +5,14 @@ from pydantic import Field
 from neurowire.engine.ops.arranging import Reshaped
 from neurowire.engine.ops.convolution import DepthwiseConvolution
 from neurowire.engine.ops.masking import real_steps, summed
-from neurowire.engine.ops.pooling import MaxPool, Upsample
+from neurowire.engine.ops.pooling import AdaptiveAverage, MaxPool, SharesAbove, Upsample
 from neurowire.engine.ops.windows import SlidingWindow
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Shape
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
 from neurowire.network.options import RARE
+from neurowire.wording import counted
 
 
 class _Pooling(Layer):
@@ -171,10 +172,54 @@ class GlobalMaxPooling1D(_GlobalLargest):
     needs = "sequence"
 
 
+class GlobalSharePooling1D(Layer):
+    """For each channel, the share of the sequence that it spends above each of several fixed levels. After a
+    convolution, that tells how often each pattern occurs, both faintly and strongly.
+    """
+
+    title = "Global share 1D"
+    group = "Sequences"
+    rank = 28
+    needs = "sequence"
+
+    levels: int = Field(16, ge=1, le=64, description="How many levels each channel is compared with.")
+
+    def summary(self, net: Builder) -> str:
+        return f"Time above {counted(self.levels, 'level')}"
+
+    def build(self, net: Builder) -> Value:
+        x = net.joined()
+        shape = x.shape[-1], self.levels
+        levels = net.weight("levels", shape, "lecun_uniform", learns=False)
+        sharpness = net.weight("sharpness", shape, "ones", learns=False)
+        return SharesAbove(x, net.length, levels, sharpness)
+
+
+class AdaptiveAveragePooling1D(Layer):
+    """Cuts a sequence of any length into a fixed number of equal parts, and takes the mean of each. What is left is
+    its outline, which keeps when things happened.
+    """
+
+    title = "Outline 1D"
+    group = "Sequences"
+    rank = 25
+    needs = "sequence"
+
+    output_size: int = Field(8, ge=1, le=4_096, title="Parts", description="How many steps it gives.")
+
+    def summary(self, net: Builder) -> str:
+        return f"Means of {counted(self.output_size, 'part')}"
+
+    def build(self, net: Builder) -> Value:
+        outline = AdaptiveAverage(net.joined(), net.length, self.output_size)
+        net.length = None  # they are now all of one length
+        return outline
+
+
 class UpSampling1D(_UpSampling):
     """Lengthens a sequence by repeating its steps."""
 
     title = "Upsampling 1D"
     group = "Sequences"
-    rank = 28
+    rank = 29
     needs = "sequence"
