@@ -184,10 +184,18 @@ class Workspace(QWidget):
         change = functools.partial(
             defaults.with_other_layers, preparation=self.document.preparation, recurrent=recurrent
         )
-        self.document.engine.pause()
-        self.document.edit("Use another network", change)
-        self.document.engine.tell(LiveSession.restart)
-        self.document.selection.select(list(self.document.lowered.parameters)[:1])
+        document = self.document
+        settings = defaults.for_other_layers(document.network, document.settings, document.data)
+        document.engine.pause()
+        document.undo_stack.beginMacro("Use another network")
+        document.edit("Use another network", change)
+        if settings != document.settings:
+            document.push(
+                "Use its settings", lambda one: document.change_settings(**dict(one)), document.settings, settings
+            )
+        document.undo_stack.endMacro()
+        document.engine.tell(LiveSession.restart)
+        document.selection.select(list(document.lowered.parameters)[:1])
         self.canvas.fit()
 
     def search(self, how: Callable[[QWidget], object]) -> None:

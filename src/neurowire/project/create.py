@@ -20,6 +20,7 @@ from neurowire.network import edits
 from neurowire.network.graph import Network
 from neurowire.network.layer import declared_layer
 from neurowire.project import defaults, examples, pretrained, transfer
+from neurowire.project.defaults import measuring
 from neurowire.project.defaults.suggestion import Suggestion
 from neurowire.project.file import sources
 from neurowire.project.file.nwire import Contents
@@ -99,7 +100,8 @@ def of_a_review(
         and old.choices.pretrained == choices.pretrained
     ):
         weighting = (design if choices.balanced != old.choices.balanced else like).settings.class_weight
-        design = Suggestion(like.network, like.settings.changed(class_weight=weighting), like.model.origins)
+        kept = Suggestion(like.network, like.settings.changed(class_weight=weighting), like.model.origins)
+        design = measuring.measured_again(kept, data, preparation)
     return untrained(like.title if like else name.partition(".")[0] or name, data, preparation, design, source, weights)
 
 

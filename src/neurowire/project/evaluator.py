@@ -17,6 +17,7 @@ from neurowire.evaluation.predictions import Predictions
 from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
+from neurowire.project.defaults import measuring
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
@@ -153,6 +154,8 @@ class Evaluator:
             )
             preparation = preparation.model_copy(update={"targets": targets})
         model = start.restarted(preparation)
+        with waiting.stage(0, 0):
+            measuring.measure(model, data)
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()

@@ -23,7 +23,7 @@ from neurowire.network.layers import (
     Pretrained,
     Residual,
 )
-from neurowire.project.defaults import pictures, recordings, series, tables
+from neurowire.project.defaults import measuring, pictures, recordings, series, tables
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
 _ENOUGH_STEPS = 2_000
@@ -70,6 +70,14 @@ def with_other_layers(old: Network, preparation: Preparation, recurrent: bool) -
         if len(before) == len(after) == 1 and before[0].name not in {node.name for node in new.nodes}:
             new = edits.rename(new, after[0].id, before[0].name)
     return edits.paste(Network(next_id=old.next_id), new)
+
+
+def for_other_layers(old: Network, own: Settings, data: Dataset | None) -> Settings:
+    """The settings to go with `with_other_layers`. A penalty that was chosen for fixed features would not suit it."""
+    if data is None or not measuring.measured_blocks(old):
+        return own
+    kept = {"class_weight": own.class_weight, "decisions": own.decisions, "seed": own.seed}
+    return recordings.settings_for_sequences(settings(data)).changed(**kept)
 
 
 def _usual_layers(preparation: Preparation) -> list[Layer]:

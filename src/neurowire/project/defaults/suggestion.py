@@ -28,7 +28,12 @@ def in_a_row(preparation: Preparation, hidden: Sequence[Layer], output: Output) 
     """An Input, the hidden layers one after another, and an Output for each target."""
     built = edits.chain([Input(), *hidden])
     _, last = built.ends(built.shown.nodes[-1].id)
-    assembly = Assembly(built)
+    return with_outputs(built, last, preparation, output)
+
+
+def with_outputs(network: Network, last: int, preparation: Preparation, output: Output) -> Network:
+    """An Output for each target, fed by the block `last`."""
+    assembly = Assembly(network)
     for target in preparation.targets:
         name = target.name[:LONGEST_NAME].strip() if len(preparation.targets) > 1 else None
         assembly.connect(last, assembly.add(output.changed(target=target.name), name))
