@@ -45,6 +45,12 @@ def test_it_sees_the_level_of_one_channel_among_several(tmp_path):
     assert scores(suggested(tmp_path, x))["accuracy"] >= 0.95
 
 
+def test_faint_recordings_are_told_apart_among_strong_ones(tmp_path):
+    kinds = np.arange(len(LABELS)) % 3
+    x = noise(40, 1) * np.array([1e-4, 3e-4, 1])[kinds, None, None]
+    assert scores(suggested(tmp_path, x, kinds))["accuracy"] >= 0.95
+
+
 def test_a_number_that_hangs_on_one_step_is_learned_from_the_outline(tmp_path):
     x = noise(12, 1)
     assert scores(suggested(tmp_path, x, x[:, 7, 0]))["r2"] > 0.95

@@ -26,6 +26,7 @@ _MOST_ROWS = 500
 _ROWS_FOR_LEVELS = 64
 _STEPS_FOR_LEVELS = 4_096  # from all those rows together
 _SOFTNESS = 0.3  # the part of the way between two levels over which a step comes to count
+_NARROWEST = 5e-7  # in scaled units. Faint recordings among strong ones need very narrow levels
 _SPREAD = 0.05  # of a rescaled feature. With thousands of features, this suits the usual learning rate
 
 
@@ -109,9 +110,11 @@ def _levels(recordings: list[Array], shape: tuple[int, ...]) -> tuple[Array, Arr
 
     places = np.arange(count) + random.random((channels, 1))
     spread = np.maximum(ordered.std(axis=1, keepdims=True), 1e-3)
-    grain = 2 ** np.round(np.log2(spread / 64))
     widths = _SOFTNESS * (quantiles(places + 0.5) - quantiles(places - 0.5))
-    return np.round(quantiles(places) / grain) * grain, 1 / (np.round(widths / grain).clip(min=1) * grain)
+    # Where many steps have the same value, a sharp level would count them or not as their rounding happened to fall.
+    widths = np.where(widths < _NARROWEST, spread / 64, widths)
+    widths = 2 ** np.round(np.log2(widths))
+    return np.round(quantiles(places) / widths) * widths, 1 / widths
 
 
 def _standardising(x: Array, are_shares: bool) -> tuple[Array, Array]:
