@@ -92,7 +92,7 @@ def _convolution(use: Use) -> Traced:
     taps = np.ix_(*(np.arange(0, size, gap) // dilation for size, gap in zip(window.sizes, gaps, strict=True)))
     for group in range(groups):
         mine = slice(group * each, (group + 1) * each)
-        kernel[(*taps, slice(group * given.shape[-2], (group + 1) * given.shape[-2]), mine)] = given[..., mine]
+        kernel[..., group * given.shape[-2] : (group + 1) * given.shape[-2], mine][taps] = given[..., mine]
     pads = window.pads + np.outer(span - window.sizes, [0, 1])
     same = np.array(layer.changed(padding="same").margins(tuple(window.sides.tolist())))
     if pads.any() and np.array_equal(pads, np.column_stack([same // 2, same - same // 2])):

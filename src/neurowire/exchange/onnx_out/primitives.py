@@ -132,11 +132,12 @@ def _shares_above(graph: Graph, y: pooling.SharesAbove) -> str:
 def _adaptive_average(graph: Graph, y: pooling.AdaptiveAverage) -> str:
     """Each part's sum is the difference of two running totals, which need double precision."""
     parts = np.array(y.shape[0])
+    numbers = np.arange(y.shape[0])
     length: Any = np.array(y.x.shape[0])
     if y.length:
         length = graph.op("Cast", graph.op("Unsqueeze", y.length, np.array([2])), to=onnx.TensorProto.INT64)
-    first = graph.op("Div", graph.op("Mul", np.arange(parts), length), parts)
-    last = graph.op("Div", graph.op("Sub", graph.op("Mul", np.arange(parts) + 1, length), np.array(1)), parts)
+    first = graph.op("Div", graph.op("Mul", numbers, length), parts)
+    last = graph.op("Div", graph.op("Sub", graph.op("Mul", numbers + 1, length), np.array(1)), parts)
     rows_and_channels = graph.op("Shape", graph.op("GlobalMaxPool", y.x))
 
     def at(steps: str, places: str) -> str:

@@ -65,6 +65,8 @@ _MOST_FEATURES_IN_ALL = 2**26
 _MOST_WORK = 3e10  # multiplications forward in the Output, over a whole run
 _ENOUGH_STEPS = 4_000
 
+_STABLE_STEP = 0.3  # a learning rate for SGD on the squared error, times the features' total variance
+
 
 class _Block(NamedTuple):
     layer: Layer
@@ -111,6 +113,10 @@ def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual:
     if not emphasis:
         network = _side_by_side(branches, preparation)
     settings = _for_the_output(usual, len(data.split.training), shares.shape[1], preparation)
+    if emphasis and not any(target.encodes_as_labels for target in preparation.targets):
+        # Adam moves all the weights alike, so the many shares would fit the rows exactly before the outline could.
+        variance = float(shares.var(axis=0).sum() + emphasis**2 * outline.var(axis=0).sum())
+        settings = settings.changed(optimizer="sgd", learning_rate=privacy.rounded(_STABLE_STEP / variance))
     return Suggestion(network, settings.changed(weight_decay=trial.weight_decay), model.store.origins_of([network]))
 
 
