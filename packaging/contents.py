@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from neurowire.data.tables.columns.months import LANGUAGES
 from neurowire.project import licences
 
 HERE = Path(__file__).parent
@@ -32,6 +33,7 @@ _UNUSED_FILES = re.compile(
     r"|pydicom/data/\w+_files|pyarrow/(include|includes|src|tests)/|\.(pxd|pxi|pyx|pyi)$"
     r"|arrow_(azure|flight|gcs|s3|python_flight|python_parquet)"
     r"|pyarrow/_(acero|azurefs|dataset|flight|gcsfs|hdfs|orc|parquet|s3fs|substrait)"
+    rf"|babel/locale-data/(?!(root|en|{'|'.join(LANGUAGES)})\.dat)"
 )
 # Linux's own libraries stay on the system, where they match its drivers and fonts, except those that it often lacks.
 _CARRIED = re.compile(

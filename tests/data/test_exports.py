@@ -304,6 +304,7 @@ def test_formulas_with_no_saved_value_are_named_as_the_cause_of_an_empty_column(
 @pytest.mark.parametrize(
     ("encoding", "towns"),
     [
+        ("big5", ["台北", "高雄", "臺中"]),
         ("mac_roman", ["Zürich", "Köln", "München"]),
         ("cp1252", ["Zürich", "Köln", "München"]),
         ("cp1254", ["İstanbul", "Şanlıurfa", "Muğla"]),  # noqa: RUF001

@@ -42,6 +42,7 @@ SHAPES = [
     (nw.ZeroPadding2D((1, 2, 0, 3)), (4, 4, 2), (7, 7, 2)),
     (nw.ZeroPadding1D(2), (4, 2), (8, 2)),
     (nw.Rescaling(), (4,), (4,)),
+    (nw.Bins(5), (4,), (24,)),
 ]
 
 

@@ -2,40 +2,31 @@
 
 import re
 
-import chardet
-
 from neurowire.errors import DataError
 
 _COPY = "Copy its table into a spreadsheet, and save that as xlsx or CSV."
 _IMPORT = "Import it into a spreadsheet, and save it as xlsx or CSV."
 _UNPACK = "Unpack it, and choose the table that is inside."
 _EXPORT = "Export the table as CSV from the program that made it."
-_OFFICE = "application/vnd.openxmlformats-officedocument"
 _WORD = "a Word document", _COPY
-_FEATHER = (
-    "a Feather (Arrow) file",
-    'In Python, pandas.read_feather(FILE).to_csv("table.csv", index=False) converts it.',
-)
-_BY_MEDIA_TYPE = {  # as chardet names them
-    "application/pdf": ("a PDF", _COPY),
-    "application/vnd.apache.parquet": (
+_OR_FROM_R = f"{_UNPACK} If it is R’s data, save it from R with write.csv."
+_BY_SIGNATURE = {
+    rb"%PDF-": ("a PDF", _COPY),
+    rb"PAR1[\0\x15]": (
         "a Parquet file",
         'In Python, pandas.read_parquet(FILE).to_csv("table.csv", index=False) converts it.',
     ),
-    "application/vnd.apache.arrow.file": _FEATHER,
-    "application/x-sqlite3": ("an SQLite database", "Open it in DB Browser for SQLite, and export the table as CSV."),
-    f"{_OFFICE}.wordprocessingml.document": _WORD,
-    f"{_OFFICE}.presentationml.presentation": ("a PowerPoint presentation", _COPY),
-    "application/vnd.oasis.opendocument.text": ("an OpenDocument text", _COPY),
-    "application/vnd.oasis.opendocument.presentation": ("an OpenDocument presentation", _COPY),
-    "application/vnd.rar": ("a RAR archive", _UNPACK),
-    "application/x-7z-compressed": ("a 7-Zip archive", _UNPACK),
-    "application/x-tar": ("a tar archive", _UNPACK),
-    "application/x-bzip2": ("compressed with bzip2", f"{_UNPACK} If it is R’s data, save it from R with write.csv."),
-    "application/x-xz": ("compressed with xz", f"{_UNPACK} If it is R’s data, save it from R with write.csv."),
-    "application/zstd": ("compressed with Zstandard", _UNPACK),
-}
-_BY_SIGNATURE = {  # those that chardet does not know
+    rb"ARROW1\0|FEA1.{,60}\0": (
+        "a Feather (Arrow) file",
+        'In Python, pandas.read_feather(FILE).to_csv("table.csv", index=False) converts it.',
+    ),
+    rb"SQLite format 3\0": ("an SQLite database", "Open it in DB Browser for SQLite, and export the table as CSV."),
+    rb"Rar!\x1a\x07": ("a RAR archive", _UNPACK),
+    rb"7z\xbc\xaf\x27\x1c": ("a 7-Zip archive", _UNPACK),
+    rb".{256}\0ustar": ("a tar archive", _UNPACK),
+    rb"BZh\d1AY&SY": ("compressed with bzip2", _OR_FROM_R),
+    rb"\xfd7zXZ\0": ("compressed with xz", _OR_FROM_R),
+    rb"\x28\xb5\x2f\xfd": ("compressed with Zstandard", _UNPACK),
     rb"RD[ABX][23]\n": ("an R workspace (.RData)", 'In R, load(FILE) and then write.csv(NAME, "table.csv").'),
     rb"[XB]\n\0\0\0[\x02\x03]|A\n[23]\n\d{6}\n": (
         "an R object (.rds)",
@@ -45,8 +36,7 @@ _BY_SIGNATURE = {  # those that chardet does not know
     rb"\x89HDF\r\n|\x0e\x03\x13\x01": ("an HDF5 or HDF4 file", _EXPORT),
     rb"CDF[\x01\x02\x05]": ("a NetCDF file", _EXPORT),
     rb"\0\x01\0\0Standard (Jet|ACE) DB": ("an Access database", "In Access, export the table to Excel."),
-    rb"FEA1.*\0": _FEATHER,
-    rb"ORC[\0-\x08\x0a-\x1f].*\0": ("an ORC file", _EXPORT),
+    rb"ORC[\0-\x08\x0a-\x1f].{,60}\0": ("an ORC file", _EXPORT),
     rb"Obj\x01": ("an Avro file", _EXPORT),
     rb"\x80[\x02-\x05]": ("a Python pickle", "If you trust it, load it in Python, and save it as CSV."),
     rb"[\x03\x30\x83\x8b\xf5].[\x01-\x0c][\x01-\x1f].{8}\0\0": ("a dBase table", _IMPORT),
@@ -67,6 +57,10 @@ _BY_START_OF_TEXT = {
 }
 _BY_PART = {  # names among the parts of a zip, or of an old Office file
     b"Index/Document.iwa": ("an Apple Numbers or Pages file", "In Numbers, choose File, Export To, Excel."),
+    b"word/document.xml": _WORD,
+    b"ppt/presentation.xml": ("a PowerPoint presentation", _COPY),
+    b"vnd.oasis.opendocument.text": ("an OpenDocument text", _COPY),
+    b"vnd.oasis.opendocument.presentation": ("an OpenDocument presentation", _COPY),
     "WordDocument".encode("utf-16-le"): _WORD,
 }
 
@@ -77,7 +71,7 @@ def _refusal(name: str, how: str) -> DataError:
 
 def refuse_by_signature(content: bytes) -> None:
     for signature, words in _BY_SIGNATURE.items():
-        if re.match(signature, content[:64], re.DOTALL):
+        if re.match(signature, content[:264], re.DOTALL):
             raise _refusal(*words)
 
 
@@ -92,13 +86,8 @@ def refuse_if_packed(content: bytes) -> None:
     for part, words in _BY_PART.items():
         if part in content:
             raise _refusal(*words)
-    if known := _BY_MEDIA_TYPE.get(chardet.detect(content)["mime_type"] or ""):
-        raise _refusal(*known)
 
 
-def refusal_of(media_type: str | None) -> DataError:
-    """Of a file that is not text."""
-    if media_type in _BY_MEDIA_TYPE:
-        return _refusal(*_BY_MEDIA_TYPE[media_type])
-    what = f" (it is {media_type})" if media_type not in (None, "application/octet-stream") else ""
-    return DataError(f"it is not a table in a format that Neurowire reads{what}. {_EXPORT}")
+def refusal_of_bytes() -> DataError:
+    """Of a file that is not text, and is in no format that is known here."""
+    return DataError(f"it is not a table in a format that Neurowire reads. {_EXPORT}")

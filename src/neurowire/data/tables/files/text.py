@@ -25,9 +25,9 @@ ENCODINGS = (  # to choose from by hand
     *("windows-1250", "windows-1251", "windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257"),
     *("cp932", "cp949", "gb18030", "big5"),
 )
-# chardet takes a few Western accents for these, so they are only chosen by hand. It takes "Zürich" for Big5.
+# chardet takes a few Western accents for these, so they are only chosen by hand.
 _MISLEADING = (
-    *("mac-latin2", "mac-turkish", "mac-iceland", "big5hkscs"),
+    *("mac-latin2", "mac-turkish", "mac-iceland"),
     *("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16"),
 )
 _ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
@@ -48,7 +48,7 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if not encoding:
         found = chardet.detect(content, encoding_era=_ERAS, max_bytes=len(content), exclude_encodings=_MISLEADING)
         if not (encoding := found["encoding"]):
-            raise other_formats.refusal_of(found["mime_type"])
+            raise other_formats.refusal_of_bytes()
     encoding = "utf-8" if encoding == "ascii" else encoding.lower()
     try:
         if encoding != "utf-8" or is_given:  # chardet has checked what it calls UTF-8
