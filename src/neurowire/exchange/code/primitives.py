@@ -16,8 +16,8 @@ from neurowire.engine.ops.arranging import ChannelSlice, Place, Reshaped, Stack,
 from neurowire.engine.ops.elementwise import ChannelMask, Sum
 from neurowire.engine.ops.masking import LOWEST, NewLength, SequenceMask
 from neurowire.engine.ops.normalisation import ScaleAndShift
-from neurowire.engine.ops.ramps import Ramps
 from neurowire.engine.ops.pooling import AdaptiveAverage, SharesAbove
+from neurowire.engine.ops.ramps import Ramps
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.ops.weighted_sum import WeightedSum
 from neurowire.engine.values import Value, in_order
@@ -58,7 +58,8 @@ class PrimitiveWriter:
         self.parameters = {parameter.weight: parameter for parameter in net.parameters}
 
     def _stand_in(self, term: Term, source: int) -> Signal:
-        value = Source(term.code, term.shape)
+        is_the_data = term.code == "x" and term.shape == self.model.lowered.examples.shape
+        value = self.model.lowered.examples if is_the_data else Source(term.code, term.shape)
         self.code[value] = self.channels_last(term)
         length = None
         if term.length:
