@@ -379,12 +379,12 @@ def test_other_recordings_never_change_a_prediction_without_a_word(of_recordings
 
 def test_a_series_gets_notes_and_questions_too(tmp_path):
     level = (10 + 3 * np.sin(np.arange(200) / 3)).round(2)
-    project = nw.Project.from_data(write(tmp_path / "a.csv", {"day": range(200), "level": level}), "level")
+    project = nw.Project.from_data(write(tmp_path / "a.csv", {"day": range(200), "level": level}), "level", window=12)
     notes = project.predict({"day": range(40), "level": [*level[:20], 900, *level[21:39], ""]})["note"]
     assert [row for row, note in enumerate(notes) if '"900" is far outside' in note] == list(range(21, 33))
     assert notes[-1] == ""
     notes = project.predict({"day": [*range(20), *range(19, 39)], "level": level[:40]})["note"]
-    assert [row for row, note in enumerate(notes) if "repeats the time" in note] == list(range(20, 32))
+    assert [row for row, note in enumerate(notes) if "a later row is for the same step" in note] == [19]
     with pytest.raises(Unsettled, match="times larger"):
         project.predict({"day": range(40), "level": level[:40] * 18})
 

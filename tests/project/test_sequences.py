@@ -68,8 +68,8 @@ def test_times_with_fractions_of_a_second_order_a_recording():
 @pytest.mark.parametrize(
     ("times", "words"),
     [
-        ({"year": np.arange(120)[::-1] // 12 + 2000, "month": np.arange(120)[::-1] % 12 + 1}, "not oldest first"),
-        ({"day": np.arange(120) // 2}, "only one series"),
+        ({"week": np.arange(120)[::-1] // 5, "day": np.arange(120)[::-1] % 5}, "not oldest first"),
+        ({"day": np.arange(120) // 2}, "no one column tells its series apart"),
     ],
 )
 def test_a_series_that_is_out_of_order_or_is_several_is_refused(times, words):

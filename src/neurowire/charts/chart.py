@@ -1,10 +1,12 @@
 """A chart as plain numbers and words, which the window and the report both draw."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from neurowire.arrays import Array
+from neurowire.wording import date_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +31,10 @@ class Chart:
     series: Sequence[Series]
     names: Sequence[str] = ()  # of the bars, from the top
     is_dated: bool = False  # whether x is days since 1970
+    months_apart: int = 0  # of such dates, if they are months, quarters or years
 
     def numbers(self) -> Iterator[Sequence[Any]]:
         yield "series", self.across, self.up or "name"
         for one in (one for one in self.series if one.kind != "guide"):
             for x, y in zip(one.x.tolist(), self.names or one.y.tolist(), strict=False):
-                yield one.name, x, y
+                yield one.name, date_text(x) if self.is_dated and math.isfinite(x) else x, y

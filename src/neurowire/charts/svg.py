@@ -11,7 +11,8 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.charts import colours
 from neurowire.charts.chart import Chart, Series
-from neurowire.wording import date_text, number_text, shortened
+from neurowire.charts.date_ticks import date_ticks
+from neurowire.wording import number_text, shortened
 
 FONTS = "Inter, Arial, sans-serif"
 LETTER = 6.1  # pixels: about the width of one, at the size of the labels
@@ -114,12 +115,15 @@ class Drawing:
                 across.start - 5, float(up(value)) + 4, words, "end", colours.INK if chart.names else colours.MUTED
             )
         longest = max(map(len, across.ticks(50).values()), default=0)
-        for value, words in across.ticks(72 if chart.is_dated else 22 + LETTER * longest).items():
+        if chart.is_dated:
+            ticks = date_ticks(across.low, across.high, (across.end - across.start) / 80, chart.months_apart)
+        else:
+            ticks = across.ticks(22 + LETTER * longest)
+        for value, words in ticks.items():
             yield (
                 f'<path d="M{across(value):.1f} {top}V{bottom}" '
                 f'stroke="{colours.IDLE if value or not chart.names else colours.WIRE}"/>'
             )
-            words = date_text(value)[:10] if chart.is_dated else words
             yield text(min(float(across(value)), self._width - LETTER * len(words) / 2), bottom + 14, words)
         name = shortened(chart.across, int(self._width / LETTER))
         yield text(min((across.start + across.end) / 2, self._width - LETTER * len(name) / 2), self._height - 4, name)

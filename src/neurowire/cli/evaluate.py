@@ -21,6 +21,9 @@ def evaluate(
     folds: Annotated[
         int | None, typer.Option(metavar="N", help="Cross-validate, and leave the test rows alone.")
     ] = None,
+    horizon: Annotated[
+        int | None, typer.Option(metavar="N", help="Judge a series so many steps ahead, not over its own horizon.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
     include_rows: Annotated[bool, typer.Option("--include-rows", help="Let the report show single rows.")] = False,
     force: Force = False,
@@ -35,15 +38,17 @@ def evaluate(
 
     if data and (by or folds):
         raise SettingError("--by and --folds use the project's own rows, so they do not go with --data.")
+    if horizon is not None and folds:
+        raise SettingError("--folds uses the project's own horizon, so it does not go with --horizon.")
     project = open_to_use(name)
     destination = report and reporting.destination(report, project.inputs(data), force)
     preparation = project.model.preparation
     evaluator = project.evaluator
     crossed = None if folds is None else project.cross_validate(folds)
     found = (
-        evaluator.on_other_rows(data, None, choices_from(**options))
+        evaluator.on_other_rows(data, None, choices_from(horizon=horizon, **options))
         if data
-        else evaluator.on_test_rows()
+        else evaluator.on_test_rows(horizon=choices_from(horizon=horizon).horizon)
         if report or by or not crossed
         else None
     )

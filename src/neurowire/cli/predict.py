@@ -1,11 +1,16 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from neurowire.cli.arguments import AsJson, Force, ProjectName, open_to_use, print_json, say, showing_progress
 from neurowire.cli.data_options import READING, SCORING, taking
 from neurowire.cli.terminal import for_data
+
+if TYPE_CHECKING:
+    from neurowire.project.outputs.sheets import Sheet
+
+SheetFile = Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file to write.")]
 
 
 @taking(READING, SCORING)
@@ -14,7 +19,7 @@ def predict(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="A table, a picture, a folder or zip of them, or arrays.")
     ],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file to write.")] = None,
+    output: SheetFile = None,
     force: Force = False,
     as_json: AsJson = False,
     *,
@@ -29,6 +34,10 @@ def predict(
         sheets.destination(output, project.inputs(path), force)  # to refuse now, rather than after the work
     with showing_progress("Predicting"):
         sheet = project.sheet(path, choices_from(**options))
+    hand_over(sheet, output, force, as_json)
+
+
+def hand_over(sheet: "Sheet", output: Path | None, force: bool, as_json: bool) -> None:
     for remark in [*sheet.remarks, *([f"{sheet.noted:,} of {sheet.count:,} rows have a note."] if sheet.noted else [])]:
         say(remark)
     if output:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neurowire.arrays import Array
+from neurowire.data.series.history import SeriesTimeline
 from neurowire.data.splits import Split, home_of, split_rows
 from neurowire.errors import DataError
 
@@ -43,7 +44,7 @@ class Dataset:
     raw: object = None  # what was read from the user's file: a table's cells, or a collection
     names: Sequence[str] | None = None  # for each row: its file, its recording or its time
     identities: Callable[[Array], list[str]] | None = None  # know some rows again in a file that has changed
-    moments: tuple[str, bool, Array] | None = None  # of a series: its time's name, whether dated, each row's
+    timeline: SeriesTimeline | None = None  # if its rows are the steps of series
     unusual: Array | None = None  # if it rebuilds its rows: whether each is known to be unusual, to judge it by
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from neurowire.arrays import Array
+from neurowire.data.series.history import SeriesTimeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +21,4 @@ class Examples:
     points_are_decimal: bool = True  # if not, 2.851 among the carried cells may mean 2,851
     groups: Array | None = None  # with answers: for each, a number that it shares with its subject's others, or copies
     times: Array | None = None  # with answers: for each, if they follow each other in time
+    timeline: SeriesTimeline | None = None  # if they are the steps of series

@@ -21,17 +21,25 @@ def soften(scaled: Array) -> None:
         scaled[far] = np.copysign(LINEAR + np.log1p(beyond), scaled[far])
 
 
+def raised(values: Array, power: Array | float) -> Array:
+    """A negative value keeps its sign, so that every value has a root, and the root can be undone."""
+    return np.asarray(np.sign(values) * np.abs(values, dtype=float) ** power)
+
+
 class Scaling(Record):
     """(value − centre) / scale, for each place along the last axis."""
 
     centre: tuple[FiniteFloat, ...] = Field(min_length=1)
     scale: tuple[Annotated[FiniteFloat, Field(gt=0)], ...]
     softens: bool = False  # whether what is applied is then softened. `undo` takes no notice of that
+    powers: tuple[Annotated[float, Field(ge=0.1, le=1)], ...] = ()  # if values are first raised to these
 
     @model_validator(mode="after")
     def _same_length(self) -> Self:
         if len(self.centre) != len(self.scale):
             raise ValueError("centre and scale differ in length")
+        if len(self.powers) not in (0, len(self.scale)):
+            raise ValueError("powers and scale differ in length")
         return self
 
     @classmethod
@@ -63,6 +71,8 @@ class Scaling(Record):
     def apply(self, values: Array) -> Array:
         """In float64, which large offsets need, and a cache's worth at a time."""
         flat = values.reshape(-1)
+        if self.powers:
+            flat = raised(flat.reshape(-1, len(self.powers)), np.array(self.powers)).reshape(-1)
         scaled = np.empty(values.size, np.float32)
         # NumPy is slow along short rows, so the centre and the scale are repeated.
         rows = min(len(flat) // len(self.scale), max(1, 2**13 // len(self.scale)))
@@ -78,4 +88,5 @@ class Scaling(Record):
         return scaled.clip(-1e9, 1e9, out=scaled).reshape(values.shape)
 
     def undo(self, scaled: Array) -> Array:
-        return np.asarray(scaled * np.array(self.scale) + np.array(self.centre))
+        values = np.asarray(scaled * np.array(self.scale) + np.array(self.centre))
+        return raised(values, 1 / np.array(self.powers)) if self.powers else values

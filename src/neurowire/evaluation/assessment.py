@@ -9,6 +9,7 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
+from neurowire.data.series.history import SeriesTimeline
 from neurowire.data.targets import Target
 from neurowire.data.targets.target import Cut
 from neurowire.errors import DataError
@@ -18,7 +19,7 @@ from neurowire.evaluation.kinds import figures_of
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.subgroups import Subgroup
 from neurowire.metrics.statistics import INDEPENDENT
-from neurowire.model.predictor import PreparedPredictor
+from neurowire.model.predictor import Predictor, PreparedPredictor
 from neurowire.model.settings import Settings
 
 FOLDS_INFLATION = 2  # of a variance: each pair of rows meets twice, once as the one that is learned from
@@ -40,12 +41,22 @@ class Assessment:
         answers: Mapping[str, Array],
         data: Dataset | None,
         rows: Array | None = None,
+        timeline: SeriesTimeline | None = None,
     ) -> "Assessment":
-        """`rows` are where `x` comes from in `data`, if it does. The `settings` give any thresholds."""
+        """`rows` are where `x` comes from in `data`, if it does. The `settings` give any thresholds.
+
+        The steps of series are forecast over the horizon of their `timeline`, which by default is the data's.
+        """
+        if not timeline and data and data.timeline and rows is not None:
+            timeline = data.timeline.only(rows)
+
+        def answers_of(one: Predictor) -> dict[str, Array]:
+            return timeline.over_the_horizon(one.predict, x) if timeline else one.predict(x)
+
         with waiting.stage(0, 0.9):
-            said = predictor.predict(x)
+            said = answers_of(predictor)
         with waiting.stage(0.9, 1):
-            said_by = {name: baseline.predict(x) for name, baseline in baselines.items()}
+            said_by = {name: answers_of(baseline) for name, baseline in baselines.items()}
         results = {}
         for name, values in said.items():
             if name not in answers:
@@ -53,6 +64,8 @@ class Assessment:
             target = predictor.preparation.target(name)
             network = Predictions.of(target, values, answers[name], rows)
             network = replace(network, cut=cut_for(target, settings, data, answers[name]))
+            if timeline:
+                network = replace(network, horizon=timeline.reach).in_series(timeline)
             if data and rows is not None:
                 network = with_subjects(network, data)
             results[name] = Result(
@@ -74,6 +87,7 @@ class Assessment:
                 for rival in first.baselines
                 if all(rival in one.baselines for one in each)
             }
+            joined["horizon"] = max(one.network.horizon for one in each)
             network = in_context(replace(first.network, dependence=INDEPENDENT, **joined), settings, data)
             network = replace(network, dependence=replace(network.dependence, inflation=FOLDS_INFLATION))
             results[name] = Result(network, baselines)
@@ -103,7 +117,9 @@ class Assessment:
             targets[name]["subgroups"] = [
                 {"name": group.name, "rows": len(group.places)} | figures_of(group.said) for group in found
             ]
-        return {"rows": len(next(iter(self.results.values())).network.rows), "targets": targets} | self.about
+        first = next(iter(self.results.values())).network
+        horizon = {} if first.dependence.series is None else {"horizon": first.horizon}
+        return {"rows": len(first.rows), "targets": targets} | horizon | self.about
 
 
 def in_context(said: Predictions, settings: Settings, data: Dataset) -> Predictions:
@@ -115,6 +131,7 @@ def with_subjects(said: Predictions, data: Dataset) -> Predictions:
     def of_its_rows(values: Array | None) -> Array | None:
         return None if values is None else values[said.rows]
 
+    said = said.in_series(data.timeline and data.timeline.only(said.rows))
     return replace(said, unusual=of_its_rows(data.unusual)).among(of_its_rows(data.groups), of_its_rows(data.times))
 
 

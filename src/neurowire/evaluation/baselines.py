@@ -28,6 +28,7 @@ _STEPS = 1200  # for each fit
 _WORK = 4e9  # multiplications forward for each fit, if the steps would be more
 _MOST_EXACT_INPUTS = 2000
 _MOST_EXACT_ROWS = 50_000
+_ROWS_FOR_A_WEIGHT = 4
 
 Baselines = Mapping[str, Predictor]  # by name: "constant", "linear" and any others
 
@@ -125,9 +126,13 @@ def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: 
 
 
 def _least_squares(linear: Model, arrays: dict[str, Array], rows: Array) -> Model:
-    x = np.column_stack([arrays[EXAMPLES][rows].reshape(len(rows), -1), np.ones(len(rows))])
+    """Of a sequence's latest steps. With more than its rows can bear, it would be too easy to beat."""
+    steps, channels = linear.preparation.shape
+    used = min(steps, max(1, len(rows) // _ROWS_FOR_A_WEIGHT // channels))
+    x = np.column_stack([arrays[EXAMPLES][rows, -used:].reshape(len(rows), -1), np.ones(len(rows))])
     for answer in linear.lowered.answers:
         fit = np.linalg.solve(x.T @ x + 1e-3 * np.eye(x.shape[1]), x.T @ arrays[answers_of(answer.target)][rows])
+        fit = np.pad(fit, [((steps - used) * channels, 0), (0, 0)])
         name = linear.network[answer.node].name
         set_weights(linear, {f"{name}.kernel": fit[:-1], f"{name}.bias": fit[-1]})
     return linear

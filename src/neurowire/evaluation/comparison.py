@@ -9,7 +9,8 @@ from neurowire.evaluation.kinds import evaluation_of
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.significance import beats
 
-SHOWN = "constant", "linear", "last"  # the baselines that are always named. A network must beat any others too
+# The baselines that are always named. A network must beat any others too.
+SHOWN = "constant", "linear", "last", "season"
 
 
 @dataclass(frozen=True, eq=False)

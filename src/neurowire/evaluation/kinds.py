@@ -10,7 +10,7 @@ from neurowire.data.kinded import look_up
 from neurowire.data.kinds import TimeSeries
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Numbers, Reconstruction, Target, TargetKind
-from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, significance
+from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, series_charts, significance
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.significance import Rivals
@@ -66,7 +66,7 @@ class DataEvaluation:
 BY_DATA: dict[type, DataEvaluation] = {
     Preparation: DataEvaluation(),
     # A series' steps are so alike that gradient descent would stop far short of the best fit.
-    TimeSeries: DataEvaluation("exact", lambda said, data: [result_charts.forecast(said, data)]),
+    TimeSeries: DataEvaluation("exact", lambda said, data: [series_charts.held_out(said, data)]),
 }
 
 

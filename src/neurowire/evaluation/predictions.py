@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.series.history import SeriesTimeline
 from neurowire.data.targets import Classes, Target
 from neurowire.data.targets.target import Cut
 from neurowire.metrics.dependence import Dependence
@@ -24,6 +25,7 @@ class Predictions:
     cut: Cut | None = None
     dependence: Dependence = INDEPENDENT
     unusual: Array | None = None  # if the rows are rebuilt: those that are known to be
+    horizon: int = 1  # if they are forecasts: the most steps ahead that any was made
 
     @classmethod
     def of(cls, target: Target, said: Array, given: Array, rows: Array | None = None) -> "Predictions":
@@ -37,7 +39,12 @@ class Predictions:
         if times is None:
             return self
         residuals = self.target.residuals(self.said, self.truth)
-        return replace(self, dependence=Dependence.in_time(times, residuals, np.abs(residuals)))
+        in_time = Dependence.in_time(times, residuals, np.abs(residuals), horizon=self.horizon)
+        return replace(self, dependence=replace(in_time, series=self.dependence.series))
+
+    def in_series(self, timeline: SeriesTimeline | None) -> "Predictions":
+        """With the series that each row is in, if they are steps."""
+        return replace(self, dependence=replace(self.dependence, series=timeline.series)) if timeline else self
 
     def only(self, places: Array) -> "Predictions":
         return replace(

@@ -7,7 +7,6 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.charts.chart import Chart, Series
 from neurowire.data import privacy
-from neurowire.data.dataset import Dataset
 from neurowire.data.targets import Target
 from neurowire.evaluation.predictions import Predictions
 from neurowire.training.curves import Curves
@@ -51,19 +50,6 @@ def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
         ),
         Chart("Residuals", "best with no pattern", predicted, error, [level, dots(guess, truth - guess)]),
     ]
-
-
-def forecast(said: Predictions, data: Dataset) -> Chart:
-    """Each forecast is one step ahead, from the real values before it."""
-    order = np.argsort(said.rows)[-MOST_DOTS:]
-    name, is_dated, moments = data.moments or ("step", False, np.arange(1.0, len(data.x) + 1))
-    when = moments[said.rows[order]]
-    target = said.target
-    lines = [
-        Series("line", when, said.truth[order, 0], "what happened", 2),
-        Series("dashed", when, said.said[order, 0], "forecast", 3),
-    ]
-    return Chart("Forecast", "one step ahead", name, with_unit(target.name, target.unit), lines, is_dated=is_dated)
 
 
 def rebuilding(said: Predictions) -> Chart:

@@ -14,6 +14,11 @@ from neurowire.wording import counted, listed_with_and
 MOST_LOOKS = 5  # different networks, after which the test rows have helped to choose among them
 FEW_ROWS = 30
 WIDE = 0.2  # an interval is wide past this many points, or this share of the error on either side
+_RULE_NAMES = {
+    "last": "repeating the last value",
+    "season": "the same as last season",
+    "median": "always giving the median",
+}
 
 
 class VerdictWords(NamedTuple):
@@ -40,6 +45,8 @@ def cautions(result: dict[str, Any]) -> list[str]:
 def verdict(result: dict[str, Any], target: Target, noun: str) -> VerdictWords:
     figures = result["targets"][target.name] | {"rows": result["rows"]}
     rows = counted(result["rows"], noun)
+    if result.get("horizon", 1) > 1:
+        rows += f", up to {result['horizon']:,} ahead"
     scores = evaluation_of(target).score_sentences(figures, target, rows)
     if "verdict" not in figures or not result.get("held_out", True):
         lead = of_one(leading_metric(figures, target), figures, target, rows)
@@ -57,7 +64,7 @@ def so_far(said: Predictions, noun: str) -> str:
 
 
 def _rival_name(key: str, target: Target) -> str:
-    return ({"last": "repeating the last value", "median": "always giving the median"} | target.baseline_names)[key]
+    return (_RULE_NAMES | target.baseline_names)[key]
 
 
 def _lead(figures: dict[str, Any], target: Target, rows: str) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from neurowire.gui.actions.files import FileActions
+from neurowire.gui.actions.forecasting import Forecasting
 from neurowire.gui.actions.importing import Importing
 from neurowire.gui.actions.lessons import LessonActions
 from neurowire.gui.actions.saving_plots import Saver
@@ -35,6 +36,7 @@ class CommandReceiver(Protocol):
     files: FileActions
     importing: Importing
     scoring: Scoring
+    forecasting: Forecasting
     saver: Saver
     lessons: LessonActions
     appearance: Appearance
@@ -244,6 +246,9 @@ COMMANDS = [
             needs=lambda d: bool(d.data and not d.data.bundled)),
     Command("score", "&Data", "&Score new rows…", lambda w: w.scoring.score_a_file(), ("Ctrl+R",),
             explanation="Predict for each row of a file, and save the answers", starts_group=True),
+    Command("forecast", "&Data", "Forecast a&head…", lambda w: w.forecasting.forecast(),
+            needs=lambda d: data_display(d.preparation).can_forecast,
+            explanation="Forecast the steps that follow a series, and save them"),
     Command("score folder", "&Data", "Score a f&older of pictures…", lambda w: w.scoring.score_a_folder(),
             needs=_takes_pictures),
     Command("try picture", "&Data", "Try &a picture…", lambda w: w.scoring.try_a_picture(), needs=_takes_pictures,

@@ -55,10 +55,12 @@ class DataDisplay:
     )
     takes_picture_files: bool = False  # whether a picture or a folder that is dropped may be meant for it
     can_try_pictures: bool = False  # whether the commands that try a picture and score a folder work
+    can_forecast: bool = False
     can_be_recurrent: bool = False  # whether the commands that swap convolutions and a recurrent network work
     recurrent_advice: str = ""  # offered with the first of those, once a file has been brought in
     rows_make: str = ""  # its entry in that menu of the data check, if it has one
     split_menu: split_menus.Maker = split_menus.of_rows
+    horizon_menu: split_menus.Maker = split_menus.none
 
 
 _VECTORS = DataDisplay(
@@ -105,7 +107,9 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         _SEQUENCES,
         views=("Forecast", "Why"),
         training_plot="forecast",
-        rows_make="one series",
+        rows_make="series in time",
+        can_forecast=True,
+        horizon_menu=split_menus.of_horizons,
         split_menu=split_menus.of_a_series,
     ),
     Pictures: _PICTURES,

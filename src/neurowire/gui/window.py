@@ -11,6 +11,7 @@ from neurowire.gui import theme
 from neurowire.gui.actions import browsing
 from neurowire.gui.actions.downloading import Fetching
 from neurowire.gui.actions.files import FileActions
+from neurowire.gui.actions.forecasting import Forecasting
 from neurowire.gui.actions.importing import Importing
 from neurowire.gui.actions.lessons import LessonActions
 from neurowire.gui.actions.saving_plots import Saver
@@ -37,6 +38,7 @@ class MainWindow(ProjectWindow):
         self.importing = Importing(self, self.files, self.fetching, self.scoring)
         self.lessons = LessonActions(self, self.files, self.fetching)
         self.saver = Saver(self)
+        self.forecasting = Forecasting(self, self.saver)
         self.appearance = Appearance(self)
         self.faults = Faults(self)
         self.setAcceptDrops(True)

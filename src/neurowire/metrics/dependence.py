@@ -21,17 +21,25 @@ class Dependence:
     times: Array | None = None  # rows that are close in time err alike. It is not used where there are groups
     worth: float = math.inf  # in time: how many independent rows they are worth
     inflation: float = 1  # of a variance. In cross-validation it is 2, since each row also trains the others' models
+    series: Array | None = None  # for each row, if they are the steps of series
 
     @classmethod
-    def in_time(cls, times: Array, *errors: Array) -> "Dependence":
-        """Going by whichever of some measures of the rows' errors is the most persistent."""
+    def in_time(cls, times: Array, *errors: Array, horizon: int = 1) -> "Dependence":
+        """Going by whichever of some measures of the rows' errors is the most persistent.
+
+        The forecasts over one `horizon` share their start, and so its luck, even where their errors do not show it.
+        """
         order = np.argsort(times, kind="stable")
-        return cls(times=times, worth=min(_worth(values[order]) for values in errors))
+        worth = min(_worth(values[order]) for values in errors)
+        if horizon > 1:
+            worth = min(worth, max(FEWEST_IN_TIME, _ROWS_FOR_A_WAVE * len(np.unique(times)) / horizon))
+        return cls(times=times, worth=worth)
 
     def only(self, places: Array) -> "Dependence":
         groups = None if self.groups is None else self.groups[places]
         times = None if self.times is None else self.times[places]
-        return replace(self, groups=groups, times=times)
+        series = None if self.series is None else self.series[places]
+        return replace(self, groups=groups, times=times, series=series)
 
     @property
     def wanders(self) -> bool:

@@ -15,10 +15,18 @@ def _root_mean_square_error(scored: Scored) -> float:
 
 
 def _explained_variance(scored: Scored) -> float | None:
-    if not np.ptp(scored.truth, axis=0).all():
+    """Of several series, it is the variance within each, since merely telling them apart is no forecast."""
+    truth = scored.truth
+    series = scored.dependence.series
+    if series is not None:
+        _, firsts, series = np.unique(series, return_index=True, return_inverse=True)
+        truth = truth - truth[firsts][series]  # so that a series that never varies gives exactly 0
+        means = np.column_stack([np.bincount(series, one) / np.bincount(series) for one in truth.T])
+        truth = truth - means[series]
+    if not np.ptp(truth, axis=0).all():
         return None
     squared_error = np.square(scored.said - scored.truth).mean(axis=0)
-    return float(np.mean(1 - squared_error / scored.truth.var(axis=0)))
+    return float(np.mean(1 - squared_error / truth.var(axis=0)))
 
 
 def rank_products(said: Array, truth: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.tables import grouping, sequences
+from neurowire.data.tables import grouping, sequences, series_times
 from neurowire.data.tables.table import Table
 from neurowire.wording import date_text
 
@@ -49,11 +49,22 @@ def by_recording(table: Table, choices: Choices) -> Arranged:
 
 
 def by_window(table: Table, choices: Choices) -> Arranged:
-    """Of a series: the values that are known, and have a whole window before them."""
-    layout = sequences.of_a_series(table, choices)
-    kept = _are_labelled(table, choices)[layout.answer_rows] & (layout.members[:, 0] >= 0)
-    rows = layout.answer_rows[kept]
-    return Arranged(rows, np.ones(len(rows), bool), None, np.arange(len(rows), dtype=float), layout.members[kept])
+    """Of series: the values that are known, and have enough steps before them. The earliest come first.
+
+    A period that is missing has no row, so the row before stands for it among the members.
+    """
+    grid = series_times.grid_of(table, choices)
+    window = choices.window or 2
+    sequences.require_room(len(grid.rows), window, choices)
+    every = np.arange(len(grid.rows))
+    is_known = np.append(_are_labelled(table, choices), False)[grid.rows]
+    is_known &= ~series_times.slips_in(table, choices, grid)
+    places = np.flatnonzero(is_known & (grid.count_earlier(every) >= (choices.warm_up or window)))
+    places = places[np.argsort(grid.steps[places], kind="stable")]
+    latest_rows = grid.rows[np.maximum.accumulate(np.where(grid.rows < 0, 0, every))]
+    season = choices.spacing.season if choices.spacing else 1
+    members = latest_rows[grid.windows(grid.series[places], places, window, season)]
+    return Arranged(grid.rows[places], np.ones(len(places), bool), None, grid.steps[places].astype(float), members)
 
 
 def names_of(table: Table, column: str | None, rows: Array) -> list[str]:

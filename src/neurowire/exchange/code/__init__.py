@@ -78,7 +78,8 @@ def program(model: Model, choices: Choices, dialect: str) -> Program:
 
 
 def _constants(name: str, scaling: Scaling) -> dict[str, Array]:
-    return {f"{name}.centre": np.array(scaling.centre), f"{name}.scale": np.array(scaling.scale)}
+    powers = {f"{name}.power": np.array(scaling.powers)} if scaling.powers else {}
+    return {f"{name}.centre": np.array(scaling.centre), f"{name}.scale": np.array(scaling.scale)} | powers
 
 
 @functools.cache

@@ -18,6 +18,7 @@ from neurowire.engine.values import in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.known_kinds import rule_for_target
 from neurowire.exchange.onnx_out.inputs import rule_for
+from neurowire.exchange.onnx_out.powers import raised
 from neurowire.exchange.onnx_out.primitives import RULES, Graph
 from neurowire.model.model import Model
 from neurowire.network.builder import Answer
@@ -67,7 +68,9 @@ def build(model: Model, choices: Choices) -> onnx.ModelProto:
 
 def _in_own_units(graph: Graph, answer: Answer, target: Numbers) -> str:
     scale, centre = (np.array(numbers, np.float32) for numbers in (target.scaling.scale, target.scaling.centre))
-    return graph.op("Add", graph.op("Mul", graph.names[answer.value], scale), centre)
+    numbers = graph.op("Add", graph.op("Mul", graph.names[answer.value], scale), centre)
+    powers = target.scaling.powers
+    return raised(graph, numbers, 1 / np.array(powers, np.float32)) if powers else numbers
 
 
 def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:

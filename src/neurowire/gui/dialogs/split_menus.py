@@ -1,10 +1,11 @@
-"""The data check's last menu, which depends on what a table's rows make."""
+"""The data check's last menus, which depend on what a table's rows make."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Fix, setting
+from neurowire.wording import counted
 
 if TYPE_CHECKING:  # Arrow takes a while to import
     from neurowire.data.tables.table import Table
@@ -48,6 +49,19 @@ def of_a_series(table: "Table", choices: Choices) -> SplitMenu:
     fitting = [size for size in sizes if size < len(table) / 3 or size == choices.window]
     options = {f"the last {size} values": setting(window=size) for size in fitting}
     return SplitMenu("From", options, f"the last {choices.window} values")
+
+
+def of_horizons(table: "Table", choices: Choices) -> SplitMenu:
+    noun = choices.spacing.noun if choices.spacing else "step"
+    chosen = choices.horizon or 1
+    sizes = sorted({1, 2, 3, 4, 6, 7, 8, 12, 13, 14, 24, 28, 52, chosen})
+    fitting = [size for size in sizes if size <= len(table) / 3 or size == chosen]
+    options = {f"{counted(size, noun)} ahead": setting(horizon=size) for size in fitting}
+    return SplitMenu("Judge", options, f"{counted(chosen, noun)} ahead")
+
+
+def none(table: "Table", choices: Choices) -> SplitMenu:
+    return SplitMenu("", {}, "")
 
 
 def _possible_groups(table: "Table", choices: Choices) -> list[str]:

@@ -77,7 +77,8 @@ def array_inputs(example: Array, preparation: ScaledArrays) -> Page:
     scaling = preparation.scaling
     how = "These are already 0 or 1, so they go in as they are."
     if any(scaling.centre) or set(scaling.scale) != {1}:
-        formula = f"(value − {number_text(scaling.centre[0])}) ÷ {number_text(scaling.scale[0])}"
+        first = f"value^{scaling.powers[0]:g}" if scaling.powers and scaling.powers[0] != 1 else "value"
+        formula = f"({first} − {number_text(scaling.centre[0])}) ÷ {number_text(scaling.scale[0])}"
         how = f"Each column is scaled, so that its units do not matter. For {names[0]}: {formula}."
     return Page(_INPUT_HEADERS, rows, ["The example goes in.", how])
 

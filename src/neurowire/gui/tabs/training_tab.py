@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from neurowire.evaluation import result_charts
+from neurowire.evaluation import series_charts
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import Plot, data_display
 from neurowire.gui.panels.banner import Banner
@@ -49,7 +49,7 @@ def _forecast(document: Document, refresher: Refresher) -> Panel:
     def redraw() -> None:
         if snapshot := document.snapshot:
             said = snapshot.predictions
-            chart = result_charts.forecast(said, document.data) if said and document.data else None
+            chart = series_charts.held_out(said, document.data) if said and document.data else None
             plot.show_chart(chart, why_no_predictions(document))
 
     refresher.follow(plot, lambda: document.predictions, redraw)

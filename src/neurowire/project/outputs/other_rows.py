@@ -8,6 +8,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset, checked_inputs, require_finite
+from neurowire.data.series.history import SeriesTimeline
 from neurowire.errors import DataError
 from neurowire.evaluation import overlap
 from neurowire.project import intake
@@ -24,6 +25,7 @@ class OtherRows:
     times: Array | None = None
     id_column: str = ""  # that the project was split by, if these rows have it too
     ids: list[str] = field(default_factory=list)  # each row's cell in it
+    timeline: SeriesTimeline | None = None
 
 
 def read(project: Evaluable, x: Any, y: Any, asked: Choices) -> OtherRows:
@@ -58,6 +60,7 @@ def _of_a_file(project: Evaluable, x: Any, y: Any, asked: Choices) -> OtherRows:
         notes,
         None if examples.groups is None else examples.groups[good],
         None if examples.times is None else examples.times[good],
+        timeline=examples.timeline and examples.timeline.only(np.flatnonzero(good)),
     )
     group = project.source.reference.choices.group if project.source else None
     if not group or group not in examples.carried or examples.homes is not None:

@@ -1,7 +1,7 @@
-"""New recordings, or more of a series, for a trained network."""
+"""New recordings for a trained network, and what reading those shares with reading a series."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +10,10 @@ from neurowire.arrays import Array
 from neurowire.data.examples import Examples
 from neurowire.data.features import Feature
 from neurowire.data.preparation import Request
+from neurowire.data.series.history import Predict
 from neurowire.data.tables import grouping, sequences
 from neurowire.data.tables.answers import answers_of
-from neurowire.data.tables.columns.column import TableColumn, Wanted
+from neurowire.data.tables.columns.column import Wanted
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.scoring.new_columns import NewTable, read_like_training
@@ -23,14 +24,11 @@ from neurowire.data.tables.scoring.new_rows import (
     wanted_columns,
     with_faulty_lines,
 )
-from neurowire.data.tables.scoring.notes import Notes, Trouble, note_sequences, troubles_in
+from neurowire.data.tables.scoring.notes import Notes, note_sequences, troubles_in
 from neurowire.data.tables.table import Table
 from neurowire.data.targets import Target
 from neurowire.errors import DataError
 from neurowire.wording import counted
-
-MOST_AHEAD = 1000
-Predict = Callable[[Array], dict[str, Array]]
 
 
 def read(cells: Cells, features: tuple[Feature, ...], targets: Sequence[Target], request: Request) -> NewTable:
@@ -41,6 +39,8 @@ def read(cells: Cells, features: tuple[Feature, ...], targets: Sequence[Target],
         wanted[trained.group] = Wanted("category", is_an_id=True)
     if trained.time:
         wanted[trained.time] = Wanted(trained.column(trained.time).kind or "number")
+    if trained.clock and trained.clock.column:
+        wanted[trained.clock.column] = Wanted(trained.column(trained.clock.column).kind or "number")
     wanted |= wanted_columns(features, targets if request.with_answers else ())
     return read_like_training(cells, wanted, trained, request.asked)
 
@@ -59,11 +59,9 @@ def examples_of(
     rows = layout.answer_rows
     require_as_in_training(new, features, request.asked, len(x), least_ratio)
     answered = are_answered(table, [target.name for target in targets if target.name in table.columns])
-    groups = times = None
-    if request.with_answers and request.trained.group:
+    groups = None
+    if request.with_answers and reading_of(request.trained).groups_are_examples:
         groups = grouping.of_recordings(with_every_column(table, request.trained), request.trained, rows)
-    elif request.with_answers and reading_of(request.trained).targets_are_inputs:
-        times = np.arange(len(x), dtype=float)
     return Examples(
         x,
         np.ones(len(x), bool),
@@ -74,11 +72,10 @@ def examples_of(
         new.remarks,
         layout.homes,
         groups=groups,
-        times=times,
     )
 
 
-def _note_cells(notes: Notes, new: NewTable, features: tuple[Feature, ...], members: Array) -> None:
+def note_cells(notes: Notes, new: NewTable, features: tuple[Feature, ...], members: Array) -> None:
     for feature in features:
         column = new.table.columns[feature.name]
         for trouble in troubles_in(feature, column, new.troubles.get(feature.name, ())):
@@ -102,7 +99,7 @@ def as_recordings(
     """With their notes, and without those that cannot be scored."""
     members = layout.members
     notes: Notes = defaultdict(list)
-    _note_cells(notes, new, features, members)
+    note_cells(notes, new, features, members)
     usable = np.zeros(len(members), bool)
     for feature in features:
         has_values = _have_values(new.table, feature.name, members)
@@ -135,57 +132,3 @@ def _takes(predict: Predict, x: Array) -> bool:
     except DataError:
         return False
     return True
-
-
-def as_a_series(
-    examples: Examples,
-    new: NewTable,
-    layout: sequences.Layout,
-    features: tuple[Feature, ...],
-    channels: tuple[str, ...],
-    request: Request,
-) -> Examples:
-    """With their notes, and with forecasts in the windows that look ahead."""
-    trained = request.trained
-    x = examples.x
-    answered = examples.answered
-    notes = defaultdict[int, list[str]](list)
-    assert answered is not None
-    if not answered.any():
-        raise DataError("it has no values to forecast from.")
-    first_ahead = len(x) - int(answered[::-1].argmax())
-    is_past = np.append(layout.homes < first_ahead, False)
-    _note_cells(notes, new, features, np.where(is_past[layout.members], layout.members, -1))
-    for column in (new.table.columns[name] for name in trained.targets):
-        for row in column.strays.tolist():
-            notes[layout.homes[row]].append(f'its own {column.name}, "{column.text(row)}", is not a number')
-    early = np.flatnonzero(layout.members[:, 0] < 0)
-    for row in early.tolist():
-        notes[row].append(f"it has fewer than {x.shape[1]} earlier values")
-    answered[early] = False
-    _forecast_in_turn(x, first_ahead, channels, request.predict, notes)
-    if trained.time:
-        _note_the_spacing(notes, new.table.columns[trained.time], layout)
-    return with_faulty_lines(replace(examples, notes=notes), new.table)
-
-
-def _note_the_spacing(notes: Notes, time: TableColumn, layout: sequences.Layout) -> None:
-    """Every row counts as one step, so a gap or a repeat misleads each forecast whose window holds it."""
-    moments = time.values[layout.answer_rows]
-    repeats = np.diff(moments, prepend=np.nan) == 0
-    steps = np.column_stack([layout.members[:, 1:], layout.answer_rows])
-    for in_order, words in (
-        (sequences.long_gaps(moments), "follows a gap in time, which counts as one step"),
-        (repeats, "repeats the time before it, and counts as another step"),
-    ):
-        note_sequences(notes, time, Trouble(in_order[layout.homes], words), steps)
-
-
-def _forecast_in_turn(x: Array, first: int, channels: tuple[str, ...], predict: Predict, notes: Notes) -> None:
-    if len(x) - first > MOST_AHEAD:
-        raise DataError(f"it asks for {len(x) - first:,} steps ahead, and the limit is {MOST_AHEAD:,}.")
-    for row in range(first + 1, len(x)):
-        for name, said in predict(x[row - 1 : row]).items():
-            place = channels.index(name)
-            x[row, :, place] = [*x[row - 1, 1:, place], said[0, 0]]
-        notes[row].insert(0, f"{row - first + 1} steps ahead, from the forecasts before it")

@@ -69,20 +69,6 @@ class ErrorsView(View):
         self.picked.emit(None, self._said.rows[places])
 
 
-class ForecastView(View):
-    title = "Forecast"
-    lists_rows = False
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.plot = ChartPlot()
-        self.side_by_side((self.plot, 1))
-
-    def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        data = self.document.data
-        self.plot.show_chart(result_charts.forecast(said, data) if data else None)
-
-
 class SubgroupsView(View):
     title = "Subgroups"
     stretch = 70

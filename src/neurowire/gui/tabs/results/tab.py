@@ -18,6 +18,7 @@ from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.results import mistakes, why, yes_or_no
 from neurowire.gui.tabs.results.folds import FoldsView
+from neurowire.gui.tabs.results.forecast import ForecastView
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, rule
 from neurowire.gui.widgets.form import Menu
@@ -27,7 +28,7 @@ _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that 
 # In the order that they are listed. The tables in gui/kinds.py choose among them by title.
 VIEWS: list[type[View]] = [
     why.RebuiltView,
-    mistakes.ForecastView,
+    ForecastView,
     mistakes.ConfusionView,
     mistakes.ErrorsView,
     yes_or_no.ThresholdView,
@@ -93,9 +94,13 @@ class ResultsTab(QWidget):
         if title not in self._views:
             kind = VIEWS[TITLES.index(title)]
             document = self._document
-            view = self._views[title] = (
-                FoldsView(document, self._actions["cross-validate"]) if kind is FoldsView else kind(document)
-            )
+            if kind is FoldsView:
+                view: View = FoldsView(document, self._actions["cross-validate"])
+            elif kind is ForecastView:
+                view = ForecastView(document, self._actions["forecast"])
+            else:
+                view = kind(document)
+            self._views[title] = view
             self._pages.addWidget(view)
             view.picked.connect(self.predictions.choose)
             self.predictions.switch.chosen.connect(view.unmark)

@@ -1,0 +1,266 @@
+"""Whether a table holds series, and what follows if it does: the spacing, the season, the window and the horizon."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from neurowire.data.choices import Choices
+from neurowire.data.findings import Finding, refusal, setting
+from neurowire.data.review import FEWEST
+from neurowire.data.series.clock import Clock
+from neurowire.data.series.spacing import Spacing, reach_words, season_in
+from neurowire.data.tables import identifiers, sequences
+from neurowire.data.tables.answers import classes_of
+from neurowire.data.tables.columns.column import TableColumn
+from neurowire.data.tables.sequences import MOST_NUMBERS, changes_within, has_repeats, is_a_time
+from neurowire.data.tables.series_times import PARTS_IN_A_YEAR, grid_of, parts_in, series_of, slips_in, times_of
+from neurowire.data.tables.table import Table
+from neurowire.wording import counted
+
+SHORTEST_EVEN = 20  # steps, for a table to be taken as series unasked
+SHORTEST_UNEVEN = 40
+_PLAIN_WINDOW = 32  # where there is no season
+_LONGEST_WINDOW = 700
+_MOST_TRIED = 4  # columns, as the time and as the series' names
+_AS_ROWS = {"Take each row alone": setting(read_as="rows", time="")}
+
+
+class Timing(NamedTuple):
+    time: str
+    clock: Clock | None
+    group: str
+    spacing: Spacing
+
+
+def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, list[Finding]]:
+    """Whether the rows are series, recordings or just rows; and the finding that lets the user say otherwise."""
+    ordering = sequences.ordering_of(table, asked, choices)
+    otherwise, found = sequences.settled(table, asked, choices, ordering)
+    otherwise = otherwise.changed(spacing=None, clock=None, warm_up=None)
+    is_asked_for = asked.read_as == "series" or (not asked.read_as and bool(asked.horizon))
+    are_numbers = all(table.columns[name].kind == "number" for name in choices.targets)
+    if not is_asked_for and (otherwise.read_as == "recordings" or not are_numbers):
+        return otherwise, found
+    even = _even_timing(table, asked, choices)
+    timing = even or Timing(ordering.time, None, asked.group or "", Spacing())
+    if even:
+        could_be = _length(table, even.group) >= SHORTEST_EVEN
+    else:
+        is_bare = len(table.columns) == len(choices.targets)
+        could_be = not ordering.subject and len(table) >= SHORTEST_UNEVEN and bool(ordering.time or is_bare)
+    if is_asked_for or (could_be and not asked.read_as and not _has_inputs(table, choices, timing)):
+        return _as_series(table, asked, choices, timing)
+    if could_be and (asked.time or timing.spacing.is_dated):
+        words = "Each answer is predicted from its own row. It could be forecast from the rows before it instead."
+        found.append(Finding("sequences", None, words, {"Forecast it": setting(read_as="series")}, "--as series"))
+    return otherwise, found
+
+
+def are_counts(table: Table, asked: Choices) -> bool:
+    """Whether its answers were taken for classes only because they are a few whole numbers, and make a dated series."""
+    targets = [table.columns[name] for name in asked.targets]
+    if asked.read_as or not targets or any(asked.column(one.name).kind or one.labels is None for one in targets):
+        return False
+    if not all(len(one.labels) >= 4 and classes_of(one).dtype.kind == "i" for one in targets):
+        return False
+    timing = _even_timing(table, asked, asked)
+    if not (timing and _is_in_the_calendar(table, timing)):
+        return False
+    return _length(table, timing.group) >= SHORTEST_EVEN and not _has_inputs(table, asked, timing)
+
+
+def _even_timing(table: Table, asked: Choices, choices: Choices) -> Timing | None:
+    others = [one for one in table.columns.values() if one.name not in choices.targets]
+    for time, clock in list(_clocks([one for one in others if one.name != asked.group], asked))[:_MOST_TRIED]:
+        times = times_of(table, time.name, clock)
+        assert times is not None
+        at_once = np.unique(times[~np.isnan(times)], return_counts=True)[1]
+        if len(at_once) < FEWEST:
+            continue
+        namers = [
+            one.name
+            for one in others
+            if identifiers.could_be_a_tag(one)
+            and not is_a_time(one)
+            and max(2, np.median(at_once)) <= len(one.tally[0]) <= len(table) / FEWEST
+        ]
+        for group in ["", *namers[:_MOST_TRIED]] if asked.group is None else [asked.group]:
+            if spacing := Spacing.of(times, series_of(table, group), time.kind == "date" or bool(clock)):
+                return Timing(time.name, clock, group, spacing)
+    return None
+
+
+def _clocks(columns: list[TableColumn], asked: Choices) -> Iterator[tuple[TableColumn, Clock | None]]:
+    """The ways in which the table may tell the time, the likeliest first."""
+    allowed = [one for one in columns if one.labels is None and one.count and asked.time in (None, "", one.name)]
+    yield from ((one, None) for one in allowed if one.kind == "date")
+    numbers = [one for one in allowed if one.kind == "number"]
+    for years in filter(_are_years, numbers):
+        if years.is_whole:
+            yield from ((years, clock) for one in columns if one is not years and (clock := _as_parts(one)))
+        else:
+            parts: Literal["quarters", "months"]
+            for parts in ("quarters", "months"):
+                counts = years.tally[0] * PARTS_IN_A_YEAR[parts]
+                if np.abs(counts - np.round(counts)).max() < 0.1:
+                    yield years, Clock(parts=parts)
+                    break
+    yield from ((one, None) for one in numbers if asked.time or is_a_time(one) or _are_years(one))
+
+
+def _are_years(column: TableColumn) -> bool:
+    return column.kind == "number" and bool(column.count) and column.given.min() >= 1600 and column.given.max() <= 2200
+
+
+def _as_parts(column: TableColumn) -> Clock | None:
+    """If it holds every quarter, month or week of a year, and nothing else."""
+    if column.kind not in ("number", "category") or len(column.tally[0]) not in (4, 12, 52, 53):
+        return None
+    found = np.unique(parts_in(column)[~np.isnan(column.values)])
+    if not np.array_equal(found, np.arange(len(column.tally[0])) + 1):
+        return None
+    return Clock(parts="quarters" if len(found) == 4 else "months" if len(found) == 12 else "weeks", column=column.name)
+
+
+def _is_in_the_calendar(table: Table, timing: Timing) -> bool:
+    return timing.spacing.is_dated or (timing.spacing.unit == "numbers" and _are_years(table.columns[timing.time]))
+
+
+def _length(table: Table, group: str) -> int:
+    """Of a usual series, in rows."""
+    return int(np.median(np.bincount(series_of(table, group))))
+
+
+def _says_nothing_more(table: Table, column: TableColumn, timing: Timing) -> bool:
+    """Whether it is part of the time, or only describes a series that is no person's, like a hospital's region."""
+    if column.name in (timing.time, timing.group, timing.clock and timing.clock.column):
+        return True
+    if timing.spacing.is_dated and not timing.clock and column.kind in ("number", "category"):
+        days = np.nan_to_num(table.columns[timing.time].values).astype(int).astype("M8[D]")
+        years, months = np.divmod(days.astype("M8[M]").astype(int), 12)
+        own = parts_in(column) if len(column.tally[0]) <= 12 else column.values
+        if any(np.array_equal(own, part) for part in (years + 1970, months + 1, months // 3 + 1)):
+            return True
+    if not timing.group or not _is_in_the_calendar(table, timing):
+        return False
+    is_of_people = identifiers.is_named_for_people(table.columns[timing.group])
+    return not is_of_people and not changes_within(column, series_of(table, timing.group))
+
+
+def _has_inputs(table: Table, choices: Choices, timing: Timing) -> bool:
+    return any(
+        one.name not in choices.targets
+        and choices.column(one.name).is_input is not False
+        and one.kind != "text"
+        and len(one.tally[0]) > 1
+        and not identifiers.is_identifier(one, one.name == table.cells.names[0])
+        and not _says_nothing_more(table, one, timing)
+        for one in table.columns.values()
+    )
+
+
+def _as_series(table: Table, asked: Choices, choices: Choices, timing: Timing) -> tuple[Choices, list[Finding]]:
+    choices = choices.changed(read_as="series", **timing._asdict())
+    for name, column in table.columns.items():
+        is_open = name not in choices.targets and choices.column(name).is_input is None
+        if is_open and _says_nothing_more(table, column, timing):
+            choices = choices.with_column(name, is_input=False)
+    length = _length(table, timing.group)
+    seasons = timing.spacing.seasons
+    if not seasons and not (_is_in_the_calendar(table, timing) and timing.spacing.length >= 1):
+        seasons = _seasons_in_the_values(table, choices)
+    room = MOST_NUMBERS // len(table) // len(table.columns)
+    longest = min(asked.window or min(length * 3 // 4, room), length - FEWEST)
+    seasons = tuple(season for season in seasons if round(season) <= longest)
+    spacing = timing.spacing.model_copy(update={"seasons": seasons})
+    window = asked.window or _window(spacing, min(longest, max(room // 8, spacing.season)))
+    choices = choices.changed(
+        spacing=spacing,
+        window=window,
+        warm_up=window if window <= length / 4 else min(window, max(4, spacing.season)),
+        horizon=asked.horizon or _horizon(timing.spacing),
+    )
+    if why := _why_not(table, choices):
+        return choices, [refusal(why, fixes=_AS_ROWS, option="--as rows")]
+    options = "--window N, --horizon N or --as rows"
+    return choices, [Finding("sequences", None, _described(table, choices), _AS_ROWS, options, True)]
+
+
+def _seasons_in_the_values(table: Table, choices: Choices) -> tuple[int, ...]:
+    """Of the longest series, in the part of it that trains."""
+    grid = grid_of(table, choices)
+    rows = grid.rows[grid.series == np.diff(grid.starts).argmax()]
+    rows = rows[: int(len(rows) * max(0, 1 - choices.validation - choices.test))][-10_000:]
+    season = season_in(np.append(table.columns[choices.targets[0]].values, np.nan)[rows])
+    return (season,) if season else ()
+
+
+def _window(spacing: Spacing, longest: int) -> int:
+    """Whole seasons: twelve short ones, eight of months, or four long ones."""
+    if not spacing.seasons:
+        return max(4, min(longest, _PLAIN_WINDOW))
+    fitting = [round(season) for season in spacing.seasons if round(season) <= longest]
+    season = fitting[-1]
+    wanted = min(12 * season, max(96, 4 * season), _LONGEST_WINDOW, longest)
+    return wanted // season * season
+
+
+def _horizon(spacing: Spacing) -> int:
+    """A season of the calendar, but a quarter for weeks."""
+    return 13 if spacing.noun == "week" else spacing.season
+
+
+def _why_not(table: Table, choices: Choices) -> str:
+    length = int(np.bincount(series_of(table, choices.group)).max())
+    if (choices.window or 0) > length - FEWEST:
+        return f"A window of {choices.window:,} leaves too few of its {length:,} rows to learn from."
+    if choices.spacing and choices.spacing.unit != "rows":
+        return ""
+    times = [one for one in table.columns.values() if is_a_time(one) and one.name not in choices.targets]
+    if choices.time:
+        times = [table.columns[choices.time], *(one for one in times if one.name != choices.time)]
+    group = [table.columns[choices.group]] if choices.group else []
+    if times and has_repeats(times, *group):
+        return (
+            f'It has several rows for each "{times[0].name}", and no one column tells its series apart. '
+            "Add a column that names each series, or keep the rows of one."
+        )
+    if times and not (choices.time and not has_repeats(times[:1], *group)):
+        series = series_of(table, choices.group)
+        taken = np.lexsort((times[0].values if choices.time else np.arange(len(table)), series))
+        keys = [np.nan_to_num(one.values[taken]) for one in times]
+        if not any((np.diff(np.lexsort([*order, series[taken]])) > 0).all() for order in (keys[::-1], keys)):
+            return "No one column puts its rows in order of time, and they are not oldest first. Sort them so."
+    return ""
+
+
+def _described(table: Table, choices: Choices) -> str:
+    spacing = choices.spacing
+    assert spacing
+    grid = grid_of(table, choices)
+    noun = spacing.noun
+    what = f'{len(grid.starts) - 1:,} series, one for each "{choices.group}"' if choices.group else "one series"
+    every = f", with a value every {spacing.gap_words(spacing.length).removeprefix('1 ')}" if spacing.is_dated else ""
+    if spacing.unit == "weekdays":
+        every = f", with a value every {noun}"
+    season = f" Its season is {counted(spacing.season, noun)}." if spacing.seasons else ""
+    said = [
+        f"This is taken as {what}{every}.{season} Each value is forecast from the {choices.window} before it.",
+        f"The latest are held out, and are forecast {reach_words(choices.horizon or 1, spacing)}.",
+    ]
+    if not choices.time:
+        said.append("The rows are taken as oldest first.")
+    elif spacing.unit == "rows":
+        said.append("Its times are not evenly spaced, so every row counts as one step.")
+    missing = int(np.count_nonzero(grid.rows < 0))
+    blanks = sum(table.columns[name].missing for name in choices.targets)
+    gaps = [counted(count, name) for count, name in ((missing, f"missing {noun}"), (blanks, "blank")) if count]
+    if gaps:
+        said.append(f"{' and '.join(gaps)} will be filled in from earlier values, and not be scored.")
+    if len(lines := table.cells.lines[grid.rows[slips_in(table, choices, grid)]]):
+        slips = counted(len(lines), "value")
+        said.append(f"{slips} far beyond all the others will be taken as missing, starting on line {lines.min():,}.")
+    if unused := len(table) - int(np.count_nonzero(grid.rows >= 0)):
+        said.append(f"{counted(unused, 'row')} with no time, or with the same {noun} as a later row, will be left out.")
+    return " ".join(said)

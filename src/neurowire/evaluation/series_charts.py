@@ -1,0 +1,60 @@
+"""The charts of a series and its forecasts."""
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.charts.chart import Chart, Series
+from neurowire.data.dataset import Dataset
+from neurowire.data.series.history import SeriesHistory
+from neurowire.data.series.spacing import reach_words
+from neurowire.evaluation.predictions import Predictions
+from neurowire.wording import counted, with_unit
+
+MOST_STEPS = 1200
+_HAPPENED = "what happened"
+
+
+def names_in(said: Predictions, data: Dataset) -> dict[int, str]:
+    """Of the series that these rows are in, by their numbers."""
+    assert data.timeline
+    return {one: data.timeline.history.names[one] for one in np.unique(data.timeline.series[said.rows]).tolist()}
+
+
+def held_out(said: Predictions, data: Dataset, series: int | None = None) -> Chart:
+    """The forecasts of one series, by default the first, beside what happened."""
+    assert data.timeline
+    timeline = data.timeline.only(said.rows)
+    history = timeline.history
+    series = int(timeline.series.min()) if series is None else series
+    own = np.flatnonzero(timeline.series == series)
+    own = own[np.argsort(timeline.places[own])][-MOST_STEPS:]
+    places = timeline.places[own]
+    target = said.target
+    before = history.spacing.season if history.spacing.seasons else 0
+    lines = [
+        _happened(history, series, target.name, places[-1] + 1, np.ptp(places) + 1 + before),
+        Series("dashed" if len(own) > 1 else "dots", history.times[places], said.said[own, 0], "forecast", 3),
+    ]
+    caption = reach_words(said.horizon, history.spacing)
+    if history.group_name:  # by its number, since a report may show it, and its name may be a person's
+        caption = f"series {series + 1:,} of {len(history.names):,}, {caption}"
+    return _chart(history, caption, with_unit(target.name, target.unit), lines)
+
+
+def ahead(history: SeriesHistory, series: int, target: str, unit: str, moments: Array, said: Array) -> Chart:
+    """The end of a series, and the forecasts that follow it."""
+    shown = max(3 * len(said), 3 * history.spacing.season, 24)
+    past = _happened(history, series, target, history.ends[series], shown)
+    joined = Series("dashed", np.append(past.x[-1], moments), np.append(past.y[-1], said), "forecast", 3)
+    caption = f"the next {counted(len(said), history.spacing.noun).removeprefix('1 ')}"
+    return _chart(history, caption, with_unit(target, unit), [past, joined])
+
+
+def _happened(history: SeriesHistory, series: int, target: str, end: int, steps: int) -> Series:
+    places = slice(max(history.grid.starts[series], end - min(steps, MOST_STEPS)), end)
+    return Series("line", history.times[places], history.given[places, history.channels[target]], _HAPPENED, 2)
+
+
+def _chart(history: SeriesHistory, caption: str, up: str, lines: list[Series]) -> Chart:
+    months = history.spacing.months
+    return Chart("Forecast", caption, history.time_name, up, lines, is_dated=history.are_dates, months_apart=months)

@@ -1,0 +1,58 @@
+"""Forecasting the steps that follow a series, and saving them."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from neurowire.gui.actions import browsing
+from neurowire.gui.actions.saving_plots import Saver
+from neurowire.gui.dialogs.forecast import ForecastDialog
+from neurowire.gui.project_window import ProjectWindow
+from neurowire.live.session import LiveSession
+from neurowire.project.outputs import forecasting
+from neurowire.project.outputs.forecasting import Forecast
+
+_SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
+
+
+class Forecasting:
+    def __init__(self, window: ProjectWindow, saver: Saver) -> None:
+        self._window = window
+        self._saver = saver
+
+    def forecast(self) -> None:
+        """A project that does not have its data asks for a file of the latest values."""
+        window = self._window
+        document = window.work.document
+        file = None
+        if not document.data and not (file := browsing.browse(window, "Choose the latest values", browsing.DATA)):
+            return
+
+        def ahead(asker: QWidget, steps: int | None) -> Forecast | None:
+            return document.engine.attempt(
+                asker, "Forecasting…", lambda live: forecasting.forecast(live.project, steps, file)
+            )
+
+        if first := ahead(window, None):
+            has_learned = document.engine.ask(lambda live: live.project.model.has_learned)
+            warning = (
+                "" if has_learned else "This network has not been trained, so this is the forecast it starts with."
+            )
+            dialog = ForecastDialog(window, first, warning, ahead, lambda asker, made: self._save(asker, made, file))
+            dialog.plot.offered.connect(self._saver.offer)
+            dialog.show()
+
+    def _save(self, dialog: QDialog, forecast: Forecast, file: Path | None) -> None:
+        work = self._window.work
+        path = browsing.browse(dialog, "Save the forecast", _SHEETS, Path(f"{work.document.title} forecast.xlsx"))
+        if not path:
+            return
+
+        def write(live: LiveSession) -> bool:
+            sheet = forecast.sheet(live.project.inputs(file))
+            sheet.save(path, for_excel=True, overwrite=True)  # choosing the name has asked
+            return True
+
+        if work.document.engine.attempt(dialog, f"Writing {path.name}…", write):
+            dialog.accept()
+            work.banner.say(f"Saved the forecast as {path.name}.", calm=True)
