@@ -31,7 +31,9 @@ USING = {
     "target": _option(list[str], "COLUMN", "A column to predict."),
     "ignore": _option(list[str], "COLUMN", "A column to leave out."),
     "use": _option(list[str], "COLUMN", "A column to keep, though the data check would leave it out."),
-    "group": _option(str, "COLUMN", 'Rows that share its value stay on one side of the split. "" for none.'),
+    "group": _option(
+        str, "COLUMN", 'Rows that share its value stay on one side of the split, or are one series. "" for none.'
+    ),
     "time": _option(str, "COLUMN", "Train on the earliest rows, and test on the latest."),
     "kind": _option(list[str], "COLUMN=number|category|date", "Overrule a column's kind."),
     "missing": _option(list[str], "COLUMN=A,B", "The numbers that stand for missing in a column."),
@@ -42,6 +44,7 @@ USING = {
     "split_seed": _option(int, "N", "Fixes which rows are held out."),
     "read_as": _option(str, "rows|recordings|series|pictures", "What a table's rows make up.", "--as"),
     "window": _option(int, "N", "How many earlier values a forecast is made from."),
+    "horizon": _option(int, "N", "How many steps ahead a series is judged over. By default, one season."),
     "size": _option(str, "N|HxW", "The size to bring pictures to, in pixels."),
     "colour": _option(bool, None, "Whether to keep pictures' colour.", "--colour/--grey"),
     "pretrained": _option(bool, None, "Start from ResNet-18. This downloads it, once.", "--pretrained"),

@@ -8,6 +8,9 @@ from pydantic import Field, FiniteFloat, ValidationError
 
 from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.record import Record
+from neurowire.data.series.clock import Clock
+from neurowire.data.series.history import MOST_AHEAD
+from neurowire.data.series.spacing import Spacing
 from neurowire.errors import DataError
 
 Kind = Literal["number", "category", "date", "text"]
@@ -18,6 +21,7 @@ _NOT_OPTIONS = {  # the choices that are found or answered, and are never given 
     *("columns", "targets", "brightness", "depth", "given_shares"),
     *("usual_decimal", "usual_day_first", "as_in_format_2"),
     *("subject", "in_order", "near_copies"),
+    *("spacing", "clock", "warm_up"),
 }
 
 
@@ -64,6 +68,10 @@ class Choices(Record):
     given_shares: tuple[Literal["validation", "test"], ...] = ()  # the user's own, which overrule the data's split
     read_as: Literal["rows", "recordings", "series", "pictures"] | None = None  # what a table's rows make up
     window: int | None = Field(None, ge=2, le=2000)  # the steps of a series that a forecast is made from
+    horizon: int | None = Field(None, ge=1, le=MOST_AHEAD)  # the steps ahead over which its forecasts are judged
+    warm_up: int | None = Field(None, ge=2, le=2000)  # the steps before its first example, if not a whole window
+    spacing: Spacing | None = None  # of its times
+    clock: Clock | None = None  # if those are years and their parts
     pixel_range: tuple[FiniteFloat, FiniteFloat] | None = None  # black and white, in a table of pixels
     size: tuple[Side, Side] | None = None  # the height and width that pictures are brought to
     colour: bool | None = None
@@ -101,7 +109,8 @@ class Choices(Record):
 
     @property
     def used(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, [*self.inputs, *self.targets, self.group, self.time])))
+        times = [self.time, self.clock.column if self.clock else None]
+        return list(dict.fromkeys(filter(None, [*self.inputs, *self.targets, self.group, *times])))
 
     @property
     def layout(self) -> dict[str, Any]:

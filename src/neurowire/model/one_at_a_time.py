@@ -55,7 +55,9 @@ class ScalingFeeder:
 FEEDERS: dict[type, Callable[[Any], Feeder | None]] = {
     Preparation: lambda preparation: None,
     Pictures: ByteFeeder,
-    ScaledArrays: lambda preparation: None if preparation.scaling.softens else ScalingFeeder(preparation),
+    ScaledArrays: lambda preparation: (
+        None if preparation.scaling.softens or preparation.scaling.powers else ScalingFeeder(preparation)
+    ),
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from neurowire import folders, waiting
 from neurowire.data.choices import Choices, plain
 from neurowire.data.dataset import Dataset
+from neurowire.data.series.history import judged_over
 from neurowire.data.splits import Split, folds_of
 from neurowire.data.targets import Target, YesOrNo
 from neurowire.errors import DataError, SettingError
@@ -17,6 +18,7 @@ from neurowire.evaluation.predictions import Predictions
 from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
+from neurowire.project.defaults import series
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
@@ -60,7 +62,7 @@ class Evaluator:
                 self._baselines = key, baselines.fit(model, data, self._project.trainer.pipeline.arrays)
         return self._baselines[1]
 
-    def on_test_rows(self, with_baselines: bool = True) -> Assessment:
+    def on_test_rows(self, with_baselines: bool = True, horizon: int | None = None) -> Assessment:
         project = self._project
         data = project.require_data("evaluate")
         if not len(rows := data.split.test):
@@ -68,8 +70,9 @@ class Evaluator:
         project.model.lowered.require_ready()
         fitted = self._fitted(data) if with_baselines else {}
         answers = {name: y[rows] for name, y in data.targets.items()}
+        timeline = judged_over(data.timeline and data.timeline.only(rows), horizon)
         with waiting.stage(0.5, 1):
-            found = Assessment.of(project.model, project.settings, fitted, data.x[rows], answers, data, rows)
+            found = Assessment.of(project.model, project.settings, fitted, data.x[rows], answers, data, rows, timeline)
         whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
         return replace(found, about=whole if data.whole else {"looks": self._look()})
 
@@ -89,8 +92,9 @@ class Evaluator:
         elif with_baselines:
             fitted = baselines.unlearned(model.preparation, rows.answers)
             notes.append(_WITHOUT_DATA)
+        timeline = judged_over(rows.timeline, asked.horizon)
         with waiting.stage(0.5, 1):
-            found = Assessment.of(model, model.settings, fitted, rows.x, rows.answers, project.data)
+            found = Assessment.of(model, model.settings, fitted, rows.x, rows.answers, project.data, None, timeline)
         about: dict[str, Any] = {}
         if seen:
             about = {"held_out": False, "seen": seen.rows}
@@ -152,7 +156,7 @@ class Evaluator:
                 for target in preparation.targets
             )
             preparation = preparation.model_copy(update={"targets": targets})
-        model = start.restarted(preparation)
+        model = series.for_a_fold(start, data, preparation)
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()

@@ -34,7 +34,7 @@ from neurowire.project.evaluator import Evaluator
 from neurowire.project.file import nwire
 from neurowire.project.file.project_file import ProjectFile
 from neurowire.project.file.sources import DataSource
-from neurowire.project.outputs import predicting
+from neurowire.project.outputs import forecasting, predicting
 from neurowire.project.outputs.sheets import Sheet
 from neurowire.project.project_data import ProjectData
 from neurowire.project.runs import Runs
@@ -462,6 +462,10 @@ class Project:
         """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
         return predicting.as_sheet(self.model, self.take(x, asked or choices_from(**options)), self.inputs(x))
 
+    def forecast(self, ahead: int | None = None, data: Any = None, **options: Any) -> dict[str, Array]:
+        """A row for each series and step after the project's data, or other `data`: a file, or columns by name."""
+        return forecasting.forecast(self, ahead, data, choices_from(**options)).with_warnings().columns()
+
     def evaluate(
         self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any
     ) -> dict[str, Any]:
@@ -474,7 +478,7 @@ class Project:
         if by and x is not None:
             raise DataError("Subgroups are scored on the project's own test rows.")
         if x is None:
-            found = self.evaluator.on_test_rows(baselines)
+            found = self.evaluator.on_test_rows(baselines, choices_from(horizon=options.get("horizon")).horizon)
         else:
             found = self.evaluator.on_other_rows(x, y, choices_from(**options), baselines)
         return found.summary(self.evaluator.by_subgroup(found, by) if by else None)

@@ -16,7 +16,7 @@ from neurowire.network.graph import Network
 from neurowire.sweeps.held import SHARED
 from neurowire.training.checkpoints import Checkpoint
 from neurowire.training.loop import Trainer
-from neurowire.training.pipeline import prepared
+from neurowire.training.pipeline import prepared_rows
 from neurowire.training.state import TrainingState
 
 
@@ -36,7 +36,7 @@ class Shared:
         if not len(validation):
             raise DataError("Trials are ranked on validation rows, and this project has none.")
         rows = np.concatenate([training, validation])
-        arrays = prepared(data.x[rows], {name: values[rows] for name, values in data.targets.items()}, model)
+        arrays = prepared_rows(data, model, rows)
         split = Split(np.arange(len(training)), np.arange(len(training), len(rows)), rows[:0])
         return cls(model.preparation, arrays, split, model.restarted().keeper.stored())
 

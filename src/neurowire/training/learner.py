@@ -14,7 +14,7 @@ from neurowire.training.callbacks.history import History
 from neurowire.training.curves import losses
 from neurowire.training.frames import Frame
 from neurowire.training.loop import Trainer
-from neurowire.training.pipeline import answers_for, prepared
+from neurowire.training.pipeline import answers_for, prepared_rows
 from neurowire.training.state import TrainingState
 
 Watch = Callable[[Trainer, Epoch | None], None]
@@ -49,7 +49,7 @@ class Learner:
         """For training a slice at a time. Ask for it again after any change to the network or the settings."""
         if self._trainer is None:
             data = self._get_data()
-            self._arrays = self._arrays or prepared(data.x, data.targets, self._state.model)
+            self._arrays = self._arrays or prepared_rows(data, self._state.model)
             history = History(len(data.split.training))
             self._trainer = Trainer(self._state, self._arrays, data.split, [history], self.halt)
         return self._trainer

@@ -16,7 +16,7 @@ from neurowire.training.batches import Batches
 from neurowire.training.callbacks.blowups import BlowUpRecovery
 from neurowire.training.callbacks.callback import Callback, Epoch
 from neurowire.training.callbacks.early_stopping import EarlyStopping
-from neurowire.training.pipeline import SLICE, Pipeline, prepared, require_jitter_suits, require_known_classes
+from neurowire.training.pipeline import SLICE, Pipeline, prepared_rows, require_jitter_suits, require_known_classes
 from neurowire.training.state import TrainingState
 from neurowire.training.validation import Validator
 
@@ -50,7 +50,7 @@ class Trainer:
 
     @classmethod
     def afresh(cls, model: Model, data: Dataset, arrays: dict[str, Array] | None = None) -> "Trainer":
-        return cls(TrainingState.afresh(model), arrays or prepared(data.x, data.targets, model), data.split)
+        return cls(TrainingState.afresh(model), arrays or prepared_rows(data, model), data.split)
 
     @property
     def has_work(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.splits import Split
 from neurowire.data.targets import Target
@@ -23,12 +24,19 @@ from neurowire.model.settings import Settings
 from neurowire.network.builder import Answer, answers_of
 from neurowire.training import frozen
 
+SERIES = "series"  # among the arrays
 SLICE = 0.025  # seconds: long enough to make Python's part small, short enough to pause at once
 
 
 def prepared(x: Array, targets: Mapping[str, Array], model: Model) -> dict[str, Array]:
     """Every row, as the engine reads it."""
     return model.preparation.for_the_engine(x) | answers_for(targets, model)
+
+
+def prepared_rows(data: Dataset, model: Model, rows: Array | slice = slice(None)) -> dict[str, Array]:
+    """With the series that each is in, if they are steps."""
+    arrays = prepared(data.x[rows], {name: values[rows] for name, values in data.targets.items()}, model)
+    return arrays | ({SERIES: data.timeline.series[rows]} if data.timeline else {})
 
 
 def answers_for(targets: Mapping[str, Array], model: Model) -> dict[str, Array]:

@@ -11,7 +11,7 @@ from neurowire.metrics.dependence import Dependence
 from neurowire.metrics.statistics import INDEPENDENT
 from neurowire.network.builder import Answer
 from neurowire.training.curves import losses
-from neurowire.training.pipeline import SLICE, Pipeline
+from neurowire.training.pipeline import SERIES, SLICE, Pipeline
 from neurowire.training.state import TrainingState
 
 
@@ -107,7 +107,9 @@ class Validator:
         target = answer.target
         said = answer.decode(check.answers[target.name])
         truth = truth if target.encodes_as_labels else target.decode(truth)
-        score = target.ranking_metric.value(_Rows(truth, said, target.errors(said, truth, None)))
+        series = self._pipeline.arrays.get(SERIES)
+        dependence = Dependence(series=None if series is None else series[self._rows])
+        score = target.ranking_metric.value(_Rows(truth, said, target.errors(said, truth, None), dependence))
         return np.nan if score is None else score
 
     def result_at(self, point: Array) -> tuple[float | None, float | None]:

@@ -18,6 +18,7 @@ from neurowire.data.scaling import LINEAR
 from neurowire.data.tables.columns.categories import SPELT_OUT, label_keys
 from neurowire.data.tables.spellings import MISSING_ANYWHERE
 from neurowire.exchange import descriptions
+from neurowire.exchange.onnx_out.powers import raised
 from neurowire.exchange.onnx_out.primitives import Graph
 
 Declared = list[onnx.ValueInfoProto]
@@ -59,7 +60,9 @@ def _bytes(graph: Graph, preparation: Pictures, choices: Choices) -> Declared:
 def _floats(graph: Graph, preparation: ScaledArrays, choices: Choices) -> Declared:
     def scale(x: str) -> str:
         scaling = preparation.scaling
-        scaled = _scaled(graph, graph.op("Cast", x, to=TensorProto.DOUBLE), scaling.centre, scaling.scale)
+        x = graph.op("Cast", x, to=TensorProto.DOUBLE)
+        x = raised(graph, x, np.array(scaling.powers)) if scaling.powers else x
+        scaled = _scaled(graph, x, scaling.centre, scaling.scale)
         return _soften(graph, scaled) if scaling.softens else scaled
 
     return _array(graph, preparation, scale, TensorProto.FLOAT)

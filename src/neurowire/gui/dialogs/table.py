@@ -28,7 +28,7 @@ class TableDialog(ReviewDialog):
     PAGES = ("Columns", "Rows", "Skipped lines")
     HINT = "Click a kind or a role to change it."
     READING = ("Sheet", "Encoding", "Separator", "Names", "Dates", "Decimals", "Rows make")
-    USING = ("Predict", "Split")
+    USING = ("Predict", "Split", "Judge")
 
     def _pages(self) -> list[QWidget]:
         self.columns = TextTable()
@@ -90,6 +90,8 @@ class TableDialog(ReviewDialog):
         split = data_display(TABLE_KINDS[read_as]).split_menu(table, choices)
         self._labels["Split"].setText(split.title)
         self._fill("Split", split.options, split.chosen)
+        horizons = data_display(TABLE_KINDS[read_as]).horizon_menu(table, choices)
+        self._fill("Judge", horizons.options, horizons.chosen)
 
     def _show_pages(self) -> None:
         review = self.review

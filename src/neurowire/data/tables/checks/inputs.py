@@ -61,7 +61,8 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
     usable = [column for column in others if not reasons.get(column.name, (False,))[-1]]
     suspects = usable
     if are_steps and training is not None:  # a channel that tells the classes apart is what is hoped for
-        homes = sequences.of_recordings(table, choices).homes if choices.group else None
+        are_recordings = reading_of(choices).groups_are_examples and choices.group
+        homes = sequences.of_recordings(table, choices).homes if are_recordings else None
         suspects = [one for one in usable if homes is not None and not sequences.changes_within(one, homes)]
     for target in choices.targets if training is not None and len(usable) > 1 and suspects else ():
         for found in sorted(leaks.find(suspects, table.columns[target], rows), key=lambda found: found.is_plain):

@@ -18,7 +18,7 @@ from neurowire.data.kinds.from_tables import FromTables
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import FEWEST, Review, of_the_size
 from neurowire.data.splits import Split, split_rows
-from neurowire.data.tables import identifiers, pixels, sequences
+from neurowire.data.tables import identifiers, pixels, sequences, series_choices
 from neurowire.data.tables.arranging import Arranged
 from neurowire.data.tables.checks import inputs, missing_codes, reading, splitting
 from neurowire.data.tables.checks.targets import with_classes, with_exact_names
@@ -85,6 +85,8 @@ class TableReview(Review):
     def _split_by(self) -> str:
         choices = self.choices
         names = [choices.group] if reading_of(choices).groups_are_examples else [choices.group, choices.time]
+        if reading_of(choices).targets_are_inputs:
+            names = [choices.time]
         by = " and ".join(f'"{name}"' for name in names if name)
         if choices.in_order:
             return ", split in the order of the rows"
@@ -114,7 +116,7 @@ class TableReview(Review):
             return "input"
         if name == choices.group:
             return "group"
-        return "time" if name == choices.time else "ignored"
+        return "time" if name in (choices.time, choices.clock and choices.clock.column) else "ignored"
 
 
 def kind_of(choices: Choices) -> type[FromTables]:
@@ -128,6 +130,8 @@ def review(readers: Readers, asked: Choices) -> TableReview:
             asked = asked.with_column(name, kind=asked.column(name).kind or "number")
     with waiting.stage(0, 0.7):
         table, choices = with_classes(readers, asked)
+    if series_choices.are_counts(table, asked):
+        return review(readers, asked.changed(read_as="series"))
     choices, findings = _with_a_shape(table, asked, choices.changed(**table.cells.settled))
     findings += reading.of_the_layout(table.cells, asked)
     others = [column for column in table.columns.values() if column.name not in choices.targets]
@@ -192,7 +196,9 @@ def _with_a_shape(table: Table, asked: Choices, choices: Choices) -> tuple[Choic
         ]
     if asked.pretrained or asked.size:
         raise DataError(f"it is not pictures, which --{'size' if asked.size else 'pretrained'} is for.")
-    return sequences.settled(table, asked, choices) if choices.targets else (choices.changed(read_as="rows"), [])
+    if not choices.targets:
+        return choices.changed(read_as="rows"), []
+    return series_choices.settled(table, asked, choices)
 
 
 def _with_telling_spellings(readers: Readers, table: Table, choices: Choices, training: Array) -> tuple[Table, Choices]:
