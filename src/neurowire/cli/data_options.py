@@ -42,7 +42,9 @@ USING = {
     "target": _option(list[str], "COLUMN", "A column to predict."),
     "ignore": _option(list[str], "COLUMN", "A column to leave out."),
     "use": _option(list[str], "COLUMN", "A column to keep, though the data check would leave it out."),
-    "group": _option(str, "COLUMN", 'Rows that share its value stay on one side of the split. "" for none.'),
+    "group": _option(
+        str, "COLUMN", 'Rows that share its value stay on one side of the split, or are one series. "" for none.'
+    ),
     "time": _option(str, "COLUMN", "Train on the earliest rows, and test on the latest."),
     "join": _option(str, "first|last|fill|no", "How to join a subject's answers that are spread over several rows."),
     "join_by": _option(str, "COLUMN", "The column that names those subjects."),
@@ -55,6 +57,7 @@ USING = {
     "split_seed": _option(int, "N", "Fixes which rows are held out."),
     "read_as": _option(str, "rows|recordings|series|pictures", "What a table's rows make up.", "--as"),
     "window": _option(int, "N", "How many earlier values a forecast is made from."),
+    "horizon": _option(int, "N", "How many steps ahead a series is judged over. By default, one season."),
     "size": _option(str, "N|HxW", "The size to bring pictures to, in pixels."),
     "colour": _option(bool, None, "Whether to keep pictures' colour.", "--colour/--grey"),
     **_OF_FOLDERS,

@@ -21,7 +21,7 @@ from neurowire.training.callbacks.blowups import BlowUpRecovery
 from neurowire.training.callbacks.callback import Callback, Epoch
 from neurowire.training.callbacks.early_stopping import EarlyStopping
 from neurowire.training.callbacks.totals import MatchTotals
-from neurowire.training.pipeline import SLICE, Pipeline, prepared, require_jitter_suits, require_known_classes
+from neurowire.training.pipeline import SLICE, Pipeline, prepared_rows, require_jitter_suits, require_known_classes
 from neurowire.training.state import TrainingState
 from neurowire.training.validation import Validator, averaged
 
@@ -65,7 +65,7 @@ class Trainer:
 
     @classmethod
     def afresh(cls, model: Model, data: Dataset, arrays: dict[str, Array] | None = None) -> "Trainer":
-        arrays = arrays or prepared(data.x, data.targets, model)
+        arrays = arrays or prepared_rows(data, model)
         return cls(TrainingState.afresh(model), arrays, data.split, fold_places=fold_places_for(model, data))
 
     @property

@@ -18,6 +18,7 @@ from neurowire.engine.values import Value, in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.known_kinds import rule_for_target
 from neurowire.exchange.onnx_out.inputs import rule_for
+from neurowire.exchange.onnx_out.powers import raised
 from neurowire.exchange.onnx_out.primitives import RULES, Graph
 from neurowire.model.model import Model
 from neurowire.network.builder import Answer
@@ -87,6 +88,9 @@ def _add_members(graph: Graph, model: Model) -> None:
 def _in_own_units(graph: Graph, answer: Answer, target: Numbers) -> str:
     scale, centre = (np.array(numbers, np.float32) for numbers in (target.scaling.scale, target.scaling.centre))
     numbers = graph.op("Add", graph.op("Mul", graph.names[answer.value], scale), centre)
+    powers = target.scaling.powers
+    if powers:
+        numbers = raised(graph, numbers, 1 / np.array(powers, np.float32))
     return graph.op("Relu", numbers) if target.is_never_negative else numbers
 
 
