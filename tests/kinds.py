@@ -16,7 +16,7 @@ import pytest
 from exports import onnx_chain
 from PIL import Image
 from sklearn import metrics
-from tables import write
+from tables import validated, write
 
 import neurowire as nw
 
@@ -225,6 +225,15 @@ class Case:
     @functools.cache  # noqa: B019 (a case lives as long as the tests)
     def predictions(self, sample):
         return self.project.predict(sample.given)
+
+    def validated(self, name):
+        """The outcome of the rows that the live views show."""
+        outcome = self.outcomes(self.own)[name]
+        if not self.project.model.is_an_ensemble:
+            return outcome.at(self.split.validation)
+        rows, said = validated(self.project, name)
+        guess = np.array(outcome.classes)[said.argmax(axis=1)] if outcome.classes else said[:, 0]
+        return Outcome(outcome.truth[rows], guess, outcome.classes, said)
 
     def outcomes(self, sample):
         """By target: the right answers beside what `predict` says."""

@@ -35,6 +35,19 @@ def recordings(count=60, seed=0):
     return {"flight": which + 100, "time": step, "level": level, "way": np.where(slope > 0, "up", "down")}
 
 
+def validated(project, target):
+    """The validation rows, and what is said of them. In an ensemble, that is by the member which holds each out."""
+    data, model = project.data, project.model
+    if not model.is_an_ensemble or data.fold_places is None:
+        return data.split.validation, model.predict(data.x[data.split.validation])[target]
+    rows = data.split.seen
+    arrays = model.preparation.for_the_engine(data.x[rows])
+    place, answer = next(one for one in enumerate(model.lowered.answers) if one[1].target.name == target)
+    each_members = np.array([answer.decode(member.answers(arrays)[place]) for member in model.members])
+    folds = (data.fold_places[rows] * len(model.members)).astype(int)
+    return rows, each_members[folds, np.arange(len(rows))]
+
+
 def write(path, columns):
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])

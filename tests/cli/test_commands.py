@@ -116,8 +116,8 @@ def test_a_table_goes_from_its_check_to_scored_rows(run, tmp_path):
     for name in ("less_than.csv", "score_new.csv"):
         shutil.copy(MESSY / name, tmp_path)
     checked = json.loads(run("data less_than.csv --json").out)
-    assert [finding["code"] for finding in checked["findings"]] == ["stray-text"]
-    assert checked["columns"][2]["missing"] == 1
+    assert [finding["code"] for finding in checked["findings"]] == ["limits"]
+    assert checked["columns"][2]["missing"] == 0
     assert (
         "one of 2 classes"
         in run("new a.nwire --data less_than.csv --target READMITTED --ignore cost --replace glucose:<5=2.5").err

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import simulation
 from simulation import TARGET, measurements, only, yes_or_no
-from tables import write
+from sklearn import metrics
+from tables import validated, write
 
 import neurowire as nw
 from neurowire.evaluation import verdicts
@@ -31,9 +32,9 @@ def test_a_good_model_of_a_rare_outcome_is_recognised_and_ranked_by_its_auc(rare
     assert figures["positive"] == "yes"
     lead = verdicts.verdict(result, project.model.preparation.targets[0], "test row").lead
     assert lead.startswith(f'It has learned to predict "outcome" (AUC {figures["auc"]:.3f} on 840 test rows)')
-    rows = project.data.split.validation
-    validation = project.evaluate(project.data.x[rows], project.data.targets[TARGET][rows], baselines=False)
-    assert project.runs.all[-1].score == pytest.approx(only(validation)["auc"])
+    rows, chances = validated(project, TARGET)
+    area = metrics.roc_auc_score(project.data.targets[TARGET][rows] == "yes", chances[:, 1])
+    assert project.runs.all[-1].score == pytest.approx(area)
 
 
 @pytest.mark.parametrize("class_weight", ["balanced", {"yes": 8}])

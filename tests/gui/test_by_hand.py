@@ -6,7 +6,7 @@ from exports import onnx_chain
 from pictures import write_folder
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMessageBox
-from tables import patients, recordings, write
+from tables import patients, recordings, validated, write
 
 import neurowire as nw
 from neurowire.gui.widgets.number_box import NumberBox
@@ -47,9 +47,8 @@ def test_one_click_in_try_it_asks_and_leaves_the_tested_model_whole(user, tmp_pa
     user.click(tab.tell["yes"])  # with no second question
     assert names(user) == ["Run 1", "Run 1, edited"]
     data = user.document.data
-    rows = data.split.validation
-    guesses = user.project(lambda project: project.model.checked_columns(data.x[rows]))["predicted_ill"]
-    right = np.mean(guesses == data.targets["ill"][rows])
+    rows, chances = user.project(lambda project: validated(project, "ill"))
+    right = np.mean((chances[:, 1] > 0.5) == (data.targets["ill"][rows] == "yes"))
     user.wait(lambda: user.document.status.runs[1].score == pytest.approx(right))
     user.wait(lambda: user.work.top_bar.words.text().startswith(f"Changed by hand  ·  {right:.1%} right"))
     assert user.open_tab("Results").heading.text() == "Validation rows"

@@ -246,7 +246,7 @@ def check_results(user, case, outcomes):
     items = [tab.list.item(place) for place in range(tab.list.count())]
     assert {item.text() for item in items} == set(CHECKS)
     assert tab.heading.text() == "Validation rows"
-    assert_headline(tab.words.text(), outcomes[tab.targets.currentText()].at(case.split.validation))
+    assert_headline(tab.words.text(), case.validated(tab.targets.currentText()))
     user.click(tab.score)
     assert tab.heading.text() == "Test rows"
     for place, (name, outcome) in enumerate(outcomes.items()):
@@ -274,9 +274,9 @@ def check_other_tabs(user, case, outcomes):
     assert len(losses) >= len(case.run.loss)
     for plot in (training.curves, training.weights, training.predictions):
         assert not plot.empty.isVisible()
-    for outcome in outcomes.values():
+    for name, outcome in outcomes.items():
         if outcome.classes:
-            assert_headline(user.work.top_bar.words.text(), outcome.at(case.split.validation))
+            assert_headline(user.work.top_bar.words.text(), case.validated(name))
 
     gallery = user.open_tab("Data").gallery
     assert sorted(gallery.rows) == sorted(case.split.training)
@@ -334,7 +334,7 @@ def test_an_imported_network_shows_its_code_and_says_why_it_has_no_results(user,
 def test_with_a_threshold_the_top_bar_and_results_give_one_accuracy(user, case):
     project = nw.Project.open(case.path)
     project.decide("yes", threshold=0)
-    accuracy = f"{np.mean(case.own.answers['ill'][case.split.validation] == 'yes'):.1%}"
+    accuracy = f"{np.mean(case.validated('ill').truth == 'yes'):.1%}"
     user.show(project)
     assert accuracy in user.open_tab("Results").words.text()
     assert accuracy in user.work.top_bar.words.text()
@@ -350,7 +350,7 @@ def test_the_top_bar_follows_the_threshold_as_it_moves_and_the_curves_say_that_t
     user.open_view("Yes or no").slider.setFocus()
     user.press("Home")
     user.settle()
-    outcome = case.outcomes(case.own)["ill"].at(case.split.validation)
+    outcome = case.validated("ill")
     right = np.mean((outcome.chances[:, 1] > 0.005) == (outcome.truth == "yes"))
     assert right != np.mean(outcome.guess == outcome.truth)
     assert f"{right:.1%}" in tab.words.text()

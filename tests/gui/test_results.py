@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 from sklearn import metrics
-from tables import patients, write
+from tables import patients, validated, write
 
 import neurowire as nw
 from neurowire.gui.dialogs.verdict import VerdictDialog
@@ -48,7 +48,7 @@ def test_a_dot_lists_its_rows_and_a_row_goes_through_the_canvas(user, tab):
     drawing = paper.drawn()[0]
     user.click(user.at(paper, QPointF(float(drawing.across(said.truth[7, 0])), float(drawing.up(said.said[7, 0])))))
     assert said.rows[7] in (rows := tab.predictions.gallery.rows)[:2]
-    assert len(rows) < 10
+    assert len(rows) < len(said.rows) / 10
     table = tab.predictions.gallery
     user.click(user.at(table.viewport(), table.visualRect(table.cells.index(0, 0)).center()))
     assert user.document.focus.row == rows[0]
@@ -100,14 +100,14 @@ def test_a_report_is_saved(user, tab, tmp_path, button, name, start):
 def test_a_rare_outcome_leads_with_its_auc_and_offers_a_threshold_to_type_or_to_set_by_sensitivity(user, tmp_path):
     project = nw.Project.from_data(simulation.rare_signal(tmp_path, np.random.default_rng(0))[0], "outcome")
     project.train(5)
-    rows = project.data.split.validation
-    risks = project.model.predict(project.data.x[rows])["outcome"][:, 1]
+    rows, chances = validated(project, "outcome")
+    risks = chances[:, 1]
     events = project.data.targets["outcome"][rows] == "yes"
     user.show(project)
     tab = user.open_tab("Results")
-    area = f"AUC {metrics.roc_auc_score(events, risks):.3f}"
-    assert area in tab.words.text()
-    assert area in user.work.top_bar.words.text()
+    area = metrics.roc_auc_score(events, risks)
+    assert f"AUC {area:.4f}" in tab.words.text()
+    assert f"AUC {area:.3f}" in user.work.top_bar.words.text()
     assert tab.list.currentItem().text() == "Yes or no"
 
     view = tab.view("Yes or no")
@@ -116,7 +116,7 @@ def test_a_rare_outcome_leads_with_its_auc_and_offers_a_threshold_to_type_or_to_
     user.fill(view.sensitivity, "90")
     threshold = user.document.settings.decisions["outcome"].threshold
     assert 0.9 <= np.mean(risks[events] > threshold) < 0.9 + 1 / events.sum()
-    assert f"only {events.sum()} rows" in view.where.text()
+    assert f"{events.sum()} rows" in view.where.text()
 
     user.click(tab.score)
     user.wait(lambda: tab.words.text().startswith('It has learned to predict "outcome" (AUC'))

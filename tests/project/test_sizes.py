@@ -18,7 +18,7 @@ from neurowire.data.tables.files import text
 
 content = b"\\n".join([b",".join([b"0.12345678"] * 2000)] * 60)
 before = psutil.Process().memory_info().vms
-found = text.read_text(content, Choices(separator=",", encoding="utf-8"))
+found = text.read_text(content, "utf-8", Choices(separator=","))
 assert len(found.columns) == 2000
 print(psutil.Process().memory_info().vms - before)
 """

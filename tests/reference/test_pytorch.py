@@ -85,6 +85,18 @@ def recurrent(layer, x, own):
     return steps if layer.return_sequences else steps[:, -1]
 
 
+def ramps(numbers, bins):
+    """Between quantiles of the bell curve. On all 33 of those, they have a mean of 0 and together a spread of 0.7."""
+    quantiles = torch.distributions.Normal(0, 1).icdf((torch.arange(33) + 0.5) / 33)
+    edges = quantiles[torch.linspace(0, 32, bins + 1).round().long()]
+
+    def heights(values):
+        return ((values[:, None] - edges[:-1]) / edges.diff()).clamp(0, 1)
+
+    usual = heights(quantiles)
+    return 0.7 * (heights(numbers) - usual.mean(0)) / usual.var(0, correction=0).sum().sqrt()
+
+
 def torch_layer(layer, inputs, kernels, own):
     kind, activation = type(layer).__name__, ACTIVATIONS.get(getattr(layer, "activation", None))
     if kind in ("Conv1D", "Conv2D"):
@@ -105,6 +117,7 @@ def torch_layer(layer, inputs, kernels, own):
         ),
         "ZeroPadding": lambda: f.pad(x, [0, 0, *(n for pair in layer.borders[::-1] for n in pair)], value=layer.value),
         "Rescaling": lambda: x * own["scale"].detach() + own["offset"].detach(),
+        "Bins": lambda: torch.cat([x, *(ramps(column, layer.bins) for column in x.T)], 1),
         "Flatten": lambda: x.flatten(1),
         "Reshape": lambda: x.reshape(len(x), *layer.target_shape),
         "MaxPool": lambda: channels_first(getattr(f, f"max_pool{dimensions}"), x, layer.pool_size, layer.stride),
@@ -170,6 +183,8 @@ def compare(project, x, y, batch, epochs, tolerance, **settings):
         "rmsprop": lambda: torch.optim.RMSprop(groups, rate, alpha=0.9),
         "sgd": lambda: torch.optim.SGD(groups, rate, momentum=0.9),
     }[chosen.optimizer]()
+    averages = {name: weight.detach().clone() for name, weight in weights.items()}
+    taken = 0
     expected = []
     for epoch in range(epochs):
         total = 0
@@ -192,7 +207,15 @@ def compare(project, x, y, batch, epochs, tolerance, **settings):
                 torch.nn.utils.clip_grad_norm_(learning, chosen.global_clipnorm)
             if chosen.l1:
                 (chosen.l1 * sum(kernel.abs().sum() for kernel in kernels)).backward()
+            if chosen.input_penalty:
+                lengths = (kernels[0].flatten(0, -2).square().sum(1) + 1e-8).sqrt()
+                (chosen.input_penalty * 500**-done * lengths.sum()).backward()
             stepper.step()
+            taken += 1
+            share = min(1, max(1 / (2 * np.ceil(len(x) / batch)), 4 / taken))
+            for name, average in averages.items():
+                is_averaged = chosen.use_ema and weights[name].requires_grad
+                average.lerp_(weights[name].detach(), share if is_averaged else 1)
             total += loss.item() * len(x[start : start + batch])
         expected.append(total / len(x))
 
@@ -201,7 +224,7 @@ def compare(project, x, y, batch, epochs, tolerance, **settings):
     assert project.progress.steps == 20
     np.testing.assert_allclose(run.loss, expected, rtol=tolerance)
     for name, array in project.get_weights().items():
-        np.testing.assert_allclose(array, weights[name].detach(), atol=tolerance, err_msg=name)
+        np.testing.assert_allclose(array, averages[name], atol=tolerance, err_msg=name)
 
 
 def standardised(array):
@@ -233,12 +256,18 @@ def test_twenty_steps_of_every_layer_agree_with_a_short_last_batch(name):
         {"optimizer": "adamw", "weight_decay": 0.5, "l1": 0.01},
         {"optimizer": "rmsprop", "class_weight": CLASS_WEIGHTS},
         {"optimizer": "sgd", "global_clipnorm": 0.3, "weight_decay": 0.01},
+        {"optimizer": "sgd", "use_ema": True},
     ],
     ids=str,
 )
 @pytest.mark.parametrize("name", ["convolutions", "stacked recurrent", "normalised rows"])
 def test_twenty_steps_of_every_optimiser_agree(name, settings):
     compare_case(name, **settings)
+
+
+@pytest.mark.parametrize("name", ["yes or no", "convolutions", "bins"])
+def test_twenty_steps_with_a_fading_input_penalty_agree(name):
+    compare_case(name, optimizer="adam", input_penalty=0.2, use_ema=True)
 
 
 @pytest.mark.parametrize("example", ["mnist-dense", "mnist-lenet"])

@@ -139,11 +139,11 @@ class Trainer:
             self._slice_steps = max(1, min(8 * self._slice_steps, steps_that_fit))
 
         sums = self.pipeline.sums(averaged(each_members_scores), steps, batch)
-        losses = sums[:, self.pipeline.columns[::2]].sum(axis=1) / batch
+        totals = sums[:, self.pipeline.columns[::2]].sum(axis=1)
         state.curves = state.curves.with_steps(sums)
-        state.progress = state.progress.after_steps(steps, batch, float(losses.sum()) * batch)
+        state.progress = state.progress.after_steps(steps, batch, float(totals.sum()))
         for callback in self._callbacks:
-            callback.on_slice_end(state, losses)
+            callback.on_slice_end(state, totals / batch)
 
     def _replay(self, recordings: Sequence[Recording], steps: int, batch: int) -> list[list[Array]]:
         """Every member takes these steps, on its own rows."""

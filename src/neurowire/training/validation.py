@@ -156,7 +156,7 @@ class Validator:
         said = answer.decode(check.answers[target.name])
         truth = truth if target.encodes_as_labels else target.decode(truth)
         series = self._pipeline.arrays.get(SERIES)
-        dependence = Dependence(series=None if series is None else series[self._rows])
+        dependence = Dependence(series=None if series is None else series[self.rows])
         score = target.ranking_metric.value(_Rows(truth, said, target.errors(said, truth, None), dependence))
         return np.nan if score is None else score
 

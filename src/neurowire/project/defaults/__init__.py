@@ -23,7 +23,7 @@ from neurowire.network.layers import (
     Pretrained,
     Residual,
 )
-from neurowire.project.defaults import measuring, pictures, recordings, series, tables
+from neurowire.project.defaults import pictures, recordings, series, tables
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
 _ENOUGH_STEPS = 2_000
@@ -74,7 +74,7 @@ def with_other_layers(old: Network, preparation: Preparation, recurrent: bool) -
 
 def for_other_layers(old: Network, own: Settings, data: Dataset | None) -> Settings:
     """The settings to go with `with_other_layers`. A penalty that was chosen for fixed features would not suit it."""
-    if data is None or not measuring.measured_blocks(old):
+    if data is None or not any(node.origin for node in old.nodes):
         return own
     kept = {"class_weight": own.class_weight, "decisions": own.decisions, "seed": own.seed}
     return recordings.settings_for_sequences(settings(data)).changed(**kept)

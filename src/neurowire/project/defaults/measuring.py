@@ -57,8 +57,8 @@ def measure(model: Model, data: Dataset) -> dict[str, Array]:
             sharpness = np.ones(1)
         else:
             levels, sharpness = _levels(list(_what_reaches(pooling, model, arrays)), pooling.levels.shape)
-        model.weights[pooling.levels][...] = levels
-        model.weights[pooling.sharpness][...] = sharpness
+        model.weights.part(model.vectors, pooling.levels)[...] = levels
+        model.weights.part(model.vectors, pooling.sharpness)[...] = sharpness
 
     rescalings = [value for value in measured if isinstance(value, ScaleAndShift)]
     given = Forward([one.x for one in rescalings], model.weights)(arrays) if rescalings else []
@@ -66,8 +66,8 @@ def measure(model: Model, data: Dataset) -> dict[str, Array]:
     for rescaling, x in zip(rescalings, given, strict=True):
         are_shares = isinstance(rescaling.x, SharesAbove)
         scale, offset = (_SPREAD, 0) if are_personal else _standardising(x.reshape(-1, x.shape[-1]), are_shares)
-        model.weights[rescaling.gamma][...] = scale
-        model.weights[rescaling.beta][...] = offset
+        model.weights.part(model.vectors, rescaling.gamma)[...] = scale
+        model.weights.part(model.vectors, rescaling.beta)[...] = offset
         features[names[rescaling.gamma].rpartition("/")[0]] = x * scale + offset
     model.store.add_origins({name: model.weights[weight].copy() for weight, name in names.items()})
     return features

@@ -1,0 +1,74 @@
+"""What the suggested network makes of tables whose true rule is known."""
+
+import numpy as np
+import pytest
+from tables import write
+
+import neurowire as nw
+
+
+def trained(tmp_path, columns):
+    project = nw.Project.from_data(write(tmp_path / "a.csv", columns), "y")
+    project.train()
+    return project
+
+
+def numbers(random, rows, count):
+    return {f"v{place}": random.normal(size=rows).round(3) for place in range(count)}
+
+
+def test_it_learns_a_category_of_many_values_from_a_few_hundred_rows(tmp_path):
+    random = np.random.default_rng(0)
+    words = np.array([first + second for first in ("ab", "cor", "del", "fen", "gim") for second in "aeioulmn"])
+    which = random.integers(40, size=500)
+    is_yes = random.random(500) < np.where(which % 2, 0.85, 0.15)
+    project = trained(tmp_path, numbers(random, 500, 3) | {"ward": words[which], "y": np.where(is_yes, "yes", "no")})
+    scores = project.evaluate()["targets"]["y"]
+    assert scores["accuracy"] > max(0.72, scores["baselines"]["linear"] - 0.04)
+
+
+def test_it_finds_two_columns_that_matter_only_together_among_many_that_do_not(tmp_path):
+    columns = numbers(np.random.default_rng(0), 700, 8)
+    project = trained(tmp_path, columns | {"y": np.where(columns["v0"] * columns["v1"] > 0, "yes", "no")})
+    assert project.evaluate(baselines=False)["targets"]["y"]["accuracy"] > 0.93
+
+
+def test_a_skewed_cost_is_never_negative_and_adds_up_to_the_real_total(tmp_path):
+    random = np.random.default_rng(0)
+    columns = numbers(random, 1500, 3)
+    cost = np.exp(5 + 1.2 * columns["v0"] + 1.2 * random.normal(size=1500)) * (random.random(1500) < 0.7)
+    project = trained(tmp_path, columns | {"y": cost.round(2)})
+    said = project.predict(columns)["predicted_y"]
+    rows = project.data.split.training
+    assert said[rows].sum() == pytest.approx(cost[rows].sum(), rel=0.03)
+    assert said.min() >= 0
+    assert project.export(tmp_path / "a.onnx") < 0.5
+    assert project.export(tmp_path / "a.py", "numpy") < 0.5
+
+
+def test_a_number_that_has_been_negative_may_be_predicted_so(tmp_path):
+    columns = numbers(np.random.default_rng(0), 200, 2)
+    project = trained(tmp_path, columns | {"y": (3 * columns["v0"] + columns["v1"]).round(2)})
+    assert project.predict({"v0": [-1], "v1": [0]})["predicted_y"][0] == pytest.approx(-3, abs=0.3)
+
+
+def test_the_edges_of_bins_are_no_one_subjects_value(tmp_path):
+    random = np.random.default_rng(0)
+    who = np.repeat(np.arange(40), 30)
+    heights = random.normal(170, 10, 40).round(2)
+    columns = {"patient_id": who + 500, "height": heights[who], "y": random.normal(size=1200).round(2)}
+    (feature,) = nw.Project.from_data(write(tmp_path / "a.csv", columns), "y").model.preparation.features
+    edges = np.array(feature.quantiles) * feature.spread.scale + feature.spread.centre
+    assert 3 <= len(edges) <= 4
+    assert heights.min() + 1 < edges.min() < edges.max() < heights.max() - 1
+
+
+def test_a_score_from_0_to_1_is_not_taken_for_a_time_of_follow_up(tmp_path):
+    random = np.random.default_rng(0)
+    loyalty = random.beta(0.9, 0.6, 800).round(4)
+    columns = numbers(random, 800, 2) | {
+        "loyalty": loyalty,
+        "y": np.where(random.random(800) < loyalty, "ours", "theirs"),
+    }
+    project = nw.Project.from_data(write(tmp_path / "a.csv", columns), "y")
+    assert "loyalty" in project.model.preparation.column_names
