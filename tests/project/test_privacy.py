@@ -63,7 +63,7 @@ def everything_in(folder):
 
 def write_everything(project, folder):
     folder.mkdir()
-    project.train(1)
+    project.train(1, members=2)  # many megabytes of weights would hold any four bytes by chance
     project.save(folder / "p.nwire")
     project.report(folder / "report.html")
     for to, name in {"onnx": "m.onnx", "numpy": "n.py", "pytorch": "t.py"}.items():
