@@ -46,6 +46,22 @@ def test_a_skewed_cost_is_never_negative_and_adds_up_to_the_real_total(tmp_path)
     assert project.export(tmp_path / "a.py", "numpy") < 0.5
 
 
+def test_a_few_very_costly_patients_count_in_the_total(tmp_path):
+    random = np.random.default_rng(0)
+    cost = random.gamma(2, 1000, 400).round()
+    cost[::100] = 95_000, 110_000, 120_000, 140_000
+    columns = numbers(random, 400, 2)
+    project = trained(tmp_path, columns | {"y": cost})
+    rows = project.data.split.seen
+    assert project.predict(columns)["predicted_y"][rows].sum() == pytest.approx(cost[rows].sum(), rel=0.1)
+
+
+def test_a_series_that_has_since_passed_0_is_forecast_below_it(tmp_path):
+    months = np.datetime64("2010-01") + np.arange(120)
+    values = 90 - np.arange(120) + np.random.default_rng(0).normal(size=120)
+    assert trained(tmp_path, {"month": months, "y": values.round(1)}).forecast(ahead=1)["predicted_y"][0] < -20
+
+
 def test_a_number_that_has_been_negative_may_be_predicted_so(tmp_path):
     columns = numbers(np.random.default_rng(0), 200, 2)
     project = trained(tmp_path, columns | {"y": (3 * columns["v0"] + columns["v1"]).round(2)})
@@ -54,13 +70,13 @@ def test_a_number_that_has_been_negative_may_be_predicted_so(tmp_path):
 
 def test_the_edges_of_bins_are_no_one_subjects_value(tmp_path):
     random = np.random.default_rng(0)
-    who = np.repeat(np.arange(40), 30)
-    heights = random.normal(170, 10, 40).round(2)
+    who = np.repeat(np.arange(48), 25)
+    heights = random.normal(170, 10, 48).round(2)
     columns = {"patient_id": who + 500, "height": heights[who], "y": random.normal(size=1200).round(2)}
     (feature,) = nw.Project.from_data(write(tmp_path / "a.csv", columns), "y").model.preparation.features
     edges = np.array(feature.quantiles) * feature.spread.scale + feature.spread.centre
-    assert 3 <= len(edges) <= 4
-    assert heights.min() + 1 < edges.min() < edges.max() < heights.max() - 1
+    assert len(edges) == 3
+    assert np.sort(heights)[3] < edges.min() < edges.max() < np.sort(heights)[-4]
 
 
 def test_a_score_from_0_to_1_is_not_taken_for_a_time_of_follow_up(tmp_path):

@@ -86,7 +86,7 @@ def recurrent(layer, x, own):
 
 
 def ramps(numbers, bins):
-    """Between quantiles of the bell curve. On all 33 of those, they have a mean of 0 and together a spread of 0.7."""
+    """Between quantiles of the bell curve. On all 33 of those, they have a mean of 0 and together a spread of 1.3."""
     quantiles = torch.distributions.Normal(0, 1).icdf((torch.arange(33) + 0.5) / 33)
     edges = quantiles[torch.linspace(0, 32, bins + 1).round().long()]
 
@@ -94,7 +94,7 @@ def ramps(numbers, bins):
         return ((values[:, None] - edges[:-1]) / edges.diff()).clamp(0, 1)
 
     usual = heights(quantiles)
-    return 0.7 * (heights(numbers) - usual.mean(0)) / usual.var(0, correction=0).sum().sqrt()
+    return 1.3 * (heights(numbers) - usual.mean(0)) / usual.var(0, correction=0).sum().sqrt()
 
 
 def torch_layer(layer, inputs, kernels, own):

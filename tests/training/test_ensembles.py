@@ -104,6 +104,7 @@ def test_a_weight_that_is_set_by_its_plain_name_is_set_in_every_member(project):
     project.set_weights({"Output.kernel": np.zeros((64, 1)), "Output.bias": [np.log(3)]})
     np.testing.assert_allclose(chances(project), 0.75, atol=1e-6)
     project.set_weights(weights)
+    project.set_weights({"Dense.kernel": weights["Dense.kernel"]})
     np.testing.assert_array_equal(chances(project), before)
 
 
@@ -127,3 +128,8 @@ def test_rewinding_takes_every_member_back(project):
     project.train(2)
     project.rewind(epoch=0)
     np.testing.assert_array_equal(chances(project), untrained)
+
+
+def test_a_sweep_will_not_rank_a_single_network_among_ensembles(project):
+    with pytest.raises(nw.SettingError, match="different rows"):
+        project.sweep({"members": [1, 4]})

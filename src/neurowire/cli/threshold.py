@@ -24,7 +24,7 @@ def threshold(
     chosen, decision = project.evaluator.decide(positive, at, sensitivity, target)
     figures = (
         scores.yes_or_no(project.evaluator.on_validation_rows(chosen))
-        if project.data and len(project.data.split.validation)
+        if project.data and len(project.trainer.validator.rows)
         else {}
     )
     project.save(path)

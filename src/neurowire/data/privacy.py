@@ -64,15 +64,19 @@ def usual_range(values: Array, subjects: Array | None) -> tuple[float, float]:
 
 
 def shared_quantiles(scaled: Array, subjects: Array | None, most_bins: int) -> tuple[float, ...]:
-    """The edges of bins that each hold ten subjects or more. Each edge is the mean of five subjects' values."""
+    """The edges of bins that each hold about ten subjects or more.
+
+    Each edge is the mean of five subjects' values, rounded. The four lowest and the four highest subjects take no part.
+    """
     if subjects is not None:
         scaled = scaled[np.unique(subjects, return_index=True)[1]]
-    values = np.sort(scaled[:: max(1, len(scaled) // 5000)])
+    skipped = FEWEST_SUBJECTS - 1
+    values = np.sort(scaled[:: max(1, len(scaled) // 5000)])[skipped:-skipped]
     bins = min(most_bins, len(values) // (2 * FEWEST_SUBJECTS))
     if bins < 2:
         return ()
     firsts = np.linspace(0, len(values) - FEWEST_SUBJECTS, bins + 1).astype(int)
-    return tuple(values[firsts[:, None] + np.arange(FEWEST_SUBJECTS)].mean(axis=1).round(3).tolist())
+    return tuple(values[firsts[:, None] + np.arange(FEWEST_SUBJECTS)].mean(axis=1).round(2).tolist())
 
 
 def rounded_outwards(low: float, high: float, digits: int = 2) -> tuple[float, float]:

@@ -9,12 +9,13 @@ from neurowire.metrics.metric import Metric
 from neurowire.metrics.regression import MAE, rank_products
 
 CHANCE = 0.05  # on both sides together, so a network with nothing in it passes a test one time in forty
+_FEWEST_ROWS = 6  # one model can win every one of fewer by luck, more often than that
 Rivals = Mapping[str, Predictions]
 
 
 def beats(metric: Metric, mine: Predictions, other: Predictions) -> bool:
     ours, theirs = (metric.badness(metric.value(said) or 0) for said in (mine, other))
-    return ours < theirs and metric.p_value(mine, other) < CHANCE
+    return len(mine.truth) >= _FEWEST_ROWS and ours < theirs and metric.p_value(mine, other) < CHANCE
 
 
 def tells_classes_apart(mine: Predictions, rivals: Rivals) -> bool:

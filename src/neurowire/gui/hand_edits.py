@@ -36,13 +36,18 @@ def _may_change_weights(document: Document, asker: QWidget, deed: str) -> bool:
     return True
 
 
-def preview_weight(document: Document, owner: Owner, place: int, value: float) -> None:
+def weight_now(document: Document, owner: Owner, place: int) -> list[float] | None:
+    """In each member, so that it can be brought back."""
+    return document.engine.ask(lambda live: live.weight_in_each_member(owner, place))
+
+
+def preview_weight(document: Document, owner: Owner, place: int, value: float | list[float]) -> None:
     """Set a weight without making an undo step, as during a drag."""
     document.engine.tell(lambda live: live.set_weight(owner, place, value))
 
 
 def set_weight(
-    document: Document, asker: QWidget, owner: Owner, place: int, value: float, before: float | None = None
+    document: Document, asker: QWidget, owner: Owner, place: int, value: float, before: list[float] | None = None
 ) -> bool:
     """Gives whether it was set. `before` is what undoing it brings back, if a preview has changed that."""
     if document.status.rewound:
@@ -51,10 +56,10 @@ def set_weight(
     if not _may_change_weights(document, asker, "Setting a weight"):
         return False
     if before is None:
-        before = document.weight(owner, place)
+        before = weight_now(document, owner, place)
     if before is None:
         return False
-    document.push("Set a weight", functools.partial(preview_weight, document, owner, place), before, value)
+    document.push("Set a weight", functools.partial(preview_weight, document, owner, place), before, [value])
     return True
 
 

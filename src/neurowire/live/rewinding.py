@@ -22,7 +22,11 @@ class Past:
         data = project.data
         if data:
             count = int(np.clip(_WORK // model.work, 16, MOST_ROWS))
-            data = replace(data, split=replace(data.split, validation=data.split.validation[:count]))
+            split = data.split
+            if now.is_an_ensemble and data.fold_places is not None:  # its folds are cut from the training rows too
+                every = -(-len(split.seen) // count)
+                split = replace(split, training=split.training[::every], validation=split.validation[::every])
+            data = replace(data, split=replace(split, validation=split.validation[:count]))
         self._project = Project(create.of_a_model(project.title, model, data))
         self._project.learner.share_arrays(project.learner)
         self._snapshot_taker = SnapshotTaker(self._project, notices=False)

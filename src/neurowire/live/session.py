@@ -156,12 +156,20 @@ class LiveSession:
         self._unsaved_weights = True
         self._changed()
 
-    def set_weight(self, owner: Owner, place: int, value: float) -> None:
-        parameter = self.project.model.lowered.owned.get(owner)
-        if parameter and place < parameter.size:
+    def weight_in_each_member(self, owner: Owner, place: int) -> list[float] | None:
+        model = self.project.model
+        parameter = model.lowered.owned.get(owner)
+        if not parameter or place >= parameter.size:
+            return None
+        return [float(parameter.within(member.weights).flat[place]) for member in model.members]
+
+    def set_weight(self, owner: Owner, place: int, value: float | list[float]) -> None:
+        """In every member: to one value, or to a value each."""
+        model = self.project.model
+        if self.weight_in_each_member(owner, place):
             with self._changing_by_hand():
-                for member in self.project.model.members:
-                    parameter.within(member.weights).flat[place] = value
+                for member, own in zip(model.members, np.resize(value, len(model.members)), strict=True):
+                    model.lowered.owned[owner].within(member.weights).flat[place] = own
 
     def teach(self, example: Array, answers: Mapping[str, Any]) -> Callable[[], None]:
         """Gives a function that takes the lesson back, unless the weights have moved on since."""
@@ -405,6 +413,8 @@ class LiveSession:
         progress = self.project.progress
         rows = project.epoch_rows
         share = progress.share_done(rows, project.settings.epochs)
+        if progress.best_epoch and not progress.unfinished:  # it stopped early, and has nothing left to do
+            share = 1
         left = (1 - share) * rows * project.settings.epochs / self._speed if self._running and self._speed else None
         rewound = self._rewound
         place = None

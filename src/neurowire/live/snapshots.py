@@ -241,9 +241,7 @@ class SnapshotTaker:
                 return Heated(overlaid(x, heat(x, np.array([guess])))[0], target.explained_words(guess), heat.is_cam)
 
             return {"heat": self._memo("heat", (*same, case, guess), heated)}
-        rises = self._memo(
-            "importance", (*same, focus.tested), lambda: attribution.importance(model, data, target, rows)
-        )
+        rises = self._memo("importance", (*same, focus.tested), lambda: self._importance(focus, data, target, rows))
         charts = [
             self._memo(
                 "importance chart", rises.tobytes(), lambda: attribution.importance_chart(model, target, rises), False
@@ -265,6 +263,15 @@ class SnapshotTaker:
                 ),
             ]
         return {"why": charts}
+
+    def _importance(self, focus: Focus, data: Dataset, target: Target, rows: Array) -> Array:
+        """On rows that it has learned from, even noise seems to matter. So a member is tried on its own fold."""
+        model = self._project.model
+        trainer = self._project.trainer
+        fold = trainer.member_splits[model.shown].validation
+        if trainer.validator.has_folds and len(fold) and not focus.tested:
+            return attribution.importance(model.of_the_shown_member(), data, target, fold)
+        return attribution.importance(model, data, target, rows)
 
     def _check(self) -> None:
         trainer = self._project.trainer

@@ -1,5 +1,6 @@
 """A network with its weights and its preparation: all that it takes to predict."""
 
+import copy
 import functools
 import hashlib
 import math
@@ -87,6 +88,13 @@ class Model:
     @property
     def probe(self) -> Probe:
         return self.members[self.shown].probe
+
+    def of_the_shown_member(self) -> "Model":
+        """For predicting with that member alone. It shares its weights."""
+        alone = copy.copy(self)
+        alone.members = [self.members[self.shown]]
+        alone.shown = 0
+        return alone
 
     def showing_each(self) -> Iterator[Member]:
         """Shows each member in turn, and then the one that was shown before."""

@@ -37,7 +37,7 @@ def get_weights(model: Model) -> dict[str, Array]:
 
 
 def set_weights(model: Model, arrays: Mapping[str, ArrayLike]) -> None:
-    """A name with no number is for every member that is not given its own."""
+    """A name with no number is for every member that is not given its own, unless it only puts back what was got."""
     if not isinstance(arrays, Mapping):
         raise NetworkError("Weights are given as a dict of arrays by name, as get_weights gives them.")
     parameters = {name: parameter for name, parameter, _ in _of_each_member(model)}
@@ -52,7 +52,12 @@ def set_weights(model: Model, arrays: Mapping[str, ArrayLike]) -> None:
             raise NetworkError(f"{needs}.") from None
         if checked[name].shape != parameters[name].keras_shape or not np.isfinite(checked[name]).all():
             raise NetworkError(f"{needs}, and was given the shape {checked[name].shape}.")
-    for_all = {parameter: checked[name] for name, parameter in _named(model) if name in checked}
+    first = model.members[0].weights
+    for_all = {
+        parameter: checked[name]
+        for name, parameter in _named(model)
+        if name in checked and not np.array_equal(checked[name].reshape(parameter.shape), parameter.within(first))
+    }
     for name, parameter, member in _of_each_member(model):
         array = checked.get(name, for_all.get(parameter))
         if array is not None:

@@ -18,8 +18,8 @@ def without_what_it_learned(model: Model) -> Model:
         return model
     untouched = Model(network, model.preparation, model.settings, WeightStore(origins=model.origins))
     for parameter in held:
-        weights = model[parameter.owner]
-        if not weights.any() or np.array_equal(weights, untouched[parameter.owner]):
+        weights = parameter.within(model.weights, model.vectors)
+        if not weights.any() or np.array_equal(weights, parameter.within(model.weights, untouched.vectors)):
             continue
         node = network[parameter.owner[0]]
         if node.layer.is_frozen:

@@ -127,8 +127,7 @@ class Evaluator:
             None if one is None else one[rows]
             for one in (data.targets[first.name] if first.encodes_as_labels else None, data.groups, data.times)
         )
-        has_folds_of_its_own = model.is_an_ensemble and data.fold_places is not None
-        validates = bool(model.settings.patience) and not has_folds_of_its_own
+        validates = bool(model.settings.patience)
         splits = [one.of(rows) for one in folds_of(len(rows), labels, groups, times, count, validates)]
         start = unlearning.without_what_it_learned(model)
         parts = []

@@ -205,6 +205,8 @@ def plan(
     if (trials is not None and trials < 1) or (seconds is not None and not 0 < seconds <= 1e7):
         raise SettingError("A search needs at least one trial, and some time.")
     values = {name: _values(network, settings, name, given) for name, given in vary.items()}
+    if {int(size) == 1 for size in values.get("members", ())} == {True, False}:
+        raise SettingError("A single network and an ensemble are validated on different rows. Try them one at a time.")
     count = math.prod(map(len, values.values()))
     if min(count, trials or count) > MOST_TRIALS:
         raise SettingError(

@@ -7,7 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
-from neurowire.data.splits import Split
+from neurowire.data.splits import Split, member_splits
 from neurowire.errors import DataError
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
@@ -34,7 +34,7 @@ class Shared:
     def of(cls, model: Model, data: Dataset) -> "Shared":
         training = data.split.training
         validation = data.split.validation
-        if not len(validation):
+        if not len(member_splits(data.split, data.fold_places, len(model.members))[0].validation):
             raise DataError("Trials are ranked on validation rows, and this project has none.")
         rows = np.concatenate([training, validation])
         arrays = prepared_rows(data, model, rows)

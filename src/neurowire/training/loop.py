@@ -52,6 +52,7 @@ class Trainer:
         halt = np.zeros(1, np.int64) if halt is None else halt
         self._pipelines = [Pipeline(model, member, arrays, splits[member.number], halt) for member in model.members]
         self.pipeline = self._pipelines[0]
+        self.member_splits = splits
         self.batches = Batches(state, len(split.training), [own.training for own in splits])
         self.validator = Validator(state, self._pipelines)
         self._callbacks = [

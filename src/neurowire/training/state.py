@@ -31,15 +31,15 @@ class TrainingState:
     def carried_to(self, model: Model) -> "TrainingState":
         """For an edited model, which carries on from here."""
         computes_alike = model.network.computes_like(self.model.network)
-        frames = self.frames if computes_alike and len(model.members) == len(self.model.members) else ()
+        if len(model.members) != len(self.model.members):  # its weights start afresh, and need a whole run
+            return TrainingState(model, replace(self.progress, unfinished=False, best_epoch=0), self.curves)
+        frames = self.frames if computes_alike else ()
         return TrainingState(model, self.progress, self.curves, frames, self._best_for(model))
 
     def _best_for(self, model: Model) -> Array | None:
         """Stopping early goes on through an edit that changes no answer."""
         old = self.model
         if self.best is None or model.lowered.blocker or model.settings.class_weight != old.settings.class_weight:
-            return None
-        if len(model.members) != len(old.members):
             return None
         answering = _answering(model.network)
         if not answering.computes_like(_answering(old.network)):

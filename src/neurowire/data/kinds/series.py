@@ -71,6 +71,8 @@ class TimeSeries(TableSteps):
                 given = column.values[rows]
                 has_roots = season > 1 and _suit_roots(given, column.values[arranged.members[training, -season]])
                 target = SeriesValues.like(target, given, ROOT if has_roots else 1)
+                # The training rows are only the earliest, and a falling series may since have passed 0.
+                target = target.model_copy(update={"is_never_negative": not (column.values < 0).any()})
             targets.append(target)
         return cls.fit_table(table, choices, training, tuple(targets))
 

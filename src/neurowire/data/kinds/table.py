@@ -84,13 +84,14 @@ class TableRows(FromTables):
         return [place for place, feature in enumerate(self.features) for _ in feature.inputs]
 
     @property
-    def input_quantiles(self) -> dict[int, Sequence[float]]:
+    def input_quantiles(self) -> dict[int, Sequence[float]] | None:
         firsts = np.searchsorted(self.input_columns, range(len(self.features))).tolist()
-        return {
+        known: dict[int, Sequence[float]] = {
             first: feature.quantiles
             for first, feature in zip(firsts, self.features, strict=True)
             if isinstance(feature, Number | Date) and feature.quantiles
         }
+        return known or None
 
     @property
     def given_shape(self) -> tuple[int, ...]:

@@ -81,7 +81,7 @@ class Numbers(Target):
         return R2
 
     def ranking_value(self, engine_score: float, encoded: Array) -> float | None:
-        if not self.is_linear:
+        if not self.is_linear or self.is_never_negative:  # the engine counts errors before they are decoded
             return None
         variance = float(encoded.var(axis=0).mean()) if len(encoded) else 0
         return 1 - engine_score / (variance or 1)

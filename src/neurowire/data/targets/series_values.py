@@ -28,7 +28,8 @@ class SeriesValues(Numbers):
         return cls(**fields)
 
     def refitted(self, given: Array, may_be_wild: bool) -> Self:
-        return self.like(super().refitted(given, may_be_wild), given, self.power)
+        fitted = self.like(super().refitted(given, may_be_wild), given, self.power)
+        return fitted.model_copy(update={"is_never_negative": self.is_never_negative})
 
     @property
     def power(self) -> float:

@@ -202,6 +202,7 @@ class DragWeight(Gesture):
         super().__init__(canvas, start)
         self._owner = owner
         self._before = before
+        self._in_each_member = hand_edits.weight_now(self.document, owner, 0) or [before]
         self._moved = False
         self._previews = not hand_edits.must_ask(self.document)  # otherwise nothing changes until the user agrees
 
@@ -215,11 +216,11 @@ class DragWeight(Gesture):
 
     def finish(self, point: QPointF) -> None:
         if self._moved:
-            hand_edits.set_weight(self.document, self.canvas, self._owner, 0, self._value(point), self._before)
+            hand_edits.set_weight(self.document, self.canvas, self._owner, 0, self._value(point), self._in_each_member)
 
     def abandon(self) -> None:
         if self._moved and self._previews:
-            hand_edits.preview_weight(self.document, self._owner, 0, self._before)
+            hand_edits.preview_weight(self.document, self._owner, 0, self._in_each_member)
 
 
 def begin(canvas: SceneView, editing: Editing, point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:

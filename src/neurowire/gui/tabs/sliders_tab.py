@@ -183,6 +183,8 @@ class SlidersTab(QWidget):
             if target.name in self.truths:
                 self.truths[target.name].suggest(said)
         self.answer.setText("\n".join(lines))
+        members = document.settings.members
+        self._answer.caption.setText(f"the average of {members} members" if members > 1 else "")
         fair = not data.is_held_out(self._example)
         for one in self.tell.values():
             one.setEnabled(fair)

@@ -11,14 +11,16 @@ from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import Layer
 
-_AS_IT_IS = (1, 0, -1e30, 1e30)  # a ramp with no floor or ceiling that a number could reach
-_SPREAD = 0.7  # of one number's bins together: less than its own 1, so that a straight line is tried first
+_UNBOUNDED = -1e30, 1e30  # a floor and a ceiling that no number reaches
+_SPREAD = 1.3  # of one number's bins together, beside its own 1
+_TICK = 2  # times an input that is 0 or 1, such as a category's, which would otherwise be faint beside those
 _BELL_CURVE = [statistics.NormalDist().inv_cdf((place + 0.5) / (MOST_BINS + 1)) for place in range(MOST_BINS + 1)]
 
 
 class Bins(Layer):
     """Passes each number on, and also cuts its range into bins that hold equal shares of the training rows. Each bin
     gives a ramp that rises across it. That makes it easy to learn a sharp change, such as a risk that jumps at 65.
+    A category's inputs are passed on doubled, so that they weigh about as much.
     """
 
     title = "Bins"
@@ -40,7 +42,7 @@ class Bins(Layer):
         if quantiles is None:  # nothing is known of them, but that numbers in a network are usually standardised
             quantiles = dict.fromkeys(range(x.size), _BELL_CURVE)
         sources = list(range(x.size))
-        lines = [np.tile(_AS_IT_IS, (x.size, 1))]
+        lines = [np.array([(1 if source in quantiles else _TICK, 0, *_UNBOUNDED) for source in sources])]
         for source, values in quantiles.items():
             lines.append(ramps_across(values, self.bins))
             sources += [source] * len(lines[-1])

@@ -30,8 +30,9 @@ _MEMBERS = 8, 6, 4, 2  # to choose from, by what the work allows
 _EPOCHS = 80
 _EPOCHS_A_MEMBER = 8  # where work is short, it is shared out so: eight members must be able to have 64 epochs
 _FEWEST_STEPS = 1600  # in a run, where the work allows
-_WILD = 8  # standard deviations
-_SLIP = 5  # times further out than the value before it
+_CAUTION = 1.3  # the starting penalty, over the pull of pure noise
+_WILD = 8  # standard deviations, beyond which a slip adds no more noise
+_SLIP = 25  # times further out than the value before it
 
 
 def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
@@ -59,7 +60,7 @@ def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual:
         learning_rate=0.004,
         schedule="constant",
         patience=max(3, epochs // 8),
-        input_penalty=float(f"{noise / math.sqrt(rows):.2g}"),
+        input_penalty=float(f"{_CAUTION * noise / math.sqrt(rows):.2g}"),
         use_ema=True,
         match_totals=not all(target.encodes_as_labels for target in preparation.targets),
         members=members,
@@ -89,12 +90,10 @@ def _noise(target: Target, encoded: Array) -> float:
 def _has_slips(encoded: Array) -> bool:
     """Whether a few numbers stand far apart from all the rest, as slips of the finger do.
 
-    The long tail of a cost thins out gradually. It is part of the mean, and must be learned in full.
+    A few very costly patients are not so far out. They are part of the mean, and must be learned in full.
     """
     sizes = np.sort(np.abs(encoded.ravel()))[-max(2, len(encoded) // 100) :]
-    below = np.maximum(sizes[:-1], 1)
-    gaps = np.where(below > _WILD, _SLIP**2, _SLIP)  # a tail that is already long has wide gaps of its own
-    return bool(((sizes[1:] > _WILD) & (sizes[1:] > gaps * below)).any())
+    return bool((sizes[1:] > _SLIP * np.maximum(sizes[:-1], 1)).any())
 
 
 def _with_huber_loss(network: Network, target: Target) -> Network:
