@@ -33,6 +33,7 @@ TASKS = {
 SPLITS = 5
 ROWS = 200_000
 TRIES = 3
+READINGS = ("numbers", "utf-8"), ("mixed", "utf-8"), ("clinical", "utf-8"), ("mixed", "cp1252")
 
 
 def rivals(project):
@@ -69,15 +70,24 @@ def ours(project, folder):
     return scores.get("accuracy", scores.get("r2")), time.perf_counter() - started
 
 
-def made_up(columns, is_mixed):
+def made_up(columns, contents):
     random = np.random.default_rng(0)
     kinds = [lambda: random.normal(50, 10, ROWS).round(2)]
-    if is_mixed:
+    if contents != "numbers":
         kinds += [
             lambda: random.integers(18, 90, ROWS),
             lambda: random.choice(["Zürich", "Genève", "Bern", "Basel"], ROWS),
             lambda: np.datetime64("2020-01-01") + random.integers(0, 1400, ROWS),
             lambda: random.choice(["yes", "no"], ROWS),
+        ]
+    if contents == "clinical":
+        kinds += [
+            lambda: random.choice(["cough", "fever", "cough;fever", "fever;rash", "cough;pain;rash"], ROWS),
+            lambda: np.array([f"{high}/{low}" for high, low in random.integers((100, 60), (180, 99), (ROWS, 2))]),
+            lambda: np.array(["<5" if level < 5 else f"{level:.1f}" for level in random.gamma(2, 10, ROWS)]),
+            lambda: np.array(
+                [f"{moment}+01:00" for moment in np.datetime64("2020-01-01T00:00:00") + random.integers(0, 10**8, ROWS)]
+            ),
         ]
     cells = [kinds[place % len(kinds)]().astype(str).tolist() for place in range(columns)]
     names = [f"x{place}" for place in range(columns)]
@@ -100,13 +110,13 @@ def seconds_of(*arguments):
 def compare_reading():
     print("| table | Neurowire, s | pandas, s | ratio | ratio of processor time |\n|---|--:|--:|--:|--:|")
     for columns in (10, 50):
-        for is_mixed, encoding in ((False, "utf-8"), (True, "utf-8"), (True, "cp1252")):
+        for contents, encoding in READINGS:
             with tempfile.TemporaryDirectory() as scratch:
                 file = Path(scratch, "table.csv")
-                file.write_text(made_up(columns, is_mixed), encoding)
+                file.write_text(made_up(columns, contents), encoding)
                 own = seconds_of("-m", "neurowire", "data", file)
                 theirs = seconds_of("-c", f"import pandas; pandas.read_csv({str(file)!r}, encoding={encoding!r})")
-            name = f"{columns} columns, {'mixed' if is_mixed else 'numbers'}, {encoding}"
+            name = f"{columns} columns, {contents}, {encoding}"
             clock, processor = own / theirs
             print(f"| {name} | {own[0]:.2f} | {theirs[0]:.2f} | {clock:.2f} | {processor:.2f} |", flush=True)
 

@@ -1,5 +1,6 @@
 """The `neurowire` command."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -82,6 +83,7 @@ def main() -> None:
         output.flush()
         if output.failure and not status:
             status = _report_lost_output(output.failure)
+    gc.freeze()  # or Python searches every object for cycles on its way out
     sys.exit(status)
 
 

@@ -47,6 +47,7 @@ class CellGrid:
         return [column[int(place)].as_py().strip() for column in self.columns]
 
     def rows(self, places: Array) -> list[tuple[str, ...]]:
+        places = pa.array(places)
         cells = ([text.strip() for text in column.take(places).to_pylist()] for column in self.columns)
         return list(zip(*cells, strict=True))
 

@@ -1,6 +1,5 @@
 """Which of a table's rows have answers, and which must stay together when it is split."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -20,17 +19,13 @@ _FEWEST_PEOPLE = 10
 _COMMON_SHARE, _COMMON_ROWS = 0.05, 20  # that a set of copies must reach, to be a common case
 
 
-def _row_keys(table: Table, names: Iterable[str]) -> Array:
-    return likeness.row_keys([table.columns[name].values for name in names], len(table))
-
-
 def count_copies(table: Table, names: list[str]) -> int:
-    return len(table) - likeness.count_different(_row_keys(table, names))
+    return len(table) - likeness.count_different(table.row_keys(names))
 
 
 def count_exact_copies(table: Table) -> int:
     """Rows in which every cell is written as it is in an earlier row."""
-    _, sets, sizes = np.unique(_row_keys(table, table.columns), return_inverse=True, return_counts=True)
+    _, sets, sizes = np.unique(table.row_keys(table.columns), return_inverse=True, return_counts=True)
     rows = np.flatnonzero(sizes[sets] > 1)  # those that are read alike, which may still be written differently
     if not len(rows):
         return 0
@@ -66,8 +61,9 @@ def find_subjects(table: Table, choices: Choices, others: list[TableColumn], lab
     """Of these columns, the IDs that nest. The last is the subject."""
     if not others:
         return []
-    keys = _row_keys(table, (name for name in table.columns if name not in labels))
-    rows = np.sort(np.unique(keys, return_index=True)[1])
+    keys = table.row_keys(name for name in table.columns if name not in labels)
+    has_copies = likeness.count_different(keys) < len(keys)
+    rows = np.sort(np.unique(keys, return_index=True)[1]) if has_copies else np.arange(len(keys))
     wanted = (one for one in others if not choices.column(one.name).is_input or identifiers.is_named_for_people(one))
     return subjects.find(
         [one for one in others if one.name != choices.time],
@@ -92,7 +88,7 @@ def groups_of(table: Table, choices: Choices) -> Array | None:
         return None
     columns = describing(table, choices)
     near = near_copies.groups_in(columns) if choices.near_copies else None
-    return _without_common_cases(_row_keys(table, (column.name for column in columns))) if near is None else near
+    return _without_common_cases(table.row_keys(column.name for column in columns)) if near is None else near
 
 
 def _without_common_cases(keys: Array) -> Array:
@@ -107,7 +103,7 @@ def _without_common_cases(keys: Array) -> Array:
 
 def count_common_cases(table: Table, choices: Choices) -> int:
     """The rows that are split freely, though copies are kept together."""
-    keys = _row_keys(table, (column.name for column in describing(table, choices)))
+    keys = table.row_keys(column.name for column in describing(table, choices))
     return int(np.count_nonzero(_without_common_cases(keys) != keys))
 
 

@@ -1,6 +1,7 @@
 """Reading a table: from a file, from pasted text, or from columns in Python."""
 
 import datetime
+import functools
 import gzip
 import hashlib
 import io
@@ -19,6 +20,7 @@ import pyarrow.csv
 
 from neurowire import waiting
 from neurowire.arrays import Array
+from neurowire.data import likeness
 from neurowire.data.choices import Choices, ColumnChoices, plain
 from neurowire.data.tables import grid
 from neurowire.data.tables.columns.categories import label_keys
@@ -42,6 +44,16 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.cells.lines)
+
+    def row_keys(self, names: Iterable[str]) -> Array:
+        """A hash of each row's values in these columns."""
+        if (names := tuple(names)) not in self._keys:
+            self._keys[names] = likeness.row_keys([self.columns[name].values for name in names], len(self))
+        return self._keys[names]
+
+    @functools.cached_property
+    def _keys(self) -> dict[tuple[str, ...], Array]:
+        return {}
 
     def identities(self, rows: Array, targets: Sequence[str]) -> list[str]:
         """For each of these rows, all that its other columns say, however the file was saved."""
@@ -152,7 +164,7 @@ class Readers:
 
     def read(self, choices: Choices, as_before: bool = False) -> tuple[Table, Choices]:
         """Gives how each was read. `as_before` choices are another file's, and yield to what this one shows."""
-        marks = sum((reader.marks for reader in self._readers if reader.kind == "number"), Counter[str]())
+        marks = sum((one.marks for one in self._readers if one.marks and one.kind == "number"), Counter[str]())
         orders = sum((reader.orders[0] for reader in self._readers), Counter[bool]())
         # A workbook's own numbers are written with a point here, and a file of commas has no room for decimal ones.
         usual = "." if self.cells.settled.get("separator", ",") == "," else None
@@ -180,7 +192,9 @@ class Readers:
 
         def read(place: int) -> TableColumn:
             column = self._column(place, ways[place], choices.as_in_format_2)
-            return column.without(ways[place].missing_codes or ())
+            column = column.without(ways[place].missing_codes or ())
+            _ = column.tally  # which the checks need, and is best made while there is a thread for each core
+            return column
 
         columns = waiting.in_parallel(read, range(len(ways)))
         pa.default_memory_pool().release_unused()

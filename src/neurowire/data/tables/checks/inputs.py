@@ -28,7 +28,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
     reasons: dict[str, tuple[str, str, bool]] = {}
     for column in waiting.each(others):
         name = column.name
-        values = column.values[rows]
+        values = column.values if training is None else column.values[training]
         absent = np.count_nonzero(np.isnan(values)) / len(values)
         if absent == 1:
             reasons[name] = (
@@ -90,7 +90,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         levels: list[str] = []
         if is_input and (column := table.columns[name]).labels is not None and column.kind != "pair":
             is_usable = usable_labels(column, subjects, choices)
-            if not len(places := np.flatnonzero((column.counts_in(rows) > 0) & is_usable)):
+            if not len(places := np.flatnonzero((column.counts_in(training) > 0) & is_usable)):
                 emptied.append(name)
                 is_input = bool(way.is_input) and not are_steps
                 code = code if is_input else ""

@@ -17,6 +17,7 @@ from neurowire.data.tables.columns import categories, dates, guessing, limits, l
 from neurowire.data.tables.columns.categories import Variants, label_keys
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MISSING_ANYWHERE, MISSING_NUMBER
+from neurowire.data.tables.texts import are_filled, stripped
 from neurowire.wording import date_text, number_text, shortened
 
 MOST_WHOLE_CLASSES = 20  # a target of whole numbers with more values than this is a number
@@ -62,17 +63,21 @@ class TableColumn:
     @functools.cached_property
     def tally(self) -> tuple[Array, Array]:
         """Its distinct values, in order, and how often each comes."""
-        return np.unique(self.given, return_counts=True)
+        if self.labels is None:
+            return np.unique(self.given, return_counts=True)
+        counts = np.bincount(self.given.astype(int))
+        return np.flatnonzero(counts).astype(float), counts[counts > 0]
 
     @functools.cached_property
     def ticks(self) -> lists.Ticks:
         """Of a list: those in each of its labels."""
         return lists.Ticks.in_cells(self.labels, self.separators)
 
-    def counts_in(self, rows: Array | slice = slice(None)) -> Array:
+    def counts_in(self, rows: Array | None = None) -> Array:
         """How many of these rows have each label or, in a list, each option."""
-        values = self.values[rows]
-        counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(self.labels))
+        places, tallied = self.tally if rows is None else replace(self, values=self.values[rows]).tally
+        counts = np.zeros(len(self.labels), int)
+        counts[places.astype(int)] = tallied
         if self.kind != "list":
             return counts
         return np.bincount(self.ticks.places, counts[self.ticks.cells], len(self.ticks.options)).astype(int)
@@ -261,7 +266,7 @@ class ColumnReader:
 
     def _numbers(self, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:
         texts = _trimmed(self.cells)
-        given = np.asarray(pc.binary_length(texts)) > 0
+        given = are_filled(texts)
         values = np.full(len(texts), np.nan)
 
         def read(texts: Texts) -> str:
@@ -283,7 +288,7 @@ class ColumnReader:
         texts = _trimmed(self.cells)
         swapped = None if as_in_format_2 or choices.exact else dates.half_swapped(texts)
         mended = texts if swapped is None else dates.swapped_back(texts, swapped)
-        given = np.asarray(pc.binary_length(texts)) > 0
+        given = are_filled(texts)
         values = np.full(len(texts), np.nan)
         some = mended if given.all() else mended.filter(given)
         latest_year = choices.latest_year or dates.LATEST_YEAR
@@ -331,7 +336,7 @@ class ColumnReader:
         best = best if are_many else best[np.asarray(pc.sort_indices(spellings.take(best)))]
         places = np.full(len(keyed.dictionary), np.nan)
         places[keys[best]] = np.arange(len(best))
-        values = places[keys][rows]
+        values = places[keys].take(rows)
         labels = spellings.take(best)
         if kind is None:
             share = len(labels) / max(1, int(np.count_nonzero(~np.isnan(values))))
@@ -346,7 +351,7 @@ def _trimmed(cells: Texts) -> Texts:
 
 def trimmed(cells: Texts, look_at: int | None = None) -> Texts:
     """Without spaces around them, or the marks that keep a cell as text, if the first `look_at` cells have any."""
-    texts = pc.utf8_trim_whitespace(cells)
+    texts = stripped(cells)
     if pc.any(pc.match_substring_regex(texts[:look_at], r"^(=\"|'[-+=@\d])")).as_py():
         texts = pc.replace_substring_regex(texts, r"^(?:=\"(.*)\"|'([-+=@\d].*))$", r"\1\2")
     return texts

@@ -13,6 +13,7 @@ from neurowire.data.tables.columns import months, periods
 from neurowire.data.tables.columns.numbers import clock_hours, floats
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MONTHS
+from neurowire.data.tables.texts import for_each_distinct
 
 LATEST_YEAR = 2035  # that two digits can stand for
 _D = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
@@ -57,7 +58,10 @@ _TIDYING = (  # what a date that could not be read is rewritten by, in turn
     (r"(\d{4}) ?(?:\x{433}|\x{440}|r|года|року|roku)\.?( |$)", r"\1\2"),  # "year" in Russian, Ukrainian and Polish
     (rf"^(\d{{4}})\. ?({_LETTER}+|\d\d?)\.? ?(\d\d?)\.", r"\1-\2-\3"),  # Hungarian
 )
-_ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?$"
+_ISO_ZONED = r"[1-9]\d{3}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.0+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)?"
+_ISO = rf"^(?:\d{{4}}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?|{_ISO_ZONED})$"
+_ISO_LENGTH = len("2024-01-31 23:59:59")
+_PLACEHOLDER = r"^(\d\d?[-/.]\d\d?[-/.])?0\d{3}\b"
 _CONVERTED = r"^\d{4}-\d\d-(?P<day>\d\d)"
 
 
@@ -79,26 +83,30 @@ def day_orders(texts: Texts) -> tuple[Counter[bool], str | None]:
 
 def read_dates(texts: Texts, day_first: bool, latest_year: int = LATEST_YEAR, as_in_format_2: bool = False) -> Array:
     """NaN for whatever is not one."""
+    return for_each_distinct(texts, lambda distinct: _read_each(distinct, day_first, latest_year, as_in_format_2))
+
+
+def _read_each(texts: Texts, day_first: bool, latest_year: int, as_in_format_2: bool) -> Array:
     if pc.all(pc.match_substring_regex(texts, _ISO)).as_py():
         try:
-            return np.asarray(pc.divide(texts.cast(pa.timestamp("s")).cast(pa.int64()), 86_400.0))
+            local = pc.utf8_slice_codeunits(texts, 0, _ISO_LENGTH)
+            return np.asarray(pc.divide(local.cast(pa.timestamp("s")).cast(pa.int64()), 86_400.0))
         except pa.ArrowInvalid:  # such as the 30th of February
             pass
-    encoded = pc.dictionary_encode(texts)
-    distinct = pc.utf8_lower(encoded.dictionary)
+    texts = pc.utf8_lower(texts)
     if as_in_format_2:
         forms = [form.replace(_WORD, _WORD_IN_FORMAT_2) for form in _FORMS]
-        return np.asarray(_in_forms(distinct, forms, day_first, latest_year)[np.asarray(encoded.indices)])
-    days = periods.read_periods(distinct, latest_year)
+        return _in_forms(texts, forms, day_first, latest_year)
+    days = periods.read_periods(texts, latest_year)
     for rewritings in ((), _TIDYING):
         rest = np.flatnonzero(np.isnan(days))
-        unread = distinct.take(rest)
+        unread = texts.take(rest)
         if rewritings and not pc.any(pc.match_substring_regex(unread, r"\d\D+\d.*\d\d|\D \d{4}")).as_py():
             break
         for pattern, replacement in rewritings:
             unread = pc.replace_substring_regex(unread, pattern, replacement)
         days[rest] = _in_forms(unread, (*_FORMS, rf"{_Y}[-/. ]+{_WORD}"), day_first, latest_year)
-    return np.asarray(days[np.asarray(encoded.indices)])
+    return days
 
 
 def _in_forms(texts: Texts, forms: Sequence[str], day_first: bool, latest_year: int) -> Array:
@@ -143,7 +151,7 @@ def swapped_back(texts: Texts, rows: Array) -> Texts:
 
 def are_placeholders(texts: Texts) -> Array:
     """Databases write the year 0001 where there is no date."""
-    return np.asarray(pc.match_substring_regex(texts, r"^(\d\d?[-/.]\d\d?[-/.])?0\d{3}\b"))
+    return for_each_distinct(texts, lambda distinct: np.asarray(pc.match_substring_regex(distinct, _PLACEHOLDER)))
 
 
 def _days(part: dict[str, Texts], day_first: bool, latest_year: int) -> Array:

@@ -14,6 +14,7 @@ from neurowire.arrays import Array
 from neurowire.data.tables.columns.units import CLOCK, PERCENT, is_money
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import CURRENCY, UNIT
+from neurowire.data.tables.texts import ends_in_a_digit
 
 _GAP = "[ \xa0\u202f\u2009]"
 _DRESSED = (
@@ -150,10 +151,6 @@ def _times_as_large(these: Array, those: Array) -> float:
     """By their medians, without zeros. It is 1 if either has nothing else."""
     these, those = (np.abs(some[np.nan_to_num(some) != 0]) for some in (these, those))
     return float(np.median(these) / np.median(those)) if len(these) and len(those) else 1
-
-
-def ends_in_a_digit(texts: Texts) -> Array:
-    return np.asarray(pc.ascii_is_decimal(pc.binary_slice(texts.view(pa.binary()), -1).view(pa.string())))
 
 
 def _cast(texts: Texts, decimal: str) -> Array:

@@ -219,11 +219,11 @@ def _only_names(other: TableColumn, column: TableColumn) -> bool:
 
 def _witness(column: TableColumn, sample: Array, pairs: likeness.Pairs, strangers: Array) -> _Witness | None:
     """None if neighbouring values hardly differ in it either, so that it can show nothing."""
-    values = column.values[sample]
+    values = column.values.take(sample)
     if column.labels is None:
         values = ranks_of(values)
-    gaps = values[pairs.first] - values[np.array([pairs.same, pairs.neighbour, strangers])]
-    gaps = gaps[:, ~np.isnan(gaps).any(axis=0)]
+    gaps = values.take(pairs.first) - values.take([pairs.same, pairs.neighbour, strangers])
+    gaps = gaps.compress(~np.isnan(gaps).any(axis=0), axis=1)
     differing = np.count_nonzero(gaps[1])
     if differing < _FEWEST_PAIRS / 2:
         return None

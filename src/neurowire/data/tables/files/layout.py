@@ -15,12 +15,12 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding
-from neurowire.data.tables.columns.numbers import ends_in_a_digit
 from neurowire.data.tables.files import headers, orange, sheet_marks, surveys
 from neurowire.data.tables.files.headers import Profile, Row
 from neurowire.data.tables.files.variables import Variable
 from neurowire.data.tables.grid import CellGrid, Texts
 from neurowire.data.tables.spellings import is_missing, looks_like_a_value
+from neurowire.data.tables.texts import are_filled, ends_in_a_digit, stripped
 from neurowire.errors import DataError
 
 _TOP = 250
@@ -98,7 +98,7 @@ class Cells:
 
 
 def find_table(grid: CellGrid, choices: Choices, wanted: frozenset[str] = frozenset()) -> Cells:
-    filled = np.array(waiting.in_parallel(_are_filled, grid.columns))
+    filled = np.array(waiting.in_parallel(lambda cells: are_filled(stripped(cells)), grid.columns))
     if not filled.any():
         raise DataError("it is empty.")
     whole = finder = _Finder(grid, filled, np.arange(len(grid.lines)), choices.header, wanted)
@@ -124,10 +124,6 @@ def _header_in(rows: Sequence[Row], profile: Profile, wanted: frozenset[str]) ->
     return found, first
 
 
-def _are_filled(cells: Texts) -> Array:
-    return np.asarray(pc.and_not(pc.cast(pc.binary_length(cells), "bool"), pc.utf8_is_space(cells)))
-
-
 class _Finder:
     """Works on some `places` of the grid's rows."""
 
@@ -136,7 +132,7 @@ class _Finder:
     ) -> None:
         self.grid = grid
         self.filled = filled
-        self.counts = filled.sum(axis=0)
+        self.counts = filled.sum(axis=0, dtype=np.int16)
         self.why = dict.fromkeys(
             np.setdiff1d(np.arange(len(grid.lines)), places, assume_unique=True).tolist(),
             "it is outside the table that was read",
@@ -239,7 +235,7 @@ class _Finder:
                     is_a_row = why != TOTAL and "header" not in why and not row[used[0]].startswith("#")
                     faults[place] = Skipped(int(grid.lines[place]), why, ([row[c] for c in used] if is_a_row else []))
 
-        first = pc.utf8_trim_whitespace(grid.columns[used[0]].take(body))
+        first = stripped(grid.columns[used[0]].take(body))
         for named in (grid.row(place) for place in self.header):
             again = body[np.asarray(pc.equal(first, named[used[0]]))] if named[used[0]] else body[:0]
             skip(again, lambda row, _, named=named: list(row) == named and "it repeats the header")

@@ -1,10 +1,12 @@
 """Tables saved as text: CSV, TSV, and columns set apart by spaces."""
 
+import contextlib
 import csv
 import io
 import itertools
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any
 
 import chardet
@@ -38,6 +40,19 @@ _BLOCK = 2**22
 _FEW_COLUMNS = 200
 _MOST_GAPS = 2**28  # bytes
 _NUMBERS_BETWEEN_SPACES = re.compile(r"(?:^|\s)[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s|$)", re.IGNORECASE)
+
+
+@dataclass
+class _Piece:
+    """What Arrow read of some lines."""
+
+    batches: list[pa.RecordBatch] = field(default_factory=list)  # of the rows of the usual width
+    odd: dict[int, str] = field(default_factory=dict)  # the others, by their places
+    is_whole: bool = False
+
+    def keep(self, row: Any) -> str:
+        self.odd[row.number - 1] = row.text
+        return "skip"
 
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -178,46 +193,74 @@ def _parse(content: bytes, separator: str) -> tuple[list[Texts], Array, Array]:
         raise DataError("it is empty.")
     line_count = (content.count(b"\n") or content.count(b"\r")) + (not content.endswith((b"\n", b"\r")))
     require_room(line_count, usual)
-    odd: dict[int, str] = {}
-
-    def keep(row: Any) -> str:
-        odd[row.number - 1] = row.text
-        return "skip"
-
-    names = [str(place) for place in range(usual)]
-    batches = []
-    done = 0
-    pool = pool_for(usual, len(content))
-    has_quotes = b'"' in content  # without which no cell can span lines, and Arrow is twice as quick
-    block = _BLOCK if has_quotes or usual > _FEW_COLUMNS else _BLOCK // 4  # which then fits the processor's cache
-    try:
-        for batch in pa.csv.open_csv(
-            pa.BufferReader(content),
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
-            pa.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False, invalid_row_handler=keep
-            ),
-            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            memory_pool=pool,
-        ):
-            batches.append(batch)
-            waiting.report((done := done + batch.num_rows) / line_count)
-    except pa.ArrowInvalid:
-        raise DataError(
-            f'a row after line {done + len(odd):,} never ends. Look for a quotation mark (") with no partner.'
-        ) from None
-    columns = pa.Table.from_batches(batches, pa.schema(dict.fromkeys(names, pa.string()))).columns
-    batches.clear()
-    for place in range(usual):  # one at a time, to spare memory
-        columns[place] = columns[place].combine_chunks()
-    pool.release_unused()
-    widths = np.full(done + len(odd), usual)
+    columns, odd = _usual_rows(content, separator, usual)
+    widths = np.full(len(columns[0]) + len(odd), usual)
     if odd:
         columns = _put_back(columns, dict(zip(odd, _split(list(odd.values()), separator), strict=True)), widths)
     lines = np.arange(1, len(widths) + 1)
     if line_count > len(widths):
         lines[1:] += np.cumsum(_line_breaks(columns, separator))[:-1]
     return columns, lines, widths
+
+
+def _usual_rows(content: bytes, separator: str, width: int) -> tuple[list[Texts], dict[int, str]]:
+    """Their columns; and the text of each other row, by its place among all."""
+    schema = pa.schema((str(place), pa.string()) for place in range(width))
+    pool = pool_for(width, len(content))
+    has_quotes = b'"' in content  # without which no cell can span lines, and so the file can be read in pieces
+    block = _BLOCK if has_quotes or width > _FEW_COLUMNS else _BLOCK // 4  # which then fits the processor's cache
+
+    def read(piece: pa.Buffer) -> _Piece:
+        found = _Piece()
+        with contextlib.suppress(pa.ArrowInvalid):
+            for batch in pa.csv.open_csv(
+                pa.BufferReader(piece),
+                pa.csv.ReadOptions(column_names=schema.names, use_threads=False, block_size=block),
+                pa.csv.ParseOptions(
+                    delimiter=separator,
+                    newlines_in_values=has_quotes,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=found.keep,
+                ),
+                pa.csv.ConvertOptions(column_types=schema),
+                memory_pool=pool,
+            ):
+                found.batches.append(batch)
+                if has_quotes:
+                    waiting.report(min(1, len(found.batches) * block / len(content)))
+            found.is_whole = True
+        return found
+
+    pieces = [read(pa.py_buffer(content))] if has_quotes else waiting.in_parallel(read, _cut(content, block))
+    odd = {}
+    done = 0
+    for piece in pieces:
+        odd |= {done + place: text for place, text in piece.odd.items()}
+        done += sum(map(len, piece.batches)) + len(piece.odd)
+        if not piece.is_whole:
+            raise DataError(f'a row after line {done:,} never ends. Look for a quotation mark (") with no partner.')
+    columns = pa.Table.from_batches([batch for piece in pieces for batch in piece.batches], schema).columns
+    for piece in pieces:
+        piece.batches.clear()
+
+    def combine(place: int) -> None:  # each in its place, to spare memory
+        columns[place] = columns[place].combine_chunks()
+
+    with waiting.stage(1, 1):
+        waiting.in_parallel(combine, range(width))
+    pool.release_unused()
+    return columns, odd
+
+
+def _cut(content: bytes, size: int) -> list[pa.Buffer]:
+    """Into pieces of whole lines, of at most this size unless a line is longer."""
+    pieces = []
+    start = 0
+    while start < len(content):
+        end = content.rfind(b"\n", start, start + size) + 1 or len(content)
+        pieces.append(pa.py_buffer(content)[start:end])
+        start = end
+    return pieces
 
 
 def _put_back(columns: list[Texts], odd: dict[int, list[str]], widths: Array) -> list[Texts]:
