@@ -232,7 +232,7 @@ def _usual_rows(content: bytes, separator: str, width: int) -> tuple[list[Texts]
         return found
 
     pieces = [read(pa.py_buffer(content))] if has_quotes else waiting.in_parallel(read, _cut(content, block))
-    odd = {}
+    odd: dict[int, str] = {}
     done = 0
     for piece in pieces:
         odd |= {done + place: text for place, text in piece.odd.items()}
