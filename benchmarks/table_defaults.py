@@ -1,6 +1,6 @@
 """The suggested network for tables, beside the defaults of five other tools and our own baselines.
 
-    python dev.py bench table_defaults [tuned | unseen | TABLE...]
+    python dev.py bench table_defaults [tuned | checked | unseen | TABLE...]
 
 The tables are from Rdatasets. Each is shuffled and cut to 12,000 rows. Every tool learns from the first 70% with no
 options, and is scored on the rest: by log loss for classes, and by root mean squared error for numbers.
@@ -13,6 +13,7 @@ import json
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,7 @@ def measured(name, folder):
 
 
 def main(words):
+    warnings.simplefilter("ignore", nw.DataWarning)
     names = [name for name, table in TABLES.items() if not words or {name, table["group"]} & set(words)]
     print("| table | rows | best rival | our loss over its | verdict | training, s | processor, s | CatBoost's |")
     print("|---|--:|---|--:|---|--:|--:|--:|")

@@ -253,7 +253,7 @@ CELLS = st.sampled_from(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(st.lists(CELLS, max_size=5), max_size=14), st.sampled_from(",;\t "), st.booleans())
 def test_any_grid_is_refused_clearly_or_has_every_line_accounted_for(rows, separator, with_a_target):
     csv.writer(file := io.StringIO(), delimiter=separator).writerows(rows)

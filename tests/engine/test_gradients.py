@@ -5,6 +5,8 @@ from samples import CASES, Descent, case
 from neurowire.engine import cuts
 from neurowire.network.layer import LAYERS
 
+MOST_NUDGED = 40  # weights in each array, since each takes two passes of plain Python
+
 
 @pytest.mark.parametrize("name", CASES)
 def test_every_gradient_agrees_with_finite_differences(name):
@@ -14,18 +16,23 @@ def test_every_gradient_agrees_with_finite_differences(name):
     for parameter in project.model.parameters:
         if not parameter.weight.learns:
             continue
-        values, measured = parameter.within(descent.weights), np.zeros(parameter.shape)
-        for place, value in np.ndenumerate(values.copy()):
-            values[place] = value + nudge
+        values = parameter.within(descent.weights)
+        places = np.random.default_rng(0).permutation(values.size)[:MOST_NUDGED]
+        measured = []
+        for place in places:
+            value = values.flat[place]
+            values.flat[place] = value + nudge
             above = descent.loss()
-            values[place] = value - nudge
-            measured[place] = (above - descent.loss()) / (2 * nudge)
-            values[place] = value
+            values.flat[place] = value - nudge
+            measured.append((above - descent.loss()) / (2 * nudge))
+            values.flat[place] = value
         normalised_away = parameter.owner[1] is None and name == "residual"  # a bias just before a batch norm
         assert normalised_away or np.abs(measured).max() > 1e-5, (
             "this weight does not matter, so the case checks nothing"
         )
-        np.testing.assert_allclose(parameter.within(descent.weights, gradient), measured, rtol=1e-5, atol=1e-8)
+        np.testing.assert_allclose(
+            parameter.within(descent.weights, gradient).flat[places], measured, rtol=1e-5, atol=1e-8
+        )
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -21,12 +21,16 @@ def with_hidden(*hidden):
 
 
 @pytest.mark.parametrize("name", [example.name for example in examples() if example.name not in ("mnist-deep", "xray")])
-def test_no_example_gets_a_notice_before_or_after_training(name):
+def test_no_example_gets_a_notice_and_the_digits_reach_their_scores(name):
     """The deep example takes minutes, so `benchmarks/accuracy.py` trains that one. X-rays do not ship."""
     project = nw.Project.from_example(name)
     assert not kinds(project)
     project.train()
     assert not kinds(project)
+    if least := {"mnist-dense": 0.978, "mnist-lenet": 0.99}.get(name):
+        result = project.evaluate(baselines=False)
+        assert result["rows"] == 10_000
+        assert result["targets"]["label"]["accuracy"] >= least
 
 
 def test_each_kind_of_trouble_gets_its_notice_at_its_node():

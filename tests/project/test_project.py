@@ -8,15 +8,6 @@ from sklearn.datasets import load_digits
 import neurowire as nw
 
 
-@pytest.mark.parametrize(("name", "least"), [("mnist-dense", 0.978), ("mnist-lenet", 0.99)])
-def test_the_examples_reach_their_scores_with_default_settings(name, least):
-    project = nw.Project.from_example(name)
-    project.train()
-    result = project.evaluate()
-    assert result["rows"] == 10_000
-    assert result["targets"]["label"]["accuracy"] >= least
-
-
 @pytest.mark.parametrize("shape", [(64,), (8, 8, 1)])
 def test_arrays_learn_with_no_choices_made(shape):
     x, y = load_digits(return_X_y=True)

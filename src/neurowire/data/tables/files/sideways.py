@@ -43,7 +43,7 @@ def turned(grid: CellGrid) -> CellGrid:
 
 def has_down_its_side(grid: CellGrid, wanted: Collection[str]) -> bool:
     """Whether most of these plain names are in the first column, once each, and no line near the top has as many."""
-    if not wanted or len(grid.lines) > MOST_COLUMNS:
+    if not wanted or len(grid.columns) < 2 or len(grid.lines) > MOST_COLUMNS:
         return False
     first = next((place for place, cells in enumerate(grid.columns) if any(cells[:_ENDS].to_pylist())), 0)
     down = [name for name in map(plain, grid.columns[first].to_pylist()) if name in wanted]
