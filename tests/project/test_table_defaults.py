@@ -88,3 +88,11 @@ def test_a_score_from_0_to_1_is_not_taken_for_a_time_of_follow_up(tmp_path):
     }
     project = nw.Project.from_data(write(tmp_path / "a.csv", columns), "y")
     assert "loyalty" in project.model.preparation.column_names
+
+
+def test_nor_is_a_balance_whose_highest_values_go_with_a_rare_outcome(tmp_path):
+    random = np.random.default_rng(0)
+    balance = random.normal(830, 480, 4000).clip(0).round()
+    is_late = random.random(4000) < 1 / (1 + np.exp(10.6 - 0.0055 * balance))
+    columns = numbers(random, 4000, 1) | {"balance": balance, "y": np.where(is_late, "late", "paid")}
+    assert "balance" in nw.Project.from_data(write(tmp_path / "a.csv", columns), "y").model.preparation.column_names

@@ -87,5 +87,7 @@ def _are_cut_short(events: Array, others: Array, lead: float, is_a_status: bool)
     everyone = np.concatenate([events, others])
     if np.ptp(np.histogram(everyone, 5, (0, 1))[0]) < 0.1 * len(everyone):  # an even spread was not cut by anything
         return False
-    middle = np.median(others)
+    middle, high = np.quantile(others, [0.5, 0.97])
+    if high > 1.04 and not is_a_status:  # they are the thin top end of a measurement, with no study's end to stop at
+        return False
     return bool((lead > 0.3 and middle > 0.7) or (is_a_status and lead > 0.2 and middle > 0.45))
