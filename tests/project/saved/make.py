@@ -77,6 +77,12 @@ def a_table_included():
     return *_table(target="readmitted", ignore="cost", time="visit_date"), True
 
 
+def an_ensemble_with_bins():
+    project, _ = _table(target="cost")
+    project.settings = project.settings.changed(members=2)
+    return project, np.array([[50, 30, 9, 60, "East", "2024-05-01", "no"]], object), True
+
+
 def pictures_included():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         project = nw.Project.from_data(write_folder(Path("bars"), 8), size=6)
@@ -146,6 +152,7 @@ KINDS = [
     runs_and_a_sweep,
     a_table_beside_it,
     a_table_included,
+    an_ensemble_with_bins,
     neurons_with_added_examples,
     feedback,
     two_outputs,
