@@ -97,3 +97,35 @@ def test_several_series_are_found_in_any_order_and_split_at_one_time():
 )
 def test_a_table_that_merely_has_a_date_stays_a_table(columns):
     assert reviewed(columns, target="glucose").choices.read_as == "rows"
+
+
+def panel(months):
+    sites, wards, steps = (one.ravel() for one in np.meshgrid(["Ash", "Elm", "Oak"], ["AE", "OP"], STEPS[:months]))
+    return {"month": MONTHS[steps].astype("M8[D]"), "site": sites, "ward": wards, "level": levels(len(steps))}
+
+
+@pytest.mark.parametrize("options", [{}, {"group": "site"}])
+def test_two_columns_may_name_the_series_together(options):
+    review = reviewed(panel(18), target="level", **options)
+    assert '6 series, one for each "site" and "ward"' in found(review, "sequences")[None].message
+    assert not review.choices.inputs
+
+
+def test_series_that_are_too_short_to_forecast_are_still_split_by_time():
+    columns = panel(7)
+    review = reviewed(columns, target="level")
+    assert "month" in found(review, "time-order")
+    assert columns["month"][review.split.training].max() < columns["month"][review.split.test].min()
+
+
+def test_sixteen_quarters_of_very_small_counts_are_a_series():
+    columns = {"quarter": MONTHS[:48:3].astype("M8[D]"), "falls": STEPS[:16] % 3}
+    assert reviewed(columns, target="falls").choices.read_as == "series"
+
+
+def test_whole_numbers_that_hardly_repeat_are_amounts_and_even_classes_are_not_rare():
+    counts = reviewed({"dose": levels(16), "polyps": [3, 3, 5, 5, *range(40, 4, -3)]}, target="polyps")
+    assert counts.what_it_predicts() == ['"polyps" as a number']
+    classes = reviewed({"dose": levels(16), "arm": STEPS[:16] % 2}, target="arm")
+    assert classes.what_it_predicts() == ['"arm" as one of 2 classes']
+    assert not found(classes, "rare-class")

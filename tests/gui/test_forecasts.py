@@ -33,3 +33,10 @@ def test_each_series_is_forecast_plotted_and_saved(user, tmp_path):
     QTest.mouseClick(shown.save, Qt.MouseButton.LeftButton)
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert (len(rows), rows[-1]["town"], rows[-1]["quarter"]) == (12, "Ash", "2026-04-01")
+
+    view = user.open_view("Forecast")
+    QTest.keyClick(view.series, Qt.Key.Key_Down)
+    assert view.plot.paper.chart.caption.startswith("Ash")
+    assert "ash" in user.document.data.describe(user.document.focus.row).lower()
+    user.click(view.ahead)
+    assert dialog(user, ForecastDialog).series.currentText() == "Ash"

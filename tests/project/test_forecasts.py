@@ -171,3 +171,65 @@ def test_the_terminal_forecasts_to_csv_and_json_and_keeps_a_file_that_is_not_its
 def test_an_axis_writes_dates_as_people_do(first, last, months_apart, words):
     low, high = np.array([first, last], "M8[D]").astype(float)
     assert list(date_ticks(low, high, 4, months_apart).values()) == words
+
+
+MONTHS = np.datetime64("2021-01") + STEPS[:36]
+DAYS = np.datetime64("2024-01-01") + STEPS[:84]  # from a Monday
+
+
+@pytest.mark.parametrize(
+    ("times", "following"),
+    [
+        ([str(month).replace("-", "") for month in MONTHS], ["2024-01-01", "2024-02-01", "2024-03-01"]),
+        (
+            [f"{2015 + n // 4}/{16 + n // 4} Q{n % 4 + 1}" for n in range(23)],
+            ["2020/21 Q4", "2021/22 Q1", "2021/22 Q2"],
+        ),
+        (np.busday_offset((MONTHS + 1).astype("M8[D]") - 1, 0, "backward"), ["2024-01-31", "2024-02-29", "2024-03-29"]),
+        (np.busday_offset(MONTHS, 1, "forward", "Tue"), ["2024-01-09", "2024-02-13", "2024-03-12"]),
+        (DAYS[np.is_busday(DAYS, "Mon Wed Fri")], ["2024-03-25", "2024-03-27", "2024-03-29"]),
+        (DAYS[np.is_busday(DAYS, "Tue Thu")], ["2024-03-26", "2024-03-28", "2024-04-02"]),
+    ],
+)
+def test_forecasts_keep_to_the_calendar_of_the_data(tmp_path, times, following):
+    path = write(tmp_path / "visits.csv", {"period": times, "visits": VISITS[: len(times)]})
+    assert nw.Project.from_data(path, "visits").forecast(3, data=path)["period"].tolist() == following
+
+
+class Frame:
+    """As much of a data frame as is used."""
+
+    def __init__(self, columns):
+        self.columns = columns
+
+    def __iter__(self):
+        return iter(self.columns)
+
+    def __getitem__(self, name):
+        return self.columns[name]
+
+
+def test_series_with_two_names_are_forecast_from_a_frame_and_one_that_stopped_says_so(tmp_path):
+    sites, wards, steps = (one.ravel()[:-6] for one in np.meshgrid(["Ash", "Elm"], ["AE", "OP"], STEPS[:36]))
+    columns = {"month": DATES[steps], "site": sites, "ward": wards, "visits": VISITS[steps]}
+    forecast = nw.Project.from_data(write(tmp_path / "wards.csv", columns), "visits").forecast(1, data=Frame(columns))
+    assert forecast["site"].tolist() == ["Ash", "Ash", "Elm", "Elm"]
+    assert forecast["ward"].tolist() == ["AE", "OP", "AE", "OP"]
+    assert forecast["note"].tolist() == ["", "", "", "for a series that stops 6 months before the latest one"]
+
+
+def test_a_rising_percentage_stops_at_100_in_the_app_and_in_an_export(tmp_path):
+    rates = [f"{70 + 0.6 * step + VISITS[step] % 0.3:.1f}%" for step in range(48)]
+    project = nw.Project.from_data(write(tmp_path / "rates.csv", {"month": DATES[:48], "rate": rates}), "rate")
+    assert project.forecast(12)["predicted_rate"].max() == 100
+    project.export(tmp_path / "rates.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "rates.onnx")
+    window = np.linspace(90, 120, project.model.preparation.shape[0], dtype=np.float32)[None, :, None]
+    assert session.run(None, {session.get_inputs()[0].name: window})[0].item() == 100
+
+
+def test_an_epidemic_that_is_forecast_well_counts_as_learned_though_its_errors_come_together(tmp_path):
+    weeks = np.arange(260)
+    cases = np.random.default_rng(0).poisson(150 * np.exp(-(((weeks % 52.18 - 6) / 4) ** 2)))
+    project = trained(tmp_path / "flu.csv", {"week": np.datetime64("2015-01-04") + 7 * weeks, "visits": cases})
+    assert project.evaluate()["targets"]["visits"]["learned"]

@@ -66,7 +66,8 @@ class Review:
 def rare_classes(
     name: str, classes: Sequence[str], counts: Array, choices: Choices, noun: str
 ) -> tuple[list[str], Finding | None]:
-    rare = np.flatnonzero((counts < RARE_COUNT) | (counts < RARE_SHARE * counts.sum() * min(1, 4 / len(counts))))
+    fewest = np.clip(counts.max() / 2, 3, RARE_COUNT)  # in a small table, even the commonest class has few
+    rare = np.flatnonzero((counts < fewest) | (counts < RARE_SHARE * counts.sum() * min(1, 4 / len(counts))))
     if not (names := [classes[place] for place in rare[np.argsort(counts[rare])]]):
         return [], None
     message = (

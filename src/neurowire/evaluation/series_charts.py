@@ -8,7 +8,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.series.history import SeriesHistory
 from neurowire.data.series.spacing import reach_words
 from neurowire.evaluation.predictions import Predictions
-from neurowire.wording import counted, with_unit
+from neurowire.wording import counted, shortened, with_unit
 
 MOST_STEPS = 1200
 _HAPPENED = "what happened"
@@ -20,25 +20,36 @@ def names_in(said: Predictions, data: Dataset) -> dict[int, str]:
     return {one: data.timeline.history.names[one] for one in np.unique(data.timeline.series[said.rows]).tolist()}
 
 
-def held_out(said: Predictions, data: Dataset, series: int | None = None) -> Chart:
-    """The forecasts of one series, by default the first, beside what happened."""
+def series_at(data: Dataset | None, row: int | None) -> int | None:
+    """The series that an example is in."""
+    return int(data.timeline.series[row]) if data and data.timeline and row is not None else None
+
+
+def held_out(said: Predictions, data: Dataset, series: int | None = None, is_named: bool = False) -> Chart:
+    """The forecasts of one series, by default the first, beside what happened.
+
+    Unless it `is_named` it goes by its number, since a report may show it, and its name may be a person's.
+    """
     assert data.timeline
     timeline = data.timeline.only(said.rows)
     history = timeline.history
     series = int(timeline.series.min()) if series is None else series
     own = np.flatnonzero(timeline.series == series)
+    target = said.target
+    up = with_unit(target.name, target.unit)
+    name = shortened(history.names[series], 24) if is_named else f"series {series + 1:,} of {len(history.names):,}"
+    if not len(own):
+        past = _happened(history, series, target.name, history.ends[series], MOST_STEPS)
+        return _chart(history, f"{name} has no held-out steps", up, [past])
     own = own[np.argsort(timeline.places[own])][-MOST_STEPS:]
     places = timeline.places[own]
-    target = said.target
     before = history.spacing.season if history.spacing.seasons else 0
     lines = [
         _happened(history, series, target.name, places[-1] + 1, np.ptp(places) + 1 + before),
         Series("dashed" if len(own) > 1 else "dots", history.times[places], said.said[own, 0], "forecast", 3),
     ]
     caption = reach_words(said.horizon, history.spacing)
-    if history.group_name:  # by its number, since a report may show it, and its name may be a person's
-        caption = f"series {series + 1:,} of {len(history.names):,}, {caption}"
-    return _chart(history, caption, with_unit(target.name, target.unit), lines)
+    return _chart(history, f"{name}, {caption}" if history.group_name else caption, up, lines)
 
 
 def ahead(history: SeriesHistory, series: int, target: str, unit: str, moments: Array, said: Array) -> Chart:
@@ -57,4 +68,5 @@ def _happened(history: SeriesHistory, series: int, target: str, end: int, steps:
 
 def _chart(history: SeriesHistory, caption: str, up: str, lines: list[Series]) -> Chart:
     months = history.spacing.months
-    return Chart("Forecast", caption, history.time_name, up, lines, is_dated=history.are_dates, months_apart=months)
+    across = "financial quarter, by its first year" if history.are_financial else history.time_name
+    return Chart("Forecast", caption, across, up, lines, is_dated=history.are_dates, months_apart=months)

@@ -200,7 +200,10 @@ def views_of(preparation: Preparation, target: Target) -> set[str]:
     """The titles of the views that Results offers."""
     titles = {*COMMON_VIEWS, *target_display(target).views}
     if target.is_in_the_data:
-        titles.update(data_display(preparation).views)
+        display = data_display(preparation)
+        titles.update(display.views)
+        if "Why" in titles and display.why_charts == 1 and len(preparation.column_names) == 1:  # one bar ranks nothing
+            titles.remove("Why")
     return titles
 
 

@@ -1,5 +1,6 @@
 """Whatever someone hands a project to score: arrays, a file, or columns by name. Its kind of data reads each."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,8 +11,9 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.arrays import first_idx, holds_arrays, read_arrays, read_parts
-from neurowire.data.choices import Choices
+from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
+from neurowire.data.kinds.recordings import TableSteps
 from neurowire.data.preparation import Preparation, Request
 from neurowire.errors import DataError, reading
 from neurowire.model.predictor import PreparedPredictor
@@ -22,6 +24,10 @@ if TYPE_CHECKING:  # Arrow and Pillow take a while to import
 
 def is_named(given: Any, preparation: Preparation) -> bool:
     """Whether it is a file or has named columns, or needs to be read as if it had."""
+    if hasattr(given, "columns") and isinstance(preparation, TableSteps):  # a data frame
+        names = {plain(str(name)) for name in given.columns}
+        is_an_example_wide = len(given.columns) == math.prod(preparation.shape)
+        return not is_an_example_wide or any(plain(one.name) in names for one in preparation.step_features)
     return isinstance(given, str | os.PathLike | Mapping) or preparation.needs_names
 
 

@@ -72,7 +72,10 @@ class TimeSeries(TableSteps):
                 has_roots = season > 1 and _suit_roots(given, column.values[arranged.members[training, -season]])
                 target = SeriesValues.like(target, given, ROOT if has_roots else 1)
                 # The training rows are only the earliest, and a falling series may since have passed 0.
-                target = target.model_copy(update={"is_never_negative": not (column.values < 0).any()})
+                is_never_negative = not (column.values < 0).any()
+                is_a_share = column.unit == "%" and is_never_negative and not (column.values > 100).any()
+                limits = {"is_never_negative": is_never_negative, "highest": 100.0 if is_a_share else None}
+                target = target.model_copy(update=limits)
             targets.append(target)
         return cls.fit_table(table, choices, training, tuple(targets))
 
@@ -104,7 +107,8 @@ class TimeSeries(TableSteps):
         history = self.history_in(table, choices)
         rows = arranged.answer_rows
         timeline = SeriesTimeline(history, history.grid.places[rows], choices.horizon or 1)
-        namers = [name for name in (choices.group, choices.time, choices.clock and choices.clock.column) if name]
+        second = choices.clock and choices.clock.column
+        namers = [name for name in (*choices.group_columns, choices.time, second) if name]
         each = [names_of(table, name, rows) for name in namers] or [names_of(table, None, rows)]
         names = [", ".join(parts) for parts in zip(*each, strict=True)]
         return history.examples(timeline.series, timeline.places), {"names": names, "timeline": timeline}

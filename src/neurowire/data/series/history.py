@@ -1,5 +1,6 @@
 """The values of one or more series with a place for every step, and the forecasts that follow on from them."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -58,9 +59,18 @@ class SeriesHistory:
     channels: Mapping[str, int]  # of the targets
     times: Array  # for each place: days since 1970 or a number, or NaN
     are_dates: bool
+    are_financial: bool  # whether the dates stand for quarters of financial years
     time_name: str
-    group_name: str  # "" for one series
-    names: Sequence[str]  # of the series. They come from the data, and are never saved
+    name_parts: Mapping[str, Sequence[str]]  # by column: each series' cell. They are never saved
+
+    @property
+    def group_name(self) -> str:
+        """It is "" for one series."""
+        return ", ".join(self.name_parts)
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        return [", ".join(parts) for parts in zip(*self.name_parts.values(), strict=True)] or [""]
 
     def examples(self, series: Array, ends: Array) -> Array:
         members = self.grid.windows(series, ends, self.window, self.spacing.season)

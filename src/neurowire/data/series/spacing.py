@@ -15,6 +15,7 @@ _MONTH = YEAR / 12
 _SECOND = 1 / 86_400
 _UNITS = {"year": YEAR, "quarter": YEAR / 4, "month": _MONTH, "week": 7, "day": 1, "hour": 1 / 24, "minute": 1 / 1440}
 _NEARLY_ALL = 0.9
+_OTHER_SPACING = 1.45  # times as far apart, or as near
 _MOST_STEPS_FOR_A_ROW = 4  # past which the times are taken as uneven, and not as even with most of them missing
 
 
@@ -49,10 +50,11 @@ class Spacing(Record):
         if usual >= 27 and not are_weeks:
             months = round(usual / _MONTH)
             return cls(unit="months", step=months, seasons=_seasons(12 / months))
-        if round(usual) == 1 and usual > 0.75:
+        if 0.75 < usual < 6.5:
             counts = np.bincount((np.floor(times).astype(int) + 3) % 7, minlength=7)  # 1970 began on a Thursday
             are_open = counts > counts.max() / 10
-            if counts.max() >= 3 and not are_open.all():
+            are_kept_to = round(usual) == 1 or np.mean(gaps) * are_open.sum() < 7 * 1.25  # few are skipped
+            if counts.max() >= 3 and not are_open.all() and are_kept_to:
                 weekdays = "".join(map(str, are_open.astype(int)))
                 return cls(unit="weekdays", weekdays=weekdays, seasons=_seasons(are_open.sum()))
         if usual > 0.75:
@@ -78,7 +80,19 @@ class Spacing(Record):
     @property
     def length(self) -> float:
         """Of a step: in days, or in the time column's own numbers."""
+        if self.unit == "weekdays":
+            return float(self._weekday_gaps.min())
         return self.months * _MONTH or self.step
+
+    @property
+    def _weekday_gaps(self) -> Array:
+        days = np.flatnonzero([day == "1" for day in self.weekdays])
+        return np.diff(days, append=days[0] + 7)
+
+    def suits(self, gap: float) -> bool:
+        """Whether times that are usually so far apart could have this spacing."""
+        longest = float(np.median(self._weekday_gaps)) if self.unit == "weekdays" else self.length
+        return self.length / _OTHER_SPACING < gap < longest * _OTHER_SPACING
 
     @property
     def noun(self) -> str:
@@ -119,11 +133,30 @@ class Spacing(Record):
         days = _days(times)
         months = days.astype("M8[M]")
         later = months[-1] + steps * self.months
-        ends = (later + 1).astype("M8[D]") - 1
-        if ((days + 1).astype("M8[M]") > months).all():
-            return np.asarray(ends.astype(float))
-        day = np.median((days - months.astype("M8[D]")).astype(int)).astype(int)
-        return np.asarray(np.minimum(later.astype("M8[D]") + day, ends).astype(float))
+        ways = _usual_days_in(np.append(months, later), days)
+        fits = (ways[:, : len(days)] == days).mean(axis=1)
+        best = fits.argmax() if fits.max() > 0.5 else 1
+        return np.asarray(ways[best, len(days) :].astype(float))
+
+
+def _usual_days_in(months: Array, days: Array) -> Array:
+    """(ways, months): the day of each month, by each habit that these `days` might follow. The plainest are first."""
+    firsts = months.astype("M8[D]")
+    lasts = (months + 1).astype("M8[D]") - 1
+    day = int(np.median((days - days.astype("M8[M]")).astype(int)))
+    same = np.minimum(firsts + day, lasts)
+    weekday = np.arange(7) == np.bincount((days.astype(int) + 3) % 7).argmax()
+    return np.array(
+        [
+            lasts,
+            same,  # which is also for days that follow no habit
+            np.busday_offset(lasts, 0, "backward"),
+            np.busday_offset(same, 0, "modifiedfollowing"),
+            np.busday_offset(same, 0, "modifiedpreceding"),
+            np.busday_offset(lasts, 0, "backward", weekday),  # such as the last Friday
+            np.busday_offset(firsts, day // 7, "forward", weekday),  # such as the second Tuesday
+        ]
+    )
 
 
 def reach_words(horizon: int, spacing: Spacing) -> str:

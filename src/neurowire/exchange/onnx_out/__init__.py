@@ -91,6 +91,8 @@ def _in_own_units(graph: Graph, answer: Answer, target: Numbers) -> str:
     powers = target.scaling.powers
     if powers:
         numbers = raised(graph, numbers, 1 / np.array(powers, np.float32))
+    if target.highest:
+        numbers = graph.op("Min", numbers, np.array([target.highest], np.float32))
     return graph.op("Relu", numbers) if target.is_never_negative else numbers
 
 

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QDialog, QWidget
 
+from neurowire.evaluation import series_charts
 from neurowire.gui.actions import browsing
 from neurowire.gui.actions.saving_plots import Saver
 from neurowire.gui.dialogs.forecast import ForecastDialog
@@ -39,6 +41,8 @@ class Forecasting:
                 "" if has_learned else "This network has not been trained, so this is the forecast it starts with."
             )
             dialog = ForecastDialog(window, first, warning, ahead, lambda asker, made: self._save(asker, made, file))
+            shown = series_charts.series_at(document.data, document.focus.row)
+            dialog.series.setCurrentIndex(int(np.argmax(first.series == shown)))
             dialog.plot.offered.connect(self._saver.offer)
             dialog.show()
 

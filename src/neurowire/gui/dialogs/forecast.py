@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
+from neurowire.arrays import Array
 from neurowire.data.series.history import MOST_AHEAD
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import button, column, label, row, rule
 from neurowire.gui.widgets.form import Menu
 from neurowire.project.outputs.forecasting import Forecast
-from neurowire.wording import number_text, shortened
+from neurowire.wording import number_text, shortened, with_unit
 
 
 class ForecastDialog(QDialog):
@@ -77,15 +79,22 @@ class ForecastDialog(QDialog):
         place = self.series.currentIndex()
         target = list(forecast.said)[self.targets.currentIndex()]
         self.plot.show_chart(forecast.chart(place, target))
-        rows = [
-            [Cell(when), Cell(number_text(value, forecast.units[target], digits=5), bold=True)]
-            for when, value in zip(forecast.periods(place), forecast.said[target][place].tolist(), strict=True)
-        ]
-        self.table.show_rows([forecast.history.time_name, target], rows)
+        texts = _with_even_decimals(forecast.said[target][place])
+        rows = [[Cell(when), Cell(text, bold=True)] for when, text in zip(forecast.periods(place), texts, strict=True)]
+        self.table.show_rows([forecast.history.time_name, with_unit(target, forecast.units[target])], rows)
         note = forecast.notes[place] and f"This forecast is {forecast.notes[place]}."
         remarks = " ".join(filter(None, [self._warning, note, *forecast.remarks]))
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
+
+
+def _with_even_decimals(values: Array) -> list[str]:
+    """As many as give the largest four digits."""
+    largest = np.abs(values).max()
+    if not 1e-4 <= largest < 1e10:
+        return [number_text(value) for value in values.tolist()]
+    decimals = max(0, 3 - int(np.floor(np.log10(largest))))
+    return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values.tolist()]
 
 
 def _menu(name: str, options: list[str]) -> Menu:

@@ -36,7 +36,10 @@ class CurvesPlot(Panel):
         self.plot.showGrid(y=True, alpha=0.5)
         self.plot.disableAutoRange()
         self.plot.getAxis("left").setWidth(58)
-        self._legend = pg.LegendItem(labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=2, verSpacing=-8)
+        self.plot.getPlotItem().layout.setContentsMargins(1, 1, 12, 1)  # room for the last tick's number
+        self._legend = pg.LegendItem(
+            brush=theme.PAPER, labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=2, verSpacing=-8
+        )
         self._legend.setParentItem(self.plot.getViewBox())
         self._legend.setEnabled(False)
         self.lines = []  # for each target: every step faintly, the same smoothed, and validation
@@ -131,7 +134,7 @@ class CurvesPlot(Panel):
         if is_a_share:
             span = max(0, 100 - _round_up(100 - every.min())), 100.0
         else:
-            span = 0, _round_up(every.max() * 1.1 or 1)
+            span = 0, _round_up(every.max() * 1.2 or 1)
         label = self._axis_label(followed)
         frame = _round_up(end), span, label
         if frame != self._framed:

@@ -86,6 +86,13 @@ class StepsPlot(Panel):
         )
         self.switch.chosen.connect(self.redraw)
 
+    @property
+    def _is_in_own_units(self) -> bool:
+        """Several channels are scaled, so that they can share an axis."""
+        document = self._document
+        are_neurons = any(node.layer.is_round for node in document.network.nodes)
+        return self.switch.choice == "Channels" and len(document.preparation.column_names) == 1 and not are_neurons
+
     def _series(self, snapshot: Snapshot) -> list[tuple[str, Array]]:
         network = self._document.network
         preparation = self._document.preparation
@@ -102,6 +109,8 @@ class StepsPlot(Panel):
                     series += [(f"{name} {n}" if are_several else name, one) for n, one in enumerate(values.T, 1)]
             return series
         real = int(lengths_of(example[None])[0])
+        if self._is_in_own_units:
+            return [(preparation.column_names[0], example[:real, 0])]
         if self.switch.choice == "Channels":
             return list(zip(preparation.column_names, preparation.encode(example[None])[0, :real].T, strict=True))
         node = snapshot.focus.node or 0
@@ -140,7 +149,14 @@ class StepsPlot(Panel):
             }
         for name, values in series:
             self.lines[name].setData(np.arange(1, len(values) + 1), values)
-        every = np.concatenate([[-1, 1], *(np.nan_to_num(values) for _, values in series)])
+        every = np.concatenate([[], *(np.nan_to_num(values) for _, values in series)])
+        if not (series and self._is_in_own_units):
+            every = np.append(every, [-1, 1])
+        axis = self.plot.getAxis("left")
+        if axis.labelText != (words := "value" if self._is_in_own_units else "value, scaled"):
+            axis.setLabel(words)
+            axis.setWidth(62 if self._is_in_own_units else 44)
+            axis.resizeEvent()  # pyqtgraph centres a label only then
         self.plot.setYRange(
             every.min(), every.max() + 0.2 * -(-len(series) // self._legend.columnCount) * np.ptp(every)
         )

@@ -49,9 +49,12 @@ def _forecast(document: Document, refresher: Refresher) -> Panel:
     def redraw() -> None:
         if snapshot := document.snapshot:
             said = snapshot.predictions
-            chart = series_charts.held_out(said, document.data) if said and document.data else None
+            data = document.data
+            series = series_charts.series_at(data, document.focus.row)
+            chart = series_charts.held_out(said, data, series, is_named=True) if said and data else None
             plot.show_chart(chart, why_no_predictions(document))
 
+    refresher.follow(plot, lambda: document.focus, redraw)
     refresher.follow(plot, lambda: document.predictions, redraw)
     return plot
 

@@ -53,6 +53,8 @@ class Forecast:
         moments = self.moments[place]
         if not self.history.are_dates or np.isnan(moments).any():
             return [f"{moment:.10g}" for moment in moments.tolist()]
+        if self.history.are_financial:
+            return _financial_quarters(moments)
         if self.history.spacing.length < 1 / 1440:  # seconds apart
             return [str(text) for text in _written(moments)]
         has_times = bool((moments % 1).any())
@@ -68,13 +70,15 @@ class Forecast:
         history = self.history
         ahead = self.ahead
         moments = self.moments.ravel()
-        if history.are_dates:
+        if history.are_financial:
+            moments = np.array(_financial_quarters(moments))
+        elif history.are_dates:
             moments = _written(moments)
         elif np.array_equal(moments, moments.round()):
             moments = moments.astype(np.int64)
         ours = {f"predicted_{name}": values.ravel() for name, values in self.said.items()}
         ours["note"] = np.repeat(self.notes, ahead)
-        where = {history.group_name: np.repeat(self.names, ahead)} if history.group_name else {}
+        where = {name: np.array(cells)[self.series].repeat(ahead) for name, cells in history.name_parts.items()}
         where[history.time_name] = moments
         return {f"{name} (given)" if name in ours else name: values for name, values in where.items()} | ours
 
@@ -114,15 +118,33 @@ def forecast(project: Evaluable, ahead: int | None, given: Any = None, asked: Ch
     history = timeline.history
     ahead = timeline.horizon if ahead is None else int(ahead)
     ends = history.ends
-    lengths = ends - history.grid.starts[:-1]
-    series = np.flatnonzero(lengths)
+    series = np.flatnonzero(ends > history.grid.starts[:-1])
     said = history.forecast(model.predict, series, ahead)
     moments = np.array([history.moments_after(one, ends[one], ahead) for one in series.tolist()])
     remarks += _remarks(project, history, series, ahead)
-    fewest = min(history.window, max(4, history.spacing.season))
-    notes = [f"made from only {counted(length, 'value')}" if length < fewest else "" for length in lengths[series]]
     units = {target.name: target.unit for target in model.preparation.targets}
-    return Forecast(history, series, moments, said, units, notes, remarks)
+    return Forecast(history, series, moments, said, units, _notes(history, series), remarks)
+
+
+def _notes(history: SeriesHistory, series: Array) -> list[str]:
+    ends = history.ends[series]
+    lasts = history.grid.steps[ends - 1]
+    fewest = min(history.window, max(4, history.spacing.season))
+    notes = []
+    for length, early in zip(ends - history.grid.starts[series], lasts.max() - lasts, strict=True):
+        said = [f"made from only {counted(length, 'value')}"] if length < fewest else []
+        if early:
+            said.append(f"for a series that stops {counted(early, history.spacing.noun)} before the latest one")
+        notes.append(", ".join(said))
+    return notes
+
+
+def _financial_quarters(days: Array) -> list[str]:
+    years, months = np.divmod(np.nan_to_num(days).astype(int).astype("M8[D]").astype("M8[M]").astype(int), 12)
+    texts = [
+        f"{year}/{(year + 1) % 100:02} Q{month // 3 + 1}" for year, month in zip(years + 1970, months, strict=True)
+    ]
+    return ["" if np.isnan(day) else text for day, text in zip(days, texts, strict=True)]
 
 
 def _written(days: Array) -> Array:

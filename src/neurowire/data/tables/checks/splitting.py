@@ -27,6 +27,10 @@ def settled(
         choices = choices.changed(duplicates_together=together, near_copies=are_near)
     findings = [*_of_subjects(table, choices), *_of_near_copies(table, choices)]
 
+    if choices.time and asked.time is None:  # it was found to be series that are too short to forecast
+        choices = choices.changed(group=asked.group or "", subject="", in_order=False)
+        return choices, [_of_short_series(choices.time), *of_copies(table, choices, copies, labels)], []
+
     are_runs_explained = group or subject or choices.near_copies or copies > len(table) / 4
     may_guess = asked.time is None and others and choices.targets and not are_runs_explained
     timeline = drift.find(others, [table.columns[name] for name in choices.targets]) if may_guess else None
@@ -38,12 +42,24 @@ def settled(
     return choices, [*findings, *of_copies(table, choices, copies, labels)], ids
 
 
+def _of_short_series(column: str | None) -> Finding:
+    message = (
+        f'The rows follow "{column}" in even steps, but there are too few steps to forecast from. The earliest rows '
+        "train, and the latest are held out."
+    )
+    return _of_time_order(column, message)
+
+
 def _of_drift(column: str | None) -> Finding:
     along = f'with "{column}"' if column else "from each row to the next"
     message = (
         f"The answer and the inputs drift {along}, so a random split would look better than it is. "
         f"The {'earliest' if column else 'first'} rows train, and the {'latest' if column else 'last'} are held out."
     )
+    return _of_time_order(column, message)
+
+
+def _of_time_order(column: str | None, message: str) -> Finding:
     fixes = {"Split at random": setting(time="")}
     return Finding("time-order", column, message, fixes, '--time "" splits at random', is_handled=True)
 

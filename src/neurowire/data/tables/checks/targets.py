@@ -63,6 +63,12 @@ def _kind_to_predict(target: TableColumn, asked: Choices) -> Kind | None:
     return "number" if is_in_doubt and target.are_written_as_numbers else None
 
 
+def _hardly_repeats(target: TableColumn) -> bool:
+    """Whether it has more values than a rating has, and half of them come only once or twice. Those are amounts."""
+    counts = target.tally[1]
+    return bool(len(counts) > 5 and counts.min() == 1 and np.median(counts) <= 2)
+
+
 def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
     """Read with no codes for missing, and then with each target of a few whole numbers as classes."""
     bare = {name: column.model_copy(update={"missing_codes": None}) for name, column in asked.columns.items()}
@@ -77,7 +83,8 @@ def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
         way = asked.column(target.name)
         codes = missing_codes.find(target)[0] if way.missing_codes is None else way.missing_codes
         choices = choices.with_column(target.name, missing_codes=codes)
-        if not way.kind and target.without(codes).is_like_classes:
+        real = target.without(codes)
+        if not way.kind and real.is_like_classes and not _hardly_repeats(real):
             absent = (*way.missing_labels, *(f"{code:g}" for code in codes))
             choices = choices.with_column(target.name, kind="category", missing_labels=absent)
     return readers.read(choices)

@@ -1,4 +1,9 @@
-"""Quarters, ISO weeks and numbered months, such as `1990 Q1`, `2023-W05` and `2020M03`. Each is its first day."""
+"""Quarters, ISO weeks and numbered months, such as `1990 Q1`, `2023-W05` and `2020M03`. Each is its first day.
+
+Financial years start in different months in different places, so `2015/16 Q1` is placed as `2015 Q1` is.
+"""
+
+import re
 
 import numpy as np
 import pyarrow.compute as pc
@@ -8,15 +13,16 @@ from neurowire.data.tables.columns.numbers import floats
 from neurowire.data.tables.grid import Texts
 
 _YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)"
+_ANY_YEAR = rf"(?:fy ?)?{_YEAR}(?:[-/–](?:\d\d){{1,2}})?"  # perhaps a financial one
 _GAP = r"[-/.,:_ ]*"
 _QUARTER = r"(?:q|qtr|quarter|quartal|t|trim|trimestre|k|kv|kvartal|kwartaal)\.?"
 _WEEK = r"(?:w|wk|week|kw|cw|woche|sem|semaine|semana|settimana|uge|uke|vecka)\.?"
 _NTH = r"(?:st|nd|rd|th|er|e|º|°|\.)?"
 _FORMS = (
-    rf"{_YEAR}{_GAP}{_QUARTER}[- ]?0?(?P<quarter>[1-4])",
-    rf"{_QUARTER}[- ]?(?P<quarter>[1-4]){_GAP}{_YEAR}",
-    rf"(?P<quarter>[1-4]){_NTH} ?{_QUARTER}{_GAP}{_YEAR}",
-    rf"{_YEAR}{_GAP}(?P<quarter>[1-4]){_NTH} ?{_QUARTER}",
+    rf"{_ANY_YEAR}{_GAP}{_QUARTER}[- ]?0?(?P<quarter>[1-4])",
+    rf"{_QUARTER}[- ]?(?P<quarter>[1-4]){_GAP}{_ANY_YEAR}",
+    rf"(?P<quarter>[1-4]){_NTH} ?{_QUARTER}{_GAP}{_ANY_YEAR}",
+    rf"{_ANY_YEAR}{_GAP}(?P<quarter>[1-4]){_NTH} ?{_QUARTER}",
     r"q(?P<quarter>[1-4])[-/ '’]+(?P<year>\d\d)",
     r"(?P<quarter>[1-4])q['’ ]?(?P<year>\d\d)",
     rf"{_YEAR}{_GAP}{_WEEK}[- ]?(?P<week>\d\d?)(?:-?(?P<weekday>[1-7]))?",
@@ -37,6 +43,13 @@ def read_periods(texts: Texts, latest_year: int) -> Array:
             parts = zip(found.type, found.filter(fits).flatten(), strict=True)
             days[fits] = _first_days({field.name: floats(digits) for field, digits in parts}, latest_year)
     return days
+
+
+def is_financial(text: str) -> bool:
+    """Whether it is a quarter of a year that spans two, such as `2015/16 Q1`."""
+    years = re.search(r"(\d{4})[-/–](?:\d\d)?(\d\d)(?!\d)", text)
+    is_a_quarter = any(re.fullmatch(form, text.lower()) for form in _FORMS if "quarter" in form)
+    return bool(is_a_quarter and years and (int(years[1]) + 1) % 100 == int(years[2]))
 
 
 def _first_days(number: dict[str, Array], latest_year: int) -> Array:

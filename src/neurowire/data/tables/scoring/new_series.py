@@ -24,8 +24,6 @@ from neurowire.data.targets import Target
 from neurowire.errors import DataError
 from neurowire.wording import counted
 
-_OTHER_SPACING = 1.45  # times as far apart, or as near
-
 
 def examples_of(
     new: NewTable,
@@ -99,9 +97,9 @@ def _require_the_same_spacing(table: Table, trained: Choices) -> None:
     times = times_of(table, trained.time, trained.clock)
     if not spacing or spacing.unit == "rows" or times is None:
         return
-    series = series_of(table, trained.group)
+    series = series_of(table, trained.group_columns)
     gap = usual_gap(times, series)
-    if gap and not 1 / _OTHER_SPACING < gap / spacing.length < _OTHER_SPACING:
+    if gap and not spacing.suits(gap):
         raise DataError(
             f'its rows are {spacing.gap_words(gap)} apart in "{trained.time}", and this network learned from rows '
             f"that were {spacing.gap_words(spacing.length)} apart."

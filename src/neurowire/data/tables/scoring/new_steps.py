@@ -35,8 +35,8 @@ def read(cells: Cells, features: tuple[Feature, ...], targets: Sequence[Target],
     """The columns that make the channels, and those that say where each row belongs."""
     trained = request.trained
     wanted = {}
-    if trained.group:
-        wanted[trained.group] = Wanted("category", is_an_id=True)
+    for name in trained.group_columns:
+        wanted[name] = Wanted("category", is_an_id=True)
     if trained.time:
         wanted[trained.time] = Wanted(trained.column(trained.time).kind or "number")
     if trained.clock and trained.clock.column:

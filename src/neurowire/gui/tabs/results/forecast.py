@@ -24,7 +24,18 @@ class ForecastView(View):
         self.plot = ChartPlot("", self.series, self.ahead)
         self.side_by_side((self.plot, 1))
         self._names: dict[int, str] = {}
-        self.series.activated.connect(lambda: self.show_predictions(self._said, False))
+        self.series.activated.connect(self._choose)
+
+    def _choose(self, place: int) -> None:
+        """The canvas, the other plots and Forecast ahead follow the series of the example that is shown."""
+        data = self.document.data
+        assert data
+        assert data.timeline
+        series = list(self._names)[place]
+        rows = self._said.rows
+        if series != series_charts.series_at(data, self.document.focus.row):
+            self.document.show_example(int(rows[data.timeline.series[rows] == series][0]))
+        self.plot.show_chart(series_charts.held_out(self._said, data, series, is_named=True))
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         data = self.document.data
@@ -38,4 +49,7 @@ class ForecastView(View):
             self.series.clear()
             self.series.addItems(list(names.values()))
         self.series.setVisible(len(names) > 1)
-        self.plot.show_chart(series_charts.held_out(said, data, list(names)[self.series.currentIndex()]))
+        shown = series_charts.series_at(data, self.document.focus.row)
+        if shown in names:
+            self.series.setCurrentIndex(list(names).index(shown))
+        self._choose(self.series.currentIndex())

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
-from neurowire.evaluation import verdicts
+from neurowire.evaluation import series_charts, verdicts
 from neurowire.evaluation.assessment import Assessment
 from neurowire.evaluation.comparison import Result
 from neurowire.evaluation.predictions import Predictions
@@ -221,8 +221,9 @@ class ResultsTab(QWidget):
         self._pages.setCurrentWidget(view)
         self.predictions.setVisible(view.lists_rows)
         self._below.setStretch(2, view.stretch)
-        if view.wants or self._shown != (view, said):
-            self._shown = view, said
+        series = series_charts.series_at(self._document.data, self._document.focus.row)
+        if view.wants or self._shown != (view, said, series):
+            self._shown = view, said, series
             self.targets.setCurrentText(said.target.name)
             view.show_predictions(said, self._test is not None)
             if view.lists_rows:
