@@ -316,7 +316,7 @@ def number_columns(neurons, target, place):
     values = neurons * W[f"target{place}.scale"] + W[f"target{place}.centre"]
     if f"target{place}.power" in W:  # the network learned roots
         values = np.sign(values) * np.abs(values) ** (1 / W[f"target{place}.power"])
-    values = np.maximum(values, target.get("lowest", -np.inf))
+    values = np.clip(values, target.get("lowest", -np.inf), target.get("highest", np.inf))
     if values.shape[1] == 1 and "has_no_target" not in target:
         return {f"predicted_{target['name']}": values[:, 0]}
     return {f"predicted_{target['name']}_{number}": column for number, column in enumerate(values.T)}

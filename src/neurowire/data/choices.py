@@ -21,7 +21,7 @@ _NOT_OPTIONS = {  # the choices that are found or answered, and are never given 
     *("columns", "targets", "brightness", "depth", "given_shares"),
     *("usual_decimal", "usual_day_first", "as_in_format_2", "picture_rules"),
     *("subject", "in_order", "near_copies"),
-    *("spacing", "clock", "warm_up"),
+    *("spacing", "clock", "warm_up", "group_with"),
 }
 
 
@@ -65,6 +65,7 @@ class Choices(Record):
     columns: dict[str, ColumnChoices] = Field(default_factory=dict)
     targets: tuple[str, ...] = ()
     group: str | None = None  # rows that share this column's value stay on one side of the split; "" for none
+    group_with: tuple[str, ...] = ()  # further columns that were found to name each series, together with that one
     subject: str = ""  # the column that was found to say whom each row is about, however the rows are split
     time: str | None = None  # the earliest rows by this column train, and the latest test; "" for none
     in_order: bool = False  # whether, with no such column, the order of the rows was found to be that of time
@@ -121,9 +122,13 @@ class Choices(Record):
         return [name for name, column in self.columns.items() if column.is_input]
 
     @property
+    def group_columns(self) -> tuple[str, ...]:
+        return (self.group, *self.group_with) if self.group else ()
+
+    @property
     def used(self) -> list[str]:
         times = [self.time, self.clock.column if self.clock else None]
-        return list(dict.fromkeys(filter(None, [*self.inputs, *self.targets, self.group, *times])))
+        return list(dict.fromkeys(filter(None, [*self.inputs, *self.targets, *self.group_columns, *times])))
 
     @property
     def layout(self) -> dict[str, Any]:

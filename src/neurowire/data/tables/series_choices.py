@@ -1,10 +1,12 @@
 """Whether a table holds series, and what follows if it does: the spacing, the season, the window and the horizon."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, refusal, setting
 from neurowire.data.review import FEWEST
@@ -14,22 +16,33 @@ from neurowire.data.tables import identifiers, sequences
 from neurowire.data.tables.answers import classes_of
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.sequences import MOST_NUMBERS, changes_within, has_repeats, is_a_time
-from neurowire.data.tables.series_times import PARTS_IN_A_YEAR, grid_of, parts_in, series_of, slips_in, times_of
+from neurowire.data.tables.series_times import (
+    PARTS_IN_A_YEAR,
+    grid_of,
+    naming_rows,
+    parts_in,
+    series_of,
+    slips_in,
+    times_of,
+)
 from neurowire.data.tables.table import Table
 from neurowire.wording import counted
 
 SHORTEST_EVEN = 20  # steps, for a table to be taken as series unasked
 SHORTEST_UNEVEN = 40
+_SHORTEST = FEWEST + 4  # that leaves enough steps to learn from, after the shortest window
+_FEWEST_TIMES = 5  # to split by
 _PLAIN_WINDOW = 32  # where there is no season
 _LONGEST_WINDOW = 700
 _MOST_TRIED = 4  # columns, as the time and as the series' names
+_MOST_COMBINED = 8  # columns, of which two or three may name the series together
 _AS_ROWS = {"Take each row alone": setting(read_as="rows", time="")}
 
 
 class Timing(NamedTuple):
     time: str
     clock: Clock | None
-    group: str
+    namers: tuple[str, ...]  # the columns that name each series
     spacing: Spacing
 
 
@@ -37,20 +50,26 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
     """Whether the rows are series, recordings or just rows; and the finding that lets the user say otherwise."""
     ordering = sequences.ordering_of(table, asked, choices)
     otherwise, found = sequences.settled(table, asked, choices, ordering)
-    otherwise = otherwise.changed(spacing=None, clock=None, warm_up=None)
+    otherwise = otherwise.changed(spacing=None, clock=None, warm_up=None, group_with=())
     is_asked_for = asked.read_as == "series" or (not asked.read_as and bool(asked.horizon))
     are_numbers = all(table.columns[name].kind == "number" for name in choices.targets)
     if not is_asked_for and (otherwise.read_as == "recordings" or not are_numbers):
         return otherwise, found
     even = _even_timing(table, asked, choices)
-    timing = even or Timing(ordering.time, None, asked.group or "", Spacing())
+    timing = even or Timing(ordering.time, None, (asked.group,) if asked.group else (), Spacing())
     if even:
-        could_be = _length(table, even.group) >= SHORTEST_EVEN
+        could_be = _length(table, even.namers) >= SHORTEST_EVEN
     else:
         is_bare = len(table.columns) == len(choices.targets)
         could_be = not ordering.subject and len(table) >= SHORTEST_UNEVEN and bool(ordering.time or is_bare)
-    if is_asked_for or (could_be and not asked.read_as and not _has_inputs(table, choices, timing)):
+    if is_asked_for:
         return _as_series(table, asked, choices, timing)
+    is_in_time = bool(even) and _plainly_follows_time(table, timing)
+    if (could_be or is_in_time) and not asked.read_as and not _has_inputs(table, choices, timing):
+        if could_be or _length(table, timing.namers) >= _SHORTEST:
+            return _as_series(table, asked, choices, timing)
+        if asked.time is None and len(table.columns[timing.time].tally[0]) >= _FEWEST_TIMES:
+            return otherwise.changed(time=timing.time), found
     if could_be and (asked.time or timing.spacing.is_dated):
         words = "Each answer is predicted from its own row. It could be forecast from the rows before it instead."
         found.append(Finding("sequences", None, words, {"Forecast it": setting(read_as="series")}, "--as series"))
@@ -62,12 +81,15 @@ def are_counts(table: Table, asked: Choices) -> bool:
     targets = [table.columns[name] for name in asked.targets]
     if asked.read_as or not targets or any(asked.column(one.name).kind or one.labels is None for one in targets):
         return False
-    if not all(len(one.labels) >= 4 and classes_of(one).dtype.kind == "i" for one in targets):
+    if not all(classes_of(one).dtype.kind == "i" for one in targets):
         return False
     timing = _even_timing(table, asked, asked)
     if not (timing and _is_in_the_calendar(table, timing)):
         return False
-    return _length(table, timing.group) >= SHORTEST_EVEN and not _has_inputs(table, asked, timing)
+    if _is_of_people(table, timing) and any(len(one.labels) < 4 for one in targets):
+        return False
+    shortest = _SHORTEST if _plainly_follows_time(table, timing) else SHORTEST_EVEN
+    return _length(table, timing.namers) >= shortest and not _has_inputs(table, asked, timing)
 
 
 def _even_timing(table: Table, asked: Choices, choices: Choices) -> Timing | None:
@@ -75,20 +97,45 @@ def _even_timing(table: Table, asked: Choices, choices: Choices) -> Timing | Non
     for time, clock in list(_clocks([one for one in others if one.name != asked.group], asked))[:_MOST_TRIED]:
         times = times_of(table, time.name, clock)
         assert times is not None
-        at_once = np.unique(times[~np.isnan(times)], return_counts=True)[1]
-        if len(at_once) < FEWEST:
+        moments, at_once = np.unique(times[~np.isnan(times)], return_counts=True)
+        if len(at_once) < _FEWEST_TIMES:
             continue
-        namers = [
-            one.name
+        tags = [
+            one
             for one in others
             if identifiers.could_be_a_tag(one)
             and not is_a_time(one)
-            and max(2, np.median(at_once)) <= len(one.tally[0]) <= len(table) / FEWEST
+            and one.name not in (time.name, clock and clock.column, asked.group)
+            and 2 <= len(one.tally[0]) <= len(table) / min(FEWEST, len(moments))
         ]
-        for group in ["", *namers[:_MOST_TRIED]] if asked.group is None else [asked.group]:
-            if spacing := Spacing.of(times, series_of(table, group), time.kind == "date" or bool(clock)):
-                return Timing(time.name, clock, group, spacing)
+        busiest = np.flatnonzero(times == moments[at_once.argmax()])
+        for namers in _namings(table, asked, tags, float(np.median(at_once)), busiest):
+            if spacing := Spacing.of(times, series_of(table, namers), time.kind == "date" or bool(clock)):
+                return Timing(time.name, clock, namers, spacing)
     return None
+
+
+def _namings(
+    table: Table, asked: Choices, tags: list[TableColumn], at_once: float, busiest: Array
+) -> Iterator[tuple[str, ...]]:
+    """The sets of columns that may name the series, the smallest first.
+
+    A usual moment has `at_once` rows, and the `busiest` are the rows of the moment that has most.
+    """
+    given = (asked.group,) if asked.group else ()
+    yield given
+    if asked.group is None:
+        yield from [(one.name,) for one in tags if len(one.tally[0]) >= at_once][:_MOST_TRIED]
+    if asked.group == "" or at_once < 2:
+        return
+    free = [one.name for one in tags[:_MOST_COMBINED]]
+    cells = {name: table.columns[name].values[naming_rows(table.columns[name])[busiest]] for name in (*given, *free)}
+    for size in (2, 3):
+        for more in itertools.combinations(free, size - len(given)):
+            namers = (*given, *more)
+            apart = len(np.unique(np.column_stack([cells[name] for name in namers]), axis=0))
+            if apart >= 0.9 * len(busiest) and series_of(table, namers).max() < 2 * at_once:
+                yield namers
 
 
 def _clocks(columns: list[TableColumn], asked: Choices) -> Iterator[tuple[TableColumn, Clock | None]]:
@@ -106,11 +153,27 @@ def _clocks(columns: list[TableColumn], asked: Choices) -> Iterator[tuple[TableC
                 if np.abs(counts - np.round(counts)).max() < 0.1:
                     yield years, Clock(parts=parts)
                     break
+    yield from ((one, clock) for one in numbers if (clock := _as_digits(one)))
     yield from ((one, None) for one in numbers if asked.time or is_a_time(one) or _are_years(one))
 
 
 def _are_years(column: TableColumn) -> bool:
     return column.kind == "number" and bool(column.count) and column.given.min() >= 1600 and column.given.max() <= 2200
+
+
+def _as_digits(column: TableColumn) -> Clock | None:
+    """If each number is a year and then its quarter, month or week, such as 202312."""
+    if not column.is_whole:
+        return None
+    digits: Literal[1, 2] = 1 if column.tally[0][0] < 100_000 else 2
+    years, parts = np.divmod(column.tally[0], 10**digits)
+    if years[0] < 1600 or years[-1] > 2200 or not parts.all() or not (np.ptp(years) or is_a_time(column)):
+        return None
+    if digits == 1:
+        return Clock(parts="quarters", digits=1) if parts.max() == 4 else None
+    if parts.max() <= 12:
+        return Clock(parts="months", digits=2)
+    return Clock(parts="weeks", digits=2) if parts.max() in (52, 53) else None
 
 
 def _as_parts(column: TableColumn) -> Clock | None:
@@ -127,14 +190,23 @@ def _is_in_the_calendar(table: Table, timing: Timing) -> bool:
     return timing.spacing.is_dated or (timing.spacing.unit == "numbers" and _are_years(table.columns[timing.time]))
 
 
-def _length(table: Table, group: str) -> int:
+def _is_of_people(table: Table, timing: Timing) -> bool:
+    return any(identifiers.is_named_for_people(table.columns[name]) for name in timing.namers)
+
+
+def _plainly_follows_time(table: Table, timing: Timing) -> bool:
+    """However few its even times are. A few visits by each of some people are a study, and are split by person."""
+    return not _is_of_people(table, timing) and (_is_in_the_calendar(table, timing) or bool(timing.namers))
+
+
+def _length(table: Table, namers: Sequence[str]) -> int:
     """Of a usual series, in rows."""
-    return int(np.median(np.bincount(series_of(table, group))))
+    return int(np.median(np.bincount(series_of(table, namers))))
 
 
 def _says_nothing_more(table: Table, column: TableColumn, timing: Timing) -> bool:
     """Whether it is part of the time, or only describes a series that is no person's, like a hospital's region."""
-    if column.name in (timing.time, timing.group, timing.clock and timing.clock.column):
+    if column.name in (timing.time, *timing.namers, timing.clock and timing.clock.column):
         return True
     if timing.spacing.is_dated and not timing.clock and column.kind in ("number", "category"):
         days = np.nan_to_num(table.columns[timing.time].values).astype(int).astype("M8[D]")
@@ -142,10 +214,9 @@ def _says_nothing_more(table: Table, column: TableColumn, timing: Timing) -> boo
         own = parts_in(column) if len(column.tally[0]) <= 12 else column.values
         if any(np.array_equal(own, part) for part in (years + 1970, months + 1, months // 3 + 1)):
             return True
-    if not timing.group or not _is_in_the_calendar(table, timing):
+    if not timing.namers or not _is_in_the_calendar(table, timing):
         return False
-    is_of_people = identifiers.is_named_for_people(table.columns[timing.group])
-    return not is_of_people and not changes_within(column, series_of(table, timing.group))
+    return not _is_of_people(table, timing) and not changes_within(column, series_of(table, timing.namers))
 
 
 def _has_inputs(table: Table, choices: Choices, timing: Timing) -> bool:
@@ -161,12 +232,19 @@ def _has_inputs(table: Table, choices: Choices, timing: Timing) -> bool:
 
 
 def _as_series(table: Table, asked: Choices, choices: Choices, timing: Timing) -> tuple[Choices, list[Finding]]:
-    choices = choices.changed(read_as="series", **timing._asdict())
+    choices = choices.changed(
+        read_as="series",
+        time=timing.time,
+        clock=timing.clock,
+        spacing=timing.spacing,
+        group=timing.namers[0] if timing.namers else "",
+        group_with=timing.namers[1:],
+    )
     for name, column in table.columns.items():
         is_open = name not in choices.targets and choices.column(name).is_input is None
         if is_open and _says_nothing_more(table, column, timing):
             choices = choices.with_column(name, is_input=False)
-    length = _length(table, timing.group)
+    length = _length(table, timing.namers)
     seasons = timing.spacing.seasons
     if not seasons and not (_is_in_the_calendar(table, timing) and timing.spacing.length >= 1):
         seasons = _seasons_in_the_values(table, choices)
@@ -212,7 +290,7 @@ def _horizon(spacing: Spacing) -> int:
 
 
 def _why_not(table: Table, choices: Choices) -> str:
-    length = int(np.bincount(series_of(table, choices.group)).max())
+    length = int(np.bincount(series_of(table, choices.group_columns)).max())
     if (choices.window or 0) > length - FEWEST:
         return f"A window of {choices.window:,} leaves too few of its {length:,} rows to learn from."
     if choices.spacing and choices.spacing.unit != "rows":
@@ -227,7 +305,7 @@ def _why_not(table: Table, choices: Choices) -> str:
             "Add a column that names each series, or keep the rows of one."
         )
     if times and not (choices.time and not has_repeats(times[:1], *group)):
-        series = series_of(table, choices.group)
+        series = series_of(table, choices.group_columns)
         taken = np.lexsort((times[0].values if choices.time else np.arange(len(table)), series))
         keys = [np.nan_to_num(one.values[taken]) for one in times]
         if not any((np.diff(np.lexsort([*order, series[taken]])) > 0).all() for order in (keys[::-1], keys)):
@@ -240,7 +318,8 @@ def _described(table: Table, choices: Choices) -> str:
     assert spacing
     grid = grid_of(table, choices)
     noun = spacing.noun
-    what = f'{len(grid.starts) - 1:,} series, one for each "{choices.group}"' if choices.group else "one series"
+    namers = " and ".join(f'"{name}"' for name in choices.group_columns)
+    what = f"{len(grid.starts) - 1:,} series, one for each {namers}" if namers else "one series"
     every = f", with a value every {spacing.gap_words(spacing.length).removeprefix('1 ')}" if spacing.is_dated else ""
     if spacing.unit == "weekdays":
         every = f", with a value every {noun}"

@@ -1,5 +1,7 @@
 """When each row of a table of series was, and which series it belongs to."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 
@@ -28,6 +30,8 @@ def times_of(table: Table, time: str | None, clock: Clock | None) -> Array | Non
     count = PARTS_IN_A_YEAR[clock.parts]
     if clock.column:
         years, parts = values, parts_in(table.columns[clock.column]) - 1
+    elif clock.digits:
+        years, parts = np.divmod(values - 1, 10**clock.digits)
     else:
         years, parts = np.divmod(np.round(values * count), count)
     is_real = (years >= 1) & (years <= 9999) & (parts >= 0) & (parts < count)
@@ -55,18 +59,23 @@ def parts_in(column: TableColumn) -> Array:
     return np.asarray(np.append(numbers, np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)])
 
 
-def series_of(table: Table, group: str | None) -> Array:
-    """Each row's, numbered from 0. A row with no name continues the one above, as under a merged cell."""
-    if not group:
-        return np.zeros(len(table), int)
-    values = table.columns[group].values
-    named = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))
-    return np.unique(values[named], return_inverse=True)[1]
+def series_of(table: Table, namers: Sequence[str]) -> Array:
+    """Each row's, numbered from 0."""
+    series = np.zeros(len(table), int)
+    for column in (table.columns[name] for name in namers):
+        own = np.unique(column.values[naming_rows(column)], return_inverse=True)[1]
+        series = np.unique(series * len(table) + own, return_inverse=True)[1] if series.any() else own
+    return series
+
+
+def naming_rows(column: TableColumn) -> Array:
+    """For each row, the one that has its name. A row with none continues the one above, as under a merged cell."""
+    return np.maximum.accumulate(np.where(np.isnan(column.values), 0, np.arange(len(column.values))))
 
 
 def grid_of(table: Table, choices: Choices) -> StepGrid:
     """Of two rows for one step, the later is used."""
-    series = series_of(table, choices.group)
+    series = series_of(table, choices.group_columns)
     steps = _steps(table, choices, series)
     placed = np.flatnonzero(~np.isnan(steps))
     count = series.max() + 1

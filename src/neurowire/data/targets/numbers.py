@@ -20,6 +20,7 @@ class Numbers(Target):
     kind: str = "numbers"
     scaling: Scaling
     is_never_negative: bool = False  # in a table's training rows, and so in what is predicted
+    highest: float | None = None  # that can be predicted, such as 100 for a series of percentages
 
     metrics: ClassVar[tuple[Metric, ...]] = MAE, RMSE, R2
     curve_metric = RMSE
@@ -92,7 +93,7 @@ class Numbers(Target):
 
     def decode(self, neurons: Array) -> Array:
         numbers = self.scaling.undo(neurons)
-        return numbers.clip(min=0) if self.is_never_negative else numbers
+        return numbers.clip(0, self.highest) if self.is_never_negative else numbers
 
     def columns(self, said: Array, cut: Cut | None) -> dict[str, Array]:
         return {f"predicted_{self.name}": said[:, 0] if said.shape[1] == 1 else said}

@@ -75,7 +75,12 @@ def _of_classes(target: Classes, model: Model) -> Facts:
 
 
 def _of_numbers(target: Numbers, model: Model) -> Facts:
-    return {"name": target.name, "scaling": target.scaling} | ({"lowest": 0} if target.is_never_negative else {})
+    facts: Facts = {"name": target.name, "scaling": target.scaling}
+    if target.is_never_negative:
+        facts["lowest"] = 0
+    if target.highest:
+        facts["highest"] = target.highest
+    return facts
 
 
 BY_DATA: dict[DataKind, Callable[[Any, Choices], ProgramInputs]] = {

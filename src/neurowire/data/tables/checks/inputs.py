@@ -23,7 +23,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
     """Each column has at most one reason to be left out: (code, message, whether it is by default)."""
     rows = np.arange(len(table)) if training is None else training
     are_steps = reading_of(choices).rows_are_steps
-    unused = (*choices.targets, *((choices.group, choices.time) if are_steps else ()))
+    unused = (*choices.targets, *((*choices.group_columns, choices.time) if are_steps else ()))
     others = [column for column in table.columns.values() if column.name not in unused]
     reasons: dict[str, tuple[str, str, bool]] = {}
     for column in waiting.each(others):

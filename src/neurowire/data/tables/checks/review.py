@@ -124,7 +124,7 @@ class TableReview(Review):
             return "target"
         if choices.column(name).is_input:
             return "input"
-        if name == choices.group:
+        if name in choices.group_columns:
             return "group"
         return "time" if name in (choices.time, choices.clock and choices.clock.column) else "ignored"
 
@@ -221,7 +221,7 @@ def _with_telling_spellings(readers: Readers, table: Table, choices: Choices, tr
         for column in table.columns.values()
         if choices.column(column.name).exact is None
         and not choices.as_in_format_2
-        and column.name not in (*choices.targets, choices.group)
+        and column.name not in (*choices.targets, *choices.group_columns)
         and any(_spelling_matters(column, table.columns[target], training) for target in choices.targets)
     ]
     for name in telling:
