@@ -38,7 +38,8 @@ def _may_change_weights(document: Document, asker: QWidget, deed: str) -> bool:
 
 def weight_now(document: Document, owner: Owner, place: int) -> list[float] | None:
     """In each member, so that it can be brought back."""
-    return document.engine.ask(lambda live: live.weight_in_each_member(owner, place))
+    values: list[float] | None = document.engine.ask(lambda live: live.weight_in_each_member(owner, place))
+    return values
 
 
 def preview_weight(document: Document, owner: Owner, place: int, value: float | list[float]) -> None:
