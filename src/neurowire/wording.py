@@ -48,6 +48,15 @@ def shortened(text: str, most: int) -> str:
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
+def shortened_in_the_middle(text: str, most: int) -> str:
+    """For an input's name, whose end tells it from the other parts of its column."""
+    line = " ".join(text.split())
+    if len(line) <= most:
+        return line
+    start = max(1, most // 4)
+    return f"{line[:start]}…{line[len(line) - (most - 1 - start) :]}"
+
+
 def distinctive(names: Sequence[str]) -> list[str]:
     """Without any words that they all start with, for where there is little room."""
     shared = len(re.sub(r"[^ _-]*$", "", os.path.commonprefix(list(names)))) if len(names) > 1 else 0  # noqa: RUF071

@@ -166,6 +166,21 @@ def cells_in(table, column):
     return [column.get("instead", {}).get(cell, cell) for cell in cells]
 
 
+def read_each(table, column, read, what):
+    """Words such as "refused" are missing. A cell with digits may hold a real value, so it must be read."""
+    values = []
+    for row, cell in enumerate(cells_in(table, column), start=1):
+        try:
+            values.append(read(cell))
+        except ValueError:
+            fault = f"In row {row} of the column {column['name']!r}, {cell!r} is not {what}."
+            if re.search(r"\d", str(cell)):
+                raise ValueError(fault) from None
+            print(fault, "It is taken as missing.", file=sys.stderr)
+            values.append(np.nan)
+    return np.where(np.isin(values, column.get("missing", [])), np.nan, np.array(values, float))
+
+
 def limit_in(cell):
     """The sign and the number of a value such as <5 or 90+. Any other has no sign."""
     if found := re.fullmatch(r"(?i)(?:[<\u2264]=?|=<|less than|under|below)(.+)", str(cell)):
@@ -189,8 +204,7 @@ def numbers_in(table, column):
             whole = re.sub("[.,]", "", whole)
         return float(".".join([whole, *fraction]))
 
-    values = np.array([number(cell) for cell in cells_in(table, column)], float)
-    return np.where(np.isin(values, column.get("missing", [])), np.nan, values)
+    return read_each(table, column, number, "a plain number")
 
 
 def day_of(text, column):
@@ -227,14 +241,15 @@ def days_in(table, column):
         if (text := str(cell).lower()) in MISSING | NOT_A_NUMBER:
             return np.nan
         hours = 0
+        text = re.sub(r"(\d\d,? (?:\S+ ){0,2}\d\d?)(?:\.| ?h ?)(\d\d)(?!\d)", r"\1:\2", text)  # 11.30 or 11h30
+        text = re.sub(r"( \d\d?:\d\d)\.(\d\d)", r"\1:\2", re.sub(r"( \d\d?) ?h$", r"\1:00", text))
         if clock := re.search(r"(?:t|,? +)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?\s?(?:([ap])\.?m\b)?.*", text):
             hours = int(clock[1]) % 12 + 12 * (clock[4] == "p") if clock[4] else int(clock[1])
             hours += int(clock[2]) / 60 + float(clock[3] or 0) / 3600
             text = text[: clock.start()]
         return np.datetime64(day_of(text, column), "ms").astype(float) / 86_400_000 + hours / 24
 
-    values = np.array([days(cell) for cell in cells_in(table, column)])
-    return np.where(np.isin(values, column.get("missing", [])), np.nan, values)
+    return read_each(table, column, days, "a date: write it as year-month-day")
 
 
 def softened(values):
@@ -259,9 +274,10 @@ def from_pairs(table, column):
     """Two numbers from each cell, such as 126/83."""
     form = r"(?i)(-?\d+(?:[.,]\d+)?)\s*(?:[-/\\x\xd7:]|over)\s*(-?\d+(?:[.,]\d+)?)\s*[a-z ]*"
     found = [re.fullmatch(form, str(cell)) for cell in cells_in(table, column)]
+    pairs = np.array([[float(pair[side].replace(",", ".")) if pair else np.nan for side in (1, 2)] for pair in found])
+    pairs[np.isin(pairs, column.get("missing", [])).any(axis=1)] = np.nan
     inputs = []
-    for side, spread in enumerate(column["spreads"], start=1):
-        values = np.array([float(pair[side].replace(",", ".")) if pair else np.nan for pair in found])
+    for values, spread in zip(pairs.T, column["spreads"], strict=True):
         inputs += [scaled(values, *spread), *([np.isnan(values)] if "marks_missing" in column else [])]
     return inputs
 
@@ -270,8 +286,16 @@ def from_lists(table, column):
     """One input for each option, from cells such as cough;fever. An option that training never saw sets none."""
     item = rf"(?:\([^()]*\)|[^{re.escape(column['separators'])}])+"
     cells = [re.sub(r"(?s)^[\[{](.*)[\]}]$", r"\1", str(cell)) for cell in cells_in(table, column)]
-    ticked = [{plain(one.strip().strip("\"'")) for one in re.findall(item, cell)} for cell in cells]
-    return [np.array([plain(option) in ticks for ticks in ticked]) for option in column["options"]]
+    known = {option.lower() for option in column["options"]}
+
+    def options(text):
+        words = re.split(r"[\s;|,/+.]+", text)
+        return words if text not in known and known.issuperset(words) else [text]
+
+    items = [[one.strip().strip("\"'").lower() for one in re.findall(item, cell)] for cell in cells]
+    ticked = [{plain(option) for one in some for option in options(one)} for some in items]
+    halves = [{plain(half) for half in re.findall(item, option)} for option in column["options"]]  # if it has a comma
+    return [np.array([bool(own & ticks) for ticks in ticked]) for own in halves]
 
 
 def from_dates(table, column, first=None):

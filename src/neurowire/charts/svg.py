@@ -12,10 +12,11 @@ from neurowire.arrays import Array
 from neurowire.charts import colours
 from neurowire.charts.chart import Chart, Series
 from neurowire.charts.date_ticks import date_ticks
-from neurowire.wording import number_text, shortened
+from neurowire.wording import number_text, shortened, shortened_in_the_middle
 
 FONTS = "Inter, Arial, sans-serif"
 LETTER = 6.1  # pixels: about the width of one, at the size of the labels
+_WIDE_LETTER = 1.15 * LETTER  # in a font whose letters are wider than usual
 # Classes differ in shape as well as colour: the corners of each mark, around its centre.
 _MARKS = (
     [(math.cos(turn), math.sin(turn)) for turn in np.arange(8) * math.pi / 4],
@@ -78,13 +79,14 @@ class Drawing:
         self._key_lines = math.ceil(sum(_key_width(name) for _, name in self._key) / (self._width - 50))
         top, bottom = 5 + 14 * self._key_lines, self._height - 34
         if chart.names:
-            most = int(self._width * 0.55 / LETTER)
+            most = int(self._width * 0.6 / _WIDE_LETTER)
             self._up_ticks = {float(place): _shortened_name(name, most) for place, name in enumerate(chart.names)}
             self.up = Axis(-0.5, max(len(chart.names), (bottom - top) / 34) - 0.5, top, bottom)
         else:
             self.up = Axis.around(ys, bottom, top)
             self._up_ticks = self.up.ticks(30)
-        left = 8 + (16 if chart.up else 0) + LETTER * max(map(len, self._up_ticks.values()), default=0)
+        letter = _WIDE_LETTER if chart.names else LETTER
+        left = 8 + (16 if chart.up else 0) + letter * max(map(len, self._up_ticks.values()), default=0)
         self.across = Axis.around(np.append(xs, ([0] if chart.names else [])), left, self._width - 12)
 
     def svg(self) -> str:
@@ -125,8 +127,10 @@ class Drawing:
                 f'stroke="{colours.IDLE if value or not chart.names else colours.WIRE}"/>'
             )
             yield text(min(float(across(value)), self._width - LETTER * len(words) / 2), bottom + 14, words)
-        name = shortened(chart.across, int(self._width / LETTER))
-        yield text(min((across.start + across.end) / 2, self._width - LETTER * len(name) / 2), self._height - 4, name)
+        name = shortened_in_the_middle(chart.across, int(self._width / _WIDE_LETTER))
+        yield text(
+            min((across.start + across.end) / 2, self._width - _WIDE_LETTER * len(name) / 2), self._height - 4, name
+        )
         name = shortened(chart.up, int(self._height / LETTER))
         yield text(-max((top + bottom) / 2, LETTER * len(name) / 2), 11, name, more='transform="rotate(-90)"')
 
@@ -188,15 +192,17 @@ class Drawing:
 
 
 def _key_width(name: str) -> float:
-    """Of a mark and its name in the legend, with room for a font whose letters are wider than usual."""
-    return 26 + 1.15 * LETTER * len(name)
+    """Of a mark and its name in the legend."""
+    return 26 + _WIDE_LETTER * len(name)
 
 
 def _shortened_name(name: str, most: int) -> str:
     """Of "column = value", the column gives way first."""
     column, equals, value = name.rpartition(" = ")
-    value = shortened(value, max(4, most - 3 - min(len(column), 9)) if equals else most)
-    return shortened(column, max(2, most - 3 - len(value))) + equals + value
+    if not equals:
+        return shortened_in_the_middle(name, most)
+    value = shortened(value, max(4, most - 3 - min(len(column), 9)))
+    return shortened_in_the_middle(column, max(2, most - 3 - len(value))) + equals + value
 
 
 def _colour(one: Series) -> str:

@@ -63,7 +63,7 @@ class _WithoutPandas:
 
 def _columns(review: "TableReview") -> list[str]:
     rows = [["Column", "Kind", "Role", "Missing", "Values"]] + [
-        [name, column.kind, review.role(name), f"{column.missing:,}", column.describe()]
+        [name, column.kind, review.role(name), f"{column.gaps:,}", column.describe()]
         for name, column in review.listed_columns.items()
     ]
     return [*aligned(rows, right=[3]), *_skipped(review)]

@@ -43,6 +43,8 @@ def new(
         project = Project.from_onnx(onnx)
         project = project.with_data(data, **options) if data else project
     elif data and not example:
+        from neurowire.data.tables.checks.review import TableReview
+
         with showing_progress("Reading"):
             review = review_file(data, choices_from(**options))
         with (
@@ -50,9 +52,8 @@ def new(
             contextlib.nullcontext() if review.split and not review.blocker else reading(data),
         ):
             project = Project.from_review(review, data.resolve().name, data, weights=weights)
-        guess = (
-            "" if options.get("target") or not review.choices.read_as else " No --target was given, so that is a guess."
-        )
+        is_a_guess = isinstance(review, TableReview) and not options.get("target") and not review.declares_its_targets
+        guess = " No --target was given, so that is a guess." if is_a_guess else ""
         say(f"{data}: {review.how_it_was_read()}.")
         how = "; --kind overrules that" if review.choices.read_as else ""
         say(f"It predicts {' and '.join(review.what_it_predicts())}{how}.{guess}")

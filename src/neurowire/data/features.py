@@ -250,7 +250,7 @@ class TickedOption(Flag):
 
     kind: Literal["option"] = "option"
     option: str
-    separators: str = Field(pattern=r"^[;|\n,/+ ]+$")
+    separators: str = Field(pattern=r"^[;|\n,/+ .]+$")
 
 
 class Limit(Flag):

@@ -11,7 +11,6 @@ import secrets
 import signal
 import sys
 import threading
-import types
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from typing import Any
 
 import psutil
 
+from neurowire.data.processes import script_hidden
 from neurowire.errors import NeurowireError
 from neurowire.sweeps.held import SHARED
 from neurowire.training.interrupts import ENDINGS
@@ -76,14 +76,8 @@ def local(shared: object, most: int) -> Iterator[Workers]:
         pool = ProcessPoolExecutor(count, context, _set_up, (token, packed, lifeline))
 
     def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        # A new process would first run the user's script again, and with it this sweep.
-        main = sys.modules["__main__"]
-        sys.modules["__main__"] = types.ModuleType("__main__")
-        try:
-            with _signals_blocked():
-                return pool.submit(function, token, *arguments)
-        finally:
-            sys.modules["__main__"] = main
+        with script_hidden(), _signals_blocked():
+            return pool.submit(function, token, *arguments)
 
     try:
         yield Workers(submit, count)

@@ -115,6 +115,14 @@ class TableRows(FromTables):
     def describe_example(self) -> str:
         return counted(len(self.source_names), "column")
 
+    def what_comes_first(self, choices: Choices) -> list[str]:
+        rows = f'The rows of each "{choices.join_by}" must first be joined'
+        if choices.join == "fill":
+            return [f"{rows}: keep each row, and fill its blanks from that subject's earlier rows."]
+        if choices.join in ("first", "last"):
+            return [f"{rows} into one, with the {choices.join} value that is given in each column."]
+        return []
+
     def encode(self, x: Array) -> Array:
         return features.encode(self.features, x, self.shape[0])
 

@@ -11,7 +11,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.features import Category, Date, Feature, Limit, Number, Spread, TickedOption, by_source
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables import grouping, sequences
-from neurowire.data.tables.columns import categories, dates, pairs
+from neurowire.data.tables.columns import categories, dates, lists, pairs
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.table import Table
 
@@ -131,9 +131,10 @@ def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
 
 def known_options(column: TableColumn, parts: list[Feature]) -> Array:
     """For each option in a list, the network's own spelling of it, or None. Another kind of column has none."""
-    known = [part.option for part in parts if isinstance(part, TickedOption)]
-    places = categories.places_among(column.ticks.options, known) if known else np.zeros(0, int)
-    return np.array([*known, None], object)[places]
+    if not (options := [part.option for part in parts if isinstance(part, TickedOption)]):
+        return np.zeros(0, object)
+    known = lists.spellings_of(options, column.separators)
+    return np.array([*known.values(), None], object)[categories.places_among(column.ticks.options, list(known))]
 
 
 def channels_of(table: Table, choices: Choices, rows: Array) -> tuple[tuple[str, ...], Scaling, tuple[Feature, ...]]:

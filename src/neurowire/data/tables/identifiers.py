@@ -8,7 +8,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.tables.columns import codes
 from neurowire.data.tables.columns.column import TableColumn
-from neurowire.data.tables.spellings import words_of
+from neurowire.data.tables.spellings import is_named_as_an_amount, words_of
 
 _WHO = (
     r"(patient|pat|pt|subject|subj|participant|person|individual|customer|client|user|member|student|pupil|employee|donor"
@@ -22,7 +22,7 @@ _PERSONAL = (
 _SUBJECT = re.compile(rf"(.* )?({_WHO} ?({_TAG}|code|name)|mrn|ssn|pid|usubjid)|{_WHO}|id|{_PERSONAL}")
 _SURELY_PEOPLE = re.compile(rf"(.* )?({_WHO} ?(id|identifier)|mrn|usubjid)|(patient|subject|participant)( no| number)?")
 _PERSONS_NAME = re.compile(r".* ((first|last|family|given|full) ?name|surname|forename)")
-_TAGGED = re.compile(rf"(.* )?({_TAG}|mrn|ssn)|id .*|row|record|unnamed 0")
+_TAGGED = re.compile(rf"(.* )?({_TAG}|mrn|ssn)|id .*|row( ?names?)?|record|unnamed 0")
 _CONTACT = re.compile(
     r"\b((tele|cell)?phone|tel|tele?f[oó]+n\w*|téléphone|mobile?|cell|handy|fax|contact|nhs|ssn|passport)\b"
 )
@@ -45,7 +45,9 @@ def _holds_contact_numbers(column: TableColumn) -> bool:
     if not _CONTACT.search(words_of(column.name)):
         return False
     if column.labels is None:
-        return bool(np.median(column.given) >= 1e6) and not is_named_as_a_measure(column)
+        if is_named_as_a_measure(column):  # "cell" may be either
+            return _are_long_numbers_of_one_length(column.tally[0])
+        return bool(np.median(column.given) >= 1e6)
     return bool(np.mean([len(re.findall(r"\d", label)) >= 7 for label in column.labels[:50].to_pylist()]) > 0.5)
 
 
@@ -89,9 +91,11 @@ def is_identifier(column: TableColumn, is_first: bool) -> bool:
     values = column.tally[0]
     name = words_of(column.name)
     share = len(values) / column.count
+    if _holds_contact_numbers(column) and len(values) >= 8:
+        return True
     if is_named_as_a_measure(column):
         return False
-    if (_PERSONS_NAME.fullmatch(name) or _holds_contact_numbers(column)) and len(values) >= 8:
+    if _PERSONS_NAME.fullmatch(name) and len(values) >= 8:
         return True
     if _TAGGED.fullmatch(name) or _SUBJECT.fullmatch(name):
         return (share > (0.9 if name.endswith(" index") else 0.3) and len(values) >= 8) or bool(
@@ -103,7 +107,10 @@ def is_identifier(column: TableColumn, is_first: bool) -> bool:
         return True
     if _are_long_numbers_of_one_length(values):
         return True
-    is_a_count = values[-1] - values[0] < len(column.values) and not 1500 < values[0] < 2100
+    if is_named_as_an_amount(column.name):
+        return False
+    has_only_gaps = is_first and np.mean(np.diff(column.given) == 1) > 0.5  # where rows were taken out
+    is_a_count = (values[-1] - values[0] < len(column.values) or has_only_gaps) and not 1500 < values[0] < 2100
     is_long = (
         values[0] >= (1e4 if is_first else 1e8)
         and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")

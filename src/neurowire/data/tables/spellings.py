@@ -26,6 +26,20 @@ _WORDY_DATE = re.compile(
     r"|\d{4}(?:年\d\d?月(?:\d\d?日)?|[-/ ][a-z]{3}[-/ ]\d\d?)",
     re.IGNORECASE,
 )
+_AMOUNT = re.compile(
+    r"\b(income|salary|salaries|wages?|earnings|earned|pay|paid|prices?|costs?|charges?|charged|billed|amount|revenue"
+    r"|sales|spend|budget|balance|value|premium|tariff|fees?|rent|tax|loan|debt|profit|reimbursement|gdp"
+    r"|total|sum|count|mean|median|average|avg|population|pop|platelets|visits|steps"
+    r"|mileage|odometer|miles|distance|area|volume|height|length|width|depth|dose|score"
+    r"|salaire|revenus?|prix|montant|poids|salario|sueldo|ingresos?|precio|importe|peso|stipendio|reddito|prezzo)\b"
+    r"|(weight|gehalt|einkommen|lohn|preis|kosten|betrag|umsatz|gewicht|anzahl|inkomen|salaris|prijs|bedrag)\b"
+    r"|\b(usd|eur|gbp|chf|km)\b|. ([kmµ]?g|[cm]m|[mµud]l|lbs?|ft|sqft|m2|kcal|kwh)$"
+)
+
+
+def is_named_as_an_amount(name: str) -> bool:
+    """By what it measures, or by a unit."""
+    return bool(_AMOUNT.search(words_of(name)) or re.search("[$€£¥]", name))
 
 
 def is_missing(text: str) -> bool:

@@ -46,6 +46,7 @@ def _column(parts: list[Feature], features: tuple[Feature, ...], choices: Choice
         }
     elif found["kind"] == "pair":
         found |= {"spreads": [(one.spread.centre, one.spread.scale) for one in parts if isinstance(one, Number)]}
+        found |= {"missing": list(way.missing_codes or ())}
     elif isinstance(feature, Number | Date):
         found |= {
             "spread": (feature.spread.centre, feature.spread.scale),

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES, Category, Date, Flag, Number, Spread
+from neurowire.data.features import CYCLES, Category, Date, Flag, Number, Spread, by_source, source_kind
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import EXAMPLES, LENGTHS, DataKind, Preparation
@@ -104,6 +104,10 @@ def _table(graph: Graph, preparation: TableRows, choices: Choices) -> Declared:
     features = preparation.features
     measures = (one for one in features if isinstance(one, Number | Date))
     numbers = {one.name: _number(graph, one.name, one.kind, choices) for one in measures}
+    for name, sides in by_source(features).items():
+        for code in choices.column(name).missing_codes or () if source_kind(sides[0]) == "pair" else ():
+            is_coded = graph.op("Or", *(graph.op("Equal", one.name, np.array(code, np.float32)) for one in sides))
+            numbers |= {one.name: graph.op("Where", is_coded, np.array(np.nan), numbers[one.name]) for one in sides}
     parts = []
     for feature in features:
         if isinstance(feature, Category):

@@ -116,7 +116,7 @@ class TableDialog(ReviewDialog):
                 Cell(f"{one.kind.capitalize()}  ▾", theme.ACCENT_DARK),
                 Cell(f"{_ROLES[role]}  ▾", theme.OUTPUT if role == "target" else theme.ACCENT_DARK, role == "target"),
                 Cell(spread=tuple(one.histogram().tolist())),
-                Cell(f"{one.missing:,}", theme.NOTE if one.missing else theme.MUTED),
+                Cell(f"{one.gaps:,}", theme.NOTE if one.gaps else theme.MUTED),
                 Cell(one.describe(), theme.MUTED),
             ]
 

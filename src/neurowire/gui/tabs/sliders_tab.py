@@ -37,6 +37,7 @@ from neurowire.gui.widgets.controls import (
 
 MOST_SLIDERS = 64
 NOTCHES = 200
+LONG_NAME = 24  # letters
 ROOM_FOR_BUTTONS = 46  # letters, of which each button's words and edges take 7 beside its answer
 
 
@@ -48,6 +49,7 @@ class SlidersTab(QWidget):
         data = document.data
         self.sliders: list[QSlider] = []
         self._scales: list[tuple[Any, Caption, int]] = []  # each slider's values, its readout and its column
+        self._has_long_names = any(len(name) > LONG_NAME for name in preparation.column_names)
         rows = QGridLayout()
         rows.setContentsMargins(0, 0, 8, 0)
         if data:
@@ -85,8 +87,10 @@ class SlidersTab(QWidget):
             spacing=5,
         )
         self._answer = Panel("Its answer", scrolling(boxed(body)))
-        plot = side_plot(document, refresher, 1)
-        self.setLayout(row((self._inputs, 1), rule(True), (self._answer, 1), *plot, spacing=0))
+        plot = side_plot(document, refresher, 2)
+        self.setLayout(
+            row((self._inputs, 3 if self._has_long_names else 2), rule(True), (self._answer, 2), *plot, spacing=0)
+        )
         if not data:
             for panel in (self._inputs, self._answer):
                 panel.explain_empty("The project does not have its data, so there is no example to start from.")
@@ -95,9 +99,10 @@ class SlidersTab(QWidget):
     def _add_sliders(self, rows: QGridLayout, data: Dataset) -> None:
         preparation = self._document.preparation
         readout_stretch = data_display(preparation).readout_stretch
+        name_stretch = 8 if self._has_long_names else 4
         for line, place in enumerate(itertools.islice(np.ndindex(preparation.given_shape), MOST_SLIDERS)):
             values = self._notches(data, place[-1])
-            name = Caption(input_name(preparation, place), "muted")
+            name = Caption(input_name(preparation, place), "muted", Qt.TextElideMode.ElideMiddle)
             slider = QSlider(Qt.Orientation.Horizontal)
             readout = Caption()
             slider.setMaximum(len(values) - 1)
@@ -106,7 +111,7 @@ class SlidersTab(QWidget):
             slider.valueChanged.connect(functools.partial(self._slide, line))
             self.sliders.append(slider)
             self._scales.append((values, readout, place[-1]))
-            for across, (widget, stretch) in enumerate(((name, 4), (slider, 4), (readout, readout_stretch))):
+            for across, (widget, stretch) in enumerate(((name, name_stretch), (slider, 4), (readout, readout_stretch))):
                 rows.addWidget(widget, line, across)
                 rows.setColumnStretch(across, stretch)
 

@@ -49,9 +49,10 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 class Caption(QLabel):
     """One line that takes the room it is given, so that changing it never moves its neighbours."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, text: str = "", role: str = "", elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__()
         self._text = ""
+        self._elide = elide
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setText(text)
@@ -66,7 +67,7 @@ class Caption(QLabel):
         return self._text
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+        shown = self.fontMetrics().elidedText(self._text, self._elide, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 

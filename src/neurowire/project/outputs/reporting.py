@@ -199,7 +199,7 @@ def _of_the_data(project: Reportable, data: Dataset, include_rows: bool) -> Repo
         if role in ("input", "target") and column.count:
             shows_its_ends = include_rows and column.labels is None
             values = column.describe() if shows_its_ends else disclosure.describe(column, subjects)
-        rows.append([name, column.kind, role, f"{column.missing:,}", values])
+        rows.append([name, column.kind, role, f"{column.gaps:,}", values])
     by = " and ".join(f'"{name}"' for name in (choices.group, choices.time) if name)
     how = f"They were split by {by}" if by else "They were split at random"
     if choices.in_order:

@@ -7,7 +7,7 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.findings import Finding, Fix, for_column, setting
+from neurowire.data.findings import Finding, for_column, setting
 from neurowire.data.privacy import FEWEST_SUBJECTS
 from neurowire.data.tables import grouping, identifiers, sequences
 from neurowire.data.tables.checks import follow_up, leaks
@@ -17,6 +17,8 @@ from neurowire.data.tables.fitting import usable_labels
 from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.table import Table
 from neurowire.wording import counted, listed
+
+_OTHER_KINDS = {"pair": "two numbers", "list": "a list"}
 
 
 def choose(table: Table, choices: Choices, labels: set[str], training: Array | None) -> tuple[Choices, list[Finding]]:
@@ -53,7 +55,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         elif not absent and not np.ptp(values):
             noun = "training row" if np.ptp(column.given) else "row"
             reasons[name] = "constant", f'"{name}" is the same in every {noun}, so it tells nothing.', True
-        elif absent > 0.5:
+        elif absent > 0.5 and column.kind != "list":
             reasons[name] = (
                 "mostly-missing",
                 f'"{name}" is missing in {column.missing / len(table):.0%} of the rows.',
@@ -104,17 +106,11 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             )
         elif code:
             fixes = {"Use it anyway": for_column(name, is_input=True)} if has_values else {}
-            fixes |= _other_readings(table.columns[name]) if code == "many-values" else {}
-            findings.append(
-                Finding(
-                    code,
-                    name,
-                    f"{message} It is left out.",
-                    fixes,
-                    (f'--use "{name}" keeps it' if has_values else ""),
-                    True,
-                )
-            )
+            option = f'--use "{name}" keeps it' if has_values else ""
+            if code == "many-values" and (kind := _other_kind(table.columns[name])):
+                fixes[f"Read each as {_OTHER_KINDS[kind]}"] = for_column(name, kind=kind)
+                option += f', and --kind "{name}={kind}" reads each as {_OTHER_KINDS[kind]}'
+            findings.append(Finding(code, name, f"{message} It is left out.", fixes, option, True))
     if thinned or emptied:
         findings.append(_of_rare_values(thinned, emptied, "rows" if subjects is None else "subjects"))
     elif choices.keep_rare:
@@ -164,16 +160,17 @@ def _are_unread_values(column: TableColumn) -> bool:
     """Such as measurements, places on a map, or dates in some form that is not known."""
     form = re.compile(
         r"(?<![\d.])\d+[.,:]\d+(?![\d.])|^\d{1,3} ?[-/] ?\d{1,3}$|^\d\d?\W+\D+\W(19|20)\d\d\b|\d [^\W\d]+$"
+        r"|^[1-9]\d{0,2} ?[/xX×] ?\d{1,3}(\D+\d{1,3})*\D*$"  # several measurements, such as 10x34x6
     )
     return bool(np.mean([bool(form.search(label)) for label in _some_labels(column)]) > 0.7)
 
 
-def _other_readings(column: TableColumn) -> dict[str, Fix]:
-    if np.isnan(pairs.read_pairs(column.labels[:100])[0]).mean() < 0.2:
-        return {"Read each as two numbers": for_column(column.name, kind="pair")}
+def _other_kind(column: TableColumn) -> str | None:
+    if np.isnan(pairs.read_pairs(column.labels[:100])[0]).mean() < 0.5:
+        return "pair"
     if np.mean([bool(re.search("[;,|]", label)) for label in _some_labels(column)]) > 0.3:
-        return {"Read each as a list": for_column(column.name, kind="list")}
-    return {}
+        return "list"
+    return None
 
 
 def _of_rare_values(thinned: list[tuple[str, int]], emptied: list[str], sharers: str) -> Finding:

@@ -1,6 +1,7 @@
 """Findings about columns that are not read as they first look: lists, pairs, limits, codes and dates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,7 +30,13 @@ def of_a_column(column: TableColumn, asked: ColumnChoices, is_target: bool) -> I
         yield _read_as(column, "pair", "holds pairs, and each is read as two numbers", "category", "categories")
     elif column.kind == "date" and not serials.is_named_as_a_date(column.name) and column.are_written_as_numbers:
         words = f"is read as dates, which a spreadsheet has saved as its count of days: {column.describe()}"
-        yield _read_as(column, "dates", words, "number", "amounts")
+        is_a_guess = not serials.is_named_as_a_moment(column.name)
+        if is_a_guess:
+            words = (
+                f"is read as dates only because its numbers could be a spreadsheet’s count of days: {column.describe()}"
+            )
+            words += ". Check that they are not amounts"
+        yield replace(_read_as(column, "dates", words, "number", "amounts"), is_handled=not is_a_guess)
     elif column.kind == "number" and not column.unit and serials.could_be_days(column.given, column.name):
         words = "is read as numbers, but could be dates that a spreadsheet has saved as its count of days"
         yield _read_as(column, "dates", words, "date", "dates")

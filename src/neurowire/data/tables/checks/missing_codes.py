@@ -1,6 +1,7 @@
 """Numbers that stand for missing, such as 999, −200, or a blood pressure of 0."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -27,11 +28,21 @@ _NEVER_ZERO = re.compile(
     r"|insulin|bmi|body mass|skin ?(fold|thickness)"
     r"|cholesterol|chol|ha?emoglobin|hba1c|creatinine|sodium|potassium|height|weight|lat|latitude|lon|lng|longitude)\b"
 )
+_ENDS_OF_SCALES = 0, 1, 10, 100
 _CAN_BE_ZERO = re.compile(r"\b(change|diff|difference|gain|loss|lost|delta|dose|units|score|drop|z)\b")
 
 
-def find(column: TableColumn) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Codes that plainly stand for missing, and those that may."""
+def _of_a_pair(column: TableColumn) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """A code is plain if both sides show it, as they do in 999/999."""
+    (first, may_be_first), (second, may_be_second) = map(find, column.sides)
+    plain = {*first, *second} & {*first, *may_be_first} & {*second, *may_be_second}
+    return tuple(sorted(plain)), tuple(sorted({*first, *second, *may_be_first, *may_be_second} - plain))
+
+
+def find(column: TableColumn, labelled: Sequence[float] = ()) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Codes that plainly stand for missing, and those that may. The file has given words to the `labelled` ones."""
+    if column.kind == "pair":
+        return _of_a_pair(column)
     if column.labels is not None or len(column.tally[0]) < 3:
         return (), ()
     values, counts = column.tally
@@ -47,15 +58,20 @@ def find(column: TableColumn) -> tuple[tuple[float, ...], tuple[float, ...]]:
     suspects = [
         place for place in sorted(ends) if _CODE.fullmatch(f"{values[place]:.10g}") and abs(values[place]) > 0.5
     ]
+    named = [code for code in labelled if code not in _ENDS_OF_SCALES]
+    suspects = sorted({*suspects, *np.flatnonzero(np.isin(values, named)).tolist()})
     plain = []
     possible = []
     rest = np.delete(values, suspects)
     for place in suspects if len(rest) > 1 else ():
         code = float(values[place])
         span = rest[-1] - rest[0]
-        is_far = max(rest[0] - code, code - rest[-1]) >= span
+        distance = max(rest[0] - code, code - rest[-1])
+        is_far = distance >= span and distance > max(
+            span / (len(rest) - 1), abs(code) / 10
+        )  # unlike 97 after 95 and 96
         is_alone_below_zero = code < 0 <= rest[0] and len(rest) >= 5
-        if (is_far and abs(code) > 9) or (is_alone_below_zero and (code <= -9 or rest[0] > 1)):
+        if (is_far and abs(code) > 9) or (is_alone_below_zero and (code <= -9 or rest[0] > 1 or code in named)):
             plain.append(code)
         elif (is_far or is_alone_below_zero) and counts[place] >= 3 and len(rest) > 2:
             possible.append(code)

@@ -65,6 +65,12 @@ class TableReview(Review):
     def digest(self) -> str:
         return self.table.digest(self.choices.used)
 
+    @property
+    def declares_its_targets(self) -> bool:
+        """Whether the file itself says that they are what to predict."""
+        declared = {name for name, variable in self.table.cells.variables.items() if variable.role == "target"}
+        return declared == set(self.choices.targets)
+
     def examples(self) -> tuple[Dataset, Preparation]:
         assert self.split
         preparation = kind_of(self.choices).of_a_table(self.table, self.choices, self.split.training)
@@ -256,16 +262,17 @@ def _with_codes(
         measured = column  # >999 is a limit, and not a code
         if column.limits is not None:
             measured = replace(column, values=np.where(column.limits, np.nan, column.values))
-        plain, possible = missing_codes.find(measured)
+        labelled = table.cells.variables[name].labelled_codes if name in table.cells.variables else ()
+        plain, possible = missing_codes.find(measured, labelled)
         if name not in choices.targets:
-            if training is not None and column.labels is None:
+            if training is not None and (plain or possible or column.labels is None):
                 own = replace(column, values=measured.values[training])
                 possible = (*plain, *possible)
-                plain = (*missing_codes.find(own)[0], *(code for code in plain if code not in own.values))
+                plain = (*missing_codes.find(own, labelled)[0], *(code for code in plain if not own.holds(code).any()))
             codes = plain if (given := asked.column(name).missing_codes) is None else given
             columns[name] = column.without(codes)
             ways[name] = ways[name].model_copy(update={"missing_codes": codes})
-        findings += reading.of_missing_codes(columns[name], (*plain, *possible) if column.kind == "number" else ())
+        findings += reading.of_missing_codes(columns[name], (*plain, *possible) if column.kind != "date" else ())
     return replace(table, columns=columns), choices.changed(columns=ways), findings
 
 

@@ -40,6 +40,7 @@ class TableColumn:
     variants: Sequence[Variants] = ()  # short labels that differ only in that way
     limits: Array | None = None  # of numbers: for each row, whether its true value is below or above the one given
     separators: str = ""  # of a list: what may come between its options
+    joins_halves: bool = False  # of a list to learn from: whether options that never come apart are one
     swapped: int = 0  # of dates: how many had their day and month swapped back
 
     @property
@@ -49,6 +50,11 @@ class TableColumn:
     @functools.cached_property
     def missing(self) -> int:
         return int(np.count_nonzero(np.isnan(self.values)))
+
+    @property
+    def gaps(self) -> int:
+        """How many values to show as missing. A blank in a list only means that nothing was ticked."""
+        return 0 if self.kind == "list" else self.missing
 
     @property
     def count(self) -> int:
@@ -71,7 +77,7 @@ class TableColumn:
     @functools.cached_property
     def ticks(self) -> lists.Ticks:
         """Of a list: those in each of its labels."""
-        return lists.Ticks.in_cells(self.labels, self.separators)
+        return lists.Ticks.in_cells(self.labels, self.separators, self.joins_halves)
 
     def counts_in(self, rows: Array | None = None) -> Array:
         """How many of these rows have each label or, in a list, each option."""
@@ -109,8 +115,8 @@ class TableColumn:
             return np.zeros(len(self.values), bool)
         return np.asarray((self.limits == limits.MARKS[sign]) & ~np.isnan(self.values))
 
-    def as_a_list(self, separators: str) -> "TableColumn":
-        return replace(self, kind="list", separators=separators, variants=())
+    def as_a_list(self, separators: str, joins_halves: bool = False) -> "TableColumn":
+        return replace(self, kind="list", separators=separators, joins_halves=joins_halves, variants=())
 
     def as_pairs(self) -> "TableColumn":
         is_stray = self._for_each_row(np.isnan(pairs.read_pairs(self.labels)[0]), False)
@@ -135,11 +141,14 @@ class TableColumn:
         return bool(np.count_nonzero(pc.match_substring_regex(cells, r"^\d{1,7}([.,]\d+)?$")) > 0.7 * len(cells))
 
     def without(self, codes: tuple[float, ...]) -> "TableColumn":
-        if self.labels is not None or not (
-            coded := {code: count for code in codes if (count := int(np.count_nonzero(self.values == code)))}
-        ):
-            return self
-        return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values), coded=coded)
+        coded = {code: count for code in codes if (count := int(np.count_nonzero(self.holds(code))))}
+        return replace(self, values=np.where(self.holds(*coded), np.nan, self.values), coded=coded) if coded else self
+
+    def holds(self, *codes: float) -> Array:
+        """For each row, whether it has one of these numbers. A pair may have it on either side."""
+        if self.kind == "pair":
+            return np.asarray(self.sides[0].holds(*codes) | self.sides[1].holds(*codes))
+        return np.isin(self.values, codes if self.labels is None else ())
 
     def places_among(self, known: Sequence[Any]) -> Array:
         """For each row, its label's place among those that are known: one past the end if it is not there, or NaN."""
@@ -170,7 +179,7 @@ class TableColumn:
         return "{} to {}, mean {}".format(*(number_text(one, self.unit) for one in (low, high, self.given.mean())))
 
     def summary(self) -> dict[str, Any]:
-        about: dict[str, Any] = {"name": self.name, "kind": self.kind, "missing": self.missing}
+        about: dict[str, Any] = {"name": self.name, "kind": self.kind, "missing": self.gaps}
         ends = [float(self.given.min()), float(self.given.max())] if self.count else []
         if self.kind == "number":
             about |= {"mean": float(self.given.mean()) if ends else None, "unit": self.unit}
@@ -201,7 +210,7 @@ class Wanted:
     """A column that the network needs."""
 
     kind: Kind
-    labels: Sequence[str] = ()  # of a category: those that it knows
+    labels: Sequence[str] = ()  # of a category or a list: those that it knows
     measure: Number | Date | None = None  # what its training values were like, unless it only puts rows in order
     is_an_id: bool = False  # then every spelling is one of its own, and only a blank is missing
     separators: str = ""  # of a list
@@ -261,7 +270,7 @@ class ColumnReader:
             return self._dates(choices, as_in_format_2)
         column = self._labels(kind, choices, as_in_format_2)
         if kind == "list":
-            return column.as_a_list(lists.separators_in(column.labels))
+            return column.as_a_list(lists.separators_in(column.labels), joins_halves=True)
         return column.as_pairs() if kind == "pair" else column
 
     def _numbers(self, choices: ColumnChoices, as_in_format_2: bool) -> TableColumn:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from neurowire.arrays import Array
-from neurowire.data.tables.columns import months, periods
+from neurowire.data.tables.columns import months, periods, serials
 from neurowire.data.tables.columns.numbers import clock_hours, floats
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import MONTHS
@@ -45,6 +45,10 @@ _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?"
 _TIDYING = (  # what a date that could not be read is rewritten by, in turn
     (r"[\s\x{a0}\x{202f}]+", " "),
     (r"\b([ap])\. ?m\.?", r"\1m"),
+    (rf"^(\d{{4}})\. ?({_LETTER}+|\d\d?)\.? ?(\d\d?)(?:\.|$)", r"\1-\2-\3"),  # Hungarian
+    (r"(\d\d,? (?:\S+ ){0,2}\d\d?)(?:\.| ?h ?)(\d\d)([ap]m)?\b", r"\1:\2\3"),  # a time such as 11.30 or 11h30
+    (r"( \d\d?:\d\d)\.(\d\d)", r"\1:\2"),
+    (r"( \d\d?) ?h$", r"\1:00"),
     (rf"^(?:[a-z]{{3}} )?([a-z]{{3}} \d\d?) ({_CLOCK}) (?:\S+ )?(\d{{4}})$", r"\1 \3 \2"),  # as Unix writes them
     (rf"({_CLOCK}) ?{_ZONE}$", r"\1"),
     (r"^(\d{4}-\d\d-\d\d) ?(?:z|utc|gmt|[-+]\d\d:\d\d)$", r"\1"),
@@ -56,13 +60,13 @@ _TIDYING = (  # what a date that could not be read is rewritten by, in turn
     (r"^(\d\d?)(?:er|\.?[º°])", r"\1"),
     (r" (?:(?:de|del|of) |d['’])", " "),
     (r"(\d{4}) ?(?:\x{433}|\x{440}|r|года|року|roku)\.?( |$)", r"\1\2"),  # "year" in Russian, Ukrainian and Polish
-    (rf"^(\d{{4}})\. ?({_LETTER}+|\d\d?)\.? ?(\d\d?)\.", r"\1-\2-\3"),  # Hungarian
 )
 _ISO_ZONED = r"[1-9]\d{3}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.0+)? ?(?:Z|UTC|[-+]\d\d:?\d\d)?"
 _ISO = rf"^(?:\d{{4}}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?|{_ISO_ZONED})$"
 _ISO_LENGTH = len("2024-01-31 23:59:59")
 _PLACEHOLDER = r"^(\d\d?[-/.]\d\d?[-/.])?0\d{3}\b"
 _CONVERTED = r"^\d{4}-\d\d-(?P<day>\d\d)"
+_SERIAL = r"^[1-5]\d{4}(?:[.,]\d+)?$"  # a converted date that has lost its format
 
 
 def may_have_either_order(texts: Texts) -> bool:
@@ -101,7 +105,7 @@ def _read_each(texts: Texts, day_first: bool, latest_year: int, as_in_format_2: 
     for rewritings in ((), _TIDYING):
         rest = np.flatnonzero(np.isnan(days))
         unread = texts.take(rest)
-        if rewritings and not pc.any(pc.match_substring_regex(unread, r"\d\D+\d.*\d\d|\D \d{4}")).as_py():
+        if rewritings and not pc.any(pc.match_substring_regex(unread, r"\d\D+\d.*\d\d|\D \d{4}|^\d{4}\. ")).as_py():
             break
         for pattern, replacement in rewritings:
             unread = pc.replace_substring_regex(unread, pattern, replacement)
@@ -134,7 +138,7 @@ def half_swapped(texts: Texts, is_expected: bool = False) -> Array | None:
     """
     if not may_have_either_order(texts[:: max(1, len(texts) // 2000)]):
         return None
-    distinct = pc.unique(texts)
+    distinct = _with_serials_written_out(pc.unique(texts))
     converted = floats(pc.extract_regex(distinct, _CONVERTED).flatten()[0])
     converted = converted[~np.isnan(converted)]
     a, b, *_ = map(floats, pc.extract_regex(distinct, f"^{_EITHER}").flatten())
@@ -142,11 +146,21 @@ def half_swapped(texts: Texts, is_expected: bool = False) -> Array | None:
     if not (len(converted) and len(left)) or converted.max() > 12 or np.mean(left <= 12) > 0.02:
         return None
     chance = 0.4 ** len(converted) * 0.6 ** len(left)  # of that, if nothing were amiss
-    return np.asarray(pc.match_substring_regex(texts, _CONVERTED)) if is_expected or chance < 0.001 else None
+    if not (is_expected or chance < 0.001):
+        return None
+    return np.asarray(pc.match_substring_regex(texts, f"{_CONVERTED}|{_SERIAL}"))
+
+
+def _with_serials_written_out(texts: Texts) -> Texts:
+    is_serial = pc.match_substring_regex(texts, _SERIAL)
+    days = floats(pc.replace_substring(texts.filter(is_serial), ",", ".")) - serials.DAY_0
+    moments = pa.array(np.round(days * 86_400).astype("M8[s]"))
+    return pc.replace_with_mask(texts, is_serial, moments.cast(texts.type))
 
 
 def swapped_back(texts: Texts, rows: Array) -> Texts:
-    return pc.if_else(rows, pc.replace_substring_regex(texts, r"^(\d{4})-(\d\d)-(\d\d)", r"\1-\3-\2"), texts)
+    written = _with_serials_written_out(texts)
+    return pc.if_else(rows, pc.replace_substring_regex(written, r"^(\d{4})-(\d\d)-(\d\d)", r"\1-\3-\2"), texts)
 
 
 def are_placeholders(texts: Texts) -> Array:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from neurowire.arrays import Array
@@ -14,9 +15,11 @@ from neurowire.data.tables.grid import Texts
 
 _PLAIN_MARKS = ";|\n,"
 _OTHER_MARKS = "/+ "  # which are more often part of an option than between two
+_ANY_MARKS = r"[\s;|,/+.]+"
 _CUT = "\x1f"
 _MOST_WORDS = 8  # in the average option
 _MOST_CELLS = 2000  # different ones, to choose the separators by
+_FEWEST_CELLS = 3  # different ones, to show that two options never come apart
 _SHORT_NUMBERS = re.compile(r"\d\d?(,[1-9]\d?)?")
 
 
@@ -29,7 +32,7 @@ class Ticks:
     places: Array  # and its option
 
     @classmethod
-    def in_cells(cls, texts: Texts, separators: str) -> "Ticks":
+    def in_cells(cls, texts: Texts, separators: str, join_halves: bool = False) -> "Ticks":
         items, cells = _items(texts, separators)
         encoded = pc.dictionary_encode(items)
         spellings = encoded.dictionary
@@ -39,8 +42,43 @@ class Ticks:
         in_natural_order = pc.utf8_lower(pc.replace_substring_regex(spellings.take(best), r"^(\d)$", r"0\1"))
         best = best[np.asarray(pc.sort_indices(in_natural_order))]
         places = np.argsort(keys[best])[keys][spelt]
-        once_each = np.unique(cells * len(best) + places)
-        return cls(spellings.take(best), *np.divmod(once_each, max(1, len(best))))
+        ticks = cls(spellings.take(best), cells, places)
+        ticks = ticks._with_halves_joined(texts) if join_halves else ticks
+        once_each = np.unique(ticks.cells * len(ticks.options) + ticks.places)
+        return cls(ticks.options, *np.divmod(once_each, max(1, len(ticks.options))))
+
+    def _with_halves_joined(self, texts: Texts) -> "Ticks":
+        """An option such as "Aches, pains or stiffness" is cut at its comma, but its halves never come apart."""
+        counts = np.bincount(self.places)
+        are_neighbours = self.cells[1:] == self.cells[:-1]
+        neighbours = (self.places[:-1].astype(np.int64) * len(counts) + self.places[1:])[are_neighbours]
+        keys, together = np.unique(neighbours, return_counts=True)
+        firsts, seconds = np.divmod(keys, max(1, len(counts)))
+        are_halves = (together >= _FEWEST_CELLS) & (together == counts[firsts]) & (together == counts[seconds])
+        if not are_halves.any():
+            return self
+        names = self.options.to_pylist()
+        written = "\n".join(texts[:_MOST_CELLS].to_pylist())
+        following = {
+            first: second
+            for first, second in zip(firsts[are_halves].tolist(), seconds[are_halves].tolist(), strict=True)
+            if f"{names[first]}, {names[second]}" in written and not names[second].isdigit()
+        }
+        is_kept = ~np.isin(np.arange(len(names)), list(following.values()))
+        for start in np.flatnonzero(is_kept).tolist():
+            place = start
+            while place in following:
+                place = following[place]
+                names[start] += f", {names[place]}"
+        kept = is_kept[self.places]
+        return Ticks(pa.array(names).filter(is_kept), self.cells[kept], (np.cumsum(is_kept) - 1)[self.places[kept]])
+
+
+def spellings_of(options: Sequence[str], separators: str) -> dict[str, str]:
+    """The option that each stands for. One that has a separator in it is also known by its halves."""
+    halves, places = _items(pa.array(options, pa.string()), separators)
+    by_half = {half: options[place] for half, place in zip(halves.to_pylist(), places.tolist(), strict=True)}
+    return by_half | {option: option for option in options}
 
 
 def _items(texts: Texts, separators: str) -> tuple[Texts, Array]:
@@ -64,7 +102,33 @@ def separators_in(texts: Texts) -> str:
         ways = [_PLAIN_MARKS, *(marks for marks in (";|\n", ",") if used & set(marks))]
     else:
         ways = [_PLAIN_MARKS + mark for mark in _OTHER_MARKS if mark in used] or [_PLAIN_MARKS]
+    if _are_half_converted(texts):
+        ways.append(_PLAIN_MARKS + ".")
     return min(ways, key=lambda marks: len(pc.unique(pc.utf8_lower(_items(texts, marks)[0]))))
+
+
+def _are_half_converted(texts: Texts) -> bool:
+    """A spreadsheet takes 1,3 for a number, which it may save as 1.3, and leaves 1,3,4 as text."""
+    has_point = pc.match_substring(texts, ".")
+    are_numbers = pc.all(pc.match_substring_regex(texts.filter(has_point), r"^\d\d?\.\d\d?$")).as_py()
+    return bool(are_numbers and pc.any(pc.match_substring_regex(texts, r"^\d+(,\d+){2,}$")).as_py())
+
+
+def with_known_options_apart(texts: Texts, separators: str, known: Sequence[str]) -> Texts:
+    """For a new file, in which "cough fever" is two options if it is not one, and each of its words is."""
+    names = {option.lower() for option in known}
+    items, cells = _items(texts, separators)
+    apart = {}
+    for item in pc.unique(items).to_pylist():
+        words = re.split(_ANY_MARKS, item.lower())
+        if item.lower() not in names and names.issuperset(words):
+            apart[item] = words
+    if not apart:
+        return texts
+    by_cell: list[list[str]] = [[] for _ in range(len(texts))]
+    for cell, item in zip(cells.tolist(), items.to_pylist(), strict=True):
+        by_cell[cell] += apart.get(item, [item])
+    return pa.array(map(separators[0].join, by_cell), pa.string())
 
 
 def are_lists(sample: Texts, is_number: Array) -> bool:
@@ -99,7 +163,7 @@ def are_lists(sample: Texts, is_number: Array) -> bool:
 
 
 def _may_be_options(numbers: list[str]) -> bool:
-    """Decimals would soon have a 2,2 or a 3,1, or would end in only a few ways, as 1,5 and 2,5 do."""
+    """Decimals would soon have a 2,2, or would end in only a few ways, as 1,5 and 2,5 do."""
     if not all(map(_SHORT_NUMBERS.fullmatch, numbers)):
         return False
     ticked = [list(map(int, text.split(","))) for text in numbers]
@@ -107,7 +171,10 @@ def _may_be_options(numbers: list[str]) -> bool:
     lasts = {last for _, last in pairs}
     firsts = {one[0] for one in ticked}
     are_in_order = all(first < last for first, last in pairs)
-    return len(pairs) >= 3 and len(lasts) >= 2 and are_in_order and lasts <= firsts | {max(firsts) + 1}
+    are_as_clicked = all(first != last for first, last in pairs) and any(one[::-1] in pairs for one in pairs)
+    return (
+        len(pairs) >= 3 and len(lasts) >= 2 and (are_in_order or are_as_clicked) and lasts <= firsts | {max(firsts) + 1}
+    )
 
 
 def could_be_decimals(texts: Sequence[str]) -> bool:

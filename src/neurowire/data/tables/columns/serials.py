@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.tables.spellings import words_of
+from neurowire.data.tables.spellings import is_named_as_an_amount, words_of
 
 DAY_0 = 25_569  # 1 January 1970, as a spreadsheet counts
 _1990, _2000, _2036 = 32_874, 36_526, 49_675
@@ -16,10 +16,8 @@ _NAMED_AS_A_MOMENT = re.compile(
     r"\b(day|when|time|timestamp|dt|data|dato|start|end|visit|admission|discharge|onset|due|month|week|period)$"
     r"|\b[a-z]{3,}ed( on| at)?$"
 )
-_NAMED_AS_SOMETHING_ELSE = re.compile(
-    r"\b(income|salary|salaries|wages?|earnings|earned|pay|paid|price|costs?|charges?|charged|billed|amount|revenue|sales"
-    r"|spend|budget|balance|value|total|sum|count|population|pop|mileage|miles|km|distance|area|weight|volume|steps|gdp"
-    r"|usd|eur|gbp|id|no|number|code|zip|n)\b"
+_NAMED_AS_A_TAG = re.compile(
+    r"\b(id|no|number|code|zip|n)\b"
     r"|\b(invoice|order|ticket|record|row|index|case|patient|subject|serial|ref|key|sample)$"
 )
 
@@ -46,13 +44,17 @@ def is_named_as_a_date(name: str) -> bool:
     return bool(_NAMED_AS_A_DATE.search(name) or _NAMED_AS_A_BIRTH.fullmatch(words_of(name)))
 
 
+def is_named_as_a_moment(name: str) -> bool:
+    return bool(_NAMED_AS_A_MOMENT.search(words_of(name)))
+
+
 def could_be_days(numbers: Array, name: str) -> bool:
     """Whether they all fall in recent years, and have nothing of an amount about them."""
     if len(numbers) < 8 or not (numbers.min() >= _1990 and numbers.max() < _2036 and 7 <= np.ptp(numbers) <= _LONGEST):
         return False
     has_cents = (numbers % 1).any() and np.allclose(numbers, numbers.round(2), rtol=0, atol=1e-9)
     are_rounded = np.mean(numbers % 5 == 0) > 0.6
-    return not (has_cents or are_rounded or _NAMED_AS_SOMETHING_ELSE.search(words_of(name)))
+    return not (has_cents or are_rounded or is_named_as_an_amount(name) or _NAMED_AS_A_TAG.search(words_of(name)))
 
 
 def are_days(numbers: Array, name: str) -> bool:
@@ -61,7 +63,7 @@ def are_days(numbers: Array, name: str) -> bool:
         return bool(((numbers > 5000) & (numbers < 60_000)).all())
     if not could_be_days(numbers, name):
         return False
-    if _NAMED_AS_A_MOMENT.search(words_of(name)):
+    if is_named_as_a_moment(name):
         return True
     distinct = np.unique(numbers // 1)
     if len(distinct) < 20 or distinct[0] < _2000:

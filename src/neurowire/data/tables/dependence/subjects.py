@@ -205,11 +205,21 @@ def _examined(
     strangers = np.random.default_rng(1).integers(len(sample), size=len(pairs.first))
     telling = [one for one in others if one is not column and not _only_names(one, column)]
     witnesses = [_witness(one, sample, pairs, strangers) for one in telling]
-    if column.labels is not None:  # codes may have been given out class by class
+    is_a_code = column.labels is not None or any(_counts_visits(one, column, sample, pairs) for one in telling)
+    if is_a_code:  # they may have been given out class by class
         pairs = pairs._replace(neighbour=strangers)
     answers = [_witness(one, sample, pairs, strangers) for one in targets]
     fixes_the_answer = any(one and one.is_steady for one in answers)
     return _Candidate(column, count, len(rows), len(pairs.first), list(filter(None, witnesses)), fixes_the_answer)
+
+
+def _counts_visits(other: TableColumn, column: TableColumn, sample: Array, pairs: likeness.Pairs) -> bool:
+    """Whether the column's values have the same few of the other's, once each, as subjects have their days."""
+    if other.kind not in ("number", "date") or not 3 <= len(other.tally[0]) <= 1.5 * column.count / len(
+        column.tally[0]
+    ):
+        return False
+    return bool((np.abs(other.values[sample[pairs.first]] - other.values[sample[pairs.same]]) > 0).all())
 
 
 def _only_names(other: TableColumn, column: TableColumn) -> bool:

@@ -17,12 +17,13 @@ from neurowire.data.tables.spellings import words_of
 from neurowire.errors import DataError
 from neurowire.wording import counted, listed
 
-_CODE = "split-subjects"
+CODE = "split-subjects"
 _OF_THE_ROW = re.compile(r"(redcap)?(eventname|repeatinstrument|repeatinstance)")  # as plain names
 _OF_THE_SUBJECT = re.compile(r"(.* )?(id|mrn|usubjid|record|subject|patient|participant|respondent)( no| number)?")
 _SAMPLE = 500  # rows
 _MOST_PATTERNS = 200
 _FEWEST = 5  # subjects
+_WHOSE = "it is not clear whom each row is about. Name that column (--join-by)."
 _WAYS = {
     "first": "Join, with the first values",
     "last": "Join, with the last values",
@@ -74,7 +75,7 @@ def settled(cells: Cells, asked: Choices, targets: tuple[str, ...]) -> Cells:
     elif found := _spread_subjects(cells):
         subjects = found
     elif asked.join not in (None, "no"):
-        raise DataError("it is not clear whom each row is about. Name that column (--join-by).")
+        raise DataError(_WHOSE)
     else:
         return cells
     answers = [name for name in cells.names if name != subjects.name and not _OF_THE_ROW.fullmatch(plain(name))]
@@ -86,13 +87,30 @@ def settled(cells: Cells, asked: Choices, targets: tuple[str, ...]) -> Cells:
     return joined.noting(finding, join=way, join_by=subjects.name)
 
 
-def joined_like(cells: Cells, trained: Choices) -> Cells:
-    """Rows that are joined already stay as they are, and so do those of a file that does not name its subjects."""
-    if trained.join in (None, "no") or plain(trained.join_by or "") not in map(plain, cells.names):
+def joined_like(cells: Cells, trained: Choices, asked: Choices | None = None) -> Cells:
+    """A file to score is joined as asked, or else as in training, if it names its subjects."""
+    asked = asked or trained
+    way = asked.join or trained.join or ("first" if asked.join_by else "no")
+    by = asked.join_by or trained.join_by
+    if way == "no" or not len(cells.lines):
         return cells
-    assert trained.join
-    assert trained.join_by
-    return _joined(cells, _Subjects.by(*_column(cells, trained.join_by)), trained.join, trained.targets)
+    if not by:
+        raise DataError(_WHOSE)
+    if by == trained.join_by and plain(by) not in map(plain, cells.names):
+        return cells
+    subjects = _Subjects.by(*_column(cells, by))
+    joined = _joined(cells, subjects, way, trained.targets)
+    if way == "fill":
+        is_changed = np.any([pc.not_equal(*both) for both in zip(cells.columns, joined.columns, strict=True)], axis=0)
+        count = int(is_changed.sum())
+        told = f'Blanks in {counted(count, "row")} are filled in from earlier rows of the same "{subjects.name}".'
+    else:
+        count = len(cells.lines) - subjects.count
+        told = (
+            f'Its {len(cells.lines):,} rows are joined into {subjects.count:,}, one for each "{subjects.name}", '
+            f"with the {way} value of each column."
+        )
+    return joined.noting(Finding(CODE, subjects.name, told, option="--join no", is_handled=True)) if count else joined
 
 
 def _column(cells: Cells, name: str) -> tuple[str, Texts]:
@@ -126,7 +144,8 @@ def _spread_subjects(cells: Cells) -> _Subjects | None:
     named = [name for name in cells.names if _OF_THE_SUBJECT.fullmatch(words_of(name))]
     for name in dict.fromkeys([*cells.names[: int(is_redcap)], *named[:3], cells.names[0]]):
         subjects = _Subjects.by(*_column(cells, name))
-        if not _FEWEST <= subjects.count <= count / 1.2:
+        fewest = 1 if is_redcap and name == cells.names[0] else _FEWEST  # REDCap puts its subjects first
+        if not fewest <= subjects.count <= count / 1.2:
             continue
         counts = [subjects.counts(rows) for rows in given]
         for place, own in enumerate(counts):
@@ -185,4 +204,4 @@ def _finding(subjects: _Subjects, way: str, repeated: list[str], is_asked: bool)
             outcome += f" Where a subject has several values of {listed(repeated, 3)}, the {way} is used."
     fixes = {words: setting(join=other) for other, words in _WAYS.items() if other != way}
     option = f"--join {'|'.join(_WAYS)}"
-    return Finding(_CODE, subjects.name, f"{told} {outcome}", fixes, option, is_handled=is_asked or way != "no")
+    return Finding(CODE, subjects.name, f"{told} {outcome}", fixes, option, is_handled=is_asked or way != "no")

@@ -1,6 +1,5 @@
 """The files of SPSS, Stata and SAS, with their value labels. Codes that they declare missing are read as blanks."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,8 @@ import pyarrow as pa
 
 from neurowire import waiting
 from neurowire.data.choices import Choices, Kind, plain
+from neurowire.data.processes import call_apart
+from neurowire.data.readstat import read_columns
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.files.variables import Variable
 from neurowire.data.tables.files.workbooks import as_text
@@ -27,12 +28,8 @@ _FORMATS = {  # by signature: the program, and pyreadstat's reader
     rb"\0{12}\xc2\xea\x81\x60": ("SAS", "read_sas7bdat"),
     rb"HEADER RECORD\*{7}LIB": ("SAS", "read_xport"),
 }
-# pyreadstat knows only the commonest ways to show a date, and would give the others as counts of days or seconds.
-_DATE = re.compile(r"%-?t?d.*|(DATE|(DDMMYY|MMDDYY|YYMMDD)[BCDNPS]?|MONYY|WORDDAT.|WEEKDAT.|MOYR|QYR|WKYR)[\d.]*")
-_DATE_AND_TIME = re.compile(r"%-?t[cC](?!HH|hh).*|(DATETIME|DATEAMPM)[\d.]*")
 _STATA_MONTHS = {"%tm": 1, "%tq": 3, "%th": 6}  # in each of the periods that it counts from 1960
 _NO_ANSWER = re.compile(r"refus|declin|prefer not|do(n.?t| not) know|no answer|not (asked|stated)|missing", re.I)
-_WIDTH = "0123456789."  # after the name of a SAS format
 _MOSTLY = 0.95
 
 
@@ -42,46 +39,27 @@ def format_of(content: bytes) -> tuple[str, str] | None:
 
 def read_statistics(content: bytes, form: tuple[str, str], choices: Choices, file: Path | None) -> Cells:
     """`form` is what `format_of` gave. SAS keeps its labels in a catalog, which is looked for beside the `file`."""
-    import pyreadstat
-
     program, reader = form
-
-    def read(**options: Any) -> Any:
-        return getattr(pyreadstat, reader)(io.BytesIO(content), output_format="dict", **options)
-
-    encoding = {"encoding": choices.encoding} if choices.encoding and reader != "read_por" else {}
+    catalog = _catalog_beside(file) if program == "SAS" else None
     try:
-        about = read(metadataonly=True, **encoding)[1]
-        require_room(about.number_rows or 0, about.number_columns)
-        shown = {name: way or "" for name, way in about.original_variable_types.items()}
-        columns, about = read(
-            extra_date_formats=list(filter(_DATE.fullmatch, shown.values())),
-            extra_datetime_formats=list(filter(_DATE_AND_TIME.fullmatch, shown.values())),
-            row_limit=MOST_CELLS // max(1, about.number_columns) + 1,  # not every format says how many rows it has
-            **encoding,
-        )
-        labels = about.variable_value_labels
-        if program == "SAS" and (catalog := _catalog_beside(file)):
-            sets = pyreadstat.read_sas7bcat(catalog, output_format="dict")[1].value_labels
-            sets = {name.rstrip(_WIDTH): own for name, own in sets.items()}
-            labels = {name: sets.get(way.rstrip(_WIDTH), {}) for name, way in shown.items()}
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        raise DataError(f"this {program} file cannot be read ({error}). Save it again, or export it as CSV.") from None
-    rows = max(map(len, columns.values()), default=0)
-    require_room(rows, len(columns))
+        (rows, width), columns = call_apart(read_columns, content, reader, choices.encoding, catalog, MOST_CELLS)
+    except (ValueError, ChildProcessError) as error:
+        why = str(error) or "it is damaged"
+        raise DataError(f"this {program} file cannot be read ({why}). Save it again, or export it as CSV.") from None
+    require_room(rows, width)
     kinds = {plain(name): way.kind for name, way in choices.columns.items()}
     variables = []
     texts = []
-    for name, values in waiting.each(list(columns.items())):
-        title = about.column_names_to_labels.get(name) or ""
-        stored = about.readstat_variable_types[name]
-        cells = _as_texts(values, shown[name], stored)
-        variable = Variable(name, (title,), has_points=any(isinstance(value, float) for value in values))
-        if words := {as_text(code): label for code, label in labels.get(name, {}).items() if label}:
-            asked = kinds.get(plain(name)) or kinds.get(plain(title))
-            kind = asked or ("category" if stored == "string" else _kind(cells, words))
+    for column in waiting.each(columns):
+        cells = _as_texts(column.values, column.shown, column.stored)
+        has_points = any(isinstance(value, float) for value in column.values)
+        variable = Variable(column.name, (column.title,), has_points=has_points)
+        if words := {as_text(code): label for code, label in column.labels.items() if label}:
+            asked = kinds.get(plain(column.name)) or kinds.get(plain(column.title))
+            kind = asked or ("category" if column.stored == "string" else _kind(cells, words))
             cells = _labelled(cells, words, kind)
-            variable = replace(variable, kind=kind, has_labels=True, has_points=kind == "number")
+            codes = tuple(code for code in column.labels if not isinstance(code, str))
+            variable = replace(variable, kind=kind, has_labels=True, has_points=kind == "number", labelled_codes=codes)
         variables.append(variable)
         texts.append(pa.array(cells, pa.string()))
     return Cells.of(variables, texts, np.arange(1, rows + 1), program)

@@ -18,6 +18,7 @@ class Variable:
     has_points: bool = False  # whether a point in it can only be a decimal point
     day_first: bool | None = None
     has_labels: bool = False  # whether its cells are codes if it is read as numbers, and labels if it is not
+    labelled_codes: tuple[float, ...] = ()
     question: str = ""  # of which it is one part
     option: str = ""  # the name of that part
 

@@ -17,7 +17,7 @@ from neurowire.data.choices import Choices, ColumnChoices, plain
 from neurowire.data.features import Number
 from neurowire.data.findings import Unsettled
 from neurowire.data.tables.checks import reading
-from neurowire.data.tables.columns import categories, dates, numbers, serials
+from neurowire.data.tables.columns import categories, dates, lists, numbers, serials
 from neurowire.data.tables.columns.column import (
     TableColumn,
     Wanted,
@@ -27,6 +27,7 @@ from neurowire.data.tables.columns.column import (
     with_labels_put_in,
     without_limits,
 )
+from neurowire.data.tables.files import joining
 from neurowire.data.tables.files.layout import EMPTY, Cells
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.scoring import conventions, new_units
@@ -193,10 +194,11 @@ def _measures(
 def _with_parts(name: str, cells: Texts, wanted: Wanted, choices: ColumnChoices) -> TableColumn:
     whole = _categories(name, cells, (), choices.model_copy(update={"exact": True}))
     if wanted.kind == "list":
-        return whole.as_a_list(wanted.separators)
+        labels = lists.with_known_options_apart(whole.labels, wanted.separators, wanted.labels)
+        return replace(whole, labels=labels).as_a_list(wanted.separators)
     column = whole.as_pairs()
     _require_readable(column)
-    return column
+    return column.without(choices.missing_codes or ())
 
 
 def _require_readable(column: TableColumn) -> None:
@@ -273,6 +275,8 @@ def _of_the_file(cells: Cells, trained: Choices, asked: Choices) -> list[str]:
     remarks = [f"Line {one.line:,} is left out: {one.why}." for one in dropped[:_MOST_LINES]]
     if len(dropped) > _MOST_LINES:
         remarks.append(f"So are {counted(len(dropped) - _MOST_LINES, 'more line')}.")
+    joins = (one for one in cells.findings if one.code == joining.CODE)
+    remarks += [f"{one.message} {one.option} scores each row as it is." for one in joins]
     encoding = cells.settled.get("encoding", "utf-8")
     if not encoding.startswith("utf") and encoding != trained.encoding and not asked.encoding:
         remarks.append(f"It is read as {encoding} text.")

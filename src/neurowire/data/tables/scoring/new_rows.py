@@ -66,15 +66,17 @@ def are_answered(table: Table, targets: Sequence[str]) -> Array | None:
 
 
 def wanted_columns(features: Sequence[Feature], targets: Sequence[Target]) -> dict[str, Wanted]:
-    inputs = {name: _wanted(parts[0]) for name, parts in by_source(features).items()}
+    inputs = {name: _wanted(parts) for name, parts in by_source(features).items()}
     return {target.name: wanted_for(target) for target in targets} | inputs
 
 
-def _wanted(feature: Feature) -> Wanted:
+def _wanted(parts: list[Feature]) -> Wanted:
+    feature = parts[0]
     if isinstance(feature, Category):
         return Wanted("category", feature.values)
     if isinstance(feature, TickedOption):
-        return Wanted("list", separators=feature.separators)
+        options = [one.option for one in parts if isinstance(one, TickedOption)]
+        return Wanted("list", options, separators=feature.separators)
     if isinstance(feature, Number | Date) and not feature.part_of:
         return Wanted(feature.kind, measure=feature)
     return Wanted(source_kind(feature))

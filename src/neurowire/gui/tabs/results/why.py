@@ -17,7 +17,9 @@ from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.wording import shortened_in_the_middle
 
+_BESIDE_A_TITLE = 85  # pixels
 _WORKING = "Working it out…"
 
 
@@ -45,6 +47,9 @@ class WhyView(View):
         data = self.document.data
         for plot, chart in zip(self.plots, [*(snapshot.why if snapshot else ()), None, None, None], strict=False):
             plot.show_chart(chart, _WORKING)
+        if chart := self.plots[1].paper.chart:  # whose title has the column's name
+            letters = max(20, (self.plots[1].width() - _BESIDE_A_TITLE) // 8)
+            self.plots[1].set_title(shortened_in_the_middle(chart.title, letters))
         if snapshot and data and snapshot.focus.row is not None and len(snapshot.why) > 1:
             self.plots[2].set_title(
                 "Your values"
