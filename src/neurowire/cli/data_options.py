@@ -34,7 +34,12 @@ _OF_FOLDERS = {
     ),
     "keep_masks": _option(bool, None, "Use pictures' masks as pictures, and do not leave them out.", "--keep-masks"),
 }
+_JOINING = {
+    "join": _option(str, "first|last|fill|no", "How to join a subject's answers that are spread over several rows."),
+    "join_by": _option(str, "COLUMN", "The column that names those subjects."),
+}
 SCORING = {
+    **_JOINING,
     **_OF_FOLDERS,
     "scale": _option(list[str], "COLUMN=FACTOR", "Multiply a column that is in another unit than in training."),
 }
@@ -46,8 +51,7 @@ USING = {
         str, "COLUMN", 'Rows that share its value stay on one side of the split, or are one series. "" for none.'
     ),
     "time": _option(str, "COLUMN", "Train on the earliest rows, and test on the latest."),
-    "join": _option(str, "first|last|fill|no", "How to join a subject's answers that are spread over several rows."),
-    "join_by": _option(str, "COLUMN", "The column that names those subjects."),
+    **_JOINING,
     "kind": _option(list[str], "COLUMN=number|category|date|list|pair", "Overrule a column's kind."),
     "missing": _option(list[str], "COLUMN=A,B", "The numbers that stand for missing in a column."),
     "replace": _option(list[str], "COLUMN:TEXT=VALUE", "Read some text, or a blank, as another value."),

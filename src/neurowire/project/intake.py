@@ -74,7 +74,7 @@ def _of_columns(given: Any, preparation: Preparation, request: Request) -> Examp
 def _of_cells(cells: "Cells", preparation: Preparation, request: Request) -> Examples:
     from neurowire.data.tables.files.joining import joined_like
 
-    cells = joined_like(cells, request.trained)
+    cells = joined_like(cells, request.trained, request.asked)
     asked = request.asked
     marks = {asked.decimal, asked.usual_decimal, *(way.decimal for way in request.trained.columns.values())}
     is_text = "separator" in cells.settled

@@ -133,7 +133,7 @@ def of_missing_codes(column: TableColumn, possible: tuple[float, ...]) -> Iterat
         option = f'--missing "{name}=" keeps it'
         yield Finding("missing-code", name, message, fixes, option, is_handled=True, discreet=discreet)
     for code in set(possible) - set(column.coded):
-        count = int(np.count_nonzero(column.values == code))
+        count = int(np.count_nonzero(column.holds(code)))
         words = number_text(code, digits=9)
         message = (
             f'In "{name}", {words} is unlike the other values, and may stand for missing ({counted(count, "row")}).'
