@@ -23,6 +23,7 @@ from walks import WALKS
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from exports import onnx_chain
 from pictures import dicom, shape, write_folder
+from tables import spss
 
 ROOT = Path(__file__).resolve().parent.parent
 DEBIAN = "bookworm"
@@ -87,6 +88,9 @@ def virtual_screen():
 def write_samples(folder):
     for name in ("notes_first.xlsx", "score_new.csv", "cp1252_late.csv"):
         shutil.copy(ROOT / "tests/data/messy" / name, folder)
+    (folder / "survey.sav").write_bytes(spss([("AGE", 5, (), {})], [[age] for age in range(30, 50)]))
+    visits = (f"{day}. {month} 2023;{day % 7}" for month in ("März", "Oktober") for day in range(1, 20))
+    (folder / "visits.csv").write_text("\n".join(["Datum;Dauer", *visits]), "utf-8")
     write_folder(folder / "scans")
     grey = shape("flat", np.random.default_rng(1))
     for name, syntax, coded in (
@@ -114,6 +118,8 @@ def try_the_command_line(app):
     app.json("new", "net.nwire", "--onnx", "net.onnx")
     tried = app.json("sweep", "ward.nwire", "--vary", "seed=1,2")
     check([one["status"] for one in tried] == ["done", "done"], "trials run in processes")
+    check(app.json("data", "survey.sav")["rows"] == 20, "it reads SPSS, in a process of its own")
+    check(app.json("data", "visits.csv")["columns"][0]["kind"] == "date", "it knows other languages' months")
     check(app.json("data", "scans")["rows"] == 47, "it reads PNG, WebP, AVIF, GIF and each kind of DICOM")
     check(app.json("read-digits", "envelope.jpg")[0]["reading"] == "207", "it reads digits")
 

@@ -4,17 +4,15 @@ import datetime
 import gzip
 import io
 import sqlite3
-import struct
 import zipfile
 
-import numpy as np
 import openpyxl
 import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet
 import pytest
 import xlsxwriter
-from tables import found, patients, reviewed, write
+from tables import found, patients, reviewed, spss, write
 
 import neurowire as nw
 from neurowire.data.choices import Choices, choices_from
@@ -185,23 +183,6 @@ def test_orange_s_types_and_roles_are_followed(header):
 def test_single_quotes_around_cells_go_and_apostrophes_stay(cells, meant):
     text = "size,name,age\n" + lines((row, cell, 30) for row, cell in enumerate(cells))
     assert texts(reviewed(text))["name"] == meant
-
-
-def spss(variables, rows):
-    """As GNU PSPP's guide to the system file format has it. A variable is (name, format, missing, labels)."""
-    file = b"$FL2" + b"@(#) SPSS DATA FILE".ljust(60) + struct.pack("<5id", 2, len(variables), 0, 0, len(rows), 100)
-    file += b"01 Jan 24" + b"00:00:00" + b" " * 64 + bytes(3)
-    for name, shown, missing, _ in variables:
-        count = -2 if isinstance(missing, range) else len(missing)
-        codes = (missing.start, missing.stop) if isinstance(missing, range) else missing
-        way = shown << 16 | 11 << 8
-        file += struct.pack(f"<6i8s{len(codes)}d", 2, 0, 0, count, way, way, name.encode().ljust(8), *codes)
-    for place, (*_, labels) in enumerate(variables, 1):
-        if labels:
-            file += struct.pack("<2i", 3, len(labels))
-            file += b"".join(struct.pack("<dB7s", code, len(text), text.encode()) for code, text in labels.items())
-            file += struct.pack("<3i", 4, 1, place)
-    return file + struct.pack("<2i", 999, 0) + np.array(rows, "<f8").tobytes()
 
 
 NUMBER = 5  # SPSS's formats
