@@ -56,6 +56,15 @@ def test_a_few_very_costly_patients_count_in_the_total(tmp_path):
     assert project.predict(columns)["predicted_y"][rows].sum() == pytest.approx(cost[rows].sum(), rel=0.1)
 
 
+def test_one_extra_zero_does_not_spoil_a_small_table(tmp_path):
+    columns = numbers(np.random.default_rng(0), 150, 2)
+    weight = (80 + 8 * columns["v0"] + 2 * columns["v1"]).round(1)
+    typed = np.where(np.arange(150) == 5, 10 * weight, weight)
+    project = nw.Project.from_data(write(tmp_path / "a.csv", columns | {"y": typed}), "y", test=0, validation=0)
+    project.train()
+    assert np.abs(project.predict(columns)["predicted_y"] - weight).mean() < 1
+
+
 def test_a_series_that_has_since_passed_0_is_forecast_below_it(tmp_path):
     months = np.datetime64("2010-01") + np.arange(120)
     values = 90 - np.arange(120) + np.random.default_rng(0).normal(size=120)

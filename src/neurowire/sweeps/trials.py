@@ -34,7 +34,7 @@ class Shared:
     def of(cls, model: Model, data: Dataset) -> "Shared":
         training = data.split.training
         validation = data.split.validation
-        if not len(member_splits(data.split, data.fold_places, len(model.members))[0].validation):
+        if not any(len(own.validation) for own in member_splits(data.split, data.fold_places, len(model.members))):
             raise DataError("Trials are ranked on validation rows, and this project has none.")
         rows = np.concatenate([training, validation])
         arrays = prepared_rows(data, model, rows)

@@ -37,7 +37,7 @@ from neurowire.gui.widgets.controls import (
 
 MOST_SLIDERS = 64
 NOTCHES = 200
-LONG_NAME = 24  # letters
+LONG_NAME = 14  # letters
 ROOM_FOR_BUTTONS = 46  # letters, of which each button's words and edges take 7 beside its answer
 
 

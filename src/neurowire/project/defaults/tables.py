@@ -13,6 +13,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.features import MOST_BINS
 from neurowire.data.preparation import Preparation
+from neurowire.data.splits import member_splits
 from neurowire.data.targets import Target
 from neurowire.model.settings import Settings
 from neurowire.network import edits
@@ -28,11 +29,13 @@ _USUAL_ROWS = 10_000
 _MANY_ROWS = 200_000  # with which one network does as well as several
 _MEMBERS = 8, 6, 4, 2  # to choose from, by what the work allows
 _EPOCHS = 80
-_EPOCHS_A_MEMBER = 8  # where work is short, it is shared out so: eight members must be able to have 64 epochs
+_EPOCHS_A_MEMBER = 8  # at least, times the count of members: eight need 64 epochs, and four need 32
 _FEWEST_STEPS = 1600  # in a run, where the work allows
 _CAUTION = 1.3  # the starting penalty, over the pull of pure noise
 _WILD = 8  # standard deviations, beyond which a slip adds no more noise
 _SLIP = 25  # times further out than the value before it
+_LONE_SLIP = 8  # the same, for one or two values, where the others have a short tail
+_SHORT_TAIL = 5  # standard deviations
 
 
 def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
@@ -66,7 +69,7 @@ def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual:
         members=members,
         class_weight=usual.class_weight,
     )
-    can_validate = len(data.split.validation) or (members > 1 and data.fold_places is not None)
+    can_validate = any(len(own.validation) for own in member_splits(data.split, data.fold_places, members))
     if not can_validate:  # nothing could choose among the penalties, so it gets a modest one throughout
         decay = min(0.05, min(10, 0.8 * preparation.shape[0]) / rows)
         settings = settings.changed(patience=0, input_penalty=0, weight_decay=float(f"{decay:.2g}"))
@@ -90,10 +93,14 @@ def _noise(target: Target, encoded: Array) -> float:
 def _has_slips(encoded: Array) -> bool:
     """Whether a few numbers stand far apart from all the rest, as slips of the finger do.
 
-    A few very costly patients are not so far out. They are part of the mean, and must be learned in full.
+    A few very costly patients are part of the mean, and must be learned in full. They come at the end of a long tail,
+    or in some number, so only a far wider gap counts there.
     """
-    sizes = np.sort(np.abs(encoded.ravel()))[-max(2, len(encoded) // 100) :]
-    return bool((sizes[1:] > _SLIP * np.maximum(sizes[:-1], 1)).any())
+    sizes = np.sort(np.abs(encoded.ravel()))[-max(3, len(encoded) // 100) :]
+    below = np.maximum(sizes[:-1], 1)
+    gaps = sizes[1:] / below
+    stand_alone = (gaps[-2:] > _LONE_SLIP) & (below[-2:] < _SHORT_TAIL)
+    return bool(stand_alone.any() or (gaps > _SLIP).any())
 
 
 def _with_huber_loss(network: Network, target: Target) -> Network:
@@ -109,7 +116,7 @@ def _batch_size(rows: int) -> int:
 
 
 def _members_and_epochs(rows: int, batch: int, weights: int) -> tuple[int, int]:
-    wanted = min(200, max(_EPOCHS, _FEWEST_STEPS // math.ceil(rows / batch)))
+    wanted = min(200, max(_EPOCHS, round(_FEWEST_STEPS // math.ceil(rows / batch), -1)))
     passes = _WORK * math.sqrt(max(1, rows / _USUAL_ROWS)) / (rows * weights)  # through the rows, for all the members
     members = next((count for count in _MEMBERS if passes >= _EPOCHS_A_MEMBER * count**2), _MEMBERS[-1])
     if rows > _MANY_ROWS:
