@@ -33,7 +33,7 @@ _EPOCHS_A_MEMBER = 8  # at least, times the count of members: eight need 64 epoc
 _FEWEST_STEPS = 1600  # in a run, where the work allows
 _CAUTION = 1.3  # the starting penalty, over the pull of pure noise
 _WILD = 8  # standard deviations, beyond which a slip adds no more noise
-_SLIP = 25  # times further out than the value before it
+_SLIP = 80  # times further out than the value before it
 _LONE_SLIP = 8  # the same, for one or two values, where the others have a short tail
 _SHORT_TAIL = 5  # standard deviations
 
