@@ -158,3 +158,11 @@ def test_the_app_and_its_export_agree_on_codes_in_pairs_and_on_loosely_written_l
     np.testing.assert_allclose(prepare(new), project.model.preparation.encode(x), atol=1e-5)
     with pytest.raises(ValueError, match="row 2 of the column 'size', '3 or 4'"):
         prepare(new | {"size": ["1", "3 or 4"]})
+
+
+def test_the_size_of_a_family_is_an_input_and_not_a_subject():
+    random = np.random.default_rng(0)
+    table = {"family": 1 + random.poisson(2, 2000), "age": random.integers(18, 65, 2000)}
+    review = reviewed(table | {"insured": random.choice(["yes", "no"], 2000)}, target="insured")
+    assert review.choices.inputs == ["family", "age"]
+    assert not review.choices.group

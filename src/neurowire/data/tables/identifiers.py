@@ -127,7 +127,15 @@ def is_named_as_a_tag(column: TableColumn) -> bool:
 
 
 def is_named_for_people(column: TableColumn) -> bool:
-    return bool(_SUBJECT.fullmatch(words_of(column.name)))
+    return bool(_SUBJECT.fullmatch(words_of(column.name))) and not _counts_people(column)
+
+
+def _counts_people(column: TableColumn) -> bool:
+    """As a "family" or a "household" may be its size: a few small numbers, of which the largest are rare."""
+    if column.labels is not None or not re.fullmatch(_WHO, words_of(column.name)):
+        return False
+    values, counts = column.tally
+    return bool(len(values) > 2 and values[-1] <= 30 and counts[-2:].max() < counts.max() / 20)
 
 
 def find_few_people(columns: Iterable[TableColumn]) -> str | None:

@@ -8,6 +8,7 @@ _COPY = "Copy its table into a spreadsheet, and save that as xlsx or CSV."
 _IMPORT = "Import it into a spreadsheet, and save it as xlsx or CSV."
 _UNPACK = "Unpack it, and choose the table that is inside."
 _EXPORT = "Export the table as CSV from the program that made it."
+_IF_TEXT = "If it is text with many control characters in it, name its encoding (--encoding utf-8)."
 _WORD = "a Word document", _COPY
 _OR_FROM_R = f"{_UNPACK} If it is R’s data, save it from R with write.csv."
 _BY_SIGNATURE = {
@@ -90,4 +91,4 @@ def refuse_if_packed(content: bytes) -> None:
 
 def refusal_of_bytes() -> DataError:
     """Of a file that is not text, and is in no format that is known here."""
-    return DataError(f"it is not a table in a format that Neurowire reads. {_EXPORT}")
+    return DataError(f"it is not a table in a format that Neurowire reads. {_EXPORT} {_IF_TEXT}")
