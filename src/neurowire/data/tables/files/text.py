@@ -288,7 +288,8 @@ def _line_breaks(columns: list[Texts], separator: str) -> Array:
         inside = pc.count_substring(column, "\n").to_numpy()
         for place in np.flatnonzero(inside)[:1000].tolist() if len(columns) > 1 and separator != " " else ():
             swallowed = column[place].as_py().splitlines()[1:]
-            if sum(line.count(separator) == len(columns) - 1 for line in swallowed) >= (1 if len(columns) > 5 else 3):
+            like_rows = sum(line.count(separator) == len(columns) - 1 for line in swallowed)
+            if like_rows >= max(1 if len(columns) > 5 else 3, len(swallowed) / 2):  # a paragraph may have so many too
                 line = place + 1 + breaks[:place].sum() + inside[:place].sum()
                 raise DataError(
                     f'line {line:,} has a quotation mark (") with no partner, which swallows the lines after it.'
