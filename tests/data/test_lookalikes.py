@@ -170,5 +170,5 @@ def test_the_size_of_a_family_is_an_input_and_not_a_subject():
 
 def test_a_long_answer_is_not_taken_for_rows_because_one_paragraph_has_as_many_commas():
     answer = "Dear team,\nThe ward was cold, loud, dark, damp, old, and small.\nThe staff were kind.\nThank you."
-    table = {name: np.arange(20) % 7 for name in "abcde"} | {"comments": [answer, *["Fine"] * 19]}
+    table = {name: np.arange(20) % 7 for name in "abcde"} | {"comments": [f'"{answer}"', *["Fine"] * 19]}
     assert len(reviewed(table).table) == 20
