@@ -298,6 +298,12 @@ def test_text_in_an_older_encoding_keeps_its_letters(encoding, towns):
     assert read_cells(content, Choices()).columns[0].to_pylist()[:3] == towns
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_long_file_is_kept(encoding):
+    content = ("town,age\n" + "Bern,30\n" * 200_000 + "Zürich,41\nGenève,52\n").encode(encoding)
+    assert read_cells(content, Choices()).columns[0].to_pylist()[-2:] == ["Zürich", "Genève"]
+
+
 def zipped(*names):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name in names:

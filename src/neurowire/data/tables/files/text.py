@@ -59,20 +59,27 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """And the encoding that it had, which is detected if none is given."""
     if not content:
         raise DataError("it is empty.")
-    is_given = bool(encoding)
     if not encoding:
-        found = chardet.detect(content, encoding_era=_ERAS, max_bytes=len(content), exclude_encodings=_MISLEADING)
+        sample = _from_the_first_accent(content)
+        found = chardet.detect(sample, encoding_era=_ERAS, max_bytes=len(sample), exclude_encodings=_MISLEADING)
         if not (encoding := found["encoding"]):
             raise other_formats.refusal_of_bytes()
     encoding = "utf-8" if encoding == "ascii" else encoding.lower()
     try:
-        if encoding != "utf-8" or is_given:  # chardet has checked what it calls UTF-8
-            content = content.decode(encoding).removeprefix("\ufeff").encode()
+        content = content.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
         raise DataError(f'there is no encoding called "{encoding}". Some are: {", ".join(ENCODINGS)}.') from None
     except UnicodeError:
         raise DataError(f"it is not {encoding} text. Choose another encoding (--encoding).") from None
     return content.replace(b"\0", b""), encoding
+
+
+def _from_the_first_accent(content: bytes) -> bytes:
+    """A sample that ends with a line. chardet takes 0.3 s for each megabyte, and learns nothing from plain ASCII."""
+    first = int(np.argmax(np.frombuffer(content, np.int8) < 0))
+    start = first - first % _SAMPLE_BYTES
+    end = content.find(b"\n", first + _SAMPLE_BYTES, first + 2 * _SAMPLE_BYTES) + 1
+    return content[start : end or first + 2 * _SAMPLE_BYTES]
 
 
 def read_text(content: bytes, encoding: str, choices: Choices) -> CellGrid:
