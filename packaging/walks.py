@@ -104,13 +104,11 @@ def a_teacher(app, home):
         saved = train_and_save(window, f"{home}/class")
         choose(window, "Dark colours")
         choose(window, "Larger text")
-        answer("^Neurowire$")
-        check(process.wait(30) == 0, "it closes, to open larger")
-    window = wait(lambda: titled(saved), "it opens the project again")[0]
-    for keys in ("F9", "F9", "F8", "F8", "ctrl+q"):
-        time.sleep(1)
-        press(window, keys)
-    wait(lambda: not titled("Neurowire"), "playing back and stepping through leave nothing to save")
+        check(bool(titled(saved)), "the project stays open")
+        for keys in ("F9", "F9", "F8", "F8", "ctrl+q"):
+            time.sleep(1)
+            press(window, keys)
+        check(process.wait(30) == 0, "playing back and stepping through leave nothing to save")
     check(accuracy(app, "class") == 1, "the network has learned XOR")
 
 

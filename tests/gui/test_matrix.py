@@ -12,7 +12,7 @@ from sklearn import metrics
 from user import User
 
 import neurowire as nw
-from neurowire.gui.plots.panel import Painted
+from neurowire.gui.widgets.painted import Painted
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*other files are not pictures")  # the table of labels
 

@@ -19,7 +19,7 @@ _FULL_COLLECTION = 60  # seconds between full collections, which take long enoug
 
 def prepare(app: QApplication) -> None:
     app.setDesktopFileName("neurowire")
-    theme.apply(app, appearance.wants_dark())
+    theme.apply(app, appearance.wants_dark(), appearance.wanted_size())
     # The engine's thread needs the GIL for a moment between slices; by default it would wait 5 ms each time.
     sys.setswitchinterval(0.0002)
     # Python's collector runs on whichever thread is allocating, and destroying Qt objects on the engine's crashes.
@@ -53,7 +53,6 @@ class _Application(QApplication):
 def run(name: str | None) -> int:
     QApplication.setOrganizationName("Neurowire")
     QApplication.setApplicationName("Neurowire")
-    appearance.use_the_chosen_size()
     app = _Application(sys.argv[:1])
     prepare(app)
     window = MainWindow()

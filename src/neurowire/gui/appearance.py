@@ -1,18 +1,17 @@
 """Light or dark, and how large everything is drawn."""
 
-import os
-import sys
 from collections.abc import Mapping
 
-from PySide6.QtCore import QObject, QProcess, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from neurowire.gui import theme
-from neurowire.gui.dialogs.message_boxes import Button, Icon, ask, warn
+from neurowire.gui.dialogs.message_boxes import Icon, warn
 from neurowire.gui.project_window import ProjectWindow
 
 SIZES = 1, 1.15, 1.3, 1.5, 1.75, 2
+LEAST_ROOM = QSize(900, 480)  # that the window needs, with text of the normal size
 
 
 def wants_dark() -> bool:
@@ -20,24 +19,17 @@ def wants_dark() -> bool:
     return chosen == "dark" or (chosen == "system" and QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark)
 
 
-def _size() -> float:
+def wanted_size() -> float:
     return next((size for size in SIZES if str(size) == str(QSettings().value("size"))), 1)
 
 
-def use_the_chosen_size() -> None:
-    """Qt reads this once, as it starts."""
-    if _size() != 1:
-        os.environ["QT_SCALE_FACTOR"] = str(_size())
-
-
 class Appearance(QObject):
-    recoloured = Signal()
+    changed = Signal()
 
     def __init__(self, window: ProjectWindow) -> None:
         super().__init__(window)
         self._window = window
-        self._size = _size()
-        QApplication.styleHints().colorSchemeChanged.connect(self.recolour)
+        QApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     def tick(self, actions: Mapping[str, QAction]) -> None:
         for name in ("system", "light", "dark"):
@@ -45,18 +37,19 @@ class Appearance(QObject):
 
     def choose_colours(self, name: str) -> None:
         QSettings().setValue("colours", name)
-        self.recolour()
+        self.apply()
         self._window.refresh()
 
-    def recolour(self) -> None:
+    def apply(self) -> None:
         app = QApplication.instance()
-        if wants_dark() != theme.is_dark and isinstance(app, QApplication):
-            theme.apply(app, wants_dark())
-            self.recoloured.emit()
+        wanted = wants_dark(), wanted_size()
+        if wanted != (theme.is_dark, theme.scale) and isinstance(app, QApplication):
+            theme.apply(app, *wanted)
+            self.changed.emit()
 
     def resize(self, by: int) -> None:
         window = self._window
-        place = SIZES.index(_size()) + by
+        place = SIZES.index(wanted_size()) + by
         if place < 0:
             warn(window, "That is the smallest size.", Icon.Information)
             return
@@ -64,23 +57,8 @@ class Appearance(QObject):
             warn(window, "That is as large as this screen has room for.", Icon.Information)
             return
         QSettings().setValue("size", str(SIZES[place]))
-        words = f"Everything will be drawn at {SIZES[place]:.0%} when Neurowire next opens."
-        if window.workspace and window.work.lesson.isVisible():
-            words += " That closes this lesson."
-        if ask(window, words, {Button.Apply: "Reopen now", Button.Cancel: "Later"}) == Button.Apply:
-            self._reopen()
+        self.apply()
 
     def _has_room_for(self, size: float) -> bool:
-        room = self._window.screen().availableSize() * self._size
-        needed = self._window.minimumSize() * size
-        return needed.boundedTo(room) == needed
-
-    def _reopen(self) -> None:
-        document = self._window.workspace and self._window.work.document
-        if not self._window.close():
-            return
-        os.environ.pop("QT_SCALE_FACTOR", None)
-        arguments = [] if getattr(sys, "frozen", False) else ["-m", "neurowire"]
-        if document and document.path:
-            arguments.append(str(document.path))
-        QProcess.startDetached(sys.executable, arguments)
+        needed = LEAST_ROOM * size
+        return needed.boundedTo(self._window.screen().availableSize()) == needed

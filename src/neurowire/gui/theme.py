@@ -53,6 +53,7 @@ _IN_THE_DARK = {
 }
 # fmt: on
 is_dark = False
+scale: float = 1  # how large text is drawn, and all that must fit round it
 _ICONS = Path(str(files("neurowire_resources") / "icons"))
 
 
@@ -75,8 +76,14 @@ def coloured(values: Array, limit: float, *colours: str) -> Array:
     return np.asarray(table[places][..., None].view(np.uint8))
 
 
+def px(pixels: float) -> int:
+    """A length that was chosen for text of the normal size, at the present size."""
+    return round(pixels * scale)
+
+
 @functools.cache
 def font(pixels: int = 13, bold: bool = False) -> QFont:
+    """For a painter that has been scaled already. Anything else asks for `font(px(…))`."""
     made = QFont(QApplication.font())
     made.setPixelSize(pixels)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -96,17 +103,18 @@ def recoloured(text: str) -> str:
     )
 
 
-def apply(app: QApplication, dark: bool = False) -> None:
-    """Widgets that exist already keep some of the old colours, and must be made again."""
+def apply(app: QApplication, dark: bool = False, size: float = 1) -> None:
+    """Widgets that exist already keep some of the old colours and sizes, and must be made again."""
     shade = _IN_THE_DARK.__getitem__ if dark else str
     globals().update(
         {name: shade(one) if isinstance(one, str) else tuple(map(shade, one)) for name, one in _LIGHT.items()},
         is_dark=dark,
+        scale=size,
     )
     app.setStyle("Fusion")
     base = app.font()
     base.setFamilies(["Inter", base.family()])
-    base.setPixelSize(13)
+    base.setPixelSize(px(13))
     app.setFont(base)
     palette = QPalette(QColor(PAPER), QColor(PAPER))
     for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
@@ -123,6 +131,10 @@ def apply(app: QApplication, dark: bool = False) -> None:
 
 def style() -> str:
     """For the window. Set on the application, it would restyle each widget at every level that it is nested in."""
+    return re.sub(r"\b(?!1px)(\d+)px", lambda length: f"{px(int(length[1]))}px", _style_at_normal_size())
+
+
+def _style_at_normal_size() -> str:
     return f"""
 QLabel[role=muted] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role=heading] {{ font-weight: 600; }}

@@ -51,7 +51,7 @@ class MainWindow(ProjectWindow):
         self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() * 0.9))
         self.workspace_made.connect(self._connect_workspace)
         self.emptied.connect(self._show_recent)
-        self.appearance.recoloured.connect(self._redraw_everything)
+        self.appearance.changed.connect(self._redraw_everything)
         self.engine.failed.connect(self.faults.reported)
         self.installEventFilter(self.engine)
         self.engine.start()
@@ -86,7 +86,7 @@ class MainWindow(ProjectWindow):
                 child.offered.connect(self.saver.offer)
 
     def _redraw_everything(self) -> None:
-        """In other colours. The project, its undo list and any lesson carry on."""
+        """In other colours, or at another size. The project, its undo list and any lesson carry on."""
         self.setStyleSheet(theme.style())
         self._pages.removeWidget(self.start_page)
         self.start_page.deleteLater()

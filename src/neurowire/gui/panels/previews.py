@@ -11,8 +11,8 @@ from neurowire.arrays import Array
 from neurowire.engine.ops.activation import Activation
 from neurowire.explain.activations import REACH
 from neurowire.gui import drawing, theme
-from neurowire.gui.plots.panel import Painted
 from neurowire.gui.widgets.controls import column, explained, label, row
+from neurowire.gui.widgets.painted import Painted
 from neurowire.network import initializers
 from neurowire.network.options import choice_label
 from neurowire.network.parameters import Parameter

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from neurowire.gui.canvas.faces import examples_face
 from neurowire.gui.document import Document
-from neurowire.gui.plots.panel import Painted
 from neurowire.gui.widgets.controls import Caption, action_button, boxed, column, label, row, scrolling, tip
 from neurowire.gui.widgets.form import Form, add_row
+from neurowire.gui.widgets.painted import Painted
 from neurowire.model.settings import Settings
 
 PACES = (1, 4, 16, 64, 500, 4_000, 30_000, math.inf)  # examples a second

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 from neurowire.gui import drawing, hand_edits, theme
 from neurowire.gui.canvas import faces
 from neurowire.gui.document import Document
-from neurowire.gui.plots.panel import Painted
 from neurowire.gui.widgets.controls import Caption, column, row, tip
 from neurowire.gui.widgets.form import add_row, grid
 from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.gui.widgets.painted import Painted
 from neurowire.network.parameters import Owner, Parameter
 
 MOST_ROWS = 16

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from neurowire.arrays import Array
@@ -146,19 +146,3 @@ class PictureView(pg.GraphicsView):  # type: ignore[misc]
         self.clicked.emit(event.position())
 
     mouseDoubleClickEvent = mousePressEvent
-
-
-class Painted(QWidget):
-    """Shows whatever a function draws."""
-
-    face: Callable[[QPainter, QRectF], None] | None = None
-
-    def show_face(self, face: Callable[[QPainter, QRectF], None]) -> None:
-        self.face = face
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.face:
-            with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self.face(painter, QRectF(self.rect()).adjusted(1, 1, -1, -1))

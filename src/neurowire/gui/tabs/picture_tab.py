@@ -17,9 +17,10 @@ from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import target_display
 from neurowire.gui.plots.pad import Pad
-from neurowire.gui.plots.panel import Painted, Panel
+from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, rule
+from neurowire.gui.widgets.painted import Painted
 from neurowire.live.session import LiveSession
 
 if TYPE_CHECKING:

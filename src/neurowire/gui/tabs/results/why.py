@@ -12,11 +12,12 @@ from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.examples import examples_view
-from neurowire.gui.plots.panel import Painted, Panel
+from neurowire.gui.plots.panel import Panel
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.gui.widgets.painted import Painted
 from neurowire.wording import shortened_in_the_middle
 
 _BESIDE_A_TITLE = 85  # pixels

@@ -13,11 +13,12 @@ from neurowire.evaluation.predictions import Predictions
 from neurowire.gui import drawing, theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ChartPlot, ListingPlot
-from neurowire.gui.plots.panel import Painted, Panel
+from neurowire.gui.plots.panel import Panel
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.gui.widgets.painted import Painted
 from neurowire.model.decisions import Decision
 
 NOTCHES = 200
