@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
@@ -97,7 +99,9 @@ def for_data(data: Dataset, preparation: Preparation, choices: Choices) -> Sugge
     usual = settings(data).changed(class_weight="balanced" if choices.balanced else "equal")
     if not preparation.has_answers:
         return Suggestion(network(preparation, None, Output()), usual)
-    return look_up(BY_DATA, preparation).suggestion(data, preparation, choices, usual)
+    # On a busy computer, BLAS's threads spin waiting for each other, and a second's work can take a minute.
+    with threadpool_limits(1, "blas"):
+        return look_up(BY_DATA, preparation).suggestion(data, preparation, choices, usual)
 
 
 class Defaults(NamedTuple):
