@@ -1,19 +1,24 @@
-"""How well the digit reader reads the US Postal Service's digits: `python dev.py bench digits usps_zip.test`.
+"""How well the digit reader reads: `python dev.py bench digits usps_zip.test [OMNIGLOT.zip]`.
 
-Each digit is read alone, and in strips of five, in several conditions. The reader has learned from MNIST alone.
+Each of the US Postal Service's digits is read alone, and in strips of five, in several conditions. The reader has learned
+from MNIST alone. Omniglot's `images_background_small1.zip` has handwritten letters, which should not pass for digits.
 """
 
+import io
+import re
 import sys
+import zipfile
+from collections import defaultdict
 
 import numpy as np
 from PIL import Image
 
-import neurowire as nw
-from neurowire.project.digit_reading import read_digits, shipped_reader
+from neurowire.project.digit_reading import NOT_A_DIGIT, read_digits, shipped_reader
 
 rows = np.loadtxt(sys.argv[1])
 labels, digits = rows[:, 0].astype(int), ((rows[:, 1:] + 1) * 127.5).reshape(-1, 16, 16)
-model, random = nw.Project.open(sys.argv[2]).model if sys.argv[2:] else shipped_reader(), np.random.default_rng(0)
+model = shipped_reader()
+random = np.random.default_rng(0)
 
 
 def read(pixels):
@@ -50,3 +55,13 @@ for name, picture in conditions.items():
         f"strips, {name}: "
         f"{np.mean([read(picture(digits[five])) == ''.join(map(str, labels[five])) for five in order]):.1%}"
     )
+
+for path in sys.argv[2:]:
+    refusals = defaultdict(list)
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if found := re.search(r"/Latin/character(\d+)/\d+_\d+.png", name):
+                letter = chr(ord("a") + int(found[1]) - 1)
+                pixels = np.asarray(Image.open(io.BytesIO(archive.read(name))).convert("L"))
+                refusals[letter in "bgiloqsz"].append(NOT_A_DIGIT in read(pixels))
+    print(f"letters refused: {np.mean(refusals[False]):.1%}, and {np.mean(refusals[True]):.1%} of those like digits")

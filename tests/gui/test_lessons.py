@@ -205,7 +205,7 @@ def digits(user):
     tab(user, "Try it")
     yield
     user.drag(user.at(user.tab("Try it").pad), user.at(user.tab("Try it").pad) + QPoint(0, 50))
-    user.wait(lambda: user.tab("Try it").digits)
+    user.wait(lambda: user.tab("Try it").marks)
 
 
 def kernels(user):

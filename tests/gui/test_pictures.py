@@ -79,6 +79,11 @@ def test_several_digits_are_read_from_the_pad_and_from_a_picture(user, tmp_path)
     for stroke in ([(40, 20), (38, 110)], [(110, 25), (170, 25), (130, 115)]):
         user.drag(*(user.at(tab.pad, tab.pad.paper.topLeft() + QPointF(*point)) for point in stroke))
     user.wait(lambda: tab.written.caption.text().startswith("reads 17"))
+    assert not tab.forced.isVisible()
+    for stroke in ([(210, 25), (280, 115)], [(280, 25), (210, 115)]):
+        user.drag(*(user.at(tab.pad, tab.pad.paper.topLeft() + QPointF(*point)) for point in stroke))
+    user.wait(lambda: tab.written.caption.text().startswith("reads 17?") and tab.forced.isVisible())
+    assert tab.answer.caption.text() == "not a digit"
     data = user.document.data
     Image.fromarray(255 - np.hstack(data.x[data.split.test[:3]]).squeeze()).save(tmp_path / "code.png")
     drop(user, tmp_path / "code.png")

@@ -11,7 +11,7 @@ import zipfile
 import numpy as np
 import pytest
 from pictures import dicom, shape, write_folder, write_x_rays
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import neurowire as nw
 from neurowire import waiting
@@ -158,3 +158,25 @@ def test_a_line_of_digits_is_read(run, condition):
     Image.fromarray(pixels).resize((ink.shape[1] * 4, ink.shape[0] * 4)).save("code.jpg")
     Image.new("L", (200, 60), 230).save("blank.png")
     assert run("read-digits code.jpg blank.png").out == "".join(map(str, data.targets["label"][rows])) + "\n\n"
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        [[(0, 0), (20, 22)], [(20, 0), (0, 22)]],  # X
+        [[(0, 22), (9, 0), (18, 22)], [(4, 14), (14, 14)]],  # A
+        [[(0, 22), (1, 0), (10, 15), (19, 0), (20, 22)]],  # M
+        [[(0, 3), (20, 0), (2, 12), (18, 8), (5, 22), (20, 18), (8, 1), (1, 19)]],  # a scribble
+    ],
+)
+def test_a_letter_or_a_scribble_is_not_a_digit_alone_or_among_digits(run, strokes):
+    mark = Image.new("L", (28, 28))
+    for stroke in strokes:
+        ImageDraw.Draw(mark).line([(x + 4, y + 3) for x, y in stroke], 255, 2)
+    data = nw.Project.from_example("mnist-dense").data
+    seven, two = data.x[data.split.test[:2]]
+    Image.fromarray(255 - strip([np.asarray(mark)])).save("alone.png")
+    Image.fromarray(255 - strip([seven, np.asarray(mark), two])).save("among.png")
+    result = run("read-digits alone.png among.png")
+    assert result.out == "?\n7?2\n"
+    assert "among.png: mark 2 is not a digit" in result.err

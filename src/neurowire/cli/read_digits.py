@@ -33,10 +33,14 @@ def read_digits(
             digits = []
         else:
             digits = digit_reading.read_digits(model, picture)
-            doubts = [f"digit {place} may be {digit.doubt}" for place, digit in enumerate(digits, 1) if digit.doubt]
+            doubts = [
+                f"digit {place} may be {mark.doubt}" if mark.is_a_digit else f"mark {place} is not a digit"
+                for place, mark in enumerate(digits, 1)
+                if mark.doubt or not mark.is_a_digit
+            ]
             if doubts or not digits:
                 say(f"{path}: {'; '.join(doubts) or 'no digit was found'}.")
-        found = [{"digit": one.answer, "probability": one.chances[one.answer], "box": one.box} for one in digits]
+        found = [{"digit": one.answer, "probability": one.probability, "box": one.box} for one in digits]
         results.append({"file": str(path), "reading": "".join(one.answer for one in digits), "digits": found})
     if len(faults) < len(pictures):
         print_json(results) if as_json else show(*(str(one["reading"]) for one in results))

@@ -1,5 +1,7 @@
 """Reading a line of handwritten digits, such as a ZIP code."""
 
+import functools
+import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.digits import segmentation
 from neurowire.data.digits.mnist_style import FRAME
+from neurowire.data.digits.segmentation import Stroke
 from neurowire.data.kinds import Pictures
 from neurowire.data.pictures import decoding
 from neurowire.data.pictures.files import files_in
@@ -19,22 +22,39 @@ from neurowire.model.model import Model
 from neurowire.project.file import nwire, sources
 
 SURE = 0.9
+NOT_A_DIGIT = "?"  # in a reading
+UNLIKE_A_DIGIT = 0.95  # how sure the spotter must be. Refusing a real digit is the worse mistake
+AMONG_DIGITS = 0.1  # multiplies the odds against a mark, in a line that is mostly digits
 
 
 @dataclass(frozen=True, eq=False)
-class Digit:
+class Mark:
+    """Some ink that should be one digit."""
+
     box: tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
     frame: Array  # what the network received
     chances: dict[str, float]  # the likeliest first
+    strangeness: float  # the chance that it is a letter or a scribble
+
+    @property
+    def is_a_digit(self) -> bool:
+        return self.strangeness < UNLIKE_A_DIGIT
 
     @property
     def answer(self) -> str:
-        return next(iter(self.chances))
+        return next(iter(self.chances)) if self.is_a_digit else NOT_A_DIGIT
+
+    @property
+    def probability(self) -> float:
+        """Of its answer."""
+        return self.chances[self.answer] if self.is_a_digit else self.strangeness
 
     @property
     def doubt(self) -> str:
         (first, chance), (second, other), *_ = self.chances.items()
-        return "" if chance >= SURE else f"{first} ({chance:.0%}) or {second} ({other:.0%})"
+        if chance >= SURE or not self.is_a_digit:
+            return ""
+        return f"{first} ({chance:.0%}) or {second} ({other:.0%})"
 
 
 def takes_digits(preparation: Preparation) -> bool:
@@ -46,6 +66,42 @@ def shipped_reader() -> Model:
     return nwire.read(sources.shipped("digit-reader.nwire"))[0].state.model
 
 
+@functools.cache
+def _spotter() -> Model:
+    return nwire.read(sources.shipped("digit-spotter.nwire"))[0].state.model
+
+
+def _strangeness(frames: Array) -> Array:
+    """The chance that each is not a digit.
+
+    A network that has seen only digits cannot tell, since it must share all of its belief among ten answers. The
+    spotter has an eleventh, which it learned from letters and scribbles.
+    """
+    (chances,) = _spotter().predict(frames).values()
+    return chances[:, -1]
+
+
+def _in_their_line(strangeness: Array) -> Array:
+    if np.mean(strangeness < 0.5) <= 0.5:
+        return strangeness
+    return np.asarray(AMONG_DIGITS * strangeness / (AMONG_DIGITS * strangeness + 1 - strangeness))
+
+
+def _with_scribbles_whole(pieces: list[Stroke], ink: Array) -> list[Stroke]:
+    """Wide ink has been cut up as if it were digits that touch. Where many of the parts are strange, it was not."""
+    runs = [pieces[:1]]
+    for before, piece in itertools.pairwise(pieces):
+        if before.gap_to(piece) == 1:
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    kept = []
+    for run in runs:
+        is_a_scribble = len(run) > 1 and _strangeness(np.array([one.frame(ink) for one in run])).mean() > 0.3
+        kept += [sum(run[1:], run[0])] if is_a_scribble else run
+    return kept
+
+
 def open_picture(path: Path, trained: Choices | None = None) -> decoding.Opened:
     """One picture, on the brightness scale of the project that was `trained` so."""
     with reading(path), files_in(path) as files:
@@ -54,7 +110,7 @@ def open_picture(path: Path, trained: Choices | None = None) -> decoding.Opened:
         return decoding.open_picture(files.read(path.name), (segmentation.LONGEST // 2,) * 2, trained)
 
 
-def read_digits(model: Model, picture: Image.Image) -> list[Digit]:
+def read_digits(model: Model, picture: Image.Image) -> list[Mark]:
     if not takes_digits(model.preparation):
         raise DataError(
             f"This network does not read digits: it must take grey pictures of {FRAME} × {FRAME}, and answer 0 to 9."
@@ -62,12 +118,18 @@ def read_digits(model: Model, picture: Image.Image) -> list[Digit]:
     target = model.preparation.targets[0]
     ink = segmentation.ink_of(picture)
     pieces = segmentation.digits_in(ink, lambda frames: model.predict(frames)[target.name].max(axis=1))
+    if not pieces:
+        return []
+    pieces = _with_scribbles_whole(pieces, ink)
     frames = np.array([piece.frame(ink) for piece in pieces])
+    chances = model.predict(frames)[target.name]
+    strangeness = _in_their_line(_strangeness(frames))
     return [
-        Digit(
+        Mark(
             tuple(np.divide(piece.box, ink.shape[::-1] * 2).tolist()),
             frame,
             {target.said_names[place]: float(said[place]) for place in np.argsort(-said)},
+            float(strange),
         )
-        for piece, frame, said in zip(pieces, frames, model.predict(frames)[target.name] if pieces else (), strict=True)
+        for piece, frame, said, strange in zip(pieces, frames, chances, strangeness, strict=True)
     ]

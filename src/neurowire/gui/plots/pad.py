@@ -1,7 +1,7 @@
 """A wide pad to write on, or a picture that was dropped, with a box round each digit that is found."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 WIDTH, HEIGHT, PEN = 560, 200, 10  # the sheet's own pixels, whatever the widget's size
 
 
+class Box(NamedTuple):
+    corners: tuple[float, ...]  # left, top, right and bottom, as shares of the picture
+    words: str
+    is_sure: bool
+
+
 class Pad(QWidget):
     drawn = Signal()
     box_chosen = Signal(int)
@@ -25,7 +31,7 @@ class Pad(QWidget):
         self._writable = writable
         self._sheet = QImage(WIDTH, HEIGHT, QImage.Format.Format_Grayscale8)
         self._dropped: tuple[Image, QImage] | None = None
-        self._boxes: Sequence[tuple[tuple[float, ...], str]] = ()
+        self._boxes: Sequence[Box] = ()
         self._last: QPointF | None = None
         self.setCursor(Qt.CursorShape.CrossCursor if writable else Qt.CursorShape.ArrowCursor)
         self.clear()
@@ -70,8 +76,7 @@ class Pad(QWidget):
         (small := picture.convert("RGBA")).thumbnail((1200, 600))
         self._dropped = picture, drawing.image(np.asarray(small))
 
-    def show_boxes(self, boxes: Sequence[tuple[tuple[float, ...], str]]) -> None:
-        """Each is its left, top, right and bottom as shares of the picture, and its words."""
+    def show_boxes(self, boxes: Sequence[Box]) -> None:
         self._boxes = boxes
         self.update()
 
@@ -79,7 +84,7 @@ class Pad(QWidget):
         paper = self.paper
         corners = [
             [paper.topLeft() + QPointF(x * paper.width(), y * paper.height()) for x, y in (box[:2], box[2:])]
-            for box, _ in self._boxes
+            for box, *_ in self._boxes
         ]
         return [QRectF(*pair).adjusted(-3, -3, 3, 3) for pair in corners]
 
@@ -116,16 +121,23 @@ class Pad(QWidget):
                     if self._writable
                     else "Drop a picture here"
                 )
-                drawing.paragraph(painter, self.paper, words, theme.MUTED)
+                drawing.paragraph(painter, self.paper, words, theme.MUTED, theme.px(12))
             drawing.rounded(painter, self.paper, 4, None, theme.WIRE)
-            for frame, (_, words) in zip(self._frames(), self._boxes, strict=True):
-                colour = theme.AGAINST_TEXT if words.endswith("?") else theme.ACCENT
-                drawing.rounded(painter, frame, 4, None, colour, 1.5)
-                drawing.pill(
-                    painter,
-                    drawing.pill_box(words, QPointF(frame.center().x(), max(11, frame.top() - 4)), size=13),
-                    words,
-                    colour,
-                    colour,
-                    size=13,
-                )
+            self._draw_boxes(painter)
+
+    def _draw_boxes(self, painter: QPainter) -> None:
+        """A label that would lie on the one before it goes under its box, or else shrinks to a question mark."""
+        size = theme.px(13)
+        taken: list[QRectF] = []
+        for frame, box in zip(self._frames(), self._boxes, strict=True):
+            colour = theme.ACCENT if box.is_sure else theme.AGAINST_TEXT
+            drawing.rounded(painter, frame, 4, None, colour, 1.5)
+            above = max(size, frame.top() - 4)
+            below = min(self.height() - size, frame.bottom() + 4)
+            for words, height in ((box.words, above), (box.words, below), ("?", above)):
+                place = drawing.pill_box(words, QPointF(frame.center().x(), height), size=size)
+                place.moveLeft(min(max(1, place.left()), self.width() - place.width() - 1))
+                if not any(place.intersects(other) for other in taken):
+                    taken.append(place)
+                    drawing.pill(painter, place, words, colour, colour, size=size)
+                    break

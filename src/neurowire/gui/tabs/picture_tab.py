@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
@@ -16,7 +17,7 @@ from neurowire.gui.canvas.faces import example_face
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import target_display
-from neurowire.gui.plots.pad import Pad
+from neurowire.gui.plots.pad import Box, Pad
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, rule
@@ -26,10 +27,14 @@ from neurowire.live.session import LiveSession
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from neurowire.project.digit_reading import Digit
+    from neurowire.project.digit_reading import Mark
 
 
 _NO_ANSWER = "What the network makes of it will appear here."
+_NOT_A_DIGIT = (
+    "This is not a digit. The network has only ever seen digits, so it must still choose one of the ten, and it may "
+    "seem very sure."
+)
 
 
 def _lay_out(tab: QWidget, given: Panel, received: Panel, answer: Panel) -> None:
@@ -62,7 +67,7 @@ class PictureTab(QWidget):
         self.pad = Pad(preparation.is_mnist)
         self._received = Painted()
         self._answer = Painted()
-        self.digits: list[Digit] = []
+        self.marks: list[Mark] = []
         self.clear = button("Clear", self.pad.clear, "link")
         self.tell = button("Tell it the answer", self._offer_answers, "link")
         self.tell.setVisible(len(preparation.targets) == 1 and bool(preparation.targets[0].answer_choices))
@@ -76,14 +81,16 @@ class PictureTab(QWidget):
         self.written = Panel("Write" if preparation.is_mnist else "Your picture", paper, *tools)
         self.pad.setAccessibleName(self.written.accessibleName())
         self.received = Panel("It receives", self._received)
-        self.answer = Panel("Its answer", self._answer, self.tell)
+        self.forced = label(_NOT_A_DIGIT, "note", wrap=True)
+        self.forced.hide()
+        self.answer = Panel("Its answer", boxed(column(self.forced, (self._answer, 1), spacing=4)), self.tell)
         _lay_out(self, self.written, self.received, self.answer)
         self._soon = QTimer(self, singleShot=True, interval=60)  # a stroke is many events
         self._soon.timeout.connect(self._send)
         self._is_asking = False
         self.pad.drawn.connect(self._send_soon)
         self.pad.drawn.connect(lambda: self._show_note(""))
-        self.pad.box_chosen.connect(lambda place: document.look(case=self.digits[place].frame))
+        self.pad.box_chosen.connect(lambda place: document.look(case=self.marks[place].frame))
         refresher.follow(self, lambda: document.snapshot, self._refresh, 0.05)
         refresher.follow(self, lambda: document.status.revision, functools.partial(self._send, False), 1)
 
@@ -119,14 +126,13 @@ class PictureTab(QWidget):
                 functools.partial(_read, picture=picture), functools.partial(self._show_reading, is_new)
             )
 
-    def _show_reading(self, is_new: bool, reading: tuple[list["Digit"], Array | None]) -> None:
+    def _show_reading(self, is_new: bool, reading: tuple[list["Mark"], Array | None]) -> None:
         self._is_asking = False
-        self.digits, example = reading
-        self.pad.show_boxes([(digit.box, digit.answer + ("?" if digit.doubt else "")) for digit in self.digits])
-        doubts = [f"{digit.doubt}?" for digit in self.digits if digit.doubt]
-        self.written.caption.setText(
-            "  ".join([f"reads {''.join(digit.answer for digit in self.digits)}", *doubts]) if self.digits else ""
+        self.marks, example = reading
+        self.pad.show_boxes(
+            [Box(mark.box, _box_words(mark), mark.is_a_digit and not mark.doubt) for mark in self.marks]
         )
+        self.written.caption.setText(_reading_words(self.marks))
         if is_new:
             self._document.look(case=example)
             self._document.deeds["draw"] += example is not None
@@ -161,12 +167,29 @@ class PictureTab(QWidget):
         face = display.large_answer_face or display.answer_face
         self._answer.show_face(face(target, values, self._preparation))
         words, how_sure = target.words_for(values, document.settings.cut(target))
-        if how_sure:
+        is_strange = any(not mark.is_a_digit and np.array_equal(mark.frame, snapshot.focus.case) for mark in self.marks)
+        self.forced.setVisible(is_strange)
+        if is_strange:
+            self.answer.caption.setText("not a digit")
+        elif how_sure:
             has_learned = document.status.progress.steps or any(node.origin for node in document.network.nodes)
             self.answer.caption.setText(f"{words}, {how_sure}" + ("" if has_learned else " (untrained)"))
 
 
-def _read(live: LiveSession, picture: "Image | None") -> tuple[list["Digit"], Array | None]:
+def _box_words(mark: "Mark") -> str:
+    if not mark.is_a_digit:
+        return "not a digit"
+    return f"{mark.answer}?" if mark.doubt else mark.answer
+
+
+def _reading_words(marks: list["Mark"]) -> str:
+    if not any(mark.is_a_digit for mark in marks):
+        return "not a digit" if marks else ""
+    doubts = [f"{mark.doubt}?" for mark in marks if mark.doubt]
+    return "  ".join([f"reads {''.join(mark.answer for mark in marks)}", *doubts])
+
+
+def _read(live: LiveSession, picture: "Image | None") -> tuple[list["Mark"], Array | None]:
     """Any digits, and the example to send through the canvas."""
     from neurowire.project import digit_reading
 
