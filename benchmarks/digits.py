@@ -1,7 +1,7 @@
 """How well the digit reader reads: `python dev.py bench digits usps_zip.test [OMNIGLOT.zip]`.
 
-Each of the US Postal Service's digits is read alone, and in strips of five, in several conditions. The reader has learned
-from MNIST alone. Omniglot's `images_background_small1.zip` has handwritten letters, which should not pass for digits.
+Each of the US Postal Service's digits is read alone, and in strips of five, in several conditions. The reader has
+learned from MNIST alone. Omniglot's `images_background_small1.zip` has handwritten letters, which should be refused.
 """
 
 import io
