@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 
 from neurowire import waiting
-from neurowire.network import edits
-from neurowire.network.problems import Problem
+from neurowire.network.graph import Network, Node
+from neurowire.network.layers import Dropout
+from neurowire.network.lowering import Lowered
+from neurowire.network.problems import Edit, Problem
+from neurowire.network.repairs.joins import widening
+from neurowire.network.repairs.site import configuring, in_turn, inserting
 from neurowire.training.curves import Curves
 from neurowire.training.dry_run import DryRun
 
@@ -23,8 +27,7 @@ def notices(dry_run: DryRun, curves: Curves, held_out: bool) -> list[Problem]:
     return list({notice.node: notice for notice in reversed(found)}.values())
 
 
-def _notice(node: int, kind: str, message: str, fix: str = "", **options: Any) -> Problem:
-    fixes = {fix: functools.partial(edits.configure, node=node, **options)} if fix else {}
+def _notice(node: int, kind: str, message: str, fixes: dict[str, Edit]) -> Problem:
     return Problem(node, message, fixes, blocking=False, kind=kind)
 
 
@@ -39,6 +42,8 @@ def _neurons(dry_run: DryRun) -> Iterator[Problem]:
         waiting.give_way()
         sums, values = (read(value).reshape(value.shape[-1], -1) for value in (neurons.sums, neurons.values))
         values = values[neurons.span]
+        block = [lowered.network[node]]
+        afresh = configuring(block, kernel_initializer="auto")
         count = neurons.span.stop - neurons.span.start
         _, kinds, sizes = np.unique(
             sums[:, :: max(1, sums.shape[1] // ROWS)].round(5), axis=0, return_inverse=True, return_counts=True
@@ -52,15 +57,15 @@ def _neurons(dry_run: DryRun) -> Iterator[Problem]:
             continue  # it cannot learn at all, and already says so
         if who := some(sizes[kinds[neurons.span]] > 1):
             words = f"{who} {verb} identical to another, which adds nothing. Random starting weights set neurons apart."
-            yield _notice(node, "identical", words, "Start at random", kernel_initializer="auto")
+            yield _notice(node, "identical", words, {"Start at random": afresh})
         elif neurons.activation == "relu" and (who := some(~(values > 0).any(axis=1))):
             words = f"{who} {verb} dead: never firing, so never learning. Try a lower learning rate, or a leaky ReLU."
-            yield _notice(node, "dead", words, "Use a leaky ReLU", activation="leaky_relu")
+            yield _notice(node, "dead", words, {"Use a leaky ReLU": configuring(block, activation="leaky_relu")})
         elif neurons.activation in ("sigmoid", "tanh"):
             stretch = np.abs(2 * values - 1 if neurons.activation == "sigmoid" else values)
             if who := some((stretch > 0.998).mean(axis=1) > 0.9):
                 words = f"{who} {verb} saturated: stuck where the curve is flat. Try smaller weights or a lower rate."
-                yield _notice(node, "saturated", words)
+                yield _notice(node, "saturated", words, {"Start with small weights": afresh})
 
 
 def _gradients(dry_run: DryRun) -> Iterator[Problem]:
@@ -77,11 +82,11 @@ def _gradients(dry_run: DryRun) -> Iterator[Problem]:
             words = (
                 "Vanishing gradients: almost no blame gets back this far. Try ReLU in the layers after it, or fewer."
             )
-            yield _notice(node, "vanishing", words)
+            yield _notice(node, "vanishing", words, _against_vanishing(lowered, node))
             return
         if size > EXPLODING * at_outputs > 0:
             words = "Exploding gradients: blame grows on its way back here. Try automatic starting weights after it."
-            yield _notice(node, "exploding", words)
+            yield _notice(node, "exploding", words, _starting_afresh(_layers_from(lowered, node)))
             return
 
 
@@ -98,4 +103,41 @@ def _overfitting(dry_run: DryRun, curves: Curves) -> Iterator[Problem]:
             words = (
                 "Overfitting: it improves on its training rows but worsens on others. Try fewer neurons, or Dropout."
             )
-            yield _notice(answer.node, "overfitting", words)
+            yield _notice(answer.node, "overfitting", words, _against_overfitting(dry_run.model.network, answer.node))
+
+
+def _layers_from(lowered: Lowered, node: int) -> list[Node]:
+    """It, and the later ones that learn, through whose neurons its blame comes back."""
+    later = lowered.network.downstream([node])
+    return [
+        one for one in lowered.network.nodes if one.id in later & lowered.neurons.keys() and not one.layer.is_frozen
+    ]
+
+
+def _starting_afresh(layers: list[Node]) -> dict[str, Edit]:
+    return {"Use automatic starting weights": configuring(layers, kernel_initializer="auto")} if layers else {}
+
+
+def _against_vanishing(lowered: Lowered, node: int) -> dict[str, Edit]:
+    """Weights that suited a squashing activation are too small for ReLU, so they start afresh too."""
+    layers = _layers_from(lowered, node)
+    hidden = [one for one in layers if one.layer.gives_wires]
+    if squashing := [one for one in hidden if lowered.neurons[one.id].activation in ("sigmoid", "tanh")]:
+        relu = configuring(squashing, activation="relu")
+        return {"Use ReLU from here on": in_turn(relu, configuring(layers, kernel_initializer="auto"))}
+    return _starting_afresh(layers)
+
+
+def _against_overfitting(network: Network, output: int) -> dict[str, Edit]:
+    fixes = {}
+    wires = [wire for wire in network.wires_into(output) if network[wire.source].layer.width > 1]
+    if wires:
+        fixes["Add Dropout"] = inserting({wire: [Dropout()] for wire in wires})
+    earlier = [network[node] for node in sorted(network.upstream([output]))]
+    widest = max(
+        (node for node in earlier if not node.layer.is_frozen), key=lambda node: node.layer.width, default=None
+    )
+    is_joined = any(not node.layer.joins for node in earlier)  # an Add needs its wires to stay as wide as each other
+    if widest and widest.layer.width >= 8 and not is_joined:
+        fixes.update([widening([widest], widest.layer.width // 4)])
+    return fixes

@@ -30,6 +30,13 @@ def add(network: Network, layer: Layer, name: str | None = None, position: Point
     return assembly.network()
 
 
+def add_beside(network: Network, layer: Layer, node: int, side: int) -> Network:
+    """In a free place to the right (1) or left (−1) of a node, or under it (0)."""
+    added = network.next_id
+    network = add(network, layer)
+    return move(network, {added: layout.beside(network, node, side, network[added])})
+
+
 def chain(layers: Sequence[Layer]) -> Network:
     """The layers wired in a row."""
     assembly = Assembly(Network())
@@ -65,6 +72,15 @@ def connect(network: Network, source: Ref, target: Ref) -> Network:
         wire = Wire(id=network.next_id, source=start, target=end, delay=int(start in network.downstream([end], False)))
         if not any(other.source == start for other in network.wires_into(end)):
             network = network.changed(wires=(*network.wires, wire), next_id=wire.id + 1)
+    return network
+
+
+def wire_like(network: Network, node: int, like: int) -> Network:
+    """Give a node that has no wires the same ones as another."""
+    pairs = [(wire.source, node) for wire in network.wires_into(like)]
+    pairs += [(node, wire.target) for wire in network.wires_out_of(like)]
+    for source, target in pairs:
+        network = connect(network, source, target)
     return network
 
 
@@ -148,6 +164,15 @@ def configure(network: Network, node: Ref, **options: Any) -> Network:
     afresh = "kernel_initializer" in options
     changes = {"layer": block.layer.changed(**options), "draw": network.next_id if afresh else block.draw}
     return _with(network.changed(next_id=network.next_id + afresh), {block.id: changes})
+
+
+def replace(network: Network, node: Ref, layer: Layer) -> Network:
+    """Another layer in a block's place, with new weights. A name that only said what the block was changes too."""
+    block = network[node]
+    is_unnamed = block.name.rstrip("0123456789 ") == block.layer.title
+    name = next(free_names(_named(network), layer.title)) if is_unnamed else block.name
+    changes = {"layer": layer, "name": name, "draw": network.next_id, "origin": ""}
+    return _with(network.changed(next_id=network.next_id + 1), {block.id: changes})
 
 
 def freeze(network: Network, nodes: Ref | Iterable[Ref], frozen: bool = True) -> Network:

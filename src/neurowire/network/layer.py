@@ -12,7 +12,7 @@ from neurowire.engine.weights import Shape
 from neurowire.errors import NetworkError
 from neurowire.network.builder import Builder, Signal
 from neurowire.network.options import Declared
-from neurowire.wording import shape_text
+from neurowire.wording import counted
 
 LAYERS: dict[str, type["Layer"]] = {}
 Parts = tuple[dict[str, "Layer"], list[tuple[str, str]]]  # blocks by name, and the wires between them
@@ -74,7 +74,7 @@ class Layer(Declared):
         if self.needs in (None, kind):
             return None
         gives = {
-            "row": f"{shape_text(shape)} numbers",
+            "row": counted(shape[0], "number"),
             "sequence": "a sequence (pictures have a channel axis)",
             "picture": "a picture",
         }

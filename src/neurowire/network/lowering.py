@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from neurowire import waiting
 from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
@@ -13,14 +13,17 @@ from neurowire.engine.ops.sources import Source
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import Shape, Weight
 from neurowire.errors import NetworkError
-from neurowire.network import banks, edits, loose_ends, memory
+from neurowire.network import banks, loose_ends, memory
 from neurowire.network.banks import Bank
 from neurowire.network.builder import Answer, Builder, CannotBuild, Neurons, Signal, WireFacts
 from neurowire.network.graph import Network, Node, Wire
 from neurowire.network.parameters import Owner, Parameter
-from neurowire.network.problems import Edit, Problem
+from neurowire.network.problems import Fix, LazyFixes, Problem
+from neurowire.network.repairs import choosing, data_ends
+from neurowire.network.repairs.site import Site, configuring, cutting, deleting
 
 MOST_UNROLLED = 20_000  # steps × banks in the loops
+Repair = Callable[[Site], Iterable[Fix]]
 
 
 class Lowered:
@@ -128,11 +131,19 @@ class Lowered:
 
     def _lower_bank(self, bank: Bank) -> None:
         waiting.give_way()
-        if bank := [node for node in bank if self._is_fed(node)]:
-            net = self._builder(bank, {wire: self.signals[wire.source] for wire in self._wires(bank)})
+        by_steps: dict[frozenset[Shape], Bank] = {}
+        for node in filter(self._is_fed, bank):
+            by_steps.setdefault(self._steps_into(node), []).append(node)
+        for alike in by_steps.values():
+            net = self._builder(alike, {wire: self.signals[wire.source] for wire in self._wires(alike)})
             signals = self._build(net)
             if signals and self._fits(net, signals):
                 self._keep(net, signals)
+
+    def _steps_into(self, node: Node) -> frozenset[Shape]:
+        """Neurons that read a sequence can share a bank only with those that read as many steps."""
+        places = frozenset(self.signals[wire.source].shape[:-1] for wire in self.network.wires_into(node.id))
+        return places if any(len(one) == 1 for one in places) else frozenset()
 
     def _lower_loops(self, looped: list[Bank]) -> None:
         """Build the loops' nodes once for each step of the sequence. Every step uses the same weights."""
@@ -150,10 +161,15 @@ class Lowered:
         if sequence:
             self.looped |= inside
         length = next((signal.length for signal in outside.values()), None)
-        if sequence and len({signal.shape[:-1] for signal in outside.values()} - {(steps,)}) > 0:
-            self._found.append(
-                Problem(looped[0][0].id, "Every wire into a loop must carry the same steps, or none of them any.")
-            )
+        wires = [wire for bank in looped for wire in self._wires(bank)]
+        odd = [wire for wire in wires if wire.source in outside and outside[wire.source].shape[:-1] != (steps,)]
+        if sequence and odd:
+            fixes = {
+                f'Cut the wire from "{self.network[odd[0].source].name}"': cutting(odd),
+                "Cut the feedback wire": cutting([wire for wire in wires if wire.delay]),
+            }
+            words = "Every wire into a loop must carry the same steps, or none of them any."
+            self._found.append(Problem(odd[0].target, words, fixes))
             return
         history: list[dict[int, Signal]] = []
         for step in range(steps):
@@ -191,9 +207,7 @@ class Lowered:
             if width := banks.looped_width(self.network, bank[0].id, self.shapes):
                 zeros |= _shared_out(Place((width * len(bank),)), bank)
         for wire in (wire for bank in looped for wire in self._wires(bank) if wire.delay):
-            cut: dict[str, Edit] = {
-                "Cut the feedback wire": functools.partial(edits.disconnect, source=wire.source, target=wire.target)
-            }
+            cut = {"Cut the feedback wire": cutting([wire])}
             source = self.network[wire.source].name
             if wire.source not in zeros or steps * len(looped) > MOST_UNROLLED:
                 why = (
@@ -236,15 +250,19 @@ class Lowered:
                 if reason := layer.refusal(signal.shape, self.network[wire.source].name):
                     raise net.problem(reason)
             made = layer.build(net)
-            fed_back = any(wire.delay for node in net.nodes for wire in self.network.wires_out_of(node.id))
-            if fed_back and len(made.shape) > 1 and net.signals:
-                raise net.problem(f'"{net.name}" has a feedback wire, which can carry only a row of numbers.')
-            for other in self.answers:
-                if net.answered and other.target == net.answered.target:
-                    raise net.problem(f'"{self.network[other.node].name}" already predicts "{other.target.name}".')
         except CannotBuild as fault:
-            self._report(net, fault, blocking=True)
+            self._report(net, fault, choosing.for_its_wires_or_data)
             return None
+        fed_back = [node for node in bank if any(wire.delay for wire in self.network.wires_out_of(node.id))]
+        if fed_back and len(made.shape) > 1 and net.signals:
+            words = f'"{fed_back[0].name}" has a feedback wire, which can carry only a row of numbers.'
+            self._add_problem(net, fed_back[0], words, choosing.for_its_feedback)
+            return None
+        for other in self.answers:
+            if net.answered and other.target == net.answered.target:
+                words = f'"{self.network[other.node].name}" already predicts "{other.target.name}".'
+                self._add_problem(net, bank[0], words, data_ends.for_an_output)
+                return None
         silenced = [node.silenced for node in bank]
         if isinstance(made, Signal):
             if not silenced[0]:
@@ -259,26 +277,16 @@ class Lowered:
     def _fits(self, net: Builder, signals: dict[int, Signal]) -> bool:
         bank = self._bank_of(net)
         value = signals[bank[0].id].value
-        layer = bank[0].layer
         needs = self._bytes + self._cost(value)
         if needs <= memory.BUDGET:
             self._bytes = needs
             self._counted.update(in_order([value], self._counted))
             return True
-        fixes = {}
-        if option := layer.width_option:
-            title = next(declared.title for declared in layer.options() if declared.name == option)
-            for power in reversed(range(layer.width.bit_length() - 1)):
-                smaller = layer.changed(**{option: 2**power}).build(self._builder(bank, net.signals))
-                assert isinstance(smaller, Value)
-                if self._cost(smaller) < (memory.BUDGET - self._bytes) / 2:  # half, to leave room for what follows
-                    fixes[f"Use {2**power:,} {title.lower()}"] = {option: 2**power}
-                    break
         message = (
             f'With "{net.name}", training would need {memory.gigabytes(needs)} of memory, and this computer can '
             f"spare {memory.gigabytes(memory.BUDGET)}. Shrink it, the layer before it, or the batch size."
         )
-        self._report(net, net.problem(message, fixes), blocking=True, removable=bool(net.parameters))
+        self._add_problem(net, bank[0], message, choosing.for_too_little_memory)
         return False
 
     def _cost(self, value: Value) -> int:
@@ -292,16 +300,26 @@ class Lowered:
         if net.answered:
             self.answers.append(net.answered)
         for fault in net.warnings:
-            self._report(net, fault, blocking=False)
+            self._report(net, fault, lambda site: [deleting(site.node)], blocking=False)
 
-    def _report(self, net: Builder, fault: CannotBuild, blocking: bool, removable: bool = True) -> None:
-        for node in net.nodes:
-            fixes: dict[str, Edit] = {
-                words: functools.partial(edits.configure, node=node.id, **options)
-                for words, options in fault.fixes.items()
-            }
-            fallback: dict[str, Edit] = {f'Delete "{node.name}"': functools.partial(edits.remove, nodes=[node.id])}
-            self._found.append(Problem(node.id, str(fault), fixes or (fallback if removable else {}), blocking))
+    def _report(self, net: Builder, fault: CannotBuild, repair: Repair, blocking: bool = True) -> None:
+        """`repair` finds the fixes, if the layer has offered none."""
+        for node in self._bank_of(net):
+            if fault.fixes:
+                fixes = {words: configuring([node], **options) for words, options in fault.fixes.items()}
+                self._found.append(Problem(node.id, str(fault), fixes, blocking))
+            else:
+                self._add_problem(net, node, str(fault), repair, blocking)
+
+    def _add_problem(self, net: Builder, node: Node, message: str, repair: Repair, blocking: bool = True) -> None:
+        def shapes_in(network: Network) -> dict[int, Shape]:
+            return Lowered(network, self.preparation, self._batch, members=self._members).shapes
+
+        def fixes() -> Iterable[Fix]:
+            arriving = {wire: net.signals[wire].shape for wire in self.network.wires_into(node.id)}
+            return repair(Site(self.network, node, arriving, self.shapes, self.preparation, shapes_in))
+
+        self._found.append(Problem(node.id, message, LazyFixes(fixes), blocking))
 
 
 def _shared_out(value: Value, bank: Bank, length: Value | None = None) -> dict[int, Signal]:

@@ -35,8 +35,8 @@ class Column(Layer):
 
     def build(self, net: Builder) -> Signal:
         if not (names := net.preparation.input_names):
-            raise net.problem("This data is pictures, which have no columns. Use an Input.")
+            raise net.problem("This data is pictures, which have no columns. Use an Input, or choose other data.")
         if self.column and self.column not in names:
-            raise net.problem(f'The data has no column "{self.column}".', {f'Use "{names[0]}"': {"column": names[0]}})
+            raise net.problem(f'The data has no column "{self.column}".')
         place = names.index(self.column) if self.column else 0
         return Signal(net.examples, slice(place, place + 1), DATA, net.length)
