@@ -9,6 +9,7 @@ import typer
 
 from neurowire.cli import (
     data,
+    datasets,
     evaluate,
     examples,
     export,
@@ -29,7 +30,9 @@ from neurowire.training.interrupts import ending_tidily
 
 COMMANDS: list[Callable[..., None]] = [
     examples.examples,
+    datasets.datasets,
     new.new,
+    datasets.switch,
     data.data,
     show.show,
     train.train,

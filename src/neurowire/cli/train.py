@@ -96,8 +96,12 @@ def train(
         say(f"Kept the weights of epoch {project.progress.best_epoch}, which did best on the validation rows.")
     if path:
         say(f"Stopped, and saved {path}. Train it again to carry on." if stopped else f"Saved {path}.")
+    better = None if interrupted.is_set() else project.find_better_start()
+    if better:
+        say(f"{better.message} To start from those, add --restart --seed {better.seed}.")
     if as_json:
-        print_json(vars(run) | {"epochs": len(run.loss), "finished": not stopped, "project": path and str(path)})
+        about = {"epochs": len(run.loss), "finished": not stopped, "project": path and str(path)}
+        print_json(vars(run) | about | ({"better_seed": better.seed} if better else {}))
     if interrupted.is_set():
         raise typer.Exit(exit_code(interrupted.number))
 

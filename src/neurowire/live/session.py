@@ -17,8 +17,10 @@ from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.errors import NeurowireError
 from neurowire.evaluation.assessment import Assessment
+from neurowire.explain.stuck import BetterStart
 from neurowire.live.rewinding import Past
 from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
+from neurowire.live.stuck_watch import StuckWatch
 from neurowire.model.named_weights import set_weights
 from neurowire.model.settings import Settings
 from neurowire.network.graph import IMPORTED, Network
@@ -65,6 +67,7 @@ class Status:
     frames: Frames
     rewound: Frame | None  # the moment that the snapshot shows, if it is not now
     edited_by_hand: bool  # whether the current run was made by changing another's weights
+    better_start: BetterStart | None  # if it is stuck
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,7 @@ class LiveSession:
     def __init__(self, project: Project, unsaved: bool = False) -> None:
         self.project = project
         self._snapshot_taker = SnapshotTaker(project)
+        self._stuck_watch = StuckWatch(project)
         self._focus = Focus()
         self._pace = math.inf
         self._running = False
@@ -153,6 +157,7 @@ class LiveSession:
             project.trainer.validator.start()
             self._keeps_the_run = True  # once the check is done, which gives the run its score
         trail.mark()
+        self._stuck_watch.forget()
         self._unsaved_weights = True
         self._changed()
 
@@ -275,6 +280,7 @@ class LiveSession:
     def train_from_here(self) -> None:
         if rewound := self._rewound:
             self.project.go_back_to(rewound.frame)
+            self._stuck_watch.forget()
             self._changed()
             self.train_or_pause()
 
@@ -291,6 +297,7 @@ class LiveSession:
     def halt(self) -> None:
         """After an unexpected error: stop, without trying to take a snapshot again."""
         self._running = self._stale = False
+        self._stuck_watch.forget()
         self._publish()
 
     def save(self, path: Path) -> int:
@@ -331,8 +338,9 @@ class LiveSession:
             self._publish()  # the snapshot may take a while
         if self._stale or (wait is not None and time.perf_counter() > self._snapshot_due):
             self._take_snapshot()
+        self._stuck_watch.work()
         self._publish()
-        return 0 if self._finding or self._is_checking else wait
+        return 0 if self._finding or self._is_checking or self._stuck_watch.is_busy else wait
 
     @property
     def _is_checking(self) -> bool:
@@ -442,6 +450,7 @@ class LiveSession:
             project.frames,
             rewound.frame if rewound else None,
             project.runs.is_edited_by_hand,
+            self._stuck_watch.offer,
         )
 
     @np.errstate(over="ignore", invalid="ignore")  # weights may be set to anything

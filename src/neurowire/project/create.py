@@ -28,6 +28,8 @@ from neurowire.project.file.sources import DataSource
 from neurowire.project.roles import MissingData, Predecessor
 from neurowire.training.state import TrainingState
 
+UNTITLED = "Untitled"
+
 
 def review(file: Path, asked: Choices) -> Review:
     from neurowire.project.drafts import review_file  # Arrow takes a while to import
@@ -52,6 +54,12 @@ def untrained(
     return of_a_model(title, Model(design.network, preparation, design.settings, store), data, source)
 
 
+def read_for(example: examples.Example, file: Path) -> tuple[DataSource, Dataset, Preparation]:
+    checked = review(file, choices_from(**example.options))
+    with reading(file):
+        return DataSource.of(checked, file.name, file, is_shipped=not example.download, **example.words)
+
+
 def of_a_recipe(example: examples.Example, file: Path | None, download: bool) -> Contents:
     source = data = None
     if file and not example.download:
@@ -63,11 +71,7 @@ def of_a_recipe(example: examples.Example, file: Path | None, download: bool) ->
     elif example.download and not file:
         preparation = TypeAdapter(SavedPreparation).validate_python(example.expects)
     else:
-        checked = review(file := file or sources.shipped(example.data), choices_from(**example.options))
-        with reading(file):
-            source, data, preparation = DataSource.of(
-                checked, file.name, file, is_shipped=not example.download, **example.words
-            )
+        source, data, preparation = read_for(example, file or sources.shipped(example.data))
     network = Network()
     for block, options in example.blocks.items():
         network = edits.add(network, declared_layer(options), block)

@@ -12,12 +12,14 @@ from numpy.typing import ArrayLike
 
 from neurowire.arrays import Array
 from neurowire.data.builtin.bundled import BUNDLED
+from neurowire.data.builtin.recipes import DrawnPoint, Recipe, checked_recipe
 from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import INPUT, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.kinds import fit_arrays
 from neurowire.data.review import Review
 from neurowire.errors import DataError, SettingError, reading
+from neurowire.explain import stuck
 from neurowire.model import named_weights
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
@@ -38,6 +40,7 @@ from neurowire.project.outputs import forecasting, predicting
 from neurowire.project.outputs.sheets import Sheet
 from neurowire.project.project_data import ProjectData
 from neurowire.project.runs import Runs
+from neurowire.project.switching import catalogue, switch
 from neurowire.sweeps import plans
 from neurowire.training.curves import Curves
 from neurowire.training.dry_run import learn_one_case
@@ -100,7 +103,7 @@ class Project:
     def blank(cls) -> Self:
         """An empty canvas, with MNIST to train on."""
         data = BUNDLED["mnist"]()
-        return cls(create.untrained("Untitled", data, fit_arrays(data), Suggestion(Network(), Settings())))
+        return cls(create.untrained(create.UNTITLED, data, fit_arrays(data), Suggestion(Network(), Settings())))
 
     @classmethod
     def from_arrays(
@@ -119,7 +122,7 @@ class Project:
         data = Dataset.from_arrays(x, None if output and output.target == INPUT else y, validation, test)
         preparation = fit_arrays(data)
         network = defaults.network(preparation, hidden, output or Output())
-        return cls(create.untrained("Untitled", data, preparation, Suggestion(network, defaults.settings(data))))
+        return cls(create.untrained(create.UNTITLED, data, preparation, Suggestion(network, defaults.settings(data))))
 
     @classmethod
     def from_data(
@@ -263,6 +266,29 @@ class Project:
         made.view = self.view
         return made
 
+    def with_dataset(
+        self,
+        name: str,
+        *,
+        rows: int | None = None,
+        noise: float | None = None,
+        points: Iterable[DrawnPoint] = (),
+        keep_settings: bool | None = None,
+    ) -> Self:
+        """An untrained project with this one's network, and a built-in data set. This one is not changed.
+
+        Generated data takes `rows` and `noise`, and "drawn" takes `points`: each an x, a y and a class. Unless you
+        say, the training settings are kept for data like the old, and are otherwise chosen to suit.
+        """
+        return self.switched(checked_recipe(catalogue.entry(name).name, rows, noise, points), keep_settings)
+
+    def switched(self, recipe: Recipe, keep_settings: bool | None) -> Self:
+        made = type(self)(switch.switched(self, recipe, keep_settings))
+        made.pace = catalogue.entry(recipe.name).regimen.pace
+        if not switch.left_behind(self, len(self.runs), recipe):  # or saving over its file would lose that
+            made.file.take_over(self.file)
+        return made
+
     # Its network, settings and weights
 
     @property
@@ -362,11 +388,19 @@ class Project:
             self.runs.keep()
         return run
 
-    def restart(self) -> None:
-        """Forget all that has been learned. Locked and frozen weights stay."""
+    def restart(self, seed: int | None = None) -> None:
+        """Forget all that has been learned. Locked and frozen weights stay. A new `seed` gives the rest a new start."""
         self.runs.keep(even_if_only_edited=self.learner.was_set_by_hand)
+        if seed is not None:
+            self.settings = self.settings.changed(seed=seed)
         self.learner.restart()
         self.runs.current = None
+
+    def find_better_start(self) -> stuck.BetterStart | None:
+        """If a small network is stuck: a `seed` from which it does far better, to pass to `restart`."""
+        if not (self.data and stuck.may_be_stuck(self.learner.state)):
+            return None
+        return next(filter(None, stuck.finding_a_better_start(self.trainer, self.data)), None)
 
     def rewind(self, epoch: float) -> None:
         """Go back to the kept moment that is nearest to this many epochs of training. Training on makes a new run."""

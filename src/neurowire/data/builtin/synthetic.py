@@ -12,18 +12,35 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.splits import Split
 
 
+@dataclasses.dataclass(frozen=True)
+class Generator:
+    """A data set whose size and noise can be chosen, and their usual values."""
+
+    make: Callable[[int, float], Dataset]
+    rows: int
+    noise: float
+    noisiest: float  # that is worth trying
+
+    def __call__(self, rows: int | None = None, noise: float | None = None) -> Dataset:
+        return self.make(rows or self.rows, self.noise if noise is None else noise)
+
+
 def yes_or_no(truth: Array) -> Array:
     return np.where(truth, "yes", "no")
+
+
+def split_by_place(places: Array) -> Split:
+    """Of each 20 rows, 3 validate and 4 test."""
+    validation = np.isin(places % 20, (3, 10, 16))
+    test = np.isin(places % 20, (2, 7, 12, 18))
+    return Split(*map(np.flatnonzero, (~validation & ~test, validation, test)))
 
 
 def table(
     name: str, title: str, noun: str, x: Array, units: Mapping[str, str], targets: Mapping[str, Array], about: str
 ) -> Dataset:
-    """`units` names the columns in order, and may go on to the targets. Of each 20 rows, 3 validate and 4 test."""
-    place = np.arange(len(x)) % 20
-    validation = np.isin(place, (3, 10, 16))
-    test = np.isin(place, (2, 7, 12, 18))
-    split = Split(*map(np.flatnonzero, (~validation & ~test, validation, test)))
+    """`units` names the columns in order, and may go on to the targets."""
+    split = split_by_place(np.arange(len(x)))
     return Dataset(x, targets, split, title, noun, name, tuple(units)[: x.shape[-1]], units, about)
 
 
@@ -35,15 +52,21 @@ def _logic(name: str, inputs: str, rule: Callable[..., bool]) -> Dataset:
     return dataclasses.replace(made, split=Split(*[np.arange(len(x))] * 3), whole="its whole truth table")
 
 
-def _curve() -> Dataset:
+def _noise_words(noise: float) -> str:
+    return f"with noise of {noise:g}" if noise else "with no noise"
+
+
+def _curve(count: int, noise: float) -> Dataset:
     random = np.random.RandomState(0)
-    x = random.uniform(-3, 3, (200, 1))
-    y = np.sin(x[:, 0]) + random.normal(0, 0.06, len(x))
-    return table("one-three-one", "Curve", "point", x, {"x": ""}, {"y": y}, "Made up: y = sin(x), with a little noise.")
+    x = random.uniform(-3, 3, (count, 1))
+    y = np.sin(x[:, 0]) + random.normal(0, noise, len(x))
+    return table(
+        "one-three-one", "Curve", "point", x, {"x": ""}, {"y": y}, f"Made up: y = sin(x), {_noise_words(noise)}."
+    )
 
 
 def _two_classes(
-    name: str, count: int, names: tuple[str, str], place: Callable[[Array, Array], Array], noise: float
+    name: str, names: tuple[str, str], place: Callable[[Array, Array], Array], count: int, noise: float
 ) -> Dataset:
     """`place` gives complex points from each one's class and how far along its shape it is, from 0 to 1."""
     random = np.random.RandomState(0)
@@ -58,7 +81,7 @@ def _two_classes(
         x,
         {"x": "", "y": ""},
         labels,
-        "Made-up points, with a little noise.",
+        f"Made-up points, {_noise_words(noise)}.",
     )
 
 
@@ -75,21 +98,21 @@ def _spiral(second: Array, along: Array) -> Array:
     return np.asarray(np.where(second, -1, 1) * radius * np.exp(3j * np.pi * radius))
 
 
-def _flashes() -> Dataset:
+def _flashes(count: int, noise: float) -> Dataset:
     random = np.random.RandomState(0)
-    x = random.uniform(0, 0.1, (400, 8, 1))
-    flashed = random.rand(400) < 0.5
+    x = random.uniform(0, noise, (count, 8, 1))
+    flashed = random.rand(count) < 0.5
     x[flashed, random.randint(0, 7, flashed.sum())] = 1
     about = "Made up: 8 steps of a dim light. In half of them it flashes once, never at the last step."
     return table("feedback", "Flashes", "recording", x, {"Light": ""}, {"Flashed": yes_or_no(flashed)}, about)
 
 
-def _rides() -> Dataset:
+def _rides(count: int, noise: float) -> Dataset:
     random = np.random.RandomState(0)
-    rider, destination, driver = random.uniform(0, 10, (3, 1000)).round(1)
-    passengers = random.randint(1, 5, 1000)
-    minutes = 2 + 2 * abs(driver - rider) + random.normal(0, 0.3, 1000)
-    fare = 3 + 1.8 * abs(destination - rider) + 1.5 * passengers + random.normal(0, 0.3, 1000)
+    rider, destination, driver = random.uniform(0, 10, (3, count)).round(1)
+    passengers = random.randint(1, 5, count)
+    minutes = 2 + 2 * abs(driver - rider) + random.normal(0, noise, count)
+    fare = 3 + 1.8 * abs(destination - rider) + 1.5 * passengers + random.normal(0, noise, count)
     units = {"Rider": "km", "Destination": "km", "Driver": "km", "Passengers": "", "Arrival time": "min", "Fare": "$"}
     about = (
         "Simulated rides along one 10 km road. The driver arrives in 2 minutes plus 2 for each km to the rider. "
@@ -100,16 +123,20 @@ def _rides() -> Dataset:
     return table("ride-share", "Simulated rides", "ride", x, units, targets, about)
 
 
+_MOON_NAMES = "lower", "upper"
+GENERATORS = {
+    "moons": Generator(functools.partial(_two_classes, "moons", _MOON_NAMES, _moon), 400, 0.1, 0.6),
+    "circles": Generator(functools.partial(_two_classes, "circles", ("no", "yes"), _circle), 400, 0.09, 0.5),
+    "spirals": Generator(functools.partial(_two_classes, "spirals", ("first", "second"), _spiral), 600, 0.025, 0.2),
+    "one-three-one": Generator(_curve, 200, 0.06, 1),
+    "feedback": Generator(_flashes, 400, 0.1, 1),
+    "ride-share": Generator(_rides, 1000, 0.3, 5),
+}
 MADE_UP: dict[str, Callable[[], Dataset]] = {
     "not": functools.partial(_logic, "not", "A", lambda a: not a),
     "and": functools.partial(_logic, "and", "AB", lambda a, b: a and b),
     "or": functools.partial(_logic, "or", "AB", lambda a, b: a or b),
     "xor": functools.partial(_logic, "xor", "AB", lambda a, b: a != b),
-    "one-three-one": _curve,
-    "moons": functools.partial(_two_classes, "moons", 400, ("lower", "upper"), _moon, 0.1),
-    "noisy-moons": functools.partial(_two_classes, "noisy-moons", 160, ("lower", "upper"), _moon, 0.4),
-    "circles": functools.partial(_two_classes, "circles", 400, ("no", "yes"), _circle, 0.09),
-    "spirals": functools.partial(_two_classes, "spirals", 600, ("first", "second"), _spiral, 0.025),
-    "feedback": _flashes,
-    "ride-share": _rides,
+    "noisy-moons": functools.partial(_two_classes, "noisy-moons", _MOON_NAMES, _moon, 160, 0.4),
+    **GENERATORS,
 }

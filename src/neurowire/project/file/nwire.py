@@ -14,6 +14,7 @@ from pydantic import Field, ValidationError
 
 from neurowire.arrays import Array
 from neurowire.data.arrays import DAMAGE, METHODS, open_member, read_member
+from neurowire.data.builtin import recipes
 from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset, checked_inputs, checked_target, require_finite
@@ -68,6 +69,7 @@ class _Manifest(SavedState):
     title: str
     preparation: SavedPreparation
     bundled_data: str | None
+    recipe: recipes.Recipe | None = None  # for bundled data of a chosen size and noise, or that was drawn
     only_added: bool = False
     source: Reference | None = None
     looks: tuple[str, ...] = ()
@@ -93,6 +95,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
         preparation=model.preparation,
         **dict(present.record),
         bundled_data=data.bundled if data else None,
+        recipe=data.recipe if isinstance(data, recipes.MadeToOrder) else None,
         only_added=bool(data and data.only_added),
         looks=contents.looks,
         wanted_example=contents.wanted_example,
@@ -278,6 +281,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
 
 
 def _read_data(manifest: _Manifest, arrays: dict[str, Array]) -> Dataset | None:
+    if manifest.recipe:
+        return recipes.made(manifest.recipe)
     if manifest.bundled_data:
         return BUNDLED[manifest.bundled_data]()
     if "data/x" not in arrays:

@@ -1,0 +1,1 @@
+"""Giving a network another of the built-in data sets."""
