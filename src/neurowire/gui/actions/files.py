@@ -158,28 +158,35 @@ class FileActions:
         if self.may_leave():
             self._window.show_project(None)
 
-    def start_over(self) -> None:
+    def start_over(self, seed: int | None = None) -> None:
+        """Another `seed` gives other starting weights."""
         work = self._window.work
-        document = work.document
         status = work.document.status
         brief = status.seconds_trained < BRIEF
         if (status.unsaved_weights or status.running) and not (brief and work.restarts_freely):
             tick = QCheckBox(f"Do not ask again in this project after less than {BRIEF} seconds of training")
             tick.toggled.connect(lambda ticked: setattr(work, "restarts_freely", ticked))
             question = "Save before starting over? What it has learned stays in the Runs tab."
-            if not self._offer_to_save(question, tick if brief else None):
+            if not self.offer_to_save(question, tick if brief else None):
                 return
-        work.banner.hide()
+        self.restart(seed)
+
+    def restart(self, seed: int | None) -> None:
+        """Without a question."""
+        document = self._window.work.document
+        self._window.work.banner.hide()
         document.engine.pause()
+        if seed is not None:
+            document.change_settings(seed=seed)
         document.engine.tell(LiveSession.restart)
 
     def may_leave(self) -> bool:
         workspace = self._window.workspace
         if not workspace or not workspace.document.is_modified:
             return True
-        return self._offer_to_save(f'Save the changes to "{workspace.top_bar.title.text()}"?')
+        return self.offer_to_save(f'Save the changes to "{workspace.top_bar.title.text()}"?')
 
-    def _offer_to_save(self, question: str, tick: QCheckBox | None = None) -> bool:
+    def offer_to_save(self, question: str, tick: QCheckBox | None = None) -> bool:
         names = {Button.Save: "Save", Button.Discard: "Don’t save", Button.Cancel: "Cancel"}
         answer = ask(self._window, question, names, tick)
         return self.save() if answer == Button.Save else answer == Button.Discard
