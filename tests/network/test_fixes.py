@@ -183,5 +183,5 @@ def test_each_fix_removes_its_problem_and_the_first_fixes_end_in_a_network_that_
     for seed in range(12):
         project.network = mend(broken_network(random.Random(f"{kind} {seed}")), project.model.preparation)
         project.restart()
-        if project.model.lowered.weight_count():  # an Output may have been told to have none
+        if not any(getattr(node.layer, "pass_through", False) for node in project.network.nodes):  # so it has weights
             assert np.isfinite(project.train(1, learning_rate=1e-4).loss).all()

@@ -312,12 +312,12 @@ class Lowered:
                 self._add_problem(net, node, str(fault), repair, blocking)
 
     def _add_problem(self, net: Builder, node: Node, message: str, repair: Repair, blocking: bool = True) -> None:
-        def shapes_in(network: Network) -> dict[int, Shape]:
-            return Lowered(network, self.preparation, self._batch, members=self._members).shapes
+        def lower(network: Network) -> Lowered:
+            return Lowered(network, self.preparation, self._batch, members=self._members)
 
         def fixes() -> Iterable[Fix]:
             arriving = {wire: net.signals[wire].shape for wire in self.network.wires_into(node.id)}
-            return repair(Site(self.network, node, arriving, self.shapes, self.preparation, shapes_in))
+            return repair(Site(self.network, node, message, arriving, self.shapes, self.preparation, lower))
 
         self._found.append(Problem(node.id, message, LazyFixes(fixes), blocking))
 

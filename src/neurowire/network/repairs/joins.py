@@ -20,7 +20,7 @@ from neurowire.network.layers import (
     ZeroPadding2D,
 )
 from neurowire.network.problems import Fix
-from neurowire.network.repairs.site import Site, configuring, cutting, in_turn, inserting
+from neurowire.network.repairs.site import Site, configuring, in_turn, inserting
 from neurowire.wording import counted
 
 
@@ -32,8 +32,7 @@ def fixes(site: Site) -> Iterator[Fix]:
     yield from site.working(_candidates(site))
     main = _what_must_match(site, site.arriving[_main_wire(site)])
     odd = [wire for wire, shape in site.arriving.items() if _what_must_match(site, shape) != main]
-    words = f'Cut the wire from "{site.source(odd[0]).name}"' if len(odd) == 1 else f"Cut the {len(odd)} odd wires"
-    yield words, cutting(odd)
+    yield site.last_resort(odd)
 
 
 def _what_must_match(site: Site, shape: Shape) -> Shape:
@@ -61,7 +60,7 @@ def _after_padding(site: Site) -> Iterator[Fix]:
         return
     words = f'Pad "{shrinking[0].name}"' if len(shrinking) == 1 else f"Pad {len(shrinking)} convolutions"
     pad = configuring(shrinking, padding="same")
-    shapes = site.shapes_in(pad(site.network))
+    shapes = site.lower(pad(site.network)).shapes
     if not all(wire.source in shapes for wire in site.arriving):
         return
     padded = dataclasses.replace(site, arriving={wire: shapes[wire.source] for wire in site.arriving})

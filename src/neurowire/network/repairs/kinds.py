@@ -9,7 +9,7 @@ from neurowire.network.graph import Network, Node, Wire
 from neurowire.network.layer import LAYERS, Layer
 from neurowire.network.layers import Flatten, Reshape
 from neurowire.network.problems import Fix
-from neurowire.network.repairs.site import Site, configuring, cutting, deleting, in_turn, inserting
+from neurowire.network.repairs.site import Site, configuring, deleting, in_turn, inserting
 
 _SMALLEST_PICTURE = 4  # pixels along a side, for a row to be worth folding into one
 
@@ -22,7 +22,7 @@ def fixes(site: Site) -> Iterator[Fix]:
     wires = refused(site)
     yield from site.working(_candidates(site, wires))
     if len(wires) < len(site.arriving):
-        yield f'Cut the wire from "{site.source(wires[0]).name}"', cutting(wires)
+        yield site.last_resort(wires)
         return
     alike = _later_blocks_like_it(site)
     if len(alike) > 1:
