@@ -12,8 +12,10 @@ from neurowire.gui.actions.files import FileActions
 from neurowire.gui.actions.forecasting import Forecasting
 from neurowire.gui.actions.importing import Importing
 from neurowire.gui.actions.lessons import LessonActions
+from neurowire.gui.actions.other_starts import OtherStarts
 from neurowire.gui.actions.saving_plots import Saver
 from neurowire.gui.actions.scoring import Scoring
+from neurowire.gui.actions.switching_data import DataSwitching
 from neurowire.gui.appearance import Appearance
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.dialogs.about import AboutDialog
@@ -35,6 +37,8 @@ class CommandReceiver(Protocol):
 
     files: FileActions
     importing: Importing
+    switching: DataSwitching
+    other_starts: OtherStarts
     scoring: Scoring
     forecasting: Forecasting
     saver: Saver
@@ -232,6 +236,8 @@ COMMANDS = [
     Command("convolutional", "&Network", "Use a &convolutional network", lambda w: w.work.use_other_layers(False), (),
             _takes_sequences, "Replace the network with convolutions along time, for sequences"),
 
+    Command("choose data", "&Data", "Choose the &data…", lambda w: w.switching.choose(), ("Ctrl+Shift+D",), None,
+            "Keep the network, and switch to another built-in data set, or draw your own points"),
     Command("import", "&Data", "&Use your own data…", lambda w: w.importing.choose(), ("Ctrl+Shift+O",), None,
             "Build a network for a spreadsheet, a zip of pictures, or arrays"),
     Command("import folder", "&Data", "Use a folder of pic&tures…", lambda w: w.importing.choose_folder(), needs=None,
@@ -264,6 +270,8 @@ COMMANDS = [
     Command("step", "&Train", "Take one &step", lambda w: w.work.step(), ("F10",), explanation="Learn from one batch"),
     Command("restart", "&Train", "Start &over", lambda w: w.files.start_over(), ("Shift+F5",),
             explanation="Forget what has been learned, and go back to the starting weights"),
+    Command("other weights", "&Train", "Start over with ot&her weights", lambda w: w.other_starts.start_over(),
+            ("Ctrl+Shift+F5",), explanation="Other starting weights can free a small network that is stuck"),
     Command("find rate", "&Train", "Find a learning &rate", lambda w: w.work.find_rate(),
             explanation="Try a copy of the network at ever higher rates, and set one that suits it"),
     Command("slower", "&Train", "S&lower", lambda w: w.work.training.change_pace(-1), ("F6",), starts_group=True),

@@ -33,7 +33,7 @@ class StartPage(QWidget):
                 "Your own table", "Drop a spreadsheet here, paste cells, or click.", actions["import"].trigger
             ),
             "pictures": _card("Your own pictures", "Drop a folder here, or click.", actions["import folder"].trigger),
-            "blank": _card("Blank canvas", "Wire your own network, and train it on digits.", actions["new"].trigger),
+            "blank": _card("Blank canvas", "Wire your own network, and choose its data.", actions["new"].trigger),
         }
         ways = row(*((card, 1) for card in self.cards.values()))
         for card in self.cards.values():

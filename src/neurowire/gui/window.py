@@ -14,8 +14,10 @@ from neurowire.gui.actions.files import FileActions
 from neurowire.gui.actions.forecasting import Forecasting
 from neurowire.gui.actions.importing import Importing
 from neurowire.gui.actions.lessons import LessonActions
+from neurowire.gui.actions.other_starts import OtherStarts
 from neurowire.gui.actions.saving_plots import Saver
 from neurowire.gui.actions.scoring import Scoring
+from neurowire.gui.actions.switching_data import DataSwitching
 from neurowire.gui.appearance import Appearance
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.commands import CANVAS_MENU, COMMANDS, Command
@@ -36,6 +38,8 @@ class MainWindow(ProjectWindow):
         self.files = FileActions(self, self.fetching)
         self.scoring = Scoring(self)
         self.importing = Importing(self, self.files, self.fetching, self.scoring)
+        self.switching = DataSwitching(self, self.files, self.importing.choose)
+        self.other_starts = OtherStarts(self, self.files)
         self.lessons = LessonActions(self, self.files, self.fetching)
         self.saver = Saver(self)
         self.forecasting = Forecasting(self, self.saver)

@@ -160,8 +160,9 @@ class Editing:
         """The first fix of the selected block's problem or, if it has none, of the network's first."""
         fixable = [problem for problem in self.document.problems if problem.fixes]
         problem = min(fixable, key=lambda problem: problem.node not in self.document.selection.ids, default=None)
-        if problem and problem.node is not None:
-            self.press(self.document.network.hosts[problem.node], next(iter(problem.fixes)))
+        if problem:
+            self.document.edit(*next(iter(problem.fixes.items())))
+            self.canvas.reveal(pushed=True)
 
     def delete(self) -> None:
         selection = self.document.selection.ids

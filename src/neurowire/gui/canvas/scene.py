@@ -39,7 +39,7 @@ def _how_frozen(members: Iterable[Node]) -> str:
 
 def _shape_label(shape: tuple[int, ...] | None) -> str:
     if shape is None:
-        return "?"
+        return ""  # drawn small, a question mark would be read as a shape of 1
     carries_one_number = shape[-1:] == (1,) and len(shape) < 3
     return "" if carries_one_number else shape_text(shape)
 

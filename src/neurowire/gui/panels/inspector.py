@@ -16,7 +16,7 @@ from neurowire.gui.widgets.form import Form
 from neurowire.gui.widgets.number_box import is_for_the_network
 from neurowire.network import edits
 from neurowire.network.graph import LONGEST_NAME, Network, Node
-from neurowire.network.layers import Dense, Neuron
+from neurowire.network.layers import Column, Dense, Input, Neuron
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 from neurowire.wording import counted
@@ -54,6 +54,7 @@ class Inspector(QWidget):
             "unfold": "Open",
             "ungroup": "Ungroup",
             "freeze": "Freeze",
+            "choose data": "Choose the data…",
         }
         self.buttons = {name: action_button(actions[name], "small", text) for name, text in words.items()}
         parts = self._title, self.name, self._explanation, self.notice, self.weights, self._form
@@ -145,6 +146,7 @@ class Inspector(QWidget):
             "fold": kinds != {Neuron}
             and not folded
             and (len(selected) > 1 or (any(node.group for node in members) and kinds != {Dense})),
+            "choose data": kinds in ({Input}, {Column}) or not self._document.selection.ids,
             "unfold": folded,
             "ungroup": folded,
             "freeze": bool(learning) and (folded or len(kinds) > 1),

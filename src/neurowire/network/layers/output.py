@@ -69,10 +69,7 @@ class Output(Layer):
 
     def build(self, net: Builder) -> Value:
         if not (target := net.preparation.find_target(self.target)):
-            raise net.problem(
-                f'"{net.name}" predicts "{self.target}", which the data does not have.',
-                {f'Predict "{other.name}"': {"target": other.name} for other in net.preparation.targets[:3]},
-            )
+            raise net.problem(f'"{net.name}" predicts "{self.target}", which the data does not have.')
         activation = self.chosen_activation(target)
         loss = look_up(LOSS_RULES, target)(net, activation, self.loss)
         neurons = self.neuron_count(net.preparation)
