@@ -87,7 +87,7 @@ def in_the_window(window):
     yield watched(window.commands["train"].trigger, lambda: status().progress.steps and not status().running)
     yield watched(lambda: answering(window, "window.nwire", "save as"))
     yield watched(lambda: answering(window, "window.nwire", "open"))
-    yield watched(window.commands["test"].trigger, lambda: "test rows (" in window.work.results_tab.words.text())
+    yield watched(window.commands["test"].trigger, lambda: "test rows" in window.work.results_tab.words.text())
     yield watched(lambda: window.work.results_tab.open_view("Why"), lambda: window.work.document.snapshot.why)
     yield watched(lambda: answering(window, "window.html", "report"))
     yield watched(
@@ -169,6 +169,15 @@ def on_the_canvas(window, blocks):
         yield name, commands[name].trigger
     for tab in (*TABS[1:], TABS[0]):
         yield f"{tab} tab", commands[f"tab {tab.lower()}"].trigger
+    for name in ("fill canvas", "fill tab", "fold palette", "fold inspector", "fold tabs", "full screen"):
+        yield name, commands[name].trigger
+        yield f"{name}, and back", commands[name].trigger
+    yield "fill with a plot", window.work.training_tab.curves.fill_button.click
+    yield "fill with a plot, and back", commands["fill"].trigger
+    divider = window.work.bench.panes["tabs"].parentWidget()
+    yield "drag a divider", lambda: divider.moveSplitter(300, 1)
+    for name in ("reset layout", "larger", "smaller"):
+        yield name, commands[name].trigger
 
 
 def gestures(window):

@@ -36,7 +36,7 @@ class Monkey:
         self.done = Counter()
         for name in ("title_rows.csv", "less_than.csv", "score_new.csv"):
             shutil.copy(Path(__file__).parent / "data/messy" / name, folder)
-        for name in ("quit", "larger", "smaller", "colours dark"):  # which the command search would find
+        for name in ("quit", "larger", "smaller", "full screen", "colours dark"):  # which the command search would find
             self.window.commands[name].triggered.disconnect()
         self.window.fetching.example_data = self.window.fetching.resnet_file = lambda *_: None  # never a download
         self._answering = QTimer(self.window, interval=5)

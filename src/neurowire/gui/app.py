@@ -19,7 +19,7 @@ _FULL_COLLECTION = 60  # seconds between full collections, which take long enoug
 
 def prepare(app: QApplication) -> None:
     app.setDesktopFileName("neurowire")
-    theme.apply(app, appearance.wants_dark(), appearance.wanted_size())
+    theme.apply(app, appearance.wants_dark(), appearance.wanted_size(app.primaryScreen()))
     # The engine's thread needs the GIL for a moment between slices; by default it would wait 5 ms each time.
     sys.setswitchinterval(0.0002)
     # Python's collector runs on whichever thread is allocating, and destroying Qt objects on the engine's crashes.
@@ -65,6 +65,7 @@ def run(name: str | None) -> int:
             signal.signal(ending, lambda number, _: QTimer.singleShot(0, lambda: app.exit(exit_code(number))))
     app.file_opened.connect(window.files.open, Qt.ConnectionType.QueuedConnection)
     app.aboutToQuit.connect(window.shut_down)
-    window.showMaximized() if window.width() < 1440 else window.show()
+    window.placement.show()
+    window.windowHandle().screenChanged.connect(window.appearance.apply, Qt.ConnectionType.QueuedConnection)
     QTimer.singleShot(0, window, lambda: window.begin(name))
     return app.exec()

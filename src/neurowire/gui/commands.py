@@ -21,6 +21,8 @@ from neurowire.gui.dialogs.glossary import GlossaryDialog
 from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
+from neurowire.gui.workbench.bench import PanelName
+from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
 from neurowire.lessons import lesson_files
 from neurowire.lessons.facts import TABS
@@ -40,6 +42,7 @@ class CommandReceiver(Protocol):
     saver: Saver
     lessons: LessonActions
     appearance: Appearance
+    placement: Placement
 
     @property
     def work(self) -> Workspace: ...
@@ -125,9 +128,20 @@ def _tab(place: int, name: str) -> Command:
         f"tab {name.lower()}",
         "&View",
         f"{name} tab",
-        lambda w: w.work.tabs.setCurrentIndex(place),
+        lambda w: w.work.open_tab(name),
         (f"Ctrl+{place + 1}",),
         starts_group=place == 0,
+    )
+
+
+def _panel(name: PanelName, words: str, keys: str) -> Command:
+    return Command(
+        f"fold {name}",
+        "&View/Pa&nels",
+        f"Fold or open {words}",
+        lambda w: w.work.bench.fold_or_open(name),
+        (keys,),
+        explanation="Hide or show this panel",
     )
 
 
@@ -197,7 +211,7 @@ COMMANDS = [
     Command("duplicate", "&Edit", "&Duplicate", lambda w: w.editing.duplicate(), ("Ctrl+D",), _blocks),
     Command("delete", "&Edit", "De&lete", lambda w: w.editing.delete(), ("Del", "Backspace"),
             lambda d: bool(d.selection.ids)),
-    Command("rename", "&Edit", "Re&name", lambda w: w.work.inspector.start_renaming(), ("F2",), _one_block),
+    Command("rename", "&Edit", "Re&name", lambda w: w.work.start_renaming(), ("F2",), _one_block),
     Command("select all", "&Edit", "Select &all", lambda w: w.editing.select_all(), (Key.SelectAll,),
             starts_group=True),
 
@@ -290,12 +304,28 @@ COMMANDS = [
     Command("zoom in", "&View", "Zoom &in", lambda w: w.work.canvas.zoom_by(1.25), (Key.ZoomIn, "Ctrl+=")),
     Command("zoom out", "&View", "Zoom &out", lambda w: w.work.canvas.zoom_by(0.8), (Key.ZoomOut,)),
     Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit(), ("Ctrl+0",)),
-    Command("canvas", "&View", "Go to the &canvas", lambda w: w.work.canvas.setFocus(), ("Ctrl+G",)),
+    Command("canvas", "&View", "Go to the &canvas", lambda w: w.work.go_to_the_canvas(), ("Ctrl+G",)),
     *_directions(),
+    Command("fill", "&View", "Fill the &window, or go back", lambda w: w.work.bench.fill_or_come_back(), ("F4",),
+            explanation="Maximise the plot, the tab or the canvas that is under the pointer", starts_group=True),
+    Command("fill canvas", "&View", "Fill the window with the can&vas", lambda w: w.work.bench.fill_with("canvas"),
+            ("F3",), explanation="Maximise the network"),
+    Command("fill tab", "&View", "Fill the window with the &tab", lambda w: w.work.bench.fill_with("tabs"),
+            ("Shift+F4",), explanation="Maximise the open tab"),
+    Command("full screen", "&View", "Full &screen", lambda w: w.placement.toggle_full_screen(),
+            (Key.FullScreen, "F11"), None, is_a_tick=True),
+    _panel("palette", "the &palette", "Alt+1"),
+    _panel("inspector", "the &inspector", "Alt+2"),
+    _panel("training", "the training &settings", "Alt+3"),
+    _panel("tabs", "the &tabs", "Alt+4"),
+    Command("reset layout", "&View/Pa&nels", "&Reset the layout", lambda w: w.work.bench.reset(),
+            explanation="Open every panel, and put every divider back", starts_group=True),
     *(_colours(name) for name in ("system", "light", "dark")),
-    Command("larger", "&View/&Appearance", "&Larger text", lambda w: w.appearance.resize(1), needs=None,
-            starts_group=True),
-    Command("smaller", "&View/&Appearance", "&Smaller text", lambda w: w.appearance.resize(-1), needs=None),
+    Command("larger", "&View/&Appearance", "&Larger text", lambda w: w.appearance.resize(1), ("Ctrl+>",), None,
+            "Enlarge everything, as for a projector", starts_group=True),
+    Command("smaller", "&View/&Appearance", "&Smaller text", lambda w: w.appearance.resize(-1), ("Ctrl+<",), None),
+    Command("normal size", "&View/&Appearance", "Text of the &normal size", lambda w: w.appearance.choose_size(1),
+            needs=None),
     *(_tab(place, name) for place, name in enumerate(TABS)),
 
     Command("next stage", "&Learn", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",)),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -68,6 +68,7 @@ class ProjectWindow(QMainWindow):
         self._autosaver.failed.connect(document.complained)
         for signal in (document.selection.changed, document.settings_changed, document.undo_stack.indexChanged):
             signal.connect(self.refresh)
+        _select_the_first_weights(document)
         self._make_workspace(document, Searching(document))
         self.work.introduce()
 
@@ -84,6 +85,7 @@ class ProjectWindow(QMainWindow):
 
     def _make_workspace(self, document: Document, searching: Searching) -> None:
         self.engine.hold()
+        self._paint_in_a_moment()
         work = Workspace(document, searching, self.commands)
         self.workspace = work
         document.setParent(work)
@@ -101,13 +103,10 @@ class ProjectWindow(QMainWindow):
         ):
             work.refresher.follow(work, source, self.refresh)
 
-    def _remake_workspace(self) -> None:
-        """New widgets for the same project, open at the same tab."""
-        old = self.work
-        tab = old.tabs.currentIndex()
-        self._remove(old)
-        self._make_workspace(old.document, old.searching)
-        self.work.tabs.setCurrentIndex(tab)
+    def _paint_in_a_moment(self) -> None:
+        """Making a workspace and painting it take a while each, so the mouse and keys get a turn in between."""
+        self._pages.setUpdatesEnabled(False)
+        QTimer.singleShot(1, self._pages, lambda: self._pages.setUpdatesEnabled(True))
 
     def _remove(self, work: Workspace) -> None:
         work.refresher.stop()
@@ -124,3 +123,12 @@ class ProjectWindow(QMainWindow):
         self._stop_autosaving(keep=True)
         self.show_project(None)
         self.engine.stop()
+
+
+def _select_the_first_weights(document: Document) -> None:
+    """Those that learn, if any do."""
+    network = document.network
+    firsts = sorted(
+        document.lowered.parameters, key=lambda node: network[node].layer.is_frozen and node in network.shown
+    )
+    document.selection.select(firsts[:1])

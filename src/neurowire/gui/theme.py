@@ -6,7 +6,9 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from neurowire.arrays import Array
@@ -55,6 +57,7 @@ _IN_THE_DARK = {
 is_dark = False
 scale: float = 1  # how large text is drawn, and all that must fit round it
 _ICONS = Path(str(files("neurowire_resources") / "icons"))
+_ICON_PIXELS = 48
 
 
 def block_colour(kind: type[Layer]) -> str:
@@ -94,6 +97,20 @@ def app_icon() -> QIcon:
     return QIcon(str(_ICONS / "neurowire.svg"))
 
 
+def icon(name: str) -> QIcon:
+    """A small drawing from the folder of icons, in the colour of muted text."""
+    return _icon(name, is_dark)
+
+
+@functools.cache
+def _icon(name: str, is_dark: bool) -> QIcon:
+    drawn = QPixmap(_ICON_PIXELS, _ICON_PIXELS)
+    drawn.fill(Qt.GlobalColor.transparent)
+    with QPainter(drawn) as painter:
+        QSvgRenderer(recoloured((_ICONS / f"{name}.svg").read_text("utf-8")).encode()).render(painter)
+    return QIcon(drawn)
+
+
 def recoloured(text: str) -> str:
     """Text with the light colours in it, such as a chart's SVG, in the present ones."""
     return (
@@ -111,7 +128,8 @@ def apply(app: QApplication, dark: bool = False, size: float = 1) -> None:
         is_dark=dark,
         scale=size,
     )
-    app.setStyle("Fusion")
+    if app.style().name() != "fusion":  # setting it again would restyle every widget
+        app.setStyle("Fusion")
     base = app.font()
     base.setFamilies(["Inter", base.family()])
     base.setPixelSize(px(13))
@@ -139,12 +157,14 @@ def _style_at_normal_size() -> str:
 QLabel[role=muted] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role=heading] {{ font-weight: 600; }}
 QLabel[role=title] {{ font-weight: 600; font-size: 15px; }}
-QLabel[role=hero] {{ font-weight: 600; font-size: 30px; }}
+QLabel[role=hero] {{ font-weight: 600; font-size: 26px; }}
+QLabel[role=topic] {{ color: {MUTED}; font-weight: 600; font-size: 12px; padding-top: 2px; }}
 QLabel[role=problem], QFrame#banner {{ background: {BAD_PALE}; }}
 QLabel[role=note] {{ background: {NOTE_PALE}; }}
 QLabel[role=handled] {{ background: {CANVAS}; }}
 QLabel[role=problem], QLabel[role=note], QLabel[role=handled] {{ border-radius: 6px; padding: 6px; font-size: 12px; }}
 QFrame[role=rule], QSplitter::handle {{ background: {LINE}; border: none; }}
+QSplitter::handle:hover, QSplitter::handle:pressed {{ background: {ACCENT}; }}
 QPushButton {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px 14px; outline: none; }}
 QPushButton:hover {{ background: {CANVAS}; }}
 QPushButton:focus {{ border-color: {ACCENT}; }}
@@ -157,6 +177,11 @@ QPushButton[role=link]:hover {{ color: {ACCENT}; }}
 QPushButton[role=link]:focus {{ border-color: {ACCENT}; }}
 QPushButton[role=link]:checked {{ color: {ACCENT_DARK}; background: {ACCENT_PALE}; }}
 QPushButton[role=link]:disabled {{ color: {LINE}; }}
+QPushButton[role=icon] {{ border-color: transparent; background: none; padding: 3px 4px; color: {MUTED};
+    font-size: 12px; border-radius: 4px; }}
+QPushButton[role=strip] {{ border-color: transparent; border-radius: 0; padding: 0; }}
+QPushButton[role=icon]:hover, QPushButton[role=strip]:hover {{ background: {ACCENT_PALE}; }}
+QPushButton[role=icon]:focus, QPushButton[role=strip]:focus {{ border-color: {ACCENT}; }}
 QPushButton:disabled {{ color: {WIRE}; }}
 QCheckBox::indicator {{ border: 1px solid {WIRE}; border-radius: 2px; width: 12px; height: 12px; }}
 QCheckBox::indicator:checked {{ background: {colours.ACCENT}; image: url("{(_ICONS / "tick.svg").as_posix()}"); }}
@@ -165,8 +190,7 @@ QLabel[role=done] {{ color: {INPUT}; font-weight: 600; }}
 QPushButton[role=search] {{ background: {CANVAS}; color: {MUTED}; font-size: 12px; }}
 QPushButton[role=card] {{ border-radius: 10px; padding: 0; }}
 QPushButton#own {{ background: {ACCENT_PALE}; border-color: {ACCENT_SOFT}; }}
-QPushButton#own:hover, QPushButton#own:focus, QPushButton[role=example]:hover {{ border-color: {ACCENT}; }}
-QPushButton[role=example] {{ text-align: left; padding: 7px 9px; }}
+QPushButton#own:hover, QPushButton#own:focus, QPushButton[role=card]:hover {{ border-color: {ACCENT}; }}
 QLineEdit, QAbstractSpinBox, QComboBox {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 5px;
     padding: 3px 6px; min-height: 18px; font-size: 12px; }}
 QLineEdit[role=search] {{ background: {CANVAS}; padding: 5px 8px; }}
@@ -187,13 +211,13 @@ QListWidget::item:disabled {{ color: {MUTED}; }}
 QListWidget::item:hover:enabled, QListWidget::item:selected {{ background: {ACCENT_PALE}; }}
 QFrame#chooser {{ background: {PAPER}; border: 1px solid {WIRE}; }}
 QTabWidget::pane {{ border-top: 1px solid {LINE}; }}
-QTabBar::tab {{ background: none; color: {MUTED}; padding: 8px 2px; margin: 0 12px;
+QTabBar::tab {{ background: none; color: {MUTED}; padding: 6px 2px; margin: 0 11px;
     border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {INK}; border-color: {ACCENT}; }}
 QProgressBar {{ background: {LINE}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
-QMenuBar {{ background: {PAPER}; padding: 2px 6px; }}
-QMenuBar::item {{ padding: 4px 10px; border-radius: 4px; }}
+QMenuBar {{ background: {PAPER}; padding: 1px 6px; }}
+QMenuBar::item {{ padding: 3px 10px; border-radius: 4px; }}
 QMenuBar::item:selected {{ background: {ACCENT_PALE}; }}
 QScrollBar:vertical {{ background: {PAPER}; width: 10px; margin: 0; }}
 QScrollBar:horizontal {{ background: {PAPER}; height: 10px; margin: 0; }}
@@ -202,5 +226,5 @@ QScrollBar::handle:horizontal {{ min-height: 0; min-width: 24px; }}
 QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{ background: none;
     height: 0; width: 0; }}
 QToolTip {{ background: {INK}; color: {PAPER}; border: none; padding: 5px; }}
-QWidget#start {{ background: {CANVAS}; }}
+QWidget#start, QWidget#foot {{ background: {CANVAS}; }}
 """

@@ -3,7 +3,7 @@
 import functools
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMenu, QWidget
 
@@ -26,6 +26,8 @@ from neurowire.gui.plots.panel import Panel
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.start_page import StartPage
 from neurowire.gui.widgets.controls import literal
+from neurowire.gui.workbench.outlook import Outlook
+from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
 
 
@@ -43,15 +45,13 @@ class MainWindow(ProjectWindow):
         self.faults = Faults(self)
         self.setAcceptDrops(True)
         self.setStyleSheet(theme.style())
+        self.placement = Placement(self)
         self._menus: dict[str, QMenu] = {}
         for command in COMMANDS:
             self._add(command)
-        self.start_page = self._make_start_page()
-        self.setMinimumSize(1024, 600)
-        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() * 0.9))
         self.workspace_made.connect(self._connect_workspace)
-        self.emptied.connect(self._show_recent)
-        self.appearance.changed.connect(self._redraw_everything)
+        self.emptied.connect(self._show_start_page)
+        self.appearance.outdated.connect(self._redraw_everything)
         self.engine.failed.connect(self.faults.reported)
         self.installEventFilter(self.engine)
         self.engine.start()
@@ -61,16 +61,18 @@ class MainWindow(ProjectWindow):
     def editing(self) -> Editing:
         return self.work.canvas.editing
 
-    def _make_start_page(self) -> StartPage:
+    @functools.cached_property
+    def start_page(self) -> StartPage:
         page = StartPage(self.commands)
         page.example_chosen.connect(self.files.open_example)
         page.lesson_chosen.connect(self.lessons.start)
         page.file_chosen.connect(self.files.open)
-        self._pages.insertWidget(0, page)
+        self._pages.addWidget(page)
         return page
 
-    def _show_recent(self) -> None:
+    def _show_start_page(self) -> None:
         self.start_page.show_recent(browsing.recent_projects())
+        self._pages.setCurrentWidget(self.start_page)
 
     def _connect_workspace(self, work: Workspace) -> None:
         work.document.get_resnet = self.fetching.resnet
@@ -85,21 +87,28 @@ class MainWindow(ProjectWindow):
             if isinstance(child, Panel):
                 child.offered.connect(self.saver.offer)
 
-    def _redraw_everything(self) -> None:
+    def _redraw_everything(self, dark: bool, size: float) -> None:
         """In other colours, or at another size. The project, its undo list and any lesson carry on."""
-        self.setStyleSheet(theme.style())
-        self._pages.removeWidget(self.start_page)
-        self.start_page.deleteLater()
-        self.start_page = self._make_start_page()
-        self._show_recent()
+        self._commit_typing()
+        self.engine.hold()
+        if page := vars(self).pop("start_page", None):  # it is made again when it is next wanted
+            self._pages.removeWidget(page)
+            page.deleteLater()
         old = self.workspace
-        if not old:
-            self._pages.setCurrentWidget(self.start_page)
-            return
-        lesson = old.lesson.content
-        self._remake_workspace()
-        if lesson and not old.lesson.isHidden():
-            self.lessons.show(lesson.attempt)
+        outlook = old and Outlook(old, size)
+        lesson = old and old.lesson.content
+        if old:
+            self._remove(old)
+        self.appearance.restyle(dark, size)
+        self.placement.keep_large_enough()
+        if old and outlook:
+            self._make_workspace(old.document, old.searching)
+            if lesson:
+                self.lessons.show(lesson.attempt)
+            outlook.restore(self.work)
+        else:
+            self._show_start_page()
+        self.refresh()
 
     def paste(self) -> None:
         """Cells from a spreadsheet, or blocks."""
@@ -193,7 +202,8 @@ class MainWindow(ProjectWindow):
             if keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
                 words += f"   ({keys})"
             choices.append(Choice(words, action.trigger, f"{command.menu.replace('&', '')} {command.explanation}"))
-        Chooser(self, "Search commands", choices, self.mapToGlobal(QPoint(self.width() - 374, 30)), 360)
+        corner = QPoint(self.width() - theme.px(374), theme.px(30))
+        Chooser(self, "Search commands", choices, self.mapToGlobal(corner), 360)
 
     def begin(self, name: str | None) -> None:
         """Once the window is up: offer what a crash left, and then open a file or an example."""
@@ -208,9 +218,15 @@ class MainWindow(ProjectWindow):
         else:
             self.files.open_example(name)
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.WindowStateChange:
+            self.commands["full screen"].setChecked(self.isFullScreen())
+        super().changeEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self._commit_typing()
         event.setAccepted(self.files.may_leave())
         if event.isAccepted():
+            self.placement.remember()
             self.show_project(None)
             self.engine.stop()

@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from neurowire.errors import BlowUpError, NeurowireError
-from neurowire.gui import theme
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import TryIt, data_display
@@ -21,7 +20,7 @@ from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.panels.palette import Palette
 from neurowire.gui.panels.top_bar import TopBar
 from neurowire.gui.panels.training import TrainingPanel
-from neurowire.gui.refresher import Refresher
+from neurowire.gui.refresher import TICK, Refresher
 from neurowire.gui.tabs.code_tab import CodeTab
 from neurowire.gui.tabs.data_tab import DataTab
 from neurowire.gui.tabs.explore_tab import ExploreTab
@@ -33,10 +32,14 @@ from neurowire.gui.tabs.runs.tab import RunsTab
 from neurowire.gui.tabs.sliders_tab import SlidersTab
 from neurowire.gui.tabs.step_tab import StepTab
 from neurowire.gui.tabs.training_tab import TrainingTab
-from neurowire.gui.widgets.controls import Caption, Slot, boxed, column, label, row, rule, scrolling
+from neurowire.gui.widgets.controls import Caption, column, label, row, rule
+from neurowire.gui.widgets.filling import Filling
+from neurowire.gui.workbench.bench import Workbench
+from neurowire.gui.workbench.tab_page import TabPage
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import TABS
 from neurowire.live.session import FoundRate, LiveSession
+from neurowire.network.parameters import Owner
 from neurowire.project import defaults
 from neurowire.wording import counted
 
@@ -45,7 +48,6 @@ TRY_IT_TABS: dict[TryIt, Callable[[Document, Refresher, Mapping[str, QAction]], 
     "picture": PictureTab,
     "no picture": NoPictureTab,
 }
-_RESULTS_HEIGHT = 370
 _LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."
 _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and orange against."
 
@@ -64,13 +66,19 @@ class Workspace(QWidget):
         self.blocks = Palette()
         self.canvas = Canvas(document)
         self.banner = Banner(self.canvas, self.canvas.leave_room)
-        self.lesson = Slot()
         self.inspector = Inspector(document, actions)
         self.training = TrainingPanel(document, actions["find rate"])
         self.tabs = QTabWidget()
+        self.tab_pages = [TabPage() for _ in TABS]
         self.member_chooser = MemberChooser(document)
         self.totals = label(role="muted")
         self._hint = Caption(role="muted")
+        foot = row((self._hint, 1), self.member_chooser, self.totals, margins=(12, 0, 8, 1))
+        self.bench = Workbench(self.blocks, self.canvas, foot, self.tabs, self.inspector, self.training)
+        self.lesson = self.bench.lesson
+        self.pages = QStackedWidget()  # the workbench, and any page that covers it
+        self.filling = Filling(self.pages)
+        self._banner_place = column()  # for while the canvas is out of sight
         self._error: NeurowireError | None = document.status.error
         self._found: FoundRate | None = document.status.found_rate
         self.restarts_freely = False  # whether starting over from brief training asks nothing
@@ -78,50 +86,39 @@ class Workspace(QWidget):
 
         self.blocks.list.carried.connect(self.canvas.carry)
         self.blocks.list.chosen.connect(self.canvas.editing.add)
-        self.canvas.rename_requested.connect(self.inspector.start_renaming)
-        self.canvas.weight_requested.connect(self.inspector.start_typing)
+        self.canvas.rename_requested.connect(self.start_renaming)
+        self.canvas.weight_requested.connect(self._start_typing)
         self.inspector.name.returnPressed.connect(self.canvas.setFocus)
         self.canvas.zoomed.connect(self._show_totals)
         document.complained.connect(self.banner.say)
         document.network_changed.connect(self._edited)
         refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
-        refresher.follow(self.canvas, lambda: document.snapshot, self._show_snapshot)
-        refresher.follow(
-            self.tabs, lambda: None, lambda: self._tab(TABS[self.tabs.currentIndex()])
-        )  # once the rest shows
+        refresher.follow(self.canvas, lambda: document.snapshot, self.canvas.board.show_pictures)
+        refresher.follow(self.bench.panes["inspector"].content, lambda: document.snapshot, self._show_live_settings)
+        refresher.follow(self.tabs, lambda: None, self._make_the_open_tab_soon)
         self._edited()
         if document.status.rewound:
             self._tab("Training")  # whose rewinder says so
         document.look(tested=False, wants=frozenset())
-        firsts = sorted(
-            document.lowered.parameters,
-            key=lambda node: document.network[node].layer.is_frozen and node in document.network.shown,
-        )
-        document.selection.select(document.selection.ids or firsts[:1])
 
     def _lay_out(self) -> None:
-        for name in TABS:
-            self.tabs.addTab(Slot(), name)
+        for page, name in zip(self.tab_pages, TABS, strict=True):
+            self.tabs.addTab(page, name)
         self.tabs.currentChanged.connect(lambda place: self._tab(TABS[place]))
-        self.tabs.setMinimumHeight(200)
-        foot = boxed(row((self._hint, 1), self.member_chooser, self.totals, margins=(14, 2, 14, 5)))
-        foot.setStyleSheet(f"background: {theme.CANVAS}")
-        upper = boxed(
-            row(self.blocks, rule(True), (column((self.canvas, 1), foot, spacing=0), 1), self.lesson, spacing=0)
-        )
-        splitter = self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
-        for part, stretch in ((upper, 3), (self.tabs, 1)):
-            splitter.addWidget(part)
-            splitter.setStretchFactor(splitter.count() - 1, stretch)
-        splitter.setSizes([1400, 1000])
-        self._usual: list[int] = []
-        self.tabs.currentChanged.connect(self._make_room)
-        side = boxed(column((scrolling(self.inspector), 1), rule(), self.training, spacing=0))
-        side.setFixedWidth(272)
-        self.setLayout(column(self.top_bar, rule(), (row((splitter, 1), rule(True), side, spacing=0), 1), spacing=0))
+        self.pages.addWidget(self.bench)
+        self.setLayout(column(self.top_bar, rule(), self._banner_place, (self.pages, 1), spacing=0))
+        self.filling.changed.connect(self._place_the_banner)
+        self.bench.rearranged.connect(self._place_the_banner)
+
+    def _place_the_banner(self) -> None:
+        self.banner.move_into(None if self.canvas.isVisibleTo(self.bench) else self._banner_place)
+
+    def _make_the_open_tab_soon(self) -> None:
+        """Once the rest has been drawn."""
+        QTimer.singleShot(TICK // 2, self.tabs, lambda: self._tab(TABS[self.tabs.currentIndex()]))
 
     def _tab(self, name: str) -> Any:
-        slot: Any = self.tabs.widget(TABS.index(name))
+        slot = self.tab_pages[TABS.index(name)]
         if not slot.content:
             self.growing.emit()
             document = self.document
@@ -144,6 +141,9 @@ class Workspace(QWidget):
         return slot.content
 
     def open_tab(self, name: str) -> Any:
+        if TABS[self.tabs.currentIndex()] != name and self.filling.filled is not self.tabs:
+            self.filling.come_back()
+        self.bench.reveal("tabs")
         self.tabs.setCurrentIndex(TABS.index(name))
         return self._tab(name)
 
@@ -158,17 +158,6 @@ class Workspace(QWidget):
     @property
     def results_tab(self) -> ResultsTab:
         return cast(ResultsTab, self._tab("Results"))
-
-    def _make_room(self) -> None:
-        """Results, runs and code need more height than the other tabs."""
-        sizes = self._splitter.sizes()
-        if TABS[self.tabs.currentIndex()] in ("Results", "Runs", "Code"):
-            if sizes[1] < _RESULTS_HEIGHT:
-                self._usual = sizes
-                self._splitter.setSizes([sum(sizes) - _RESULTS_HEIGHT, _RESULTS_HEIGHT])
-        elif self._usual:
-            self._splitter.setSizes(self._usual)
-            self._usual = []
 
     def introduce(self) -> None:
         """What a project that has just been opened should show first."""
@@ -210,20 +199,37 @@ class Workspace(QWidget):
 
     def show_lesson(self, attempt: Attempt, has_next: bool) -> LessonPanel:
         panel = LessonPanel(self.document, attempt, lambda: TABS[self.tabs.currentIndex()], has_next)
-        panel.closed.connect(self.lesson.hide)
-        self.lesson.hold(panel)
+        panel.closed.connect(self._close_lesson)
+        self.bench.show_lesson(panel)
         self.restarts_freely = True
-        self.refresher.follow(panel, object, panel.check, 0.15)  # a new object each time, so always
-        self.document.selection.select([])
-        self.document.look(node=None)
+        self.refresher.follow(self, object, self._check_lesson, 0.15)  # a new object each time, so always
         return panel
+
+    def _check_lesson(self) -> None:
+        """Even while its panel is out of sight."""
+        if self.lesson.content:
+            self.lesson.content.check()
+
+    def _close_lesson(self) -> None:
+        self.bench.show_lesson(None)
 
     def turn_stage(self, by: int) -> None:
         before = self.tabs.currentIndex()
         self.open_tab("Step through").turn(by * (TABS[before] == "Step through"))
 
-    def _show_snapshot(self) -> None:
-        self.canvas.board.show_pictures()
+    def start_renaming(self) -> None:
+        self.bench.reveal("inspector")
+        self.inspector.start_renaming()
+
+    def _start_typing(self, owner: Owner) -> None:
+        self.bench.reveal("inspector")
+        self.inspector.start_typing(owner)
+
+    def go_to_the_canvas(self) -> None:
+        self.bench.reveal("canvas")
+        self.canvas.setFocus()
+
+    def _show_live_settings(self) -> None:
         self.inspector.show_live()
         self.training.show_live()
 
@@ -262,6 +268,7 @@ class Workspace(QWidget):
             return False
         if (problem := self.document.lowered.blocker) and not self.document.status.running:
             self.document.selection.select([] if problem.node is None else [problem.node])
+            self.bench.reveal("canvas")
             self.canvas.reveal()
             self.banner.say(f"It cannot train yet. {problem.message}")
         return problem is None

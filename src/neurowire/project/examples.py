@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from neurowire.errors import FileError
@@ -30,6 +31,13 @@ class Example:
     view: str = ""  # of the results, to open at
     published: dict[str, str] = field(default_factory=dict)  # if its data does not ship: where to get it
     expects: dict[str, Any] = field(default_factory=dict)  # and its preparation until then
+    picture: str = "data"  # or "network" or "maps": what its picture on the start page shows
+
+    @property
+    def picture_file(self) -> Path | None:
+        """`resources/draw_examples.py` makes it."""
+        path = Path(str(files("neurowire_resources") / "example_pictures" / f"{self.name}.png"))
+        return path if path.is_file() else None
 
     @property
     def download(self) -> Download | None:

@@ -34,8 +34,12 @@ class LessonActions:
             if not file:
                 return
         if self._files.load(functools.partial(lesson.project, file)):
-            self._window.work.tabs.setCurrentIndex(0)
+            work = self._window.work
+            work.tabs.setCurrentIndex(0)
+            work.document.selection.select([])
+            work.document.look(node=None)
             self.show(Attempt(lesson))
+            work.bench.reveal("lesson")
 
     def show(self, attempt: Attempt) -> None:
         shipped = lesson_files.shipped()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QTabWidget, QWidg
 
 from neurowire.data.builtin import bundled
 from neurowire.gui import theme
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.widgets.controls import button, column, label, row
 from neurowire.project import licences
 
@@ -23,13 +24,15 @@ class AboutDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         logo = QLabel()
         self.tabs = QTabWidget()
-        logo.setPixmap(theme.app_icon().pixmap(56))
+        logo.setPixmap(theme.app_icon().pixmap(theme.px(56)))
         for title, words in (("Data credits", bundled.credits()), ("Licences", licences.notices())):
             page = QPlainTextEdit(words, readOnly=True, tabChangesFocus=True)
             page.setFrameShape(QPlainTextEdit.Shape.NoFrame)
             page.setAccessibleName(title)
             self.tabs.addTab(page, title)
-        head = column(label(f"Neurowire {version('neurowire')}", "title"), label(_PROMISE, "muted"), spacing=2)
+        head = column(
+            label(f"Neurowire {version('neurowire')}", "title"), label(_PROMISE, "muted", wrap=True), spacing=2
+        )
         foot = row(None, button("Close", self.close))
         self.setLayout(column(row(logo, 6, (head, 1)), self.tabs, foot, margins=(16, 14, 16, 12)))
-        self.resize(680, 520)
+        open_at(self, 680, 520)

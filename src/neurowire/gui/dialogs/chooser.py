@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from neurowire.gui import theme
 from neurowire.gui.widgets.controls import column
 
 
@@ -57,10 +58,12 @@ class Chooser(QFrame):
         self.search.moved.connect(self._move)
         self.search.returnPressed.connect(self._choose)
         self.list.itemClicked.connect(self._choose)
+        self.list.ensurePolished()
         self._filter("")
-        self.resize(width, 56 + self.list.sizeHintForRow(0) * min(10, max(1, len(choices))) + 6)
+        self.list.setIconSize(QSize(16, 16) * theme.scale)
+        self.resize(theme.px(width), theme.px(62) + self.list.sizeHintForRow(0) * min(10, max(1, len(choices))))
         screen = (QApplication.screenAt(at) or parent.screen()).availableGeometry()
-        self.move(min(at.x(), screen.right() - width), min(at.y(), screen.bottom() - self.height()))
+        self.move(min(at.x(), screen.right() - self.width()), min(at.y(), screen.bottom() - self.height()))
         self.show()
         self.search.setFocus()
 

@@ -6,6 +6,7 @@ import traceback
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.widgets.controls import button, column, label, row
 from neurowire.project import error_log
 
@@ -33,7 +34,7 @@ class FaultDialog(QDialog):
                 margins=(16, 14, 16, 12),
             )
         )
-        self.resize(600, 360)
+        open_at(self, 600, 360)
 
 
 class Faults(QObject):

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
 from neurowire.arrays import Array
 from neurowire.data.series.history import MOST_AHEAD
+from neurowire.gui import theme
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import button, column, label, row, rule
@@ -36,13 +38,13 @@ class ForecastDialog(QDialog):
         self.ahead = QSpinBox(minimum=1, maximum=MOST_AHEAD, value=forecast.ahead)
         self.ahead.setKeyboardTracking(False)
         self.ahead.setAccessibleName("Steps ahead")
-        self.ahead.setFixedWidth(72)
+        self.ahead.setFixedWidth(theme.px(72))
         self.series = _menu("Series", forecast.names)
         self.targets = _menu("What is forecast", list(forecast.said))
         self.plot = ChartPlot()
         self.table = TextTable()
         self.table.setAccessibleName("Forecasts")
-        self.table.setFixedWidth(270)
+        self.table.setFixedWidth(theme.px(270))
         self.remarks = label(role="note", wrap=True)
         self.save = button("Save as a spreadsheet…", lambda: save(self, self._forecast), "primary")
         close = button("Close", self.reject)
@@ -65,7 +67,7 @@ class ForecastDialog(QDialog):
             menu.setVisible(menu.count() > 1)
             menu.currentIndexChanged.connect(self._show)
         self.ahead.valueChanged.connect(self._look_ahead)
-        self.resize(parent.size() * 0.8)
+        open_at(self, 1100, 640)
         self._show()
 
     def _look_ahead(self, steps: int) -> None:
@@ -101,5 +103,5 @@ def _menu(name: str, options: list[str]) -> Menu:
     menu = Menu()
     menu.setAccessibleName(name)
     menu.addItems(options)
-    menu.setFixedWidth(200)
+    menu.setFixedWidth(theme.px(200))
     return menu

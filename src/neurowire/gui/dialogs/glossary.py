@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from neurowire.gui.dialogs.chooser import SearchBox, matches
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.widgets.controls import column
 from neurowire.lessons.glossary import glossary
 
@@ -21,7 +22,7 @@ class GlossaryDialog(QDialog):
         self.text.setFrameShape(QTextBrowser.Shape.NoFrame)
         self.search.textChanged.connect(self._filter)
         self.setLayout(column(self.search, self.text, margins=(12, 12, 12, 12)))
-        self.resize(480, 520)
+        open_at(self, 480, 520)
         self._filter("")
 
     def _filter(self, query: str) -> None:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextBlock, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import neurowire_resources
+from neurowire.gui import theme
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.widgets.controls import row, rule
 
 _BESIDE = Path(neurowire_resources.__file__).parents[1]
@@ -72,13 +74,15 @@ class ManualDialog(QDialog):
         self.contents.ensurePolished()
         self.contents.addItems(list(self._pages))
         self.contents.setAccessibleName("Contents")
-        self.contents.setFixedWidth(220)
+        self.contents.setFixedWidth(theme.px(220))
+        self.contents.setWordWrap(True)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.page.setAccessibleName("Page")
         self.page.setFrameShape(QTextBrowser.Shape.NoFrame)
         self.page.sourceChanged.connect(self._lay_out_page)
         self.contents.currentTextChanged.connect(self._open_page)
         self.setLayout(row(self.contents, rule(True), (self.page, 1), margins=(10, 10, 10, 10)))
-        self.resize((parent.size() * 0.9).boundedTo(QSize(1040, 900)))
+        open_at(self, 1040, 900)
         self.contents.setCurrentRow(0)
 
     def _open_page(self, title: str) -> None:
@@ -94,7 +98,7 @@ class ManualDialog(QDialog):
 
     def _fit_pictures(self, document: QTextDocument) -> None:
         """Qt would shrink them roughly."""
-        width = self.width() - 300
+        width = self.width() - self.contents.width() - theme.px(80)
         pixels = round(width * self.devicePixelRatioF())
         found = document.find("\ufffc")
         while not found.isNull():

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
+from neurowire.gui import theme
 from neurowire.gui.widgets.controls import button, column, label, row
 from neurowire.waiting import Cancelled
 
@@ -20,7 +21,7 @@ class ProgressDialog(QDialog):
         self.bar, self.cancel = QProgressBar(maximum=0, textVisible=False), button("Cancel", self.reject)
         self.bar.setAccessibleName(words)
         self.setLayout(column(label(words, wrap=True), self.bar, row(None, self.cancel), margins=(16, 14, 16, 12)))
-        self.setFixedWidth(380)
+        self.setFixedWidth(theme.px(380))
         self._timer = QTimer(self, interval=PATIENCE)
         self._timer.timeout.connect(self._tick)
         self._timer.start()

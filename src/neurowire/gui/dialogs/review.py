@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QStackedWidget, Q
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, Fix
 from neurowire.data.review import Review
+from neurowire.gui import theme
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.widgets.controls import (
     Caption,
     Slot,
@@ -71,9 +73,13 @@ class ReviewDialog(QDialog):
             menu.setMaxVisibleItems(18)
             menu.activated.connect(functools.partial(self._choose, name))
         self._labels = {name: label(name, "muted") for name in self.menus}
+        for name in self.READING:
+            self.menus[name].setSizeAdjustPolicy(Menu.SizeAdjustPolicy.AdjustToContents)
+            self.menus[name].setMinimumWidth(theme.px(60))
         reading = boxed(
             row(
-                *(part for name in self.READING for part in (self._labels[name], (self.menus[name], 1), 4)),
+                *(part for name in self.READING for part in (self._labels[name], self.menus[name], 4)),
+                None,
                 spacing=6,
             )
         )
@@ -90,15 +96,17 @@ class ReviewDialog(QDialog):
         checks = boxed(
             column(label("Data check", "heading"), (scrolling(boxed(column(self.findings, None))), 1), spacing=6)
         )
-        checks.setFixedWidth(330)
-        tables = column(row(self.switch, None, label(self.HINT, "muted")), (pages, 1), spacing=2)
+        checks.setFixedWidth(theme.px(330))
+        hint = Caption(self.HINT, "muted")
+        hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        tables = column(row(self.switch, (hint, 1)), (pages, 1), spacing=2)
         choices = QGridLayout()
         for line, name in enumerate(self.USING):
-            self.menus[name].setFixedWidth(250)
+            self.menus[name].setFixedWidth(theme.px(220))
             choices.addWidget(self._labels[name], line, 0)
             choices.addWidget(self.menus[name], line, 1)
         finish = column(self.include, row(button("Cancel", self.reject), self.build))
-        title = label(self.fontMetrics().elidedText(draft.name, Qt.TextElideMode.ElideMiddle, 300), "title")
+        title = label(self.fontMetrics().elidedText(draft.name, Qt.TextElideMode.ElideMiddle, theme.px(300)), "title")
         self.setLayout(
             column(
                 row(title, 6, (self.how, 1), self.more),
@@ -110,9 +118,7 @@ class ReviewDialog(QDialog):
                 margins=(16, 12, 16, 12),
             )
         )
-        self.resize(
-            (parent.size() * 0.93).boundedTo(parent.size().scaled(1280, 800, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
+        open_at(self, 1280, 800)
         self._show()
         self.build.setFocus()
 

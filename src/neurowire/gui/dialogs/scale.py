@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QDialog, QWidget
 
 from neurowire.data.findings import SCALE, Finding, Fix, for_column
+from neurowire.gui import theme
 from neurowire.gui.dialogs.message_boxes import choose
 from neurowire.gui.widgets.controls import button, column, label, row
 from neurowire.gui.widgets.number_box import NumberBox
@@ -30,7 +31,7 @@ class ScaleDialog(QDialog):
         self.factor = NumberBox(lowest=0)
         self.factor.setAccessibleName("Factor")
         self.factor.setKeyboardTracking(True)
-        self.factor.setMinimumWidth(110)
+        self.factor.setMinimumWidth(theme.px(110))
         self.factor.show_value(1)
         self.multiply = button("Multiply", lambda: self._answer(for_column(name, factor=self.factor.value())))
         self.divide = button("Divide", lambda: self._answer(for_column(name, factor=1 / self.factor.value())))

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from neurowire.gui import theme
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import button, column, label, row, rule
 from neurowire.project.outputs.sheets import Sheet
@@ -51,7 +52,7 @@ class SheetDialog(QDialog):
         )
         caution.setVisible(bool(warning))
         self.only_noted.setVisible(bool(noted))
-        self.resize(parent.size() * 0.85)
+        open_at(self, 1200, 720)
         self.save.setFocus()
         self._show()
 

@@ -42,7 +42,7 @@ class TableDialog(ReviewDialog):
         self.rows = TextTable()
         self.skipped = TextTable()
         self.columns.widest = self.rows.widest = self.skipped.widest = 240
-        self.columns.verticalHeader().setDefaultSectionSize(26)
+        self.columns.verticalHeader().setDefaultSectionSize(theme.px(26))
         self.columns.setSelectionBehavior(TextTable.SelectionBehavior.SelectItems)
         self.columns.clicked.connect(self._offer)
         self.columns.entered_by_key.connect(self._offer)

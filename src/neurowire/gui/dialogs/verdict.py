@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from neurowire.data.targets import Target
 from neurowire.evaluation import listings, verdicts
+from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.plots.chart import ListingPlot
 from neurowire.gui.widgets.controls import boxed, button, column, label, row, scrolling
 
@@ -27,4 +28,4 @@ class VerdictDialog(QDialog):
         parts = (scrolling(boxed(said)), 2), (self.scores, 1), row(None, self.done_button)
         self.setLayout(column(*parts, margins=(16, 14, 16, 12)))
         self.done_button.setFocus()
-        self.resize(720, 580)
+        open_at(self, 720, 580)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from neurowire.gui import theme
 from neurowire.gui.widgets.controls import button, label, literal, row
@@ -38,8 +38,23 @@ class Banner(QFrame):
         self.show()
         self._fit()
 
+    def move_into(self, layout: QBoxLayout | None) -> None:
+        """For while the canvas is out of sight. None takes it back there."""
+        if (layout is None) == (self.parentWidget() is self._over):
+            return
+        was_hidden = self.isHidden()
+        if layout is None:
+            self.setParent(self._over)
+            self.move(0, 0)
+        else:
+            layout.addWidget(self)
+        self.setHidden(was_hidden)
+        self._fit()
+
     def _fit(self) -> None:
-        self.resize(self._over.width(), max(38, self.heightForWidth(self._over.width())))
+        if self.parentWidget() is not self._over:
+            return
+        self.resize(self._over.width(), max(theme.px(38), self.heightForWidth(self._over.width())))
         self._leave_room(self.height() if self._is_calm and not self.isHidden() else 0)
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -56,7 +56,8 @@ class Inspector(QWidget):
             "freeze": "Freeze",
         }
         self.buttons = {name: action_button(actions[name], "small", text) for name, text in words.items()}
-        parts = self._title, self.name, self._explanation, self.notice, self.weights, self._form
+        self.heading = row((self._title, 1), (self.name, 1), spacing=2)
+        parts = self.heading, self._explanation, self.notice, self.weights, self._form
         self.setLayout(
             column(
                 *parts,
@@ -64,7 +65,7 @@ class Inspector(QWidget):
                 self.previews,
                 None,
                 spacing=6,
-                margins=(14, 8, 12, 8),
+                margins=(12, 6, 8, 8),
             )
         )
         document.selection.changed.connect(self._refresh)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.panels.nerve_cell import NerveCell
-from neurowire.gui.widgets.controls import boxed, button, column, explained, label, row, scrolling
+from neurowire.gui.widgets.controls import boxed, button, column, explained, label, row, scrolling, tip
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import Situation
 
@@ -30,7 +32,7 @@ class LessonPanel(QWidget):
         ]
         steps = []
         for (mark, do, why), step in zip(self._rows, lesson.steps, strict=True):
-            mark.setFixedWidth(16)
+            mark.setFixedWidth(theme.px(16))
             mark.setAlignment(Qt.AlignmentFlag.AlignTop)
             why.setToolTip(explained(step.why))
             steps.append(row(mark, (column(do, why, spacing=2), 1), spacing=4))
@@ -45,12 +47,9 @@ class LessonPanel(QWidget):
         self._area = scrolling(boxed(body))
         close = button("×", self.closed.emit, "link")
         close.setAccessibleName("Close the lesson")
-        self.setLayout(
-            column(
-                row((label(lesson.title, "heading", wrap=True), 1), close), self._area, spacing=4, margins=(12, 8, 2, 0)
-            )
-        )
-        self.setFixedWidth(272)
+        close.setToolTip(tip("Close the lesson"))
+        self.heading = row((label(lesson.title, "heading", wrap=True), 1), spacing=0)
+        self.setLayout(column(row((self.heading, 1), close, spacing=0), self._area, spacing=4, margins=(12, 6, 2, 0)))
         self._show_steps()
 
     def check(self) -> None:
@@ -87,6 +86,18 @@ class LessonPanel(QWidget):
         self._end.setVisible(finished)
         if self.figure:
             self.figure.setVisible(not finished)
+        self._scroll_to_the_step()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._scroll_to_the_step)  # once the words have been wrapped again
+
+    def _scroll_to_the_step(self) -> None:
+        done = self.attempt.done
         if layout := self._area.widget().layout():  # type: ignore[union-attr]
             layout.activate()
-        self._area.ensureWidgetVisible(self._end if finished else self._rows[done][2], 0, 10)
+        if done == len(self._rows):
+            self._area.ensureWidgetVisible(self._end, 0, 10)
+        elif done:  # the first step follows the introduction, which is to be read first
+            _, do, why = self._rows[done]
+            self._area.ensureWidgetVisible(why, 0, 10)
+            self._area.ensureWidgetVisible(do, 0, 10)

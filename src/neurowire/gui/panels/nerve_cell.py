@@ -4,10 +4,10 @@ import math
 import time
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from neurowire.gui import drawing, theme
+from neurowire.gui.widgets.painted import Painted
 
 SIGNAL, THRESHOLD, LEAK, SPIKE = 0.45, 1.0, 2.5, 0.7  # the last two are in seconds
 _BODY = QPointF(92, 58)
@@ -15,12 +15,12 @@ _RADIUS = 26
 _TIPS = QPointF(14, 24), QPointF(10, 60), QPointF(16, 94)
 
 
-class NerveCell(QWidget):
+class NerveCell(Painted):
     did = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(122)
+        self.setFixedHeight(theme.px(122))
         self.setAccessibleName("A nerve cell. Press Space to send a signal down a dendrite.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -30,6 +30,7 @@ class NerveCell(QWidget):
         self._tip = 0
         self._timer = QTimer(self, interval=33)
         self._timer.timeout.connect(self.update)
+        self.show_face(self._draw)
 
     @property
     def charge(self) -> float:
@@ -47,47 +48,46 @@ class NerveCell(QWidget):
             self.did.emit("spike")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.position().x() < _BODY.x():
-            self.nudge(min(range(len(_TIPS)), key=lambda tip: abs(_TIPS[tip].y() - event.position().y())))
+        place = self.place_of(event)
+        if place.x() < _BODY.x():
+            self.nudge(min(range(len(_TIPS)), key=lambda tip: abs(_TIPS[tip].y() - place.y())))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.nudge(1) if event.key() == Qt.Key.Key_Space else super().keyPressEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def _draw(self, painter: QPainter, box: QRectF) -> None:
         now = time.perf_counter()
-        end = QPointF(self.width() - 24, _BODY.y())
+        end = QPointF(box.right() - 24, _BODY.y())
         travelled = (now - self._spiked) / SPIKE
         if self.charge < 0.01 and travelled > 1:
             self._timer.stop()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for number, tip in enumerate(_TIPS):
-                lit = number == self._tip and now - self._nudged < 0.25
-                painter.setPen(QPen(QColor(theme.INPUT), 5 if lit else 2.5, c=Qt.PenCapStyle.RoundCap))
-                fork = (tip * 2 + _BODY) / 3
-                for start, stop in ((fork, _BODY), (tip + QPointF(0, -8), fork), (tip + QPointF(2, 8), fork)):
-                    painter.drawLine(start, stop)
-            painter.setPen(QPen(QColor(theme.OUTPUT), 3.5, c=Qt.PenCapStyle.RoundCap))
-            painter.drawLine(_BODY, end)
-            for rise in (-12, 0, 12):
-                painter.drawLine(end, end + QPointF(16, rise))
-            body = QRectF(_BODY.x() - _RADIUS, _BODY.y() - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)
-            drawing.rounded(painter, body, _RADIUS, theme.OUTPUT if travelled < 0.25 else theme.PAPER)
-            level = body.height() * 0.75
-            painter.setClipRect(
-                QRectF(body.left(), body.bottom() - level * self.charge / THRESHOLD, body.width(), body.height())
-            )
-            drawing.rounded(painter, body, _RADIUS, theme.ACCENT_SOFT)
-            painter.setClipping(False)
-            drawing.rounded(painter, body, _RADIUS, None, theme.ACCENT, 2)
-            painter.setPen(QPen(QColor(theme.INK), 1, Qt.PenStyle.DashLine))
-            painter.drawLine(
-                QPointF(body.left() + 4, body.bottom() - level), QPointF(body.right() + 6, body.bottom() - level)
-            )
-            if travelled < 1:
-                x = body.right() + travelled * (end.x() - body.right())
-                painter.setPen(QPen(QColor(theme.OUTPUT), 2.5))
-                painter.drawPolyline([QPointF(x + dx, end.y() + dy) for dx, dy in ((-8, 0), (-2, -22), (3, 9), (8, 0))])
-            labels = ("dendrites", 0, 104), ("cell body", 68, 88), ("threshold", 108, 20), ("axon", 160, 64)
-            for words, x, y in labels:
-                drawing.text(painter, QRectF(x, y, 70, 16), words, theme.MUTED, 11)
+        for number, tip in enumerate(_TIPS):
+            lit = number == self._tip and now - self._nudged < 0.25
+            painter.setPen(QPen(QColor(theme.INPUT), 5 if lit else 2.5, c=Qt.PenCapStyle.RoundCap))
+            fork = (tip * 2 + _BODY) / 3
+            for start, stop in ((fork, _BODY), (tip + QPointF(0, -8), fork), (tip + QPointF(2, 8), fork)):
+                painter.drawLine(start, stop)
+        painter.setPen(QPen(QColor(theme.OUTPUT), 3.5, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLine(_BODY, end)
+        for rise in (-12, 0, 12):
+            painter.drawLine(end, end + QPointF(16, rise))
+        body = QRectF(_BODY.x() - _RADIUS, _BODY.y() - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)
+        drawing.rounded(painter, body, _RADIUS, theme.OUTPUT if travelled < 0.25 else theme.PAPER)
+        level = body.height() * 0.75
+        painter.setClipRect(
+            QRectF(body.left(), body.bottom() - level * self.charge / THRESHOLD, body.width(), body.height())
+        )
+        drawing.rounded(painter, body, _RADIUS, theme.ACCENT_SOFT)
+        painter.setClipping(False)
+        drawing.rounded(painter, body, _RADIUS, None, theme.ACCENT, 2)
+        painter.setPen(QPen(QColor(theme.INK), 1, Qt.PenStyle.DashLine))
+        painter.drawLine(
+            QPointF(body.left() + 4, body.bottom() - level), QPointF(body.right() + 6, body.bottom() - level)
+        )
+        if travelled < 1:
+            x = body.right() + travelled * (end.x() - body.right())
+            painter.setPen(QPen(QColor(theme.OUTPUT), 2.5))
+            painter.drawPolyline([QPointF(x + dx, end.y() + dy) for dx, dy in ((-8, 0), (-2, -22), (3, 9), (8, 0))])
+        labels = ("dendrites", 0, 104), ("cell body", 68, 88), ("threshold", 108, 20), ("axon", 160, 64)
+        for words, x, y in labels:
+            drawing.text(painter, QRectF(x, y, 70, 16), words, theme.MUTED, 11)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidge
 
 from neurowire.gui import blocks, theme
 from neurowire.gui.dialogs.chooser import SearchBox, matches
-from neurowire.gui.widgets.controls import column, label, tip
+from neurowire.gui.widgets.controls import column, label, row, tip
 from neurowire.network.layer import LAYERS, Layer
 
 _KIND = Qt.ItemDataRole.UserRole
@@ -23,7 +23,7 @@ class BlockList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Blocks")
-        self.setIconSize(QSize(22, 22))
+        self.setIconSize(QSize(22, 22) * theme.scale)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._held: type[Layer] | None = None
         self._pressed = QPoint()
@@ -36,7 +36,7 @@ class BlockList(QListWidget):
         for group, kinds in itertools.groupby(found, key=lambda kind: kind.group):
             heading = QListWidgetItem(group, self)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            heading.setFont(theme.font(11, bold=True))
+            heading.setFont(theme.font(theme.px(11), bold=True))
             for kind in kinds:
                 item = QListWidgetItem(blocks.icon(kind), f" {kind.title}", self)
                 item.setData(_KIND, kind.__name__)
@@ -93,9 +93,9 @@ class Palette(QWidget):
         super().__init__()
         self.search = SearchBox("Find a block")
         self.list = BlockList()
-        self._nothing = label("No block matches.", "muted")
-        self.setLayout(column(self.search, self._nothing, self.list, spacing=4, margins=(10, 10, 10, 4)))
-        self.setFixedWidth(184)
+        self._nothing = label("No block matches.", "muted", wrap=True)
+        self.heading = row((self.search, 1), spacing=2)
+        self.setLayout(column(self.heading, self._nothing, self.list, spacing=4, margins=(6, 8, 2, 2)))
         self.search.textChanged.connect(self._filter)
         self.search.moved.connect(self.list.move_by)
         self.search.returnPressed.connect(self.list.choose)

@@ -25,7 +25,7 @@ class Previews(QWidget):
         self._histogram = Painted()
         self.words = label(role="muted", wrap=True)
         for plot in (self._activation, self._histogram):
-            plot.setFixedHeight(84)
+            plot.setFixedHeight(theme.px(84))
         self._activation.setToolTip(explained("The activation's value, and its slope, for each weighted sum."))
         self.setLayout(column(row(self._activation, self._histogram, spacing=6), self.words, spacing=4))
 

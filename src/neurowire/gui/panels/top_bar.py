@@ -3,12 +3,15 @@
 import math
 from collections.abc import Mapping
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
+from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import Caption, action_button, row
 from neurowire.live.session import Status
+
+_ROOMY = 1180  # pixels across, at the normal size of text
 
 
 class TopBar(QWidget):
@@ -19,19 +22,29 @@ class TopBar(QWidget):
         self._trained = document.generation
         self.title = Caption(role="title")
         self.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-        self.title.setFixedWidth(170)
+        self.title.setFixedWidth(theme.px(170))
         self.train = action_button(actions["train"], "primary")
-        self.train.setFixedWidth(108)
+        self.train.setFixedWidth(theme.px(108))
         self.step = action_button(actions["step"], text="Step")
         self.restart = action_button(actions["restart"])
         self.progress = QProgressBar(maximum=1000, textVisible=False)
-        self.progress.setFixedWidth(110)
         self.progress.setAccessibleName("Training progress")
         self.words = Caption()
-        keys = actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        self.search = action_button(actions["search"], "search", f"Search commands    {keys}")
+        self._search_keys = actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.search = action_button(actions["search"], "search")
+        self.search.setAccessibleName("Search commands")
         parts = self.title, self.train, self.step, self.restart, 8, self.progress, 4, (self.words, 1), self.search
-        self.setLayout(row(*parts, margins=(14, 4, 14, 8)))
+        self.setLayout(row(*parts, margins=(12, 2, 12, 5)))
+        self._fit(is_narrow=True)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit(self.width() < theme.px(_ROOMY))
+
+    def _fit(self, is_narrow: bool) -> None:
+        """The words about training matter most. The project's name is in the window's title as well."""
+        self.title.setHidden(is_narrow)
+        self.progress.setFixedWidth(theme.px(50 if is_narrow else 110))
+        self.search.setText("Search" if is_narrow else f"Search commands    {self._search_keys}")
 
     def refresh(self) -> None:
         document = self._document

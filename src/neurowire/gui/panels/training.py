@@ -3,10 +3,11 @@
 import bisect
 import math
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QWidget
 
+from neurowire.gui import theme
 from neurowire.gui.canvas.faces import examples_face
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import Caption, action_button, boxed, column, label, row, scrolling, tip
@@ -15,7 +16,6 @@ from neurowire.gui.widgets.painted import Painted
 from neurowire.model.settings import Settings
 
 PACES = (1, 4, 16, 64, 500, 4_000, 30_000, math.inf)  # examples a second
-TALLEST = 480  # pixels, past which it scrolls
 
 
 class TrainingPanel(QWidget):
@@ -39,14 +39,14 @@ class TrainingPanel(QWidget):
         self.preview = Painted()
         add_row(self.form.grid, "Pace", self.pace, "Slow it down to watch. The pace never changes what is learned.")
         self.form.grid.addWidget(self._pace_words, self.form.grid.rowCount(), 1)
-        self.preview.setFixedHeight(42)
+        self.preview.setFixedHeight(theme.px(42))
         self.preview.setToolTip(tip("The current example, in some of the ways that training may see it."))
         self.find_rate = action_button(find_rate, "link", "Find a rate")
-        head = row(label("Training", "title"), None, self.find_rate)
-        self._body = boxed(column(head, self.form, spacing=4, margins=(14, 8, 12, 6)))
+        self.heading = row(label("Training", "title"), None, self.find_rate, spacing=2)
+        self._body = boxed(column(self.heading, self.form, spacing=4, margins=(12, 6, 8, 4)))
         self._body.installEventFilter(self)
         self._seen_as = boxed(
-            column(label("As training sees it", "muted"), self.preview, spacing=2, margins=(14, 0, 12, 6))
+            column(label("As training sees it", "muted"), self.preview, spacing=2, margins=(12, 0, 8, 6))
         )
         self.setLayout(column(scrolling(self._body), self._seen_as, spacing=0))
         self.form.edited.connect(lambda name, value: document.change_settings(**{name: value}))
@@ -56,15 +56,16 @@ class TrainingPanel(QWidget):
         self._set_pace()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
-            self._fit()
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
         return False
 
-    def _fit(self) -> None:
-        height = self._body.sizeHint().height()
+    def sizeHint(self) -> QSize:
+        """Enough not to scroll."""
+        size = self._body.sizeHint()
         if self._document.settings.jitters:
-            height += self._seen_as.sizeHint().height()
-        self.setFixedHeight(min(TALLEST, height))
+            size.setHeight(size.height() + self._seen_as.sizeHint().height())
+        return size
 
     def change_pace(self, by: int) -> None:
         self.pace.setValue(self.pace.value() + by)
@@ -78,7 +79,7 @@ class TrainingPanel(QWidget):
         self.form.show_values(settings)
         self.form.fields["momentum"].setEnabled(settings.optimizer == "sgd")
         self._seen_as.setVisible(settings.jitters)
-        self._fit()
+        self.updateGeometry()
 
     def _set_pace(self) -> None:
         pace = PACES[self.pace.value()]

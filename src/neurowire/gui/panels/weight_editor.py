@@ -40,7 +40,7 @@ class _Editor(QWidget):
 
     def _lock(self, owner: Owner) -> QCheckBox:
         tick = self.locks[owner] = QCheckBox("Lock")
-        tick.setFont(theme.font(11))
+        tick.setFont(theme.font(theme.px(11)))
         tick.setToolTip(tip("Training and Start over leave a locked weight as it is."))
         tick.clicked.connect(lambda: hand_edits.lock(self._document, [owner], tick.isChecked()))
         return tick
@@ -91,12 +91,12 @@ class KernelEditor(_Editor):
             box = self._box(block.owner, number)
             box.setButtonSymbols(NumberBox.ButtonSymbols.NoButtons)
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            box.setStyleSheet("padding: 2px 0; font-size: 11px")
+            box.setStyleSheet(f"padding: 2px 0; font-size: {theme.px(11 if side <= 4 else 10)}px")
             box.setAlignment(drawing.CENTRE)
             box.setAccessibleName("Kernel row {}, column {}".format(*np.add(divmod(number, side), 1)))
             square.addWidget(box, *divmod(number, side))
         self._found = Painted()
-        self._found.setFixedSize(96, 96)
+        self._found.setFixedSize(theme.px(88), theme.px(88))
         self._found.setToolTip(
             tip("What this filter finds, over the picture: dark where it responds, teal below zero.")
         )

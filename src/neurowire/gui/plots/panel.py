@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
@@ -13,7 +13,12 @@ from neurowire.arrays import Array
 from neurowire.gui import theme
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.widgets.controls import Caption, boxed, button, column, explained, label, row, tip
+from neurowire.gui.widgets.filling import FillButton
 from neurowire.wording import shortened
+
+_MARGINS = 12, 4, 6, 4
+_GAPS = 32  # pixels of a panel's first line that are margins and spaces
+_LEAST_HEADING = 110  # pixels to which a long heading may be shortened, to keep the tools beside it
 
 
 class Panel(QWidget):
@@ -21,7 +26,8 @@ class Panel(QWidget):
 
     def __init__(self, title: str, body: QWidget, *tools: QWidget) -> None:
         super().__init__()
-        self.heading = label(title, "heading")
+        self.heading = Caption(role="heading")
+        self.heading.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.caption = Caption(role="muted")
         self.empty = label(role="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -29,30 +35,50 @@ class Panel(QWidget):
         self._tools = boxed(row(*tools))
         self._pages.addWidget(body)
         self._pages.addWidget(self.empty)
-        self.heading.setFixedHeight(24)
+        self.heading.setFixedHeight(theme.px(24))
+        self.fill_button = FillButton(self, "this panel")
         self.more = button("⋯", self._offer, "link")
         self._body = body
         self.more.setAccessibleName("Save or copy this plot")
         self.more.setToolTip(tip("Save or copy this plot"))
         self.more.setStyleSheet("padding: 2px 1px")
         self.set_title(title)
-        self.setLayout(
-            column(
-                row(self.heading, 6, (self.caption, 1), self._tools, self.more, spacing=2),
-                (self._pages, 1),
-                spacing=2,
-                margins=(14, 6, 10, 6),
-            )
-        )
+        self._head = row(self.heading, 6, (self.caption, 1), self._tools, self.more, self.fill_button, spacing=2)
+        self._second_line = row()
+        self._is_wrapped = False
+        self.setLayout(column(self._head, self._second_line, (self._pages, 1), spacing=2, margins=_MARGINS))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(theme.px(110), theme.px(110))
         self.more.setVisible(self.is_a_plot)
-        self.heading.setMinimumWidth(1)
 
     def set_title(self, title: str) -> None:
+        if title == self.accessibleName():
+            return
         self.heading.setText(shortened(title, 52))
         self.heading.setToolTip(explained(title))
+        self.heading.updateGeometry()
         for widget in (self, self._body, *self._body.findChildren(TextTable)):
             widget.setAccessibleName(title)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place_the_tools()
+        return super().event(event)
+
+    def _place_the_tools(self) -> None:
+        """Under the heading, where there is no room beside it."""
+        tools = self._tools.sizeHint().width()
+        buttons = self.more.sizeHint().width() + self.fill_button.sizeHint().width()
+        heading = min(self.heading.sizeHint().width(), theme.px(_LEAST_HEADING))
+        must_wrap = tools > 0 and heading + tools + buttons + _GAPS > self.width()
+        if must_wrap != self._is_wrapped:
+            self._is_wrapped = must_wrap
+            if must_wrap:
+                self._head.removeWidget(self._tools)
+                self._second_line.addWidget(self._tools, alignment=Qt.AlignmentFlag.AlignLeft)
+            else:
+                self._second_line.removeWidget(self._tools)
+                self._head.insertWidget(self._head.indexOf(self.more), self._tools)
 
     @property
     def is_a_plot(self) -> bool:
@@ -94,9 +120,9 @@ def plot_widget(across: str, up: str) -> Any:
         axis = plot.getAxis(side)
         axis.setPen(theme.LINE)
         axis.setTextPen(theme.MUTED)
-        axis.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, hideOverlappingLabels=False)
+        axis.setStyle(tickFont=theme.font(theme.px(11)), maxTickLevel=0, tickLength=0, hideOverlappingLabels=False)
         axis.enableAutoSIPrefix(False)
-        axis.setLabel(words, color=theme.MUTED, **{"font-size": "11px"})
+        axis.setLabel(words, color=theme.MUTED, **{"font-size": f"{theme.px(11)}px"})
     return plot
 
 

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from neurowire.gui import theme
 from neurowire.lessons.glossary import terms_in
 
 Part = QWidget | QLayout | int | tuple[QWidget | QLayout, int] | None
@@ -71,6 +72,10 @@ class Caption(QLabel):
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
+    def sizeHint(self) -> QSize:
+        """It counts only for one that has been given another size policy."""
+        return QSize(self.fontMetrics().horizontalAdvance(self._text) + 1, self.fontMetrics().height())
+
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
 
@@ -83,6 +88,11 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.clicked.connect(lambda: clicked())
     return made
+
+
+def show_icon(shower: QPushButton, name: str) -> None:
+    shower.setIcon(theme.icon(name))
+    shower.setIconSize(QSize(12, 12) * theme.scale)
 
 
 def action_button(action: QAction, role: str = "", text: str = "") -> QPushButton:

@@ -7,12 +7,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
+from neurowire.gui import theme
 from neurowire.gui.widgets.controls import boxed, button, column, explained, label, row
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.network.options import Declared, Option, choice_label
 
 LABEL_WIDTH = 96
-_WIDE = 18  # characters in a choice, past which its menu needs the form's whole width
+_WIDE = 14  # characters in a choice, past which its menu needs the form's whole width
 
 
 class Menu(QComboBox):
@@ -22,7 +23,7 @@ class Menu(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + theme.px(24))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -106,6 +107,6 @@ def grid() -> QGridLayout:
     made = QGridLayout()
     made.setContentsMargins(0, 0, 0, 0)
     made.setSpacing(4)
-    made.setColumnMinimumWidth(0, LABEL_WIDTH)
+    made.setColumnMinimumWidth(0, theme.px(LABEL_WIDTH))
     made.setColumnStretch(1, 1)
     return made

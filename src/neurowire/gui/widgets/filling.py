@@ -1,0 +1,138 @@
+"""Letting one widget fill the window, by hiding all that is beside it, and coming back."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QPushButton, QSplitterHandle, QStackedWidget, QWidget
+from shiboken6 import isValid
+
+from neurowire.gui.widgets.controls import show_icon, tip
+
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
+_ON_PURPOSE = Qt.WidgetAttribute.WA_WState_ExplicitShowHide  # which Qt sets whenever a widget is shown or hidden
+
+
+class Filling(QObject):
+    """Gives the whole of `area` to one widget inside it. That stays in its place, so whatever updates it carries on."""
+
+    changed = Signal()
+
+    def __init__(self, area: QWidget) -> None:
+        super().__init__(area)
+        self._area = area
+        self.filled: QWidget | None = None
+        self._beside: list[QWidget] = []
+        self._put_away: set[QWidget] = set()  # those of them that would otherwise be in sight
+        self._escape: QShortcut | None = None
+        self._had_focus: QWidget | None = None
+
+    @staticmethod
+    def around(widget: QWidget) -> "Filling":
+        """That of the nearest area which has one, or else a new one for the widget's window."""
+        area = widget
+        while not (found := area.findChild(Filling, options=_DIRECT)) and not area.isWindow():
+            area = area.parentWidget() or area
+        return found or Filling(area)
+
+    def toggle(self, widget: QWidget) -> None:
+        if widget is self.filled:
+            self.come_back()
+        else:
+            self.fill(widget)
+
+    def fill(self, widget: QWidget) -> None:
+        self._restore()
+        self.filled = widget
+        focus = widget.window().focusWidget()
+        self._had_focus = None if focus and widget.isAncestorOf(focus) else focus
+        if self._had_focus:
+            widget.setFocus()  # or hiding its neighbours would pass the focus through each of them
+        self._beside = _beside(widget, self._area)
+        for other in self._beside:
+            other.installEventFilter(self)
+            if not other.isHidden():
+                self._hide(other)
+        widget.installEventFilter(self)
+        self._escape = QShortcut(QKeySequence(Qt.Key.Key_Escape), widget)
+        self._escape.activated.connect(self.come_back)
+        _tell_buttons(widget, is_filling=True)
+        self.changed.emit()
+
+    def come_back(self) -> None:
+        if self.filled:
+            self._restore()
+            self.changed.emit()
+
+    def _hide(self, other: QWidget) -> None:
+        self._put_away.add(other)
+        other.hide()
+        other.setAttribute(_ON_PURPOSE, False)  # so that it can be told if its owner hides it meanwhile
+
+    def _restore(self) -> None:
+        filled = self.filled
+        self.filled = None
+        for other in filter(isValid, self._beside):
+            other.removeEventFilter(self)
+            if other in self._put_away and not other.testAttribute(_ON_PURPOSE):
+                other.show()
+        self._beside = []
+        self._put_away = set()
+        if self._had_focus and isValid(self._had_focus):
+            self._had_focus.setFocus()
+        self._had_focus = None
+        if filled and self._escape and isValid(filled):
+            filled.removeEventFilter(self)
+            self._escape.setEnabled(False)
+            self._escape.deleteLater()
+            _tell_buttons(filled, is_filling=False)
+
+    def _come_back_if_gone(self) -> None:
+        if self.filled and not (isValid(self.filled) and self.filled.isVisibleTo(self._area)):
+            self.come_back()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self.filled:
+            if event.type() == QEvent.Type.Hide:
+                QTimer.singleShot(0, self, self._come_back_if_gone)
+        elif event.type() == QEvent.Type.ShowToParent and isinstance(watched, QWidget):
+            self._hide(watched)
+        return False
+
+
+def _beside(widget: QWidget, area: QWidget) -> list[QWidget]:
+    """The widget's siblings, and those of each parent up to the area. Qt itself shows handles and turns pages."""
+    found: list[QWidget] = []
+    while widget is not area and (parent := widget.parentWidget()):
+        if not isinstance(parent, QStackedWidget):
+            siblings = parent.findChildren(QWidget, options=_DIRECT)
+            found += [one for one in siblings if one is not widget and not one.isWindow()]
+        widget = parent
+    return [one for one in found if not isinstance(one, QSplitterHandle)]
+
+
+class FillButton(QPushButton):
+    """It belongs inside the widget that it enlarges, since it is also the way back."""
+
+    def __init__(self, target: QWidget, name: str) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, cursor=Qt.CursorShape.PointingHandCursor)
+        self.target = target
+        self._name = name
+        self.setProperty("role", "icon")
+        self.setAutoDefault(False)
+        self.clicked.connect(self._toggle)
+        self.show_state(is_filling=False)
+
+    def _toggle(self) -> None:
+        Filling.around(self.target).toggle(self.target)
+
+    def show_state(self, is_filling: bool) -> None:
+        words = "Go back" if is_filling else f"Fill the window with {self._name}"
+        show_icon(self, "shrink" if is_filling else "fill")
+        self.setText(" Back (Esc)" if is_filling else "")
+        self.setAccessibleName(words)
+        self.setToolTip(tip(f"{words} (F4)"))
+
+
+def _tell_buttons(widget: QWidget, is_filling: bool) -> None:
+    for one in widget.findChildren(FillButton):
+        if one.target is widget:
+            one.show_state(is_filling)

@@ -1,0 +1,94 @@
+"""Buttons with a picture, a title and a sentence, in as many columns as there is room for."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+
+from neurowire.gui import drawing, theme
+
+# In pixels, at the normal size of text
+_NARROWEST = 244
+_PICTURE = 56
+_MARGIN = 6
+_GAP = 6
+_TITLE = 19
+_TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+
+
+class Tile(QPushButton):
+    """It paints its own words, since a few labels for each one would slow the launch."""
+
+    def __init__(self, title: str, sentence: str, clicked: Callable[[], object], picture: Path | None = None) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, cursor=Qt.CursorShape.PointingHandCursor)
+        self.title = title
+        self.sentence = sentence
+        self._file = picture
+        self._indent = theme.px(_PICTURE + 2 * _MARGIN + 2 if picture else 2 * _MARGIN)
+        self.setProperty("role", "card")
+        self.setAutoDefault(True)  # so that Enter presses it
+        self.setAccessibleName(title)
+        self.setAccessibleDescription(sentence)
+        self.clicked.connect(lambda: clicked())
+
+    @functools.cached_property
+    def picture(self) -> QPixmap:
+        ratio = self.devicePixelRatioF()
+        pixels = round(theme.px(_PICTURE) * ratio)
+        made = QPixmap(str(self._file)).scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+        made.setDevicePixelRatio(ratio)
+        return made
+
+    def heightForWidth(self, width: int) -> int:
+        room = QRect(0, 0, self._room_for_words(width), 0)
+        metrics = QFontMetrics(theme.font(theme.px(12)))
+        words = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.sentence).height() + theme.px(_TITLE)
+        return max(words, theme.px(_PICTURE) if self._file else 0) + theme.px(2 * _MARGIN)
+
+    def _room_for_words(self, width: int) -> int:
+        return width - self._indent - theme.px(_MARGIN)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        margin = theme.px(_MARGIN)
+        title = QRectF(self._indent, margin, self._room_for_words(self.width()), theme.px(_TITLE))
+        sentence = QRectF(title.left(), title.bottom(), title.width(), self.height() - title.bottom())
+        with QPainter(self) as painter:
+            if self._file:
+                painter.drawPixmap(margin, (self.height() - theme.px(_PICTURE)) // 2, self.picture)
+            drawing.text(painter, title, self.title, theme.INK, theme.px(13), bold=True)
+            drawing.paragraph(painter, sentence, self.sentence, theme.MUTED, theme.px(12), _TOP_LEFT)
+
+
+class Tiles(QWidget):
+    def __init__(self, tiles: Sequence[Tile]) -> None:
+        super().__init__()
+        self._tiles = tiles
+        self._grid = functools.lru_cache(8)(self._measure)  # a layout asks hundreds of times
+        for tile in tiles:
+            tile.setParent(self)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def _measure(self, width: int) -> tuple[int, QSize]:
+        """The number of columns, and the size of a tile with the gap after it."""
+        columns = max(1, (width + _GAP) // (theme.px(_NARROWEST) + _GAP))
+        across = (width + _GAP) // columns
+        down = max(tile.heightForWidth(across - _GAP) for tile in self._tiles) + _GAP
+        return columns, QSize(across, down)
+
+    def heightForWidth(self, width: int) -> int:
+        columns, pitch = self._grid(width)
+        return math.ceil(len(self._tiles) / columns) * pitch.height() - _GAP
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        columns, pitch = self._grid(self.width())
+        for place, tile in enumerate(self._tiles):
+            line, across = divmod(place, columns)
+            tile.move(across * pitch.width(), line * pitch.height())
+            tile.resize(pitch - QSize(_GAP, _GAP))

@@ -1,0 +1,1 @@
+"""How an open project's panels share the window."""

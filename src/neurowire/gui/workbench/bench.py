@@ -1,0 +1,203 @@
+"""The workbench: where each panel lies, which are folded away, and which are shown at all."""
+
+import functools
+from collections.abc import Collection
+from typing import Literal, get_args
+
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Signal
+from PySide6.QtGui import QCursor, QResizeEvent
+from PySide6.QtWidgets import QApplication, QBoxLayout, QTabWidget, QWidget
+
+from neurowire.gui import theme
+from neurowire.gui.panels.inspector import Inspector
+from neurowire.gui.panels.lesson import LessonPanel
+from neurowire.gui.panels.palette import Palette
+from neurowire.gui.panels.training import TrainingPanel
+from neurowire.gui.widgets.controls import Slot, boxed, column, row, scrolling
+from neurowire.gui.widgets.filling import FillButton, Filling
+from neurowire.gui.widgets.splitter import LAYOUT, Splitter, side_by_side, stacked
+from neurowire.gui.workbench.pane import Pane
+
+PanelName = Literal["palette", "canvas", "lesson", "tabs", "inspector", "training"]
+PANELS: tuple[PanelName, ...] = get_args(PanelName)
+# With less width than this, at the normal size of text, the panels beside them fold by themselves.
+_TABS_WIDTH = 760
+_CANVAS_WIDTH = 560
+_CHOICES = f"{LAYOUT}/panels"  # "folded" or "open", for each one that the user has decided about
+
+
+class Workbench(QWidget):
+    """The training settings lie under the inspector, and folding that takes them with it."""
+
+    rearranged = Signal()
+
+    def __init__(
+        self,
+        palette: Palette,
+        canvas: QWidget,
+        foot: QBoxLayout,
+        tabs: QTabWidget,
+        inspector: Inspector,
+        training: TrainingPanel,
+    ) -> None:
+        """`foot` is the line under the canvas."""
+        super().__init__()
+        self.wanted: Collection[PanelName] = PANELS
+        self.lesson = Slot()
+        self.canvas_area = self._with_foot(canvas, foot)
+        self._tabs = tabs
+        self._inspector = scrolling(inspector)
+        self._inspector.setMinimumHeight(theme.px(60))
+        training_pane = Pane("Training settings", training, "down")
+        side = stacked("side", (self._inspector, 1), (training_pane, 0))
+        self.panes: dict[PanelName, Pane] = {
+            "palette": Pane("Blocks", palette, "left", 172),
+            "lesson": Pane("Lesson", self.lesson, "right", 264),
+            "tabs": Pane("Tabs", tabs, "down"),
+            "inspector": Pane("Inspector and training settings", side, "right", 256),
+            "training": training_pane,
+        }
+        corner = row(FillButton(tabs, "this tab"), spacing=0, margins=(0, 0, 8, 3))
+        self.panes["palette"].put_button_in(palette.heading)
+        self.panes["tabs"].put_button_in(corner)
+        self.panes["inspector"].put_button_in(inspector.heading)
+        self.panes["training"].put_button_in(training.heading)
+        tabs.setCornerWidget(boxed(corner))
+        tabs.setMinimumSize(theme.px(300), theme.px(120))
+        for name, pane in self.panes.items():
+            pane.fold_requested.connect(functools.partial(self.fold, name))
+        upper = (self.panes["palette"], 0), (self.canvas_area, 1), (self.panes["lesson"], 0)
+        self._upper = side_by_side("upper", *upper)
+        self._main = stacked("main", (self._upper, 57), (self.panes["tabs"], 43))
+        self.setLayout(column(side_by_side("whole", (self._main, 1), (self.panes["inspector"], 0))))
+        self._hidden: set[QWidget] = set()
+
+    @staticmethod
+    def _with_foot(canvas: QWidget, foot: QBoxLayout) -> QWidget:
+        line = boxed(foot)
+        line.setObjectName("foot")
+        area = boxed(column((canvas, 1), line, spacing=0))
+        area.setMinimumSize(theme.px(240), theme.px(110))
+        area.setFocusProxy(canvas)
+        foot.addWidget(FillButton(area, "the canvas"))
+        return area
+
+    def show_lesson(self, panel: LessonPanel | None) -> None:
+        self.lesson.hold(panel)
+        if panel:
+            self.panes["lesson"].put_button_in(panel.heading)
+        self._arrange()
+
+    def show_only(self, names: Collection[PanelName] = PANELS) -> None:
+        """The others leave no trace, not even a strip. This is not remembered."""
+        self.wanted = names
+        self._arrange()
+        self.rearranged.emit()
+
+    def fold(self, name: PanelName, is_folded: bool) -> None:
+        key = f"{_CHOICES}/{name}"
+        if is_folded:
+            QSettings().setValue(key, "folded")
+        elif name in self._short_of_room():
+            QSettings().setValue(key, "open")
+        else:
+            QSettings().remove(key)
+        self._arrange()
+
+    def fold_or_open(self, name: PanelName) -> None:
+        if self.panes[name].content.isVisibleTo(self):
+            self.fold(name, True)
+        else:
+            self.reveal(name)
+
+    def reveal(self, name: PanelName) -> None:
+        """Bring a panel into sight, whether it is folded or something else fills the window."""
+        filling = Filling.around(self)
+        panel = self.canvas_area if name == "canvas" else self.panes[name]
+        if filling.filled and not panel.isAncestorOf(filling.filled):
+            filling.come_back()
+        if name == "training":
+            self.reveal("inspector")
+        if name not in self.wanted:
+            self.show_only([*self.wanted, name])
+        if isinstance(panel, Pane) and panel.is_folded:
+            self.fold(name, False)
+
+    def fill_with(self, name: Literal["canvas", "tabs"]) -> None:
+        """Or come back, if it fills the window already."""
+        self.reveal(name)
+        Filling.around(self).toggle(self.canvas_area if name == "canvas" else self._tabs)
+
+    def fill_or_come_back(self) -> None:
+        """With what is under the pointer, or else with what has the keyboard."""
+        filling = Filling.around(self)
+        if filling.filled:
+            filling.come_back()
+            return
+        targets = [one.target for one in self.window().findChildren(FillButton) if one.isVisible()]
+        for widget in (QApplication.widgetAt(QCursor.pos()), QApplication.focusWidget()):
+            while widget and widget not in targets:
+                widget = widget.parentWidget()
+            if widget:
+                filling.fill(widget)
+                return
+        self.fill_with("canvas")
+
+    def reset(self) -> None:
+        Filling.around(self).come_back()
+        QSettings().remove(LAYOUT)
+        self.show_only()
+        for splitter in self.findChildren(Splitter):
+            splitter.reset()
+
+    def settle(self) -> None:
+        """Give each panel its size now, and not when events are next handled."""
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+    def _is_shown(self, name: PanelName) -> bool:
+        return name in self.wanted and (name != "lesson" or self.lesson.content is not None)
+
+    def _short_of_room(self) -> set[PanelName]:
+        """Those that should fold by themselves. Their usual widths count, so that dragging a divider folds nothing."""
+        short: set[PanelName] = set()
+        room = self.width()
+        if self._is_shown("inspector") or self._is_shown("training"):
+            beside = room - self.panes["inspector"].usual_width
+            if beside < theme.px(_TABS_WIDTH):
+                short.add("inspector")
+            if not self._should_fold("inspector", short):
+                room = beside
+        if self._is_shown("lesson"):
+            room -= self.panes["lesson"].usual_width
+        if room - self.panes["palette"].usual_width < theme.px(_CANVAS_WIDTH):
+            short.add("palette")
+        return short
+
+    @staticmethod
+    def _should_fold(name: PanelName, short: Collection[PanelName]) -> bool:
+        choice = QSettings().value(f"{_CHOICES}/{name}")
+        return bool(choice == "folded" or (name in short and choice != "open"))
+
+    def _arrange(self) -> None:
+        short = self._short_of_room()
+        for name, pane in self.panes.items():
+            pane.set_folded(self._should_fold(name, short))
+        shown = {name for name in PANELS if self._is_shown(name)}
+        holders: dict[QWidget, set[str]] = {
+            self.panes["palette"]: {"palette"},
+            self.canvas_area: {"canvas"},
+            self.panes["lesson"]: {"lesson"},
+            self._upper: {"palette", "canvas", "lesson"},
+            self.panes["tabs"]: {"tabs"},
+            self._main: {"palette", "canvas", "lesson", "tabs"},
+            self._inspector: {"inspector"},
+            self.panes["training"]: {"training"},
+            self.panes["inspector"]: {"inspector", "training"},
+        }
+        hidden = {holder for holder, names in holders.items() if not names & shown}
+        for holder in hidden ^ self._hidden:
+            holder.setHidden(holder in hidden)
+        self._hidden = hidden
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
