@@ -100,6 +100,14 @@ def test_keys_fill_the_window_and_what_fills_it_stays_live(moons):
     assert not moons.window.isFullScreen()
 
 
+def test_a_zoom_that_the_user_chose_outlasts_a_plot_filling_the_window(moons):
+    moons.press("Ctrl+=", "Ctrl+=", "Alt+Left", "Alt+Left", "Alt+Left")
+    view = moons.canvas.zoom, moons.canvas.centre
+    moons.click(moons.work.training_tab.curves.fill_button)
+    moons.press("Esc")
+    assert (moons.canvas.zoom, moons.canvas.centre) == view
+
+
 def test_what_is_shown_or_hidden_behind_a_filled_widget_is_so_afterwards(qtbot, themed):
     filled, stays, leaves, arrives = (QLabel(word) for word in ("filled", "stays", "leaves", "arrives"))
     qtbot.addWidget(area := boxed(row(filled, stays, leaves, arrives)))

@@ -108,10 +108,11 @@ class Workspace(QWidget):
         self.pages.addWidget(self.bench)
         self.setLayout(column(self.top_bar, rule(), self._banner_place, (self.pages, 1), spacing=0))
         self.filling.changed.connect(self._place_the_banner)
+        self.pages.currentChanged.connect(self._place_the_banner)
         self.bench.rearranged.connect(self._place_the_banner)
 
     def _place_the_banner(self) -> None:
-        self.banner.move_into(None if self.canvas.isVisibleTo(self.bench) else self._banner_place)
+        self.banner.move_into(None if self.canvas.isVisibleTo(self) else self._banner_place)
 
     def _make_the_open_tab_soon(self) -> None:
         """Once the rest has been drawn."""

@@ -43,7 +43,9 @@ class Panel(QWidget):
         self.more.setToolTip(tip("Save or copy this plot"))
         self.more.setStyleSheet("padding: 2px 1px")
         self.set_title(title)
-        self._head = row(self.heading, 6, (self.caption, 1), self._tools, self.more, self.fill_button, spacing=2)
+        self._head = row(
+            self.heading, theme.px(6), (self.caption, 1), self._tools, self.more, self.fill_button, spacing=2
+        )
         self._second_line = row()
         self._is_wrapped = False
         self.setLayout(column(self._head, self._second_line, (self._pages, 1), spacing=2, margins=_MARGINS))
@@ -70,7 +72,7 @@ class Panel(QWidget):
         tools = self._tools.sizeHint().width()
         buttons = self.more.sizeHint().width() + self.fill_button.sizeHint().width()
         heading = min(self.heading.sizeHint().width(), theme.px(_LEAST_HEADING))
-        must_wrap = tools > 0 and heading + tools + buttons + _GAPS > self.width()
+        must_wrap = tools > 0 and heading + tools + buttons + theme.px(_GAPS) > self.width()
         if must_wrap != self._is_wrapped:
             self._is_wrapped = must_wrap
             if must_wrap:

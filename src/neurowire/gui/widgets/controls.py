@@ -80,12 +80,17 @@ class Caption(QLabel):
         return QSize(0, self.fontMetrics().height())
 
 
-def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
-    made = QPushButton(literal(text))
+def as_a_button(made: QPushButton, role: str) -> None:
+    """Gives it the look and the manners of every other."""
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setAutoDefault(True)  # so that Enter presses it, as Space does
     made.setCursor(Qt.CursorShape.PointingHandCursor)
+
+
+def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
+    made = QPushButton(literal(text))
+    as_a_button(made, role)
     made.clicked.connect(lambda: clicked())
     return made
 

@@ -1,11 +1,11 @@
 """Letting one widget fill the window, by hiding all that is beside it, and coming back."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QSplitterHandle, QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from neurowire.gui.widgets.controls import show_icon, tip
+from neurowire.gui.widgets.controls import as_a_button, show_icon, tip
 
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 _ON_PURPOSE = Qt.WidgetAttribute.WA_WState_ExplicitShowHide  # which Qt sets whenever a widget is shown or hidden
@@ -21,7 +21,7 @@ class Filling(QObject):
         self._area = area
         self.filled: QWidget | None = None
         self._beside: list[QWidget] = []
-        self._put_away: set[QWidget] = set()  # those of them that would otherwise be in sight
+        self._put_away: dict[QWidget, QRect] = {}  # those of them that would otherwise be in sight, and where
         self._escape: QShortcut | None = None
         self._had_focus: QWidget | None = None
 
@@ -63,19 +63,21 @@ class Filling(QObject):
             self.changed.emit()
 
     def _hide(self, other: QWidget) -> None:
-        self._put_away.add(other)
+        self._put_away.setdefault(other, other.geometry())
         other.hide()
         other.setAttribute(_ON_PURPOSE, False)  # so that it can be told if its owner hides it meanwhile
 
     def _restore(self) -> None:
         filled = self.filled
         self.filled = None
-        for other in filter(isValid, self._beside):
+        # From the outside in, so that what was hidden finds its old room again without being resized on the way.
+        for other in filter(isValid, reversed(self._beside)):
             other.removeEventFilter(self)
             if other in self._put_away and not other.testAttribute(_ON_PURPOSE):
+                other.setGeometry(self._put_away[other])  # a splitter squeezes its hidden parts
                 other.show()
         self._beside = []
-        self._put_away = set()
+        self._put_away = {}
         if self._had_focus and isValid(self._had_focus):
             self._had_focus.setFocus()
         self._had_focus = None
@@ -86,8 +88,13 @@ class Filling(QObject):
             _tell_buttons(filled, is_filling=False)
 
     def _come_back_if_gone(self) -> None:
-        if self.filled and not (isValid(self.filled) and self.filled.isVisibleTo(self._area)):
-            self.come_back()
+        """A page that covers it for a while does not count."""
+        filled = self.filled
+        if filled and isValid(filled):
+            pages = self._area.findChildren(QWidget, options=_DIRECT) if isinstance(self._area, QStackedWidget) else []
+            if filled.isVisibleTo(next((page for page in pages if page.isAncestorOf(filled)), self._area)):
+                return
+        self.come_back()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self.filled:
@@ -113,11 +120,11 @@ class FillButton(QPushButton):
     """It belongs inside the widget that it enlarges, since it is also the way back."""
 
     def __init__(self, target: QWidget, name: str) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
         self.target = target
         self._name = name
-        self.setProperty("role", "icon")
-        self.setAutoDefault(False)
+        as_a_button(self, "icon")
+        self.setAutoDefault(False)  # in a dialog, Enter is for something else
         self.clicked.connect(self._toggle)
         self.show_state(is_filling=False)
 

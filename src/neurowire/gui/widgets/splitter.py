@@ -85,6 +85,8 @@ class Splitter(QSplitter):
     def _share_out(self) -> None:
         shown = self._shown()
         stretching = self._stretching()
+        for place in range(self.count()):  # Qt does this only later, and then resizes every part a second time
+            self.handle(place).setHidden(place not in shown[1:])
         sizes = [1] * len(self._parts)
         room = self._length(self.size()) - self.handleWidth() * (len(shown) - 1)
         for place in shown:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPixmap, QResizeE
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from neurowire.gui import drawing, theme
+from neurowire.gui.widgets.controls import as_a_button
 
 # In pixels, at the normal size of text
 _NARROWEST = 244
@@ -24,13 +25,12 @@ class Tile(QPushButton):
     """It paints its own words, since a few labels for each one would slow the launch."""
 
     def __init__(self, title: str, sentence: str, clicked: Callable[[], object], picture: Path | None = None) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
         self.title = title
         self.sentence = sentence
         self._file = picture
         self._indent = theme.px(_PICTURE + 2 * _MARGIN + 2 if picture else 2 * _MARGIN)
-        self.setProperty("role", "card")
-        self.setAutoDefault(True)  # so that Enter presses it
+        as_a_button(self, "card")
         self.setAccessibleName(title)
         self.setAccessibleDescription(sentence)
         self.clicked.connect(lambda: clicked())

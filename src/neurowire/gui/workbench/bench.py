@@ -30,6 +30,7 @@ class Workbench(QWidget):
     """The training settings lie under the inspector, and folding that takes them with it."""
 
     rearranged = Signal()
+    revealing = Signal()  # a panel, so any page that covers the workbench should close
 
     def __init__(
         self,
@@ -105,13 +106,14 @@ class Workbench(QWidget):
         self._arrange()
 
     def fold_or_open(self, name: PanelName) -> None:
-        if self.panes[name].content.isVisibleTo(self):
+        if self.panes[name].content.isVisible():
             self.fold(name, True)
         else:
             self.reveal(name)
 
     def reveal(self, name: PanelName) -> None:
         """Bring a panel into sight, whether it is folded or something else fills the window."""
+        self.revealing.emit()
         filling = Filling.around(self)
         panel = self.canvas_area if name == "canvas" else self.panes[name]
         if filling.filled and not panel.isAncestorOf(filling.filled):

@@ -54,7 +54,7 @@ class Outlook:
             new.tabs.setCurrentIndex(self._tab)
         new.bench.show_only(self._panels)
         if self._fills_canvas or self._fills_tabs:
-            new.bench.fill_with("canvas" if self._fills_canvas else "tabs")
+            new.filling.fill(new.bench.canvas_area if self._fills_canvas else new.tabs)
         new.bench.settle()
         if not self._fits_afresh:
             new.canvas.zoom_by(self._zoom * theme.scale / new.canvas.zoom)

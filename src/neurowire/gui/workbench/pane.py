@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QSizePolicy, QWidget
 
 from neurowire.gui import drawing, theme
-from neurowire.gui.widgets.controls import button, column, show_icon, tip
+from neurowire.gui.widgets.controls import as_a_button, button, column, show_icon, tip
 
 Edge = Literal["left", "right", "down"]  # that a pane folds towards. Each is also the name of an arrow's icon
 _AWAY_FROM = {"left": "right", "right": "left", "down": "up"}
@@ -19,11 +19,10 @@ class Strip(QPushButton):
     """What is left of a folded pane: an arrow and its title, to click on."""
 
     def __init__(self, title: str, edge: Edge) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
         self._title = title
         self._edge = edge
-        self.setProperty("role", "strip")
-        self.setAutoDefault(True)  # so that Enter presses it
+        as_a_button(self, "strip")
         self.setAccessibleName(f"Show the {title.lower()}")
         self.setToolTip(tip(self.accessibleName()))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

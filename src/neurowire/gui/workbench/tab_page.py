@@ -14,7 +14,8 @@ class TabPage(QScrollArea):
     """
 
     def __init__(self) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.content: Any = None
         self.prepare: Callable[[QWidget], None] | None = None  # is given the tab, once that has been made
 
