@@ -38,7 +38,7 @@ class Panel(QWidget):
         self.heading.setFixedHeight(theme.px(24))
         self.fill_button = FillButton(self, "this panel")
         self.more = button("⋯", self._offer, "link")
-        self._body = body
+        self.body = body
         self.more.setAccessibleName("Save or copy this plot")
         self.more.setToolTip(tip("Save or copy this plot"))
         self.more.setStyleSheet("padding: 2px 1px")
@@ -59,7 +59,7 @@ class Panel(QWidget):
         self.heading.setText(shortened(title, 52))
         self.heading.setToolTip(explained(title))
         self.heading.updateGeometry()
-        for widget in (self, self._body, *self._body.findChildren(TextTable)):
+        for widget in (self, self.body, *self.body.findChildren(TextTable)):
             widget.setAccessibleName(title)
 
     def event(self, event: QEvent) -> bool:
@@ -84,7 +84,7 @@ class Panel(QWidget):
 
     @property
     def is_a_plot(self) -> bool:
-        return not isinstance(self._body, QScrollArea)
+        return not isinstance(self.body, QScrollArea)
 
     def _offer(self) -> None:
         self.offered.emit(self, self.more.mapToGlobal(self.more.rect().bottomLeft()))
