@@ -201,10 +201,11 @@ def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and
     attempt = user.work.lesson.content.attempt
     stage = user.document.stage
     zoom = user.canvas.zoom
-    letters = user.work.top_bar.train.font().pixelSize()
+    train = user.work.top_bar.train
+    letters = train.font().pixelSize()
     for _ in range(3):
         user.press("Ctrl+>")
-    user.wait(lambda: user.tab("Step through"))
+    user.wait(lambda: user.work.top_bar.train is not train and user.tab("Step through"))
     user.settle()
     assert user.work.top_bar.train.font().pixelSize() == round(1.5 * letters)
     assert user.canvas.zoom == pytest.approx(1.5 * zoom)
@@ -221,8 +222,9 @@ def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and
     user.open_tab("Results")
     view = user.open_view("Cross-validation")
     user.click(view.listing.fill_button)
+    old = user.work
     user.window.commands["normal size"].trigger()
-    user.wait(lambda: user.work.filling.filled)
+    user.wait(lambda: user.work is not old and user.work.filling.filled)
     assert user.work.filling.filled is user.work.results_tab.view("Cross-validation").listing
 
 

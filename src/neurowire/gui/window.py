@@ -46,6 +46,7 @@ class MainWindow(ProjectWindow):
         self.setAcceptDrops(True)
         self.setStyleSheet(theme.style())
         self.placement = Placement(self)
+        self._outdated: Workspace | None = None  # that is about to be made again
         self._menus: dict[str, QMenu] = {}
         for command in COMMANDS:
             self._add(command)
@@ -94,20 +95,27 @@ class MainWindow(ProjectWindow):
         if page := vars(self).pop("start_page", None):  # it is made again when it is next wanted
             self._pages.removeWidget(page)
             page.deleteLater()
-        old = self.workspace
-        outlook = old and Outlook(old, size)
-        lesson = old and old.lesson.content
-        if old:
-            self._remove(old)
+        if (old := self.workspace) and old is not self._outdated:
+            self._outdated = old
+            self._pages.setUpdatesEnabled(False)
+            remake = functools.partial(self._remake_workspace, old, Outlook(old, size))
+            QTimer.singleShot(1, self, remake)  # restyling and remaking together would stall the window
         self.appearance.restyle(dark, size)
         self.placement.keep_large_enough()
-        if old and outlook:
-            self._make_workspace(old.document, old.searching)
-            if lesson:
-                self.lessons.show(lesson.attempt)
-            outlook.restore(self.work)
-        else:
+        if not old:
             self._show_start_page()
+
+    def _remake_workspace(self, old: Workspace, outlook: Outlook) -> None:
+        self._outdated = None
+        self._pages.setUpdatesEnabled(True)
+        if old is not self.workspace:
+            return
+        lesson = old.lesson.content
+        self._remove(old)
+        self._make_workspace(old.document, old.searching)
+        if lesson:
+            self.lessons.show(lesson.attempt)
+        outlook.restore(self.work)
         self.refresh()
 
     def paste(self) -> None:

@@ -75,6 +75,7 @@ class Workspace(QWidget):
         self._hint = Caption(role="muted")
         foot = row((self._hint, 1), self.member_chooser, self.totals, margins=(12, 0, 8, 1))
         self.bench = Workbench(self.blocks, self.canvas, foot, self.tabs, self.inspector, self.training)
+        self.bench.is_for_building = document.lowered.blocker is not None
         self.lesson = self.bench.lesson
         self.pages = QStackedWidget()  # the workbench, and any page that covers it
         self.filling = Filling(self.pages)

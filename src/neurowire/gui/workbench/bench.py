@@ -44,6 +44,7 @@ class Workbench(QWidget):
         """`foot` is the line under the canvas."""
         super().__init__()
         self.wanted: Collection[PanelName] = PANELS
+        self.is_for_building = False  # whether the network is unfinished, so that the palette is wanted more
         self.lesson = Slot()
         self.canvas_area = self._with_foot(canvas, foot)
         self._tabs = tabs
@@ -171,7 +172,8 @@ class Workbench(QWidget):
                 room = beside
         if self._is_shown("lesson"):
             room -= self.panes["lesson"].usual_width
-        if room - self.panes["palette"].usual_width < theme.px(_CANVAS_WIDTH):
+        is_cramped = room - self.panes["palette"].usual_width < theme.px(_CANVAS_WIDTH)
+        if is_cramped or ("inspector" in short and not self.is_for_building):
             short.add("palette")
         return short
 
