@@ -12,6 +12,7 @@ from neurowire.gui.autosaver import Autosaver
 from neurowire.gui.document import Document
 from neurowire.gui.engine_thread import EngineThread
 from neurowire.gui.tabs.runs.searching import Searching
+from neurowire.gui.workbench.outlook import Outlook
 from neurowire.gui.workspace import Workspace
 from neurowire.project.autosave import Autosave
 from neurowire.project.project import Project
@@ -29,6 +30,7 @@ class ProjectWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self.commands: dict[str, QAction] = {}  # by name; the main window fills it
         self._autosaver: Autosaver | None = None
+        self._awaited_outlook: Outlook | None = None  # to restore, once a workspace that has been remade is shown
         self._pages = QStackedWidget()
         self.setCentralWidget(self._pages)
 
@@ -76,6 +78,7 @@ class ProjectWindow(QMainWindow):
         old = self.work
         engine = self.engine
         self.workspace = None
+        self._awaited_outlook = None
         old.document.engine.pause()
         old.searching.stop(wait=True)
         engine.send(lambda: setattr(engine, "live", None))
@@ -84,13 +87,14 @@ class ProjectWindow(QMainWindow):
         self._remove(old)
 
     def _make_workspace(self, document: Document, searching: Searching) -> None:
+        """Making it, laying it out and painting it are three steps, which together would stall the window."""
         self.engine.hold()
-        self._paint_in_a_moment()
         work = Workspace(document, searching, self.commands)
         self.workspace = work
         document.setParent(work)
-        self._pages.setCurrentIndex(self._pages.addWidget(work))
-        work.canvas.setFocus()
+        work.setParent(self._pages)
+        self._pages.setUpdatesEnabled(False)
+        self._soon(lambda: self._show_workspace(work))
         work.growing.connect(self.engine.hold)
         self.workspace_made.emit(work)
         for source in (
@@ -103,10 +107,19 @@ class ProjectWindow(QMainWindow):
         ):
             work.refresher.follow(work, source, self.refresh)
 
-    def _paint_in_a_moment(self) -> None:
-        """Making a workspace and painting it take a while each, so the mouse and keys get a turn in between."""
-        self._pages.setUpdatesEnabled(False)
-        QTimer.singleShot(1, self._pages, lambda: self._pages.setUpdatesEnabled(True))
+    def _show_workspace(self, work: Workspace) -> None:
+        if work is self.workspace:
+            self.engine.hold()
+            self._pages.setCurrentIndex(self._pages.addWidget(work))
+            work.canvas.setFocus()
+            if self._awaited_outlook:
+                self._awaited_outlook.restore(work)
+                self._awaited_outlook = None
+        self._soon(lambda: self._pages.setUpdatesEnabled(True))
+
+    def _soon(self, step: Callable[[], object]) -> None:
+        """Once the mouse and keys have had a turn."""
+        QTimer.singleShot(1, self, step)
 
     def _remove(self, work: Workspace) -> None:
         work.refresher.stop()

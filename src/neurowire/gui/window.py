@@ -98,8 +98,7 @@ class MainWindow(ProjectWindow):
         if (old := self.workspace) and old is not self._outdated:
             self._outdated = old
             self._pages.setUpdatesEnabled(False)
-            remake = functools.partial(self._remake_workspace, old, Outlook(old, size))
-            QTimer.singleShot(1, self, remake)  # restyling and remaking together would stall the window
+            self._soon(functools.partial(self._remake_workspace, old, self._awaited_outlook or Outlook(old, size)))
         self.appearance.restyle(dark, size)
         self.placement.keep_large_enough()
         if not old:
@@ -107,15 +106,15 @@ class MainWindow(ProjectWindow):
 
     def _remake_workspace(self, old: Workspace, outlook: Outlook) -> None:
         self._outdated = None
-        self._pages.setUpdatesEnabled(True)
         if old is not self.workspace:
+            self._pages.setUpdatesEnabled(True)
             return
         lesson = old.lesson.content
         self._remove(old)
+        self._awaited_outlook = outlook
         self._make_workspace(old.document, old.searching)
         if lesson:
             self.lessons.show(lesson.attempt)
-        outlook.restore(self.work)
         self.refresh()
 
     def paste(self) -> None:
