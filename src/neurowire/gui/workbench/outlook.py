@@ -50,6 +50,8 @@ class Outlook:
         """The workspace must have been laid out. Each tab follows once it has been made."""
         for page, restore in zip(new.tab_pages, self._tabs, strict=True):
             page.prepare = restore
+            if restore and page.content:
+                restore(page.content)
         with QSignalBlocker(new.tabs):  # or the tab would be made at once, and the window would stall
             new.tabs.setCurrentIndex(self._tab)
         new.bench.show_only(self._panels)
