@@ -220,8 +220,9 @@ def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and
     assert user.work.inspector.isVisible()
     assert user.window.size() == QSize(1366, 745)
     user.open_tab("Results")
-    view = user.open_view("Cross-validation")
-    user.click(view.listing.fill_button)
+    user.work.results_tab.open_view("Cross-validation")
+    user.settle()
+    user.click(user.work.results_tab.view("Cross-validation").listing.fill_button)
     old = user.work
     user.window.commands["normal size"].trigger()
     user.wait(lambda: user.work is not old and user.work.filling.filled)
