@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -12,6 +12,7 @@ from neurowire.gui.autosaver import Autosaver
 from neurowire.gui.document import Document
 from neurowire.gui.engine_thread import EngineThread
 from neurowire.gui.tabs.runs.searching import Searching
+from neurowire.gui.workbench.outlook import Outlook
 from neurowire.gui.workspace import Workspace
 from neurowire.project.autosave import Autosave
 from neurowire.project.project import Project
@@ -29,6 +30,7 @@ class ProjectWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self.commands: dict[str, QAction] = {}  # by name; the main window fills it
         self._autosaver: Autosaver | None = None
+        self._awaited_outlook: Outlook | None = None  # to restore, once a workspace that has been remade is shown
         self._pages = QStackedWidget()
         self.setCentralWidget(self._pages)
 
@@ -68,6 +70,7 @@ class ProjectWindow(QMainWindow):
         self._autosaver.failed.connect(document.complained)
         for signal in (document.selection.changed, document.settings_changed, document.undo_stack.indexChanged):
             signal.connect(self.refresh)
+        _select_the_first_weights(document)
         self._make_workspace(document, Searching(document))
         self.work.introduce()
 
@@ -75,6 +78,7 @@ class ProjectWindow(QMainWindow):
         old = self.work
         engine = self.engine
         self.workspace = None
+        self._awaited_outlook = None
         old.document.engine.pause()
         old.searching.stop(wait=True)
         engine.send(lambda: setattr(engine, "live", None))
@@ -83,12 +87,14 @@ class ProjectWindow(QMainWindow):
         self._remove(old)
 
     def _make_workspace(self, document: Document, searching: Searching) -> None:
+        """Making it, laying it out and painting it are three steps, which together would stall the window."""
         self.engine.hold()
         work = Workspace(document, searching, self.commands)
         self.workspace = work
         document.setParent(work)
-        self._pages.setCurrentIndex(self._pages.addWidget(work))
-        work.canvas.setFocus()
+        work.setParent(self._pages)
+        self._pages.setUpdatesEnabled(False)
+        self._soon(lambda: self._show_workspace(work))
         work.growing.connect(self.engine.hold)
         self.workspace_made.emit(work)
         for source in (
@@ -101,13 +107,19 @@ class ProjectWindow(QMainWindow):
         ):
             work.refresher.follow(work, source, self.refresh)
 
-    def _remake_workspace(self) -> None:
-        """New widgets for the same project, open at the same tab."""
-        old = self.work
-        tab = old.tabs.currentIndex()
-        self._remove(old)
-        self._make_workspace(old.document, old.searching)
-        self.work.tabs.setCurrentIndex(tab)
+    def _show_workspace(self, work: Workspace) -> None:
+        if work is self.workspace:
+            self.engine.hold()
+            self._pages.setCurrentIndex(self._pages.addWidget(work))
+            work.canvas.setFocus()
+            if self._awaited_outlook:
+                self._awaited_outlook.restore(work)
+                self._awaited_outlook = None
+        self._soon(lambda: self._pages.setUpdatesEnabled(True))
+
+    def _soon(self, step: Callable[[], object]) -> None:
+        """Once the mouse and keys have had a turn."""
+        QTimer.singleShot(1, self, step)
 
     def _remove(self, work: Workspace) -> None:
         work.refresher.stop()
@@ -124,3 +136,12 @@ class ProjectWindow(QMainWindow):
         self._stop_autosaving(keep=True)
         self.show_project(None)
         self.engine.stop()
+
+
+def _select_the_first_weights(document: Document) -> None:
+    """Those that learn, if any do."""
+    network = document.network
+    firsts = sorted(
+        document.lowered.parameters, key=lambda node: network[node].layer.is_frozen and node in network.shown
+    )
+    document.selection.select(firsts[:1])

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from neurowire.gui import theme
 from neurowire.lessons.glossary import terms_in
 
 Part = QWidget | QLayout | int | tuple[QWidget | QLayout, int] | None
@@ -71,18 +72,32 @@ class Caption(QLabel):
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
+    def sizeHint(self) -> QSize:
+        """It counts only for one that has been given another size policy."""
+        return QSize(self.fontMetrics().horizontalAdvance(self._text) + 1, self.fontMetrics().height())
+
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
 
 
-def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
-    made = QPushButton(literal(text))
+def as_a_button(made: QPushButton, role: str) -> None:
+    """Gives it the look and the manners of every other."""
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setAutoDefault(True)  # so that Enter presses it, as Space does
     made.setCursor(Qt.CursorShape.PointingHandCursor)
+
+
+def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
+    made = QPushButton(literal(text))
+    as_a_button(made, role)
     made.clicked.connect(lambda: clicked())
     return made
+
+
+def show_icon(shower: QPushButton, name: str) -> None:
+    shower.setIcon(theme.icon(name))
+    shower.setIconSize(QSize(12, 12) * theme.scale)
 
 
 def action_button(action: QAction, role: str = "", text: str = "") -> QPushButton:
