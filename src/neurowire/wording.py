@@ -28,6 +28,13 @@ def number_text(number: float, unit: str = "", digits: int = 4) -> str:
     return f"{words} {unit}".strip().replace("-", "−")
 
 
+def told_apart(low: float, high: float) -> tuple[str, str]:
+    """The ends of a range, to three digits or to as many more as it takes for their difference to show."""
+    closeness = max(abs(low), abs(high)) / (abs(high - low) or math.inf)
+    digits = min(9, max(3, 2 + int(math.log10(closeness or 1))))
+    return number_text(low, digits=digits), number_text(high, digits=digits)
+
+
 def date_text(days: float) -> str:
     """From days since 1970. It has a time unless that is midnight."""
     minute = np.datetime64(round(min(3e6, max(-7e5, days)) * 1440), "m")
@@ -55,6 +62,15 @@ def shortened_in_the_middle(text: str, most: int) -> str:
         return line
     start = max(1, most // 4)
     return f"{line[:start]}…{line[len(line) - (most - 1 - start) :]}"
+
+
+def in_two_lines(text: str) -> list[str]:
+    """Broken before a bracket, or else at the space nearest to its middle. One word stays one line."""
+    spaces = [place for place, letter in enumerate(text) if letter == " "]
+    if not spaces:
+        return [text]
+    place = text.find(" (") if " (" in text else min(spaces, key=lambda place: abs(place - len(text) / 2))
+    return [text[:place], text[place + 1 :]]
 
 
 def distinctive(names: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ import html
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,15 @@ from neurowire.arrays import Array
 from neurowire.charts import colours
 from neurowire.charts.chart import Chart, Series
 from neurowire.charts.date_ticks import date_ticks
-from neurowire.wording import number_text, shortened, shortened_in_the_middle
+from neurowire.wording import in_two_lines, number_text, shortened, shortened_in_the_middle
 
 FONTS = "Inter, Arial, sans-serif"
 LETTER = 6.1  # pixels: about the width of one, at the size of the labels
 _WIDE_LETTER = 1.15 * LETTER  # in a font whose letters are wider than usual
+_KEY_LINE = 14
+_KEY_MARGIN = 4.0
+_MOST_KEYS = 40
+_THINNEST_BAR = 11.5  # with the gap to the next, so that their names do not touch
 # Classes differ in shape as well as colour: the corners of each mark, around its centre.
 _MARKS = (
     [(math.cos(turn), math.sin(turn)) for turn in np.arange(8) * math.pi / 4],
@@ -74,19 +78,21 @@ class Drawing:
         self._width = max(width, 120)
         self._height = max(height, 80)
         xs, ys = (np.concatenate([[], *(getattr(one, side) for one in chart.series)]) for side in "xy")
-        keyed = [one for one in chart.series if one.name][:12]
-        self._key = [(one, shortened(one.name, 16)) for one in keyed]
-        self._key_lines = math.ceil(sum(_key_width(name) for _, name in self._key) / (self._width - 50))
-        top, bottom = 5 + 14 * self._key_lines, self._height - 34
+        self._keys = _keys(chart, self._width, max(2, int(self._height * 0.3 / _KEY_LINE)))
+        top = 7 + max((key.y + 7 for key in self._keys), default=0)
+        bottom = self._height - 34
+        self._bars = min(len(chart.names), max(1, int((bottom - top) / _THINNEST_BAR)))  # that there is room for
         if chart.names:
+            names = chart.names[: self._bars]
             most = int(self._width * 0.6 / _WIDE_LETTER)
-            self._up_ticks = {float(place): _shortened_name(name, most) for place, name in enumerate(chart.names)}
-            self.up = Axis(-0.5, max(len(chart.names), (bottom - top) / 34) - 0.5, top, bottom)
+            self._up_ticks = {float(place): _shortened_name(name, most) for place, name in enumerate(names)}
+            self.up = Axis(-0.5, max(self._bars, (bottom - top) / 34) - 0.5, top, bottom)
         else:
             self.up = Axis.around(ys, bottom, top)
             self._up_ticks = self.up.ticks(30)
-        letter = _WIDE_LETTER if chart.names else LETTER
-        left = 8 + (16 if chart.up else 0) + letter * max(map(len, self._up_ticks.values()), default=0)
+        is_long = _WIDE_LETTER * len(chart.up) > self._height
+        self._up_lines = in_two_lines(chart.up) if is_long else [chart.up] if chart.up else []
+        left = 8 + 14 * len(self._up_lines) + _WIDE_LETTER * max(map(len, self._up_ticks.values()), default=0)
         self.across = Axis.around(np.append(xs, ([0] if chart.names else [])), left, self._width - 12)
 
     def svg(self) -> str:
@@ -131,8 +137,12 @@ class Drawing:
         yield text(
             min((across.start + across.end) / 2, self._width - _WIDE_LETTER * len(name) / 2), self._height - 4, name
         )
-        name = shortened(chart.up, int(self._height / LETTER))
-        yield text(-max((top + bottom) / 2, LETTER * len(name) / 2), 11, name, more='transform="rotate(-90)"')
+        for line, words in enumerate(self._up_lines):
+            name = shortened_in_the_middle(words, int(self._height / LETTER))
+            middle = max((top + bottom) / 2, _WIDE_LETTER * len(name) / 2)
+            yield text(-middle, 11 + 13 * line, name, more='transform="rotate(-90)"')
+        if self._bars < len(chart.names):
+            yield text(0, bottom + 14, f"+{len(chart.names) - self._bars} more", "start")
 
     def _marks(self, one: Series) -> Iterator[str]:
         good = np.isfinite(one.x) & np.isfinite(one.y)
@@ -142,7 +152,7 @@ class Drawing:
         if one.kind == "bars":
             zero = float(self.across(0))
             thick = 0.62 * float(self.up(1) - self.up(0))
-            for x, y in zip(xs, ys, strict=True):
+            for x, y in zip(xs[: self._bars], ys, strict=False):
                 fill = colour if one.colour is not None else colours.FOR if x > zero else colours.AGAINST
                 yield (
                     f'<rect x="{min(x, zero):.1f}" y="{y - thick / 2:.1f}" width="{max(0.6, abs(x - zero)):.1f}" '
@@ -158,28 +168,19 @@ class Drawing:
             if shapes := "".join(map(_mark, xs, ys, sizes.tolist(), [one.colour or 0] * len(xs))):
                 yield f'<path d="{shapes}" fill="{colour}" fill-opacity="{0.6 if many else 0.85}"/>'
         else:
-            dashes = {"line": "none", "dashed": "5,3", "guide": "3,3"}[one.kind]
             points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
-            yield (
-                f'<polyline points="{points}" fill="none" stroke="{colour}" '
-                f'stroke-width="{1 if one.kind == "guide" else 2}" '
-                f'stroke-dasharray="{dashes}" stroke-linejoin="round"/>'
-            )
+            yield f'<polyline points="{points}" fill="none" {_stroke(one)} stroke-linejoin="round"/>'
 
     def _legend(self) -> Iterator[str]:
-        x, y = 30.0, 7.0
-        for one, name in self._key:
-            if x + 18 + LETTER * len(name) > self._width and y < 14 * self._key_lines - 7:
-                x, y = 30, y + 14
-            if one.kind == "dots":
-                yield f'<path d="{_mark(x + 6, y, 3.6, one.colour or 0)}" fill="{_colour(one)}"/>'
-            else:
-                yield (
-                    f'<path d="M{x - 2} {y}h13" stroke="{_colour(one)}" stroke-width="2" '
-                    f'stroke-dasharray="{"5,3" if one.kind == "dashed" else "none"}"/>'
-                )
-            yield text(x + 14, y + 4, name, "start")
-            x += _key_width(name)
+        for key in self._keys:
+            one = key.series
+            if one and one.kind == "dots":
+                yield f'<path d="{_mark(key.x + 6, key.y, 3.6, one.colour or 0)}" fill="{_colour(one)}"/>'
+            elif one and one.kind == "bars":
+                yield f'<rect x="{key.x + 2}" y="{key.y - 4}" width="9" height="8" fill="{_colour(one)}"/>'
+            elif one:
+                yield f'<path d="M{key.x - 2} {key.y}h13" {_stroke(one)}/>'
+            yield text(key.x + 14, key.y + 4, key.name, "start")
 
     def places_at(self, x: float, y: float) -> Array:
         """Of the bar that is there, or of the dots that are near, the nearest first."""
@@ -191,9 +192,45 @@ class Drawing:
         return np.asarray(places[order[apart[order] <= max(8, min(apart.min(initial=0), 16))]], int)
 
 
-def _key_width(name: str) -> float:
-    """Of a mark and its name in the legend."""
-    return 26 + _WIDE_LETTER * len(name)
+@dataclass(frozen=True)
+class _PlacedKey:
+    series: Series | None  # whose mark stands before the name
+    name: str
+    x: float
+    y: float
+
+
+def _keys(chart: Chart, width: float, most_lines: int) -> list[_PlacedKey]:
+    """The legend. If it needs more lines than it may have, it ends by saying how many names are left."""
+    named = [one for one in chart.series if one.name]
+    for one in chart.series:
+        if one.kind == "bars" and one.colour is None:
+            named += [replace(one, name="raises it", colour=1), replace(one, name="lowers it", colour=0)]
+    for count in range(min(len(named), _MOST_KEYS), 0, -1):
+        entries: list[tuple[Series | None, str]] = [(one, shortened(one.name, 24)) for one in named[:count]]
+        if count < len(named):
+            entries.append((None, f"and {len(named) - count:,} more"))
+        keys = list(_in_lines(entries, width))
+        if keys[-1].y < most_lines * _KEY_LINE or count <= 3:
+            return keys
+    return []
+
+
+def _in_lines(entries: list[tuple[Series | None, str]], width: float) -> Iterator[_PlacedKey]:
+    x = _KEY_MARGIN
+    y = _KEY_LINE / 2
+    for one, name in entries:
+        needed = 14 + _WIDE_LETTER * len(name)
+        if x > _KEY_MARGIN and x + needed > width:
+            x = _KEY_MARGIN
+            y += _KEY_LINE
+        yield _PlacedKey(one, name, x, y)
+        x += needed + 8
+
+
+def _stroke(one: Series) -> str:
+    dashes = {"line": "none", "dashed": "5,3", "guide": "3,3"}[one.kind]
+    return f'stroke="{_colour(one)}" stroke-width="{1 if one.kind == "guide" else 2}" stroke-dasharray="{dashes}"'
 
 
 def _shortened_name(name: str, most: int) -> str:

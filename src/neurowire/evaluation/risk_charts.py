@@ -26,7 +26,7 @@ def yes_or_no(said: Predictions) -> list[Chart]:
 
 def _line(x: Array, y: Array) -> Series:
     kept = np.unique(np.linspace(0, len(x) - 1, MOST_POINTS).astype(int))
-    return Series("line", x[kept], y[kept])
+    return Series("line", x[kept], y[kept], "network")
 
 
 def trade_offs(said: Predictions) -> list[Chart]:
@@ -37,12 +37,12 @@ def trade_offs(said: Predictions) -> list[Chart]:
     precision = hits / (hits + false)
     found, cleared, exact = (np.array([figures[key]["value"]], float) for key in ("sensitivity", "specificity", "ppv"))
     roc = [
-        Series("guide", np.array([0, 1]), np.array([0, 1])),
+        Series("guide", np.array([0, 1]), np.array([0, 1]), "guessing"),
         _line(np.append(0, false / false[-1]), np.append(0, recall)),
         Series("dots", 1 - cleared, found, "threshold", _DOT),
     ]
     trade = [
-        Series("guide", np.array([0, 1]), np.full(2, precision[-1])),
+        Series("guide", np.array([0, 1]), np.full(2, precision[-1]), "guessing"),
         _line(recall, precision),
         Series("dots", found, exact, "threshold", _DOT),
     ]
@@ -58,9 +58,9 @@ def calibration(said: Predictions) -> Chart:
     bands = risks.bands(*said.risks, said.dependence)
     predicted, observed, intervals, rows = (np.array(values) for values in zip(*bands, strict=True))
     ends = np.array([0, 100 * max(predicted.max(), intervals.max())])
-    series = [Series("guide", ends, ends)]
+    series = [Series("guide", ends, ends, "perfect")]
     series += [Series("guide", np.full(2, 100 * band.predicted), 100 * np.array(band.interval)) for band in bands]
-    series.append(Series("dots", 100 * predicted, 100 * observed, counts=rows))
+    series.append(Series("dots", 100 * predicted, 100 * observed, "band, with 95% interval", counts=rows))
     return Chart(TITLES[2], "best on the diagonal", "chance given (%)", "came true (%)", series)
 
 
@@ -73,7 +73,7 @@ def decision_curve(said: Predictions) -> Chart:
     everyone = risks.net_benefit(np.ones(len(events)), events, thresholds)
     is_shown = everyone > -0.1 * events.mean()
     series = [
-        Series("guide", np.array([0, 100 * last]), np.zeros(2)),
+        Series("guide", np.array([0, 100 * last]), np.zeros(2), "flag none"),
         Series("line", 100 * thresholds, 100 * risks.net_benefit(chances, events, thresholds), "network", 2),
         Series("dashed", 100 * thresholds[is_shown], 100 * everyone[is_shown], "flag all", _DOT),
     ]

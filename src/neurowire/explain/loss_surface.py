@@ -1,7 +1,7 @@
 """The loss over two weights, and the path that training took across it."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,9 @@ SIDE = 21
 MOST_TRACKED = 300
 MOST_POINTS = 400
 _WORK = 5_000_000  # multiplications for each point of the surface
+_REACH = 1.5  # the least that a weight is moved each way
+_ROUNDING = 1e-6  # the share of a loss that may be only that
+_SLIGHT = 0.02  # of the largest effect of any weight: one with less makes a dull surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,17 @@ class Surface:
     ticks: list[Array]
     losses: Array  # (up, across)
     path: Array  # (points, 2), ending at the weights as they are now
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(np.ptp(self.losses) <= _ROUNDING * np.abs(self.losses).max())
+
+    @property
+    def heights(self) -> Array:
+        """From 0 to 1. The root spreads out the valley's floor."""
+        if self.is_flat:
+            return np.zeros(self.losses.shape)
+        return np.asarray(np.sqrt((self.losses - self.losses.min()) / np.ptp(self.losses)))
 
 
 class Trail:
@@ -49,6 +63,7 @@ class Trail:
         self._places = np.array(places, int)
         self._points: list[Array] = []
         self._stride = self._calls = 1
+        self._usual_pair: tuple[int, int] | None = None
         self.mark()
 
     def mark(self) -> None:
@@ -66,24 +81,43 @@ class Trail:
     def _losses(self) -> Forward:
         return Forward([answer.loss for answer in self.model.lowered.answers], self.model.weights)
 
-    def surface(self, arrays: Mapping[str, Array], training: Array, pair: tuple[int, int]) -> Surface:
-        """On some of the training rows, with every other weight as it is now."""
-        across, up = (choice % len(self._places) for choice in pair)
-        pair = across, (up + (up == across)) % len(self._places)
+    def _loss_with(self, rows: Mapping[str, Array], places: Array, values: Sequence[float]) -> float:
         vector = self.model.weights.vector
-        places = self._places[list(pair)]
         now = vector[places]
-        path = np.vstack([*(point[list(pair)] for point in self._points), now])
-        reach = np.maximum(1.5, np.ptp(path, axis=0) * 0.8)
-        centre = (path.min(axis=0) + path.max(axis=0)) / 2
-        ticks = [np.linspace(middle - half, middle + half, SIDE) for middle, half in zip(centre, reach, strict=True)]
-        rows = training[:: max(1, len(training) // int(np.clip(_WORK // self._losses.work, 4, 256)))]
-        some = {name: array[rows] for name, array in arrays.items()}
-        losses = np.empty((SIDE, SIDE))
         try:
-            for y, x in np.ndindex(losses.shape):
-                vector[places] = ticks[0][x], ticks[1][y]
-                losses[y, x] = sum(loss.mean() for loss in self._losses(some))
+            vector[places] = values
+            return float(sum(loss.mean() for loss in self._losses(rows)))
         finally:
             vector[places] = now
+
+    def _effects(self, rows: Mapping[str, Array], choices: Sequence[int]) -> Array:
+        """How far the loss moves when each of these weights is raised."""
+        vector = self.model.weights.vector
+        usual = self._loss_with(rows, self._places[:0], [])
+        raised = [
+            self._loss_with(rows, self._places[[choice]], [vector[self._places[choice]] + _REACH]) for choice in choices
+        ]
+        effects = np.nan_to_num(np.abs(np.array(raised) - usual))
+        return np.where(effects > _ROUNDING * usual, effects, 0)
+
+    def _telling_pair(self, rows: Mapping[str, Array]) -> tuple[int, int]:
+        """The first two weights that make a difference. One from a blank pixel, or into a silent neuron, makes none."""
+        if self._usual_pair is None or not self._effects(rows, self._usual_pair).all():
+            effects = self._effects(rows, range(len(self._places)))
+            order = np.resize(np.argsort(effects <= _SLIGHT * effects.max(), kind="stable"), 2)
+            self._usual_pair = int(order[0]), int(order[1])
+        return self._usual_pair
+
+    def surface(self, arrays: Mapping[str, Array], training: Array, pair: tuple[int, int] | None) -> Surface:
+        """On some of the training rows, with every other weight as it is now."""
+        chosen = training[:: max(1, len(training) // int(np.clip(_WORK // self._losses.work, 4, 256)))]
+        rows = {name: array[chosen] for name, array in arrays.items()}
+        across, up = (choice % len(self._places) for choice in pair or self._telling_pair(rows))
+        pair = across, (up + (up == across)) % len(self._places)
+        places = self._places[list(pair)]
+        path = np.vstack([*(point[list(pair)] for point in self._points), self.model.weights.vector[places]])
+        reach = np.maximum(_REACH, np.ptp(path, axis=0) * 0.8)
+        centre = (path.min(axis=0) + path.max(axis=0)) / 2
+        ticks = [np.linspace(middle - half, middle + half, SIDE) for middle, half in zip(centre, reach, strict=True)]
+        losses = np.array([[self._loss_with(rows, places, (x, y)) for x in ticks[0]] for y in ticks[1]])
         return Surface([self._name(*weight) for weight in self._tracked], pair, ticks, np.nan_to_num(losses), path)

@@ -28,6 +28,9 @@ from neurowire.gui.dialogs import split_menus
 from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, YesOrNoMap
 from neurowire.gui.plots.spread import ClassCounts, Histogram, SpreadPlot
 from neurowire.gui.tabs import step_words
+from neurowire.gui.tabs.inputs.editor import ExampleEditor
+from neurowire.gui.tabs.inputs.fields import ColumnFields
+from neurowire.gui.tabs.inputs.sketch import SequenceSketch
 from neurowire.gui.widgets.answer_field import AnswerField, ClassField, NumberField
 
 Plot = Literal["map", "over time", "forecast", "guesses"]  # the keys of `PLOTS`, in tabs/training_tab.py
@@ -45,7 +48,7 @@ class DataDisplay:
     inputs_page: Callable[[Array, Any], step_words.Page]  # the step-through's first stage
     try_it: TryIt = "sliders"
     why_charts: int = 1  # in the Why view
-    readout_stretch: int = 2  # the width of a slider's value, where the slider has 4
+    editor: Callable[[Preparation, Dataset], ExampleEditor] = ColumnFields  # in the sliders' tab
     draws_examples: bool = False  # whether they are shown as pictures, in galleries, and not as rows of numbers
     example_face: Callable[[Array], faces.Face] = faces.values_face
     first_part: Literal["training", "validation"] = "training"  # from which comes the example that is shown first
@@ -71,6 +74,7 @@ _SEQUENCES = DataDisplay(
     training_plot="over time",
     side_plot="over time",
     inputs_page=step_words.array_inputs,
+    editor=SequenceSketch,
     can_be_recurrent=True,
 )
 _PICTURES = DataDisplay(
@@ -93,7 +97,6 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         _VECTORS,
         views=("Subgroups", "Why"),
         inputs_page=step_words.column_inputs,
-        readout_stretch=3,
         rows_make="one example each",
     ),
     Sequences: _SEQUENCES,
@@ -147,6 +150,7 @@ class TargetDisplay:
     first_view: Callable[[Any], str] = lambda target: ""  # that Results opens on, if not the first that is listed
     label_words: Callable[[Target, Dataset, int], str] = _given_words  # for a row in the Data tab
     widest_guess: Callable[[Any], str] = lambda target: "888, is 888"  # for which a gallery leaves room
+    guess_key: str = "its guess, and what it really is"  # what the words under a picture in a gallery are
     marks_mistakes: bool = False  # whether a guess with any error is in red
     lists_the_worst_first: bool = False
 
@@ -159,6 +163,7 @@ _CLASSES = TargetDisplay(
     map_style=ClassMap,
     large_answer_face=faces.large_chances_face,
     widest_guess=_longest_mistake,
+    guess_key="its guess and how sure it is; × is wrong",
     marks_mistakes=True,
 )
 _NUMBERS = TargetDisplay(
@@ -183,6 +188,8 @@ BY_TARGET: dict[TargetKind, TargetDisplay] = {
         views=("Rebuilt",),
         answer_face=_rebuilt_face,
         label_words=_normal_or_unusual,
+        widest_guess=lambda target: "0.888 !",
+        guess_key="rebuild error; ! is known to be unusual",
         lists_the_worst_first=True,
     ),
 }

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 TICK = 25  # milliseconds
+SLOW = 0.2  # seconds between redrawings, for most views
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Refresher(QObject):
         self._timer.start()
 
     def follow(
-        self, widget: QWidget, source: Callable[[], object], redraw: Callable[[], object], interval: float = 0.2
+        self, widget: QWidget, source: Callable[[], object], redraw: Callable[[], object], interval: float = SLOW
     ) -> None:
         """Redraw a visible widget when `source` gives a new object: during training, once in `interval` at most."""
         self._views.append(_View(widget, source, redraw, interval))
@@ -41,12 +42,14 @@ class Refresher(QObject):
     def tick(self) -> None:
         now = time.perf_counter()
         busy = self._busy()
+        # What one view has begun to show, the others show straight after, so that they are of the same moment.
+        shown = [view.shown for view in self._views if view.interval >= SLOW]
         due = [
             view
             for view in self._views
-            if (not busy or now - view.at >= view.interval)
-            and view.widget.isVisible()
-            and view.source() is not view.shown
+            if view.widget.isVisible()
+            and (source := view.source()) is not view.shown
+            and (not busy or now - view.at >= view.interval or any(source is one for one in shown))
         ]
         # During training, one view a tick: the longest overdue.
         for view in sorted(due, key=lambda view: view.at + view.interval)[: 1 if busy else None]:

@@ -28,6 +28,7 @@ from neurowire.project.project import Project
 from neurowire.training.dry_run import DryRun, one_case_rate
 from neurowire.training.pipeline import jitter_preview
 from neurowire.training.validation import Check
+from neurowire.wording import counted
 
 Result = TypeVar("Result")
 SHARE = 0.03  # of the time, while training, that each slow picture may take
@@ -46,7 +47,7 @@ class Focus:
     neuron: int | None = None  # of that node, to step through
     opened: frozenset[int] = frozenset()  # layers that are being looked inside
     axes: tuple[int, int | None] = (0, 1)  # the map's columns
-    pair: tuple[int, int] = (0, 1)  # the loss surface's weights
+    pair: tuple[int, int] | None = None  # the loss surface's weights; by default, two that make a difference
     wants: frozenset[str] = frozenset()  # the slow views in sight: "walk", "explore", "why" and "layer"
     column: int | None = None  # whose effect to show; by default, the one that matters most
     tested: bool = False  # whether explanations are for the test rows
@@ -85,28 +86,61 @@ class Snapshot:
     reliance: Reliance | None = None
     surface: Surface | None = None
     why: Sequence[Chart] = ()
+    why_column: int | None = None  # whose effect the second of those shows
     heat: Heated | None = None
     arrangement: Arrangement | None = None
     jittered: Array | None = None  # the example, in some of the ways that training may see it
+    older: dict[str, int] = field(default_factory=dict)  # the parts that lag behind, and the steps trained before each
+
+    def age_in_words(self, *parts: str) -> str:
+        """Of the oldest of these parts, such as "12 steps ago". It is empty if none of them lags behind."""
+        moments = [self.older[part] for part in parts if part in self.older]
+        if not moments:
+            return ""
+        if min(moments) >= self.steps:
+            return "a moment ago"
+        return f"{counted(self.steps - min(moments), 'step')} ago" if min(moments) else "before training"
+
+
+@dataclass(frozen=True)
+class _Memo:
+    key: Any
+    result: Any
+    revision: int  # of the weights that it was computed from
+    steps: int
+    due: float  # the time from which training can spare another
 
 
 class SnapshotTaker:
     def __init__(self, project: Project, notices: bool = True) -> None:
         self._project = project
         self._gives_notices = notices
-        self._memos: dict[str, tuple[Any, int, float, Any]] = {}
+        self._memos: dict[str, _Memo] = {}
+        self._older: dict[str, int] = {}
+        self._have_lagged: set[str] = set()  # since training last started
         self._running = False
         self._revision = 0
         self._member = 0
 
     def _memo(self, name: str, key: Any, compute: Callable[[], Result], ages: bool = True) -> Result:
         """Computed afresh for a new key, and if it `ages`, as the weights change: during training, not too often."""
-        old_key, revision, due, result = self._memos.get(name, (None, 0, 0, None))
+        memo = self._memos.get(name)
         started = time.perf_counter()
-        if old_key != key or (ages and revision != self._revision and (not self._running or started > due)):
+        is_behind = bool(memo and ages and memo.revision != self._revision)
+        if not memo or memo.key != key or (is_behind and (not self._running or started > memo.due)):
             result = compute()
-            self._memos[name] = key, self._revision, started + (time.perf_counter() - started) / SHARE, result
-        return cast(Result, result)
+            due = started + (time.perf_counter() - started) / SHARE
+            memo = self._memos[name] = _Memo(key, result, self._revision, self._project.progress.steps, due)
+        if ages:
+            self._note_age(name, memo.steps, memo.revision != self._revision)
+        return cast(Result, memo.result)
+
+    def _note_age(self, name: str, steps: int, is_behind: bool) -> None:
+        """A part that has lagged stays marked until training stops, or its mark would flicker."""
+        if is_behind and self._running:
+            self._have_lagged.add(name)
+        if is_behind or name in self._have_lagged:
+            self._older[name] = steps
 
     @property
     def trail(self) -> Trail:
@@ -126,6 +160,9 @@ class SnapshotTaker:
         """`followed` is a row to show in place of the focus's."""
         self._revision = revision
         self._running = running
+        self._older = {}
+        if not running:
+            self._have_lagged.clear()
         model = self._project.model
         model.shown = min(focus.member, len(model.members) - 1)
         if model.shown != self._member:
@@ -161,6 +198,7 @@ class SnapshotTaker:
         if example is not None and explanations_of(model.preparation).has_steps:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
         steps = self._project.progress.steps
+        more["older"] = self._older
         return Snapshot(
             generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, said, **more
         )
@@ -170,11 +208,15 @@ class SnapshotTaker:
         model = self._project.model
         trainer = project.trainer
         same = (model, data, model.network)
-        self._memo("check", same, self._check)
+        if self._running:
+            self._memo("check", same, self._check)
+        else:
+            self._check()
         check = trainer.validator.check
         found: dict[str, Any] = {"notices": self._memo("notices", same, lambda: self._notices(data))}
         key: object
         if check:
+            self._note_age("predictions", check.steps, check.point[0] != project.progress.examples)
             key = check, answer.node, project.settings.decisions
             found["predictions"] = self._memo("predictions", key, lambda: self._predictions(data, check, answer), False)
             key = check, project.settings.decisions
@@ -189,7 +231,7 @@ class SnapshotTaker:
                 "map", key, lambda: decision_maps.decision_map(model, data, answer, example, across, up)
             )
         if suited.has_steps or data.is_logic:
-            found["trace"] = self._memo("trace", (*same, case), lambda: decision_maps.trace(model, data, example))
+            found["trace"] = decision_maps.trace(model, data, example)
         walkable = [
             one for one in (focus.node, answer.node, *reversed(model.lowered.neurons)) if one in model.lowered.neurons
         ]
@@ -247,6 +289,7 @@ class SnapshotTaker:
                 "importance chart", rises.tobytes(), lambda: attribution.importance_chart(model, target, rises), False
             )
         ]
+        column: int | None = None
         if explanation == "each column":
             place = cut[0] if cut else guess
             column = int(rises.argmax()) if focus.column is None else focus.column
@@ -262,7 +305,7 @@ class SnapshotTaker:
                     lambda: attribution.pushes_chart(model, data, target, place, example),
                 ),
             ]
-        return {"why": charts}
+        return {"why": charts, "why_column": column}
 
     def _importance(self, focus: Focus, data: Dataset, target: Target, rows: Array) -> Array:
         """On rows that it has learned from, even noise seems to matter. So a member is tried on its own fold."""

@@ -25,6 +25,7 @@ class Check:
     point: Array  # a row of `Curves.validation`
     answers: dict[str, Array]  # each target's output neurons, for each row
     steady_loss: float  # the mean loss, with that of the few wildest numbers capped, so that they do not decide alone
+    steps: int  # that had been trained
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +129,8 @@ class Validator:
         for answer, each_rows in zip(state.model.lowered.answers, results[:scores:2], strict=True):
             is_capped = state.model.is_an_ensemble and not answer.target.encodes_as_labels
             steady_loss += float(np.mean(_capped(each_rows[:, 0]) if is_capped else each_rows))
-        return Check(self.rows, point, dict(zip(names, results[scores:], strict=True)), steady_loss)
+        answers = dict(zip(names, results[scores:], strict=True))
+        return Check(self.rows, point, answers, steady_loss, state.progress.steps)
 
     def losses_at(self, rows: Array) -> Array:
         """Each row's loss, with the weights as they are now."""

@@ -1,14 +1,15 @@
 """Copying or saving a plot or the canvas, and writing the report."""
 
+import contextlib
 import functools
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
@@ -18,6 +19,7 @@ from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.dialogs.message_boxes import Button, ask
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.printing import laid_out_for_print
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.project.file.overwriting import Destination, Kind
 from neurowire.project.outputs.sheets import write_rows
@@ -25,38 +27,50 @@ from neurowire.project.outputs.sheets import write_rows
 if TYPE_CHECKING:
     from neurowire.exchange.report import Report
 
-SHARPNESS = 2  # pixels for each point of a PNG
+DOTS_PER_INCH = 300
+SHARPNESS = 4  # pixels of a PNG for each on the screen
+LONGEST_SIDE = 8000  # pixels of a PNG
+_INCH = 0.0254  # metres
+Paint = Callable[[QPainter], None]
 
 
-def _size(shown: QWidget) -> QSizeF:
-    return shown.board.extent.adjusted(-16, -16, 16, 16).size() if isinstance(shown, Canvas) else shown.size().toSizeF()
+def _paint_canvas(canvas: Canvas, extent: QRectF, painter: QPainter) -> None:
+    modes = {item: item.cacheMode() for item in canvas.board.items()}
+    for item in modes:
+        item.setCacheMode(item.CacheMode.NoCache)  # or an SVG would hold pictures of the blocks
+    canvas.board.render(painter, QRectF(QPoint(), extent.size()), extent)
+    for item, mode in modes.items():
+        item.setCacheMode(mode)
 
 
-def _paint(shown: QWidget, painter: QPainter) -> None:
-    """The canvas whole, and a plot without its button."""
-    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-    box = QRectF(QPoint(), _size(shown))
-    painter.fillRect(box, QColor(theme.PAPER))
+@contextlib.contextmanager
+def _ready_to_paint(shown: QWidget) -> Iterator[tuple[QSize, Paint]]:
+    """The whole canvas, or one plot."""
     if isinstance(shown, Canvas):
-        modes = {item: item.cacheMode() for item in shown.board.items()}
-        for item in modes:
-            item.setCacheMode(item.CacheMode.NoCache)  # or an SVG would hold pictures of the blocks
-        shown.board.render(painter, box, shown.board.extent.adjusted(-16, -16, 16, 16))
-        for item, mode in modes.items():
-            item.setCacheMode(mode)
-    elif isinstance(shown, Panel):
-        shown.more.setText("")
-        shown.render(painter, QPoint())
-        shown.more.setText("⋯")
+        extent = shown.board.extent.adjusted(-16, -16, 16, 16)
+        yield extent.size().toSize(), functools.partial(_paint_canvas, shown, extent)
+    else:
+        assert isinstance(shown, Panel)
+        with laid_out_for_print(shown) as printout:
+            yield printout.size, printout.paint
+
+
+def _paint(device: QPaintDevice, size: QSize, paint: Paint, scale: float = 1) -> None:
+    with QPainter(device) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        painter.scale(scale, scale)
+        painter.fillRect(QRect(QPoint(), size), QColor(theme.PAPER))
+        paint(painter)
 
 
 def as_image(shown: QWidget) -> QImage:
-    scale = min(SHARPNESS, 8000 / max(_size(shown).width(), _size(shown).height(), 1))
-    image = QImage((_size(shown) * scale).toSize(), QImage.Format.Format_RGB32)
-    image.fill(QColor(theme.PAPER))
-    with QPainter(image) as painter:
-        painter.scale(scale, scale)
-        _paint(shown, painter)
+    with _ready_to_paint(shown) as (size, paint):
+        scale = min(SHARPNESS, LONGEST_SIDE / max(size.width(), size.height(), 1))
+        image = QImage(size * scale, QImage.Format.Format_RGB32)
+        image.fill(QColor(theme.PAPER))
+        _paint(image, size, paint, scale)
+    image.setDotsPerMeterX(round(DOTS_PER_INCH / _INCH))
+    image.setDotsPerMeterY(round(DOTS_PER_INCH / _INCH))
     return image
 
 
@@ -71,17 +85,19 @@ def as_file(shown: QWidget, suffix: str) -> bytes:
     def svg(buffer: QBuffer) -> None:
         generator = QSvgGenerator()
         generator.setOutputDevice(buffer)
-        generator.setSize(_size(shown).toSize())
-        generator.setViewBox(QRect(QPoint(), generator.size()))
-        with QPainter(generator) as painter:
-            _paint(shown, painter)
+        with _ready_to_paint(shown) as (size, paint):
+            generator.setSize(size)
+            generator.setViewBox(QRect(QPoint(), size))
+            generator.setTitle(_name(shown))
+            _paint(generator, size, paint)
 
     if suffix == ".csv" and isinstance(shown, Panel):
         text = io.StringIO()
         write_rows(text, shown.numbers())
         return text.getvalue().encode("utf-8-sig")
     if suffix == ".svg":
-        return _written(svg)
+        # Otherwise a browser would blur the squares of a kernel or a small picture.
+        return _written(svg).replace(b'image-rendering="optimizeSpeed"', b'style="image-rendering: pixelated"')
     return _written(lambda buffer: as_image(shown).save(buffer, "PNG"))  # type: ignore[call-overload]
 
 

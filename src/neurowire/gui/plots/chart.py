@@ -14,7 +14,7 @@ from neurowire.evaluation.listings import Listing
 from neurowire.gui import theme
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.table import Cell, TextTable
-from neurowire.gui.widgets.controls import explained
+from neurowire.gui.widgets.controls import boxed, column, explained
 
 
 def renderer(drawn: str) -> QSvgRenderer:
@@ -32,7 +32,7 @@ class _Paper(QWidget):
     def drawn(self) -> tuple[Drawing, QSvgRenderer]:
         assert self.chart
         if not self._drawn or self._drawn[0] != (self.chart, self.size()):
-            drawing = Drawing(self.chart, self.width(), self.height())
+            drawing = Drawing(self.chart, self.width() / theme.scale, self.height() / theme.scale)
             self._drawn = (self.chart, self.size()), drawing, renderer(theme.recoloured(drawing.svg()))
         return self._drawn[1:]
 
@@ -42,15 +42,21 @@ class _Paper(QWidget):
                 self.drawn()[1].render(painter, QRectF(self.rect()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.chart and len(places := self.drawn()[0].places_at(event.position().x(), event.position().y())):
+        point = event.position() / theme.scale
+        if self.chart and len(places := self.drawn()[0].places_at(point.x(), point.y())):
             self.picked.emit(places)
 
 
 class ChartPlot(Panel):
     def __init__(self, title: str = "", *tools: QWidget) -> None:
         self.paper = _Paper()
-        super().__init__(title, self.paper, *tools)
+        self._column = column((self.paper, 1), spacing=2)
+        super().__init__(title, boxed(self._column), *tools)
         self.picked = self.paper.picked  # with the places of the bar or the dots that were clicked
+
+    def put_above(self, control: QWidget) -> None:
+        """For one that needs more room than there is beside the heading."""
+        self._column.insertWidget(0, control)
 
     def show_chart(self, chart: Chart | None, otherwise: str = "") -> None:
         self.explain_empty(None if chart else otherwise)
@@ -71,6 +77,7 @@ class ListingPlot(Panel):
     def __init__(self, title: str = "", *tools: QWidget) -> None:
         self.table = TextTable()
         self.table.widest = 220
+        self.table.folds_cells = True
         super().__init__(title, self.table, *tools)
 
     def show_listing(self, listing: Listing) -> None:

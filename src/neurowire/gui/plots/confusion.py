@@ -9,7 +9,10 @@ from PySide6.QtGui import QKeyEvent, QPainter
 
 from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
-from neurowire.gui.plots.panel import Panel, PictureView
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.legend import ColourKey, Legend
+from neurowire.gui.plots.parts.picture_view import PictureView
+from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.wording import distinctive
 
 _TITLE = 16
@@ -21,11 +24,12 @@ class ConfusionPlot(Panel):
 
     def __init__(self) -> None:
         self.view = PictureView(self._overlay)
-        super().__init__("Confusion matrix", self.view)
+        self.legend = Legend()
+        super().__init__("Confusion matrix", self.legend.above(self.view))
         self.counts: Array = np.zeros((0, 0), int)
         self._names: list[str] = []
         self._chosen: tuple[int, int] | None = None
-        self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.view.setCursor(Qt.CursorShape.PointingHandCursor)
         self.view.resized.connect(self._redraw)
         self.view.clicked.connect(self._click)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -34,7 +38,7 @@ class ConfusionPlot(Panel):
         self.counts = counts
         self._names = names
         self.explain_empty(None)
-        self.caption.setText("click a cell to list its examples")
+        self.caption.setText(Hint("click a cell to list its examples"))
         self._redraw()
 
     def numbers(self) -> Iterable[Sequence[Any]]:
@@ -43,7 +47,7 @@ class ConfusionPlot(Panel):
 
     def mark(self, cell: tuple[int, int] | None) -> None:
         self._chosen = cell
-        self.view.viewport().update()
+        self.view.update()
 
     def cell(self, truth: int, guess: int) -> QRectF:
         place = self.view.place
@@ -56,10 +60,17 @@ class ConfusionPlot(Panel):
         if not self.counts.size:
             return
         right = np.eye(len(self.counts), dtype=bool)
-        mistakes = np.sqrt(self.counts * ~right / max(10, (self.counts * ~right).max()))
+        most_wrong = max(10, (self.counts * ~right).max())
+        mistakes = np.sqrt(self.counts * ~right / most_wrong)
+        self.legend.show_entries(
+            [
+                ColourKey("right", "0", "100%", (theme.CANVAS, theme.ACCENT_SOFT)),
+                ColourKey("wrong", "0", f"{most_wrong:,}", (theme.CANVAS, theme.BAD_SOFT)),
+            ]
+        )
         strengths = np.where(right, self.counts / np.maximum(1, self.counts.sum(axis=1)), -mistakes)
-        left = _TITLE + min(80, 10 + 7 * max(map(len, self._names)))
-        place = QRectF(self.view.viewport().rect()).adjusted(left, _TITLE + _NAMES, -1, -1)
+        left = _TITLE + min(self.view.box.width() / 5 + 20, 10 + 7 * max(map(len, self._names)))
+        place = self.view.box.adjusted(left, _TITLE + _NAMES, 0, 0)
         self.view.show_pixels(theme.coloured(strengths, 1, theme.BAD_SOFT, theme.CANVAS, theme.ACCENT_SOFT), place)
 
     def _overlay(self, painter: QPainter) -> None:
@@ -71,7 +82,7 @@ class ConfusionPlot(Panel):
             painter, QRectF(place.left(), 0, place.width(), _TITLE), "guessed", theme.MUTED, 11, align=drawing.CENTRE
         )
         drawing.upright(painter, QRectF(0, place.top(), _TITLE, place.height()), "really is")
-        if first.height() >= 10:
+        if first.height() >= 9:
             size = min(11, int(first.height()) - 1)
             for c, (name, short) in enumerate(zip(self._names, distinctive(self._names), strict=True)):
                 box = self.cell(c, c)
@@ -79,11 +90,15 @@ class ConfusionPlot(Panel):
                 side = QRectF(_TITLE, box.top(), place.left() - _TITLE - 5, box.height())
                 drawing.text(painter, top, short, theme.INK, size, True, drawing.CENTRE)
                 drawing.text(painter, side, name, theme.INK, size, True, drawing.RIGHT)
-            painter.setFont(theme.font(size))
-            for truth, guess in np.argwhere(self.counts).tolist():
-                painter.drawText(self.cell(truth, guess), drawing.CENTRE, str(self.counts[truth, guess]))
+            self._write_counts(painter, first)
         if self._chosen:
             drawing.rounded(painter, self.cell(*self._chosen), 2, None, theme.INK, 1.6)
+
+    def _write_counts(self, painter: QPainter, cell: QRectF) -> None:
+        largest = min(int(cell.height()) - 1, max(11, min(20, int(cell.height() / 4))))
+        painter.setFont(theme.font(drawing.fitting_size(str(self.counts.max()), cell.width(), largest, 8)))
+        for truth, guess in np.argwhere(self.counts).tolist():
+            painter.drawText(self.cell(truth, guess), drawing.CENTRE, str(self.counts[truth, guess]))
 
     def _click(self, point: QPointF) -> None:
         self.setFocus()

@@ -1,6 +1,7 @@
 """Loss, and accuracy or error, on the training and the validation rows. Each Output has its own."""
 
 import html
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,7 +11,10 @@ from neurowire.arrays import Array
 from neurowire.data.targets import Target
 from neurowire.gui import theme
 from neurowire.gui.document import Document
-from neurowire.gui.plots.panel import Panel, plot_widget
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.axes import Axes
+from neurowire.gui.plots.parts.legend import Key, Legend
+from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.gui.widgets.controls import Switch, button, tip
 from neurowire.sweeps.rankings import with_its_threshold
 from neurowire.wording import with_unit
@@ -24,33 +28,29 @@ class CurvesPlot(Panel):
         self._targets = document.preparation.targets
         names = {target.curve_metric.short_name for target in self._targets}
         score = names.pop().capitalize() if len(names) == 1 else "Score"
-        self.plot = plot_widget("epoch", "loss")
+        self.plot = Axes("epoch", "loss")
+        self.legend = Legend()
         self.switch = Switch(["Loss", score])
         self.play = button("▶", lambda: None, "link")
         self.play.setAccessibleName("Play the training back")
         self.play.setToolTip(tip("Play the training back as a film. Or drag along the curve to rewind."))
-        super().__init__("Curves", self.plot, self.play, self.switch)
+        super().__init__("Curves", self.legend.above(self.plot), self.play, self.switch)
         self.plot.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
         several = len(self._targets) > 1
         self._document = document
         self.plot.showGrid(y=True, alpha=0.5)
         self.plot.disableAutoRange()
-        self.plot.getAxis("left").setWidth(58)
-        self.plot.getPlotItem().layout.setContentsMargins(1, 1, 12, 1)  # room for the last tick's number
-        self._legend = pg.LegendItem(
-            brush=theme.PAPER, labelTextColor=theme.MUTED, labelTextSize="9pt", colCount=2, verSpacing=-8
-        )
-        self._legend.setParentItem(self.plot.getViewBox())
-        self._legend.setEnabled(False)
         self.lines = []  # for each target: every step faintly, the same smoothed, and validation
         for place, target in enumerate(self._targets):
-            colours = [theme.SERIES[(place + 2) % 8]] * 2 if several else [theme.ACCENT, theme.INPUT]
+            colours = [_colour_of(place)] * 2 if several else [theme.ACCENT, theme.INPUT]
             faint = pg.PlotCurveItem(pen=pg.mkPen(theme.FAINT), name=f"{html.escape(target.name)}: every step")
             training = pg.PlotCurveItem(
-                pen=pg.mkPen(colours[0], width=2), antialias=True, name=f"{html.escape(target.name)}: training"
+                pen=pg.mkPen(colours[0], width=theme.px(2)),
+                antialias=True,
+                name=f"{html.escape(target.name)}: training",
             )
             validation = pg.PlotCurveItem(
-                pen=pg.mkPen(colours[1], width=2, dash=[3, 1.5]),
+                pen=pg.mkPen(colours[1], width=theme.px(2), dash=[3, 1.5]),
                 antialias=True,
                 name=f"{html.escape(target.name)}: validation",
             )
@@ -58,9 +58,6 @@ class CurvesPlot(Panel):
             self.lines.append((faint, training, validation))
             for curve in (training, validation) if several else self.lines[-1]:
                 self.plot.addItem(curve)
-            self._legend.addItem(training, html.escape(target.name) if several else "training")
-        if not several and not (document.data and document.data.is_logic):
-            self._legend.addItem(validation, "validation")
         self.switch.chosen.connect(self.redraw)
         self._framed: object = None
         self.redraw()
@@ -85,11 +82,16 @@ class CurvesPlot(Panel):
 
     def _caption(self, is_rising: bool) -> str:
         status = self._document.status
-        if len(self._targets) > 1:
-            return "dashed: validation"
         if status.frames and not status.running:
-            return "drag to rewind"
+            return Hint("drag to rewind")
         return "higher is better" if is_rising else "lower is better"
+
+    def _keys(self, shown: Sequence[Target], has_validation: bool) -> list[Key]:
+        if len(self._targets) == 1:
+            keys = [Key("line", "training", theme.ACCENT), Key("dashed", "validation", theme.INPUT)]
+            return [*keys[: 1 + has_validation], Key("line", "each step", theme.FAINT)]
+        keys = [Key("line", target.name, _colour_of(self._targets.index(target))) for target in shown]
+        return [*keys, Key("dashed", "validation", theme.MUTED)] if has_validation else keys
 
     def redraw(self) -> None:
         document = self._document
@@ -115,6 +117,7 @@ class CurvesPlot(Panel):
             curves.training_means(smooth),
             curves.validation_points(FAINT_POINTS if held_out else 0),
         )
+        self.legend.show_entries(self._keys(self._targets if loss else [followed], len(tables[2]) > 0))
         end = tables[0][-1, 0] / rows
         seen = [np.array([99 if is_a_share else 0])]
         for target, lines in zip(self._targets, self.lines, strict=True):
@@ -141,11 +144,12 @@ class CurvesPlot(Panel):
             self._framed = frame
             self.plot.setRange(xRange=(0, frame[0]), padding=0.03)
             self.plot.setRange(yRange=span, padding=0.06)
-            axis = self.plot.getAxis("left")
-            axis.setLabel(html.escape(label))
-            axis.resizeEvent()  # pyqtgraph centres a label only then
-            corner = (1, 1) if rising else (1, 0)
-            self._legend.anchor(corner, corner, offset=(0, -6))
+            self.plot.up.name(label)
+
+
+def _colour_of(place: int) -> str:
+    """Of one target among several."""
+    return theme.SERIES[(place + 2) % len(theme.SERIES)]
 
 
 def _round_up(number: float) -> float:

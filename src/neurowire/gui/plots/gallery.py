@@ -1,20 +1,22 @@
-"""Pictures with their labels, as many as there are: only those in sight are drawn, as one image."""
+"""Pictures with their labels, as many as there are: only those in sight are drawn."""
 
 from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QImage, QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
 from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
-from neurowire.gui.plots.panel import PictureView
+from neurowire.gui.plots.parts.picture_view import PictureView
 from neurowire.gui.widgets.controls import row, tip
 
 Labeller = Callable[[int], tuple[str, bool]]  # for a place in the list: its words, and whether it is a mistake
 _LABEL = 17
 _GAP = 5
+_NOTCH = 120  # of a mouse's wheel, in eighths of a degree
+_MOST_LINES = 6  # past which the pictures grow, and not their number
 
 
 class Gallery(QWidget):
@@ -35,12 +37,14 @@ class Gallery(QWidget):
         self._side = 1
         self._pitch = 1
         self._nothing = ""
+        self._images: list[QImage] = []  # of those in sight
+        self._turned = 0.0  # lines that the wheel has moved, short of a whole one
         self.view = PictureView(self._overlay)
         self.bar = QScrollBar()
         self.setLayout(row(self.view, self.bar, spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.view.setToolTip(tip(explanation))
-        self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.view.setCursor(Qt.CursorShape.PointingHandCursor)
         self.view.resized.connect(self._redraw)
         self.view.clicked.connect(self._click)
         self.picked.connect(self.mark)
@@ -57,7 +61,7 @@ class Gallery(QWidget):
 
     def mark(self, current: int | None) -> None:
         self._current = current
-        self.view.viewport().update()
+        self.view.update()
 
     @property
     def in_sight(self) -> Array:
@@ -70,10 +74,10 @@ class Gallery(QWidget):
         return QRectF(left, 1 + line * (self._side + _LABEL + 2), self._side, self._side)
 
     def _redraw(self) -> None:
-        width = self.view.viewport().width() - 2
-        height = self.view.viewport().height() - 1
-        self._lines = max(1, round(height / (self._narrowest + _LABEL)))
-        self._side = max(8, min(height // self._lines - _LABEL - 2, 96))
+        width = int(self.view.box.width())
+        height = int(self.view.box.height()) + 1
+        self._lines = min(max(1, round(height / (self._narrowest + _LABEL))), _MOST_LINES)
+        self._side = max(8, min(height // self._lines - _LABEL - 2, width))
         self._pitch = max(self._side, min(self._widest_label, width)) + _GAP
         self._columns = max(1, (width + _GAP) // self._pitch)
         self.bar.setRange(0, max(0, -(-len(self.rows) // self._columns) - self._lines))
@@ -81,28 +85,15 @@ class Gallery(QWidget):
         shown = self.in_sight
         first = self.bar.value() * self._columns
         self.labels = [self._labeller(first + place) for place in range(len(shown))]
-
-        sharpness = self.devicePixelRatioF()
-        sheet = np.zeros((round(max(1, height) * sharpness), round(max(1, width) * sharpness), 4), np.uint8)
-        if len(shown):
-            scale = (self._side - 6) * sharpness / max(self.pictures.shape[1:3])
-            down, across = (
-                (np.arange(max(1, int(size * scale))) / scale).astype(int) for size in self.pictures.shape[1:3]
-            )
-            tiles = drawing.as_rgba(self.pictures[shown]).view(np.uint32)[:, down][:, :, across].view(np.uint8)
-            for place, tile in enumerate(tiles):
-                centre = self.cell(place).center() * sharpness
-                target = sheet[int(centre.y() - len(down) / 2) :, int(centre.x() - len(across) / 2) :][
-                    : len(down), : len(across)
-                ]
-                target[...] = tile[: target.shape[0], : target.shape[1]]
-        self.view.show_pixels(sheet, QRectF(0, 0, max(1, width), max(1, height)))
+        self._images = [drawing.image(one) for one in drawing.as_rgba(self.pictures[shown])] if len(shown) else []
+        self.view.update()
 
     def _overlay(self, painter: QPainter) -> None:
         if not len(self.rows):
-            drawing.paragraph(painter, QRectF(self.view.viewport().rect()), self._nothing, theme.MUTED)
+            drawing.paragraph(painter, self.view.box, self._nothing, theme.MUTED)
         for place, (one, (words, wrong)) in enumerate(zip(self.in_sight, self.labels, strict=False)):
             frame = self.cell(place)
+            drawing.picture(painter, frame.adjusted(3, 3, -3, -3), self._images[place])
             edge = theme.ACCENT if one == self._current else theme.BAD if wrong else theme.LINE
             drawing.rounded(
                 painter, frame.adjusted(0.5, 0.5, -0.5, -0.5), 5, None, edge, 1 if edge == theme.LINE else 2
@@ -117,7 +108,14 @@ class Gallery(QWidget):
                 self.picked.emit(int(one))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.bar.setValue(self.bar.value() - round(event.angleDelta().y() / 120))
+        """A touchpad sends many small steps, which add up to lines."""
+        pixels = event.pixelDelta().y()
+        lines = pixels / theme.px(self._side + _LABEL) if pixels else event.angleDelta().y() / _NOTCH
+        is_reversed = lines * self._turned < 0
+        self._turned = lines if is_reversed else self._turned + lines
+        whole = int(round(self._turned, 6))
+        self._turned -= whole
+        self.bar.setValue(self.bar.value() - whole)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         moves = {

@@ -1,9 +1,7 @@
 """What the network says across two columns (a decision map) or along one (the fitted curve)."""
 
 import functools
-import html
 import itertools
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -21,10 +19,14 @@ from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import target_display
 from neurowire.gui.plots.map_styles import MapStyle
-from neurowire.gui.plots.panel import Panel, plot_widget
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.age_mark import AgeMark
+from neurowire.gui.plots.parts.axes import Axes, FittedAxis
+from neurowire.gui.plots.parts.legend import Key, Legend
+from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.gui.widgets.controls import Switch, button, literal, tip
-
-MOST_TICKS = 5
+from neurowire.live.snapshots import Snapshot
+from neurowire.wording import counted
 
 
 class MapPlot(Panel):
@@ -35,10 +37,12 @@ class MapPlot(Panel):
         data = document.data
         self._can_add = len(preparation.targets) == 1 and bool(data and not data.is_logic and data.takes_examples)
         self._chips = target_display(target).map_style.chips(target)
-        self.plot = plot_widget("", "")
+        self.plot = Axes()
+        self.legend = Legend()
         self.adding = Switch(self._chips or [""])
         self.axes = button("Axes", self._choose_axes, "link")
-        super().__init__("Map", self.plot, self.adding, self.axes)
+        super().__init__("Map", self.legend.above(self.plot), self.adding, self.axes)
+        self.age = AgeMark(self)
         self.adding.setVisible(self._can_add and bool(self._chips))
         self.adding.setToolTip(
             tip("A click on the map adds a point of this class, and a right-click one of the other.")
@@ -47,13 +51,12 @@ class MapPlot(Panel):
             chip.setStyleSheet(f"color: {colour}")
         self.axes.setVisible(preparation.given_shape[0] > 2)
         self.image = pg.ImageItem(axisOrder="row-major")
-        self.curve = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=2), antialias=True)
+        self.curve = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=theme.px(2)), antialias=True)
         self.points = pg.ScatterPlotItem(pen=pg.mkPen(theme.PAPER, width=0.6))
-        self.current = pg.ScatterPlotItem(size=14, brush=None, pen=pg.mkPen(theme.INK, width=2))
+        self.current = pg.ScatterPlotItem(size=theme.px(14), brush=None, pen=pg.mkPen(theme.INK, width=2))
         for item in (self.image, self.points, self.curve, self.current):
             self.plot.addItem(item)
         self.plot.disableAutoRange()
-        self.plot.getAxis("left").setWidth(44)
         self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.plot.scene().sigMouseClicked.connect(self._click)
         self.map: Map | None = None
@@ -93,6 +96,7 @@ class MapPlot(Panel):
         if not (snapshot := document.snapshot):
             return
         shown = self.map = snapshot.map
+        self.age.show_age(snapshot, "map")
         if not (shown and document.data and snapshot.example is not None):
             self.explain_empty(
                 "Once the network runs from an Input to an Output, this shows what it says for every input."
@@ -105,9 +109,9 @@ class MapPlot(Panel):
         frame = document.data, shown.across, shown.up, shown.answer.target
         if frame != self._framed:
             self._framed = frame
-            self._show_words(shown, style)
             self._show_axes(shown, style)
             self._show_points(shown, style, document.data)
+        self._show_words(shown, style, snapshot, document.data)
         if shown.up is None:
             self.curve.setData(shown.ticks[0], shown.said[0, :, style.place])
             height = snapshot.insides[shown.answer.node][style.place]
@@ -117,12 +121,25 @@ class MapPlot(Panel):
             height = snapshot.example[shown.up]
         self.current.setData([snapshot.example[shown.across]], [height])
 
-    def _show_words(self, shown: Map, style: MapStyle) -> None:
-        self.heading.setText("Fitted curve" if style.is_a_curve else "Map")
-        self.caption.setText("click to add" if self._can_add and style.takes_clicks else style.key_words())
-        words = "What the network says, with the training examples on top."
-        if self._document.preparation.given_shape[0] > len(shown.ticks):
-            words += " The other columns are held as in the ringed example."
+    def _show_words(self, shown: Map, style: MapStyle, snapshot: Snapshot, data: Dataset) -> None:
+        self.set_title("Fitted curve" if style.is_a_curve else "Map")
+        if self._document.settings.members > 1:
+            self.caption.setText(f"of member {snapshot.focus.member + 1}")
+        else:
+            self.caption.setText(Hint("click to add" if self._can_add and style.takes_clicks else ""))
+        always = [Key("line", "network", theme.ACCENT) if style.is_a_curve else style.ground_key()]
+        words = "What the network says, with the training examples on top. The ring is the example on the canvas."
+        if others := len(shown.base) - len(shown.ticks):
+            is_ringed = snapshot.row is None or snapshot.row == snapshot.focus.row
+            held_as = (
+                f"this {data.noun}" if is_ringed else data.describe(snapshot.focus.row or 0).partition(",")[0].lower()
+            )
+            note = f"{counted(others, 'other column')} held as in {held_as}"
+            always.append(Key("ring", note, theme.INK) if is_ringed else Key("note", note))
+            words += " Each dot has its own values in the other columns, so it may lie on another colour and be right."
+        else:
+            always.append(Key("ring", "on the canvas", theme.INK))
+        self.legend.show_entries(style.point_keys(), always)
         self.plot.setToolTip(tip(words))
 
     def _show_axes(self, shown: Map, style: MapStyle) -> None:
@@ -130,31 +147,28 @@ class MapPlot(Panel):
         self.image.setVisible(not style.is_a_curve)
         self.curve.setVisible(style.is_a_curve)
         span = _span(shown.ticks)
-        bottom = self.plot.getAxis("bottom")
-        bottom.setLabel(html.escape(preparation.axis_label(shown.across)))
-        bottom.setTicks(_worded_ticks(preparation, shown.across, shown.ticks[0]))
+        _show_column(self.plot.across, preparation, shown.across)
         if shown.up is None:
             margin = (style.high - style.low) * 0.12
             heights = style.low - margin, style.high + margin
-            name = style.axis_label()
-            ticks = None
+            self.plot.up.name(style.axis_label())
+            self.plot.up.show_numbers()
         else:
             heights = span.top(), span.bottom()
-            name = preparation.axis_label(shown.up)
-            ticks = _worded_ticks(preparation, shown.up, shown.ticks[1])
-        left = self.plot.getAxis("left")
-        left.setLabel(html.escape(name))
-        left.setTicks(ticks)
-        left.setWidth(90 if ticks else 44)
+            _show_column(self.plot.up, preparation, shown.up)
         self.plot.setRange(xRange=(span.left(), span.right()), yRange=heights, padding=0)
 
     def _show_points(self, shown: Map, style: MapStyle, data: Dataset) -> None:
         x = data.x[shown.rows]
-        looks: dict[str, Any] = {"size": 13 if len(x) <= 16 else 6.5, "brush": theme.INPUT, "symbol": "o"}
+        looks: dict[str, Any] = {
+            "size": theme.scale * (13 if len(x) <= 16 else 6.5),
+            "brush": theme.INPUT,
+            "symbol": "o",
+        }
         if data.original:  # the user's own stand out
             mine = shown.rows >= len(data.original.x)
             pens = [pg.mkPen(theme.PAPER, width=0.6), pg.mkPen(theme.INK, width=1.2)]
-            looks |= {"size": np.where(mine, 10, looks["size"]), "pen": [pens[int(own)] for own in mine]}
+            looks |= {"size": np.where(mine, theme.px(10), looks["size"]), "pen": [pens[int(own)] for own in mine]}
         heights = style.point_heights() if shown.up is None else x[:, shown.up]
         self.points.setData(x[:, shown.across], heights, **(looks | style.point_style()))
 
@@ -191,17 +205,15 @@ def _style_of(shown: Map) -> MapStyle:
     return target_display(shown.answer.target).map_style(shown)
 
 
-def _worded_ticks(preparation: Preparation, column: int, values: Array) -> list[list[tuple[float, str]]] | None:
-    """For a column of dates or categories. None leaves the axis to write its own numbers."""
+def _show_column(axis: FittedAxis, preparation: Preparation, column: int) -> None:
+    axis.name(preparation.axis_label(column))
     holds = preparation.column_kind(column)
-    if holds == "number":
-        return None
-    if holds == "date":
-        places = np.linspace(values[0], values[-1], 7)[1::2].tolist()
+    if holds == "category":
+        axis.show_names([preparation.words(column, place) for place in range(len(preparation.categories(column)))])
+    elif holds == "date":
+        axis.show_dates()
     else:
-        places = list(range(len(preparation.categories(column))))
-    kept = places[:: math.ceil(len(places) / MOST_TICKS)]
-    return [[(place, preparation.words(column, place)[:10]) for place in kept]]
+        axis.show_numbers()
 
 
 def _span(ticks: list[Array]) -> QRectF:

@@ -10,16 +10,21 @@ from PySide6.QtGui import QColor
 from neurowire.arrays import Array
 from neurowire.explain.decision_maps import Map
 from neurowire.gui import theme
-from neurowire.wording import number_text, with_unit
+from neurowire.gui.plots.parts.legend import ColourKey, Entry, Key
+from neurowire.wording import number_text, shortened, with_unit
 
-_SYMBOLS = "osdtp+hx"
+_SYMBOLS = "o", "s", "d", "t", "p", "+", "h", "x", "t1"  # one fewer than the colours, so that the pairs differ
+
+
+def _class_key(place: int, name: str) -> Key:
+    return Key("mark", shortened(name, 20), theme.SERIES[place % len(theme.SERIES)], _SYMBOLS[place % len(_SYMBOLS)])
 
 
 class MapStyle(ABC):
     place: ClassVar[int]  # of the number that is drawn, among those that the target says
 
     def __init__(self, shown: Map) -> None:
-        self.target = shown.answer.target
+        self.target: Any = shown.answer.target
         self.truth = shown.truth
         self.is_a_curve = shown.up is None
         self.low, self.high = self._limits()
@@ -44,9 +49,13 @@ class MapStyle(ABC):
     def point_style(self) -> dict[str, Any]:
         """The examples' brushes and symbols, where those differ from the usual."""
 
-    def key_words(self) -> str:
-        """What the colours mean, if that must be said."""
-        return ""
+    @abstractmethod
+    def point_keys(self) -> list[Entry]:
+        """What the examples' marks mean."""
+
+    @abstractmethod
+    def ground_key(self) -> Entry:
+        """What the colours behind them mean."""
 
     def pixels(self, said: Array) -> Array:
         middle = (self.low + self.high) / 2
@@ -91,12 +100,17 @@ class NumberMap(MapStyle):
         shares = (self.truth - self.low) / (self.high - self.low or 1)
         return {"brush": [brushes[int(15 * share)] for share in shares]}
 
-    def key_words(self) -> str:
+    def point_keys(self) -> list[Entry]:
         if self.is_a_curve:
-            return ""
-        low = number_text(self.low, self.target.unit, 2)
-        high = number_text(self.high, self.target.unit, 2)
-        return f"{self.target.name}: orange {low}, blue {high}"
+            return [Key("mark", "examples", theme.INPUT)]
+        return [ColourKey("dots, actual", *self._ends, theme.WEIGHT_SCALE)]
+
+    def ground_key(self) -> Entry:
+        return ColourKey(f"predicted {self.target.name}", *self._ends, theme.MAP_SCALE)
+
+    @property
+    def _ends(self) -> tuple[str, str]:
+        return number_text(self.low, self.target.unit, 3), number_text(self.high, self.target.unit, 3)
 
     def answer_of_a_click(self, height: float, chip: int) -> float | None:
         return height if self.is_a_curve and self.target.is_one_value else None
@@ -117,24 +131,38 @@ class _ChanceMap(MapStyle):
         return np.asarray(self.truth == self.target.count - 1, float)
 
     def point_style(self) -> dict[str, Any]:
-        brushes = [pg.mkBrush(colour) for colour in theme.SERIES]
+        keys = self._class_keys
+        brushes = [pg.mkBrush(key.colour) for key in keys]
         return {
-            "brush": [brushes[place % 8] for place in self.truth],
-            "symbol": [_SYMBOLS[place % 8] for place in self.truth],
+            "brush": [brushes[place] for place in self.truth],
+            "symbol": [keys[place].symbol for place in self.truth],
         }
+
+    def point_keys(self) -> list[Entry]:
+        return list(self._class_keys)
+
+    @property
+    def _class_keys(self) -> list[Key]:
+        return [_class_key(place, name) for place, name in enumerate(self.target.class_names)]
 
 
 class ClassMap(_ChanceMap):
+    def ground_key(self) -> Entry:
+        return Key("note", "background: its guess, paler if unsure")
+
     def pixels(self, said: Array) -> Array:
         """The likeliest class's colour, which is paler where it is less sure."""
         colours = np.array([QColor(colour).getRgb() for colour in theme.SERIES], float)
-        likeliest = colours[said.argmax(axis=-1) % 8]
+        likeliest = colours[said.argmax(axis=-1) % len(colours)]
         paper = np.array(QColor(theme.PAPER).getRgb())
         strength = 0.45 * said.max(axis=-1, keepdims=True) ** 2
         return np.asarray(paper + (likeliest - paper) * strength, np.uint8)
 
 
 class YesOrNoMap(_ChanceMap):
+    def ground_key(self) -> Entry:
+        return ColourKey(self.axis_label(), "0", "100%", theme.MAP_SCALE)
+
     @staticmethod
     def chips(target: Any) -> list[str]:
         return [f"{mark} {name}"[:12] for mark, name in zip("●■", target.class_names, strict=True)]

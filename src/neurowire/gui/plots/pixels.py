@@ -41,7 +41,7 @@ class PixelTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._numbers: _Numbers | None = None
-        self.setFont(theme.font(9))
+        self.setFont(theme.font(theme.px(9)))
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -67,9 +67,11 @@ class PixelTable(QTableView):
         if self._numbers:
             numbers = self._numbers.numbers
             room = self.maximumViewportSize()
-            narrowest = 19 if numbers.dtype.itemsize == 1 else 48
-            self.horizontalHeader().setDefaultSectionSize(
-                max(narrowest, min(64, (room.width() - 10) // numbers.shape[1]))
+            narrowest = theme.px(19 if numbers.dtype.itemsize == 1 else 48)
+            width = (room.width() - theme.px(10)) // numbers.shape[1]
+            height = room.height() // numbers.shape[0]
+            self.horizontalHeader().setDefaultSectionSize(max(narrowest, min(theme.px(64), width)))
+            self.verticalHeader().setDefaultSectionSize(max(theme.px(10), min(theme.px(28), height)))
+            self.scrollTo(
+                self._numbers.index(len(numbers) // 2, numbers.shape[1] // 2), QTableView.ScrollHint.PositionAtCenter
             )
-            self.verticalHeader().setDefaultSectionSize(max(10, min(28, room.height() // numbers.shape[0])))
-            self.scrollTo(self._numbers.index(len(numbers) // 2, 0), QTableView.ScrollHint.PositionAtCenter)

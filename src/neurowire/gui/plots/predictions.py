@@ -5,13 +5,14 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.evaluation.predictions import Choice, Predictions
 from neurowire.gui.document import Document
-from neurowire.gui.kinds import target_display
+from neurowire.gui.kinds import data_display, target_display
 from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.legend import Key, Legend
 from neurowire.gui.widgets.controls import Switch
 
 _CHOICES: dict[str, Choice] = {"All": "all", "Mistakes": "mistakes", "Least sure": "least sure"}
-_HOW = "Under each is the guess and how sure it is; × marks a wrong guess. Click one to send it through the canvas."
+_HOW = "Click one to send it through the canvas."
 
 
 def why_no_predictions(document: Document) -> str:
@@ -28,7 +29,8 @@ class PredictionsPlot(Panel):
     def __init__(self, document: Document, captioned: bool = False) -> None:
         self.gallery = examples_view(document, _HOW)
         self.switch = Switch(list(_CHOICES))
-        super().__init__("Guesses" if captioned else "Predictions", self.gallery, self.switch)
+        self.legend = Legend()
+        super().__init__("Guesses" if captioned else "Predictions", self.legend.above(self.gallery), self.switch)
         self._document = document
         self._captioned = captioned
         self.choice: Choice | None = "all"
@@ -58,11 +60,22 @@ class PredictionsPlot(Panel):
         self.shown = predictions
         self._redraw()
 
+    def _notes(self, said: Predictions) -> list[Key]:
+        document = self._document
+        notes = []
+        if data_display(document.preparation).draws_examples:
+            notes.append(Key("note", target_display(said.target).guess_key))
+        has_folds = document.data and document.settings.members > 1 and document.data.fold_places is not None
+        if has_folds and not document.focus.tested:  # so it may differ from the canvas, which averages all members
+            notes.append(Key("note", "each by the member that did not learn from it"))
+        return notes
+
     def _redraw(self) -> None:
         if not (said := self.shown):
             self.explain_empty(why_no_predictions(self._document))
             return
         self.explain_empty(None)
+        self.legend.show_entries(self._notes(said))
         self.switch.buttons["Least sure"].setVisible(said.doubts is not None)
         marks_mistakes = target_display(said.target).marks_mistakes
         if self._picked is None:

@@ -1,7 +1,7 @@
 """How a target's right answers are spread over some rows."""
 
-import html
-import math
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,16 +9,16 @@ import pyqtgraph as pg
 from neurowire.arrays import Array
 from neurowire.data.targets import Classes, Numbers
 from neurowire.gui import theme
-from neurowire.gui.plots.panel import Panel, plot_widget
-from neurowire.wording import distinctive, shortened, with_unit
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.axes import Axes
+from neurowire.wording import distinctive, with_unit
 
 BINS = 12
-MOST_TICKS = 12
 
 
 class SpreadPlot(Panel):
-    def __init__(self, title: str, across: str) -> None:
-        self.plot = plot_widget(html.escape(across), "examples")
+    def __init__(self, title: str, across: str, up: str) -> None:
+        self.plot = Axes(across, up)
         self.bars = pg.BarGraphItem(x=[], height=[], width=0.7, brush=theme.INPUT, pen=pg.mkPen(None))
         self.plot.addItem(self.bars)
         super().__init__(title, self.plot)
@@ -29,23 +29,31 @@ class SpreadPlot(Panel):
 
 class Histogram(SpreadPlot):
     def __init__(self, target: Numbers) -> None:
-        super().__init__("Spread", with_unit(target.name, target.unit))
+        name = target.name if target.count == 1 else f"mean of {target.count:,} values"
+        super().__init__("Spread", with_unit(name, target.unit), "examples")
+        self.plot.up.show_counts()
 
     def show_answers(self, given: Array) -> None:
-        counts, edges = np.histogram(given, BINS)
+        means = given.reshape(len(given), -1).mean(axis=1) if len(given) else []  # so that each example counts once
+        counts, edges = np.histogram(means, BINS)
         self.bars.setOpts(x=(edges[1:] + edges[:-1]) / 2, height=counts, width=0.85 * (edges[1] - edges[0]))
 
 
 class ClassCounts(SpreadPlot):
     def __init__(self, target: Classes) -> None:
-        super().__init__("Classes", "class")
+        super().__init__("Classes", "examples", target.name)
+        self.plot.across.show_counts()
+        self.plot.invertY()
         self._names = target.class_names
+        self._counts: Array = np.zeros(0, int)
+        self.plot.up.show_names(distinctive(self._names))
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        yield "class", "examples"
+        yield from zip(self._names, self._counts.tolist(), strict=False)
 
     def show_answers(self, given: Array) -> None:
         names = self._names
         found, counts = np.unique(given, return_counts=True)
-        heights = np.array([counts[found.astype(str) == name].sum() for name in names])
-        self.bars.setOpts(x=np.arange(len(names)), height=heights)
-        letters = max(3, 27 // len(names))
-        ticks = [(place, shortened(name, letters)) for place, name in enumerate(distinctive(names))]
-        self.plot.getAxis("bottom").setTicks([ticks[:: math.ceil(len(names) / MOST_TICKS)]])
+        self._counts = np.array([counts[found.astype(str) == name].sum() for name in names])
+        self.bars.setOpts(x=None, x0=0, width=self._counts, y=np.arange(len(names)), height=0.7)

@@ -10,8 +10,12 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from neurowire.gui import drawing, theme
 from neurowire.gui.widgets.controls import tip
+from neurowire.wording import in_two_lines
 
 Role = Qt.ItemDataRole
+_ROW = 19  # pixels
+_LINE = 14  # that a second line of text adds
+_MOST_FOLDED = 8  # columns: a table with more is read by scrolling
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class _Cells(QAbstractTableModel):
         self.count = 0
         self.named = False
         self.to_the_left = False
+        self.folded_headers: set[int] = set()  # the columns that are written on two lines
+        self.folded_cells: set[int] = set()
         self.cell: Callable[[int, int], Cell] = lambda row, column: Cell()
 
     def rowCount(self, parent: Any = None) -> int:
@@ -41,7 +47,7 @@ class _Cells(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
-            return self.headers[section]
+            return _folded(self.headers[section]) if section in self.folded_headers else self.headers[section]
         return self._align(section) if role == Role.TextAlignmentRole else None
 
     def _align(self, column: int) -> Any:
@@ -56,10 +62,22 @@ class _Cells(QAbstractTableModel):
         if role == Role.ForegroundRole:
             return QColor(cell.colour or theme.INK)
         if role == Role.FontRole:
-            return theme.font(12, cell.bold)
+            return theme.font(theme.px(12), cell.bold)
         if role == Role.ToolTipRole:
             return tip(cell.text) if len(cell.text) > 20 else None
-        return cell.text if role == Role.DisplayRole else None
+        if role == Role.DisplayRole:
+            return _folded(cell.text) if index.column() in self.folded_cells else cell.text
+        return None
+
+
+def _folded(text: str) -> str:
+    return "\n".join(in_two_lines(text))
+
+
+def _width(text: str, size: int, bold: bool = False) -> int:
+    """Of its longest line, with a cell's margins."""
+    metrics = QFontMetrics(theme.font(theme.px(size), bold))
+    return max(map(metrics.horizontalAdvance, text[:200].split("\n"))) + theme.px(14)
 
 
 class _Bars(QStyledItemDelegate):
@@ -68,7 +86,7 @@ class _Bars(QStyledItemDelegate):
         cell = index.model().cell(index.row(), index.column())
         if any(cell.spread):
             box = QRectF(option.rect).adjusted(4, 4, -12, -4)
-            width = min(14, box.width() / len(cell.spread))
+            width = min(theme.px(14), box.width() / len(cell.spread))
             for place, count in enumerate(cell.spread):
                 height = max(1, box.height() * count / max(cell.spread)) * (count > 0)
                 painter.fillRect(
@@ -83,13 +101,14 @@ class _Bars(QStyledItemDelegate):
 
 class TextTable(QTableView):
     entered_by_key = Signal(QModelIndex)
-    widest = 0  # pixels. If it is set, columns fit their top cells up to this, and read from the left
+    widest = 0  # unscaled pixels. If it is set, columns fit their top cells up to this, and read from the left
+    folds_cells = False  # whether they may take two lines, so that the last column stays in sight
     long_rows: Sequence[int] = ()  # further down, whose cells the columns must fit too
 
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Cells()
-        self._fitted: list[int] | None = None
+        self._fitted: dict[tuple[int, bool], int] = {}  # the width of a column's cells, on one line or folded
         self.setModel(self.cells)
         self.setItemDelegate(_Bars(self))
         self.setShowGrid(False)
@@ -100,8 +119,9 @@ class TextTable(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(19)
-        self.verticalHeader().setDefaultSectionSize(19)
+        self.verticalHeader().setMinimumSectionSize(theme.px(_ROW))
+        self.verticalHeader().setDefaultSectionSize(theme.px(_ROW))
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
 
     def show_cells(
         self, headers: Sequence[str], count: int, cell: Callable[[int, int], Cell], named: bool = False
@@ -118,7 +138,7 @@ class TextTable(QTableView):
         cells.cell = cell
         cells.named = named
         cells.to_the_left = bool(self.widest)
-        self._fitted = None
+        self._fitted = {}
         cells.endResetModel()
         self._share_width()
 
@@ -141,30 +161,55 @@ class TextTable(QTableView):
 
     def _share_width(self) -> None:
         header = self.horizontalHeader()
-        named = self.cells.named
-        if self.widest:
-            self._fitted = self._fitted or [self._fit(column) for column in range(header.count())]
-            spare = max(0, self.maximumViewportSize().width() - 11 - sum(self._fitted))
-            for column, width in enumerate(self._fitted):
-                is_last = column == header.count() - 1
-                header.resizeSection(column, width + spare if is_last else width)
-            return
-        needs = [
-            max(header.sectionSizeHint(c), 120 if named and not c else 58 if named else 38)
-            for c in range(header.count())
-        ]
-        spare = max(0, self.maximumViewportSize().width() - 11 - sum(needs)) // max(1, len(needs))
+        room = self.maximumViewportSize().width() - theme.px(11)
+        needs = self._fold_to_fit(room)
+        spare = max(0, room - sum(needs))
         for column, width in enumerate(needs):
-            header.resizeSection(column, width + spare)
+            if self.widest:
+                header.resizeSection(column, width + spare if column == len(needs) - 1 else width)
+            else:
+                header.resizeSection(column, width + spare // len(needs))
 
-    def _fit(self, column: int) -> int:
+    def _fold_to_fit(self, room: int) -> list[int]:
+        """Writes headers on two lines, and then cells, until the columns fit. Gives the width that each needs."""
         cells = self.cells
-        metrics = QFontMetrics(theme.font(12, True))
+        columns = range(len(cells.headers))
+        before = cells.folded_headers, cells.folded_cells
+        cells.folded_headers = set()
+        cells.folded_cells = set()
+        needs = [self._need(column) for column in columns]
+        if sum(needs) > room and len(columns) <= _MOST_FOLDED:
+            cells.folded_headers = set(columns)
+            needs = [self._need(column) for column in columns]
+            for column in sorted(columns, key=lambda column: -needs[column]):
+                if sum(needs) > room and self.folds_cells:
+                    cells.folded_cells.add(column)
+                    needs[column] = self._need(column)
+        if before != (cells.folded_headers, cells.folded_cells):
+            self.verticalHeader().setDefaultSectionSize(theme.px(_ROW + _LINE if cells.folded_cells else _ROW))
+            cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(0, len(columns) - 1))
+            self.updateGeometries()
+        return needs
+
+    def _need(self, column: int) -> int:
+        cells = self.cells
+        header = _width(cells.headerData(column, Qt.Orientation.Horizontal), 11)
+        if not self.widest:
+            return max(header, theme.px(120 if cells.named and not column else 58 if cells.named else 38))
+        key = column, column in cells.folded_cells
+        if key not in self._fitted:
+            self._fitted[key] = self._fit(*key)
+        return min(theme.px(self.widest), max(header, self._fitted[key]))
+
+    def _fit(self, column: int, is_folded: bool) -> int:
+        cells = self.cells
         top = range(min(cells.count, 20 if column < 60 else 1))
-        measured = [cells.cell(row, column) for row in (*top, *self.long_rows)]
-        widths = (120 if cell.spread else metrics.horizontalAdvance(cell.text[:200]) + 16 for cell in measured)
-        return min(self.widest, max(self.horizontalHeader().sectionSizeHint(column) + 6, *widths, 44))
+        widths = [theme.px(36)]
+        for cell in (cells.cell(row, column) for row in (*top, *self.long_rows)):
+            text = _folded(cell.text) if is_folded else cell.text
+            widths.append(theme.px(120) if cell.spread else _width(text, 12, cell.bold))
+        return max(widths)
 
     def refit(self) -> None:
-        self._fitted = None
+        self._fitted = {}
         self._share_width()

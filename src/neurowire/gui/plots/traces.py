@@ -10,11 +10,13 @@ from neurowire.arrays import Array
 from neurowire.data.dataset import lengths_of
 from neurowire.gui import theme
 from neurowire.gui.document import Document
-from neurowire.gui.plots.panel import Panel, plot_widget
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.axes import Axes
+from neurowire.gui.plots.parts.legend import Key, Legend
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import Switch, tip
 from neurowire.live.snapshots import Snapshot
-from neurowire.wording import shortened
+from neurowire.wording import shortened_in_the_middle
 
 _WAITING = "Once the network runs from an Input to an Output, this shows what its neurons give."
 MOST_HIDDEN = 2
@@ -65,22 +67,13 @@ def _two_places(number: float) -> str:
 
 class StepsPlot(Panel):
     def __init__(self, document: Document) -> None:
-        self.plot = plot_widget("step", "value, scaled")
+        self.plot = Axes("step")
+        self.plot.across.show_counts()
+        self.legend = Legend()
         self.switch = Switch(["Channels", "Selected"])
-        super().__init__("Over time", self.plot, self.switch)
+        super().__init__("Over time", self.legend.above(self.plot), self.switch)
         self._document = document
-        self._legend = self.plot.addLegend(
-            offset=(2, -1),
-            labelTextColor=theme.MUTED,
-            labelTextSize="8pt",
-            colCount=3 if max(map(len, document.preparation.column_names)) <= 7 else 2,
-            verSpacing=-10,
-        )
-        self._legend.anchor((0, 0), (0, 0), (2, -4))
         self.lines: dict[str, pg.PlotDataItem] = {}
-        self.plot.getAxis("left").setWidth(44)
-        if (steps := document.preparation.shape[0]) <= 12:
-            self.plot.getAxis("bottom").setTicks([[(step, str(step)) for step in range(1, steps + 1)]])
         self.switch.setToolTip(
             tip("The example’s channels, or what the selected block gives or remembers at each step.")
         )
@@ -137,26 +130,22 @@ class StepsPlot(Panel):
             self.plot.clear()
             self.lines = {
                 name: self.plot.plot(
-                    name=html.escape(shortened(name, 14)),
-                    pen=pg.mkPen(colour, width=2 if len(values) <= 40 else 1),
+                    name=html.escape(name),
+                    pen=pg.mkPen(colour, width=theme.px(2) if len(values) <= 40 else 1),
                     symbol=symbol if len(values) <= 20 else None,
-                    symbolSize=6,
+                    symbolSize=theme.px(6),
                     symbolBrush=colour,
                     symbolPen=None,
                     antialias=True,
                 )
                 for (name, values), colour, symbol in zip(series, theme.SERIES[2:], "osdtph", strict=False)
             }
+            colours = zip(self.lines, theme.SERIES[2:], strict=False)
+            self.legend.show_entries([Key("line", shortened_in_the_middle(name, 24), one) for name, one in colours])
         for name, values in series:
             self.lines[name].setData(np.arange(1, len(values) + 1), values)
         every = np.concatenate([[], *(np.nan_to_num(values) for _, values in series)])
         if not (series and self._is_in_own_units):
             every = np.append(every, [-1, 1])
-        axis = self.plot.getAxis("left")
-        if axis.labelText != (words := "value" if self._is_in_own_units else "value, scaled"):
-            axis.setLabel(words)
-            axis.setWidth(62 if self._is_in_own_units else 44)
-            axis.resizeEvent()  # pyqtgraph centres a label only then
-        self.plot.setYRange(
-            every.min(), every.max() + 0.2 * -(-len(series) // self._legend.columnCount) * np.ptp(every)
-        )
+        self.plot.up.name("value" if self._is_in_own_units else "value, scaled")
+        self.plot.setYRange(every.min(), every.max())

@@ -10,7 +10,8 @@ from PySide6.QtGui import QPainter
 from neurowire.explain.mosaics import Mosaic, WeightMap
 from neurowire.gui import drawing, theme
 from neurowire.gui.document import Document
-from neurowire.gui.plots.panel import Panel, PictureView
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.picture_view import PictureView
 from neurowire.gui.widgets.controls import boxed, button, row
 
 _MARGIN = 16  # for a matrix's axis labels
@@ -40,7 +41,7 @@ class WeightsPlot(Panel):
 
     def _point(self, point: QPointF) -> None:
         self._pointer = point
-        self.view.viewport().update()
+        self.view.update()
 
     @property
     def reading(self) -> str:
@@ -70,14 +71,14 @@ class WeightsPlot(Panel):
         self.caption.setText(captions.get(shown.kind, f"of {name}, a row for each neuron{gated}"))
         self._pager.setVisible(len(shown.neurons) < shown.all_neurons)
 
-        box = QRectF(self.view.viewport().rect()).adjusted(0, 0, 0, -_FOOT)
+        box = self.view.box.adjusted(0, 0, 0, -_FOOT)
         if box.isEmpty():
             return
         self._mosaic = Mosaic.fitted(shown.tiles, box.width() / box.height(), shown.channels)
         self._limit = shown.limit
         pixels = theme.coloured(self._mosaic.image(), self._limit, *theme.WEIGHT_SCALE)
         place = box.adjusted(_MARGIN, _MARGIN, 0, 0)
-        place.setHeight(min(place.height(), 64 * len(pixels)))
+        place.setHeight(min(place.height(), max(64, place.height() / 4) * len(pixels)))
         if shown.kind != "matrix":
             place = QRectF(0, 0, pixels.shape[1], pixels.shape[0])
             place.setSize(place.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
@@ -87,28 +88,30 @@ class WeightsPlot(Panel):
     def _overlay(self, painter: QPainter) -> None:
         if not self.map:
             return
-        width = self.view.viewport().width()
-        bottom = self.view.viewport().height()
+        width = self.view.box.right()
+        bottom = self.view.box.bottom()
         place = self.view.place
         drawing.text(
             painter, QRectF(0, bottom - _FOOT + 2, width, 18), self.reading, theme.MUTED, 11, align=drawing.CENTRE
         )
-        bar = QRectF(width * 0.33, bottom - 13, width * 0.34, 9)
+        length = min(max(width - 210, 24), 160)
+        bar = QRectF((width - length) / 2 + 12, bottom - 13, length, 9)
         painter.drawImage(bar, self._bar)
         left = QRectF(0, bottom - 18, bar.left() - 6, 18)
-        right = QRectF(bar.right() + 6, bottom - 18, bar.left() - 6, 18)
+        right = QRectF(bar.right() + 6, bottom - 18, width - bar.right() - 6, 18)
         drawing.text(painter, left, f"against  −{self._limit:.2g}", theme.MUTED, 11, align=drawing.RIGHT)
         drawing.text(painter, right, f"+{self._limit:.2g}  for", theme.MUTED, 11)
         if self.map.kind == "matrix":
             self._label_cells(painter, self.map)
             drawing.text(
                 painter,
-                QRectF(place.left(), 0, place.width(), _MARGIN - 2),
+                QRectF(place.left(), 0, place.width(), _MARGIN),
                 "" if self._named else f"{self.map.across} →",
                 theme.MUTED,
                 11,
             )
-            drawing.upright(painter, QRectF(0, place.top(), _MARGIN - 2, place.height()), "← neuron", drawing.RIGHT)
+            side = QRectF(0, place.top(), _MARGIN - 2, max(place.height(), 60))
+            drawing.upright(painter, side, "← neuron", drawing.RIGHT)
 
     @property
     def _named(self) -> bool:

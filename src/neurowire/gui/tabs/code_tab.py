@@ -23,7 +23,7 @@ class CodeTab(QWidget):
         self.text.setFrameShape(QTextEdit.Shape.NoFrame)
         self.text.setLineWrapMode(QTextEdit.LineWrapMode.NoWrap)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPixelSize(12)
+        font.setPixelSize(theme.px(12))
         self.text.setFont(font)
         self.copy = button("Copy", lambda: QApplication.clipboard().setText(self.text.toPlainText()), "link")
         exports = [

@@ -1,29 +1,25 @@
-"""The Try it tab for a table or a short sequence: set the inputs, see the answer, and correct it."""
+"""The Try it tab for a table or a sequence: set the inputs, see the answer, and correct it."""
 
 import functools
-import itertools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from neurowire.arrays import Array
-from neurowire.data.dataset import Dataset
-from neurowire.explain.decision_maps import column_range
 from neurowire.gui import hand_edits
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.answer_fields import AnswerFields
-from neurowire.gui.tabs.step_words import input_name
+from neurowire.gui.tabs.inputs.editor import ExampleEditor
+from neurowire.gui.tabs.inputs.fields import has_long_names
 from neurowire.gui.tabs.training_tab import side_plot
 from neurowire.gui.widgets.answer_field import AnswerField
 from neurowire.gui.widgets.controls import (
-    Caption,
     action_button,
     boxed,
     button,
@@ -35,9 +31,6 @@ from neurowire.gui.widgets.controls import (
     tip,
 )
 
-MOST_SLIDERS = 64
-NOTCHES = 200
-LONG_NAME = 14  # letters
 ROOM_FOR_BUTTONS = 46  # letters, of which each button's words and edges take 7 beside its answer
 
 
@@ -47,15 +40,11 @@ class SlidersTab(QWidget):
         self._document = document
         preparation = document.preparation
         data = document.data
-        self.sliders: list[QSlider] = []
-        self._scales: list[tuple[Any, Caption, int]] = []  # each slider's values, its readout and its column
-        self._has_long_names = any(len(name) > LONG_NAME for name in preparation.column_names)
-        rows = QGridLayout()
-        rows.setContentsMargins(0, 0, 8, 0)
-        if data:
-            self._add_sliders(rows, data)
+        self._has_long_names = has_long_names(preparation)
+        self.editor = data_display(preparation).editor(preparation, data) if data else ExampleEditor()
+        self.editor.edited.connect(self._try)
         self.another = button(f"Another {data.noun if data else ''}", self._another, "link")
-        self._inputs = Panel("Inputs", scrolling(boxed(column(rows, None))), self.another)
+        self._inputs = Panel("Inputs", scrolling(self.editor), self.another)
 
         self.answer = label(role="title", wrap=True)
         self._note = label(role="muted", wrap=True)
@@ -96,46 +85,16 @@ class SlidersTab(QWidget):
                 panel.explain_empty("The project does not have its data, so there is no example to start from.")
         refresher.follow(self, lambda: document.snapshot, self._refresh, 0.05)
 
-    def _add_sliders(self, rows: QGridLayout, data: Dataset) -> None:
-        preparation = self._document.preparation
-        readout_stretch = data_display(preparation).readout_stretch
-        name_stretch = 8 if self._has_long_names else 4
-        for line, place in enumerate(itertools.islice(np.ndindex(preparation.given_shape), MOST_SLIDERS)):
-            values = self._notches(data, place[-1])
-            name = Caption(input_name(preparation, place), "muted", Qt.TextElideMode.ElideMiddle)
-            slider = QSlider(Qt.Orientation.Horizontal)
-            readout = Caption()
-            slider.setMaximum(len(values) - 1)
-            slider.setPageStep(max(1, len(values) // 10))
-            slider.setAccessibleName(name.text())
-            slider.valueChanged.connect(functools.partial(self._slide, line))
-            self.sliders.append(slider)
-            self._scales.append((values, readout, place[-1]))
-            for across, (widget, stretch) in enumerate(((name, name_stretch), (slider, 4), (readout, readout_stretch))):
-                rows.addWidget(widget, line, across)
-                rows.setColumnStretch(across, stretch)
-
-    def _notches(self, data: Dataset, place: int) -> Array:
-        """The values that a slider can give to a column."""
-        low, high = column_range(data, place)
-        has_fractions = (data.x[data.split.training[:500], ..., place] % 1 > 0).any()
-        if has_fractions or high - low > 5 * NOTCHES:
-            return np.linspace(low, high, NOTCHES + 1)
-        if self._document.preparation.column_kind(place) == "category":
-            low = max(low, 0)
-        return np.arange(low, high + 1)
-
     @property
     def _example(self) -> Any:
         focus = self._document.focus
         data = self._document.data
         return focus.case if focus.case is not None or not data else data.x[focus.row]
 
-    def _slide(self, line: int, notch: int) -> None:
-        example = self._example.astype(float)
-        example.flat[line] = self._scales[line][0][notch]
+    def _try(self, example: Array) -> None:
         self._document.look(case=example)
         self._document.deeds["slide"] += 1
+        self.editor.show_example(example)  # at once, so that the next change starts from this one
 
     def _another(self) -> None:
         """A training row of the original data, since learning from a held-out one would spoil it."""
@@ -165,15 +124,8 @@ class SlidersTab(QWidget):
         data = self._document.data
         if not (snapshot and data) or snapshot.example is None:
             return
-        for slider, (values, readout, place), value in zip(
-            self.sliders, self._scales, snapshot.example.flat, strict=False
-        ):
-            readout.setText(document.preparation.words(place, value, 3))
-            is_past_the_end = document.preparation.has_lengths and np.isnan(value)
-            slider.setEnabled(not is_past_the_end)
-            if snapshot.focus is document.focus and not slider.isSliderDown() and not np.isnan(value):
-                with QSignalBlocker(slider):
-                    slider.setValue(int(np.abs(values - value).argmin()))
+        if snapshot.focus is document.focus:
+            self.editor.show_example(snapshot.example)
         self._inputs.caption.setText("your own values" if snapshot.row is None else data.describe(snapshot.row).lower())
         if document.lowered.blocker:
             self._answer.explain_empty("Wire the network through to an Output, and its answer will appear here.")
@@ -196,7 +148,7 @@ class SlidersTab(QWidget):
         if fair:
             self._note.setText("Tell it the right answer, and it learns from this one case." if self.tell else "")
         else:
-            self._note.setText("This row is held out, so it must not learn from it. Move a slider, or take another.")
+            self._note.setText("This row is held out, so it must not learn from it. Change it, or take another.")
         count = len(data.added[0])
         self.only.setVisible(count > 0)
         self.only.setChecked(data.only_added)

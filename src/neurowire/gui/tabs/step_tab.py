@@ -3,15 +3,15 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from neurowire.gui import drawing, hand_edits
+from neurowire.gui import drawing, hand_edits, theme
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
+from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs import step_words
 from neurowire.gui.tabs.training_tab import side_plot
 from neurowire.gui.widgets.controls import (
-    Caption,
     Switch,
     boxed,
     button,
@@ -34,10 +34,10 @@ class StepTab(QWidget):
         self.stages = Switch([f"{number}  {stage}" for number, stage in enumerate(STAGES, 1)])
         self.stages.chosen.connect(lambda words: self.go_to(words.split()[1]))
         self._stage = STAGES[0]
-        self._subject = Caption(role="muted")
+        self._subject = label(role="muted", wrap=True)
         self.neuron = NumberBox(1, None, 1)
         self._pick = label("Neuron", "muted")
-        self.neuron.setFixedWidth(64)
+        self.neuron.setFixedWidth(theme.px(64))
         self.neuron.setAccessibleName("Neuron")
         self.neuron.valueChanged.connect(lambda value: self._choose(int(value) - 1))
         self.next = button("Next example", self._next_example, "link")
@@ -50,12 +50,22 @@ class StepTab(QWidget):
         self._empty = label(role="muted", wrap=True)
         self._pages = QStackedWidget()
         self._empty.setAlignment(drawing.CENTRE)
-        side = scrolling(boxed(column(self.words, row(self.apply, None), None, spacing=6)))
-        side.setFixedWidth(264)
-        self._pages.addWidget(boxed(row((self.table, 1), side, spacing=12)))
+        side = scrolling(
+            boxed(
+                column(
+                    row((self._subject, 1), self._pick, self.neuron, spacing=4),
+                    self.words,
+                    row(self.apply, None),
+                    None,
+                    spacing=6,
+                )
+            )
+        )
+        self._pages.addWidget(boxed(row((self.table, 8), (side, 5), spacing=12)))
         self._pages.addWidget(self._empty)
-        head = row(self.stages, 6, (self._subject, 1), self._pick, self.neuron, self.next, self.mistake, spacing=4)
-        main = column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6))
+        head = row(self.stages, None, self.next, self.mistake, spacing=4)
+        main = boxed(column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6)))
+        self.age = AgeMark(main)
         self.setLayout(row((main, 8), *side_plot(document, refresher, 3), spacing=0))
         refresher.follow(self, lambda: document.snapshot, self._refresh)
 
@@ -105,6 +115,7 @@ class StepTab(QWidget):
         data = self._document.data
         if not (snapshot := document.snapshot):
             return
+        self.age.show_age(snapshot, "walk")
         walk = snapshot.walk
         row = snapshot.focus.row
         self._pages.setCurrentIndex(walk is None)

@@ -1,10 +1,13 @@
 """The Training tab: curves, weights and predictions, side by side, in the forms that suit the data."""
 
+import functools
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from neurowire.charts.chart import Chart
 from neurowire.evaluation import series_charts
+from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import Plot, data_display
 from neurowire.gui.panels.banner import Banner
@@ -12,6 +15,7 @@ from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.plots.map import MapPlot
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.plots.traces import StepsPlot, TruthTable
 from neurowire.gui.plots.weights import WeightsPlot
@@ -34,28 +38,34 @@ def _over_time(document: Document, refresher: Refresher) -> Panel:
 
 def _guesses(document: Document, refresher: Refresher) -> Panel:
     plot = PredictionsPlot(document)
+    age = AgeMark(plot)
 
     def redraw() -> None:
         if snapshot := document.snapshot:
-            plot.show_predictions(snapshot.predictions)
+            age.show_age(snapshot, "predictions")
+            if not plot.shown or snapshot.predictions is not plot.shown:
+                plot.show_predictions(snapshot.predictions)
 
-    refresher.follow(plot, lambda: document.predictions, redraw)
+    refresher.follow(plot, lambda: document.snapshot, redraw)
     return plot
 
 
 def _forecast(document: Document, refresher: Refresher) -> Panel:
     plot = ChartPlot("Forecast")
+    age = AgeMark(plot)
+
+    @functools.lru_cache(maxsize=1)  # an unchanged chart is not drawn again
+    def chart(said: Predictions | None, series: int | None) -> Chart | None:
+        data = document.data
+        return series_charts.held_out(said, data, series, is_named=True) if said and data else None
 
     def redraw() -> None:
         if snapshot := document.snapshot:
-            said = snapshot.predictions
-            data = document.data
-            series = series_charts.series_at(data, document.focus.row)
-            chart = series_charts.held_out(said, data, series, is_named=True) if said and data else None
-            plot.show_chart(chart, why_no_predictions(document))
+            age.show_age(snapshot, "predictions")
+            series = series_charts.series_at(document.data, document.focus.row)
+            plot.show_chart(chart(snapshot.predictions, series), why_no_predictions(document))
 
-    refresher.follow(plot, lambda: document.focus, redraw)
-    refresher.follow(plot, lambda: document.predictions, redraw)
+    refresher.follow(plot, lambda: document.snapshot, redraw)
     return plot
 
 

@@ -4,6 +4,7 @@ from PySide6.QtGui import QAction
 
 from neurowire.evaluation import series_charts
 from neurowire.evaluation.predictions import Predictions
+from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.tabs.results.view import View
@@ -19,7 +20,7 @@ class ForecastView(View):
         super().__init__(document)
         self.series = Menu()
         self.series.setAccessibleName("Series")
-        self.series.setMinimumWidth(150)
+        self.series.setMinimumWidth(theme.px(150))
         self.ahead = action_button(forecast, "small")
         self.plot = ChartPlot("", self.series, self.ahead)
         self.side_by_side((self.plot, 1))

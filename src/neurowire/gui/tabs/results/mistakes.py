@@ -3,6 +3,7 @@
 from neurowire.arrays import Array
 from neurowire.evaluation import listings, result_charts, scores, subgroups
 from neurowire.evaluation.predictions import Predictions
+from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ChartPlot, ListingPlot
 from neurowire.gui.plots.confusion import ConfusionPlot
@@ -71,13 +72,13 @@ class ErrorsView(View):
 
 class SubgroupsView(View):
     title = "Subgroups"
-    stretch = 70
+    stretch = 84
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.columns = Menu()
         self.columns.setAccessibleName("Column to group by")
-        self.columns.setMinimumWidth(150)
+        self.columns.setMinimumWidth(theme.px(130))
         self.listing = ListingPlot("", self.columns)
         self.side_by_side((self.listing, 1))
         self._groups: list[subgroups.Subgroup] = []

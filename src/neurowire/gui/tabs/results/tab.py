@@ -11,9 +11,11 @@ from neurowire.evaluation import series_charts, verdicts
 from neurowire.evaluation.assessment import Assessment
 from neurowire.evaluation.comparison import Result
 from neurowire.evaluation.predictions import Predictions
+from neurowire.gui import theme
 from neurowire.gui.dialogs.verdict import VerdictDialog
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import target_display, views_of
+from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.results import mistakes, why, yes_or_no
@@ -56,7 +58,7 @@ class ResultsTab(QWidget):
         self.words = label(wrap=True)
         self.targets = Menu()
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.words.setMinimumSize(1, 34)
+        self.words.setMinimumSize(1, theme.px(34))
         self.targets.setAccessibleName("Output")
         self.targets.addItems([target.name for target in document.preparation.targets])
         self.score = action_button(actions["test"], "primary")
@@ -76,13 +78,14 @@ class ResultsTab(QWidget):
         self.list.addItems(TITLES)
         self._pages.addWidget(self._empty)
         side = boxed(column(self.targets, self.list, spacing=4, margins=(8, 6, 6, 4)))
-        side.setFixedWidth(138)
+        side.setFixedWidth(theme.px(138))
         self.targets.setVisible(self.targets.count() > 1)
-        self.heading.setFixedWidth(124)
+        self.heading.setFixedWidth(theme.px(124))
         buttons = self.details, self.score, self.back, self.report
         top = row(self.heading, (self.words, 1), *buttons, margins=(14, 5, 10, 5), spacing=6)
         self._below = row(side, rule(True), (self._pages, 58), rule(True), (self.predictions, 42), spacing=0)
         self.setLayout(column(top, rule(), (self._below, 1), spacing=0))
+        self.age = AgeMark(self)
 
         self.list.currentRowChanged.connect(self._turn)
         self.targets.activated.connect(self._follow)
@@ -184,6 +187,7 @@ class ResultsTab(QWidget):
         self.details.setVisible(bool(said))
         self.words.setText(self._words(said, result) if said else "")
         self._show_view(said)
+        self.age.show_age(snapshot, "predictions", *(VIEWS[self.list.currentRow()].parts if said else ()))
 
     def _words(self, said: Predictions, result: dict[str, Any] | None) -> str:
         data = self._document.data

@@ -15,6 +15,7 @@ class View(QWidget):
     lists_rows = True
     stretch = 42  # its width, where the list of rows has 42
     wants = ""  # the slow picture that it shows
+    parts: tuple[str, ...] = ()  # of the snapshot, that it shows and that may lag behind training
 
     def __init__(self, document: Document) -> None:
         super().__init__()

@@ -7,26 +7,36 @@ from neurowire.evaluation import listings, result_charts, scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.grad_cam import overlaid
 from neurowire.explain.representations import Arrangement, arrangement_chart
+from neurowire.gui import theme
 from neurowire.gui.canvas.faces import example_face, rebuilt_example
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.examples import examples_view
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.legend import ColourKey, Legend
+from neurowire.gui.plots.parts.screen_only import Hint, screen_only
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.gui.widgets.painted import Painted
-from neurowire.wording import shortened_in_the_middle
+from neurowire.wording import number_text
 
-_BESIDE_A_TITLE = 85  # pixels
 _WORKING = "Working it out…"
+
+
+def _heat_key(name: str, low: str, high: str) -> ColourKey:
+    """The colours that `overlaid` gives to white."""
+    white = np.full((1, 1, 5, 3), 255, np.uint8)
+    colours = overlaid(white, np.linspace(0, 1, 5)[None, None])[0, 0]
+    return ColourKey(name, low, high, tuple(f"#{bytes(colour).hex()}" for colour in colours))
 
 
 class WhyView(View):
     title = "Why"
     wants = "why"
+    parts = "importance", "dependence", "pushes"
     lists_rows = False
 
     def __init__(self, document: Document) -> None:
@@ -34,8 +44,8 @@ class WhyView(View):
         self.columns = Menu()
         self.columns.setAccessibleName("Column to change")
         self.columns.addItems(document.preparation.column_names)
-        self.columns.setFixedWidth(28)
-        self.plots = [ChartPlot("What matters"), ChartPlot("One column", self.columns), ChartPlot("This row")]
+        self.plots = [ChartPlot("What matters"), ChartPlot("One column"), ChartPlot("This row")]
+        self.plots[1].put_above(screen_only(boxed(row(label("Column", "muted"), (self.columns, 1)))))
         self.side_by_side(*((plot, 1) for plot in self.plots))
         for plot in self.plots[data_display(document.preparation).why_charts :]:
             plot.hide()
@@ -48,9 +58,8 @@ class WhyView(View):
         data = self.document.data
         for plot, chart in zip(self.plots, [*(snapshot.why if snapshot else ()), None, None, None], strict=False):
             plot.show_chart(chart, _WORKING)
-        if chart := self.plots[1].paper.chart:  # whose title has the column's name
-            letters = max(20, (self.plots[1].width() - _BESIDE_A_TITLE) // 8)
-            self.plots[1].set_title(shortened_in_the_middle(chart.title, letters))
+        if snapshot and snapshot.why_column is not None and snapshot.focus is self.document.focus:
+            self.columns.setCurrentIndex(snapshot.why_column)
         if snapshot and data and snapshot.focus.row is not None and len(snapshot.why) > 1:
             self.plots[2].set_title(
                 "Your values"
@@ -62,6 +71,7 @@ class WhyView(View):
 class HeatMapView(View):
     title = "Where it looks"
     wants = "why"
+    parts = ("heat",)
     stretch = 84
 
     def __init__(self, document: Document) -> None:
@@ -69,7 +79,9 @@ class HeatMapView(View):
         self._example = Painted()
         self._heat = Painted()
         self.plain = Panel("The picture", self._example)
-        self.heated = Panel("Heat map", self._heat)
+        legend = Legend()
+        self.heated = Panel("Heat map", legend.above(self._heat))
+        legend.show_entries([_heat_key("evidence", "none", "most")])
         self.measures = label(wrap=True)
         self._measured = Panel("Finding", scrolling(boxed(column(self.measures, None))))
         self.side_by_side((self._measured, 4), (self.plain, 5), (self.heated, 5))
@@ -103,9 +115,11 @@ class RebuiltView(View):
         super().__init__(document)
         self._faces = [Painted() for _ in range(3)]
         self.spread = ChartPlot()
+        self._legend = Legend()
         self.panels = [
-            Panel(title, face)
-            for title, face in zip(("Given", "Rebuilt", "Where it differs"), self._faces, strict=True)
+            Panel("Given", self._faces[0]),
+            Panel("Rebuilt", self._faces[1]),
+            Panel("Where it differs", self._legend.above(self._faces[2])),
         ]
         top = boxed(row(*((panel, 1) for panel in self.panels), spacing=0))
         self.setLayout(column((top, 10), (self.spread, 11), spacing=0))
@@ -120,7 +134,9 @@ class RebuiltView(View):
             given = snapshot.example.reshape(preparation.shape)
             rebuilt = rebuilt_example(snapshot.insides[snapshot.answer.node], preparation)
             errors = np.abs(rebuilt.astype(float) - given).mean(axis=2)
-            marked = overlaid(given[None], (errors / (max(errors.max(), np.ptp(given)) or 1))[None])[0]
+            largest = float(max(errors.max(), np.ptp(given))) or 1
+            marked = overlaid(given[None], (errors / largest)[None])[0]
+            self._legend.show_entries([_heat_key("", "0", number_text(largest, digits=3))])
             for face, picture in zip(self._faces, (given, rebuilt, marked), strict=True):
                 face.show_face(example_face(picture))
 
@@ -128,6 +144,7 @@ class RebuiltView(View):
 class LayerView(View):
     title = "Inside a layer"
     wants = "layer"
+    parts = ("arrangement",)
     lists_rows = False
 
     def __init__(self, document: Document) -> None:
@@ -135,7 +152,7 @@ class LayerView(View):
         self.map = ChartPlot("How a layer arranges them")
         self.neuron = NumberBox(1, step=1)
         self.neuron.setAccessibleName("Neuron or filter")
-        self.neuron.setFixedWidth(64)
+        self.neuron.setFixedWidth(theme.px(64))
         self.neuron.show_value(1)
         self.gallery = examples_view(document, "Click one to send it through the canvas.", "Value")
         self.exciting = Panel("What excites neuron", self.gallery, self.neuron)
@@ -156,7 +173,7 @@ class LayerView(View):
             self.map.show_chart(
                 arrangement_chart(found, name, said.target, document.data.targets[said.target.name][found.rows])
             )
-            self.map.caption.setText("select any block on the canvas")
+            self.map.caption.setText(Hint("select any block on the canvas"))
             self._show_exciting()
 
     def _pick(self, places: Array) -> None:

@@ -56,7 +56,7 @@ class ThresholdView(View):
         )
         self.measures = ListingPlot()
         self._crowds = Painted()
-        self._crowds.setFixedHeight(92)
+        self._crowds.setFixedHeight(theme.px(104))
         body.insertWidget(body.indexOf(self.where) + 1, self._crowds)
         self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 10), (self.measures, 11))
         self.positive.activated.connect(lambda: self._decide(0.5))
@@ -105,7 +105,7 @@ class ThresholdView(View):
 def _percent_box(name: str) -> NumberBox:
     box = NumberBox(0, 100, 0.5, digits=4)
     box.setAccessibleName(name)
-    box.setFixedWidth(62)
+    box.setFixedWidth(theme.px(62))
     return box
 
 

@@ -25,7 +25,7 @@ class Rewinder(QObject):
         self._banner = banner
         self._asked: Frame | None = None
         self._words = ""
-        self.line = pg.InfiniteLine(pen=pg.mkPen(theme.OUTPUT, width=2))
+        self.line = pg.InfiniteLine(pen=pg.mkPen(theme.OUTPUT, width=theme.px(2)))
         curves.plot.addItem(self.line, ignoreBounds=True)
         curves.plot.viewport().installEventFilter(self)
         self._film = QTimer(self, interval=FRAME_TIME)

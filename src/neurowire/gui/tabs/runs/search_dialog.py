@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
 
 from neurowire.errors import NeurowireError
+from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import button, column, label, row
 from neurowire.gui.widgets.form import Menu
@@ -58,7 +59,7 @@ class SearchDialog(QDialog):
                 margins=(16, 12, 16, 12),
             )
         )
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(theme.px(560))
         self.rows[0][0].setCurrentText("learning-rate")
 
     def _suggested(self, name: str) -> str:

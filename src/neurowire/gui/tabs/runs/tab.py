@@ -12,6 +12,7 @@ from neurowire.gui.dialogs.message_boxes import choose
 from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ChartPlot, ListingPlot
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.runs.searching import Searching
@@ -40,7 +41,7 @@ class RunsTab(QWidget):
             self._pages.addWidget(page)
         self.switch.chosen.connect(lambda word: self._pages.setCurrentIndex(word == "Search"))
         self.budget.setAccessibleName("Time to search for")
-        self.budget.setFixedWidth(100)
+        self.budget.setFixedWidth(theme.px(100))
         self.budget.addItems(list(_BUDGETS))
         self.budget.setCurrentIndex(list(_BUDGETS.values()).index(searching.seconds))
         self.budget.currentTextChanged.connect(lambda words: setattr(searching, "seconds", _BUDGETS[words]))
@@ -65,7 +66,7 @@ class RunList(QWidget):
         self.table.setAccessibleName("Runs")
         self.table.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
         self.table.selectionModel().selectionChanged.connect(self._show_selection)
-        self.words.setMinimumSize(1, 34)
+        self.words.setMinimumSize(1, theme.px(34))
         acts = {"Restore": self._restore, "Rename": self._rename, "Pin": self._pin, "Delete": self._delete}
         self.buttons = {words: button(words, act, "small") for words, act in acts.items()}
         self.buttons["Pin"].setToolTip(
@@ -94,7 +95,7 @@ class RunList(QWidget):
         self._list.explain_empty(
             None if ranked else "Each time you train, the run is kept here, to compare and to go back to."
         )
-        self._list.caption.setText("the best first; select two to compare them" if ranked else "")
+        self._list.caption.setText(Hint("the best first; select two to compare them" if ranked else ""))
 
         @functools.cache
         def cells(line: int) -> list[Cell]:

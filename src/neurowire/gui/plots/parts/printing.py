@@ -1,0 +1,116 @@
+"""A plot as it is saved: its title, its caption and its body, with no controls, and sharp at any size."""
+
+import contextlib
+from collections.abc import Iterator
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QScrollBar, QTableView, QWidget
+
+from neurowire.gui import drawing, theme
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.age_mark import AgeMark
+from neurowire.gui.plots.parts.screen_only import Hint, is_screen_only
+
+_SMALLEST = QSize(520, 320)  # a plot that is cramped on the screen is given this much room
+_LARGEST_TABLE = QSize(2400, 1200)
+_MARGIN = 14
+
+
+class Printout:
+    """Make it inside `laid_out_for_print`."""
+
+    def __init__(self, panel: Panel) -> None:
+        self._body = panel.body
+        self._title = panel.accessibleName()
+        captions = [panel.caption.text(), *_ages(panel)]
+        self.caption = ". ".join(words for words in captions if words and not isinstance(words, Hint))
+        self._margin = theme.px(_MARGIN)
+        self._title_box = self._box_for(self._title, theme.px(14), self._margin)
+        self._caption_box = self._box_for(self.caption, theme.px(12), self._title_box.bottom())
+        self._top = round(self._caption_box.bottom()) + theme.px(6)
+        self.size = self._body.size() + QSize(2 * self._margin, self._top + self._margin)
+
+    def _box_for(self, words: str, size: int, top: float) -> QRectF:
+        box = QRectF(self._margin, top, self._body.width(), 0)
+        if words:
+            metrics = QFontMetricsF(theme.font(size, True))
+            box.setHeight(metrics.boundingRect(box, Qt.TextFlag.TextWordWrap, words).height())
+        return box
+
+    def paint(self, painter: QPainter) -> None:
+        drawing.paragraph(painter, self._title_box, self._title, theme.INK, theme.px(14), drawing.LEFT)
+        drawing.paragraph(painter, self._caption_box, self.caption, theme.MUTED, theme.px(12), drawing.LEFT)
+        with _drawn_as_shapes(self._body, painter.transform().m11()):
+            QWidget.render(self._body, painter, QPoint(self._margin, self._top))  # a view's own is another thing
+
+
+def _ages(panel: Panel) -> list[str]:
+    """From its own mark, or from that of the tab that it is in."""
+    widget: QWidget | None = panel
+    while widget:
+        if marks := widget.findChildren(AgeMark, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            return [mark.text() for mark in marks]
+        widget = widget.parentWidget()
+    return []
+
+
+@contextlib.contextmanager
+def laid_out_for_print(panel: Panel) -> Iterator[Printout]:
+    """The screen is not repainted meanwhile, so nothing is seen to move."""
+    body = panel.body
+    widgets = [body, *body.findChildren(QWidget)]
+    with contextlib.ExitStack() as undo:
+        if focused := QApplication.focusWidget():
+            undo.callback(focused.setFocus)
+        for widget in widgets:
+            if isinstance(widget, QScrollBar):
+                undo.callback(widget.setValue, widget.value())
+        undo.callback(_resize, body, body.size())
+        for widget in widgets:
+            if isinstance(widget, QAbstractScrollArea):
+                undo.callback(widget.setHorizontalScrollBarPolicy, widget.horizontalScrollBarPolicy())
+                undo.callback(widget.setVerticalScrollBarPolicy, widget.verticalScrollBarPolicy())
+                widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+                widget.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            elif is_screen_only(widget) and widget.isVisible():
+                undo.callback(widget.show)
+                widget.hide()
+        _resize(body, body.size().expandedTo(_SMALLEST * theme.scale))
+        for table in (widget for widget in widgets if isinstance(widget, QTableView)):
+            _make_room_for(table, body)
+        yield Printout(panel)
+
+
+def _resize(body: QWidget, size: QSize) -> None:
+    body.resize(size)
+    for _ in range(3):  # a legend finds its height, and then the axes find their ticks and their widths
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
+def _make_room_for(table: QTableView, body: QWidget) -> None:
+    """For all its rows and columns, and no more."""
+    missing = max(0, table.horizontalHeader().length() - table.viewport().width())
+    _resize(body, (body.size() + QSize(missing, 0)).boundedTo(_LARGEST_TABLE))
+    missing = table.verticalHeader().length() - table.viewport().height()
+    _resize(body, (body.size() + QSize(0, missing)).boundedTo(_LARGEST_TABLE))
+
+
+@contextlib.contextmanager
+def _drawn_as_shapes(body: QWidget, sharpness: float) -> Iterator[None]:
+    """On the screen, pyqtgraph stamps its dots from small pictures, and keeps a line's width whatever the scale."""
+    plots = [widget for widget in (body, *body.findChildren(QWidget)) if isinstance(widget, pg.PlotWidget)]
+    with contextlib.ExitStack() as undo:
+        for item in (item for plot in plots for item in plot.scene().items()):
+            if isinstance(item, pg.ScatterPlotItem | pg.PlotCurveItem):
+                undo.callback(item.setExportMode, False)
+                item.setExportMode(True, {"antialias": True, "resolutionScale": 1})
+                pen = QPen(item.opts["pen"])
+                pen.setWidthF(pen.widthF() * sharpness)
+                undo.callback(item.opts.update, pen=item.opts["pen"])
+                item.opts["pen"] = pen
+            if isinstance(item, pg.PlotCurveItem):
+                undo.callback(item.setSegmentedLineMode, item.opts["segmentedLineMode"])
+                item.setSegmentedLineMode("off")
+        yield
