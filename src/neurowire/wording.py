@@ -65,11 +65,12 @@ def shortened_in_the_middle(text: str, most: int) -> str:
 
 
 def in_two_lines(text: str) -> list[str]:
-    """Broken before a bracket, or else at the space nearest to its middle. One word stays one line."""
+    """Broken before a bracket or an arrow that is not near its end, or else at the space nearest to its middle."""
     spaces = [place for place, letter in enumerate(text) if letter == " "]
     if not spaces:
         return [text]
-    place = text.find(" (") if " (" in text else min(spaces, key=lambda place: abs(place - len(text) / 2))
+    natural = [place for place in spaces if text.startswith(("(", "→"), place + 1) and place < 0.7 * len(text)]
+    place = min(natural or spaces, key=lambda place: abs(place - len(text) / 2))
     return [text[:place], text[place + 1 :]]
 
 

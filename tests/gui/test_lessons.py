@@ -35,7 +35,7 @@ def rate(user, value):
 
 
 def slide(user, number):
-    user.tab("Try it").sliders[number].setFocus()
+    user.tab("Try it").editor.sliders[number].setFocus()
     user.press("PgUp")
 
 
@@ -188,7 +188,7 @@ def feedback(user):
     user.train()
     tab(user, "Try it")
     yield
-    slide(user, 3)
+    user.click(user.tab("Try it").editor.plot.viewport())
 
 
 def digits(user):
@@ -201,7 +201,7 @@ def digits(user):
     tab(user, "Results")
     yield
     confusion = user.work.results_tab.view("Confusions").matrix
-    user.click(user.at(confusion.view.viewport(), confusion.cell(4, 9).center()))
+    user.click(user.at(confusion.view, confusion.cell(4, 9).center()))
     tab(user, "Try it")
     yield
     user.drag(user.at(user.tab("Try it").pad), user.at(user.tab("Try it").pad) + QPoint(0, 50))

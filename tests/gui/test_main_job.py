@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QPushButton
 from samples import same_weights
 
@@ -39,8 +40,9 @@ def test_build_with_the_mouse_train_watch_save_and_reopen(user, tmp_path):
     user.settle()
     first_neuron, view = weights["Dense.kernel"][:, 0].reshape(28, 28), tab.weights.view
     colours = theme.coloured(first_neuron, tab.weights.map.limit, *theme.WEIGHT_SCALE)
-    np.testing.assert_array_equal(view.item.image[:28, :28], colours)
-    user.hover(user.at(view.viewport(), view.item.mapToScene(14.5, 10.5)))
+    np.testing.assert_array_equal(view.pixels[:28, :28], colours)
+    pitch = view.place.width() / view.pixels.shape[1]
+    user.hover(user.at(view, view.place.topLeft() + QPointF(14.5, 10.5) * pitch))
     assert tab.weights.reading == f"Neuron 1, row 11, column 15: {first_neuron[10, 14]:+.4f}".replace("-", "−")
 
     gallery = tab.predictions.gallery

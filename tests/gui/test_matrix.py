@@ -59,9 +59,14 @@ def cells_of(table):
     return table.texts()
 
 
+def face_in(panel):
+    """It comes after any legend."""
+    return panel.findChildren(Painted)[-1]
+
+
 def picture_in(user, panel):
     """The colour at the middle of each of the picture's own pixels."""
-    face = panel.findChild(Painted)
+    face = face_in(panel)
     user.wait(lambda: face.face and face.isVisible())
     shown = pixels(face)
     height, width = shown.shape[:2]
@@ -192,7 +197,7 @@ def rebuilt(view, scene):
         row = scene.user.document.focus.row
         assert_shows_picture(scene.user, view.panels[0], scene.everything.truth[row])
         assert_shows_picture(scene.user, view.panels[1], scene.everything.guess[row].clip(0, 255))
-        assert_painted(view.panels[2].findChild(Painted))
+        assert_painted(face_in(view.panels[2]))
 
 
 def inside_a_layer(view, scene):
@@ -299,8 +304,8 @@ def check_other_tabs(user, case, outcomes):
     assert cells_of(tab.table)
 
     tab = user.open_tab("Explore")
-    user.wait(lambda: tab.image.image is not None)
-    assert np.ptp(tab.image.image) > 0
+    user.wait(lambda: tab.surface.image.image is not None)
+    assert np.ptp(tab.surface.image.image) > 0
 
     runs = user.open_tab("Runs").runs
     assert len(cells_of(runs.table)) == 1

@@ -105,7 +105,7 @@ def test_the_sweater_can_be_trained_to_ones_own_taste(user):
     user.start("sweater")
     tab = user.open_tab("Try it")
     for key, answer in (("End", "yes"), ("Home", "no")):  # someone who wears one only in the heat
-        tab.sliders[0].setFocus()
+        tab.editor.sliders[0].setFocus()
         user.press(key)
         user.click(tab.tell[answer])
         user.settle()

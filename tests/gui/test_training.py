@@ -90,12 +90,10 @@ def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(d
     guesses = dense.project(lambda project: project.predict(data.x[60_000:]))["predicted_label"]
     rows = 60_000 + np.flatnonzero((data.targets["label"][60_000:] == 4) & (guesses == 9))
     assert tab.view("Confusions").matrix.counts[4, 9] == len(rows)
-    dense.click(
-        dense.at(tab.view("Confusions").matrix.view.viewport(), tab.view("Confusions").matrix.cell(4, 9).center())
-    )
+    dense.click(dense.at(tab.view("Confusions").matrix.view, tab.view("Confusions").matrix.cell(4, 9).center()))
     gallery = tab.predictions.gallery
     np.testing.assert_array_equal(gallery.rows, rows)
-    dense.click(dense.at(gallery.view.viewport(), gallery.cell(1).center()))
+    dense.click(dense.at(gallery.view, gallery.cell(1).center()))
     dense.settle()
     insides = dense.document.snapshot.insides
     np.testing.assert_allclose(insides[dense.network["Digit"].id][..., 0], data.x[rows[1]] / 255, atol=1e-6)
@@ -107,9 +105,9 @@ def test_a_confusion_cell_lists_its_digits_and_a_digit_goes_through_the_canvas(d
 
 def test_the_data_tab_counts_the_classes_and_shows_a_digits_pixels(dense):
     tab = dense.open_tab("Data")
-    np.testing.assert_array_equal(tab.spread.bars.opts["height"], np.bincount(mnist().targets["label"][:54_000]))
+    np.testing.assert_array_equal(tab.spread.bars.opts["width"], np.bincount(mnist().targets["label"][:54_000]))
     assert [words for words, _ in tab.gallery.labels[:5]] == list("50419")
-    dense.click(dense.at(tab.gallery.view.viewport(), tab.gallery.cell(1).center()))
+    dense.click(dense.at(tab.gallery.view, tab.gallery.cell(1).center()))
     dense.press("Right")
     dense.settle()
     model = tab.table.model()

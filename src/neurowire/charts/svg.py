@@ -18,7 +18,6 @@ FONTS = "Inter, Arial, sans-serif"
 LETTER = 6.1  # pixels: about the width of one, at the size of the labels
 _WIDE_LETTER = 1.15 * LETTER  # in a font whose letters are wider than usual
 _KEY_LINE = 14
-_KEY_MARGIN = 4.0
 _MOST_KEYS = 40
 _THINNEST_BAR = 11.5  # with the gap to the next, so that their names do not touch
 # Classes differ in shape as well as colour: the corners of each mark, around its centre.
@@ -65,7 +64,12 @@ class Axis:
     def ticks(self, apart: float) -> dict[float, str]:
         rough = (self.high - self.low) / max(1.6, abs(self.end - self.start) / apart)
         power = 10 ** math.floor(math.log10(rough))
-        step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough * 0.99)
+        steps = [power * factor for factor in (0.25, 0.5, 1, 2, 2.5, 5, 10)]
+        widest = next(step for step in steps if step >= rough * 0.99)
+        # One tick alone would give no scale.
+        step = max(
+            step for step in steps if step <= widest and math.floor(self.high / step) > math.ceil(self.low / step)
+        )
         return {
             n * step: number_text(n * step, digits=7).replace(",", "" if self.high < 1e4 else ",")  # so for years too
             for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
@@ -78,7 +82,11 @@ class Drawing:
         self._width = max(width, 120)
         self._height = max(height, 80)
         xs, ys = (np.concatenate([[], *(getattr(one, side) for one in chart.series)]) for side in "xy")
-        self._keys = _keys(chart, self._width, max(2, int(self._height * 0.3 / _KEY_LINE)))
+        is_long = _WIDE_LETTER * len(chart.up) > self._height
+        self._up_lines = in_two_lines(chart.up) if is_long else [chart.up] if chart.up else []
+        self._keys = _keys(
+            chart, 4 + 14 * len(self._up_lines), self._width, max(2, int(self._height * 0.3 / _KEY_LINE))
+        )
         top = 7 + max((key.y + 7 for key in self._keys), default=0)
         bottom = self._height - 34
         self._bars = min(len(chart.names), max(1, int((bottom - top) / _THINNEST_BAR)))  # that there is room for
@@ -90,8 +98,6 @@ class Drawing:
         else:
             self.up = Axis.around(ys, bottom, top)
             self._up_ticks = self.up.ticks(30)
-        is_long = _WIDE_LETTER * len(chart.up) > self._height
-        self._up_lines = in_two_lines(chart.up) if is_long else [chart.up] if chart.up else []
         left = 8 + 14 * len(self._up_lines) + _WIDE_LETTER * max(map(len, self._up_ticks.values()), default=0)
         self.across = Axis.around(np.append(xs, ([0] if chart.names else [])), left, self._width - 12)
 
@@ -138,7 +144,7 @@ class Drawing:
             min((across.start + across.end) / 2, self._width - _WIDE_LETTER * len(name) / 2), self._height - 4, name
         )
         for line, words in enumerate(self._up_lines):
-            name = shortened_in_the_middle(words, int(self._height / LETTER))
+            name = shortened_in_the_middle(words, int(self._height / _WIDE_LETTER))
             middle = max((top + bottom) / 2, _WIDE_LETTER * len(name) / 2)
             yield text(-middle, 11 + 13 * line, name, more='transform="rotate(-90)"')
         if self._bars < len(chart.names):
@@ -200,7 +206,7 @@ class _PlacedKey:
     y: float
 
 
-def _keys(chart: Chart, width: float, most_lines: int) -> list[_PlacedKey]:
+def _keys(chart: Chart, left: float, width: float, most_lines: int) -> list[_PlacedKey]:
     """The legend. If it needs more lines than it may have, it ends by saying how many names are left."""
     named = [one for one in chart.series if one.name]
     for one in chart.series:
@@ -210,19 +216,19 @@ def _keys(chart: Chart, width: float, most_lines: int) -> list[_PlacedKey]:
         entries: list[tuple[Series | None, str]] = [(one, shortened(one.name, 24)) for one in named[:count]]
         if count < len(named):
             entries.append((None, f"and {len(named) - count:,} more"))
-        keys = list(_in_lines(entries, width))
+        keys = list(_in_lines(entries, left, width))
         if keys[-1].y < most_lines * _KEY_LINE or count <= 3:
             return keys
     return []
 
 
-def _in_lines(entries: list[tuple[Series | None, str]], width: float) -> Iterator[_PlacedKey]:
-    x = _KEY_MARGIN
+def _in_lines(entries: list[tuple[Series | None, str]], left: float, width: float) -> Iterator[_PlacedKey]:
+    x = left
     y = _KEY_LINE / 2
     for one, name in entries:
         needed = 14 + _WIDE_LETTER * len(name)
-        if x > _KEY_MARGIN and x + needed > width:
-            x = _KEY_MARGIN
+        if x > left and x + needed > width:
+            x = left
             y += _KEY_LINE
         yield _PlacedKey(one, name, x, y)
         x += needed + 8

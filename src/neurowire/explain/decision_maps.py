@@ -35,8 +35,12 @@ class Map:
 
 
 def first_axes(preparation: Preparation) -> tuple[int, int]:
-    """Numbers make the best map."""
-    places = sorted(range(len(preparation.column_names)), key=lambda place: preparation.column_kind(place) != "number")
+    """Numbers make the best map, and of those, measures: a column of 0s and 1s puts every dot on its edges."""
+    measures = {preparation.input_columns[place] for place in preparation.input_quantiles or ()}
+    places = sorted(
+        range(len(preparation.column_names)),
+        key=lambda place: (preparation.column_kind(place) != "number", place not in measures),
+    )
     return (places[0], places[1]) if len(places) > 1 else (0, 1)
 
 

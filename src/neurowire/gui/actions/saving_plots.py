@@ -5,6 +5,7 @@ import functools
 import io
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,12 +36,19 @@ Paint = Callable[[QPainter], None]
 
 
 def _paint_canvas(canvas: Canvas, extent: QRectF, painter: QPainter) -> None:
-    modes = {item: item.cacheMode() for item in canvas.board.items()}
-    for item in modes:
-        item.setCacheMode(item.CacheMode.NoCache)  # or an SVG would hold pictures of the blocks
-    canvas.board.render(painter, QRectF(QPoint(), extent.size()), extent)
-    for item, mode in modes.items():
-        item.setCacheMode(mode)
+    """Without its buttons, its notices, or any sign of what is selected."""
+    board = canvas.board
+    with contextlib.ExitStack() as undo:
+        for node in board.nodes.values():
+            undo.callback(node.show_card, node.card)
+            node.show_card(replace(node.card, selected=False, steppable=False, problem=None, urgent=False))
+        for wire in (wire for wire in board.wires.values() if wire.look.mark):
+            undo.callback(wire.show_look, wire.look)
+            wire.show_look(replace(wire.look, mark=None))
+        for item in board.items():
+            undo.callback(item.setCacheMode, item.cacheMode())
+            item.setCacheMode(item.CacheMode.NoCache)  # or an SVG would hold pictures of the blocks
+        board.render(painter, QRectF(QPoint(), extent.size()), extent)
 
 
 @contextlib.contextmanager

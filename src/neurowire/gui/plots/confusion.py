@@ -1,5 +1,6 @@
 """The confusion matrix: how often each class is taken for each other."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,8 +16,9 @@ from neurowire.gui.plots.parts.picture_view import PictureView
 from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.wording import distinctive
 
-_TITLE = 16
-_NAMES = 16
+_TITLE = 14
+_NAMES = 14
+_SMALLEST_TEXT = 9  # pixels on the screen
 
 
 class ConfusionPlot(Panel):
@@ -81,22 +83,32 @@ class ConfusionPlot(Panel):
         drawing.text(
             painter, QRectF(place.left(), 0, place.width(), _TITLE), "guessed", theme.MUTED, 11, align=drawing.CENTRE
         )
-        drawing.upright(painter, QRectF(0, place.top(), _TITLE, place.height()), "really is")
-        if first.height() >= 9:
-            size = min(11, int(first.height()) - 1)
-            for c, (name, short) in enumerate(zip(self._names, distinctive(self._names), strict=True)):
-                box = self.cell(c, c)
-                top = QRectF(box.left(), _TITLE, box.width(), _NAMES)
-                side = QRectF(_TITLE, box.top(), place.left() - _TITLE - 5, box.height())
-                drawing.text(painter, top, short, theme.INK, size, True, drawing.CENTRE)
-                drawing.text(painter, side, name, theme.INK, size, True, drawing.RIGHT)
+        height = max(place.height(), 52)
+        drawing.upright(painter, QRectF(0, place.bottom() - height, _TITLE, height), "really is")
+        self._write_names(painter, first)
+        if min(first.height(), first.width() / 2) * theme.scale >= _SMALLEST_TEXT:
             self._write_counts(painter, first)
         if self._chosen:
             drawing.rounded(painter, self.cell(*self._chosen), 2, None, theme.INK, 1.6)
 
+    def _write_names(self, painter: QPainter, cell: QRectF) -> None:
+        """Only every second or third, if they would touch."""
+        place = self.view.place
+        smallest = math.ceil(_SMALLEST_TEXT / theme.scale)
+        size = min(11, max(smallest, int(cell.height()) - 1))
+        every = math.ceil(max(size / max(cell.height(), 0.1), 14 / max(cell.width(), 0.1)))
+        short_names = distinctive(self._names)
+        for c in range(0, len(self._names), every):
+            middle = self.cell(c, c).center()
+            top = QRectF(middle.x() - every * cell.width() / 2, _TITLE, every * cell.width(), _NAMES)
+            side = QRectF(_TITLE, middle.y() - _NAMES / 2, place.left() - _TITLE - 5, _NAMES)
+            drawing.text(painter, top, short_names[c], theme.INK, size, True, drawing.CENTRE)
+            drawing.text(painter, side, self._names[c], theme.INK, size, True, drawing.RIGHT)
+
     def _write_counts(self, painter: QPainter, cell: QRectF) -> None:
         largest = min(int(cell.height()) - 1, max(11, min(20, int(cell.height() / 4))))
-        painter.setFont(theme.font(drawing.fitting_size(str(self.counts.max()), cell.width(), largest, 8)))
+        size = drawing.fitting_size(str(self.counts.max()), cell.width(), largest, min(8, largest))
+        painter.setFont(theme.font(size))
         for truth, guess in np.argwhere(self.counts).tolist():
             painter.drawText(self.cell(truth, guess), drawing.CENTRE, str(self.counts[truth, guess]))
 

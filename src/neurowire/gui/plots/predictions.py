@@ -67,7 +67,7 @@ class PredictionsPlot(Panel):
             notes.append(Key("note", target_display(said.target).guess_key))
         has_folds = document.data and document.settings.members > 1 and document.data.fold_places is not None
         if has_folds and not document.focus.tested:  # so it may differ from the canvas, which averages all members
-            notes.append(Key("note", "each by the member that did not learn from it"))
+            notes.append(Key("note", "each by a member not trained on it"))
         return notes
 
     def _redraw(self) -> None:

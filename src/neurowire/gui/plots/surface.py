@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSignalBlocker
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QStyle, QStyleOptionComboBox, QStylePainter
 
 from neurowire.explain.loss_surface import Surface
 from neurowire.gui import theme
@@ -14,22 +15,35 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.axes import Axes
 from neurowire.gui.plots.parts.legend import ColourKey, Entry, Key, Legend
-from neurowire.gui.plots.parts.screen_only import screen_only
-from neurowire.gui.widgets.controls import boxed, column, label, row
 from neurowire.gui.widgets.form import Menu
 from neurowire.wording import told_apart
 
 _WAITING = "Once the network runs from an Input to an Output, this shows the loss over two of its weights."
 
 
+class _AxisMenu(Menu):
+    """It shows only which axis it is for. The weight's name is long, and is on that axis."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFixedWidth(theme.px(78))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        option.currentText = self.accessibleName()
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
 class SurfacePlot(Panel):
     def __init__(self, document: Document) -> None:
         self.plot = Axes()
         self.legend = Legend()
-        self.menus = Menu(), Menu()
-        menus = row(label("Across", "muted"), (self.menus[0], 1), label("Up", "muted"), (self.menus[1], 1), spacing=6)
-        body = column(screen_only(boxed(menus)), (self.legend.above(self.plot), 1), spacing=2)
-        super().__init__("Loss surface", boxed(body))
+        self.menus = _AxisMenu("Across"), _AxisMenu("Up")
+        super().__init__("Loss surface", self.legend.above(self.plot), *self.menus)
         self._document = document
         self.surface: Surface | None = None
         self.image = pg.ImageItem(axisOrder="row-major")
@@ -39,8 +53,7 @@ class SurfacePlot(Panel):
             self.plot.addItem(item)
         self.plot.disableAutoRange()
         self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for menu, name in zip(self.menus, ("Across", "Up"), strict=True):
-            menu.setAccessibleName(name)
+        for menu in self.menus:
             menu.currentIndexChanged.connect(self._choose)
         self._names: list[str] = []
 
@@ -60,7 +73,6 @@ class SurfacePlot(Panel):
             self.explain_empty("Working it out…" if is_ready else _WAITING)
             return
         self.explain_empty(None)
-        self.caption.setText("with every other weight as it is now")
         for menu, choice, axis in zip(self.menus, surface.pair, (self.plot.across, self.plot.up), strict=True):
             with QSignalBlocker(menu):
                 if surface.names != self._names:
@@ -78,6 +90,7 @@ class SurfacePlot(Panel):
         self.path.setData(*surface.path.T)
         self._ends.setData(*surface.path[[0, -1]].T, brush=[theme.PAPER, theme.OUTPUT])
         self.legend.show_entries(_keys(surface, colours))
+        self.caption.setText("other weights held as they are")
 
 
 def _keys(surface: Surface, colours: tuple[str, ...]) -> list[Entry]:

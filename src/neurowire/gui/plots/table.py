@@ -1,5 +1,6 @@
 """A plain table of text, with a bar in a cell where one helps."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,7 @@ from neurowire.wording import in_two_lines
 
 Role = Qt.ItemDataRole
 _ROW = 19  # pixels
-_LINE = 14  # that a second line of text adds
+_LINE = 14  # that each further line of text adds
 _MOST_FOLDED = 8  # columns: a table with more is read by scrolling
 
 
@@ -36,7 +37,7 @@ class _Cells(QAbstractTableModel):
         self.named = False
         self.to_the_left = False
         self.folded_headers: set[int] = set()  # the columns that are written on two lines
-        self.folded_cells: set[int] = set()
+        self.folded_cells: dict[int, int] = {}  # and how many times the cells of each are folded
         self.cell: Callable[[int, int], Cell] = lambda row, column: Cell()
 
     def rowCount(self, parent: Any = None) -> int:
@@ -66,12 +67,17 @@ class _Cells(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tip(cell.text) if len(cell.text) > 20 else None
         if role == Role.DisplayRole:
-            return _folded(cell.text) if index.column() in self.folded_cells else cell.text
+            return _folded(cell.text, self.folded_cells.get(index.column(), 0))
         return None
 
 
-def _folded(text: str) -> str:
-    return "\n".join(in_two_lines(text))
+def _folded(text: str, times: int = 1) -> str:
+    """Each time, its longest line is broken in two."""
+    lines = [text]
+    for _ in range(times):
+        place = lines.index(max(lines, key=len))
+        lines[place : place + 1] = in_two_lines(lines[place])
+    return "\n".join(lines)
 
 
 def _width(text: str, size: int, bold: bool = False) -> int:
@@ -102,13 +108,13 @@ class _Bars(QStyledItemDelegate):
 class TextTable(QTableView):
     entered_by_key = Signal(QModelIndex)
     widest = 0  # unscaled pixels. If it is set, columns fit their top cells up to this, and read from the left
-    folds_cells = False  # whether they may take two lines, so that the last column stays in sight
+    folds_cells = False  # whether they may take several lines, so that the last column stays in sight
     long_rows: Sequence[int] = ()  # further down, whose cells the columns must fit too
 
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Cells()
-        self._fitted: dict[tuple[int, bool], int] = {}  # the width of a column's cells, on one line or folded
+        self._fitted: dict[tuple[int, int], int] = {}  # the width of a column's cells, when folded so many times
         self.setModel(self.cells)
         self.setItemDelegate(_Bars(self))
         self.setShowGrid(False)
@@ -176,17 +182,19 @@ class TextTable(QTableView):
         columns = range(len(cells.headers))
         before = cells.folded_headers, cells.folded_cells
         cells.folded_headers = set()
-        cells.folded_cells = set()
+        cells.folded_cells = {}
         needs = [self._need(column) for column in columns]
         if sum(needs) > room and len(columns) <= _MOST_FOLDED:
             cells.folded_headers = set(columns)
             needs = [self._need(column) for column in columns]
-            for column in sorted(columns, key=lambda column: -needs[column]):
-                if sum(needs) > room and self.folds_cells:
-                    cells.folded_cells.add(column)
+            widest_first = sorted(columns, key=lambda column: -needs[column])
+            for times, column in itertools.product((1, 2), widest_first if self.folds_cells else ()):
+                if sum(needs) > room:
+                    cells.folded_cells[column] = times
                     needs[column] = self._need(column)
         if before != (cells.folded_headers, cells.folded_cells):
-            self.verticalHeader().setDefaultSectionSize(theme.px(_ROW + _LINE if cells.folded_cells else _ROW))
+            more_lines = max(cells.folded_cells.values(), default=0)
+            self.verticalHeader().setDefaultSectionSize(theme.px(_ROW + _LINE * more_lines))
             cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(0, len(columns) - 1))
             self.updateGeometries()
         return needs
@@ -196,17 +204,17 @@ class TextTable(QTableView):
         header = _width(cells.headerData(column, Qt.Orientation.Horizontal), 11)
         if not self.widest:
             return max(header, theme.px(120 if cells.named and not column else 58 if cells.named else 38))
-        key = column, column in cells.folded_cells
+        key = column, cells.folded_cells.get(column, 0)
         if key not in self._fitted:
             self._fitted[key] = self._fit(*key)
         return min(theme.px(self.widest), max(header, self._fitted[key]))
 
-    def _fit(self, column: int, is_folded: bool) -> int:
+    def _fit(self, column: int, folds: int) -> int:
         cells = self.cells
         top = range(min(cells.count, 20 if column < 60 else 1))
         widths = [theme.px(36)]
         for cell in (cells.cell(row, column) for row in (*top, *self.long_rows)):
-            text = _folded(cell.text) if is_folded else cell.text
+            text = _folded(cell.text, folds)
             widths.append(theme.px(120) if cell.spread else _width(text, 12, cell.bold))
         return max(widths)
 

@@ -1,11 +1,12 @@
 """A pair of axes whose ticks and labels always fit: in any room, and at any size of text."""
 
 import html
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from neurowire.charts.date_ticks import date_ticks
@@ -101,7 +102,7 @@ class FittedAxis(pg.AxisItem):  # type: ignore[misc]
         }
 
     def _fit(self) -> None:
-        if not self._is_made or self.label is None or not abs(self.range[1] - self.range[0]) > 0:
+        if not self._is_made or self.label is None or not 0 < abs(self.range[1] - self.range[0]) < math.inf:
             return
         self.ticks = self._choose_ticks()
         self.setTicks([list(self.ticks.items())])
@@ -126,6 +127,11 @@ class FittedAxis(pg.AxisItem):  # type: ignore[misc]
 
     def labelString(self) -> str:
         return f'<span style="color: {theme.MUTED}">{"<br>".join(map(html.escape, self._label_lines))}</span>'
+
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph leaves no room for the ticks at the very ends, and so drops them."""
+        line = self._metrics.height()
+        return QRectF(super().boundingRect()).adjusted(0, -line, 0, line)
 
     def setRange(self, low: float, high: float) -> None:
         super().setRange(low, high)

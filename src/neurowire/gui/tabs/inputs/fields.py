@@ -82,7 +82,7 @@ class ColumnFields(ExampleEditor):
             rows.addWidget(box, line, 1, 1, 2)
         else:
             box = DateInput() if holds == "date" else NumberInput()
-            box.setMinimumWidth(theme.px(88 if holds == "date" else 64))
+            box.setMinimumWidth(theme.px(88 if holds == "date" else 72))
             box.setMaximumWidth(theme.px(96))
             rows.addWidget(self._slider(place, name), line, 1)
             rows.addWidget(box, line, 2)

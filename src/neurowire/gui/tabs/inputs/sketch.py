@@ -1,6 +1,5 @@
 """A recording or a series, one channel at a time, as a line that is drawn with the mouse."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,7 @@ class SequenceSketch(ExampleEditor):
         self.step.show_value(1)
         self.value = NumberInput()
         self.value.setAccessibleName("Value at that step")
-        self.value.setFixedWidth(theme.px(68))
+        self.value.setFixedWidth(theme.px(72))
         self.plot = Axes("step")
         self.plot.across.show_counts()
         self.plot.disableAutoRange()
@@ -81,7 +80,7 @@ class SequenceSketch(ExampleEditor):
         values = self._example[:, channel]
         self.line.setData(np.arange(1, len(values) + 1), values)
         self.step.show_value(self._step + 1)
-        self.value.show_given(float(f"{values[self._step]:.6g}"))
+        self.value.show_given(float(values[self._step]))
         self._marker.setValue(self._step + 1)
         self.plot.up.name(self._preparation.axis_label(channel))
         if self._pen_at is None:  # the axes must not move under the pen
@@ -91,8 +90,7 @@ class SequenceSketch(ExampleEditor):
             self.plot.setRange(xRange=(1, len(values)), yRange=self._heights, padding=0.03)
 
     def _type(self, value: float) -> None:
-        if not math.isnan(value):
-            self._draw((self._step, value), (self._step, value))
+        self._draw((self._step, value), (self._step, value))
 
     def _draw(self, start: Point, end: Point) -> None:
         self.step.show_value(end[0] + 1)

@@ -2,16 +2,26 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
-from PySide6.QtCore import QDate, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QDateEdit
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit
 
+from neurowire.gui.widgets.controls import tip
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.wording import date_text
 
 _MISSING = "missing"
-_FIRST_DAY = QDate(1970, 1, 1)  # from which an example counts its dates
+_FIRST_DAY = datetime(1970, 1, 1)  # from which an example counts its dates
+
+
+def _short(value: float) -> float:
+    """To about six figures, counting the zeros after the point, so that it fits its box."""
+    if abs(value) < 0.01:
+        return float(f"{value:.3g}")
+    before_the_point = len(f"{value:.0f}")
+    return round(value, max(0, 6 - before_the_point))
 
 
 class NumberInput(NumberBox):
@@ -21,10 +31,10 @@ class NumberInput(NumberBox):
         super().__init__(digits=7)
         self.setSpecialValueText(_MISSING)
         self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-        self.valueChanged.connect(lambda value: self.given.emit(math.nan if value == self.minimum() else value))
+        self.valueChanged.connect(self.given)
 
     def show_given(self, value: float) -> None:
-        self.show_value(self.minimum() if math.isnan(value) else value)
+        self.show_value(self.minimum() if math.isnan(value) else _short(value))
         if not self.hasFocus():
             self.lineEdit().setCursorPosition(0)  # of a number that is too long, the start matters
 
@@ -32,34 +42,33 @@ class NumberInput(NumberBox):
         if self.value() != self.minimum():
             super().stepBy(steps)
 
-    def valueFromText(self, text: str) -> float:
-        return self.minimum() if text == _MISSING else super().valueFromText(text)
 
-
-class DateInput(QDateEdit):
+class DateInput(QLineEdit):
     given = Signal(float)
 
     def __init__(self) -> None:
         super().__init__()
-        self.setDisplayFormat("yyyy-MM-dd")
-        self.setSpecialValueText(_MISSING)
-        self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-        self.setKeyboardTracking(False)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.dateChanged.connect(lambda date: self.given.emit(_FIRST_DAY.daysTo(date)))
+        self._shown = ""
+        self.setToolTip(tip("Type the year, the month and the day, such as 2024-03-31. A time may follow."))
+        self.editingFinished.connect(self._read)
 
     def show_given(self, days: float) -> None:
-        date = self.minimumDate() if math.isnan(days) else _FIRST_DAY.addDays(math.floor(days))
-        if date != self.date():
-            with QSignalBlocker(self):
-                self.setDate(date)
+        self._shown = _MISSING if math.isnan(days) else date_text(days)
+        if not self.isModified():
+            self.setText(self._shown)
+            self.setCursorPosition(0)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a panel must not change a field that happens to pass under the mouse."""
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
+    def _read(self) -> None:
+        """What is not a date gives way to the one that was there."""
+        typed = self.text().strip()
+        was_modified = self.isModified()
+        self.setText(self._shown)
+        try:
+            moment = datetime.fromisoformat(typed).replace(tzinfo=None)
+        except ValueError:
+            return
+        if was_modified:
+            self.given.emit((moment - _FIRST_DAY) / timedelta(days=1))
 
 
 class CategoryInput(Menu):

@@ -33,7 +33,7 @@ class FoldsView(View):
         self.side_by_side(
             (
                 Panel(
-                    "Cross-validation", scrolling(boxed(column(self.words, row(self.start, self.details, None), None)))
+                    "Cross-validation", scrolling(boxed(column(row(self.start, self.details, None), self.words, None)))
                 ),
                 9,
             ),

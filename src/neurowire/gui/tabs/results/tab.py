@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QListWidget, QSizePolicy, QStackedWidget, QWidget
 
 from neurowire.evaluation import series_charts, verdicts
 from neurowire.evaluation.assessment import Assessment
@@ -21,12 +21,14 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.results import mistakes, why, yes_or_no
 from neurowire.gui.tabs.results.folds import FoldsView
 from neurowire.gui.tabs.results.forecast import ForecastView
+from neurowire.gui.tabs.results.summary import Summary
 from neurowire.gui.tabs.results.view import View
-from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, rule
+from neurowire.gui.widgets.controls import boxed, column, label, row, rule
 from neurowire.gui.widgets.form import Menu
 from neurowire.live.session import LiveSession, TestResult
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
+_SHORT = 215  # pixels of height, below which the summary stands beside the views
 # In the order that they are listed. The tables in gui/kinds.py choose among them by title.
 VIEWS: list[type[View]] = [
     why.RebuiltView,
@@ -53,18 +55,17 @@ class ResultsTab(QWidget):
         super().__init__()
         self._document = document
         self._test: TestResult | None = None
-        self._summary: tuple[object, dict[str, Any]] = None, {}
-        self.heading = label(role="heading")
-        self.words = label(wrap=True)
+        self._scored: tuple[object, dict[str, Any]] = None, {}
+        self.summary = Summary(actions, self._forget_test, self._show_details)
+        self.heading = self.summary.heading
+        self.words = self.summary.words
+        self.score = self.summary.score
+        self.back = self.summary.back
+        self.details = self.summary.details
+        self.report = self.summary.report
         self.targets = Menu()
-        self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.words.setMinimumSize(1, theme.px(34))
         self.targets.setAccessibleName("Output")
         self.targets.addItems([target.name for target in document.preparation.targets])
-        self.score = action_button(actions["test"], "primary")
-        self.back = button("Back to validation", self._forget_test, "small")
-        self.details = button("Details…", self._show_details, "small")
-        self.report = action_button(actions["report"], "small", "Report…")
         self._actions = actions
         self._views: dict[str, View] = {}
         self.list = QListWidget()
@@ -77,20 +78,32 @@ class ResultsTab(QWidget):
         self.predictions = PredictionsPlot(document, captioned=True)
         self.list.addItems(TITLES)
         self._pages.addWidget(self._empty)
-        side = boxed(column(self.targets, self.list, spacing=4, margins=(8, 6, 6, 4)))
-        side.setFixedWidth(theme.px(138))
+        self._side = boxed(row(column(self.targets, self.list, spacing=4, margins=(8, 6, 6, 4)), rule(True), spacing=0))
+        self._side.setFixedWidth(theme.px(138))
         self.targets.setVisible(self.targets.count() > 1)
-        self.heading.setFixedWidth(theme.px(124))
-        buttons = self.details, self.score, self.back, self.report
-        top = row(self.heading, (self.words, 1), *buttons, margins=(14, 5, 10, 5), spacing=6)
-        self._below = row(side, rule(True), (self._pages, 58), rule(True), (self.predictions, 42), spacing=0)
-        self.setLayout(column(top, rule(), (self._below, 1), spacing=0))
+        self._rules = rule(), rule(True)
+        self._below = row((self._pages, 58), rule(True), (self.predictions, 42), spacing=0)
+        self._all = column(self.summary, *self._rules, (row(self._side, (self._below, 1), spacing=0), 1), spacing=0)
+        self.setLayout(column((self._all, 1), spacing=0))
         self.age = AgeMark(self)
+        self._rules[1].hide()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
+        self.summary.views.textActivated.connect(self.open_view)
         self.list.currentRowChanged.connect(self._turn)
         self.targets.activated.connect(self._follow)
         refresher.follow(self, lambda: document.snapshot, self._refresh)
         self._shown: object = None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_short = self.height() < theme.px(_SHORT)
+        if is_short != self.summary.is_a_column:
+            self.summary.arrange(as_a_column=is_short)
+            self._all.setDirection(QBoxLayout.Direction.LeftToRight if is_short else QBoxLayout.Direction.TopToBottom)
+            self._rules[0].setVisible(not is_short)
+            self._rules[1].setVisible(is_short)
+            self._side.setVisible(not is_short or self.targets.count() > 1)
+            self.list.setVisible(not is_short)
 
     def view(self, title: str) -> Any:
         """Each is made when it is first wanted."""
@@ -174,12 +187,12 @@ class ResultsTab(QWidget):
         data = document.data
         said = snapshot.predictions
         key = test, said, document.settings.decisions, snapshot.answer
-        if key != self._summary[0]:
+        if key != self._scored[0]:
             found = test and test.assessment.with_settings(document.settings)
             tested = found.results[snapshot.answer.target.name].network if found and snapshot.answer else None
-            self._summary = key, {"said": tested or said, "result": found and found.summary()}
-        said = self._summary[1]["said"]
-        result = self._summary[1]["result"]
+            self._scored = key, {"said": tested or said, "result": found and found.summary()}
+        said = self._scored[1]["said"]
+        result = self._scored[1]["result"]
         part = "Test rows" if test else "Validation rows"
         self.heading.setText("All rows" if data and data.whole else part)
         self.score.setVisible(not test)
@@ -200,12 +213,19 @@ class ResultsTab(QWidget):
 
     def _show_details(self) -> None:
         data = self._document.data
-        said = self._summary[1]["said"]
-        result = self._summary[1]["result"]
+        said = self._scored[1]["said"]
+        result = self._scored[1]["result"]
         assert data
         noun = data.test_noun if result else data.noun
         result = result or Assessment({said.target.name: Result(said, {})}).summary()
         VerdictDialog(self, result, said.target, noun).open()
+
+    def _list_in_the_menu(self, titles: list[str]) -> None:
+        menu = self.summary.views
+        if titles != [menu.itemText(place) for place in range(menu.count())]:
+            menu.clear()
+            menu.addItems(titles)
+        menu.setCurrentText(TITLES[self.list.currentRow()])
 
     def _show_view(self, said: Predictions | None) -> None:
         offered = views_of(self._document.preparation, said.target) if said else set()
@@ -216,6 +236,7 @@ class ResultsTab(QWidget):
             if said and (self.list.currentRow() < 0 or not suits[self.list.currentRow()]):
                 first = target_display(said.target).first_view(said.target)
                 self.list.setCurrentRow(TITLES.index(first) if first else suits.index(True))
+        self._list_in_the_menu([title for title, is_suited in zip(TITLES, suits, strict=True) if is_suited])
         if not said:
             self._empty.setText(why_no_predictions(self._document))
             self._pages.setCurrentWidget(self._empty)
@@ -224,7 +245,7 @@ class ResultsTab(QWidget):
         view = self.view(TITLES[self.list.currentRow()])
         self._pages.setCurrentWidget(view)
         self.predictions.setVisible(view.lists_rows)
-        self._below.setStretch(2, view.stretch)
+        self._below.setStretch(0, view.stretch)
         series = series_charts.series_at(self._document.data, self._document.focus.row)
         if view.wants or self._shown != (view, said, series):
             self._shown = view, said, series
