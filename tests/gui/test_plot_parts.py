@@ -18,8 +18,10 @@ from neurowire.charts.svg import Axis, Drawing
 from neurowire.evaluation.listings import Listing
 from neurowire.explain.sketching import with_stroke
 from neurowire.gui import theme
+from neurowire.gui.actions.saving_plots import as_file
 from neurowire.gui.plots.chart import ListingPlot
 from neurowire.gui.plots.gallery import Gallery
+from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.axes import Axes
 from neurowire.gui.plots.parts.legend import Key, Legend
 from neurowire.gui.plots.spread import Histogram
@@ -150,3 +152,14 @@ def test_a_stroke_is_a_straight_line_in_one_channel_and_may_lengthen_a_recording
     drawn = with_stroke(example, 0, (4, 30), (2, 10))
     np.testing.assert_equal(drawn, [[1, 5], [2, 6], [10, 6], [20, 6], [30, 6], [np.nan] * 2])
     assert np.isnan(example[2:]).all()
+
+
+def test_a_saved_line_stays_inside_its_axes_and_needs_no_special_strokes(show):
+    plot = Axes("epoch", "loss")
+    plot.plot([0, 1, 2, 3, 4], [50, 0.5, np.nan, 0.2, 0.1], pen="#123456", connect="finite")
+    plot.setRange(xRange=(0, 4), yRange=(0, 1), padding=0)
+    saved = ElementTree.fromstring(as_file(show(Panel("Curves", plot), 600, 400), ".svg"))
+    (line,) = (path for group in saved.iter() if group.get("stroke") == "#123456" for path in group)
+    heights = [float(y) for y in re.findall(r",(-?[\d.e-]+)", line.get("d"))]
+    assert np.array(heights) / plot.getViewBox().height() == pytest.approx([0, 0.5, 0.8, 0.9], abs=0.01)
+    assert line.get("vector-effect") == "none"

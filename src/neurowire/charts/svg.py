@@ -64,7 +64,7 @@ class Axis:
     def ticks(self, apart: float) -> dict[float, str]:
         rough = (self.high - self.low) / max(1.6, abs(self.end - self.start) / apart)
         power = 10 ** math.floor(math.log10(rough))
-        steps = [power * factor for factor in (0.25, 0.5, 1, 2, 2.5, 5, 10)]
+        steps = [power * factor for factor in (0.2, 0.5, 1, 2, 2.5, 5, 10) if power * factor != 2.5]  # no half years
         widest = next(step for step in steps if step >= rough * 0.99)
         # One tick alone would give no scale.
         step = max(

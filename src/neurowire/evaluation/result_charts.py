@@ -34,7 +34,7 @@ def numbers(said: Predictions, one_dot_a_row: bool = True) -> list[Chart]:
     def dots(x: Array, y: Array) -> Series:
         if one_dot_a_row:
             places = np.union1d(np.linspace(0, len(x) - 1, MOST_DOTS).astype(int), said.pick("mistakes")[:50])
-            return Series("dots", x[places], y[places], "an example", places=places)
+            return Series("dots", x[places], y[places], places=places)
         counts, *edges = np.histogram2d(x, y, SQUARES, [_ends(x, False), _ends(y, False)])
         across, up = (((one[1:] + one[:-1]) / 2)[places] for one, places in zip(edges, counts.nonzero(), strict=True))
         return Series("dots", across, up, "more rows if larger", counts=counts[counts > 0])

@@ -17,6 +17,7 @@ from neurowire.network.builder import Answer
 SIDE = 48
 MOST_POINTS = 500
 MOST_SMALL_MAPS = 36
+_SHIFTS = 997
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +62,21 @@ def _rows_to_draw(data: Dataset) -> Array:
     return np.union1d(spread, rows[len(rows) - min(added, len(rows), MOST_POINTS) :])
 
 
+def scattered(preparation: Preparation, column: int, values: Array, rows: Array) -> Array:
+    """Where to draw these rows along a column. A category's dots are spread out, so that all can be seen."""
+    if preparation.column_kind(column) != "category":
+        return values
+    shifts = np.random.default_rng(column).uniform(-0.3, 0.3, _SHIFTS)
+    return np.asarray(values + shifts[rows % _SHIFTS])
+
+
 def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, across: int, up: int | None) -> Map:
     ticks = []
     for column in [across] if up is None else [across, up]:
         low, high = column_range(data, column)
         margin = (high - low) * (0.25 if data.is_logic else 0.06)
+        if model.preparation.column_kind(column) == "category":
+            margin = 0.49  # which gives the first and the last as much room as the others
         ticks.append(np.linspace(low - margin, high + margin, SIDE * (2 if up is None else 1)))
     grid = np.tile(base.astype(float), (1 if up is None else SIDE, len(ticks[0]), 1))
     grid[..., across] = ticks[0]

@@ -10,6 +10,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.targets import Target
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
+from neurowire.wording import shortened
 
 MOST_ROWS = 1000
 MOST_FEATURES = 2048
@@ -64,9 +65,20 @@ class Arranger:
         return Arrangement(self._node, self._rows, points, kept, values.max(axis=1))
 
 
-def arrangement_chart(found: Arrangement, name: str, target: Target, truth: Array) -> Chart:
-    """`truth` is for its rows, as the user has it."""
-    codes, names = target.bands(truth)
+def _groups(rows: Array, target: Target, data: Dataset) -> tuple[Array, list[str]]:
+    """Each row's group, and their names. A network that rebuilds its examples has no answers to group them by."""
+    if not target.is_in_the_data:
+        if data.unusual is None:
+            return np.zeros(len(rows), int), [""]
+        return data.unusual[rows].astype(int), ["normal", "unusual"]
+    codes, names = target.bands(data.targets[target.name][rows])
+    if target.encodes_as_labels:
+        return codes, list(names)
+    return codes, [f"{shortened(target.name, 12)} {names[0]}", *names[1:]]
+
+
+def arrangement_chart(found: Arrangement, name: str, target: Target, data: Dataset) -> Chart:
+    codes, names = _groups(found.rows, target, data)
     series = [
         Series("dots", found.points[places, 0], found.points[places, 1], names[code], code, places)
         for code in np.unique(codes[codes >= 0]).tolist()

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter
+from PySide6.QtGui import QColor, QFontInfo, QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
+from neurowire.charts.svg import FONTS
 from neurowire.gui import theme
 from neurowire.gui.actions import browsing, pdf
 from neurowire.gui.canvas.view import Canvas
@@ -89,6 +90,17 @@ def _written(write: Callable[[QBuffer], object]) -> bytes:
     return bytes(buffer.data().data())
 
 
+def _as_png(image: QImage) -> bytes:
+    return _written(lambda buffer: image.save(buffer, "PNG"))  # type: ignore[call-overload]
+
+
+def _portable(svg: bytes) -> bytes:
+    """For a computer that lacks our font, and for programs that would blur the squares of a kernel."""
+    family = QFontInfo(theme.font()).family()
+    svg = re.sub(rb'font-family="[^"]*"', f'font-family="{family}, {FONTS}"'.encode(), svg)
+    return svg.replace(b'image-rendering="optimizeSpeed"', b'style="image-rendering: pixelated"')
+
+
 def as_file(shown: QWidget, suffix: str) -> bytes:
     def svg(buffer: QBuffer) -> None:
         generator = QSvgGenerator()
@@ -104,9 +116,8 @@ def as_file(shown: QWidget, suffix: str) -> bytes:
         write_rows(text, shown.numbers())
         return text.getvalue().encode("utf-8-sig")
     if suffix == ".svg":
-        # Otherwise a browser would blur the squares of a kernel or a small picture.
-        return _written(svg).replace(b'image-rendering="optimizeSpeed"', b'style="image-rendering: pixelated"')
-    return _written(lambda buffer: as_image(shown).save(buffer, "PNG"))  # type: ignore[call-overload]
+        return _portable(_written(svg))
+    return _as_png(as_image(shown))
 
 
 def as_pdf(report: "Report") -> bytes:
@@ -144,11 +155,11 @@ class Saver:
         Chooser(self._window, "Save or copy…", choices, work.mapToGlobal(work.rect().center() - QPoint(180, 180)), 360)
 
     def _save(self, shown: QWidget, suffix: str) -> None:
-        content = as_file(shown, suffix)
+        drawn = as_image(shown) if suffix == ".png" else as_file(shown, suffix)
         kind = f"{suffix[1:].upper()} (*{suffix})"
         name = Path(re.sub(r"[^\w -]", "", _name(shown)) + suffix)
         if destination := self._destination("plot", kind, name):
-            self._write(destination, content)
+            self._write(destination, drawn)
 
     def _destination(self, kind: Kind, formats: str, name: Path) -> Destination | None:
         window = self._window
@@ -161,9 +172,9 @@ class Saver:
             lambda live: Destination([path], kind, live.project.inputs(), overwrite=True),
         )
 
-    def _write(self, destination: Destination, content: bytes) -> None:
+    def _write(self, destination: Destination, content: bytes | QImage) -> None:
         def write(_: object) -> bool:
-            destination.write(content)
+            destination.write(_as_png(content) if isinstance(content, QImage) else content)  # too slow for the window
             return True
 
         name = destination.paths[0].name

@@ -77,7 +77,8 @@ class Gallery(QWidget):
         width = int(self.view.box.width())
         height = int(self.view.box.height()) + 1
         self._lines = min(max(1, round(height / (self._narrowest + _LABEL))), _MOST_LINES)
-        self._side = max(8, min(height // self._lines - _LABEL - 2, width))
+        widest = width if self._lines == _MOST_LINES else self._narrowest + 8
+        self._side = max(8, min(height // self._lines - _LABEL - 2, widest))
         self._pitch = max(self._side, min(self._widest_label, width)) + _GAP
         self._columns = max(1, (width + _GAP) // self._pitch)
         self.bar.setRange(0, max(0, -(-len(self.rows) // self._columns) - self._lines))

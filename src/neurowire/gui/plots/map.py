@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMenu
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
-from neurowire.explain.decision_maps import Map
+from neurowire.explain.decision_maps import Map, scattered
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import target_display
@@ -118,8 +118,16 @@ class MapPlot(Panel):
         else:
             self.image.setImage(style.pixels(shown.said), autoLevels=False, levels=None)
             self.image.setRect(_span(shown.ticks))
-            height = snapshot.example[shown.up]
-        self.current.setData([snapshot.example[shown.across]], [height])
+            height = self._place_of(snapshot, shown.up)
+        self.current.setData([self._place_of(snapshot, shown.across)], [height])
+
+    def _place_of(self, snapshot: Snapshot, column: int) -> float:
+        """Of the example on the canvas: on its own dot, if it has one."""
+        assert snapshot.example is not None
+        value = snapshot.example[column]
+        if snapshot.row is None:
+            return float(value)
+        return float(scattered(self._document.preparation, column, value, np.array(snapshot.row)))
 
     def _show_words(self, shown: Map, style: MapStyle, snapshot: Snapshot, data: Dataset) -> None:
         self.set_title("Fitted curve" if style.is_a_curve else "Map")
@@ -169,8 +177,12 @@ class MapPlot(Panel):
             mine = shown.rows >= len(data.original.x)
             pens = [pg.mkPen(theme.PAPER, width=0.6), pg.mkPen(theme.INK, width=1.2)]
             looks |= {"size": np.where(mine, theme.px(10), looks["size"]), "pen": [pens[int(own)] for own in mine]}
-        heights = style.point_heights() if shown.up is None else x[:, shown.up]
-        self.points.setData(x[:, shown.across], heights, **(looks | style.point_style()))
+
+        def along(column: int) -> Array:
+            return scattered(self._document.preparation, column, x[:, column], shown.rows)
+
+        heights = style.point_heights() if shown.up is None else along(shown.up)
+        self.points.setData(along(shown.across), heights, **(looks | style.point_style()))
 
     def _click(self, event: Any) -> None:
         document = self._document

@@ -122,7 +122,7 @@ class _ChanceMap(MapStyle):
     place = -1
 
     def headers(self) -> list[str]:
-        return self.target.said_names
+        return list(self.target.said_names)
 
     def axis_label(self) -> str:
         return f"chance of {self.target.said_names[-1]}"

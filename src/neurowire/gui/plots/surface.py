@@ -33,7 +33,8 @@ class _AxisMenu(Menu):
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         option.currentText = self.accessibleName()
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

@@ -13,6 +13,7 @@ from neurowire.gui import drawing, theme
 from neurowire.gui.widgets.controls import boxed, column, tip
 from neurowire.gui.widgets.painted import Painted
 
+SYMBOLS = pg.graphicsItems.ScatterPlotItem.Symbols  # each mark's outline, one unit wide
 _LINE = 15
 _SIZE = 11
 _GAP = 10
@@ -42,7 +43,7 @@ class Key:
         centre = QPointF(box.left() + 5, box.center().y())
         if self.kind == "mark":
             place = QTransform().translate(centre.x(), centre.y()).scale(8, 8)
-            painter.fillPath(place.map(pg.graphicsItems.ScatterPlotItem.Symbols[self.symbol]), QColor(self.colour))
+            painter.fillPath(place.map(SYMBOLS[self.symbol]), QColor(self.colour))
         elif self.kind == "ring":
             painter.setPen(QPen(QColor(self.colour), 1.6))
             painter.setBrush(Qt.BrushStyle.NoBrush)

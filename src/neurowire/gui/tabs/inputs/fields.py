@@ -96,7 +96,7 @@ class ColumnFields(ExampleEditor):
         slider.setMaximum(len(values) - 1)
         slider.setPageStep(max(1, len(values) // 10))
         slider.setAccessibleName(name)
-        slider.valueChanged.connect(lambda notch: self._set(place, values[notch]))
+        slider.valueChanged.connect(lambda notch: self._set(place, float(values[notch])))
         return slider
 
     def _set(self, place: int, value: float) -> None:

@@ -29,6 +29,8 @@ class Summary(QWidget):
         self.back = button("Back to validation", go_back, "small")
         self.details = button("Details…", show_details, "small")
         self.report = action_button(actions["report"], "small", "Report…")
+        self.targets = Menu()
+        self.targets.setAccessibleName("Output")
         self.views = Menu()  # in place of the list of views, when it stands beside them
         self.views.setAccessibleName("View of the results")
         self.is_a_column = False
@@ -52,6 +54,7 @@ class Summary(QWidget):
             self.setFixedWidth(theme.px(_COLUMN_WIDTH))
             self._inner = column(
                 row(self.heading, (self.views, 1)),
+                self.targets,
                 (self._scroller, 1),
                 row(self.details, self.score, self.back, self.report, None, spacing=4),
                 spacing=4,
@@ -64,7 +67,8 @@ class Summary(QWidget):
             self.setMinimumWidth(0)
             self.setMaximumWidth(_ANY_WIDTH)
             buttons = self.details, self.score, self.back, self.report
-            self._inner = row(self.heading, (self.words, 1), *buttons, margins=(14, 3, 10, 3), spacing=6)
+            rows = column(self.heading, self.targets, spacing=0)
+            self._inner = row(rows, (self.words, 1), *buttons, margins=(14, 3, 10, 3), spacing=6)
         self._outer.addLayout(self._inner)
         self.words.show()
         self._scroller.setVisible(as_a_column)

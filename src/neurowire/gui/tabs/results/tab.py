@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QListWidget, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QListWidget, QStackedWidget, QWidget
 
 from neurowire.evaluation import series_charts, verdicts
 from neurowire.evaluation.assessment import Assessment
@@ -24,7 +24,6 @@ from neurowire.gui.tabs.results.forecast import ForecastView
 from neurowire.gui.tabs.results.summary import Summary
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, rule
-from neurowire.gui.widgets.form import Menu
 from neurowire.live.session import LiveSession, TestResult
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
@@ -63,8 +62,7 @@ class ResultsTab(QWidget):
         self.back = self.summary.back
         self.details = self.summary.details
         self.report = self.summary.report
-        self.targets = Menu()
-        self.targets.setAccessibleName("Output")
+        self.targets = self.summary.targets
         self.targets.addItems([target.name for target in document.preparation.targets])
         self._actions = actions
         self._views: dict[str, View] = {}
@@ -78,7 +76,7 @@ class ResultsTab(QWidget):
         self.predictions = PredictionsPlot(document, captioned=True)
         self.list.addItems(TITLES)
         self._pages.addWidget(self._empty)
-        self._side = boxed(row(column(self.targets, self.list, spacing=4, margins=(8, 6, 6, 4)), rule(True), spacing=0))
+        self._side = boxed(row(column(self.list, margins=(8, 6, 6, 4)), rule(True), spacing=0))
         self._side.setFixedWidth(theme.px(138))
         self.targets.setVisible(self.targets.count() > 1)
         self._rules = rule(), rule(True)
@@ -87,13 +85,16 @@ class ResultsTab(QWidget):
         self.setLayout(column((self._all, 1), spacing=0))
         self.age = AgeMark(self)
         self._rules[1].hide()
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
         self.summary.views.textActivated.connect(self.open_view)
         self.list.currentRowChanged.connect(self._turn)
         self.targets.activated.connect(self._follow)
         refresher.follow(self, lambda: document.snapshot, self._refresh)
         self._shown: object = None
+
+    def minimumSizeHint(self) -> QSize:
+        """That of its short form. Asking for the tall form's height would keep it from ever changing."""
+        return QSize(560, 120) * theme.scale
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         is_short = self.height() < theme.px(_SHORT)
@@ -102,8 +103,7 @@ class ResultsTab(QWidget):
             self._all.setDirection(QBoxLayout.Direction.LeftToRight if is_short else QBoxLayout.Direction.TopToBottom)
             self._rules[0].setVisible(not is_short)
             self._rules[1].setVisible(is_short)
-            self._side.setVisible(not is_short or self.targets.count() > 1)
-            self.list.setVisible(not is_short)
+            self._side.setVisible(not is_short)
 
     def view(self, title: str) -> Any:
         """Each is made when it is first wanted."""

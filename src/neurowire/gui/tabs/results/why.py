@@ -1,6 +1,7 @@
 """Why it answers as it does, and what a layer makes of the examples."""
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 
 from neurowire.arrays import Array
 from neurowire.evaluation import listings, result_charts, scores
@@ -23,6 +24,7 @@ from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.gui.widgets.painted import Painted
 from neurowire.wording import number_text
 
+_ROOM_FOR_FOUR = 560  # pixels
 _WORKING = "Working it out…"
 
 
@@ -109,7 +111,7 @@ class HeatMapView(View):
 class RebuiltView(View):
     title = "Rebuilt"
     wants = "why"
-    stretch = 64
+    stretch = 110
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -119,12 +121,16 @@ class RebuiltView(View):
         self.panels = [
             Panel("Given", self._faces[0]),
             Panel("Rebuilt", self._faces[1]),
-            Panel("Where it differs", self._legend.above(self._faces[2])),
+            Panel("Error", self._legend.above(self._faces[2])),
         ]
-        top = boxed(row(*((panel, 1) for panel in self.panels), spacing=0))
-        self.setLayout(column((top, 10), (self.spread, 11), spacing=0))
+        self.side_by_side(*((panel, 4) for panel in self.panels), (self.spread, 7))
         self._draws_examples = data_display(document.preparation).draws_examples
-        top.setVisible(self._draws_examples)
+        for panel in self.panels:
+            panel.setVisible(self._draws_examples)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where room is short, the canvas must do to show what was given."""
+        self.panels[0].setVisible(self._draws_examples and self.width() > theme.px(_ROOM_FOR_FOUR))
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         preparation = self.document.preparation
@@ -170,9 +176,7 @@ class LayerView(View):
         elif found is not self._found or not self.map.paper.chart:
             self._found = found
             name = document.network[found.node].name
-            self.map.show_chart(
-                arrangement_chart(found, name, said.target, document.data.targets[said.target.name][found.rows])
-            )
+            self.map.show_chart(arrangement_chart(found, name, said.target, document.data))
             self.map.caption.setText(Hint("select any block on the canvas"))
             self._show_exciting()
 

@@ -112,6 +112,8 @@ def _percent_box(name: str) -> NumberBox:
 
 def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
     """A hundred who have it and a hundred who do not, with the mistakes among them as red rings."""
+    foot = QRectF(box.left(), box.bottom() - 15, box.width(), 15)
+    drawing.text(painter, foot, "A red ring is one that the network gets wrong.", theme.MUTED, 11)
     for side, (key, words) in enumerate((("sensitivity", "100 who have it"), ("specificity", "100 who do not"))):
         if (share := figures[key]["value"]) is not None:
             left = box.left() + side * box.width() / 2
