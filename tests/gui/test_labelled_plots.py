@@ -85,6 +85,18 @@ def test_a_category_is_chosen_and_a_number_and_a_date_are_typed(user):
     assert clinic not in tab.editor.sliders
 
 
+def test_the_last_column_of_a_wide_table_can_be_set(user):
+    x = np.random.default_rng(0).normal(size=(40, 70))
+    user.show(nw.Project.from_arrays(x, x[:, 0] > 0, []))
+    editor = user.open_tab("Try it").editor
+    editor.pages.setFocus()
+    user.press("End")
+    user.settle()
+    user.fill(editor.boxes[69], "8")
+    user.settle()
+    assert user.document.snapshot.example[69] == 8
+
+
 def test_a_recording_is_drawn_with_the_mouse(user):
     user.show(nw.Project.from_example("feedback"))
     sketch = user.open_tab("Try it").editor

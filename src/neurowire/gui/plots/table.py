@@ -215,7 +215,8 @@ class TextTable(QTableView):
         widths = [theme.px(36)]
         for cell in (cells.cell(row, column) for row in (*top, *self.long_rows)):
             text = _folded(cell.text, folds)
-            widths.append(theme.px(120) if cell.spread else _width(text, 12, cell.bold))
+            is_bold = cell.bold or not self.folds_cells  # which leaves some room for longer cells further down
+            widths.append(theme.px(120) if cell.spread else _width(text, 12, is_bold))
         return max(widths)
 
     def refit(self) -> None:
