@@ -16,6 +16,7 @@ from neurowire.wording import in_two_lines
 Role = Qt.ItemDataRole
 _ROW = 19  # pixels
 _LINE = 14  # that each further line of text adds
+_WIDEST_NAME = 200
 _MOST_FOLDED = 8  # columns: a table with more is read by scrolling
 
 
@@ -136,6 +137,8 @@ class TextTable(QTableView):
         cells = self.cells
         if (list(headers), count) == (list(cells.headers), cells.count):
             cells.cell = cell
+            if named:  # whose names may be others
+                self._widen_for_names()
             self.viewport().update()
             return
         cells.beginResetModel()
@@ -202,12 +205,13 @@ class TextTable(QTableView):
     def _need(self, column: int) -> int:
         cells = self.cells
         header = _width(cells.headerData(column, Qt.Orientation.Horizontal), 11)
-        if not self.widest:
-            return max(header, theme.px(120 if cells.named and not column else 58 if cells.named else 38))
+        holds_names = cells.named and not column
+        if not (self.widest or holds_names):
+            return max(header, theme.px(58 if cells.named else 38))
         key = column, cells.folded_cells.get(column, 0)
         if key not in self._fitted:
             self._fitted[key] = self._fit(*key)
-        return min(theme.px(self.widest), max(header, self._fitted[key]))
+        return min(theme.px(self.widest or _WIDEST_NAME), max(header, self._fitted[key]))
 
     def _fit(self, column: int, folds: int) -> int:
         cells = self.cells
@@ -218,6 +222,12 @@ class TextTable(QTableView):
             is_bold = cell.bold or not self.folds_cells  # which leaves some room for longer cells further down
             widths.append(theme.px(120) if cell.spread else _width(text, 12, is_bold))
         return max(widths)
+
+    def _widen_for_names(self) -> None:
+        """Never narrower, or the columns would tremble while it trains."""
+        if (width := self._fit(0, 0)) > self._fitted.get((0, 0), 0):
+            self._fitted[0, 0] = width
+            self._share_width()
 
     def refit(self) -> None:
         self._fitted = {}

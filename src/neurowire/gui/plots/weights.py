@@ -129,5 +129,6 @@ class WeightsPlot(Panel):
         if width > 36 and height > 11:
             for (line, column), weight in np.ndenumerate(weights):
                 box = QRectF(place.left() + column * width, place.top() + line * height, width, height)
-                colour = theme.PAPER if weight > 0.7 * self._limit else theme.INK
+                strength = abs(weight) if theme.is_dark else weight  # dark ink can still be read on orange
+                colour = theme.PAPER if strength > 0.7 * self._limit else theme.INK
                 drawing.text(painter, box, drawing.signed(weight), colour, 11, align=drawing.CENTRE)

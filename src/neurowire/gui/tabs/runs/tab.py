@@ -137,6 +137,7 @@ class RunList(QWidget):
             self.words.setText(f"From {pair[0].name} to {pair[1].name}: {said}."[:300])
         else:
             self.words.setText("")
+        self.words.setVisible(bool(self.words.text()))
         rows = document.status.epoch_rows
         shown = [
             run
