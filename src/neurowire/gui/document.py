@@ -91,12 +91,6 @@ class Document(QObject):
         return snapshot if snapshot.generation == self.generation and snapshot.data is self.data else None
 
     @property
-    def predictions(self) -> object:
-        """Something that is a new object whenever the validation predictions are, or the reason that there are none."""
-        snapshot = self.snapshot
-        return snapshot and (snapshot.predictions or snapshot)
-
-    @property
     def is_warming_up(self) -> bool:
         return (
             not self._thread.warm and not self._live.snapshot.insides and bool(self.lowered.signals) and bool(self.data)

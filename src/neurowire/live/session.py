@@ -321,8 +321,9 @@ class LiveSession:
             if self._finding:
                 self._go_on_finding(self._finding)
             elif self._is_checking:
-                if self.project.trainer.go_on_checking() and self.project.settings.patience:
-                    self._changed()  # the best weights may have come back
+                settings = self.project.settings
+                if self.project.trainer.go_on_checking() and (settings.patience or settings.match_totals):
+                    self._changed()  # the best weights may have come back, or a bias been shifted
                 self._stale |= not self._is_checking
         if self._keeps_the_run and not (self._running or self._is_checking):
             self._keeps_the_run = False

@@ -93,7 +93,8 @@ class TopBar(QWidget):
             words = target.ranking_metric.in_words(score, target.unit)
             scores.append(f"{name} {words}" if are_several else words)
         unseen = f"validation {data.noun}s"
-        return f"{', '.join(scores)} on {data.whole or unseen}"
+        age = snapshot.age_in_words("predictions")
+        return f"{age and f'{age.capitalize()}: '}{', '.join(scores)} on {data.whole or unseen}"
 
 
 def _train_words(status: Status) -> str:

@@ -1,16 +1,13 @@
 """What every plot has: a heading, a caption, and words that say what will fill it while it is empty."""
 
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
-from neurowire.arrays import Array
-from neurowire.gui import theme
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.widgets.controls import Caption, boxed, button, column, explained, label, row, tip
 from neurowire.wording import shortened
@@ -31,7 +28,7 @@ class Panel(QWidget):
         self._pages.addWidget(self.empty)
         self.heading.setFixedHeight(24)
         self.more = button("⋯", self._offer, "link")
-        self._body = body
+        self.body = body
         self.more.setAccessibleName("Save or copy this plot")
         self.more.setToolTip(tip("Save or copy this plot"))
         self.more.setStyleSheet("padding: 2px 1px")
@@ -51,12 +48,12 @@ class Panel(QWidget):
     def set_title(self, title: str) -> None:
         self.heading.setText(shortened(title, 52))
         self.heading.setToolTip(explained(title))
-        for widget in (self, self._body, *self._body.findChildren(TextTable)):
+        for widget in (self, self.body, *self.body.findChildren(TextTable)):
             widget.setAccessibleName(title)
 
     @property
     def is_a_plot(self) -> bool:
-        return not isinstance(self._body, QScrollArea)
+        return not isinstance(self.body, QScrollArea)
 
     def _offer(self) -> None:
         self.offered.emit(self, self.more.mapToGlobal(self.more.rect().bottomLeft()))
@@ -83,66 +80,3 @@ class Panel(QWidget):
         self.more.setVisible(words is None and self.is_a_plot)
         if words:
             self.caption.setText("")
-
-
-def plot_widget(across: str, up: str) -> Any:
-    plot = pg.PlotWidget(background=theme.PAPER, enableMenu=False)
-    plot.setMouseEnabled(False, False)
-    plot.hideButtons()
-    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    for side, words in (("bottom", across), ("left", up)):
-        axis = plot.getAxis(side)
-        axis.setPen(theme.LINE)
-        axis.setTextPen(theme.MUTED)
-        axis.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, hideOverlappingLabels=False)
-        axis.enableAutoSIPrefix(False)
-        axis.setLabel(words, color=theme.MUTED, **{"font-size": "11px"})
-    return plot
-
-
-class PictureView(pg.GraphicsView):  # type: ignore[misc]
-    """One pyqtgraph image, placed in the widget's own pixels, with whatever `overlay` draws on top."""
-
-    resized = Signal()
-    pointed = Signal(QPointF)
-    clicked = Signal(QPointF)
-
-    def __init__(self, overlay: Callable[[QPainter], None]) -> None:
-        super().__init__(background=theme.PAPER)
-        self._overlay = overlay
-        self.item = pg.ImageItem(axisOrder="row-major")
-        self.addItem(self.item)
-        self.place = QRectF()
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-
-    def show_pixels(self, pixels: Array, place: QRectF) -> None:
-        self.place = place
-        self.item.setImage(pixels, autoLevels=False, levels=None)
-        self.item.setRect(place)
-        self.viewport().update()
-
-    def pixel_at(self, point: QPointF) -> tuple[int, int] | None:
-        """The image's row and column."""
-        if self.item.image is None or not self.place.contains(point):
-            return None
-        inside = self.item.mapFromScene(point)
-        return min(int(inside.y()), self.item.height() - 1), min(int(inside.x()), self.item.width() - 1)
-
-    def drawForeground(self, painter: QPainter, rect: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._overlay(painter)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.resized.emit()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointed.emit(event.position())
-
-    def leaveEvent(self, event: Any) -> None:
-        self.pointed.emit(QPointF(-1, -1))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit(event.position())
-
-    mouseDoubleClickEvent = mousePressEvent
