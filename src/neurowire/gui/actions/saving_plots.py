@@ -1,23 +1,27 @@
 """Copying or saving a plot or the canvas, and writing the report."""
 
+import contextlib
 import functools
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontInfo, QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
+from neurowire.charts.svg import FONTS
 from neurowire.gui import theme
 from neurowire.gui.actions import browsing, pdf
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.dialogs.message_boxes import Button, ask
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.printing import laid_out_for_print
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.project.file.overwriting import Destination, Kind
 from neurowire.project.outputs.sheets import write_rows
@@ -25,38 +29,57 @@ from neurowire.project.outputs.sheets import write_rows
 if TYPE_CHECKING:
     from neurowire.exchange.report import Report
 
-SHARPNESS = 2  # pixels for each point of a PNG
+DOTS_PER_INCH = 300
+SHARPNESS = 4  # pixels of a PNG for each on the screen
+LONGEST_SIDE = 8000  # pixels of a PNG
+_INCH = 0.0254  # metres
+Paint = Callable[[QPainter], None]
 
 
-def _size(shown: QWidget) -> QSizeF:
-    return shown.board.extent.adjusted(-16, -16, 16, 16).size() if isinstance(shown, Canvas) else shown.size().toSizeF()
-
-
-def _paint(shown: QWidget, painter: QPainter) -> None:
-    """The canvas whole, and a plot without its button."""
-    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-    box = QRectF(QPoint(), _size(shown))
-    painter.fillRect(box, QColor(theme.PAPER))
-    if isinstance(shown, Canvas):
-        modes = {item: item.cacheMode() for item in shown.board.items()}
-        for item in modes:
+def _paint_canvas(canvas: Canvas, extent: QRectF, painter: QPainter) -> None:
+    """Without its buttons, its notices, or any sign of what is selected."""
+    board = canvas.board
+    with contextlib.ExitStack() as undo:
+        for node in board.nodes.values():
+            undo.callback(node.show_card, node.card)
+            node.show_card(replace(node.card, selected=False, steppable=False, problem=None, urgent=False))
+        for wire in (wire for wire in board.wires.values() if wire.look.mark):
+            undo.callback(wire.show_look, wire.look)
+            wire.show_look(replace(wire.look, mark=None))
+        for item in board.items():
+            undo.callback(item.setCacheMode, item.cacheMode())
             item.setCacheMode(item.CacheMode.NoCache)  # or an SVG would hold pictures of the blocks
-        shown.board.render(painter, box, shown.board.extent.adjusted(-16, -16, 16, 16))
-        for item, mode in modes.items():
-            item.setCacheMode(mode)
-    elif isinstance(shown, Panel):
-        shown.more.setText("")
-        shown.render(painter, QPoint())
-        shown.more.setText("⋯")
+        board.render(painter, QRectF(QPoint(), extent.size()), extent)
+
+
+@contextlib.contextmanager
+def _ready_to_paint(shown: QWidget) -> Iterator[tuple[QSize, Paint]]:
+    """The whole canvas, or one plot."""
+    if isinstance(shown, Canvas):
+        extent = shown.board.extent.adjusted(-16, -16, 16, 16)
+        yield extent.size().toSize(), functools.partial(_paint_canvas, shown, extent)
+    else:
+        assert isinstance(shown, Panel)
+        with laid_out_for_print(shown) as printout:
+            yield printout.size, printout.paint
+
+
+def _paint(device: QPaintDevice, size: QSize, paint: Paint, scale: float = 1) -> None:
+    with QPainter(device) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        painter.scale(scale, scale)
+        painter.fillRect(QRect(QPoint(), size), QColor(theme.PAPER))
+        paint(painter)
 
 
 def as_image(shown: QWidget) -> QImage:
-    scale = min(SHARPNESS, 8000 / max(_size(shown).width(), _size(shown).height(), 1))
-    image = QImage((_size(shown) * scale).toSize(), QImage.Format.Format_RGB32)
-    image.fill(QColor(theme.PAPER))
-    with QPainter(image) as painter:
-        painter.scale(scale, scale)
-        _paint(shown, painter)
+    with _ready_to_paint(shown) as (size, paint):
+        scale = min(SHARPNESS, LONGEST_SIDE / max(size.width(), size.height(), 1))
+        image = QImage(size * scale, QImage.Format.Format_RGB32)
+        image.fill(QColor(theme.PAPER))
+        _paint(image, size, paint, scale)
+    image.setDotsPerMeterX(round(DOTS_PER_INCH / _INCH))
+    image.setDotsPerMeterY(round(DOTS_PER_INCH / _INCH))
     return image
 
 
@@ -67,22 +90,34 @@ def _written(write: Callable[[QBuffer], object]) -> bytes:
     return bytes(buffer.data().data())
 
 
+def _as_png(image: QImage) -> bytes:
+    return _written(lambda buffer: image.save(buffer, "PNG"))  # type: ignore[call-overload]
+
+
+def _portable(svg: bytes) -> bytes:
+    """For a computer that lacks our font, and for programs that would blur the squares of a kernel."""
+    family = QFontInfo(theme.font()).family()
+    svg = re.sub(rb'font-family="[^"]*"', f'font-family="{family}, {FONTS}"'.encode(), svg)
+    return svg.replace(b'image-rendering="optimizeSpeed"', b'style="image-rendering: pixelated"')
+
+
 def as_file(shown: QWidget, suffix: str) -> bytes:
     def svg(buffer: QBuffer) -> None:
         generator = QSvgGenerator()
         generator.setOutputDevice(buffer)
-        generator.setSize(_size(shown).toSize())
-        generator.setViewBox(QRect(QPoint(), generator.size()))
-        with QPainter(generator) as painter:
-            _paint(shown, painter)
+        with _ready_to_paint(shown) as (size, paint):
+            generator.setSize(size)
+            generator.setViewBox(QRect(QPoint(), size))
+            generator.setTitle(_name(shown))
+            _paint(generator, size, paint)
 
     if suffix == ".csv" and isinstance(shown, Panel):
         text = io.StringIO()
         write_rows(text, shown.numbers())
         return text.getvalue().encode("utf-8-sig")
     if suffix == ".svg":
-        return _written(svg)
-    return _written(lambda buffer: as_image(shown).save(buffer, "PNG"))  # type: ignore[call-overload]
+        return _portable(_written(svg))
+    return _as_png(as_image(shown))
 
 
 def as_pdf(report: "Report") -> bytes:
@@ -120,11 +155,11 @@ class Saver:
         Chooser(self._window, "Save or copy…", choices, work.mapToGlobal(work.rect().center() - QPoint(180, 180)), 360)
 
     def _save(self, shown: QWidget, suffix: str) -> None:
-        content = as_file(shown, suffix)
+        drawn = as_image(shown) if suffix == ".png" else as_file(shown, suffix)
         kind = f"{suffix[1:].upper()} (*{suffix})"
         name = Path(re.sub(r"[^\w -]", "", _name(shown)) + suffix)
         if destination := self._destination("plot", kind, name):
-            self._write(destination, content)
+            self._write(destination, drawn)
 
     def _destination(self, kind: Kind, formats: str, name: Path) -> Destination | None:
         window = self._window
@@ -137,9 +172,9 @@ class Saver:
             lambda live: Destination([path], kind, live.project.inputs(), overwrite=True),
         )
 
-    def _write(self, destination: Destination, content: bytes) -> None:
+    def _write(self, destination: Destination, content: bytes | QImage) -> None:
         def write(_: object) -> bool:
-            destination.write(content)
+            destination.write(_as_png(content) if isinstance(content, QImage) else content)  # too slow for the window
             return True
 
         name = destination.paths[0].name

@@ -1,5 +1,6 @@
 """The confusion matrix: how often each class is taken for each other."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,11 +10,15 @@ from PySide6.QtGui import QKeyEvent, QPainter
 
 from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
-from neurowire.gui.plots.panel import Panel, PictureView
+from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.legend import ColourKey, Legend
+from neurowire.gui.plots.parts.picture_view import PictureView
+from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.wording import distinctive
 
-_TITLE = 16
-_NAMES = 16
+_TITLE = 14
+_NAMES = 14
+_SMALLEST_TEXT = 9  # pixels on the screen
 
 
 class ConfusionPlot(Panel):
@@ -21,11 +26,12 @@ class ConfusionPlot(Panel):
 
     def __init__(self) -> None:
         self.view = PictureView(self._overlay)
-        super().__init__("Confusion matrix", self.view)
+        self.legend = Legend()
+        super().__init__("Confusion matrix", self.legend.above(self.view))
         self.counts: Array = np.zeros((0, 0), int)
         self._names: list[str] = []
         self._chosen: tuple[int, int] | None = None
-        self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.view.setCursor(Qt.CursorShape.PointingHandCursor)
         self.view.resized.connect(self._redraw)
         self.view.clicked.connect(self._click)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -34,7 +40,7 @@ class ConfusionPlot(Panel):
         self.counts = counts
         self._names = names
         self.explain_empty(None)
-        self.caption.setText("click a cell to list its examples")
+        self.caption.setText(Hint("click a cell to list its examples"))
         self._redraw()
 
     def numbers(self) -> Iterable[Sequence[Any]]:
@@ -43,7 +49,7 @@ class ConfusionPlot(Panel):
 
     def mark(self, cell: tuple[int, int] | None) -> None:
         self._chosen = cell
-        self.view.viewport().update()
+        self.view.update()
 
     def cell(self, truth: int, guess: int) -> QRectF:
         place = self.view.place
@@ -56,10 +62,17 @@ class ConfusionPlot(Panel):
         if not self.counts.size:
             return
         right = np.eye(len(self.counts), dtype=bool)
-        mistakes = np.sqrt(self.counts * ~right / max(10, (self.counts * ~right).max()))
+        most_wrong = max(10, (self.counts * ~right).max())
+        mistakes = np.sqrt(self.counts * ~right / most_wrong)
+        self.legend.show_entries(
+            [
+                ColourKey("right", "0", "100%", (theme.CANVAS, theme.ACCENT_SOFT)),
+                ColourKey("wrong", "0", f"{most_wrong:,}", (theme.CANVAS, theme.BAD_SOFT)),
+            ]
+        )
         strengths = np.where(right, self.counts / np.maximum(1, self.counts.sum(axis=1)), -mistakes)
-        left = _TITLE + min(80, 10 + 7 * max(map(len, self._names)))
-        place = QRectF(self.view.viewport().rect()).adjusted(left, _TITLE + _NAMES, -1, -1)
+        left = _TITLE + min(self.view.box.width() / 5 + 20, 10 + 7 * max(map(len, self._names)))
+        place = self.view.box.adjusted(left, _TITLE + _NAMES, 0, 0)
         self.view.show_pixels(theme.coloured(strengths, 1, theme.BAD_SOFT, theme.CANVAS, theme.ACCENT_SOFT), place)
 
     def _overlay(self, painter: QPainter) -> None:
@@ -70,20 +83,34 @@ class ConfusionPlot(Panel):
         drawing.text(
             painter, QRectF(place.left(), 0, place.width(), _TITLE), "guessed", theme.MUTED, 11, align=drawing.CENTRE
         )
-        drawing.upright(painter, QRectF(0, place.top(), _TITLE, place.height()), "really is")
-        if first.height() >= 10:
-            size = min(11, int(first.height()) - 1)
-            for c, (name, short) in enumerate(zip(self._names, distinctive(self._names), strict=True)):
-                box = self.cell(c, c)
-                top = QRectF(box.left(), _TITLE, box.width(), _NAMES)
-                side = QRectF(_TITLE, box.top(), place.left() - _TITLE - 5, box.height())
-                drawing.text(painter, top, short, theme.INK, size, True, drawing.CENTRE)
-                drawing.text(painter, side, name, theme.INK, size, True, drawing.RIGHT)
-            painter.setFont(theme.font(size))
-            for truth, guess in np.argwhere(self.counts).tolist():
-                painter.drawText(self.cell(truth, guess), drawing.CENTRE, str(self.counts[truth, guess]))
+        height = max(place.height(), 52)
+        drawing.upright(painter, QRectF(0, place.bottom() - height, _TITLE, height), "really is")
+        self._write_names(painter, first)
+        if min(first.height(), first.width() / 2) * theme.scale >= _SMALLEST_TEXT:
+            self._write_counts(painter, first)
         if self._chosen:
             drawing.rounded(painter, self.cell(*self._chosen), 2, None, theme.INK, 1.6)
+
+    def _write_names(self, painter: QPainter, cell: QRectF) -> None:
+        """Only every second or third, if they would touch."""
+        place = self.view.place
+        smallest = math.ceil(_SMALLEST_TEXT / theme.scale)
+        size = min(11, max(smallest, int(cell.height()) - 1))
+        every = math.ceil(max(size / max(cell.height(), 0.1), 14 / max(cell.width(), 0.1)))
+        short_names = distinctive(self._names)
+        for c in range(0, len(self._names), every):
+            middle = self.cell(c, c).center()
+            top = QRectF(middle.x() - every * cell.width() / 2, _TITLE, every * cell.width(), _NAMES)
+            side = QRectF(_TITLE, middle.y() - _NAMES / 2, place.left() - _TITLE - 5, _NAMES)
+            drawing.text(painter, top, short_names[c], theme.INK, size, True, drawing.CENTRE)
+            drawing.text(painter, side, self._names[c], theme.INK, size, True, drawing.RIGHT)
+
+    def _write_counts(self, painter: QPainter, cell: QRectF) -> None:
+        largest = min(int(cell.height()) - 1, max(11, min(20, int(cell.height() / 4))))
+        size = drawing.fitting_size(str(self.counts.max()), cell.width(), largest, min(8, largest))
+        painter.setFont(theme.font(size))
+        for truth, guess in np.argwhere(self.counts).tolist():
+            painter.drawText(self.cell(truth, guess), drawing.CENTRE, str(self.counts[truth, guess]))
 
     def _click(self, point: QPointF) -> None:
         self.setFocus()

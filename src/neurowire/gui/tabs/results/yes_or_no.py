@@ -32,6 +32,7 @@ class ThresholdView(View):
         super().__init__(document)
         self.positive = Menu()
         self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.positive.setMinimumWidth(theme.px(56))
         self.positive.setAccessibleName("Positive class")
         self.slider.setAccessibleName("Threshold")
         self.slider.setRange(1, NOTCHES - 1)
@@ -56,9 +57,9 @@ class ThresholdView(View):
         )
         self.measures = ListingPlot()
         self._crowds = Painted()
-        self._crowds.setFixedHeight(92)
+        self._crowds.setFixedHeight(theme.px(104))
         body.insertWidget(body.indexOf(self.where) + 1, self._crowds)
-        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 10), (self.measures, 11))
+        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 11), (self.measures, 10))
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
         self.threshold.valueChanged.connect(lambda percent: self._decide(percent / 100))
@@ -105,12 +106,14 @@ class ThresholdView(View):
 def _percent_box(name: str) -> NumberBox:
     box = NumberBox(0, 100, 0.5, digits=4)
     box.setAccessibleName(name)
-    box.setFixedWidth(62)
+    box.setFixedWidth(theme.px(62))
     return box
 
 
 def _crowds(figures: dict[str, Any], painter: QPainter, box: QRectF) -> None:
     """A hundred who have it and a hundred who do not, with the mistakes among them as red rings."""
+    foot = QRectF(box.left(), box.bottom() - 15, box.width(), 15)
+    drawing.text(painter, foot, "A red ring is one that the network gets wrong.", theme.MUTED, 11)
     for side, (key, words) in enumerate((("sensitivity", "100 who have it"), ("specificity", "100 who do not"))):
         if (share := figures[key]["value"]) is not None:
             left = box.left() + side * box.width() / 2
