@@ -219,7 +219,7 @@ def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and
     user.click(user.work.bench.panes["inspector"].strip)
     assert user.work.inspector.isVisible()
     assert user.window.size() == QSize(1366, 745)
-    user.open_tab("Results")
+    user.window.commands["test"].trigger()
     user.work.results_tab.open_view("Cross-validation")
     user.settle()
     user.click(user.work.results_tab.view("Cross-validation").listing.fill_button)
@@ -227,6 +227,7 @@ def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and
     user.window.commands["normal size"].trigger()
     user.wait(lambda: user.work is not old and user.work.filling.filled)
     assert user.work.filling.filled is user.work.results_tab.view("Cross-validation").listing
+    assert user.work.results_tab.heading.text() == "Test rows"
 
 
 def test_a_size_and_a_place_from_a_larger_screen_are_brought_within_this_one(user, qtbot):

@@ -15,7 +15,8 @@ from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.pixels import PixelTable
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.labeller import Labeller
-from neurowire.gui.widgets.controls import Switch, action_button, boxed, button, column, label, row, rule, scrolling
+from neurowire.gui.widgets.controls import Switch, action_button, boxed, button, column, label, row, scrolling
+from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.project import unlabelled
 
 
@@ -50,13 +51,13 @@ class DataTab(QWidget):
         first, second, third = (42, 22, 40) if self._pictured else (54, 22, 26)
         self.setLayout(
             row(
-                (self._examples, first),
-                rule(True),
-                (self.spread, second),
-                (self._labelling, second),
-                rule(True),
-                (self._last, third),
-                spacing=0,
+                side_by_side(
+                    "data",
+                    (self._examples, first),
+                    (self.spread, second),
+                    (self._labelling, second),
+                    (self._last, third),
+                )
             )
         )
         self._labelling.hide()

@@ -12,7 +12,8 @@ from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.surface import SurfacePlot
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets.controls import boxed, column, label, row, rule, tip
+from neurowire.gui.widgets.controls import boxed, column, label, row, tip
+from neurowire.gui.widgets.splitter import side_by_side
 
 
 class ExploreTab(QWidget):
@@ -30,7 +31,7 @@ class ExploreTab(QWidget):
 
         self.surface = SurfacePlot(document)
         self._ages = {"reliance": AgeMark(self._relies), "surface": AgeMark(self.surface)}
-        self.setLayout(row((self._relies, 9), rule(True), (self.surface, 11), spacing=0))
+        self.setLayout(row(side_by_side("explore", (self._relies, 9), (self.surface, 11))))
         refresher.follow(self, lambda: document.snapshot, self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -20,8 +20,9 @@ from neurowire.gui.kinds import target_display
 from neurowire.gui.plots.pad import Box, Pad
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row, rule
+from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row
 from neurowire.gui.widgets.painted import Painted
+from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.live.session import LiveSession
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ _NOT_A_DIGIT = (
 
 
 def _lay_out(tab: QWidget, given: Panel, received: Panel, answer: Panel) -> None:
-    tab.setLayout(row((given, 50), rule(True), (received, 16), rule(True), (answer, 34), spacing=0))
+    tab.setLayout(row(side_by_side("picture", (given, 50), (received, 16), (answer, 34))))
 
 
 class NoPictureTab(QWidget):

@@ -26,10 +26,10 @@ from neurowire.gui.widgets.controls import (
     column,
     label,
     row,
-    rule,
     scrolling,
     tip,
 )
+from neurowire.gui.widgets.splitter import side_by_side
 
 ROOM_FOR_BUTTONS = 46  # letters, of which each button's words and edges take 7 beside its answer
 
@@ -78,7 +78,7 @@ class SlidersTab(QWidget):
         self._answer = Panel("Its answer", scrolling(boxed(body)))
         plot = side_plot(document, refresher, 2)
         self.setLayout(
-            row((self._inputs, 3 if self._has_long_names else 2), rule(True), (self._answer, 2), *plot, spacing=0)
+            row(side_by_side("try it", (self._inputs, 3 if self._has_long_names else 2), (self._answer, 2), *plot))
         )
         if not data:
             for panel in (self._inputs, self._answer):

@@ -23,6 +23,7 @@ from neurowire.gui.widgets.controls import (
     tip,
 )
 from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.lessons.facts import STAGES
 from neurowire.live.session import LiveSession
 
@@ -66,7 +67,7 @@ class StepTab(QWidget):
         head = row(self.stages, None, self.next, self.mistake, spacing=4)
         main = boxed(column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6)))
         self.age = AgeMark(main)
-        self.setLayout(row((main, 8), *side_plot(document, refresher, 3), spacing=0))
+        self.setLayout(row(side_by_side("step through", (main, 8), *side_plot(document, refresher, 3))))
         refresher.follow(self, lambda: document.snapshot, self._refresh)
 
     def go_to(self, stage: str) -> None:

@@ -21,7 +21,8 @@ from neurowire.gui.plots.traces import StepsPlot, TruthTable
 from neurowire.gui.plots.weights import WeightsPlot
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.runs.rewinder import Rewinder
-from neurowire.gui.widgets.controls import Part, row, rule
+from neurowire.gui.widgets.controls import row
+from neurowire.gui.widgets.splitter import side_by_side
 
 
 def _map(document: Document, refresher: Refresher) -> Panel:
@@ -78,10 +79,10 @@ PLOTS: dict[Plot, Callable[[Document, Refresher], Panel]] = {
 }
 
 
-def side_plot(document: Document, refresher: Refresher, stretch: int) -> list[Part]:
-    """For the end of a row: a rule and the plot, if this kind of data has one."""
+def side_plot(document: Document, refresher: Refresher, stretch: int) -> list[tuple[QWidget, int]]:
+    """For the end of a tab: the plot, if this kind of data has one."""
     name = data_display(document.preparation).side_plot
-    return [rule(True), (PLOTS[name](document, refresher), stretch)] if name else []
+    return [(PLOTS[name](document, refresher), stretch)] if name else []
 
 
 class TrainingTab(QWidget):
@@ -91,9 +92,7 @@ class TrainingTab(QWidget):
         self.rewinder = Rewinder(document, self.curves, banner, refresher)
         self.weights = TruthTable(document) if document.data and document.data.is_logic else WeightsPlot(document)
         self.predictions = PLOTS[data_display(document.preparation).training_plot](document, refresher)
-        self.setLayout(
-            row((self.curves, 1), rule(True), (self.weights, 1), rule(True), (self.predictions, 1), spacing=0)
-        )
+        self.setLayout(row(side_by_side("training", (self.curves, 1), (self.weights, 1), (self.predictions, 1))))
         refresher.follow(self.curves, lambda: document.status, self.curves.redraw, 0.1)
         refresher.follow(self.curves, lambda: document.settings, self.curves.redraw)
         refresher.follow(self.weights, lambda: document.snapshot, self.weights.redraw)

@@ -17,11 +17,13 @@ from neurowire.gui.workspace import Workspace
 class _TabOutlook:
     def __init__(self, old: QWidget, filled: QWidget | None) -> None:
         self._view = old.list.currentRow() if isinstance(old, ResultsTab) else -1
+        self._old = old
         self._choices = [switch.choice for switch in old.findChildren(Switch)]
         self._filled_plot = filled.accessibleName() if filled and old.isAncestorOf(filled) else None
 
     def restore(self, new: QWidget) -> None:
-        if isinstance(new, ResultsTab):
+        if isinstance(new, ResultsTab) and isinstance(self._old, ResultsTab):
+            new.take_over_from(self._old)
             new.list.setCurrentRow(self._view)
         for switch, choice in zip(new.findChildren(Switch), self._choices, strict=False):
             if choice in switch.buttons and choice != switch.choice:

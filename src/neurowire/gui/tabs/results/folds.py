@@ -53,6 +53,9 @@ class FoldsView(View):
         """Unless the network or the settings have changed since."""
         return self._result[1] if self._result and self._result[0] == self._design else None
 
+    def take_over_from(self, old: "FoldsView") -> None:
+        self._result = old._result
+
     def run(self) -> None:
         if result := self.document.engine.attempt(
             self, "Training five copies…", lambda live: live.project.cross_validate()

@@ -24,6 +24,7 @@ from neurowire.gui.tabs.results.forecast import ForecastView
 from neurowire.gui.tabs.results.summary import Summary
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, rule
+from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.live.session import LiveSession, TestResult
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
@@ -80,7 +81,7 @@ class ResultsTab(QWidget):
         self._side.setFixedWidth(theme.px(138))
         self.targets.setVisible(self.targets.count() > 1)
         self._rules = rule(), rule(True)
-        self._below = row((self._pages, 58), rule(True), (self.predictions, 42), spacing=0)
+        self._below = side_by_side("results", (self._pages, 58), (self.predictions, 42))
         self._all = column(self.summary, *self._rules, (row(self._side, (self._below, 1), spacing=0), 1), spacing=0)
         self.setLayout(column((self._all, 1), spacing=0))
         self.age = AgeMark(self)
@@ -126,6 +127,13 @@ class ResultsTab(QWidget):
     @property
     def folds(self) -> dict[str, Any] | None:
         return cast(FoldsView, self.view(FoldsView.title)).result
+
+    def take_over_from(self, old: "ResultsTab") -> None:
+        """What took long to work out outlasts the widgets, which are made again in other colours or sizes."""
+        self._test = old._test
+        self._document.look(tested=bool(self._test))
+        if folds := old._views.get(FoldsView.title):
+            self.view(FoldsView.title).take_over_from(folds)
 
     def open_view(self, title: str) -> None:
         self.list.setCurrentRow(TITLES.index(title))
@@ -245,7 +253,7 @@ class ResultsTab(QWidget):
         view = self.view(TITLES[self.list.currentRow()])
         self._pages.setCurrentWidget(view)
         self.predictions.setVisible(view.lists_rows)
-        self._below.setStretch(0, view.stretch)
+        self._below.set_stretch(0, view.stretch)
         series = series_charts.series_at(self._document.data, self._document.focus.row)
         if view.wants or self._shown != (view, said, series):
             self._shown = view, said, series

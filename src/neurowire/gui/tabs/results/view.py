@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
-from neurowire.gui.widgets.controls import Part, row, rule
+from neurowire.gui.widgets.controls import row
+from neurowire.gui.widgets.splitter import side_by_side
 
 
 class View(QWidget):
@@ -33,8 +34,7 @@ class View(QWidget):
         """The list no longer shows what was picked here."""
 
     def side_by_side(self, *parts: tuple[QWidget, int]) -> None:
-        ruled: list[Part] = [one for part in parts for one in (rule(True), part)]
-        self.setLayout(row(*ruled[1:], spacing=0))
+        self.setLayout(row(side_by_side(f"results/{self.title}", *parts)))
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.wants:

@@ -18,6 +18,7 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.runs.searching import Searching
 from neurowire.gui.widgets.controls import Caption, Switch, action_button, boxed, button, column, label, row, rule, tip
 from neurowire.gui.widgets.form import Menu
+from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.live.session import LiveSession
 from neurowire.project import runs
 from neurowire.sweeps import rankings, run_charts
@@ -74,7 +75,7 @@ class RunList(QWidget):
         )
         body = boxed(column((self.table, 1), self.words, row(*self.buttons.values(), None, spacing=4), spacing=4))
         self._list = Panel("Runs", body)
-        self.setLayout(row((self._list, 11), rule(True), (self.plot, 9), spacing=0))
+        self.setLayout(row(side_by_side("runs", (self._list, 11), (self.plot, 9))))
         refresher.follow(self, lambda: document.status.runs, self._refresh)
         refresher.follow(self, lambda: document.status.current_run, self._refresh)
         refresher.follow(self, lambda: document.settings, self._refresh)
@@ -186,7 +187,7 @@ class Trials(QWidget):
         self.listing.table.selectionModel().selectionChanged.connect(self._name_the_button)
         self.plot.picked.connect(self._pick)
         foot = row((self.words, 1), self.stop, self.resume, self.adopt, margins=(14, 2, 10, 6), spacing=4)
-        self.setLayout(column((row((self.listing, 12), rule(True), (self.plot, 8), spacing=0), 1), foot, spacing=0))
+        self.setLayout(column((side_by_side("search", (self.listing, 12), (self.plot, 8)), 1), foot, spacing=0))
         refresher.follow(self, lambda: document.status.sweep, self._refresh)
         refresher.follow(self, lambda: searching.is_running, self._refresh)
         self._refresh()
