@@ -64,6 +64,32 @@ def set_weight(
     return True
 
 
+class WeightDrag:
+    """One weight, from the press of the button to its release. The whole drag is one undo step."""
+
+    def __init__(self, document: Document, owner: Owner, place: int) -> None:
+        self._document = document
+        self._owner = owner
+        self._place = place
+        self._before = weight_now(document, owner, place)
+        # The past cannot be changed, and a model of the user's own is not changed until they agree.
+        self._previews = not document.status.rewound and not must_ask(document)
+        self.value: float | None = None  # once it has moved
+
+    def move(self, value: float) -> None:
+        self.value = value
+        if self._previews:
+            preview_weight(self._document, self._owner, self._place, value)
+
+    def finish(self, asker: QWidget) -> None:
+        if self.value is not None:
+            set_weight(self._document, asker, self._owner, self._place, self.value, self._before)
+
+    def abandon(self) -> None:
+        if self.value is not None and self._previews and self._before:
+            preview_weight(self._document, self._owner, self._place, self._before)
+
+
 def lock(document: Document, owners: Iterable[Owner], locked: bool) -> None:
     def change(network: Network) -> Network:
         for node, wire in owners:

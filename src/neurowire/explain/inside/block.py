@@ -1,0 +1,169 @@
+"""What can be said of any block: what comes in, and what comes out."""
+
+import bisect
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.engine.ops.windows import span
+from neurowire.explain.inside.probe import BlockProbe, Carried
+from neurowire.network.parameters import Owner
+
+Position = tuple[int, ...]  # a picture's row and column, a sequence's step, or nothing for a row of numbers
+
+
+class SumLine(NamedTuple):
+    """A line of arithmetic, as it would be set out on paper."""
+
+    sign: str  # what is done with its value: one of + − × ÷ =, or nothing at a fresh start
+    words: str
+    value: float
+
+
+class HandWeight(NamedTuple):
+    """One weight, and what it takes to set it by hand."""
+
+    owner: Owner
+    place: int  # among its owner's
+    value: float
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Some neighbouring places in one channel of what comes in. It may hang over the edge, where there is padding."""
+
+    channel: int
+    start: Position
+    size: Position
+    dilation: int = 1
+    feed: int | None = None  # which of the block's `inputs`, unless it is all of them
+
+    @staticmethod
+    def single(place: Position, channel: int, feed: int | None = None) -> "Patch":
+        return Patch(channel, place, (1,) * len(place), feed=feed)
+
+    @property
+    def extent(self) -> Position:
+        """How far it reaches along each axis, with its gaps."""
+        return tuple(span(size, self.dilation) for size in self.size)
+
+    def within(self, values: Array) -> Array:
+        """Its numbers in every channel, with 0 where it hangs over the edge."""
+        for axis, (start, size) in enumerate(zip(self.start, self.size, strict=True)):
+            places = start + self.dilation * np.arange(size)
+            outside = (places < 0) | (places >= values.shape[axis])
+            values = values.take(places, axis, mode="clip")
+            np.moveaxis(values, axis, 0)[outside] = 0
+        return values
+
+
+@dataclass(frozen=True)
+class Peek:
+    """A request to look inside a block."""
+
+    node: int
+    kind: type["BlockNumbers"]
+    channel: int = 0  # for a block whose weights are too many to copy them all
+    draw: int = 0  # for a block that uses chance: how many steps ahead to draw
+
+    def answer(self, probe: BlockProbe, example: Array, step: int) -> "BlockNumbers":
+        """`step` is how many steps training has taken."""
+        return self.kind(Occasion(probe, example, self.channel, step + self.draw))
+
+
+class Occasion(NamedTuple):
+    """Where, and for what, a block's numbers are to be read."""
+
+    probe: BlockProbe
+    example: Array
+    channel: int
+    step: int
+
+
+class BlockNumbers:
+    """It is made on the engine's thread, and holds copies, so that any thread may then ask it about any place."""
+
+    def __init__(self, occasion: Occasion) -> None:
+        probe = occasion.probe
+        self.probe = probe  # only for jobs that are sent back to the engine's thread
+        self.node = probe.model.network[probe.node]
+        self.example, self.feeds, self.output = probe.carried(occasion.example)
+        self.inputs = self.shown_inputs()
+        self.read_more(occasion)
+
+    def read_more(self, occasion: Occasion) -> None:
+        """Whatever else this kind of block needs from the engine."""
+
+    def shown_inputs(self) -> list[Carried]:
+        """The wires side by side, as most blocks take them, if they fit so."""
+        feeds = self.feeds
+        if len(feeds) < 2 or len({feed.places for feed in feeds}) > 1:
+            return feeds
+        names = tuple(feed.channel_name(channel) for feed in feeds for channel in range(feed.channels))
+        return [Carried(f"{len(feeds)} wires", np.concatenate([feed.values for feed in feeds], axis=-1), names)]
+
+    @property
+    def maps(self) -> Carried:
+        """The values among which a place and a channel are chosen."""
+        return self.output
+
+    def given(self, place: Position, channel: int) -> float:
+        return float(self.inputs[0].values[(*place, channel)])
+
+    def result(self, place: Position, channel: int) -> float:
+        return float(self.output.values[(*place, channel)])
+
+    def patch(self, place: Position, channel: int) -> Patch | None:
+        """The part of what comes in that makes one number of what comes out, if that is known."""
+        return None
+
+    def follow(self, place: Position, source: int, channel: int) -> tuple[Position, int] | None:
+        """The reverse: the place and channel that come out of a number that comes in. `channel` is the one in view."""
+        sides = self.maps.places
+        origin = (0,) * len(sides)
+        if len(place) != len(sides) or self.patch(origin, channel) is None:
+            return None
+        if not place:
+            return (), source
+
+        def nearest(axis: int) -> int:
+            def middle(stop: int) -> float:
+                patch = self.patch((*origin[:axis], stop, *origin[axis + 1 :]), channel)
+                assert patch
+                return patch.start[axis] + (patch.extent[axis] - 1) / 2
+
+            after = bisect.bisect_left(range(sides[axis] - 1), place[axis], key=middle)
+            return min(after, max(0, after - 1), key=lambda stop: abs(middle(stop) - place[axis]))
+
+        return tuple(map(nearest, range(len(sides)))), channel
+
+    def strongest(self, channel: int) -> tuple[Position, int]:
+        """A good place to start looking: a channel's largest value, or the largest in a row of numbers."""
+        values = np.nan_to_num(self.maps.values)
+        if values.ndim == 1:
+            return (), int(values.argmax())
+        return tuple(map(int, np.unravel_index(values[..., channel].argmax(), values.shape[:-1]))), channel
+
+    def working(self, place: Position, channel: int) -> list[SumLine]:
+        """How that number is made. The last line is the engine's result."""
+        return [SumLine("", "comes out", self.result(place, channel))]
+
+
+class NumberByNumber(BlockNumbers):
+    """A block that gives one number for each that it gets, in the same place."""
+
+    def patch(self, place: Position, channel: int) -> Patch:
+        return Patch.single(place, channel)
+
+
+def weights_of(probe: BlockProbe, name: str | None) -> Array:
+    """A copy of one of the block's own arrays. With no name, its neurons' biases."""
+    return probe.model[probe.node, name].copy()
+
+
+def position_words(place: Position) -> str:
+    if len(place) == 2:
+        return f"row {place[0] + 1:,}, column {place[1] + 1:,}"
+    return f"step {place[0] + 1:,}" if place else ""

@@ -1,0 +1,102 @@
+"""Inside a row of neurons: a Neuron, a Dense layer or an Output."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.engine.ops.activation import Activate, Activation
+from neurowire.explain import weight_matrix
+from neurowire.explain.inside.block import BlockNumbers, HandWeight, Occasion, weights_of
+from neurowire.explain.inside.probe import Carried
+from neurowire.explain.inside.softmax import SoftmaxSteps, is_a_softmax
+
+MOST_TERMS = 12
+
+
+class WeighedInput(NamedTuple):
+    name: str
+    value: float
+    weight: HandWeight
+
+    @property
+    def product(self) -> float:
+        return self.value * self.weight.value
+
+
+class NeuronNumbers(BlockNumbers):
+    """Every neuron's sum and value, and the products that make up the sum of the chosen `neuron`."""
+
+    activation: Activation
+
+    def read_more(self, occasion: Occasion) -> None:
+        probe = occasion.probe
+        self.neuron = min(occasion.channel, self.output.channels - 1)
+        self._step = len(self.output.values) - 1 if self.output.places else None  # of a sequence, the last is shown
+        self.is_last_step = self._step is not None or probe.is_looped
+        self.input_count = 0
+        self.bias: HandWeight | None = None
+        self._terms: list[tuple[int, WeighedInput]] = []  # the largest first, each with its place among the inputs
+        if probe.node in probe.model.lowered.neurons:
+            values = self._read_neurons(occasion)
+        else:
+            values = self._read_without_weights(occasion)
+        answer = probe.model.lowered.answer_at(probe.node)
+        is_named = answer and answer.target.count == len(values) and len(answer.target.said_names) == len(values)
+        names = tuple(answer.target.said_names) if answer and is_named else ()
+        self._row = Carried(self.node.name, values, names)
+        self.meaning = ""
+        if answer and answer.target.is_in_the_data and probe.model.preparation.has_answers:
+            said = answer.decode(values[None])[0]
+            self.meaning = ", ".join(
+                filter(None, answer.target.words_for(said, probe.model.settings.cut(answer.target)))
+            )
+
+    def _read_neurons(self, occasion: Occasion) -> Array:
+        probe = occasion.probe
+        model = probe.model
+        neurons = model.lowered.neurons[probe.node]
+        blocks = weight_matrix.blocks(model, probe.node)
+        weighed = {weight: x for x, weight in neurons.sums.terms}
+        found = probe.read(occasion.example, neurons.sums, neurons.values, *(weighed[b.weight] for b in blocks))
+        sums, values, *fed = found if self._step is None else [array[self._step] for array in found]
+        self.activation = neurons.activation
+        self.sums = sums[neurons.span]
+        self.bias = HandWeight((probe.node, None), self.neuron, float(weights_of(probe, None)[self.neuron]))
+
+        inputs = np.concatenate([x[..., block.spans[0]].ravel() for x, block in zip(fed, blocks, strict=True)])
+        weights = np.concatenate([model[block.owner][..., self.neuron].ravel() for block in blocks])
+        self.input_count = len(inputs)
+        self._all_products = float(inputs.astype(float) @ weights)
+        starts = np.cumsum([0, *(block.size // block.shape[-1] for block in blocks)])
+        for row in np.argsort(-np.abs(inputs * weights), kind="stable")[:MOST_TERMS].tolist():
+            number = int(np.searchsorted(starts, row, "right")) - 1
+            place = int(row - starts[number]) * len(self.sums) + self.neuron
+            weight = HandWeight(blocks[number].owner, place, float(weights[row]))
+            name = weight_matrix.input_name(model, probe.node, row)
+            self._terms.append((row, WeighedInput(name, float(inputs[row]), weight)))
+        return values[neurons.span]
+
+    def _read_without_weights(self, occasion: Occasion) -> Array:
+        """An Output may only apply its activation to what reaches it."""
+        value = occasion.probe.signal.value
+        self.activation = value.activation if isinstance(value, Activate) else "linear"
+        self.sums, values = occasion.probe.read(
+            occasion.example, value.x if isinstance(value, Activate) else value, value
+        )
+        return values
+
+    @property
+    def maps(self) -> Carried:
+        return self._row
+
+    @property
+    def softmax(self) -> SoftmaxSteps | None:
+        return SoftmaxSteps(self.sums, self._row.values, self.activation) if is_a_softmax(self.activation) else None
+
+    def terms(self, most: int) -> tuple[list[WeighedInput], float | None]:
+        """The largest products in the order of their inputs, and the total of the others if there are any."""
+        if self.input_count <= min(most, MOST_TERMS):
+            return [term for _, term in sorted(self._terms)], None
+        listed = [term for _, term in sorted(self._terms[: most - 1])]
+        return listed, self._all_products - sum(term.product for term in listed)

@@ -1,0 +1,115 @@
+"""Reading the engine's values in and around one block."""
+
+import functools
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
+from neurowire.engine.values import Value, in_order
+from neurowire.model.forward import Forward
+from neurowire.model.model import Model
+from neurowire.network.builder import DATA, Signal
+from neurowire.network.graph import Wire
+
+Kept = TypeVar("Kept")
+COLOURS = "red", "green", "blue"
+
+
+@dataclass(frozen=True, eq=False)
+class Carried:
+    """What a block gives, or a wire carries, for one example."""
+
+    name: str
+    values: Array  # (*places, channels): a row has no places, a sequence has steps, and a picture has two sides
+    channel_names: tuple[str, ...] = ()
+    is_data: bool = False  # whether it is the example itself
+
+    @property
+    def channels(self) -> int:
+        return int(self.values.shape[-1])
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        return self.values.shape[:-1]
+
+    def channel_name(self, channel: int) -> str:
+        if self.channel_names:
+            return self.channel_names[channel]
+        return self.name if self.channels == 1 else f"{self.name} {channel + 1}"
+
+
+class BlockProbe:
+    """It keeps its tapes, so it lasts as long as its model. It belongs to the engine's thread."""
+
+    def __init__(self, model: Model, node: int, data: Dataset | None) -> None:
+        self.model = model
+        self.node = node
+        self.data = data
+        self.signal = model.lowered.signals[node]
+        self.wires = model.network.wires_into(node)
+        self.is_looped = node in model.lowered.looped
+        self._kept: dict[Hashable, Any] = {}
+
+    def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        if key not in self._kept:
+            self._kept[key] = make()
+        return cast(Kept, self._kept[key])
+
+    @functools.cached_property
+    def own_values(self) -> list[Value]:
+        """The primitives that the block is made of, in order. In a loop, those of every block and step."""
+        signals = self.model.lowered.signals
+        return in_order([self.signal.value], {signals[wire.source].value for wire in self.wires})
+
+    def last(self, primitive: type[Kept]) -> Kept:
+        return next(value for value in reversed(self.own_values) if isinstance(value, primitive))
+
+    def forward(self, *values: Value) -> Forward:
+        return self.keep(values, lambda: Forward(values, self.model.weights))
+
+    def read(self, example: Array, *values: Value) -> list[Array]:
+        distinct = tuple(dict.fromkeys(values))
+        results = self.forward(*distinct)(self.model.preparation.for_the_engine(example[None]))
+        return [results[distinct.index(value)][0] for value in values]
+
+    def carried(self, example: Array) -> tuple[Carried, list[Carried], Carried]:
+        """The example as the network gets it, what each wire brings to the block, and what the block gives."""
+        lowered = self.model.lowered
+        whole = Signal(lowered.examples, slice(0, lowered.examples.shape[-1]), DATA, lowered.length)
+        signals = [whole, self.signal, *(lowered.signals[wire.source] for wire in self.wires)]
+        wanted = [value for signal in signals for value in (signal.value, signal.length) if value]
+        found = dict(zip(wanted, self.read(example, *wanted), strict=True))
+
+        def of(name: str, signal: Signal, wire: Wire | None = None) -> Carried:
+            values = found[signal.value][..., signal.span]
+            if self.is_looped and signal is not whole and values.ndim == 2:
+                values = values[-2 if wire and wire.delay and len(values) > 1 else -1]
+            elif wire and wire.delay:  # there is no earlier step
+                values = np.zeros_like(values)
+            elif signal.length and values.ndim == 2:
+                values = values[: int(found[signal.length][0])]
+            if wire and wire.delay:
+                name += ", a step ago"
+            is_data = signal.bank == DATA
+            return Carried(name, values, self._column_names(signal) if is_data else (), is_data)
+
+        network = self.model.network
+        feeds = [of(network[wire.source].name, lowered.signals[wire.source], wire) for wire in self.wires]
+        return of("The example", whole), feeds, of(network[self.node].name, self.signal)
+
+    def _column_names(self, signal: Signal) -> tuple[str, ...]:
+        preparation = self.model.preparation
+        if preparation.shape[2:] == (len(COLOURS),):
+            return COLOURS
+        has_names = len(preparation.input_names) == preparation.shape[-1]
+        return preparation.input_names[signal.span] if has_names else ()
+
+    def sample(self, most: int) -> Array | None:
+        """Some rows, spread evenly through those that it trains on."""
+        if not self.data or not len(rows := self.data.split.training):
+            return None
+        return np.asarray(rows[:: max(1, len(rows) // most)][:most])

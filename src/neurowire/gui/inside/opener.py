@@ -1,0 +1,59 @@
+"""Opening a block, and coming back."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QStackedWidget
+
+from neurowire.gui.canvas.view import Canvas
+from neurowire.gui.document import Document
+from neurowire.gui.inside.view import InsideView
+from neurowire.gui.refresher import Refresher
+from neurowire.network.layers import Dense
+
+
+def can_open(document: Document) -> bool:
+    nodes = document.selection.nodes
+    return bool(document.focus.peek) or len(nodes) == 1 or {type(node.layer) for node in nodes} == {Dense}
+
+
+class BlockOpener(QObject):
+    """Covers the first of some pages with a block's own. That is made when it is first wanted."""
+
+    def __init__(self, canvas: Canvas, refresher: Refresher, pages: QStackedWidget) -> None:
+        super().__init__(pages)
+        self._canvas = canvas
+        self._document = canvas.document
+        self._refresher = refresher
+        self._pages = pages
+        self.view: InsideView | None = None
+        canvas.block_opened.connect(self.open)
+        if peek := self._document.focus.peek:  # the widgets are being made again, as for another theme
+            self.open(peek.node, peek.channel)
+
+    def open(self, node: int, channel: int = 0) -> None:
+        if not self.view:
+            self.view = InsideView(self._document, self._refresher)
+            self.view.closed.connect(self._uncover)
+            self._pages.addWidget(self.view)
+        self._pages.setCurrentWidget(self.view)
+        self.view.open(node, channel)
+
+    def close(self) -> None:
+        if self.view:
+            self.view.close_page()
+
+    def open_or_close(self) -> None:
+        """A Dense layer opens into its neurons on the canvas, and a group unfolds there."""
+        document = self._document
+        node = document.selection.node
+        if document.focus.peek:
+            self.close()
+        elif not node or type(node.layer) is Dense:
+            self._canvas.editing.look_inside()
+        elif node.id in document.network:
+            self.open(node.id)
+        else:
+            self._canvas.editing.unfold()
+
+    def _uncover(self) -> None:
+        self._pages.setCurrentIndex(0)
+        self._canvas.setFocus()
