@@ -76,10 +76,14 @@ class WeightDrag:
         self._previews = not document.status.rewound and not must_ask(document)
         self.value: float | None = None  # once it has moved
 
-    def move(self, value: float) -> None:
-        self.value = value
+    def move_by(self, change: float) -> None:
+        """From where it was at the press, in the member that is shown."""
+        if not self._before:
+            return
+        member = min(self._document.focus.member, len(self._before) - 1)
+        self.value = round(self._before[member] + change, 2)
         if self._previews:
-            preview_weight(self._document, self._owner, self._place, value)
+            preview_weight(self._document, self._owner, self._place, self.value)
 
     def finish(self, asker: QWidget) -> None:
         if self.value is not None:

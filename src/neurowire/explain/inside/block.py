@@ -1,6 +1,7 @@
 """What can be said of any block: what comes in, and what comes out."""
 
 import bisect
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.windows import span
+from neurowire.engine.values import Value
 from neurowire.explain.inside.probe import BlockProbe, Carried
+from neurowire.explain.inside.receptive_field import receptive_field
 from neurowire.network.parameters import Owner
 
 Position = tuple[int, ...]  # a picture's row and column, a sequence's step, or nothing for a row of numbers
@@ -64,13 +67,13 @@ class Peek:
     """A request to look inside a block."""
 
     node: int
-    kind: type["BlockNumbers"]
+    read: Callable[["Occasion"], "BlockNumbers"]
     channel: int = 0  # for a block whose weights are too many to copy them all
     draw: int = 0  # for a block that uses chance: how many steps ahead to draw
 
     def answer(self, probe: BlockProbe, example: Array, step: int) -> "BlockNumbers":
         """`step` is how many steps training has taken."""
-        return self.kind(Occasion(probe, example, self.channel, step + self.draw))
+        return self.read(Occasion(probe, example, self.channel, step + self.draw))
 
 
 class Occasion(NamedTuple):
@@ -87,7 +90,7 @@ class BlockNumbers:
 
     def __init__(self, occasion: Occasion) -> None:
         probe = occasion.probe
-        self.probe = probe  # only for jobs that are sent back to the engine's thread
+        self.probe = probe  # whose graph any thread may follow, but whose tapes only the engine's may run
         self.node = probe.model.network[probe.node]
         self.example, self.feeds, self.output = probe.carried(occasion.example)
         self.inputs = self.shown_inputs()
@@ -134,10 +137,17 @@ class BlockNumbers:
                 assert patch
                 return patch.start[axis] + (patch.extent[axis] - 1) / 2
 
-            after = bisect.bisect_left(range(sides[axis] - 1), place[axis], key=middle)
+            after = bisect.bisect_left(range(sides[axis] - 1), float(place[axis]), key=middle)
             return min(after, max(0, after - 1), key=lambda stop: abs(middle(stop) - place[axis]))
 
         return tuple(map(nearest, range(len(sides)))), channel
+
+    def field(self, place: Position, channel: int) -> Array:
+        """Which of the example's places that number can see."""
+        return self._field_of(self.probe.signal.value, place)
+
+    def _field_of(self, value: Value, places: tuple[int | slice, ...]) -> Array:
+        return receptive_field(self.probe.model.lowered, value, places)[: len(self.example.values)]
 
     def strongest(self, channel: int) -> tuple[Position, int]:
         """A good place to start looking: a channel's largest value, or the largest in a row of numbers."""

@@ -99,7 +99,7 @@ class _FavouriteSearch:
     def _ascend(self, channel: int) -> Iterator[Favourite]:
         """Gradient ascent: start from faint noise, and keep nudging each input the way that raises the middle place."""
         place = tuple(side // 2 for side in self._sums.shape[:-1])
-        field = receptive_field(self._lowered, self._probe.node, place)
+        field = receptive_field(self._lowered, self._sums, place)
         is_wide = field.sum() >= SMOOTHED_FROM**field.ndim
         direction = np.zeros(self._sums.shape, np.float32)
         direction[(*place, channel)] = 1
@@ -148,7 +148,7 @@ class _FavouriteSearch:
                 if len(best) == BEST_EXAMPLES and peaks[number] <= best[-1][0]:
                     break
                 place: Position = tuple(map(int, np.unravel_index(sums[number].argmax(), sums.shape[1:])))
-                field = receptive_field(self._lowered, probe.node, place)
+                field = receptive_field(self._lowered, self._sums, place)
                 strength = float(values[number][(*place, channel)])
                 best.append((peaks[number], Favourite(examples[number].copy(), field, strength, int(some[number]))))
                 best = sorted(best, key=lambda one: -one[0])[:BEST_EXAMPLES]

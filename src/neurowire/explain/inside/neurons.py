@@ -7,7 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import Activate, Activation
 from neurowire.explain import weight_matrix
-from neurowire.explain.inside.block import BlockNumbers, HandWeight, Occasion, weights_of
+from neurowire.explain.inside.block import BlockNumbers, HandWeight, Occasion, Position, weights_of
 from neurowire.explain.inside.probe import Carried
 from neurowire.explain.inside.softmax import SoftmaxSteps, is_a_softmax
 
@@ -42,7 +42,7 @@ class NeuronNumbers(BlockNumbers):
         else:
             values = self._read_without_weights(occasion)
         answer = probe.model.lowered.answer_at(probe.node)
-        is_named = answer and answer.target.count == len(values) and len(answer.target.said_names) == len(values)
+        is_named = answer and answer.target.encodes_as_labels and answer.target.count == len(values)
         names = tuple(answer.target.said_names) if answer and is_named else ()
         self._row = Carried(self.node.name, values, names)
         self.meaning = ""
@@ -71,9 +71,13 @@ class NeuronNumbers(BlockNumbers):
         starts = np.cumsum([0, *(block.size // block.shape[-1] for block in blocks)])
         for row in np.argsort(-np.abs(inputs * weights), kind="stable")[:MOST_TERMS].tolist():
             number = int(np.searchsorted(starts, row, "right")) - 1
-            place = int(row - starts[number]) * len(self.sums) + self.neuron
-            weight = HandWeight(blocks[number].owner, place, float(weights[row]))
-            name = weight_matrix.input_name(model, probe.node, row)
+            block = blocks[number]
+            own_row = int(row - starts[number])
+            weight = HandWeight(block.owner, own_row * len(self.sums) + self.neuron, float(weights[row]))
+            *place, channel = map(int, np.unravel_index(own_row, block.shape[:-1]))
+            name = self.feeds[number].channel_name(channel)
+            if place:
+                name += " at " + ", ".join(str(at + 1) for at in place)
             self._terms.append((row, WeighedInput(name, float(inputs[row]), weight)))
         return values[neurons.span]
 
@@ -93,6 +97,9 @@ class NeuronNumbers(BlockNumbers):
     @property
     def softmax(self) -> SoftmaxSteps | None:
         return SoftmaxSteps(self.sums, self._row.values, self.activation) if is_a_softmax(self.activation) else None
+
+    def field(self, place: Position, channel: int) -> Array:
+        return super().field(() if self._step is None else (self._step,), channel)
 
     def terms(self, most: int) -> tuple[list[WeighedInput], float | None]:
         """The largest products in the order of their inputs, and the total of the others if there are any."""

@@ -33,6 +33,7 @@ class NormalisationNumbers(NumberByNumber):
     crowd_words: str  # what a number is measured against
     mean_words: str
     spread_words: str
+    remark: str
 
     def read_more(self, occasion: Occasion) -> None:
         self._gammas = weights_of(occasion.probe, "gamma")
@@ -64,6 +65,9 @@ class BatchNormNumbers(NormalisationNumbers):
 
     mean_words = "running mean"
     spread_words = "running spread"
+    remark = (
+        "This is how it predicts. Training uses each batch’s own mean and spread, and keeps these running averages."
+    )
 
     def read_more(self, occasion: Occasion) -> None:
         super().read_more(occasion)
@@ -97,6 +101,7 @@ class LayerNormNumbers(NormalisationNumbers):
     crowd_words = "All the channels here"
     mean_words = "their mean"
     spread_words = "their spread"
+    remark = "Each example is measured against itself, so it does the same in training and when predicting."
 
     def moments(self, place: Position, channel: int) -> tuple[float, float]:
         channels = self.inputs[0].values[place].astype(float)

@@ -39,7 +39,7 @@ class Carried:
     def channel_name(self, channel: int) -> str:
         if self.channel_names:
             return self.channel_names[channel]
-        return self.name if self.channels == 1 else f"{self.name} {channel + 1}"
+        return self.name if self.channels == 1 else f"{self.name} #{channel + 1}"
 
 
 class BlockProbe:

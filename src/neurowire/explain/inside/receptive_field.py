@@ -19,17 +19,15 @@ from neurowire.engine.ops.pooling import MaxPool, Upsample
 from neurowire.engine.ops.recurrent import GRURecurrence, LSTMRecurrence, Recurrent, SimpleRecurrence
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import Shape
-from neurowire.explain.inside.block import Position
 from neurowire.network.lowering import Lowered
 
 Reach = Iterable[tuple[Value, Array]]  # for each input of a value: which of its places are read
 
 
-def receptive_field(lowered: Lowered, node: int, place: Position) -> Array:
-    """True at each of the example's places that can change what the node gives at this one, whatever the weights."""
-    start = lowered.signals[node].value
+def receptive_field(lowered: Lowered, start: Value, places: tuple[int | slice, ...]) -> Array:
+    """True at each of the example's places that can change a value at some places of its own, whatever the weights."""
     masks = {start: _blank(start)}
-    masks[start][place] = True
+    masks[start][places] = True
     for value in reversed(in_order([start])):
         if value in masks and masks[value].any():
             for x, mask in RULES.get(type(value), _everywhere)(value, masks[value]):

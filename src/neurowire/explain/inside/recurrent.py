@@ -41,6 +41,7 @@ class RecurrentNumbers(BlockNumbers):
         tapes = probe.keep("unrolling", lambda: _Unroller(probe, arrays))
         self.readings = tapes.unroll(arrays, len(self.inputs[0].values))
         states = np.concatenate([reading.in_time(reading.states) for reading in self.readings], axis=1)
+        self._sequence = next(value.x for value in probe.own_values if isinstance(value, Recurrent))
         self._states = Carried(self.node.name, states)
 
     @property
@@ -55,6 +56,12 @@ class RecurrentNumbers(BlockNumbers):
 
     def patch(self, place: Position, channel: int) -> Patch:
         return Patch.single(place, 0)
+
+    def field(self, place: Position, channel: int) -> Array:
+        """All that reached it at the steps that it has read so far."""
+        (step,) = place
+        read = slice(step, None) if self.reading_of(channel)[0].is_backwards else slice(step + 1)
+        return self._field_of(self._sequence, (read,))
 
     def strongest(self, channel: int) -> tuple[Position, int]:
         """The last step, which is the one that most networks use."""
@@ -79,7 +86,7 @@ class RecurrentNumbers(BlockNumbers):
             ]
         if gates:
             return [
-                SumLine("", "reset gate, which scales what the candidate hears", gates["reset gate"]),
+                SumLine("", "reset gate, used in the candidate", gates["reset gate"]),
                 SumLine("", "state before", float(before[neuron])),
                 SumLine("×", "update gate", gates["update gate"]),
                 _product("the rest", 1 - gates["update gate"], gates["candidate"]),

@@ -12,7 +12,7 @@ from neurowire.explain.inside.convolution import ConvolutionNumbers, liking
 from neurowire.explain.inside.probe import COLOURS
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
-from neurowire.gui.inside.figures import figure
+from neurowire.gui.inside.figures import figure, signed
 from neurowire.gui.inside.flow_page import FlowPage
 from neurowire.gui.inside.page import Hotspot
 from neurowire.gui.inside.shading import Shading, largest
@@ -28,24 +28,23 @@ class ConvolutionPage(FlowPage):
     middle_title = "One place: multiply, add up, activate"
     middle_share = 1.45
     hint = "Point anywhere, or use the arrow keys. Click what comes out to see what that place can see."
-    slides = True
+    slide_words = "Slide it across"
     tile_shape = 2.1
 
     def set_up(self) -> None:
-        self._source: int | None = None  # the channel whose share is shown, once the user has chosen one
+        shares = self.numbers.shares(*self.numbers.strongest(self.sight.channel))
+        self._source = int(np.abs(shares).argmax())
         self.kernel_box = QRectF()
         self.share_boxes: dict[int, QRectF] = {}
 
-    def source_for(self, filter_: int) -> int:
-        """Until one is chosen, the channel that the filter weighs most."""
-        kernel = self.numbers.whole_kernel(filter_)
-        if self._source is not None:
-            return min(self._source, kernel.shape[-1] - 1)
-        return int(np.abs(kernel).reshape(-1, kernel.shape[-1]).sum(axis=0).argmax())
+    @property
+    def source(self) -> int:
+        """The channel whose share is set out. At first it is the largest."""
+        return min(self._source, self.numbers.inputs[0].channels - 1)
 
     def patch(self) -> Patch:
         sight = self.sight
-        return replace(self.numbers.patch(sight.place, sight.channel), channel=self.source_for(sight.channel))
+        return replace(self.numbers.patch(sight.place, sight.channel), channel=self.source)
 
     def margins(self) -> Position:
         return self.numbers.margins
@@ -64,18 +63,20 @@ class ConvolutionPage(FlowPage):
     def explain(self, painter: QPainter, box: QRectF) -> QPointF:
         numbers = self.numbers
         patch = self.patch()
-        if self.is_dragging:
-            self._source = patch.channel  # or the drag could make another the most weighed
         seen = patch.within(numbers.inputs[0].values[..., patch.channel])
         shading = Shading.of(numbers.inputs[0], patch.channel)
         has_shares = numbers.inputs[0].channels > 1 or numbers.mixes is not None
-        sentence = figures.take_bottom(box, 34 if self.is_roomy else 18)
+        sentence = figures.take_bottom(box, 34 if self.is_roomy else 15)
         sum_box = figures.take_bottom(box, 76 if self.is_roomy and not has_shares else 58 if self.is_roomy else 42)
         if has_shares:
-            self._draw_shares(painter, figures.take_bottom(box, 84 if self.is_roomy else 46), patch.channel)
+            self._draw_shares(painter, figures.take_bottom(box, 84 if self.is_roomy else 40), patch.channel)
         pointed = self._draw_grids(painter, box, seen, shading, patch.channel)
         kernel = numbers.kernel(patch.channel, self.sight.channel)
-        words = pointed or liking(kernel, shading.high_word, shading.low_word)
+        words = (
+            pointed
+            or liking(kernel, shading.high_word, shading.low_word)
+            or "Blue weights count for, and orange against."
+        )
         drawing.paragraph(
             painter, sentence, words, theme.MUTED, 13 if self.is_roomy else drawing.fitting_size(words, box.width())
         )
@@ -113,7 +114,7 @@ class ConvolutionPage(FlowPage):
         if cell:
             kernel[cell] = self.shown_weight(numbers.weight(cell, source, filter_))
         figures.number_grid(painter, patch_box, seen, shading)
-        figures.number_grid(painter, kernel_box, kernel, self._weight_shading(source, filter_), signed=True)
+        figures.number_grid(painter, kernel_box, kernel, self._weight_shading(source, filter_), with_signs=True)
         self.zoom_lines(painter, patch_box)
         self.hotspots.append(Hotspot(kernel_box, weight=lambda at: numbers.weight(cell_at(at), source, filter_)))
 
@@ -132,7 +133,7 @@ class ConvolutionPage(FlowPage):
             drawing.rounded(painter, figures.cell_of(grid, shape, *(0, *cell)[-2:]), 0, None, theme.INK, 1.6)
         value = float(seen[cell])
         weight = float(kernel[cell])
-        return f"{figure(value)} × {drawing.signed(weight)} adds {figure(value * weight)}."
+        return f"{figure(value)} × {signed(weight)} adds {figure(value * weight)}."
 
     def _weight_shading(self, source: int, filter_: int) -> Shading:
         """The strongest weight is short of the full colour, so that numbers can be read on it."""
@@ -145,10 +146,8 @@ class ConvolutionPage(FlowPage):
         first = min(source // MOST_SHARES * MOST_SHARES, max(0, len(shares) - MOST_SHARES))
         shown = range(len(shares))[first : first + MOST_SHARES]
         name = incoming.channel_names[source] if incoming.channel_names else f"Channel {source + 1}"
-        mixed = (
-            "" if numbers.mixes is None else f", mixed by {drawing.signed(numbers.mixes[source, self.sight.channel])},"
-        )
-        words = f"{name}{mixed} adds {drawing.signed(shares[source])}.  Click another channel’s share:"
+        mixed = "" if numbers.mixes is None else f", mixed by {signed(numbers.mixes[source, self.sight.channel])},"
+        words = f"{name}{mixed} adds {signed(shares[source])}.  Click another channel’s share:"
         box.setTop(box.top() + (6 if self.is_roomy else 1))
         figures.note(painter, box, words[0].upper() + words[1:], drawing.CENTRE)
         box = figures.centred(box, 64 * len(shown), box.height())
@@ -162,9 +161,9 @@ class ConvolutionPage(FlowPage):
             if channel == source:
                 drawing.rounded(painter, slot, min(4, width / 3), theme.ACCENT_PALE, theme.ACCENT)
             inner = slot.adjusted(width * 0.18, 3, -width * 0.18, -3)
-            if width >= 38:
+            if width >= 38 and self.is_roomy:
                 foot = figures.take_bottom(inner, 13).adjusted(-width * 0.18, 0, width * 0.18, 0)
-                drawing.text(painter, foot, drawing.signed(shares[channel]), theme.INK, 10, align=drawing.CENTRE)
+                drawing.text(painter, foot, signed(shares[channel]), theme.INK, 10, align=drawing.CENTRE)
             zero, end = (
                 inner.bottom() - np.nan_to_num((at - low) / (high - low or 1)) * inner.height()
                 for at in (0, float(shares[channel]))
@@ -216,7 +215,7 @@ class ConvolutionPage(FlowPage):
         numbers = self.numbers
         side = box.height()
         room = figures.take_left(box, side * 0.8)
-        source = self.source_for(channel)
+        source = self.source
         whole = numbers.whole_kernel(channel)
         if numbers.inputs[0].channel_names == COLOURS:  # the colours that it likes
             bytes_ = np.nan_to_num(127.5 + 127 * whole / largest(whole)).clip(0, 255).astype(np.uint8)

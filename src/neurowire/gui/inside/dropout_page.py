@@ -29,10 +29,13 @@ class DropoutPage(FlowPage):
         dropped = self.numbers.dropped
         return f"{dropped.sum():,} of {dropped.size:,} are dropped (red). Each had a {self.numbers.rate:.0%} chance."
 
+    def foot(self) -> float:
+        return 84 if self.is_roomy else 56
+
     def explain(self, painter: QPainter, box: QRectF) -> None:
         numbers = self.numbers
         lines = numbers.working(self.sight.place, self.sight.channel)
-        figures.ledger(painter, figures.take_bottom(box, figures.ledger_height(lines, box.height() * 0.27)), lines)
+        figures.ledger(painter, figures.take_bottom(box, self.foot()), lines)
         plot = plot_of(box, numbers.in_training, self.sight.channel)
         plot.draw(painter)
         plot.strike(painter, numbers.dropped)

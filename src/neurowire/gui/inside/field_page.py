@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, QTimer
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
 from shiboken6 import isValid
 
-from neurowire.arrays import Array
 from neurowire.explain.inside import favourites
 from neurowire.explain.inside.block import BlockNumbers, Patch, position_words
 from neurowire.explain.inside.favourites import Favourite, Favourites
-from neurowire.explain.inside.receptive_field import bounds, receptive_field
+from neurowire.explain.inside.probe import COLOURS, Carried
+from neurowire.explain.inside.receptive_field import bounds
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.flow_page import caption
@@ -23,6 +23,7 @@ from neurowire.gui.inside.value_plots import MapPlot, draw_curve, plot_of, veil
 from neurowire.wording import counted, shape_text
 
 CHECK_EVERY = 100  # milliseconds
+LOWEST_CURVE = 6
 REST = 30  # checks between two searches, during training
 
 
@@ -37,7 +38,13 @@ class FieldPage(BlockPage):
         self._rested = 0
         self._checker = QTimer(self, interval=CHECK_EVERY)
         self._checker.timeout.connect(self._search_if_stale)
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._checker.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._checker.stop()
 
     # Searching, a slice at a time on the engine's thread
 
@@ -48,7 +55,7 @@ class FieldPage(BlockPage):
         is_another = subject != self._searched[:2]
         self._rested = 0 if self._search else self._rested + 1
         is_due = moment != self._searched[2] and self._rested > (REST if status.running else 0)
-        if self.isVisible() and (is_another or is_due):
+        if is_another or is_due:
             if is_another:
                 self.found = Favourites()
             self._searched = *subject, moment
@@ -71,13 +78,6 @@ class FieldPage(BlockPage):
 
     # Drawing
 
-    def field(self) -> Array:
-        numbers = self.numbers
-        lowered = numbers.probe.model.lowered
-        is_a_map = numbers.maps.places == lowered.signals[numbers.node.id].shape[:-1] or numbers.maps is numbers.output
-        field = receptive_field(lowered, numbers.node.id, self.sight.place if is_a_map else ())
-        return field[: len(numbers.example.values)]
-
     def draw(self, painter: QPainter, box: QRectF) -> None:
         numbers = self.numbers
         sight = self.sight
@@ -95,7 +95,7 @@ class FieldPage(BlockPage):
 
     def _draw_field(self, painter: QPainter, box: QRectF) -> QRectF | None:
         example = self.numbers.example
-        field = self.field()
+        field = self.numbers.field(self.sight.place, self.sight.channel)
         spans = bounds(field)
         size = field[spans].shape
         figures.heading(painter, box, "What it can see")
@@ -103,9 +103,11 @@ class FieldPage(BlockPage):
         part = f"{shape_text(size)} pixels" if field.ndim == 2 else counted(size[0], "step")
         amount = "the whole example" if field.all() else part if field[spans].all() else f"parts of {part}"
         figures.note(painter, box, f"{who} sees {amount if field.any() else 'only padding'}.")
+        if example.channels > 1 and example.channel_names != COLOURS:
+            figures.note(painter, box, f"In every channel. This is {example.channel_name(0)}.")
         plot = plot_of(box, example, 0)
         if isinstance(plot, MapPlot):
-            plot.in_colour = example.channels == 3
+            plot.in_colour = example.channel_names == COLOURS
         plot.draw(painter)
         veil(painter, plot.area, np.atleast_2d(~field), theme.IDLE, 190)
         return (
@@ -119,7 +121,7 @@ class FieldPage(BlockPage):
         if not found.made_up:
             drawing.paragraph(painter, box, "Searching…", theme.MUTED, 13)
             return
-        upper = figures.take_top(box, box.height() * (0.62 if self.document.data else 1))
+        upper = figures.take_top(box, box.height() * (0.68 if self.document.data else 1))
         figures.note(painter, upper, "Made up, by nudging noise the way that excites it")
         self._draw_favourite(painter, upper.adjusted(0, 2, 0, -4), found.made_up)
         if not self.document.data:
@@ -131,9 +133,11 @@ class FieldPage(BlockPage):
             if found.real
             else "Searching the real examples…",
         )
-        slots = figures.columns(box, *[1] * favourites.BEST_EXAMPLES, gap=0.015)
+        slots = figures.columns(box, *[1] * favourites.BEST_EXAMPLES, gap=0.03)
         for slot, favourite in zip(slots, found.real, strict=False):
-            self._draw_favourite(painter, figures.centred(slot, slot.width(), slot.width() + 16), favourite)
+            self._draw_favourite(
+                painter, figures.take_top(QRectF(slot), min(slot.height(), slot.width() + 18)), favourite
+            )
             self.example_boxes.append(slot)
             self.hotspots.append(Hotspot(slot, click=functools.partial(self._show_example, favourite)))
 
@@ -149,7 +153,7 @@ class FieldPage(BlockPage):
         values = favourite.values[bounds(favourite.field)]
         foot = figures.take_bottom(box, 16)
         if values.ndim == 3:
-            is_colour = example.channels == 3
+            is_colour = example.channel_names == COLOURS
             shown = (
                 picture_of(replace(example, values=values), None)
                 if is_colour
@@ -158,16 +162,25 @@ class FieldPage(BlockPage):
             frame = drawing.picture(painter, box, shown)
         else:
             frame = box
-            low, high = figures.range_of(values)
-            for number, curve in enumerate(values.T[: len(theme.SERIES)]):
-                colour = theme.INK if values.shape[1] == 1 else theme.SERIES[number]
-                draw_curve(painter, box.adjusted(0, 3, 0, -3), curve, colour, low, high)
-        drawing.rounded(painter, frame, 0, None, theme.LINE)
+            _draw_channels(painter, QRectF(box), replace(example, values=values))
+        drawing.rounded(painter, frame, 0, None, theme.WIRE, 0.8)
         foot.moveTop(frame.bottom() + 1)
         words = figures.figure(favourite.strength)
         drawing.text(
             painter, foot, f"gives {words}" if foot.width() > 66 else words, theme.ACCENT, 11, align=drawing.CENTRE
         )
+
+
+def _draw_channels(painter: QPainter, box: QRectF, sequence: Carried) -> None:
+    """A curve for each, one under another, and with its name if there is room."""
+    count = min(sequence.channels, max(1, int(box.height() // LOWEST_CURVE)))
+    height = box.height() / count
+    low, high = figures.range_of(sequence.values)
+    for channel in range(count):
+        band = figures.take_top(box, height).adjusted(4, 2, -4, -2)
+        if sequence.channels > 1 and band.width() > 200 and height > 12:
+            drawing.text(painter, figures.take_left(band, 90), sequence.channel_name(channel), theme.MUTED, 10)
+        draw_curve(painter, band, sequence.values[:, channel], theme.INK, low, high)
 
 
 def has_a_field(numbers: BlockNumbers) -> bool:

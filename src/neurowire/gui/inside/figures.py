@@ -18,16 +18,21 @@ NOTE = 18
 LEDGER_LINE = 26
 LEDGER_WIDTH = 360
 SMALLEST_TEXT = 9
+NEGLIGIBLE = 1e-4
 Placer = Callable[[float, float], QPointF]
 
 
-def figure(number: float, places: int = 2) -> str:
-    """To so many places, with more only where it would otherwise look like 0."""
+def figure(number: float) -> str:
+    """To two places, with more only where it would otherwise look like 0."""
     if isinstance(number, int) or abs(number) >= 1000:
         return number_text(number, digits=7 if abs(number) < 1e7 else 2)
     if not math.isfinite(number):
         return "–"
-    return drawing.signed(number, places).removeprefix("+")
+    return signed(number).removeprefix("+")
+
+
+def signed(number: float) -> str:
+    return drawing.signed(0 if abs(number) < NEGLIGIBLE else number)
 
 
 def width_of(words: str, size: int, bold: bool = False) -> float:
@@ -91,6 +96,7 @@ def mark(painter: QPainter, box: QRectF, width: float = 2.2) -> QRectF:
     """Rings the thing that is being looked at, however small it is."""
     ring = QRectF(0, 0, max(6, box.width()), max(6, box.height()))
     ring.moveCenter(box.center())
+    drawing.rounded(painter, ring, 1.5, None, theme.PAPER, width + 1.6)  # or it is lost on a strong colour
     drawing.rounded(painter, ring, 1.5, None, theme.OUTPUT, width)
     return ring
 
@@ -110,7 +116,7 @@ def cell_of(grid: QRectF, shape: tuple[int, ...], row: float, column: float) -> 
     return QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
 
 
-def number_grid(painter: QPainter, box: QRectF, values: Array, shading: Shading, signed: bool = False) -> bool:
+def number_grid(painter: QPainter, box: QRectF, values: Array, shading: Shading, with_signs: bool = False) -> bool:
     """Fills the box with a cell for each number. Gives whether there was room to write them in."""
     values = np.atleast_2d(values)
     pixels = shading.pixels(values)
@@ -126,14 +132,13 @@ def number_grid(painter: QPainter, box: QRectF, values: Array, shading: Shading,
             across = QPointF(column * cell.width(), 0)
             painter.drawLine(box.topLeft() + across, box.bottomLeft() + across)
     drawing.rounded(painter, box, 0, None, theme.LINE)
-    if cell.width() < 20 or cell.height() < 13:
+    if cell.width() < 18 or cell.height() < 13:
         return False
-    for places in (2, 1):
-        words = [
-            f"{value + 0:{'+' if signed else ''}.{places}f}".replace("-", "−") for value in values.ravel().tolist()
-        ]
+    sign = "+" if with_signs else ""
+    for form, margin in ((f"{sign}.2f", 7), (f"{sign}.1f", 5), (".1f", 0)):
+        words = [format(value + 0, form).replace("-", "−") for value in values.ravel().tolist()]
         longest = max(words, key=len)
-        size = drawing.fitting_size(longest, cell.width() - 5, min(15, int(cell.height()) - 3), SMALLEST_TEXT - 1)
+        size = drawing.fitting_size(longest, cell.width() - margin, min(15, int(cell.height()) - 3), SMALLEST_TEXT - 1)
         if size >= SMALLEST_TEXT:
             break
     else:

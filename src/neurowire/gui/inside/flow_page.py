@@ -41,6 +41,8 @@ class FlowPage(BlockPage):
         self.source_ring: QRectF | None = None
         if self.numbers.inputs:
             left, middle, right = figures.columns(box, 1, self.middle_share, 1)
+            for side in (left, right):
+                figures.take_bottom(side, self.foot())
             self._draw_inputs(painter, left)
         else:
             middle, right = figures.columns(box, 1, 1)
@@ -56,6 +58,10 @@ class FlowPage(BlockPage):
             bend = QPointF(max(result.x(), middle.right()), result.y())
             figures.leader(painter, result, bend)
             figures.leader(painter, bend, QPointF(ring.left(), ring.center().y()))
+
+    def foot(self) -> float:
+        """The height to leave clear below both sides, so that they line up with a plot in the middle."""
+        return 0
 
     def where(self) -> str:
         sight = self.sight

@@ -11,14 +11,14 @@ from neurowire.explain.inside.curves import activation_points, gives
 from neurowire.explain.inside.neurons import MOST_TERMS, NeuronNumbers
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
-from neurowire.gui.inside.figures import figure
+from neurowire.gui.inside.figures import figure, signed
 from neurowire.gui.inside.page import BlockPage, Hotspot
 from neurowire.gui.inside.softmax_table import draw_softmax
 from neurowire.gui.inside.value_plots import plot_of
 from neurowire.wording import counted
 
 LOWEST_ROW = 19
-TALLEST_ROW = 38
+TALLEST_ROW = 52
 
 
 class NeuronPage(BlockPage):
@@ -29,6 +29,8 @@ class NeuronPage(BlockPage):
 
     def set_up(self) -> None:
         self.weight_boxes: list[tuple[HandWeight, QRectF]] = []
+        if not self.numbers.bias:
+            self.hint = "Point at any of its numbers, or use the arrow keys."
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
         numbers = self.numbers
@@ -79,8 +81,10 @@ class NeuronPage(BlockPage):
         figures.note(painter, box, f"{who}{when}  ·  {counted(numbers.input_count, 'input')}")
         room = box.height() - figures.NOTE - 2
         terms, others = numbers.terms(int(np.clip(room / LOWEST_ROW - 2, 2, MOST_TERMS)))
-        height = min(TALLEST_ROW, room / (len(terms) + (others is not None) + 2))
-        size = 14 if height > 26 else 12
+        rows = len(terms) + 2 if others is None else len(terms) + 3
+        height = min(TALLEST_ROW, room / rows)
+        figures.take_top(box, (room - rows * height) / 2)
+        size = int(np.clip(height / 2, 12, 16))
         total = float(numbers.sums[numbers.neuron])
         low, high = figures.range_of(np.array([*(term.product for term in terms), others or 0, bias.value, total]))
         self.weight_boxes = []
@@ -102,7 +106,7 @@ class NeuronPage(BlockPage):
                 drawing.text(painter, given, figure(value), colour, size, align=drawing.RIGHT)
             if weight:
                 self._draw_weight(painter, weighed, weight, size - 1)
-            drawing.text(painter, product, drawing.signed(adds), colour, size, is_sum, drawing.RIGHT)
+            drawing.text(painter, product, signed(adds), colour, size, is_sum, drawing.RIGHT)
             figures.signed_bar(
                 painter, bar.adjusted(6, 0, 0, 0), adds, low, high, theme.FOR if adds > 0 else theme.AGAINST
             )
@@ -119,7 +123,7 @@ class NeuronPage(BlockPage):
 
     def _draw_weight(self, painter: QPainter, box: QRectF, weight: HandWeight, size: int) -> None:
         value = self.shown_weight(weight)
-        words = drawing.signed(value)
+        words = signed(value)
         pill = drawing.pill_box(words, box.center(), size=size)
         drawing.pill(painter, pill, words, drawing.sign_colour(value), theme.LINE, size=size)
         self.weight_boxes.append((weight, pill))

@@ -19,6 +19,9 @@ class NormalisationPage(FlowPage):
     middle_title = "Centre, divide by the spread, then rescale"
     middle_share = 1.4
 
+    def set_up(self) -> None:
+        self.hint = self.numbers.remark
+
     def explain(self, painter: QPainter, box: QRectF) -> QPointF:
         numbers = self.numbers
         place = self.sight.place

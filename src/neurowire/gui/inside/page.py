@@ -20,7 +20,6 @@ from neurowire.gui.widgets.painted import Painted
 PIXELS_A_UNIT = 100  # of dragging a weight
 SLIDE_TICK = 60  # milliseconds
 SLIDE_TICKS = 700  # that a whole slide may take: over a large picture it skips places
-_SLIDE = "▶  Slide it across"
 _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
@@ -53,7 +52,7 @@ class BlockPage(Painted):
 
     noun = "channel"
     hint = "Point anywhere, or use the arrow keys. Click what comes in to hold the place."
-    slides = False
+    slide_words = ""  # for a button that goes through the places one by one
     needs_its_channel = False  # whether its numbers must be read again for each
     tile_shape = 1.0  # in the strip: width ÷ height
 
@@ -68,8 +67,8 @@ class BlockPage(Painted):
         self._drag: tuple[hand_edits.WeightDrag, HandWeight, float] | None = None  # and the height where it began
         self._slider = QTimer(self, interval=SLIDE_TICK)
         self._slider.timeout.connect(self._slide_on)
-        self._slide_button = button(_SLIDE, self._slide_or_stop, "small")
-        if self.slides and numbers.maps.places:
+        self._slide_button = button(f"▶  {self.slide_words}", self._slide_or_stop, "small")
+        if self.slide_words and numbers.maps.places:
             self.buttons.append(self._slide_button)
         self.setAccessibleName(f"Inside {numbers.node.name}")
         self.set_up()
@@ -182,7 +181,7 @@ class BlockPage(Painted):
 
     def _stop_sliding(self) -> None:
         self._slider.stop()
-        self._slide_button.setText(_SLIDE)
+        self._slide_button.setText(f"▶  {self.slide_words}")
         self.update()
 
     @property
@@ -219,9 +218,9 @@ class BlockPage(Painted):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = self.place_of(event)
         if self._drag:
-            drag, weight, start = self._drag
+            drag, _, start = self._drag
             if drag.value is not None or abs(start - at.y()) > 3:
-                drag.move(round(weight.value + (start - at.y()) / PIXELS_A_UNIT, 2))
+                drag.move_by((start - at.y()) / PIXELS_A_UNIT)
         else:
             self.pointer = at
             spot = self._hotspot(at)

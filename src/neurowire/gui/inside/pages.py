@@ -7,7 +7,7 @@ here. Often `FlowPage` can draw it, once its numbers say which `patch` each resu
 from typing import NamedTuple
 
 from neurowire.explain.inside import arranging, convolution, curves, dropout, neurons, normalisation, pooling, recurrent
-from neurowire.explain.inside.block import BlockNumbers
+from neurowire.explain.inside.block import BlockNumbers, Occasion
 from neurowire.gui.inside.convolution_page import ConvolutionPage
 from neurowire.gui.inside.curve_pages import ActivationPage, BinsPage
 from neurowire.gui.inside.dropout_page import DropoutPage
@@ -62,3 +62,9 @@ PAGES: dict[type[Layer], PageKind] = {
 def page_for(kind: type[Layer]) -> PageKind:
     """A layer that extends another may compute something else, so it is not given that one's page."""
     return PAGES.get(kind, GENERAL)
+
+
+def read_numbers(occasion: Occasion) -> BlockNumbers:
+    """On the engine's thread: those that the block's page draws."""
+    probe = occasion.probe
+    return page_for(type(probe.model.network[probe.node].layer)).numbers(occasion)

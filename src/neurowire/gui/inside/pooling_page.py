@@ -18,7 +18,7 @@ LONGEST_LINE = 10  # of a sequence's steps, before they are wrapped
 class PoolingPage(FlowPage):
     numbers: PoolingNumbers
     middle_title = "Many numbers become one"
-    slides = True
+    slide_words = "Slide it across"
 
     def explain(self, painter: QPainter, box: QRectF) -> QPointF:
         numbers = self.numbers
@@ -35,12 +35,11 @@ class PoolingPage(FlowPage):
         side = min(LARGEST_CELL, (box.width() - 20) / pooled.shape[1], (box.height() - 12) / pooled.shape[0])
         grid = figures.centred(box, side * pooled.shape[1], side * pooled.shape[0])
         figures.number_grid(painter, grid, pooled, Shading.of(numbers.inputs[0], numbers.patch(place, channel).channel))
-        if counted is not None:
-            veil(painter, grid, ~counted, theme.PAPER, 120)
-            if counted.sum() == 1:
-                drawing.rounded(
-                    painter, figures.cell_of(grid, pooled.shape, *np.argwhere(counted)[0]), 1, None, theme.INK, 2.5
-                )
+        if counted is not None and counted.sum() == 1:
+            winner = figures.cell_of(grid, pooled.shape, *np.argwhere(counted)[0])
+            drawing.rounded(painter, winner, 1, None, theme.INK, 3)
+        elif counted is not None:
+            veil(painter, grid, ~counted, theme.PAPER, 110)
         self.zoom_lines(painter, grid)
         if isinstance(numbers, SharePoolingNumbers) and isinstance(plot := self.source_plot, CurvePlot):
             height = plot.height_of(numbers.level(channel))

@@ -11,7 +11,6 @@ from neurowire.explain.inside.block import Position
 from neurowire.explain.inside.recurrent import RecurrentNumbers, Unrolled
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
-from neurowire.gui.inside.figures import figure
 from neurowire.gui.inside.flow_page import ROOMY
 from neurowire.gui.inside.page import BlockPage, Hotspot
 from neurowire.gui.inside.shading import Shading
@@ -20,14 +19,14 @@ from neurowire.wording import number_text
 
 LABELS = 132  # the width of the rows' names and scales
 LINK = 104  # the width of one step in the chain, with its arrows
-MOST_CURVES = 6  # of the channels that come in
+NARROWEST_LINK = 58
 
 
 class RecurrentPage(BlockPage):
     numbers: RecurrentNumbers
     noun = "neuron"
     hint = "Point at any step, or use the arrow keys. A gate is shut at 0, and open at 1."
-    slides = True
+    slide_words = "Play the steps"
     tile_shape = 1.7
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
@@ -65,44 +64,23 @@ class RecurrentPage(BlockPage):
         onward, back = ("←", "→") if reading.is_backwards else ("→", "←")
         drawing.text(painter, figures.take_top(names, names.height() / 2), f"state {onward}", theme.ACCENT, 12)
         drawing.text(painter, names, "" if blame is None else f"blame {back}", theme.OUTPUT, 12)
-        count = int(np.clip(box.width() // LINK, 1, len(states)))
+        all_fit = box.width() / len(states) >= NARROWEST_LINK  # and then each is above its own place in time
+        count = len(states) if all_fit else max(1, int(box.width() // LINK))
         first = int(np.clip(self.sight.place[0] - count // 2, 0, len(states) - count))
-        gap = 34
-        width = min(LINK, (box.width() + gap) / count - gap)
-        pitch = (box.width() - width) / max(1, count - 1)
+        pitch = box.width() / count
+        width = min(LINK, 0.72 * pitch)
+        box.setLeft(box.left() + (pitch - width) / 2)
         for step in range(first, first + count):
             cell = QRectF(box.left() + (step - first) * pitch, box.top() + 1, width, box.height() - 1)
             is_chosen = step == self.sight.place[0]
-            drawing.rounded(
-                painter,
-                cell,
-                7,
-                theme.ACCENT_PALE,
-                theme.OUTPUT if is_chosen else theme.ACCENT_SOFT,
-                2 if is_chosen else 1,
-            )
-            self.let_click(cell, step)
-            words = QRectF(cell)
-            drawing.text(
-                painter,
-                figures.take_top(words, cell.height() * 0.48),
-                f"step {step + 1:,}",
-                theme.MUTED,
-                11,
-                align=drawing.CENTRE,
-            )
-            drawing.text(
-                painter,
-                words.adjusted(0, 0, 0, -3),
-                figure(float(states[step])),
-                theme.ACCENT,
-                14,
-                True,
-                drawing.CENTRE,
-            )
+            _draw_link(painter, cell, step, float(states[step]), is_chosen)
+            self._let_click(cell, step)
+            if is_chosen and not all_fit:
+                in_time = box.right() - (1 - (step + 0.5) / len(states)) * pitch * count
+                figures.leader(painter, QPointF(cell.center().x(), cell.bottom()), QPointF(in_time, cell.bottom() + 9))
             if step == first:
                 continue
-            ends = cell.left() - (pitch - width) + 3, cell.left() - 3
+            ends = cell.left() - (pitch - width) + 2, cell.left() - 2
             start, end = ends[::-1] if reading.is_backwards else ends
             _arrow(painter, start, end, cell.top() + cell.height() * 0.3, QColor(theme.ACCENT), 1.6)
             if blame is not None:
@@ -111,7 +89,7 @@ class RecurrentPage(BlockPage):
                 colour.setAlphaF(0.15 + 0.85 * strength**0.5)
                 _arrow(painter, end, start, cell.top() + cell.height() * 0.72, colour, 0.6 + 3.4 * strength)
 
-    def let_click(self, box: QRectF, step: int) -> None:
+    def _let_click(self, box: QRectF, step: int) -> None:
         """The chain moves to keep the chosen step in its middle, so merely pointing would make it run away."""
         self.hotspots.append(Hotspot(box, click=lambda at: self.look_at((step,), self.sight.channel)))
 
@@ -149,12 +127,16 @@ class RecurrentPage(BlockPage):
             drawing.rounded(painter, band, 0, theme.WEIGHT_SCALE[1])
             if name == "blame":
                 _draw_bars(painter, band, values)
-            elif values.ndim == 1 or values.shape[1] <= MOST_CURVES:
-                for number, curve in enumerate(values.reshape(steps, -1).T):
-                    own = colour if values.size == steps else theme.SERIES[number]
-                    draw_curve(painter, band.adjusted(0, 2, 0, -2), curve, own, low, high)
-            else:
-                painter.drawImage(band, Shading.of_values(values).image(values.T))
+            elif values.size == steps:
+                draw_curve(painter, band.adjusted(0, 2, 0, -2), values.ravel(), colour, low, high)
+            else:  # a line of colours for each channel, with their key beside it
+                shading = Shading.of_values(values)
+                low = shading.low
+                high = shading.high
+                painter.drawImage(band, shading.image(values.T))
+                label.setRight(label.right() - 8)
+                key = QRectF(label.right() + 3, band.top(), 6, band.height())
+                painter.drawImage(key, shading.image(np.linspace(high, low, 32)[:, None]))
             _draw_scale(painter, label, low, high)
         draw_steps_axis(painter, area, steps)
         self.mark(painter, figures.cell_of(area, (1, steps), 0, self.sight.place[0]))
@@ -162,6 +144,17 @@ class RecurrentPage(BlockPage):
 
     def _step_at(self, area: QRectF, steps: int, at: QPointF) -> tuple[Position, int]:
         return (min(steps - 1, int((at.x() - area.left()) / area.width() * steps)),), self.sight.channel
+
+
+def _draw_link(painter: QPainter, box: QRectF, step: int, state: float, is_chosen: bool) -> None:
+    edge = theme.OUTPUT if is_chosen else theme.ACCENT_SOFT
+    drawing.rounded(painter, box, 7, theme.ACCENT_PALE, edge, 2 if is_chosen else 1)
+    is_wide = box.width() > 48
+    words = box.adjusted(0, 1, 0, -3)
+    name = f"step {step + 1:,}" if is_wide else str(step + 1)
+    drawing.text(painter, figures.take_top(words, words.height() / 2), name, theme.MUTED, 11, align=drawing.CENTRE)
+    value = f"{state:.2f}".replace("-", "−")
+    drawing.text(painter, words, value, theme.ACCENT, 14 if is_wide else 11, True, drawing.CENTRE)
 
 
 def _draw_scale(painter: QPainter, box: QRectF, low: float, high: float) -> None:
@@ -183,7 +176,7 @@ def _draw_bars(painter: QPainter, box: QRectF, shares: Array) -> None:
 
 
 def _arrow(painter: QPainter, start: float, end: float, height: float, colour: QColor, width: float) -> None:
-    head = float(np.copysign(6 + width, end - start))
+    head = float(np.copysign(5 + width, end - start))
     painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
     painter.drawLine(QPointF(start, height), QPointF(end - head, height))
     painter.setPen(Qt.PenStyle.NoPen)

@@ -14,7 +14,7 @@ from neurowire.gui.inside.figures import figure
 from neurowire.gui.inside.page import BlockPage
 
 LOWEST_ROW = 16
-TALLEST_ROW = 38
+TALLEST_ROW = 48
 VALUE_WIDTH = 60
 
 
@@ -24,6 +24,7 @@ def draw_softmax(page: BlockPage, painter: QPainter, box: QRectF, steps: Softmax
     count = len(steps.sums)
     listed = steps.listed(max(2, int((box.height() - figures.NOTE) / LOWEST_ROW) - 1), chosen)
     height = min(TALLEST_ROW, (box.height() - figures.NOTE - 2) / (len(listed) + 1))
+    figures.take_top(box, (box.height() - figures.NOTE - 2 - (len(listed) + 1) * height) / 2)
     size = 13 if height > 22 else 11
     names = {one: named.channel_names[one] if named.channel_names else str(one + 1) for one in listed}
     widest = max(figures.width_of(name, size, True) for name in (*names.values(), "total"))

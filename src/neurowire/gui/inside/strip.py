@@ -15,7 +15,8 @@ WHEEL_STEP = 60  # eighths of a degree for each tile
 
 class ChannelStrip(Painted):
     def __init__(self) -> None:
-        super().__init__(cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._page: BlockPage | None = None  # whose channel it chooses
         self._artist: BlockPage | None = None  # that draws the tiles
         self._first = 0.0

@@ -12,7 +12,7 @@ from neurowire.explain.inside.probe import Carried
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.shading import Shading, picture_of
-from neurowire.wording import number_text, shortened_in_the_middle
+from neurowire.wording import shortened_in_the_middle
 
 KEY = 18  # the height of a colour key or an axis
 SMALLEST_BAR = 14
@@ -105,7 +105,7 @@ class MapPlot(ValuePlot):
         if self.in_colour:
             painter.drawImage(self.area, picture_of(self.carried, None))
             return
-        if self.spot((0, 0), 0).width() >= 30:
+        if self.spot((0, 0), 0).width() >= 44:
             figures.number_grid(painter, self.area, self.carried.values[..., self.channel], shading)
         else:
             painter.drawImage(self.area, picture_of(self.carried, self.channel))
@@ -160,7 +160,7 @@ class CurvePlot(ValuePlot):
     def lay_out(self) -> None:
         (steps,) = self.carried.places
         room = figures.centred(self.box, self.box.width(), TALLEST_CURVE)
-        self._padded = room.adjusted(36, 4, 0, -KEY)
+        self._padded = room.adjusted(44, 4, 0, -KEY)
         step = self._padded.width() / (steps + self.margins[0])
         self.area = QRectF(self._padded)
         self.area.setLeft(self.area.left() + self.margins[0] // 2 * step)
@@ -182,8 +182,8 @@ class CurvePlot(ValuePlot):
         colour = theme.INK if self.carried.is_data else theme.ACCENT
         draw_curve(painter, self._inner, self._values, colour, self._low, self._high)
         for value in {self._low, self._high}:
-            beside = QRectF(self.box.left() - 8, self.height_of(value) - 7, 40, 14)
-            drawing.text(painter, beside, number_text(value, digits=2), theme.MUTED, 11, align=drawing.RIGHT)
+            beside = QRectF(self.box.left() - 14, self.height_of(value) - 7, 54, 14)
+            drawing.text(painter, beside, figures.figure(value), theme.MUTED, 11, align=drawing.RIGHT)
         draw_steps_axis(painter, self.area, len(self._values))
 
     def box_of(self, patch: Patch) -> QRectF:

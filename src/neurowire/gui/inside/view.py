@@ -12,7 +12,7 @@ from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.inside.field_page import FieldPage, has_a_field
 from neurowire.gui.inside.page import BlockPage, Sight
-from neurowire.gui.inside.pages import page_for
+from neurowire.gui.inside.pages import page_for, read_numbers
 from neurowire.gui.inside.strip import ChannelStrip
 from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.refresher import Refresher
@@ -27,7 +27,9 @@ class InsideView(QFrame):
     closed = Signal()
 
     def __init__(self, document: Document, refresher: Refresher) -> None:
-        super().__init__(objectName="inside", focusPolicy=Qt.FocusPolicy.ClickFocus)
+        super().__init__()
+        self.setObjectName("inside")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._document = document
         self._sight = Sight()
         self._numbers: BlockNumbers | None = None
@@ -39,20 +41,22 @@ class InsideView(QFrame):
 
     def _make_widgets(self) -> None:
         document = self._document
-        self.blocks = QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus, maxVisibleItems=20)
+        self.blocks = QComboBox(maxVisibleItems=20)
+        self.blocks.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.blocks.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.blocks.setMinimumContentsLength(13)
+        self.blocks.setMinimumContentsLength(11)
         self.blocks.setAccessibleName("The block to look inside")
         self.blocks.activated.connect(lambda place: self.open(self.blocks.itemData(place)))
         self.crumb = Caption(role="muted")
+        self.crumb.setMinimumWidth(theme.px(124))
         self.switch = Switch([HOW, SEES])
         self.switch.chosen.connect(self._switch_to)
         self.example = Caption(role="muted")
         self.example.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.previous_block = _arrow("‹", "Previous block", lambda: self.turn(-1))
-        self.next_block = _arrow("›", "Next block", lambda: self.turn(1))
-        self.previous_example = _arrow("‹", "Previous example (Ctrl+[)", lambda: document.next_example(-1))
-        self.next_example = _arrow("›", "Next example (Ctrl+])", lambda: document.next_example(1))
+        self.previous_block = _arrow("←", "Previous block", lambda: self.turn(-1))
+        self.next_block = _arrow("→", "Next block", lambda: self.turn(1))
+        self.previous_example = _arrow("←", "Previous example (Ctrl+[)", lambda: document.next_example(-1))
+        self.next_example = _arrow("→", "Next example (Ctrl+])", lambda: document.next_example(1))
         self.back = button("‹  Back to canvas", self.close_page, "small")
         self.back.setToolTip(tip("Back to canvas (Esc)"))
         self.silenced = label(
@@ -99,7 +103,7 @@ class InsideView(QFrame):
         self._sight = Sight(channel)
         self._hold(None)
         document.selection.select([node])
-        document.look(peek=Peek(node, page_for(type(document.network[node].layer)).numbers, self._sight.channel))
+        document.look(peek=Peek(node, read_numbers, channel))
         self._list_blocks()
         self._refresh()
         self.setFocus()
@@ -246,6 +250,7 @@ def _arrow(text: str, name: str, clicked: Callable[[], object]) -> QPushButton:
 
 
 def _card(layout: QLayout) -> QWidget:
-    card = QFrame(objectName="sheet")
+    card = QFrame()
+    card.setObjectName("sheet")
     card.setLayout(layout)
     return card
