@@ -153,6 +153,9 @@ def test_a_tables_input_is_centred_and_scaled():
     given, centre, scale, result = shown(inside(project_of([], x), 0, row=2), (), 1)
     assert given == approx(80)
     assert result == approx((80 - centre) / scale)
+    penguins = inside(nw.Project.from_example("penguins"), 0)
+    island = penguins.output.channel_names.index("island: Torgersen")
+    assert penguins.working((), island) == [("", "Torgersen becomes", 1)]
 
 
 def test_pooling_along_a_sequence_counts_only_its_real_steps():

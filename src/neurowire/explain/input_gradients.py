@@ -8,6 +8,7 @@ from neurowire.arrays import Array
 from neurowire.data.preparation import EXAMPLES
 from neurowire.data.targets import Target
 from neurowire.engine.ops.arranging import Reshaped
+from neurowire.engine.ops.elementwise import ChannelMask
 from neurowire.engine.ops.losses import Loss
 from neurowire.engine.ops.sources import Source, Watched
 from neurowire.engine.optimizers import Optimizer, Restraints
@@ -36,11 +37,11 @@ class GradientTape:
     def __init__(self, model: Model, start: Value, arrays: Mapping[str, Array], readable: Iterable[Value]) -> None:
         """`arrays` is any one example that is encoded as the later ones will be."""
         self._model = model
-        self._start = start
-        # Squared error against "the value, less a direction" passes just that direction back as blame.
+        # The perceptron rule passes "answer less target" straight back. The answer is 0, so the target steers it.
+        silenced = ChannelMask(Reshaped(start, (start.size,)), [False] * start.size)
+        loss = Loss("perceptron", silenced, Source("aim", (start.size,)))
         self._aim = np.zeros((1, start.size), np.float32)
         self._buffers = {name: array.copy() for name, array in arrays.items()} | {"aim": self._aim}
-        loss = Loss("mean_squared_error", Reshaped(start, (start.size,)), Source("aim", (start.size,)))
         self.weights = FlatWeights(model.weights.starts)
         optimizer = Optimizer("sgd", self.weights, 0, Restraints())
         self.recording = Recording([loss], self.weights, self._buffers, 1, 1, optimizer, readable=readable)
@@ -50,12 +51,11 @@ class GradientTape:
         self.weights.vector[...] = self._model.weights.vector
 
     def send_back(self, arrays: Mapping[str, Array], direction: Array) -> None:
-        """Afterwards each gradient is, to a constant factor, that of the starting value along this direction."""
+        """Afterwards each gradient is that of the starting value along this direction."""
         for name, array in arrays.items():
             self._buffers[name][...] = array
-        for _ in range(2):  # first to find the value
-            self.recording.run(np.zeros(1, int), np.zeros(1))
-            self._aim[0] = (self.value(self._start) - direction).ravel()
+        self._aim[0] = -direction.ravel()
+        self.recording.run(np.zeros(1, int), np.zeros(1))
 
     def value(self, value: Value) -> Array:
         """With its channels last."""

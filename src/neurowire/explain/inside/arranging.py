@@ -1,5 +1,6 @@
 """Inside the blocks that add numbers up, or only move them about."""
 
+import math
 from typing import cast
 
 import numpy as np
@@ -13,24 +14,27 @@ MOST_WIRES_LISTED = 6
 
 class InputNumbers(BlockNumbers):
     def read_more(self, occasion: Occasion) -> None:
-        preparation = occasion.probe.model.preparation
-        is_bytes = preparation.encode(occasion.example[None]).dtype == np.uint8
-        self._units = (np.array(255), np.array(0)) if is_bytes else preparation.undo_encoding()
+        preparation = self._preparation = occasion.probe.model.preparation
         self._first = occasion.probe.signal.span.start
+        example = occasion.example
+        self._given = example.reshape(preparation.shape) if example.size == math.prod(preparation.shape) else example
+        is_bytes = preparation.encode(example[None]).dtype == np.uint8
+        self._units = (np.array(255), np.array(0)) if is_bytes else preparation.undo_encoding()
 
     def working(self, place: Position, channel: int) -> list[SumLine]:
-        result = self.result(place, channel)
-        if self._units is None:
-            return [SumLine("", "the network gets", result)]
-        width = self.example.channels
-        scale, offset = (float(np.broadcast_to(one, width)[self._first + channel]) for one in self._units)
+        preparation = self._preparation
+        result = SumLine("", "the network gets", self.result(place, channel))
+        number = self._first + channel
+        column = preparation.input_columns[number]
+        if self._units is None or self._given.ndim != len(place) + 1 or column >= self._given.shape[-1]:
+            return [result]
+        given = self._given[(*place, column)].item()
+        scale, offset = (np.broadcast_to(one, preparation.shape[-1])[number].item() for one in self._units)
+        is_only_scaled = math.isclose((given - offset) / scale, result.value, rel_tol=1e-3, abs_tol=1e-4)
+        if preparation.column_kind(column) != "number" or not is_only_scaled:  # a wild value is pulled in, for one
+            return [result._replace(words=f"{preparation.words(column, given)} becomes")]
         shift = [SumLine("−", "its centre", offset)] if offset else []
-        return [
-            SumLine("", "in its own units", result * scale + offset),
-            *shift,
-            SumLine("÷", "its scale", scale),
-            SumLine("=", "the network gets", result),
-        ]
+        return [SumLine("", "in the data", given), *shift, SumLine("÷", "its scale", scale), result._replace(sign="=")]
 
 
 class AddNumbers(NumberByNumber):

@@ -17,8 +17,10 @@ from neurowire.explain.inside.receptive_field import receptive_field
 from neurowire.model.forward import Forward
 from neurowire.network.builder import Signal
 
-NUDGES = 60
-NUDGE = 0.04  # of an input's range, on average
+MOST_NUDGES = 60
+FEWEST_NUDGES = 15
+ASCENT_WORK = 4e9  # multiplications going forward. A larger network takes fewer and longer nudges.
+TRAVEL = 2.4  # how far all the nudges together may move an input, as a multiple of its range
 SMOOTHED_FROM = 10  # places along a side of the field. In a smaller one, each place matters on its own.
 SLICE = 0.02  # seconds
 BEST_EXAMPLES = 6
@@ -109,7 +111,9 @@ class _FavouriteSearch:
         x[...] = low + (high - low) * random.uniform(0.45, 0.55, x.shape)
         highest = -np.inf
         best = None
-        for nudge in range(NUDGES):
+        nudges = int(np.clip(ASCENT_WORK // self._forward.work, FEWEST_NUDGES, MOST_NUDGES))
+        length = (high - low) * TRAVEL / nudges
+        for nudge in range(nudges):
             self._tape.send_back(self._arrays, direction)
             total = self._tape.value(self._sums)[(*place, channel)]
             if best is None or total > highest:
@@ -120,12 +124,12 @@ class _FavouriteSearch:
             if not slope.any():  # nothing that it listens to is firing, so try somewhere else
                 x[...] = low + (high - low) * random.random(x.shape)
                 continue
-            if is_wide and nudge < NUDGES * 2 // 3:
+            if is_wide and nudge < nudges * 2 // 3:
                 slope = _smoothed(slope) * field[..., None]
             # An input that is at its limit takes no part, so that the others get there too.
             slope[((x <= low) & (slope < 0)) | ((x >= high) & (slope > 0))] = 0
             if slope.any():
-                x[...] = np.clip(x + NUDGE * (high - low) * slope / np.abs(slope[slope != 0]).mean(), low, high)
+                x[...] = np.clip(x + length * slope / np.abs(slope[slope != 0]).mean(), low, high)
 
     def _look_through_the_rows(self, channel: int) -> Iterator[tuple[int, tuple[Favourite, ...]]]:
         probe = self._probe

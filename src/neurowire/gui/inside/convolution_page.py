@@ -26,6 +26,7 @@ class ConvolutionPage(FlowPage):
     numbers: ConvolutionNumbers
     noun = "filter"
     middle_title = "One place: multiply, add up, activate"
+    mixes_channels = True
     middle_share = 1.45
     hint = "Point anywhere, or use the arrow keys. Click what comes out to see what that place can see."
     slide_words = "Slide it across"
@@ -145,11 +146,11 @@ class ConvolutionPage(FlowPage):
         shares = numbers.shares(self.sight.place, self.sight.channel)
         first = min(source // MOST_SHARES * MOST_SHARES, max(0, len(shares) - MOST_SHARES))
         shown = range(len(shares))[first : first + MOST_SHARES]
-        name = incoming.channel_names[source] if incoming.channel_names else f"Channel {source + 1}"
+        name = incoming.channel_names[source] if incoming.channel_names else f"channel {source + 1}"
         mixed = "" if numbers.mixes is None else f", mixed by {signed(numbers.mixes[source, self.sight.channel])},"
-        words = f"{name}{mixed} adds {signed(shares[source])}.  Click another channel’s share:"
+        words = f"The share of {name}{mixed} is {signed(shares[source])}. Click another:"
         box.setTop(box.top() + (6 if self.is_roomy else 1))
-        figures.note(painter, box, words[0].upper() + words[1:], drawing.CENTRE)
+        figures.note(painter, box, words, drawing.CENTRE)
         box = figures.centred(box, 64 * len(shown), box.height())
         if len(shown) < len(shares):
             self._draw_more_shares(painter, box, first, len(shares))

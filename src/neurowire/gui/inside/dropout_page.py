@@ -15,6 +15,7 @@ from neurowire.gui.widgets.controls import button
 class DropoutPage(FlowPage):
     numbers: DropoutNumbers
     middle_title = "In one training step"
+    middle_share = 1
     out_title = "When predicting: unchanged"
     hint = "Each step drops others, at random. The rest are made larger, so that the total stays about the same."
 

@@ -19,12 +19,13 @@ from neurowire.gui.inside import figures
 from neurowire.gui.inside.flow_page import caption
 from neurowire.gui.inside.page import BlockPage, Hotspot
 from neurowire.gui.inside.shading import Shading, picture_of
-from neurowire.gui.inside.value_plots import MapPlot, draw_curve, plot_of, veil
+from neurowire.gui.inside.value_plots import draw_curve, plot_of, veil
 from neurowire.wording import counted, shape_text
 
 CHECK_EVERY = 100  # milliseconds
 LOWEST_CURVE = 6
-REST = 30  # checks between two searches, during training
+SHORTEST_REST = 30  # checks between two searches, during training
+RESTS_A_SEARCH = 8  # times as long as the last one took, so that training keeps most of its speed
 
 
 class FieldPage(BlockPage):
@@ -35,7 +36,7 @@ class FieldPage(BlockPage):
         self.example_boxes: list[QRectF] = []
         self._search: Iterator[Favourites] | None = None
         self._searched: tuple[object, ...] = (None, None, None)
-        self._rested = 0
+        self._rest_owed = 0  # in checks
         self._checker = QTimer(self, interval=CHECK_EVERY)
         self._checker.timeout.connect(self._search_if_stale)
 
@@ -53,12 +54,14 @@ class FieldPage(BlockPage):
         subject = self.numbers.probe, self.sight.channel
         moment = status.revision, self.document.snapshot and self.document.snapshot.steps
         is_another = subject != self._searched[:2]
-        self._rested = 0 if self._search else self._rested + 1
-        is_due = moment != self._searched[2] and self._rested > (REST if status.running else 0)
+        self._rest_owed += RESTS_A_SEARCH if self._search else -1
+        is_rested = not self._search and (self._rest_owed <= 0 or not status.running)
+        is_due = moment != self._searched[2] and is_rested
         if is_another or is_due:
             if is_another:
                 self.found = Favourites()
             self._searched = *subject, moment
+            self._rest_owed = SHORTEST_REST
             self._search = favourites.search(*subject)
             self._go_on(self._search)
 
@@ -106,8 +109,7 @@ class FieldPage(BlockPage):
         if example.channels > 1 and example.channel_names != COLOURS:
             figures.note(painter, box, f"In every channel. This is {example.channel_name(0)}.")
         plot = plot_of(box, example, 0)
-        if isinstance(plot, MapPlot):
-            plot.in_colour = example.channel_names == COLOURS
+        plot.in_colour = example.channel_names == COLOURS
         plot.draw(painter)
         veil(painter, plot.area, np.atleast_2d(~field), theme.IDLE, 190)
         return (
@@ -167,7 +169,7 @@ class FieldPage(BlockPage):
         foot.moveTop(frame.bottom() + 1)
         words = figures.figure(favourite.strength)
         drawing.text(
-            painter, foot, f"gives {words}" if foot.width() > 66 else words, theme.ACCENT, 11, align=drawing.CENTRE
+            painter, foot, f"gives {words}" if foot.width() > 80 else words, theme.ACCENT, 11, align=drawing.CENTRE
         )
 
 

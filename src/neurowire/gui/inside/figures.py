@@ -116,8 +116,8 @@ def cell_of(grid: QRectF, shape: tuple[int, ...], row: float, column: float) -> 
     return QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
 
 
-def number_grid(painter: QPainter, box: QRectF, values: Array, shading: Shading, with_signs: bool = False) -> bool:
-    """Fills the box with a cell for each number. Gives whether there was room to write them in."""
+def number_grid(painter: QPainter, box: QRectF, values: Array, shading: Shading, with_signs: bool = False) -> None:
+    """Fills the box with a cell for each number. They are written in if there is room."""
     values = np.atleast_2d(values)
     pixels = shading.pixels(values)
     painter.drawImage(box, drawing.image(pixels))
@@ -132,24 +132,25 @@ def number_grid(painter: QPainter, box: QRectF, values: Array, shading: Shading,
             across = QPointF(column * cell.width(), 0)
             painter.drawLine(box.topLeft() + across, box.bottomLeft() + across)
     drawing.rounded(painter, box, 0, None, theme.LINE)
-    if cell.width() < 18 or cell.height() < 13:
-        return False
+    if cell.width() < 19.5 or cell.height() < 13:
+        return
     sign = "+" if with_signs else ""
-    for form, margin in ((f"{sign}.2f", 7), (f"{sign}.1f", 5), (".1f", 0)):
+    for form, largest, margin in ((f"{sign}.2f", 15, 7), (f"{sign}.1f", 15, 6), (".1f", SMALLEST_TEXT, 0)):
         words = [format(value + 0, form).replace("-", "−") for value in values.ravel().tolist()]
         longest = max(words, key=len)
-        size = drawing.fitting_size(longest, cell.width() - margin, min(15, int(cell.height()) - 3), SMALLEST_TEXT - 1)
+        size = drawing.fitting_size(
+            longest, cell.width() - margin, min(largest, int(cell.height()) - 3), SMALLEST_TEXT - 1
+        )
         if size >= SMALLEST_TEXT:
             break
     else:
-        return False
+        return
     is_dark = pixels[..., :3] @ np.array([0.3, 0.59, 0.11]) < 135
     for (row, column), written in zip(np.ndindex(values.shape), words, strict=True):
         if np.isnan(values[row, column]):
             continue
         colour = "#ffffff" if is_dark[row, column] else "#171a26"
         drawing.text(painter, cell_of(box, values.shape, row, column), written, colour, size, align=drawing.CENTRE)
-    return True
 
 
 def ledger_height(lines: Sequence[SumLine], room: float) -> float:

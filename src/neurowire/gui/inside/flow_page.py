@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from neurowire.explain.inside.block import Patch, Position, position_words
-from neurowire.explain.inside.probe import Carried
+from neurowire.explain.inside.probe import COLOURS, Carried
 from neurowire.gui import theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.page import BlockPage
@@ -18,11 +18,11 @@ MOST_WIRES_SHOWN = 3
 ROOMY = 330  # the height from which a page has room for sentences as well as numbers
 
 
-def caption(carried: Carried, channel: int) -> str:
+def caption(carried: Carried, channel: int | None) -> str:
     if not carried.places:
         return f"{carried.name}  ·  {counted(carried.channels, 'number')}"
     size = shape_text(carried.places) if len(carried.places) == 2 else counted(carried.places[0], "step")
-    if carried.channels == 1:
+    if carried.channels == 1 or channel is None:
         return f"{carried.name}  ·  {size}"
     which = carried.channel_names[channel] if carried.channel_names else f"channel {channel + 1} of {carried.channels}"
     return f"{carried.name}  ·  {size}  ·  {which}"
@@ -33,6 +33,7 @@ class FlowPage(BlockPage):
 
     middle_title = "What it does"
     out_title = "What comes out"
+    mixes_channels = False  # whether it reads them all at once, so that a colour picture is shown whole
     middle_share = 1.25  # of the width, to 1 for each side
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
@@ -109,8 +110,10 @@ class FlowPage(BlockPage):
             room = figures.take_top(box, height)
             is_read = patch is not None and patch.feed in (None, number)
             channel = patch.channel if patch and is_read else min(self.sight.channel, carried.channels - 1)
-            figures.note(painter, room, caption(carried, channel))
+            in_colour = self.mixes_channels and carried.channel_names == COLOURS
+            figures.note(painter, room, caption(carried, None if in_colour else channel))
             plot = self.source_plot = plot_of(room, carried, channel, self.margins())
+            plot.in_colour = in_colour
             plot.draw(painter)
             self.let_point(plot.area, functools.partial(self._follow, plot))
             if patch and is_read:

@@ -49,11 +49,11 @@ class RecurrentPage(BlockPage):
         if not reading.blame.any():
             return "No blame for this answer reaches this layer, so it learns nothing from this example."
         blame = reading.in_time(reading.blame)
-        share = number_text(100 * blame[self.sight.place], digits=2)
+        share = f"{blame[self.sight.place]:.1%}" if blame[self.sight.place] >= 0.001 else "less than 0.1%"
         strongest = f"step {blame.argmax() + 1:,}"
         if blame[self.sight.place] == 1:
             return "The blame for the answer is strongest at this step. Point at the others to see how it fades."
-        return f"The blame here is {share}% of that at {strongest}. Where it has faded, the layer learns little."
+        return f"The blame here is {share} of that at {strongest}. Where it has faded, the layer learns little."
 
     def _draw_chain(self, painter: QPainter, box: QRectF, reading: Unrolled, neuron: int) -> None:
         """The steps round the chosen one. The state goes along the top, and the blame comes back below."""

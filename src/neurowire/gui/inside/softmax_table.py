@@ -53,7 +53,7 @@ def draw_softmax(page: BlockPage, painter: QPainter, box: QRectF, steps: Softmax
         last = figure(float(steps.results[channel])) if steps.is_logarithm else f"{share:.1%}"
         bars = (
             (total, low, high, theme.INPUT if total < 0 else theme.ACCENT, figure(total)),
-            (raised, 0, steps.total, theme.ACCENT, figure(raised)),
+            (raised, 0, steps.powers.max(), theme.ACCENT, figure(raised)),
             (share, 0, 1, theme.OUTPUT, last),
         )
         for cell, (value, start, end, colour, words) in zip(three, bars, strict=True):

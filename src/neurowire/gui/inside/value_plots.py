@@ -15,6 +15,7 @@ from neurowire.gui.inside.shading import Shading, picture_of
 from neurowire.wording import shortened_in_the_middle
 
 KEY = 18  # the height of a colour key or an axis
+WRITTEN_CELL = 40  # the width from which a cell has its number written in it
 SMALLEST_BAR = 14
 TALLEST_CURVE = 260
 
@@ -23,6 +24,7 @@ class ValuePlot:
     """It is laid out when it is made, so that it can say where things are before it is drawn."""
 
     area: QRectF
+    in_colour = False  # whether a colour picture is shown whole, and not as one channel
 
     def __init__(self, box: QRectF, carried: Carried, channel: int, margins: Position = ()) -> None:
         """`margins` is the padding along each axis, on both sides together."""
@@ -87,8 +89,6 @@ def _cross_out(painter: QPainter, grid: QRectF, struck: Array) -> None:
 
 
 class MapPlot(ValuePlot):
-    in_colour = False  # whether a colour picture is shown whole, and not as one channel
-
     def lay_out(self) -> None:
         height, width = self.carried.places
         room = self.box.adjusted(0, 0, 0, -KEY)
@@ -105,11 +105,7 @@ class MapPlot(ValuePlot):
         if self.in_colour:
             painter.drawImage(self.area, picture_of(self.carried, None))
             return
-        if self.spot((0, 0), 0).width() >= 44:
-            figures.number_grid(painter, self.area, self.carried.values[..., self.channel], shading)
-        else:
-            painter.drawImage(self.area, picture_of(self.carried, self.channel))
-            drawing.rounded(painter, self.area, 0, None, theme.LINE)
+        _draw_cells(painter, self.area, self.carried.values[..., self.channel], shading)
         shading.draw_key(painter, QRectF(self.box.left(), self._padded.bottom() + 2, self.box.width(), KEY))
 
     def box_of(self, patch: Patch) -> QRectF:
@@ -123,6 +119,14 @@ class MapPlot(ValuePlot):
 
     def strike(self, painter: QPainter, struck: Array) -> None:
         _cross_out(painter, self.area, struck[..., self.channel])
+
+
+def _draw_cells(painter: QPainter, box: QRectF, values: Array, shading: Shading) -> None:
+    if box.width() / values.shape[1] >= WRITTEN_CELL:
+        figures.number_grid(painter, box, values, shading)
+    else:
+        painter.drawImage(box, shading.image(values))
+        drawing.rounded(painter, box, 0, None, theme.LINE)
 
 
 def _draw_padding(painter: QPainter, box: QRectF) -> None:
@@ -242,7 +246,7 @@ class CellsPlot(ValuePlot):
 
     def draw(self, painter: QPainter) -> None:
         shading = Shading.of_values(self.carried.values)
-        figures.number_grid(painter, self.area, self._wrapped(self.carried.values, np.nan), shading)
+        _draw_cells(painter, self.area, self._wrapped(self.carried.values, np.nan), shading)
         shading.draw_key(painter, QRectF(self.box.left(), self.area.bottom() + 2, self.box.width(), KEY))
 
     def box_of(self, patch: Patch) -> QRectF:
