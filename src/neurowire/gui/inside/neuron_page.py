@@ -52,7 +52,7 @@ class NeuronPage(BlockPage):
             self._draw_terms(painter, left, numbers.bias)
         else:
             figures.heading(painter, left, "What comes in")
-            figures.note(painter, left, "It has no weights, so these are its sums.")
+            figures.note(painter, left, "It has no weights of its own.")
             plot_of(left, numbers.inputs[0], 0).draw(painter)
 
     def _meaning(self) -> str:
