@@ -15,7 +15,7 @@ from neurowire.gui.inside import figures
 from neurowire.gui.inside.figures import figure, signed
 from neurowire.gui.inside.flow_page import FlowPage
 from neurowire.gui.inside.page import Hotspot
-from neurowire.gui.inside.shading import Shading, largest
+from neurowire.gui.inside.shades import Shades, largest
 
 LARGEST_CELL = 60
 TIMES = 34  # the room for the sign between the patch and the kernel
@@ -65,17 +65,17 @@ class ConvolutionPage(FlowPage):
         numbers = self.numbers
         patch = self.patch()
         seen = patch.within(numbers.inputs[0].values[..., patch.channel])
-        shading = Shading.of(numbers.inputs[0], patch.channel)
+        shades = Shades.of(numbers.inputs[0], patch.channel)
         has_shares = numbers.inputs[0].channels > 1 or numbers.mixes is not None
         sentence = figures.take_bottom(box, 34 if self.is_roomy else 15)
         sum_box = figures.take_bottom(box, 76 if self.is_roomy and not has_shares else 58 if self.is_roomy else 42)
         if has_shares:
             self._draw_shares(painter, figures.take_bottom(box, 84 if self.is_roomy else 40), patch.channel)
-        pointed = self._draw_grids(painter, box, seen, shading, patch.channel)
+        pointed = self._draw_grids(painter, box, seen, shades, patch.channel)
         kernel = numbers.kernel(patch.channel, self.sight.channel)
         words = (
             pointed
-            or liking(kernel, shading.high_word, shading.low_word)
+            or liking(kernel, shades.high_word, shades.low_word)
             or "Blue weights count for, and orange against."
         )
         drawing.paragraph(
@@ -95,7 +95,7 @@ class ConvolutionPage(FlowPage):
         first = QRectF(both.left(), both.top() + figures.NOTE, both.width(), height)
         return first, first.translated(0, height + figures.NOTE)
 
-    def _draw_grids(self, painter: QPainter, box: QRectF, seen: Array, shading: Shading, source: int) -> str:
+    def _draw_grids(self, painter: QPainter, box: QRectF, seen: Array, shades: Shades, source: int) -> str:
         """Gives the product under the pointer, if there is one."""
         numbers = self.numbers
         filter_ = self.sight.channel
@@ -114,8 +114,8 @@ class ConvolutionPage(FlowPage):
         cell = cell_at(self.pointer, grids[0]) if self.pointer and grids else None
         if cell:
             kernel[cell] = self.shown_weight(numbers.weight(cell, source, filter_))
-        figures.number_grid(painter, patch_box, seen, shading)
-        figures.number_grid(painter, kernel_box, kernel, self._weight_shading(source, filter_), with_signs=True)
+        figures.number_grid(painter, patch_box, seen, shades)
+        figures.number_grid(painter, kernel_box, kernel, self._weight_shades(source, filter_), with_signs=True)
         self.zoom_lines(painter, patch_box)
         self.hotspots.append(Hotspot(kernel_box, weight=lambda at: numbers.weight(cell_at(at), source, filter_)))
 
@@ -136,9 +136,9 @@ class ConvolutionPage(FlowPage):
         weight = float(kernel[cell])
         return f"{figure(value)} × {signed(weight)} adds {figure(value * weight)}."
 
-    def _weight_shading(self, source: int, filter_: int) -> Shading:
+    def _weight_shades(self, source: int, filter_: int) -> Shades:
         """The strongest weight is short of the full colour, so that numbers can be read on it."""
-        return Shading.of_weights(np.array([1.3 * largest(self.numbers.kernel(source, filter_))]))
+        return Shades.of_weights(np.array([1.3 * largest(self.numbers.kernel(source, filter_))]))
 
     def _draw_shares(self, painter: QPainter, box: QRectF, source: int) -> None:
         numbers = self.numbers
@@ -222,7 +222,7 @@ class ConvolutionPage(FlowPage):
             bytes_ = np.nan_to_num(127.5 + 127 * whole / largest(whole)).clip(0, 255).astype(np.uint8)
             shown = drawing.image(drawing.as_rgba(bytes_[None])[0])
         else:
-            shown = Shading.of_weights(whole[..., source]).image(whole[..., source])
+            shown = Shades.of_weights(whole[..., source]).image(whole[..., source])
         painter.drawImage(figures.centred(room, room.width(), room.width() if whole.ndim == 3 else side / 3), shown)
         drawing.text(painter, figures.take_left(box, side * 0.3), "→", theme.MUTED, 11, align=drawing.CENTRE)
         super().draw_tile(painter, box, channel)

@@ -9,7 +9,6 @@ from neurowire.explain.inside.dropout import DropoutNumbers
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.flow_page import FlowPage
 from neurowire.gui.inside.value_plots import plot_of
-from neurowire.gui.widgets.controls import button
 
 
 class DropoutPage(FlowPage):
@@ -20,7 +19,7 @@ class DropoutPage(FlowPage):
     hint = "Each step drops others, at random. The rest are made larger, so that the total stays about the same."
 
     def set_up(self) -> None:
-        self.buttons.append(button("Another step", self._draw_again, "small"))
+        self.add_button("Another step", self._draw_again)
 
     def _draw_again(self) -> None:
         if peek := self.document.focus.peek:

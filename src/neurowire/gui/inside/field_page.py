@@ -18,7 +18,7 @@ from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.flow_page import caption
 from neurowire.gui.inside.page import BlockPage, Hotspot
-from neurowire.gui.inside.shading import Shading, picture_of
+from neurowire.gui.inside.shades import Shades, picture_of
 from neurowire.gui.inside.value_plots import draw_curve, plot_of, veil
 from neurowire.wording import counted, shape_text
 
@@ -159,7 +159,7 @@ class FieldPage(BlockPage):
             shown = (
                 picture_of(replace(example, values=values), None)
                 if is_colour
-                else Shading.of(example, 0).image(values[..., 0])
+                else Shades.of(example, 0).image(values[..., 0])
             )
             frame = drawing.picture(painter, box, shown)
         else:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from neurowire.arrays import Array
 from neurowire.explain.inside.block import SumLine
 from neurowire.gui import drawing, theme
-from neurowire.gui.inside.shading import Shading
+from neurowire.gui.inside.shades import Shades
 from neurowire.wording import number_text
 
 HEADING = 26  # its height
@@ -116,10 +116,10 @@ def cell_of(grid: QRectF, shape: tuple[int, ...], row: float, column: float) -> 
     return QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
 
 
-def number_grid(painter: QPainter, box: QRectF, values: Array, shading: Shading, with_signs: bool = False) -> None:
+def number_grid(painter: QPainter, box: QRectF, values: Array, shades: Shades, with_signs: bool = False) -> None:
     """Fills the box with a cell for each number. They are written in if there is room."""
     values = np.atleast_2d(values)
-    pixels = shading.pixels(values)
+    pixels = shades.pixels(values)
     painter.drawImage(box, drawing.image(pixels))
     cell = cell_of(box, values.shape, 0, 0)
     if min(cell.width(), cell.height()) >= 9:

@@ -12,7 +12,7 @@ from neurowire.explain.inside.block import BlockNumbers, HandWeight, Position
 from neurowire.gui import drawing, hand_edits, theme
 from neurowire.gui.document import Document
 from neurowire.gui.inside import figures
-from neurowire.gui.inside.shading import picture_of
+from neurowire.gui.inside.shades import picture_of
 from neurowire.gui.inside.value_plots import ValuePlot, draw_curve
 from neurowire.gui.widgets.controls import button
 from neurowire.gui.widgets.painted import Painted
@@ -67,13 +67,20 @@ class BlockPage(Painted):
         self._drag: tuple[hand_edits.WeightDrag, HandWeight, float] | None = None  # and the height where it began
         self._slider = QTimer(self, interval=SLIDE_TICK)
         self._slider.timeout.connect(self._slide_on)
-        self._slide_button = button(f"▶  {self.slide_words}", self._slide_or_stop, "small")
+        self._slide_button = None
         if self.slide_words and numbers.maps.places:
-            self.buttons.append(self._slide_button)
+            self._slide_button = self.add_button(f"▶  {self.slide_words}", self._slide_or_stop)
         self.setAccessibleName(f"Inside {numbers.node.name}")
         self.set_up()
         self._settle(is_new_example=True)
         self.show_face(self._paint)
+
+    def add_button(self, words: str, clicked: Callable[[], object]) -> QPushButton:
+        """It goes below the page. Until it is put there the page owns it, or nothing would ever delete it."""
+        made = button(words, clicked, "small")
+        made.setParent(self)
+        self.buttons.append(made)
+        return made
 
     def set_up(self) -> None:
         """For a subclass's own state and buttons."""
@@ -168,7 +175,7 @@ class BlockPage(Painted):
         places = self.numbers.maps.places
         if not self.sight.is_held or self.sight.place == tuple(side - 1 for side in places):
             self.look_at((0,) * len(places), self.sight.channel)
-        self._slide_button.setText("■  Stop")
+        self._label_the_slide("■  Stop")
         self._slider.start(SLIDE_TICK if np.prod(places) > 100 else 5 * SLIDE_TICK)
 
     def _slide_on(self) -> None:
@@ -181,8 +188,12 @@ class BlockPage(Painted):
 
     def _stop_sliding(self) -> None:
         self._slider.stop()
-        self._slide_button.setText(f"▶  {self.slide_words}")
+        self._label_the_slide(f"▶  {self.slide_words}")
         self.update()
+
+    def _label_the_slide(self, words: str) -> None:
+        if self._slide_button:
+            self._slide_button.setText(words)
 
     @property
     def is_sliding(self) -> bool:

@@ -8,7 +8,7 @@ from neurowire.explain.inside.pooling import PoolingNumbers, SharePoolingNumbers
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.flow_page import FlowPage
-from neurowire.gui.inside.shading import Shading
+from neurowire.gui.inside.shades import Shades
 from neurowire.gui.inside.value_plots import CurvePlot, veil
 
 LARGEST_CELL = 76
@@ -34,7 +34,7 @@ class PoolingPage(FlowPage):
             counted = None if counted is None else np.pad(counted, spare).reshape(-1, across)
         side = min(LARGEST_CELL, (box.width() - 20) / pooled.shape[1], (box.height() - 12) / pooled.shape[0])
         grid = figures.centred(box, side * pooled.shape[1], side * pooled.shape[0])
-        figures.number_grid(painter, grid, pooled, Shading.of(numbers.inputs[0], numbers.patch(place, channel).channel))
+        figures.number_grid(painter, grid, pooled, Shades.of(numbers.inputs[0], numbers.patch(place, channel).channel))
         if counted is not None and counted.sum() == 1:
             winner = figures.cell_of(grid, pooled.shape, *np.argwhere(counted)[0])
             drawing.rounded(painter, winner, 1, None, theme.INK, 3)

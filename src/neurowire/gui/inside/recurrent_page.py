@@ -13,7 +13,7 @@ from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.flow_page import ROOMY
 from neurowire.gui.inside.page import BlockPage, Hotspot
-from neurowire.gui.inside.shading import Shading
+from neurowire.gui.inside.shades import Shades
 from neurowire.gui.inside.value_plots import KEY, draw_curve, draw_steps_axis
 from neurowire.wording import number_text
 
@@ -130,13 +130,13 @@ class RecurrentPage(BlockPage):
             elif values.size == steps:
                 draw_curve(painter, band.adjusted(0, 2, 0, -2), values.ravel(), colour, low, high)
             else:  # a line of colours for each channel, with their key beside it
-                shading = Shading.of_values(values)
-                low = shading.low
-                high = shading.high
-                painter.drawImage(band, shading.image(values.T))
+                shades = Shades.of_values(values)
+                low = shades.low
+                high = shades.high
+                painter.drawImage(band, shades.image(values.T))
                 label.setRight(label.right() - 8)
                 key = QRectF(label.right() + 3, band.top(), 6, band.height())
-                painter.drawImage(key, shading.image(np.linspace(high, low, 32)[:, None]))
+                painter.drawImage(key, shades.image(np.linspace(high, low, 32)[:, None]))
             _draw_scale(painter, label, low, high)
         draw_steps_axis(painter, area, steps)
         self.mark(painter, figures.cell_of(area, (1, steps), 0, self.sight.place[0]))

@@ -11,7 +11,7 @@ from neurowire.explain.inside.block import Patch, Position
 from neurowire.explain.inside.probe import Carried
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
-from neurowire.gui.inside.shading import Shading, picture_of
+from neurowire.gui.inside.shades import Shades, picture_of
 from neurowire.wording import shortened_in_the_middle
 
 KEY = 18  # the height of a colour key or an axis
@@ -56,7 +56,7 @@ class ValuePlot:
 
 
 def plot_of(box: QRectF, carried: Carried, channel: int, margins: Position = ()) -> ValuePlot:
-    kind: type[ValuePlot] = MapPlot
+    kind: type[ValuePlot] = ChannelMapPlot
     if len(carried.places) == 1:
         kind = CurvePlot
     elif not carried.places:
@@ -88,7 +88,7 @@ def _cross_out(painter: QPainter, grid: QRectF, struck: Array) -> None:
             painter.drawLine(inner.topRight(), inner.bottomLeft())
 
 
-class MapPlot(ValuePlot):
+class ChannelMapPlot(ValuePlot):
     def lay_out(self) -> None:
         height, width = self.carried.places
         room = self.box.adjusted(0, 0, 0, -KEY)
@@ -101,12 +101,12 @@ class MapPlot(ValuePlot):
     def draw(self, painter: QPainter) -> None:
         if any(self.margins):
             _draw_padding(painter, self._padded)
-        shading = Shading.of(self.carried, self.channel)
+        shades = Shades.of(self.carried, self.channel)
         if self.in_colour:
             painter.drawImage(self.area, picture_of(self.carried, None))
             return
-        _draw_cells(painter, self.area, self.carried.values[..., self.channel], shading)
-        shading.draw_key(painter, QRectF(self.box.left(), self._padded.bottom() + 2, self.box.width(), KEY))
+        _draw_cells(painter, self.area, self.carried.values[..., self.channel], shades)
+        shades.draw_key(painter, QRectF(self.box.left(), self._padded.bottom() + 2, self.box.width(), KEY))
 
     def box_of(self, patch: Patch) -> QRectF:
         first = figures.cell_of(self.area, self.carried.places, *patch.start)
@@ -121,11 +121,11 @@ class MapPlot(ValuePlot):
         _cross_out(painter, self.area, struck[..., self.channel])
 
 
-def _draw_cells(painter: QPainter, box: QRectF, values: Array, shading: Shading) -> None:
+def _draw_cells(painter: QPainter, box: QRectF, values: Array, shades: Shades) -> None:
     if box.width() / values.shape[1] >= WRITTEN_CELL:
-        figures.number_grid(painter, box, values, shading)
+        figures.number_grid(painter, box, values, shades)
     else:
-        painter.drawImage(box, shading.image(values))
+        painter.drawImage(box, shades.image(values))
         drawing.rounded(painter, box, 0, None, theme.LINE)
 
 
@@ -245,9 +245,9 @@ class CellsPlot(ValuePlot):
         return np.pad(row, (0, math.prod(self._shape) - len(row)), constant_values=filler).reshape(self._shape)
 
     def draw(self, painter: QPainter) -> None:
-        shading = Shading.of_values(self.carried.values)
-        _draw_cells(painter, self.area, self._wrapped(self.carried.values, np.nan), shading)
-        shading.draw_key(painter, QRectF(self.box.left(), self.area.bottom() + 2, self.box.width(), KEY))
+        shades = Shades.of_values(self.carried.values)
+        _draw_cells(painter, self.area, self._wrapped(self.carried.values, np.nan), shades)
+        shades.draw_key(painter, QRectF(self.box.left(), self.area.bottom() + 2, self.box.width(), KEY))
 
     def box_of(self, patch: Patch) -> QRectF:
         return figures.cell_of(self.area, self._shape, *divmod(patch.channel, self._shape[1]))

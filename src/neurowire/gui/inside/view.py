@@ -173,6 +173,8 @@ class InsideView(QFrame):
             if has_a_field(numbers):
                 page.map_clicked.connect(lambda: self._switch_to(SEES), Qt.ConnectionType.QueuedConnection)
                 if self.switch.choice == SEES:
+                    page.setParent(self)  # out of sight
+                    page.hide()
                     page = FieldPage(self._document, self._sight, numbers)
             page.moved.connect(self._moved)
             self.switch.setVisible(has_a_field(numbers))

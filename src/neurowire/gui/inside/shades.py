@@ -18,7 +18,7 @@ _KEY_WIDTH = 64
 
 
 @dataclass(frozen=True)
-class Shading:
+class Shades:
     low: float
     high: float
     colours: tuple[str, ...]
@@ -26,32 +26,32 @@ class Shading:
     low_word: str = "low values"
 
     @staticmethod
-    def of_values(values: Array) -> "Shading":
+    def of_values(values: Array) -> "Shades":
         """As on the canvas: violet above 0, and teal below."""
         limit = largest(values)
         blank = theme.WEIGHT_SCALE[1]
         if (values < 0).any():
-            return Shading(-limit, limit, (theme.INPUT, blank, theme.ACCENT))
-        return Shading(0, limit, (blank, theme.ACCENT))
+            return Shades(-limit, limit, (theme.INPUT, blank, theme.ACCENT))
+        return Shades(0, limit, (blank, theme.ACCENT))
 
     @staticmethod
-    def of_weights(weights: Array) -> "Shading":
+    def of_weights(weights: Array) -> "Shades":
         limit = largest(weights)
-        return Shading(-limit, limit, theme.WEIGHT_SCALE)
+        return Shades(-limit, limit, theme.WEIGHT_SCALE)
 
     @staticmethod
-    def of(carried: Carried, channel: int) -> "Shading":
+    def of(carried: Carried, channel: int) -> "Shades":
         """An example's own pixels look as they do elsewhere in the window."""
         values = carried.values[..., channel] if carried.places else carried.values
         if not carried.is_data or len(carried.places) != 2:
-            return Shading.of_values(values)
+            return Shades.of_values(values)
         low = min(0, float(values.min()))
         high = max(1, float(values.max()))
         if carried.channel_names == COLOURS:
-            return Shading(low, high, (_BLACK, _LIGHTS[channel]), COLOURS[channel], "dark")
+            return Shades(low, high, (_BLACK, _LIGHTS[channel]), COLOURS[channel], "dark")
         if (values < 2 / 255).mean() >= 0.5:
-            return Shading(low, high, (theme.PAPER, theme.INK), "ink", "paper")
-        return Shading(low, high, (_BLACK, _WHITE), "light", "dark")
+            return Shades(low, high, (theme.PAPER, theme.INK), "ink", "paper")
+        return Shades(low, high, (_BLACK, _WHITE), "light", "dark")
 
     def pixels(self, values: Array) -> Array:
         half = (self.high - self.low) / 2
@@ -81,4 +81,4 @@ def picture_of(carried: Carried, channel: int | None) -> QImage:
         values = carried.values
         is_bytes = values.min() >= 0 and values.max() <= 1
         return drawing.image(drawing.as_rgba(((values * 255).astype(np.uint8) if is_bytes else values)[None])[0])
-    return Shading.of(carried, channel or 0).image(carried.values[..., channel or 0])
+    return Shades.of(carried, channel or 0).image(carried.values[..., channel or 0])
