@@ -131,7 +131,7 @@ class ConvolutionPage(FlowPage):
         if not cell:
             return ""
         for grid in (patch_box, kernel_box):
-            drawing.rounded(painter, figures.cell_of(grid, shape, *(0, *cell)[-2:]), 0, None, theme.INK, 1.6)
+            figures.mark(painter, figures.cell_of(grid, shape, *(0, *cell)[-2:]), 1.6)
         value = float(seen[cell])
         weight = float(kernel[cell])
         return f"{figure(value)} × {signed(weight)} adds {figure(value * weight)}."

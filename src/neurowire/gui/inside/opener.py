@@ -26,8 +26,11 @@ class BlockOpener(QObject):
         self._pages = pages
         self.view: InsideView | None = None
         canvas.block_opened.connect(self.open)
-        if peek := self._document.focus.peek:  # the widgets are being made again, as for another theme
+        peek = self._document.focus.peek  # there is one if the widgets are being made again, as for another theme
+        if peek and peek.node in self._document.network:
             self.open(peek.node, peek.channel)
+        elif peek:
+            self._document.look(peek=None)
 
     def open(self, node: int, channel: int = 0) -> None:
         if not self.view:

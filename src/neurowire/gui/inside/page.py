@@ -18,8 +18,8 @@ from neurowire.gui.widgets.controls import button
 from neurowire.gui.widgets.painted import Painted
 
 PIXELS_A_UNIT = 100  # of dragging a weight
-SLIDE_TICK = 60  # milliseconds
-SLIDE_TICKS = 700  # that a whole slide may take: over a large picture it skips places
+SLIDE_TICK = 40  # milliseconds
+SLIDE_TICKS = 1024  # that a whole slide may take: over a large picture it skips places
 _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
@@ -176,7 +176,7 @@ class BlockPage(Painted):
         if not self.sight.is_held or self.sight.place == tuple(side - 1 for side in places):
             self.look_at((0,) * len(places), self.sight.channel)
         self._label_the_slide("■  Stop")
-        self._slider.start(SLIDE_TICK if np.prod(places) > 100 else 5 * SLIDE_TICK)
+        self._slider.start(SLIDE_TICK if np.prod(places) > 100 else 8 * SLIDE_TICK)
 
     def _slide_on(self) -> None:
         places = self.numbers.maps.places
