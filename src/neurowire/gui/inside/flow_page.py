@@ -36,6 +36,11 @@ class FlowPage(BlockPage):
     mixes_channels = False  # whether it reads them all at once, so that a colour picture is shown whole
     middle_share = 1.25  # of the width, to 1 for each side
 
+    def set_up(self) -> None:
+        inputs = self.numbers.inputs
+        if inputs and not self.numbers.follow((0,) * len(inputs[0].places), 0, 0):
+            self.hint = "Point at what comes out, or use the arrow keys."
+
     def draw(self, painter: QPainter, box: QRectF) -> None:
         self.is_roomy = box.height() >= ROOMY
         self.source_plot: ValuePlot | None = None
