@@ -24,8 +24,10 @@ for name, workload in chosen(sys.argv[1:]).items():
             instruction.kernel.function.__name__,
             [getattr(one, "shape", ()) for one in instruction.operands],
         )
-        if kernel in ("multiply", "add_dots"):
-            operations = 2 * np.prod(shapes[0]) * (shapes[1][1] if kernel == "multiply" else np.prod(shapes[1][1:]))
+        if kernel in ("multiply_each", "add_dots"):
+            operations = (
+                2 * np.prod(shapes[0]) * (shapes[1][1] if kernel == "multiply_each" else np.prod(shapes[1][1:]))
+            )
             kernel += f" {shapes[0]}, {operations // (2 * np.prod(shapes[0]))} terms"
             work[kernel] += operations
         spent[kernel] += seconds

@@ -14,7 +14,7 @@ from neurowire.exchange import descriptions
 from neurowire.exchange.code import DIALECTS
 from neurowire.project import examples
 
-NETWORKS = [*CASES, "uneven", "uneven loops", "silenced"]
+NETWORKS = [*CASES, "uneven", "uneven loops", "ragged tokens", "silenced"]
 KINDS = [*NETWORKS, *(example.name for example in examples.examples())]
 
 
@@ -42,6 +42,17 @@ def of_kind(name):
         if name == "uneven loops":
             project.network = nw.edits.connect(project.network, "Dense", "Dense")
         project.train(1)
+        return project, project.data.x
+    if name == "ragged tokens":
+        texts = [random.integers(9, size=length) for length in random.integers(1, 40, 20)]
+        hidden = [
+            nw.Embedding(output_dim=6),
+            nw.MultiHeadAttention(2),
+            nw.LSTM(2, True, bidirectional=True),
+            nw.MultiHeadAttention(2, causal=True),
+            nw.GRU(2, bidirectional=True),
+        ]
+        project = nw.Project.from_arrays(texts, np.arange(20) % 3, hidden)
         return project, project.data.x
     if name == "silenced":
         project, x, _ = case("single neurons")

@@ -233,6 +233,47 @@ CASES = {
         nw.Output(),
         None,
     ),
+    "attention": (
+        (5, 3),
+        3,
+        [
+            nw.PositionEmbedding(7),
+            nw.MultiHeadAttention(3, 2, silenced_heads=(2,)),
+            nw.Dense(2, "gelu_tanh"),
+            nw.Dense(4, "linear"),
+            nw.Transformer(2, 3, norm_first=False),
+            nw.GlobalAveragePooling1D(),
+        ],
+        nw.Output(),
+        None,
+    ),
+    "next token": (
+        (4,),
+        4,
+        [nw.Embedding(output_dim=4), nw.PositionEmbedding(), nw.Transformer(2, 3, causal=True)],
+        nw.Output(every_step=True),
+        None,
+    ),
+    "tied tokens": ((3,), 4, [nw.Embedding(4, 3), nw.GRU(3, True)], nw.Output(every_step=True, tied=True), None),
+    "both ways": (
+        (3, 2),
+        3,
+        [nw.GRU(2, True, bidirectional=True), nw.SimpleRNN(2, bidirectional=True)],
+        nw.Output(),
+        None,
+    ),
+    "transposed convolutions": (
+        (2, 3, 2),
+        3,
+        [
+            nw.Conv2DTranspose(2, 2, activation="tanh", dilation_rate=2),
+            nw.Conv2DTranspose(3, 5, "same", "tanh", 2),
+            nw.AveragePooling2D(4),
+            nw.Conv2DTranspose(2, 1, activation="tanh", strides=2),
+        ],
+        nw.Output(),
+        None,
+    ),
     "dropout": ((4,), 3, [nw.Dense(6, "tanh"), nw.Dropout(0.4), nw.Dense(3, "tanh")], nw.Output(), None),
 }
 
@@ -241,6 +282,8 @@ def case(name, rows=23):
     shape, classes, hidden, output, edit = CASES[name]
     random = np.random.default_rng(1)
     x = random.standard_normal((rows, *shape))
+    if hidden and isinstance(hidden[0], nw.Embedding):
+        x = random.integers(classes, size=(rows, *shape, 1))
     y = np.arange(rows) % classes if classes else random.standard_normal((rows, 2))
     project = nw.Project.from_arrays(x, y, hidden, validation=0, test=0, output=output)
     if edit:

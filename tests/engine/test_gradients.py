@@ -27,6 +27,7 @@ def test_every_gradient_agrees_with_finite_differences(name):
             measured.append((above - descent.loss()) / (2 * nudge))
             values.flat[place] = value
         normalised_away = parameter.owner[1] is None and name == "residual"  # a bias just before a batch norm
+        normalised_away |= parameter.owner[1] == "key_bias"  # it adds the same to every score in a softmax
         assert normalised_away or np.abs(measured).max() > 1e-5, (
             "this weight does not matter, so the case checks nothing"
         )

@@ -18,7 +18,7 @@ from neurowire.exchange.code import DIALECTS
 from neurowire.exchange.onnx_out.primitives import RULES
 
 # These are never part of a prediction, or are only the base of others.
-NOT_EXPORTED = {"Loss", "Score", "ClassLabels", "Fixed", "Jitter", "Watched", "Winograd", "Recurrent"}
+NOT_EXPORTED = {"Loss", "NextTokenLoss", "Score", "ClassLabels", "Fixed", "Jitter", "Watched", "Winograd", "Recurrent"}
 
 
 def primitives():

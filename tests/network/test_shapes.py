@@ -34,6 +34,15 @@ SHAPES = [
     (nw.SimpleRNN(4), STEPS, (4,)),
     (nw.LSTM(4, True), STEPS, (9, 4)),
     (nw.GRU(4), STEPS, (4,)),
+    (nw.LSTM(4, True, bidirectional=True), STEPS, (9, 8)),
+    (nw.GRU(4, bidirectional=True), STEPS, (8,)),
+    (nw.Conv2DTranspose(16, 3, strides=2), PICTURE, (19, 17, 16)),
+    (nw.Conv2DTranspose(4, 3, "same", strides=2), PICTURE, (18, 16, 4)),
+    (nw.Conv2DTranspose(4, 2, strides=3), PICTURE, (27, 24, 4)),
+    (nw.Embedding(output_dim=5), (9,), (9, 5)),
+    (nw.PositionEmbedding(), STEPS, STEPS),
+    (nw.MultiHeadAttention(num_heads=4, key_dim=16), STEPS, STEPS),
+    (nw.Transformer(num_heads=3, ff_dim=8), STEPS, STEPS),
     (nw.Residual(3), PICTURE, PICTURE),
     *(
         (layer(), PICTURE, PICTURE)
@@ -48,7 +57,7 @@ SHAPES = [
 
 @pytest.mark.parametrize(("layer", "given", "expected"), SHAPES, ids=lambda value: type(value).__name__)
 def test_shape(layer, given, expected):
-    x = np.random.default_rng(0).standard_normal((20, *given))
+    x = np.random.default_rng(0).integers(9, size=(20, *given))
     project = nw.Project.from_arrays(x, np.arange(20) % 2, [layer])
     [wire] = [wire for wire in project.network.wires if wire.target == project.network["Output"].id]
     assert project.model.lowered.shapes[wire.source] == expected

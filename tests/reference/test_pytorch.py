@@ -18,6 +18,7 @@ ACTIVATIONS = {
     "sigmoid": torch.sigmoid,
     "tanh": torch.tanh,
     "gelu": f.gelu,
+    "gelu_tanh": lambda x: f.gelu(x, approximate="tanh"),
     "leaky_relu": lambda x: f.leaky_relu(x, 0.2),
     "not": lambda x: 1 - x,
     "softmax": lambda x: x.softmax(-1),
@@ -43,9 +44,13 @@ def torch_loss(project, weights, x, y):
                 for name, array in weights.items()
                 if name.startswith(f"{node.name}.")
             }
-            now[node.id] = torch_layer(node.layer, inputs or [example], [weights.get(name) for name in names], own)
+            kernels = [weights["Embedding.embeddings"].T] if getattr(node.layer, "tied", False) else None
+            now[node.id] = torch_layer(node.layer, inputs or [example], kernels or list(map(weights.get, names)), own)
         before = now
     output = network["Output"]
+    if output.layer.every_step:
+        following = torch.cat([x[:, 1:, 0].long(), y[:, None]], 1)
+        return f.cross_entropy(now[output.id].mT, following)
     return output_loss(
         output.layer,
         now[output.id][:, -1] if now[output.id].ndim == 3 else now[output.id],
@@ -70,19 +75,39 @@ def convolved(layer, x, kernel, groups=1):
     return channels_first(f.conv1d if x.ndim == 3 else f.conv2d, x, kernel, **options)
 
 
+def transposed(layer, x, own):
+    """Keras's "same" trims an odd row from the end."""
+    overhang = (layer.kernel_size - 1) * layer.dilation_rate + 1 - layer.strides
+    options = {"stride": layer.strides, "dilation": layer.dilation_rate, "output_padding": max(0, -overhang)}
+    y = channels_first(f.conv_transpose2d, x, own["kernel"].permute(3, 2, 0, 1), own["bias"], **options)
+    trimmed = max(0, overhang) if layer.padding == "same" else 0
+    return f.pad(y, [0, 0, *[-(trimmed // 2), trimmed // 2 - trimmed] * 2])
+
+
+def attention(layer, x, own):
+    q, k, v = (
+        (x @ own[f"{part}_kernel"] + own[f"{part}_bias"]).unflatten(2, (layer.num_heads, -1)).transpose(1, 2)
+        for part in ("query", "key", "value")
+    )
+    heads = f.scaled_dot_product_attention(q, k, v, is_causal=layer.causal).transpose(1, 2)
+    heard = torch.tensor([[head + 1 not in layer.silenced_heads] for head in range(layer.num_heads)])
+    return (heads * heard).flatten(2) @ own["output_kernel"] + own["output_bias"]
+
+
 def recurrent(layer, x, own):
     kind = {"LSTM": torch.nn.LSTM, "GRU": torch.nn.GRU, "SimpleRNN": torch.nn.RNN}[type(layer).__name__]
-    arrays = [
-        own["kernel"].T,
-        own["recurrent_kernel"].T,
-        own["bias"],
-        own.get("recurrent_bias", own["bias"].detach() * 0),
-    ]
-    if kind is torch.nn.GRU:  # PyTorch has the reset gate first
-        arrays = [torch.cat([array.chunk(3)[gate] for gate in (1, 0, 2)]) for array in arrays]
-    named = dict(zip(("weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"), arrays, strict=True))
-    steps = torch.func.functional_call(kind(x.shape[-1], layer.units, batch_first=True), named, x)[0]
-    return steps if layer.return_sequences else steps[:, -1]
+    named = {}
+    for ours, theirs in [("", ""), ("backward_", "_reverse")][: 1 + layer.bidirectional]:
+        bias = own[f"{ours}bias"]
+        second_bias = own.get(f"{ours}recurrent_bias", bias.detach() * 0)
+        arrays = [own[f"{ours}kernel"].T, own[f"{ours}recurrent_kernel"].T, bias, second_bias]
+        if kind is torch.nn.GRU:  # PyTorch has the reset gate first
+            arrays = [torch.cat([array.chunk(3)[gate] for gate in (1, 0, 2)]) for array in arrays]
+        names = [f"{name}_l0{theirs}" for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")]
+        named |= dict(zip(names, arrays, strict=True))
+    module = kind(x.shape[-1], layer.units, batch_first=True, bidirectional=layer.bidirectional)
+    steps, last = torch.func.functional_call(module, named, x)
+    return steps if layer.return_sequences else torch.cat(list(last[0] if kind is torch.nn.LSTM else last), 1)
 
 
 def ramps(numbers, bins):
@@ -118,6 +143,10 @@ def torch_layer(layer, inputs, kernels, own):
         "ZeroPadding": lambda: f.pad(x, [0, 0, *(n for pair in layer.borders[::-1] for n in pair)], value=layer.value),
         "Rescaling": lambda: x * own["scale"].detach() + own["offset"].detach(),
         "Bins": lambda: torch.cat([x, *(ramps(column, layer.bins) for column in x.T)], 1),
+        "Embedding": lambda: f.embedding(x[..., 0].long(), own["embeddings"]),
+        "PositionEmbedding": lambda: x + own["embeddings"][: x.shape[1]],
+        "MultiHeadAttention": lambda: attention(layer, x, own),
+        "Conv2DTranspose": lambda: activation(transposed(layer, x, own)),
         "Flatten": lambda: x.flatten(1),
         "Reshape": lambda: x.reshape(len(x), *layer.target_shape),
         "MaxPool": lambda: channels_first(getattr(f, f"max_pool{dimensions}"), x, layer.pool_size, layer.stride),
@@ -132,7 +161,7 @@ def torch_layer(layer, inputs, kernels, own):
         "SeparableConv": lambda: activation(
             convolved(layer, x, own["depthwise_kernel"], x.shape[-1]) @ own["pointwise_kernel"][0, 0] + own["bias"]
         ),
-        "LayerNormalization": lambda: f.layer_norm(x, x.shape[-1:], own["gamma"], own["beta"], 1e-3),
+        "LayerNormalization": lambda: f.layer_norm(x, x.shape[-1:], own["gamma"], own["beta"], layer.epsilon),
         "BatchNormalization": lambda: channels_first(
             f.batch_norm,
             x,
@@ -235,7 +264,7 @@ def standardised(array):
 def compare_case(name, **settings):
     project, x, y = case(name)
     y = standardised(y) if y.dtype.kind == "f" else torch.tensor(y)
-    compare(project, standardised(x), y, 5, 4, 1e-4, **settings)
+    compare(project, torch.tensor(x) if x.dtype.kind == "i" else standardised(x), y, 5, 4, 1e-4, **settings)
 
 
 def has_a_twin(name):

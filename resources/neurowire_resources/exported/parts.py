@@ -34,6 +34,10 @@ def gelu(x):
     return x * (1 + np.vectorize(math.erf)(x / math.sqrt(2))) / 2
 
 
+def gelu_tanh(x):
+    return x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2
+
+
 def log_softmax(x):
     return x - np.logaddexp.reduce(x, axis=-1, keepdims=True)
 
@@ -67,6 +71,65 @@ def convolve(x, kernel, stride, dilation=1):
 def convolve_each_channel(x, kernel, stride, dilation=1):
     axes = "nyxcij,ijc->nyxc" if x.ndim == 4 else "ntci,ic->ntc"
     return np.einsum(axes, patches(x, kernel.shape[:-1], stride, dilation), kernel)
+
+
+def convolve_transposed(x, kernel, stride, dilation=1):
+    """Each pixel stamps the kernel, which is (height, width, filters, channels), on a larger picture."""
+    rows, height, width, _ = x.shape
+    overhang = max(0, (len(kernel) - 1) * dilation + 1 - stride)
+    y = np.zeros((rows, height * stride + overhang, width * stride + overhang, kernel.shape[2]))
+    for down, across in np.ndindex(kernel.shape[:2]):
+        stamped = y[:, down * dilation :: stride, across * dilation :: stride]
+        stamped[:, :height, :width] += x @ kernel[down, across].T
+    return y
+
+
+def look_up(ids, table):
+    """An id that the table does not have gives zeros."""
+    return table[ids[..., 0].astype(int).clip(0, len(table) - 1)] * (ids < len(table))
+
+
+def embed(ids, table):
+    """An id that the table does not have gives zeros."""
+    return torch.nn.functional.embedding(ids[..., 0].long().clamp(0, len(table) - 1), table) * (ids < len(table))
+
+
+def attend(queries, keys, values, heads, causal, length=None):
+    q, k, v = (part.reshape(*part.shape[:2], heads, -1).swapaxes(1, 2) for part in (queries, keys, values))
+    scores = q @ k.swapaxes(2, 3) / math.sqrt(q.shape[-1])
+    steps = np.arange(queries.shape[1])
+    if causal:
+        scores = np.where(steps <= steps[:, None], scores, -np.inf)
+    if length is not None:
+        scores = np.where(steps < length[:, None, None, None], scores, -np.inf)
+    return (softmax(scores) @ v).swapaxes(1, 2).reshape(queries.shape)
+
+
+def masked_attention(queries, keys, values, heads, causal, length=None):
+    q, k, v = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in (queries, keys, values))
+    steps = torch.arange(queries.shape[1], device=queries.device)
+    seen = None if length is None else steps < length[:, None, None, None]
+    if causal:
+        seen = steps <= steps[:, None] if seen is None else seen & (steps <= steps[:, None])
+    return torch.nn.functional.scaled_dot_product_attention(q, k, v, seen).transpose(1, 2).flatten(2)
+
+
+def reverse(x, length=None):
+    """Each sequence from its last real step to its first. Any padding stays at the end."""
+    if length is None:
+        return x[:, ::-1]
+    steps = np.arange(x.shape[1])
+    sources = np.where(steps < length[:, None], length[:, None] - 1 - steps, steps)
+    return np.take_along_axis(x, sources[..., None], axis=1)
+
+
+def flip_steps(x, length=None):
+    """Each sequence from its last real step to its first. Any padding stays at the end."""
+    if length is None:
+        return x.flip(1)
+    steps = torch.arange(x.shape[1], device=x.device)
+    sources = torch.where(steps < length[:, None], length[:, None] - 1 - steps, steps)
+    return x.take_along_dim(sources[..., None], dim=1)
 
 
 def require_steps(x, steps):

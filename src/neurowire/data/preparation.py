@@ -127,6 +127,11 @@ class Preparation(Kinded):
         """Of an example before it is prepared."""
         return self.shape
 
+    @property
+    def token_count(self) -> int:
+        """How many different ids its examples may hold. 0 if they are quantities, and not ids."""
+        return 0
+
     def unit(self, column: int) -> str:
         return ""
 
@@ -186,6 +191,10 @@ class Preparation(Kinded):
         """For examples that may be of other lengths than training's."""
         return self
 
+    def checked(self, x: Any) -> Array:
+        """Examples from the user, as an array of numbers."""
+        return self.turned(checked_inputs(x))
+
     def turned(self, x: Array) -> Array:
         """Arrays from the user, with their channels last."""
         is_turned = self.channels_first and x.ndim == len(self.shape) + 1 and x.shape[1] == self.shape[-1]
@@ -214,7 +223,7 @@ class Preparation(Kinded):
         return self.read_arrays(x, y, request.with_answers)
 
     def read_arrays(self, x: Any, y: Any = None, with_answers: bool = False) -> Examples:
-        x = self.turned(checked_inputs(x))
+        x = self.checked(x)
         usable = finite_rows(x)
         if not usable.any():
             raise DataError("Every row holds a value that is missing (NaN) or infinite.")

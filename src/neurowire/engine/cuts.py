@@ -8,12 +8,14 @@ import itertools
 import math
 from collections.abc import Container, Sequence
 
+from neurowire.engine.ops.attention import Attention
 from neurowire.engine.values import Value
 from neurowire.engine.weights import FlatWeights, Weight
 
 MOST_PIECES = 8
 WORTH_SHARING = 400_000  # multiplications in a forward pass, below which threads cost more than they save
 EXAMPLES = 16  # pieces hold a multiple of this where they can: a whole number of vectors on any processor
+STEPS = 256  # of all its examples, that repay a piece for making its own copy of the weights' gradient
 SPAN = 8192  # weights updated at a time, so that their gradient is still in the fastest cache
 
 Span = list[tuple[Weight, slice]]  # neighbouring rows of the flat weights
@@ -22,6 +24,8 @@ Span = list[tuple[Weight, slice]]  # neighbouring rows of the flat weights
 def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
     if batch * sum(value.work + 8 * value.size for value in values) < WORTH_SHARING:
         return [range(batch)]
+    if steps := max((value.count for value in values if isinstance(value, Attention)), default=0):
+        return _cut_by_steps(batch, steps)
     # A convolution's vectors also run along the width, so it does well on few examples, and they stay in cache.
     sliding = any(value.weights and len(value.shape) > 2 for value in values)
     if batch <= EXAMPLES:
@@ -33,6 +37,13 @@ def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
     count = 2 ** (most.bit_length() - 1)  # a power of two shares evenly between 2, 4 or 8 cores
     edges = [min(batch, groups * piece // count * EXAMPLES) for piece in range(count + 1)]
     return [range(start, stop) for start, stop in itertools.pairwise(edges)]
+
+
+def _cut_by_steps(batch: int, steps: int) -> list[range]:
+    """Around attention, the vectors run along the steps and the batch together, so any few examples fill them."""
+    most = min(MOST_PIECES, batch, max(2, batch * steps // STEPS))
+    count = 2 ** (most.bit_length() - 1)
+    return [range(batch * piece // count, batch * (piece + 1) // count) for piece in range(count)]
 
 
 def cut_weights(weights: FlatWeights, learning: Container[Weight], pieces: int) -> list[list[Span]]:

@@ -94,8 +94,9 @@ class Piece:
         spare = self._spare[math.prod(shape)]
         return spare.pop().reshape(shape) if spare else self.zeros(shape)
 
-    def give_back(self, array: Floats) -> None:
-        self._spare[array.size].append(array)
+    def give_back(self, *arrays: Floats) -> None:
+        for array in arrays:
+            self._spare[array.size].append(array)
 
     def shape(self, value: Tensor) -> Shape:
         return value.shape[-1], *value.shape[:-1], self.batch

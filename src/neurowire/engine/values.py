@@ -15,6 +15,7 @@ class Value:
     """
 
     is_random = False  # in training
+    reach: float = 0  # of a sequence: step t depends on its inputs' steps up to t + reach
 
     def __init__(self, shape: Shape, inputs: Iterable["Value"] = (), weights: Iterable[Weight] = ()) -> None:
         self.shape = shape
@@ -29,6 +30,11 @@ class Value:
     def work(self) -> int:
         """Roughly, the multiplications that one example takes."""
         return self.size
+
+    @property
+    def saved_size(self) -> int:
+        """The numbers that it keeps of one example for the way back, if they may far outnumber its own."""
+        return 0
 
     def forward(self, piece: Piece) -> None:
         """Record how to compute this value from its inputs."""

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.ops.activation import LEAK, Activate, Activation
+from neurowire.engine.ops.activation import GELUS, LEAK, Activate, Activation
 
 REACH = 4  # curves are drawn for sums within ± this
 
@@ -21,7 +21,7 @@ def value_and_slope(activation: Activation, sums: Array) -> tuple[Array, Array]:
         function, gradient = Activate.KERNELS["sigmoid" if activation == "softmax" else activation]
         constants = [LEAK] if activation == "leaky_relu" else []
         function(y, x, *constants).interpret(0)
-        gradient(slope, np.ones(len(x)), x if activation == "gelu" else y, *constants).interpret(0)
+        gradient(slope, np.ones(len(x)), x if activation in GELUS else y, *constants).interpret(0)
     return y, slope
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from neurowire import waiting
 from neurowire.arrays import Array
-from neurowire.data.dataset import checked_inputs, require_finite
+from neurowire.data.dataset import require_finite
 from neurowire.data.preparation import Preparation
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.weights import FlatWeights, zeros
@@ -223,7 +223,7 @@ class Model:
             said = self._one_at_a_time(x)
             if said is not None:
                 return self._named_columns(said)
-        examples = self.preparation.turned(checked_inputs(x))
+        examples = self.preparation.checked(x)
         require_finite(examples, "x")
         return self.checked_columns(examples)
 

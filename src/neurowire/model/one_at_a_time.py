@@ -7,7 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import Pictures, ScaledArrays
+from neurowire.data.kinds import Pictures, ScaledArrays, TokenIds
 from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.engine.recording import Recording
 from neurowire.engine.weights import FlatWeights
@@ -55,6 +55,7 @@ class ScalingFeeder:
 FEEDERS: dict[type, Callable[[Any], Feeder | None]] = {
     Preparation: lambda preparation: None,
     Pictures: ByteFeeder,
+    TokenIds: lambda preparation: None,
     ScaledArrays: lambda preparation: (
         None if preparation.scaling.softens or preparation.scaling.powers else ScalingFeeder(preparation)
     ),

@@ -20,6 +20,7 @@ def bytes_to_train(values: Iterable[Value], batch: int) -> int:
         shares = 2 * MOST_PIECES if len(value.shape) > 1 else 0  # a convolution's gradient is made in every piece
         numbers += sum(weight.size * (_COPIES_OF_WEIGHTS + shares if weight.learns else 6) for weight in value.weights)
         numbers += value.size * batch * (_COPIES_OF_VALUES if value.learns else 2)
+        numbers += value.saved_size * batch * 2
     return 4 * numbers
 
 

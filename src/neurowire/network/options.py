@@ -18,6 +18,7 @@ _CHOICE_LABELS = {
     "relu": "ReLU",
     "leaky_relu": "Leaky ReLU",
     "gelu": "GELU",
+    "gelu_tanh": "GELU (by tanh)",
     "log_softmax": "Log softmax",
     "step": "Binary step",
     "not": "NOT (1 − x)",
@@ -44,7 +45,7 @@ _CHOICE_LABELS = {
 
 def _read_sizes(sizes: Any) -> Any:
     if isinstance(sizes, str):
-        return re.split(r"[\s,x×]+", sizes.strip(" ()[],").replace("−", "-"))
+        return [size for size in re.split(r"[\s,x×]+", sizes.strip(" ()[],").replace("−", "-")) if size]
     return (sizes,) if isinstance(sizes, int) else sizes
 
 

@@ -12,7 +12,7 @@ from neurowire.data.splits import Split
 from neurowire.data.targets import Target
 from neurowire.engine.ops.activation import Activate
 from neurowire.engine.ops.elementwise import Sum
-from neurowire.engine.ops.losses import Loss
+from neurowire.engine.ops.losses import Loss, NextTokenLoss
 from neurowire.engine.ops.sources import Fixed, Jitter, Source
 from neurowire.engine.recording import Recording
 from neurowire.engine.values import Value
@@ -172,6 +172,8 @@ def weighted_loss(answer: Answer, settings: Settings, arrays: dict[str, Array], 
     weights = target.row_weights(arrays[answers_of(target)], training, settings.class_weight)
     if weights is None:
         return answer.loss
+    if isinstance(answer.loss, NextTokenLoss):
+        raise SettingError('An Output that learns at every step cannot weight its classes. Use "equal".')
     name = f"weights/{target.name}"
     arrays[name] = weights[:, None].astype(np.float32)
     tilted = _tilted(answer, arrays[answers_of(target)][training], weights[training])

@@ -13,6 +13,7 @@ from neurowire.data.kinds.pictures import Pictures
 from neurowire.data.kinds.recordings import Recordings
 from neurowire.data.kinds.series import TimeSeries
 from neurowire.data.kinds.table import TableRows
+from neurowire.data.kinds.token_ids import TokenIds
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Reconstruction, target_for
 
@@ -25,6 +26,7 @@ __all__ = [
     "Sequences",
     "TableRows",
     "TimeSeries",
+    "TokenIds",
     "Vectors",
 ]
 
@@ -42,10 +44,12 @@ TABLE_KINDS: dict[str, type[FromTables]] = {
 ARRAY_KINDS: dict[int, type[ScaledArrays]] = {1: Vectors, 2: Sequences, 3: NumericPictures}
 
 
-def fit_arrays(data: Dataset) -> Preparation:
+def fit_arrays(data: Dataset, are_ids: bool = False) -> Preparation:
     """The kind that suits a data set's arrays, fitted on its training rows."""
     are_pictures = data.x.dtype == np.uint8 and data.x.ndim > 2
     kind = Pictures if are_pictures else ARRAY_KINDS[data.x.ndim - 1]
+    if are_ids:
+        kind = TokenIds
     rows = data.split.training
     if not data.rebuilds:
         targets = (target_for(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items())

@@ -11,6 +11,8 @@ from neurowire.engine.kernels.compiler import HALF, ONE, OPTIONS, TWO, ZERO, Flo
 from neurowire.engine.kernels.lanes import INT, LANES, VECTOR, emit_call, if_greater, load, spread, store
 
 BELL = np.float32(1 / math.sqrt(2 * math.pi))
+STEEPNESS = np.float32(2 * math.sqrt(2 / math.pi))
+CUBIC = np.float32(0.044715)
 
 
 def _emit_exp(builder: Any, x: Any) -> Any:
@@ -142,6 +144,22 @@ def gelu_gradient(dx: Floats, dy: Floats, x: Floats) -> None:
     """dx = dy * (Φ(x) + x * exp(-x**2 / 2) / sqrt(2 * pi))."""
     for n in range(len(dx)):
         dx[n] = dy[n] * (normal_share(x[n]) + x[n] * BELL * exp(-HALF * x[n] * x[n]))
+
+
+@kernel("n, n")
+def gelu_tanh(y: Floats, x: Floats) -> None:
+    """y = x * share, where share = (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x**3))) / 2, which is close to Φ(x)."""
+    for n in range(len(y)):
+        y[n] = x[n] * logistic(STEEPNESS * x[n] * (ONE + CUBIC * x[n] * x[n]))
+
+
+@kernel("n, n, n")
+def gelu_tanh_gradient(dx: Floats, dy: Floats, x: Floats) -> None:
+    """dx = dy * (share + x * share * (1 - share) * 2 * sqrt(2 / pi) * (1 + 3 * 0.044715 * x**2))."""
+    for n in range(len(dx)):
+        bend = CUBIC * x[n] * x[n]
+        share = logistic(STEEPNESS * x[n] * (ONE + bend))
+        dx[n] = dy[n] * (share + x[n] * share * (ONE - share) * STEEPNESS * (ONE + bend + TWO * bend))
 
 
 @kernel("n, n")

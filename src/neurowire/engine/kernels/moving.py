@@ -98,6 +98,17 @@ def new_lengths(out: Floats, lengths: Floats, lost: int, stride: int, repeats: i
         out[example] = max(1, (int(lengths[example]) - lost + stride - 1) // stride) * repeats
 
 
+@kernel("c t b, c t b, b")
+def reverse_steps(y: Floats, x: Floats, lengths: Floats) -> None:
+    """y[:, t] = x[:, length - 1 - t] at each sequence's real steps, and x[:, t] at its padding."""
+    channels, steps, batch = x.shape
+    for c in range(channels):
+        for b in range(batch):
+            length = min(steps, int(lengths[b]))
+            for t in range(steps):
+                y[c, t, b] = x[c, length - 1 - t if t < length else t, b]
+
+
 @kernel("c t b, c t b, b, , , ")
 def keep_steps(y: Floats, x: Floats, lengths: Floats, only_last: int, average: int, fill: float) -> None:
     """y = x at each sequence's real steps, or at its last alone, divided by their count to `average`; else `fill`."""

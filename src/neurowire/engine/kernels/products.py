@@ -1,6 +1,8 @@
 """Matrix products: nearly all of a network's arithmetic."""
 
-from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, kernel
+import numpy as np
+
+from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, Integers, kernel
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
 from neurowire.engine.kernels.tiles import (
@@ -17,9 +19,14 @@ TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest
 DOT_RUN = 1536  # numbers of each row at a time, for the same reason
 
 
-@kernel("m c n, m k _, k c n, m, ")
-def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> None:
+def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> Instruction:
     """out = a @ b + (out if add else start[:, None]). Where rows of `out` overlap, `add` sums them all."""
+    return multiply_each(out, a, b, np.zeros(len(b.columns), np.int64), start, add)
+
+
+@kernel("m c n, m k _, k c n, c, m, ")
+def multiply_each(out: Grid, a: Grid, b: Grid, shifts: Integers, start: Floats, add: int) -> None:
+    """`multiply`, where each column of `b` has an `a` of its own, which lies so much further on in memory."""
     height = len(a.rows)
     terms = len(b.rows)
     for column in range(len(b.columns)):
@@ -35,9 +42,8 @@ def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> None:
                     vectors = TILE_VECTORS - 1 if vectors == TILE_VECTORS + 1 else min(vectors, TILE_VECTORS)
                 count = vectors * LANES if vectors else b.run - n
                 for row in range(0, height, TILE_ROWS):
-                    product_tile(
-                        out, a, b, start, adding, row, min(TILE_ROWS, height - row), column, n, count, term, end
-                    )
+                    rows = min(TILE_ROWS, height - row)
+                    product_tile(out, a, b, start, adding, shifts[column], row, rows, column, n, count, term, end)
                 n += count
 
 

@@ -55,13 +55,14 @@ def _multiply_add(builder: Any, total: Any, a: Any, b: Any) -> None:
 
 
 def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, *where: Any) -> None:
-    row, rows, column, n, count, term, end = where
+    shift, row, rows, column, n, count, term, end = where
+    a_memory = _at(builder, a.memory, shift)
     b_run = _at(builder, b.memory, builder.add(_entry(builder, b.columns, column), n))
     out_run = _at(builder, out.memory, builder.add(_entry(builder, out.columns, column), n))
 
     def tile(height: int, vectors: int, mask: Any) -> None:
         indexes = _indexes(builder, row, rows, height)
-        a_rows = [_at(builder, a.memory, _entry(builder, a.rows, index)) for index in indexes]
+        a_rows = [_at(builder, a_memory, _entry(builder, a.rows, index)) for index in indexes]
         totals = [[cgutils.alloca_once_value(builder, ZEROS) for _ in range(vectors)] for _ in indexes]
         with _loop(builder, term, end) as k:
             a_column = _entry(builder, a.columns, k)
@@ -107,15 +108,15 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
 
 @native(types.none, _emit_product)
 def product_tile(
-    out: Grid, a: Grid, b: Grid, start: Floats, add: bool, row: int, rows: int, column: int, n: int, count: int,
-    term: int, end: int,
+    out: Grid, a: Grid, b: Grid, start: Floats, add: bool, shift: int, row: int, rows: int, column: int, n: int,
+    count: int, term: int, end: int,
 ) -> None:  # fmt: skip
     """`rows` rows and `count` places of a @ b, summed over terms `term` to `end`, and added to `out` or to `start`."""
     places = n + np.arange(count)
     right = b.memory[b.rows[term:end, None] + b.columns[column] + places]
     for r in range(row, row + rows):
         target = out.rows[r] + out.columns[column] + places
-        left = a.memory[a.rows[r] + a.columns[term:end]]
+        left = a.memory[shift + a.rows[r] + a.columns[term:end]]
         out.memory[target] = (out.memory[target] if add else start[r]) + left @ right
 
 

@@ -6,7 +6,10 @@ from neurowire.engine.kernels import activations
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 
-Activation = Literal["linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "step", "not", "softmax", "log_softmax"]
+Activation = Literal[
+    "linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "gelu_tanh", "step", "not", "softmax", "log_softmax"
+]
+GELUS = "gelu", "gelu_tanh"  # they dip and rise again, so their slopes need x. The others' can be read off y
 LEAK = 0.2  # a leaky ReLU's slope below 0
 
 
@@ -22,6 +25,7 @@ class Activate(Value):
         sigmoid      1 / (1 + exp(-x))        y * (1 - y)
         tanh         tanh(x)                  1 - y**2
         gelu         x * normal_cdf(x)        normal_cdf(x) + x * normal_pdf(x)
+        gelu_tanh    the same, with a tanh in place of normal_cdf
         step         1 where x > 0, else 0    0
         not          1 - x                    -1
 
@@ -37,6 +41,7 @@ class Activate(Value):
         "tanh": (activations.tanh, activations.tanh_gradient),
         "leaky_relu": (activations.leaky_relu, activations.leaky_relu_gradient),
         "gelu": (activations.gelu, activations.gelu_gradient),
+        "gelu_tanh": (activations.gelu_tanh, activations.gelu_tanh_gradient),
         "step": (activations.binary_step, activations.binary_step_gradient),
         "not": (activations.invert, activations.invert_gradient),
         "softmax": (activations.softmax, activations.softmax_gradient),
@@ -60,8 +65,7 @@ class Activate(Value):
         _, gradient = self.KERNELS[self.activation]
         dy = piece.gradient(self).reshape(self._layout)
         dx = piece.new_gradient(self.x).reshape(self._layout)
-        # Most slopes can be read off y. GELU dips and rises again, so its slope needs x.
-        known = piece[self.x if self.activation == "gelu" else self].reshape(self._layout)
+        known = piece[self.x if self.activation in GELUS else self].reshape(self._layout)
         piece.run(gradient(dx, dy, known, *self.constants))
 
 

@@ -23,6 +23,7 @@ class Place(Value):
         super().__init__(shape, [x for x, _ in parts])
         self.parts = parts
         self.fill = fill
+        self.reach = -min((corner[0] for _, corner in parts), default=0)
 
     def forward(self, piece: Piece) -> None:
         if self.fill:
@@ -35,6 +36,30 @@ class Place(Value):
             if x.learns:
                 dy = _region(piece.gradient(self), corner, x.shape)
                 piece.run(moving.copy(_region(piece.new_gradient(x), None, x.shape), dy, False))
+
+
+class Crop(Value):
+    """A part of a picture or of a sequence, from a corner.
+
+    forward:   y = x[the region of y]
+    backward:  dx[the region of y] = dy, and the rest of dx is 0
+    """
+
+    def __init__(self, x: Value, corner: Shape, places: Shape) -> None:
+        super().__init__((*places, x.shape[-1]), [x])
+        self.x = x
+        self.corner = corner
+        self.reach = corner[0]
+
+    def forward(self, piece: Piece) -> None:
+        piece.run(moving.copy(_region(piece[self], None, self.shape), self._kept(piece[self.x]), False))
+
+    def backward(self, piece: Piece) -> None:
+        dy = _region(piece.gradient(self), None, self.shape)
+        piece.run(moving.copy(self._kept(piece.new_gradient(self.x, partly=True)), dy, False))
+
+    def _kept(self, x: Floats) -> Grid:
+        return _region(x, (*self.corner, 0), self.shape)
 
 
 class ChannelSlice(Value):
@@ -129,6 +154,11 @@ class Reshaped(Value):
     def backward(self, piece: Piece) -> None:
         dy = piece.gradient(self)
         piece.run(moving.copy(in_a_row(piece.new_gradient(self.x)), in_a_row(dy), False))
+
+
+def by_channel(array: Floats) -> Floats:
+    """A row for each channel, and a column for each place in each example."""
+    return array.reshape(len(array), -1)
 
 
 def in_a_row(array: Floats) -> Grid:

@@ -9,8 +9,9 @@ from neurowire.engine.kernels import moving, products, windows
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES
-from neurowire.engine.ops.weighted_sum import WeightedSum, weigh
-from neurowire.engine.ops.windows import SlidingWindow, gather_windows, scatter_windows
+from neurowire.engine.ops.arranging import by_channel
+from neurowire.engine.ops.weighted_sum import WeightedSum, multiply, weigh
+from neurowire.engine.ops.windows import SlidingWindow, gather_windows, scatter_windows, span
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Weight
@@ -31,6 +32,7 @@ class Convolution(WeightedSum):
     def __init__(self, terms: Sequence[tuple[Value, Weight]], bias: Weight, window: SlidingWindow) -> None:
         super().__init__(terms, bias, window.places)
         self.window = window
+        self.reach = span(window.size[0], window.dilation) - 1
         self.overlaps = window.places != terms[0][0].shape[:-1]
 
     def as_matrix(self, x: Floats) -> Grid:
@@ -77,6 +79,11 @@ class Convolution(WeightedSum):
         piece.give_back(wide)
 
 
+def at_every_step(terms: Sequence[tuple[Value, Weight]], bias: Weight) -> Convolution:
+    """The same neurons at each step of a sequence: a window that is one step wide."""
+    return Convolution(terms, bias, SlidingWindow.over(terms[0][0], (1,)))
+
+
 def sum_over_places(piece: Piece, dy: Floats, answers: Grid, parts: Sequence[tuple[Floats, Grid, slice]]) -> None:
     """For each part (dw, x, band): dw = x @ dy.T, summed over that band of their columns. `answers` is a view of dy."""
     filters = len(dy)
@@ -93,8 +100,53 @@ def sum_over_places(piece: Piece, dy: Floats, answers: Grid, parts: Sequence[tup
     piece.run(moving.transpose(dy_transposed.reshape(-1, filters), dy.reshape(filters, -1)))
     for dw, x, band in parts:
         dy_band = Grid.of(dy_transposed[band].reshape(-1, filters))
-        piece.run(products.multiply(Grid.of(dw), x.band(band).matrix(), dy_band, piece.zeros(dw.shape[:1]), False))
+        multiply(piece, Grid.of(dw), x.band(band).matrix(), dy_band)
     piece.give_back(dy_transposed)
+
+
+class TransposedConvolution(Value):
+    """A convolution run backwards: each place of x stamps a weighted window on a larger picture.
+
+    Weights are (*window, neurons, channels). With `patches` as in `Convolution`, but of y:
+
+    forward:   patches = w @ x, and y = b + the patches, added up wherever they overlap
+    backward:  dx = w.T @ dpatches
+               dw = dpatches @ x.T
+               db = dy.sum(axis=1)
+    """
+
+    def __init__(self, x: Value, w: Weight, bias: Weight, stride: int, dilation: int) -> None:
+        self.window = SlidingWindow(w.shape[:-2], stride, x.shape[:-1], dilation)
+        reach = span(w.shape[0], dilation)
+        self.gap = max(0, stride - reach)  # after each stamp, and so also after the last
+        places = [(side - 1) * stride + reach + self.gap for side in x.shape[:-1]]
+        super().__init__((*places, bias.size), [x], [w, bias])
+        self.x = x
+        self.w = w
+        self.bias = bias
+
+    def forward(self, piece: Piece) -> None:
+        y = by_channel(piece[self])
+        ones = piece.zeros((1, y.shape[1])) + 1  # a bias is a weight whose input is always 1
+        multiply(piece, Grid.of(y), piece.weight(self.bias).transposed(), Grid.of(ones))
+        x = self.window.at_each_place(piece[self.x])
+        multiply(piece, self.window.views(piece[self]), piece.weight(self.w).matrix(), x, add=True)
+
+    def backward(self, piece: Piece) -> None:
+        dy = piece.gradient(self)
+        dpatches = self.window.views(dy)
+        if self.w.learns:
+            x = piece[self.x]
+            piece.run(products.sum_rows(piece.new_weight_gradient(self.bias)[0], by_channel(dy)))
+            dw = piece.new_weight_gradient(self.w)
+            sum_over_places(piece, x, self.window.at_each_place(x), [(dw, dpatches, slice(None))])
+        if self.x.learns:
+            dx = self.window.at_each_place(piece.new_gradient(self.x))
+            multiply(piece, dx, piece.weight(self.w).transposed(), dpatches)
+
+    @property
+    def work(self) -> int:
+        return self.w.size * math.prod(self.window.places)
 
 
 class DepthwiseConvolution(Value):
@@ -109,6 +161,7 @@ class DepthwiseConvolution(Value):
         super().__init__((*window.places, x.shape[-1]), [x], [w] if isinstance(w, Weight) else [])
         self.x = x
         self.window = window
+        self.reach = span(window.size[0], window.dilation) - 1
         self.w = w
 
     @property

@@ -1,9 +1,13 @@
 """Sequences of unequal length. Each is padded at its end, and its length goes along beside it."""
 
+import math
 from typing import Literal
+
+import numpy as np
 
 from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats
+from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.ops.arranging import Reshaped, step_of
 from neurowire.engine.ops.convolution import DepthwiseConvolution
 from neurowire.engine.ops.windows import SlidingWindow
@@ -57,6 +61,41 @@ class SequenceMask(Value):
         only_last = self.keeping == "last"
         average = self.keeping == "mean"
         piece.run(moving.keep_steps(out, x, piece[self.length][0], only_last, average, fill))
+
+
+class Reversed(Value):
+    """A sequence from its last real step to its first. Any padding stays at the end.
+
+    forward:   y[t] = x[length - 1 - t]
+    backward:  dx[t] = dy[length - 1 - t]
+    """
+
+    reach = math.inf
+
+    def __init__(self, x: Value, length: Value | None) -> None:
+        super().__init__(x.shape, filter(None, [x, length]))
+        self.x = x
+        self.length = length
+
+    def forward(self, piece: Piece) -> None:
+        self._reverse(piece, piece[self], piece[self.x])
+
+    def backward(self, piece: Piece) -> None:
+        dy = piece.gradient(self)
+        self._reverse(piece, piece.new_gradient(self.x), dy)
+
+    def _reverse(self, piece: Piece, out: Floats, x: Floats) -> None:
+        if self.length:
+            piece.run(moving.reverse_steps(out, x, piece[self.length][0]))
+        else:
+            piece.run(moving.copy(Grid.of(out), Grid.of(x, x[:, ::-1]), False))
+
+
+def lengths_in(piece: Piece, length: Value | None, steps: int) -> Floats:
+    """Each example's, also where they all have the same steps."""
+    if length:
+        return piece[length].ravel()
+    return np.full(piece.batch, steps, piece.context.weights.vector.dtype)
 
 
 def real_steps(x: Value, length: Value | None, keeping: Keeping = "real") -> Value:

@@ -10,6 +10,7 @@ import numpy as np
 
 from neurowire.engine.kernels import normalising
 from neurowire.engine.kernels.compiler import Floats
+from neurowire.engine.ops.arranging import by_channel
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Weight
@@ -49,12 +50,12 @@ class ScaleAndShift(Value):
         mean, variance, share = self.moments(piece)
         form = piece.zeros((4, self.shape[-1]))  # all of those, folded into one scale and shift for each channel
         piece.run(normalising.make_form(form, mean, variance, gamma, beta, self.epsilon))
-        piece.run(normalising.rescale(_by_channel(piece[self]), _by_channel(piece[self.x]), form, self._floor))
+        piece.run(normalising.rescale(by_channel(piece[self]), by_channel(piece[self.x]), form, self._floor))
         piece.saved[self] = form, share
 
     def backward(self, piece: Piece) -> None:
-        dy = _by_channel(piece.gradient(self))
-        x = _by_channel(piece[self.x])
+        dy = by_channel(piece.gradient(self))
+        x = by_channel(piece[self.x])
         form, share = piece.saved[self]
         sums = piece.shared_array((self, "gradients"), (2, self.shape[-1]))  # each piece's dbeta and dgamma
         if self.gamma.learns:
@@ -66,7 +67,7 @@ class ScaleAndShift(Value):
                 piece.wait()  # for the other pieces' sums
             else:
                 sums = sums[:0]
-            dx = _by_channel(piece.new_gradient(self.x))
+            dx = by_channel(piece.new_gradient(self.x))
             piece.run(normalising.rescale_gradient(dx, dy, x, form, sums, share, self._floor))
 
     def measures_the_batch(self, piece: Piece) -> bool:
@@ -134,7 +135,7 @@ class BatchNorm(ScaleAndShift):
         """Each channel's mean and variance, over all the pieces of the batch."""
         moments = piece.zeros((2, value.shape[-1]))
         parts = piece.shared_array((self, value), moments.shape)
-        piece.run(normalising.moments(parts[piece.number], _by_channel(piece[value])))
+        piece.run(normalising.moments(parts[piece.number], by_channel(piece[value])))
         piece.wait()
         sizes = np.array([len(cut) for cut in piece.context.cuts], moments.dtype)
         piece.run(normalising.pool_moments(moments, parts, sizes / sizes.sum()))
@@ -157,17 +158,13 @@ class LayerNorm(Value):
         self.epsilon = epsilon
 
     def forward(self, piece: Piece) -> None:
-        y = _by_channel(piece[self])
+        y = by_channel(piece[self])
         inverse = piece.zeros(y.shape[1:])  # 1 / deviation
         piece.saved[self] = (inverse,)
-        piece.run(normalising.standardise(y, inverse, _by_channel(piece[self.x]), self.epsilon))
+        piece.run(normalising.standardise(y, inverse, by_channel(piece[self.x]), self.epsilon))
 
     def backward(self, piece: Piece) -> None:
-        dy = _by_channel(piece.gradient(self))
-        dx = _by_channel(piece.new_gradient(self.x))
+        dy = by_channel(piece.gradient(self))
+        dx = by_channel(piece.new_gradient(self.x))
         (inverse,) = piece.saved[self]
-        piece.run(normalising.standardise_gradient(dx, dy, _by_channel(piece[self]), inverse))
-
-
-def _by_channel(array: Floats) -> Floats:
-    return array.reshape(len(array), -1)
+        piece.run(normalising.standardise_gradient(dx, dy, by_channel(piece[self]), inverse))

@@ -20,6 +20,7 @@ class MaxPool(Value):
         self.patch = patch
         self.strides = strides or patch
         self._frees_x = frees_x
+        self.reach = patch[0] - 1
         sides = zip(x.shape[:-1], patch, self.strides, strict=True)
         places = [(side - size) // stride + 1 for side, size, stride in sides]
         super().__init__((*places, x.shape[-1]), [x])

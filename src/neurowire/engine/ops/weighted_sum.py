@@ -67,8 +67,7 @@ class WeightedSum(Value):
         if self.overlaps:
             piece.run(moving.clear(array.ravel()))
         dx = self.as_matrix(array)
-        no_bias = piece.zeros(dx.shape[:1])
-        piece.run(products.multiply(dx, piece.weight(w).matrix(), self.result_matrix(dy), no_bias, self.overlaps))
+        multiply(piece, dx, piece.weight(w).matrix(), self.result_matrix(dy), add=self.overlaps)
 
     def as_matrix(self, x: Floats) -> Grid:
         """The input as the neurons see it, with one row for each weight."""
@@ -98,6 +97,11 @@ class MatrixProduct:
     def write(self, dw: Grid, rows: slice, add: bool) -> Instruction:
         """dw[rows] = a[rows] @ b."""
         return products.multiply(dw, self._a.only(rows), self._b, self._no_bias[rows], add)
+
+
+def multiply(piece: Piece, out: Grid, a: Grid, b: Grid, add: bool = False) -> None:
+    """out = a @ b, or out += a @ b."""
+    piece.run(products.multiply(out, a, b, piece.zeros(out.shape[:1]), add))
 
 
 def weigh(piece: Piece, y: Grid, w: Weight, x: Grid, bias: Floats | None) -> None:

@@ -1,13 +1,13 @@
 """The built-in layers in NumPy. Values have their channels last."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import LEAK
-from neurowire.exchange.code.listing import Term
+from neurowire.exchange.code.listing import Term, region_of
 from neurowire.exchange.code.numpy_primitives import ACTIVATIONS, NumpyPrimitives
 from neurowire.exchange.code.writer import CodeBlock, Writer, same_borders
 from neurowire.network import layers
@@ -44,6 +44,10 @@ class InNumpy(Writer):
         )
 
     def output(self, block: CodeBlock) -> str:
+        if block.layer.tied:
+            embedding, _ = self.shared_table(block)
+            last = self.last_step(self.joined(block.inputs)).code
+            return self.activated(block, f'{last} @ W["{embedding}.embeddings"].T + {self.keep(block, **block.own)[0]}')
         if not block.layer.pass_through:
             return self.neurons(block, list(map(self.last_step, block.inputs)))
         x = self.joined(block.inputs)
@@ -104,11 +108,26 @@ class InNumpy(Writer):
         )
         return "({} - {}) * {} + {}".format(self.x(block), *arrays)
 
-    def recurrent(self, block: CodeBlock, function: str) -> str:
-        steps = Term(
-            f"{function}({', '.join([self.x(block), *self.keep(block, **block.own)])})", (0, 0), block.inputs[0].length
-        )
-        return steps.code if block.layer.return_sequences else self.last_step(steps).code
+    def recurrence(self, block: CodeBlock, kind: str, x: str, arrays: Mapping[str, Array], way: str) -> str:
+        return f"{kind}({', '.join([x, *self.keep(block, **arrays)])})"
+
+    def dense(self, block: CodeBlock, part: str, x: str) -> str:
+        kernel, bias = self.keep(block, **{name: block.own[name] for name in (f"{part}_kernel", f"{part}_bias")})
+        return f"{x} @ {kernel} + {bias}"
+
+    def constant(self, block: CodeBlock, part: str, array: Array) -> str:
+        return self.keep(block, **{part: array})[0]
+
+    def positions(self, block: CodeBlock) -> str:
+        x = self.x(block)
+        return f"{x} + {self.keep(block, **block.own)[0]}[: {x}.shape[1]]"
+
+    def transposed_convolution(self, block: CodeBlock) -> str:
+        layer = block.layer
+        kernel, bias = self.keep(block, **block.own)
+        stamped = f"convolve_transposed({self.x(block)}, {kernel}, {layer.strides}, {layer.dilation_rate})"
+        trim = f"[:, {region_of(layer.corner, block.shape)}]" if layer.is_trimmed else ""
+        return self.activated(block, f"{stamped}{trim} + {bias}")
 
     RULES = {  # noqa: RUF012
         layers.Input: lambda w, b: "x",
@@ -139,6 +158,10 @@ class InNumpy(Writer):
             w.x(b), b.layer.epsilon, *w.keep(b, **b.own)
         ),
         layers.Rescaling: lambda w, b: "{} * {} + {}".format(w.x(b), *w.keep(b, **b.own)),
+        layers.Conv2DTranspose: transposed_convolution,
+        layers.Embedding: lambda w, b: f"look_up({w.x(b)}, {w.keep(b, **b.own)[0]})",
+        layers.PositionEmbedding: positions,
+        layers.MultiHeadAttention: Writer.attention,
         layers.LSTM: lambda w, b: w.recurrent(b, "lstm"),
         layers.GRU: lambda w, b: w.recurrent(b, "gru"),
         layers.SimpleRNN: lambda w, b: w.recurrent(b, "simple_rnn"),

@@ -1,13 +1,14 @@
 """The built-in layers in PyTorch. Pictures have their channels first, and sequences have them last."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import LEAK, Activate
-from neurowire.exchange.code.listing import Term
+from neurowire.engine.ops.losses import NextTokenLoss
+from neurowire.exchange.code.listing import Term, region_of
 from neurowire.exchange.code.pytorch_primitives import ACTIVATIONS, PytorchPrimitives, add_module, recurrent_module
 from neurowire.exchange.code.writer import CodeBlock, Writer, same_borders
 from neurowire.model.model import Model
@@ -32,6 +33,7 @@ class InPytorch(Writer):
         answers = model.lowered.answers
         self.losses = [_LOSSES[answer.loss.name] for answer in answers]
         self.finished = [_finished(answer, f"outputs[{place}]") for place, answer in enumerate(answers)]
+        self.learns_at_every_step = any(isinstance(answer.loss, NextTokenLoss) for answer in answers)
         self.has_locks = any(parameter.locked for parameter in model.parameters)
 
     def join(self, terms: Sequence[Term]) -> str:
@@ -45,8 +47,7 @@ class InPytorch(Writer):
         name = self.identifier(block.name + suffix) if suffix else block.name
         return add_module(self, name, made, arrays, block.layer.is_frozen)
 
-    def buffer(self, block: CodeBlock, part: str, array: Array) -> str:
-        """An array that is saved with the weights, and does not learn."""
+    def constant(self, block: CodeBlock, part: str, array: Array) -> str:
         name = self.identifier(f"{block.name} {part}")
         self.modules.append(f'self.register_buffer("{name}", torch.ones{array.shape})')
         self.weights[f"network.{name}"] = array.copy()
@@ -65,7 +66,9 @@ class InPytorch(Writer):
 
     def output(self, block: CodeBlock) -> str:
         x = self.joined(block.inputs) if block.layer.pass_through else None
-        if x is None:
+        if block.layer.tied:
+            code = self.tied_sums(block)
+        elif x is None:
             code = self.sums(block, list(map(self.last_step, block.inputs)))
         else:
             code = (
@@ -73,8 +76,7 @@ class InPytorch(Writer):
                 if math.prod(x.shape) == block.shape[0]
                 else self.last_step(x).code
             )
-        answer = next(one for one in self.model.lowered.answers if self.names[one.node] == block.name)
-        return code if answer.loss.name in _OF_SUMS else self.activated(block, code)
+        return code if self.answer_of(block).loss.name in _OF_SUMS else self.activated(block, code)
 
     def convolution(self, block: CodeBlock) -> str:
         layer = block.layer
@@ -123,7 +125,7 @@ class InPytorch(Writer):
         return f"{self.real(block, '-torch.inf')}.amax(dim={_places(block)})"
 
     def global_share(self, block: CodeBlock) -> str:
-        buffers = [self.buffer(block, part, array) for part, array in block.own.items()]
+        buffers = [self.constant(block, part, array) for part, array in block.own.items()]
         return self.over_real_steps("share_pool", block, *buffers)
 
     def padding(self, block: CodeBlock) -> str:
@@ -167,14 +169,42 @@ class InPytorch(Writer):
 
     def rescaling(self, block: CodeBlock) -> str:
         shape = (block.shape[-1], 1, 1) if len(block.shape) == 3 else block.shape[-1:]
-        scale, offset = (self.buffer(block, part, array.reshape(shape)) for part, array in block.own.items())
+        scale, offset = (self.constant(block, part, array.reshape(shape)) for part, array in block.own.items())
         return f"{self.x(block)} * {scale} + {offset}"
 
-    def recurrent(self, block: CodeBlock, kind: str) -> str:
-        made, arrays = recurrent_module(kind, list(block.own.values()))
-        module = self.module(block, made, "", **arrays)
-        steps = Term(f"{module}({self.x(block)})[0]", (0, 0), block.inputs[0].length)
-        return steps.code if block.layer.return_sequences else self.last_step(steps).code
+    def recurrence(self, block: CodeBlock, kind: str, x: str, arrays: Mapping[str, Array], way: str) -> str:
+        made, state = recurrent_module(kind, list(arrays.values()))
+        return f"{self.module(block, made, way and f' {way}', **state)}({x})[0]"
+
+    def dense(self, block: CodeBlock, part: str, x: str) -> str:
+        kernel = block.own[f"{part}_kernel"]
+        module = self.module(
+            block, f"nn.Linear{kernel.shape}", f" {part}", weight=kernel.T, bias=block.own[f"{part}_bias"]
+        )
+        return f"{module}({x})"
+
+    def table(self, block: CodeBlock) -> str:
+        table = block.own["embeddings"]
+        return self.module(block, f"nn.Embedding{table.shape}", weight=table) + ".weight"
+
+    def tied_sums(self, block: CodeBlock) -> str:
+        embedding, table = self.shared_table(block)
+        module = self.module(block, f"nn.Linear{table.T.shape}", weight=table, bias=block.own["bias"])
+        self.modules.append(f"{module}.weight = self.{embedding}.weight")
+        return f"{module}({self.last_step(self.joined(block.inputs)).code})"
+
+    def transposed_convolution(self, block: CodeBlock) -> str:
+        layer = block.layer
+        kernel = block.own["kernel"].transpose(3, 2, 0, 1)
+        options = f"stride={layer.strides}"
+        if layer.dilation_rate > 1:
+            options += f", dilation={layer.dilation_rate}"
+        if layer.span < layer.strides:
+            options += f", output_padding={layer.strides - layer.span}"
+        made = f"nn.ConvTranspose2d({len(kernel)}, {layer.filters}, {layer.kernel_size}, {options})"
+        module = self.module(block, made, weight=kernel, bias=block.own["bias"])
+        trim = f"[..., {region_of(layer.corner, block.shape)}]" if layer.is_trimmed else ""
+        return self.activated(block, f"{module}({self.x(block)}){trim}")
 
     RULES = {  # noqa: RUF012
         layers.Input: lambda w, b: "x.permute(0, 3, 1, 2)" if len(b.shape) == 3 else "x",
@@ -199,6 +229,10 @@ class InPytorch(Writer):
         layers.BatchNormalization: batch_norm,
         layers.LayerNormalization: layer_norm,
         layers.Rescaling: rescaling,
+        layers.Conv2DTranspose: transposed_convolution,
+        layers.Embedding: lambda w, b: f"embed({w.x(b)}, {w.table(b)})",
+        layers.PositionEmbedding: lambda w, b: f"{w.x(b)} + {w.table(b)}[: {w.x(b)}.shape[1]]",
+        layers.MultiHeadAttention: Writer.attention,
         layers.LSTM: lambda w, b: w.recurrent(b, "LSTM"),
         layers.GRU: lambda w, b: w.recurrent(b, "GRU"),
         layers.SimpleRNN: lambda w, b: w.recurrent(b, "RNN"),

@@ -77,3 +77,13 @@ class CodeListing:
         name = self.identifier("steps")
         self.lines.append(f"{name} = {code}")
         return name
+
+
+def call_over_steps(function: str, length: str, *arguments: object) -> str:
+    """A call of a function that takes the sequences' lengths last, where they differ."""
+    return f"{function}({', '.join(map(str, [*arguments, length] if length else arguments))})"
+
+
+def region_of(corner: Shape, shape: Shape) -> str:
+    """The slices along as many axes as the corner has."""
+    return ", ".join(f"{start}:{start + size}" for start, size in zip(corner, shape, strict=False))

@@ -1,7 +1,7 @@
 """The engine's primitives in NumPy, for a layer that has no rule of its own."""
 
 from neurowire.arrays import Array
-from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
+from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution, TransposedConvolution
 from neurowire.engine.ops.elementwise import InvertedDropout
 from neurowire.engine.ops.normalisation import BatchNorm, LayerNorm
 from neurowire.engine.ops.pooling import MaxPool, Upsample
@@ -16,6 +16,7 @@ ACTIVATIONS = {
     "tanh": "np.tanh({})",
     "relu": "relu({})",
     "gelu": "gelu({})",
+    "gelu_tanh": "gelu_tanh({})",
     "leaky_relu": "leaky_relu({}, {slope})",
     "not": "1 - ({})",
     "step": "1.0 * ({} > 0)",
@@ -31,6 +32,9 @@ class NumpyPrimitives(PrimitiveWriter):
     REAL_STEPS = "real_steps"
     PART_MEANS = "part_means"
     SHARES_ABOVE = "shares_above"
+    LOOK_UP = "look_up"
+    ATTEND = "attend"
+    REVERSE = "reverse"
 
     def keep(self, part: str, array: Array, parameter: Parameter | None = None) -> str:
         name = self.listing.identifier(f"{self.name} {part}")
@@ -43,6 +47,10 @@ class NumpyPrimitives(PrimitiveWriter):
             kernel = self.weight(w, *y.window.size, x.shape[-1], y.shape[-1])
             parts.append(f"convolve({self.code[x]}, {kernel}, {y.window.stride}, {y.window.dilation})")
         return " + ".join([*parts, self.weight(y.bias)])
+
+    def transposed_convolution(self, y: TransposedConvolution) -> str:
+        sliding = f"{y.window.stride}, {y.window.dilation}"
+        return f"convolve_transposed({self.code[y.x]}, {self.weight(y.w)}, {sliding}) + {self.weight(y.bias)}"
 
     def depthwise_convolution(self, y: DepthwiseConvolution) -> str:
         x = self.code[y.x]
@@ -78,6 +86,7 @@ class NumpyPrimitives(PrimitiveWriter):
     RULES = SHARED_RULES | {
         Convolution: convolution,
         DepthwiseConvolution: depthwise_convolution,
+        TransposedConvolution: transposed_convolution,
         MaxPool: max_pool,
         Upsample: upsample,
         InvertedDropout: dropout,

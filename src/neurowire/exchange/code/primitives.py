@@ -12,9 +12,11 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import LEAK, Activate
-from neurowire.engine.ops.arranging import ChannelSlice, Place, Reshaped, Stack, TimeStep
+from neurowire.engine.ops.arranging import ChannelSlice, Crop, Place, Reshaped, Stack, TimeStep
+from neurowire.engine.ops.attention import Attention
 from neurowire.engine.ops.elementwise import ChannelMask, Sum
-from neurowire.engine.ops.masking import LOWEST, NewLength, SequenceMask
+from neurowire.engine.ops.embedding import AddPositions, LookUp, TiedSums
+from neurowire.engine.ops.masking import LOWEST, NewLength, Reversed, SequenceMask
 from neurowire.engine.ops.normalisation import ScaleAndShift
 from neurowire.engine.ops.pooling import AdaptiveAverage, SharesAbove
 from neurowire.engine.ops.ramps import Ramps
@@ -23,7 +25,7 @@ from neurowire.engine.ops.weighted_sum import WeightedSum
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import Weight
 from neurowire.errors import NetworkError
-from neurowire.exchange.code.listing import CodeListing, Term
+from neurowire.exchange.code.listing import CodeListing, Term, call_over_steps, region_of
 from neurowire.model.model import Model
 from neurowire.network.builder import Signal
 from neurowire.network.graph import Node
@@ -40,6 +42,9 @@ class PrimitiveWriter:
     REAL_STEPS: ClassVar[str]  # the function that blanks out a sequence's padding
     SHARES_ABOVE: ClassVar[str]  # the function that pools by the share of steps above each level
     PART_MEANS: ClassVar[str]  # the function that pools into a fixed number of parts
+    LOOK_UP: ClassVar[str]  # the function that swaps ids for rows of a table
+    ATTEND: ClassVar[str]  # the function that makes the heads' results from the queries, keys and values
+    REVERSE: ClassVar[str]  # the function that reverses a sequence's real steps
 
     def __init__(self, listing: CodeListing, model: Model, node: Node, name: str, inputs: Sequence[Term]) -> None:
         self.listing = listing
@@ -55,11 +60,13 @@ class PrimitiveWriter:
         signals = {wire: self._stand_in(term, wire.source) for wire, term in zip(wires, inputs, strict=True)}
         net, self.result = model.lowered.alone(node, signals)
         self.answer = net.answered
-        self.parameters = {parameter.weight: parameter for parameter in net.parameters}
+        self.parameters = {parameter.weight: parameter for parameter in (*model.parameters, *net.parameters)}
 
     def _stand_in(self, term: Term, source: int) -> Signal:
         is_the_data = term.code == "x" and term.shape == self.model.lowered.examples.shape
         value = self.model.lowered.examples if is_the_data else Source(term.code, term.shape)
+        if not is_the_data:  # a layer may look further back, to share an earlier one's weights
+            value.inputs = (self.model.lowered.signals[source].value,)
         self.code[value] = self.channels_last(term)
         length = None
         if term.length:
@@ -139,9 +146,11 @@ class PrimitiveWriter:
         fill = float(y.fill) if math.isfinite(y.fill) else f'float("{y.fill}")'
         name = self.named(self.FULL.format(shape=shape, fill=fill))
         for x, corner in y.parts:
-            region = ", ".join(f"{start}:{start + size}" for start, size in zip(corner, x.shape, strict=True))
-            self.listing.lines.append(f"{name}[:, {region}] = {self.code[x]}")
+            self.listing.lines.append(f"{name}[:, {region_of(corner, x.shape)}] = {self.code[x]}")
         return name
+
+    def crop(self, y: Crop) -> str:
+        return f"{self.code[y.x]}[:, {region_of(y.corner, y.shape)}]"
 
     def channel_slice(self, y: ChannelSlice) -> str:
         return f"{self.code[y.x]}[..., {y.span.start}:{y.span.stop}]"
@@ -156,12 +165,28 @@ class PrimitiveWriter:
         return f"{self.code[y.x]}.reshape(len(x), {', '.join(map(str, y.shape))})"
 
     def shares_above(self, y: SharesAbove) -> str:
-        length = f", {self.code[y.length]}" if y.length else ""
-        return f"{self.SHARES_ABOVE}({self.code[y.x]}, {self.weight(y.levels)}, {self.weight(y.sharpness)}{length})"
+        return self._call(self.SHARES_ABOVE, y.length, self.code[y.x], self.weight(y.levels), self.weight(y.sharpness))
 
     def adaptive_average(self, y: AdaptiveAverage) -> str:
-        length = f", {self.code[y.length]}" if y.length else ""
-        return f"{self.PART_MEANS}({self.code[y.x]}, {y.shape[0]}{length})"
+        return self._call(self.PART_MEANS, y.length, self.code[y.x], y.shape[0])
+
+    def attention(self, y: Attention) -> str:
+        return self._call(self.ATTEND, y.length, self.code[y.q], self.code[y.k], self.code[y.v], y.heads, y.causal)
+
+    def reverse(self, y: Reversed) -> str:
+        return self._call(self.REVERSE, y.length, self.code[y.x])
+
+    def _call(self, function: str, length: Value | None, *arguments: object) -> str:
+        return call_over_steps(function, self.code[length] if length else "", *arguments)
+
+    def look_up(self, y: LookUp) -> str:
+        return f"{self.LOOK_UP}({self.code[y.ids]}, {self.weight(y.table)})"
+
+    def add_positions(self, y: AddPositions) -> str:
+        return f"{self.code[y.x]} + {self.weight(y.table)}[:{y.shape[0]}]"
+
+    def tied_sums(self, y: TiedSums) -> str:
+        return f"{self.code[y.x]} @ {self.weight(y.table)}.T + {self.weight(y.bias)}"
 
     def new_length(self, y: NewLength) -> str:
         return self.listing.length(y)
@@ -192,6 +217,12 @@ SHARED_RULES: dict[type[Value], Callable[[Any, Any], str]] = {
     Reshaped: PrimitiveWriter.reshape,
     SharesAbove: PrimitiveWriter.shares_above,
     AdaptiveAverage: PrimitiveWriter.adaptive_average,
+    Crop: PrimitiveWriter.crop,
+    Reversed: PrimitiveWriter.reverse,
+    Attention: PrimitiveWriter.attention,
+    LookUp: PrimitiveWriter.look_up,
+    AddPositions: PrimitiveWriter.add_positions,
+    TiedSums: PrimitiveWriter.tied_sums,
     NewLength: PrimitiveWriter.new_length,
     SequenceMask: PrimitiveWriter.sequence_mask,
 }

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from neurowire.arrays import Array
-from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
+from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution, TransposedConvolution
 from neurowire.engine.ops.elementwise import InvertedDropout
 from neurowire.engine.ops.normalisation import BatchNorm, LayerNorm
 from neurowire.engine.ops.pooling import MaxPool, Upsample
@@ -22,6 +22,7 @@ ACTIVATIONS = {
     "tanh": "torch.tanh({})",
     "relu": "F.relu({})",
     "gelu": "F.gelu({})",
+    "gelu_tanh": 'F.gelu({}, approximate="tanh")',
     "leaky_relu": "F.leaky_relu({}, {slope})",
     "not": "1 - ({})",
     "step": "({} > 0).float()",
@@ -37,6 +38,9 @@ class PytorchPrimitives(PrimitiveWriter):
     REAL_STEPS = "blank_padding"
     PART_MEANS = "adaptive_pool"
     SHARES_ABOVE = "share_pool"
+    LOOK_UP = "embed"
+    ATTEND = "masked_attention"
+    REVERSE = "flip_steps"
 
     def write(self) -> str:
         if self.answer and self.answer.loss.sums:  # PyTorch's losses for classes apply the activation themselves
@@ -64,6 +68,11 @@ class PytorchPrimitives(PrimitiveWriter):
             kernel = f"{self.weight(w, *size, x.shape[-1], y.shape[-1])}.movedim((-1, -2), (0, 1))"
             parts.append(_channels_first(f"F.conv{len(size)}d", self.code[x], f"{kernel}, {_sliding(y.window)}"))
         return " + ".join([*parts, self.weight(y.bias)])
+
+    def transposed_convolution(self, y: TransposedConvolution) -> str:
+        weights = f"{self.weight(y.w)}.permute(3, 2, 0, 1), {self.weight(y.bias)}"
+        options = f"{_sliding(y.window)}, output_padding={y.gap}"
+        return _channels_first("F.conv_transpose2d", self.code[y.x], f"{weights}, {options}")
 
     def depthwise_convolution(self, y: DepthwiseConvolution) -> str:
         x = self.code[y.x]
@@ -105,6 +114,7 @@ class PytorchPrimitives(PrimitiveWriter):
     RULES = SHARED_RULES | {
         Convolution: convolution,
         DepthwiseConvolution: depthwise_convolution,
+        TransposedConvolution: transposed_convolution,
         MaxPool: max_pool,
         Upsample: upsample,
         InvertedDropout: dropout,

@@ -4,14 +4,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from neurowire.arrays import Array
+from neurowire.engine.ops.embedding import TiedSums
 from neurowire.engine.weights import Shape
-from neurowire.exchange.code.listing import CodeListing, Term
+from neurowire.exchange.code.listing import CodeListing, Term, call_over_steps
 from neurowire.exchange.code.primitives import PrimitiveWriter
 from neurowire.model.model import Model
 from neurowire.network import banks
+from neurowire.network.builder import Answer
 from neurowire.network.graph import Node
 from neurowire.network.layer import Layer
+from neurowire.network.layers.recurrent import BACKWARD
 
 
 @dataclass(frozen=True)
@@ -144,8 +149,61 @@ class Writer(CodeListing):
 
     def over_real_steps(self, function: str, block: CodeBlock, *options: object) -> str:
         """A call of a function that takes the sequences' lengths last, where they differ."""
-        length = [block.inputs[0].length] if block.inputs[0].length else []
-        return f"{function}({', '.join(map(str, [self.x(block), *options, *length]))})"
+        return call_over_steps(function, block.inputs[0].length, self.x(block), *options)
+
+    def recurrence(self, block: CodeBlock, kind: str, x: str, arrays: Mapping[str, Array], way: str) -> str:
+        """The state at every step of `x`. `way` begins the names of those arrays."""
+        raise NotImplementedError
+
+    def recurrent(self, block: CodeBlock, kind: str) -> str:
+        x = self.joined(block.inputs)
+        every_step = block.layer.return_sequences
+
+        def read(steps: str, way: str) -> str:
+            arrays = {name: array for name, array in block.own.items() if name.startswith(BACKWARD) == bool(way)}
+            states = Term(self.recurrence(block, kind, steps, arrays, way), x.shape, x.length)
+            return states.code if every_step else self.last_step(states).code
+
+        forwards = read(x.code, "")
+        if not block.layer.bidirectional:
+            return forwards
+        backwards = read(call_over_steps(self.PRIMITIVES.REVERSE, x.length, x.code), BACKWARD)
+        if every_step:
+            backwards = call_over_steps(self.PRIMITIVES.REVERSE, x.length, backwards)
+        return self.join([Term(forwards, block.shape), Term(backwards, block.shape)])
+
+    def dense(self, block: CodeBlock, part: str, x: str) -> str:
+        """By the block's own arrays `part`_kernel and `part`_bias."""
+        raise NotImplementedError
+
+    def constant(self, block: CodeBlock, part: str, array: Array) -> str:
+        """An array that is saved with the weights, and does not learn."""
+        raise NotImplementedError
+
+    def attention(self, block: CodeBlock) -> str:
+        layer = block.layer
+        x = self.joined(block.inputs)
+        parts = [self._named(block, part, self.dense(block, part, x.code)) for part in ("query", "key", "value")]
+        heads = call_over_steps(self.PRIMITIVES.ATTEND, x.length, *parts, layer.num_heads, layer.causal)
+        if layer.silenced_heads:
+            heads += " * " + self.constant(block, "heard", np.array(layer.open_channels(x.shape[-1]), np.float32))
+        return self.dense(block, "output", self._named(block, "heads", heads))
+
+    def _named(self, block: CodeBlock, part: str, code: str) -> str:
+        """A variable that holds it."""
+        name = self.identifier(f"{part} of {block.name}")
+        self.lines.append(f"{name} = {code}")
+        return name
+
+    def answer_of(self, block: CodeBlock) -> Answer:
+        return next(answer for answer in self.model.lowered.answers if self.names[answer.node] == block.name)
+
+    def shared_table(self, block: CodeBlock) -> tuple[str, Array]:
+        """For an Output that shares an Embedding's weights: that block's name, and those."""
+        sums = self.answer_of(block).loss.sums
+        assert isinstance(sums, TiedSums)
+        owner = next(parameter.owner for parameter in self.model.parameters if parameter.weight == sums.table)
+        return self.names[owner[0]], self.model[owner]
 
     @staticmethod
     def last_step(term: Term) -> Term:

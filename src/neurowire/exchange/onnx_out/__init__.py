@@ -17,9 +17,10 @@ from neurowire.data.targets import Classes, Numbers, TargetKind
 from neurowire.engine.values import Value, in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.known_kinds import rule_for_target
+from neurowire.exchange.onnx_out.graph import Graph
 from neurowire.exchange.onnx_out.inputs import rule_for
 from neurowire.exchange.onnx_out.powers import raised
-from neurowire.exchange.onnx_out.primitives import RULES, Graph
+from neurowire.exchange.onnx_out.primitives import RULES
 from neurowire.model.model import Model
 from neurowire.network.builder import Answer
 

@@ -18,8 +18,8 @@ from neurowire.data.scaling import LINEAR
 from neurowire.data.tables.columns.categories import SPELT_OUT, label_keys
 from neurowire.data.tables.spellings import MISSING_ANYWHERE
 from neurowire.exchange import descriptions
+from neurowire.exchange.onnx_out.graph import Graph
 from neurowire.exchange.onnx_out.powers import raised
-from neurowire.exchange.onnx_out.primitives import Graph
 
 Declared = list[onnx.ValueInfoProto]
 _TYPES = {"number": TensorProto.FLOAT, "date": TensorProto.DOUBLE, "category": TensorProto.STRING}

@@ -1,7 +1,7 @@
 """The roots that a series may be learned as."""
 
 from neurowire.arrays import Array
-from neurowire.exchange.onnx_out.primitives import Graph
+from neurowire.exchange.onnx_out.graph import Graph
 
 
 def raised(graph: Graph, x: str, powers: Array) -> str:

@@ -5,12 +5,12 @@ A value is (rows, channels, …) there.
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import numpy_helper
 
 from neurowire.data.preparation import EXAMPLES
 from neurowire.engine.ops import (
@@ -27,42 +27,10 @@ from neurowire.engine.ops import (
     weighted_sum,
 )
 from neurowire.engine.values import Value
-from neurowire.engine.weights import FlatWeights, Shape
+from neurowire.engine.weights import Shape
 from neurowire.exchange import gates
-
-
-class Graph:
-    def __init__(self, weights: FlatWeights, taken: Sequence[str]) -> None:
-        self.weights = weights
-        self.names = dict[Value, str]()
-        self.sources = dict[str, str]()
-        self.nodes = list[onnx.NodeProto]()
-        self.constants = list[onnx.TensorProto]()
-        self._prefix = "_" * (1 + max(len(name) - len(name.lstrip("_")) for name in taken))  # unlike the user's names
-
-    def op(self, kind: str, *inputs: Any, **options: Any) -> str:
-        """An input is a name, a value, an array or a float."""
-        name = f"{self._prefix}{kind.lower()}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, [self._name(one) for one in inputs], [name], **options))
-        return name
-
-    def _name(self, given: Any) -> str:
-        if isinstance(given, str | Value):
-            return given if isinstance(given, str) else self.names[given]
-        array = np.array(given, np.float32) if isinstance(given, float) else np.array(given, order="C")
-        self.constants.append(numpy_helper.from_array(array, f"{self._prefix}constant{len(self.constants)}"))
-        return self.constants[-1].name
-
-    def channels_first(self, x: str, axes: int) -> str:
-        return self.op("Transpose", x, perm=[0, axes, *range(1, axes)]) if axes > 1 else x
-
-    def row(self, x: Value) -> str:
-        if (axes := len(x.shape)) == 1:
-            return self.names[x]
-        return self.op("Flatten", self.op("Transpose", x, perm=[0, *range(2, axes + 1), 1]))
-
-    def total(self, terms: Sequence[Any]) -> str:
-        return str(functools.reduce(functools.partial(self.op, "Add"), terms))
+from neurowire.exchange.onnx_out.graph import Graph
+from neurowire.exchange.onnx_out.tokens import TOKEN_RULES
 
 
 def _per_channel(array: Any, value: Value) -> Any:
@@ -90,6 +58,33 @@ def _convolution(graph: Graph, y: convolution.Convolution) -> str:
             )
         )
     return graph.total(parts)
+
+
+def _transposed_convolution(graph: Graph, y: convolution.TransposedConvolution) -> str:
+    window = y.window
+    return graph.op(
+        "ConvTranspose",
+        y.x,
+        graph.weights[y.w].transpose(3, 2, 0, 1),
+        graph.weights[y.bias],
+        strides=[window.stride] * 2,
+        dilations=[window.dilation] * 2,
+        output_padding=[y.gap] * 2,
+    )
+
+
+def _crop(graph: Graph, y: arranging.Crop) -> str:
+    corner = np.array(y.corner)
+    return graph.op("Slice", y.x, corner, corner + y.shape[:-1], 2 + np.arange(len(corner)))
+
+
+def _reversed(graph: Graph, y: masking.Reversed) -> str:
+    steps = np.arange(y.shape[0])
+    if not y.length:
+        return graph.op("Gather", y.x, steps[::-1], axis=2)
+    length = graph.op("Cast", graph.op("Unsqueeze", y.length, np.array([2])), to=onnx.TensorProto.INT64)
+    sources = graph.op("Where", graph.op("Less", steps, length), graph.op("Sub", length, steps + 1), steps)
+    return graph.op("GatherElements", y.x, graph.op("Expand", sources, graph.op("Shape", y.x)), axis=2)
 
 
 def _depthwise(graph: Graph, y: convolution.DepthwiseConvolution) -> str:
@@ -159,6 +154,12 @@ def _upsample(graph: Graph, y: pooling.Upsample) -> str:
     return x
 
 
+def _gelu_by_tanh(graph: Graph, x: Value) -> str:
+    bent = graph.op("Add", x, graph.op("Mul", graph.op("Pow", x, 3.0), 0.044715))
+    twice_the_share = graph.op("Add", graph.op("Tanh", graph.op("Mul", bent, math.sqrt(2 / math.pi))), 1.0)
+    return graph.op("Mul", graph.op("Mul", x, twice_the_share), 0.5)
+
+
 def _activate(graph: Graph, y: activation.Activate) -> str:
     x = y.x
     rules: dict[str, Callable[[], str]] = {
@@ -166,6 +167,7 @@ def _activate(graph: Graph, y: activation.Activate) -> str:
         "gelu": lambda: graph.op(
             "Mul", graph.op("Mul", x, graph.op("Add", graph.op("Erf", graph.op("Div", x, math.sqrt(2))), 1.0)), 0.5
         ),
+        "gelu_tanh": lambda: _gelu_by_tanh(graph, x),
         "step": lambda: graph.op("Cast", graph.op("Greater", x, 0.0), to=onnx.TensorProto.FLOAT),
         "not": lambda: graph.op("Sub", 1.0, x),
         "softmax": lambda: graph.op("Softmax", x, axis=1),
@@ -285,12 +287,14 @@ RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     elementwise.ChannelMask: lambda graph, y: graph.op("Mul", y.x, _per_channel(y.open_channels, y)),
     convolution.Convolution: _convolution,
     convolution.DepthwiseConvolution: _depthwise,
+    convolution.TransposedConvolution: _transposed_convolution,
     pooling.MaxPool: _max_pool,
     pooling.SharesAbove: _shares_above,
     pooling.AdaptiveAverage: _adaptive_average,
     pooling.Upsample: _upsample,
     ramps.Ramps: _ramps,
     arranging.Place: _place,
+    arranging.Crop: _crop,
     arranging.ChannelSlice: lambda graph, y: graph.op("Gather", y.x, np.arange(y.span.start, y.span.stop), axis=1),
     arranging.Stack: lambda graph, y: graph.op(
         "Concat", *(graph.op("Unsqueeze", x, np.array([2])) for x in y.inputs), axis=2
@@ -305,4 +309,6 @@ RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     recurrent.GRURecurrence: functools.partial(_recurrent, "GRU"),
     masking.NewLength: _new_length,
     masking.SequenceMask: _sequence_mask,
+    masking.Reversed: _reversed,
+    **TOKEN_RULES,
 }

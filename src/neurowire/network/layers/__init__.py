@@ -8,10 +8,12 @@ import importlib
 import pkgutil
 
 from neurowire.network.layers.activation import Activation
+from neurowire.network.layers.attention import MultiHeadAttention, Transformer
 from neurowire.network.layers.bins import Bins
-from neurowire.network.layers.convolution import Conv1D, Conv2D, SeparableConv2D
+from neurowire.network.layers.convolution import Conv1D, Conv2D, Conv2DTranspose, SeparableConv2D
 from neurowire.network.layers.dense import Dense, Neuron
 from neurowire.network.layers.dropout import Dropout
+from neurowire.network.layers.embedding import Embedding, PositionEmbedding
 from neurowire.network.layers.input import Column, Input
 from neurowire.network.layers.merging import Add, Concatenate
 from neurowire.network.layers.normalization import BatchNormalization, LayerNormalization, Rescaling
@@ -50,8 +52,10 @@ __all__ = [
     "Concatenate",
     "Conv1D",
     "Conv2D",
+    "Conv2DTranspose",
     "Dense",
     "Dropout",
+    "Embedding",
     "Flatten",
     "GlobalAveragePooling1D",
     "GlobalAveragePooling2D",
@@ -62,14 +66,17 @@ __all__ = [
     "LayerNormalization",
     "MaxPool1D",
     "MaxPool2D",
+    "MultiHeadAttention",
     "Neuron",
     "Output",
+    "PositionEmbedding",
     "Pretrained",
     "Rescaling",
     "Reshape",
     "Residual",
     "SeparableConv2D",
     "SimpleRNN",
+    "Transformer",
     "UpSampling1D",
     "UpSampling2D",
     "ZeroPadding1D",

@@ -4,8 +4,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from neurowire.engine.ops.activation import Activation, activate
-from neurowire.engine.ops.arranging import pad
-from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
+from neurowire.engine.ops.arranging import Crop, pad
+from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution, TransposedConvolution
 from neurowire.engine.ops.masking import real_steps
 from neurowire.engine.ops.windows import SlidingWindow, span
 from neurowire.engine.values import Value
@@ -140,4 +140,53 @@ class SeparableConv2D(_Convolution):
         x = DepthwiseConvolution(x, window, depthwise)
         bias = net.weight("bias", (self.filters,))
         sums = Convolution([(x, pointwise)], bias, SlidingWindow.over(x, (1, 1)))
+        return activate(sums, self.activation)
+
+
+class Conv2DTranspose(_Convolution):
+    """A convolution run backwards: each pixel stamps a learned pattern on a larger picture. It is how a network that
+    draws turns a few numbers into many.
+    """
+
+    title = "Transposed conv"
+    group = "Pictures"
+    rank = 17
+    weighs_each_wire = False
+    needs = "picture"
+
+    padding: Literal["valid", "same"] = Field(
+        "valid", description="Keep size trims the edges, so that each side grows by exactly the stride."
+    )
+    strides: int = Field(
+        1, ge=1, le=LONGEST_STRIDE, title="Stride", description="How far apart the stamps are. 2 doubles each side."
+    )
+
+    @property
+    def is_trimmed(self) -> bool:
+        return self.padding == "same" and self.span > self.strides
+
+    @property
+    def corner(self) -> Shape:
+        """Of the part that is kept, if it is trimmed. An odd row is taken from the end."""
+        return ((self.span - self.strides) // 2,) * 2
+
+    def build(self, net: Builder) -> Value:
+        x = net.joined()
+        warn_of_a_step(net, self.activation)
+        if self.kernel_size < self.strides:
+            net.warn(
+                f'"{net.name}" has a kernel that is smaller than its stride, so it leaves gaps between its stamps.',
+                {f"Use a {self.sides(self.strides)} kernel": {"kernel_size": self.strides}},
+            )
+        size = self.kernel_size
+        channels = x.shape[-1]
+        stamps = math.ceil(size / self.strides) ** 2  # that reach one pixel
+        initializer = initializers.chosen(self.kernel_initializer, self.activation)
+        fans = stamps * channels, size**2 * self.filters
+        kernel = net.weight("kernel", (size, size, self.filters, channels), initializer, fans, sliding=True)
+        sums: Value = TransposedConvolution(
+            x, kernel, net.weight("bias", (self.filters,)), self.strides, self.dilation_rate
+        )
+        if self.is_trimmed:
+            sums = Crop(sums, self.corner, tuple(side * self.strides for side in x.shape[:-1]))
         return activate(sums, self.activation)

@@ -11,6 +11,7 @@ from neurowire.engine.ops.arranging import Reshaped
 from neurowire.engine.ops.losses import LossName
 from neurowire.engine.ops.masking import last_step, real_steps
 from neurowire.engine.values import Value
+from neurowire.network import next_token
 from neurowire.network.builder import Builder
 from neurowire.network.initializers import Initializer
 from neurowire.network.layer import TRAINABLE, Layer
@@ -51,6 +52,18 @@ class Output(Layer):
         description="Give what reaches it as the answer. That must already be of the answer's size.",
         json_schema_extra=RARE,
     )
+    every_step: bool = Field(
+        False,
+        title="Learns at every step",
+        description="For the token that follows a sequence of tokens: also learn to predict each earlier one.",
+        json_schema_extra=RARE,
+    )
+    tied: bool = Field(
+        False,
+        title="Shares the Embedding",
+        description="For the same: use each token's row of the Embedding as the weights of its neuron.",
+        json_schema_extra=RARE,
+    )
 
     def chosen_activation(self, target: Target) -> Activation:
         if self.activation != "auto":
@@ -78,10 +91,20 @@ class Output(Layer):
         neurons = self.neuron_count(net.preparation)
         if self.pass_through:
             return net.answer(activate(self._as_it_is(net, neurons), activation), target, loss)
-        last_steps = [last_step(x, length) for x, length in zip(net.inputs, net.lengths, strict=True)]
-        return net.answer(net.neurons(last_steps, neurons, activation, self.kernel_initializer), target, loss)
+        if self.tied:
+            answer = activate(next_token.tied_sums(net, target, loss), activation)
+        else:
+            last_steps = [last_step(x, length) for x, length in zip(net.inputs, net.lengths, strict=True)]
+            answer = net.neurons(last_steps, neurons, activation, self.kernel_initializer)
+        net.answer(answer, target, loss)
+        if self.every_step:
+            next_token.learn_at_every_step(net)
+        return answer
 
     def _as_it_is(self, net: Builder, size: int) -> Value:
+        if self.every_step or self.tied:
+            words = f'"{net.name}" has no weights, so it cannot share any, or use them at every step.'
+            raise net.problem(words, {"Give it weights": {"pass_through": False}})
         x = net.joined()
         x = real_steps(x, net.length) if x.size == size else last_step(x, net.length)
         if x.size != size:

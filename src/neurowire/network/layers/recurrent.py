@@ -3,11 +3,14 @@ from typing import ClassVar
 from pydantic import Field
 
 from neurowire.engine.ops import recurrent
-from neurowire.engine.ops.masking import last_step
+from neurowire.engine.ops.arranging import side_by_side
+from neurowire.engine.ops.masking import Reversed, last_step
 from neurowire.engine.values import Value
 from neurowire.network.builder import Builder
 from neurowire.network.layer import TRAINABLE, Layer
 from neurowire.wording import counted
+
+BACKWARD = "backward_"  # begins the name of each weight that reads from the end
 
 
 class _Recurrent(Layer):
@@ -23,21 +26,36 @@ class _Recurrent(Layer):
         description="Give the state at every step, as another sequence layer needs, not just the last.",
     )
     trainable: bool = TRAINABLE
+    bidirectional: bool = Field(
+        False,
+        title="Both ways",
+        description="Also read from the end to the start, with as many neurons again. It then gives both results.",
+    )
 
     def summary(self, net: Builder) -> str:
-        return f"{counted(self.units, 'neuron')}, {'every' if self.return_sequences else 'last'} step"
+        ways = " each way" if self.bidirectional else ""
+        return f"{counted(self.units, 'neuron')}{ways}, {'every' if self.return_sequences else 'last'} step"
 
     def build(self, net: Builder) -> Value:
         x = net.joined()
+        forwards = self._read(net, x, "")
+        if not self.bidirectional:
+            return forwards
+        backwards = self._read(net, Reversed(x, net.length), BACKWARD)
+        return side_by_side([forwards, Reversed(backwards, net.length) if self.return_sequences else backwards])
+
+    def _read(self, net: Builder, x: Value, way: str) -> Value:
         width = self.cell.GATES * self.units
         size = f"of {self.units}"  # part of each weight's key, because resizing would mix up the gates
-        w = net.weight("kernel", (x.shape[-1], width), "glorot_uniform", (x.shape[-1], width), tag=size)
-        u = net.weight("recurrent_kernel", (self.units, width), "glorot_uniform", (self.units, width), tag=size)
+        w, u = (
+            net.weight(way + name, (inputs, width), "glorot_uniform", (inputs, width), tag=size)
+            for name, inputs in (("kernel", x.shape[-1]), ("recurrent_kernel", self.units))
+        )
         # An LSTM's second gate says how much to keep. Starting it open lets the gradient reach early steps.
         opened = slice(self.units, 2 * self.units) if self.cell is recurrent.LSTMRecurrence else None
-        biases = [net.weight("bias", (width,), ones=opened, tag=size)]
+        biases = [net.weight(f"{way}bias", (width,), ones=opened, tag=size)]
         if self.cell is recurrent.GRURecurrence:
-            biases.append(net.weight("recurrent_bias", (width,), tag=size))
+            biases.append(net.weight(f"{way}recurrent_bias", (width,), tag=size))
         y = self.cell(x, w, u, biases, every_step=self.return_sequences or net.length is not None)
         return y if self.return_sequences else last_step(y, net.length)
 

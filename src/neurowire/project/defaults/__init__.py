@@ -17,12 +17,15 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import (
     Column,
     Dense,
+    Embedding,
     Flatten,
     Input,
     Output,
     Pretrained,
     Residual,
+    Transformer,
 )
+from neurowire.network.lowering import Lowered
 from neurowire.project.defaults import pictures, recordings, series, tables
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
@@ -32,11 +35,26 @@ _ENOUGH_STEPS = 2_000
 def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Output) -> Network:
     if not isinstance(hidden, Sequence | None):
         raise NetworkError("hidden must be a list of layers, such as [nw.Dense(units=64)].")
-    layers = [
-        suited(one, Network(), preparation, None)[0] if isinstance(one, Pretrained) else one
-        for one in (_usual_layers(preparation) if hidden is None else hidden)
-    ]
+    layers: list[Layer] = []
+    arriving = None
+    for layer in _usual_layers(preparation) if hidden is None else hidden:
+        if not isinstance(layer, Transformer):
+            arriving = None
+        elif arriving is None:  # one Transformer gives the next the shape that it got
+            arriving = _shape_after(layers, preparation)
+        takes_its_size = isinstance(layer, Pretrained | Transformer)
+        layers.append(suited(layer, Network(), preparation, arriving)[0] if takes_its_size else layer)
     return in_a_row(preparation, layers, output)
+
+
+def takes_ids(hidden: Sequence[Layer] | None) -> bool:
+    return isinstance(hidden, Sequence) and any(isinstance(layer, Embedding) for layer in hidden)
+
+
+def _shape_after(layers: Sequence[Layer], preparation: Preparation) -> tuple[int, ...] | None:
+    chain = edits.chain([Input(), *layers])
+    _, last = chain.ends(chain.shown.nodes[-1].id)
+    return Lowered(chain, preparation, batch=1).shapes.get(last)
 
 
 def suited(
@@ -47,6 +65,8 @@ def suited(
         return layer.changed(channels=1 if (arriving or preparation.shape)[-1] == 1 else 3), None
     if isinstance(layer, Residual) and arriving:
         return layer.changed(filters=min(4096, arriving[-1])), None
+    if isinstance(layer, Transformer) and arriving:
+        return layer.changed(channels=min(65_536, arriving[-1])), None
     if isinstance(layer, Column | Output):
         option = "column" if isinstance(layer, Column) else "target"
         names = preparation.input_names if option == "column" else [target.name for target in preparation.targets]

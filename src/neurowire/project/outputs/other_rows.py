@@ -7,7 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.dataset import Dataset, checked_inputs, require_finite
+from neurowire.data.dataset import Dataset, require_finite
 from neurowire.data.series.history import SeriesTimeline
 from neurowire.errors import DataError
 from neurowire.evaluation import overlap
@@ -33,7 +33,7 @@ def read(project: Evaluable, x: Any, y: Any, asked: Choices) -> OtherRows:
     if intake.is_named(x, preparation):
         rows = _of_a_file(project, x, y, asked)
     else:
-        x = preparation.turned(checked_inputs(x))
+        x = preparation.checked(x)
         require_finite(x, "x")
         rows = OtherRows(x, preparation.given_answers(y, len(x)))
     for target in preparation.targets:

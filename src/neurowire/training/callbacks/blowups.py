@@ -20,6 +20,7 @@ from neurowire.wording import number_text
 
 GROWTH = 25  # a loss this many times any that an untrained network could have has blown up
 INTERVAL = 0.02  # seconds between restore points, at least
+COPYING = 1e-7  # seconds between them for each number in one, so that a large network spends about 1% on copies
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class BlowUpRecovery(Callback):
         if self._good is None:
             self._good = RestorePoint.of(state)
             self._taken = time.perf_counter()
-        elif time.perf_counter() - self._taken > INTERVAL:
+        elif time.perf_counter() - self._taken > max(INTERVAL, COPYING * self._good.memories.size):
             self._candidate = RestorePoint.of(state)
             self._taken = time.perf_counter()
 
