@@ -258,7 +258,7 @@ CASES = {
     "both ways": (
         (3, 2),
         3,
-        [nw.GRU(2, True, bidirectional=True), nw.SimpleRNN(2, bidirectional=True)],
+        [nw.GRU(2, True, bidirectional=True), nw.Cropping1D((1, 0)), nw.SimpleRNN(2, bidirectional=True)],
         nw.Output(),
         None,
     ),
@@ -268,7 +268,8 @@ CASES = {
         [
             nw.Conv2DTranspose(2, 2, activation="tanh", dilation_rate=2),
             nw.Conv2DTranspose(3, 5, "same", "tanh", 2),
-            nw.AveragePooling2D(4),
+            nw.Cropping2D((1, 2, 0, 3)),
+            nw.DepthwiseConv2D(3, "same", "relu6", 4),
             nw.Conv2DTranspose(2, 1, activation="tanh", strides=2),
         ],
         nw.Output(),

@@ -17,7 +17,7 @@ from neurowire.engine.ops.sources import Source, Watched
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.recording import Recording
 from neurowire.engine.weights import FlatWeights, Weight
-from neurowire.explain.attention import HeadReader
+from neurowire.explain.attention import heads_of
 
 RANDOM = np.random.default_rng(0)
 IDS = RANDOM.integers(6, size=(40, 5))
@@ -137,8 +137,7 @@ def test_the_heads_that_are_read_out_are_what_the_block_computes():
         [nw.Embedding(output_dim=4), nw.MultiHeadAttention(3, 2, causal=True)], [[1, 2], *IDS[1:].tolist()]
     )
     w = project.get_weights()
-    example = np.array([[4], [0], [2], [np.nan], [np.nan]])
-    heads = HeadReader(project.model, "Attention")(example)
+    heads = heads_of(project.model, "Attention", [4, 0, 2])
     x = w["Embedding.embeddings"][[4, 0, 2]]
     np.testing.assert_allclose(heads.keys[1], x @ w["Attention.key_kernel"][:, 2:4], atol=1e-6)
     assert heads.scores[1, 2, 0] == pytest.approx(heads.queries[1, 2] @ heads.keys[1, 0] / np.sqrt(2), abs=1e-6)

@@ -98,6 +98,28 @@ def resnet(widths):
     return nn.Sequential(*stem, *blocks, nn.AdaptiveAvgPool2d(1), nn.Flatten())
 
 
+def inverted_residual(inputs, outputs, stride):
+    """MobileNetV2's block."""
+    wide = 3 * inputs
+    body = nn.Sequential(
+        *(nn.Conv2d(inputs, wide, 1, bias=False), nn.BatchNorm2d(wide), nn.ReLU6()),
+        *(nn.Conv2d(wide, wide, 3, stride, 1, groups=wide, bias=False), nn.BatchNorm2d(wide), nn.ReLU6()),
+        *(nn.Conv2d(wide, outputs, 1, bias=False), nn.BatchNorm2d(outputs)),
+    )
+    return Forward(lambda x, body: x + body(x), body) if (inputs, stride) == (outputs, 1) else body
+
+
+def encoder(**options):
+    layer = nn.TransformerEncoderLayer(8, 2, 12, batch_first=True, **options)
+    nn.init.normal_(layer.self_attn.in_proj_bias)
+    nn.init.normal_(layer.self_attn.out_proj.bias)
+    return layer
+
+
+def of_steps(recurrent, width):
+    return Forward(lambda x, a, b: b(a(x)[0][:, -1]), recurrent, nn.Linear(width, 2))
+
+
 S = nn.Sequential
 MODELS = {
     "dense": (
@@ -169,6 +191,46 @@ MODELS = {
             nn.Conv1d(3, 4, 2),
             nn.GRU(4, 5, batch_first=True),
             nn.Linear(5, 2),
+        ),
+    ),
+    "rnn": ((7, 3), lambda: of_steps(nn.RNN(3, 5, 2, batch_first=True), 5)),
+    "rnn both ways": ((4, 3), lambda: of_steps(nn.RNN(3, 5, batch_first=True, bidirectional=True, bias=False), 10)),
+    "lstm both ways": (
+        (7, 3),
+        lambda: Forward(
+            lambda x, a, b: b(torch.cat(list(a(x)[1][0][-2:]), 1)),
+            nn.LSTM(3, 5, 2, batch_first=True, bidirectional=True),
+            nn.Linear(10, 2),
+        ),
+    ),
+    "encoder": ((7, 8), lambda: Forward(lambda x, a, b: b(a(x).mean(1)), S(encoder(), encoder()), nn.Linear(8, 2))),
+    "causal encoder": (
+        (5, 8),
+        lambda: Forward(
+            lambda x, a: a(x + torch.linspace(-1, 1, 40).view(5, 8), nn.Transformer.generate_square_subsequent_mask(5)),
+            encoder(norm_first=True, activation="gelu"),
+        ),
+    ),
+    "mobile": (
+        (3, 9, 9),
+        lambda: S(
+            Forward(lambda x: 20 * x),
+            inverted_residual(3, 4, 2),
+            inverted_residual(4, 4, 1),
+            nn.Hardtanh(-0.3, 0.2),
+            nn.AdaptiveAvgPool2d(1),
+            nn.Flatten(),
+        ),
+    ),
+    "transposed": (
+        (2, 3, 2),
+        lambda: S(
+            nn.ConvTranspose2d(2, 3, 3, 2, 1, 1),
+            nn.BatchNorm2d(3),
+            nn.GELU("tanh"),
+            nn.ConvTranspose2d(3, 2, 4, 2, 1),
+            nn.BatchNorm2d(2),
+            nn.ConvTranspose2d(2, 1, (2, 3), 2, (0, 1), 1, dilation=2),
         ),
     ),
     "mean of steps": (

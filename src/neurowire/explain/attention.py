@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.attention import Attention
@@ -25,27 +26,22 @@ class Heads:
     weights: Array  # the softmax of each row of scores. A step that is hidden gets 0
 
 
-class HeadReader:
-    """Reads one Attention block, with the model's weights as they are at each call."""
-
-    def __init__(self, model: Model, node: int | str) -> None:
-        block = model.network[node]
-        if not isinstance(block.layer, MultiHeadAttention) or block.id not in model.lowered.signals:
-            raise NetworkError(f'"{block.name}" is not an Attention block that is wired and working.')
-        values = in_order([model.lowered.signals[block.id].value])
-        self._attention = attention = next(value for value in reversed(values) if isinstance(value, Attention))
-        self._preparation = model.preparation
-        length = [attention.length] if attention.length else []
-        self._forward = Forward([attention.q, attention.k, attention.v, attention, *length], model.weights)
-
-    def __call__(self, example: Array) -> Heads:
-        attention = self._attention
-        read = self._forward(self._preparation.for_the_engine(example[None]))
-        steps = int(read[-1].item()) if attention.length else attention.count
-        queries, keys, values, results = (
-            x[0, :steps].reshape(steps, attention.heads, -1).swapaxes(0, 1) for x in read[:4]
-        )
-        scores = queries @ keys.mT * attention.scale
-        visible = np.where(np.tri(steps, dtype=bool), scores, -np.inf) if attention.causal else scores
-        weights = np.exp(visible - visible.max(axis=-1, keepdims=True))
-        return Heads(queries, keys, values, results, scores, weights / weights.sum(axis=-1, keepdims=True))
+def heads_of(model: Model, node: int | str, example: ArrayLike) -> Heads:
+    """For one example, as the user has it."""
+    block = model.network[node]
+    if not isinstance(block.layer, MultiHeadAttention) or block.id not in model.lowered.signals:
+        raise NetworkError(f'"{block.name}" is not an Attention block that is wired and working.')
+    x = model.preparation.checked([example])
+    model = model.suited_to(x)
+    before = in_order([model.lowered.signals[block.id].value])
+    attention = next(value for value in reversed(before) if isinstance(value, Attention))
+    wanted = [attention.q, attention.k, attention.v, attention, *filter(None, [attention.length])]
+    read = Forward(wanted, model.weights)(model.preparation.for_the_engine(x))
+    steps = int(read[-1].item()) if attention.length else attention.count
+    queries, keys, values, results = (
+        one[0, :steps].reshape(steps, attention.heads, -1).swapaxes(0, 1) for one in read[:4]
+    )
+    scores = queries @ keys.mT * attention.scale
+    visible = np.where(np.tri(steps, dtype=bool), scores, -np.inf) if attention.causal else scores
+    weights = np.exp(visible - visible.max(axis=-1, keepdims=True))
+    return Heads(queries, keys, values, results, scores, weights / weights.sum(axis=-1, keepdims=True))

@@ -193,10 +193,13 @@ class Model:
     def predict(self, x: Array) -> dict[str, Array]:
         """For examples as the user has them: each target's numbers in their own units, or its probabilities."""
         self.lowered.require_ready()
+        model = self.suited_to(x)
+        return model.predict_encoded(model.preparation.for_the_engine(x))
+
+    def suited_to(self, x: Array) -> "Model":
+        """Itself or, for sequences of a length that it was not built for, a model with its weights that takes them."""
         preparation = self.preparation.stretched(x)
-        if preparation is not self.preparation:
-            return self._for_other_lengths(preparation).predict(x)
-        return self.predict_encoded(preparation.for_the_engine(x))
+        return self if preparation is self.preparation else self._for_other_lengths(preparation)
 
     def predict_encoded(self, arrays: dict[str, Array]) -> dict[str, Array]:
         results = self.answers(arrays)

@@ -27,7 +27,7 @@ WHEN_IT_SUITS: dict[Initializer, str] = {
 def chosen(initializer: Initializer, activation: Activation) -> Initializer:
     if initializer != "auto":
         return initializer
-    return "he_uniform" if activation in ("relu", "leaky_relu", *GELUS) else "glorot_uniform"
+    return "he_uniform" if activation in ("relu", "relu6", "leaky_relu", *GELUS) else "glorot_uniform"
 
 
 def draw(initializer: Initializer, shape: Shape, inputs: int, outputs: int, seed: list[int]) -> Array:

@@ -16,6 +16,7 @@ RARE: JsonDict = {"rare": True}  # as a field's `json_schema_extra`: the inspect
 _CHOICE_LABELS = {
     "auto": "Automatic",
     "relu": "ReLU",
+    "relu6": "ReLU, up to 6",
     "leaky_relu": "Leaky ReLU",
     "gelu": "GELU",
     "gelu_tanh": "GELU (by tanh)",

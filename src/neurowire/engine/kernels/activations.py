@@ -12,6 +12,7 @@ from neurowire.engine.kernels.lanes import INT, LANES, VECTOR, emit_call, if_gre
 
 BELL = np.float32(1 / math.sqrt(2 * math.pi))
 STEEPNESS = np.float32(2 * math.sqrt(2 / math.pi))
+SIX = np.float32(6)
 CUBIC = np.float32(0.044715)
 
 
@@ -70,6 +71,21 @@ def relu_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
     for n in range(len(dx)):
         blame = dy[n]
         dx[n] = blame if y[n] > ZERO else ZERO
+
+
+@kernel("n, n")
+def relu6(y: Floats, x: Floats) -> None:
+    """y = clip(x, 0, 6)."""
+    for n in range(len(y)):
+        y[n] = ZERO if x[n] < ZERO else SIX if x[n] > SIX else x[n]
+
+
+@kernel("n, n, n")
+def relu6_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
+    """dx = dy * (0 < y < 6)."""
+    for n in range(len(dx)):
+        blame = dy[n]
+        dx[n] = blame if ZERO < y[n] < SIX else ZERO
 
 
 @kernel("n, n")

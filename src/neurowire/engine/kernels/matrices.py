@@ -24,7 +24,8 @@ class Matrices:
 
     def __getitem__(self, part: slice | tuple[slice, slice]) -> "Matrices":
         """The same rows, or rows and columns, of each."""
-        return Matrices(self.memory, self.view[:, *np.index_exp[part]])
+        rows, columns = part if isinstance(part, tuple) else (part, slice(None))
+        return Matrices(self.memory, self.view[:, rows, columns])
 
     def side_by_side(self) -> Grid:
         return Grid.of(self.memory, self.view.swapaxes(0, 1))

@@ -7,7 +7,18 @@ from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 
 Activation = Literal[
-    "linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "gelu_tanh", "step", "not", "softmax", "log_softmax"
+    "linear",
+    "sigmoid",
+    "tanh",
+    "relu",
+    "relu6",
+    "leaky_relu",
+    "gelu",
+    "gelu_tanh",
+    "step",
+    "not",
+    "softmax",
+    "log_softmax",
 ]
 GELUS = "gelu", "gelu_tanh"  # they dip and rise again, so their slopes need x. The others' can be read off y
 LEAK = 0.2  # a leaky ReLU's slope below 0
@@ -21,6 +32,7 @@ class Activate(Value):
 
         f            y                        slope
         relu         max(x, 0)                1 where y > 0, and else 0
+        relu6        clip(x, 0, 6)            1 where 0 < y < 6, and else 0
         leaky_relu   max(x, leak * x)         1 where y > 0, and else leak
         sigmoid      1 / (1 + exp(-x))        y * (1 - y)
         tanh         tanh(x)                  1 - y**2
@@ -37,6 +49,7 @@ class Activate(Value):
 
     KERNELS = {  # noqa: RUF012
         "relu": (activations.relu, activations.relu_gradient),
+        "relu6": (activations.relu6, activations.relu6_gradient),
         "sigmoid": (activations.sigmoid, activations.sigmoid_gradient),
         "tanh": (activations.tanh, activations.tanh_gradient),
         "leaky_relu": (activations.leaky_relu, activations.leaky_relu_gradient),

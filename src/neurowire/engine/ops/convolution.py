@@ -9,7 +9,6 @@ from neurowire.engine.kernels import moving, products, windows
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES
-from neurowire.engine.ops.arranging import by_channel
 from neurowire.engine.ops.weighted_sum import WeightedSum, multiply, weigh
 from neurowire.engine.ops.windows import SlidingWindow, gather_windows, scatter_windows, span
 from neurowire.engine.piece import Piece
@@ -109,35 +108,29 @@ class TransposedConvolution(Value):
 
     Weights are (*window, neurons, channels). With `patches` as in `Convolution`, but of y:
 
-    forward:   patches = w @ x, and y = b + the patches, added up wherever they overlap
+    forward:   patches = w @ x, and y adds up the patches wherever they overlap
     backward:  dx = w.T @ dpatches
                dw = dpatches @ x.T
-               db = dy.sum(axis=1)
     """
 
-    def __init__(self, x: Value, w: Weight, bias: Weight, stride: int, dilation: int) -> None:
+    def __init__(self, x: Value, w: Weight, stride: int, dilation: int) -> None:
         self.window = SlidingWindow(w.shape[:-2], stride, x.shape[:-1], dilation)
         reach = span(w.shape[0], dilation)
         self.gap = max(0, stride - reach)  # after each stamp, and so also after the last
         places = [(side - 1) * stride + reach + self.gap for side in x.shape[:-1]]
-        super().__init__((*places, bias.size), [x], [w, bias])
+        super().__init__((*places, w.shape[-2]), [x], [w])
         self.x = x
         self.w = w
-        self.bias = bias
 
     def forward(self, piece: Piece) -> None:
-        y = by_channel(piece[self])
-        ones = piece.zeros((1, y.shape[1])) + 1  # a bias is a weight whose input is always 1
-        multiply(piece, Grid.of(y), piece.weight(self.bias).transposed(), Grid.of(ones))
+        piece.run(moving.clear(piece[self].ravel()))
         x = self.window.at_each_place(piece[self.x])
         multiply(piece, self.window.views(piece[self]), piece.weight(self.w).matrix(), x, add=True)
 
     def backward(self, piece: Piece) -> None:
-        dy = piece.gradient(self)
-        dpatches = self.window.views(dy)
+        dpatches = self.window.views(piece.gradient(self))
         if self.w.learns:
             x = piece[self.x]
-            piece.run(products.sum_rows(piece.new_weight_gradient(self.bias)[0], by_channel(dy)))
             dw = piece.new_weight_gradient(self.w)
             sum_over_places(piece, x, self.window.at_each_place(x), [(dw, dpatches, slice(None))])
         if self.x.learns:

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurowire.engine.kernels import activations, chance, moving, products
+from neurowire.engine.kernels import activations, chance, moving, normalising, products
 from neurowire.engine.kernels.compiler import Floats
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.ops.arranging import by_channel
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
+from neurowire.engine.weights import Weight
 
 
 class Sum(Value):
@@ -43,6 +46,33 @@ class Sum(Value):
         dx = piece.new_gradient(x)
         piece.run(activations.relu_gradient(dx.ravel(), dy.ravel(), piece[self].ravel()))
         return dx
+
+
+class AddBias(Value):
+    """Adds a number to each channel, after an operation that has no biases of its own.
+
+    forward:   y = x + b
+    backward:  dx = dy
+               db = dy.sum(axis=1)
+    """
+
+    def __init__(self, x: Value, bias: Weight) -> None:
+        super().__init__(x.shape, [x], [bias])
+        self.x = x
+        self.bias = bias
+
+    def forward(self, piece: Piece) -> None:
+        form = piece.zeros((4, self.bias.size))  # as `rescale` takes it: the last two rows are a scale and a shift
+        form[2] = 1
+        piece.run(moving.copy(Grid.of(form[3:]), piece.weight(self.bias), False))
+        piece.run(normalising.rescale(by_channel(piece[self]), by_channel(piece[self.x]), form, -math.inf))
+
+    def backward(self, piece: Piece) -> None:
+        dy = piece.gradient(self)
+        if self.bias.learns:
+            piece.run(products.sum_rows(piece.new_weight_gradient(self.bias)[0], by_channel(dy)))
+        if self.x.learns:
+            piece.add_gradient(self.x, dy)
 
 
 class InvertedDropout(Value):

@@ -15,6 +15,7 @@ ACTIVATIONS = {
     "sigmoid": "sigmoid({})",
     "tanh": "np.tanh({})",
     "relu": "relu({})",
+    "relu6": "np.clip({}, 0, 6)",
     "gelu": "gelu({})",
     "gelu_tanh": "gelu_tanh({})",
     "leaky_relu": "leaky_relu({}, {slope})",
@@ -50,7 +51,7 @@ class NumpyPrimitives(PrimitiveWriter):
 
     def transposed_convolution(self, y: TransposedConvolution) -> str:
         sliding = f"{y.window.stride}, {y.window.dilation}"
-        return f"convolve_transposed({self.code[y.x]}, {self.weight(y.w)}, {sliding}) + {self.weight(y.bias)}"
+        return f"convolve_transposed({self.code[y.x]}, {self.weight(y.w)}, {sliding})"
 
     def depthwise_convolution(self, y: DepthwiseConvolution) -> str:
         x = self.code[y.x]

@@ -14,7 +14,7 @@ from neurowire.arrays import Array
 from neurowire.engine.ops.activation import LEAK, Activate
 from neurowire.engine.ops.arranging import ChannelSlice, Crop, Place, Reshaped, Stack, TimeStep
 from neurowire.engine.ops.attention import Attention
-from neurowire.engine.ops.elementwise import ChannelMask, Sum
+from neurowire.engine.ops.elementwise import AddBias, ChannelMask, Sum
 from neurowire.engine.ops.embedding import AddPositions, LookUp, TiedSums
 from neurowire.engine.ops.masking import LOWEST, NewLength, Reversed, SequenceMask
 from neurowire.engine.ops.normalisation import ScaleAndShift
@@ -130,6 +130,9 @@ class PrimitiveWriter:
     def add(self, y: Sum) -> str:
         return " + ".join(self.code[x] for x in y.inputs)
 
+    def add_bias(self, y: AddBias) -> str:
+        return f"{self.code[y.x]} + {self.weight(y.bias)}"
+
     def channel_mask(self, y: ChannelMask) -> str:
         return f"{self.code[y.x]} * {self.keep('mask', np.array(y.open_channels, np.float32))}"
 
@@ -207,6 +210,7 @@ SHARED_RULES: dict[type[Value], Callable[[Any, Any], str]] = {
     WeightedSum: PrimitiveWriter.weighted_sum,
     Activate: PrimitiveWriter.activate,
     Sum: PrimitiveWriter.add,
+    AddBias: PrimitiveWriter.add_bias,
     ChannelMask: PrimitiveWriter.channel_mask,
     ScaleAndShift: PrimitiveWriter.scale_and_shift,
     Ramps: PrimitiveWriter.ramps,

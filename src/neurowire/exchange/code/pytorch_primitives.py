@@ -21,6 +21,7 @@ ACTIVATIONS = {
     "sigmoid": "torch.sigmoid({})",
     "tanh": "torch.tanh({})",
     "relu": "F.relu({})",
+    "relu6": "F.relu6({})",
     "gelu": "F.gelu({})",
     "gelu_tanh": 'F.gelu({}, approximate="tanh")',
     "leaky_relu": "F.leaky_relu({}, {slope})",
@@ -70,9 +71,9 @@ class PytorchPrimitives(PrimitiveWriter):
         return " + ".join([*parts, self.weight(y.bias)])
 
     def transposed_convolution(self, y: TransposedConvolution) -> str:
-        weights = f"{self.weight(y.w)}.permute(3, 2, 0, 1), {self.weight(y.bias)}"
+        kernel = f"{self.weight(y.w)}.permute(3, 2, 0, 1)"
         options = f"{_sliding(y.window)}, output_padding={y.gap}"
-        return _channels_first("F.conv_transpose2d", self.code[y.x], f"{weights}, {options}")
+        return _channels_first("F.conv_transpose2d", self.code[y.x], f"{kernel}, {options}")
 
     def depthwise_convolution(self, y: DepthwiseConvolution) -> str:
         x = self.code[y.x]

@@ -18,7 +18,7 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.scaling import Scaling
 from neurowire.data.targets import RawOutput
 from neurowire.errors import DataError, NeurowireError, reading
-from neurowire.exchange.onnx_in import operators, specification
+from neurowire.exchange.onnx_in import attention, idioms, operators, specification
 from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported
 from neurowire.network import edits
 from neurowire.network.assembly import Assembly
@@ -29,6 +29,7 @@ MOST_BYTES = 2**30
 MOST_OPERATORS = 20_000
 MOST_INPUT = 2**24
 ANY_STEPS = 32  # for a sequence whose length the file leaves open
+_STANDARD = "", "ai.onnx"  # the domains of ONNX's own operators
 _OTHER_STEPS = 33, 63, 1001  # which strides leave other remainders of
 
 
@@ -37,20 +38,16 @@ def read(path: Path) -> tuple[Network, Preparation, dict[str, Array]]:
     with reading(path):
         model, digest = _load(path)
         graph = model.graph
-        names = {
-            node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}" for node in graph.node
-        }
-        if unknown := sorted(names - operators.KNOWN):
-            noun = "operators" if len(unknown) > 1 else "operator"
-            raise DataError(f"it uses the {noun} {listed(unknown, 12)}, which Neurowire does not have.")
         if 4 * sum(math.prod(tensor.dims) for tensor in graph.initializer) > MOST_BYTES:
             raise DataError(f"its weights are over {MOST_BYTES // 2**30} GB, which is the limit.")
         constants = {tensor.name: _array(tensor, path.resolve().parent) for tensor in graph.initializer}
         inputs = [one for one in graph.input if one.name not in constants]
+        _put_idioms_together(graph, constants, [one.name for one in inputs])
         if len(inputs) != 1 or not graph.output:
             raise DataError(
                 f"it has {len(inputs)} inputs and {len(graph.output)} outputs. It needs just one input, and an output."
             )
+        _require_decimals(graph, inputs[0])
         shape = _shape(inputs[0])
         faults = []
         looks_first = len(shape) == 4 and not (shape[-1] in (1, 3) and shape[1] not in (1, 3))
@@ -115,11 +112,40 @@ def _array(tensor: onnx.TensorProto, folder: Path) -> Array:
         raise DataError("its weights are damaged.") from None
 
 
+def _put_idioms_together(graph: onnx.GraphProto, constants: dict[str, Array], given: Sequence[str]) -> None:
+    """In place. Whatever is then left must be an operator that has a rule."""
+    unknown = {f"{node.domain}.{node.op_type}" for node in graph.node if node.domain not in _STANDARD}
+    try:
+        nodes = idioms.put_together(graph, constants, given)
+    except Exception:  # a file can hold any nonsense
+        raise DataError("its operators are damaged.") from None
+    unknown |= {node.op_type for node in nodes if node.domain in _STANDARD} - operators.KNOWN
+    if unknown:
+        noun = "operators" if len(unknown) > 1 else "operator"
+        raise DataError(f"it uses the {noun} {listed(sorted(unknown), 12)}, which Neurowire does not have.")
+    together = onnx.GraphProto(node=nodes)
+    graph.ClearField("node")
+    graph.MergeFrom(together)
+
+
+def _require_decimals(graph: onnx.GraphProto, given: onnx.ValueInfoProto) -> None:
+    """Bytes will do if they are cast before any arithmetic, which would wrap around."""
+    kind = given.type.tensor_type.elem_type
+    if kind in (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16):
+        return
+    uncast = {given.name}
+    readers = set()
+    for node in graph.node:
+        if uncast.intersection(node.input):
+            readers.add(node.op_type)
+            uncast.update(node.output if node.op_type in operators.REARRANGING else ())
+    if kind != onnx.TensorProto.UINT8 or not readers <= {"Cast", "Shape", *operators.REARRANGING}:
+        raise DataError("its input is not numbers with decimals, or bytes that it turns into those.")
+
+
 def _shape(given: onnx.ValueInfoProto) -> tuple[int, ...]:
     kind = given.type.tensor_type
     batch, *sizes = [one.dim_value for one in kind.shape.dim] or [0]
-    if kind.elem_type not in (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16):
-        raise DataError("its input is not numbers with decimals.")
     if len(sizes) == 2 and sum(size <= 0 for size in sizes) == 1:
         sizes = [size if size > 0 else ANY_STEPS for size in sizes]
     if not 1 <= len(sizes) <= 3 or min(sizes) <= 0:
@@ -158,7 +184,7 @@ def _trace_any_size(
 def _trace(tracer: Tracer, model: onnx.ModelProto, values: dict[str, Array | Traced]) -> int:
     """Gives how many numbers come out."""
     graph = model.graph
-    version = next((one.version for one in model.opset_import if one.domain in ("", "ai.onnx")), 13)
+    version = next((one.version for one in model.opset_import if one.domain in _STANDARD), 13)
     uses = Counter(
         [
             *(name for node in graph.node if node.op_type != "Shape" for name in node.input),
@@ -173,7 +199,7 @@ def _trace(tracer: Tracer, model: onnx.ModelProto, values: dict[str, Array | Tra
                 uses[name] == 1 for name, value in zip(node.input, given, strict=True) if isinstance(value, Traced)
             )
             made = operators.apply(tracer, node, given, version, is_private)
-            specification.require_outputs(node, len(made), [name in read for name in node.output], version)
+            specification.require_outputs(node, made, [name in read for name in node.output], version)
             values |= zip(node.output, made, strict=False)
         except Misarranged:
             raise Misarranged(
@@ -200,6 +226,8 @@ def _network(tracer: Tracer, digest: str) -> tuple[Network, dict[str, Array]]:
         raise DataError(f"it would make more than {MOST_NODES:,} blocks, which is the limit.")
     for number in needed:
         block = tracer.blocks[number]
+        if attention.awaits_mixing(block):
+            raise DataError("its attention is not followed by a Dense layer as wide as the sequence that it reads.")
         origin = f"{IMPORTED}{digest} {number}" if block.weights else ""
         ids[number] = assembly.add(block.layer, origin=origin)
         origins |= {

@@ -8,16 +8,15 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx.reference import ReferenceEvaluator
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import LEAK
-from neurowire.exchange import gates
-from neurowire.exchange.onnx_in import sliding, specification
+from neurowire.exchange.onnx_in import attention, loops, recurrent, sliding, specification
+from neurowire.exchange.onnx_in.constants import evaluate
+from neurowire.exchange.onnx_in.idioms import IDIOM
 from neurowire.exchange.onnx_in.tracing import (
     BLOCK,
     EXAMPLE,
-    MOST_NUMBERS,
     Misarranged,
     Traced,
     Tracer,
@@ -55,6 +54,7 @@ ARITHMETIC = {
     "Reciprocal",
     "ReduceProd",
     "Sqrt",
+    "Trilu",
     "Where",
 }
 _ACTIVATIONS = {
@@ -66,58 +66,40 @@ _ACTIVATIONS = {
     "Softmax": "softmax",
     "LogSoftmax": "log_softmax",
 }
+_UNBOUNDED = 1e30
+_FARTHEST_BOUND = 256  # from 0. Shifting by more would round away too much of a small number
+# The arrays of a block in which a scale and an offset for each channel can be absorbed.
+_ABSORBING = ("kernel", "bias"), ("gamma", "beta"), ("scale", "offset"), ("output_kernel", "output_bias")
 
 
 def apply(tracer: Tracer, node: onnx.NodeProto, inputs: Sequence[Any], version: int, is_private: bool) -> list[Any]:
     """`is_private` says that nothing else reads its inputs."""
-    specification.require_followed(node, inputs, version)
     inputs = [
         replace(one, is_private=one.is_private and is_private) if isinstance(one, Traced) else one for one in inputs
     ]
+    use = Use(tracer, node.op_type, inputs, specification.options_of(node), version)
+    if node.domain == IDIOM:
+        return _listed(IDIOMS[node.op_type](use))
+    specification.require_followed(node, inputs, version)
     traced = [one for one in inputs if isinstance(one, Traced)]
     if not traced:
-        return _evaluate(node, inputs, version)
+        return evaluate(node, inputs, version)
     if node.op_type == "Shape":
-        return _evaluate(node, [traced[0].tags], version)
+        return evaluate(node, [traced[0].tags], version)
     if node.op_type in REARRANGING:
         if not isinstance(inputs[0], Traced) or len(traced) != (len(inputs) if node.op_type == "Concat" else 1):
             raise Unsupported("to look numbers up, or to mix in constants")
-        moved = _evaluate(node, [one.tags if isinstance(one, Traced) else one for one in inputs], version)
+        moved = evaluate(node, [one.tags if isinstance(one, Traced) else one for one in inputs], version)
+        if node.op_type in ("Gather", "Slice") and (picture := sliding.resized(tracer, moved[0])):
+            return [picture]
         return [Traced(tags, len(traced) == len(moved) == 1 and traced[0].is_private) for tags in moved]
     if node.op_type not in RULES:
         raise Unsupported("on its data")
-    made = RULES[node.op_type](Use(tracer, node.op_type, inputs, specification.options_of(node), version))
+    return _listed(RULES[node.op_type](use))
+
+
+def _listed(made: Any) -> list[Any]:
     return made if isinstance(made, list) else [made]
-
-
-def _evaluate(node: onnx.NodeProto, inputs: Sequence[Any], version: int) -> list[Array]:
-    given = [one for one in inputs if one is not None]
-    largest = (
-        math.prod(np.broadcast_shapes(*(one.shape for one in given)))
-        if node.op_type in ("Add", "Sub", "Mul", "Div", "Pow", "Where")
-        else 0
-    )
-    sizes: dict[str, Callable[[], int]] = {
-        "ConstantOfShape": lambda: math.prod(given[0].tolist()),
-        "Expand": lambda: math.prod(np.broadcast_shapes(given[0].shape, given[1].tolist())),
-        "Gather": lambda: given[0].size * given[1].size // max(given[0].shape),
-        "Concat": lambda: sum(one.size for one in given),
-    }
-    largest = sizes[node.op_type]() if node.op_type in sizes else largest
-    if largest > MOST_NUMBERS or node.op_type in {*sliding.RULES, "Gemm", "MatMul", "LSTM", "GRU", "RNN"}:
-        raise Unsupported("on constants of such a size")
-    # ONNX's own evaluator departs from the specification in the older versions of these five.
-    options = specification.options_of(node)
-    if node.op_type in ("Squeeze", "Unsqueeze") and "axes" in options:
-        move = np.squeeze if node.op_type == "Squeeze" else np.expand_dims
-        return [move(given[0], tuple(options["axes"]))]
-    is_old_softmax = node.op_type.endswith("Softmax") and version < 13
-    if is_old_softmax and options.get("axis", 1) not in (-1, given[0].ndim - 1):
-        raise Unsupported("over several axes of a constant")
-    if node.op_type == "BatchNormalization" and version < 14:
-        raise Unsupported("on constants")
-    feeds = {name: value for name, value in zip(node.input, inputs, strict=True) if name}
-    return [np.asarray(one) for one in ReferenceEvaluator(node, opsets={"": version}).run(None, feeds)]
 
 
 def _as_it_is(use: Use) -> Traced:
@@ -134,16 +116,52 @@ def _activate(use: Use) -> Traced:
     tracer = use.tracer
     x = use.x
     activation = _ACTIVATIONS[use.name]
+    if use.name == "Gelu":
+        activation = {b"none": "gelu", b"tanh": "gelu_tanh"}[use.options.get("approximate", b"none")]
     slope = round(use.options.get("alpha", 0.01), 7) if use.name == "LeakyRelu" else LEAK
     if activation.endswith("softmax"):
         axis = use.options.get("axis", 1 if use.version < 13 else -1)
         rows = Traced(x.tags.reshape(*x.tags.shape[:axis], -1)) if use.version < 13 else x
         if tracer.along(rows, -1 if use.version < 13 else axis) is None:
             raise Misarranged
+    return _activated(tracer, x, activation, slope)
+
+
+def _activated(tracer: Tracer, x: Traced, activation: str, slope: float = LEAK) -> Traced:
     made = tracer.blocks[x.block]
     if x.is_private and slope == LEAK and getattr(made.layer, "activation", "") == "linear":
         return x.of(tracer.like(x.block, layer=made.layer.changed(activation=activation)))
     return x.of(tracer.add(layers.Activation(activation=activation, negative_slope=slope), [x.block], made.shape))
+
+
+def _clip(use: Use) -> Traced:
+    """Any bounds are those of a ReLU or of a ReLU6, between two changes of scale."""
+    tracer = use.tracer
+    if use.name == "Clip":
+        low = use.options.get("min", use.constant(1, -np.inf))
+        high = use.options.get("max", use.constant(2, np.inf))
+    else:
+        low, high = (use.constant(1), np.inf) if use.name == "Max" else (-np.inf, use.constant(1))
+    if len(use.inputs) > (3 if use.name == "Clip" else 2) or np.size(low) > 1 or np.size(high) > 1:
+        raise Unsupported("other than with a single number for a bound")
+    low, high = (float(np.ravel(bound)[0]) for bound in (low, high))
+    x = use.x
+    is_sigmoid = getattr(tracer.blocks[x.block].layer, "activation", "") == "sigmoid"
+    lowest, highest = (0, 1) if is_sigmoid else (-_UNBOUNDED, _UNBOUNDED)
+    if low <= lowest and high >= highest:
+        return x
+    if high >= highest:
+        start, unit, activation = low, 1.0, "relu"
+    elif low <= lowest:
+        start, unit, activation = high, -1.0, "relu"
+    else:
+        start, unit, activation = low, (high - low) / 6, "relu6"
+    if high <= low or abs(start) > _FARTHEST_BOUND:
+        raise Unsupported("with such bounds")
+    if (start, unit) == (0, 1):
+        return _activated(tracer, x, activation)
+    clipped = _activated(tracer, _rescaled(tracer, x, 1 / unit, -start / unit), activation)
+    return _rescaled(tracer, clipped, unit, start)
 
 
 def _sum(use: Use) -> Any:
@@ -178,10 +196,13 @@ def _rescaled(tracer: Tracer, x: Traced, scale: Any, offset: Any) -> Traced:
     """It is folded into the layer before, where that is all that reads it."""
     x = tracer.single(x)
     x = replace(x, tags=x.tags.reshape(np.broadcast_shapes(x.tags.shape, np.shape(scale), np.shape(offset))))
+    if np.all(scale == 1) and (table := _positions(tracer, x, offset)) is not None:
+        layer = layers.PositionEmbedding(sequence_length=len(table))
+        return x.of(tracer.add(layer, [x.block], table.shape, {"embeddings": table}))
     x, by = tracer.by_channel(x, {"scale": scale, "offset": offset})
     made = tracer.blocks[x.block]
     scaled, shifted = next(
-        (pair for pair in (("kernel", "bias"), ("gamma", "beta"), ("scale", "offset")) if pair[0] in made.weights),
+        (pair for pair in _ABSORBING if pair[0] in made.weights),
         ("", ""),
     )
     if (
@@ -190,12 +211,24 @@ def _rescaled(tracer: Tracer, x: Traced, scale: Any, offset: Any) -> Traced:
         and getattr(made.layer, "activation", "linear") == "linear"
         and "recurrent_kernel" not in made.weights
     ):
+        filters_are_last = not isinstance(made.layer, layers.Conv2DTranspose | layers.DepthwiseConv2D)
         weights = {
-            scaled: made.weights[scaled] * by["scale"],
+            scaled: made.weights[scaled] * (by["scale"] if filters_are_last else by["scale"][:, None]),
             shifted: made.weights[shifted] * by["scale"] + by["offset"],
         }
         return x.of(tracer.like(x.block, weights={**made.weights, **weights}))
     return x.of(tracer.add(layers.Rescaling(), [x.block], made.shape, by))
+
+
+def _positions(tracer: Tracer, x: Traced, offset: Any) -> Array | None:
+    """The offset as (steps, channels), if `x` is a whole sequence and the offset differs from step to step."""
+    made = tracer.blocks[x.block]
+    if len(made.shape) != 2 or x.tags.size != tracer.batch * made.size:
+        return None
+    table = np.zeros(made.shape)
+    table.flat[x.places] = np.broadcast_to(offset, x.tags.shape)
+    is_one_table = (table.flat[x.places] == offset).all()
+    return table if is_one_table and (table != table[0]).any() and tracer.along(x, -1) is not None else None
 
 
 def _add(tracer: Tracer, a: Traced, b: Traced) -> Traced:
@@ -223,19 +256,18 @@ def _product(use: Use) -> Traced:
     if (channels := tracer.along(x, -1)) is None:  # the same neurons at each step, of a sequence that is yet to be made
         x = Traced(tracer.tags(tracer.whole(x.tags.reshape(tracer.batch, -1, len(kernel)))).reshape(x.tags.shape))
         channels = np.arange(len(kernel))
-    shape = tracer.blocks[x.block].shape
+    made = tracer.blocks[x.block]
+    shape = made.shape
     kernel = kernel[np.argsort(channels)]
-    layer = (
-        layers.Dense(units=units, activation="linear")
-        if len(shape) < 3
-        else layers.Conv2D(filters=units, kernel_size=1, activation="linear")
-    )
-    block = tracer.add(
-        layer,
-        [x.block],
-        (*shape[:-1], units),
-        {"kernel": kernel if len(shape) < 3 else kernel[None, None], "bias": bias},
-    )
+    if attention.awaits_mixing(made) and units == tracer.blocks[made.sources[0]].shape[-1]:
+        mixing = {"output_kernel": kernel, "output_bias": bias}
+        block = tracer.like(x.block, shape=(shape[0], units), weights={**made.weights, **mixing})
+    elif len(shape) < 3:
+        dense = layers.Dense(units=units, activation="linear")
+        block = tracer.add(dense, [x.block], (*shape[:-1], units), {"kernel": kernel, "bias": bias})
+    else:
+        pointwise = layers.Conv2D(filters=units, kernel_size=1, activation="linear")
+        block = tracer.add(pointwise, [x.block], (*shape[:-1], units), {"kernel": kernel[None, None], "bias": bias})
     first = x.tags[..., :1] % BLOCK
     return Traced(
         block * BLOCK + first // EXAMPLE * EXAMPLE + first % EXAMPLE // shape[-1] * units + np.arange(units), True
@@ -264,40 +296,13 @@ def _normalise(use: Use) -> Traced:
     )
 
 
-def _recurrent(use: Use) -> list[Traced]:
-    tracer = use.tracer
-    options = use.options
-    tags = use.inputs[0].tags
-    usual = {"LSTM": [b"Sigmoid", b"Tanh", b"Tanh"], "GRU": [b"Sigmoid", b"Tanh"], "RNN": [b"Tanh"]}[use.name]
-    troubles = {
-        "in both directions, or backwards": options.get("direction", b"forward") != b"forward",
-        "with other activations": options.get("activations", usual) != usual,
-        "with its reset gate before the product": use.name == "GRU" and not options.get("linear_before_reset"),
-        "with a starting state or peepholes": any(np.any(use.constant(place, 0)) for place in (5, 6, 7)),
-        "with lengths": np.any(use.constant(4, len(tags)) != len(tags)),
-    }
-    if trouble := next((words for words, has in troubles.items() if has), None):
-        raise Unsupported(trouble)
-    (w,) = use.constant(1)
-    (u,) = use.constant(2)
-    first, second = use.constant(3, np.zeros((1, 2 * len(u)))).reshape(2, -1)
-    arrays = {"kernel": w.T, "recurrent_kernel": u.T} | (
-        {"bias": first, "recurrent_bias": second} if use.name == "GRU" else {"bias": first + second}
-    )
-    kind = {"LSTM": layers.LSTM, "GRU": layers.GRU, "RNN": layers.SimpleRNN}[use.name]
-    weights = {
-        name: gates.reordered(array, np.argsort(gates.IN_ONNX[use.name]).tolist()) for name, array in arrays.items()
-    }
-    if w.shape != (len(u), tags.shape[2]) or len(u) != u.shape[1] * len(gates.IN_ONNX[use.name]):
-        raise ValueError
-    block = tracer.add(
-        kind(units=u.shape[1], return_sequences=True),
-        [tracer.whole(tags.swapaxes(0, 1))],
-        (len(tags), u.shape[1]),
-        weights,
-    )
-    steps = tracer.tags(block).swapaxes(0, 1)[:, None]
-    return [Traced(steps), Traced(steps[-1])]
+def _spelt_out_layer_norm(use: Use) -> Traced:
+    """Along any one axis. Its scale and its shift are folded into the block."""
+    axis = use.options["axis"]
+    turned = Traced(np.moveaxis(use.inputs[0].tags, axis, -1))
+    normed = _normalise(replace(use, inputs=[turned, np.ones(1)], options={"epsilon": use.constant(1).item()}))
+    normed = replace(normed, tags=np.moveaxis(normed.tags, -1, axis))
+    return _rescaled(use.tracer, normed, use.constant(2, 1), use.constant(3, 0))
 
 
 RULES: dict[str, Callable[[Any], Any]] = {
@@ -307,7 +312,14 @@ RULES: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("Add", "Sub", "Mul", "Div", "Neg"), _arithmetic),
     **dict.fromkeys(("Gemm", "MatMul"), _product),
     **dict.fromkeys(("BatchNormalization", "LayerNormalization"), _normalise),
-    **dict.fromkeys(("LSTM", "GRU", "RNN"), _recurrent),
+    **dict.fromkeys(("Clip", "Max", "Min"), _clip),
+    **dict.fromkeys(("LSTM", "GRU", "RNN"), recurrent.recurrent),
     **sliding.RULES,
+}
+IDIOMS: dict[str, Callable[[Use], Any]] = {
+    "LayerNormalization": _spelt_out_layer_norm,
+    "Attention": attention.attention,
+    "RNN": recurrent.unrolled,
+    "Loop": loops.loop,
 }
 KNOWN = {"Shape", *REARRANGING, *ARITHMETIC, *RULES}

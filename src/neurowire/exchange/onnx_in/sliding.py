@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.exchange.onnx_in.tracing import Misarranged, Traced, Tracer, Unsupported, Use
+from neurowire.exchange.onnx_in.tracing import EXAMPLE, Misarranged, Traced, Tracer, Unsupported, Use
 from neurowire.network import layers
 
 LOWEST = -1e30  # a border that no maximum picks
@@ -79,10 +80,15 @@ def _convolution(use: Use) -> Traced:
     span = int(window.sizes.max())
     side = (span - 1) // dilation + 1
     axes = len(window.kept)
+    sliding = {"kernel_size": side, "strides": window.stride, "activation": "linear", "dilation_rate": dilation}
+    is_depthwise = axes == 2 and groups == channels == filters > 1
+    if is_depthwise:  # its weights are laid out as those of one group with one channel
+        layer: Any = layers.DepthwiseConv2D(**sliding)
+        groups = 1
+        channels = 1
+    else:
+        layer = getattr(layers, f"Conv{window.kind}")(filters=filters, **sliding)
     each = filters // groups
-    layer = getattr(layers, f"Conv{window.kind}")(
-        filters=filters, kernel_size=side, strides=window.stride, activation="linear", dilation_rate=dilation
-    )
     if side**axes * channels * filters > 2**27:
         raise Unsupported("at such a size")
     given = np.moveaxis(given, (0, 1), (-1, -2)).reshape(
@@ -99,9 +105,67 @@ def _convolution(use: Use) -> Traced:
         layer = layer.changed(padding="same")
     else:
         window.source = _padded(use.tracer, window.source, pads)
-    return window.result(
-        layer, filters, {"kernel": kernel, "bias": use.constant(2, np.zeros(filters)).reshape(filters)}
-    )
+    bias = use.constant(2, np.zeros(filters)).reshape(filters)
+    return window.result(layer, filters, {"kernel": kernel.mT if is_depthwise else kernel, "bias": bias})
+
+
+def _transposed_convolution(use: Use) -> Traced:
+    """An oblong or dilated kernel becomes a full square one. What is stamped is then cropped as `pads` says."""
+    tracer = use.tracer
+    options = use.options
+    given = use.constant(1)
+    strides = options.get("strides", [1, 1])
+    if given.ndim != 4 or strides[0] != strides[1]:
+        raise Unsupported("other than on a picture, with one stride")
+    stride = strides[0]
+    gaps = options.get("dilations", [1, 1])
+    spans = (np.array(given.shape[2:]) - 1) * gaps + 1
+    before, after = np.reshape(options.get("pads", [0] * 4), (2, 2))
+    reach = spans + options.get("output_padding", 0) - after  # of what is kept, from the start of the last stamp
+    side = int(max(*spans, *reach[reach > stride]))
+    layer = layers.Conv2DTranspose(filters=given.shape[1], kernel_size=side, strides=stride, activation="linear")
+    kernel = np.zeros((side, side, *given.shape[1::-1]), np.float32)
+    kernel[: spans[0] : gaps[0], : spans[1] : gaps[1]] = given.transpose(2, 3, 1, 0)
+    weights = {"kernel": kernel, "bias": use.constant(2, np.zeros(layer.filters)).reshape(layer.filters)}
+    source = tracer.whole(np.moveaxis(use.inputs[0].tags, 1, -1))
+    last_stamp = (np.array(tracer.blocks[source].shape[:2]) - 1) * stride
+    block = tracer.add(layer, [source], (*(last_stamp + max(side, stride)), layer.filters), weights)
+    kept = last_stamp + reach - before
+    if layer.changed(padding="same").is_trimmed and (*before, *kept) == (*layer.corner, *(last_stamp + stride)):
+        block = tracer.like(block, layer=layer.changed(padding="same"), shape=(*kept.tolist(), layer.filters))
+    else:
+        block = _cropped(tracer, block, before, kept)
+    return Traced(np.moveaxis(tracer.tags(block), -1, 1), True)
+
+
+def _cropped(tracer: Tracer, block: int, corner: Array, sides: Array) -> int:
+    *whole, channels = tracer.blocks[block].shape
+    borders = np.column_stack([corner, whole - corner - sides]).ravel()
+    if not borders.any():
+        return block
+    return tracer.add(layers.Cropping2D(cropping=borders.tolist()), [block], (*sides, channels))
+
+
+def resized(tracer: Tracer, tags: Array) -> Traced | None:
+    """If these, with their channels first, are a part of one block's picture, or are all of it with pixels repeated."""
+    if tags.ndim != 4 or tags.size == 0 or len(tracer.blocks[Traced(tags).block].shape) != 3:
+        return None
+    source = Traced(tags).block
+    picture = np.moveaxis(tracer.tags(source), -1, 1)
+    sides = np.array(tags.shape[2:])
+    top, left = corner = np.divmod(tags.flat[0] % EXAMPLE // picture.shape[1], picture.shape[3])
+    times = tags.shape[2] // picture.shape[2]
+    if np.array_equal(tags, picture[..., top : top + sides[0], left : left + sides[1]]):
+        block = _cropped(tracer, source, np.array(corner), sides)
+    elif (
+        1 < times <= 16
+        and tags.size == picture.size * times**2
+        and np.array_equal(tags, picture.repeat(times, 2).repeat(times, 3))
+    ):
+        block = tracer.add(layers.UpSampling2D(size=times), [source], (*sides, picture.shape[1]))
+    else:
+        return None
+    return Traced(np.moveaxis(tracer.tags(block), -1, 1))
 
 
 def _pooling(use: Use) -> Traced:
@@ -117,7 +181,7 @@ def _pooling(use: Use) -> Traced:
         raise Unsupported("over patches that are not square")
     if not is_max and window.pads.any() and (use.options.get("ceil_mode") or not use.options.get("count_include_pad")):
         raise Unsupported("with a border that does not count")
-    is_positive = getattr(tracer.blocks[window.source].layer, "activation", "") in ("relu", "sigmoid")
+    is_positive = getattr(tracer.blocks[window.source].layer, "activation", "") in ("relu", "relu6", "sigmoid")
     border = LOWEST if is_max and not is_positive else 0.0
     window.source = _padded(tracer, window.source, window.pads, border)
     side = int(window.sizes[0])
@@ -208,6 +272,7 @@ def _resize(use: Use) -> Traced:
 
 RULES = {
     "Conv": _convolution,
+    "ConvTranspose": _transposed_convolution,
     "Pad": _pad,
     **dict.fromkeys(("MaxPool", "AveragePool"), _pooling),
     **dict.fromkeys(("GlobalAveragePool", "GlobalMaxPool", "ReduceMean", "ReduceMax"), _global),

@@ -21,13 +21,16 @@ _FOLLOWED = {
     "AveragePool": f"{_WINDOW} ceil_mode count_include_pad",
     "BatchNormalization": "epsilon",
     "Cast": "to",
+    "Clip": "max min",
     "Concat": "axis",
     "Constant": "value value_float value_floats value_int value_ints",
     "ConstantOfShape": "value",
     "Conv": f"{_WINDOW} B group",
+    "ConvTranspose": "B dilations kernel_shape output_padding pads strides",
     "Flatten": "axis",
     "GRU": f"{_RECURRENT} linear_before_reset",
     "Gather": "axis",
+    "Gelu": "approximate",
     "Gemm": "C alpha beta transA transB",
     "LSTM": f"{_RECURRENT} P initial_c",
     "LayerNormalization": "B axis epsilon",
@@ -48,6 +51,7 @@ _FOLLOWED = {
     "Split": "axis num_outputs split",
     "Squeeze": "axes",
     "Transpose": "perm",
+    "Trilu": "k upper",
     "Unsqueeze": "axes",
     "Upsample": "scales",
 }
@@ -90,11 +94,12 @@ def require_followed(node: onnx.NodeProto, inputs: Sequence[Any], version: int) 
             raise Unsupported(f'with the input "{formal.name}"')
 
 
-def require_outputs(node: onnx.NodeProto, made: int, is_read: Sequence[bool], version: int) -> None:
-    """Only the first so many outputs are `made`, and nothing may read the others."""
-    for place in range(made, len(node.output)):
-        if node.output[place] and is_read[place]:
-            formal = _schema(node.op_type, version).outputs[place]
+def require_outputs(node: onnx.NodeProto, made: Sequence[Any], is_read: Sequence[bool], version: int) -> None:
+    """Nothing may read an output that is None among those `made`, or that comes after them."""
+    for place, name in enumerate(node.output):
+        if name and is_read[place] and (place >= len(made) or made[place] is None):
+            formals = _schema(node.op_type, version).outputs
+            formal = formals[min(place, len(formals) - 1)]
             raise Unsupported(f'for its output "{formal.name}"')
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.errors import DataError
 from neurowire.network.layer import Layer
-from neurowire.network.layers import Activation, Concatenate, Dense, Flatten, Input, Output, Reshape
+from neurowire.network.layers import Activation, Concatenate, Dense, Flatten, Input, Output, Rescaling, Reshape
 
 BLOCK, EXAMPLE = 2**48, 2**32  # a tag is block × the first + example × the second + place
 MOST_NUMBERS = 2**27  # in one value
@@ -71,6 +71,15 @@ class TracedBlock:
         return all(np.array_equal(array, other.weights[name], equal_nan=True) for name, array in self.weights.items())
 
 
+@dataclass(frozen=True, eq=False)
+class StepSums:
+    """The block `source` @ kernel + bias, at every step."""
+
+    source: int
+    kernel: Array
+    bias: Array
+
+
 class Tracer:
     def __init__(self, shape: Shape, channels_first: bool, fixes_length: bool = False) -> None:
         """With `fixes_length` it starts with a Reshape that changes nothing, and refuses any other length."""
@@ -117,14 +126,16 @@ class Tracer:
         blocks = [int(owners.flat[0])] if owners.min() == owners.max() else list(dict.fromkeys(owners.ravel().tolist()))
         for place, block in enumerate(blocks):
             made = self.blocks[block]
-            earlier = made.size - made.shape[-1]
-            if getattr(made.layer, "return_sequences", False) and (tags[owners == block] % EXAMPLE).min() >= earlier:
+            if not getattr(made.layer, "return_sequences", False):
+                continue
+            steps, channels = np.divmod(tags[owners == block] % EXAMPLE, made.shape[-1])
+            if (steps == np.where(channels < made.layer.width, made.shape[0] - 1, 0)).all():  # backwards, it ends at 0
                 if block not in self._last_steps:
                     self._last_steps[block] = self.like(
                         block, layer=made.layer.changed(return_sequences=False), shape=made.shape[-1:]
                     )
                 blocks[place] = self._last_steps[block]
-                tags[owners == block] += (blocks[place] - block) * BLOCK - earlier
+                tags[owners == block] += (blocks[place] - block) * BLOCK - steps * made.shape[-1]
         if len(blocks) == 1:
             return replace(x, tags=tags)
         shapes = [self.blocks[block].shape for block in blocks]
@@ -207,6 +218,26 @@ class Tracer:
             np.add.at(spread, places, kernel)
         weights = {"kernel": spread.reshape(*made.shape, -1), "bias": bias}
         return self.add(Dense(units=len(bias), activation="linear"), [x.block], (len(bias),), weights)
+
+    def weighted_sums(self, tags: Array) -> StepSums:
+        """(batch, steps, some channels) must be neurons of a Dense layer with no activation, which may be rescaled."""
+        x = self.single(Traced(tags))
+        made = self.blocks[x.block]
+        steps, channels = np.divmod(self.each(x.tags).reshape(tags.shape[1:]), made.shape[-1])
+        is_every_step = made.shape[:-1] == (len(steps),) and (np.arange(len(steps)) == steps.T).all()
+        if not is_every_step or (channels != channels[0]).any():
+            raise Misarranged
+        scale = np.ones(made.shape[-1])
+        offset = np.zeros(made.shape[-1])
+        while isinstance(made.layer, Rescaling):
+            offset = offset + scale * made.weights["offset"]
+            scale = scale * made.weights["scale"]
+            made = self.blocks[made.sources[0]]
+        if not isinstance(made.layer, Dense) or made.layer.activation != "linear":
+            raise Unsupported("on anything but weighted sums of each step")
+        kernel = made.weights["kernel"] * scale
+        bias = made.weights["bias"] * scale + offset
+        return StepSums(made.sources[0], kernel[:, channels[0]], bias[channels[0]])
 
     def finish(self, outputs: Sequence[Traced]) -> int:
         """End with an Output that gives these, flattened. It gives their count."""

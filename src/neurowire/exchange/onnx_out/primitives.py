@@ -66,7 +66,6 @@ def _transposed_convolution(graph: Graph, y: convolution.TransposedConvolution) 
         "ConvTranspose",
         y.x,
         graph.weights[y.w].transpose(3, 2, 0, 1),
-        graph.weights[y.bias],
         strides=[window.stride] * 2,
         dilations=[window.dilation] * 2,
         output_padding=[y.gap] * 2,
@@ -164,6 +163,7 @@ def _activate(graph: Graph, y: activation.Activate) -> str:
     x = y.x
     rules: dict[str, Callable[[], str]] = {
         "leaky_relu": lambda: graph.op("LeakyRelu", x, alpha=float(y.constants[0])),
+        "relu6": lambda: graph.op("Clip", x, 0.0, 6.0),
         "gelu": lambda: graph.op(
             "Mul", graph.op("Mul", x, graph.op("Add", graph.op("Erf", graph.op("Div", x, math.sqrt(2))), 1.0)), 0.5
         ),
@@ -283,6 +283,7 @@ RULES: dict[type[Value], Callable[[Graph, Any], str]] = {
     weighted_sum.WeightedSum: _weighted_sum,
     activation.Activate: _activate,
     elementwise.Sum: lambda graph, y: graph.op("Add", *y.inputs),
+    elementwise.AddBias: lambda graph, y: graph.op("Add", y.x, _per_channel(graph.weights[y.bias], y)),
     elementwise.InvertedDropout: lambda graph, y: graph.names[y.x],
     elementwise.ChannelMask: lambda graph, y: graph.op("Mul", y.x, _per_channel(y.open_channels, y)),
     convolution.Convolution: _convolution,

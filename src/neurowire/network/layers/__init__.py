@@ -10,7 +10,7 @@ import pkgutil
 from neurowire.network.layers.activation import Activation
 from neurowire.network.layers.attention import MultiHeadAttention, Transformer
 from neurowire.network.layers.bins import Bins
-from neurowire.network.layers.convolution import Conv1D, Conv2D, Conv2DTranspose, SeparableConv2D
+from neurowire.network.layers.convolution import Conv1D, Conv2D, Conv2DTranspose, DepthwiseConv2D, SeparableConv2D
 from neurowire.network.layers.dense import Dense, Neuron
 from neurowire.network.layers.dropout import Dropout
 from neurowire.network.layers.embedding import Embedding, PositionEmbedding
@@ -18,7 +18,7 @@ from neurowire.network.layers.input import Column, Input
 from neurowire.network.layers.merging import Add, Concatenate
 from neurowire.network.layers.normalization import BatchNormalization, LayerNormalization, Rescaling
 from neurowire.network.layers.output import Output
-from neurowire.network.layers.padding import ZeroPadding1D, ZeroPadding2D
+from neurowire.network.layers.padding import Cropping1D, Cropping2D, ZeroPadding1D, ZeroPadding2D
 from neurowire.network.layers.pooling import (
     AdaptiveAveragePooling1D,
     AveragePooling1D,
@@ -53,7 +53,10 @@ __all__ = [
     "Conv1D",
     "Conv2D",
     "Conv2DTranspose",
+    "Cropping1D",
+    "Cropping2D",
     "Dense",
+    "DepthwiseConv2D",
     "Dropout",
     "Embedding",
     "Flatten",

@@ -1,11 +1,12 @@
 import math
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
 from neurowire.engine.ops.activation import Activation, activate
 from neurowire.engine.ops.arranging import Crop, pad
 from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution, TransposedConvolution
+from neurowire.engine.ops.elementwise import AddBias
 from neurowire.engine.ops.masking import real_steps
 from neurowire.engine.ops.windows import SlidingWindow, span
 from neurowire.engine.values import Value
@@ -20,31 +21,32 @@ from neurowire.wording import counted
 
 LONGEST_STRIDE = 16
 WIDEST_DILATION = 65_536
+Padding = Literal["valid", "same"]
+
+_KERNEL_SIZE: Any = Field(3, ge=1, le=63, description="How far a filter sees along each side, in pixels or steps.")
+_PADDING: Any = Field(
+    "valid", description="Whether to add a border of zeros, so that the kernel loses nothing at the edges."
+)
+_STRIDES: Any = Field(
+    1, ge=1, le=LONGEST_STRIDE, title="Stride", description="How far the kernel moves. 2 halves each side."
+)
+_DILATION: Any = Field(
+    1,
+    ge=1,
+    le=WIDEST_DILATION,
+    title="Dilation",
+    description="How far apart the kernel's weights are. At 2 it skips every other value, and sees twice as far.",
+    json_schema_extra=RARE,
+)
 
 
-class _Convolution(Layer):
-    width_option = "filters"
-    weighs_each_wire = True
-
-    filters: int = Field(8, ge=1, le=4_096, description="How many patterns to look for.")
-    kernel_size: int = Field(3, ge=1, le=63, description="How far a filter sees along each side, in pixels or steps.")
-    padding: Literal["valid", "same"] = Field(
-        "valid", description="Whether to add a border of zeros, so that the kernel loses nothing at the edges."
-    )
-    activation: Activation = Field("relu", description=ACTIVATION_HELP)
-    strides: int = Field(
-        1, ge=1, le=LONGEST_STRIDE, title="Stride", description="How far the kernel moves. 2 halves each side."
-    )
-    kernel_initializer: Initializer = STARTING_WEIGHTS
-    trainable: bool = TRAINABLE
-    dilation_rate: int = Field(
-        1,
-        ge=1,
-        le=WIDEST_DILATION,
-        title="Dilation",
-        description="How far apart the kernel's weights are. At 2 it skips every other value, and sees twice as far.",
-        json_schema_extra=RARE,
-    )
+class _Sliding(Layer):
+    if TYPE_CHECKING:  # each subclass declares these options, in its own order
+        kernel_size: int
+        padding: Padding
+        activation: Activation
+        strides: int
+        dilation_rate: int
 
     @property
     def span(self) -> int:
@@ -55,7 +57,7 @@ class _Convolution(Layer):
         stride = f" by {self.strides}" if self.strides > 1 else ""
         gaps = f", {self.dilation_rate} apart" if self.dilation_rate > 1 else ""
         kernel = self.sides(self.kernel_size) + stride + gaps
-        return f"{counted(self.filters, 'filter')}, {kernel}, {choice_label(self.activation)}"
+        return f"{kernel}, {choice_label(self.activation)}"
 
     def margins(self, places: Shape) -> Shape:
         """How many zeros it adds along each axis, on both sides together."""
@@ -93,6 +95,23 @@ class _Convolution(Layer):
             return {f"Use a dilation of {rate}": {"dilation_rate": rate}}
         fits = min(5, room - (room + 1) % 2)
         return {f"Use a {self.sides(fits)} kernel": {"kernel_size": fits, "dilation_rate": 1}}
+
+
+class _Convolution(_Sliding):
+    width_option = "filters"
+    weighs_each_wire = True
+
+    filters: int = Field(8, ge=1, le=4_096, description="How many patterns to look for.")
+    kernel_size: int = _KERNEL_SIZE
+    padding: Padding = _PADDING
+    activation: Activation = Field("relu", description=ACTIVATION_HELP)
+    strides: int = _STRIDES
+    kernel_initializer: Initializer = STARTING_WEIGHTS
+    trainable: bool = TRAINABLE
+    dilation_rate: int = _DILATION
+
+    def summary(self, net: Builder) -> str:
+        return f"{counted(self.filters, 'filter')}, {super().summary(net)}"
 
     def build(self, net: Builder) -> Value:
         inputs, window = self.padded(net, net.inputs)
@@ -143,6 +162,31 @@ class SeparableConv2D(_Convolution):
         return activate(sums, self.activation)
 
 
+class DepthwiseConv2D(_Sliding):
+    """Slides a kernel over each channel of a picture alone. Networks for phones use it, because it is so cheap."""
+
+    title = "Depthwise conv"
+    group = ""
+    rank = 12
+    needs = "picture"
+
+    kernel_size: int = _KERNEL_SIZE
+    padding: Padding = _PADDING
+    activation: Activation = Field("relu", description=ACTIVATION_HELP)
+    strides: int = _STRIDES
+    trainable: bool = TRAINABLE
+    dilation_rate: int = _DILATION
+
+    def build(self, net: Builder) -> Value:
+        (x,), window = self.padded(net, [net.joined()])
+        channels = x.shape[-1]
+        area = math.prod(window.size)
+        initializer = initializers.chosen("auto", self.activation)
+        kernel = net.weight("kernel", (*window.size, channels, 1), initializer, (area, area), sliding=True)
+        sums = AddBias(DepthwiseConvolution(x, window, kernel), net.weight("bias", (channels,)))
+        return activate(sums, self.activation)
+
+
 class Conv2DTranspose(_Convolution):
     """A convolution run backwards: each pixel stamps a learned pattern on a larger picture. It is how a network that
     draws turns a few numbers into many.
@@ -154,7 +198,7 @@ class Conv2DTranspose(_Convolution):
     weighs_each_wire = False
     needs = "picture"
 
-    padding: Literal["valid", "same"] = Field(
+    padding: Padding = Field(
         "valid", description="Keep size trims the edges, so that each side grows by exactly the stride."
     )
     strides: int = Field(
@@ -184,9 +228,7 @@ class Conv2DTranspose(_Convolution):
         initializer = initializers.chosen(self.kernel_initializer, self.activation)
         fans = stamps * channels, size**2 * self.filters
         kernel = net.weight("kernel", (size, size, self.filters, channels), initializer, fans, sliding=True)
-        sums: Value = TransposedConvolution(
-            x, kernel, net.weight("bias", (self.filters,)), self.strides, self.dilation_rate
-        )
+        sums: Value = TransposedConvolution(x, kernel, self.strides, self.dilation_rate)
         if self.is_trimmed:
             sums = Crop(sums, self.corner, tuple(side * self.strides for side in x.shape[:-1]))
-        return activate(sums, self.activation)
+        return activate(AddBias(sums, net.weight("bias", (self.filters,))), self.activation)
