@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 import neurowire as nw
 from neurowire import edits
-from neurowire.engine import tape
+from neurowire.engine import piece, recording, tape
 from neurowire.engine.ops.arranging import Reshaped
 from neurowire.engine.ops.attention import Attention
 from neurowire.engine.ops.losses import Loss
@@ -130,6 +130,22 @@ def test_a_seed_gives_the_same_weights_on_any_number_of_cores(monkeypatch):
         projects[-1].train(2, batch_size=13)
     assert len(projects[0].trainer.pipeline.step(13, 1).tape.pieces) > 2
     assert same_weights(*projects)
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_idle_cores_share_one_texts_products_and_change_no_digit(tied, monkeypatch):
+    ids = np.arange(900).reshape(300, 3) % 300
+    model = of_ids(gpt(40), ids, np.arange(300), tied=tied).model
+    monkeypatch.setattr(piece, "WORTH_A_CORE", 1)
+    answers = []
+    pieces = []
+    for threads in (1, 3):
+        monkeypatch.setattr(recording, "THREADS", threads)
+        step = Recording([model.lowered.answers[0].value], model.weights, {"x": ids[..., None].astype("f")}, 1)
+        answers.append(step.run(np.array([7]))[0])
+        pieces.append(len(step.tape.pieces))
+    assert pieces[0] == 1 < pieces[1]
+    np.testing.assert_array_equal(*answers)
 
 
 def test_the_heads_that_are_read_out_are_what_the_block_computes():

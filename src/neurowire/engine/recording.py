@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from neurowire.engine.backprop import backpropagate, forward_pass
-from neurowire.engine.cuts import cut_batch
+from neurowire.engine.cuts import MOST_PIECES, cut_batch
 from neurowire.engine.fusing import fused
 from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats, Integers
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.piece import Piece, StepContext
-from neurowire.engine.tape import Phase, PlainTape, Tape
+from neurowire.engine.tape import THREADS, Phase, PlainTape, Tape
 from neurowire.engine.updating import update_weights
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import FlatWeights
@@ -56,16 +56,19 @@ class Recording:
         learning_batch = batch if optimizer else 0
         instead = {} if readable else fused(wanted, instead or {}, learning_batch)
         values = in_order([*wanted, *readable], instead=instead)
+        cuts = [range(batch)] if one_thread else cut_batch(values, batch)
+        is_alone = len(cuts) == 1 and not one_thread and not optimizer
         self._context = StepContext(
             data=data,
             weights=weights,
             rows=np.zeros((most_steps, batch), np.int64),
             clock=np.zeros(2, np.int64),
-            cuts=[range(batch)] if one_thread else cut_batch(values, batch),
+            cuts=cuts,
             instead=instead,
             training=training,
             has_backward=optimizer is not None,
             keeps_gradients=bool(readable),
+            idle_cores=min(THREADS, MOST_PIECES) - 1 if is_alone else 0,
         )
         self._pieces = [Piece(self._context, number) for number in range(len(self._context.cuts))]
         self.tape = self._record_step(values, halt)
@@ -78,6 +81,8 @@ class Recording:
             if self._optimizer:
                 backpropagate(values, piece)
         passes: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
+        for phase, parts in self._pieces[0].handed_out.items():
+            passes[phase] = [*passes[phase], *parts]
         update = update_weights(self._pieces, self._optimizer, self._rates, self._fading) if self._optimizer else []
         if self._rates.dtype != np.float32:
             return PlainTape([*passes, *update])

@@ -49,6 +49,11 @@ class Grid(NamedTuple):
     def only(self, rows: slice) -> "Grid":
         return self._replace(rows=self.rows[rows])
 
+    def along(self, part: slice) -> "Grid":
+        """Only that part of each run."""
+        start, stop, _ = part.indices(self.run)
+        return self._replace(columns=self.columns + start, run=stop - start)
+
     def band(self, columns: slice) -> "Grid":
         return self._replace(columns=self.columns[columns])
 
