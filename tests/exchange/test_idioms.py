@@ -9,6 +9,7 @@ from onnx import numpy_helper, parser
 from samples import case
 
 import neurowire as nw
+from neurowire.network import memory
 
 RANDOM = np.random.default_rng(0)
 CELLS = {
@@ -130,3 +131,9 @@ def test_bytes_are_refused_if_arithmetic_comes_before_their_cast(tmp_path):
     onnx.save(model, path)
     with pytest.raises(nw.DataError, match="not numbers with decimals"):
         nw.Project.from_onnx(path)
+
+
+def test_a_network_that_is_too_large_for_the_usual_batch_gets_a_smaller_one(tmp_path, monkeypatch):
+    path = onnx_chain(tmp_path / "m.onnx", (1, 30, 30), ("Conv", [(8, 1, 1, 1)], {}), ("GlobalMaxPool", [], {}))
+    monkeypatch.setattr(memory, "BUDGET", 4 * 6 * 7200 * 12)  # about twelve examples' feature maps
+    assert nw.Project.from_onnx(path).settings.batch_size == 8

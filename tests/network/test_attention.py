@@ -91,6 +91,11 @@ def test_what_is_not_an_id_is_refused_in_training_and_in_prediction(bad):
         of_ids(gpt()).predict(spoilt)
 
 
+def test_an_empty_text_is_refused():
+    with pytest.raises(nw.DataError, match=r"x\[1\] has no ids"):
+        of_ids(gpt()).predict([[1, 2], []])
+
+
 @pytest.mark.parametrize("layer", [nw.Transformer(2), nw.GRU(3, True, bidirectional=True)])
 def test_padding_changes_no_answer(layer):
     hidden = [nw.Embedding(output_dim=4), nw.PositionEmbedding(9), layer, nw.GlobalAveragePooling1D()]

@@ -11,9 +11,11 @@ from neurowire.errors import DataError
 from neurowire.evaluation.predictions import Predictions
 from neurowire.exchange.resnet import DEVIATION, MEAN
 from neurowire.model.model import Model
+from neurowire.model.settings import Settings
 from neurowire.network import edits
 from neurowire.network.graph import Network
 from neurowire.network.layers import Input, Output, Rescaling, Reshape
+from neurowire.network.lowering import Lowered
 from neurowire.project import defaults
 from neurowire.wording import counted, shape_text
 
@@ -26,6 +28,14 @@ _PIXEL_SCALES: dict[str, tuple[Any, Any]] = {
     "As MNIST": (0.1307, 0.3081),
     "As ImageNet": (MEAN, DEVIATION),
 }
+
+
+def within_memory(settings: Settings, network: Network, preparation: Preparation) -> Settings:
+    """With a smaller batch, if a network from elsewhere is too large to train with the usual one."""
+    batch = settings.batch_size
+    while batch >= 1 and Lowered(network, preparation, batch).blocker:
+        batch //= 2
+    return settings.changed(batch_size=batch) if batch else settings
 
 
 def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
@@ -57,6 +67,7 @@ def to_data(model: Model, data: Dataset, preparation: Preparation) -> Model:
         network = _after_the_input(network, Reshape(target_shape=wanted), "Reshape")
     settings = defaults.settings(data)
     settings = settings.changed(learning_rate=FURTHER_RATE, epochs=max(2, settings.epochs // 5))
+    settings = within_memory(settings, network, preparation)
 
     def rescaled(name: str, scale: Array, offset: Array) -> Model:
         if (scale == 1).all() and not offset.any():

@@ -71,7 +71,10 @@ def checked_ids(x: Any) -> Array:
             f"An Embedding takes ids, which are whole numbers from 0 to {MOST_TOKENS - 1:,}, "
             f"and x holds {ids[~are_ids][0]:g}."
         )
-    return ids.reshape(len(ids), -1, 1)
+    ids = ids.reshape(len(ids), -1, 1)
+    if (is_empty := np.isnan(ids).all(axis=(1, 2))).any():
+        raise DataError(f"x[{is_empty.argmax()}] has no ids. Every row needs at least one.")
+    return ids
 
 
 def _is_flat(row: Any) -> bool:
