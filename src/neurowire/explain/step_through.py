@@ -89,6 +89,8 @@ def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neu
     neuron = int(np.abs(blames).max(axis=1).argmax()) if neuron is None else min(neuron, count - 1)
     # A sliding neuron works at many places. Show the last step of a sequence, and a picture's most blamed place.
     place = int(np.abs(blames[neuron]).argmax()) if len(neurons.sums.shape) == 3 else blames.shape[1] - 1
+    if lowered.answer_at(node) and blames.any():  # if it learns at every step, its padding gets no blame
+        place = int(np.flatnonzero(blames.any(axis=0))[-1])
 
     def read(array: Array) -> float:
         return float(array[neurons.span].reshape(count, -1)[neuron, place])
@@ -113,7 +115,7 @@ def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neu
     looped = node in lowered.looped
     shared = "place" if len(neurons.sums.shape) == 3 else "step" if looped or len(neurons.sums.shape) == 2 else ""
     said = [(tape.read(output.value)[:, 0], tape.read(output.truth)[:, 0]) for output in lowered.answers]
-    truth = read(tape.read(own.truth)) if own else None
+    truth = float(tape.read(own.truth)[neuron, 0]) if own else None
     bias = _term("Bias", columns, -1)
     blame = float(blames[neuron, place])
     blame_on_value = None if on_value is None else read(on_value)

@@ -7,6 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.targets import Target
+from neurowire.engine.ops.activation import Activate
 from neurowire.engine.ops.convolution import at_every_step
 from neurowire.engine.ops.embedding import LookUp, TiedSums
 from neurowire.engine.ops.losses import LossName, NextTokenLoss
@@ -47,7 +48,7 @@ def learn_at_every_step(net: Builder) -> None:
     steps = net.examples.shape[:1]
     if any(x.shape[:-1] != steps for x in net.inputs):
         words = f'To learn at every step, "{net.name}" needs all {steps[0]:,} steps from each block that feeds it.'
-        raise net.problem(words, only_last)
+        raise net.problem(f'{words} A recurrent block gives them if you tick its "Every step".', only_last)
     if _sees_ahead(net.inputs):
         net.warn(
             f'A block before "{net.name}" lets each step see the next token, so it can copy that and learn nothing. '
@@ -58,11 +59,15 @@ def learn_at_every_step(net: Builder) -> None:
     last = answer.loss.sums
     assert isinstance(answer.truth, ClassLabels)
     if isinstance(last, TiedSums):
-        sums: Value = TiedSums(net.joined(), last.table, last.bias)
+        chances = Activate(TiedSums(net.joined(), last.table, last.bias), "softmax")
     else:
         assert isinstance(last, WeightedSum)
         sums = at_every_step([(x, w) for x, (_, w) in zip(net.inputs, last.terms, strict=True)], last.bias)
-    loss = NextTokenLoss(answer.value, answer.truth, sums, net.examples, net.length, places)
+        chances = Activate(sums, "softmax")
+        net.made[answer.node] = dataclasses.replace(
+            net.made[answer.node], sums=sums, values=chances
+        )  # where blame goes
+    loss = NextTokenLoss(answer.value, answer.truth, chances, net.examples, net.length, places)
     net.answered = dataclasses.replace(answer, loss=loss)
 
 

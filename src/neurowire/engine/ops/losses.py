@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from neurowire.engine.kernels import activations, losses, tokens
+from neurowire.engine.kernels import losses, tokens
 from neurowire.engine.kernels.compiler import Integers
+from neurowire.engine.ops.activation import Activate
 from neurowire.engine.ops.arranging import by_channel
 from neurowire.engine.ops.masking import lengths_in
 from neurowire.engine.ops.sources import ClassLabels
@@ -88,21 +89,21 @@ class NextTokenLoss(Loss):
     """Cross-entropy at every step of a sequence of ids. Each step's right answer is the id that follows it, and the
     last real step's is the example's own label.
 
-    forward:   y = softmax(step_sums)
-               loss = -mean(log(y[the right class])), over the steps
-    backward:  dstep_sums = (y - 1 at the right class) / steps
+    forward:   loss = -mean(log(y[the right class])), over the steps
+    backward:  dsums = (y - 1 at the right class) / steps
 
-    Padding does not count, nor does a step whose next id has no class. `places` has each id's class, or −1. As for any
-    loss, `answer` and `target` are what is predicted and what is right: here, after the last step.
+    y is `chances`, the softmax of the sums at every step. Padding does not count, nor does a step whose next id has no
+    class. `places` has each id's class, or −1. As for any loss, `answer` and `target` are what is predicted and what
+    is right after the last step.
     """
 
     def __init__(
-        self, answer: Value, target: ClassLabels, step_sums: Value, ids: Value, length: Value | None, places: Integers
+        self, answer: Value, target: ClassLabels, chances: Activate, ids: Value, length: Value | None, places: Integers
     ) -> None:
         super().__init__("categorical_crossentropy", answer, target)
-        self.inputs += tuple(filter(None, [step_sums, ids, length]))
+        self.inputs += tuple(filter(None, [chances, ids, length]))
         self._labels = target.name
-        self.step_sums = step_sums
+        self._chances = chances
         self._ids = ids
         self._length = length
         self._places = places
@@ -112,21 +113,16 @@ class NextTokenLoss(Loss):
         ids = piece[self._ids][0]
         lengths = lengths_in(piece, self._length, len(ids))
         labels = context.data[self._labels]
-        y = piece.zeros(piece.shape(self.step_sums))
+        y = piece[self._chances]
         classes, shares = piece.zeros((2, *ids.shape))
         piece.run(tokens.next_classes(classes, ids, lengths, self._places, labels, context.rows, piece.first))
-        piece.run(activations.softmax(by_channel(y), by_channel(piece[self.step_sums])))
         piece.run(tokens.crossentropy_by_step(piece[self][0], shares, y, classes))
         piece.saved[self] = by_channel(y), classes.ravel(), shares.ravel()
 
     def backward(self, piece: Piece) -> None:
-        dsums = by_channel(piece.new_gradient(self.step_sums))
+        dsums = by_channel(piece.new_gradient(self._chances.x))
         batch = piece.context.rows.shape[1]
         piece.run(tokens.crossentropy_by_step_gradient(dsums, *piece.saved[self], 1 / batch))
-
-    @property
-    def saved_size(self) -> int:
-        return self.step_sums.size
 
 
 class Score(Value):
