@@ -216,7 +216,7 @@ class SnapshotTaker:
             key = *same, node, focus.tested
             arranger = self._memo("arranger", key, lambda: Arranger(model, data, node, rows), False)
             found["arrangement"] = self._memo("arrangement", key, arranger)
-        if "explore" in focus.wants:
+        if "explore" in focus.wants and model.lowered.neurons:
             found["reliance"] = self._memo("reliance", (*same, focus.node), lambda: reliance(model, data, focus.node))
             key = *same, focus.pair
             found["surface"] = self._memo(
@@ -306,6 +306,7 @@ class SnapshotTaker:
         parameters = model.lowered.parameters[node]
         if parameters[0].sliding:
             return WeightMap.of(model[parameters[0].owner].swapaxes(-1, -2), "kernels", page)
+        parameters = [one for one in parameters if one.shape[-1] == parameters[0].shape[-1]]  # Attention's may differ
         rows = [np.atleast_2d(model[parameter.owner]) for parameter in parameters]
         parts = [
             (str(p.owner[1]).removeprefix("moving_").replace("_", " "), len(part))

@@ -258,7 +258,7 @@ class Lowered:
 
     def _fits(self, net: Builder, signals: dict[int, Signal]) -> bool:
         bank = self._bank_of(net)
-        value = signals[bank[0].id].value
+        value = net.answered.loss if net.answered else signals[bank[0].id].value
         layer = bank[0].layer
         needs = self._bytes + self._cost(value)
         if needs <= memory.BUDGET:

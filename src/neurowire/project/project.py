@@ -16,6 +16,7 @@ from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import INPUT, Dataset
 from neurowire.data.examples import Examples
 from neurowire.data.kinds import fit_arrays
+from neurowire.data.kinds.token_ids import checked_ids
 from neurowire.data.review import Review
 from neurowire.errors import DataError, SettingError, reading
 from neurowire.model import named_weights
@@ -28,7 +29,7 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import Output
 from neurowire.network.problems import Problem
 from neurowire.network.regrouping import Regrouping
-from neurowire.project import create, defaults, examples, intake, pretrained, sweeping
+from neurowire.project import create, defaults, examples, intake, pretrained, sweeping, transfer
 from neurowire.project.defaults.suggestion import Suggestion
 from neurowire.project.evaluator import Evaluator
 from neurowire.project.file import nwire
@@ -116,8 +117,10 @@ class Project:
 
         With None for `y`, it learns to rebuild `x`.
         """
+        are_ids = defaults.takes_ids(hidden)
+        x = checked_ids(x) if are_ids else x
         data = Dataset.from_arrays(x, None if output and output.target == INPUT else y, validation, test)
-        preparation = fit_arrays(data)
+        preparation = fit_arrays(data, are_ids)
         network = defaults.network(preparation, hidden, output or Output())
         return cls(create.untrained("Untitled", data, preparation, Suggestion(network, defaults.settings(data))))
 
@@ -160,7 +163,8 @@ class Project:
         from neurowire.exchange.onnx_in import read
 
         network, preparation, origins = read(Path(path))
-        model = Model(network, preparation, Settings(), WeightStore(True, origins))
+        settings = transfer.within_memory(Settings(), network, preparation)
+        model = Model(network, preparation, settings, WeightStore(True, origins))
         with reading(path):
             if problem := model.lowered.blocker:
                 raise DataError(f"it cannot be imported. {problem.message}")
