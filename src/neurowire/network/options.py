@@ -16,8 +16,10 @@ RARE: JsonDict = {"rare": True}  # as a field's `json_schema_extra`: the inspect
 _CHOICE_LABELS = {
     "auto": "Automatic",
     "relu": "ReLU",
+    "relu6": "ReLU, up to 6",
     "leaky_relu": "Leaky ReLU",
     "gelu": "GELU",
+    "gelu_tanh": "GELU (by tanh)",
     "log_softmax": "Log softmax",
     "step": "Binary step",
     "not": "NOT (1 − x)",
@@ -44,7 +46,7 @@ _CHOICE_LABELS = {
 
 def _read_sizes(sizes: Any) -> Any:
     if isinstance(sizes, str):
-        return re.split(r"[\s,x×]+", sizes.strip(" ()[],").replace("−", "-"))
+        return [size for size in re.split(r"[\s,x×]+", sizes.strip(" ()[],").replace("−", "-")) if size]
     return (sizes,) if isinstance(sizes, int) else sizes
 
 

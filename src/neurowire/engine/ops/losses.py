@@ -2,7 +2,12 @@
 
 from typing import Literal
 
-from neurowire.engine.kernels import losses
+from neurowire.engine.kernels import losses, tokens
+from neurowire.engine.kernels.compiler import Integers
+from neurowire.engine.ops.activation import Activate
+from neurowire.engine.ops.arranging import by_channel
+from neurowire.engine.ops.masking import lengths_in
+from neurowire.engine.ops.sources import ClassLabels
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 
@@ -78,6 +83,46 @@ class Loss(Value):
             piece.run(losses.scaled_error(dx.ravel(), y, target, scale))
         if self.weight:
             piece.run(losses.weigh(dx, piece[self.weight][0]))
+
+
+class NextTokenLoss(Loss):
+    """Cross-entropy at every step of a sequence of ids. Each step's right answer is the id that follows it, and the
+    last real step's is the example's own label.
+
+    forward:   loss = -mean(log(y[the right class])), over the steps
+    backward:  dsums = (y - 1 at the right class) / steps
+
+    y is `chances`, the softmax of the sums at every step. Padding does not count, nor does a step whose next id has no
+    class. `places` has each id's class, or −1. As for any loss, `answer` and `target` are what is predicted and what
+    is right after the last step.
+    """
+
+    def __init__(
+        self, answer: Value, target: ClassLabels, chances: Activate, ids: Value, length: Value | None, places: Integers
+    ) -> None:
+        super().__init__("categorical_crossentropy", answer, target)
+        self.inputs += tuple(filter(None, [chances, ids, length]))
+        self._labels = target.name
+        self._chances = chances
+        self._ids = ids
+        self._length = length
+        self._places = places
+
+    def forward(self, piece: Piece) -> None:
+        context = piece.context
+        ids = piece[self._ids][0]
+        lengths = lengths_in(piece, self._length, len(ids))
+        labels = context.data[self._labels]
+        y = piece[self._chances]
+        classes, shares = piece.zeros((2, *ids.shape))
+        piece.run(tokens.next_classes(classes, ids, lengths, self._places, labels, context.rows, piece.first))
+        piece.run(tokens.crossentropy_by_step(piece[self][0], shares, y, classes))
+        piece.saved[self] = by_channel(y), classes.ravel(), shares.ravel()
+
+    def backward(self, piece: Piece) -> None:
+        dsums = by_channel(piece.new_gradient(self._chances.x))
+        batch = piece.context.rows.shape[1]
+        piece.run(tokens.crossentropy_by_step_gradient(dsums, *piece.saved[self], 1 / batch))
 
 
 class Score(Value):
