@@ -73,10 +73,10 @@ def picture(painter: QPainter, box: QRectF, shown: QImage) -> QRectF:
 
 
 def probability_bars(
-    painter: QPainter, box: QRectF, names: Sequence[str], probabilities: Array, size: int = 11
+    painter: QPainter, box: QRectF, names: Sequence[str], probabilities: Array, size: int = 11, most: int = MOST_BARS
 ) -> None:
     """A bar for each class or, if they are many, for the likeliest."""
-    shown = np.sort(np.argsort(-probabilities, kind="stable")[:MOST_BARS])
+    shown = np.sort(np.argsort(-probabilities, kind="stable")[: min(most, MOST_BARS)])
     height = min(box.height() / len(shown), 2.2 * size)
     best = probabilities.argmax()
     metrics = QFontMetricsF(theme.font(size, True))

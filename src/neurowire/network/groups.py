@@ -31,11 +31,9 @@ def unfold(network: Network, group: edits.Ref) -> Network:
 
 
 def dissolve(network: Network, group: edits.Ref) -> Network:
-    opened = unfold(network, group)
     gone = network[group].id
-    return opened.changed(
-        nodes=tuple(node.changed(group=None) if node.group == gone else node for node in opened.nodes)
-    )
+    freed = tuple(node.changed(group=None) if node.group == gone else node for node in network.nodes)
+    return edits.tidy(network.changed(nodes=freed))
 
 
 def _with_folded(network: Network, group: int, folded: bool) -> Network:

@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
+from neurowire.gui.canvas import lettering
+from neurowire.gui.canvas.node_item import as_rect
+from neurowire.network.geometry.boxes import Box
 
 MOST_WIRES, STRONGEST = 10_000, 1_500  # past the first, only the second many are drawn
 FEW = 700  # wires, up to which they have thickness and smooth edges
@@ -63,6 +66,12 @@ class BundleItem(QGraphicsItem):
             self._box = box
         self.update()
 
+    @property
+    def caption_box(self) -> Box | None:
+        """Only a bundle with too many wires to count has a caption."""
+        box = self._box
+        return Box(box.left(), box.bottom() - 20, box.right(), box.bottom() - 2) if self.drawn > FEW / 8 else None
+
     def boundingRect(self) -> QRectF:
         return self._box
 
@@ -70,6 +79,5 @@ class BundleItem(QGraphicsItem):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.drawn <= FEW)
         for pen, path in self._paths:
             painter.strokePath(path, pen)
-        if self.drawn > FEW / 8:
-            foot = QRectF(self._box.left(), self._box.bottom() - 20, self._box.width(), 18)
-            drawing.text(painter, foot, self.caption, theme.MUTED, 10, align=drawing.CENTRE)
+        if foot := self.caption_box:
+            lettering.line(painter, as_rect(foot), self.caption, theme.MUTED, 10, align=drawing.CENTRE)

@@ -3,41 +3,99 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from neurowire.gui import drawing, theme
-from neurowire.gui.canvas import faces
-from neurowire.gui.canvas.node_item import Card, NodeItem
+from neurowire.gui import blocks, drawing, theme
+from neurowire.gui.canvas import faces, lettering, notice
+from neurowire.gui.canvas.node_item import Card, NodeItem, as_rect
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display, target_display
 from neurowire.live.snapshots import Snapshot
-from neurowire.network.layout import HEIGHT, WIDTH
+from neurowire.network.layout import CARD, SLIM_CARD, WIDTH
 
-FAR, FARTHEST = 0.55, 0.2  # zooms, below which only names are drawn, and then no pictures
-_CARD = QRectF(-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT)
-_INSIDE = _CARD.adjusted(13, 8, -13, -8)
-_FACE = _INSIDE.adjusted(0, 45, 0, -22)
-_FOOTER = QRectF(_INSIDE.left(), _INSIDE.bottom() - 18, _INSIDE.width(), 18)
+# Zooming out needs ever larger text, so a card shows ever less. These are the largest sizes of font for each.
+_WITH_DETAILS = 15
+_WITH_FACE = 24
+_WITH_NAME = 32
+_NAME_WIDTH = WIDTH - 14
+_SUMMARY_WIDTH = WIDTH - 18
 
 
 class CardItem(NodeItem):
     def __init__(self, node: int, card: Card) -> None:
         super().__init__(node, card)
         self.face = FaceItem(self)
+        self._summary: tuple[str, ...] = ()
+        self._summary_size = 12
+        self._name: tuple[str, ...] = ()
+        self._heading = QRectF()  # where its name goes, when it has no details
         self.show_card(card)
 
+    @property
+    def _is_slim(self) -> bool:
+        return self.card.footprint == SLIM_CARD
+
+    @property
+    def _inside(self) -> QRectF:
+        return self.box.adjusted(13, 8, -13, -8)
+
+    @property
+    def _footer(self) -> QRectF:
+        inside = self._inside
+        return QRectF(inside.left(), inside.bottom() - 18, inside.width(), 18)
+
     def lay_out(self) -> None:
-        self.box = _CARD
-        face = QRectF(_FACE)
-        if self.card.problem:
-            self.place_notice(self.card.problem, bottom=_CARD.bottom() - 7)
-            face.setBottom(self.notice.top() - 4)
-        elif self.card.steppable:
-            arrows = ("‹", -28), ("›", -11)
-            self.buttons = {arrow: QRectF(_FOOTER.right() + x, _FOOTER.top() - 2, 17, 22) for arrow, x in arrows}
+        card = self.card
+        self.box = as_rect(SLIM_CARD if self._is_slim else CARD)
+        if card.smallest <= _WITH_DETAILS:
+            face = self._lay_out_details()
+        else:
+            face = self._lay_out_from_afar()
+        if self._is_slim:
+            self.offer_notice()
+        elif held := self._notice(_NAME_WIDTH, self.box.bottom() - 7 - max(self._heading.bottom(), CARD.top + 34)):
+            held.move_to(QPointF(-_NAME_WIDTH / 2, self.box.bottom() - 7 - held.box.height()))
+            face.setBottom(held.box.top() - 4)
+            self.notice = held
+            self.buttons = held.buttons
+        elif card.steppable and card.smallest <= _WITH_FACE:
+            side = max(17, card.smallest + 2)
+            corner = self._footer.bottomRight() + QPointF(6, 2)
+            self.buttons = {
+                arrow: QRectF(corner.x() - back * side, corner.y() - side - 5, side, side + 5)
+                for arrow, back in (("‹", 2), ("›", 1))
+            }
         self.face.place(face)
+
+    def _lay_out_details(self) -> QRectF:
+        """Its summary is set smaller if that makes it fit, or else on two lines. Gives the place for its face."""
+        card = self.card
+        summary = "Silenced" if card.silenced else card.summary
+        size = drawing.fitting_size(summary, _SUMMARY_WIDTH, 12, card.smallest)
+        if self._is_slim:
+            summary = lettering.whole_clauses(summary, _SUMMARY_WIDTH, size)
+        self._summary = lettering.wrapped(summary, _SUMMARY_WIDTH, size, 1 if self._is_slim else 2)
+        self._summary_size = size
+        self._heading = QRectF(self.box.topLeft(), self.box.topRight())
+        second_line = lettering.leading(size) if len(self._summary) > 1 else 0
+        return self._inside.adjusted(0, 45 + second_line, 0, 2 if self._is_slim else -22)
+
+    def _lay_out_from_afar(self) -> QRectF:
+        """Its name in large letters, and its icon. Gives the place for its face."""
+        card = self.card
+        name = card.name.removeprefix(f"{card.group} ") if card.group else card.name
+        width = _NAME_WIDTH - 40 if self._is_slim else _NAME_WIDTH
+        self._name = ()
+        if card.smallest <= (_WITH_FACE if self._is_slim else _WITH_NAME):
+            self._name = lettering.wrapped(name, width, card.smallest, 2, bold=True)
+        if self._is_slim:
+            self._heading = QRectF(self.box.right() - width - 5, self.box.top(), width, self.box.height())
+            return QRectF()
+        height = len(self._name) * lettering.leading(card.smallest)
+        self._heading = QRectF(-width / 2, self.box.top() + 8, width, height)
+        return self._inside.adjusted(0, height + 6, 0, -38) if card.smallest <= _WITH_FACE else QRectF()
 
     def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
         values = snapshot.insides.get(document.network.ends(self.node)[1]) if snapshot else None
@@ -55,57 +113,77 @@ class CardItem(NodeItem):
         else:
             self.face.show_face(partial(data_display(document.preparation).example_face, values))
 
+    def is_on_name(self, point: QPointF) -> bool:
+        return super().is_on_name(point) or self._heading.contains(point - self.pos())
+
     def boundingRect(self) -> QRectF:
-        return _CARD.adjusted(-9, -18 if self.card.group else -11 if self.card.folded else -3, 11, 5)
+        return self.with_notice(as_rect(self.footprint).adjusted(-9, -5, 11, 5))
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         card = self.card
-        left = _INSIDE.left()
-        top = _INSIDE.top()
-        for offset in (9, 4.5) if card.folded else ():
-            drawing.rounded(painter, _CARD.translated(offset, -offset), 12, theme.PAPER, theme.WIRE)
-        if card.group:
-            drawing.rounded(painter, _CARD.adjusted(-4, -17, 4, 4), 14, theme.ACCENT_PALE)
-            drawing.text(
-                painter, QRectF(left, _CARD.top() - 16, WIDTH - 26, 16), f"in {card.group}", theme.ACCENT_DARK, 11
-            )
-        drawing.rounded(painter, _CARD.translated(0, 2.5), 12, theme.LINE)
-        edge = theme.ACCENT if card.selected else self.trouble if card.problem else theme.LINE
-        drawing.rounded(
-            painter, _CARD, 12, theme.CANVAS if card.silenced else theme.PAPER, edge, 2.2 if card.selected else 1
-        )
-        if option.levelOfDetailFromTransform(painter.worldTransform()) < FAR:  # the name alone, large enough to read
-            name = card.name.removeprefix(f"{card.group} ") if card.group else card.name
-            drawing.text(
-                painter,
-                QRectF(left - 5, top, WIDTH - 14, 42),
-                name,
-                self.trouble if card.problem else theme.INK,
-                28 if len(name) < 11 else 23,
-                True,
-            )
-            drawing.text(
-                painter, _FOOTER.adjusted(0, -4, 0, 8), card.frozen, theme.ACCENT_DARK, 24, True, drawing.CENTRE
-            )
-            self.paint_notice(painter)
-            self._paint_arrows(painter, 30)
-            self.paint_ports(painter)
-            return
-        drawing.rounded(painter, QRectF(left, top + 8, 10, 10), 5, theme.block_colour(card.kind))
-        drawing.text(painter, QRectF(left + 17, top + 2, WIDTH - 40, 22), card.name, theme.INK, 14, True)
-        summary = "Silenced" if card.silenced else card.summary
-        line = QRectF(left, top + 24, WIDTH - 18, 18)
-        drawing.text(painter, line, summary, theme.MUTED, drawing.fitting_size(summary, line.width()))
-        if card.problem:
-            self.paint_notice(painter)
+        self.paint_leader(painter)
+        self._paint_frame(painter)
+        if card.smallest <= _WITH_DETAILS:
+            self._paint_details(painter)
+            self.paint_notice(painter, self.box.topRight() + QPointF(3, -3))
         else:
-            drawing.text(painter, _FOOTER.adjusted(0, 0, -26 * card.steppable, 0), card.footer, theme.MUTED, 11)
-        self._paint_arrows(painter, 17)
+            self._paint_from_afar(painter)
+        for arrow, box in () if self.notice else self.buttons.items():
+            size = round(box.width())
+            drawing.text(painter, box.adjusted(-4, -8, 4, 8), arrow, theme.ACCENT, size, True, drawing.CENTRE)
         self.paint_ports(painter)
 
-    def _paint_arrows(self, painter: QPainter, size: int) -> None:
-        for arrow, box in () if self.card.problem else self.buttons.items():
-            drawing.text(painter, box.adjusted(-4, -8, 4, 8), arrow, theme.ACCENT, size, True, drawing.CENTRE)
+    def _paint_frame(self, painter: QPainter) -> None:
+        card = self.card
+        box = self.box
+        for offset in (9, 4.5) if card.folded else ():
+            drawing.rounded(painter, box.translated(offset, -offset), 12, theme.PAPER, theme.WIRE)
+        if card.group:
+            drawing.rounded(painter, box.adjusted(-4, -4 if self._is_slim else -17, 4, 4), 14, theme.ACCENT_PALE)
+        if card.group and not self._is_slim:
+            heading = QRectF(self._inside.left(), box.top() - 17, WIDTH - 26, 17)
+            lettering.line(painter, heading, f"in {card.group}", theme.ACCENT_DARK, 11)
+        drawing.rounded(painter, box.translated(0, 2.5), 12, theme.LINE)
+        edge = theme.ACCENT if card.selected else notice.colour_of(card.problem) if card.problem else theme.LINE
+        width = max(2.2, card.smallest / 8) if card.selected else 1
+        drawing.rounded(painter, box, 12, theme.CANVAS if card.silenced else theme.PAPER, edge, width)
+
+    def _paint_details(self, painter: QPainter) -> None:
+        card = self.card
+        left = self._inside.left()
+        top = self._inside.top()
+        blocks.paint_icon(painter, QRectF(left - 2, top + 1, 23, 23), card.kind)
+        lettering.line(painter, QRectF(left + 26, top + 2, WIDTH - 43, 22), card.name, theme.INK, 14, True)
+        row = QRectF(left, top + 27, _SUMMARY_WIDTH, len(self._summary) * lettering.leading(self._summary_size))
+        if not (self.notice and self.notice.box.intersects(row)):
+            lettering.lines(painter, row, self._summary, theme.MUTED, self._summary_size)
+        if not (self.notice or self._is_slim):
+            row = self._footer.adjusted(0, 0, -26 if card.steppable else 8, 0)
+            size = max(11, card.smallest)
+            drawing.text(painter, row, lettering.whole_clauses(card.footer, row.width(), size), theme.MUTED, size)
+
+    def _paint_from_afar(self, painter: QPainter) -> None:
+        card = self.card
+        box = self.box
+        colour = notice.colour_of(card.problem) if card.problem else theme.INK
+        align = drawing.LEFT if self._is_slim else drawing.CENTRE
+        lettering.lines(painter, self._heading, self._name, colour, card.smallest, True, align)
+        if self._is_slim and self._name:
+            icon = QRectF(box.left() + 9, -18, 36, 36)
+        elif self._is_slim:
+            icon = QRectF(-38, -38, 76, 76)
+        elif card.smallest <= _WITH_FACE:
+            icon = QRectF(box.left() + 9, box.bottom() - 43, 36, 36)
+            beside = QRectF(icon.right() + 6, icon.top(), WIDTH - 54, 36)
+            if not self.notice:
+                lettering.line(painter, beside, card.frozen, theme.ACCENT_DARK, card.smallest)
+        else:
+            side = min(WIDTH - 34, box.bottom() - self._heading.bottom() - 20)
+            icon = QRectF(-side / 2, (self._heading.bottom() + box.bottom() - side) / 2 - 2, side, side)
+        if self._is_slim or not self.notice:
+            blocks.paint_icon(painter, icon, card.kind)
+        badge = min(60, 1.5 * card.smallest)
+        self.paint_notice(painter, box.bottomRight() - QPointF(4, badge + 4), badge)
 
 
 class FaceItem(QGraphicsItem):
@@ -120,6 +198,7 @@ class FaceItem(QGraphicsItem):
     def place(self, box: QRectF) -> None:
         self.prepareGeometryChange()
         self._box = box if box.height() > 30 else QRectF()
+        self.setVisible(not self._box.isEmpty())
         self.update()
 
     def show_face(self, make: Callable[[], faces.Face] | None) -> None:
@@ -131,9 +210,5 @@ class FaceItem(QGraphicsItem):
         return self._box.adjusted(-1, -2, 1, 2)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        if (
-            self.make
-            and not self._box.isEmpty()
-            and option.levelOfDetailFromTransform(painter.worldTransform()) >= FARTHEST
-        ):
+        if self.make and not self._box.isEmpty():
             self.make()(painter, self._box)

@@ -1,7 +1,8 @@
 """The canvas's commands. The mouse, the keyboard and the menus all end up here."""
 
+import dataclasses
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 
 from pydantic import ValidationError
 from PySide6.QtCore import QPointF
@@ -11,19 +12,46 @@ from neurowire.errors import NeurowireError
 from neurowire.gui import blocks, hand_edits
 from neurowire.gui.canvas.scene_view import SceneView
 from neurowire.gui.dialogs.chooser import Choice, Chooser
-from neurowire.network import edits, groups, layout, regrouping
+from neurowire.network import edits, groups, layout, regrouping, spacing
 from neurowire.network.graph import Network, Node, Point, Wire
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
+from neurowire.network.problems import Edit
+from neurowire.network.regrouping import Regrouping
 from neurowire.project import defaults
 
 NUDGE = 24
+_MOST_SELECTED = 24  # of an opened group's blocks
 
 
 class Editing:
     def __init__(self, canvas: SceneView) -> None:
         self.canvas = canvas
         self.document = canvas.document
+
+    def rearrange(
+        self,
+        words: str,
+        change: Edit,
+        dropped: Collection[int] = (),
+        heading: Point | None = None,
+        select_new: bool = False,
+    ) -> None:
+        """An edit after which blocks may have to make room for each other, and for their wires."""
+
+        def with_room(network: Network) -> Network:
+            return spacing.with_room(network, change(network), self.document.preparation, dropped, heading)
+
+        self.document.edit(words, with_room, select_new)
+
+    def _regroup(self, words: str, change: Callable[[Network, Container[int]], Regrouping]) -> None:
+        def with_room(network: Network, built: Container[int]) -> Regrouping:
+            step = change(network, built)
+            return dataclasses.replace(
+                step, network=spacing.with_room(network, step.network, self.document.preparation)
+            )
+
+        self.document.regroup(words, with_room)
 
     def place(
         self,
@@ -54,8 +82,8 @@ class Editing:
                 return edits.connect(network, neighbour, new)
             return edits.connect(network, new, neighbour)
 
-        self.document.edit(f"Add {layer.title}", change, select_new=True)
-        self.canvas.reveal(pushed=on is not None)
+        self.rearrange(f"Add {layer.title}", change, select_new=True)
+        self.canvas.reveal(pushed=on is not None or beside is not None)
 
     def add(self, kind: type[Layer]) -> None:
         """Add a block where it most likely belongs: on the selected wire, or after the selected block."""
@@ -76,18 +104,11 @@ class Editing:
         elif node and self._fits(node, kind, outgoing=False):
             self._place_beside(layer, node.id, outgoing=False)
         else:
-            self.place(layer, self._clear_spot)
+            self.place(layer, (self.canvas.centre.x(), self.canvas.centre.y()))
 
     def _place_beside(self, layer: Layer, node: int, outgoing: bool) -> None:
         side = 1 if outgoing else -1
         self.place(layer, lambda network, new: layout.beside(network, node, side, new), beside=(node, outgoing))
-
-    def _clear_spot(self, network: Network, new: Node) -> Point:
-        """The middle of the canvas, or the first free place below it."""
-        x = self.canvas.centre.x()
-        y = self.canvas.centre.y()
-        drop = layout.drop_to_clear(network, [((x, y), layout.size(new))], new)
-        return x, y + drop
 
     def _fits(self, node: Node, kind: type[Layer], outgoing: bool) -> bool:
         if not outgoing:
@@ -123,7 +144,7 @@ class Editing:
         if reason := edits.refusal(self.document.network, source, target, self.document.shapes):
             self.document.complained.emit(reason)
         else:
-            self.document.edit("Wire", functools.partial(edits.connect, source=source, target=target))
+            self.rearrange("Wire", functools.partial(edits.connect, source=source, target=target))
 
     def choose_wire_target(self) -> None:
         if node := self.document.selection.node:
@@ -151,7 +172,7 @@ class Editing:
         """A button on a node."""
         problem = self.document.problem_at(node)
         if problem and words in problem.fixes:
-            self.document.edit(words, problem.fixes[words])
+            self.rearrange(words, problem.fixes[words])
             self.canvas.reveal(pushed=True)
         elif words in "‹›":
             self.document.next_example(1 if words == "›" else -1)
@@ -171,7 +192,7 @@ class Editing:
                 network = edits.disconnect(network, wire.source, wire.target)
             return edits.remove(network, [node.id for node in network.shown.nodes if node.id in selection])
 
-        self.document.edit("Delete", change)
+        self.rearrange("Delete", change)
 
     def _excerpt(self) -> Network:
         return edits.excerpt(self.document.network, [node.id for node in self.document.selection.nodes])
@@ -196,7 +217,7 @@ class Editing:
         self._paste("Duplicate", self._excerpt())
 
     def _paste(self, words: str, copied: Network) -> None:
-        self.document.edit(words, functools.partial(edits.paste, copied=copied), select_new=True)
+        self.rearrange(words, functools.partial(edits.paste, copied=copied), select_new=True)
         self.canvas.reveal(pushed=True)
 
     def look_inside(self) -> None:
@@ -208,12 +229,12 @@ class Editing:
 
     def split(self) -> None:
         if node := self.document.selection.node:
-            self.document.regroup("Split", lambda network, built: regrouping.split(network, node.id, built))
+            self._regroup("Split", lambda network, built: regrouping.split(network, node.id, built))
             self.canvas.reveal(pushed=True)
 
     def group(self) -> None:
         nodes = [node.id for node in self.document.selection.nodes]
-        self.document.regroup("Group", lambda network, built: regrouping.group(network, nodes, built))
+        self._regroup("Group", lambda network, built: regrouping.group(network, nodes, built))
         self.canvas.fit()
 
     def fold(self) -> None:
@@ -233,9 +254,8 @@ class Editing:
             self.document.edit("Ungroup", functools.partial(groups.dissolve, group=group))
         else:
             self.document.edit("Open", functools.partial(groups.unfold, group=group))
-        is_long = len(members) > 24  # and so shown from its start, large enough to read
-        self.document.selection.select(members[:1] if is_long else members)
-        self.canvas.fit(members[:6] if is_long else members)
+        self.document.selection.select(members[:1] if len(members) > _MOST_SELECTED else members)
+        self.canvas.fit(members)
 
     def freeze(self) -> None:
         members = self.document.network.members(self.document.selection.ids)
@@ -279,7 +299,7 @@ class Editing:
     def nudge(self, dx: int, dy: int) -> None:
         nodes = self.document.selection.nodes
         positions = {node.id: (node.position[0] + NUDGE * dx, node.position[1] + NUDGE * dy) for node in nodes}
-        self.document.edit("Move", functools.partial(edits.move, positions=positions))
+        self.rearrange("Move", functools.partial(edits.move, positions=positions), positions, heading=(dx, dy))
         self.canvas.reveal()
 
     def select_all(self) -> None:

@@ -13,6 +13,7 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, Target
 from neurowire.explain.mosaics import Mosaic
 from neurowire.gui import drawing, theme
+from neurowire.gui.canvas import lettering
 from neurowire.wording import number_text
 
 Face = Callable[[QPainter, QRectF], None]
@@ -20,6 +21,7 @@ MOST_DOTS = 180
 MOST_MAPS = 36
 MOST_NUMBERS = 4
 _SHADES = 8
+_LARGEST_CAPTION = 15  # size of font
 
 
 def example_face(example: Array) -> Face:
@@ -45,7 +47,11 @@ def examples_face(examples: Array) -> Face:
 
 
 def chances_face(target: Classes, answer: Array, preparation: Preparation) -> Face:
-    return lambda painter, box: drawing.probability_bars(painter, box, target.class_names, answer)
+    def draw(painter: QPainter, box: QRectF) -> None:
+        size = max(11, lettering.smallest_for(painter))
+        drawing.probability_bars(painter, box, target.class_names, answer, size, max(1, int(box.height() // size)))
+
+    return draw
 
 
 def large_chances_face(target: Classes, answer: Array, preparation: Preparation) -> Face:
@@ -56,7 +62,14 @@ def numbers_face(target: Target, answer: Array, preparation: Preparation) -> Fac
     lines = [number_text(number, target.unit) for number in answer[:MOST_NUMBERS]]
     if len(answer) > MOST_NUMBERS:
         lines.append("…")
-    return lambda painter, box: drawing.paragraph(painter, box, "\n".join(lines), theme.OUTPUT, 20)
+
+    def draw(painter: QPainter, box: QRectF) -> None:
+        size = max(20, lettering.smallest_for(painter))
+        most = max(1, int(box.height() // lettering.leading(size)))
+        shown = lines if len(lines) <= most else [*lines[: most - 1], "…"]
+        drawing.paragraph(painter, box, "\n".join(shown), theme.OUTPUT, size)
+
+    return draw
 
 
 def raw_output_face(target: Target, answer: Array, preparation: Preparation) -> Face:
@@ -77,9 +90,7 @@ def values_face(values: Array) -> Face:
         strip = drawing.image(theme.coloured(values.T[:128], limit, theme.INPUT, theme.IDLE, theme.ACCENT))
 
         def draw_steps(painter: QPainter, box: QRectF) -> None:
-            painter.drawImage(box.adjusted(0, 0, 0, -13), strip)
-            line = QRectF(box.left(), box.bottom() - 12, box.width(), 14)
-            drawing.text(painter, line, "steps →", theme.MUTED, 10, align=drawing.RIGHT)
+            painter.drawImage(_above(painter, box, "steps →", drawing.RIGHT), strip)
 
         return draw_steps
     maps = np.moveaxis(values, 2, 0)
@@ -137,11 +148,23 @@ def _spots(count: int, box: QRectF, largest: float) -> tuple[Array, Array, float
 
 
 def _captioned(painter: QPainter, box: QRectF, shown: int, count: int) -> QRectF:
-    if count <= shown:
+    return box if count <= shown else _above(painter, box, f"first {shown} of {count:,}", drawing.CENTRE)
+
+
+def _above(painter: QPainter, box: QRectF, caption: str, align: drawing.Align) -> QRectF:
+    """Writes a caption at the foot of a box, if there is room to read it. Gives what is left of the box."""
+    size = lettering.smallest_for(painter)
+    if size > _LARGEST_CAPTION or 4 * size > box.height():
         return box
-    line = QRectF(box.left(), box.bottom() - 12, box.width(), 14)
-    drawing.text(painter, line, f"first {shown} of {count:,}", theme.MUTED, 10, align=drawing.CENTRE)
-    return box.adjusted(0, 0, 0, -13)
+    drawing.text(
+        painter,
+        QRectF(box.left(), box.bottom() - size - 2, box.width(), size + 4),
+        caption,
+        theme.MUTED,
+        size,
+        align=align,
+    )
+    return box.adjusted(0, 0, 0, -size - 3)
 
 
 def _dots(strengths: Array, count: int, painter: QPainter, box: QRectF) -> None:

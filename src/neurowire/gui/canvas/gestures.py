@@ -4,16 +4,19 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from neurowire.gui import hand_edits, theme
+from neurowire.gui.canvas import lettering
 from neurowire.gui.canvas.card_item import CardItem
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.canvas.round_item import RoundItem
 from neurowire.gui.canvas.scene_view import SceneView
-from neurowire.gui.canvas.wire_item import Look, WireItem, route
-from neurowire.network import edits
+from neurowire.gui.canvas.wire_item import Look, WireItem
+from neurowire.network import edits, layout
+from neurowire.network.geometry.boxes import Box
+from neurowire.network.geometry.routes import Route
+from neurowire.network.geometry.routing import Ends, Router
 from neurowire.network.graph import Network, Wire
 from neurowire.network.layer import Layer
-from neurowire.network.layout import WIDTH
 from neurowire.network.parameters import Owner
 
 PIXELS_A_UNIT = 40  # of a weight, when dragging
@@ -81,8 +84,9 @@ class _Dropping(Gesture):
 
 
 class MoveNodes(_Dropping):
-    def __init__(self, canvas: SceneView, start: QPointF, grabbed: int) -> None:
+    def __init__(self, canvas: SceneView, editing: Editing, start: QPointF, grabbed: int) -> None:
         super().__init__(canvas, start)
+        self._editing = editing
         self._grabbed = grabbed
         self._moved = False
         self._nodes = self.document.selection.nodes
@@ -110,7 +114,7 @@ class MoveNodes(_Dropping):
             network = edits.move(network, positions)
             return edits.insert(network, self._grabbed, wire.source, wire.target) if wire else network
 
-        self.document.edit("Insert" if wire else "Move", change)
+        self._editing.rearrange("Insert" if wire else "Move", change, dropped=positions)
 
     def _wire_to_go_on(self, point: QPointF) -> Wire | None:
         if not self._loose:
@@ -130,7 +134,9 @@ class PlaceBlock(_Dropping):
         self._editing = editing
         self._layer = kind()
         item_class = RoundItem if kind.is_round else CardItem
-        self._ghost = item_class(-1, Card(kind.title, kind))
+        footprint = layout.round_footprint(self._layer) if kind.is_round else layout.CARD
+        smallest = lettering.smallest_at(canvas.zoom)
+        self._ghost = item_class(-1, Card(kind.title, kind, footprint=footprint, smallest=smallest))
         self._ghost.setOpacity(0.6)
         self._ghost.setZValue(4)
         self.scene.addItem(self._ghost)
@@ -159,6 +165,7 @@ class DrawWire(Gesture):
         self._editing = editing
         self._node = node
         self._outgoing = outgoing
+        self._router = Router()
         self._wire = WireItem(-1)
         self._wire.setZValue(3)
         self.scene.addItem(self._wire)
@@ -176,10 +183,18 @@ class DrawWire(Gesture):
     def move(self, point: QPointF) -> None:
         other, reason = self._aim(point)
         snapped = other.port(not self._outgoing) if other and not reason else None
-        end = point if snapped is None else snapped
-        self._wire.place(route(self.start, end) if self._outgoing else route(end, self.start))
+        self._wire.place(self._route_to(point, None if snapped is None else other))
         self._wire.show_look(Look(mark=theme.BAD if reason else theme.ACCENT, dashed=snapped is None))
         self.canvas.explain(reason, point)
+
+    def _route_to(self, point: QPointF, other: NodeItem | None) -> Route:
+        """The way that the wire will run, to another block or else to the cursor."""
+        held = self.scene.nodes[self._node]
+        near = held.port_point(self._outgoing), held.covered
+        cursor = point.x(), point.y()
+        far = (other.port_point(not self._outgoing), other.covered) if other else (cursor, Box.around(cursor, 0, 0))
+        (start, source), (end, target) = (near, far) if self._outgoing else (far, near)
+        return self._router.route({0: Ends(start, end, source, target)}, self.scene.wiring.blocks)[0]
 
     def finish(self, point: QPointF) -> None:
         other, reason = self._aim(point)
@@ -188,7 +203,7 @@ class DrawWire(Gesture):
         elif other:
             self._editing.wire(*self._ends(other))
         elif (point - self.start).manhattanLength() >= 2 * self.canvas.reach:
-            centre = point + QPointF(WIDTH / 2 if self._outgoing else -WIDTH / 2, 0)
+            centre = point + QPointF(layout.WIDTH / 2 if self._outgoing else -layout.WIDTH / 2, 0)
             self._editing.choose_neighbour(self._node, self._outgoing, (centre.x(), centre.y()), point)
 
     def tidy_up(self) -> None:
@@ -254,4 +269,4 @@ def begin(canvas: SceneView, editing: Editing, point: QPointF, keys: Qt.Keyboard
     neuron = item.neuron_at(point)
     if neuron is not None:
         document.look(node=item.node, neuron=neuron)
-    return MoveNodes(canvas, point, clicked)
+    return MoveNodes(canvas, editing, point, clicked)

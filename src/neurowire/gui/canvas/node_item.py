@@ -3,19 +3,28 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
-from neurowire.gui import drawing, theme
+from neurowire.gui import theme
+from neurowire.gui.canvas import notice
+from neurowire.gui.canvas.notice import ProblemNotice
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import explained
 from neurowire.live.snapshots import Snapshot
+from neurowire.network.geometry.boxes import Box
+from neurowire.network.geometry.labels import Size
+from neurowire.network.graph import Point
 from neurowire.network.layer import Layer
-from neurowire.network.layout import HEIGHT, WIDTH
+from neurowire.network.layout import CARD, HEIGHT
 from neurowire.network.problems import Problem
 
-NOTICE_WIDTH = WIDTH - 14
-_BUTTON = 24
+_NOTICE_TEXT = 11
+_NOTICE_LETTERS = 16  # the width of a notice that floats, in the size of its font
+
+
+def as_rect(box: Box) -> QRectF:
+    return QRectF(box.left, box.top, box.width, box.height)
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,8 @@ class Card:
     frozen: str = ""  # "frozen" or "some frozen"
     neurons: int = 0
     room: float = HEIGHT  # the height that it may take without covering another
+    footprint: Box = CARD  # what it covers with its words, about its position
+    smallest: int = 10  # the smallest size of font that can be read at the present zoom
 
 
 class NodeItem(QGraphicsItem):
@@ -46,15 +57,19 @@ class NodeItem(QGraphicsItem):
         self.node = node
         self.card = card
         self.box = QRectF()
-        self.notice = QRectF()
+        self.footprint = card.footprint
+        self.notice: ProblemNotice | None = None
         self.buttons: dict[str, QRectF] = {}
+        self._floating: ProblemNotice | None = None
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def show_card(self, card: Card) -> None:
         self.prepareGeometryChange()
         self.card = card
+        self.footprint = card.footprint
         self.buttons = {}
-        self.notice = QRectF()
+        self.notice = None
+        self._floating = None
         self.lay_out()
         self.setToolTip(explained(card.problem.message if card.problem else f"{card.name}: {card.kind.explanation()}"))
         self.setZValue(2.5 if card.urgent else 2 if card.selected else 1)
@@ -68,17 +83,26 @@ class NodeItem(QGraphicsItem):
         """None clears it."""
         raise NotImplementedError
 
+    @property
+    def covered(self) -> Box:
+        """Its footprint, in the scene."""
+        return self.footprint.moved(self.x(), self.y())
+
     def port(self, outgoing: bool) -> QPointF | None:
         if not (self.card.kind.gives_wires if outgoing else self.card.kind.takes_wires):
             return None
-        return self.pos() + QPointF(self.box.right() if outgoing else self.box.left(), 0)
+        return QPointF(*self.port_point(outgoing))
+
+    def port_point(self, outgoing: bool) -> Point:
+        return self.x() + (self.box.right() if outgoing else self.box.left()), self.y()
 
     def heights(self, count: int) -> list[float]:
         """Where each of so many numbers enters or leaves it, when wires are drawn one by one. It may show fewer."""
         return [self.y() + self.box.height() * 0.8 * ((place + 0.5) / count - 0.5) for place in range(count)]
 
     def covers(self, point: QPointF) -> bool:
-        return any(box.contains(point - self.pos()) for box in (self.box, self.notice))
+        inside = point - self.pos()
+        return self.box.contains(inside) or bool(self.notice and self.notice.box.contains(inside))
 
     def button_at(self, point: QPointF) -> str | None:
         return next((words for words, box in self.buttons.items() if box.contains(point - self.pos())), None)
@@ -92,36 +116,48 @@ class NodeItem(QGraphicsItem):
     def is_on_name(self, point: QPointF) -> bool:
         return point.y() - self.y() < self.box.top() + 32
 
+    def _notice(self, width: float, tallest: float) -> ProblemNotice | None:
+        """None if it has no problem, or its words would be too small to read."""
+        size = max(_NOTICE_TEXT, self.card.smallest)
+        if not self.card.problem or size > notice.LARGEST_TEXT:
+            return None
+        return ProblemNotice(self.card.problem, size, width, tallest)
+
+    def offer_notice(self) -> None:
+        """For a block too small to hold its notice. Only the most urgent is shown, wherever the scene finds room."""
+        if self.card.urgent:
+            self._floating = self._notice(_NOTICE_LETTERS * max(_NOTICE_TEXT, self.card.smallest), 2 * HEIGHT)
+
     @property
-    def trouble(self) -> str:
-        return theme.BAD if self.card.problem and self.card.problem.blocking else theme.NOTE
+    def floating_notice(self) -> Size | None:
+        """The room that it wants for one."""
+        return (self._floating.box.width(), self._floating.box.height()) if self._floating else None
 
-    def place_notice(self, problem: Problem, top: float | None = None, bottom: float = 0) -> None:
-        fixes = list(problem.fixes)[:2]
-        room = QRectF(0, 0, NOTICE_WIDTH - 12, HEIGHT)
-        wrapped = QFontMetricsF(theme.font(11)).boundingRect(room, int(Qt.TextFlag.TextWordWrap), problem.message)
-        height = min(wrapped.height() + 12 + len(fixes) * (_BUTTON + 3), HEIGHT - 40)
-        self.notice = QRectF(-NOTICE_WIDTH / 2, bottom - height if top is None else top, NOTICE_WIDTH, height)
-        first = self.notice.bottom() - len(fixes) * (_BUTTON + 3) - 1
-        self.buttons = {
-            words: QRectF(self.notice.left() + 4, first + place * (_BUTTON + 3), NOTICE_WIDTH - 8, _BUTTON)
-            for place, words in enumerate(fixes)
-        }
+    def float_notice(self, place: Box | None) -> None:
+        self.prepareGeometryChange()
+        self.notice = self._floating if place else None
+        if self.notice and place:
+            self.notice.move_to(QPointF(place.left, place.top) - self.pos())
+        self.buttons = self.notice.buttons if self.notice else {}
+        self.update()
 
-    def paint_notice(self, painter: QPainter) -> None:
-        if not (problem := self.card.problem):
-            return
-        if self.notice.isEmpty():  # there is no room, so its tooltip and the inspector have the words
-            badge = QRectF(self.box.right() - 13, self.box.top() - 2, 16, 16)
-            drawing.rounded(painter, badge, 8, self.trouble, theme.PAPER)
-            drawing.text(painter, badge, "!", theme.PAPER, 11, True, drawing.CENTRE)
-            return
-        drawing.rounded(painter, self.notice, 7, theme.BAD_PALE if problem.blocking else theme.NOTE_PALE)
-        words = self.notice.adjusted(6, 5, -6, -len(self.buttons) * (_BUTTON + 3) - 2)
-        drawing.paragraph(painter, words, problem.message, theme.INK, 11, drawing.Align.AlignTop)
-        for label, box in self.buttons.items():
-            drawing.rounded(painter, box, 5, theme.PAPER, self.trouble)
-            drawing.text(painter, box.adjusted(3, 0, -3, 0), label, theme.INK, 11, align=drawing.CENTRE)
+    def with_notice(self, bounds: QRectF) -> QRectF:
+        return bounds.united(self.notice.box) if self.notice else bounds
+
+    def paint_leader(self, painter: QPainter) -> None:
+        """A line to a floating notice, which the block and the notice are then painted over."""
+        if self.notice and self._floating:
+            painter.setPen(QPen(QColor(notice.colour_of(self.card.problem)), 1, Qt.PenStyle.DotLine))
+            box = self.notice.box
+            if not box.left() < 0 < box.right():
+                painter.drawLine(QPointF(), box.center())
+
+    def paint_notice(self, painter: QPainter, corner: QPointF, largest_badge: float = 26) -> None:
+        """Its notice or, failing that, a badge in a corner."""
+        if self.notice:
+            self.notice.paint(painter)
+        elif self.card.problem:
+            notice.paint_badge(painter, corner, self.card.problem, min(largest_badge, 1.5 * self.card.smallest))
 
     def paint_ports(self, painter: QPainter) -> None:
         colour = theme.block_colour(self.card.kind)

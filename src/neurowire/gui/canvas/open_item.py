@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from neurowire.arrays import Array
 from neurowire.gui import drawing, theme
-from neurowire.gui.canvas import faces
-from neurowire.gui.canvas.node_item import Card, NodeItem
+from neurowire.gui.canvas import faces, lettering
+from neurowire.gui.canvas.node_item import Card, NodeItem, as_rect
 from neurowire.gui.document import Document
 from neurowire.live.snapshots import Snapshot
+from neurowire.network.geometry.boxes import Box
 
 MOST_NEURONS = 128
 TALLEST = 480
@@ -35,6 +36,8 @@ class OpenItem(NodeItem):
         self._ys = (np.arange(count) - (count - 1) / 2) * self._pitch
         half = count * self._pitch / 2 + 5
         self.box = QRectF(-22, -half, 44, 2 * half)
+        self.footprint = Box(-90, -half - _HEAD, 90, half)
+        self.offer_notice()
 
     def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
         values = snapshot.insides.get(self.node) if snapshot else None
@@ -48,7 +51,7 @@ class OpenItem(NodeItem):
         return [float(self.y() + y) for y in self._ys[:count]]
 
     def covers(self, point: QPointF) -> bool:
-        return self.box.adjusted(0, -_HEAD, 0, 0).contains(point - self.pos())
+        return super().covers(point) or self.box.adjusted(0, -_HEAD, 0, 0).contains(point - self.pos())
 
     def neuron_at(self, point: QPointF) -> int | None:
         return (
@@ -59,14 +62,17 @@ class OpenItem(NodeItem):
         return point.y() - self.y() < self.box.top()
 
     def boundingRect(self) -> QRectF:
-        return self.box.adjusted(-70, -_HEAD - 2, 70, 3)
+        return self.with_notice(as_rect(self.footprint.grown(2, 3)))
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         card = self.card
-        head = QRectF(-90, self.box.top() - _HEAD, 180, 17)
+        head = QRectF(-90, self.box.top() - _HEAD, 180, _HEAD)
         summary = f"first {MOST_NEURONS} of {card.neurons:,} neurons" if card.neurons > MOST_NEURONS else card.summary
-        drawing.text(painter, head, card.name, theme.INK, 13, True, drawing.CENTRE)
-        drawing.text(painter, head.translated(0, 15), summary, theme.MUTED, 11, align=drawing.CENTRE)
+        self.paint_leader(painter)
+        if card.smallest <= 15:
+            head.setHeight(_HEAD / 2)
+            lettering.line(painter, head.translated(0, 16), summary, theme.MUTED, 11, align=drawing.CENTRE)
+        lettering.line(painter, head, card.name, theme.INK, 13, True, drawing.CENTRE)
         drawing.rounded(
             painter, self.box, 10, theme.PAPER, theme.ACCENT if card.selected else theme.LINE, 1 + card.selected
         )
@@ -85,4 +91,4 @@ class OpenItem(NodeItem):
             if neuron == self._chosen:
                 drawing.rounded(painter, QRectF(-20, y - radius - 1.5, 40, 2 * radius + 3), 4, None, theme.OUTPUT, 1.5)
         self.paint_ports(painter)
-        self.paint_notice(painter)
+        self.paint_notice(painter, self.box.topRight() + QPointF(20, 0))

@@ -6,12 +6,13 @@ from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from neurowire.engine.ops.activation import Activation
 from neurowire.gui import drawing, theme
-from neurowire.gui.canvas import faces
-from neurowire.gui.canvas.node_item import Card, NodeItem
+from neurowire.gui.canvas import faces, lettering
+from neurowire.gui.canvas.node_item import Card, NodeItem, as_rect
 from neurowire.gui.document import Document
 from neurowire.live.snapshots import Snapshot
 
 _LABEL, _ANSWER = 118, 124  # widths: a column's name, to its left, and an Output's answer, to its right
+_LARGEST_BIAS = 14  # size of font
 
 
 class RoundItem(NodeItem):
@@ -31,8 +32,7 @@ class RoundItem(NodeItem):
     def lay_out(self) -> None:
         radius = 23 if self.card.kind.gives_wires else 36
         self.box = QRectF(-radius, -radius, 2 * radius, 2 * radius)
-        if self.card.problem and self.card.urgent:
-            self.place_notice(self.card.problem, top=radius + 16)
+        self.offer_notice()
 
     def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
         self.update()
@@ -60,9 +60,10 @@ class RoundItem(NodeItem):
 
     @property
     def bias_pill(self) -> QRectF:
-        if not self._activation:
+        size = self.card.smallest
+        if not self._activation or size > _LARGEST_BIAS:
             return QRectF()
-        return drawing.pill_box(self._bias_words, QPointF(0, self.box.bottom() + 6), self._locked, 10)
+        return drawing.pill_box(self._bias_words, QPointF(0, self.box.bottom() + 4), self._locked, size)
 
     @property
     def _bias_words(self) -> str:
@@ -78,16 +79,14 @@ class RoundItem(NodeItem):
         return self.bias_pill.contains(point - self.pos())
 
     def boundingRect(self) -> QRectF:
-        kind = self.card.kind
-        left = _LABEL + 10 if not kind.takes_wires else 48
-        right = _ANSWER + 26 if not kind.gives_wires else 48
-        return self.box.adjusted(-left, -24 if kind.takes_wires else -8, right, 17).united(self.notice)
+        return self.with_notice(as_rect(self.footprint.grown(2, 2)))
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         card = self.card
         box = self.box
         radius = self.box.right()
         colour = theme.WIRE if card.silenced else theme.block_colour(card.kind)
+        self.paint_leader(painter)
         if card.selected:
             drawing.rounded(painter, box.adjusted(-6, -6, 6, 6), radius + 6, theme.ACCENT_SOFT)
         drawing.rounded(painter, box, radius, theme.IDLE if card.silenced else theme.PAPER)
@@ -103,49 +102,62 @@ class RoundItem(NodeItem):
         if card.kind.takes_wires:
             self._paint_neuron(painter, colour)
         else:
-            name = QRectF(box.left() - _LABEL - 10, -17, _LABEL, 18)
-            drawing.text(painter, name, card.name, theme.INK, 12, True, drawing.RIGHT)
-            drawing.text(painter, name.translated(0, 16), self.words[0], theme.MUTED, 11, align=drawing.RIGHT)
-            if self.value is not None:
-                drawing.text(painter, box, _short(self.value), theme.INK, 12, True, drawing.CENTRE)
+            self._paint_column(painter)
         if card.silenced:
             painter.setPen(QPen(QColor(theme.MUTED), 2))
             painter.drawLine(box.bottomLeft() * 0.7, box.topRight() * 0.7)
         self.paint_ports(painter)
-        self.paint_notice(painter)
+        self.paint_notice(painter, QPointF(box.right() + 22, box.top()), 20)
+
+    def _paint_column(self, painter: QPainter) -> None:
+        """Its name and its value in its own units or, when there is room for only one of them, its name."""
+        label = QRectF(self.box.left() - _LABEL - 10, -20, _LABEL, 40)
+        if self.card.smallest <= 18:
+            label.setHeight(20)
+            lettering.line(painter, label.translated(0, 19), self.words[0], theme.MUTED, 11, align=drawing.RIGHT)
+        lettering.line(painter, label, self.card.name, theme.INK, 12, True, drawing.RIGHT)
+        if self.value is not None:
+            _paint_number(painter, self.box.adjusted(4, 0, -4, 0), self.value, 11, True, drawing.CENTRE)
 
     def _paint_neuron(self, painter: QPainter, colour: str) -> None:
         card = self.card
         box = self.box
         hidden = self.card.kind.gives_wires
-        name = QRectF(-70, box.top() - (17 if hidden else 24), 140, 16)
-        drawing.text(painter, name, card.name, theme.INK, 10 if hidden else 13, True, drawing.CENTRE)
+        half = -self.footprint.left
+        name = QRectF(-half, self.footprint.top, 2 * half, box.top() - self.footprint.top)
+        lettering.line(painter, name, card.name, theme.INK, 11 if hidden else 13, True, drawing.CENTRE)
         if not self._activation or self.value is None:
             return
         inner = QRectF(box.topLeft() * 0.6, box.bottomRight() * 0.6).adjusted(0, 1, 0, -3)
         spot = drawing.activation_curve(painter, inner, self._activation)(self._sum, self.value)
         drawing.rounded(painter, QRectF(spot.x() - 3.5, spot.y() - 3.5, 7, 7), 3.5, colour, theme.PAPER)
-        drawing.pill(
-            painter, self.bias_pill, self._bias_words, drawing.sign_colour(self._bias), theme.LINE, self._locked, 10
-        )
+        if not (pill := self.bias_pill).isEmpty():
+            ink = drawing.sign_colour(self._bias)
+            drawing.pill(painter, pill, self._bias_words, ink, theme.LINE, self._locked, card.smallest)
         if hidden:
-            drawing.text(painter, QRectF(box.right() + 5, 5, 43, 14), _short(self.value), theme.INK, 11)
-            return
-        answer = QRectF(box.right() + 24, -26, _ANSWER, 52)
+            place = QRectF(QPointF(box.right() + 3, 3), QPointF(self.footprint.right, 19))
+            _paint_number(painter, place, self.value, 11, False, drawing.LEFT)
+        else:
+            self._paint_answer(painter)
+
+    def _paint_answer(self, painter: QPainter) -> None:
+        answer = QRectF(self.box.right() + 24, -26, _ANSWER, 52)
         painter.setPen(QPen(QColor(theme.WIRE), 1.6))
-        painter.drawLine(QPointF(box.right() + 1, 0), QPointF(answer.left(), 0))
+        painter.drawLine(QPointF(self.box.right() + 1, 0), QPointF(answer.left(), 0))
         drawing.rounded(painter, answer, 8, theme.PAPER, theme.LINE)
-        drawing.text(
-            painter,
-            answer.adjusted(4, 0, -4, (-18 if self.words[1] else 0)),
-            self.words[0],
-            theme.INK,
-            17,
-            True,
-            drawing.CENTRE,
-        )
-        drawing.text(painter, answer.adjusted(4, 28, -4, -4), self.words[1], theme.MUTED, 11, align=drawing.CENTRE)
+        said, sure = self.words
+        row = answer.adjusted(4, 0, -4, 0)
+        if sure and self.card.smallest <= 18:
+            lettering.line(painter, row.adjusted(0, 28, 0, -4), sure, theme.MUTED, 11, align=drawing.CENTRE)
+            row.setHeight(34)
+        lettering.line(painter, row, said, theme.INK, 17, True, drawing.CENTRE)
 
 
-def _short(number: float) -> str:
-    return f"{round(number, 2) + 0:.{2 if abs(number) < 10 else 0}f}".replace("-", "−")
+def _paint_number(painter: QPainter, box: QRectF, number: float, size: int, bold: bool, align: drawing.Align) -> None:
+    """With fewer decimals if that makes it fit. A number is never cut short."""
+    size = max(size, lettering.smallest_for(painter))
+    for places in (2, 1) if abs(number) < 10 else (0,):
+        words = f"{round(number, places) + 0:.{places}f}".replace("-", "−")
+        if lettering.width_of(words, size, bold) <= box.width():
+            lettering.line(painter, box, words, theme.INK, size, bold, align)
+            return

@@ -5,22 +5,27 @@ import functools
 import math
 import operator
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
 from neurowire.gui import drawing, theme
+from neurowire.gui.canvas import lettering
 from neurowire.gui.canvas.bundle_item import BundleItem
 from neurowire.gui.canvas.card_item import CardItem
 from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.canvas.open_item import OpenItem
 from neurowire.gui.canvas.pulses import Pulses
 from neurowire.gui.canvas.round_item import RoundItem
-from neurowire.gui.canvas.wire_item import Look, WireItem, route
+from neurowire.gui.canvas.wire_item import Look, PillLayer, WireItem
+from neurowire.gui.canvas.wiring import Wiring
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
 from neurowire.network import layout
+from neurowire.network.geometry.boxes import Box
+from neurowire.network.geometry.routes import SweepingRoute
 from neurowire.network.graph import Node, Wire
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
@@ -54,6 +59,10 @@ class Scene(QGraphicsScene):
         self.bundles: dict[int, BundleItem] = {}
         self.pulses = Pulses(document, self.nodes, self.wires)
         self.addItem(self.pulses)
+        self._pills = PillLayer(self.sceneRect())
+        self.addItem(self._pills)
+        self.wiring = Wiring(self.nodes, self.wires, self._pills)
+        self._smallest = lettering.smallest_at(theme.scale)
         self._example = ""
         self._opened = document.focus.opened
         self._turn = 0
@@ -71,6 +80,25 @@ class Scene(QGraphicsScene):
         items = [*self.nodes.values(), *self.wires.values(), *self.bundles.values()]
         return functools.reduce(operator.or_, (item.sceneBoundingRect() for item in items), QRectF())
 
+    def letter_for(self, zoom: float) -> None:
+        """Lay out the text so that all of it can be read at this zoom."""
+        self._letter_in(lettering.smallest_at(zoom))
+
+    def _letter_in(self, smallest: int) -> None:
+        if smallest == self._smallest:
+            return
+        self._smallest = smallest
+        for item in self.nodes.values():
+            item.show_card(dataclasses.replace(item.card, smallest=smallest))
+        self.route_wires()
+
+    def render(self, *arguments: Any) -> None:  # type: ignore[override]
+        """A saved picture has every label, however far the view is zoomed out."""
+        shown = self._smallest
+        self.letter_for(1)
+        super().render(*arguments)
+        self._letter_in(shown)
+
     def _refocus(self) -> None:
         if self._opened != self.document.focus.opened:
             self.sync()
@@ -79,7 +107,7 @@ class Scene(QGraphicsScene):
         for node, item in self.nodes.items():
             if item.card.selected != (node in self.document.selection.ids):
                 item.show_card(dataclasses.replace(item.card, selected=not item.card.selected))
-        self._show_bundles()
+        self._route()
         self._style_wires()
 
     def sync(self) -> None:
@@ -92,10 +120,10 @@ class Scene(QGraphicsScene):
             if drawn not in network.shown or type(item) is not self._look_of(network[drawn]):
                 self.removeItem(self.nodes.pop(drawn))
         for gone in self.wires.keys() - {wire.id for wire in network.drawn_wires}:
-            self.removeItem(self.wires[gone].pill)
             self.removeItem(self.wires.pop(gone))
+        footprints = layout.footprints(network, self.document.preparation)
         for node in network.shown.nodes:
-            card = self._card(node, problems.get(node.id))
+            card = self._card(node, problems.get(node.id), footprints[node.id])
             if node.id not in self.nodes:
                 self.nodes[node.id] = self._look_of(node)(node.id, card)
                 self.nodes[node.id].show_live(self.document.snapshot, self.document)
@@ -110,8 +138,7 @@ class Scene(QGraphicsScene):
             if wire.id not in self.wires:
                 self.wires[wire.id] = WireItem(wire.id)
                 self.addItem(self.wires[wire.id])
-                self.addItem(self.wires[wire.id].pill)
-        self.route_wires()
+        self._route()
         self.highlight(None)
 
     def _look_of(self, node: Node) -> type[NodeItem]:
@@ -120,7 +147,7 @@ class Scene(QGraphicsScene):
             return OpenItem
         return RoundItem if layout.is_round(lowered.network, node, lowered.preparation) else CardItem
 
-    def _card(self, node: Node, problem: Problem | None) -> Card:
+    def _card(self, node: Node, problem: Problem | None, footprint: Box) -> Card:
         document = self.document
         kind = type(node.layer)
         lowered = self.document.lowered
@@ -152,6 +179,8 @@ class Scene(QGraphicsScene):
             group=document.network[group].name if group and real else "",
             folded=not real,
             frozen=frozen,
+            footprint=footprint,
+            smallest=self._smallest,
         )
         if node.id in self._opened:
             return dataclasses.replace(card, neurons=node.layer.width, room=layout.room(document.network, node))
@@ -172,14 +201,17 @@ class Scene(QGraphicsScene):
         return self.nodes[hosts[wire.source]], self.nodes[hosts[wire.target]]
 
     def route_wires(self) -> None:
-        for wire in self.document.network.drawn_wires:
-            source, target = self._ends(wire)
-            start = source.port(True)
-            end = target.port(False)
-            over = min(item.y() + item.box.top() for item in (source, target)) - 38 if wire.delay else None
-            if start is not None and end is not None:
-                self.wires[wire.id].place(route(start, end, over))
+        """After blocks have been moved."""
+        self._route()
+        self._place_labels()
+
+    def _route(self) -> None:
+        self.wiring.route(self.document.network)
         self._show_bundles()
+
+    def _place_labels(self) -> None:
+        captions = (bundle.caption_box for bundle in self.bundles.values())
+        self.wiring.label(self._smallest, filter(None, captions))
 
     def highlight(self, wire: Wire | None, colour: str = "") -> None:
         """Mark the wire that a block is about to be dropped on."""
@@ -199,18 +231,16 @@ class Scene(QGraphicsScene):
         for wire in network.drawn_wires:
             aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None
             weight = document.weight((wire.target, wire.id)) if self._is_single(wire) else None
-            along = 0.5
             label = _shape_label(shapes.get(wire.source))
             if weight is not None:
                 chosen = wire.id in selection or (len(selection) == 1 and bool(selection & {wire.source, wire.target}))
                 label = self._number(wire, weight) if few or chosen else ""
-                along = self._along(wire)
             if wire.delay:
                 label = f"{label}, a step ago".removeprefix(", ")
-                along = 0.5
             mark = aimed or (theme.ACCENT if wire.id in selection else None)
-            look = Look(label, weight, mark, bool(aimed or wire.delay), wire.locked, along, wire.id in self.bundles)
+            look = Look(label, weight, mark, bool(aimed or wire.delay), wire.locked, wire.id in self.bundles)
             self.wires[wire.id].show_look(look)
+        self._place_labels()
 
     def _number(self, wire: Wire, weight: float) -> str:
         """Its weight or, while stepping through, its part in that stage."""
@@ -223,25 +253,14 @@ class Scene(QGraphicsScene):
             return f"{drawing.signed(weight, 3)} → {drawing.signed(term.new_weight, 3)}"
         return f"× {drawing.signed(weight)}"
 
-    def _along(self, wire: Wire) -> float:
-        """Near whichever end is less crowded, and out of step with the other wires there."""
-        network = self.document.network
-        leaving = network.wires_out_of(wire.source)
-        arriving = network.wires_into(wire.target)
-        if len(leaving) == len(arriving) == 1:
-            return 0.5
-        crowd = leaving if len(leaving) <= len(arriving) else arriving
-        inward = (0.3 if crowd is leaving else 0.2) + 0.25 * (crowd.index(wire) % 2)
-        return inward if crowd is leaving else 1 - inward
-
     def _is_bundled(self, wire: Wire) -> bool:
-        """Wires that touch an open layer are drawn weight by weight."""
+        """Wires that touch an open layer are drawn weight by weight, unless they must go round a block."""
         if wire.delay or wire.source not in self.nodes or wire.target not in self.nodes:
             return False
         if not any(isinstance(end, OpenItem) for end in self._ends(wire)):
             return False
         has_weights = (wire.target, wire.id) in self.document.lowered.owned
-        return has_weights and self.nodes[wire.source].x() < self.nodes[wire.target].x()
+        return has_weights and isinstance(self.wiring.routes[wire.id], SweepingRoute)
 
     def _show_bundles(self) -> None:
         document = self.document

@@ -4,16 +4,21 @@ import functools
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QBrush, QColor, QPainter, QPixmap, QResizeEvent, QTransform
+from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent, QTransform
 from PySide6.QtWidgets import QGraphicsView
 
 from neurowire.gui import drawing, theme
+from neurowire.gui.canvas.node_item import NodeItem
+from neurowire.gui.canvas.round_item import RoundItem
 from neurowire.gui.canvas.scene import Scene
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import label
 
 SMALLEST = 0.08
 LARGEST = 3.0
+# With text of the normal size, these are the least zooms at which blocks still show their names and pictures.
+_READABLE_CARDS = 0.38
+_READABLE_NEURONS = 0.65
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
 
@@ -25,6 +30,9 @@ class SceneView(QGraphicsView):
         super().__init__(self.board)
         self.document = document
         self._fitted = True
+        self._has_painted = False
+        self._window_size = self.size()
+        self._unpanned = QPointF()  # parts of a pixel, which add up over a slow swipe
         self.setAccessibleName("Canvas")
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -62,30 +70,76 @@ class SceneView(QGraphicsView):
 
     def pan(self, pixels: QPointF) -> None:
         self._fitted = False
-        for bar, by in ((self.horizontalScrollBar(), pixels.x()), (self.verticalScrollBar(), pixels.y())):
-            bar.setValue(bar.value() + round(by))
+        whole = (self._unpanned + pixels).toPoint()
+        self._unpanned += pixels - QPointF(whole)
+        for bar, by in ((self.horizontalScrollBar(), whole.x()), (self.verticalScrollBar(), whole.y())):
+            bar.setValue(bar.value() + by)
 
     def zoom_by(self, factor: float, around: QPoint | None = None) -> None:
         around = self.viewport().rect().center() if around is None else around
         anchor = self.mapToScene(around)
-        zoom = min(LARGEST, max(SMALLEST, self.zoom * factor))
+        zoom = min(LARGEST * theme.scale, max(SMALLEST, self.zoom * factor))
+        self.board.letter_for(zoom)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.pan(QPointF(self.mapFromScene(anchor) - around))
         self.zoomed.emit()
 
     def fit(self, only: Sequence[int] = ()) -> None:
-        boxes = [self.board.nodes[node].sceneBoundingRect() for node in only if node in self.board.nodes]
-        box = functools.reduce(QRectF.united, boxes or [self.board.extent]).adjusted(-16, -10, 16, 10)
-        largest = 1.2 if any(node.layer.is_round for node in self.document.network.nodes) else 1
-        zoom = min(largest, self.viewport().width() / box.width(), self.viewport().height() / box.height())
+        """Show the network, or some of its nodes. If the whole would be too small to read, show its start."""
+        items = [self.board.nodes[node] for node in only if node in self.board.nodes]
+        box = self._around(items)
+        zoom = self._readable_zoom(box, items or list(self.board.nodes.values()))
         self.zoom_by(zoom / self.zoom)
-        self.centerOn(box.center())
-        self._fitted = not boxes
+        self.centerOn(self._start_of(box, items))
+        self._fitted = not items
+
+    def fit_or_survey(self) -> None:
+        """Fit the network or, if it has just been fitted and is not all in sight, show it whole however small."""
+        box = self._around([])
+        whole = self._zoom_to_hold(box)
+        if self._fitted and whole < 0.99 * self.zoom:
+            self.zoom_by(whole / self.zoom)
+            self.centerOn(box.center())
+        else:
+            self.fit()
+
+    def _around(self, items: Sequence[NodeItem]) -> QRectF:
+        boxes = [item.sceneBoundingRect() for item in items]
+        return functools.reduce(QRectF.united, boxes or [self.board.extent]).adjusted(-12, -8, 12, 8)
+
+    def _zoom_to_hold(self, box: QRectF) -> float:
+        return min(self.viewport().width() / box.width(), self.viewport().height() / box.height())
+
+    def _readable_zoom(self, box: QRectF, items: Sequence[NodeItem]) -> float:
+        has_neurons = any(isinstance(item, RoundItem) for item in items)
+        largest = 1.2 if has_neurons else 1
+        whole = self._zoom_to_hold(box)
+        # Larger text leaves the canvas less room, and yet the network must come out larger than it was.
+        enlarged = min(largest, whole * theme.scale) * theme.scale**0.25
+        tallest = max((item.boundingRect().height() for item in items), default=1)
+        enlarged = min(enlarged, self.viewport().height() / tallest)
+        least = (_READABLE_NEURONS if has_neurons else _READABLE_CARDS) * theme.scale
+        return max(least, enlarged, min(whole, largest * theme.scale))
+
+    def _start_of(self, box: QRectF, items: Sequence[NodeItem]) -> QPointF:
+        """The centre for a view of a box: its middle or, where it overflows the view, towards its first block."""
+        shown = (self.board.nodes[node] for node in self.document.network.shown.depths())
+        first = next((item for item in shown if not items or item in items), None)
+        if first is None:
+            return box.center()
+        spare_x = max(0, box.width() - self.viewport().width() / self.zoom) / 2
+        spare_y = max(0, box.height() - self.viewport().height() / self.zoom) / 2
+        towards = first.pos() - box.center()
+        return box.center() + QPointF(
+            min(spare_x, max(-spare_x, towards.x())), min(spare_y, max(-spare_y, towards.y()))
+        )
 
     def leave_room(self, height: int) -> None:
         """For a banner. A view that the user has arranged is left alone."""
         if height != self.viewportMargins().top() and (self._fitted or not height):
             self.setViewportMargins(0, height, 0, 0)
+            if self._fitted:
+                self.fit()
 
     def reveal(self, pushed: bool = False) -> None:
         """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
@@ -104,20 +158,33 @@ class SceneView(QGraphicsView):
         self.reason.setVisible(bool(reason))
         if reason:
             self.reason.setText(reason)
-            self.reason.resize(250, self.reason.heightForWidth(250))
+            width = theme.px(250)
+            self.reason.resize(width, self.reason.heightForWidth(width))
             at = self.mapFromScene(point) + QPoint(14, 16)
-            self.reason.move(min(at.x(), self.width() - 254), min(at.y(), self.height() - self.reason.height() - 4))
+            self.reason.move(
+                min(at.x(), self.width() - width - 4), min(at.y(), self.height() - self.reason.height() - 4)
+            )
 
     def _edited(self) -> None:
         self._fitted = False
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """A tab that takes or gives back some height leaves the zoom as it is."""
         super().resizeEvent(event)
+        only_height = event.size().width() == event.oldSize().width() and self.window().size() == self._window_size
+        self._window_size = self.window().size()
+        if only_height and self._has_painted:
+            return
         box = self.board.extent
         had_room = box.height() * self.zoom <= event.oldSize().height()
+        had_room &= box.width() * self.zoom <= event.oldSize().width()
         if self._fitted or (had_room and not self._in_sight.contains(box)):
             self.fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._has_painted = True
+        super().paintEvent(event)
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         painter.save()
@@ -125,5 +192,5 @@ class SceneView(QGraphicsView):
         painter.resetTransform()
         painter.fillRect(self.mapFromScene(QRectF(rect)).boundingRect().adjusted(-1, -1, 1, 1), QBrush(self._dots))
         if not self.board.nodes:
-            drawing.paragraph(painter, QRectF(self.viewport().rect()), _EMPTY, theme.MUTED, 14)
+            drawing.paragraph(painter, QRectF(self.viewport().rect()), _EMPTY, theme.MUTED, theme.px(14))
         painter.restore()

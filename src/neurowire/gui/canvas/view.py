@@ -1,11 +1,12 @@
 """The canvas widget: it hands the mouse to a gesture, and the keys and double clicks to a command."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from neurowire.gui.canvas import gestures
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.canvas.scene_view import SceneView
+from neurowire.gui.canvas.touch import Fingers
 from neurowire.gui.document import Document
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
@@ -20,6 +21,7 @@ class Canvas(SceneView):
         super().__init__(document)
         self.editing = Editing(self)
         self.gesture: gestures.Gesture | None = None
+        self._fingers = Fingers(self, self.cancel)
         self._space = False
         self._pressed = QPoint()
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -107,12 +109,7 @@ class Canvas(SceneView):
             self.editing.choose_block(None if self.board.wire_at(point, self.reach / 2) else point)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """A wheel zooms. Two fingers on a touchpad pan, or zoom with Ctrl."""
-        on_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase
-        if on_touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.pan(QPointF(-event.pixelDelta()))
-        else:
-            self.zoom_by(1.15 ** (event.angleDelta().y() / 120), event.position().toPoint())
+        self._fingers.scroll(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

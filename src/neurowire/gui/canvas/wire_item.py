@@ -1,6 +1,9 @@
 """A wire on the canvas, with the shape of what it carries or, if it has just one, its weight."""
 
+import functools
+import itertools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,7 +11,14 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, Q
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from neurowire.gui import drawing, theme
-from neurowire.network.layout import HEIGHT, ROW
+from neurowire.gui.canvas.node_item import as_rect
+from neurowire.network.geometry.boxes import Box
+from neurowire.network.geometry.labels import Size
+from neurowire.network.geometry.routes import Route
+
+_TEXT = 11
+_LARGEST_TEXT = 17  # zoomed out further than this needs, only a selected wire has its label
+_AS_WIDE = str.maketrans("123456789−", "000000000+")
 
 
 @dataclass(frozen=True)
@@ -18,25 +28,7 @@ class Look:
     mark: str | None = None  # a colour, when it is selected or aimed at
     dashed: bool = False
     locked: bool = False
-    along: float = 0.5  # where the label sits
     faint: bool = False  # its single wires are drawn in its place
-
-
-def route(start: QPointF, end: QPointF, over: float | None = None) -> QPainterPath:
-    """A feedback wire that runs backwards goes `over` its blocks, at that height."""
-    path = QPainterPath(start)
-    if end.x() > start.x() - (60 if over is None else 0):
-        pull = QPointF(max(30, (end.x() - start.x()) / 2), 0)
-        path.cubicTo(start + pull, end - pull, end)
-        return path
-    # Backwards: round the end of one line of blocks, along the gap, and into the start of the next.
-    drop = end.y() - start.y()  # the lane is a little above half-way, to clear blocks lifted over a skipping wire
-    lane = start.y() + 0.47 * drop if abs(drop) > HEIGHT else max(start.y(), end.y()) + ROW / 2
-    lane = lane if over is None else over
-    path.cubicTo(start + QPointF(44, 0), QPointF(start.x() + 44, lane), QPointF(start.x() - 20, lane))
-    path.lineTo(end.x() + 20, lane)
-    path.cubicTo(QPointF(end.x() - 44, lane), end - QPointF(44, 0), end)
-    return path
 
 
 class WireItem(QGraphicsItem):
@@ -45,24 +37,30 @@ class WireItem(QGraphicsItem):
         self.wire = wire
         self.look = Look()
         self.path = QPainterPath()
-        self.pill = _Pill(self)
+        self.pill = Pill()
+        self._route: Route | None = None
         self._bounds = QRectF()
 
     @property
     def label(self) -> str:
         return self.look.label
 
-    def place(self, path: QPainterPath) -> None:
-        if path != self.path:
-            self.prepareGeometryChange()
-            self.path = path
-            self._bounds = path.boundingRect().adjusted(-8, -8, 8, 8)
-            self.pill.refresh()
+    def place(self, route: Route) -> None:
+        if route is self._route:
+            return
+        self.prepareGeometryChange()
+        self._route = route
+        self.path = QPainterPath(QPointF(*route.points[0]))
+        for stroke in route.strokes():
+            if len(stroke) == 2:
+                self.path.lineTo(*stroke)
+            else:
+                self.path.cubicTo(*itertools.chain(*stroke))
+        self._bounds = as_rect(route.bounds.grown(8, 8))
 
     def show_look(self, look: Look) -> None:
         if look != self.look:
             self.look = look
-            self.pill.refresh()
             self.update()
 
     def is_near(self, point: QPointF, distance: float) -> bool:
@@ -80,7 +78,7 @@ class WireItem(QGraphicsItem):
         if look.faint and not look.mark:
             return
         colour = look.mark or theme.WIRE
-        width = 3 if look.mark else 1.8
+        width = max(3 if look.mark else 1.8, min(6, 1 / painter.worldTransform().m11()))  # a pixel, when zoomed out
         if look.weight is not None:
             colour = theme.FOR if look.weight > 0 else theme.AGAINST if look.weight < 0 else theme.WIRE
             width = 0.9 + 6.5 * math.tanh(abs(look.weight) / 3)
@@ -92,30 +90,74 @@ class WireItem(QGraphicsItem):
         painter.strokePath(self.path, pen)
 
 
-class _Pill(QGraphicsItem):
-    """The label is not the wire's child, so that it can lie above every wire. The scene adds and removes it."""
+class Pill:
+    """A wire's label. Its box is empty while it is not drawn."""
 
-    def __init__(self, wire: WireItem) -> None:
-        super().__init__()
-        self._wire = wire
+    def __init__(self) -> None:
         self.box = QRectF()
-        self.setZValue(0.5)
+        self.place: Box | None = None
+        self.is_stale = False  # whether it must be drawn again
+        self._look = Look()
+        self._size = _TEXT
 
-    def refresh(self) -> None:
-        look = self._wire.look
-        path = self._wire.path
-        self.prepareGeometryChange()
-        shown = look.label and not path.isEmpty() and not look.faint
-        self.box = drawing.pill_box(look.label, path.pointAtPercent(look.along), look.locked) if shown else QRectF()
-        self.setVisible(bool(shown))
-        self.update()
+    @property
+    def _words(self) -> str:
+        """Larger text is set closer, to fit the same gap."""
+        return self._look.label if self._size == _TEXT else self._look.label.replace(" × ", "×").replace("× ", "×")
+
+    def prepare(self, look: Look, smallest: int) -> Size | None:
+        """Gives the room that it needs, or None if it is not to be drawn."""
+        size = max(_TEXT, smallest)
+        self.is_stale |= (look, size) != (self._look, self._size)
+        self._look = look
+        self._size = size
+        if not look.label or look.faint or (size > _LARGEST_TEXT and not look.mark):
+            return None
+        return _room_for(self._words.translate(_AS_WIDE), look.locked, size)
+
+    def paint(self, painter: QPainter) -> None:
+        look = self._look
+        colour = theme.INK if "←" in look.label else drawing.sign_colour(look.weight or 0)
+        drawing.pill(painter, self.box, self._words, colour, look.mark or theme.LINE, look.locked, self._size)
+
+
+@functools.lru_cache(maxsize=1024)
+def _room_for(words: str, locked: bool, size: int) -> Size:
+    box = drawing.pill_box(words, QPointF(), locked, size)
+    return box.width(), box.height()
+
+
+class PillLayer(QGraphicsItem):
+    """All the wires' labels, as one item that lies above every wire."""
+
+    def __init__(self, bounds: QRectF) -> None:
+        super().__init__()
+        self._bounds = bounds
+        self._pills: list[Pill] = []
+        self.setZValue(0.5)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)  # for `exposedRect`
+
+    def show_pills(self, places: Mapping[Pill, Box | None]) -> None:
+        changed = [pill.box for pill in self._pills if pill not in places]
+        for pill, place in places.items():
+            if place != pill.place:
+                changed.append(pill.box)
+                pill.place = place
+                pill.box = as_rect(place) if place else QRectF()
+                changed.append(pill.box)
+            elif pill.is_stale:
+                changed.append(pill.box)
+            pill.is_stale = False
+        self._pills = [pill for pill in places if pill.place]
+        for box in changed:
+            if not box.isEmpty():
+                self.update(box.adjusted(-1, -1, 1, 1))
 
     def boundingRect(self) -> QRectF:
-        return self.box.adjusted(-1, -1, 1, 1)
+        return self._bounds
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        if option.levelOfDetailFromTransform(painter.worldTransform()) < 0.3:  # too small to read
-            return
-        look = self._wire.look
-        colour = theme.INK if "←" in look.label else drawing.sign_colour(look.weight or 0)
-        drawing.pill(painter, self.box, look.label, colour, look.mark or theme.LINE, look.locked)
+        exposed = option.exposedRect.adjusted(-1, -1, 1, 1)
+        for pill in self._pills:
+            if exposed.intersects(pill.box):
+                pill.paint(painter)
