@@ -154,11 +154,15 @@ def test_a_block_dropped_on_another_slides_off_by_the_shortest_way_and_moves_not
     assert after["Dropout"].position == (layout.COLUMN, -layout.HEIGHT - 24)
 
 
-def test_a_note_finds_a_free_place_even_for_a_neuron_in_the_middle_of_a_column():
-    column = [layout.NEURON.moved(0, row * layout.NEURON_ROW) for row in range(5)]
-    place = labels.beside_block(column[2], (176, 90), BoxIndex(column))
+def test_a_note_about_a_neuron_in_the_middle_of_a_column_hides_no_block_and_no_wire():
+    project = nw.Project.from_example("xor")
+    boxes = boxes_of(project.network, project.model.preparation)
+    routes = routes_of(project.network, boxes, Router()).values()
+    place = labels.beside_block(boxes[project.network["Hidden 3"].id], (176, 90), BoxIndex(boxes.values()), routes)
     assert (place.width, place.height) == (176, 90)
-    assert overlapping([*column, place]) == []
+    assert overlapping([*boxes.values(), place]) == []
+    points = np.vstack([traced(route) for route in routes])
+    assert not ((points > place[:2]) & (points < place[2:])).all(axis=1).any()
 
 
 def test_a_group_of_many_branches_opens_into_slim_cards_and_has_full_ones_once_it_is_ungrouped():

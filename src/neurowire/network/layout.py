@@ -13,7 +13,7 @@ from neurowire.network.layer import Layer
 WIDTH, HEIGHT = 184, 222  # of a card
 SLIM_HEIGHT = 92
 LABEL_ROOM = 112  # between columns, for a wire's label
-_WEIGHT_ROOM = 132  # for a wire with one weight
+_WEIGHT_ROOM = 132  # for a neuron's wire
 _MOST_WEIGHT_ROOM = 330
 LANE = 44  # between rows, for a wire that goes round
 _TRACK_ROOM = 18  # more between lines, for each wire that skips a column
@@ -69,7 +69,7 @@ def footprints(network: Network, preparation: Preparation | None = None) -> dict
 
 def room_for(network: Network, wire: Wire) -> float:
     """The gap that a wire needs between its blocks. Neurons' wires cross, and so need more the more there are."""
-    if not (network[wire.source].layer.is_round and network[wire.target].layer.weighs_each_wire):
+    if not (network[wire.source].layer.is_round or network[wire.target].layer.is_round):
         return LABEL_ROOM
     others = len(network.wires_out_of(wire.source)) * len(network.wires_into(wire.target)) - 1
     return min(_MOST_WEIGHT_ROOM, _WEIGHT_ROOM + 14 * others)

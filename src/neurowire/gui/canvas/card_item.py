@@ -98,6 +98,12 @@ class CardItem(NodeItem):
         return self._inside.adjusted(0, height + 6, 0, -38) if card.smallest <= _WITH_FACE else QRectF()
 
     def show_live(self, snapshot: Snapshot | None, document: Document) -> None:
+        had_face = self.face.make is not None
+        self._show_face(snapshot, document)
+        if had_face != (self.face.make is not None):
+            self.update()  # from afar, a large icon stands in for a missing face
+
+    def _show_face(self, snapshot: Snapshot | None, document: Document) -> None:
         values = snapshot.insides.get(document.network.ends(self.node)[1]) if snapshot else None
         if not snapshot or values is None:
             self.face.show_face(None)
@@ -160,7 +166,10 @@ class CardItem(NodeItem):
         if not (self.notice or self._is_slim):
             row = self._footer.adjusted(0, 0, -26 if card.steppable else 8, 0)
             size = max(11, card.smallest)
-            drawing.text(painter, row, lettering.whole_clauses(card.footer, row.width(), size), theme.MUTED, size)
+            footer = lettering.whole_clauses(card.footer, row.width(), size)
+            if card.steppable and lettering.width_of(footer, size) > row.width():
+                footer = footer.split(maxsplit=1)[-1]  # an example's number is at its end, and matters most
+            drawing.text(painter, row, footer, theme.MUTED, size)
 
     def _paint_from_afar(self, painter: QPainter) -> None:
         card = self.card
@@ -172,7 +181,7 @@ class CardItem(NodeItem):
             icon = QRectF(box.left() + 9, -18, 36, 36)
         elif self._is_slim:
             icon = QRectF(-38, -38, 76, 76)
-        elif card.smallest <= _WITH_FACE:
+        elif card.smallest <= _WITH_FACE and self.face.make:
             icon = QRectF(box.left() + 9, box.bottom() - 43, 36, 36)
             beside = QRectF(icon.right() + 6, icon.top(), WIDTH - 54, 36)
             if not self.notice:

@@ -230,7 +230,8 @@ class Editing:
     def split(self) -> None:
         if node := self.document.selection.node:
             self._regroup("Split", lambda network, built: regrouping.split(network, node.id, built))
-            self.canvas.reveal(pushed=True)
+            self.canvas.fit()
+            self.canvas.reveal()
 
     def group(self) -> None:
         nodes = [node.id for node in self.document.selection.nodes]

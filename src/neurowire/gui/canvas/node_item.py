@@ -148,15 +148,13 @@ class NodeItem(QGraphicsItem):
         """A line to a floating notice, which the block and the notice are then painted over."""
         if self.notice and self._floating:
             painter.setPen(QPen(QColor(notice.colour_of(self.card.problem)), 1, Qt.PenStyle.DotLine))
-            box = self.notice.box
-            if not box.left() < 0 < box.right():
-                painter.drawLine(QPointF(), box.center())
+            painter.drawLine(QPointF(), self.notice.box.center())
 
     def paint_notice(self, painter: QPainter, corner: QPointF, largest_badge: float = 26) -> None:
-        """Its notice or, failing that, a badge in a corner."""
+        """Its notice and, unless that is on the block itself, a badge in a corner."""
         if self.notice:
             self.notice.paint(painter)
-        elif self.card.problem:
+        if self.card.problem and (self._floating or not self.notice):
             notice.paint_badge(painter, corner, self.card.problem, min(largest_badge, 1.5 * self.card.smallest))
 
     def paint_ports(self, painter: QPainter) -> None:

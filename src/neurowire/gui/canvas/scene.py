@@ -235,7 +235,7 @@ class Scene(QGraphicsScene):
             if weight is not None:
                 chosen = wire.id in selection or (len(selection) == 1 and bool(selection & {wire.source, wire.target}))
                 label = self._number(wire, weight) if few or chosen else ""
-            if wire.delay:
+            if wire.delay and (label or weight is None):
                 label = f"{label}, a step ago".removeprefix(", ")
             mark = aimed or (theme.ACCENT if wire.id in selection else None)
             look = Look(label, weight, mark, bool(aimed or wire.delay), wire.locked, wire.id in self.bundles)

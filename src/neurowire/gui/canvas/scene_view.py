@@ -1,7 +1,7 @@
 """Looking at the canvas's scene: panning, zooming, and keeping things in sight."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent, QTransform
@@ -20,6 +20,14 @@ LARGEST = 3.0
 _READABLE_CARDS = 0.38
 _READABLE_NEURONS = 0.65
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
+
+
+def _has_neurons(items: Iterable[NodeItem]) -> bool:
+    return any(isinstance(item, RoundItem) for item in items)
+
+
+def _least_zoom(items: Iterable[NodeItem]) -> float:
+    return (_READABLE_NEURONS if _has_neurons(items) else _READABLE_CARDS) * theme.scale
 
 
 class SceneView(QGraphicsView):
@@ -111,15 +119,13 @@ class SceneView(QGraphicsView):
         return min(self.viewport().width() / box.width(), self.viewport().height() / box.height())
 
     def _readable_zoom(self, box: QRectF, items: Sequence[NodeItem]) -> float:
-        has_neurons = any(isinstance(item, RoundItem) for item in items)
-        largest = 1.2 if has_neurons else 1
+        largest = 1.2 if _has_neurons(items) else 1
         whole = self._zoom_to_hold(box)
         # Larger text leaves the canvas less room, and yet the network must come out larger than it was.
         enlarged = min(largest, whole * theme.scale) * theme.scale**0.25
         tallest = max((item.boundingRect().height() for item in items), default=1)
         enlarged = min(enlarged, self.viewport().height() / tallest)
-        least = (_READABLE_NEURONS if has_neurons else _READABLE_CARDS) * theme.scale
-        return max(least, enlarged, min(whole, largest * theme.scale))
+        return max(_least_zoom(items), enlarged, min(whole, largest * theme.scale))
 
     def _start_of(self, box: QRectF, items: Sequence[NodeItem]) -> QPointF:
         """The centre for a view of a box: its middle or, where it overflows the view, towards its first block."""
@@ -142,12 +148,16 @@ class SceneView(QGraphicsView):
                 self.fit()
 
     def reveal(self, pushed: bool = False) -> None:
-        """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
+        """Keep the selection in sight or, if an edit may have `pushed` others aside, everything if that can be read."""
         self.setFocus()
-        if pushed and len(self.board.nodes) < 40 and not self._in_sight.contains(self.board.extent):
+        box = self._around([])
+        least = _least_zoom(self.board.nodes.values())
+        if pushed and not self._in_sight.contains(self.board.extent) and self._zoom_to_hold(box) >= least:
             self.fit()
-        for node in self.document.selection.nodes[-1:]:
-            self.ensureVisible(self.board.nodes[node.id], 8, 8)
+        selected = [self.board.nodes[node.id] for node in self.document.selection.nodes]
+        if len(selected) == 1 or not any(self._in_sight.contains(item.pos()) for item in selected):
+            for item in selected[-1:]:
+                self.ensureVisible(item, 8, 8)
 
     def explain(self, reason: str | None, point: QPointF, linger: bool = False) -> None:
         """Say at the cursor why something is refused."""

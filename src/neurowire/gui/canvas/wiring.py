@@ -20,18 +20,13 @@ class Wiring:
         self._router = Router()
         self.routes: dict[int, Route] = {}
         self.blocks = BoxIndex()
+        self._notices: list[Box] = []
         self._labelled: object = None  # all that the labels' places were last worked out from
         self._places: dict[int, Box] = {}
 
     def route(self, network: Network) -> None:
         footprints = {node: item.covered for node, item in self._nodes.items()}
         self.blocks = BoxIndex(footprints.values())
-        for node, item in self._nodes.items():
-            if size := item.floating_notice:
-                place = labels.beside_block(footprints[node], size, self.blocks)
-                item.float_notice(place)
-                if place:
-                    self.blocks.add(place)
         ends = {}
         for wire in network.drawn_wires:
             source = network.hosts[wire.source]
@@ -42,12 +37,18 @@ class Wiring:
         self.routes = self._router.route(ends, self.blocks)
         for wire_id, route in self.routes.items():
             self._wires[wire_id].place(route)
+        self._notices = []
+        for node, item in self._nodes.items():
+            if size := item.floating_notice:
+                place = labels.beside_block(footprints[node], size, self.blocks, self.routes.values())
+                item.float_notice(place)
+                self._notices += [place] if place else []
 
     def label(self, smallest: int, kept_clear: Iterable[Box]) -> None:
         """Place the wires' labels, with text of at least the `smallest` size. A marked wire's chooses first."""
         wires = sorted(self._wires.values(), key=lambda item: not item.look.mark)
         sizes = {item.wire: size for item in wires if (size := item.pill.prepare(item.look, smallest))}
-        obstacles = [*self.blocks.boxes, *kept_clear]
+        obstacles = [*self.blocks.boxes, *self._notices, *kept_clear]
         if (sizes, self.routes, obstacles) != self._labelled:  # in training the numbers change, but seldom their widths
             self._labelled = sizes, self.routes, obstacles
             self._places = labels.on_wires(sizes, self.routes, obstacles)

@@ -1,18 +1,22 @@
 """Placing labels, so that none lies on another or on a block. A label with no room gets no place."""
 
-from collections.abc import Iterable, Mapping
+import itertools
+import math
+from collections.abc import Collection, Iterable, Mapping
 
 from neurowire.network.geometry.boxes import Box, BoxIndex
 from neurowire.network.geometry.routes import Route
-from neurowire.network.geometry.search import CLEARANCE
 
 Size = tuple[float, float]  # width and height
 
 _APART = 2
 _ROUNDS = 4
-_MOST_TO_RETRY = 40  # labels
+_MOST_WITH_CARE = 40  # labels; more each take the first free place
 _MOST_RIVALS = 30  # wires near a label's own; among more, no spot is much clearer than another
-_NOTE_MARGIN = 2 * CLEARANCE + 2  # so that a wire can pass between a note and any block
+_NOTE_MARGIN = 8
+_NOTE_STEP = 50  # between the places that are tried for a note
+_NOTE_STEPS = range(-9, 10)
+_WIDE = 2.5  # a canvas is about this much wider than it is high, so a note stays in sight better sideways
 
 
 def on_wires(sizes: Mapping[int, Size], routes: Mapping[int, Route], blocks: Iterable[Box]) -> dict[int, Box]:
@@ -23,7 +27,7 @@ def on_wires(sizes: Mapping[int, Size], routes: Mapping[int, Route], blocks: Ite
     rivals = _rivals(sizes, routes)
     order = list(sizes)
     best: dict[int, Box] = {}
-    for _ in range(_ROUNDS if len(sizes) <= _MOST_TO_RETRY else 1):
+    for _ in range(_ROUNDS if len(sizes) <= _MOST_WITH_CARE else 1):
         taken = BoxIndex(obstacles)
         placed = {}
         for wire in order:
@@ -39,6 +43,8 @@ def on_wires(sizes: Mapping[int, Size], routes: Mapping[int, Route], blocks: Ite
 
 def _rivals(sizes: Mapping[int, Size], routes: Mapping[int, Route]) -> dict[int, list[Route]]:
     """For each label, the other wires that it might hide."""
+    if len(sizes) > _MOST_WITH_CARE:
+        return {wire: [] for wire in sizes}
     every = list(routes.values())
     index = BoxIndex(route.bounds for route in every)
     rivals = {}
@@ -66,14 +72,16 @@ def _clearest(size: Size, route: Route, rivals: list[Route], taken: BoxIndex) ->
     return best
 
 
-def beside_block(block: Box, size: Size, blocks: BoxIndex) -> Box | None:
-    """A free place for a note about a block: under it, over it, or off one of its corners."""
+def beside_block(block: Box, size: Size, blocks: BoxIndex, routes: Collection[Route]) -> Box | None:
+    """The nearest place for a note about a block that hides no block and no wire. Straight below it is best."""
     width, height = size
-    middle = (block.left + block.right) / 2
-    level = (block.top + block.bottom) / 2
-    across = (block.width + width) / 2 + _NOTE_MARGIN + 1
-    offers = [(middle, block.bottom + height / 2 + 4), (middle, block.top - height / 2 - 4)]
-    for down in (height / 2 + _NOTE_MARGIN, height + block.height):
-        offers += [(middle + side * across, level + way * down) for way in (1, -1) for side in (1, -1)]
-    places = (Box.around(centre, width, height) for centre in offers)
-    return next((box for box in places if blocks.is_clear(box.grown(_NOTE_MARGIN, _APART))), None)
+    under = Box.around(((block.left + block.right) / 2, block.bottom + _NOTE_MARGIN + height / 2), width, height)
+    reach = _NOTE_STEP * max(_NOTE_STEPS)
+    near = [route for route in routes if route.bounds.overlaps(under.grown(2 * reach, 2 * reach))]
+    rise = (block.height + height) / 2 + _NOTE_MARGIN  # from under the block to level with it
+    shifts = [(across * _NOTE_STEP, down * _NOTE_STEP) for across, down in itertools.product(_NOTE_STEPS, repeat=2)]
+    for shift in sorted(shifts, key=lambda shift: (any(shift), math.hypot(shift[0], _WIDE * (shift[1] + rise)))):
+        around = under.moved(*shift).grown(_NOTE_MARGIN - 1, _NOTE_MARGIN - 1)
+        if blocks.is_clear(around) and not any(route.crosses(around) for route in near):
+            return under.moved(*shift)
+    return None

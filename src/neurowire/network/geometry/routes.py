@@ -10,7 +10,7 @@ from neurowire.network.graph import Point
 Curve = tuple[Point, Point, Point]  # a cubic Bézier curve's two control points and its end
 Stroke = Point | Curve  # a point alone is the end of a straight line
 
-_RADIUS = 20  # of a corner. The curve cuts it by a quarter of this, which must be less than any wire's clearance
+_RADIUS = 14  # of a corner. The curve cuts it by a quarter of this, which must be less than a wire's clearance
 _SHARES = [0.5, *(0.5 + side * step / 20 for step in range(1, 10) for side in (-1, 1))]  # of the way, middle first
 
 

@@ -10,7 +10,8 @@ from neurowire.network.geometry.routes import Detour, Route, SweepingRoute
 from neurowire.network.geometry.search import CLEARANCE, way_round
 from neurowire.network.graph import Point
 
-MOST_DETOURS = 400  # more could not be told apart, and would be slow to find
+MOST_DETOURS = 300  # more could not be told apart, and would be slow to find
+_MOST_RIVALS = 24  # detours beside one; among more, it shares a track
 TRACK = 8  # between two wires that run side by side, where there is room
 _TIGHT = 6  # the least clearance
 _ROOMY = 18  # a clearance that leaves room for a label
@@ -45,6 +46,8 @@ class Router:
 
     def route(self, wires: Mapping[int, Ends], blocks: BoxIndex) -> dict[int, Route]:
         """A route that has not changed is the same object as last time."""
+        if wires == self._ends and set(blocks.boxes) == self._blocks:
+            return self._routes
         routes = self._still_good(wires, blocks)
         blocked = []
         for wire, ends in wires.items():
@@ -112,9 +115,12 @@ class _Tracks:
 
     def __init__(self, blocks: BoxIndex) -> None:
         self._blocks = blocks
+        self._detours = BoxIndex()
         self._taken: dict[tuple[bool, int], list[Box]] = defaultdict(list)
 
     def take(self, route: Route) -> None:
+        if isinstance(route, Detour):
+            self._detours.add(route.bounds)
         for start, end in itertools.pairwise(route.points):
             if start[0] == end[0] or start[1] == end[1]:
                 leg = Box.spanning([start, end])
@@ -122,6 +128,8 @@ class _Tracks:
 
     def spread(self, corners: list[Point], ends: Ends) -> Detour:
         """Slide each leg between the first and the last sideways, to a track of its own."""
+        if len(self._detours.places_in(Box.spanning(corners))) > _MOST_RIVALS:
+            return Detour(*corners)
         points = list(corners)
         points[0] = ends.source.right + _TIGHT, ends.start[1]  # since a port may lie within its block's box
         points[-1] = ends.target.left - _TIGHT, ends.end[1]

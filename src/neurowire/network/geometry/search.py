@@ -1,4 +1,4 @@
-"""Finding a short way round boxes, by A* search along the lines on which their edges lie."""
+"""Finding a short way round boxes: along one clear lane, or else by A* search along the lines of their edges."""
 
 import bisect
 import heapq
@@ -13,6 +13,8 @@ CLEARANCE = 12  # between a wire and the blocks that it passes
 _BEND = 40  # a corner costs as much as this length of wire
 _ON_A_PORTS_LINE = 1.02  # other wires run there, so a detour leaves it early and joins it late
 _UNDERNEATH = 30  # a toll, so that a detour goes over the top when that is about as short
+_FARTHEST_LANE = 600  # above or below both ends
+_INSIDE = CLEARANCE - 0.01  # a wire at exactly its clearance is clear, whatever the rounding
 _REACHES = 60, 400, 3_000, 1e8  # how far beyond its ends the search looks, until it finds a way
 _MANY_CROSSINGS = 2_500  # in a larger grid, a quick answer matters more than the shortest
 _RIGHT = 1, 0
@@ -21,15 +23,47 @@ _Step = tuple[int, int]
 _State = tuple[int, int, _Step]  # a column, a row, and the step that led there
 
 
-def way_round(start: Point, end: Point, blocks: BoxIndex) -> list[Point] | None:
+def way_round(start: Point, end: Point, blocks: BoxIndex, may_squeeze: bool = True) -> list[Point] | None:
     """Points from `start` to `end`, each level with the last or straight above or below it. None if there is no way."""
     for x, y in (start, end):
-        if not blocks.is_clear(Box(x, y, x, y).grown(CLEARANCE - 0.01, CLEARANCE - 0.01)):
+        if not blocks.is_clear(Box(x, y, x, y).grown(_INSIDE, _INSIDE)):
             return None
+    if way := _along_a_lane(start, end, blocks):
+        return way
     for reach in _REACHES:
         region = Box.spanning([start, end]).grown(reach, reach)
         if way := _Lattice(start, end, blocks, region).search():
             return way
+    if not may_squeeze:
+        return None
+    # Neurons may stand one on another, and so close a ring. The way out is then along the line where two touch.
+    return way_round(start, end, BoxIndex(box.grown(0, -CLEARANCE) for box in blocks.boxes), may_squeeze=False)
+
+
+def _along_a_lane(start: Point, end: Point, blocks: BoxIndex) -> list[Point] | None:
+    """Up or down to a clear lane, along it, and down or up again. Most detours are of this quickly found sort."""
+    span = Box.spanning([start, end])
+    near = blocks.boxes_in(span.grown(_INSIDE, _FARTHEST_LANE + CLEARANCE))
+    highest = span.top - _FARTHEST_LANE
+    lowest = span.bottom + _FARTHEST_LANE
+    lanes = []
+    clear_from = highest
+    for box in sorted(near, key=lambda box: box.top):
+        if box.top - CLEARANCE >= clear_from:
+            lanes.append((clear_from, box.top - CLEARANCE))
+        clear_from = max(clear_from, box.bottom + CLEARANCE)
+    if clear_from <= lowest:
+        lanes.append((clear_from, lowest))
+
+    def cost(y: float) -> float:
+        bends = 2 * (y != start[1]) + 2 * (y != end[1])
+        return abs(y - start[1]) + abs(y - end[1]) + _BEND * bends + (_UNDERNEATH if y > span.bottom else 0)
+
+    heights = {min(max(y, top), bottom) for top, bottom in lanes for y in (start[1], end[1])}
+    for y in sorted(sorted(heights), key=cost)[:3]:
+        risers = (Box.spanning([point, (point[0], y)]) for point in (start, end))
+        if all(blocks.is_clear(riser.grown(_INSIDE, _INSIDE)) for riser in risers):
+            return list(dict.fromkeys([start, (start[0], y), (end[0], y), end]))
     return None
 
 
@@ -46,7 +80,7 @@ class _Lattice:
         shut[:, -1] = True
         whole = Box(self._xs[0], self._ys[0], self._xs[-1], self._ys[-1])
         for box in blocks.boxes_in(whole.grown(CLEARANCE, CLEARANCE)):
-            left, top, right, bottom = box.grown(CLEARANCE - 0.01, CLEARANCE - 0.01)
+            left, top, right, bottom = box.grown(_INSIDE, _INSIDE)
             shut[_stretches(self._xs, left, right), _stretches(self._ys, top, bottom)] = True
         self._shut = shut.tolist()
 
