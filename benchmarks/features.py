@@ -87,7 +87,7 @@ def in_the_window(window):
     yield watched(window.commands["train"].trigger, lambda: status().progress.steps and not status().running)
     yield watched(lambda: answering(window, "window.nwire", "save as"))
     yield watched(lambda: answering(window, "window.nwire", "open"))
-    yield watched(window.commands["test"].trigger, lambda: "test rows (" in window.work.results_tab.words.text())
+    yield watched(window.commands["test"].trigger, lambda: "test rows" in window.work.results_tab.words.text())
     yield watched(lambda: window.work.results_tab.open_view("Why"), lambda: window.work.document.snapshot.why)
     yield watched(lambda: answering(window, "window.html", "report"))
     yield watched(

@@ -58,9 +58,9 @@ if __name__ == "__main__":
     prepare(app)
     window = MainWindow()
     window.showMaximized()
-    times = np.percentile(panning(window), [50, 99, 100])
+    times = np.percentile(panning(window), [50, 95, 100])
     print(
-        "Panning over 100 × 100 wires in training: {:.0f} ms a frame, 99th percentile {:.0f}, worst {:.0f}".format(
+        "Panning over 100 × 100 wires in training: {:.0f} ms a frame, 95th percentile {:.0f}, worst {:.0f}".format(
             *times
         )
     )

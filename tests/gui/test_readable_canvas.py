@@ -71,7 +71,7 @@ def test_text_is_legible_or_not_drawn_at_every_zoom_and_labels_stay_apart(user, 
 
 
 def test_a_long_network_is_shown_from_its_start_and_a_second_fit_shows_it_whole(user):
-    project = nw.Project.from_arrays([[0.0], [1.0]] * 8, [0, 1] * 8, [nw.Dropout()] * 70)
+    project = nw.Project.from_arrays([[0.0], [1.0]] * 8, [0, 1] * 8, [nw.Dropout()] * 80)
     user.show(project)
     canvas = user.canvas
 

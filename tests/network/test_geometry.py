@@ -176,3 +176,11 @@ def test_a_group_of_many_branches_opens_into_slim_cards_and_has_full_ones_once_i
     tall = [Box.spanning(node.position for node in one.nodes).height for one in (opened, freed)]
     assert tall[0] < tall[1] / 2
     assert check_it_can_be_read(opened) == check_it_can_be_read(freed) == 1
+
+
+def test_a_wire_to_the_next_line_stays_in_a_narrow_gap_between_the_lines():
+    source = Box(300, 0, 440, 56)
+    target = Box(0, 82, 140, 138)
+    blocks = BoxIndex([source, target, source.moved(-300, 0), target.moved(300, 0)])
+    (route,) = Router().route({1: Ends((440, 28), (0, 110), source, target)}, blocks).values()
+    assert (route.bounds.top, route.bounds.bottom) == (28, 110)

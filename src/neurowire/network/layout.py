@@ -80,8 +80,8 @@ def tidied(network: Network, preparation: Preparation | None = None) -> dict[int
     return arranged(network.shown, footprints(network, preparation))
 
 
-def arranged(network: Network, boxes: Mapping[int, Box]) -> dict[int, Point]:
-    """Tidy positions for nodes that cover these boxes."""
+def arranged(network: Network, boxes: Mapping[int, Box], gap: float | None = None) -> dict[int, Point]:
+    """Tidy positions for nodes that cover these boxes. With no `gap` between columns, there is room for labels."""
     depth = _columns_of(network)
     columns: dict[int, list[Node]] = defaultdict(list)
     for node in network.nodes:
@@ -103,7 +103,7 @@ def arranged(network: Network, boxes: Mapping[int, Box]) -> dict[int, Point]:
         reach = max(heights[column] for column in line) / 2 + _TRACK_ROOM * max(skipped[column] for column in line)
         middle = 0 if floor is None else floor + reach
         floor = middle + reach
-        xs = _across(network, [columns[column] for column in line], boxes)
+        xs = _across(network, [columns[column] for column in line], boxes, gap)
         for column, x in zip(line, xs, strict=True):
             top = middle - heights[column] / 2
             for node in sorted(columns[column], key=rank):
@@ -133,14 +133,16 @@ def _pitch(network: Network, node: Node, box: Box) -> float:
     return 2 * max(-box.top, box.bottom) + (LANE if box.height >= HEIGHT else 26)
 
 
-def _across(network: Network, columns: Sequence[Sequence[Node]], boxes: Mapping[int, Box]) -> list[float]:
+def _across(
+    network: Network, columns: Sequence[Sequence[Node]], boxes: Mapping[int, Box], gap: float | None
+) -> list[float]:
     """Where the columns of one line stand."""
     xs = [0.0]
     for before, after in itertools.pairwise(columns):
         right = max((boxes[node.id].right for node in before), default=CARD.right)
         left = min((boxes[node.id].left for node in after), default=CARD.left)
         rooms = (room_for(network, wire) for node in after for wire in network.wires_into(node.id))
-        xs.append(xs[-1] + right + max(rooms, default=LABEL_ROOM) - left)
+        xs.append(xs[-1] + right + (gap or max(rooms, default=LABEL_ROOM)) - left)
     return xs
 
 

@@ -82,7 +82,7 @@ def _pushes(
     for node in sorted(boxes, key=lambda node: boxes[node].left):
         box = boxes[node]
         rows = box.grown(0, -_SLACK)
-        wanted = {  # the gap to each block on its left
+        wanted: dict[int, float] = {  # the gap to each block on its left
             other: GAP
             for other in (passed if node in changed else unsettled)
             if boxes[other].top < rows.bottom and rows.top < boxes[other].bottom

@@ -49,10 +49,7 @@ class CardItem(NodeItem):
     def lay_out(self) -> None:
         card = self.card
         self.box = as_rect(SLIM_CARD if self._is_slim else CARD)
-        if card.smallest <= _WITH_DETAILS:
-            face = self._lay_out_details()
-        else:
-            face = self._lay_out_from_afar()
+        face = self._lay_out_details() if card.smallest <= _WITH_DETAILS else self._lay_out_from_afar()
         if self._is_slim:
             self.offer_notice()
         elif held := self._notice(_NAME_WIDTH, self.box.bottom() - 7 - max(self._heading.bottom(), CARD.top + 34)):

@@ -39,10 +39,19 @@ class Editing:
     ) -> None:
         """An edit after which blocks may have to make room for each other, and for their wires."""
 
-        def with_room(network: Network) -> Network:
-            return spacing.with_room(network, change(network), self.document.preparation, dropped, heading)
+        may_hide = not dropped  # a block that the user has only moved is where they want it
 
+        def with_room(network: Network) -> Network:
+            nonlocal may_hide
+            changed = change(network)
+            spaced = spacing.with_room(network, changed, self.document.preparation, dropped, heading)
+            may_hide |= spaced is not changed
+            return spaced
+
+        showed_all = self.canvas.shows_all
         self.document.edit(words, with_room, select_new)
+        if showed_all and may_hide:
+            self.canvas.keep_all_in_sight()
 
     def _regroup(self, words: str, change: Callable[[Network, Container[int]], Regrouping]) -> None:
         def with_room(network: Network, built: Container[int]) -> Regrouping:
@@ -83,7 +92,7 @@ class Editing:
             return edits.connect(network, new, neighbour)
 
         self.rearrange(f"Add {layer.title}", change, select_new=True)
-        self.canvas.reveal(pushed=on is not None or beside is not None)
+        self.canvas.reveal(pushed=on is not None)
 
     def add(self, kind: type[Layer]) -> None:
         """Add a block where it most likely belongs: on the selected wire, or after the selected block."""

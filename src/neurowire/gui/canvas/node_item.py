@@ -61,6 +61,7 @@ class NodeItem(QGraphicsItem):
         self.notice: ProblemNotice | None = None
         self.buttons: dict[str, QRectF] = {}
         self._floating: ProblemNotice | None = None
+        self._floats_at: QPointF | None = None  # its top left corner, about the block's position
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def show_card(self, card: Card) -> None:
@@ -127,6 +128,7 @@ class NodeItem(QGraphicsItem):
         """For a block too small to hold its notice. Only the most urgent is shown, wherever the scene finds room."""
         if self.card.urgent:
             self._floating = self._notice(_NOTICE_LETTERS * max(_NOTICE_TEXT, self.card.smallest), 2 * HEIGHT)
+            self._show_floating()
 
     @property
     def floating_notice(self) -> Size | None:
@@ -135,11 +137,17 @@ class NodeItem(QGraphicsItem):
 
     def float_notice(self, place: Box | None) -> None:
         self.prepareGeometryChange()
-        self.notice = self._floating if place else None
-        if self.notice and place:
-            self.notice.move_to(QPointF(place.left, place.top) - self.pos())
-        self.buttons = self.notice.buttons if self.notice else {}
+        self._floats_at = QPointF(place.left, place.top) - self.pos() if place else None
+        self._show_floating()
         self.update()
+
+    def _show_floating(self) -> None:
+        self.notice = None
+        self.buttons = {}
+        if self._floating and self._floats_at is not None:
+            self._floating.move_to(self._floats_at)
+            self.notice = self._floating
+            self.buttons = self._floating.buttons
 
     def with_notice(self, bounds: QRectF) -> QRectF:
         return bounds.united(self.notice.box) if self.notice else bounds

@@ -124,7 +124,7 @@ class RoundItem(NodeItem):
         box = self.box
         hidden = self.card.kind.gives_wires
         half = -self.footprint.left
-        name = QRectF(-half, self.footprint.top, 2 * half, box.top() - self.footprint.top)
+        name = QRectF(-half, self.footprint.top - 1, 2 * half, box.top() + 2 - self.footprint.top)
         lettering.line(painter, name, card.name, theme.INK, 11 if hidden else 13, True, drawing.CENTRE)
         if not self._activation or self.value is None:
             return

@@ -92,7 +92,7 @@ class Scene(QGraphicsScene):
             item.show_card(dataclasses.replace(item.card, smallest=smallest))
         self.route_wires()
 
-    def render(self, *arguments: Any) -> None:  # type: ignore[override]
+    def render(self, *arguments: Any) -> None:
         """A saved picture has every label, however far the view is zoomed out."""
         shown = self._smallest
         self.letter_for(1)
@@ -107,7 +107,7 @@ class Scene(QGraphicsScene):
         for node, item in self.nodes.items():
             if item.card.selected != (node in self.document.selection.ids):
                 item.show_card(dataclasses.replace(item.card, selected=not item.card.selected))
-        self._route()
+        self._show_bundles()
         self._style_wires()
 
     def sync(self) -> None:

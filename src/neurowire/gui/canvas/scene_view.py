@@ -16,9 +16,10 @@ from neurowire.gui.widgets.controls import label
 
 SMALLEST = 0.08
 LARGEST = 3.0
-# With text of the normal size, these are the least zooms at which blocks still show their names and pictures.
-_READABLE_CARDS = 0.38
-_READABLE_NEURONS = 0.65
+# With text of the normal size, these are the least zooms at which blocks still show their names.
+_READABLE_CARDS = 0.29
+_READABLE_NEURONS = 0.53
+_FOR_A_PART = 1.32  # times that, when not all fits anyway, so that their pictures and numbers show too
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
 
@@ -125,7 +126,9 @@ class SceneView(QGraphicsView):
         enlarged = min(largest, whole * theme.scale) * theme.scale**0.25
         tallest = max((item.boundingRect().height() for item in items), default=1)
         enlarged = min(enlarged, self.viewport().height() / tallest)
-        return max(_least_zoom(items), enlarged, min(whole, largest * theme.scale))
+        zoom = max(enlarged, min(whole, largest * theme.scale))
+        least = _least_zoom(items)
+        return zoom if zoom >= least else _FOR_A_PART * least
 
     def _start_of(self, box: QRectF, items: Sequence[NodeItem]) -> QPointF:
         """The centre for a view of a box: its middle or, where it overflows the view, towards its first block."""
@@ -147,13 +150,27 @@ class SceneView(QGraphicsView):
             if self._fitted:
                 self.fit()
 
-    def reveal(self, pushed: bool = False) -> None:
-        """Keep the selection in sight or, if an edit may have `pushed` others aside, everything if that can be read."""
-        self.setFocus()
+    @property
+    def shows_all(self) -> bool:
+        """Whether some of every block is in sight."""
+        in_sight = self._in_sight
+        return all(in_sight.intersects(item.sceneBoundingRect()) for item in self.board.nodes.values())
+
+    def keep_all_in_sight(self) -> None:
+        """By panning a little if that is enough, and never by making the network too small to read."""
+        if self._in_sight.contains(self.board.extent):
+            return
         box = self._around([])
-        least = _least_zoom(self.board.nodes.values())
-        if pushed and not self._in_sight.contains(self.board.extent) and self._zoom_to_hold(box) >= least:
+        if self._zoom_to_hold(box) >= self.zoom:
+            self.ensureVisible(box, 0, 0)
+        elif self._zoom_to_hold(box) >= _least_zoom(self.board.nodes.values()):
             self.fit()
+
+    def reveal(self, pushed: bool = False) -> None:
+        """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
+        self.setFocus()
+        if pushed:
+            self.keep_all_in_sight()
         selected = [self.board.nodes[node.id] for node in self.document.selection.nodes]
         if len(selected) == 1 or not any(self._in_sight.contains(item.pos()) for item in selected):
             for item in selected[-1:]:

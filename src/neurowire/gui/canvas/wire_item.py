@@ -61,6 +61,7 @@ class WireItem(QGraphicsItem):
     def show_look(self, look: Look) -> None:
         if look != self.look:
             self.look = look
+            self.pill.show_look(look)
             self.update()
 
     def is_near(self, point: QPointF, distance: float) -> bool:
@@ -105,11 +106,15 @@ class Pill:
         """Larger text is set closer, to fit the same gap."""
         return self._look.label if self._size == _TEXT else self._look.label.replace(" × ", "×").replace("× ", "×")
 
-    def prepare(self, look: Look, smallest: int) -> Size | None:
-        """Gives the room that it needs, or None if it is not to be drawn."""
-        size = max(_TEXT, smallest)
-        self.is_stale |= (look, size) != (self._look, self._size)
+    def show_look(self, look: Look) -> None:
         self._look = look
+        self.is_stale = True
+
+    def prepare(self, smallest: int) -> Size | None:
+        """Gives the room that it needs, or None if it is not to be drawn."""
+        look = self._look
+        size = max(_TEXT, smallest)
+        self.is_stale |= size != self._size
         self._size = size
         if not look.label or look.faint or (size > _LARGEST_TEXT and not look.mark):
             return None

@@ -47,7 +47,7 @@ class Wiring:
     def label(self, smallest: int, kept_clear: Iterable[Box]) -> None:
         """Place the wires' labels, with text of at least the `smallest` size. A marked wire's chooses first."""
         wires = sorted(self._wires.values(), key=lambda item: not item.look.mark)
-        sizes = {item.wire: size for item in wires if (size := item.pill.prepare(item.look, smallest))}
+        sizes = {item.wire: size for item in wires if (size := item.pill.prepare(smallest))}
         obstacles = [*self.blocks.boxes, *self._notices, *kept_clear]
         if (sizes, self.routes, obstacles) != self._labelled:  # in training the numbers change, but seldom their widths
             self._labelled = sizes, self.routes, obstacles

@@ -149,7 +149,8 @@ class _Tracks:
                 leg = Box.spanning(ends)
                 if not self._is_clear(leg.grown(0, room - _TIGHT)) or self._is_taken(leg, apart):
                     continue
-                if self._is_clear(Box.spanning([before, ends[0]])) and self._is_clear(Box.spanning([ends[1], after])):
+                swept = [start, *ends], [before, ends[0]], [ends[1], after]  # it may not hop over a block
+                if all(self._is_clear(Box.spanning(part)) for part in swept):
                     return ends
         return [start, end]
 
