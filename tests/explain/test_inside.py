@@ -344,6 +344,8 @@ def test_a_field_grows_through_kernels_and_pools():
             1,
         ),
         ((9, 8, 1), [nw.ZeroPadding2D((2, 0, 1, 1)), nw.AveragePooling2D(3, 2), nw.UpSampling2D()], 0),
+        ((3, 4, 1), [nw.Conv2DTranspose(1, 3, "same", "linear", 2), nw.Cropping2D((1, 0, 2, 1)), nw.Dropout()], 0),
+        ((5, 2, 1), [nw.Reshape((5, 2)), nw.PositionEmbedding(), nw.MultiHeadAttention(1, 2, causal=True)], 0),
         ((6, 4, 1), [nw.Reshape((8, 3)), nw.Conv1D(1, 2, activation="linear", strides=3), nw.SimpleRNN(2, True)], 0),
     ],
 )
@@ -374,3 +376,27 @@ def test_what_excites_a_filter_most_is_ink_under_its_positive_weights():
     peaks = [max((one[r : r + 3, c : c + 3, 0] * kernel).sum() for r, c in np.ndindex(5, 5)) for one in x]
     assert [one.row for one in found.real] == np.argsort(peaks)[::-1][:6].tolist()
     assert project.model.digest == digest
+
+
+def test_a_layer_that_reads_both_ways_is_unrolled_from_each_end():
+    x = np.random.default_rng(0).normal(size=(6, 5, 1))
+    x[0, 4:] = np.nan
+    project = project_of([nw.SimpleRNN(2, bidirectional=True)], x)
+    w, u, b = (own(project)[f"backward_{name}"] for name in ("kernel", "recurrent_kernel", "bias"))
+    numbers = inside(project)
+    state = np.zeros(2)
+    for step in (3, 2, 1, 0):
+        parts = [(encoded(project)[step] @ w)[1], (state @ u)[1], b[1]]
+        state = np.tanh(encoded(project)[step] @ w + state @ u + b)
+        assert shown(numbers, (step,), 3) == approx([*parts, sum(parts), state[1]])
+    assert numbers.output.values[2:] == approx(state)
+    assert numbers.field((2,), 3).tolist() == [False, False, True, True]
+
+
+def test_a_transposed_convolution_adds_up_the_stamps_that_reach_a_place():
+    project = project_of([nw.Conv2DTranspose(2, 3, activation="tanh", strides=2)], (2, 3, 2))
+    x = encoded(project)
+    weights = own(project)
+    total = x[0, 1] @ weights["kernel"][2, 1, 1] + x[1, 1] @ weights["kernel"][0, 1, 1]
+    biased = total + weights["bias"][1]
+    assert shown(inside(project), (2, 3), 1) == approx([total, weights["bias"][1], biased, math.tanh(biased)])

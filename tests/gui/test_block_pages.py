@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QPainter
 import neurowire as nw
 from neurowire.explain.inside.block import Peek
 from neurowire.explain.inside.probe import BlockProbe
+from neurowire.gui import theme
 from neurowire.gui.inside.field_page import FieldPage, has_a_field
 from neurowire.gui.inside.page import Sight
 from neurowire.gui.inside.pages import GENERAL, page_for, read_numbers
@@ -213,4 +214,17 @@ def test_a_neuron_opens_and_a_block_that_nothing_reaches_says_so(user):
     assert view.waiting.isVisible()
     assert "No example reaches it" in view.waiting.text()
     user.click(view.back)
+    assert user.canvas.isVisible()
+
+
+def test_a_page_outlasts_a_change_of_theme_and_gives_way_to_a_tab(user):
+    user.show(pictures())
+    opened(user, "Max pooling")
+    for colours in ("dark", "light"):
+        user.command(colours)
+        user.settle()
+        assert theme.is_dark == (colours == "dark")
+        assert page(user).numbers.node.name == "Max pooling"
+        assert page(user).isVisible()
+    user.press("Ctrl+G")
     assert user.canvas.isVisible()

@@ -130,6 +130,11 @@ class Recording:
         """A value as the last step left it: (channels, ..., batch)."""
         return np.concatenate([piece[value] for piece in self._pieces], axis=-1)
 
+    def read_saved(self, value: Value) -> list[Floats]:
+        """What a value's forward rule keeps for its backward rule, as the last step left it. The batch must be 1."""
+        (piece,) = self._pieces
+        return [array.copy() for array in piece.saved[value]]
+
     def read_gradient(self, value: Value) -> Floats | None:
         """The gradient of the batch's mean loss with respect to a value, if backpropagation reached it."""
         if not self._pieces[0].has_gradient(value):

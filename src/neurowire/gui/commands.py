@@ -22,6 +22,7 @@ from neurowire.gui.dialogs.about import AboutDialog
 from neurowire.gui.dialogs.glossary import GlossaryDialog
 from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
+from neurowire.gui.inside.opener import can_open
 from neurowire.gui.kinds import data_display
 from neurowire.gui.workbench.bench import PanelName
 from neurowire.gui.workbench.placement import Placement
@@ -224,8 +225,8 @@ COMMANDS = [
             lambda d: _one_block(d) and d.selection.nodes[0].layer.gives_wires),
     Command("select wire", "&Network", "&Select a wire…", lambda w: w.editing.choose_wire(), ("Ctrl+Shift+L",),
             lambda d: bool(d.network.wires)),
-    Command("inside", "&Network", "&Look inside, or close", lambda w: w.editing.look_inside(), ("Ctrl+I",), _of(Dense),
-            "Show a layer's neurons and wires one by one", starts_group=True),
+    Command("inside", "&Network", "&Look inside, or close", lambda w: w.work.inside.open_or_close(), ("Ctrl+I",),
+            can_open, "See what the block does to this example, number by number", starts_group=True),
     Command("split", "&Network", "S&plit into neurons", lambda w: w.editing.split(), ("Ctrl+Shift+U",),
             lambda d: _one_block(d) and _of(Dense)(d), "Turn the layer into single neurons. No prediction changes"),
     Command("group", "&Network", "&Group into a layer", lambda w: w.editing.group(), ("Ctrl+U",), _of(Neuron),

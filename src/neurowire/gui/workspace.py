@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from neurowire.errors import BlowUpError, NeurowireError
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.document import Document
+from neurowire.gui.inside.opener import BlockOpener
 from neurowire.gui.kinds import TryIt, data_display
 from neurowire.gui.panels.banner import Banner
 from neurowire.gui.panels.inspector import Inspector
@@ -84,6 +85,8 @@ class Workspace(QWidget):
         self._found: FoundRate | None = document.status.found_rate
         self.restarts_freely = False  # whether starting over from brief training asks nothing
         self._lay_out()
+        self.inside = BlockOpener(self.canvas, refresher, self.pages)
+        self.bench.revealing.connect(self.inside.close)
 
         self.blocks.list.carried.connect(self.canvas.carry)
         self.blocks.list.chosen.connect(self.canvas.editing.add)

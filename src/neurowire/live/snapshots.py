@@ -15,6 +15,8 @@ from neurowire.evaluation.assessment import cut_for, in_context
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain import attribution, decision_maps, diagnostics, weight_matrix
 from neurowire.explain.grad_cam import GradCam, overlaid
+from neurowire.explain.inside.block import BlockNumbers, Peek
+from neurowire.explain.inside.probe import BlockProbe
 from neurowire.explain.kinds import explanations_of
 from neurowire.explain.loss_surface import Surface, Trail
 from neurowire.explain.mosaics import WeightMap
@@ -52,6 +54,7 @@ class Focus:
     column: int | None = None  # whose effect to show; by default, the one that matters most
     tested: bool = False  # whether explanations are for the test rows
     member: int = 0  # of an ensemble: the one whose insides are shown
+    peek: Peek | None = None  # the block whose page is open
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,7 @@ class Snapshot:
     heat: Heated | None = None
     arrangement: Arrangement | None = None
     jittered: Array | None = None  # the example, in some of the ways that training may see it
+    block: BlockNumbers | None = None  # inside the block whose page is open
     older: dict[str, int] = field(default_factory=dict)  # the parts that lag behind, and the steps trained before each
 
     def age_in_words(self, *parts: str) -> str:
@@ -198,6 +202,9 @@ class SnapshotTaker:
         if example is not None and explanations_of(model.preparation).has_steps:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
         steps = self._project.progress.steps
+        if (peek := focus.peek) and peek.node in model.lowered.signals and example is not None:
+            probe = self._memo("probe", (model, data, peek.node), lambda: BlockProbe(model, peek.node, data), False)
+            more["block"] = peek.answer(probe, example, steps)
         more["older"] = self._older
         return Snapshot(
             generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, said, **more

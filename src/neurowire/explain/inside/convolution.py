@@ -6,10 +6,12 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.convolution import Convolution
+from neurowire.engine.ops.elementwise import AddBias
 from neurowire.explain import weight_matrix
 from neurowire.explain.inside.block import BlockNumbers, HandWeight, Occasion, Patch, Position, SumLine, weights_of
 from neurowire.explain.inside.curves import gives
-from neurowire.network.layers import Conv2D
+from neurowire.network.layers import Conv2D, Conv2DTranspose
+from neurowire.wording import counted
 
 CLEAR_LIKENESS = 0.6  # the cosine between a kernel and a pattern, from which the kernel is said to like it
 
@@ -95,6 +97,50 @@ class SeparableNumbers(ConvolutionNumbers):
 
     def weight(self, cell: Position, source: int, filter_: int) -> HandWeight:
         return super().weight(cell, source, 0)
+
+
+class TransposedNumbers(BlockNumbers):
+    """Each place that comes in stamps the kernel on the result, as strongly as its value says."""
+
+    def read_more(self, occasion: Occasion) -> None:
+        probe = occasion.probe
+        self._layer = cast(Conv2DTranspose, self.node.layer)
+        (self._sums,) = probe.read(occasion.example, probe.last(AddBias))
+        self._kernels = weights_of(probe, "kernel")  # (*window, filters, channels)
+        self._biases = weights_of(probe, "bias")
+
+    def _stamps(self, place: Position) -> list[tuple[Position, Position]]:
+        """Those that reach a place: where each comes from, and the cell of the kernel that lands here."""
+        layer = self._layer
+        corner = layer.corner if layer.is_trimmed else (0, 0)
+        stamps = []
+        for cell in np.ndindex(self._kernels.shape[:2]):
+            source, between = np.divmod(np.add(place, corner) - np.multiply(cell, layer.dilation_rate), layer.strides)
+            if not between.any() and (source >= 0).all() and (source < self.inputs[0].places).all():
+                stamps.append((tuple(source.tolist()), cell))
+        return stamps
+
+    def follow(self, place: Position, source: int, channel: int) -> tuple[Position, int]:
+        """To the middle of its stamp."""
+        layer = self._layer
+        middle = np.multiply(place, layer.strides) + layer.span // 2 - (layer.corner if layer.is_trimmed else 0)
+        return tuple(np.minimum(middle, np.subtract(self.output.places, 1)).tolist()), channel
+
+    def patch(self, place: Position, channel: int) -> Patch | None:
+        sources = np.array([source for source, _ in self._stamps(place)])
+        if not len(sources):
+            return None
+        return Patch(0, tuple(sources.min(axis=0).tolist()), tuple((np.ptp(sources, axis=0) + 1).tolist()))
+
+    def working(self, place: Position, channel: int) -> list[SumLine]:
+        stamps = self._stamps(place)
+        total = sum(float(self.inputs[0].values[source] @ self._kernels[cell][channel]) for source, cell in stamps)
+        return [
+            SumLine("", f"{counted(len(stamps), 'stamp')}, from every channel", float(total)),
+            SumLine("+", "bias", float(self._biases[channel])),
+            SumLine("=", "sum", float(self._sums[(*place, channel)])),
+            SumLine("", gives(self._layer.activation), self.result(place, channel)),
+        ]
 
 
 def liking(kernel: Array, high: str, low: str) -> str:

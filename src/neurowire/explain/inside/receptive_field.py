@@ -10,10 +10,12 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import Activate
-from neurowire.engine.ops.arranging import ChannelSlice, Place, Reshaped, Stack, TimeStep
-from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
-from neurowire.engine.ops.elementwise import ChannelMask, InvertedDropout, Sum
-from neurowire.engine.ops.masking import SequenceMask
+from neurowire.engine.ops.arranging import ChannelSlice, Crop, Place, Reshaped, Stack, TimeStep
+from neurowire.engine.ops.attention import Attention
+from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution, TransposedConvolution
+from neurowire.engine.ops.elementwise import AddBias, ChannelMask, InvertedDropout, Sum
+from neurowire.engine.ops.embedding import AddPositions, LookUp
+from neurowire.engine.ops.masking import Reversed, SequenceMask
 from neurowire.engine.ops.normalisation import BatchNorm, LayerNorm, ScaleAndShift
 from neurowire.engine.ops.pooling import MaxPool, Upsample
 from neurowire.engine.ops.recurrent import GRURecurrence, LSTMRecurrence, Recurrent, SimpleRecurrence
@@ -72,6 +74,37 @@ def _through_a_window(value: Convolution | DepthwiseConvolution, mask: Array) ->
     return [(x, _spread(mask, x.shape[:-1], window.size, strides, window.dilation)) for x in value.inputs]
 
 
+def _through_stamping(value: TransposedConvolution, mask: Array) -> Reach:
+    window = value.window
+    stamping = _blank(value.x)
+    height, width = stamping.shape
+    for row, column in np.ndindex(window.size):
+        stamping |= mask[row * window.dilation :: window.stride, column * window.dilation :: window.stride][
+            :height, :width
+        ]
+    return [(value.x, stamping)]
+
+
+def _through_cropping(value: Crop, mask: Array) -> Reach:
+    whole = _blank(value.x)
+    whole[tuple(slice(start, start + side) for start, side in zip(value.corner, mask.shape, strict=True))] = mask
+    return [(value.x, whole)]
+
+
+def _through_reversal(value: Reversed, mask: Array) -> Reach:
+    """Where the sequences differ in length, so does the step that each one comes from."""
+    return _everywhere(value, mask) if value.length else [(value.x, mask[::-1])]
+
+
+def _through_attention(value: Attention, mask: Array) -> Reach:
+    return [(x, _up_to(mask)) for x in (value.q, value.k, value.v)] if value.causal else _everywhere(value, mask)
+
+
+def _up_to(mask: Array) -> Array:
+    """Every step up to the last that is in the mask."""
+    return np.logical_or.accumulate(mask[::-1])[::-1]
+
+
 def _through_max_pooling(value: MaxPool, mask: Array) -> Reach:
     return [(value.x, _spread(mask, value.x.shape[:-1], value.patch, value.strides))]
 
@@ -95,7 +128,7 @@ def _through_reshaping(value: Reshaped, mask: Array) -> Reach:
 
 def _through_recurrence(value: Recurrent, mask: Array) -> Reach:
     """A step's state has heard every step up to it."""
-    return [(value.x, np.logical_or.accumulate(mask[::-1])[::-1])] if value.every_step else _everywhere(value, mask)
+    return [(value.x, _up_to(mask))] if value.every_step else _everywhere(value, mask)
 
 
 def _through_stacking(value: Stack, mask: Array) -> Reach:
@@ -108,13 +141,17 @@ def _through_one_step(value: TimeStep, mask: Array) -> Reach:
 
 _PLACE_BY_PLACE = (
     *(Activate, Sum, InvertedDropout, ChannelMask, ChannelSlice, SequenceMask),
-    *(ScaleAndShift, BatchNorm, LayerNorm),
+    *(ScaleAndShift, BatchNorm, LayerNorm, AddBias, AddPositions, LookUp),
 )
 # A primitive with no rule is taken to read every place of its inputs.
 RULES: dict[type[Value], Callable[[Any, Array], Reach]] = {
     **dict.fromkeys(_PLACE_BY_PLACE, _in_place),
     **dict.fromkeys((Convolution, DepthwiseConvolution), _through_a_window),
     **dict.fromkeys((SimpleRecurrence, GRURecurrence, LSTMRecurrence), _through_recurrence),
+    TransposedConvolution: _through_stamping,
+    Crop: _through_cropping,
+    Reversed: _through_reversal,
+    Attention: _through_attention,
     MaxPool: _through_max_pooling,
     Upsample: _through_upsampling,
     Place: _through_placing,

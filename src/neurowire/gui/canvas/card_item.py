@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
+from neurowire.arrays import Array
 from neurowire.gui import blocks, drawing, theme
 from neurowire.gui.canvas import faces, lettering, notice
 from neurowire.gui.canvas.node_item import Card, NodeItem, as_rect
@@ -27,6 +28,7 @@ class CardItem(NodeItem):
     def __init__(self, node: int, card: Card) -> None:
         super().__init__(node, card)
         self.face = FaceItem(self)
+        self._values: Array | None = None
         self._summary: tuple[str, ...] = ()
         self._summary_size = 12
         self._name: tuple[str, ...] = ()
@@ -101,7 +103,7 @@ class CardItem(NodeItem):
             self.update()  # from afar, a large icon stands in for a missing face
 
     def _show_face(self, snapshot: Snapshot | None, document: Document) -> None:
-        values = snapshot.insides.get(document.network.ends(self.node)[1]) if snapshot else None
+        values = self._values = snapshot.insides.get(document.network.ends(self.node)[1]) if snapshot else None
         if not snapshot or values is None:
             self.face.show_face(None)
         elif answer := document.lowered.answer_at(self.node):
@@ -118,6 +120,10 @@ class CardItem(NodeItem):
 
     def is_on_name(self, point: QPointF) -> bool:
         return super().is_on_name(point) or self._heading.contains(point - self.pos())
+
+    def channel_at(self, point: QPointF) -> int:
+        box = self.face.boundingRect().adjusted(1, 2, -1, -2).translated(self.pos())
+        return 0 if self._values is None else faces.map_at(self._values, box, point)
 
     def boundingRect(self) -> QRectF:
         return self.with_notice(as_rect(self.footprint).adjusted(-9, -5, 11, 5))

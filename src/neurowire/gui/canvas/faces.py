@@ -103,6 +103,18 @@ def values_face(values: Array) -> Face:
     return draw
 
 
+def map_at(values: Array, box: QRectF, point: QPointF) -> int:
+    """Which feature map `values_face` draws at a point, or else 0."""
+    if values.ndim < 3 or box.isEmpty():
+        return 0
+    mosaic = Mosaic.fitted(np.moveaxis(values, 2, 0)[:MOST_MAPS], 1.15)
+    height, width = mosaic.image().shape
+    room = box.adjusted(0, 0, 0, -13) if values.shape[2] > MOST_MAPS else box
+    at = (point - room.center()) / min(room.width() / width, room.height() / height)
+    found = mosaic.locate(math.floor(at.y() + height / 2), math.floor(at.x() + width / 2))
+    return found[0] if found else 0
+
+
 def map_image(values: Array) -> QImage:
     """What a neuron gives across the decision map, from its lowest to its highest."""
     return drawing.image(_map_pixels(values[None])[0])

@@ -114,6 +114,10 @@ class NodeItem(QGraphicsItem):
     def is_on_bias(self, point: QPointF) -> bool:
         return False
 
+    def channel_at(self, point: QPointF) -> int:
+        """The feature map that is drawn there, or else the first."""
+        return 0
+
     def is_on_name(self, point: QPointF) -> bool:
         return point.y() - self.y() < self.box.top() + 32
 

@@ -14,6 +14,7 @@ from neurowire.network.layers import Dense
 
 class Canvas(SceneView):
     rename_requested = Signal()
+    block_opened = Signal(int, int)  # a node, and the channel to start at
     weight_requested = Signal(object)  # the Owner of a weight to type
     menu_requested = Signal(QPoint)
 
@@ -103,6 +104,8 @@ class Canvas(SceneView):
             self.editing.unfold()
         elif item and item.card.kind is Dense and not item.is_on_name(point):
             self.editing.look_inside()
+        elif item and (item.card.kind.is_round or not item.is_on_name(point)):
+            self.block_opened.emit(item.node, item.channel_at(point))
         elif item:
             self.rename_requested.emit()
         else:

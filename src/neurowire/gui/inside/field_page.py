@@ -186,5 +186,7 @@ def _draw_channels(painter: QPainter, box: QRectF, sequence: Carried) -> None:
 
 
 def has_a_field(numbers: BlockNumbers) -> bool:
-    """Only a picture or a sequence has parts to see."""
+    """Only a picture or a sequence has parts to see. Tokens cannot be nudged."""
+    if numbers.probe.model.preparation.token_count:
+        return False
     return bool(numbers.example.places and numbers.feeds) and not numbers.probe.is_looped

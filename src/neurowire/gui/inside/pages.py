@@ -37,6 +37,7 @@ PAGES: dict[type[Layer], PageKind] = {
     **_each([layers.Neuron, layers.Dense, layers.Output], neurons.NeuronNumbers, NeuronPage),
     **_each([layers.Conv2D, layers.Conv1D], convolution.ConvolutionNumbers, ConvolutionPage),
     **_each([layers.SeparableConv2D], convolution.SeparableNumbers, ConvolutionPage),
+    **_each([layers.Conv2DTranspose], convolution.TransposedNumbers, FlowPage),
     **_each([layers.MaxPool2D, layers.MaxPool1D, layers.GlobalMaxPooling2D, layers.GlobalMaxPooling1D],
             pooling.MaxPoolingNumbers, PoolingPage),
     **_each([layers.AveragePooling2D, layers.AveragePooling1D, layers.GlobalAveragePooling2D,

@@ -140,7 +140,7 @@ class Inspector(QWidget):
         learning = [not node.layer.is_frozen for node in members if node.layer.can_freeze]
         self.buttons["freeze"].setText("Freeze" if any(learning) else "Unfreeze")
         shown = {
-            "inside": kinds == {Dense},
+            "inside": kinds == {Dense} or (len(selected) == 1 and not folded),
             "split": kinds == {Dense} and len(selected) == 1,
             "group": kinds == {Neuron} and len(selected) > 1,
             "silence": bool(kinds) and kinds <= {Dense, Neuron},
