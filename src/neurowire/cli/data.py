@@ -40,7 +40,7 @@ def data(
         *(_columns(review) if isinstance(review, TableReview) else _classes(review.summary())),
     )
     show("", "Data check:", *checked(review) or ["  Nothing to report."])
-    if not review.choices.targets:
+    if not review.split:
         show("Add --target COLUMN to check for rare classes, and for columns that give the answer away.")
 
 

@@ -9,17 +9,20 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
+from neurowire.data.kinds import RunningText
 from neurowire.data.series.history import SeriesTimeline
 from neurowire.data.targets import Target
 from neurowire.data.targets.target import Cut
 from neurowire.errors import DataError
+from neurowire.evaluation import text
 from neurowire.evaluation.baselines import Baselines
 from neurowire.evaluation.comparison import Result
 from neurowire.evaluation.kinds import figures_of
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.subgroups import Subgroup
 from neurowire.metrics.statistics import INDEPENDENT
-from neurowire.model.predictor import Predictor, PreparedPredictor
+from neurowire.model.model import Model
+from neurowire.model.predictor import Predictor
 from neurowire.model.settings import Settings
 
 FOLDS_INFLATION = 2  # of a variance: each pair of rows meets twice, once as the one that is learned from
@@ -34,7 +37,7 @@ class Assessment:
     @classmethod
     def of(
         cls,
-        predictor: PreparedPredictor,
+        predictor: Model,
         settings: Settings,
         baselines: Baselines,
         x: Array,
@@ -47,6 +50,8 @@ class Assessment:
 
         The steps of series are forecast over the horizon of their `timeline`, which by default is the data's.
         """
+        if isinstance(predictor.preparation, RunningText):
+            return cls._of_a_text(predictor, baselines, x, answers, rows)
         if not timeline and data and data.timeline and rows is not None:
             timeline = data.timeline.only(rows)
 
@@ -72,6 +77,17 @@ class Assessment:
                 network, {rival: theirs[name] for rival, theirs in said_by.items() if name in theirs}
             )
         return cls(results)
+
+    @classmethod
+    def _of_a_text(
+        cls, model: Model, baselines: Baselines, x: Array, answers: Mapping[str, Array], rows: Array | None
+    ) -> "Assessment":
+        """Every token counts, and not only the one that follows each passage."""
+        name = model.preparation.targets[0].name
+        if name not in answers:
+            raise DataError(text.NEEDS_A_TEXT)
+        network, said_by, about = text.scored(model, baselines, x, answers[name], rows)
+        return cls({name: Result(network, said_by)}, about)
 
     @classmethod
     def pooled(cls, parts: Sequence["Assessment"], data: Dataset, settings: Settings) -> "Assessment":

@@ -9,8 +9,10 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
+from neurowire.data.kinds import RunningText
 from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.splits import Split
+from neurowire.evaluation import text
 from neurowire.evaluation.kinds import evaluation_of, linear_fit_of
 from neurowire.model.model import Model
 from neurowire.model.named_weights import set_weights
@@ -75,6 +77,8 @@ def fit(model: Model, data: Dataset, arrays: dict[str, Array]) -> Baselines:
     """The linear model is a network with no hidden layer, with the same losses, trained by the same engine."""
     rows = data.split.training
     preparation = model.preparation
+    if isinstance(preparation, RunningText):
+        return text.baselines(preparation, data)
     baselines = unlearned(preparation, {name: values[rows] for name, values in data.targets.items()})
     if not preparation.has_answers:  # a linear model would simply copy its input
         return baselines

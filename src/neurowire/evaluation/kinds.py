@@ -9,7 +9,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import TimeSeries
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Classes, Numbers, Reconstruction, Target, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind
 from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, series_charts, significance
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
@@ -52,6 +52,7 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
         charts=lambda said, may_show_rows: risk_charts.yes_or_no(said) if said.cut else [],
         shares_its_loss=False,
     ),
+    NextToken: TargetEvaluation("text", has_learned=significance.is_less_surprised_than_by_frequencies),
     Numbers: TargetEvaluation("number", charts=result_charts.numbers),
     Reconstruction: TargetEvaluation("number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)]),
 }

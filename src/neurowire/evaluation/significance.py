@@ -7,6 +7,7 @@ from neurowire.metrics import statistics
 from neurowire.metrics.classification import AUC, BRIER
 from neurowire.metrics.metric import Metric
 from neurowire.metrics.regression import MAE, rank_products
+from neurowire.metrics.text import SURPRISE
 
 CHANCE = 0.05  # on both sides together, so a network with nothing in it passes a test one time in forty
 _FEWEST_ROWS = 6  # one model can win every one of fewer by luck, more often than that
@@ -30,6 +31,10 @@ def tells_classes_apart(mine: Predictions, rivals: Rivals) -> bool:
     if interval is None:
         return False
     return (interval[0] > 0.5 and not mine.dependence.wanders) or beats(BRIER, mine, rivals["constant"])
+
+
+def is_less_surprised_than_by_frequencies(mine: Predictions, rivals: Rivals) -> bool:
+    return beats(SURPRISE, mine, rivals["constant"])
 
 
 def _forecasts_far_better(mine: Predictions, rivals: Rivals) -> bool:

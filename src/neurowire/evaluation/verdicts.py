@@ -44,7 +44,7 @@ def cautions(result: dict[str, Any]) -> list[str]:
 
 def verdict(result: dict[str, Any], target: Target, noun: str) -> VerdictWords:
     figures = result["targets"][target.name] | {"rows": result["rows"]}
-    rows = counted(result["rows"], noun)
+    rows = counted(result["rows"], target.scored_noun(noun))
     if result.get("horizon", 1) > 1:
         rows += f", up to {result['horizon']:,} ahead"
     scores = evaluation_of(target).score_sentences(figures, target, rows)
@@ -60,7 +60,8 @@ def verdict(result: dict[str, Any], target: Target, noun: str) -> VerdictWords:
 def so_far(said: Predictions, noun: str) -> str:
     """One sentence, with no comparison."""
     figures = at_a_glance(said) | {"rows": len(said.rows)}
-    return of_one(leading_metric(figures, said.target), figures, said.target, counted(len(said.rows), noun))
+    rows = counted(len(said.rows), said.target.scored_noun(noun))
+    return of_one(leading_metric(figures, said.target), figures, said.target, rows)
 
 
 def _rival_name(key: str, target: Target) -> str:

@@ -16,7 +16,7 @@ from neurowire.engine.ops.sources import ClassLabels
 from neurowire.engine.ops.weighted_sum import WeightedSum
 from neurowire.engine.values import Value, in_order
 from neurowire.errors import DataError
-from neurowire.network.builder import Builder
+from neurowire.network.builder import Answer, Builder
 
 
 def tied_sums(net: Builder, target: Target, loss: LossName) -> Value:
@@ -69,6 +69,13 @@ def learn_at_every_step(net: Builder) -> None:
         )  # where blame goes
     loss = NextTokenLoss(answer.value, answer.truth, chances, net.examples, net.length, places)
     net.answered = dataclasses.replace(answer, loss=loss)
+
+
+def honest_chances(answer: Answer) -> Value | None:
+    """Those that an Output gives after every step, if it has them and no step can see the next."""
+    if isinstance(answer.loss, NextTokenLoss) and not _sees_ahead([answer.loss.chances]):
+        return answer.loss.chances
+    return None
 
 
 def _sees_ahead(values: Sequence[Value]) -> bool:

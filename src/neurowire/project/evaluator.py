@@ -74,7 +74,7 @@ class Evaluator:
         with waiting.stage(0.5, 1):
             found = Assessment.of(project.model, project.settings, fitted, data.x[rows], answers, data, rows, timeline)
         whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
-        return replace(found, about=whole if data.whole else {"looks": self._look()})
+        return replace(found, about=found.about | (whole if data.whole else {"looks": self._look()}))
 
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
         project = self._project
@@ -96,6 +96,8 @@ class Evaluator:
         with waiting.stage(0.5, 1):
             found = Assessment.of(model, model.settings, fitted, rows.x, rows.answers, project.data, None, timeline)
         about: dict[str, Any] = {}
+        if "note" in found.about:
+            notes.append(found.about["note"])
         if seen:
             about = {"held_out": False, "seen": seen.rows}
             notes.insert(0, seen.words)

@@ -14,6 +14,7 @@ from neurowire.data.arrays import first_idx, holds_arrays, read_arrays, read_par
 from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
 from neurowire.data.kinds.recordings import TableSteps
+from neurowire.data.kinds.text import RunningText
 from neurowire.data.preparation import Preparation, Request
 from neurowire.errors import DataError, reading
 from neurowire.model.predictor import PreparedPredictor
@@ -47,7 +48,10 @@ def take(
 def _of_a_file(path: Path, preparation: Preparation, request: Request) -> Examples:
     from neurowire.data.pictures.files import holds_pictures
     from neurowire.data.tables import table
+    from neurowire.data.text.reading import read_text
 
+    if isinstance(preparation, RunningText):
+        return preparation.read_text(read_text(path, request.asked.encoding)[0])
     trained = request.trained
     idx = first_idx(path)
     if not idx and holds_pictures(path):

@@ -21,7 +21,7 @@ from neurowire.data.kinds.token_ids import checked_ids
 from neurowire.data.review import Review
 from neurowire.errors import DataError, SettingError, reading
 from neurowire.explain import stuck
-from neurowire.model import named_weights
+from neurowire.model import generation, named_weights
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
@@ -503,6 +503,16 @@ class Project:
     def forecast(self, ahead: int | None = None, data: Any = None, **options: Any) -> dict[str, Array]:
         """A row for each series and step after the project's data, or other `data`: a file, or columns by name."""
         return forecasting.forecast(self, ahead, data, choices_from(**options)).with_warnings().columns()
+
+    def generate(
+        self,
+        prompt: str = "",
+        length: int = generation.USUAL_LENGTH,
+        temperature: float = generation.USUAL_TEMPERATURE,
+        seed: int | None = None,
+    ) -> str:
+        """The prompt, and `length` more tokens. A lower `temperature` takes fewer risks, and a `seed` repeats."""
+        return prompt + generation.Writer(self.model).write(prompt, length, temperature, seed)
 
     def evaluate(
         self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any

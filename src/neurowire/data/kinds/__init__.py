@@ -13,6 +13,7 @@ from neurowire.data.kinds.pictures import Pictures
 from neurowire.data.kinds.recordings import Recordings
 from neurowire.data.kinds.series import TimeSeries
 from neurowire.data.kinds.table import TableRows
+from neurowire.data.kinds.text import RunningText
 from neurowire.data.kinds.token_ids import TokenIds
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Reconstruction, target_for
@@ -22,6 +23,7 @@ __all__ = [
     "NumericPictures",
     "Pictures",
     "Recordings",
+    "RunningText",
     "ScaledArrays",
     "Sequences",
     "TableRows",

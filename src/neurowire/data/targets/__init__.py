@@ -7,12 +7,23 @@ from pydantic import BeforeValidator, SerializeAsAny
 from neurowire.arrays import Array
 from neurowire.data.kinded import of_its_own_kind
 from neurowire.data.targets.classes import Classes, YesOrNo, classes_among
+from neurowire.data.targets.next_token import NextToken
 from neurowire.data.targets.numbers import Numbers
 from neurowire.data.targets.raw_output import RawOutput
 from neurowire.data.targets.reconstruction import Reconstruction
 from neurowire.data.targets.target import Target, TargetKind
 
-__all__ = ["Classes", "Numbers", "RawOutput", "Reconstruction", "SavedTarget", "Target", "TargetKind", "YesOrNo"]
+__all__ = [
+    "Classes",
+    "NextToken",
+    "Numbers",
+    "RawOutput",
+    "Reconstruction",
+    "SavedTarget",
+    "Target",
+    "TargetKind",
+    "YesOrNo",
+]
 
 SavedTarget = Annotated[SerializeAsAny[Target], BeforeValidator(lambda saved: of_its_own_kind(Target, saved))]
 

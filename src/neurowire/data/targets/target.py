@@ -219,6 +219,10 @@ class Target(Kinded):
         """They follow "It has learned to"."""
         return f'predict "{self.name}"'
 
+    def scored_noun(self, noun: str) -> str:
+        """For what its scores count, given the data's words for an example, such as "test row"."""
+        return noun
+
     def beside_the_headline(self, figures: dict[str, Any]) -> str:
         """More words for the sentence that gives the headline."""
         return ""

@@ -1,13 +1,13 @@
 """The softmax of attention, in which each query shares itself out among the keys that it may see.
 
-Scores are laid out (examples × heads, keys, queries), and both kernels work in place.
+Scores are laid out (examples × heads, keys, queries), and the first two kernels work in place.
 """
 
 import numpy as np
 
 from neurowire.engine.kernels.activations import exp
 from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, kernel
-from neurowire.engine.kernels.lanes import LANES, if_greater, load, spread, store
+from neurowire.engine.kernels.lanes import LANES, if_greater, load, spread, store, total
 
 
 @kernel("_ _ q, q, _, ")
@@ -54,3 +54,35 @@ def share_out_gradient(blame: Floats, shares: Floats, scale: float) -> None:
             for key in range(keys):
                 at = start + key * queries
                 store(blame, at, count, load(shares, at, count) * (load(blame, at, count) - shared) * scale)
+
+
+@kernel("h d, h d, h d, h d, h t d, h t d, t, _, ")
+def attend_to_the_past(
+    y: Floats, q: Floats, k: Floats, v: Floats, keys: Floats, values: Floats, shares: Floats, at: Floats, scale: float
+) -> None:
+    """Keeps one step's key and value at place `at`, and gives each head's attention over the steps up to there."""
+    heads, steps, size = keys.shape
+    now = max(0, min(steps - 1, int(at[0])))
+    for head in range(heads):
+        for n in range(size):
+            keys[head, now, n] = k[head, n]
+            values[head, now, n] = v[head, n]
+            y[head, n] = ZERO
+        for step in range(now + 1):
+            products = spread(ZERO)
+            for n in range(0, size, LANES):
+                key = load(keys, (head * steps + step) * size + n, size - n)
+                products = products + key * load(q, head * size + n, size - n)
+            shares[step] = total(products) * scale
+        top = shares[0]
+        for step in range(now + 1):
+            top = max(top, shares[step])
+        whole = ZERO
+        for step in range(now + 1):
+            shares[step] = np.exp(shares[step] - top)
+            whole += shares[step]
+        for step in range(now + 1):
+            share = spread(shares[step] / whole)
+            for n in range(0, size, LANES):
+                value = load(values, (head * steps + step) * size + n, size - n)
+                store(y, head * size + n, size - n, load(y, head * size + n, size - n) + share * value)

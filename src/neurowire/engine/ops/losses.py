@@ -103,7 +103,7 @@ class NextTokenLoss(Loss):
         super().__init__("categorical_crossentropy", answer, target)
         self.inputs += tuple(filter(None, [chances, ids, length]))
         self._labels = target.name
-        self._chances = chances
+        self.chances = chances
         self._ids = ids
         self._length = length
         self._places = places
@@ -113,14 +113,14 @@ class NextTokenLoss(Loss):
         ids = piece[self._ids][0]
         lengths = lengths_in(piece, self._length, len(ids))
         labels = context.data[self._labels]
-        y = piece[self._chances]
+        y = piece[self.chances]
         classes, shares = piece.zeros((2, *ids.shape))
         piece.run(tokens.next_classes(classes, ids, lengths, self._places, labels, context.rows, piece.first))
         piece.run(tokens.crossentropy_by_step(piece[self][0], shares, y, classes))
         piece.saved[self] = by_channel(y), classes.ravel(), shares.ravel()
 
     def backward(self, piece: Piece) -> None:
-        dsums = by_channel(piece.new_gradient(self._chances.x))
+        dsums = by_channel(piece.new_gradient(self.chances.x))
         batch = piece.context.rows.shape[1]
         piece.run(tokens.crossentropy_by_step_gradient(dsums, *piece.saved[self], 1 / batch))
 

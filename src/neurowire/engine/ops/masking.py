@@ -109,3 +109,11 @@ def summed(x: Value, factor: float) -> Value:
 
 def last_step(x: Value, length: Value | None) -> Value:
     return summed(SequenceMask(x, length, "last"), 1.0) if length and len(x.shape) == 2 else step_of(x, -1)
+
+
+def sequence_ending_in(value: Value) -> Value | None:
+    """The sequence of unequal lengths whose `last_step` this is, if it is one."""
+    if not (isinstance(value, Reshaped) and isinstance(value.x, DepthwiseConvolution)):
+        return None
+    mask = value.x.x
+    return mask.x if isinstance(mask, SequenceMask) and mask.keeping == "last" else None

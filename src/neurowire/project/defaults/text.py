@@ -1,0 +1,74 @@
+"""A small GPT whose size suits the length of a text."""
+
+import math
+from typing import NamedTuple
+
+from neurowire.data.choices import Choices
+from neurowire.data.dataset import Dataset
+from neurowire.data.kinds import RunningText
+from neurowire.model.settings import Settings
+from neurowire.network.layer import Layer
+from neurowire.network.layers import (
+    GRU,
+    LSTM,
+    Embedding,
+    LayerNormalization,
+    MultiHeadAttention,
+    Output,
+    PositionEmbedding,
+    SimpleRNN,
+    Transformer,
+)
+from neurowire.project.defaults.suggestion import Suggestion, in_a_row
+
+_TOKENS_IN_A_STEP = 768
+_TOKENS_IN_A_RUN = 2_800_000  # about half a minute's work for the largest size, on two cores
+_MOST_EPOCHS = 20  # after which a network would mostly be learning the text by heart
+
+
+class GptSize(NamedTuple):
+    width: int
+    dropout: float
+
+
+SMALLEST = GptSize(64, 0.1)
+
+
+def size_for(tokens: int) -> GptSize:
+    """A short text is read many times, and dropout keeps the network from learning it by heart."""
+    if tokens < 100_000:
+        return SMALLEST
+    return GptSize(96, 0.1 if tokens < 300_000 else 0)
+
+
+def layers(size: GptSize) -> list[Layer]:
+    block = Transformer(num_heads=4, causal=True, channels=size.width, dropout=size.dropout)
+    return [Embedding(output_dim=size.width), PositionEmbedding(), block, block, LayerNormalization(epsilon=1e-5)]
+
+
+def suggestion(data: Dataset, preparation: RunningText, choices: Choices, usual: Settings) -> Suggestion:
+    tokens = preparation.rows * preparation.context
+    epochs = min(_MOST_EPOCHS, max(1, round(_TOKENS_IN_A_RUN / tokens)))
+    in_a_step = min(_TOKENS_IN_A_STEP, tokens // 50)  # so that a short text still takes enough steps
+    settings = Settings(
+        epochs=epochs,
+        batch_size=max(2, math.ceil(in_a_step / preparation.context)),
+        optimizer="adamw",
+        learning_rate=0.005,
+        schedule="one_cycle",
+        weight_decay=0.1,
+        global_clipnorm=1,
+        patience=4 if epochs > 5 and len(data.split.validation) else 0,
+    )
+    return Suggestion(in_a_row(preparation, layers(size_for(tokens)), Output(every_step=True)), settings)
+
+
+def suited(layer: Layer, arriving: tuple[int, ...] | None) -> Layer:
+    """A new block, set up to predict the next token at every step without seeing it."""
+    if isinstance(layer, Transformer | MultiHeadAttention):
+        return layer.changed(causal=True)
+    if isinstance(layer, LSTM | GRU | SimpleRNN):
+        return layer.changed(return_sequences=True, units=min(4_096, max(layer.units, *(arriving or (0,))[-1:])))
+    if isinstance(layer, Output):
+        return layer.changed(every_step=True)
+    return layer
