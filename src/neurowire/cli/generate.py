@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, showing_progress
+from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say, showing_progress
 from neurowire.cli.terminal import show
 
 
@@ -20,9 +20,12 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Continue a text, with a network that has learned to write."""
+    from neurowire.data.kinds import RunningText
     from neurowire.model import generation
 
     project = open_to_use(name)
+    if isinstance(preparation := project.model.preparation, RunningText) and (remark := preparation.remark_on(prompt)):
+        say(remark)
     with showing_progress("Writing"):
         text = project.generate(
             prompt,

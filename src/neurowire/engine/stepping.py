@@ -1,7 +1,8 @@
 """Reading a sequence of ids one step at a time, with a cache of keys and values.
 
-Causal attention never looks ahead, so a new step changes nothing that was computed for the earlier ones. Only their keys
-and values are needed again. So each value that has steps gets a stand-in with a single step, and attention's keeps those.
+Causal attention never looks ahead, so a new step changes nothing that was computed for the earlier ones. Only their
+keys and values are needed again. So each value that has steps gets a stand-in with a single step, and attention's
+stand-in keeps those keys and values.
 """
 
 import copy
@@ -49,11 +50,12 @@ class AttentionAtOneStep(Value):
 
 
 class StepByStep:
-    """Computes what `answer` would be after the last of some ids. It does no work twice for ids that it has just read."""
+    """Computes what `answer` would be after the last of some ids. Ids that it has read are not read again."""
 
     def __init__(self, answer: Value, weights: FlatWeights, steps: int, instead: dict[Value, Value]) -> None:
         self._data = {_IDS: np.zeros((steps, 1), np.float32), _POSITIONS: np.arange(steps, dtype=np.float32)[:, None]}
         self._read: list[int] = []
+        self._answer: Floats | None = None  # after the last of those, if it has been computed
         self._answering = Recording([answer], weights, self._data, 1, instead=instead)
         # The steps before the last need only fill the caches, which spares them the Output's many neurons.
         caching = [value for value in in_order([answer], instead=instead) if isinstance(value, AttentionAtOneStep)]
@@ -71,6 +73,9 @@ class StepByStep:
 
     def catch_up(self, ids: Sequence[int], most: int) -> bool:
         """Reads at most so many more of the ids before the last. Gives whether that was all of them."""
+        if self._answer is not None and self._read == list(ids):
+            return True
+        self._answer = None
         same = next((place for place, old in enumerate(self._read[: len(ids) - 1]) if old != ids[place]), None)
         start = min(len(self._read), len(ids) - 1) if same is None else same
         end = min(len(ids) - 1, start + most)
@@ -81,10 +86,12 @@ class StepByStep:
         return end == len(ids) - 1
 
     def __call__(self, ids: Sequence[int]) -> Floats:
-        self.catch_up(ids, len(ids))
-        (answer,) = self._answering.run(np.array([len(ids) - 1]))
-        self._read = list(ids)
-        return np.array(answer[0])
+        if self._answer is None or self._read != list(ids):
+            self.catch_up(ids, len(ids))
+            (answer,) = self._answering.run(np.array([len(ids) - 1]))
+            self._read = list(ids)
+            self._answer = np.array(answer[0])
+        return self._answer
 
 
 def _stand_ins(answer: Value, examples: Source, weights: FlatWeights) -> dict[Value, Value] | None:

@@ -61,12 +61,12 @@ class TokenPredictions(Predictions):
         return self if groups is None else replace(self, dependence=Dependence(groups))
 
     def words(self, place: int) -> str:
-        names = self.classes.class_names
-        guess = names[self.guesses[place]]
-        return f"× {guess}, is {names[self.truth[place]]}" if self.errors[place] else guess
+        guess = self.target.given_words(self.guesses[place])
+        return f"× {guess}, is {self.target.given_words(self.truth[place])}" if self.errors[place] else guess
 
 
 def _cut_down(chances: Array, truth: Array) -> Array:
+    chances = np.nan_to_num(chances)
     of_the_truth = np.take_along_axis(chances, truth[..., None], axis=-1)[..., 0]
     return np.stack([-np.log(of_the_truth.clip(SMALLEST_CHANCE)), chances.argmax(axis=-1)], axis=-1, dtype=np.float32)
 
@@ -143,8 +143,8 @@ def scored(
         said = _one_by_one(model, preparation, ids, places)
         if len(places) < len(ids) - 1:
             about["note"] = (
-                f"This network must run once for each {target.tokens.noun}, so it is scored on {len(places):,} of them, "
-                "evenly spread."
+                f"This network must run once for each {target.tokens.noun}, so it is scored on {len(places):,} of "
+                "them, evenly spread."
             )
     truth = ids[places]
     passages = (places - 1) // preparation.context

@@ -16,13 +16,14 @@ from neurowire.data.kinds import (
     NumericPictures,
     Pictures,
     Recordings,
+    RunningText,
     Sequences,
     TableRows,
     TimeSeries,
     Vectors,
 )
 from neurowire.data.preparation import DataKind, Preparation
-from neurowire.data.targets import Classes, Numbers, RawOutput, Reconstruction, Target, TargetKind, YesOrNo
+from neurowire.data.targets import Classes, NextToken, Numbers, RawOutput, Reconstruction, Target, TargetKind, YesOrNo
 from neurowire.gui.canvas import faces
 from neurowire.gui.dialogs import split_menus
 from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, YesOrNoMap
@@ -32,9 +33,11 @@ from neurowire.gui.tabs.inputs.editor import ExampleEditor
 from neurowire.gui.tabs.inputs.fields import ColumnFields
 from neurowire.gui.tabs.inputs.sketch import SequenceSketch
 from neurowire.gui.widgets.answer_field import AnswerField, ClassField, NumberField
+from neurowire.gui.writing import faces as writing_faces
+from neurowire.gui.writing.data_views import TokenCounts, passage_words, token_inputs
 
-Plot = Literal["map", "over time", "forecast", "guesses"]  # the keys of `PLOTS`, in tabs/training_tab.py
-TryIt = Literal["sliders", "picture", "no picture"]  # the keys of `TRY_IT_TABS`, in workspace.py
+Plot = Literal["map", "over time", "forecast", "guesses", "writing"]  # the keys of `PLOTS`, in tabs/training_tab.py
+TryIt = Literal["sliders", "picture", "no picture", "writing"]  # the keys of `TRY_IT_TABS`, in workspace.py
 AnswerFace = Callable[[Any, Array, Preparation], faces.Face]  # from a target, and what it said for one example
 
 COMMON_VIEWS = "Cross-validation", "Inside a layer"
@@ -51,6 +54,9 @@ class DataDisplay:
     editor: Callable[[Preparation, Dataset], ExampleEditor] = ColumnFields  # in the sliders' tab
     draws_examples: bool = False  # whether they are shown as pictures, in galleries, and not as rows of numbers
     example_face: Callable[[Array], faces.Face] = faces.values_face
+    text_face: Callable[[Array, Any], faces.Face] | None = None  # in its place, if that takes the preparation
+    example_words: Callable[[Array, Any], str] | None = None  # in lists of examples, in place of their numbers
+    common_views: tuple[str, ...] = COMMON_VIEWS
     first_part: Literal["training", "validation"] = "training"  # from which comes the example that is shown first
     own_example: str = "Your own values"  # on the Input's card
     without_reliance: str = (
@@ -114,6 +120,18 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         can_forecast=True,
         horizon_menu=split_menus.of_horizons,
         split_menu=split_menus.of_a_series,
+    ),
+    RunningText: DataDisplay(
+        views=(),
+        training_plot="writing",
+        side_plot=None,
+        inputs_page=token_inputs,
+        try_it="writing",
+        text_face=writing_faces.text_face,
+        example_words=passage_words,
+        common_views=("Cross-validation",),
+        own_example="Your text",
+        without_reliance="With text, double-click an Attention block to see which tokens each token draws on.",
     ),
     Pictures: _PICTURES,
     NumericPictures: replace(
@@ -181,6 +199,9 @@ BY_TARGET: dict[TargetKind, TargetDisplay] = {
         map_style=YesOrNoMap,
         first_view=lambda target: "Yes or no" if target.is_lopsided else "",
     ),
+    NextToken: replace(
+        _CLASSES, views=("Surprise",), answer_face=writing_faces.next_token_face, spread_plot=TokenCounts
+    ),
     Numbers: _NUMBERS,
     RawOutput: replace(_NUMBERS, answer_face=faces.raw_output_face),
     Reconstruction: replace(
@@ -205,9 +226,9 @@ def target_display(target: Target | TargetKind) -> TargetDisplay:
 
 def views_of(preparation: Preparation, target: Target) -> set[str]:
     """The titles of the views that Results offers."""
-    titles = {*COMMON_VIEWS, *target_display(target).views}
+    display = data_display(preparation)
+    titles = {*display.common_views, *target_display(target).views}
     if target.is_in_the_data:
-        display = data_display(preparation)
         titles.update(display.views)
         if "Why" in titles and display.why_charts == 1 and len(preparation.column_names) == 1:  # one bar ranks nothing
             titles.remove("Why")
@@ -217,4 +238,4 @@ def views_of(preparation: Preparation, target: Target) -> set[str]:
 def ways_to_read_a_table() -> dict[str, str]:
     """The words for each, by its `read_as`. A kind with no entry of its own goes by that name."""
     words = {name: BY_DATA[kind].rows_make if kind in BY_DATA else name for name, kind in TABLE_KINDS.items()}
-    return {name: text for name, text in words.items() if text}
+    return {name: text for name, text in words.items() if text} | {"text": "plain text, to continue"}

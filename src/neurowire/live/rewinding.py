@@ -33,7 +33,7 @@ class Past:
         self._shown: Frame | None = None
         self._revision = 0
 
-    def snapshot(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
+    def model_at(self, frame: Frame) -> Model:
         project = self._project
         if self._shown is not frame:
             project.model.put_moving_weights(frame.weights)
@@ -42,6 +42,10 @@ class Past:
             self._shown = frame
             if project.data:
                 project.trainer.check_now()
+        return project.model
+
+    def snapshot(self, frame: Frame, focus: Focus, generation: int) -> Snapshot:
+        self.model_at(frame)
         return replace(
             self._snapshot_taker.snapshot(focus, None, generation, self._revision, False),
             data=self._data,

@@ -21,6 +21,7 @@ from neurowire.explain.stuck import BetterStart
 from neurowire.live.rewinding import Past
 from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
 from neurowire.live.stuck_watch import StuckWatch
+from neurowire.model.model import Model
 from neurowire.model.named_weights import set_weights
 from neurowire.model.settings import Settings
 from neurowire.network.graph import IMPORTED, Network
@@ -276,6 +277,12 @@ class LiveSession:
             self._past = _Rewound(self._present, past, frame)
         else:
             self._past = None
+
+    def shown_weights(self) -> tuple[Model, object]:
+        """The model as it is now, or as it was when rewound, and something that differs whenever its weights do."""
+        if rewound := self._rewound:
+            return rewound.past.model_at(rewound.frame), rewound.frame
+        return self.project.model, self._revision
 
     def train_from_here(self) -> None:
         if rewound := self._rewound:

@@ -10,9 +10,11 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
-from neurowire.data.targets import Target
+from neurowire.data.kinds import RunningText
+from neurowire.data.targets import NextToken, Target
 from neurowire.evaluation.assessment import cut_for, in_context
 from neurowire.evaluation.predictions import Predictions
+from neurowire.evaluation.text import TokenPredictions
 from neurowire.explain import attribution, decision_maps, diagnostics, weight_matrix
 from neurowire.explain.grad_cam import GradCam, overlaid
 from neurowire.explain.inside.block import BlockNumbers, Peek
@@ -23,6 +25,8 @@ from neurowire.explain.mosaics import WeightMap
 from neurowire.explain.reliance import Reliance, reliance
 from neurowire.explain.representations import Arrangement, Arranger
 from neurowire.explain.step_through import Walk, walk
+from neurowire.live import writing
+from neurowire.model.generation import Writer
 from neurowire.network.builder import Answer
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
@@ -50,7 +54,7 @@ class Focus:
     opened: frozenset[int] = frozenset()  # layers that are being looked inside
     axes: tuple[int, int | None] = (0, 1)  # the map's columns
     pair: tuple[int, int] | None = None  # the loss surface's weights; by default, two that make a difference
-    wants: frozenset[str] = frozenset()  # the slow views in sight: "walk", "explore", "why" and "layer"
+    wants: frozenset[str] = frozenset()  # the slow views in sight, such as "walk", "why" and "sample"
     column: int | None = None  # whose effect to show; by default, the one that matters most
     tested: bool = False  # whether explanations are for the test rows
     member: int = 0  # of an ensemble: the one whose insides are shown
@@ -94,6 +98,8 @@ class Snapshot:
     arrangement: Arrangement | None = None
     jittered: Array | None = None  # the example, in some of the ways that training may see it
     block: BlockNumbers | None = None  # inside the block whose page is open
+    sample: writing.Continuation | None = None  # of its writing
+    excerpt: TokenPredictions | None = None  # of the held-out text
     older: dict[str, int] = field(default_factory=dict)  # the parts that lag behind, and the steps trained before each
 
     def age_in_words(self, *parts: str) -> str:
@@ -176,9 +182,11 @@ class SnapshotTaker:
         if data and focus.row is not None and focus.row >= len(data.x):
             focus = replace(focus, row=0)  # the window is about to change one or the other
         chosen = focus.case if focus.case is not None or not data or focus.row is None else data.x[focus.row]
+        if chosen is None and isinstance(model.preparation, RunningText):
+            chosen = model.preparation.checked([writing.opening(data)])[0]
         row = None if focus.case is not None else focus.row if followed is None else followed
         example = data.x[row] if data and row is not None else chosen
-        insides, sums = ({}, {}) if example is None else model.probe.glimpse(example)
+        insides, sums = ({}, {}) if example is None else self._glimpse(example)
         neurons = {node: (sums[node], insides[node]) for node in sums}
         for answer in model.lowered.answers:
             if answer.node in insides:
@@ -201,6 +209,9 @@ class SnapshotTaker:
         more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
         if example is not None and explanations_of(model.preparation).has_steps:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
+        if "sample" in focus.wants and not model.lowered.blocker:
+            writer = self._memo("writer", model, lambda: Writer(model), False)
+            more["sample"] = self._memo("sample", model, lambda: writing.sample(writer, model, data))
         steps = self._project.progress.steps
         if (peek := focus.peek) and peek.node in model.lowered.signals and example is not None:
             probe = self._memo("probe", (model, data, peek.node), lambda: BlockProbe(model, peek.node, data), False)
@@ -209,6 +220,21 @@ class SnapshotTaker:
         return Snapshot(
             generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, said, **more
         )
+
+    def _glimpse(self, example: Array) -> tuple[dict[int, Array], dict[int, Array]]:
+        """A short text is not worked out, or shown, for all the steps that the network has room for."""
+        model = self._project.model
+        preparation = model.preparation
+        if not isinstance(preparation, RunningText):
+            return model.probe.glimpse(example)
+        length = len(preparation.ids_in(example))
+        steps = writing.steps_to_show(preparation, length)
+        probe = None
+        if steps < preparation.context:
+            probe = self._memo("short probe", (model, steps), lambda: writing.probe_for(model, steps), False)
+        steps = steps if probe else preparation.context
+        insides, sums = (probe or model.probe).glimpse(example[:steps])
+        return {node: x[:length] if x.shape[:-1] == (steps,) else x for node, x in insides.items()}, sums
 
     def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
         project = self._project
@@ -259,6 +285,8 @@ class SnapshotTaker:
         rows = rows if len(rows) else data.split.training
         if "why" in focus.wants:
             found |= self._why(focus, data, answer.target, example, rows)
+        if "surprise" in focus.wants:
+            found["excerpt"] = self._memo("excerpt", (*same, focus.tested), lambda: writing.excerpt(model, data, rows))
         if "layer" in focus.wants:
             hidden = [one for one in model.lowered.parameters if not model.lowered.answer_at(one)]
             node = focus.node if focus.node in model.lowered.signals else (hidden or [answer.node])[-1]
@@ -266,7 +294,9 @@ class SnapshotTaker:
             arranger = self._memo("arranger", key, lambda: Arranger(model, data, node, rows), False)
             found["arrangement"] = self._memo("arrangement", key, arranger)
         if "explore" in focus.wants and model.lowered.neurons:
-            found["reliance"] = self._memo("reliance", (*same, focus.node), lambda: reliance(model, data, focus.node))
+            if suited.why != "nothing":
+                key = *same, focus.node
+                found["reliance"] = self._memo("reliance", key, lambda: reliance(model, data, focus.node))
             key = *same, focus.pair
             found["surface"] = self._memo(
                 "surface", key, lambda: self.trail.surface(trainer.pipeline.arrays, data.split.training, focus.pair)
@@ -372,6 +402,8 @@ class SnapshotTaker:
         rows = check.rows
         said = np.nan_to_num(answer.decode(check.answers[target.name]))
         truth = target.as_truth(data.targets[target.name][rows])
+        if isinstance(target, NextToken):
+            return TokenPredictions.of_chances(target, said, truth, rows)
         return in_context(Predictions(target, rows, truth, said), self._project.settings, data)
 
     def _scores(self, data: Dataset, check: Check) -> dict[str, float]:

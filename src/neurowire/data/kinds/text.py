@@ -14,7 +14,7 @@ from neurowire.data.kinds.token_ids import TokenIds
 from neurowire.data.scaling import Scaling
 from neurowire.data.splits import Split
 from neurowire.data.targets.next_token import NextToken
-from neurowire.data.text.tokens import Tokens
+from neurowire.data.text.tokens import Tokens, visible
 from neurowire.errors import DataError
 from neurowire.wording import counted
 
@@ -78,7 +78,7 @@ class RunningText(TokenIds):
         return f"Up to {counted(self.context, self.tokens.noun)}"
 
     def words(self, column: int, value: float, digits: int = 4) -> str:
-        return self.tokens.names[int(value)] if 0 <= value < self.vocabulary else ""
+        return self.tokens.name(int(value)) if 0 <= value < self.vocabulary else ""
 
     def what_comes_first(self, choices: Choices) -> list[str]:
         return [self.next_token.describe_ids(), *super().what_comes_first(choices)]
@@ -109,6 +109,14 @@ class RunningText(TokenIds):
         example = np.full(self.shape, np.nan, np.float32)
         example[: len(seen), 0] = seen
         return example
+
+    def remark_on(self, prompt: str, added: int = 0) -> str:
+        """About whatever the network does not see of a prompt, once so many tokens have been added to it."""
+        if unknown := self.tokens.unknown_in(prompt):
+            return f"It has never seen {' '.join(visible(unknown[:12]))}, so it reads the text without."
+        if len(self.tokens.encode(prompt)) + added > self.context:
+            return f"It sees only the last {counted(self.context, self.tokens.noun)}, at most."
+        return ""
 
     def ids_in(self, example: Array) -> list[int]:
         return [int(one) for one in example[~np.isnan(example)]]

@@ -59,7 +59,7 @@ class NextToken(Classes):
         return {f"predicted_{self.name}": np.array(guesses), f"probability_{self.name}": said.max(axis=1)}
 
     def given_words(self, given: Any) -> str:
-        return self.class_names[int(given)]
+        return self.tokens.name(int(given))
 
     def describe_said(self, cut: Cut | None) -> str:
         return f"the probability that each {self.tokens.noun} comes next, in the order of their ids."

@@ -1,6 +1,7 @@
 """The data check of a plain text."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,7 @@ _MANY_REPEATS = 0.1  # of the held-out text
 @dataclass(frozen=True, eq=False)
 class TextReview(Review):
     text: str
+    letter_counts: Counter[str]
     preparation: RunningText
 
     @property
@@ -85,7 +87,8 @@ def review(text: str, asked: Choices, tokens: Tokens | None = None) -> TextRevie
         raise DataError(f"it has {counted(len(text), 'character')}, and learning to write takes at least {FEWEST:,}.")
     if not text.strip(text[0]):
         raise DataError("it is one character over and over, so there is nothing to learn.")
-    tokens = tokens or Letters.of(text)
+    counts = Counter(text)
+    tokens = tokens or Letters.of(counts)
     shares = {name: share for name, share in USUAL_SHARES.items() if name not in asked.given_shares}
     window = asked.window or usual_context(len(text))
     choices = asked.model_copy(update={"read_as": "text", "window": window, **shares})
@@ -100,7 +103,7 @@ def review(text: str, asked: Choices, tokens: Tokens | None = None) -> TextRevie
         findings.append(Finding("rare-letters", None, message, is_handled=True))
     message = "A network can recite parts of the text that it learned. Share it only with those who may read the text."
     findings.append(Finding("recites", None, message))
-    return TextReview(choices, findings, split, text, RunningText.of(tokens, window, len(split.training)))
+    return TextReview(choices, findings, split, text, counts, RunningText.of(tokens, window, len(split.training)))
 
 
 def _of_the_length(text: str) -> list[Finding]:

@@ -35,10 +35,17 @@ class Tokens(Kinded):
     @abstractmethod
     def decode(self, ids: Sequence[int]) -> str: ...
 
+    def name(self, token: int) -> str:
+        """Its text, with marks in place of whatever cannot be seen."""
+        return visible(self.decode([token]))
+
     @functools.cached_property
     def names(self) -> list[str]:
-        """For each id: its text, with marks in place of whatever cannot be seen."""
-        return [visible(self.decode([one])) for one in range(self.count)]
+        return [self.name(token) for token in range(self.count)]
+
+    def unknown_in(self, text: str) -> str:
+        """The different characters that `encode` would leave out."""
+        return ""
 
 
 class Letters(Tokens):
@@ -50,9 +57,12 @@ class Letters(Tokens):
     noun = "letter"
 
     @classmethod
-    def of(cls, text: str) -> Self:
+    def of(cls, counts: Counter[str]) -> Self:
         """Those of a text or, if it has too many, its commonest."""
-        return cls(alphabet="".join(sorted(letter for letter, _ in Counter(text).most_common(MOST_LETTERS))))
+        return cls(alphabet="".join(sorted(letter for letter, _ in counts.most_common(MOST_LETTERS))))
+
+    def unknown_in(self, text: str) -> str:
+        return "".join(sorted(set(text) - set(self.alphabet)))
 
     @property
     def count(self) -> int:

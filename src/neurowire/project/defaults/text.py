@@ -22,7 +22,8 @@ from neurowire.network.layers import (
 from neurowire.project.defaults.suggestion import Suggestion, in_a_row
 
 _TOKENS_IN_A_STEP = 768
-_TOKENS_IN_A_RUN = 2_800_000  # about half a minute's work for the largest size, on two cores
+_TOKENS_IN_A_RUN = 4_000_000  # about half a minute's work for the largest size, on two cores
+_RECURRENT_NEURONS = 128
 _MOST_EPOCHS = 20  # after which a network would mostly be learning the text by heart
 
 
@@ -63,12 +64,12 @@ def suggestion(data: Dataset, preparation: RunningText, choices: Choices, usual:
     return Suggestion(in_a_row(preparation, layers(size_for(tokens)), Output(every_step=True)), settings)
 
 
-def suited(layer: Layer, arriving: tuple[int, ...] | None) -> Layer:
+def suited(layer: Layer) -> Layer:
     """A new block, set up to predict the next token at every step without seeing it."""
     if isinstance(layer, Transformer | MultiHeadAttention):
         return layer.changed(causal=True)
     if isinstance(layer, LSTM | GRU | SimpleRNN):
-        return layer.changed(return_sequences=True, units=min(4_096, max(layer.units, *(arriving or (0,))[-1:])))
+        return layer.changed(return_sequences=True, units=_RECURRENT_NEURONS)
     if isinstance(layer, Output):
         return layer.changed(every_step=True)
     return layer

@@ -25,6 +25,7 @@ from neurowire.gui.tabs.results.summary import Summary
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, rule
 from neurowire.gui.widgets.splitter import side_by_side
+from neurowire.gui.writing.surprise import SurpriseView
 from neurowire.live.session import LiveSession, TestResult
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
@@ -33,6 +34,7 @@ _SHORT = 215  # pixels of height, below which the summary stands beside the view
 VIEWS: list[type[View]] = [
     why.RebuiltView,
     ForecastView,
+    SurpriseView,
     mistakes.ConfusionView,
     mistakes.ErrorsView,
     yes_or_no.ThresholdView,

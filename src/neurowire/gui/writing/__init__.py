@@ -1,0 +1,1 @@
+"""What the window shows of a network that continues text."""
