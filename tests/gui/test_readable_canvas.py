@@ -44,6 +44,15 @@ def test_a_skip_connection_and_carelessly_dropped_blocks_can_be_read_without_tid
     assert_all_is_clear(user.canvas.board)
 
 
+def test_two_blocks_dropped_side_by_side_can_be_wired_and_then_part_for_the_label(user):
+    user.show(nw.Project.blank())
+    user.drag(user.block("Input"), user.on_canvas(500, 180))
+    user.drag(user.block("Output"), user.on_canvas(660, 180))
+    user.connect("Input", "Output")
+    assert user.wire_item("Input", "Output").label == "28 × 28"
+    assert_all_is_clear(user.canvas.board)
+
+
 def test_text_is_legible_or_not_drawn_at_every_zoom_and_labels_stay_apart(user, monkeypatch):
     user.start("xor")
     user.document.edit("Add", lambda network: edits.add(network, nw.Dense(), position=(900, -300)))
@@ -74,6 +83,7 @@ def test_a_long_network_is_shown_from_its_start_and_a_second_fit_shows_it_whole(
     project = nw.Project.from_arrays([[0.0], [1.0]] * 8, [0, 1] * 8, [nw.Dropout()] * 80)
     user.show(project)
     canvas = user.canvas
+    user.wait(lambda: canvas.board.nodes)
 
     def is_in_sight(name):
         return canvas.viewport().rect().contains(canvas.mapFromScene(user.item(name).pos()))
@@ -132,12 +142,13 @@ def test_two_fingers_pan_and_a_pinch_zooms(user):
     screen = QTest.createTouchDevice()
     left, right = user.on_canvas(300, 30), user.on_canvas(400, 30)
     handle = user.window.windowHandle()
-    QTest.touchEvent(handle, screen).press(0, left).press(1, right).commit()
-    for spread in range(5, 55, 5):
+    QTest.touchEvent(handle, screen).press(0, left).commit()
+    QTest.touchEvent(handle, screen).move(0, left).press(1, right).commit()
+    for spread in range(10, 60, 10):
         apart = QPoint(spread, 0)
         QTest.touchEvent(handle, screen).move(0, left - apart).move(1, right + apart).commit()
     QTest.touchEvent(handle, screen).release(0, left - apart).release(1, right + apart).commit()
-    assert 1.7 < canvas.zoom <= 2.01
+    assert canvas.zoom == pytest.approx(200 / 100)
 
 
 def test_every_block_has_its_own_icon_and_a_layer_of_ones_own_has_that_of_the_class_it_extends(themed):

@@ -49,7 +49,8 @@ def examples_face(examples: Array) -> Face:
 def chances_face(target: Classes, answer: Array, preparation: Preparation) -> Face:
     def draw(painter: QPainter, box: QRectF) -> None:
         size = max(11, lettering.smallest_for(painter))
-        drawing.probability_bars(painter, box, target.class_names, answer, size, max(1, int(box.height() // size)))
+        most = max(1, int(box.height() // (0.92 * size)))
+        drawing.probability_bars(painter, box, target.class_names, answer, size, most)
 
     return draw
 

@@ -173,7 +173,8 @@ class DrawWire(Gesture):
     def _aim(self, point: QPointF) -> tuple[NodeItem | None, str | None]:
         port = self.scene.port_at(point, self.canvas.reach)
         other = port[0] if port else self.scene.node_at(point)
-        if other is None or (point - self.start).manhattanLength() < min(36, 2 * self.canvas.reach):
+        has_left_its_port = (point - self.start).manhattanLength() >= min(36, 2 * self.canvas.reach)
+        if other is None or (other.node == self._node and not has_left_its_port):
             return None, None
         return other, edits.refusal(self.document.network, *self._ends(other), self.document.lowered.shapes)
 

@@ -107,7 +107,8 @@ class RoundItem(NodeItem):
             painter.setPen(QPen(QColor(theme.MUTED), 2))
             painter.drawLine(box.bottomLeft() * 0.7, box.topRight() * 0.7)
         self.paint_ports(painter)
-        self.paint_notice(painter, QPointF(box.right() + 22, box.top()), 20)
+        corner = box.topRight() + (QPointF(22, 0) if card.kind.takes_wires else QPointF(6, -8))
+        self.paint_notice(painter, corner, 20)
 
     def _paint_column(self, painter: QPainter) -> None:
         """Its name and its value in its own units or, when there is room for only one of them, its name."""

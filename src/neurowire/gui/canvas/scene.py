@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 from PySide6.QtWidgets import QGraphicsScene
 
 from neurowire.gui import drawing, theme
@@ -32,6 +32,7 @@ from neurowire.network.problems import Problem
 from neurowire.wording import counted, shape_text
 
 MOST_CARDS = 10
+_MOST_AT_ONCE = 60  # blocks; more are made once the window has answered, so that opening is two short pauses
 MOST_NUMBERS = 24  # wires with one weight; past this, only those of the selection show their numbers
 
 
@@ -50,6 +51,8 @@ def _shape_label(shape: tuple[int, ...] | None) -> str:
 
 
 class Scene(QGraphicsScene):
+    filled = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__(-1e5, -1e5, 2e5, 2e5)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -68,12 +71,26 @@ class Scene(QGraphicsScene):
         self._turn = 0
         self._notices: list[Problem] = []
         self._aimed: tuple[int, str] | None = None
+        self.is_filled = False
+        if len(document.network.shown.nodes) <= _MOST_AT_ONCE:
+            self.fill()
+        else:
+            QTimer.singleShot(10, self, self.fill)
+
+    def fill(self) -> None:
+        """Make the items, if that has not been done, and follow the document from then on."""
+        if self.is_filled:
+            return
+        self.is_filled = True
+        document = self.document
         document.network_changed.connect(self.sync)
         document.selection.changed.connect(self._reselect)
         document.focus_changed.connect(self._refocus)
         document.stage_changed.connect(self._style_wires)
         document.stage_changed.connect(self.pulses.play)
+        self._example = self._example_words()
         self.sync()
+        self.filled.emit()
 
     @property
     def extent(self) -> QRectF:
@@ -90,7 +107,8 @@ class Scene(QGraphicsScene):
         self._smallest = smallest
         for item in self.nodes.values():
             item.show_card(dataclasses.replace(item.card, smallest=smallest))
-        self.route_wires()
+        if self.is_filled:
+            self.route_wires()
 
     def render(self, *arguments: Any) -> None:
         """A saved picture has every label, however far the view is zoomed out."""
@@ -291,12 +309,19 @@ class Scene(QGraphicsScene):
             only = document.focus.neuron if document.focus.node == wire.target else None
             self.bundles[wire.id].show_wires(matrix, xs, starts, ends, only, limit)
 
-    def show_pictures(self) -> None:
+    def _example_words(self) -> str:
         document = self.document
         if not (snapshot := document.snapshot):
+            return ""
+        if snapshot.row is not None and document.data:
+            return document.data.describe(snapshot.row)
+        return data_display(document.preparation).own_example
+
+    def show_pictures(self) -> None:
+        document = self.document
+        if not (self.is_filled and (snapshot := document.snapshot)):
             return
-        words = data_display(document.preparation).own_example
-        words = document.data.describe(snapshot.row) if snapshot.row is not None and document.data else words
+        words = self._example_words()
         changed = snapshot.notices != self._notices or (
             words != self._example and any(i.card.steppable for i in self.nodes.values())
         )
@@ -339,6 +364,7 @@ class Scene(QGraphicsScene):
         return nearest[1:] if nearest and nearest[0] <= reach else None
 
     def wire_at(self, point: QPointF, reach: float) -> Wire | None:
+        self.fill()
         wires = self.document.network.drawn_wires
         for wire in reversed(wires):
             if self.wires[wire.id].pill.box.contains(point):

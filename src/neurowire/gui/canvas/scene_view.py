@@ -59,6 +59,7 @@ class SceneView(QGraphicsView):
         self._linger = QTimer(self, singleShot=True, interval=4000)
         self._linger.timeout.connect(self.reason.hide)
         document.network_changed.connect(self._edited)
+        self.board.filled.connect(self._fit_again)
 
     @property
     def zoom(self) -> float:
@@ -95,6 +96,7 @@ class SceneView(QGraphicsView):
 
     def fit(self, only: Sequence[int] = ()) -> None:
         """Show the network, or some of its nodes. If the whole would be too small to read, show its start."""
+        self.board.fill()
         items = [self.board.nodes[node] for node in only if node in self.board.nodes]
         box = self._around(items)
         zoom = self._readable_zoom(box, items or list(self.board.nodes.values()))
@@ -147,8 +149,11 @@ class SceneView(QGraphicsView):
         """For a banner. A view that the user has arranged is left alone."""
         if height != self.viewportMargins().top() and (self._fitted or not height):
             self.setViewportMargins(0, height, 0, 0)
-            if self._fitted:
-                self.fit()
+            self._fit_again()
+
+    def _fit_again(self) -> None:
+        if self._fitted and self.board.is_filled:
+            self.fit()
 
     @property
     def shows_all(self) -> bool:
@@ -169,6 +174,7 @@ class SceneView(QGraphicsView):
     def reveal(self, pushed: bool = False) -> None:
         """Keep the selection in sight or, if an edit may have `pushed` others aside, everything."""
         self.setFocus()
+        self.board.fill()
         if pushed:
             self.keep_all_in_sight()
         selected = [self.board.nodes[node.id] for node in self.document.selection.nodes]
@@ -201,7 +207,7 @@ class SceneView(QGraphicsView):
         super().resizeEvent(event)
         only_height = event.size().width() == event.oldSize().width() and self.window().size() == self._window_size
         self._window_size = self.window().size()
-        if only_height and self._has_painted:
+        if (only_height and self._has_painted) or not self.board.is_filled:
             return
         box = self.board.extent
         had_room = box.height() * self.zoom <= event.oldSize().height()
@@ -218,6 +224,6 @@ class SceneView(QGraphicsView):
         painter.setBrushOrigin(self.mapFromScene(QPointF(0, 0)))
         painter.resetTransform()
         painter.fillRect(self.mapFromScene(QRectF(rect)).boundingRect().adjusted(-1, -1, 1, 1), QBrush(self._dots))
-        if not self.board.nodes:
+        if not self.document.network.nodes:
             drawing.paragraph(painter, QRectF(self.viewport().rect()), _EMPTY, theme.MUTED, theme.px(14))
         painter.restore()

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
-from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QWheelEvent
-from PySide6.QtWidgets import QGestureEvent, QPinchGesture
+from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, Qt
+from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QTouchEvent, QWheelEvent
 
 from neurowire.gui.canvas.scene_view import SceneView
 
@@ -20,7 +19,8 @@ class Fingers(QObject):
         self._canvas = canvas
         self._cancel_drag = cancel_drag
         self._swiped_at: int | None = None
-        canvas.viewport().grabGesture(Qt.GestureType.PinchGesture)
+        self._span: QLineF | None = None  # from one finger to the other, on the screen
+        canvas.viewport().setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         canvas.viewport().installEventFilter(self)
 
     def scroll(self, event: QWheelEvent) -> None:
@@ -48,13 +48,19 @@ class Fingers(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent):
-            return self._follow_touchpad(event)
-        if isinstance(event, QGestureEvent):
-            pinch = event.gesture(Qt.GestureType.PinchGesture)
-            if isinstance(pinch, QPinchGesture):
-                self._follow_screen(pinch)
-                event.accept(pinch)
-                return True
+            return watched.isWidgetType() and self._follow_touchpad(event)
+        if not isinstance(event, QTouchEvent) or event.deviceType() != QInputDevice.DeviceType.TouchScreen:
+            return False
+        if watched.isWidgetType():  # the canvas, and not its window
+            # A touch must be refused for one finger to act as the mouse, and then only the window hears the rest.
+            event.ignore()
+            self._canvas.window().windowHandle().installEventFilter(self)
+            return True
+        if event.type() in (QEvent.Type.TouchEnd, QEvent.Type.TouchCancel):
+            self._span = None
+            watched.removeEventFilter(self)
+        else:
+            self._follow_screen([point.globalPosition() for point in event.points()])
         return False
 
     def _follow_touchpad(self, event: QNativeGestureEvent) -> bool:
@@ -69,13 +75,15 @@ class Fingers(QObject):
                 return False
         return True
 
-    def _follow_screen(self, pinch: QPinchGesture) -> None:
+    def _follow_screen(self, fingers: list[QPointF]) -> None:
+        before = self._span
+        self._span = QLineF(*fingers) if len(fingers) == 2 else None
+        if self._span is None:
+            return
         self._cancel_drag()  # which the first finger began
-        changes = pinch.changeFlags()
-        if pinch.state() == Qt.GestureState.GestureUpdated and changes & QPinchGesture.ChangeFlag.CenterPointChanged:
-            self._canvas.pan(pinch.lastCenterPoint() - pinch.centerPoint())
-        if pinch.state() != Qt.GestureState.GestureFinished and changes & QPinchGesture.ChangeFlag.ScaleFactorChanged:
-            self._zoom(pinch.scaleFactor(), pinch.centerPoint())
+        if before is not None and before.length() and self._span.length():
+            self._canvas.pan(before.center() - self._span.center())
+            self._zoom(self._span.length() / before.length(), self._span.center())
 
     def _zoom(self, factor: float, on_screen: QPointF) -> None:
         self._canvas.zoom_by(factor, self._canvas.viewport().mapFromGlobal(on_screen.toPoint()))
