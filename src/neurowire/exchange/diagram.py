@@ -1,36 +1,36 @@
 """A network as an SVG diagram, laid out as it is tidied on the canvas."""
 
-import numpy as np
-
 from neurowire.charts import colours, svg
 from neurowire.network import layout
+from neurowire.network.geometry.boxes import Box, BoxIndex
+from neurowire.network.geometry.routes import Route
+from neurowire.network.geometry.routing import Ends, Router
 from neurowire.network.lowering import Lowered
 from neurowire.wording import counted, shortened
 
 _WIDTH = 140
 _HEIGHT = 56
-_ACROSS = 0.64
+_GAP = 44
+_MARGIN = 14
 
 
 def diagram(lowered: Lowered) -> str:
     network = lowered.network
     shown = lowered.network.shown
-    tidied = layout.tidied(network, lowered.preparation)
-    down = 0.85 if any(node.layer.is_round for node in shown.nodes) else 0.34
-    places = np.array(list(tidied.values()) or [(0, 0)]) * (_ACROSS, down)
-    places -= places.min(axis=0) - (_WIDTH / 2 + 14, _HEIGHT / 2 + 18)
-    at = dict(zip(tidied, places.tolist(), strict=False))
+    card = Box.around((0, 0), _WIDTH, _HEIGHT)
+    at = layout.arranged(shown, dict.fromkeys(shown.depths(), card), _GAP)
+    boxes = {node: card.moved(*place) for node, place in at.items()}
+    ends = {}
+    for wire in shown.wires:
+        source = boxes[wire.source]
+        target = boxes[wire.target]
+        ends[wire.id] = Ends((source.right, at[wire.source][1]), (target.left, at[wire.target][1]), source, target)
+    routes = Router().route(ends, BoxIndex(boxes.values()))
     parts = []
     for wire in shown.wires:
-        (x, y) = at[wire.source]
-        (to_x, to_y) = at[wire.target]
-        x = x + _WIDTH / 2
-        to_x = to_x - _WIDTH / 2
-        middle = y - _HEIGHT / 2 - 10 if wire.delay else (y + to_y) / 2
-        path = f"C{x + 22} {y} {to_x - 22} {to_y} {to_x} {to_y}" if to_x > x else f"h10V{middle}H{to_x - 10}V{to_y}h10"
         dashes = "4,3" if wire.delay else "none"
         parts.append(
-            f'<path d="M{x} {y}{path}" fill="none" stroke="{colours.WIRE}" '
+            f'<path d="{_path(routes[wire.id])}" fill="none" stroke="{colours.WIRE}" '
             f'stroke-width="1.4" stroke-dasharray="{dashes}"/>'
         )
     for node in shown.nodes:
@@ -54,5 +54,17 @@ def diagram(lowered: Lowered) -> str:
             svg.text(x, y + 5, shortened(summary, 23)),
             svg.text(x, y + 19, (counted(weights, "weight") if weights else "")),
         ]
-    width, height = places.max(axis=0) + np.array([_WIDTH / 2 + 14, _HEIGHT / 2 + 6])
-    return svg.document(width, height, "The network", parts)
+    drawn = [*boxes.values(), *(route.bounds for route in routes.values())] or [card]
+    whole = Box.spanning(corner for box in drawn for corner in (box[:2], box[2:])).grown(_MARGIN, _MARGIN)
+    moved = f'<g transform="translate({-whole.left} {-whole.top})">'
+    return svg.document(whole.width, whole.height, "The network", [moved, *parts, "</g>"])
+
+
+def _path(route: Route) -> str:
+    steps = ["M{} {}".format(*route.points[0])]
+    for stroke in route.strokes():
+        if len(stroke) == 2:
+            steps.append("L{} {}".format(*stroke))
+        else:
+            steps.append("C" + " ".join(f"{x} {y}" for x, y in stroke))
+    return "".join(steps)

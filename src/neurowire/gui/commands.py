@@ -289,7 +289,7 @@ COMMANDS = [
 
     Command("zoom in", "&View", "Zoom &in", lambda w: w.work.canvas.zoom_by(1.25), (Key.ZoomIn, "Ctrl+=")),
     Command("zoom out", "&View", "Zoom &out", lambda w: w.work.canvas.zoom_by(0.8), (Key.ZoomOut,)),
-    Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit(), ("Ctrl+0",)),
+    Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit_or_survey(), ("Ctrl+0",)),
     Command("canvas", "&View", "Go to the &canvas", lambda w: w.work.canvas.setFocus(), ("Ctrl+G",)),
     *_directions(),
     *(_colours(name) for name in ("system", "light", "dark")),
