@@ -312,7 +312,7 @@ COMMANDS = [
 
     Command("zoom in", "&View", "Zoom &in", lambda w: w.work.canvas.zoom_by(1.25), (Key.ZoomIn, "Ctrl+=")),
     Command("zoom out", "&View", "Zoom &out", lambda w: w.work.canvas.zoom_by(0.8), (Key.ZoomOut,)),
-    Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit(), ("Ctrl+0",)),
+    Command("fit", "&View", "&Fit the network", lambda w: w.work.canvas.fit_or_survey(), ("Ctrl+0",)),
     Command("canvas", "&View", "Go to the &canvas", lambda w: w.work.go_to_the_canvas(), ("Ctrl+G",)),
     *_directions(),
     Command("fill", "&View", "Fill the &window, or go back", lambda w: w.work.bench.fill_or_come_back(), ("F4",),
