@@ -42,6 +42,7 @@ def test_the_preview_follows_the_size_and_trained_work_is_not_left_without_a_que
     project = nw.Project.from_example("moons")
     project.train(1)
     user.window.show_project(project, unsaved=True)
+    user.settle()
     user.click(user.open_tab("Data").choose)
     chooser = pick(user, "spirals")
     QTest.keyClick(chooser.rows.slider, Qt.Key.Key_Home)

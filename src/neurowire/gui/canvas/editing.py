@@ -191,7 +191,7 @@ class Editing:
         fixable = [problem for problem in self.document.problems if problem.fixes]
         problem = min(fixable, key=lambda problem: problem.node not in self.document.selection.ids, default=None)
         if problem:
-            self.document.edit(*next(iter(problem.fixes.items())))
+            self.rearrange(*next(iter(problem.fixes.items())))
             self.canvas.reveal(pushed=True)
 
     def delete(self) -> None:

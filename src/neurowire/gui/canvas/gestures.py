@@ -214,29 +214,21 @@ class DrawWire(Gesture):
 class DragWeight(Gesture):
     """Up for more and down for less, from a wire with one weight or from a neuron's bias."""
 
-    def __init__(self, canvas: SceneView, start: QPointF, owner: Owner, before: float) -> None:
+    def __init__(self, canvas: SceneView, start: QPointF, owner: Owner) -> None:
         super().__init__(canvas, start)
-        self._owner = owner
-        self._before = before
-        self._in_each_member = hand_edits.weight_now(self.document, owner, 0) or [before]
-        self._moved = False
-        self._previews = not hand_edits.must_ask(self.document)  # otherwise nothing changes until the user agrees
-
-    def _value(self, point: QPointF) -> float:
-        return round(self._before + (self.start.y() - point.y()) * self.canvas.zoom / PIXELS_A_UNIT, 2)
+        self._drag = hand_edits.WeightDrag(self.document, owner, 0)
 
     def move(self, point: QPointF) -> None:
-        self._moved |= abs(self.start.y() - point.y()) * self.canvas.zoom > 3
-        if self._moved and self._previews:
-            hand_edits.preview_weight(self.document, self._owner, 0, self._value(point))
+        rise = (self.start.y() - point.y()) * self.canvas.zoom
+        if self._drag.value is not None or abs(rise) > 3:
+            self._drag.move_by(rise / PIXELS_A_UNIT)
 
     def finish(self, point: QPointF) -> None:
-        if self._moved:
-            hand_edits.set_weight(self.document, self.canvas, self._owner, 0, self._value(point), self._in_each_member)
+        self.move(point)
+        self._drag.finish(self.canvas)
 
     def abandon(self) -> None:
-        if self._moved and self._previews:
-            hand_edits.preview_weight(self.document, self._owner, 0, self._in_each_member)
+        self._drag.abandon()
 
 
 def begin(canvas: SceneView, editing: Editing, point: QPointF, keys: Qt.KeyboardModifier) -> Gesture | None:
@@ -262,9 +254,8 @@ def begin(canvas: SceneView, editing: Editing, point: QPointF, keys: Qt.Keyboard
     if clicked not in document.selection.ids or not item:
         document.selection.select([clicked])
     owner = None if document.status.rewound else scene.weight_at(point, canvas.reach / 2)
-    weight = document.weight(owner) if owner else None
-    if owner and weight is not None:
-        return DragWeight(canvas, point, owner, weight)
+    if owner and document.weight(owner) is not None:
+        return DragWeight(canvas, point, owner)
     if not item:
         return None
     neuron = item.neuron_at(point)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 WIDTH, HEIGHT, PEN = 560, 200, 10  # the sheet's own pixels, whatever the widget's size
 
 
-class Box(NamedTuple):
+class MarkBox(NamedTuple):
     corners: tuple[float, ...]  # left, top, right and bottom, as shares of the picture
     words: str
     is_sure: bool
@@ -31,7 +31,7 @@ class Pad(QWidget):
         self._writable = writable
         self._sheet = QImage(WIDTH, HEIGHT, QImage.Format.Format_Grayscale8)
         self._dropped: tuple[Image, QImage] | None = None
-        self._boxes: Sequence[Box] = ()
+        self._boxes: Sequence[MarkBox] = ()
         self._last: QPointF | None = None
         self.setCursor(Qt.CursorShape.CrossCursor if writable else Qt.CursorShape.ArrowCursor)
         self.clear()
@@ -76,7 +76,7 @@ class Pad(QWidget):
         (small := picture.convert("RGBA")).thumbnail((1200, 600))
         self._dropped = picture, drawing.image(np.asarray(small))
 
-    def show_boxes(self, boxes: Sequence[Box]) -> None:
+    def show_boxes(self, boxes: Sequence[MarkBox]) -> None:
         self._boxes = boxes
         self.update()
 

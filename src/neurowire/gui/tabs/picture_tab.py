@@ -17,7 +17,7 @@ from neurowire.gui.canvas.faces import example_face
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import target_display
-from neurowire.gui.plots.pad import Box, Pad
+from neurowire.gui.plots.pad import MarkBox, Pad
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import action_button, boxed, button, column, label, row
@@ -131,7 +131,7 @@ class PictureTab(QWidget):
         self._is_asking = False
         self.marks, example = reading
         self.pad.show_boxes(
-            [Box(mark.box, _box_words(mark), mark.is_a_digit and not mark.doubt) for mark in self.marks]
+            [MarkBox(mark.box, _box_words(mark), mark.is_a_digit and not mark.doubt) for mark in self.marks]
         )
         self.written.caption.setText(_reading_words(self.marks))
         if is_new:
