@@ -163,7 +163,16 @@ def lesson():
     save("lesson")
 
 
-SCENES = [start, film, runs, results, check, scored, folder, recordings, forecast, code, lesson]
+def convolution():
+    project = nw.Project.from_example("mnist-lenet")
+    project.train(2)
+    window.show_project(project)
+    wait(500)
+    window.commands["inside"].trigger()
+    save("convolution")
+
+
+SCENES = [start, film, runs, results, check, scored, folder, recordings, forecast, code, lesson, convolution]
 
 
 with tempfile.TemporaryDirectory() as scratch:
