@@ -66,7 +66,8 @@ class Document(QObject):
         self.awaits_data = project.awaits_data
         self.wanted_example = project.wanted_example
         self.view = project.view
-        self.get_resnet: Callable[[], bool] = lambda: False  # asks for its weights, and gives whether they came
+        # Asks for the pretrained weights that a network needs, and gives whether they came.
+        self.get_pretrained: Callable[[Network], bool] = lambda network: False
         self.restored = -1  # the generation that a run last brought
         self._next_id = self.network.next_id
         self._run_edits = 0
@@ -162,20 +163,14 @@ class Document(QObject):
         except NeurowireError as error:
             self.complained.emit(str(error))
             return False
-        if self._needs_resnet(before, after) and not self.get_resnet():
+        new_origins = {node.origin for node in after.nodes} - {node.origin for node in before.nodes}
+        if pretrained.models_among(new_origins) and not self.get_pretrained(after):
             return False
         if after != before:
             self.push(words, self._show, self.network, after)
             if select_new:
                 self.selection.select(node.id for node in after.nodes if node.id not in before)
         return True
-
-    def _needs_resnet(self, before: Network, after: Network) -> bool:
-        """Whether an edit adds pretrained blocks, whose weights the project does not have yet."""
-        new_origins = {node.origin for node in after.nodes} - {node.origin for node in before.nodes}
-        if not (new_origins and pretrained.is_used_by(after)):
-            return False
-        return bool(self.engine.ask(lambda live: live.project.model.store.lacks_origins(after)))
 
     def regroup(self, words: str, change: Callable[[Network, Container[int]], Regrouping]) -> None:
         """Split or group. Undoing it carries the weights back as they are then, trained or not."""

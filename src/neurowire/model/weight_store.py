@@ -63,9 +63,10 @@ class WeightStore:
         used = {node.origin for network in networks for node in network.nodes}
         return {name: array for name, array in self.origins.items() if name.rpartition("/")[0] in used}
 
-    def lacks_origins(self, network: Network) -> bool:
+    def lacking_origins(self, network: Network) -> set[str]:
+        """Those of its blocks for which there are no arrays here."""
         known = {name.rpartition("/")[0] for name in self.origins}
-        return any(node.origin and node.origin not in known for node in network.nodes)
+        return {node.origin for node in network.nodes if node.origin} - known
 
     def add_origins(self, origins: Mapping[str, Array]) -> None:
         """For blocks that are yet to be added."""

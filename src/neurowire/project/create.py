@@ -47,10 +47,10 @@ def untrained(
     preparation: Preparation,
     design: Suggestion,
     source: DataSource | None = None,
-    weights: Path | None = None,
 ) -> Contents:
-    needs_resnet = pretrained.is_used_by(design.network) and not design.origins
-    store = WeightStore(origins=pretrained.weights(weights) if needs_resnet else design.origins)
+    store = WeightStore(origins=design.origins)
+    with pretrained.allowing(None, download=True):
+        pretrained.supply(store, design.network)
     return of_a_model(title, Model(design.network, preparation, design.settings, store), data, source)
 
 
@@ -85,6 +85,11 @@ def of_a_recipe(example: examples.Example, file: Path | None, download: bool) ->
 def of_a_review(
     checked: Review, name: str, file: Path | None, like: Predecessor | None, weights: Path | None
 ) -> Contents:
+    with pretrained.allowing(weights, download=checked.choices.pretrained):
+        return _of_a_review(checked, name, file, like)
+
+
+def _of_a_review(checked: Review, name: str, file: Path | None, like: Predecessor | None) -> Contents:
     name = name.encode(errors="replace").decode()  # a file's name need not be valid text
     old = like and like.source and like.source.reference
     about = (
@@ -106,7 +111,7 @@ def of_a_review(
         weighting = (design if choices.balanced != old.choices.balanced else like).settings.class_weight
         kept = Suggestion(like.network, like.settings.changed(class_weight=weighting), like.model.origins)
         design = measuring.measured_again(kept, data, preparation)
-    return untrained(like.title if like else name.partition(".")[0] or name, data, preparation, design, source, weights)
+    return untrained(like.title if like else name.partition(".")[0] or name, data, preparation, design, source)
 
 
 def choices_for(project: Predecessor, file: Path, asked: Choices) -> Choices:

@@ -1,23 +1,18 @@
-"""The two things that Neurowire can download. Neither is fetched unless the user has asked for it."""
+"""Downloading data sets and pretrained models. Nothing is fetched unless the user has asked for it."""
 
 import hashlib
 import importlib.metadata
 import logging
-import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from neurowire import folders, waiting
+from neurowire.data.published import finding
+from neurowire.data.published.models import WEIGHTS, PinnedFile, PublishedModel
 from neurowire.errors import DataError
 from neurowire.project import download_failures
-
-RESNET = "timm/resnet18.a1_in1k"
-RESNET_FILE = "model.safetensors"
-RESNET_OFFER = f"ResNet-18 ({RESNET}, Apache 2.0) is a download of 47 MB from huggingface.co."
-_SHA256 = re.compile("[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -78,36 +73,36 @@ class _Bar:
     reset = close
 
 
-def resnet(may_download: bool) -> Path | None:
-    """Its file in Hugging Face's cache, where it is put if it `may_download`."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # which reports no progress, and cannot be cancelled
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import try_to_load_from_cache
+def fetch_model(model: PublishedModel) -> Path:
+    """Its file of weights, in Hugging Face's cache with the others beside it."""
+    if kept := finding.cached(model):
+        return kept
+    paths = {}
+    done = 0
+    for file in model.files:
+        with waiting.stage(done / model.size, (done + file.size) / model.size):
+            paths[file.name] = _fetch_file(model, file)
+        done += file.size
+    return paths[WEIGHTS]
 
-    if isinstance(kept := try_to_load_from_cache(RESNET, RESNET_FILE), str):
-        return Path(kept)
-    return _fetch_resnet() if may_download else None
 
-
-def _fetch_resnet() -> Path:
-    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+def _fetch_file(model: PublishedModel, file: PinnedFile) -> Path:
+    from huggingface_hub import constants, hf_hub_download
 
     try:
-        published = get_hf_file_metadata(hf_hub_url(RESNET, RESNET_FILE), token=False).etag or ""
-        path = Path(hf_hub_download(RESNET, RESNET_FILE, token=False, tqdm_class=_Bar))
+        path = Path(hf_hub_download(model.repository, file.name, revision=model.revision, token=False, tqdm_class=_Bar))
     except waiting.Cancelled:
         raise
     except Exception as error:  # the client's errors share no base
         reason = download_failures.explain(error, urlsplit(constants.ENDPOINT).netloc, Path(constants.HF_HUB_CACHE))
     else:
-        # The client checks only the size. The Hub's tag for a large file is its SHA-256, though a mirror's may not be.
-        if not _SHA256.fullmatch(published) or hashlib.sha256(path.read_bytes()).hexdigest() == published:
-            return path
-        for file in (path.resolve(), path):  # the cache links to the file, where it can
-            file.unlink(missing_ok=True)
+        with path.open("rb") as arrived:  # the client checks only the size
+            if hashlib.file_digest(arrived, "sha256").hexdigest() == file.sha256:
+                return path
+        for copy in (path.resolve(), path):  # the cache links to the file, where it can
+            copy.unlink(missing_ok=True)
         reason = download_failures.NOT_THE_FILE
     raise DataError(
-        f"ResNet-18 could not be downloaded. {reason} You can also fetch {RESNET_FILE} from "
-        f"https://huggingface.co/{RESNET} in another way, and choose that file (--weights FILE)."
+        f"{model.title} could not be downloaded. {reason} You can also fetch {model.file_names} from "
+        f"https://huggingface.co/{model.repository} in another way, and choose that file’s folder (--weights FOLDER)."
     )

@@ -9,7 +9,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.errors import DataError
 from neurowire.evaluation.predictions import Predictions
-from neurowire.exchange.resnet import DEVIATION, MEAN
+from neurowire.exchange.published.imagenet import DEVIATION, MEAN
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.network import edits

@@ -1,14 +1,19 @@
 """Asking before anything is downloaded, and taking a file from disk instead."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
+from neurowire.data.published.finding import MissingModelError
 from neurowire.gui.actions import browsing
 from neurowire.gui.dialogs.message_boxes import choose
 from neurowire.gui.project_window import ProjectWindow
-from neurowire.live.session import LiveSession
+from neurowire.network.graph import Network
 from neurowire.project import downloads, pretrained
 from neurowire.project.examples import Example
 
+Result = TypeVar("Result")
+_FOLDER = "Choose a folder…"
 _WAYS = ["Download", "Choose the file…"]
 _PROMISE = "Nothing of yours is sent."
 
@@ -28,23 +33,46 @@ class Fetching:
             return window.attempt(f"Downloading {download.name}…", download.fetch)
         return browsing.browse(window, f"Choose {download.name}", "Arrays (*.npz)") if answer else None
 
-    def resnet_file(self) -> Path | None:
+    def attempt(self, words: str, job: Callable[[], Result]) -> Result | None:
+        """Run a job that may need a pretrained model. If that is not on this computer, ask, and run the job again."""
         window = self._window
-        if kept := window.engine.ask(lambda: downloads.resnet(may_download=False)):
-            return kept
-        answer = choose(window, f"{downloads.RESNET_OFFER} {_PROMISE}", _WAYS)
+        folder = None
+
+        def with_no_download() -> Result:
+            with pretrained.allowing(folder, download=False):
+                return job()
+
+        while True:
+            try:
+                return window.attempt(words, with_no_download, MissingModelError)
+            except MissingModelError as missing:
+                came, folder = self._ask_for(missing)
+            if not came:
+                return None
+
+    def _ask_for(self, missing: MissingModelError) -> tuple[bool, Path | None]:
+        """Whether the user has supplied the model, and its folder unless it was downloaded."""
+        window = self._window
+        model = missing.model
+        if not missing.download_helps:
+            answer = choose(window, missing.trouble, [_FOLDER])
+        else:
+            instead = f"If you have its {model.file_names} already, you can choose the folder instead."
+            words = f"{missing.trouble} {model.offer} {_PROMISE}\n\n{instead}"
+            answer = choose(window, words.strip(), [_WAYS[0], _FOLDER])
         if answer == _WAYS[0]:
-            return window.attempt("Downloading ResNet-18…", lambda: downloads.resnet(may_download=True))
-        return browsing.browse(window, "Choose ResNet-18’s weights", "Weights (*.safetensors)") if answer else None
+            words = f"Downloading {model.title} ({model.size_text})…"
+            return bool(window.attempt(words, lambda: downloads.fetch_model(model))), None
+        folder = browsing.browse_folder(window, f"Choose the folder with {model.title}’s files") if answer else None
+        return folder is not None, folder
 
-    def resnet(self) -> bool:
-        """For a block that is about to be added to the open project."""
-        file = self.resnet_file()
-        if not file:
-            return False
+    def weights_for(self, network: Network) -> bool:
+        """For pretrained blocks that are about to be added to the open project. Gives whether they came."""
+        engine = self._window.engine
 
-        def load(live: LiveSession) -> bool:
-            live.project.model.store.add_origins(pretrained.weights(file))
+        def supply() -> bool:
+            assert engine.live
+            pretrained.supply(engine.live.project.model.store, network)
             return True
 
-        return bool(self._window.work.document.engine.attempt(self._window, "Reading ResNet-18…", load))
+        return bool(self.attempt("Reading the pretrained weights…", supply))

@@ -36,11 +36,11 @@ class FileActions:
             _ = project.data
             return project
 
-        project = self._window.attempt("Opening…", with_its_data)
+        project = self._fetching.attempt("Opening…", with_its_data)
         if not project or not self.may_leave():
             return False
         if project.file.changed_elsewhere and not recovered:  # by the save that was just agreed to
-            project = self._window.attempt("Opening…", with_its_data)
+            project = self._fetching.attempt("Opening…", with_its_data)
         if project:
             if project.path:
                 browsing.remember(project.path)

@@ -155,13 +155,10 @@ class Importing:
                 return
             if not self._may_lose_labels(chosen if replacing else None):
                 return
-            weights = self._fetching.resnet_file() if chosen.choices.pretrained else None
-            if chosen.choices.pretrained and not weights:
-                return
 
             def make() -> Project:
                 like = window.engine.live.project if replacing and window.engine.live else None
-                project = Project.from_review(chosen, draft.name, draft.file, like, weights)
+                project = Project.from_review(chosen, draft.name, draft.file, like)
                 project.file.holds_data = holds_data
                 return project
 

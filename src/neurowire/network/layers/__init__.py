@@ -33,7 +33,7 @@ from neurowire.network.layers.pooling import (
     UpSampling1D,
     UpSampling2D,
 )
-from neurowire.network.layers.pretrained import Pretrained
+from neurowire.network.layers.pretrained import DINOv2, MiniLM, Pretrained
 from neurowire.network.layers.recurrent import GRU, LSTM, SimpleRNN
 from neurowire.network.layers.reshaping import Flatten, Reshape
 from neurowire.network.layers.residual import Residual
@@ -55,6 +55,7 @@ __all__ = [
     "Conv2DTranspose",
     "Cropping1D",
     "Cropping2D",
+    "DINOv2",
     "Dense",
     "DepthwiseConv2D",
     "Dropout",
@@ -69,6 +70,7 @@ __all__ = [
     "LayerNormalization",
     "MaxPool1D",
     "MaxPool2D",
+    "MiniLM",
     "MultiHeadAttention",
     "Neuron",
     "Output",

@@ -19,9 +19,11 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import (
     Column,
     Dense,
+    DINOv2,
     Embedding,
     Flatten,
     Input,
+    MiniLM,
     Output,
     Pretrained,
     Residual,
@@ -44,13 +46,13 @@ def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Ou
             arriving = None
         elif arriving is None:  # one Transformer gives the next the shape that it got
             arriving = _shape_after(layers, preparation)
-        takes_its_size = isinstance(layer, Pretrained | Transformer)
+        takes_its_size = isinstance(layer, Pretrained | DINOv2 | Transformer)
         layers.append(suited(layer, Network(), preparation, arriving)[0] if takes_its_size else layer)
     return in_a_row(preparation, layers, output)
 
 
 def takes_ids(hidden: Sequence[Layer] | None) -> bool:
-    return isinstance(hidden, Sequence) and any(isinstance(layer, Embedding) for layer in hidden)
+    return isinstance(hidden, Sequence) and any(isinstance(layer, Embedding | MiniLM) for layer in hidden)
 
 
 def _shape_after(layers: Sequence[Layer], preparation: Preparation) -> tuple[int, ...] | None:
@@ -63,8 +65,8 @@ def suited(
     layer: Layer, network: Network, preparation: Preparation, arriving: tuple[int, ...] | None
 ) -> tuple[Layer, str | None]:
     """A new block and its name: a Column takes the first column that is not in use, and an Output the first target."""
-    if isinstance(layer, Pretrained):
-        return layer.changed(channels=1 if (arriving or preparation.shape)[-1] == 1 else 3), None
+    if isinstance(layer, Pretrained | DINOv2):
+        return pictures.sized_for(layer, arriving or preparation.shape), None
     if isinstance(layer, Residual) and arriving:
         return layer.changed(filters=min(4096, arriving[-1])), None
     if isinstance(layer, Transformer) and arriving:

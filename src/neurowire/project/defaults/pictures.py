@@ -10,6 +10,7 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import (
     BatchNormalization,
     Conv2D,
+    DINOv2,
     Dropout,
     MaxPool2D,
     Output,
@@ -25,6 +26,14 @@ def picture_layers(shape: tuple[int, ...]) -> list[Layer]:
     for halving in range(max(1, int(math.log2(min(shape[:2]) / 3.5)))):
         layers += [Conv2D(filters=min(64, 16 * 2**halving), padding="same"), MaxPool2D(), BatchNormalization()]
     return [*layers, Dropout(rate=0.3)]
+
+
+def sized_for(block: Pretrained | DINOv2, shape: tuple[int, ...]) -> Layer:
+    channels = 1 if shape[-1] == 1 else 3
+    if isinstance(block, Pretrained) or len(shape) != 3:
+        return block.changed(channels=channels)
+    down, across = (min(64, max(1, side // DINOv2.patch)) for side in shape[:2])
+    return block.changed(channels=channels, patches_down=down, patches_across=across)
 
 
 def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
