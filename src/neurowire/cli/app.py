@@ -44,6 +44,7 @@ COMMANDS: list[Callable[..., None]] = [
     sweep.sweep,
     read_digits.read_digits,
     export.export,
+    new.weights,
     window.window,
 ]
 

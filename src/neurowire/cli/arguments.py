@@ -3,6 +3,7 @@
 import contextlib
 import json
 from collections.abc import Container, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -45,7 +46,11 @@ def open_to_use(name: str) -> "Project":
     return project
 
 
-Download = Annotated[bool, typer.Option("--download", help="Fetch an example's data from its publisher.")]
+Download = Annotated[bool, typer.Option("--download", help="Fetch an example's data, or a pretrained model.")]
+WeightsFolder = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="A pretrained model's folder or .safetensors file, in place of a download."),
+]
 
 
 @contextlib.contextmanager

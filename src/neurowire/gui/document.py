@@ -51,6 +51,7 @@ class Document(QObject):
         self.source = project.source
         self.data_trouble = project.rows.data_trouble
         self.holds_data = project.file.holds_data
+        self.holds_weights = project.file.holds_weights
         self.network = project.network
         self.settings = project.settings
         self.preparation = project.model.preparation
@@ -104,7 +105,7 @@ class Document(QObject):
     @property
     def state(self) -> tuple[object, ...]:
         """Differs after any change that saving would keep."""
-        return self.network, self.settings, self.holds_data, self._run_edits, self.status.revision
+        return self.network, self.settings, self.holds_data, self.holds_weights, self._run_edits, self.status.revision
 
     def change_runs(self, change: Callable[[Project], object]) -> None:
         try:
@@ -144,6 +145,15 @@ class Document(QObject):
     def hold_data(self, holds: bool) -> None:
         self.holds_data = holds
         self.engine.tell(lambda live: setattr(live.project.file, "holds_data", holds))
+        self.settings_changed.emit()
+
+    @property
+    def has_pretrained_blocks(self) -> bool:
+        return bool(pretrained.models_in(self.network))
+
+    def hold_weights(self, holds: bool) -> None:
+        self.holds_weights = holds
+        self.engine.tell(lambda live: setattr(live.project.file, "holds_weights", holds))
         self.settings_changed.emit()
 
     def _fresh(self) -> Network:

@@ -128,9 +128,9 @@ class Model:
     def put_moving_weights(self, weights: Array) -> None:
         self.vectors[:, self.moving] = weights.reshape(len(self.members), -1)
 
-    def go_back_to(self, vectors: Array) -> None:
-        """Take an earlier copy of `vectors`. Training carries on from there, and not from ahead of an average."""
-        self.vectors[...] = vectors.reshape(self.vectors.shape)
+    def go_back_to(self, weights: Array) -> None:
+        """Take earlier `moving_weights`. Training carries on from there, and not from ahead of an average."""
+        self.put_moving_weights(weights)
         if self.settings.use_ema:
             self.optimizer_states[:, -1] = 0
 
@@ -283,7 +283,7 @@ def _restraints(lowered: Lowered, weights: FlatWeights, settings: Settings) -> R
     parameters = list(lowered.owned.values())
 
     def marked(chosen: list[Parameter]) -> Array:
-        marks: Array = np.zeros_like(weights.vector)
+        marks: Array = np.zeros(weights.vector.shape, weights.vector.dtype)  # which takes no memory until it is written
         for parameter in chosen:
             parameter.within(weights, marks)[...] = 1
         return marks
@@ -291,7 +291,7 @@ def _restraints(lowered: Lowered, weights: FlatWeights, settings: Settings) -> R
     unlocked = [parameter for parameter in parameters if not parameter.locked]
     all_move = sum(parameter.size for parameter in unlocked) == sum(weight.size for weight in weights.starts)
     free = None if all_move else marked(unlocked)
-    kernels = [parameter for parameter in unlocked if len(parameter.shape) > 1]
+    kernels = [parameter for parameter in unlocked if len(parameter.shape) > 1 and parameter.weight.learns]
     penalised = marked(kernels) if settings.weight_decay or settings.l1 else None
     return Restraints(
         free,

@@ -53,7 +53,9 @@ class WeightKeeper:
         """The store, brought up to date."""
         for member, parameter in itertools.product(self._members, self._worth_keeping()):
             waiting.give_way()
-            entry = _worth_copying(parameter, member).copy()
+            entry = self._as_it_came(parameter, member)
+            if entry is None:
+                entry = _worth_copying(parameter, member).copy()
             keys = [_latest(parameter.owner)]
             if not self._is_kept_only_for_its_lock(parameter):
                 keys += self._keys(parameter)
@@ -69,7 +71,8 @@ class WeightKeeper:
         entries = {key: entry for key, entry in self._store if key.startswith(unbuilt) and "from" not in key}
         for member, parameter in itertools.product(self._members, self._worth_keeping()):
             key = _latest(parameter.owner) if self._is_kept_only_for_its_lock(parameter) else parameter.key
-            entries[self.key_for(member, key)] = _worth_copying(parameter, member)
+            unchanged = self._as_it_came(parameter, member)
+            entries[self.key_for(member, key)] = _worth_copying(parameter, member) if unchanged is None else unchanged
         return entries
 
     def key_for(self, member: Member, key: str) -> str:
@@ -117,6 +120,13 @@ class WeightKeeper:
             place = [wire.id for wire in self._network.wires_into(node.id)].index(parameter.wire)
             part = f"kernel{place or ''}"
         return "" if node.draw else f"{node.origin}/{part}"
+
+    def _as_it_came(self, parameter: Parameter, member: Member) -> Array | None:
+        """Its entry as a view of its origin, if it is frozen and still equal to that. So it needs no copy."""
+        origin = self._store.origins.get(self._origin(parameter))
+        if origin is None or parameter.weight.learns:
+            return None
+        return origin[None] if np.array_equal(origin, parameter.within(member.weights)) else None
 
     def _keys(self, parameter: Parameter) -> list[str]:
         """Its own, and one that still finds it if its wire is cut and drawn again."""

@@ -18,7 +18,7 @@ from filelock import FileLock
 
 from neurowire import folders
 from neurowire.errors import FileError
-from neurowire.project.file import nwire
+from neurowire.project.file import left_out, nwire
 from neurowire.project.file.writing import replacing
 from neurowire.project.project import Project
 
@@ -33,6 +33,8 @@ class Autosave:
 
     def __init__(self) -> None:
         self._held: tuple[Path, FileLock] | None = None
+        self._looked_for: dict[str, float] = {}  # the checksums of the pretrained weights that were last looked for
+        self._were_found = False
 
     @classmethod
     def taking(cls, folder: Path) -> "Autosave":
@@ -59,9 +61,18 @@ class Autosave:
             "holds_data": project.file.holds_data,
         }
         # The work first: with the origin of an earlier moment, the worst outcome is a needless question.
-        project.file.write_copy(self._held[0] / _WORK, project.file.holds_data or _has_the_only_copy(project))
+        include_data = project.file.holds_data or _has_the_only_copy(project)
+        project.file.write_copy(self._held[0] / _WORK, include_data, is_light=self._may_leave_weights_out(project))
         with replacing(self._held[0] / _ORIGIN) as file:
             file.write(json.dumps(origin).encode())
+
+    def _may_leave_weights_out(self, project: Project) -> bool:
+        """Only if this computer has them elsewhere. They may have come inside the project's file, and nowhere else."""
+        wanted = left_out.checksums(project.model.origins)
+        if wanted != self._looked_for:
+            self._were_found = left_out.can_be_found_again(wanted)
+            self._looked_for = wanted
+        return self._were_found
 
     def release(self) -> None:
         """Let go of it, so that it is offered at the next launch."""

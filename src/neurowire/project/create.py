@@ -106,7 +106,7 @@ def _of_a_review(checked: Review, name: str, file: Path | None, like: Predecesso
         like
         and old
         and like.model.preparation.outline == preparation.outline
-        and old.choices.pretrained == choices.pretrained
+        and (old.choices.pretrained, old.choices.pretrained_model) == (choices.pretrained, choices.pretrained_model)
     ):
         weighting = (design if choices.balanced != old.choices.balanced else like).settings.class_weight
         kept = Suggestion(like.network, like.settings.changed(class_weight=weighting), like.model.origins)

@@ -74,7 +74,7 @@ class Draft:
         had_files = self._read_with.brightness is not None or self._read_with.depth is not None
         if had_files and not self._raw.brightness and asked != self._read_with and self.can_be_read_again:
             return True  # they came from inside a project, or by an old one's depth, and no scale can be fitted on that
-        ways = ("size", "colour", "pretrained", "targets", "labels_in", "keep_masks")
+        ways = ("size", "colour", "pretrained", "pretrained_model", "targets", "labels_in", "keep_masks")
         return any(getattr(asked, way) != getattr(self._read_with, way) for way in ways)
 
     def _read_pictures(self, asked: Choices, brightness: Brightness | None) -> None:

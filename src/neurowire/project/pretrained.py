@@ -45,9 +45,9 @@ def read(model: PublishedModel, file: Path, wanted: Collection[str]) -> dict[str
 
 
 def with_weights(options: Mapping[str, Any], weights: str | os.PathLike[str] | None) -> dict[str, Any]:
-    """Data options, with what follows from naming a model or giving its weights."""
+    """Data options, with what follows from being given a model's weights."""
     if not weights:
-        return {"pretrained": True, **options} if options.get("pretrained_model") else dict(options)
+        return dict(options)
     from neurowire.exchange import published
 
     is_resnet = published.is_resnet(finding.weights_in(Path(weights)))

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import numpy as np
 from pydantic import Field, FiniteFloat
 
 from neurowire.arrays import Array
@@ -68,11 +67,10 @@ class Checkpoint:
 
     def copied(self, origins: Mapping[str, Array]) -> "Checkpoint":
         """A frozen layer's arrays are not copied where they are still those that it came with."""
-        alike = {one.ravel()[:16].tobytes(): one for one in origins.values()}
+        shared = {one.ctypes.data for one in origins.values()}
 
         def copy(entry: Array) -> Array:
-            origin = alike.get(entry.flat[:16].tobytes()) if len(entry) == 1 else None
-            return origin[None] if origin is not None and np.array_equal(origin, entry[0]) else entry.copy()
+            return entry if entry.ctypes.data in shared else entry.copy()
 
         return replace(self, weights={key: copy(entry) for key, entry in self.weights.items()})
 
@@ -102,8 +100,10 @@ class Checkpoint:
         if self.layout in ("", model.layout):
             moving = model.vectors[:, model.moving]
             state.frames = tuple(frame for frame in self.frames if frame.weights.shape == (moving.size,))
-            if self.best is not None and self.best.shape == (model.vectors.size,):
+            if self.best is not None and self.best.shape == (moving.size,):
                 state.best = self.best
+            elif self.best is not None and self.best.shape == (model.vectors.size,):  # as in format 2
+                state.best = self.best.reshape(model.vectors.shape)[:, model.moving].flatten()
         return state
 
 

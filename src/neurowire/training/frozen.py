@@ -47,7 +47,7 @@ def computing_once(
     forward = Forward(front, weights)
     stride = max(64, 2**22 // sum(value.size for value in front))
     held = (weights[weight] for value in in_order(front) for weight in value.weights)
-    key = [zlib.crc32(array.tobytes()) for array in (rows, *held, *forward(arrays, rows[:3]))]
+    key = [zlib.crc32(np.ascontiguousarray(array).data) for array in (rows, *held, *forward(arrays, rows[:3]))]
     examples = id(arrays[EXAMPLES])
     known = _computed.get(examples)
     if known and known[0] == key:

@@ -22,7 +22,7 @@ class TrainingState:
     progress: Progress
     curves: Curves
     frames: Frames = ()  # since the network was last edited
-    best: Array | None = None  # the weights with the lowest validation loss in this run, for stopping early
+    best: Array | None = None  # the moving weights with the lowest validation loss in this run, for stopping early
 
     @classmethod
     def afresh(cls, model: Model) -> "TrainingState":
@@ -45,12 +45,13 @@ class TrainingState:
         if not answering.computes_like(_answering(old.network)):
             return None
         best: Array = model.vectors.copy()
-        old_best = self.best.reshape(old.vectors.shape)
+        old_best = old.vectors.copy()
+        old_best[:, old.moving] = self.best.reshape(len(old.members), -1)
         for parameter in model.parameters:
             if parameter.owner[0] in answering:
                 before = old.lowered.owned[parameter.owner]
                 parameter.within(model.weights, best)[...] = before.within(old.weights, old_best)
-        return best.ravel()
+        return best[:, model.moving].flatten()
 
     def stop(self) -> None:
         """There is no run left to resume."""

@@ -27,7 +27,8 @@ from neurowire.errors import DataError
 from neurowire.wording import counted, shape_text
 
 USUAL_SIDE = 64  # the most that pictures are given by default, for a network that starts from nothing
-PRETRAINED_SIDES = 128, 160  # for small pictures and large
+PRETRAINED_SIDES = {"resnet18": (128, 160), "dinov2": (168, 168)}  # for small pictures and large
+_GLANCE = 256, 256  # a JPEG need not be decoded at more than this, to tell its size and colour
 _SAMPLE = 48
 
 
@@ -74,14 +75,15 @@ def _shape(sample: Sequence[tuple[tuple[int, int], bool]], choices: Choices) -> 
     width, height = np.median([size for size, _ in sample], axis=0)
     has_colour = np.mean([coloured for _, coloured in sample]) > 0.1 if choices.colour is None else choices.colour
     if choices.pretrained:
-        width = height = PRETRAINED_SIDES[int(max(width, height) > PRETRAINED_SIDES[0])]
+        small, large = PRETRAINED_SIDES[choices.pretrained_model]
+        width = height = large if max(width, height) > small else small
     elif (shrink := USUAL_SIDE / math.sqrt(width * height)) < 1:
         width, height = (min(512, max(8, round(side * shrink / 8) * 8)) for side in (width, height))
     return *(choices.size or (min(512, max(4, int(height))), min(512, max(4, int(width))))), 3 if has_colour else 1
 
 
 def _glance(place: int, content: bytes) -> tuple[tuple[int, int], bool, Levels | None]:
-    opened = decoding.open_picture(content, (2 * PRETRAINED_SIDES[0],) * 2)
+    opened = decoding.open_picture(content, _GLANCE)
     has_colour = bool(np.ptp(decoding.fitted(opened.picture, (16, 16, 3)), axis=2).mean() > 3)
     return opened.picture.size, has_colour, opened.levels
 

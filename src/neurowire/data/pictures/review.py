@@ -17,13 +17,12 @@ from neurowire.data.pictures import copies, own_split
 from neurowire.data.pictures.brightness import Brightness
 from neurowire.data.pictures.collection import Collection
 from neurowire.data.pictures.other_formats import OTHER_FORMATS
+from neurowire.data.pictures.pretraining import refusal_of_pretraining, with_a_word_on_pretraining
 from neurowire.data.pictures.subjects import FEWEST_SUBJECTS
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes
 from neurowire.data.splits import Split
 from neurowire.wording import counted, listed, shape_text
-
-FEW_PHOTOGRAPHS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,28 +157,7 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
         choices,
         noun,
     )
-    if choices.pretrained:
-        findings.append(
-            Finding(
-                "pretrained",
-                None,
-                "It starts from ResNet-18, which has learned from a million photographs.",
-                {"Start from nothing": setting(pretrained=False, size=None)},
-                is_handled=True,
-            )
-        )
-    elif x.dtype == np.uint8 and x.shape[3:] == (3,) and len(x) <= FEW_PHOTOGRAPHS and choices.normal is None:
-        words = "With so few photographs, a network that has already learned from others will do far better."
-        findings.insert(
-            0,
-            Finding(
-                "pretrained",
-                None,
-                words,
-                {"Start from a pretrained network": setting(pretrained=True, size=None)},
-                "--pretrained",
-            ),
-        )
+    findings = with_a_word_on_pretraining(findings, x, choices)
     return CollectionReview(choices, findings, split, collection, groups, other_brightness)
 
 
@@ -237,12 +215,8 @@ def _refusals(collection: Collection, choices: Choices) -> Iterator[Finding]:
     found = collection.labels
     noun = noun_for(collection.x)
     first = np.unique(next(iter(found.targets.values()))[found.labelled]).astype(str).tolist()
+    yield from filter(None, [refusal_of_pretraining(collection.x, choices)])
     if choices.normal is not None:
-        if choices.pretrained:
-            yield refusal(
-                "A pretrained network cannot rebuild pictures.",
-                fixes={"Start from nothing": setting(pretrained=False, size=None)},
-            )
         if (count := int((~_unusual(collection, choices)).sum())) < FEWEST:
             yield refusal(
                 f'It has {counted(count, noun)} of "{choices.normal}", and needs at least {FEWEST}. Its classes are: '

@@ -1,11 +1,10 @@
 """The pretrained models, each pinned to one revision of its files."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
-PictureModel = Literal["dinov2", "resnet18"]
 
 
 class PinnedFile(NamedTuple):

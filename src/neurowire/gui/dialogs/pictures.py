@@ -46,7 +46,9 @@ class PicturesDialog(ReviewDialog):
             f"to predict {choices.targets[0]}" if choices.normal is None else f"to spot what is not {choices.normal}",
         )
         can_resize = self.review.noun == "picture" and collection.x.dtype == np.uint8
-        sizes = sorted({(height, width), *((side, side) for side in (28, 32, 48, 64, 96, 128, 160, 224))}) * can_resize
+        sizes = (
+            sorted({(height, width), *((side, side) for side in (28, 32, 48, 64, 96, 128, 160, 168, 224))}) * can_resize
+        )
         self._fill("Size", {"{} × {}".format(*size): setting(size=size) for size in sizes}, f"{height} × {width}")
         colours = (
             {"grey": setting(colour=False), "colour": setting(colour=True)} if collection.names is not None else {}

@@ -18,6 +18,8 @@ from neurowire.network.layers import (
 )
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
+_PRETRAINED: dict[str, Pretrained | DINOv2] = {block.published.name: block for block in (Pretrained(), DINOv2())}
+
 
 def picture_layers(shape: tuple[int, ...]) -> list[Layer]:
     if min(shape[:2]) < 8:
@@ -38,8 +40,8 @@ def sized_for(block: Pretrained | DINOv2, shape: tuple[int, ...]) -> Layer:
 
 def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
     if choices.pretrained:
-        resnet = Pretrained(channels=1 if preparation.shape[-1] == 1 else 3)
-        built = in_a_row(preparation, [resnet, Dropout(rate=0.2)], Output(kernel_initializer="zeros"))
+        block = sized_for(_PRETRAINED[choices.pretrained_model], preparation.shape)
+        built = in_a_row(preparation, [block, Dropout(rate=0.2)], Output(kernel_initializer="zeros"))
         return Suggestion(built, usual.changed(epochs=min(usual.epochs, 40), weight_decay=0.003))
     if min(preparation.shape[:2]) >= 12:
         usual = usual.changed(shift=0.08, rotation=8)

@@ -23,6 +23,8 @@ def migrated(saved: dict[str, Any]) -> dict[str, Any]:
 def _source(source: dict[str, Any]) -> dict[str, Any]:
     """Its labels' keys could be undone by guessing, so they are dropped. New ones are made when its data is read."""
     choices = dict(source["choices"], as_in_format_2=True)
+    if choices.get("pretrained"):
+        choices["pretrained_model"] = "resnet18"
     choices["usual_decimal"] = choices.pop("decimal", None)
     choices["usual_day_first"] = choices.pop("day_first", None)
     return source | {"choices": choices, "label_keys": {}}

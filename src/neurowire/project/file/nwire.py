@@ -25,7 +25,7 @@ from neurowire.errors import FileError, NeurowireError
 from neurowire.network import memory
 from neurowire.network.layer import UnknownLayerError
 from neurowire.project import examples
-from neurowire.project.file import checkpoint_arrays
+from neurowire.project.file import checkpoint_arrays, left_out
 from neurowire.project.file.checkpoint_arrays import require
 from neurowire.project.file.migrations import migrated
 from neurowire.project.file.sources import DataSource, Reference
@@ -56,6 +56,7 @@ class Contents:
     runs: Sequence[KeptRun] = ()
     current_run: int | None = None
     sweep: Sweep | None = None
+    holds_weights: bool = True  # whether the user wants unchanged pretrained weights in the file
 
 
 class _SavedRun(Record):
@@ -75,14 +76,16 @@ class _Manifest(SavedState):
     looks: tuple[str, ...] = ()
     wanted_example: str = ""
     origins: tuple[str, ...] = ()
+    holds_weights: bool = True
+    left_out: dict[str, float] = Field(default_factory=dict)  # origins that are not written, with their checksums
     runs: tuple[_SavedRun, ...] = Field((), max_length=10_000)
     current_run: int | None = None
     sweep: Sweep | None = None
     same: dict[str, str] = Field(default_factory=dict)  # arrays that are left out, for being the same as another
 
 
-def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
-    """Gives the file's fingerprint."""
+def write(path: Path, contents: Contents, guard: Guard | None = None, is_light: bool = False) -> str:
+    """Gives the file's fingerprint. One that `is_light` leaves pretrained weights out, whatever the user has chosen."""
     model = contents.state.model
     source = contents.source
     data = None if source else contents.data
@@ -100,14 +103,16 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
         looks=contents.looks,
         wanted_example=contents.wanted_example,
         origins=tuple(origins),
+        holds_weights=contents.holds_weights,
+        left_out=left_out.checksums(origins) if is_light or not contents.holds_weights else {},
         source=source and source.seen_from(path),
         runs=tuple(_SavedRun(label=run.label, state=run.checkpoint.record) for run in contents.runs),
         current_run=contents.current_run,
         sweep=contents.sweep,
     )
-    arrays = checkpoint_arrays.arrays_of(present, "") | {
-        f"origins/{place}": array[None] for place, array in enumerate(origins.values())
-    }
+    # Origins come first, so that it is the weights that are noted as their copies.
+    arrays = {f"origins/{place}": array[None] for place, array in enumerate(origins.values())}
+    arrays |= checkpoint_arrays.arrays_of(present, "")
     for run in contents.runs:
         arrays |= checkpoint_arrays.arrays_of(run.checkpoint, f"runs/{run.label.id}/")
     if source:
@@ -119,14 +124,20 @@ def write(path: Path, contents: Contents, guard: Guard | None = None) -> str:
     if data and data.original:
         arrays |= _members("added", *data.added)
     manifest = manifest.model_copy(update={"same": (same := _copies(arrays))})
+    unwritten = same.keys() | _members_left_out(manifest).keys()
     with replacing(path, guard) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=None if contents.runs else 1))
         if source and source.included is not None:
             archive.writestr(zipfile.ZipInfo(_INCLUDED[source.reference.is_a_table]), source.included)
-        for name, array in ((name, array) for name, array in arrays.items() if name not in same):
+        for name, array in ((name, array) for name, array in arrays.items() if name not in unwritten):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
         return _fingerprint(archive)
+
+
+def _members_left_out(manifest: _Manifest) -> dict[str, str]:
+    """For each: the name of its origin."""
+    return {f"origins/{place}": name for place, name in enumerate(manifest.origins) if name in manifest.left_out}
 
 
 def _is_a_weight(name: str) -> bool:
@@ -142,9 +153,14 @@ def _copies(arrays: Mapping[str, Array]) -> dict[str, str]:
         if array.nbytes > 4096:
             first = seen.setdefault((array.shape, array.dtype, array.flat[:: array.size // 64 + 1].tobytes()), name)
             may_repeat = first != name and (_is_a_weight(name) or first not in same.values())
-            if may_repeat and np.array_equal(array, arrays[first]):
+            if may_repeat and _are_equal(array, arrays[first]):
                 same[name] = first
     return same
+
+
+def _are_equal(a: Array, b: Array) -> bool:
+    are_one_array = a.ctypes.data == b.ctypes.data and a.flags.c_contiguous and b.flags.c_contiguous
+    return are_one_array or np.array_equal(a, b)
 
 
 def _members(folder: str, x: Array, targets: Mapping[str, Array]) -> dict[str, Array]:
@@ -231,6 +247,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         for name in archive.namelist()
         if name not in (_MANIFEST, _TABLE, _COLLECTION)
     }
+    found = left_out.found_again(manifest.left_out, path)
+    arrays |= {member: found[name][None] for member, name in _members_left_out(manifest).items()}
     require(
         sum(arrays[other].nbytes for name, other in manifest.same.items() if not _is_a_weight(name)) <= 2 * size,
         "its copies",
@@ -260,6 +278,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         runs,
         manifest.current_run,
         manifest.sweep,
+        manifest.holds_weights,
     )
     if manifest.source:
         member = _INCLUDED[manifest.source.is_a_table]

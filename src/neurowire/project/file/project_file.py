@@ -1,6 +1,7 @@
 """Which file a project belongs to, and saving it there."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from neurowire.project.file import nwire
@@ -18,6 +19,7 @@ class ProjectFile:
         self.path = path
         self.fingerprint = fingerprint  # of the file, when that was last opened or saved here
         self.holds_data = holds_data  # whether the user has chosen to keep their rows in it
+        self.holds_weights = True  # whether they want its unchanged pretrained weights in it
         self._file_with_rows = path.resolve() if path and holds_data else None
 
     @property
@@ -28,6 +30,7 @@ class ProjectFile:
     def take_over(self, other: "ProjectFile") -> None:
         self.path = other.path
         self.fingerprint = other.fingerprint
+        self.holds_weights = other.holds_weights
 
     def save(
         self, path: Path, include_data: bool | None, data_files: Sequence[Path], overwrite: bool, has_trained: bool
@@ -50,6 +53,7 @@ class ProjectFile:
         elif has_the_rows:
             self._file_with_rows = None
 
-    def write_copy(self, path: Path, include_data: bool, guard: Guard | None = None) -> str:
+    def write_copy(self, path: Path, include_data: bool, guard: Guard | None = None, is_light: bool = False) -> str:
         """Save without making `path` the project's file. Gives its fingerprint."""
-        return nwire.write(path, self._gather(include_data), guard)
+        contents = replace(self._gather(include_data), holds_weights=self.holds_weights)
+        return nwire.write(path, contents, guard, is_light)

@@ -37,7 +37,7 @@ class EarlyStopping(Callback):
         is_better = judged < _AS_GOOD * lowest if is_an_ensemble else loss < progress.best_loss
         if state.best is None or is_better:
             # If the last epoch is the best, there is nothing to go back to.
-            state.best = state.model.vectors.flatten() if progress.unfinished else None
+            state.best = state.model.moving_weights() if progress.unfinished else None
             state.progress = replace(progress, best_epoch=progress.epoch, best_loss=loss, lowest_loss=lowest)
         elif progress.epoch - progress.best_epoch >= patience and not _may_yet_improve(state):
             state.stop()
