@@ -59,8 +59,10 @@ USING = {
     "keep_rare": _option(bool, None, "Learn from, and save, categories that few subjects share.", "--keep-rare"),
     "balanced": _option(bool, None, "Make rare classes count as much as common ones.", "--balanced"),
     "split_seed": _option(int, "N", "Fixes which rows are held out."),
-    "read_as": _option(str, "rows|recordings|series|pictures", "What a table's rows make up.", "--as"),
-    "window": _option(int, "N", "How many earlier values a forecast is made from."),
+    "read_as": _option(
+        str, "rows|recordings|series|pictures|text", "What a table's rows make up, or plain text.", "--as"
+    ),
+    "window": _option(int, "N", "How many earlier values a forecast is made from, or letters a network sees."),
     "horizon": _option(int, "N", "How many steps ahead a series is judged over. By default, one season."),
     "size": _option(str, "N|HxW", "The size to bring pictures to, in pixels."),
     "colour": _option(bool, None, "Whether to keep pictures' colour.", "--colour/--grey"),

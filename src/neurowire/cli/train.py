@@ -39,6 +39,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a project, and save what it learns. Ctrl+C stops, and keeps it."""
+    from neurowire.project import pretrained
     from neurowire.project.examples import example
     from neurowire.project.file.overwriting import holds_something, require_new_project
     from neurowire.project.file.sources import Changed
@@ -47,7 +48,8 @@ def train(
 
     if bare := [one for one in more or () if "=" not in one]:
         raise SettingError(f"--set takes NAME=VALUE, and {bare[0]} has no value.")
-    project = Project.named(name)
+    with showing_progress("Fetching"), pretrained.allowing(None, download):
+        project = Project.named(name)
     if path := output or project.path:
         is_its_own = bool(project.path and path.exists() and path.samefile(project.path))
         require_new_project(path, [*project.rows.files, data], force or is_its_own)  # now, not after the training

@@ -4,6 +4,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.targets import Target
+from neurowire.engine.ops.attention import Attention
 from neurowire.engine.ops.convolution import Convolution, DepthwiseConvolution
 from neurowire.engine.ops.pooling import MaxPool, Upsample
 from neurowire.engine.values import Value, in_order
@@ -19,6 +20,7 @@ class GradCam:
 
     The gradient is kept place by place (as in HiResCAM). After global pooling that is the same as averaging it, and
     after a Flatten averaging would lose where the evidence is.
+    A vision Transformer lays its map out as a sequence of patches, so there the last such sequence is used.
     With no convolution, it is the size of the input's gradient.
     """
 
@@ -27,12 +29,16 @@ class GradCam:
         lowered, answer = watched(model, target)
         feeding = set(in_order([answer.value]))
         signals = (lowered.signals[node.id].value for node in model.network.in_order() if node.id in lowered.signals)
-        maps = [x for x in signals if x in feeding and len(x.shape) == 3 and any(one.weights for one in in_order([x]))]
+        values = [x for x in signals if x in feeding]
+        maps = [x for x in values if len(x.shape) == 3 and any(one.weights for one in in_order([x]))]
         large = [x for x in maps if min(x.shape[:2]) >= SMALLEST_MAP]
         self._map = large[-1] if large else maps[0] if maps else lowered.examples
         self.is_cam = bool(maps)
         blank = model.preparation.encode(np.zeros((1, *model.preparation.shape), np.uint8))[0]
-        self._slopes = Slopes(model, answer, self._map, blank)
+        patches = _as_patches(maps[-1], values) if maps else None
+        if patches:
+            self._map = maps[-1]
+        self._slopes = Slopes(model, answer, patches or self._map, blank)
 
     def __call__(self, examples: Array, classes: Array) -> Array:
         """From 0 to 1, for each pixel of each example."""
@@ -44,13 +50,24 @@ class GradCam:
     def _one(self, x: Array, about: int) -> Array:
         features, gradient = self._slopes(x, about)
         if self.is_cam:
-            heat = (gradient * features).sum(axis=0)[..., 0]
+            heat = (gradient * features).sum(axis=0).reshape(self._map.shape[:2])
             heat = np.maximum(0, heat if heat.max() > 0 else heat - np.median(heat))
         else:
             heat = np.abs(gradient).sum(axis=0)[..., 0]
         down, across = (_enlarging(new, old, _stride(self._map)) for new, old in zip(x.shape, heat.shape, strict=False))
         heat = down @ heat @ across.T
         return np.asarray(np.nan_to_num(heat / (heat.max() or 1)))
+
+
+def _as_patches(feature_map: Value, values: list[Value]) -> Value | None:
+    """The last of the values that has a step for each place of the map, and has been through attention since."""
+    height, width, _ = feature_map.shape
+    for x in reversed(values):
+        if x.shape[:-1] == (height * width,):
+            before = in_order([x])
+            if feature_map in before and any(isinstance(one, Attention) for one in before):
+                return x
+    return None
 
 
 def _enlarging(new: int, old: int, stride: float) -> Array:

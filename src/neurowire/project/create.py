@@ -25,6 +25,7 @@ from neurowire.project.defaults.suggestion import Suggestion
 from neurowire.project.file import sources
 from neurowire.project.file.nwire import Contents
 from neurowire.project.file.sources import DataSource
+from neurowire.project.pretrained import language_model
 from neurowire.project.roles import MissingData, Predecessor
 from neurowire.training.state import TrainingState
 
@@ -60,7 +61,22 @@ def read_for(example: examples.Example, file: Path) -> tuple[DataSource, Dataset
         return DataSource.of(checked, file.name, file, is_shipped=not example.download, **example.words)
 
 
+def network_of(example: examples.Example) -> Network:
+    network = Network()
+    for block, options in example.blocks.items():
+        network = edits.add(network, declared_layer(options), block)
+    for start, end in example.wires():
+        network = edits.connect(network, start, end)
+    return network
+
+
 def of_a_recipe(example: examples.Example, file: Path | None, download: bool) -> Contents:
+    if example.pretrained:
+        if file:
+            raise SettingError(
+                f"Make {example.name} first, and then give it a text: `neurowire train PROJECT --data PATH`."
+            )
+        return of_a_model(example.title, language_model.of_an_example(example, network_of(example)), None)
     source = data = None
     if file and not example.download:
         raise SettingError(f"The example {example.name} has its own data.")
@@ -72,12 +88,7 @@ def of_a_recipe(example: examples.Example, file: Path | None, download: bool) ->
         preparation = TypeAdapter(SavedPreparation).validate_python(example.expects)
     else:
         source, data, preparation = read_for(example, file or sources.shipped(example.data))
-    network = Network()
-    for block, options in example.blocks.items():
-        network = edits.add(network, declared_layer(options), block)
-    for start, end in example.wires():
-        network = edits.connect(network, start, end)
-    design = Suggestion(edits.tidy(network, preparation), Settings(**example.settings))
+    design = Suggestion(edits.tidy(network_of(example), preparation), Settings(**example.settings))
     contents = untrained(example.title, data, preparation, design, source)
     return contents if data else dataclasses.replace(contents, wanted_example=example.name)
 
@@ -97,6 +108,9 @@ def _of_a_review(checked: Review, name: str, file: Path | None, like: Predecesso
         if old and old.is_shipped and file == sources.shipped(old.name)
         else {}
     )
+    if like and language_model.is_pretrained(like.model):
+        source, data, preparation = DataSource.of(language_model.in_its_tokens(like.model, checked), name, file)
+        return of_a_model(like.title, language_model.for_a_text(like.model, preparation), data, source)
     source, data, preparation = DataSource.of(checked, name, file, **about)
     if like and (like.awaits_data or like.model.preparation.is_fixed):
         return _adapted(like, data, preparation, source)
@@ -119,6 +133,8 @@ def choices_for(project: Predecessor, file: Path, asked: Choices) -> Choices:
     from neurowire.data.pictures.files import holds_pictures
 
     shape = project.model.preparation.shape
+    if language_model.is_pretrained(project.model):
+        return asked.changed(read_as="text", window=asked.window or shape[0])
     if project.wanted_example:
         asked = asked.changed(**examples.example(project.wanted_example).options)
     if "height" in project.model.preparation.axes and holds_pictures(file):

@@ -16,6 +16,8 @@ from neurowire.data.tables.files import joining
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.files.variables import as_declared
 from neurowire.data.tables.table import Readers, find_name, read_bytes, read_cells
+from neurowire.data.text import reading as text_reading
+from neurowire.data.text import review as text_review
 from neurowire.errors import DataError, reading
 
 _MOST_REREADS = 2  # on another scale, other pictures may count as copies, which changes the split once more
@@ -47,7 +49,18 @@ class Draft:
                 self.file and (holds_pictures(self.file) or holds_arrays(self.file))
             ):
                 return self._of_a_collection(asked)
+            if asked.read_as == "text" or (self.file and text_reading.holds_prose(self.file, asked)):
+                return self._of_a_text(asked)
             return self._of_a_table(asked, guess_target)
+
+    def _of_a_text(self, asked: Choices) -> Review:
+        if not isinstance(self._raw, str) or (asked.encoding != self._read_with.encoding and self.can_be_read_again):
+            if self.file:
+                self._raw, encoding = text_reading.read_text(self.file, asked.encoding)
+            else:
+                self._raw, encoding = text_reading.decoded(self._text.encode(errors="replace"), "utf-8")
+            self._read_with = asked.changed(encoding=encoding)
+        return text_review.review(self._raw, asked.changed(encoding=self._read_with.encoding))
 
     def _of_a_collection(self, asked: Choices) -> Review:
         """The split needs the pictures, to find copies, and the brightness scale needs the split.

@@ -21,16 +21,18 @@ class Example:
     topic: str
     title: str
     summary: str
-    data: str
     settings: dict[str, Any]
     blocks: dict[str, dict[str, Any]]
     wiring: list[list[list[str]]]  # chains of groups: each block of a group feeds every block of the next
+    data: str = ""
     pace: float = math.inf  # examples a second
     options: dict[str, Any] = field(default_factory=dict)  # for data that is a table: how to read it
     words: dict[str, str] = field(default_factory=dict)  # and its `about` and `noun`
     view: str = ""  # of the results, to open at
     published: dict[str, str] = field(default_factory=dict)  # if its data does not ship: where to get it
     expects: dict[str, Any] = field(default_factory=dict)  # and its preparation until then
+    pretrained: str = ""  # in place of data: the published language model whose weights its blocks start from
+    context: int = 0  # and how many tokens it sees
     picture: str = "data"  # or "network" or "maps": what its picture on the start page shows
 
     @property

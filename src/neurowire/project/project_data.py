@@ -39,8 +39,9 @@ class ProjectData:
 
     @property
     def awaits_data(self) -> bool:
-        """Whether it has never had any: an imported network, or an example whose data is a download."""
-        return bool(self.wanted_example) or self._preparation.awaits_data
+        """Whether it has never had any: a network that came trained, or an example whose data is a download."""
+        came_trained = self._preparation.is_fixed and not (self.source or self.loaded)
+        return bool(self.wanted_example) or self._preparation.awaits_data or came_trained
 
     @property
     def files(self) -> list[Path]:

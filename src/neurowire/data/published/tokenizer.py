@@ -3,8 +3,8 @@
 import base64
 import functools
 import zlib
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from pydantic import Field, field_validator
 
@@ -16,6 +16,7 @@ from neurowire.errors import DataError
 if TYPE_CHECKING:
     import tokenizers
 
+Made = TypeVar("Made")
 _MOST_BYTES = 2**23  # of a tokenizer's file
 
 
@@ -38,15 +39,7 @@ class PublishedTokenizer(Record):
 
     @classmethod
     def of(cls, model: PublishedModel) -> Self:
-        path = finding.weights_file(model).with_name(TOKENIZER)
-        try:
-            if not path.is_file() or path.stat().st_size > _MOST_BYTES:
-                raise ValueError
-            return cls(packed=base64.b64encode(zlib.compress(path.read_bytes())).decode())
-        except (OSError, ValueError):
-            raise DataError(
-                f"{path} is missing, or is not a tokenizer. The folder needs {model.title}’s {model.file_names}."
-            ) from None
+        return read_tokenizer(model, lambda text: cls(packed=base64.b64encode(zlib.compress(text.encode())).decode()))
 
     @functools.cached_property
     def size(self) -> int:
@@ -74,6 +67,19 @@ class PublishedTokenizer(Record):
         """Each id's own text. One that is only a part of a character is shown as �."""
         each = [[one] for one in range(self.size)]
         return list(_unpacked(self.packed).decode_batch(each, skip_special_tokens=False))
+
+
+def read_tokenizer(model: PublishedModel, make: Callable[[str], Made]) -> Made:
+    """`make` is given the text of its file, and raises ValueError if that is not a tokenizer."""
+    path = finding.weights_file(model).with_name(TOKENIZER)
+    try:
+        if not path.is_file() or path.stat().st_size > _MOST_BYTES:
+            raise ValueError
+        return make(path.read_text("utf-8"))
+    except (OSError, ValueError):
+        raise DataError(
+            f"{path} is missing, or is not a tokenizer. The folder needs {model.title}’s {model.file_names}."
+        ) from None
 
 
 @functools.lru_cache(maxsize=4)

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import NumericPictures, Pictures, Sequences, TableRows, TimeSeries, Vectors
+from neurowire.data.kinds import NumericPictures, Pictures, RunningText, Sequences, TableRows, TimeSeries, Vectors
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.errors import NetworkError
 from neurowire.model.settings import Settings
@@ -30,7 +30,7 @@ from neurowire.network.layers import (
     Transformer,
 )
 from neurowire.network.lowering import Lowered
-from neurowire.project.defaults import pictures, recordings, series, tables
+from neurowire.project.defaults import pictures, recordings, series, tables, text
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
 _ENOUGH_STEPS = 2_000
@@ -65,6 +65,8 @@ def suited(
     layer: Layer, network: Network, preparation: Preparation, arriving: tuple[int, ...] | None
 ) -> tuple[Layer, str | None]:
     """A new block and its name: a Column takes the first column that is not in use, and an Output the first target."""
+    if isinstance(preparation, RunningText):
+        layer = text.suited(layer, arriving)
     if isinstance(layer, Pretrained | DINOv2):
         return pictures.sized_for(layer, arriving or preparation.shape), None
     if isinstance(layer, Residual) and arriving:
@@ -136,6 +138,7 @@ BY_DATA: dict[DataKind, Defaults] = {
     Vectors: Defaults(dense_layers, tables.suggestion),
     Sequences: Defaults(lambda shape: recordings.for_sequences(recurrent=False), recordings.suggestion),
     TimeSeries: Defaults(lambda shape: recordings.for_sequences(recurrent=False), series.suggestion),
+    RunningText: Defaults(lambda shape: text.layers(text.SMALLEST), text.suggestion),
     Pictures: Defaults(pictures.picture_layers, pictures.suggestion),
     NumericPictures: Defaults(pictures.picture_layers, pictures.suggestion),
 }

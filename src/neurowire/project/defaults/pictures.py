@@ -18,8 +18,6 @@ from neurowire.network.layers import (
 )
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
-_PRETRAINED: dict[str, Pretrained | DINOv2] = {block.published.name: block for block in (Pretrained(), DINOv2())}
-
 
 def picture_layers(shape: tuple[int, ...]) -> list[Layer]:
     if min(shape[:2]) < 8:
@@ -40,10 +38,20 @@ def sized_for(block: Pretrained | DINOv2, shape: tuple[int, ...]) -> Layer:
 
 def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
     if choices.pretrained:
-        block = sized_for(_PRETRAINED[choices.pretrained_model], preparation.shape)
-        built = in_a_row(preparation, [block, Dropout(rate=0.2)], Output(kernel_initializer="zeros"))
-        return Suggestion(built, usual.changed(epochs=min(usual.epochs, 40), weight_decay=0.003))
+        return _from_pretrained(preparation, choices, usual)
     if min(preparation.shape[:2]) >= 12:
         usual = usual.changed(shift=0.08, rotation=8)
     usual = usual.changed(optimizer="adamw", weight_decay=0.05, schedule="one_cycle", epochs=min(usual.epochs, 100))
     return Suggestion(in_a_row(preparation, picture_layers(preparation.shape), Output()), usual)
+
+
+def _from_pretrained(preparation: Preparation, choices: Choices, usual: Settings) -> Suggestion:
+    if choices.pretrained_model == Pretrained.published.name:
+        hidden = [sized_for(Pretrained(), preparation.shape), Dropout(rate=0.2)]
+        settings = usual.changed(epochs=min(usual.epochs, 40))
+    else:  # its features are large, and part the classes so cleanly that quick learning ends far too sure
+        hidden = [sized_for(DINOv2(), preparation.shape), Dropout(rate=0.5)]
+        epochs = min(150, max(10, usual.epochs // 2))
+        settings = usual.changed(epochs=epochs, learning_rate=0.0003, schedule="one_cycle")
+    network = in_a_row(preparation, hidden, Output(kernel_initializer="zeros"))
+    return Suggestion(network, settings.changed(weight_decay=0.003))

@@ -39,9 +39,9 @@ VERSION = 3
 _MANIFEST = "project.json"
 _TABLE = "data/table.csv"
 _COLLECTION = "data/collection.npz"
+_TEXT = "data/text.txt"
 _MOST_MANIFEST = 32 * 2**20  # bytes
 _MOST_INFLATION = 100  # how many times its own size a file may unpack to
-_INCLUDED = {True: _TABLE, False: _COLLECTION}  # by whether the data's file was a table
 _PARTS = [part.name for part in fields(Split)]
 
 
@@ -128,7 +128,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None, is_light: 
     with replacing(path, guard) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest.model_dump_json(indent=None if contents.runs else 1))
         if source and source.included is not None:
-            archive.writestr(zipfile.ZipInfo(_INCLUDED[source.reference.is_a_table]), source.included)
+            archive.writestr(zipfile.ZipInfo(_included(source.reference)), source.included)
         for name, array in ((name, array) for name, array in arrays.items() if name not in unwritten):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -138,6 +138,13 @@ def write(path: Path, contents: Contents, guard: Guard | None = None, is_light: 
 def _members_left_out(manifest: _Manifest) -> dict[str, str]:
     """For each: the name of its origin."""
     return {f"origins/{place}": name for place, name in enumerate(manifest.origins) if name in manifest.left_out}
+
+
+def _included(reference: Reference) -> str:
+    """The member that holds the data, if the file does."""
+    if reference.choices.read_as == "text":
+        return _TEXT
+    return _TABLE if reference.is_a_table else _COLLECTION
 
 
 def _is_a_weight(name: str) -> bool:
@@ -245,7 +252,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
     arrays = {
         name.removesuffix(".npy"): read_member(archive, name)
         for name in archive.namelist()
-        if name not in (_MANIFEST, _TABLE, _COLLECTION)
+        if name not in (_MANIFEST, _TABLE, _COLLECTION, _TEXT)
     }
     found = left_out.found_again(manifest.left_out, path)
     arrays |= {member: found[name][None] for member, name in _members_left_out(manifest).items()}
@@ -281,7 +288,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         manifest.holds_weights,
     )
     if manifest.source:
-        member = _INCLUDED[manifest.source.is_a_table]
+        member = _included(manifest.source)
         included = archive.read(member) if member in archive.namelist() else None
         source = DataSource.saved(manifest.source, arrays["data/parts"], included, path)
         source.require_sound(model.preparation)

@@ -17,6 +17,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.findings import Unsettled
 from neurowire.data.kinds.from_tables import FromTables
+from neurowire.data.kinds.text import RunningText
 from neurowire.data.preparation import Preparation
 from neurowire.data.record import Record
 from neurowire.data.review import Review
@@ -73,7 +74,7 @@ class DataSource:
         parts = np.full(len(data.x), 3, np.uint8)
         for part, rows in enumerate(data.split.parts.values()):
             parts[rows] = part
-        is_a_table = review.choices.read_as is not None
+        is_a_table = review.choices.read_as not in (None, "text")
         about |= {"is_a_table": is_a_table, "is_pasted": file is None}
         source = cls(Reference(name=name, digest=review.digest, choices=review.choices, **about), parts)
         return source._seen_at(file), source._described(data), preparation
@@ -93,6 +94,8 @@ class DataSource:
         from neurowire.data.pictures import collection
         from neurowire.data.tables import table
 
+        if isinstance(data.raw, str):
+            return replace(self, included=data.raw.encode())
         return replace(self, included=(table.pack if self.reference.is_a_table else collection.pack)(data.raw))  # type: ignore[arg-type]
 
     def seen_from(self, project: Path) -> Reference:
@@ -159,6 +162,8 @@ class DataSource:
         return source.with_labels(data), data
 
     def _found(self, preparation: Preparation) -> tuple["DataSource", Dataset]:
+        if self.included is not None and isinstance(preparation, RunningText):
+            return self, self._of_a_text(self.included.decode(errors="replace"), preparation)
         if self.included is not None and self.reference.is_a_table:
             from neurowire.data.tables.table import unpack
 
@@ -181,6 +186,9 @@ class DataSource:
     def at(self, file: Path, preparation: Preparation) -> tuple["DataSource", Dataset]:
         """It may have been saved again in another way, so long as it holds the same rows."""
         with contextlib.suppress(Changed):
+            if isinstance(preparation, RunningText):
+                data = self._text_at(file, preparation)
+                return self._seen_at(file), data
             if not self.reference.is_a_table:
                 data = self._collection_at(file, preparation)
                 return self._seen_at(file), data
@@ -204,6 +212,22 @@ class DataSource:
                 with waiting.stage(0.5, 1):
                     return self._of_cells(cells, preparation, is_resaved=choices is not saved)
         raise Changed(_OTHER_ROWS)
+
+    def _text_at(self, file: Path, preparation: RunningText) -> Dataset:
+        from neurowire.data.text.reading import read_text
+
+        with contextlib.suppress(DataError):
+            return self._of_a_text(read_text(file, self.reference.choices.encoding)[0], preparation)
+        with reading(file):
+            text, _ = read_text(file, None)
+        return self._of_a_text(text, preparation)
+
+    def _of_a_text(self, text: str, preparation: RunningText) -> Dataset:
+        from neurowire.data.text.review import digest_of
+
+        if digest_of(text) != self.reference.digest:
+            raise Changed(_OTHER_ROWS)
+        return self._checked(preparation.dataset(text, self._split), preparation)
 
     def _collection_at(self, file: Path, preparation: Preparation) -> Dataset:
         from neurowire.data.pictures import collection
@@ -253,7 +277,7 @@ class DataSource:
         parts = self.parts
         sound = (
             preparation.suits(choices)
-            and self.reference.is_a_table == (choices.read_as is not None)
+            and self.reference.is_a_table == (choices.read_as not in (None, "text"))
             and (parts.dtype.name, parts.ndim) == ("uint8", 1)
             and np.count_nonzero(parts == 0) == preparation.rows
             and all(
