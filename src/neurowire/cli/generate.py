@@ -20,19 +20,15 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Continue a text, with a network that has learned to write."""
-    from neurowire.data.kinds import RunningText
     from neurowire.model import generation
 
-    project = open_to_use(name)
-    if isinstance(preparation := project.model.preparation, RunningText) and (remark := preparation.remark_on(prompt)):
+    writer = generation.Writer(open_to_use(name).model)
+    if remark := writer.preparation.remark_on(prompt):
         say(remark)
+    length = generation.USUAL_LENGTH if length is None else length
+    temperature = generation.USUAL_TEMPERATURE if temperature is None else temperature
     with showing_progress("Writing"):
-        text = project.generate(
-            prompt,
-            generation.USUAL_LENGTH if length is None else length,
-            generation.USUAL_TEMPERATURE if temperature is None else temperature,
-            seed,
-        )
+        text = prompt + writer.write(prompt, length, temperature, seed)
     if as_json:
         print_json({"prompt": prompt, "text": text})
     else:

@@ -131,7 +131,7 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         example_words=passage_words,
         common_views=("Cross-validation",),
         own_example="Your text",
-        without_reliance="With text, double-click an Attention block to see which tokens each token draws on.",
+        without_reliance="A text has no columns. Look inside an Attention block to see what each token relies on.",
     ),
     Pictures: _PICTURES,
     NumericPictures: replace(

@@ -80,7 +80,7 @@ class Writer:
 
 
 def tempered(chances: Array, temperature: float) -> Array:
-    """Below 1, likely tokens become likelier still, and at 0 the likeliest is certain. Above 1, the chances even out."""
+    """Below 1, likely tokens become likelier, and at 0 the likeliest is certain. Above 1, the chances even out."""
     if temperature == 0:
         return np.asarray(np.arange(len(chances)) == chances.argmax(), float)
     weights = (chances.astype(float) / chances.max()) ** (1 / temperature)

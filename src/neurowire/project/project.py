@@ -4,6 +4,7 @@ import functools
 import math
 import os
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -19,7 +20,7 @@ from neurowire.data.examples import Examples
 from neurowire.data.kinds import fit_arrays
 from neurowire.data.kinds.token_ids import checked_ids
 from neurowire.data.review import Review
-from neurowire.errors import DataError, SettingError, reading
+from neurowire.errors import DataError, DataWarning, SettingError, reading
 from neurowire.explain import stuck
 from neurowire.model import generation, named_weights
 from neurowire.model.model import Model
@@ -83,15 +84,19 @@ class Project:
         )
         holds_data = source.included is not None if source else bool(path and contents.data)
         self.file = ProjectFile(self._contents, path, fingerprint, holds_data)
+        self.file.holds_weights = contents.holds_weights
         if path:
             self.evaluator.recall_a_look()
 
     # Making and opening
 
     @classmethod
-    def from_example(cls, name: str, data: PathLike | None = None, download: bool = False) -> Self:
-        """The X-rays do not ship with the app. Give their file as `data`, or agree to `download` it."""
-        return cls.from_recipe(examples.example(name), Path(data) if data else None, download)
+    def from_example(
+        cls, name: str, data: PathLike | None = None, download: bool = False, weights: PathLike | None = None
+    ) -> Self:
+        """Agree to `download` what does not ship. Or give the X-rays as `data`, or GPT-2's folder as `weights`."""
+        with pretrained.allowing(weights, download):
+            return cls.from_recipe(examples.example(name), Path(data) if data else None, download)
 
     @classmethod
     def from_recipe(cls, example: examples.Example, data: Path | None = None, download: bool = False) -> Self:
@@ -133,11 +138,10 @@ class Project:
     ) -> Self:
         """From a table, pictures or arrays, with a network and settings that suit them.
 
-        `options` are the command line's data options. `pretrained=True` downloads ResNet-18, unless its `weights`
+        `options` are the command line's data options. `pretrained=True` downloads a model, unless its `weights`
         are given.
         """
-        if weights:
-            options["pretrained"] = True
+        options = pretrained.with_weights(options, weights)
         review = create.review(Path(path), choices_from(target, **options))
         with reading(path):
             return cls.from_review(
@@ -177,8 +181,10 @@ class Project:
         return cls(create.of_a_model(Path(path).stem.encode(errors="replace").decode(), model, None))
 
     @classmethod
-    def open(cls, path: PathLike) -> Self:
-        contents, fingerprint = nwire.read(Path(path))
+    def open(cls, path: PathLike, weights: PathLike | None = None, download: bool = False) -> Self:
+        """If it left its pretrained weights out, and they cannot be found: give their folder, or agree to download."""
+        with pretrained.allowing(weights, download):
+            contents, fingerprint = nwire.read(Path(path))
         return cls(contents, Path(path), fingerprint)
 
     @classmethod
@@ -193,8 +199,17 @@ class Project:
     def path(self) -> Path | None:
         return self.file.path
 
-    def save(self, path: PathLike, include_data: bool | None = None, *, overwrite: bool = False) -> None:
+    def save(
+        self,
+        path: PathLike,
+        include_data: bool | None = None,
+        *,
+        overwrite: bool = False,
+        include_weights: bool | None = None,
+    ) -> None:
         """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
+        if include_weights is not None:
+            self.file.holds_weights = include_weights
         has_trained = bool(self.progress.steps or self.runs.last_sweep)
         self.file.save(Path(path), include_data, self.rows.files, overwrite, has_trained)
 
@@ -305,8 +320,8 @@ class Project:
 
     @network.setter
     def network(self, network: Network) -> None:
-        if pretrained.is_used_by(network) and self.model.store.lacks_origins(network):
-            self.model.store.add_origins(pretrained.weights())
+        with pretrained.allowing(None, download=True):
+            pretrained.supply(self.model.store, network)
         self.change(network, self.settings)
 
     @property
@@ -512,7 +527,11 @@ class Project:
         seed: int | None = None,
     ) -> str:
         """The prompt, and `length` more tokens. A lower `temperature` takes fewer risks, and a `seed` repeats."""
-        return prompt + generation.Writer(self.model).write(prompt, length, temperature, seed)
+        writer = generation.Writer(self.model)
+        written = writer.write(prompt, length, temperature, seed)
+        if remark := writer.preparation.remark_on(prompt):
+            warnings.warn(remark, DataWarning, stacklevel=2)
+        return prompt + written
 
     def evaluate(
         self, x: Any = None, y: Any = None, *, by: str | None = None, baselines: bool = True, **options: Any

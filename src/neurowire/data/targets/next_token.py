@@ -64,10 +64,15 @@ class NextToken(Classes):
     def describe_said(self, cut: Cut | None) -> str:
         return f"the probability that each {self.tokens.noun} comes next, in the order of their ids."
 
+    @property
+    def exported_classes(self) -> list[Any]:
+        """Pieces of words may not be whole characters, and so go by their ids."""
+        return list(self.tokens.alphabet if isinstance(self.tokens, Letters) else self.classes)
+
     def describe_ids(self) -> str:
         """For an export."""
         if isinstance(self.tokens, Letters):
-            return f"Each character's id is its place, from 0, in {self.tokens.alphabet!a}."
+            return f"Each character's id is its place, from 0, among the classes: {self.tokens.alphabet!a}."
         return "The ids are those of the pretrained model's own tokenizer."
 
     @property

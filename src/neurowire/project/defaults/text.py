@@ -64,12 +64,13 @@ def suggestion(data: Dataset, preparation: RunningText, choices: Choices, usual:
     return Suggestion(in_a_row(preparation, layers(size_for(tokens)), Output(every_step=True)), settings)
 
 
-def suited(layer: Layer) -> Layer:
+def suited(layer: Layer, arriving: tuple[int, ...] | None) -> Layer:
     """A new block, set up to predict the next token at every step without seeing it."""
     if isinstance(layer, Transformer | MultiHeadAttention):
         return layer.changed(causal=True)
     if isinstance(layer, LSTM | GRU | SimpleRNN):
-        return layer.changed(return_sequences=True, units=_RECURRENT_NEURONS)
+        units = min(4_096, max(_RECURRENT_NEURONS, arriving[-1] if arriving else 0))
+        return layer.changed(return_sequences=True, units=units)
     if isinstance(layer, Output):
         return layer.changed(every_step=True)
     return layer
