@@ -9,6 +9,8 @@ from neurowire.data.choices import plain
 from neurowire.data.dataset import Dataset
 
 _HARMLESS = 0.02  # a share of the rows
+_STRETCH = 64  # tokens, which two texts do not share by chance
+_STRETCHES = 100
 _NUMBERS_AT_ONCE = 2**22
 
 
@@ -20,6 +22,8 @@ def count_seen(x: Array, data: Dataset) -> int:
     """
     if x.shape[1:] != data.x.shape[1:]:
         return 0
+    if isinstance(data.raw, str):
+        return _count_seen_passages(x, data)
     rows = data.split.seen
     seen = _fingerprints(data.x)[rows]
     matches = int(np.isin(_fingerprints(x), seen).sum())
@@ -29,6 +33,15 @@ def count_seen(x: Array, data: Dataset) -> int:
     by_chance = 1 - np.count_nonzero(counts == 1) / len(seen)
     margin = _HARMLESS + 3 * np.sqrt(by_chance * (1 - by_chance) / len(x))
     return matches if matches / len(x) > by_chance + margin else 0
+
+
+def _count_seen_passages(x: Array, data: Dataset) -> int:
+    """Going by a sample. Another text is cut at other places, so each stretch is sought anywhere in the one seen."""
+    seen = data.x[data.split.seen].astype(np.uint32).astype(np.uint16).tobytes()
+    ids = np.nan_to_num(x).ravel().astype(np.uint32).astype(np.uint16)
+    starts = np.linspace(0, max(0, len(ids) - _STRETCH), _STRETCHES).astype(int)
+    share = float(np.mean([ids[start : start + _STRETCH].tobytes() in seen for start in starts]))
+    return round(share * len(x)) if share > _HARMLESS else 0
 
 
 def count_of_known_subjects(ids: Sequence[str], name: str, data: Dataset) -> int:

@@ -91,7 +91,7 @@ class Answer:
     value: Value
     truth: Value
     loss: Loss
-    score: Score
+    score: Value
     column: int  # of its loss in the curves; its score's is the next
 
     def decode(self, neurons: Array) -> Array:

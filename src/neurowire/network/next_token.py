@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.targets import Target
+from neurowire.data.targets import NextToken, Target
 from neurowire.engine.ops.activation import Activate
 from neurowire.engine.ops.convolution import at_every_step
 from neurowire.engine.ops.embedding import LookUp, TiedSums
-from neurowire.engine.ops.losses import LossName, NextTokenLoss
+from neurowire.engine.ops.losses import LossName, NextTokenLoss, ScoreAtEveryStep
 from neurowire.engine.ops.masking import last_step
 from neurowire.engine.ops.sources import ClassLabels
 from neurowire.engine.ops.weighted_sum import WeightedSum
@@ -37,7 +37,7 @@ def tied_sums(net: Builder, target: Target, loss: LossName) -> Value:
 
 
 def learn_at_every_step(net: Builder) -> None:
-    """The answer stays as it is. Only the loss changes, to that of the same neurons at every step."""
+    """The answer stays as it is. The loss becomes that of the same neurons at every step, as does a text's score."""
     answer = net.answered
     assert answer
     only_last = {"Learn only at the last step": {"every_step": False}}
@@ -68,7 +68,8 @@ def learn_at_every_step(net: Builder) -> None:
             net.made[answer.node], sums=sums, values=chances
         )  # where blame goes
     loss = NextTokenLoss(answer.value, answer.truth, chances, net.examples, net.length, places)
-    net.answered = dataclasses.replace(answer, loss=loss)
+    score = ScoreAtEveryStep(loss) if isinstance(answer.target, NextToken) else answer.score
+    net.answered = dataclasses.replace(answer, loss=loss, score=score)
 
 
 def honest_chances(answer: Answer) -> Value | None:

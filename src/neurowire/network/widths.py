@@ -13,13 +13,13 @@ _MOST_NEURONS = 65_536
 
 
 def refitted(network: Network, preparation: Preparation, before: Mapping[int, Shape]) -> Network:
-    """After an edit. Only a Transformer that gets another width than `before` changes, so one set by hand is kept."""
+    """After an edit. Only one that gets another width than `before` changes, so a width set by hand is kept."""
     waiting = {group.id: pair for group in network.groups if (pair := _dense_pair(network, group.id))}
     while waiting:
         shapes = Lowered(network, preparation, batch=1).shapes
         resized = network
         for group, (wide, narrow) in list(waiting.items()):
-            entry, _ = network.ends(group)
+            entry = next(iter(network.ends(group)[0]), 0)
             if entry in shapes:
                 del waiting[group]
                 if shapes[entry][-1:] != before.get(entry, ())[-1:]:

@@ -27,7 +27,6 @@ class NextToken(Classes):
     metrics: ClassVar[tuple[Metric, ...]] = SURPRISE, ACCURACY
     comparison_metric = SURPRISE
     comparison_words = "The models are compared on how surprised they are by the real text, for which lower is better."
-    baseline_names: ClassVar = {"constant": "going by letter frequencies", "linear": "going by pairs of letters"}
     baseline_headings: ClassVar = {"constant": "Frequencies", "linear": "Pairs"}
 
     @classmethod
@@ -36,6 +35,11 @@ class NextToken(Classes):
 
     def model_post_init(self, context: Any) -> None:
         object.__setattr__(self, "classes", tuple(range(self.tokens.count)))
+
+    @property
+    def baseline_names(self) -> dict[str, str]:  # type: ignore[override]
+        noun = self.tokens.noun
+        return {"constant": f"going by {noun} frequencies", "linear": f"going by pairs of {noun}s"}
 
     @property
     def class_names(self) -> list[str]:

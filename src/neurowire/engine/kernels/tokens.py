@@ -79,3 +79,20 @@ def crossentropy_by_step_gradient(dx: Floats, y: Floats, classes: Floats, shares
         for n in range(len(classes)):
             wanted = ONE if classes[n] == np.float32(c) else ZERO
             blame[n] = (chances[n] - wanted) * shares[n] * scale
+
+
+@kernel("b, t b, c t b, t b")
+def share_right(score: Floats, shares: Floats, y: Floats, classes: Floats) -> None:
+    """score = (shares * (y.argmax(axis=0) == classes)).sum(axis=0)."""
+    steps, batch = classes.shape
+    for b in range(batch):
+        score[b] = ZERO
+    for t in range(steps):
+        for b in range(batch):
+            if 0 <= classes[t, b] < len(y):
+                right = int(classes[t, b])
+                rival = 0
+                while rival < len(y) and (rival == right or y[rival, t, b] < y[right, t, b]):
+                    rival += 1
+                if rival == len(y):
+                    score[b] += shares[t, b]

@@ -134,3 +134,16 @@ class Score(Value):
 
     def forward(self, piece: Piece) -> None:
         piece.run(self._measure(piece[self][0], *(piece[value] for value in self.inputs)))
+
+
+class ScoreAtEveryStep(Value):
+    """Also only for watching: the share of a `NextTokenLoss`'s steps at which the right class is the likeliest."""
+
+    def __init__(self, loss: NextTokenLoss) -> None:
+        super().__init__((1,), [loss])
+        self._loss = loss
+
+    def forward(self, piece: Piece) -> None:
+        _, classes, shares = piece.saved[self._loss]
+        y = piece[self._loss.chances]
+        piece.run(tokens.share_right(piece[self][0], shares.reshape(y.shape[1:]), y, classes.reshape(y.shape[1:])))

@@ -30,16 +30,19 @@ _MOST_EPOCHS = 20  # after which a network would mostly be learning the text by 
 class GptSize(NamedTuple):
     width: int
     dropout: float
+    weight_decay: float
 
 
-SMALLEST = GptSize(64, 0.1)
+SMALLEST = GptSize(64, dropout=0.25, weight_decay=1)
 
 
 def size_for(tokens: int) -> GptSize:
-    """A short text is read many times, and dropout keeps the network from learning it by heart."""
+    """A short text is read many times, so the network must be kept from learning it by heart."""
     if tokens < 100_000:
         return SMALLEST
-    return GptSize(96, 0.1 if tokens < 300_000 else 0)
+    if tokens < 300_000:
+        return GptSize(96, dropout=0.1, weight_decay=0.5)
+    return GptSize(96, dropout=0, weight_decay=0.1)
 
 
 def layers(size: GptSize) -> list[Layer]:
@@ -49,6 +52,7 @@ def layers(size: GptSize) -> list[Layer]:
 
 def suggestion(data: Dataset, preparation: RunningText, choices: Choices, usual: Settings) -> Suggestion:
     tokens = preparation.rows * preparation.context
+    size = size_for(tokens)
     epochs = min(_MOST_EPOCHS, max(1, round(_TOKENS_IN_A_RUN / tokens)))
     in_a_step = min(_TOKENS_IN_A_STEP, tokens // 50)  # so that a short text still takes enough steps
     settings = Settings(
@@ -57,11 +61,12 @@ def suggestion(data: Dataset, preparation: RunningText, choices: Choices, usual:
         optimizer="adamw",
         learning_rate=0.005,
         schedule="one_cycle",
-        weight_decay=0.1,
+        weight_decay=size.weight_decay,
+        use_ema=size.dropout > 0,
         global_clipnorm=1,
-        patience=4 if epochs > 5 and len(data.split.validation) else 0,
+        patience=4 if size.dropout and len(data.split.validation) else 0,
     )
-    return Suggestion(in_a_row(preparation, layers(size_for(tokens)), Output(every_step=True)), settings)
+    return Suggestion(in_a_row(preparation, layers(size), Output(every_step=True)), settings)
 
 
 def suited(layer: Layer, arriving: tuple[int, ...] | None) -> Layer:
