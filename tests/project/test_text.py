@@ -184,6 +184,15 @@ def test_writing_has_the_same_chances_as_the_plain_pass(file, hidden, has_a_cach
     assert writer.chances(other) == pytest.approx(plain_chances(project, other), abs=1e-5)
 
 
+def test_a_long_prompt_is_read_in_runs_to_the_same_effect(file):
+    project = nw.Project.from_data(file, window=150)
+    project.model.vectors[...] = np.random.default_rng(0).normal(0, 0.2, project.model.vectors.shape)
+    writer = Writer(project.model)
+    for length in (67, 150):
+        ids = project.model.preparation.prompt_ids(TEXT[:length])
+        assert writer.chances(ids) == pytest.approx(plain_chances(project, ids), abs=1e-5)
+
+
 def test_temperature_reshapes_the_chances_that_are_drawn_from():
     chances = np.array([0.2, 0.8, 0])
     random = np.random.default_rng(0)

@@ -1,20 +1,22 @@
-"""Reading a sequence of ids one step at a time, with a cache of keys and values.
+"""Reading a sequence of ids a few steps at a time, with a cache of keys and values.
 
 Causal attention never looks ahead, so a new step changes nothing that was computed for the earlier ones. Only their
-keys and values are needed again. So each value that has steps gets a stand-in with a single step, and attention's
+keys and values are needed again. So each value that has steps gets a stand-in for the new steps alone, and attention's
 stand-in keeps those keys and values.
 """
 
 import copy
 import dataclasses
+import functools
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
-from neurowire.engine.kernels import attention
+from neurowire.engine.kernels import attention, moving
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.ops.activation import Activate
-from neurowire.engine.ops.arranging import Reshaped
+from neurowire.engine.ops.arranging import Reshaped, by_channel
 from neurowire.engine.ops.attention import Attention
 from neurowire.engine.ops.convolution import Convolution
 from neurowire.engine.ops.elementwise import ChannelMask, InvertedDropout, Sum
@@ -29,74 +31,111 @@ from neurowire.engine.weights import FlatWeights, zeros
 
 _IDS = "ids"
 _POSITIONS = "positions"
+_RUN = 64  # steps of a prompt that are read together, so that each weight is fetched once for them all
+_SHORTEST_RUN = 8  # fewer are quicker to read one by one
 _EACH_STEP_ALONE = Activate, ChannelMask, InvertedDropout, LayerNorm, LookUp, ScaleAndShift, Sum
 
 
-class AttentionAtOneStep(Value):
-    """The column of causal `Attention` for the step at `position`. The earlier steps must have been run before it."""
+Caches = dict[Attention, Floats]  # for each: its keys and its values, as (2, heads, steps, a head's channels)
 
-    def __init__(self, whole: Attention, position: Value, weights: FlatWeights) -> None:
-        super().__init__((1, whole.shape[1]), [whole.q, whole.k, whole.v, position])
+
+class CachedAttention(Value):
+    """Causal `Attention` for the steps at some `positions`. The steps before those must have been run already."""
+
+    def __init__(self, whole: Attention, positions: Value, cache: Floats) -> None:
+        super().__init__((positions.size, whole.shape[1]), [whole.q, whole.k, whole.v, positions])
         self._scale = whole.scale
-        self._keys, self._values = zeros((2, whole.heads, whole.count, whole.head_size), weights.vector.dtype)
+        self._keys, self._values = cache
 
     def forward(self, piece: Piece) -> None:
-        heads, steps, _ = self._keys.shape
-        *sources, position = self.inputs
-        y, q, k, v = (piece[value].reshape(heads, -1) for value in (self, *sources))
+        heads, steps, size = self._keys.shape
+        *sources, positions = self.inputs
+        y, q, k, v = piece.zeros((4, positions.size, heads, size))
+        for by_step, source in zip((q, k, v), sources, strict=True):
+            piece.run(moving.transpose(by_step.reshape(self.shape), by_channel(piece[source])))
         shares = piece.zeros((steps,))
-        at = piece[position].ravel()
+        at = piece[positions].ravel()
         piece.run(attention.attend_to_the_past(y, q, k, v, self._keys, self._values, shares, at, self._scale))
+        piece.run(moving.transpose(by_channel(piece[self]), y.reshape(self.shape)))
+
+
+class StepReader:
+    """A tape that reads so many steps. With `only_caches`, it stops at the last attention, and gives no answer."""
+
+    def __init__(self, answer: Value, weights: FlatWeights, instead: dict[Value, Value], only_caches: bool) -> None:
+        values = in_order([answer], instead=instead)
+        self.steps = next(value.size for value in values if isinstance(value, Source))
+        self._data = {name: np.zeros((1, self.steps), np.float32) for name in (_IDS, _POSITIONS)}
+        wanted = [value for value in values if isinstance(value, CachedAttention)] if only_caches else [answer]
+        self._recording = Recording(wanted, weights, self._data, 1, instead=instead)
+
+    def __call__(self, ids: Sequence[int], start: int) -> Floats:
+        """Any steps that the ids do not fill leave rubbish in the caches, which is replaced before it is needed."""
+        self._data[_IDS][0, : len(ids)] = ids
+        self._data[_POSITIONS][0] = start + np.arange(self.steps)
+        return np.array(self._recording.run(np.zeros(1, int))[0][0])
 
 
 class StepByStep:
     """Computes what `answer` would be after the last of some ids. Ids that it has read are not read again."""
 
-    def __init__(self, answer: Value, weights: FlatWeights, steps: int, instead: dict[Value, Value]) -> None:
-        self._data = {_IDS: np.zeros((steps, 1), np.float32), _POSITIONS: np.arange(steps, dtype=np.float32)[:, None]}
+    def __init__(self, answer: Value, examples: Source, weights: FlatWeights) -> None:
+        """Only for an answer that it `suits`."""
+        caches = _empty_caches(answer)
+
+        def reader(steps: int, only_caches: bool) -> StepReader:
+            instead = _stand_ins(answer, examples, steps, caches)
+            assert instead
+            return StepReader(answer, weights, instead, only_caches)
+
+        self._reader = functools.cache(reader)
+        self._has_attention = bool(caches)
         self._read: list[int] = []
         self._answer: Floats | None = None  # after the last of those, if it has been computed
-        self._answering = Recording([answer], weights, self._data, 1, instead=instead)
-        # The steps before the last need only fill the caches, which spares them the Output's many neurons.
-        caching = [value for value in in_order([answer], instead=instead) if isinstance(value, AttentionAtOneStep)]
-        self._reading = Recording(caching, weights, self._data, 1, steps, instead=instead) if caching else None
 
-    @classmethod
-    def of(cls, answer: Value, examples: Source, weights: FlatWeights) -> "StepByStep | None":
-        """None unless causal attention is all that mixes the steps."""
-        instead = _stand_ins(answer, examples, weights)
-        return None if instead is None else cls(answer, weights, examples.shape[0], instead)
+    @staticmethod
+    def suits(answer: Value, examples: Source) -> bool:
+        """Whether causal attention is all that mixes the steps."""
+        return _stand_ins(answer, examples, 1, _empty_caches(answer)) is not None
 
     def forget(self) -> None:
         """The weights have changed."""
         self._read = []
 
-    def catch_up(self, ids: Sequence[int], most: int) -> bool:
-        """Reads at most so many more of the ids before the last. Gives whether that was all of them."""
+    def catch_up(self, ids: Sequence[int]) -> bool:
+        """Reads a few more of the ids before the last. Gives whether that was all of them."""
         if self._answer is not None and self._read == list(ids):
             return True
         self._answer = None
-        same = next((place for place, old in enumerate(self._read[: len(ids) - 1]) if old != ids[place]), None)
-        start = min(len(self._read), len(ids) - 1) if same is None else same
-        end = min(len(ids) - 1, start + most)
-        self._data[_IDS][: len(ids), 0] = ids
-        if self._reading and start < end:
-            self._reading.run(np.arange(start, end))
-        self._read = list(ids[:end])
-        return end == len(ids) - 1
+        earlier = list(ids[:-1])
+        shared = zip(self._read, earlier, strict=False)
+        start = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], shared))
+        end = len(earlier)
+        if self._has_attention and start < end:
+            reader = self._reader(_RUN if end - start >= _SHORTEST_RUN else 1, True)
+            end = min(end, start + reader.steps)
+            reader(earlier[start:end], start)
+        self._read = earlier[:end]
+        return end == len(earlier)
 
     def __call__(self, ids: Sequence[int]) -> Floats:
-        if self._answer is None or self._read != list(ids):
-            self.catch_up(ids, len(ids))
-            (answer,) = self._answering.run(np.array([len(ids) - 1]))
+        while not self.catch_up(ids):
+            pass
+        if self._answer is None:
+            self._answer = self._reader(1, False)(ids[-1:], len(ids) - 1)
             self._read = list(ids)
-            self._answer = np.array(answer[0])
         return self._answer
 
 
-def _stand_ins(answer: Value, examples: Source, weights: FlatWeights) -> dict[Value, Value] | None:
-    position = Source(_POSITIONS, (1, 1))
-    instead: dict[Value, Value] = {examples: Source(_IDS, (1, 1))}
+def _empty_caches(answer: Value) -> Caches:
+    attentions = (value for value in in_order([answer]) if isinstance(value, Attention))
+    return {whole: zeros((2, whole.heads, whole.count, whole.head_size)) for whole in attentions}
+
+
+def _stand_ins(answer: Value, examples: Source, steps: int, caches: Caches) -> dict[Value, Value] | None:
+    """For so many new steps. The answer itself can be computed only for one."""
+    positions = Source(_POSITIONS, (steps, 1))
+    instead: dict[Value, Value] = {examples: Source(_IDS, (steps, 1))}
     for value in in_order([answer]):
         if sequence := sequence_ending_in(value):
             instead[value] = Reshaped(sequence, value.shape)
@@ -106,7 +145,7 @@ def _stand_ins(answer: Value, examples: Source, weights: FlatWeights) -> dict[Va
         if len(value.shape) == 1:
             if any(len(x.shape) > 1 for x in value.inputs):
                 return None
-        elif stand_in := _at_one_step(value, position, weights):
+        elif stand_in := _at_new_steps(value, positions, caches):
             instead[value] = stand_in
         else:
             return None
@@ -114,16 +153,16 @@ def _stand_ins(answer: Value, examples: Source, weights: FlatWeights) -> dict[Va
     return instead if reads <= {_IDS, _POSITIONS} else None
 
 
-def _at_one_step(value: Value, position: Value, weights: FlatWeights) -> Value | None:
+def _at_new_steps(value: Value, positions: Value, caches: Caches) -> Value | None:
     if isinstance(value, Attention):
-        return AttentionAtOneStep(value, position, weights) if value.causal else None
+        return CachedAttention(value, positions, caches[value]) if value.causal else None
     if isinstance(value, AddPositions):
-        return Sum(LookUp(position, value.table), value.x)
+        return Sum(LookUp(positions, value.table), value.x)
     if type(value) is Convolution and value.window.size == (1,) and value.window.stride == 1:
-        return Convolution(value.terms, value.bias, dataclasses.replace(value.window, places=(1,)))
+        return Convolution(value.terms, value.bias, dataclasses.replace(value.window, places=(positions.size,)))
     if type(value) not in _EACH_STEP_ALONE:
         return None
-    one = copy.copy(value)
-    one.shape = (1, value.shape[-1])
-    one.size = value.shape[-1]
-    return one
+    shorter = copy.copy(value)
+    shorter.shape = (positions.size, value.shape[-1])
+    shorter.size = positions.size * value.shape[-1]
+    return shorter

@@ -17,7 +17,6 @@ USUAL_LENGTH = 200  # tokens
 MOST_LENGTH = 100_000
 USUAL_TEMPERATURE = 0.8
 MOST_TEMPERATURE = 10
-_WEIGHTS_IN_A_SLICE = 2**27  # that are read between one chance to stop and the next
 
 
 class Writer:
@@ -30,8 +29,8 @@ class Writer:
         self._model = model
         self.preparation = model.preparation
         self._answer = model.lowered.answers[0]
-        steppers = [StepByStep.of(self._answer.value, model.lowered.examples, one.weights) for one in model.members]
-        self._steppers = [stepper for stepper in steppers if stepper]
+        members = model.members if StepByStep.suits(self._answer.value, model.lowered.examples) else []
+        self._steppers = [StepByStep(self._answer.value, model.lowered.examples, one.weights) for one in members]
 
     @property
     def has_a_cache(self) -> bool:
@@ -50,9 +49,8 @@ class Writer:
 
     def reading(self, ids: Sequence[int]) -> Iterator[None]:
         """Does the slow part of `chances` beforehand, and yields after each short slice of it."""
-        most = max(1, _WEIGHTS_IN_A_SLICE // len(self._model.weights.vector))
         for stepper in self._steppers:
-            while not stepper.catch_up(self.in_sight(ids), most):
+            while not stepper.catch_up(self.in_sight(ids)):
                 yield
 
     def chances(self, ids: Sequence[int]) -> Array:

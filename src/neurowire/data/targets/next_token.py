@@ -46,6 +46,15 @@ class NextToken(Classes):
         return self.tokens.names
 
     @property
+    def weighable_labels(self) -> list[str]:
+        return []
+
+    @property
+    def is_one_value(self) -> bool:
+        """A text holds its own answers, so nobody chooses one."""
+        return False
+
+    @property
     def outline(self) -> object:
         return self.kind, self.name
 

@@ -91,21 +91,27 @@ class WordPieces(Tokens):
     @model_validator(mode="after")
     def _can_be_read(self) -> Self:
         try:
-            _tokenizer(self.definition)
+            self._tokenizer.get_vocab_size()
         except Exception as error:  # the library raises nothing narrower
             raise ValueError(f"its tokenizer cannot be read: {error}") from None
         return self
 
     @functools.cached_property
+    def _tokenizer(self) -> "Tokenizer":
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_str(self.definition)
+
+    @functools.cached_property
     def count(self) -> int:
-        return int(_tokenizer(self.definition).get_vocab_size())
+        return int(self._tokenizer.get_vocab_size())
 
     def encode(self, text: str) -> Array:
         valid = text.encode(errors="ignore").decode()
-        return np.array(_tokenizer(self.definition).encode(valid, add_special_tokens=False).ids, np.int32)
+        return np.array(self._tokenizer.encode(valid, add_special_tokens=False).ids, np.int32)
 
     def decode(self, ids: Sequence[int]) -> str:
-        return str(_tokenizer(self.definition).decode(list(ids), skip_special_tokens=False))
+        return str(self._tokenizer.decode(list(ids), skip_special_tokens=False))
 
 
 SavedTokens = Annotated[SerializeAsAny[Tokens], BeforeValidator(lambda saved: of_its_own_kind(Tokens, saved))]
@@ -118,10 +124,3 @@ def visible(text: str) -> str:
 
 def _code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-
-
-@functools.lru_cache(4)
-def _tokenizer(definition: str) -> "Tokenizer":
-    from tokenizers import Tokenizer
-
-    return Tokenizer.from_str(definition)

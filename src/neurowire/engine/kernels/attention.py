@@ -56,33 +56,36 @@ def share_out_gradient(blame: Floats, shares: Floats, scale: float) -> None:
                 store(blame, at, count, load(shares, at, count) * (load(blame, at, count) - shared) * scale)
 
 
-@kernel("h d, h d, h d, h d, h t d, h t d, t, _, ")
+@kernel("b h d, b h d, b h d, b h d, h t d, h t d, t, b, ")
 def attend_to_the_past(
     y: Floats, q: Floats, k: Floats, v: Floats, keys: Floats, values: Floats, shares: Floats, at: Floats, scale: float
 ) -> None:
-    """Keeps one step's key and value at place `at`, and gives each head's attention over the steps up to there."""
+    """Keeps each new step's key and value at its place `at`, and gives its attention over the steps up to there."""
     heads, steps, size = keys.shape
-    now = max(0, min(steps - 1, int(at[0])))
     for head in range(heads):
-        for n in range(size):
-            keys[head, now, n] = k[head, n]
-            values[head, now, n] = v[head, n]
-            y[head, n] = ZERO
-        for step in range(now + 1):
-            products = spread(ZERO)
+        for new in range(len(at)):
+            now = int(at[new])
+            if not 0 <= now < steps:
+                continue
+            own = (new * heads + head) * size
+            for n in range(size):
+                keys[head, now, n] = k[new, head, n]
+                values[head, now, n] = v[new, head, n]
+            top = np.float32(-np.inf)
+            for step in range(now + 1):
+                products = spread(ZERO)
+                for n in range(0, size, LANES):
+                    key = load(keys, (head * steps + step) * size + n, size - n)
+                    products = products + key * load(q, own + n, size - n)
+                shares[step] = total(products) * scale
+                top = max(top, shares[step])
+            for step in range(0, now + 1, LANES):
+                store(shares, step, now + 1 - step, exp(load(shares, step, now + 1 - step) - spread(top)))
+            whole = ZERO
+            for step in range(now + 1):
+                whole += shares[step]
             for n in range(0, size, LANES):
-                key = load(keys, (head * steps + step) * size + n, size - n)
-                products = products + key * load(q, head * size + n, size - n)
-            shares[step] = total(products) * scale
-        top = shares[0]
-        for step in range(now + 1):
-            top = max(top, shares[step])
-        whole = ZERO
-        for step in range(now + 1):
-            shares[step] = np.exp(shares[step] - top)
-            whole += shares[step]
-        for step in range(now + 1):
-            share = spread(shares[step] / whole)
-            for n in range(0, size, LANES):
-                value = load(values, (head * steps + step) * size + n, size - n)
-                store(y, head * size + n, size - n, load(y, head * size + n, size - n) + share * value)
+                sums = spread(ZERO)
+                for step in range(now + 1):
+                    sums = sums + spread(shares[step]) * load(values, (head * steps + step) * size + n, size - n)
+                store(y, own + n, size - n, sums * (ONE / whole))

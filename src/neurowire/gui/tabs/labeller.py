@@ -26,7 +26,7 @@ class Labeller(QWidget):
         parts: list[Any] = []
         if not others and 0 < len(first.answer_choices) <= len(KEYS):
             parts.append(self._button_for_each(first.answer_choices, keys_from))
-        else:
+        elif first.is_one_value:
             self.fields = AnswerFields(document.preparation.targets)
             self.buttons.append(button("Label it", lambda: self._give(tuple(self.fields.answers().values())), "small"))
             parts += [self.fields, *self.buttons]
