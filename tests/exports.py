@@ -15,7 +15,7 @@ from neurowire.exchange.code import DIALECTS
 from neurowire.project import examples
 
 NETWORKS = [*CASES, "uneven", "uneven loops", "ragged tokens", "silenced"]
-KINDS = [*NETWORKS, *(example.name for example in examples.examples())]
+KINDS = [*NETWORKS, *(example.name for example in examples.examples() if not example.pretrained)]
 
 
 def of_kind(name):

@@ -38,7 +38,7 @@ class Monkey:
             shutil.copy(Path(__file__).parent / "data/messy" / name, folder)
         for name in ("quit", "larger", "smaller", "full screen", "colours dark"):  # which the command search would find
             self.window.commands[name].triggered.disconnect()
-        self.window.fetching.example_data = self.window.fetching.resnet_file = lambda *_: None  # never a download
+        self.window.fetching.example_data = self.window.fetching.weights_for = lambda *_: None  # never a download
         self._answering = QTimer(self.window, interval=5)
         self._answering.timeout.connect(self._answer)
         self._answering.start()
@@ -107,7 +107,8 @@ class Monkey:
 
     def begin(self):
         page = self.window.start_page
-        cards = [card for name, card in page.cards.items() if name not in ("mnist-deep", "xray")]  # slow, or a download
+        slow_or_fetched = "mnist-deep", "xray", "gpt2"
+        cards = [card for name, card in page.cards.items() if name not in slow_or_fetched]
         self.user.click(self.random.choice(cards + page.lessons[:3]))
 
     def command(self):
@@ -123,7 +124,7 @@ class Monkey:
         self._trigger(["train", "train", "step"])
 
     def add_a_block(self):
-        title = self.random.choice([kind.title for kind in blocks.kinds() if kind.title != "Pretrained"])
+        title = self.random.choice([kind.title for kind in blocks.kinds() if not hasattr(kind, "published")])
         self.user.drag(self.user.block(title), self._somewhere(self.user.canvas))
 
     def wire(self):

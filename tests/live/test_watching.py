@@ -20,7 +20,9 @@ def with_hidden(*hidden):
     return nw.Project.from_arrays(*table(), hidden)
 
 
-@pytest.mark.parametrize("name", [example.name for example in examples() if example.name not in ("mnist-deep", "xray")])
+@pytest.mark.parametrize(
+    "name", [example.name for example in examples() if example.name not in ("mnist-deep", "xray", "gpt2")]
+)
 def test_no_example_gets_a_notice_and_the_digits_reach_their_scores(name):
     """The deep example takes minutes, so `benchmarks/accuracy.py` trains that one. X-rays do not ship."""
     project = nw.Project.from_example(name)

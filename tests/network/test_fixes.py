@@ -114,7 +114,7 @@ def project_of(kind):
 
 
 def any_layer(chance):
-    kind = chance.choice([kind for kind in LAYERS.values() if kind.group and kind is not nw.Pretrained] + COMMON)
+    kind = chance.choice([kind for kind in LAYERS.values() if kind.group and not hasattr(kind, "published")] + COMMON)
     options = {}
     for option in kind.options():
         values = VALUES.get(option.name) or option.choices

@@ -81,7 +81,7 @@ def check_it_can_be_read(network, preparation=None, router=None):
     return len(places) / max(1, len(routes))
 
 
-@pytest.mark.parametrize("name", [example.name for example in examples()])
+@pytest.mark.parametrize("name", [example.name for example in examples() if not example.pretrained])
 def test_every_wire_of_an_example_is_clear_of_its_blocks_and_has_a_label_of_its_own(name):
     project = nw.Project.from_example(name)
     network = project.network

@@ -72,4 +72,6 @@ def test_every_built_in_hidden_layer_is_listed():
         nw.Column,
         nw.Output,
         nw.Pretrained,
+        nw.DINOv2,
+        nw.MiniLM,
     }

@@ -7,8 +7,11 @@ import os
 import threading
 
 import pytest
+from published import pinned_to
 
 import neurowire as nw
+from neurowire import waiting
+from neurowire.data.published import finding
 from neurowire.project import downloads
 
 CONTENT = b"the published file"
@@ -25,6 +28,7 @@ class Publisher(http.server.BaseHTTPRequestHandler):
         self.end_headers()
 
     def do_GET(self):
+        self.server.paths.append(self.path)
         self.do_HEAD()
         self.wfile.write(self.server.content)
 
@@ -36,6 +40,7 @@ class Publisher(http.server.BaseHTTPRequestHandler):
 def server(monkeypatch):
     server = http.server.HTTPServer(("127.0.0.1", 0), Publisher)
     server.status = 200
+    server.paths = []
     server.content = CONTENT
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -59,7 +64,7 @@ def fetch(request, server, monkeypatch, tmp_path):
     }
     for name, value in constants.items():
         monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
-    return lambda: downloads.resnet(may_download=True)
+    return lambda: downloads.fetch_model(pinned_to(CONTENT))
 
 
 def complaint(fetch):
@@ -108,3 +113,19 @@ def test_a_full_disk_is_called_that(fetch, monkeypatch, tmp_path):
 def test_a_folder_that_cannot_be_written_is_named(fetch, tmp_path):
     (tmp_path / "kept").write_text("a file, where the folder should be")
     assert f"cannot be saved in {tmp_path / 'kept'}" in complaint(fetch)
+
+
+def test_a_download_that_is_cancelled_can_be_made_again(fetch, server):
+    def cancel(share):
+        if share:
+            raise waiting.Cancelled
+
+    with waiting.listening(cancel), pytest.raises(waiting.Cancelled):
+        fetch()
+    assert fetch().read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("fetch", ["resnet"], indirect=True)
+def test_a_model_is_fetched_once_at_its_pinned_revision(fetch, server):
+    assert fetch() == fetch() == finding.cached(pinned_to(CONTENT))
+    assert server.paths == [f"/timm/resnet18.a1_in1k/resolve/{'a' * 40}/model.safetensors"]

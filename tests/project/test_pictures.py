@@ -16,6 +16,8 @@ from PIL import Image, ImageDraw
 import neurowire as nw
 from neurowire import waiting
 from neurowire.data.choices import Choices
+from neurowire.data.published import finding
+from neurowire.data.published.models import RESNET
 from neurowire.project import create, downloads, examples, unlabelled
 
 
@@ -130,9 +132,9 @@ def test_the_x_rays_are_downloaded_only_when_asked(publisher, run):
 def test_resnet_fails_clearly_offline(monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    assert downloads.resnet(may_download=False) is None
+    assert finding.cached(RESNET) is None
     with pytest.raises(nw.NeurowireError, match=r"offline.*--weights"):
-        downloads.resnet(may_download=True)
+        downloads.fetch_model(RESNET)
 
 
 def test_the_autoencoder_ranks_the_unusual_first():

@@ -20,6 +20,7 @@ from torch import nn
 from torch.nn import functional as f
 
 import neurowire as nw
+from neurowire.data.published.models import RESNET
 from neurowire.project import downloads
 
 
@@ -258,7 +259,7 @@ def test_a_model_from_pytorch_is_imported_with_its_answers(name, dynamo, tmp_pat
 @pytest.mark.parametrize("channels", [3, 1])
 def test_the_pretrained_block_matches_pytorch_with_the_published_weights(channels):
     saved, theirs = (
-        safetensors.torch.load_file(downloads.resnet(may_download=True)),
+        safetensors.torch.load_file(downloads.fetch_model(RESNET)),
         resnet([64, 64, 128, 128, 256, 256, 512, 512]).eval(),
     )
     names = {"0": "conv1", "1": "bn1"}

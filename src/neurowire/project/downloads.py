@@ -87,9 +87,11 @@ def fetch_model(model: PublishedModel) -> Path:
 
 
 def _fetch_file(model: PublishedModel, file: PinnedFile) -> Path:
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
+        # This fails at once where the download would try again for half a minute, with no way to cancel.
+        get_hf_file_metadata(hf_hub_url(model.repository, file.name, revision=model.revision), token=False)
         path = Path(hf_hub_download(model.repository, file.name, revision=model.revision, token=False, tqdm_class=_Bar))
     except waiting.Cancelled:
         raise

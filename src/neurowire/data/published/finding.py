@@ -19,8 +19,8 @@ class MissingModelError(FileError):
 
     def __init__(self, model: PublishedModel, trouble: str = "", remedy: str = "", download_helps: bool = True) -> None:
         remedy = remedy or (
-            "To fetch it, run `neurowire new FILE --example NAME --download`. If you have its files, give "
-            "--weights FOLDER instead. In Python, these are download=True and weights=FOLDER."
+            "To fetch it, add --download to `neurowire new`. If you have its files, give their folder with --weights "
+            "instead. In Python, these are download=True and weights=FOLDER."
         )
         offer = model.offer if download_helps else ""
         super().__init__(" ".join(filter(None, [trouble, offer, remedy])))
