@@ -13,6 +13,7 @@ HERE = Path(__file__).parent
 # Installed for tests and benchmarks, or part of Python, and imported only optionally by the app's libraries.
 UNUSED_MODULES = [
     *("hypothesis", "jax", "mypy", "onnxruntime", "openpyxl", "pytest", "scipy", "setuptools", "sklearn", "torch"),
+    "transformers",
     *("curses", "readline", "sqlite3", "tkinter", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),
     *("dask", "distributed", "hf_xet", "onnxscript", "onnx.backend", "pandas", "matplotlib", "pydicom.examples"),
     *(
@@ -40,7 +41,7 @@ _CARRIED = re.compile(
     r"lib(xcb-(cursor|icccm|image|keysyms|render-util|shape|util|xkb)|xkbcommon(-x11)?|bz2|crypto|ffi|lzma|python.*|ssl|uuid)\."
 )
 _STRIPPED = re.compile(
-    r"libllvmlite|libpython|libarrow|libparquet|lib-dynload/"
+    r"libllvmlite|libpython|libarrow|libparquet|lib-dynload/|tokenizers/"
 )  # never OpenBLAS, which stripping breaks
 
 _QT = """Qt and PySide6

@@ -36,6 +36,7 @@ class GradCam:
         self.is_cam = bool(maps)
         blank = model.preparation.encode(np.zeros((1, *model.preparation.shape), np.uint8))[0]
         patches = _as_patches(maps[-1], values) if maps else None
+        self._is_of_patches = patches is not None
         if patches:
             self._map = maps[-1]
         self._slopes = Slopes(model, answer, patches or self._map, blank)
@@ -51,6 +52,8 @@ class GradCam:
         features, gradient = self._slopes(x, about)
         if self.is_cam:
             heat = (gradient * features).sum(axis=0).reshape(self._map.shape[:2])
+            if self._is_of_patches:  # attention has told every patch something of the whole picture
+                heat = heat - heat.mean()
             heat = np.maximum(0, heat if heat.max() > 0 else heat - np.median(heat))
         else:
             heat = np.abs(gradient).sum(axis=0)[..., 0]

@@ -21,6 +21,7 @@ from neurowire.gui.selection import Selection
 from neurowire.gui.undo import UndoStep
 from neurowire.live.session import LiveSession, Status
 from neurowire.live.snapshots import Focus, Snapshot
+from neurowire.network import widths
 from neurowire.network.graph import Network
 from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner
@@ -176,6 +177,8 @@ class Document(QObject):
         new_origins = {node.origin for node in after.nodes} - {node.origin for node in before.nodes}
         if pretrained.models_among(new_origins) and not self.get_pretrained(after):
             return False
+        if not after.computes_like(before):
+            after = widths.refitted(after, self.preparation, self.lowered.shapes)
         if after != before:
             self.push(words, self._show, self.network, after)
             if select_new:

@@ -11,6 +11,7 @@ from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinds import SavedPreparation, fit_arrays
 from neurowire.data.preparation import Preparation
+from neurowire.data.published import finding
 from neurowire.data.review import Review
 from neurowire.errors import SettingError, reading
 from neurowire.model.model import Model
@@ -77,6 +78,8 @@ def of_a_recipe(example: examples.Example, file: Path | None, download: bool) ->
                 f"Make {example.name} first, and then give it a text: `neurowire train PROJECT --data PATH`."
             )
         return of_a_model(example.title, language_model.of_an_example(example, network_of(example)), None)
+    if finding.present_supply().chosen:
+        raise SettingError(f"The example {example.name} takes no pretrained weights.")
     source = data = None
     if file and not example.download:
         raise SettingError(f"The example {example.name} has its own data.")

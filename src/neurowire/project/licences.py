@@ -37,7 +37,8 @@ def joined(*notices: str) -> str:
 
 def _notice(library: metadata.Distribution) -> str:
     about = library.metadata
-    terms = "\n".join(about.get_all("License-Expression") or about.get_all("License") or [])
+    classifiers = [one for one in about.get_all("Classifier") or [] if one.startswith("License")]
+    terms = "\n".join(about.get_all("License-Expression") or about.get_all("License") or classifiers)
     links = about.get_all("Project-URL") or about.get_all("Home-page") or []
     return "\n\n".join(filter(None, [f"{library.name} {library.version}", terms, "\n".join(links), *_texts(library)]))
 

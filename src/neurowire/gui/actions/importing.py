@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QApplication
 
 from neurowire.data.choices import Choices
+from neurowire.data.kinds import RunningText
 from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.data.review import Review
 from neurowire.gui.actions import browsing
@@ -17,9 +18,11 @@ from neurowire.gui.actions.files import FileActions
 from neurowire.gui.actions.scoring import Scoring
 from neurowire.gui.dialogs.message_boxes import choose, warn
 from neurowire.gui.dialogs.pictures import PicturesDialog
+from neurowire.gui.dialogs.review import ReviewDialog
 from neurowire.gui.dialogs.table import TableDialog
 from neurowire.gui.kinds import data_display
 from neurowire.gui.project_window import ProjectWindow
+from neurowire.gui.writing.review import TextDialog
 from neurowire.project import create, examples
 from neurowire.project.file.sources import Changed
 from neurowire.project.project import Project
@@ -29,6 +32,8 @@ if TYPE_CHECKING:
     from neurowire.project.drafts import Draft
 
 _PASTED = "Pasted cells"
+
+_TEXTS = "Text (*.txt *.md);;All files (*)"
 
 
 def _are_the_same(chosen: Review, first: Review) -> bool:
@@ -90,6 +95,9 @@ class Importing:
             if file := self._fetching.example_data(examples.example(document.wanted_example)):
                 self._give_at_once(file)
             return
+        if isinstance(document.preparation, RunningText):
+            self._give(browsing.browse(window, "Choose a text to score it on, or to learn from", _TEXTS))
+            return
         shape = document.preparation.shape
         ways: dict[str, Callable[[], object]] = (
             {"MNIST’s digits": lambda: self._give_at_once("mnist")} if math.prod(shape) == 784 else {}
@@ -146,6 +154,14 @@ class Importing:
         def review(choices: Choices) -> Any:
             return window.attempt(f"Reading {draft.name}…", lambda: draft.review(choices))
 
+        def again(choices: Choices) -> Any:
+            """A text and a table have different dialogs, and no choices in common."""
+            if choices.read_as and (choices.read_as == "text") != isinstance(dialog, TextDialog):
+                dialog.reject()
+                self._review(draft, Choices(read_as=choices.read_as), replacing)
+                return None
+            return review(choices)
+
         def build() -> None:
             chosen = dialog.review
             holds_data = dialog.include.isChecked()
@@ -171,8 +187,9 @@ class Importing:
                     )
 
         if first := review(asked):
-            kind = TableDialog if draft.is_a_table else PicturesDialog
-            dialog = kind(window, draft, asked, first, review, "Apply" if replacing else "Build a network")
+            kind: type[ReviewDialog] = TableDialog if draft.is_a_table else PicturesDialog
+            kind = TextDialog if first.choices.read_as == "text" else kind
+            dialog = kind(window, draft, asked, first, again, "Apply" if replacing else "Build a network")
             dialog.built.connect(build)
             if replacing:
                 dialog.include.setChecked(window.work.document.holds_data)
