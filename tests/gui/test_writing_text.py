@@ -60,6 +60,9 @@ def test_a_dropped_text_is_learned_rewound_continued_and_scored(user, file):
 
     for name in TABS:
         user.open_tab(name)
+    user.open_tab("Step through")
+    walk = user.document.snapshot.walk
+    assert walk.blame == pytest.approx((walk.value - walk.truth) / walk.blamed_steps, rel=1e-4)
     results = user.open_tab("Results")
     user.click(results.score)
     user.wait(lambda: "test letters" in results.words.text())

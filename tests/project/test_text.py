@@ -17,7 +17,7 @@ from neurowire.data.kinds import RunningText
 from neurowire.data.text import reading, review
 from neurowire.data.text.tokens import Letters, WordPieces
 from neurowire.errors import DataError, DataWarning, SettingError
-from neurowire.model.generation import Writer, drawn, tempered
+from neurowire.model.generation import TextWriter, drawn, tempered
 from neurowire.network import edits, widths
 from neurowire.network.lowering import Lowered
 from neurowire.project import defaults
@@ -120,7 +120,7 @@ def test_every_held_out_letter_is_scored_beside_frequencies_and_pairs(trained):
     learned = TEXT[-len(trained.data.x) * CONTEXT - 1 :][: len(split.training) * CONTEXT + 1]
     tokens = trained.model.preparation.tokens
     ids = tokens.encode(test).tolist()
-    writer = Writer(trained.model)
+    writer = TextWriter(trained.model)
     surprises = [-np.log(plain_chances(trained, writer.in_sight(ids[:at]))[ids[at]]) for at in range(1, len(ids))]
     counts = Counter(learned[1:])
     share = {letter: (counts[letter] + 1) / (len(learned) - 1 + tokens.count) for letter in tokens.alphabet}
@@ -147,7 +147,7 @@ def test_a_network_that_can_see_ahead_is_not_flattered(file):
     ids = project.model.preparation.tokens.encode(TEXT[-len(project.data.split.test) * CONTEXT - 1 :]).tolist()
     chances = [plain_chances(project, ids[max(0, at - CONTEXT) : at])[ids[at]] for at in range(1, len(ids))]
     assert project.evaluate()["targets"][TARGET]["log_loss"] == pytest.approx(-np.log(chances).mean(), rel=1e-4)
-    assert not Writer(project.model).has_a_cache
+    assert not TextWriter(project.model).has_a_cache
 
 
 def test_another_text_is_no_fair_test_if_it_repeats_the_training_text(trained, tmp_path):
@@ -173,7 +173,7 @@ GPT = [nw.Embedding(output_dim=24), nw.PositionEmbedding(), *[nw.Transformer(num
 )
 def test_writing_has_the_same_chances_as_the_plain_pass(file, hidden, has_a_cache):
     project = with_layers(file, *hidden)
-    writer = Writer(project.model)
+    writer = TextWriter(project.model)
     ids = project.model.preparation.prompt_ids(TEXT[:45])
     other = [*ids[:5], *ids[20:27]]
     assert writer.has_a_cache == has_a_cache
@@ -187,7 +187,7 @@ def test_writing_has_the_same_chances_as_the_plain_pass(file, hidden, has_a_cach
 def test_a_long_prompt_is_read_in_runs_to_the_same_effect(file):
     project = nw.Project.from_data(file, window=150)
     project.model.vectors[...] = np.random.default_rng(0).normal(0, 0.2, project.model.vectors.shape)
-    writer = Writer(project.model)
+    writer = TextWriter(project.model)
     for length in (67, 150):
         ids = project.model.preparation.prompt_ids(TEXT[:length])
         assert writer.chances(ids) == pytest.approx(plain_chances(project, ids), abs=1e-5)

@@ -22,7 +22,7 @@ def generate(
     """Continue a text, with a network that has learned to write."""
     from neurowire.model import generation
 
-    writer = generation.Writer(open_to_use(name).model)
+    writer = generation.TextWriter(open_to_use(name).model)
     if remark := writer.preparation.remark_on(prompt):
         say(remark)
     length = generation.USUAL_LENGTH if length is None else length

@@ -37,10 +37,6 @@ _STRETCH = 256  # tokens in a row, which are too alike to count as separate evid
 class TokenPredictions(Predictions):
     """It has a place for each token. `said` holds the surprise in nats for each character, and the likeliest id."""
 
-    @classmethod
-    def of_chances(cls, target: NextToken, chances: Array, truth: Array, rows: Array) -> "TokenPredictions":
-        return cls(target, rows, truth, _for_each_character(_cut_down(chances, truth), truth, target))
-
     @property
     def surprises(self) -> Array:
         return self.said[:, 0]
@@ -124,7 +120,12 @@ def baselines(preparation: RunningText, data: Dataset) -> dict[str, TokenRule]:
 
 
 def scored(
-    model: Model, rivals: Mapping[str, Any], x: Array, following: Array, rows: Array | None
+    model: Model,
+    rivals: Mapping[str, Any],
+    x: Array,
+    following: Array,
+    rows: Array | None,
+    most_work: float = _MOST_WORK,
 ) -> tuple[TokenPredictions, dict[str, Array], dict[str, Any]]:
     """For passages that follow each other: the network's answers, the baselines', and any note about them."""
     preparation = model.preparation
@@ -139,7 +140,7 @@ def scored(
     if forwards := _at_every_step(model):
         said = _in_overlapping_windows(forwards, preparation, ids)
     else:
-        places = places[:: -(-len(places) // max(_FEWEST_SAMPLED, int(_MOST_WORK // model.work)))]
+        places = places[:: -(-len(places) // max(_FEWEST_SAMPLED, int(most_work // model.work)))]
         said = _one_by_one(model, preparation, ids, places)
         if len(places) < len(ids) - 1:
             about["note"] = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import Activation
-from neurowire.engine.ops.losses import LossName
+from neurowire.engine.ops.losses import LossName, NextTokenLoss
 from neurowire.explain import weight_matrix
 from neurowire.explain.activations import value_and_slope
 from neurowire.network.builder import Answer
@@ -53,6 +53,11 @@ class Verdict:
     def loss_name(self) -> LossName:
         return self.output.loss.name
 
+    @property
+    def is_of_every_step(self) -> bool:
+        """Whether the loss is a mean over the steps, of which `answer` is only the last."""
+        return isinstance(self.output.loss, NextTokenLoss)
+
 
 @dataclass(frozen=True)
 class Walk:
@@ -70,6 +75,7 @@ class Walk:
     blame_on_value: float | None  # None at an Output whose loss blames the sum directly
     blame: float  # on the sum
     truth: float | None  # at an Output
+    blamed_steps: int  # that an Output's loss is the mean of
     silenced: bool
     shared: str  # where else these weights are used, so that a gradient is a sum: "", "place" or "step"
     verdicts: list[Verdict]
@@ -141,6 +147,7 @@ def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neu
         blame_on_value=blame_on_value,
         blame=blame,
         truth=truth,
+        blamed_steps=max(1, int(blames.any(axis=0).sum())) if own else 1,
         silenced=model.network[node].silenced,
         shared=shared,
         verdicts=verdicts,

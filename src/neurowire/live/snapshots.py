@@ -26,7 +26,7 @@ from neurowire.explain.reliance import Reliance, reliance
 from neurowire.explain.representations import Arrangement, Arranger
 from neurowire.explain.step_through import Walk, walk
 from neurowire.live import writing
-from neurowire.model.generation import Writer
+from neurowire.model.generation import TextWriter
 from neurowire.network.builder import Answer
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
@@ -210,7 +210,7 @@ class SnapshotTaker:
         if example is not None and explanations_of(model.preparation).has_steps:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
         if "sample" in focus.wants and not model.lowered.blocker:
-            writer = self._memo("writer", model, lambda: Writer(model), False)
+            writer = self._memo("writer", model, lambda: TextWriter(model), False)
             more["sample"] = self._memo("sample", model, lambda: writing.sample(writer, model, data))
         steps = self._project.progress.steps
         if (peek := focus.peek) and peek.node in model.lowered.signals and example is not None:
@@ -400,10 +400,10 @@ class SnapshotTaker:
     def _predictions(self, data: Dataset, check: Check, answer: Answer) -> Predictions:
         target = answer.target
         rows = check.rows
+        if isinstance(target, NextToken):  # the check has kept only the chances after each passage's last token
+            return writing.quickly_scored(self._project.model, data, rows)
         said = np.nan_to_num(answer.decode(check.answers[target.name]))
         truth = target.as_truth(data.targets[target.name][rows])
-        if isinstance(target, NextToken):
-            return TokenPredictions.of_chances(target, said, truth, rows)
         return in_context(Predictions(target, rows, truth, said), self._project.settings, data)
 
     def _scores(self, data: Dataset, check: Check) -> dict[str, float]:

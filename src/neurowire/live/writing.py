@@ -13,7 +13,7 @@ from neurowire.data.text.tokens import Tokens
 from neurowire.errors import NetworkError
 from neurowire.evaluation import text
 from neurowire.evaluation.text import TokenPredictions
-from neurowire.model.generation import USUAL_TEMPERATURE, Writer, drawn
+from neurowire.model.generation import USUAL_TEMPERATURE, TextWriter, drawn
 from neurowire.model.model import Model
 from neurowire.model.probe import Probe
 from neurowire.network.lowering import Lowered
@@ -22,6 +22,7 @@ _SLICE = 0.1  # seconds
 _SAMPLE_WEIGHTS = 2**29  # that writing one sample may read
 _SAMPLE_TOKENS = 16, 320  # the fewest and the most
 _EXCERPT = 900  # tokens
+_QUICK_WORK = 1e9  # multiplications
 _SHORT_CONTEXT = 128  # up to which a whole example is quick to compute, however little of it is text
 _OPENING_LENGTH = 40  # characters
 
@@ -41,7 +42,7 @@ class Continuation:
 
 
 class Continuer:
-    """It keeps a Writer's cache for as long as the weights stay the same."""
+    """It keeps a TextWriter's cache for as long as the weights stay the same."""
 
     def __init__(self) -> None:
         self._model: Model | None = None
@@ -53,7 +54,7 @@ class Continuer:
     ) -> Continuation:
         """Adds at most so many tokens, in one slice of time. Raises NetworkError if the network cannot write."""
         if model is not self._model:
-            self._writer = Writer(model)
+            self._writer = TextWriter(model)
             self._model = model
         writer = self._writer
         if weights_key != self._weights_key:
@@ -79,7 +80,7 @@ def opening(data: Dataset | None) -> str:
     return data.raw[: 10 * _OPENING_LENGTH].lstrip().partition("\n")[0][:_OPENING_LENGTH]
 
 
-def sample(writer: Writer, model: Model, data: Dataset | None) -> Continuation:
+def sample(writer: TextWriter, model: Model, data: Dataset | None) -> Continuation:
     """Always with the same luck, so that only the weights make two samples differ."""
     prompt = opening(data)
     length = int(np.clip(_SAMPLE_WEIGHTS // len(model.weights.vector), *_SAMPLE_TOKENS))
@@ -92,9 +93,17 @@ def sample(writer: Writer, model: Model, data: Dataset | None) -> Continuation:
 
 def excerpt(model: Model, data: Dataset, rows: Array) -> TokenPredictions:
     """How it reads the first of some passages that follow each other."""
-    rows = rows[: max(1, _EXCERPT // model.preparation.shape[0])]
+    return _scored(model, data, rows[: max(1, _EXCERPT // model.preparation.shape[0])], _EXCERPT * model.work)
+
+
+def quickly_scored(model: Model, data: Dataset, rows: Array) -> TokenPredictions:
+    """As many of them as there is time for while it trains."""
+    return _scored(model, data, rows[: max(1, int(_QUICK_WORK // model.work))], _QUICK_WORK)
+
+
+def _scored(model: Model, data: Dataset, rows: Array, most_work: float) -> TokenPredictions:
     following = data.targets[model.preparation.targets[0].name]
-    return text.scored(model, {}, data.x[rows], following[rows], rows)[0]
+    return text.scored(model, {}, data.x[rows], following[rows], rows, most_work)[0]
 
 
 def steps_to_show(preparation: RunningText, length: int) -> int:

@@ -19,7 +19,7 @@ USUAL_TEMPERATURE = 0.8
 MOST_TEMPERATURE = 10
 
 
-class Writer:
+class TextWriter:
     """Continues texts with one model. Call `forget` whenever its weights have changed."""
 
     def __init__(self, model: Model) -> None:

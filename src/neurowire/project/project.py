@@ -527,7 +527,7 @@ class Project:
         seed: int | None = None,
     ) -> str:
         """The prompt, and `length` more tokens. A lower `temperature` takes fewer risks, and a `seed` repeats."""
-        writer = generation.Writer(self.model)
+        writer = generation.TextWriter(self.model)
         written = writer.write(prompt, length, temperature, seed)
         if remark := writer.preparation.remark_on(prompt):
             warnings.warn(remark, DataWarning, stacklevel=2)

@@ -1,6 +1,7 @@
 """Cutting text into tokens, each of which a network knows by a number: its id."""
 
 import functools
+import unicodedata
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
@@ -62,13 +63,14 @@ class Letters(Tokens):
         return cls(alphabet="".join(sorted(letter for letter, _ in counts.most_common(MOST_LETTERS))))
 
     def unknown_in(self, text: str) -> str:
-        return "".join(sorted(set(text) - set(self.alphabet)))
+        return "".join(sorted(set(unicodedata.normalize("NFC", text)) - set(self.alphabet)))
 
     @property
     def count(self) -> int:
         return len(self.alphabet)
 
     def encode(self, text: str) -> Array:
+        text = unicodedata.normalize("NFC", text)  # as the text that it learned was
         known = _code_points(self.alphabet)
         id_of = np.full(int(known.max()) + 2, -1, np.int16)  # the last stands for every higher code point
         id_of[known] = np.arange(len(known))

@@ -142,6 +142,11 @@ def _loss_lines(verdict: Verdict) -> list[str]:
     name = verdict.loss_name
     single = verdict.output.value.size == 1
     total = f" = {_n(verdict.loss)}"
+    if verdict.is_of_every_step:
+        return [
+            f"At the last step it gave the right answer a chance of {answer:.3g}. Every step is judged like that.",
+            f"Loss = the mean of −log(chance) over the steps{total}",
+        ]
     if name == "categorical_crossentropy" or (name == "binary_crossentropy" and single):
         chance = answer if truth else 1 - answer
         return [
@@ -167,6 +172,8 @@ def blame(walk: Walk) -> Page:
     lines = ["Blame is how much the loss would rise if a number rose."]
     is_averaged = walk.neurons > 1 and walk.activation not in ("softmax", "step")
     several = f" ÷ {walk.neurons}" if is_averaged else ""
+    if walk.blamed_steps > 1:
+        several = f" ÷ {walk.blamed_steps} steps"
     if walk.blame_on_value is None and walk.truth is not None:
         error = f"({_n(walk.value)} − {_n(walk.truth)}){several}"
         lines.append(f"Blame on the sum = (answer − right answer){several} = {error} = {_n(walk.blame)}")

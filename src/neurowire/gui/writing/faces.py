@@ -6,6 +6,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from neurowire.arrays import Array
 from neurowire.data.kinds import RunningText
+from neurowire.data.preparation import Preparation
 from neurowire.data.targets import NextToken
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces, lettering
@@ -41,7 +42,7 @@ def likeliest(chances: Array, count: int) -> list[int]:
     return list(top[np.argsort(-chances[top], kind="stable")].tolist())
 
 
-def next_token_face(target: NextToken, answer: Array, preparation: RunningText) -> faces.Face:
+def next_token_face(target: NextToken, answer: Array, preparation: Preparation) -> faces.Face:
     top = likeliest(np.nan_to_num(answer), _ON_A_CARD)
     names = [target.tokens.name(token) for token in top]
 

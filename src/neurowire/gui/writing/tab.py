@@ -56,6 +56,7 @@ class WritingTab(QWidget):
         self._so_far = Continuation(opening(document.data) if case is None else self._preparation.text_of(case))
         self._left = 0  # tokens still to write
         self._is_asking = False
+        self._must_ask_again = False  # because the weights may have changed since
         self._offered: list[int] = []  # the tokens that the bars stand for
         self._make_the_widgets()
         self.page.add(self._so_far.prompt, theme.INK)
@@ -86,7 +87,8 @@ class WritingTab(QWidget):
         self.bars = NextTokenBars()
         self.bars.setCursor(Qt.CursorShape.PointingHandCursor)
         self.bars.setToolTip(tip(f"Click a {noun} to add it. The dark tick is its chance at a temperature of 1."))
-        self.temperature = QSlider(Qt.Orientation.Horizontal, maximum=_HOTTEST * _NOTCHES)
+        self.temperature = QSlider(Qt.Orientation.Horizontal)
+        self.temperature.setMaximum(_HOTTEST * _NOTCHES)
         self.temperature.setValue(round(USUAL_TEMPERATURE * _NOTCHES))
         self.temperature.setAccessibleName("Temperature")
         self.temperature.setToolTip(tip(_TEMPERATURE_HELP))
@@ -148,6 +150,7 @@ class WritingTab(QWidget):
 
     def _ask(self) -> None:
         """For more tokens or, with none left to write, for the chances of the next. One question is out at a time."""
+        self._must_ask_again = self._is_asking
         if self._is_asking:
             return
         self._is_asking = True
@@ -175,7 +178,7 @@ class WritingTab(QWidget):
             self._next.explain_empty(NOT_READY if self._document.lowered.blocker else str(reply))
         else:
             self._advance_to(reply)
-            if self._left or reply.chances is None:
+            if self._left or reply.chances is None or self._must_ask_again:
                 QTimer.singleShot(round(1000 * max(0, asked_at + _PAUSE - time.perf_counter())), self, self._ask)
         self._show_state()
 
