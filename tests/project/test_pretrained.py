@@ -14,6 +14,7 @@ from neurowire.data.choices import choices_from
 from neurowire.data.published import models
 from neurowire.data.published.tokenizer import PublishedTokenizer
 from neurowire.explain.grad_cam import GradCam
+from neurowire.model.forward import Forward
 from neurowire.project import autosave, create, defaults, pretrained
 
 X = np.random.default_rng(2).normal(size=(5, 40))
@@ -218,3 +219,20 @@ def test_a_tokenizer_cuts_a_long_text_between_its_markers(tmp_path):
     assert short == ([1, 3, 4, 2], [(0, 0), (0, 2), (3, 7), (0, 0)], False)
     assert long.ids == [1, 4, 0, 2]
     assert long.was_cut
+
+
+def test_the_folds_share_what_the_frozen_block_has_computed(monkeypatch):
+    x = np.random.default_rng(3).integers(0, 256, (60, 6, 6, 3), np.uint8)
+    project = nw.Project.from_arrays(x, np.arange(60) % 2, [nw.Conv2D(8, trainable=False), nw.Flatten()], test=0)
+    project.settings = project.settings.changed(epochs=1)
+    passed = []
+    in_slices = Forward.in_slices
+
+    def counting(forward, data, rows):
+        if forward.wanted[0].shape == (4 * 4 * 8,) and len(rows) > 3:
+            passed.extend(rows)
+        return in_slices(forward, data, rows)
+
+    monkeypatch.setattr(Forward, "in_slices", counting)
+    project.cross_validate(3)
+    assert sorted(passed) == list(range(60))

@@ -3,6 +3,7 @@
 import weakref
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,16 @@ from neurowire.model.forward import Forward
 from neurowire.network import memory
 
 WORTH_KEEPING = 8  # multiplications for each number, below which computing again is as quick as reading
-# For each array of examples: the frozen layers' last results, so that an edit after them does not repeat that work.
-_computed: dict[int, tuple[list[int], list[Array]]] = {}
+_SMALL = 2**26  # bytes of results, which may outlast their examples, as they must to serve the next fold
+
+
+class _Computed(NamedTuple):
+    values: list[Array]
+    is_done: Array  # for each row
+
+
+# The latest results, by the checksums of all that they depend on. An edit or a fold then does not repeat that work.
+_computed: dict[tuple[int, ...], _Computed] = {}
 
 
 def frozen_front(wanted: Sequence[Value], jittered: Value | None, rows: int) -> list[Value]:
@@ -47,21 +56,29 @@ def computing_once(
     forward = Forward(front, weights)
     stride = max(64, 2**22 // sum(value.size for value in front))
     held = (weights[weight] for value in in_order(front) for weight in value.weights)
-    key = [zlib.crc32(np.ascontiguousarray(array).data) for array in (rows, *held, *forward(arrays, rows[:3]))]
-    examples = id(arrays[EXAMPLES])
-    known = _computed.get(examples)
-    if known and known[0] == key:
-        kept = known[1]
-    else:
-        kept = [np.zeros((len(arrays[EXAMPLES]), *value.shape), np.float32) for value in front]
-        for some in np.split(rows, range(stride, len(rows), stride)):
-            for results in forward.in_slices(dict(arrays), some):
-                for array, result in zip(kept, results or (), strict=False):
-                    array[some] = result
-                yield float(np.searchsorted(rows, some[0]) / len(rows))
-        weakref.finalize(arrays[EXAMPLES], _computed.pop, examples, None)
-        _computed[examples] = key, kept
+    sources = {EXAMPLES, *(value.name for value in in_order(front) if isinstance(value, Source))}
+    read = (array for name, array in arrays.items() if name in sources)
+    tried = forward(arrays, np.arange(len(arrays[EXAMPLES]))[:3])
+    key = tuple(zlib.crc32(np.ascontiguousarray(array).data) for array in (*read, *held, *tried))
+    kept, is_done = _computed.get(key) or _begin(key, front, arrays[EXAMPLES])
+    rows = rows[~is_done[rows]]
+    for start in range(0, len(rows), stride):
+        some = rows[start : start + stride]
+        for results in forward.in_slices(dict(arrays), some):
+            for array, result in zip(kept, results or (), strict=False):
+                array[some] = result
+            yield start / len(rows)
+        is_done[some] = True
     arrays |= {source.name: array for source, array in zip(stand_ins(front).values(), kept, strict=True)}
+
+
+def _begin(key: tuple[int, ...], front: Sequence[Value], examples: Array) -> _Computed:
+    values = [np.zeros((len(examples), *value.shape), np.float32) for value in front]
+    _computed.clear()
+    computed = _computed[key] = _Computed(values, np.zeros(len(examples), bool))
+    if sum(array.nbytes for array in values) > _SMALL:
+        weakref.finalize(examples, _computed.pop, key, None)
+    return computed
 
 
 def stand_ins(front: Sequence[Value]) -> Mapping[Value, Source]:
