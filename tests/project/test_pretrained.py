@@ -236,3 +236,11 @@ def test_the_folds_share_what_the_frozen_block_has_computed(monkeypatch):
     monkeypatch.setattr(Forward, "in_slices", counting)
     project.cross_validate(3)
     assert sorted(passed) == list(range(60))
+
+
+@pytest.mark.parametrize("block", [nw.Pretrained(), nw.DINOv2(patches_down=1, patches_across=1)])
+def test_rewinding_keeps_nothing_of_a_frozen_model(block, monkeypatch):
+    monkeypatch.setattr("neurowire.project.pretrained.supply", lambda store, network: None)
+    monkeypatch.setattr("neurowire.model.weight_keeper.WeightKeeper.load", lambda keeper, seed: None)
+    project = nw.Project.from_arrays(np.zeros((10, 14, 14, 3), np.uint8), np.arange(10) % 2, [block])
+    assert len(project.model.moving_weights()) < 2_000

@@ -35,6 +35,15 @@ def test_dinov2(shape):
     np.testing.assert_allclose(given_by(project, "DINOv2 features", x), expected, atol=1e-3, rtol=0)
 
 
+def test_a_trained_dinov2_project_is_small_without_its_weights(tmp_path):
+    x = np.random.default_rng(0).integers(0, 256, (20, 14, 14, 3), np.uint8)
+    project = nw.Project.from_arrays(x, np.arange(20) % 2, [nw.DINOv2()])
+    project.train(2, patience=2)
+    project.save(path := tmp_path / "light.nwire", include_weights=False)
+    assert path.stat().st_size < 2e6
+    np.testing.assert_equal(nw.Project.open(path).predict(x), project.predict(x))
+
+
 def test_minilm():
     batch = their_tokenizer(MINILM)(TEXTS, padding=True, truncation=True, max_length=24, return_tensors="pt")
     real = batch.attention_mask

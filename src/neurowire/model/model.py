@@ -13,6 +13,7 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import require_finite
 from neurowire.data.preparation import Preparation
+from neurowire.data.published.models import model_of
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.weights import FlatWeights, zeros
 from neurowire.errors import DataError
@@ -22,7 +23,7 @@ from neurowire.model.probe import Probe
 from neurowire.model.settings import Settings
 from neurowire.model.weight_keeper import WeightKeeper, frozen_nodes
 from neurowire.model.weight_store import WeightStore
-from neurowire.network.graph import Network
+from neurowire.network.graph import Network, Node
 from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner, Parameter
 from neurowire.network.regrouping import Part
@@ -69,7 +70,7 @@ class Model:
         self.keeper = WeightKeeper(network, self.lowered, self.members, self.store)
         self.keeper.load(settings.seed)
 
-        moving = [p.weight for p in self.parameters if not network[p.owner[0]].layer.is_frozen]
+        moving = [p.weight for p in self.parameters if _may_move(network[p.owner[0]])]
         ends = [self.weights.starts[weight] + size for weight in moving for size in (0, weight.size)]
         self.moving = slice(min(ends, default=0), max(ends, default=0))  # the part of the weights that training changes
 
@@ -276,6 +277,11 @@ class Model:
             for parameter in shared:
                 parameter.within(theirs.weights)[...] = self.lowered.owned[parameter.owner].within(ours.weights)
         return other
+
+
+def _may_move(node: Node) -> bool:
+    """A pretrained model's Rescaling has nothing to unfreeze, and would put the whole model in every frame."""
+    return not node.layer.is_frozen and (node.layer.can_freeze or not model_of(node.origin))
 
 
 def _restraints(lowered: Lowered, weights: FlatWeights, settings: Settings) -> Restraints:

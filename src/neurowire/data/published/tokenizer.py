@@ -63,11 +63,6 @@ class PublishedTokenizer(Record):
     def decode(self, ids: Sequence[int]) -> str:
         return str(_unpacked(self.packed).decode([int(one) for one in ids], skip_special_tokens=False))
 
-    def pieces(self) -> list[str]:
-        """Each id's own text. One that is only a part of a character is shown as �."""
-        each = [[one] for one in range(self.size)]
-        return list(_unpacked(self.packed).decode_batch(each, skip_special_tokens=False))
-
 
 def read_tokenizer(model: PublishedModel, make: Callable[[str], Made]) -> Made:
     """`make` is given the text of its file, and raises ValueError if that is not a tokenizer."""
