@@ -27,7 +27,6 @@ class NextToken(Classes):
     metrics: ClassVar[tuple[Metric, ...]] = SURPRISE, ACCURACY
     comparison_metric = SURPRISE
     comparison_words = "The models are compared on how surprised they are by the real text, for which lower is better."
-    baseline_names: ClassVar = {"constant": "going by letter frequencies", "linear": "going by pairs of letters"}
     baseline_headings: ClassVar = {"constant": "Frequencies", "linear": "Pairs"}
 
     @classmethod
@@ -38,8 +37,22 @@ class NextToken(Classes):
         object.__setattr__(self, "classes", tuple(range(self.tokens.count)))
 
     @property
+    def baseline_names(self) -> dict[str, str]:  # type: ignore[override]
+        noun = self.tokens.noun
+        return {"constant": f"going by {noun} frequencies", "linear": f"going by pairs of {noun}s"}
+
+    @property
     def class_names(self) -> list[str]:
         return self.tokens.names
+
+    @property
+    def weighable_labels(self) -> list[str]:
+        return []
+
+    @property
+    def is_one_value(self) -> bool:
+        """A text holds its own answers, so nobody chooses one."""
+        return False
 
     @property
     def outline(self) -> object:
