@@ -108,7 +108,8 @@ def run_from_primitives(project, folder, to):
 def assert_same_answers(project, x, said):
     """`x` is as the project holds its examples."""
     for name, ours in project.model.predict(x).items():
-        classes = getattr(project.model.preparation.target(name), "class_names", [])
+        target = project.model.preparation.target(name)
+        classes = getattr(target, "exported_classes", getattr(target, "class_names", []))
         names = [f"probability_{name}_{one}" for one in classes] or [
             one for one in said if one.startswith(f"predicted_{name}")
         ]

@@ -8,7 +8,7 @@ import transformers
 import neurowire as nw
 from neurowire.data.published.models import DINOV2, GPT2, MINILM
 from neurowire.data.published.tokenizer import PublishedTokenizer
-from neurowire.model.generation import Writer
+from neurowire.model.generation import TextWriter
 
 TEXTS = ["I lost my card", "Could the clinic move my appointment to Tuesday, please? Café ☕", "ok", "word " * 30]
 
@@ -63,7 +63,7 @@ def test_distilgpt2_from_a_file_that_leaves_its_weights_out(tmp_path):
     model = theirs(GPT2, transformers.AutoModelForCausalLM)
     expected = model(ids).logits[0, -1].log_softmax(0)
     [whole] = project.model.predict(project.model.preparation.checked(TEXTS[1:2])).values()
-    for chances in whole[0], Writer(project.model).chances(ids[0].tolist()):
+    for chances in whole[0], TextWriter(project.model).chances(ids[0].tolist()):
         np.testing.assert_allclose(np.log(chances), expected, atol=1e-3, rtol=0)
     written = model.generate(ids, max_new_tokens=6, do_sample=False)
     assert project.generate(TEXTS[1], 6, temperature=0) == tokenizer.decode(written[0])

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import NumericPictures, Pictures, Sequences, TableRows, Vectors
+from neurowire.data.kinds import NumericPictures, Pictures, RunningText, Sequences, TableRows, Vectors
 from neurowire.data.preparation import Preparation
 
 
 @dataclass(frozen=True)
 class Explanations:
-    why: Literal["each column", "whole channels", "heat map"]
+    why: Literal["each column", "whole channels", "heat map", "nothing"]
     has_a_map: bool = False  # of the answer, across two columns
     has_steps: bool = False  # through which an answer and a recurrent block's state can be followed
 
@@ -21,6 +21,7 @@ BY_DATA: dict[type, Explanations] = {
     TableRows: _ROWS,
     Vectors: _ROWS,
     Sequences: Explanations("whole channels", has_steps=True),
+    RunningText: Explanations("nothing"),
     Pictures: _PICTURES,
     NumericPictures: _PICTURES,
 }

@@ -37,6 +37,7 @@ from neurowire.gui.widgets.controls import Caption, column, label, row, rule
 from neurowire.gui.widgets.filling import Filling
 from neurowire.gui.workbench.bench import Workbench
 from neurowire.gui.workbench.tab_page import TabPage
+from neurowire.gui.writing.tab import WritingTab
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import TABS
 from neurowire.live.session import FoundRate, LiveSession
@@ -48,6 +49,7 @@ TRY_IT_TABS: dict[TryIt, Callable[[Document, Refresher, Mapping[str, QAction]], 
     "sliders": SlidersTab,
     "picture": PictureTab,
     "no picture": NoPictureTab,
+    "writing": WritingTab,
 }
 _LAYER_HINT = "Drag a block on to a wire to insert it. Double-click a layer to look inside."
 _NEURON_HINT = "Drag a weight up or down to change it. Blue counts for, and orange against."

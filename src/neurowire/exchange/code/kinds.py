@@ -10,7 +10,7 @@ from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import DataKind
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables.columns import months
-from neurowire.data.targets import Classes, Numbers, RawOutput, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, RawOutput, TargetKind
 from neurowire.model.model import Model
 
 Facts = dict[str, Any]
@@ -92,6 +92,7 @@ BY_DATA: dict[DataKind, Callable[[Any, Choices], ProgramInputs]] = {
 }
 BY_TARGET: dict[TargetKind, Callable[[Any, Model], Facts]] = {
     Classes: _of_classes,
+    NextToken: lambda target, model: {"name": target.name, "classes": target.exported_classes},
     Numbers: _of_numbers,
     RawOutput: lambda target, model: _of_numbers(target, model) | {"has_no_target": True},
 }

@@ -148,7 +148,8 @@ class Importing:
         draft = Draft(reference.name, document.source.file, read=(document.data.raw, reference.choices))
         self._review(draft, reference.choices.changed(as_in_format_2=False), replacing=True, is_its_own=True)
 
-    def _review(self, draft: "Draft", asked: Choices, replacing: bool, is_its_own: bool = False) -> None:
+    def _review(self, draft: "Draft", asked: Choices, replacing: bool, is_its_own: bool = False) -> bool:
+        """Gives whether it could be read."""
         window = self._window
 
         def review(choices: Choices) -> Any:
@@ -157,8 +158,8 @@ class Importing:
         def again(choices: Choices) -> Any:
             """A text and a table have different dialogs, and no choices in common."""
             if choices.read_as and (choices.read_as == "text") != isinstance(dialog, TextDialog):
-                dialog.reject()
-                self._review(draft, Choices(read_as=choices.read_as), replacing)
+                if self._review(draft, Choices(read_as=choices.read_as), replacing):
+                    dialog.reject()
                 return None
             return review(choices)
 
@@ -196,6 +197,7 @@ class Importing:
                 dialog.build.setToolTip("Other columns or another split make a new, untrained project.")
                 dialog.finished.connect(lambda: window.work.document.deeds.update(["check data"]))
             dialog.show()
+        return bool(first)
 
     def _may_lose_labels(self, review: Review | None) -> bool:
         if not review:

@@ -115,6 +115,8 @@ class CardItem(NodeItem):
             self.face.show_face(partial(faces.maps_face, snapshot.map.small[self.node], values))
         elif self.card.kind.takes_wires:
             self.face.show_face(partial(faces.values_face, values))
+        elif text_face := data_display(document.preparation).text_face:
+            self.face.show_face(partial(text_face, values, document.preparation))
         else:
             self.face.show_face(partial(data_display(document.preparation).example_face, values))
 

@@ -41,6 +41,7 @@ class RowList(TextTable):
         places = list(itertools.islice(np.ndindex(preparation.given_shape), MOST_COLUMNS))
         names = data.names if data else None
         as_written = data.table_columns if data else {}
+        in_words = data_display(preparation).example_words
 
         def header(place: tuple[int, ...]) -> str:
             *steps, column = place
@@ -51,6 +52,8 @@ class RowList(TextTable):
                 words, wrong = labeller(line)
                 return Cell(words, theme.BAD if wrong else theme.INK, bold=True)
             row = rows[line]
+            if in_words:
+                return Cell(in_words(x[row], preparation))
             if names is not None:
                 return Cell(names[row], theme.MUTED)
             name = preparation.column_names[places[column - 1][-1]]
@@ -60,6 +63,7 @@ class RowList(TextTable):
 
         first = self._title if len(rows) else nothing
         others = [header(place) for place in places] if names is None else ["Which"]
+        others = ["after this text"] if in_words else others
         self.show_cells([first, *others], len(rows), cell, named=True)
 
     def rewind(self) -> None:

@@ -138,7 +138,8 @@ def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
     for answer in model.lowered.answers:
         target = answer.target
         ours = target.columns(np.zeros((1, target.count)), None).values()
-        theirs = [next(columns) for _ in range(sum(np.size(values) for values in ours))]
+        width = 1 + target.count if target.encodes_as_labels else sum(np.size(values) for values in ours)
+        theirs = [next(columns) for _ in range(width)]
         said[target.name] = np.column_stack(theirs[-target.count :])  # any before those are the answer in words
     return said
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from neurowire import waiting
 from neurowire.data.dataset import Dataset
+from neurowire.data.kinds import RunningText
 from neurowire.data.review import Review
 from neurowire.data.targets import Target
 from neurowire.errors import FileError
@@ -22,6 +23,7 @@ from neurowire.exchange.diagram import diagram
 from neurowire.exchange.report import Report, ReportSection
 from neurowire.explain import attribution, grad_cam
 from neurowire.explain.kinds import explanations_of
+from neurowire.model.generation import USUAL_TEMPERATURE, TextWriter
 from neurowire.model.settings import Settings
 from neurowire.network.options import choice_label
 from neurowire.project.file.overwriting import Destination
@@ -52,6 +54,15 @@ _METHOD = [
     "how the result would change with another seed, or in another population.",
     "What matters to a network is not shown to be a cause.",
 ]
+_METHOD_FOR_TEXT = [
+    "The network and the two simple models learned from the start of the text. The part after that may have guided the "
+    "settings. Scores are on the end of the text, which was held out. Each token is predicted from those before.",
+    "Surprise is the log loss: minus the natural logarithm of the chance that a model gave the real token, for each "
+    "character. One simple model knows only how common each token is. The other knows how often it follows each other.",
+    "The network is better than a simple model if a paired t-test gives p < 0.05. That test and the intervals allow "
+    "for neighbouring tokens being alike. They do not cover another seed, or another kind of text.",
+]
+_SAMPLE_LENGTH = 400  # tokens
 
 
 def gather(
@@ -81,11 +92,15 @@ def gather(
             sections += _of_a_target(project, data, result.network, summary["targets"][name], include_rows, not other)
         if folds:
             sections.append(_of_the_folds(folds, result.network.target, data.noun))
+    is_text = isinstance(preparation, RunningText)
+    if is_text and include_rows:  # since it may recite the text
+        sample = TextWriter(project.model).write("", _SAMPLE_LENGTH, USUAL_TEMPERATURE, seed=0)
+        sections.append(ReportSection("A sample of its writing", paragraphs=list(filter(None, sample.splitlines()))))
     with waiting.stage(0.7, 1):
         sections += [
             _of_the_data(project, data, include_rows),
             _of_the_network(project, data),
-            ReportSection("Method", paragraphs=_METHOD),
+            ReportSection("Method", paragraphs=_METHOD_FOR_TEXT if is_text else _METHOD),
         ]
     holds = "It shows individual rows." if include_rows else "It holds no individual rows."
     byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
@@ -139,10 +154,10 @@ def _of_a_target(
             detail.listings.append(listings.of_subgroups(column, groups, said))
     yield detail
 
-    if not are_its_rows or not target.is_in_the_data:
+    why = explanations_of(model.preparation).why
+    if not are_its_rows or not target.is_in_the_data or why == "nothing":
         return
     worst = said.pick("mistakes")[:MOST_ROWS]
-    why = explanations_of(model.preparation).why
     if why != "heat map":
         rises = attribution.importance(model, data, target, said.rows)
         explained = said.cut[0] if said.cut else 0
