@@ -96,7 +96,8 @@ class Importing:
                 self._give_at_once(file)
             return
         if isinstance(document.preparation, RunningText):
-            self._give(browsing.browse(window, "Choose a text to score it on, or to learn from", _TEXTS))
+            if file := browsing.browse(window, "Choose a text to score it on, or to learn from", _TEXTS):
+                self._give_at_once(file)
             return
         shape = document.preparation.shape
         ways: dict[str, Callable[[], object]] = (
