@@ -80,7 +80,7 @@ class MainWindow(ProjectWindow):
         self._pages.setCurrentWidget(self.start_page)
 
     def _connect_workspace(self, work: Workspace) -> None:
-        work.document.get_resnet = self.fetching.resnet
+        work.document.get_pretrained = self.fetching.weights_for
         work.canvas.addActions([self.commands[command.name] for command in COMMANDS if command.on_canvas])
         work.canvas.menu_requested.connect(self._canvas_menu)
         work.grown.connect(self._take_in)
@@ -160,6 +160,7 @@ class MainWindow(ProjectWindow):
             self.commands["undo"].setText(f"&Undo {literal(document.undo_stack.undoText())}".strip())
             self.commands["redo"].setText(f"&Redo {literal(document.undo_stack.redoText())}".strip())
             self.commands["include data"].setChecked(document.holds_data)
+            self.commands["include weights"].setChecked(document.holds_weights)
             self.commands["stop search"].setEnabled(self.work.searching.is_running)
         super().refresh()
 

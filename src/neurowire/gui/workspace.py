@@ -167,7 +167,9 @@ class Workspace(QWidget):
     def introduce(self) -> None:
         """What a project that has just been opened should show first."""
         document = self.document
-        if document.data_trouble or document.awaits_data:
+        if document.awaits_data and document.has_pretrained_blocks:  # a language model needs no data to be tried
+            self.open_tab("Try it")
+        elif document.data_trouble or document.awaits_data:
             self.ask_for_the_data()
         if document.view and document.data:
             self.open_tab("Results").open_view(document.view)

@@ -88,6 +88,8 @@ def values_face(values: Array) -> Face:
     if values.ndim == 1:
         return functools.partial(_dots, values[:MOST_DOTS] / limit, len(values))
     if values.ndim == 2:  # a row for each channel, and time across
+        if values.size > 1_000:  # a large model has a few huge values, beside which the rest would be blank
+            limit = float(np.quantile(np.abs(values.T[:128]), 0.98)) or limit
         strip = drawing.image(theme.coloured(values.T[:128], limit, theme.INPUT, theme.IDLE, theme.ACCENT))
 
         def draw_steps(painter: QPainter, box: QRectF) -> None:

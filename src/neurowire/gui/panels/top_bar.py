@@ -64,7 +64,7 @@ class TopBar(QWidget):
                 short = f'"{document.network[problem.node].name}" has a problem.'
             return ["Training is waiting", short] if status.running else [short]
         if document.awaits_data:
-            return ["It has no data yet"]
+            return ["It has learned already" if document.has_pretrained_blocks else "It has no data yet"]
         if status.finding_rate:
             return ["Trying learning rates…"]
         if status.share_frozen is not None:

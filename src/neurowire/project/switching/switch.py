@@ -7,12 +7,12 @@ from neurowire.data.builtin.recipes import DRAWN, Recipe
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinds import fit_arrays
 from neurowire.data.preparation import Preparation
+from neurowire.data.published.models import model_of
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.network import edits, following
 from neurowire.network.graph import IMPORTED, Network
 from neurowire.network.layers import Flatten
-from neurowire.network.layers.pretrained import RESNET
 from neurowire.network.lowering import Lowered
 from neurowire.network.problems import Problem
 from neurowire.network.repairs.site import inserting
@@ -62,7 +62,8 @@ def network_for(project: Predecessor, recipe: Recipe, preparation: Preparation) 
     if not (old and old.name == recipe.name and has_the_same_parts):
         network = following.followed(network, before, preparation)
     for node in network.nodes:
-        if node.origin and not node.origin.startswith((IMPORTED, RESNET)):  # its weights were measured on the old rows
+        is_from_elsewhere = node.origin.startswith(IMPORTED) or model_of(node.origin)
+        if node.origin and not is_from_elsewhere:  # its weights were measured on the old rows
             network = edits.freeze(edits.replace(network, node.id, node.layer), node.id, frozen=False)
     return network
 
