@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 import zipfile
@@ -15,7 +16,9 @@ from neurowire.data.published import models
 from neurowire.data.published.tokenizer import PublishedTokenizer
 from neurowire.explain.grad_cam import GradCam
 from neurowire.model.forward import Forward
+from neurowire.network.layers.normalization import Rescaling
 from neurowire.project import autosave, create, defaults, pretrained
+from neurowire.training.checkpoints import Checkpoint
 
 X = np.random.default_rng(2).normal(size=(5, 40))
 
@@ -66,6 +69,24 @@ def test_unchanged_weights_are_never_copied(hub):
     large = [entry for entry in kept if entry.size >= origin.size]
     assert len(large) >= 3
     assert all(np.shares_memory(entry, origin) for entry in large)
+
+
+def test_frames_that_hold_the_whole_pretrained_model_as_in_format_2_can_still_be_rewound(hub):
+    project = hub.project(hub.folder)
+    network = nw.edits.insert(nw.edits.add(project.network, Rescaling()), "Rescaling", "Input", "Dense")
+    nodes = [node.changed(origin="resnet18/scale") if node.name == "Rescaling" else node for node in network.nodes]
+    project.model.store.origins |= {
+        "resnet18/scale/scale": np.ones(40, "f"),
+        "resnet18/scale/offset": np.zeros(40, "f"),
+    }
+    project.network = network.changed(nodes=tuple(nodes))
+    project.train(1)
+    model = project.model
+    checkpoint = Checkpoint.of(project.learner.state)
+    long_frame = dataclasses.replace(checkpoint.frames[-1], weights=model.vectors[0, : model.moving.stop])
+    assert long_frame.weights.size > 40 * 50
+    (frame,) = dataclasses.replace(checkpoint, frames=(long_frame,)).revived(model.preparation, model.origins).frames
+    np.testing.assert_array_equal(frame.weights, model.moving_weights())
 
 
 def test_a_file_that_holds_its_weights_opens_anywhere(hub, tmp_path):

@@ -4,7 +4,7 @@ import copy
 import functools
 import hashlib
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -70,9 +70,8 @@ class Model:
         self.keeper = WeightKeeper(network, self.lowered, self.members, self.store)
         self.keeper.load(settings.seed)
 
-        moving = [p.weight for p in self.parameters if _may_move(network[p.owner[0]])]
-        ends = [self.weights.starts[weight] + size for weight in moving for size in (0, weight.size)]
-        self.moving = slice(min(ends, default=0), max(ends, default=0))  # the part of the weights that training changes
+        self.moving = self._span_of(_may_move)  # the part of the weights that training changes
+        self._unfrozen = self._span_of(lambda node: not node.layer.is_frozen)
 
     @property
     def is_an_ensemble(self) -> bool:
@@ -126,6 +125,20 @@ class Model:
         """A copy of all the weights that training changes, one member's after another."""
         return self.vectors[:, self.moving].flatten()
 
+    def moving_part_of(self, saved: Array) -> Array | None:
+        """Format 2 kept more: every weight of the best epoch, and in a frame those of each unfrozen block."""
+        whole = slice(0, self.vectors.shape[1])
+        for span in (self.moving, whole, self._unfrozen):
+            if saved.shape == (self.vectors[:, span].size,):
+                rows = saved.reshape(len(self.members), -1)
+                return rows[:, self.moving.start - span.start : self.moving.stop - span.start].ravel()
+        return None
+
+    def _span_of(self, is_chosen: Callable[[Node], bool]) -> slice:
+        chosen = [parameter.weight for parameter in self.parameters if is_chosen(self.network[parameter.owner[0]])]
+        ends = [self.weights.starts[weight] + size for weight in chosen for size in (0, weight.size)]
+        return slice(min(ends, default=0), max(ends, default=0))
+
     def put_moving_weights(self, weights: Array) -> None:
         self.vectors[:, self.moving] = weights.reshape(len(self.members), -1)
 
@@ -176,7 +189,7 @@ class Model:
     def layout(self) -> str:
         """Differs between models whose flat weights mean different things."""
         places = [(p.owner, p.shape, p.place(self.weights, 0)) for p in self.parameters]
-        return hashlib.sha256(repr((places, self.moving)).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr((places, self._unfrozen)).encode()).hexdigest()[:16]
 
     @property
     def origins(self) -> Mapping[str, Array]:

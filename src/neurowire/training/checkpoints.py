@@ -98,12 +98,9 @@ class Checkpoint:
                 raise DataError("Its saved weights do not fit its network.")
         state = TrainingState(model, self.progress, self.curves)
         if self.layout in ("", model.layout):
-            moving = model.vectors[:, model.moving]
-            state.frames = tuple(frame for frame in self.frames if frame.weights.shape == (moving.size,))
-            if self.best is not None and self.best.shape == (moving.size,):
-                state.best = self.best
-            elif self.best is not None and self.best.shape == (model.vectors.size,):  # as in format 2
-                state.best = self.best.reshape(model.vectors.shape)[:, model.moving].flatten()
+            parts = ((frame, model.moving_part_of(frame.weights)) for frame in self.frames)
+            state.frames = tuple(replace(frame, weights=part) for frame, part in parts if part is not None)
+            state.best = None if self.best is None else model.moving_part_of(self.best)
         return state
 
 
