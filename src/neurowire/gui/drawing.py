@@ -80,7 +80,7 @@ def probability_bars(
     height = min(box.height() / len(shown), 2.2 * size)
     best = probabilities.argmax()
     metrics = QFontMetricsF(theme.font(size, True))
-    left = min(box.width() * 0.42, max(metrics.horizontalAdvance(names[c]) for c in shown) + 2) + 6
+    left = min(box.width() * 0.54, max(metrics.horizontalAdvance(names[c]) for c in shown) + 2) + 6
     right = metrics.horizontalAdvance("100%") + 6
     thick = height * 0.58
     for place, c in enumerate(shown):

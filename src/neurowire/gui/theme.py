@@ -58,18 +58,31 @@ is_dark = False
 scale: float = 1  # how large text is drawn, and all that must fit round it
 _ICONS = Path(str(files("neurowire_resources") / "icons"))
 _ICON_PIXELS = 48
+_ramps: dict[tuple[str, ...], Array] = {}
 
 
 def block_colour(kind: type[Layer]) -> str:
     return INPUT if not kind.takes_wires else OUTPUT if not kind.gives_wires else ACCENT
 
 
-@functools.cache
 def ramp(*colours: str) -> Array:
     """A look-up table of 255 RGBA rows that blends through the colours. An odd count has an exact middle."""
-    stops = np.array([QColor(colour).getRgb() for colour in colours], float)
-    places = np.linspace(0, len(colours) - 1, 255)
-    return np.column_stack([np.interp(places, np.arange(len(colours)), c) for c in stops.T]).round().astype(np.uint8)
+    if colours not in _ramps:
+        stops = np.array([QColor(colour).getRgb() for colour in colours], float)
+        places = np.linspace(0, len(colours) - 1, 255)
+        channels = [np.interp(places, np.arange(len(colours)), channel) for channel in stops.T]
+        _ramps[colours] = np.column_stack(channels).round().astype(np.uint8)
+    return _ramps[colours]
+
+
+def light_colours() -> dict[bytes, bytes]:
+    """What each dark colour is in the light, as red, green and blue. It covers every ramp that has been drawn."""
+    light = {dark: colour for colour, dark in _IN_THE_DARK.items()}
+    found: dict[bytes, bytes] = {}
+    for stops in [stops for stops in _ramps if set(stops) <= light.keys()]:
+        lit = ramp(*(light[stop] for stop in stops))
+        found |= zip(map(bytes, ramp(*stops)[:, :3]), map(bytes, lit[:, :3]), strict=True)
+    return found | {bytes.fromhex(dark[1:]): bytes.fromhex(colour[1:]) for dark, colour in light.items()}
 
 
 def coloured(values: Array, limit: float, *colours: str) -> Array:
@@ -216,6 +229,13 @@ QTabBar::tab {{ background: none; color: {MUTED}; padding: 6px 2px; margin: 0 11
 QTabBar::tab:selected {{ color: {INK}; border-color: {ACCENT}; }}
 QProgressBar {{ background: {LINE}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
+QSlider:horizontal {{ min-height: 18px; }}
+QSlider::groove:horizontal {{ background: {HANDLE}; height: 4px; border-radius: 2px; }}
+QSlider::sub-page:horizontal:enabled {{ background: {ACCENT}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ background: {ACCENT}; border: 1px solid {PAPER}; width: 12px; margin: -5px 0;
+    border-radius: 6px; }}
+QSlider::handle:horizontal:hover, QSlider::handle:horizontal:focus {{ background: {ACCENT_DARK}; border-color: {INK}; }}
+QSlider::handle:horizontal:disabled {{ background: {WIRE}; }}
 QMenuBar {{ background: {PAPER}; padding: 1px 6px; }}
 QMenuBar::item {{ padding: 3px 10px; border-radius: 4px; }}
 QMenuBar::item:selected {{ background: {ACCENT_PALE}; }}

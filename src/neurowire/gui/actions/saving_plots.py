@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontInfo, QImage, QPaintDevice, QPainter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
 from neurowire.charts.svg import FONTS
@@ -21,6 +21,7 @@ from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.dialogs.chooser import Choice, Chooser
 from neurowire.gui.dialogs.message_boxes import Button, ask
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.plots.parts.on_white import on_white
 from neurowire.gui.plots.parts.printing import laid_out_for_print
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.project.file.overwriting import Destination, Kind
@@ -64,6 +65,13 @@ def _ready_to_paint(shown: QWidget) -> Iterator[tuple[QSize, Paint]]:
             yield printout.size, printout.paint
 
 
+@contextlib.contextmanager
+def _in_the_light(shown: QWidget) -> Iterator[tuple[QSize, Paint]]:
+    drawn = QSvgRenderer(_as_svg(shown))
+    size = drawn.viewBox().size()
+    yield size, lambda painter: drawn.render(painter, QRectF(QPoint(), size))
+
+
 def _paint(device: QPaintDevice, size: QSize, paint: Paint, scale: float = 1) -> None:
     with QPainter(device) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
@@ -73,7 +81,7 @@ def _paint(device: QPaintDevice, size: QSize, paint: Paint, scale: float = 1) ->
 
 
 def as_image(shown: QWidget) -> QImage:
-    with _ready_to_paint(shown) as (size, paint):
+    with _in_the_light(shown) if theme.is_dark else _ready_to_paint(shown) as (size, paint):
         scale = min(SHARPNESS, LONGEST_SIDE / max(size.width(), size.height(), 1))
         image = QImage(size * scale, QImage.Format.Format_RGB32)
         image.fill(QColor(theme.PAPER))
@@ -101,7 +109,7 @@ def _portable(svg: bytes) -> bytes:
     return svg.replace(b'image-rendering="optimizeSpeed"', b'style="image-rendering: pixelated"')
 
 
-def as_file(shown: QWidget, suffix: str) -> bytes:
+def _as_svg(shown: QWidget) -> bytes:
     def svg(buffer: QBuffer) -> None:
         generator = QSvgGenerator()
         generator.setOutputDevice(buffer)
@@ -111,12 +119,16 @@ def as_file(shown: QWidget, suffix: str) -> bytes:
             generator.setTitle(_name(shown))
             _paint(generator, size, paint)
 
+    return on_white(_written(svg)) if theme.is_dark else _written(svg)
+
+
+def as_file(shown: QWidget, suffix: str) -> bytes:
     if suffix == ".csv" and isinstance(shown, Panel):
         text = io.StringIO()
         write_rows(text, shown.numbers())
         return text.getvalue().encode("utf-8-sig")
     if suffix == ".svg":
-        return _portable(_written(svg))
+        return _portable(_as_svg(shown))
     return _as_png(as_image(shown))
 
 

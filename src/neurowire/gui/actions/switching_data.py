@@ -71,4 +71,5 @@ class DataSwitching:
             document.selection.select([document.network.hosts[blocker.node]])
         if blind_spot := switch.blind_spot(document.lowered):
             ((words, fix),) = blind_spot.fixes.items()
-            work.banner.say(blind_spot.message, (words, functools.partial(document.edit, words, fix)), calm=True)
+            remedy = words, functools.partial(work.canvas.editing.apply_fix, words, fix)
+            work.banner.say(blind_spot.message, remedy, calm=True)

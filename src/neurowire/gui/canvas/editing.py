@@ -36,10 +36,10 @@ class Editing:
         dropped: Collection[int] = (),
         heading: Point | None = None,
         select_new: bool = False,
-    ) -> None:
-        """An edit after which blocks may have to make room for each other, and for their wires."""
-
-        may_hide = not dropped  # a block that the user has only moved is where they want it
+        may_hide: bool = True,
+    ) -> bool:
+        """An edit after which blocks may have to make room for each other. Gives whether it was allowed."""
+        may_hide &= not dropped  # a block that the user has only moved is where they want it
 
         def with_room(network: Network) -> Network:
             nonlocal may_hide
@@ -49,9 +49,18 @@ class Editing:
             return spaced
 
         showed_all = self.canvas.shows_all
-        self.document.edit(words, with_room, select_new)
+        is_allowed = self.document.edit(words, with_room, select_new)
         if showed_all and may_hide:
             self.canvas.keep_all_in_sight()
+        return is_allowed
+
+    def configure(self, words: str, change: Edit) -> bool:
+        """A change of options or of a name. It leaves the view alone, unless blocks have had to make room."""
+        return self.rearrange(words, change, may_hide=False)
+
+    def apply_fix(self, words: str, fix: Edit) -> None:
+        self.rearrange(words, fix)
+        self.canvas.reveal(pushed=True)
 
     def _regroup(self, words: str, change: Callable[[Network, Container[int]], Regrouping]) -> None:
         def with_room(network: Network, built: Container[int]) -> Regrouping:
@@ -181,8 +190,7 @@ class Editing:
         """A button on a node."""
         problem = self.document.problem_at(node)
         if problem and words in problem.fixes:
-            self.rearrange(words, problem.fixes[words])
-            self.canvas.reveal(pushed=True)
+            self.apply_fix(words, problem.fixes[words])
         elif words in "‹›":
             self.document.next_example(1 if words == "›" else -1)
 
@@ -191,8 +199,7 @@ class Editing:
         fixable = [problem for problem in self.document.problems if problem.fixes]
         problem = min(fixable, key=lambda problem: problem.node not in self.document.selection.ids, default=None)
         if problem:
-            self.rearrange(*next(iter(problem.fixes.items())))
-            self.canvas.reveal(pushed=True)
+            self.apply_fix(*next(iter(problem.fixes.items())))
 
     def delete(self) -> None:
         selection = self.document.selection.ids

@@ -121,6 +121,14 @@ def map_image(values: Array) -> QImage:
     return drawing.image(_map_pixels(values[None])[0])
 
 
+def round_map_image(values: Array) -> QImage:
+    """Its corners are clear, since a saved SVG has no clipping."""
+    pixels = _map_pixels(values[None])[0]
+    down, across = (np.linspace(-1, 1, 2 * count + 1)[1::2] for count in values.shape)  # of the pixels' centres
+    pixels[np.hypot(down[:, None], across) > 1 + 1 / max(values.shape)] = 0
+    return drawing.image(pixels)
+
+
 def _map_pixels(maps: Array) -> Array:
     lowest = maps.min(axis=(1, 2), keepdims=True)
     spread = np.ptp(maps, axis=(1, 2), keepdims=True)

@@ -9,6 +9,8 @@ from neurowire.network.problems import Problem
 
 LARGEST_TEXT = 18  # zoomed out further than this needs, a block only has a badge
 _MOST_FIXES = 2
+_MOST_LINES = 5  # of a fix
+_LEAST_LINES = 2  # of the message
 _MARGIN = 6
 _BETWEEN = 3
 
@@ -24,15 +26,17 @@ class ProblemNotice:
         self._size = size
         inner = width - 2 * _MARGIN
         leading = lettering.leading(size)
-        self._fixes = {fix: lettering.wrapped(fix, inner - 4, size, 2) for fix in list(problem.fixes)[:_MOST_FIXES]}
-        heights = [len(rows) * leading + 10 for rows in self._fixes.values()]
+        self._fixes = {fix: lettering.wrapped(fix, inner - 4, size, _MOST_LINES) for fix in problem.fixes}
+        heights = [len(rows) * leading + 10 for rows in self._fixes.values()][:_MOST_FIXES]
+        if sum(heights) + _LEAST_LINES * leading + 3 * _MARGIN > tallest:
+            del heights[1:]  # one whole fix and its reason are worth more than two, and the inspector has them all
         for_fixes = sum(heights) + _BETWEEN * len(heights)
         most = max(1, int((tallest - for_fixes - 2 * _MARGIN) // leading))
         self._message = lettering.wrapped(problem.message, inner, size, most)
         self._words = QRectF(_MARGIN, _MARGIN - 1, inner, len(self._message) * leading)
         self.buttons: dict[str, QRectF] = {}
         top = self._words.bottom() + _MARGIN
-        for fix, height in zip(self._fixes, heights, strict=True):
+        for fix, height in zip(self._fixes, heights, strict=False):
             self.buttons[fix] = QRectF(4, top, width - 8, height)
             top += height + _BETWEEN
         self.box = QRectF(0, 0, width, top + 1)

@@ -53,7 +53,7 @@ class RoundItem(NodeItem):
             raw = float(snapshot.example[..., column].flat[-1])
             self.words = document.preparation.words(column, raw, 3) + (", last step" if values.ndim > 1 else ""), ""
         if snapshot.map and self.node in snapshot.map.small:
-            self._map = faces.map_image(snapshot.map.small[self.node][0])
+            self._map = faces.round_map_image(snapshot.map.small[self.node][0])
         if answer := lowered.answer_at(self.node):
             said, sure = answer.target.words_for(values, document.settings.cut(answer.target))
             self.words = said, "" if self._activation == "step" else sure

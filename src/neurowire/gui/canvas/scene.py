@@ -250,10 +250,11 @@ class Scene(QGraphicsScene):
             aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None
             weight = document.weight((wire.target, wire.id)) if self._is_single(wire) else None
             label = _shape_label(shapes.get(wire.source))
+            chosen = wire.id in selection or (len(selection) == 1 and bool(selection & {wire.source, wire.target}))
+            is_labelled = few or chosen or not self._is_single(wire)
             if weight is not None:
-                chosen = wire.id in selection or (len(selection) == 1 and bool(selection & {wire.source, wire.target}))
-                label = self._number(wire, weight) if few or chosen else ""
-            if wire.delay and (label or weight is None):
+                label = self._number(wire, weight) if is_labelled else ""
+            if wire.delay and is_labelled:
                 label = f"{label}, a step ago".removeprefix(", ")
             mark = aimed or (theme.ACCENT if wire.id in selection else None)
             look = Look(label, weight, mark, bool(aimed or wire.delay), wire.locked, wire.id in self.bundles)

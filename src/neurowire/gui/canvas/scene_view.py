@@ -1,6 +1,7 @@
 """Looking at the canvas's scene: panning, zooming, and keeping things in sight."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
@@ -20,6 +21,7 @@ LARGEST = 3.0
 _READABLE_CARDS = 0.29
 _READABLE_NEURONS = 0.53
 _FOR_A_PART = 1.32  # times that, when not all fits anyway, so that their pictures and numbers show too
+_GROWTH = 0.25  # a fitted network grows by at least this power of the size of text
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
 
@@ -31,8 +33,14 @@ def _least_zoom(items: Iterable[NodeItem]) -> float:
     return (_READABLE_NEURONS if _has_neurons(items) else _READABLE_CARDS) * theme.scale
 
 
+def _largest_zoom(items: Iterable[NodeItem]) -> float:
+    """To which fitting enlarges them, with text of the normal size."""
+    return 1.2 if _has_neurons(items) else 1
+
+
 class SceneView(QGraphicsView):
     zoomed = Signal()
+    height_wanted = Signal(int)  # pixels that would show the whole network
 
     def __init__(self, document: Document) -> None:
         self.board = Scene(document)
@@ -94,11 +102,20 @@ class SceneView(QGraphicsView):
         self.pan(QPointF(self.mapFromScene(anchor) - around))
         self.zoomed.emit()
 
+    @property
+    def usual_height(self) -> int:
+        """That the network takes when it has all the room that it needs, in pixels."""
+        return self.height_at(_largest_zoom(self.board.nodes.values()) * theme.scale**_GROWTH)
+
+    def height_at(self, zoom: float) -> int:
+        return math.ceil(self._around([]).height() * zoom)
+
     def fit(self, only: Sequence[int] = ()) -> None:
         """Show the network, or some of its nodes. If the whole would be too small to read, show its start."""
         self.board.fill()
         items = [self.board.nodes[node] for node in only if node in self.board.nodes]
         box = self._around(items)
+        self.height_wanted.emit(self.usual_height)
         zoom = self._readable_zoom(box, items or list(self.board.nodes.values()))
         self.zoom_by(zoom / self.zoom)
         self.centerOn(self._start_of(box, items))
@@ -122,10 +139,10 @@ class SceneView(QGraphicsView):
         return min(self.viewport().width() / box.width(), self.viewport().height() / box.height())
 
     def _readable_zoom(self, box: QRectF, items: Sequence[NodeItem]) -> float:
-        largest = 1.2 if _has_neurons(items) else 1
+        largest = _largest_zoom(items)
         whole = self._zoom_to_hold(box)
         # Larger text leaves the canvas less room, and yet the network must come out larger than it was.
-        enlarged = min(largest, whole * theme.scale) * theme.scale**0.25
+        enlarged = min(largest, whole * theme.scale) * theme.scale**_GROWTH
         tallest = max((item.boundingRect().height() for item in items), default=1)
         enlarged = min(enlarged, self.viewport().height() / tallest)
         zoom = max(enlarged, min(whole, largest * theme.scale))

@@ -1,7 +1,7 @@
 """The canvas widget: it hands the mouse to a gesture, and the keys and double clicks to a command."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QInputDevice, QKeyEvent, QMouseEvent, QWheelEvent
 
 from neurowire.gui.canvas import gestures
 from neurowire.gui.canvas.editing import Editing
@@ -10,6 +10,8 @@ from neurowire.gui.canvas.touch import Fingers
 from neurowire.gui.document import Document
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Dense
+
+_DOUBLE_TAP = 40  # pixels between its two taps, at most
 
 
 class Canvas(SceneView):
@@ -22,9 +24,10 @@ class Canvas(SceneView):
         super().__init__(document)
         self.editing = Editing(self)
         self.gesture: gestures.Gesture | None = None
-        self._fingers = Fingers(self, self.cancel)
+        self._fingers = Fingers(self, self._begin_pinch)
         self._space = False
         self._pressed = QPoint()
+        self._has_pinched = False  # since the last press
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.viewport().setMouseTracking(True)
 
@@ -41,6 +44,10 @@ class Canvas(SceneView):
 
     def cancel(self) -> None:
         self._finish(None)
+
+    def _begin_pinch(self) -> None:
+        self.cancel()
+        self._has_pinched = True
 
     def _finish(self, at: QPoint | None) -> None:
         gesture = self.gesture
@@ -62,6 +69,7 @@ class Canvas(SceneView):
         if self.gesture:
             return
         self._pressed = event.position().toPoint()
+        self._has_pinched = False
         point = self.mapToScene(self._pressed)
         self.reason.hide()
         if event.button() == Qt.MouseButton.LeftButton and not self._space:
@@ -96,7 +104,11 @@ class Canvas(SceneView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = self.mapToScene(event.position().toPoint())
         item = self.board.node_at(point)
-        if event.button() != Qt.MouseButton.LeftButton or (item and item.button_at(point)):
+        if (
+            self._is_a_single_tap(event)
+            or event.button() != Qt.MouseButton.LeftButton
+            or (item and item.button_at(point))
+        ):
             self.mousePressEvent(event)
         elif owner := self.board.weight_at(point, self.reach / 2):
             self.weight_requested.emit(owner)
@@ -110,6 +122,11 @@ class Canvas(SceneView):
             self.rename_requested.emit()
         else:
             self.editing.choose_block(None if self.board.wire_at(point, self.reach / 2) else point)
+
+    def _is_a_single_tap(self, event: QMouseEvent) -> bool:
+        """Qt reports a touch that soon follows another as a double click, even if that was far away, or a pinch."""
+        is_far = (event.position().toPoint() - self._pressed).manhattanLength() > _DOUBLE_TAP
+        return event.deviceType() == QInputDevice.DeviceType.TouchScreen and (self._has_pinched or is_far)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._fingers.scroll(event)

@@ -8,12 +8,13 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from neurowire.gui.document import Document
+from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.panels import weight_editor
 from neurowire.gui.panels.previews import Previews
-from neurowire.gui.widgets.controls import Slot, action_button, boxed, button, column, explained, label, row, tip
+from neurowire.gui.widgets.controls import Slot, action_button, boxed, column, explained, label, row, tip
 from neurowire.gui.widgets.form import Form
 from neurowire.gui.widgets.number_box import is_for_the_network
+from neurowire.gui.widgets.wrapped_button import WrappedButton
 from neurowire.network import edits
 from neurowire.network.graph import LONGEST_NAME, Network, Node
 from neurowire.network.layers import Column, Dense, Input, Neuron
@@ -28,9 +29,10 @@ class _Name(QLineEdit):
 
 
 class Inspector(QWidget):
-    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, editing: Editing, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._document = document
+        document = self._document = editing.document
+        self._editing = editing
         self._nodes: list[Node] = []  # those that the form edits: the selection, if it is all of one kind
         self._problem: Problem | None = None
         self._typed: object = None
@@ -58,17 +60,9 @@ class Inspector(QWidget):
         }
         self.buttons = {name: action_button(actions[name], "small", text) for name, text in words.items()}
         self.heading = row((self._title, 1), (self.name, 1), spacing=2)
-        parts = self.heading, self._explanation, self.notice, self.weights, self._form
-        self.setLayout(
-            column(
-                *parts,
-                row(*self.buttons.values(), None, spacing=4),
-                self.previews,
-                None,
-                spacing=6,
-                margins=(12, 6, 8, 8),
-            )
-        )
+        buttons = row(*self.buttons.values(), None, spacing=4)
+        parts = self.heading, self._explanation, self.notice, buttons, self.weights, self._form, self.previews
+        self.setLayout(column(*parts, None, spacing=6, margins=(12, 6, 8, 8)))
         document.selection.changed.connect(self._refresh)
         document.network_changed.connect(self._refresh)
         self._refresh()
@@ -174,11 +168,13 @@ class Inspector(QWidget):
     def _notice(self, problem: Problem) -> QWidget:
         parts: list[QWidget] = [label(problem.message, "problem" if problem.blocking else "note", wrap=True)]
         parts += [
-            button(words, functools.partial(self._document.edit, words, fix), "small")
+            WrappedButton(words, functools.partial(self._editing.apply_fix, words, fix))
             for words, fix in problem.fixes.items()
         ]
         for part in parts:
-            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            policy = part.sizePolicy()
+            policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+            part.setSizePolicy(policy)
         return boxed(column(*parts, spacing=4))
 
     def _configure(self, option: str, value: Any) -> None:
@@ -189,12 +185,12 @@ class Inspector(QWidget):
                 network = edits.configure(network, node.id, **{option: value})
             return network
 
-        if nodes and not self._document.edit(f"Change {nodes[0].name}", change):
+        if nodes and not self._editing.configure(f"Change {nodes[0].name}", change):
             self._refresh()
 
     def _rename(self) -> None:
         if len(self._nodes) == 1 and self.name.isModified():
-            self._document.edit(
+            self._editing.configure(
                 "Rename", functools.partial(edits.rename, node=self._nodes[0].id, name=self.name.text())
             )
             self._refresh()

@@ -98,11 +98,16 @@ class ConfusionPlot(Panel):
         size = min(11, max(smallest, int(cell.height()) - 1))
         every = math.ceil(max(size / max(cell.height(), 0.1), 14 / max(cell.width(), 0.1)))
         short_names = distinctive(self._names)
+        longest = max(short_names, key=len)
+        gap = 2 if len(longest) > 2 else 0
+        top_size = drawing.fitting_size(longest, 0.88 * every * cell.width() - 2 * gap, size, min(size, 9))  # in bold
         for c in range(0, len(self._names), every):
             middle = self.cell(c, c).center()
             top = QRectF(middle.x() - every * cell.width() / 2, _TITLE, every * cell.width(), _NAMES)
             side = QRectF(_TITLE, middle.y() - _NAMES / 2, place.left() - _TITLE - 5, _NAMES)
-            drawing.text(painter, top, short_names[c], theme.INK, size, True, drawing.CENTRE)
+            drawing.text(
+                painter, top.adjusted(gap, 0, -gap, 0), short_names[c], theme.INK, top_size, True, drawing.CENTRE
+            )
             drawing.text(painter, side, self._names[c], theme.INK, size, True, drawing.RIGHT)
 
     def _write_counts(self, painter: QPainter, cell: QRectF) -> None:

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
 
 from neurowire.arrays import Array
 from neurowire.explain.decision_maps import Map
@@ -152,11 +151,9 @@ class ClassMap(_ChanceMap):
 
     def pixels(self, said: Array) -> Array:
         """The likeliest class's colour, which is paler where it is less sure."""
-        colours = np.array([QColor(colour).getRgb() for colour in theme.SERIES], float)
-        likeliest = colours[said.argmax(axis=-1) % len(colours)]
-        paper = np.array(QColor(theme.PAPER).getRgb())
-        strength = 0.45 * said.max(axis=-1, keepdims=True) ** 2
-        return np.asarray(paper + (likeliest - paper) * strength, np.uint8)
+        ramps = np.array([theme.ramp(theme.PAPER, colour) for colour in theme.SERIES])
+        strength = 0.45 * np.nan_to_num(said.max(axis=-1)) ** 2
+        return np.asarray(ramps[said.argmax(axis=-1) % len(ramps), (254 * strength).astype(int)])
 
 
 class YesOrNoMap(_ChanceMap):

@@ -6,9 +6,11 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from neurowire.gui import theme
+from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.gui.plots.table import TextTable
 from neurowire.gui.widgets.controls import Caption, boxed, button, column, explained, label, row, tip
 from neurowire.gui.widgets.filling import FillButton
@@ -19,6 +21,28 @@ _GAPS = 32  # pixels of a panel's first line that are margins and spaces
 _LEAST_HEADING = 110  # pixels to which a long heading may be shortened, to keep the tools beside it
 
 
+class _WholeCaption(Caption):
+    """It is drawn whole or not at all."""
+
+    changed = Signal()  # its words, or its room
+
+    @property
+    def is_whole(self) -> bool:
+        return self.fontMetrics().horizontalAdvance(self.text()) < self.width() or not self.text()
+
+    def setText(self, text: str) -> None:
+        if text != self.text():
+            super().setText(text)
+            self.changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.changed.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.is_whole:
+            super().paintEvent(event)
+
+
 class Panel(QWidget):
     offered = Signal(QWidget, QPoint)  # for saving: itself, and where to show the menu
 
@@ -26,7 +50,8 @@ class Panel(QWidget):
         super().__init__()
         self.heading = Caption(role="heading")
         self.heading.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.caption = Caption(role="muted")
+        self.caption = _WholeCaption(role="muted")
+        self.caption_below = label(role="muted", wrap=True)
         self.empty = label(role="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
@@ -46,9 +71,13 @@ class Panel(QWidget):
         )
         self._second_line = row()
         self._is_wrapped = False
-        self.setLayout(column(self._head, self._second_line, (self._pages, 1), spacing=2, margins=_MARGINS))
+        lines = self._head, self.caption_below, self._second_line
+        self.setLayout(column(*lines, (self._pages, 1), spacing=2, margins=_MARGINS))
+        self.caption_below.setMinimumWidth(1)
+        self.caption_below.hide()
+        self.caption.changed.connect(self._place_the_caption)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumSize(theme.px(110), theme.px(110))
+        self.setMinimumSize(theme.px(110), theme.px(96))
         self.more.setVisible(self.is_a_plot)
 
     def set_title(self, title: str) -> None:
@@ -63,7 +92,15 @@ class Panel(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._place_the_tools()
+            self._place_the_caption()
         return super().event(event)
+
+    def _place_the_caption(self) -> None:
+        """Under the heading, where there is no room beside it. A hint is not worth a line of the plot."""
+        words = self.caption.text()
+        is_below = not self.caption.is_whole and not isinstance(words, Hint)
+        self.caption_below.setText(words if is_below else "")
+        self.caption_below.setVisible(is_below)
 
     def _place_the_tools(self) -> None:
         """Under the heading, where there is no room beside it."""

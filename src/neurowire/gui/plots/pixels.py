@@ -67,7 +67,7 @@ class PixelTable(QTableView):
         if self._numbers:
             numbers = self._numbers.numbers
             room = self.maximumViewportSize()
-            narrowest = theme.px(19 if numbers.dtype.itemsize == 1 else 48)
+            narrowest = theme.px(21 if numbers.dtype.itemsize == 1 else 48)
             width = (room.width() - theme.px(10)) // numbers.shape[1]
             height = room.height() // numbers.shape[0]
             self.horizontalHeader().setDefaultSectionSize(max(narrowest, min(theme.px(64), width)))

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSignalBlocker
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QStyle, QStyleOptionComboBox, QStylePainter
+from PySide6.QtGui import QPainter
 
 from neurowire.explain.loss_surface import Surface
 from neurowire.gui import theme
@@ -29,14 +28,9 @@ class _AxisMenu(Menu):
         self.setAccessibleName(name)
         self.setFixedWidth(theme.px(78))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        option = QStyleOptionComboBox()
-        self.initStyleOption(option)
-        option.currentText = self.accessibleName()
-        painter = QStylePainter(self)
-        with painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+    @property
+    def shown_text(self) -> str:
+        return self.accessibleName()
 
 
 class SurfacePlot(Panel):

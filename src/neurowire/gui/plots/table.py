@@ -216,8 +216,9 @@ class TextTable(QTableView):
     def _fit(self, column: int, folds: int) -> int:
         cells = self.cells
         top = range(min(cells.count, 20 if column < 60 else 1))
+        further = () if column else range(0, cells.count, cells.count // 20 + 1)  # a sorted table's names differ there
         widths = [theme.px(36)]
-        for cell in (cells.cell(row, column) for row in (*top, *self.long_rows)):
+        for cell in (cells.cell(row, column) for row in (*top, *further, *self.long_rows)):
             text = _folded(cell.text, folds)
             is_bold = cell.bold or not self.folds_cells  # which leaves some room for longer cells further down
             widths.append(theme.px(120) if cell.spread else _width(text, 12, is_bold))

@@ -123,9 +123,11 @@ class WeightsPlot(Panel):
         place = self.view.place
         width = place.width() / weights.shape[1]
         height = place.height() / weights.shape[0]
-        for column, name in enumerate(shown.names if self._named else ()):
+        names = shown.names if self._named else ()
+        size = min((drawing.fitting_size(name, width - 3, 11) for name in names), default=11)
+        for column, name in enumerate(names):
             box = QRectF(place.left() + column * width, 0, width, _MARGIN - 2)
-            drawing.text(painter, box, name, theme.MUTED, 11, align=drawing.CENTRE)
+            drawing.text(painter, box, name, theme.MUTED, size, align=drawing.CENTRE)
         if width > 36 and height > 11:
             for (line, column), weight in np.ndenumerate(weights):
                 box = QRectF(place.left() + column * width, place.top() + line * height, width, height)

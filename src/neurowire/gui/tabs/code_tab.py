@@ -25,6 +25,7 @@ class CodeTab(QWidget):
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPixelSize(theme.px(12))
         self.text.setFont(font)
+        self.text.document().setDocumentMargin(theme.px(10))
         self.copy = button("Copy", lambda: QApplication.clipboard().setText(self.text.toPlainText()), "link")
         exports = [
             action_button(actions[f"export {name.lower()}"], "small", f"{name}…")

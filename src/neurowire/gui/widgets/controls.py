@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -24,6 +24,7 @@ from neurowire.gui import theme
 from neurowire.lessons.glossary import terms_in
 
 Part = QWidget | QLayout | int | tuple[QWidget | QLayout, int] | None
+_SMALLEST_CAPTION = 10  # size of font
 
 
 def tip(text: str) -> str:
@@ -68,8 +69,14 @@ class Caption(QLabel):
         return self._text
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self._text, self._elide, self.width())
+        """A little smaller, if that makes it fit."""
+        font = self.font()
+        smallest = min(font.pixelSize(), theme.px(_SMALLEST_CAPTION))
+        while font.pixelSize() > smallest and QFontMetrics(font).horizontalAdvance(self._text) >= self.width():
+            font.setPixelSize(font.pixelSize() - 1)
+        shown = QFontMetrics(font).elidedText(self._text, self._elide, self.width())
         with QPainter(self) as painter:
+            painter.setFont(font)
             painter.drawText(self.rect(), self.alignment(), shown)
 
     def sizeHint(self) -> QSize:
@@ -151,7 +158,6 @@ def column(*parts: Part, spacing: int = 8, margins: tuple[int, int, int, int] = 
 
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area

@@ -3,9 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLineEdit,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
 from neurowire.gui import theme
 from neurowire.gui.widgets.controls import boxed, button, column, explained, label, row
@@ -13,6 +22,7 @@ from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.network.options import Declared, Option, choice_label
 
 LABEL_WIDTH = 96
+_NARROWEST_MENU = 80
 _WIDE = 14  # characters in a choice, past which its menu needs the form's whole width
 
 
@@ -21,6 +31,26 @@ class Menu(QComboBox):
         super().__init__()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def minimumSizeHint(self) -> QSize:
+        """Qt's own leaves room for the placeholder, which can make a form wider than its panel."""
+        return super().minimumSizeHint().boundedTo(QSize(theme.px(_NARROWEST_MENU), self.maximumHeight()))
+
+    @property
+    def shown_text(self) -> str:
+        return self.currentText() if self.currentIndex() >= 0 else self.placeholderText()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long choice off with no sign of it."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        control = QStyle.ComplexControl.CC_ComboBox
+        room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self)
+        option.currentText = self.fontMetrics().elidedText(self.shown_text, Qt.TextElideMode.ElideMiddle, room.width())
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(control, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + theme.px(24))
@@ -97,7 +127,7 @@ def add_row(grid: QGridLayout, title: str, field: QWidget, description: str, wid
     for widget in (name, field):
         widget.setToolTip(explained(f"{title}: {description}"))
     if wide:
-        grid.addLayout(row(name, (field, 1), spacing=12), line, 0, 1, 2)
+        grid.addLayout(row(name, (field, 1), spacing=4), line, 0, 1, 2)
     else:
         grid.addWidget(name, line, 0)
         grid.addWidget(field, line, 1)

@@ -1,6 +1,7 @@
 """The workbench: where each panel lies, which are folded away, and which are shown at all."""
 
 import functools
+import math
 from collections.abc import Collection
 from typing import Literal, get_args
 
@@ -9,6 +10,7 @@ from PySide6.QtGui import QCursor, QResizeEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QTabWidget, QWidget
 
 from neurowire.gui import theme
+from neurowire.gui.canvas.scene_view import SceneView
 from neurowire.gui.panels.inspector import Inspector
 from neurowire.gui.panels.lesson import LessonPanel
 from neurowire.gui.panels.palette import Palette
@@ -23,6 +25,11 @@ PANELS: tuple[PanelName, ...] = get_args(PanelName)
 # With less width than this, at the normal size of text, the panels beside them fold by themselves.
 _TABS_WIDTH = 760
 _CANVAS_WIDTH = 560
+# The height of the tabs, and beside it the limits of the canvas's. The tabs get what a low network does not need.
+_TABS_STRETCH = 100
+_LEAST_STRETCH = 84
+_MOST_STRETCH = 133
+_FOOT = 30  # pixels under the network
 _CHOICES = f"{LAYOUT}/panels"  # "folded" or "open", for each one that the user has decided about
 
 
@@ -35,7 +42,7 @@ class Workbench(QWidget):
     def __init__(
         self,
         palette: Palette,
-        canvas: QWidget,
+        canvas: SceneView,
         foot: QBoxLayout,
         tabs: QTabWidget,
         inspector: Inspector,
@@ -70,9 +77,11 @@ class Workbench(QWidget):
             pane.fold_requested.connect(functools.partial(self.fold, name))
         upper = (self.panes["palette"], 0), (self.canvas_area, 1), (self.panes["lesson"], 0)
         self._upper = side_by_side("upper", *upper)
-        self._main = stacked("main", (self._upper, 57), (self.panes["tabs"], 43))
+        self._main = stacked("main", (self._upper, _MOST_STRETCH), (self.panes["tabs"], _TABS_STRETCH))
         self.setLayout(column(side_by_side("whole", (self._main, 1), (self.panes["inspector"], 0))))
         self._hidden: set[QWidget] = set()
+        self._network_height = canvas.usual_height if canvas.board.is_filled else math.inf
+        canvas.height_wanted.connect(self.make_room_for)
 
     @staticmethod
     def _with_foot(canvas: QWidget, foot: QBoxLayout) -> QWidget:
@@ -83,6 +92,19 @@ class Workbench(QWidget):
         area.setFocusProxy(canvas)
         foot.addWidget(FillButton(area, "the canvas"))
         return area
+
+    def make_room_for(self, network_height: int) -> None:
+        """The canvas never shrinks by itself, so that the tab bar does not go to and fro."""
+        if network_height > self._network_height:
+            self._network_height = network_height
+            self._share_the_height()
+
+    def _share_the_height(self) -> None:
+        needed = self._network_height + theme.px(_FOOT)
+        stretch = _TABS_STRETCH * needed / max(1, self.height() - needed)
+        if self.is_for_building or self._is_shown("lesson"):
+            stretch = _MOST_STRETCH
+        self._main.set_stretch(0, round(min(max(stretch, _LEAST_STRETCH), _MOST_STRETCH)))
 
     def show_lesson(self, panel: LessonPanel | None) -> None:
         self.lesson.hold(panel)
@@ -202,6 +224,7 @@ class Workbench(QWidget):
         for holder in hidden ^ self._hidden:
             holder.setHidden(holder in hidden)
         self._hidden = hidden
+        self._share_the_height()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -59,6 +59,8 @@ class Outlook:
         new.bench.show_only(self._panels)
         if self._fills_canvas or self._fills_tabs:
             new.filling.fill(new.bench.canvas_area if self._fills_canvas else new.tabs)
+        if not self._fits_afresh:
+            new.bench.make_room_for(new.canvas.height_at(self._zoom * theme.scale))
         new.bench.settle()
         if not self._fits_afresh:
             new.canvas.zoom_by(self._zoom * theme.scale / new.canvas.zoom)

@@ -144,13 +144,19 @@ class _Tracks:
         if is_level:
             choices.insert(0, (_ROOMY, 2 * TRACK))
         for room, apart in choices:
+            shut: set[bool] = set()  # the sides on which it has met a block, since it may not hop over one
             for shift in _SHIFTS:
+                if (shift > 0) in shut:
+                    continue
                 ends = [(x, y + shift) if is_level else (x + shift, y) for x, y in (start, end)]
                 leg = Box.spanning(ends)
-                if not self._is_clear(leg.grown(0, room - _TIGHT)) or self._is_taken(leg, apart):
+                if self._is_taken(leg, apart):
                     continue
-                swept = [start, *ends], [before, ends[0]], [ends[1], after]  # it may not hop over a block
-                if all(self._is_clear(Box.spanning(part)) for part in swept):
+                if not self._is_clear(Box.spanning([start, *ends])):
+                    shut.add(shift > 0)
+                    continue
+                links = Box.spanning([before, ends[0]]), Box.spanning([ends[1], after])
+                if all(map(self._is_clear, (leg.grown(0, room - _TIGHT), *links))):
                     return ends
         return [start, end]
 

@@ -54,7 +54,8 @@ class Key:
                 pen.setDashPattern([3, 1.5])
             painter.setPen(pen)
             painter.drawLine(centre - QPointF(5, 0), centre + QPointF(10, 0))
-        drawing.text(painter, box.adjusted(_SAMPLE_WIDTHS[self.kind], 0, 0, 0), self.words, theme.MUTED, _SIZE)
+        beside = box.adjusted(_SAMPLE_WIDTHS[self.kind], 0, 0, 0)
+        drawing.text(painter, beside, self.words, theme.MUTED, drawing.fitting_size(self.words, beside.width(), _SIZE))
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,8 @@ def _shapes(item: QGraphicsItem, to_pixels: QTransform, frame: QRectF) -> Iterat
     """Cut to the frame, since Qt writes no clipping into an SVG. An upright line is a control, and has no shape."""
     if isinstance(item, pg.PlotCurveItem):
         points = [to_pixels.map(QPointF(x, y)) for x, y in zip(*item.getData(), strict=True)]
-        yield _shape(_line_within(points, frame), item.opts["pen"], QBrush())
+        if not (line := _line_within(points, frame)).isEmpty():
+            yield _shape(line, item.opts["pen"], QBrush())
     elif isinstance(item, pg.ScatterPlotItem):
         for spot in item.points():
             centre = to_pixels.map(QPointF(spot.pos()))

@@ -70,6 +70,11 @@ class ErrorsView(View):
         self.picked.emit(None, self._said.rows[places])
 
 
+def _category_columns(document: Document) -> list[str]:
+    data = document.data
+    return [name for name in subgroups.columns(data) if data and name not in data.targets]
+
+
 class SubgroupsView(View):
     title = "Subgroups"
     stretch = 84
@@ -85,14 +90,16 @@ class SubgroupsView(View):
         self.columns.activated.connect(lambda: self.show_predictions(self._said, False))
         self.listing.table.selectionModel().currentRowChanged.connect(self._pick)
 
+    @staticmethod
+    def is_possible(document: Document) -> bool:
+        return bool(_category_columns(document))
+
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         data = self.document.data
+        assert data
         self._said = said
         if not self.columns.count():
-            self.columns.addItems([name for name in subgroups.columns(data) if data and name not in data.targets])
-        if not (data and self.columns.count()):
-            self.listing.explain_empty("This scores each value of a category column, and the table has none.")
-            return
+            self.columns.addItems(_category_columns(self.document))
         column = self.columns.currentText()
         self._groups = subgroups.subgroups(said, data, column)
         self.listing.show_listing(listings.of_subgroups(column, self._groups, said))

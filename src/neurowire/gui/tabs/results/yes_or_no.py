@@ -59,7 +59,7 @@ class ThresholdView(View):
         self._crowds = Painted()
         self._crowds.setFixedHeight(theme.px(104))
         body.insertWidget(body.indexOf(self.where) + 1, self._crowds)
-        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 11), (self.measures, 10))
+        self.side_by_side((Panel("Threshold", scrolling(boxed(body))), 12), (self.measures, 10))
         self.positive.activated.connect(lambda: self._decide(0.5))
         self.slider.valueChanged.connect(lambda notch: self._decide(notch / NOTCHES))
         self.threshold.valueChanged.connect(lambda percent: self._decide(percent / 100))
