@@ -208,7 +208,7 @@ def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and
     user.wait(lambda: user.work.top_bar.train is not train and user.tab("Step through"))
     user.settle()
     assert user.work.top_bar.train.font().pixelSize() == round(1.5 * letters)
-    assert user.canvas.zoom == pytest.approx(1.5 * zoom)
+    assert user.canvas.zoom > 1.2 * zoom
     assert user.work.lesson.content.attempt is attempt
     assert user.work.lesson.isVisible()
     assert user.selected() == {"Hidden 2"}

@@ -78,7 +78,7 @@ def _gradients(dry_run: DryRun) -> Iterator[Problem]:
     }
     at_outputs = max(sizes.get(answer.node, 0) for answer in lowered.answers)
     for node, size in sizes.items():
-        if 0 < size < VANISHING * at_outputs:
+        if 0 < size < VANISHING * at_outputs and _has_hidden_layers_after(lowered, node):
             words = (
                 "Vanishing gradients: almost no blame gets back this far. Try ReLU in the layers after it, or fewer."
             )
@@ -88,6 +88,11 @@ def _gradients(dry_run: DryRun) -> Iterator[Problem]:
             words = "Exploding gradients: blame grows on its way back here. Try automatic starting weights after it."
             yield _notice(node, "exploding", words, _starting_afresh(_layers_from(lowered, node)))
             return
+
+
+def _has_hidden_layers_after(lowered: Lowered, node: int) -> bool:
+    """Without any, little blame only means that its neurons have settled, and other layers would not help."""
+    return any(one.id != node and one.layer.gives_wires for one in _layers_from(lowered, node))
 
 
 def _overfitting(dry_run: DryRun, curves: Curves) -> Iterator[Problem]:

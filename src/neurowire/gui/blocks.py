@@ -16,6 +16,13 @@ _FRAME = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="-2 -2 28 28">
 <g fill="none" stroke="currentColor" stroke-width="1.6" stroke-linecap="round" stroke-linejoin="round">{}</g></svg>"""
 _SHARPNESS = 2  # pixels for each point
 _ICON_SIZE = 22
+_ALSO_CALLED = {
+    "Add": "skip connection shortcut sum plus",
+    "Concatenate": "skip connection merge",
+    "Residual": "skip connection shortcut resnet",
+    "Dense": "fully connected linear hidden",
+    "Neuron": "perceptron node",
+}
 
 
 def kinds() -> list[type[Layer]]:
@@ -23,7 +30,7 @@ def kinds() -> list[type[Layer]]:
 
 
 def keywords(kind: type[Layer]) -> str:
-    return f"{kind.__name__} {kind.group}"
+    return f"{kind.__name__} {kind.group} {_ALSO_CALLED.get(kind.__name__, '')}"
 
 
 @functools.cache

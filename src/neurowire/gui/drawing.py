@@ -76,7 +76,8 @@ def probability_bars(
     painter: QPainter, box: QRectF, names: Sequence[str], probabilities: Array, size: int = 11, most: int = MOST_BARS
 ) -> None:
     """A bar for each class or, if they are many, for the likeliest."""
-    shown = np.sort(np.argsort(-probabilities, kind="stable")[: min(most, MOST_BARS)])
+    most = min(most, MOST_BARS, max(1, int(box.height() // (0.92 * size))))
+    shown = np.sort(np.argsort(-probabilities, kind="stable")[:most])
     height = min(box.height() / len(shown), 2.2 * size)
     best = probabilities.argmax()
     metrics = QFontMetricsF(theme.font(size, True))

@@ -17,6 +17,7 @@ from neurowire.network.geometry.boxes import Box
 MOST_WIRES, STRONGEST = 10_000, 1_500  # past the first, only the second many are drawn
 FEW = 700  # wires, up to which they have thickness and smooth edges
 _SHADES = 4  # of each sign: a pen for each is far quicker than a pen for each wire
+_TURNS = 12  # with fewer, the sign that is drawn last covers the other
 
 
 class BundleItem(QGraphicsItem):
@@ -26,6 +27,7 @@ class BundleItem(QGraphicsItem):
         self.setZValue(-1)
         self.drawn = 0
         self.caption = ""
+        self._short_caption = ""
         self._paths: list[tuple[QPen, QPainterPath]] = []
         self._box = QRectF()
 
@@ -44,11 +46,12 @@ class BundleItem(QGraphicsItem):
         self.drawn = len(chosen)
         which = f"neuron {only + 1}'s" if only is not None else "strongest" if sizes.size > MOST_WIRES else "first"
         self.caption = f"{count:,} wires" if self.drawn == count else f"{which} {self.drawn:,} of {count:,} wires"
+        self._short_caption = f"{count:,}" if self.drawn == count else f"{self.drawn:,} of {count:,}"
         strengths = sizes[chosen] / (limit or 1)
         shades = np.ceil(strengths * _SHADES).astype(int) * np.sign(shown.ravel()[chosen]).astype(int)
         self._paths = []
         # The strongest go on top. Within a strength the two signs take turns, so that neither hides the other.
-        turns = range(1 if self.drawn <= FEW else 3)
+        turns = range(1 if self.drawn <= FEW else _TURNS)
         for size, turn, sign in itertools.product(range(1, _SHADES + 1), turns, (1, -1)):
             shade = size * sign
             rows, neurons = np.divmod(chosen[shades == shade][turn :: len(turns)], len(ends))
@@ -80,4 +83,6 @@ class BundleItem(QGraphicsItem):
         for pen, path in self._paths:
             painter.strokePath(path, pen)
         if foot := self.caption_box:
-            lettering.line(painter, as_rect(foot), self.caption, theme.MUTED, 10, align=drawing.CENTRE)
+            fits = lettering.width_of(self.caption, lettering.smallest_for(painter)) <= foot.width
+            words = self.caption if fits else self._short_caption
+            lettering.line(painter, as_rect(foot), words, theme.MUTED, 10, align=drawing.CENTRE)

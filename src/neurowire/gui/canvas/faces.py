@@ -49,8 +49,7 @@ def examples_face(examples: Array) -> Face:
 def chances_face(target: Classes, answer: Array, preparation: Preparation) -> Face:
     def draw(painter: QPainter, box: QRectF) -> None:
         size = max(11, lettering.smallest_for(painter))
-        most = max(1, int(box.height() // (0.92 * size)))
-        drawing.probability_bars(painter, box, target.class_names, answer, size, most)
+        drawing.probability_bars(painter, box, target.class_names, answer, size)
 
     return draw
 

@@ -21,7 +21,9 @@ LARGEST = 3.0
 _READABLE_CARDS = 0.29
 _READABLE_NEURONS = 0.53
 _FOR_A_PART = 1.32  # times that, when not all fits anyway, so that their pictures and numbers show too
-_GROWTH = 0.25  # a fitted network grows by at least this power of the size of text
+_ROOMY = 450  # pixels of height. In more, a fitted network may grow in proportion
+_MOST_ROOMINESS = 2
+_GROWTH = 0.25  # a network asks for more height by this power of the size of text
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
 
@@ -47,6 +49,7 @@ class SceneView(QGraphicsView):
         super().__init__(self.board)
         self.document = document
         self._fitted = True
+        self._zoom_to_keep = 0.0
         self._has_painted = False
         self._window_size = self.size()
         self._unpanned = QPointF()  # parts of a pixel, which add up over a slow swipe
@@ -121,8 +124,15 @@ class SceneView(QGraphicsView):
         self.centerOn(self._start_of(box, items))
         self._fitted = not items
 
+    def fit_no_smaller_than(self, zoom: float) -> None:
+        """Until the user next asks for a fit, edits the network, or changes the canvas's room."""
+        self._zoom_to_keep = zoom
+        self.fit()
+
     def fit_or_survey(self) -> None:
         """Fit the network or, if it has just been fitted and is not all in sight, show it whole however small."""
+        self._fitted &= not self._zoom_to_keep
+        self._zoom_to_keep = 0
         box = self._around([])
         whole = self._zoom_to_hold(box)
         if self._fitted and whole < 0.99 * self.zoom:
@@ -139,13 +149,9 @@ class SceneView(QGraphicsView):
         return min(self.viewport().width() / box.width(), self.viewport().height() / box.height())
 
     def _readable_zoom(self, box: QRectF, items: Sequence[NodeItem]) -> float:
-        largest = _largest_zoom(items)
-        whole = self._zoom_to_hold(box)
-        # Larger text leaves the canvas less room, and yet the network must come out larger than it was.
-        enlarged = min(largest, whole * theme.scale) * theme.scale**_GROWTH
-        tallest = max((item.boundingRect().height() for item in items), default=1)
-        enlarged = min(enlarged, self.viewport().height() / tallest)
-        zoom = max(enlarged, min(whole, largest * theme.scale))
+        roominess = min(_MOST_ROOMINESS, self.viewport().height() / _ROOMY)
+        whole = min(self._zoom_to_hold(box), _largest_zoom(items) * max(theme.scale, roominess))
+        zoom = max(whole, self._zoom_to_keep)
         least = _least_zoom(items)
         return zoom if zoom >= least else _FOR_A_PART * least
 
@@ -217,6 +223,7 @@ class SceneView(QGraphicsView):
 
     def _edited(self) -> None:
         self._fitted = False
+        self._zoom_to_keep = 0
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -226,6 +233,8 @@ class SceneView(QGraphicsView):
         self._window_size = self.window().size()
         if (only_height and self._has_painted) or not self.board.is_filled:
             return
+        if self._has_painted:
+            self._zoom_to_keep = 0
         box = self.board.extent
         had_room = box.height() * self.zoom <= event.oldSize().height()
         had_room &= box.width() * self.zoom <= event.oldSize().width()

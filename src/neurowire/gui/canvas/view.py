@@ -135,6 +135,8 @@ class Canvas(SceneView):
         if event.key() == Qt.Key.Key_Escape:
             if self.gesture:
                 self.cancel()
+            elif self.document.focus.opened:
+                self.document.look(opened=frozenset())
             else:
                 self.document.selection.select([])
         self._space = event.key() == Qt.Key.Key_Space

@@ -81,6 +81,8 @@ class DataChooser(QDialog):
         self.noise = _Amount("Noise", 0, MOST_NOISE, None)
         self._amounts = boxed(row((self.rows, 1), (self.noise, 1), spacing=20))
         self.pens = Switch([*self.plane.classes, _RUB_OUT])
+        for name, colour in zip(self.plane.classes, theme.SERIES, strict=False):
+            self.pens.buttons[name].setStyleSheet(f"color: {colour}; font-weight: 600")
         self.clear = button("Clear", self.plane.clear, "small")
         self._pens = boxed(row(label("Draw class"), self.pens, None, self.clear))
         self.note = label(role="note", wrap=True)

@@ -23,6 +23,14 @@ def matches(query: str, text: str) -> bool:
     return all(word in text.casefold() for word in query.casefold().split())
 
 
+def closeness(query: str, title: str) -> tuple[bool, bool, bool]:
+    """Greater for a better match: the very title, then the starts of its words, then any part of it."""
+    wanted = query.casefold().split()
+    words = title.casefold().split()
+    starts_words = all(any(word.startswith(part) for word in words) for part in wanted)
+    return wanted == words, starts_words, matches(query, title)
+
+
 class SearchBox(QLineEdit):
     """Up and Down move through the list that it filters."""
 
@@ -69,7 +77,7 @@ class Chooser(QFrame):
 
     def _filter(self, query: str) -> None:
         found = [choice for choice in self._choices if matches(query, f"{choice.text} {choice.keywords}")]
-        self._shown = sorted(found, key=lambda choice: not matches(query, choice.text))
+        self._shown = sorted(found, key=lambda choice: closeness(query, choice.text), reverse=True)
         self.list.clear()
         for choice in self._shown:
             self.list.addItem(QListWidgetItem(choice.icon or QIcon(), choice.text))

@@ -41,15 +41,15 @@ class LessonPanel(QWidget):
         self.next = button("Next lesson", self.next_requested.emit, "primary")
         self._end = boxed(column(self._conclusion, self.next))
         self.next.setVisible(has_next)
-        body = column(
-            self._introduction, *filter(None, [self.figure]), *steps, self._end, None, spacing=7, margins=(0, 0, 8, 6)
-        )
+        body = column(self._introduction, *steps, self._end, None, spacing=7, margins=(0, 0, 8, 6))
         self._area = scrolling(boxed(body))
         close = button("×", self.closed.emit, "link")
         close.setAccessibleName("Close the lesson")
         close.setToolTip(tip("Close the lesson"))
         self.heading = row((label(lesson.title, "heading", wrap=True), 1), spacing=0)
-        self.setLayout(column(row((self.heading, 1), close, spacing=0), self._area, spacing=4, margins=(12, 6, 2, 0)))
+        still = [self.figure] if self.figure else []  # it is clicked on, so it must not scroll from under the pointer
+        head = row((self.heading, 1), close, spacing=0)
+        self.setLayout(column(head, *still, self._area, spacing=4, margins=(12, 6, 2, 0)))
         self._show_steps()
 
     def check(self) -> None:

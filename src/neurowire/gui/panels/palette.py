@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
 
 from neurowire.gui import blocks, theme
-from neurowire.gui.dialogs.chooser import SearchBox, matches
+from neurowire.gui.dialogs.chooser import SearchBox, closeness, matches
 from neurowire.gui.widgets.controls import column, label, row, tip
 from neurowire.network.layer import LAYERS, Layer
 
@@ -42,7 +42,8 @@ class BlockList(QListWidget):
                 item.setData(_KIND, kind.__name__)
                 item.setToolTip(tip(kind.explanation()))
         if query:
-            self.setCurrentRow(1)
+            rows = [row for row in range(self.count()) if _kind(self.item(row))]
+            self.setCurrentRow(max(rows, key=lambda row: closeness(query, self.item(row).text()), default=-1))
 
     def move_by(self, by: int) -> None:
         key = Qt.Key.Key_Down if by > 0 else Qt.Key.Key_Up

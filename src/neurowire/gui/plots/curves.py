@@ -43,16 +43,17 @@ class CurvesPlot(Panel):
         self.lines = []  # for each target: every step faintly, the same smoothed, and validation
         for place, target in enumerate(self._targets):
             colours = [_colour_of(place)] * 2 if several else [theme.ACCENT, theme.INPUT]
-            faint = pg.PlotCurveItem(pen=pg.mkPen(theme.FAINT), name=f"{html.escape(target.name)}: every step")
+            whose = f"{html.escape(target.name)}: " if several else ""
+            faint = pg.PlotCurveItem(pen=pg.mkPen(theme.FAINT), name=f"{whose}each step")
             training = pg.PlotCurveItem(
                 pen=pg.mkPen(colours[0], width=theme.px(2)),
                 antialias=True,
-                name=f"{html.escape(target.name)}: training",
+                name=f"{whose}training",
             )
             validation = pg.PlotCurveItem(
                 pen=pg.mkPen(colours[1], width=theme.px(2), dash=[3, 1.5]),
                 antialias=True,
-                name=f"{html.escape(target.name)}: validation",
+                name=f"{whose}validation",
             )
             training.setSegmentedLineMode("on")
             self.lines.append((faint, training, validation))

@@ -52,7 +52,7 @@ class MapPlot(Panel):
         self.axes.setVisible(preparation.given_shape[0] > 2)
         self.image = pg.ImageItem(axisOrder="row-major")
         self.curve = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=theme.px(2)), antialias=True)
-        self.points = pg.ScatterPlotItem(pen=pg.mkPen(theme.PAPER, width=0.6))
+        self.points = pg.ScatterPlotItem()
         self.current = pg.ScatterPlotItem(size=theme.px(14), brush=None, pen=pg.mkPen(theme.INK, width=2))
         for item in (self.image, self.points, self.curve, self.current):
             self.plot.addItem(item)
@@ -111,7 +111,6 @@ class MapPlot(Panel):
             self._framed = frame
             self._show_axes(shown, style)
             self._show_points(shown, style, document.data)
-        self._show_words(shown, style, snapshot, document.data)
         if shown.up is None:
             self.curve.setData(shown.ticks[0], shown.said[0, :, style.place])
             height = snapshot.insides[shown.answer.node][style.place]
@@ -119,7 +118,9 @@ class MapPlot(Panel):
             self.image.setImage(style.pixels(shown.said), autoLevels=False, levels=None)
             self.image.setRect(_span(shown.ticks))
             height = self._place_of(snapshot, shown.up)
-        self.current.setData([self._place_of(snapshot, shown.across)], [height])
+        ring = np.array([[self._place_of(snapshot, shown.across), height]], float)
+        self.current.setData(*ring[np.isfinite(ring).all(axis=1)].T)  # a missing value has no place
+        self._show_words(shown, style, snapshot, document.data)
 
     def _place_of(self, snapshot: Snapshot, column: int) -> float:
         """Of the example on the canvas: on its own dot, if it has one."""
@@ -137,15 +138,16 @@ class MapPlot(Panel):
             self.caption.setText(Hint("click to add" if self._can_add and style.takes_clicks else ""))
         always = [Key("line", "network", theme.ACCENT) if style.is_a_curve else style.ground_key()]
         words = "What the network says, with the training examples on top. The ring is the example on the canvas."
+        has_a_ring = len(self.current.points()) > 0
         if others := len(shown.base) - len(shown.ticks):
             is_ringed = snapshot.row is None or snapshot.row == snapshot.focus.row
             held_as = (
                 f"this {data.noun}" if is_ringed else data.describe(snapshot.focus.row or 0).partition(",")[0].lower()
             )
             note = f"{counted(others, 'other column')} held as in {held_as}"
-            always.append(Key("ring", note, theme.INK) if is_ringed else Key("note", note))
+            always.append(Key("ring", note, theme.INK) if is_ringed and has_a_ring else Key("note", note))
             words += " Each dot has its own values in the other columns, so it may lie on another colour and be right."
-        else:
+        elif has_a_ring:
             always.append(Key("ring", "on the canvas", theme.INK))
         self.legend.show_entries(style.point_keys(), always)
         self.plot.setToolTip(tip(words))
@@ -172,17 +174,18 @@ class MapPlot(Panel):
             "size": theme.scale * (13 if len(x) <= 16 else 6.5),
             "brush": theme.INPUT,
             "symbol": "o",
-        }
+            "pen": pg.mkPen(theme.PAPER, width=0.6),
+        } | style.point_style()
         if data.original:  # the user's own stand out
             mine = shown.rows >= len(data.original.x)
-            pens = [pg.mkPen(theme.PAPER, width=0.6), pg.mkPen(theme.INK, width=1.2)]
+            pens = [looks["pen"], pg.mkPen(theme.INK, width=1.2)]
             looks |= {"size": np.where(mine, theme.px(10), looks["size"]), "pen": [pens[int(own)] for own in mine]}
 
         def along(column: int) -> Array:
             return scattered(self._document.preparation, column, x[:, column], shown.rows)
 
         heights = style.point_heights() if shown.up is None else along(shown.up)
-        self.points.setData(along(shown.across), heights, **(looks | style.point_style()))
+        self.points.setData(along(shown.across), heights, **looks)
 
     def _click(self, event: Any) -> None:
         document = self._document

@@ -97,7 +97,8 @@ class NumberMap(MapStyle):
             return {}
         brushes = [pg.mkBrush(*rgba) for rgba in theme.ramp(*theme.WEIGHT_SCALE)[::16].tolist()]
         shares = (self.truth - self.low) / (self.high - self.low or 1)
-        return {"brush": [brushes[int(15 * share)] for share in shares]}
+        edge = pg.mkPen(theme.WIRE, width=0.6)  # a middling dot has nearly the colour of its background
+        return {"brush": [brushes[int(15 * share)] for share in shares], "pen": edge}
 
     def point_keys(self) -> list[Entry]:
         if self.is_a_curve:
@@ -147,10 +148,10 @@ class _ChanceMap(MapStyle):
 
 class ClassMap(_ChanceMap):
     def ground_key(self) -> Entry:
-        return Key("note", "background: its guess, paler if unsure")
+        return Key("note", "background: its guess, fainter if unsure")
 
     def pixels(self, said: Array) -> Array:
-        """The likeliest class's colour, which is paler where it is less sure."""
+        """The likeliest class's colour, which is fainter where it is less sure."""
         ramps = np.array([theme.ramp(theme.PAPER, colour) for colour in theme.SERIES])
         strength = 0.45 * np.nan_to_num(said.max(axis=-1)) ** 2
         return np.asarray(ramps[said.argmax(axis=-1) % len(ramps), (254 * strength).astype(int)])

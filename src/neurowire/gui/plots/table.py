@@ -17,6 +17,7 @@ Role = Qt.ItemDataRole
 _ROW = 19  # pixels
 _LINE = 14  # that each further line of text adds
 _WIDEST_NAME = 200
+_MOST_MAGNIFIED = 3
 _MOST_FOLDED = 8  # columns: a table with more is read by scrolling
 
 
@@ -37,6 +38,7 @@ class _Cells(QAbstractTableModel):
         self.count = 0
         self.named = False
         self.to_the_left = False
+        self.magnification = 1.0
         self.folded_headers: set[int] = set()  # the columns that are written on two lines
         self.folded_cells: dict[int, int] = {}  # and how many times the cells of each are folded
         self.cell: Callable[[int, int], Cell] = lambda row, column: Cell()
@@ -64,7 +66,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.ForegroundRole:
             return QColor(cell.colour or theme.INK)
         if role == Role.FontRole:
-            return theme.font(theme.px(12), cell.bold)
+            return theme.font(theme.px(12 * self.magnification), cell.bold)
         if role == Role.ToolTipRole:
             return tip(cell.text) if len(cell.text) > 20 else None
         if role == Role.DisplayRole:
@@ -110,6 +112,7 @@ class TextTable(QTableView):
     entered_by_key = Signal(QModelIndex)
     widest = 0  # unscaled pixels. If it is set, columns fit their top cells up to this, and read from the left
     folds_cells = False  # whether they may take several lines, so that the last column stays in sight
+    grows = False  # whether its text grows to fill its room, for a table of a few short cells
     long_rows: Sequence[int] = ()  # further down, whose cells the columns must fit too
 
     def __init__(self) -> None:
@@ -172,12 +175,23 @@ class TextTable(QTableView):
         header = self.horizontalHeader()
         room = self.maximumViewportSize().width() - theme.px(11)
         needs = self._fold_to_fit(room)
+        if self.grows:
+            self._magnify(room / max(1, sum(needs)))
+            needs = [int(need * self.cells.magnification) for need in needs]
         spare = max(0, room - sum(needs))
         for column, width in enumerate(needs):
             if self.widest:
                 header.resizeSection(column, width + spare if column == len(needs) - 1 else width)
             else:
                 header.resizeSection(column, width + spare // len(needs))
+
+    def _magnify(self, most: float) -> None:
+        by_height = self.height() / theme.px(_ROW * (self.cells.count + 2))
+        times = max(1, int(4 * min(most, by_height, _MOST_MAGNIFIED)) / 4)
+        if times != self.cells.magnification:
+            self.cells.magnification = times
+            self.verticalHeader().setDefaultSectionSize(theme.px(_ROW * times))
+            self.horizontalHeader().setStyleSheet(f"QHeaderView::section {{ font-size: {theme.px(11 * times)}px }}")
 
     def _fold_to_fit(self, room: int) -> list[int]:
         """Writes headers on two lines, and then cells, until the columns fit. Gives the width that each needs."""

@@ -26,6 +26,7 @@ MOST_LINES = 6
 class TruthTable(Panel):
     def __init__(self, document: Document) -> None:
         self.table = TextTable()
+        self.table.grows = True
         super().__init__("Truth table", self.table)
         self._document = document
         self.table.clicked.connect(lambda index: document.show_example(index.row()))

@@ -39,7 +39,7 @@ _NOT_A_DIGIT = (
 
 
 def _lay_out(tab: QWidget, given: Panel, received: Panel, answer: Panel) -> None:
-    tab.setLayout(row(side_by_side("picture", (given, 50), (received, 16), (answer, 34))))
+    tab.setLayout(row(side_by_side("picture", (given, 45), (received, 18), (answer, 37))))
 
 
 class NoPictureTab(QWidget):

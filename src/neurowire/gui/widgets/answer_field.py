@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from neurowire.arrays import Array
@@ -19,8 +20,11 @@ class AnswerField(ABC):
     def answer(self) -> Any: ...
 
     @abstractmethod
-    def suggest(self, said: Array) -> None:
-        """Shows the network's own answer, if that is a good start for correcting it."""
+    def suggest(self, said: Array, known: Any = None) -> None:
+        """Shows the `known` right answer, or else the network's own as a start, unless the user has given one."""
+
+    def _note_the_correction(self) -> None:
+        self.is_corrected = True
 
 
 class ClassField(AnswerField):
@@ -30,12 +34,14 @@ class ClassField(AnswerField):
         self._classes = target.classes
         self.widget = Menu()
         self.widget.addItems(target.class_names)
+        self.widget.activated.connect(self._note_the_correction)
 
     def answer(self) -> Any:
         return self._classes[self.widget.currentIndex()]
 
-    def suggest(self, said: Array) -> None:
-        """The class that was last chosen stays."""
+    def suggest(self, said: Array, known: Any = None) -> None:
+        if not self.is_corrected:
+            self.widget.setCurrentIndex(self._classes.index(known) if known in self._classes else int(said.argmax()))
 
 
 class NumberField(AnswerField):
@@ -45,12 +51,9 @@ class NumberField(AnswerField):
         self.widget = NumberBox(step=0.5, digits=6)
         self.widget.valueChanged.connect(self._note_the_correction)
 
-    def _note_the_correction(self) -> None:
-        self.is_corrected = True
-
     def answer(self) -> float:
         return self.widget.value()
 
-    def suggest(self, said: Array) -> None:
+    def suggest(self, said: Array, known: Any = None) -> None:
         if not self.is_corrected:
-            self.widget.show_value(float(f"{said[0]:.4g}"))
+            self.widget.show_value(float(f"{said[0]:.4g}" if known is None else np.asarray(known).item()))

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -30,6 +31,11 @@ _SMALLEST_CAPTION = 10  # size of font
 def tip(text: str) -> str:
     """A tooltip that wraps, and shows `text` as it is."""
     return f"<p>{html.escape(text)}</p>"
+
+
+def show_tip(widget: QWidget) -> None:
+    """At once, to say why what was typed has not been taken."""
+    QToolTip.showText(widget.mapToGlobal(widget.rect().bottomLeft()), widget.toolTip(), widget)
 
 
 def explained(text: str) -> str:

@@ -34,11 +34,12 @@ class _TabOutlook:
 
 
 class Outlook:
-    def __init__(self, old: Workspace, size: float) -> None:
-        """Make it before the text changes to that size."""
-        self._zoom = old.canvas.zoom / theme.scale
+    def __init__(self, old: Workspace) -> None:
+        """Make it before the text changes its size."""
+        self._zoom = old.canvas.zoom
+        self._scale = theme.scale
         self._centre = old.canvas.centre
-        self._fits_afresh = size <= theme.scale and _is_fitted(old.canvas)
+        self._was_fitted = _is_fitted(old.canvas)
         self._panels = old.bench.wanted
         self._tab = old.tabs.currentIndex()
         filled = old.filling.filled
@@ -59,11 +60,19 @@ class Outlook:
         new.bench.show_only(self._panels)
         if self._fills_canvas or self._fills_tabs:
             new.filling.fill(new.bench.canvas_area if self._fills_canvas else new.tabs)
-        if not self._fits_afresh:
-            new.bench.make_room_for(new.canvas.height_at(self._zoom * theme.scale))
+        self._restore_the_zoom(new)
+
+    def _restore_the_zoom(self, new: Workspace) -> None:
+        """Larger text leaves the canvas less room, and yet the network must come out larger than it was."""
+        growth = theme.scale / self._scale
+        least = self._zoom * math.sqrt(growth)
+        if growth >= 1:
+            new.bench.make_room_for(new.canvas.height_at(least))
         new.bench.settle()
-        if not self._fits_afresh:
-            new.canvas.zoom_by(self._zoom * theme.scale / new.canvas.zoom)
+        if self._was_fitted:
+            new.canvas.fit_no_smaller_than(least if growth >= 1 else 0)
+        else:
+            new.canvas.zoom_by(self._zoom * growth / new.canvas.zoom)
             new.canvas.centerOn(self._centre)
 
 
