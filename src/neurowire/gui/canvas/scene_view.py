@@ -35,11 +35,6 @@ def _least_zoom(items: Iterable[NodeItem]) -> float:
     return (_READABLE_NEURONS if _has_neurons(items) else _READABLE_CARDS) * theme.scale
 
 
-def _largest_zoom(items: Iterable[NodeItem]) -> float:
-    """To which fitting enlarges them, with text of the normal size."""
-    return 1.2 if _has_neurons(items) else 1
-
-
 class SceneView(QGraphicsView):
     zoomed = Signal()
     height_wanted = Signal(int)  # pixels that would show the whole network
@@ -108,7 +103,7 @@ class SceneView(QGraphicsView):
     @property
     def usual_height(self) -> int:
         """That the network takes when it has all the room that it needs, in pixels."""
-        return self.height_at(_largest_zoom(self.board.nodes.values()) * theme.scale**_GROWTH)
+        return self.height_at(theme.scale**_GROWTH)
 
     def height_at(self, zoom: float) -> int:
         return math.ceil(self._around([]).height() * zoom)
@@ -149,8 +144,9 @@ class SceneView(QGraphicsView):
         return min(self.viewport().width() / box.width(), self.viewport().height() / box.height())
 
     def _readable_zoom(self, box: QRectF, items: Sequence[NodeItem]) -> float:
+        largest = 1.2 if _has_neurons(items) else 1
         roominess = min(_MOST_ROOMINESS, self.viewport().height() / _ROOMY)
-        whole = min(self._zoom_to_hold(box), _largest_zoom(items) * max(theme.scale, roominess))
+        whole = min(self._zoom_to_hold(box), largest * max(theme.scale, roominess))
         zoom = max(whole, self._zoom_to_keep)
         least = _least_zoom(items)
         return zoom if zoom >= least else _FOR_A_PART * least

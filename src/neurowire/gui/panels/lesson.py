@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -86,15 +86,17 @@ class LessonPanel(QWidget):
         self._end.setVisible(finished)
         if self.figure:
             self.figure.setVisible(not finished)
-        self._scroll_to_the_step()
+        self._scroll_soon()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._scroll_soon()
+
+    def _scroll_soon(self) -> None:
         QTimer.singleShot(0, self, self._scroll_to_the_step)  # once the words have been wrapped again
 
     def _scroll_to_the_step(self) -> None:
         done = self.attempt.done
-        if layout := self._area.widget().layout():  # type: ignore[union-attr]
-            layout.activate()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if done == len(self._rows):
             self._area.ensureWidgetVisible(self._end, 0, 10)
         elif done:  # the first step follows the introduction, which is to be read first

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
@@ -36,7 +36,7 @@ class _WholeCaption(Caption):
             self.changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.changed.emit()
+        QTimer.singleShot(0, self, self.changed.emit)  # a layout that is at work would miss a line being shown
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.is_whole:
@@ -92,7 +92,6 @@ class Panel(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._place_the_tools()
-            self._place_the_caption()
         return super().event(event)
 
     def _place_the_caption(self) -> None:

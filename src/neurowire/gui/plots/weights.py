@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from neurowire.explain.mosaics import Mosaic, WeightMap
 from neurowire.gui import drawing, theme
@@ -125,12 +125,17 @@ class WeightsPlot(Panel):
         height = place.height() / weights.shape[0]
         names = shown.names if self._named else ()
         size = min((drawing.fitting_size(name, width - 3, 11) for name in names), default=11)
+        metrics = QFontMetricsF(theme.font(size))
         for column, name in enumerate(names):
             box = QRectF(place.left() + column * width, 0, width, _MARGIN - 2)
-            drawing.text(painter, box, name, theme.MUTED, size, align=drawing.CENTRE)
+            words = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width - 3)  # names often differ at the end
+            drawing.text(painter, box, words, theme.MUTED, size, align=drawing.CENTRE)
         if width > 36 and height > 11:
             for (line, column), weight in np.ndenumerate(weights):
                 box = QRectF(place.left() + column * width, place.top() + line * height, width, height)
                 strength = abs(weight) if theme.is_dark else weight  # dark ink can still be read on orange
                 colour = theme.PAPER if strength > 0.7 * self._limit else theme.INK
-                drawing.text(painter, box, drawing.signed(weight), colour, 11, align=drawing.CENTRE)
+                words = drawing.signed(weight)
+                if drawing.fitting_size(words, width, 11) < 11:  # a number is never cut short
+                    words = drawing.signed(round(float(weight), 2))
+                drawing.text(painter, box, words, colour, 11, align=drawing.CENTRE)

@@ -157,6 +157,8 @@ class Legend(Painted):
             more = Key("note", f"and {len(self.entries) - count:,} more")
             self.placed = _flowed([*self.entries[:count], more, *self._always], width)
         self.setFixedHeight(theme.px(self.placed[-1][1].bottom() + 1) if self.placed else 0)
+        if layout := both.layout():
+            layout.activate()  # at once, or the plot lies over it for a moment
         self.update()
 
     def _draw(self, painter: QPainter, box: QRectF) -> None:
