@@ -31,6 +31,7 @@ from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workbench.outlook import Outlook
 from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
+from neurowire.project.examples import examples
 
 
 class MainWindow(ProjectWindow):
@@ -102,7 +103,7 @@ class MainWindow(ProjectWindow):
         if (old := self.workspace) and old is not self._outdated:
             self._outdated = old
             self._pages.setUpdatesEnabled(False)
-            self._soon(functools.partial(self._remake_workspace, old, self._awaited_outlook or Outlook(old, size)))
+            self._soon(functools.partial(self._remake_workspace, old, self._awaited_outlook or Outlook(old)))
         self.appearance.restyle(dark, size)
         self.placement.keep_large_enough()
         if not old:
@@ -213,6 +214,9 @@ class MainWindow(ProjectWindow):
             if keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
                 words += f"   ({keys})"
             choices.append(Choice(words, action.trigger, f"{command.menu.replace('&', '')} {command.explanation}"))
+        for example in examples():
+            opening = functools.partial(self.files.open_example, example.name)
+            choices.append(Choice(f"Example: {example.title}", opening, example.name))
         corner = QPoint(self.width() - theme.px(374), theme.px(30))
         Chooser(self, "Search commands", choices, self.mapToGlobal(corner), 360)
 

@@ -67,7 +67,7 @@ class Workspace(QWidget):
         self.blocks = Palette()
         self.canvas = Canvas(document)
         self.banner = Banner(self.canvas, self.canvas.leave_room)
-        self.inspector = Inspector(document, actions)
+        self.inspector = Inspector(self.canvas.editing, actions)
         self.training = TrainingPanel(document, actions["find rate"])
         self.tabs = QTabWidget()
         self.tab_pages = [TabPage() for _ in TABS]
@@ -98,6 +98,7 @@ class Workspace(QWidget):
         document.network_changed.connect(self._edited)
         refresher.follow(self.top_bar, lambda: document.status, self._show_status, 0.1)
         refresher.follow(self.canvas, lambda: document.snapshot, self.canvas.board.show_pictures)
+        refresher.follow(self.canvas, lambda: document.snapshot, self._show_hint)
         refresher.follow(self.bench.panes["inspector"].content, lambda: document.snapshot, self._show_live_settings)
         refresher.follow(self.tabs, lambda: None, self._make_the_open_tab_soon)
         self._edited()
@@ -281,9 +282,15 @@ class Workspace(QWidget):
     def _edited(self) -> None:
         self.banner.hide()
         single = any(parameter.size == 1 and parameter.owner[1] for parameter in self.document.lowered.owned.values())
-        self._hint.setText(_NEURON_HINT if single else _LAYER_HINT)
+        self._advice = _NEURON_HINT if single else _LAYER_HINT
+        self._show_hint()
         self._show_totals()
         self.top_bar.refresh()
+
+    def _show_hint(self) -> None:
+        snapshot = self.document.snapshot
+        age = snapshot.age_in_words("map") if snapshot and snapshot.map and snapshot.map.small else ""
+        self._hint.setText(f"The small maps in the blocks are as they were {age}." if age else self._advice)
 
     def _show_totals(self) -> None:
         self.totals.setText(f"{counted(self.document.lowered.weight_count(), 'weight')}  ·  {self.canvas.zoom:.0%}")

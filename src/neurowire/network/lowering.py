@@ -213,7 +213,7 @@ class Lowered:
                 why = (
                     f"{steps:,} steps are too many for its loop"
                     if wire.source in zeros
-                    else "it needs a row of neurons"
+                    else "a wire back to an earlier block can carry only a row of numbers"
                 )
                 self._found.append(Problem(wire.target, f'The feedback wire from "{source}" cannot work: {why}.', cut))
                 return None

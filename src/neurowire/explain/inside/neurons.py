@@ -51,6 +51,8 @@ class NeuronNumbers(BlockNumbers):
             self.meaning = ", ".join(
                 filter(None, answer.target.words_for(said, probe.model.settings.cut(answer.target)))
             )
+            if not (answer.target.encodes_as_labels or np.array_equal(said, values)):
+                self.meaning += ", once it is scaled back to the data’s units"
 
     def _read_neurons(self, occasion: Occasion) -> Array:
         probe = occasion.probe

@@ -74,6 +74,8 @@ class BatchNormNumbers(NormalisationNumbers):
         probe = occasion.probe
         self._means = weights_of(probe, "moving_mean")
         self._variances = weights_of(probe, "moving_variance")
+        if not self._means.any() and (self._variances == 1).all():
+            self.remark = "It changes nothing yet. Train the network, and it learns each channel’s mean and spread."
         norm = probe.last(BatchNorm)
         length = probe.signal.length if len(norm.shape) == 2 else None
         forward = probe.forward(norm.x, norm, *filter(None, [length]))

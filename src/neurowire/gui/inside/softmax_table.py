@@ -28,6 +28,7 @@ def draw_softmax(page: BlockPage, painter: QPainter, box: QRectF, steps: Softmax
     size = 13 if height > 22 else 11
     names = {one: named.channel_names[one] if named.channel_names else str(one + 1) for one in listed}
     widest = max(figures.width_of(name, size, True) for name in (*names.values(), "total"))
+    value_width = max(VALUE_WIDTH, figures.width_of(figure(float(steps.powers.max())), size, True) + 6)
     name_width = min(box.width() * 0.22, widest + 14)
 
     def cells(band: QRectF) -> list[QRectF]:
@@ -57,7 +58,7 @@ def draw_softmax(page: BlockPage, painter: QPainter, box: QRectF, steps: Softmax
             (share, 0, 1, theme.OUTPUT, last),
         )
         for cell, (value, start, end, colour, words) in zip(three, bars, strict=True):
-            figures.signed_bar(painter, cell.adjusted(0, 0, -VALUE_WIDTH, 0), value, start, end, colour)
+            figures.signed_bar(painter, cell.adjusted(0, 0, -value_width, 0), value, start, end, colour)
             drawing.text(painter, cell, words, theme.INK, size, is_best, drawing.RIGHT)
     band = figures.take_top(box, height)
     painter.setPen(QPen(QColor(theme.WIRE), 0.8))

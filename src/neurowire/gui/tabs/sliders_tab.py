@@ -9,7 +9,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from neurowire.arrays import Array
-from neurowire.gui import hand_edits
+from neurowire.explain.extrapolation import caution_about
+from neurowire.gui import hand_edits, theme
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.panel import Panel
@@ -47,18 +48,21 @@ class SlidersTab(QWidget):
         self._inputs = Panel("Inputs", scrolling(self.editor), self.another)
 
         self.answer = label(role="title", wrap=True)
+        self.caution = label(role="note", wrap=True)
+        self.caution.hide()
         self._note = label(role="muted", wrap=True)
         self.truths: dict[str, AnswerField] = {}
         self.tell: dict[str, QWidget] = {}
         fields = column()
         first = preparation.targets[0]
         letters = sum(7 + len(str(answer)) for answer in first.answer_choices)
-        if len(preparation.targets) == 1 and 0 < letters <= ROOM_FOR_BUTTONS:
+        if len(preparation.targets) == 1 and 0 < letters <= ROOM_FOR_BUTTONS / theme.scale:
             for answer in first.answer_choices:
                 teach = functools.partial(self._teach, {first.name: answer})
                 self.tell[str(answer)] = button(f"It is {answer}", teach, "small")
         elif all(target.is_one_value for target in preparation.targets):
             typed = AnswerFields(preparation.targets)
+            fields.addWidget(label("The right answer", "muted"))
             fields.addWidget(typed)
             self.truths = typed.fields
             self.tell = {"": button("Learn from this", lambda: self._teach(typed.answers()), "small")}
@@ -67,6 +71,7 @@ class SlidersTab(QWidget):
         self.only.setToolTip(tip("Leave out the rows that came with the data, so that it learns your taste alone."))
         body = column(
             self.answer,
+            self.caution,
             fields,
             row(*self.tell.values(), None, spacing=4),
             self._note,
@@ -138,8 +143,13 @@ class SlidersTab(QWidget):
             words = target.words_for(said, document.settings.cut(target))
             lines.append(f"{target.name}: {', '.join(filter(None, words))}")
             if target.name in self.truths:
-                self.truths[target.name].suggest(said)
+                is_known = snapshot.row is not None and target.name in data.targets
+                self.truths[target.name].suggest(said, data.targets[target.name][snapshot.row] if is_known else None)
         self.answer.setText("\n".join(lines))
+        self.caution.setText(
+            caution_about(snapshot.example, data, document.preparation) if snapshot.row is None else ""
+        )
+        self.caution.setVisible(bool(self.caution.text()))
         members = document.settings.members
         self._answer.caption.setText(f"the average of {members} members" if members > 1 else "")
         fair = not data.is_held_out(self._example)

@@ -64,7 +64,7 @@ class ColumnFields(ExampleEditor):
         rows = QGridLayout()
         rows.setContentsMargins(0, 0, 4, 0)
         rows.setVerticalSpacing(3)
-        rows.setColumnStretch(0, 3 if has_long_names(self._preparation) else 2)
+        rows.setColumnStretch(0, 3)
         rows.setColumnStretch(1, 2)
         for line, place in enumerate(range(len(self._preparation.column_names))[page * PAGE :][:PAGE]):
             self._add_field(rows, line, place)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit
 
-from neurowire.gui.widgets.controls import tip
+from neurowire.gui.widgets.controls import show_tip, tip
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.wording import date_text
@@ -66,6 +66,8 @@ class DateInput(QLineEdit):
         try:
             moment = datetime.fromisoformat(typed).replace(tzinfo=None)
         except ValueError:
+            if was_modified:
+                show_tip(self)
             return
         if was_modified:
             self.given.emit((moment - _FIRST_DAY) / timedelta(days=1))
