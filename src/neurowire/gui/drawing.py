@@ -76,11 +76,12 @@ def probability_bars(
     painter: QPainter, box: QRectF, names: Sequence[str], probabilities: Array, size: int = 11, most: int = MOST_BARS
 ) -> None:
     """A bar for each class or, if they are many, for the likeliest."""
-    shown = np.sort(np.argsort(-probabilities, kind="stable")[: min(most, MOST_BARS)])
+    most = min(most, MOST_BARS, max(1, int(box.height() // (0.92 * size))))
+    shown = np.sort(np.argsort(-probabilities, kind="stable")[:most])
     height = min(box.height() / len(shown), 2.2 * size)
     best = probabilities.argmax()
     metrics = QFontMetricsF(theme.font(size, True))
-    left = min(box.width() * 0.42, max(metrics.horizontalAdvance(names[c]) for c in shown) + 2) + 6
+    left = min(box.width() * 0.54, max(metrics.horizontalAdvance(names[c]) for c in shown) + 2) + 6
     right = metrics.horizontalAdvance("100%") + 6
     thick = height * 0.58
     for place, c in enumerate(shown):

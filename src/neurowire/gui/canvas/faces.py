@@ -49,8 +49,7 @@ def examples_face(examples: Array) -> Face:
 def chances_face(target: Classes, answer: Array, preparation: Preparation) -> Face:
     def draw(painter: QPainter, box: QRectF) -> None:
         size = max(11, lettering.smallest_for(painter))
-        most = max(1, int(box.height() // (0.92 * size)))
-        drawing.probability_bars(painter, box, target.class_names, answer, size, most)
+        drawing.probability_bars(painter, box, target.class_names, answer, size)
 
     return draw
 
@@ -121,6 +120,14 @@ def map_at(values: Array, box: QRectF, point: QPointF) -> int:
 def map_image(values: Array) -> QImage:
     """What a neuron gives across the decision map, from its lowest to its highest."""
     return drawing.image(_map_pixels(values[None])[0])
+
+
+def round_map_image(values: Array) -> QImage:
+    """Its corners are clear, since a saved SVG has no clipping."""
+    pixels = _map_pixels(values[None])[0]
+    down, across = (np.linspace(-1, 1, 2 * count + 1)[1::2] for count in values.shape)  # of the pixels' centres
+    pixels[np.hypot(down[:, None], across) > 1 + 1 / max(values.shape)] = 0
+    return drawing.image(pixels)
 
 
 def _map_pixels(maps: Array) -> Array:

@@ -1,6 +1,7 @@
 """Looking at the canvas's scene: panning, zooming, and keeping things in sight."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
@@ -20,6 +21,9 @@ LARGEST = 3.0
 _READABLE_CARDS = 0.29
 _READABLE_NEURONS = 0.53
 _FOR_A_PART = 1.32  # times that, when not all fits anyway, so that their pictures and numbers show too
+_ROOMY = 450  # pixels of height. In more, a fitted network may grow in proportion
+_MOST_ROOMINESS = 2
+_GROWTH = 0.25  # a network asks for more height by this power of the size of text
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
 
@@ -33,12 +37,14 @@ def _least_zoom(items: Iterable[NodeItem]) -> float:
 
 class SceneView(QGraphicsView):
     zoomed = Signal()
+    height_wanted = Signal(int)  # pixels that would show the whole network
 
     def __init__(self, document: Document) -> None:
         self.board = Scene(document)
         super().__init__(self.board)
         self.document = document
         self._fitted = True
+        self._zoom_to_keep = 0.0
         self._has_painted = False
         self._window_size = self.size()
         self._unpanned = QPointF()  # parts of a pixel, which add up over a slow swipe
@@ -94,18 +100,34 @@ class SceneView(QGraphicsView):
         self.pan(QPointF(self.mapFromScene(anchor) - around))
         self.zoomed.emit()
 
+    @property
+    def usual_height(self) -> int:
+        """That the network takes when it has all the room that it needs, in pixels."""
+        return self.height_at(theme.scale**_GROWTH)
+
+    def height_at(self, zoom: float) -> int:
+        return math.ceil(self._around([]).height() * zoom)
+
     def fit(self, only: Sequence[int] = ()) -> None:
         """Show the network, or some of its nodes. If the whole would be too small to read, show its start."""
         self.board.fill()
         items = [self.board.nodes[node] for node in only if node in self.board.nodes]
         box = self._around(items)
+        self.height_wanted.emit(self.usual_height)
         zoom = self._readable_zoom(box, items or list(self.board.nodes.values()))
         self.zoom_by(zoom / self.zoom)
         self.centerOn(self._start_of(box, items))
         self._fitted = not items
 
+    def fit_no_smaller_than(self, zoom: float) -> None:
+        """Until the user next asks for a fit, edits the network, or changes the canvas's room."""
+        self._zoom_to_keep = zoom
+        self.fit()
+
     def fit_or_survey(self) -> None:
         """Fit the network or, if it has just been fitted and is not all in sight, show it whole however small."""
+        self._fitted &= not self._zoom_to_keep
+        self._zoom_to_keep = 0
         box = self._around([])
         whole = self._zoom_to_hold(box)
         if self._fitted and whole < 0.99 * self.zoom:
@@ -123,12 +145,9 @@ class SceneView(QGraphicsView):
 
     def _readable_zoom(self, box: QRectF, items: Sequence[NodeItem]) -> float:
         largest = 1.2 if _has_neurons(items) else 1
-        whole = self._zoom_to_hold(box)
-        # Larger text leaves the canvas less room, and yet the network must come out larger than it was.
-        enlarged = min(largest, whole * theme.scale) * theme.scale**0.25
-        tallest = max((item.boundingRect().height() for item in items), default=1)
-        enlarged = min(enlarged, self.viewport().height() / tallest)
-        zoom = max(enlarged, min(whole, largest * theme.scale))
+        roominess = min(_MOST_ROOMINESS, self.viewport().height() / _ROOMY)
+        whole = min(self._zoom_to_hold(box), largest * max(theme.scale, roominess))
+        zoom = max(whole, self._zoom_to_keep)
         least = _least_zoom(items)
         return zoom if zoom >= least else _FOR_A_PART * least
 
@@ -200,6 +219,7 @@ class SceneView(QGraphicsView):
 
     def _edited(self) -> None:
         self._fitted = False
+        self._zoom_to_keep = 0
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -209,6 +229,8 @@ class SceneView(QGraphicsView):
         self._window_size = self.window().size()
         if (only_height and self._has_painted) or not self.board.is_filled:
             return
+        if self._has_painted:
+            self._zoom_to_keep = 0
         box = self.board.extent
         had_room = box.height() * self.zoom <= event.oldSize().height()
         had_room &= box.width() * self.zoom <= event.oldSize().width()

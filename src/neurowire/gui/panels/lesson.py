@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -41,15 +41,15 @@ class LessonPanel(QWidget):
         self.next = button("Next lesson", self.next_requested.emit, "primary")
         self._end = boxed(column(self._conclusion, self.next))
         self.next.setVisible(has_next)
-        body = column(
-            self._introduction, *filter(None, [self.figure]), *steps, self._end, None, spacing=7, margins=(0, 0, 8, 6)
-        )
+        body = column(self._introduction, *steps, self._end, None, spacing=7, margins=(0, 0, 8, 6))
         self._area = scrolling(boxed(body))
         close = button("×", self.closed.emit, "link")
         close.setAccessibleName("Close the lesson")
         close.setToolTip(tip("Close the lesson"))
         self.heading = row((label(lesson.title, "heading", wrap=True), 1), spacing=0)
-        self.setLayout(column(row((self.heading, 1), close, spacing=0), self._area, spacing=4, margins=(12, 6, 2, 0)))
+        still = [self.figure] if self.figure else []  # it is clicked on, so it must not scroll from under the pointer
+        head = row((self.heading, 1), close, spacing=0)
+        self.setLayout(column(head, *still, self._area, spacing=4, margins=(12, 6, 2, 0)))
         self._show_steps()
 
     def check(self) -> None:
@@ -86,15 +86,17 @@ class LessonPanel(QWidget):
         self._end.setVisible(finished)
         if self.figure:
             self.figure.setVisible(not finished)
-        self._scroll_to_the_step()
+        self._scroll_soon()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._scroll_soon()
+
+    def _scroll_soon(self) -> None:
         QTimer.singleShot(0, self, self._scroll_to_the_step)  # once the words have been wrapped again
 
     def _scroll_to_the_step(self) -> None:
         done = self.attempt.done
-        if layout := self._area.widget().layout():  # type: ignore[union-attr]
-            layout.activate()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if done == len(self._rows):
             self._area.ensureWidgetVisible(self._end, 0, 10)
         elif done:  # the first step follows the introduction, which is to be read first

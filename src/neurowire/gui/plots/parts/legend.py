@@ -54,7 +54,8 @@ class Key:
                 pen.setDashPattern([3, 1.5])
             painter.setPen(pen)
             painter.drawLine(centre - QPointF(5, 0), centre + QPointF(10, 0))
-        drawing.text(painter, box.adjusted(_SAMPLE_WIDTHS[self.kind], 0, 0, 0), self.words, theme.MUTED, _SIZE)
+        beside = box.adjusted(_SAMPLE_WIDTHS[self.kind], 0, 0, 0)
+        drawing.text(painter, beside, self.words, theme.MUTED, drawing.fitting_size(self.words, beside.width(), _SIZE))
 
 
 @dataclass(frozen=True)
@@ -156,6 +157,8 @@ class Legend(Painted):
             more = Key("note", f"and {len(self.entries) - count:,} more")
             self.placed = _flowed([*self.entries[:count], more, *self._always], width)
         self.setFixedHeight(theme.px(self.placed[-1][1].bottom() + 1) if self.placed else 0)
+        if layout := both.layout():
+            layout.activate()  # at once, or the plot lies over it for a moment
         self.update()
 
     def _draw(self, painter: QPainter, box: QRectF) -> None:
