@@ -37,6 +37,7 @@ class ColumnChoices(Record):
     half_swapped: bool = False  # whether a spreadsheet was found to have swapped the day and month of some dates
     levels: tuple[str, ...] = ()  # in a sequence, the values of a category that each have a channel
     exact: bool | None = None  # whether categories that differ only in case, spacing or final zeros are kept apart
+    by_words: bool = False  # whether free text is learned from by its words, and not as categories
     factor: Annotated[FiniteFloat, Field(gt=0)] | None = None  # in a file to score: what to multiply its numbers by
 
 
@@ -92,7 +93,7 @@ class Choices(Record):
     # How a folder's files are found. A project made under rules 1 keeps them, so that it finds the same pictures: they
     # have no WebP, AVIF or GIF, know no masks or one-hot tables, and leave accents in names as they come.
     picture_rules: Literal[1, 2] = 1
-    pretrained: bool = False  # whether the network that is suggested starts from ResNet-18
+    pretrained: bool = False  # whether the network that is suggested starts from a pretrained model
     normal: str | None = None  # a class to learn from alone, by rebuilding it
     channels_first: int = Field(0, ge=0)  # for an imported network: so many channels may come first in an array
     class_names: tuple[str, ...] = ()  # for labels that are 0, 1 and so on
@@ -110,9 +111,9 @@ class Choices(Record):
         return self.columns.get(name, ColumnChoices())
 
     def is_read_as(self, name: str, kind: str) -> bool:
-        """Free text that is used is read as categories."""
-        own = self.column(name).kind
-        return kind == ("category" if own == "text" else own)
+        """Text that is used, but not for its words, is read as categories."""
+        way = self.column(name)
+        return kind == ("category" if way.kind == "text" and not way.by_words else way.kind)
 
     def with_column(self, name: str, **changes: Any) -> Self:
         return self.changed(columns=self.columns | {name: dict(self.column(name)) | changes})
@@ -120,6 +121,11 @@ class Choices(Record):
     @property
     def inputs(self) -> list[str]:
         return [name for name, column in self.columns.items() if column.is_input]
+
+    @property
+    def texts(self) -> list[str]:
+        """The inputs whose words are learned from."""
+        return [name for name in self.inputs if self.columns[name].by_words]
 
     @property
     def group_columns(self) -> tuple[str, ...]:

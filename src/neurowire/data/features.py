@@ -2,7 +2,8 @@
 
 An example is a row of floats, one for each column: a number, days since 1970, or a place among a category's `values`
 (one past the end for any other). NaN is missing. One column of a file may make several of an example's: a pair makes
-two numbers, a list makes a 0 or 1 for each option, and a number such as <5 makes the 5 and a mark.
+two numbers, a list makes a 0 or 1 for each option, and a number such as <5 makes the 5 and a mark. Free text has its
+length there, and the text itself comes after the last column.
 """
 
 import math
@@ -18,7 +19,9 @@ from neurowire.data import privacy
 from neurowire.data.choices import Kind
 from neurowire.data.record import Record
 from neurowire.data.scaling import soften
-from neurowire.wording import date_text, number_text
+from neurowire.data.words import packing
+from neurowire.data.words.terms import Terms
+from neurowire.wording import counted, date_text, number_text
 
 FAR = 12  # scaled units: a value beyond this is unlike anything in training
 MOST_BINS = 32  # that a number's range is cut into
@@ -260,7 +263,57 @@ class Limit(Flag):
     sign: Literal["<", ">"]
 
 
-Feature = Annotated[Number | Date | Category | TickedOption | Limit, Field(discriminator="kind")]
+class FreeText(_Feature):
+    """Its one input is its length. Its words go to the blocks that read them."""
+
+    kind: Literal["text"] = "text"
+    terms: Terms
+    spread: Spread  # of the logarithm of its length
+    room: int = Field(ge=packing.BYTES_EACH, le=packing.MOST_ROOM, multiple_of=packing.BYTES_EACH)  # in bytes
+
+    @classmethod
+    def fit(cls, name: str, texts: Sequence[str], subjects: Array | None, room: int, keep_rare: bool) -> Self:
+        texts = packing.cut(texts, room)
+        lengths = _lengths(texts)
+        return cls(
+            name=name,
+            marks_missing=bool(np.isnan(lengths).any()),
+            terms=Terms.fit(texts, subjects, 1 if keep_rare else privacy.FEWEST_SUBJECTS),
+            spread=Spread.fit(np.log(lengths), subjects),
+            room=room,
+        )
+
+    def hold(self, texts: Sequence[str]) -> tuple[Array, Array]:
+        """As an example has them: each one's length in letters, and the text itself."""
+        texts = packing.cut(texts, self.room)
+        return _lengths(texts), packing.packed(texts, self.room)
+
+    def _parts(self) -> list[str]:
+        return [f"{self.name}: length"]
+
+    def _encode(self, x: Array, values: Array) -> list[Array]:
+        return [self.spread.softened(np.log(values))]
+
+    def _words(self, value: float, digits: int) -> str:
+        return counted(round(value), "letter")
+
+
+def _lengths(texts: Sequence[str]) -> Array:
+    return np.array([len(text) or math.nan for text in texts], float)
+
+
+Feature = Annotated[Number | Date | Category | TickedOption | Limit | FreeText, Field(discriminator="kind")]
+
+
+def text_spans(features: Sequence[Feature]) -> dict[int, slice]:
+    """For each column of free text, the part of an example that holds the text."""
+    spans = {}
+    start = len(features)
+    for place, feature in enumerate(features):
+        if isinstance(feature, FreeText):
+            spans[place] = slice(start, start + feature.room // packing.BYTES_EACH)
+            start = spans[place].stop
+    return spans
 
 
 def by_source(features: Sequence[Feature]) -> dict[str, list[Feature]]:

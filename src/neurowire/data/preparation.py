@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # Arrow takes a while to import
     from neurowire.data.tables.files.layout import Cells
 
 EXAMPLES, LENGTHS = "x", "lengths"  # the names under which the engine finds them
+ColumnKind = Literal["number", "date", "category", "text"]
 Axis = Literal["inputs", "steps", "height", "width", "channels"]
 
 
@@ -118,6 +119,15 @@ class Preparation(Kinded):
         return list(range(self.shape[-1]))
 
     @property
+    def value_columns(self) -> list[int]:
+        """The column that each value belongs to, along the last axis of an example as it is given."""
+        return list(range(len(self.column_names)))
+
+    def arrays_of(self, column: int) -> tuple[str, ...]:
+        """Those from `for_the_engine` that hold this column alone."""
+        return ()
+
+    @property
     def input_quantiles(self) -> dict[int, Sequence[float]] | None:
         """For each input that is a measure, by its place: how its training values are spread. None if not known."""
         return None
@@ -135,7 +145,7 @@ class Preparation(Kinded):
     def unit(self, column: int) -> str:
         return ""
 
-    def column_kind(self, column: int) -> Literal["number", "date", "category"]:
+    def column_kind(self, column: int) -> ColumnKind:
         return "number"
 
     def categories(self, column: int) -> tuple[str, ...]:
@@ -144,6 +154,10 @@ class Preparation(Kinded):
 
     def words(self, column: int, value: float, digits: int = 4) -> str:
         return number_text(value, self.unit(column), digits)
+
+    def value_words(self, example: Array, column: int, digits: int = 4) -> str:
+        """What one example has in a column."""
+        return self.words(column, example[column], digits)
 
     def axis_label(self, column: int) -> str:
         return with_unit(self.column_names[column], self.unit(column))

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -12,9 +12,9 @@ from neurowire.arrays import Array
 from neurowire.data import features
 from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
-from neurowire.data.features import Category, Date, Feature, Flag, Limit, Number
+from neurowire.data.features import Category, Date, Feature, Flag, FreeText, Limit, Number
 from neurowire.data.kinds.from_tables import FromTables
-from neurowire.data.preparation import Request
+from neurowire.data.preparation import ColumnKind, Request
 from neurowire.data.targets import Target
 from neurowire.wording import counted
 
@@ -101,7 +101,7 @@ class TableRows(FromTables):
         feature = self.features[column]
         return feature.unit if isinstance(feature, Number) else ""
 
-    def column_kind(self, column: int) -> Literal["number", "date", "category"]:
+    def column_kind(self, column: int) -> ColumnKind:
         feature = self.features[column]
         return "category" if isinstance(feature, Flag) else feature.kind
 
@@ -145,6 +145,8 @@ class TableRows(FromTables):
             elif isinstance(feature, Flag):
                 is_taken = isinstance(feature, Limit) and isinstance(self.features[place - 1], Limit) and columns[-1]
                 columns.append(np.where(is_taken, 0, random.integers(2, size=count)))  # none is both below and above
+            elif isinstance(feature, FreeText):
+                columns.append(np.full(count, np.nan))
             else:
                 columns.append(random.uniform(feature.low, feature.high, count))
         return np.column_stack([np.round(values * 1440) / 1440 for values in columns])  # a date's whole minutes

@@ -3,17 +3,30 @@
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
 from neurowire.data.choices import Choices
-from neurowire.data.features import Category, Date, Feature, Limit, Number, Spread, TickedOption, by_source
+from neurowire.data.features import (
+    Category,
+    Date,
+    Feature,
+    FreeText,
+    Limit,
+    Number,
+    Spread,
+    TickedOption,
+    by_source,
+    text_spans,
+)
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables import grouping, sequences
 from neurowire.data.tables.columns import categories, dates, lists, pairs
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.table import Table
+from neurowire.data.words import packing
 
 _MOST_VALUES, _FEW_VALUES, _FEWEST_ROWS = 1000, 12, 3  # of a category; past a few, a value needs so many rows
 MOST_OPTIONS = 200  # of a list
@@ -34,6 +47,9 @@ def features_of(table: Table, choices: Choices, training: Array) -> tuple[Featur
         if column.kind == "number":
             features.append(Number.fit(column.name, values, whose, unit=column.unit))
             features += _limits(column, training)
+        elif column.name in choices.texts:
+            texts = column.cells.take(training).to_pylist()
+            features.append(FreeText.fit(column.name, texts, whose, room_for(column, training), choices.keep_rare))
         elif column.kind == "pair":
             features += _sides(column, training, whose)
         elif column.kind == "list":
@@ -62,6 +78,15 @@ def _named_apart(features: list[Feature], table: Table) -> tuple[Feature, ...]:
         taken.add(name)
         named.append(feature.model_copy(update={"name": name}))
     return tuple(named)
+
+
+def room_for(column: TableColumn, training: Array) -> int:
+    """The bytes of each of its texts that are read."""
+    return packing.room_for(np.asarray(pc.binary_length(column.cells))[training], len(column.values))
+
+
+def are_too_long(column: TableColumn, room: int) -> Array:
+    return np.asarray(pc.binary_length(pc.utf8_trim_whitespace(column.cells))) > room
 
 
 def _limits(column: TableColumn, training: Array) -> list[Limit]:
@@ -112,7 +137,9 @@ def _category(column: TableColumn, values: Array, is_usable: Array, most: int) -
 
 
 def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
-    x = np.empty((len(table), len(features)), order="F")
+    spans = text_spans(features)
+    width = max((span.stop for span in spans.values()), default=len(features))
+    x = np.empty((len(table), width), order="C" if spans else "F")
     known = {name: known_options(table.columns[name], parts) for name, parts in by_source(features).items()}
     for place, feature in enumerate(features):
         column = table.columns[feature.source]
@@ -120,6 +147,8 @@ def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:
             x[:, place] = column.places_among(feature.values)
         elif isinstance(feature, TickedOption):
             x[:, place] = column.has_any_of(known[column.name] == feature.option)
+        elif isinstance(feature, FreeText):
+            x[:, place], x[:, spans[place]] = feature.hold(column.cells.to_pylist())
         elif isinstance(feature, Limit):
             x[:, place] = column.is_beyond(feature.sign)
         elif isinstance(feature, Number) and feature.side is not None:

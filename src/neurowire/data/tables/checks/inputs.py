@@ -10,7 +10,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, for_column, setting
 from neurowire.data.privacy import FEWEST_SUBJECTS
 from neurowire.data.tables import grouping, identifiers, sequences
-from neurowire.data.tables.checks import follow_up, leaks
+from neurowire.data.tables.checks import follow_up, free_text, leaks
 from neurowire.data.tables.columns import pairs
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.fitting import usable_labels
@@ -62,18 +62,19 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
                 False,
             )
     usable = [column for column in others if not reasons.get(column.name, (False,))[-1]]
+    texts = [] if are_steps else free_text.chosen(others, usable, choices, reasons)
     suspects = usable
     if are_steps and training is not None:  # a channel that tells the classes apart is what is hoped for
         are_recordings = reading_of(choices).groups_are_examples and choices.group
         homes = sequences.of_recordings(table, choices).homes if are_recordings else None
         suspects = [one for one in usable if homes is not None and not sequences.changes_within(one, homes)]
-    for target in choices.targets if training is not None and len(usable) > 1 and suspects else ():
+    for target in choices.targets if training is not None and len(usable + texts) > 1 and suspects else ():
         for found in sorted(leaks.find(suspects, table.columns[target], rows), key=lambda found: found.is_plain):
             verb = "gives" if found.is_plain else "may give"
             message = f'"{found.column}" {verb} the answer away: {found.how}. Would you know it before the answer?'
             if not reasons.get(found.column, (False,))[-1]:
                 reasons[found.column] = "leak", message, found.is_plain
-    for target in choices.targets if training is not None and len(usable) > 1 and not are_steps else ():
+    for target in choices.targets if training is not None and len(usable + texts) > 1 and not are_steps else ():
         for name in follow_up.find(usable, table.columns[target], rows):
             message = (
                 f'"{name}" looks like the time for which each one was followed, until "{target}" was known. '
@@ -89,6 +90,10 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         code, message, is_out = reasons.get(name, ("", "", False))
         has_values = not (is_out and code in ("mostly-missing", "not-a-channel"))
         is_input = name not in unused and has_values and (not is_out if way.is_input is None else way.is_input)
+        if table.columns[name] in texts:
+            ways[name] = way.model_copy(update={"is_input": True, "by_words": True, "levels": ()})
+            findings += free_text.findings(table.columns[name], rows, choices)
+            continue
         levels: list[str] = []
         if is_input and (column := table.columns[name]).labels is not None and column.kind != "pair":
             is_usable = usable_labels(column, subjects, choices)
@@ -99,7 +104,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             elif not is_usable.all():
                 thinned.append((name, int(np.count_nonzero(~is_usable))))
             levels = column.labels.take(places).to_pylist() if are_steps else []
-        ways[name] = way.model_copy(update={"is_input": is_input, "levels": tuple(levels)})
+        ways[name] = way.model_copy(update={"is_input": is_input, "by_words": False, "levels": tuple(levels)})
         if code and is_input:
             findings.append(
                 Finding(code, name, message, {"Leave it out": for_column(name, is_input=False)}, f'--ignore "{name}"')
@@ -107,6 +112,8 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         elif code:
             fixes = {"Use it anyway": for_column(name, is_input=True)} if has_values else {}
             option = f'--use "{name}" keeps it' if has_values else ""
+            if code == "free-text" and not are_steps:
+                option = f'--use "{name}" learns from its words'
             if code == "many-values" and (kind := _other_kind(table.columns[name])):
                 fixes[f"Read each as {_OTHER_KINDS[kind]}"] = for_column(name, kind=kind)
                 option += f', and --kind "{name}={kind}" reads each as {_OTHER_KINDS[kind]}'
@@ -136,7 +143,7 @@ def _as_a_label(column: TableColumn, choices: Choices, is_a_label: bool) -> tupl
 def _as_text(column: TableColumn) -> tuple[str, str]:
     name = column.name
     if _is_prose(column):
-        return "free-text", f'"{name}" is free text, with too many different values to learn from.'
+        return "free-text", f'"{name}" is free text. Its words may help, but may also give the answer away.'
     told = f'"{name}" has {len(column.tally[0]):,} different values in {counted(column.count, "row")}'
     unread = " They could not be read as numbers or as dates." if _are_unread_values(column) else ""
     return "many-values", f"{told}, which is too many to learn from as categories.{unread}"

@@ -13,7 +13,7 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.findings import Finding, for_column, refusal, setting
-from neurowire.data.kinds import TABLE_KINDS
+from neurowire.data.kinds import TABLE_KINDS, TextRows
 from neurowire.data.kinds.from_tables import FromTables
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import FEWEST, Review, of_the_size
@@ -136,7 +136,7 @@ class TableReview(Review):
 
 
 def kind_of(choices: Choices) -> type[FromTables]:
-    return TABLE_KINDS[choices.read_as or "rows"]
+    return TextRows if choices.texts else TABLE_KINDS[choices.read_as or "rows"]
 
 
 def review(readers: Readers, asked: Choices) -> TableReview:
@@ -177,6 +177,8 @@ def review(readers: Readers, asked: Choices) -> TableReview:
         with waiting.stage(0.8, 1):
             choices, more = inputs.choose(table, choices, labels, training)
         findings += [*more, *coded]
+        if asked.pretrained and not choices.texts and choices.targets:
+            raise DataError("it has neither pictures nor free text in use, which --pretrained is for.")
     for name, column in table.columns.items():
         is_used = choices.column(name).is_input or name in (*choices.targets, choices.time)
         findings += reading.of_the_values(column, table, choices, is_used)
@@ -213,8 +215,8 @@ def _with_a_shape(table: Table, asked: Choices, choices: Choices) -> tuple[Choic
         return choices.changed(read_as="pictures", columns=ways, pixel_range=span), [
             Finding("pictures", None, f"{words}, and are read so.", fixes, "--as rows", True)
         ]
-    if asked.pretrained or asked.size:
-        raise DataError(f"it is not pictures, which --{'size' if asked.size else 'pretrained'} is for.")
+    if asked.size:
+        raise DataError("it is not pictures, which --size is for.")
     if not choices.targets:
         return choices.changed(read_as="rows"), []
     return series_choices.settled(table, asked, choices)

@@ -142,7 +142,7 @@ def read_like_training(cells: Cells, wanted: Mapping[str, Wanted], trained: Choi
             measures[name] = _measures(name, wanted[name], trained, trimmed(cells.columns[place]), numeric, remarks)
         elif wanted[name].kind in ("list", "pair"):
             columns[name] = _with_parts(name, cells.columns[place], wanted[name], trained.column(name))
-        elif wanted[name].is_an_id:
+        elif wanted[name].is_an_id or wanted[name].kind == "text":
             columns[name] = _ids(name, cells.columns[place])
         else:
             columns[name] = _categories(name, cells.columns[place], wanted[name].labels, trained.column(name))

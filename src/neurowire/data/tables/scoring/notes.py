@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.features import Category, Date, Feature, Limit, Number
+from neurowire.data.features import Category, Date, Feature, FreeText, Limit, Number
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.columns.limits import MARKS
 from neurowire.data.tables.columns.pairs import SIDES
-from neurowire.data.tables.fitting import known_options
-from neurowire.wording import counted
+from neurowire.data.tables.fitting import are_too_long, known_options
+from neurowire.data.words.packing import describe_room
+from neurowire.wording import counted, shortened
 
+_LONGEST_QUOTE = 60  # letters of a cell
 Notes = defaultdict[int, list[str]]  # for each example that has any
 
 
@@ -45,6 +47,11 @@ def troubles_in_parts(parts: list[Feature], column: TableColumn, of_reading: Seq
 def troubles_in(feature: Feature, column: TableColumn, of_reading: Sequence[Trouble]) -> Iterator[Trouble]:
     if isinstance(feature, Category):
         yield Trouble(feature.is_unusual(column.places_among(feature.values)), "was absent or rare in training")
+    if isinstance(feature, FreeText):
+        yield Trouble(are_too_long(column, feature.room), f"was cut after {describe_room(feature.room)}")
+        texts = column.cells.to_pylist()
+        is_unknown = np.array([bool(text.strip()) and not feature.terms.knows_any_of(text) for text in texts], bool)
+        yield Trouble(is_unknown, "has no word that was common in training")
     yield from _far_outside(feature, column, "is")
     yield from _unread(feature, column, of_reading)
 
@@ -84,5 +91,5 @@ def note_sequences(notes: Notes, column: TableColumn, trouble: Trouble, members:
 
 
 def _sentence(name: str, cell: str, trouble: Trouble) -> str:
-    quoted = f' "{cell.strip()}"' if cell.strip() else ""
+    quoted = f' "{shortened(cell.strip(), _LONGEST_QUOTE)}"' if cell.strip() else ""
     return f"{name}{quoted} {trouble.words}"

@@ -1,0 +1,94 @@
+"""A table with columns of free text, whose words it learns from."""
+
+import functools
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from neurowire.arrays import Array
+from neurowire.data import features
+from neurowire.data.features import FreeText
+from neurowire.data.kinds.table import TableRows
+from neurowire.data.words import packing
+from neurowire.wording import shortened
+
+_MADE_UP_WORDS = 8  # in a text
+
+
+def terms_of(column: int) -> str:
+    """The name under which the engine finds the ids of a column's terms."""
+    return f"terms/{column}"
+
+
+class TextRows(TableRows):
+    """An example has a float for each column, and after those each of its texts, packed.
+
+    The Input gives the columns as it does for any table. A text's terms go to the engine in an array of their own.
+    """
+
+    kind: str = "table with text"
+
+    @model_validator(mode="after")
+    def _has_a_text(self) -> Self:
+        if not self.texts:
+            raise ValueError("none of the columns is text")
+        return self
+
+    @functools.cached_property
+    def texts(self) -> dict[int, FreeText]:
+        """By column."""
+        return {place: feature for place, feature in enumerate(self.features) if isinstance(feature, FreeText)}
+
+    @functools.cached_property
+    def _spans(self) -> dict[int, slice]:
+        return features.text_spans(self.features)
+
+    @property
+    def has_other_columns(self) -> bool:
+        return len(self.texts) < len(self.features)
+
+    @property
+    def outline(self) -> object:
+        return super().outline, [text.name for text in self.texts.values()], self.has_other_columns
+
+    @property
+    def value_columns(self) -> list[int]:
+        packed = (column for column, span in self._spans.items() for _ in range(span.start, span.stop))
+        return [*super().value_columns, *packed]
+
+    def texts_in(self, x: Array, column: int) -> list[str]:
+        return packing.unpacked(x[:, self._spans[column]])
+
+    def with_texts(self, example: Array, column: int, texts: Sequence[str]) -> Array:
+        """A copy of the example for each of these texts."""
+        x = np.repeat(example[None].astype(float), len(texts), axis=0)
+        x[:, column], x[:, self._spans[column]] = self.texts[column].hold(texts)
+        return x
+
+    def value_words(self, example: Array, column: int, digits: int = 4) -> str:
+        if column not in self.texts or np.isnan(example[column]):
+            return super().value_words(example, column, digits)
+        return f"“{shortened(' '.join(self.texts_in(example[None], column)[0].split()), 20)}”"
+
+    def encode(self, x: Array) -> Array:
+        return super().encode(x[:, : len(self.features)])
+
+    def for_the_engine(self, x: Array) -> dict[str, Array]:
+        arrays = super().for_the_engine(x)
+        for column, text in self.texts.items():
+            arrays[terms_of(column)] = text.terms.encode(self.texts_in(x, column))
+        return arrays
+
+    def arrays_of(self, column: int) -> tuple[str, ...]:
+        return (terms_of(column),) if column in self.texts else ()
+
+    def made_up(self, count: int, random: np.random.Generator) -> Array:
+        x = np.zeros((count, len(self.value_columns)))
+        x[:, : len(self.features)] = super().made_up(count, random)
+        for column, text in self.texts.items():
+            known = text.terms.spellings or ("word",)
+            texts = [" ".join(known[place] for place in random.integers(len(known), size=_MADE_UP_WORDS)) for _ in x]
+            x[:, column], x[:, self._spans[column]] = text.hold(texts)
+        return x

@@ -1,0 +1,117 @@
+"""The terms that a text is known by: its words, its pairs of words, and the short pieces of each word.
+
+Pieces let "renewed" count as much like "renewal", forgive misspellings, and serve scripts that have no spaces.
+"""
+
+import functools
+import itertools
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from neurowire import waiting
+from neurowire.arrays import Array
+from neurowire.data.record import Record
+
+MOST_TERMS = 30_000
+FEWEST_SLOTS = 256  # for the terms of one text
+MOST_SLOTS = 4096
+PIECE_SIZES = 3, 4
+PIECE = "##"  # begins a piece, as it can begin no word and no pair
+_ALL_SLOTS = 2**26  # for all the training rows
+_LETTERS_TO_COUNT = 3_000_000  # of more text than this, a sample decides the terms
+_WHOLE_IN_ONE_LETTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Chinese and Japanese
+
+
+@functools.cache
+def word_pattern() -> re.Pattern[str]:
+    """A word is a run of letters, digits and the marks that sit on them. Any other sign is a word by itself."""
+    marks = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
+    return re.compile(rf"(?:[^\W{_WHOLE_IN_ONE_LETTER}]|[{marks}])+|\S")
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def words_in(text: str) -> list[str]:
+    return word_pattern().findall(folded(text))
+
+
+@functools.lru_cache(2**15)
+def _with_its_pieces(word: str) -> tuple[str, ...]:
+    edged = f"<{word}>"
+    sizes = [size for size in PIECE_SIZES if size < len(edged)]
+    return word, *(PIECE + edged[start : start + size] for size in sizes for start in range(len(edged) - size + 1))
+
+
+def terms_in(text: str) -> set[str]:
+    words = words_in(text)
+    pairs = set(map(" ".join, itertools.pairwise(words)))
+    return pairs.union(*map(_with_its_pieces, set(words)))
+
+
+class Terms(Record):
+    """Those that enough subjects used in the training rows, with the rarest first. A term's id is its place."""
+
+    spellings: tuple[str, ...] = Field(max_length=MOST_TERMS)
+    rarities: tuple[Annotated[float, Field(gt=0, le=100)], ...]  # each one's inverse document frequency
+    slots: int = Field(ge=1, le=MOST_SLOTS)  # a text with more terms keeps its rarest
+
+    @model_validator(mode="after")
+    def _has_a_rarity_for_each(self) -> Self:
+        if len(self.spellings) != len(self.rarities):
+            raise ValueError("the terms do not fit their rarities")
+        return self
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], subjects: Array | None, fewest_subjects: int) -> Self:
+        share = min(1, _LETTERS_TO_COUNT / max(1, sum(map(len, texts))))
+        rows = np.random.default_rng(0).permutation(len(texts))[: math.ceil(share * len(texts))]
+        whose = rows if subjects is None else subjects[rows]
+        in_texts = Counter[str]()
+        by_subjects = Counter[str]()
+        sizes = []
+        ordered = sorted(zip(whose.tolist(), rows.tolist(), strict=True))
+        for _, own in itertools.groupby(waiting.each(ordered), key=lambda pair: pair[0]):
+            used = set[str]()
+            for _, row in own:
+                terms = terms_in(texts[row])
+                in_texts.update(terms)
+                sizes.append(len(terms))
+                used |= terms
+            by_subjects.update(used)
+        shared = [term for term, count in by_subjects.items() if count >= fewest_subjects]
+        kept = sorted(shared, key=lambda term: (in_texts[term], term))[-MOST_TERMS:]
+        rarities = [round(1 + math.log(len(rows) / in_texts[term]), 1) for term in kept]
+        wanted = min(float(np.quantile(sizes, 0.995)), _ALL_SLOTS / len(texts), MOST_SLOTS)
+        slots = max(FEWEST_SLOTS, 128 * math.ceil(wanted / 128))
+        return cls(spellings=tuple(kept), rarities=tuple(rarities), slots=slots)
+
+    @functools.cached_property
+    def ids(self) -> dict[str, int]:
+        return {term: place for place, term in enumerate(self.spellings)}
+
+    def knows_any_of(self, text: str) -> bool:
+        return not self.ids.keys().isdisjoint(terms_in(text))
+
+    def encode(self, texts: Sequence[str]) -> Array:
+        """Each text's ids in rising order, filled out with the id that comes after the last."""
+        ids = self.ids
+        encoded = np.full((len(texts), self.slots), len(ids), np.float32)
+        first_rows: dict[str, int] = {}
+        for row, text in enumerate(texts):
+            if not row % 64:
+                waiting.give_way()
+            if (first := first_rows.setdefault(text, row)) < row:
+                encoded[row] = encoded[first]
+                continue
+            known = sorted(map(ids.__getitem__, ids.keys() & terms_in(text)))[: self.slots]
+            encoded[row, : len(known)] = known
+        return encoded

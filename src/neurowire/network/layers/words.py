@@ -1,0 +1,68 @@
+import numpy as np
+from pydantic import Field
+
+from neurowire.data.features import FreeText
+from neurowire.data.kinds.text_rows import TextRows, terms_of
+from neurowire.engine.ops.sources import Source
+from neurowire.engine.ops.word_sums import LENGTH, WordSums
+from neurowire.engine.values import Value
+from neurowire.network.builder import Builder
+from neurowire.network.layer import TRAINABLE, Layer
+from neurowire.network.layers.embedding import LANGUAGE
+from neurowire.wording import counted
+
+_FANS = 400 * LENGTH**2, 1  # with which its sums start at about 0.05
+
+
+class Words(Layer):
+    """Reads a column of free text. Each of its neurons has a weight for every common word, pair of words and piece of
+    a word, and adds up the weights of those that the text has. Rarer ones count for more.
+    """
+
+    title = "Words"
+    group = LANGUAGE
+    rank = 34
+    takes_wires = False
+    width_option = "units"
+
+    text: str = Field("", title="Column", description="Which column of text. Empty means the first.")
+    units: int = Field(16, ge=1, le=4_096, title="Neurons", description="How many sums it makes of each text.")
+    penalty: float = Field(
+        0,
+        ge=0,
+        le=1e6,
+        description="Pulls each word's weights towards 0, so that it does not learn the training texts by heart.",
+    )
+    trainable: bool = TRAINABLE
+
+    def summary(self, net: Builder) -> str:
+        found = _find(net, self.text)
+        if not found:
+            return "No text"
+        return f"{counted(len(found[1].terms.spellings), 'term')}, {counted(self.units, 'neuron')}"
+
+    def build(self, net: Builder) -> Value:
+        column, text = text_column(net, self.text)
+        rarities = np.array(text.terms.rarities or [1])  # a weight cannot be empty
+        table = net.weight("kernel", (len(rarities), self.units), "lecun_uniform", _FANS)
+        bias = net.weight("bias", (self.units,))
+        decay = self.penalty * LENGTH**2 / net.preparation.rows
+        return WordSums(Source(terms_of(column), (text.terms.slots,)), rarities, table, bias, decay)
+
+
+def _texts(net: Builder) -> dict[int, FreeText]:
+    return net.preparation.texts if isinstance(net.preparation, TextRows) else {}
+
+
+def _find(net: Builder, name: str) -> tuple[int, FreeText] | None:
+    return next(((column, text) for column, text in _texts(net).items() if name in ("", text.name)), None)
+
+
+def text_column(net: Builder, name: str) -> tuple[int, FreeText]:
+    """For a block that reads one. No name means the first."""
+    if found := _find(net, name):
+        return found
+    if not _texts(net):
+        raise net.problem(f'"{net.name}" reads a table’s column of free text, and this data uses none.')
+    fixes = {f'Read "{text.name}"': {"text": text.name} for text in _texts(net).values()}
+    raise net.problem(f'The data has no column of text called "{name}".', fixes)

@@ -1,0 +1,124 @@
+"""A linear or logistic model of a table's words and its other columns, and the penalty that suits those words."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from neurowire import waiting
+from neurowire.arrays import Array
+from neurowire.data.dataset import Dataset
+from neurowire.data.kinds.text_rows import TextRows
+from neurowire.data.splits import Split, member_splits
+from neurowire.model.model import Model
+from neurowire.model.settings import Settings
+from neurowire.network import edits
+from neurowire.network.assembly import Assembly
+from neurowire.network.graph import LONGEST_NAME, Network
+from neurowire.network.layers import Add, Dense, Input, Output
+from neurowire.network.layers.words import Words
+from neurowire.training.loop import Trainer
+
+# On the squared weights, for the summed loss: scikit-learn's 1 / C. The strongest comes first.
+PENALTIES = 100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01
+USUAL_PENALTY = 0.3  # where no rows can be held out
+_STEPS_FOR_EACH = 120  # penalty, going on from the one before
+_STEPS = 600  # for a whole fit
+_STEPS_AN_EPOCH = 32  # each of which moves every weight, so that they must not grow in number with the rows
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 500  # rows, with which one fold will do
+
+
+def with_words(start: Network, preparation: TextRows, penalty: float, outputs: Mapping[str, Output]) -> Network:
+    """For each target, a sum of what each text says and what the last block of `start` says, if it has any blocks.
+
+    The Outputs have no weights, which could grow to make up for the penalty on the words.
+    """
+    assembly = Assembly(start)
+    for target in preparation.targets:
+        output = outputs[target.name].changed(target=target.name, pass_through=True)
+        units = output.neuron_count(preparation)
+        parts = []
+        if start.nodes:
+            parts.append(assembly.add(Dense(units=units, activation="linear", kernel_initializer="zeros"), "Sums"))
+            assembly.connect(start.ends(start.shown.nodes[-1].id)[1], parts[0])
+        for text in preparation.texts.values():
+            name = f"Words in {text.name}"[:LONGEST_NAME] if len(preparation.texts) > 1 else None
+            parts.append(assembly.add(Words(text=text.name, units=units, penalty=penalty), name))
+        last = parts[0]
+        if len(parts) > 1:
+            last = assembly.add(Add())
+            for part in parts:
+                assembly.connect(part, last)
+        name = target.name[:LONGEST_NAME].strip() if len(preparation.targets) > 1 else None
+        assembly.connect(last, assembly.add(output, name))
+    return edits.tidy(assembly.network())
+
+
+def linear_settings(rows: int, steps: int = _STEPS) -> Settings:
+    batch = min(rows, max(32, math.ceil(rows / _STEPS_AN_EPOCH)))
+    return Settings(epochs=math.ceil(steps / math.ceil(rows / batch)), batch_size=batch, learning_rate=0.02)
+
+
+def _linear_network(preparation: TextRows, penalty: float, outputs: Mapping[str, Output]) -> Network:
+    start = edits.chain([Input()]) if preparation.has_other_columns else Network()
+    return with_words(start, preparation, penalty, outputs)
+
+
+def _settings(preparation: TextRows, rows: int, steps: int) -> Settings:
+    return linear_settings(rows, steps).changed(weight_decay=1 / rows if preparation.has_other_columns else 0)
+
+
+def best_penalty(
+    preparation: TextRows, data: Dataset, arrays: dict[str, Array], outputs: Mapping[str, Output]
+) -> float:
+    """The one with the lowest loss on rows that are held out. Words that add nothing get one that silences them."""
+    are_enough = len(data.split.validation) >= _ENOUGH_HELD_OUT
+    splits = [data.split] if are_enough else member_splits(data.split, data.fold_places, _FOLDS)
+    if splits[0] is data.split:  # there are no folds
+        splits = splits[:1]
+    splits = [split for split in splits if len(split.validation)]
+    if not splits:
+        return USUAL_PENALTY
+    settings = _settings(preparation, len(splits[0].training), _STEPS_FOR_EACH)
+    models = [Model(_linear_network(preparation, PENALTIES[0], outputs), preparation, settings) for _ in splits]
+    if models[0].lowered.blocker:
+        return USUAL_PENALTY
+    losses: list[float] = []
+    for number, penalty in enumerate(PENALTIES):
+        network = _linear_network(preparation, penalty, outputs)
+        models = [model.changed(network, settings) for model in models]
+        with waiting.stage(number / len(PENALTIES), (number + 1) / len(PENALTIES)):
+            held_out = [_loss_after_training(*one, data, arrays) for one in zip(models, splits, strict=True)]
+        losses.append(float(np.concatenate(held_out).mean()))
+        if losses[-1] > 1.01 * min(losses):
+            break
+    return PENALTIES[int(np.argmin(losses))]
+
+
+def _trained(model: Model, rows: Array, data: Dataset, arrays: dict[str, Array]) -> Trainer:
+    trainer = Trainer.afresh(model, replace(data, split=Split(rows, rows[:0], rows[:0])), arrays)
+    trainer.train_through()
+    model.keep_weights()
+    return trainer
+
+
+def _loss_after_training(model: Model, split: Split, data: Dataset, arrays: dict[str, Array]) -> Array:
+    return _trained(model, split.training, data, arrays).validator.losses_at(split.validation)
+
+
+def fit_linear(
+    preparation: TextRows, data: Dataset, arrays: dict[str, Array], outputs: Mapping[str, Output]
+) -> Model | None:
+    """None if it would not fit in memory."""
+    with waiting.stage(0, 0.7):
+        penalty = best_penalty(preparation, data, arrays, outputs)
+    rows = data.split.training
+    network = _linear_network(preparation, penalty, outputs)
+    model = Model(network, preparation, _settings(preparation, len(rows), _STEPS))
+    if model.lowered.blocker:
+        return None
+    with waiting.stage(0.7, 1):
+        _trained(model, rows, data, arrays)
+    return model
