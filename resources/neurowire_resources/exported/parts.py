@@ -94,6 +94,19 @@ def embed(ids, table):
     return torch.nn.functional.embedding(ids[..., 0].long().clamp(0, len(table) - 1), table) * (ids < len(table))
 
 
+def word_sums(ids, rarities, kernel):
+    """Each text's TF-IDF, times the kernel. Only the terms that it has take any work."""
+    known = [row[row < len(kernel)].astype(int) for row in ids]
+    return np.array([rarities[row] @ kernel[row] / (np.linalg.norm(rarities[row]) or 1) for row in known])
+
+
+def bag_of_words(ids, rarities, kernel):
+    """Each text's TF-IDF, times the kernel."""
+    known = ids.long().clamp(max=len(kernel) - 1)
+    strengths = torch.nn.functional.normalize(rarities[known] * (ids < len(kernel)))
+    return torch.nn.functional.embedding_bag(known, kernel, per_sample_weights=strengths, mode="sum")
+
+
 def attend(queries, keys, values, heads, causal, length=None):
     q, k, v = (part.reshape(*part.shape[:2], heads, -1).swapaxes(1, 2) for part in (queries, keys, values))
     scores = q @ k.swapaxes(2, 3) / math.sqrt(q.shape[-1])
@@ -379,6 +392,33 @@ def from_categories(table, column):
     absent = [plain(text) for text in (*MISSING, *column.get("missing", []))]
     is_missing = np.isin([plain(cell) for cell in cells], absent) & ~np.isin(given, known)
     return [given == value for value in known] + ([is_missing] if "marks_missing" in column else [])
+
+
+def texts_in(table, column):
+    """As much of each as there is room for."""
+    cells = ["" if cell != cell else str(cell) for cell in cells_in(table, column)]  # NaN is a blank
+    return [cell.encode(errors="replace")[: column["room"]].decode(errors="ignore").strip() for cell in cells]
+
+
+def from_texts(table, column):
+    """Whether each is missing. Its words are read by `term_ids`."""
+    return [np.array([not text and "marks_missing" in column for text in texts_in(table, column)])]
+
+
+def term_ids(table, column):
+    """Of each text's words, pairs of words and pieces of words. They are filled out with an id that no term has."""
+    ids = {term: place for place, term in enumerate(W[column["terms"]].tobytes().decode().split("\n"))}
+    texts = texts_in(table, column)
+    rows = np.full((len(texts), column["slots"]), len(ids))
+    for row, text in zip(rows, texts, strict=True):
+        words = re.findall(column["word"], unicodedata.normalize("NFKC", text).casefold())
+        terms = {*words, *(" ".join(words[start : start + 2]) for start in range(len(words) - 1))}
+        for edged in (f"<{word}>" for word in words if len(word) > 1):
+            for size in column["pieces"]:
+                terms |= {"##" + edged[start : start + size] for start in range(len(edged) - size + 1)}
+        known = sorted(ids[term] for term in terms if term in ids)[: len(row)]
+        row[: len(known)] = known
+    return rows
 
 
 def probabilities(neurons):

@@ -77,7 +77,7 @@ class Choices(Record):
     validation: Share = 0.1
     test: Share = 0.2
     given_shares: tuple[Literal["validation", "test"], ...] = ()  # the user's own, which overrule the data's split
-    read_as: Literal["rows", "recordings", "series", "pictures"] | None = None  # what a table's rows make up
+    read_as: Literal["rows", "recordings", "series", "pictures", "text"] | None = None  # what a file's rows make up
     window: int | None = Field(None, ge=2, le=2000)  # the steps of a series that a forecast is made from
     horizon: int | None = Field(None, ge=1, le=MOST_AHEAD)  # the steps ahead over which its forecasts are judged
     warm_up: int | None = Field(None, ge=2, le=2000)  # the steps before its first example, if not a whole window
@@ -94,6 +94,7 @@ class Choices(Record):
     # have no WebP, AVIF or GIF, know no masks or one-hot tables, and leave accents in names as they come.
     picture_rules: Literal[1, 2] = 1
     pretrained: bool = False  # whether the network that is suggested starts from a pretrained model
+    pretrained_model: Literal["dinov2", "resnet18"] = "dinov2"  # which one, for pictures
     normal: str | None = None  # a class to learn from alone, by rebuilding it
     channels_first: int = Field(0, ge=0)  # for an imported network: so many channels may come first in an array
     class_names: tuple[str, ...] = ()  # for labels that are 0, 1 and so on
@@ -203,6 +204,8 @@ def choices_from(
         raise DataError(f'There is no data option called "{min(unknown)}".')
     if isinstance(size := others.get("size"), int):
         others["size"] = size, size
+    if others.get("pretrained_model"):
+        others.setdefault("pretrained", True)
     choices = Choices().changed(targets=names(target), **{name: v for name, v in others.items() if v is not None})
     uses = dict.fromkeys(names(use), True) | dict.fromkeys(names(ignore), False)
     by_column: dict[str, Mapping[str, Any] | None] = {

@@ -16,11 +16,12 @@ from pydantic import Field, FiniteFloat
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
-from neurowire.data.choices import Kind
+from neurowire.data.choices import Choices, Kind
 from neurowire.data.record import Record
 from neurowire.data.scaling import soften
 from neurowire.data.words import packing
 from neurowire.data.words.terms import Terms
+from neurowire.data.words.tokens import PublishedTokens
 from neurowire.wording import counted, date_text, number_text
 
 FAR = 12  # scaled units: a value beyond this is unlike anything in training
@@ -264,42 +265,43 @@ class Limit(Flag):
 
 
 class FreeText(_Feature):
-    """Its one input is its length. Its words go to the blocks that read them."""
+    """Its one input says whether it is missing. Its words go to the blocks that read them."""
 
     kind: Literal["text"] = "text"
     terms: Terms
-    spread: Spread  # of the logarithm of its length
+    tokens: PublishedTokens | None = None  # if a pretrained model reads it too
     room: int = Field(ge=packing.BYTES_EACH, le=packing.MOST_ROOM, multiple_of=packing.BYTES_EACH)  # in bytes
 
     @classmethod
-    def fit(cls, name: str, texts: Sequence[str], subjects: Array | None, room: int, keep_rare: bool) -> Self:
+    def fit(cls, name: str, texts: Sequence[str], subjects: Array | None, room: int, choices: Choices) -> Self:
         texts = packing.cut(texts, room)
-        lengths = _lengths(texts)
         return cls(
             name=name,
-            marks_missing=bool(np.isnan(lengths).any()),
-            terms=Terms.fit(texts, subjects, 1 if keep_rare else privacy.FEWEST_SUBJECTS),
-            spread=Spread.fit(np.log(lengths), subjects),
+            marks_missing=not all(texts),
+            terms=Terms.fit(texts, subjects, 1 if choices.keep_rare else privacy.FEWEST_SUBJECTS),
+            tokens=PublishedTokens.fit(texts) if choices.pretrained else None,
             room=room,
         )
 
     def hold(self, texts: Sequence[str]) -> tuple[Array, Array]:
         """As an example has them: each one's length in letters, and the text itself."""
         texts = packing.cut(texts, self.room)
-        return _lengths(texts), packing.packed(texts, self.room)
+        return np.array([len(text) or math.nan for text in texts], float), packing.packed(texts, self.room)
 
-    def _parts(self) -> list[str]:
-        return [f"{self.name}: length"]
+    def is_full(self, text: str) -> bool:
+        """Whether one more word might not be read."""
+        has_too_many_tokens = bool(self.tokens and self.tokens.are_cut([text])[0])
+        return has_too_many_tokens or len(text.encode()) > self.room - packing.BYTES_EACH
 
-    def _encode(self, x: Array, values: Array) -> list[Array]:
-        return [self.spread.softened(np.log(values))]
+    @property
+    def inputs(self) -> list[str]:
+        return [f"{self.name}: missing"]
+
+    def encode(self, x: Array, place: int) -> list[Array]:
+        return [np.isnan(x[:, place]) & self.marks_missing]
 
     def _words(self, value: float, digits: int) -> str:
         return counted(round(value), "letter")
-
-
-def _lengths(texts: Sequence[str]) -> Array:
-    return np.array([len(text) or math.nan for text in texts], float)
 
 
 Feature = Annotated[Number | Date | Category | TickedOption | Limit | FreeText, Field(discriminator="kind")]

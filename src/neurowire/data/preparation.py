@@ -142,6 +142,10 @@ class Preparation(Kinded):
         """How many different ids its examples may hold. 0 if they are quantities, and not ids."""
         return 0
 
+    def tokens_in(self, array: str) -> int:
+        """The same, for one of the arrays from `for_the_engine`."""
+        return self.token_count if array == EXAMPLES else 0
+
     def unit(self, column: int) -> str:
         return ""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.features import Feature, Limit, TickedOption, by_source, source_kind
-from neurowire.data.kinds import TableRows
+from neurowire.data.kinds import TableRows, TextRows
 from neurowire.data.preparation import Preparation
 from neurowire.model.model import Model
 
@@ -23,16 +23,20 @@ def as_in_a_file(preparation: Preparation, x: Array) -> dict[str, list[Any]]:
     Numbers stay numbers, since as text they would have to be spelt with the column's own decimal mark.
     """
     columns: dict[str, list[Any]] = {
-        name: x[:, place].tolist()
-        if preparation.column_kind(place) == "number"
-        else cells(preparation, place, x[:, place])
-        for place, name in enumerate(preparation.column_names)
+        name: _as_given(preparation, x, place) for place, name in enumerate(preparation.column_names)
     }
     for name, parts in by_source(preparation.features if isinstance(preparation, TableRows) else ()).items():
         if parts[-1].part_of:
             rows = zip(*(columns.pop(part.name) for part in parts), strict=True)
             columns[name] = [_joined(parts, values) for values in rows]
     return columns
+
+
+def _as_given(preparation: Preparation, x: Array, column: int) -> list[Any]:
+    if isinstance(preparation, TextRows) and column in preparation.texts:
+        return preparation.texts_in(x, column)
+    values = x[:, column]
+    return list(values.tolist()) if preparation.column_kind(column) == "number" else cells(preparation, column, values)
 
 
 def _joined(parts: list[Feature], values: tuple[Any, ...]) -> Any:

@@ -1,5 +1,7 @@
 """Why a network answers as it does, by the user's own columns. Each asks what the answer does when inputs change."""
 
+import math
+
 import numpy as np
 
 from neurowire import waiting
@@ -8,7 +10,7 @@ from neurowire.charts.chart import Chart, Series
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import EXAMPLES
 from neurowire.data.targets import Target
-from neurowire.explain import input_gradients
+from neurowire.explain import input_gradients, words
 from neurowire.explain.decision_maps import column_range
 from neurowire.explain.kinds import explanations_of
 from neurowire.model.predictor import PreparedPredictor
@@ -21,7 +23,8 @@ _EVALUATIONS, _NUMBERS = 40_000, 3e7  # examples put through the network for one
 
 
 def _budget(model: PreparedPredictor) -> int:
-    return int(min(_EVALUATIONS, _NUMBERS / np.prod(model.preparation.shape), 2e10 / model.work))
+    numbers = max(math.prod(model.preparation.shape), len(model.preparation.value_columns))
+    return int(min(_EVALUATIONS, _NUMBERS / numbers, 2e10 / model.work))
 
 
 def _some(rows: Array, count: int) -> Array:
@@ -36,8 +39,10 @@ def _worth_trying(model: PreparedPredictor, target: Target, x: Array, classes: A
     preparation = model.preparation
     if len(preparation.column_names) <= MOST_TRIED or explanations_of(preparation).why != "each column":
         return np.arange(len(preparation.column_names))
-    steepness = input_gradients.steepness(model, target, x, classes)
+    texts = [column for column in range(len(preparation.column_names)) if preparation.arrays_of(column)]
+    steepness = 1 if texts else input_gradients.steepness(model, target, x, classes)  # words have no slope
     moves = np.bincount(preparation.input_columns, steepness * changes)
+    moves[texts] = np.inf
     return np.sort(np.argsort(-moves)[:MOST_TRIED])
 
 
@@ -54,20 +59,21 @@ def importance(model: PreparedPredictor, data: Dataset, target: Target, rows: Ar
     arrays = preparation.for_the_engine(data.x[rows])
     truth = target.as_truth(data.targets[target.name][rows])
 
-    def error(x: Array) -> float:
-        return target.shuffling_error(model.predict_encoded(arrays | {EXAMPLES: x})[target.name], truth)
+    def error(changed: dict[str, Array]) -> float:
+        return target.shuffling_error(model.predict_encoded(arrays | changed)[target.name], truth)
 
     x = arrays[EXAMPLES]
     rises = np.zeros(len(preparation.column_names))
-    usual = error(x)
+    usual = error({})
     first = model.predict_encoded({name: values[:64] for name, values in arrays.items()})[target.name]
     classes = np.array([target.explained_place(said, None) for said in first])
     for column in waiting.each(_worth_trying(model, target, x[:64], classes, x.std(axis=0)).tolist()):
         mine = owners == column
         kept = x[..., mine]
-        x[..., mine] = kept[random.permutation(count)]
+        order = random.permutation(count)
+        x[..., mine] = kept[order]
         with waiting.listening(lambda share: None):
-            rises[column] = error(x) - usual
+            rises[column] = error({name: arrays[name][order] for name in preparation.arrays_of(column)}) - usual
         x[..., mine] = kept
     return rises
 
@@ -85,9 +91,10 @@ def dependence(
     varied = np.repeat(data.x[rows[:1]].astype(float), len(values), axis=0)
     varied[:, column] = values
     mine = np.array(model.preparation.input_columns) == column
-    x = np.repeat(model.preparation.encode(data.x[rows].astype(float))[None], len(values), axis=0)
-    x[..., mine] = model.preparation.encode(varied)[:, None, mine]
-    said = model.predict_encoded({EXAMPLES: x.reshape(-1, x.shape[-1])})[target.name]
+    encoded = model.preparation.for_the_engine(data.x[rows].astype(float))
+    arrays = {name: np.concatenate([array] * len(values)) for name, array in encoded.items()}
+    arrays[EXAMPLES][:, mine] = np.repeat(model.preparation.encode(varied)[:, mine], len(rows), axis=0)
+    said = model.predict_encoded(arrays)[target.name]
     return values, said[:, about].reshape(len(values), -1).mean(axis=1)
 
 
@@ -97,7 +104,7 @@ def pushes(model: PreparedPredictor, data: Dataset, target: Target, about: int, 
     A training row is changed into the example one column at a time, in a random order and then in the reverse.
     The columns that are not worth trying one by one all change at once, and have equal shares of what that does.
     """
-    width = len(example)
+    width = len(model.preparation.column_names)
     random = np.random.default_rng(0)
     count = min(100, _budget(model) // 4 // (min(width, MOST_TRIED) + 1))
     starts = data.x[_some(data.split.training, count)]
@@ -110,8 +117,9 @@ def pushes(model: PreparedPredictor, data: Dataset, target: Target, about: int, 
     turns = random.permuted(np.tile(np.arange(len(sizes)), (len(starts), 1)), axis=1)  # when each group changes
     starts = np.concatenate([starts, starts])
     turns = np.concatenate([turns, len(sizes) - 1 - turns])
-    x = np.where(turns[:, None, groups] < np.arange(len(sizes) + 1)[:, None], example, starts[:, None])
-    said = model.predict(x.reshape(-1, width))[target.name][:, about].reshape(len(starts), -1).astype(float)
+    of_each_value = groups[model.preparation.value_columns]
+    x = np.where(turns[:, None, of_each_value] < np.arange(len(sizes) + 1)[:, None], example, starts[:, None])
+    said = model.predict(x.reshape(-1, len(example)))[target.name][:, about].reshape(len(starts), -1).astype(float)
     shares = np.take_along_axis(np.diff(said), turns, axis=1).mean(axis=0)
     return float(said[:, 0].mean()), (shares / sizes)[groups]
 
@@ -147,6 +155,8 @@ def dependence_chart(
     model: PreparedPredictor, data: Dataset, target: Target, about: int, column: int, values: Array | None = None
 ) -> Chart:
     preparation = model.preparation
+    if preparation.column_kind(column) == "text":
+        return words.words_chart(model, data, target, about, column)
     answer, factor = target.axis(about)
     values, said = dependence(model, data, target, about, column, values)
     title = f"As {preparation.column_names[column]} changes"
@@ -172,7 +182,7 @@ def pushes_chart(model: PreparedPredictor, data: Dataset, target: Target, about:
     answer, factor = target.axis(about)
     usual, shares = pushes(model, data, target, about, example)
     ends = [target.value_words(end) for end in (usual, usual + shares.sum())]
-    names = [f"{name} = {preparation.words(c, example[c], 3)}" for c, name in enumerate(preparation.column_names)]
+    names = [f"{name} = {preparation.value_words(example, c, 3)}" for c, name in enumerate(preparation.column_names)]
     return _bars(
         "This row",
         "from a usual {} to {}".format(*ends),

@@ -10,6 +10,7 @@ from neurowire.arrays import Array
 from neurowire.explain import weight_matrix
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
+from neurowire.model.text_features import forward_of
 
 SIDE = 21
 MOST_TRACKED = 300
@@ -79,7 +80,8 @@ class Trail:
 
     @functools.cached_property
     def _losses(self) -> Forward:
-        return Forward([answer.loss for answer in self.model.lowered.answers], self.model.weights)
+        lowered = self.model.lowered
+        return forward_of(lowered, [answer.loss for answer in lowered.answers], self.model.weights)
 
     def _loss_with(self, rows: Mapping[str, Array], places: Array, values: Sequence[float]) -> float:
         vector = self.model.weights.vector

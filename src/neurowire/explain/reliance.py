@@ -46,7 +46,8 @@ def reliance(model: Model, data: Dataset, focus: int | None) -> Reliance | None:
     changes = []
     for column in range(len(columns)):
         swapped = x.copy()
-        swapped[..., column] = np.where(np.isnan(donors + x)[..., column], x[..., column], donors[..., column])
+        mine = np.array(model.preparation.value_columns) == column
+        swapped[..., mine] = np.where(np.isnan(donors + x)[..., [column]], x[..., mine], donors[..., mine])
         after = model.probe.look_inside(swapped)
         moved = (np.abs(after[node] - before[node]) for node in hidden)
         changes.append(np.concatenate([one.reshape(-1, one.shape[-1]).mean(axis=0) for one in moved])[:MOST_NEURONS])

@@ -22,6 +22,7 @@ from neurowire.model.forward import Forward
 from neurowire.model.member import Member
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
+from neurowire.model.text_features import forward_of
 from neurowire.network.builder import Answer, answers_of
 from neurowire.training import frozen
 
@@ -126,13 +127,12 @@ class Pipeline:
         """For a slice of time. Gives whether that is finished."""
         if self._front is not None:
             return True
-        lowered = self._model.lowered
-        jittered = lowered.examples if self._model.settings.jitters else None
-        front = frozen.frozen_front([answer.loss for answer in lowered.answers], jittered, len(self.arrays[EXAMPLES]))
+        front = self._frozen_front(self._model)
         if front:
-            self._freezing = self._freezing or frozen.computing_once(
-                front, self.member.weights, self.arrays, self.split
-            )
+            if not self._freezing:
+                weights = self.member.weights
+                forward = forward_of(self._model.lowered, front, weights)
+                self._freezing = frozen.computing_once(forward, weights, self.arrays, self.split)
             deadline = time.perf_counter() + SLICE
             self.share_frozen = next((share for share in self._freezing if time.perf_counter() > deadline), None)
             if self.share_frozen is not None:
@@ -140,6 +140,15 @@ class Pipeline:
             self._forward = None
         self._front = front
         return True
+
+    def _frozen_front(self, model: Model) -> list[Value]:
+        lowered = model.lowered
+        jittered = lowered.examples if model.settings.jitters else None
+        return frozen.frozen_front([answer.loss for answer in lowered.answers], jittered, len(self.arrays[EXAMPLES]))
+
+    def step_of_a_copy(self, copy: Model, batch: int) -> Recording:
+        """For a model with the same frozen layers, once those have been computed."""
+        return self.record(copy, batch, 1, frozen.stand_ins(self._frozen_front(copy)))
 
     def forget_frozen_layers(self) -> None:
         """Their weights may have been changed by hand."""

@@ -15,7 +15,9 @@ def finding_a_rate(trainer: Trainer) -> Iterator[float | None]:
     """Yields None after each step, and then the rate. It starts from the starting weights, and changes nothing."""
     model = trainer.state.model.restarted()
     batch = trainer.batches.size
-    recording = trainer.pipeline.record(model, batch, 1)
+    while not trainer.pipeline.compute_frozen_layers():
+        yield None
+    recording = trainer.pipeline.step_of_a_copy(model, batch)
     random = np.random.default_rng(model.settings.seed)
     average = 0.0
     smoothed: list[float] = []

@@ -20,29 +20,33 @@ from neurowire.network.layers import Add, Dense, Input, Output
 from neurowire.network.layers.words import Words
 from neurowire.training.loop import Trainer
 
-# On the squared weights, for the summed loss: scikit-learn's 1 / C. The strongest comes first.
-PENALTIES = 100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01
+# On the squared weights, for the summed loss: scikit-learn's 1 / C. The first silences the words.
+PENALTIES = 1000.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01
 USUAL_PENALTY = 0.3  # where no rows can be held out
 _STEPS_FOR_EACH = 120  # penalty, going on from the one before
 _STEPS = 600  # for a whole fit
 _STEPS_AN_EPOCH = 32  # each of which moves every weight, so that they must not grow in number with the rows
 _FOLDS = 5
+_STANDARD_ERRORS = 1  # by which words must help, to be heard beside other columns
 _ENOUGH_HELD_OUT = 500  # rows, with which one fold will do
 
 
 def with_words(start: Network, preparation: TextRows, penalty: float, outputs: Mapping[str, Output]) -> Network:
-    """For each target, a sum of what each text says and what the last block of `start` says, if it has any blocks.
+    """For each target, a sum of what each text says and what the last blocks of `start` say, if it has any.
 
     The Outputs have no weights, which could grow to make up for the penalty on the words.
     """
     assembly = Assembly(start)
+    ends = [node.id for node in start.nodes if not start.wires_out_of(node.id)]
     for target in preparation.targets:
         output = outputs[target.name].changed(target=target.name, pass_through=True)
         units = output.neuron_count(preparation)
         parts = []
-        if start.nodes:
-            parts.append(assembly.add(Dense(units=units, activation="linear", kernel_initializer="zeros"), "Sums"))
-            assembly.connect(start.ends(start.shown.nodes[-1].id)[1], parts[0])
+        if ends:
+            sums = Dense(units=units, activation="linear", kernel_initializer=output.kernel_initializer)
+            parts.append(assembly.add(sums, "Sums"))
+            for end in ends:
+                assembly.connect(end, parts[0])
         for text in preparation.texts.values():
             name = f"Words in {text.name}"[:LONGEST_NAME] if len(preparation.texts) > 1 else None
             parts.append(assembly.add(Words(text=text.name, units=units, penalty=penalty), name))
@@ -63,7 +67,8 @@ def linear_settings(rows: int, steps: int = _STEPS) -> Settings:
 
 def _linear_network(preparation: TextRows, penalty: float, outputs: Mapping[str, Output]) -> Network:
     start = edits.chain([Input()]) if preparation.has_other_columns else Network()
-    return with_words(start, preparation, penalty, outputs)
+    from_zero = {name: output.changed(kernel_initializer="zeros") for name, output in outputs.items()}
+    return with_words(start, preparation, penalty, from_zero)
 
 
 def _settings(preparation: TextRows, rows: int, steps: int) -> Settings:
@@ -85,16 +90,19 @@ def best_penalty(
     models = [Model(_linear_network(preparation, PENALTIES[0], outputs), preparation, settings) for _ in splits]
     if models[0].lowered.blocker:
         return USUAL_PENALTY
-    losses: list[float] = []
+    losses: list[Array] = []  # of each row, for each penalty
     for number, penalty in enumerate(PENALTIES):
         network = _linear_network(preparation, penalty, outputs)
         models = [model.changed(network, settings) for model in models]
         with waiting.stage(number / len(PENALTIES), (number + 1) / len(PENALTIES)):
             held_out = [_loss_after_training(*one, data, arrays) for one in zip(models, splits, strict=True)]
-        losses.append(float(np.concatenate(held_out).mean()))
-        if losses[-1] > 1.01 * min(losses):
+        losses.append(np.concatenate(held_out))
+        if losses[-1].mean() > 1.01 * np.mean(losses, axis=1).min():
             break
-    return PENALTIES[int(np.argmin(losses))]
+    best = int(np.mean(losses, axis=1).argmin())
+    gains = losses[0] - losses[best]
+    may_be_chance = gains.mean() < _STANDARD_ERRORS * gains.std() / math.sqrt(len(gains))
+    return PENALTIES[0 if may_be_chance and preparation.has_other_columns else best]
 
 
 def _trained(model: Model, rows: Array, data: Dataset, arrays: dict[str, Array]) -> Trainer:

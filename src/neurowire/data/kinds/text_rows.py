@@ -22,6 +22,15 @@ def terms_of(column: int) -> str:
     return f"terms/{column}"
 
 
+def tokens_of(column: int) -> str:
+    """The same, for the ids of its tokens."""
+    return f"tokens/{column}"
+
+
+def lengths_of_tokens(column: int) -> str:
+    return f"token counts/{column}"
+
+
 class TextRows(TableRows):
     """An example has a float for each column, and after those each of its texts, packed.
 
@@ -36,7 +45,7 @@ class TextRows(TableRows):
             raise ValueError("none of the columns is text")
         return self
 
-    @functools.cached_property
+    @property
     def texts(self) -> dict[int, FreeText]:
         """By column."""
         return {place: feature for place, feature in enumerate(self.features) if isinstance(feature, FreeText)}
@@ -58,6 +67,10 @@ class TextRows(TableRows):
         packed = (column for column, span in self._spans.items() for _ in range(span.start, span.stop))
         return [*super().value_columns, *packed]
 
+    def find_text(self, name: str) -> tuple[int, FreeText] | None:
+        """With its column. No name means the first."""
+        return next(((column, text) for column, text in self.texts.items() if name in ("", text.name)), None)
+
     def texts_in(self, x: Array, column: int) -> list[str]:
         return packing.unpacked(x[:, self._spans[column]])
 
@@ -78,17 +91,35 @@ class TextRows(TableRows):
     def for_the_engine(self, x: Array) -> dict[str, Array]:
         arrays = super().for_the_engine(x)
         for column, text in self.texts.items():
-            arrays[terms_of(column)] = text.terms.encode(self.texts_in(x, column))
+            texts = self.texts_in(x, column)
+            arrays[terms_of(column)] = text.terms.encode(texts)
+            if text.tokens:
+                arrays[tokens_of(column)], arrays[lengths_of_tokens(column)] = text.tokens.encode(texts)
         return arrays
 
     def arrays_of(self, column: int) -> tuple[str, ...]:
-        return (terms_of(column),) if column in self.texts else ()
+        if column not in self.texts:
+            return ()
+        of_tokens = (tokens_of(column), lengths_of_tokens(column)) if self.texts[column].tokens else ()
+        return terms_of(column), *of_tokens
+
+    def tokens_in(self, array: str) -> int:
+        tokens = next((text.tokens for column, text in self.texts.items() if array == tokens_of(column)), None)
+        return tokens.tokenizer.size if tokens else 0
+
+    def with_steps(self, column: int, steps: int) -> Self:
+        """For texts that have no more tokens than this."""
+        text = self.texts[column]
+        assert text.tokens
+        shorter = text.model_copy(update={"tokens": text.tokens.model_copy(update={"steps": steps})})
+        changed = (shorter if feature is text else feature for feature in self.features)
+        return self.model_copy(update={"features": tuple(changed)})
 
     def made_up(self, count: int, random: np.random.Generator) -> Array:
         x = np.zeros((count, len(self.value_columns)))
         x[:, : len(self.features)] = super().made_up(count, random)
         for column, text in self.texts.items():
-            known = text.terms.spellings or ("word",)
+            known = text.terms.spellings
             texts = [" ".join(known[place] for place in random.integers(len(known), size=_MADE_UP_WORDS)) for _ in x]
             x[:, column], x[:, self._spans[column]] = text.hold(texts)
         return x

@@ -49,7 +49,7 @@ def features_of(table: Table, choices: Choices, training: Array) -> tuple[Featur
             features += _limits(column, training)
         elif column.name in choices.texts:
             texts = column.cells.take(training).to_pylist()
-            features.append(FreeText.fit(column.name, texts, whose, room_for(column, training), choices.keep_rare))
+            features.append(FreeText.fit(column.name, texts, whose, room_for(column, training), choices))
         elif column.kind == "pair":
             features += _sides(column, training, whose)
         elif column.kind == "list":

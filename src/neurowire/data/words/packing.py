@@ -28,7 +28,8 @@ def room_for(sizes: Array, rows: int) -> int:
 
 def cut(texts: Sequence[str], room: int) -> list[str]:
     """As much of each as fits, without spaces around it, and without half a letter at its end."""
-    return [text.strip().encode(errors="replace")[:room].decode(errors="ignore").rstrip("\0") for text in texts]
+    plain = (text.replace("\0", " ") for text in texts)  # a zero would pass for unused room
+    return [text.strip().encode(errors="replace")[:room].decode(errors="ignore").strip() for text in plain]
 
 
 def describe_room(room: int) -> str:

@@ -22,8 +22,9 @@ from neurowire.data.record import Record
 MOST_TERMS = 30_000
 FEWEST_SLOTS = 256  # for the terms of one text
 MOST_SLOTS = 4096
-PIECE_SIZES = 3, 4
+PIECE_SIZES = 2, 3, 4
 PIECE = "##"  # begins a piece, as it can begin no word and no pair
+_NO_TERM = "(too rare to name)"  # which no text has. It stands in where no term is shared
 _ALL_SLOTS = 2**26  # for all the training rows
 _LETTERS_TO_COUNT = 3_000_000  # of more text than this, a sample decides the terms
 _WHOLE_IN_ONE_LETTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Chinese and Japanese
@@ -46,9 +47,11 @@ def words_in(text: str) -> list[str]:
 
 @functools.lru_cache(2**15)
 def _with_its_pieces(word: str) -> tuple[str, ...]:
+    if len(word) == 1:  # its pieces would only repeat it
+        return (word,)
     edged = f"<{word}>"
-    sizes = [size for size in PIECE_SIZES if size < len(edged)]
-    return word, *(PIECE + edged[start : start + size] for size in sizes for start in range(len(edged) - size + 1))
+    pieces = (edged[start : start + size] for size in PIECE_SIZES for start in range(len(edged) - size + 1))
+    return word, *(PIECE + piece for piece in pieces)
 
 
 def terms_in(text: str) -> set[str]:
@@ -60,7 +63,7 @@ def terms_in(text: str) -> set[str]:
 class Terms(Record):
     """Those that enough subjects used in the training rows, with the rarest first. A term's id is its place."""
 
-    spellings: tuple[str, ...] = Field(max_length=MOST_TERMS)
+    spellings: tuple[str, ...] = Field(min_length=1, max_length=MOST_TERMS)
     rarities: tuple[Annotated[float, Field(gt=0, le=100)], ...]  # each one's inverse document frequency
     slots: int = Field(ge=1, le=MOST_SLOTS)  # a text with more terms keeps its rarest
 
@@ -88,8 +91,8 @@ class Terms(Record):
                 used |= terms
             by_subjects.update(used)
         shared = [term for term, count in by_subjects.items() if count >= fewest_subjects]
-        kept = sorted(shared, key=lambda term: (in_texts[term], term))[-MOST_TERMS:]
-        rarities = [round(1 + math.log(len(rows) / in_texts[term]), 1) for term in kept]
+        kept = sorted(shared, key=lambda term: (in_texts[term], term))[-MOST_TERMS:] or [_NO_TERM]
+        rarities = [round(1 + math.log(len(rows) / max(1, in_texts[term])), 1) for term in kept]
         wanted = min(float(np.quantile(sizes, 0.995)), _ALL_SLOTS / len(texts), MOST_SLOTS)
         slots = max(FEWEST_SLOTS, 128 * math.ceil(wanted / 128))
         return cls(spellings=tuple(kept), rarities=tuple(rarities), slots=slots)
@@ -97,6 +100,14 @@ class Terms(Record):
     @functools.cached_property
     def ids(self) -> dict[str, int]:
         return {term: place for place, term in enumerate(self.spellings)}
+
+    @property
+    def rarity_array(self) -> Array:
+        return np.array(self.rarities, np.float32)
+
+    def commonest_words(self, count: int) -> list[str]:
+        words = (term for term in reversed(self.spellings) if " " not in term and term[0].isalnum())
+        return list(itertools.islice(words, count))
 
     def knows_any_of(self, text: str) -> bool:
         return not self.ids.keys().isdisjoint(terms_in(text))

@@ -43,6 +43,7 @@ def program(model: Model, choices: Choices, dialect: str) -> Program:
         differing = {name: array for name, array in other.weights.items() if (array != writer.weights[name]).any()}
         writer.weights |= {f"member {number}/{name}": array for name, array in differing.items()}
     inputs = look_up(BY_DATA, preparation)(preparation, choices)
+    writer.weights |= inputs.arrays
     if inputs.scaling:
         writer.weights |= _constants("input", inputs.scaling)
     targets = [rule_for_target(BY_TARGET, answer.target)(answer.target, model) for answer in model.lowered.answers]

@@ -7,6 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import LEAK
+from neurowire.engine.ops.word_sums import LENGTH
 from neurowire.exchange.code.listing import Term, region_of
 from neurowire.exchange.code.numpy_primitives import ACTIVATIONS, NumpyPrimitives
 from neurowire.exchange.code.writer import CodeBlock, Writer, same_borders
@@ -57,6 +58,11 @@ class InNumpy(Writer):
             if math.prod(x.shape) == block.shape[0]
             else self.last_step(x).code,
         )
+
+    def words(self, block: CodeBlock) -> str:
+        ids, rarities = self.terms(block)
+        kept = self.keep(block, rarities=rarities, kernel=block.own["kernel"], bias=block.own["bias"])
+        return "{length} * word_sums({}, {}, {}) + {}".format(ids, *kept, length=LENGTH)
 
     def convolution(self, block: CodeBlock) -> str:
         x = self.real(block)
@@ -130,7 +136,9 @@ class InNumpy(Writer):
         return self.activated(block, f"{stamped}{trim} + {bias}")
 
     RULES = {  # noqa: RUF012
-        layers.Input: lambda w, b: "x",
+        layers.Input: Writer.whole_input,
+        layers.Words: words,
+        layers.Tokens: Writer.refuse_tokens,
         layers.Column: Writer.column,
         layers.Output: output,
         **dict.fromkeys((layers.Dense, layers.Neuron), neurons),

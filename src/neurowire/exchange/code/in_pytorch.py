@@ -8,6 +8,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import LEAK, Activate
 from neurowire.engine.ops.losses import NextTokenLoss
+from neurowire.engine.ops.word_sums import LENGTH
 from neurowire.exchange.code.listing import Term, region_of
 from neurowire.exchange.code.pytorch_primitives import ACTIVATIONS, PytorchPrimitives, add_module, recurrent_module
 from neurowire.exchange.code.writer import CodeBlock, Writer, same_borders
@@ -34,6 +35,9 @@ class InPytorch(Writer):
         self.losses = [_LOSSES[answer.loss.name] for answer in answers]
         self.finished = [_finished(answer, f"outputs[{place}]") for place, answer in enumerate(answers)]
         self.learns_at_every_step = any(isinstance(answer.loss, NextTokenLoss) for answer in answers)
+        self.penalises_words = any(
+            isinstance(node.layer, layers.Words) and node.layer.penalty for node in model.network.nodes
+        )
         self.has_locks = any(parameter.locked for parameter in model.parameters)
 
     def join(self, terms: Sequence[Term]) -> str:
@@ -77,6 +81,13 @@ class InPytorch(Writer):
                 else self.last_step(x).code
             )
         return code if self.answer_of(block).loss.name in _OF_SUMS else self.activated(block, code)
+
+    def words(self, block: CodeBlock) -> str:
+        ids, rarities = self.terms(block)
+        kernel = block.own["kernel"]
+        linear = self.module(block, f"nn.Linear{kernel.shape}", weight=kernel.T, bias=block.own["bias"])
+        rarities_code = self.constant(block, "rarities", rarities)
+        return f"{LENGTH} * bag_of_words({ids}, {rarities_code}, {linear}.weight.T) + {linear}.bias"
 
     def convolution(self, block: CodeBlock) -> str:
         layer = block.layer
@@ -207,7 +218,9 @@ class InPytorch(Writer):
         return self.activated(block, f"{module}({self.x(block)}){trim}")
 
     RULES = {  # noqa: RUF012
-        layers.Input: lambda w, b: "x.permute(0, 3, 1, 2)" if len(b.shape) == 3 else "x",
+        layers.Input: lambda w, b: "x.permute(0, 3, 1, 2)" if len(b.shape) == 3 else w.whole_input(b),
+        layers.Words: words,
+        layers.Tokens: Writer.refuse_tokens,
         layers.Column: Writer.column,
         layers.Output: output,
         **dict.fromkeys((layers.Dense, layers.Neuron), lambda w, b: w.activated(b, w.sums(b, b.inputs))),

@@ -4,13 +4,28 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.features import CYCLES, Category, Date, Feature, Limit, Number, TickedOption, by_source, source_kind
+from neurowire.data.features import (
+    CYCLES,
+    Category,
+    Date,
+    Feature,
+    FreeText,
+    Limit,
+    Number,
+    TickedOption,
+    by_source,
+    source_kind,
+)
 from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import DataKind
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables.columns import months
 from neurowire.data.targets import Classes, Numbers, RawOutput, TargetKind
+from neurowire.data.words import terms
 from neurowire.model.model import Model
 
 Facts = dict[str, Any]
@@ -21,11 +36,18 @@ class ProgramInputs:
     columns: list[Facts] = field(default_factory=list)  # if it takes them by name
     features: tuple[Feature, ...] = ()  # if each column is prepared in its own way
     scaling: Scaling | None = None  # with neither this nor features, it takes bytes
+    arrays: dict[str, Array] = field(default_factory=dict)  # that go in the file of weights
 
 
 def _of_a_table(preparation: TableRows, choices: Choices) -> ProgramInputs:
     features = preparation.features
-    return ProgramInputs([_column(parts, features, choices) for parts in by_source(features).values()], features)
+    columns = [_column(parts, features, choices) for parts in by_source(features).values()]
+    spellings = {
+        f"terms{place}": np.frombuffer("\n".join(feature.terms.spellings).encode(), np.uint8)
+        for place, feature in enumerate(features)
+        if isinstance(feature, FreeText)
+    }
+    return ProgramInputs(columns, features, arrays=spellings)
 
 
 def _of_vectors(preparation: Vectors, choices: Choices) -> ProgramInputs:
@@ -44,6 +66,9 @@ def _column(parts: list[Feature], features: tuple[Feature, ...], choices: Choice
             "options": [one.option for one in parts if isinstance(one, TickedOption)],
             "separators": feature.separators,
         }
+    elif isinstance(feature, FreeText):
+        found |= {"room": feature.room, "terms": f"terms{features.index(feature)}"}
+        found |= {"slots": feature.terms.slots, "word": terms.word_pattern().pattern, "pieces": terms.PIECE_SIZES}
     elif found["kind"] == "pair":
         found |= {"spreads": [(one.spread.centre, one.spread.scale) for one in parts if isinstance(one, Number)]}
         found |= {"missing": list(way.missing_codes or ())}
@@ -66,7 +91,7 @@ def _column(parts: list[Feature], features: tuple[Feature, ...], choices: Choice
             "latest_year": way.latest_year,
             "months": months.names_in(feature.language) if feature.language else None,
         }
-    found |= {"instead": dict(way.instead), "marks_missing": feature.marks_missing or None}
+    found |= {"instead": {} if way.by_words else dict(way.instead), "marks_missing": feature.marks_missing or None}
     return {key: value for key, value in found.items() if value not in (None, [], {})}
 
 

@@ -7,8 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.kinds import TextRows
 from neurowire.engine.ops.embedding import TiedSums
 from neurowire.engine.weights import Shape
+from neurowire.errors import NetworkError
 from neurowire.exchange.code.listing import CodeListing, Term, call_over_steps
 from neurowire.exchange.code.primitives import PrimitiveWriter
 from neurowire.model.model import Model
@@ -211,6 +213,27 @@ class Writer(CodeListing):
             return term
         return Term(
             f"{term.code}[range(len(x)), {term.length} - 1]" if term.length else f"{term.code}[:, -1]", term.shape[1:]
+        )
+
+    def whole_input(self, block: CodeBlock) -> str:
+        """In a program's x, the ids of each text's terms come after the inputs."""
+        return f"x[:, : {block.shape[0]}]" if isinstance(self.model.preparation, TextRows) else "x"
+
+    def terms(self, block: CodeBlock) -> tuple[str, Array]:
+        """For a Words block: the code for its ids, and the rarity of each term."""
+        preparation = self.model.preparation
+        assert isinstance(preparation, TextRows)
+        column, text = preparation.find_text(block.layer.text) or (0, None)
+        assert text
+        start = preparation.shape[0] + sum(
+            one.terms.slots for place, one in preparation.texts.items() if place < column
+        )
+        return f"x[:, {start} : {start + text.terms.slots}]", text.terms.rarity_array
+
+    def refuse_tokens(self, block: CodeBlock) -> str:
+        raise NetworkError(
+            "A program cannot be written for a Tokens block, which needs MiniLM’s own tokenizer. "
+            "Score with `neurowire predict`, or make the project without --pretrained."
         )
 
     def column(self, block: CodeBlock) -> str:

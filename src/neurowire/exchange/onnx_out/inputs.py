@@ -12,14 +12,16 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.features import CYCLES, Category, Date, Flag, Number, Spread, by_source, source_kind
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
+from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, TextRows, Vectors
 from neurowire.data.preparation import EXAMPLES, LENGTHS, DataKind, Preparation
 from neurowire.data.scaling import LINEAR
 from neurowire.data.tables.columns.categories import SPELT_OUT, label_keys
 from neurowire.data.tables.spellings import MISSING_ANYWHERE
+from neurowire.errors import NetworkError
 from neurowire.exchange import descriptions
 from neurowire.exchange.onnx_out.graph import Graph
 from neurowire.exchange.onnx_out.powers import raised
+from neurowire.wording import listed
 
 Declared = list[onnx.ValueInfoProto]
 _TYPES = {"number": TensorProto.FLOAT, "date": TensorProto.DOUBLE, "category": TensorProto.STRING}
@@ -229,10 +231,18 @@ def _about_the_array(preparation: Preparation) -> list[str]:
     return [f"The input is {preparation.describe_array()}."]
 
 
+def _refusing_text(preparation: TextRows) -> InputRule:
+    names = listed([text.name for text in preparation.texts.values()])
+    raise NetworkError(
+        f"ONNX cannot cut the free text in {names} into words and their pieces. Export to numpy or pytorch instead."
+    )
+
+
 _FLOATS = InputRule(_floats, lambda preparation, x: _array_feeds(preparation, x, np.float32), _about_the_array)
 _NAMED_NUMBERS = InputRule(_named_numbers, _column_feeds, _about_columns)
 BY_DATA: dict[DataKind, Callable[[Any], InputRule]] = {
     TableRows: lambda _: InputRule(_table, _column_feeds, _about_columns),
+    TextRows: _refusing_text,
     Vectors: lambda preparation: _NAMED_NUMBERS if preparation.columns else _FLOATS,
     ScaledArrays: lambda _: _FLOATS,
     Pictures: lambda _: InputRule(_bytes, lambda given, x: _array_feeds(given, x, np.uint8), _about_the_array),

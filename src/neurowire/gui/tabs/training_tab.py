@@ -14,6 +14,7 @@ from neurowire.gui.panels.banner import Banner
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.plots.map import MapPlot
+from neurowire.gui.plots.marked_words import MarkedWords
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
@@ -51,6 +52,19 @@ def _guesses(document: Document, refresher: Refresher) -> Panel:
     return plot
 
 
+def _words(document: Document, refresher: Refresher) -> Panel:
+    plot = MarkedWords()
+    age = AgeMark(plot)
+
+    def redraw() -> None:
+        if snapshot := document.snapshot:
+            age.show_age(snapshot, "marked")
+            plot.show_texts(snapshot.marked, why_no_predictions(document))
+
+    refresher.follow(plot, lambda: document.snapshot, redraw)
+    return plot
+
+
 def _forecast(document: Document, refresher: Refresher) -> Panel:
     plot = ChartPlot("Forecast")
     age = AgeMark(plot)
@@ -75,6 +89,7 @@ PLOTS: dict[Plot, Callable[[Document, Refresher], Panel]] = {
     "map": _map,
     "over time": _over_time,
     "guesses": _guesses,
+    "words": _words,
     "forecast": _forecast,
 }
 

@@ -39,11 +39,12 @@ class Embedding(Layer):
         return f"{counted(self.output_dim, 'number')} for each token"
 
     def build(self, net: Builder) -> Value:
-        needed = net.preparation.token_count
-        if not needed:
-            raise net.problem(f'"{net.name}" looks up tokens, such as words or letters, and this data has none.')
         ids = net.joined()
-        if not isinstance(ids, Source | ChannelMask) or ids.shape != net.examples.shape:
+        source = ids.inputs[0] if isinstance(ids, ChannelMask) else ids
+        needed = net.preparation.tokens_in(source.name) if isinstance(source, Source) else 0
+        if not (needed or net.preparation.token_count):
+            raise net.problem(f'"{net.name}" looks up tokens, such as words or letters, and none reach it.')
+        if not needed:
             raise net.problem(f'"{net.name}" needs the tokens as they are. Give it one wire, straight from the Input.')
         if 0 < self.input_dim < needed:
             raise net.problem(

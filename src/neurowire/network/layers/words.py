@@ -1,8 +1,7 @@
-import numpy as np
 from pydantic import Field
 
 from neurowire.data.features import FreeText
-from neurowire.data.kinds.text_rows import TextRows, terms_of
+from neurowire.data.kinds.text_rows import TextRows, lengths_of_tokens, terms_of, tokens_of
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.ops.word_sums import LENGTH, WordSums
 from neurowire.engine.values import Value
@@ -42,27 +41,47 @@ class Words(Layer):
         return f"{counted(len(found[1].terms.spellings), 'term')}, {counted(self.units, 'neuron')}"
 
     def build(self, net: Builder) -> Value:
-        column, text = text_column(net, self.text)
-        rarities = np.array(text.terms.rarities or [1])  # a weight cannot be empty
+        column, text = _text_column(net, self.text)
+        rarities = text.terms.rarity_array
         table = net.weight("kernel", (len(rarities), self.units), "lecun_uniform", _FANS)
         bias = net.weight("bias", (self.units,))
         decay = self.penalty * LENGTH**2 / net.preparation.rows
         return WordSums(Source(terms_of(column), (text.terms.slots,)), rarities, table, bias, decay)
 
 
-def _texts(net: Builder) -> dict[int, FreeText]:
-    return net.preparation.texts if isinstance(net.preparation, TextRows) else {}
+class Tokens(Layer):
+    """Cuts a column of free text into the words and pieces of words that the pretrained MiniLM knows, and gives the
+    number of each.
+    """
+
+    title = "Tokens"
+    group = ""
+    rank = 34
+    takes_wires = False
+
+    text: str = Field("", title="Column", description="Which column of text. Empty means the first.")
+
+    def summary(self, net: Builder) -> str:
+        found = _find(net, self.text)
+        return f"Up to {found[1].tokens.steps} of each text" if found and found[1].tokens else "No tokens"
+
+    def build(self, net: Builder) -> Value:
+        column, text = _text_column(net, self.text)
+        if not text.tokens:
+            raise net.problem(f'"{net.name}" needs data that was brought in for a pretrained model.')
+        net.length = Source(lengths_of_tokens(column), (1,))
+        return Source(tokens_of(column), (text.tokens.steps, 1))
 
 
 def _find(net: Builder, name: str) -> tuple[int, FreeText] | None:
-    return next(((column, text) for column, text in _texts(net).items() if name in ("", text.name)), None)
+    return net.preparation.find_text(name) if isinstance(net.preparation, TextRows) else None
 
 
-def text_column(net: Builder, name: str) -> tuple[int, FreeText]:
+def _text_column(net: Builder, name: str) -> tuple[int, FreeText]:
     """For a block that reads one. No name means the first."""
     if found := _find(net, name):
         return found
-    if not _texts(net):
+    if not isinstance(net.preparation, TextRows):
         raise net.problem(f'"{net.name}" reads a table’s column of free text, and this data uses none.')
-    fixes = {f'Read "{text.name}"': {"text": text.name} for text in _texts(net).values()}
+    fixes = {f'Read "{text.name}"': {"text": text.name} for text in net.preparation.texts.values()}
     raise net.problem(f'The data has no column of text called "{name}".', fixes)

@@ -114,9 +114,8 @@ def _examples(project: Exportable) -> tuple[Array, str]:
         x = preparation.made_up(count, random)
         rows = counted(count, "made-up example")
     if x.dtype.kind == "f":
-        are_dates = [preparation.column_kind(place) == "date" for place in range(len(preparation.column_names))]
-        are_dates = are_dates if any(are_dates) else [False]
-        x = np.where(are_dates, x, x.astype(np.float32))
+        are_exact = [preparation.column_kind(column) in ("date", "text") for column in preparation.value_columns]
+        x = np.where(are_exact if any(are_exact) else [False], x, x.astype(np.float32))
     return x, rows
 
 
@@ -138,7 +137,8 @@ def _run(written: code.Program, model: Model, x: Array) -> dict[str, Array]:
     for answer in model.lowered.answers:
         target = answer.target
         ours = target.columns(np.zeros((1, target.count)), None).values()
-        theirs = [next(columns) for _ in range(sum(np.size(values) for values in ours))]
+        width = 1 + target.count if target.encodes_as_labels else sum(np.size(values) for values in ours)
+        theirs = [next(columns) for _ in range(width)]
         said[target.name] = np.column_stack(theirs[-target.count :])  # any before those are the answer in words
     return said
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from neurowire import waiting
 from neurowire.data.dataset import Dataset
+from neurowire.data.kinds import RunningText, TextRows
 from neurowire.data.review import Review
 from neurowire.data.targets import Target
 from neurowire.errors import FileError
@@ -20,8 +21,10 @@ from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 from neurowire.exchange.diagram import diagram
 from neurowire.exchange.report import Report, ReportSection
-from neurowire.explain import attribution, grad_cam
+from neurowire.explain import attribution, grad_cam, words
 from neurowire.explain.kinds import explanations_of
+from neurowire.model.generation import USUAL_TEMPERATURE, Writer
+from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.network.options import choice_label
 from neurowire.project.file.overwriting import Destination
@@ -52,6 +55,17 @@ _METHOD = [
     "how the result would change with another seed, or in another population.",
     "What matters to a network is not shown to be a cause.",
 ]
+_METHOD_FOR_TEXT = [
+    "The network and the two simple models learned from the start of the text. The part after that may have guided the "
+    "settings. Scores are on the end of the text, which was held out. Each token there is predicted from those "
+    "before it.",
+    "Surprise is the log loss: minus the natural logarithm of the chance that a model gave the real token, for each "
+    "character. One simple model knows only how common each token is. The other knows how often it follows each other.",
+    "The network is better than a simple model if a paired t-test gives p < 0.05. That test and the 95% intervals "
+    "allow for neighbouring tokens being alike. They do not cover another seed, or another kind of text.",
+]
+_TELLING_WORDS = 6  # for each class
+_SAMPLE_LENGTH = 400  # tokens
 
 
 def gather(
@@ -81,11 +95,15 @@ def gather(
             sections += _of_a_target(project, data, result.network, summary["targets"][name], include_rows, not other)
         if folds:
             sections.append(_of_the_folds(folds, result.network.target, data.noun))
+    is_text = isinstance(preparation, RunningText)
+    if is_text and include_rows:  # since it may recite the text
+        sample = Writer(project.model).write("", _SAMPLE_LENGTH, USUAL_TEMPERATURE, seed=0)
+        sections.append(ReportSection("A sample of its writing", paragraphs=list(filter(None, sample.splitlines()))))
     with waiting.stage(0.7, 1):
         sections += [
             _of_the_data(project, data, include_rows),
             _of_the_network(project, data),
-            ReportSection("Method", paragraphs=_METHOD),
+            ReportSection("Method", paragraphs=_METHOD_FOR_TEXT if is_text else _METHOD),
         ]
     holds = "It shows individual rows." if include_rows else "It holds no individual rows."
     byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
@@ -139,20 +157,23 @@ def _of_a_target(
             detail.listings.append(listings.of_subgroups(column, groups, said))
     yield detail
 
-    if not are_its_rows or not target.is_in_the_data:
+    why = explanations_of(model.preparation).why
+    if not are_its_rows or not target.is_in_the_data or why == "nothing":
         return
     worst = said.pick("mistakes")[:MOST_ROWS]
-    why = explanations_of(model.preparation).why
     if why != "heat map":
         rises = attribution.importance(model, data, target, said.rows)
         explained = said.cut[0] if said.cut else 0
         tops = np.argsort(-rises)[:3].tolist() if why == "each column" else []
-        charts = []
-        for place in tops:
+        texts = list(model.preparation.texts) if isinstance(model.preparation, TextRows) else []
+        charts = [words.words_chart(model, data, target, explained, text) for text in texts if target.count <= 2]
+        for place in (place for place in tops if place not in texts):
             values = None if include_rows else disclosure.values_to_plot(data, model.preparation, place, subjects)
             if values is None or len(values):
                 charts.append(attribution.dependence_chart(model, data, target, explained, place, values))
-        yield ReportSection(f"Why: {target.name}", charts=[attribution.importance_chart(model, target, rises), *charts])
+        telling = list(_telling_words(model, data, target)) if target.count > 2 else []
+        charts.insert(0, attribution.importance_chart(model, target, rises))
+        yield ReportSection(f"Why: {target.name}", charts=charts, listings=telling)
     elif include_rows:
         places = np.concatenate([worst[:6], np.setdiff1d(np.argsort(said.errors, kind="stable")[:6], worst[:6])])
         about = np.array([target.explained_place(row, said.cut) for row in said.said[places]])
@@ -167,6 +188,17 @@ def _of_a_target(
         yield ReportSection(
             f"Mistakes: {target.name}", listings=[Listing(f"The first {len(rows)}", ["Row", "Guess"], rows)]
         )
+
+
+def _telling_words(model: Model, data: Dataset, target: Target) -> Iterator[Listing]:
+    """For each column of text, the words that speak most for each class."""
+    for column, text in model.preparation.texts.items() if isinstance(model.preparation, TextRows) else ():
+        common, effects = words.word_effects(model, data, target, column)
+        tops = np.argsort(-effects, axis=0, kind="stable")[:_TELLING_WORDS].T
+        rows = [
+            [target.explained_words(place), ", ".join(common[one] for one in top)] for place, top in enumerate(tops)
+        ]
+        yield Listing(f"Words in {text.name}", ["For", "The words that count most"], rows)
 
 
 def _findings(project: Reportable, data: Dataset, include_rows: bool) -> tuple[list[str], Review]:

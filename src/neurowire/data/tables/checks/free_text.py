@@ -6,8 +6,9 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.findings import Finding, for_column
+from neurowire.data.findings import Finding, for_column, setting
 from neurowire.data.privacy import FEWEST_SUBJECTS
+from neurowire.data.published.models import MINILM
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.fitting import are_too_long, room_for
 from neurowire.data.words.packing import describe_room
@@ -52,7 +53,14 @@ def findings(column: TableColumn, training: Array, choices: Choices) -> Iterator
     if not choices.keep_rare:
         message += f" A word that fewer than {FEWEST_SUBJECTS} people use could identify someone, so it is never saved."
     fixes = {"Leave it out": for_column(name, is_input=False)}
-    yield Finding("free-text", name, message, fixes, f'--ignore "{name}" leaves it out', is_handled=True)
+    option = f'--ignore "{name}" leaves it out'
+    if choices.pretrained:
+        message += f" MiniLM also reads up to {MINILM.most_tokens} tokens of each text. It was trained on English."
+        fixes["Do without MiniLM"] = setting(pretrained=False)
+    else:
+        fixes[f"Add MiniLM, for English ({MINILM.size_text})"] = setting(pretrained=True)
+        option += ", and --pretrained adds a model that already knows English"
+    yield Finding("free-text", name, message, fixes, option, is_handled=True)
     room = room_for(column, training)
     if count := int(np.count_nonzero(are_too_long(column, room))):
         message = f'"{name}" has {counted(count, "text")} longer than {describe_room(room)}. The rest is not read.'

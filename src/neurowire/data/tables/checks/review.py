@@ -177,8 +177,9 @@ def review(readers: Readers, asked: Choices) -> TableReview:
         with waiting.stage(0.8, 1):
             choices, more = inputs.choose(table, choices, labels, training)
         findings += [*more, *coded]
-        if asked.pretrained and not choices.texts and choices.targets:
-            raise DataError("it has neither pictures nor free text in use, which --pretrained is for.")
+        if asked.pretrained and not choices.texts:
+            message = "It is not pictures, and uses no free text. A pretrained model reads only those."
+            findings.append(refusal(message, fixes={"Do without it": setting(pretrained=False)}))
     for name, column in table.columns.items():
         is_used = choices.column(name).is_input or name in (*choices.targets, choices.time)
         findings += reading.of_the_values(column, table, choices, is_used)

@@ -50,8 +50,11 @@ def troubles_in(feature: Feature, column: TableColumn, of_reading: Sequence[Trou
     if isinstance(feature, FreeText):
         yield Trouble(are_too_long(column, feature.room), f"was cut after {describe_room(feature.room)}")
         texts = column.cells.to_pylist()
-        is_unknown = np.array([bool(text.strip()) and not feature.terms.knows_any_of(text) for text in texts], bool)
-        yield Trouble(is_unknown, "has no word that was common in training")
+        if feature.tokens:
+            yield Trouble(feature.tokens.are_cut(texts), f"was cut after {feature.tokens.steps} tokens for MiniLM")
+        else:
+            is_unknown = np.array([bool(one.strip()) and not feature.terms.knows_any_of(one) for one in texts], bool)
+            yield Trouble(is_unknown, "has no word that was common in training")
     yield from _far_outside(feature, column, "is")
     yield from _unread(feature, column, of_reading)
 

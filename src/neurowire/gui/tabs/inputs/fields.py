@@ -1,4 +1,4 @@
-"""A field for each column: a list for a category, and a slider beside a box to type in for a number or a date."""
+"""A field for each column: a list for a category, a box for a text, and a slider and a box for a number or a date."""
 
 import functools
 import math
@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QGridLayout, QSlider
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
+from neurowire.data.kinds import TextRows
 from neurowire.data.preparation import Preparation
 from neurowire.explain.decision_maps import column_range
 from neurowire.gui import theme
 from neurowire.gui.tabs.inputs.editor import ExampleEditor
-from neurowire.gui.tabs.inputs.value_boxes import CategoryInput, DateInput, NumberInput
+from neurowire.gui.tabs.inputs.value_boxes import CategoryInput, DateInput, NumberInput, TextInput
 from neurowire.gui.widgets.controls import Caption, Slot, boxed, column
 from neurowire.gui.widgets.form import Menu
 
@@ -45,6 +46,7 @@ class ColumnFields(ExampleEditor):
         self._data = data
         self._example: Array = data.x[0]
         self.boxes: dict[int, NumberInput | DateInput | CategoryInput] = {}  # by column
+        self.texts: dict[int, TextInput] = {}
         self.sliders: dict[int, QSlider] = {}
         self._notches: dict[int, Array] = {}
         names = preparation.column_names
@@ -60,16 +62,33 @@ class ColumnFields(ExampleEditor):
 
     def _turn_to(self, page: int) -> None:
         self.boxes = {}
+        self.texts = {}
         self.sliders = {}
         rows = QGridLayout()
         rows.setContentsMargins(0, 0, 4, 0)
         rows.setVerticalSpacing(3)
         rows.setColumnStretch(0, 3 if has_long_names(self._preparation) else 2)
         rows.setColumnStretch(1, 2)
-        for line, place in enumerate(range(len(self._preparation.column_names))[page * PAGE :][:PAGE]):
+        places = range(len(self._preparation.column_names))[page * PAGE :][:PAGE]
+        texts = [place for place in places if self._preparation.column_kind(place) == "text"]
+        for number, place in enumerate(texts):
+            self._add_text(rows, 2 * number, place)
+        for line, place in enumerate((place for place in places if place not in texts), 2 * len(texts)):
             self._add_field(rows, line, place)
         self._page.hold(boxed(rows))
         self.show_example(self._example)
+
+    def _add_text(self, rows: QGridLayout, line: int, place: int) -> None:
+        name = self._preparation.column_names[place]
+        box = self.texts[place] = TextInput()
+        box.setAccessibleName(name)
+        box.given.connect(lambda text: self.edited.emit(self._with_text(place, text)))
+        rows.addWidget(Caption(name, "muted", Qt.TextElideMode.ElideMiddle), line, 0, 1, 3)
+        rows.addWidget(box, line + 1, 0, 1, 3)
+
+    def _with_text(self, place: int, text: str) -> Array:
+        assert isinstance(self._preparation, TextRows)
+        return np.asarray(self._preparation.with_texts(self._example, place, [text])[0])
 
     def _add_field(self, rows: QGridLayout, line: int, place: int) -> None:
         preparation = self._preparation
@@ -108,6 +127,11 @@ class ColumnFields(ExampleEditor):
         self._example = example
         for place, box in self.boxes.items():
             box.show_given(float(example[place]))
+        for place, text in self.texts.items():
+            # What is being typed may end in a space, which an example does not keep.
+            if not np.array_equal(self._with_text(place, text.toPlainText()), example, equal_nan=True):
+                assert isinstance(self._preparation, TextRows)
+                text.show_given(self._preparation.texts_in(example[None], place)[0])
         for place, slider in self.sliders.items():
             if not (slider.isSliderDown() or np.isnan(example[place])):
                 distances = np.abs(self._notches[place] - example[place])

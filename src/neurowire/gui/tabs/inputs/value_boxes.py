@@ -1,12 +1,13 @@
-"""Boxes for one value of an example: a number, a date or a category. Any of them may be missing."""
+"""Boxes for one value of an example: a number, a date, a category or a text. Any of them may be missing."""
 
 import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit
 
+from neurowire.gui import theme
 from neurowire.gui.widgets.controls import tip
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
@@ -82,3 +83,18 @@ class CategoryInput(Menu):
     def show_given(self, place: float) -> None:
         self.setPlaceholderText(_MISSING if math.isnan(place) else "another")
         self.setCurrentIndex(round(place) if 0 <= place < self.count() else -1)
+
+
+class TextInput(QPlainTextEdit):
+    given = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTabChangesFocus(True)
+        self.setPlaceholderText("Type a text of your own.")
+        self.setFixedHeight(theme.px(84))
+        self.textChanged.connect(lambda: self.given.emit(self.toPlainText()))
+
+    def show_given(self, text: str) -> None:
+        with QSignalBlocker(self):
+            self.setPlainText(text)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 
 from neurowire.arrays import Array
+from neurowire.data.kinds import TextRows
 from neurowire.evaluation import listings, result_charts, scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.grad_cam import overlaid
@@ -14,6 +15,7 @@ from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.chart import ChartPlot
 from neurowire.gui.plots.examples import examples_view
+from neurowire.gui.plots.marked_words import MarkedWords
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.legend import ColourKey, Legend
 from neurowire.gui.plots.parts.screen_only import Hint, screen_only
@@ -38,7 +40,7 @@ def _heat_key(name: str, low: str, high: str) -> ColourKey:
 class WhyView(View):
     title = "Why"
     wants = "why"
-    parts = "importance", "dependence", "pushes"
+    parts = "importance", "dependence", "pushes", "marked"
     lists_rows = False
 
     def __init__(self, document: Document) -> None:
@@ -47,8 +49,14 @@ class WhyView(View):
         self.columns.setAccessibleName("Column to change")
         self.columns.addItems(document.preparation.column_names)
         self.plots = [ChartPlot("What matters"), ChartPlot("One column"), ChartPlot("This row")]
-        self.plots[1].put_above(screen_only(boxed(row(label("Column", "muted"), (self.columns, 1)))))
-        self.side_by_side(*((plot, 1) for plot in self.plots))
+        chooser = screen_only(boxed(row(label("Column", "muted"), (self.columns, 1))))
+        self.plots[1].put_above(chooser)
+        preparation = document.preparation
+        self.words = MarkedWords() if isinstance(preparation, TextRows) else None
+        self.side_by_side(*((plot, 1) for plot in (*self.plots, self.words) if plot))
+        if self.words and len(preparation.column_names) == 1:  # there are no columns to compare, or to choose among
+            for part in (self.plots[0], self.plots[2], chooser):
+                part.hide()
         for plot in self.plots[data_display(document.preparation).why_charts :]:
             plot.hide()
         for plot in self.plots[::2]:
@@ -60,6 +68,8 @@ class WhyView(View):
         data = self.document.data
         for plot, chart in zip(self.plots, [*(snapshot.why if snapshot else ()), None, None, None], strict=False):
             plot.show_chart(chart, _WORKING)
+        if self.words:
+            self.words.show_texts(snapshot.marked if snapshot else (), _WORKING)
         if snapshot and snapshot.why_column is not None and snapshot.focus is self.document.focus:
             self.columns.setCurrentIndex(snapshot.why_column)
         if snapshot and data and snapshot.focus.row is not None and len(snapshot.why) > 1:
