@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, showing_progress
+from neurowire.cli.arguments import AsJson, ProjectName, open_to_use, print_json, say, showing_progress
 from neurowire.cli.terminal import show
 
 
@@ -22,14 +22,13 @@ def generate(
     """Continue a text, with a network that has learned to write."""
     from neurowire.model import generation
 
-    project = open_to_use(name)
+    writer = generation.Writer(open_to_use(name).model)
+    if remark := writer.preparation.remark_on(prompt):
+        say(remark)
+    length = generation.USUAL_LENGTH if length is None else length
+    temperature = generation.USUAL_TEMPERATURE if temperature is None else temperature
     with showing_progress("Writing"):
-        text = project.generate(
-            prompt,
-            generation.USUAL_LENGTH if length is None else length,
-            generation.USUAL_TEMPERATURE if temperature is None else temperature,
-            seed,
-        )
+        text = prompt + writer.write(prompt, length, temperature, seed)
     if as_json:
         print_json({"prompt": prompt, "text": text})
     else:

@@ -27,7 +27,6 @@ class NextToken(Classes):
     metrics: ClassVar[tuple[Metric, ...]] = SURPRISE, ACCURACY
     comparison_metric = SURPRISE
     comparison_words = "The models are compared on how surprised they are by the real text, for which lower is better."
-    baseline_names: ClassVar = {"constant": "going by letter frequencies", "linear": "going by pairs of letters"}
     baseline_headings: ClassVar = {"constant": "Frequencies", "linear": "Pairs"}
 
     @classmethod
@@ -38,8 +37,22 @@ class NextToken(Classes):
         object.__setattr__(self, "classes", tuple(range(self.tokens.count)))
 
     @property
+    def baseline_names(self) -> dict[str, str]:  # type: ignore[override]
+        noun = self.tokens.noun
+        return {"constant": f"going by {noun} frequencies", "linear": f"going by pairs of {noun}s"}
+
+    @property
     def class_names(self) -> list[str]:
         return self.tokens.names
+
+    @property
+    def weighable_labels(self) -> list[str]:
+        return []
+
+    @property
+    def is_one_value(self) -> bool:
+        """A text holds its own answers, so nobody chooses one."""
+        return False
 
     @property
     def outline(self) -> object:
@@ -59,15 +72,20 @@ class NextToken(Classes):
         return {f"predicted_{self.name}": np.array(guesses), f"probability_{self.name}": said.max(axis=1)}
 
     def given_words(self, given: Any) -> str:
-        return self.class_names[int(given)]
+        return self.tokens.name(int(given))
 
     def describe_said(self, cut: Cut | None) -> str:
         return f"the probability that each {self.tokens.noun} comes next, in the order of their ids."
 
+    @property
+    def exported_classes(self) -> list[Any]:
+        """Pieces of words may not be whole characters, and so go by their ids."""
+        return list(self.tokens.alphabet if isinstance(self.tokens, Letters) else self.classes)
+
     def describe_ids(self) -> str:
         """For an export."""
         if isinstance(self.tokens, Letters):
-            return f"Each character's id is its place, from 0, in {self.tokens.alphabet!a}."
+            return f"Each character's id is its place, from 0, among the classes: {self.tokens.alphabet!a}."
         return "The ids are those of the pretrained model's own tokenizer."
 
     @property
