@@ -1,5 +1,6 @@
 """Where each step of one example looks, in each head of an Attention block."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.attention import Attention
-from neurowire.engine.values import in_order
+from neurowire.engine.values import Value, in_order
 from neurowire.errors import NetworkError
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
@@ -35,11 +36,22 @@ def heads_of(model: Model, node: int | str, example: ArrayLike) -> Heads:
     model = model.suited_to(x)
     before = in_order([model.lowered.signals[block.id].value])
     attention = next(value for value in reversed(before) if isinstance(value, Attention))
-    wanted = [attention.q, attention.k, attention.v, attention, *filter(None, [attention.length])]
+    wanted = values_of(attention)
     read = Forward(wanted, model.weights)(model.preparation.for_the_engine(x))
-    steps = int(read[-1].item()) if attention.length else attention.count
+    return heads_among(attention, {value: rows[0] for value, rows in zip(wanted, read, strict=True)})
+
+
+def values_of(attention: Attention) -> list[Value]:
+    """Those that must be read from the engine."""
+    return [attention.q, attention.k, attention.v, attention, *filter(None, [attention.length])]
+
+
+def heads_among(attention: Attention, found: Mapping[Value, Array]) -> Heads:
+    """`found` has those values for one example."""
+    steps = int(found[attention.length].item()) if attention.length else attention.count
     queries, keys, values, results = (
-        one[0, :steps].reshape(steps, attention.heads, -1).swapaxes(0, 1) for one in read[:4]
+        found[value][:steps].reshape(steps, attention.heads, -1).swapaxes(0, 1)
+        for value in (attention.q, attention.k, attention.v, attention)
     )
     scores = queries @ keys.mT * attention.scale
     visible = np.where(np.tri(steps, dtype=bool), scores, -np.inf) if attention.causal else scores

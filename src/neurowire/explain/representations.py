@@ -36,7 +36,7 @@ class Arranger:
         count = int(np.clip(min(_WORK / self._forward.work, 2**25 / self._signal.value.size), 32, MOST_ROWS))
         self._rows = rows[:: -(-len(rows) // count)]
         self._arrays = model.preparation.for_the_engine(data.x[self._rows])
-        self._last = np.zeros(0)
+        self._last: Array | None = None
 
     def __call__(self) -> Arrangement:
         (values,) = self._forward(self._arrays)
@@ -51,18 +51,24 @@ class Arranger:
         flat = (
             np.add.reduceat(values, places.astype(int), axis=1) if len(places) < values.shape[1] else values
         ).reshape(len(values), -1)
-        flat = flat - flat.mean(axis=0)
-        basis = np.random.default_rng(0).standard_normal((len(flat), 8), np.float32)
-        for _ in range(4):  # a randomised SVD
-            basis = np.linalg.qr(flat @ (flat.T @ basis))[0]
-        turn, sizes, _ = np.linalg.svd(basis.T @ flat, full_matrices=False)
-        points = np.pad((basis @ turn * sizes)[:, :2], ((0, 0), (0, max(0, 2 - len(sizes)))))
-        if len(self._last):
-            left, _, right = np.linalg.svd(points.T @ self._last)
-            points = points @ left @ right
+        points, kept = flattened(flat, self._last)
         self._last = points
-        kept = float(np.square(sizes[:2]).sum() / (np.square(flat, dtype=float).sum() or 1))
         return Arrangement(self._node, self._rows, points, kept, values.max(axis=1))
+
+
+def flattened(vectors: Array, earlier: Array | None = None) -> tuple[Array, float]:
+    """Their two principal components, turned to lie nearest to earlier ones, and the share of variance kept."""
+    centred = vectors - vectors.mean(axis=0)
+    basis = np.random.default_rng(0).standard_normal((len(centred), 8), np.float32)
+    for _ in range(4):  # a randomised SVD
+        basis = np.linalg.qr(centred @ (centred.T @ basis))[0]
+    turn, sizes, _ = np.linalg.svd(basis.T @ centred, full_matrices=False)
+    points = np.pad((basis @ turn * sizes)[:, :2], ((0, 0), (0, max(0, 2 - len(sizes)))))
+    if earlier is not None:
+        left, _, right = np.linalg.svd(points.T @ earlier)
+        points = points @ left @ right
+    spread = np.einsum("ij,ij->i", centred, centred).sum(dtype=float)
+    return points, float(np.square(sizes[:2], dtype=float).sum() / (spread or 1))
 
 
 def _groups(rows: Array, target: Target, data: Dataset) -> tuple[Array, list[str]]:

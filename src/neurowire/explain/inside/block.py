@@ -70,10 +70,11 @@ class Peek:
     read: Callable[["Occasion"], "BlockNumbers"]
     channel: int = 0  # for a block whose weights are too many to copy them all
     draw: int = 0  # for a block that uses chance: how many steps ahead to draw
+    at: int | None = None  # for a block that shows one step of a sequence: which, if not the last
 
     def answer(self, probe: BlockProbe, example: Array, step: int) -> "BlockNumbers":
         """`step` is how many steps training has taken."""
-        return self.read(Occasion(probe, example, self.channel, step + self.draw))
+        return self.read(Occasion(probe, example, self.channel, step + self.draw, self.at))
 
 
 class Occasion(NamedTuple):
@@ -83,6 +84,7 @@ class Occasion(NamedTuple):
     example: Array
     channel: int
     step: int
+    at: int | None
 
 
 class BlockNumbers:
@@ -92,9 +94,15 @@ class BlockNumbers:
         probe = occasion.probe
         self.probe = probe  # whose graph any thread may follow, but whose tapes only the engine's may run
         self.node = probe.model.network[probe.node]
-        self.example, self.feeds, self.output = probe.carried(occasion.example)
+        self.found = probe.read_around(occasion.example, *self.also_wanted())
+        self.ids = probe.ids_in(self.found)
+        self.example, self.feeds, self.output = probe.carried(self.found)
         self.inputs = self.shown_inputs()
         self.read_more(occasion)
+
+    def also_wanted(self) -> list[Value]:
+        """Values to be `found` in the same pass, which for a large network is slow."""
+        return []
 
     def read_more(self, occasion: Occasion) -> None:
         """Whatever else this kind of block needs from the engine."""
@@ -105,7 +113,8 @@ class BlockNumbers:
         if len(feeds) < 2 or len({feed.places for feed in feeds}) > 1:
             return feeds
         names = tuple(feed.channel_name(channel) for feed in feeds for channel in range(feed.channels))
-        return [Carried(f"{len(feeds)} wires", np.concatenate([feed.values for feed in feeds], axis=-1), names)]
+        values = np.concatenate([feed.values for feed in feeds], axis=-1)
+        return [Carried(f"{len(feeds)} wires", values, names, tokens=feeds[0].tokens)]
 
     @property
     def maps(self) -> Carried:
@@ -167,13 +176,10 @@ class NumberByNumber(BlockNumbers):
     def patch(self, place: Position, channel: int) -> Patch:
         return Patch.single(place, channel)
 
+    def follow(self, place: Position, source: int, channel: int) -> tuple[Position, int] | None:
+        return super().follow(place, source, source)
+
 
 def weights_of(probe: BlockProbe, name: str | None) -> Array:
     """A copy of one of the block's own arrays. With no name, its neurons' biases."""
     return probe.model[probe.node, name].copy()
-
-
-def position_words(place: Position) -> str:
-    if len(place) == 2:
-        return f"row {place[0] + 1:,}, column {place[1] + 1:,}"
-    return f"step {place[0] + 1:,}" if place else ""

@@ -32,8 +32,10 @@ class NeuronNumbers(BlockNumbers):
     def read_more(self, occasion: Occasion) -> None:
         probe = occasion.probe
         self.neuron = min(occasion.channel, self.output.channels - 1)
-        self._step = len(self.output.values) - 1 if self.output.places else None  # of a sequence, the last is shown
-        self.is_last_step = self._step is not None or probe.is_looped
+        self.step = None  # that is shown, if it gives a sequence
+        if self.output.places:
+            last = len(self.output.values) - 1
+            self.step = last if occasion.at is None else min(occasion.at, last)
         self.input_count = 0
         self.bias: HandWeight | None = None
         self._terms: list[tuple[int, WeighedInput]] = []  # the largest first, each with its place among the inputs
@@ -59,7 +61,9 @@ class NeuronNumbers(BlockNumbers):
         blocks = weight_matrix.blocks(model, probe.node)
         weighed = {weight: x for x, weight in neurons.sums.terms}
         found = probe.read(occasion.example, neurons.sums, neurons.values, *(weighed[b.weight] for b in blocks))
-        sums, values, *fed = found if self._step is None else [array[self._step] for array in found]
+        if len(neurons.sums.shape) > 1:  # as for an Output that learns at every step, though it answers at the last
+            found = [array[len(self.feeds[0].values) - 1 if self.step is None else self.step] for array in found]
+        sums, values, *fed = found
         self.activation = neurons.activation
         self.sums = sums[neurons.span]
         self.bias = HandWeight((probe.node, None), self.neuron, float(weights_of(probe, None)[self.neuron]))
@@ -95,11 +99,20 @@ class NeuronNumbers(BlockNumbers):
         return self._row
 
     @property
+    def when(self) -> str:
+        """The step that is shown, if there is more than one."""
+        if self.step is not None:
+            return self.output.place_words((self.step,))
+        if self.feeds and self.feeds[0].tokens:
+            return self.feeds[0].place_words((len(self.feeds[0].tokens) - 1,))
+        return "the last step" if self.probe.is_looped else ""
+
+    @property
     def softmax(self) -> SoftmaxSteps | None:
         return SoftmaxSteps(self.sums, self._row.values, self.activation) if is_a_softmax(self.activation) else None
 
     def field(self, place: Position, channel: int) -> Array:
-        return super().field(() if self._step is None else (self._step,), channel)
+        return super().field(() if self.step is None else (self.step,), channel)
 
     def terms(self, most: int) -> tuple[list[WeighedInput], float | None]:
         """The largest products in the order of their inputs, and the total of the others if there are any."""

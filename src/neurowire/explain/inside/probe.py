@@ -1,7 +1,7 @@
 """Reading the engine's values in and around one block."""
 
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -10,6 +10,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.engine.values import Value, in_order
+from neurowire.explain.inside.spelling import Spelling
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
 from neurowire.network.builder import DATA, Signal
@@ -27,6 +28,7 @@ class Carried:
     values: Array  # (*places, channels): a row has no places, a sequence has steps, and a picture has two sides
     channel_names: tuple[str, ...] = ()
     is_data: bool = False  # whether it is the example itself
+    tokens: tuple[str, ...] = ()  # the name of each step, if its steps are those of an example's tokens
 
     @property
     def channels(self) -> int:
@@ -41,6 +43,14 @@ class Carried:
             return self.channel_names[channel]
         return self.name if self.channels == 1 else f"{self.name} #{channel + 1}"
 
+    def place_words(self, place: tuple[int, ...]) -> str:
+        if len(place) == 2:
+            return f"row {place[0] + 1:,}, column {place[1] + 1:,}"
+        if not place:
+            return ""
+        step = f"step {place[0] + 1:,}"
+        return f"“{self.tokens[place[0]]}” ({step})" if self.tokens else step
+
 
 class BlockProbe:
     """It keeps its tapes, so it lasts as long as its model. It belongs to the engine's thread."""
@@ -52,6 +62,7 @@ class BlockProbe:
         self.signal = model.lowered.signals[node]
         self.wires = model.network.wires_into(node)
         self.is_looped = node in model.lowered.looped
+        self.spelling = Spelling.of(model.preparation)
         self._kept: dict[Hashable, Any] = {}
 
     def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
@@ -76,13 +87,31 @@ class BlockProbe:
         results = self.forward(*distinct)(self.model.preparation.for_the_engine(example[None]))
         return [results[distinct.index(value)][0] for value in values]
 
-    def carried(self, example: Array) -> tuple[Carried, list[Carried], Carried]:
+    @functools.cached_property
+    def _whole(self) -> Signal:
+        lowered = self.model.lowered
+        return Signal(lowered.examples, slice(0, lowered.examples.shape[-1]), DATA, lowered.length)
+
+    def read_around(self, example: Array, *others: Value) -> dict[Value, Array]:
+        """In one pass: the example, what comes into the block, what comes out, and some other values."""
+        signals = [self._whole, self.signal, *(self.model.lowered.signals[wire.source] for wire in self.wires)]
+        wanted = [value for signal in signals for value in (signal.value, signal.length) if value]
+        wanted += others
+        return dict(zip(wanted, self.read(example, *wanted), strict=True))
+
+    def ids_in(self, found: Mapping[Value, Array]) -> list[int]:
+        """The example's tokens, if it is made of them."""
+        whole = self._whole
+        if not self.spelling:
+            return []
+        ids: list[int] = found[whole.value].ravel().astype(int).tolist()
+        return ids[: int(found[whole.length][0])] if whole.length else ids
+
+    def carried(self, found: Mapping[Value, Array]) -> tuple[Carried, list[Carried], Carried]:
         """The example as the network gets it, what each wire brings to the block, and what the block gives."""
         lowered = self.model.lowered
-        whole = Signal(lowered.examples, slice(0, lowered.examples.shape[-1]), DATA, lowered.length)
-        signals = [whole, self.signal, *(lowered.signals[wire.source] for wire in self.wires)]
-        wanted = [value for signal in signals for value in (signal.value, signal.length) if value]
-        found = dict(zip(wanted, self.read(example, *wanted), strict=True))
+        whole = self._whole
+        tokens = tuple(map(self.spelling.name, self.ids_in(found))) if self.spelling else ()
 
         def of(name: str, signal: Signal, wire: Wire | None = None) -> Carried:
             values = found[signal.value][..., signal.span]
@@ -95,7 +124,8 @@ class BlockProbe:
             if wire and wire.delay:
                 name += ", a step ago"
             is_data = signal.bank == DATA
-            return Carried(name, values, self._column_names(signal) if is_data else (), is_data)
+            names = self._column_names(signal) if is_data else ()
+            return Carried(name, values, names, is_data, tokens if values.shape[:-1] == (len(tokens),) else ())
 
         network = self.model.network
         feeds = [of(network[wire.source].name, lowered.signals[wire.source], wire) for wire in self.wires]

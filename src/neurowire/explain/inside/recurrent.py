@@ -42,7 +42,7 @@ class RecurrentNumbers(BlockNumbers):
         self.readings = tapes.unroll(arrays, len(self.inputs[0].values))
         states = np.concatenate([reading.in_time(reading.states) for reading in self.readings], axis=1)
         self._sequence = next(value.x for value in probe.own_values if isinstance(value, Recurrent))
-        self._states = Carried(self.node.name, states)
+        self._states = Carried(self.node.name, states, tokens=self.inputs[0].tokens)
 
     @property
     def maps(self) -> Carried:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
 from shiboken6 import isValid
 
 from neurowire.explain.inside import favourites
-from neurowire.explain.inside.block import BlockNumbers, Patch, position_words
+from neurowire.explain.inside.block import BlockNumbers, Patch
 from neurowire.explain.inside.favourites import Favourite, Favourites
 from neurowire.explain.inside.probe import COLOURS, Carried
 from neurowire.explain.inside.receptive_field import bounds
@@ -29,6 +29,7 @@ RESTS_A_SEARCH = 8  # times as long as the last one took, so that training keeps
 
 
 class FieldPage(BlockPage):
+    title = "What it sees"
     hint = "Point at the map to move the place. Click a real example to look at it."
 
     def set_up(self) -> None:
@@ -102,7 +103,7 @@ class FieldPage(BlockPage):
         spans = bounds(field)
         size = field[spans].shape
         figures.heading(painter, box, "What it can see")
-        who = position_words(self.sight.place).capitalize() or "It"
+        who = self.numbers.maps.place_words(self.sight.place).capitalize() or "It"
         part = f"{shape_text(size)} pixels" if field.ndim == 2 else counted(size[0], "step")
         amount = "the whole example" if field.all() else part if field[spans].all() else f"parts of {part}"
         figures.note(painter, box, f"{who} sees {amount if field.any() else 'only padding'}.")

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from neurowire.explain.inside.block import Patch, Position, position_words
+from neurowire.explain.inside.block import Patch, Position
 from neurowire.explain.inside.probe import COLOURS, Carried
 from neurowire.gui import theme
 from neurowire.gui.inside import figures
@@ -22,6 +22,8 @@ def caption(carried: Carried, channel: int | None) -> str:
     if not carried.places:
         return f"{carried.name}  ·  {counted(carried.channels, 'number')}"
     size = shape_text(carried.places) if len(carried.places) == 2 else counted(carried.places[0], "step")
+    if carried.tokens and carried.channels > 1:
+        return f"{carried.name}  ·  {size} of {carried.channels:,} numbers"
     if carried.channels == 1 or channel is None:
         return f"{carried.name}  ·  {size}"
     which = carried.channel_names[channel] if carried.channel_names else f"channel {channel + 1} of {carried.channels}"
@@ -72,7 +74,7 @@ class FlowPage(BlockPage):
     def where(self) -> str:
         sight = self.sight
         if sight.place:
-            return f"At {position_words(sight.place)}"
+            return f"At {self.numbers.maps.place_words(sight.place)}"
         return f"For number {sight.channel + 1:,}"
 
     def explain(self, painter: QPainter, box: QRectF) -> QPointF | None:
@@ -123,6 +125,7 @@ class FlowPage(BlockPage):
             self.let_point(plot.area, functools.partial(self._follow, plot))
             if patch and is_read:
                 self.source_ring = self.mark(painter, plot.box_of(patch))
+                plot.point_out(painter, patch.start)
                 self._mark_the_gaps(painter, plot, patch)
 
     def _follow(self, plot: ValuePlot, at: QPointF) -> tuple[Position, int] | None:

@@ -1,6 +1,7 @@
 """One neuron's sum, product by product, and what its activation makes of that."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -31,6 +32,14 @@ class NeuronPage(BlockPage):
         self.weight_boxes: list[tuple[HandWeight, QRectF]] = []
         if not self.numbers.bias:
             self.hint = "Point at any of its numbers, or use the arrow keys."
+
+    @property
+    def chosen_step(self) -> int | None:
+        return self.numbers.step if self.numbers.output.tokens else None
+
+    def choose_step(self, step: int) -> None:
+        if peek := self.document.focus.peek:
+            self.document.look(peek=replace(peek, at=step))
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
         numbers = self.numbers
@@ -77,7 +86,7 @@ class NeuronPage(BlockPage):
         figures.heading(painter, box, "One neuron: multiply and add up")
         name = numbers.maps.channel_name(numbers.neuron)
         who = f"The neuron for {name}" if numbers.maps.channel_names else name
-        when = ", at the last step" if numbers.is_last_step else ""
+        when = f", at {numbers.when}" if numbers.when else ""
         figures.note(painter, box, f"{who}{when}  ·  {counted(numbers.input_count, 'input')}")
         room = box.height() - figures.NOTE - 2
         terms, others = numbers.terms(int(np.clip(room / LOWEST_ROW - 2, 2, MOST_TERMS)))

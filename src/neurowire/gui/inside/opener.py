@@ -7,7 +7,7 @@ from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.document import Document
 from neurowire.gui.inside.view import InsideView
 from neurowire.gui.refresher import Refresher
-from neurowire.network.layers import Dense
+from neurowire.network.layers import Dense, MultiHeadAttention
 
 
 def can_open(document: Document) -> bool:
@@ -33,9 +33,19 @@ class BlockOpener(QObject):
             self._document.look(peek=None)
 
     def open(self, node: int, channel: int = 0) -> None:
+        """A group opens at its Attention block. One without any unfolds on the canvas."""
+        network = self._document.network
+        if node not in network:
+            inside = [one.id for one in network.members([node]) if type(one.layer) is MultiHeadAttention]
+            if inside:
+                self.open(inside[0])
+            else:
+                self._canvas.editing.unfold()
+            return
         if not self.view:
             self.view = InsideView(self._document, self._refresher)
             self.view.closed.connect(self._uncover)
+            self.view.unfolding_wanted.connect(self._unfold)
             self._pages.addWidget(self.view)
         self._pages.setCurrentWidget(self.view)
         self.view.open(node, channel)
@@ -45,17 +55,19 @@ class BlockOpener(QObject):
             self.view.close_page()
 
     def open_or_close(self) -> None:
-        """A Dense layer opens into its neurons on the canvas, and a group unfolds there."""
+        """A Dense layer opens into its neurons on the canvas."""
         document = self._document
         node = document.selection.node
         if document.focus.peek:
             self.close()
         elif not node or type(node.layer) is Dense:
             self._canvas.editing.look_inside()
-        elif node.id in document.network:
-            self.open(node.id)
         else:
-            self._canvas.editing.unfold()
+            self.open(node.id)
+
+    def _unfold(self) -> None:
+        self.close()
+        self._canvas.editing.unfold()
 
     def _uncover(self) -> None:
         self._pages.setCurrentIndex(0)

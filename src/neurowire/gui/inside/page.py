@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QWidget
 
+from neurowire.arrays import Array
 from neurowire.explain.inside.block import BlockNumbers, HandWeight, Position
 from neurowire.gui import drawing, hand_edits, theme
 from neurowire.gui.document import Document
@@ -20,7 +21,7 @@ from neurowire.gui.widgets.painted import Painted
 PIXELS_A_UNIT = 100  # of dragging a weight
 SLIDE_TICK = 40  # milliseconds
 SLIDE_TICKS = 1024  # that a whole slide may take: over a large picture it skips places
-_ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
 @dataclass
@@ -31,6 +32,14 @@ class Sight:
     place: Position = ()
     is_chosen: bool = False  # by the user. Until then, it goes to the strongest value of each example.
     is_held: bool = False  # by a click, so that the pointer no longer moves it
+    pair: tuple[int, int] | None = None  # in attention: a step, and the one that it is compared with
+    temperature: float = 1  # at which the next token is drawn
+
+    def let_go(self) -> None:
+        """So that it goes where the next example is most worth looking at."""
+        self.is_chosen = False
+        self.is_held = False
+        self.pair = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,7 @@ class Hotspot:
     point: Callable[[QPointF], object] | None = None
     click: Callable[[QPointF], object] | None = None
     weight: Callable[[QPointF], HandWeight] | None = None
+    is_dragged: bool = False  # whether `click` goes on being called while the button is down
 
 
 class BlockPage(Painted):
@@ -50,10 +60,13 @@ class BlockPage(Painted):
     map_clicked = Signal()
     numbers: BlockNumbers
 
+    title = "How it works"  # among a block's pages
     noun = "channel"
     hint = "Point anywhere, or use the arrow keys. Click what comes in to hold the place."
     slide_words = ""  # for a button that goes through the places one by one
     needs_its_channel = False  # whether its numbers must be read again for each
+    has_a_strip = True  # of its channels, if it has several
+    strip_hint = ""  # beside the strip's heading
     tile_shape = 1.0  # in the strip: width ÷ height
 
     def __init__(self, document: Document, sight: Sight, numbers: BlockNumbers) -> None:
@@ -63,8 +76,9 @@ class BlockPage(Painted):
         self.numbers = numbers
         self.hotspots: list[Hotspot] = []
         self.pointer: QPointF | None = None
-        self.buttons: list[QPushButton] = []
+        self.buttons: list[QWidget] = []
         self._drag: tuple[hand_edits.WeightDrag, HandWeight, float] | None = None  # and the height where it began
+        self._pressed: Hotspot | None = None
         self._slider = QTimer(self, interval=SLIDE_TICK)
         self._slider.timeout.connect(self._slide_on)
         self._slide_button = None
@@ -136,6 +150,18 @@ class BlockPage(Painted):
             self.look_at(*self.numbers.strongest(channel))
             self.sight.is_chosen = False
 
+    @property
+    def chosen_step(self) -> int | None:
+        """Which of the example's tokens is being looked at, if the block keeps them apart."""
+        return self.sight.place[0] if self.numbers.maps.tokens else None
+
+    def choose_step(self, step: int) -> None:
+        self.look_at((step,), self.sight.channel)
+
+    def token_tints(self) -> Array | None:
+        """For each of the example's tokens, how strongly to colour it, from 0 to 1."""
+        return None
+
     def let_point(
         self, box: QRectF, find: Callable[[QPointF], tuple[Position, int] | None], opens: bool = False
     ) -> None:
@@ -165,7 +191,9 @@ class BlockPage(Painted):
     def show_result(self, painter: QPainter, plot: ValuePlot) -> QRectF:
         """Draws a plot of what comes out, with the chosen number ringed. Gives the ring."""
         plot.draw(painter)
-        self.let_point(plot.area, plot.at, opens=bool(plot.carried.places and self.numbers.example.places))
+        has_a_field = bool(plot.carried.places and self.numbers.example.places) and not self.numbers.ids
+        self.let_point(plot.area, plot.at, opens=has_a_field)
+        plot.point_out(painter, self.sight.place)
         return self.mark(painter, plot.spot(self.sight.place, self.sight.channel))
 
     def _slide_or_stop(self) -> None:
@@ -224,6 +252,7 @@ class BlockPage(Painted):
             self.pointer = at
             self._drag = hand_edits.WeightDrag(self.document, weight.owner, weight.place), weight, at.y()
         elif spot.click:
+            self._pressed = spot if spot.is_dragged else None
             spot.click(at)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -232,6 +261,8 @@ class BlockPage(Painted):
             drag, _, start = self._drag
             if drag.value is not None or abs(start - at.y()) > 3:
                 drag.move_by((start - at.y()) / PIXELS_A_UNIT)
+        elif self._pressed and self._pressed.click:
+            self._pressed.click(at)
         else:
             self.pointer = at
             spot = self._hotspot(at)
@@ -248,6 +279,7 @@ class BlockPage(Painted):
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pressed = None
         if self._drag and event.button() == Qt.MouseButton.LeftButton:
             drag = self._drag[0]
             self._drag = None
@@ -269,9 +301,9 @@ class BlockPage(Painted):
         sight = self.sight
         if key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             self.choose_channel(sight.channel + (1 if key == Qt.Key.Key_PageDown else -1))
-        elif key in _ARROWS:
+        elif key in ARROWS:
             self._stop_sliding()
-            down, across = _ARROWS[key]
+            down, across = ARROWS[key]
             places = self.numbers.maps.places
             if len(places) == 2 or (places and across):
                 moved = np.clip(np.add(sight.place, (down, across)[-len(places) :]), 0, np.subtract(places, 1))

@@ -6,12 +6,27 @@ here. Often `FlowPage` can draw it, once its numbers say which `patch` each resu
 
 from typing import NamedTuple
 
-from neurowire.explain.inside import arranging, convolution, curves, dropout, neurons, normalisation, pooling, recurrent
+from neurowire.explain.inside import (
+    arranging,
+    attention,
+    convolution,
+    curves,
+    dropout,
+    embedding,
+    neurons,
+    normalisation,
+    pooling,
+    recurrent,
+)
 from neurowire.explain.inside.block import BlockNumbers, Occasion
 from neurowire.gui.inside.convolution_page import ConvolutionPage
 from neurowire.gui.inside.curve_pages import ActivationPage, BinsPage
 from neurowire.gui.inside.dropout_page import DropoutPage
+from neurowire.gui.inside.field_page import FieldPage, has_a_field
 from neurowire.gui.inside.flow_page import FlowPage, InputPage
+from neurowire.gui.inside.language.arithmetic_page import ArithmeticPage
+from neurowire.gui.inside.language.attention_page import AttentionPage
+from neurowire.gui.inside.language.embedding_page import EmbeddingPage, PositionPage
 from neurowire.gui.inside.neuron_page import NeuronPage
 from neurowire.gui.inside.normalisation_page import NormalisationPage
 from neurowire.gui.inside.page import BlockPage
@@ -45,6 +60,9 @@ PAGES: dict[type[Layer], PageKind] = {
     **_each([layers.AdaptiveAveragePooling1D], pooling.OutlineNumbers, PoolingPage),
     **_each([layers.GlobalSharePooling1D], pooling.SharePoolingNumbers, PoolingPage),
     **_each([layers.SimpleRNN, layers.GRU, layers.LSTM], recurrent.RecurrentNumbers, RecurrentPage),
+    **_each([layers.MultiHeadAttention], attention.AttentionNumbers, AttentionPage),
+    **_each([layers.Embedding], embedding.EmbeddingNumbers, EmbeddingPage),
+    **_each([layers.PositionEmbedding], embedding.PositionNumbers, PositionPage),
     **_each([layers.BatchNormalization], normalisation.BatchNormNumbers, NormalisationPage),
     **_each([layers.LayerNormalization], normalisation.LayerNormNumbers, NormalisationPage),
     **_each([layers.Rescaling], normalisation.RescalingNumbers, FlowPage),
@@ -63,6 +81,16 @@ PAGES: dict[type[Layer], PageKind] = {
 def page_for(kind: type[Layer]) -> PageKind:
     """A layer that extends another may compute something else, so it is not given that one's page."""
     return PAGES.get(kind, GENERAL)
+
+
+SECOND_PAGES = FieldPage, ArithmeticPage
+
+
+def second_page_for(numbers: BlockNumbers) -> type[BlockPage] | None:
+    """The one that a click on its map leads to, if any."""
+    if isinstance(numbers, attention.AttentionNumbers):
+        return ArithmeticPage
+    return FieldPage if has_a_field(numbers) else None
 
 
 def read_numbers(occasion: Occasion) -> BlockNumbers:

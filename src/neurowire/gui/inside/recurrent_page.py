@@ -39,7 +39,7 @@ class RecurrentPage(BlockPage):
         self._draw_rows(painter, left, reading, neuron)
 
         figures.heading(painter, right, "One step of one neuron")
-        figures.note(painter, right, f"Neuron {self.sight.channel + 1}, at step {step + 1:,}")
+        figures.note(painter, right, f"Neuron {self.sight.channel + 1}, at {self.numbers.maps.place_words((step,))}")
         figures.remark(painter, right, self._blame_words(reading), 13 if is_roomy else 11)
         figures.ledger(painter, right, self.numbers.working(self.sight.place, self.sight.channel))
 
@@ -73,7 +73,8 @@ class RecurrentPage(BlockPage):
         for step in range(first, first + count):
             cell = QRectF(box.left() + (step - first) * pitch, box.top() + 1, width, box.height() - 1)
             is_chosen = step == self.sight.place[0]
-            _draw_link(painter, cell, step, float(states[step]), is_chosen)
+            token = "".join(self.numbers.maps.tokens[step : step + 1])
+            _draw_link(painter, cell, step, token, float(states[step]), is_chosen)
             self._let_click(cell, step)
             if is_chosen and not all_fit:
                 in_time = box.right() - (1 - (step + 0.5) / len(states)) * pitch * count
@@ -146,12 +147,12 @@ class RecurrentPage(BlockPage):
         return (min(steps - 1, int((at.x() - area.left()) / area.width() * steps)),), self.sight.channel
 
 
-def _draw_link(painter: QPainter, box: QRectF, step: int, state: float, is_chosen: bool) -> None:
+def _draw_link(painter: QPainter, box: QRectF, step: int, token: str, state: float, is_chosen: bool) -> None:
     edge = theme.OUTPUT if is_chosen else theme.ACCENT_SOFT
     drawing.rounded(painter, box, 7, theme.ACCENT_PALE, edge, 2 if is_chosen else 1)
     is_wide = box.width() > 48
     words = box.adjusted(0, 1, 0, -3)
-    name = f"step {step + 1:,}" if is_wide else str(step + 1)
+    name = token or (f"step {step + 1:,}" if is_wide else str(step + 1))
     drawing.text(painter, figures.take_top(words, words.height() / 2), name, theme.MUTED, 11, align=drawing.CENTRE)
     value = f"{state:.2f}".replace("-", "−")
     drawing.text(painter, words, value, theme.ACCENT, 14 if is_wide else 11, True, drawing.CENTRE)

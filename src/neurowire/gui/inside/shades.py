@@ -35,6 +35,13 @@ class Shades:
         return Shades(0, limit, (blank, theme.ACCENT))
 
     @staticmethod
+    def of_the_bulk(values: Array) -> "Shades":
+        """A language model has a few huge channels, beside which all the others would look blank."""
+        some = np.abs(np.nan_to_num(values[:: max(1, len(values) // 32)]))
+        limit = float(np.quantile(some, 0.99, method="higher")) or largest(values)
+        return Shades.of_values(np.array([limit, -limit if (values < 0).any() else 0]))
+
+    @staticmethod
     def of_weights(weights: Array) -> "Shades":
         limit = largest(weights)
         return Shades(-limit, limit, theme.WEIGHT_SCALE)

@@ -55,9 +55,11 @@ class ChannelStrip(Painted):
         shown = range(count)[int(self._first) :][:fitting]
         if title:
             some = f"  ({shown.start + 1:,} to {shown.stop:,})" if len(shown) < count else ""
-            drawing.text(
-                painter, title.adjusted(0, 0, 0, -3), f"The {count:,} {self._artist.noun}s{some}", theme.INK, 14, True
-            )
+            words = f"The {count:,} {self._artist.noun}s{some}"
+            title.setBottom(title.bottom() - 3)
+            named = figures.take_left(title, figures.width_of(words, 14, True) + 12)
+            drawing.text(painter, named, words, theme.INK, 14, True)
+            drawing.text(painter, title, self._artist.strip_hint, theme.MUTED)
         for by, place in self._arrows.items():
             has_more = shown.start > 0 if by < 0 else shown.stop < count
             drawing.text(

@@ -18,6 +18,8 @@ KEY = 18  # the height of a colour key or an axis
 WRITTEN_CELL = 40  # the width from which a cell has its number written in it
 SMALLEST_BAR = 14
 TALLEST_CURVE = 260
+LOWEST_TOKEN_ROW = 11  # that can be named
+TALLEST_TOKEN_ROW = 30
 
 
 class ValuePlot:
@@ -51,13 +53,18 @@ class ValuePlot:
         """Crosses out the numbers where this mask, of the same shape as the values, is true."""
         raise NotImplementedError
 
+    def point_out(self, painter: QPainter, place: Position) -> None:
+        """Names the place that is being looked at, if there was no room to name them all."""
+
     def spot(self, place: Position, channel: int) -> QRectF:
         return self.box_of(Patch.single(place, channel))
 
 
 def plot_of(box: QRectF, carried: Carried, channel: int, margins: Position = ()) -> ValuePlot:
     kind: type[ValuePlot] = ChannelMapPlot
-    if len(carried.places) == 1:
+    if carried.tokens and carried.channels > 1 and not any(margins):
+        kind = TokenRowsPlot
+    elif len(carried.places) == 1:
         kind = CurvePlot
     elif not carried.places:
         kind = BarsPlot if carried.channels * SMALLEST_BAR <= box.height() and carried.channels <= 24 else CellsPlot
@@ -73,6 +80,12 @@ def veil(painter: QPainter, box: QRectF, mask: Array, colour: str, opacity: int)
 
 def _index(at: float, start: float, length: float, count: int) -> int:
     return int(np.clip((at - start) / length * count, 0, count - 1))
+
+
+def cell_at(point: QPointF, grid: QRectF, shape: tuple[int, ...]) -> tuple[int, int]:
+    """The row and the column of the nearest."""
+    row = _index(point.y(), grid.top(), grid.height(), shape[0])
+    return row, _index(point.x(), grid.left(), grid.width(), shape[1])
 
 
 def _cross_out(painter: QPainter, grid: QRectF, struck: Array) -> None:
@@ -113,9 +126,7 @@ class ChannelMapPlot(ValuePlot):
         return QRectF(first.left(), first.top(), first.width() * patch.extent[1], first.height() * patch.extent[0])
 
     def at(self, point: QPointF) -> tuple[Position, int]:
-        height, width = self.carried.places
-        row = _index(point.y(), self.area.top(), self.area.height(), height)
-        return (row, _index(point.x(), self.area.left(), self.area.width(), width)), self.channel
+        return cell_at(point, self.area, self.carried.places), self.channel
 
     def strike(self, painter: QPainter, struck: Array) -> None:
         _cross_out(painter, self.area, struck[..., self.channel])
@@ -154,9 +165,9 @@ def draw_curve(painter: QPainter, box: QRectF, values: Array, colour: str, low: 
         painter.drawPoints(points)
 
 
-def draw_steps_axis(painter: QPainter, area: QRectF, steps: int) -> None:
+def draw_steps_axis(painter: QPainter, area: QRectF, steps: int, noun: str = "step") -> None:
     foot = QRectF(area.left(), area.bottom() + 2, area.width(), KEY - 2)
-    for words, align in (("1", drawing.LEFT), ("step", drawing.CENTRE), (f"{steps:,}", drawing.RIGHT)):
+    for words, align in (("1", drawing.LEFT), (noun, drawing.CENTRE), (f"{steps:,}", drawing.RIGHT)):
         drawing.text(painter, foot, words, theme.MUTED, 11, align=align)
 
 
@@ -200,6 +211,50 @@ class CurvePlot(ValuePlot):
 
     def strike(self, painter: QPainter, struck: Array) -> None:
         veil(painter, self.area, struck[None, :, self.channel], theme.BAD_SOFT, 110)
+
+
+class TokenRowsPlot(ValuePlot):
+    """A row for each token, with a cell for each of its channels."""
+
+    def lay_out(self) -> None:
+        tokens = self.carried.tokens
+        room = self.box.adjusted(0, 0, 0, -2 * KEY)
+        self.area = figures.centred(room, room.width(), TALLEST_TOKEN_ROW * len(tokens))
+        widest = figures.width_of(max(tokens, key=len), 12, True)
+        self._margin = figures.take_left(self.area, min(widest + 12, room.width() / 3))
+        self._names_all = self.area.height() >= LOWEST_TOKEN_ROW * len(tokens)
+
+    def draw(self, painter: QPainter) -> None:
+        carried = self.carried
+        shades = Shades.of_the_bulk(carried.values)
+        _draw_cells(painter, self.area, carried.values, shades)
+        draw_steps_axis(painter, self.area, carried.channels, "channel")
+        shades.draw_key(painter, QRectF(self.area.left(), self.area.bottom() + KEY, self.area.width(), KEY))
+        if self._names_all:
+            for step in range(len(carried.tokens)):
+                self._name(painter, step, theme.INK)
+
+    def point_out(self, painter: QPainter, place: Position) -> None:
+        if not self._names_all and 0 <= place[0] < len(self.carried.tokens):
+            self._name(painter, place[0], theme.OUTPUT)
+
+    def _name(self, painter: QPainter, step: int, colour: str) -> None:
+        row = self.spot((step,), 0)
+        size = 10 if self._names_all and row.height() < 15 else 12
+        beside = QRectF(self._margin.left(), row.center().y() - 8, self._margin.width() - 6, 16)
+        drawing.text(painter, beside, self.carried.tokens[step], colour, size, align=drawing.RIGHT)
+
+    def box_of(self, patch: Patch) -> QRectF:
+        first = figures.cell_of(self.area, self.carried.values.shape, patch.start[0], patch.channel)
+        first.setHeight(first.height() * patch.extent[0])
+        return first
+
+    def at(self, point: QPointF) -> tuple[Position, int]:
+        step, channel = cell_at(point, self.area, self.carried.values.shape)
+        return (step,), channel
+
+    def strike(self, painter: QPainter, struck: Array) -> None:
+        _cross_out(painter, self.area, struck)
 
 
 class BarsPlot(ValuePlot):
@@ -253,8 +308,7 @@ class CellsPlot(ValuePlot):
         return figures.cell_of(self.area, self._shape, *divmod(patch.channel, self._shape[1]))
 
     def at(self, point: QPointF) -> tuple[Position, int]:
-        row = _index(point.y(), self.area.top(), self.area.height(), self._shape[0])
-        column = _index(point.x(), self.area.left(), self.area.width(), self._shape[1])
+        row, column = cell_at(point, self.area, self._shape)
         return (), min(self.carried.channels - 1, row * self._shape[1] + column)
 
     def strike(self, painter: QPainter, struck: Array) -> None:

@@ -7,24 +7,26 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QPushButton, QWidget
 
+from neurowire.arrays import Array
 from neurowire.explain.inside.block import BlockNumbers, Peek
 from neurowire.gui import theme
 from neurowire.gui.document import Document
-from neurowire.gui.inside.field_page import FieldPage, has_a_field
+from neurowire.gui.inside.language.text_bar import TextBar
 from neurowire.gui.inside.page import BlockPage, Sight
-from neurowire.gui.inside.pages import page_for, read_numbers
+from neurowire.gui.inside.pages import SECOND_PAGES, page_for, read_numbers, second_page_for
 from neurowire.gui.inside.strip import ChannelStrip
 from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets.controls import Caption, Slot, Switch, boxed, button, column, label, row, tip
+from neurowire.gui.widgets.controls import Caption, Slot, Switch, boxed, button, column, label, literal, row, tip
+from neurowire.wording import shortened
 
-HOW = "How it works"
-SEES = "What it sees"
+HOW = BlockPage.title
 ROOMY = 560  # the height, at the normal size of text, from which the strip has a heading
 
 
 class InsideView(QFrame):
     closed = Signal()
+    unfolding_wanted = Signal()
 
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
@@ -49,7 +51,7 @@ class InsideView(QFrame):
         self.blocks.activated.connect(lambda place: self.open(self.blocks.itemData(place)))
         self.crumb = Caption(role="muted")
         self.crumb.setMinimumWidth(theme.px(124))
-        self.switch = Switch([HOW, SEES])
+        self.switch = Switch([HOW, *(page.title for page in SECOND_PAGES)])
         self.switch.chosen.connect(self._switch_to)
         self.example = Caption(role="muted")
         self.example.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -66,11 +68,16 @@ class InsideView(QFrame):
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint = Caption(role="muted")
         self.strip = ChannelStrip()
+        self.text_bar = TextBar()
+        self.text_bar.typed.connect(self._show_typed)
+        self.text_bar.finished.connect(lambda: (self.page or self).setFocus())
+        self.group = button("", self.unfolding_wanted.emit, "link")
+        self.group.setToolTip(tip("Show this group’s blocks on the canvas"))
         self._stage = Slot()
         self._buttons = Slot()
 
     def _lay_out(self) -> None:
-        trail = button("Canvas", self.close_page, "link"), label("›", "muted"), self.blocks
+        trail = button("Canvas", self.close_page, "link"), self.group, label("›", "muted"), self.blocks
         header = row(
             *trail, self.previous_block, self.next_block, 2, (self.crumb, 2), self.switch,
             (self.example, 3), 2, self.previous_example, self.next_example, 8, self.back, spacing=4,
@@ -81,7 +88,7 @@ class InsideView(QFrame):
             column(self.silenced, (self._stage, 1), (self.waiting, 1), foot, spacing=2, margins=(18, 8, 18, 8))
         )
         self._strip_card = _card(column(self.strip, margins=(14, 6, 14, 8)))
-        self.setLayout(column(header, (card, 1), self._strip_card, spacing=8, margins=(16, 6, 16, 10)))
+        self.setLayout(column(header, self.text_bar, (card, 1), self._strip_card, spacing=8, margins=(16, 6, 16, 10)))
         self.setStyleSheet(
             f"QFrame#inside {{ background: {theme.CANVAS}; }}"
             f"QFrame#sheet {{ background: {theme.PAPER}; border: 1px solid {theme.LINE}; border-radius: 9px; }}"
@@ -129,6 +136,14 @@ class InsideView(QFrame):
         self.blocks.setCurrentIndex(place)
         self.previous_block.setEnabled(place > 0)
         self.next_block.setEnabled(place < self.blocks.count() - 1)
+        network = self._document.network
+        host = network.hosts[self.blocks.currentData()]
+        self.group.setText(literal(f"›  {shortened(network.shown[host].name, 16)}"))
+        self.group.setVisible(host != self.node)
+
+    def _show_typed(self, example: Array) -> None:
+        self._sight.let_go()
+        self._document.look(case=example)
 
     def _edited(self) -> None:
         if self.node is None:
@@ -170,15 +185,21 @@ class InsideView(QFrame):
         page = self._how = None
         if numbers:
             page = self._how = page_for(type(numbers.node.layer)).page(self._document, self._sight, numbers)
-            if has_a_field(numbers):
-                page.map_clicked.connect(lambda: self._switch_to(SEES), Qt.ConnectionType.QueuedConnection)
-                if self.switch.choice == SEES:
+            has_a_strip = page.has_a_strip and bool(numbers.maps.places) and numbers.maps.channels > 1
+            self._strip_card.setVisible(has_a_strip)
+            second = second_page_for(numbers)
+            if second:
+                page.map_clicked.connect(lambda: self._switch_to(second.title), Qt.ConnectionType.QueuedConnection)
+                if self.switch.choice == second.title:
                     page.setParent(self)  # out of sight
                     page.hide()
-                    page = FieldPage(self._document, self._sight, numbers)
+                    page = second(self._document, self._sight, numbers)
+                self.switch.show_choice(page.title)
             page.moved.connect(self._moved)
-            self.switch.setVisible(has_a_field(numbers))
-            self._strip_card.setVisible(bool(numbers.maps.places) and numbers.maps.channels > 1)
+            self.switch.setVisible(second is not None)
+            for kind in SECOND_PAGES:
+                self.switch.buttons[kind.title].setVisible(kind is second)
+        self.text_bar.show_page(page)
         self._stage.hold(page)
         self._buttons.hold(boxed(row(*page.buttons)) if page and page.buttons else None)
         self.strip.show_pages(page, self._how)
@@ -190,6 +211,7 @@ class InsideView(QFrame):
 
     def _moved(self) -> None:
         self.strip.update()
+        self.text_bar.chips.update()
         self.crumb.setText("")
         peek = self._document.focus.peek
         if not peek or not (page := self._how):

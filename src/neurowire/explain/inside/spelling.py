@@ -1,0 +1,56 @@
+"""Between the ids that a network reads, and the text that a person does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.preparation import Preparation
+from neurowire.errors import DataError
+from neurowire.wording import counted, shortened
+
+
+class TypedExample(NamedTuple):
+    example: Array
+    remark: str  # about what was left out
+
+
+class Spelling:
+    """Of bare ids, which are written as numbers. It never changes, so any thread may use it."""
+
+    noun = "token"
+    text_noun = "ids"
+
+    def __init__(self, preparation: Preparation) -> None:
+        self._preparation = preparation
+
+    @staticmethod
+    def of(preparation: Preparation) -> "Spelling | None":
+        """None unless its examples are sequences of tokens."""
+        return Spelling(preparation) if preparation.token_count else None
+
+    def name(self, token: int) -> str:
+        return str(token)
+
+    def written(self, ids: Sequence[int]) -> str:
+        return " ".join(map(str, ids))
+
+    def read(self, text: str) -> list[int]:
+        known = self._preparation.token_count
+        words = text.replace(",", " ").split()
+        for word in words:
+            if not (word.isdecimal() and len(word) < 10 and int(word) < known):
+                raise DataError(f"“{shortened(word, 12)}” is not an id from 0 to {known - 1:,}.")
+        return [int(word) for word in words]
+
+    def example_of(self, ids: Sequence[int]) -> TypedExample:
+        """Of too many, the last are kept."""
+        room = self._preparation.shape[0]
+        fewest = 1 if self._preparation.has_lengths else room
+        if len(ids) < fewest:
+            raise DataError(f"It needs at least {counted(fewest, self.noun)}.")
+        kept = ids[-room:]
+        example = np.full((room, 1), np.nan)
+        example[: len(kept), 0] = kept
+        return TypedExample(example, f"It reads only the last {counted(room, self.noun)}." if len(ids) > room else "")
