@@ -3,18 +3,14 @@
 import numpy as np
 import pytest
 import samples
+from block_pages import draw_every_page, opened, page, within
 from layers_of_our_own import unusual_project
 from PySide6.QtCore import QPoint, QPointF
-from PySide6.QtGui import QImage, QPainter
 
 import neurowire as nw
-from neurowire.explain.inside.block import Peek
-from neurowire.explain.inside.probe import BlockProbe
 from neurowire.gui import theme
-from neurowire.gui.inside.field_page import FieldPage, has_a_field
-from neurowire.gui.inside.page import Sight
-from neurowire.gui.inside.pages import GENERAL, page_for, read_numbers
-from neurowire.gui.inside.view import SEES
+from neurowire.gui.inside.field_page import FieldPage
+from neurowire.gui.inside.pages import GENERAL, page_for
 from neurowire.network import edits
 from neurowire.network.layer import LAYERS, Layer
 
@@ -28,53 +24,8 @@ def pictures(**settings):
     return project
 
 
-def page(user):
-    user.settle()
-    user.wait(lambda: user.work.inside.view.page)
-    user.work.inside.view.repaint()
-    return user.work.inside.view.page
-
-
-def opened(user, name):
-    user.double_click(user.node(name))
-    return page(user)
-
-
-def within(user, box, across=0.5, down=0.5):
-    return user.at(page(user), box.topLeft() + QPointF(across * box.width(), down * box.height()))
-
-
 def kernel(user):
     return user.project(lambda project: project.get_weights()["Convolution.kernel"])
-
-
-def draw_every_page(project, spoil=False):
-    """Large and small, at the first place and at the last. Gives the kinds of block that were drawn."""
-    model = project.model
-    if spoil:
-        model.vectors[..., ::3] = np.nan
-        model.vectors[..., 1::3] = 3e38
-    for node in project.network.nodes:
-        with np.errstate(all="ignore"):
-            numbers = Peek(node.id, read_numbers).answer(BlockProbe(model, node.id, project.data), project.data.x[0], 0)
-        sides = numbers.maps.places
-        first = Sight(0, (0,) * len(sides), True)
-        last = Sight(numbers.maps.channels - 1, tuple(side - 1 for side in sides), True)
-        kinds = [page_for(type(node.layer)).page, FieldPage if has_a_field(numbers) else None]
-        for kind, sight, size in zip(kinds[:1] + kinds, (first, last, last), (1300, 840, 840), strict=True):
-            if kind:
-                shown = kind(None, sight, numbers)
-                shown.resize(size, size * 0.3)
-                image = QImage(shown.size(), QImage.Format.Format_RGB32)
-                with QPainter(image) as painter:
-                    shown.face(painter, shown.box)
-                assert shown.hotspots
-                for spot in shown.hotspots:
-                    if spot.point:
-                        spot.point(spot.box.bottomRight())
-                        assert numbers.maps.values[(*sight.place, sight.channel)].shape == ()
-                shown.deleteLater()
-    return {type(node.layer) for node in project.network.nodes}
 
 
 def test_every_kind_of_block_has_a_page_that_draws(themed):
@@ -193,7 +144,7 @@ def test_a_feature_map_shows_what_it_sees_and_what_excites_it(user):
     assert shown.sight.channel == 3
     user.click(within(user, shown.hotspots[-1].box, 0.1, 0.9))
     shown = page(user)
-    assert user.work.inside.view.switch.choice == SEES
+    assert user.work.inside.view.switch.choice == FieldPage.title
     assert np.argwhere(shown.numbers.field(shown.sight.place, 3))[[0, -1]].tolist() == [[6, 0], [9, 3]]
     user.wait(lambda: shown.found.is_done)
     best = shown.found.real[0]

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.targets.next_token import NextToken
 from neurowire.engine.ops.attention import Attention
 from neurowire.engine.ops.elementwise import ChannelMask
 from neurowire.engine.ops.embedding import TiedSums
 from neurowire.engine.ops.losses import NextTokenLoss
 from neurowire.engine.values import Value, in_order
 from neurowire.explain.inside.probe import BlockProbe
+from neurowire.model import generation
 from neurowire.model.forward import Forward
 from neurowire.network.builder import Answer
 
@@ -25,13 +27,8 @@ class ComparedAnswer:
 
     def tempered(self, temperature: float) -> "ComparedAnswer":
         """As if every sum were divided by the temperature before the softmax."""
-
-        def temper(chances: Array) -> Array:
-            powers = np.nan_to_num(chances.astype(float) / chances.max()) ** (1 / temperature)
-            return np.asarray(powers / (powers.sum() or 1))
-
-        unsilenced = None if self.unsilenced is None else temper(self.unsilenced)
-        return replace(self, said=temper(self.said), unsilenced=unsilenced)
+        unsilenced = None if self.unsilenced is None else generation.tempered(self.unsilenced, temperature)
+        return replace(self, said=generation.tempered(self.said, temperature), unsilenced=unsilenced)
 
     def listed(self, most: int) -> list[int]:
         """The likeliest classes, among them any that was so before the silencing. Numbers keep their order."""
@@ -41,11 +38,10 @@ class ComparedAnswer:
         places = np.argpartition(-best, most)[:most] if most < len(best) else np.arange(len(best))
         return sorted(places.tolist(), key=lambda place: (-self.said[place], place))
 
-    def drawn_token(self, random: np.random.Generator) -> int:
-        """Each is drawn as often as its chance says."""
-        reached = np.cumsum(self.said)
-        place = np.searchsorted(reached, random.random() * reached[-1], "right")
-        return self.tokens[min(int(place), len(reached) - 1)]
+    def drawn_token(self, temperature: float, random: np.random.Generator) -> int | None:
+        """None if the network's numbers have blown up."""
+        is_sound = np.isfinite(self.said).all() and self.said.any()
+        return self.tokens[generation.drawn(self.said, temperature, random)] if is_sound else None
 
 
 def answer_after(probe: BlockProbe) -> Answer | None:
@@ -77,9 +73,10 @@ def _with_every_head(probe: BlockProbe, answer: Answer) -> Forward | None:
 def _classes_of(probe: BlockProbe, answer: Answer) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """Their names and, if they are tokens, their ids."""
     target = answer.target
-    is_next_token = isinstance(answer.loss, NextTokenLoss) or isinstance(answer.loss.sums, TiedSums)
-    if not (is_next_token and probe.spelling):
-        is_one_number = target.count == 1
-        return (target.name,) if is_one_number else tuple(target.said_names), ()
-    tokens = tuple(map(int, target.answer_choices))
-    return tuple(map(probe.spelling.name, tokens)), tokens
+    names = (target.name,) if target.count == 1 else tuple(target.said_names)
+    is_built_for_tokens = isinstance(answer.loss, NextTokenLoss) or isinstance(answer.loss.sums, TiedSums)
+    known = probe.model.preparation.token_count
+    are_tokens = (isinstance(target, NextToken) or is_built_for_tokens) and all(
+        isinstance(label, int) and 0 <= label < known for label in target.answer_choices
+    )
+    return names, target.answer_choices if are_tokens else ()

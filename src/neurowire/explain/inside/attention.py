@@ -62,11 +62,16 @@ class AttentionNumbers(BlockNumbers):
         largest = self.shares.max(axis=-1)
         self._largest = Carried(self.node.name, largest.T, tokens=self.output.tokens)
         shaded = self.shares if self.is_short else self.shares / largest[..., None].clip(1e-30)
-        self.overviews = _shrunk(shaded, OVERVIEW_SIDE)
-        self.thumbnails = _shrunk(self.overviews, THUMBNAIL_SIDE)
+        overviews = _shrunk(shaded, OVERVIEW_SIDE)
+        self.overviews = self._masked(overviews)
+        self.thumbnails = self._masked(_shrunk(overviews, THUMBNAIL_SIDE))
         self.answer = None
         if answer := self._answer:
             self.answer = answers.compare(self.probe, answer, occasion.example, self.found[answer.value])
+
+    def _masked(self, squares: Array) -> Array:
+        """With NaN where a step may not look."""
+        return np.where(np.tri(squares.shape[-1], dtype=bool), squares, np.nan) if self.layer.causal else squares
 
     @property
     def maps(self) -> Carried:

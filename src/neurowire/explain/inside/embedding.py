@@ -62,7 +62,7 @@ class TokenAtlas:
 
 
 def _plain(name: str) -> str:
-    return name.strip().casefold()
+    return (name.strip(" ␣") or name).casefold()
 
 
 _ATLASES: weakref.WeakKeyDictionary[Model, dict[int, TokenAtlas]] = weakref.WeakKeyDictionary()

@@ -6,6 +6,8 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.engine.ops.activation import Activate, Activation
+from neurowire.engine.ops.embedding import TiedSums
+from neurowire.engine.values import Value
 from neurowire.explain import weight_matrix
 from neurowire.explain.inside.block import BlockNumbers, HandWeight, Occasion, Position, weights_of
 from neurowire.explain.inside.probe import Carried
@@ -29,6 +31,15 @@ class NeuronNumbers(BlockNumbers):
 
     activation: Activation
 
+    def _tied_sums(self) -> TiedSums | None:
+        return next((value for value in self.probe.own_values if isinstance(value, TiedSums)), None)
+
+    def also_wanted(self) -> list[Value]:
+        if tied := self._tied_sums():
+            return [tied, tied.x]
+        neurons = self.probe.model.lowered.neurons.get(self.probe.node)
+        return [neurons.sums, neurons.values, *(x for x, _ in neurons.sums.terms)] if neurons else []
+
     def read_more(self, occasion: Occasion) -> None:
         probe = occasion.probe
         self.neuron = min(occasion.channel, self.output.channels - 1)
@@ -41,6 +52,8 @@ class NeuronNumbers(BlockNumbers):
         self._terms: list[tuple[int, WeighedInput]] = []  # the largest first, each with its place among the inputs
         if probe.node in probe.model.lowered.neurons:
             values = self._read_neurons(occasion)
+        elif tied := self._tied_sums():
+            values = self._read_tied(occasion, tied)
         else:
             values = self._read_without_weights(occasion)
         answer = probe.model.lowered.answer_at(probe.node)
@@ -60,7 +73,7 @@ class NeuronNumbers(BlockNumbers):
         neurons = model.lowered.neurons[probe.node]
         blocks = weight_matrix.blocks(model, probe.node)
         weighed = {weight: x for x, weight in neurons.sums.terms}
-        found = probe.read(occasion.example, neurons.sums, neurons.values, *(weighed[b.weight] for b in blocks))
+        found = [self.found[value] for value in (neurons.sums, neurons.values, *(weighed[b.weight] for b in blocks))]
         if len(neurons.sums.shape) > 1:  # as for an Output that learns at every step, though it answers at the last
             found = [array[len(self.feeds[0].values) - 1 if self.step is None else self.step] for array in found]
         sums, values, *fed = found
@@ -70,10 +83,8 @@ class NeuronNumbers(BlockNumbers):
 
         inputs = np.concatenate([x[..., block.spans[0]].ravel() for x, block in zip(fed, blocks, strict=True)])
         weights = np.concatenate([model[block.owner][..., self.neuron].ravel() for block in blocks])
-        self.input_count = len(inputs)
-        self._all_products = float(inputs.astype(float) @ weights)
         starts = np.cumsum([0, *(block.size // block.shape[-1] for block in blocks)])
-        for row in np.argsort(-np.abs(inputs * weights), kind="stable")[:MOST_TERMS].tolist():
+        for row in self._weigh(inputs, weights):
             number = int(np.searchsorted(starts, row, "right")) - 1
             block = blocks[number]
             own_row = int(row - starts[number])
@@ -84,6 +95,26 @@ class NeuronNumbers(BlockNumbers):
                 name += " at " + ", ".join(str(at + 1) for at in place)
             self._terms.append((row, WeighedInput(name, float(inputs[row]), weight)))
         return values[neurons.span]
+
+    def _read_tied(self, occasion: Occasion, tied: TiedSums) -> Array:
+        """Each neuron's weights are its token's row of an Embedding."""
+        probe = occasion.probe
+        owner = next(one.owner for one in probe.model.parameters if one.weight is tied.table)
+        inputs = self.found[tied.x]
+        weights = probe.model[owner][self.neuron]
+        self.activation = "softmax"
+        self.sums = self.found[tied]
+        self.bias = HandWeight((probe.node, "bias"), self.neuron, float(probe.model[probe.node, "bias"][self.neuron]))
+        for row in self._weigh(inputs, weights):
+            weight = HandWeight(owner, self.neuron * len(inputs) + row, float(weights[row]))
+            self._terms.append((row, WeighedInput(self.inputs[0].channel_name(row), float(inputs[row]), weight)))
+        return self.output.values
+
+    def _weigh(self, inputs: Array, weights: Array) -> list[int]:
+        """Notes their total, and gives the places of the largest products."""
+        self.input_count = len(inputs)
+        self._all_products = float(inputs.astype(float) @ weights)
+        return list(np.argsort(-np.abs(inputs * weights), kind="stable")[:MOST_TERMS].tolist())
 
     def _read_without_weights(self, occasion: Occasion) -> Array:
         """An Output may only apply its activation to what reaches it."""

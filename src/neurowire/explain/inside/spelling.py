@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.kinds import RunningText
 from neurowire.data.preparation import Preparation
+from neurowire.data.text.tokens import visible
 from neurowire.errors import DataError
 from neurowire.wording import counted, shortened
 
@@ -20,7 +22,6 @@ class Spelling:
     """Of bare ids, which are written as numbers. It never changes, so any thread may use it."""
 
     noun = "token"
-    text_noun = "ids"
 
     def __init__(self, preparation: Preparation) -> None:
         self._preparation = preparation
@@ -28,6 +29,8 @@ class Spelling:
     @staticmethod
     def of(preparation: Preparation) -> "Spelling | None":
         """None unless its examples are sequences of tokens."""
+        if isinstance(preparation, RunningText):
+            return TextSpelling(preparation)
         return Spelling(preparation) if preparation.token_count else None
 
     def name(self, token: int) -> str:
@@ -44,6 +47,9 @@ class Spelling:
                 raise DataError(f"“{shortened(word, 12)}” is not an id from 0 to {known - 1:,}.")
         return [int(word) for word in words]
 
+    def example_for(self, text: str) -> TypedExample:
+        return self.example_of(self.read(text))
+
     def example_of(self, ids: Sequence[int]) -> TypedExample:
         """Of too many, the last are kept."""
         room = self._preparation.shape[0]
@@ -51,6 +57,30 @@ class Spelling:
         if len(ids) < fewest:
             raise DataError(f"It needs at least {counted(fewest, self.noun)}.")
         kept = ids[-room:]
-        example = np.full((room, 1), np.nan)
+        example = np.full((room, 1), np.nan, np.float32)
         example[: len(kept), 0] = kept
         return TypedExample(example, f"It reads only the last {counted(room, self.noun)}." if len(ids) > room else "")
+
+
+class TextSpelling(Spelling):
+    """Of letters, or of pieces of words."""
+
+    def __init__(self, preparation: RunningText) -> None:
+        super().__init__(preparation)
+        self._tokens = preparation.tokens
+        self.noun = self._tokens.noun
+
+    def name(self, token: int) -> str:
+        return self._tokens.names[token]
+
+    def written(self, ids: Sequence[int]) -> str:
+        return self._tokens.decode(ids)
+
+    def read(self, text: str) -> list[int]:
+        return list(self._tokens.encode(text).tolist())
+
+    def example_for(self, text: str) -> TypedExample:
+        typed = super().example_for(text)
+        if unknown := set(text) - set(self.written(self.read(text))):
+            return typed._replace(remark=f"It has never seen “{visible(min(unknown))}”, so that is left out.")
+        return typed

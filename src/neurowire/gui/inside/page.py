@@ -14,7 +14,7 @@ from neurowire.gui import drawing, hand_edits, theme
 from neurowire.gui.document import Document
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.shades import picture_of
-from neurowire.gui.inside.value_plots import ValuePlot, draw_curve
+from neurowire.gui.inside.value_plots import TokenRowsPlot, ValuePlot, draw_curve
 from neurowire.gui.widgets.controls import button
 from neurowire.gui.widgets.painted import Painted
 
@@ -79,6 +79,7 @@ class BlockPage(Painted):
         self.buttons: list[QWidget] = []
         self._drag: tuple[hand_edits.WeightDrag, HandWeight, float] | None = None  # and the height where it began
         self._pressed: Hotspot | None = None
+        self._steps_go_down = False  # the page, as it was last drawn
         self._slider = QTimer(self, interval=SLIDE_TICK)
         self._slider.timeout.connect(self._slide_on)
         self._slide_button = None
@@ -191,6 +192,7 @@ class BlockPage(Painted):
     def show_result(self, painter: QPainter, plot: ValuePlot) -> QRectF:
         """Draws a plot of what comes out, with the chosen number ringed. Gives the ring."""
         plot.draw(painter)
+        self._steps_go_down = isinstance(plot, TokenRowsPlot)
         has_a_field = bool(plot.carried.places and self.numbers.example.places) and not self.numbers.ids
         self.let_point(plot.area, plot.at, opens=has_a_field)
         plot.point_out(painter, self.sight.place)
@@ -303,7 +305,7 @@ class BlockPage(Painted):
             self.choose_channel(sight.channel + (1 if key == Qt.Key.Key_PageDown else -1))
         elif key in ARROWS:
             self._stop_sliding()
-            down, across = ARROWS[key]
+            down, across = ARROWS[key][::-1] if self._steps_go_down else ARROWS[key]
             places = self.numbers.maps.places
             if len(places) == 2 or (places and across):
                 moved = np.clip(np.add(sight.place, (down, across)[-len(places) :]), 0, np.subtract(places, 1))

@@ -18,7 +18,7 @@ KEY = 18  # the height of a colour key or an axis
 WRITTEN_CELL = 40  # the width from which a cell has its number written in it
 SMALLEST_BAR = 14
 TALLEST_CURVE = 260
-LOWEST_TOKEN_ROW = 11  # that can be named
+LOWEST_TOKEN_ROW = 9.5  # that can be named
 TALLEST_TOKEN_ROW = 30
 
 
@@ -218,7 +218,7 @@ class TokenRowsPlot(ValuePlot):
 
     def lay_out(self) -> None:
         tokens = self.carried.tokens
-        room = self.box.adjusted(0, 0, 0, -2 * KEY)
+        room = self.box.adjusted(0, 4, 0, -2 * KEY)
         self.area = figures.centred(room, room.width(), TALLEST_TOKEN_ROW * len(tokens))
         widest = figures.width_of(max(tokens, key=len), 12, True)
         self._margin = figures.take_left(self.area, min(widest + 12, room.width() / 3))

@@ -17,10 +17,10 @@ from neurowire.gui.inside.pages import SECOND_PAGES, page_for, read_numbers, sec
 from neurowire.gui.inside.strip import ChannelStrip
 from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.widgets.controls import Caption, Slot, Switch, boxed, button, column, label, literal, row, tip
-from neurowire.wording import shortened
+from neurowire.gui.widgets.controls import Caption, Slot, Switch, boxed, button, column, label, row, tip
 
 HOW = BlockPage.title
+LONGEST_NAME = 15  # in the widths of an X, which is wider than most letters
 ROOMY = 560  # the height, at the normal size of text, from which the strip has a heading
 
 
@@ -46,7 +46,6 @@ class InsideView(QFrame):
         self.blocks = QComboBox(maxVisibleItems=20)
         self.blocks.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.blocks.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.blocks.setMinimumContentsLength(11)
         self.blocks.setAccessibleName("The block to look inside")
         self.blocks.activated.connect(lambda place: self.open(self.blocks.itemData(place)))
         self.crumb = Caption(role="muted")
@@ -71,19 +70,19 @@ class InsideView(QFrame):
         self.text_bar = TextBar()
         self.text_bar.typed.connect(self._show_typed)
         self.text_bar.finished.connect(lambda: (self.page or self).setFocus())
-        self.group = button("", self.unfolding_wanted.emit, "link")
-        self.group.setToolTip(tip("Show this group’s blocks on the canvas"))
+        self.group = button("Open the group", self.unfolding_wanted.emit, "link")
+        self.group.setToolTip(tip("Show all the blocks of its group on the canvas"))
         self._stage = Slot()
         self._buttons = Slot()
 
     def _lay_out(self) -> None:
-        trail = button("Canvas", self.close_page, "link"), self.group, label("›", "muted"), self.blocks
+        trail = button("Canvas", self.close_page, "link"), label("›", "muted"), self.blocks
         header = row(
             *trail, self.previous_block, self.next_block, 2, (self.crumb, 2), self.switch,
             (self.example, 3), 2, self.previous_example, self.next_example, 8, self.back, spacing=4,
         )  # fmt: skip
         members = MemberChooser(self._document)
-        foot = row((self.hint, 1), members, self._buttons)
+        foot = row((self.hint, 1), self.group, members, self._buttons)
         card = _card(
             column(self.silenced, (self._stage, 1), (self.waiting, 1), foot, spacing=2, margins=(18, 8, 18, 8))
         )
@@ -137,9 +136,8 @@ class InsideView(QFrame):
         self.previous_block.setEnabled(place > 0)
         self.next_block.setEnabled(place < self.blocks.count() - 1)
         network = self._document.network
-        host = network.hosts[self.blocks.currentData()]
-        self.group.setText(literal(f"›  {shortened(network.shown[host].name, 16)}"))
-        self.group.setVisible(host != self.node)
+        self.group.setVisible(network.hosts[self.blocks.currentData()] != self.node)
+        self.blocks.setMinimumContentsLength(min(LONGEST_NAME, max(11, *(len(node.name) for node in network.nodes))))
 
     def _show_typed(self, example: Array) -> None:
         self._sight.let_go()

@@ -53,7 +53,12 @@ class AnswerPanel:
         page.document.look(case=example)
 
     def _add_one(self) -> None:
-        self._add(self.answer.drawn_token(self._random))
+        answer = self._page.numbers.answer
+        token = answer.drawn_token(self._page.sight.temperature, self._random) if answer else None
+        if token is None:
+            self._set_left_to_write(0)
+        else:
+            self._add(token)
 
     def _write_or_stop(self) -> None:
         self._set_left_to_write(0 if self._left_to_write else MOST_WRITTEN)

@@ -71,7 +71,7 @@ class AttentionPage(LookingPage):
             words = "This head is silenced, so none of this is used."
             drawing.text(painter, figures.take_top(box, figures.NOTE), words, theme.BAD)
         else:
-            scale = "" if numbers.is_short else " Its largest share is the strongest."
+            scale = "" if numbers.is_short else " Its largest is in full colour."
             figures.note(painter, box, f"Each row adds up to 100%.{scale}")
         figures.take_top(box, 4)
         widest = min(WIDEST_NAME, figures.width_of(max(numbers.names, key=len), 12, True) + 2)
@@ -82,6 +82,7 @@ class AttentionPage(LookingPage):
             side = min(box.width() - 2 * KEY, box.height() - KEY)
         margin = widest + 8 if names_all else KEY
         table = self.table = QRectF(box.left() + margin, box.top(), max(1, side), max(1, side))
+        drawing.rounded(painter, table, 0, theme.WEIGHT_SCALE[1])
         painter.drawImage(table, _shades().image(numbers.overviews[self.head]))
         if names_all:
             self._draw_names(painter, widest)
@@ -99,7 +100,7 @@ class AttentionPage(LookingPage):
         numbers = self.numbers
         table = self.table
         cell = table.width() / numbers.steps
-        size = 12 if cell >= 16 else 10
+        size = int(np.clip(cell - 1, 9, 12))
         for step, name in enumerate(numbers.names):
             edge = step * cell
             painter.setPen(QPen(QColor(theme.PAPER), 1))
@@ -147,4 +148,4 @@ class AttentionPage(LookingPage):
 
 
 def _shades(highest: float = 1) -> Shades:
-    return Shades(0, highest, (theme.WEIGHT_SCALE[1], theme.ACCENT))
+    return Shades(0, highest, (theme.ACCENT_PALE, theme.ACCENT))

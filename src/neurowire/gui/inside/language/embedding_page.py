@@ -102,6 +102,7 @@ class EmbeddingPage(BlockPage):
         title = f"A map of all {len(tokens):,} tokens" if self.shows_all else f"A map round “{atlas.names[self.token]}”"
         figures.heading(painter, box, title)
         figures.note(painter, box, f"Rows that are alike lie near. Flattening them keeps {kept:.0%} of their spread.")
+        figures.take_top(box, 4)
         drawing.upright(painter, figures.take_left(box, KEY).adjusted(0, 0, -4, -KEY), "second direction")
         drawing.text(painter, figures.take_bottom(box, KEY), "main direction", theme.MUTED, 11, align=drawing.CENTRE)
         drawing.rounded(painter, box, 4, theme.WEIGHT_SCALE[1], theme.LINE)

@@ -154,7 +154,7 @@ class TextBar(QFrame):
     def _read(self, text: str) -> None:
         assert self._spelling
         try:
-            example, remark = self._spelling.example_of(self._spelling.read(text.replace(LINE_BREAK, "\n")))
+            example, remark = self._spelling.example_for(text.replace(LINE_BREAK, "\n"))
         except DataError as error:
             self._say(str(error))
         else:
