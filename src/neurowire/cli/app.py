@@ -14,6 +14,7 @@ from neurowire.cli import (
     examples,
     export,
     forecast,
+    generate,
     new,
     predict,
     read_digits,
@@ -40,10 +41,12 @@ COMMANDS: list[Callable[..., None]] = [
     threshold.threshold,
     predict.predict,
     forecast.forecast,
+    generate.generate,
     runs.runs,
     sweep.sweep,
     read_digits.read_digits,
     export.export,
+    new.weights,
     window.window,
 ]
 

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import NumericPictures, Pictures, Sequences, TableRows, TimeSeries, Vectors
+from neurowire.data.kinds import NumericPictures, Pictures, RunningText, Sequences, TableRows, TimeSeries, Vectors
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.errors import NetworkError
 from neurowire.model.settings import Settings
@@ -19,16 +19,18 @@ from neurowire.network.layer import Layer
 from neurowire.network.layers import (
     Column,
     Dense,
+    DINOv2,
     Embedding,
     Flatten,
     Input,
+    MiniLM,
     Output,
     Pretrained,
     Residual,
     Transformer,
 )
 from neurowire.network.lowering import Lowered
-from neurowire.project.defaults import pictures, recordings, series, tables
+from neurowire.project.defaults import pictures, recordings, series, tables, text
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
 _ENOUGH_STEPS = 2_000
@@ -44,13 +46,13 @@ def network(preparation: Preparation, hidden: Sequence[Layer] | None, output: Ou
             arriving = None
         elif arriving is None:  # one Transformer gives the next the shape that it got
             arriving = _shape_after(layers, preparation)
-        takes_its_size = isinstance(layer, Pretrained | Transformer)
+        takes_its_size = isinstance(layer, Pretrained | DINOv2 | Transformer)
         layers.append(suited(layer, Network(), preparation, arriving)[0] if takes_its_size else layer)
     return in_a_row(preparation, layers, output)
 
 
 def takes_ids(hidden: Sequence[Layer] | None) -> bool:
-    return isinstance(hidden, Sequence) and any(isinstance(layer, Embedding) for layer in hidden)
+    return isinstance(hidden, Sequence) and any(isinstance(layer, Embedding | MiniLM) for layer in hidden)
 
 
 def _shape_after(layers: Sequence[Layer], preparation: Preparation) -> tuple[int, ...] | None:
@@ -63,8 +65,10 @@ def suited(
     layer: Layer, network: Network, preparation: Preparation, arriving: tuple[int, ...] | None
 ) -> tuple[Layer, str | None]:
     """A new block and its name: a Column takes the first column that is not in use, and an Output the first target."""
-    if isinstance(layer, Pretrained):
-        return layer.changed(channels=1 if (arriving or preparation.shape)[-1] == 1 else 3), None
+    if isinstance(preparation, RunningText):
+        layer = text.suited(layer, arriving)
+    if isinstance(layer, Pretrained | DINOv2):
+        return pictures.sized_for(layer, arriving or preparation.shape), None
     if isinstance(layer, Residual) and arriving:
         return layer.changed(filters=min(4096, arriving[-1])), None
     if isinstance(layer, Transformer) and arriving:
@@ -134,6 +138,7 @@ BY_DATA: dict[DataKind, Defaults] = {
     Vectors: Defaults(dense_layers, tables.suggestion),
     Sequences: Defaults(lambda shape: recordings.for_sequences(recurrent=False), recordings.suggestion),
     TimeSeries: Defaults(lambda shape: recordings.for_sequences(recurrent=False), series.suggestion),
+    RunningText: Defaults(lambda shape: text.layers(text.SMALLEST), text.suggestion),
     Pictures: Defaults(pictures.picture_layers, pictures.suggestion),
     NumericPictures: Defaults(pictures.picture_layers, pictures.suggestion),
 }
