@@ -17,7 +17,7 @@ RANDOM = np.random.default_rng(0)
 def writer(tmp_path):
     path = tmp_path / "verse.txt"
     path.write_text("The cat sat on the mat, and then the rat ran at the cat.\n" * 40)
-    project = nw.Project.from_data(path)
+    project = nw.Project.from_data(path, read_as="text")
     hidden = [nw.Embedding(output_dim=8), nw.PositionEmbedding(), nw.Transformer(2, causal=True, channels=8)]
     project.change(defaults.network(project.model.preparation, hidden, nw.Output(every_step=True)), project.settings)
     return project
@@ -119,7 +119,7 @@ def test_a_token_is_found_on_an_embeddings_map_and_chosen_for_a_dense_layer(user
         (RANDOM.integers(400, size=(6, 70)), [nw.Embedding(output_dim=4), nw.PositionEmbedding()]),
         ([[0], [0, 0], [0], [0], [0], [0]], [nw.Embedding(output_dim=1)]),
         (RANDOM.normal(size=(6, 300, 2)), []),
-        (RANDOM.normal(size=(6, 4, 6, 1)), [nw.Conv2D(4, 2, strides=2), nw.Reshape((-1, 4)), nw.ZeroPadding1D((1, 0))]),
+        (RANDOM.normal(size=(6, 4, 6, 1)), [nw.MaxPool2D(), nw.Reshape((-1, 1)), nw.ZeroPadding1D((1, 0))]),
     ],
     ids=["many ids", "one id", "a recording", "a picture"],
 )

@@ -8,7 +8,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.kinds import RunningText
 from neurowire.data.preparation import Preparation
-from neurowire.data.text.tokens import visible
+from neurowire.data.text.tokens import Letters, visible
 from neurowire.errors import DataError
 from neurowire.wording import counted, shortened
 
@@ -80,6 +80,8 @@ class TextSpelling(Spelling):
         return list(self._tokens.encode(text).tolist())
 
     def example_for(self, text: str) -> TypedExample:
+        if not isinstance(self._tokens, Letters):
+            text = text.rstrip(" ")  # a space belongs to the word after it, and alone it makes a model talk nonsense
         typed = super().example_for(text)
         if unknown := set(text) - set(self.written(self.read(text))):
             return typed._replace(remark=f"It has never seen “{visible(min(unknown))}”, so that is left out.")

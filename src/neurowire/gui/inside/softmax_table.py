@@ -34,7 +34,8 @@ def draw_softmax(page: BlockPage, painter: QPainter, box: QRectF, steps: Softmax
         band = band.adjusted(6, 0, -6, 0)
         return [figures.take_left(band, name_width), *figures.columns(band, 1, 1, 1, gap=0.04)]
 
-    power = f"2. e to (sum − {figure(steps.taken_off)})" if steps.taken_off else "2. e to that power"
+    shift = f"{'−' if steps.taken_off > 0 else '+'} {figure(abs(steps.taken_off))}"
+    power = f"2. e to (sum {shift})" if steps.taken_off else "2. e to that power"
     titles = "1. the sum", power, "3. log of its share" if steps.is_logarithm else "3. ÷ the total"
     for cell, title in zip(cells(figures.take_top(box, figures.NOTE + 2))[1:], titles, strict=True):
         figures.note(painter, cell, title)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QPushButton, QWidget
 
 from neurowire.arrays import Array
 from neurowire.explain.inside.block import BlockNumbers, Peek
+from neurowire.explain.inside.spelling import Spelling
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.inside.language.text_bar import TextBar
@@ -38,6 +39,8 @@ class InsideView(QFrame):
         self._how: BlockPage | None = None  # the block's own page, which also draws the strip's tiles
         self._make_widgets()
         self._lay_out()
+        self.switch.hide()  # until there is a page
+        self._strip_card.hide()
         document.network_changed.connect(self._edited)
         refresher.follow(self, lambda: document.snapshot, self._refresh)
 
@@ -67,7 +70,7 @@ class InsideView(QFrame):
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint = Caption(role="muted")
         self.strip = ChannelStrip()
-        self.text_bar = TextBar()
+        self.text_bar = TextBar(Spelling.of(document.preparation))
         self.text_bar.typed.connect(self._show_typed)
         self.text_bar.finished.connect(lambda: (self.page or self).setFocus())
         self.group = button("Open the group", self.unfolding_wanted.emit, "link")
@@ -243,7 +246,8 @@ class InsideView(QFrame):
             problem = document.problem_at(document.network.hosts[self.node]) or document.lowered.blocker
             return f"{explanation}\n\nNo example reaches it yet. {problem.message if problem else ''}"
         if not document.data and document.focus.case is None:
-            return f"{explanation}\n\nThere is no example to show. Give it data, or make one up in the Try it tab."
+            way = "click Type your own" if self.text_bar.isVisible() else "make one up in the Try it tab"
+            return f"{explanation}\n\nThere is no example to show. Give it data, or {way}."
         return "Getting ready…" if document.is_warming_up else ""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

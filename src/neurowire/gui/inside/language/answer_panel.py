@@ -131,7 +131,7 @@ class AnswerPanel:
             chances = np.column_stack([chances, (1 - chances.sum(axis=1)).clip(0)])
         size = 14 if last.height() >= 26 else 12
         name_width = min(last.width() * 0.36, max(figures.width_of(name, size, True) for name in names) + 10)
-        longest = float(chances.max()) or 1
+        longest = float(chances[:, : len(listed)].max()) or 1
         for row, (name, band) in enumerate(zip(names, bands, strict=True)):
             is_listed = row < len(listed)
             if is_listed and answer.tokens:
@@ -146,7 +146,11 @@ class AnswerPanel:
             drawing.text(painter, bar, words, theme.MUTED, 12, align=drawing.RIGHT)
             bar.setWidth(bar.width() - (44 if answer.unsilenced is None else 90))
             figures.signed_bar(painter, bar, now, 0, longest, theme.OUTPUT if is_listed else theme.HANDLE)
-            if answer.unsilenced is not None:
+            if now > longest:  # the bar is cut short, and a break in it says so
+                gap = QPointF(bar.right() - 14, bar.center().y())
+                painter.setPen(QPen(QColor(theme.PAPER), 3))
+                painter.drawLine(gap + QPointF(-3, 9), gap + QPointF(3, -9))
+            elif answer.unsilenced is not None and before <= longest:
                 tick = QPointF(bar.left() + before / longest * bar.width(), bar.center().y())
                 reach = QPointF(0, min(11, bar.height() / 2 - 1))
                 painter.setPen(QPen(QColor(theme.INK), 1.6))

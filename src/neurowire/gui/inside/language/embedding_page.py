@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit
 
 from neurowire.arrays import Array
-from neurowire.explain.inside.embedding import EmbeddingNumbers, Neighbourhood, PositionNumbers
+from neurowire.explain.inside.embedding import NEIGHBOURS, EmbeddingNumbers, Neighbourhood, PositionNumbers
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.flow_page import ROOMY, FlowPage
@@ -121,17 +121,19 @@ class EmbeddingPage(BlockPage):
     def _draw_dots(self, painter: QPainter, box: QRectF, near: list[int]) -> None:
         """Each is named if there is room beside it, the nearest first."""
         colours = dict.fromkeys(near, theme.ACCENT) | {self.token: theme.OUTPUT}
+        spots = []
         for token, at in reversed(self.dots.items()):
             radius = 4.5 if token == self.token else 2.5
             spot = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
             drawing.rounded(painter, spot, radius, colours.get(token, theme.WIRE))
-        taken: list[QRectF] = []
+            spots.append(spot.adjusted(1, 1, -1, -1))
+        taken = spots[-NEIGHBOURS:]  # which no name may cover
         for token, at in self.dots.items():
             name = shortened(self.numbers.atlas.names[token], 20)
             width = figures.width_of(name, 12, token == self.token) + 2
-            for left, top in ((6, -7), (-6 - width, -7), (-width / 2, -19), (-width / 2, 4)):
+            for left, top in ((6, -7), (-6 - width, -7), (-width / 2, -19), (-width / 2, 5)):
                 room = QRectF(at.x() + left, at.y() + top, width, 14)
-                if box.contains(room) and not any(map(room.intersects, taken)):
+                if box.contains(room) and (token == self.token or not any(map(room.intersects, taken))):
                     taken.append(room)
                     drawing.text(painter, room, name, colours.get(token, theme.MUTED), 12, token == self.token)
                     break

@@ -56,6 +56,7 @@ class LookingPage(BlockPage):
         node = self.numbers.node.id
         number = self.head + 1
         heads = set(cast(MultiHeadAttention, self.document.network[node].layer).silenced_heads) ^ {number}
+        self.silence.setText("One moment…")  # a large network takes a second or two
         self.document.edit(
             f"Silence head {number}" if number in heads else f"Hear head {number}",
             functools.partial(edits.configure, node=node, silenced_heads=tuple(sorted(heads))),

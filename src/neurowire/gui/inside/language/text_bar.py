@@ -104,7 +104,8 @@ class TextBar(QFrame):
     typed = Signal(object)  # an example
     finished = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, spelling: Spelling | None) -> None:
+        """With no spelling, the examples are not made of tokens, and it stays hidden."""
         super().__init__()
         self.setObjectName("sheet")
         self.chips = TokenChips()
@@ -116,17 +117,14 @@ class TextBar(QFrame):
         self.remark = label(role="muted")
         self.type = button("", self._type_or_finish, "small")
         self.setLayout(row((self.chips, 1), (self.field, 1), self.remark, self.type, margins=(12, 4, 12, 4)))
-        self._spelling: Spelling | None = None
+        self._spelling = spelling
         self._show_the_field(False)
-        self.hide()
+        if not spelling:
+            self.hide()
 
     def show_page(self, page: BlockPage | None) -> None:
-        """It stays in place between two pages."""
         self.chips.page = page
         self.chips.update()
-        if page:
-            self._spelling = page.numbers.probe.spelling
-            self.setVisible(self._spelling is not None)
 
     def _show_the_field(self, is_typing: bool) -> None:
         self.chips.setVisible(not is_typing)
@@ -141,8 +139,9 @@ class TextBar(QFrame):
     def _type_or_finish(self) -> None:
         if self.field.isVisible():
             self._finish()
-        elif self._spelling and self.chips.page:
-            self.field.setText(self._spelling.written(self.chips.page.numbers.ids).replace("\n", LINE_BREAK))
+        elif self._spelling:
+            ids = self.chips.page.numbers.ids if self.chips.page else []
+            self.field.setText(self._spelling.written(ids).replace("\n", LINE_BREAK))
             self._show_the_field(True)
             self.field.selectAll()
             self.field.setFocus()
