@@ -400,3 +400,16 @@ def test_a_transposed_convolution_adds_up_the_stamps_that_reach_a_place():
     total = x[0, 1] @ weights["kernel"][2, 1, 1] + x[1, 1] @ weights["kernel"][0, 1, 1]
     biased = total + weights["bias"][1]
     assert shown(inside(project), (2, 3), 1) == approx([total, weights["bias"][1], biased, math.tanh(biased)])
+
+
+def test_in_a_large_picture_only_the_part_that_a_filter_sees_is_made_up():
+    x = np.random.default_rng(0).integers(256, size=(6, 40, 40, 1), dtype=np.uint8)
+    project = project_of([nw.Conv2D(2, 3, activation="linear"), nw.MaxPool2D(8)], x)
+    weights = own(project)
+    kernel = weights["kernel"][:, :, 0, 1]
+    *_, found = favourites.search(inside(project).probe, 1)
+    assert found.made_up.values.shape == (8, 8, 1)
+    assert found.made_up.values[found.made_up.field].ravel() == approx((kernel > 0).ravel().astype(float))
+    assert found.made_up.strength == approx(kernel.clip(0).sum() + weights["bias"][1])
+    windows = np.lib.stride_tricks.sliding_window_view(x[..., 0] / 255, (3, 3), axis=(1, 2))
+    assert found.real[0].strength == approx((windows * kernel).sum(axis=(3, 4)).max() + weights["bias"][1])

@@ -1,5 +1,6 @@
 """What excites one channel of a block most: an input that is made up for it, and the real examples."""
 
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,19 +10,25 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.preparation import EXAMPLES, LENGTHS
 from neurowire.engine.ops.activation import Activate
-from neurowire.engine.values import Value
+from neurowire.engine.ops.arranging import ChannelSlice
+from neurowire.engine.ops.sources import Watched
+from neurowire.engine.values import Value, in_order
 from neurowire.explain.input_gradients import GradientTape, watching_inputs
 from neurowire.explain.inside.block import Position
 from neurowire.explain.inside.probe import BlockProbe
-from neurowire.explain.inside.receptive_field import receptive_field
+from neurowire.explain.inside.receptive_field import bounds, receptive_field
 from neurowire.model.forward import Forward
+from neurowire.model.model import Model
 from neurowire.network.builder import Signal
+from neurowire.network.lowering import Lowered
 
 MOST_NUDGES = 60
 FEWEST_NUDGES = 15
 ASCENT_WORK = 4e9  # multiplications going forward. A larger network takes fewer and longer nudges.
 TRAVEL = 2.4  # how far all the nudges together may move an input, as a multiple of its range
 SMOOTHED_FROM = 10  # places along a side of the field. In a smaller one, each place matters on its own.
+MARGIN = 2  # places, so that the middle of a cropped example sees no padding
+WORTH_CROPPING = 4  # times fewer places
 SLICE = 0.02  # seconds
 BEST_EXAMPLES = 6
 MOST_ROWS = 1000
@@ -62,17 +69,14 @@ class _FavouriteSearch:
     def __init__(self, probe: BlockProbe) -> None:
         self._probe = probe
         model = probe.model
-        self._lowered = watching_inputs(model)
+        self._lowered = _only_what_it_sees(model, probe.node)
         self._signal = self._lowered.signals[probe.node]
-        shape = model.preparation.shape
+        shape = self._lowered.examples.shape
         self._arrays = {EXAMPLES: np.zeros((1, *shape), np.float32)}
         if model.preparation.has_lengths:
             self._arrays[LENGTHS] = np.full((1, 1), shape[0], np.float32)
         self._sums = _before_its_activation(self._signal)
         self._tape = GradientTape(model, self._sums, self._arrays, [self._lowered.examples, self._signal.value])
-        wanted = self._sums, self._signal.value, self._lowered.examples, self._signal.length
-        self._wanted = [value for value in wanted if value]
-        self._forward = Forward(list(dict.fromkeys(self._wanted)), self._tape.weights)
 
     def steps(self, channel: int) -> Iterator[Favourites]:
         self._tape.take_weights()
@@ -100,7 +104,7 @@ class _FavouriteSearch:
 
     def _ascend(self, channel: int) -> Iterator[Favourite]:
         """Gradient ascent: start from faint noise, and keep nudging each input the way that raises the middle place."""
-        place = tuple(side // 2 for side in self._sums.shape[:-1])
+        place = _middle_of(self._sums)
         field = receptive_field(self._lowered, self._sums, place)
         is_wide = field.sum() >= SMOOTHED_FROM**field.ndim
         direction = np.zeros(self._sums.shape, np.float32)
@@ -111,7 +115,8 @@ class _FavouriteSearch:
         x[...] = low + (high - low) * random.uniform(0.45, 0.55, x.shape)
         highest = -np.inf
         best = None
-        nudges = int(np.clip(ASCENT_WORK // self._forward.work, FEWEST_NUDGES, MOST_NUDGES))
+        work = sum(value.work for value in in_order([self._sums]))
+        nudges = int(np.clip(ASCENT_WORK // work, FEWEST_NUDGES, MOST_NUDGES))
         length = (high - low) * TRAVEL / nudges
         for nudge in range(nudges):
             self._tape.send_back(self._arrays, direction)
@@ -133,7 +138,11 @@ class _FavouriteSearch:
 
     def _look_through_the_rows(self, channel: int) -> Iterator[tuple[int, tuple[Favourite, ...]]]:
         probe = self._probe
-        work = self._forward.work
+        lowered = probe.model.lowered
+        all_sums = _before_its_activation(probe.signal)
+        only = [ChannelSlice(value, slice(channel, channel + 1)) for value in (all_sums, probe.signal.value)]
+        forward = Forward([*only, lowered.examples, *filter(None, [probe.signal.length])], self._tape.weights)
+        work = forward.work
         rows = probe.sample(int(np.clip(SEARCH_WORK // work, BEST_EXAMPLES, MOST_ROWS)))
         if rows is None or not probe.data:
             return
@@ -141,10 +150,8 @@ class _FavouriteSearch:
         best: list[tuple[float, Favourite]] = []
         for start in range(0, len(rows), at_once):
             some = rows[start : start + at_once]
-            results = self._forward(probe.model.preparation.for_the_engine(probe.data.x[some]))
-            found = dict(zip(self._forward.wanted, results, strict=True))
-            sums, values, examples, *lengths = (found[value] for value in self._wanted)
-            sums = np.nan_to_num(sums[..., channel])
+            sums, values, examples, *lengths = forward(probe.model.preparation.for_the_engine(probe.data.x[some]))
+            sums = np.nan_to_num(sums[..., 0])
             if lengths and sums.ndim == 2:
                 sums[np.arange(sums.shape[1]) >= lengths[0]] = -np.inf
             peaks = sums.reshape(len(some), -1).max(axis=1)
@@ -152,11 +159,35 @@ class _FavouriteSearch:
                 if len(best) == BEST_EXAMPLES and peaks[number] <= best[-1][0]:
                     break
                 place: Position = tuple(map(int, np.unravel_index(sums[number].argmax(), sums.shape[1:])))
-                field = receptive_field(self._lowered, self._sums, place)
-                strength = float(values[number][(*place, channel)])
+                field = receptive_field(lowered, all_sums, place)
+                strength = float(values[number][(*place, 0)])
                 best.append((peaks[number], Favourite(examples[number].copy(), field, strength, int(some[number]))))
                 best = sorted(best, key=lambda one: -one[0])[:BEST_EXAMPLES]
             yield start + len(some), tuple(favourite for _, favourite in best)
+
+
+def _only_what_it_sees(model: Model, node: int) -> Lowered:
+    """The network for an example only a little larger than the block's field, if that is far less work."""
+    whole = watching_inputs(model)
+    field = _middle_field(whole, node)
+    sides = [min(side, 2 * seen + MARGIN) for side, seen in zip(field.shape, field[bounds(field)].shape, strict=True)]
+    if math.prod(sides) * WORTH_CROPPING > field.size:
+        return whole
+    shape = *sides, model.preparation.shape[-1]
+    cropped = Lowered(model.network, model.preparation.model_copy(update={"shape": shape}), 1, Watched(EXAMPLES, shape))
+    if node not in cropped.signals or _middle_field(cropped, node).sum() != field.sum():
+        return whole
+    weights = (weight for value in in_order([cropped.signals[node].value]) for weight in value.weights)
+    return cropped if all(weight in model.weights.starts for weight in weights) else whole
+
+
+def _middle_of(value: Value) -> Position:
+    return tuple(side // 2 for side in value.shape[:-1])
+
+
+def _middle_field(lowered: Lowered, node: int) -> Array:
+    sums = _before_its_activation(lowered.signals[node])
+    return receptive_field(lowered, sums, _middle_of(sums))
 
 
 def _before_its_activation(signal: Signal) -> Value:
