@@ -115,7 +115,7 @@ class AttentionNumbers(BlockNumbers):
     def scoring(self, head: int, query: int, key: int) -> list[SumLine]:
         products = self.products(head, query, key)[:, 2]
         return [
-            SumLine("", f"all {len(products):,} products, added up", float(products.sum())),
+            SumLine("", f"all {len(products):,} products", float(products.sum())),
             SumLine("÷", f"the square root of {len(products):,}", math.sqrt(len(products))),
             SumLine("=", "its score", float(self.heads.scores[head, query, key])),
         ]

@@ -21,7 +21,7 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import Caption, Slot, Switch, boxed, button, column, label, row, tip
 
 HOW = BlockPage.title
-LONGEST_NAME = 15  # in the widths of an X, which is wider than most letters
+LONGEST_NAME = 16  # in the widths of an X, which is wider than most letters
 ROOMY = 560  # the height, at the normal size of text, from which the strip has a heading
 
 

@@ -47,7 +47,7 @@ class ArithmeticPage(LookingPage):
     def _draw_sharing(self, painter: QPainter, box: QRectF) -> None:
         pair = self.head, self.query, self.key
         figures.heading(painter, box, "2. Score, and share out")
-        figures.note(painter, box, "The better the match, the larger the share.")
+        figures.note(painter, box, "A better match gets more.")
         self._remark(painter, box, "This is a softmax. The shares of all that it can see add up to 1, which is 100%.")
         box = figures.centred(box, box.width(), 210)
         figures.ledger(painter, figures.take_top(box, box.height() / 2), self.numbers.scoring(*pair))
@@ -58,7 +58,7 @@ class ArithmeticPage(LookingPage):
         share = chance_text(float(self.shares[self.key]))
         figures.heading(painter, box, "3. Take that share of its value")
         if self.is_silenced(self.head):
-            figures.note(painter, box, "This head is silenced, so it passes on 0 instead.")
+            figures.note(painter, box, "Silenced, it passes on 0 instead.")
         else:
             figures.note(painter, box, f"{share} of the value of {numbers.quoted(self.key)}")
         self._remark(

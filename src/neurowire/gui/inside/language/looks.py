@@ -1,4 +1,4 @@
-"""Where one step looks: as arcs between tokens, as light on a picture, or as arcs over a recording."""
+"""Where one step looks: as arcs between tokens, as a glow on a picture, or as arcs over a recording."""
 
 import functools
 from collections.abc import Callable
@@ -24,7 +24,7 @@ LOWEST_ROW = 19
 TALLEST_ROW = 42
 THICKEST_ARC = 14
 MOST_ARCS = 12  # over a recording
-DARKEST_VEIL = 215
+GLOW = 255, 200, 0, 215  # on the patch with the largest share, as RGBA
 
 
 class LookingPage(BlockPage):
@@ -200,23 +200,25 @@ class LookingPage(BlockPage):
             colour = theme.INK if is_chosen else theme.MUTED
             drawing.text(painter, words, chance_text(share), colour, 12, is_chosen, drawing.RIGHT)
             if len(self.key_boxes) < numbers.seen_by(self.query) and numbers.output.tokens:
-                drawing.text(painter, words.adjusted(0, 0, -42, 0), f"step {step + 1:,}", theme.WIRE, 10)
+                words.setWidth(words.width() - 40)
+                number = f"{step + 1:,}"
+                is_wide = words.width() >= figures.width_of(f"step {numbers.steps:,}", 10)
+                drawing.text(painter, words, f"step {number}" if is_wide else number, theme.WIRE, 10)
             self.let_choose_keys(band, functools.partial(_always, step))
 
     # A picture's patches
 
     def _draw_on_the_picture(self, painter: QPainter, box: QRectF, grid: PatchGrid) -> None:
         numbers = self.numbers
-        figures.note(painter, box, f"{self._pair_words()} Brighter is more.")
+        figures.note(painter, box, f"{self._pair_words()} Yellower is more.")
         extras = [step for step in range(numbers.steps) if not grid.cell(step)]
         if extras:
             band = figures.take_bottom(box, 26).adjusted(0, 4, 0, 0)
             self._draw_extra_step(painter, band, self.query if self.query in extras else extras[0])
         area = drawing.picture(painter, box.adjusted(0, 2, 0, 0), picture_of(numbers.example, None))
         shares = grid.laid_out(self.shares)
-        pixels = np.zeros((*grid.shape, 4), np.uint8)
-        pixels[..., :3] = 20, 18, 60
-        pixels[..., 3] = DARKEST_VEIL * (1 - np.sqrt(shares / largest(shares)))
+        pixels = np.full((*grid.shape, 4), GLOW, np.uint8)
+        pixels[..., 3] = GLOW[3] * shares / largest(shares)
         painter.drawImage(area, drawing.image(pixels))
         for step in range(numbers.steps):
             if cell := grid.cell(step):
@@ -260,7 +262,7 @@ class LookingPage(BlockPage):
             spread = QPointF(12 if step == self.query else 0, 0)
             path = QPainterPath(start)
             path.cubicTo(start + rise - spread, end + rise + spread, end)
-            _draw_arc(painter, path, float(self.shares[step]), step == self.key)
+            _draw_arc(painter, path, float(self.shares[step]) / largest(self.shares) / 3, step == self.key)
         self.query_boxes[self.query] = self.mark(painter, figures.cell_of(area, shape, 0, self.query))
         self._let_choose_queries(area, lambda at: cell_at(at, area, shape)[1])
         self.let_choose_keys(box, lambda at: cell_at(at, area, shape)[1])
