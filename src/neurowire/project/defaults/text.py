@@ -22,7 +22,8 @@ from neurowire.network.layers import (
 from neurowire.project.defaults.suggestion import Suggestion, in_a_row
 
 _TOKENS_IN_A_STEP = 768
-_TOKENS_IN_A_RUN = 2_800_000  # about half a minute's work for the largest size, on two cores
+_TOKENS_IN_A_RUN = 4_000_000  # about half a minute's work for the largest size, on two cores
+_RECURRENT_NEURONS = 128
 _MOST_EPOCHS = 20  # after which a network would mostly be learning the text by heart
 
 
@@ -68,7 +69,8 @@ def suited(layer: Layer, arriving: tuple[int, ...] | None) -> Layer:
     if isinstance(layer, Transformer | MultiHeadAttention):
         return layer.changed(causal=True)
     if isinstance(layer, LSTM | GRU | SimpleRNN):
-        return layer.changed(return_sequences=True, units=min(4_096, max(layer.units, *(arriving or (0,))[-1:])))
+        units = min(4_096, max(_RECURRENT_NEURONS, arriving[-1] if arriving else 0))
+        return layer.changed(return_sequences=True, units=units)
     if isinstance(layer, Output):
         return layer.changed(every_step=True)
     return layer
