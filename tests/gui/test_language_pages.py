@@ -9,6 +9,7 @@ import neurowire as nw
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.language.arithmetic_page import ArithmeticPage
 from neurowire.gui.inside.language.attention_page import AttentionPage
+from neurowire.network import edits
 from neurowire.project import defaults
 
 RANDOM = np.random.default_rng(0)
@@ -35,7 +36,7 @@ def click_token(user, step):
 
 
 def written(user):
-    return "".join(page(user).numbers.example.tokens)
+    return "".join(page(user).numbers.tokens)
 
 
 def test_a_folded_transformer_opens_at_its_attention_where_pairs_are_chosen(user, tmp_path):
@@ -127,4 +128,6 @@ def test_the_pages_draw_for_any_steps_and_any_weights(themed, x, before):
     attention = nw.MultiHeadAttention(2, silenced_heads=(1,))
     project = nw.Project.from_arrays(x, np.arange(6) / 4, [*before, attention], 0, 0)
     assert nw.MultiHeadAttention in draw_every_page(project)
+    for node in project.network.nodes[:-1]:
+        project.change(edits.silence(project.network, node.id), project.settings)
     assert draw_every_page(project, spoil=True)

@@ -54,7 +54,7 @@ class AttentionNumbers(BlockNumbers):
         self.layer = cast(MultiHeadAttention, self.node.layer)
         self.heads = heads_among(self._attention, self.found)
         self.shares = np.nan_to_num(self.heads.weights, copy=False)  # (heads, queries, keys)
-        self.steps = self.shares.shape[1]
+        self.steps: int = self.shares.shape[1]
         self.grid = self.probe.keep("patches", lambda: _patch_grid(self._attention))
         self.names = self.output.tokens or tuple(
             self.grid.name(step) if self.grid else f"step {step + 1:,}" for step in range(self.steps)

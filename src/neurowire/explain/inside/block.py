@@ -96,7 +96,8 @@ class BlockNumbers:
         self.node = probe.model.network[probe.node]
         self.found = probe.read_around(occasion.example, *self.also_wanted())
         self.ids = probe.ids_in(self.found)
-        self.example, self.feeds, self.output = probe.carried(self.found)
+        self.tokens = tuple(map(probe.spelling.name, self.ids)) if probe.spelling else ()
+        self.example, self.feeds, self.output = probe.carried(self.found, self.tokens)
         self.inputs = self.shown_inputs()
         self.read_more(occasion)
 

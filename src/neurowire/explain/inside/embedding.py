@@ -26,6 +26,9 @@ class Neighbourhood(NamedTuple):
 class TokenAtlas:
     """Which way each token's row points. It holds a copy, so any thread may ask it."""
 
+    points: Array  # (tokens, 2), on a map of them all
+    kept: float  # the share of their variance that the map holds
+
     def __init__(self, table: Array, fingerprint: Array, names: list[str], earlier: "TokenAtlas | None") -> None:
         self.fingerprint = fingerprint
         self.names = names
@@ -71,7 +74,7 @@ _ATLASES: weakref.WeakKeyDictionary[Model, dict[int, TokenAtlas]] = weakref.Weak
 def atlas_of(probe: BlockProbe) -> TokenAtlas:
     """It is slow to make for a large table, so it is kept until the weights change."""
     assert probe.spelling
-    table = probe.model[probe.node, "embeddings"][: probe.model.preparation.token_count]
+    table = probe.model[probe.node, "embeddings"][: probe.spelling.count]
     fingerprint = table @ np.random.default_rng(0).standard_normal(table.shape[1], np.float32)
     atlases = _ATLASES.setdefault(probe.model, {})
     earlier = atlases.get(probe.node)

@@ -9,6 +9,8 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
+from neurowire.engine.ops.elementwise import ChannelMask
+from neurowire.engine.ops.sources import Source
 from neurowire.engine.values import Value, in_order
 from neurowire.explain.inside.spelling import Spelling
 from neurowire.model.forward import Forward
@@ -62,8 +64,20 @@ class BlockProbe:
         self.signal = model.lowered.signals[node]
         self.wires = model.network.wires_into(node)
         self.is_looped = node in model.lowered.looped
-        self.spelling = Spelling.of(model.preparation)
+        self._ids: Signal | None = None  # of the tokens that reach the block, if any do
+        self.spelling: Spelling | None = None
+        self._find_the_tokens()
         self._kept: dict[Hashable, Any] = {}
+
+    def _find_the_tokens(self) -> None:
+        signals = self.model.lowered.signals
+        for node in sorted(self.model.network.upstream([self.node]) & signals.keys()):
+            value = signals[node].value
+            source = value.x if isinstance(value, ChannelMask) else value  # it may be silenced
+            if isinstance(source, Source) and (spelling := Spelling.of(self.model.preparation, source.name)):
+                self._ids = signals[node]
+                self.spelling = spelling
+                return
 
     def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         if key not in self._kept:
@@ -95,23 +109,22 @@ class BlockProbe:
     def read_around(self, example: Array, *others: Value) -> dict[Value, Array]:
         """In one pass: the example, what comes into the block, what comes out, and some other values."""
         signals = [self._whole, self.signal, *(self.model.lowered.signals[wire.source] for wire in self.wires)]
+        signals += filter(None, [self._ids])
         wanted = [value for signal in signals for value in (signal.value, signal.length) if value]
         wanted += others
         return dict(zip(wanted, self.read(example, *wanted), strict=True))
 
     def ids_in(self, found: Mapping[Value, Array]) -> list[int]:
         """The example's tokens, if it is made of them."""
-        whole = self._whole
-        if not self.spelling:
+        if not (signal := self._ids):
             return []
-        ids: list[int] = found[whole.value].ravel().astype(int).tolist()
-        return ids[: int(found[whole.length][0])] if whole.length else ids
+        ids: list[int] = found[signal.value].ravel().astype(int).tolist()
+        return ids[: int(found[signal.length][0])] if signal.length else ids
 
-    def carried(self, found: Mapping[Value, Array]) -> tuple[Carried, list[Carried], Carried]:
+    def carried(self, found: Mapping[Value, Array], tokens: tuple[str, ...]) -> tuple[Carried, list[Carried], Carried]:
         """The example as the network gets it, what each wire brings to the block, and what the block gives."""
         lowered = self.model.lowered
         whole = self._whole
-        tokens = tuple(map(self.spelling.name, self.ids_in(found))) if self.spelling else ()
 
         def of(name: str, signal: Signal, wire: Wire | None = None) -> Carried:
             values = found[signal.value][..., signal.span]

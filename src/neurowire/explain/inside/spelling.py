@@ -7,7 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.kinds import RunningText
-from neurowire.data.preparation import Preparation
+from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.text.tokens import Letters, visible
 from neurowire.errors import DataError
 from neurowire.wording import counted, shortened
@@ -25,13 +25,14 @@ class Spelling:
 
     def __init__(self, preparation: Preparation) -> None:
         self._preparation = preparation
+        self.count = preparation.token_count
 
     @staticmethod
-    def of(preparation: Preparation) -> "Spelling | None":
-        """None unless its examples are sequences of tokens."""
+    def of(preparation: Preparation, array: str = EXAMPLES) -> "Spelling | None":
+        """For one of the arrays that the engine reads. None unless that holds tokens."""
         if isinstance(preparation, RunningText):
             return TextSpelling(preparation)
-        return Spelling(preparation) if preparation.token_count else None
+        return Spelling(preparation) if preparation.token_count and array == EXAMPLES else None
 
     def name(self, token: int) -> str:
         return str(token)
@@ -40,11 +41,10 @@ class Spelling:
         return " ".join(map(str, ids))
 
     def read(self, text: str) -> list[int]:
-        known = self._preparation.token_count
         words = text.replace(",", " ").split()
         for word in words:
-            if not (word.isdecimal() and len(word) < 10 and int(word) < known):
-                raise DataError(f"“{shortened(word, 12)}” is not an id from 0 to {known - 1:,}.")
+            if not (word.isdecimal() and len(word) < 10 and int(word) < self.count):
+                raise DataError(f"“{shortened(word, 12)}” is not an id from 0 to {self.count - 1:,}.")
         return [int(word) for word in words]
 
     def example_for(self, text: str) -> TypedExample:

@@ -37,7 +37,7 @@ class TokenChips(Painted):
         self._arrows = {}
         if not self.page:
             return
-        tokens = self.page.numbers.example.tokens
+        tokens = self.page.numbers.tokens
         chosen = self.page.chosen_step
         is_long = _first_before(tokens, len(tokens), box.width()) > 0
         if is_long:
@@ -70,7 +70,7 @@ class TokenChips(Painted):
                 drawing.rounded(painter, chip, 5, theme.ACCENT_SOFT)
                 painter.setOpacity(1)
             colour = theme.PAPER if is_chosen else theme.INK
-            drawing.text(painter, chip, page.numbers.example.tokens[step], colour, TEXT, align=drawing.CENTRE)
+            drawing.text(painter, chip, page.numbers.tokens[step], colour, TEXT, align=drawing.CENTRE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = self.place_of(event)
@@ -105,7 +105,7 @@ class TextBar(QFrame):
     finished = Signal()
 
     def __init__(self, spelling: Spelling | None) -> None:
-        """With no spelling, the examples are not made of tokens, and it stays hidden."""
+        """The spelling serves until there is a page. It is hidden while it has none."""
         super().__init__()
         self.setObjectName("sheet")
         self.chips = TokenChips()
@@ -125,6 +125,9 @@ class TextBar(QFrame):
     def show_page(self, page: BlockPage | None) -> None:
         self.chips.page = page
         self.chips.update()
+        if page:
+            self._spelling = page.numbers.probe.spelling
+            self.setVisible(self._spelling is not None)
 
     def _show_the_field(self, is_typing: bool) -> None:
         self.chips.setVisible(not is_typing)
