@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from neurowire.explain.inside.answers import ComparedAnswer
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
-from neurowire.gui.inside.language.looks import LookingPage
+from neurowire.gui.inside.language.pair_page import PairPage
 from neurowire.gui.inside.page import Hotspot
 from neurowire.wording import chance_text
 
@@ -22,7 +22,7 @@ MOST_WRITTEN = 200  # tokens, for one press of the button
 
 
 class AnswerPanel:
-    def __init__(self, page: LookingPage) -> None:
+    def __init__(self, page: PairPage) -> None:
         self._page = page
         self.rows: dict[int, QRectF] = {}  # for each class that is listed
         self.slider = QRectF()
