@@ -94,6 +94,7 @@ class BlockNumbers:
         probe = occasion.probe
         self.probe = probe  # whose graph any thread may follow, but whose tapes only the engine's may run
         self.node = probe.model.network[probe.node]
+        self.given_example = occasion.example
         self.found = probe.read_around(occasion.example, *self.also_wanted())
         self.ids = probe.ids_in(self.found)
         self.tokens = tuple(map(probe.spelling.name, self.ids)) if probe.spelling else ()

@@ -37,6 +37,9 @@ class Spelling:
     def name(self, token: int) -> str:
         return str(token)
 
+    def text_of(self, example: Array) -> str:
+        return self.written([int(token) for token in example[~np.isnan(example)]])
+
     def written(self, ids: Sequence[int]) -> str:
         return " ".join(map(str, ids))
 
@@ -47,7 +50,8 @@ class Spelling:
                 raise DataError(f"“{shortened(word, 12)}” is not an id from 0 to {self.count - 1:,}.")
         return [int(word) for word in words]
 
-    def example_for(self, text: str) -> TypedExample:
+    def example_for(self, text: str, like: Array | None = None) -> TypedExample:
+        """If an example has more in it than its text, the rest is taken from the one that it is `like`."""
         return self.example_of(self.read(text))
 
     def example_of(self, ids: Sequence[int]) -> TypedExample:
@@ -79,7 +83,7 @@ class TextSpelling(Spelling):
     def read(self, text: str) -> list[int]:
         return list(self._tokens.encode(text).tolist())
 
-    def example_for(self, text: str) -> TypedExample:
+    def example_for(self, text: str, like: Array | None = None) -> TypedExample:
         if not isinstance(self._tokens, Letters):
             text = text.rstrip(" ")  # a space belongs to the word after it, and alone it makes a model talk nonsense
         typed = super().example_for(text)

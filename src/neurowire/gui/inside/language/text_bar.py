@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from neurowire.arrays import Array
 from neurowire.errors import DataError
 from neurowire.explain.inside.spelling import Spelling
 from neurowire.gui import drawing, theme
@@ -129,6 +130,10 @@ class TextBar(QFrame):
             self._spelling = page.numbers.probe.spelling
             self.setVisible(self._spelling is not None)
 
+    @property
+    def _example(self) -> Array | None:
+        return self.chips.page.numbers.given_example if self.chips.page else None
+
     def _show_the_field(self, is_typing: bool) -> None:
         self.chips.setVisible(not is_typing)
         self.field.setVisible(is_typing)
@@ -143,8 +148,8 @@ class TextBar(QFrame):
         if self.field.isVisible():
             self._finish()
         elif self._spelling:
-            ids = self.chips.page.numbers.ids if self.chips.page else []
-            self.field.setText(self._spelling.written(ids).replace("\n", LINE_BREAK))
+            text = "" if self._example is None else self._spelling.text_of(self._example)
+            self.field.setText(text.replace("\n", LINE_BREAK))
             self._show_the_field(True)
             self.field.selectAll()
             self.field.setFocus()
@@ -156,7 +161,7 @@ class TextBar(QFrame):
     def _read(self, text: str) -> None:
         assert self._spelling
         try:
-            example, remark = self._spelling.example_for(text.replace(LINE_BREAK, "\n"))
+            example, remark = self._spelling.example_for(text.replace(LINE_BREAK, "\n"), self._example)
         except DataError as error:
             self._say(str(error))
         else:
