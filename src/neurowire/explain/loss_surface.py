@@ -10,7 +10,7 @@ from neurowire.arrays import Array
 from neurowire.explain import weight_matrix
 from neurowire.model.forward import Forward
 from neurowire.model.model import Model
-from neurowire.model.text_features import forward_of
+from neurowire.model.text_features import ForwardFromTexts, forward_of
 
 SIDE = 21
 MOST_TRACKED = 300
@@ -49,7 +49,8 @@ class Trail:
         self._tracked: list[tuple[int, int | None, int]] = []  # node, row of its matrix (None for a bias), and neuron
         places = []
         each = max(1, MOST_TRACKED // max(1, len(model.parameters)))
-        for node in model.lowered.neurons:
+        learning = [node for node, neurons in model.lowered.neurons.items() if neurons.sums.learns]
+        for node in learning or model.lowered.neurons:
             parameters = model.lowered.parameters[node]
             first = 0
             for parameter in parameters:
@@ -114,6 +115,8 @@ class Trail:
         """On some of the training rows, with every other weight as it is now."""
         chosen = training[:: max(1, len(training) // int(np.clip(_WORK // self._losses.work, 4, 256)))]
         rows = {name: array[chosen] for name, array in arrays.items()}
+        if isinstance(self._losses, ForwardFromTexts):
+            rows = self._losses.with_texts_read(rows)
         across, up = (choice % len(self._places) for choice in pair or self._telling_pair(rows))
         pair = across, (up + (up == across)) % len(self._places)
         places = self._places[list(pair)]

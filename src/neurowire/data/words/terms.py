@@ -60,6 +60,14 @@ def terms_in(text: str) -> set[str]:
     return pairs.union(*map(_with_its_pieces, set(words)))
 
 
+def shown(term: str) -> str:
+    """A piece has dots on each side where its word goes on."""
+    if not term.startswith(PIECE):
+        return f"“{term}”"
+    piece = term.removeprefix(PIECE)
+    return ("" if piece[0] == "<" else "…") + piece.strip("<>") + ("" if piece[-1] == ">" else "…")
+
+
 class Terms(Record):
     """Those that enough subjects used in the training rows, with the rarest first. A term's id is its place."""
 
@@ -111,6 +119,13 @@ class Terms(Record):
 
     def knows_any_of(self, text: str) -> bool:
         return not self.ids.keys().isdisjoint(terms_in(text))
+
+    def strengths_in(self, text: str) -> tuple[Array, Array]:
+        """The ids of one text's terms, and their TF-IDF."""
+        ids = self.encode([text])[0].astype(int)
+        ids = ids[ids < len(self.spellings)]
+        rarities = self.rarity_array[ids]
+        return ids, rarities / (np.linalg.norm(rarities) or 1)
 
     def encode(self, texts: Sequence[str]) -> Array:
         """Each text's ids in rising order, filled out with the id that comes after the last."""

@@ -136,7 +136,7 @@ class InNumpy(Writer):
         return self.activated(block, f"{stamped}{trim} + {bias}")
 
     RULES = {  # noqa: RUF012
-        layers.Input: Writer.whole_input,
+        layers.Input: lambda w, b: "x",
         layers.Words: words,
         layers.Tokens: Writer.refuse_tokens,
         layers.Column: Writer.column,

@@ -218,7 +218,7 @@ class InPytorch(Writer):
         return self.activated(block, f"{module}({self.x(block)}){trim}")
 
     RULES = {  # noqa: RUF012
-        layers.Input: lambda w, b: "x.permute(0, 3, 1, 2)" if len(b.shape) == 3 else w.whole_input(b),
+        layers.Input: lambda w, b: "x.permute(0, 3, 1, 2)" if len(b.shape) == 3 else "x",
         layers.Words: words,
         layers.Tokens: Writer.refuse_tokens,
         layers.Column: Writer.column,

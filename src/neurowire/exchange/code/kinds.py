@@ -24,7 +24,7 @@ from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import DataKind
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables.columns import months
-from neurowire.data.targets import Classes, Numbers, RawOutput, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, RawOutput, TargetKind
 from neurowire.data.words import terms
 from neurowire.model.model import Model
 
@@ -36,7 +36,7 @@ class ProgramInputs:
     columns: list[Facts] = field(default_factory=list)  # if it takes them by name
     features: tuple[Feature, ...] = ()  # if each column is prepared in its own way
     scaling: Scaling | None = None  # with neither this nor features, it takes bytes
-    arrays: dict[str, Array] = field(default_factory=dict)  # that go in the file of weights
+    arrays: dict[str, Array] = field(default_factory=dict)  # the terms of each text, for the file of weights
 
 
 def _of_a_table(preparation: TableRows, choices: Choices) -> ProgramInputs:
@@ -117,6 +117,7 @@ BY_DATA: dict[DataKind, Callable[[Any, Choices], ProgramInputs]] = {
 }
 BY_TARGET: dict[TargetKind, Callable[[Any, Model], Facts]] = {
     Classes: _of_classes,
+    NextToken: lambda target, model: {"name": target.name, "classes": target.exported_classes},
     Numbers: _of_numbers,
     RawOutput: lambda target, model: _of_numbers(target, model) | {"has_no_target": True},
 }

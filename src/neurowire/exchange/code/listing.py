@@ -16,7 +16,7 @@ from neurowire.engine.weights import Shape
 _PYTHONS_NAMES = {*keyword.kwlist, *keyword.softkwlist, *dir(builtins)}
 _PROGRAMS_NAMES = {
     *("x", "t", "np", "nn", "torch", "self", "re", "csv", "sys", "math"),
-    *("length", "forward", "network", "predict", "prepare", "ensemble", "outputs_of"),
+    *("length", "terms", "forward", "network", "predict", "prepare", "ensemble", "outputs_of"),
 }
 # A layer becomes an attribute of a PyTorch module, which has these already.
 _MODULES_NAMES = {

@@ -215,20 +215,16 @@ class Writer(CodeListing):
             f"{term.code}[range(len(x)), {term.length} - 1]" if term.length else f"{term.code}[:, -1]", term.shape[1:]
         )
 
-    def whole_input(self, block: CodeBlock) -> str:
-        """In a program's x, the ids of each text's terms come after the inputs."""
-        return f"x[:, : {block.shape[0]}]" if isinstance(self.model.preparation, TextRows) else "x"
-
     def terms(self, block: CodeBlock) -> tuple[str, Array]:
         """For a Words block: the code for its ids, and the rarity of each term."""
         preparation = self.model.preparation
         assert isinstance(preparation, TextRows)
-        column, text = preparation.find_text(block.layer.text) or (0, None)
-        assert text
-        start = preparation.shape[0] + sum(
-            one.terms.slots for place, one in preparation.texts.items() if place < column
-        )
-        return f"x[:, {start} : {start + text.terms.slots}]", text.terms.rarity_array
+        found = preparation.find_text(block.layer.text)
+        assert found
+        column, text = found
+        start = sum(one.terms.slots for place, one in preparation.texts.items() if place < column)
+        code = f"terms[:, {start} : {start + text.terms.slots}]" if len(preparation.texts) > 1 else "terms"
+        return code, text.terms.rarity_array
 
     def refuse_tokens(self, block: CodeBlock) -> str:
         raise NetworkError(

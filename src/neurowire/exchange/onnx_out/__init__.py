@@ -13,7 +13,7 @@ from onnx.reference import ReferenceEvaluator
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Classes, Numbers, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, TargetKind
 from neurowire.engine.values import Value, in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.known_kinds import rule_for_target
@@ -111,7 +111,11 @@ def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:
 
 
 # For each kind of target: the nodes that do what its `decode` does.
-BY_TARGET: dict[TargetKind, Callable[[Graph, Answer, Any], str]] = {Classes: _probabilities, Numbers: _in_own_units}
+BY_TARGET: dict[TargetKind, Callable[[Graph, Answer, Any], str]] = {
+    Classes: _probabilities,
+    NextToken: _probabilities,
+    Numbers: _in_own_units,
+}
 
 
 def feeds(preparation: Preparation, x: Array) -> dict[str, Array]:

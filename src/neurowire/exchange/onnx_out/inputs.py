@@ -121,7 +121,7 @@ def _table(graph: Graph, preparation: TableRows, choices: Choices) -> Declared:
         x = numbers[feature.name]
         if isinstance(feature, Date):
             parts += _date(graph, feature, x, None if feature.since is None else numbers[features[feature.since].name])
-        else:
+        elif isinstance(feature, Number):
             parts.append(_softened(graph, x, feature.spread))
         if feature.marks_missing:
             parts.append(graph.op("Cast", graph.op("IsNaN", x), to=TensorProto.FLOAT))

@@ -24,6 +24,7 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.runs.rewinder import Rewinder
 from neurowire.gui.widgets.controls import row
 from neurowire.gui.widgets.splitter import side_by_side
+from neurowire.gui.writing.sample import WritingSample
 
 
 def _map(document: Document, refresher: Refresher) -> Panel:
@@ -91,6 +92,7 @@ PLOTS: dict[Plot, Callable[[Document, Refresher], Panel]] = {
     "guesses": _guesses,
     "words": _words,
     "forecast": _forecast,
+    "writing": WritingSample,
 }
 
 

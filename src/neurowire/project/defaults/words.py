@@ -13,7 +13,7 @@ from neurowire.model.weight_store import WeightStore
 from neurowire.network import edits
 from neurowire.network.builder import answers_of
 from neurowire.network.graph import Network
-from neurowire.network.layers import MiniLM, Output, Tokens
+from neurowire.network.layers import Dropout, MiniLM, Output, Tokens
 from neurowire.network.lowering import Lowered
 from neurowire.project import pretrained
 from neurowire.project.defaults import measuring, tables
@@ -22,6 +22,8 @@ from neurowire.project.defaults.suggestion import Suggestion
 from neurowire.training import word_models
 
 _LEAST_PENALTY = 0.1  # on the summed loss. A sample with a few rows of each class would choose almost none
+_BESIDE_MINILM = 3  # times the words' own best penalty, since it takes over part of their work
+_DROPPED = 0.2  # of its features
 _MEMBERS = 8  # between them they learn from the validation rows too
 _FEWEST_MEMBERS = 4  # with fewer, each would miss too many of the rows
 _ROWS_FOR_ONE = 5000  # with which those rows add little
@@ -35,13 +37,14 @@ def suggestion(data: Dataset, preparation: TextRows, choices: Choices, usual: Se
     outputs = {output.target: output for output in ends.values()}
     arrays = preparation.for_the_engine(data.x)
     arrays |= {answers_of(target): target.encode(data.targets[target.name]) for target in preparation.targets}
-    penalty = word_models.best_penalty(preparation, data, arrays, outputs)
+    penalties = word_models.best_penalties(preparation, data, arrays, outputs)
 
     start = edits.remove(of_the_columns.network, list(ends)) if preparation.has_other_columns else Network()
     if choices.pretrained:
         start = _with_readers(start, preparation)
+        penalties = {name: privacy.rounded(_BESIDE_MINILM * penalty) for name, penalty in penalties.items()}
         outputs = {name: output.changed(kernel_initializer="zeros") for name, output in outputs.items()}
-    network = word_models.with_words(start, preparation, penalty, outputs)
+    network = word_models.with_words(start, preparation, penalties, outputs)
     weights = Lowered(network, preparation, batch=1).weight_count()
     settings = of_the_columns.settings
     if preparation.has_other_columns:
@@ -49,9 +52,12 @@ def suggestion(data: Dataset, preparation: TextRows, choices: Choices, usual: Se
         members = min(settings.members, affordable if affordable >= _FEWEST_MEMBERS else 1)
         return Suggestion(network, settings.changed(members=members))
     rows = len(data.split.training)
-    is_small = rows < _ROWS_FOR_ONE and weights <= _MOST_WEIGHTS and data.fold_places is not None
+    has_rows_to_gain = len(data.split.validation) > 0 and data.fold_places is not None
+    is_small = rows < _ROWS_FOR_ONE and weights <= _MOST_WEIGHTS
     alone = word_models.linear_settings(rows).changed(
-        members=_MEMBERS if is_small else 1, match_totals=settings.match_totals, class_weight=usual.class_weight
+        members=_MEMBERS if is_small and has_rows_to_gain else 1,
+        match_totals=settings.match_totals,
+        class_weight=usual.class_weight,
     )
     if choices.pretrained:
         decay = _decay_for_features(start, data, preparation)
@@ -62,7 +68,7 @@ def suggestion(data: Dataset, preparation: TextRows, choices: Choices, usual: Se
 def _with_readers(network: Network, preparation: TextRows) -> Network:
     """With a frozen MiniLM for each text."""
     for text in preparation.texts.values():
-        network = edits.paste(network, edits.chain([Tokens(text=text.name), MiniLM()]))
+        network = edits.paste(network, edits.chain([Tokens(text=text.name), MiniLM(), Dropout(rate=_DROPPED)]))
     return network
 
 

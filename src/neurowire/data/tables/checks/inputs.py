@@ -83,7 +83,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
             reasons[name] = "follow-up", message, True
     subjects = grouping.subjects_of(table, choices)
     ways = {}
-    findings = []
+    findings: list[Finding] = []
     thinned = []
     emptied = []
     for name, way in choices.columns.items():
