@@ -53,4 +53,4 @@ def test_compiled_pieces_on_threads_give_the_gradient_of_plain_python(name, batc
 def test_the_cases_cover_every_registered_layer():
     assert {type(node.layer) for name in CASES for node in case(name)[0].network.nodes} == {
         kind for kind in LAYERS.values() if not kind().parts()
-    } - {nw.Words, nw.Tokens}  # which read a table, and are in test_words.py
+    } - {nw.Words, nw.TextTokens}  # which read a table, and are in test_words.py

@@ -102,6 +102,14 @@ def test_text_waits_to_be_asked_for_unless_there_is_nothing_else(tmp_path):
     assert project.evaluate(folds=2)["targets"]["complains"]["accuracy"] > 0.95
 
 
+@pytest.mark.parametrize("first_letter", [0x4E00, 0x1780])
+def test_short_phrases_in_a_script_without_spaces_are_words_too(first_letter, tmp_path):
+    letters = np.random.default_rng(0).integers(30, size=(100, 5))
+    texts = ["".join(chr(first_letter + one) for one in row) for row in letters]
+    path = write(tmp_path / "a.csv", {"said": texts, "age": letters[:, 0], "ill": np.arange(100) % 2})
+    assert create.review(path, choices_from("ill", use="said")).choices.texts == ["said"]
+
+
 def test_words_that_say_nothing_hardly_move_the_answer(tmp_path):
     project = nw.Project.from_data(survey(tmp_path / "a.csv", tells=False), "complains", use="comment")
     project.train()
@@ -200,7 +208,7 @@ def test_a_frozen_reader_sees_each_text_once_without_its_padding(tmp_path, monke
             survey(tmp_path / "a.csv"), choices_from("complains", pretrained=True)
         ).examples()
     reader = [nw.Embedding(output_dim=8, trainable=False), nw.Transformer(2, channels=8, trainable=False)]
-    network = edits.chain([nw.Tokens(), *reader, nw.GlobalAveragePooling1D(), nw.Output()])
+    network = edits.chain([nw.TextTokens(), *reader, nw.GlobalAveragePooling1D(), nw.Output()])
     model = Model(network, preparation, Settings())
     arrays = preparation.for_the_engine(data.x)
     (padded,) = Forward([model.lowered.answers[0].value], model.weights)(arrays)

@@ -13,6 +13,7 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.kinds.text_rows import TextRows, lengths_of_tokens, tokens_of
+from neurowire.data.preparation import EXAMPLES
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import FlatWeights
@@ -24,6 +25,7 @@ _TOKENS_AT_ONCE = 2048  # between two reports of progress
 _WORTH_REMEMBERING = 16  # texts, which repay checking that the weights are the same as before
 _MOST_REMEMBERED = 100_000  # texts
 _TAPES_KEPT = 4
+_ROOM_TO_SPARE = 4  # about how many times longer than a usual text the longest may be
 
 
 def forward_of(lowered: Lowered, wanted: Sequence[Value], weights: FlatWeights) -> Forward:
@@ -133,12 +135,21 @@ class ForwardFromTexts(Forward):
     def __init__(self, wanted: Sequence[Value], weights: FlatWeights, readers: Sequence[TextReader]) -> None:
         super().__init__(wanted, weights, {reader.value: reader.stand_in for reader in readers})
         self._readers = readers
-        self.work += sum(value.work for reader in readers for value in in_order([reader.value])) // 4
+        self.work += sum(value.work for reader in readers for value in in_order([reader.value])) // _ROOM_TO_SPARE
 
     def in_slices(self, data: Mapping[str, Array], rows: Array) -> Iterator[list[Array] | None]:
         data = dict(data)
-        count = len(next(iter(data.values())))
-        for reader in self._readers:
-            features = data[reader.stand_in.name] = np.zeros((count, *reader.value.shape), np.float32)
-            yield from reader.reading(data, rows, features)
+        yield from self._reading(data, rows)
         yield from super().in_slices(data, rows)
+
+    def with_texts_read(self, data: Mapping[str, Array]) -> dict[str, Array]:
+        """For many calls on the same rows, between which the frozen blocks stay as they are."""
+        data = dict(data)
+        for _ in self._reading(data, np.arange(len(data[EXAMPLES]))):
+            waiting.give_way()
+        return data
+
+    def _reading(self, data: dict[str, Array], rows: Array) -> Iterator[None]:
+        for reader in (reader for reader in self._readers if reader.stand_in.name not in data):
+            features = data[reader.stand_in.name] = np.zeros((len(data[EXAMPLES]), *reader.value.shape), np.float32)
+            yield from reader.reading(data, rows, features)

@@ -138,7 +138,7 @@ class InNumpy(Writer):
     RULES = {  # noqa: RUF012
         layers.Input: lambda w, b: "x",
         layers.Words: words,
-        layers.Tokens: Writer.refuse_tokens,
+        layers.TextTokens: Writer.refuse_tokens,
         layers.Column: Writer.column,
         layers.Output: output,
         **dict.fromkeys((layers.Dense, layers.Neuron), neurons),

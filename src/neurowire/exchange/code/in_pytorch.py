@@ -220,7 +220,7 @@ class InPytorch(Writer):
     RULES = {  # noqa: RUF012
         layers.Input: lambda w, b: "x.permute(0, 3, 1, 2)" if len(b.shape) == 3 else "x",
         layers.Words: words,
-        layers.Tokens: Writer.refuse_tokens,
+        layers.TextTokens: Writer.refuse_tokens,
         layers.Column: Writer.column,
         layers.Output: output,
         **dict.fromkeys((layers.Dense, layers.Neuron), lambda w, b: w.activated(b, w.sums(b, b.inputs))),

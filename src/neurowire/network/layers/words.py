@@ -49,7 +49,7 @@ class Words(Layer):
         return WordSums(Source(terms_of(column), (text.terms.slots,)), rarities, table, bias, decay)
 
 
-class Tokens(Layer):
+class TextTokens(Layer):
     """Cuts a column of free text into the words and pieces of words that the pretrained MiniLM knows, and gives the
     number of each.
     """

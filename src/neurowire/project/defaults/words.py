@@ -13,7 +13,7 @@ from neurowire.model.weight_store import WeightStore
 from neurowire.network import edits
 from neurowire.network.builder import answers_of
 from neurowire.network.graph import Network
-from neurowire.network.layers import Dropout, MiniLM, Output, Tokens
+from neurowire.network.layers import Dropout, MiniLM, Output, TextTokens
 from neurowire.network.lowering import Lowered
 from neurowire.project import pretrained
 from neurowire.project.defaults import measuring, tables
@@ -68,7 +68,7 @@ def suggestion(data: Dataset, preparation: TextRows, choices: Choices, usual: Se
 def _with_readers(network: Network, preparation: TextRows) -> Network:
     """With a frozen MiniLM for each text."""
     for text in preparation.texts.values():
-        network = edits.paste(network, edits.chain([Tokens(text=text.name), MiniLM(), Dropout(rate=_DROPPED)]))
+        network = edits.paste(network, edits.chain([TextTokens(text=text.name), MiniLM(), Dropout(rate=_DROPPED)]))
     return network
 
 

@@ -1,5 +1,6 @@
 """Which of a table's columns are learned from by their words, and what the data check says of those."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -15,6 +16,9 @@ from neurowire.data.words.packing import describe_room
 from neurowire.wording import counted
 
 _SAMPLE = 200  # different values
+# A letter of a script that has no spaces between words: Thai, Lao, Burmese, Khmer, Japanese or Chinese.
+UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
+_UNSPACED_PHRASE = 4  # letters
 
 
 def chosen(
@@ -44,7 +48,8 @@ def chosen(
 def _has_phrases(column: TableColumn) -> bool:
     """Single words and codes are better learned from as categories."""
     labels = column.labels[:: max(1, len(column.labels) // _SAMPLE)].to_pylist()
-    return bool(np.mean([len(label.split()) > 1 for label in labels]) > 0.25)
+    are_phrases = [len(label.split()) > 1 or len(UNSPACED.findall(label)) >= _UNSPACED_PHRASE for label in labels]
+    return bool(np.mean(are_phrases) > 0.25)
 
 
 def findings(column: TableColumn, training: Array, choices: Choices) -> Iterator[Finding]:

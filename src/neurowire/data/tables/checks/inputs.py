@@ -158,7 +158,7 @@ def _is_prose(column: TableColumn) -> bool:
     labels = _some_labels(column)
     words = [re.findall(r"\b[^\W\d_]+\b", label) for label in labels]
     are_names = np.mean([label.istitle() for label in labels]) > 0.8
-    is_unspaced = np.mean([len(re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", label)) for label in labels]) >= 6
+    is_unspaced = np.mean([len(free_text.UNSPACED.findall(label)) for label in labels]) >= 6
     has_spaces = np.mean([" " in label for label in labels]) > 0.5
     return bool(is_unspaced or (has_spaces and np.mean(list(map(len, words))) >= (4 if are_names else 2.5)))
 
