@@ -23,7 +23,7 @@ from neurowire.exchange.diagram import diagram
 from neurowire.exchange.report import Report, ReportSection
 from neurowire.explain import attribution, grad_cam, words
 from neurowire.explain.kinds import explanations_of
-from neurowire.model.generation import USUAL_TEMPERATURE, Writer
+from neurowire.model.generation import USUAL_TEMPERATURE, TextWriter
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.network.options import choice_label
@@ -97,7 +97,7 @@ def gather(
             sections.append(_of_the_folds(folds, result.network.target, data.noun))
     is_text = isinstance(preparation, RunningText)
     if is_text and include_rows:  # since it may recite the text
-        sample = Writer(project.model).write("", _SAMPLE_LENGTH, USUAL_TEMPERATURE, seed=0)
+        sample = TextWriter(project.model).write("", _SAMPLE_LENGTH, USUAL_TEMPERATURE, seed=0)
         sections.append(ReportSection("A sample of its writing", paragraphs=list(filter(None, sample.splitlines()))))
     with waiting.stage(0.7, 1):
         sections += [
