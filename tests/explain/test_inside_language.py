@@ -1,20 +1,27 @@
 """The numbers inside Attention, Embedding and Position blocks, against arithmetic that is written out here."""
 
+import base64
 import math
+import zlib
 
 import numpy as np
 import pytest
 from pytest import approx as near  # noqa: PT013
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 import neurowire as nw
 from neurowire.data.kinds import RunningText
+from neurowire.data.published.tokenizer import PublishedTokenizer
 from neurowire.data.text.tokens import Letters
+from neurowire.data.words.tokens import PublishedTokens
 from neurowire.errors import DataError
 from neurowire.explain.inside.block import Peek
 from neurowire.explain.inside.probe import BlockProbe
 from neurowire.explain.inside.spelling import Spelling
 from neurowire.gui.inside.pages import read_numbers
+from neurowire.model.model import Model
 from neurowire.network import edits
+from neurowire.network.layers import Tokens
 
 IDS = [3, 0, 4, 1]
 
@@ -174,3 +181,33 @@ def test_typed_text_is_cut_or_cleaned_with_a_remark():
 def test_typed_ids_that_are_not_ids_are_refused(text):
     with pytest.raises(DataError):
         Spelling.of(language_model().model.preparation).example_for(text)
+
+
+@pytest.fixture(scope="module")
+def messages():
+    return randomised(nw.Project.from_example("messages"))
+
+
+def test_the_terms_of_a_text_add_up_to_the_engines_sum(messages):
+    numbers = inside(messages, "Words", channel=3)
+    terms, others = numbers.terms(6)
+    assert sum(term.product for term in terms) + others + numbers.bias.value == approx(numbers.output.values[3])
+    for term in terms:
+        assert messages.model[term.weight.owner].flat[term.weight.place] == term.weight.value
+
+
+def test_the_tokens_of_a_tables_text_are_named_and_can_be_typed(messages):
+    tokenizer = Tokenizer(models.WordLevel({"?": 0, "my": 1, "bill": 2}, "?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    packed = base64.b64encode(zlib.compress(tokenizer.to_str().encode())).decode()
+    tokens = PublishedTokens(tokenizer=PublishedTokenizer(packed=packed), steps=4)
+    rows = messages.model.preparation
+    text = rows.features[0].model_copy(update={"tokens": tokens})
+    network = edits.chain([Tokens(), nw.Embedding(), nw.GlobalAveragePooling1D(), nw.Output()])
+    model = Model(network, rows.model_copy(update={"features": (text,)}), messages.settings)
+    probe = BlockProbe(model, network["Embedding"].id, None)
+    example, _ = probe.spelling.example_for("pay my bill", messages.data.x[0])
+    numbers = Peek(probe.node, read_numbers).answer(probe, example, 0)
+    assert numbers.output.tokens == ("?", "my", "bill")
+    assert numbers.atlas.find("BIL") == 2
+    assert probe.spelling.text_of(example) == "pay my bill"

@@ -8,8 +8,8 @@ from neurowire.arrays import Array
 from neurowire.charts.chart import Chart, Series
 from neurowire.data.dataset import Dataset
 from neurowire.data.targets import Target
-from neurowire.model.forward import Forward
 from neurowire.model.model import Model
+from neurowire.model.text_features import forward_of
 from neurowire.wording import shortened
 
 MOST_ROWS = 1000
@@ -32,7 +32,7 @@ class Arranger:
     def __init__(self, model: Model, data: Dataset, node: int, rows: Array) -> None:
         self._node = node
         self._signal = model.lowered.signals[node]
-        self._forward = Forward([self._signal.value], model.weights)
+        self._forward = forward_of(model.lowered, [self._signal.value], model.weights)
         count = int(np.clip(min(_WORK / self._forward.work, 2**25 / self._signal.value.size), 32, MOST_ROWS))
         self._rows = rows[:: -(-len(rows) // count)]
         self._arrays = model.preparation.for_the_engine(data.x[self._rows])

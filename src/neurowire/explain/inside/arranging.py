@@ -24,6 +24,8 @@ class InputNumbers(BlockNumbers):
     def working(self, place: Position, channel: int) -> list[SumLine]:
         preparation = self._preparation
         result = SumLine("", "the network gets", self.result(place, channel))
+        if self.output.tokens:
+            return [result._replace(words=f"“{self.output.tokens[place[0]]}” has the id", value=self.ids[place[0]])]
         number = self._first + channel
         column = preparation.input_columns[number]
         if self._units is None or self._given.ndim != len(place) + 1 or column >= self._given.shape[-1]:

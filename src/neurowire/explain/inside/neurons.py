@@ -1,17 +1,22 @@
-"""Inside a row of neurons: a Neuron, a Dense layer or an Output."""
+"""Inside a row of neurons: a Neuron, a Dense layer, a Words block or an Output."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from neurowire.arrays import Array
+from neurowire.data.kinds.text_rows import TextRows
+from neurowire.data.text.tokens import visible
+from neurowire.data.words.terms import PIECE
 from neurowire.engine.ops.activation import Activate, Activation
 from neurowire.engine.ops.embedding import TiedSums
+from neurowire.engine.ops.word_sums import LENGTH, WordSums
 from neurowire.engine.values import Value
 from neurowire.explain import weight_matrix
 from neurowire.explain.inside.block import BlockNumbers, HandWeight, Occasion, Position, weights_of
 from neurowire.explain.inside.probe import Carried
 from neurowire.explain.inside.softmax import SoftmaxSteps, is_a_softmax
+from neurowire.network.layers.words import Words
 
 MOST_TERMS = 12
 
@@ -50,12 +55,7 @@ class NeuronNumbers(BlockNumbers):
         self.input_count = 0
         self.bias: HandWeight | None = None
         self._terms: list[tuple[int, WeighedInput]] = []  # the largest first, each with its place among the inputs
-        if probe.node in probe.model.lowered.neurons:
-            values = self._read_neurons(occasion)
-        elif tied := self._tied_sums():
-            values = self._read_tied(occasion, tied)
-        else:
-            values = self._read_without_weights(occasion)
+        values = self._read(occasion)
         answer = probe.model.lowered.answer_at(probe.node)
         is_named = answer and answer.target.encodes_as_labels and answer.target.count == len(values)
         names = tuple(answer.target.said_names) if answer and is_named else ()
@@ -66,6 +66,17 @@ class NeuronNumbers(BlockNumbers):
             self.meaning = ", ".join(
                 filter(None, answer.target.words_for(said, probe.model.settings.cut(answer.target)))
             )
+
+    def _read(self, occasion: Occasion) -> Array:
+        """Notes the sums, the bias and the products, and gives every neuron's value."""
+        if self.node.id in self.probe.model.lowered.neurons:
+            return self._read_neurons(occasion)
+        if tied := self._tied_sums():
+            return self._read_tied(occasion, tied)
+        return self._read_without_weights(occasion)
+
+    def _own_bias(self) -> HandWeight:
+        return HandWeight((self.node.id, "bias"), self.neuron, float(weights_of(self.probe, "bias")[self.neuron]))
 
     def _read_neurons(self, occasion: Occasion) -> Array:
         probe = occasion.probe
@@ -104,7 +115,7 @@ class NeuronNumbers(BlockNumbers):
         weights = probe.model[owner][self.neuron]
         self.activation = "softmax"
         self.sums = self.found[tied]
-        self.bias = HandWeight((probe.node, "bias"), self.neuron, float(probe.model[probe.node, "bias"][self.neuron]))
+        self.bias = self._own_bias()
         for row in self._weigh(inputs, weights):
             weight = HandWeight(owner, self.neuron * len(inputs) + row, float(weights[row]))
             self._terms.append((row, WeighedInput(self.inputs[0].channel_name(row), float(inputs[row]), weight)))
@@ -151,3 +162,29 @@ class NeuronNumbers(BlockNumbers):
             return [term for _, term in sorted(self._terms)], None
         listed = [term for _, term in sorted(self._terms[: most - 1])]
         return listed, self._all_products - sum(term.product for term in listed)
+
+
+class WordNumbers(NeuronNumbers):
+    """Its inputs are the terms that the text has, each as large as it is rare."""
+
+    def also_wanted(self) -> list[Value]:
+        return [self.probe.last(WordSums), self.probe.last(WordSums).ids]
+
+    def _read(self, occasion: Occasion) -> Array:
+        model = self.probe.model
+        sums = self.probe.last(WordSums)
+        text = cast(TextRows, model.preparation).find_text(cast(Words, self.node.layer).text)
+        assert text
+        ids = [int(term) for term in self.found[sums.ids] if term < len(sums.rarities)]
+        inputs = LENGTH * sums.rarities[ids] / (np.linalg.norm(sums.rarities[ids]) or 1)
+        owner = self.node.id, "kernel"
+        weights = model[owner][ids, self.neuron]
+        self.activation = "linear"
+        self.sums = self.found[sums]
+        self.bias = self._own_bias()
+        for row in self._weigh(inputs, weights):
+            weight = HandWeight(owner, ids[row] * sums.size + self.neuron, float(weights[row]))
+            spelt = text[1].terms.spellings[ids[row]]
+            name = f"the piece “{visible(spelt.removeprefix(PIECE))}”" if spelt.startswith(PIECE) else f"“{spelt}”"
+            self._terms.append((row, WeighedInput(name, float(inputs[row]), weight)))
+        return self.output.values

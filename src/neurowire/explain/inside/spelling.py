@@ -7,6 +7,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.kinds import RunningText
+from neurowire.data.kinds.text_rows import TextRows, tokens_of
 from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.text.tokens import Letters, visible
 from neurowire.errors import DataError
@@ -30,9 +31,13 @@ class Spelling:
     @staticmethod
     def of(preparation: Preparation, array: str = EXAMPLES) -> "Spelling | None":
         """For one of the arrays that the engine reads. None unless that holds tokens."""
+        if not preparation.tokens_in(array):
+            return None
+        if isinstance(preparation, TextRows):
+            return ColumnSpelling(preparation, next(one for one in preparation.texts if tokens_of(one) == array))
         if isinstance(preparation, RunningText):
             return TextSpelling(preparation)
-        return Spelling(preparation) if preparation.token_count and array == EXAMPLES else None
+        return Spelling(preparation)
 
     def name(self, token: int) -> str:
         return str(token)
@@ -90,3 +95,29 @@ class TextSpelling(Spelling):
         if unknown := set(text) - set(self.written(self.read(text))):
             return typed._replace(remark=f"It has never seen “{visible(min(unknown))}”, so that is left out.")
         return typed
+
+
+class ColumnSpelling(Spelling):
+    """Of a table's column of free text, as a pretrained model reads it."""
+
+    def __init__(self, rows: TextRows, column: int) -> None:
+        super().__init__(rows)
+        tokens = rows.texts[column].tokens
+        assert tokens
+        self._rows = rows
+        self._column = column
+        self._tokens = tokens
+        self.count = tokens.tokenizer.size
+
+    def name(self, token: int) -> str:
+        return visible(self._tokens.tokenizer.decode([token]))
+
+    def text_of(self, example: Array) -> str:
+        return self._rows.texts_in(example[None], self._column)[0]
+
+    def example_for(self, text: str, like: Array | None = None) -> TypedExample:
+        if like is None:
+            raise DataError("It needs a row to put the text in.")
+        is_cut = self._tokens.are_cut([text])[0]
+        remark = f"It reads only the first {counted(self._tokens.steps, self.noun)}." if is_cut else ""
+        return TypedExample(self._rows.with_texts(like, self._column, [text])[0], remark)

@@ -50,6 +50,7 @@ GENERAL = PageKind(BlockNumbers, FlowPage)
 PAGES: dict[type[Layer], PageKind] = {
     **_each([layers.Input, layers.Column], arranging.InputNumbers, InputPage),
     **_each([layers.Neuron, layers.Dense, layers.Output], neurons.NeuronNumbers, NeuronPage),
+    **_each([layers.Words], neurons.WordNumbers, NeuronPage),
     **_each([layers.Conv2D, layers.Conv1D], convolution.ConvolutionNumbers, ConvolutionPage),
     **_each([layers.SeparableConv2D], convolution.SeparableNumbers, ConvolutionPage),
     **_each([layers.Conv2DTranspose], convolution.TransposedNumbers, FlowPage),

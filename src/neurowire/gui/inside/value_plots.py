@@ -12,7 +12,7 @@ from neurowire.explain.inside.probe import Carried
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.shades import Shades, picture_of
-from neurowire.wording import shortened_in_the_middle
+from neurowire.wording import number_text, shortened_in_the_middle
 
 KEY = 18  # the height of a colour key or an axis
 WRITTEN_CELL = 40  # the width from which a cell has its number written in it
@@ -62,7 +62,7 @@ class ValuePlot:
 
 def plot_of(box: QRectF, carried: Carried, channel: int, margins: Position = ()) -> ValuePlot:
     kind: type[ValuePlot] = ChannelMapPlot
-    if carried.tokens and carried.channels > 1 and not any(margins):
+    if carried.tokens and not any(margins):
         kind = TokenRowsPlot
     elif len(carried.places) == 1:
         kind = CurvePlot
@@ -226,10 +226,13 @@ class TokenRowsPlot(ValuePlot):
 
     def draw(self, painter: QPainter) -> None:
         carried = self.carried
-        shades = Shades.of_the_bulk(carried.values)
-        _draw_cells(painter, self.area, carried.values, shades)
-        draw_steps_axis(painter, self.area, carried.channels, "channel")
-        shades.draw_key(painter, QRectF(self.area.left(), self.area.bottom() + KEY, self.area.width(), KEY))
+        if carried.channels == 1:  # such as ids, whose size means nothing
+            drawing.rounded(painter, self.area, 0, theme.WEIGHT_SCALE[1], theme.LINE)
+        else:
+            shades = Shades.of_the_bulk(carried.values)
+            _draw_cells(painter, self.area, carried.values, shades)
+            draw_steps_axis(painter, self.area, carried.channels, "channel")
+            shades.draw_key(painter, QRectF(self.area.left(), self.area.bottom() + KEY, self.area.width(), KEY))
         if self._names_all:
             for step in range(len(carried.tokens)):
                 self._name(painter, step, theme.INK)
@@ -243,6 +246,16 @@ class TokenRowsPlot(ValuePlot):
         size = 10 if self._names_all and row.height() < 15 else 12
         beside = QRectF(self._margin.left(), row.center().y() - 8, self._margin.width() - 6, 16)
         drawing.text(painter, beside, self.carried.tokens[step], colour, size, align=drawing.RIGHT)
+        if self.carried.channels == 1:
+            value = number_text(float(self.carried.values[step, 0]), digits=7)
+            drawing.text(
+                painter,
+                figures.centred(row.adjusted(0, -8, 0, 8), row.width(), 16),
+                value,
+                colour,
+                size,
+                align=drawing.CENTRE,
+            )
 
     def box_of(self, patch: Patch) -> QRectF:
         first = figures.cell_of(self.area, self.carried.values.shape, patch.start[0], patch.channel)
