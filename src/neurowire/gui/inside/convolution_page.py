@@ -14,7 +14,7 @@ from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.figures import figure, signed
 from neurowire.gui.inside.flow_page import FlowPage
-from neurowire.gui.inside.page import Hotspot
+from neurowire.gui.inside.page import BlockPage, Hotspot
 from neurowire.gui.inside.shades import Shades, largest
 
 LARGEST_CELL = 60
@@ -33,6 +33,8 @@ class ConvolutionPage(FlowPage):
     tile_shape = 2.1
 
     def set_up(self) -> None:
+        if self.numbers.tokens:  # there is no page of what it sees
+            self.hint = BlockPage.hint
         shares = self.numbers.shares(*self.numbers.strongest(self.sight.channel))
         self._source = int(np.abs(shares).argmax())
         self.kernel_box = QRectF()

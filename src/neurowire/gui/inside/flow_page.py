@@ -11,7 +11,7 @@ from neurowire.explain.inside.probe import COLOURS, Carried
 from neurowire.gui import theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.page import BlockPage
-from neurowire.gui.inside.value_plots import ValuePlot, plot_of, veil
+from neurowire.gui.inside.value_plots import TokenRowsPlot, ValuePlot, plot_of, veil
 from neurowire.wording import counted, shape_text
 
 MOST_WIRES_SHOWN = 3
@@ -142,7 +142,8 @@ class FlowPage(BlockPage):
         """So that the map is seen to be written, one place at a time."""
         places = plot.carried.places
         later = np.arange(np.prod(places)).reshape(places) > np.ravel_multi_index(self.sight.place, places)
-        veil(painter, plot.area, np.atleast_2d(later), theme.PAPER, 225)
+        cells = later[:, None] if isinstance(plot, TokenRowsPlot) else np.atleast_2d(later)
+        veil(painter, plot.area, cells, theme.PAPER, 225)
 
 
 class InputPage(FlowPage):

@@ -248,14 +248,8 @@ class TokenRowsPlot(ValuePlot):
         drawing.text(painter, beside, self.carried.tokens[step], colour, size, align=drawing.RIGHT)
         if self.carried.channels == 1:
             value = number_text(float(self.carried.values[step, 0]), digits=7)
-            drawing.text(
-                painter,
-                figures.centred(row.adjusted(0, -8, 0, 8), row.width(), 16),
-                value,
-                colour,
-                size,
-                align=drawing.CENTRE,
-            )
+            within = QRectF(row.left(), beside.top(), row.width(), beside.height())
+            drawing.text(painter, within, value, colour, size, align=drawing.CENTRE)
 
     def box_of(self, patch: Patch) -> QRectF:
         first = figures.cell_of(self.area, self.carried.values.shape, patch.start[0], patch.channel)
