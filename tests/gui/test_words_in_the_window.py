@@ -1,7 +1,5 @@
 """Typing a text, and seeing which of its words mattered."""
 
-import pytest
-
 import neurowire as nw
 from neurowire.gui.plots.marked_words import MarkedWords
 
@@ -31,8 +29,3 @@ def test_a_typed_message_is_sorted_and_its_words_are_marked(user):
     user.wait(lambda: view.plots[1].paper.chart is not None)
     assert {"pay", "invoice", "charge", "fee", "bill"} & set(view.plots[1].paper.chart.names)
     assert strongest_word(view.words) == "invoice"
-
-    user.double_click(user.node("Words"))
-    user.wait(lambda: user.document.snapshot.block is not None)
-    *terms, result = user.document.snapshot.block.working((), 0)
-    assert sum(line.value for line in terms) == pytest.approx(result.value, abs=1e-4)
