@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 import neurowire as nw
+from neurowire.data.kinds import TextRows
 from neurowire.explain.decision_maps import column_range, first_axes
 from neurowire.gui.kinds import data_display
 from neurowire.project.examples import examples
@@ -89,10 +90,27 @@ def draw_four(painter, pictures, colour):
         painter.drawImage(QRectF(across * half + 3, down * half + 3, half - 6, half - 6), image)
 
 
+def draw_words(painter, project):
+    """A few texts, with a bar for each word, and the longest word of each in the colour of its answer."""
+    data = project.data
+    preparation = project.model.preparation
+    rows = data.split.training[:5]
+    for line, text in enumerate(preparation.texts_in(data.x[rows], 0)):
+        sizes = np.array([len(word) for word in text.split()[:4]])
+        ends = np.cumsum(sizes + 3) / (sizes + 3).sum()
+        for end, size in zip(ends, sizes, strict=True):
+            colour = SERIES[line] if size == sizes.max() else GREY
+            painter.setPen(QPen(QColor(colour), 13, c=Qt.PenCapStyle.RoundCap))
+            height = 0.92 - 0.21 * line
+            painter.drawLine(placed(end - size / (sizes + 3).sum() - 0.05, height), placed(end - 0.08, height))
+
+
 def draw_data(painter, project):
     data = project.data
     if data_display(project.model.preparation).draws_examples:
         draw_four(painter, [np.atleast_3d(data.x[row]).mean(axis=-1) for row in data.split.training[:4]], TEAL)
+    elif isinstance(project.model.preparation, TextRows):
+        draw_words(painter, project)
     elif data.x.ndim == 3:
         draw_lines(painter, project)
     else:

@@ -16,6 +16,7 @@ from neurowire.project import examples
 
 NETWORKS = [*CASES, "uneven", "uneven loops", "ragged tokens", "silenced"]
 KINDS = [*NETWORKS, *(example.name for example in examples.examples() if not example.pretrained)]
+KINDS.remove("messages")  # ONNX cannot read text, and test_words.py tries its programs
 
 
 def of_kind(name):

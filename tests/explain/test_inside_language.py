@@ -21,7 +21,7 @@ from neurowire.explain.inside.spelling import Spelling
 from neurowire.gui.inside.pages import read_numbers
 from neurowire.model.model import Model
 from neurowire.network import edits
-from neurowire.network.layers import Tokens
+from neurowire.network.layers import TextTokens
 
 IDS = [3, 0, 4, 1]
 
@@ -203,7 +203,7 @@ def test_the_tokens_of_a_tables_text_are_named_and_can_be_typed(messages):
     tokens = PublishedTokens(tokenizer=PublishedTokenizer(packed=packed), steps=4)
     rows = messages.model.preparation
     text = rows.features[0].model_copy(update={"tokens": tokens})
-    network = edits.chain([Tokens(), nw.Embedding(), nw.GlobalAveragePooling1D(), nw.Output()])
+    network = edits.chain([TextTokens(), nw.Embedding(), nw.GlobalAveragePooling1D(), nw.Output()])
     model = Model(network, rows.model_copy(update={"features": (text,)}), messages.settings)
     probe = BlockProbe(model, network["Embedding"].id, None)
     example, _ = probe.spelling.example_for("pay my bill", messages.data.x[0])

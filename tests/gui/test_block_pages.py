@@ -37,7 +37,7 @@ def test_every_kind_of_block_has_a_page_that_draws(themed):
     is_built = {kind for kind in LAYERS.values() if kind.parts is Layer.parts}  # a group is added as its parts
     if nw.Words not in drawn:
         drawn |= draw_every_page(nw.Project.from_example("messages"))
-    assert {kind.__name__ for kind in is_built - drawn} <= {"Tokens"}  # which needs a downloaded tokenizer
+    assert {kind.__name__ for kind in is_built - drawn} <= {"TextTokens"}  # which needs a downloaded tokenizer
 
 
 def test_a_layer_of_ones_own_gets_the_general_page(themed):

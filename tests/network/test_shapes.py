@@ -70,6 +70,8 @@ def test_every_built_in_hidden_layer_is_listed():
     assert {type(layer) for layer, _, _ in SHAPES} == {getattr(layers, name) for name in layers.__all__} - {
         nw.Input,
         nw.Column,
+        nw.Words,
+        nw.TextTokens,
         nw.Output,
         nw.Pretrained,
         nw.DINOv2,

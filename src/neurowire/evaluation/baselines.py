@@ -9,7 +9,7 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
-from neurowire.data.kinds import RunningText
+from neurowire.data.kinds import RunningText, TextRows
 from neurowire.data.preparation import EXAMPLES, Preparation
 from neurowire.data.splits import Split
 from neurowire.evaluation import text
@@ -22,6 +22,7 @@ from neurowire.network import edits
 from neurowire.network.builder import answers_of
 from neurowire.network.graph import Network
 from neurowire.network.layers import Flatten, Input, Output
+from neurowire.training import word_models
 from neurowire.training.loop import Trainer
 
 PENALTIES = 1.0, 0.1, 10.0  # on the squared weights, for the summed loss: scikit-learn's 1 / C
@@ -84,20 +85,31 @@ def fit(model: Model, data: Dataset, arrays: dict[str, Array]) -> Baselines:
         return baselines
     network = _without_hidden_layers(model)
     linear: Model | None
-    if linear_fit_of(preparation) == "exact" and math.prod(preparation.shape) <= _MOST_EXACT_INPUTS:
+    if isinstance(preparation, TextRows):
+        outputs = {target.name: Output() for target in preparation.targets} | _outputs(model)
+        linear = word_models.fit_linear(preparation, data, arrays, outputs)
+    elif linear_fit_of(preparation) == "exact" and math.prod(preparation.shape) <= _MOST_EXACT_INPUTS:
         linear = _least_squares(Model(network, preparation, Settings()), arrays, rows[-_MOST_EXACT_ROWS:])
     else:
         linear = _by_gradient_descent(network, model, data, arrays)
     return {**baselines, "linear": Linear(linear)} if linear else baselines
 
 
+def _outputs(model: Model) -> dict[str, Output]:
+    """For the linear model, by target."""
+    outputs = {}
+    for answer in model.lowered.answers:
+        loss = answer.loss.name if evaluation_of(answer.target).shares_its_loss else "auto"
+        outputs[answer.target.name] = Output(target=answer.target.name, loss=loss, kernel_initializer="zeros")
+    return outputs
+
+
 def _without_hidden_layers(model: Model) -> Network:
     is_flat = model.preparation.axes == ("inputs",)
     network = edits.chain([Input()] if is_flat else [Input(), Flatten()])
     last = network.nodes[-1].id
-    for answer in model.lowered.answers:
-        loss = answer.loss.name if evaluation_of(answer.target).shares_its_loss else "auto"
-        network = edits.add(network, Output(target=answer.target.name, loss=loss, kernel_initializer="zeros"))
+    for output in _outputs(model).values():
+        network = edits.add(network, output)
         network = edits.connect(network, last, network.nodes[-1].id)
     return network
 

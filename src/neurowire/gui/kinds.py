@@ -19,6 +19,7 @@ from neurowire.data.kinds import (
     RunningText,
     Sequences,
     TableRows,
+    TextRows,
     TimeSeries,
     Vectors,
 )
@@ -36,7 +37,7 @@ from neurowire.gui.widgets.answer_field import AnswerField, ClassField, NumberFi
 from neurowire.gui.writing import faces as writing_faces
 from neurowire.gui.writing.data_views import TokenCounts, passage_words, token_inputs
 
-Plot = Literal["map", "over time", "forecast", "guesses", "writing"]  # the keys of `PLOTS`, in tabs/training_tab.py
+Plot = Literal["map", "over time", "forecast", "guesses", "writing", "words"]  # the keys of `PLOTS`, in training_tab.py
 TryIt = Literal["sliders", "picture", "no picture", "writing"]  # the keys of `TRY_IT_TABS`, in workspace.py
 AnswerFace = Callable[[Any, Array, Preparation], faces.Face]  # from a target, and what it said for one example
 
@@ -104,6 +105,13 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         views=("Subgroups", "Why"),
         inputs_page=step_words.column_inputs,
         rows_make="one example each",
+    ),
+    TextRows: DataDisplay(
+        views=("Subgroups", "Why"),
+        training_plot="guesses",
+        side_plot="words",
+        inputs_page=step_words.word_inputs,
+        why_charts=3,
     ),
     Sequences: _SEQUENCES,
     Recordings: replace(

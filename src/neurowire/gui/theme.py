@@ -191,11 +191,12 @@ QPushButton[role=search] {{ background: {CANVAS}; color: {MUTED}; font-size: 12p
 QPushButton[role=card] {{ border-radius: 10px; padding: 0; }}
 QPushButton#own {{ background: {ACCENT_PALE}; border-color: {ACCENT_SOFT}; }}
 QPushButton#own:hover, QPushButton#own:focus, QPushButton[role=card]:hover {{ border-color: {ACCENT}; }}
-QLineEdit, QAbstractSpinBox, QComboBox {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 5px;
+QLineEdit, TextInput, QAbstractSpinBox, QComboBox {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 5px;
     padding: 3px 6px; min-height: 18px; font-size: 12px; }}
 QLineEdit[role=search] {{ background: {CANVAS}; padding: 5px 8px; }}
 QLineEdit[role=title] {{ border-color: transparent; font-weight: 600; font-size: 15px; padding: 2px 0; }}
 QLineEdit[role=title]:hover {{ border-color: {LINE}; }}
+TextInput:focus,
 QLineEdit:focus, QLineEdit[role=title]:focus, QAbstractSpinBox:focus, QComboBox:focus {{ border-color: {ACCENT}; }}
 QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 18px; }}
 QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: url("{(_ICONS / "down.svg").as_posix()}"); width: 10px; }}

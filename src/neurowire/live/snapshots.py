@@ -25,6 +25,7 @@ from neurowire.explain.mosaics import WeightMap
 from neurowire.explain.reliance import Reliance, reliance
 from neurowire.explain.representations import Arrangement, Arranger
 from neurowire.explain.step_through import Walk, walk
+from neurowire.explain.words import MarkedText, marked_texts
 from neurowire.live import writing
 from neurowire.model.generation import TextWriter
 from neurowire.network.builder import Answer
@@ -95,6 +96,7 @@ class Snapshot:
     why: Sequence[Chart] = ()
     why_column: int | None = None  # whose effect the second of those shows
     heat: Heated | None = None
+    marked: Sequence[MarkedText] = ()  # the example's texts, if it is a table's row that has some
     arrangement: Arrangement | None = None
     jittered: Array | None = None  # the example, in some of the ways that training may see it
     block: BlockNumbers | None = None  # inside the block whose page is open
@@ -263,6 +265,9 @@ class SnapshotTaker:
             found["map"] = self._memo(
                 "map", key, lambda: decision_maps.decision_map(model, data, answer, example, across, up)
             )
+        if suited.marks_words:
+            key = *same, answer.node, case, project.settings.decisions
+            found["marked"] = self._memo("marked", key, lambda: self._marked(data, answer.target, example))
         if suited.has_steps or data.is_logic:
             found["trace"] = decision_maps.trace(model, data, example)
         walkable = [
@@ -302,6 +307,12 @@ class SnapshotTaker:
                 "surface", key, lambda: self.trail.surface(trainer.pipeline.arrays, data.split.training, focus.pair)
             )
         return found
+
+    def _marked(self, data: Dataset, target: Target, example: Array) -> list[MarkedText]:
+        model = self._project.model
+        cut = cut_for(target, model.settings, data)
+        guess = target.explained_place(model.predict(example[None])[target.name][0], cut)
+        return marked_texts(model, target, cut[0] if cut else guess, example)
 
     def _why(self, focus: Focus, data: Dataset, target: Target, example: Array, rows: Array) -> dict[str, Any]:
         model = self._project.model

@@ -29,8 +29,8 @@ class Forward:
         values = in_order(wanted, instead=instead)
         self._reads = {value.name for value in values if isinstance(value, Source | ClassLabels)}
         self.work = sum(value.work for value in values)  # for each row
-        self._usual_batch = int(np.clip(_VALUES // sum(value.size for value in values), 1, 64))
-        self._largest_batch = int(np.clip(_BATCH_WORK // self.work // 128 * 128, self._usual_batch, 1024))
+        self.usual_batch = int(np.clip(_VALUES // sum(value.size for value in values), 1, 64))
+        self._largest_batch = int(np.clip(_BATCH_WORK // self.work // 128 * 128, self.usual_batch, 1024))
         self._tapes: dict[int, Recording] = {}
 
     def __call__(self, data: Mapping[str, Array], rows: Array | None = None) -> list[Array]:
@@ -41,9 +41,7 @@ class Forward:
     def in_slices(self, data: Mapping[str, Array], rows: Array) -> Iterator[list[Array] | None]:
         """Yields None after each short slice of the work, and the results after the last."""
         data = {name: array for name, array in data.items() if name in self._reads} or data
-        batch = (
-            1 if len(rows) < 8 else self._usual_batch if len(rows) < 4 * self._largest_batch else self._largest_batch
-        )
+        batch = 1 if len(rows) < 8 else self.usual_batch if len(rows) < 4 * self._largest_batch else self._largest_batch
         if batch not in self._tapes:
             most_rows = min(_CHUNK // sum(value.size for value in self.wanted), _WORK // self.work, 2**14)
             samples = {name: array[:1].copy() for name, array in data.items()}

@@ -6,6 +6,7 @@ from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.weights import FlatWeights
 from neurowire.model.forward import Forward
 from neurowire.model.probe import Probe
+from neurowire.model.text_features import forward_of
 from neurowire.network.lowering import Lowered
 
 
@@ -22,7 +23,7 @@ class Member:
 
     @functools.cached_property
     def answers(self) -> Forward:
-        return Forward([answer.value for answer in self._lowered.answers], self.weights)
+        return forward_of(self._lowered, [answer.value for answer in self._lowered.answers], self.weights)
 
     @functools.cached_property
     def probe(self) -> Probe:

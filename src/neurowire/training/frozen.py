@@ -47,14 +47,12 @@ def _is_worth_keeping(x: Value) -> bool:
     return any(value.weights for value in values) and sum(value.work for value in values) > WORTH_KEEPING * x.size
 
 
-def computing_once(
-    front: Sequence[Value], weights: FlatWeights, arrays: dict[str, Array], split: Split
-) -> Iterator[float]:
+def computing_once(forward: Forward, weights: FlatWeights, arrays: dict[str, Array], split: Split) -> Iterator[float]:
     """Adds each value to `arrays`, in slices, yielding its progress. Unlabelled rows may soon be wanted too."""
     only_for_testing = np.setdiff1d(split.test, split.seen)
     rows = np.setdiff1d(np.arange(len(arrays[EXAMPLES])), only_for_testing)
-    forward = Forward(front, weights)
-    stride = max(64, 2**22 // sum(value.size for value in front))
+    front = forward.wanted
+    stride = min(2048, max(64, 2**22 // sum(value.size for value in front)))
     held = (weights[weight] for value in in_order(front) for weight in value.weights)
     sources = {EXAMPLES, *(value.name for value in in_order(front) if isinstance(value, Source))}
     read = (array for name, array in arrays.items() if name in sources)

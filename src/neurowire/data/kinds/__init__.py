@@ -14,6 +14,7 @@ from neurowire.data.kinds.recordings import Recordings
 from neurowire.data.kinds.series import TimeSeries
 from neurowire.data.kinds.table import TableRows
 from neurowire.data.kinds.text import RunningText
+from neurowire.data.kinds.text_rows import TextRows
 from neurowire.data.kinds.token_ids import TokenIds
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Reconstruction, target_for
@@ -27,6 +28,7 @@ __all__ = [
     "ScaledArrays",
     "Sequences",
     "TableRows",
+    "TextRows",
     "TimeSeries",
     "TokenIds",
     "Vectors",

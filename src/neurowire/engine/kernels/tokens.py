@@ -96,3 +96,62 @@ def share_right(score: Floats, shares: Floats, y: Floats, classes: Floats) -> No
                     rival += 1
                 if rival == len(y):
                     score[b] += shares[t, b]
+
+
+@kernel("b s, b s, _, ")
+def weigh_terms(x: Floats, ids: Floats, rarities: Floats, length: float) -> None:
+    """x = length * rarities[ids] / norm(rarities[ids]), as far as the first id that has no rarity."""
+    for b in range(len(ids)):
+        squares = ZERO
+        count = 0
+        while count < ids.shape[1] and 0 <= ids[b, count] < len(rarities):
+            x[b, count] = rarities[int(ids[b, count])]
+            squares += x[b, count] * x[b, count]
+            count += 1
+        for s in range(count):
+            x[b, s] *= length / np.sqrt(squares)
+
+
+@kernel("b c, _ c, c, b s, b s")
+def sum_terms(out: Floats, table: Floats, bias: Floats, ids: Floats, x: Floats) -> None:
+    """out = x @ table[ids] + bias, as far as the first id that the table does not have."""
+    for b in range(len(ids)):
+        target = out[b]
+        for c in range(len(target)):
+            target[c] = bias[c]
+        for s in range(ids.shape[1]):
+            if not 0 <= ids[b, s] < len(table):
+                break
+            source = table[int(ids[b, s])]
+            share = x[b, s]
+            for c in range(len(target)):
+                target[c] += share * source[c]
+
+
+@kernel("r c, r c, b c, b s, b s, , , ")
+def blame_terms(
+    dtable: Floats, table: Floats, dy: Floats, ids: Floats, x: Floats, first: int, decay: float, add: int
+) -> None:
+    """dtable = decay * table, and then dtable[ids - first] += outer(x, dy) for the ids that are among these rows."""
+    if decay or not add:
+        for row in range(len(dtable)):
+            target = dtable[row]
+            weights = table[row]
+            for c in range(len(target)):
+                target[c] = (target[c] if add else ZERO) + decay * weights[c]
+    for b in range(len(ids)):
+        s = 0
+        beyond = ids.shape[1]
+        while s < beyond:  # the ids rise, so halving finds the first of these rows
+            middle = (s + beyond) // 2
+            if ids[b, middle] < first:
+                s = middle + 1
+            else:
+                beyond = middle
+        source = dy[b]
+        while s < ids.shape[1] and first <= ids[b, s] < first + len(dtable):
+            target = dtable[int(ids[b, s]) - first]
+            share = x[b, s]
+            for c in range(len(target)):
+                target[c] += share * source[c]
+            s += 1

@@ -98,6 +98,7 @@ class Inspector(QWidget):
         if [one.id for one in nodes] != [one.id for one in before] or not self._form.content:
             preparation = document.preparation
             choices = {"target": [target.name for target in preparation.targets], "column": preparation.input_names}
+            choices["text"] = [text.name for text in getattr(preparation, "texts", {}).values()]
             self._form.hold(Form(nodes[0].layer.options() if nodes else [], choices if node else {}))
             self.form.edited.connect(self._configure)
         self._form.setVisible(bool(self.form.fields))

@@ -124,6 +124,8 @@ class StepTab(QWidget):
             widget.setVisible(bool(walk and walk.neurons > 1))
         if not (walk and data and row is not None):
             ready = "Once the network runs from an Input to an Output, this follows one example through it."
+            if not (document.lowered.blocker or document.lowered.neurons):
+                ready = "This follows a Dense layer's neurons, and there are none. Double-click a block to look inside."
             if data and row in data.unlabelled:
                 ready = "This row has no right answer to learn from. Choose a training row in the Data tab."
             self._empty.setText(ready if data else "The project does not have its data.")

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.kinds import ScaledArrays
+from neurowire.data.kinds import ScaledArrays, TextRows
 from neurowire.data.preparation import Preparation
+from neurowire.data.words import terms
+from neurowire.engine.ops.word_sums import LENGTH
 from neurowire.explain.step_through import Verdict, Walk, WeightedInput
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.table import Cell
@@ -64,6 +66,16 @@ def column_inputs(example: Array, preparation: Preparation) -> Page:
         column = preparation.input_columns[place]
         rows.append([Cell(name), Cell(preparation.words(column, example[column])), Cell(_n(float(scaled[place])))])
     how = "Numbers are scaled, so that their units do not matter. A category has an input for each of its values."
+    return Page(_INPUT_HEADERS, rows, ["The example goes in.", how])
+
+
+def word_inputs(example: Array, preparation: TextRows) -> Page:
+    rows = column_inputs(example, preparation).rows if preparation.has_other_columns else []
+    for column, text in preparation.texts.items():
+        ids, strengths = text.terms.strengths_in(preparation.texts_in(example[None], column)[0])
+        for term, strength in zip(ids[:MOST_INPUTS], strengths, strict=False):
+            rows.append([Cell(text.name), Cell(terms.shown(text.terms.spellings[term])), Cell(_n(LENGTH * strength))])
+    how = "A text has an input for each word, pair of words and piece of a word in it. Rarer ones are larger."
     return Page(_INPUT_HEADERS, rows, ["The example goes in.", how])
 
 

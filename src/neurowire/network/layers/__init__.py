@@ -37,6 +37,7 @@ from neurowire.network.layers.pretrained import DINOv2, MiniLM, Pretrained
 from neurowire.network.layers.recurrent import GRU, LSTM, SimpleRNN
 from neurowire.network.layers.reshaping import Flatten, Reshape
 from neurowire.network.layers.residual import Residual
+from neurowire.network.layers.words import TextTokens, Words
 
 __all__ = [
     "GRU",
@@ -81,9 +82,11 @@ __all__ = [
     "Residual",
     "SeparableConv2D",
     "SimpleRNN",
+    "TextTokens",
     "Transformer",
     "UpSampling1D",
     "UpSampling2D",
+    "Words",
     "ZeroPadding1D",
     "ZeroPadding2D",
 ]

@@ -9,7 +9,16 @@ from threadpoolctl import threadpool_limits
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import NumericPictures, Pictures, RunningText, Sequences, TableRows, TimeSeries, Vectors
+from neurowire.data.kinds import (
+    NumericPictures,
+    Pictures,
+    RunningText,
+    Sequences,
+    TableRows,
+    TextRows,
+    TimeSeries,
+    Vectors,
+)
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.errors import NetworkError
 from neurowire.model.settings import Settings
@@ -30,7 +39,7 @@ from neurowire.network.layers import (
     Transformer,
 )
 from neurowire.network.lowering import Lowered
-from neurowire.project.defaults import pictures, recordings, series, tables, text
+from neurowire.project.defaults import pictures, recordings, series, tables, text, words
 from neurowire.project.defaults.suggestion import Suggestion, dense_layers, in_a_row
 
 _ENOUGH_STEPS = 2_000
@@ -135,6 +144,7 @@ class Defaults(NamedTuple):
 
 BY_DATA: dict[DataKind, Defaults] = {
     TableRows: Defaults(dense_layers, tables.suggestion),
+    TextRows: Defaults(dense_layers, words.suggestion),
     Vectors: Defaults(dense_layers, tables.suggestion),
     Sequences: Defaults(lambda shape: recordings.for_sequences(recurrent=False), recordings.suggestion),
     TimeSeries: Defaults(lambda shape: recordings.for_sequences(recurrent=False), series.suggestion),
