@@ -2,7 +2,8 @@
 
 An example is a row of floats, one for each column: a number, days since 1970, or a place among a category's `values`
 (one past the end for any other). NaN is missing. One column of a file may make several of an example's: a pair makes
-two numbers, a list makes a 0 or 1 for each option, and a number such as <5 makes the 5 and a mark.
+two numbers, a list makes a 0 or 1 for each option, and a number such as <5 makes the 5 and a mark. Free text has its
+length there, and the text itself comes after the last column.
 """
 
 import math
@@ -15,10 +16,13 @@ from pydantic import Field, FiniteFloat
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data import privacy
-from neurowire.data.choices import Kind
+from neurowire.data.choices import Choices, Kind
 from neurowire.data.record import Record
 from neurowire.data.scaling import soften
-from neurowire.wording import date_text, number_text
+from neurowire.data.words import packing
+from neurowire.data.words.terms import Terms
+from neurowire.data.words.tokens import PublishedTokens
+from neurowire.wording import counted, date_text, number_text
 
 FAR = 12  # scaled units: a value beyond this is unlike anything in training
 MOST_BINS = 32  # that a number's range is cut into
@@ -260,7 +264,58 @@ class Limit(Flag):
     sign: Literal["<", ">"]
 
 
-Feature = Annotated[Number | Date | Category | TickedOption | Limit, Field(discriminator="kind")]
+class FreeText(_Feature):
+    """Its one input says whether it is missing. Its words go to the blocks that read them."""
+
+    kind: Literal["text"] = "text"
+    terms: Terms
+    tokens: PublishedTokens | None = None  # if a pretrained model reads it too
+    room: int = Field(ge=packing.BYTES_EACH, le=packing.MOST_ROOM, multiple_of=packing.BYTES_EACH)  # in bytes
+
+    @classmethod
+    def fit(cls, name: str, texts: Sequence[str], subjects: Array | None, room: int, choices: Choices) -> Self:
+        texts = packing.cut(texts, room)
+        return cls(
+            name=name,
+            marks_missing=not all(texts),
+            terms=Terms.fit(texts, subjects, 1 if choices.keep_rare else privacy.FEWEST_SUBJECTS),
+            tokens=PublishedTokens.fit(texts) if choices.pretrained else None,
+            room=room,
+        )
+
+    def hold(self, texts: Sequence[str]) -> tuple[Array, Array]:
+        """As an example has them: each one's length in letters, and the text itself."""
+        texts = packing.cut(texts, self.room)
+        return np.array([len(text) or math.nan for text in texts], float), packing.packed(texts, self.room)
+
+    def is_full(self, text: str) -> bool:
+        """Whether one more word might not be read."""
+        has_too_many_tokens = bool(self.tokens and self.tokens.are_cut([text])[0])
+        return has_too_many_tokens or len(text.encode()) > self.room - packing.BYTES_EACH
+
+    @property
+    def inputs(self) -> list[str]:
+        return [f"{self.name}: missing"]
+
+    def encode(self, x: Array, place: int) -> list[Array]:
+        return [np.isnan(x[:, place]) & self.marks_missing]
+
+    def _words(self, value: float, digits: int) -> str:
+        return counted(round(value), "letter")
+
+
+Feature = Annotated[Number | Date | Category | TickedOption | Limit | FreeText, Field(discriminator="kind")]
+
+
+def text_spans(features: Sequence[Feature]) -> dict[int, slice]:
+    """For each column of free text, the part of an example that holds the text."""
+    spans = {}
+    start = len(features)
+    for place, feature in enumerate(features):
+        if isinstance(feature, FreeText):
+            spans[place] = slice(start, start + feature.room // packing.BYTES_EACH)
+            start = spans[place].stop
+    return spans
 
 
 def by_source(features: Sequence[Feature]) -> dict[str, list[Feature]]:

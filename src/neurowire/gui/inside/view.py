@@ -7,24 +7,27 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QPushButton, QWidget
 
+from neurowire.arrays import Array
 from neurowire.explain.inside.block import BlockNumbers, Peek
+from neurowire.explain.inside.spelling import Spelling
 from neurowire.gui import theme
 from neurowire.gui.document import Document
-from neurowire.gui.inside.field_page import FieldPage, has_a_field
+from neurowire.gui.inside.language.text_bar import TextBar
 from neurowire.gui.inside.page import BlockPage, Sight
-from neurowire.gui.inside.pages import page_for, read_numbers
+from neurowire.gui.inside.pages import SECOND_PAGES, page_for, read_numbers, second_page_for
 from neurowire.gui.inside.strip import ChannelStrip
 from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import Caption, Slot, Switch, boxed, button, column, label, row, tip
 
-HOW = "How it works"
-SEES = "What it sees"
+HOW = BlockPage.title
+LONGEST_NAME = 16  # in the widths of an X, which is wider than most letters
 ROOMY = 560  # the height, at the normal size of text, from which the strip has a heading
 
 
 class InsideView(QFrame):
     closed = Signal()
+    unfolding_wanted = Signal()
 
     def __init__(self, document: Document, refresher: Refresher) -> None:
         super().__init__()
@@ -36,6 +39,8 @@ class InsideView(QFrame):
         self._how: BlockPage | None = None  # the block's own page, which also draws the strip's tiles
         self._make_widgets()
         self._lay_out()
+        self.switch.hide()  # until there is a page
+        self._strip_card.hide()
         document.network_changed.connect(self._edited)
         refresher.follow(self, lambda: document.snapshot, self._refresh)
 
@@ -44,12 +49,11 @@ class InsideView(QFrame):
         self.blocks = QComboBox(maxVisibleItems=20)
         self.blocks.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.blocks.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.blocks.setMinimumContentsLength(11)
         self.blocks.setAccessibleName("The block to look inside")
         self.blocks.activated.connect(lambda place: self.open(self.blocks.itemData(place)))
         self.crumb = Caption(role="muted")
         self.crumb.setMinimumWidth(theme.px(124))
-        self.switch = Switch([HOW, SEES])
+        self.switch = Switch([HOW, *(page.title for page in SECOND_PAGES)])
         self.switch.chosen.connect(self._switch_to)
         self.example = Caption(role="muted")
         self.example.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -66,6 +70,11 @@ class InsideView(QFrame):
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint = Caption(role="muted")
         self.strip = ChannelStrip()
+        self.text_bar = TextBar(Spelling.of(document.preparation))
+        self.text_bar.typed.connect(self._show_typed)
+        self.text_bar.finished.connect(lambda: (self.page or self).setFocus())
+        self.group = button("Open the group", self.unfolding_wanted.emit, "link")
+        self.group.setToolTip(tip("Show all the blocks of its group on the canvas"))
         self._stage = Slot()
         self._buttons = Slot()
 
@@ -76,12 +85,12 @@ class InsideView(QFrame):
             (self.example, 3), 2, self.previous_example, self.next_example, 8, self.back, spacing=4,
         )  # fmt: skip
         members = MemberChooser(self._document)
-        foot = row((self.hint, 1), members, self._buttons)
+        foot = row((self.hint, 1), self.group, members, self._buttons)
         card = _card(
             column(self.silenced, (self._stage, 1), (self.waiting, 1), foot, spacing=2, margins=(18, 8, 18, 8))
         )
         self._strip_card = _card(column(self.strip, margins=(14, 6, 14, 8)))
-        self.setLayout(column(header, (card, 1), self._strip_card, spacing=8, margins=(16, 6, 16, 10)))
+        self.setLayout(column(header, self.text_bar, (card, 1), self._strip_card, spacing=8, margins=(16, 6, 16, 10)))
         self.setStyleSheet(
             f"QFrame#inside {{ background: {theme.CANVAS}; }}"
             f"QFrame#sheet {{ background: {theme.PAPER}; border: 1px solid {theme.LINE}; border-radius: 9px; }}"
@@ -129,6 +138,13 @@ class InsideView(QFrame):
         self.blocks.setCurrentIndex(place)
         self.previous_block.setEnabled(place > 0)
         self.next_block.setEnabled(place < self.blocks.count() - 1)
+        network = self._document.network
+        self.group.setVisible(network.hosts[self.blocks.currentData()] != self.node)
+        self.blocks.setMinimumContentsLength(min(LONGEST_NAME, max(11, *(len(node.name) for node in network.nodes))))
+
+    def _show_typed(self, example: Array) -> None:
+        self._sight.let_go()
+        self._document.look(case=example)
 
     def _edited(self) -> None:
         if self.node is None:
@@ -170,15 +186,21 @@ class InsideView(QFrame):
         page = self._how = None
         if numbers:
             page = self._how = page_for(type(numbers.node.layer)).page(self._document, self._sight, numbers)
-            if has_a_field(numbers):
-                page.map_clicked.connect(lambda: self._switch_to(SEES), Qt.ConnectionType.QueuedConnection)
-                if self.switch.choice == SEES:
+            has_a_strip = page.has_a_strip and bool(numbers.maps.places) and numbers.maps.channels > 1
+            self._strip_card.setVisible(has_a_strip)
+            second = second_page_for(numbers)
+            if second:
+                page.map_clicked.connect(lambda: self._switch_to(second.title), Qt.ConnectionType.QueuedConnection)
+                if self.switch.choice == second.title:
                     page.setParent(self)  # out of sight
                     page.hide()
-                    page = FieldPage(self._document, self._sight, numbers)
+                    page = second(self._document, self._sight, numbers)
+                self.switch.show_choice(page.title)
             page.moved.connect(self._moved)
-            self.switch.setVisible(has_a_field(numbers))
-            self._strip_card.setVisible(bool(numbers.maps.places) and numbers.maps.channels > 1)
+            self.switch.setVisible(second is not None)
+            for kind in SECOND_PAGES:
+                self.switch.buttons[kind.title].setVisible(kind is second)
+        self.text_bar.show_page(page)
         self._stage.hold(page)
         self._buttons.hold(boxed(row(*page.buttons)) if page and page.buttons else None)
         self.strip.show_pages(page, self._how)
@@ -190,6 +212,7 @@ class InsideView(QFrame):
 
     def _moved(self) -> None:
         self.strip.update()
+        self.text_bar.chips.update()
         self.crumb.setText("")
         peek = self._document.focus.peek
         if not peek or not (page := self._how):
@@ -223,7 +246,8 @@ class InsideView(QFrame):
             problem = document.problem_at(document.network.hosts[self.node]) or document.lowered.blocker
             return f"{explanation}\n\nNo example reaches it yet. {problem.message if problem else ''}"
         if not document.data and document.focus.case is None:
-            return f"{explanation}\n\nThere is no example to show. Give it data, or make one up in the Try it tab."
+            way = "click Type your own" if self.text_bar.isVisible() else "make one up in the Try it tab"
+            return f"{explanation}\n\nThere is no example to show. Give it data, or {way}."
         return "Getting ready…" if document.is_warming_up else ""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
