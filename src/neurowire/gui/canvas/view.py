@@ -112,8 +112,6 @@ class Canvas(SceneView):
             self.mousePressEvent(event)
         elif owner := self.board.weight_at(point, self.reach / 2):
             self.weight_requested.emit(owner)
-        elif item and item.card.folded and not item.is_on_name(point):
-            self.editing.unfold()
         elif item and item.card.kind is Dense and not item.is_on_name(point):
             self.editing.look_inside()
         elif item and (item.card.kind.is_round or not item.is_on_name(point)):
