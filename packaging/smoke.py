@@ -122,6 +122,9 @@ def try_the_command_line(app):
     check(app.json("data", "visits.csv")["columns"][0]["kind"] == "date", "it knows other languages' months")
     check(app.json("data", "scans")["rows"] == 47, "it reads PNG, WebP, AVIF, GIF and each kind of DICOM")
     check(app.json("read-digits", "envelope.jpg")[0]["reading"] == "207", "it reads digits")
+    app.json("new", "bard.nwire", "--example", "shakespeare")
+    check("ROMEO:" in str(app.json("generate", "bard.nwire", "--prompt", "ROMEO:", "--length", "20")), "it writes")
+    app.json("train", "messages", "--epochs", "2", "-o", "messages.nwire")
 
 
 def main():

@@ -325,7 +325,8 @@ def test_a_grus_gates_at_each_step():
         added = (1 - update) * np.tanh(heard[2] + reset * recalled[2])
         before = state
         state = update * before + added
-        assert shown(numbers, (step,), 1) == approx([one[1] for one in (reset, before, update, added, state)])
+        assert shown(numbers, (step,), 1) == approx([one[1] for one in (before, update, added, state)])
+        assert numbers.reading_of(1)[0].gates["reset gate"][step] == approx(reset)
 
 
 def test_a_field_grows_through_kernels_and_pools():

@@ -11,7 +11,10 @@ _MOST_COLUMNS = 64  # that are checked, since this runs while a slider is dragge
 
 def caution_about(example: Array, data: Dataset, preparation: Preparation) -> str:
     """In words, about the first column that is far out. It is empty if none is, and for a sequence."""
-    for column, value in enumerate(example[:_MOST_COLUMNS].tolist() if example.ndim == 1 else ()):
+    if example.ndim > 1:
+        return ""
+    columns = min(_MOST_COLUMNS, len(preparation.column_names))  # any texts are packed after them
+    for column, value in enumerate(example[:columns].tolist()):
         if preparation.column_kind(column) not in ("number", "date"):
             continue
         low, high = column_range(data, column)

@@ -86,7 +86,6 @@ class RecurrentNumbers(BlockNumbers):
             ]
         if gates:
             return [
-                SumLine("", "reset gate, used in the candidate", gates["reset gate"]),
                 SumLine("", "state before", float(before[neuron])),
                 SumLine("×", "update gate", gates["update gate"]),
                 _product("the rest", 1 - gates["update gate"], gates["candidate"]),

@@ -153,9 +153,10 @@ def _draw_link(painter: QPainter, box: QRectF, step: int, token: str, state: flo
     is_wide = box.width() > 48
     words = box.adjusted(0, 1, 0, -3)
     name = token or (f"step {step + 1:,}" if is_wide else str(step + 1))
-    drawing.text(painter, figures.take_top(words, words.height() / 2), name, theme.MUTED, 11, align=drawing.CENTRE)
     value = f"{state:.2f}".replace("-", "−")
-    drawing.text(painter, words, value, theme.ACCENT, 14 if is_wide else 11, True, drawing.CENTRE)
+    upper = figures.take_top(words, words.height() * 0.55)  # in line with the arrows that carry the state
+    drawing.text(painter, upper, value, theme.ACCENT, 14 if is_wide else 11, True, drawing.CENTRE)
+    drawing.text(painter, words, name, theme.MUTED, 11, align=drawing.CENTRE)
 
 
 def _draw_scale(painter: QPainter, box: QRectF, low: float, high: float) -> None:
