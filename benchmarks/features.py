@@ -167,6 +167,9 @@ def on_the_canvas(window, blocks):
     yield "add a block", lambda: window.editing.add(nw.Dropout)
     for name in ("delete", "undo", "redo", "tidy", "zoom in", "fit", "step"):
         yield name, commands[name].trigger
+    document.selection.select([project.network.nodes[2].id])
+    yield "look inside a block", commands["inside"].trigger
+    yield "look inside a block, and back", commands["inside"].trigger
     for tab in (*TABS[1:], TABS[0]):
         yield f"{tab} tab", commands[f"tab {tab.lower()}"].trigger
     for name in ("fill canvas", "fill tab", "fold palette", "fold inspector", "fold tabs", "full screen"):

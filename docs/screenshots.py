@@ -172,7 +172,15 @@ def convolution():
     save("convolution")
 
 
-SCENES = [start, film, runs, results, check, scored, folder, recordings, forecast, code, lesson, convolution]
+def writing():
+    show_trained(nw.Project.from_example("shakespeare"))
+    wait(2000)
+    save("writing")
+    window.work.inside.open(window.work.document.network.groups[-1].id)
+    save("attention")
+
+
+SCENES = [start, film, runs, results, check, scored, folder, recordings, forecast, code, lesson, convolution, writing]
 
 
 with tempfile.TemporaryDirectory() as scratch:
