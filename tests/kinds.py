@@ -78,6 +78,14 @@ def table(folder, targets, random, count):
     return Sample(path, columns, signal, answers, {"use": "signal"})
 
 
+def table_with_text(folder, targets, random, count):
+    signal, answers = draw(targets, random, count)
+    words = ["the", "ward", "wasn’t", "quiet", "<b>food</b>", "came", "late", "café", "nurse", "kind"]
+    columns = {"noise": np.array([" ".join(random.choice(words, 8)) for _ in signal]), "signal": signal}
+    path = write(folder / "table.csv", columns | answers)
+    return Sample(path, columns, signal, answers, {"use": ["signal", "noise"]})
+
+
 def recordings(folder, targets, random, count):
     signal, answers = draw(targets, random, count)
     x = noise(random, count, STEPS, 2)
@@ -169,6 +177,7 @@ LABELLED = ("two classes", "several classes", "a number", "two targets")
 SINGLE = ("two classes", "several classes", "a number")
 DATA = {
     "table": Kind(table, LABELLED, "signal", ("Subgroups", "Why"), "two targets"),
+    "table with text": Kind(table_with_text, ("two targets",), "signal", ("Subgroups", "Why"), "two targets"),
     "recordings": Kind(recordings, LABELLED, "signal", ("Why",), "several classes"),
     "series": Kind(series, ("a number",), "signal", ("Forecast", "Why"), "a number"),
     "picture folder": Kind(picture_folder, ANY, "", ("Where it looks",), "two classes"),

@@ -167,12 +167,15 @@ def test_the_report_gives_the_scores_and_names_the_signal_as_what_matters_most(c
 
 @cases()
 def test_onnx_runtime_and_the_numpy_program_answer_as_the_project_does(case, tmp_path):
-    case.project.export(tmp_path / "exported.onnx")
-    by_onnx = in_onnx_runtime(tmp_path / "exported.onnx", case.other.values)
+    by_onnx = None
+    if not case.project.source or not case.project.source.reference.choices.texts:  # ONNX cannot cut up a text
+        case.project.export(tmp_path / "exported.onnx")
+        by_onnx = in_onnx_runtime(tmp_path / "exported.onnx", case.other.values)
     by_numpy = in_numpy(case.project, tmp_path, case.other.values)
     for name, outcome in case.outcomes(case.other).items():
         ours = outcome.chances if outcome.classes else outcome.guess
-        np.testing.assert_allclose(by_onnx[name].reshape(ours.shape), ours, atol=1e-3, rtol=1e-4)
+        if by_onnx is not None:
+            np.testing.assert_allclose(by_onnx[name].reshape(ours.shape), ours, atol=1e-3, rtol=1e-4)
         start = f"probability_{name}" if outcome.classes else f"predicted_{name}"
         theirs = np.column_stack([values for column, values in by_numpy.items() if column.startswith(start)])
         np.testing.assert_allclose(theirs.reshape(ours.shape), ours, atol=1e-3, rtol=1e-4)

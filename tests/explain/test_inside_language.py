@@ -1,8 +1,6 @@
 """The numbers inside Attention, Embedding and Position blocks, against arithmetic that is written out here."""
 
-import base64
 import math
-import zlib
 
 import numpy as np
 import pytest
@@ -199,8 +197,7 @@ def test_the_terms_of_a_text_add_up_to_the_engines_sum(messages):
 def test_the_tokens_of_a_tables_text_are_named_and_can_be_typed(messages):
     tokenizer = Tokenizer(models.WordLevel({"?": 0, "my": 1, "bill": 2}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    packed = base64.b64encode(zlib.compress(tokenizer.to_str().encode())).decode()
-    tokens = PublishedTokens(tokenizer=PublishedTokenizer(packed=packed), steps=4)
+    tokens = PublishedTokens(tokenizer=PublishedTokenizer.from_json(tokenizer.to_str()), steps=4)
     rows = messages.model.preparation
     text = rows.features[0].model_copy(update={"tokens": tokens})
     network = edits.chain([TextTokens(), nw.Embedding(), nw.GlobalAveragePooling1D(), nw.Output()])

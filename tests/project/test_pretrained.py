@@ -237,9 +237,47 @@ def test_a_tokenizer_cuts_a_long_text_between_its_markers(tmp_path):
             PublishedTokenizer.of(models.MINILM)
         made.save(str(tmp_path / models.TOKENIZER))
         short, long = PublishedTokenizer.of(models.MINILM).encode(["my card", "card is my card"], most=4)
-    assert short == ([1, 3, 4, 2], [(0, 0), (0, 2), (3, 7), (0, 0)], False)
+    assert short == ([1, 3, 4, 2], False)
     assert long.ids == [1, 4, 0, 2]
     assert long.was_cut
+
+
+def altered_tokenizer(**changes):
+    made = tokenizers.Tokenizer(tokenizers.models.WordLevel({"?": 0, "a": 1}, "?"))
+    made.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    return PublishedTokenizer.from_json(json.dumps(json.loads(made.to_str()) | changes))
+
+
+DOUBLING = {"type": "Replace", "pattern": {"String": "a"}, "content": "aa"}
+THE_TEXT = {"Sequence": {"id": "A", "type_id": 0}}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"normalizer": {"type": "Sequence", "normalizers": [DOUBLING] * 3}},
+        {"model": {"type": "WordLevel", "vocab": {"?": 0, "a": 10**9}, "unk_token": "?"}},
+        {"model": {"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "?"}},
+        {"post_processor": {"type": "BertProcessing", "sep": ["?", 10**9], "cls": ["?", 0]}},
+        {"post_processor": {"type": "TemplateProcessing", "single": [THE_TEXT] * 2, "pair": [], "special_tokens": {}}},
+    ],
+)
+def test_a_tokenizer_that_could_swell_a_text_or_give_unknown_ids_is_refused(changes):
+    with pytest.raises(ValueError, match="not a tokenizer"):
+        altered_tokenizer(**changes)
+
+
+def test_a_tokenizers_own_padding_is_ignored():
+    padding = {"strategy": {"Fixed": 999}, "direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "?"}
+    assert altered_tokenizer(padding=padding).ids_of("a b") == [1, 0]
+
+
+def test_only_adding_a_pretrained_block_agrees_to_its_download(hub, monkeypatch):
+    project = hub.project(hub.folder)
+    project.model.store.origins.clear()  # as in a file that has been altered
+    monkeypatch.setattr("neurowire.project.downloads.fetch_model", lambda model: pytest.fail("it was fetched"))
+    with pytest.raises(nw.FileError, match="is a download"):
+        project.network = nw.edits.configure(project.network, "Dense", activation="tanh")
 
 
 def test_the_folds_share_what_the_frozen_block_has_computed(monkeypatch):

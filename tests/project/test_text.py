@@ -14,13 +14,19 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 import neurowire as nw
 from neurowire.data.choices import Choices
 from neurowire.data.kinds import RunningText
+from neurowire.data.published.tokenizer import PublishedTokenizer
 from neurowire.data.text import reading, review
 from neurowire.data.text.tokens import Letters, WordPieces
 from neurowire.errors import DataError, DataWarning, SettingError
+from neurowire.explain.inside.attention import AttentionNumbers
+from neurowire.explain.inside.block import Peek
+from neurowire.explain.inside.probe import BlockProbe
+from neurowire.live import writing
 from neurowire.model.generation import TextWriter, drawn, tempered
-from neurowire.network import edits, widths
-from neurowire.network.lowering import Lowered
-from neurowire.project import defaults
+from neurowire.model.model import Model
+from neurowire.model.settings import Settings
+from neurowire.network import edits
+from neurowire.project import create, defaults
 from neurowire.project.drafts import review_file
 
 WORDS = ["the", "nurse", "doctor", "sees", "calls", "a", "patient", "quickly", "today", "née"]
@@ -244,12 +250,46 @@ def test_exports_give_the_same_chances(trained, tmp_path, export):
     assert trained.export(tmp_path / export, "onnx" if "onnx" in export else "numpy") < 1e-5
 
 
-def test_word_pieces_are_scored_for_each_character(file):
+@pytest.fixture(scope="module")
+def tokenizer():
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
     tokenizer.train_from_iterator([TEXT], trainers.BpeTrainer(vocab_size=60, show_progress=False))
-    checked = review.review(TEXT, Choices(window=8), WordPieces(definition=tokenizer.to_str()))
+    return tokenizer
+
+
+@pytest.fixture(scope="module")
+def pieces(tokenizer):
+    return WordPieces(tokenizer=PublishedTokenizer.from_json(tokenizer.to_str()))
+
+
+def test_a_long_text_is_cut_into_the_same_pieces_a_stretch_at_a_time(tokenizer, pieces):
+    assert pieces.encode(TEXT * 12).tolist() == tokenizer.encode(TEXT * 12).ids
+    assert pieces.decode(pieces.encode("a" * 70_000).tolist()) == "a" * 70_000
+
+
+def test_a_language_model_sees_less_of_a_text_that_is_too_short_for_its_passages(file, tokenizer, pieces):
+    preparation = RunningText.of(pieces, 256).model_copy(update={"is_fixed": True})
+    network = defaults.network(preparation, [nw.Embedding(output_dim=4)], nw.Output(every_step=True))
+    project = nw.Project(create.of_a_model("a", Model(network, preparation, Settings()), None))
+    assert 10 * 128 < len(tokenizer.encode(TEXT)) < 10 * 256
+    assert project.with_data(file).model.preparation.context == 128
+
+
+def test_attention_is_the_same_in_a_network_lowered_for_a_short_text(trained):
+    model = trained.model
+    example = model.preparation.checked(["the nu"])[0]
+    node = model.network["Transformer 2 attention"].id
+    probes = (BlockProbe(model, node, None, shorter) for shorter in (None, writing.lowered_for(model, 8)))
+    whole, short = (Peek(node, AttentionNumbers).answer(probe, example, 0) for probe in probes)
+    np.testing.assert_allclose(short.shares, whole.shares, atol=1e-5)
+    np.testing.assert_allclose(short.answer.said, whole.answer.said, atol=1e-5)
+    assert len(short.probe.spelling.example_of([1] * 12).example) == CONTEXT
+
+
+def test_word_pieces_are_scored_for_each_character(file, tokenizer, pieces):
+    checked = review.review(TEXT, Choices(window=8), pieces)
     project = nw.Project.from_review(checked, file.name, file)
     project.model.vectors[...] = 0  # so that every token is as likely as any other
     result = project.evaluate()
@@ -261,14 +301,14 @@ def test_word_pieces_are_scored_for_each_character(file):
     assert RunningText.model_validate(saved) == project.model.preparation
 
 
-def test_transformers_follow_the_width_that_reaches_them_unless_set_by_hand(trained):
-    preparation = trained.model.preparation
-    before = trained.model.lowered.shapes
-    wider = widths.refitted(edits.configure(trained.network, "Embedding", output_dim=80), preparation, before)
-    assert not Lowered(wider, preparation, 1).problems
-    assert [node.layer.units for node in wider.nodes if isinstance(node.layer, nw.Dense)] == [320, 80, 320, 80]
-    by_hand = edits.configure(trained.network, "Transformer dense 2", units=7)
-    assert widths.refitted(by_hand, preparation, before) == by_hand
+def test_transformers_follow_the_width_that_reaches_them_unless_set_by_hand(file):
+    project = nw.Project.from_data(file)
+    project.network = edits.configure(project.network, "Embedding", output_dim=80)
+    assert not project.problems
+    assert [node.layer.units for node in project.network.nodes if isinstance(node.layer, nw.Dense)] == [320, 80] * 2
+    by_hand = edits.configure(project.network, "Transformer dense 2", units=7)
+    project.network = by_hand
+    assert project.network == by_hand
 
 
 def test_the_terminal_makes_trains_and_writes(run, file):

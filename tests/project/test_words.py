@@ -25,6 +25,8 @@ from neurowire.model.forward import Forward
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.project import create, pretrained
+from neurowire.project.defaults.suggestion import Suggestion
+from neurowire.project.file.sources import DataSource
 
 FILLERS = ["the", "ward", "was", "and", "my", "stay", "today", "we", "found", "it", "a", "nurse", "bed", "tea"]
 RARE = "zbigniewski"
@@ -198,11 +200,33 @@ def test_a_long_text_is_cut_with_a_remark_and_an_unknown_one_is_noted(trained, t
     assert "1 text longer than 768 bytes" in json.dumps(findings)
 
 
-def test_a_frozen_reader_sees_each_text_once_without_its_padding(tmp_path, monkeypatch):
+def write_tokenizer(folder):
     vocabulary = {word: place for place, word in enumerate(["[UNK]", *FILLERS])}
     made = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "[UNK]"))
     made.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    made.save(str(tmp_path / models.TOKENIZER))
+    made.save(str(folder / models.TOKENIZER))
+
+
+def test_folds_and_new_rows_use_the_projects_own_tokenizer(tmp_path, monkeypatch):
+    write_tokenizer(tmp_path)
+    file = survey(tmp_path / "a.csv", rows=100)
+    checked = create.review(file, choices_from("complains", use="comment", pretrained=True))
+    with pretrained.allowing(tmp_path, download=False):
+        source, data, preparation = DataSource.of(checked, file.name, file)
+    network = edits.chain([nw.TextTokens(), nw.Embedding(output_dim=4), nw.GlobalAveragePooling1D(), nw.Output()])
+    project = nw.Project(create.untrained("a", data, preparation, Suggestion(network, Settings(epochs=1)), source))
+    monkeypatch.setattr("neurowire.data.published.finding.weights_file", lambda model: pytest.fail("it looked"))
+    assert project.cross_validate(2)["rows"] == 80
+    renewed = project.with_new_data(survey(tmp_path / "b.csv", rows=120))
+    assert renewed.model.preparation.tokenizer == preparation.tokenizer
+
+
+def test_a_curly_apostrophe_is_the_same_as_a_straight_one():
+    assert terms_in("It wasn’t") == terms_in("it wasn't")
+
+
+def test_a_frozen_reader_sees_each_text_once_without_its_padding(tmp_path, monkeypatch):
+    write_tokenizer(tmp_path)
     with pretrained.allowing(tmp_path, download=False):
         data, preparation = create.review(
             survey(tmp_path / "a.csv"), choices_from("complains", pretrained=True)

@@ -411,7 +411,7 @@ def term_ids(table, column):
     texts = texts_in(table, column)
     rows = np.full((len(texts), column["slots"]), len(ids))
     for row, text in zip(rows, texts, strict=True):
-        words = re.findall(column["word"], unicodedata.normalize("NFKC", text).casefold())
+        words = re.findall(column["word"], unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'"))
         terms = {*words, *(" ".join(words[start : start + 2]) for start in range(len(words) - 1))}
         for edged in (f"<{word}>" for word in words if len(word) > 1):
             for size in column["pieces"]:

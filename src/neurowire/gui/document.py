@@ -174,8 +174,7 @@ class Document(QObject):
         except NeurowireError as error:
             self.complained.emit(str(error))
             return False
-        new_origins = {node.origin for node in after.nodes} - {node.origin for node in before.nodes}
-        if pretrained.models_among(new_origins) and not self.get_pretrained(after):
+        if pretrained.is_added(before, after) and not self.get_pretrained(after):
             return False
         if not after.computes_like(before):
             after = widths.refitted(after, self.preparation, self.lowered.shapes)

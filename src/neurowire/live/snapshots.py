@@ -28,7 +28,10 @@ from neurowire.explain.step_through import Walk, walk
 from neurowire.explain.words import MarkedText, marked_texts
 from neurowire.live import writing
 from neurowire.model.generation import TextWriter
+from neurowire.model.probe import Probe
 from neurowire.network.builder import Answer
+from neurowire.network.layers import MultiHeadAttention
+from neurowire.network.lowering import Lowered
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 from neurowire.project.project import Project
@@ -216,26 +219,45 @@ class SnapshotTaker:
             more["sample"] = self._memo("sample", model, lambda: writing.sample(writer, model, data))
         steps = self._project.progress.steps
         if (peek := focus.peek) and peek.node in model.lowered.signals and example is not None:
-            probe = self._memo("probe", (model, data, peek.node), lambda: BlockProbe(model, peek.node, data), False)
-            more["block"] = peek.answer(probe, example, steps)
+            more["block"] = peek.answer(self._block_probe(peek.node, example), example, steps)
         more["older"] = self._older
         return Snapshot(
             generation, focus, steps, row, example, insides, neurons, owned, shown, weights, node, data, said, **more
         )
 
+    def _shorter(self, example: Array) -> Lowered | None:
+        """A short text is not worked out for all the steps that the network has room for."""
+        model = self._project.model
+        preparation = model.preparation
+        if not isinstance(preparation, RunningText):
+            return None
+        steps = writing.steps_to_show(preparation, len(preparation.ids_in(example)))
+        if steps == preparation.context:
+            return None
+        return self._memo("shorter", (model, steps), lambda: writing.lowered_for(model, steps), False)
+
+    def _block_probe(self, node: int, example: Array) -> BlockProbe:
+        """Only attention's pages keep to the one example. The others also read whole rows of the data."""
+        model = self._project.model
+        data = self._project.data
+        shorter = self._shorter(example) if isinstance(model.network[node].layer, MultiHeadAttention) else None
+        return self._memo("probe", (model, data, node, shorter), lambda: BlockProbe(model, node, data, shorter), False)
+
     def _glimpse(self, example: Array) -> tuple[dict[int, Array], dict[int, Array]]:
-        """A short text is not worked out, or shown, for all the steps that the network has room for."""
+        """Of a text, only the steps that it fills."""
         model = self._project.model
         preparation = model.preparation
         if not isinstance(preparation, RunningText):
             return model.probe.glimpse(example)
+        probe = model.probe
+        steps = preparation.context
+        if shorter := self._shorter(example):
+            probe = self._memo(
+                "short probe", shorter, lambda: Probe(shorter, model.weights, shorter.preparation), False
+            )
+            steps = shorter.preparation.shape[0]
+        insides, sums = probe.glimpse(example[:steps])
         length = len(preparation.ids_in(example))
-        steps = writing.steps_to_show(preparation, length)
-        probe = None
-        if steps < preparation.context:
-            probe = self._memo("short probe", (model, steps), lambda: writing.probe_for(model, steps), False)
-        steps = steps if probe else preparation.context
-        insides, sums = (probe or model.probe).glimpse(example[:steps])
         return {node: x[:length] if x.shape[:-1] == (steps,) else x for node, x in insides.items()}, sums
 
     def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:

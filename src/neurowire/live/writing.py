@@ -15,7 +15,6 @@ from neurowire.evaluation import text
 from neurowire.evaluation.text import TokenPredictions
 from neurowire.model.generation import USUAL_TEMPERATURE, TextWriter, drawn
 from neurowire.model.model import Model
-from neurowire.model.probe import Probe
 from neurowire.network.lowering import Lowered
 
 _SLICE = 0.1  # seconds
@@ -113,11 +112,11 @@ def steps_to_show(preparation: RunningText, length: int) -> int:
     return min(preparation.context, max(16, 1 << (length - 1).bit_length()))
 
 
-def probe_for(model: Model, steps: int) -> Probe | None:
+def lowered_for(model: Model, steps: int) -> Lowered | None:
     """For a text that fills only so many steps. None unless the same weights suit that length."""
     preparation = model.preparation.model_copy(update={"shape": (steps, 1)})
     lowered = Lowered(model.network, preparation, batch=1)
     is_whole = lowered.signals.keys() == model.lowered.signals.keys()
     if is_whole and all(parameter.weight in model.weights.starts for parameter in lowered.owned.values()):
-        return Probe(lowered, model.weights, preparation)
+        return lowered
     return None

@@ -9,9 +9,10 @@ from pydantic import TypeAdapter
 from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.data.choices import Choices, choices_from
 from neurowire.data.dataset import Dataset
-from neurowire.data.kinds import SavedPreparation, fit_arrays
+from neurowire.data.kinds import SavedPreparation, TextRows, fit_arrays
 from neurowire.data.preparation import Preparation
 from neurowire.data.published import finding
+from neurowire.data.published.tokenizer import reusing
 from neurowire.data.review import Review
 from neurowire.errors import SettingError, reading
 from neurowire.model.model import Model
@@ -99,8 +100,18 @@ def of_a_recipe(example: examples.Example, file: Path | None, download: bool) ->
 def of_a_review(
     checked: Review, name: str, file: Path | None, like: Predecessor | None, weights: Path | None
 ) -> Contents:
-    with pretrained.allowing(weights, download=checked.choices.pretrained):
+    """Asking for a pretrained model agrees to its download. Having been sent a project that uses one does not."""
+    old = like and like.source and like.source.reference
+    is_newly_asked = checked.choices.pretrained and not (old and _start_of(old.choices) == _start_of(checked.choices))
+    before = like and like.model.preparation
+    tokenizer = before.tokenizer if isinstance(before, TextRows) else None
+    with pretrained.allowing(weights, download=is_newly_asked), reusing(tokenizer):
         return _of_a_review(checked, name, file, like)
+
+
+def _start_of(choices: Choices) -> str | None:
+    """Equal for choices that start from the same pretrained model, or from none."""
+    return choices.pretrained_model if choices.pretrained else None
 
 
 def _of_a_review(checked: Review, name: str, file: Path | None, like: Predecessor | None) -> Contents:
@@ -123,7 +134,7 @@ def _of_a_review(checked: Review, name: str, file: Path | None, like: Predecesso
         like
         and old
         and like.model.preparation.outline == preparation.outline
-        and (old.choices.pretrained, old.choices.pretrained_model) == (choices.pretrained, choices.pretrained_model)
+        and _start_of(old.choices) == _start_of(choices)
     ):
         weighting = (design if choices.balanced != old.choices.balanced else like).settings.class_weight
         kept = Suggestion(like.network, like.settings.changed(class_weight=weighting), like.model.origins)
@@ -137,7 +148,7 @@ def choices_for(project: Predecessor, file: Path, asked: Choices) -> Choices:
 
     shape = project.model.preparation.shape
     if language_model.is_pretrained(project.model):
-        return asked.changed(read_as="text", window=asked.window or shape[0])
+        return asked.changed(read_as="text", window=asked.window or language_model.window_for(project.model, file))
     if project.wanted_example:
         asked = asked.changed(**examples.example(project.wanted_example).options)
     if "height" in project.model.preparation.axes and holds_pictures(file):

@@ -26,7 +26,7 @@ from neurowire.model import generation, named_weights
 from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
-from neurowire.network import edits, regrouping
+from neurowire.network import edits, regrouping, widths
 from neurowire.network.graph import Network
 from neurowire.network.layer import Layer
 from neurowire.network.layers import Output
@@ -320,8 +320,10 @@ class Project:
 
     @network.setter
     def network(self, network: Network) -> None:
-        with pretrained.allowing(None, download=True):
+        with pretrained.allowing(None, download=pretrained.is_added(self.network, network)):
             pretrained.supply(self.model.store, network)
+        if not network.computes_like(self.network):
+            network = widths.refitted(network, self.model.preparation, self.model.lowered.shapes)
         self.change(network, self.settings)
 
     @property

@@ -9,8 +9,11 @@ from pydantic import model_validator
 
 from neurowire.arrays import Array
 from neurowire.data import features
+from neurowire.data.choices import Choices
+from neurowire.data.dataset import Dataset
 from neurowire.data.features import FreeText
 from neurowire.data.kinds.table import TableRows
+from neurowire.data.published.tokenizer import PublishedTokenizer, reusing
 from neurowire.data.words import packing
 from neurowire.wording import shortened
 
@@ -66,6 +69,15 @@ class TextRows(TableRows):
     def value_columns(self) -> list[int]:
         packed = (column for column, span in self._spans.items() for _ in range(span.start, span.stop))
         return [*super().value_columns, *packed]
+
+    @property
+    def tokenizer(self) -> PublishedTokenizer | None:
+        """The pretrained model's, if one reads the texts."""
+        return next((text.tokens.tokenizer for text in self.texts.values() if text.tokens), None)
+
+    def refitted(self, data: Dataset, choices: Choices) -> tuple[Dataset, Self]:
+        with reusing(self.tokenizer):
+            return super().refitted(data, choices)
 
     def find_text(self, name: str) -> tuple[int, FreeText] | None:
         """With its column. No name means the first."""

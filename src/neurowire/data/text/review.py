@@ -18,6 +18,7 @@ from neurowire.errors import DataError
 from neurowire.wording import counted
 
 FEWEST = 1_000  # characters
+FEWEST_PASSAGES = 10
 FEW = 100_000  # characters, below which a network learns little more than spelling
 USUAL_SHARES = {"validation": 0.05, "test": 0.1}
 _LONG_LINE = 40  # characters. A line as long as this is seldom written twice by chance
@@ -44,10 +45,10 @@ class TextReview(Review):
 
     def how_it_was_read(self) -> str:
         tokens = self.preparation.tokens
-        return (
-            f"plain text in {self.choices.encoding}, with {counted(len(self.text), 'character')} and "
-            f"{counted(tokens.count, f'different {tokens.noun}')}"
-        )
+        read = f"plain text in {self.choices.encoding}, with {counted(len(self.text), 'character')}"
+        if isinstance(tokens, Letters):
+            return f"{read} and {counted(tokens.count, 'different letter')}"
+        return f"{read}, cut into the model’s own tokens"
 
     def what_it_predicts(self) -> list[str]:
         return [f"each {self.preparation.tokens.noun} from up to {self.preparation.context:,} before it"]
@@ -94,10 +95,10 @@ def review(text: str, asked: Choices, tokens: Tokens | None = None) -> TextRevie
     choices = asked.model_copy(update={"read_as": "text", "window": window, **shares})
     ids = tokens.encode(text)
     rows = passage_count(len(ids), window)
-    if rows < 10:
-        raise DataError(f"it is too short to cut into ten passages of {window:,}. Choose a shorter --window.")
+    if rows < FEWEST_PASSAGES:
+        raise DataError(f"it is too short for {FEWEST_PASSAGES} passages of {window:,}. Choose a shorter --window.")
     split = split_rows(rows, None, choices.validation, choices.test, times=np.arange(rows))
-    findings = [*_of_the_length(text), *_of_repeats(text, split)]
+    findings = [*(_of_the_length(text) if isinstance(tokens, Letters) else ()), *_of_repeats(text, split)]
     if isinstance(tokens, Letters) and (lost := len(text) - len(ids)):
         message = f"Only its {MOST_LETTERS:,} commonest characters are kept, which leaves out {lost:,} of the text."
         findings.append(Finding("rare-letters", None, message, is_handled=True))

@@ -1,23 +1,24 @@
 """Cutting text into tokens, each of which a network knows by a number: its id."""
 
 import functools
+import re
 import unicodedata
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny
 
+from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.kinded import Kinded, of_its_own_kind
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+from neurowire.data.published.tokenizer import PublishedTokenizer
 
 MOST_LETTERS = 4_096  # each has a neuron of its own, and Chinese needs about this many
 _STRETCH = 2**20  # characters that are encoded at a time
+_WHOLE_WORDS = re.compile(r".{1,30000}(?:\Z|(?<=\S)(?= \S))|.{30000}", re.DOTALL)  # a space starts the next token
 _MARKS = str.maketrans({" ": "␣", "\n": "↵", "\t": "→"})
 
 
@@ -86,34 +87,21 @@ class WordPieces(Tokens):
     """Words and parts of words, as a pretrained model's own tokenizer cuts them."""
 
     kind: str = "word pieces"
-    definition: str = Field(repr=False)  # what its tokenizer.json holds
+    tokenizer: PublishedTokenizer
 
     noun = "token"
 
-    @model_validator(mode="after")
-    def _can_be_read(self) -> Self:
-        try:
-            self._tokenizer.get_vocab_size()
-        except Exception as error:  # the library raises nothing narrower
-            raise ValueError(f"its tokenizer cannot be read: {error}") from None
-        return self
-
-    @functools.cached_property
-    def _tokenizer(self) -> "Tokenizer":
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_str(self.definition)
-
-    @functools.cached_property
+    @property
     def count(self) -> int:
-        return int(self._tokenizer.get_vocab_size())
+        return self.tokenizer.size
 
     def encode(self, text: str) -> Array:
-        valid = text.encode(errors="ignore").decode()
-        return np.array(self._tokenizer.encode(valid, add_special_tokens=False).ids, np.int32)
+        """A stretch at a time, since the tokenizer takes over a hundred bytes of memory for each character."""
+        stretches = _WHOLE_WORDS.findall(text) or [""]
+        return np.concatenate([np.array(self.tokenizer.ids_of(one), np.int32) for one in waiting.each(stretches)])
 
     def decode(self, ids: Sequence[int]) -> str:
-        return str(self._tokenizer.decode(list(ids), skip_special_tokens=False))
+        return self.tokenizer.decode(ids)
 
 
 SavedTokens = Annotated[SerializeAsAny[Tokens], BeforeValidator(lambda saved: of_its_own_kind(Tokens, saved))]

@@ -38,7 +38,8 @@ def word_pattern() -> re.Pattern[str]:
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    """Phones and word processors curl the apostrophe that a keyboard leaves straight."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
 
 
 def words_in(text: str) -> list[str]:

@@ -47,7 +47,7 @@ class ComparedAnswer:
 def answer_after(probe: BlockProbe) -> Answer | None:
     """The first that the block leads to. A rebuilt example is too many numbers to list."""
     later = probe.model.network.downstream([probe.node])
-    return next((one for one in probe.model.lowered.answers if one.node in later and one.target.is_in_the_data), None)
+    return next((one for one in probe.lowered.answers if one.node in later and one.target.is_in_the_data), None)
 
 
 def compare(probe: BlockProbe, answer: Answer, example: Array, neurons: Array) -> ComparedAnswer:
@@ -55,7 +55,7 @@ def compare(probe: BlockProbe, answer: Answer, example: Array, neurons: Array) -
     names, tokens = probe.keep("classes", lambda: _classes_of(probe, answer))
     unsilenced = None
     if forward := probe.keep("every head", lambda: _with_every_head(probe, answer)):
-        (heard,) = forward(probe.model.preparation.for_the_engine(example[None]))
+        (heard,) = forward(probe.for_the_engine(example))
         unsilenced = answer.decode(heard).ravel()
     said = answer.decode(neurons[None]).ravel()
     return ComparedAnswer(names, said, unsilenced, answer.target.encodes_as_labels, tokens)

@@ -158,7 +158,7 @@ class BlockNumbers:
         return self._field_of(self.probe.signal.value, place)
 
     def _field_of(self, value: Value, places: tuple[int | slice, ...]) -> Array:
-        return receptive_field(self.probe.model.lowered, value, places)[: len(self.example.values)]
+        return receptive_field(self.probe.lowered, value, places)[: len(self.example.values)]
 
     def strongest(self, channel: int) -> tuple[Position, int]:
         """A good place to start looking: a channel's largest value, or the largest in a row of numbers."""

@@ -17,6 +17,7 @@ from neurowire.model.forward import Forward
 from neurowire.model.model import Model
 from neurowire.network.builder import DATA, Signal
 from neurowire.network.graph import Wire
+from neurowire.network.lowering import Lowered
 
 Kept = TypeVar("Kept")
 COLOURS = "red", "green", "blue"
@@ -57,20 +58,22 @@ class Carried:
 class BlockProbe:
     """It keeps its tapes, so it lasts as long as its model. It belongs to the engine's thread."""
 
-    def __init__(self, model: Model, node: int, data: Dataset | None) -> None:
+    def __init__(self, model: Model, node: int, data: Dataset | None, shorter: Lowered | None = None) -> None:
+        """For a text that does not fill the network, it may read the same network lowered for `shorter` texts."""
         self.model = model
+        self.lowered = shorter or model.lowered
         self.node = node
         self.data = data
-        self.signal = model.lowered.signals[node]
+        self.signal = self.lowered.signals[node]
         self.wires = model.network.wires_into(node)
-        self.is_looped = node in model.lowered.looped
+        self.is_looped = node in self.lowered.looped
         self._ids: Signal | None = None  # of the tokens that reach the block, if any do
         self.spelling: Spelling | None = None
         self._find_the_tokens()
         self._kept: dict[Hashable, Any] = {}
 
     def _find_the_tokens(self) -> None:
-        signals = self.model.lowered.signals
+        signals = self.lowered.signals
         for node in sorted(self.model.network.upstream([self.node]) & signals.keys()):
             value = signals[node].value
             source = value.x if isinstance(value, ChannelMask) else value  # it may be silenced
@@ -87,7 +90,7 @@ class BlockProbe:
     @functools.cached_property
     def own_values(self) -> list[Value]:
         """The primitives that the block is made of, in order. In a loop, those of every block and step."""
-        signals = self.model.lowered.signals
+        signals = self.lowered.signals
         return in_order([self.signal.value], {signals[wire.source].value for wire in self.wires})
 
     def last(self, primitive: type[Kept]) -> Kept:
@@ -96,19 +99,25 @@ class BlockProbe:
     def forward(self, *values: Value) -> Forward:
         return self.keep(values, lambda: Forward(values, self.model.weights))
 
+    def for_the_engine(self, example: Array) -> dict[str, Array]:
+        preparation = self.lowered.preparation
+        if self.lowered is not self.model.lowered:
+            example = example[: preparation.shape[0]]
+        return preparation.for_the_engine(example[None])
+
     def read(self, example: Array, *values: Value) -> list[Array]:
         distinct = tuple(dict.fromkeys(values))
-        results = self.forward(*distinct)(self.model.preparation.for_the_engine(example[None]))
+        results = self.forward(*distinct)(self.for_the_engine(example))
         return [results[distinct.index(value)][0] for value in values]
 
     @functools.cached_property
     def _whole(self) -> Signal:
-        lowered = self.model.lowered
+        lowered = self.lowered
         return Signal(lowered.examples, slice(0, lowered.examples.shape[-1]), DATA, lowered.length)
 
     def read_around(self, example: Array, *others: Value) -> dict[Value, Array]:
         """In one pass: the example, what comes into the block, what comes out, and some other values."""
-        signals = [self._whole, self.signal, *(self.model.lowered.signals[wire.source] for wire in self.wires)]
+        signals = [self._whole, self.signal, *(self.lowered.signals[wire.source] for wire in self.wires)]
         signals += filter(None, [self._ids])
         wanted = [value for signal in signals for value in (signal.value, signal.length) if value]
         wanted += others
@@ -123,7 +132,7 @@ class BlockProbe:
 
     def carried(self, found: Mapping[Value, Array], tokens: tuple[str, ...]) -> tuple[Carried, list[Carried], Carried]:
         """The example as the network gets it, what each wire brings to the block, and what the block gives."""
-        lowered = self.model.lowered
+        lowered = self.lowered
         whole = self._whole
 
         def of(name: str, signal: Signal, wire: Wire | None = None) -> Carried:

@@ -25,6 +25,7 @@ from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.writing.review import TextDialog
 from neurowire.project import create, examples
 from neurowire.project.file.sources import Changed
+from neurowire.project.pretrained import language_model
 from neurowire.project.project import Project
 from neurowire.wording import counted, shape_text
 
@@ -78,7 +79,8 @@ class Importing:
             and (not document.data or not document.data.bundled or takes_picture_files)
         ):
             is_a_folder = isinstance(given, Path) and given.is_dir()
-            ways["Score it" if is_a_folder else "Score its rows"] = functools.partial(self._scoring.score, given)
+            has_no_rows = is_a_folder or isinstance(document.preparation, RunningText)
+            ways["Score it" if has_no_rows else "Score its rows"] = functools.partial(self._scoring.score, given)
         if document and document.awaits_data and isinstance(given, Path):
             ways["Train this network on it"] = functools.partial(self._give, given)
         ways["Start a new project"] = functools.partial(self.bring, given)
@@ -153,8 +155,16 @@ class Importing:
         """Gives whether it could be read."""
         window = self._window
 
+        def predecessor() -> Project | None:
+            return window.engine.live.project if replacing and window.engine.live else None
+
+        def checked(choices: Choices) -> Review:
+            if (like := predecessor()) and language_model.is_pretrained(like.model):
+                return language_model.in_its_tokens(like.model, draft.review(choices))
+            return draft.review(choices)
+
         def review(choices: Choices) -> Any:
-            return window.attempt(f"Reading {draft.name}…", lambda: draft.review(choices))
+            return window.attempt(f"Reading {draft.name}…", lambda: checked(choices))
 
         def again(choices: Choices) -> Any:
             """A text and a table have different dialogs, and no choices in common."""
@@ -175,8 +185,7 @@ class Importing:
                 return
 
             def make() -> Project:
-                like = window.engine.live.project if replacing and window.engine.live else None
-                project = Project.from_review(chosen, draft.name, draft.file, like)
+                project = Project.from_review(chosen, draft.name, draft.file, predecessor())
                 project.file.holds_data = holds_data
                 return project
 

@@ -39,7 +39,8 @@ class TextDialog(ReviewDialog):
         self._fill("Encoding", {name: setting(encoding=name) for name in encodings}, choices.encoding)
         self._fill("It is", {"plain text": setting(read_as="text"), "a table": setting(read_as="rows")}, "plain text")
         context = self.review.preparation.context
-        words = {size: f"the last {size:,} letters" for size in sorted({context, *_CONTEXTS})}
+        noun = self.review.preparation.tokens.noun
+        words = {size: f"the last {size:,} {noun}s" for size in sorted({context, *_CONTEXTS})}
         self._fill("It sees", {text: setting(window=size) for size, text in words.items()}, words[context])
 
     def _show_pages(self) -> None:

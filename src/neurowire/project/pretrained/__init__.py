@@ -28,6 +28,11 @@ def models_in(network: Network) -> list[PublishedModel]:
     return models_among({node.origin for node in network.nodes})
 
 
+def is_added(before: Network, after: Network) -> bool:
+    """Whether an edit brings in any pretrained block."""
+    return bool(models_among({node.origin for node in after.nodes} - {node.origin for node in before.nodes}))
+
+
 def supply(store: WeightStore, network: Network) -> None:
     """Add the pretrained weights that the network's blocks start from, if the store lacks any."""
     lacking = store.lacking_origins(network)

@@ -1,9 +1,12 @@
 """A published language model as a project. It comes trained, with its own tokens and with no text."""
 
-from neurowire.data.kinds import RunningText
+import contextlib
+from pathlib import Path
+
+from neurowire.data.kinds.text import RunningText, passage_count
 from neurowire.data.preparation import Preparation
 from neurowire.data.published.models import MODELS
-from neurowire.data.published.tokenizer import read_tokenizer
+from neurowire.data.published.tokenizer import PublishedTokenizer
 from neurowire.data.review import Review
 from neurowire.data.text import review as text_review
 from neurowire.data.text.tokens import WordPieces
@@ -16,11 +19,14 @@ from neurowire.network.graph import Network
 from neurowire.project import pretrained
 from neurowire.project.examples import Example
 
+_ENOUGH_TEXT = 200_000  # characters, for the passages of any window
+_SHORTEST_WINDOW = 8
+
 
 def of_an_example(example: Example, network: Network) -> Model:
     """Each block starts from the published weights that have its name. The Output shares the Embedding's."""
     published = MODELS[example.pretrained]
-    tokens = read_tokenizer(published, lambda text: WordPieces(definition=text))
+    tokens = WordPieces(tokenizer=PublishedTokenizer.of(published))
     preparation = _fixed(RunningText.of(tokens, example.context))
     nodes = tuple(
         node.changed(origin=published.prefix + node.name) if node.layer.can_freeze and node.layer.gives_wires else node
@@ -37,6 +43,19 @@ def of_an_example(example: Example, network: Network) -> Model:
 
 def is_pretrained(model: Model) -> bool:
     return isinstance(model.preparation, RunningText) and model.preparation.is_fixed
+
+
+def window_for(model: Model, file: Path) -> int:
+    """As much as the model sees now, unless the text is too short to be cut into passages of that length."""
+    from neurowire.data.text.reading import read_text  # Arrow takes a while to import
+
+    assert isinstance(model.preparation, RunningText)
+    window = model.preparation.context
+    with contextlib.suppress(DataError):  # which the data check will report
+        tokens = len(model.preparation.tokens.encode(read_text(file, None)[0][:_ENOUGH_TEXT]))
+        while window > _SHORTEST_WINDOW and passage_count(tokens, window) < text_review.FEWEST_PASSAGES:
+            window //= 2
+    return window
 
 
 def in_its_tokens(model: Model, checked: Review) -> Review:
