@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from dialogs import build, dialog, drop
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMessageBox
 
 import neurowire as nw
 from neurowire.gui.dialogs.table import TableDialog
 from neurowire.gui.writing.review import TextDialog
 from neurowire.lessons.facts import TABS
+from neurowire.network import edits
 
 WORDS = ["the", "nurse", "doctor", "sees", "calls", "a", "patient"]
 
@@ -91,3 +93,16 @@ def test_blocks_can_be_swapped_and_a_loose_transformer_takes_its_width(user, fil
     assert user.document.shapes[user.network["Transformer"].id] == (16, 128)
     assert user.network["Transformer attention"].layer.causal
     assert not user.failures
+
+
+def test_a_network_that_was_wired_before_there_was_a_text_is_kept(user, file):
+    project = nw.Project.from_arrays(np.zeros((20, 2)), np.arange(20) % 2)
+    project.network = edits.chain([nw.Input(), nw.Embedding(output_dim=12), nw.Transformer(2), nw.Output()])
+    user.show(project)
+    drop(user, file)
+    asked = user.answer(QMessageBox.StandardButton.Yes)
+    build(user, dialog(user, TextDialog))
+    assert "Which network" in asked[0]
+    assert user.document.shapes[user.network["Transformer"].id] == (16, 12)
+    assert user.network["Transformer attention"].layer.causal
+    assert not user.document.lowered.problems

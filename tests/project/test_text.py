@@ -1,5 +1,6 @@
 """Learning to continue a plain text: reading it, scoring it, and writing."""
 
+import itertools
 import json
 import zipfile
 from collections import Counter
@@ -309,6 +310,14 @@ def test_transformers_follow_the_width_that_reaches_them_unless_set_by_hand(file
     by_hand = edits.configure(project.network, "Transformer dense 2", units=7)
     project.network = by_hand
     assert project.network == by_hand
+
+
+def test_verse_that_passes_for_a_table_can_be_read_as_text(tmp_path):
+    halves = TEXT.splitlines()
+    (path := tmp_path / "poem.txt").write_text("\n".join(map(", ".join, itertools.pairwise(halves))), "utf-8")
+    checked = review_file(path, Choices())
+    assert "--as text" in checked.blocker.for_a_terminal
+    assert next(iter(checked.blocker.fixes.values()))(Choices()).read_as == "text"
 
 
 def test_the_terminal_makes_trains_and_writes(run, file):

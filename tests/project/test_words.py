@@ -221,6 +221,14 @@ def test_folds_and_new_rows_use_the_projects_own_tokenizer(tmp_path, monkeypatch
     assert renewed.model.preparation.tokenizer == preparation.tokenizer
 
 
+def test_copies_of_a_text_count_as_one_person_unless_it_is_a_stock_answer():
+    others = [f"stay number {number}" for number in range(60)]
+    terms = Terms.fit([*others, *[f"ask {RARE}"] * 9, *["no comment"] * 20], None, 5)
+    assert RARE not in terms.spellings
+    assert "comment" in terms.spellings
+    assert "rude" in Terms.fit(["so rude", "so kind"] * 6, None, 5).spellings
+
+
 def test_a_curly_apostrophe_is_the_same_as_a_straight_one():
     assert terms_in("It wasn’t") == terms_in("it wasn't")
 

@@ -47,12 +47,18 @@ def preview_weight(document: Document, owner: Owner, place: int, value: float | 
     document.engine.tell(lambda live: live.set_weight(owner, place, value))
 
 
+def is_refused_in_the_past(document: Document) -> bool:
+    """If the view is rewound, it says so."""
+    if document.status.rewound:
+        document.complained.emit("The past cannot be changed. Go back to now, or train from here.")
+    return bool(document.status.rewound)
+
+
 def set_weight(
     document: Document, asker: QWidget, owner: Owner, place: int, value: float, before: list[float] | None = None
 ) -> bool:
     """Gives whether it was set. `before` is what undoing it brings back, if a preview has changed that."""
-    if document.status.rewound:
-        document.complained.emit("The past cannot be changed. Go back to now, or train from here.")
+    if is_refused_in_the_past(document):
         return False
     if not _may_change_weights(document, asker, "Setting a weight"):
         return False

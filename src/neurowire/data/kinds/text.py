@@ -113,7 +113,8 @@ class RunningText(TokenIds):
     def remark_on(self, prompt: str, added: int = 0) -> str:
         """About whatever the network does not see of a prompt, once so many tokens have been added to it."""
         if unknown := self.tokens.unknown_in(prompt):
-            return f"It has never seen {' '.join(visible(unknown[:12]))}, so it reads the text without."
+            which = "that character" if len(unknown) == 1 else "those characters"
+            return f"It has never seen {' '.join(visible(unknown[:12]))}, so it skips {which}."
         if len(self.tokens.encode(prompt)) + added > self.context:
             return f"It sees only the last {counted(self.context, self.tokens.noun)}, at most."
         return ""

@@ -53,7 +53,8 @@ def holds_prose(path: Path, asked: Choices) -> bool:
     if asked.read_as:
         return asked.read_as == "text"
     is_meant_as_a_table = asked.targets or asked.columns or asked.separator or asked.header is not None
-    if is_meant_as_a_table or path.suffix.lower() not in SUFFIXES or not path.is_file():
+    is_named_as_text = path.suffix.lower() in SUFFIXES or path.suffix[1:].isdigit()  # as in "licence-2.0"
+    if is_meant_as_a_table or not is_named_as_text or not path.is_file():
         return False
     try:
         with path.open("rb") as file:

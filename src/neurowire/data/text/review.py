@@ -84,6 +84,8 @@ def review(text: str, asked: Choices, tokens: Tokens | None = None) -> TextRevie
     """Its `tokens` are its own letters, unless a trained network already has others."""
     if asked.targets or asked.columns:
         raise DataError("it is read as plain text, which has no columns. What it predicts is the text's next letter.")
+    if asked.pretrained:
+        raise DataError("it is plain text, and --pretrained is for pictures and tables. Give it to the gpt2 example.")
     if len(text) < FEWEST:
         raise DataError(f"it has {counted(len(text), 'character')}, and learning to write takes at least {FEWEST:,}.")
     if not text.strip(text[0]):

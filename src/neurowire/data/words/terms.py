@@ -27,6 +27,7 @@ PIECE = "##"  # begins a piece, as it can begin no word and no pair
 _NO_TERM = "(too rare to name)"  # which no text has. It stands in where no term is shared
 _ALL_SLOTS = 2**26  # for all the training rows
 _LETTERS_TO_COUNT = 3_000_000  # of more text than this, a sample decides the terms
+_STOCK_ANSWER = 20  # rows with the very same text, such as "no comment"
 _WHOLE_IN_ONE_LETTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Chinese and Japanese
 
 
@@ -61,6 +62,15 @@ def terms_in(text: str) -> set[str]:
     return pairs.union(*map(_with_its_pieces, set(words)))
 
 
+def _copied_rows(texts: Sequence[str], rows: list[int]) -> set[int]:
+    """Those that repeat an earlier one's text, and so may come from the same person. Stock answers do not count."""
+    counts = Counter(texts[row] for row in rows)
+    if len(counts) <= len(rows) / 2:  # people chose among a few phrases
+        return set()
+    firsts = {texts[row]: row for row in reversed(rows)}
+    return {row for row in rows if firsts[texts[row]] != row and counts[texts[row]] < _STOCK_ANSWER}
+
+
 def shown(term: str) -> str:
     """A piece has dots on each side where its word goes on."""
     if not term.startswith(PIECE):
@@ -90,6 +100,7 @@ class Terms(Record):
         in_texts = Counter[str]()
         by_subjects = Counter[str]()
         sizes = []
+        copies = _copied_rows(texts, rows.tolist())
         ordered = sorted(zip(whose.tolist(), rows.tolist(), strict=True))
         for _, own in itertools.groupby(waiting.each(ordered), key=lambda pair: pair[0]):
             used = set[str]()
@@ -97,7 +108,8 @@ class Terms(Record):
                 terms = terms_in(texts[row])
                 in_texts.update(terms)
                 sizes.append(len(terms))
-                used |= terms
+                if row not in copies:
+                    used |= terms
             by_subjects.update(used)
         shared = [term for term, count in by_subjects.items() if count >= fewest_subjects]
         kept = sorted(shared, key=lambda term: (in_texts[term], term))[-MOST_TERMS:] or [_NO_TERM]

@@ -12,6 +12,7 @@ from neurowire.network.layers import DINOv2
 
 _WIDTH = DINOv2.channels_inside
 _SIDE = 37  # patches along each side of the pictures that it learned positions for
+_MOST_POSITIONS = 100_000  # for all the sizes that one project asks for. Only an altered file asks for more
 _POSITIONS = re.compile(r"position (\d\d?)x(\d\d?)")
 
 
@@ -37,7 +38,10 @@ def _positions(saved: Tensors, wanted: Collection[str]) -> Arrays:
     table = saved.take("embeddings.position_embeddings", 1, 1 + _SIDE**2, _WIDTH)[0]
     first = table[:1] + saved.take("embeddings.cls_token", 1, 1, _WIDTH)[0]
     grid = table[1:].reshape(_SIDE, _SIDE, _WIDTH)
-    for asked in filter(None, map(_POSITIONS.fullmatch, wanted)):
+    sizes = list(filter(None, map(_POSITIONS.fullmatch, wanted)))
+    if sum(int(asked[1]) * int(asked[2]) for asked in sizes) > _MOST_POSITIONS:
+        raise ValueError("too many positions")
+    for asked in sizes:
         down, across = (_bicubic(int(side), _SIDE) for side in asked.groups())
         resized = np.einsum("ay,bx,yxc->abc", down, across, grid, optimize=True)
         yield f"{asked[0]}/embeddings", np.concatenate([first, resized.reshape(-1, _WIDTH)])

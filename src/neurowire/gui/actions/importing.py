@@ -23,7 +23,9 @@ from neurowire.gui.dialogs.table import TableDialog
 from neurowire.gui.kinds import data_display
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.writing.review import TextDialog
+from neurowire.network.graph import Network
 from neurowire.project import create, examples
+from neurowire.project.defaults.text import awaits_a_text, set_up_to_write
 from neurowire.project.file.sources import Changed
 from neurowire.project.pretrained import language_model
 from neurowire.project.project import Project
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
     from neurowire.project.drafts import Draft
 
 _PASTED = "Pasted cells"
-
+_NETWORKS = ["The one that I wired", "A suggested one"]
 _TEXTS = "Text (*.txt *.md);;All files (*)"
 
 
@@ -184,8 +186,15 @@ class Importing:
             if not self._may_lose_labels(chosen if replacing else None):
                 return
 
+            wired = None if replacing else self._wired_for(chosen)
+            answer = choose(window, "Which network should learn from this text?", _NETWORKS) if wired else _NETWORKS[1]
+            if not answer:
+                return
+
             def make() -> Project:
                 project = Project.from_review(chosen, draft.name, draft.file, predecessor())
+                if wired and answer == _NETWORKS[0]:
+                    project.change(set_up_to_write(wired, project.model.preparation), project.settings)
                 project.file.holds_data = holds_data
                 return project
 
@@ -208,6 +217,13 @@ class Importing:
                 dialog.finished.connect(lambda: window.work.document.deeds.update(["check data"]))
             dialog.show()
         return bool(first)
+
+    def _wired_for(self, review: Review) -> Network | None:
+        """The open network, if it has been waiting for a text such as this."""
+        if review.choices.read_as != "text" or not self._window.workspace:
+            return None
+        document = self._window.work.document
+        return document.network if awaits_a_text(document.network, document.preparation) else None
 
     def _may_lose_labels(self, review: Review | None) -> bool:
         if not review:

@@ -207,7 +207,7 @@ class WritingTab(QWidget):
         names = [self._preparation.tokens.name(token) for token in self._offered]
         self._next.explain_empty(None)
         self._next.more.hide()
-        self._next.caption.setText("click one to add it")
+        self._next.caption.setText("click one to add it; a tick is its chance at temperature 1")
         self.bars.show_face(faces.bars_face(names, chances[self._offered].tolist(), own[self._offered].tolist()))
         self.bars.setAccessibleName(f"Likeliest next: {', '.join(names[:5])}")
 

@@ -14,6 +14,8 @@ from neurowire.wording import counted
 LANGUAGE = "Attention and language"
 USUAL_WIDTH = 32
 
+_NO_TOKENS = "this data has none. To learn to write, drop a plain text file on the window"
+
 
 class Embedding(Layer):
     """Swaps each token, such as a word or a letter, for a row of numbers that it learns. Tokens that are used alike
@@ -44,7 +46,7 @@ class Embedding(Layer):
         source = ids.inputs[0] if isinstance(ids, ChannelMask) else ids
         needed = net.preparation.tokens_in(source.name) if isinstance(source, Source) else 0
         if not (needed or net.preparation.token_count):
-            lack = "none reach it" if isinstance(net.preparation, TextRows) else "this data has none"
+            lack = "none reach it" if isinstance(net.preparation, TextRows) else _NO_TOKENS
             raise net.problem(f'"{net.name}" looks up tokens, such as words or letters, and {lack}.')
         if not needed:
             raise net.problem(f'"{net.name}" needs the tokens as they are. Give it one wire, straight from the Input.')

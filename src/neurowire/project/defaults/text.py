@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
-from neurowire.data.kinds import RunningText
+from neurowire.data.kinds import RunningText, TextRows
+from neurowire.data.preparation import Preparation
 from neurowire.model.settings import Settings
+from neurowire.network import widths
+from neurowire.network.graph import Network
 from neurowire.network.layer import Layer
 from neurowire.network.layers import (
     GRU,
@@ -79,3 +82,18 @@ def suited(layer: Layer, arriving: tuple[int, ...] | None) -> Layer:
     if isinstance(layer, Output):
         return layer.changed(every_step=True)
     return layer
+
+
+def awaits_a_text(network: Network, preparation: Preparation) -> bool:
+    """Whether someone has wired a network for tokens, over data that has none."""
+    has_tokens = preparation.token_count or isinstance(preparation, TextRows)
+    return not has_tokens and any(isinstance(node.layer, Embedding) for node in network.nodes)
+
+
+def set_up_to_write(network: Network, preparation: Preparation) -> Network:
+    """A network that was wired before there was a text."""
+    nodes = []
+    for node in network.nodes:
+        layer = node.layer.changed(target=preparation.targets[0].name) if isinstance(node.layer, Output) else node.layer
+        nodes.append(node.changed(layer=suited(layer, None)))
+    return widths.refitted(network.changed(nodes=tuple(nodes)), preparation, {})

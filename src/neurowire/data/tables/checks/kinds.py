@@ -62,7 +62,12 @@ def _of_a_list(column: TableColumn) -> Finding:
     texts = column.labels[:_LOOKED_AT].to_pylist()
     if not lists.could_be_decimals(texts):
         words = f"lists {counted(len(column.ticks.options), 'option')}, and is read as a yes or no for each"
-        return _read_as(column, "list", words, "category", "whole categories")
+        finding = _read_as(column, "list", words, "category", "whole categories")
+        if not any(" " in option for option in column.ticks.options.to_pylist()):
+            return finding
+        fixes = {**finding.fixes, "Learn from its words": for_column(name, kind="text", is_input=True)}
+        option = f'{finding.option}, and --kind "{name}=text" --use "{name}" learns from its words'
+        return replace(finding, fixes=fixes, option=option)
     example = next(text for text in texts if "," in text)
     first, _, second = example.partition(",")
     return Finding(

@@ -33,6 +33,7 @@ from neurowire.errors import DataError
 from neurowire.wording import counted
 
 _MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
+_COLUMNS_OF_VERSE = 3  # prose with a comma or two in every line passes for a table
 _UNPREDICTABLE = {"date": "dates", "text": "free text", "list": "lists of options", "pair": "pairs of numbers"}
 _ORDER = (
     "unusable",
@@ -301,12 +302,12 @@ def _refusals(table: Table, choices: Choices) -> Iterator[Finding]:
         count = len(target.tally[0])
         if what := _UNPREDICTABLE.get(target.kind):
             fixes = {"Read it as categories": for_column(name, kind="category")} if count <= MOST_CLASSES else {}
-            yield refusal(
-                f'"{name}" is {what}. A network predicts numbers or categories.',
-                name,
-                fixes=fixes,
-                option=(f'--kind "{name}=category"' if fixes else ""),
-            )
+            options = [f'--kind "{name}=category"'] if fixes else []
+            if target.kind == "text" and len(table.columns) <= _COLUMNS_OF_VERSE:
+                fixes = {"It is not a table: learn to continue its text": setting(read_as="text"), **fixes}
+                options.insert(0, "--as text learns to continue the file’s text")
+            message = f'"{name}" is {what}. A network predicts numbers or categories.'
+            yield refusal(message, name, fixes=fixes, option="; ".join(options))
         elif count == 1 and target.missing:
             fixes = {'Read blanks as "no"': for_column(name, kind="category", instead={"": "no"})}
             yield refusal(

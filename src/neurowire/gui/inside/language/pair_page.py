@@ -11,6 +11,7 @@ from PySide6.QtGui import QKeyEvent
 from neurowire.arrays import Array
 from neurowire.explain.inside.attention import AttentionNumbers
 from neurowire.explain.inside.block import BlockNumbers
+from neurowire.gui import hand_edits
 from neurowire.gui.inside.page import ARROWS, BlockPage, Hotspot
 from neurowire.gui.inside.shades import largest
 from neurowire.network import edits
@@ -40,6 +41,8 @@ class PairPage(BlockPage):
 
     def _silence_or_hear(self) -> None:
         """It goes by the network being edited, which the numbers may not have caught up with."""
+        if hand_edits.is_refused_in_the_past(self.document):
+            return
         node = self.numbers.node.id
         number = self.head + 1
         heads = set(cast(MultiHeadAttention, self.document.network[node].layer).silenced_heads) ^ {number}
