@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from neurowire.network import layout
 from neurowire.network.geometry.boxes import Box
 from neurowire.network.geometry.routes import SweepingRoute
 from neurowire.network.graph import Node, Wire
+from neurowire.network.layers import MultiHeadAttention
 from neurowire.network.parameters import Owner
 from neurowire.network.problems import Problem
 from neurowire.wording import counted, shape_text
@@ -34,6 +35,12 @@ from neurowire.wording import counted, shape_text
 MOST_CARDS = 10
 _MOST_AT_ONCE = 60  # blocks; more are made once the window has answered, so that opening is two short pauses
 MOST_NUMBERS = 24  # wires with one weight; past this, only those of the selection show their numbers
+
+
+def _group_summary(members: Collection[Node]) -> str:
+    layers = (member.layer for member in members)
+    silenced = sum(len(layer.silenced_heads) for layer in layers if isinstance(layer, MultiHeadAttention))
+    return f"{counted(silenced, 'head')} silenced" if silenced else f"A group of {len(members)} blocks"
 
 
 def _how_frozen(members: Iterable[Node]) -> str:
@@ -171,7 +178,7 @@ class Scene(QGraphicsScene):
         lowered = self.document.lowered
         members = document.network.members([node.id])
         real = node.id in document.network
-        summary = lowered.summary(node) if real else f"A group of {len(members)} blocks"
+        summary = lowered.summary(node) if real else _group_summary(members)
         weights = sum(lowered.weight_count(m.id) for m in members)
         frozen = _how_frozen(members)
         if weights:
