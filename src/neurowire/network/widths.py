@@ -13,7 +13,7 @@ _MOST_NEURONS = 65_536
 
 
 def refitted(network: Network, preparation: Preparation, before: Mapping[int, Shape]) -> Network:
-    """After an edit. Only one that gets another width than `before` changes, so a width set by hand is kept."""
+    """After an edit. Only one that a new width has broken changes, so a width that is set by hand is kept."""
     waiting = {group.id: pair for group in network.groups if (pair := _dense_pair(network, group.id))}
     while waiting:
         shapes = Lowered(network, preparation, batch=1).shapes
@@ -22,7 +22,8 @@ def refitted(network: Network, preparation: Preparation, before: Mapping[int, Sh
             entry = next(iter(network.ends(group)[0]), 0)
             if entry in shapes:
                 del waiting[group]
-                if shapes[entry][-1:] != before.get(entry, ())[-1:]:
+                works = network.ends(group)[1] in shapes
+                if not works and shapes[entry][-1:] != before.get(entry, ())[-1:]:
                     resized = _resized(resized, wide, narrow, shapes[entry][-1])
         if resized is network:  # the others are still unwired
             break
