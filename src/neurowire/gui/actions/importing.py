@@ -23,8 +23,11 @@ from neurowire.gui.dialogs.table import TableDialog
 from neurowire.gui.kinds import data_display
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.writing.review import TextDialog
+from neurowire.network.graph import Network
 from neurowire.project import create, examples
+from neurowire.project.defaults.text import awaits_a_text, set_up_to_write
 from neurowire.project.file.sources import Changed
+from neurowire.project.pretrained import language_model
 from neurowire.project.project import Project
 from neurowire.wording import counted, shape_text
 
@@ -32,7 +35,7 @@ if TYPE_CHECKING:
     from neurowire.project.drafts import Draft
 
 _PASTED = "Pasted cells"
-
+_NETWORKS = ["The one that I wired", "A suggested one"]
 _TEXTS = "Text (*.txt *.md);;All files (*)"
 
 
@@ -78,7 +81,8 @@ class Importing:
             and (not document.data or not document.data.bundled or takes_picture_files)
         ):
             is_a_folder = isinstance(given, Path) and given.is_dir()
-            ways["Score it" if is_a_folder else "Score its rows"] = functools.partial(self._scoring.score, given)
+            has_no_rows = is_a_folder or isinstance(document.preparation, RunningText)
+            ways["Score it" if has_no_rows else "Score its rows"] = functools.partial(self._scoring.score, given)
         if document and document.awaits_data and isinstance(given, Path):
             ways["Train this network on it"] = functools.partial(self._give, given)
         ways["Start a new project"] = functools.partial(self.bring, given)
@@ -153,8 +157,16 @@ class Importing:
         """Gives whether it could be read."""
         window = self._window
 
+        def predecessor() -> Project | None:
+            return window.engine.live.project if replacing and window.engine.live else None
+
+        def checked(choices: Choices) -> Review:
+            if (like := predecessor()) and language_model.is_pretrained(like.model):
+                return language_model.in_its_tokens(like.model, draft.review(choices))
+            return draft.review(choices)
+
         def review(choices: Choices) -> Any:
-            return window.attempt(f"Reading {draft.name}…", lambda: draft.review(choices))
+            return window.attempt(f"Reading {draft.name}…", lambda: checked(choices))
 
         def again(choices: Choices) -> Any:
             """A text and a table have different dialogs, and no choices in common."""
@@ -174,9 +186,15 @@ class Importing:
             if not self._may_lose_labels(chosen if replacing else None):
                 return
 
+            wired = None if replacing else self._wired_for(chosen)
+            answer = choose(window, "Which network should learn from this text?", _NETWORKS) if wired else _NETWORKS[1]
+            if not answer:
+                return
+
             def make() -> Project:
-                like = window.engine.live.project if replacing and window.engine.live else None
-                project = Project.from_review(chosen, draft.name, draft.file, like)
+                project = Project.from_review(chosen, draft.name, draft.file, predecessor())
+                if wired and answer == _NETWORKS[0]:
+                    project.change(set_up_to_write(wired, project.model.preparation), project.settings)
                 project.file.holds_data = holds_data
                 return project
 
@@ -199,6 +217,13 @@ class Importing:
                 dialog.finished.connect(lambda: window.work.document.deeds.update(["check data"]))
             dialog.show()
         return bool(first)
+
+    def _wired_for(self, review: Review) -> Network | None:
+        """The open network, if it has been waiting for a text such as this."""
+        if review.choices.read_as != "text" or not self._window.workspace:
+            return None
+        document = self._window.work.document
+        return document.network if awaits_a_text(document.network, document.preparation) else None
 
     def _may_lose_labels(self, review: Review | None) -> bool:
         if not review:
