@@ -104,6 +104,7 @@ class MainWindow(ProjectWindow):
             self._outdated = old
             self._pages.setUpdatesEnabled(False)
             self._soon(functools.partial(self._remake_workspace, old, self._awaited_outlook or Outlook(old)))
+            old.setParent(None)  # or each of its widgets would be restyled, only to be thrown away
         self.appearance.restyle(dark, size)
         self.placement.keep_large_enough()
         if not old:
