@@ -82,6 +82,7 @@ def table_with_text(folder, targets, random, count):
     signal, answers = draw(targets, random, count)
     words = ["the", "ward", "wasn’t", "quiet", "<b>food</b>", "came", "late", "café", "nurse", "kind"]
     columns = {"noise": np.array([" ".join(random.choice(words, 8)) for _ in signal]), "signal": signal}
+    columns["ward"] = random.choice(["East", "West"], count)
     path = write(folder / "table.csv", columns | answers)
     return Sample(path, columns, signal, answers, {"use": ["signal", "noise"]})
 
