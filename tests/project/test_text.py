@@ -327,3 +327,14 @@ def test_the_terminal_makes_trains_and_writes(run, file):
     command = "generate a.nwire --prompt the --length 90 --temperature 0.5 --seed 7"
     assert run(command).out == f"{expected}\n"
     assert json.loads(run(f"{command} --json").out) == {"prompt": "the", "text": expected}
+
+
+def test_a_stretch_in_capitals_among_the_validation_passages_does_not_undo_the_training(tmp_path):
+    random = np.random.default_rng(0)
+    text = " ".join(random.choice(["nurse", "ward", "quiet", "evening", "medicine", "visitor"], 1800))
+    start, stop = int(0.84 * len(text)), int(0.9 * len(text))
+    (path := tmp_path / "notes.txt").write_text(text[:start] + text[start:stop].upper() + text[stop:])
+    project = nw.Project.from_data(path, read_as="text")
+    project.train(8)
+    (scores,) = project.evaluate()["targets"].values()
+    assert scores["log_loss"] < 0.6 * scores["baselines"]["linear"]

@@ -28,6 +28,8 @@ _TOKENS_IN_A_STEP = 768
 _TOKENS_IN_A_RUN = 4_000_000  # about half a minute's work for the largest size, on two cores
 _RECURRENT_NEURONS = 128
 _MOST_EPOCHS = 20  # after which a network would mostly be learning the text by heart
+# Tokens. A longer text gains nothing by it, and its one stretch for validation may be unlike the rest, as in capitals.
+_STOPS_EARLY_UNDER = 9_000
 
 
 class GptSize(NamedTuple):
@@ -67,7 +69,7 @@ def suggestion(data: Dataset, preparation: RunningText, choices: Choices, usual:
         weight_decay=size.weight_decay,
         use_ema=size.dropout > 0,
         global_clipnorm=1,
-        patience=4 if size.dropout and len(data.split.validation) else 0,
+        patience=4 if tokens < _STOPS_EARLY_UNDER and len(data.split.validation) else 0,
     )
     return Suggestion(in_a_row(preparation, layers(size), Output(every_step=True)), settings)
 
