@@ -329,11 +329,11 @@ def test_the_terminal_makes_trains_and_writes(run, file):
     assert json.loads(run(f"{command} --json").out) == {"prompt": "the", "text": expected}
 
 
-def test_a_stretch_in_capitals_among_the_validation_passages_does_not_undo_the_training(tmp_path):
+def test_validation_passages_that_are_unlike_the_rest_do_not_undo_the_training(tmp_path):
     random = np.random.default_rng(0)
     text = " ".join(random.choice(["nurse", "ward", "quiet", "evening", "medicine", "visitor"], 1800))
     start, stop = int(0.84 * len(text)), int(0.9 * len(text))
-    (path := tmp_path / "notes.txt").write_text(text[:start] + text[start:stop].upper() + text[stop:])
+    (path := tmp_path / "notes.txt").write_text(text[:start] + text[start:stop][::-1] + text[stop:])
     project = nw.Project.from_data(path, read_as="text")
     project.train(8)
     (scores,) = project.evaluate()["targets"].values()
