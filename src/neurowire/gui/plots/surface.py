@@ -17,7 +17,9 @@ from neurowire.gui.plots.parts.legend import ColourKey, Entry, Key, Legend
 from neurowire.gui.widgets.form import Menu
 from neurowire.wording import told_apart
 
-_WAITING = "Once the network runs from an Input to an Output, this shows the loss over two of its weights."
+_WAITING = (
+    "Once the network has data, and runs from an Input to an Output, this shows the loss over two of its weights."
+)
 
 
 class _AxisMenu(Menu):

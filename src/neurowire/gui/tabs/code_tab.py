@@ -1,5 +1,6 @@
 """The Code tab: the network as a program, which follows every edit."""
 
+import html
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction, QFontDatabase
@@ -12,6 +13,8 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import Switch, action_button, button, column, label, row, rule
 from neurowire.live.session import LiveSession
 
+_MOST_COLOURED = 100_000  # characters. A longer program, which lists a large vocabulary, would stall the window
+
 
 class CodeTab(QWidget):
     def __init__(self, document: Document, refresher: Refresher, actions: Mapping[str, QAction]) -> None:
@@ -20,6 +23,7 @@ class CodeTab(QWidget):
         self.switch = Switch(["PyTorch", "NumPy"])
         self.text = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setAccessibleName("The network as code")
+        self.text.setPlaceholderText("Writing the code…")
         self.text.setFrameShape(QTextEdit.Shape.NoFrame)
         self.text.setLineWrapMode(QTextEdit.LineWrapMode.NoWrap)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
@@ -59,6 +63,8 @@ class CodeTab(QWidget):
                 text = exporting.program(live.project, dialect).text
             except NeurowireError as error:
                 text = f"# The code will appear here once the network runs from an Input to an Output.\n# {error}"
+            if len(text) > _MOST_COLOURED:
+                return dialect, f"<pre>{html.escape(text)}</pre>"
             style = pygments.formatters.HtmlFormatter(
                 noclasses=True,
                 nobackground=True,

@@ -33,6 +33,7 @@ class Summary(QWidget):
         self.targets.setAccessibleName("Output")
         self.views = Menu()  # in place of the list of views, when it stands beside them
         self.views.setAccessibleName("View of the results")
+        self.views.setPlaceholderText("No views yet")
         self.is_a_column = False
         self._scroller = scrolling(QWidget())
         self._outer = column()
