@@ -330,11 +330,16 @@ class SnapshotTaker:
             )
         return found
 
-    def _marked(self, data: Dataset, target: Target, example: Array) -> list[MarkedText]:
+    def _places_to_explain(self, data: Dataset, target: Target, example: Array) -> tuple[int, int]:
+        """The place of the network's guess, and that of the class to find or, if there is none, of the guess."""
         model = self._project.model
         cut = cut_for(target, model.settings, data)
         guess = target.explained_place(model.predict(example[None])[target.name][0], cut)
-        return marked_texts(model, target, cut[0] if cut else guess, example)
+        return guess, cut[0] if cut else guess
+
+    def _marked(self, data: Dataset, target: Target, example: Array) -> list[MarkedText]:
+        _, place = self._places_to_explain(data, target, example)
+        return marked_texts(self._project.model, target, place, example)
 
     def _why(self, focus: Focus, data: Dataset, target: Target, example: Array, rows: Array) -> dict[str, Any]:
         model = self._project.model
@@ -342,8 +347,7 @@ class SnapshotTaker:
         same = (model, data, target)
         if not target.is_in_the_data:
             return {}
-        cut = cut_for(target, model.settings, data)
-        guess = target.explained_place(model.predict(example[None])[target.name][0], cut)
+        guess, place = self._places_to_explain(data, target, example)
         explanation = explanations_of(model.preparation).why
         if explanation == "heat map":
             heat = self._memo("heater", same, lambda: GradCam(model, target), False)
@@ -361,7 +365,6 @@ class SnapshotTaker:
         ]
         column: int | None = None
         if explanation == "each column":
-            place = cut[0] if cut else guess
             column = int(rises.argmax()) if focus.column is None else focus.column
             charts += [
                 self._memo(
