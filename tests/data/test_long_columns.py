@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neurowire.cli.data import _WithoutPandas
+from neurowire.cli.commands.data import _WithoutPandas
 from neurowire.data.choices import Choices
 from neurowire.data.tables import texts
 from neurowire.data.tables.columns.dates import read_dates

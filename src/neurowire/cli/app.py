@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli import (
+from neurowire.cli import terminal, window
+from neurowire.cli.commands import (
     data,
     datasets,
     evaluate,
@@ -21,10 +22,8 @@ from neurowire.cli import (
     runs,
     show,
     sweep,
-    terminal,
     threshold,
     train,
-    window,
 )
 from neurowire.errors import NeurowireError
 from neurowire.training.interrupts import ending_tidily

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 from neurowire.cli.arguments import AsJson, ProjectName, aligned, print_json, say
-from neurowire.cli.train import save_beside_any_change
+from neurowire.cli.commands.train import save_beside_any_change
 from neurowire.errors import SettingError
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 import typer
 
 from neurowire.cli.arguments import AsJson, Force, ProjectName, open_to_use, showing_progress
+from neurowire.cli.commands.predict import SheetFile, hand_over
 from neurowire.cli.data_options import READING, SCORING, taking
-from neurowire.cli.predict import SheetFile, hand_over
 
 
 @taking(READING, SCORING)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from neurowire.cli.arguments import AsJson, Download, WeightsFolder, print_json, say, showing_progress
-from neurowire.cli.data import checked
+from neurowire.cli.commands.data import checked
 from neurowire.cli.data_options import READING, USING, taking
 from neurowire.errors import SettingError, reading
 
