@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exports import onnx_chain
+from follow_ups import concordance_by_pairs, followed_up
 from PIL import Image
 from sklearn import metrics
 from tables import validated, write
@@ -26,6 +27,7 @@ TARGETS = {
     "several classes": ["grade"],
     "a number": ["cost"],
     "two targets": ["ill", "cost"],
+    "an event": ["died"],
     "reconstruction": [],
 }
 REBUILT = "Input"  # the name of a reconstruction's target
@@ -33,6 +35,7 @@ SIDE = 8
 PATCH = np.s_[1:4, 4:7]
 STEPS = 6
 WINDOW = 4
+HORIZON = 365
 
 
 @dataclass(eq=False)
@@ -58,6 +61,8 @@ def draw(targets, random, count, in_order=False):
         "cost": (100 + 50 * cause).round(2),
     }
     signal = cause + random.normal(0, 0.15, count)
+    if "died" in targets:
+        answers["died"] = followed_up(2.5 * (cause - 1.5), random)
     return signal.round(3), {name: answers[name] for name in targets}
 
 
@@ -74,8 +79,12 @@ def paint(signal, random):
 def table(folder, targets, random, count):
     signal, answers = draw(targets, random, count)
     columns = {"noise": noise(random, count), "signal": signal, "ward": random.choice(["East", "West"], count)}
-    path = write(folder / "table.csv", columns | answers)
-    return Sample(path, columns, signal, answers, {"use": "signal"})
+    options = {"use": "signal"}
+    written = answers
+    if "died" in answers:
+        written = dict(zip(("days", "died"), answers["died"].astype(int).T, strict=True))
+        options |= {"duration": "days", "horizon": HORIZON}
+    return Sample(write(folder / "table.csv", columns | written), columns, signal, answers, options)
 
 
 def table_with_text(folder, targets, random, count):
@@ -173,11 +182,11 @@ class Kind:
     in_window: str  # the target with which the window is tested, unless `--whole-matrix` asks for all
 
 
-ANY = tuple(TARGETS)
+ANY = tuple(name for name in TARGETS if name != "an event")
 LABELLED = ("two classes", "several classes", "a number", "two targets")
 SINGLE = ("two classes", "several classes", "a number")
 DATA = {
-    "table": Kind(table, LABELLED, "signal", ("Subgroups", "Why"), "two targets"),
+    "table": Kind(table, (*LABELLED, "an event"), "signal", ("Subgroups", "Why"), "two targets"),
     "table with text": Kind(table_with_text, ("two targets",), "signal", ("Subgroups", "Why"), "two targets"),
     "recordings": Kind(recordings, LABELLED, "signal", ("Why",), "several classes"),
     "series": Kind(series, ("a number",), "signal", ("Forecast", "Why"), "a number"),
@@ -188,7 +197,7 @@ DATA = {
     "picture arrays": Kind(picture_arrays, ANY, "", ("Where it looks",), "reconstruction"),
 }
 CASES = [f"{data}, {target}" for data, kind in DATA.items() for target in kind.targets]
-WINDOW_CASES = [f"{data}, {kind.in_window}" for data, kind in DATA.items()]
+WINDOW_CASES = [f"{data}, {kind.in_window}" for data, kind in DATA.items()] + ["table, an event"]
 
 
 def is_usual(name):
@@ -243,7 +252,7 @@ class Case:
             return outcome.at(self.split.validation)
         rows, said = validated(self.project, name)
         guess = np.array(outcome.classes)[said.argmax(axis=1)] if outcome.classes else said[:, 0]
-        return Outcome(outcome.truth[rows], guess, outcome.classes, said)
+        return type(outcome)(outcome.truth[rows], guess, outcome.classes, said)
 
     def outcomes(self, sample):
         """By target: the right answers beside what `predict` says."""
@@ -251,6 +260,9 @@ class Case:
         answers = sample.answers or {REBUILT: sample.values.reshape(len(sample.values), -1).astype(float)}
         outcomes = {}
         for name, truth in answers.items():
+            if f"risk_{name}" in said:
+                outcomes[name] = EventOutcome(truth, said[f"risk_{name}"], [], np.zeros((len(truth), 0)))
+                continue
             classes = np.unique(self.own.answers[name]).tolist() if truth.dtype.kind == "U" else []
             chances = np.array([said[f"probability_{name}_{one}"] for one in classes]).reshape(-1, len(truth)).T
             outcomes[name] = Outcome(truth, said[f"predicted_{name}"], classes, chances)
@@ -263,9 +275,10 @@ class Outcome:
     guess: np.ndarray
     classes: list
     chances: np.ndarray  # (examples, classes)
+    prefix = "predicted"  # of its column of answers
 
     def at(self, rows):
-        return Outcome(self.truth[rows], self.guess[rows], self.classes, self.chances[rows])
+        return type(self)(self.truth[rows], self.guess[rows], self.classes, self.chances[rows])
 
     def confusion(self):
         return metrics.confusion_matrix(self.truth, self.guess, labels=self.classes)
@@ -284,11 +297,45 @@ class Outcome:
             "r2": metrics.r2_score(self.truth, self.guess),
         }
 
+    @property
+    def headline(self):
+        return "accuracy" if self.classes else "mae"
+
+    def headline_text(self):
+        score = self.scores()[self.headline]
+        return f"{score:.1%}" if self.classes else f"{score:.3g}"
+
+    def score_of_a_constant(self, split):
+        seen = self.truth[split.training]
+        unseen = self.truth[split.test]
+        if self.classes:
+            return np.mean(unseen == max(self.classes, key=seen.tolist().count))
+        return np.abs(unseen - seen.mean(axis=0)).mean()
+
     def is_learned(self, scores):
         """Whether the scores are far better than one constant answer could get."""
         if self.classes:
             return scores["accuracy"] >= 0.75
         return scores["mae"] < 0.75 * np.abs(self.truth - self.truth.mean(axis=0)).mean()
+
+
+class EventOutcome(Outcome):
+    """Its truth is a time and an event for each row, and its guess is a risk."""
+
+    prefix = "risk"
+    headline = "concordance"
+
+    def scores(self):
+        return {"concordance": concordance_by_pairs(*self.truth.T, self.guess)}
+
+    def headline_text(self):
+        return f"{self.scores()['concordance']:.3f}"
+
+    def score_of_a_constant(self, split):
+        return 0.5
+
+    def is_learned(self, scores):
+        return scores["concordance"] > 0.75
 
 
 def imported_network(folder):

@@ -74,7 +74,7 @@ def test_a_new_project_holds_the_examples_and_splits_them(case):
     assert case.rebuilds or len(rows) == count
     assert len(split.training) > len(split.test) > len(split.validation) > 0
     for name, answers in case.own.answers.items():
-        assert project.data.targets[name].ravel().tolist() == pytest.approx(answers.tolist())
+        assert project.data.targets[name].ravel().tolist() == pytest.approx(answers.ravel().tolist())
 
 
 @cases()
@@ -90,12 +90,7 @@ def test_the_test_rows_scores_are_scikit_learns(case):
     result = case.project.evaluate()
     assert_scores(result, on_test_rows(case))
     for name, outcome in case.outcomes(case.own).items():
-        seen = outcome.truth[case.split.training]
-        unseen = outcome.truth[case.split.test]
-        if outcome.classes:
-            constant = np.mean(unseen == max(outcome.classes, key=seen.tolist().count))
-        else:
-            constant = np.abs(unseen - seen.mean(axis=0)).mean()
+        constant = outcome.score_of_a_constant(case.split)
         assert result["targets"][name]["baselines"]["constant"] == pytest.approx(constant, rel=1e-3)
 
 
@@ -113,9 +108,10 @@ def test_cross_validation_learns_the_signal_without_the_test_rows(case):
     assert len(sizes) == 2
     assert 50 <= result["rows"] == sum(sizes) <= len(case.split.training) + len(case.split.validation)
     for name, outcome in case.outcomes(case.own).items():
-        key = "accuracy" if outcome.classes else "mae"
+        key = outcome.headline
+        rel = 0.05 if key == "concordance" else 1e-4  # which also has pairs from different folds
         each = [fold["targets"][name][key] for fold in result["folds"]]
-        assert result["targets"][name][key] == pytest.approx(np.average(each, weights=sizes), rel=1e-4)
+        assert result["targets"][name][key] == pytest.approx(np.average(each, weights=sizes), rel=rel)
         assert outcome.is_learned(result["targets"][name])
     assert_same_predictions(case.project.predict(case.other.given), before)
 
@@ -124,7 +120,7 @@ def test_cross_validation_learns_the_signal_without_the_test_rows(case):
 def test_a_prediction_is_the_likeliest_class_or_comes_with_its_error(case):
     said = case.predictions(case.other)
     for outcome in case.outcomes(case.other).values():
-        assert outcome.guess.shape == outcome.truth.shape
+        assert outcome.guess.shape == (outcome.truth[:, 0] if outcome.prefix == "risk" else outcome.truth).shape
         if outcome.classes:
             np.testing.assert_allclose(outcome.chances.sum(axis=1), 1, atol=1e-5)
             assert outcome.guess.tolist() == [outcome.classes[place] for place in outcome.chances.argmax(axis=1)]
@@ -138,7 +134,7 @@ def test_the_terminal_predicts_and_scores_as_python_does(case, run):
     rows = list(csv.DictReader(io.StringIO(run(f"predict {case.path} {case.other.given}").out)))[case.other.lines]
     outcomes = case.outcomes(case.other)
     for name in case.other.answers:
-        written = np.array([row[f"predicted_{name}"] for row in rows]).astype(outcomes[name].guess.dtype)
+        written = np.array([row[f"{outcomes[name].prefix}_{name}"] for row in rows]).astype(outcomes[name].guess.dtype)
         if outcomes[name].classes:
             np.testing.assert_array_equal(written, outcomes[name].guess)
         else:
@@ -151,9 +147,8 @@ def test_the_report_gives_the_scores_and_names_the_signal_as_what_matters_most(c
     case.project.report(tmp_path / "report.html", include_rows=True)
     page = (tmp_path / "report.html").read_text("utf-8")
     for name, outcome in on_test_rows(case).items():
-        scores = outcome.scores()
         assert f"Loss for {name}" in page
-        assert (f"{scores['accuracy']:.1%}" if outcome.classes else f"{scores['mae']:.3g}") in html.unescape(page)
+        assert outcome.headline_text() in html.unescape(page)
         if outcome.classes and not case.kind.signal:
             assert f"Where it looked: {name}" in page
     charts = [list(ET.fromstring(drawn).itertext()) for drawn in re.findall(r"<svg.*?</svg>", page, re.DOTALL)]
@@ -176,7 +171,7 @@ def test_onnx_runtime_and_the_numpy_program_answer_as_the_project_does(case, tmp
         ours = outcome.chances if outcome.classes else outcome.guess
         if by_onnx is not None:
             np.testing.assert_allclose(by_onnx[name].reshape(ours.shape), ours, atol=1e-3, rtol=1e-4)
-        start = f"probability_{name}" if outcome.classes else f"predicted_{name}"
+        start = f"probability_{name}" if outcome.classes else f"{outcome.prefix}_{name}"
         theirs = np.column_stack([values for column, values in by_numpy.items() if column.startswith(start)])
         np.testing.assert_allclose(theirs.reshape(ours.shape), ours, atol=1e-3, rtol=1e-4)
 

@@ -41,6 +41,12 @@ def date_text(days: float) -> str:
     return str(minute).replace("T", " ").removesuffix(" 00:00")
 
 
+def time_text(time: float, unit: str) -> str:
+    """Such as "1,825 days" or "1 year". With no unit, "time 30"."""
+    number = number_text(time, digits=7)
+    return f"{number} {unit.removesuffix('s') if time == 1 and len(unit) > 2 else unit}" if unit else f"time {number}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 

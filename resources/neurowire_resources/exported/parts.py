@@ -449,6 +449,27 @@ def number_columns(neurons, target, place):
     return {f"predicted_{target['name']}_{number}": column for number, column in enumerate(values.T)}
 
 
+def risk_columns(neurons, target):
+    """The neuron is the log of a hazard ratio. The baseline's hazard at any other time gives the risk by that time."""
+    hazard = np.interp(target["horizon"], target["times"], target["hazards"])
+    return {f"risk_{target['name']}": -np.expm1(-np.exp(neurons[:, 0].astype(float)) * hazard)}
+
+
+def events_and_exposures(answers, target):
+    """Each answer is a time, and 1 for an event or else 0. The exposure is the baseline's hazard up to that time."""
+    times, events = np.asarray(answers, float).T
+    lasted = np.maximum(times - events * target["tick"] / 2, target["tick"] / 2)
+    least = 1e-3 * np.interp(target["horizon"], target["times"], target["hazards"])
+    exposures = np.interp(lasted, target["times"], target["hazards"]).clip(least)
+    return np.column_stack([events, exposures]).astype(np.float32)
+
+
+def hazard_loss(log_ratios, wanted):
+    events, exposures = wanted.T
+    log_expected = log_ratios[:, 0] + exposures.log()
+    return (log_expected.exp() - events - events * log_expected).mean()
+
+
 def load(path):
     if path.lower().endswith((".npy", ".npz")):
         return np.load(path)["x"] if path.lower().endswith("z") else np.load(path)

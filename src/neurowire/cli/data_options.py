@@ -45,6 +45,8 @@ SCORING = {
 }
 USING = {
     "target": _option(list[str], "COLUMN", "A column to predict."),
+    "duration": _option(str, "COLUMN", "How long each row was followed. The target says whether the event happened."),
+    "event": _option(list[str], "VALUE", "The target's value that means that the event happened."),
     "ignore": _option(list[str], "COLUMN", "A column to leave out."),
     "use": _option(list[str], "COLUMN", "A column to keep, though the data check would leave it out."),
     "group": _option(
@@ -63,7 +65,9 @@ USING = {
         str, "rows|recordings|series|pictures|text", "What a table's rows make up, or plain text.", "--as"
     ),
     "window": _option(int, "N", "How many earlier values a forecast is made from, or letters a network sees."),
-    "horizon": _option(int, "N", "How many steps ahead a series is judged over. By default, one season."),
+    "horizon": _option(
+        float, "N", "How many steps ahead a series is judged over, or the time by which an event's risk is predicted."
+    ),
     "size": _option(str, "N|HxW", "The size to bring pictures to, in pixels."),
     "colour": _option(bool, None, "Whether to keep pictures' colour.", "--colour/--grey"),
     **_OF_FOLDERS,
@@ -107,6 +111,8 @@ def _parsed(name: str, value: Any) -> Any:
     try:
         if name == "separator":
             return {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value)
+        if name == "horizon":
+            return int(value) if value.is_integer() else value
         if name == "quote":
             return {"single": "'", "double": '"'}.get(value, value)
         if name == "size":

@@ -21,7 +21,7 @@ _NOT_OPTIONS = {  # the choices that are found or answered, and are never given 
     *("columns", "targets", "brightness", "depth", "given_shares"),
     *("usual_decimal", "usual_day_first", "as_in_format_2", "picture_rules"),
     *("subject", "in_order", "near_copies"),
-    *("spacing", "clock", "warm_up", "group_with"),
+    *("spacing", "clock", "warm_up", "group_with", "event_horizon"),
 }
 
 
@@ -65,6 +65,9 @@ class Choices(Record):
     keep_rare: bool = False  # whether categories that few subjects share are learned from, and so are written out
     columns: dict[str, ColumnChoices] = Field(default_factory=dict)
     targets: tuple[str, ...] = ()
+    duration: str | None = None  # how long each row was followed, if the target says whether that ended in an event
+    event: tuple[str, ...] = ()  # the target's values that mean that it did
+    event_horizon: Annotated[FiniteFloat, Field(gt=0)] | None = None  # the time by which its risk is predicted
     group: str | None = None  # rows that share this column's value stay on one side of the split; "" for none
     group_with: tuple[str, ...] = ()  # further columns that were found to name each series, together with that one
     subject: str = ""  # the column that was found to say whom each row is about, however the rows are split
@@ -106,6 +109,7 @@ class Choices(Record):
         except ValidationError as error:
             fault = error.errors()[0]
             place = " ".join(part for part in fault["loc"] if isinstance(part, str)).removeprefix("columns ")
+            place = place.removeprefix("event_")
             raise DataError(f"{place} cannot be {fault['input']!r}. {fault['msg']}.") from None
 
     def column(self, name: str) -> ColumnChoices:
@@ -133,9 +137,17 @@ class Choices(Record):
         return (self.group, *self.group_with) if self.group else ()
 
     @property
+    def answer_columns(self) -> tuple[str, ...]:
+        return (*self.targets, self.duration) if self.duration else self.targets
+
+    @property
+    def without_a_duration(self) -> Self:
+        return self.changed(duration=None, event=(), event_horizon=None)
+
+    @property
     def used(self) -> list[str]:
         times = [self.time, self.clock.column if self.clock else None]
-        return list(dict.fromkeys(filter(None, [*self.inputs, *self.targets, *self.group_columns, *times])))
+        return list(dict.fromkeys(filter(None, [*self.inputs, *self.answer_columns, *self.group_columns, *times])))
 
     @property
     def layout(self) -> dict[str, Any]:
@@ -206,6 +218,10 @@ def choices_from(
         others["size"] = size, size
     if others.get("pretrained_model"):
         others.setdefault("pretrained", True)
+    if others.get("duration"):
+        others["event_horizon"] = others.pop("horizon", None)
+    if others.get("event") is not None:
+        others["event"] = names(others["event"])
     choices = Choices().changed(targets=names(target), **{name: v for name, v in others.items() if v is not None})
     uses = dict.fromkeys(names(use), True) | dict.fromkeys(names(ignore), False)
     by_column: dict[str, Mapping[str, Any] | None] = {

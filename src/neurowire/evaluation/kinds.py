@@ -4,17 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from neurowire.arrays import Array
 from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import TimeSeries
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind, TimeToEvent
 from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, series_charts, significance
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.significance import Rivals
+from neurowire.evaluation.survival import charts as survival_charts
+from neurowire.evaluation.survival import figures as survival_figures
+from neurowire.evaluation.survival import tables as survival_tables
 from neurowire.metrics.classification import AUC
+from neurowire.metrics.event_risks import CONCORDANCE
 
 MOST_CLASSES = 16  # in a confusion matrix that is printed
 
@@ -29,6 +34,7 @@ class TargetEvaluation:
     more_figures: Callable[[Predictions], dict[str, Any]] = lambda said: {}
     listings: Callable[[Predictions, dict[str, Any]], list[Listing]] = lambda said, figures: []
     charts: Callable[[Predictions, bool], list[Chart]] = lambda said, may_show_rows: []
+    chart_of_one: Callable[[Any, Array], Chart | None] = lambda target, said: None  # from what it said for one row
     shares_its_loss: bool = True  # whether the linear model is trained with the network's loss, and not the usual one
 
 
@@ -38,6 +44,10 @@ def _listings_of_classes(said: Predictions, figures: dict[str, Any]) -> list[Lis
     if len(names) <= MOST_CLASSES:
         found.append(listings.confusion(figures, names))
     return [*found, listings.by_class(figures["classes"])]
+
+
+def _listings_of_events(said: Predictions, figures: dict[str, Any]) -> list[Listing]:
+    return [survival_tables.of_calibration(said, figures), survival_tables.numbers_at_risk(said)]
 
 
 BY_TARGET: dict[TargetKind, TargetEvaluation] = {
@@ -55,6 +65,16 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
     NextToken: TargetEvaluation("text", has_learned=significance.is_less_surprised_than_by_frequencies),
     Numbers: TargetEvaluation("number", charts=result_charts.numbers),
     Reconstruction: TargetEvaluation("number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)]),
+    TimeToEvent: TargetEvaluation(
+        "event",
+        has_learned=survival_figures.ranks_better_than_chance,
+        can_be_compared=lambda said: CONCORDANCE.value(said) is not None,
+        score_sentences=survival_figures.sentences,
+        more_figures=survival_figures.more_figures,
+        listings=_listings_of_events,
+        charts=survival_charts.for_a_report,
+        chart_of_one=lambda target, said: survival_charts.one_curve(target, said[0]),
+    ),
 }
 
 

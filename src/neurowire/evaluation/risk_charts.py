@@ -54,14 +54,17 @@ def trade_offs(said: Predictions) -> list[Chart]:
 
 
 def calibration(said: Predictions) -> Chart:
+    return of_bands(risks.bands(*said.risks, said.dependence), "best on the diagonal")
+
+
+def of_bands(bands: list[risks.Band], caption: str) -> Chart:
     """Its axes reach only as far as the risks do. Each dot has a line through it, for its 95% interval."""
-    bands = risks.bands(*said.risks, said.dependence)
     predicted, observed, intervals, rows = (np.array(values) for values in zip(*bands, strict=True))
     ends = np.array([0, 100 * max(predicted.max(), intervals.max())])
     series = [Series("guide", ends, ends, "perfect")]
     series += [Series("guide", np.full(2, 100 * band.predicted), 100 * np.array(band.interval)) for band in bands]
     series.append(Series("dots", 100 * predicted, 100 * observed, "band, with 95% interval", counts=rows))
-    return Chart(TITLES[2], "best on the diagonal", "chance given (%)", "came true (%)", series)
+    return Chart(TITLES[2], caption, "chance given (%)", "came true (%)", series)
 
 
 def decision_curve(said: Predictions) -> Chart:

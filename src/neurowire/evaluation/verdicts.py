@@ -70,6 +70,8 @@ def _rival_name(key: str, target: Target) -> str:
 
 def _lead(figures: dict[str, Any], target: Target, rows: str) -> str:
     metric = leading_metric(figures, target)
+    if figures[metric.key] is None:
+        return of_one(metric, figures, target, rows)
     score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
     task = f"{target.task_words} ({score} on {rows})"
     if not figures["learned"]:

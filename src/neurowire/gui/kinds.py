@@ -24,11 +24,21 @@ from neurowire.data.kinds import (
     Vectors,
 )
 from neurowire.data.preparation import DataKind, Preparation
-from neurowire.data.targets import Classes, NextToken, Numbers, RawOutput, Reconstruction, Target, TargetKind, YesOrNo
+from neurowire.data.targets import (
+    Classes,
+    NextToken,
+    Numbers,
+    RawOutput,
+    Reconstruction,
+    Target,
+    TargetKind,
+    TimeToEvent,
+    YesOrNo,
+)
 from neurowire.gui.canvas import faces
 from neurowire.gui.dialogs import split_menus
-from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, YesOrNoMap
-from neurowire.gui.plots.spread import ClassCounts, Histogram, SpreadPlot
+from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, RiskMap, YesOrNoMap
+from neurowire.gui.plots.spread import ClassCounts, FollowUpTimes, Histogram, SpreadPlot
 from neurowire.gui.tabs import step_words
 from neurowire.gui.tabs.inputs.editor import ExampleEditor
 from neurowire.gui.tabs.inputs.fields import ColumnFields
@@ -105,6 +115,7 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         views=("Subgroups", "Why"),
         inputs_page=step_words.column_inputs,
         rows_make="one example each",
+        horizon_menu=split_menus.of_event_horizons,
     ),
     TextRows: DataDisplay(
         views=("Subgroups", "Why"),
@@ -211,6 +222,14 @@ BY_TARGET: dict[TargetKind, TargetDisplay] = {
         _CLASSES, views=("Surprise",), answer_face=writing_faces.next_token_face, spread_plot=TokenCounts
     ),
     Numbers: _NUMBERS,
+    TimeToEvent: replace(
+        _NUMBERS,
+        views=("Risk groups", "Survival curve", "At the horizon"),
+        answer_face=faces.risk_face,
+        spread_plot=FollowUpTimes,
+        map_style=RiskMap,
+        widest_guess=lambda target: "88%, censored at 8,888",
+    ),
     RawOutput: replace(_NUMBERS, answer_face=faces.raw_output_face),
     Reconstruction: replace(
         _NUMBERS,

@@ -72,15 +72,22 @@ class Band(NamedTuple):
     rows: int
 
 
-def bands(chances: Array, events: Array, dependence: Dependence) -> list[Band]:
-    """About equally full, so that small risks are spread out too. There are fewer where the events are few."""
-    rarer = int(np.bincount(events, minlength=2).min())
-    count = max(1, min(MOST_BANDS, max(3, rarer // _EVENTS_FOR_A_BAND), len(events) // _FEWEST_IN_A_BAND))
+def count_of_bands(rarer: int, rows: int) -> int:
+    """There are fewer where the rarer outcome has few rows."""
+    return max(1, min(MOST_BANDS, max(3, rarer // _EVENTS_FOR_A_BAND), rows // _FEWEST_IN_A_BAND))
+
+
+def equal_bands(chances: Array, count: int) -> list[Array]:
+    """The places in each. They are about equally full, so that small risks are spread out too."""
     edges = np.quantile(chances, np.linspace(0, 1, count + 1)[1:-1])
     band_of = np.searchsorted(edges, chances)
+    return [np.flatnonzero(band_of == band) for band in np.unique(band_of)]
+
+
+def bands(chances: Array, events: Array, dependence: Dependence) -> list[Band]:
+    rarer = int(np.bincount(events, minlength=2).min())
     found = []
-    for band in np.unique(band_of):
-        places = np.flatnonzero(band_of == band)
+    for places in equal_bands(chances, count_of_bands(rarer, len(events))):
         interval = statistics.share_interval(events[places], dependence.only(places))
         assert interval
         found.append(Band(float(chances[places].mean()), float(events[places].mean()), interval, len(places)))

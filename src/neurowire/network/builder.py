@@ -12,7 +12,7 @@ from neurowire.data.targets import Target
 from neurowire.engine.ops.activation import Activation, activate
 from neurowire.engine.ops.arranging import ChannelSlice, side_by_side
 from neurowire.engine.ops.convolution import Convolution
-from neurowire.engine.ops.losses import Loss, LossName, Score
+from neurowire.engine.ops.losses import Loss, LossName, loss_and_score
 from neurowire.engine.ops.masking import NewLength
 from neurowire.engine.ops.sources import ClassLabels, Source
 from neurowire.engine.ops.weighted_sum import WeightedSum
@@ -251,8 +251,9 @@ class Builder:
     def answer(self, value: Value, target: Target, loss: LossName) -> Value:
         """Declare `value` to be the network's answer for a target."""
         name = answers_of(target)
-        truth = ClassLabels(name, value.size) if target.encodes_as_labels else Source(name, value.shape)
-        score = Score(value, truth, target.encodes_as_labels)
+        shape = target.encoded_shape(value.shape)
+        truth = ClassLabels(name, value.size) if target.encodes_as_labels else Source(name, shape)
+        wrongness, score = loss_and_score(loss, value, truth, target.encodes_as_labels)
         column = 1 + 2 * self.preparation.targets.index(target)
-        self.answered = Answer(self.nodes[0].id, target, value, truth, Loss(loss, value, truth), score, column)
+        self.answered = Answer(self.nodes[0].id, target, value, truth, wrongness, score, column)
         return value

@@ -48,9 +48,9 @@ class Draft:
             if isinstance(self._raw, Collection) or (
                 self.file and (holds_pictures(self.file) or holds_arrays(self.file))
             ):
-                return self._of_a_collection(asked)
+                return self._of_a_collection(_without_times(asked))
             if asked.read_as == "text" or (self.file and text_reading.holds_prose(self.file, asked)):
-                return self._of_a_text(asked)
+                return self._of_a_text(_without_times(asked))
             return self._of_a_table(asked, guess_target)
 
     def _of_a_text(self, asked: Choices) -> Review:
@@ -139,6 +139,12 @@ class Draft:
             or (has_labels and _kinds(asked) != _kinds(before))
         )
         return asked.layout != before.layout or (reads_otherwise and self.can_be_read_again)
+
+
+def _without_times(asked: Choices) -> Choices:
+    if asked.duration or asked.event:
+        raise DataError("it is not a table, which a time to an event needs.")
+    return asked
 
 
 def _kinds(choices: Choices) -> dict[str, str]:

@@ -156,7 +156,7 @@ class Validator:
             check = self.check_at_once()
         target = answer.target
         said = answer.decode(check.answers[target.name])
-        truth = truth if target.encodes_as_labels else target.decode(truth)
+        truth = target.truth_from(truth)
         series = self._pipeline.arrays.get(SERIES)
         dependence = Dependence(series=None if series is None else series[self.rows])
         score = target.ranking_metric.value(_Rows(truth, said, target.errors(said, truth, None), dependence))

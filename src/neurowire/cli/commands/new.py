@@ -59,7 +59,7 @@ def new(
         is_a_guess = isinstance(review, TableReview) and not options.get("target") and not review.declares_its_targets
         guess = " No --target was given, so that is a guess." if is_a_guess else ""
         say(f"{data}: {review.how_it_was_read()}.")
-        how = "; --kind overrules that" if isinstance(review, TableReview) else ""
+        how = "; --kind overrules that" if isinstance(review, TableReview) and not review.choices.duration else ""
         say(f"It predicts {' and '.join(review.what_it_predicts())}{how}.{guess}")
         say(review.how_it_is_split(), *checked(review))
         about = review.summary() | {"targets": review.choices.targets}

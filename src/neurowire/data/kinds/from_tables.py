@@ -48,11 +48,10 @@ class FromTables(Preparation):
 
     @classmethod
     def of_a_table(cls, table: "Table", choices: Choices, training: Array) -> Self:
-        from neurowire.data.tables.answers import target_in
+        from neurowire.data.tables.answers import targets_in
 
         answer_rows = cls.arranged(table, choices).answer_rows[training]
-        targets = tuple(target_in(table.columns[name], answer_rows) for name in choices.targets)
-        return cls.fit_table(table, choices, training, targets)
+        return cls.fit_table(table, choices, training, targets_in(table, choices, answer_rows))
 
     def dataset(self, table: "Table", choices: Choices, split: Split) -> Dataset:
         from neurowire.data.tables.answers import answers_of
@@ -63,7 +62,7 @@ class FromTables(Preparation):
         identified = more.get("table", table)  # which shares its numbers with `x`, and so spares memory
         return Dataset(
             x,
-            {target.name: answers_of(table.columns[target.name], target)[answer_rows] for target in self.targets},
+            {target.name: answers_of(table, target)[answer_rows] for target in self.targets},
             split,
             noun=self.noun,
             columns=self.column_names,
@@ -71,7 +70,7 @@ class FromTables(Preparation):
             groups=arranged.groups,
             times=arranged.times,
             raw=table.cells,
-            identities=lambda rows: identified.identities(answer_rows[rows], choices.targets),
+            identities=lambda rows: identified.identities(answer_rows[rows], choices.answer_columns),
             **more,
         )
 
@@ -86,5 +85,6 @@ class FromTables(Preparation):
     def suits(self, choices: Choices) -> bool:
         from neurowire.data.tables.answers import column_kind_of
 
-        is_read_so = choices.read_as == self.read_as and choices.targets == tuple(one.name for one in self.targets)
+        answer_columns = tuple(name for target in self.targets for name in target.answer_columns)
+        is_read_so = choices.read_as == self.read_as and choices.answer_columns == answer_columns
         return is_read_so and all(choices.is_read_as(one.name, column_kind_of(one)) for one in self.targets)

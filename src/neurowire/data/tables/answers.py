@@ -1,22 +1,31 @@
 """A table's column of right answers, for each kind of target."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.choices import Kind
+from neurowire.data.choices import Choices, Kind
 from neurowire.data.features import Number
 from neurowire.data.kinded import look_up
+from neurowire.data.tables import event_times
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, Wanted
-from neurowire.data.targets import Classes, Numbers, Target, TargetKind, target_for
+from neurowire.data.tables.table import Table
+from neurowire.data.targets import Classes, Numbers, Target, TargetKind, TimeToEvent, target_for
+
+
+def targets_in(table: Table, choices: Choices, training: Array) -> tuple[Target, ...]:
+    """Each of the kind that suits it, fitted on these rows."""
+    if choices.duration:
+        return (event_times.target_in(table, choices, training),)
+    return tuple(target_in(table.columns[name], training) for name in choices.targets)
 
 
 def target_in(column: TableColumn, training: Array) -> Target:
-    """The kind of target that suits a column, fitted on these rows."""
+    """The kind of target that suits one column."""
     if column.kind == "number":
         return target_for(column.name, column.values[training], column.unit, may_be_wild=True)
     return target_for(column.name, classes_of(column)[column.values[training].astype(int)])
@@ -28,11 +37,12 @@ def classes_of(column: TableColumn) -> Array:
     return np.array([int(re.split("[.,]", label)[0]) for label in labels] if are_whole else labels)
 
 
-def _numbers(column: TableColumn, target: Numbers) -> Array:
-    return np.nan_to_num(column.values, nan=target.scaling.centre[0])
+def _numbers(table: Table, target: Numbers) -> Array:
+    return np.nan_to_num(table.columns[target.name].values, nan=target.scaling.centre[0])
 
 
-def _labels(column: TableColumn, target: Classes) -> Array:
+def _labels(table: Table, target: Classes) -> Array:
+    column = table.columns[target.name]
     own = column.labels.to_pylist()
     known = target.classes
     places = categories.places_among(column.labels, known, column.is_exact)
@@ -40,30 +50,52 @@ def _labels(column: TableColumn, target: Classes) -> Array:
     return np.asarray(np.take([*spelt, known[0]], np.nan_to_num(column.values, nan=-1).astype(int)))
 
 
-def _wanted_numbers(target: Numbers) -> Wanted:
+def _wanted_numbers(target: Numbers) -> dict[str, Wanted]:
     scaling = target.scaling
-    return Wanted("number", measure=Number.around(target.name, scaling.centre[0], scaling.scale[0], target.unit))
+    measure = Number.around(target.name, scaling.centre[0], scaling.scale[0], target.unit)
+    return {target.name: Wanted("number", measure=measure)}
+
+
+def _are_filled_in(table: Table, target: Target) -> Array:
+    return np.asarray(~np.isnan(table.columns[target.name].values))
 
 
 class AnswerColumn(NamedTuple):
-    wanted: Callable[[Any], Wanted]  # how to read it in a new file
-    answers: Callable[[TableColumn, Any], Array]
+    wanted: Callable[[Any], dict[str, Wanted]]  # how to read its columns in a new file
+    answers: Callable[[Table, Any], Array]
+    are_answered: Callable[[Table, Any], Array] = _are_filled_in
+    with_inputs: Callable[[Any, Array, Array], Target] | None = None  # fits it again, on answers and encoded inputs
 
 
 BY_TARGET: dict[TargetKind, AnswerColumn] = {
-    Classes: AnswerColumn(lambda target: Wanted("category", target.class_names), _labels),
+    Classes: AnswerColumn(lambda target: {target.name: Wanted("category", target.class_names)}, _labels),
     Numbers: AnswerColumn(_wanted_numbers, _numbers),
+    TimeToEvent: AnswerColumn(
+        event_times.wanted, event_times.answers, event_times.are_answered, event_times.with_baseline
+    ),
 }
 
 
-def wanted_for(target: Target) -> Wanted:
+def wanted_for(target: Target) -> dict[str, Wanted]:
     return look_up(BY_TARGET, target).wanted(target)
 
 
 def column_kind_of(target: Target) -> Kind:
-    return wanted_for(target).kind
+    return wanted_for(target)[target.name].kind
 
 
-def answers_of(column: TableColumn, target: Target) -> Array:
+def answers_of(table: Table, target: Target) -> Array:
     """As the target spells them. A row with none gets one that means nothing."""
-    return look_up(BY_TARGET, target).answers(column, target)
+    return look_up(BY_TARGET, target).answers(table, target)
+
+
+def are_answered(table: Table, targets: Sequence[Target]) -> Array | None:
+    """For each row, whether it has an answer for every one of these. None if there are none."""
+    each = [look_up(BY_TARGET, target).are_answered(table, target) for target in targets]
+    return np.all(each, axis=0) if targets else None
+
+
+def with_inputs(target: Target, table: Table, training: Array, encoded: Callable[[], Array]) -> Target:
+    """For a kind whose fit depends on the training rows' inputs too. No other kind waits for them to be encoded."""
+    fit = look_up(BY_TARGET, target).with_inputs
+    return fit(target, answers_of(table, target)[training], encoded()) if fit else target

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from neurowire.arrays import Array
 from neurowire.data import likeness
 from neurowire.data.choices import Choices
-from neurowire.data.tables import identifiers
+from neurowire.data.tables import event_times, identifiers
 from neurowire.data.tables.columns.column import TableColumn, trimmed
 from neurowire.data.tables.dependence import near_copies, subjects
 from neurowire.data.tables.readings import reading_of
@@ -38,13 +38,13 @@ def count_exact_copies(table: Table) -> int:
 def describing(table: Table, choices: Choices) -> list[TableColumn]:
     """The columns that are neither answers nor identifiers."""
     first = table.cells.names[0]
-    others = (column for name, column in table.columns.items() if name not in choices.targets)
+    others = (column for name, column in table.columns.items() if name not in choices.answer_columns)
     return [column for column in others if not identifiers.is_identifier(column, column.name == first)]
 
 
 def has_true_copies(table: Table, choices: Choices, labels: set[str], copies: int) -> bool:
     """Where most rows repeat, that may be only because the columns have few values. `copies` counts whole rows."""
-    names = [name for name in table.columns if name not in (*labels, *choices.targets)]
+    names = [name for name in table.columns if name not in (*labels, *choices.answer_columns)]
     alike = copies and count_copies(table, names)
     if alike <= len(table) / 2:
         return alike > 0
@@ -116,7 +116,7 @@ def subjects_of(table: Table, choices: Choices) -> Array | None:
     others = [
         column
         for name, column in table.columns.items()
-        if name not in (*choices.targets, choices.time)
+        if name not in (*choices.answer_columns, choices.time)
         and (identifiers.is_named_for_people(column) or choices.column(name).is_input in left_out)
     ]
     names = [identifiers.find_subject(others) or identifiers.find_few_people(others)]
@@ -134,7 +134,10 @@ def subjects_of(table: Table, choices: Choices) -> Array | None:
 
 
 def labelled_rows(table: Table, choices: Choices) -> Array:
-    return np.flatnonzero(~np.any([np.isnan(table.columns[name].values) for name in choices.targets], axis=0))
+    are_labelled = ~np.any([np.isnan(table.columns[name].values) for name in choices.targets], axis=0)
+    if choices.duration:
+        are_labelled &= event_times.has_a_time(table.columns[choices.duration])
+    return np.flatnonzero(are_labelled)
 
 
 def of_recordings(table: Table, choices: Choices, firsts: Array) -> Array | None:

@@ -12,6 +12,7 @@ from neurowire.data.targets.numbers import Numbers
 from neurowire.data.targets.raw_output import RawOutput
 from neurowire.data.targets.reconstruction import Reconstruction
 from neurowire.data.targets.target import Target, TargetKind
+from neurowire.data.targets.time_to_event import TimeToEvent
 
 __all__ = [
     "Classes",
@@ -22,6 +23,7 @@ __all__ = [
     "SavedTarget",
     "Target",
     "TargetKind",
+    "TimeToEvent",
     "YesOrNo",
 ]
 

@@ -40,6 +40,23 @@ class Target(Kinded):
     def encode(self, given: Array) -> Array:
         """Raises DataError if the values are not of its kind."""
 
+    def encoded_shape(self, neurons: tuple[int, ...]) -> tuple[int, ...]:
+        """Of one row's encoded answer, given that of its Output."""
+        return neurons
+
+    def truth_from(self, encoded: Array) -> Array:
+        """What `as_truth` gives for the same rows."""
+        return encoded if self.encodes_as_labels else self.decode(encoded)
+
+    def encoded_words(self, encoded: Array) -> str:
+        """One row's right answer, from what the engine compares its neurons with."""
+        return self.words_for(self.decode(encoded[None])[0])[0]
+
+    @property
+    def answer_columns(self) -> tuple[str, ...]:
+        """Those of a table that hold its right answers."""
+        return (self.name,)
+
     def respelt(self, given: Array) -> Array:
         """Right answers from elsewhere, such as folders' names, as it spells them itself."""
         return given
@@ -108,6 +125,10 @@ class Target(Kinded):
     def largest_square(self, encoded: Array) -> float:
         """Of what training aims for. One odd row can make a batch's loss that large without a blow-up."""
         return 0
+
+    def first_errors(self, encoded: Array) -> Array:
+        """How far its neurons are from what training aims for, while they all give 0."""
+        return encoded
 
     @abstractmethod
     def curve_values(self, engine_scores: Array) -> Array:
@@ -256,6 +277,11 @@ class Target(Kinded):
     @property
     @abstractmethod
     def shuffling_error_name(self) -> str: ...
+
+    def on_a_map(self, given: Array) -> Array:
+        """One number for each row, to draw its right answer by: a class's place, or its first number."""
+        truth = self.as_truth(given)
+        return truth if truth.ndim == 1 else truth[:, 0]
 
     @abstractmethod
     def bands(self, given: Array) -> tuple[Array, list[str]]:

@@ -85,6 +85,29 @@ def perceptron(loss: Floats, x: Floats, y: Floats, target: Floats) -> None:
         loss[example] = total
 
 
+@kernel("b, b, b, b")
+def hazard_loss(loss: Floats, y: Floats, event: Floats, exposure: Floats) -> None:
+    """loss = expected - event - event * log(expected), where expected = exp(y) * exposure."""
+    for example in range(len(loss)):
+        log_expected = y[example] + np.log(exposure[example])
+        loss[example] = exp(log_expected) - event[example] * (ONE + log_expected)
+
+
+@kernel("b, b, b, b, ")
+def hazard_gradient(dy: Floats, y: Floats, event: Floats, exposure: Floats, scale: float) -> None:
+    """dy = (exp(y) * exposure - event) * scale."""
+    for example in range(len(dy)):
+        dy[example] = (exp(y[example]) * exposure[example] - event[example]) * scale
+
+
+@kernel("b, b, b, b, b")
+def squared_risk_error(score: Floats, y: Floats, outcome: Floats, weight: Floats, hazard: Floats) -> None:
+    """score = weight * (risk - outcome) ** 2, where risk = 1 - exp(-exp(y) * hazard)."""
+    for example in range(len(score)):
+        error = ONE - exp(ZERO - exp(y[example]) * hazard[example]) - outcome[example]
+        score[example] = weight[example] * error * error
+
+
 @kernel("n, n, n, ")
 def scaled_error(dx: Floats, y: Floats, target: Floats, scale: float) -> None:
     """dx = (y - target) * scale: the gradient of most of the losses."""

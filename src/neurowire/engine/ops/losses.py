@@ -18,6 +18,7 @@ LossName = Literal[
     "binary_crossentropy",
     "categorical_crossentropy",
     "perceptron",
+    "proportional_hazards",
 ]
 _BENDS = {"mean_absolute_error": 0.0, "huber": 1.0}
 
@@ -125,6 +126,32 @@ class NextTokenLoss(Loss):
         piece.run(tokens.crossentropy_by_step_gradient(dsums, *piece.saved[self], 1 / batch))
 
 
+class HazardLoss(Loss):
+    """For the time to an event. y is the log of a hazard ratio, and the target begins with the event and the exposure.
+
+    forward:   expected = exp(y) * exposure
+               loss = expected - event - event * log(expected)
+    backward:  dy = expected - event
+
+    The event is 1 or 0. The exposure is the baseline hazard, added up over the time that the example was followed. So a
+    censored example pulls its hazard down for just as long as it was seen. Up to a constant, this is minus the log of
+    the likelihood.
+    """
+
+    def __init__(self, answer: Value, target: Value) -> None:
+        super().__init__("proportional_hazards", answer, target)
+
+    def forward(self, piece: Piece) -> None:
+        event, exposure = piece[self.target][:2]
+        piece.run(losses.hazard_loss(piece[self][0], piece[self.answer][0], event, exposure))
+
+    def backward(self, piece: Piece) -> None:
+        event, exposure = piece[self.target][:2]
+        dy = piece.new_gradient(self.answer)[0]
+        batch = piece.context.rows.shape[1]
+        piece.run(losses.hazard_gradient(dy, piece[self.answer][0], event, exposure, 1 / batch))
+
+
 class Score(Value):
     """Only for watching, so it has no gradient: 1 where the class is right and 0 elsewhere, or the squared error."""
 
@@ -134,6 +161,21 @@ class Score(Value):
 
     def forward(self, piece: Piece) -> None:
         piece.run(self._measure(piece[self][0], *(piece[value] for value in self.inputs)))
+
+
+class RiskScore(Value):
+    """Also only for watching: the Brier score of the risk that a `HazardLoss`'s answer gives by a horizon.
+
+    The target goes on with the outcome by then, the example's weight, and the baseline hazard by then.
+    """
+
+    def __init__(self, answer: Value, target: Value) -> None:
+        super().__init__((1,), [answer, target])
+
+    def forward(self, piece: Piece) -> None:
+        answer, target = self.inputs
+        outcome, weight, hazard = piece[target][2:5]
+        piece.run(losses.squared_risk_error(piece[self][0], piece[answer][0], outcome, weight, hazard))
 
 
 class ScoreAtEveryStep(Value):
@@ -147,3 +189,9 @@ class ScoreAtEveryStep(Value):
         _, classes, shares = piece.saved[self._loss]
         y = piece[self._loss.chances]
         piece.run(tokens.share_right(piece[self][0], shares.reshape(y.shape[1:]), y, classes.reshape(y.shape[1:])))
+
+
+def loss_and_score(name: LossName, answer: Value, target: Value, of_classes: bool) -> tuple[Loss, Value]:
+    if name == "proportional_hazards":
+        return HazardLoss(answer, target), RiskScore(answer, target)
+    return Loss(name, answer, target), Score(answer, target, of_classes)

@@ -23,6 +23,7 @@ _OF_SUMS = {
     "perceptron": "F.binary_cross_entropy_with_logits",
 }
 _LOSSES = _OF_SUMS | {"mean_squared_error": "F.mse_loss", "mean_absolute_error": "F.l1_loss", "huber": "F.huber_loss"}
+_LOSSES["proportional_hazards"] = "hazard_loss"
 
 
 class InPytorch(Writer):

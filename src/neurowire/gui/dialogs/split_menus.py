@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Fix, setting
-from neurowire.wording import counted
+from neurowire.wording import counted, time_text
 
 if TYPE_CHECKING:  # Arrow takes a while to import
     from neurowire.data.tables.table import Table
@@ -26,7 +26,7 @@ def of_rows(table: "Table", choices: Choices) -> SplitMenu:
     for name in _possible_groups(table, choices):
         options[f"By subject: {name}"] = setting(group=name, time="")
     for name, column in table.columns.items():
-        if column.labels is None and name not in choices.targets:
+        if column.labels is None and name not in choices.answer_columns:
             options[f"By time: {name}"] = setting(time=name, group="")
     if choices.in_order:
         options[_IN_ORDER] = setting(group="", time=None)
@@ -60,10 +60,23 @@ def of_horizons(table: "Table", choices: Choices) -> SplitMenu:
     return SplitMenu("Judge", options, f"{counted(chosen, noun)} ahead")
 
 
+def of_event_horizons(table: "Table", choices: Choices) -> SplitMenu:
+    from neurowire.data.tables import event_times
+    from neurowire.data.tables.checks import horizons
+
+    if not (choices.duration and choices.event_horizon):
+        return none(table, choices)
+    times = table.columns[choices.duration]
+    unit = event_times.unit_of(times)
+    offered = sorted({*horizons.round_times(times.given, unit), choices.event_horizon})
+    options = {time_text(time, unit): setting(event_horizon=time) for time in offered}
+    return SplitMenu("Risk by", options, time_text(choices.event_horizon, unit))
+
+
 def none(table: "Table", choices: Choices) -> SplitMenu:
     return SplitMenu("", {}, "")
 
 
 def _possible_groups(table: "Table", choices: Choices) -> list[str]:
     names = [name for name, column in table.columns.items() if column.labels is not None or column.is_whole]
-    return [name for name in names if name not in choices.targets]
+    return [name for name in names if name not in choices.answer_columns]

@@ -4,7 +4,7 @@ import functools
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Fix, for_column, setting
@@ -24,7 +24,14 @@ _KINDS = {
     "list": "List, such as cough;fever",
     "pair": "Pair, such as 126/83",
 }
-_ROLES = {"target": "Predict", "input": "Input", "group": "Subject", "time": "Time", "ignored": "Left out"}
+_ROLES = {
+    "target": "Predict",
+    "input": "Input",
+    "group": "Subject",
+    "time": "Time",
+    "duration": "Follow-up",
+    "ignored": "Left out",
+}
 _KIND = 1
 _ROLE = 2
 
@@ -98,7 +105,16 @@ class TableDialog(ReviewDialog):
         self._labels["Split"].setText(split.title)
         self._fill("Split", split.options, split.chosen)
         horizons = data_display(TABLE_KINDS[read_as]).horizon_menu(table, choices)
-        self._fill("Judge", horizons.options, horizons.chosen)
+        typed = {"Another time…": self._with_a_typed_horizon} if choices.event_horizon else {}
+        self._labels["Judge"].setText(horizons.title)
+        self.menus["Judge"].setAccessibleName(horizons.title or "Judge")
+        self._fill("Judge", horizons.options | typed, horizons.chosen)
+
+    def _with_a_typed_horizon(self, asked: Choices) -> Choices:
+        now = self.review.choices.event_horizon or 1
+        question = "Predict the risk by this time, in the units of the follow-up"
+        time, is_given = QInputDialog.getDouble(self, "The horizon", question, now, 0.01, 1e9, 2)
+        return asked.changed(event_horizon=time) if is_given else asked
 
     def _show_pages(self) -> None:
         review = self.review
@@ -141,6 +157,8 @@ class TableDialog(ReviewDialog):
         self.switch.buttons["Skipped lines"].setText(f"Skipped lines ({len(skipped):,})")
 
     def _offer(self, index: QModelIndex) -> None:
+        from neurowire.data.tables.checks import time_to_event
+
         name = list(self.review.table.columns)[index.row()]
         if index.column() == _KIND:
             fixes = {words: for_column(name, kind=kind) for kind, words in _KINDS.items()}
@@ -148,6 +166,8 @@ class TableDialog(ReviewDialog):
             fixes = {"Predict this": _predicting(name, alone=True), "Predict this too": _predicting(name, alone=False)}
             if (name,) != self.review.choices.targets:
                 fixes |= {"Input": _using(name, True), "Leave out": _using(name, False)}
+            if _could_be_the_follow_up(name, self.review):
+                fixes["Follow-up time"] = time_to_event.following(name)
         else:
             return
         menu = QMenu(self)
@@ -165,12 +185,24 @@ def _predicting(name: str, alone: bool) -> Fix:
         for other in asked.columns:
             if other in asked.targets or other == name or asked.column(other).is_input:
                 asked = asked.with_column(other, is_input=None)
+        if asked.targets != (name,):
+            asked = asked.without_a_duration
         return asked.changed(targets=(name,) if alone else (*asked.targets, name))
 
     return fix
 
 
 def _using(name: str, is_input: bool) -> Fix:
-    return lambda asked: asked.with_column(name, is_input=is_input).changed(
-        targets=tuple(one for one in asked.targets if one != name)
-    )
+    def fix(asked: Choices) -> Choices:
+        if name == asked.duration:
+            asked = asked.without_a_duration
+        targets = tuple(one for one in asked.targets if one != name)
+        return asked.with_column(name, is_input=is_input).changed(targets=targets)
+
+    return fix
+
+
+def _could_be_the_follow_up(name: str, review: "TableReview") -> bool:
+    choices = review.choices
+    kinds = [review.table.columns[one].kind for one in (name, *choices.targets)]
+    return kinds == ["number", "category"] and name != choices.duration and choices.read_as == "rows"

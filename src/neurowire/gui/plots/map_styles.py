@@ -1,5 +1,6 @@
 """How the map draws one kind of target: its colours, its points, and what a click on it means."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from neurowire.arrays import Array
+from neurowire.data.targets.time_to_event import OUTCOMES
 from neurowire.explain.decision_maps import Map
 from neurowire.gui import theme
 from neurowire.gui.plots.parts.legend import ColourKey, Entry, Key
@@ -17,6 +19,11 @@ _SYMBOLS = "o", "s", "d", "t", "p", "+", "h", "x", "t1"  # one fewer than the co
 
 def _class_key(place: int, name: str) -> Key:
     return Key("mark", shortened(name, 20), theme.SERIES[place % len(theme.SERIES)], _SYMBOLS[place % len(_SYMBOLS)])
+
+
+def _marks_of(keys: list[Key], places: Array) -> dict[str, Any]:
+    brushes = [pg.mkBrush(key.colour) for key in keys]
+    return {"brush": [brushes[place] for place in places], "symbol": [keys[place].symbol for place in places]}
 
 
 class MapStyle(ABC):
@@ -116,6 +123,39 @@ class NumberMap(MapStyle):
         return height if self.is_a_curve and self.target.is_one_value else None
 
 
+class RiskMap(MapStyle):
+    """Of an event by its horizon. The colours reach as far as the risks do."""
+
+    place = 0
+
+    def __init__(self, shown: Map) -> None:
+        super().__init__(shown)
+        if not self.is_a_curve:
+            self.high = max(0.05, math.ceil(20 * float(shown.said.max())) / 20)
+
+    def headers(self) -> list[str]:
+        return [self.axis_label()]
+
+    def axis_label(self) -> str:
+        return f"risk by {self.target.horizon_words}"
+
+    def point_heights(self) -> Array:
+        return np.asarray(self.truth == 1, float)
+
+    def point_style(self) -> dict[str, Any]:
+        return _marks_of(self._keys, self.truth)
+
+    @property
+    def _keys(self) -> list[Key]:
+        return [_class_key(place, name) for place, name in enumerate(OUTCOMES)]
+
+    def point_keys(self) -> list[Entry]:
+        return [*self._keys]
+
+    def ground_key(self) -> Entry:
+        return ColourKey("risk", "0%", f"{self.high:.0%}", theme.MAP_SCALE)
+
+
 class _ChanceMap(MapStyle):
     """A curve shows the chance of the last class."""
 
@@ -131,12 +171,7 @@ class _ChanceMap(MapStyle):
         return np.asarray(self.truth == self.target.count - 1, float)
 
     def point_style(self) -> dict[str, Any]:
-        keys = self._class_keys
-        brushes = [pg.mkBrush(key.colour) for key in keys]
-        return {
-            "brush": [brushes[place] for place in self.truth],
-            "symbol": [keys[place].symbol for place in self.truth],
-        }
+        return _marks_of(self._class_keys, self.truth)
 
     def point_keys(self) -> list[Entry]:
         return list(self._class_keys)

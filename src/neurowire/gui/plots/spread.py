@@ -7,21 +7,22 @@ import numpy as np
 import pyqtgraph as pg
 
 from neurowire.arrays import Array
-from neurowire.data.targets import Classes, Numbers
+from neurowire.data.targets import Classes, Numbers, TimeToEvent
 from neurowire.gui import theme
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.axes import Axes
+from neurowire.gui.plots.parts.legend import Key, Legend
 from neurowire.wording import distinctive, with_unit
 
 BINS = 12
 
 
 class SpreadPlot(Panel):
-    def __init__(self, title: str, across: str, up: str) -> None:
+    def __init__(self, title: str, across: str, up: str, legend: Legend | None = None) -> None:
         self.plot = Axes(across, up)
         self.bars = pg.BarGraphItem(x=[], height=[], width=0.7, brush=theme.INPUT, pen=pg.mkPen(None))
         self.plot.addItem(self.bars)
-        super().__init__(title, self.plot)
+        super().__init__(title, legend.above(self.plot) if legend else self.plot)
 
     def show_answers(self, given: Array) -> None:
         raise NotImplementedError
@@ -37,6 +38,32 @@ class Histogram(SpreadPlot):
         means = given.reshape(len(given), -1).mean(axis=1) if len(given) else []  # so that each example counts once
         counts, edges = np.histogram(means, BINS)
         self.bars.setOpts(x=(edges[1:] + edges[:-1]) / 2, height=counts, width=0.85 * (edges[1] - edges[0]))
+
+
+class FollowUpTimes(SpreadPlot):
+    """The events, with the censored rows stacked on them."""
+
+    def __init__(self, target: TimeToEvent) -> None:
+        legend = Legend()
+        super().__init__("Follow-up", target.time_label, "rows", legend)
+        self.plot.up.show_counts()
+        self.bars.setOpts(brush=theme.SERIES[0])
+        self.events = pg.BarGraphItem(x=[], height=[], width=0.7, brush=theme.SERIES[1], pen=pg.mkPen(None))
+        self.plot.addItem(self.events)
+        legend.show_entries([Key("mark", "event", theme.SERIES[1], "s"), Key("mark", "censored", theme.SERIES[0], "s")])
+        self._counts: list[Sequence[Any]] = []
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        return [("from", "to", "events", "censored"), *self._counts]
+
+    def show_answers(self, given: Array) -> None:
+        times, events = given.T
+        counts, edges = np.histogram(times, BINS)
+        happened, _ = np.histogram(times[events > 0], edges)
+        places = {"x": (edges[1:] + edges[:-1]) / 2, "width": 0.85 * (edges[1] - edges[0])}
+        self.bars.setOpts(height=counts, **places)
+        self.events.setOpts(height=happened, **places)
+        self._counts = np.column_stack([edges[:-1], edges[1:], happened, counts - happened]).tolist()
 
 
 class ClassCounts(SpreadPlot):

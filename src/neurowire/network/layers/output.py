@@ -5,7 +5,7 @@ from pydantic import Field
 
 from neurowire.data.kinded import look_up
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Classes, Numbers, RawOutput, Reconstruction, Target, TargetKind
+from neurowire.data.targets import Classes, Numbers, RawOutput, Reconstruction, Target, TargetKind, TimeToEvent
 from neurowire.engine.ops.activation import Activation, activate
 from neurowire.engine.ops.arranging import Reshaped
 from neurowire.engine.ops.losses import LossName
@@ -25,6 +25,7 @@ _PAIRED: dict[Activation, LossName] = {
     "step": "perceptron",
 }
 _NEEDS = {loss: activation for activation, loss in _PAIRED.items()}
+_OF_EVENTS: LossName = "proportional_hazards"
 ChosenLoss = Literal["auto", LossName]
 
 
@@ -85,6 +86,9 @@ class Output(Layer):
             raise net.problem(f'"{net.name}" predicts "{self.target}", which the data does not have.')
         activation = self.chosen_activation(target)
         loss = look_up(LOSS_RULES, target)(net, activation, self.loss)
+        if loss == _OF_EVENTS and look_up(LOSS_RULES, target) is not _loss_for_events:
+            words = f'{choice_label(loss)} is for the time to an event, which "{target.name}" is not.'
+            raise net.problem(words, {"Use the loss that suits": {"loss": "auto"}})
         neurons = self.neuron_count(net.preparation)
         if self.pass_through:
             return net.answer(activate(self._as_it_is(net, neurons), activation), target, loss)
@@ -141,10 +145,21 @@ def _loss_for_any_activation(net: Builder, activation: Activation, chosen: Chose
     return "mean_squared_error" if chosen == "auto" else chosen
 
 
+def _loss_for_events(net: Builder, activation: Activation, chosen: ChosenLoss) -> LossName:
+    if activation != "linear" or chosen not in ("auto", _OF_EVENTS):
+        raise net.problem(
+            f'"{net.name}" predicts the time to an event. Only a linear neuron with the loss for proportional hazards '
+            "can learn from the rows that were censored.",
+            {"Use those": {"activation": "auto", "loss": "auto"}},
+        )
+    return _OF_EVENTS
+
+
 # For each kind of target: the loss to use, once any problem with the user's choices has been raised.
 LOSS_RULES: dict[TargetKind, Callable[[Builder, Activation, ChosenLoss], LossName]] = {
     Classes: _loss_for_classes,
     Numbers: _loss_for_numbers,
     Reconstruction: _loss_for_any_activation,
     RawOutput: _loss_for_any_activation,
+    TimeToEvent: _loss_for_events,
 }

@@ -14,7 +14,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.features import MOST_BINS
 from neurowire.data.preparation import Preparation
 from neurowire.data.splits import member_splits
-from neurowire.data.targets import Target
+from neurowire.data.targets import Numbers, Target
 from neurowire.model.settings import Settings
 from neurowire.network import edits
 from neurowire.network.graph import Network
@@ -49,8 +49,8 @@ def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual:
 
     noise = 0.0
     for target in preparation.targets:
-        encoded = target.encode(data.targets[target.name][training])
-        if not target.encodes_as_labels and _has_slips(encoded):
+        encoded = target.first_errors(target.encode(data.targets[target.name][training]))
+        if isinstance(target, Numbers) and _has_slips(encoded):
             built = _with_huber_loss(built, target)
             encoded = encoded.clip(-_WILD, _WILD)
         noise = max(noise, _noise(target, encoded))
@@ -65,7 +65,7 @@ def suggestion(data: Dataset, preparation: Preparation, choices: Choices, usual:
         patience=max(3, epochs // 8),
         input_penalty=float(f"{_CAUTION * noise / math.sqrt(rows):.2g}"),
         use_ema=True,
-        match_totals=not all(target.encodes_as_labels for target in preparation.targets),
+        match_totals=any(isinstance(target, Numbers) for target in preparation.targets),
         members=members,
         class_weight=usual.class_weight,
     )

@@ -24,7 +24,7 @@ _BARE = re.compile(r"(time|days?|weeks?|months?|years?|t|stop|exit|surv|survival
 _TIMELIKE = re.compile(r"time\b|\b(days|weeks|months|years|duration|tenure)\b")
 _BEFOREHAND = re.compile(r"\b(age|since|prior|previous|before|wait\w*|start|entry)\b")
 _STATUS = re.compile(r"stat(us)?\b|event|death|dead|died|cens|delta|relaps|recur|surviv|alive|fail|^d ?\d?$")
-_TURNED = re.compile(r"cens|alive|surviv")  # where 1 or "yes" may mean that nothing happened
+TURNED = re.compile(r"cens|alive|surviv")  # where 1 or "yes" may mean that nothing happened
 _NO_EVENT = re.compile(r"(0(\.0+)?|no?|false|none|alive|living|censored)\b.*", re.I)
 
 
@@ -58,11 +58,10 @@ def _is_follow_up(column: TableColumn, target: TableColumn, rows: Array) -> bool
     sizes = np.bincount(states)
     earliest = np.where(sizes >= 5, np.bincount(states, ranks) / np.maximum(1, sizes), np.inf).argmin()
     had_it = states == earliest
-    if _NO_EVENT.fullmatch(target.labels[earliest].as_py()) and not _TURNED.search(words_of(target.name)):
+    if _NO_EVENT.fullmatch(target.labels[earliest].as_py()) and not TURNED.search(words_of(target.name)):
         return False
-    lead = ranks[~had_it].mean() - ranks[had_it].mean()  # the AUC, less a half
-    is_sooner = lead > 2.5 * np.sqrt((1 / had_it.sum() + 1 / (~had_it).sum()) / 12)
-    if not is_sooner:
+    lead, error = how_much_sooner(times, had_it)
+    if not lead > 2.5 * error:
         return False
     if _SURELY.fullmatch(name):
         return True
@@ -74,6 +73,13 @@ def _is_follow_up(column: TableColumn, target: TableColumn, rows: Array) -> bool
         return False
     shares = times / np.quantile(times, 0.995) if distinct >= 30 else np.zeros(len(times))
     return _are_cut_short(shares[had_it], shares[~had_it], lead, is_a_status)
+
+
+def how_much_sooner(times: Array, marked: Array) -> tuple[float, float]:
+    """The marked rows end than the others, as an AUC less a half; and its standard error if they do not."""
+    ranks = ranks_of(times)
+    lead = ranks[~marked].mean() - ranks[marked].mean()
+    return float(lead), float(np.sqrt((1 / marked.sum() + 1 / (~marked).sum()) / 12))
 
 
 def _are_cut_short(events: Array, others: Array, lead: float, is_a_status: bool) -> bool:

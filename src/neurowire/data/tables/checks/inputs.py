@@ -10,7 +10,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, for_column, setting
 from neurowire.data.privacy import FEWEST_SUBJECTS
 from neurowire.data.tables import grouping, identifiers, sequences
-from neurowire.data.tables.checks import follow_up, free_text, leaks
+from neurowire.data.tables.checks import follow_up, free_text, leaks, time_to_event
 from neurowire.data.tables.columns import pairs
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.fitting import usable_labels
@@ -25,7 +25,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
     """Each column has at most one reason to be left out: (code, message, whether it is by default)."""
     rows = np.arange(len(table)) if training is None else training
     are_steps = reading_of(choices).rows_are_steps
-    unused = (*choices.targets, *((*choices.group_columns, choices.time) if are_steps else ()))
+    unused = (*choices.answer_columns, *((*choices.group_columns, choices.time) if are_steps else ()))
     others = [column for column in table.columns.values() if column.name not in unused]
     reasons: dict[str, tuple[str, str, bool]] = {}
     for column in waiting.each(others):
@@ -68,7 +68,7 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         are_recordings = reading_of(choices).groups_are_examples and choices.group
         homes = sequences.of_recordings(table, choices).homes if are_recordings else None
         suspects = [one for one in usable if homes is not None and not sequences.changes_within(one, homes)]
-    for target in choices.targets if training is not None and len(usable + texts) > 1 and suspects else ():
+    for target in choices.answer_columns if training is not None and len(usable + texts) > 1 and suspects else ():
         for found in sorted(leaks.find(suspects, table.columns[target], rows), key=lambda found: found.is_plain):
             verb = "gives" if found.is_plain else "may give"
             message = f'"{found.column}" {verb} the answer away: {found.how}. Would you know it before the answer?'
@@ -76,6 +76,8 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
                 reasons[found.column] = "leak", message, found.is_plain
     for target in choices.targets if training is not None and len(usable + texts) > 1 and not are_steps else ():
         for name in follow_up.find(usable, table.columns[target], rows):
+            if not time_to_event.may_be_another_time(name, table, choices):
+                continue
             message = (
                 f'"{name}" looks like the time for which each one was followed, until "{target}" was known. '
                 "You would not have it beforehand, and it gives the answer away."
@@ -112,6 +114,11 @@ def choose(table: Table, choices: Choices, labels: set[str], training: Array | N
         elif code:
             fixes = {"Use it anyway": for_column(name, is_input=True)} if has_values else {}
             option = f'--use "{name}" keeps it' if has_values else ""
+            if code == "follow-up" and (offered := time_to_event.offer(name, choices)):
+                message = f"{message} It is left out. Would you rather predict the risk by a time that you choose?"
+                option = f'--duration "{name}" does that, and {option}'
+                findings.append(Finding(code, name, message, offered | fixes, option, True))
+                continue
             if code == "free-text" and not are_steps:
                 option = f'--use "{name}" learns from its words'
             if code == "many-values" and (kind := _other_kind(table.columns[name])):

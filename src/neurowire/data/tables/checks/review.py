@@ -20,7 +20,7 @@ from neurowire.data.review import FEWEST, Review, of_the_size
 from neurowire.data.splits import Split, split_rows
 from neurowire.data.tables import identifiers, pixels, sequences, series_choices
 from neurowire.data.tables.arranging import Arranged
-from neurowire.data.tables.checks import inputs, kinds, missing_codes, reading, splitting
+from neurowire.data.tables.checks import inputs, kinds, missing_codes, reading, splitting, time_to_event
 from neurowire.data.tables.checks.targets import with_classes, with_exact_names
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, trimmed
@@ -91,6 +91,8 @@ class TableReview(Review):
         return ", ".join([*said, f"names on line {choices.header[-1]:,}" if choices.header else "no header"])
 
     def what_it_predicts(self) -> list[str]:
+        if self.choices.duration:
+            return [time_to_event.what_it_predicts(self.table, self.choices)]
         kinds = {name: self.table.columns[name] for name in self.choices.targets}
         return [
             f'"{name}" as '
@@ -129,6 +131,8 @@ class TableReview(Review):
         choices = self.choices
         if name in choices.targets:
             return "target"
+        if name == choices.duration:
+            return "duration"
         if choices.column(name).is_input:
             return "input"
         if name in choices.group_columns:
@@ -141,7 +145,7 @@ def kind_of(choices: Choices) -> type[FromTables]:
 
 
 def review(readers: Readers, asked: Choices) -> TableReview:
-    asked = with_exact_names(asked, readers.cells.names)
+    asked = time_to_event.as_asked(with_exact_names(asked, readers.cells.names))
     if reading_of(asked).targets_are_inputs:
         for name in asked.targets:
             asked = asked.with_column(name, kind=asked.column(name).kind or "number")
@@ -151,7 +155,9 @@ def review(readers: Readers, asked: Choices) -> TableReview:
         return review(readers, asked.changed(read_as="series"))
     choices, findings = _with_a_shape(table, asked, choices.changed(**table.cells.settled))
     findings += reading.of_the_layout(table.cells, asked)
-    others = [column for column in table.columns.values() if column.name not in choices.targets]
+    choices, of_the_event = time_to_event.settled(table, choices)
+    findings += of_the_event
+    others = [column for column in table.columns.values() if column.name not in choices.answer_columns]
     labels = {
         column.name for column in others if identifiers.is_identifier(column, column.name == table.cells.names[0])
     }
@@ -182,7 +188,7 @@ def review(readers: Readers, asked: Choices) -> TableReview:
             message = "It is not pictures, and uses no free text. A pretrained model reads only those."
             findings.append(refusal(message, fixes={"Do without it": setting(pretrained=False)}))
     for name, column in table.columns.items():
-        is_used = choices.column(name).is_input or name in (*choices.targets, choices.time)
+        is_used = choices.column(name).is_input or name in (*choices.answer_columns, choices.time)
         findings += reading.of_the_values(column, table, choices, is_used)
         findings += kinds.of_a_column(column, asked.column(name), name in choices.targets) if is_used else ()
         if column.swapped:
@@ -268,7 +274,7 @@ def _with_codes(
             measured = replace(column, values=np.where(column.limits, np.nan, column.values))
         labelled = table.cells.variables[name].labelled_codes if name in table.cells.variables else ()
         plain, possible = missing_codes.find(measured, labelled)
-        if name not in choices.targets:
+        if name not in choices.answer_columns:
             if training is not None and (plain or possible or column.labels is None):
                 own = replace(column, values=measured.values[training])
                 possible = (*plain, *possible)
@@ -348,7 +354,7 @@ def _of_the_split(table: Table, choices: Choices, split: Split, arranged: Arrang
             yield refusal(
                 f'"{target.name}" is the same in every training row, so there is nothing to learn.', target.name
             )
-        if target.kind == "category":
+        if target.kind == "category" and not choices.duration:
             yield from reading.of_the_classes(target, choices, noun)
     labelled = sum(map(len, split.parts.values()))
     yield from of_the_size(labelled, len(arranged.labelled) - labelled, choices, noun)

@@ -29,7 +29,7 @@ def with_a_target(readers: Readers, asked: Choices) -> Choices:
         if column.kind in ("number", "category")
         and column.missing < 0.9 * len(table)
         and np.ptp(column.given)
-        and name not in (asked.group, asked.time)
+        and name not in (asked.group, asked.time, asked.duration)
         and asked.column(name).is_input is None
         and not identifiers.is_identifier(column, False)
     ]
@@ -49,6 +49,7 @@ def with_exact_names(asked: Choices, names: list[str]) -> Choices:
         columns=columns,
         targets=tuple(dict.fromkeys(find_name(name, names) for name in asked.targets)),
         group=asked.group and find_name(asked.group, names),
+        duration=asked.duration and find_name(asked.duration, names),
         time=asked.time and find_name(asked.time, names),
     )
 
@@ -87,4 +88,8 @@ def with_classes(readers: Readers, asked: Choices) -> tuple[Table, Choices]:
         if not way.kind and real.is_like_classes and not _hardly_repeats(real):
             absent = (*way.missing_labels, *(f"{code:g}" for code in codes))
             choices = choices.with_column(target.name, kind="category", missing_labels=absent)
+    if asked.duration:
+        given = asked.column(asked.duration).missing_codes
+        found = [code for code in missing_codes.find(table.columns[asked.duration])[0] if code]  # 0 is a real time
+        choices = choices.with_column(asked.duration, missing_codes=found if given is None else given)
     return readers.read(choices)

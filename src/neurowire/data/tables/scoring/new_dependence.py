@@ -32,8 +32,8 @@ def with_dependence(examples: Examples, table: Table, trained: Choices) -> Examp
         name if name and name in table.columns and table.columns[name].count else None
         for name in (trained.group or trained.subject, trained.time)
     )
-    asked = Choices(targets=tuple(examples.answers), group=group, time=time)
-    others = [column for name, column in table.columns.items() if name not in asked.targets]
+    asked = Choices(targets=tuple(examples.answers), duration=trained.duration, group=group, time=time)
+    others = [column for name, column in table.columns.items() if name not in asked.answer_columns]
     labels = {one.name for one in others if identifiers.is_identifier(one, one.name == table.cells.names[0])}
     found = splitting.settled(table, asked, asked, others, labels)[0]
     if trained.in_order and not found.time:

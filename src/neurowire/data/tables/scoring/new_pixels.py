@@ -9,11 +9,11 @@ from neurowire.data.choices import Choices
 from neurowire.data.examples import Examples
 from neurowire.data.preparation import Request
 from neurowire.data.tables import pixels
-from neurowire.data.tables.answers import answers_of
+from neurowire.data.tables.answers import answers_of, are_answered
 from neurowire.data.tables.columns.column import Wanted
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.scoring.new_columns import read_like_training
-from neurowire.data.tables.scoring.new_rows import are_answered, wanted_columns, with_faulty_lines
+from neurowire.data.tables.scoring.new_rows import wanted_columns, with_faulty_lines
 from neurowire.data.tables.table import Readers
 from neurowire.data.targets import Target
 from neurowire.errors import DataError
@@ -58,8 +58,8 @@ def new_pixels(cells: Cells, targets: Sequence[Target], request: Request) -> Exa
     for row in np.flatnonzero(_overflow(values, black, white)).tolist():
         notes.setdefault(row, []).append(f"a pixel is far outside {number_text(black)} to {number_text(white)}")
     notes |= {row: ["not scored: it has no values"] for row in np.flatnonzero(~usable).tolist()}
-    answers = {name: answers_of(table.columns[target.name], target) for name, target in as_named_here.items()}
-    answered = are_answered(table, [target.name for target in as_named_here.values()])
+    answers = {name: answers_of(table, target) for name, target in as_named_here.items()}
+    answered = are_answered(table, list(as_named_here.values()))
     carried = dict(zip(cells.names, cells.columns, strict=True))
     x = pixels.pictures(values, black, white)
     return with_faulty_lines(Examples(x, usable, notes, carried, answers, answered, remarks), table)

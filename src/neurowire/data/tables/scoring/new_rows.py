@@ -7,12 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
 from neurowire.data.features import Category, Date, Feature, Number, TickedOption, by_source, source_kind
 from neurowire.data.preparation import Preparation, Request
-from neurowire.data.tables.answers import answers_of, wanted_for
+from neurowire.data.tables.answers import answers_of, are_answered, wanted_for
 from neurowire.data.tables.columns.column import Wanted
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.fitting import inputs_of
@@ -51,8 +50,8 @@ def new_rows(
         why = "; ".join(notes[row]) if has_text[row] or not may_have_gaps else "it has no values"
         notes[row] = [f"not scored: {why}"]
 
-    answers = {target.name: answers_of(table.columns[target.name], target) for target in targets}
-    answered = are_answered(table, [target.name for target in targets])
+    answers = {target.name: answers_of(table, target) for target in targets}
+    answered = are_answered(table, targets)
     carried = dict(zip(cells.names, cells.columns, strict=True))
     examples = Examples(x, usable, notes, carried, answers, answered, new.remarks)
     if targets:
@@ -60,14 +59,9 @@ def new_rows(
     return with_faulty_lines(examples, table)
 
 
-def are_answered(table: Table, targets: Sequence[str]) -> Array | None:
-    """For each row, whether it has every one of these. None if there are none."""
-    return np.asarray(~np.isnan([table.columns[name].values for name in targets]).any(axis=0)) if targets else None
-
-
 def wanted_columns(features: Sequence[Feature], targets: Sequence[Target]) -> dict[str, Wanted]:
     inputs = {name: _wanted(parts) for name, parts in by_source(features).items()}
-    return {target.name: wanted_for(target) for target in targets} | inputs
+    return {name: way for target in targets for name, way in wanted_for(target).items()} | inputs
 
 
 def _wanted(parts: list[Feature]) -> Wanted:

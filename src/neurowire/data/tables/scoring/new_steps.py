@@ -12,14 +12,13 @@ from neurowire.data.features import Feature
 from neurowire.data.preparation import Request
 from neurowire.data.series.history import Predict
 from neurowire.data.tables import grouping, sequences
-from neurowire.data.tables.answers import answers_of
+from neurowire.data.tables.answers import answers_of, are_answered
 from neurowire.data.tables.columns.column import Wanted
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.scoring.new_columns import NewTable, read_like_training
 from neurowire.data.tables.scoring.new_dependence import with_every_column
 from neurowire.data.tables.scoring.new_rows import (
-    are_answered,
     require_as_in_training,
     wanted_columns,
     with_faulty_lines,
@@ -58,7 +57,7 @@ def examples_of(
     table = new.table
     rows = layout.answer_rows
     require_as_in_training(new, features, request.asked, len(x), least_ratio)
-    answered = are_answered(table, [target.name for target in targets if target.name in table.columns])
+    answered = are_answered(table, [target for target in targets if target.name in table.columns])
     groups = None
     if request.with_answers and reading_of(request.trained).groups_are_examples:
         groups = grouping.of_recordings(with_every_column(table, request.trained), request.trained, rows)
@@ -67,7 +66,7 @@ def examples_of(
         np.ones(len(x), bool),
         {},
         dict(zip(table.cells.names, table.cells.columns, strict=True)),
-        {one.name: answers_of(table.columns[one.name], one)[rows] for one in targets if request.with_answers},
+        {one.name: answers_of(table, one)[rows] for one in targets if request.with_answers},
         None if answered is None else answered[rows],
         new.remarks,
         layout.homes,

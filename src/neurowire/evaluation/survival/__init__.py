@@ -1,0 +1,1 @@
+"""Judging and showing the risks of a time to an event."""
