@@ -51,10 +51,12 @@ TABLES = {
 
 
 def risks_by_cox(table: pd.DataFrame, seen: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """Missing values take the median. The slight penalty lets it converge where columns are alike."""
+    """Missing values take the median. The slight penalty and short steps keep its fit from diverging."""
     numbers = pd.get_dummies(table, drop_first=True, dtype=float)
     numbers = numbers.fillna(numbers.iloc[seen].median())
-    fitted = lifelines.CoxPHFitter(penalizer=1e-4).fit(numbers.iloc[seen], "days", "event")
+    fitted = lifelines.CoxPHFitter(penalizer=1e-3).fit(
+        numbers.iloc[seen], "days", "event", fit_options={"step_size": 0.3}
+    )
     return fitted.predict_partial_hazard(numbers.iloc[test]).to_numpy()
 
 

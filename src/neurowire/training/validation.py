@@ -42,7 +42,8 @@ class _Rows:
 def averaged(each_members: Sequence[list[Array]]) -> list[Array]:
     if len(each_members) == 1:
         return each_members[0]
-    return [sum(values[1:], values[0]) / len(values) for values in zip(*each_members, strict=True)]
+    with np.errstate(over="ignore"):  # a loss that has blown up is reported as such
+        return [sum(values[1:], values[0]) / len(values) for values in zip(*each_members, strict=True)]
 
 
 def _capped(row_losses: Array) -> Array:

@@ -30,8 +30,9 @@ def numbers_at_risk(said: Predictions) -> Listing:
         counts = [f"{np.count_nonzero(follow_up.times >= moment):,}" for moment in moments]
         came_true = "–" if observed is None else chance_text(observed)
         rows.append([group.name, *counts, chance_text(float(own.said.mean())), came_true])
-    headers = ["Group", *(f"At {number_text(moment)}" for moment in moments), "Risk given", "Came true"]
-    return Listing(f"Numbers at risk, and the risk by {target.horizon_words}", headers, rows)
+    given = f"Risk by {number_text(target.horizon)}"
+    headers = ["Group", *(f"At {number_text(moment)}" for moment in moments), given, "Came true"]
+    return Listing("Numbers at risk", headers, rows)
 
 
 def of_calibration(said: Predictions, figures: dict[str, Any]) -> Listing:
