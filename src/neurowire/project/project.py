@@ -68,6 +68,7 @@ class Project:
 
     def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
         self.title = contents.title
+        self.purpose = contents.purpose
         self.pace = math.inf  # examples a second, for the window to open at
         self.view = ""  # of the results, for it to open at
         source = contents.source
@@ -155,6 +156,7 @@ class Project:
         """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
         made = cls(create.of_a_review(review, name, file, like, weights))
         if like:
+            made.purpose = like.purpose
             made.file.holds_data = like.file.holds_data
             if not len(like.runs):  # which saving over its file would lose
                 made.file.take_over(like.file)
@@ -226,6 +228,7 @@ class Project:
             self.runs.all,
             self.runs.current,
             self.runs.last_sweep,
+            purpose=self.purpose,
         )
 
     def inputs(self, scored: object = None) -> list[Path | None]:
@@ -283,6 +286,7 @@ class Project:
         made = type(self)(create.given_data(self, data, choices_from(target, **options)))
         made.file.take_over(self.file)
         made.view = self.view
+        made.purpose = self.purpose
         return made
 
     def with_dataset(
@@ -570,6 +574,10 @@ class Project:
         Or give the `sensitivity` to reach on the validation rows. It gives the threshold.
         """
         return self.evaluator.decide(positive, threshold, sensitivity, target)[1].threshold
+
+    def state_purpose(self, use: str | None = None, population: str | None = None, outcome: str | None = None) -> None:
+        """Say what the model is for, whom its rows describe, and how the outcome is defined. Reports quote these."""
+        self.purpose = self.purpose.changed(use=use, population=population, outcome=outcome)
 
     def report(self, path: PathLike, include_rows: bool = False, *, overwrite: bool = False) -> None:
         """Write one HTML file about the data, the network and its results on the test rows."""

@@ -11,6 +11,7 @@ from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.network.graph import Network
 from neurowire.project.file.sources import DataSource
+from neurowire.project.purpose import Purpose
 from neurowire.training.curves import Curves
 from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
@@ -45,6 +46,7 @@ class Exportable(ModelWithData, Protocol):
 
 class Reportable(ModelWithData, Protocol):
     title: str
+    purpose: Purpose
 
     @property
     def progress(self) -> Progress: ...

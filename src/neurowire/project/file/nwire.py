@@ -4,7 +4,7 @@ import hashlib
 import os
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ from neurowire.project.file.checkpoint_arrays import require
 from neurowire.project.file.migrations import migrated
 from neurowire.project.file.sources import DataSource, Reference
 from neurowire.project.file.writing import Guard, replacing
+from neurowire.project.purpose import Purpose
 from neurowire.sweeps.plans import Sweep
 from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, SavedState
 from neurowire.training.state import TrainingState
@@ -57,6 +58,7 @@ class Contents:
     current_run: int | None = None
     sweep: Sweep | None = None
     holds_weights: bool = True  # whether the user wants unchanged pretrained weights in the file
+    purpose: Purpose = field(default_factory=Purpose)
 
 
 class _SavedRun(Record):
@@ -68,6 +70,7 @@ class _Manifest(SavedState):
     format: str
     version: int
     title: str
+    purpose: Purpose = Purpose()
     preparation: SavedPreparation
     bundled_data: str | None
     recipe: recipes.Recipe | None = None  # for bundled data of a chosen size and noise, or that was drawn
@@ -95,6 +98,7 @@ def write(path: Path, contents: Contents, guard: Guard | None = None, is_light: 
         format=FORMAT,
         version=VERSION,
         title=contents.title,
+        purpose=contents.purpose,
         preparation=model.preparation,
         **dict(present.record),
         bundled_data=data.bundled if data else None,
@@ -286,6 +290,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         manifest.current_run,
         manifest.sweep,
         manifest.holds_weights,
+        purpose=manifest.purpose,
     )
     if manifest.source:
         member = _included(manifest.source)
