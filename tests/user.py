@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QScrollArea, QWidget
 
+from neurowire.gui.dialogs.report import ReportDialog
 from neurowire.gui.tabs.results.tab import TITLES
 from neurowire.lessons.facts import TABS
 
@@ -180,17 +181,20 @@ class User:
         self.type(words)
 
     def answer(self, *replies):
-        """Answer the next dialogs, each with a path to type or a button to click. Gives a list for their words."""
+        """Answer the next dialogs, each with a path, a button or a function of the dialog. Gives their words."""
         said, waiting = [], list(replies)
 
         def attempt():
             dialog = QApplication.activeModalWidget()
-            dialog = dialog if isinstance(dialog, QFileDialog | QMessageBox) else None
+            kinds = ReportDialog if callable(waiting[0]) else QFileDialog | QMessageBox
+            dialog = dialog if isinstance(dialog, kinds) else None
             if not dialog or len(waiting) > 1:
                 QTimer.singleShot(10, self.window, attempt)
             if isinstance(dialog, QFileDialog):
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(waiting.pop(0)))
                 dialog.accept()
+            elif isinstance(dialog, ReportDialog):
+                waiting.pop(0)(dialog)
             elif dialog:
                 said.append(dialog.text())
                 QTest.mouseClick(dialog.button(waiting.pop(0)), LEFT)

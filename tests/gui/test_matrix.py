@@ -249,7 +249,7 @@ def assert_headline(words, outcome):
 def check_results(user, case, outcomes):
     tab = user.open_tab("Results")
     items = [tab.list.item(place) for place in range(tab.list.count())]
-    assert {item.text() for item in items} == {*CHECKS, "Surprise"}  # which test_writing_text.py checks
+    assert {item.text() for item in items} == {*CHECKS, "Surprise", "Coefficients"}  # which have their own tests
     assert tab.heading.text() == "Validation rows"
     assert_headline(tab.words.text(), case.validated(tab.targets.currentText()))
     user.click(tab.score)

@@ -4,8 +4,9 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 import simulation
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 from sklearn import metrics
 from tables import patients, validated, write
@@ -89,12 +90,37 @@ def test_a_plot_and_the_canvas_are_saved_and_copied(user, tab, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("button", "name", "start"), [(Button.Yes, "a.html", b"<!DOCTYPE"), (Button.No, "a.pdf", b"%PDF")]
+    ("button", "name", "start"), [("as_html", "a.html", b"<!DOCTYPE"), ("as_pdf", "a.pdf", b"%PDF")]
 )
-def test_a_report_is_saved(user, tab, tmp_path, button, name, start):
-    user.answer(button, tmp_path / name)
+def test_a_report_is_saved_and_its_purpose_is_kept(user, tab, tmp_path, button, name, start):
+    def fill_in(dialog):
+        QTest.keyClicks(dialog.boxes["population"], "Adults on two wards")
+        QTest.mouseClick(getattr(dialog, button), Qt.MouseButton.LeftButton)
+
+    user.answer(fill_in, tmp_path / name)
     user.click(tab.report)
     assert (tmp_path / name).read_bytes().startswith(start)
+    assert user.project(lambda project: project.purpose.population) == "Adults on two wards"
+
+
+def test_one_click_adopts_a_logistic_model_that_is_as_good_and_shows_its_odds_ratios(user, tmp_path):
+    project = nw.Project.from_data(write(tmp_path / "a.csv", PLAIN), "ill")
+    project.train(20)
+    user.show(project)
+    user.open_tab("Results")
+    tab = user.work.results_tab
+    assert not tab.summary.linear.isVisible()
+    user.click(tab.score)
+    assert tab.summary.linear.text() == "Use the logistic model"
+    user.click(tab.summary.linear)
+    table = tab.view("Coefficients").listing.table
+    user.wait(lambda: table.isVisible() and len(list(table.texts())))
+    ratios = {(column, change): float(ratio) for column, change, ratio in table.texts()}
+    assert ratios["glucose", "each 1 more"] > 2
+    assert ratios["ward", "North, against East"] < 0.5
+    assert [node.name for node in user.document.network.nodes] == ["Input", "Output"]
+    assert tab.heading.text() == "Test rows"
+    assert not tab.summary.linear.isVisible()
 
 
 def test_a_rare_outcome_leads_with_its_auc_and_offers_a_threshold_to_type_or_to_set_by_sensitivity(user, tmp_path):

@@ -78,7 +78,7 @@ def test_an_analyst_goes_from_a_messy_sheet_to_a_report_and_scored_patients_in_t
     drop(user, MESSY / "notes_first.xlsx")  # 1
     build(user, dialog(user))  # 2
     user.train()  # 3
-    user.answer(Button.Yes, tmp_path / "report.html")  # 5 and 6
+    user.answer(lambda asked: QTest.mouseClick(asked.as_html, LEFT), tmp_path / "report.html")  # 5 and 6
     user.press("Ctrl+P")  # 4
     user.wait((tmp_path / "report.html").exists)
     user.answer(Button.Yes)  # 8

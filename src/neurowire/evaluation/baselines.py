@@ -27,6 +27,7 @@ from neurowire.training.loop import Trainer
 
 PENALTIES = 1.0, 0.1, 10.0  # on the squared weights, for the summed loss: scikit-learn's 1 / C
 TUNED_FROM = 40  # validation rows, below which the first penalty is kept
+_CLEAR = 2  # standard errors
 _STEPS = 1200  # for each fit
 _WORK = 4e9  # multiplications forward for each fit, if the steps would be more
 _MOST_EXACT_INPUTS = 2000
@@ -115,7 +116,7 @@ def _without_hidden_layers(model: Model) -> Network:
 
 
 def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: dict[str, Array]) -> Model | None:
-    """With the penalty that suits the validation rows, if there are enough of them and it does not take long."""
+    """With the usual penalty, unless the validation rows clearly prefer another. Users read these weights."""
     rows = data.split.training
     inputs = math.prod(model.preparation.shape)
     batch = min(len(rows), 128 if len(rows) > 600 else 600)
@@ -126,7 +127,7 @@ def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: 
     penalties = PENALTIES if is_tuned else PENALTIES[:1]
     unwatched = replace(data, split=Split(rows, rows[:0], rows[:0]))
     best = None
-    lowest = math.inf
+    lowest = np.zeros(0)  # its loss on each validation row
     for count, penalty in enumerate(penalties):
         linear = Model(network, model.preparation, settings.changed(weight_decay=penalty / len(rows)))
         if linear.lowered.blocker:
@@ -134,11 +135,15 @@ def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: 
         trainer = Trainer.afresh(linear, unwatched, arrays)
         with waiting.stage(count / len(penalties), (count + 1) / len(penalties)):
             trainer.train_through()
-            error = float(trainer.validator.losses_at(data.split.validation).mean()) if is_tuned else 0
-        if error < lowest:
+            losses = trainer.validator.losses_at(data.split.validation) if is_tuned else lowest
+        if not best or _is_a_clear_gain(lowest - losses):
             best = linear
-            lowest = error
+            lowest = losses
     return best
+
+
+def _is_a_clear_gain(gains: Array) -> bool:
+    return bool(gains.mean() > _CLEAR * gains.std() / math.sqrt(len(gains)))
 
 
 def _least_squares(linear: Model, arrays: dict[str, Array], rows: Array) -> Model:

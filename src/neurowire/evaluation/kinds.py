@@ -7,7 +7,7 @@ from typing import Any, Literal
 from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import TimeSeries
+from neurowire.data.kinds import RunningText, TimeSeries
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind
 from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, series_charts, significance
@@ -60,12 +60,13 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
 
 @dataclass(frozen=True)
 class DataEvaluation:
-    linear_fit: Literal["descent", "exact"] = "descent"
+    linear_fit: Literal["descent", "exact", "counts"] = "descent"
     charts_of_rows: Callable[[Predictions, Dataset], list[Chart]] = lambda said, data: []  # that show single ones
 
 
 BY_DATA: dict[type, DataEvaluation] = {
     Preparation: DataEvaluation(),
+    RunningText: DataEvaluation("counts"),
     # A series' steps are so alike that gradient descent would stop far short of the best fit.
     TimeSeries: DataEvaluation("exact", lambda said, data: [series_charts.held_out(said, data)]),
 }

@@ -90,7 +90,10 @@ def _comparison(figures: dict[str, Any], target: Target) -> str:
     others = figures["compared"]["baselines"]
     each = [f"{metric.text(value, target.unit)} for {_rival_name(key, target)}" for key, value in others.items()]
     own = metric.text(figures[metric.key], target.unit)
-    return f"{target.comparison_words} It is {own} for the network, {listed_with_and(each)}."
+    network = "the network"
+    if figures.get("is_the_linear_model"):
+        network += f" (which is itself {_rival_name('linear', target)})"
+    return f"{target.comparison_words} It is {own} for {network}, {listed_with_and(each)}."
 
 
 def _doubts(figures: dict[str, Any], target: Target) -> list[str]:

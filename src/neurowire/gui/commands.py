@@ -30,6 +30,7 @@ from neurowire.gui.workspace import Workspace
 from neurowire.lessons import lesson_files
 from neurowire.lessons.facts import TABS
 from neurowire.network.layers import Dense, Neuron
+from neurowire.project.linear import adopting
 from neurowire.project.project import Project
 
 Key = QKeySequence.StandardKey
@@ -313,6 +314,9 @@ COMMANDS = [
     Command("test", "&Train", "Score the t&est rows", lambda w: w.work.score_test_rows(), starts_group=True),
     Command("cross-validate", "&Train", "&Cross-validate", lambda w: w.work.cross_validate(),
             explanation="Train five copies, each with other rows held out, for a steadier score on small data"),
+    Command("adopt linear", "&Train", "Use the li&near model instead", lambda w: w.work.adopt_linear(),
+            needs=lambda d: bool(d.data) and adopting.can_be_adopted(d.preparation),
+            explanation="Make the simple model that Results compares with the network. This one stays in Runs"),
 
     Command("zoom in", "&View", "Zoom &in", lambda w: w.work.canvas.zoom_by(1.25), (Key.ZoomIn, "Ctrl+=")),
     Command("zoom out", "&View", "Zoom &out", lambda w: w.work.canvas.zoom_by(0.8), (Key.ZoomOut,)),

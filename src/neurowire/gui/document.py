@@ -29,6 +29,7 @@ from neurowire.network.problems import Edit, Problem
 from neurowire.network.regrouping import Regrouping
 from neurowire.project import pretrained
 from neurowire.project.project import Project
+from neurowire.project.purpose import Purpose
 
 Value = TypeVar("Value")
 
@@ -47,6 +48,7 @@ class Document(QObject):
     def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False) -> None:
         super().__init__()
         self.title = project.title
+        self.purpose = project.purpose
         self.path = project.path
         self.data = project.data
         self.source = project.source
@@ -106,7 +108,8 @@ class Document(QObject):
     @property
     def state(self) -> tuple[object, ...]:
         """Differs after any change that saving would keep."""
-        return self.network, self.settings, self.holds_data, self.holds_weights, self._run_edits, self.status.revision
+        choices = self.purpose, self.holds_data, self.holds_weights
+        return self.network, self.settings, choices, self._run_edits, self.status.revision
 
     def change_runs(self, change: Callable[[Project], object]) -> None:
         try:
@@ -119,11 +122,11 @@ class Document(QObject):
     def note_other_runs(self) -> None:
         self._run_edits += 1
 
-    def go_over(self, asker: QWidget, change: Callable[[Project], object]) -> None:
-        """To another run or trial. The way back is through the runs, and not through undo."""
+    def go_over(self, asker: QWidget, change: Callable[[Project], object], words: str = "Restoring…") -> bool:
+        """To another run or trial. The way back is through the runs, and not through undo. Gives whether it went."""
         generation = self.generation + 1
         self.engine.pause()
-        design = self.engine.attempt(asker, "Restoring…", lambda live: live.go_over(change, generation), cancels=False)
+        design = self.engine.attempt(asker, words, lambda live: live.go_over(change, generation), cancels=False)
         if design:
             self.generation = generation
             self.network, self.settings = design
@@ -131,6 +134,11 @@ class Document(QObject):
             self.restored = generation
             self._show(self.network)
             self.settings_changed.emit()
+        return bool(design)
+
+    def state_purpose(self, purpose: Purpose) -> None:
+        self.purpose = purpose
+        self.engine.tell(lambda live: setattr(live.project, "purpose", purpose))
 
     def save(self, path: Path) -> None:
         *before, _ = self.state

@@ -74,7 +74,11 @@ class DataDisplay:
 
 
 _VECTORS = DataDisplay(
-    views=("Why",), training_plot="map", side_plot="map", inputs_page=step_words.array_inputs, why_charts=3
+    views=("Coefficients", "Why"),
+    training_plot="map",
+    side_plot="map",
+    inputs_page=step_words.array_inputs,
+    why_charts=3,
 )
 _SEQUENCES = DataDisplay(
     views=("Why",),
@@ -102,7 +106,7 @@ BY_DATA: dict[DataKind, DataDisplay] = {
     Vectors: _VECTORS,
     TableRows: replace(
         _VECTORS,
-        views=("Subgroups", "Why"),
+        views=("Subgroups", "Coefficients", "Why"),
         inputs_page=step_words.column_inputs,
         rows_make="one example each",
     ),

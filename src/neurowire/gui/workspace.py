@@ -207,6 +207,9 @@ class Workspace(QWidget):
     def cross_validate(self) -> None:
         self.open_tab("Results").cross_validate()
 
+    def adopt_linear(self) -> None:
+        self.open_tab("Results").adopt_linear()
+
     def show_lesson(self, attempt: Attempt, has_next: bool) -> LessonPanel:
         panel = LessonPanel(self.document, attempt, lambda: TABS[self.tabs.currentIndex()], has_next)
         panel.closed.connect(self._close_lesson)

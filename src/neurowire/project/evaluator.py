@@ -54,7 +54,7 @@ class Evaluator:
                     (folders.state("looks") / digest).touch()
         return len(self._looks)
 
-    def _fitted(self, data: Dataset) -> Baselines:
+    def baselines(self, data: Dataset) -> Baselines:
         model = self._project.model
         key = data, [(answer.target, answer.loss.name) for answer in model.lowered.answers]
         if not self._baselines or self._baselines[0] != key:
@@ -68,7 +68,7 @@ class Evaluator:
         if not len(rows := data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
-        fitted = self._fitted(data) if with_baselines else {}
+        fitted = self.baselines(data) if with_baselines else {}
         answers = {name: y[rows] for name, y in data.targets.items()}
         timeline = judged_over(data.timeline and data.timeline.only(rows), horizon)
         with waiting.stage(0.5, 1):
@@ -87,7 +87,7 @@ class Evaluator:
         fitted: Baselines = {}
         seen = None
         if with_baselines and project.data:
-            fitted = self._fitted(project.data)
+            fitted = self.baselines(project.data)
             seen = other_rows.already_seen(rows, project.data)
         elif with_baselines:
             fitted = baselines.unlearned(model.preparation, rows.answers)
@@ -105,12 +105,16 @@ class Evaluator:
             about["note"] = " ".join(notes)
         return replace(found.among(rows.groups, rows.times), about=about)
 
+    def grouping_named(self, column: str) -> str:
+        """As the data spells it."""
+        names = subgroups.columns(self._project.require_data("score subgroups"))
+        if not (name := next((one for one in names if plain(one) == plain(column)), None)):
+            raise DataError(f'There is no column "{column}" to group by. There are: {listed(names, 40) or "none"}.')
+        return name
+
     def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
         data = self._project.require_data("score subgroups")
-        if not (name := next((one for one in subgroups.columns(data) if plain(one) == plain(column)), None)):
-            raise DataError(
-                f'There is no category column "{column}". There are: {listed(subgroups.columns(data), 40) or "none"}.'
-            )
+        name = self.grouping_named(column)
         return {target: subgroups.subgroups(one.network, data, name) for target, one in assessment.results.items()}
 
     def cross_validate(self, count: int) -> tuple[list[Assessment], Assessment]:

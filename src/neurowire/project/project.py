@@ -38,6 +38,7 @@ from neurowire.project.evaluator import Evaluator
 from neurowire.project.file import nwire
 from neurowire.project.file.project_file import ProjectFile
 from neurowire.project.file.sources import DataSource
+from neurowire.project.linear import adopting, coefficients
 from neurowire.project.outputs import forecasting, predicting
 from neurowire.project.outputs.sheets import Sheet
 from neurowire.project.project_data import ProjectData
@@ -52,6 +53,7 @@ from neurowire.training.learner import Learner, Run, Watch
 from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
+from neurowire.training.state import TrainingState
 
 if TYPE_CHECKING:
     from neurowire.sweeps.runner import News, SweepRunner
@@ -502,6 +504,27 @@ class Project:
         self.restart()
         return False
 
+    # The linear model
+
+    def adopt_linear(self) -> None:
+        """Make the linear or logistic model that `evaluate` compares with the network. The old one stays a run."""
+        self.model.lowered.require_ready()
+        model = adopting.untrained_copy(self.model, self.evaluator.baselines(self.require_data("be refitted")))
+        self.runs.keep(even_if_only_edited=True)
+        self.learner.use_state(TrainingState.afresh(model))
+        self.runs.current = None
+        self.train()
+        self.runs.rename(self.runs.all[-1], model.preparation.targets[0].baseline_headings["linear"])
+
+    @property
+    def is_a_regression(self) -> bool:
+        """Whether it has no hidden layer, and so has `coefficients`."""
+        return coefficients.is_a_regression(self.network, self.model.preparation, self.settings.members)
+
+    def coefficients(self) -> dict[str, list[dict[str, Any]]]:
+        """For each target, the effect of each column in its own units: a coefficient, and for classes an odds ratio."""
+        return coefficients.coefficients(self.model)
+
     # Predicting, judging and exporting
 
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
@@ -544,7 +567,7 @@ class Project:
     ) -> dict[str, Any]:
         """Scores on the test rows, or on `x` and its right answers: `y`, or else the file's own.
 
-        `by` names a category column, to score each of its values' test rows too.
+        `by` names a column, to score the test rows of each of its values or, for a number, each of its bands.
         """
         if x is None and y is not None:
             raise DataError("y was given without its examples, x.")
@@ -579,12 +602,14 @@ class Project:
         """Say what the model is for, whom its rows describe, and how the outcome is defined. Reports quote these."""
         self.purpose = self.purpose.changed(use=use, population=population, outcome=outcome)
 
-    def report(self, path: PathLike, include_rows: bool = False, *, overwrite: bool = False) -> None:
+    def report(self, path: PathLike, include_rows: bool = False, *, by: str = "", overwrite: bool = False) -> None:
         """Write one HTML file about the data, the network and its results on the test rows."""
         from neurowire.project.outputs import reporting
 
         destination = reporting.destination(Path(path), self.inputs(), overwrite)
-        destination.write(reporting.gather(self, self.evaluator.on_test_rows(), include_rows).html().encode())
+        groupings = [self.evaluator.grouping_named(by)] if by else []
+        made = reporting.gather(self, self.evaluator.on_test_rows(), include_rows, by=groupings)
+        destination.write(made.html().encode())
 
     def export(self, path: PathLike, to: str = "onnx", *, overwrite: bool = False) -> float | None:
         """To "onnx", "numpy" or "pytorch". For the first two, it gives their largest difference from the app."""

@@ -6,6 +6,7 @@ from neurowire.data.record import Record
 from neurowire.errors import SettingError
 
 MOST_CHARACTERS = 5000  # in each statement
+NOT_STATED = "This has not been stated."
 
 
 class Purpose(Record):
@@ -33,6 +34,10 @@ class Purpose(Record):
     def _tidied(cls, text: object) -> object:
         """A terminal can pass on half a character, which no file could hold."""
         return text.encode(errors="replace").decode().strip() if isinstance(text, str) else text
+
+    def statements(self) -> dict[str, str]:
+        """By their titles. One that is empty says so."""
+        return {str(field.title): getattr(self, name) or NOT_STATED for name, field in Purpose.model_fields.items()}
 
     def changed(self, **statements: str | None) -> "Purpose":
         """A statement that is None stays as it was."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def evaluate(
     name: ProjectName,
     data: Annotated[Path | None, typer.Option(metavar="PATH", help="Score on this file, not the test rows.")] = None,
-    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Also score each value of this column.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Also score its values, or its bands.")] = None,
     folds: Annotated[
         int | None, typer.Option(metavar="N", help="Cross-validate, and leave the test rows alone.")
     ] = None,
@@ -54,7 +54,8 @@ def evaluate(
     )
     groups = evaluator.by_subgroup(found, by) if found and by else {}
     if found and destination:
-        made = reporting.gather(project, found, include_rows, crossed, data.name if data else None)
+        groupings = [evaluator.grouping_named(by)] if by else []
+        made = reporting.gather(project, found, include_rows, crossed, data.name if data else None, groupings)
         destination.write(made.html().encode())
         say(f"Wrote {report}.")
     result = found.summary(groups) if found else {}

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontInfo, QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
-from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from neurowire.charts.svg import FONTS
+from neurowire.evaluation import subgroups
 from neurowire.gui import theme
 from neurowire.gui.actions import browsing, pdf
 from neurowire.gui.canvas.view import Canvas
 from neurowire.gui.dialogs.chooser import Choice, Chooser
-from neurowire.gui.dialogs.message_boxes import Button, ask
+from neurowire.gui.dialogs.report import ReportDialog
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.on_white import on_white
 from neurowire.gui.plots.parts.printing import laid_out_for_print
@@ -198,14 +199,16 @@ class Saver:
 
         window = self._window
         work = self._window.work
-        rows = QCheckBox("Also show individual rows, such as its worst mistakes")
-        kinds = {Button.Yes: "Save as HTML…", Button.No: "Save as PDF…", Button.Cancel: "Cancel"}
-        words = "A report has the data’s summary, the network, and its results on the test rows."
-        answer = ask(window, words, kinds, rows)
-        if answer == Button.Cancel:
+        document = work.document
+        dialog = ReportDialog(window, document.purpose, subgroups.other_columns(document.data))
+        is_accepted = dialog.exec()
+        document.state_purpose(dialog.purpose)  # even on Cancel, so that nothing typed is lost
+        suffix = dialog.suffix
+        include_rows = dialog.rows.isChecked()
+        by = dialog.chosen_columns
+        dialog.deleteLater()
+        if not is_accepted:
             return
-        suffix = ".html" if answer == Button.Yes else ".pdf"
-        include_rows = rows.isChecked()
         name = Path(re.sub(r"[^\w -]", "", work.document.title) + f" report{suffix}")
         destination = self._destination("report", f"{suffix[1:].upper()} (*{suffix})", name)
         if not destination:
@@ -214,7 +217,7 @@ class Saver:
         made = work.document.engine.attempt(
             window,
             "Making the report…",
-            lambda live: reporting.gather(live.project, live.test().assessment, include_rows, folds),
+            lambda live: reporting.gather(live.project, live.test().assessment, include_rows, folds, by=by),
         )
         if made:
             self._write(destination, as_pdf(made) if suffix == ".pdf" else made.html().encode())

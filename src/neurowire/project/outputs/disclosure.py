@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from neurowire.data.choices import Choices
     from neurowire.data.tables.columns.column import TableColumn
 
+_MOST_SHARES = 4  # of a category's values
+
 
 def subjects_in(data: Dataset, choices: "Choices | None") -> Array | None:
     """For each row of its table, if it has one."""
@@ -51,6 +53,8 @@ def describe(column: "TableColumn", subjects: Array | None) -> str:
         return " / ".join(filter(None, (describe(side, subjects) for side in column.sides)))
     if column.kind == "list":
         return counted(len(column.ticks.options), "option")
+    if column.kind == "category":
+        return _shares(column, subjects)
     if column.labels is not None:
         return counted(len(column.tally[0]), "value")
     values, counts = column.tally
@@ -59,3 +63,14 @@ def describe(column: "TableColumn", subjects: Array | None) -> str:
     if column.kind == "date" or privacy.are_personal(column.values[rows], None if subjects is None else subjects[rows]):
         return ""
     return f"mean {number_text(column.given.mean(), column.unit)}, SD {number_text(column.given.std())}"
+
+
+def _shares(column: "TableColumn", subjects: Array | None) -> str:
+    """Of a category's commonest values, where enough subjects have them."""
+    counts = column.counts_in()
+    shared = np.where(privacy.are_shared(column.values, subjects, len(counts)), counts, 0)
+    commonest = np.argsort(-shared, kind="stable")[: min(_MOST_SHARES, np.count_nonzero(shared))]
+    shares = [f"{column.labels[int(place)].as_py()} {counts[place] / column.count:.0%}" for place in commonest]
+    if others := len(column.tally[0]) - len(shares):
+        shares.append(counted(others, "other value" if shares else "value"))
+    return ", ".join(shares)

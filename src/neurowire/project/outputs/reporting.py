@@ -11,10 +11,9 @@ import numpy as np
 from neurowire import waiting
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinds import RunningText, TextRows
-from neurowire.data.review import Review
 from neurowire.data.targets import Target
 from neurowire.errors import FileError
-from neurowire.evaluation import listings, result_charts, score_words, subgroups, verdicts
+from neurowire.evaluation import listings, result_charts, score_words, verdicts
 from neurowire.evaluation.assessment import Assessment
 from neurowire.evaluation.kinds import charts_of_rows, evaluation_of
 from neurowire.evaluation.listings import Listing
@@ -28,11 +27,13 @@ from neurowire.model.model import Model
 from neurowire.model.settings import Settings
 from neurowire.network.options import choice_label
 from neurowire.project.file.overwriting import Destination
+from neurowire.project.linear import coefficients
 from neurowire.project.outputs import disclosure
+from neurowire.project.outputs.report import checklist, data_section, groups, method
+from neurowire.project.purpose import Purpose
 from neurowire.project.roles import Reportable
-from neurowire.wording import counted, number_text, shape_text
+from neurowire.wording import counted, number_text
 
-MOST_GROUPINGS = 6
 MOST_ROWS = 24
 WARNING = (
     "This is not a validated medical device. Its sensitivity, specificity and predictive values describe these test "
@@ -42,28 +43,6 @@ _HOW_TO_READ = (
     "In the calibration plot, each dot is a group of rows of like risk, with a line for its 95% interval. The decision "
     "curve shows where acting on the network does more good than flagging everyone, or nobody (the line at 0)."
 )
-_METHOD = [
-    "The network and the simple models learned from the training rows alone. The validation rows may have guided "
-    "their settings and any threshold. Scores are on other rows, which were held out.",
-    "A network has learned to predict a class if the 95% interval of its AUC is above 0.5, or its chances beat "
-    "constant ones. It has learned to predict a "
-    "number if it errs less than the mean, and also errs less than the median or ranks the rows rightly. "
-    "It is better than a simple model if a paired t-test on the same "
-    "rows gives p < 0.05, on the Brier score for classes and on the absolute error for numbers.",
-    "Intervals are 95%: Wilson’s for shares, Wilson’s with DeLong’s standard error for the AUC, and Student’s for the "
-    "rest. They allow for rows that share a subject, and for errors that follow each other in time. They do not cover "
-    "how the result would change with another seed, or in another population.",
-    "What matters to a network is not shown to be a cause.",
-]
-_METHOD_FOR_TEXT = [
-    "The network and the two simple models learned from the start of the text. The part after that may have guided the "
-    "settings. Scores are on the end of the text, which was held out. Each token there is predicted from those "
-    "before it.",
-    "Surprise is the log loss: minus the natural logarithm of the chance that a model gave the real token, for each "
-    "character. One simple model knows only how common each token is. The other knows how often it follows each other.",
-    "The network is better than a simple model if a paired t-test gives p < 0.05. That test and the 95% intervals "
-    "allow for neighbouring tokens being alike. They do not cover another seed, or another kind of text.",
-]
 _TELLING_WORDS = 6  # for each class
 _SAMPLE_LENGTH = 400  # tokens
 
@@ -74,8 +53,9 @@ def gather(
     include_rows: bool,
     folds: dict[str, Any] | None = None,
     other: str | None = None,
+    by: Sequence[str] = (),
 ) -> Report:
-    """`other` names the file that was scored, if it was not the test rows."""
+    """`other` names the file that was scored, if it was not the test rows. `by` names more columns for subgroups."""
     data = project.require_data("report")
     summary = found.summary()
     preparation = project.model.preparation
@@ -90,21 +70,29 @@ def gather(
             ReportSection(f"Verdict on {name}", points=verdict.details)
             for name, verdict in zip(summary["targets"], each, strict=True)
         ]
+    is_a_study = bool(project.source) and preparation.has_answers and not isinstance(preparation, RunningText)
+    if is_a_study or project.purpose != Purpose():
+        sections.append(_of_the_purpose(project.purpose))
     for count, (name, result) in enumerate(found.results.items()):
         with waiting.stage(0.7 * count / len(found.results), 0.7 * (count + 1) / len(found.results)):
-            sections += _of_a_target(project, data, result.network, summary["targets"][name], include_rows, not other)
+            figures = summary["targets"][name]
+            sections += _of_a_target(project, data, result.network, figures, include_rows, not other, by)
         if folds:
             sections.append(_of_the_folds(folds, result.network.target, data.noun))
-    is_text = isinstance(preparation, RunningText)
-    if is_text and include_rows:  # since it may recite the text
+    if coefficients.is_a_regression(project.model.network, preparation, len(project.model.members)):
+        sections.append(_of_the_coefficients(project.model))
+    if isinstance(preparation, RunningText) and include_rows:  # since it may recite the text
         sample = TextWriter(project.model).write("", _SAMPLE_LENGTH, USUAL_TEMPERATURE, seed=0)
         sections.append(ReportSection("A sample of its writing", paragraphs=list(filter(None, sample.splitlines()))))
     with waiting.stage(0.7, 1):
         sections += [
-            _of_the_data(project, data, include_rows),
+            data_section.section(project, data, found, include_rows),
             _of_the_network(project, data),
-            ReportSection("Method", paragraphs=_METHOD_FOR_TEXT if is_text else _METHOD),
+            method.section(project.model, found),
+            method.limitations(data, found, not other),
         ]
+    if is_a_study:
+        sections.append(checklist.section([section.title for section in sections], project.purpose))
     holds = "It shows individual rows." if include_rows else "It holds no individual rows."
     byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
     is_clinical = any(result.network.cut for result in found.results.values())
@@ -134,6 +122,7 @@ def _of_a_target(
     figures: dict[str, Any],
     include_rows: bool,
     are_its_rows: bool,
+    by: Sequence[str],
 ) -> Iterator[ReportSection]:
     model = project.model
     target = said.target
@@ -149,13 +138,12 @@ def _of_a_target(
             *score_words.in_people(figures, said.classes),
             score_words.what_it_rests_on(figures, said.classes),
         ]
+    yield detail
+
     chosen = project.source.reference.choices if project.source and are_its_rows else None
     subjects = disclosure.subjects_in(data, chosen)
-    for column in [name for name in subgroups.columns(data) if chosen and name in chosen.inputs][:MOST_GROUPINGS]:
-        groups = subgroups.subgroups(said, data, column)
-        if groups := groups if include_rows else disclosure.large_enough(groups, subjects):
-            detail.listings.append(listings.of_subgroups(column, groups, said))
-    yield detail
+    if chosen and (by_group := groups.section(said, data, chosen, by, include_rows)):
+        yield by_group
 
     why = explanations_of(model.preparation).why
     if not are_its_rows or not target.is_in_the_data or why == "nothing":
@@ -201,52 +189,15 @@ def _telling_words(model: Model, data: Dataset, target: Target) -> Iterator[List
         yield Listing(f"Words in {text.name}", ["For", "The words that count most"], rows)
 
 
-def _findings(project: Reportable, data: Dataset, include_rows: bool) -> tuple[list[str], Review]:
-    from neurowire.project.drafts import Draft
-
-    assert project.source
-    choices = project.source.reference.choices
-    checked = Draft(data.title, None, read=(data.raw, choices)).review(choices)
-    return [one.message if include_rows else one.discreet or one.message for one in checked.findings], checked
+def _of_the_coefficients(model: Model) -> ReportSection:
+    found = coefficients.coefficients(model)
+    tables = [coefficients.as_a_listing(found[name], model.preparation.target(name)) for name in found]
+    return ReportSection("Coefficients", paragraphs=[coefficients.HOW_TO_READ], listings=tables)
 
 
-def _of_the_data(project: Reportable, data: Dataset, include_rows: bool) -> ReportSection:
-    sizes = "{:,} train, {:,} validate and {:,} test.".format(*map(len, data.split.parts.values()))
-    if not (data.table and project.source):
-        each = f"{counted(len(data.x), data.noun)} of {shape_text(project.model.preparation.shape)}"
-        about = [f"{data.title}: {each}. {'' if data.whole else sizes}", *filter(None, [data.about])]
-        return ReportSection(
-            "Data", paragraphs=about, points=_findings(project, data, include_rows)[0] if project.source else []
-        )
-    from neurowire.data.tables.checks.review import TableReview
-
-    (findings, checked) = _findings(project, data, include_rows)
-    choices = project.source.reference.choices
-    rows = []
-    assert isinstance(checked, TableReview)
-    subjects = disclosure.subjects_in(data, choices)
-    for name, column in checked.table.columns.items():
-        role = checked.role(name)
-        values = ""
-        if role in ("input", "target") and column.count:
-            shows_its_ends = include_rows and column.labels is None
-            values = column.describe() if shows_its_ends else disclosure.describe(column, subjects)
-        rows.append([name, column.kind, role, f"{column.gaps:,}", values])
-    by = " and ".join(f'"{name}"' for name in (choices.group, choices.time) if name)
-    how = f"They were split by {by}" if by else "They were split at random"
-    if choices.in_order:
-        how = "They were split in the order of the rows"
-    told = f"{data.title}: {counted(len(data.table), 'row')}. {how}, with seed {choices.split_seed}: {sizes}"
-    listing = Listing("Columns", ["Name", "Kind", "Role", "Missing", "Values"], rows)
-    return ReportSection(
-        "Data",
-        paragraphs=[
-            *filter(None, [told, data.about]),
-            "The data check found:" if findings else "The data check found nothing.",
-        ],
-        points=findings,
-        listings=[listing],
-    )
+def _of_the_purpose(purpose: Purpose) -> ReportSection:
+    lines = [line for title, text in purpose.statements().items() for line in f"{title}: {text}".splitlines()]
+    return ReportSection("Purpose", paragraphs=list(filter(None, lines)))
 
 
 def _of_the_network(project: Reportable, data: Dataset) -> ReportSection:

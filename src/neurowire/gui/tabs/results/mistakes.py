@@ -70,11 +70,6 @@ class ErrorsView(View):
         self.picked.emit(None, self._said.rows[places])
 
 
-def _category_columns(document: Document) -> list[str]:
-    data = document.data
-    return [name for name in subgroups.columns(data) if data and name not in data.targets]
-
-
 class SubgroupsView(View):
     title = "Subgroups"
     stretch = 84
@@ -92,14 +87,14 @@ class SubgroupsView(View):
 
     @staticmethod
     def is_possible(document: Document) -> bool:
-        return bool(_category_columns(document))
+        return bool(subgroups.other_columns(document.data))
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         data = self.document.data
         assert data
         self._said = said
         if not self.columns.count():
-            self.columns.addItems(_category_columns(self.document))
+            self.columns.addItems(subgroups.other_columns(data))
         column = self.columns.currentText()
         self._groups = subgroups.subgroups(said, data, column)
         self.listing.show_listing(listings.of_subgroups(column, self._groups, said))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from neurowire.data.targets import Target
 from neurowire.gui import theme
 from neurowire.gui.widgets.controls import action_button, button, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
@@ -29,6 +30,8 @@ class Summary(QWidget):
         self.back = button("Back to validation", go_back, "small")
         self.details = button("Details…", show_details, "small")
         self.report = action_button(actions["report"], "small", "Report…")
+        self.linear = button("", actions["adopt linear"].trigger, "small")
+        self.linear.setToolTip(actions["adopt linear"].toolTip())
         self.targets = Menu()
         self.targets.setAccessibleName("Output")
         self.views = Menu()  # in place of the list of views, when it stands beside them
@@ -41,6 +44,12 @@ class Summary(QWidget):
         self._outer.addLayout(self._inner)
         self.setLayout(self._outer)
         self.arrange(as_a_column=False)
+        self.linear.hide()
+
+    def offer_the_linear_model(self, target: Target | None) -> None:
+        self.linear.setVisible(bool(target))
+        if target:
+            self.linear.setText(f"Use the {target.baseline_headings['linear'].lower()}")
 
     def arrange(self, as_a_column: bool) -> None:
         self.is_a_column = as_a_column
@@ -57,6 +66,7 @@ class Summary(QWidget):
                 row(self.heading, (self.views, 1)),
                 self.targets,
                 (self._scroller, 1),
+                row(self.linear, None),
                 row(self.details, self.score, self.back, self.report, None, spacing=4),
                 spacing=4,
                 margins=(12, 5, 6, 5),
@@ -67,7 +77,7 @@ class Summary(QWidget):
             self.words.setAlignment(Qt.AlignmentFlag.AlignVCenter)
             self.setMinimumWidth(0)
             self.setMaximumWidth(_ANY_WIDTH)
-            buttons = self.details, self.score, self.back, self.report
+            buttons = self.linear, self.details, self.score, self.back, self.report
             rows = column(self.heading, self.targets, spacing=0)
             self._inner = row(rows, (self.words, 1), *buttons, margins=(14, 3, 10, 3), spacing=6)
         self._outer.addLayout(self._inner)

@@ -19,6 +19,7 @@ from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.results import mistakes, why, yes_or_no
+from neurowire.gui.tabs.results.coefficients import CoefficientsView
 from neurowire.gui.tabs.results.folds import FoldsView
 from neurowire.gui.tabs.results.forecast import ForecastView
 from neurowire.gui.tabs.results.summary import Summary
@@ -27,6 +28,8 @@ from neurowire.gui.widgets.controls import boxed, column, label, row, rule
 from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.gui.writing.surprise import SurpriseView
 from neurowire.live.session import LiveSession, TestResult
+from neurowire.project.linear import adopting
+from neurowire.project.project import Project
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
 _SHORT = 215  # pixels of height, below which the summary stands beside the views
@@ -43,6 +46,7 @@ VIEWS: list[type[View]] = [
     mistakes.ByClassView,
     mistakes.SubgroupsView,
     FoldsView,
+    CoefficientsView,
     why.WhyView,
     why.HeatMapView,
     why.LayerView,
@@ -154,6 +158,15 @@ class ResultsTab(QWidget):
         self.view(FoldsView.title).run()
         self._turn()
 
+    def adopt_linear(self) -> None:
+        document = self._document
+        was_tested = bool(self._test)
+        if document.go_over(self, Project.adopt_linear, "Fitting the linear model…"):
+            if was_tested:
+                self.score_test_rows()
+            if CoefficientsView.is_possible(document):
+                self.open_view(CoefficientsView.title)
+
     def _forget_test(self) -> None:
         self._test = None
         self._look(tested=False)
@@ -208,6 +221,8 @@ class ResultsTab(QWidget):
         self.score.setVisible(not test)
         self.back.setVisible(bool(test))
         self.details.setVisible(bool(said))
+        is_offered = bool(result) and adopting.can_be_adopted(document.preparation) and adopting.is_as_good(result)
+        self.summary.offer_the_linear_model(said.target if is_offered else None)
         self.words.setText(self._words(said, result) if said else "")
         self._show_view(said)
         self.age.show_age(snapshot, "predictions", *(VIEWS[self.list.currentRow()].parts if said else ()))
