@@ -8,6 +8,7 @@ import numpy as np
 
 from neurowire import waiting
 from neurowire.arrays import Array
+from neurowire.data import privacy
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinds import RunningText, TextRows
 from neurowire.data.preparation import EXAMPLES, Preparation
@@ -122,7 +123,8 @@ def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: 
     batch = min(len(rows), 128 if len(rows) > 600 else 600)
     work = len(rows) * inputs * max(4, sum(answer.value.size for answer in model.lowered.answers))
     epochs = max(3, min(max(10, _STEPS * batch // len(rows)), int(_WORK // work), 600))
-    settings = Settings(epochs=epochs, batch_size=batch, learning_rate=min(0.1, 0.5 / inputs**0.6))
+    rate = privacy.rounded(min(0.1, 0.5 / inputs**0.6))
+    settings = Settings(epochs=epochs, batch_size=batch, learning_rate=rate)
     is_tuned = len(data.split.validation) >= TUNED_FROM and not data.whole and 3 * work * epochs < _WORK
     penalties = PENALTIES if is_tuned else PENALTIES[:1]
     unwatched = replace(data, split=Split(rows, rows[:0], rows[:0]))

@@ -209,6 +209,7 @@ class Workspace(QWidget):
 
     def adopt_linear(self) -> None:
         self.open_tab("Results").adopt_linear()
+        self.canvas.fit()
 
     def show_lesson(self, attempt: Attempt, has_next: bool) -> LessonPanel:
         panel = LessonPanel(self.document, attempt, lambda: TABS[self.tabs.currentIndex()], has_next)

@@ -70,7 +70,7 @@ def _shares(column: "TableColumn", subjects: Array | None) -> str:
     counts = column.counts_in()
     shared = np.where(privacy.are_shared(column.values, subjects, len(counts)), counts, 0)
     commonest = np.argsort(-shared, kind="stable")[: min(_MOST_SHARES, np.count_nonzero(shared))]
-    shares = [f"{column.labels[int(place)].as_py()} {counts[place] / column.count:.0%}" for place in commonest]
+    shares = [f"{column.labels[int(place)].as_py()} ({counts[place] / column.count:.0%})" for place in commonest]
     if others := len(column.tally[0]) - len(shares):
         shares.append(counted(others, "other value" if shares else "value"))
     return ", ".join(shares)

@@ -162,6 +162,7 @@ class ResultsTab(QWidget):
         document = self._document
         was_tested = bool(self._test)
         if document.go_over(self, Project.adopt_linear, "Fitting the linear model…"):
+            document.selection.select([])
             if was_tested:
                 self.score_test_rows()
             if CoefficientsView.is_possible(document):
