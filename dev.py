@@ -6,6 +6,8 @@ python dev.py compare             test against PyTorch, which it installs
 python dev.py bench NAME [ARGS]   run benchmarks/NAME.py; this installs PyTorch, JAX and ONNX Runtime
 python dev.py package [--folder]  build the app into dist/ and, without --folder, this system's installers
 python dev.py smoke [PROGRAM]     install that package and try it, or try an installed `neurowire`
+python dev.py wine JOB [ARGS]     run, test, package or smoke as a Windows program; alone, it explains itself
+python dev.py arm JOB [ARGS]      run or test on emulated ARM64
 python dev.py lock                pin the newest versions in requirements/
 """
 
@@ -94,6 +96,9 @@ def main(job: str = "", *arguments: str) -> None:
     elif job == "smoke":
         set_up("dev")
         call(BIN / "python", ROOT / "packaging/smoke.py", *arguments, cwd=None)
+    elif job in ("wine", "arm"):
+        set_up("dev")
+        call(BIN / "python", ROOT / f"platforms/{job}.py", *arguments, cwd=None)
     elif job == "lock":
         set_up("dev")
         pin = [

@@ -73,10 +73,12 @@ def linux():
     return [deb, archive]
 
 
-def windows():
-    compiler = shutil.which("iscc") or Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6", "ISCC.exe")
-    run(compiler, f"/DVersion={VERSION}", HERE / "windows.iss")
-    return [DIST / f"neurowire-{VERSION}-windows-setup.exe"]
+def windows(compiler=None):
+    """`compiler` is a command that runs NSIS's makensis, which needs no Windows itself."""
+    compiler = compiler or [shutil.which("makensis") or Path(os.environ["PROGRAMFILES(X86)"], "NSIS/makensis.exe")]
+    installer = DIST / f"neurowire-{VERSION}-windows-setup.exe"
+    run(*compiler, "-V2", f"-DVERSION={VERSION}", f"-DOUTPUT={installer}", HERE / "windows.nsi")
+    return [installer]
 
 
 def macos():
@@ -88,6 +90,13 @@ def macos():
     return [image]
 
 
+def check_sizes(downloads):
+    for download in downloads:
+        print(f"{download.name}: {download.stat().st_size / 1e6:.0f} MB")
+        if download.stat().st_size > MOST_BYTES:
+            sys.exit(f"A download must be under {MOST_BYTES / 1e6:.0f} MB.")
+
+
 if __name__ == "__main__":
     os.umask(0o022)
     shutil.rmtree(DIST, ignore_errors=True)
@@ -97,7 +106,4 @@ if __name__ == "__main__":
     run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", *folders, HERE / "neurowire.spec")
     copy(BUILD / NOTICES, DIST / "neurowire" / NOTICES)
     if "--folder" not in sys.argv:
-        for download in {"linux": linux, "win32": windows, "darwin": macos}[sys.platform]():
-            print(f"{download.name}: {download.stat().st_size / 1e6:.0f} MB")
-            if download.stat().st_size > MOST_BYTES:
-                sys.exit(f"A download must be under {MOST_BYTES / 1e6:.0f} MB.")
+        check_sizes({"linux": linux, "win32": windows, "darwin": macos}[sys.platform]())

@@ -73,8 +73,8 @@ def slimmed(binaries: list[tuple[str, str, str]], scratch: Path) -> list[tuple[s
 
 
 def notices(binaries: list[tuple[str, str, str]], scratch: Path) -> tuple[str, str, str]:
-    python = [Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix)]
-    files = {"Python": next(path for path in python if path.is_file())}
+    folders = sysconfig.get_path("stdlib"), sys.base_prefix
+    files = {"Python": next(path for folder in folders for path in Path(folder).glob("LICENSE*.txt"))}
     for _, source, _ in binaries:
         if _is_the_systems(source):
             owner = subprocess.check_output(["dpkg-query", "-S", f"*/{Path(source).name}"], text=True).split(":")[0]

@@ -14,20 +14,27 @@ from pathlib import Path
 class App:
     command: list
     home: Path  # its working folder, as seen from here
+    own_home: str  # the same, as it sees it
+    window_command: list | None = None  # if its window is another program
 
-    def start(self, *arguments, **options):
+    def path(self, name):
+        """Of a file in its working folder, to type into a dialog."""
+        separator = "/" if self.own_home.startswith("/") else "\\"
+        return f"{self.own_home}{separator}{name}"
+
+    def start(self, command, *arguments, **options):
         environment = os.environ | {"NEUROWIRE_STATE_DIR": "state", "XDG_CONFIG_HOME": str(self.home / "settings")}
-        return subprocess.Popen([*map(str, self.command), *arguments], cwd=self.home, env=environment, **options)
+        return subprocess.Popen([*map(str, command), *arguments], cwd=self.home, env=environment, **options)
 
     def json(self, *arguments):
-        process = self.start(*arguments, "--json", stdout=subprocess.PIPE)
+        process = self.start(self.command, *arguments, "--json", stdout=subprocess.PIPE)
         output, _ = process.communicate(timeout=600)
         check(process.returncode == 0, f"neurowire {' '.join(arguments)}")
         return json.loads(output)
 
     @contextlib.contextmanager
     def window(self, *arguments):
-        process = self.start(*arguments)
+        process = self.start(self.window_command or self.command, *arguments)
         try:
             yield process
         finally:
@@ -58,7 +65,7 @@ def titled(pattern):
 
 
 def press(window, keys):
-    run("xdotool", "windowfocus", "--sync", window.decode(), "key", keys)
+    run("xdotool", "windowfocus", "--sync", window.decode(), "key", *keys.split())
 
 
 def answer(title, path=None):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import imagecodecs
 import numpy as np
-from driving import App, check, run
+from driving import App, check, run, wait
 from PIL import Image, ImageDraw
 from pydicom import uid
 from walks import WALKS
@@ -52,27 +52,36 @@ def in_a_new_debian(scratch):
         check("*.nwire" in (root / "usr/share/mime/globs2").read_text(), ".nwire files are registered")
         settings = "HOME=/home/user", "PATH=/usr/bin", "LANG=C.UTF-8", f"DISPLAY={os.environ['DISPLAY']}"
         user = "chroot", "--userspec=user:user", root, "env", "-i", "-C", "/home/user", "NEUROWIRE_STATE_DIR=state"
-        yield App([*user, *settings, "neurowire"], root / "home/user")
+        yield App([*user, *settings, "neurowire"], root / "home/user", "/home/user")
     finally:
         run("umount", "--lazy", root / "proc")
 
 
 @contextlib.contextmanager
-def installed(scratch):
-    if len(sys.argv) > 1:
-        yield App([Path(sys.argv[1]).absolute()], scratch)
-    elif sys.platform == "win32":
-        run(download("*-setup.exe"), "/VERYSILENT", "/SUPPRESSMSGBOXES", f"/DIR={scratch / 'app'}")
-        yield App([scratch / "app/neurowire.exe"], scratch)
-        run(scratch / "app/unins000.exe", "/VERYSILENT")
-    elif sys.platform == "darwin":
-        run("hdiutil", "attach", download("*.dmg"), "-nobrowse", "-mountpoint", scratch / "disk")
-        run("ditto", scratch / "disk/Neurowire.app", scratch / "Neurowire.app")
-        run("hdiutil", "detach", scratch / "disk")
-        yield App([scratch / "Neurowire.app/Contents/MacOS/neurowire"], scratch)
-    else:
-        with in_a_new_debian(scratch) as app:
-            yield app
+def on_windows(scratch, launcher=(), spelt=str):
+    """`launcher` is a command that starts Windows' programs, and `spelt` gives a path as they write it."""
+
+    def is_registered():
+        query = *launcher, "reg", "query", r"HKCU\Software\Classes\.nwire"
+        return subprocess.run(query, capture_output=True).returncode == 0
+
+    folder = scratch / "app"
+    run(*launcher, download("*-setup.exe"), "/S", f"/D={spelt(folder)}")
+    check(is_registered(), ".nwire files are registered")
+    (home := scratch / "home").mkdir()
+    yield App([*launcher, folder / "neurowire.exe"], home, spelt(home), [*launcher, folder / "neurowire-window.exe"])
+    shutil.copy(home / "dense.nwire", folder)
+    run(*launcher, folder / "uninstall.exe", "/S")  # which hands over to a copy of itself, and returns at once
+    wait(lambda: [path.name for path in folder.iterdir()] == ["dense.nwire"], "uninstalling leaves only a user's file")
+    wait(lambda: not is_registered(), ".nwire files are no longer registered")
+
+
+@contextlib.contextmanager
+def on_macos(scratch):
+    run("hdiutil", "attach", download("*.dmg"), "-nobrowse", "-mountpoint", scratch / "disk")
+    run("ditto", scratch / "disk/Neurowire.app", scratch / "Neurowire.app")
+    run("hdiutil", "detach", scratch / "disk")
+    yield App([scratch / "Neurowire.app/Contents/MacOS/neurowire"], scratch, str(scratch))
 
 
 @contextlib.contextmanager
@@ -122,21 +131,23 @@ def try_the_command_line(app):
     check(app.json("data", "visits.csv")["columns"][0]["kind"] == "date", "it knows other languages' months")
     check(app.json("data", "scans")["rows"] == 47, "it reads PNG, WebP, AVIF, GIF and each kind of DICOM")
     check(app.json("read-digits", "envelope.jpg")[0]["reading"] == "207", "it reads digits")
+    check(len(app.json("read-digits", "env*.jpg")) == 1, "it expands a pattern")
     app.json("new", "bard.nwire", "--example", "shakespeare")
     check("ROMEO:" in str(app.json("generate", "bard.nwire", "--prompt", "ROMEO:", "--length", "20")), "it writes")
     app.json("train", "messages", "--epochs", "2", "-o", "messages.nwire")
 
 
-def main():
+def try_it(installing, has_a_virtual_screen):
+    """`installing` takes a folder, and is a context that gives the App."""
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        if sys.platform == "linux":
+        if has_a_virtual_screen:
             stack.enter_context(virtual_screen())
-        app = stack.enter_context(installed(scratch))
+        app = stack.enter_context(installing(scratch))
         write_samples(app.home)
-        if sys.platform == "linux":
+        if has_a_virtual_screen:
             for walk in WALKS:
-                walk(app, app.home if len(sys.argv) > 1 else "/home/user")
+                walk(app)
         else:
             with app.window("mnist-dense") as process:
                 time.sleep(20)
@@ -145,5 +156,10 @@ def main():
         check(not (app.home / "state/logs/errors.log").exists(), "nothing went wrong")
 
 
+def already_installed(scratch):
+    return contextlib.nullcontext(App([Path(sys.argv[1]).absolute()], scratch, str(scratch)))
+
+
 if __name__ == "__main__":
-    main()
+    installers = {"linux": in_a_new_debian, "win32": on_windows, "darwin": on_macos}
+    try_it(already_installed if len(sys.argv) > 1 else installers[sys.platform], sys.platform == "linux")

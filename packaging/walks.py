@@ -1,4 +1,4 @@
-"""People's whole jobs, in the installed app's window. `home` is its working folder, as it sees it."""
+"""People's whole jobs, in the installed app's window."""
 
 import time
 
@@ -14,7 +14,7 @@ steps = [{ do = "Train it", why = "Watch the map bend.", done.score = { at_least
 """
 
 
-def train_save_and_reopen(app, home):
+def train_save_and_reopen(app):
     app.json("new", "lenet.nwire", "--example", "mnist-lenet")
     with app.window("lenet.nwire") as process:
         window = wait(lambda: titled("^lenet.nwire"), "the window opens a project")[0]
@@ -34,50 +34,50 @@ def accuracy(app, name):
     return scores["accuracy"]
 
 
-def train_and_save(window, path):
+def train_and_save(app, window, name):
     press(window, "F5")
     time.sleep(1)
     press(window, "ctrl+s")
-    answer("Save the project", f"{path}.nwire")
-    return save_when_finished(window, path.rpartition("/")[2])
+    answer("Save the project", app.path(f"{name}.nwire"))
+    return save_when_finished(window, name)
 
 
-def a_beginner(app, home):
+def a_beginner(app):
     """The first lesson, the glossary, and then a network of their own for the digits."""
     with app.window():
         window = wait(lambda: titled("^Neurowire$"), "the start page opens")[0]
         press(window, "space")
         wait(lambda: titled("^AND"), "its first button starts the first lesson")
-        train_and_save(window, f"{home}/and")
+        train_and_save(app, window, "and")
         press(window, "F1")
         press(wait(lambda: titled("^Glossary$"), "the glossary opens")[0], "Escape")
         choose(window, "Reading digits")
         wait(lambda: not titled("^and.nwire"), "a later lesson starts")
         choose(window, "Dense layer", "ctrl+b")
-        train_and_save(window, f"{home}/digits")
+        train_and_save(app, window, "digits")
     check(accuracy(app, "and") == 1, "the neuron has learned AND")
     check(len(app.json("show", "digits.nwire")["layers"]) == 4, "their block was added")
     check(accuracy(app, "digits") > 0.9, "their network reads digits")
 
 
-def an_analyst(app, home):
+def an_analyst(app):
     """From a messy workbook to a report and scored rows, and then back from a crash."""
     with app.window():
         window = wait(lambda: titled("^Neurowire$"), "the start page opens")[0]
         press(window, "ctrl+shift+o")
-        answer("Choose your data", f"{home}/notes_first.xlsx")
+        answer("Choose your data", app.path("notes_first.xlsx"))
         answer("Data check")
         wait(lambda: titled(r"^notes_first\*"), "it builds a network")
         press(window, "F5")
         time.sleep(3)
         press(window, "ctrl+p")
-        answer("^Neurowire$")
-        answer("Save the report", f"{home}/report.html")
+        press(wait(lambda: titled("^Make a report$"), "it asks what the model is for")[0], "shift+Tab Return")
+        answer("Save the report", app.path("report.html"))
         wait((app.home / "report.html").exists, "it writes a report")
         press(window, "ctrl+r")
-        answer("Choose the rows", f"{home}/score_new.csv")
+        answer("Choose the rows", app.path("score_new.csv"))
         answer("^Predictions$")
-        answer("Save the predictions", f"{home}/scored.xlsx")
+        answer("Save the predictions", app.path("scored.xlsx"))
         wait((app.home / "scored.xlsx").exists, "it scores new rows")
         press(window, "shift+F1")
         wait(lambda: titled("^Manual$"), "the manual opens")
@@ -87,21 +87,21 @@ def an_analyst(app, home):
         answer("^Neurowire$")
         window = wait(lambda: titled(r"^notes_first\*"), "it recovers it")[0]
         press(window, "ctrl+s")
-        answer("Save the project", f"{home}/analysis.nwire")
+        answer("Save the project", app.path("analysis.nwire"))
         save_when_finished(window, "analysis")
 
 
-def a_teacher(app, home):
+def a_teacher(app):
     """A lesson of their own, trained beforehand, and played back in large, dark text."""
     (app.home / "xor.toml").write_text(LESSON)
     with app.window() as process:
         window = wait(lambda: titled("^Neurowire$"), "the start page opens")[0]
         choose(window, "Open a lesson")
-        answer("Open a lesson", f"{home}/xor.toml")
+        answer("Open a lesson", app.path("xor.toml"))
         wait(lambda: titled("^XOR"), "their own lesson starts")
         for _ in range(7):
             press(window, "F7")
-        saved = train_and_save(window, f"{home}/class")
+        saved = train_and_save(app, window, "class")
         choose(window, "Dark colours")
         choose(window, "Larger text")
         check(bool(titled(saved)), "the project stays open")
@@ -112,4 +112,11 @@ def a_teacher(app, home):
     check(accuracy(app, "class") == 1, "the network has learned XOR")
 
 
-WALKS = train_save_and_reopen, a_beginner, an_analyst, a_teacher
+def a_missing_file(app):
+    """A program with no terminal can only say so in its window."""
+    if app.window_command:
+        with app.window("gone.nwire"):
+            wait(lambda: len(titled("^Neurowire$")) == 2, "it says that a file is missing")
+
+
+WALKS = train_save_and_reopen, a_missing_file, a_beginner, an_analyst, a_teacher

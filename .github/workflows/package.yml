@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         # The oldest Linux that Qt's wheels run on, since the app needs a C library as new as its builder's.
-        os: [ubuntu-22.04, windows-2022, macos-14]
+        os: [ubuntu-22.04, windows-2022, macos-15]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
     steps:
@@ -22,6 +22,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - if: runner.os == 'Windows'
+        run: choco install nsis --yes --no-progress
       - run: python dev.py package
       - name: Install it in a new Debian system, and try it
         if: runner.os == 'Linux'

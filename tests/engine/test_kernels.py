@@ -10,6 +10,7 @@ from scipy import special
 
 from neurowire.engine.kernels import activations, chance, losses, moving, pooling, products
 from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.kernels.lanes import LANES
 from neurowire.engine.tape import Tape
 
 RANDOM = np.random.default_rng(0)
@@ -118,8 +119,12 @@ def test_operands_that_do_not_fit_are_refused_before_they_reach_a_kernel():
         Grid.of(normal(2, 3), normal(2, 3))
 
 
-def test_the_kernels_are_also_right_with_a_processors_narrowest_vectors(tmp_path):
-    generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+@pytest.mark.starts_python
+@pytest.mark.parametrize(("lanes", "processor", "features"), [(4, "generic", ""), (8, "haswell", "+avx,+avx2,+fma")])
+def test_the_kernels_are_also_right_with_narrower_vectors(tmp_path, lanes, processor, features):
+    if lanes >= LANES:
+        pytest.skip("The other tests cover this processor's widest vectors.")
+    narrower = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": features, "NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "product or transpose or pool or everywhere"]
-    result = subprocess.run(command, env=os.environ | generic, capture_output=True, text=True)
+    result = subprocess.run(command, env=os.environ | narrower, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

@@ -179,6 +179,6 @@ def test_a_letter_or_a_scribble_is_not_a_digit_alone_or_among_digits(run, stroke
     seven, two = data.x[data.split.test[:2]]
     Image.fromarray(255 - strip([np.asarray(mark)])).save("alone.png")
     Image.fromarray(255 - strip([seven, np.asarray(mark), two])).save("among.png")
-    result = run("read-digits alone.png among.png")
+    result = run("read-digits a[lm]o*.png")  # as a terminal on Windows passes it on
     assert result.out == "?\n7?2\n"
     assert "among.png: mark 2 is not a digit" in result.err

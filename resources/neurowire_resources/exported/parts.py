@@ -457,6 +457,7 @@ def load(path):
 
 def print_csv(columns):
     """Text that a spreadsheet would run as a formula gets an apostrophe."""
+    sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe a code page that lacks most letters
     for row in [columns, *zip(*(values.tolist() for values in columns.values()), strict=True)]:
         cells = ["'" + cell if isinstance(cell, str) and re.match(r"[-=+@]", cell) else cell for cell in row]
         csv.writer(sys.stdout, lineterminator="\n").writerow(cells)

@@ -1,5 +1,6 @@
 """The `neurowire` command."""
 
+import errno
 import gc
 import sys
 from collections.abc import Callable
@@ -99,7 +100,8 @@ def main() -> None:
 def _report_lost_output(failure: OSError) -> int:
     from neurowire.project.file.writing import reason
 
-    if isinstance(failure, BrokenPipeError):  # whatever was reading it, such as `head`, has seen enough
+    closed_pipe = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+    if failure.errno in (closed_pipe, errno.EPIPE):  # whatever was reading it, such as `head`, has seen enough
         return 1
     terminal.say(f"Standard output could not be written: {reason(failure)}.")
     return 2

@@ -13,7 +13,8 @@ def window(
     ] = None,
 ) -> None:
     """Open the window."""
-    if name:
+    has_a_terminal = sys.__stderr__ is not None  # without one, the window says what is wrong
+    if name and has_a_terminal:
         from neurowire.project.examples import require_file_or_example
 
         require_file_or_example(name)

@@ -21,7 +21,8 @@ def prepare(app: QApplication) -> None:
     app.setDesktopFileName("neurowire")
     theme.apply(app, appearance.wants_dark(), appearance.wanted_size(app.primaryScreen()))
     # The engine's thread needs the GIL for a moment between slices; by default it would wait 5 ms each time.
-    sys.setswitchinterval(0.0002)
+    # Windows counts the wait in whole milliseconds, and with none a waiting thread would spin.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     # Python's collector runs on whichever thread is allocating, and destroying Qt objects on the engine's crashes.
     # So it runs only from this timer.
     gc.disable()

@@ -1,6 +1,7 @@
 """The main window: the menus, the start page, and the actions that they call."""
 
 import functools
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
@@ -230,10 +231,10 @@ class MainWindow(ProjectWindow):
         path = Path(name)
         if recovered and recovered.resolve() == path.resolve():
             return
-        if path.is_file():
-            self.files.open(path)
-        else:
+        if not os.path.isfile(path) and name in (example.name for example in examples()):  # noqa: PTH113 (Path's may raise)
             self.files.open_example(name)
+        else:
+            self.files.open(path)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:

@@ -1,3 +1,5 @@
+import glob
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +25,7 @@ def read_digits(
     own = open_to_use(project) if project else None
     model = own.model if own else digit_reading.shipped_reader()
     trained = own.source.reference.choices if own and own.source else None
+    pictures = [path for given in pictures for path in _matches(given)]
     results = []
     faults = []
     for path in pictures:
@@ -47,3 +50,9 @@ def read_digits(
     if faults:
         say(*faults)
         raise typer.Exit(2)
+
+
+def _matches(given: Path) -> list[Path]:
+    """Windows' terminals leave a pattern such as *.png for the program to expand."""
+    names = [] if os.path.lexists(given) else sorted(glob.glob(str(given)))  # noqa: PTH207 (it may be absolute)
+    return [Path(name) for name in names] or [given]

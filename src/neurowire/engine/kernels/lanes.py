@@ -4,6 +4,7 @@ In Python a vector is a NumPy array of LANES numbers; compiled, it is one regist
 """
 
 import operator
+import platform
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from neurowire.engine.kernels.compiler import WORD, Floats, native
 
 _FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
-REGISTERS = 32 if LANES == 16 or "+neon" in _FEATURES else 16
+IS_ARM = platform.machine().lower() in ("arm64", "aarch64")  # for which LLVM lists no features on macOS
+REGISTERS = 32 if LANES == 16 or IS_ARM else 16
 
 Lanes = NDArray[Any]
 INT = ir.IntType(32)

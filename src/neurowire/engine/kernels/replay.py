@@ -13,11 +13,12 @@ from numba.core import cgutils
 
 from neurowire.engine.kernels.cache import KernelCache
 from neurowire.engine.kernels.compiler import OPTIONS, WORD, Integers, native
-from neurowire.engine.kernels.lanes import INT, emit_call
+from neurowire.engine.kernels.lanes import INT, IS_ARM, emit_call
 
 LINE = 16  # words from one counter to the next, so that each has a cache line to itself
 ABANDONED = LINE
 SPINS = 20_000  # looks at an unfinished phase, a few hundred microseconds in all, before giving up the core
+_FULL_SYSTEM = 15  # the only kind of instruction barrier
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 if sys.platform == "win32":
@@ -50,6 +51,8 @@ def _emit_finished(builder: Any, counters: Any) -> Any:
 def _emit_relax(builder: Any) -> None:
     if _X86:
         emit_call(builder, "llvm.x86.sse2.pause", ir.VoidType())
+    elif IS_ARM:  # whose `yield` does nothing on most cores, while this barrier does wait
+        emit_call(builder, "llvm.aarch64.isb", ir.VoidType(), INT(_FULL_SYSTEM))
 
 
 def _emit_float_mode(builder: Any, keep: Any, add: Any) -> Any:
