@@ -6,8 +6,8 @@ python dev.py wine python ARGS   Windows' Python
 python dev.py wine package       build the Windows installer, into dist/
 python dev.py wine smoke         install it, try its window and its commands, and uninstall it
 
-It needs root, debootstrap, micromamba, binutils, Xvfb and xdotool. Wine and NSIS run in a Debian 13 system of their own,
-and the Python for Windows is conda-forge's.
+It needs root, debootstrap, micromamba, binutils, Xvfb and xdotool. Wine and NSIS run in a Debian 13 system of their
+own, and the Python for Windows is conda-forge's.
 """
 
 import os
