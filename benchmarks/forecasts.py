@@ -86,7 +86,7 @@ def errors_of_the_rivals(case):
     return {name: float(f"{case.error(forecast):.5g}") for name, forecast in forecasts.items()}
 
 
-def our_error(case):
+def our_forecast(case):
     import neurowire as nw
 
     months = np.datetime64("1960-01") + np.arange(len(case.past)) * (12 // case.season)
@@ -96,7 +96,7 @@ def our_error(case):
         path.write_text("\n".join(["date,value", *lines]))
         project = nw.Project.from_data(path, target="value")
         project.train()
-        return case.error(project.forecast(ahead=AHEAD[case.season])["predicted_value"])
+        return project.forecast(ahead=AHEAD[case.season])
 
 
 def report(half, cases):
@@ -105,7 +105,7 @@ def report(half, cases):
     logarithms = defaultdict(list)
     started = time.process_time()
     for case in cases:
-        ours = our_error(case)
+        ours = case.error(our_forecast(case)["predicted_value"])
         for group in (case.source, "all"):
             logarithms[group].append(
                 [np.log(ours / theirs) for theirs in rivals[f"{case.source} {case.name}"].values()]

@@ -81,7 +81,8 @@ class Drawing:
         self.chart = chart
         self._width = max(width, 120)
         self._height = max(height, 80)
-        xs, ys = (np.concatenate([[], *(getattr(one, side) for one in chart.series)]) for side in "xy")
+        drawn = [edge for one in chart.series for edge in one.edges]
+        xs, ys = (np.concatenate([[], *(getattr(one, side) for one in drawn)]) for side in "xy")
         is_long = _WIDE_LETTER * len(chart.up) > self._height
         self._up_lines = in_two_lines(chart.up) if is_long else [chart.up] if chart.up else []
         self._keys = _keys(
@@ -151,6 +152,8 @@ class Drawing:
             yield text(0, bottom + 14, f"+{len(chart.names) - self._bars} more", "start")
 
     def _marks(self, one: Series) -> Iterator[str]:
+        if one.tops is not None:  # along the bottom, and back along the top
+            one = replace(one, x=np.append(one.x, one.x[::-1]), y=np.append(one.y, one.tops[::-1]))
         good = np.isfinite(one.x) & np.isfinite(one.y)
         colour = _colour(one)
         xs = self.across(one.x[good]).tolist()
@@ -175,7 +178,10 @@ class Drawing:
                 yield f'<path d="{shapes}" fill="{colour}" fill-opacity="{0.6 if many else 0.85}"/>'
         else:
             points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
-            yield f'<polyline points="{points}" fill="none" {_stroke(one)} stroke-linejoin="round"/>'
+            if one.kind == "band":
+                yield f'<polygon points="{points}" {_shading(one)}/>'
+            else:
+                yield f'<polyline points="{points}" fill="none" {_stroke(one)} stroke-linejoin="round"/>'
 
     def _legend(self) -> Iterator[str]:
         for key in self._keys:
@@ -184,6 +190,8 @@ class Drawing:
                 yield f'<path d="{_mark(key.x + 6, key.y, 3.6, one.colour or 0)}" fill="{_colour(one)}"/>'
             elif one and one.kind == "bars":
                 yield f'<rect x="{key.x + 2}" y="{key.y - 4}" width="9" height="8" fill="{_colour(one)}"/>'
+            elif one and one.kind == "band":
+                yield f'<rect x="{key.x - 1}" y="{key.y - 4}" width="12" height="8" {_shading(one)}/>'
             elif one:
                 yield f'<path d="M{key.x - 2} {key.y}h13" {_stroke(one)}/>'
             yield text(key.x + 14, key.y + 4, key.name, "start")
@@ -237,6 +245,11 @@ def _in_lines(entries: list[tuple[Series | None, str]], left: float, width: floa
 def _stroke(one: Series) -> str:
     dashes = {"line": "none", "dashed": "5,3", "guide": "3,3"}[one.kind]
     return f'stroke="{_colour(one)}" stroke-width="{1 if one.kind == "guide" else 2}" stroke-dasharray="{dashes}"'
+
+
+def _shading(one: Series) -> str:
+    """Its outline keeps a band of one step from vanishing."""
+    return f'fill="{_colour(one)}" fill-opacity="0.2" stroke="{_colour(one)}" stroke-opacity="0.35"'
 
 
 def _shortened_name(name: str, most: int) -> str:

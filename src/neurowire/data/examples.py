@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from neurowire.arrays import Array
-from neurowire.data.series.history import SeriesTimeline
+from neurowire.data.series.history import Origins, SeriesTimeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,3 +22,8 @@ class Examples:
     groups: Array | None = None  # with answers: for each, a number that it shares with its subject's others, or copies
     times: Array | None = None  # with answers: for each, if they follow each other in time
     timeline: SeriesTimeline | None = None  # if they are the steps of series
+
+    @property
+    def origins(self) -> Origins | None:
+        """If they are the steps of series: what the usable ones are forecast from."""
+        return self.timeline.only(self.usable).origins_in_a_file() if self.timeline else None

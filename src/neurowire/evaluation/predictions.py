@@ -12,6 +12,7 @@ from neurowire.data.targets import Classes, Target
 from neurowire.data.targets.target import Cut
 from neurowire.metrics.dependence import Dependence
 from neurowire.metrics.statistics import INDEPENDENT
+from neurowire.model.ranges import Ends, Ranges
 
 Choice = Literal["all", "mistakes", "least sure"] | tuple[int, int]  # or a cell: (true class, guessed class)
 
@@ -26,11 +27,23 @@ class Predictions:
     dependence: Dependence = INDEPENDENT
     unusual: Array | None = None  # if the rows are rebuilt: those that are known to be
     horizon: int = 1  # if they are forecasts: the most steps ahead that any was made
+    ends: Array | None = None  # of each number's 90% range, the low and the high: (rows, count, 2)
+    range_note: str = ""  # why there are no ranges, or why they are rough
 
     @classmethod
     def of(cls, target: Target, said: Array, given: Array, rows: Array | None = None) -> "Predictions":
         """The right answers are `given` as the user has them."""
         return cls(target, np.arange(len(said)) if rows is None else rows, target.as_truth(given), said)
+
+    def with_ranges(self, ends: Ends | None, ranges: Ranges | None) -> "Predictions":
+        """The `ends` come from those `ranges`."""
+        note = "" if ranges is None else ranges.caution if ends else ranges.why_none
+        return replace(self, ends=np.stack(ends, axis=-1) if ends else None, range_note=note)
+
+    @property
+    def are_in_range(self) -> Array:
+        assert self.ends is not None
+        return np.asarray((self.ends[..., 0] <= self.truth) & (self.truth <= self.ends[..., 1]))
 
     def among(self, groups: Array | None, times: Array | None) -> "Predictions":
         """With each row's subject and time, where those are known."""
@@ -54,6 +67,7 @@ class Predictions:
             said=self.said[places],
             dependence=self.dependence.only(places),
             unusual=None if self.unusual is None else self.unusual[places],
+            ends=None if self.ends is None else self.ends[places],
         )
 
     @functools.cached_property

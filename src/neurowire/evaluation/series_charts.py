@@ -8,6 +8,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.series.history import SeriesHistory
 from neurowire.data.series.spacing import reach_words
 from neurowire.evaluation.predictions import Predictions
+from neurowire.model.ranges import Ends
 from neurowire.wording import counted, shortened, with_unit
 
 MOST_STEPS = 1200
@@ -48,17 +49,27 @@ def held_out(said: Predictions, data: Dataset, series: int | None = None, is_nam
         _happened(history, series, target.name, places[-1] + 1, np.ptp(places) + 1 + before),
         Series("dashed" if len(own) > 1 else "dots", history.times[places], said.said[own, 0], "forecast", 3),
     ]
+    if said.ends is not None:
+        low, high = said.ends[own, 0].T
+        lines.insert(0, _band(history.times[places], low, high))
     caption = reach_words(said.horizon, history.spacing)
     return _chart(history, f"{name}, {caption}" if history.group_name else caption, up, lines)
 
 
-def ahead(history: SeriesHistory, series: int, target: str, unit: str, moments: Array, said: Array) -> Chart:
+def ahead(
+    history: SeriesHistory, series: int, target: str, unit: str, moments: Array, said: Array, ends: Ends | None
+) -> Chart:
     """The end of a series, and the forecasts that follow it."""
     shown = max(3 * len(said), 3 * history.spacing.season, 24)
     past = _happened(history, series, target, history.ends[series], shown)
     joined = Series("dashed", np.append(past.x[-1], moments), np.append(past.y[-1], said), "forecast", 3)
+    bands = [_band(joined.x, *(np.append(past.y[-1], end) for end in ends))] if ends else []
     caption = f"the next {counted(len(said), history.spacing.noun).removeprefix('1 ')}"
-    return _chart(history, caption, with_unit(target, unit), [past, joined])
+    return _chart(history, caption, with_unit(target, unit), [*bands, past, joined])
+
+
+def _band(times: Array, low: Array, high: Array) -> Series:
+    return Series("band", times, low, "90% range", 3, tops=high)
 
 
 def _happened(history: SeriesHistory, series: int, target: str, end: int, steps: int) -> Series:

@@ -14,12 +14,14 @@ from neurowire.arrays import Array
 from neurowire.data.dataset import require_finite
 from neurowire.data.preparation import Preparation
 from neurowire.data.published.models import model_of
+from neurowire.data.series.history import Origins
 from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.weights import FlatWeights, zeros
 from neurowire.errors import DataError
 from neurowire.model.member import Member
 from neurowire.model.one_at_a_time import OneAtATime
 from neurowire.model.probe import Probe
+from neurowire.model.ranges import Ends, Ranges, range_columns
 from neurowire.model.settings import Settings
 from neurowire.model.weight_keeper import WeightKeeper, frozen_nodes
 from neurowire.model.weight_store import WeightStore
@@ -66,6 +68,7 @@ class Model:
             self.members.append(Member(number, self.lowered, weights, optimizer))
         self.shown = 0
         self.updates = updates
+        self.ranges: Ranges | None = None  # until they are fitted. Whatever changes the weights must drop them
         self.store = store or WeightStore()
         self.keeper = WeightKeeper(network, self.lowered, self.members, self.store)
         self.keeper.load(settings.seed)
@@ -94,6 +97,7 @@ class Model:
         alone = copy.copy(self)
         alone.members = [self.members[self.shown]]
         alone.shown = 0
+        alone.ranges = None
         return alone
 
     def showing_each(self) -> Iterator[Member]:
@@ -141,6 +145,7 @@ class Model:
 
     def put_moving_weights(self, weights: Array) -> None:
         self.vectors[:, self.moving] = weights.reshape(len(self.members), -1)
+        self.ranges = None
 
     def go_back_to(self, weights: Array) -> None:
         """Take earlier `moving_weights`. Training carries on from there, and not from ahead of an average."""
@@ -158,9 +163,10 @@ class Model:
 
     def regrouped(self, network: Network, moves: Sequence[tuple[Part, Part]]) -> "Model":
         """For a network with the same neurons in other blocks: each part of the weights moves to its new owner."""
-        self.keep_weights()
+        self.store.has_learned = True
         new = self.changed(network, self.settings)
         new.keeper.take_over(self.keeper, moves)
+        new.ranges = self.ranges
         return new
 
     def changed(self, network: Network, settings: Settings) -> "Model":
@@ -179,7 +185,10 @@ class Model:
         if is_another or thawed:  # Adam overshoots if only some memories are empty
             store.forget_memories()
             updates = 0
-        return Model(network, self.preparation, settings, store, updates)
+        new = Model(network, self.preparation, settings, store, updates)
+        if self.ranges and network.computes_like(self.network) and np.array_equal(new.vectors, self.vectors):
+            new.ranges = self.ranges
+        return new
 
     @property
     def has_learned(self) -> bool:
@@ -201,8 +210,9 @@ class Model:
         return hashlib.sha256(np.ascontiguousarray(self.vectors).data).hexdigest()[:16]
 
     def keep_weights(self) -> None:
-        """From now on the weights are worth keeping through edits. Until then, the seed alone decides them."""
+        """Call this when the weights change. They are then worth keeping through edits, and the seed's are not."""
         self.store.has_learned = True
+        self.ranges = None
 
     def predict(self, x: Array) -> dict[str, Array]:
         """For examples as the user has them: each target's numbers in their own units, or its probabilities."""
@@ -235,22 +245,26 @@ class Model:
         return len(self.members) * self.members[0].answers.work
 
     def columns(self, x: ArrayLike) -> dict[str, Array]:
-        """`predicted_TARGET` for each target, then `probability_TARGET_CLASS` for each of its classes."""
+        """`predicted_TARGET` for each target, with any `low_TARGET` and `high_TARGET`; then the classes' chances."""
         if isinstance(x, np.ndarray) and x.shape[:1] == (1,) and self._one_at_a_time:
             said = self._one_at_a_time(x)
             if said is not None:
-                return self._named_columns(said)
+                return self._named_columns(x, said)
         examples = self.preparation.checked(x)
         require_finite(examples, "x")
         return self.checked_columns(examples)
 
-    def checked_columns(self, x: Array) -> dict[str, Array]:
+    def checked_columns(self, x: Array, origins: Origins | None = None) -> dict[str, Array]:
         said = self.predict(x)
-        return self._columns_about(x, said) | self._named_columns(list(said.values()))
+        return self._columns_about(x, said) | self._named_columns(x, list(said.values()), origins)
 
-    def columns_for_a_sheet(self, x: Array) -> dict[str, Array]:
+    def columns_for_a_sheet(self, x: Array, origins: Origins | None = None) -> dict[str, Array]:
         said = self.predict(x)
-        return self._columns_about(x, said) or self._named_columns(list(said.values()))
+        return self._columns_about(x, said) or self._named_columns(x, list(said.values()), origins)
+
+    def ends(self, x: Array, said: Mapping[str, Array], origins: Origins | None = None) -> dict[str, Ends]:
+        """Of the 90% range of what it `said`, for each target that has one."""
+        return self.ranges.around(self.preparation, said, x, origins) if self.ranges else {}
 
     def _columns_about(self, x: Array, said: dict[str, Array]) -> dict[str, Array]:
         columns: dict[str, Array] = {}
@@ -258,16 +272,23 @@ class Model:
             columns |= answer.target.columns_about(x, said[answer.target.name])
         return columns
 
-    def _named_columns(self, said: list[Array]) -> dict[str, Array]:
-        """Every target's answer comes before any of their other columns."""
+    def _named_columns(self, x: Array, said: list[Array], origins: Origins | None = None) -> dict[str, Array]:
+        """Every target's answer, with its range, comes before any of their other columns."""
         settings = self.settings
         each = [
             answer.target.columns(values, settings.cut(answer.target))
             for answer, values in zip(self.lowered.answers, said)  # noqa: B905 (checking is slow for one example)
         ]
-        if len(each) == 1:
+        if len(each) == 1 and not (self.ranges and self.ranges.exist):
             return each[0]
-        columns = dict(next(iter(own.items())) for own in each)
+        names = [answer.target.name for answer in self.lowered.answers]
+        ends = self.ends(x, dict(zip(names, said, strict=True)), origins)
+        columns = {}
+        for name, own in zip(names, each, strict=True):
+            heading, answers = next(iter(own.items()))
+            columns[heading] = answers
+            if name in ends:
+                columns |= range_columns(name, ends[name], answers.shape)
         for own in each:
             columns |= own
         return columns

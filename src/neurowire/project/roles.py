@@ -8,6 +8,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.examples import Examples
 from neurowire.errors import DataError
 from neurowire.model.model import Model
+from neurowire.model.ranges import Ranges
 from neurowire.model.settings import Settings
 from neurowire.network.graph import Network
 from neurowire.project.file.sources import DataSource
@@ -35,6 +36,7 @@ class Evaluable(ModelWithData, Protocol):
     def path(self) -> Path | None: ...
     @property
     def trainer(self) -> Trainer: ...
+    def fit_ranges(self) -> Ranges: ...
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples: ...
 
 

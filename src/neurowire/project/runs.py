@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurowire.errors import SettingError
+from neurowire.model.ranges import Ranges
 from neurowire.model.settings import Settings
 from neurowire.network.graph import LONGEST_NAME
 from neurowire.project.project_data import ProjectData
@@ -15,9 +16,11 @@ from neurowire.training.checkpoints import BUDGET, Checkpoint, KeptRun, Label
 from neurowire.training.differences import differences
 from neurowire.training.learner import Learner
 from neurowire.training.progress import Progress
+from neurowire.training.ranges.fitting import ranged_targets
 
 MOST_RUNS = 200  # past this or the BUDGET, the oldest give way
 Ref = KeptRun | int | str  # a run, its id or its name
+_WITHOUT_DATA = "There is no 90% range, because none was saved for these weights, and measuring one needs the data."
 
 
 @dataclass(frozen=True)
@@ -83,14 +86,33 @@ class Runs:
         if has_trained_since and not model.lowered.blocker:
             carries_on = alike if alike and _goes_on(alike, model.settings, done) else None
             score, loss = self._learner.trainer.validator.result_of_the_run() if self._rows.get() else (None, None)
+            self.fit_ranges()
             self.current = self.add(self._present(), score, loss, replacing=carries_on).label.id
         elif even_if_only_edited and not (alike and _same_weights(alike.checkpoint, self._present())):
             name = _edited_name(last) if last else "Before training"
             self.current = self.add(self._present(), None, None, name).label.id
         elif alike:
             settings = alike.checkpoint.settings.changed(decisions=model.settings.decisions)
-            self._put(replace(alike, checkpoint=replace(alike.checkpoint, network=model.network, settings=settings)))
+            checkpoint = replace(alike.checkpoint, network=model.network, settings=settings)
+            has_new_ranges = model.ranges and model.ranges.exist and model.ranges is not checkpoint.ranges
+            if has_new_ranges and _same_weights(checkpoint, self._present()):
+                checkpoint = replace(checkpoint, ranges=model.ranges)
+            self._put(replace(alike, checkpoint=checkpoint))
             self._score_the_hand_edit()
+
+    def fit_ranges(self) -> Ranges:
+        """Give the model the ranges of its present weights. Without the data, only a run with those can have them."""
+        model = self._learner.state.model
+        if model.ranges is None and not (model.lowered.blocker or ranged_targets(model)):
+            model.ranges = Ranges()
+        if model.ranges or model.lowered.blocker:
+            return model.ranges or Ranges()
+        if self._rows.get():
+            return self._learner.fit_ranges()
+        present = self._present()
+        same = (run.checkpoint.ranges for run in self.all if _is_the_same_model(run.checkpoint, present))
+        model.ranges = next(filter(None, same), Ranges(why_none=_WITHOUT_DATA))
+        return model.ranges
 
     def _present(self) -> Checkpoint:
         return Checkpoint.of(self._learner.state)

@@ -17,6 +17,7 @@ def sheet(project: Project, asked: Choices | None = None) -> Sheet:
         return project.sheet(data.table.cells.only(rows), asked)
     names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
     examples = Examples(data.x[rows], np.ones(len(rows), bool), _notes(project, data), names)
+    project.fit_ranges()
     return Sheet.of_predictions(examples, project.model.checked_columns(examples.x), project.inputs())
 
 

@@ -11,6 +11,7 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.record import Record
 from neurowire.errors import DataError
 from neurowire.model.model import Model
+from neurowire.model.ranges import Ranges
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
 from neurowire.network.graph import LONGEST_NAME, Network
@@ -33,6 +34,7 @@ class SavedState(Record):
     updates: Count
     curve_stride: int = Field(ge=1, le=2**53)
     layout: str = ""  # of the flat weights, which `best` and the frames follow
+    ranges: Ranges | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,7 @@ class Checkpoint:
     layout: str
     best: Array | None = None
     frames: Frames = ()
+    ranges: Ranges | None = None
 
     @classmethod
     def of(cls, state: TrainingState) -> "Checkpoint":
@@ -63,6 +66,7 @@ class Checkpoint:
             model.layout,
             state.best if state.progress.unfinished else None,
             state.frames,
+            model.ranges if model.ranges and model.ranges.exist else None,
         )
 
     def copied(self, origins: Mapping[str, Array]) -> "Checkpoint":
@@ -96,6 +100,9 @@ class Checkpoint:
             entry = self.weights.get(model.keeper.key_for(member, parameter.key))
             if entry is not None and entry[0].size < parameter.size:
                 raise DataError("Its saved weights do not fit its network.")
+        counts = {answer.target.name: answer.target.count for answer in model.lowered.answers}
+        if self.ranges and self.ranges.suit(preparation, counts):
+            model.ranges = self.ranges
         state = TrainingState(model, self.progress, self.curves)
         if self.layout in ("", model.layout):
             parts = ((frame, model.moving_part_of(frame.weights)) for frame in self.frames)

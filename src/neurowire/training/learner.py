@@ -9,12 +9,14 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
 from neurowire.model.model import Model
+from neurowire.model.ranges import Ranges
 from neurowire.training.callbacks.callback import Epoch
 from neurowire.training.callbacks.history import History
 from neurowire.training.curves import losses
 from neurowire.training.frames import Frame
 from neurowire.training.loop import Trainer, fold_places_for
 from neurowire.training.pipeline import answers_for, prepared_rows
+from neurowire.training.ranges import fitting
 from neurowire.training.state import TrainingState
 
 Watch = Callable[[Trainer, Epoch | None], None]
@@ -74,6 +76,14 @@ class Learner:
         if self._trainer:
             self._trainer.settle()
 
+    def fit_ranges(self) -> Ranges:
+        """For the weights as they are now, unless that has been done. It needs the data."""
+        self.settle()
+        model = self._state.model
+        if model.ranges is None:
+            model.ranges = fitting.fit(self.trainer, self._get_data())
+        return model.ranges
+
     def use_state(self, state: TrainingState) -> None:
         self._state = state
         self._trainer = None
@@ -92,6 +102,9 @@ class Learner:
 
     def data_changed(self, data: Dataset, only_its_labels: bool) -> None:
         self._state.fit_to_rows(len(data.split.training))
+        model = self._state.model
+        if model.ranges and not model.ranges.exist:  # there may now be enough rows
+            model.ranges = None
         if self._arrays and only_its_labels:  # so the frozen layers need not be computed again
             self._arrays = self._arrays | answers_for(data.targets, self._state.model)
         else:

@@ -186,6 +186,7 @@ class Trainer:
         self.state.stop()
         for callback in self._callbacks:
             callback.on_run_end(self.state)
+        self.state.model.ranges = None  # a callback may have moved the weights
 
     def settle(self) -> None:
         """Finish the check that closes a run, if which weights to keep hangs on it."""

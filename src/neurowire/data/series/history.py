@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,14 @@ from neurowire.errors import DataError
 MOST_AHEAD = 1000  # steps
 MOST_FORECASTS = 1_000_000  # for all the series together
 Predict = Callable[[Array], dict[str, Array]]
+
+
+class Origins(NamedTuple):
+    """What some forecasts are made from."""
+
+    windows: Array  # of real values
+    homes: Array  # for each forecast: its window
+    ahead: Array  # for each forecast: how many steps after its window it lies, from 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +147,11 @@ class SeriesTimeline:
         """The time is cut into stretches as long as the horizon. Each is forecast from what came before it alone."""
         if self.reach == 1:
             return predict(x)
+        windows, homes, ahead = self.origins_over_the_horizon(x)
+        said = in_turn(predict, windows, self.history.channels, int(ahead.max()))
+        return {name: values[homes, ahead - 1, None] for name, values in said.items()}
+
+    def origins_over_the_horizon(self, x: Array) -> Origins:
         steps = self.steps
         stretches = (steps - steps.min()) // self.horizon
         order = np.argsort(steps, kind="stable")
@@ -145,9 +159,13 @@ class SeriesTimeline:
         _, firsts, homes = np.unique(keys, return_index=True, return_inverse=True)
         homes = homes[np.argsort(order)]
         origins = order[firsts]
-        ahead = steps - steps[origins][homes]
-        said = in_turn(predict, x[origins], self.history.channels, int(ahead.max()) + 1)
-        return {name: values[homes, ahead, None] for name, values in said.items()}
+        return Origins(x[origins], homes, steps - steps[origins][homes] + 1)
+
+    def origins_in_a_file(self) -> Origins:
+        """A row is forecast from those before it. Blank rows at the end are all forecast from the last values."""
+        history = self.history
+        ends = np.minimum(self.places, history.ends[self.series])
+        return Origins(history.examples(self.series, ends), np.arange(len(ends)), self.places - ends + 1)
 
 
 def judged_over(timeline: SeriesTimeline | None, horizon: int | None) -> SeriesTimeline | None:
@@ -206,3 +224,17 @@ def without_gaps(x: Array, usual: Array) -> Array:
             np.copyto(ahead[:, step], ahead[:, step - 1], where=np.isnan(ahead[:, step]))
     np.copyto(x, usual, where=np.isnan(x))
     return x
+
+
+def usual_change(windows: Array, season: int) -> Array:
+    """For each window of one channel: its average change in a step, without the season's part if that leaves less."""
+    changes = np.diff(windows)
+    if not changes.size:
+        return np.zeros(len(windows))
+    plain = np.abs(changes).mean(axis=1)
+    if not 1 < season < changes.shape[1]:
+        return np.asarray(plain)
+    surprises = np.abs(changes[:, season:] - changes[:, :-season])
+    real = np.logical_or.accumulate(surprises > 0, axis=1).sum(axis=1)  # an early window repeats its first season
+    seasonal = surprises.sum(axis=1) / np.maximum(real, 1)
+    return np.where(real >= max(3, season // 2), np.minimum(plain, seasonal), plain)

@@ -7,6 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.features import Spread
 from neurowire.data.scaling import Scaling
+from neurowire.data.targets.scale_ends import ends_of
 from neurowire.data.targets.target import Cut, OutputActivation, Target
 from neurowire.errors import DataError
 from neurowire.metrics.metric import Metric
@@ -20,7 +21,8 @@ class Numbers(Target):
     kind: str = "numbers"
     scaling: Scaling
     is_never_negative: bool = False  # in a table's training rows, and so in what is predicted
-    highest: float | None = None  # that can be predicted, such as 100 for a series of percentages
+    lowest: float = 0  # that can then be predicted, such as 1 on a scale from 1 to 5
+    highest: float | None = None  # that can then be predicted, such as 100 for percentages
 
     metrics: ClassVar[tuple[Metric, ...]] = MAE, RMSE, R2
     curve_metric = RMSE
@@ -39,7 +41,15 @@ class Numbers(Target):
         return cls(name=name, unit=unit, scaling=scaling, is_never_negative=not (given < 0).any())
 
     def refitted(self, given: Array, may_be_wild: bool) -> Self:
-        return self.fit(self.name, given, self.unit, may_be_wild)
+        fitted = self.fit(self.name, given, self.unit, may_be_wild)
+        return fitted.model_copy(update={"lowest": self.lowest, "highest": self.highest})
+
+    def within_its_scale(self, given: Array, subjects: Array | None) -> Self:
+        """With the ends of the scale that these values lie on, if they show any."""
+        if not self.is_never_negative:
+            return self
+        lowest, highest = ends_of(given, subjects, self.unit)
+        return self.model_copy(update={"lowest": lowest or 0.0, "highest": highest and float(highest)})
 
     @property
     def count(self) -> int:
@@ -69,7 +79,8 @@ class Numbers(Target):
         return f"{counted(self.count, 'number')}, {activation}"
 
     def as_an_imported_network_gives_it(self) -> Self:
-        return self.model_copy(update={"scaling": Scaling.as_is(self.count), "is_never_negative": False})
+        unlimited = {"is_never_negative": False, "lowest": 0.0, "highest": None}
+        return self.model_copy(update={"scaling": Scaling.as_is(self.count), **unlimited})
 
     def largest_square(self, encoded: Array) -> float:
         return float(np.square(encoded).max())
@@ -93,7 +104,7 @@ class Numbers(Target):
 
     def decode(self, neurons: Array) -> Array:
         numbers = self.scaling.undo(neurons)
-        return numbers.clip(0, self.highest) if self.is_never_negative else numbers
+        return numbers.clip(self.lowest, self.highest) if self.is_never_negative else numbers
 
     def columns(self, said: Array, cut: Cut | None) -> dict[str, Array]:
         return {f"predicted_{self.name}": said[:, 0] if said.shape[1] == 1 else said}

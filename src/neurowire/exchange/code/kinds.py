@@ -103,8 +103,8 @@ def _of_classes(target: Classes, model: Model) -> Facts:
 def _of_numbers(target: Numbers, model: Model) -> Facts:
     facts: Facts = {"name": target.name, "scaling": target.scaling}
     if target.is_never_negative:
-        facts["lowest"] = 0
-    if target.highest:
+        facts["lowest"] = target.lowest
+    if target.is_never_negative and target.highest:
         facts["highest"] = target.highest
     return facts
 

@@ -44,7 +44,7 @@ class ForecastDialog(QDialog):
         self.plot = ChartPlot()
         self.table = TextTable()
         self.table.setAccessibleName("Forecasts")
-        self.table.setFixedWidth(theme.px(270))
+        self.table.setFixedWidth(theme.px(380))
         self.remarks = label(role="note", wrap=True)
         self.save = button("Save as a spreadsheet…", lambda: save(self, self._forecast), "primary")
         close = button("Close", self.reject)
@@ -81,18 +81,24 @@ class ForecastDialog(QDialog):
         place = self.series.currentIndex()
         target = list(forecast.said)[self.targets.currentIndex()]
         self.plot.show_chart(forecast.chart(place, target))
-        texts = _with_even_decimals(forecast.said[target][place])
+        said = forecast.said[target][place]
+        texts = _with_even_decimals(said, said)
         rows = [[Cell(when), Cell(text, bold=True)] for when, text in zip(forecast.periods(place), texts, strict=True)]
-        self.table.show_rows([forecast.history.time_name, with_unit(target, forecast.units[target])], rows)
+        headers = [forecast.history.time_name, with_unit(target, forecast.units[target])]
+        if ends := forecast.ends_of(place, target):
+            headers.append("90% range")
+            for cells, low, high in zip(rows, *(_with_even_decimals(end, said) for end in ends), strict=True):
+                cells.append(Cell(f"{low} to {high}"))
+        self.table.show_rows(headers, rows)
         note = forecast.notes[place] and f"This forecast is {forecast.notes[place]}."
-        remarks = " ".join(filter(None, [self._warning, note, *forecast.remarks]))
+        remarks = " ".join(filter(None, [self._warning, note, *forecast.remarks, *forecast.range_remarks]))
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
 
 
-def _with_even_decimals(values: Array) -> list[str]:
-    """As many as give the largest four digits."""
-    largest = np.abs(values).max()
+def _with_even_decimals(values: Array, forecasts: Array) -> list[str]:
+    """As many as give the largest of the forecasts four digits."""
+    largest = np.abs(forecasts).max()
     if not 1e-4 <= largest < 1e10:
         return [number_text(value) for value in values.tolist()]
     decimals = max(0, 3 - int(np.floor(np.log10(largest))))

@@ -14,9 +14,10 @@ from neurowire.charts.chart import Chart
 from neurowire.charts.date_ticks import period_words
 from neurowire.data.choices import Choices
 from neurowire.data.kinds import TimeSeries
-from neurowire.data.series.history import MOST_AHEAD, SeriesHistory
+from neurowire.data.series.history import MOST_AHEAD, Origins, SeriesHistory
 from neurowire.errors import DataError, DataWarning, SettingError
 from neurowire.evaluation import series_charts
+from neurowire.model.ranges import Ends, Ranges, range_columns
 from neurowire.project.outputs.sheets import Sheet
 from neurowire.project.roles import Evaluable
 from neurowire.wording import counted, listed
@@ -39,6 +40,8 @@ class Forecast:
     units: dict[str, str]
     notes: Sequence[str]  # for each series
     remarks: Sequence[str]
+    ends: dict[str, Ends]  # of the 90% ranges, by target
+    range_remarks: Sequence[str]  # why there are none, or why they are rough
 
     @property
     def names(self) -> list[str]:
@@ -76,7 +79,11 @@ class Forecast:
             moments = _written(moments)
         elif np.array_equal(moments, moments.round()):
             moments = moments.astype(np.int64)
-        ours = {f"predicted_{name}": values.ravel() for name, values in self.said.items()}
+        ours = {}
+        for name, values in self.said.items():
+            ours[f"predicted_{name}"] = values.ravel()
+            if name in self.ends:
+                ours |= range_columns(name, self.ends[name], (values.size,))
         ours["note"] = np.repeat(self.notes, ahead)
         where = {name: np.array(cells)[self.series].repeat(ahead) for name, cells in history.name_parts.items()}
         where[history.time_name] = moments
@@ -84,15 +91,23 @@ class Forecast:
 
     def sheet(self, inputs: Sequence[Path | None]) -> Sheet:
         """`inputs` are the files that saving it must never replace."""
-        sheet = Sheet(self.columns(), self.remarks, own=len(self.said) + 1)
+        sheet = Sheet(self.columns(), [*self.remarks, *self.range_remarks], own=len(self.said) + 2 * len(self.ends) + 1)
         sheet.inputs = inputs
         return sheet
 
     def chart(self, place: int, target: str) -> Chart:
         """Of one series, by its place among `names`."""
+        said = self.said[target][place]
+        ends = self.ends_of(place, target)
         return series_charts.ahead(
-            self.history, self.series[place], target, self.units[target], self.moments[place], self.said[target][place]
+            self.history, self.series[place], target, self.units[target], self.moments[place], said, ends
         )
+
+    def ends_of(self, place: int, target: str) -> Ends | None:
+        if target not in self.ends:
+            return None
+        low, high = self.ends[target]
+        return low[place], high[place]
 
 
 def forecast(project: Evaluable, ahead: int | None, given: Any = None, asked: Choices | None = None) -> Forecast:
@@ -123,7 +138,19 @@ def forecast(project: Evaluable, ahead: int | None, given: Any = None, asked: Ch
     moments = np.array([history.moments_after(one, ends[one], ahead) for one in series.tolist()])
     remarks += _remarks(project, history, series, ahead)
     units = {target.name: target.unit for target in model.preparation.targets}
-    return Forecast(history, series, moments, said, units, _notes(history, series), remarks)
+    ranges = project.fit_ranges()
+    limits = _range_ends(ranges, history.examples(series, ends[series]), said)
+    return Forecast(history, series, moments, said, units, _notes(history, series), remarks, limits, ranges.remarks)
+
+
+def _range_ends(ranges: Ranges, windows: Array, said: dict[str, Array]) -> dict[str, Ends]:
+    ends = {}
+    for name, one in ranges.forecasts.items():
+        shape = said[name].shape
+        homes, steps = np.indices(shape).reshape(2, -1)
+        low, high = one.around(said[name].ravel(), Origins(windows, homes, steps + 1))
+        ends[name] = low.reshape(shape), high.reshape(shape)
+    return ends
 
 
 def _notes(history: SeriesHistory, series: Array) -> list[str]:

@@ -1,0 +1,43 @@
+"""Telling from a target's values that they lie on a scale with ends, such as a score from 1 to 5."""
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data import privacy
+
+_USUAL_TOPS = 1, 4, 5, 6, 7, 10, 100
+_WHOLES = 1, 100  # of proportions and of percentages
+_LEAST_SHARE = 0.01  # of the rows, at an end
+_HEAP = 1.5  # times as many rows as have the next value
+_NEARLY = 0.95
+
+
+def ends_of(values: Array, subjects: Array | None, unit: str) -> tuple[float | None, float | None]:
+    """The lowest and the highest possible value, where there is little doubt of them.
+
+    An end is a whole number that many subjects share. Either the values heap up there, or scales often end there.
+    """
+    if unit == "%" and 0 <= values.min() <= values.max() <= 100:
+        return 0, 100
+    levels, counts = np.unique(values, return_counts=True)
+    if len(levels) < 2:
+        return None, None
+
+    def end(place: int, beside: int, is_usual: bool) -> float | None:
+        is_heaped = counts[place] >= _HEAP * counts[beside]
+        is_an_end = (is_usual or is_heaped) and not levels[place] % 1 and _are_many(values == levels[place], subjects)
+        return float(levels[place]) if is_an_end else None
+
+    highest = end(-1, -2, levels[-1] in _USUAL_TOPS or levels[-1] == -levels[0])
+    lowest = end(0, 1, highest is not None and levels[0] in (1, -highest))
+    return lowest, highest
+
+
+def likely_top(values: Array, subjects: Array | None) -> float | None:
+    """1 or 100, if many values come near to it and none passes it."""
+    tops = (top for top in _WHOLES if values.max() <= top and _are_many(values >= _NEARLY * top, subjects))
+    return next(tops, None)
+
+
+def _are_many(rows: Array, subjects: Array | None) -> bool:
+    return bool(rows.mean() >= _LEAST_SHARE) and privacy.count_subjects(subjects, rows) >= privacy.FEWEST_SUBJECTS
