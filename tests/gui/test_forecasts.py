@@ -25,14 +25,17 @@ def test_each_series_is_forecast_plotted_and_saved(user, tmp_path):
     QTest.keyClicks(shown.ahead, "6")
     QTest.keyClick(shown.ahead, Qt.Key.Key_Return)
     assert shown.series.currentText() == "<b>Elm"
-    assert shown.plot.paper.chart.series[1].y[1:] == pytest.approx([3005, 3400, 3600, 3100, 3005, 3400], rel=0.05)
+    assert shown.plot.paper.chart.series[-1].y[1:] == pytest.approx([3005, 3400, 3600, 3100, 3005, 3400], rel=0.05)
     QTest.keyClick(shown.series, Qt.Key.Key_Down)
-    assert shown.plot.paper.chart.series[1].y[1] == pytest.approx(300, rel=0.05)
+    assert shown.plot.paper.chart.series[-1].y[1] == pytest.approx(300, rel=0.05)
+    band = shown.plot.paper.chart.series[0]
+    assert shown.table.texts()[0][2] == f"{band.y[1]:.1f} to {band.tops[1]:.1f}"
 
     user.answer(tmp_path / "out.csv")
     QTest.mouseClick(shown.save, Qt.MouseButton.LeftButton)
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert (len(rows), rows[-1]["town"], rows[-1]["quarter"]) == (12, "Ash", "2026-04-01")
+    assert float(rows[-1]["high_births"]) == pytest.approx(band.tops[-1])
 
     view = user.open_view("Forecast")
     QTest.keyClick(view.series, Qt.Key.Key_Down)

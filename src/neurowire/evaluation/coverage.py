@@ -16,6 +16,7 @@ from neurowire.wording import with_unit
 _THIRDS = "Lowest third", "Middle third", "Highest third"
 _FEWEST_IN_A_THIRD = 10
 _MOST_DOTS = 300
+_VERY_SKEWED = 4
 _NEGLIGIBLE = 0.02  # of a total, or of the rows
 
 
@@ -30,6 +31,9 @@ def figures(said: Predictions) -> dict[str, Any]:
     }
     if said.truth.shape[1] == 1 and said.truth.min() >= 0 and said.truth.any():
         found["totals"] = {"predicted": float(said.said.sum(dtype=float)), "actual": float(said.truth.sum())}
+        deviations = said.truth - said.truth.mean()
+        if np.mean(deviations**3) > _VERY_SKEWED * deviations.std() ** 3 > 0:
+            found["long_tail"] = True
     if said.ends is not None:
         held = said.are_in_range.mean(axis=1)
         found["coverage"] = float(held.mean())
@@ -85,7 +89,11 @@ def _of_the_totals(found: dict[str, Any], target: Target) -> str:
     else:
         said = f"On average, the predictions are {target.value_words(abs(bias))} too {direction}"
     low, high = found["bias_interval"] or (0, 0)
-    return f"{said}, which could be luck." if low <= 0 <= high else f"{said}, which is more than luck would explain."
+    if low <= 0 <= high:
+        return f"{said}, which could be luck."
+    if bias > 0 and found.get("long_tail"):  # no interval can allow for the huge values that these rows lack
+        return f"{said}. A few very large values sway such a total, and these rows may have had fewer of them by luck."
+    return f"{said}, which is more than luck would explain."
 
 
 def listing(said: Predictions) -> Listing:
@@ -118,6 +126,6 @@ def chart(said: Predictions) -> Chart | None:
     held = said.are_in_range[places, 0]
     lines = [Series("band", ranks + 1, low, "90% range", 2, tops=high)]
     for name, which, colour in (("real value, inside", held, 2), ("outside", ~held, 1)):
-        lines.append(Series("dots", ranks[which] + 1, said.truth[places[which], 0], name, colour, places[which]))
+        lines.append(Series("dots", ranks[which] + 1, said.truth[places[which], 0], name, colour))
     up = with_unit(said.target.name, said.target.unit)
-    return Chart("Ranges", "9 in 10 should be inside", "rows, from the lowest prediction to the highest", up, lines)
+    return Chart("Ranges", "9 in 10 should be inside", "rows, in order of prediction", up, lines)

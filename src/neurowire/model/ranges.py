@@ -136,7 +136,7 @@ class Ranges(Record):
         return ends
 
     def suit(self, preparation: Preparation, counts: Mapping[str, int]) -> bool:
-        """Those from a damaged file may not. `counts` says how many numbers each target that is predicted has."""
+        """`counts` says how many numbers each target that is predicted has."""
         for name, each in self.numbers.items():
             shapes = {(len(one.slopes),) for one in each if one.slopes}
             if len(each) != counts.get(name) or shapes - {preparation.shape}:

@@ -110,7 +110,8 @@ class Runs:
         if self._rows.get():
             return self._learner.fit_ranges()
         present = self._present()
-        same = (run.checkpoint.ranges for run in self.all if _is_the_same_model(run.checkpoint, present))
+        learned = (run.checkpoint for run in self.all if run.checkpoint.has_learned)
+        same = (one.ranges_for(model) for one in learned if _is_the_same_model(one, present))
         model.ranges = next(filter(None, same), Ranges(why_none=_WITHOUT_DATA))
         return model.ranges
 

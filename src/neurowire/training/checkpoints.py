@@ -92,6 +92,11 @@ class Checkpoint:
         own = (entry for key, entry in self.weights.items() if not key.startswith(shared))
         return sum(array.nbytes for array in (*own, self.curves.training, *(frame.weights for frame in self.frames)))
 
+    def ranges_for(self, model: Model) -> Ranges | None:
+        """For one with these weights. Those from a damaged file may not fit it."""
+        counts = {answer.target.name: answer.target.count for answer in model.lowered.answers}
+        return self.ranges if self.ranges and self.ranges.suit(model.preparation, counts) else None
+
     def revived(self, preparation: Preparation, origins: Mapping[str, Array]) -> TrainingState:
         """With a new Model. A checkpoint may have come from a file, so whatever does not fit that is left out."""
         store = WeightStore.of(self.weights.items(), self.has_learned, origins)
@@ -100,9 +105,7 @@ class Checkpoint:
             entry = self.weights.get(model.keeper.key_for(member, parameter.key))
             if entry is not None and entry[0].size < parameter.size:
                 raise DataError("Its saved weights do not fit its network.")
-        counts = {answer.target.name: answer.target.count for answer in model.lowered.answers}
-        if self.ranges and self.ranges.suit(preparation, counts):
-            model.ranges = self.ranges
+        model.ranges = self.ranges_for(model)
         state = TrainingState(model, self.progress, self.curves)
         if self.layout in ("", model.layout):
             parts = ((frame, model.moving_part_of(frame.weights)) for frame in self.frames)

@@ -15,7 +15,7 @@ from neurowire.data.examples import Examples
 from neurowire.data.features import Category, Date, Feature, Flag, FreeText, Limit, Number
 from neurowire.data.kinds.from_tables import FromTables
 from neurowire.data.preparation import ColumnKind, Request
-from neurowire.data.targets import Numbers, Target
+from neurowire.data.targets import Target
 from neurowire.wording import counted
 
 if TYPE_CHECKING:  # Arrow takes a while to import, so each method imports what it needs
@@ -46,7 +46,6 @@ class TableRows(FromTables):
     def fit_table(cls, table: "Table", choices: Choices, training: Array, targets: tuple[Target, ...]) -> Self:
         from neurowire.data.tables import fitting
 
-        targets = tuple(_within_its_scale(target, table, choices, training) for target in targets)
         fitted = fitting.features_of(table, choices, training)
         width = sum(len(feature.inputs) for feature in fitted)
         return cls(rows=len(training), shape=(width,), targets=targets, features=fitted)
@@ -156,14 +155,3 @@ class TableRows(FromTables):
         from neurowire.data.tables.scoring.new_rows import new_rows
 
         return new_rows(cells, self.features, self, request, may_have_gaps=True)
-
-
-def _within_its_scale(target: Target, table: "Table", choices: Choices, training: Array) -> Target:
-    from neurowire.data.tables.grouping import subjects_of
-
-    if not (isinstance(target, Numbers) and target.is_never_negative):
-        return target
-    values = table.columns[target.name].values
-    rows = training[~np.isnan(values[training])]
-    subjects = subjects_of(table, choices)
-    return target.within_its_scale(values[rows], None if subjects is None else subjects[rows]) if len(rows) else target

@@ -237,4 +237,4 @@ def usual_change(windows: Array, season: int) -> Array:
     surprises = np.abs(changes[:, season:] - changes[:, :-season])
     real = np.logical_or.accumulate(surprises > 0, axis=1).sum(axis=1)  # an early window repeats its first season
     seasonal = surprises.sum(axis=1) / np.maximum(real, 1)
-    return np.where(real >= max(3, season // 2), np.minimum(plain, seasonal), plain)
+    return np.asarray(np.where(real >= max(3, season // 2), np.minimum(plain, seasonal), plain))

@@ -20,7 +20,7 @@ class Numbers(Target):
 
     kind: str = "numbers"
     scaling: Scaling
-    is_never_negative: bool = False  # in a table's training rows, and so in what is predicted
+    is_never_negative: bool = False  # in a file's training rows, and so in what is predicted
     lowest: float = 0  # that can then be predicted, such as 1 on a scale from 1 to 5
     highest: float | None = None  # that can then be predicted, such as 100 for percentages
 
@@ -42,14 +42,15 @@ class Numbers(Target):
 
     def refitted(self, given: Array, may_be_wild: bool) -> Self:
         fitted = self.fit(self.name, given, self.unit, may_be_wild)
-        return fitted.model_copy(update={"lowest": self.lowest, "highest": self.highest})
+        limits = {"is_never_negative": True, "lowest": self.lowest, "highest": self.highest}
+        return fitted.model_copy(update=limits) if self.is_never_negative else fitted
 
     def within_its_scale(self, given: Array, subjects: Array | None) -> Self:
-        """With the ends of the scale that these values lie on, if they show any."""
-        if not self.is_never_negative:
+        """If none of these values is negative: with the ends of the scale that they lie on."""
+        if self.count > 1 or (given < 0).any():
             return self
         lowest, highest = ends_of(given, subjects, self.unit)
-        return self.model_copy(update={"lowest": lowest or 0.0, "highest": highest and float(highest)})
+        return self.model_copy(update={"is_never_negative": True, "lowest": lowest or 0.0, "highest": highest})
 
     @property
     def count(self) -> int:

@@ -18,7 +18,7 @@ def ends_of(values: Array, subjects: Array | None, unit: str) -> tuple[float | N
     An end is a whole number that many subjects share. Either the values heap up there, or scales often end there.
     """
     if unit == "%" and 0 <= values.min() <= values.max() <= 100:
-        return 0, 100
+        return 0.0, 100.0
     levels, counts = np.unique(values, return_counts=True)
     if len(levels) < 2:
         return None, None

@@ -96,9 +96,9 @@ def _in_own_units(graph: Graph, answer: Answer, target: Numbers) -> str:
         return numbers
     if target.highest:
         numbers = graph.op("Min", numbers, np.array([target.highest], np.float32))
-    return (
-        graph.op("Max", numbers, np.array([target.lowest], np.float32)) if target.lowest else graph.op("Relu", numbers)
-    )
+    if target.lowest:
+        return graph.op("Max", numbers, np.array([target.lowest], np.float32))
+    return graph.op("Relu", numbers)
 
 
 def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:

@@ -10,7 +10,7 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import TimeSeries
 from neurowire.data.preparation import EXAMPLES, Preparation
-from neurowire.data.targets import Numbers, RawOutput, Reconstruction, Target, TargetKind, scale_ends
+from neurowire.data.targets import Numbers, RawOutput, Reconstruction, TargetKind, scale_ends
 from neurowire.model.model import Model
 from neurowire.model.ranges import Limits, Ranges
 from neurowire.training.loop import Trainer
@@ -24,7 +24,7 @@ ENOUGH_STEPS = 12  # of a series
 MOST_NUMBERS = 100  # of one target
 _MOST_ROWS = 20_000
 _NOT_FINITE = "There is no 90% range, because some of the network’s answers are not numbers."
-HAS_A_RANGE: dict[TargetKind, bool] = {Target: False, Numbers: True, RawOutput: False, Reconstruction: False}
+HAS_A_RANGE: dict[TargetKind, bool] = {Numbers: True, RawOutput: False, Reconstruction: False}
 
 
 def ranged_targets(model: Model) -> list[Numbers]:

@@ -28,7 +28,7 @@ _FLATTERY = 1.1  # at least, of the training rows' errors
 _USUAL_GROWTH = 0.4  # the power of the steps ahead, by which errors grow. A random walk's is 0.5
 _GROWTHS = 0.1, 1
 _PRIOR_HORIZONS = 4  # the weight of the usual growth
-_DOUBT = 0.5  # how much wider it is made, if it rests on one horizon
+_DOUBT = 0.3  # how much wider it is made, if it rests on one horizon
 
 
 @dataclass(frozen=True, eq=False)

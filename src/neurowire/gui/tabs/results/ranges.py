@@ -1,6 +1,5 @@
 """How often the test rows' ranges held, and whether their totals add up."""
 
-from neurowire.arrays import Array
 from neurowire.evaluation import coverage
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui.document import Document
@@ -11,14 +10,13 @@ from neurowire.gui.widgets.controls import boxed, column, label, scrolling
 
 class RangesView(View):
     title = "Ranges"
-    stretch = 84
+    lists_rows = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.plot = ChartPlot("Ranges")
         self.words = label(wrap=True)
         self.side_by_side((self.plot, 3), (scrolling(boxed(column(self.words, None, margins=(10, 8, 10, 4)))), 2))
-        self.plot.picked.connect(self._pick)
 
     @staticmethod
     def is_possible(document: Document) -> bool:
@@ -26,9 +24,5 @@ class RangesView(View):
         return document.focus.tested
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
-        self._said = said
         self.plot.show_chart(coverage.chart(said), "These predictions have no ranges.")
         self.words.setText("\n\n".join(coverage.sentences(coverage.figures(said), said.target)))
-
-    def _pick(self, places: Array) -> None:
-        self.picked.emit(None, self._said.rows[places])
