@@ -131,6 +131,19 @@ def calibration(view, scene):
     assert line.y[20] == pytest.approx(100 * benefits.mean())
 
 
+def ranges(view, scene):
+    outcome = scene.outcome
+    assert ("too high" if np.mean(outcome.guess - outcome.truth) > 0 else "too low") in view.words.text() or (
+        "totals agree" in view.words.text()
+    )
+    if view.plot.paper.chart:
+        band, inside, outside = view.plot.paper.chart.series
+        assert len(inside.x) + len(outside.x) == len(band.x) == len(scene.rows)
+        assert f"{len(inside.x) / len(band.x):.0%} of the time" in view.words.text()
+    else:
+        assert "There is no 90% range" in view.words.text()
+
+
 def errors(view, scene):
     outcome = scene.outcome
     (against,), (residuals,) = (series_of(chart_of(scene.user, plot), "dots") for plot in view.plots)
@@ -139,7 +152,7 @@ def errors(view, scene):
 
 
 def forecast(view, scene):
-    happened, foretold = chart_of(scene.user, view.plot).series
+    *_, happened, foretold = chart_of(scene.user, view.plot).series
     np.testing.assert_allclose([happened.y, foretold.y], [scene.outcome.truth, scene.outcome.guess], atol=1e-2)
 
 
@@ -215,6 +228,7 @@ CHECKS = {
     "Forecast": forecast,
     "Confusions": confusions,
     "Errors": errors,
+    "Ranges": ranges,
     "Yes or no": yes_or_no,
     "ROC and more": roc_and_more,
     "Calibration": calibration,
@@ -232,7 +246,7 @@ def views_for(case, outcome):
     if case.rebuilds:
         return always | {"Rebuilt"}
     by_classes = {
-        0: {"Errors"},
+        0: {"Errors", "Ranges"},
         2: {"Confusions", "By class", "Yes or no", "ROC and more", "Calibration"},
         3: {"Confusions", "By class"},
     }

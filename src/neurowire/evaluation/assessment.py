@@ -62,12 +62,13 @@ class Assessment:
             said = answers_of(predictor)
         with waiting.stage(0.9, 1):
             said_by = {name: answers_of(baseline) for name, baseline in baselines.items()}
+        ends = predictor.ends(x, said, timeline.origins_over_the_horizon(x) if timeline else None)
         results = {}
         for name, values in said.items():
             if name not in answers:
                 raise DataError(f'There are no right answers (y) for "{name}" to compare the predictions with.')
             target = predictor.preparation.target(name)
-            network = Predictions.of(target, values, answers[name], rows)
+            network = Predictions.of(target, values, answers[name], rows).with_ranges(ends.get(name), predictor.ranges)
             network = replace(network, cut=cut_for(target, settings, data, answers[name]))
             if timeline:
                 network = replace(network, horizon=timeline.reach).in_series(timeline)
@@ -103,6 +104,8 @@ class Assessment:
                 for rival in first.baselines
                 if all(rival in one.baselines for one in each)
             }
+            ends = [one.network.ends for one in each if one.network.ends is not None]
+            joined["ends"] = np.concatenate(ends) if len(ends) == len(each) else None
             joined["horizon"] = max(one.network.horizon for one in each)
             network = in_context(replace(first.network, dependence=INDEPENDENT, **joined), settings, data)
             network = replace(network, dependence=replace(network.dependence, inflation=FOLDS_INFLATION))

@@ -10,7 +10,16 @@ from neurowire.data.kinded import look_up
 from neurowire.data.kinds import TimeSeries
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind
-from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, series_charts, significance
+from neurowire.evaluation import (
+    coverage,
+    listings,
+    result_charts,
+    risk_charts,
+    score_words,
+    scores,
+    series_charts,
+    significance,
+)
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.significance import Rivals
@@ -53,7 +62,13 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
         shares_its_loss=False,
     ),
     NextToken: TargetEvaluation("text", has_learned=significance.is_less_surprised_than_by_frequencies),
-    Numbers: TargetEvaluation("number", charts=result_charts.numbers),
+    Numbers: TargetEvaluation(
+        "number",
+        score_sentences=coverage.score_sentences,
+        more_figures=coverage.figures,
+        listings=lambda said, figures: [coverage.listing(said)],
+        charts=result_charts.numbers,
+    ),
     Reconstruction: TargetEvaluation("number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)]),
 }
 

@@ -193,7 +193,7 @@ _CLASSES = TargetDisplay(
     marks_mistakes=True,
 )
 _NUMBERS = TargetDisplay(
-    views=("Errors",),
+    views=("Errors", "Ranges"),
     answer_face=faces.numbers_face,
     answer_field=NumberField,
     spread_plot=Histogram,

@@ -22,6 +22,7 @@ from neurowire.project.defaults import measuring, series
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
+from neurowire.training.ranges import fitting
 from neurowire.wording import listed
 
 MOST_FOLDS = 20
@@ -68,6 +69,7 @@ class Evaluator:
         if not len(rows := data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
+        project.fit_ranges()
         fitted = self._fitted(data) if with_baselines else {}
         answers = {name: y[rows] for name, y in data.targets.items()}
         timeline = judged_over(data.timeline and data.timeline.only(rows), horizon)
@@ -82,6 +84,7 @@ class Evaluator:
         model.lowered.require_ready()
         if model.preparation.awaits_data:
             project.require_data("be scored")
+        project.fit_ranges()
         rows = other_rows.read(project, x, y, asked)
         notes = list(rows.notes)
         fitted: Baselines = {}
@@ -163,6 +166,7 @@ class Evaluator:
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()
+        model.ranges = fitting.fit(trainer, data)
         with waiting.stage(0.8, 1):
             fitted = baselines.fit(model, data, trainer.pipeline.arrays)
             answers = {name: values[split.test] for name, values in data.targets.items()}

@@ -24,6 +24,7 @@ from neurowire.errors import DataError, DataWarning, SettingError, reading
 from neurowire.explain import stuck
 from neurowire.model import generation, named_weights
 from neurowire.model.model import Model
+from neurowire.model.ranges import Ranges
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
 from neurowire.network import edits, regrouping, widths
@@ -215,6 +216,8 @@ class Project:
 
     def _contents(self, include_data: bool) -> nwire.Contents:
         self.runs.keep()
+        if self.model.has_learned:
+            self.fit_ranges()
         data, source = self.rows.for_saving(include_data)
         return nwire.Contents(
             self.title,
@@ -504,17 +507,24 @@ class Project:
         trained = self.source.reference.choices if self.source else Choices()
         return intake.take(given, self.model, trained, asked, with_answers)
 
+    def fit_ranges(self) -> Ranges:
+        """The 90% ranges of the present weights. They are fitted when first needed after the weights change."""
+        return self.runs.fit_ranges()
+
     def predict(self, x: Any, **options: Any) -> dict[str, Array]:
         """`predicted_TARGET` for each target, and `probability_TARGET_CLASS` for each of its classes.
 
-        From a file or from columns by name there is a `note` too, and `options` say how to read the file.
+        A number has a 90% range, from `low_TARGET` to `high_TARGET`. From a file or from columns by name there is a
+        `note` too, and `options` say how to read the file.
         """
+        self.fit_ranges()
         if not intake.is_named(x, self.model.preparation):
             return self.model.columns(x)
         return predicting.as_columns(self.model, self.take(x, choices_from(**options)))
 
     def sheet(self, x: Any, asked: Choices | None = None, **options: Any) -> Sheet:
         """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
+        self.fit_ranges()
         return predicting.as_sheet(self.model, self.take(x, asked or choices_from(**options)), self.inputs(x))
 
     def forecast(self, ahead: int | None = None, data: Any = None, **options: Any) -> dict[str, Array]:

@@ -17,7 +17,7 @@ from neurowire.data.kinds.text import RunningText
 from neurowire.data.kinds.text_rows import TextRows
 from neurowire.data.kinds.token_ids import TokenIds
 from neurowire.data.preparation import DataKind, Preparation
-from neurowire.data.targets import Reconstruction, target_for
+from neurowire.data.targets import Numbers, Reconstruction, Target, target_for
 
 __all__ = [
     "DataKind",
@@ -57,6 +57,15 @@ def fit_arrays(data: Dataset, are_ids: bool = False) -> Preparation:
     rows = data.split.training
     if not data.rebuilds:
         targets = (target_for(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items())
+        if are_pictures and data.raw is not None:  # labels from a file, which are amounts as a table's are
+            targets = (_within_its_scale(target, data) for target in targets)
         return kind.fit(data, tuple(targets))
     fitted = kind.fit(data, (target_for("stand-in", np.zeros(1)),))
     return fitted.model_copy(update={"targets": (Reconstruction.of_inputs(fitted.shape, fitted.input_scaling),)})
+
+
+def _within_its_scale(target: Target, data: Dataset) -> Target:
+    rows = data.split.training
+    if not isinstance(target, Numbers):
+        return target
+    return target.within_its_scale(data.targets[target.name][rows], None if data.groups is None else data.groups[rows])

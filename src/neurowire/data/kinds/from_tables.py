@@ -11,7 +11,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.data.splits import Split
-from neurowire.data.targets import Target
+from neurowire.data.targets import Numbers, Target
 
 if TYPE_CHECKING:  # Arrow takes a while to import, so each method imports what it needs
     from neurowire.data.findings import Finding
@@ -52,6 +52,7 @@ class FromTables(Preparation):
 
         answer_rows = cls.arranged(table, choices).answer_rows[training]
         targets = tuple(target_in(table.columns[name], answer_rows) for name in choices.targets)
+        targets = tuple(_within_its_scale(target, table, choices, answer_rows) for target in targets)
         return cls.fit_table(table, choices, training, targets)
 
     def dataset(self, table: "Table", choices: Choices, split: Split) -> Dataset:
@@ -88,3 +89,14 @@ class FromTables(Preparation):
 
         is_read_so = choices.read_as == self.read_as and choices.targets == tuple(one.name for one in self.targets)
         return is_read_so and all(choices.is_read_as(one.name, column_kind_of(one)) for one in self.targets)
+
+
+def _within_its_scale(target: Target, table: "Table", choices: Choices, rows: Array) -> Target:
+    from neurowire.data.tables.grouping import subjects_of
+
+    if not isinstance(target, Numbers):
+        return target
+    subjects = subjects_of(table, choices)
+    return target.within_its_scale(
+        table.columns[target.name].values[rows], None if subjects is None else subjects[rows]
+    )

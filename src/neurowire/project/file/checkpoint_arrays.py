@@ -52,6 +52,7 @@ def read(state: SavedState, arrays: Mapping[str, Array], folder: str, targets: i
         state.layout,
         None if best is None else sound(best[None])[0],
         frames,
+        state.ranges,
     )
 
 

@@ -17,7 +17,7 @@ def as_columns(model: Model, examples: Examples) -> dict[str, Array]:
     _require_usable(examples)
     for remark in examples.remarks:
         warnings.warn(remark, DataWarning, stacklevel=3)  # at the line that called `Project.predict`
-    said = model.checked_columns(examples.x[examples.usable])
+    said = model.checked_columns(examples.x[examples.usable], examples.origins)
     said = {name: with_gaps(values, examples.usable) for name, values in said.items()}
     said["note"] = notes_of(examples).astype(str)
     if list(examples.carried) == ["file"] and not model.preparation.column_names:
@@ -28,7 +28,10 @@ def as_columns(model: Model, examples: Examples) -> dict[str, Array]:
 def as_sheet(model: Model, examples: Examples, inputs: list[Path | None]) -> Sheet:
     """`inputs` are the files that saving it must never replace."""
     _require_usable(examples)
-    return Sheet.of_predictions(examples, model.columns_for_a_sheet(examples.x[examples.usable]), inputs)
+    said = model.columns_for_a_sheet(examples.x[examples.usable], examples.origins)
+    sheet = Sheet.of_predictions(examples, said, inputs)
+    sheet.remarks = [*sheet.remarks, *(model.ranges.remarks if model.ranges else ())]
+    return sheet
 
 
 def _require_usable(examples: Examples) -> None:

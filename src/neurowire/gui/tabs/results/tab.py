@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QListWidget, QStackedWidget, QWidget
 
-from neurowire.evaluation import series_charts, verdicts
+from neurowire.evaluation import coverage, series_charts, verdicts
 from neurowire.evaluation.assessment import Assessment
 from neurowire.evaluation.comparison import Result
 from neurowire.evaluation.predictions import Predictions
@@ -21,6 +21,7 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.results import mistakes, why, yes_or_no
 from neurowire.gui.tabs.results.folds import FoldsView
 from neurowire.gui.tabs.results.forecast import ForecastView
+from neurowire.gui.tabs.results.ranges import RangesView
 from neurowire.gui.tabs.results.summary import Summary
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, rule
@@ -37,6 +38,7 @@ VIEWS: list[type[View]] = [
     SurpriseView,
     mistakes.ConfusionView,
     mistakes.ErrorsView,
+    RangesView,
     yes_or_no.ThresholdView,
     yes_or_no.RocView,
     yes_or_no.CalibrationView,
@@ -217,7 +219,8 @@ class ResultsTab(QWidget):
         target = said.target
         assert data
         if result:
-            return " ".join([verdicts.verdict(result, target, data.test_noun).lead, *verdicts.cautions(result)])
+            held = coverage.in_brief(result["targets"][target.name])
+            return " ".join([verdicts.verdict(result, target, data.test_noun).lead, *held, *verdicts.cautions(result)])
         advice = f"It is trained and scored on {data.whole}." if data.whole else _ADVICE
         return f"{verdicts.so_far(said, data.noun)} {advice}"
 
