@@ -8,10 +8,19 @@ from neurowire.arrays import Array
 from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
-from neurowire.data.kinds import TimeSeries
+from neurowire.data.kinds import RunningText, TimeSeries
 from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind, TimeToEvent
-from neurowire.evaluation import listings, result_charts, risk_charts, score_words, scores, series_charts, significance
+from neurowire.evaluation import (
+    coverage,
+    listings,
+    result_charts,
+    risk_charts,
+    score_words,
+    scores,
+    series_charts,
+    significance,
+)
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.significance import Rivals
@@ -63,7 +72,13 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
         shares_its_loss=False,
     ),
     NextToken: TargetEvaluation("text", has_learned=significance.is_less_surprised_than_by_frequencies),
-    Numbers: TargetEvaluation("number", charts=result_charts.numbers),
+    Numbers: TargetEvaluation(
+        "number",
+        score_sentences=coverage.score_sentences,
+        more_figures=coverage.figures,
+        listings=lambda said, figures: [coverage.listing(said)],
+        charts=result_charts.numbers,
+    ),
     Reconstruction: TargetEvaluation("number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)]),
     TimeToEvent: TargetEvaluation(
         "event",
@@ -80,12 +95,13 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
 
 @dataclass(frozen=True)
 class DataEvaluation:
-    linear_fit: Literal["descent", "exact"] = "descent"
+    linear_fit: Literal["descent", "exact", "counts"] = "descent"
     charts_of_rows: Callable[[Predictions, Dataset], list[Chart]] = lambda said, data: []  # that show single ones
 
 
 BY_DATA: dict[type, DataEvaluation] = {
     Preparation: DataEvaluation(),
+    RunningText: DataEvaluation("counts"),
     # A series' steps are so alike that gradient descent would stop far short of the best fit.
     TimeSeries: DataEvaluation("exact", lambda said, data: [series_charts.held_out(said, data)]),
 }

@@ -84,7 +84,11 @@ class DataDisplay:
 
 
 _VECTORS = DataDisplay(
-    views=("Why",), training_plot="map", side_plot="map", inputs_page=step_words.array_inputs, why_charts=3
+    views=("Coefficients", "Why"),
+    training_plot="map",
+    side_plot="map",
+    inputs_page=step_words.array_inputs,
+    why_charts=3,
 )
 _SEQUENCES = DataDisplay(
     views=("Why",),
@@ -112,7 +116,7 @@ BY_DATA: dict[DataKind, DataDisplay] = {
     Vectors: _VECTORS,
     TableRows: replace(
         _VECTORS,
-        views=("Subgroups", "Why"),
+        views=("Subgroups", "Coefficients", "Why"),
         inputs_page=step_words.column_inputs,
         rows_make="one example each",
         horizon_menu=split_menus.of_event_horizons,
@@ -204,7 +208,7 @@ _CLASSES = TargetDisplay(
     marks_mistakes=True,
 )
 _NUMBERS = TargetDisplay(
-    views=("Errors",),
+    views=("Errors", "Ranges"),
     answer_face=faces.numbers_face,
     answer_field=NumberField,
     spread_plot=Histogram,

@@ -8,9 +8,11 @@ from neurowire.data.dataset import Dataset
 from neurowire.data.examples import Examples
 from neurowire.errors import DataError
 from neurowire.model.model import Model
+from neurowire.model.ranges import Ranges
 from neurowire.model.settings import Settings
 from neurowire.network.graph import Network
 from neurowire.project.file.sources import DataSource
+from neurowire.project.purpose import Purpose
 from neurowire.training.curves import Curves
 from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
@@ -35,6 +37,7 @@ class Evaluable(ModelWithData, Protocol):
     def path(self) -> Path | None: ...
     @property
     def trainer(self) -> Trainer: ...
+    def fit_ranges(self) -> Ranges: ...
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples: ...
 
 
@@ -45,6 +48,7 @@ class Exportable(ModelWithData, Protocol):
 
 class Reportable(ModelWithData, Protocol):
     title: str
+    purpose: Purpose
 
     @property
     def progress(self) -> Progress: ...

@@ -11,7 +11,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.data.splits import Split
-from neurowire.data.targets import Target
+from neurowire.data.targets import Numbers, Target
 
 if TYPE_CHECKING:  # Arrow takes a while to import, so each method imports what it needs
     from neurowire.data.findings import Finding
@@ -51,7 +51,9 @@ class FromTables(Preparation):
         from neurowire.data.tables.answers import targets_in
 
         answer_rows = cls.arranged(table, choices).answer_rows[training]
-        return cls.fit_table(table, choices, training, targets_in(table, choices, answer_rows))
+        targets = targets_in(table, choices, answer_rows)
+        targets = tuple(_within_its_scale(target, table, choices, answer_rows) for target in targets)
+        return cls.fit_table(table, choices, training, targets)
 
     def dataset(self, table: "Table", choices: Choices, split: Split) -> Dataset:
         from neurowire.data.tables.answers import answers_of
@@ -88,3 +90,14 @@ class FromTables(Preparation):
         answer_columns = tuple(name for target in self.targets for name in target.answer_columns)
         is_read_so = choices.read_as == self.read_as and choices.answer_columns == answer_columns
         return is_read_so and all(choices.is_read_as(one.name, column_kind_of(one)) for one in self.targets)
+
+
+def _within_its_scale(target: Target, table: "Table", choices: Choices, rows: Array) -> Target:
+    from neurowire.data.tables.grouping import subjects_of
+
+    if not isinstance(target, Numbers):
+        return target
+    subjects = subjects_of(table, choices)
+    return target.within_its_scale(
+        table.columns[target.name].values[rows], None if subjects is None else subjects[rows]
+    )
