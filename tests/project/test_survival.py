@@ -7,11 +7,9 @@ from samples import Descent
 from tables import write
 
 import neurowire as nw
-from neurowire.evaluation import baselines
 from neurowire.metrics import survival
 from neurowire.network import edits
 from neurowire.network.lowering import Lowered
-from neurowire.training.pipeline import prepared_rows
 
 ROWS = trial(1500)
 ASKED = {"target": "died", "duration": "days", "horizon": 365}
@@ -44,12 +42,13 @@ def test_it_has_learned_but_does_not_beat_the_cox_model_that_made_the_rows(train
     assert figures["interval"][0] < figures["baselines"]["linear"] < figures["interval"][1]
 
 
-def test_with_no_hidden_layer_it_learns_coxs_hazard_ratios(trained):
-    linear = baselines.fit(trained.model, trained.data, prepared_rows(trained.data, trained.model))["linear"]
-    hazards = -np.log1p(-linear.predict(np.array([[0.0, 0], [1, 0], [0, 1]]))["died"][:, 0])
-    rows = trained.data.split.training
-    cox = survival.cox(trained.data.x[rows], ROWS["days"][rows], ROWS["died"][rows] == 1)
-    assert np.log(hazards[1:] / hazards[0]) == pytest.approx(cox.weights, abs=0.02)
+def test_the_linear_model_can_be_adopted_and_has_coxs_hazard_ratios(path):
+    project = nw.Project.from_data(path, **ASKED)
+    project.adopt_linear()
+    (equation,) = project.coefficients()["died"]
+    rows = project.data.split.training
+    cox = survival.cox(project.data.x[rows], ROWS["days"][rows], ROWS["died"][rows] == 1)
+    assert [term["hazard_ratio"] for term in equation["terms"]] == pytest.approx(np.exp(cox.weights), rel=0.02)
 
 
 def test_the_gradient_agrees_with_finite_differences(path):

@@ -44,6 +44,7 @@ class TargetEvaluation:
     listings: Callable[[Predictions, dict[str, Any]], list[Listing]] = lambda said, figures: []
     charts: Callable[[Predictions, bool], list[Chart]] = lambda said, may_show_rows: []
     chart_of_one: Callable[[Any, Array], Chart | None] = lambda target, said: None  # from what it said for one row
+    method: tuple[str, ...] = ()  # further paragraphs for a report
     shares_its_loss: bool = True  # whether the linear model is trained with the network's loss, and not the usual one
 
 
@@ -88,6 +89,7 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
         more_figures=survival_figures.more_figures,
         listings=_listings_of_events,
         charts=survival_charts.for_a_report,
+        method=survival_figures.METHOD,
         chart_of_one=lambda target, said: survival_charts.one_curve(target, said[0]),
     ),
 }

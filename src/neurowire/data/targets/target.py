@@ -210,6 +210,10 @@ class Target(Kinded):
     def residuals(self, said: Array, truth: Array) -> Array:
         """For each row, one number for how far off it is, and in which direction."""
 
+    def events_in(self, truth: Array) -> Array | None:
+        """For each row, whether its follow-up ended in an event. None if the rows were not followed."""
+        return None
+
     def doubts(self, said: Array, cut: Cut | None) -> Array | None:
         """For each row, a number that is higher where it is less sure. None if it cannot say."""
         return None

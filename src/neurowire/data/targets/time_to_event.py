@@ -216,6 +216,9 @@ class TimeToEvent(Target):
         ratios = -np.log1p(-said[:, 0].astype(float).clip(1e-12, 1 - 1e-12)) / self.hazard_by_horizon
         return np.asarray(ratios * self.encode(truth[:, :2])[:, _EXPOSURE])
 
+    def events_in(self, truth: Array) -> Array:
+        return FollowUp.of(truth).events
+
     def mistakes(self, errors: Array) -> Array:
         return np.argsort(-errors, kind="stable")[: np.count_nonzero(errors)]
 

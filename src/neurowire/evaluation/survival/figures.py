@@ -10,6 +10,15 @@ from neurowire.metrics import event_risks, statistics
 from neurowire.metrics.event_risks import CONCORDANCE, FollowUp
 from neurowire.wording import counted
 
+METHOD = (
+    "The model has proportional hazards. Its baseline hazard is that of a Cox regression on the training rows, in "
+    "pieces, and it gives each row a hazard ratio. A censored row counts for as long as it was followed. Censoring is "
+    "taken to say nothing about the risk.",
+    "Concordance is Harrell’s, over the whole follow-up. It has learned if the 95% interval is above 0.5. That "
+    "interval, and the comparison with the Cox model, use the jackknife. The share that came true is Kaplan and "
+    "Meier’s. The Brier score weights each row by the inverse of its chance of not being censored.",
+)
+
 
 def target_of(said: Predictions) -> TimeToEvent:
     assert isinstance(said.target, TimeToEvent)

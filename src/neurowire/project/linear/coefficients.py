@@ -13,7 +13,7 @@ from neurowire.data.kinded import look_up
 from neurowire.data.kinds import TableRows
 from neurowire.data.preparation import Preparation
 from neurowire.data.scaling import LINEAR
-from neurowire.data.targets import Classes, Numbers, Target, TargetKind
+from neurowire.data.targets import Classes, Numbers, Target, TargetKind, TimeToEvent
 from neurowire.data.targets.events import event_among
 from neurowire.errors import NetworkError
 from neurowire.evaluation.assessment import cut_for
@@ -82,6 +82,7 @@ def _of_classes(target: Classes, model: Model) -> list[Equation]:
 BY_TARGET: dict[TargetKind, Callable[[Any, Model], list[Equation]]] = {
     Classes: _of_classes,
     Numbers: _of_numbers,
+    TimeToEvent: lambda target, model: [Equation("Hazard ratio", np.ones(1), ratio_key="hazard_ratio")],
 }
 
 

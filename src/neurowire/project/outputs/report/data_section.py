@@ -92,13 +92,15 @@ def _parts(data: Dataset, found: Assessment, subjects: Array | None) -> Listing:
 
 
 def _cases(data: Dataset, found: Assessment) -> Iterator[tuple[str, Array]]:
-    """For each target that is a yes or a no: which rows have the outcome."""
+    """For each target that is a yes or a no, or an event: which rows have the outcome."""
     for name, result in found.results.items():
         said = result.network
         if said.cut:
             positive, _ = said.cut
             words = said.classes.case_words(said.classes.class_names[positive])
             yield f"Where {words}", said.target.encode(data.targets[name]) == positive
+        elif said.target.events_in(said.truth) is not None:
+            yield "Events", data.targets[name][:, 1] > 0
 
 
 def _count_and_share(are_so: Array) -> str:
@@ -118,7 +120,7 @@ def _columns(data: Dataset, checked: "TableReview", include_rows: bool) -> Listi
         cells = []
         for rows in parts.values():
             part = replace(column, values=column.values[rows], limits=None)
-            if role not in ("input", "target") or not part.count:
+            if role not in ("input", "target", "duration") or not part.count:
                 cells.append("")
             elif include_rows and column.labels is None:
                 cells.append(part.describe())

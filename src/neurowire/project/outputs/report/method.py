@@ -5,6 +5,7 @@ from neurowire.data.kinded import look_up
 from neurowire.data.kinds import RunningText, TableRows
 from neurowire.data.preparation import Preparation
 from neurowire.evaluation.assessment import Assessment
+from neurowire.evaluation.kinds import evaluation_of
 from neurowire.exchange.report import ReportSection
 from neurowire.model.model import Model
 
@@ -50,6 +51,7 @@ def section(model: Model, found: Assessment) -> ReportSection:
     paragraphs = list(look_up(BY_DATA, model.preparation))
     for result in found.results.values():
         said = result.network
+        paragraphs += evaluation_of(said.target).method
         if said.cut:
             positive, threshold = said.cut
             case = said.classes.case_words(said.classes.class_names[positive])
@@ -78,7 +80,8 @@ def limitations(data: Dataset, found: Assessment, are_its_rows: bool) -> ReportS
         )
     for name, result in found.results.items():
         said = result.network
-        if said.cut and (cases := int(said.risks[1].sum())) < _FEW_CASES:
+        are_cases = said.risks[1] if said.cut else said.target.events_in(said.truth)
+        if are_cases is not None and (cases := int(are_cases.sum())) < _FEW_CASES:
             points.append(
                 f'The scores for "{name}" rest on {cases:,} with the outcome. '
                 f"About {_FEW_CASES} are usually advised for judging a risk model."
