@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from kinds import PATCH, SIDE, WINDOW_CASES, Case, Outcome, cases, imported_network
+from follow_ups import kaplan_meier_by_hand
+from kinds import HORIZON, PATCH, SIDE, WINDOW_CASES, Case, Outcome, cases, imported_network
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractScrollArea, QLabel
 from sklearn import metrics
@@ -156,6 +157,35 @@ def forecast(view, scene):
     np.testing.assert_allclose([happened.y, foretold.y], [scene.outcome.truth, scene.outcome.guess], atol=1e-2)
 
 
+def risk_groups(view, scene):
+    lines = series_of(chart_of(scene.user, view.plot), "line")
+    cells = cells_of(view.listing.table)
+    moments = [figure(header.replace(",", "")) for header in next(iter(view.listing.numbers()))[1:-2]]
+    thirds = np.array_split(np.argsort(scene.outcome.guess), 3)
+    for line, row, places in zip(lines, cells, thirds, strict=True):
+        times, events = scene.outcome.truth[places].T
+        assert line.y[-1] == pytest.approx(100 * kaplan_meier_by_hand(times, events, times.max()))
+        assert [int(cell) for cell in row[1:-2]] == [np.sum(times >= moment) for moment in moments]
+
+
+def survival_curve(view, scene):
+    for row in scene.rows[:2]:
+        scene.user.document.show_example(int(row))
+        chart = chart_of(scene.user, view.plot)
+        (line,) = series_of(chart, "line")
+        assert np.interp(HORIZON, line.x, line.y) == pytest.approx(100 * (1 - scene.everything.guess[row]), abs=0.01)
+        assert series_of(chart, "dots")[0].x == scene.everything.truth[row, 0]
+    scene.user.document.show_example(int(scene.rows[np.argmax(scene.case.own.signal[scene.rows])]))
+
+
+def at_the_horizon(view, scene):
+    (dots,) = series_of(chart_of(scene.user, view.plot), "dots")
+    assert (np.diff(dots.x) > 0).all()
+    came_true = cells_of(view.listing.table)[0]
+    assert came_true[1].startswith(f"{1 - kaplan_meier_by_hand(*scene.outcome.truth.T, HORIZON):.1%}")
+    assert came_true[2].startswith(f"{scene.outcome.guess.mean():.1%}")
+
+
 def subgroups(view, scene):
     wards = scene.case.own.values["ward"][scene.rows]
     cells = cells_of(view.listing.table)
@@ -165,7 +195,7 @@ def subgroups(view, scene):
         if len(part.classes or ()) == 2:
             assert int(others.pop(0)) == np.count_nonzero(part.truth == "yes")
         score = others[0]
-        right = 100 * np.mean(part.truth == part.guess) if part.classes else part.scores()["mae"]
+        right = 100 * np.mean(part.truth == part.guess) if part.classes else part.scores()[part.headline]
         assert int(count) == len(part.truth)
         assert figure(score) == pytest.approx(right, rel=0.01)
 
@@ -177,9 +207,10 @@ def cross_validation(view, scene):
     assert [row[0] for row in cells] == [*"12345", "All"]
     sizes = [int(row[1]) for row in folds]
     score = figure(pooled[2])
+    rel = 0.05 if scene.everything.headline == "concordance" else 0.01  # which also has pairs from different folds
     assert int(pooled[1]) == sum(sizes)
-    assert score == pytest.approx(np.average([figure(row[2]) for row in folds], weights=sizes), rel=0.01)
-    assert scene.everything.is_learned({"accuracy": score / 100, "mae": score})
+    assert score == pytest.approx(np.average([figure(row[2]) for row in folds], weights=sizes), rel=rel)
+    assert scene.everything.is_learned({"accuracy": score / 100, "mae": score, "concordance": score})
 
 
 def why(view, scene):
@@ -216,7 +247,7 @@ def rebuilt(view, scene):
 def inside_a_layer(view, scene):
     dots = series_of(chart_of(scene.user, view.map), "dots")
     assert sum(len(one.x) for one in dots) == len(view.gallery.rows) >= len(scene.case.split.validation)
-    assert all(np.ptp(one.x) > 0 for one in dots)
+    assert all(np.ptp(one.x) > 0 for one in dots if len(one.x) > 1)
     if classes := scene.outcome.classes:
         truth = scene.everything.truth[view.gallery.rows]
         assert {one.name: len(one.x) for one in dots} == {name: np.sum(truth == name) for name in classes}
@@ -226,6 +257,9 @@ def inside_a_layer(view, scene):
 CHECKS = {
     "Rebuilt": rebuilt,
     "Forecast": forecast,
+    "Risk groups": risk_groups,
+    "Survival curve": survival_curve,
+    "At the horizon": at_the_horizon,
     "Confusions": confusions,
     "Errors": errors,
     "Ranges": ranges,
@@ -245,6 +279,8 @@ def views_for(case, outcome):
     always = {"Cross-validation", "Inside a layer"}
     if case.rebuilds:
         return always | {"Rebuilt"}
+    if outcome.prefix == "risk":
+        return always | {"Risk groups", "Survival curve", "At the horizon", *case.kind.views}
     by_classes = {
         0: {"Errors", "Ranges"},
         2: {"Confusions", "By class", "Yes or no", "ROC and more", "Calibration"},
@@ -257,7 +293,7 @@ def assert_headline(words, outcome):
     if outcome.classes:
         assert f"{np.mean(outcome.truth == outcome.guess):.1%}" in words
     else:
-        assert f"{outcome.scores()['mae']:.3g}" in words
+        assert outcome.headline_text() in words
 
 
 def check_results(user, case, outcomes):
@@ -310,6 +346,8 @@ def check_other_tabs(user, case, outcomes):
         for name, outcome in outcomes.items():
             if outcome.classes:
                 assert answers[name].startswith(outcome.guess[row])
+            elif outcome.prefix == "risk":
+                assert figure(answers[name]) == pytest.approx(100 * outcome.guess[row], abs=0.51)
             else:
                 assert figure(answers[name]) == pytest.approx(outcome.guess[row], rel=0.01)
 

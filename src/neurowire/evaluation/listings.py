@@ -48,7 +48,7 @@ def yes_or_no(figures: dict[str, Any], target: Classes) -> Listing:
     return Listing(title, ["Measure", "Score (95% interval)", "Out of"], rows)
 
 
-def of_calibration(figures: dict[str, Any]) -> Listing:
+def of_calibration(figures: dict[str, Any], title: str = "Calibration") -> Listing:
     found = figures["calibration"]
 
     def coefficient(name: str) -> str:
@@ -59,10 +59,10 @@ def of_calibration(figures: dict[str, Any]) -> Listing:
     observed = _with_interval({"value": found["observed"], "interval": found["observed_interval"]})
     rows = [
         ["Came true", observed, f"{found['predicted']:.1%}, the average chance given"],
-        ["Intercept", coefficient("intercept"), "0"],
+        *([["Intercept", coefficient("intercept"), "0"]] if "intercept" in found else []),
         ["Slope", coefficient("slope"), "1"],
     ]
-    return Listing("Calibration", ["Measure", "Found (95% interval)", "If the chances were true risks"], rows)
+    return Listing(title, ["Measure", "Found (95% interval)", "If the chances were true risks"], rows)
 
 
 def confusion(figures: dict[str, Any], names: Sequence[str]) -> Listing:

@@ -31,6 +31,8 @@ def leading_metric(figures: dict[str, Any], target: Target) -> Metric:
 
 
 def of_one(metric: Metric, figures: dict[str, Any], target: Target, rows: str) -> str:
+    if figures[metric.key] is None:
+        return f"The {metric.short_name} cannot be measured on {rows}."
     score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
     spread = with_interval(metric, figures, target)
     return f"{score[0].upper()}{score[1:]} on {rows}{spread}{target.beside_the_headline(figures)}."
@@ -75,6 +77,20 @@ def _of_the_risks(figures: dict[str, Any], target: Classes) -> list[str]:
         f"It expects {predicted:.1%} of these rows to be ones where {case}, "
         f"and {calibration['observed']:.1%} are ({counted(events, 'row')})."
     ]
+    said += of_miscalibration(figures)
+    if figures["sensitivity"]["value"] is not None and figures["sensitivity"]["value"] < 0.5 and figures.get("learned"):
+        found = round(figures["sensitivity"]["value"] * events)
+        said.append(
+            f"At a threshold of {figures['threshold']:.1%}, it flags {f'only {found:,}' if found else 'none'} of "
+            f"those {events:,}. To find more, choose a lower threshold."
+        )
+    return said
+
+
+def of_miscalibration(figures: dict[str, Any]) -> list[str]:
+    calibration = figures["calibration"]
+    predicted = calibration["predicted"]
+    said = []
     low, high = calibration["observed_interval"]
     if not low <= predicted <= high:
         said.append(f"So its chances are too {'high' if predicted > high else 'low'} for these rows.")
@@ -82,12 +98,6 @@ def _of_the_risks(figures: dict[str, Any], target: Classes) -> list[str]:
     if figures.get("learned") and not low <= _TRUE_SLOPE <= high:
         how = "too extreme" if high < _TRUE_SLOPE else "too close to the average"
         said.append(f"Its chances are {how}: the calibration slope is {calibration['slope']:.2f}, and should be 1.")
-    if figures["sensitivity"]["value"] is not None and figures["sensitivity"]["value"] < 0.5 and figures.get("learned"):
-        found = round(figures["sensitivity"]["value"] * events)
-        said.append(
-            f"At a threshold of {figures['threshold']:.1%}, it flags {f'only {found:,}' if found else 'none'} of "
-            f"those {events:,}. To find more, choose a lower threshold."
-        )
     return said
 
 

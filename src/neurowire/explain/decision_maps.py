@@ -92,7 +92,6 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
     rows = _rows_to_draw(data)
     target = answer.target
     rows = rows[~np.isnan(data.x[rows][:, [across, across if up is None else up]]).any(axis=1)]
-    truth = target.as_truth(data.targets[target.name][rows])
     return Map(
         answer,
         across,
@@ -102,7 +101,7 @@ def decision_map(model: Model, data: Dataset, answer: Answer, base: Array, acros
         said,
         small,
         rows,
-        truth if truth.ndim == 1 else truth[:, 0],
+        target.on_a_map(data.targets[target.name][rows]),
     )
 
 

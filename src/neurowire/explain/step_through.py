@@ -43,7 +43,7 @@ class Verdict:
 
     output: Answer
     said: Array  # probabilities, or numbers in their own units
-    wanted: Array  # the same, if it were exactly right
+    wanted: Array  # what the engine compares its neurons with
     truth: float
     answer: float
     loss: float
@@ -130,8 +130,8 @@ def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neu
     after = dry_run.run(case, 0, dry_run.weights.vector)  # which overwrites the tape, so it comes last
     for output, (answer, wanted), *both in zip(lowered.answers, said, losses, after, strict=True):
         about = int(wanted.argmax()) if output.target.encodes_as_labels else 0
-        decoded = output.target.decode(np.stack([answer, wanted]))
-        verdicts.append(Verdict(output, decoded[0], decoded[1], float(wanted[about]), float(answer[about]), *both))
+        decoded = output.target.decode(answer[None])[0]
+        verdicts.append(Verdict(output, decoded, wanted, float(wanted[about]), float(answer[about]), *both))
     return Walk(
         node=node,
         neuron=neuron,

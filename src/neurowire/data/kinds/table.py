@@ -44,10 +44,15 @@ class TableRows(FromTables):
 
     @classmethod
     def fit_table(cls, table: "Table", choices: Choices, training: Array, targets: tuple[Target, ...]) -> Self:
-        from neurowire.data.tables import fitting
+        from neurowire.data.tables import answers, fitting
 
         fitted = fitting.features_of(table, choices, training)
         width = sum(len(feature.inputs) for feature in fitted)
+
+        def encoded() -> Array:
+            return features.encode(fitted, fitting.inputs_of(table, fitted)[training], width)
+
+        targets = tuple(answers.with_inputs(target, table, training, encoded) for target in targets)
         return cls(rows=len(training), shape=(width,), targets=targets, features=fitted)
 
     def examples_in(self, table: "Table", choices: Choices, arranged: "Arranged") -> tuple[Array, dict[str, Any]]:

@@ -24,7 +24,7 @@ from neurowire.data.kinds import Pictures, ScaledArrays, TableRows, Vectors
 from neurowire.data.preparation import DataKind
 from neurowire.data.scaling import Scaling
 from neurowire.data.tables.columns import months
-from neurowire.data.targets import Classes, NextToken, Numbers, RawOutput, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, RawOutput, TargetKind, TimeToEvent
 from neurowire.data.words import terms
 from neurowire.model.model import Model
 
@@ -109,6 +109,11 @@ def _of_numbers(target: Numbers, model: Model) -> Facts:
     return facts
 
 
+def _of_an_event(target: TimeToEvent, model: Model) -> Facts:
+    baseline = {"times": list(target.times), "hazards": list(target.hazards), "tick": target.tick}
+    return {"name": target.name, "horizon": target.horizon} | baseline
+
+
 BY_DATA: dict[DataKind, Callable[[Any, Choices], ProgramInputs]] = {
     TableRows: _of_a_table,
     Vectors: _of_vectors,
@@ -120,4 +125,5 @@ BY_TARGET: dict[TargetKind, Callable[[Any, Model], Facts]] = {
     NextToken: lambda target, model: {"name": target.name, "classes": target.exported_classes},
     Numbers: _of_numbers,
     RawOutput: lambda target, model: _of_numbers(target, model) | {"has_no_target": True},
+    TimeToEvent: _of_an_event,
 }

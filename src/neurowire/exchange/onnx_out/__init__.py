@@ -13,7 +13,7 @@ from onnx.reference import ReferenceEvaluator
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Classes, NextToken, Numbers, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, TargetKind, TimeToEvent
 from neurowire.engine.values import Value, in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.known_kinds import rule_for_target
@@ -114,11 +114,17 @@ def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:
     return graph.op("Div", strengths, graph.op("ReduceSum", strengths, np.array([1])))
 
 
+def _risk(graph: Graph, answer: Answer, target: TimeToEvent) -> str:
+    hazard = graph.op("Mul", graph.op("Exp", graph.names[answer.value]), target.hazard_by_horizon)
+    return graph.op("Sub", 1.0, graph.op("Exp", graph.op("Neg", hazard)))
+
+
 # For each kind of target: the nodes that do what its `decode` does.
 BY_TARGET: dict[TargetKind, Callable[[Graph, Answer, Any], str]] = {
     Classes: _probabilities,
     NextToken: _probabilities,
     Numbers: _in_own_units,
+    TimeToEvent: _risk,
 }
 
 

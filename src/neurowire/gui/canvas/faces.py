@@ -62,7 +62,14 @@ def numbers_face(target: Target, answer: Array, preparation: Preparation) -> Fac
     lines = [number_text(number, target.unit) for number in answer[:MOST_NUMBERS]]
     if len(answer) > MOST_NUMBERS:
         lines.append("…")
+    return _lines_face(lines)
 
+
+def risk_face(target: Target, answer: Array, preparation: Preparation) -> Face:
+    return _lines_face([target.value_words(answer[0])])
+
+
+def _lines_face(lines: list[str]) -> Face:
     def draw(painter: QPainter, box: QRectF) -> None:
         size = max(20, lettering.smallest_for(painter))
         most = max(1, int(box.height() // lettering.leading(size)))

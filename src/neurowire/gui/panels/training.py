@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QWidget
 
+from neurowire.data.targets import Numbers
 from neurowire.gui import theme
 from neurowire.gui.canvas.faces import examples_face
 from neurowire.gui.document import Document
@@ -28,7 +29,7 @@ class TrainingPanel(QWidget):
             useless |= {"shift", "rotation", "flip"}
         if not any(target.weighable_labels for target in preparation.targets):
             useless.add("class_weight")
-        if all(target.encodes_as_labels for target in preparation.targets):
+        if not any(isinstance(target, Numbers) for target in preparation.targets):
             useless.add("match_totals")
         self.form = Form([option for option in Settings.options() if option.name not in useless])
         self.pace = QSlider(Qt.Orientation.Horizontal)

@@ -1,6 +1,7 @@
 """The step-through's five stages, each as a table and a few sentences of arithmetic."""
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -145,7 +146,7 @@ def loss(walk: Walk) -> Page:
 
 def _right_answer(verdict: Verdict) -> str:
     target = verdict.output.target
-    return target.words_for(verdict.wanted)[0]
+    return target.encoded_words(verdict.wanted)
 
 
 def _loss_lines(verdict: Verdict) -> list[str]:
@@ -164,6 +165,12 @@ def _loss_lines(verdict: Verdict) -> list[str]:
         return [
             f"It gave the right answer a chance of {chance:.3g}. The lower that is, the higher the loss.",
             f"Loss = −log({chance:.3g}){total}",
+        ]
+    if name == "proportional_hazards":
+        expected = math.exp(min(answer, 30)) * verdict.wanted[1]
+        return [
+            f"Over the time that this row was followed, it expected {_n(expected)} events, and there were {truth:g}.",
+            f"Loss = {_n(expected)}{f' − 1 − log({_n(expected)})' if truth else ''}{total if truth else ''}",
         ]
     if name == "perceptron":
         return ["The loss is how far the sum is on the wrong side of 0, or 0 if the answer is right.", f"Loss{total}"]

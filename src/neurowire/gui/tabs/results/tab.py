@@ -18,7 +18,7 @@ from neurowire.gui.kinds import target_display, views_of
 from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.tabs.results import mistakes, why, yes_or_no
+from neurowire.gui.tabs.results import mistakes, survival, why, yes_or_no
 from neurowire.gui.tabs.results.coefficients import CoefficientsView
 from neurowire.gui.tabs.results.folds import FoldsView
 from neurowire.gui.tabs.results.forecast import ForecastView
@@ -39,6 +39,9 @@ VIEWS: list[type[View]] = [
     why.RebuiltView,
     ForecastView,
     SurpriseView,
+    survival.RiskGroupsView,
+    survival.SurvivalCurveView,
+    survival.HorizonView,
     mistakes.ConfusionView,
     mistakes.ErrorsView,
     RangesView,
