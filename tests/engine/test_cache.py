@@ -1,9 +1,12 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 
 from neurowire import folders
 from neurowire.engine.kernels.compiler import Floats, Kernel
-from neurowire.engine.tape import Tape, replayer
+from neurowire.engine.kernels.replay import replay
+from neurowire.engine.tape import Tape
 
 
 def double(x: Floats) -> None:
@@ -14,19 +17,20 @@ def double(x: Floats) -> None:
 def run():
     """Gives whether it came from the cache."""
     kernel, x = Kernel(double, "n"), np.arange(3, dtype=np.float32)
-    Tape([[[kernel(x)]]]).replay(1)
+    with mock.patch.object(kernel, "_compile", wraps=kernel._compile) as compiling:
+        Tape([[[kernel(x)]]]).replay(1)
     assert x.tolist() == [0, 2, 4]
-    return bool(kernel.compiled.cache_hits)
+    return not compiling.called
 
 
 @pytest.fixture
 def places(tmp_path, monkeypatch):
-    replayer()
+    assert replay.address  # so that it is not among the entries
     monkeypatch.setattr(folders, "caches", lambda: [tmp_path / "first", tmp_path / "second"])
     return folders.caches()
 
 
-@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-99], lambda b: b[:900] + b"damage" + b[906:]])
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-99], lambda b: b[:500] + b"damage" + b[506:]])
 def test_a_damaged_entry_is_compiled_again_and_mended(places, damage):
     assert [run(), run()] == [False, True]
     (entry,) = places[0].rglob("*.nbc")

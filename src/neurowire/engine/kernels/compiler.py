@@ -1,24 +1,24 @@
 """Turns a plain Python loop into a kernel: native code that reads its operands from a row of the tape."""
 
+import ctypes
 import functools
+import importlib
 import inspect
-from collections.abc import Callable, Iterator
+import struct
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from types import FunctionType
 from typing import Annotated, Any, TypeVar, cast
 
-import numba
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core.ccallback import CFunc
-from numba.core.typing import templates
-from numba.extending import lower_builtin, register_jitable
 from numpy.typing import NDArray
 
 from neurowire import waiting
-from neurowire.engine.kernels.cache import KernelCache
-from neurowire.engine.kernels.grid import Grid, address_of
+from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.kernels.machine import cache, loading
+from neurowire.engine.kernels.machine.operands import WORD as WORD
+from neurowire.engine.kernels.machine.operands import ArrayKind, OperandKind, words
 
 Floats = Annotated[NDArray[Any], "float32"]
 Bytes = Annotated[NDArray[Any], "uint8"]
@@ -31,48 +31,62 @@ ZERO = np.float32(0)
 HALF = np.float32(0.5)
 ONE = np.float32(1)
 TWO = np.float32(2)
-WORD = ir.IntType(64)
-# Of fastmath, only fused multiply-add: the rest would let NaN vanish and reorder sums.
-OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False}
+NOTHING = ir.VoidType()
+FLAG = ir.IntType(1)
+FLOAT = ir.FloatType()
 
-_OFFSETS = types.int64[::1]
-_GRID = types.NamedTuple([types.float32[::1], _OFFSETS, _OFFSETS, types.int64], Grid)
-_PLAIN = {int: types.int64, float: types.float32, Grid: _GRID}
+# What Numba has yet to be taught, before it next compiles.
+_inlined: list[tuple[Any, ...]] = []
+_natives: list[tuple[Any, ...]] = []
+_operators: list[tuple[Any, ...]] = []
+_compiling = threading.Lock()
 
 
-def inlined(function: Function) -> Function:
-    """Let kernels call this plain Python function."""
-    return cast(Function, register_jitable(forceinline=True, no_cfunc_wrapper=True, **OPTIONS)(function))
+class _CodeGenerationTools:
+    """Stands for `numba.core.cgutils`, which cannot be imported without the whole of Numba."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(importlib.import_module("numba.core.cgutils"), name)
+
+
+cgutils = _CodeGenerationTools()
+
+
+def inlined(function: Function, body: Callable[..., Any] | None = None) -> Function:
+    """Let kernels call this plain Python function. With a `body`, that is compiled in its place."""
+    _inlined.append((function, body or function))
+    return function
 
 
 def native(result: Any, generate: Callable[..., Any]) -> Callable[[Function], Function]:
     """Compile calls to a function as `generate(builder, *arguments)`. Its Python body says what that code means.
 
-    A `result` of None is the first argument's type.
+    `result` is one of LLVM's types, or None for the first argument's.
     An array reaches `generate` as a pointer to its first element, and a Grid as a Grid of pointers.
     """
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def unpack(kind: Any, value: Any) -> Any:
-            if isinstance(kind, types.Array):
-                return context.make_array(kind)(context, builder, value).data
-            if kind == _GRID:
-                return Grid(*(unpack(part, builder.extract_value(value, i)) for i, part in enumerate(kind)))
-            return value
-
-        made = generate(builder, *map(unpack, signature.args, values))
-        return context.get_dummy_value() if result is types.none else made
-
     def attach(function: Function) -> Function:
-        def generic(self: Any, arguments: Any, keywords: Any) -> Any:
-            return templates.signature(result or arguments[0], *map(types.unliteral, arguments))
-
-        template = type(function.__name__, (templates.AbstractTemplate,), {"key": function, "generic": generic})
-        templates.infer_global(function, types.Function(template))
-        lower_builtin(function, types.VarArg(types.Any))(lower)
+        _natives.append((function, result, generate))
         return function
 
     return attach
+
+
+def native_operator(operation: Any, result: Any, pairs: Sequence[Sequence[Any]], generate: Callable[..., Any]) -> None:
+    """Like `native`, for one of Python's operators between these pairs of LLVM's types."""
+    _operators.append((operation, result, pairs, generate))
+
+
+def emit_run(builder: Any, address: Any, row: Any, step: Any) -> None:
+    """Call a kernel. Numba's functions first take places for a result and an error, which are not read here."""
+    arguments = [cgutils.alloca_once(builder, WORD), cgutils.alloca_once(builder, WORD), row, step]
+    kind = ir.FunctionType(ir.IntType(32), [argument.type for argument in arguments])
+    builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+
+
+_FROM_PYTHON = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int64)
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,7 @@ class Instruction:
     def row(self) -> list[int]:
         """The kernel's address, then each operand: numbers as they are, arrays as address and shape."""
         waiting.give_way()
-        return [self.kernel.compiled.address, *self.kernel.words(self.operands)]
+        return [self.kernel.address, *self.kernel.words(self.operands)]
 
     def interpret(self, step: int) -> None:
         """Run the loop as Python, which checks every index and works in float64 too."""
@@ -101,8 +115,7 @@ class Kernel:
         self.takes_step = parameters.pop("step", None) is not None
         self._axes = [axes.split() for axes in layout.split(",")]
         self._kinds = [
-            _PLAIN.get(p.annotation) or types.Array(getattr(types, p.annotation.__metadata__[0]), len(axes), "C")
-            for p, axes in zip(parameters.values(), self._axes, strict=True)
+            _kind(parameter.annotation, axes) for parameter, axes in zip(parameters.values(), self._axes, strict=True)
         ]
 
     def __call__(self, *operands: Operand) -> Instruction:
@@ -115,29 +128,51 @@ class Kernel:
 
     def words(self, operands: tuple[Operand, ...]) -> Iterator[int]:
         for kind, operand in zip(self._kinds, operands, strict=True):
-            yield from _words(kind, operand)
+            yield from words(kind, operand)
+
+    def partial(self, *first: Operand) -> Callable[..., None]:
+        """A function that runs the kernel at once, without the GIL. It takes the other operands, all whole numbers."""
+        count = len(self._kinds) - len(first)
+        instruction = self(*first, *[0] * count)
+        address, *row = instruction.row()
+        start_of_row = np.array(row[: len(row) - count], np.int64).tobytes()
+        pack = struct.Struct(f"{count}q").pack
+        machine_code = _FROM_PYTHON(address)
+        result = (ctypes.c_int64 * 1)()
+        error = (ctypes.c_int64 * 1)()
+
+        def run(*others: int, _kept_alive: Instruction = instruction) -> None:
+            machine_code(result, error, start_of_row + pack(*others), 0)
+
+        return run
 
     @functools.cached_property
-    def compiled(self) -> Any:
-        """Compiled on first use, then read from the cache on disk."""
-        kinds = [types.int64] * self.takes_step + self._kinds
-
-        def read(typing_context: Any, row: Any, step: Any) -> Any:
-            def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                words = _row_words(builder, values[0], [values[1]] * self.takes_step)
-                operands = [_read(context, builder, kind, words) for kind in kinds]
-                return context.make_tuple(builder, signature.return_type, operands)
-
-            return types.Tuple(kinds)(row, step), generate
-
-        names = {"_body": inlined(self.function), "_operands": numba.extending.intrinsic(read)}
+    def address(self) -> int:
+        """Of its machine code, which is compiled on first use, and from then on read from the cache on disk."""
         name = f"{self.function.__module__.rpartition('.')[2]}_{self.function.__name__}"
-        entry = FunctionType(_entry.__code__, globals() | names)
-        entry.__qualname__ = name
-        made = CFunc(entry, ((types.CPointer(types.int64), types.int64), types.void), {}, dict(OPTIONS))
-        made._cache = KernelCache(name)
-        made.compile()
-        return made
+        code = cache.read(name)
+        if code is None:
+            code = self._compile(name)
+            cache.write(name, code)
+        return loading.load(code)
+
+    def _compile(self, name: str) -> loading.MachineCode:
+        with _compiling:
+            from neurowire.engine.kernels.machine import with_numba
+
+            while _inlined:
+                with_numba.inline(*_inlined.pop())
+            while _natives:
+                with_numba.add_native(*_natives.pop())
+            while _operators:
+                with_numba.add_operator(*_operators.pop())
+            return with_numba.compiled(name, self.function, self.takes_step, self._kinds)
+
+
+def _kind(annotation: Any, axes: list[str]) -> OperandKind:
+    if annotation in (int, float, Grid):
+        return cast(OperandKind, annotation)
+    return ArrayKind(np.dtype(annotation.__metadata__[0]), len(axes))
 
 
 KERNELS: list[Kernel] = []
@@ -156,49 +191,7 @@ def kernel(layout: str) -> Callable[[Callable[..., None]], Kernel]:
     return declare
 
 
-_body: Any
-_operands: Any
-
-
-def _entry(row: Any, step: int) -> None:
-    _body(*_operands(row, step))  # noqa: F821 (each kernel supplies both)
-
-
-def _words(kind: Any, operand: Any) -> Iterator[int]:
-    if kind is _GRID:
-        for part_kind, part in zip(kind, operand, strict=True):
-            yield from _words(part_kind, part)
-    elif kind is types.int64:
-        yield int(operand)
-    elif kind is types.float32:
-        yield int(np.float32(operand).view(np.int32))
-    elif operand.dtype == kind.dtype.name and operand.flags.c_contiguous:
-        yield address_of(operand)
-        yield from operand.shape
-    else:
-        raise TypeError(f"a kernel expected {kind}, and got {operand.dtype} with strides {operand.strides}")
-
-
-def _row_words(builder: Any, row: Any, first: list[Any]) -> Iterator[Any]:
-    yield from first
-    while True:
-        yield builder.load(row)
-        row = builder.gep(row, [WORD(1)])
-
-
-def _read(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
-    """The compiled inverse of `_words`."""
-    if kind is _GRID:
-        return context.make_tuple(builder, kind, [_read(context, builder, part, words) for part in kind])
-    if kind is types.int64:
-        return next(words)
-    if kind is types.float32:
-        return builder.bitcast(builder.trunc(next(words), ir.IntType(32)), ir.FloatType())
-    array = context.make_array(kind)(context, builder)
-    data = builder.inttoptr(next(words), array.data.type)
-    shape = [next(words) for _ in range(kind.ndim)]
-    strides = [WORD(kind.dtype.bitwidth // 8)]
-    for size in shape[:0:-1]:
-        strides.insert(0, builder.mul(strides[0], size))
-    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
+def for_python(function: Callable[..., None]) -> Kernel:
+    """Declare a kernel that is run through `partial`. Each of its arrays has one axis, of any size."""
+    parameters = inspect.signature(function).parameters.values()
+    return kernel(",".join("" if parameter.annotation is int else "_" for parameter in parameters))(function)

@@ -9,27 +9,19 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils, codegen
-from numba.core.typing import templates
-from numba.extending import lower_builtin, models, register_model
 from numpy.typing import NDArray
 
-from neurowire.engine.kernels.compiler import WORD, Floats, native
+from neurowire.engine.kernels.compiler import FLOAT, NOTHING, WORD, Floats, cgutils, native, native_operator
+from neurowire.engine.kernels.machine.processor import FEATURES
 
-_FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
-LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
+LANES = 16 if "+avx512f" in FEATURES else 8 if "+avx" in FEATURES else 4
 IS_ARM = platform.machine().lower() in ("arm64", "aarch64")  # for which LLVM lists no features on macOS
 REGISTERS = 32 if LANES == 16 or IS_ARM else 16
 
 Lanes = NDArray[Any]
 INT = ir.IntType(32)
-VECTOR = ir.VectorType(ir.FloatType(), LANES)
+VECTOR = ir.VectorType(FLOAT, LANES)
 ZEROS = ir.Constant(VECTOR, None)
-
-_LanesType = type("LanesType", (types.Type,), {})
-LANES_TYPE = _LanesType("Lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
 
 
 def emit_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -64,7 +56,7 @@ def emit_store(builder: Any, pointer: Any, vector: Any, mask: Any = None) -> Non
     if mask is None:
         builder.store(vector, pointer, align=4)
     else:
-        emit_call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), vector, pointer, INT(4), mask)
+        emit_call(builder, f"llvm.masked.store.v{LANES}f32.p0", NOTHING, vector, pointer, INT(4), mask)
 
 
 def emit_total(builder: Any, vector: Any) -> Any:
@@ -96,7 +88,7 @@ def _emit_partial_store(builder: Any, memory: Any, at: Any, count: Any, vector: 
             emit_store(builder, pointer, vector, emit_mask(builder, count))
 
 
-@native(LANES_TYPE, _emit_partial_load)
+@native(VECTOR, _emit_partial_load)
 def load(memory: Floats, at: int, count: int) -> Lanes:
     """Up to `count` numbers of a contiguous array, from flat position `at`; the other lanes are 0."""
     lanes = np.zeros(LANES, memory.dtype)
@@ -104,12 +96,12 @@ def load(memory: Floats, at: int, count: int) -> Lanes:
     return lanes
 
 
-@native(types.none, _emit_partial_store)
+@native(NOTHING, _emit_partial_store)
 def store(memory: Floats, at: int, count: int, lanes: Lanes) -> None:
     memory.reshape(-1)[at + np.arange(min(count, LANES))] = lanes[:count]
 
 
-@native(LANES_TYPE, emit_spread)
+@native(VECTOR, emit_spread)
 def spread(number: np.float32 | float) -> Lanes:
     return np.full(LANES, number)
 
@@ -117,43 +109,39 @@ def spread(number: np.float32 | float) -> Lanes:
 def _operator(operation: Any, instruction: str) -> None:
     """Let compiled vectors take an arithmetic operator, with each other or with a float32, as NumPy arrays do."""
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def generate(builder: Any, *values: Any) -> Any:
         operands = (value if value.type == VECTOR else emit_spread(builder, value) for value in values)
         return getattr(builder, instruction)(*operands, flags=["contract"])
 
-    pairs = [(LANES_TYPE, LANES_TYPE), (LANES_TYPE, types.float32), (types.float32, LANES_TYPE)]
-    cases = [templates.signature(LANES_TYPE, *pair) for pair in pairs]
-    templates.infer_global(operation)(type(instruction, (templates.ConcreteTemplate,), {"cases": cases}))
-    for pair in pairs:
-        lower_builtin(operation, *pair)(lower)
+    native_operator(operation, VECTOR, [(VECTOR, VECTOR), (VECTOR, FLOAT), (FLOAT, VECTOR)], generate)
 
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _operator(getattr(operator, _name), _instruction)
 
 
-@native(LANES_TYPE, lambda builder, lanes: emit_call(builder, f"llvm.sqrt.v{LANES}f32", VECTOR, lanes))
+@native(VECTOR, lambda builder, lanes: emit_call(builder, f"llvm.sqrt.v{LANES}f32", VECTOR, lanes))
 def root(lanes: Lanes) -> Lanes:
     return np.sqrt(lanes)
 
 
-@native(LANES_TYPE, lambda builder, count, lanes: builder.select(emit_mask(builder, count), lanes, ZEROS))
+@native(VECTOR, lambda builder, count, lanes: builder.select(emit_mask(builder, count), lanes, ZEROS))
 def first(count: int, lanes: Lanes) -> Lanes:
     """With 0 in the lanes past `count`."""
     return np.where(np.arange(LANES) < count, lanes, 0)
 
 
-@native(types.float32, emit_total)
+@native(FLOAT, emit_total)
 def total(lanes: Lanes) -> Any:
     return lanes.sum()
 
 
-@native(LANES_TYPE, lambda builder, a, b, yes, no: builder.select(builder.fcmp_unordered(">", a, b), yes, no))
+@native(VECTOR, lambda builder, a, b, yes, no: builder.select(builder.fcmp_unordered(">", a, b), yes, no))
 def if_greater(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
     """`yes` where a > b or either is NaN, and `no` elsewhere."""
     return np.where(a <= b, no, yes)
 
 
-@native(LANES_TYPE, lambda builder, a, b, yes, no: builder.select(builder.fcmp_ordered("==", a, b), yes, no))
+@native(VECTOR, lambda builder, a, b, yes, no: builder.select(builder.fcmp_ordered("==", a, b), yes, no))
 def if_equal(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
     return np.where(a == b, yes, no)

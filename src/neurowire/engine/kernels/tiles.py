@@ -10,11 +10,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from neurowire.engine.kernels import lanes
-from neurowire.engine.kernels.compiler import WORD, Floats, native
+from neurowire.engine.kernels.compiler import NOTHING, WORD, Floats, cgutils, native
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES, REGISTERS, VECTOR, ZEROS
 
@@ -106,7 +104,7 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
     builder.position_at_end(done)
 
 
-@native(types.none, _emit_product)
+@native(NOTHING, _emit_product)
 def product_tile(
     out: Grid, a: Grid, b: Grid, start: Floats, add: bool, shift: int, row: int, rows: int, column: int, n: int,
     count: int, term: int, end: int,
@@ -156,7 +154,7 @@ def _emit_dots(builder: Any, out: Any, a: Any, b: Any, *where: Any) -> None:
             builder.store(builder.fadd(builder.load(place), total), place)
 
 
-@native(types.none, _emit_dots)
+@native(NOTHING, _emit_dots)
 def dots_tile(out: Grid, a: Grid, b: Grid, row: int, rows: int, other: int, others: int, column: int, end: int) -> None:
     """Add to `out` the dot products of `rows` rows of `a` and `others` rows of `b`, over columns `column` to `end`."""
     mine = slice(row, row + rows)
@@ -181,7 +179,7 @@ def _emit_transpose(builder: Any, out: Any, x: Any, row: Any, column: Any, heigh
         lanes.emit_store(builder, _at(builder, target, builder.mul(WORD(i), height)), vector)
 
 
-@native(types.none, _emit_transpose)
+@native(NOTHING, _emit_transpose)
 def transpose_tile(out: Floats, x: Floats, row: int, column: int, height: int, width: int) -> None:
     """Transpose one square of LANES × LANES numbers from `x`, which is `height` × `width`."""
     out[column : column + LANES, row : row + LANES] = x[row : row + LANES, column : column + LANES].T
