@@ -24,10 +24,11 @@ from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
 from neurowire.gui.inside.opener import can_open
 from neurowire.gui.kinds import data_display
+from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workbench.bench import PanelName
 from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
-from neurowire.lessons import lesson_files
+from neurowire.lessons import course
 from neurowire.lessons.facts import TABS
 from neurowire.network.layers import Dense, Neuron
 from neurowire.project.project import Project
@@ -121,10 +122,16 @@ def _of(kind: type) -> Callable[[Document], bool]:
     return lambda document: {type(node.layer) for node in document.selection.nodes} == {kind}
 
 
-def _lesson(number: int, lesson: lesson_files.Lesson) -> Command:
-    words = f"Lesson {number}: {lesson.title}"
+def _lessons() -> Iterator[Command]:
+    for number, part in enumerate(course.parts(), 1):
+        for entry in part.entries:
+            yield _lesson(f"&Learn/Part &{number}: {part.title}", entry)
+
+
+def _lesson(menu: str, entry: course.CourseEntry) -> Command:
+    words = literal(f"Lesson {entry.number}: {entry.lesson.title}")
     return Command(
-        f"lesson {number}", "&Learn", words, lambda w: w.lessons.start(lesson), (), None, starts_group=number == 1
+        f"lesson {entry.name}", menu, words, lambda w: w.lessons.start(entry.lesson), (), None, entry.lesson.summary
     )
 
 
@@ -344,7 +351,11 @@ COMMANDS = [
     Command("next stage", "&Learn", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",)),
     Command("previous stage", "&Learn", "Step through: &previous stage",
             lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
-    *(_lesson(number, lesson) for number, lesson in enumerate(lesson_files.shipped(), 1)),
+    Command("resume", "&Learn", "Start or &resume the course", lambda w: w.lessons.resume_the_course(), needs=None,
+            starts_group=True),
+    Command("hour", "&Learn", "Take the one-&hour path", lambda w: w.lessons.start_the_hour(), needs=None,
+            explanation="A short way through the course, for health and care staff"),
+    *_lessons(),
     Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.lessons.open(), needs=None, starts_group=True),
     Command("manual", "&Help", "&Manual", lambda w: ManualDialog(w.window()).show(), ("Shift+F1",), None),
     Command("glossary", "&Help", "&Glossary", lambda w: GlossaryDialog(w.window()).show(), ("F1",), None),

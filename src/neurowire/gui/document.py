@@ -44,10 +44,10 @@ class Document(QObject):
     complained = Signal(str)
     saved = Signal()
 
-    def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False) -> None:
+    def __init__(self, project: Project, engine: EngineThread, unsaved: bool = False, practice: bool = False) -> None:
         super().__init__()
         self.title = project.title
-        self.path = project.path
+        self.path = None if practice else project.path
         self.data = project.data
         self.source = project.source
         self.data_trouble = project.rows.data_trouble
@@ -65,6 +65,8 @@ class Document(QObject):
         self.pace = project.pace
         self.stage: str | None = None  # of the step-through, while that is in sight
         self.deeds: Counter[str] = Counter()  # things done that leave no other trace, for lessons to notice
+        self.shows_problems = True  # a lesson keeps them out of sight, unless its step is about them
+        self.is_for_practice = practice  # as a lesson's own project is, which needs no saving
         self.awaits_data = project.awaits_data
         self.wanted_example = project.wanted_example
         self.view = project.view
@@ -101,6 +103,9 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
+        """Whether there is work that closing would lose."""
+        if self.is_for_practice:
+            return False
         return self.status.running or self._saved != self.state
 
     @property
@@ -136,6 +141,7 @@ class Document(QObject):
         *before, _ = self.state
         self._saved = *before, self.engine.ask(lambda live: live.save(path))
         self.path = path
+        self.is_for_practice = False
         self.saved.emit()
 
     @property
@@ -256,6 +262,8 @@ class Document(QObject):
     @property
     def problems(self) -> list[Problem]:
         """The network's own, then notices about how its training is going."""
+        if not self.shows_problems:
+            return []
         snapshot = self.snapshot
         notices = snapshot.notices if snapshot else []
         return [*self.lowered.problems, *notices]

@@ -23,7 +23,7 @@ _NEW_RUN = (
 
 
 def must_ask(document: Document) -> bool:
-    return bool(document.engine.ask(LiveSession.must_ask_before_a_change))
+    return not document.is_for_practice and bool(document.engine.ask(LiveSession.must_ask_before_a_change))
 
 
 def _may_change_weights(document: Document, asker: QWidget, deed: str) -> bool:

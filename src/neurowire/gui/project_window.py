@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 
 class ProjectWindow(QMainWindow):
     workspace_made = Signal(Workspace)
+    replacing = Signal(bool)  # the project: whether with one made from it or from the user's data, and not opened
     emptied = Signal()  # no project is open now
 
     def __init__(self) -> None:
@@ -43,12 +44,17 @@ class ProjectWindow(QMainWindow):
     def attempt(self, words: str, job: Callable[[], Result], *expected: type[Exception]) -> Result | None:
         return jobs.attempt(self.engine, self, words, job, *expected)
 
-    def show_project(self, project: Project | None, recovered: Autosave | None = None, unsaved: bool = False) -> None:
+    def show_project(
+        self, project: Project | None, recovered: Autosave | None = None, unsaved: bool = False, practice: bool = False
+    ) -> None:
+        """One that is for `practice` is a lesson's own, and is never autosaved or asked about."""
+        if not practice:
+            self.replacing.emit(unsaved)
         self._stop_autosaving(keep=False)
         if self.workspace:
             self._close_project(will_reopen=project is self.workspace.document.project)
         if project:
-            self._open_project(project, recovered, unsaved)
+            self._open_project(Document(project, self.engine, unsaved or bool(recovered), practice), recovered)
         else:
             self.emptied.emit()
         self.refresh()
@@ -64,15 +70,16 @@ class ProjectWindow(QMainWindow):
         self.setWindowModified(document.is_modified)
         self.workspace.top_bar.refresh()
 
-    def _open_project(self, project: Project, recovered: Autosave | None, unsaved: bool) -> None:
-        document = Document(project, self.engine, unsaved or bool(recovered))
+    def _open_project(self, document: Document, recovered: Autosave | None) -> None:
         self._autosaver = Autosaver(document, recovered or Autosave())
         self._autosaver.failed.connect(document.complained)
         for signal in (document.selection.changed, document.settings_changed, document.undo_stack.indexChanged):
             signal.connect(self.refresh)
-        _select_the_first_weights(document)
+        if not document.is_for_practice:
+            _select_the_first_weights(document)
         self._make_workspace(document, Searching(document))
-        self.work.introduce()
+        if not document.is_for_practice:
+            self.work.introduce()
 
     def _close_project(self, will_reopen: bool) -> None:
         old = self.work

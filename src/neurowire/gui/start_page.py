@@ -10,12 +10,14 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QWidget
 
 from neurowire.gui import theme
+from neurowire.gui.lesson.course_list import CourseList, is_on_the_hour
 from neurowire.gui.widgets.controls import Slot, boxed, button, column, label, row, scrolling, tip
 from neurowire.gui.widgets.tiles import Tile, Tiles
-from neurowire.lessons import lesson_files
+from neurowire.lessons import course, progress
 from neurowire.project.examples import examples
 
 _SIDE_WIDTH = 284  # of the lessons and recent files
+_FIRST_LESSON = "New to this?", "Take the first lesson. It starts from one nerve cell."
 
 
 class StartPage(QWidget):
@@ -26,10 +28,9 @@ class StartPage(QWidget):
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.cards: dict[str, Tile] = {}
-        self.lessons = [
-            button(f"{number}.  {lesson.title}", functools.partial(self.lesson_chosen.emit, lesson), "link")
-            for number, lesson in enumerate(lesson_files.shipped(), 1)
-        ]
+        self.course = CourseList()
+        self.course.lesson_chosen.connect(self.lesson_chosen)
+        self.course.path_changed.connect(self._show_the_next_lesson)
         self.recent = Slot()
         logo = QLabel()
         logo.setPixmap(theme.app_icon().pixmap(theme.px(36)))
@@ -38,7 +39,7 @@ class StartPage(QWidget):
         left = column(self._ways_to_start(actions), *self._examples(), None, spacing=4)
         opening = button("Open a project…", lambda: self.file_chosen.emit(None), "small")
         recent = row(label("Recent", "title"), None, opening)
-        right = boxed(column(label("Lessons", "title"), 2, *self.lessons, 14, recent, self.recent, None, spacing=2))
+        right = boxed(column(self.course, 14, recent, self.recent, None, spacing=2))
         right.setFixedWidth(theme.px(_SIDE_WIDTH))
         centre = boxed(column(None, head, row((left, 1), right, spacing=20), None, spacing=6))
         centre.setMaximumWidth(theme.px(1500))
@@ -47,13 +48,8 @@ class StartPage(QWidget):
         self.setLayout(column(scrolling(whole)))
 
     def _ways_to_start(self, actions: Mapping[str, QAction]) -> Tiles:
-        first = lesson_files.shipped()[0]
         ways = {
-            "lesson": Tile(
-                "New to this?",
-                "Take the first lesson. It starts from one nerve cell.",
-                lambda: self.lesson_chosen.emit(first),
-            ),
+            "lesson": Tile(*_FIRST_LESSON, actions["resume"].trigger),
             "data": Tile(
                 "Your own table", "Drop a spreadsheet here, paste cells, or click.", actions["import"].trigger
             ),
@@ -77,6 +73,21 @@ class StartPage(QWidget):
             self.cards |= tiles
             parts += [label(topic, "topic"), Tiles(list(tiles.values()))]
         return parts
+
+    def show_progress(self) -> None:
+        self.course.show_progress()
+        self._show_the_next_lesson()
+
+    def _show_the_next_lesson(self) -> None:
+        entries = course.entries(is_on_the_hour())
+        following = progress.next_entry(is_on_the_hour())
+        if all(progress.standing(entry.lesson) == "new" for entry in entries):
+            words = _FIRST_LESSON
+        elif following:
+            words = "Resume the course", f"Lesson {following.number}: {following.lesson.title}"
+        else:
+            words = "You have finished", "Click to look at the first lesson again."
+        self.cards["lesson"].show_words(*words)
 
     def show_recent(self, paths: list[Path]) -> None:
         links: list[QWidget] = []

@@ -39,6 +39,7 @@ NOTE = "#8a5a00"
 NOTE_PALE = "#fff6e0"
 AGAINST_TEXT = "#b45309"
 HANDLE = "#c5cad8"
+RING = "#f0a500"  # that a lesson points with
 MAP_SCALE = "#f5bd91", PAPER, "#a3bdf7"  # pale, to lie under points and curves
 WEIGHT_SCALE = AGAINST, "#f8f8fb", FOR
 _LIGHT = {name: value for name, value in globals().items() if name.isupper() and not name.startswith("_")}
@@ -50,7 +51,7 @@ _IN_THE_DARK = {
     WIRE: "#6f7a92", ACCENT: "#9a94ff", INPUT: "#35c2b4", OUTPUT: "#f873b8", AGAINST: "#f59440", FOR: "#6ea2ff",
     ACCENT_DARK: "#b9b5ff", ACCENT_PALE: "#2b2a4f", ACCENT_SOFT: "#4f4aa0", FAINT: "#38366a", BAD: "#ff8585",
     BAD_PALE: "#45232a", BAD_SOFT: "#8c3a42", NOTE: "#f0c05a", NOTE_PALE: "#3b3219", AGAINST_TEXT: "#f5a55e",
-    HANDLE: "#4a5164", MAP_SCALE[0]: "#7a4a22", MAP_SCALE[2]: "#2d4c8c", WEIGHT_SCALE[1]: "#22252f",
+    HANDLE: "#4a5164", MAP_SCALE[0]: "#7a4a22", MAP_SCALE[2]: "#2d4c8c", WEIGHT_SCALE[1]: "#22252f", RING: "#ffc933",
     **dict(zip(SERIES[4:], ("#b38cff", "#d9a441", "#a8b4c8", "#9ad13f", "#ff7a7a", "#4cc3f7"), strict=True)),
 }
 # fmt: on
@@ -247,5 +248,14 @@ QScrollBar::handle:horizontal {{ min-height: 0; min-width: 24px; }}
 QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{ background: none;
     height: 0; width: 0; }}
 QToolTip {{ background: {INK}; color: {PAPER}; border: none; padding: 5px; }}
+QFrame#task {{ background: {ACCENT_PALE}; border-radius: 10px; }}
+QPushButton[role=choice] {{ padding: 0; }}
+QPushButton[role=choice]:hover {{ background: {PAPER}; border-color: {ACCENT}; }}
+QPushButton[role=choice][verdict=right] {{ border: 2px solid {INPUT}; }}
+QPushButton[role=choice][verdict=wrong] {{ border-color: {AGAINST}; }}
+QPushButton[role=line] {{ border-color: transparent; background: none; padding: 0; }}
+QPushButton[role=line]:hover {{ background: {ACCENT_PALE}; }}
+QPushButton[role=line]:focus {{ border-color: {ACCENT}; }}
+QPushButton#way {{ color: {ACCENT}; }}
 QWidget#start, QWidget#foot {{ background: {CANVAS}; }}
 """

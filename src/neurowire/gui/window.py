@@ -77,6 +77,7 @@ class MainWindow(ProjectWindow):
         return page
 
     def _show_start_page(self) -> None:
+        self.start_page.show_progress()
         self.start_page.show_recent(browsing.recent_projects())
         self._pages.setCurrentWidget(self.start_page)
 
@@ -115,12 +116,9 @@ class MainWindow(ProjectWindow):
         if old is not self.workspace:
             self._pages.setUpdatesEnabled(True)
             return
-        lesson = old.lesson.content
         self._remove(old)
         self._awaited_outlook = outlook
         self._make_workspace(old.document, old.searching)
-        if lesson:
-            self.lessons.show(lesson.attempt)
         self.refresh()
 
     def paste(self) -> None:

@@ -16,7 +16,6 @@ from neurowire.gui.inside.opener import BlockOpener
 from neurowire.gui.kinds import TryIt, data_display
 from neurowire.gui.panels.banner import Banner
 from neurowire.gui.panels.inspector import Inspector
-from neurowire.gui.panels.lesson import LessonPanel
 from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.panels.palette import Palette
 from neurowire.gui.panels.top_bar import TopBar
@@ -33,12 +32,11 @@ from neurowire.gui.tabs.runs.tab import RunsTab
 from neurowire.gui.tabs.sliders_tab import SlidersTab
 from neurowire.gui.tabs.step_tab import StepTab
 from neurowire.gui.tabs.training_tab import TrainingTab
-from neurowire.gui.widgets.controls import Caption, column, label, row, rule
+from neurowire.gui.widgets.controls import Caption, Slot, column, label, row, rule
 from neurowire.gui.widgets.filling import Filling
 from neurowire.gui.workbench.bench import Workbench
 from neurowire.gui.workbench.tab_page import TabPage
 from neurowire.gui.writing.tab import WritingTab
-from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import TABS
 from neurowire.live.session import FoundRate, LiveSession
 from neurowire.network.parameters import Owner
@@ -79,7 +77,8 @@ class Workspace(QWidget):
         foot = row((self._hint, 1), self.member_chooser, self.totals, margins=(12, 0, 8, 1))
         self.bench = Workbench(self.blocks, self.canvas, foot, self.tabs, self.inspector, self.training)
         self.bench.is_for_building = document.lowered.blocker is not None
-        self.lesson = self.bench.lesson
+        self.lesson = Slot()
+        self.figure = Slot()  # a lesson's own drawing
         self.pages = QStackedWidget()  # the workbench, and any page that covers it
         self.filling = Filling(self.pages)
         self._banner_place = column()  # for while the canvas is out of sight
@@ -113,7 +112,8 @@ class Workspace(QWidget):
             self.tabs.addTab(page, name)
         self.tabs.currentChanged.connect(lambda place: self._tab(TABS[place]))
         self.pages.addWidget(self.bench)
-        self.setLayout(column(self.top_bar, rule(), self._banner_place, (self.pages, 1), spacing=0))
+        beside = column(self.top_bar, rule(), self._banner_place, (self.figure, 2), (self.pages, 3), spacing=0)
+        self.setLayout(row(self.lesson, (beside, 1), spacing=0))
         self.filling.changed.connect(self._place_the_banner)
         self.pages.currentChanged.connect(self._place_the_banner)
         self.bench.rearranged.connect(self._place_the_banner)
@@ -123,7 +123,7 @@ class Workspace(QWidget):
 
     def _make_the_open_tab_soon(self) -> None:
         """Once the rest has been drawn."""
-        QTimer.singleShot(TICK // 2, self.tabs, lambda: self._tab(TABS[self.tabs.currentIndex()]))
+        QTimer.singleShot(TICK // 2, self.tabs, lambda: self._tab(self.tab_name))
 
     def _tab(self, name: str) -> Any:
         slot = self.tab_pages[TABS.index(name)]
@@ -149,11 +149,17 @@ class Workspace(QWidget):
         return slot.content
 
     def open_tab(self, name: str) -> Any:
-        if TABS[self.tabs.currentIndex()] != name and self.filling.filled is not self.tabs:
+        if self.tab_name != name and self.filling.filled is not self.tabs:
             self.filling.come_back()
         self.bench.reveal("tabs")
+        self.tabs.setTabVisible(TABS.index(name), True)
         self.tabs.setCurrentIndex(TABS.index(name))
         return self._tab(name)
+
+    @property
+    def tab_name(self) -> str:
+        """Of the one that is open."""
+        return TABS[self.tabs.currentIndex()]
 
     @property
     def training_tab(self) -> TrainingTab:
@@ -206,22 +212,6 @@ class Workspace(QWidget):
 
     def cross_validate(self) -> None:
         self.open_tab("Results").cross_validate()
-
-    def show_lesson(self, attempt: Attempt, has_next: bool) -> LessonPanel:
-        panel = LessonPanel(self.document, attempt, lambda: TABS[self.tabs.currentIndex()], has_next)
-        panel.closed.connect(self._close_lesson)
-        self.bench.show_lesson(panel)
-        self.restarts_freely = True
-        self.refresher.follow(self, object, self._check_lesson, 0.15)  # a new object each time, so always
-        return panel
-
-    def _check_lesson(self) -> None:
-        """Even while its panel is out of sight."""
-        if self.lesson.content:
-            self.lesson.content.check()
-
-    def _close_lesson(self) -> None:
-        self.bench.show_lesson(None)
 
     def turn_stage(self, by: int) -> None:
         before = self.tabs.currentIndex()

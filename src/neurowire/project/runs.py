@@ -196,6 +196,13 @@ class Runs:
         self.current = chosen.label.id
         self._hand_edit = None
 
+    def go_back_to(self, checkpoint: Checkpoint) -> None:
+        """To a moment that is not one of the runs."""
+        self.keep()
+        self._revive(checkpoint)
+        self.current = next((one.label.id for one in self.all if _is_the_same_model(one.checkpoint, checkpoint)), None)
+        self._hand_edit = None
+
     def _revive(self, checkpoint: Checkpoint) -> None:
         model = self._learner.state.model
         next_id = max(checkpoint.network.next_id, model.network.next_id)  # so that no block's id is used twice

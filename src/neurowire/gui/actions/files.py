@@ -19,7 +19,7 @@ from neurowire.project.file.overwriting import Destination, NeedsConsent
 from neurowire.project.file.writing import free_name, is_in_use
 from neurowire.project.project import Project
 
-BRIEF = 30  # seconds of training, which a lesson, or a user who has said so, may start over from without a question
+BRIEF = 30  # seconds of training, which a user who has said so may start over from without a question
 _PROJECTS = "Neurowire projects (*.nwire)"
 
 
@@ -163,7 +163,8 @@ class FileActions:
         work = self._window.work
         status = work.document.status
         brief = status.seconds_trained < BRIEF
-        if (status.unsaved_weights or status.running) and not (brief and work.restarts_freely):
+        is_at_stake = (status.unsaved_weights or status.running) and not work.document.is_for_practice
+        if is_at_stake and not (brief and work.restarts_freely):
             tick = QCheckBox(f"Do not ask again in this project after less than {BRIEF} seconds of training")
             tick.toggled.connect(lambda ticked: setattr(work, "restarts_freely", ticked))
             question = "Save before starting over? What it has learned stays in the Runs tab."

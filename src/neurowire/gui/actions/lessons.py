@@ -1,16 +1,26 @@
-"""Starting a lesson, and going on to the next."""
+"""Starting, resuming and leaving a lesson, and going on to the next."""
 
 import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
 
 from neurowire.errors import NeurowireError
 from neurowire.gui.actions import browsing
 from neurowire.gui.actions.downloading import Fetching
 from neurowire.gui.actions.files import FileActions
 from neurowire.gui.dialogs.message_boxes import warn
+from neurowire.gui.lesson.course_list import ON_THE_HOUR, is_on_the_hour
+from neurowire.gui.lesson.guide import Guide, Offer
 from neurowire.gui.project_window import ProjectWindow
-from neurowire.lessons import lesson_files
-from neurowire.lessons.attempt import Attempt
+from neurowire.gui.workspace import Workspace
+from neurowire.lessons import course, lesson_files, progress
+from neurowire.lessons.attempt import Attempt, Cue
+from neurowire.lessons.format import Start
+from neurowire.lessons.lesson import Lesson
 from neurowire.project import examples
+from neurowire.project.project import Project
 
 
 class LessonActions:
@@ -18,31 +28,99 @@ class LessonActions:
         self._window = window
         self._files = files
         self._fetching = fetching
+        self.guide: Guide | None = None  # of the lesson that is open
+        self.save_hand_in: Callable[[Attempt], object] | None = None
+        window.workspace_made.connect(self._carry_on_in)
+        window.replacing.connect(self._end_unless)
 
-    def open(self) -> None:
-        if path := browsing.browse(self._window, "Open a lesson", "Lessons (*.toml)"):
+    def open(self, path: Path | None = None) -> None:
+        if path := path or browsing.browse(self._window, "Open a lesson", lesson_files.FILTER):
             try:
-                self.start(lesson_files.read(path))
+                lesson = lesson_files.read(path)
             except NeurowireError as error:
                 warn(self._window, error)
+            else:
+                self.start(lesson)
 
-    def start(self, lesson: lesson_files.Lesson) -> None:
-        example = next((one for one in examples.examples() if one.name == lesson.start.example), None)
-        file = None
-        if example and example.download:
-            file = self._fetching.example_data(example)
-            if not file:
-                return
-        if self._files.load(functools.partial(lesson.project, file)):
-            work = self._window.work
-            work.tabs.setCurrentIndex(0)
-            work.document.selection.select([])
-            work.document.look(node=None)
-            self.show(Attempt(lesson))
-            work.bench.reveal("lesson")
+    def resume_the_course(self) -> None:
+        entry = progress.next_entry(is_on_the_hour()) or course.entries(is_on_the_hour())[0]
+        self.start(entry.lesson)
 
-    def show(self, attempt: Attempt) -> None:
-        shipped = lesson_files.shipped()
-        following = shipped[shipped.index(attempt.lesson) + 1 :] if attempt.lesson in shipped else []
-        panel = self._window.work.show_lesson(attempt, bool(following))
-        panel.next_requested.connect(lambda: self.start(following[0]))
+    def start_the_hour(self) -> None:
+        QSettings().setValue(ON_THE_HOUR, True)
+        self.resume_the_course()
+
+    def start(self, lesson: Lesson) -> None:
+        """Where the student left it, if they have begun it."""
+        known = {example.name: example for example in examples.examples()}
+        needed = (known[start.example] for start in lesson.starts if start.example in known)
+        example = next((one for one in needed if one.download), None)
+        file = self._fetching.example_data(example) if example else None
+        if example and not file:
+            return
+        if self.guide and self.guide.attempt.lesson == lesson:
+            self.guide.keep_the_place()
+        resumed = self._fetching.attempt("Opening…", lambda: _with_its_data(progress.resume(lesson, file)))
+        if not resumed or not self._files.may_leave():
+            return
+        attempt, project, cue = resumed
+        self._end()
+        name = f"Lesson {course.entry(lesson.name).number}" if lesson.is_shipped else "Lesson"
+        opening = functools.partial(self._open_project, lesson, file)
+        self.guide = Guide(self._window, attempt, name, opening, *self._offers(attempt))
+        self.guide.left.connect(self.leave)
+        self._window.show_project(project, practice=True)
+        self.guide.begin(cue)
+
+    def leave(self) -> None:
+        """For the start page. A project of the user's own stays open."""
+        if not self.guide:
+            return
+        if self._window.work.document.is_for_practice:
+            self._window.show_project(None)
+        else:
+            self.guide.stage.remove()
+            self._end()
+
+    def _offers(self, attempt: Attempt) -> tuple[list[Offer], Offer]:
+        lesson = attempt.lesson
+        offers: list[Offer] = [("Take this lesson again", lambda: self.guide and self.guide.start_afresh())]
+        if self.save_hand_in:
+            offers.insert(0, ("Save a hand-in…", functools.partial(self.save_hand_in, attempt)))
+        to_the_course = "Back to the course", self._files.close
+        following = course.following(lesson.name, is_on_the_hour()) if lesson.is_shipped else None
+        if not following:
+            return offers, to_the_course
+        return [*offers, to_the_course], ("Next lesson", lambda: self.start(following.lesson))
+
+    def _open_project(self, lesson: Lesson, file: Path | None, start: Start | Project) -> bool:
+        def started() -> Project:
+            project = start if isinstance(start, Project) else lesson.project(file, start)
+            _ = project.data
+            return project
+
+        project = self._fetching.attempt("Opening…", started)
+        if not project or not self._files.may_leave():
+            return False
+        self._window.show_project(project, practice=True)
+        return True
+
+    def _carry_on_in(self, work: Workspace) -> None:
+        if self.guide:
+            self.guide.take(work)
+
+    def _end_unless(self, carries_on: bool) -> None:
+        """A lesson goes on beside data that the student brings, and ends when they open something else."""
+        if not carries_on:
+            self._end()
+
+    def _end(self) -> None:
+        if self.guide:
+            self.guide.end()
+        self.guide = None
+
+
+def _with_its_data(resumed: tuple[Attempt, Project, Cue]) -> tuple[Attempt, Project, Cue]:
+    """Reading that may take a while."""
+    _ = resumed[1].data
+    return resumed

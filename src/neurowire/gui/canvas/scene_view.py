@@ -23,6 +23,7 @@ _READABLE_NEURONS = 0.53
 _FOR_A_PART = 1.32  # times that, when not all fits anyway, so that their pictures and numbers show too
 _ROOMY = 450  # pixels of height. In more, a fitted network may grow in proportion
 _MOST_ROOMINESS = 2
+_FILLING_ZOOM = 1.7  # times the usual largest, for a network that is to fill its room
 _GROWTH = 0.25  # a network asks for more height by this power of the size of text
 _EMPTY = "Drag an Input here from the list, then some layers and an Output.\nDrag between their dots to wire them."
 
@@ -44,6 +45,8 @@ class SceneView(QGraphicsView):
         super().__init__(self.board)
         self.document = document
         self._fitted = True
+        self.fills_its_room = False  # as in a lesson
+        self._last_filled = QRectF()
         self._zoom_to_keep = 0.0
         self._has_painted = False
         self._window_size = self.size()
@@ -119,6 +122,12 @@ class SceneView(QGraphicsView):
         self.centerOn(self._start_of(box, items))
         self._fitted = not items
 
+    def follow_the_network(self) -> None:
+        """Fit it again if it has grown or shrunk since this last did so."""
+        if self.board.is_filled and self.board.extent != self._last_filled:
+            self.fit()
+            self._last_filled = self.board.extent
+
     def fit_no_smaller_than(self, zoom: float) -> None:
         """Until the user next asks for a fit, edits the network, or changes the canvas's room."""
         self._zoom_to_keep = zoom
@@ -146,9 +155,13 @@ class SceneView(QGraphicsView):
     def _readable_zoom(self, box: QRectF, items: Sequence[NodeItem]) -> float:
         largest = 1.2 if _has_neurons(items) else 1
         roominess = min(_MOST_ROOMINESS, self.viewport().height() / _ROOMY)
+        if self.fills_its_room:
+            roominess = max(roominess, _FILLING_ZOOM)
         whole = min(self._zoom_to_hold(box), largest * max(theme.scale, roominess))
         zoom = max(whole, self._zoom_to_keep)
         least = _least_zoom(items)
+        if self.fills_its_room:
+            least /= theme.scale  # a lesson speaks of the whole network, and its reader may not know how to pan
         return zoom if zoom >= least else _FOR_A_PART * least
 
     def _start_of(self, box: QRectF, items: Sequence[NodeItem]) -> QPointF:
@@ -227,7 +240,13 @@ class SceneView(QGraphicsView):
         super().resizeEvent(event)
         only_height = event.size().width() == event.oldSize().width() and self.window().size() == self._window_size
         self._window_size = self.window().size()
-        if (only_height and self._has_painted) or not self.board.is_filled:
+        if not self.board.is_filled:
+            return
+        if self.fills_its_room:
+            self._zoom_to_keep = 0
+            self.fit()
+            return
+        if only_height and self._has_painted:
             return
         if self._has_painted:
             self._zoom_to_keep = 0

@@ -80,6 +80,7 @@ class InsideView(QFrame):
 
     def _lay_out(self) -> None:
         trail = button("Canvas", self.close_page, "link"), label("›", "muted"), self.blocks
+        self.ways_out = [*trail, self.previous_block, self.next_block, self.back, self.group]
         header = row(
             *trail, self.previous_block, self.next_block, 2, (self.crumb, 2), self.switch,
             (self.example, 3), 2, self.previous_example, self.next_example, 8, self.back, spacing=4,

@@ -1,7 +1,7 @@
 """The selection's name, explanation, problem, options and weights."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent
@@ -12,6 +12,7 @@ from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.panels import weight_editor
 from neurowire.gui.panels.previews import Previews
 from neurowire.gui.widgets.controls import Slot, action_button, boxed, column, explained, label, row, tip
+from neurowire.gui.widgets.curtain import Curtain
 from neurowire.gui.widgets.form import Form
 from neurowire.gui.widgets.number_box import is_for_the_network
 from neurowire.gui.widgets.wrapped_button import WrappedButton
@@ -36,6 +37,8 @@ class Inspector(QWidget):
         self._nodes: list[Node] = []  # those that the form edits: the selection, if it is all of one kind
         self._problem: Problem | None = None
         self._typed: object = None
+        self._only: Collection[str] | None = None
+        self._curtain = Curtain(self)
         self.name = _Name(maxLength=LONGEST_NAME)
         self.name.setProperty("role", "title")
         self.name.setAccessibleName("Block's name")
@@ -71,6 +74,33 @@ class Inspector(QWidget):
     def form(self) -> Form:
         form: Form = self._form.content
         return form
+
+    def show_only(self, names: Collection[str] | None) -> None:
+        """Of the options, the buttons, and "about", "weights", "bias", "lock" and "preview". None brings all back."""
+        if names != self._only:
+            self._only = names
+            self._leave_out_the_rest()
+
+    def parts(self, name: str) -> list[QWidget]:
+        """The widgets that one of those names stands for."""
+        editor = self.weights.content
+        if name in self.form.fields:
+            return [self.form.titles[name], self.form.fields[name]]
+        if name in ("weights", "bias", "lock"):
+            return editor.parts(name) if editor else []
+        others = {"name": self.name, "about": self._explanation, "preview": self.previews, **self.buttons}
+        return [others[name]] if name in others else []
+
+    def _leave_out_the_rest(self) -> None:
+        only = self._only
+        self.form.show_only(only)
+        if only is None:
+            self._curtain.cover()
+            return
+        names = ["weights", "bias", "lock", "preview", *self.buttons]
+        if self._document.selection.node:  # otherwise it says what to click
+            names.append("about")
+        self._curtain.cover(part for name in names if name not in only for part in self.parts(name))
 
     def start_renaming(self) -> None:
         self.name.setFocus()
@@ -116,6 +146,7 @@ class Inspector(QWidget):
         ) != self._typed:
             self._typed = key
             self.weights.hold(weight_editor.editor_for(document, typed))
+        self._leave_out_the_rest()
         self.show_live()
 
     def show_live(self) -> None:

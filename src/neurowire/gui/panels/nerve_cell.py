@@ -3,13 +3,15 @@
 import math
 import time
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QTransform
 
 from neurowire.gui import drawing, theme
 from neurowire.gui.widgets.painted import Painted
 
 SIGNAL, THRESHOLD, LEAK, SPIKE = 0.45, 1.0, 2.5, 0.7  # the last two are in seconds
+_SIZE = QSizeF(250, 122)  # of the drawing, which grows to fill its room
+_LARGEST = 3
 _BODY = QPointF(92, 58)
 _RADIUS = 26
 _TIPS = QPointF(14, 24), QPointF(10, 60), QPointF(16, 94)
@@ -20,7 +22,7 @@ class NerveCell(Painted):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(theme.px(122))
+        self.setMinimumHeight(theme.px(_SIZE.height()))
         self.setAccessibleName("A nerve cell. Press Space to send a signal down a dendrite.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -36,6 +38,19 @@ class NerveCell(Painted):
     def charge(self) -> float:
         return self._charge * math.exp((self._nudged - time.perf_counter()) / LEAK)
 
+    @property
+    def _enlargement(self) -> QTransform:
+        box = self.box
+        factor = min(_LARGEST, 0.92 * box.width() / _SIZE.width(), box.height() / _SIZE.height())
+        centred = QTransform.fromTranslate(box.center().x(), box.center().y()).scale(factor, factor)
+        return centred.translate(-_SIZE.width() / 2, -_SIZE.height() / 2)
+
+    @property
+    def dendrites(self) -> QRectF:
+        """Where to click, in the widget's pixels."""
+        box = self._enlargement.mapRect(QRectF(4, 12, 58, 92))
+        return QTransform.fromScale(theme.scale, theme.scale).mapRect(box)
+
     def nudge(self, tip: int) -> None:
         self._charge = self.charge + SIGNAL
         self._nudged = time.perf_counter()
@@ -48,7 +63,7 @@ class NerveCell(Painted):
             self.did.emit("spike")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        place = self.place_of(event)
+        place = self._enlargement.inverted()[0].map(self.place_of(event))
         if place.x() < _BODY.x():
             self.nudge(min(range(len(_TIPS)), key=lambda tip: abs(_TIPS[tip].y() - place.y())))
 
@@ -57,7 +72,8 @@ class NerveCell(Painted):
 
     def _draw(self, painter: QPainter, box: QRectF) -> None:
         now = time.perf_counter()
-        end = QPointF(box.right() - 24, _BODY.y())
+        painter.setTransform(self._enlargement, combine=True)
+        end = QPointF(_SIZE.width() - 24, _BODY.y())
         travelled = (now - self._spiked) / SPIKE
         if self.charge < 0.01 and travelled > 1:
             self._timer.stop()

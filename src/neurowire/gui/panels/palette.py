@@ -1,6 +1,7 @@
 """The list of blocks to drag on to the canvas."""
 
 import itertools
+from collections.abc import Container
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -25,6 +26,7 @@ class BlockList(QListWidget):
         self.setAccessibleName("Blocks")
         self.setIconSize(QSize(22, 22) * theme.scale)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.only: Container[str] | None = None  # the names of the kinds to list
         self._held: type[Layer] | None = None
         self._pressed = QPoint()
         self._dragging = False
@@ -33,6 +35,7 @@ class BlockList(QListWidget):
     def fill(self, query: str) -> None:
         self.clear()
         found = [kind for kind in blocks.kinds() if matches(query, f"{kind.title} {blocks.keywords(kind)}")]
+        found = [kind for kind in found if self.only is None or kind.__name__ in self.only]
         for group, kinds in itertools.groupby(found, key=lambda kind: kind.group):
             heading = QListWidgetItem(group, self)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
@@ -44,6 +47,9 @@ class BlockList(QListWidget):
         if query:
             rows = [row for row in range(self.count()) if _kind(self.item(row))]
             self.setCurrentRow(max(rows, key=lambda row: closeness(query, self.item(row).text()), default=-1))
+
+    def item_of(self, kind: str) -> QListWidgetItem | None:
+        return next((self.item(row) for row in range(self.count()) if self.item(row).data(_KIND) == kind), None)
 
     def move_by(self, by: int) -> None:
         key = Qt.Key.Key_Down if by > 0 else Qt.Key.Key_Up
@@ -102,6 +108,14 @@ class Palette(QWidget):
         self.search.returnPressed.connect(self.list.choose)
         self.list.chosen.connect(self.search.clear, Qt.ConnectionType.QueuedConnection)
         self._filter("")
+
+    def show_only(self, kinds: Container[str] | None) -> None:
+        """With None, every kind comes back."""
+        if kinds != self.list.only:
+            self.list.only = kinds
+            self.search.clear()
+            self.search.setVisible(kinds is None)
+            self._filter("")
 
     def _filter(self, query: str) -> None:
         self.list.fill(query)

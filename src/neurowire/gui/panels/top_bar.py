@@ -1,17 +1,18 @@
 """The bar above the canvas: the title, the training buttons, progress, and the command search."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from neurowire.gui import theme
 from neurowire.gui.document import Document
-from neurowire.gui.widgets.controls import Caption, action_button, row
+from neurowire.gui.widgets.controls import Caption, Slot, action_button, column, row
 from neurowire.live.session import Status
 
 _ROOMY = 1180  # pixels across, at the normal size of text
+_WORDS_WIDTH = 540  # with the gaps between the controls
 
 
 class TopBar(QWidget):
@@ -33,18 +34,52 @@ class TopBar(QWidget):
         self._search_keys = actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         self.search = action_button(actions["search"], "search")
         self.search.setAccessibleName("Search commands")
-        parts = self.title, self.train, self.step, self.restart, 8, self.progress, 4, (self.words, 1), self.search
-        self.setLayout(row(*parts, margins=(12, 2, 12, 5)))
-        self._fit(is_narrow=True)
+        self.corner = Slot()  # for a lesson's way to the whole workbench
+        self.controls: dict[str, QWidget] = {
+            "train": self.train,
+            "step": self.step,
+            "restart": self.restart,
+            "progress": self.progress,
+            "words": self.words,
+            "search": self.search,
+        }
+        self._only: Container[str] | None = None
+        self._middle = row((self.words, 1000), None, spacing=0)
+        self._below = row()
+        self._is_wrapped = False
+        buttons = self.train, self.step, self.restart
+        line = row(self.title, *buttons, 8, self.progress, 4, (self._middle, 1), self.search, self.corner)
+        self.setLayout(column(line, self._below, spacing=2, margins=(12, 2, 12, 5)))
+        self._fit()
+
+    def show_only(self, names: Container[str] | None) -> None:
+        """With None, every control comes back."""
+        self._only = names
+        for name, control in self.controls.items():
+            control.setVisible(names is None or name in names)
+        self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit(self.width() < theme.px(_ROOMY))
+        self._fit()
 
-    def _fit(self, is_narrow: bool) -> None:
+    def _fit(self) -> None:
         """The words about training matter most. The project's name is in the window's title as well."""
-        self.title.setHidden(is_narrow)
+        is_narrow = self.width() < theme.px(_ROOMY)
+        self.title.setHidden(is_narrow or self._only is not None)
+        self._place_the_words()
         self.progress.setFixedWidth(theme.px(50 if is_narrow else 110))
         self.search.setText("Search" if is_narrow else f"Search commands    {self._search_keys}")
+
+    def _place_the_words(self) -> None:
+        """On a line of their own, where a lesson leaves too little room beside the buttons."""
+        others = [one for one in (*self.controls.values(), self.corner) if one is not self.words and not one.isHidden()]
+        taken = sum(min(max(one.sizeHint().width(), one.minimumWidth()), one.maximumWidth()) for one in others)
+        must_wrap = self.corner.content is not None and self.width() - taken < theme.px(_WORDS_WIDTH)
+        if must_wrap != self._is_wrapped:
+            self._is_wrapped = must_wrap
+            old, new = (self._middle, self._below) if must_wrap else (self._below, self._middle)
+            old.removeWidget(self.words)
+            new.insertWidget(0, self.words, 1000)
 
     def refresh(self) -> None:
         document = self._document
@@ -59,6 +94,8 @@ class TopBar(QWidget):
         status = document.status
         progress = document.status.progress
         if problem := document.lowered.blocker:
+            if not document.shows_problems:
+                return ["The network is not finished yet"]
             short = problem.message
             if len(short) >= 90 and problem.node:
                 short = f'"{document.network[problem.node].name}" has a problem.'

@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections.abc import Container
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction
@@ -37,7 +38,8 @@ class TrainingPanel(QWidget):
         self.pace.setValue(min(bisect.bisect_left(PACES, document.pace), len(PACES) - 1))
         self._pace_words = Caption(role="muted")
         self.preview = Painted()
-        add_row(self.form.grid, "Pace", self.pace, "Slow it down to watch. The pace never changes what is learned.")
+        about_pace = "Slow it down to watch. The pace never changes what is learned."
+        self._pace_title = add_row(self.form.grid, "Pace", self.pace, about_pace)
         self.form.grid.addWidget(self._pace_words, self.form.grid.rowCount(), 1)
         self.preview.setFixedHeight(theme.px(42))
         self.preview.setToolTip(tip("The current example, in some of the ways that training may see it."))
@@ -50,10 +52,10 @@ class TrainingPanel(QWidget):
         )
         self.setLayout(column(scrolling(self._body), self._seen_as, spacing=0))
         self.form.edited.connect(lambda name, value: document.change_settings(**{name: value}))
-        self.pace.valueChanged.connect(self._set_pace)
+        self.pace.valueChanged.connect(self.send_pace)
         document.settings_changed.connect(self._refresh)
         self._refresh()
-        self._set_pace()
+        self.send_pace()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
@@ -66,6 +68,13 @@ class TrainingPanel(QWidget):
         if self._document.settings.jitters:
             size.setHeight(size.height() + self._seen_as.sizeHint().height())
         return size
+
+    def show_only(self, names: Container[str] | None) -> None:
+        """Of the settings, and "pace". With None, everything comes back."""
+        self.form.show_only(names)
+        self.find_rate.setVisible(names is None)
+        for widget in (self._pace_title, self.pace, self._pace_words):
+            widget.setVisible(names is None or "pace" in names)
 
     def change_pace(self, by: int) -> None:
         self.pace.setValue(self.pace.value() + by)
@@ -81,7 +90,7 @@ class TrainingPanel(QWidget):
         self._seen_as.setVisible(settings.jitters)
         self.updateGeometry()
 
-    def _set_pace(self) -> None:
+    def send_pace(self) -> None:
         pace = PACES[self.pace.value()]
         named = {math.inf: "Full speed", 1: "One example at a time"}
         self._pace_words.setText(named.get(pace, f"{pace:,} a second"))

@@ -24,6 +24,11 @@ class _Editor(QWidget):
         self._document = document
         self.boxes: dict[tuple[Owner, int], NumberBox] = {}
         self.locks: dict[Owner, QCheckBox] = {}
+        self._rows: dict[str, list[QWidget]] = {"weights": [], "bias": []}
+
+    def parts(self, name: str) -> list[QWidget]:
+        """Those for "weights", "bias" or "lock"."""
+        return list(self.locks.values()) if name == "lock" else self._rows[name]
 
     def _box(self, owner: Owner, number: int) -> NumberBox:
         box = self.boxes[owner, number] = NumberBox(step=0.1, digits=3)
@@ -65,6 +70,7 @@ class WeightRows(_Editor):
             name = Caption(network[wire.source].name if wire else "Bias", "muted")
             box = self._box(parameter.owner, 0)
             box.setAccessibleName(name.text())
+            self._rows["weights" if wire else "bias"] += [name, box]
             for place, widget in enumerate((name, box, self._lock(parameter.owner))):
                 rows.addWidget(widget, line, place)
         self.setLayout(rows)
@@ -95,6 +101,7 @@ class KernelEditor(_Editor):
             box.setAlignment(drawing.CENTRE)
             box.setAccessibleName("Kernel row {}, column {}".format(*np.add(divmod(number, side), 1)))
             square.addWidget(box, *divmod(number, side))
+            self._rows["weights"].append(box)
         self._found = Painted()
         self._found.setFixedSize(theme.px(88), theme.px(88))
         self._found.setToolTip(

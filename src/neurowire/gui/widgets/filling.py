@@ -1,14 +1,14 @@
 """Letting one widget fill the window, by hiding all that is beside it, and coming back."""
 
-from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QSplitterHandle, QStackedWidget, QWidget
 from shiboken6 import isValid
 
 from neurowire.gui.widgets.controls import as_a_button, show_icon, tip
+from neurowire.gui.widgets.curtain import Curtain
 
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
-_ON_PURPOSE = Qt.WidgetAttribute.WA_WState_ExplicitShowHide  # which Qt sets whenever a widget is shown or hidden
 
 
 class Filling(QObject):
@@ -20,8 +20,7 @@ class Filling(QObject):
         super().__init__(area)
         self._area = area
         self.filled: QWidget | None = None
-        self._beside: list[QWidget] = []
-        self._put_away: dict[QWidget, QRect] = {}  # those of them that would otherwise be in sight, and where
+        self._curtain = Curtain(self)
         self._escape: QShortcut | None = None
         self._had_focus: QWidget | None = None
 
@@ -46,11 +45,7 @@ class Filling(QObject):
         self._had_focus = None if focus and widget.isAncestorOf(focus) else focus
         if self._had_focus:
             widget.setFocus()  # or hiding its neighbours would pass the focus through each of them
-        self._beside = _beside(widget, self._area)
-        for other in self._beside:
-            other.installEventFilter(self)
-            if not other.isHidden():
-                self._hide(other)
+        self._curtain.cover(_beside(widget, self._area))
         widget.installEventFilter(self)
         self._escape = QShortcut(QKeySequence(Qt.Key.Key_Escape), widget)
         self._escape.activated.connect(self.come_back)
@@ -62,22 +57,10 @@ class Filling(QObject):
             self._restore()
             self.changed.emit()
 
-    def _hide(self, other: QWidget) -> None:
-        self._put_away.setdefault(other, other.geometry())
-        other.hide()
-        other.setAttribute(_ON_PURPOSE, False)  # so that it can be told if its owner hides it meanwhile
-
     def _restore(self) -> None:
         filled = self.filled
         self.filled = None
-        # From the outside in, so that what was hidden finds its old room again without being resized on the way.
-        for other in filter(isValid, reversed(self._beside)):
-            other.removeEventFilter(self)
-            if other in self._put_away and not other.testAttribute(_ON_PURPOSE):
-                other.setGeometry(self._put_away[other])  # a splitter squeezes its hidden parts
-                other.show()
-        self._beside = []
-        self._put_away = {}
+        self._curtain.cover()
         if self._had_focus and isValid(self._had_focus):
             self._had_focus.setFocus()
         self._had_focus = None
@@ -97,11 +80,8 @@ class Filling(QObject):
         self.come_back()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is self.filled:
-            if event.type() == QEvent.Type.Hide:
-                QTimer.singleShot(0, self, self._come_back_if_gone)
-        elif event.type() == QEvent.Type.ShowToParent and isinstance(watched, QWidget):
-            self._hide(watched)
+        if watched is self.filled and event.type() == QEvent.Type.Hide:
+            QTimer.singleShot(0, self, self._come_back_if_gone)
         return False
 
 

@@ -1,6 +1,6 @@
 """A form generated from declared options: the inspector's, and the training settings'."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
@@ -71,6 +71,8 @@ class Form(QWidget):
         self.fields: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[Any], object]] = {}
         self.grid = grid()
+        self.titles: dict[str, QWidget] = {}
+        self._only: Container[str] | None = None
         rare = grid()
         for option in options:
             listed = (choices or {}).get(option.name, ())
@@ -78,7 +80,8 @@ class Form(QWidget):
                 continue
             field = self.fields[option.name] = self._field(option, listed)
             wide = any(len(choice_label(choice)) > _WIDE for choice in option.choices)
-            add_row(rare if option.rare else self.grid, option.title, field, option.description, wide)
+            rows = rare if option.rare else self.grid
+            self.titles[option.name] = add_row(rows, option.title, field, option.description, wide)
         self.rare = boxed(rare)
         self.more = button("›  More settings", self._fold, "link")
         self.setLayout(column(self.grid, row(self.more, None), self.rare, spacing=4))
@@ -90,9 +93,24 @@ class Form(QWidget):
             with QSignalBlocker(field):
                 self._setters[name](getattr(declared, name))
 
+    def show_only(self, names: Container[str] | None) -> None:
+        """With None, every field comes back."""
+        if names == self._only:
+            return
+        self._only = names
+        for name, field in self.fields.items():
+            for widget in (self.titles[name], field):
+                widget.setVisible(names is None or name in names)
+        rare = [name for name, field in self.fields.items() if self.rare.isAncestorOf(field)]
+        self.more.setVisible(names is None and bool(rare))
+        self._show_rare(names is not None and any(name in names for name in rare))
+
     def _fold(self) -> None:
-        self.rare.setHidden(not self.rare.isHidden())
-        self.more.setText("›  More settings" if self.rare.isHidden() else "‹  Fewer settings")
+        self._show_rare(self.rare.isHidden())
+
+    def _show_rare(self, is_shown: bool) -> None:
+        self.rare.setVisible(is_shown)
+        self.more.setText("‹  Fewer settings" if is_shown else "›  More settings")
 
     def _field(self, option: Option, listed: Sequence[str]) -> QWidget:
         name = option.name
@@ -120,7 +138,8 @@ class Form(QWidget):
         return box
 
 
-def add_row(grid: QGridLayout, title: str, field: QWidget, description: str, wide: bool = False) -> None:
+def add_row(grid: QGridLayout, title: str, field: QWidget, description: str, wide: bool = False) -> QWidget:
+    """Gives the label."""
     name = label(title, "muted")
     line = grid.rowCount()
     field.setAccessibleName(title)
@@ -131,6 +150,7 @@ def add_row(grid: QGridLayout, title: str, field: QWidget, description: str, wid
     else:
         grid.addWidget(name, line, 0)
         grid.addWidget(field, line, 1)
+    return name
 
 
 def grid() -> QGridLayout:

@@ -25,6 +25,7 @@ class Splitter(QSplitter):
         self._parts = [widget for widget, _ in parts]
         self._stretches = [stretch for _, stretch in parts]
         self._dragged = self._recall()  # by a part's place: its new stretch or else its length, at normal text size
+        self._is_borrowed = False
         super().__init__(orientation, handleWidth=1, childrenCollapsible=False)
         for widget in self._parts:
             self.addWidget(widget)
@@ -36,8 +37,24 @@ class Splitter(QSplitter):
             self._stretches[place] = stretch
             self._share_out()
 
+    def borrow(self, is_borrowed: bool) -> None:
+        """While it is borrowed, as by a lesson, the user's own dividers are neither used nor changed."""
+        if is_borrowed != self._is_borrowed:
+            self._is_borrowed = is_borrowed
+            self._dragged = {} if is_borrowed else self._recall()
+            self._share_out()
+
+    def take_last_part_of(self, other: "Splitter") -> None:
+        part = other._parts.pop()
+        self._parts.append(part)
+        self._stretches.append(other._stretches.pop())
+        self.addWidget(part)
+        other._share_out()
+        self._share_out()
+
     def reset(self) -> None:
-        QSettings().remove(self._key)
+        if not self._is_borrowed:
+            QSettings().remove(self._key)
         self._dragged = {}
         self._share_out()
 
@@ -57,7 +74,8 @@ class Splitter(QSplitter):
                 self._dragged[place] = stretch * max(1, sizes[place]) / max(1, room)
             elif not self._is_fixed(place) and sizes[place] != self._kept_length(place):
                 self._dragged[place] = max(1, sizes[place]) / theme.scale
-        QSettings().setValue(self._key, _DRAGGED.dump_json(self._dragged).decode())
+        if not self._is_borrowed:
+            QSettings().setValue(self._key, _DRAGGED.dump_json(self._dragged).decode())
 
     def _length(self, size: QSize) -> int:
         return size.width() if self.orientation() == Qt.Orientation.Horizontal else size.height()

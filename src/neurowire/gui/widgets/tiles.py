@@ -26,14 +26,18 @@ class Tile(QPushButton):
 
     def __init__(self, title: str, sentence: str, clicked: Callable[[], object], picture: Path | None = None) -> None:
         super().__init__()
-        self.title = title
-        self.sentence = sentence
         self._file = picture
         self._indent = theme.px(_PICTURE + 2 * _MARGIN + 2 if picture else 2 * _MARGIN)
         as_a_button(self, "card")
+        self.show_words(title, sentence)
+        self.clicked.connect(lambda: clicked())
+
+    def show_words(self, title: str, sentence: str) -> None:
+        self.title = title
+        self.sentence = sentence
         self.setAccessibleName(title)
         self.setAccessibleDescription(sentence)
-        self.clicked.connect(lambda: clicked())
+        self.update()
 
     @functools.cached_property
     def picture(self) -> QPixmap:

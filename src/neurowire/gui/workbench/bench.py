@@ -12,15 +12,14 @@ from PySide6.QtWidgets import QApplication, QBoxLayout, QTabWidget, QWidget
 from neurowire.gui import theme
 from neurowire.gui.canvas.scene_view import SceneView
 from neurowire.gui.panels.inspector import Inspector
-from neurowire.gui.panels.lesson import LessonPanel
 from neurowire.gui.panels.palette import Palette
 from neurowire.gui.panels.training import TrainingPanel
-from neurowire.gui.widgets.controls import Slot, boxed, column, row, scrolling
+from neurowire.gui.widgets.controls import boxed, column, row, scrolling
 from neurowire.gui.widgets.filling import FillButton, Filling
 from neurowire.gui.widgets.splitter import LAYOUT, Splitter, side_by_side, stacked
 from neurowire.gui.workbench.pane import Pane
 
-PanelName = Literal["palette", "canvas", "lesson", "tabs", "inspector", "training"]
+PanelName = Literal["palette", "canvas", "tabs", "inspector", "training"]
 PANELS: tuple[PanelName, ...] = get_args(PanelName)
 # With less width than this, at the normal size of text, the panels beside them fold by themselves.
 _TABS_WIDTH = 760
@@ -29,6 +28,7 @@ _CANVAS_WIDTH = 560
 _TABS_STRETCH = 100
 _LEAST_STRETCH = 84
 _MOST_STRETCH = 133
+_STAGED_STRETCH = 100
 _FOOT = 30  # pixels under the network
 _CHOICES = f"{LAYOUT}/panels"  # "folded" or "open", for each one that the user has decided about
 
@@ -52,7 +52,9 @@ class Workbench(QWidget):
         super().__init__()
         self.wanted: Collection[PanelName] = PANELS
         self.is_for_building = False  # whether the network is unfinished, so that the palette is wanted more
-        self.lesson = Slot()
+        self.is_staged = False  # whether a lesson lays it out, so that nothing folds
+        self._passing_choices: dict[PanelName, str | None] | None = None  # in place of the user's own, in a lesson
+        self.foot = boxed(foot)
         self.canvas_area = self._with_foot(canvas, foot)
         self._tabs = tabs
         self._inspector = scrolling(inspector)
@@ -61,7 +63,6 @@ class Workbench(QWidget):
         side = stacked("side", (self._inspector, 1), (training_pane, 0))
         self.panes: dict[PanelName, Pane] = {
             "palette": Pane("Blocks", palette, "left", 172),
-            "lesson": Pane("Lesson", self.lesson, "right", 264),
             "tabs": Pane("Tabs", tabs, "down"),
             "inspector": Pane("Inspector and training settings", side, "right", 256),
             "training": training_pane,
@@ -75,19 +76,17 @@ class Workbench(QWidget):
         tabs.setMinimumSize(theme.px(300), theme.px(120))
         for name, pane in self.panes.items():
             pane.fold_requested.connect(functools.partial(self.fold, name))
-        upper = (self.panes["palette"], 0), (self.canvas_area, 1), (self.panes["lesson"], 0)
-        self._upper = side_by_side("upper", *upper)
+        self._upper = side_by_side("upper", (self.panes["palette"], 0), (self.canvas_area, 1))
         self._main = stacked("main", (self._upper, _MOST_STRETCH), (self.panes["tabs"], _TABS_STRETCH))
-        self.setLayout(column(side_by_side("whole", (self._main, 1), (self.panes["inspector"], 0))))
+        self._whole = side_by_side("whole", (self._main, 1), (self.panes["inspector"], 0))
+        self.setLayout(column(self._whole))
         self._hidden: set[QWidget] = set()
         self._network_height = canvas.usual_height if canvas.board.is_filled else math.inf
         canvas.height_wanted.connect(self.make_room_for)
 
-    @staticmethod
-    def _with_foot(canvas: QWidget, foot: QBoxLayout) -> QWidget:
-        line = boxed(foot)
-        line.setObjectName("foot")
-        area = boxed(column((canvas, 1), line, spacing=0))
+    def _with_foot(self, canvas: QWidget, foot: QBoxLayout) -> QWidget:
+        self.foot.setObjectName("foot")
+        area = boxed(column((canvas, 1), self.foot, spacing=0))
         area.setMinimumSize(theme.px(240), theme.px(110))
         area.setFocusProxy(canvas)
         foot.addWidget(FillButton(area, "the canvas"))
@@ -102,15 +101,15 @@ class Workbench(QWidget):
     def _share_the_height(self) -> None:
         needed = self._network_height + theme.px(_FOOT)
         stretch = _TABS_STRETCH * needed / max(1, self.height() - needed)
-        if self.is_for_building or self._is_shown("lesson"):
+        if self.is_staged:
+            stretch = _STAGED_STRETCH
+        elif self.is_for_building:
             stretch = _MOST_STRETCH
         self._main.set_stretch(0, round(min(max(stretch, _LEAST_STRETCH), _MOST_STRETCH)))
 
-    def show_lesson(self, panel: LessonPanel | None) -> None:
-        self.lesson.hold(panel)
-        if panel:
-            self.panes["lesson"].put_button_in(panel.heading)
-        self._arrange()
+    def lend(self, is_lent: bool) -> None:
+        """To a lesson. What is folded or opened meanwhile is not remembered."""
+        self._passing_choices = {} if is_lent else None
 
     def show_only(self, names: Collection[PanelName] = PANELS) -> None:
         """The others leave no trace, not even a strip. This is not remembered."""
@@ -119,13 +118,17 @@ class Workbench(QWidget):
         self.rearranged.emit()
 
     def fold(self, name: PanelName, is_folded: bool) -> None:
-        key = f"{_CHOICES}/{name}"
+        choice = None
         if is_folded:
-            QSettings().setValue(key, "folded")
+            choice = "folded"
         elif name in self._short_of_room():
-            QSettings().setValue(key, "open")
+            choice = "open"
+        if self._passing_choices is not None:
+            self._passing_choices[name] = choice
+        elif choice:
+            QSettings().setValue(f"{_CHOICES}/{name}", choice)
         else:
-            QSettings().remove(key)
+            QSettings().remove(f"{_CHOICES}/{name}")
         self._arrange()
 
     def fold_or_open(self, name: PanelName) -> None:
@@ -170,8 +173,10 @@ class Workbench(QWidget):
 
     def reset(self) -> None:
         Filling.around(self).come_back()
-        QSettings().remove(LAYOUT)
-        self.show_only()
+        if self._passing_choices is None:
+            QSettings().remove(LAYOUT)
+        self._passing_choices = None if self._passing_choices is None else {}
+        self.show_only(self.wanted if self.is_staged else PANELS)
         for splitter in self.findChildren(Splitter):
             splitter.reset()
 
@@ -179,43 +184,43 @@ class Workbench(QWidget):
         """Give each panel its size now, and not when events are next handled."""
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
-    def _is_shown(self, name: PanelName) -> bool:
-        return name in self.wanted and (name != "lesson" or self.lesson.content is not None)
-
     def _short_of_room(self) -> set[PanelName]:
         """Those that should fold by themselves. Their usual widths count, so that dragging a divider folds nothing."""
         short: set[PanelName] = set()
         room = self.width()
-        if self._is_shown("inspector") or self._is_shown("training"):
+        if "inspector" in self.wanted or "training" in self.wanted:
             beside = room - self.panes["inspector"].usual_width
             if beside < theme.px(_TABS_WIDTH):
                 short.add("inspector")
             if not self._should_fold("inspector", short):
                 room = beside
-        if self._is_shown("lesson"):
-            room -= self.panes["lesson"].usual_width
         is_cramped = room - self.panes["palette"].usual_width < theme.px(_CANVAS_WIDTH)
         if is_cramped or ("inspector" in short and not self.is_for_building):
             short.add("palette")
         return short
 
-    @staticmethod
-    def _should_fold(name: PanelName, short: Collection[PanelName]) -> bool:
-        choice = QSettings().value(f"{_CHOICES}/{name}")
+    def _should_fold(self, name: PanelName, short: Collection[PanelName]) -> bool:
+        if self.is_staged:
+            return False
+        passing = self._passing_choices or {}
+        choice = passing.get(name, QSettings().value(f"{_CHOICES}/{name}"))
         return bool(choice == "folded" or (name in short and choice != "open"))
 
     def _arrange(self) -> None:
         short = self._short_of_room()
         for name, pane in self.panes.items():
             pane.set_folded(self._should_fold(name, short))
-        shown = {name for name in PANELS if self._is_shown(name)}
+        shown = set(self.wanted)
+        self._place_the_inspector(is_above_the_tabs=self.is_staged and "canvas" in shown)
+        upper = {"palette", "canvas"}
+        if self.panes["inspector"].parentWidget() is self._upper:
+            upper |= {"inspector", "training"}
         holders: dict[QWidget, set[str]] = {
             self.panes["palette"]: {"palette"},
             self.canvas_area: {"canvas"},
-            self.panes["lesson"]: {"lesson"},
-            self._upper: {"palette", "canvas", "lesson"},
+            self._upper: upper,
             self.panes["tabs"]: {"tabs"},
-            self._main: {"palette", "canvas", "lesson", "tabs"},
+            self._main: {"palette", "canvas", "tabs"},
             self._inspector: {"inspector"},
             self.panes["training"]: {"training"},
             self.panes["inspector"]: {"inspector", "training"},
@@ -225,6 +230,12 @@ class Workbench(QWidget):
             holder.setHidden(holder in hidden)
         self._hidden = hidden
         self._share_the_height()
+
+    def _place_the_inspector(self, is_above_the_tabs: bool) -> None:
+        """Beside a lesson, the tabs need all the width that is left."""
+        home, other = (self._upper, self._whole) if is_above_the_tabs else (self._whole, self._upper)
+        if self.panes["inspector"].parentWidget() is not home:
+            home.take_last_part_of(other)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -64,6 +64,8 @@ class Outlook:
 
     def _restore_the_zoom(self, new: Workspace) -> None:
         """Larger text leaves the canvas less room, and yet the network must come out larger than it was."""
+        if new.canvas.fills_its_room:
+            return
         growth = theme.scale / self._scale
         least = self._zoom * math.sqrt(growth)
         if growth >= 1:
