@@ -1,19 +1,25 @@
-"""What a lesson can ask about. A fact's name is a word, and for most, what it is about: "weight A -> B"."""
+"""What a lesson can ask about. A fact's name is a word or two, and for most, what it is about: "weight A -> B"."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
 import numpy as np
 
+from neurowire.arrays import Array
 from neurowire.errors import NetworkError
 from neurowire.explain import diagnostics
+from neurowire.explain.activations import value_and_slope
+from neurowire.explain.step_through import WeightedInput
+from neurowire.lessons import screen
+from neurowire.lessons.spelling import require_among, unknown
+from neurowire.live.snapshots import Snapshot
 from neurowire.model.settings import Settings
+from neurowire.network.builder import Answer
 from neurowire.network.graph import Network, Wire
 from neurowire.network.layer import LAYERS
-
-if TYPE_CHECKING:
-    from neurowire.live.snapshots import Snapshot
+from neurowire.network.lowering import Lowered
+from neurowire.training.curves import Curves, losses
 
 DEEDS = (
     "nudge",
@@ -31,27 +37,43 @@ DEEDS = (
     "cross-validate",
     "look at heat",
     "rewind",
+    "move point",
+    "fool",
+    "try noise",
 )
-TABS = ["Training", "Data", "Try it", "Step through", "Explore", "Results", "Runs", "Code"]
-STAGES = ["Inputs", "Decide", "Loss", "Blame", "Adjust"]
+PARTS = ("training", "validation", "test")
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}
+_CURVE_POINTS = 50  # the training loss is the mean over the last of so many stretches, since one batch's is noisy
+
+Subject = Literal["", "block", "wire", "option", "setting", "type", "deed", "target", "class", "column", "part"]
 
 
 @dataclass(frozen=True)
 class Situation:
     network: Network
     settings: Settings
-    snapshot: "Snapshot"
+    snapshot: Snapshot
     selected: set[str]
     tab: str
     stage: str
     epochs: float  # trained since this step of the lesson began
     deeds: Mapping[str, int]  # done since then
+    view: str = ""  # of Results
+    lowered: Lowered | None = None
+    curves: Curves | None = None
+
+
+@dataclass(frozen=True)
+class Fact:
+    read: Callable[[Situation, str], Any]  # gives None while it is not known
+    about: tuple[Subject, ...] = ("",)  # what may follow its name
+    gives: Literal["number", "truth", "words", "block", "anything"] = "number"
+    choices: Collection[str] = ()  # if only some words are possible
+    needs_walk: bool = False  # whether it is read from the step-through of the example
 
 
 def _wire(now: Situation, ends: str) -> Wire:
-    source, _, target = ends.partition("->")
-    return now.network.wire(source.strip(), target.strip())
+    return now.network.wire(*screen.wire_ends(ends))
 
 
 def _number(now: Situation, node: int, wire: int | None) -> float | None:
@@ -81,57 +103,260 @@ def _edges(now: Situation, block: str) -> str | None:
     return None
 
 
-_FACTS: dict[str, Callable[[Situation, str], Any]] = {
-    "selected": lambda now, _: now.selected,
-    "opened": lambda now, _: {node.name for node in now.network.nodes if node.id in now.snapshot.focus.opened},
-    "tab": lambda now, _: now.tab,
-    "stage": lambda now, _: now.stage,
-    "wire": lambda now, ends: bool(_wire(now, ends)),
-    "locked": lambda now, ends: _wire(now, ends).locked,
-    "weight": lambda now, ends: _number(now, _wire(now, ends).target, _wire(now, ends).id),
-    "bias": lambda now, block: _number(now, now.network[block].id, None),
-    "silenced": lambda now, block: now.network[block].silenced,
-    "count": lambda now, kind: sum(type(node.layer).__name__ == kind for node in now.network.nodes),
-    "option": _option,
-    "setting": lambda now, name: dict(now.settings).get(name),
-    "table": _truth_table,
-    "edges": _edges,
-    "score": lambda now, target: (
-        now.snapshot.scores.get(target) if target else min(now.snapshot.scores.values(), default=None)
-    ),
-    "epochs": lambda now, _: now.epochs,
-    "untrained": lambda now, _: now.snapshot.steps == 0,
-    "notice": lambda now, _: {notice.kind for notice in now.snapshot.notices},
-    "did": lambda now, deed: now.deeds.get(deed, 0) > 0,
+def _first(values: Array | None) -> float | None:
+    return None if values is None or not values.size else float(values.flat[0])
+
+
+def _value(now: Situation, block: str) -> float | None:
+    return _first(now.snapshot.insides.get(now.network[block].id))
+
+
+def _sum(now: Situation, block: str) -> float | None:
+    sums, _ = now.snapshot.neurons.get(now.network[block].id, (None, None))
+    return _first(sums)
+
+
+def _slope(now: Situation, block: str) -> float | None:
+    neurons = now.lowered.neurons.get(now.network[block].id) if now.lowered else None
+    total = _sum(now, block)
+    if neurons is None or total is None:
+        return None
+    return float(value_and_slope(neurons.activation, np.array([total]))[1][0])
+
+
+def _term(now: Situation, wire: Wire) -> WeightedInput | None:
+    return now.snapshot.walk.wires.get(wire.id) if now.snapshot.walk else None
+
+
+def _blame(now: Situation, block: str) -> float | None:
+    """On its sum. A neuron that is not being stepped through is known by what its wires say of it."""
+    node = now.network[block].id
+    walk = now.snapshot.walk
+    if walk and walk.node == node:
+        return walk.blame
+    for wire in now.network.wires_into(node):
+        term = _term(now, wire)
+        if term and term.weight:
+            return term.passed_back / term.weight
+        if term and term.input:
+            return term.gradient / term.input
+    return None
+
+
+def _gradient(now: Situation, about: str) -> float | None:
+    if "->" not in about:
+        return _blame(now, about)  # a bias's input is 1
+    term = _term(now, _wire(now, about))
+    return term.gradient if term else None
+
+
+def _loss(now: Situation, _: str) -> float | None:
+    walk = now.snapshot.walk
+    return sum(verdict.loss for verdict in walk.verdicts) if walk else None
+
+
+def _output(now: Situation, block: str) -> Answer | None:
+    if not block:
+        return now.snapshot.answer
+    return now.lowered.answer_at(now.network[block].id) if now.lowered else None
+
+
+def _prediction(now: Situation, block: str) -> float | None:
+    """A number in its own units, the chance of the second of two classes, or that of the likeliest of more."""
+    output = _output(now, block)
+    said = now.snapshot.said.get(output.node) if output else None
+    if said is None:
+        return None
+    return float(said.max() if said.size > 2 else said.flat[-1])
+
+
+def _chances(now: Situation) -> dict[str, float]:
+    output = now.snapshot.answer
+    if not output or output.node not in now.snapshot.said or not output.target.answer_choices:
+        return {}
+    return dict(zip(output.target.said_names, now.snapshot.said[output.node].tolist(), strict=False))
+
+
+def _answer(now: Situation, _: str) -> str | None:
+    """At the threshold that the user has chosen, if there is one."""
+    chances = _chances(now)
+    if not chances or not now.snapshot.answer:
+        return None
+    if cut := now.settings.cut(now.snapshot.answer.target):
+        place, threshold = cut
+        names = list(chances)
+        return names[place if chances[names[place]] > threshold else 1 - place]
+    return max(chances, key=chances.__getitem__)
+
+
+def _threshold(now: Situation, _: str) -> float | None:
+    predictions = now.snapshot.predictions
+    return predictions.cut[1] if predictions and predictions.cut else None
+
+
+def _truth(now: Situation, block: str) -> float | str | None:
+    snapshot = now.snapshot
+    output = _output(now, block)
+    if not output or not snapshot.data or snapshot.row is None or output.target.name not in snapshot.data.targets:
+        return None
+    given = snapshot.data.targets[output.target.name][snapshot.row]
+    return str(given) if output.target.answer_choices else _first(np.asarray(given))
+
+
+def _input(now: Situation, column: str) -> float | None:
+    names = now.lowered.preparation.column_names if now.lowered else ()
+    example = now.snapshot.example
+    return None if example is None or column not in names else float(example[..., names.index(column)].flat[-1])
+
+
+def _hidden_widths(now: Situation) -> list[int]:
+    """How many neurons each block has, but for the Outputs."""
+    layers = [node.layer for node in now.network.nodes if node.layer.gives_wires]
+    counts = [layer.neuron_count(now.lowered.preparation) if now.lowered else layer.width for layer in layers]
+    return [count for count in counts if count]
+
+
+def _weight_count(now: Situation, block: str) -> int | None:
+    return now.lowered.weight_count(now.network[block].id if block else None) if now.lowered else None
+
+
+def _score(now: Situation, target: str) -> float | None:
+    scores = now.snapshot.scores
+    return scores.get(target) if target else min(scores.values(), default=None)
+
+
+def _training_point(now: Situation) -> Array | None:
+    return now.curves.training_means(_CURVE_POINTS)[-1] if now.curves and len(now.curves.training) else None
+
+
+def _training_score(now: Situation, _: str) -> float | None:
+    """The share of the training examples that it has lately got right. Numbers have none."""
+    point = _training_point(now)
+    output = now.snapshot.answer
+    if point is None or not output or not output.target.answer_choices:
+        return None
+    return float(point[output.column + 1])
+
+
+def _training_loss(now: Situation, _: str) -> float | None:
+    point = _training_point(now)
+    return None if point is None else float(losses(point))
+
+
+def _validation_loss(now: Situation, _: str) -> float | None:
+    return float(losses(now.curves.validation[-1])) if now.curves and len(now.curves.validation) else None
+
+
+def _trained(now: Situation, _: str) -> float | None:
+    data = now.snapshot.data
+    return float(now.curves.training[:, 0].sum()) / len(data.split.training) if now.curves and data else None
+
+
+def _opened(now: Situation, _: str) -> set[str]:
+    return {node.name for node in now.network.nodes if node.id in now.snapshot.focus.opened}
+
+
+def _page(now: Situation, _: str) -> str:
+    peek = now.snapshot.focus.peek
+    return now.network[peek.node].name if peek else ""
+
+
+def _rows(now: Situation, part: str) -> int | None:
+    return len(now.snapshot.data.split.parts[part]) if now.snapshot.data else None
+
+
+def _count(now: Situation, kind: str) -> int:
+    return sum(type(node.layer).__name__ == kind for node in now.network.nodes)
+
+
+FACTS: dict[str, Fact] = {
+    "selected": Fact(lambda now, _: now.selected, gives="block"),
+    "opened": Fact(_opened, gives="block"),
+    "page": Fact(_page, gives="block"),
+    "tab": Fact(lambda now, _: now.tab, gives="words", choices=screen.TABS),
+    "view": Fact(lambda now, _: now.view if now.tab == "Results" else "", gives="words", choices=screen.VIEWS),
+    "stage": Fact(lambda now, _: now.stage, gives="words", choices=screen.STAGES),
+    "wire": Fact(lambda now, ends: bool(_wire(now, ends)), ("wire",), "truth"),
+    "locked": Fact(lambda now, ends: _wire(now, ends).locked, ("wire",), "truth"),
+    "weight": Fact(lambda now, ends: _number(now, _wire(now, ends).target, _wire(now, ends).id), ("wire",)),
+    "bias": Fact(lambda now, block: _number(now, now.network[block].id, None), ("block",)),
+    "silenced": Fact(lambda now, block: now.network[block].silenced, ("block",), "truth"),
+    "count": Fact(_count, ("type",)),
+    "neurons": Fact(lambda now, _: sum(_hidden_widths(now))),
+    "layers": Fact(lambda now, _: len(_hidden_widths(now))),
+    "weights": Fact(_weight_count, ("", "block")),
+    "option": Fact(_option, ("option",), "anything"),
+    "setting": Fact(lambda now, name: dict(now.settings).get(name), ("setting",), "anything"),
+    "table": Fact(_truth_table, ("block",), "words"),
+    "edges": Fact(_edges, ("block",), "words", EDGES),
+    "example": Fact(lambda now, _: now.snapshot.row),
+    "input": Fact(_input, ("column",)),
+    "value": Fact(_value, ("block",)),
+    "sum": Fact(_sum, ("block",)),
+    "slope": Fact(_slope, ("block",)),
+    "blame": Fact(_blame, ("block",), needs_walk=True),
+    "gradient": Fact(_gradient, ("wire", "block"), needs_walk=True),
+    "loss": Fact(_loss, needs_walk=True),
+    "prediction": Fact(_prediction, ("", "block")),
+    "chance": Fact(lambda now, name: _chances(now).get(name), ("class",)),
+    "answer": Fact(_answer, gives="words"),
+    "threshold": Fact(_threshold),
+    "truth": Fact(_truth, ("", "block"), "anything"),
+    "score": Fact(_score, ("", "target")),
+    "training score": Fact(_training_score),
+    "training loss": Fact(_training_loss),
+    "validation loss": Fact(_validation_loss),
+    "rows": Fact(_rows, ("part",)),
+    "epochs": Fact(lambda now, _: now.epochs),
+    "trained": Fact(_trained),
+    "untrained": Fact(lambda now, _: now.snapshot.steps == 0, gives="truth"),
+    "notice": Fact(lambda now, _: {one.kind for one in now.snapshot.notices}, ("",), "words", diagnostics.KINDS),
+    "did": Fact(lambda now, deed: now.deeds.get(deed, 0) > 0, ("deed",), "truth"),
 }
 
 
-def require_known(name: str, wanted: object) -> None:
-    word, _, about = name.partition(" ")
-    if word not in _FACTS:
-        raise ValueError(f'"{name}" is not a fact. A fact starts with one of: {", ".join(_FACTS)}')
-    abouts: dict[str, Collection[str]] = {"did": DEEDS, "count": LAYERS, "setting": Settings.model_fields}
-    values: dict[str, Collection[str]] = {"tab": TABS, "stage": STAGES, "notice": diagnostics.KINDS, "edges": EDGES}
-    for given, allowed in ((about, abouts.get(word)), (wanted, values.get(word))):
-        if allowed and given not in list(allowed):
-            raise ValueError(f'"{given}" does not go with "{word}". These do: {", ".join(allowed)}')
+def split(name: str, words: Collection[str] = FACTS) -> tuple[str, str]:
+    """A fact's or a move's word, and what it is about."""
+    name = name.strip()
+    word = max((word for word in words if f"{name} ".startswith(f"{word} ")), key=len, default=name.partition(" ")[0])
+    return word, name.removeprefix(word).strip()
 
 
-def require_sensible(name: str, network: Network) -> None:
-    """A fact may be about a block that the learner will add, which gets its kind's name."""
-    word, _, about = name.partition(" ")
-    about, _, option = about.rpartition(".") if word == "option" else (about, "", "")
-    if word in ("wire", "locked", "weight", "bias", "silenced", "option", "table", "edges"):
-        for block in (part.strip() for part in about.split("->")):
-            if not any(block.startswith(kind.title.split()[0]) for kind in LAYERS.values()):
-                layer = network[block].layer
-                if option and option not in type(layer).model_fields:
-                    raise NetworkError(f'"{block}" has no option "{option}".')
+def subject_of(name: str, possible: tuple[Subject, ...], about: str) -> Subject:
+    """Which of the possible things follows a word. Raises ValueError."""
+    named = [subject for subject in possible if subject]
+    if not about and "" not in possible:
+        raise ValueError(f'"{name}" must say which {named[0]} it is about.')
+    if about and not named:
+        raise ValueError(f'Nothing may follow "{name.removesuffix(about).strip()}", but "{about}" does.')
+    if not about:
+        return ""
+    subject = "wire" if "wire" in named and "->" in about else named[-1]
+    known: dict[str, Collection[str]] = {"deed": DEEDS, "type": LAYERS, "setting": Settings.model_fields, "part": PARTS}
+    if subject in known:
+        require_among("block type" if subject == "type" else subject, about, known[subject])
+    if subject == "wire":
+        screen.wire_ends(about)
+    return subject
+
+
+def named(name: str) -> Fact:
+    """Raises ValueError if there is none."""
+    word, about = split(name)
+    if word not in FACTS:
+        raise ValueError(unknown("fact", word, FACTS))
+    subject_of(name, FACTS[word].about, about)
+    return FACTS[word]
 
 
 def look_up(name: str, now: Situation) -> Any:
-    word, _, about = name.partition(" ")
+    word, about = split(name)
     try:
-        return _FACTS[word](now, about.strip())
+        return FACTS[word].read(now, about)
     except NetworkError:  # about a block or a wire that is not there
         return False if word == "wire" else None
+
+
+def number(name: str, now: Situation) -> float | None:
+    value = look_up(name, now)
+    return float(value) if isinstance(value, int | float) and np.isfinite(value) else None

@@ -3,6 +3,7 @@
 import functools
 import re
 import tomllib
+from collections.abc import Iterator
 from importlib.resources import files
 
 
@@ -17,9 +18,23 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(rf"\b({terms})(?:e?s)?\b", re.I | re.A)
 
 
+@functools.cache
+def _terms_by_lower_case() -> dict[str, str]:
+    return {term.casefold(): term for term in glossary()}
+
+
+def pieces(text: str) -> Iterator[tuple[str, str]]:
+    """The whole text, in pieces, each with the term that it is, or with ""."""
+    end = 0
+    for found in _pattern().finditer(text):
+        yield text[end : found.start()], ""
+        yield found[0], _terms_by_lower_case()[found[1].casefold()]
+        end = found.end()
+    yield text[end:], ""
+
+
 @functools.lru_cache(1000)
 def terms_in(text: str, most: int = 2) -> dict[str, str]:
     """The first few that the text uses, with their meanings."""
-    names = {term.casefold(): term for term in glossary()}
-    found = dict.fromkeys(names[match.casefold()] for match in _pattern().findall(text))
+    found = dict.fromkeys(term for _, term in pieces(text) if term)
     return {term: glossary()[term] for term in list(found)[:most]}

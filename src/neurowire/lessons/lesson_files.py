@@ -1,120 +1,143 @@
-"""Lessons: data files that hold no code. `docs/lessons.md` describes the format."""
+"""Reading a lesson: a text file with its pictures and projects beside it, or all of them packed as one file."""
 
-import dataclasses
-import functools
+import hashlib
+import io
 import tomllib
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+import typing
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import Field, FiniteFloat, StrictBool, ValidationError, field_validator
+from pydantic import BaseModel, ValidationError
 
-from neurowire.data.builtin.bundled import BUNDLED
-from neurowire.data.record import Record
-from neurowire.errors import FileError, NeurowireError
-from neurowire.lessons import facts
-from neurowire.project import examples
-from neurowire.project.project import Project
+from neurowire.errors import FileError
+from neurowire.lessons import archives, text
+from neurowire.lessons.conditions import Range
+from neurowire.lessons.format import WrittenLesson
+from neurowire.lessons.lesson import Lesson
+from neurowire.lessons.spelling import unknown
 
+PACKED_SUFFIX = ".nwlesson"
+PACKED_TEXT = "lesson.toml"  # the text's name in a packed lesson
+FILTER = f"Lessons (*.toml *{PACKED_SUFFIX})"
 MOST_BYTES = 200_000
+MOST_PICTURE_BYTES = 10**7
+MOST_PIXELS = 25 * 10**6
+MOST_BYTES_IN_ALL = 500 * 10**6
+
+Fetch = Callable[[str, int], bytes]  # a file by its name, if it has at most so many bytes
 
 
-class Range(Record):
-    at_least: float = -float("inf")
-    at_most: float = float("inf")
+def read(path: Path, is_shipped: bool = False) -> Lesson:
+    return read_with_its_text(path, is_shipped)[0]
 
 
-class LessonStep(Record):
-    do: str = Field(min_length=1)
-    why: str = ""
-    done: dict[str, StrictBool | float | str | Range] = Field(min_length=1)
+def read_with_its_text(path: Path, is_shipped: bool = False) -> tuple[Lesson, bytes]:
+    def beside(name: str, most: int) -> bytes:
+        file = path.parent / name
+        if not is_shipped and not file.resolve().is_relative_to(path.parent.resolve()):
+            raise FileError(f'"{name}" is a link to a file outside the lesson\'s folder.')
+        if not file.exists():
+            others = [other.relative_to(path.parent).as_posix() for other in file.parent.glob(f"*{file.suffix}")]
+            raise FileError(unknown("file", name, others))
+        return archives.read_file(file, most)
 
-    @field_validator("done")
-    @classmethod
-    def _known_facts(cls, done: dict[str, Any]) -> dict[str, Any]:
-        for name, wanted in done.items():
-            facts.require_known(name, wanted)
-        return done
-
-    def unmet(self, situation: facts.Situation) -> list[str]:
-        return [name for name, wanted in self.done.items() if not _meets(facts.look_up(name, situation), wanted)]
-
-
-def _meets(fact: Any, wanted: Any) -> bool:
-    if isinstance(wanted, Range):
-        return isinstance(fact, int | float) and wanted.at_least <= fact <= wanted.at_most
-    if isinstance(fact, float) and isinstance(wanted, float):
-        return abs(fact - wanted) <= 1e-6 * abs(wanted)
-    return wanted in fact if isinstance(fact, set) else bool(fact == wanted)
+    if path.suffix.lower() != PACKED_SUFFIX:
+        content = archives.read_file(path, MOST_BYTES)
+        return _lesson(path, content, beside, is_shipped), content
+    with archives.opened(path, str(path)) as archive:
+        content = archives.read_member(archive, PACKED_TEXT, MOST_BYTES)
+        return _lesson(path, content, lambda name, most: archives.read_member(archive, name, most), False), content
 
 
-class Start(Record):
-    """An example, and anything to use in place of its own."""
-
-    example: str
-    data: str | None = None
-    pace: float | None = Field(None, gt=0)
-    blocks: dict[str, dict[str, Any]] | None = None
-    wiring: list[list[list[str]]] | None = None
-    settings: dict[str, Any] = Field(default_factory=dict)
-    weights: dict[str, FiniteFloat] = Field(default_factory=dict)
-
-
-class Lesson(Record):
-    title: str = Field(min_length=1)
-    introduction: str = ""
-    conclusion: str = ""
-    figure: Literal["nerve cell"] | None = None
-    start: Start
-    steps: tuple[LessonStep, ...] = Field(min_length=1, max_length=50)
-
-    def project(self, data: Path | None = None) -> Project:
-        """`data` is the file of an example whose data is a download."""
-        start = self.start
-        try:
-            example = examples.example(start.example)
-            if start.data is not None and start.data not in BUNDLED:
-                raise FileError(f'There is no data called "{start.data}". There is: {", ".join(BUNDLED)}.')
-            changes = {
-                name: value
-                for name in ("data", "pace", "blocks", "wiring")
-                if (value := getattr(start, name)) is not None
-            }
-            project = Project.from_recipe(
-                dataclasses.replace(example, settings=example.settings | start.settings, **changes), data
-            )
-            if start.weights:
-                known = project.get_weights()
-                project.set_weights({name: known.get(name, 0) * 0 + value for name, value in start.weights.items()})
-            for name in (name for step in self.steps for name in step.done):
-                facts.require_sensible(name, project.network)
-        except NeurowireError as error:
-            raise FileError(f'The lesson "{self.title}" cannot start: {error}') from None
-        return project
-
-
-def read(path: Path | Traversable) -> Lesson:
+def _lesson(path: Path, content: bytes, fetch: Fetch, is_shipped: bool) -> Lesson:
     try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise FileError(f"{path} is too large to be a lesson: the limit is {MOST_BYTES // 1000} kB.")
-        return Lesson.model_validate(tomllib.loads(content.decode("utf-8-sig")))
-    except OSError as error:
-        raise FileError(f"{path} cannot be opened: {error.strerror}.") from None
+        tables = tomllib.loads(content.decode("utf-8-sig"))
+        written = WrittenLesson.model_validate(tables)
     except UnicodeDecodeError:
         raise FileError(f"{path} is not UTF-8 text, which a lesson must be. Save it again as UTF-8.") from None
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"][:4])
-        raise FileError(f"{path}, {place}: {fault['msg'].removeprefix('Value error, ')}.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FileError(f"{path}, {_fault_in_words(error)}") from None
+    except (ValueError, RecursionError) as error:
         raise FileError(f"{path} is not a lesson: {error}.") from None
+    files: dict[str, bytes] = {}
+    for where, name, is_a_picture in _files_named(written):
+        if name in files:
+            continue
+        room = MOST_BYTES_IN_ALL - sum(map(len, files.values()))
+        try:
+            files[name] = fetch(name, min(room, MOST_PICTURE_BYTES) if is_a_picture else room)
+            if is_a_picture:
+                _require_a_picture(name, files[name])
+        except FileError as error:
+            raise FileError(f"{path}, {where}: {error}") from None
+    version = hashlib.sha256(repr(tables).encode()).hexdigest()[:12]  # comments and line endings do not count
+    return Lesson.model_construct(**dict(written), name=path.stem, version=version, is_shipped=is_shipped, files=files)
 
 
-@functools.cache
-def shipped() -> list[Lesson]:
-    return [
-        read(file) for file in sorted((files("neurowire_resources") / "lessons").iterdir(), key=lambda file: file.name)
-    ]
+def _files_named(lesson: WrittenLesson) -> Iterator[tuple[str, str, bool]]:
+    """Where each is named, its name, and whether it is a picture."""
+    texts = {"introduction": [lesson.introduction], "conclusion": [lesson.conclusion]}
+    starts = {"start": lesson.start}
+    for number, step in enumerate(lesson.steps, 1):
+        texts[f"step {number}"] = list(step.texts())
+        if step.start:
+            starts[f"step {number}"] = step.start
+    for where, several in texts.items():
+        yield from ((where, name, True) for words in several for name in text.pictures(words))
+    yield from ((where, start.project, False) for where, start in starts.items() if start.project)
+
+
+def _require_a_picture(name: str, content: bytes) -> None:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]) as picture:
+            is_too_large = picture.width * picture.height > MOST_PIXELS
+            picture.verify()
+    except Image.DecompressionBombError:
+        is_too_large = True
+    except (OSError, SyntaxError, ValueError):
+        raise FileError(f'"{name}" is damaged, or is not a PNG or JPEG picture.') from None
+    if is_too_large:
+        raise FileError(f'The picture "{name}" has more than {MOST_PIXELS // 10**6} million pixels. Make it smaller.')
+
+
+def _fault_in_words(error: ValidationError) -> str:
+    """A misspelt key comes first, since it also makes the right one seem to be missing."""
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    location = list(fault["loc"])
+    cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+    if fault["type"] == "extra_forbidden":
+        key = location.pop()
+        cause = unknown("key", key, _keys_at(location))
+    elif fault["type"] == "missing":
+        cause = f'"{location.pop()}" is missing.'
+    elif fault["type"] == "tuple_type":
+        cause = "It should be a list, in square brackets."
+    elif fault["type"] in ("model_type", "dict_type"):
+        cause = "It should be a table, in curly brackets."
+    elif "done" in location and fault["type"] != "value_error":
+        location = location[:4]
+        cause = "It should be true, false, a number, text, or a range such as { at_least = 1 }."
+    where = ""
+    for part in location:
+        where += f" {part + 1}" if isinstance(part, int) else f", {part}"
+    where = where.removeprefix(", ").replace("steps ", "step ", 1)
+    return f"{where or 'at the top'}: {cause.removesuffix('.')}{'' if cause.endswith('?') else '.'}"
+
+
+def _keys_at(location: list[int | str]) -> list[str]:
+    if "done" in location:
+        return list(Range.model_fields)
+    record: type[BaseModel] = WrittenLesson
+    for part in location:
+        if isinstance(part, str) and part in record.model_fields:
+            record = _record_in(record.model_fields[part].annotation) or record
+    return list(record.model_fields)
+
+
+def _record_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_record_in, typing.get_args(annotation))), None)

@@ -1,0 +1,231 @@
+"""Checking a lesson's steps against the project that they are taken in, before a student meets a fault."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from neurowire.errors import NeurowireError
+from neurowire.lessons import facts, moves, screen, text
+from neurowire.lessons.conditions import Range, Wanted
+from neurowire.lessons.format import LessonStep, WrittenLesson
+from neurowire.lessons.moves import Move
+from neurowire.lessons.screen import Pointer, Show
+from neurowire.lessons.spelling import require_among, unknown
+from neurowire.network import edits
+from neurowire.network.graph import Network
+from neurowire.network.layer import LAYERS, Layer
+from neurowire.network.options import Declared
+from neurowire.project.project import Project
+
+_PANEL_OF = {"tab": "tabs", "view": "tabs", "stage": "tabs", "palette": "palette"}
+
+
+def check(lesson: WrittenLesson, places: range, project: Project) -> None:
+    """Raises ValueError, with a message that starts with the step. The project is not changed."""
+    rehearsal = _Rehearsal(project)
+    with _at(f"step {places.start + 1}, start" if places.start else "start"):
+        for move in lesson.start_at(places.start).opening_moves:
+            rehearsal.make(move)
+    if not places.start:
+        with _at("introduction"):
+            rehearsal.require_facts(text.quoted_facts(lesson.introduction))
+    for place in places:
+        with _at(f"step {place + 1}"):
+            rehearsal.take(lesson.steps[place], lesson.shown_at(place))
+    if places.stop == len(lesson.steps):
+        with _at("conclusion"):
+            rehearsal.require_facts(text.quoted_facts(lesson.conclusion))
+
+
+@contextlib.contextmanager
+def _at(where: str) -> Iterator[None]:
+    try:
+        yield
+    except (NeurowireError, ValueError) as error:
+        raise ValueError(f"{where}: {error}") from None
+
+
+def _kind_named(name: str) -> type[Layer] | None:
+    """The kind of block that gets this name when a student adds one: "Dense", then "Dense 2"."""
+    stem = re.sub(r" [1-9]\d*$", "", name)
+    return next((kind for kind in LAYERS.values() if _given_name(kind) == stem), None)
+
+
+def _given_name(kind: type[Layer]) -> str:
+    return kind.title.removesuffix(" layer").removesuffix(" block")
+
+
+def _require_settable(declared: Declared, name: str, wanted: Any) -> None:
+    options = {option.name: option for option in declared.options()}
+    require_among("option", name, options)
+    option = options[name]
+    if isinstance(wanted, Range):
+        is_too_high = option.highest is not None and wanted.at_least > option.highest
+        is_too_low = option.lowest is not None and wanted.at_most < option.lowest
+        if is_too_high or is_too_low or isinstance(getattr(declared, name), bool):
+            raise ValueError(f'"{name}" can never be in that range.')
+        return
+    if option.choices and isinstance(wanted, str):
+        require_among(f"{name} called", wanted, option.choices)
+    if wanted is not None:
+        declared.changed(**{name: wanted})
+
+
+class _Rehearsal:
+    """Follows a student who does just what the steps ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._preparation = project.model.preparation
+        self._network = project.network
+        self._layers: dict[str, Layer | None] = {}  # of every block that there has been, by its name
+        self._wires: set[tuple[str, str]] = set()  # likewise
+        self._is_exact = True  # until a step leaves the student to build as they like
+        self._remember(self._network)
+
+    def _remember(self, network: Network) -> None:
+        self._network = network
+        self._layers |= {group.name: None for group in network.groups}
+        self._layers |= {node.name: node.layer for node in network.nodes}
+        for drawn in (network, network.shown):
+            self._wires |= {(drawn[wire.source].name, drawn[wire.target].name) for wire in drawn.wires}
+
+    def take(self, step: LessonStep, shown: Show) -> None:
+        for move in step.setup:
+            self.make(move)
+        if step.show_me is None and any(facts.split(name)[0] in ("count", "neurons", "layers") for name in step.done):
+            self._is_exact = False
+        for move in (*(step.show_me or ()), *step.then):
+            self.make(move)
+        for name, wanted in sorted(step.done.items(), key=lambda fact: not fact[0].startswith("wire ")):
+            self._require_reachable(name, wanted)
+        self.require_facts([name for name in step.fact_names() if name not in step.done])
+        for pointer in (*step.point, *step.hide):
+            self._require_subject("wire" if pointer.kind in screen.WIRE_POINTERS else "block", pointer.about, pointer)
+        if step.show.page:
+            self._require_block(step.show.page)
+        needed = [Pointer(kind=name, about=str(one)) for name, one in step.done.items() if name in _PANEL_OF]
+        for pointer in (*step.point, *needed):
+            _require_shown(pointer, shown)
+
+    def require_facts(self, names: list[str]) -> None:
+        for name in names:
+            word, about = facts.split(name)
+            self._require_subject(facts.subject_of(name, facts.FACTS[word].about, about), about)
+
+    def _require_reachable(self, name: str, wanted: Wanted) -> None:
+        word, about = facts.split(name)
+        if word == "wire" and wanted:
+            self.make(Move(verb=word, about=about))
+        self.require_facts([name])
+        if word == "wire" and not wanted:
+            self.make(Move(verb=word, about=about, value=False))
+        if facts.FACTS[word].gives == "block" and wanted:
+            self._require_block(str(wanted))
+        self._require_value(word, about, wanted)
+        if word == "answer":
+            self._require_subject("class", str(wanted))
+        if word == "table" and not re.fullmatch(f"[01]{{{self._project.epoch_rows}}}", str(wanted)):
+            raise ValueError(f'"{name}" needs a 0 or a 1 for each of the {self._project.epoch_rows:,} rows.')
+        if word == "score" and isinstance(wanted, Range | float):
+            lowest = wanted.at_least if isinstance(wanted, Range) else wanted
+            if lowest > 1:
+                raise ValueError("A score is never above 1. Write 95% as 0.95.")
+
+    def _require_value(self, word: str, about: str, wanted: Any) -> None:
+        if word == "setting":
+            _require_settable(self._project.settings, about, wanted)
+        if word == "option":
+            block, _, option = about.rpartition(".")
+            layer = self._layers.get(block)
+            if layer is not None:
+                _require_settable(layer, option, wanted)
+
+    def _require_block(self, name: str) -> None:
+        """One that is not there yet must have the very name that the window will give it."""
+        if name in self._layers:
+            return
+        kind = _kind_named(name)
+        stem, _, number = name.rpartition(" ")
+        whole = self._layers.get(stem)
+        if kind and kind.group:
+            self._remember(edits.add(self._network, kind(), name))
+            self._is_exact = False
+        elif whole is not None and whole.width_option and number.isdecimal() and 0 < int(number) <= whole.width:
+            self._layers[name] = None  # a neuron of a layer that the student will split
+            self._is_exact = False
+        else:
+            addable = [_given_name(kind) for kind in LAYERS.values() if kind.group]
+            words = unknown("block", name, self._layers)
+            if "Did you mean" not in words and "Did you mean" in (other := unknown("block", name, addable)):
+                words = other
+            raise ValueError(words)
+
+    def _require_subject(self, subject: facts.Subject, about: str, pointer: Pointer | None = None) -> None:
+        targets = self._preparation.targets
+        if pointer and not pointer.blocks:
+            return
+        match subject:
+            case "block":
+                self._require_block(about)
+            case "wire":
+                source, target = screen.wire_ends(about)
+                self._require_block(source)
+                self._require_block(target)
+                if self._is_exact and (source, target) not in self._wires:
+                    raise ValueError(unknown("wire", about, [" -> ".join(ends) for ends in sorted(self._wires)]))
+            case "option":
+                block, dot, _ = about.rpartition(".")
+                if not dot:
+                    raise ValueError(f'"{about}" is not an option. One is written as "Hidden.units".')
+                self._require_block(block)
+                self._require_value("option", about, None)
+            case "target":
+                require_among("target", about, [target.name for target in targets])
+            case "class":
+                require_among(
+                    "class", about, [name for one in targets if one.answer_choices for name in one.said_names]
+                )
+            case "column":
+                require_among("column", about, self._preparation.column_names)
+
+    def make(self, move: Move) -> None:
+        subject = moves.VERBS[move.verb].about
+        blocks = screen.wire_ends(move.about) if subject == "wire" else ()
+        if move.verb == "insert":
+            self._require_subject("wire", move.value)
+        if move.verb == "wire":
+            for block in blocks:
+                self._require_block(block)
+        elif subject and move.verb != "add":
+            self._require_subject(subject, move.about)
+        if move.verb in ("selected", "opened", "page") and move.value:
+            self._require_block(move.value)
+        self._require_value(move.verb, move.about, move.value)
+        if move.verb == "weights" and self._is_exact and self._network.computes_like(self._project.network):
+            moves.filled(self._project, move.about, move.value)
+        if move.verb == "example" and (data := self._project.data) and move.value not in range(len(data.x)):
+            raise ValueError(f"There is no example {move.value}. They are numbered from 0 to {len(data.x) - 1:,}.")
+        if move.verb in ("command", "press"):  # which may do anything to the network
+            self._is_exact = False
+        is_of_unknown_blocks = any(self._layers[block] is None for block in blocks) and not self._is_exact
+        if move.edit and not is_of_unknown_blocks:
+            self._remember(move.edit(self._network))
+
+
+def _require_shown(pointer: Pointer, shown: Show) -> None:
+    listed_in = {
+        "panel": shown.panels,
+        "tab": shown.tabs,
+        "view": shown.views,
+        "control": shown.controls,
+        "field": shown.fields,
+        "palette": shown.blocks,
+    }
+    names = listed_in.get(pointer.kind)
+    panel = _PANEL_OF.get(pointer.kind)
+    if names is not None and pointer.about not in names:
+        raise ValueError(f'It needs the {pointer.kind} "{pointer.about}", which its "show" leaves out.')
+    if panel and shown.panels is not None and panel not in shown.panels:
+        raise ValueError(f'It needs the panel "{panel}", which its "show" leaves out.')
