@@ -1,19 +1,19 @@
 """A lesson that has been read, with the files that go with it, and the projects that it starts."""
 
 import dataclasses
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 from pydantic import Field
 
 from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.errors import FileError, NeurowireError
-from neurowire.lessons import checking, moves
+from neurowire.lessons import checking, moves, project_copies
 from neurowire.lessons.format import Start, WrittenLesson
 from neurowire.lessons.spelling import require_among
+from neurowire.live.session import is_the_users_own
 from neurowire.project import examples
-from neurowire.project.file import nwire
 from neurowire.project.project import Project
 
 
@@ -21,6 +21,7 @@ class Lesson(WrittenLesson):
     name: str  # in the course, or else its file's
     version: str  # a digest of its text
     is_shipped: bool = False
+    folder: Path | None = None  # that its files are in, unless it is packed
     files: Mapping[str, bytes] = Field(default_factory=dict, repr=False)  # its pictures and projects, by their names
 
     def picture(self, name: str) -> bytes:
@@ -43,9 +44,20 @@ class Lesson(WrittenLesson):
                 raise FileError(f'The lesson "{self.title}", {error}') from None
         return opening
 
+    def own_project(self, name: str) -> Project:
+        """One of the teacher's. It has no path, so that saving it can never replace theirs."""
+        return Project(project_copies.contents_of(self.files[name], self.folder and (self.folder / name).parent))
+
+    def supplies_the_data_of(self, project: Project) -> bool:
+        """Whether its rows came with Neurowire or with this lesson, and so are not the student's own."""
+        if not is_the_users_own(project):
+            return True
+        names = {start.project for start in self.starts if start.project}
+        return any(_have_the_same_rows(self.own_project(name), project) for name in names)
+
     def _started(self, start: Start, data: Path | None) -> Project:
         try:
-            project = opened_copy(self.files[start.project]) if start.project else _of_an_example(start, data)
+            project = self.own_project(start.project) if start.project else _of_an_example(start, data)
             if start.project:
                 project.settings = project.settings.changed(**start.settings)
                 project.pace = start.pace or project.pace
@@ -59,16 +71,12 @@ class Lesson(WrittenLesson):
         return project
 
 
-def opened_copy(saved: bytes) -> Project:
-    """A project from the bytes of its file. It has no path, so saving it asks for one."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "project.nwire")
-        path.write_bytes(saved)
-        try:
-            contents, _ = nwire.read(path)
-        except FileError as error:
-            raise FileError(str(error).replace(str(path), "Its project")) from None
-    return Project(contents)
+def _have_the_same_rows(one: Project, other: Project) -> bool:
+    if one.source and other.source:
+        return one.source.reference.digest == other.source.reference.digest
+    if one.source or other.source or not one.data or not other.data:
+        return False
+    return np.array_equal(one.data.x, (other.data.original or other.data).x, equal_nan=True)
 
 
 def _of_an_example(start: Start, data: Path | None) -> Project:

@@ -72,7 +72,10 @@ def _lesson(path: Path, content: bytes, fetch: Fetch, is_shipped: bool) -> Lesso
         except FileError as error:
             raise FileError(f"{path}, {where}: {error}") from None
     version = hashlib.sha256(repr(tables).encode()).hexdigest()[:12]  # comments and line endings do not count
-    return Lesson.model_construct(**dict(written), name=path.stem, version=version, is_shipped=is_shipped, files=files)
+    folder = None if path.suffix.lower() == PACKED_SUFFIX else path.parent
+    return Lesson.model_construct(
+        **dict(written), name=path.stem, version=version, is_shipped=is_shipped, folder=folder, files=files
+    )
 
 
 def _files_named(lesson: WrittenLesson) -> Iterator[tuple[str, str, bool]]:
