@@ -149,15 +149,15 @@ def test_every_number_in_the_step_through_is_the_arithmetic(user):
     new_loss = math.log(1 + math.exp(-new_total))
 
     def n(number):
-        return f"{number + 0:+.3f}".replace("-", "−")
+        return f"{round(number, 3) + 0:g}".replace("-", "−")
 
     def page(stage):
         user.click(next(button for words, button in tab.stages.buttons.items() if stage in words))
         user.settle()
-        return [[cell for cell in row if cell] for row in tab.table.texts()], tab.words.text()
+        return [[cell for cell in row if cell] for row in tab.table.texts()], tab.words.text().replace("\xa0", " ")
 
     tab = user.open_tab("Step through")
-    assert page("Inputs")[0] == [["A", "1", n(1)], ["B", "0", n(0)]]
+    assert page("Inputs")[0] == [["A", "1"], ["B", "0"]]
     for node, terms, own_sum, value, own_blame in [
         ("A xor B", [("Hidden 1", h1, 0.7), ("Hidden 2", h2, -0.6), ("Bias", 1, -0.1)], total, answer, blame),
         ("Hidden 1", [("A", 1, 0.5), ("B", 0, -0.4), ("Bias", 1, 0.1)], sum1, h1, blame1),
@@ -165,29 +165,34 @@ def test_every_number_in_the_step_through_is_the_arithmetic(user):
     ]:
         user.click(user.node(node))
         rows, words = page("Decide")
-        assert rows == [[name, n(x), n(w), n(x * w)] for name, x, w in terms]
-        assert f"Sum = {n(own_sum)}\n" in words
-        assert words.endswith(f"of the sum = {n(value)}")
+        assert rows == [*([name, n(x), n(w), n(x * w)] for name, x, w in terms), ["Sum", n(own_sum)]]
+        assert f"The sum is {n(own_sum)}." in words
+        assert words.endswith(f"turns that into {n(value)}.")
 
         rows, words = page("Loss")
-        assert rows == [["Answer", "1", "1", n(loss)]]
-        assert f"Loss = −log({answer:.3f}) = {n(loss)}" in words
+        assert rows == [["Answer", f"{n(answer)} (1)", "1", n(loss)]]
+        assert f"−log({answer:.3f}) = {n(loss)}" in words
+        assert user.item("A xor B").marks.truth == 1
 
         rows, words = page("Blame")
-        assert rows == [[name, n(own_blame), n(w), n(own_blame * w)] for name, _, w in terms[:2]]
+        assert [row[:4] for row in rows] == [[name, n(own_blame), n(w), n(own_blame * w)] for name, _, w in terms[:2]]
         if node == "A xor B":
             assert f"({n(answer)} − {n(1)}) = {n(blame)}" in words
+            assert [row[4:] for row in rows] == [[n(1 - h1**2), n(blame1)], [n(1 - h2**2), n(blame2)]]
         else:
-            assert f"= {n(own_blame / (1 - value**2))}\n\n× its slope, {n(1 - value**2)} = {n(own_blame)}" in words
-        assert user.wire_item(terms[0][0], node).label == f"← {own_blame * terms[0][2]:+.2f}".replace("-", "−")
+            slope = 1 - value**2
+            assert (
+                f"back {n(own_blame / slope)}. Its slope is {n(slope)}, which makes its blame {n(own_blame)}" in words
+            )
+        assert user.item(node).blame_words == f"blame {n(own_blame)}"
+        assert user.wire_item("Hidden 2", "A xor B").look.blame == pytest.approx(0.6 / 0.7)
 
         rows, words = page("Adjust")
         assert rows == [
-            [name, n(x), n(own_blame * x), n(w), n(-0.5 * own_blame * x), n(w - 0.5 * own_blame * x)]
+            [name, n(own_blame), n(x), n(own_blame * x), n(w), n(-0.5 * own_blame * x), n(w - 0.5 * own_blame * x)]
             for name, x, w in terms
         ]
-        assert f"blame ({n(own_blame)})" in words
-        assert f"from {loss:.4g} to {new_loss:.4g}" in words
+        assert f"from {n(loss)} to {n(new_loss)}" in words
 
     user.click(tab.apply)
     assert weights(user)["Hidden 2.kernel.A"] == pytest.approx(-0.3 - 0.5 * blame2)

@@ -1,5 +1,6 @@
 """One example's way through one neuron, forwards and back. Every number is read from the engine's tape."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,10 +11,21 @@ from neurowire.engine.ops.activation import Activation
 from neurowire.engine.ops.losses import LossName, NextTokenLoss
 from neurowire.explain import weight_matrix
 from neurowire.explain.activations import value_and_slope
+from neurowire.model.model import Model
 from neurowire.network.builder import Answer
 from neurowire.training.dry_run import DryRun
 
 MOST_TERMS = 100
+
+
+@dataclass(frozen=True)
+class SingleNeuron:
+    """A block that is just one neuron. In a sequence, these are its numbers at the last step."""
+
+    total: float
+    value: float
+    slope: float
+    blame: float  # on the sum
 
 
 @dataclass(frozen=True)
@@ -81,6 +93,10 @@ class Walk:
     verdicts: list[Verdict]
     rate: float
     wires: dict[int, WeightedInput]  # for each wire that has a single weight, anywhere in the network
+    biases: dict[int, WeightedInput]  # of the blocks that those wires lead to
+    singles: dict[int, SingleNeuron]  # by node, anywhere in the network
+    feeders: list[SingleNeuron]  # one for each term, if each is a single neuron whose blame all comes from this one
+    is_fed_by_inputs: bool  # alone, so that its blame has no further to go
 
 
 def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neuron: int | None) -> Walk:
@@ -108,11 +124,15 @@ def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neu
     )
     terms = [_term(weight_matrix.input_name(model, node, int(row)), columns, row) for row in shown]
     wires: dict[int, WeightedInput] = {}
+    biases: dict[int, WeightedInput] = {}
     for other in lowered.neurons:
         parameters = lowered.parameters[other]
         if all(block.size == 1 for block in parameters):
             theirs = _columns(dry_run, other, 0, _blames(dry_run, other).shape[1] - 1)
             wires |= {block.wire or 0: _term("", theirs, row) for row, block in enumerate(parameters[:-1])}
+            biases[other] = _term("Bias", theirs, -1)
+    singles = _single_neurons(dry_run)
+    sources = [model.network[wire.source] for wire in model.network.wires_into(node)]
 
     total = read(tape.read(neurons.sums))
     value = read(tape.read(neurons.values))
@@ -143,7 +163,7 @@ def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neu
         total=total,
         activation=neurons.activation,
         value=value,
-        slope=float(value_and_slope(neurons.activation, np.array([total]))[1][0]),
+        slope=_slope(neurons.activation, total),
         blame_on_value=blame_on_value,
         blame=blame,
         truth=truth,
@@ -153,7 +173,40 @@ def walk(dry_run: DryRun, case: Mapping[str, Array], rate: float, node: int, neu
         verdicts=verdicts,
         rate=rate,
         wires=wires,
+        biases=biases,
+        singles=singles,
+        feeders=_feeders(model, node, singles, shown) if count == 1 and not shared else [],
+        is_fed_by_inputs=not any(source.layer.takes_wires for source in sources),
     )
+
+
+def _slope(activation: Activation, total: float) -> float:
+    return float(value_and_slope(activation, np.array([total]))[1][0])
+
+
+def _single_neurons(dry_run: DryRun) -> dict[int, SingleNeuron]:
+    read = functools.cache(dry_run.tape.read)
+    singles = {}
+    for node, neurons in dry_run.model.lowered.neurons.items():
+        if neurons.span.stop - neurons.span.start == 1:
+            total = float(read(neurons.sums)[neurons.span].flat[-1])
+            value = float(read(neurons.values)[neurons.span].flat[-1])
+            blame = float(_blames(dry_run, node)[0, -1])
+            singles[node] = SingleNeuron(total, value, _slope(neurons.activation, total), blame)
+    return singles
+
+
+def _feeders(model: Model, node: int, singles: Mapping[int, SingleNeuron], shown: Array) -> list[SingleNeuron]:
+    """In the order of the `shown` terms. None, unless each one's blame is just its share × its slope."""
+    network = model.network
+    sources = [network.wire_by_id[block.wire or 0].source for block in weight_matrix.blocks(model, node)]
+    for source in sources:
+        feeds_only_this = len(network.wires_out_of(source)) == 1
+        if source not in singles or not feeds_only_this or network[source].silenced:
+            return []
+        if len(model.lowered.neurons[source].sums.shape) > 1:
+            return []
+    return [singles[sources[row]] for row in shown]
 
 
 def _blames(dry_run: DryRun, node: int) -> Array:

@@ -121,6 +121,12 @@ def signed(number: float, places: int = 2) -> str:
     return f"{number + 0:+.{places}f}".replace("-", "−")
 
 
+def plain(number: float) -> str:
+    """As one would write it by hand: to three places at most, with no plus and no zeros at the end."""
+    words = signed(number, 3).removeprefix("+")
+    return words.rstrip("0").rstrip(".") if "." in words and "e" not in words else words
+
+
 def sign_colour(number: float) -> str:
     """For text: the weight scale's two ends, darkened to be read."""
     return theme.FOR if number > 0 else theme.AGAINST_TEXT if number < 0 else theme.MUTED

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny
 
+from neurowire.data.builtin.worked import is_worked
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import of_its_own_kind
 from neurowire.data.kinds.arrays import NumericPictures, ScaledArrays, Sequences, Vectors
@@ -57,6 +58,8 @@ def fit_arrays(data: Dataset, are_ids: bool = False) -> Preparation:
     rows = data.split.training
     if not data.rebuilds:
         targets = (target_for(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items())
+        if is_worked(data):
+            targets = (target.as_an_imported_network_gives_it() for target in targets)  # which is unscaled
         return kind.fit(data, tuple(targets))
     fitted = kind.fit(data, (target_for("stand-in", np.zeros(1)),))
     return fitted.model_copy(update={"targets": (Reconstruction.of_inputs(fitted.shape, fitted.input_scaling),)})

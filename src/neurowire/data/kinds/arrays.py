@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import model_validator
 
 from neurowire.arrays import Array
+from neurowire.data.builtin.worked import is_worked
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset, lengths_of
 from neurowire.data.examples import Examples
@@ -36,11 +37,12 @@ class ScaledArrays(Preparation):
     def fit(cls, data: Dataset, targets: tuple[Target, ...]) -> Self:
         rows = data.split.training
         width = data.x.shape[-1]
+        is_unscaled = data.is_logic or is_worked(data)
         return cls(
             rows=len(rows),
             shape=data.x.shape[1:],
             targets=targets,
-            scaling=Scaling.as_is(width) if data.is_logic else Scaling.fit(data.x[rows], spare_zeros=True),
+            scaling=Scaling.as_is(width) if is_unscaled else Scaling.fit(data.x[rows], spare_zeros=True),
             columns=data.columns,
             units=tuple(data.units.get(column, "") for column in data.columns),
         )

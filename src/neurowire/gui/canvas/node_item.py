@@ -1,6 +1,6 @@
 """What every block on the canvas has, whatever it looks like: ports, buttons, and perhaps a problem."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from neurowire.gui import theme
 from neurowire.gui.canvas import notice
 from neurowire.gui.canvas.notice import ProblemNotice
+from neurowire.gui.canvas.veil import Veil
 from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import explained
 from neurowire.live.snapshots import Snapshot
@@ -47,6 +48,7 @@ class Card:
     room: float = HEIGHT  # the height that it may take without covering another
     footprint: Box = CARD  # what it covers with its words, about its position
     smallest: int = 10  # the smallest size of font that can be read at the present zoom
+    veil: Veil = field(default_factory=Veil)
 
 
 class NodeItem(QGraphicsItem):

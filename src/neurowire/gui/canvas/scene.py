@@ -19,6 +19,7 @@ from neurowire.gui.canvas.node_item import Card, NodeItem
 from neurowire.gui.canvas.open_item import OpenItem
 from neurowire.gui.canvas.pulses import Pulses
 from neurowire.gui.canvas.round_item import RoundItem
+from neurowire.gui.canvas.veil import UNKNOWN, Veil
 from neurowire.gui.canvas.wire_item import Look, PillLayer, WireItem
 from neurowire.gui.canvas.wiring import Wiring
 from neurowire.gui.document import Document
@@ -78,6 +79,7 @@ class Scene(QGraphicsScene):
         self._turn = 0
         self._notices: list[Problem] = []
         self._aimed: tuple[int, str] | None = None
+        self._veil = Veil()
         self.is_filled = False
         if len(document.network.shown.nodes) <= _MOST_AT_ONCE:
             self.fill()
@@ -93,7 +95,7 @@ class Scene(QGraphicsScene):
         document.network_changed.connect(self.sync)
         document.selection.changed.connect(self._reselect)
         document.focus_changed.connect(self._refocus)
-        document.stage_changed.connect(self._style_wires)
+        document.stage_changed.connect(self._restage)
         document.stage_changed.connect(self.pulses.play)
         self._example = self._example_words()
         self.sync()
@@ -124,6 +126,18 @@ class Scene(QGraphicsScene):
         super().render(*arguments)
         self._letter_in(shown)
 
+    def draw_veil(self, veil: Veil) -> None:
+        if veil != self._veil:
+            self._veil = veil
+            if self.is_filled:
+                self.sync()
+
+    def _restage(self) -> None:
+        self._style_wires()
+        for item in self.nodes.values():
+            if isinstance(item, RoundItem):
+                item.show_live(self.document.snapshot, self.document)
+
     def _refocus(self) -> None:
         if self._opened != self.document.focus.opened:
             self.sync()
@@ -138,9 +152,8 @@ class Scene(QGraphicsScene):
     def sync(self) -> None:
         network = self.document.network
         self._opened = self.document.focus.opened
-        problems = {
-            network.hosts[problem.node]: problem for problem in reversed(self.document.problems) if problem.node
-        }
+        told = self.document.problems if self._veil.shows("problems") else []
+        problems = {network.hosts[problem.node]: problem for problem in reversed(told) if problem.node}
         for drawn, item in list(self.nodes.items()):
             if drawn not in network.shown or type(item) is not self._look_of(network[drawn]):
                 self.removeItem(self.nodes.pop(drawn))
@@ -206,6 +219,7 @@ class Scene(QGraphicsScene):
             frozen=frozen,
             footprint=footprint,
             smallest=self._smallest,
+            veil=self._veil,
         )
         if node.id in self._opened:
             return dataclasses.replace(card, neurons=node.layer.width, room=layout.room(document.network, node))
@@ -253,6 +267,7 @@ class Scene(QGraphicsScene):
         shapes = self.document.lowered.shapes
         selection = document.selection.ids
         few = sum(map(self._is_single, network.wires)) <= MOST_NUMBERS
+        blames = self._blame_on_wires()
         for wire in network.drawn_wires:
             aimed = self._aimed[1] if self._aimed and self._aimed[0] == wire.id else None
             weight = document.weight((wire.target, wire.id)) if self._is_single(wire) else None
@@ -261,23 +276,43 @@ class Scene(QGraphicsScene):
             is_labelled = few or chosen or not self._is_single(wire)
             if weight is not None:
                 label = self._number(wire, weight) if is_labelled else ""
+            if not self._veil.shows("captions" if weight is None else "weights"):
+                label = ""
+            if self._veil.hides("weight", wire.id):
+                weight = None  # whose colour and thickness would give it away
             if wire.delay and is_labelled:
                 label = f"{label}, a step ago".removeprefix(", ")
             mark = aimed or (theme.ACCENT if wire.id in selection else None)
             look = Look(label, weight, mark, bool(aimed or wire.delay), wire.locked, wire.id in self.bundles)
+            if blames:
+                look = dataclasses.replace(look, blame=blames.get(wire.id), pale=True)
             self.wires[wire.id].show_look(look)
         self._place_labels()
 
+    def _blame_on_wires(self) -> dict[int, float]:
+        """At that stage of the step-through: what each wire carries back, as a share of the most that any does."""
+        document = self.document
+        walk = document.snapshot and document.snapshot.walk
+        if not (walk and document.stage == "Blame" and self._veil.shows("blames")):
+            return {}
+        carried = {}
+        for wire in document.network.wires:
+            matters = document.network[wire.source].layer.takes_wires or wire.target == walk.node
+            if matters and wire.id in walk.wires and not self._veil.hides("blame", wire.source):
+                carried[wire.id] = abs(walk.wires[wire.id].passed_back)
+        most = max(carried.values(), default=0)
+        return {wire: blame / most if 0 < most < math.inf else 0 for wire, blame in carried.items()}
+
     def _number(self, wire: Wire, weight: float) -> str:
-        """Its weight or, while stepping through, its part in that stage."""
+        """Its weight. While stepping through, that is written as in the step-through's tables."""
         snapshot = self.document.snapshot
         stage = self.document.stage
         term = snapshot.walk.wires.get(wire.id) if snapshot and snapshot.walk else None
-        if term and stage == "Blame":
-            return f"← {drawing.signed(term.passed_back)}"
+        if self._veil.hides("weight", wire.id):
+            return f"× {UNKNOWN}"
         if term and stage == "Adjust":
-            return f"{drawing.signed(weight, 3)} → {drawing.signed(term.new_weight, 3)}"
-        return f"× {drawing.signed(weight)}"
+            return f"{drawing.plain(weight)} → {drawing.plain(term.new_weight)}"
+        return f"× {drawing.plain(weight) if stage else drawing.signed(weight)}"
 
     def _is_bundled(self, wire: Wire) -> bool:
         """Wires that touch an open layer are drawn weight by weight, unless they must go round a block."""

@@ -29,6 +29,8 @@ class Look:
     dashed: bool = False
     locked: bool = False
     faint: bool = False  # its single wires are drawn in its place
+    blame: float | None = None  # that it carries back, from 0 to 1 of the most that any wire does
+    pale: bool = False  # while other wires carry blame
 
 
 class WireItem(QGraphicsItem):
@@ -83,6 +85,11 @@ class WireItem(QGraphicsItem):
         if look.weight is not None:
             colour = theme.FOR if look.weight > 0 else theme.AGAINST if look.weight < 0 else theme.WIRE
             width = 0.9 + 6.5 * math.tanh(abs(look.weight) / 3)
+            if look.blame is not None:
+                colour = theme.OUTPUT if look.blame else theme.WIRE
+                width = 1 + 7 * look.blame
+            elif look.pale:
+                colour = theme.HANDLE
             if look.mark:
                 painter.strokePath(self.path, QPen(QColor(f"#50{look.mark[1:]}"), width + 7))
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap)
@@ -122,7 +129,7 @@ class Pill:
 
     def paint(self, painter: QPainter) -> None:
         look = self._look
-        colour = theme.INK if "←" in look.label else drawing.sign_colour(look.weight or 0)
+        colour = drawing.sign_colour(look.weight or 0)
         drawing.pill(painter, self.box, self._words, colour, look.mark or theme.LINE, look.locked, self._size)
 
 

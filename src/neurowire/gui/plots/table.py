@@ -104,7 +104,7 @@ class _Bars(QStyledItemDelegate):
         if (share := cell.bar) is not None:
             box = QRectF(option.rect).adjusted(8, 0, -4, 0)
             bar = QRectF(box.center().x(), box.top() + 5, share * box.width() / 2, box.height() - 10)
-            painter.fillRect(bar.normalized(), QColor(theme.FOR if share > 0 else theme.AGAINST))
+            painter.fillRect(bar.normalized(), QColor(cell.colour or (theme.FOR if share > 0 else theme.AGAINST)))
             painter.fillRect(QRectF(box.center().x(), box.top(), 1, box.height()), QColor(theme.WIRE))
 
 

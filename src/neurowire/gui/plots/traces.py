@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from neurowire.arrays import Array
+from neurowire.data.builtin.worked import is_worked
 from neurowire.data.dataset import lengths_of
 from neurowire.gui import theme
 from neurowire.gui.document import Document
@@ -56,9 +57,9 @@ class TruthTable(Panel):
             verdict = Cell("✓", theme.INPUT, True) if are_right[place] else Cell("×", theme.BAD, True)
             rows.append([*inputs, *insides, answer, Cell(target.given_words(wanted[place])), verdict])
         self.table.show_rows(
-            [*document.preparation.column_names, *(node.name for node in hidden), "It says", "Truth", ""], rows
+            [*document.preparation.column_names, *(node.name for node in hidden), "It says", "Should be", ""], rows
         )
-        self.caption.setText(f"{are_right.sum()} of {len(rows)} right; none is held out")
+        self.caption.setText(f"{are_right.sum()} of {len(rows)} right")
 
 
 def _two_places(number: float) -> str:
@@ -148,5 +149,7 @@ class StepsPlot(Panel):
         every = np.concatenate([[], *(np.nan_to_num(values) for _, values in series)])
         if not (series and self._is_in_own_units):
             every = np.append(every, [-1, 1])
-        self.plot.up.name("value" if self._is_in_own_units else "value, scaled")
+        data = self._document.data
+        is_unscaled = self._is_in_own_units or (data and is_worked(data))
+        self.plot.up.name("value" if is_unscaled else "value, scaled")
         self.plot.setYRange(every.min(), every.max())

@@ -45,6 +45,7 @@ class StepTab(QWidget):
         self.mistake = button("Worst mistake", self._worst_mistake, "link")
         self.mistake.setToolTip(tip("The training example with the highest loss, of the next thousand."))
         self.table = TextTable()
+        self.table.grows = True
         self.words = label(wrap=True)
         self.table.setAccessibleName("This stage’s numbers")
         self.apply = button("Make the change", self._apply, "small")

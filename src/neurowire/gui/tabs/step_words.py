@@ -15,10 +15,11 @@ from neurowire.explain.step_through import Verdict, Walk, WeightedInput
 from neurowire.gui import drawing, theme
 from neurowire.gui.plots.table import Cell
 from neurowire.network.options import choice_label
-from neurowire.wording import number_text
+from neurowire.wording import number_text, shortened_in_the_middle
 
 MOST_INPUTS = 200
 _INPUT_HEADERS = ["", "value", "scaled input"]
+_FEW_TERMS = 12  # with more, a sum under them would be out of sight
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,28 @@ class Page:
 
 
 def _n(number: float) -> str:
-    return drawing.signed(number, 3)
+    return drawing.plain(number)
 
 
 def _weight(number: float) -> Cell:
     return Cell(_n(number), drawing.sign_colour(number))
 
 
-def _bars(numbers: list[float]) -> list[Cell]:
+def _blame(number: float, bold: bool = False) -> Cell:
+    return Cell(_n(number), theme.OUTPUT, bold)
+
+
+def _bracketed(number: float) -> str:
+    return f"({_n(number)})" if number < 0 else _n(number)
+
+
+def _unbroken(arithmetic: str) -> str:
+    return arithmetic.replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def _bars(numbers: list[float], colour: str = "") -> list[Cell]:
     largest = max(map(abs, numbers), default=0) or 1
-    return [Cell(bar=number / largest) for number in numbers]
+    return [Cell(colour=colour, bar=number / largest) for number in numbers]
 
 
 def byte_inputs(example: Array, preparation: Preparation) -> Page:
@@ -87,11 +100,14 @@ def array_inputs(example: Array, preparation: ScaledArrays) -> Page:
         value = preparation.words(place[-1], float(example[place]))
         rows.append([Cell(input_name(preparation, place)), Cell(value), Cell(_n(scaled[place]))])
     scaling = preparation.scaling
-    how = "These are already 0 or 1, so they go in as they are."
-    if any(scaling.centre) or set(scaling.scale) != {1}:
-        first = f"value^{scaling.powers[0]:g}" if scaling.powers and scaling.powers[0] != 1 else "value"
-        formula = f"({first} − {number_text(scaling.centre[0])}) ÷ {number_text(scaling.scale[0])}"
-        how = f"Each column is scaled, so that its units do not matter. For {names[0]}: {formula}."
+    if not any(scaling.centre) and set(scaling.scale) == {1}:
+        unscaled = [row[:2] for row in rows]
+        return Page(
+            _INPUT_HEADERS[:2], unscaled, ["The example goes in.", "Its numbers are small, so they are not scaled."]
+        )
+    first = f"value^{scaling.powers[0]:g}" if scaling.powers and scaling.powers[0] != 1 else "value"
+    formula = f"({first} − {number_text(scaling.centre[0])}) ÷ {number_text(scaling.scale[0])}"
+    how = f"Each column is scaled, so that its units do not matter. For {names[0]}: {formula}."
     return Page(_INPUT_HEADERS, rows, ["The example goes in.", how])
 
 
@@ -111,41 +127,55 @@ def decide(walk: Walk) -> Page:
     ]
     if others:
         rows.append([Cell(f"{others:,} smaller ones", theme.MUTED), Cell(), Cell(), Cell(_n(rest)), last])
+    if len(walk.terms) <= _FEW_TERMS:
+        rows.append([Cell("Sum", bold=True), Cell(), Cell(), Cell(_n(walk.total), bold=True), Cell()])
     lines = [
-        "The neuron multiplies each input by its weight, and adds up the products.",
-        f"Sum = {_n(walk.total)}",
-        f"{choice_label(walk.activation)} of the sum = {_n(walk.value)}",
+        f"The neuron multiplies each input by its weight, and adds its bias. The sum is {_n(walk.total)}.",
+        f"Its activation, {choice_label(walk.activation)}, turns that into {_n(walk.value)}.",
     ]
+    if walk.activation == "linear":
+        lines[1] = "It passes that on as it is."
     if walk.silenced:
         lines.append("It is silenced, so it passes on 0 instead, and no blame gets back to it.")
     if walk.activation == "softmax":
         lines.append("That is its share of e to the power of each neuron's sum.")
-    return Page(["", "input", "× weight", "= product", ""], rows, lines)
+    return Page(["", "value", "× the weight", "= what it adds", ""], rows, lines)
+
+
+def _is_a_squared_miss(verdict: Verdict) -> bool:
+    return verdict.loss_name == "mean_squared_error" and verdict.output.value.size == 1
 
 
 def loss(walk: Walk) -> Page:
-    rows = []
-    lines = []
-    for verdict in walk.verdicts:
-        target = verdict.output.target
-        rows.append(
-            [
-                Cell(target.name),
-                Cell(target.words_for(verdict.said)[0]),
-                Cell(_right_answer(verdict)),
-                Cell(_n(verdict.loss), bold=True),
-            ]
-        )
-        explanation, formula = _loss_lines(verdict)
-        lines += [formula] if len(walk.verdicts) > 1 else [explanation, formula]
-    if len(rows) > 1:
-        lines.append(f"The loss is their sum, {_n(sum(verdict.loss for verdict in walk.verdicts))}.")
-    return Page(["", "it says", "right answer", "loss"], rows, lines)
+    verdicts = walk.verdicts
+    lines = ["The loss is one number for how wrong the answer is."]
+    for verdict in verdicts:
+        lines += _loss_lines(verdict)
+    if len(verdicts) > 1:
+        lines.append(f"The network's loss is their sum, {_n(sum(verdict.loss for verdict in verdicts))}.")
+    if all(map(_is_a_squared_miss, verdicts)):
+        return Page(["", "it says", "− it should be", "= the miss", "loss"], [*map(_miss_row, verdicts)], lines)
+    return Page(["", "it says", "it should be", "loss"], [*map(_answer_row, verdicts)], lines)
 
 
-def _right_answer(verdict: Verdict) -> str:
+def _miss_row(verdict: Verdict) -> list[Cell]:
+    numbers = verdict.answer, verdict.truth, verdict.answer - verdict.truth
+    name = verdict.output.target.name
+    return [Cell(name), *(Cell(_n(number)) for number in numbers), Cell(_n(verdict.loss), bold=True)]
+
+
+def _answer_row(verdict: Verdict) -> list[Cell]:
     target = verdict.output.target
-    return target.words_for(verdict.wanted)[0]
+    said = target.words_for(verdict.said)[0]
+    wanted = target.words_for(verdict.wanted)[0]
+    if verdict.output.value.size == 1:  # which is the number in its circle on the canvas
+        said = _meaning(verdict.answer, said)
+        wanted = _meaning(verdict.truth, wanted)
+    return [Cell(target.name), Cell(said), Cell(wanted), Cell(_n(verdict.loss), bold=True)]
+
+
+def _meaning(number: float, words: str) -> str:
+    return words if words == _n(number) else f"{_n(number)} ({words})"
 
 
 def _loss_lines(verdict: Verdict) -> list[str]:
@@ -153,81 +183,98 @@ def _loss_lines(verdict: Verdict) -> list[str]:
     truth = verdict.truth
     name = verdict.loss_name
     single = verdict.output.value.size == 1
-    total = f" = {_n(verdict.loss)}"
+    total = _n(verdict.loss)
     if verdict.is_of_every_step:
         return [
             f"At the last step it gave the right answer a chance of {answer:.3g}. Every step is judged like that.",
-            f"Loss = the mean of −log(chance) over the steps{total}",
+            f"The mean of −log(chance) over the steps is {total}.",
         ]
     if name == "categorical_crossentropy" or (name == "binary_crossentropy" and single):
         chance = answer if truth else 1 - answer
-        return [
-            f"It gave the right answer a chance of {chance:.3g}. The lower that is, the higher the loss.",
-            f"Loss = −log({chance:.3g}){total}",
-        ]
+        how = "The lower that is, the higher the loss"
+        working = _unbroken(f"−log({chance:.3g}) = {total}")
+        return [f"It gave the right answer a chance of {chance:.3g}. {how}: {working}."]
     if name == "perceptron":
-        return ["The loss is how far the sum is on the wrong side of 0, or 0 if the answer is right.", f"Loss{total}"]
-    if not single or name != "mean_squared_error":
-        return [f"The loss is the mean {choice_label(name).lower()} of its neurons.", f"Loss{total}"]
-    return [
-        f"Scaled, it says {_n(answer)} and should say {_n(truth)}. The loss is the gap, squared.",
-        f"Loss = ({_n(answer)} − {_n(truth)})²{total}",
-    ]
+        return [f"Here it is {total}: how far the sum is on the wrong side of 0, or 0 if the answer is right."]
+    if not _is_a_squared_miss(verdict):
+        return [f"Here it is the mean {choice_label(name).lower()} of the neurons, {total}."]
+    miss = _bracketed(answer - truth)
+    working = _unbroken(f"{miss} × {miss} = {total}")
+    lines = [f"The miss is multiplied by itself: {working}."]
+    if not np.allclose([answer, truth], [verdict.said[0], verdict.wanted[0]], atol=1e-5):
+        lines.append("These numbers are scaled, as the network sees them.")
+    return lines
 
 
 def blame(walk: Walk) -> Page:
-    bars = _bars([term.passed_back for term in walk.terms])
+    headers = ["", f"blame at {shortened_in_the_middle(walk.name, 16)}", "× the weight", "= its share"]
     rows = [
-        [Cell(t.name), Cell(_n(walk.blame)), _weight(t.weight), Cell(_n(t.passed_back)), bar]
-        for t, bar in zip(walk.terms, bars, strict=True)
+        [Cell(term.name), _blame(walk.blame), _weight(term.weight), _blame(term.passed_back, not walk.feeders)]
+        for term in walk.terms
     ]
-    lines = ["Blame is how much the loss would rise if a number rose."]
+    sizes = [term.passed_back for term in walk.terms]
+    if walk.feeders:
+        headers += ["× its slope", "= its blame"]
+        sizes = [feeder.blame for feeder in walk.feeders]
+        for row, feeder in zip(rows, walk.feeders, strict=True):
+            row += [Cell(_n(feeder.slope)), _blame(feeder.blame, bold=True)]
+    for row, bar in zip(rows, _bars(sizes, theme.OUTPUT), strict=True):
+        row.append(bar)
+    onwards = (
+        "It shares that among those that fed it. A wire with a large weight had more say, so it carries more back."
+    )
+    if walk.is_fed_by_inputs:
+        onwards = "The inputs have no weights to correct, so their shares go no further."
+    return Page([*headers, ""], rows, [_whence_the_blame(walk), onwards])
+
+
+def _whence_the_blame(walk: Walk) -> str:
+    meaning = "Blame says how fast the loss would rise if a neuron's sum rose."
     is_averaged = walk.neurons > 1 and walk.activation not in ("softmax", "step")
     several = f" ÷ {walk.neurons}" if is_averaged else ""
     if walk.blamed_steps > 1:
         several = f" ÷ {walk.blamed_steps} steps"
-    if walk.blame_on_value is None and walk.truth is not None:
-        error = f"({_n(walk.value)} − {_n(walk.truth)}){several}"
-        lines.append(f"Blame on the sum = (answer − right answer){several} = {error} = {_n(walk.blame)}")
-    elif walk.blame_on_value is None or walk.activation.endswith("softmax"):
-        lines.append(f"Blame on the sum, from all that follows it = {_n(walk.blame)}")
+    miss = "" if walk.truth is None else _unbroken(f"({_n(walk.value)} − {_bracketed(walk.truth)}){several}")
+    if walk.blame_on_value is None and miss:
+        return f"{meaning} Here it is the miss: {miss} = {_n(walk.blame)}."
+    if walk.blame_on_value is None or walk.activation.endswith("softmax"):
+        return f"{meaning} Here it is {_n(walk.blame)}."
+    share = _n(walk.blame_on_value)
+    if not miss:
+        source = f"This neuron's wires bring back {share}."
+    elif any(v.loss_name != "mean_squared_error" for v in walk.verdicts if v.output.node == walk.node):
+        source = f"The loss hands this neuron {share}."
     else:
-        if walk.truth is None:
-            source = "from the wires that leave it"
-        elif any(v.loss_name != "mean_squared_error" for v in walk.verdicts if v.output.node == walk.node):
-            source = "from the loss"
-        else:
-            source = f"2 × ({_n(walk.value)} − {_n(walk.truth)}){several}"
-        lines.append(f"Blame on its value, {source} = {_n(walk.blame_on_value)}")
-        lines.append(f"× its slope, {_n(walk.slope)} = {_n(walk.blame)}")
-    return Page(
-        ["", "blame", "× weight", "= passed back", ""], rows, [*lines, "Each wire passes back that × its weight."]
-    )
+        source = f"It starts as twice the miss: 2 × {miss} = {share}."
+    if walk.activation == "linear":
+        return f"{meaning} {source}"
+    return f"{meaning} {source} Its slope is {_n(walk.slope)}, which makes its blame {_n(walk.blame)}."
 
 
 def adjust(walk: Walk) -> Page:
     def cells(term: WeightedInput) -> list[Cell]:
-        change = Cell("locked", theme.MUTED) if term.locked else Cell(_n(term.change))
+        locked = Cell("locked", theme.MUTED)
         return [
             Cell(term.name),
+            _blame(walk.blame),
             Cell(_n(term.input)),
-            change if term.locked else Cell(_n(term.gradient)),
+            locked if term.locked else Cell(_n(term.gradient), bold=True),
             _weight(term.weight),
-            change,
+            locked if term.locked else Cell(_n(term.change)),
             _weight(term.new_weight),
         ]
 
-    summed = f", summed over every {walk.shared}" if walk.shared else ""
-    before = number_text(sum(verdict.loss for verdict in walk.verdicts))
-    after = number_text(sum(verdict.loss_after for verdict in walk.verdicts))
+    before = _n(sum(verdict.loss for verdict in walk.verdicts))
+    after = _n(sum(verdict.loss_after for verdict in walk.verdicts))
     lines = [
-        f"Gradient = blame ({_n(walk.blame)}) × input{summed}",
-        f"Change = −rate ({walk.rate:g}) × gradient",
+        f"Each weight moves against its gradient, by {walk.rate:g} of it. That is the learning rate.",
         f"Changing every weight like this takes the loss from {before} to {after}.",
     ]
-    return Page(
-        ["", "input", "gradient", "old weight", "change", "new weight"], [*map(cells, (*walk.terms, walk.bias))], lines
-    )
+    if walk.shared:
+        lines.insert(0, f"These weights are used at every {walk.shared}, so each gradient is a sum over all of them.")
+    gradient = f"gradient, over every {walk.shared}" if walk.shared else "= gradient"
+    headers = ["", "blame", "× value", gradient, "old weight", "change", "new weight"]
+    return Page(headers, [*map(cells, (*walk.terms, walk.bias))], lines)
 
 
 PAGES: dict[str, Callable[[Walk], Page]] = {"Decide": decide, "Loss": loss, "Blame": blame, "Adjust": adjust}

@@ -1,0 +1,103 @@
+"""Data for the first lessons. Its numbers are small and go into the network unscaled, to be checked by hand."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from neurowire.arrays import Array
+from neurowire.data.builtin import synthetic
+from neurowire.data.dataset import Dataset
+from neurowire.data.splits import Split
+
+_BEATS = 6  # steps in a recording of the call button
+_PATIENTS = 50, 100, 100  # to train on, to validate and to test
+
+
+def is_worked(data: Dataset) -> bool:
+    return data.bundled in WORKED
+
+
+def _whole(
+    name: str, title: str, noun: str, x: Array, units: Mapping[str, str], targets: Mapping[str, Array], rule: str
+) -> Dataset:
+    about = f"Made up for a lesson: {rule}. No rows are held out, so all of them train and score."
+    data = synthetic.table(name, title, noun, x.astype(float), units, targets, about)
+    return dataclasses.replace(data, split=Split(*[np.arange(len(x))] * 3), whole=f"all {len(x)} {noun}s")
+
+
+def _pairs() -> Array:
+    return np.array(list(itertools.product((0, 1), repeat=2)))
+
+
+def _alarm() -> Dataset:
+    x = _pairs()
+    units = {"Fever": "", "Fast pulse": ""}
+    rule = "the alarm should ring only when a patient has both signs"
+    return _whole("alarm", "Two warning signs", "patient", x, units, {"Alarm": x.min(axis=1)}, rule)
+
+
+def _stairs() -> Dataset:
+    x = _pairs()
+    units = {"Switch A": "", "Switch B": ""}
+    rule = "the light is on when exactly one switch is up"
+    return _whole("stairs", "A light on the stairs", "case", x, units, {"Light": x.sum(axis=1) % 2}, rule)
+
+
+def _round_days() -> Dataset:
+    x = np.array(list(itertools.product((10, 5, 15, 20, 25), (4, 0, 8))))
+    temperature, wind = x.T
+    targets = {"Sweater": synthetic.yes_or_no(temperature - wind < 14)}
+    rule = "a sweater is needed if the temperature minus the wind speed is below 14"
+    return _whole("round-days", "Made-up weather", "day", x, {"Temperature": "°C", "Wind": "m/s"}, targets, rule)
+
+
+def _walks() -> Dataset:
+    hours = np.array([1, 0.5, 1.5, 2])
+    rule = "a walker drinks half a litre of water for each hour"
+    return _whole("walks", "Walks", "walk", hours[:, None], {"Hours": ""}, {"Litres": hours / 2}, rule)
+
+
+def _room() -> Dataset:
+    degrees = np.array([2.0, -2, 1, -1, 0, 3, -3])
+    rule = "the discomfort is how many degrees the room is from just right, in either direction"
+    return _whole("room", "Rooms", "room", degrees[:, None], {"Too warm by": ""}, {"Discomfort": abs(degrees)}, rule)
+
+
+def _tide() -> Dataset:
+    hours = np.linspace(-3, 3, 31)
+    units = {"Hours from noon": ""}
+    rule = "the height of the water follows a wave"
+    return _whole("tide", "A wave of water", "reading", hours[:, None], units, {"Height": np.sin(1.5 * hours)}, rule)
+
+
+def _call_button() -> Dataset:
+    pressed = np.eye(_BEATS)[[2, 0, 1, 3, 4]]
+    x = np.concatenate([pressed, np.zeros_like(pressed)])
+    rule = f"in half of the recordings, a call button is pressed at one of the first {_BEATS - 1} steps"
+    targets = {"Called": x.max(axis=1).astype(int)}
+    return _whole("call-button", "A call button", "recording", x[..., None], {"Button": ""}, targets, rule)
+
+
+def _blood_markers() -> Dataset:
+    random = np.random.RandomState(3)
+    count = sum(_PATIENTS)
+    x = random.uniform(-2, 2, (count, 2)).round(1)
+    is_ill = x.sum(axis=1) + random.normal(0, 1, count) > 0
+    about = "Made up for a lesson: the higher a patient's two markers are, the likelier the illness. Luck plays a part."
+    units = {"Marker A": "", "Marker B": ""}
+    data = synthetic.table("markers", "Blood markers", "patient", x, units, {"Ill": synthetic.yes_or_no(is_ill)}, about)
+    return dataclasses.replace(data, split=Split(*np.split(np.arange(count), np.cumsum(_PATIENTS[:2]))))
+
+
+WORKED: dict[str, Callable[[], Dataset]] = {
+    "alarm": _alarm,
+    "round-days": _round_days,
+    "stairs": _stairs,
+    "room": _room,
+    "tide": _tide,
+    "walks": _walks,
+    "markers": _blood_markers,
+    "call-button": _call_button,
+}
