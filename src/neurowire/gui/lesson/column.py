@@ -60,7 +60,9 @@ class LessonColumn(QWidget):
         self._buttons = boxed(row(self.back, self.hint, self.show_me, None, self.forward, spacing=6))
         self._had_focus = False
         parts = head, self.title, 2, self.strip, 8, (self.area, 1), 6, self._buttons
-        self.setLayout(row((boxed(column(*parts, spacing=3, margins=(_MARGIN, 8, _MARGIN, 14))), 1), rule(True), spacing=0))
+        self.setLayout(
+            row((boxed(column(*parts, spacing=3, margins=(_MARGIN, 8, _MARGIN, 14))), 1), rule(True), spacing=0)
+        )
         self._take_a_share()
         beside.installEventFilter(self)
         self.area.installEventFilter(self)

@@ -53,7 +53,11 @@ def is_called(widget: QWidget, words: str) -> bool:
 
 def widgets_called(work: Workspace, words: str) -> list[QWidget]:
     """Those that are in sight come first."""
-    everything = [*work.pages.findChildren(QWidget), *work.banner.findChildren(QWidget), *work.top_bar.controls.values()]
+    everything = [
+        *work.pages.findChildren(QWidget),
+        *work.banner.findChildren(QWidget),
+        *work.top_bar.controls.values(),
+    ]
     return sorted((one for one in everything if is_called(one, words)), key=lambda one: not one.isVisible())
 
 
@@ -154,8 +158,6 @@ def _button(work: Workspace, words: str) -> Spot | None:
 
 
 def _panel(work: Workspace, name: str) -> Spot | None:
-    if name == "summary":
-        return Spot.of(work.results_tab.summary)
     if name == "figure":
         figure = work.figure.content
         return Spot(figure, figure.dendrites.toRect()) if figure else None

@@ -10,7 +10,7 @@ from neurowire.gui.lesson.left_step import LeftStep
 from neurowire.gui.lesson.pages import ClosingPage, StepPage
 from neurowire.gui.lesson.performer import Performer
 from neurowire.gui.lesson.stage import LessonStage
-from neurowire.gui.lesson.watching import Script, caught_up, situation_in
+from neurowire.gui.lesson.watching import Script, situation_in
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.widgets.controls import button
 from neurowire.gui.workspace import Workspace
@@ -154,7 +154,7 @@ class Guide(QObject):
         if cue := self.attempt.observe(now):
             self._run(self._follow(cue, place))
         else:
-            self.stage.column.show_state(now)
+            self._show_state()
 
     def _follow(self, cue: Cue, place: int) -> Script:
         """What comes of something that the student did at the step in that place."""
@@ -171,7 +171,7 @@ class Guide(QObject):
 
     def _show_state(self) -> None:
         self._situation = situation_in(self.stage.work) or self._situation
-        self.stage.column.show_state(self._situation)
+        self.stage.column.show_state(self._situation and self.attempt.since_the_step_began(self._situation))
 
     def _keep(self, with_project: bool = False) -> None:
         """A project of the user's own is not the lesson's to keep."""
@@ -179,8 +179,8 @@ class Guide(QObject):
         progress.keep(attempt)
         document = self.stage.work.document
         if with_project and document.is_for_practice and not (self._has_ended and self.is_busy):
-            now = Attempt(attempt.lesson, attempt.place, attempt.records)  # this one may move on meanwhile
-            document.engine.tell(lambda live: progress.keep_project(now, live.project))
+            place = attempt.place
+            document.engine.tell(lambda live: progress.keep_project(attempt, live.project, place))
 
     # The step's own buttons
 
@@ -291,8 +291,8 @@ class Guide(QObject):
         attempt = self.attempt
         if self._open_project(attempt.lesson.start_at(attempt.place)):
             self._left_steps = {place: left for place, left in self._left_steps.items() if place < attempt.place}
-            yield from caught_up(self._window)
-            yield from self._arrive(attempt.again().moves, may_start_again=False)
+            attempt.again()
+            yield from self._arrive(attempt.begin().moves, may_start_again=False)
 
     def _start_afresh(self) -> Script:
         attempt = self.attempt
@@ -300,7 +300,7 @@ class Guide(QObject):
             self._left_steps = {}
             attempt.records = Attempt(attempt.lesson).records
             attempt.go_to(0)
-            yield from self._arrive(attempt.again().moves, may_start_again=False)
+            yield from self._arrive(attempt.begin().moves, may_start_again=False)
 
     def _clear_the_stage(self) -> None:
         work = self.stage.work

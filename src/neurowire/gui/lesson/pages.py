@@ -168,7 +168,9 @@ class StepPage(LessonPage):
         if not challenge:
             return ""
         best = self._attempt.record.best
-        words = "No result yet." if best is None else f"Your best so far: <b>{html.escape(challenge.in_words(best))}</b>."
+        words = (
+            "No result yet." if best is None else f"Your best so far: <b>{html.escape(challenge.in_words(best))}</b>."
+        )
         if challenge.beat is not None:
             words += f" The mark to beat: {html.escape(challenge.in_words(challenge.beat))}."
         return f"<p>{words}</p>"
@@ -243,7 +245,9 @@ class ClosingPage(LessonPage):
             numbers = listed_with_and([str(place + 1) for place in self._skipped])
             self.tally.words = f"<b>You skipped {'steps' if len(self._skipped) > 1 else 'step'} {numbers}.</b>"
         else:
-            self.tally.words = _marked(f"<b>You did {counted(len(attempt.records), 'step')} and skipped none.</b>", "✓", theme.INPUT)
+            self.tally.words = _marked(
+                f"<b>You did {counted(len(attempt.records), 'step')} and skipped none.</b>", "✓", theme.INPUT
+            )
         return self.text.words
 
     def fit(self, width: int, size: int) -> int:

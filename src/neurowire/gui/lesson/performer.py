@@ -1,6 +1,7 @@
 """Making a lesson's moves through the window's own commands. A script yields whenever it must wait."""
 
 import dataclasses
+import functools
 import math
 import time
 from collections import Counter
@@ -8,6 +9,7 @@ from collections.abc import Callable, Generator, Iterable
 
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
+from neurowire.arrays import Array
 from neurowire.errors import NetworkError
 from neurowire.gui import hand_edits
 from neurowire.gui.document import Document
@@ -19,6 +21,7 @@ from neurowire.lessons import conditions, facts, moves
 from neurowire.lessons.moves import Move
 from neurowire.lessons.screen import Pointer
 from neurowire.live.session import LiveSession
+from neurowire.project.project import Project
 
 PAUSE = 0.8  # seconds for which Show me points at a thing before it changes that
 _WATCHING = 5  # such pauses of training at the lesson's own pace, after which Show me speeds it up
@@ -32,6 +35,7 @@ _POINTER_KINDS = {
     "remove": "block",
     "setting": "field",
     "set": "button",
+    "press": "button",
     "input": "button",
 }
 _VALUE_POINTER_KINDS = {
@@ -42,7 +46,6 @@ _VALUE_POINTER_KINDS = {
     "tab": "tab",
     "view": "view",
     "stage": "stage",
-    "press": "button",
 }
 
 
@@ -131,18 +134,25 @@ class Performer:
 
     def _set_weights(self, move: Move) -> None:
         document = self._document
-        self._work.rewinder.back_to_now() if document.status.rewound else None
+        document.engine.tell(lambda live: live.rewind(None))
         if move.verb != "weights":
             owner = move.owner(document.network)
             before = hand_edits.weight_now(document, owner, 0)
-            hand_edits.set_weight(document, self._work, owner, 0, float(move.value), before)
+            if before is None:
+                raise NetworkError(f'There is no single weight at "{move.about}".')
+            document.push(
+                "Set a weight", functools.partial(hand_edits.preview_weight, document, owner, 0), before, [move.value]
+            )
             return
 
-        def show(values: object) -> None:
-            document.engine.tell(lambda live: live.set_weights({move.about: values}))
+        def show(values: Array) -> None:
+            change = functools.partial(Project.set_weights, weights={move.about: values})
+            document.engine.tell(lambda live: live.go_over(change, document.generation))
 
         after = document.engine.ask(lambda live: moves.filled(live.project, move.about, move.value))
-        document.push("Set weights", show, document.engine.ask(lambda live: live.project.get_weights()[move.about]), after)
+        document.push(
+            "Set weights", show, document.engine.ask(lambda live: live.project.get_weights()[move.about]), after
+        )
 
     def _select(self, name: str) -> None:
         self._document.selection.select([self._document.network[name].id] if name else [])
@@ -186,7 +196,7 @@ class Performer:
                 work.open_tab("Step through").go_to(value)
 
     def _use_a_control(self, move: Move) -> Script:
-        words = move.value if move.verb == "press" else move.about
+        words = move.about
         yield from caught_up(self._window)
         control = self._control(move, words)
         for _ in () if control else self._bring_out():

@@ -16,7 +16,7 @@ from neurowire.gui.widgets.filling import FillButton
 from neurowire.gui.widgets.splitter import Splitter
 from neurowire.gui.workbench.bench import PANELS
 from neurowire.gui.workspace import Workspace
-from neurowire.lessons.screen import TABS, Pointer, Show, field_names, wire_ends
+from neurowire.lessons.screen import TABS, Pointer, Show, wire_ends
 
 _TO_TYPE_A_WEIGHT = ("weights", "bias")  # all that an inspector shows which the step has not asked for
 
@@ -85,13 +85,10 @@ class Scenery(QObject):
             work.canvas.follow_the_network()
 
     def _inspector_parts(self) -> Collection[str] | None:
-        """A step that names the fields gets only the buttons that it names too."""
         show = self._show
         if show.panels is not None and "inspector" not in show.panels:
             return _TO_TYPE_A_WEIGHT
-        if show.fields is None and show.buttons is None:
-            return None
-        return [*(field_names() if show.fields is None else show.fields), *(show.buttons or ())]
+        return show.fields
 
     def _open_the_page(self) -> None:
         """Again, if the student has closed it, since they would not know the way back."""
@@ -137,12 +134,8 @@ class Scenery(QObject):
         show = self._show
         if show.panels is not None:
             yield from self._furniture()
-        if isinstance(results := finding.made_tab(work, "Results"), ResultsTab):
-            if len(show.views or ()) == 1:
-                yield from results.choosers
-            is_secret = Pointer(kind="panel", about="summary") in self._hidden
-            if is_secret or (show.panels is not None and "summary" not in show.panels):
-                yield results.summary
+        if isinstance(results := finding.made_tab(work, "Results"), ResultsTab) and len(show.views or ()) == 1:
+            yield from results.choosers
         yield from self._other_plots()
         secret = [pointer.about for pointer in self._hidden if pointer.kind == "button"]
         for words in (*(show.without or ()), *secret):
@@ -167,7 +160,7 @@ class Scenery(QObject):
             yield work.pages
 
     def _other_plots(self) -> list[Panel]:
-        titles = self._show.only
+        titles = self._show.plots
         tab = self._work.pages.currentWidget() if self._work.document.focus.peek else None
         tab = tab or finding.made_tab(self._work, self._work.tab_name)
         if not (titles and tab):

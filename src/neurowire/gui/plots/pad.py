@@ -101,7 +101,16 @@ class Pad(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.RightButton or self._dropped or not self._writable:
             return
-        point = (event.position() - self.paper.topLeft()) * (WIDTH / self.paper.width())
+        self._draw_to((event.position() - self.paper.topLeft()) * (WIDTH / self.paper.width()))
+
+    def write(self, stroke: Sequence[QPointF]) -> None:
+        """On a clean sheet, through points in the sheet's own pixels."""
+        self.clear()
+        self._last = None
+        for point in stroke:
+            self._draw_to(point)
+
+    def _draw_to(self, point: QPointF) -> None:
         with QPainter(self._sheet) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor("black"), PEN, c=Qt.PenCapStyle.RoundCap))
