@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from neurowire.errors import BlowUpError, DataError, DataWarning, FileError, NetworkError, NeurowireError, SettingError
 
 if TYPE_CHECKING:
+    from neurowire.lessons.teaching.authoring import PackedLesson as PackedLesson
+    from neurowire.lessons.teaching.class_table import ClassTable as ClassTable
     from neurowire.network import edits as edits
     from neurowire.network import groups as groups
     from neurowire.network.graph import Network as Network
@@ -14,7 +16,12 @@ if TYPE_CHECKING:
 
 __all__ = ["BlowUpError", "DataError", "DataWarning", "FileError", "NetworkError", "NeurowireError", "SettingError"]
 
-_HOMES = {"Project": "project.project", "Network": "network.graph"}
+_HOMES = {
+    "Project": "project.project",
+    "Network": "network.graph",
+    "ClassTable": "lessons.teaching.class_table",
+    "PackedLesson": "lessons.teaching.authoring",
+}
 
 
 def __getattr__(name: str) -> Any:

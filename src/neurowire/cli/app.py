@@ -16,6 +16,7 @@ from neurowire.cli.commands import (
     export,
     forecast,
     generate,
+    hand_ins,
     new,
     predict,
     read_digits,
@@ -46,6 +47,7 @@ COMMANDS: list[Callable[..., None]] = [
     read_digits.read_digits,
     export.export,
     new.weights,
+    hand_ins.hand_ins,
     window.window,
 ]
 

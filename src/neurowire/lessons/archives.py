@@ -12,6 +12,10 @@ from neurowire.lessons.spelling import unknown
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, NotImplementedError, OverflowError)
 
 
+class NoZipError(FileError):
+    """A file is not a zip archive, or has been cut short."""
+
+
 def _too_large(name: object, most: int) -> FileError:
     limit = f"{most // 10**6:,} MB" if most >= 10**6 else f"{most // 1000} kB"
     return FileError(f"{name} is too large: the limit is {limit}.")
@@ -36,7 +40,7 @@ def opened(file: Path | BinaryIO, name: str) -> zipfile.ZipFile:
     except OSError as error:
         raise FileError(f"{name} cannot be opened: {error.strerror}.") from None
     except _DAMAGE:
-        raise FileError(f"{name} is damaged, or is another kind of file.") from None
+        raise NoZipError(f"{name} is damaged, or is another kind of file.") from None
 
 
 def read_member(archive: zipfile.ZipFile, member: str | zipfile.ZipInfo, most: int) -> bytes:
