@@ -27,19 +27,27 @@ def _whole(
     return dataclasses.replace(data, split=Split(*[np.arange(len(x))] * 3), whole=f"all {len(x)} {noun}s")
 
 
-def _pairs() -> Array:
-    return np.array(list(itertools.product((0, 1), repeat=2)))
+def _every_case(inputs: int) -> Array:
+    return np.array(list(itertools.product((0, 1), repeat=inputs)))
 
 
 def _alarm() -> Dataset:
-    x = _pairs()
+    x = _every_case(2)
     units = {"Fever": "", "Fast pulse": ""}
     rule = "the alarm should ring only when a patient has both signs"
     return _whole("alarm", "Two warning signs", "patient", x, units, {"Alarm": x.min(axis=1)}, rule)
 
 
+def _three_signs() -> Dataset:
+    x = _every_case(3)
+    units = {"Fever": "", "Fast pulse": "", "Confusion": ""}
+    rule = "the alarm should ring when a patient has at least two of the signs"
+    targets = {"Alarm": (x.sum(axis=1) >= 2).astype(int)}
+    return _whole("three-signs", "Three warning signs", "patient", x, units, targets, rule)
+
+
 def _stairs() -> Dataset:
-    x = _pairs()
+    x = _every_case(2)
     units = {"Switch A": "", "Switch B": ""}
     rule = "the light is on when exactly one switch is up"
     return _whole("stairs", "A light on the stairs", "case", x, units, {"Light": x.sum(axis=1) % 2}, rule)
@@ -81,7 +89,7 @@ def _call_button() -> Dataset:
 
 
 def _blood_markers() -> Dataset:
-    random = np.random.RandomState(3)
+    random = np.random.RandomState(11)
     count = sum(_PATIENTS)
     x = random.uniform(-2, 2, (count, 2)).round(1)
     is_ill = x.sum(axis=1) + random.normal(0, 1, count) > 0
@@ -93,6 +101,7 @@ def _blood_markers() -> Dataset:
 
 WORKED: dict[str, Callable[[], Dataset]] = {
     "alarm": _alarm,
+    "three-signs": _three_signs,
     "round-days": _round_days,
     "stairs": _stairs,
     "room": _room,

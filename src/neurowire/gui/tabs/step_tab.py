@@ -57,13 +57,14 @@ class StepTab(QWidget):
                 column(
                     row((self._subject, 1), self._pick, self.neuron, spacing=4),
                     self.words,
-                    row(self.apply, None),
                     None,
                     spacing=6,
                 )
             )
         )
-        self._pages.addWidget(boxed(row((self.table, 8), (side, 5), spacing=12)))
+        side.setAccessibleName("Explanation")
+        numbers = column((self.table, 1), row(None, self.apply), spacing=2)
+        self._pages.addWidget(boxed(row((boxed(numbers), 8), (side, 5), spacing=12)))
         self._pages.addWidget(self._empty)
         head = row(self.stages, None, self.next, self.mistake, spacing=4)
         main = boxed(column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6)))

@@ -139,7 +139,11 @@ def decide(walk: Walk) -> Page:
         lines.append("It is silenced, so it passes on 0 instead, and no blame gets back to it.")
     if walk.activation == "softmax":
         lines.append("That is its share of e to the power of each neuron's sum.")
-    return Page(["", "value", "× the weight", "= what it adds", ""], rows, lines)
+    return Page([f"into {_short_name(walk)}", "value", "× the weight", "= what it adds", ""], rows, lines)
+
+
+def _short_name(walk: Walk) -> str:
+    return shortened_in_the_middle(walk.name, 16)
 
 
 def _is_a_squared_miss(verdict: Verdict) -> bool:
@@ -207,7 +211,7 @@ def _loss_lines(verdict: Verdict) -> list[str]:
 
 
 def blame(walk: Walk) -> Page:
-    headers = ["", f"blame at {shortened_in_the_middle(walk.name, 16)}", "× the weight", "= its share"]
+    headers = ["", f"blame at {_short_name(walk)}", "× the weight", "= its share"]
     rows = [
         [Cell(term.name), _blame(walk.blame), _weight(term.weight), _blame(term.passed_back, not walk.feeders)]
         for term in walk.terms
@@ -273,7 +277,7 @@ def adjust(walk: Walk) -> Page:
     if walk.shared:
         lines.insert(0, f"These weights are used at every {walk.shared}, so each gradient is a sum over all of them.")
     gradient = f"gradient, over every {walk.shared}" if walk.shared else "= gradient"
-    headers = ["", "blame", "× value", gradient, "old weight", "change", "new weight"]
+    headers = [f"into {_short_name(walk)}", "blame", "× value", gradient, "old weight", "change", "new weight"]
     return Page(headers, [*map(cells, (*walk.terms, walk.bias))], lines)
 
 
