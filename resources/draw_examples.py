@@ -1,6 +1,6 @@
 """Draw the start page's pictures: `python resources/draw_examples.py [EXAMPLE…]`.
 
-An example's `picture` chooses between its data, its network, and the maps that its first layer makes once trained.
+An example's `picture` chooses between its data, its network, and the maps or new examples that it makes once trained.
 The pictures have no background, and their colours suit both a light and a dark one.
 """
 
@@ -14,6 +14,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 import neurowire as nw
 from neurowire.data.kinds import TextRows
 from neurowire.explain.decision_maps import column_range, first_axes
+from neurowire.explain.experiments.latent_space import TwoHalves, bottleneck
 from neurowire.gui.kinds import data_display
 from neurowire.project.examples import examples
 
@@ -143,7 +144,16 @@ def draw_network(painter, project):
         dot(painter, places[node.id], radius, colour)
 
 
-DRAWERS = {"data": draw_data, "network": draw_network, "maps": draw_maps}
+def draw_new_examples(painter, project):
+    """What the decoder makes at the hearts of four kinds of example."""
+    project.train()
+    model = project.model
+    halves = TwoHalves(model, project.data, project.data.split.validation, bottleneck(model.lowered))
+    codes = list(halves.latent_map().hearts().values())[::3]
+    draw_four(painter, [halves.new_example(code).example.mean(axis=-1) for code in codes], PINK)
+
+
+DRAWERS = {"data": draw_data, "network": draw_network, "maps": draw_maps, "new examples": draw_new_examples}
 
 if __name__ == "__main__":
     for example in examples():

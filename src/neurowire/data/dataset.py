@@ -47,6 +47,7 @@ class Dataset:
     identities: Callable[[Array], list[str]] | None = None  # know some rows again in a file that has changed
     timeline: SeriesTimeline | None = None  # if its rows are the steps of series
     unusual: Array | None = None  # if it rebuilds its rows: whether each is known to be unusual, to judge it by
+    known_classes: Array | None = None  # if it rebuilds its rows: what each is of, to show and never to learn from
 
     @property
     def table_columns(self) -> Mapping[str, "TableColumn"]:

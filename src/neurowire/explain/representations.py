@@ -71,9 +71,12 @@ def flattened(vectors: Array, earlier: Array | None = None) -> tuple[Array, floa
     return points, float(np.square(sizes[:2], dtype=float).sum() / (spread or 1))
 
 
-def _groups(rows: Array, target: Target, data: Dataset) -> tuple[Array, list[str]]:
+def groups_of(rows: Array, target: Target, data: Dataset) -> tuple[Array, list[str]]:
     """Each row's group, and their names. A network that rebuilds its examples has no answers to group them by."""
     if not target.is_in_the_data:
+        if data.known_classes is not None:
+            classes = np.unique(data.known_classes)
+            return np.searchsorted(classes, data.known_classes[rows]), [str(one) for one in classes.tolist()]
         if data.unusual is None:
             return np.zeros(len(rows), int), [""]
         return data.unusual[rows].astype(int), ["normal", "unusual"]
@@ -84,7 +87,7 @@ def _groups(rows: Array, target: Target, data: Dataset) -> tuple[Array, list[str
 
 
 def arrangement_chart(found: Arrangement, name: str, target: Target, data: Dataset) -> Chart:
-    codes, names = _groups(found.rows, target, data)
+    codes, names = groups_of(found.rows, target, data)
     series = [
         Series("dots", found.points[places, 0], found.points[places, 1], names[code], code, places)
         for code in np.unique(codes[codes >= 0]).tolist()

@@ -33,7 +33,7 @@ class Example:
     expects: dict[str, Any] = field(default_factory=dict)  # and its preparation until then
     pretrained: str = ""  # in place of data: the published language model whose weights its blocks start from
     context: int = 0  # and how many tokens it sees
-    picture: str = "data"  # or "network" or "maps": what its picture on the start page shows
+    picture: str = "data"  # or "network", "maps" or "new examples": what its picture on the start page shows
 
     @property
     def picture_file(self) -> Path | None:

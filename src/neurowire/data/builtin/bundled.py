@@ -56,8 +56,28 @@ def zeros() -> Dataset:
     return Dataset(whole.x[rows], {}, split, "MNIST zeros", "digit", "zeros", about=about).rebuilding(~is_zero[rows])
 
 
+@functools.cache
+def digits_to_rebuild() -> Dataset:
+    """MNIST's first 24,000 digits: enough to learn their shapes, and few enough to take only seconds."""
+    whole = mnist()
+    count = 24_000
+    split = Split(*np.split(np.arange(count), [20_000, 22_000]))
+    about = "Some of MNIST’s digits. The network is never told which digit each is. That only colours its map."
+    classes = whole.targets[LABEL][:count]
+    data = Dataset(
+        whole.x[:count], {}, split, "MNIST", "digit", "digits-to-rebuild", about=about, known_classes=classes
+    )
+    return data.rebuilding()
+
+
 def credits() -> str:
     return (_FOLDER / "CREDITS.txt").read_text("utf-8")
 
 
-BUNDLED: dict[str, Callable[[], Dataset]] = {"mnist": mnist, "zeros": zeros, "sweater": sweater, **synthetic.MADE_UP}
+BUNDLED: dict[str, Callable[[], Dataset]] = {
+    "mnist": mnist,
+    "zeros": zeros,
+    "digits-to-rebuild": digits_to_rebuild,
+    "sweater": sweater,
+    **synthetic.MADE_UP,
+}

@@ -80,6 +80,14 @@ class Panel(QWidget):
         self.setMinimumSize(theme.px(110), theme.px(96))
         self.more.setVisible(self.is_a_plot)
 
+    def swap_body(self, body: QWidget) -> None:
+        """The old one is kept, to be swapped back."""
+        if body is not self.body:
+            self._pages.removeWidget(self.body)
+            self._pages.insertWidget(0, body)
+            self._pages.setCurrentIndex(0)
+            self.body = body
+
     def set_title(self, title: str) -> None:
         if title == self.accessibleName():
             return

@@ -7,6 +7,8 @@ from neurowire.gui.document import Document
 from neurowire.gui.widgets.controls import row
 from neurowire.gui.widgets.splitter import side_by_side
 
+WORKING = "Working it out…"
+
 
 class View(QWidget):
     """One way of looking at a target's predictions."""

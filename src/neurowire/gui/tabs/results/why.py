@@ -19,7 +19,7 @@ from neurowire.gui.plots.marked_words import MarkedWords
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.legend import ColourKey, Legend
 from neurowire.gui.plots.parts.screen_only import Hint, screen_only
-from neurowire.gui.tabs.results.view import View
+from neurowire.gui.tabs.results.view import WORKING, View
 from neurowire.gui.widgets.controls import boxed, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.number_box import NumberBox
@@ -27,7 +27,6 @@ from neurowire.gui.widgets.painted import Painted
 from neurowire.wording import number_text
 
 _ROOM_FOR_FOUR = 560  # pixels
-_WORKING = "Working it out…"
 
 
 def _heat_key(name: str, low: str, high: str) -> ColourKey:
@@ -67,9 +66,9 @@ class WhyView(View):
         snapshot = self.document.snapshot
         data = self.document.data
         for plot, chart in zip(self.plots, [*(snapshot.why if snapshot else ()), None, None, None], strict=False):
-            plot.show_chart(chart, _WORKING)
+            plot.show_chart(chart, WORKING)
         if self.words:
-            self.words.show_texts(snapshot.marked if snapshot else (), _WORKING)
+            self.words.show_texts(snapshot.marked if snapshot else (), WORKING)
         if snapshot and snapshot.why_column is not None and snapshot.focus is self.document.focus:
             self.columns.setCurrentIndex(snapshot.why_column)
         if snapshot and data and snapshot.focus.row is not None and len(snapshot.why) > 1:
@@ -109,7 +108,7 @@ class HeatMapView(View):
                 + "\n\nThis is not a validated medical device."
             )
         self.document.deeds["look at heat"] += bool(snapshot and snapshot.heat)
-        self.heated.explain_empty(None if snapshot and snapshot.heat else _WORKING)
+        self.heated.explain_empty(None if snapshot and snapshot.heat else WORKING)
         if snapshot and snapshot.heat and snapshot.example is not None:
             self._example.show_face(example_face(snapshot.example))
             self._heat.show_face(example_face(snapshot.heat.overlay))
@@ -182,7 +181,7 @@ class LayerView(View):
         document = self.document
         found = document.snapshot.arrangement if document.snapshot else None
         if not (found and document.data and found.node in document.network):
-            self.map.show_chart(None, _WORKING)
+            self.map.show_chart(None, WORKING)
         elif found is not self._found or not self.map.paper.chart:
             self._found = found
             name = document.network[found.node].name

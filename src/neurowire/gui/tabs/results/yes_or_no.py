@@ -24,6 +24,12 @@ from neurowire.model.decisions import Decision
 NOTCHES = 200
 
 
+def set_threshold(document: Document, target: str, positive: str, threshold: float) -> None:
+    chosen = Decision(positive=positive, threshold=min(max(0, threshold), 1))
+    document.change_settings(decisions=document.settings.decisions | {target: chosen})
+    document.deeds["threshold"] += 1
+
+
 class ThresholdView(View):
     title = "Yes or no"
     lists_rows = False
@@ -96,10 +102,7 @@ class ThresholdView(View):
             self._decide(threshold)
 
     def _decide(self, threshold: float) -> None:
-        threshold = min(max(0, threshold), 1)
-        chosen = {self._said.target.name: Decision(positive=self.positive.currentText(), threshold=threshold)}
-        self.document.change_settings(decisions=self.document.settings.decisions | chosen)
-        self.document.deeds["threshold"] += 1
+        set_threshold(self.document, self._said.target.name, self.positive.currentText(), threshold)
         self.show_predictions(self._said, self._is_test)
 
 

@@ -1,0 +1,1 @@
+"""Things to try on a network: making new examples with it, and fooling it."""
