@@ -210,6 +210,17 @@ def inside_a_layer(view, scene):
     assert_painted(view.gallery)
 
 
+def fool_it(view, scene):
+    row = scene.user.document.focus.row
+    view.slider.setFocus()
+    scene.user.press("End")
+    scene.user.settle()
+    found = scene.user.document.snapshot.outcomes.tampered
+    assert view.words[0][0] == f"It says {scene.everything.guess[row]}"
+    assert np.abs(found.after.shades.astype(int) - found.before.shades).max() == 32
+    assert_painted(view.pictures)
+
+
 CHECKS = {
     "Rebuilt": rebuilt,
     "Forecast": forecast,
@@ -223,6 +234,7 @@ CHECKS = {
     "Cross-validation": cross_validation,
     "Why": why,
     "Where it looks": where_it_looks,
+    "Fool it": fool_it,
     "Inside a layer": inside_a_layer,
 }
 
@@ -236,6 +248,8 @@ def views_for(case, outcome):
         2: {"Confusions", "By class", "Yes or no", "ROC and more", "Calibration"},
         3: {"Confusions", "By class"},
     }
+    if outcome.classes and "Where it looks" in case.kind.views:
+        always.add("Fool it")
     return always | by_classes[len(outcome.classes)] | set(case.kind.views)
 
 
@@ -249,7 +263,7 @@ def assert_headline(words, outcome):
 def check_results(user, case, outcomes):
     tab = user.open_tab("Results")
     items = [tab.list.item(place) for place in range(tab.list.count())]
-    assert {item.text() for item in items} == {*CHECKS, "Surprise"}  # which test_writing_text.py checks
+    assert {item.text() for item in items} == {*CHECKS, "Surprise", "Make new"}  # which have tests of their own
     assert tab.heading.text() == "Validation rows"
     assert_headline(tab.words.text(), case.validated(tab.targets.currentText()))
     user.click(tab.score)

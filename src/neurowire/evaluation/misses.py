@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from neurowire.data.dataset import Dataset
+from neurowire.evaluation import subgroups
 from neurowire.evaluation.predictions import Predictions
+
+_IS = " = "
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,17 @@ class Misses:
             false_alarms=counts[negative][positive],
         )
 
+    @classmethod
+    def of_a_group(cls, said: Predictions | None, data: Dataset | None, group: str) -> "Misses | None":
+        """`group` is such as "sex = woman", or "" for everyone. None if there is no such thing to count."""
+        if not (said and said.cut and data):
+            return None
+        if not group:
+            return cls.of(said)
+        column, _, value = group.partition(_IS)
+        found = subgroups.subgroups(said, data, column) if column in data.table_columns else []
+        return next((cls.of(one.said) for one in found if one.name == value), None)
+
     @property
     def rows(self) -> int:
         return self.cases + self.others
@@ -32,3 +47,10 @@ class Misses:
     @property
     def right(self) -> int:
         return self.rows - self.missed - self.false_alarms
+
+
+def group_names(data: Dataset | None) -> list[str]:
+    """Of the categories, as `Misses.of_a_group` takes them."""
+    columns = data.table_columns.values() if data else ()
+    categories = [one for one in columns if one.kind == "category" and one.labels is not None]
+    return [f"{one.name}{_IS}{label}" for one in categories for label in one.labels.to_pylist()]

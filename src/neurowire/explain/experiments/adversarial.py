@@ -30,18 +30,21 @@ class Tampering:
 
 
 @dataclass(frozen=True, eq=False)
+class AnsweredPicture:
+    shades: Array
+    name: str  # of the class that the network says it is
+    chance: float  # that the network gives that class
+
+
+@dataclass(frozen=True, eq=False)
 class Tampered:
     tampering: Tampering
-    before: Array  # the picture, in shades
-    after: Array
-    chances_before: Array  # of each class
-    chances_after: Array
-    answer_before: int
-    answer_after: int
+    before: AnsweredPicture
+    after: AnsweredPicture
 
     @property
     def is_fooled(self) -> bool:
-        return self.answer_after != self.answer_before
+        return self.after.name != self.before.name
 
     @property
     def magnification(self) -> int:
@@ -50,7 +53,7 @@ class Tampered:
     @property
     def magnified_change(self) -> Array:
         """A picture that is middle grey where nothing changed."""
-        change = self.after.astype(int) - self.before
+        change = self.after.shades.astype(int) - self.before.shades
         return np.asarray(_MIDDLE_GREY + self.magnification * change, np.uint8)
 
 
@@ -97,9 +100,12 @@ class Adversary:
             signs = np.random.default_rng(0).choice([-1, 1], picture.shape)
             change = shades.within_range(tampering.limit * signs)
         after = self._chances(shades.changed_by(change))
-        new_answer = int(self._target.guesses(after[None], cut)[0])
         changed = (shades.values + change).astype(np.uint8)
-        return Tampered(tampering, shades.values, changed, before, after, answer, new_answer)
+        return Tampered(tampering, self._answered(shades.values, before, cut), self._answered(changed, after, cut))
+
+    def _answered(self, shades: Array, chances: Array, cut: Cut | None) -> AnsweredPicture:
+        answer = int(self._target.guesses(chances[None], cut)[0])
+        return AnsweredPicture(shades, self._target.class_names[answer], float(chances[answer]))
 
     def _aimed_change(self, shades: _Shades, limit: int, direction: Array) -> Array:
         """Step each pixel the way that helps, and pull it back if it has gone past the limit."""

@@ -42,11 +42,13 @@ class FoolingView(View):
         self.limit = label(role="heading")
         self.limit.setMinimumWidth(theme.px(72))
         self.switch = Switch([AIMED, RANDOM])
+        self.switch.setAccessibleName("Kind of change")
         self.switch.buttons[AIMED].setToolTip(tip("Each pixel moves the way that best helps another answer."))
         self.switch.buttons[RANDOM].setToolTip(tip("Each pixel moves as far, but up or down by chance."))
         self.next = button("Next picture", lambda: document.next_example(1), "link")
         self.pictures = Painted()
         controls = screen_only(boxed(row(label("Size of the change"), (self.slider, 1), self.limit)))
+        controls.setAccessibleName(self.slider.accessibleName())
         self.panel = Panel("Fool it", boxed(column(controls, (self.pictures, 1), spacing=4)), self.switch, self.next)
         self.side_by_side((self.panel, 1))
         self.words: list[tuple[str, str]] = []  # under each picture
@@ -65,7 +67,7 @@ class FoolingView(View):
         self._show_choices()
         self.panel.explain_empty(None if found else WORKING)
         if found:
-            self.words = _words_under(found, said.classes.class_names)
+            self.words = _words_under(found)
             self.pictures.setAccessibleDescription(". ".join(", ".join(lines) for lines in self.words))
             self.pictures.show_face(functools.partial(_draw_sum, found, self.words))
 
@@ -82,22 +84,22 @@ class FoolingView(View):
         self._show_choices()
 
 
-def _words_under(found: Tampered, names: list[str]) -> list[tuple[str, str]]:
-    before = f"It says {names[found.answer_before]}", f"{found.chances_before[found.answer_before]:.0%} sure"
-    verb = "Fooled! It says" if found.is_fooled else "It still says"
-    after = f"{verb} {names[found.answer_after]}", f"{found.chances_after[found.answer_after]:.0%} sure"
+def _words_under(found: Tampered) -> list[tuple[str, str]]:
+    before = f"It says {found.before.name}", f"{found.before.chance:.0%} sure"
+    verb = "Now it says" if found.is_fooled else "It still says"
+    after = f"{verb} {found.after.name}", f"{found.after.chance:.0%} sure"
     if not found.tampering.limit:
-        return [before, ("No change yet", "Drag the slider."), after]
+        return [before, ("No change yet", ""), after]
     return [before, (f"Magnified {found.magnification} times", "Grey is no change."), after]
 
 
 def _draw_sum(found: Tampered, words: list[tuple[str, str]], painter: QPainter, box: QRectF) -> None:
     """The picture + the change = the changed picture."""
     headings = "The picture", "The change", "The changed picture"
-    pictures = found.before, found.magnified_change, found.after
+    pictures = found.before.shades, found.magnified_change, found.after.shades
     colours = theme.INK, theme.INK, theme.BAD if found.is_fooled else theme.INK
     width = (box.width() - 2 * _SIGN) / 3
-    rows, columns, _ = found.before.shape
+    rows, columns, _ = found.before.shades.shape
     height = max(1, min(box.height() - _HEADING - _FOOT, width * rows / columns))
     top = box.center().y() - (height + _FOOT - _HEADING) / 2
     for place, (answer, detail) in enumerate(words):

@@ -38,7 +38,7 @@ class NewExamplesView(View):
         self.made = Painted()
         self.closest = Painted()
         self.new = Panel(f"New {noun}", self.made)
-        self.real = Panel(f"Most alike real {noun}", self.closest)
+        self.real = Panel("Most alike", self.closest)
         self.side_by_side((self.map, 5), (self.new, 2), (self.real, 2))
         self.plot.moved.connect(self._move)
         self.kinds.activated.connect(self._go_to)
@@ -72,7 +72,7 @@ class NewExamplesView(View):
         first, second = (number_text(number, digits=2) for number in made.code)
         self.new.caption.setText(f"made from {first} and {second}")
         part = "pixel" if self._display.draws_examples else "value"
-        self.real.caption.setText(f"unlike it in {counted(made.differences, part)}")
+        self.real.caption.setText(f"a real {self._noun}; differs in {counted(made.differences, part)}")
 
     def _move(self, spot: Spot) -> None:
         self.plot.show_spot(spot)
