@@ -11,7 +11,7 @@ from neurowire.gui.widgets.controls import boxed, row
 from neurowire.gui.widgets.filling import FillButton, Filling
 from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.gui.window import MainWindow
-from neurowire.lessons.facts import TABS
+from neurowire.lessons.screen import TABS
 from neurowire.project.examples import examples
 
 

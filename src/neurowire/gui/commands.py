@@ -24,12 +24,13 @@ from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
 from neurowire.gui.inside.opener import can_open
 from neurowire.gui.kinds import data_display
+from neurowire.gui.lesson.headings import heading_of
 from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workbench.bench import PanelName
 from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
 from neurowire.lessons import course
-from neurowire.lessons.facts import TABS
+from neurowire.lessons.screen import TABS
 from neurowire.network.layers import Dense, Neuron
 from neurowire.project.project import Project
 
@@ -129,9 +130,10 @@ def _lessons() -> Iterator[Command]:
 
 
 def _lesson(menu: str, entry: course.CourseEntry) -> Command:
-    words = literal(f"Lesson {entry.number}: {entry.lesson.title}")
+    heading = heading_of(entry)
+    words = literal(f"Lesson {entry.number}: {heading.title}")
     return Command(
-        f"lesson {entry.name}", menu, words, lambda w: w.lessons.start(entry.lesson), (), None, entry.lesson.summary
+        f"lesson {entry.name}", menu, words, lambda w: w.lessons.start(entry.lesson), (), None, heading.summary
     )
 
 

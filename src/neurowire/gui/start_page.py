@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from neurowire.gui import theme
 from neurowire.gui.lesson.course_list import CourseList, is_on_the_hour
+from neurowire.gui.lesson.headings import heading_of
 from neurowire.gui.widgets.controls import Slot, boxed, button, column, label, row, scrolling, tip
 from neurowire.gui.widgets.tiles import Tile, Tiles
 from neurowire.lessons import course, progress
@@ -81,10 +82,10 @@ class StartPage(QWidget):
     def _show_the_next_lesson(self) -> None:
         entries = course.entries(is_on_the_hour())
         following = progress.next_entry(is_on_the_hour())
-        if all(progress.standing(entry.lesson) == "new" for entry in entries):
+        if all(progress.standing(entry) == "new" for entry in entries):
             words = _FIRST_LESSON
         elif following:
-            words = "Resume the course", f"Lesson {following.number}: {following.lesson.title}"
+            words = "Resume the course", f"Lesson {following.number}: {heading_of(following).title}"
         else:
             words = "You have finished", "Click to look at the first lesson again."
         self.cards["lesson"].show_words(*words)

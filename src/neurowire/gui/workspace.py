@@ -37,7 +37,7 @@ from neurowire.gui.widgets.filling import Filling
 from neurowire.gui.workbench.bench import Workbench
 from neurowire.gui.workbench.tab_page import TabPage
 from neurowire.gui.writing.tab import WritingTab
-from neurowire.lessons.facts import TABS
+from neurowire.lessons.screen import TABS
 from neurowire.live.session import FoundRate, LiveSession
 from neurowire.network.parameters import Owner
 from neurowire.project import defaults

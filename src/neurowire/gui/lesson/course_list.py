@@ -6,6 +6,7 @@ from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
 
 from neurowire.gui import theme
+from neurowire.gui.lesson.headings import heading_of
 from neurowire.gui.widgets.controls import Caption, button, column, label, row, tip
 from neurowire.lessons import course, progress
 from neurowire.lessons.course import CourseEntry, CoursePart
@@ -59,7 +60,7 @@ class CourseList(QWidget):
         made = self.lessons[entry.name] = button("", lambda: self.lesson_chosen.emit(entry.lesson), "line")
         mark = self._marks[entry.name]
         mark.setFixedWidth(theme.px(14))
-        title = Caption(f"{entry.number}.  {entry.lesson.title}")
+        title = Caption(f"{entry.number}.  {heading_of(entry).title}")
         title.setFont(theme.font(theme.px(12)))
         _line(made, mark, (title, 1), label(_STAR if entry.is_in_the_hour else "", "muted"))
         return made
@@ -85,7 +86,7 @@ class CourseList(QWidget):
         """The one-hour path is short enough to be listed whole."""
         on_the_path = course.entries(is_on_the_hour())
         for part in course.parts():
-            standings = {entry.name: progress.standing(entry.lesson) for entry in part.entries if entry in on_the_path}
+            standings = {entry.name: progress.standing(entry) for entry in part.entries if entry in on_the_path}
             is_open = part.title == self._open
             tally = f"{list(standings.values()).count('finished')} of {len(standings)}"
             self.parts[part.title].setVisible(bool(standings) and not is_on_the_hour())
@@ -97,7 +98,7 @@ class CourseList(QWidget):
                 self._show_standing(entry, standings.get(entry.name, "new"))
 
     def _show_standing(self, entry: CourseEntry, standing: str) -> None:
-        lesson = entry.lesson
+        lesson = heading_of(entry)
         line = self.lessons[entry.name]
         self._marks[entry.name].setText(_MARKS[standing])
         length = f"It takes about {lesson.minutes} minutes." if lesson.minutes else ""

@@ -129,7 +129,7 @@ class StepPage(LessonPage):
     def show_state(self, situation: Situation | None) -> object:
         attempt = self._attempt
         step = self._step
-        rich = functools.partial(text.rich, situation=situation)
+        rich = functools.partial(text.rich, now=situation)
         self._notice_what_is_new()
         opening = attempt.lesson.introduction if self._is_first else self._leftover
         title = f"<p><b>{html.escape(step.title)}</b></p>" if step.title else ""
