@@ -108,6 +108,11 @@ class SceneView(QGraphicsView):
         """That the network takes when it has all the room that it needs, in pixels."""
         return self.height_at(theme.scale**_GROWTH)
 
+    @property
+    def filling_height(self) -> int:
+        """That the network would take if only the canvas's width held it back."""
+        return self.height_at(min(self.viewport().width() / self._around([]).width(), _FILLING_ZOOM))
+
     def height_at(self, zoom: float) -> int:
         return math.ceil(self._around([]).height() * zoom)
 

@@ -145,7 +145,7 @@ class LessonColumn(QWidget):
         page = self.page
         if not page or self._state is None:
             return
-        largest = self._size or min(theme.px(16), self.width() // _LETTERS)
+        largest = self._size or min(theme.px(17), self.width() // _LETTERS)
         smallest = min(largest, max(14, theme.px(12)))
         comfortable = max(smallest, largest - 2)
         for least in (comfortable, smallest):

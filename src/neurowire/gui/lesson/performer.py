@@ -47,6 +47,20 @@ _VALUE_POINTER_KINDS = {
     "view": "view",
     "stage": "stage",
 }
+_DEED_POINTERS = {
+    "nudge": "panel figure",
+    "spike": "panel figure",
+    "slide": "tab Try it",
+    "draw": "tab Try it",
+    "next example": "button Next example",
+    "pick cell": "view Confusions",
+    "test": "button Score the test rows",
+    "blow up": "control train",
+    "check data": "button Data check",
+    "threshold": "view Yes or no",
+    "cross-validate": "view Cross-validation",
+    "look at heat": "view Where it looks",
+}
 
 
 def pointer_for(move: Move) -> Pointer | None:
@@ -55,6 +69,8 @@ def pointer_for(move: Move) -> Pointer | None:
         return Pointer(kind=_POINTER_KINDS[move.verb], about=move.about)
     if move.verb in _VALUE_POINTER_KINDS and move.value:
         return Pointer(kind=_VALUE_POINTER_KINDS[move.verb], about=move.value)
+    if move.verb == "did" and move.about in _DEED_POINTERS:
+        return Pointer.model_validate(_DEED_POINTERS[move.about])
     if move.verb == "option":
         return Pointer(kind="field", about=move.about.rpartition(".")[2])
     if move.verb == "add":

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QCursor, QFont, QImage, QTextDocument
+from PySide6.QtGui import QColor, QCursor, QFont, QImage, QTextCharFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip
 
 from neurowire.gui import theme
@@ -13,6 +13,8 @@ from neurowire.lessons.glossary import glossary
 
 _PICTURE = re.compile(r'<img src="([^"]*)"')
 _GLOSSARY_WORD = re.compile(r'<a href="glossary:')
+_SIGN = re.compile(r"(?<=\d) ([×÷+−]) (?=[\d−(])")  # in a sum, which reads badly if a line ends there
+_UNBROKEN = r"&nbsp;\1&nbsp;"
 _PICTURE_LINES = 12  # the greatest height of a picture, in sizes of the font
 _READING_TIME = 60_000  # milliseconds for which a meaning stays
 
@@ -51,16 +53,33 @@ class Prose(QTextBrowser):
         document.setDefaultFont(font)
         document.setDefaultStyleSheet(
             f"body {{ color: {self._colour} }} p, ul, ol {{ margin-top: 0; margin-bottom: {round(0.6 * size)}px }}"
-            f"a {{ color: {theme.ACCENT_DARK}; text-decoration: underline }}"
+            f"a {{ color: {self._colour} }}"
         )
         document.setIndentWidth(1.5 * size)
         room = QSize(width, _PICTURE_LINES * size)
-        self.setHtml(f"<body>{_PICTURE.sub(lambda found: self._placed(found, room), self.words)}</body>")
+        words = _PICTURE.sub(lambda found: self._placed(found, room), self.words)
+        self.setHtml(f"<body>{_SIGN.sub(_UNBROKEN, words)}</body>")
+        self._dot_the_glossary_words()
         document.setTextWidth(width)
         self.setFixedSize(width, round(document.size().height()) + 1)
         has_links = _GLOSSARY_WORD.search(self.words)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if has_links else Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(self.toPlainText())
+
+    def _dot_the_glossary_words(self) -> None:
+        """Qt's HTML has only the solid line, which would make each look like a way to another page."""
+        dotted = QTextCharFormat()
+        dotted.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DashUnderline)
+        dotted.setUnderlineColor(QColor(theme.ACCENT))
+        cursor = QTextCursor(self.document())
+        block = self.document().begin()
+        while block.isValid():
+            for run in block.textFormats():
+                if run.format.isAnchor():
+                    cursor.setPosition(block.position() + run.start)
+                    cursor.setPosition(cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor)
+                    cursor.mergeCharFormat(dotted)
+            block = block.next()
 
     def _placed(self, tag: re.Match[str], room: QSize) -> str:
         name = html.unescape(tag[1])

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurowire.gui import theme
 
-_GAP = 5  # pixels between the thing and its ring
+_GAP = 4  # pixels between the thing and its ring
 _SWELL = 5  # pixels by which a new ring swells, to catch the eye
 _BEATS = 3
 _ROUNDEST = 16  # the radius of its corners
@@ -41,7 +41,9 @@ class Ring(QWidget):
         assert window
         room = QRectF(window.rect().translated(-self.pos())).adjusted(2, 2, -2, -2)
         box = QRectF(self.rect()).adjusted(inset, inset, -inset, -inset) & room
-        radius = min(box.height() / 2, box.width() / 2, theme.px(_ROUNDEST))
+        radius = min(box.height(), box.width()) / 2
+        if abs(self.around.width() - self.around.height()) > 2:  # or it is round a neuron
+            radius = min(radius, theme.px(_ROUNDEST))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(theme.RING), theme.px(3)))

@@ -28,7 +28,7 @@ _CANVAS_WIDTH = 560
 _TABS_STRETCH = 100
 _LEAST_STRETCH = 84
 _MOST_STRETCH = 133
-_STAGED_STRETCH = 100
+_LEAST_STAGED_STRETCH = 60
 _FOOT = 30  # pixels under the network
 _CHOICES = f"{LAYOUT}/panels"  # "folded" or "open", for each one that the user has decided about
 
@@ -56,6 +56,7 @@ class Workbench(QWidget):
         self._passing_choices: dict[PanelName, str | None] | None = None  # in place of the user's own, in a lesson
         self.foot = boxed(foot)
         self.canvas_area = self._with_foot(canvas, foot)
+        self._canvas = canvas
         self._tabs = tabs
         self._inspector = scrolling(inspector)
         self._inspector.setMinimumHeight(theme.px(60))
@@ -99,13 +100,18 @@ class Workbench(QWidget):
             self._share_the_height()
 
     def _share_the_height(self) -> None:
-        needed = self._network_height + theme.px(_FOOT)
-        stretch = _TABS_STRETCH * needed / max(1, self.height() - needed)
         if self.is_staged:
-            stretch = _STAGED_STRETCH
+            is_alone = set(self.wanted) <= {"canvas", "tabs"}
+            stretch = self._stretch_for(self._canvas.filling_height) if is_alone else _TABS_STRETCH
+            stretch = min(max(stretch, _LEAST_STAGED_STRETCH), _TABS_STRETCH)
         elif self.is_for_building:
             stretch = _MOST_STRETCH
-        self._main.set_stretch(0, round(min(max(stretch, _LEAST_STRETCH), _MOST_STRETCH)))
+        else:
+            stretch = min(max(self._stretch_for(self._network_height + theme.px(_FOOT)), _LEAST_STRETCH), _MOST_STRETCH)
+        self._main.set_stretch(0, round(stretch))
+
+    def _stretch_for(self, height: float) -> float:
+        return _TABS_STRETCH * height / max(1, self.height() - height)
 
     def lend(self, is_lent: bool) -> None:
         """To a lesson. What is folded or opened meanwhile is not remembered."""
