@@ -20,7 +20,8 @@ from neurowire.wording import number_text, shortened
 Mark = Literal["done", "helped", "skipped"]
 MOST_TRIES = 100  # that are kept for one step
 LONGEST_ANSWER = 300
-_LOOKS = ("tab", "selected", "did next example")  # training early, during such first steps, counts
+_LOOKS = {"tab", "selected", "did next example"}  # training early, during such first steps, counts
+_RIGHT = "That is right."
 _NO_NUMBER = "Type a number, such as 0.5 or −2."
 _NOT_READY = "The network cannot give this number just now. Undo your last change, or wait a moment, and try again."
 
@@ -163,12 +164,20 @@ class Attempt:
         return self._go_to(self.place - 1) if self.place else Cue()
 
     def again(self) -> Cue:
-        """Take the present step afresh. Its tries are kept, and so is the help that was used."""
-        if self.step is None:
-            return Cue()
-        self._note(mark=None, shown=self.record.shown or self.record.mark == "skipped")
-        self._worked_ahead.discard(self.place)
-        return self._go_to(self.place)
+        """Start the present step's project afresh. A task is open again, and its tries, help and best are kept."""
+        if self.step and self.step.kind == "task":
+            self._note(mark=None, shown=self.record.shown or self.record.mark == "skipped")
+        self._go_to(self.place)
+        return self._afresh()
+
+    def _afresh(self) -> Cue:
+        self._epochs = None
+        self._worked_ahead.clear()
+        return Cue(self.lesson.start_at(self.place), self.begin().moves)
+
+    def go_to(self, place: int) -> Cue:
+        """Any steps on the way stay as they are marked."""
+        return self._go_to(min(max(place, 0), len(self.records)))
 
     def _go_to(self, place: int, leaving: tuple[Move, ...] = ()) -> Cue:
         lesson = self.lesson
@@ -178,11 +187,10 @@ class Attempt:
         self.leftover = ""
         self._visit = _Visit()
         self._deeds = None
-        if changes_project or not self._has_only_looked(place):
+        if leaving or not self._has_only_looked(place):
             self._epochs = None
         if changes_project:
-            self._worked_ahead.clear()
-            return Cue(lesson.start_at(place), self.begin().moves)
+            return self._afresh()
         return Cue(None, (*leaving, *self._arrival()))
 
     # Help
@@ -209,9 +217,7 @@ class Attempt:
             now = now or self._visit.latest
             right = step.number.expected(now, step.number.unit) if now else step.number.value
             number = text.UNKNOWN if right is None else number_text(right, step.number.unit)
-            words = (
-                f"The answer is **{number}**. {step.number.right if 'right' in step.number.model_fields_set else ''}"
-            )
+            words = f"The answer is **{number}**. {step.number.right}"
         cue = Cue(None, (*step.solution, *self._settle()))
         self.reply = Reply(True, words, cue)
         return cue
@@ -240,7 +246,7 @@ class Attempt:
         if not self.record.is_done:
             latest = Try(answer=shortened(answer, LONGEST_ANSWER - 1), is_right=is_right)
             self._note(tries=(*self.record.tries[: MOST_TRIES - 1], latest))
-        self.reply = Reply(is_right, words, Cue(None, self._settle() if is_right else ()))
+        self.reply = Reply(is_right, words or _RIGHT, Cue(None, self._settle() if is_right else ()))
         return self.reply
 
     def _settle(self) -> tuple[Move, ...]:
@@ -255,7 +261,8 @@ class Attempt:
     # Watching
 
     def _has_only_looked(self, end: int) -> bool:
-        return all(name.startswith(_LOOKS) for step in self.lesson.steps[:end] for name in step.done)
+        steps = self.lesson.steps[:end]
+        return all(step.done and not step.setup and step.done.keys() <= _LOOKS for step in steps)
 
     def since_the_step_began(self, now: Situation) -> Situation:
         """`now` counts epochs and deeds from when the project was opened."""

@@ -1,23 +1,27 @@
 """Checking a lesson's steps against the project that they are taken in, before a student meets a fault."""
 
 import contextlib
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from neurowire.errors import NeurowireError
+from neurowire.evaluation import misses
 from neurowire.lessons import facts, moves, screen, text
 from neurowire.lessons.conditions import Range, Wanted
 from neurowire.lessons.format import LessonStep, WrittenLesson
 from neurowire.lessons.moves import Move
 from neurowire.lessons.screen import Pointer, Show
-from neurowire.lessons.spelling import require_among, unknown
+from neurowire.lessons.spelling import nearest, require_among, unknown
 from neurowire.network import edits
 from neurowire.network.graph import Network
 from neurowire.network.layer import LAYERS, Layer
+from neurowire.network.layers import Input, Output
 from neurowire.network.options import Declared
 from neurowire.project.project import Project
 
+_RENAMING = re.compile(r"\b(rename|name it|call it)\b", re.I)
 _PANEL_OF = {"tab": "tabs", "view": "tabs", "stage": "tabs", "palette": "palette"}
 
 
@@ -32,7 +36,10 @@ def check(lesson: WrittenLesson, places: range, project: Project) -> None:
             rehearsal.require_facts(text.quoted_facts(lesson.introduction))
     for place in places:
         with _at(f"step {place + 1}"):
-            rehearsal.take(lesson.steps[place], lesson.shown_at(place))
+            step = lesson.steps[place]
+            rehearsal.take(step, lesson.shown_at(place))
+            if not lesson.figure and step.done.keys() & {"did nudge", "did spike"}:
+                raise ValueError('It needs the nerve cell. Add figure = "nerve cell" above [start].')
     if places.stop == len(lesson.steps):
         with _at("conclusion"):
             rehearsal.require_facts(text.quoted_facts(lesson.conclusion))
@@ -82,6 +89,8 @@ class _Rehearsal:
         self._layers: dict[str, Layer | None] = {}  # of every block that there has been, by its name
         self._wires: set[tuple[str, str]] = set()  # likewise
         self._is_exact = True  # until a step leaves the student to build as they like
+        self._has_had_the_palette = False
+        self._renamings = ""  # the words of the steps that tell the student to name a block
         self._remember(self._network)
 
     def _remember(self, network: Network) -> None:
@@ -92,17 +101,24 @@ class _Rehearsal:
             self._wires |= {(drawn[wire.source].name, drawn[wire.target].name) for wire in drawn.wires}
 
     def take(self, step: LessonStep, shown: Show) -> None:
+        self._has_had_the_palette |= shown.panels is None or "palette" in shown.panels
+        if _RENAMING.search(words := f"{step.text} {step.do} {step.why}"):
+            self._renamings += words
         for move in step.setup:
             self.make(move)
         if step.show_me is None and any(facts.split(name)[0] in ("count", "neurons", "layers") for name in step.done):
             self._is_exact = False
-        for move in (*(step.show_me or ()), *step.then):
+        for move in step.show_me or ():
             self.make(move)
         for name, wanted in sorted(step.done.items(), key=lambda fact: not fact[0].startswith("wire ")):
+            self._follow_the_wiring(name, wanted, is_alone=len(step.done) == 1)
             self._require_reachable(name, wanted)
+        for move in step.then:
+            self.make(move)
         self.require_facts([name for name in step.fact_names() if name not in step.done])
         for pointer in (*step.point, *step.hide):
-            self._require_subject("wire" if pointer.kind in screen.WIRE_POINTERS else "block", pointer.about, pointer)
+            if pointer.blocks:
+                self._require_subject("wire" if pointer.kind in screen.WIRE_POINTERS else "block", pointer.about)
         if step.show.page:
             self._require_block(step.show.page)
         needed = [Pointer(kind=name, about=str(one)) for name, one in step.done.items() if name in _PANEL_OF]
@@ -114,13 +130,22 @@ class _Rehearsal:
             word, about = facts.split(name)
             self._require_subject(facts.subject_of(name, facts.FACTS[word].about, about), about)
 
+    def _follow_the_wiring(self, name: str, wanted: Wanted, is_alone: bool) -> None:
+        """A wire whose weight is to be set need not be there yet, unless it is one that is there, back to front."""
+        word, about = facts.split(name)
+        if word not in ("wire", "weight", "locked"):
+            return
+        source, target = screen.wire_ends(about)
+        is_cut = word == "wire" and not wanted
+        is_back_to_front = word != "wire" and (target, source) in self._wires
+        if (is_cut and is_alone) or is_back_to_front:
+            self._require_subject("wire", about)
+        self.make(Move(verb="wire", about=about, value=not is_cut))
+
     def _require_reachable(self, name: str, wanted: Wanted) -> None:
         word, about = facts.split(name)
-        if word == "wire" and wanted:
-            self.make(Move(verb=word, about=about))
-        self.require_facts([name])
-        if word == "wire" and not wanted:
-            self.make(Move(verb=word, about=about, value=False))
+        if word != "wire":
+            self.require_facts([name])
         if facts.FACTS[word].gives == "block" and wanted:
             self._require_block(str(wanted))
         self._require_value(word, about, wanted)
@@ -143,29 +168,33 @@ class _Rehearsal:
                 _require_settable(layer, option, wanted)
 
     def _require_block(self, name: str) -> None:
-        """One that is not there yet must have the very name that the window will give it."""
+        """One that is not there yet must have the very name that the window, or the lesson's words, will give it."""
         if name in self._layers:
             return
         kind = _kind_named(name)
         stem, _, number = name.rpartition(" ")
         whole = self._layers.get(stem)
-        if kind and kind.group:
+        is_split_off = whole is not None and number.isdecimal() and 0 < int(number) <= whole.width
+        if kind and self._may_be_added(kind):
             self._remember(edits.add(self._network, kind(), name))
-            self._is_exact = False
-        elif whole is not None and whole.width_option and number.isdecimal() and 0 < int(number) <= whole.width:
-            self._layers[name] = None  # a neuron of a layer that the student will split
-            self._is_exact = False
+        elif is_split_off or re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self._renamings):
+            self._layers[name] = None
         else:
-            addable = [_given_name(kind) for kind in LAYERS.values() if kind.group]
-            words = unknown("block", name, self._layers)
-            if "Did you mean" not in words and "Did you mean" in (other := unknown("block", name, addable)):
-                words = other
-            raise ValueError(words)
+            addable = [_given_name(kind) for kind in LAYERS.values() if self._may_be_added(kind)]
+            is_nearly_addable = not nearest(name, self._layers) and nearest(name, addable)
+            raise ValueError(unknown("block", name, addable if is_nearly_addable else self._layers))
+        self._is_exact = False
 
-    def _require_subject(self, subject: facts.Subject, about: str, pointer: Pointer | None = None) -> None:
+    def _may_be_added(self, kind: type[Layer]) -> bool:
+        """A lesson that says "Output" when the network has one already means that one, and has its name wrong."""
+        if not kind.group or not self._is_exact:
+            return bool(kind.group)
+        present = sum(isinstance(node.layer, kind) for node in self._network.nodes)
+        needed = {Input: 1, Output: len(self._preparation.targets)}.get(kind, math.inf)
+        return self._has_had_the_palette and present < needed
+
+    def _require_subject(self, subject: facts.Subject, about: str) -> None:
         targets = self._preparation.targets
-        if pointer and not pointer.blocks:
-            return
         match subject:
             case "block":
                 self._require_block(about)
@@ -187,6 +216,8 @@ class _Rehearsal:
                 require_among(
                     "class", about, [name for one in targets if one.answer_choices for name in one.said_names]
                 )
+            case "group":
+                require_among("group", about, misses.group_names(self._project.data))
             case "column":
                 require_among("column", about, self._preparation.column_names)
 

@@ -20,11 +20,11 @@ class Range(Record):
             raise ValueError(f"No number is at least {self.at_least:g} and at most {self.at_most:g}.")
         return self
 
-    @property
-    def example(self) -> float:
-        """Its middle, or its one end."""
+    def example(self, is_a_count: bool) -> float:
+        """Its middle, or its one end. Between whole numbers, what may be a count gets a whole number."""
         ends = [end for end in (self.at_least, self.at_most) if math.isfinite(end)]
-        return round(sum(ends) / len(ends), 12) if ends else 0
+        middle = round(sum(end / len(ends) for end in ends), 12)
+        return math.ceil(middle) if is_a_count and middle >= 1 and all(end % 1 == 0 for end in ends) else middle
 
 
 Wanted = StrictBool | float | str | Range

@@ -8,9 +8,11 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.errors import NetworkError
+from neurowire.evaluation.misses import Misses
 from neurowire.explain import diagnostics
-from neurowire.explain.activations import value_and_slope
-from neurowire.explain.step_through import WeightedInput
+from neurowire.explain.experiments.adversarial import Tampered
+from neurowire.explain.experiments.latent_space import NewExample
+from neurowire.explain.step_through import SingleNeuron
 from neurowire.lessons import screen
 from neurowire.lessons.spelling import require_among, unknown
 from neurowire.live.snapshots import Snapshot
@@ -38,14 +40,14 @@ DEEDS = (
     "look at heat",
     "rewind",
     "move point",
-    "fool",
-    "try noise",
 )
 PARTS = ("training", "validation", "test")
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}
 _CURVE_POINTS = 50  # the training loss is the mean over the last of so many stretches, since one batch's is noisy
 
-Subject = Literal["", "block", "wire", "option", "setting", "type", "deed", "target", "class", "column", "part"]
+Subject = Literal[
+    "", "block", "wire", "option", "setting", "type", "deed", "target", "class", "column", "part", "group"
+]
 
 
 @dataclass(frozen=True)
@@ -116,37 +118,16 @@ def _sum(now: Situation, block: str) -> float | None:
     return _first(sums)
 
 
-def _slope(now: Situation, block: str) -> float | None:
-    neurons = now.lowered.neurons.get(now.network[block].id) if now.lowered else None
-    total = _sum(now, block)
-    if neurons is None or total is None:
-        return None
-    return float(value_and_slope(neurons.activation, np.array([total]))[1][0])
-
-
-def _term(now: Situation, wire: Wire) -> WeightedInput | None:
-    return now.snapshot.walk.wires.get(wire.id) if now.snapshot.walk else None
-
-
-def _blame(now: Situation, block: str) -> float | None:
-    """On its sum. A neuron that is not being stepped through is known by what its wires say of it."""
-    node = now.network[block].id
-    walk = now.snapshot.walk
-    if walk and walk.node == node:
-        return walk.blame
-    for wire in now.network.wires_into(node):
-        term = _term(now, wire)
-        if term and term.weight:
-            return term.passed_back / term.weight
-        if term and term.input:
-            return term.gradient / term.input
-    return None
+def _single(now: Situation, block: str) -> SingleNeuron | None:
+    return now.snapshot.walk.singles.get(now.network[block].id) if now.snapshot.walk else None
 
 
 def _gradient(now: Situation, about: str) -> float | None:
-    if "->" not in about:
-        return _blame(now, about)  # a bias's input is 1
-    term = _term(now, _wire(now, about))
+    """Of a wire's weight, or of a block's bias."""
+    walk = now.snapshot.walk
+    if walk is None:
+        return None
+    term = walk.wires.get(_wire(now, about).id) if "->" in about else walk.biases.get(now.network[about].id)
     return term.gradient if term else None
 
 
@@ -269,6 +250,24 @@ def _count(now: Situation, kind: str) -> int:
     return sum(type(node.layer).__name__ == kind for node in now.network.nodes)
 
 
+def _of_the_group(count: Callable[[Misses], int]) -> Fact:
+    """It is about everyone, or about a group such as "sex = woman"."""
+
+    def read(now: Situation, group: str) -> int | None:
+        misses = Misses.of_a_group(now.snapshot.predictions, now.snapshot.data, group)
+        return count(misses) if misses else None
+
+    return Fact(read, ("", "group"))
+
+
+def _new_example(now: Situation) -> NewExample | None:
+    return now.snapshot.outcomes.new_example
+
+
+def _tampered(now: Situation) -> Tampered | None:
+    return now.snapshot.outcomes.tampered
+
+
 FACTS: dict[str, Fact] = {
     "selected": Fact(lambda now, _: now.selected, gives="block"),
     "opened": Fact(_opened, gives="block"),
@@ -293,14 +292,24 @@ FACTS: dict[str, Fact] = {
     "input": Fact(_input, ("column",)),
     "value": Fact(_value, ("block",)),
     "sum": Fact(_sum, ("block",)),
-    "slope": Fact(_slope, ("block",)),
-    "blame": Fact(_blame, ("block",), needs_walk=True),
+    "slope": Fact(lambda now, block: (one := _single(now, block)) and one.slope, ("block",), needs_walk=True),
+    "blame": Fact(lambda now, block: (one := _single(now, block)) and one.blame, ("block",), needs_walk=True),
     "gradient": Fact(_gradient, ("wire", "block"), needs_walk=True),
     "loss": Fact(_loss, needs_walk=True),
     "prediction": Fact(_prediction, ("", "block")),
     "chance": Fact(lambda now, name: _chances(now).get(name), ("class",)),
     "answer": Fact(_answer, gives="words"),
     "threshold": Fact(_threshold),
+    "found": _of_the_group(lambda misses: misses.cases - misses.missed),
+    "missed": _of_the_group(lambda misses: misses.missed),
+    "false alarms": _of_the_group(lambda misses: misses.false_alarms),
+    "made": Fact(lambda now, _: (new := _new_example(now)) and new.closest_kind, gives="words"),
+    "unlike": Fact(lambda now, _: (new := _new_example(now)) and new.differences),
+    "change": Fact(lambda now, _: (one := _tampered(now)) and one.tampering.limit),
+    "noise": Fact(lambda now, _: (one := _tampered(now)) and not one.tampering.is_aimed, gives="truth"),
+    "fooled": Fact(lambda now, _: (one := _tampered(now)) and one.is_fooled, gives="truth"),
+    "changed answer": Fact(lambda now, _: (one := _tampered(now)) and one.after.name, gives="words"),
+    "changed chance": Fact(lambda now, _: (one := _tampered(now)) and one.after.chance),
     "truth": Fact(_truth, ("", "block"), "anything"),
     "score": Fact(_score, ("", "target")),
     "training score": Fact(_training_score),

@@ -117,7 +117,8 @@ class LessonStep(Record):
     @property
     def solution(self) -> tuple[Move, ...]:
         """What Show me and Skip do."""
-        return moves.derived(self.done) if self.show_me is None else self.show_me
+        written = moves.derived(self.done) if self.show_me is None else self.show_me
+        return tuple(move.model_copy(update={"until": self.done}) if move.verb == "train" else move for move in written)
 
     def unmet(self, now: facts.Situation) -> list[str]:
         return [name for name, wanted in self.done.items() if not conditions.meets(facts.look_up(name, now), wanted)]

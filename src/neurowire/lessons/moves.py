@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from neurowire.data.record import Record
 from neurowire.errors import NetworkError
@@ -66,6 +66,7 @@ class Move(Record):
     verb: str
     about: str = ""
     value: Any = True
+    until: dict[str, Wanted] = Field(default_factory=dict)  # for "train": the facts of the step that it is for
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -194,9 +195,13 @@ def derived(done: Mapping[str, Wanted]) -> tuple[Move, ...]:
     found: dict[str, Move] = {}
     for name, wanted in done.items():
         word, about = facts.split(name)
-        value = wanted.example if isinstance(wanted, Range) else wanted
+        value = (
+            wanted.example(is_a_count=word not in ("weight", "bias", "input")) if isinstance(wanted, Range) else wanted
+        )
         if isinstance(value, float) and value.is_integer():
             value = bool(value) if facts.FACTS[word].gives == "truth" else int(value)
+        if word in ("weight", "locked"):  # drawing the wire may be part of the task
+            found.setdefault(f"wire {about}", Move(verb="wire", about=about))
         if word in OUTCOMES:
             found["train"] = Move(verb="train")
         elif word in VERBS and word != "weights" and not (word in ("did", "untrained") and not value):

@@ -54,9 +54,17 @@ class WrongNumber(_KnownNumber):
 class NumberQuestion(_KnownNumber):
     within: FiniteFloat = Field(0.005, ge=0)
     unit: str = Field("", max_length=20)
-    right: Markdown = "That is right."
+    right: Markdown = ""
     wrong: tuple[WrongNumber, ...] = Field((), max_length=20)
     otherwise: Markdown = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _is_not_also_wrong(self) -> Self:
+        for wrong in self.wrong:
+            is_the_same_fact = wrong.fact is not None and wrong.fact == self.fact
+            if is_the_same_fact or (wrong.value is not None and self._is_near([wrong.value], self.value)):
+                raise ValueError("One of its wrong numbers would count as right.")
+        return self
 
     def _is_near(self, readings: list[float], number: float | None) -> bool:
         slack = 1e-6  # the engine keeps about seven digits

@@ -33,7 +33,18 @@ VIEWS = (
 )
 CONTROLS = ("train", "step", "restart", "progress", "words", "search")  # of the top bar
 MARKS = ("values", "weights", "biases", "blames", "problems", "captions")  # that the canvas writes
-_OTHER_FIELDS = ("name", "about", "weights", "bias", "lock", "preview", "pace", "inside", "split", "silence", "freeze")
+_OTHER_FIELDS = ("name", "about", "weights", "bias", "lock", "preview", "pace")
+BUTTONS = (
+    "inside",
+    "split",
+    "group",
+    "silence",
+    "fold",
+    "unfold",
+    "ungroup",
+    "freeze",
+    "choose data",
+)  # the inspector's
 BLOCK_POINTERS = ("block", "bias", "value", "blame")
 WIRE_POINTERS = ("wire", "weight")
 
@@ -71,17 +82,18 @@ class Show(Record):
     views: tuple[str, ...] | None = None  # of Results
     controls: tuple[str, ...] | None = None
     fields: tuple[str, ...] | None = None
+    buttons: tuple[str, ...] | None = None  # of the inspector
     blocks: tuple[str, ...] | None = None  # the palette's types
     marks: tuple[str, ...] | None = None
     page: str | None = None  # the block that is being looked inside, or "" for none
     plots: tuple[str, ...] | None = None  # the titles of those to keep in the open tab
     without: tuple[str, ...] | None = None  # the words of the plots and controls to leave out
 
-    @field_validator("panels", "tabs", "views", "controls", "fields", "blocks", "marks")
+    @field_validator("panels", "tabs", "views", "controls", "fields", "buttons", "blocks", "marks")
     @classmethod
     def _known(cls, names: tuple[str, ...], field: ValidationInfo) -> tuple[str, ...]:
         noun = str(field.field_name).removesuffix("s")
-        known = _names_by_kind() | {"block": LAYERS, "mark": MARKS}
+        known = _names_by_kind() | {"block": LAYERS, "mark": MARKS, "button": BUTTONS}
         for name in names:
             require_among(noun, name, known[noun])
         return names

@@ -8,11 +8,16 @@ from neurowire.wording import listed, shortened
 _MOST_LISTED = 40
 
 
-def unknown(noun: str, given: object, known: Collection[str]) -> str:
+def nearest(given: object, known: Collection[str]) -> str | None:
     by_lower_case = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(str(given)[:100].casefold(), by_lower_case, n=1)
+    return by_lower_case[close[0]] if close else None
+
+
+def unknown(noun: str, given: object, known: Collection[str]) -> str:
     said = f'There is no {noun} "{shortened(str(given), 100)}".'
-    if nearest := difflib.get_close_matches(str(given)[:100].casefold(), by_lower_case, n=1):
-        return f'{said} Did you mean "{by_lower_case[nearest[0]]}"?'
+    if meant := nearest(given, known):
+        return f'{said} Did you mean "{meant}"?'
     return f"{said} There are: {listed(list(known), _MOST_LISTED)}." if known else said
 
 

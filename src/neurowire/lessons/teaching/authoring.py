@@ -29,7 +29,9 @@ def write_starter(project_file: Path) -> Path:
         title=json.dumps(project_file.stem[:200], ensure_ascii=False),
         project=json.dumps(project_file.name, ensure_ascii=False),
     )
-    path = free_name(project_file.with_name(f"{project_file.stem} lesson.toml"))
+    path = project_file.with_name(f"{project_file.stem} lesson.toml")
+    if os.path.lexists(path):
+        path = free_name(path)
     with replacing(path) as file:
         file.write(words.encode())
     return path
