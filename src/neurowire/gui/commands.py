@@ -25,6 +25,7 @@ from neurowire.gui.document import Document
 from neurowire.gui.inside.opener import can_open
 from neurowire.gui.kinds import data_display
 from neurowire.gui.lesson.headings import heading_of
+from neurowire.gui.teaching.actions import TeachingActions
 from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workbench.bench import PanelName
 from neurowire.gui.workbench.placement import Placement
@@ -48,6 +49,7 @@ class CommandReceiver(Protocol):
     forecasting: Forecasting
     saver: Saver
     lessons: LessonActions
+    teaching: TeachingActions
     appearance: Appearance
     placement: Placement
 
@@ -359,6 +361,14 @@ COMMANDS = [
             explanation="A short way through the course, for health and care staff"),
     *_lessons(),
     Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.lessons.open(), needs=None, starts_group=True),
+    Command("hand-in", "&Learn", "Save a hand-&in…", lambda w: w.lessons.save_hand_in(),
+            explanation="Your answers in this lesson, and its network, as a file for your teacher"),
+    Command("hand-ins", "&Learn/For &teachers", "Open &hand-ins…", lambda w: w.teaching.open_hand_ins(), needs=None,
+            explanation="A table of how a class did"),
+    Command("start lesson", "&Learn/For &teachers", "&Start a lesson from this project…",
+            lambda w: w.teaching.start_lesson()),
+    Command("pack lesson", "&Learn/For &teachers", "&Pack a lesson as one file…", lambda w: w.teaching.pack_lesson(),
+            needs=None),
     Command("manual", "&Help", "&Manual", lambda w: ManualDialog(w.window()).show(), ("Shift+F1",), None),
     Command("glossary", "&Help", "&Glossary", lambda w: GlossaryDialog(w.window()).show(), ("F1",), None),
 

@@ -27,11 +27,16 @@ from neurowire.gui.dialogs.message_boxes import warn
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.start_page import StartPage
+from neurowire.gui.teaching.actions import TeachingActions
 from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workbench.outlook import Outlook
 from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
+from neurowire.lessons import lesson_files
+from neurowire.lessons.teaching import hand_in
 from neurowire.project.examples import examples
+
+_LESSON_SUFFIXES = (".toml", lesson_files.PACKED_SUFFIX)
 
 
 class MainWindow(ProjectWindow):
@@ -43,7 +48,8 @@ class MainWindow(ProjectWindow):
         self.importing = Importing(self, self.files, self.fetching, self.scoring)
         self.switching = DataSwitching(self, self.files, self.importing.choose)
         self.other_starts = OtherStarts(self, self.files)
-        self.lessons = LessonActions(self, self.files, self.fetching)
+        self.teaching = TeachingActions(self, self.files, self.fetching)
+        self.lessons = LessonActions(self, self.files, self.fetching, self.teaching)
         self.saver = Saver(self)
         self.forecasting = Forecasting(self, self.saver)
         self.appearance = Appearance(self)
@@ -136,6 +142,10 @@ class MainWindow(ProjectWindow):
             self.files.open(path)
         elif suffix == ".onnx":
             self.files.import_onnx(path)
+        elif suffix in _LESSON_SUFFIXES:
+            self.lessons.open(path)
+        elif suffix == hand_in.SUFFIX:
+            self.teaching.open_hand_ins(path)
         else:
             self.importing.receive(path)
 
@@ -228,7 +238,9 @@ class MainWindow(ProjectWindow):
         path = Path(name)
         if recovered and recovered.resolve() == path.resolve():
             return
-        if path.is_file():
+        if path.is_file() and path.suffix.lower() in _LESSON_SUFFIXES:
+            self.lessons.open(path)
+        elif path.is_file():
             self.files.open(path)
         else:
             self.files.open_example(name)

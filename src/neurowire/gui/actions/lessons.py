@@ -1,19 +1,18 @@
 """Starting, resuming and leaving a lesson, and going on to the next."""
 
 import functools
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from neurowire.errors import NeurowireError
 from neurowire.gui.actions import browsing
 from neurowire.gui.actions.downloading import Fetching
 from neurowire.gui.actions.files import FileActions
-from neurowire.gui.dialogs.message_boxes import warn
+from neurowire.gui.dialogs.message_boxes import Icon, warn
 from neurowire.gui.lesson.course_list import ON_THE_HOUR, is_on_the_hour
 from neurowire.gui.lesson.guide import Guide, Offer
 from neurowire.gui.project_window import ProjectWindow
+from neurowire.gui.teaching.actions import TeachingActions
 from neurowire.gui.workspace import Workspace
 from neurowire.lessons import course, lesson_files, progress
 from neurowire.lessons.attempt import Attempt, Cue
@@ -24,23 +23,22 @@ from neurowire.project.project import Project
 
 
 class LessonActions:
-    def __init__(self, window: ProjectWindow, files: FileActions, fetching: Fetching) -> None:
+    def __init__(
+        self, window: ProjectWindow, files: FileActions, fetching: Fetching, teaching: TeachingActions
+    ) -> None:
         self._window = window
         self._files = files
         self._fetching = fetching
+        self._teaching = teaching
         self.guide: Guide | None = None  # of the lesson that is open
-        self.save_hand_in: Callable[[Attempt], object] | None = None
         window.workspace_made.connect(self._carry_on_in)
         window.replacing.connect(self._end_unless)
 
     def open(self, path: Path | None = None) -> None:
-        if path := path or browsing.browse(self._window, "Open a lesson", lesson_files.FILTER):
-            try:
-                lesson = lesson_files.read(path)
-            except NeurowireError as error:
-                warn(self._window, error)
-            else:
-                self.start(lesson)
+        path = path or browsing.browse(self._window, "Open a lesson", lesson_files.FILTER)
+        lesson = self._window.attempt("Opening…", functools.partial(lesson_files.read, path)) if path else None
+        if lesson:
+            self.start(lesson)
 
     def resume_the_course(self) -> None:
         entry = progress.next_entry(is_on_the_hour()) or course.entries(is_on_the_hour())[0]
@@ -67,10 +65,16 @@ class LessonActions:
         self._end()
         name = f"Lesson {course.entry(lesson.name).number}" if lesson.is_shipped else "Lesson"
         opening = functools.partial(self._open_project, lesson, file)
-        self.guide = Guide(self._window, attempt, name, opening, *self._offers(attempt))
+        self.guide = Guide(self._window, attempt, name, opening, *self._offers(lesson))
         self.guide.left.connect(self.leave)
         self._window.show_project(project, practice=True)
         self.guide.begin(cue)
+
+    def save_hand_in(self) -> None:
+        if self.guide:
+            self._teaching.save_hand_in(self.guide.attempt)
+        else:
+            warn(self._window, "A hand-in is made from a lesson. Open the lesson first.", Icon.Information)
 
     def leave(self) -> None:
         """For the start page. A project of the user's own stays open."""
@@ -82,11 +86,13 @@ class LessonActions:
             self.guide.stage.remove()
             self._end()
 
-    def _offers(self, attempt: Attempt) -> tuple[list[Offer], Offer]:
-        lesson = attempt.lesson
-        offers: list[Offer] = [("Take this lesson again", lambda: self.guide and self.guide.start_afresh())]
-        if self.save_hand_in:
-            offers.insert(0, ("Save a hand-in…", functools.partial(self.save_hand_in, attempt)))
+    def _take_again(self) -> None:
+        assert self.guide
+        self.guide.start_afresh()
+
+    def _offers(self, lesson: Lesson) -> tuple[list[Offer], Offer]:
+        """The closing page's buttons, and its main one."""
+        offers: list[Offer] = [("Save a hand-in…", self.save_hand_in), ("Take this lesson again", self._take_again)]
         to_the_course = "Back to the course", self._files.close
         following = course.following(lesson.name, is_on_the_hour()) if lesson.is_shipped else None
         if not following:

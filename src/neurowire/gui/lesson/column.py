@@ -2,13 +2,14 @@
 
 import functools
 import html
+import itertools
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
 from neurowire.gui import theme
-from neurowire.gui.lesson.pages import LessonPage
+from neurowire.gui.lesson.pages import LessonPage, StepPage
 from neurowire.gui.lesson.progress_strip import ProgressStrip
 from neurowire.gui.lesson.prose import Prose
 from neurowire.gui.widgets.controls import Caption, as_a_button, boxed, column, row, rule, tip
@@ -66,6 +67,7 @@ class LessonColumn(QWidget):
         self._take_a_share()
         beside.installEventFilter(self)
         self.area.installEventFilter(self)
+        self.forward.installEventFilter(self)
 
     def _read_picture(self, name: str) -> QImage:
         return QImage.fromData(self.attempt.lesson.picture(name))
@@ -80,6 +82,8 @@ class LessonColumn(QWidget):
         self.title.fit(self._room, min(theme.px(23), self._room // 18))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self.forward:  # a double click on Continue must not skip the step that it leads to
+            return event.type() == QEvent.Type.MouseButtonDblClick and not self.attempt.is_settled
         if event.type() == QEvent.Type.Resize:
             if watched is self._beside:
                 self._take_a_share()
@@ -97,9 +101,11 @@ class LessonColumn(QWidget):
         if old := self.area.takeWidget():
             old.deleteLater()
         self.area.setWidget(page)
-        order = [self.again, self.leave, *page.findChildren(QWidget), self.back, self.hint, self.show_me, self.forward]
-        stops = [one for one in order if isinstance(one, Prose) or one.focusPolicy() != Qt.FocusPolicy.NoFocus]
-        for first, second in zip(stops, stops[1:], strict=False):  # noqa: RUF007
+
+    def _order_the_keyboard(self, page: LessonPage) -> None:
+        order = [self.again, self.leave, *page.in_reading_order(), self.back, self.hint, self.show_me, self.forward]
+        stops = [one for one in order if one.focusPolicy() != Qt.FocusPolicy.NoFocus]
+        for first, second in itertools.pairwise(stops):
             QWidget.setTabOrder(first, second)
 
     def show_state(self, situation: Situation | None) -> None:
@@ -119,6 +125,19 @@ class LessonColumn(QWidget):
         if self.page and (state := self.page.show_state(situation)) != self._state:
             self._state = state
             self.fit()
+            self._order_the_keyboard(self.page)
+            self._pass_the_keyboard_on()
+
+    def _pass_the_keyboard_on(self) -> None:
+        """From Continue to the box for an answer, and from a right answer to Continue."""
+        step = self.attempt.step
+        focus = QApplication.focusWidget()
+        if not (step and step.ask and focus and isinstance(self.page, StepPage)):
+            return
+        if self.attempt.is_settled and focus in (self.page.number, self.page.check):
+            self.forward.setFocus()
+        elif step.number and not self.attempt.is_settled and focus is self.forward:
+            self.page.number.setFocus()
 
     def show_at_work(self, is_at_work: bool) -> None:
         """While the lesson is busy with the network, and would take no notice of a click."""

@@ -82,6 +82,11 @@ def _pick_cell(work: Workspace) -> None:
         matrix.picked.emit(*divmod(int(mistakes.argmax()), len(mistakes)))
 
 
+def _cross_validate(work: Workspace) -> None:
+    hands.open_view(work, "Cross-validation")
+    work.cross_validate()
+
+
 _AT_ONCE: dict[str, Callable[[Workspace], object]] = {
     "nudge": _nudge,
     "spike": _spike,
@@ -93,7 +98,7 @@ _AT_ONCE: dict[str, Callable[[Workspace], object]] = {
     "pick cell": _pick_cell,
     "test": Workspace.score_test_rows,
     "threshold": lambda work: _push(hands.open_view(work, "Yes or no").slider),
-    "cross-validate": lambda work: hands.open_view(work, "Cross-validation") and work.cross_validate(),
+    "cross-validate": _cross_validate,
     "look at heat": lambda work: hands.open_view(work, "Where it looks"),
     "rewind": lambda work: work.rewinder.step(-len(work.document.status.frames) // 2),
 }

@@ -1,5 +1,6 @@
 """Where the things that a lesson names are on the screen."""
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -38,27 +39,24 @@ class Spot(NamedTuple):
         return box
 
 
+@functools.lru_cache(1000)
 def _plain(words: str) -> str:
     return " ".join(words.replace("&&", "&").replace("…", "").split()).casefold()
 
 
-def is_called(widget: QWidget, words: str) -> bool:
-    """A plot's title often ends in something that changes, so its start is enough."""
-    wanted = _plain(words)
+def is_called(widget: QWidget, *names: str) -> bool:
+    """By any of them. A plot's title often ends in something that changes, so its start is enough."""
+    name = widget.accessibleName()
     if isinstance(widget, Panel):
-        return _plain(widget.accessibleName()).startswith(wanted)
-    is_its_text = isinstance(widget, QAbstractButton) and _plain(widget.text()) == wanted
-    return is_its_text or _plain(widget.accessibleName()) == wanted
+        return _plain(name).startswith(tuple(map(_plain, names)))
+    text = widget.text() if isinstance(widget, QAbstractButton) else ""
+    return any(words and _plain(words) in map(_plain, names) for words in (name, text))
 
 
-def widgets_called(work: Workspace, words: str) -> list[QWidget]:
+def widgets_called(work: Workspace, *names: str) -> list[QWidget]:
     """Those that are in sight come first."""
-    everything = [
-        *work.pages.findChildren(QWidget),
-        *work.banner.findChildren(QWidget),
-        *work.top_bar.controls.values(),
-    ]
-    return sorted((one for one in everything if is_called(one, words)), key=lambda one: not one.isVisible())
+    everything = (one for part in (work.pages, work.banner, work.top_bar) for one in part.findChildren(QWidget))
+    return sorted((one for one in everything if is_called(one, *names)), key=lambda one: not one.isVisible())
 
 
 def made_tab(work: Workspace, name: str) -> QWidget | None:

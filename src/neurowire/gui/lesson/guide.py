@@ -124,15 +124,16 @@ class Guide(QObject):
         try:
             is_over = next(self._script, True) is True
         finally:
-            if is_over:
+            if is_over:  # or has failed, which must not leave the lesson stuck
                 self._script = None
-            if not self._has_ended:
-                self._finish_the_script() if is_over else self._turn.start()
-
-    def _finish_the_script(self) -> None:
-        self._slow.stop()
-        self.stage.column.show_at_work(False)
-        self.look()
+                self._slow.stop()
+                self.stage.column.show_at_work(False)
+        if self._has_ended:
+            return
+        if is_over:
+            self.look()
+        else:
+            self._turn.start()
 
     def _earlier_scenes(self) -> Iterator[None]:
         for place in reversed(range(self.attempt.place)):
@@ -229,18 +230,19 @@ class Guide(QObject):
 
     def _go(self, move_on: Callable[[], Cue]) -> Script:
         attempt = self.attempt
-        before = attempt.place, list(attempt.records)
-        self._remember(attempt.place)
+        place = attempt.place
+        records = list(attempt.records)
+        self._remember(place)
         cue = move_on()
         left = self._left_steps.get(attempt.place)
         if left and self.stage.work.document.is_for_practice:
             yield from self._return_to(left, cue)
             return
-        if attempt.place < before[0] and self.stage.work.document.is_for_practice:
+        if attempt.place < place and self.stage.work.document.is_for_practice:
             cue = Cue(attempt.lesson.start_at(attempt.place), attempt.begin().moves)
         if cue.start and not self._open_project(cue.start):
-            attempt.go_to(before[0])
-            attempt.records = before[1]
+            attempt.go_to(place)
+            attempt.records = records
             return
         yield from self._arrive(cue.moves, may_start_again=not cue.start)
 
@@ -278,7 +280,7 @@ class Guide(QObject):
         self._clear_the_stage()
         if may_start_again and self.stage.work.document.is_for_practice:
             try:
-                yield from self._performer.make(moves) if moves else ()
+                yield from self._performer.make(moves)
             except NeurowireError:
                 yield from self._start_the_step_again()
                 return
@@ -291,8 +293,7 @@ class Guide(QObject):
         attempt = self.attempt
         if self._open_project(attempt.lesson.start_at(attempt.place)):
             self._left_steps = {place: left for place, left in self._left_steps.items() if place < attempt.place}
-            attempt.again()
-            yield from self._arrive(attempt.begin().moves, may_start_again=False)
+            yield from self._arrive(attempt.again().moves, may_start_again=False)
 
     def _start_afresh(self) -> Script:
         attempt = self.attempt
@@ -300,7 +301,7 @@ class Guide(QObject):
             self._left_steps = {}
             attempt.records = Attempt(attempt.lesson).records
             attempt.go_to(0)
-            yield from self._arrive(attempt.begin().moves, may_start_again=False)
+            yield from self._arrive(attempt.again().moves, may_start_again=False)
 
     def _clear_the_stage(self) -> None:
         work = self.stage.work

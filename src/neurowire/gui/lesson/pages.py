@@ -14,9 +14,10 @@ from neurowire.gui.widgets.controls import as_a_button, boxed, button, column, l
 from neurowire.lessons import text
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import Situation
-from neurowire.wording import counted, listed_with_and
+from neurowire.wording import listed_with_and
 
 Pictures = Callable[[str], QImage]
+_SO_ALREADY = "<p>This is so already. It will be ticked off as soon as you try something.</p>"
 _PADDING = 14  # pixels inside the card
 _CHOICE_PADDING = 10, 7  # across and down
 
@@ -66,6 +67,9 @@ class LessonPage(QWidget):
         """Gives something that differs whenever the page must be fitted again."""
         raise NotImplementedError
 
+    def in_reading_order(self) -> list[QWidget]:
+        return self.findChildren(QWidget)
+
     def layouts(self) -> Iterator[None]:
         """Takes each of its forms in turn, from the fullest to the tightest."""
         yield
@@ -76,7 +80,7 @@ class LessonPage(QWidget):
 
 
 def _height_of(parts: list[QWidget], gap: int) -> int:
-    heights = [max(part.minimumHeight(), 0) or part.sizeHint().height() for part in parts if not part.isHidden()]
+    heights = [part.minimumHeight() or part.sizeHint().height() for part in parts if not part.isHidden()]
     return sum(heights) + gap * max(0, len(heights) - 1)
 
 
@@ -116,6 +120,10 @@ class StepPage(LessonPage):
         self._card.setLayout(column(*self._in_the_card, spacing=8, margins=(_PADDING,) * 4))
         self._parts: list[QWidget] = [self.text, self.reread, self._card, self.after]
         self.setLayout(column(*self._parts, None, spacing=14))
+
+    def in_reading_order(self) -> list[QWidget]:
+        answers = *self.choices, self.number, self.check
+        return [self.text, self.reread, self.task, self.detail, *answers, self.feedback, self.after]
 
     def _answer(self) -> None:
         if self.number.text().strip():
@@ -181,7 +189,7 @@ class StepPage(LessonPage):
         if attempt.hints_shown and not attempt.is_settled and (self._hint_is_newer or not reply):
             return _marked(text.rich(attempt.hints_shown[-1], situation), "Hint:", theme.NOTE)
         if not reply:
-            return ""
+            return _SO_ALREADY if attempt.holds_already and not self._step.challenge else ""
         words = text.rich(reply.words, situation)
         if self.choices:
             return words
@@ -212,8 +220,10 @@ class StepPage(LessonPage):
         inner = width - 2 * _PADDING
         for prose in (self.text, self.after):
             prose.fit(width, size)
-        for part in (self.task, self.detail, *self.choices, self.feedback):
-            part.fit(inner, size)
+        for prose in (self.task, self.detail, self.feedback):
+            prose.fit(inner, size)
+        for choice in self.choices:
+            choice.fit(inner, size)
         if self._step.number and self._unit.font().pixelSize() != size:
             self.number.setStyleSheet(f"font-size: {size}px")
             self._unit.setFont(theme.font(size))
@@ -229,11 +239,11 @@ class ClosingPage(LessonPage):
         self.text = Prose(pictures)
         self.tally = Prose(pictures)
         self._skipped = [place for place, record in enumerate(attempt.records) if record.mark == "skipped"]
-        self.revisit = button("", lambda: self.revisited.emit(self._skipped[0]))
         self._parts: list[QWidget] = [self.text, self.tally]
         if self._skipped:
-            self.revisit.setText(f"Go back to step {self._skipped[0] + 1}")
-            offers = [self.revisit, *offers]
+            first = self._skipped[0]
+            offers = [button(f"Go back to step {first + 1}", lambda: self.revisited.emit(first)), *offers]
+        self.offers = {offer.text(): offer for offer in offers}
         self._parts.append(boxed(column(*offers, spacing=6)))
         self.setLayout(column(*self._parts, None, spacing=14))
 
@@ -245,9 +255,7 @@ class ClosingPage(LessonPage):
             numbers = listed_with_and([str(place + 1) for place in self._skipped])
             self.tally.words = f"<b>You skipped {'steps' if len(self._skipped) > 1 else 'step'} {numbers}.</b>"
         else:
-            self.tally.words = _marked(
-                f"<b>You did {counted(len(attempt.records), 'step')} and skipped none.</b>", "✓", theme.INPUT
-            )
+            self.tally.words = _marked("<b>You did every step.</b>", "✓", theme.INPUT)
         return self.text.words
 
     def fit(self, width: int, size: int) -> int:

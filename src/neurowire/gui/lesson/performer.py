@@ -5,7 +5,7 @@ import functools
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
@@ -97,7 +97,7 @@ class Performer:
     def _document(self) -> Document:
         return self._work.document
 
-    def make(self, wanted: Iterable[Move], is_watched: bool = False) -> Script:
+    def make(self, wanted: Sequence[Move], is_watched: bool = False) -> Script:
         """Raises a NeurowireError if the student has removed something that a move is about."""
         self._is_watched = is_watched
         try:
@@ -107,7 +107,8 @@ class Performer:
                 yield from self._make(move)
         finally:
             self.pointer = None
-        yield from caught_up(self._window)
+        if wanted:
+            yield from caught_up(self._window)
 
     def _point_at(self, move: Move) -> Script:
         if move.verb == "option":
@@ -203,7 +204,9 @@ class Performer:
             case "opened":
                 document.look(opened=frozenset([document.network[value].id] if value else []))
             case "page":
-                work.inside.open(document.network[value].id) if value else work.inside.close()
+                work.inside.close()
+                if value:
+                    work.inside.open(document.network[value].id)
             case "tab":
                 work.open_tab(value)
             case "view":

@@ -1,4 +1,4 @@
-"""A dash for each step of a lesson: filled if it was done, hollow if it was skipped, and grey if it is still to come."""
+"""A dash for each step: filled if it was done, hollow if it was skipped, and grey if it is still to come."""
 
 from collections.abc import Sequence
 

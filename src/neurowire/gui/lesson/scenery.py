@@ -16,7 +16,7 @@ from neurowire.gui.widgets.filling import FillButton
 from neurowire.gui.widgets.splitter import Splitter
 from neurowire.gui.workbench.bench import PANELS
 from neurowire.gui.workspace import Workspace
-from neurowire.lessons.screen import TABS, Pointer, Show, wire_ends
+from neurowire.lessons.screen import TABS, Pointer, Show, field_names, wire_ends
 
 _TO_TYPE_A_WEIGHT = ("weights", "bias")  # all that an inspector shows which the step has not asked for
 
@@ -88,7 +88,9 @@ class Scenery(QObject):
         show = self._show
         if show.panels is not None and "inspector" not in show.panels:
             return _TO_TYPE_A_WEIGHT
-        return show.fields
+        if show.fields is None and show.buttons is None:
+            return None
+        return [*(field_names() if show.fields is None else show.fields), *(show.buttons or ())]
 
     def _open_the_page(self) -> None:
         """Again, if the student has closed it, since they would not know the way back."""
@@ -138,8 +140,7 @@ class Scenery(QObject):
             yield from results.choosers
         yield from self._other_plots()
         secret = [pointer.about for pointer in self._hidden if pointer.kind == "button"]
-        for words in (*(show.without or ()), *secret):
-            yield from self._parts_called(words)
+        yield from self._parts_called([*(show.without or ()), *secret])
         for pointer in self._hidden:
             if pointer.kind in ("field", "stage") and (spot := finding.find(work, pointer)):
                 yield from work.inspector.parts(pointer.about) if pointer.kind == "field" else [spot.widget]
@@ -168,11 +169,12 @@ class Scenery(QObject):
         plots = tab.findChildren(Panel)
         if isinstance(tab, ResultsTab):
             plots = [*tab.shown_view.findChildren(Panel), tab.predictions]
-        others = [plot for plot in plots if not any(finding.is_called(plot, title) for title in titles)]
+        others = [plot for plot in plots if not finding.is_called(plot, *titles)]
         return others if len(others) < len(plots) else []
 
-    def _parts_called(self, words: str) -> list[QWidget]:
-        results = finding.made_tab(self._work, "Results")
-        if isinstance(results, ResultsTab) and words in ("summary", "rows"):
-            return [results.summary if words == "summary" else results.predictions]
-        return finding.widgets_called(self._work, words)
+    def _parts_called(self, names: Sequence[str]) -> list[QWidget]:
+        found = finding.widgets_called(self._work, *names) if names else []
+        if isinstance(results := finding.made_tab(self._work, "Results"), ResultsTab):
+            parts = {"summary": results.summary, "rows": results.predictions}
+            found += [part for name, part in parts.items() if name in names]
+        return found
