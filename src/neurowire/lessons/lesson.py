@@ -1,7 +1,7 @@
 """A lesson that has been read, with the files that go with it, and the projects that it starts."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from neurowire.data.builtin.bundled import BUNDLED
 from neurowire.errors import FileError, NeurowireError
 from neurowire.lessons import checking, moves, project_copies
 from neurowire.lessons.format import Start, WrittenLesson
-from neurowire.lessons.spelling import require_among
+from neurowire.lessons.spelling import require_among, unknown
 from neurowire.live.session import is_the_users_own
 from neurowire.project import examples
 from neurowire.project.project import Project
@@ -43,6 +43,15 @@ class Lesson(WrittenLesson):
             except ValueError as error:
                 raise FileError(f'The lesson "{self.title}", {error}') from None
         return opening
+
+    def require_commands_among(self, commands: Collection[str]) -> None:
+        """Only the window knows its commands, so it asks for this part of the check."""
+        for number, step in enumerate(self.steps, 1):
+            for move in (*step.setup, *step.solution, *step.then):
+                if move.verb == "command" and move.value not in commands:
+                    raise FileError(
+                        f'The lesson "{self.title}", step {number}: {unknown("command", move.value, commands)}'
+                    )
 
     def own_project(self, name: str) -> Project:
         """One of the teacher's. It has no path, so that saving it can never replace theirs."""

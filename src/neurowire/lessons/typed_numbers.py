@@ -29,8 +29,8 @@ def readings(typed: str, unit: str = "") -> list[float]:
 
 
 def _squeezed(words: str) -> str:
-    """Without spaces, except that "1 1/2" must not become eleven halves."""
-    words = re.sub(r"(?<=\d)(\s+(?=\d+\s*/)|(?=[¼-¾⅐-⅞]))", "&", words[: 10 * LONGEST])
+    """Without spaces. A mark is left where joining digits would make another number, as in "1 1/2" and "2²"."""
+    words = re.sub(r"(?<=\d)(\s+(?=\d+\s*/)|(?=[¼-¾⅐-⅞¹²³⁰-⁹]))", "&", words[: 10 * LONGEST])
     return "".join(unicodedata.normalize("NFKC", words).translate(_DASHES).lower().split())
 
 

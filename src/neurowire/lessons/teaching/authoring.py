@@ -14,7 +14,7 @@ from neurowire.lessons import lesson_files, project_copies, text
 from neurowire.live.session import is_the_users_own
 from neurowire.project.file.overwriting import NeedsConsent, holds_something
 from neurowire.project.file.writing import free_name, replacing
-from neurowire.wording import counted, listed_with_and
+from neurowire.wording import counted
 
 
 def write_starter(project_file: Path) -> Path:
@@ -70,7 +70,7 @@ class PackedLesson:
         if not self.data:
             return ""
         return (
-            f"The file will hold your data: {listed_with_and(self.data)}. Anyone who gets the file can read all of it, "
+            f"The file will hold your data: {', and '.join(self.data)}. Anyone who gets the file can read all of it, "
             "even a column that the network ignores. Do not share data that could identify a person."
         )
 

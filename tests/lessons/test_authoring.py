@@ -1,0 +1,76 @@
+import shutil
+import zipfile
+
+import pytest
+from PIL import Image
+from small_lessons import OR
+from tables import patients, write
+
+from neurowire import DataError, FileError, PackedLesson, Project
+from neurowire.lessons import lesson_files, progress
+from neurowire.lessons.teaching import authoring, hand_in
+
+
+@pytest.fixture
+def starter(tmp_path):
+    folder = tmp_path / "teacher"
+    folder.mkdir()
+    write(folder / "ward.csv", patients(80))
+    Project.from_data(folder / "ward.csv", "ill").save(folder / 'Our "ward".nwire')
+    return authoring.write_starter(folder / 'Our "ward".nwire')
+
+
+def test_a_second_starter_does_not_replace_the_first(starter):
+    assert authoring.write_starter(starter.with_name('Our "ward".nwire')).name == 'Our "ward" lesson (2).toml'
+
+
+def test_a_packed_lesson_works_without_the_teachers_folder_and_its_rows_go_no_further(starter, tmp_path, state_folder):
+    Image.new("RGB", (3, 2)).save(starter.with_name("ward.png"))
+    starter.write_text(starter.read_text() + '[[steps]]\ntext = "![The ward](ward.png)"')
+    picture = starter.with_name("ward.png").read_bytes()
+    packed = PackedLesson.of(starter)
+    with pytest.raises(FileError, match='will hold your data: all 80 rows of "ward'):
+        packed.write(tmp_path / "ward.nwlesson")
+    packed.write(tmp_path / "ward.nwlesson", include_data=True)
+    shutil.rmtree(starter.parent)
+
+    lesson = lesson_files.read(tmp_path / "ward.nwlesson")
+    attempt, project, _ = progress.resume(lesson)
+    assert (lesson.picture("ward.png"), len(project.data.x), project.path) == (picture, 80, None)
+    project.train(epochs=1)
+    progress.keep(attempt)
+    progress.keep_project(attempt, project)
+    resumed = progress.resume(lesson)[1]
+    assert (resumed.progress.steps, len(resumed.data.x)) == (project.progress.steps, 80)
+    (kept,) = (state_folder / "lessons").glob("*.nwire")
+    assert b"table.csv" in lesson.files['Our "ward".nwire']
+    assert b"table.csv" not in kept.read_bytes() + hand_in.final_network(attempt, project)
+
+
+def test_a_lesson_on_an_example_packs_without_a_warning(tmp_path):
+    Project.from_example("penguins").save(tmp_path / "birds.nwire")
+    assert PackedLesson.of(authoring.write_starter(tmp_path / "birds.nwire")).warning == ""
+
+
+def test_a_lesson_whose_data_is_gone_is_not_packed(starter):
+    starter.with_name("ward.csv").unlink()
+    with pytest.raises(DataError, match=r"ward\.csv"):
+        PackedLesson.of(starter)
+
+
+@pytest.mark.parametrize("name", ["../outside.nwire", "/outside.nwire", "C:outside.nwire", "a\\..\\b.nwire"])
+def test_a_packed_lesson_cannot_name_a_file_outside_itself(tmp_path, name):
+    with zipfile.ZipFile(tmp_path / "bad.nwlesson", "w") as archive:
+        archive.writestr("lesson.toml", f"title = 'T'\nstart.project = '{name}'\n[[steps]]\ntext = 'a'")
+        archive.writestr(name, b"")
+    with pytest.raises(FileError, match="own folder"):
+        lesson_files.read(tmp_path / "bad.nwlesson")
+
+
+def test_a_link_cannot_bring_another_file_into_a_lesson(tmp_path):
+    Image.new("L", (2, 2)).save(tmp_path / "private.png")
+    (tmp_path / "sent").mkdir()
+    (tmp_path / "sent/cell.png").symlink_to(tmp_path / "private.png")
+    (tmp_path / "sent/lesson.toml").write_text(OR + '[[steps]]\ntext = "![](cell.png)"')
+    with pytest.raises(FileError, match="outside the lesson's folder"):
+        lesson_files.read(tmp_path / "sent/lesson.toml")
