@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from tables import patients, recordings, write
 
 from neurowire.cli.app import COMMANDS
-from neurowire.lessons import lesson_files
+from neurowire.lessons import facts, lesson_files, moves
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -61,8 +61,13 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_lesson_opens(tmp_path):
-    (tmp_path / "lesson.toml").write_text(fenced("docs/lessons.md", "toml"), "utf-8")
+    (tmp_path / "lesson.toml").write_text(fenced("docs/teaching.md", "toml"), "utf-8")
     assert lesson_files.read(tmp_path / "lesson.toml").project().settings.learning_rate == 0.1
+
+
+def test_every_fact_deed_and_move_is_described():
+    page = PAGES["docs/teaching.md"]
+    assert [word for word in (*facts.FACTS, *facts.DEEDS, *moves.VERBS) if not re.search(rf'`"?{word}\b', page)] == []
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -1,0 +1,74 @@
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+from small_lessons import QUIZ, lesson_from
+from tables import patients, write
+
+from neurowire import Project
+from neurowire.gui.teaching.class_dialog import ClassDialog
+from neurowire.gui.teaching.hand_in_dialog import HandInDialog
+from neurowire.lessons import lesson_files
+
+Button = QMessageBox.StandardButton
+
+
+def test_a_student_saves_a_hand_in_and_a_teacher_reads_it_and_opens_its_network(user, tmp_path):
+    window = user.window
+    window.lessons.start(lesson_from(tmp_path, QUIZ))
+    user.wait(lambda: not window.lessons.guide.is_busy)
+    window.lessons.guide.attempt.go_on()
+    window.lessons.guide.attempt.choose(0)
+    folder = tmp_path / "class"
+    folder.mkdir()
+    (folder / "essay.txt").write_text("words")
+    seen = []
+
+    def type_the_name():
+        dialog = QApplication.activeModalWidget()
+        if not isinstance(dialog, HandInDialog):
+            QTimer.singleShot(10, window, type_the_name)
+            return
+        seen.append(dialog.save.isEnabled())
+        user.qtbot.keyClicks(dialog.name, "<b>Ana</b>")
+        user.answer(folder / "ana", Button.Ok)
+        user.click(user.at(dialog.save))
+
+    QTimer.singleShot(0, window, type_the_name)
+    user.command("Save a hand-in")
+    user.wait((folder / "ana.nwhandin").exists)
+    assert seen == [False]
+
+    user.answer(folder)
+    user.command("Open hand-ins")
+    user.wait(lambda: window.findChild(ClassDialog))
+    dialog = window.findChild(ClassDialog)
+    assert dialog.students.texts() == [["<b>Ana</b>", "Quiz", "1", "0", "0", "4", "0 of 2", "", ""]]
+    assert dialog.questions.texts() == [["Quiz", "2", "Which counts more?", "0 of 1", "0", "A", "1"]]
+    assert dialog.left_out.texts() == [["essay.txt", "It is not a hand-in."]]
+    first = dialog.students.visualRect(dialog.students.cells.index(0, 0))
+    user.click(user.at(dialog.students.viewport(), first.center()))
+    assert dialog.answers.texts()[0][:4] == ["2", "Which counts more?", "left to do", "A"]
+    user.answer(tmp_path / "table.csv")
+    user.click(user.at(dialog.export))
+    assert "<b>Ana</b>,Quiz,5,1" in (tmp_path / "table.csv").read_text("utf-8")
+    user.click(user.at(dialog.open))
+    user.wait(lambda: window.work.document.title == "<b>Ana</b>: Quiz")
+    assert user.project(lambda project: project.get_weights()["A or B.kernel.B"]) == 3
+
+
+def test_a_teacher_starts_a_lesson_and_is_asked_before_their_data_is_packed(user, tmp_path):
+    write(tmp_path / "ward.csv", patients(80))
+    user.show(Project.from_data(tmp_path / "ward.csv", "ill"))
+    user.answer(Button.Save, tmp_path / "ward.nwire", Button.Ok)
+    user.command("Start a lesson from this project")
+    user.wait((tmp_path / "ward lesson.toml").exists)
+
+    said = user.answer(tmp_path / "ward lesson.toml", Button.Cancel)
+    user.command("Pack a lesson as one file")
+    user.wait(lambda: said)
+    assert 'all 80 rows of "ward.csv"' in said[0]
+    assert not list(tmp_path.glob("*.nwlesson"))
+
+    said = user.answer(tmp_path / "ward lesson.toml", Button.Yes, tmp_path / "sent", Button.Ok)
+    user.command("Pack a lesson as one file")
+    user.wait(lambda: len(said) == 2)
+    assert len(lesson_files.read(tmp_path / "sent.nwlesson").project().data.x) == 80
