@@ -145,6 +145,8 @@ def forecast(view, scene):
 
 def subgroups(view, scene):
     wards = scene.case.own.values["ward"][scene.rows]
+    if view.switch.isVisible():
+        scene.user.click(view.switch.buttons["Scores"])
     cells = cells_of(view.listing.table)
     assert sorted(row[0] for row in cells) == ["East", "West"]
     for ward, count, *others in cells:

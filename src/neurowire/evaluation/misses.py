@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from neurowire.data.dataset import Dataset
 from neurowire.evaluation import subgroups
+from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 
 _IS = " = "
@@ -47,6 +48,14 @@ class Misses:
     @property
     def right(self) -> int:
         return self.rows - self.missed - self.false_alarms
+
+
+def listing(column: str, groups: list[tuple[str, Misses]]) -> Listing:
+    rows = [
+        [name, *(f"{count:,}" for count in (one.cases, one.missed, one.others, one.false_alarms))]
+        for name, one in groups
+    ]
+    return Listing("Right and wrong", [column, "Cases", "Missed", "Others", "False alarms"], rows)
 
 
 def group_names(data: Dataset | None) -> list[str]:

@@ -128,4 +128,4 @@ class Adversary:
         return np.nan_to_num(total)
 
     def _chances(self, picture: Array) -> Array:
-        return np.nan_to_num(self._model.predict(picture[None])[self._target.name][0])
+        return np.asarray(np.nan_to_num(self._model.predict(picture[None])[self._target.name][0]))

@@ -1,5 +1,7 @@
 """For each group: how many of its cases are missed, and how many false alarms it gets."""
 
+import math
+
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
 
@@ -10,9 +12,13 @@ from neurowire.wording import counted
 
 _HEAD = 22  # heights
 _LEAST_LINE = 38
-_MOST_LINE = 76
+_MOST_LINE = 200
+_WORDS = 20
 _GAP = 18
 _SIZE = 14
+_DEPTHS = 1, 5, 10, 20, 25  # dots in a column: numbers that are easy to count in
+_LEAST_PITCH = 6
+_MOST_PITCH = 22
 
 
 def in_words(misses: Misses) -> tuple[str, str]:
@@ -23,7 +29,7 @@ def in_words(misses: Misses) -> tuple[str, str]:
 
 
 class MissesPlot(Painted):
-    """Each bar is all of a group's rows of one class, and its coloured part is those that the network gets wrong."""
+    """A line for each group, with its rows of the class to be found on the left, and its other rows on the right."""
 
     picked = Signal(int)  # a group's place
 
@@ -61,18 +67,34 @@ class MissesPlot(Painted):
             drawing.text(painter, QRectF(left, box.top(), width, _HEAD), heading, theme.MUTED, size)
         for place, (name, misses) in enumerate(self.groups):
             top = box.top() + _HEAD + place * self._line
-            drawing.text(painter, QRectF(box.left(), top, names, 0.8 * self._line), name, theme.INK, _SIZE, True)
+            drawing.text(painter, QRectF(box.left(), top, names, _WORDS), name, theme.INK, _SIZE, True)
             cases, others = (QRectF(left, top, width, self._line) for left in lefts)
             missed, false_alarms = in_words(misses)
-            _draw_bar(painter, cases, misses.missed / max(1, misses.cases), missed, theme.BAD)
-            _draw_bar(painter, others, misses.false_alarms / max(1, misses.others), false_alarms, theme.AGAINST)
+            _draw_count(painter, cases, missed, misses.missed, misses.cases, theme.BAD)
+            _draw_count(painter, others, false_alarms, misses.false_alarms, misses.others, theme.FOR)
 
 
-def _draw_bar(painter: QPainter, box: QRectF, share: float, words: str, colour: str) -> None:
-    above = QRectF(box.left(), box.top(), box.width(), max(19, 0.36 * box.height()))
+def _draw_count(painter: QPainter, box: QRectF, words: str, wrong: int, rows: int, colour: str) -> None:
+    above = QRectF(box.left(), box.top(), box.width(), _WORDS)
     drawing.text(painter, above, words, theme.INK, drawing.fitting_size(words, box.width(), _SIZE))
-    bar = QRectF(box.left(), above.bottom(), box.width(), 0.34 * box.height())
-    drawing.rounded(painter, bar, 3, theme.IDLE)
-    if share:
-        bar.setWidth(max(2, share * bar.width()))
-        drawing.rounded(painter, bar, 3, colour)
+    draw_crowd(wrong, rows, colour, painter, box.adjusted(0, _WORDS + 1, 0, -0.14 * box.height()))
+
+
+def draw_crowd(wrong: int, rows: int, colour: str, painter: QPainter, box: QRectF) -> None:
+    """A dot for each row where there is room, and otherwise a bar. Those that are wrong are coloured."""
+    if not rows:
+        return
+    pitches = {depth: min(box.height() / depth, box.width() / math.ceil(rows / depth)) for depth in _DEPTHS}
+    depth = max(pitches, key=pitches.__getitem__)
+    pitch = min(_MOST_PITCH, pitches[depth])
+    if pitch < _LEAST_PITCH:
+        bar = QRectF(box.left(), box.top(), box.width(), min(_MOST_PITCH, box.height()))
+        drawing.rounded(painter, bar, 3, theme.HANDLE)
+        if wrong:
+            bar.setWidth(max(2, bar.width() * wrong / rows))
+            drawing.rounded(painter, bar, 3, colour)
+        return
+    for place in range(rows):
+        across, down = divmod(place, depth)
+        dot = QRectF(box.left() + across * pitch, box.top() + down * pitch, 0.8 * pitch, 0.8 * pitch)
+        drawing.rounded(painter, dot, pitch, colour if place < wrong else theme.HANDLE)

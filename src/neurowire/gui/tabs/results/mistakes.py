@@ -1,5 +1,6 @@
 """Where the answers go wrong: by class, by size, and by subgroup."""
 
+import functools
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -7,7 +8,7 @@ from PySide6.QtWidgets import QSlider
 
 from neurowire.arrays import Array
 from neurowire.data.targets.target import Cut
-from neurowire.evaluation import listings, result_charts, scores, subgroups
+from neurowire.evaluation import listings, misses, result_charts, scores, subgroups
 from neurowire.evaluation.misses import Misses
 from neurowire.evaluation.predictions import Predictions
 from neurowire.gui import theme
@@ -15,11 +16,12 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ChartPlot, ListingPlot
 from neurowire.gui.plots.confusion import ConfusionPlot
 from neurowire.gui.plots.parts.screen_only import screen_only
-from neurowire.gui.tabs.results.misses_plot import MissesPlot
+from neurowire.gui.tabs.results.misses_plot import MissesPlot, draw_crowd
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.tabs.results.yes_or_no import set_threshold
 from neurowire.gui.widgets.controls import Switch, boxed, column, label, row, scrolling
 from neurowire.gui.widgets.form import Menu
+from neurowire.gui.widgets.painted import Painted
 from neurowire.wording import counted, shortened
 
 _COUNTS = "Counts"
@@ -105,16 +107,21 @@ class SubgroupsView(View):
         self.switch.setAccessibleName("Counts or scores")
         self.listing = ListingPlot("", self.switch, self.columns)
         self.misses = MissesPlot()
-        self.misses.setAccessibleName("Who is missed")
+        each_group = scrolling(self.misses)
+        each_group.setAccessibleName("Who is missed")
+        self._everyone = Painted()  # a thin bar, unless a lesson hides the groups
+        self._everyone.setAccessibleName("Everyone")
+        self._everyone.setMinimumHeight(theme.px(9))
         self.overall = label(role="heading", wrap=True)
         self.rule = label()
+        self.rule.setMinimumWidth(theme.px(212))  # so that the slider keeps its length as it is dragged
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Threshold")
         self.slider.setRange(1, 99)
         self.slider.setPageStep(5)
         threshold = screen_only(boxed(row(label("Threshold"), (self.slider, 1), self.rule)))
         threshold.setAccessibleName(self.slider.accessibleName())
-        self._counts = boxed(column(self.overall, (scrolling(self.misses), 1), threshold, spacing=4))
+        self._counts = boxed(column(self.overall, (self._everyone, 1), (each_group, 100), threshold, spacing=4))
         self.listing.swap_body(self._counts)
         self.side_by_side((self.listing, 1))
         self._groups: list[subgroups.Subgroup] = []
@@ -138,21 +145,26 @@ class SubgroupsView(View):
             self.columns.addItems(_category_columns(self.document))
         name = self.columns.currentText()
         self._groups = subgroups.subgroups(said, data, name)
-        self.listing.show_listing(listings.of_subgroups(name, self._groups, said))
         self.switch.setVisible(bool(said.cut))
         if said.cut and self.switch.choice == _COUNTS:
             self._show_counts(said, said.cut, data.noun)
             self.listing.swap_body(self._counts)
         else:
+            self.listing.show_listing(listings.of_subgroups(name, self._groups, said))
             self.listing.swap_body(self.listing.table)
 
     def _show_counts(self, said: Predictions, cut: Cut, noun: str) -> None:
         positive, threshold = cut
         names = said.classes.class_names
-        headings = f"Really {names[positive]}", f"Really {names[1 - positive]}"
-        self.misses.show_groups([(group.name, Misses.of(group.said)) for group in self._groups], headings)
+        headings = f"The right answer is {names[positive]}", f"The right answer is {names[1 - positive]}"
+        groups = [(group.name, Misses.of(group.said)) for group in self._groups]
+        self.misses.show_groups(groups, headings)
+        self.listing.show_listing(misses.listing(self.columns.currentText(), groups))  # for saving as numbers
         everyone = Misses.of(said)
         self.overall.setText(f"In all, it is right for {everyone.right:,} of {counted(everyone.rows, noun)}.")
+        self._everyone.show_face(
+            functools.partial(draw_crowd, everyone.rows - everyone.right, everyone.rows, theme.INK)
+        )
         self.rule.setText(f"It says {shortened(names[positive], 16)} at a chance over {100 * threshold:.3g}%")
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(100 * threshold))

@@ -1,20 +1,28 @@
 """Making new examples with the second half of an autoencoder."""
 
+import functools
 from dataclasses import replace
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.experiments.latent_space import LatentMap, NewExample, Spot, bottleneck
-from neurowire.gui import theme
+from neurowire.gui import drawing, theme
+from neurowire.gui.canvas.faces import Face
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.plots.parts.screen_only import Hint
 from neurowire.gui.tabs.results.latent_plot import LatentPlot
 from neurowire.gui.tabs.results.view import WORKING, View
-from neurowire.gui.widgets.controls import tip
+from neurowire.gui.widgets.controls import boxed, row, tip
 from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.painted import Painted
 from neurowire.wording import counted, number_text
+
+_FOOT = 34  # the height of the words under an example
 
 
 class NewExamplesView(View):
@@ -39,13 +47,18 @@ class NewExamplesView(View):
         self.closest = Painted()
         self.new = Panel(f"New {noun}", self.made)
         self.real = Panel("Most alike", self.closest)
-        self.side_by_side((self.map, 5), (self.new, 2), (self.real, 2))
+        self._pair = row((self.new, 1), (self.real, 1), spacing=0)
+        self.side_by_side((self.map, 3), (boxed(self._pair), 2))
         self.plot.moved.connect(self._move)
         self.kinds.activated.connect(self._go_to)
 
     @staticmethod
     def is_possible(document: Document) -> bool:
         return bottleneck(document.lowered) is not None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_tall = self.height() > 0.45 * self.width()
+        self._pair.setDirection(QBoxLayout.Direction.TopToBottom if is_tall else QBoxLayout.Direction.LeftToRight)
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         snapshot = self.document.snapshot
@@ -67,12 +80,14 @@ class NewExamplesView(View):
         self.kinds.setEnabled(len(found.names) > 1)
 
     def _show_example(self, made: NewExample) -> None:
-        self.made.show_face(self._display.example_face(made.example))
-        self.closest.show_face(self._display.example_face(made.closest))
-        first, second = (number_text(number, digits=2) for number in made.code)
-        self.new.caption.setText(f"made from {first} and {second}")
-        part = "pixel" if self._display.draws_examples else "value"
-        self.real.caption.setText(f"a real {self._noun}; differs in {counted(made.differences, part)}")
+        first, second = (number_text(number) for number in made.code.round(2))
+        gap = counted(made.differences, "pixel" if self._display.draws_examples else "value")
+        for shower, example, words in (
+            (self.made, made.example, f"Made from the numbers {first} and {second}"),
+            (self.closest, made.closest, f"A real {self._noun}, which differs in {gap}"),
+        ):
+            shower.setAccessibleDescription(words)
+            shower.show_face(functools.partial(_draw_with_words, self._display.example_face(example), words))
 
     def _move(self, spot: Spot) -> None:
         self.plot.show_spot(spot)
@@ -84,3 +99,10 @@ class NewExamplesView(View):
         if found and (heart := found.hearts().get(group)) is not None:
             self._move(found.spot_of(heart))
         self.kinds.setCurrentIndex(-1)
+
+
+def _draw_with_words(face: Face, words: str, painter: QPainter, box: QRectF) -> None:
+    side = max(1, min(box.width(), box.height() - _FOOT))
+    face(painter, QRectF(box.left(), box.top(), box.width(), side))
+    foot = QRectF(box.left(), box.top() + side + 2, box.width(), _FOOT)
+    drawing.paragraph(painter, foot, words, theme.MUTED, 12, drawing.Align.AlignHCenter)
