@@ -20,6 +20,7 @@ _TRACK_ROOM = 18  # more between lines, for each wire that skips a column
 COLUMN = WIDTH + LABEL_ROOM
 ROW = HEIGHT + LANE
 NEURON_ROW = 78
+_PAIR_ROW = 104  # two neurons can spare the room to keep one's words clear of the other's
 _MOST_FULL_CARDS = 3  # side by side in an open group
 
 # What each sort of node covers, with its words, when it is at (0, 0).
@@ -89,6 +90,9 @@ def arranged(network: Network, boxes: Mapping[int, Box], gap: float | None = Non
     count = max(columns, default=0) + 1
     skipped = Counter(column for wire in network.wires for column in range(depth[wire.source] + 1, depth[wire.target]))
     pitches = {node.id: _pitch(network, node, boxes[node.id]) for node in network.nodes}
+    for nodes in columns.values():
+        if [boxes[node.id] for node in nodes] == [NEURON, NEURON]:
+            pitches |= {node.id: max(pitches[node.id], _PAIR_ROW) for node in nodes}
     heights = [sum(pitches[node.id] for node in columns[column]) for column in range(count)]
     # A long network wraps like lines of text, so that it can be read whole on a laptop's screen.
     lines = 1 if count <= 5 else max(1, round(math.sqrt(count * ROW / max(ROW, *heights) / 2.2)))

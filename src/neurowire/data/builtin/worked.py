@@ -1,6 +1,7 @@
 """Data for the first lessons. Its numbers are small and go into the network unscaled, to be checked by hand."""
 
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable, Mapping
 
@@ -53,12 +54,12 @@ def _stairs() -> Dataset:
     return _whole("stairs", "A light on the stairs", "case", x, units, {"Light": x.sum(axis=1) % 2}, rule)
 
 
-def _round_days() -> Dataset:
-    x = np.array(list(itertools.product((10, 5, 15, 20, 25), (4, 0, 8))))
+def _days(name: str, temperatures: tuple[int, ...], chill: float, limit: int) -> Dataset:
+    x = np.array(list(itertools.product(temperatures, (4, 0, 8))))
     temperature, wind = x.T
-    targets = {"Sweater": synthetic.yes_or_no(temperature - wind < 14)}
-    rule = "a sweater is needed if the temperature minus the wind speed is below 14"
-    return _whole("round-days", "Made-up weather", "day", x, {"Temperature": "°C", "Wind": "m/s"}, targets, rule)
+    targets = {"Sweater": synthetic.yes_or_no(temperature - chill * wind < limit)}
+    rule = f"a sweater is needed if the temperature − {chill} × the wind speed is below {limit}"
+    return _whole(name, "Made-up weather", "day", x, {"Temperature": "°C", "Wind": "m/s"}, targets, rule)
 
 
 def _walks() -> Dataset:
@@ -84,7 +85,7 @@ def _call_button() -> Dataset:
     pressed = np.eye(_BEATS)[[2, 0, 1, 3, 4]]
     x = np.concatenate([pressed, np.zeros_like(pressed)])
     rule = f"in half of the recordings, a call button is pressed at one of the first {_BEATS - 1} steps"
-    targets = {"Called": x.max(axis=1).astype(int)}
+    targets = {"Called": synthetic.yes_or_no(x.any(axis=1))}
     return _whole("call-button", "A call button", "recording", x[..., None], {"Button": ""}, targets, rule)
 
 
@@ -102,7 +103,8 @@ def _blood_markers() -> Dataset:
 WORKED: dict[str, Callable[[], Dataset]] = {
     "alarm": _alarm,
     "three-signs": _three_signs,
-    "round-days": _round_days,
+    "round-days": functools.partial(_days, "round-days", (10, 5, 15, 20, 25), chill=1, limit=14),
+    "runner": functools.partial(_days, "runner", (10, 6, 8, 12, 14, 16), chill=0.5, limit=9),
     "stairs": _stairs,
     "room": _room,
     "tide": _tide,

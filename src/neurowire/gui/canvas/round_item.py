@@ -105,7 +105,7 @@ class RoundItem(NodeItem):
         if self.card.veil.hides("bias", self.node):
             return f"bias {UNKNOWN}"
         if not self.marks:
-            return f"bias {drawing.signed(self._bias)}"
+            return f"bias {self.card.veil.written(self._bias)}"
         change = "" if self.marks.new_bias is None else f" → {drawing.plain(self.marks.new_bias)}"
         return f"bias {drawing.plain(self._bias)}{change}"
 
@@ -191,13 +191,17 @@ class RoundItem(NodeItem):
             if lettering.width_of(words, size, True) <= inside.width():
                 lettering.line(painter, inside, words, theme.INK, size, True, drawing.CENTRE)
                 return
-        self._paint_value(painter, inside, True, drawing.CENTRE)
+        self._paint_value(painter, inside.adjusted(-1, 0, 1, 0), True, drawing.CENTRE)
 
     def _paint_value(self, painter: QPainter, box: QRectF, bold: bool, align: drawing.Align) -> None:
         if self.card.veil.hides("value", self.node):
             lettering.line(painter, box, UNKNOWN, theme.INK, 11, True, align)
         elif self.value is not None and self.card.veil.shows("values"):
-            _paint_number(painter, box, self.value, 11, bold, align)
+            short = drawing.plain(self.value)
+            if self.card.veil.marks is not None and len(short) <= _ROUND_NUMBER:
+                lettering.line(painter, box, short, theme.INK, 11, True, align)
+            else:
+                _paint_number(painter, box, self.value, 11, bold, align)
 
     def _paint_neuron(self, painter: QPainter, colour: str) -> None:
         card = self.card

@@ -278,7 +278,7 @@ class Scene(QGraphicsScene):
                 label = self._number(wire, weight) if is_labelled else ""
             if not self._veil.shows("captions" if weight is None else "weights"):
                 label = ""
-            if self._veil.hides("weight", wire.id):
+            if self._veil.hides("weight", wire.id) or not self._veil.shows("weights"):
                 weight = None  # whose colour and thickness would give it away
             if wire.delay and is_labelled:
                 label = f"{label}, a step ago".removeprefix(", ")
@@ -312,7 +312,7 @@ class Scene(QGraphicsScene):
             return f"× {UNKNOWN}"
         if term and stage == "Adjust":
             return f"{drawing.plain(weight)} → {drawing.plain(term.new_weight)}"
-        return f"× {drawing.plain(weight) if stage else drawing.signed(weight)}"
+        return f"× {drawing.plain(weight) if stage else self._veil.written(weight)}"
 
     def _is_bundled(self, wire: Wire) -> bool:
         """Wires that touch an open layer are drawn weight by weight, unless they must go round a block."""

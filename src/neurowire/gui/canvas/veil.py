@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from neurowire.gui import drawing
+
 UNKNOWN = "?"
 
 
@@ -12,6 +14,10 @@ class Veil:
 
     def shows(self, mark: str) -> bool:
         return self.marks is None or mark in self.marks
+
+    def written(self, weight: float) -> str:
+        """A lesson that chooses its marks has them written as by hand."""
+        return drawing.signed(weight) if self.marks is None else drawing.plain(round(weight, 2))
 
     def hides(self, kind: str, about: int) -> bool:
         return (kind, about) in self.hidden

@@ -12,6 +12,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
 
 from neurowire.arrays import Array
+from neurowire.data.builtin.worked import is_worked
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.explain.decision_maps import Map, scattered
@@ -35,7 +36,8 @@ class MapPlot(Panel):
         preparation = document.preparation
         target = preparation.targets[0]
         data = document.data
-        self._can_add = len(preparation.targets) == 1 and bool(data and not data.is_logic and data.takes_examples)
+        takes_points = bool(data and data.takes_examples and not (data.is_logic or is_worked(data)))
+        self._can_add = len(preparation.targets) == 1 and takes_points
         self._chips = target_display(target).map_style.chips(target)
         self.plot = Axes()
         self.legend = Legend()
@@ -148,7 +150,7 @@ class MapPlot(Panel):
             always.append(Key("ring", note, theme.INK) if is_ringed and has_a_ring else Key("note", note))
             words += " Each dot has its own values in the other columns, so it may lie on another colour and be right."
         elif has_a_ring:
-            always.append(Key("ring", "on the canvas", theme.INK))
+            always.append(Key("ring", f"the chosen {data.noun}" if is_worked(data) else "on the canvas", theme.INK))
         self.legend.show_entries(style.point_keys(), always)
         self.plot.setToolTip(tip(words))
 
@@ -171,7 +173,7 @@ class MapPlot(Panel):
     def _show_points(self, shown: Map, style: MapStyle, data: Dataset) -> None:
         x = data.x[shown.rows]
         looks: dict[str, Any] = {
-            "size": theme.scale * (13 if len(x) <= 16 else 6.5),
+            "size": theme.scale * (13 if len(x) <= 16 else 9 if len(x) <= 64 else 6.5),
             "brush": theme.INPUT,
             "symbol": "o",
             "pen": pg.mkPen(theme.PAPER, width=0.6),

@@ -52,8 +52,8 @@ class TruthTable(Panel):
         rows = []
         for place, row in enumerate(trace.rows):
             inputs = [Cell(f"{x:g}") for x in data.x[row]]
-            insides = [Cell(_two_places(trace.values[node.id][place, 0]), theme.MUTED) for node in hidden]
-            answer = Cell(f"{said[place, -1]:.2f}", bold=True)
+            insides = [Cell(_in_its_column(trace.values[node.id][:, 0], place), theme.MUTED) for node in hidden]
+            answer = Cell(_in_its_column(said[:, -1], place), bold=True)
             verdict = Cell("✓", theme.INPUT, True) if are_right[place] else Cell("×", theme.BAD, True)
             rows.append([*inputs, *insides, answer, Cell(target.given_words(wanted[place])), verdict])
         self.table.show_rows(
@@ -62,9 +62,10 @@ class TruthTable(Panel):
         self.caption.setText(f"{are_right.sum()} of {len(rows)} right")
 
 
-def _two_places(number: float) -> str:
-    rounded = round(float(number), 2) + 0  # adding 0 turns −0 into 0
-    return f"{rounded:.2f}".replace("-", "−")
+def _in_its_column(column: Array, place: int) -> str:
+    """To two places, unless the whole column is 0s and 1s."""
+    places = 0 if np.isin(column, (0, 1)).all() else 2
+    return f"{column[place]:z.{places}f}".replace("-", "−")
 
 
 class StepsPlot(Panel):
@@ -147,9 +148,9 @@ class StepsPlot(Panel):
         for name, values in series:
             self.lines[name].setData(np.arange(1, len(values) + 1), values)
         every = np.concatenate([[], *(np.nan_to_num(values) for _, values in series)])
-        if not (series and self._is_in_own_units):
-            every = np.append(every, [-1, 1])
         data = self._document.data
         is_unscaled = self._is_in_own_units or (data and is_worked(data))
+        if not (series and self._is_in_own_units):
+            every = np.append(every, [0, 1] if is_unscaled else [-1, 1])
         self.plot.up.name("value" if is_unscaled else "value, scaled")
         self.plot.setYRange(every.min(), every.max())

@@ -24,7 +24,7 @@ from neurowire.gui.widgets.controls import (
 )
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.gui.widgets.splitter import side_by_side
-from neurowire.lessons.facts import STAGES
+from neurowire.lessons.screen import STAGES
 from neurowire.live.session import LiveSession
 
 
