@@ -23,7 +23,7 @@ import neurowire as nw
 from neurowire.gui.actions import browsing
 from neurowire.gui.app import prepare
 from neurowire.gui.window import MainWindow
-from neurowire.lessons.facts import TABS
+from neurowire.lessons.screen import TABS
 
 ROWS, BLOCKS = (500, 50_000), (8, 200)
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 import neurowire as nw
 from neurowire.gui.app import prepare
 from neurowire.gui.window import MainWindow
-from neurowire.lessons import lesson_files
+from neurowire.lessons import course
 
 FOLDER = Path(__file__).with_name("pictures")
 MESSY = Path(__file__).parents[1] / "tests/data/messy"
@@ -158,8 +158,16 @@ def code():
 
 def lesson():
     window.show_project(None)
-    window.lessons.start(lesson_files.shipped()[0])
+    window.lessons.start(course.lesson("backpropagation"))
     wait(1000)
+    guide = window.lessons.guide
+    for _ in range(2):
+        for button in (guide.stage.column.show_me, guide.stage.column.forward):
+            button.click()
+            wait(1000)
+    step = guide.attempt.step
+    guide.stage.column.page.choices[[choice.right for choice in step.choices].index(True)].click()
+    wait(2500)
     save("lesson")
 
 

@@ -47,12 +47,14 @@ def a_beginner(app, home):
     with app.window():
         window = wait(lambda: titled("^Neurowire$"), "the start page opens")[0]
         press(window, "space")
-        wait(lambda: titled("^AND"), "its first button starts the first lesson")
+        wait(lambda: not titled("^Neurowire$"), "its first button starts the first lesson")
+        choose(window, "Example: AND")
+        wait(lambda: titled("^AND"), "leaving a lesson asks nothing")
         train_and_save(window, f"{home}/and")
         press(window, "F1")
         press(wait(lambda: titled("^Glossary$"), "the glossary opens")[0], "Escape")
-        choose(window, "Reading digits")
-        wait(lambda: not titled("^and.nwire"), "a later lesson starts")
+        choose(window, "Example: Handwritten digits")
+        wait(lambda: not titled("^and.nwire"), "another example opens")
         choose(window, "Dense layer", "ctrl+b")
         train_and_save(window, f"{home}/digits")
     check(accuracy(app, "and") == 1, "the neuron has learned AND")

@@ -25,7 +25,7 @@ from shiboken6 import isValid
 from neurowire.gui import blocks
 from neurowire.gui.commands import COMMANDS
 
-_LEAVING = ("new", "open", "close", "recover", "lesson")
+_LEAVING = ("new", "open", "close", "recover", "lesson", "resume", "hour", "hand-in", "start lesson", "pack lesson")
 _TYPED = ["0", "1", "2", "3", "7", "16", "0.1", "-1", "1e-3", "", "x", "<b>y</b>"]
 _KEYS = ["Left", "Right", "Up", "Down", "Return", "Esc", "Tab", "Space"]
 
@@ -108,8 +108,8 @@ class Monkey:
     def begin(self):
         page = self.window.start_page
         slow_or_fetched = "mnist-deep", "xray", "gpt2"
-        cards = [card for name, card in page.cards.items() if name not in slow_or_fetched]
-        self.user.click(self.random.choice(cards + page.lessons[:3]))
+        cards = [card for name, card in page.cards.items() if name not in slow_or_fetched and card.isVisible()]
+        self.user.click(self.random.choice(cards + [line for line in page.course.lessons.values() if line.isVisible()]))
 
     def command(self):
         self._trigger([c.name for c in COMMANDS if c.name != "quit" and not c.name.startswith(_LEAVING)])

@@ -245,6 +245,10 @@ class Student:
         canvas = self.user.canvas
         if canvas.isVisible() and not canvas.shows_all:
             self._note("not all of the network is in sight")
+        for pointer in self.guide.stage.pointers:
+            item = self.user.item(pointer.about) if pointer.kind == "bias" else None
+            if item and canvas.isVisible() and item.bias_pill.isEmpty():
+                self._note(f"the bias of {pointer.about} is not drawn")
         step = self.attempt.step
         lost = [one for one in self.guide.stage.pointers if self._box(one).isEmpty() and one not in self.attempt.hidden]
         # Of a task's pointers, the later may be at what the first brings up.

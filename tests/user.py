@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QScrollArea, QWidget
 
 from neurowire.gui.tabs.results.tab import TITLES
-from neurowire.lessons.facts import TABS
+from neurowire.lessons.screen import TABS
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = 60_000  # milliseconds: the first test may have to compile the kernels
@@ -32,8 +32,16 @@ class User:
             self.qtbot.wait(5)
         self.qtbot.wait(60)
 
+    def card(self, name):
+        """On the start page, once its topic has been asked for the rest of its examples."""
+        tile = self.window.start_page.cards[name]
+        if tile.isHidden():
+            self.click(tile.parentWidget().parentWidget().more)
+            self.wait(lambda: tile.parentWidget().rect().contains(tile.geometry()))
+        return tile
+
     def start(self, name):
-        self.click(self.window.start_page.cards[name])
+        self.click(self.card(name))
         self.wait(lambda: self.window.workspace)
         self.settle()
 

@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint, QSettings
-from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QToolTip
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QScrollArea, QToolTip
 from student import Student
 
 from neurowire.gui import appearance, theme
@@ -114,7 +114,7 @@ def test_the_ring_follows_what_it_points_at_and_goes_once_show_me_has_done_the_s
     first = weights(user)
     before = user.pill("A", "A or B")
     assert is_ringed(student, before)
-    user.drag(user.node("A"), user.node("A") - QPoint(0, 200))
+    user.press("Alt+Down", "Alt+Down")
     student.rest()
     assert not is_ringed(student, before)
     assert is_ringed(student, user.pill("A", "A or B"))
@@ -150,11 +150,16 @@ def test_a_wrecked_network_is_brought_back_by_starting_the_step_again_or_by_skip
     assert student.attempt.place == (way == "forward")
 
 
-def test_a_question_is_answered_and_a_glossary_word_explained_with_the_keyboard_alone(student, user):
+def test_a_question_is_answered_and_a_glossary_word_explained_with_the_keyboard_or_mouse(student, user):
     student.column.leave.setFocus()
     user.press("Tab", "Tab")
-    assert "weight:" in QToolTip.text()
-    QToolTip.hideText()
+    assert "Weight:" in QToolTip.text()
+    user.press("Tab")
+    user.wait(lambda: not QToolTip.isVisible())
+    text = student.page.text
+    text.setTextCursor(text.document().find("eight"))
+    user.hover(user.at(text.viewport(), text.cursorRect().center() - QPoint(12, 0)))
+    user.wait(lambda: QToolTip.isVisible() and "Weight:" in QToolTip.text())
     student.column.forward.setFocus()
     user.press("Return")
     student.rest()
@@ -241,6 +246,7 @@ def test_the_start_page_shows_progress_and_next_lesson_follows_the_one_hour_path
     first, second, third = course.entries(hour=True)[:3]
     page = user.window.start_page
     assert page.cards["lesson"].title == "New to this?"
+    assert page.findChild(QScrollArea).verticalScrollBar().maximum() == 0
     for entry in (first, second):
         progress.keep(Attempt(entry.lesson, len(entry.lesson.steps)))
     user.click(user.at(page.course.hour, QPoint(6, page.course.hour.height() // 2)))

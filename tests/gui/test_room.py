@@ -191,14 +191,13 @@ def test_panels_are_shown_by_name(moons):
     assert places(moons) == usual
 
 
-def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and_the_tab(projector):
+def test_larger_text_enlarges_the_network_and_keeps_the_selection_and_the_tab(projector):
     user = projector
-    user.click(user.window.start_page.lessons[4])
-    user.wait(lambda: user.window.workspace)
+    user.start("one-three-one")
+    user.click(user.node("Hidden"))
+    user.press("Ctrl+Shift+U", "F8", "F8")
     user.settle()
-    user.press("F8", "F8")
     user.click(user.node("Hidden 2"))
-    attempt = user.work.lesson.content.attempt
     stage = user.document.stage
     zoom = user.canvas.zoom
     train = user.work.top_bar.train
@@ -209,8 +208,6 @@ def test_larger_text_enlarges_the_network_and_keeps_the_lesson_the_selection_and
     user.settle()
     assert user.work.top_bar.train.font().pixelSize() == round(1.5 * letters)
     assert user.canvas.zoom > 1.2 * zoom
-    assert user.work.lesson.content.attempt is attempt
-    assert user.work.lesson.isVisible()
     assert user.selected() == {"Hidden 2"}
     assert user.document.stage == stage
     assert user.window.size() == QSize(1366, 745)
@@ -247,7 +244,7 @@ def test_the_start_page_shows_each_example_with_its_own_picture_and_a_sentence(u
     """`python resources/draw_examples.py NAME` draws a new one's picture."""
     pictures = set()
     for example in examples():
-        tile = user.window.start_page.cards[example.name]
+        tile = user.card(example.name)
         assert tile.sentence == example.summary
         assert tile.height() >= tile.heightForWidth(tile.width())
         assert example.picture_file, example.name

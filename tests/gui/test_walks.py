@@ -3,7 +3,6 @@
 import openpyxl
 import pytest
 from dialogs import build, dialog, drop
-from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 from tables import MESSY
@@ -12,19 +11,18 @@ from user import LEFT
 from neurowire.gui import theme
 from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.dialogs.sheet import SheetDialog
-from neurowire.lessons import lesson_files
+from neurowire.lessons import course
 
 Button = QMessageBox.StandardButton
 
 
 def test_a_beginner_starts_the_lessons_and_follows_the_tutorial(user):
     user.start("lesson")
-    panel = user.work.lesson.content
-    assert panel.attempt.lesson == lesson_files.shipped()[0]
-    for step, clicks in ((1, 1), (2, 4)):
-        for _ in range(clicks):
-            user.click(user.at(panel.figure, QPoint(20, 60)))
-        user.wait(lambda step=step: panel.attempt.done == step)
+    attempt = user.window.lessons.guide.attempt
+    assert attempt.lesson is course.entries()[0].lesson
+    figure = user.work.figure.content
+    user.click(user.at(figure, figure.dendrites.center()))
+    user.wait(lambda: attempt.records[0].mark == "done")
     user.press("Shift+F1")
     manual = dialog(user, ManualDialog)
     assert "Train a network" in manual.page.toPlainText()

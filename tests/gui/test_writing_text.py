@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 import neurowire as nw
 from neurowire.gui.dialogs.table import TableDialog
 from neurowire.gui.writing.review import TextDialog
-from neurowire.lessons.facts import TABS
+from neurowire.lessons.screen import TABS
 from neurowire.network import edits
 
 WORDS = ["the", "nurse", "doctor", "sees", "calls", "a", "patient"]

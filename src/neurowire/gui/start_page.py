@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from neurowire.gui import theme
@@ -18,7 +18,33 @@ from neurowire.lessons import course, progress
 from neurowire.project.examples import examples
 
 _SIDE_WIDTH = 284  # of the lessons and recent files
+_ROOMY = 880  # pixels of height, in which every example is shown at once
 _FIRST_LESSON = "New to this?", "Take the first lesson. It starts from one nerve cell."
+
+
+class ExampleTopic(QWidget):
+    """On a small screen it shows one line of its examples, until the rest are asked for."""
+
+    def __init__(self, title: str, tiles: list[Tile]) -> None:
+        super().__init__()
+        self._is_opened = False
+        self._tiles = Tiles(tiles)
+        self.more = button("", self._open, "link")
+        self.more.setStyleSheet("padding: 0 6px")
+        self.setLayout(column(row(label(title, "topic"), None, self.more), self._tiles, spacing=3))
+        self.more.hide()
+        self._tiles.left_out.connect(self._offer)
+
+    def save_room(self, is_short: bool) -> None:
+        self._tiles.keep_to_one_line(is_short and not self._is_opened)
+
+    def _offer(self, count: int) -> None:
+        self.more.setText(f"Show {count} more")
+        self.more.setVisible(count > 0)
+
+    def _open(self) -> None:
+        self._is_opened = True
+        self._tiles.keep_to_one_line(False)
 
 
 class StartPage(QWidget):
@@ -29,6 +55,7 @@ class StartPage(QWidget):
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.cards: dict[str, Tile] = {}
+        self._topics: list[ExampleTopic] = []
         self.course = CourseList()
         self.course.lesson_chosen.connect(self.lesson_chosen)
         self.course.path_changed.connect(self._show_the_next_lesson)
@@ -62,8 +89,7 @@ class StartPage(QWidget):
         self.cards |= ways
         return Tiles(list(ways.values()))
 
-    def _examples(self) -> list[QWidget]:
-        parts: list[QWidget] = []
+    def _examples(self) -> list[ExampleTopic]:
         for topic, some in itertools.groupby(examples(), lambda example: example.topic):
             tiles = {
                 one.name: Tile(
@@ -72,8 +98,12 @@ class StartPage(QWidget):
                 for one in some
             }
             self.cards |= tiles
-            parts += [label(topic, "topic"), Tiles(list(tiles.values()))]
-        return parts
+            self._topics.append(ExampleTopic(topic, list(tiles.values())))
+        return self._topics
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for topic in self._topics:
+            topic.save_room(self.height() < theme.px(_ROOMY))
 
     def show_progress(self) -> None:
         self.course.show_progress()

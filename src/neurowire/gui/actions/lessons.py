@@ -36,9 +36,14 @@ class LessonActions:
 
     def open(self, path: Path | None = None) -> None:
         path = path or browsing.browse(self._window, "Open a lesson", lesson_files.FILTER)
-        lesson = self._window.attempt("Opening…", functools.partial(lesson_files.read, path)) if path else None
+        lesson = self._window.attempt("Opening…", functools.partial(self._read, path)) if path else None
         if lesson:
             self.start(lesson)
+
+    def _read(self, path: Path) -> Lesson:
+        lesson = lesson_files.read(path)
+        lesson.require_commands_among(self._window.commands)
+        return lesson
 
     def resume_the_course(self) -> None:
         entry = progress.next_entry(is_on_the_hour()) or course.entries(is_on_the_hour())[0]

@@ -20,6 +20,7 @@ LARGEST = 3.0
 # With text of the normal size, these are the least zooms at which blocks still show their names.
 _READABLE_CARDS = 0.29
 _READABLE_NEURONS = 0.53
+_BIASES_SHOWN = 0.65  # and their biases
 _FOR_A_PART = 1.32  # times that, when not all fits anyway, so that their pictures and numbers show too
 _ROOMY = 450  # pixels of height. In more, a fitted network may grow in proportion
 _MOST_ROOMINESS = 2
@@ -98,10 +99,16 @@ class SceneView(QGraphicsView):
         around = self.viewport().rect().center() if around is None else around
         anchor = self.mapToScene(around)
         zoom = min(LARGEST * theme.scale, max(SMALLEST, self.zoom * factor))
-        self.board.letter_for(zoom)
+        self.board.letter_for(self._lettering_zoom(zoom))
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.pan(QPointF(self.mapFromScene(anchor) - around))
         self.zoomed.emit()
+
+    def _lettering_zoom(self, zoom: float) -> float:
+        """A lesson speaks of the biases, so it keeps them in sight, even if larger text would have no room for them."""
+        if self.fills_its_room and zoom >= _BIASES_SHOWN and _has_neurons(self.board.nodes.values()):
+            return max(zoom, _BIASES_SHOWN * theme.scale)
+        return zoom
 
     @property
     def usual_height(self) -> int:

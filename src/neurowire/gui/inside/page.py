@@ -67,6 +67,7 @@ class BlockPage(Painted):
     needs_its_channel = False  # whether its numbers must be read again for each
     has_a_strip = True  # of its channels, if it has several
     strip_hint = ""  # beside the strip's heading
+    least_width = 740  # which is less than the smallest window gives, but more than a lesson may leave
     tile_shape = 1.0  # in the strip: width ÷ height
 
     def __init__(self, document: Document, sight: Sight, numbers: BlockNumbers) -> None:

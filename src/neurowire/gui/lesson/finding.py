@@ -1,13 +1,15 @@
 """Where the things that a lesson names are on the screen."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF
+from PySide6.QtCore import QMargins, QRect, QRectF
 from PySide6.QtWidgets import QAbstractButton, QListWidget, QListWidgetItem, QWidget
 
 from neurowire.errors import NetworkError
+from neurowire.gui import theme
 from neurowire.gui.canvas.node_item import NodeItem
 from neurowire.gui.canvas.round_item import RoundItem
 from neurowire.gui.plots.panel import Panel
@@ -41,7 +43,9 @@ class Spot(NamedTuple):
 
 @functools.lru_cache(1000)
 def _plain(words: str) -> str:
-    return " ".join(words.replace("&&", "&").replace("…", "").split()).casefold()
+    """Without any count in brackets at its end, since that changes."""
+    uncounted = re.sub(r"\([\d,]+\)$", "", words)
+    return " ".join(uncounted.replace("&&", "&").replace("…", "").split()).casefold()
 
 
 def is_called(widget: QWidget, *names: str) -> bool:
@@ -78,7 +82,10 @@ def _item(work: Workspace, name: str) -> NodeItem:
 
 def _block(work: Workspace, name: str) -> Spot:
     item = _item(work, name)
-    return _on_the_canvas(work, item.box.translated(item.pos()))
+    spot = _on_the_canvas(work, item.box.translated(item.pos()))
+    if isinstance(item, RoundItem):  # whose name is close above it, so the ring lies on its rim
+        return Spot(spot.widget, spot.box - QMargins(1, 1, 1, 1) * theme.px(3))
+    return spot
 
 
 def _part_of_a_neuron(work: Workspace, name: str, part: Callable[[RoundItem], QRectF]) -> Spot:

@@ -30,6 +30,15 @@ _KEPT_BY_WIDGETS = ("text", "set")  # moves whose effects are not in the project
 Offer = tuple[str, Callable[[], object]]  # a button of the closing page
 
 
+def _may_need_a_page(attempt: Attempt) -> bool:
+    """If not, one that the student has opened would hide what the step is about."""
+    page = attempt.lesson.shown_at(attempt.place).page
+    if page is not None:
+        return bool(page)
+    earlier = attempt.lesson.steps[: attempt.place]
+    return any(move.verb == "page" for step in earlier for move in (*step.setup, *step.solution, *step.then))
+
+
 class Guide(QObject):
     """It outlasts the workspace, which is made again for another project, other colours or another size of text."""
 
@@ -305,10 +314,9 @@ class Guide(QObject):
 
     def _clear_the_stage(self) -> None:
         work = self.stage.work
-        show = self.attempt.lesson.shown_at(self.attempt.place)
         if not work.document.status.rewound:
             work.banner.hide()
-        if show.page == "" or (show.page is None and show != self.attempt.lesson.shown_at(self.attempt.place - 1)):
+        if not _may_need_a_page(self.attempt):
             work.inside.close()
         self._set_the_scene()
 

@@ -93,6 +93,14 @@ class Prose(QTextBrowser):
         self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), smooth)
         return f'{tag[0]} width="{size.width()}" height="{size.height()}"'
 
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        """Tab goes from one glossary word to the next."""
+        has_moved = super().focusNextPrevChild(is_forward)
+        cursor = self.textCursor()
+        is_on_a_word = self.hasFocus() and cursor.hasSelection()
+        self._explain(QUrl(cursor.charFormat().anchorHref() if is_on_a_word else ""))
+        return has_moved
+
     def _explain(self, link: QUrl) -> None:
         term = link.path()
         if term not in glossary():

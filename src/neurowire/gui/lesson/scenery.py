@@ -59,6 +59,7 @@ class Scenery(QObject):
         work.inspector.show_only(self._inspector_parts())
         self._show_problems(not is_staged if show.marks is None else "problems" in show.marks)
         self._show_tabs(_narrowed(show.tabs, TABS, "tab", hidden))
+        work.bench.tabs_want_height = work.tab_name != "Step through"
         work.bench.show_only([name for name in PANELS if panels is None or name in panels])
         self.keep_up()
 

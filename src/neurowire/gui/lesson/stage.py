@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRect
 
+from neurowire.gui import theme
 from neurowire.gui.lesson import finding
 from neurowire.gui.lesson.column import LessonColumn
 from neurowire.gui.lesson.performer import pointer_for
@@ -12,6 +13,7 @@ from neurowire.gui.lesson.scenery import Scenery
 from neurowire.gui.panels.nerve_cell import NerveCell
 from neurowire.gui.widgets.controls import button
 from neurowire.gui.workbench.bench import PanelName
+from neurowire.gui.workbench.placement import LEAST_ROOM
 from neurowire.gui.workspace import Workspace
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.screen import Pointer, Show
@@ -23,10 +25,11 @@ class LessonStage:
     def __init__(self, work: Workspace, attempt: Attempt, name: str, lead: Callable[[], Pointer | None]) -> None:
         """`lead` gives what Show me is pointing at, while it is."""
         self.work = work
+        self._window = work.window()
         self._attempt = attempt
         self._lead = lead
         self._pointers: Sequence[Pointer] = ()
-        self.column = LessonColumn(attempt, name, work)
+        self.column = LessonColumn(attempt, name, self._window)
         self.scenery = Scenery(work)
         self.rings = Rings(work, self._ringed)
         self.whole = button("", lambda: None, "link")
@@ -54,8 +57,10 @@ class LessonStage:
         else:
             has_figure = "figure" in show.panels and Pointer(kind="panel", about="figure") not in attempt.hidden
         self.work.figure.setVisible(has_figure and self.work.figure.content is not None)
-        self.whole.setText("Show only this step" if is_whole else "Show the whole workbench")
-        self.work.top_bar.corner.setVisible(show != Show())
+        is_cramped = self._window.width() - self.column.width() < theme.px(LEAST_ROOM.width())
+        self.work.lesson.setHidden(is_whole and is_cramped)
+        self.whole.setText("Back to the lesson" if is_whole else "Show the whole workbench")
+        self.work.top_bar.corner.setVisible(is_whole or is_cramped or show != Show())
         self.scenery.arrange(Show() if is_whole else show, () if is_whole else attempt.hidden)
         self._aim()
 

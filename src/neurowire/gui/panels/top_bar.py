@@ -55,8 +55,6 @@ class TopBar(QWidget):
     def show_only(self, names: Container[str] | None) -> None:
         """With None, every control comes back."""
         self._only = names
-        for name, control in self.controls.items():
-            control.setVisible(names is None or name in names)
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -66,6 +64,9 @@ class TopBar(QWidget):
         """The words about training matter most. The project's name is in the window's title as well."""
         is_narrow = self.width() < theme.px(_ROOMY)
         self.title.setHidden(is_narrow or self._only is not None)
+        for name, control in self.controls.items():
+            gives_way = name == "search" and is_narrow and self.corner.content is not None
+            control.setHidden(gives_way or (self._only is not None and name not in self._only))
         self._place_the_words()
         self.progress.setFixedWidth(theme.px(50 if is_narrow else 110))
         self.search.setText("Search" if is_narrow else f"Search commands    {self._search_keys}")

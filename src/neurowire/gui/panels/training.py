@@ -45,7 +45,7 @@ class TrainingPanel(QWidget):
         self.preview.setToolTip(tip("The current example, in some of the ways that training may see it."))
         self.find_rate = action_button(find_rate, "link", "Find a rate")
         self.heading = row(label("Training", "title"), None, self.find_rate, spacing=2)
-        self._body = boxed(column(self.heading, self.form, spacing=4, margins=(12, 6, 8, 4)))
+        self._body = boxed(column(self.heading, self.form, None, spacing=4, margins=(12, 6, 8, 4)))
         self._body.installEventFilter(self)
         self._seen_as = boxed(
             column(label("As training sees it", "muted"), self.preview, spacing=2, margins=(12, 0, 8, 6))

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
@@ -69,9 +69,12 @@ class Tile(QPushButton):
 
 
 class Tiles(QWidget):
+    left_out = Signal(int)  # how many there is now no room for
+
     def __init__(self, tiles: Sequence[Tile]) -> None:
         super().__init__()
         self._tiles = tiles
+        self._is_one_line = False
         self._grid = functools.lru_cache(8)(self._measure)  # a layout asks hundreds of times
         for tile in tiles:
             tile.setParent(self)
@@ -88,11 +91,23 @@ class Tiles(QWidget):
 
     def heightForWidth(self, width: int) -> int:
         columns, pitch = self._grid(width)
-        return math.ceil(len(self._tiles) / columns) * pitch.height() - _GAP
+        lines = 1 if self._is_one_line else math.ceil(len(self._tiles) / columns)
+        return lines * pitch.height() - _GAP
+
+    def keep_to_one_line(self, is_one_line: bool) -> None:
+        if is_one_line != self._is_one_line:
+            self._is_one_line = is_one_line
+            self.updateGeometry()
+            self._place_the_tiles()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_the_tiles()
+
+    def _place_the_tiles(self) -> None:
         columns, pitch = self._grid(self.width())
         for place, tile in enumerate(self._tiles):
             line, across = divmod(place, columns)
             tile.move(across * pitch.width(), line * pitch.height())
             tile.resize(pitch - QSize(_GAP, _GAP))
+            tile.setHidden(self._is_one_line and line > 0)
+        self.left_out.emit(sum(tile.isHidden() for tile in self._tiles))

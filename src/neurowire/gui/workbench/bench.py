@@ -53,6 +53,7 @@ class Workbench(QWidget):
         self.wanted: Collection[PanelName] = PANELS
         self.is_for_building = False  # whether the network is unfinished, so that the palette is wanted more
         self.is_staged = False  # whether a lesson lays it out, so that nothing folds
+        self.tabs_want_height = True  # then, as plots do and a short table does not
         self._passing_choices: dict[PanelName, str | None] | None = None  # in place of the user's own, in a lesson
         self.foot = boxed(foot)
         self.canvas_area = self._with_foot(canvas, foot)
@@ -101,8 +102,8 @@ class Workbench(QWidget):
 
     def _share_the_height(self) -> None:
         if self.is_staged:
-            is_alone = set(self.wanted) <= {"canvas", "tabs"}
-            stretch = self._stretch_for(self._canvas.filling_height) if is_alone else _TABS_STRETCH
+            can_spare = set(self.wanted) <= {"canvas", "tabs"} and self.tabs_want_height
+            stretch = self._stretch_for(self._canvas.filling_height) if can_spare else _TABS_STRETCH
             stretch = min(max(stretch, _LEAST_STAGED_STRETCH), _TABS_STRETCH)
         elif self.is_for_building:
             stretch = _MOST_STRETCH
