@@ -1,10 +1,11 @@
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 from small_lessons import QUIZ, lesson_from
 from tables import patients, write
+from user import LEFT
 
 from neurowire import Project
-from neurowire.gui.teaching.class_dialog import ClassDialog
 from neurowire.gui.teaching.hand_in_dialog import HandInDialog
 from neurowire.lessons import lesson_files
 
@@ -28,9 +29,9 @@ def test_a_student_saves_a_hand_in_and_a_teacher_reads_it_and_opens_its_network(
             QTimer.singleShot(10, window, type_the_name)
             return
         seen.append(dialog.save.isEnabled())
-        user.qtbot.keyClicks(dialog.name, "<b>Ana</b>")
+        QTest.keyClicks(dialog.name, "<b>Ana</b>")
+        QTest.keyClick(dialog.name, Qt.Key.Key_Return)
         user.answer(folder / "ana", Button.Ok)
-        user.click(user.at(dialog.save))
 
     QTimer.singleShot(0, window, type_the_name)
     user.command("Save a hand-in")
@@ -39,18 +40,18 @@ def test_a_student_saves_a_hand_in_and_a_teacher_reads_it_and_opens_its_network(
 
     user.answer(folder)
     user.command("Open hand-ins")
-    user.wait(lambda: window.findChild(ClassDialog))
-    dialog = window.findChild(ClassDialog)
+    user.wait(lambda: window.teaching.class_dialog)
+    dialog = window.teaching.class_dialog
     assert dialog.students.texts() == [["<b>Ana</b>", "Quiz", "1", "0", "0", "4", "0 of 2", "", ""]]
     assert dialog.questions.texts() == [["Quiz", "2", "Which counts more?", "0 of 1", "0", "A", "1"]]
     assert dialog.left_out.texts() == [["essay.txt", "It is not a hand-in."]]
     first = dialog.students.visualRect(dialog.students.cells.index(0, 0))
-    user.click(user.at(dialog.students.viewport(), first.center()))
+    QTest.mouseClick(dialog.students.viewport(), LEFT, pos=first.center())
     assert dialog.answers.texts()[0][:4] == ["2", "Which counts more?", "left to do", "A"]
     user.answer(tmp_path / "table.csv")
-    user.click(user.at(dialog.export))
+    QTest.mouseClick(dialog.export, LEFT)
     assert "<b>Ana</b>,Quiz,5,1" in (tmp_path / "table.csv").read_text("utf-8")
-    user.click(user.at(dialog.open))
+    QTest.mouseClick(dialog.open, LEFT)
     user.wait(lambda: window.work.document.title == "<b>Ana</b>: Quiz")
     assert user.project(lambda project: project.get_weights()["A or B.kernel.B"]) == 3
 

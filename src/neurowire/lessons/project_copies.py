@@ -11,11 +11,11 @@ from neurowire.project.project import Project
 
 
 def saved(project: Project, include_data: bool) -> bytes:
-    """As it is now, without its earlier runs, its pretrained weights or the path of its data."""
+    """As it is now, without its earlier runs, its moments for rewinding, its pretrained weights or the path of its data."""
     data, source = project.rows.for_saving(include_data)
     contents = nwire.Contents(
         project.title,
-        project.learner.state,
+        replace(project.learner.state, frames=()),
         data,
         source and replace(source, file=None),
         wanted_example=project.wanted_example,

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
 
 from neurowire.errors import NeurowireError
+from neurowire.gui import jobs
 from neurowire.gui.actions import browsing
 from neurowire.gui.actions.downloading import Fetching
 from neurowire.gui.actions.files import FileActions
@@ -17,7 +19,7 @@ from neurowire.gui.teaching.hand_in_dialog import HandInDialog
 from neurowire.lessons import lesson_files
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.teaching import authoring, hand_in
-from neurowire.lessons.teaching.class_table import ClassTable
+from neurowire.lessons.teaching.class_table import ClassRow, ClassTable
 
 
 class TeachingActions:
@@ -25,6 +27,7 @@ class TeachingActions:
         self._window = window
         self._files = files
         self._fetching = fetching
+        self.class_dialog: ClassDialog | None = None
         self._student = ""  # not kept between launches, since a classroom's computers are shared
 
     def save_hand_in(self, attempt: Attempt) -> None:
@@ -60,13 +63,20 @@ class TeachingActions:
             reasons = [f"{file.file}: {file.reason}" for file in table.left_out[:5]]
             warn(window, "\n".join([table.summary, *reasons]))
             return
-        export = functools.partial(self._export, table)
-        ClassDialog(window, table, lambda row: self._files.load(row.found.project), export).show()
+        if self.class_dialog:
+            self.class_dialog.deleteLater()
+        self.class_dialog = ClassDialog(window, table, self._open_network, functools.partial(self._export, table))
+        self.class_dialog.show()
 
-    def _export(self, table: ClassTable) -> None:
+    def _open_network(self, row: ClassRow) -> None:
+        self._window.raise_()
+        self._window.activateWindow()
+        self._files.load(row.found.project)
+
+    def _export(self, table: ClassTable, dialog: QWidget) -> None:
         kinds = "Excel workbook (*.xlsx);;CSV (*.csv)"
-        if path := browsing.browse(self._window, "Save the class table", kinds, Path("Class table")):
-            self._window.attempt("Saving…", lambda: table.save(path, overwrite=True))
+        if path := browsing.browse(dialog, "Save the class table", kinds, Path("Class table")):
+            jobs.attempt(self._window.engine, dialog, "Saving…", lambda: table.save(path, overwrite=True))
 
     def start_lesson(self) -> None:
         """The lesson names the project's file, so that must hold what is on the screen."""

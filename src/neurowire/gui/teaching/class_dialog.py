@@ -24,6 +24,7 @@ _QUESTIONS = "The hardest comes first: the one that the smallest share of the st
 def _table(name: str, widest: int) -> TextTable:
     table = TextTable()
     table.widest = widest
+    table.folds_cells = True
     table.setAccessibleName(name)
     return table
 
@@ -48,27 +49,29 @@ def _out_of(row: Mapping[str, Any], whole: str) -> dict[str, Any]:
 
 
 class ClassDialog(QDialog):
-    """It is not modal, so it stays open while the teacher looks at one network after another."""
+    """It has no parent, so that it can wait behind the main window while the teacher looks at a student's network."""
 
     def __init__(
         self,
-        parent: QWidget,
+        window: QWidget,
         table: ClassTable,
         open_network: Callable[[ClassRow], object],
-        export: Callable[[], object],
+        export: Callable[[QDialog], object],
     ) -> None:
-        super().__init__(parent)
+        super().__init__()
+        self.setStyleSheet(window.styleSheet())
+        window.destroyed.connect(self.close)
         self.setWindowTitle(f"Hand-ins in {table.place.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self._table = table
-        self.students = _table("Students", 190)
-        self.answers = _table("The student's answers", 340)
-        self.questions = _table("Hardest questions", 300)
+        self.students = _table("Students", 220)
+        self.answers = _table("The student's answers", 520)
+        self.questions = _table("Hardest questions", 520)
         self.left_out = _table("Files that were left out", 520)
         self.about = label(_STUDENTS, "muted", wrap=True)
         self.summary = label(table.summary, "heading", wrap=True)
         self.open = button("Open their network", lambda: open_network(self._chosen))
-        self.export = button("Save as a spreadsheet…", export, "primary")
+        self.export = button("Save as a spreadsheet…", lambda: export(self), "primary")
 
         self.tabs = QTabWidget()
         chosen = row((self.about, 1), self.open)
@@ -90,7 +93,10 @@ class ClassDialog(QDialog):
     def _fill_the_tables(self) -> None:
         table = self._table
         headings = {key: class_table.ROW_HEADINGS[key] for key in _ROW_KEYS}
-        _fill(self.students, headings, [_out_of(one.values, "questions") for one in table.rows])
+        students = [
+            _out_of(one.values, "questions") | {"note": "Click to read" if one.note else ""} for one in table.rows
+        ]
+        _fill(self.students, headings, students)
         questions = [_out_of(asdict(one), "students") for one in table.questions]
         _fill(self.questions, _without(class_table.QUESTION_HEADINGS, "students"), questions)
         _fill(self.left_out, class_table.LEFT_OUT_HEADINGS, [asdict(file) for file in table.left_out])
