@@ -194,9 +194,7 @@ def test_panels_are_shown_by_name(moons):
 def test_larger_text_enlarges_the_network_and_keeps_the_selection_and_the_tab(projector):
     user = projector
     user.start("one-three-one")
-    user.click(user.node("Hidden"))
-    user.press("Ctrl+Shift+U", "F8", "F8")
-    user.settle()
+    user.press("F8", "F8")
     user.click(user.node("Hidden 2"))
     stage = user.document.stage
     zoom = user.canvas.zoom

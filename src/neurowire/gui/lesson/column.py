@@ -13,8 +13,10 @@ from neurowire.gui.lesson.pages import LessonPage, StepPage
 from neurowire.gui.lesson.progress_strip import ProgressStrip
 from neurowire.gui.lesson.prose import Prose
 from neurowire.gui.widgets.controls import Caption, as_a_button, boxed, column, row, rule, tip
+from neurowire.lessons import facts, moves
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import Situation
+from neurowire.lessons.format import LessonStep
 
 _WIDTH = 420  # pixels, at the normal size of text
 _MOST_SHARE = 0.38  # of the window's width
@@ -30,6 +32,13 @@ def _button(words: str, role: str = "", explanation: str = "") -> QPushButton:
     if explanation:
         made.setToolTip(tip(explanation))
     return made
+
+
+def _can_be_shown(step: LessonStep) -> bool:
+    """Not if its author has left the way to the lesson, and it asks for something that no move brings about."""
+    if step.show_me is not None:
+        return bool(step.show_me) or not step.done
+    return all(facts.split(name)[0] in (*moves.VERBS, *moves.OUTCOMES) for name in step.done)
 
 
 class LessonColumn(QWidget):
@@ -119,7 +128,7 @@ class LessonColumn(QWidget):
         self.back.setEnabled(attempt.place > 0)
         self.hint.setVisible(bool(is_open and step and step.hints))
         self.hint.setEnabled(bool(step and len(attempt.hints_shown) < len(step.hints)))
-        self.show_me.setVisible(bool(is_open and step and (step.solution or not step.done)))
+        self.show_me.setVisible(bool(is_open and step and _can_be_shown(step)))
         if step:
             self.show_way_forward("Skip" if is_open else "Continue", is_primary=not is_open)
         if self.page and (state := self.page.show_state(situation)) != self._state:

@@ -31,6 +31,7 @@ class Prose(QTextBrowser):
         self._laid_out: object = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setOpenLinks(False)
+        self.setLineWrapMode(QTextBrowser.LineWrapMode.FixedPixelWidth)  # its own width lags while it is hidden
         self.setAcceptDrops(False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -50,6 +51,7 @@ class Prose(QTextBrowser):
         document = self.document()
         font = QFont(theme.font(size))
         font.setBold(self._is_bold)
+        self.setFont(font)
         document.setDefaultFont(font)
         document.setDefaultStyleSheet(
             f"body {{ color: {self._colour} }} p, ul, ol {{ margin-top: 0; margin-bottom: {round(0.6 * size)}px }}"
@@ -60,7 +62,7 @@ class Prose(QTextBrowser):
         words = _PICTURE.sub(lambda found: self._placed(found, room), self.words)
         self.setHtml(f"<body>{_SIGN.sub(_UNBROKEN, words)}</body>")
         self._dot_the_glossary_words()
-        document.setTextWidth(width)
+        self.setLineWrapColumnOrWidth(width)
         self.setFixedSize(width, round(document.size().height()) + 1)
         has_links = _GLOSSARY_WORD.search(self.words)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if has_links else Qt.FocusPolicy.NoFocus)
