@@ -51,7 +51,7 @@ def test_a_student_saves_a_hand_in_and_a_teacher_reads_it_and_opens_its_network(
     user.answer(tmp_path / "table.csv")
     QTest.mouseClick(dialog.export, LEFT)
     assert "<b>Ana</b>,Quiz,5,1" in (tmp_path / "table.csv").read_text("utf-8")
-    QTest.mouseClick(dialog.open, LEFT)
+    QTest.mouseClick(dialog.open_network, LEFT)
     user.wait(lambda: window.work.document.title == "<b>Ana</b>: Quiz")
     assert user.project(lambda project: project.get_weights()["A or B.kernel.B"]) == 3
 

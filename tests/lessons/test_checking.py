@@ -81,6 +81,15 @@ def test_a_step_may_be_about_a_block_that_the_student_adds(tmp_path, step):
     assert [node.name for node in project.network.nodes] == ["A", "B", "A or B"]
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("text = “Hi”", "curly quotes"), ('text =\xa0"Hi"', "no-break space"), ('setup."bias A" = −1', "a hyphen")],
+)
+def test_a_word_processors_marks_are_named(tmp_path, line, advice):
+    with pytest.raises(FileError, match=f"line 7.*{advice}"):
+        lesson_from(tmp_path, OR + FIRST + line)
+
+
 def test_a_command_that_the_window_lacks_is_refused(tmp_path):
     with pytest.raises(FileError, match='step 2: There is no command "tidie"'):
         lesson_from(tmp_path, OR + FIRST + READ + 'setup.command = "tidie"').require_commands_among(["tidy"])

@@ -25,6 +25,11 @@ def test_markdown_becomes_rich_text(markdown, rich):
     assert text.rich(markdown) == rich
 
 
+def test_a_sum_breaks_only_if_it_is_long_and_then_before_a_sign():
+    rich = text.rich("So 2 − 0.4 = 1.6 at 12 °C, and 0.25 × 0.5 + 0.75 × −2 = 9").replace("\N{NO-BREAK SPACE}", "_")
+    assert rich == "<p>So 2_−_0.4_=_1.6 at 12_°C, and 0.25_×_0.5 +_0.75_×_−2 =_9</p>"
+
+
 def test_a_fraction_on_its_own_line_is_stacked():
     rows = re.findall("<tr>(.*?)</tr>", text.rich(r"$$y = \frac{a}{b}$$"))
     assert [re.sub("<.*?>", "", row) for row in rows] == ["y = a", "b"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import tomllib
 import typing
 from collections.abc import Callable, Iterator
@@ -59,7 +60,7 @@ def _lesson(path: Path, content: bytes, fetch: Fetch, is_shipped: bool) -> Lesso
     except ValidationError as error:
         raise FileError(f"{path}, {_fault_in_words(error)}") from None
     except (ValueError, RecursionError) as error:
-        raise FileError(f"{path} is not a lesson: {error}.") from None
+        raise FileError(f"{path} is not a lesson: {error}.{_advice(str(error), content)}") from None
     files: dict[str, bytes] = {}
     for where, name, is_a_picture in _files_named(written):
         if name in files:
@@ -76,6 +77,17 @@ def _lesson(path: Path, content: bytes, fetch: Fetch, is_shipped: bool) -> Lesso
     return Lesson.model_construct(
         **dict(written), name=path.stem, version=version, is_shipped=is_shipped, folder=folder, files=files
     )
+
+
+def _advice(complaint: str, content: bytes) -> str:
+    """Word processors and web pages bring in marks that look right, and are not."""
+    found = re.search(r"at line (\d+)", complaint)
+    line = content.decode("utf-8-sig").split("\n")[int(found[1]) - 1] if found else ""
+    if re.search("[“”„]", line):
+        return ' That line has curly quotes. Put text between straight ones: ".'
+    if "\N{NO-BREAK SPACE}" in line:
+        return " That line has a no-break space. Type its spaces again."
+    return " That line has a − sign. Outside quotes, type a hyphen: -1." if re.search(r"=\s*[−–]\d", line) else ""
 
 
 def _files_named(lesson: WrittenLesson) -> Iterator[tuple[str, str, bool]]:

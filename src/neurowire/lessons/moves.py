@@ -105,7 +105,7 @@ class Move(Record):
 
 
 def _has_block(network: Network, name: str) -> bool:
-    return any(block.name == name for block in (*network.nodes, *network.groups))
+    return name in [node.name for node in network.nodes] + [group.name for group in network.groups]
 
 
 def has_wire(network: Network, ends: str) -> bool:

@@ -11,7 +11,7 @@ from neurowire.project.project import Project
 
 
 def saved(project: Project, include_data: bool) -> bytes:
-    """As it is now, without its earlier runs, its moments for rewinding, its pretrained weights or the path of its data."""
+    """As it is now, without its past, its pretrained weights or the path of its data."""
     data, source = project.rows.for_saving(include_data)
     contents = nwire.Contents(
         project.title,

@@ -70,11 +70,11 @@ class ClassDialog(QDialog):
         self.left_out = _table("Files that were left out", 520)
         self.about = label(_STUDENTS, "muted", wrap=True)
         self.summary = label(table.summary, "heading", wrap=True)
-        self.open = button("Open their network", lambda: open_network(self._chosen))
+        self.open_network = button("Open their network", lambda: open_network(self._chosen))
         self.export = button("Save as a spreadsheet…", lambda: export(self), "primary")
 
         self.tabs = QTabWidget()
-        chosen = row((self.about, 1), self.open)
+        chosen = row((self.about, 1), self.open_network)
         self.tabs.addTab(boxed(column((self.students, 3), chosen, (self.answers, 2))), "Students")
         self.tabs.addTab(boxed(column(label(_QUESTIONS, "muted", wrap=True), self.questions)), "Hardest questions")
         self.tabs.addTab(self.left_out, f"Left out ({len(table.left_out):,})")
@@ -86,7 +86,7 @@ class ClassDialog(QDialog):
         self._fill_the_tables()
         self.students.selectionModel().currentRowChanged.connect(self._show_the_student)
         self.answers.hide()
-        self.open.setEnabled(False)
+        self.open_network.setEnabled(False)
         open_at(self, 1100, 660)
         self.export.setFocus()
 
@@ -110,6 +110,6 @@ class ClassDialog(QDialog):
         values = chosen.values
         lacking = "" if chosen.found.has_network else "It holds no network."
         self.about.setText(f"Saved {values['saved']}, as {values['file']}. {chosen.note} {lacking}".strip())
-        self.open.setEnabled(chosen.found.has_network)
+        self.open_network.setEnabled(chosen.found.has_network)
         self.answers.show()
         _fill(self.answers, _without(class_table.ANSWER_HEADINGS, "student", "lesson"), chosen.answers)
