@@ -17,7 +17,10 @@ from neurowire.live.snapshots import Snapshot
 
 _LABEL, _ANSWER = 118, 124  # widths: a column's name, to its left, and an Output's answer, to its right
 _ROUND_NUMBER = 3  # characters, at most, in a value that is written as it is
+_BLAME = 12  # size of font
 _LARGEST_BIAS = 14  # size of font
+_LARGEST_TAUGHT = 20  # of a number that a lesson or the step-through is about, which may outgrow the footprint
+_BELOW = 200, 28  # the room for such a number under a neuron
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class RoundItem(NodeItem):
         self._activation = None
         self._map = None
         self.words = ("", "")
+        if self.marks or document.stage:
+            self.prepareGeometryChange()
         self.marks = None
         if not snapshot or (values := snapshot.insides.get(self.node)) is None:
             return
@@ -94,11 +99,17 @@ class RoundItem(NodeItem):
             self.words = said, "" if self._activation == "step" else sure
 
     @property
+    def _is_taught(self) -> bool:
+        return bool(self.marks) or self.card.veil.marks is not None
+
+    @property
     def bias_pill(self) -> QRectF:
         size = self.card.smallest
-        if not (self._activation and self.card.veil.shows("biases")) or size > _LARGEST_BIAS or self.blame_words:
+        largest = _LARGEST_TAUGHT if self._is_taught else _LARGEST_BIAS
+        if not (self._activation and self.card.veil.shows("biases")) or size > largest or self.blame_words:
             return QRectF()
-        return drawing.pill_box(self._bias_words, QPointF(0, self.box.bottom() + 4), self._locked, size)
+        centre = QPointF(0, self.box.bottom() + 4 + max(0, size - _LARGEST_BIAS))
+        return drawing.pill_box(self._bias_words, centre, self._locked, size)
 
     @property
     def _bias_words(self) -> str:
@@ -118,8 +129,9 @@ class RoundItem(NodeItem):
 
     @property
     def blame_box(self) -> QRectF:
-        half = -self.footprint.left
-        return QRectF(-half, self.box.bottom() + 1, 2 * half, self.footprint.bottom - self.box.bottom())
+        size = min(max(_BLAME, self.card.smallest), _LARGEST_TAUGHT)
+        width = min(lettering.width_of(self.blame_words, size, True) + 6, _BELOW[0])
+        return QRectF(-width / 2, self.box.bottom() + 1, width, size + 3)
 
     def heights(self, count: int) -> list[float]:
         return [self.y()] * count
@@ -131,7 +143,11 @@ class RoundItem(NodeItem):
         return self.bias_pill.contains(point - self.pos())
 
     def boundingRect(self) -> QRectF:
-        return self.with_notice(as_rect(self.footprint.grown(2, 2)))
+        bounds = as_rect(self.footprint.grown(2, 2))
+        if self._is_taught and self.card.kind.takes_wires:
+            width, height = _BELOW
+            bounds |= QRectF(-width / 2, self.box.bottom(), width, height)
+        return self.with_notice(bounds)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         card = self.card
@@ -191,7 +207,9 @@ class RoundItem(NodeItem):
             if lettering.width_of(words, size, True) <= inside.width():
                 lettering.line(painter, inside, words, theme.INK, size, True, drawing.CENTRE)
                 return
-        self._paint_value(painter, inside.adjusted(-1, 0, 1, 0), True, drawing.CENTRE)
+        is_a_squeeze = self._is_taught and self.card.smallest > _LARGEST_BIAS
+        room = self.box if is_a_squeeze else inside.adjusted(-1, 0, 1, 0)
+        self._paint_value(painter, room, not is_a_squeeze, drawing.CENTRE)
 
     def _paint_value(self, painter: QPainter, box: QRectF, bold: bool, align: drawing.Align) -> None:
         if self.card.veil.hides("value", self.node):
@@ -224,6 +242,8 @@ class RoundItem(NodeItem):
             drawing.rounded(painter, QRectF(spot.x() - 3.5, spot.y() - 3.5, 7, 7), 3.5, colour, theme.PAPER)
         if hidden:
             place = QRectF(QPointF(box.right() + 3, 3), QPointF(self.footprint.right, 19))
+            if self._is_taught:
+                place.setHeight(min(max(16, card.smallest + 2), _LARGEST_TAUGHT + 2))
             self._paint_value(painter, place, False, drawing.LEFT)
         elif card.veil.shows("values"):
             self._paint_answer(painter)
@@ -235,7 +255,7 @@ class RoundItem(NodeItem):
     def _paint_stage(self, painter: QPainter, marks: StageMarks) -> None:
         """Every number is the network's own, as in the step-through's tables. What it means is said beside it."""
         self._paint_value_inside(painter)
-        lettering.line(painter, self.blame_box, self.blame_words, theme.OUTPUT, 12, True, drawing.CENTRE)
+        lettering.line(painter, self.blame_box, self.blame_words, theme.OUTPUT, _BLAME, True, drawing.CENTRE)
         if self.card.kind.gives_wires or self.value is None:
             return
         line = QRectF(self.box.right() + 14, -9, _ANSWER + 8, 18)
