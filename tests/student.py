@@ -5,12 +5,11 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QScrollArea, QWidget
 
 from neurowire.gui.lesson import finding
-from neurowire.gui.lesson.performer import pointer_for
+from neurowire.gui.lesson.pointing import is_made_already, pointer_for
 from neurowire.gui.lesson.prose import Prose
 from neurowire.gui.lesson.watching import situation_in
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.gui.workbench.tab_page import TabPage
-from neurowire.lessons import moves
 from neurowire.lessons.screen import Pointer, Show, wire_ends
 
 TURNS = 150  # of 10 ms, for which a task is given to tick itself off
@@ -167,7 +166,7 @@ class Student:
         return not box.isEmpty()
 
     def _wire(self, move, pointer):
-        if moves.has_wire(self.user.network, move.about) == move.value:
+        if is_made_already(move, self.user.network):
             return True
         if self._box(pointer).isEmpty():
             return False
@@ -176,7 +175,7 @@ class Student:
         else:
             self._click(pointer)
             self.user.press("Del")
-        return moves.has_wire(self.user.network, move.about) == move.value
+        return is_made_already(move, self.user.network)
 
     def _drag_weight(self, move, pointer):
         """A double click lets its number be typed."""

@@ -105,7 +105,7 @@ class LessonColumn(QWidget):
         self._state = None
         self._size = 0
         focus = QApplication.focusWidget()
-        if focus and self.area.isAncestorOf(focus):
+        if focus and (self.area.isAncestorOf(focus) or focus in (self.again, self.leave)):
             self.forward.setFocus()
         if old := self.area.takeWidget():
             old.deleteLater()

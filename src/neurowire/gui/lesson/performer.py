@@ -14,6 +14,7 @@ from neurowire.errors import NetworkError
 from neurowire.gui import hand_edits
 from neurowire.gui.document import Document
 from neurowire.gui.lesson import deeds, finding, hands
+from neurowire.gui.lesson.pointing import is_made_already, pointer_for
 from neurowire.gui.lesson.watching import Script, caught_up, situation_in
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.workspace import Workspace
@@ -26,57 +27,6 @@ from neurowire.project.project import Project
 PAUSE = 0.8  # seconds for which Show me points at a thing before it changes that
 _WATCHING = 5  # such pauses of training at the lesson's own pace, after which Show me speeds it up
 _MOST_RUNS = 3  # towards a goal, since the first may be only the end of one that was paused
-_POINTER_KINDS = {
-    "wire": "wire",
-    "weight": "weight",
-    "locked": "wire",
-    "bias": "bias",
-    "silenced": "block",
-    "remove": "block",
-    "setting": "field",
-    "set": "button",
-    "press": "button",
-    "input": "button",
-}
-_VALUE_POINTER_KINDS = {
-    "selected": "block",
-    "opened": "block",
-    "page": "block",
-    "insert": "wire",
-    "tab": "tab",
-    "view": "view",
-    "stage": "stage",
-}
-_DEED_POINTERS = {
-    "nudge": "panel figure",
-    "spike": "panel figure",
-    "slide": "tab Try it",
-    "draw": "tab Try it",
-    "next example": "button Next example",
-    "pick cell": "view Confusions",
-    "test": "button Score the test rows",
-    "blow up": "control train",
-    "check data": "button Data check",
-    "threshold": "view Yes or no",
-    "cross-validate": "view Cross-validation",
-    "look at heat": "view Where it looks",
-}
-
-
-def pointer_for(move: Move) -> Pointer | None:
-    """At what a student would use to make it."""
-    if move.verb in _POINTER_KINDS:
-        return Pointer(kind=_POINTER_KINDS[move.verb], about=move.about)
-    if move.verb in _VALUE_POINTER_KINDS and move.value:
-        return Pointer(kind=_VALUE_POINTER_KINDS[move.verb], about=move.value)
-    if move.verb == "did" and move.about in _DEED_POINTERS:
-        return Pointer.model_validate(_DEED_POINTERS[move.about])
-    if move.verb == "option":
-        return Pointer(kind="field", about=move.about.rpartition(".")[2])
-    if move.verb == "add":
-        return Pointer(kind="palette", about=move.value["type"])
-    control = {"train": "train", "untrained": "restart", "command": move.value}.get(move.verb)
-    return Pointer(kind="control", about=control) if control in ("train", "step", "restart") else None
 
 
 class Performer:
@@ -102,7 +52,7 @@ class Performer:
         self._is_watched = is_watched
         try:
             for move in wanted:
-                if is_watched:
+                if is_watched and not is_made_already(move, self._document.network):
                     yield from self._point_at(move)
                 yield from self._make(move)
         finally:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect
 from neurowire.gui import theme
 from neurowire.gui.lesson import finding
 from neurowire.gui.lesson.column import LessonColumn
-from neurowire.gui.lesson.performer import pointer_for
+from neurowire.gui.lesson.pointing import is_made_already, pointer_for
 from neurowire.gui.lesson.ring import Rings
 from neurowire.gui.lesson.scenery import Scenery
 from neurowire.gui.panels.nerve_cell import NerveCell
@@ -79,7 +79,9 @@ class LessonStage:
         before = self._pointers
         self._pointers = step.point if step else ()
         says_nothing = self._attempt.lesson.shown_at(self._attempt.place) == Show()
-        if step and says_nothing and not step.point and step.solution and (first := pointer_for(step.solution[0])):
+        network = self.work.document.network
+        to_make = [move for move in step.solution if not is_made_already(move, network)] if step else []
+        if says_nothing and not self._pointers and to_make and (first := pointer_for(to_make[0])):
             self._pointers = [first]
             self._unfold_for(first)
         if self._pointers != before:
