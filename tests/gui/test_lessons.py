@@ -8,7 +8,7 @@ from student import Student
 from neurowire.gui import theme
 from neurowire.gui.lesson import performer
 from neurowire.gui.lesson.performer import Performer
-from neurowire.lessons import course
+from neurowire.lessons import course, progress
 from neurowire.project import examples
 
 NAMES = [entry.name for entry in course.entries()]
@@ -49,7 +49,9 @@ def test_a_lesson_can_be_completed_with_nothing_clipped_scrolled_or_missing(stud
 def test_pressing_on_alone_leaves_every_task_and_question_of_every_lesson_marked_as_skipped(
     user, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(Performer, "_train", lambda self, move: iter(()))  # which would only take time
+    # Neither bears on the marks, and both take time.
+    monkeypatch.setattr(Performer, "make", lambda *_: iter(()))
+    monkeypatch.setattr(progress, "keep_project", lambda *_: False)
     student = Student(user)
     for name in NAMES:
         lesson = start(student, name, tmp_path)

@@ -5,6 +5,7 @@ import pytest
 from dialogs import build, dialog, drop
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
+from student import Student
 from tables import MESSY
 from user import LEFT
 
@@ -18,6 +19,7 @@ Button = QMessageBox.StandardButton
 
 def test_a_beginner_starts_the_lessons_and_follows_the_tutorial(user):
     user.start("lesson")
+    Student(user).rest()
     attempt = user.window.lessons.guide.attempt
     assert attempt.lesson is course.entries()[0].lesson
     figure = user.work.figure.content

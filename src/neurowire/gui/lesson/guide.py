@@ -245,7 +245,7 @@ class Guide(QObject):
         cue = move_on()
         left = self._left_steps.get(attempt.place)
         if left and self.stage.work.document.is_for_practice:
-            yield from self._return_to(left, cue)
+            yield from self._return_to(left)
             return
         if attempt.place < place and self.stage.work.document.is_for_practice:
             cue = Cue(attempt.lesson.start_at(attempt.place), attempt.begin().moves)
@@ -265,7 +265,7 @@ class Guide(QObject):
             self._latest_bookmark = state, document.engine.ask(lambda live: Bookmark.of(live.project))
         self._left_steps[place] = LeftStep.of(work, self._latest_bookmark[1])
 
-    def _return_to(self, left: LeftStep, cue: Cue) -> Script:
+    def _return_to(self, left: LeftStep) -> Script:
         is_as_it_was = self._latest_bookmark and self._latest_bookmark[1] is left.bookmark
         if left.project is not self.stage.work.document.project:
             self._open_project(left.project)
