@@ -252,8 +252,9 @@ class ClosingPage(LessonPage):
         parts = attempt.leftover, attempt.lesson.conclusion
         self.text.words = "".join(text.rich(part, situation) for part in parts if part)
         if self._skipped:
-            numbers = listed_with_and([str(place + 1) for place in self._skipped])
-            self.tally.words = f"<b>You skipped {'steps' if len(self._skipped) > 1 else 'step'} {numbers}.</b>"
+            numbers = [str(place + 1) for place in self._skipped]
+            steps = f"steps {listed_with_and(numbers)}" if len(numbers) > 1 else f"step {numbers[0]}"
+            self.tally.words = f"<b>You skipped {steps}.</b>"
         else:
             self.tally.words = _marked("<b>You did every step.</b>", "✓", theme.INPUT)
         return self.text.words
