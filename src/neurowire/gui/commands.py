@@ -24,11 +24,14 @@ from neurowire.gui.dialogs.manual import ManualDialog
 from neurowire.gui.document import Document
 from neurowire.gui.inside.opener import can_open
 from neurowire.gui.kinds import data_display
+from neurowire.gui.lesson.headings import heading_of
+from neurowire.gui.teaching.actions import TeachingActions
+from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workbench.bench import PanelName
 from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
-from neurowire.lessons import lesson_files
-from neurowire.lessons.facts import TABS
+from neurowire.lessons import course
+from neurowire.lessons.screen import TABS
 from neurowire.network.layers import Dense, Neuron
 from neurowire.project.linear import adopting
 from neurowire.project.project import Project
@@ -47,6 +50,7 @@ class CommandReceiver(Protocol):
     forecasting: Forecasting
     saver: Saver
     lessons: LessonActions
+    teaching: TeachingActions
     appearance: Appearance
     placement: Placement
 
@@ -122,10 +126,17 @@ def _of(kind: type) -> Callable[[Document], bool]:
     return lambda document: {type(node.layer) for node in document.selection.nodes} == {kind}
 
 
-def _lesson(number: int, lesson: lesson_files.Lesson) -> Command:
-    words = f"Lesson {number}: {lesson.title}"
+def _lessons() -> Iterator[Command]:
+    for number, part in enumerate(course.parts(), 1):
+        for entry in part.entries:
+            yield _lesson(f"&Learn/Part &{number}: {part.title}", entry)
+
+
+def _lesson(menu: str, entry: course.CourseEntry) -> Command:
+    heading = heading_of(entry)
+    words = literal(f"Lesson {entry.number}: {heading.title}")
     return Command(
-        f"lesson {number}", "&Learn", words, lambda w: w.lessons.start(lesson), (), None, starts_group=number == 1
+        f"lesson {entry.name}", menu, words, lambda w: w.lessons.start(entry.lesson), (), None, heading.summary
     )
 
 
@@ -348,8 +359,20 @@ COMMANDS = [
     Command("next stage", "&Learn", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",)),
     Command("previous stage", "&Learn", "Step through: &previous stage",
             lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
-    *(_lesson(number, lesson) for number, lesson in enumerate(lesson_files.shipped(), 1)),
+    Command("resume", "&Learn", "Start or &resume the course", lambda w: w.lessons.resume_the_course(), needs=None,
+            starts_group=True),
+    Command("hour", "&Learn", "Take the one-&hour path", lambda w: w.lessons.start_the_hour(), needs=None,
+            explanation="A short way through the course, for health and care staff"),
+    *_lessons(),
     Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.lessons.open(), needs=None, starts_group=True),
+    Command("hand-in", "&Learn", "Save a hand-&in…", lambda w: w.lessons.save_hand_in(),
+            explanation="Your answers in this lesson, and its network, as a file for your teacher"),
+    Command("hand-ins", "&Learn/For &teachers", "Open &hand-ins…", lambda w: w.teaching.open_hand_ins(), needs=None,
+            explanation="A table of how a class did"),
+    Command("start lesson", "&Learn/For &teachers", "&Start a lesson from this project…",
+            lambda w: w.teaching.start_lesson()),
+    Command("pack lesson", "&Learn/For &teachers", "&Pack a lesson as one file…", lambda w: w.teaching.pack_lesson(),
+            needs=None),
     Command("manual", "&Help", "&Manual", lambda w: ManualDialog(w.window()).show(), ("Shift+F1",), None),
     Command("glossary", "&Help", "&Glossary", lambda w: GlossaryDialog(w.window()).show(), ("F1",), None),
 

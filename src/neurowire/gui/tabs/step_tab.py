@@ -24,7 +24,7 @@ from neurowire.gui.widgets.controls import (
 )
 from neurowire.gui.widgets.number_box import NumberBox
 from neurowire.gui.widgets.splitter import side_by_side
-from neurowire.lessons.facts import STAGES
+from neurowire.lessons.screen import STAGES
 from neurowire.live.session import LiveSession
 
 
@@ -45,6 +45,7 @@ class StepTab(QWidget):
         self.mistake = button("Worst mistake", self._worst_mistake, "link")
         self.mistake.setToolTip(tip("The training example with the highest loss, of the next thousand."))
         self.table = TextTable()
+        self.table.grows = True
         self.words = label(wrap=True)
         self.table.setAccessibleName("This stage’s numbers")
         self.apply = button("Make the change", self._apply, "small")
@@ -56,13 +57,14 @@ class StepTab(QWidget):
                 column(
                     row((self._subject, 1), self._pick, self.neuron, spacing=4),
                     self.words,
-                    row(self.apply, None),
                     None,
                     spacing=6,
                 )
             )
         )
-        self._pages.addWidget(boxed(row((self.table, 8), (side, 5), spacing=12)))
+        side.setAccessibleName("Explanation")
+        numbers = column((self.table, 1), row(None, self.apply), spacing=2)
+        self._pages.addWidget(boxed(row((boxed(numbers), 8), (side, 5), spacing=12)))
         self._pages.addWidget(self._empty)
         head = row(self.stages, None, self.next, self.mistake, spacing=4)
         main = boxed(column(head, (self._pages, 1), spacing=4, margins=(10, 6, 8, 6)))
