@@ -26,7 +26,7 @@ def test_a_lessons_own_data_goes_in_unscaled(name):
 
 def test_its_answers_are_unscaled_too_when_it_has_been_saved_and_opened(tmp_path):
     course.lesson("backpropagation").project().save(tmp_path / "walks.nwire")
-    (verdict,) = walk_through(nw.Project.load(tmp_path / "walks.nwire"), "Litres").verdicts
+    (verdict,) = walk_through(nw.Project.open(tmp_path / "walks.nwire"), "Litres").verdicts
     assert (verdict.answer, verdict.truth, verdict.loss) == pytest.approx((0.9, 0.5, 0.16))
 
 
