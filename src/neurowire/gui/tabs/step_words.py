@@ -211,7 +211,7 @@ def _loss_lines(verdict: Verdict) -> list[str]:
 
 
 def blame(walk: Walk) -> Page:
-    headers = ["", f"blame at {_short_name(walk)}", "× the weight", "= its share"]
+    headers = [f"from {_short_name(walk)}", "blame", "× the weight", "= its share"]
     rows = [
         [Cell(term.name), _blame(walk.blame), _weight(term.weight), _blame(term.passed_back, not walk.feeders)]
         for term in walk.terms
