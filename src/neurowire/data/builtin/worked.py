@@ -85,7 +85,7 @@ def _call_button() -> Dataset:
     pressed = np.eye(_BEATS)[[2, 0, 1, 3, 4]]
     x = np.concatenate([pressed, np.zeros_like(pressed)])
     rule = f"in half of the recordings, a call button is pressed at one of the first {_BEATS - 1} steps"
-    targets = {"Called": synthetic.yes_or_no(x.any(axis=1))}
+    targets = {"Called": synthetic.yes_or_no(x.max(axis=1) > 0)}
     return _whole("call-button", "A call button", "recording", x[..., None], {"Button": ""}, targets, rule)
 
 
