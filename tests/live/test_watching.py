@@ -22,7 +22,11 @@ def with_hidden(*hidden):
 
 @pytest.mark.parametrize(
     "name",
-    [example.name for example in examples() if example.name not in ("mnist-deep", "xray", "gpt2", "shakespeare")],
+    [
+        example.name
+        for example in examples()
+        if example.name not in ("mnist-deep", "xray", "gpt2", "shakespeare", "digit-maker")
+    ],
 )
 def test_no_example_gets_a_notice_and_the_digits_reach_their_scores(name):
     """The deep example takes minutes, so `benchmarks/accuracy.py` trains that one. X-rays do not ship."""

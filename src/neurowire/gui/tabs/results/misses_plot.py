@@ -12,7 +12,7 @@ from neurowire.wording import counted
 
 _HEAD = 22  # heights
 _LEAST_LINE = 38
-_MOST_LINE = 200
+_MOST_LINE = 280
 _WORDS = 20
 _GAP = 18
 _SIZE = 14
@@ -65,36 +65,39 @@ class MissesPlot(Painted):
         for left, heading in zip(lefts, self._headings, strict=True):
             size = drawing.fitting_size(heading, width, 13)
             drawing.text(painter, QRectF(left, box.top(), width, _HEAD), heading, theme.MUTED, size)
+        room = QRectF(0, 0, width, 0.86 * self._line - _WORDS)
+        most = max((max(one.cases, one.others) for _, one in self.groups), default=0)
+        draw_share = draw_dots if _grid(most, room) else _draw_bar
         for place, (name, misses) in enumerate(self.groups):
             top = box.top() + _HEAD + place * self._line
             drawing.text(painter, QRectF(box.left(), top, names, _WORDS), name, theme.INK, _SIZE, True)
-            cases, others = (QRectF(left, top, width, self._line) for left in lefts)
-            missed, false_alarms = in_words(misses)
-            _draw_count(painter, cases, missed, misses.missed, misses.cases, theme.BAD)
-            _draw_count(painter, others, false_alarms, misses.false_alarms, misses.others, theme.FOR)
+            shares = (misses.missed, misses.cases, theme.BAD), (misses.false_alarms, misses.others, theme.FOR)
+            for left, words, share in zip(lefts, in_words(misses), shares, strict=True):
+                size = drawing.fitting_size(words, width, _SIZE)
+                drawing.text(painter, QRectF(left, top, width, _WORDS), words, theme.INK, size)
+                draw_share(*share, painter, room.translated(left, top + _WORDS + 1))
 
 
-def _draw_count(painter: QPainter, box: QRectF, words: str, wrong: int, rows: int, colour: str) -> None:
-    above = QRectF(box.left(), box.top(), box.width(), _WORDS)
-    drawing.text(painter, above, words, theme.INK, drawing.fitting_size(words, box.width(), _SIZE))
-    draw_crowd(wrong, rows, colour, painter, box.adjusted(0, _WORDS + 1, 0, -0.14 * box.height()))
-
-
-def draw_crowd(wrong: int, rows: int, colour: str, painter: QPainter, box: QRectF) -> None:
-    """A dot for each row where there is room, and otherwise a bar. Those that are wrong are coloured."""
-    if not rows:
-        return
-    pitches = {depth: min(box.height() / depth, box.width() / math.ceil(rows / depth)) for depth in _DEPTHS}
+def _grid(rows: int, box: QRectF) -> tuple[int, float] | None:
+    """The dots in a column, and the distance between them. None if they would be too small to see."""
+    pitches = {depth: min(box.height() / depth, box.width() / math.ceil(max(1, rows) / depth)) for depth in _DEPTHS}
     depth = max(pitches, key=pitches.__getitem__)
-    pitch = min(_MOST_PITCH, pitches[depth])
-    if pitch < _LEAST_PITCH:
-        bar = QRectF(box.left(), box.top(), box.width(), min(_MOST_PITCH, box.height()))
-        drawing.rounded(painter, bar, 3, theme.HANDLE)
-        if wrong:
-            bar.setWidth(max(2, bar.width() * wrong / rows))
-            drawing.rounded(painter, bar, 3, colour)
-        return
-    for place in range(rows):
-        across, down = divmod(place, depth)
-        dot = QRectF(box.left() + across * pitch, box.top() + down * pitch, 0.8 * pitch, 0.8 * pitch)
-        drawing.rounded(painter, dot, pitch, colour if place < wrong else theme.HANDLE)
+    return (depth, min(_MOST_PITCH, pitches[depth])) if pitches[depth] >= _LEAST_PITCH else None
+
+
+def draw_dots(wrong: int, rows: int, colour: str, painter: QPainter, box: QRectF) -> None:
+    """One for each row, if there is room. Those that are wrong are coloured."""
+    if grid := _grid(rows, box):
+        depth, pitch = grid
+        for place in range(rows):
+            across, down = divmod(place, depth)
+            dot = QRectF(box.left() + across * pitch, box.top() + down * pitch, 0.8 * pitch, 0.8 * pitch)
+            drawing.rounded(painter, dot, pitch, colour if place < wrong else theme.HANDLE)
+
+
+def _draw_bar(wrong: int, rows: int, colour: str, painter: QPainter, box: QRectF) -> None:
+    bar = QRectF(box.left(), box.top(), box.width(), min(_MOST_PITCH, box.height()))
+    drawing.rounded(painter, bar, 3, theme.HANDLE)
+    if wrong:
+        bar.setWidth(max(2, bar.width() * wrong / rows))
+        drawing.rounded(painter, bar, 3, colour)

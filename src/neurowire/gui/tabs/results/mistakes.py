@@ -16,7 +16,7 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ChartPlot, ListingPlot
 from neurowire.gui.plots.confusion import ConfusionPlot
 from neurowire.gui.plots.parts.screen_only import screen_only
-from neurowire.gui.tabs.results.misses_plot import MissesPlot, draw_crowd
+from neurowire.gui.tabs.results.misses_plot import MissesPlot, draw_dots
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.tabs.results.yes_or_no import set_threshold
 from neurowire.gui.widgets.controls import Switch, boxed, column, label, row, scrolling
@@ -109,9 +109,7 @@ class SubgroupsView(View):
         self.misses = MissesPlot()
         each_group = scrolling(self.misses)
         each_group.setAccessibleName("Who is missed")
-        self._everyone = Painted()  # a thin bar, unless a lesson hides the groups
-        self._everyone.setAccessibleName("Everyone")
-        self._everyone.setMinimumHeight(theme.px(9))
+        self._everyone = Painted()  # it has room only while a lesson hides the groups
         self.overall = label(role="heading", wrap=True)
         self.rule = label()
         self.rule.setMinimumWidth(theme.px(212))  # so that the slider keeps its length as it is dragged
@@ -162,9 +160,7 @@ class SubgroupsView(View):
         self.listing.show_listing(misses.listing(self.columns.currentText(), groups))  # for saving as numbers
         everyone = Misses.of(said)
         self.overall.setText(f"In all, it is right for {everyone.right:,} of {counted(everyone.rows, noun)}.")
-        self._everyone.show_face(
-            functools.partial(draw_crowd, everyone.rows - everyone.right, everyone.rows, theme.INK)
-        )
+        self._everyone.show_face(functools.partial(draw_dots, everyone.rows - everyone.right, everyone.rows, theme.INK))
         self.rule.setText(f"It says {shortened(names[positive], 16)} at a chance over {100 * threshold:.3g}%")
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(100 * threshold))

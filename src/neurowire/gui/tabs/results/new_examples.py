@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
+from neurowire.arrays import Array
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.experiments.latent_space import LatentMap, NewExample, Spot, bottleneck
 from neurowire.gui import drawing, theme
@@ -22,6 +23,7 @@ from neurowire.gui.widgets.form import Menu
 from neurowire.gui.widgets.painted import Painted
 from neurowire.wording import counted, number_text
 
+_MOST_NUMBERS = 12  # in an example that is written out
 _FOOT = 34  # the height of the words under an example
 
 
@@ -81,13 +83,19 @@ class NewExamplesView(View):
 
     def _show_example(self, made: NewExample) -> None:
         first, second = (number_text(number) for number in made.code.round(2))
-        gap = counted(made.differences, "pixel" if self._display.draws_examples else "value")
+        gap = f", which differs in {counted(made.differences, 'pixel')}" if self._display.draws_examples else ""
         for shower, example, words in (
             (self.made, made.example, f"Made from the numbers {first} and {second}"),
-            (self.closest, made.closest, f"A real {self._noun}, which differs in {gap}"),
+            (self.closest, made.closest, f"A real {self._noun}{gap}"),
         ):
             shower.setAccessibleDescription(words)
-            shower.show_face(functools.partial(_draw_with_words, self._display.example_face(example), words))
+            shower.show_face(functools.partial(_draw_with_words, self._face(example), words))
+
+    def _face(self, example: Array) -> Face:
+        if example.ndim > 1 or len(example) > _MOST_NUMBERS:
+            return self._display.example_face(example)
+        numbers = ",  ".join(number_text(number, digits=3) for number in example)
+        return lambda painter, box: drawing.paragraph(painter, box, numbers, theme.INK, 13)
 
     def _move(self, spot: Spot) -> None:
         self.plot.show_spot(spot)
