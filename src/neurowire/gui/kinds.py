@@ -99,7 +99,7 @@ _SEQUENCES = DataDisplay(
     can_be_recurrent=True,
 )
 _PICTURES = DataDisplay(
-    views=("Where it looks",),
+    views=("Where it looks", "Fool it"),
     training_plot="guesses",
     side_plot=None,
     inputs_page=step_words.byte_inputs,
@@ -237,7 +237,7 @@ BY_TARGET: dict[TargetKind, TargetDisplay] = {
     RawOutput: replace(_NUMBERS, answer_face=faces.raw_output_face),
     Reconstruction: replace(
         _NUMBERS,
-        views=("Rebuilt",),
+        views=("Rebuilt", "Make new"),
         answer_face=_rebuilt_face,
         label_words=_normal_or_unusual,
         widest_guess=lambda target: "0.888 !",

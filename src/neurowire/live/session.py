@@ -177,6 +177,10 @@ class LiveSession:
                 for member, own in zip(model.members, np.resize(value, len(model.members)), strict=True):
                     model.lowered.owned[owner].within(member.weights).flat[place] = own
 
+    def set_weights(self, arrays: Mapping[str, Any]) -> None:
+        with self._changing_by_hand():
+            set_weights(self.project.model, arrays)
+
     def teach(self, example: Array, answers: Mapping[str, Any]) -> Callable[[], None]:
         """Gives a function that takes the lesson back, unless the weights have moved on since."""
         self._error = None

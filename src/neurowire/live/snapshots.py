@@ -27,6 +27,7 @@ from neurowire.explain.representations import Arrangement, Arranger
 from neurowire.explain.step_through import Walk, walk
 from neurowire.explain.words import MarkedText, marked_texts
 from neurowire.live import writing
+from neurowire.live.experiments import Experimenter, Experiments, Outcomes
 from neurowire.model.generation import TextWriter
 from neurowire.model.probe import Probe
 from neurowire.network.builder import Answer
@@ -63,6 +64,7 @@ class Focus:
     tested: bool = False  # whether explanations are for the test rows
     member: int = 0  # of an ensemble: the one whose insides are shown
     peek: Peek | None = None  # the block whose page is open
+    experiments: Experiments = field(default_factory=Experiments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +103,7 @@ class Snapshot:
     heat: Heated | None = None
     marked: Sequence[MarkedText] = ()  # the example's texts, if it is a table's row that has some
     arrangement: Arrangement | None = None
+    outcomes: Outcomes = field(default_factory=Outcomes)  # of the experiments
     jittered: Array | None = None  # the example, in some of the ways that training may see it
     block: BlockNumbers | None = None  # inside the block whose page is open
     sample: writing.Continuation | None = None  # of its writing
@@ -312,6 +315,8 @@ class SnapshotTaker:
         rows = rows if len(rows) else data.split.training
         if "why" in focus.wants:
             found |= self._why(focus, data, answer.target, example, rows)
+        experimenter = Experimenter(self._memo, model, data)
+        found["outcomes"] = experimenter.outcomes(focus.wants, focus.experiments, answer.target, example, rows)
         if "surprise" in focus.wants:
             found["excerpt"] = self._memo("excerpt", (*same, focus.tested), lambda: writing.excerpt(model, data, rows))
         if "layer" in focus.wants:

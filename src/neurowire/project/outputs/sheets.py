@@ -31,6 +31,8 @@ class Sheet:
         self.count = len(next(iter(columns.values())))
         self.inputs: Sequence[Path | None] = ()  # the files that it was made from
         self.points_are_decimal = True
+        self.title = "Predictions"  # of its tab in a workbook
+        self.further: Sequence[Sheet] = ()  # for the workbook's other tabs
 
     @classmethod
     def of_predictions(cls, examples: Examples, said: Mapping[str, Array], inputs: Sequence[Path | None]) -> "Sheet":
@@ -90,7 +92,8 @@ class Sheet:
 
             packed = io.BytesIO()  # XlsxWriter leaves its zip open after a failed write
             with xlsxwriter.Workbook(packed, {"nan_inf_to_errors": True, "in_memory": True}) as book:
-                write_cells(book, "Predictions", self.rows(), self.points_are_decimal)
+                for sheet in (self, *self.further):
+                    write_cells(book, sheet.title, sheet.rows(), sheet.points_are_decimal)
             file.write(packed.getbuffer())
 
 

@@ -1,6 +1,6 @@
 """The Results tab: the verdict, and views of the validation rows or, on request, of the test rows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
@@ -21,7 +21,9 @@ from neurowire.gui.refresher import Refresher
 from neurowire.gui.tabs.results import mistakes, survival, why, yes_or_no
 from neurowire.gui.tabs.results.coefficients import CoefficientsView
 from neurowire.gui.tabs.results.folds import FoldsView
+from neurowire.gui.tabs.results.fooling import FoolingView
 from neurowire.gui.tabs.results.forecast import ForecastView
+from neurowire.gui.tabs.results.new_examples import NewExamplesView
 from neurowire.gui.tabs.results.ranges import RangesView
 from neurowire.gui.tabs.results.summary import Summary
 from neurowire.gui.tabs.results.view import View
@@ -37,6 +39,7 @@ _SHORT = 215  # pixels of height, below which the summary stands beside the view
 # In the order that they are listed. The tables in gui/kinds.py choose among them by title.
 VIEWS: list[type[View]] = [
     why.RebuiltView,
+    NewExamplesView,
     ForecastView,
     SurpriseView,
     survival.RiskGroupsView,
@@ -54,6 +57,7 @@ VIEWS: list[type[View]] = [
     CoefficientsView,
     why.WhyView,
     why.HeatMapView,
+    FoolingView,
     why.LayerView,
 ]
 TITLES = [view.title for view in VIEWS]
@@ -78,6 +82,7 @@ class ResultsTab(QWidget):
         self.targets.addItems([target.name for target in document.preparation.targets])
         self._actions = actions
         self._views: dict[str, View] = {}
+        self._only: Collection[str] | None = None
         self.list = QListWidget()
         self._pages = QStackedWidget()
         self._empty = label(role="muted", wrap=True)
@@ -145,6 +150,26 @@ class ResultsTab(QWidget):
         self._document.look(tested=bool(self._test))
         if folds := old._views.get(FoldsView.title):
             self.view(FoldsView.title).take_over_from(folds)
+
+    @property
+    def shown_view(self) -> QWidget:
+        return self._pages.currentWidget() or self._empty
+
+    @property
+    def choosers(self) -> list[QWidget]:
+        """The list of views, and the menu that stands in for it."""
+        return [self._side, self.summary.views]
+
+    def show_only(self, titles: Collection[str] | None) -> None:
+        """With None, every view that suits the data comes back."""
+        if titles != self._only:
+            self._only = titles
+            self._turn()
+
+    def offer(self, title: str) -> None:
+        """As well as those that it has been told to show."""
+        if self._only and title not in self._only:
+            self.show_only([*self._only, title])
 
     def open_view(self, title: str) -> None:
         self.list.setCurrentRow(TITLES.index(title))
@@ -261,13 +286,15 @@ class ResultsTab(QWidget):
 
     def _show_view(self, said: Predictions | None) -> None:
         offered = views_of(self._document.preparation, said.target) if said else set()
-        suits = [view.title in offered and view.is_possible(self._document) for view in VIEWS]
+        possible = {view.title for view in VIEWS if view.title in offered and view.is_possible(self._document)}
+        offered = possible.intersection(self._only or ()) or possible
+        suits = [title in offered for title in TITLES]
         with QSignalBlocker(self.list):
             for place, is_suited in enumerate(suits):
                 self.list.setRowHidden(place, not is_suited)
             if said and (self.list.currentRow() < 0 or not suits[self.list.currentRow()]):
                 first = target_display(said.target).first_view(said.target)
-                self.list.setCurrentRow(TITLES.index(first) if first else suits.index(True))
+                self.list.setCurrentRow(TITLES.index(first) if first in offered else suits.index(True))
         self._list_in_the_menu([title for title, is_suited in zip(TITLES, suits, strict=True) if is_suited])
         if not said:
             self._empty.setText(why_no_predictions(self._document))
