@@ -188,6 +188,8 @@ def at_the_horizon(view, scene):
 
 def subgroups(view, scene):
     wards = scene.case.own.values["ward"][scene.rows]
+    if view.switch.isVisible():
+        scene.user.click(view.switch.buttons["Scores"])
     cells = cells_of(view.listing.table)
     assert sorted(row[0] for row in cells) == ["East", "West"]
     for ward, count, *others in cells:
@@ -254,6 +256,17 @@ def inside_a_layer(view, scene):
     assert_painted(view.gallery)
 
 
+def fool_it(view, scene):
+    row = scene.user.document.focus.row
+    view.slider.setFocus()
+    scene.user.press("End")
+    scene.user.settle()
+    found = scene.user.document.snapshot.outcomes.tampered
+    assert view.words[0][0] == f"It says {scene.everything.guess[row]}"
+    assert np.abs(found.after.shades.astype(int) - found.before.shades).max() == 32
+    assert_painted(view.pictures)
+
+
 CHECKS = {
     "Rebuilt": rebuilt,
     "Forecast": forecast,
@@ -271,6 +284,7 @@ CHECKS = {
     "Cross-validation": cross_validation,
     "Why": why,
     "Where it looks": where_it_looks,
+    "Fool it": fool_it,
     "Inside a layer": inside_a_layer,
 }
 
@@ -286,6 +300,8 @@ def views_for(case, outcome):
         2: {"Confusions", "By class", "Yes or no", "ROC and more", "Calibration"},
         3: {"Confusions", "By class"},
     }
+    if outcome.classes and "Where it looks" in case.kind.views:
+        always.add("Fool it")
     return always | by_classes[len(outcome.classes)] | set(case.kind.views)
 
 
@@ -299,7 +315,7 @@ def assert_headline(words, outcome):
 def check_results(user, case, outcomes):
     tab = user.open_tab("Results")
     items = [tab.list.item(place) for place in range(tab.list.count())]
-    assert {item.text() for item in items} == {*CHECKS, "Surprise", "Coefficients"}  # which have their own tests
+    assert {item.text() for item in items} == {*CHECKS, "Surprise", "Make new", "Coefficients"}  # tested elsewhere
     assert tab.heading.text() == "Validation rows"
     assert_headline(tab.words.text(), case.validated(tab.targets.currentText()))
     user.click(tab.score)

@@ -17,6 +17,7 @@ from neurowire.cli.commands import (
     export,
     forecast,
     generate,
+    hand_ins,
     linear,
     new,
     predict,
@@ -51,6 +52,7 @@ COMMANDS: list[Callable[..., None]] = [
     read_digits.read_digits,
     export.export,
     new.weights,
+    hand_ins.hand_ins,
     window.window,
 ]
 

@@ -28,11 +28,16 @@ from neurowire.gui.dialogs.message_boxes import warn
 from neurowire.gui.plots.panel import Panel
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.start_page import StartPage
+from neurowire.gui.teaching.actions import TeachingActions
 from neurowire.gui.widgets.controls import literal
 from neurowire.gui.workbench.outlook import Outlook
 from neurowire.gui.workbench.placement import Placement
 from neurowire.gui.workspace import Workspace
+from neurowire.lessons import lesson_files
+from neurowire.lessons.teaching import hand_in
 from neurowire.project.examples import examples
+
+_LESSON_SUFFIXES = (".toml", lesson_files.PACKED_SUFFIX)
 
 
 class MainWindow(ProjectWindow):
@@ -44,7 +49,8 @@ class MainWindow(ProjectWindow):
         self.importing = Importing(self, self.files, self.fetching, self.scoring)
         self.switching = DataSwitching(self, self.files, self.importing.choose)
         self.other_starts = OtherStarts(self, self.files)
-        self.lessons = LessonActions(self, self.files, self.fetching)
+        self.teaching = TeachingActions(self, self.files, self.fetching)
+        self.lessons = LessonActions(self, self.files, self.fetching, self.teaching)
         self.saver = Saver(self)
         self.forecasting = Forecasting(self, self.saver)
         self.appearance = Appearance(self)
@@ -78,6 +84,7 @@ class MainWindow(ProjectWindow):
         return page
 
     def _show_start_page(self) -> None:
+        self.start_page.show_progress()
         self.start_page.show_recent(browsing.recent_projects())
         self._pages.setCurrentWidget(self.start_page)
 
@@ -116,12 +123,9 @@ class MainWindow(ProjectWindow):
         if old is not self.workspace:
             self._pages.setUpdatesEnabled(True)
             return
-        lesson = old.lesson.content
         self._remove(old)
         self._awaited_outlook = outlook
         self._make_workspace(old.document, old.searching)
-        if lesson:
-            self.lessons.show(lesson.attempt)
         self.refresh()
 
     def paste(self) -> None:
@@ -139,6 +143,10 @@ class MainWindow(ProjectWindow):
             self.files.open(path)
         elif suffix == ".onnx":
             self.files.import_onnx(path)
+        elif suffix in _LESSON_SUFFIXES:
+            self.lessons.open(path)
+        elif suffix == hand_in.SUFFIX:
+            self.teaching.open_hand_ins(path)
         else:
             self.importing.receive(path)
 
@@ -233,6 +241,8 @@ class MainWindow(ProjectWindow):
             return
         if not os.path.isfile(path) and name in (example.name for example in examples()):  # noqa: PTH113 (Path's may raise)
             self.files.open_example(name)
+        elif path.suffix.lower() in _LESSON_SUFFIXES:
+            self.lessons.open(path)
         else:
             self.files.open(path)
 
