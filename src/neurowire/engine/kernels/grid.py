@@ -11,6 +11,11 @@ def address_of(array: NDArray[Any]) -> int:
     return int(array.__array_interface__["data"][0])
 
 
+def reshaped(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    """For a contiguous array in a kernel. Compiled, the array's own `reshape` would call into Numba's library."""
+    return array.reshape(shape, copy=False)
+
+
 class Grid(NamedTuple):
     """Element (r, c, n) is `memory[rows[r] + columns[c] + n]`, for n below `run`.
 

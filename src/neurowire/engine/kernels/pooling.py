@@ -6,6 +6,7 @@ Pictures are laid out (channels, height, width, batch); rows and columns left ov
 import numpy as np
 
 from neurowire.engine.kernels.compiler import HALF, ONE, ZERO, Floats, inlined, kernel
+from neurowire.engine.kernels.grid import reshaped
 from neurowire.engine.kernels.lanes import LANES, if_equal, if_greater, load, spread, store, total
 
 
@@ -19,9 +20,9 @@ def _place(picture: Floats, channel: int, row: int, column: int) -> int:
 @inlined
 def _pool_one(y: Floats, winner: Floats, x: Floats, down: int, across: int, fall: int, stride: int) -> None:
     channels, height, width, _ = y.shape
-    tops = y.reshape((channels * height, width))
-    places = winner.reshape((channels * height, width))
-    numbers = x.reshape((channels, x.shape[1], x.shape[2]))
+    tops = reshaped(y, (channels * height, width))
+    places = reshaped(winner, (channels * height, width))
+    numbers = reshaped(x, (channels, x.shape[1], x.shape[2]))
     for channel in range(channels):
         for row in range(height):
             for column in range(width):  # an unsigned index needs no check for counting from the end

@@ -10,8 +10,9 @@ binding.initialize_native_target()
 binding.initialize_native_asmprinter()
 
 if sys.platform == "win32":  # several C libraries may be loaded, and they round differently. This is Python's.
-    for _name in ("expf", "logf", "log1pf", "powf", "exp", "log", "log1p", "pow"):
-        binding.add_symbol(_name, ctypes.cast(getattr(ctypes.cdll.ucrtbase, _name), ctypes.c_void_p).value)
+    for _function in ("exp", "log", "log1p", "pow", "sin", "cos", "tanh"):
+        for _name in (_function, f"{_function}f"):
+            binding.add_symbol(_name, ctypes.cast(getattr(ctypes.cdll.ucrtbase, _name), ctypes.c_void_p).value)
 
 
 class MachineCode(NamedTuple):

@@ -1,5 +1,6 @@
 """Compiles a kernel with Numba. This is imported only when a kernel is not in the cache."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
@@ -7,14 +8,16 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 from numba.core.typing import templates
 
-from neurowire.engine.kernels.grid import Grid
+from neurowire.engine.kernels.grid import Grid, reshaped
 from neurowire.engine.kernels.machine.loading import MachineCode
 from neurowire.engine.kernels.machine.operands import GRID_PARTS, WORD, ArrayKind, OperandKind
 
 # Of fastmath, only fused multiply-add: the rest would let NaN vanish and reorder sums.
 _OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_CALL_INTO_NUMBA = re.compile(r"call [^@\n]*@((?:numba_|NRT_|_?Py)\w+)\(")
 _PLAIN = {"void": types.none, "i1": types.boolean, "i64": types.int64, "float": types.float32}
 
 
@@ -42,6 +45,17 @@ def _type_of_operand(kind: OperandKind) -> Any:
 
 
 _GRID = _type_of_operand(Grid)
+
+
+@extending.type_callable(reshaped)  # type: ignore[untyped-decorator]
+def _type_of_reshaped(context: Any) -> Any:
+    return lambda array, shape: array.copy(ndim=len(shape)) if array.layout == "C" else None
+
+
+@extending.lower_builtin(reshaped, types.Array, types.UniTuple)  # type: ignore[untyped-decorator]
+def _reshaped(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return _array(context, builder, signature.return_type, data, cgutils.unpack_tuple(builder, values[1]))
 
 
 def inline(function: Callable[..., Any], body: Callable[..., Any]) -> None:
@@ -98,6 +112,8 @@ def compiled(name: str, function: Callable[..., None], takes_step: bool, kinds: 
     entry.__qualname__ = name
     dispatcher = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(entry)
     result = dispatcher.get_compile_result(types.void(types.CPointer(types.int64), types.int64))
+    if call := _CALL_INTO_NUMBA.search(result.library.get_llvm_str()):
+        raise TypeError(f"{name} calls {call[1]}, which is missing when the kernel is loaded without Numba")
     _, _, (object_file, _) = result.library.serialize_using_object_code()
     return MachineCode(result.fndesc.llvm_func_name, object_file)
 
@@ -125,9 +141,12 @@ def _read(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
         return next(words)
     if kind is types.float32:
         return builder.bitcast(builder.trunc(next(words), ir.IntType(32)), ir.FloatType())
+    data = builder.inttoptr(next(words), context.get_data_type(kind.dtype).as_pointer())
+    return _array(context, builder, kind, data, [next(words) for _ in range(kind.ndim)])
+
+
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
     array = context.make_array(kind)(context, builder)
-    data = builder.inttoptr(next(words), array.data.type)
-    shape = [next(words) for _ in range(kind.ndim)]
     strides = [WORD(kind.dtype.bitwidth // 8)]
     for size in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], size))
