@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from neurowire.cli.app import main
+from neurowire.cli.app import run_command_line
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NEUROWIRE_TEST_PLATFORM", "offscreen")
 
@@ -69,10 +69,9 @@ def run(monkeypatch, capsys, tmp_path):
 
     def run(line, status=0):
         monkeypatch.setattr(sys, "argv", ["neurowire", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
+        ending = run_command_line()
         printed = capsys.readouterr()
-        assert stop.value.code == status, printed.err
+        assert ending == status, printed.err
         return printed
 
     return run

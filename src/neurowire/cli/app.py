@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from neurowire.cli import terminal, window
+from neurowire.cli import start_up, terminal, window
 from neurowire.cli.commands import (
     data,
     datasets,
@@ -86,17 +86,24 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    start_up.hasten()
     if getattr(sys, "frozen", False):
         import multiprocessing
 
         multiprocessing.freeze_support()  # the packaged app is also each of a sweep's processes
+    status = run_command_line()
+    gc.freeze()  # or Python searches every object for cycles on its way out
+    sys.exit(status)
+
+
+def run_command_line() -> int | str | None:
+    """Gives the exit status."""
     with ending_tidily(), terminal.guarded() as output:
         status = _run(sys.argv[1:])
         output.flush()
         if output.failure and not status:
             status = _report_lost_output(output.failure)
-    gc.freeze()  # or Python searches every object for cycles on its way out
-    sys.exit(status)
+    return status
 
 
 def _report_lost_output(failure: OSError) -> int:
@@ -110,7 +117,6 @@ def _report_lost_output(failure: OSError) -> int:
 
 
 def _run(arguments: list[str]) -> int | str | None:
-    """Gives the exit status."""
     if len(arguments) < 2 and not any(
         word.startswith("-") or word in [c.__name__.replace("_", "-") for c in COMMANDS] for word in arguments
     ):

@@ -84,7 +84,7 @@ class Option:
 class Declared(BaseModel):
     """An immutable set of options. As in Keras, the first few may be given without their names."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     def __init__(self, /, *values: Any, **named: Any) -> None:
         fields = type(self).model_fields
