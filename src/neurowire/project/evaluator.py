@@ -14,25 +14,31 @@ from neurowire.errors import DataError, SettingError
 from neurowire.evaluation import baselines, scores, subgroups
 from neurowire.evaluation.assessment import Assessment, cut_for, in_context
 from neurowire.evaluation.baselines import Baselines
+from neurowire.evaluation.monitoring.kept_tests import KeptTest
 from neurowire.evaluation.predictions import Predictions
 from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
 from neurowire.project.defaults import measuring, series
+from neurowire.project.monitoring import final_model
+from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
 from neurowire.wording import listed
 
 MOST_FOLDS = 20
+_QUICK_WORK = 3e9  # multiplications, for a test that nobody is waiting for
+_QUICK_ROWS = 100_000
 _WITHOUT_DATA = (
     "Without the training data, there is no linear model to compare with, and no way to check that these rows are new."
 )
 
 
 class Evaluator:
-    def __init__(self, project: Evaluable, looks: tuple[str, ...]) -> None:
+    def __init__(self, project: Evaluable, looks: tuple[str, ...], record: TrackRecord) -> None:
         self._project = project
+        self._record = record
         self._looks = dict.fromkeys(looks)  # the digest of each set of weights that the test rows have scored
         self._baselines: tuple[object, Baselines] | None = None
 
@@ -45,14 +51,57 @@ class Evaluator:
         with contextlib.suppress(OSError):
             if (folders.state("looks") / (digest := self._project.model.digest)).exists():
                 self._looks[digest] = None
+                self._record.recall_test()
 
-    def _look(self) -> int:
+    def count_looks_of(self, other: "Evaluator") -> None:
+        """For a project that has taken over the other's test rows."""
+        self._looks = other._looks | self._looks
+
+    def _look(self, test: KeptTest | None) -> int:
         if self._project.model.has_learned:
             self._looks[digest := self._project.model.digest] = None
             with contextlib.suppress(OSError):
                 if self._project.path:
-                    (folders.state("looks") / digest).touch()
+                    (folders.state("looks") / digest).write_text(test.model_dump_json() if test else "", "utf-8")
         return len(self._looks)
+
+    def _lacks_a_test(self) -> bool:
+        model = self._project.model
+        kept = self._record.test
+        is_kept = kept and kept.decisions == model.settings.decisions
+        return model.has_learned and not model.lowered.blocker and not is_kept
+
+    def prepare_to_save(self, data: Dataset | None) -> None:
+        """Before saving, so that the result is there without the data. Nobody sees it, so it is not yet a look."""
+        project = self._project
+        if not (data and project.model.has_learned) or data.whole or project.model.lowered.blocker:
+            return
+        rows = len(data.split.test)
+        is_quick = 0 < rows <= _QUICK_ROWS and rows * project.model.work <= _QUICK_WORK
+        if is_quick and self._lacks_a_test():
+            self._record.keep_test(self._assess_test_rows(data, {}, None), data)
+
+    def test_result(self) -> KeptTest | None:
+        """How the present weights did on the test rows. None if that was never found, and the data is gone."""
+        if self._lacks_a_test() and (data := self._project.data) and len(data.split.test) and not data.whole:
+            self.on_test_rows(with_baselines=False)
+        test = self._record.test
+        if test:
+            self._look(test)
+        return test
+
+    def train_final(self) -> None:
+        project = self._project
+        data = project.require_data("train a final model")
+        if not project.progress.steps or project.progress.unfinished:
+            raise SettingError("The final model repeats this one's training, so finish training this one first.")
+        if data.whole or not len(data.split.test):
+            raise DataError("This project has no test rows, so its model has learned from all that it can already.")
+        with waiting.stage(0, 0.2):
+            self.on_test_rows()
+        with waiting.stage(0.2, 1):
+            final = final_model.trained_on_every_row(project.model, project.progress, data)
+        self._record.use_final(final, data)
 
     def _fitted(self, data: Dataset) -> Baselines:
         model = self._project.model
@@ -65,16 +114,30 @@ class Evaluator:
     def on_test_rows(self, with_baselines: bool = True, horizon: int | None = None) -> Assessment:
         project = self._project
         data = project.require_data("evaluate")
-        if not len(rows := data.split.test):
+        if not len(data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
         fitted = self._fitted(data) if with_baselines else {}
+        with waiting.stage(0.5, 1):
+            found = self._assess_test_rows(data, fitted, horizon)
+        if data.whole:
+            whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
+            return replace(found, about=found.about | whole)
+        is_its_own_test = horizon is None and project.model.has_learned
+        test = self._record.keep_test(found, data) if is_its_own_test else self._record.test
+        about = found.about | {"looks": self._look(test)}
+        if whose := self._record.whose_figures:
+            about["describes"] = "tested"
+            about["predicts"] = "final" if self._record.final else "tested"
+            about["note"] = f"{whose} {about.get('note', '')}".strip()
+        return replace(found, about=about)
+
+    def _assess_test_rows(self, data: Dataset, fitted: Baselines, horizon: int | None) -> Assessment:
+        model = self._project.model
+        rows = data.split.test
         answers = {name: y[rows] for name, y in data.targets.items()}
         timeline = judged_over(data.timeline and data.timeline.only(rows), horizon)
-        with waiting.stage(0.5, 1):
-            found = Assessment.of(project.model, project.settings, fitted, data.x[rows], answers, data, rows, timeline)
-        whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
-        return replace(found, about=found.about | (whole if data.whole else {"looks": self._look()}))
+        return Assessment.of(model, model.settings, fitted, data.x[rows], answers, data, rows, timeline)
 
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
         project = self._project

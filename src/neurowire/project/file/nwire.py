@@ -22,6 +22,7 @@ from neurowire.data.kinds import SavedPreparation
 from neurowire.data.record import Record
 from neurowire.data.splits import Split
 from neurowire.errors import FileError, NeurowireError
+from neurowire.model.model import Model
 from neurowire.network import memory
 from neurowire.network.layer import UnknownLayerError
 from neurowire.project import examples
@@ -30,6 +31,7 @@ from neurowire.project.file.checkpoint_arrays import require
 from neurowire.project.file.migrations import migrated
 from neurowire.project.file.sources import DataSource, Reference
 from neurowire.project.file.writing import Guard, replacing
+from neurowire.project.monitoring.history import ModelHistory
 from neurowire.project.purpose import Purpose
 from neurowire.sweeps.plans import Sweep
 from neurowire.training.checkpoints import Checkpoint, KeptRun, Label, SavedState
@@ -59,6 +61,8 @@ class Contents:
     sweep: Sweep | None = None
     holds_weights: bool = True  # whether the user wants unchanged pretrained weights in the file
     purpose: Purpose = field(default_factory=Purpose)
+    history: ModelHistory = field(default_factory=ModelHistory)
+    final: Model | None = None  # that was trained on all of the rows
 
 
 class _SavedRun(Record):
@@ -84,6 +88,8 @@ class _Manifest(SavedState):
     runs: tuple[_SavedRun, ...] = Field((), max_length=10_000)
     current_run: int | None = None
     sweep: Sweep | None = None
+    history: ModelHistory = ModelHistory()
+    final: SavedState | None = None
     same: dict[str, str] = Field(default_factory=dict)  # arrays that are left out, for being the same as another
 
 
@@ -93,7 +99,9 @@ def write(path: Path, contents: Contents, guard: Guard | None = None, is_light: 
     source = contents.source
     data = None if source else contents.data
     present = Checkpoint.of(contents.state)
-    origins = model.store.origins_of([model.network, *(run.checkpoint.network for run in contents.runs)])
+    final = contents.final and Checkpoint.of(TrainingState.afresh(contents.final))
+    checkpoints = [present, *(run.checkpoint for run in contents.runs), *([final] if final else [])]
+    origins = model.store.origins_of([checkpoint.network for checkpoint in checkpoints])
     manifest = _Manifest(
         format=FORMAT,
         version=VERSION,
@@ -113,12 +121,16 @@ def write(path: Path, contents: Contents, guard: Guard | None = None, is_light: 
         runs=tuple(_SavedRun(label=run.label, state=run.checkpoint.record) for run in contents.runs),
         current_run=contents.current_run,
         sweep=contents.sweep,
+        history=contents.history,
+        final=final.record if final else None,
     )
     # Origins come first, so that it is the weights that are noted as their copies.
     arrays = {f"origins/{place}": array[None] for place, array in enumerate(origins.values())}
     arrays |= checkpoint_arrays.arrays_of(present, "")
     for run in contents.runs:
         arrays |= checkpoint_arrays.arrays_of(run.checkpoint, f"runs/{run.label.id}/")
+    if final:
+        arrays |= checkpoint_arrays.arrays_of(final, "final/")
     if source:
         arrays["data/parts"] = source.parts
     if data and not data.bundled:
@@ -278,6 +290,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         KeptRun(run.label, checkpoint_arrays.read(run.state, arrays, f"runs/{run.label.id}/", targets))
         for run in manifest.runs
     ]
+    final = checkpoint_arrays.read(manifest.final, arrays, "final/", targets) if manifest.final else None
     require(not manifest.wanted_example or examples.example(manifest.wanted_example).download, "its data")
     contents = Contents(
         manifest.title,
@@ -291,6 +304,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         manifest.sweep,
         manifest.holds_weights,
         purpose=manifest.purpose,
+        history=manifest.history,
+        final=final.revived(manifest.preparation, origins).model if final else None,
     )
     if manifest.source:
         member = _included(manifest.source)

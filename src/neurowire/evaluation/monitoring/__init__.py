@@ -1,0 +1,1 @@
+"""Comparing later rows, and later models, with those that were tested."""
