@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from neurowire import waiting
-from neurowire.cli.terminal import printable, progress_bar
+from neurowire.cli.terminal import printable, progress_bar, show
 from neurowire.cli.terminal import say as say
 
 if TYPE_CHECKING:
+    from neurowire.evaluation.listings import Listing
     from neurowire.project.project import Project
 
 ProjectName = Annotated[str, typer.Argument(metavar="PROJECT", help="A .nwire file, or an example's name.")]
@@ -35,6 +36,10 @@ def aligned(rows: Sequence[Sequence[str]], right: Container[int]) -> list[str]:
         ).rstrip()
         for row in rows
     ]
+
+
+def show_listing(listing: "Listing") -> None:
+    show("", listing.title, *aligned([listing.headers, *listing.rows], right=()))
 
 
 def open_to_use(name: str) -> "Project":

@@ -1,14 +1,11 @@
 """Whether rows that are offered as new are ones that a network has already seen."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.choices import plain
 from neurowire.data.dataset import Dataset
 
-_HARMLESS = 0.02  # a share of the rows
+HARMLESS = 0.02  # a share of the rows
 _STRETCH = 64  # tokens, which two texts do not share by chance
 _STRETCHES = 100
 _NUMBERS_AT_ONCE = 2**22
@@ -31,7 +28,7 @@ def count_seen(x: Array, data: Dataset) -> int:
         seen = seen[np.unique(data.groups[rows], return_index=True)[1]]
     counts = np.unique(seen, return_counts=True)[1]
     by_chance = 1 - np.count_nonzero(counts == 1) / len(seen)
-    margin = _HARMLESS + 3 * np.sqrt(by_chance * (1 - by_chance) / len(x))
+    margin = HARMLESS + 3 * np.sqrt(by_chance * (1 - by_chance) / len(x))
     return matches if matches / len(x) > by_chance + margin else 0
 
 
@@ -41,17 +38,7 @@ def _count_seen_passages(x: Array, data: Dataset) -> int:
     ids = np.nan_to_num(x).ravel().astype(np.uint32).astype(np.uint16)
     starts = np.linspace(0, max(0, len(ids) - _STRETCH), _STRETCHES).astype(int)
     share = float(np.mean([ids[start : start + _STRETCH].tobytes() in seen for start in starts]))
-    return round(share * len(x)) if share > _HARMLESS else 0
-
-
-def count_of_known_subjects(ids: Sequence[str], name: str, data: Dataset) -> int:
-    """Of the IDs that the named column has among the training or validation rows. A later visit is no stranger."""
-    if name not in data.table_columns:
-        return 0
-    rows = data.split.seen
-    known = {plain(cell) for cell in data.table_columns[name].cells.take(rows).to_pylist()} - {""}
-    matches = sum(plain(one) in known for one in ids)
-    return matches if matches > _HARMLESS * len(ids) else 0
+    return round(share * len(x)) if share > HARMLESS else 0
 
 
 def _fingerprints(x: Array) -> Array:

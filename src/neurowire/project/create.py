@@ -126,6 +126,8 @@ def _of_a_review(checked: Review, name: str, file: Path | None, like: Predecesso
         source, data, preparation = DataSource.of(language_model.in_its_tokens(like.model, checked), name, file)
         return of_a_model(like.title, language_model.for_a_text(like.model, preparation), data, source)
     source, data, preparation = DataSource.of(checked, name, file, **about)
+    if like and like.source and (file, len(source.parts)) == (like.source.file, len(like.source.parts)):
+        source = source.with_supplements_of(like.source)  # it is the same rows, used in another way
     if like and (like.awaits_data or like.model.preparation.is_fixed):
         return _adapted(like, data, preparation, source)
     design = defaults.for_data(data, preparation, checked.choices)
@@ -181,9 +183,11 @@ def why_no_data(project: MissingData, verb: str) -> str:
             how = f"{download.offer} Add --download to fetch it, or --data FILE if you have it"
         return f"This project has no data yet, so it cannot {verb}. {how}."
     if project.data_trouble:
+        has_changed = isinstance(project.data_trouble, sources.Changed)
+        update = " If it has new rows, use Data ▸ Update with new rows, or `neurowire update`." if has_changed else ""
         return (
             f"{project.data_trouble} The project can predict, but not {verb}. To say where the data is, use "
-            "Data ▸ Find the data, `neurowire train PROJECT --data PATH`, or find_data(path)."
+            f"Data ▸ Find the data, `neurowire train PROJECT --data PATH`, or find_data(path).{update}"
         )
     return (
         f"This project was saved without its data, so it can predict but not {verb} by itself. "

@@ -19,6 +19,7 @@ from neurowire.evaluation.predictions import Predictions
 from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
+from neurowire.project import intake
 from neurowire.project.defaults import measuring, series
 from neurowire.project.monitoring import final_model
 from neurowire.project.monitoring.track_record import TrackRecord
@@ -30,9 +31,8 @@ from neurowire.wording import listed
 MOST_FOLDS = 20
 _QUICK_WORK = 3e9  # multiplications, for a test that nobody is waiting for
 _QUICK_ROWS = 100_000
-_WITHOUT_DATA = (
-    "Without the training data, there is no linear model to compare with, and no way to check that these rows are new."
-)
+_NO_LINEAR_MODEL = "Without the training data, there is no linear model to compare with."
+_NO_CHECK = "Without the project’s data, there is no way to check that these rows are new."
 
 
 class Evaluator:
@@ -53,9 +53,10 @@ class Evaluator:
                 self._looks[digest] = None
                 self._record.recall_test()
 
-    def count_looks_of(self, other: "Evaluator") -> None:
-        """For a project that has taken over the other's test rows."""
+    def take_over_looks(self, other: "Evaluator") -> None:
+        """For an update, which has the other's test rows, and has just been scored on them."""
         self._looks = other._looks | self._looks
+        self._look(None)
 
     def _look(self, test: KeptTest | None) -> int:
         if self._project.model.has_learned:
@@ -71,9 +72,11 @@ class Evaluator:
         is_kept = kept and kept.decisions == model.settings.decisions
         return model.has_learned and not model.lowered.blocker and not is_kept
 
-    def prepare_to_save(self, data: Dataset | None) -> None:
-        """Before saving, so that the result is there without the data. Nobody sees it, so it is not yet a look."""
+    def prepare_to_save(self) -> None:
+        """Test it, so that the result is there without the data. Nobody sees that, so it is not yet a look."""
         project = self._project
+        data = project.rows.loaded
+        project.rows.prepare_to_save()
         if not (data and project.model.has_learned) or data.whole or project.model.lowered.blocker:
             return
         rows = len(data.split.test)
@@ -140,33 +143,46 @@ class Evaluator:
         return Assessment.of(model, model.settings, fitted, data.x[rows], answers, data, rows, timeline)
 
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
+        """Of the model that predicts. Raises `other_rows.NoAnswers` for a file that has none."""
         project = self._project
-        model = project.model
+        model = project.predictor
         model.lowered.require_ready()
         if model.preparation.awaits_data:
             project.require_data("be scored")
         rows = other_rows.read(project, x, y, asked)
         notes = list(rows.notes)
         fitted: Baselines = {}
-        seen = None
         if with_baselines and project.data:
             fitted = self._fitted(project.data)
-            seen = other_rows.already_seen(rows, project.data)
         elif with_baselines:
             fitted = baselines.unlearned(model.preparation, rows.answers)
-            notes.append(_WITHOUT_DATA)
+            notes.append(_NO_LINEAR_MODEL)
+        if not rows.were_checked:
+            notes.append(_NO_CHECK)
         timeline = judged_over(rows.timeline, asked.horizon)
         with waiting.stage(0.5, 1):
             found = Assessment.of(model, model.settings, fitted, rows.x, rows.answers, project.data, None, timeline)
-        about: dict[str, Any] = {}
+        about = dict(rows.about)
         if "note" in found.about:
             notes.append(found.about["note"])
-        if seen:
-            about = {"held_out": False, "seen": seen.rows}
+        if seen := rows.seen:
+            about |= {"held_out": False, "seen": seen.rows}
             notes.insert(0, seen.words)
+        if intake.is_named(x, model.preparation) and asked.horizon is None and (test := self.test_result()):
+            about["original"] = test.summary(model.settings.decisions)
+        if model is not project.model:
+            about |= {"describes": "final", "predicts": "final"}
+            notes.append("The scores on these rows are the final model’s, and the test result is the tested model’s.")
         if notes:
             about["note"] = " ".join(notes)
         return replace(found.among(rows.groups, rows.times), about=about)
+
+    def summary_of(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> dict[str, Any]:
+        """Of other rows. A table with no answers can still show drift."""
+        try:
+            return self.on_other_rows(x, y, asked, with_baselines).summary()
+        except other_rows.NoAnswers as lack:
+            return other_rows.drift_alone(self._project, lack)
 
     def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
         data = self._project.require_data("score subgroups")

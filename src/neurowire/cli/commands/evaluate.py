@@ -3,20 +3,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from neurowire.cli.arguments import AsJson, Force, ProjectName, aligned, open_to_use, print_json, say
+from neurowire.cli.arguments import AsJson, Force, ProjectName, open_to_use, print_json, say, show_listing
 from neurowire.cli.data_options import READING, SCORING, taking
 from neurowire.cli.terminal import show
 from neurowire.errors import SettingError
 
 if TYPE_CHECKING:
     from neurowire.data.preparation import Preparation
-    from neurowire.evaluation.listings import Listing
+    from neurowire.evaluation.monitoring.against_the_test import FileCheck
 
 
 @taking(READING, SCORING)
 def evaluate(
     name: ProjectName,
-    data: Annotated[Path | None, typer.Option(metavar="PATH", help="Score on this file, not the test rows.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="PATH", help="Score on this file, and look for drift.")] = None,
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Also score each value of this column.")] = None,
     folds: Annotated[
         int | None, typer.Option(metavar="N", help="Cross-validate, and leave the test rows alone.")
@@ -34,7 +34,8 @@ def evaluate(
     """Score a project on its test rows, and say whether it beats simple models."""
     from neurowire.data.choices import choices_from
     from neurowire.evaluation import listings
-    from neurowire.project.outputs import reporting
+    from neurowire.evaluation.monitoring.against_the_test import FileCheck
+    from neurowire.project.outputs import other_rows, reporting
 
     if data and (by or folds):
         raise SettingError("--by and --folds use the project's own rows, so they do not go with --data.")
@@ -45,13 +46,17 @@ def evaluate(
     preparation = project.model.preparation
     evaluator = project.evaluator
     crossed = None if folds is None else project.cross_validate(folds)
-    found = (
-        evaluator.on_other_rows(data, None, choices_from(horizon=horizon, **options))
-        if data
-        else evaluator.on_test_rows(horizon=choices_from(horizon=horizon).horizon)
-        if report or by or not crossed
-        else None
-    )
+    found = None
+    if data:
+        try:
+            found = evaluator.on_other_rows(data, None, choices_from(horizon=horizon, **options))
+        except other_rows.NoAnswers as lack:
+            if report:
+                raise
+            _show_drift_alone(FileCheck(other_rows.drift_alone(project, lack)), as_json)
+            return
+    elif report or by or not crossed:
+        found = evaluator.on_test_rows(horizon=choices_from(horizon=horizon).horizon)
     groups = evaluator.by_subgroup(found, by) if found and by else {}
     if found and destination:
         made = reporting.gather(project, found, include_rows, crossed, data.name if data else None)
@@ -65,16 +70,31 @@ def evaluate(
     if found:
         _show_verdicts(result, preparation, noun if data or not project.data else project.data.test_noun)
         for target, figures in result["targets"].items():
-            _show_table(listings.of_metrics(figures, preparation.target(target)))
+            show_listing(listings.of_metrics(figures, preparation.target(target)))
             if "positive" in figures:
-                _show_table(listings.yes_or_no(figures, found.results[target].network.classes))
+                show_listing(listings.yes_or_no(figures, found.results[target].network.classes))
             if by:
-                _show_table(listings.of_subgroups(by, groups[target], found.results[target].network))
+                show_listing(listings.of_subgroups(by, groups[target], found.results[target].network))
+    if data:
+        check = FileCheck.of(result, project.model, noun)
+        if "original" in result:
+            show("", *check.leads)
+            for listing in check.listings:
+                show_listing(listing)
+        if check.drift_lead:
+            show("", check.drift_lead, *check.drift)
     if crossed:
         show(*([""] if found else []), "Cross-validation:")
         _show_verdicts(crossed, preparation, f"held-out {noun}")
         for target in crossed["targets"]:
-            _show_table(listings.of_folds(crossed["folds"], crossed, preparation.target(target)))
+            show_listing(listings.of_folds(crossed["folds"], crossed, preparation.target(target)))
+
+
+def _show_drift_alone(check: "FileCheck", as_json: bool) -> None:
+    if as_json:
+        print_json(check.result)
+    else:
+        show(check.result["note"], check.drift_lead, *check.drift)
 
 
 def _show_verdicts(result: dict[str, Any], preparation: "Preparation", noun: str) -> None:
@@ -85,7 +105,3 @@ def _show_verdicts(result: dict[str, Any], preparation: "Preparation", noun: str
     for name, verdict in zip(result["targets"], each, strict=True):
         if verdict.details:
             show("", *([f"{name}:"] if len(each) > 1 else []), *verdict.details)
-
-
-def _show_table(listing: "Listing") -> None:
-    show("", listing.title, *aligned([listing.headers, *listing.rows], right=()))

@@ -20,12 +20,13 @@ def predict(
         Path, typer.Argument(metavar="PATH", help="A table, a picture, a folder or zip of them, or arrays.")
     ],
     output: SheetFile = None,
+    by_risk: Annotated[bool, typer.Option("--by-risk", help="Put the highest risk, or number, first.")] = False,
     force: Force = False,
     as_json: AsJson = False,
     *,
     options: dict[str, Any],
 ) -> None:
-    """Predict each example in a file. Without -o, print CSV."""
+    """Predict each example in a file. Without -o, print CSV. Any outcomes in the file judge the predictions."""
     from neurowire.data.choices import choices_from
     from neurowire.project.outputs import sheets
 
@@ -34,7 +35,9 @@ def predict(
         sheets.destination(output, project.inputs(path), force)  # to refuse now, rather than after the work
     with showing_progress("Predicting"):
         sheet = project.sheet(path, choices_from(**options))
-    hand_over(sheet, output, force, as_json)
+    hand_over(sheet.by_risk() if by_risk else sheet, output, force, as_json)
+    for sentence in sheet.check.sentences(sheet.remarks) if sheet.check else ():
+        say(sentence)
 
 
 def hand_over(sheet: "Sheet", output: Path | None, force: bool, as_json: bool) -> None:

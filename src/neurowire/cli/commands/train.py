@@ -66,7 +66,10 @@ def train(
             project.find_data(data)
         except Changed as error:
             if not restart:
-                raise DataError(f"{error} To split it afresh and train from the start, add --restart.") from None
+                raise DataError(
+                    f"{error} If it has new rows, `neurowire update` adds them and keeps the test rows apart. "
+                    "To split it afresh and train from the start, add --restart."
+                ) from None
             old = project
             project = project.with_new_data(data, drop_labels=force)
             if len(old.runs) and path and old.path and path.resolve() == old.path.resolve():

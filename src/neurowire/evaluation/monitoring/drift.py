@@ -17,7 +17,7 @@ FEWEST_ROWS = 10
 _CHANCE = 0.05  # at most, that luck names any column of a file. The bound is loose, so it is really far less
 _LEAST_EFFECT = 0.15  # Cohen's h: as from 50% to 57%, or from 10% to 15%
 _LEAST_DIFFERENCE = 0.02  # between two shares
-_NOTICEABLE = 0.02  # a change of an average, as a share of the span of the cuts
+_NOTICEABLE = 0.02  # a change of a median, as a share of the span of the cuts
 
 
 class DriftedColumn(NamedTuple):
@@ -105,6 +105,8 @@ def _of_the_values(before: ColumnProfile, now: Observed, old_rows: float, new_ro
     place, effect, chance = found
     if now.kind == "number":  # neighbouring cuts share most of their rows, and so are not separate chances
         return _Change(now.source, effect, chance * math.sqrt(len(old)), _of_a_number(before, now, place, new[place]))
+    if np.count_nonzero(old + new) == 2:  # either value tells the whole change, and the rarer one is the news
+        place = int(np.argmin(np.where(old + new, old, np.inf)))
     value = f'"{now.labels[place]}"' if place < len(now.labels) else "a value that the model does not know"
     words = f'"{now.name}" is {value} in {_percent(new[place])} of these rows, against {_percent(old[place])} before.'
     return _Change(now.source, effect, chance * max(1, np.count_nonzero(old) - 1), words)
@@ -112,18 +114,20 @@ def _of_the_values(before: ColumnProfile, now: Observed, old_rows: float, new_ro
 
 def _of_a_number(before: ColumnProfile, now: Observed, place: int, share_below: float) -> str:
     old = before.shares[place]
+    if before.cuts == (0.5,) and np.isin(now.values[~np.isnan(now.values)], (0, 1)).all():
+        return f'"{now.name}" is 1 in {_percent(1 - share_below)} of these rows, against {_percent(1 - old)} before.'
     has_risen = share_below < old
     cut = number_text(before.cuts[place], now.unit)
     if has_risen:
         shares = f"{_percent(1 - share_below)} of its values are above {cut}, against {_percent(1 - old)} before."
     else:
         shares = f"{_percent(share_below)} of its values are {cut} or less, against {_percent(old)} before."
-    average = float(np.nanmean(now.values))
+    median = float(np.nanmedian(now.values))
     least = _NOTICEABLE * (before.cuts[-1] - before.cuts[0])
-    if before.average is None or (average - before.average) * (1 if has_risen else -1) <= least:
+    if before.median is None or (median - before.median) * (1 if has_risen else -1) <= least:
         return f'"{now.name}" is spread differently: {shares}'
-    averages = "from {} to {}".format(*(number_text(one, now.unit) for one in (before.average, average)))
-    return f'The average of "{now.name}" has {"risen" if has_risen else "fallen"} {averages}, and {shares}'
+    medians = "from about {} to {}".format(*(number_text(one, now.unit, 3) for one in (before.median, median)))
+    return f'The middle value of "{now.name}" has {"risen" if has_risen else "fallen"} {medians}, and {shares}'
 
 
 def _percent(share: float) -> str:

@@ -10,6 +10,7 @@ from neurowire.data.record import Record
 from neurowire.data.targets import Target
 from neurowire.evaluation import verdicts
 from neurowire.evaluation.listings import MEASURES
+from neurowire.metrics.classification import ACCURACY, AUC
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
 
@@ -43,13 +44,29 @@ def measures_in(figures: Mapping[str, Any], target: Target) -> dict[str, Measure
     return found
 
 
+def _baselines_in(figures: Mapping[str, Any], target: Target) -> dict[str, dict[str, float]]:
+    found: dict[str, dict[str, float]] = {}
+    if "compared" not in figures:
+        return found
+    by_metric = {
+        target.metrics[0].key: figures["baselines"],
+        figures["compared"]["on"]: figures["compared"]["baselines"],
+        AUC.key: {"linear": figures.get("linear_auc")},
+    }
+    for key, values in by_metric.items():
+        for rival, value in values.items():
+            if value is not None:
+                found.setdefault(rival, {})[key] = value
+    return found
+
+
 class KeptTest(Record):
     model: str  # its `identity_of`
     rows: PositiveInt
     measures: dict[str, dict[str, Measured]]  # for each target
     decisions: dict[str, Decision]  # the thresholds that the user had chosen
     sentences: tuple[str, ...]  # for each target: the first of its verdict
-    has_baselines: bool  # without them, a sentence gives only a score
+    baselines: dict[str, dict[str, dict[str, FiniteFloat]]]  # by target, then simple model, then metric
 
     @classmethod
     def of(cls, model: Model, result: dict[str, Any], noun: str) -> Self:
@@ -62,12 +79,18 @@ class KeptTest(Record):
             measures={name: measures_in(figures, preparation.target(name)) for name, figures in targets.items()},
             decisions=model.settings.decisions,
             sentences=tuple(verdict.lead for verdict in verdicts.verdicts_in(result, preparation, noun)),
-            has_baselines=all("verdict" in figures for figures in targets.values()),
+            baselines={name: _baselines_in(figures, preparation.target(name)) for name, figures in targets.items()},
         )
 
-    def summary(self) -> dict[str, Any]:
-        targets = {
-            name: {key: one.model_dump(mode="json") for key, one in measures.items()}
-            for name, measures in self.measures.items()
-        }
+    @property
+    def has_baselines(self) -> bool:
+        """Without them, a sentence gives only a score."""
+        return all(self.baselines.values())
+
+    def summary(self, decisions: Mapping[str, Decision]) -> dict[str, Any]:
+        """Without the measures that depend on a threshold which has since been changed."""
+        targets = {}
+        for name, measures in self.measures.items():
+            outdated = () if decisions.get(name) == self.decisions.get(name) else (ACCURACY.key, *MEASURES)
+            targets[name] = {key: one.model_dump(mode="json") for key, one in measures.items() if key not in outdated}
         return {"rows": self.rows, "targets": targets}

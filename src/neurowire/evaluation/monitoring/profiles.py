@@ -78,7 +78,7 @@ class ColumnProfile(Record):
     missing: Share
     cuts: tuple[FiniteFloat, ...] = ()  # of a number
     shares: tuple[Share, ...] = ()  # of the values given: at or below each cut, or in each category and then any other
-    average: FiniteFloat | None = None
+    median: FiniteFloat | None = None  # rounded. A mean would give away one wild value
     likeness: Share = 1  # of one subject's rows: their intraclass correlation, or 1 where that is not known
 
     @model_validator(mode="after")
@@ -97,18 +97,15 @@ class ColumnProfile(Record):
         is_shared = privacy.count_subjects(subjects, is_given) >= 2 * privacy.FEWEST_SUBJECTS
         if moves_on or not is_shared or column.kind == "other" or _is_of_the_calendar(column, given):
             return cls(name=column.name, missing=missing, likeness=_likeness(is_given, subjects))
-        cuts, average = _cuts_and_average(given, whose) if column.kind == "number" else ((), None)
+        cuts, median = _cuts_and_median(given, whose) if column.kind == "number" else ((), None)
         shares = shares_of(column, cuts)
-        if column.kind == "number":
-            sides = np.searchsorted(cuts, given)
-        else:
-            sides = given == shares.argmax()
+        sides = np.searchsorted(cuts, given) if cuts else given == shares.argmax()
         return cls(
             name=column.name,
             missing=missing,
             cuts=cuts,
             shares=tuple(shares.round(4).tolist()),
-            average=average,
+            median=median,
             likeness=_likeness(sides, whose),
         )
 
@@ -122,7 +119,7 @@ def shares_of(column: Observed, cuts: tuple[float, ...]) -> Array:
     return np.asarray(counts / max(1, len(given)))
 
 
-def _cuts_and_average(given: Array, subjects: Array | None) -> tuple[tuple[float, ...], float | None]:
+def _cuts_and_median(given: Array, subjects: Array | None) -> tuple[tuple[float, ...], float | None]:
     """Each cut lies between two values, so that a hair's change to a common value does not carry it across."""
     distinct = np.unique(given)
     if len(distinct) == 1:
@@ -142,8 +139,8 @@ def _cuts_and_average(given: Array, subjects: Array | None) -> tuple[tuple[float
         >= privacy.FEWEST_SUBJECTS
     ]
     if not cuts:  # nearly all have one value, and the others are too few to speak of
-        return _cuts_and_average(np.median(given, keepdims=True), None)
-    return tuple(cuts), round(float(given.mean()), digits + 1)
+        return _cuts_and_median(np.median(given, keepdims=True), None)
+    return tuple(cuts), round(float(np.median(given)), digits)
 
 
 def _is_of_the_calendar(column: Observed, given: Array) -> bool:

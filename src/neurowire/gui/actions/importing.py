@@ -16,6 +16,7 @@ from neurowire.gui.actions import browsing
 from neurowire.gui.actions.downloading import Fetching
 from neurowire.gui.actions.files import FileActions
 from neurowire.gui.actions.scoring import Scoring
+from neurowire.gui.actions.updating import can_update
 from neurowire.gui.dialogs.message_boxes import choose, warn
 from neurowire.gui.dialogs.pictures import PicturesDialog
 from neurowire.gui.dialogs.review import ReviewDialog
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     from neurowire.project.drafts import Draft
 
 _PASTED = "Pasted cells"
+_UPDATE = "Update with its new rows"
+_FIND = "Find the original…"
 _NETWORKS = ["The one that I wired", "A suggested one"]
 _TEXTS = "Text (*.txt *.md);;All files (*)"
 
@@ -83,6 +86,8 @@ class Importing:
             is_a_folder = isinstance(given, Path) and given.is_dir()
             has_no_rows = is_a_folder or isinstance(document.preparation, RunningText)
             ways["Score it" if has_no_rows else "Score its rows"] = functools.partial(self._scoring.score, given)
+        if document and can_update(document) and isinstance(given, Path):
+            ways[_UPDATE] = functools.partial(self._scoring.updating.update, given)
         if document and document.awaits_data and isinstance(given, Path):
             ways["Train this network on it"] = functools.partial(self._give, given)
         ways["Start a new project"] = functools.partial(self.bring, given)
@@ -240,27 +245,38 @@ class Importing:
         source = self._window.work.document.source
         assert source
         path = source.file if isinstance(window.work.document.data_trouble, Changed) else None
-        if path:
-            options = ["Start again with it", "Find the original…"]
-            words = f"{path.name} has changed. To learn from it as it is now, the training must start over."
-            answer = choose(window, words, options)
-            if answer != options[1]:
-                if answer:
-                    self.bring(path, source.reference.choices.for_other_rows, replacing=True)
-                return
-        is_a_folder = not source.reference.is_a_table and "." not in source.reference.name
+        if path and self._offer_other_rows(path, f"{path.name} has changed.", _FIND) != _FIND:
+            return
         title = f"Find {source.reference.name}"
-        found = browsing.browse_folder(window, title) if is_a_folder else browsing.browse(window, title, browsing.DATA)
+        found = (
+            browsing.browse_folder(window, title)
+            if source.is_a_folder
+            else browsing.browse(window, title, browsing.DATA)
+        )
         if not found:
             return
         try:
             project = window.attempt(f"Reading {found.name}…", functools.partial(self._found, found), Changed)
-        except Changed as error:
-            if choose(window, f"{error} To learn from it, the training must start over.", ["Start again with it"]):
-                self.bring(found, source.reference.choices.for_other_rows, replacing=True)
+        except Changed:
+            self._offer_other_rows(found, f"{found.name} has other rows than those that this project was made from.")
             return
         if project:
             window.show_project(project, unsaved=True)
+
+    def _offer_other_rows(self, path: Path, words: str, *more: str) -> str | None:
+        """Does what is chosen, unless that is one of the `more` options, and gives the answer."""
+        document = self._window.work.document
+        assert document.source
+        choices = document.source.reference.choices.for_other_rows
+        ways = {"Start again with it": functools.partial(self.bring, path, choices, replacing=True)}
+        how = "To learn from it as it is now, the training must start over."
+        if can_update(document):
+            ways = {_UPDATE: functools.partial(self._scoring.updating.update, path), **ways}
+            how = "An update learns from its new rows too, and compares the new model with this one."
+        answer = choose(self._window, f"{words} {how}", [*ways, *more])
+        if answer in ways:
+            ways[answer]()
+        return answer
 
     def _found(self, path: Path) -> Project:
         assert self._window.engine.live

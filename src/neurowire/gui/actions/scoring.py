@@ -9,6 +9,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.findings import Unsettled
 from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.gui.actions import browsing
+from neurowire.gui.actions.updating import Updating, can_update
 from neurowire.gui.dialogs.scale import answer_to
 from neurowire.gui.dialogs.sheet import SheetDialog
 from neurowire.gui.project_window import ProjectWindow
@@ -22,6 +23,7 @@ _SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 class Scoring:
     def __init__(self, window: ProjectWindow) -> None:
         self._window = window
+        self.updating = Updating(window)
 
     def score_a_folder(self) -> None:
         if path := browsing.browse_folder(self._window, "Choose a folder of pictures to score"):
@@ -71,11 +73,12 @@ class Scoring:
             return
         sheet, has_learned = scored
         stem = file.stem if file else document.title
-        save = functools.partial(self._save, sheet, stem, file)
+        save = functools.partial(self._save, stem, file)
+        update = functools.partial(self.updating.update, file, asked) if file and can_update(document) else None
         warning = "" if has_learned else "This network has not been trained, so these are guesses."
-        SheetDialog(window, name, sheet, warning, save).show()
+        SheetDialog(window, name, sheet, warning, save, update).show()
 
-    def _save(self, sheet: Sheet, stem: str, scored: Path | None, dialog: QDialog) -> None:
+    def _save(self, stem: str, scored: Path | None, sheet: Sheet, dialog: QDialog) -> None:
         window = self._window
         name = f"{stem} predictions.xlsx"
         suggested = scored.with_name(name) if scored else Path(name)

@@ -133,6 +133,8 @@ def write(path: Path, contents: Contents, guard: Guard | None = None, is_light: 
         arrays |= checkpoint_arrays.arrays_of(final, "final/")
     if source:
         arrays["data/parts"] = source.parts
+    if source and source.keys is not None:
+        arrays["data/keys"] = source.keys
     if data and not data.bundled:
         original = data.original or data
         arrays |= _members("data", original.x, original.targets if model.preparation.has_answers else {})
@@ -311,6 +313,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         member = _included(manifest.source)
         included = archive.read(member) if member in archive.namelist() else None
         source = DataSource.saved(manifest.source, arrays["data/parts"], included, path)
+        source = replace(source, keys=arrays.get("data/keys"))
         source.require_sound(model.preparation)
         require(progress.row < model.preparation.rows + len(manifest.source.labels), "progress")
         return replace(contents, source=source)

@@ -32,6 +32,11 @@ class ProjectFile:
         self.fingerprint = other.fingerprint
         self.holds_weights = other.holds_weights
 
+    def forget(self) -> None:
+        """So that saving asks for a name, and replaces nothing."""
+        self.path = None
+        self.fingerprint = None
+
     def save(
         self, path: Path, include_data: bool | None, data_files: Sequence[Path], overwrite: bool, has_trained: bool
     ) -> None:

@@ -2,14 +2,14 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from pydantic import Field, FiniteFloat, StrictInt, field_validator
+from pydantic import Field, FiniteFloat, StrictInt
 
 from neurowire import folders, waiting
 from neurowire.arrays import Array
@@ -23,7 +23,10 @@ from neurowire.data.record import Record
 from neurowire.data.review import Review
 from neurowire.data.splits import Split
 from neurowire.errors import DataError, reading
+from neurowire.evaluation.monitoring.profiles import TableProfile
 from neurowire.project.file import label_keys
+from neurowire.project.file.supplements import Digest, RelativePath, Supplement
+from neurowire.project.monitoring.row_keys import RowKey
 
 if TYPE_CHECKING:  # Arrow and Pillow take a while to import, and most launches never need them
     from neurowire.data.pictures.collection import Collection
@@ -39,24 +42,19 @@ class Changed(DataError):
 
 class Reference(Record):
     name: str
-    path: str | None = None  # from the project's folder
+    path: RelativePath | None = None  # from the project's folder
     is_a_table: bool = True
     is_shipped: bool = False
     is_pasted: bool = False  # so its rows have never had a file
     about: str = ""
     noun: str = ""
-    digest: str = Field(pattern="^[0-9a-f]{64}$")
+    digest: Digest
     choices: Choices
     label_keys: dict[int, str] = Field(default_factory=dict)  # by which to know each labelled row in a changed file
     labels: dict[int, tuple[StrictInt | FiniteFloat | str, ...]] = Field(default_factory=dict)
-
-    @field_validator("path")
-    @classmethod
-    def _is_relative(cls, path: str | None) -> str | None:
-        """Even looking at //host/share would make Windows call that host."""
-        if path is not None and (path.startswith("/") or set(path) & set("\\:\0")):
-            raise ValueError("it must be a relative path")
-        return path
+    supplements: tuple[Supplement, ...] = Field((), max_length=1000)
+    profile: TableProfile | None = None
+    id_column: str = ""  # that names each row, if one does
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +63,8 @@ class DataSource:
     parts: Array  # for each row: 0 to train, 1 to validate, 2 to test, or else 3
     file: Path | None = None  # where it was last seen, or should be
     included: bytes | None = None  # its cells or its pictures, if the project's file held them
+    later_files: tuple[Path | None, ...] = ()  # where each supplement was last seen
+    keys: Array | None = None  # as `KnownRows` packs them
 
     @classmethod
     def of(cls, review: Review, name: str, file: Path | None, **about: Any) -> tuple[Self, Dataset, Preparation]:
@@ -81,9 +81,11 @@ class DataSource:
 
     @classmethod
     def saved(cls, reference: Reference, parts: Array, included: bytes | None, project: Path) -> Self:
-        if reference.is_shipped:
-            return cls(reference, parts, shipped(reference.name), included)
-        return cls(reference, parts, project.resolve().parent / reference.path if reference.path else None, included)
+        def beside(path: str | None) -> Path | None:
+            return project.resolve().parent / path if path else None
+
+        file = shipped(reference.name) if reference.is_shipped else beside(reference.path)
+        return cls(reference, parts, file, included, tuple(beside(one.path) for one in reference.supplements))
 
     def _described(self, data: Dataset) -> Dataset:
         return replace(
@@ -99,23 +101,26 @@ class DataSource:
         return replace(self, included=(table.pack if self.reference.is_a_table else collection.pack)(data.raw))  # type: ignore[arg-type]
 
     def seen_from(self, project: Path) -> Reference:
-        """A path through the home folder would give the user's name, so this computer alone remembers such a one."""
-        path = None
-        if self.file and not self.reference.is_shipped:
-            path = self.file.name
-            real = self.file.resolve()
-            folder = project.resolve().parent
-            if real.anchor == folder.anchor and (
-                folder.is_relative_to(Path.home()) or not real.is_relative_to(Path.home())
-            ):
-                steps = Path(os.path.relpath(real, folder)).parts
-                is_telling = any(
-                    Path.home().name.casefold() in step.casefold() for step in steps[:-1] if Path.home().name
-                )
-                path = path if is_telling or steps.count("..") > 2 else str(PurePosixPath(*steps))
-        return self.reference.model_copy(
-            update={"path": path if path and path.isprintable() and not set(path) & set("\\:") else None}
+        path = None if self.reference.is_shipped else _path_to(self.file, project)
+        supplements = tuple(
+            one.model_copy(update={"path": _path_to(file, project)}) for one, file in self._supplements_with_files
         )
+        return self.reference.model_copy(update={"path": path, "supplements": supplements})
+
+    @property
+    def _supplements_with_files(self) -> list[tuple[Supplement, Path | None]]:
+        return list(zip(self.reference.supplements, self.later_files, strict=True))
+
+    def _with_supplements(self, each: Sequence[tuple[Supplement, Path | None]]) -> Self:
+        reference = self.reference.model_copy(update={"supplements": tuple(one for one, _ in each)})
+        return replace(self, reference=reference, later_files=tuple(file for _, file in each))
+
+    def with_supplement(self, supplement: Supplement, file: Path) -> Self:
+        _remember_place(supplement.digest, file)
+        return self._with_supplements([*self._supplements_with_files, (supplement, file.absolute())])
+
+    def with_supplements_of(self, other: "DataSource | None") -> Self:
+        return self._with_supplements(other._supplements_with_files if other else [])
 
     def with_labels(self, data: Dataset) -> "DataSource":
         keys = label_keys.of_labels(data, np.flatnonzero(self.parts == 3), self.reference.digest)
@@ -124,13 +129,16 @@ class DataSource:
         )
 
     @property
+    def is_a_folder(self) -> bool:
+        return not self.reference.is_a_table and "." not in self.reference.name
+
+    @property
     def has_a_file(self) -> bool:
         return any(map(_is_there, self.places()))
 
     def _seen_at(self, file: Path | None) -> Self:
         if file and not self.reference.is_shipped:
-            with contextlib.suppress(OSError):
-                (folders.state("places") / self.reference.digest).write_bytes(os.fsencode(file.absolute()))
+            _remember_place(self.reference.digest, file)
         reference = self.reference.model_copy(update={"is_pasted": False}) if file else self.reference
         return replace(self, reference=reference, file=file and file.absolute())
 
@@ -152,10 +160,13 @@ class DataSource:
         return carried, len(old.labels) - len(carried)
 
     def places(self) -> Iterator[Path]:
-        yield from filter(None, [self.file])
-        with contextlib.suppress(OSError):
-            if seen := (folders.state("places") / self.reference.digest).read_bytes():  # a full disk leaves it empty
-                yield Path(os.fsdecode(seen))
+        """Where its first file may be."""
+        return _places(self.file, self.reference.digest)
+
+    def every_place(self) -> Iterator[Path]:
+        yield from self.places()
+        for supplement, file in self._supplements_with_files:
+            yield from _places(file, supplement.digest)
 
     def load(self, preparation: Preparation) -> tuple["DataSource", Dataset]:
         source, data = self._found(preparation)
@@ -192,6 +203,8 @@ class DataSource:
             if not self.reference.is_a_table:
                 data = self._collection_at(file, preparation)
                 return self._seen_at(file), data
+            if found := self._as_a_supplement(file, preparation):
+                return found
             source, data = self._table_at(file, preparation)
             return source._seen_at(file), data
         raise Changed(
@@ -210,8 +223,46 @@ class DataSource:
                 with waiting.stage(0, 0.5):
                     cells = joined_like(read_cells(content, choices, saved.used, file), saved)
                 with waiting.stage(0.5, 1):
-                    return self._of_cells(cells, preparation, is_resaved=choices is not saved)
+                    return self._of_a_first_file(cells, file, preparation, is_resaved=choices is not saved)
+        for supplement, place in self._supplements_with_files:
+            if not _first_there(supplement, place, file):
+                raise DataError(f'"{supplement.name}", which an update added to this project’s data, cannot be found.')
         raise Changed(_OTHER_ROWS)
+
+    def _of_a_first_file(
+        self, cells: "Cells", file: Path, preparation: Preparation, is_resaved: bool
+    ) -> tuple["DataSource", Dataset]:
+        """With its supplements' rows, unless the user has since put those into it."""
+        if not self.reference.supplements:
+            return self._of_cells(cells, preparation, is_resaved)
+        with contextlib.suppress(DataError):
+            together = cells
+            source = self._with_supplements([])
+            for supplement, place in self._supplements_with_files:
+                if not (found := _first_there(supplement, place, file)):
+                    raise Changed(_OTHER_ROWS)
+                together = supplement.added_to(together, supplement.cells_in(found))
+                source = source.with_supplement(supplement, found)
+            return source._of_cells(together, preparation, is_resaved)
+        return self._with_supplements([])._of_cells(cells, preparation, is_resaved)
+
+    def _as_a_supplement(self, file: Path, preparation: Preparation) -> tuple["DataSource", Dataset] | None:
+        """The rows, if this file is a supplement that has been lost."""
+        each = self._supplements_with_files
+        first = next(filter(_is_there, self.places()), None)
+        for number, (supplement, place) in enumerate(each):
+            if first and first != file and not _first_there(supplement, place, first):
+                tried = self._with_supplements([*each[:number], (supplement, file), *each[number + 1 :]])
+                with contextlib.suppress(DataError):
+                    return tried._table_at(first, preparation)
+        return None
+
+    def at_the_start_of(self, cells: "Cells", preparation: Preparation) -> Dataset | None:
+        """Its rows, if a longer table begins with exactly those."""
+        if len(cells.lines) > len(self.parts):
+            with contextlib.suppress(DataError):
+                return self._of_cells(cells.keeping(np.arange(len(self.parts))), preparation, is_resaved=True)[1]
+        return None
 
     def _text_at(self, file: Path, preparation: RunningText) -> Dataset:
         from neurowire.data.text.reading import read_text
@@ -280,6 +331,7 @@ class DataSource:
             and self.reference.is_a_table == (choices.read_as not in (None, "text"))
             and (parts.dtype.name, parts.ndim) == ("uint8", 1)
             and np.count_nonzero(parts == 0) == preparation.rows
+            and (self.keys is None or (self.keys.dtype, self.keys.shape) == (np.uint32, (len(parts), len(RowKey) + 1)))
             and all(
                 0 <= row < len(parts) and parts[row] == 3 and _are_answers(answers, preparation)
                 for row, answers in self.reference.labels.items()
@@ -294,6 +346,38 @@ def _are_answers(answers: tuple[Any, ...], preparation: Preparation) -> bool:
     return len(answers) == len(targets) and all(
         one.accepts(answer) for one, answer in zip(targets, answers, strict=True)
     )
+
+
+def _path_to(file: Path | None, project: Path) -> str | None:
+    """A path through the home folder would give the user's name, so this computer alone remembers such a one."""
+    if not file:
+        return None
+    path = file.name
+    real = file.resolve()
+    folder = project.resolve().parent
+    if real.anchor == folder.anchor and (folder.is_relative_to(Path.home()) or not real.is_relative_to(Path.home())):
+        steps = Path(os.path.relpath(real, folder)).parts
+        is_telling = any(Path.home().name.casefold() in step.casefold() for step in steps[:-1] if Path.home().name)
+        path = path if is_telling or steps.count("..") > 2 else str(PurePosixPath(*steps))
+    return path if path.isprintable() and not set(path) & set("\\:") else None
+
+
+def _remember_place(digest: str, file: Path) -> None:
+    with contextlib.suppress(OSError):
+        (folders.state("places") / digest).write_bytes(os.fsencode(file.absolute()))
+
+
+def _places(file: Path | None, digest: str) -> Iterator[Path]:
+    yield from filter(None, [file])
+    with contextlib.suppress(OSError):
+        if seen := (folders.state("places") / digest).read_bytes():  # a full disk leaves it empty
+            yield Path(os.fsdecode(seen))
+
+
+def _first_there(supplement: Supplement, place: Path | None, first_file: Path) -> Path | None:
+    """Files that move usually move together, so it is also looked for beside the first."""
+    places = [*_places(place, supplement.digest), *([first_file.with_name(place.name)] if place and place.name else [])]
+    return next(filter(_is_there, places), None)
 
 
 def _is_there(path: Path) -> bool:

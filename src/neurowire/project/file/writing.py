@@ -72,6 +72,10 @@ def free_name(path: Path) -> Path:
     return _free_names([path])[0]
 
 
+def unused_name(path: Path) -> Path:
+    return free_name(path) if os.path.lexists(path) else path
+
+
 def _free_names(paths: Sequence[Path]) -> list[Path]:
     stem = paths[0].stem
     numbered = (

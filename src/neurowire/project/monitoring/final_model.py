@@ -1,6 +1,5 @@
 """Training a tested design once more, on all of the rows."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +11,11 @@ from neurowire.model.model import Model
 from neurowire.project.defaults import series
 from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
+
+
+def epochs_done(model: Model, progress: Progress) -> int:
+    """In all of its runs."""
+    return max(1, round(progress.examples / model.preparation.rows))
 
 
 def trained_on_every_row(tested: Model, progress: Progress, data: Dataset) -> Model:
@@ -30,7 +34,7 @@ def trained_on_every_row(tested: Model, progress: Progress, data: Dataset) -> Mo
         last_epoch = progress.best_epoch  # of a run that is planned as long, so that its rate falls as it did
         settings = settings.changed(patience=0)
     else:
-        last_epoch = max(1, math.ceil(progress.examples / len(split.training)))
+        last_epoch = epochs_done(tested, progress)
         settings = settings.changed(epochs=last_epoch, patience=settings.patience if has_folds else 0)
     rows = np.union1d(split.seen, split.test)
     if data.unusual is not None:

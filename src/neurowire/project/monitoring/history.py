@@ -1,4 +1,4 @@
-"""What a project's file says of its tests, its data's profile, its updates and its final model."""
+"""What a project's file says of its tests, its updates and its final model."""
 
 import datetime
 
@@ -6,7 +6,6 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from neurowire.data.record import Record
 from neurowire.evaluation.monitoring.kept_tests import KeptTest
-from neurowire.evaluation.monitoring.profiles import TableProfile
 from neurowire.wording import counted
 
 
@@ -33,6 +32,5 @@ class FinalNote(Record):
 
 class ModelHistory(Record):
     tests: tuple[KeptTest, ...] = ()  # the latest last
-    profile: TableProfile | None = None
     updates: tuple[PastUpdate, ...] = Field((), max_length=10_000)
     final: FinalNote | None = None

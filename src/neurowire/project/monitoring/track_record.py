@@ -101,6 +101,16 @@ class TrackRecord:
         self._note(final=None)
 
     @property
+    def final_words(self) -> str:
+        """To go beside predictions. It is empty unless there is, or was, a final model."""
+        note = self.history.final
+        if not note:
+            return ""
+        if not self.final:
+            return "The model has changed since the final one was trained, so the final one is not in use."
+        return f"These predictions come from the final model, which learned from all {counted(note.rows, note.noun)}."
+
+    @property
     def whose_figures(self) -> str:
         """To go beside any figures from the test rows. It is empty while there is only one model to speak of."""
         note = self.history.final

@@ -1,5 +1,6 @@
 """Predictions as a spreadsheet: one row for each example, in order, beside whatever came with it."""
 
+import copy
 import csv
 import io
 import re
@@ -12,7 +13,8 @@ import numpy as np
 from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.examples import Examples
-from neurowire.errors import FileError
+from neurowire.errors import FileError, SettingError
+from neurowire.evaluation.monitoring.against_the_test import FileCheck
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.outputs.workbook_cells import write_cells
 
@@ -31,6 +33,8 @@ class Sheet:
         self.count = len(next(iter(columns.values())))
         self.inputs: Sequence[Path | None] = ()  # the files that it was made from
         self.points_are_decimal = True
+        self.risk_column = ""  # by which its rows can be sorted
+        self.check: FileCheck | None = None  # what its rows show about the model
 
     @classmethod
     def of_predictions(cls, examples: Examples, said: Mapping[str, Array], inputs: Sequence[Path | None]) -> "Sheet":
@@ -55,6 +59,24 @@ class Sheet:
     @property
     def noted(self) -> int:
         return int(np.count_nonzero(np.asarray(self.columns["note"]) != ""))
+
+    def risk_order(self) -> Array:
+        """Its rows from the highest risk, or the highest number, down. Those that were not scored come last."""
+        if not self.risk_column:
+            raise SettingError("Rows can be sorted by risk only where a yes or no, or one number, is predicted.")
+        risks = np.asarray(self.columns[self.risk_column])
+        if risks.dtype == object:
+            risks = np.where(risks == "", np.nan, risks).astype(float)
+        return np.argsort(-risks, kind="stable")
+
+    def by_risk(self) -> "Sheet":
+        order = self.risk_order()
+        ordered = copy.copy(self)
+        ordered.columns = {
+            name: column.take(order) if hasattr(column, "take") else [column[row] for row in order.tolist()]
+            for name, column in self.columns.items()
+        }
+        return ordered
 
     def block(self, start: int, stop: int) -> list[list[Any]]:
         """Columns, of some rows."""
