@@ -31,6 +31,7 @@ from neurowire.wording import listed
 MOST_FOLDS = 20
 _QUICK_WORK = 3e9  # multiplications, for a test that nobody is waiting for
 _QUICK_ROWS = 100_000
+_QUICK_CELLS = 100_000
 _NO_LINEAR_MODEL = "Without the training data, there is no linear model to compare with."
 _NO_CHECK = "Without the project’s data, there is no way to check that these rows are new."
 
@@ -82,7 +83,16 @@ class Evaluator:
         rows = len(data.split.test)
         is_quick = 0 < rows <= _QUICK_ROWS and rows * project.model.work <= _QUICK_WORK
         if is_quick and self._lacks_a_test():
-            self._record.keep_test(self._assess_test_rows(data, {}, None), data)
+            self._record.keep_test(self._assess_test_rows(data, self._quick_baselines(data), None), data)
+
+    def _quick_baselines(self, data: Dataset) -> Baselines:
+        """With the linear model only for a small table, whose exported form quotes it."""
+        preparation = self._project.model.preparation
+        if preparation.token_count:
+            return {}
+        if data.table and data.x.size <= _QUICK_CELLS:
+            return self.baselines(data)
+        return baselines.unlearned(preparation, {name: y[data.split.training] for name, y in data.targets.items()})
 
     def test_result(self) -> KeptTest | None:
         """How the present weights did on the test rows. None if that was never found, and the data is gone."""

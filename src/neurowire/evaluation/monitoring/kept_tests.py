@@ -73,19 +73,22 @@ class KeptTest(Record):
         """`result` is what `evaluate` gives for the test rows."""
         preparation = model.preparation
         targets = result["targets"]
+        baselines = {name: _baselines_in(figures, preparation.target(name)) for name, figures in targets.items()}
+        if not all("linear" in rivals for rivals in baselines.values()):  # beating a constant alone is no verdict
+            result = result | {"held_out": False}
         return cls(
             model=identity_of(model),
             rows=result["rows"],
             measures={name: measures_in(figures, preparation.target(name)) for name, figures in targets.items()},
             decisions=model.settings.decisions,
             sentences=tuple(verdict.lead for verdict in verdicts.verdicts_in(result, preparation, noun)),
-            baselines={name: _baselines_in(figures, preparation.target(name)) for name, figures in targets.items()},
+            baselines=baselines,
         )
 
     @property
     def has_baselines(self) -> bool:
-        """Without them, a sentence gives only a score."""
-        return all(self.baselines.values())
+        """Whether the linear model is among them. If it is not, a sentence gives only a score."""
+        return all("linear" in rivals for rivals in self.baselines.values())
 
     def summary(self, decisions: Mapping[str, Decision]) -> dict[str, Any]:
         """Without the measures that depend on a threshold which has since been changed."""
