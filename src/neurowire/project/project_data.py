@@ -15,7 +15,7 @@ from neurowire.project.monitoring import known_rows
 from neurowire.project.monitoring.known_rows import KnownRows
 from neurowire.wording import counted
 
-_MOST_KEYS = 300_000  # rows. The keys of more would make a project's file too large
+_MOST_KEYS = 200_000  # rows. The keys of more would make a project's file too large
 
 
 class ProjectData:

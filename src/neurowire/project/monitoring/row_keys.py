@@ -34,9 +34,12 @@ class RowKey(IntEnum):
     WITHOUT_FIRST_THIRD = 3
     WITHOUT_SECOND_THIRD = 4
     WITHOUT_LAST_THIRD = 5
-    CATEGORIES = 6
-    ID = 7
-    SUBJECT = 8
+    FIRST_THIRD = 6
+    SECOND_THIRD = 7
+    LAST_THIRD = 8
+    CATEGORIES = 9
+    ID = 10
+    SUBJECT = 11
 
 
 def secret_of(data: Dataset) -> bytes:
@@ -61,7 +64,8 @@ def row_keys(
     named = range(len(preparation.column_names) if is_a_row else 0)
     is_a_category = np.isin(places, [place for place in named if preparation.column_kind(place) == "category"])
     every = np.ones(len(places), bool)
-    used = [every, every, ~is_a_category, *(places % 3 != third for third in range(3)), is_a_category]
+    thirds = [places % 3 == third for third in range(3)]
+    used = [every, every, ~is_a_category, *(~third for third in thirds), *thirds, is_a_category]
     sums = _sums(flat, np.array(used, np.uint64).T, salt[0])
     for target in preparation.targets:
         if target.is_in_the_data and target.name in answers:

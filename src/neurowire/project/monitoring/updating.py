@@ -178,7 +178,9 @@ def _remarks(old: Monitored, new: Monitored, found: NewData, entry: PastUpdate, 
         said.append(f"The old test {noun}s were kept out of training.")
     said += found.remarks
     if gone:
-        said.append(f"It no longer has {gone:,} of the old {noun}s, so the new model has not learned from those.")
+        said.append(
+            f"It lacks {gone:,} of the old {noun}s. If those were changed beyond recognition, they count as new."
+        )
     if found.supplement and not new.file.holds_data:
         said.append("The updated project reads its rows from the old data and from this file, so keep them both.")
     if not _has_the_same_network(old, new):
