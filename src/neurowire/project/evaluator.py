@@ -26,6 +26,7 @@ from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
+from neurowire.training.ranges import fitting
 from neurowire.wording import listed
 
 MOST_FOLDS = 20
@@ -130,6 +131,7 @@ class Evaluator:
         if not len(data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
+        project.fit_ranges()
         fitted = self.baselines(data) if with_baselines else {}
         with waiting.stage(0.5, 1):
             found = self._assess_test_rows(data, fitted, horizon)
@@ -159,6 +161,7 @@ class Evaluator:
         model.lowered.require_ready()
         if model.preparation.awaits_data:
             project.require_data("be scored")
+        project.fit_ranges()
         rows = other_rows.read(project, x, y, asked)
         notes = list(rows.notes)
         fitted: Baselines = {}
@@ -256,6 +259,7 @@ class Evaluator:
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()
+        model.ranges = fitting.fit(trainer, data)
         with waiting.stage(0.8, 1):
             fitted = baselines.fit(model, data, trainer.pipeline.arrays)
             answers = {name: values[split.test] for name, values in data.targets.items()}
