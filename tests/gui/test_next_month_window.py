@@ -10,6 +10,7 @@ from user import LEFT
 
 import neurowire as nw
 from neurowire.gui.dialogs.findings import FindingsDialog
+from neurowire.gui.dialogs.message_boxes import Button
 from neurowire.gui.dialogs.sheet import SheetDialog
 
 
@@ -54,9 +55,10 @@ def test_a_file_that_has_grown_is_offered_as_an_update(user, project, tmp_path):
     project.save(tmp_path / "model.nwire")
     write(tmp_path / "first.csv", {name: [*rows(60, 1)[name], *values] for name, values in rows(300, 0).items()})
     user.show(nw.Project.open(tmp_path / "model.nwire"))
-    user.answer("Update with its new rows")
+    said = user.answer(Button.Yes)
     press(user.window, "Update, or find the data…")
     compared = dialog(user, FindingsDialog)
+    assert "An update learns from its new rows" in said[0]
     assert "60 new rows" in compared.words.text()
     press(compared, "Keep the old model")
     assert user.document.path.name == "model.nwire"
@@ -64,7 +66,7 @@ def test_a_file_that_has_grown_is_offered_as_an_update(user, project, tmp_path):
 
 def test_results_say_which_model_they_describe(user, project):
     user.show(project)
-    user.answer("Train the final model")
+    user.answer(Button.Yes)
     user.command("Final model")
     user.wait(lambda: "describe the tested model" in user.window.work.results_tab.words.text())
     assert user.document.is_modified

@@ -84,6 +84,7 @@ class Evaluator:
         rows = len(data.split.test)
         is_quick = 0 < rows <= _QUICK_ROWS and rows * project.model.work <= _QUICK_WORK
         if is_quick and self._lacks_a_test():
+            project.fit_ranges()
             self._record.keep_test(self._assess_test_rows(data, self._quick_baselines(data), None), data)
 
     def _quick_baselines(self, data: Dataset) -> Baselines:
@@ -157,11 +158,11 @@ class Evaluator:
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
         """Of the model that predicts. Raises `other_rows.NoAnswers` for a file that has none."""
         project = self._project
-        model = project.predictor
-        model.lowered.require_ready()
-        if model.preparation.awaits_data:
+        project.model.lowered.require_ready()
+        if project.model.preparation.awaits_data:
             project.require_data("be scored")
         project.fit_ranges()
+        model = project.predictor
         rows = other_rows.read(project, x, y, asked)
         notes = list(rows.notes)
         fitted: Baselines = {}

@@ -18,6 +18,7 @@ from neurowire.project.outputs.sheets import Sheet
 
 def checked_sheet(project: Monitored, given: Any, asked: Choices, inputs: list[Path | None]) -> Sheet:
     """`inputs` are the files that saving it must never replace."""
+    project.fit_ranges()
     with waiting.stage(0, 0.6):
         examples = project.take(given, asked)
         sheet = predicting.as_sheet(project.predictor, examples, inputs)

@@ -11,7 +11,7 @@ from neurowire.data.splits import Split, split_rows
 from neurowire.project.monitoring.known_rows import NO_PART, TEST, TRAINING, VALIDATION, parts_of
 
 
-class Past(NamedTuple):
+class OldParts(NamedTuple):
     """What each row had to do with the old project."""
 
     parts: Array  # NO_PART for a new row, and for one that had no answer
@@ -25,7 +25,7 @@ class SharedOut(NamedTuple):
     are_new: Array  # for each row
 
 
-def shared_out(data: Dataset, past: Past, labels: Array | None, choices: Choices) -> SharedOut:
+def shared_out(data: Dataset, past: OldParts, labels: Array | None, choices: Choices) -> SharedOut:
     """`data` has the split that a new project would have had."""
     has_an_answer = parts_of(data) != NO_PART
     are_new = has_an_answer & (past.parts == NO_PART)

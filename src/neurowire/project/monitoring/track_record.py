@@ -82,13 +82,14 @@ class TrackRecord:
 
     @property
     def final(self) -> Model | None:
-        """With the present model's names and thresholds."""
+        """With the present model's names, thresholds and ranges. It has no rows left to fit its own on."""
         note = self.history.final
         tested = self._get_model()
         if not (note and self.kept_final and note.tested_model == identity_of(tested)):
             return None
         settings = self.kept_final.settings.changed(decisions=tested.settings.decisions)
         self.kept_final = self.kept_final.changed(tested.network, settings)
+        self.kept_final.ranges = tested.ranges
         return self.kept_final
 
     def use_final(self, model: Model, data: Dataset) -> None:

@@ -20,7 +20,7 @@ from neurowire.project.monitoring.known_rows import TEST, TRAINING, VALIDATION
 from neurowire.project.monitoring.matching import NEW
 from neurowire.project.monitoring.new_data import NewData
 from neurowire.project.monitoring.roles import Monitored
-from neurowire.project.monitoring.sharing_out import Past, SharedOut, shared_out
+from neurowire.project.monitoring.sharing_out import OldParts, SharedOut, shared_out
 from neurowire.training.loop import Trainer
 from neurowire.wording import counted
 
@@ -116,7 +116,7 @@ def _shared_out(old: Monitored, found: NewData) -> tuple[SharedOut, int]:
     examples = found.as_it_was_read
     keys = known.keys_of(old.model.preparation, examples, examples.answers)
     match = known.match(keys)
-    past = Past(
+    past = OldParts(
         known.parts_for(match), known.share_a_subject(keys, TEST), known.share_a_subject(keys, TRAINING, VALIDATION)
     )
     data, preparation = found.review.examples()
