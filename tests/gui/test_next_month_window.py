@@ -14,11 +14,11 @@ from neurowire.gui.dialogs.message_boxes import Button
 from neurowire.gui.dialogs.sheet import SheetDialog
 
 
-def rows(count, seed, older=0):
+def rows(count, seed, sweeter=0):
     random = np.random.default_rng(seed)
-    age = random.normal(55 + older, 12, count).round(1)
+    age = random.normal(55, 12, count).round(1)
     ill = np.where(age + random.normal(0, 8, count) > 65, "yes", "no")
-    return {"age": age, "glucose": random.normal(100, 15, count).round(1), "ill": ill}
+    return {"age": age, "glucose": random.normal(100 + sweeter, 15, count).round(1), "ill": ill}
 
 
 @pytest.fixture
@@ -32,11 +32,11 @@ def test_a_check_leads_to_an_update_which_keeps_the_old_model(user, project, tmp
     user.window.show_project(project, unsaved=True)
     user.settle()
     weights = project.model.digest
-    user.answer(write(tmp_path / "next.csv", rows(150, 1, older=10)))
+    user.answer(write(tmp_path / "next.csv", rows(150, 1, sweeter=15)))
     user.press("Ctrl+R")
     scored = dialog(user, SheetDialog)
     assert "in its test" in scored.findings.text()
-    assert '1 column has drifted from the project’s own data. The middle value of "age"' in scored.findings.text()
+    assert '1 column has drifted from the project’s own data. The middle value of "glucose"' in scored.findings.text()
     QTest.mouseClick(scored.by_risk, LEFT, pos=QPoint(8, scored.by_risk.height() // 2))
     place = list(scored.table.cells.headers).index("probability_ill_yes")
     risks = [float(line[place].rstrip("%")) for line in scored.table.texts()]

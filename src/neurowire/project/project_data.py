@@ -124,7 +124,7 @@ class ProjectData:
         known_rows.remember_secret(source.reference.digest, self.loaded)
         noted = {"profile": self.profile(), "id_column": known.id_column if known else ""}
         self.source = replace(
-            source, reference=source.reference.model_copy(update=noted), keys=known and known.packed()
+            source, reference=source.reference.model_copy(update=noted), keys=known.packed() if known else None
         )
 
     def for_saving(self, include_rows: bool) -> tuple[Dataset | None, DataSource | None]:

@@ -109,7 +109,7 @@ def _of_the_values(before: ColumnProfile, now: Observed, old_rows: float, new_ro
         place = int(np.argmin(np.where(old + new, old, np.inf)))
     value = f'"{now.labels[place]}"' if place < len(now.labels) else "a value that the model does not know"
     words = f'"{now.name}" is {value} in {_percent(new[place])} of these rows, against {_percent(old[place])} before.'
-    return _Change(now.source, effect, chance * max(1, np.count_nonzero(old) - 1), words)
+    return _Change(now.source, effect, chance * max(1, int(np.count_nonzero(old)) - 1), words)
 
 
 def _of_a_number(before: ColumnProfile, now: Observed, place: int, share_below: float) -> str:

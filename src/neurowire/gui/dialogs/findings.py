@@ -25,6 +25,7 @@ class FindingsDialog(QDialog):
         parts = column(self.lead, (scrolling(boxed(column(self.words, None))), 1), margins=(16, 14, 16, 12))
         if listings:
             self.scores = ListingPlot()
+            self.scores.table.widest = 360
             self.scores.show_listing(_joined(listings))
             parts.addWidget(self.scores, 2)
         parts.addLayout(self._buttons)

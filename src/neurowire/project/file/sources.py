@@ -331,7 +331,10 @@ class DataSource:
             and self.reference.is_a_table == (choices.read_as not in (None, "text"))
             and (parts.dtype.name, parts.ndim) == ("uint8", 1)
             and np.count_nonzero(parts == 0) == preparation.rows
-            and (self.keys is None or (self.keys.dtype, self.keys.shape) == (np.uint32, (len(parts), len(RowKey) + 1)))
+            and (
+                self.keys is None
+                or (self.keys.dtype.name, self.keys.shape) == ("uint32", (len(parts), len(RowKey) + 1))
+            )
             and all(
                 0 <= row < len(parts) and parts[row] == 3 and _are_answers(answers, preparation)
                 for row, answers in self.reference.labels.items()

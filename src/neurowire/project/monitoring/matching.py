@@ -8,7 +8,7 @@ from neurowire.arrays import Array
 from neurowire.project.monitoring.row_keys import NO_KEY, RowKey
 
 NEW = -1
-_BY_CONTENT = [key for key in RowKey if key < RowKey.CATEGORIES]  # the surest first
+_BY_CONTENT = [key for key in RowKey if key < RowKey.CATEGORIES]
 _MOST = 0.9
 
 
@@ -30,7 +30,7 @@ def matched(old: Array, new: Array) -> RowMatch:
     )
     if has_most:
         # An old row that seems to have gone is more likely there, with a cell changed.
-        for key in _BY_CONTENT:
+        for key in sorted(_BY_CONTENT, key=lambda key: -len(np.unique(old[:, key]))):  # the most telling first
             _pair_the_rest(found, old[:, key], new[:, key], is_loose=key != RowKey.WHOLE)
     elif not has_ids:
         for key in (RowKey.WHOLE, RowKey.INPUTS):
@@ -94,7 +94,7 @@ def _covers_most(old: Array, new: Array) -> bool:
         return False
     covered = len(_pairs(old, new)[0]) / len(old)
     by_chance = 1 - (1 - float(_repeats(old).mean())) ** max(1, len(new) / len(old))
-    return covered > (1 + by_chance) / 2
+    return bool(covered > (1 + by_chance) / 2)
 
 
 def _match_beyond_chance(old: Array, new: Array) -> bool:

@@ -185,7 +185,7 @@ def _replaced(old: Cells, new: Cells, match: RowMatch, trained: Choices) -> Arra
     reading = reading_of(trained)
     if not reading.rows_are_steps:
         return np.sort(match.old_rows[match.old_rows != NEW])
-    times = [] if reading.groups_are_examples else [trained.time, trained.clock and trained.clock.column]
+    times = [] if reading.groups_are_examples else [trained.time, trained.clock.column if trained.clock else None]
     if not (reading.groups_are_examples or trained.time):
         return np.zeros(0, int)
 

@@ -117,4 +117,4 @@ def _mixed(numbers: Array) -> Array:
 
 
 def _shortened(numbers: Array, salt: np.uint64) -> Array:
-    return np.maximum(1, _mixed(_mixed(numbers ^ salt) + salt) >> np.uint64(32)).astype(np.uint32)
+    return np.asarray(np.maximum(1, _mixed(_mixed(numbers ^ salt) + salt) >> np.uint64(32)), np.uint32)

@@ -155,7 +155,8 @@ def _compared(old: Monitored, new: Monitored, found: NewData, shares: SharedOut)
     answers = {name: values[rows] for name, values in data.targets.items()}
     after = Assessment.of(new.model, new.settings, {}, data.x[rows], answers, data, rows)
     answers = {name: values[rows] for name, values in examples.answers.items()}
-    timeline = judged_over(examples.timeline and examples.timeline.only(rows), data.timeline and data.timeline.horizon)
+    horizon = data.timeline.horizon if data.timeline else None
+    timeline = judged_over(examples.timeline and examples.timeline.only(rows), horizon)
     before = Assessment.of(old.model, old.settings, {}, examples.x[rows], answers, old.rows.loaded, None, timeline)
     return {
         name: HeadToHead(
