@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from neurowire.arrays import Array
 from neurowire.charts.chart import Chart
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import RunningText, TimeSeries
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, Reconstruction, Target, TargetKind, TimeToEvent
 from neurowire.evaluation import (
     coverage,
     listings,
@@ -23,7 +24,11 @@ from neurowire.evaluation import (
 from neurowire.evaluation.listings import Listing
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.significance import Rivals
+from neurowire.evaluation.survival import charts as survival_charts
+from neurowire.evaluation.survival import figures as survival_figures
+from neurowire.evaluation.survival import tables as survival_tables
 from neurowire.metrics.classification import AUC
+from neurowire.metrics.event_risks import CONCORDANCE
 
 MOST_CLASSES = 16  # in a confusion matrix that is printed
 
@@ -38,6 +43,8 @@ class TargetEvaluation:
     more_figures: Callable[[Predictions], dict[str, Any]] = lambda said: {}
     listings: Callable[[Predictions, dict[str, Any]], list[Listing]] = lambda said, figures: []
     charts: Callable[[Predictions, bool], list[Chart]] = lambda said, may_show_rows: []
+    chart_of_one: Callable[[Any, Array], Chart | None] = lambda target, said: None  # from what it said for one row
+    method: tuple[str, ...] = ()  # further paragraphs for a report
     shares_its_loss: bool = True  # whether the linear model is trained with the network's loss, and not the usual one
 
 
@@ -47,6 +54,10 @@ def _listings_of_classes(said: Predictions, figures: dict[str, Any]) -> list[Lis
     if len(names) <= MOST_CLASSES:
         found.append(listings.confusion(figures, names))
     return [*found, listings.by_class(figures["classes"])]
+
+
+def _listings_of_events(said: Predictions, figures: dict[str, Any]) -> list[Listing]:
+    return [survival_tables.of_calibration(said, figures), survival_tables.numbers_at_risk(said)]
 
 
 BY_TARGET: dict[TargetKind, TargetEvaluation] = {
@@ -70,6 +81,17 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
         charts=result_charts.numbers,
     ),
     Reconstruction: TargetEvaluation("number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)]),
+    TimeToEvent: TargetEvaluation(
+        "event",
+        has_learned=survival_figures.ranks_better_than_chance,
+        can_be_compared=lambda said: CONCORDANCE.value(said) is not None,
+        score_sentences=survival_figures.sentences,
+        more_figures=survival_figures.more_figures,
+        listings=_listings_of_events,
+        charts=survival_charts.for_a_report,
+        method=survival_figures.METHOD,
+        chart_of_one=lambda target, said: survival_charts.one_curve(target, said[0]),
+    ),
 }
 
 
