@@ -38,7 +38,11 @@ class FileCheck:
             saved = original["targets"].get(name, {}) if original else {}
             before = {key: Measured(**one) for key, one in saved.items()}
             leads.append(" ".join(_sentences(result, target, now, before, rows)))
-            headers = ["Measure", f"These {rows}", *([f"Its test, on {original['rows']:,}"] if original else [])]
+            headers = [
+                "Measure",
+                f"These {rows}",
+                *([f"Its test, on {counted(original['rows'], noun)}"] if original else []),
+            ]
             listings.append(Listing(f'"{name}", with 95% intervals', headers, _rows(target, now, before, len(headers))))
         return cls(result, leads, listings)
 

@@ -109,7 +109,7 @@ def _id_column(table: "Table", choices: Choices) -> str:
     distinct = [
         name
         for name, column in columns.items()
-        if name not in (*choices.targets, *choices.inputs) and len(column.tally[0]) >= _DISTINCT * len(table)
+        if name not in (*choices.answer_columns, *choices.inputs) and len(column.tally[0]) >= _DISTINCT * len(table)
     ]
     return next(iter(_identifiers(table, distinct)), "")
 
