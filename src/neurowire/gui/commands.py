@@ -16,6 +16,7 @@ from neurowire.gui.actions.other_starts import OtherStarts
 from neurowire.gui.actions.saving_plots import Saver
 from neurowire.gui.actions.scoring import Scoring
 from neurowire.gui.actions.switching_data import DataSwitching
+from neurowire.gui.actions.updating import can_train_final, can_update
 from neurowire.gui.appearance import Appearance
 from neurowire.gui.canvas.editing import Editing
 from neurowire.gui.dialogs.about import AboutDialog
@@ -272,6 +273,8 @@ COMMANDS = [
             needs=lambda d: bool(d.data and not d.data.bundled)),
     Command("score", "&Data", "&Score new rows…", lambda w: w.scoring.score_a_file(), ("Ctrl+R",),
             explanation="Predict for each row of a file, and save the answers", starts_group=True),
+    Command("update", "&Data", "Update with new &rows…", lambda w: w.scoring.updating.choose(), needs=can_update,
+            explanation="Train a new model with a longer file or a second file, and compare it with this one"),
     Command("forecast", "&Data", "Forecast a&head…", lambda w: w.forecasting.forecast(),
             needs=lambda d: data_display(d.preparation).can_forecast,
             explanation="Forecast the steps that follow a series, and save them"),
@@ -312,6 +315,8 @@ COMMANDS = [
             explanation="A sweep: choose what to vary, as a grid or a random search"),
     Command("stop search", "&Train", "Sto&p the search", lambda w: w.work.searching.stop()),
     Command("test", "&Train", "Score the t&est rows", lambda w: w.work.score_test_rows(), starts_group=True),
+    Command("final", "&Train", "Fi&nal model, on all of the rows…", lambda w: w.scoring.updating.train_final(),
+            needs=can_train_final, explanation="Once it is tested, train a copy on the test rows too, to predict with"),
     Command("cross-validate", "&Train", "&Cross-validate", lambda w: w.work.cross_validate(),
             explanation="Train five copies, each with other rows held out, for a steadier score on small data"),
     Command("adopt linear", "&Train", "Use the li&near model instead", lambda w: w.work.adopt_linear(),

@@ -43,6 +43,7 @@ from neurowire.lessons.facts import TABS
 from neurowire.live.session import FoundRate, LiveSession
 from neurowire.network.parameters import Owner
 from neurowire.project import defaults
+from neurowire.project.file.sources import Changed
 from neurowire.wording import counted
 
 TRY_IT_TABS: dict[TryIt, Callable[[Document, Refresher, Mapping[str, QAction]], QWidget]] = {
@@ -269,9 +270,10 @@ class Workspace(QWidget):
             words = "It has no data yet. With some, you can see it at work, score it and train it."
             self.banner.say(words, ("Give it data…", self._actions["give data"].trigger), calm=True)
             return
+        has_changed = isinstance(self.document.data_trouble, Changed)
         self.banner.say(
             f"{self.document.data_trouble} It can still predict.",
-            ("Find the data…", self._actions["find data"].trigger),
+            ("Update, or find the data…" if has_changed else "Find the data…", self._actions["find data"].trigger),
         )
 
     def _is_ready(self) -> bool:

@@ -40,6 +40,8 @@ from neurowire.project.file import nwire
 from neurowire.project.file.project_file import ProjectFile
 from neurowire.project.file.sources import DataSource
 from neurowire.project.linear import adopting, coefficients
+from neurowire.project.monitoring import checking
+from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.outputs import forecasting, predicting
 from neurowire.project.outputs.sheets import Sheet
 from neurowire.project.project_data import ProjectData
@@ -57,6 +59,7 @@ from neurowire.training.rate_finder import finding_a_rate
 from neurowire.training.state import TrainingState
 
 if TYPE_CHECKING:
+    from neurowire.project.monitoring.updating import Update
     from neurowire.sweeps.runner import News, SweepRunner
 
 PathLike = str | os.PathLike[str]
@@ -65,8 +68,8 @@ PathLike = str | os.PathLike[str]
 class Project:
     """A network, its data, its settings and what it has learned. Use it from one thread at a time.
 
-    It is a front for five parts: `rows`, `learner`, `runs`, `evaluator` and `file`. Its own job is to call them in the
-    right order, and above all to keep the present run before anything replaces it.
+    It is a front for six parts: `rows`, `learner`, `runs`, `evaluator`, `record` and `file`. Its own job is to call
+    them in the right order, and above all to keep the present run before anything replaces it.
     """
 
     def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
@@ -77,7 +80,8 @@ class Project:
         source = contents.source
         self.rows = ProjectData(contents.state.model.preparation, contents.data, source, contents.wanted_example)
         self.learner = Learner(contents.state, functools.partial(self.rows.require, "train"))
-        self.evaluator = Evaluator(self, contents.looks)
+        self.record = TrackRecord(lambda: self.model, contents.history, contents.final)
+        self.evaluator = Evaluator(self, contents.looks, self.record)
         self.runs = Runs(
             self.learner,
             self.rows,
@@ -215,6 +219,8 @@ class Project:
         """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
         if include_weights is not None:
             self.file.holds_weights = include_weights
+        self.settle()
+        self.evaluator.prepare_to_save()
         has_trained = bool(self.progress.steps or self.runs.last_sweep)
         self.file.save(Path(path), include_data, self.rows.files, overwrite, has_trained)
 
@@ -234,6 +240,8 @@ class Project:
             self.runs.current,
             self.runs.last_sweep,
             purpose=self.purpose,
+            history=self.record.history,
+            final=self.record.kept_final,
         )
 
     def inputs(self, scored: object = None) -> list[Path | None]:
@@ -322,6 +330,11 @@ class Project:
     @property
     def model(self) -> Model:
         return self.learner.state.model
+
+    @property
+    def predictor(self) -> Model:
+        """The final model, if there is one for the present weights, and otherwise `model`."""
+        return self.record.final or self.model
 
     @property
     def network(self) -> Network:
@@ -532,7 +545,7 @@ class Project:
 
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
         trained = self.source.reference.choices if self.source else Choices()
-        return intake.take(given, self.model, trained, asked, with_answers)
+        return intake.take(given, self.predictor, trained, asked, with_answers)
 
     def fit_ranges(self) -> Ranges:
         """The 90% ranges of the present weights. They are fitted when first needed after the weights change."""
@@ -546,13 +559,12 @@ class Project:
         """
         self.fit_ranges()
         if not intake.is_named(x, self.model.preparation):
-            return self.model.columns(x)
-        return predicting.as_columns(self.model, self.take(x, choices_from(**options)))
+            return self.predictor.columns(x)
+        return predicting.as_columns(self.predictor, self.take(x, choices_from(**options)))
 
     def sheet(self, x: Any, asked: Choices | None = None, **options: Any) -> Sheet:
-        """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
-        self.fit_ranges()
-        return predicting.as_sheet(self.model, self.take(x, asked or choices_from(**options)), self.inputs(x))
+        """The predictions as a spreadsheet, in which a row that cannot be scored says why. See its `check` too."""
+        return checking.checked_sheet(self, x, asked or choices_from(**options), self.inputs(x))
 
     def forecast(self, ahead: int | None = None, data: Any = None, **options: Any) -> dict[str, Array]:
         """A row for each series and step after the project's data, or other `data`: a file, or columns by name."""
@@ -566,7 +578,7 @@ class Project:
         seed: int | None = None,
     ) -> str:
         """The prompt, and `length` more tokens. A lower `temperature` takes fewer risks, and a `seed` repeats."""
-        writer = generation.TextWriter(self.model)
+        writer = generation.TextWriter(self.predictor)
         written = writer.write(prompt, length, temperature, seed)
         if remark := writer.preparation.remark_on(prompt):
             warnings.warn(remark, DataWarning, stacklevel=2)
@@ -583,10 +595,9 @@ class Project:
             raise DataError("y was given without its examples, x.")
         if by and x is not None:
             raise DataError("Subgroups are scored on the project's own test rows.")
-        if x is None:
-            found = self.evaluator.on_test_rows(baselines, choices_from(horizon=options.get("horizon")).horizon)
-        else:
-            found = self.evaluator.on_other_rows(x, y, choices_from(**options), baselines)
+        if x is not None:
+            return self.evaluator.summary_of(x, y, choices_from(**options), baselines)
+        found = self.evaluator.on_test_rows(baselines, choices_from(horizon=options.get("horizon")).horizon)
         return found.summary(self.evaluator.by_subgroup(found, by) if by else None)
 
     def cross_validate(self, folds: int = 5) -> dict[str, Any]:
@@ -607,6 +618,17 @@ class Project:
         Or give the `sensitivity` to reach on the validation rows. It gives the threshold.
         """
         return self.evaluator.decide(positive, threshold, sensitivity, target)[1].threshold
+
+    def update(self, path: PathLike, asked: Choices | None = None, **options: Any) -> "Update[Self]":
+        """Train a new project on a longer file or a second file, and compare the two. This one is not changed."""
+        from neurowire.project.monitoring import updating  # Arrow takes a while to import
+
+        return updating.update(self, Path(path), asked or choices_from(**options))
+
+    def train_final(self) -> None:
+        """Test the model, and then train a copy of it on all of the rows. From then on that copy predicts."""
+        self.settle()
+        self.evaluator.train_final()
 
     def state_purpose(self, use: str | None = None, population: str | None = None, outcome: str | None = None) -> None:
         """Say what the model is for, whom its rows describe, and how the outcome is defined. Reports quote these."""

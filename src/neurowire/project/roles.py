@@ -7,20 +7,34 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.examples import Examples
 from neurowire.errors import DataError
+from neurowire.evaluation.monitoring.profiles import TableProfile
 from neurowire.model.model import Model
 from neurowire.model.ranges import Ranges
 from neurowire.model.settings import Settings
 from neurowire.network.graph import Network
 from neurowire.project.file.sources import DataSource
+from neurowire.project.monitoring.known_rows import KnownRows
+from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.purpose import Purpose
 from neurowire.training.curves import Curves
 from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
 
 
+class OwnRows(Protocol):
+    loaded: Dataset | None
+    source: DataSource | None
+
+    def known_rows(self, may_load: bool) -> KnownRows | None: ...
+    def profile(self) -> TableProfile | None: ...
+    def prepare_to_save(self) -> None: ...
+
+
 class ModelWithData(Protocol):
     @property
     def model(self) -> Model: ...
+    @property
+    def predictor(self) -> Model: ...
     @property
     def data(self) -> Dataset | None: ...
     @property
@@ -30,6 +44,8 @@ class ModelWithData(Protocol):
 
 class Evaluable(ModelWithData, Protocol):
     @property
+    def rows(self) -> OwnRows: ...
+    @property
     def settings(self) -> Settings: ...
     @settings.setter
     def settings(self, settings: Settings) -> None: ...
@@ -38,6 +54,8 @@ class Evaluable(ModelWithData, Protocol):
     @property
     def trainer(self) -> Trainer: ...
     def fit_ranges(self) -> Ranges: ...
+    @property
+    def progress(self) -> Progress: ...
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples: ...
 
 
@@ -49,6 +67,7 @@ class Exportable(ModelWithData, Protocol):
 class Reportable(ModelWithData, Protocol):
     title: str
     purpose: Purpose
+    record: TrackRecord
 
     @property
     def progress(self) -> Progress: ...

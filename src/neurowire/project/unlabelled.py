@@ -18,7 +18,7 @@ def sheet(project: Project, asked: Choices | None = None) -> Sheet:
     names = {"name": [data.names[row] for row in rows]} if data.names else {"index": rows.tolist()}
     examples = Examples(data.x[rows], np.ones(len(rows), bool), _notes(project, data), names)
     project.fit_ranges()
-    return Sheet.of_predictions(examples, project.model.checked_columns(examples.x), project.inputs())
+    return Sheet.of_predictions(examples, project.predictor.checked_columns(examples.x), project.inputs())
 
 
 def _notes(project: Project, data: Dataset) -> dict[int, list[str]]:

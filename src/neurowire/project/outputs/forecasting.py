@@ -112,7 +112,8 @@ class Forecast:
 
 def forecast(project: Evaluable, ahead: int | None, given: Any = None, asked: Choices | None = None) -> Forecast:
     """From the end of the project's own data, or of the `given` rows. Unless told, it looks one horizon ahead."""
-    model = project.model
+    project.fit_ranges()
+    model = project.predictor
     if not isinstance(model.preparation, TimeSeries):
         raise DataError("Only a project that was made from a series can forecast. To make one, use --as series.")
     if ahead is not None and not (isinstance(ahead, Integral) and 1 <= ahead <= MOST_AHEAD):

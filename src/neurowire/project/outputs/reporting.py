@@ -73,6 +73,8 @@ def gather(
     is_a_study = bool(project.source) and preparation.has_answers and not isinstance(preparation, RunningText)
     if is_a_study or project.purpose != Purpose():
         sections.append(_of_the_purpose(project.purpose))
+    if updates := project.record.updates:
+        sections.append(ReportSection("Updates", points=[update.words for update in updates]))
     for count, (name, result) in enumerate(found.results.items()):
         with waiting.stage(0.7 * count / len(found.results), 0.7 * (count + 1) / len(found.results)):
             figures = summary["targets"][name]
