@@ -133,18 +133,34 @@ class _Measure(_Feature):
     def range_words(self) -> str:
         return f"{self.words(self.low)} to {self.words(self.high)}"
 
+    @property
+    def median(self) -> float:
+        """Roughly. It is the centre, where the rows were too few for quantiles."""
+        return self.spread.centre + self.spread.scale * float(np.median(self.quantiles or 0))
+
+    @property
+    def plausible(self) -> tuple[float, float]:
+        """The range outside which a value is unusual."""
+        raise NotImplementedError
+
+    def is_unusual(self, values: Array) -> Array:
+        lowest, highest = self.plausible
+        return np.asarray((values < lowest) | (values > highest))
+
 
 class Number(_Measure):
     kind: Literal["number"] = "number"
     unit: str = ""
     typical: FiniteFloat = Field(0, ge=0)  # the median size of the values that are not 0, or 0 if that is not known
     side: Literal[0, 1] | None = None  # which of a pair's numbers it is
+    is_0_or_1: bool = False  # in every training row
 
     @staticmethod
     def _measures(given: Array, subjects: Array | None) -> dict[str, float]:
         is_known = privacy.count_subjects(subjects, given != 0) >= 2 * privacy.FEWEST_SUBJECTS
         typical = privacy.rounded(typical_size(given), 1) if is_known else 0
-        return _Measure._measures(given, subjects) | {"typical": typical}
+        is_0_or_1 = bool(((given == 0) | (given == 1)).all())
+        return _Measure._measures(given, subjects) | {"typical": typical, "is_0_or_1": is_0_or_1}
 
     @classmethod
     def around(cls, name: str, centre: float, scale: float, unit: str) -> Self:
@@ -162,13 +178,16 @@ class Number(_Measure):
     def _words(self, value: float, digits: int) -> str:
         return number_text(value, self.unit, max(digits, len(f"{abs(value):.0f}")))
 
-    def is_unusual(self, values: Array) -> Array:
+    @property
+    def plausible(self) -> tuple[float, float]:
         margin = (self.high - self.low) / 2
-        is_beyond = (values < self.low - margin) | (values > self.high + margin)
-        is_far = np.abs(values - self.spread.centre) > 3 * self.spread.scale  # few rows give a narrow range
+        far = 3 * self.spread.scale  # few rows give a narrow range
+        lowest = min(self.low - margin, self.spread.centre - far)
+        highest = max(self.high + margin, self.spread.centre + far)
         stays_clear_of_0 = self.high / 50 < self.low < self.high
-        is_tiny = stays_clear_of_0 & (values < self.low / 3)  # which the margin misses, where it reaches below 0
-        return np.asarray((is_beyond & is_far) | is_tiny)
+        if stays_clear_of_0:  # the margin misses a tiny value, where it reaches below 0
+            lowest = max(lowest, self.low / 3)
+        return lowest, highest
 
 
 def typical_size(values: Array) -> float:
@@ -210,9 +229,10 @@ class Date(_Measure):
     def _words(self, value: float, digits: int) -> str:
         return date_text(value if "hour" in self.cycles else math.floor(value))
 
-    def is_unusual(self, values: Array) -> Array:
+    @property
+    def plausible(self) -> tuple[float, float]:
         margin = max(self.high - self.low, 2 * 366)  # new rows are nearly always later
-        return np.asarray((values < self.low - margin) | (values > self.high + margin))
+        return self.low - margin, self.high + margin
 
 
 class Category(_Feature):
@@ -220,6 +240,7 @@ class Category(_Feature):
 
     kind: Literal["category"] = "category"
     values: tuple[str, ...] = Field(min_length=1, max_length=10_000)
+    commonest: str = ""  # of those, in the training rows. Format 2 did not keep it
 
     def _parts(self) -> list[str]:
         return [f"{self.name}: {value}" for value in self.values]

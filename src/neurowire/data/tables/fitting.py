@@ -133,7 +133,8 @@ def _category(column: TableColumn, values: Array, is_usable: Array, most: int) -
     fewest = 1 if np.count_nonzero(counts) <= _FEW_VALUES else min(_FEWEST_ROWS, counts.max())
     kept = np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts >= fewest))])
     names = tuple(column.labels.take(kept).to_pylist()) or (_NO_VALUE,)
-    return Category(name=column.name, values=names, marks_missing=marks_missing)
+    commonest = names[counts[kept].argmax()] if len(kept) else ""
+    return Category(name=column.name, values=names, commonest=commonest, marks_missing=marks_missing)
 
 
 def inputs_of(table: Table, features: tuple[Feature, ...]) -> Array:

@@ -37,9 +37,13 @@ _QUANTITIES: tuple[dict[str, float], ...] = (
 )
 
 
+def squeezed(unit: str) -> str:
+    return unicodedata.normalize("NFKC", unit).lower().replace(" ", "")
+
+
 def key(unit: str) -> str:
     """The same for "Days" and "day", or for "$" and "USD"."""
-    plain = unicodedata.normalize("NFKC", unit).lower().replace(" ", "")
+    plain = squeezed(unit)
     singular = plain if plain in ("ms", "m/s") else plain.removesuffix("s")
     return _SYNONYMS.get(singular, singular)
 
@@ -64,6 +68,17 @@ def converted(values: Array, unit: str, wanted: str) -> Array | None:
         return np.asarray(values * 1.8 + 32)
     sizes = next((sizes for sizes in _QUANTITIES if start in sizes and end in sizes), None)
     return None if sizes is None else values * (sizes[start] / sizes[end])
+
+
+def conversions_to(wanted: str) -> dict[str, tuple[float, float]]:
+    """For each spelling of a unit that measures the same thing: the factor and the offset that bring it to this one."""
+    singulars = [key(wanted), "°c", "°f", *_SYNONYMS, *(unit for sizes in _QUANTITIES for unit in sizes)]
+    found = {}
+    for spelling in (squeezed(wanted), *singulars, *(f"{unit}s" for unit in singulars)):
+        line = converted(np.array([0.0, 1.0]), spelling, wanted)
+        if line is not None:
+            found[spelling] = float(line[1] - line[0]), float(line[0])
+    return found
 
 
 def comparable(values: Array, unit: str) -> Array:
