@@ -15,6 +15,8 @@ from neurowire.data.targets import NextToken, Target
 from neurowire.evaluation.assessment import cut_for, in_context
 from neurowire.evaluation.predictions import Predictions
 from neurowire.evaluation.text import TokenPredictions
+from neurowire.exchange.form.answers import CaseAnswer, answers_to, cuts_of
+from neurowire.exchange.form.form import form_of
 from neurowire.explain import attribution, decision_maps, diagnostics, weight_matrix
 from neurowire.explain.grad_cam import GradCam, overlaid
 from neurowire.explain.inside.block import BlockNumbers, Peek
@@ -29,6 +31,7 @@ from neurowire.explain.words import MarkedText, marked_texts
 from neurowire.live import writing
 from neurowire.model.generation import TextWriter
 from neurowire.model.probe import Probe
+from neurowire.model.ranges import Ranges
 from neurowire.network.builder import Answer
 from neurowire.network.layers import MultiHeadAttention
 from neurowire.network.lowering import Lowered
@@ -100,6 +103,8 @@ class Snapshot:
     why_column: int | None = None  # whose effect the second of those shows
     heat: Heated | None = None
     marked: Sequence[MarkedText] = ()  # the example's texts, if it is a table's row that has some
+    case_answers: Sequence[CaseAnswer] = ()  # for a table's form
+    is_the_final_model: bool = False  # whether those come from it, and not from the model on the canvas
     arrangement: Arrangement | None = None
     jittered: Array | None = None  # the example, in some of the ways that training may see it
     block: BlockNumbers | None = None  # inside the block whose page is open
@@ -212,6 +217,8 @@ class SnapshotTaker:
         node, weights = self._weights(focus)
         ready = data is not None and shown is not None and chosen is not None and not model.lowered.blocker
         more = self._of_a_whole_network(focus, data, shown, chosen) if ready else {}  # type: ignore[arg-type]
+        if shown and example is not None and chosen is not None and not model.lowered.blocker:
+            more |= self._of_one_case(focus, shown, chosen, example)
         if example is not None and explanations_of(model.preparation).has_steps:
             more["states"] = self._memo("remembering", model, lambda: decision_maps.States(model), False)(example)
         if "sample" in focus.wants and not model.lowered.blocker:
@@ -260,6 +267,33 @@ class SnapshotTaker:
         length = len(preparation.ids_in(example))
         return {node: x[:length] if x.shape[:-1] == (steps,) else x for node, x in insides.items()}, sums
 
+    def _of_one_case(self, focus: Focus, answer: Answer, chosen: Array, example: Array) -> dict[str, Any]:
+        """It needs no data. The `example` is the `chosen` one, unless training is being followed."""
+        project = self._project
+        model = project.model
+        same = model, model.network, model.settings
+        found: dict[str, Any] = {}
+        key: object
+        if explanations_of(model.preparation).marks_words:
+            key = *same, answer.node, chosen.tobytes()
+            found["marked"] = self._memo("marked", key, lambda: self._marked(project.data, answer.target, chosen))
+        if "form" in focus.wants:
+            predictor = project.predictor
+            key = *same, predictor, example.tobytes(), self._running
+            found["case_answers"] = self._memo("case answers", key, lambda: self._case_answers(example))
+            found["is_the_final_model"] = predictor is not model
+        return found
+
+    def _case_answers(self, example: Array) -> list[CaseAnswer]:
+        """Fitting the ranges would slow training, so they wait until it stops."""
+        project = self._project
+        model = project.predictor
+        form = self._memo("form", model, lambda: form_of(model.preparation), False)
+        if not form:
+            return []
+        ranges = Ranges() if self._running else project.fit_ranges()
+        return answers_to(example, form, model, cuts_of(model, project.data), ranges)
+
     def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
         project = self._project
         model = self._project.model
@@ -287,9 +321,6 @@ class SnapshotTaker:
             found["map"] = self._memo(
                 "map", key, lambda: decision_maps.decision_map(model, data, answer, example, across, up)
             )
-        if suited.marks_words:
-            key = *same, answer.node, case, project.settings.decisions
-            found["marked"] = self._memo("marked", key, lambda: self._marked(data, answer.target, example))
         if suited.has_steps or data.is_logic:
             found["trace"] = decision_maps.trace(model, data, example)
         walkable = [
@@ -330,14 +361,14 @@ class SnapshotTaker:
             )
         return found
 
-    def _places_to_explain(self, data: Dataset, target: Target, example: Array) -> tuple[int, int]:
+    def _places_to_explain(self, data: Dataset | None, target: Target, example: Array) -> tuple[int, int]:
         """The place of the network's guess, and that of the class to find or, if there is none, of the guess."""
         model = self._project.model
         cut = cut_for(target, model.settings, data)
         guess = target.explained_place(model.predict(example[None])[target.name][0], cut)
         return guess, cut[0] if cut else guess
 
-    def _marked(self, data: Dataset, target: Target, example: Array) -> list[MarkedText]:
+    def _marked(self, data: Dataset | None, target: Target, example: Array) -> list[MarkedText]:
         _, place = self._places_to_explain(data, target, example)
         return marked_texts(self._project.model, target, place, example)
 

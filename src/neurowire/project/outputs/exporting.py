@@ -2,6 +2,7 @@
 
 import runpy
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,11 @@ from neurowire.exchange import code, descriptions
 from neurowire.model.model import Model
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.file.writing import reason
+from neurowire.project.outputs import form_page
 from neurowire.project.roles import Exportable
 from neurowire.wording import counted
 
-SUFFIXES = {"onnx": ".onnx", "numpy": ".py", "pytorch": ".py"}
+SUFFIXES = {"onnx": ".onnx", "numpy": ".py", "pytorch": ".py", "html": ".html"}
 TOLERANCE = 1e-3  # of a probability, or of a number's spread
 MOST_ROWS, _NUMBERS = 200, 4e5  # to compare on: rows, and all their layers' numbers
 
@@ -28,6 +30,7 @@ class Exported:
     files: list[Path]
     difference: float | None = None
     rows: str = ""  # that it was tried on
+    remarks: Sequence[str] = ()
 
     @property
     def message(self) -> str:
@@ -36,20 +39,20 @@ class Exported:
             if self.difference is not None
             else ""
         )
-        return f"Wrote {' and '.join(file.name for file in self.files)}.{tried}"
+        return " ".join([f"Wrote {' and '.join(file.name for file in self.files)}.{tried}", *self.remarks])
 
 
 def files_for(path: Path, to: str) -> list[Path]:
     if to not in SUFFIXES:
-        raise SettingError(f'A network is exported to onnx, numpy or pytorch, and not to "{to}".')
+        raise SettingError(f'A network is exported to onnx, numpy, pytorch or html, and not to "{to}".')
     if path.suffix.lower() != SUFFIXES[to]:
         raise FileError(f"{path}: an export to {to} is written to a {SUFFIXES[to]} file.")
-    return [path] if to == "onnx" else [path, path.with_name(f"{path.stem}_weights.npz")]
+    return [path, path.with_name(f"{path.stem}_weights.npz")] if SUFFIXES[to] == ".py" else [path]
 
 
 def program(project: Exportable, dialect: str) -> code.Program:
     project.model.lowered.require_ready()
-    return code.program(project.model, _choices(project), dialect)
+    return code.program(project.predictor, _choices(project), dialect)
 
 
 def _choices(project: Exportable) -> Choices:
@@ -75,13 +78,16 @@ def _with_spellings(project: Exportable) -> Choices:
     return choices
 
 
-def export(project: Exportable, path: Path, to: str, overwrite: bool = False) -> Exported:
+def export(project: form_page.Shareable, path: Path, to: str, overwrite: bool = False) -> Exported:
     files = files_for(path, to)
-    model = project.model
-    difference = None
     destination = Destination(files, "export", project.inputs(), overwrite)
     project.settle()
+    model = project.predictor
     model.lowered.require_ready()
+    if to == "html":
+        content, remarks = form_page.page_of(project, _choices(project))
+        destination.write(content)
+        return Exported(files, remarks=remarks)
     x, rows = _examples(project) if to != "pytorch" else (np.zeros(0), "")
     if to == "onnx":
         from neurowire.exchange import onnx_out

@@ -8,9 +8,10 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from neurowire.arrays import Array
+from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
-from neurowire.explain.decision_maps import column_range
+from neurowire.explain import extrapolation
 from neurowire.explain.sketching import Point, with_stroke
 from neurowire.gui import theme
 from neurowire.gui.plots.parts.axes import Axes
@@ -25,11 +26,11 @@ _MARGIN = 0.1  # of the training rows' range, above and below it
 
 
 class SequenceSketch(ExampleEditor):
-    def __init__(self, preparation: Preparation, data: Dataset) -> None:
+    def __init__(self, preparation: Preparation, data: Dataset | None, choices: Choices) -> None:
         super().__init__()
         self._preparation = preparation
         self._data = data
-        self._example: Array = data.x[0]
+        self._example: Array = data.x[0] if data else self.start
         self._pen_at: Point | None = None  # while the button is down
         self._heights = 0.0, 1.0
         self.channels = Menu()
@@ -68,6 +69,10 @@ class SequenceSketch(ExampleEditor):
         self.value.given.connect(self._type)
 
     @property
+    def start(self) -> Array:
+        return extrapolation.middling_example(self._preparation)
+
+    @property
     def _step(self) -> int:
         return min(max(int(self.step.value()), 1), len(self._example)) - 1
 
@@ -84,7 +89,7 @@ class SequenceSketch(ExampleEditor):
         self._marker.setValue(self._step + 1)
         self.plot.up.name(self._preparation.axis_label(channel))
         if self._pen_at is None:  # the axes must not move under the pen
-            low, high = column_range(self._data, channel)
+            low, high = extrapolation.usual_range(self._preparation, self._data, channel)
             margin = _MARGIN * (high - low)
             self._heights = np.nanmin([low - margin, *values]), np.nanmax([high + margin, *values])
             self.plot.setRange(xRange=(1, len(values)), yRange=self._heights, padding=0.03)

@@ -1,20 +1,15 @@
-"""Boxes for one value of an example: a number, a date, a category or a text. Any of them may be missing."""
+"""A box and a slider for one of an example's numbers."""
 
 import math
-from collections.abc import Sequence
-from datetime import datetime, timedelta
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QSlider
 
-from neurowire.gui import theme
-from neurowire.gui.widgets.controls import show_tip, tip
-from neurowire.gui.widgets.form import Menu
+from neurowire.exchange.form.fields import MISSING
 from neurowire.gui.widgets.number_box import NumberBox
-from neurowire.wording import date_text
 
-_MISSING = "missing"
-_FIRST_DAY = datetime(1970, 1, 1)  # from which an example counts its dates
+NOTCHES = 200
 
 
 def _short(value: float) -> float:
@@ -30,7 +25,7 @@ class NumberInput(NumberBox):
 
     def __init__(self) -> None:
         super().__init__(digits=7)
-        self.setSpecialValueText(_MISSING)
+        self.setSpecialValueText(MISSING)
         self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.valueChanged.connect(self.given)
 
@@ -44,59 +39,25 @@ class NumberInput(NumberBox):
             super().stepBy(steps)
 
 
-class DateInput(QLineEdit):
+class ValueSlider(QSlider):
+    """The values that it gives are rounded, so that they can be read."""
+
     given = Signal(float)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._shown = ""
-        self.setToolTip(tip("Type the year, the month and the day, such as 2024-03-31. A time may follow."))
-        self.editingFinished.connect(self._read)
+    def __init__(self, low: float, high: float, is_whole: bool) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        if is_whole and high - low <= 5 * NOTCHES:
+            self._notches = np.arange(math.floor(low), high + 1, dtype=float)
+        else:
+            decimals = -math.floor(math.log10((high - low) / NOTCHES))
+            self._notches = np.linspace(low, high, NOTCHES + 1).round(decimals)
+        self.setMaximum(len(self._notches) - 1)
+        self.setPageStep(max(1, len(self._notches) // 10))
+        self.valueChanged.connect(lambda notch: self.given.emit(float(self._notches[notch])))
 
-    def show_given(self, days: float) -> None:
-        self._shown = _MISSING if math.isnan(days) else date_text(days)
-        if not self.isModified():
-            self.setText(self._shown)
-            self.setCursorPosition(0)
-
-    def _read(self) -> None:
-        """What is not a date gives way to the one that was there."""
-        typed = self.text().strip()
-        was_modified = self.isModified()
-        self.setText(self._shown)
-        try:
-            moment = datetime.fromisoformat(typed).replace(tzinfo=None)
-        except ValueError:
-            if was_modified:
-                show_tip(self)
-            return
-        if was_modified:
-            self.given.emit((moment - _FIRST_DAY) / timedelta(days=1))
-
-
-class CategoryInput(Menu):
-    given = Signal(float)
-
-    def __init__(self, values: Sequence[str]) -> None:
-        super().__init__()
-        self.addItems(values)
-        self.activated.connect(self.given.emit)
-
-    def show_given(self, place: float) -> None:
-        self.setPlaceholderText(_MISSING if math.isnan(place) else "another")
-        self.setCurrentIndex(round(place) if 0 <= place < self.count() else -1)
-
-
-class TextInput(QPlainTextEdit):
-    given = Signal(str)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setTabChangesFocus(True)
-        self.setPlaceholderText("Type a text of your own.")
-        self.setFixedHeight(theme.px(84))
-        self.textChanged.connect(lambda: self.given.emit(self.toPlainText()))
-
-    def show_given(self, text: str) -> None:
-        with QSignalBlocker(self):
-            self.setPlainText(text)
+    def show_given(self, value: float) -> None:
+        if not (self.isSliderDown() or math.isnan(value)):
+            distances = np.abs(self._notches - value)
+            if distances[self.value()] > distances.min():
+                with QSignalBlocker(self):
+                    self.setValue(int(distances.argmin()))
