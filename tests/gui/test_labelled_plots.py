@@ -75,10 +75,10 @@ def test_a_category_is_chosen_and_a_number_and_a_date_are_typed(user):
     wanted = user.document.snapshot.example.astype(float)
     user.fill(tab.editor.boxes[age], "123.5")
     tab.editor.boxes[clinic].setFocus()
-    user.press("End")
+    user.press("End", "Up")
     user.fill(tab.editor.boxes[date], "1971-01-01")
     user.fill(tab.editor.boxes[date], "soon")
-    assert tab.editor.boxes[date].text() == "1971-01-01"
+    assert tab.editor.unread == ["visit_date"]
     user.settle()
     wanted[[age, clinic, date]] = 123.5, len(user.document.preparation.categories(clinic)) - 1, 365
     np.testing.assert_array_equal(user.document.snapshot.example, wanted)

@@ -14,7 +14,7 @@ def test_a_typed_message_is_sorted_and_its_words_are_marked(user):
     project.train(2)
     user.show(project)
     tab = user.open_tab("Try it")
-    box = tab.editor.texts[0]
+    box = tab.editor.boxes[0]
     user.click(user.at(box.viewport()))
     user.press("Ctrl+A")
     user.type("<b> my invoice ", then="Space")

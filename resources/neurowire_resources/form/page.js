@@ -68,7 +68,10 @@ function showBars(list, bars) {
 }
 
 function showAnswer(card, target, answer) {
-  card.dataset.said = JSON.stringify(answer.said);
+  const digits = (number) => String(Number(number.toPrecision(8)));
+  const named = answer.said.map((x, place) => (target.classes ? `${target.classes[place]}: ` : "") + digits(x));
+  say(card, ".digits", named.join("; ") + (answer.range ? ` (${answer.range.map(digits).join(" to ")})` : ""));
+  card.dataset.said = JSON.stringify(answer.said); // for programs that check the page
   card.dataset.range = JSON.stringify(answer.range || null);
   say(card, ".headline", answer.headline);
   say(card, ".detail", answer.detail);
@@ -120,7 +123,7 @@ function update(pause = PAUSE) {
   answers.forEach((answer, place) => showAnswer(cards[place], form.targets[place], answer));
 
   const brief = answers.map(({ headline }, place) => `${form.targets[place].name}: ${headline}`).join(" · ");
-  say(document, "#brief", brief && warnings.length ? `${brief} (see the warning)` : brief);
+  say(document, "#brief", (warnings.length ? "⚠ " : "") + (brief || "No answer yet"));
 
   clearTimeout(pushesTimer);
   if (waiting || !form.orders.length) return;

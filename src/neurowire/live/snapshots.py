@@ -31,7 +31,6 @@ from neurowire.explain.words import MarkedText, marked_texts
 from neurowire.live import writing
 from neurowire.model.generation import TextWriter
 from neurowire.model.probe import Probe
-from neurowire.model.ranges import Ranges
 from neurowire.network.builder import Answer
 from neurowire.network.layers import MultiHeadAttention
 from neurowire.network.lowering import Lowered
@@ -291,8 +290,9 @@ class SnapshotTaker:
         form = self._memo("form", model, lambda: form_of(model.preparation), False)
         if not form:
             return []
-        ranges = Ranges() if self._running else project.fit_ranges()
-        return answers_to(example, form, model, cuts_of(model, project.data), ranges)
+        if not self._running:
+            project.fit_ranges()
+        return answers_to(example, form, model, cuts_of(model, project.data))
 
     def _of_a_whole_network(self, focus: Focus, data: Dataset, answer: Answer, example: Array) -> dict[str, Any]:
         project = self._project

@@ -41,14 +41,12 @@ def cuts_of(model: Model, data: Dataset | None) -> dict[str, Cut | None]:
 
 
 def threshold_note(target: Classes, cut: Cut, guess: str) -> str:
-    positive = target.class_names[cut[0]]
-    side = "over" if guess == positive else "not over"
-    return f"The chance of {positive} is {side} the threshold of {100 * cut[1]:.3g}%, so the answer is {guess}."
+    side = "over" if guess == target.class_names[cut[0]] else "not over"
+    return f"That chance is {side} the threshold of {100 * cut[1]:.3g}%, so the answer is {guess}."
 
 
-def answers_to(
-    example: Array, form: CaseForm, model: Model, cuts: Mapping[str, Cut | None], ranges: Ranges
-) -> list[CaseAnswer]:
+def answers_to(example: Array, form: CaseForm, model: Model, cuts: Mapping[str, Cut | None]) -> list[CaseAnswer]:
+    ranges = model.ranges or Ranges()
     x = example[None]
     every_said = model.predict(x)
     ends = ranges.around(model.preparation, every_said, x)

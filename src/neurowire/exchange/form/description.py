@@ -86,7 +86,9 @@ def require_describable(model: Model) -> None:
     preparation = model.preparation
     known = dict.fromkeys((Preparation, TableRows, TextRows, Vectors))
     if not isinstance(preparation, TableRows | Vectors) or overrides(preparation, known, ["encode"]):
-        raise NetworkError(f'A form is for a network on a table, and this one takes data of the kind "{preparation.kind}".')
+        raise NetworkError(
+            f'A form is for a network on a table, and this one takes data of the kind "{preparation.kind}".'
+        )
     for answer in model.lowered.answers:
         target = answer.target
         if not target.is_in_the_data or (target.count > 1 and not target.is_one_value):
@@ -95,8 +97,9 @@ def require_describable(model: Model) -> None:
     require_runnable(model)
 
 
-def description_of(form: CaseForm, model: Model, cuts: Mapping[str, Cut | None], ranges: Ranges) -> Plain:
+def description_of(form: CaseForm, model: Model, cuts: Mapping[str, Cut | None]) -> Plain:
     preparation = model.preparation
+    ranges = model.ranges or Ranges()
     typical = model.predict(form.typical[None])
     targets = [preparation.target(name) for name in typical]
     is_softened = not isinstance(preparation, Vectors) or preparation.scaling.softens

@@ -23,6 +23,7 @@ from neurowire.wording import counted
 SUFFIXES = {"onnx": ".onnx", "numpy": ".py", "pytorch": ".py", "html": ".html"}
 TOLERANCE = 1e-3  # of a probability, or of a number's spread
 MOST_ROWS, _NUMBERS = 200, 4e5  # to compare on: rows, and all their layers' numbers
+_FINAL = "It holds the final model, which learned from all of the rows."
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,11 @@ def export(project: form_page.Shareable, path: Path, to: str, overwrite: bool = 
     project.settle()
     model = project.predictor
     model.lowered.require_ready()
+    remarks = [] if model is project.model else [_FINAL]
     if to == "html":
-        content, remarks = form_page.page_of(project, _choices(project))
+        content, cautions = form_page.page_of(project, _choices(project))
         destination.write(content)
-        return Exported(files, remarks=remarks)
+        return Exported(files, remarks=[*remarks, *cautions])
     x, rows = _examples(project) if to != "pytorch" else (np.zeros(0), "")
     if to == "onnx":
         from neurowire.exchange import onnx_out
@@ -103,7 +105,7 @@ def export(project: form_page.Shareable, path: Path, to: str, overwrite: bool = 
         opened[0].write(content)
         if to != "onnx":
             np.savez(opened[1], allow_pickle=False, **written.weights)
-    return Exported(files, difference, rows)
+    return Exported(files, difference, rows, remarks)
 
 
 def _examples(project: Exportable) -> tuple[Array, str]:

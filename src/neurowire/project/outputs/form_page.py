@@ -49,7 +49,8 @@ def page_of(project: Shareable, choices: Choices) -> tuple[bytes, list[str]]:
     if not np.isfinite(model.vectors).all():
         raise NetworkError("Some of this network’s weights are not numbers any more. Start over, and train it again.")
     targets = [answer.target for answer in model.lowered.answers]
-    description = description_of(form, model, cuts_of(model, project.data), project.fit_ranges())
+    project.fit_ranges()
+    description = description_of(form, model, cuts_of(model, project.data))
     about = _about(project, targets, len(form.fields), choices)
     remarks = [about.alert, _RARE_VALUES if _names_rare_values(choices) else ""]
     return page(form, description, about), [remark for remark in remarks if remark]
@@ -85,19 +86,25 @@ def _about(project: Shareable, targets: list[Target], fields: int, choices: Choi
     if not has_its_thresholds:
         cautions.append(_OTHER_THRESHOLD)
     scores = [_scores(test, target, has_its_thresholds) for target in targets]
-    return AboutTheModel(project.title, summary, statements, "", test.sentences, scores, [*filter(None, cautions)], byline)
+    return AboutTheModel(
+        project.title, summary, statements, "", test.sentences, scores, [*filter(None, cautions)], byline
+    )
 
 
 def _scores(test: KeptTest, target: Target, has_its_thresholds: bool) -> Listing:
     """The model's, beside those of each simple model."""
     measures = test.measures[target.name]
-    rivals = {name: own for name, own in test.baselines.get(target.name, {}).items() if name in target.baseline_headings}
+    rivals = {
+        name: own for name, own in test.baselines.get(target.name, {}).items() if name in target.baseline_headings
+    }
     at_the_threshold = [replace(ACCURACY, key=key, title=title) for key, title in MEASURES.items()]
     rows = []
     for metric in (*target.metrics, *at_the_threshold):
         depends_on_the_threshold = metric is ACCURACY or metric.key in MEASURES
         if (measured := measures.get(metric.key)) and (has_its_thresholds or not depends_on_the_threshold):
             own = metric.text_with_interval(measured.value, list(measured.interval or ()), target.unit)
-            rows.append([metric.title, own, *(metric.text(one.get(metric.key), target.unit) for one in rivals.values())])
+            rows.append(
+                [metric.title, own, *(metric.text(one.get(metric.key), target.unit) for one in rivals.values())]
+            )
     headers = ["Measure", "This model (95% interval)", *(target.baseline_headings[name] for name in rivals)]
     return Listing(f'"{target.name}", on {counted(test.rows, "row")} that it did not learn from', headers, rows)

@@ -22,6 +22,7 @@ class CaseViews(QWidget):
         self._answers: Sequence[CaseAnswer] = ()
         self._otherwise = ""
         self.targets = Menu()
+        self.targets.setMinimumContentsLength(10)
         self.targets.setAccessibleName("Target to explain")
         self.pushes = ChartPlot(pushes.TITLE)
         self.curve = ChartPlot()

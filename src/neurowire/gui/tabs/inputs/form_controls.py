@@ -1,10 +1,9 @@
 """The control for each kind of field in a table's form. Each gives and shows the values at its field's places."""
 
 import math
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from neurowire.arrays import Array
@@ -13,6 +12,8 @@ from neurowire.exchange.form.fields import MISSING, ChoiceField, TextField, Tick
 from neurowire.gui import theme
 from neurowire.gui.widgets.controls import column, literal, tip
 from neurowire.gui.widgets.form import Menu
+
+_PAUSE = 700  # milliseconds after the last key, at which a value is read without waiting for Enter
 
 
 class TypedInput(QLineEdit):
@@ -24,11 +25,14 @@ class TypedInput(QLineEdit):
     def __init__(self, field: TypedField) -> None:
         super().__init__(placeholderText=MISSING)
         self._field = field
-        self._shown: Any = None
+        self._shown: Array | None = None
         self.problem = ""
         self.remark = ""
         hint = f"{field.hint[0].upper()}{field.hint[1:]}. " if field.hint else ""
         self.setToolTip(tip(f"{hint}Leave it empty if it is not known."))
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._pause.timeout.connect(self._read)
+        self.textEdited.connect(lambda: self._pause.start())
         self.editingFinished.connect(self._read)
 
     def _read(self) -> None:
@@ -41,7 +45,7 @@ class TypedInput(QLineEdit):
             self.problem = str(error)
         else:
             self.problem = ""
-            self._shown = values
+            self._shown = np.array(values)
             self.given.emit(values)
         self.was_read.emit()
 
