@@ -19,6 +19,7 @@ from neurowire.evaluation.predictions import Predictions
 from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
+from neurowire.project import intake
 from neurowire.project.defaults import measuring, series
 from neurowire.project.monitoring import final_model
 from neurowire.project.monitoring.track_record import TrackRecord
@@ -30,9 +31,9 @@ from neurowire.wording import listed
 MOST_FOLDS = 20
 _QUICK_WORK = 3e9  # multiplications, for a test that nobody is waiting for
 _QUICK_ROWS = 100_000
-_WITHOUT_DATA = (
-    "Without the training data, there is no linear model to compare with, and no way to check that these rows are new."
-)
+_QUICK_CELLS = 100_000
+_NO_LINEAR_MODEL = "Without the training data, there is no linear model to compare with."
+_NO_CHECK = "Without the project’s data, there is no way to check that these rows are new."
 
 
 class Evaluator:
@@ -53,9 +54,10 @@ class Evaluator:
                 self._looks[digest] = None
                 self._record.recall_test()
 
-    def count_looks_of(self, other: "Evaluator") -> None:
-        """For a project that has taken over the other's test rows."""
+    def take_over_looks(self, other: "Evaluator") -> None:
+        """For an update, which has the other's test rows, and has just been scored on them."""
         self._looks = other._looks | self._looks
+        self._look(None)
 
     def _look(self, test: KeptTest | None) -> int:
         if self._project.model.has_learned:
@@ -71,15 +73,26 @@ class Evaluator:
         is_kept = kept and kept.decisions == model.settings.decisions
         return model.has_learned and not model.lowered.blocker and not is_kept
 
-    def prepare_to_save(self, data: Dataset | None) -> None:
-        """Before saving, so that the result is there without the data. Nobody sees it, so it is not yet a look."""
+    def prepare_to_save(self) -> None:
+        """Test it, so that the result is there without the data. Nobody sees that, so it is not yet a look."""
         project = self._project
+        data = project.rows.loaded
+        project.rows.prepare_to_save()
         if not (data and project.model.has_learned) or data.whole or project.model.lowered.blocker:
             return
         rows = len(data.split.test)
         is_quick = 0 < rows <= _QUICK_ROWS and rows * project.model.work <= _QUICK_WORK
         if is_quick and self._lacks_a_test():
-            self._record.keep_test(self._assess_test_rows(data, {}, None), data)
+            self._record.keep_test(self._assess_test_rows(data, self._quick_baselines(data), None), data)
+
+    def _quick_baselines(self, data: Dataset) -> Baselines:
+        """With the linear model only for a small table, whose exported form quotes it."""
+        preparation = self._project.model.preparation
+        if preparation.token_count:
+            return {}
+        if data.table and data.x.size <= _QUICK_CELLS:
+            return self.baselines(data)
+        return baselines.unlearned(preparation, {name: y[data.split.training] for name, y in data.targets.items()})
 
     def test_result(self) -> KeptTest | None:
         """How the present weights did on the test rows. None if that was never found, and the data is gone."""
@@ -103,7 +116,7 @@ class Evaluator:
             final = final_model.trained_on_every_row(project.model, project.progress, data)
         self._record.use_final(final, data)
 
-    def _fitted(self, data: Dataset) -> Baselines:
+    def baselines(self, data: Dataset) -> Baselines:
         model = self._project.model
         key = data, [(answer.target, answer.loss.name) for answer in model.lowered.answers]
         if not self._baselines or self._baselines[0] != key:
@@ -117,7 +130,7 @@ class Evaluator:
         if not len(data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
-        fitted = self._fitted(data) if with_baselines else {}
+        fitted = self.baselines(data) if with_baselines else {}
         with waiting.stage(0.5, 1):
             found = self._assess_test_rows(data, fitted, horizon)
         if data.whole:
@@ -140,40 +153,57 @@ class Evaluator:
         return Assessment.of(model, model.settings, fitted, data.x[rows], answers, data, rows, timeline)
 
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
+        """Of the model that predicts. Raises `other_rows.NoAnswers` for a file that has none."""
         project = self._project
-        model = project.model
+        model = project.predictor
         model.lowered.require_ready()
         if model.preparation.awaits_data:
             project.require_data("be scored")
         rows = other_rows.read(project, x, y, asked)
         notes = list(rows.notes)
         fitted: Baselines = {}
-        seen = None
         if with_baselines and project.data:
-            fitted = self._fitted(project.data)
-            seen = other_rows.already_seen(rows, project.data)
+            fitted = self.baselines(project.data)
         elif with_baselines:
             fitted = baselines.unlearned(model.preparation, rows.answers)
-            notes.append(_WITHOUT_DATA)
+            notes.append(_NO_LINEAR_MODEL)
+        if not rows.were_checked:
+            notes.append(_NO_CHECK)
         timeline = judged_over(rows.timeline, asked.horizon)
         with waiting.stage(0.5, 1):
             found = Assessment.of(model, model.settings, fitted, rows.x, rows.answers, project.data, None, timeline)
-        about: dict[str, Any] = {}
+        about = dict(rows.about)
         if "note" in found.about:
             notes.append(found.about["note"])
-        if seen:
-            about = {"held_out": False, "seen": seen.rows}
+        if seen := rows.seen:
+            about |= {"held_out": False, "seen": seen.rows}
             notes.insert(0, seen.words)
+        if intake.is_named(x, model.preparation) and asked.horizon is None and (test := self.test_result()):
+            about["original"] = test.summary(model.settings.decisions)
+        if model is not project.model:
+            about |= {"describes": "final", "predicts": "final"}
+            notes.append("The scores on these rows are the final model’s, and the test result is the tested model’s.")
         if notes:
             about["note"] = " ".join(notes)
         return replace(found.among(rows.groups, rows.times), about=about)
 
+    def summary_of(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> dict[str, Any]:
+        """Of other rows. A table with no answers can still show drift."""
+        try:
+            return self.on_other_rows(x, y, asked, with_baselines).summary()
+        except other_rows.NoAnswers as lack:
+            return other_rows.drift_alone(self._project, lack)
+
+    def grouping_named(self, column: str) -> str:
+        """As the data spells it."""
+        names = subgroups.columns(self._project.require_data("score subgroups"))
+        if not (name := next((one for one in names if plain(one) == plain(column)), None)):
+            raise DataError(f'There is no column "{column}" to group by. There are: {listed(names, 40) or "none"}.')
+        return name
+
     def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
         data = self._project.require_data("score subgroups")
-        if not (name := next((one for one in subgroups.columns(data) if plain(one) == plain(column)), None)):
-            raise DataError(
-                f'There is no category column "{column}". There are: {listed(subgroups.columns(data), 40) or "none"}.'
-            )
+        name = self.grouping_named(column)
         return {target: subgroups.subgroups(one.network, data, name) for target, one in assessment.results.items()}
 
     def cross_validate(self, count: int) -> tuple[list[Assessment], Assessment]:
