@@ -7,6 +7,7 @@ length there, and the text itself comes after the last column.
 """
 
 import math
+import statistics
 from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -136,7 +137,7 @@ class _Measure(_Feature):
     @property
     def median(self) -> float:
         """Roughly. It is the centre, where the rows were too few for quantiles."""
-        return self.spread.centre + self.spread.scale * float(np.median(self.quantiles or 0))
+        return self.spread.centre + self.spread.scale * statistics.median(self.quantiles or [0])
 
     @property
     def plausible(self) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """All of a table's fields together: the typical case that they make, and what is unusual about another."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -32,7 +33,7 @@ class CaseForm:
     features: Sequence[Feature]
     fields: Sequence[FormField]
 
-    @property
+    @functools.cached_property
     def typical(self) -> Array:
         """An example with each number's median and each category's commonest value. It has no ticks, and no text."""
         example = np.empty(sum(len(field.places) for field in self.fields))

@@ -44,7 +44,6 @@ class SlidersTab(QWidget):
         self._document = document
         preparation = document.preparation
         data = document.data
-        self._has_long_names = has_long_names(preparation)
         choices = document.source.reference.choices if document.source else Choices()
         self.editor = data_display(preparation).editor(preparation, data, choices)
         self.editor.edited.connect(self._try)
@@ -94,8 +93,8 @@ class SlidersTab(QWidget):
         )
         self._answer = Panel("Its answer", scrolling(boxed(body)))
         self.views = self._beside_the_form(refresher) if self.editor.is_a_form else None
-        plot = [(self.views, 3)] if self.views else side_plot(document, refresher, 2)
-        inputs = self._inputs, 3 if self._has_long_names or self.views else 2
+        plot = [(self.views, 2)] if self.views else side_plot(document, refresher, 2)
+        inputs = self._inputs, 3 if has_long_names(preparation) and not self.views else 2
         self.setLayout(row(side_by_side("try it", inputs, (self._answer, 2), *plot)))
         refresher.follow(self, lambda: document.snapshot, self._refresh, 0.05)
 

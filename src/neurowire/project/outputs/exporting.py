@@ -90,6 +90,7 @@ def export(project: form_page.Shareable, path: Path, to: str, overwrite: bool = 
         content, cautions = form_page.page_of(project, _choices(project))
         destination.write(content)
         return Exported(files, remarks=[*remarks, *cautions])
+    difference: float | None
     x, rows = _examples(project) if to != "pytorch" else (np.zeros(0), "")
     if to == "onnx":
         from neurowire.exchange import onnx_out

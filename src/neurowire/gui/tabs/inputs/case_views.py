@@ -53,8 +53,8 @@ class CaseViews(QWidget):
 
     def _redraw(self) -> None:
         answer = self._answers[self.targets.currentIndex()] if self._answers else None
-        self.pushes.show_chart(answer and answer.pushes, answer.why_no_pushes if answer else self._otherwise)
-        self.curve.show_chart(answer and answer.chart, self._otherwise)
+        self.pushes.show_chart(answer.pushes if answer else None, answer.why_no_pushes if answer else self._otherwise)
+        self.curve.show_chart(answer.chart if answer else None, self._otherwise)
         has_a_curve = bool(answer and answer.chart) or self.switch.choice == CURVE
         self.switch.buttons[CURVE].setVisible(has_a_curve)
         self.switch.setHidden(not (has_a_curve or self._has_others))

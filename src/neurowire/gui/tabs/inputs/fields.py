@@ -49,9 +49,10 @@ class ColumnFields(PagedEditor):
             box.setMinimumWidth(theme.px(72))
             box.setMaximumWidth(theme.px(96))
             rows.addWidget(Caption(name, "muted", Qt.TextElideMode.ElideMiddle), line, 0)
+            slider.given.connect(functools.partial(self._set, place))
+            box.given.connect(functools.partial(self._set, place))
             for across, control in enumerate((slider, box), 1):
                 control.setAccessibleName(name)
-                control.given.connect(functools.partial(self._set, place))
                 rows.addWidget(control, line, across)
 
     def _set(self, place: int, value: float) -> None:
