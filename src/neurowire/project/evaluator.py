@@ -26,6 +26,7 @@ from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
+from neurowire.training.ranges import fitting
 from neurowire.wording import listed
 
 MOST_FOLDS = 20
@@ -83,6 +84,7 @@ class Evaluator:
         rows = len(data.split.test)
         is_quick = 0 < rows <= _QUICK_ROWS and rows * project.model.work <= _QUICK_WORK
         if is_quick and self._lacks_a_test():
+            project.fit_ranges()
             self._record.keep_test(self._assess_test_rows(data, self._quick_baselines(data), None), data)
 
     def _quick_baselines(self, data: Dataset) -> Baselines:
@@ -130,6 +132,7 @@ class Evaluator:
         if not len(data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
+        project.fit_ranges()
         fitted = self.baselines(data) if with_baselines else {}
         with waiting.stage(0.5, 1):
             found = self._assess_test_rows(data, fitted, horizon)
@@ -155,10 +158,11 @@ class Evaluator:
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
         """Of the model that predicts. Raises `other_rows.NoAnswers` for a file that has none."""
         project = self._project
-        model = project.predictor
-        model.lowered.require_ready()
-        if model.preparation.awaits_data:
+        project.model.lowered.require_ready()
+        if project.model.preparation.awaits_data:
             project.require_data("be scored")
+        project.fit_ranges()
+        model = project.predictor
         rows = other_rows.read(project, x, y, asked)
         notes = list(rows.notes)
         fitted: Baselines = {}
@@ -256,6 +260,7 @@ class Evaluator:
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()
+        model.ranges = fitting.fit(trainer, data)
         with waiting.stage(0.8, 1):
             fitted = baselines.fit(model, data, trainer.pipeline.arrays)
             answers = {name: values[split.test] for name, values in data.targets.items()}
