@@ -42,7 +42,8 @@ class _Rows:
 def averaged(each_members: Sequence[list[Array]]) -> list[Array]:
     if len(each_members) == 1:
         return each_members[0]
-    return [sum(values[1:], values[0]) / len(values) for values in zip(*each_members, strict=True)]
+    with np.errstate(over="ignore"):  # a loss that has blown up is reported as such
+        return [sum(values[1:], values[0]) / len(values) for values in zip(*each_members, strict=True)]
 
 
 def _capped(row_losses: Array) -> Array:
@@ -156,7 +157,7 @@ class Validator:
             check = self.check_at_once()
         target = answer.target
         said = answer.decode(check.answers[target.name])
-        truth = truth if target.encodes_as_labels else target.decode(truth)
+        truth = target.truth_from(truth)
         series = self._pipeline.arrays.get(SERIES)
         dependence = Dependence(series=None if series is None else series[self.rows])
         score = target.ranking_metric.value(_Rows(truth, said, target.errors(said, truth, None), dependence))
