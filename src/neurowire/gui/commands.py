@@ -205,6 +205,8 @@ COMMANDS = [
             explanation="The canvas, or any plot in sight, as PNG, SVG or CSV"),
     Command("import onnx", "&File", "&Import an ONNX network…", lambda w: w.files.import_onnx(), needs=None,
             starts_group=True),
+    Command("export html", "&File/&Export", "Export a form for a colleague…", lambda w: w.files.export("html"),
+            explanation="One HTML file that answers for one case at a time, offline, in any browser."),
     *(_export(name) for name in ("ONNX", "NumPy", "PyTorch")),
     Command("close", "&File", "&Close, and go to the start page", lambda w: w.files.close(), ("Ctrl+W",),
             starts_group=True),

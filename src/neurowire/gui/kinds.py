@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from neurowire.arrays import Array
+from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import (
@@ -40,6 +41,7 @@ from neurowire.gui.dialogs import split_menus
 from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, RiskMap, YesOrNoMap
 from neurowire.gui.plots.spread import ClassCounts, FollowUpTimes, Histogram, SpreadPlot
 from neurowire.gui.tabs import step_words
+from neurowire.gui.tabs.inputs.case_fields import CaseFields
 from neurowire.gui.tabs.inputs.editor import ExampleEditor
 from neurowire.gui.tabs.inputs.fields import ColumnFields
 from neurowire.gui.tabs.inputs.sketch import SequenceSketch
@@ -62,7 +64,7 @@ class DataDisplay:
     inputs_page: Callable[[Array, Any], step_words.Page]  # the step-through's first stage
     try_it: TryIt = "sliders"
     why_charts: int = 1  # in the Why view
-    editor: Callable[[Preparation, Dataset], ExampleEditor] = ColumnFields  # in the sliders' tab
+    editor: Callable[[Preparation, Dataset | None, Choices], ExampleEditor] = ColumnFields  # in the sliders' tab
     draws_examples: bool = False  # whether they are shown as pictures, in galleries, and not as rows of numbers
     example_face: Callable[[Array], faces.Face] = faces.values_face
     text_face: Callable[[Array, Any], faces.Face] | None = None  # in its place, if that takes the preparation
@@ -118,6 +120,7 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         _VECTORS,
         views=("Subgroups", "Coefficients", "Why"),
         inputs_page=step_words.column_inputs,
+        editor=CaseFields,
         rows_make="one example each",
         horizon_menu=split_menus.of_event_horizons,
     ),
@@ -126,6 +129,7 @@ BY_DATA: dict[DataKind, DataDisplay] = {
         training_plot="guesses",
         side_plot="words",
         inputs_page=step_words.word_inputs,
+        editor=CaseFields,
         why_charts=3,
     ),
     Sequences: _SEQUENCES,

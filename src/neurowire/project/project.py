@@ -622,7 +622,7 @@ class Project:
         destination.write(made.html().encode())
 
     def export(self, path: PathLike, to: str = "onnx", *, overwrite: bool = False) -> float | None:
-        """To "onnx", "numpy" or "pytorch". For the first two, it gives their largest difference from the app."""
+        """To "onnx", "numpy", "pytorch" or "html". For the first two, it gives their largest gap from the app."""
         from neurowire.project.outputs import exporting
 
         return exporting.export(self, Path(path), to, overwrite).difference

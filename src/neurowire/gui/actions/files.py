@@ -99,9 +99,9 @@ class FileActions:
         document = self._window.work.document
         suffix = exporting.SUFFIXES[to]
         stem = re.sub(r"\W+", "_", document.title).strip("_").lower()
-        if to == "onnx":
-            name = stem + suffix
-            kinds = f"ONNX (*{suffix})"
+        if to in ("onnx", "html"):
+            name = f"{stem}_form{suffix}" if to == "html" else stem + suffix
+            kinds = f"{to.upper()} (*{suffix})"
         else:
             name = f"{stem}_{to}{suffix}"
             kinds = f"Python (*{suffix})"
@@ -117,7 +117,7 @@ class FileActions:
         if not done:
             return
         words = done.message
-        if not document.engine.ask(lambda live: live.project.model.has_learned):
+        if not (done.remarks or document.engine.ask(lambda live: live.project.model.has_learned)):
             words += " It has not been trained."
         window.work.banner.say(words, calm=True)
 
