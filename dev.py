@@ -2,7 +2,7 @@
 
 python dev.py run [ARGS]          run `neurowire ARGS`
 python dev.py test [ARGS]         lint, type-check and test; with ARGS, only `pytest ARGS`
-python dev.py compare             test against PyTorch, which it installs
+python dev.py compare             test against PyTorch and in Chromium, which it installs
 python dev.py bench NAME [ARGS]   run benchmarks/NAME.py; this installs PyTorch, JAX and ONNX Runtime
 python dev.py package [--folder]  build the app into dist/ and, without --folder, this system's installers
 python dev.py smoke [PROGRAM]     install that package and try it, or try an installed `neurowire`
@@ -46,15 +46,21 @@ def call(*command: object, cwd: Path | None = ROOT, quiet: bool = False) -> None
         sys.exit(status)
 
 
+def install_from_debian(packages: list[str]) -> bool:
+    """Gives whether this system lets us."""
+    if not (shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo"))):
+        return False
+    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+    print("Installing", *packages, file=sys.stderr)
+    call(*apt, "update", "-qq", quiet=True)
+    call(*apt, "install", "-y", "-qq", "--no-install-recommends", *packages, quiet=True)
+    return True
+
+
 def install_system_libraries() -> None:
     missing = {name: package for name, package in LIBRARIES.items() if not ctypes.util.find_library(name)}
     packages = [*missing.values(), *([] if importlib.util.find_spec("ensurepip") else ["python3-venv"])]
-    if packages and shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
-        apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
-        print("Installing", *packages, file=sys.stderr)
-        call(*apt, "update", "-qq", quiet=True)
-        call(*apt, "install", "-y", "-qq", "--no-install-recommends", *packages, quiet=True)
-    elif missing:
+    if packages and not install_from_debian(packages) and missing:
         print("The window needs these system libraries:", *(f"lib{name}" for name in missing), file=sys.stderr)
 
 
@@ -86,6 +92,8 @@ def main(job: str = "", *arguments: str) -> None:
             call(BIN / tool, *options)
     elif job == "compare":
         set_up("dev", "reference")
+        if not shutil.which("chromedriver"):
+            install_from_debian(["chromium", "chromium-driver"])
         call(BIN / "pytest", "tests/reference", *(arguments or ["-n2"]))
     elif job == "bench" and arguments:
         set_up("dev", "reference", "rivals")
