@@ -20,10 +20,10 @@ analysis = Analysis(
         ("../docs/*.md", "neurowire_manual"),
         ("../docs/pictures", "neurowire_manual/pictures"),
     ],
-    module_collection_mode={"neurowire.engine.kernels": "pyz+py"},  # the kernel cache is named after their source
     runtime_hooks=[str(Path(SPECPATH, "at_launch.py"))],
     excludes=contents.UNUSED_MODULES,
-    noarchive=True,  # loose modules make a download 6 MB smaller than an archive that is already deflated
+    # The kernel cache is named after the kernels' files. Loose modules also make a download 6 MB smaller.
+    noarchive=True,
 )
 binaries = contents.slimmed(analysis.binaries, BUILD / "stripped")
 datas = [*filter(contents.is_wanted, analysis.datas), contents.notices(binaries, BUILD)]

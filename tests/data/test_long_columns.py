@@ -1,7 +1,6 @@
 """The quicker ways through a long file or column give what the plain ways do."""
 
 import datetime
-import sys
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neurowire.cli.commands.data import _WithoutPandas
 from neurowire.data.choices import Choices
 from neurowire.data.tables import texts
 from neurowire.data.tables.columns.dates import read_dates
@@ -41,13 +39,3 @@ def test_a_column_of_iso_times_keeps_its_own_clock_whatever_the_zone(zone):
     day = (datetime.date(2024, 3, 1) - datetime.date(1970, 1, 1)).days
     cells = pa.array([f"2024-03-01T18:00:00{zone}", "2024-03-02"] * 3)
     assert read_dates(cells, day_first=False).tolist() == [day + 0.75, day + 1] * 3
-
-
-def test_pandas_is_hidden_only_while_a_file_is_reviewed(tmp_path, monkeypatch):
-    (tmp_path / "pandas.py").write_text("")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, "pandas", raising=False)
-    with _WithoutPandas(), pytest.raises(ModuleNotFoundError):
-        __import__("pandas")
-    __import__("pandas")
-    del sys.modules["pandas"]

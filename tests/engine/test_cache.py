@@ -38,6 +38,15 @@ def test_a_damaged_entry_is_compiled_again_and_mended(places, damage):
     assert [run(), run()] == [False, True]
 
 
+def halve_in_pairs(x: Floats) -> None:
+    x.reshape((len(x) // 2, 2))[0, 0] /= 2
+
+
+def test_a_kernel_that_could_not_be_loaded_without_numba_is_refused(places):
+    with pytest.raises(TypeError, match="numba_attempt_nocopy_reshape"):
+        Kernel(halve_in_pairs, "n")(np.ones(4, np.float32)).row()
+
+
 def test_an_unwritable_cache_moves_and_with_nowhere_to_go_it_still_runs(places):
     for place in places:
         place.touch()  # a file where its folder should be stops even root

@@ -16,12 +16,13 @@ def hasten() -> None:
 class _FinderHidingPandas(PathFinder):
     """Arrow imports pandas wherever that is installed, which takes a fifth of a second, to recognise DataFrames.
 
-    No command has a DataFrame. Only Dask needs to see pandas, when it compares its libraries with a cluster's.
+    It also searches the whole path for dateutil at every list. Neurowire uses neither, so both are missing at once,
+    until Dask wants to compare its libraries with a cluster's.
     """
 
     @classmethod
     def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name == "pandas" and "dask" not in sys.modules:
+        if name in ("pandas", "dateutil") and "dask" not in sys.modules:
             return None
         return super().find_spec(name, path, target)
 

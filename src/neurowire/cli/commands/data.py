@@ -1,6 +1,4 @@
-import gc
 import itertools
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,13 +22,11 @@ def data(
     options: dict[str, Any],
 ) -> None:
     """Show how a file is read, and check its data."""
-    gc.set_threshold(100_000)  # the imports make many objects and no garbage, and the command is soon over
-    with _WithoutPandas():
-        from neurowire.data.choices import choices_from
-        from neurowire.data.tables.checks.review import TableReview
-        from neurowire.project.drafts import review_file
+    from neurowire.data.choices import choices_from
+    from neurowire.data.tables.checks.review import TableReview
+    from neurowire.project.drafts import review_file
 
-        review = review_file(path, choices_from(**options), guess_target=False)
+    review = review_file(path, choices_from(**options), guess_target=False)
     if as_json:
         print_json(review.summary())
         return
@@ -42,23 +38,6 @@ def data(
     show("", "Data check:", *checked(review) or ["  Nothing to report."])
     if not review.split:
         show("Add --target COLUMN to check for rare classes, and for columns that give the answer away.")
-
-
-class _WithoutPandas:
-    """Arrow imports pandas if it is installed, only to ask whether a list is a Series, and that is slow.
-
-    It also searches the whole path for dateutil at every list. Inside this, both are missing at once.
-    """
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name in ("pandas", "dateutil"):
-            raise ModuleNotFoundError(name=name)
-
-    def __enter__(self) -> None:
-        sys.meta_path.insert(0, self)
-
-    def __exit__(self, *_: object) -> None:
-        sys.meta_path.remove(self)
 
 
 def _columns(review: "TableReview") -> list[str]:

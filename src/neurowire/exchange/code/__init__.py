@@ -90,8 +90,9 @@ def _constants(name: str, scaling: Scaling) -> dict[str, Array]:
 def _parts() -> dict[str, str]:
     """The functions that a program may need, by name."""
     source = (_FOLDER / "parts.py").read_text("utf-8")
+    lines = source.split("\n")
     return {
-        node.name: ast.get_source_segment(source, node) or ""
+        node.name: "\n".join(lines[node.lineno - 1 : node.end_lineno])
         for node in ast.parse(source).body
         if isinstance(node, ast.FunctionDef)
     }

@@ -18,7 +18,8 @@ from neurowire.engine.kernels.machine import processor
 from neurowire.engine.kernels.machine.loading import MachineCode
 
 _UNUSED = 30 * 24 * 3600  # seconds, after which another version's kernels are deleted
-_SOURCES = sorted(Path(__file__).parent.parent.rglob("*.py"))
+_HERE = Path(__file__)
+_SOURCES = sorted(_HERE.parent.parent.rglob(f"*{_HERE.suffix}"))  # which is .pyc in the packaged app
 _VERSION = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES)) + llvmlite.__version__.encode()).hexdigest()[:16]
 _PROCESSOR = hashlib.sha256(processor.DESCRIPTION.encode()).hexdigest()[:12]
 
