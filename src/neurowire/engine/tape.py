@@ -1,24 +1,23 @@
 """A tape: one step's instructions, written down once and replayed many times by every core."""
 
 import contextlib
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-import numba
 import numpy as np
 
 from neurowire.engine.kernels.compiler import KERNELS, Floats, Instruction, Integers
 from neurowire.engine.kernels.grid import address_of
-from neurowire.engine.kernels.replay import ABANDONED, LINE, SLEEP, replayer
+from neurowire.engine.kernels.machine import processor
+from neurowire.engine.kernels.replay import ABANDONED, LINE, SLEEP, replay
 
 # A phase is pieces that may run at the same time. It starts when the phase before it has finished.
 Phase = Sequence[Sequence[Instruction]]
 Result = TypeVar("Result")
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS
+THREADS: int = processor.THREADS
 _helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
 
 
@@ -30,8 +29,8 @@ class Tape:
         words = self._words = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
         self._counters = np.zeros((len(self.pieces) + 2) * LINE, np.int64)
         starts = [_starts(map(len, parts)) for parts in (rows, self.pieces, phases)]
-        self._replay = functools.partial(
-            replayer(), words, *starts, self._counters, np.zeros(1, np.int64) if halt is None else halt, harmless
+        self._replay = replay.partial(
+            words, *starts, self._counters, np.zeros(1, np.int64) if halt is None else halt, harmless
         )
         self._threads = min(THREADS, max(map(len, phases)))
 
@@ -101,9 +100,8 @@ def at_once(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
 
 def warm_up() -> Iterable[object]:
     """Compile each kernel in turn, or read it from the cache, so that no later edit has to wait."""
-    yield replayer()
     for kernel in KERNELS:
-        yield kernel.compiled
+        yield kernel.address
 
 
 def _starts(lengths: Iterable[int]) -> Integers:

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.extending import overload
 
-from neurowire.engine.kernels.compiler import HALF, ONE, OPTIONS, TWO, ZERO, Floats, inlined, kernel, native
+from neurowire.engine.kernels.compiler import HALF, ONE, TWO, ZERO, Floats, inlined, kernel, native
 from neurowire.engine.kernels.lanes import INT, LANES, VECTOR, emit_call, if_greater, load, spread, store
 
 BELL = np.float32(1 / math.sqrt(2 * math.pi))
@@ -145,7 +144,7 @@ def _vectorised_normal_share(x: Any) -> Any:
     return ONE - tail if x > ZERO else tail
 
 
-overload(normal_share, jit_options=OPTIONS | {"forceinline": True}, strict=False)(lambda x: _vectorised_normal_share)
+inlined(normal_share, _vectorised_normal_share)
 
 
 @kernel("n, n")

@@ -1,18 +1,13 @@
 """The loop that replays a tape, without Python and so without the GIL."""
 
 import ctypes
-import functools
 import platform
 import sys
 from typing import Any
 
-import numba
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
-from neurowire.engine.kernels.cache import KernelCache
-from neurowire.engine.kernels.compiler import OPTIONS, WORD, Integers, native
+from neurowire.engine.kernels.compiler import FLAG, NOTHING, WORD, Integers, cgutils, emit_run, for_python, native
 from neurowire.engine.kernels.lanes import INT, IS_ARM, emit_call
 
 LINE = 16  # words from one counter to the next, so that each has a cache line to itself
@@ -30,13 +25,12 @@ else:
 SLEEP = ctypes.cast(_sleep, ctypes.c_void_p).value
 
 
-def _call_address(builder: Any, address: Any, *arguments: Any) -> None:
-    kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
-
-
 def _emit_run(builder: Any, words: Any, at: Any, step: Any) -> None:
-    _call_address(builder, builder.load(builder.gep(words, [at])), builder.gep(words, [builder.add(at, WORD(1))]), step)
+    emit_run(builder, builder.load(builder.gep(words, [at])), builder.gep(words, [builder.add(at, WORD(1))]), step)
+
+
+def _emit_nap(builder: Any, sleep: Any) -> None:
+    builder.call(builder.inttoptr(sleep, ir.FunctionType(NOTHING, [INT]).as_pointer()), [INT(NAP)])
 
 
 def _emit_claim(builder: Any, counters: Any, at: Any, turn: Any) -> Any:
@@ -71,17 +65,18 @@ def _compiled_only(result: Any, generate: Any) -> Any:
     return native(result, generate)(lambda *arguments: None)
 
 
-_run = _compiled_only(types.none, _emit_run)
-_claim = _compiled_only(types.boolean, _emit_claim)
-_finish = _compiled_only(types.none, lambda builder, counters: builder.atomic_rmw("add", counters, WORD(1), "seq_cst"))
-_finished = _compiled_only(types.int64, _emit_finished)
-_relax = _compiled_only(types.none, _emit_relax)
-_nap = _compiled_only(types.none, lambda builder, sleep: _call_address(builder, sleep, INT(NAP)))
-_float_mode = _compiled_only(types.int64, _emit_float_mode)
+_run = _compiled_only(NOTHING, _emit_run)
+_claim = _compiled_only(FLAG, _emit_claim)
+_finish = _compiled_only(NOTHING, lambda builder, counters: builder.atomic_rmw("add", counters, WORD(1), "seq_cst"))
+_finished = _compiled_only(WORD, _emit_finished)
+_relax = _compiled_only(NOTHING, _emit_relax)
+_nap = _compiled_only(NOTHING, _emit_nap)
+_float_mode = _compiled_only(WORD, _emit_float_mode)
 _FLUSH_DENORMALS = 0x8040
 
 
-def _replay(
+@for_python
+def replay(
     words: Integers, rows: Integers, pieces: Integers, phases: Integers, counters: Integers, halt: Integers,
     harmless: int, turn: int, steps: int, thread: int, threads: int, sleep: int,
 ) -> None:  # fmt: skip
@@ -118,13 +113,3 @@ def _replay(
                 else:
                     _nap(sleep)
     _float_mode(0, mode)
-
-
-@functools.cache
-def replayer() -> Any:
-    signature = types.void(*[types.int64[::1]] * 6, *[types.int64] * 6)
-    made = numba.njit(nogil=True, **OPTIONS)(_replay)
-    made._cache = KernelCache("replay")
-    made.compile(signature)
-    made.disable_compile()
-    return made
