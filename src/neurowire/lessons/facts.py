@@ -39,7 +39,10 @@ DEEDS = (
     "cross-validate",
     "look at heat",
     "rewind",
+    "write",
+    "cool",
     "move point",
+    "slide across",
 )
 PARTS = ("training", "validation", "test")
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}
@@ -190,6 +193,13 @@ def _input(now: Situation, column: str) -> float | None:
     return None if example is None or column not in names else float(example[..., names.index(column)].flat[-1])
 
 
+def _uses(now: Situation, token: str) -> int | None:
+    """How often the text that is showing has that token."""
+    names = list(_chances(now))
+    example = now.snapshot.example
+    return None if example is None or token not in names else int((example == names.index(token)).sum())
+
+
 def _hidden_widths(now: Situation) -> list[int]:
     """How many neurons each block has, but for the Outputs."""
     layers = [node.layer for node in now.network.nodes if node.layer.gives_wires]
@@ -290,6 +300,7 @@ FACTS: dict[str, Fact] = {
     "edges": Fact(_edges, ("block",), "words", EDGES),
     "example": Fact(lambda now, _: now.snapshot.row),
     "input": Fact(_input, ("column",)),
+    "uses": Fact(_uses, ("class",)),
     "value": Fact(_value, ("block",)),
     "sum": Fact(_sum, ("block",)),
     "slope": Fact(lambda now, block: (one := _single(now, block)) and one.slope, ("block",), needs_walk=True),

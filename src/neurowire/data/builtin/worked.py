@@ -89,6 +89,22 @@ def _call_button() -> Dataset:
     return _whole("call-button", "A call button", "recording", x[..., None], {"Button": ""}, targets, rule)
 
 
+def _pulses() -> Dataset:
+    rising = np.array([[60, 70, 80, 90, 100], [70, 70, 70, 80, 110], [60, 60, 80, 80, 90]])
+    x = np.stack([rising, rising[:, ::-1]], axis=1).reshape(-1, rising.shape[1])
+    targets = {"Rising": synthetic.yes_or_no(x[:, -1] > x[:, 0])}
+    rule = "each patient's pulse is taken five times, and it either rises or falls"
+    return _whole("pulses", "Pulses", "patient", x[..., None], {"Pulse": ""}, targets, rule)
+
+
+def _word_counts() -> Dataset:
+    x = np.array(list(itertools.product(range(3), repeat=3)))
+    units = {"pain": "", "no": "", "fever": ""}
+    rule = "a message is urgent if it has “pain” and “fever” more often than “no”"
+    targets = {"Urgent": synthetic.yes_or_no(x @ [1, -1, 1] > 0)}
+    return _whole("word-counts", "Counted words", "message", x, units, targets, rule)
+
+
 def _blood_markers() -> Dataset:
     random = np.random.RandomState(11)
     count = sum(_PATIENTS)
@@ -111,4 +127,6 @@ WORKED: dict[str, Callable[[], Dataset]] = {
     "walks": _walks,
     "markers": _blood_markers,
     "call-button": _call_button,
+    "pulses": _pulses,
+    "word-counts": _word_counts,
 }

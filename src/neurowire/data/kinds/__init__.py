@@ -19,6 +19,7 @@ from neurowire.data.kinds.text_rows import TextRows
 from neurowire.data.kinds.token_ids import TokenIds
 from neurowire.data.preparation import DataKind, Preparation
 from neurowire.data.targets import Reconstruction, target_for
+from neurowire.data.text.tokens import WholeWords
 
 __all__ = [
     "DataKind",
@@ -51,6 +52,8 @@ ARRAY_KINDS: dict[int, type[ScaledArrays]] = {1: Vectors, 2: Sequences, 3: Numer
 
 def fit_arrays(data: Dataset, are_ids: bool = False) -> Preparation:
     """The kind that suits a data set's arrays, fitted on its training rows."""
+    if isinstance(data.raw, str):  # one of the lessons' texts
+        return RunningText.of(WholeWords.of(data.raw), data.x.shape[1], len(data.split.training))
     are_pictures = data.x.dtype == np.uint8 and data.x.ndim > 2
     kind = Pictures if are_pictures else ARRAY_KINDS[data.x.ndim - 1]
     if are_ids:

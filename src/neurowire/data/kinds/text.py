@@ -14,7 +14,7 @@ from neurowire.data.kinds.token_ids import TokenIds
 from neurowire.data.scaling import Scaling
 from neurowire.data.splits import Split
 from neurowire.data.targets.next_token import NextToken
-from neurowire.data.text.tokens import Tokens, visible
+from neurowire.data.text.tokens import Tokens
 from neurowire.errors import DataError
 from neurowire.wording import counted
 
@@ -112,9 +112,8 @@ class RunningText(TokenIds):
 
     def remark_on(self, prompt: str, added: int = 0) -> str:
         """About whatever the network does not see of a prompt, once so many tokens have been added to it."""
-        if unknown := self.tokens.unknown_in(prompt):
-            which = "that character" if len(unknown) == 1 else "those characters"
-            return f"It has never seen {' '.join(visible(unknown[:12]))}, so it skips {which}."
+        if remark := self.tokens.remark_on_unknown(prompt):
+            return remark
         if len(self.tokens.encode(prompt)) + added > self.context:
             return f"It sees only the last {counted(self.context, self.tokens.noun)}, at most."
         return ""

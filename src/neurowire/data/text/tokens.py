@@ -15,10 +15,12 @@ from neurowire import waiting
 from neurowire.arrays import Array
 from neurowire.data.kinded import Kinded, of_its_own_kind
 from neurowire.data.published.tokenizer import PublishedTokenizer
+from neurowire.wording import shortened
 
 MOST_LETTERS = 4_096  # each has a neuron of its own, and Chinese needs about this many
 _STRETCH = 2**20  # characters that are encoded at a time
 _WHOLE_WORDS = re.compile(r".{1,30000}(?:\Z|(?<=\S)(?= \S))|.{30000}", re.DOTALL)  # a space starts the next token
+_WORD_OR_STOP = re.compile(r"\w+|\.")
 _MARKS = str.maketrans({" ": "␣", "\n": "↵", "\t": "→"})
 
 
@@ -48,6 +50,12 @@ class Tokens(Kinded):
     def unknown_in(self, text: str) -> str:
         """The different characters that `encode` would leave out."""
         return ""
+
+    def remark_on_unknown(self, text: str) -> str:
+        """About whatever `encode` would leave out, if anything."""
+        unknown = self.unknown_in(text)
+        which = "that character" if len(unknown) == 1 else "those characters"
+        return f"It has never seen {' '.join(visible(unknown[:12]))}, so it skips {which}." if unknown else ""
 
 
 class Letters(Tokens):
@@ -81,6 +89,44 @@ class Letters(Tokens):
 
     def decode(self, ids: Sequence[int]) -> str:
         return "".join(self.alphabet[one] for one in ids)
+
+
+class WholeWords(Tokens):
+    """Each word is a token, whatever its capitals, and so is a full stop. It suits only a small vocabulary."""
+
+    kind: str = "whole words"
+    words: tuple[str, ...] = Field(min_length=2, max_length=MOST_LETTERS)
+
+    noun = "word"
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        spellings = {word.casefold(): word for word in _WORD_OR_STOP.findall(text)}
+        return cls(words=tuple(spellings[word] for word in sorted(spellings)))
+
+    @functools.cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word.casefold(): token for token, word in enumerate(self.words)}
+
+    @property
+    def count(self) -> int:
+        return len(self.words)
+
+    def encode(self, text: str) -> Array:
+        words = _WORD_OR_STOP.findall(text.casefold())
+        return np.array([self._ids[word] for word in words if word in self._ids], np.int32)
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """Each word brings the space before it, so that it can be added to any text."""
+        words = (self.words[token] for token in ids)
+        return "".join(word if word == "." else f" {word}" for word in words)
+
+    def name(self, token: int) -> str:
+        return self.words[token]
+
+    def remark_on_unknown(self, text: str) -> str:
+        unknown = [word for word in _WORD_OR_STOP.findall(text) if word.casefold() not in self._ids]
+        return f"It skips “{shortened(unknown[-1], 20)}”, which it has never seen." if unknown else ""
 
 
 class WordPieces(Tokens):

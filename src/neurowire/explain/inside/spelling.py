@@ -72,7 +72,7 @@ class Spelling:
 
 
 class TextSpelling(Spelling):
-    """Of letters, or of pieces of words."""
+    """Of letters, words, or pieces of words."""
 
     def __init__(self, preparation: RunningText) -> None:
         super().__init__(preparation)
@@ -92,9 +92,7 @@ class TextSpelling(Spelling):
         if not isinstance(self._tokens, Letters):
             text = text.rstrip(" ")  # a space belongs to the word after it, and alone it makes a model talk nonsense
         typed = super().example_for(text)
-        if unknown := set(text) - set(self.written(self.read(text))):
-            return typed._replace(remark=f"It has never seen “{visible(min(unknown))}”, so that is left out.")
-        return typed
+        return typed._replace(remark=self._tokens.remark_on_unknown(text) or typed.remark)
 
 
 class ColumnSpelling(Spelling):

@@ -1,6 +1,6 @@
 """What every page does: it draws a block's numbers, and lets the pointer and the keys choose among them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,6 +68,8 @@ class BlockPage(Painted):
     has_a_strip = True  # of its channels, if it has several
     strip_hint = ""  # beside the strip's heading
     least_width = 740  # which is less than the smallest window gives, but more than a lesson may leave
+    parts: Sequence[str] = ()  # the names of those that a lesson can choose among
+    kept_parts: Sequence[str] = ()
     tile_shape = 1.0  # in the strip: width ÷ height
 
     def __init__(self, document: Document, sight: Sight, numbers: BlockNumbers) -> None:
@@ -103,6 +105,18 @@ class BlockPage(Painted):
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
         raise NotImplementedError
+
+    def lay_out(self, box: QRectF, shares: Mapping[str, float], gap: float = 0.03) -> dict[str, QRectF]:
+        """Its parts side by side, by their names. A lesson may keep only some, which then share the room."""
+        kept = {name: share for name, share in shares.items() if name in self.kept_parts} or shares
+        return dict(zip(kept, figures.columns(box, *kept.values(), gap=gap), strict=True))
+
+    def show_only(self, parts: Sequence[str]) -> None:
+        """With none of its own among them, it shows all."""
+        self.kept_parts = [part for part in self.parts if part in parts]
+        share = len(self.kept_parts) / len(self.parts) if self.kept_parts else 1
+        self.least_width = round(type(self).least_width * share)
+        self.update()
 
     def draw_tile(self, painter: QPainter, box: QRectF, channel: int) -> None:
         """One channel, small, for the strip."""
@@ -215,6 +229,7 @@ class BlockPage(Painted):
         number = min(count - 1, int(np.ravel_multi_index(self.sight.place, places)) + -(-count // SLIDE_TICKS))
         self.look_at(tuple(map(int, np.unravel_index(number, places))), self.sight.channel)
         if number == count - 1:
+            self.document.deeds["slide across"] += 1
             self._stop_sliding()
 
     def _stop_sliding(self) -> None:

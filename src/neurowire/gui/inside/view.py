@@ -1,6 +1,6 @@
 """Looking inside a block: its page, with the ways to other blocks, other examples and back to the canvas."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
@@ -37,6 +37,7 @@ class InsideView(QFrame):
         self._sight = Sight()
         self._numbers: BlockNumbers | None = None
         self._how: BlockPage | None = None  # the block's own page, which also draws the strip's tiles
+        self._parts: Sequence[str] = ()
         self._make_widgets()
         self._lay_out()
         self.switch.hide()  # until there is a page
@@ -118,6 +119,15 @@ class InsideView(QFrame):
         self._refresh()
         self.setFocus()
 
+    def show_only(self, parts: Sequence[str]) -> None:
+        """Of this page, and of those that are opened later."""
+        self._parts = parts
+        if page := self.page:
+            page.show_only(parts)
+            is_whole = not page.kept_parts and not self.switch.buttons[HOW].isHidden()
+            for words in (self.hint, self.crumb):  # which may be about what is hidden
+                words.setVisible(is_whole)
+
     def close_page(self) -> None:
         if self.node is not None:
             self._hold(None)
@@ -173,6 +183,11 @@ class InsideView(QFrame):
             self._hold(None)
         self._show_words()
 
+    def _go_deeper(self, choice: str) -> None:
+        """Not if a lesson has hidden the way back."""
+        if not self.switch.buttons[HOW].isHidden():
+            self._switch_to(choice)
+
     def _switch_to(self, choice: str) -> None:
         self.switch.show_choice(choice)
         self._hold(self._numbers)
@@ -191,7 +206,7 @@ class InsideView(QFrame):
             self._strip_card.setVisible(has_a_strip)
             second = second_page_for(numbers)
             if second:
-                page.map_clicked.connect(lambda: self._switch_to(second.title), Qt.ConnectionType.QueuedConnection)
+                page.map_clicked.connect(lambda: self._go_deeper(second.title), Qt.ConnectionType.QueuedConnection)
                 if self.switch.choice == second.title:
                     page.setParent(self)  # out of sight
                     page.hide()
@@ -207,6 +222,7 @@ class InsideView(QFrame):
         self.strip.show_pages(page, self._how)
         self.waiting.setVisible(page is None)
         self.hint.setText(page.hint if page else "")
+        self.show_only(self._parts)
         if page and self.hasFocus():
             page.setFocus()
         self._moved()

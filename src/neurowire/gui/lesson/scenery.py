@@ -81,6 +81,8 @@ class Scenery(QObject):
         if isinstance(results := finding.made_tab(work, "Results"), ResultsTab):
             results.show_only(_narrowed(self._show.views, TITLES, "view", self._hidden))
         self._curtain.cover(self._unwanted())
+        if work.inside.view:
+            work.inside.view.show_only((self._show.page and self._show.plots) or ())
         work.canvas.board.draw_veil(self._veil())
         if work.canvas.fills_its_room and work.canvas.isVisible() and not work.canvas.gesture:
             work.canvas.follow_the_network()

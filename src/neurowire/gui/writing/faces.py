@@ -54,21 +54,22 @@ def next_token_face(target: NextToken, answer: Array, preparation: Preparation) 
 
 
 def bars_face(names: list[str], chances: list[float], own_chances: list[float]) -> faces.Face:
-    """A bar for each chance, with a tick where the network's own is."""
+    """A bar for each chance, with a tick where the network's own is, if those are given."""
 
     def draw(painter: QPainter, box: QRectF) -> None:
         metrics = QFontMetricsF(theme.font(13, True))
         left = min(box.width() * 0.4, max(map(metrics.horizontalAdvance, names)) + 4) + 8
         right = metrics.horizontalAdvance("100.0%") + 10
-        shown = zip(range(int(box.height() // BAR_HEIGHT)), names, chances, own_chances, strict=False)
-        for place, name, chance, own in shown:
+        shown = zip(range(int(box.height() // BAR_HEIGHT)), names, chances, strict=False)
+        for place, name, chance in shown:
             line = QRectF(box.left(), box.top() + place * BAR_HEIGHT, box.width(), BAR_HEIGHT)
             drawing.text(painter, line.adjusted(0, 0, left - 4 - line.width(), 0), name, theme.INK, 13, True)
             track = line.adjusted(left, 5, -right, -5)
             drawing.rounded(painter, track, 2, theme.IDLE)
             drawing.rounded(painter, track.adjusted(0, 0, (chance - 1) * track.width(), 0), 2, theme.OUTPUT)
-            tick = QRectF(track.left() + own * track.width() - 1, track.top() - 2, 2, track.height() + 4)
-            drawing.rounded(painter, tick, 0, theme.INK)
+            if own_chances:
+                own = track.left() + own_chances[place] * track.width()
+                drawing.rounded(painter, QRectF(own - 1, track.top() - 2, 2, track.height() + 4), 0, theme.INK)
             drawing.text(painter, line, chance_text(chance), theme.MUTED, 12, align=drawing.RIGHT)
 
     return draw

@@ -63,7 +63,7 @@ class WritingTab(QWidget):
         self.page.moveCursor(QTextCursor.MoveOperation.End)
         self.page.textChanged.connect(self._typed)
         self.page.cursorPositionChanged.connect(self._type_in_ink)
-        self.temperature.valueChanged.connect(self._show_chances)
+        self.temperature.valueChanged.connect(self._change_the_temperature)
         self.bars.picked.connect(self._pick)
         QShortcut(QKeySequence("Ctrl+Return"), self, self._go_or_stop, context=Qt.ShortcutContext.WindowShortcut)
         refresher.follow(self, lambda: document.snapshot, self._ask)
@@ -73,7 +73,7 @@ class WritingTab(QWidget):
         noun = self._preparation.tokens.noun
         self.page = TextPage(is_editable=True)
         self.page.setPlaceholderText("Type the start of a text, and the network goes on from there.")
-        self.go = button("Continue", self._go_or_stop, "primary")
+        self.go = button("Keep writing", self._go_or_stop, "primary")
         self.go.setToolTip(tip(f"Write {USUAL_LENGTH} more {noun}s (Ctrl+Enter)."))
         self.one = button(f"One {noun}", lambda: self._write(1), "small")
         self.again = button("Take back", self._take_back, "small")
@@ -94,7 +94,8 @@ class WritingTab(QWidget):
         self.temperature.setToolTip(tip(_TEMPERATURE_HELP))
         self._degrees = label()
         self._degrees.setMinimumWidth(theme.px(32))
-        heat = row(label("Temperature", "muted"), (self.temperature, 1), self._degrees)
+        heat = boxed(row(label("Temperature", "muted"), (self.temperature, 1), self._degrees))
+        heat.setAccessibleName("Temperature setting")
         self._next = Panel(f"The next {noun}", boxed(column((self.bars, 1), heat, spacing=2)))
         self.setLayout(row(side_by_side("try it", (self._text, 3), (self._next, 2))))
 
@@ -139,6 +140,7 @@ class WritingTab(QWidget):
 
     def _go_or_stop(self) -> None:
         if self._left:
+            self._document.deeds["write"] += bool(self._so_far.added)
             self._start_from(Continuation(self._so_far.prompt, self._so_far.added, self._so_far.text))
         else:
             self._write(USUAL_LENGTH)
@@ -189,6 +191,7 @@ class WritingTab(QWidget):
         self._so_far = reply
         self._show_chances()
         if written and not self._left:
+            self._document.deeds["write"] += 1
             self._send_through_the_canvas()
 
     def _show_text(self, longer: Continuation) -> None:
@@ -197,6 +200,11 @@ class WritingTab(QWidget):
                 self.page.add(new, theme.ACCENT_DARK)
                 self.page.moveCursor(QTextCursor.MoveOperation.End)
             self._type_in_ink()
+
+    def _change_the_temperature(self) -> None:
+        if not self._heat:
+            self._document.deeds["cool"] += 1
+        self._show_chances()
 
     def _show_chances(self) -> None:
         self._degrees.setText(f"{self._heat:.2f}")
@@ -207,13 +215,14 @@ class WritingTab(QWidget):
         names = [self._preparation.tokens.name(token) for token in self._offered]
         self._next.explain_empty(None)
         self._next.more.hide()
-        self._next.caption.setText("click one to add it; a tick is its chance at temperature 1")
-        self.bars.show_face(faces.bars_face(names, chances[self._offered].tolist(), own[self._offered].tolist()))
+        ticks = [] if self._heat == 1 else own[self._offered].tolist()
+        self._next.caption.setText("click one to add it" + ("; a tick is its chance at temperature 1" if ticks else ""))
+        self.bars.show_face(faces.bars_face(names, chances[self._offered].tolist(), ticks))
         self.bars.setAccessibleName(f"Likeliest next: {', '.join(names[:5])}")
 
     def _show_state(self) -> None:
         is_ready = self._document.lowered.blocker is None
-        self.go.setText("Stop" if self._left > 1 else "Continue")
+        self.go.setText("Stop" if self._left > 1 else "Keep writing")
         self.go.setEnabled(is_ready)
         self.one.setEnabled(is_ready and self._left <= 1)
         self.again.setEnabled(bool(self._so_far.added))

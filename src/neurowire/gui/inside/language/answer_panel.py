@@ -100,7 +100,7 @@ class AnswerPanel:
             figures.note(painter, box, "In brackets: with no head silenced")
         elif answer.tokens:
             figures.note(painter, box, "Click one to add it.")
-        if answer.tokens:
+        if answer.tokens and not self._page.kept_parts:  # a lesson that keeps only some parts is not about this
             self._draw_slider(painter, figures.take_bottom(box, 40))
         listed = answer.listed(int(np.clip(box.height() // LOWEST_ROW - 1, 1, MOST_LISTED)))
         height = min(TALLEST_ROW, box.height() / (len(listed) + 1))

@@ -22,6 +22,7 @@ WARMING = {"+": 0.1, "=": 0.1, "-": -0.1}
 
 class AttentionPage(LookingPage):
     hint = "Point at anything. Click a pair to see its arithmetic."
+    parts = "Where it looks", "All at once", "Answer"
 
     def set_up(self) -> None:
         self.panel = AnswerPanel(self)
@@ -41,12 +42,10 @@ class AttentionPage(LookingPage):
             super().keyPressEvent(event)
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
-        answer = self.numbers.answer
-        left, middle, *right = figures.columns(box, *([1, 1.05, 0.9] if answer else [1, 1]), gap=0.035)
-        self.draw_looks(painter, left)
-        self._draw_table(painter, middle)
-        if answer:
-            self.panel.draw(painter, right[0])
+        shares = [1, 1.05, 0.9] if self.numbers.answer else [1, 1]
+        artists = dict(zip(self.parts, (self.draw_looks, self._draw_table, self.panel.draw), strict=True))
+        for part, room in self.lay_out(box, dict(zip(self.parts, shares, strict=False)), gap=0.035).items():
+            artists[part](painter, room)
 
     def draw_tile(self, painter: QPainter, box: QRectF, channel: int) -> None:
         numbers = self.numbers

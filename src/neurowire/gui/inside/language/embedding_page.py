@@ -18,6 +18,7 @@ from neurowire.gui.inside.value_plots import KEY, TokenRowsPlot, plot_of, veil
 from neurowire.wording import counted, shortened
 
 MOST_DOTS = 300  # A map of more tokens is a cloud, and opens on one token's neighbours instead.
+FEW_DOTS = 20  # Among so few, a name may stand a line or two from its dot and still be plainly its own.
 CLOUD_GRAIN = 2
 MOST_LISTED = 12
 LOWEST_ROW = 20
@@ -28,6 +29,7 @@ class EmbeddingPage(BlockPage):
     numbers: EmbeddingNumbers
     hint = "Click any token to see its neighbours."
     has_a_strip = False
+    parts = "Rows", "Map", "Nearest"
 
     def set_up(self) -> None:
         self.visited: int | None = None  # a token that was found or clicked, in place of the example's
@@ -79,11 +81,14 @@ class EmbeddingPage(BlockPage):
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
         is_roomy = box.height() >= ROOMY
-        left, middle, right = figures.columns(box, 1, 1.45, 0.75)
+        rooms = self.lay_out(box, dict(zip(self.parts, (1, 1.45, 0.75), strict=True)))
         around = self.numbers.atlas.around(self.token)
-        self._draw_look_up(painter, left, is_roomy)
-        self._draw_map(painter, middle, around)
-        self._draw_neighbours(painter, right, around, is_roomy)
+        if "Rows" in rooms:
+            self._draw_look_up(painter, rooms["Rows"], is_roomy)
+        if "Map" in rooms:
+            self._draw_map(painter, rooms["Map"], around)
+        if "Nearest" in rooms:
+            self._draw_neighbours(painter, rooms["Nearest"], around, is_roomy)
 
     def _draw_look_up(self, painter: QPainter, box: QRectF, is_roomy: bool) -> None:
         numbers = self.numbers
@@ -131,7 +136,9 @@ class EmbeddingPage(BlockPage):
         for token, at in self.dots.items():
             name = shortened(self.numbers.atlas.names[token], 20)
             width = figures.width_of(name, 12, token == self.token) + 2
-            for left, top in ((6, -7), (-6 - width, -7), (-width / 2, -19), (-width / 2, 5)):
+            beside = [(left, top) for top in (-7, 7, -21, 21) for left in (6, -6 - width)]
+            near_enough = beside[2:] if len(self.dots) <= FEW_DOTS else []
+            for left, top in (*beside[:2], (-width / 2, -19), (-width / 2, 5), *near_enough):
                 room = QRectF(at.x() + left, at.y() + top, width, 14)
                 if box.contains(room) and (token == self.token or not any(map(room.intersects, taken))):
                     taken.append(room)
