@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from neurowire.arrays import Array
+from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.kinded import look_up
 from neurowire.data.kinds import (
@@ -24,12 +25,23 @@ from neurowire.data.kinds import (
     Vectors,
 )
 from neurowire.data.preparation import DataKind, Preparation
-from neurowire.data.targets import Classes, NextToken, Numbers, RawOutput, Reconstruction, Target, TargetKind, YesOrNo
+from neurowire.data.targets import (
+    Classes,
+    NextToken,
+    Numbers,
+    RawOutput,
+    Reconstruction,
+    Target,
+    TargetKind,
+    TimeToEvent,
+    YesOrNo,
+)
 from neurowire.gui.canvas import faces
 from neurowire.gui.dialogs import split_menus
-from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, YesOrNoMap
-from neurowire.gui.plots.spread import ClassCounts, Histogram, SpreadPlot
+from neurowire.gui.plots.map_styles import ClassMap, MapStyle, NumberMap, RiskMap, YesOrNoMap
+from neurowire.gui.plots.spread import ClassCounts, FollowUpTimes, Histogram, SpreadPlot
 from neurowire.gui.tabs import step_words
+from neurowire.gui.tabs.inputs.case_fields import CaseFields
 from neurowire.gui.tabs.inputs.editor import ExampleEditor
 from neurowire.gui.tabs.inputs.fields import ColumnFields
 from neurowire.gui.tabs.inputs.sketch import SequenceSketch
@@ -52,7 +64,7 @@ class DataDisplay:
     inputs_page: Callable[[Array, Any], step_words.Page]  # the step-through's first stage
     try_it: TryIt = "sliders"
     why_charts: int = 1  # in the Why view
-    editor: Callable[[Preparation, Dataset], ExampleEditor] = ColumnFields  # in the sliders' tab
+    editor: Callable[[Preparation, Dataset | None, Choices], ExampleEditor] = ColumnFields  # in the sliders' tab
     draws_examples: bool = False  # whether they are shown as pictures, in galleries, and not as rows of numbers
     example_face: Callable[[Array], faces.Face] = faces.values_face
     text_face: Callable[[Array, Any], faces.Face] | None = None  # in its place, if that takes the preparation
@@ -74,7 +86,11 @@ class DataDisplay:
 
 
 _VECTORS = DataDisplay(
-    views=("Why",), training_plot="map", side_plot="map", inputs_page=step_words.array_inputs, why_charts=3
+    views=("Coefficients", "Why"),
+    training_plot="map",
+    side_plot="map",
+    inputs_page=step_words.array_inputs,
+    why_charts=3,
 )
 _SEQUENCES = DataDisplay(
     views=("Why",),
@@ -85,7 +101,7 @@ _SEQUENCES = DataDisplay(
     can_be_recurrent=True,
 )
 _PICTURES = DataDisplay(
-    views=("Where it looks",),
+    views=("Where it looks", "Fool it"),
     training_plot="guesses",
     side_plot=None,
     inputs_page=step_words.byte_inputs,
@@ -102,15 +118,18 @@ BY_DATA: dict[DataKind, DataDisplay] = {
     Vectors: _VECTORS,
     TableRows: replace(
         _VECTORS,
-        views=("Subgroups", "Why"),
+        views=("Subgroups", "Coefficients", "Why"),
         inputs_page=step_words.column_inputs,
+        editor=CaseFields,
         rows_make="one example each",
+        horizon_menu=split_menus.of_event_horizons,
     ),
     TextRows: DataDisplay(
         views=("Subgroups", "Why"),
         training_plot="guesses",
         side_plot="words",
         inputs_page=step_words.word_inputs,
+        editor=CaseFields,
         why_charts=3,
     ),
     Sequences: _SEQUENCES,
@@ -193,7 +212,7 @@ _CLASSES = TargetDisplay(
     marks_mistakes=True,
 )
 _NUMBERS = TargetDisplay(
-    views=("Errors",),
+    views=("Errors", "Ranges"),
     answer_face=faces.numbers_face,
     answer_field=NumberField,
     spread_plot=Histogram,
@@ -211,10 +230,18 @@ BY_TARGET: dict[TargetKind, TargetDisplay] = {
         _CLASSES, views=("Surprise",), answer_face=writing_faces.next_token_face, spread_plot=TokenCounts
     ),
     Numbers: _NUMBERS,
+    TimeToEvent: replace(
+        _NUMBERS,
+        views=("Risk groups", "Survival curve", "At the horizon"),
+        answer_face=faces.risk_face,
+        spread_plot=FollowUpTimes,
+        map_style=RiskMap,
+        widest_guess=lambda target: "88%, censored at 8,888",
+    ),
     RawOutput: replace(_NUMBERS, answer_face=faces.raw_output_face),
     Reconstruction: replace(
         _NUMBERS,
-        views=("Rebuilt",),
+        views=("Rebuilt", "Make new"),
         answer_face=_rebuilt_face,
         label_words=_normal_or_unusual,
         widest_guess=lambda target: "0.888 !",

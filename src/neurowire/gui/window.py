@@ -1,6 +1,7 @@
 """The main window: the menus, the start page, and the actions that they call."""
 
 import functools
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
@@ -238,12 +239,12 @@ class MainWindow(ProjectWindow):
         path = Path(name)
         if recovered and recovered.resolve() == path.resolve():
             return
-        if path.is_file() and path.suffix.lower() in _LESSON_SUFFIXES:
-            self.lessons.open(path)
-        elif path.is_file():
-            self.files.open(path)
-        else:
+        if not os.path.isfile(path) and name in (example.name for example in examples()):  # noqa: PTH113 (Path's may raise)
             self.files.open_example(name)
+        elif path.suffix.lower() in _LESSON_SUFFIXES:
+            self.lessons.open(path)
+        else:
+            self.files.open(path)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:

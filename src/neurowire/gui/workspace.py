@@ -41,6 +41,7 @@ from neurowire.lessons.screen import TABS
 from neurowire.live.session import FoundRate, LiveSession
 from neurowire.network.parameters import Owner
 from neurowire.project import defaults
+from neurowire.project.file.sources import Changed
 from neurowire.wording import counted
 
 TRY_IT_TABS: dict[TryIt, Callable[[Document, Refresher, Mapping[str, QAction]], QWidget]] = {
@@ -213,6 +214,10 @@ class Workspace(QWidget):
     def cross_validate(self) -> None:
         self.open_tab("Results").cross_validate()
 
+    def adopt_linear(self) -> None:
+        self.open_tab("Results").adopt_linear()
+        self.canvas.fit()
+
     def turn_stage(self, by: int) -> None:
         before = self.tabs.currentIndex()
         self.open_tab("Step through").turn(by * (TABS[before] == "Step through"))
@@ -255,9 +260,10 @@ class Workspace(QWidget):
             words = "It has no data yet. With some, you can see it at work, score it and train it."
             self.banner.say(words, ("Give it data…", self._actions["give data"].trigger), calm=True)
             return
+        has_changed = isinstance(self.document.data_trouble, Changed)
         self.banner.say(
             f"{self.document.data_trouble} It can still predict.",
-            ("Find the data…", self._actions["find data"].trigger),
+            ("Update, or find the data…" if has_changed else "Find the data…", self._actions["find data"].trigger),
         )
 
     def _is_ready(self) -> bool:

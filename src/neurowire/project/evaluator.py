@@ -14,25 +14,33 @@ from neurowire.errors import DataError, SettingError
 from neurowire.evaluation import baselines, scores, subgroups
 from neurowire.evaluation.assessment import Assessment, cut_for, in_context
 from neurowire.evaluation.baselines import Baselines
+from neurowire.evaluation.monitoring.kept_tests import KeptTest
 from neurowire.evaluation.predictions import Predictions
 from neurowire.model import unlearning
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
+from neurowire.project import intake
 from neurowire.project.defaults import measuring, series
+from neurowire.project.monitoring import final_model
+from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
 from neurowire.training.loop import Trainer
+from neurowire.training.ranges import fitting
 from neurowire.wording import listed
 
 MOST_FOLDS = 20
-_WITHOUT_DATA = (
-    "Without the training data, there is no linear model to compare with, and no way to check that these rows are new."
-)
+_QUICK_WORK = 3e9  # multiplications, for a test that nobody is waiting for
+_QUICK_ROWS = 100_000
+_QUICK_CELLS = 100_000
+_NO_LINEAR_MODEL = "Without the training data, there is no linear model to compare with."
+_NO_CHECK = "Without the project’s data, there is no way to check that these rows are new."
 
 
 class Evaluator:
-    def __init__(self, project: Evaluable, looks: tuple[str, ...]) -> None:
+    def __init__(self, project: Evaluable, looks: tuple[str, ...], record: TrackRecord) -> None:
         self._project = project
+        self._record = record
         self._looks = dict.fromkeys(looks)  # the digest of each set of weights that the test rows have scored
         self._baselines: tuple[object, Baselines] | None = None
 
@@ -45,16 +53,72 @@ class Evaluator:
         with contextlib.suppress(OSError):
             if (folders.state("looks") / (digest := self._project.model.digest)).exists():
                 self._looks[digest] = None
+                self._record.recall_test()
 
-    def _look(self) -> int:
+    def take_over_looks(self, other: "Evaluator") -> None:
+        """For an update, which has the other's test rows, and has just been scored on them."""
+        self._looks = other._looks | self._looks
+        self._look(None)
+
+    def _look(self, test: KeptTest | None) -> int:
         if self._project.model.has_learned:
             self._looks[digest := self._project.model.digest] = None
             with contextlib.suppress(OSError):
                 if self._project.path:
-                    (folders.state("looks") / digest).touch()
+                    (folders.state("looks") / digest).write_text(test.model_dump_json() if test else "", "utf-8")
         return len(self._looks)
 
-    def _fitted(self, data: Dataset) -> Baselines:
+    def _lacks_a_test(self) -> bool:
+        model = self._project.model
+        kept = self._record.test
+        is_kept = kept and kept.decisions == model.settings.decisions
+        return model.has_learned and not model.lowered.blocker and not is_kept
+
+    def prepare_to_save(self) -> None:
+        """Test it, so that the result is there without the data. Nobody sees that, so it is not yet a look."""
+        project = self._project
+        data = project.rows.loaded
+        project.rows.prepare_to_save()
+        if not (data and project.model.has_learned) or data.whole or project.model.lowered.blocker:
+            return
+        rows = len(data.split.test)
+        is_quick = 0 < rows <= _QUICK_ROWS and rows * project.model.work <= _QUICK_WORK
+        if is_quick and self._lacks_a_test():
+            project.fit_ranges()
+            self._record.keep_test(self._assess_test_rows(data, self._quick_baselines(data), None), data)
+
+    def _quick_baselines(self, data: Dataset) -> Baselines:
+        """With the linear model only for a small table, whose exported form quotes it."""
+        preparation = self._project.model.preparation
+        if preparation.token_count:
+            return {}
+        if data.table and data.x.size <= _QUICK_CELLS:
+            return self.baselines(data)
+        return baselines.unlearned(preparation, {name: y[data.split.training] for name, y in data.targets.items()})
+
+    def test_result(self) -> KeptTest | None:
+        """How the present weights did on the test rows. None if that was never found, and the data is gone."""
+        if self._lacks_a_test() and (data := self._project.data) and len(data.split.test) and not data.whole:
+            self.on_test_rows(with_baselines=False)
+        test = self._record.test
+        if test:
+            self._look(test)
+        return test
+
+    def train_final(self) -> None:
+        project = self._project
+        data = project.require_data("train a final model")
+        if not project.progress.steps or project.progress.unfinished:
+            raise SettingError("The final model repeats this one's training, so finish training this one first.")
+        if data.whole or not len(data.split.test):
+            raise DataError("This project has no test rows, so its model has learned from all that it can already.")
+        with waiting.stage(0, 0.2):
+            self.on_test_rows()
+        with waiting.stage(0.2, 1):
+            final = final_model.trained_on_every_row(project.model, project.progress, data)
+        self._record.use_final(final, data)
+
+    def baselines(self, data: Dataset) -> Baselines:
         model = self._project.model
         key = data, [(answer.target, answer.loss.name) for answer in model.lowered.answers]
         if not self._baselines or self._baselines[0] != key:
@@ -65,52 +129,85 @@ class Evaluator:
     def on_test_rows(self, with_baselines: bool = True, horizon: int | None = None) -> Assessment:
         project = self._project
         data = project.require_data("evaluate")
-        if not len(rows := data.split.test):
+        if not len(data.split.test):
             raise DataError("This project has no test rows. Give it other data to be scored on.")
         project.model.lowered.require_ready()
-        fitted = self._fitted(data) if with_baselines else {}
+        project.fit_ranges()
+        fitted = self.baselines(data) if with_baselines else {}
+        with waiting.stage(0.5, 1):
+            found = self._assess_test_rows(data, fitted, horizon)
+        if data.whole:
+            whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
+            return replace(found, about=found.about | whole)
+        is_its_own_test = horizon is None and project.model.has_learned
+        test = self._record.keep_test(found, data) if is_its_own_test else self._record.test
+        about = found.about | {"looks": self._look(test)}
+        if whose := self._record.whose_figures:
+            about["describes"] = "tested"
+            about["predicts"] = "final" if self._record.final else "tested"
+            about["note"] = f"{whose} {about.get('note', '')}".strip()
+        return replace(found, about=about)
+
+    def _assess_test_rows(self, data: Dataset, fitted: Baselines, horizon: int | None) -> Assessment:
+        model = self._project.model
+        rows = data.split.test
         answers = {name: y[rows] for name, y in data.targets.items()}
         timeline = judged_over(data.timeline and data.timeline.only(rows), horizon)
-        with waiting.stage(0.5, 1):
-            found = Assessment.of(project.model, project.settings, fitted, data.x[rows], answers, data, rows, timeline)
-        whole = {"note": f"It is trained and scored on {data.whole}: nothing is held out.", "held_out": False}
-        return replace(found, about=found.about | (whole if data.whole else {"looks": self._look()}))
+        return Assessment.of(model, model.settings, fitted, data.x[rows], answers, data, rows, timeline)
 
     def on_other_rows(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> Assessment:
+        """Of the model that predicts. Raises `other_rows.NoAnswers` for a file that has none."""
         project = self._project
-        model = project.model
-        model.lowered.require_ready()
-        if model.preparation.awaits_data:
+        project.model.lowered.require_ready()
+        if project.model.preparation.awaits_data:
             project.require_data("be scored")
+        project.fit_ranges()
+        model = project.predictor
         rows = other_rows.read(project, x, y, asked)
         notes = list(rows.notes)
         fitted: Baselines = {}
-        seen = None
         if with_baselines and project.data:
-            fitted = self._fitted(project.data)
-            seen = other_rows.already_seen(rows, project.data)
+            fitted = self.baselines(project.data)
         elif with_baselines:
             fitted = baselines.unlearned(model.preparation, rows.answers)
-            notes.append(_WITHOUT_DATA)
+            notes.append(_NO_LINEAR_MODEL)
+        if not rows.were_checked:
+            notes.append(_NO_CHECK)
         timeline = judged_over(rows.timeline, asked.horizon)
         with waiting.stage(0.5, 1):
             found = Assessment.of(model, model.settings, fitted, rows.x, rows.answers, project.data, None, timeline)
-        about: dict[str, Any] = {}
+        about = dict(rows.about)
         if "note" in found.about:
             notes.append(found.about["note"])
-        if seen:
-            about = {"held_out": False, "seen": seen.rows}
+        if seen := rows.seen:
+            about |= {"held_out": False, "seen": seen.rows}
             notes.insert(0, seen.words)
+        if intake.is_named(x, model.preparation) and asked.horizon is None and (test := self.test_result()):
+            about["original"] = test.summary(model.settings.decisions)
+        if model is not project.model:
+            about |= {"describes": "final", "predicts": "final"}
+            notes.append("The scores on these rows are the final model’s, and the test result is the tested model’s.")
         if notes:
             about["note"] = " ".join(notes)
         return replace(found.among(rows.groups, rows.times), about=about)
 
+    def summary_of(self, x: Any, y: Any, asked: Choices, with_baselines: bool = True) -> dict[str, Any]:
+        """Of other rows. A table with no answers can still show drift."""
+        try:
+            return self.on_other_rows(x, y, asked, with_baselines).summary()
+        except other_rows.NoAnswers as lack:
+            return other_rows.drift_alone(self._project, lack)
+
+    def grouping_named(self, column: str) -> str:
+        """As the data spells it."""
+        names = subgroups.columns(self._project.require_data("score subgroups"))
+        if not (name := next((one for one in names if plain(one) == plain(column)), None)):
+            raise DataError(f'There is no column "{column}" to group by. There are: {listed(names, 40) or "none"}.')
+        return name
+
     def by_subgroup(self, assessment: Assessment, column: str) -> dict[str, list[subgroups.Subgroup]]:
         data = self._project.require_data("score subgroups")
-        if not (name := next((one for one in subgroups.columns(data) if plain(one) == plain(column)), None)):
-            raise DataError(
-                f'There is no category column "{column}". There are: {listed(subgroups.columns(data), 40) or "none"}.'
-            )
+        name = self.grouping_named(column)
         return {target: subgroups.subgroups(one.network, data, name) for target, one in assessment.results.items()}
 
     def cross_validate(self, count: int) -> tuple[list[Assessment], Assessment]:
@@ -163,6 +260,7 @@ class Evaluator:
         trainer = Trainer.afresh(model, data)
         with waiting.stage(0, 0.8):
             trainer.train_through()
+        model.ranges = fitting.fit(trainer, data)
         with waiting.stage(0.8, 1):
             fitted = baselines.fit(model, data, trainer.pipeline.arrays)
             answers = {name: values[split.test] for name, values in data.targets.items()}

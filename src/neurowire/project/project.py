@@ -24,6 +24,7 @@ from neurowire.errors import DataError, DataWarning, SettingError, reading
 from neurowire.explain import stuck
 from neurowire.model import generation, named_weights
 from neurowire.model.model import Model
+from neurowire.model.ranges import Ranges
 from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
 from neurowire.network import edits, regrouping, widths
@@ -38,6 +39,9 @@ from neurowire.project.evaluator import Evaluator
 from neurowire.project.file import nwire
 from neurowire.project.file.project_file import ProjectFile
 from neurowire.project.file.sources import DataSource
+from neurowire.project.linear import adopting, coefficients
+from neurowire.project.monitoring import checking
+from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.outputs import forecasting, predicting
 from neurowire.project.outputs.sheets import Sheet
 from neurowire.project.project_data import ProjectData
@@ -52,8 +56,10 @@ from neurowire.training.learner import Learner, Run, Watch
 from neurowire.training.loop import Trainer
 from neurowire.training.progress import Progress
 from neurowire.training.rate_finder import finding_a_rate
+from neurowire.training.state import TrainingState
 
 if TYPE_CHECKING:
+    from neurowire.project.monitoring.updating import Update
     from neurowire.sweeps.runner import News, SweepRunner
 
 PathLike = str | os.PathLike[str]
@@ -62,18 +68,20 @@ PathLike = str | os.PathLike[str]
 class Project:
     """A network, its data, its settings and what it has learned. Use it from one thread at a time.
 
-    It is a front for five parts: `rows`, `learner`, `runs`, `evaluator` and `file`. Its own job is to call them in the
-    right order, and above all to keep the present run before anything replaces it.
+    It is a front for six parts: `rows`, `learner`, `runs`, `evaluator`, `record` and `file`. Its own job is to call
+    them in the right order, and above all to keep the present run before anything replaces it.
     """
 
     def __init__(self, contents: nwire.Contents, path: Path | None = None, fingerprint: str | None = None) -> None:
         self.title = contents.title
+        self.purpose = contents.purpose
         self.pace = math.inf  # examples a second, for the window to open at
         self.view = ""  # of the results, for it to open at
         source = contents.source
         self.rows = ProjectData(contents.state.model.preparation, contents.data, source, contents.wanted_example)
         self.learner = Learner(contents.state, functools.partial(self.rows.require, "train"))
-        self.evaluator = Evaluator(self, contents.looks)
+        self.record = TrackRecord(lambda: self.model, contents.history, contents.final)
+        self.evaluator = Evaluator(self, contents.looks, self.record)
         self.runs = Runs(
             self.learner,
             self.rows,
@@ -155,6 +163,7 @@ class Project:
         """`like` is a project that it replaces. Its network and settings carry over, untrained, where they suit."""
         made = cls(create.of_a_review(review, name, file, like, weights))
         if like:
+            made.purpose = like.purpose
             made.file.holds_data = like.file.holds_data
             if not len(like.runs):  # which saving over its file would lose
                 made.file.take_over(like.file)
@@ -210,11 +219,15 @@ class Project:
         """Your rows stay out of the file, unless `include_data` is true or it is the file that already holds them."""
         if include_weights is not None:
             self.file.holds_weights = include_weights
+        self.settle()
+        self.evaluator.prepare_to_save()
         has_trained = bool(self.progress.steps or self.runs.last_sweep)
         self.file.save(Path(path), include_data, self.rows.files, overwrite, has_trained)
 
     def _contents(self, include_data: bool) -> nwire.Contents:
         self.runs.keep()
+        if self.model.has_learned:
+            self.fit_ranges()
         data, source = self.rows.for_saving(include_data)
         return nwire.Contents(
             self.title,
@@ -226,6 +239,9 @@ class Project:
             self.runs.all,
             self.runs.current,
             self.runs.last_sweep,
+            purpose=self.purpose,
+            history=self.record.history,
+            final=self.record.kept_final,
         )
 
     def inputs(self, scored: object = None) -> list[Path | None]:
@@ -283,6 +299,7 @@ class Project:
         made = type(self)(create.given_data(self, data, choices_from(target, **options)))
         made.file.take_over(self.file)
         made.view = self.view
+        made.purpose = self.purpose
         return made
 
     def with_dataset(
@@ -313,6 +330,11 @@ class Project:
     @property
     def model(self) -> Model:
         return self.learner.state.model
+
+    @property
+    def predictor(self) -> Model:
+        """The final model, if there is one for the present weights, and otherwise `model`."""
+        return self.record.final or self.model
 
     @property
     def network(self) -> Network:
@@ -498,24 +520,51 @@ class Project:
         self.restart()
         return False
 
+    # The linear model
+
+    def adopt_linear(self) -> None:
+        """Make the linear or logistic model that `evaluate` compares with the network. The old one stays a run."""
+        self.model.lowered.require_ready()
+        model = adopting.untrained_copy(self.model, self.evaluator.baselines(self.require_data("be refitted")))
+        self.runs.keep(even_if_only_edited=True)
+        self.learner.use_state(TrainingState.afresh(model))
+        self.runs.current = None
+        self.train()
+        self.runs.rename(self.runs.all[-1], model.preparation.targets[0].baseline_headings["linear"])
+
+    @property
+    def is_a_regression(self) -> bool:
+        """Whether it has no hidden layer, and so has `coefficients`."""
+        return coefficients.is_a_regression(self.network, self.model.preparation, self.settings.members)
+
+    def coefficients(self) -> dict[str, list[dict[str, Any]]]:
+        """For each target, the effect of each column in its own units: a coefficient, and for classes an odds ratio."""
+        return coefficients.coefficients(self.model)
+
     # Predicting, judging and exporting
 
     def take(self, given: Any, asked: Choices, with_answers: bool = False) -> Examples:
         trained = self.source.reference.choices if self.source else Choices()
-        return intake.take(given, self.model, trained, asked, with_answers)
+        return intake.take(given, self.predictor, trained, asked, with_answers)
+
+    def fit_ranges(self) -> Ranges:
+        """The 90% ranges of the present weights. They are fitted when first needed after the weights change."""
+        return self.runs.fit_ranges()
 
     def predict(self, x: Any, **options: Any) -> dict[str, Array]:
         """`predicted_TARGET` for each target, and `probability_TARGET_CLASS` for each of its classes.
 
-        From a file or from columns by name there is a `note` too, and `options` say how to read the file.
+        A number has a 90% range, from `low_TARGET` to `high_TARGET`. From a file or from columns by name there is a
+        `note` too, and `options` say how to read the file.
         """
+        self.fit_ranges()
         if not intake.is_named(x, self.model.preparation):
-            return self.model.columns(x)
-        return predicting.as_columns(self.model, self.take(x, choices_from(**options)))
+            return self.predictor.columns(x)
+        return predicting.as_columns(self.predictor, self.take(x, choices_from(**options)))
 
     def sheet(self, x: Any, asked: Choices | None = None, **options: Any) -> Sheet:
-        """The predictions as a spreadsheet, in which a row that cannot be scored says why."""
-        return predicting.as_sheet(self.model, self.take(x, asked or choices_from(**options)), self.inputs(x))
+        """The predictions as a spreadsheet, in which a row that cannot be scored says why. See its `check` too."""
+        return checking.checked_sheet(self, x, asked or choices_from(**options), self.inputs(x))
 
     def forecast(self, ahead: int | None = None, data: Any = None, **options: Any) -> dict[str, Array]:
         """A row for each series and step after the project's data, or other `data`: a file, or columns by name."""
@@ -529,7 +578,7 @@ class Project:
         seed: int | None = None,
     ) -> str:
         """The prompt, and `length` more tokens. A lower `temperature` takes fewer risks, and a `seed` repeats."""
-        writer = generation.TextWriter(self.model)
+        writer = generation.TextWriter(self.predictor)
         written = writer.write(prompt, length, temperature, seed)
         if remark := writer.preparation.remark_on(prompt):
             warnings.warn(remark, DataWarning, stacklevel=2)
@@ -540,16 +589,15 @@ class Project:
     ) -> dict[str, Any]:
         """Scores on the test rows, or on `x` and its right answers: `y`, or else the file's own.
 
-        `by` names a category column, to score each of its values' test rows too.
+        `by` names a column, to score the test rows of each of its values or, for a number, each of its bands.
         """
         if x is None and y is not None:
             raise DataError("y was given without its examples, x.")
         if by and x is not None:
             raise DataError("Subgroups are scored on the project's own test rows.")
-        if x is None:
-            found = self.evaluator.on_test_rows(baselines, choices_from(horizon=options.get("horizon")).horizon)
-        else:
-            found = self.evaluator.on_other_rows(x, y, choices_from(**options), baselines)
+        if x is not None:
+            return self.evaluator.summary_of(x, y, choices_from(**options), baselines)
+        found = self.evaluator.on_test_rows(baselines, choices_from(horizon=options.get("horizon")).horizon)
         return found.summary(self.evaluator.by_subgroup(found, by) if by else None)
 
     def cross_validate(self, folds: int = 5) -> dict[str, Any]:
@@ -571,15 +619,32 @@ class Project:
         """
         return self.evaluator.decide(positive, threshold, sensitivity, target)[1].threshold
 
-    def report(self, path: PathLike, include_rows: bool = False, *, overwrite: bool = False) -> None:
+    def update(self, path: PathLike, asked: Choices | None = None, **options: Any) -> "Update[Self]":
+        """Train a new project on a longer file or a second file, and compare the two. This one is not changed."""
+        from neurowire.project.monitoring import updating  # Arrow takes a while to import
+
+        return updating.update(self, Path(path), asked or choices_from(**options))
+
+    def train_final(self) -> None:
+        """Test the model, and then train a copy of it on all of the rows. From then on that copy predicts."""
+        self.settle()
+        self.evaluator.train_final()
+
+    def state_purpose(self, use: str | None = None, population: str | None = None, outcome: str | None = None) -> None:
+        """Say what the model is for, whom its rows describe, and how the outcome is defined. Reports quote these."""
+        self.purpose = self.purpose.changed(use=use, population=population, outcome=outcome)
+
+    def report(self, path: PathLike, include_rows: bool = False, *, by: str = "", overwrite: bool = False) -> None:
         """Write one HTML file about the data, the network and its results on the test rows."""
         from neurowire.project.outputs import reporting
 
         destination = reporting.destination(Path(path), self.inputs(), overwrite)
-        destination.write(reporting.gather(self, self.evaluator.on_test_rows(), include_rows).html().encode())
+        groupings = [self.evaluator.grouping_named(by)] if by else []
+        made = reporting.gather(self, self.evaluator.on_test_rows(), include_rows, by=groupings)
+        destination.write(made.html().encode())
 
     def export(self, path: PathLike, to: str = "onnx", *, overwrite: bool = False) -> float | None:
-        """To "onnx", "numpy" or "pytorch". For the first two, it gives their largest difference from the app."""
+        """To "onnx", "numpy", "pytorch" or "html". For the first two, it gives their largest gap from the app."""
         from neurowire.project.outputs import exporting
 
         return exporting.export(self, Path(path), to, overwrite).difference

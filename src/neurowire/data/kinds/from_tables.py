@@ -11,7 +11,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
 from neurowire.data.preparation import Preparation
 from neurowire.data.splits import Split
-from neurowire.data.targets import Target
+from neurowire.data.targets import Numbers, Target
 
 if TYPE_CHECKING:  # Arrow takes a while to import, so each method imports what it needs
     from neurowire.data.findings import Finding
@@ -48,10 +48,11 @@ class FromTables(Preparation):
 
     @classmethod
     def of_a_table(cls, table: "Table", choices: Choices, training: Array) -> Self:
-        from neurowire.data.tables.answers import target_in
+        from neurowire.data.tables.answers import targets_in
 
         answer_rows = cls.arranged(table, choices).answer_rows[training]
-        targets = tuple(target_in(table.columns[name], answer_rows) for name in choices.targets)
+        targets = targets_in(table, choices, answer_rows)
+        targets = tuple(_within_its_scale(target, table, choices, answer_rows) for target in targets)
         return cls.fit_table(table, choices, training, targets)
 
     def dataset(self, table: "Table", choices: Choices, split: Split) -> Dataset:
@@ -63,7 +64,7 @@ class FromTables(Preparation):
         identified = more.get("table", table)  # which shares its numbers with `x`, and so spares memory
         return Dataset(
             x,
-            {target.name: answers_of(table.columns[target.name], target)[answer_rows] for target in self.targets},
+            {target.name: answers_of(table, target)[answer_rows] for target in self.targets},
             split,
             noun=self.noun,
             columns=self.column_names,
@@ -71,7 +72,7 @@ class FromTables(Preparation):
             groups=arranged.groups,
             times=arranged.times,
             raw=table.cells,
-            identities=lambda rows: identified.identities(answer_rows[rows], choices.targets),
+            identities=lambda rows: identified.identities(answer_rows[rows], choices.answer_columns),
             **more,
         )
 
@@ -86,5 +87,17 @@ class FromTables(Preparation):
     def suits(self, choices: Choices) -> bool:
         from neurowire.data.tables.answers import column_kind_of
 
-        is_read_so = choices.read_as == self.read_as and choices.targets == tuple(one.name for one in self.targets)
+        answer_columns = tuple(name for target in self.targets for name in target.answer_columns)
+        is_read_so = choices.read_as == self.read_as and choices.answer_columns == answer_columns
         return is_read_so and all(choices.is_read_as(one.name, column_kind_of(one)) for one in self.targets)
+
+
+def _within_its_scale(target: Target, table: "Table", choices: Choices, rows: Array) -> Target:
+    from neurowire.data.tables.grouping import subjects_of
+
+    if not isinstance(target, Numbers):
+        return target
+    subjects = subjects_of(table, choices)
+    return target.within_its_scale(
+        table.columns[target.name].values[rows], None if subjects is None else subjects[rows]
+    )

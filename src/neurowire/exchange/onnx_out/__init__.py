@@ -13,7 +13,7 @@ from onnx.reference import ReferenceEvaluator
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.preparation import Preparation
-from neurowire.data.targets import Classes, NextToken, Numbers, TargetKind
+from neurowire.data.targets import Classes, NextToken, Numbers, TargetKind, TimeToEvent
 from neurowire.engine.values import Value, in_order
 from neurowire.exchange import descriptions
 from neurowire.exchange.known_kinds import rule_for_target
@@ -92,9 +92,13 @@ def _in_own_units(graph: Graph, answer: Answer, target: Numbers) -> str:
     powers = target.scaling.powers
     if powers:
         numbers = raised(graph, numbers, 1 / np.array(powers, np.float32))
+    if not target.is_never_negative:
+        return numbers
     if target.highest:
         numbers = graph.op("Min", numbers, np.array([target.highest], np.float32))
-    return graph.op("Relu", numbers) if target.is_never_negative else numbers
+    if target.lowest:
+        return graph.op("Max", numbers, np.array([target.lowest], np.float32))
+    return graph.op("Relu", numbers)
 
 
 def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:
@@ -110,11 +114,17 @@ def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:
     return graph.op("Div", strengths, graph.op("ReduceSum", strengths, np.array([1])))
 
 
+def _risk(graph: Graph, answer: Answer, target: TimeToEvent) -> str:
+    hazard = graph.op("Mul", graph.op("Exp", graph.names[answer.value]), target.hazard_by_horizon)
+    return graph.op("Sub", 1.0, graph.op("Exp", graph.op("Neg", hazard)))
+
+
 # For each kind of target: the nodes that do what its `decode` does.
 BY_TARGET: dict[TargetKind, Callable[[Graph, Answer, Any], str]] = {
     Classes: _probabilities,
     NextToken: _probabilities,
     Numbers: _in_own_units,
+    TimeToEvent: _risk,
 }
 
 

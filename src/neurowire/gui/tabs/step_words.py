@@ -1,6 +1,7 @@
 """The step-through's five stages, each as a table and a few sentences of arithmetic."""
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -171,7 +172,7 @@ def _miss_row(verdict: Verdict) -> list[Cell]:
 def _answer_row(verdict: Verdict) -> list[Cell]:
     target = verdict.output.target
     said = target.words_for(verdict.said)[0]
-    wanted = target.words_for(verdict.wanted)[0]
+    wanted = target.encoded_words(verdict.wanted)
     if verdict.output.value.size == 1:  # which is the number in its circle on the canvas
         said = _meaning(verdict.answer, said)
         wanted = _meaning(verdict.truth, wanted)
@@ -198,6 +199,10 @@ def _loss_lines(verdict: Verdict) -> list[str]:
         how = "The lower that is, the higher the loss"
         working = _unbroken(f"−log({chance:.3g}) = {total}")
         return [f"It gave the right answer a chance of {chance:.3g}. {how}: {working}."]
+    if name == "proportional_hazards":
+        expected = _n(math.exp(min(answer, 30)) * verdict.wanted[1])
+        working = _unbroken(f"{expected} − 1 − log({expected}) = {total}") if truth else total
+        return [f"While this row was followed, it expected {expected} events, and there were {truth:g}: {working}."]
     if name == "perceptron":
         return [f"Here it is {total}: how far the sum is on the wrong side of 0, or 0 if the answer is right."]
     if not _is_a_squared_miss(verdict):
@@ -211,7 +216,7 @@ def _loss_lines(verdict: Verdict) -> list[str]:
 
 
 def blame(walk: Walk) -> Page:
-    headers = ["", f"blame at {_short_name(walk)}", "× the weight", "= its share"]
+    headers = [f"from {_short_name(walk)}", "blame", "× the weight", "= its share"]
     rows = [
         [Cell(term.name), _blame(walk.blame), _weight(term.weight), _blame(term.passed_back, not walk.feeders)]
         for term in walk.terms

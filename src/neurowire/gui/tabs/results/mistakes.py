@@ -16,7 +16,7 @@ from neurowire.gui.document import Document
 from neurowire.gui.plots.chart import ChartPlot, ListingPlot
 from neurowire.gui.plots.confusion import ConfusionPlot
 from neurowire.gui.plots.parts.screen_only import screen_only
-from neurowire.gui.tabs.results.misses_plot import MissesPlot, draw_crowd
+from neurowire.gui.tabs.results.misses_plot import MissesPlot, draw_dots
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.tabs.results.yes_or_no import set_threshold
 from neurowire.gui.widgets.controls import Switch, boxed, column, label, row, scrolling
@@ -87,11 +87,6 @@ class ErrorsView(View):
         self.picked.emit(None, self._said.rows[places])
 
 
-def _category_columns(document: Document) -> list[str]:
-    data = document.data
-    return [name for name in subgroups.columns(data) if data and name not in data.targets]
-
-
 class SubgroupsView(View):
     """A yes-or-no target opens on counts of who is missed. Other targets have only the table of scores."""
 
@@ -109,9 +104,7 @@ class SubgroupsView(View):
         self.misses = MissesPlot()
         each_group = scrolling(self.misses)
         each_group.setAccessibleName("Who is missed")
-        self._everyone = Painted()  # a thin bar, unless a lesson hides the groups
-        self._everyone.setAccessibleName("Everyone")
-        self._everyone.setMinimumHeight(theme.px(9))
+        self._everyone = Painted()  # it has room only while a lesson hides the groups
         self.overall = label(role="heading", wrap=True)
         self.rule = label()
         self.rule.setMinimumWidth(theme.px(212))  # so that the slider keeps its length as it is dragged
@@ -133,7 +126,7 @@ class SubgroupsView(View):
 
     @staticmethod
     def is_possible(document: Document) -> bool:
-        return bool(_category_columns(document))
+        return bool(subgroups.other_columns(document.data))
 
     def show_predictions(self, said: Predictions, is_test: bool) -> None:
         data = self.document.data
@@ -142,7 +135,7 @@ class SubgroupsView(View):
         self._said = said
         self._is_test = is_test
         if not self.columns.count():
-            self.columns.addItems(_category_columns(self.document))
+            self.columns.addItems(subgroups.other_columns(data))
         name = self.columns.currentText()
         self._groups = subgroups.subgroups(said, data, name)
         self.switch.setVisible(bool(said.cut))
@@ -162,9 +155,7 @@ class SubgroupsView(View):
         self.listing.show_listing(misses.listing(self.columns.currentText(), groups))  # for saving as numbers
         everyone = Misses.of(said)
         self.overall.setText(f"In all, it is right for {everyone.right:,} of {counted(everyone.rows, noun)}.")
-        self._everyone.show_face(
-            functools.partial(draw_crowd, everyone.rows - everyone.right, everyone.rows, theme.INK)
-        )
+        self._everyone.show_face(functools.partial(draw_dots, everyone.rows - everyone.right, everyone.rows, theme.INK))
         self.rule.setText(f"It says {shortened(names[positive], 16)} at a chance over {100 * threshold:.3g}%")
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(100 * threshold))

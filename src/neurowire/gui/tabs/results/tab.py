@@ -1,13 +1,13 @@
 """The Results tab: the verdict, and views of the validation rows or, on request, of the test rows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QListWidget, QStackedWidget, QWidget
 
-from neurowire.evaluation import series_charts, verdicts
+from neurowire.evaluation import coverage, series_charts, verdicts
 from neurowire.evaluation.assessment import Assessment
 from neurowire.evaluation.comparison import Result
 from neurowire.evaluation.predictions import Predictions
@@ -18,33 +18,46 @@ from neurowire.gui.kinds import target_display, views_of
 from neurowire.gui.plots.parts.age_mark import AgeMark
 from neurowire.gui.plots.predictions import PredictionsPlot, why_no_predictions
 from neurowire.gui.refresher import Refresher
-from neurowire.gui.tabs.results import mistakes, why, yes_or_no
+from neurowire.gui.tabs.results import mistakes, survival, why, yes_or_no
+from neurowire.gui.tabs.results.coefficients import CoefficientsView
 from neurowire.gui.tabs.results.folds import FoldsView
+from neurowire.gui.tabs.results.fooling import FoolingView
 from neurowire.gui.tabs.results.forecast import ForecastView
+from neurowire.gui.tabs.results.new_examples import NewExamplesView
+from neurowire.gui.tabs.results.ranges import RangesView
 from neurowire.gui.tabs.results.summary import Summary
 from neurowire.gui.tabs.results.view import View
 from neurowire.gui.widgets.controls import boxed, column, label, row, rule
 from neurowire.gui.widgets.splitter import side_by_side
 from neurowire.gui.writing.surprise import SurpriseView
 from neurowire.live.session import LiveSession, TestResult
+from neurowire.project.linear import adopting
+from neurowire.project.project import Project
 
 _ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
 _SHORT = 215  # pixels of height, below which the summary stands beside the views
 # In the order that they are listed. The tables in gui/kinds.py choose among them by title.
 VIEWS: list[type[View]] = [
     why.RebuiltView,
+    NewExamplesView,
     ForecastView,
     SurpriseView,
+    survival.RiskGroupsView,
+    survival.SurvivalCurveView,
+    survival.HorizonView,
     mistakes.ConfusionView,
     mistakes.ErrorsView,
+    RangesView,
     yes_or_no.ThresholdView,
     yes_or_no.RocView,
     yes_or_no.CalibrationView,
     mistakes.ByClassView,
     mistakes.SubgroupsView,
     FoldsView,
+    CoefficientsView,
     why.WhyView,
     why.HeatMapView,
+    FoolingView,
     why.LayerView,
 ]
 TITLES = [view.title for view in VIEWS]
@@ -69,6 +82,7 @@ class ResultsTab(QWidget):
         self.targets.addItems([target.name for target in document.preparation.targets])
         self._actions = actions
         self._views: dict[str, View] = {}
+        self._only: Collection[str] | None = None
         self.list = QListWidget()
         self._pages = QStackedWidget()
         self._empty = label(role="muted", wrap=True)
@@ -137,6 +151,26 @@ class ResultsTab(QWidget):
         if folds := old._views.get(FoldsView.title):
             self.view(FoldsView.title).take_over_from(folds)
 
+    @property
+    def shown_view(self) -> QWidget:
+        return self._pages.currentWidget() or self._empty
+
+    @property
+    def choosers(self) -> list[QWidget]:
+        """The list of views, and the menu that stands in for it."""
+        return [self._side, self.summary.views]
+
+    def show_only(self, titles: Collection[str] | None) -> None:
+        """With None, every view that suits the data comes back."""
+        if titles != self._only:
+            self._only = titles
+            self._turn()
+
+    def offer(self, title: str) -> None:
+        """As well as those that it has been told to show."""
+        if self._only and title not in self._only:
+            self.show_only([*self._only, title])
+
     def open_view(self, title: str) -> None:
         self.list.setCurrentRow(TITLES.index(title))
 
@@ -153,6 +187,16 @@ class ResultsTab(QWidget):
         self.open_view(FoldsView.title)
         self.view(FoldsView.title).run()
         self._turn()
+
+    def adopt_linear(self) -> None:
+        document = self._document
+        was_tested = bool(self._test)
+        if document.go_over(self, Project.adopt_linear, "Fitting the linear model…"):
+            document.selection.select([])
+            if was_tested:
+                self.score_test_rows()
+            if CoefficientsView.is_possible(document):
+                self.open_view(CoefficientsView.title)
 
     def _forget_test(self) -> None:
         self._test = None
@@ -208,6 +252,8 @@ class ResultsTab(QWidget):
         self.score.setVisible(not test)
         self.back.setVisible(bool(test))
         self.details.setVisible(bool(said))
+        is_offered = bool(result) and adopting.can_be_adopted(document.preparation) and adopting.is_as_good(result)
+        self.summary.offer_the_linear_model(said.target if is_offered else None)
         self.words.setText(self._words(said, result) if said else "")
         self._show_view(said)
         self.age.show_age(snapshot, "predictions", *(VIEWS[self.list.currentRow()].parts if said else ()))
@@ -217,7 +263,8 @@ class ResultsTab(QWidget):
         target = said.target
         assert data
         if result:
-            return " ".join([verdicts.verdict(result, target, data.test_noun).lead, *verdicts.cautions(result)])
+            held = coverage.in_brief(result["targets"][target.name])
+            return " ".join([verdicts.verdict(result, target, data.test_noun).lead, *held, *verdicts.cautions(result)])
         advice = f"It is trained and scored on {data.whole}." if data.whole else _ADVICE
         return f"{verdicts.so_far(said, data.noun)} {advice}"
 
@@ -239,13 +286,15 @@ class ResultsTab(QWidget):
 
     def _show_view(self, said: Predictions | None) -> None:
         offered = views_of(self._document.preparation, said.target) if said else set()
-        suits = [view.title in offered and view.is_possible(self._document) for view in VIEWS]
+        possible = {view.title for view in VIEWS if view.title in offered and view.is_possible(self._document)}
+        offered = possible.intersection(self._only or ()) or possible
+        suits = [title in offered for title in TITLES]
         with QSignalBlocker(self.list):
             for place, is_suited in enumerate(suits):
                 self.list.setRowHidden(place, not is_suited)
             if said and (self.list.currentRow() < 0 or not suits[self.list.currentRow()]):
                 first = target_display(said.target).first_view(said.target)
-                self.list.setCurrentRow(TITLES.index(first) if first else suits.index(True))
+                self.list.setCurrentRow(TITLES.index(first) if first in offered else suits.index(True))
         self._list_in_the_menu([title for title, is_suited in zip(TITLES, suits, strict=True) if is_suited])
         if not said:
             self._empty.setText(why_no_predictions(self._document))
