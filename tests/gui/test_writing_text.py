@@ -57,7 +57,7 @@ def test_a_dropped_text_is_learned_rewound_continued_and_scored(user, file):
     tab.temperature.setFocus()
     user.press("Home")
     user.click(tab.go)
-    user.wait(lambda: tab.go.text() == "Continue")
+    user.wait(lambda: tab.go.text() == "Keep writing")
     assert tab.page.toPlainText() == user.project(lambda project: project.generate("the nur", 200, temperature=0))
 
     for name in TABS:

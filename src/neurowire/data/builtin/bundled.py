@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.builtin import synthetic, worked
+from neurowire.data.builtin import synthetic, tiny_texts, worked
 from neurowire.data.dataset import LABEL, Dataset
 from neurowire.data.idx import read_idx
 from neurowire.data.splits import Split
@@ -82,3 +82,4 @@ BUNDLED: dict[str, Callable[[], Dataset]] = {
     **synthetic.MADE_UP,
 }
 BUNDLED |= worked.WORKED
+BUNDLED |= tiny_texts.TINY_TEXTS

@@ -125,8 +125,8 @@ class InsideView(QFrame):
         if page := self.page:
             page.show_only(parts)
             is_whole = not page.kept_parts and not self.switch.buttons[HOW].isHidden()
-            for words in (self.hint, self.crumb):  # which may be about what is hidden
-                words.setVisible(is_whole)
+            self.hint.setText(page.hint if is_whole else "")  # since it may be about what is hidden
+            self.crumb.setVisible(not page.kept_parts)
 
     def close_page(self) -> None:
         if self.node is not None:

@@ -15,6 +15,7 @@ from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.tabs.picture_tab import PictureTab
 from neurowire.gui.tabs.sliders_tab import SlidersTab
 from neurowire.gui.workspace import Workspace
+from neurowire.gui.writing.tab import WritingTab
 
 _SEVEN = [QPointF(250, 50), QPointF(315, 50), QPointF(272, 160)]  # on the pad's sheet
 _PATIENCE = 600  # turns of waiting for a deed to be noticed
@@ -74,6 +75,16 @@ def _draw(work: Workspace) -> None:
         tab.pad.write(_SEVEN)
 
 
+def _write(work: Workspace) -> None:
+    if isinstance(tab := work.open_tab("Try it"), WritingTab):
+        tab.one.click()
+
+
+def _cool(work: Workspace) -> None:
+    if isinstance(tab := work.open_tab("Try it"), WritingTab):
+        tab.temperature.setValue(0)
+
+
 def _pick_cell(work: Workspace) -> None:
     """That of the commonest mistake."""
     matrix = hands.open_view(work, "Confusions").matrix
@@ -94,6 +105,8 @@ _AT_ONCE: dict[str, Callable[[Workspace], object]] = {
     "teach": _teach,
     "add point": _add_point,
     "draw": _draw,
+    "write": _write,
+    "cool": _cool,
     "next example": lambda work: work.document.next_example(1),
     "pick cell": _pick_cell,
     "test": Workspace.score_test_rows,
@@ -102,7 +115,7 @@ _AT_ONCE: dict[str, Callable[[Workspace], object]] = {
     "look at heat": lambda work: hands.open_view(work, "Where it looks"),
     "rewind": lambda work: work.rewinder.step(-len(work.document.status.frames) // 2),
 }
-_NOTICED_LATER = ("draw", "look at heat")
+_NOTICED_LATER = ("draw", "write", "look at heat")
 
 
 def _blow_up(window: ProjectWindow) -> Script:

@@ -319,7 +319,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Contents:
         return replace(contents, source=source)
     data = _read_data(manifest, arrays)
     if data:
-        require(model.preparation.suits(Choices()), "its data")
+        is_a_text = isinstance(data.raw, str)  # as a lesson's may be
+        require(model.preparation.suits(Choices(read_as="text") if is_a_text else Choices()), "its data")
         require(len(data.split.training) == model.preparation.rows, "the split")
         if "added/x" in arrays:
             data = data.with_added(*_rows("added", manifest, arrays), manifest.only_added)
