@@ -18,6 +18,17 @@ def test_a_lesson_keeps_only_some_parts_of_a_page_and_the_workbench_has_them_all
     assert view.page is page  # and not its arithmetic, from which there would be no way back
     assert page.key == 1
 
-    student.guide.stage.scenery.clear()
-    student.wait(lambda: page.panel.rows)
-    assert not page.table.isEmpty()
+    student.press(student.guide.stage.whole)
+    student.wait(lambda: view.page and view.page.panel.rows)
+    assert not view.page.table.isEmpty()
+
+
+def test_typing_a_sentence_of_ones_own_does_the_task(user):
+    student = Student(user)
+    student.start(course.lesson("attention"))
+    while student.attempt.step.title != "Someone else":
+        student.press(student.column.forward)
+    user.click(user.work.inside.view.text_bar.type)
+    user.type("dad slipped and hurt")
+    student.wait(lambda: student.attempt.is_settled)
+    assert student.attempt.record.mark == "done"

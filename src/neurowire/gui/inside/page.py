@@ -220,6 +220,7 @@ class BlockPage(Painted):
         places = self.numbers.maps.places
         if not self.sight.is_held or self.sight.place == tuple(side - 1 for side in places):
             self.look_at((0,) * len(places), self.sight.channel)
+        self.document.deeds["slide across"] += 1
         self._label_the_slide("■  Stop")
         self._slider.start(SLIDE_TICK if np.prod(places) > 100 else 8 * SLIDE_TICK)
 
@@ -229,7 +230,6 @@ class BlockPage(Painted):
         number = min(count - 1, int(np.ravel_multi_index(self.sight.place, places)) + -(-count // SLIDE_TICKS))
         self.look_at(tuple(map(int, np.unravel_index(number, places))), self.sight.channel)
         if number == count - 1:
-            self.document.deeds["slide across"] += 1
             self._stop_sliding()
 
     def _stop_sliding(self) -> None:
