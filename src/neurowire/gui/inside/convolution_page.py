@@ -20,15 +20,16 @@ from neurowire.gui.inside.shades import Shades, largest
 LARGEST_CELL = 60
 TIMES = 34  # the room for the sign between the patch and the kernel
 MOST_SHARES = 64  # bars
+NARROW = 320  # the width of the middle below which its sentence needs a third line
 
 
 class ConvolutionPage(FlowPage):
     numbers: ConvolutionNumbers
     noun = "filter"
-    middle_title = "One place: multiply, add up, activate"
+    middle_title = "Multiply and add up"
     mixes_channels = True
     middle_share = 1.45
-    hint = "Point anywhere, or use the arrow keys. Click what comes out to see what that place can see."
+    hint = "Point anywhere, or click what comes out to see what it sees."
     slide_words = "Slide it across"
     tile_shape = 2.1
 
@@ -69,7 +70,7 @@ class ConvolutionPage(FlowPage):
         seen = patch.within(numbers.inputs[0].values[..., patch.channel])
         shades = Shades.of(numbers.inputs[0], patch.channel)
         has_shares = numbers.inputs[0].channels > 1 or numbers.mixes is not None
-        sentence = figures.take_bottom(box, 34 if self.is_roomy else 15)
+        sentence = figures.take_bottom(box, self._sentence_height(box.width()))
         sum_box = figures.take_bottom(box, 76 if self.is_roomy and not has_shares else 58 if self.is_roomy else 42)
         if has_shares:
             self._draw_shares(painter, figures.take_bottom(box, 84 if self.is_roomy else 40), patch.channel)
@@ -84,6 +85,11 @@ class ConvolutionPage(FlowPage):
             painter, sentence, words, theme.MUTED, 13 if self.is_roomy else drawing.fitting_size(words, box.width())
         )
         return self._draw_sum(painter, sum_box)
+
+    def _sentence_height(self, width: float) -> float:
+        if not self.is_roomy:
+            return 15
+        return 51 if width < NARROW else 34
 
     def _grid_boxes(self, box: QRectF, size: Position) -> tuple[QRectF, QRectF]:
         """Squares side by side for a picture, and for a sequence one row above the other."""
@@ -122,6 +128,8 @@ class ConvolutionPage(FlowPage):
         self.hotspots.append(Hotspot(kernel_box, weight=lambda at: numbers.weight(cell_at(at), source, filter_)))
 
         kernel_words = "the kernel (drag to change)"
+        if figures.width_of(kernel_words, 12) > kernel_box.width() + TIMES:
+            kernel_words = "the kernel"
         if seen.ndim == 2:
             between = QRectF(patch_box.topRight(), kernel_box.bottomLeft())
             drawing.text(painter, between, "×", theme.INK, 22, align=drawing.CENTRE)
