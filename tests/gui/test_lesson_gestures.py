@@ -1,0 +1,59 @@
+"""The tasks for which the general student has no gesture, done by hand."""
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QPushButton
+from student import Student
+
+from neurowire.gui.dialogs.review import ReviewDialog
+from neurowire.gui.lesson import performer
+from neurowire.gui.widgets.number_box import NumberBox
+from neurowire.lessons import course
+
+
+@pytest.fixture
+def student(user, monkeypatch):
+    monkeypatch.setattr(performer, "PAUSE", 0)
+    return Student(user)
+
+
+def skip_to(student, name, title):
+    student.start(course.lesson(name))
+    while student.attempt.step.title != title:
+        student.press(student.column.forward)
+    assert not student.attempt.is_settled
+
+
+def test_dragging_the_bias_leaves_only_the_best_matches_lit(student, user):
+    skip_to(student, "convolution", "A fussier finder")
+    page = user.work.inside.view.page
+    page.repaint()
+    [bias] = [spot.box for spot in page.hotspots if spot.weight and spot.box != page.kernel_box]
+    start = user.at(page, bias.center().toPoint())
+    user.drag(start, start + QPoint(0, 100), start + QPoint(0, 230))
+    student.rest()
+    assert student.attempt.record.mark == "done"
+
+
+def test_typing_a_kernel_makes_an_edge_finder(student, user):
+    skip_to(student, "kernels", "Find upright edges")
+    boxes = [box for box in user.work.inspector.findChildren(NumberBox) if box.isVisible()]
+    boxes.sort(key=lambda box: (box.y(), box.x()))
+    for box, weight in zip(boxes, [-1, 0, 1] * 3, strict=True):
+        user.fill(box, str(weight))
+    student.rest()
+    assert student.attempt.record.mark == "done"
+
+
+def test_the_lesson_goes_on_if_the_leak_is_left_out_in_the_data_check(student, user):
+    skip_to(student, "your-own-data", "The data check")
+    user.window.commands["columns"].trigger()
+    user.wait(lambda: user.window.findChild(ReviewDialog))
+    dialog = user.window.findChild(ReviewDialog)
+    [leave_out] = [one for one in dialog.findChildren(QPushButton) if one.text() == "Leave it out"]
+    leave_out.click()
+    user.wait(dialog.build.isEnabled)
+    dialog.build.click()
+    user.wait(lambda: "letters" not in user.document.preparation.column_names)
+    student.rest()
+    assert student.attempt.record.mark == "done"
