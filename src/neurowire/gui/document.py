@@ -293,10 +293,10 @@ class Document(QObject):
         self.focus_changed.emit()
 
     def show_example(self, row: int) -> None:
+        self.deeds["next example"] += 1
         self.look(row=row, case=None)
 
     def next_example(self, by: int) -> None:
         if self.data and self.focus.row is not None:
-            self.deeds["next example"] += 1
             _, rows, place = self.data.locate(self.focus.row)
             self.show_example(int(rows[(place + by) % len(rows)]))

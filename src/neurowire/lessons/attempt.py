@@ -70,12 +70,16 @@ class _Visit:
     latest: Situation | None = None
 
 
+_MOST_WATCHED = 10_000  # weights of one owner, so that a kernel counts but a huge layer is not copied
+
+
 def _activity(now: Situation) -> object:
     """Differs after anything that a student can do to the project or the view."""
     focus = now.snapshot.focus
     looking = now.selected, now.tab, now.stage, now.view, focus.row, focus.opened, focus.peek and focus.peek.node
     case = None if focus.case is None else focus.case.tobytes()
-    small_weights = {owner: values.tobytes() for owner, values in now.snapshot.owned.items() if values.size == 1}
+    owned = now.snapshot.owned
+    small_weights = {owner: values.tobytes() for owner, values in owned.items() if values.size <= _MOST_WATCHED}
     return now.network, now.settings, now.snapshot.steps, +Counter(now.deeds), looking, case, small_weights
 
 

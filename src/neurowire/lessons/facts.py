@@ -40,6 +40,7 @@ DEEDS = (
     "look at heat",
     "rewind",
     "move point",
+    "slide across",
 )
 PARTS = ("training", "validation", "test")
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}
@@ -111,6 +112,11 @@ def _first(values: Array | None) -> float | None:
 
 def _value(now: Situation, block: str) -> float | None:
     return _first(now.snapshot.insides.get(now.network[block].id))
+
+
+def _lit(now: Situation, block: str) -> int | None:
+    values = now.snapshot.insides.get(now.network[block].id)
+    return None if values is None else int((values > 0).sum())
 
 
 def _sum(now: Situation, block: str) -> float | None:
@@ -250,10 +256,10 @@ def _count(now: Situation, kind: str) -> int:
     return sum(type(node.layer).__name__ == kind for node in now.network.nodes)
 
 
-def _of_the_group(count: Callable[[Misses], int]) -> Fact:
+def _of_the_group(count: Callable[[Misses], float]) -> Fact:
     """It is about everyone, or about a group such as "sex = woman"."""
 
-    def read(now: Situation, group: str) -> int | None:
+    def read(now: Situation, group: str) -> float | None:
         misses = Misses.of_a_group(now.snapshot.predictions, now.snapshot.data, group)
         return count(misses) if misses else None
 
@@ -291,6 +297,7 @@ FACTS: dict[str, Fact] = {
     "example": Fact(lambda now, _: now.snapshot.row),
     "input": Fact(_input, ("column",)),
     "value": Fact(_value, ("block",)),
+    "lit": Fact(_lit, ("block",)),
     "sum": Fact(_sum, ("block",)),
     "slope": Fact(lambda now, block: (one := _single(now, block)) and one.slope, ("block",), needs_walk=True),
     "blame": Fact(lambda now, block: (one := _single(now, block)) and one.blame, ("block",), needs_walk=True),
@@ -300,6 +307,7 @@ FACTS: dict[str, Fact] = {
     "chance": Fact(lambda now, name: _chances(now).get(name), ("class",)),
     "answer": Fact(_answer, gives="words"),
     "threshold": Fact(_threshold),
+    "accuracy": _of_the_group(lambda misses: misses.right / misses.rows),
     "found": _of_the_group(lambda misses: misses.cases - misses.missed),
     "missed": _of_the_group(lambda misses: misses.missed),
     "false alarms": _of_the_group(lambda misses: misses.false_alarms),

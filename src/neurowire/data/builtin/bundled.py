@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.builtin import synthetic
+from neurowire.data.builtin import synthetic, tiny_pictures
 from neurowire.data.dataset import LABEL, Dataset
 from neurowire.data.idx import read_idx
 from neurowire.data.splits import Split
@@ -79,5 +79,6 @@ BUNDLED: dict[str, Callable[[], Dataset]] = {
     "zeros": zeros,
     "digits-to-rebuild": digits_to_rebuild,
     "sweater": sweater,
+    "shapes": tiny_pictures.shapes,
     **synthetic.MADE_UP,
 }

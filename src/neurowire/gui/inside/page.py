@@ -206,6 +206,7 @@ class BlockPage(Painted):
         places = self.numbers.maps.places
         if not self.sight.is_held or self.sight.place == tuple(side - 1 for side in places):
             self.look_at((0,) * len(places), self.sight.channel)
+        self.document.deeds["slide across"] += 1
         self._label_the_slide("■  Stop")
         self._slider.start(SLIDE_TICK if np.prod(places) > 100 else 8 * SLIDE_TICK)
 
