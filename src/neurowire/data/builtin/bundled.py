@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.builtin import synthetic, tiny_texts, worked
+from neurowire.data.builtin import synthetic, tiny_pictures, tiny_texts, worked
 from neurowire.data.dataset import LABEL, Dataset
 from neurowire.data.idx import read_idx
 from neurowire.data.splits import Split
@@ -79,7 +79,8 @@ BUNDLED: dict[str, Callable[[], Dataset]] = {
     "zeros": zeros,
     "digits-to-rebuild": digits_to_rebuild,
     "sweater": sweater,
+    "shapes": tiny_pictures.shapes,
     **synthetic.MADE_UP,
+    **worked.WORKED,
+    **tiny_texts.TINY_TEXTS,
 }
-BUNDLED |= worked.WORKED
-BUNDLED |= tiny_texts.TINY_TEXTS
