@@ -42,7 +42,7 @@ def parts() -> tuple[CoursePart, ...]:
     found = []
     for title, names in outline["parts"].items():
         listed = [CourseEntry(name, order.index(name) + 1, name in outline["hour"]) for name in names]
-        found.append(CoursePart(title, tuple(entry for entry in listed if entry.path.is_file())))
+        found.append(CoursePart(title, tuple(listed)))
     return tuple(found)
 
 
