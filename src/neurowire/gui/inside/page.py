@@ -1,6 +1,6 @@
 """What every page does: it draws a block's numbers, and lets the pointer and the keys choose among them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,6 +68,8 @@ class BlockPage(Painted):
     has_a_strip = True  # of its channels, if it has several
     strip_hint = ""  # beside the strip's heading
     least_width = 740  # which is less than the smallest window gives, but more than a lesson may leave
+    parts: Sequence[str] = ()  # the names of those that a lesson can choose among
+    kept_parts: Sequence[str] = ()
     tile_shape = 1.0  # in the strip: width ÷ height
 
     def __init__(self, document: Document, sight: Sight, numbers: BlockNumbers) -> None:
@@ -103,6 +105,18 @@ class BlockPage(Painted):
 
     def draw(self, painter: QPainter, box: QRectF) -> None:
         raise NotImplementedError
+
+    def lay_out(self, box: QRectF, shares: Mapping[str, float], gap: float = 0.03) -> dict[str, QRectF]:
+        """Its parts side by side, by their names. A lesson may keep only some, which then share the room."""
+        kept = {name: share for name, share in shares.items() if name in self.kept_parts} or shares
+        return dict(zip(kept, figures.columns(box, *kept.values(), gap=gap), strict=True))
+
+    def show_only(self, parts: Sequence[str]) -> None:
+        """With none of its own among them, it shows all."""
+        self.kept_parts = [part for part in self.parts if part in parts]
+        share = len(self.kept_parts) / len(self.parts) if self.kept_parts else 1
+        self.least_width = round(type(self).least_width * share)
+        self.update()
 
     def draw_tile(self, painter: QPainter, box: QRectF, channel: int) -> None:
         """One channel, small, for the strip."""
@@ -206,6 +220,7 @@ class BlockPage(Painted):
         places = self.numbers.maps.places
         if not self.sight.is_held or self.sight.place == tuple(side - 1 for side in places):
             self.look_at((0,) * len(places), self.sight.channel)
+        self.document.deeds["slide across"] += 1
         self._label_the_slide("■  Stop")
         self._slider.start(SLIDE_TICK if np.prod(places) > 100 else 8 * SLIDE_TICK)
 
