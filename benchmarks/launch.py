@@ -17,6 +17,10 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtGui import QGuiApplication
 
+from neurowire.lessons import course
+from neurowire.lessons.attempt import Attempt
+from neurowire.lessons.teaching import hand_in
+
 sys.path.insert(0, str(Path(__file__).parent.parent / "packaging"))
 import driving
 import smoke
@@ -51,8 +55,18 @@ COMMANDS = [
     "purpose a.nwire --use Teaching",
     "runs a.nwire",
     "linear a.nwire",
+    "weights a.nwire",
+    "switch xor spirals -o switched.nwire --force",
     "forecast series.nwire",
+    "hand-ins class -o class.xlsx",
 ]
+
+
+def hand_in_for_a_class(folder):
+    folder.mkdir()
+    attempt = Attempt(course.entries()[0].lesson)
+    for number in range(30):
+        hand_in.write(folder / f"{number}{hand_in.SUFFIX}", hand_in.of_an_attempt(attempt, f"Student {number}"), None)
 
 
 def timed(command, folder):
@@ -73,6 +87,7 @@ def timed(command, folder):
 def time_the_commands(program, folder):
     """The commands take turns, so that a busy moment does not fall on one of them."""
     shutil.copy(TABLE, folder / "table.csv")
+    hand_in_for_a_class(folder / "class")
     for line in PREPARATION:
         timed([program, *line.split()], folder)
     commands = {'python -c "import numpy"': [sys.executable, "-c", "import numpy"]}

@@ -25,7 +25,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """The rest is imported on first use, so that `neurowire --help` does not wait for Numba."""
+    """The rest is imported on first use, so that `neurowire --help` does not wait for it."""
     if name in ("edits", "groups"):
         return importlib.import_module(f"neurowire.network.{name}")
     if name in _HOMES:

@@ -3,8 +3,9 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from neurowire import folders
-from neurowire.engine.kernels.compiler import Floats, Kernel
+from neurowire import SettingError, folders
+from neurowire.engine.kernels.compiler import KERNELS, Floats, Kernel
+from neurowire.engine.kernels.machine import cache
 from neurowire.engine.kernels.replay import replay
 from neurowire.engine.tape import Tape
 
@@ -36,6 +37,31 @@ def test_a_damaged_entry_is_compiled_again_and_mended(places, damage):
     (entry,) = places[0].rglob("*.nbc")
     entry.write_bytes(damage(entry.read_bytes()))
     assert [run(), run()] == [False, True]
+
+
+def test_an_entry_for_another_processor_is_not_run_even_under_this_ones_name(places, monkeypatch):
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(cache, "_TARGET", "another")
+        run()
+    (foreign,) = places[0].rglob("*.nbc")
+    assert not run()
+    (own,) = set(places[0].rglob("*.nbc")) - {foreign}
+    foreign.replace(own)
+    assert [run(), run()] == [False, True]
+
+
+def test_no_two_kernels_share_an_entry_and_each_is_in_the_source_that_names_the_cache():
+    import neurowire.project.project  # noqa: F401 (which declares them all)
+
+    names = [(kernel.function.__module__, kernel.function.__name__) for kernel in KERNELS]
+    assert len(set(names)) == len(names)
+    assert {module.rpartition(".")[0] for module, _ in names} == {"neurowire.engine.kernels"}
+
+
+def test_with_numba_switched_off_the_error_says_so(places, monkeypatch):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", 1)
+    with pytest.raises(SettingError, match="NUMBA_DISABLE_JIT"):
+        run()
 
 
 def halve_in_pairs(x: Floats) -> None:

@@ -124,7 +124,7 @@ def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: 
     work = len(rows) * inputs * max(4, sum(answer.value.size for answer in model.lowered.answers))
     epochs = max(3, min(max(10, _STEPS * batch // len(rows)), int(_WORK // work), 600))
     rate = privacy.rounded(min(0.1, 0.5 / inputs**0.6))
-    settings = Settings(epochs=epochs, batch_size=batch, learning_rate=rate)
+    settings = Settings(epochs=epochs, batch_size=batch, learning_rate=rate, shuffle=batch < len(rows))
     is_tuned = len(data.split.validation) >= TUNED_FROM and not data.whole and 3 * work * epochs < _WORK
     penalties = PENALTIES if is_tuned else PENALTIES[:1]
     unwatched = replace(data, split=Split(rows, rows[:0], rows[:0]))

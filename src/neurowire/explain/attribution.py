@@ -19,6 +19,7 @@ MOST_BARS = 10  # shown
 MOST_VALUES = 200  # of a category, that are tried
 POINTS = 30  # along a number
 MOST_TRIED = 300  # columns: each one that is tried costs a pass over all the others
+_SHUFFLES = 5  # of the same rows, past which the choice of rows matters more than the luck of the shuffles
 _EVALUATIONS, _NUMBERS = 40_000, 3e7  # examples put through the network for one explanation, and their inputs
 
 
@@ -54,7 +55,8 @@ def importance(model: PreparedPredictor, data: Dataset, target: Target, rows: Ar
     preparation = model.preparation
     random = np.random.default_rng(0)
     owners = np.array(preparation.input_columns)
-    count = max(64, min(3000, _budget(model) // len(preparation.column_names)))
+    enough = min(3000, max(600, _SHUFFLES * len(rows)))
+    count = max(64, min(enough, _budget(model) // len(preparation.column_names)))
     rows = np.resize(_some(rows, count), count)  # a few rows are shuffled several times
     arrays = preparation.for_the_engine(data.x[rows])
     truth = target.as_truth(data.targets[target.name][rows])

@@ -7,7 +7,6 @@ import typer
 from neurowire.cli.arguments import AsJson, Force, aligned, print_json, say
 from neurowire.cli.terminal import show
 from neurowire.errors import FileError
-from neurowire.wording import shortened
 
 MOST_QUESTIONS = 10
 _ROW_KEYS = ("student", "lesson", "done", "helped", "skipped", "left", "questions", "right_first_time", "challenge")
@@ -47,6 +46,8 @@ def hand_ins(
 
 
 def _lines(headings: Mapping[str, str], rows: Sequence[Mapping[str, Any]]) -> list[str]:
+    from neurowire.wording import shortened
+
     numeric = [place for place, key in enumerate(headings) if isinstance(rows[0][key], int)]
     cells = [[shortened(str(row[key]), _WIDEST) for key in headings] for row in rows]
     return aligned([list(headings.values()), *cells], numeric)

@@ -21,7 +21,13 @@ _UNUSED = 30 * 24 * 3600  # seconds, after which another version's kernels are d
 _HERE = Path(__file__)
 _SOURCES = sorted(_HERE.parent.parent.rglob(f"*{_HERE.suffix}"))  # which is .pyc in the packaged app
 _VERSION = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES)) + llvmlite.__version__.encode()).hexdigest()[:16]
-_PROCESSOR = hashlib.sha256(processor.DESCRIPTION.encode()).hexdigest()[:12]
+# Someone who debugs their own Numba code must not leave slow kernels behind for good.
+_SETTINGS = sorted(
+    f"{name}={value}"
+    for name, value in os.environ.items()
+    if name.startswith("NUMBA_") and name not in ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS")
+)
+_TARGET = hashlib.sha256(repr((processor.DESCRIPTION, _SETTINGS)).encode()).hexdigest()[:12]
 
 
 def read(name: str) -> MachineCode | None:
@@ -52,11 +58,12 @@ def write(name: str, code: MachineCode) -> None:
 
 
 def _paths(name: str) -> list[Path]:
-    return [folder / _VERSION / f"{name}-{_PROCESSOR}.nbc" for folder in folders.caches()]
+    return [folder / _VERSION / f"{name}-{_TARGET}.nbc" for folder in folders.caches()]
 
 
 def _checksum(name: str, content: bytes) -> bytes:
-    return hashlib.sha256(name.encode() + content).digest()
+    """It fails for an entry that was copied from another kernel, version or processor."""
+    return hashlib.sha256(f"{name} {_VERSION} {_TARGET}".encode() + content).digest()
 
 
 def _delete_old_versions(folder: Path) -> None:

@@ -8,7 +8,7 @@ from llvmlite import binding
 def _features() -> list[str]:
     if (chosen := os.environ.get("NUMBA_CPU_FEATURES")) is not None:
         return chosen.split(",")
-    if NAME == "generic":
+    if os.environ.get("NUMBA_CPU_NAME") == "generic":  # LLVM also says this of a processor that is new to it
         return []
     try:
         return str(binding.get_host_cpu_features().flatten()).split(",")

@@ -14,6 +14,7 @@ from numba.core.typing import templates
 from neurowire.engine.kernels.grid import Grid, reshaped
 from neurowire.engine.kernels.machine.loading import MachineCode
 from neurowire.engine.kernels.machine.operands import GRID_PARTS, WORD, ArrayKind, OperandKind
+from neurowire.errors import SettingError
 
 # Of fastmath, only fused multiply-add: the rest would let NaN vanish and reorder sums.
 _OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -97,6 +98,8 @@ def add_operator(operation: Any, result: Any, pairs: Sequence[Sequence[Any]], ge
 
 def compiled(name: str, function: Callable[..., None], takes_step: bool, kinds: Sequence[OperandKind]) -> MachineCode:
     """Code that reads the function's operands from a row of the tape. `compiler.emit_run` says how it is called."""
+    if numba.config.DISABLE_JIT:
+        raise SettingError("Neurowire cannot compile its kernels while NUMBA_DISABLE_JIT is set. Remove that variable.")
     operand_types = [types.int64] * takes_step + [_type_of_operand(kind) for kind in kinds]
 
     def read(typing_context: Any, row: Any, step: Any) -> Any:
