@@ -124,24 +124,35 @@ def _by_gradient_descent(network: Network, model: Model, data: Dataset, arrays: 
     work = len(rows) * inputs * max(4, sum(answer.value.size for answer in model.lowered.answers))
     epochs = max(3, min(max(10, _STEPS * batch // len(rows)), int(_WORK // work), 600))
     rate = privacy.rounded(min(0.1, 0.5 / inputs**0.6))
-    settings = Settings(epochs=epochs, batch_size=batch, learning_rate=rate, shuffle=batch < len(rows))
+    settings = Settings(epochs=epochs, batch_size=batch, learning_rate=rate)
     is_tuned = len(data.split.validation) >= TUNED_FROM and not data.whole and 3 * work * epochs < _WORK
     penalties = PENALTIES if is_tuned else PENALTIES[:1]
-    unwatched = replace(data, split=Split(rows, rows[:0], rows[:0]))
     best = None
     lowest = np.zeros(0)  # its loss on each validation row
     for count, penalty in enumerate(penalties):
         linear = Model(network, model.preparation, settings.changed(weight_decay=penalty / len(rows)))
         if linear.lowered.blocker:
             break
-        trainer = Trainer.afresh(linear, unwatched, arrays)
         with waiting.stage(count / len(penalties), (count + 1) / len(penalties)):
-            trainer.train_through()
+            trainer = _train_unwatched(linear, data, arrays)
             losses = trainer.validator.losses_at(data.split.validation) if is_tuned else lowest
         if not best or _is_a_clear_gain(lowest - losses):
             best = linear
             lowest = losses
     return best
+
+
+def _train_unwatched(linear: Model, data: Dataset, arrays: dict[str, Array]) -> Trainer:
+    """Where each step takes every row, the steps go as one long epoch, since ending an epoch outlasts such a step."""
+    rows = data.split.training
+    settings = linear.settings
+    if settings.batch_size == len(rows):
+        rows = np.tile(rows, settings.epochs)
+        linear.settings = settings.changed(epochs=1, shuffle=False)
+    trainer = Trainer.afresh(linear, replace(data, split=Split(rows, rows[:0], rows[:0])), arrays)
+    trainer.train_through()
+    linear.settings = settings  # which a user may adopt
+    return trainer
 
 
 def _is_a_clear_gain(gains: Array) -> bool:
