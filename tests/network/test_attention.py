@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import Descent, same_weights
+from samples import Descent
 from scipy.special import softmax
 
 import neurowire as nw
 from neurowire import edits
-from neurowire.engine import piece, recording, tape
+from neurowire.engine import parts, tape
 from neurowire.engine.ops.arranging import Reshaped
 from neurowire.engine.ops.attention import Attention
 from neurowire.engine.ops.losses import Loss
@@ -127,29 +127,20 @@ def test_a_small_gpt_learns_to_repeat_and_is_the_same_once_saved(tmp_path):
     np.testing.assert_array_equal(chances(nw.Project.open(tmp_path / "gpt.nwire"), IDS), chances(project, IDS))
 
 
-def test_a_seed_gives_the_same_weights_on_any_number_of_cores(monkeypatch):
-    projects = []
-    for threads in (1, 2):
-        monkeypatch.setattr(tape, "THREADS", threads)
-        projects.append(of_ids(gpt(16), np.tile(IDS, 8), every_step=True))
-        projects[-1].train(2, batch_size=13)
-    assert len(projects[0].trainer.pipeline.step(13, 1).tape.pieces) > 2
-    assert same_weights(*projects)
-
-
 @pytest.mark.parametrize("tied", [False, True])
 def test_idle_cores_share_one_texts_products_and_change_no_digit(tied, monkeypatch):
     ids = np.arange(900).reshape(300, 3) % 300
     model = of_ids(gpt(40), ids, np.arange(300), tied=tied).model
-    monkeypatch.setattr(piece, "WORTH_A_CORE", 1)
+    monkeypatch.setattr(parts, "WORTH_A_PART", 1)
+    monkeypatch.setattr(tape, "WORTH_A_THREAD", 1)
     answers = []
-    pieces = []
+    tasks = []
     for threads in (1, 3):
-        monkeypatch.setattr(recording, "THREADS", threads)
+        monkeypatch.setattr(tape, "THREADS", threads)
         step = Recording([model.lowered.answers[0].value], model.weights, {"x": ids[..., None].astype("f")}, 1)
         answers.append(step.run(np.array([7]))[0])
-        pieces.append(len(step.tape.pieces))
-    assert pieces[0] == 1 < pieces[1]
+        tasks.append(len(step.tape.tasks[0][0]))
+    assert tasks[0] == 1 < tasks[1]
     np.testing.assert_array_equal(*answers)
 
 

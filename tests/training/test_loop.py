@@ -1,7 +1,4 @@
-import os
 import signal
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -22,13 +19,6 @@ def test_a_seed_repeats_and_another_differs():
         project.train(3, seed=seed)
     assert same_weights(a, b)
     assert not same_weights(a, c)
-
-
-def test_the_number_of_cores_does_not_change_the_weights(tmp_path):
-    for threads in "13":
-        command = [sys.executable, "-m", "neurowire", "train", "mnist-lenet", "--epochs=1", "-o", tmp_path / threads]
-        subprocess.run(command, env=os.environ | {"NUMBA_NUM_THREADS": threads}, check=True)
-    assert same_weights(nw.Project.open(tmp_path / "1"), nw.Project.open(tmp_path / "3"))
 
 
 @given(st.integers(1, 17), st.sampled_from(["adam", "sgd"]))

@@ -1,7 +1,8 @@
 """How a step is cut into pieces for the threads.
 
 The cuts fix the order of every sum, so they depend on the network and the batch alone, never on the machine's
-cores or the pace of training. That is why a seed repeats.
+cores or the pace of training. That is why a seed repeats. Threads beyond the pieces share their large instructions,
+as `parts.py` divides them.
 """
 
 import itertools
@@ -47,7 +48,10 @@ def _cut_by_steps(batch: int, steps: int) -> list[range]:
 
 
 def cut_weights(weights: FlatWeights, learning: Container[Weight], pieces: int) -> list[list[Span]]:
-    """For each piece of the update, its spans of the weights that are `learning`."""
+    """For each piece of the update, its spans of the weights that are `learning`.
+
+    The spans are the same for any number of pieces, and so are the results.
+    """
     spans: list[Span] = []
     filled = SPAN
     end = 0

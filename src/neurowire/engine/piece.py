@@ -1,8 +1,8 @@
-"""A piece of the batch: a few examples that one thread takes all the way forward and back."""
+"""A piece of the batch: a few examples that are taken all the way forward and back together."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -11,9 +11,6 @@ from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats, Instruction, Integers
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.weights import FlatWeights, Shape, Weight, zeros
-
-WORTH_A_CORE = 2**21  # multiplications, which take far longer than handing them to another core does
-ROWS_TOGETHER = 128  # a whole number of tiles on any processor
 
 
 class Tensor(Protocol):
@@ -53,7 +50,6 @@ class StepContext:
     training: bool  # whether dropout drops, and normalisation uses the batch's own statistics
     has_backward: bool  # whether there will be a backward pass
     keeps_gradients: bool  # whether they will be read afterwards, so that their memory cannot be used again
-    idle_cores: int  # that a batch of one piece may hand parts of its products to
     shared: dict[object, Floats] = field(default_factory=dict)
     afterwards: dict[Weight, Instruction] = field(default_factory=dict)  # updates of statistics, made with the weights'
 
@@ -67,7 +63,6 @@ class Piece:
         self.first = context.cuts[number].start
         self.batch = len(context.cuts[number])
         self.phases: list[list[Instruction]] = [[]]
-        self.handed_out: dict[int, list[list[Instruction]]] = {}  # by phase: what other cores do meanwhile
         # A weight has one for each time that it is used, and a loop uses it at every step.
         self.weight_gradients: dict[Weight, list[WeightGradient]] = defaultdict(list)
         self.saved: dict[Tensor, tuple[Floats, ...]] = {}  # what a forward rule leaves for its backward rule
@@ -82,23 +77,6 @@ class Piece:
         """Write it on the tape. Nothing is computed until the tape is replayed."""
         waiting.give_way()
         self.phases[-1].append(instruction)
-
-    def run_in_parts(self, part: Callable[[slice], Instruction], rows: int, work: int) -> None:
-        """`part` computes some of a result's rows, and all of them take so many multiplications.
-
-        A batch that is too small to cut, such as one text, leaves cores idle. They can share these rows instead. Each
-        number is still summed in the same order, so this changes no result.
-        """
-        count = min(self.context.idle_cores + 1, max(1, work // WORTH_A_CORE))
-        size = math.ceil(rows / count / ROWS_TOGETHER) * ROWS_TOGETHER
-        parts = [part(slice(start, min(rows, start + size))) for start in range(0, rows, size)]
-        if len(parts) == 1:
-            self.run(parts[0])
-            return
-        self.wait()
-        self.run(parts[0])
-        self.handed_out[len(self.phases) - 1] = [[other] for other in parts[1:]]
-        self.wait()
 
     def wait(self) -> None:
         """What is recorded next runs only once every piece has come this far."""

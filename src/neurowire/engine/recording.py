@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from neurowire.engine.backprop import backpropagate, forward_pass
-from neurowire.engine.cuts import MOST_PIECES, cut_batch
+from neurowire.engine.cuts import cut_batch
 from neurowire.engine.fusing import fused
 from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats, Integers
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.piece import Piece, StepContext
-from neurowire.engine.tape import THREADS, Phase, PlainTape, Tape
+from neurowire.engine.tape import Phase, PlainTape, Tape, threads_for
 from neurowire.engine.updating import update_weights
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import FlatWeights
@@ -36,11 +36,11 @@ class Recording:
         instead: Mapping[Value, Value] | None = None,
         readable: Iterable[Value] = (),
         halt: Integers | None = None,
-        one_thread: bool = False,
+        in_one_piece: bool = False,
     ) -> None:
         """If any values are to be `readable`, nothing is fused or overwritten, and they are computed even if unused.
 
-        `one_thread` is for steps that are run beside others, each on a core of its own.
+        `in_one_piece` is for steps that are run beside others, which keep the other cores busy.
         """
         dtype = weights.vector.dtype
         readable = list(readable)
@@ -56,8 +56,7 @@ class Recording:
         learning_batch = batch if optimizer else 0
         instead = {} if readable else fused(wanted, instead or {}, learning_batch)
         values = in_order([*wanted, *readable], instead=instead)
-        cuts = [range(batch)] if one_thread else cut_batch(values, batch)
-        is_alone = len(cuts) == 1 and not one_thread and not optimizer
+        cuts = [range(batch)] if in_one_piece else cut_batch(values, batch)
         self._context = StepContext(
             data=data,
             weights=weights,
@@ -68,7 +67,6 @@ class Recording:
             training=training,
             has_backward=optimizer is not None,
             keeps_gradients=bool(readable),
-            idle_cores=min(THREADS, MOST_PIECES) - 1 if is_alone else 0,
         )
         self._pieces = [Piece(self._context, number) for number in range(len(self._context.cuts))]
         self.tape = self._record_step(values, halt)
@@ -81,12 +79,13 @@ class Recording:
             if self._optimizer:
                 backpropagate(values, piece)
         passes: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
-        for phase, parts in self._pieces[0].handed_out.items():
-            passes[phase] = [*passes[phase], *parts]
-        update = update_weights(self._pieces, self._optimizer, self._rates, self._fading) if self._optimizer else []
+        threads = threads_for(passes)
+        update: list[Phase] = []
+        if self._optimizer:
+            update = update_weights(self._pieces, self._optimizer, self._rates, self._fading, threads)
         if self._rates.dtype != np.float32:
             return PlainTape([*passes, *update])
-        return Tape([*passes, *update], harmless=len(passes), halt=halt)
+        return Tape([*passes, *update], threads, harmless=len(passes), halt=halt)
 
     def _report(self, piece: Piece) -> None:
         """Copy out the wanted values, which the next step will overwrite."""

@@ -53,7 +53,7 @@ class CachedAttention(Value):
         y, q, k, v = piece.zeros((4, positions.size, heads, size))
         for by_step, source in zip((q, k, v), sources, strict=True):
             piece.run(moving.transpose(by_step.reshape(self.shape), by_channel(piece[source])))
-        shares = piece.zeros((steps,))
+        shares = piece.zeros((heads, steps))
         at = piece[positions].ravel()
         piece.run(attention.attend_to_the_past(y, q, k, v, self._keys, self._values, shares, at, self._scale))
         piece.run(moving.transpose(by_channel(piece[self]), y.reshape(self.shape)))

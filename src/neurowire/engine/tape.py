@@ -2,37 +2,84 @@
 
 import contextlib
 import itertools
+import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from neurowire.engine.kernels.compiler import KERNELS, Floats, Instruction, Integers
 from neurowire.engine.kernels.grid import address_of
 from neurowire.engine.kernels.machine import processor
-from neurowire.engine.kernels.replay import ABANDONED, LINE, SLEEP, replay
+from neurowire.engine.kernels.replay import ABANDONED, FINISHED, SLEEP, new_counters, replay
+from neurowire.engine.parts import in_parts, work_of
 
 # A phase is pieces that may run at the same time. It starts when the phase before it has finished.
 Phase = Sequence[Sequence[Instruction]]
 Result = TypeVar("Result")
 
+WORTH_A_THREAD = 2**23  # multiplications in a step, which take far longer than waking a thread does
 THREADS: int = processor.THREADS
 _helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
 
 
+def threads_for(phases: Sequence[Phase]) -> int:
+    """A thread for each piece, and more if there is enough work that can be divided."""
+    pieces = max(map(len, phases))
+    if pieces >= THREADS:
+        return THREADS
+    work = sum(work_of(instruction) for phase in phases for piece in phase for instruction in piece)
+    return min(THREADS, max(pieces, work // WORTH_A_THREAD))
+
+
+def tasks_for(threads: int) -> int:
+    """How many to offer at a time. Among many cores some are slow, and spare tasks let the fast ones do more."""
+    return 2 * threads if threads > 2 else threads
+
+
+class Task(NamedTuple):
+    """What one thread claims of a piece."""
+
+    instructions: list[Instruction]
+    after: int  # it may start once so many of its piece's tasks have finished
+
+
+def tasks_of(piece: Sequence[Instruction], most_parts: int) -> list[Task]:
+    """Each part of a large instruction is a task, and so is each run of the instructions between."""
+    if most_parts == 1 or not piece:
+        return [Task(list(piece), 0)]
+    tasks: list[Task] = []
+    divided = (in_parts(instruction, most_parts) for instruction in piece)
+    for is_whole, run in itertools.groupby(divided, lambda parts: len(parts) == 1):
+        if is_whole:
+            tasks.append(Task([whole for (whole,) in run], len(tasks)))
+        else:
+            for parts in run:
+                tasks += [Task([part], len(tasks)) for part in parts]
+    return tasks
+
+
 class Tape:
-    def __init__(self, phases: Sequence[Phase], harmless: int = 0, halt: Integers | None = None) -> None:
+    def __init__(
+        self, phases: Sequence[Phase], threads: int = 1, harmless: int = 0, halt: Integers | None = None
+    ) -> None:
         """Another thread may set `halt[0]`, to abandon the step that is under way, if it is in a `harmless` phase."""
+        self.threads = threads
         self.pieces = [piece for phase in phases for piece in phase]
-        rows = [instruction.row() for piece in self.pieces for instruction in piece]
+        # By phase, and then by piece.
+        self.tasks = [
+            [tasks_of(piece, math.ceil(tasks_for(threads) / len(phase))) for piece in phase] for phase in phases
+        ]
+        pieces = [piece for phase in self.tasks for piece in phase]
+        tasks = [task for piece in pieces for task in piece]
+        rows = [instruction.row() for task in tasks for instruction in task.instructions]
         words = self._words = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
-        self._counters = np.zeros((len(self.pieces) + 2) * LINE, np.int64)
-        starts = [_starts(map(len, parts)) for parts in (rows, self.pieces, phases)]
-        self._replay = replay.partial(
-            words, *starts, self._counters, np.zeros(1, np.int64) if halt is None else halt, harmless
-        )
-        self._threads = min(THREADS, max(map(len, phases)))
+        self._counters = new_counters(len(pieces))
+        starts = [_starts(map(len, parts)) for parts in (rows, [task.instructions for task in tasks], pieces, phases)]
+        after = np.array([task.after for task in tasks], np.int64)
+        halt = np.zeros(1, np.int64) if halt is None else halt
+        self._replay = replay.partial(words, *starts, after, self._counters, halt, harmless)
 
     def pointer_to(self, array: Floats) -> Callable[[Floats], None]:
         """A function that makes the tape read another array, which the caller keeps alive, in place of this one."""
@@ -49,8 +96,8 @@ class Tape:
     def replay(self, steps: int) -> int:
         """Gives the number of steps that were completed."""
         counters = self._counters
-        threads = self._threads
-        turn = counters.item(0) // len(self.pieces)
+        threads = self.threads
+        turn = counters.item(FINISHED) // len(self.pieces)
         counters[ABANDONED] = steps
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
         try:
@@ -75,7 +122,7 @@ class PlainTape:
 
 
 def at_once(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-    """Each job on whichever core is free. Their tapes must be of `one_thread`, unless there is only one job."""
+    """Each job on whichever core is free. A core that finds no job left helps to replay the others' tapes."""
     if len(jobs) == 1:
         return [jobs[0]()]
     unclaimed = iter(list(enumerate(jobs)))

@@ -12,14 +12,16 @@ from neurowire.engine.kernels.compiler import Floats, Instruction
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.piece import Piece
-from neurowire.engine.tape import Phase
+from neurowire.engine.tape import Phase, tasks_for
 from neurowire.engine.weights import FlatWeights, Weight, zeros
 
 
-def update_weights(pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats, fading: Floats) -> list[Phase]:
+def update_weights(
+    pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats, fading: Floats, threads: int
+) -> list[Phase]:
     """Gives one phase, or two if the gradient is clipped: its whole length must be known before any weight moves."""
     longest = optimizer.restraints.longest
-    cuts = cut_weights(optimizer.weights, pieces[0].weight_gradients, len(pieces))
+    cuts = cut_weights(optimizer.weights, pieces[0].weight_gradients, max(len(pieces), tasks_for(threads)))
     if not cuts:
         return []
     summing: list[list[Instruction]] = [[] for _ in cuts]

@@ -25,6 +25,7 @@ from neurowire.project.monitoring import final_model
 from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.outputs import other_rows
 from neurowire.project.roles import Evaluable
+from neurowire.training import side_by_side
 from neurowire.training.loop import Trainer
 from neurowire.training.ranges import fitting
 from neurowire.wording import listed
@@ -230,16 +231,29 @@ class Evaluator:
         splits = [one.of(rows) for one in folds_of(len(rows), labels, groups, times, count, validates)]
         start = unlearning.without_what_it_learned(model)
         parts = []
-        for number, split in enumerate(splits):
-            with waiting.stage(number / len(splits), (number + 1) / len(splits)):
-                parts.append(self._fold(start, data, split))
+        at_once = side_by_side.room_for(start, data)
+        for first in range(0, len(splits), at_once):
+            some = splits[first : first + at_once]
+            with waiting.stage(first / len(splits), (first + len(some)) / len(splits)):
+                parts += self._folds(start, data, some)
         pooled = Assessment.pooled(parts, data, model.settings)
         if start.network != model.network:
             note = "Frozen or locked weights had learned from these rows, so each copy learned those afresh too."
             pooled = replace(pooled, about={"note": note})
         return parts, pooled
 
-    def _fold(self, start: Model, whole: Dataset, split: Split) -> Assessment:
+    def _folds(self, start: Model, whole: Dataset, splits: list[Split]) -> list[Assessment]:
+        with waiting.stage(0, 0):
+            folds = [self._untrained_fold(start, whole, split) for split in splits]
+        with waiting.stage(0, 0.8):
+            side_by_side.train_through([trainer for trainer, _ in folds])
+        parts = []
+        for number, (trainer, data) in enumerate(folds):
+            with waiting.stage(0.8, 1), waiting.stage(number / len(folds), (number + 1) / len(folds)):
+                parts.append(_assessed_fold(trainer, data, whole))
+        return parts
+
+    def _untrained_fold(self, start: Model, whole: Dataset, split: Split) -> tuple[Trainer, Dataset]:
         project = self._project
         data = replace(whole, split=split)
         if data.unusual is not None:
@@ -255,16 +269,8 @@ class Evaluator:
             )
             preparation = preparation.model_copy(update={"targets": targets})
         model = series.for_a_fold(start, data, preparation)
-        with waiting.stage(0, 0):
-            measuring.measure(model, data)
-        trainer = Trainer.afresh(model, data)
-        with waiting.stage(0, 0.8):
-            trainer.train_through()
-        model.ranges = fitting.fit(trainer, data)
-        with waiting.stage(0.8, 1):
-            fitted = baselines.fit(model, data, trainer.pipeline.arrays)
-            answers = {name: values[split.test] for name, values in data.targets.items()}
-            return Assessment.of(model, model.settings, fitted, data.x[split.test], answers, whole, split.test)
+        measuring.measure(model, data)
+        return Trainer.afresh(model, data), data
 
     def on_validation_rows(self, target: Target) -> Predictions:
         data = self._project.require_data("choose a threshold")
@@ -307,3 +313,13 @@ class Evaluator:
         )
         project.settings = project.settings.changed(decisions=project.settings.decisions | {target.name: decision})
         return target, decision
+
+
+def _assessed_fold(trainer: Trainer, data: Dataset, whole: Dataset) -> Assessment:
+    model = trainer.state.model
+    rows = data.split.test
+    with waiting.stage(0, 0):
+        model.ranges = fitting.fit(trainer, data)
+    fitted = baselines.fit(model, data, trainer.pipeline.arrays)
+    answers = {name: values[rows] for name, values in data.targets.items()}
+    return Assessment.of(model, model.settings, fitted, data.x[rows], answers, whole, rows)

@@ -78,12 +78,19 @@ class Trainer:
     def has_work(self) -> bool:
         return self.state.progress.unfinished or self.validator.is_checking
 
+    @property
+    def share_done(self) -> float:
+        return self.state.progress.share_done(self.batches.rows, self.state.model.settings.epochs)
+
+    def compute_frozen_layers(self) -> bool:
+        """For a slice of time. Gives whether that is finished."""
+        return all(pipeline.compute_frozen_layers() for pipeline in self._pipelines)
+
     def train_through(self) -> None:
         """A whole new run, with nobody watching."""
         self.begin(anew=True)
         while self.has_work:
-            share = self.state.progress.share_done(self.batches.rows, self.state.model.settings.epochs)
-            with waiting.stage(share, share):
+            with waiting.stage(self.share_done, self.share_done):
                 self.advance()
 
     def begin(self, anew: bool = False) -> None:
@@ -105,7 +112,7 @@ class Trainer:
         """Train for a slice of time, or for fewer steps. Gives the epoch that this finished, if it did."""
         if self.validator.is_checking:
             return self.go_on_checking()
-        if not all(pipeline.compute_frozen_layers() for pipeline in self._pipelines):
+        if not self.compute_frozen_layers():
             return None
         check_at = self.batches.next_check()
         steps_to_check = max(1, (check_at - self.state.progress.row) // self.batches.next_size)

@@ -97,7 +97,7 @@ class Pipeline:
             training=True,
             instead=instead,
             halt=self._halt,
-            one_thread=model.is_an_ensemble,
+            in_one_piece=model.is_an_ensemble,
         )
 
     @property

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from neurowire.engine.kernels.compiler import HALF, ONE, TWO, ZERO, Floats, inlined, kernel, native
+from neurowire.engine.kernels.compiler import HALF, ONE, TWO, ZERO, Floats, inlined, kernel, native, share_of
+from neurowire.engine.kernels.grid import reshaped
 from neurowire.engine.kernels.lanes import INT, LANES, VECTOR, emit_call, if_greater, load, spread, store
 
 BELL = np.float32(1 / math.sqrt(2 * math.pi))
@@ -205,11 +206,28 @@ def invert_gradient(dx: Floats, dy: Floats, y: Floats) -> None:
         dx[n] = -dy[n]
 
 
+@inlined
+def _softmax_of_one(y: Floats, x: Floats) -> None:
+    top = x[0]
+    total = ZERO
+    for c in range(len(x)):
+        top = max(top, x[c])
+    for c in range(len(x)):
+        y[c] = exp(x[c] - top)
+    for c in range(len(x)):
+        total += y[c]
+    for c in range(len(x)):
+        y[c] /= total
+
+
 @kernel("c b, c b")
-def softmax(y: Floats, x: Floats) -> None:
+def softmax(y: Floats, x: Floats, part: int, parts: int) -> None:
     """y = exp(x) / exp(x).sum(axis=0), laid out (neurons, batch)."""
     neurons, batch = x.shape
-    for b in range(0, batch, LANES):
+    for b in share_of(batch, LANES, part, parts):
+        if batch == 1:  # one example would fill one lane
+            _softmax_of_one(reshaped(y, (neurons,)), reshaped(x, (neurons,)))
+            return
         count = batch - b
         top = load(x, b, count)
         total = spread(ZERO)

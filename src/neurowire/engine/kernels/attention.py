@@ -6,16 +6,16 @@ Scores are laid out (examples × heads, keys, queries), and the first two kernel
 import numpy as np
 
 from neurowire.engine.kernels.activations import exp
-from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, kernel
+from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, kernel, share_of
 from neurowire.engine.kernels.lanes import LANES, if_greater, load, spread, store, total
 
 
 @kernel("_ _ q, q, _, ")
-def share_out(scores: Floats, last_seen: Floats, lengths: Floats, scale: float) -> None:
+def share_out(scores: Floats, last_seen: Floats, lengths: Floats, scale: float, part: int, parts: int) -> None:
     """scores = softmax(scores * scale), over the keys up to each query's `last_seen` that are not padding."""
     pairs, keys, queries = scores.shape
     heads = pairs // len(lengths)
-    for pair in range(pairs):
+    for pair in share_of(pairs, 1, part, parts):
         real = max(1, min(keys, int(lengths[pair // heads])))
         for query in range(0, queries, LANES):
             count = queries - query
@@ -56,13 +56,15 @@ def share_out_gradient(blame: Floats, shares: Floats, scale: float) -> None:
                 store(blame, at, count, load(shares, at, count) * (load(blame, at, count) - shared) * scale)
 
 
-@kernel("b h d, b h d, b h d, b h d, h t d, h t d, t, b, ")
+@kernel("b h d, b h d, b h d, b h d, h t d, h t d, h t, b, ")
 def attend_to_the_past(
-    y: Floats, q: Floats, k: Floats, v: Floats, keys: Floats, values: Floats, shares: Floats, at: Floats, scale: float
-) -> None:
+    y: Floats, q: Floats, k: Floats, v: Floats, keys: Floats, values: Floats, all_shares: Floats, at: Floats,
+    scale: float, part: int, parts: int,
+) -> None:  # fmt: skip
     """Keeps each new step's key and value at its place `at`, and gives its attention over the steps up to there."""
     heads, steps, size = keys.shape
-    for head in range(heads):
+    for head in share_of(heads, 1, part, parts):
+        shares = all_shares[head]
         for new in range(len(at)):
             now = int(at[new])
             if not 0 <= now < steps:

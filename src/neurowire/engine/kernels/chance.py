@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, Integers, inlined, kernel
+from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, Integers, inlined, kernel, share_of
 
 BITS = 0xFFFF_FFFF
 
@@ -45,7 +45,18 @@ def _between(key: int, counter: int) -> float:
 
 
 @kernel("c h w b, c h w b, _, , , , ")
-def jitter(step: int, y: Floats, x: Floats, clock: Integers, first: int, shift: float, turn: float, flips: int) -> None:
+def jitter(
+    step: int,
+    y: Floats,
+    x: Floats,
+    clock: Integers,
+    first: int,
+    shift: float,
+    turn: float,
+    flips: int,
+    part: int,
+    parts: int,
+) -> None:
     """y = x, with each picture moved by up to `shift` of its size, turned by up to `turn` radians, and perhaps flipped.
 
     `flips` is 1 for left and right, or 2 for up and down too. Beyond its edge, a picture repeats its edge.
@@ -62,7 +73,7 @@ def jitter(step: int, y: Floats, x: Floats, clock: Integers, first: int, shift: 
         across = middle_column + shift * width * _between(key, draws + 2)
         mirror = -1 if flips >= 1 and _between(key, draws + 3) < 0 else 1
         upend = -1 if flips >= 2 and _between(key, draws + 4) < 0 else 1
-        for row in range(height):
+        for row in share_of(height, 1, part, parts):
             for column in range(width):
                 v = upend * (row - middle_row)
                 u = mirror * (column - middle_column)

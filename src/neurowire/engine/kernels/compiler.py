@@ -60,6 +60,13 @@ def inlined(function: Function, body: Callable[..., Any] | None = None) -> Funct
     return function
 
 
+@inlined
+def share_of(count: int, stride: int, part: int, parts: int) -> range:
+    """One of so many stretches of `range(0, count, stride)`."""
+    strides = (count + stride - 1) // stride
+    return range(strides * part // parts * stride, strides * (part + 1) // parts * stride, stride)
+
+
 def native(result: Any, generate: Callable[..., Any]) -> Callable[[Function], Function]:
     """Compile calls to a function as `generate(builder, *arguments)`. Its Python body says what that code means.
 
@@ -96,6 +103,10 @@ class Instruction:
     kernel: "Kernel"
     operands: tuple[Operand, ...]
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        return self.kernel.sizes(self.operands)
+
     def row(self) -> list[int]:
         """The kernel's address, then each operand: numbers as they are, arrays as address and shape."""
         waiting.give_way()
@@ -113,18 +124,28 @@ class Kernel:
         self.function = function
         parameters = dict(inspect.signature(function).parameters)
         self.takes_step = parameters.pop("step", None) is not None
-        self._axes = [axes.split() for axes in layout.split(",")]
+        self.takes_part = list(parameters)[-2:] == ["part", "parts"]
+        self.axes = [axes.split() for axes in layout.split(",")]
+        if self.takes_part:
+            self.axes += [[], []]
         self._kinds = [
-            _kind(parameter.annotation, axes) for parameter, axes in zip(parameters.values(), self._axes, strict=True)
+            _kind(parameter.annotation, axes) for parameter, axes in zip(parameters.values(), self.axes, strict=True)
         ]
 
     def __call__(self, *operands: Operand) -> Instruction:
+        if self.takes_part:
+            operands = (*operands, 0, 1)
+        self.sizes(operands)
+        return Instruction(self, operands)
+
+    def sizes(self, operands: tuple[Operand, ...]) -> dict[str, int]:
+        """Of each named axis. It raises an error if two operands disagree."""
         sizes: dict[str, int] = {}
-        for axes, operand in zip(self._axes, operands, strict=True):
+        for axes, operand in zip(self.axes, operands, strict=True):
             for axis, size in zip(axes, getattr(operand, "shape", ()), strict=bool(axes)):
                 if axis != "_" and sizes.setdefault(axis, size) != size:
                     raise ValueError(f"{self.function.__name__}: {axis} is both {sizes[axis]} and {size}")
-        return Instruction(self, operands)
+        return sizes
 
     def words(self, operands: tuple[Operand, ...]) -> Iterator[int]:
         for kind, operand in zip(self._kinds, operands, strict=True):
@@ -182,6 +203,7 @@ def kernel(layout: str) -> Callable[[Callable[..., None]], Kernel]:
     """Declare a kernel. `layout` names each operand's axes; sizes with the same name must agree, and `_` is free.
 
     A first parameter called `step` is no operand: the tape passes the number of the step that it is replaying.
+    Nor does the caller give last parameters called `part` and `parts`. They say which `share_of` the work to do.
     """
 
     def declare(function: Callable[..., None]) -> Kernel:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neurowire.engine.kernels.compiler import ONE, ZERO, Bytes, Floats, Integers, kernel
+from neurowire.engine.kernels.compiler import ONE, ZERO, Bytes, Floats, Integers, kernel, share_of
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES, if_equal, if_greater, load, spread, store
 from neurowire.engine.kernels.tiles import transpose_tile
@@ -49,16 +49,22 @@ def report(step: int, out: Floats, x: Floats, first: int) -> None:
 
 
 @kernel("n m, m n")
-def transpose(out: Floats, x: Floats) -> None:
+def transpose(out: Floats, x: Floats, part: int, parts: int) -> None:
     """out = x.T."""
     height, width = x.shape
-    if height < LANES or width < LANES:
-        for row in range(height):
-            for column in range(width):
-                out[column, row] = x[row, column]
+    is_wide = width >= height  # the parts share out its longer side
+    row_part, row_parts = (0, 1) if is_wide else (part, parts)
+    column_part, column_parts = (part, parts) if is_wide else (0, 1)
+    side = 1 if height < LANES or width < LANES else LANES
+    rows = share_of(height, side, row_part, row_parts)
+    columns = share_of(width, side, column_part, column_parts)
+    if side == 1:
+        for row in range(rows.start, rows.stop):
+            for column in range(columns.start, columns.stop):
+                out[np.uint64(column), np.uint64(row)] = x[np.uint64(row), np.uint64(column)]  # unsigned is faster
         return
-    for column in range(0, width, LANES):
-        for row in range(0, height, LANES):  # the last squares overlap their neighbours
+    for column in range(columns.start, columns.stop, LANES):
+        for row in range(rows.start, rows.stop, LANES):  # the last squares overlap their neighbours
             transpose_tile(out, x, min(row, height - LANES), min(column, width - LANES), height, width)
 
 

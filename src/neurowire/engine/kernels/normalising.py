@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, inlined, kernel
+from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, inlined, kernel, share_of
 from neurowire.engine.kernels.lanes import LANES, Lanes, first, if_greater, load, root, spread, store, total
 
 
 @kernel("_ c, c n")
-def moments(out: Floats, x: Floats) -> None:
+def moments(out: Floats, x: Floats, part: int, parts: int) -> None:
     """out = x.mean(axis=1), x.var(axis=1)."""
     channels, count = x.shape
-    for c in range(channels):
+    for c in share_of(channels, 1, part, parts):
         sums = spread(ZERO)
         squares = spread(ZERO)
         for n in range(0, count, LANES):
@@ -72,10 +72,10 @@ def make_form(form: Floats, mean: Floats, variance: Floats, gamma: Floats, beta:
 
 
 @kernel("c n, c n, _ c, ")
-def rescale(y: Floats, x: Floats, form: Floats, floor: float) -> None:
+def rescale(y: Floats, x: Floats, form: Floats, floor: float, part: int, parts: int) -> None:
     """y = max(x * scale + shift, floor)."""
     channels, count = x.shape
-    for c in range(channels):
+    for c in share_of(channels, 1, part, parts):
         scale = form[2, c]
         shift = form[3, c]
         for n in range(0, count, LANES):
@@ -89,10 +89,10 @@ def _above(blame: Lanes, x: Lanes, scale: Any, shift: Any, floor: Any) -> Lanes:
 
 
 @kernel("_ c, c n, c n, _ c, ")
-def rescale_sums(out: Floats, dy: Floats, x: Floats, form: Floats, floor: float) -> None:
+def rescale_sums(out: Floats, dy: Floats, x: Floats, form: Floats, floor: float, part: int, parts: int) -> None:
     """out = the blame on beta, dy.sum(axis=1), and on gamma, (dy * (x - mean) / deviation).sum(axis=1)."""
     channels, count = x.shape
-    for c in range(channels):
+    for c in share_of(channels, 1, part, parts):
         plain = spread(ZERO)
         weighted = spread(ZERO)
         mean = form[0, c]
@@ -109,14 +109,14 @@ def rescale_sums(out: Floats, dy: Floats, x: Floats, form: Floats, floor: float)
 
 @kernel("c n, c n, c n, _ c, _ _ c, _, ")
 def rescale_gradient(
-    dx: Floats, dy: Floats, x: Floats, form: Floats, sums: Floats, share: Floats, floor: float
+    dx: Floats, dy: Floats, x: Floats, form: Floats, sums: Floats, share: Floats, floor: float, part: int, parts: int
 ) -> None:
     """dx = scale * (dy - share * (blame on beta + (x - mean) / deviation * blame on gamma)).
 
     The second part is x's effect through the batch's own mean and deviation; `share` is 1 / their count.
     """
     channels, count = x.shape
-    for c in range(channels):
+    for c in share_of(channels, 1, part, parts):
         on_beta = ZERO
         on_gamma = ZERO
         for p in range(sums.shape[0]):
@@ -132,10 +132,10 @@ def rescale_gradient(
 
 
 @kernel("c n, n, c n, ")
-def standardise(y: Floats, inverse: Floats, x: Floats, epsilon: float) -> None:
+def standardise(y: Floats, inverse: Floats, x: Floats, epsilon: float, part: int, parts: int) -> None:
     """y = (x - x.mean(axis=0)) * inverse, where inverse = 1 / sqrt(x.var(axis=0) + epsilon)."""
     channels, count = x.shape
-    for n in range(0, count, LANES):
+    for n in share_of(count, LANES, part, parts):
         mean = spread(ZERO)
         squares = spread(ZERO)
         for c in range(channels):
@@ -151,10 +151,10 @@ def standardise(y: Floats, inverse: Floats, x: Floats, epsilon: float) -> None:
 
 
 @kernel("c n, c n, c n, n")
-def standardise_gradient(dx: Floats, dy: Floats, y: Floats, inverse: Floats) -> None:
+def standardise_gradient(dx: Floats, dy: Floats, y: Floats, inverse: Floats, part: int, parts: int) -> None:
     """dx = (dy - dy.mean(axis=0) - y * (dy * y).mean(axis=0)) * inverse."""
     channels, count = y.shape
-    for n in range(0, count, LANES):
+    for n in share_of(count, LANES, part, parts):
         plain = spread(ZERO)
         weighted = spread(ZERO)
         for c in range(channels):

@@ -5,14 +5,26 @@ import platform
 import sys
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
-from neurowire.engine.kernels.compiler import FLAG, NOTHING, WORD, Integers, cgutils, emit_run, for_python, native
+from neurowire.engine.kernels.compiler import (
+    FLAG,
+    NOTHING,
+    WORD,
+    Integers,
+    cgutils,
+    emit_run,
+    for_python,
+    inlined,
+    native,
+)
 from neurowire.engine.kernels.lanes import INT, IS_ARM, emit_call
 
 LINE = 16  # words from one counter to the next, so that each has a cache line to itself
+FINISHED = 0  # pieces, in all the steps so far
 ABANDONED = LINE
-SPINS = 20_000  # looks at an unfinished phase, a few hundred microseconds in all, before giving up the core
+SPINS = 40_000  # looks at a piece with nothing to claim, a few hundred microseconds in all, before giving up the core
 _FULL_SYSTEM = 15  # the only kind of instruction barrier
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 
@@ -38,8 +50,12 @@ def _emit_claim(builder: Any, counters: Any, at: Any, turn: Any) -> Any:
     return builder.extract_value(swap, 1)
 
 
-def _emit_finished(builder: Any, counters: Any) -> Any:
-    return builder.load_atomic(counters, "acquire", 8)
+def _emit_read(builder: Any, counters: Any, at: Any) -> Any:
+    return builder.load_atomic(builder.gep(counters, [at]), "acquire", 8)
+
+
+def _emit_count(builder: Any, counters: Any, at: Any) -> Any:
+    return builder.add(builder.atomic_rmw("add", builder.gep(counters, [at]), WORD(1), "seq_cst"), WORD(1))
 
 
 def _emit_relax(builder: Any) -> None:
@@ -67,23 +83,51 @@ def _compiled_only(result: Any, generate: Any) -> Any:
 
 _run = _compiled_only(NOTHING, _emit_run)
 _claim = _compiled_only(FLAG, _emit_claim)
-_finish = _compiled_only(NOTHING, lambda builder, counters: builder.atomic_rmw("add", counters, WORD(1), "seq_cst"))
-_finished = _compiled_only(WORD, _emit_finished)
+_read = _compiled_only(WORD, _emit_read)
+_count = _compiled_only(WORD, _emit_count)  # adds 1, and gives the new count
 _relax = _compiled_only(NOTHING, _emit_relax)
 _nap = _compiled_only(NOTHING, _emit_nap)
 _float_mode = _compiled_only(WORD, _emit_float_mode)
 _FLUSH_DENORMALS = 0x8040
 
 
+def new_counters(pieces: int) -> Integers:
+    """After `FINISHED` and `ABANDONED`, each piece counts its claimed tasks and its finished ones, in all steps."""
+    return np.zeros((2 + 2 * pieces) * LINE, np.int64)
+
+
+@inlined
+def _claim_a_task(counters: Integers, pieces: Integers, after: Integers, piece: int, turn: int) -> int:
+    """The piece's next task, or −1 if that must wait or none is left."""
+    claims = (2 + 2 * piece) * LINE
+    count = pieces[piece + 1] - pieces[piece]
+    while True:
+        claimed = _read(counters, claims)
+        task: int = pieces[piece] + claimed - turn * count
+        if task >= pieces[piece + 1]:
+            return -1
+        if after[task] and _read(counters, claims + LINE) < turn * count + after[task]:
+            return -1
+        if _claim(counters, claims, claimed):
+            return task
+
+
+@inlined
+def _finish_a_task(counters: Integers, pieces: Integers, piece: int, turn: int) -> None:
+    count = pieces[piece + 1] - pieces[piece]
+    if count == 1 or _count(counters, (3 + 2 * piece) * LINE) == (turn + 1) * count:
+        _count(counters, FINISHED)
+
+
 @for_python
 def replay(
-    words: Integers, rows: Integers, pieces: Integers, phases: Integers, counters: Integers, halt: Integers,
-    harmless: int, turn: int, steps: int, thread: int, threads: int, sleep: int,
+    words: Integers, rows: Integers, tasks: Integers, pieces: Integers, phases: Integers, after: Integers,
+    counters: Integers, halt: Integers, harmless: int, turn: int, steps: int, thread: int, threads: int, sleep: int,
 ) -> None:  # fmt: skip
-    """Take `steps` steps. `phases` indexes `pieces`, which indexes `rows`, which indexes `words`.
+    """Take `steps` steps. `phases` indexes `pieces`, which indexes `tasks`, then `rows`, and then `words`.
 
-    Each thread claims its own pieces of a phase and then any that are left, so a thread that is late, or has lost
-    its core to the window, holds nobody up. counters[0] counts finished pieces, and each later line a piece's claims.
+    Each thread claims the tasks of its own pieces, whose numbers are in its cache. When none is ready it claims any
+    other's. So a thread that is slow or late, or has lost its core to the window, holds up only the task that it has.
 
     The first `harmless` phases change no weight. If halt[0] is set during one, that step and all later ones are
     abandoned, and counters[ABANDONED] is lowered to its number.
@@ -91,25 +135,33 @@ def replay(
     mode = _float_mode(-1, _FLUSH_DENORMALS)
     for step in range(steps):
         for phase in range(len(phases) - 1):
-            first = phases[phase]
             count = phases[phase + 1] - phases[phase]
             mine = thread * count // threads
-            after_mine = (thread + 1) * count // threads
-            for i in range(count):  # others' pieces from the far end, which their owners reach last
-                piece = first + (mine + i if mine + i < after_mine else (mine - 1 - (mine + i - after_mine)) % count)
-                if _claim(counters, (piece + 2) * LINE, turn + step):
-                    for row in range(pieces[piece], pieces[piece + 1]):
+            own = max(1, (thread + 1) * count // threads - mine)
+            spins = 0
+            tried = 0  # pieces, since it last found a task
+            while _read(counters, FINISHED) < (turn + step) * phases[-1] + phases[phase + 1]:
+                # Others' pieces are tried from the far end, which their owners reach last.
+                place = mine + tried if tried < own else mine + own - 1 - tried
+                piece = phases[phase] + (place if place >= 0 else place + count)
+                task = _claim_a_task(counters, pieces, after, piece, turn + step)
+                if task >= 0:
+                    for row in range(tasks[task], tasks[task + 1]):
                         if phase < harmless and halt[0] and step < counters[ABANDONED]:
                             counters[ABANDONED] = step
                         if counters[ABANDONED] <= step:
                             break
                         _run(words, rows[row], step)
-                    _finish(counters)
-            spins = 0
-            while _finished(counters) < (turn + step) * phases[-1] + phases[phase + 1]:
+                    _finish_a_task(counters, pieces, piece, turn + step)
+                    spins = 0
+                    tried = 0
+                    continue
                 spins += 1
-                if spins < SPINS:
-                    _relax()
-                else:
-                    _nap(sleep)
+                tried += 1
+                if tried == count:
+                    tried = 0
+                    if spins < SPINS:
+                        _relax()
+                    else:
+                        _nap(sleep)
     _float_mode(0, mode)

@@ -8,7 +8,7 @@ from neurowire.engine.kernels import moving, products, tokens
 from neurowire.engine.kernels.compiler import Floats, Instruction
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.ops.arranging import by_channel
-from neurowire.engine.ops.weighted_sum import READING, multiply, multiply_in_parts
+from neurowire.engine.ops.weighted_sum import multiply
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Weight
@@ -86,15 +86,11 @@ class TiedSums(Value):
         table = piece.weight(self.table)
         b = piece.context.weights[self.bias]
         if x.shape[1] > 1:
-            multiply_in_parts(piece, Grid.of(y), table.matrix(), Grid.of(x), b)
+            piece.run(products.multiply(Grid.of(y), table.matrix(), Grid.of(x), b, False))
             return
-
         # A single example would fill one lane of each vector, so the vectors go along the channels instead.
-        def some(rows: slice) -> Instruction:
-            return products.add_dots(Grid.of(y[rows]), table.only(rows), Grid.of(x.T))
-
         piece.run(moving.copy(Grid.of(y.T), Grid.of(b[None]), False))
-        piece.run_in_parts(some, len(y), self.table.size * READING)
+        piece.run(products.add_dots(Grid.of(y), table, Grid.of(x.T)))
 
     def backward(self, piece: Piece) -> None:
         dy = by_channel(piece.gradient(self))

@@ -11,8 +11,6 @@ from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Shape, Weight
 
-READING = 8  # multiplications that take about as long as fetching one weight of a large layer
-
 
 class WeightedSum(Value):
     """Each neuron multiplies every input by a weight, adds them up, and adds its bias.
@@ -110,26 +108,11 @@ def weigh(piece: Piece, y: Grid, w: Weight, x: Grid, bias: Floats | None) -> Non
     """y = w.T @ x + bias or, with no bias, y += w.T @ x."""
     is_one_example = y.shape[1:] == (1, 1) and y.rows[-1] - y.rows[0] < len(y.rows)
     if not is_one_example:
-        multiply_in_parts(piece, y, piece.weight(w).transposed(), x, bias)
+        start = piece.zeros(y.shape[:1]) if bias is None else bias
+        piece.run(products.multiply(y, piece.weight(w).transposed(), x, start, bias is None))
         return
     # A single example would fill one lane of each vector, so the vectors go along the neurons instead.
     row = Grid(y.memory, y.rows[:1], y.columns, len(y.rows))
     if bias is not None:
         piece.run(moving.copy(row, Grid.of(bias[None]), False))
-    x_row = x.transposed()
-    matrix = piece.weight(w)
-
-    def some(neurons: slice) -> Instruction:
-        return products.multiply(row.along(neurons), x_row, matrix.along(neurons), piece.zeros((1,)), True)
-
-    piece.run_in_parts(some, row.run, w.size * READING)
-
-
-def multiply_in_parts(piece: Piece, y: Grid, weights: Grid, x: Grid, bias: Floats | None) -> None:
-    """y = weights @ x + bias or, with no bias, y += weights @ x. Idle cores take some of its rows."""
-    start = piece.zeros(y.shape[:1]) if bias is None else bias
-
-    def some(rows: slice) -> Instruction:
-        return products.multiply(y.only(rows), weights.only(rows), x, start[rows], bias is None)
-
-    piece.run_in_parts(some, len(y.rows), math.prod(weights.shape) * max(READING, math.prod(y.shape[1:])))
+    multiply(piece, row, x.transposed(), piece.weight(w), add=True)
