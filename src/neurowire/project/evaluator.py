@@ -232,9 +232,9 @@ class Evaluator:
         start = unlearning.without_what_it_learned(model)
         parts = []
         at_once = side_by_side.room_for(start, data)
-        for first in range(0, len(splits), at_once):
-            some = splits[first : first + at_once]
-            with waiting.stage(first / len(splits), (first + len(some)) / len(splits)):
+        for done in range(0, len(splits), at_once):
+            some = splits[done : done + at_once]
+            with waiting.stage(done / len(splits), (done + len(some)) / len(splits)):
                 parts += self._folds(start, data, some)
         pooled = Assessment.pooled(parts, data, model.settings)
         if start.network != model.network:
