@@ -161,10 +161,11 @@ def lesson():
     window.lessons.start(course.lesson("backpropagation"))
     wait(1000)
     guide = window.lessons.guide
-    for _ in range(2):
+    while not guide.attempt.step.choices:
         for button in (guide.stage.column.show_me, guide.stage.column.forward):
-            button.click()
-            wait(1000)
+            if button.isVisible():
+                button.click()
+                wait(1000)
     step = guide.attempt.step
     guide.stage.column.page.choices[[choice.right for choice in step.choices].index(True)].click()
     wait(2500)

@@ -41,14 +41,17 @@ class ColumnFields(PagedEditor):
     def fill(self, rows: QGridLayout, numbers: range) -> None:
         self.boxes = {}
         self.sliders = {}
-        for line, place in enumerate(numbers):
-            name = self._preparation.axis_label(place)
+        names = {place: self._preparation.axis_label(place) for place in numbers}
+        widest = max(self.fontMetrics().horizontalAdvance(name) for name in names.values())
+        for line, (place, name) in enumerate(names.items()):
             low, high = extrapolation.usual_range(self._preparation, self._data, place)
             slider = self.sliders[place] = ValueSlider(low, high, extrapolation.is_whole(self._data, place))
             box = self.boxes[place] = NumberInput()
             box.setMinimumWidth(theme.px(72))
             box.setMaximumWidth(theme.px(96))
-            rows.addWidget(Caption(name, "muted", Qt.TextElideMode.ElideMiddle), line, 0)
+            caption = Caption(name, "muted", Qt.TextElideMode.ElideMiddle)
+            caption.setMaximumWidth(widest + theme.px(12))  # so that in a wide panel a name stays beside its slider
+            rows.addWidget(caption, line, 0)
             slider.given.connect(functools.partial(self._set, place))
             box.given.connect(functools.partial(self._set, place))
             for across, control in enumerate((slider, box), 1):
