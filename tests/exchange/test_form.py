@@ -88,6 +88,9 @@ def read_by_both(clinic, column, typed):
         ("crp", "200+", [200, 0, 1]),
         ("pressure", "126 over 83,5 mmHg", [126, 83.5]),
         ("admitted", "1971/1/2 12:00", [366.5]),
+        *(("admitted", typed, [30]) for typed in ("31/01/1970", "1/31/1970", "31st January 1970", "Jan 31, 1970")),
+        ("admitted", "1-Feb-1970 06:00", [31.25]),
+        ("admitted", "1.1.1970", [0]),
     ],
 )
 def test_values_are_read_as_people_type_them(clinic, column, typed, wanted):
@@ -102,19 +105,31 @@ def test_values_are_read_as_people_type_them(clinic, column, typed, wanted):
         ("weight", "70 constructor", "cannot be given in"),
         ("weight", "1,234", "could be 1234 or 1.234"),
         ("pressure", "126", "two numbers"),
-        *(("admitted", typed, "the year") for typed in ("03/04/2022", "2023-02-29", "2022-01-01 24:00")),
+        ("admitted", "03/04/2022", "could be 2022-04-03 or 2022-03-04"),
+        *(("admitted", typed, "whole year") for typed in ("31/3/22", "2023-02-29", "2022-01-01 24:00", "1 ju 2022")),
     ],
 )
 def test_what_cannot_be_read_is_an_error_and_not_a_missing_value(clinic, column, typed, words):
     assert words in read_by_both(clinic, column, typed)
 
 
-@given(st.lists(st.sampled_from([*"0159.,-+</ e", "000", "kg", "2020-"]), max_size=6))
+@given(st.lists(st.sampled_from([*"0159.,-+</ e", "000", "kg", "2020-", "3/", "may ", "2020"]), max_size=6))
 def test_the_page_and_the_window_read_anything_alike(clinic, parts):
     typed = "".join(parts)
     for column in COLUMNS:
         found = read_by_both(clinic, column, typed)
         assert isinstance(found, str) or np.isnan(found[0]) == (not typed.strip())
+
+
+@pytest.mark.parametrize(("spelling", "wanted"), [("{day}/{month}/1970", 92), ("{month}/{day}/1970", 62)])
+def test_a_date_in_doubt_is_read_in_the_order_of_the_training_file(tmp_path, qapp, spelling, wanted):
+    rows = [{"seen": spelling.format(day=1 + row % 28, month=1 + row % 12), "y": y} for row, y in enumerate(X[:, 0])]
+    project = nw.Project.from_data(write_rows(tmp_path / "dates.csv", rows), "y", read_as="rows")
+    project.export(tmp_path / "form.html", "html")
+    (field,) = form_of(project.model.preparation, project.source.reference.choices).fields
+    typed = field.read("03/04/1970")
+    assert typed.values == Script(tmp_path / "form.html").read(0, "03/04/1970") == [wanted]
+    assert "is read as 1970-0" in typed.remark
 
 
 def test_the_page_answers_as_predict_does_for_the_same_cells(clinic, tmp_path):

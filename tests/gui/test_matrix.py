@@ -159,13 +159,13 @@ def forecast(view, scene):
 
 def risk_groups(view, scene):
     lines = series_of(chart_of(scene.user, view.plot), "line")
-    cells = cells_of(view.listing.table)
-    moments = [figure(header.replace(",", "")) for header in next(iter(view.listing.numbers()))[1:-2]]
+    titles, *groups = zip(*cells_of(view.listing.table)[:-2], strict=True)
+    moments = [figure(title.replace(",", "")) for title in titles]
     thirds = np.array_split(np.argsort(scene.outcome.guess), 3)
-    for line, row, places in zip(lines, cells, thirds, strict=True):
+    for line, counts, places in zip(lines, groups, thirds, strict=True):
         times, events = scene.outcome.truth[places].T
         assert line.y[-1] == pytest.approx(100 * kaplan_meier_by_hand(times, events, times.max()))
-        assert [int(cell) for cell in row[1:-2]] == [np.sum(times >= moment) for moment in moments]
+        assert [int(cell) for cell in counts] == [np.sum(times >= moment) for moment in moments]
 
 
 def survival_curve(view, scene):

@@ -119,6 +119,28 @@ def test_the_terminal_shows_it_without_saving_and_adopts_it_on_request(run, tmp_
     assert reopened.model.is_an_ensemble
 
 
+def test_an_update_keeps_it_the_linear_model_and_every_output_says_what_it_holds(tmp_path):
+    table, _ = simulated()
+    table["smoker"] = (table["smoker"] == "yes").astype(int)
+    first = write(tmp_path / "a.csv", {name: values[:200] for name, values in table.items()})
+    second = write(tmp_path / "b.csv", {name: values[200:300] for name, values in table.items()})
+    old = nw.Project.from_data(first, "cost", ignore=["died"])
+    old.adopt_linear()
+    project = old.update(second).project
+    assert project.evaluate()["targets"]["cost"]["is_the_linear_model"]
+
+    project.train_final()
+    project.report(tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    for words in ("a.csv and b.csv: 300 rows", "in the final model", "in the tested model", "1, against 0"):
+        assert words in report
+    assert "AUC" not in report
+    for to, name in (("onnx", "a.onnx"), ("numpy", "a.py"), ("html", "a.html")):
+        project.export(tmp_path / name, to)
+        assert b"the final model, which learned from all" in (tmp_path / name).read_bytes()
+    assert "with a linear model" in (tmp_path / "a.html").read_text("utf-8")
+
+
 def test_a_forecast_has_no_linear_model_to_adopt():
     with pytest.raises(nw.NeurowireError, match="no linear or logistic model"):
         nw.Project.from_example("sunspots").adopt_linear()

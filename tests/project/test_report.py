@@ -91,3 +91,14 @@ def test_the_purpose_is_kept_with_the_project(run, tmp_path):
     stated = json.loads(run("purpose a.nwire --json").out)
     assert stated == {"use": "Triage", "population": "Adults", "outcome": "Sepsis"}
     assert "at most 5,000" in run(f"purpose a.nwire --use {'x' * 5001}", 2).err
+
+
+def test_a_count_has_a_whole_usual_range_and_its_subgroups_in_order(tmp_path):
+    random = np.random.default_rng(0)
+    table = {"illnesses": random.binomial(8, 0.4, 400), "cost": random.normal(50, 9, 400).round(2)}
+    project = nw.Project.from_data(write(tmp_path / "a.csv", table), "cost")
+    (illnesses,) = project.model.preparation.features
+    assert (illnesses.low % 1, illnesses.high % 1) == (0, 0)
+    groups = project.evaluate(by="illnesses")["targets"]["cost"]["subgroups"]
+    counts = [int(group["name"]) for group in groups]
+    assert counts == sorted(counts)

@@ -50,7 +50,12 @@ const FIELDS = {
   },
 
   date: {
-    read: (field, typed, rules) => ({ values: [tidied(typed) ? readDate(tidied(typed), rules) : NaN] }),
+    read(field, typed, rules) {
+      const text = tidied(typed);
+      if (!text) return { values: [NaN] };
+      const { value, wasInDoubt } = readDate(text, field.dayFirst, rules);
+      return { values: [value], remark: wasInDoubt ? filled(rules.messages.converted, dateText(value)) : "" };
+    },
     words: (field, values) => dateText(values[0]),
     warning: outsideItsRange,
   },

@@ -56,14 +56,27 @@ function readingsOf(digits, rules) {
   return [`${whole.split(mark).join("")}.${fraction}`];
 }
 
-/** In days since 1970. */
-function readDate(text, rules) {
+/** In days since 1970. It `wasInDoubt` if it took `dayFirst` to tell the day from the month. */
+function readDate(text, dayFirst, rules) {
   const groups = groupsIn(text, "date", rules);
   if (!groups) throw new Unreadable(rules.messages.date);
-  const [year, month, day, hour, minute, second] = groups.map(Number);
+  const [first, middle, last, ...time] = groups;
+  const orders = [[first, middle, last], [last, middle, first], [last, first, middle]];
+  const readings = orders.map((order) => daysOf(order, time.map(Number), rules));
+  const days = [...new Set(readings.filter((reading) => reading !== null))];
+  if (!days.length) throw new Unreadable(rules.messages.date);
+  if (days.length === 1) return { value: days[0], wasInDoubt: false };
+  if (dayFirst === null) throw new Unreadable(filled(rules.messages.either, ...days.map((one) => dateText(one))));
+  return { value: days[dayFirst ? 0 : 1], wasInDoubt: true };
+}
+
+/** Null unless it is in the calendar. The month may be the start of its name. */
+function daysOf([yearText, monthText, dayText], [hour, minute, second], rules) {
+  const named = new Map(rules.months).get(monthText);
+  const [year, month, day] = [yearText, named || monthText, dayText].map(Number);
   const moment = new Date(Date.UTC(2000, 0, 1, hour, minute, second));
   moment.setUTCFullYear(year, month - 1, day);
   const isInTheCalendar = year > 0 && moment.getUTCMonth() === month - 1 && moment.getUTCDate() === day;
-  if (!isInTheCalendar || hour > 23 || minute > 59 || second > 59) throw new Unreadable(rules.messages.date);
-  return moment.getTime() / DAY;
+  const isOnTheClock = hour < 24 && minute < 60 && second < 60;
+  return yearText.length === 4 && isInTheCalendar && isOnTheClock ? moment.getTime() / DAY : null;
 }

@@ -9,7 +9,7 @@ from neurowire.errors import NeurowireError
 
 def window(
     name: Annotated[
-        str | None, typer.Argument(metavar="[PROJECT]", help="A .nwire file, or an example's name.")
+        str | None, typer.Argument(metavar="[FILE]", help="A .nwire file, a file of data, or an example's name.")
     ] = None,
 ) -> None:
     """Open the window."""

@@ -161,7 +161,10 @@ class Number(_Measure):
         is_known = privacy.count_subjects(subjects, given != 0) >= 2 * privacy.FEWEST_SUBJECTS
         typical = privacy.rounded(typical_size(given), 1) if is_known else 0
         is_0_or_1 = bool(((given == 0) | (given == 1)).all())
-        return _Measure._measures(given, subjects) | {"typical": typical, "is_0_or_1": is_0_or_1}
+        low, high = privacy.usual_range(given, subjects)
+        if (given == np.round(given)).all():
+            low, high = math.floor(low), math.ceil(high)
+        return {"low": low, "high": high, "typical": typical, "is_0_or_1": is_0_or_1}
 
     @classmethod
     def around(cls, name: str, centre: float, scale: float, unit: str) -> Self:

@@ -31,6 +31,16 @@ from neurowire.metrics.classification import AUC
 from neurowire.metrics.event_risks import CONCORDANCE
 
 MOST_CLASSES = 16  # in a confusion matrix that is printed
+_METHOD_FOR_CLASSES = (
+    "A network has learned to predict a class if the interval of its AUC is above 0.5, or its chances beat constant "
+    "ones. It is better than a simple model if a paired t-test on the Brier score gives p < 0.05. Intervals are "
+    "Wilson’s for shares, Wilson’s with DeLong’s standard error for the AUC, and Student’s for the rest.",
+)
+_METHOD_FOR_NUMBERS = (
+    "A network has learned to predict a number if it errs less than the mean, and also errs less than the median or "
+    "ranks the rows rightly. It is better than a simple model if a paired t-test on the absolute error gives p < 0.05. "
+    "The interval of its error is Student’s.",
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,7 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
         more_figures=scores.of_classes,
         listings=_listings_of_classes,
         charts=lambda said, may_show_rows: risk_charts.yes_or_no(said) if said.cut else [],
+        method=_METHOD_FOR_CLASSES,
         shares_its_loss=False,
     ),
     NextToken: TargetEvaluation("text", has_learned=significance.is_less_surprised_than_by_frequencies),
@@ -79,8 +90,11 @@ BY_TARGET: dict[TargetKind, TargetEvaluation] = {
         more_figures=coverage.figures,
         listings=lambda said, figures: [coverage.listing(said)],
         charts=result_charts.numbers,
+        method=_METHOD_FOR_NUMBERS,
     ),
-    Reconstruction: TargetEvaluation("number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)]),
+    Reconstruction: TargetEvaluation(
+        "number", charts=lambda said, may_show_rows: [result_charts.rebuilding(said)], method=_METHOD_FOR_NUMBERS
+    ),
     TimeToEvent: TargetEvaluation(
         "event",
         has_learned=survival_figures.ranks_better_than_chance,

@@ -85,10 +85,10 @@ def _name(column: "TableColumn", code: float) -> str:
 
 
 def subgroups(said: Predictions, data: Dataset, name: str) -> list[Subgroup]:
-    """Bands in order, and other groups with the largest first. Past the most that are shown, the rest are one."""
+    """Numbers in order, and categories with the largest first. Past the most that are shown, the rest are one."""
     column = data.table_columns[name]
     codes, groups, counts = np.unique(_codes(column)[said.rows], return_inverse=True, return_counts=True)
-    order = np.argsort(-counts, kind="stable") if _has_few_values(column) else np.arange(len(codes))
+    order = np.arange(len(codes)) if column.kind == "number" else np.argsort(-counts, kind="stable")
     found = {_name(column, codes[group]): np.flatnonzero(groups == group) for group in order[:MOST_GROUPS]}
     if len(order) > MOST_GROUPS:
         found["(the rest)"] = np.flatnonzero(np.isin(groups, order[MOST_GROUPS:]))

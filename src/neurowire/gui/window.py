@@ -36,8 +36,17 @@ from neurowire.gui.workspace import Workspace
 from neurowire.lessons import lesson_files
 from neurowire.lessons.teaching import hand_in
 from neurowire.project.examples import examples
+from neurowire.project.file.nwire import is_a_project
 
 _LESSON_SUFFIXES = (".toml", lesson_files.PACKED_SUFFIX)
+
+
+def _is_another_kind_of_file(path: Path) -> bool:
+    """Than a project, which may have any name."""
+    try:
+        return not is_a_project(path)
+    except OSError:  # opening it will say what is wrong
+        return False
 
 
 class MainWindow(ProjectWindow):
@@ -45,7 +54,7 @@ class MainWindow(ProjectWindow):
         super().__init__()
         self.fetching = Fetching(self)
         self.files = FileActions(self, self.fetching)
-        self.scoring = Scoring(self)
+        self.scoring = Scoring(self, self.files)
         self.importing = Importing(self, self.files, self.fetching, self.scoring)
         self.switching = DataSwitching(self, self.files, self.importing.choose)
         self.other_starts = OtherStarts(self, self.files)
@@ -241,8 +250,8 @@ class MainWindow(ProjectWindow):
             return
         if not os.path.isfile(path) and name in (example.name for example in examples()):  # noqa: PTH113 (Path's may raise)
             self.files.open_example(name)
-        elif path.suffix.lower() in _LESSON_SUFFIXES:
-            self.lessons.open(path)
+        elif _is_another_kind_of_file(path):
+            self.receive(path)
         else:
             self.files.open(path)
 

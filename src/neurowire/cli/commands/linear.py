@@ -21,6 +21,8 @@ def linear(
     if adopt:
         project.save(path)
         say(f"The linear model is now the network of {path}. The one before it is among the runs.")
+        if final_words := project.record.final_words:
+            say(final_words)
     found = {} if adopt and not project.is_a_regression else project.coefficients()
     if as_json:
         print_json(found)

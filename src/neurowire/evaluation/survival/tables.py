@@ -22,17 +22,16 @@ def numbers_at_risk(said: Predictions) -> Listing:
     target = target_of(said)
     step = privacy.rounded(target.times[-1] / _MOMENTS, 1)
     moments = [step * count for count in range(_MOMENTS)]
-    rows = []
+    titles = [f"At risk at {number_text(moment)}" for moment in moments]
+    columns = {"Group": [*titles, f"Risk by {number_text(target.horizon)}", "Came true"]}
     for group in risk_groups(said):
         own = said.only(group.places)
         follow_up = FollowUp.of(own.truth)
         observed, _ = event_risks.observed_risk(follow_up, own.dependence)
         counts = [f"{np.count_nonzero(follow_up.times >= moment):,}" for moment in moments]
         came_true = "–" if observed is None else chance_text(observed)
-        rows.append([group.name, *counts, chance_text(float(own.said.mean())), came_true])
-    given = f"Risk by {number_text(target.horizon)}"
-    headers = ["Group", *(f"At {number_text(moment)}" for moment in moments), given, "Came true"]
-    return Listing("Numbers at risk", headers, rows)
+        columns[group.name] = [*counts, chance_text(float(own.said.mean())), came_true]
+    return Listing("Numbers at risk", list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
 
 
 def of_calibration(said: Predictions, figures: dict[str, Any]) -> Listing:

@@ -8,6 +8,7 @@ import functools
 import pprint
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -36,7 +37,8 @@ class Program:
     weights: dict[str, Array]  # for a file beside it, named as it is with "_weights.npz"
 
 
-def program(model: Model, choices: Choices, dialect: str) -> Program:
+def program(model: Model, choices: Choices, dialect: str, remarks: Sequence[str] = ()) -> Program:
+    """The `remarks` go at its top, after what it takes and gives."""
     preparation = model.preparation
     writer, *others = (DIALECTS[dialect](model, _parts()) for _ in model.showing_each())
     for number, other in enumerate(others, 2):
@@ -52,6 +54,7 @@ def program(model: Model, choices: Choices, dialect: str) -> Program:
             writer.weights |= _constants(f"target{place}", scaling)
     takes = "a CSV file's name, or a dict of columns" if inputs.columns else preparation.describe_array()
     about = [f"`predict` takes {takes}.", *preparation.what_comes_first(choices), *descriptions.of_outputs(model)]
+    about += remarks
     environment = jinja2.Environment(
         trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
     )

@@ -33,7 +33,8 @@ class CaseAnswer:
 
 
 def plain_answer(target: Target, said: Array, cut: Cut | None) -> CaseAnswer:
-    return CaseAnswer(target, said, ", ".join(filter(None, target.words_for(said, cut))))
+    answer, detail = target.words_for(said, cut)
+    return CaseAnswer(target, said, f"{answer} ({detail})" if detail else answer)
 
 
 def cuts_of(model: Model, data: Dataset | None) -> dict[str, Cut | None]:

@@ -106,7 +106,12 @@ def description_of(form: CaseForm, model: Model, cuts: Mapping[str, Cut | None])
     return {
         "fields": [_of_a_field(field) for field in form.fields],
         "needsEveryValue": not preparation.needs_names,
-        "rules": {"patterns": reading.PATTERNS, "messages": reading.MESSAGES, "largest": reading.LARGEST},
+        "rules": {
+            "months": list(reading.MONTHS.items()),
+            "patterns": reading.PATTERNS,
+            "messages": reading.MESSAGES,
+            "largest": reading.LARGEST,
+        },
         "encoding": {
             "features": [
                 feature.model_dump(include=_ENCODED_BY) | {"source": terms_of(place)}

@@ -259,12 +259,13 @@ class PairField(TypedField):
 @dataclass(frozen=True)
 class DateField(TypedField):
     date: Date
+    day_first: bool | None  # in the training file, if that showed it
 
     kind = "date"
 
     @property
     def hint(self) -> str:
-        return f"year-month-day, such as {self.typical_typed}"
+        return f"a date, such as {self.typical_typed}"
 
     @property
     def typical(self) -> Sequence[float]:
@@ -277,7 +278,10 @@ class DateField(TypedField):
 
     def read(self, typed: str) -> Typed:
         text = reading.tidied(typed)
-        return Typed([reading.read_date(text) if text else math.nan])
+        if not text:
+            return Typed([math.nan])
+        days, was_in_doubt = reading.read_date(text, self.day_first)
+        return Typed([days], MESSAGES["converted"].format(date_text(days)) if was_in_doubt else "")
 
     def as_typed(self, values: Array) -> str:
         return date_text(values[0])
@@ -289,7 +293,11 @@ class DateField(TypedField):
         return _far_outside(self.date.range_words) if self.date.is_unusual(values)[0] else ""
 
     def for_the_page(self) -> dict[str, Any]:
-        return {"plausible": [self.date.plausible], "unusual": _far_outside(self.date.range_words)}
+        return {
+            "dayFirst": self.day_first,
+            "plausible": [self.date.plausible],
+            "unusual": _far_outside(self.date.range_words),
+        }
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def _field(features: Sequence[Feature], places: list[int], choices: Choices) -> 
         case [Category() as category]:
             return ChoiceField.of_a_category(places[0], category, way)
         case [Date() as date]:
-            return DateField(name, places, date)
+            return DateField(name, places, date, way.day_first)
         case [FreeText() as text]:
             span = text_spans(features)[places[0]]
             return TextField(name, [*places, *range(span.start, span.stop)], text)

@@ -5,11 +5,15 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from neurowire.data.tables.columns import months
 from neurowire.errors import DataError
+from neurowire.wording import date_text
 
 Units = Mapping[str, tuple[float, float]]  # for each spelling: the factor and the offset that convert it
 LARGEST = 1e30
+MONTHS = months.ENGLISH
 _FIRST_DAY = datetime(1970, 1, 1)  # from which an example counts its dates
+_DATE_PART = r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+"
 
 # The page's script uses these too, so they keep to what Python and JavaScript read alike.
 PATTERNS = {
@@ -20,14 +24,14 @@ PATTERNS = {
     "either": r"^[1-9][0-9]{0,2},[0-9]{3}$",
     "grouped": r"^([1-9][0-9]{0,2}([.,' ])(?:[0-9]{2,3}\2)*[0-9]{3})(?:(?!\2)[.,]([0-9]*))?$",
     "pair": r"^(-?[0-9.,]+) *(?:[-/\\x×:]|over) *(-?[0-9.,]+) *[a-z ]*$",
-    "date": r"^([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?:[ t]+([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?)?$",
+    "date": rf"^{_DATE_PART}{_DATE_PART}([0-9]{{1,4}})(?:[ ,t]+([0-9]{{1,2}}):([0-9]{{2}})(?::([0-9]{{2}}))?)?$",
 }
 MESSAGES = {
     "number": "This is not a number. Type one such as 12.5, or leave the field empty if it is not known.",
     "either": "This could be {} or {}. Type the one that you mean.",
     "unit": "This field cannot be given in “{}”. Type the number alone, in the same unit as the data.",
     "pair": "Type two numbers such as 126/83, or leave the field empty if they are not known.",
-    "date": "Type the year, the month and the day, such as 2024-03-31. A time may follow.",
+    "date": "Type a date with its whole year, such as 2024-03-31 or 31 March 2024. A time may follow.",
     "converted": "This is read as {}.",
     "code": "The data uses this number for a missing value, so it is read as missing.",
     "limit": "Training never had this kind of limit, so it is read as the number itself.",
@@ -82,13 +86,32 @@ def _readings(digits: str) -> list[str]:
     raise DataError(MESSAGES["number"])
 
 
-def read_date(text: str) -> float:
-    """In days since 1970. The year comes first, so that the day and the month cannot be swapped."""
+def read_date(text: str, day_first: bool | None) -> tuple[float, bool]:
+    """In days since 1970, and whether it took `day_first` to tell the day from the month."""
     found = re.match(PATTERNS["date"], text)
     if not found:
         raise DataError(MESSAGES["date"])
-    year, month, day, hour, minute, second = map(int, found.groups("0"))
+    first, middle, last, *time = found.groups("0")
+    orders = [(first, middle, last), (last, middle, first), (last, first, middle)]
+    moments = list(dict.fromkeys(filter(None, (_moment(*order, time) for order in orders))))
+    if not moments:
+        raise DataError(MESSAGES["date"])
+    days = [(moment - _FIRST_DAY) / timedelta(days=1) for moment in moments]
+    if len(days) == 1:
+        return days[0], False
+    if day_first is None:
+        raise DataError(MESSAGES["either"].format(*map(date_text, days)))
+    return days[0 if day_first else 1], True
+
+
+def _moment(year: str, month: str, day: str, time: list[str]) -> datetime | None:
+    """None unless it is in the calendar. The month may be the start of its name."""
+    hour, minute, second = map(int, time)
     try:
-        return (datetime(year, month, day, hour, minute, second) - _FIRST_DAY) / timedelta(days=1)
+        return (
+            datetime(int(year), int(MONTHS.get(month, month)), int(day), hour, minute, second)
+            if len(year) == 4
+            else None
+        )
     except ValueError:
-        raise DataError(MESSAGES["date"]) from None
+        return None

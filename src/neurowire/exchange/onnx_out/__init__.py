@@ -1,7 +1,7 @@
 """A trained network as ONNX, with its preparation and its class names inside."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -25,7 +25,8 @@ from neurowire.model.model import Model
 from neurowire.network.builder import Answer
 
 
-def build(model: Model, choices: Choices) -> onnx.ModelProto:
+def build(model: Model, choices: Choices, remarks: Sequence[str] = ()) -> onnx.ModelProto:
+    """The `remarks` end its description."""
     preparation = model.preparation
     answers = model.lowered.answers
     graph = Graph(model.weights, [*preparation.column_names, *(target.name for target in preparation.targets), "x"])
@@ -52,6 +53,7 @@ def build(model: Model, choices: Choices) -> onnx.ModelProto:
                 *rule.describe(preparation),
                 *preparation.what_comes_first(choices),
                 *descriptions.of_outputs(model),
+                *remarks,
             ]
         ),
     )

@@ -1,5 +1,6 @@
 """Choosing a file or a folder, starting from where the user last worked."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths
@@ -22,11 +23,18 @@ def recent_projects() -> list[Path]:
 def remember(project: Path) -> None:
     paths = dict.fromkeys([project.resolve(), *recent_projects()])
     QSettings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
+    work_beside(project)
 
 
-def _starting_folder() -> Path:
-    if recent := recent_projects():
-        return recent[0].parent
+def work_beside(path: Path) -> None:
+    """The next dialog starts in the folder that holds it."""
+    QSettings().setValue("folder", str(path.absolute().parent))
+
+
+def starting_folder() -> Path:
+    last = str(QSettings().value("folder", ""))
+    if os.path.isdir(last):  # noqa: PTH112 (Path's may raise)
+        return Path(last)
     documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
     return documents if documents.is_dir() else Path.home()
 
@@ -37,7 +45,7 @@ def browse_folder(parent: QWidget, title: str) -> Path | None:
 
 def browse(parent: QWidget, title: str, kinds: str, save_as: Path | None = None) -> Path | None:
     """Choose a file to open or, given a name to suggest, one that the user agrees to have written."""
-    dialog = QFileDialog(QApplication.activeModalWidget() or parent, title, str(_starting_folder()), kinds)
+    dialog = QFileDialog(QApplication.activeModalWidget() or parent, title, str(starting_folder()), kinds)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.selectFile(str(save_as))
@@ -51,6 +59,8 @@ def browse(parent: QWidget, title: str, kinds: str, save_as: Path | None = None)
         chosen = chosen.with_suffix(suffix or save_as.suffix)
         if chosen.is_file() and not agrees_to_replace(parent, chosen):
             return None
+    if chosen:
+        work_beside(chosen)
     return chosen
 
 

@@ -16,7 +16,7 @@ from neurowire.live.session import LiveSession
 from neurowire.project import autosave, examples
 from neurowire.project.autosave import Autosave
 from neurowire.project.file.overwriting import Destination, NeedsConsent
-from neurowire.project.file.writing import free_name, is_in_use
+from neurowire.project.file.writing import free_name, is_in_use, unused_name
 from neurowire.project.project import Project
 
 BRIEF = 30  # seconds of training, which a user who has said so may start over from without a question
@@ -150,7 +150,8 @@ class FileActions:
 
     def save_as(self, suggested: Path | None = None) -> bool:
         document = self._window.work.document
-        suggested = suggested or document.path or Path(re.sub(r"[^\w -]", "", document.title) + ".nwire")
+        name = re.sub(r"[^\w -]", "", document.title) + ".nwire"
+        suggested = suggested or document.path or unused_name(browsing.starting_folder() / name)
         path = browsing.browse(self._window, "Save the project", _PROJECTS, suggested)
         return path is not None and self._write(path)
 

@@ -146,6 +146,8 @@ class Importing:
 
             return Draft(given.name, given) if isinstance(given, Path) else Draft(_PASTED, None, given)
 
+        if isinstance(given, Path):
+            browsing.work_beside(given)
         self._review(self._window.engine.ask(begin), asked or Choices(), replacing)
 
     def change(self) -> None:

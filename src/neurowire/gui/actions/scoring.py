@@ -9,6 +9,7 @@ from neurowire.data.choices import Choices
 from neurowire.data.findings import Unsettled
 from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.gui.actions import browsing
+from neurowire.gui.actions.files import FileActions
 from neurowire.gui.actions.updating import Updating, can_update
 from neurowire.gui.dialogs.scale import answer_to
 from neurowire.gui.dialogs.sheet import SheetDialog
@@ -21,9 +22,9 @@ _SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 
 
 class Scoring:
-    def __init__(self, window: ProjectWindow) -> None:
+    def __init__(self, window: ProjectWindow, files: FileActions) -> None:
         self._window = window
-        self.updating = Updating(window)
+        self.updating = Updating(window, files)
 
     def score_a_folder(self) -> None:
         if path := browsing.browse_folder(self._window, "Choose a folder of pictures to score"):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Unsettled
 from neurowire.gui.actions import browsing
+from neurowire.gui.actions.files import FileActions
 from neurowire.gui.dialogs.findings import FindingsDialog
 from neurowire.gui.dialogs.message_boxes import choose
 from neurowire.gui.dialogs.scale import answer_to
@@ -15,12 +16,12 @@ from neurowire.gui.document import Document
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.widgets.controls import button
 from neurowire.live.session import LiveSession
-from neurowire.project.monitoring import setting_aside
 from neurowire.project.project import Project
 
 if TYPE_CHECKING:
     from neurowire.project.monitoring.updating import Update
 
+_SAVE_THE_OLD = "Save the old model first? It is about to be closed, and it has work that has not been saved."
 _ABOUT_THE_FINAL = (
     "This scores the test rows, and then trains a copy of the model on all of the rows, test rows too. That final "
     "model will make the predictions and the exports. Results and the report will still describe the tested one."
@@ -38,8 +39,9 @@ def can_train_final(document: Document) -> bool:
 
 
 class Updating:
-    def __init__(self, window: ProjectWindow) -> None:
+    def __init__(self, window: ProjectWindow, files: FileActions) -> None:
         self._window = window
+        self._files = files
 
     def choose(self) -> None:
         window = self._window
@@ -69,34 +71,31 @@ class Updating:
                 self.update(path, fix(asked))
             return
         if done:
-            self._offer(done, path)
+            self._offer(done)
 
-    def _offer(self, done: "Update[Project]", path: Path) -> None:
+    def _offer(self, done: "Update[Project]") -> None:
         listings = [one.listing() for one in done.comparisons.values()]
-        words = [" ".join(done.details()), "If you use the new model, the old one is kept in a file of its own."]
+        words = [
+            " ".join(done.details()),
+            "The new model is a separate project. It does not replace the old one’s file.",
+        ]
         dialog = FindingsDialog(self._window, "Update with new rows", done.entry.verdict, words, listings)
         is_worse = done.verdict == "worse"
         keep = button("Keep the old model", dialog.reject, "primary" if is_worse else "")
-        use = button("Use the new model", lambda: self._use(done.project, path, dialog), "" if is_worse else "primary")
+        use = button("Use the new model", lambda: self._use(done.project, dialog), "" if is_worse else "primary")
         dialog.offer(keep, use, default=keep if is_worse else use)
         dialog.show()
 
-    def _use(self, new: Project, path: Path, dialog: QDialog) -> None:
+    def _use(self, new: Project, dialog: QDialog) -> None:
         window = self._window
         document = window.work.document
-        is_modified = document.is_modified
-        kept = document.engine.attempt(
-            dialog,
-            "Saving the old model…",
-            lambda live: setting_aside.set_aside(live.project, is_modified, path.parent),
-            cancels=False,
-        )
-        if not kept:
+        if document.is_modified and not self._files.offer_to_save(_SAVE_THE_OLD):
             return
+        words = "This is the updated model."
+        if document.path and not document.is_modified:
+            words += f" The old one is in {document.path.name}."
         dialog.accept()
-        browsing.remember(kept)
         window.show_project(new, unsaved=True)
-        words = f"This is the updated model. The old one is in {kept.name}, in the folder {kept.resolve().parent.name}."
         window.work.banner.say(words, ("Save the new one…", window.commands["save"].trigger), calm=True)
 
     def train_final(self) -> None:

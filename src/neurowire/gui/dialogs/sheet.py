@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
+from neurowire.data.choices import plain
 from neurowire.gui import theme
 from neurowire.gui.dialogs.findings import FindingsDialog
 from neurowire.gui.dialogs.sizing import open_at
@@ -17,6 +18,8 @@ from neurowire.wording import counted, listed, number_text
 
 LONG_NOTES = 20  # that are measured, since the one with the most letters need not be the widest
 _MOST_LEADS = 2
+_CHANCES = "probability_", "risk_"  # how the names of their columns start
+_FEW_CHANCES = 3  # more would push the notes out of sight
 
 
 def _briefly(sheet: Sheet) -> str:
@@ -56,7 +59,7 @@ class SheetDialog(QDialog):
         self.only_noted = QCheckBox("Show only rows with a note")
         caution = label(warning, "note", wrap=True)
         self.only_noted.toggled.connect(self._show)
-        is_a_chance = sheet.risk_column.startswith(("probability_", "risk_"))
+        is_a_chance = sheet.risk_column.startswith(_CHANCES)
         self.by_risk = QCheckBox("Highest risk first" if is_a_chance else "Highest first")
         self.by_risk.toggled.connect(self._show)
         self.save = button("Save as a spreadsheet…", lambda: save(self._in_order(), self), "primary")
@@ -108,11 +111,13 @@ class SheetDialog(QDialog):
         sheet = self._sheet
         names = list(self._sheet.columns)
         first = len(names) - sheet.own
+        outcomes = set(map(plain, sheet.check.result.get("targets", ()))) if sheet.check else set()
+        has_many_chances = sum(name.startswith("probability_") for name in names[first:]) > _FEW_CHANCES
 
         def rank(place: int) -> int:
             if place < first:
-                return 4 if place else 0
-            if names[place].startswith("probability_"):
+                return 0 if not place or plain(names[place]) in outcomes else 4
+            if names[place].startswith("probability_") and has_many_chances:
                 return 3
             return 2 if names[place] == "note" else 1
 
@@ -133,6 +138,7 @@ class SheetDialog(QDialog):
             is_a_chance = name.startswith("probability_")
             if not isinstance(value, float):
                 return Cell(str(value), bold=not is_a_chance)
-            return Cell(f"{value:.1%}") if is_a_chance else Cell(number_text(value, digits=5), bold=True)
+            text = f"{value:.1%}" if name.startswith(_CHANCES) else number_text(value, digits=5)
+            return Cell(text, bold=not is_a_chance)
 
         self.table.show_cells([names[c] for c in order], len(rows), cell)

@@ -1,20 +1,35 @@
 """Taking the linear model that a network is compared with as the network itself."""
 
+import math
 from typing import Any
 
 from neurowire.data.preparation import Preparation
 from neurowire.errors import SettingError
-from neurowire.evaluation.baselines import Baselines, Linear
+from neurowire.evaluation.baselines import PENALTIES, Baselines, Linear
 from neurowire.evaluation.kinds import linear_fit_of
 from neurowire.model.decisions import Decision
 from neurowire.model.model import Model
+from neurowire.model.settings import Settings
 from neurowire.model.weight_store import WeightStore
 from neurowire.network import edits
+from neurowire.project.linear.coefficients import is_a_regression
+
+_FITTED_SETTINGS = "epochs", "batch_size", "learning_rate", "weight_decay", "decisions"
 
 
 def can_be_adopted(preparation: Preparation) -> bool:
     """Where the linear model is found by training, as the project's network is."""
     return preparation.has_answers and linear_fit_of(preparation) == "descent"
+
+
+def was_adopted(model: Model) -> bool:
+    """Whether it is a regression with the baseline's settings, and not with some that the user chose."""
+    settings = model.settings
+    fitted = {name: getattr(settings, name) for name in _FITTED_SETTINGS}
+    penalty = settings.weight_decay * model.preparation.rows
+    has_its_penalty = any(math.isclose(penalty, usual) for usual in PENALTIES)
+    has_its_settings = has_its_penalty and settings == Settings().changed(**fitted)
+    return has_its_settings and is_a_regression(model.network, model.preparation, settings.members)
 
 
 def is_as_good(result: dict[str, Any]) -> bool:

@@ -133,6 +133,8 @@ def _contrasts_of(feature: Feature, first: int, scales: Array) -> Iterator[Contr
             yield Contrast(part, "each 1 more", {place: 1})
         if feature.since is not None:
             yield _rise(feature.inputs[1 + waves], first + 1 + waves, feature.gap.scale, "days")
+    elif feature.kind == "number" and feature.is_0_or_1:
+        yield Contrast(name, "1, against 0", {first: 1 / scales[first]})
     elif feature.kind == "number":
         yield _rise(name, first, scales[first], feature.unit)
     if feature.marks_missing:

@@ -14,6 +14,7 @@ from neurowire.errors import DataError, SettingError, reading
 from neurowire.evaluation.assessment import Assessment
 from neurowire.evaluation.monitoring.head_to_head import HeadToHead
 from neurowire.project.file.sources import DataSource
+from neurowire.project.linear import adopting
 from neurowire.project.monitoring import final_model, new_data
 from neurowire.project.monitoring.history import PastUpdate
 from neurowire.project.monitoring.known_rows import TEST, TRAINING, VALIDATION
@@ -131,6 +132,9 @@ def _shared_out(old: Monitored, found: NewData) -> tuple[SharedOut, int]:
 
 def _train_like(old: Monitored, new: Monitored) -> None:
     """For as long as the old model trained, however many runs that took, unless it knows when to stop."""
+    if adopting.was_adopted(old.model) and _has_the_same_network(old, new):  # its penalty depends on the rows
+        baselines = new.evaluator.baselines(new.require_data("update"))
+        new.settings = adopting.untrained_copy(new.model, baselines).settings
     epochs = new.settings.epochs
     if not new.settings.patience and old.progress.began and _has_the_same_network(old, new):
         epochs = final_model.epochs_done(old.model, old.progress)

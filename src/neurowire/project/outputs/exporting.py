@@ -53,7 +53,11 @@ def files_for(path: Path, to: str) -> list[Path]:
 
 def program(project: Exportable, dialect: str) -> code.Program:
     project.model.lowered.require_ready()
-    return code.program(project.predictor, _choices(project), dialect)
+    return code.program(project.predictor, _choices(project), dialect, _remarks(project))
+
+
+def _remarks(project: Exportable) -> list[str]:
+    return [] if project.predictor is project.model else [_FINAL]
 
 
 def _choices(project: Exportable) -> Choices:
@@ -85,7 +89,7 @@ def export(project: form_page.Shareable, path: Path, to: str, overwrite: bool = 
     project.settle()
     model = project.predictor
     model.lowered.require_ready()
-    remarks = [] if model is project.model else [_FINAL]
+    remarks = _remarks(project)
     if to == "html":
         content, cautions = form_page.page_of(project, _choices(project))
         destination.write(content)
@@ -95,7 +99,7 @@ def export(project: form_page.Shareable, path: Path, to: str, overwrite: bool = 
     if to == "onnx":
         from neurowire.exchange import onnx_out
 
-        made = onnx_out.build(model, _with_spellings(project))
+        made = onnx_out.build(model, _with_spellings(project), remarks)
         difference = _compared(model, x, onnx_out.run(made, onnx_out.feeds(model.preparation, x)))
         content = made.SerializeToString()
     else:

@@ -20,6 +20,7 @@ from neurowire.exchange.form.page import AboutTheModel, page
 from neurowire.metrics.classification import ACCURACY
 from neurowire.model.ranges import Ranges
 from neurowire.project.evaluator import Evaluator
+from neurowire.project.linear.coefficients import is_a_regression
 from neurowire.project.monitoring.track_record import TrackRecord
 from neurowire.project.purpose import Purpose
 from neurowire.project.roles import Exportable
@@ -71,7 +72,9 @@ def _test_of(project: Shareable) -> KeptTest | None:
 def _about(project: Shareable, targets: list[Target], fields: int, choices: Choices) -> AboutTheModel:
     model = project.predictor
     names = listed([target.name for target in targets])
-    summary = f"This form estimates {names} from {counted(fields, 'value')}, with a neural network."
+    is_linear = is_a_regression(model.network, model.preparation, len(model.members))
+    method = targets[0].baseline_names["linear"] if is_linear else "a neural network"
+    summary = f"This form estimates {names} from {counted(fields, 'value')}, with {method}."
     statements = [(Purpose.model_fields[name].title or name, text) for name, text in project.purpose if text]
     if not project.purpose.use:
         summary += " Its maker has not said what it should be used for."

@@ -36,8 +36,8 @@ from neurowire.wording import counted, number_text
 
 MOST_ROWS = 24
 WARNING = (
-    "This is not a validated medical device. Its sensitivity, specificity and predictive values describe these test "
-    "rows only, and must not guide anyone’s care without independent clinical validation."
+    "This is not a validated medical device. Its figures describe these test rows only, and it "
+    "must not guide anyone’s care without independent clinical validation."
 )
 _HOW_TO_READ = (
     "In the calibration plot, each dot is a group of rows of like risk, with a line for its 95% interval. The decision "
@@ -82,7 +82,7 @@ def gather(
         if folds:
             sections.append(_of_the_folds(folds, result.network.target, data.noun))
     if coefficients.is_a_regression(project.model.network, preparation, len(project.model.members)):
-        sections.append(_of_the_coefficients(project.model))
+        sections.append(_of_the_coefficients(project.model, project.record.final))
     if isinstance(preparation, RunningText) and include_rows:  # since it may recite the text
         sample = TextWriter(project.model).write("", _SAMPLE_LENGTH, USUAL_TEMPERATURE, seed=0)
         sections.append(ReportSection("A sample of its writing", paragraphs=list(filter(None, sample.splitlines()))))
@@ -97,7 +97,8 @@ def gather(
         sections.append(checklist.section([section.title for section in sections], project.purpose))
     holds = "It shows individual rows." if include_rows else "It holds no individual rows."
     byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
-    is_clinical = any(result.network.cut for result in found.results.values())
+    every_said = [result.network for result in found.results.values()]
+    is_clinical = any(said.cut or said.target.events_in(said.truth) is not None for said in every_said)
     return Report(project.title, byline, WARNING if is_clinical else "", sections)
 
 
@@ -191,15 +192,27 @@ def _telling_words(model: Model, data: Dataset, target: Target) -> Iterator[List
         yield Listing(f"Words in {text.name}", ["For", "The words that count most"], rows)
 
 
-def _of_the_coefficients(model: Model) -> ReportSection:
-    found = coefficients.coefficients(model)
-    tables = [coefficients.as_a_listing(found[name], model.preparation.target(name)) for name in found]
+def _of_the_coefficients(tested: Model, final: Model | None) -> ReportSection:
+    models = {", in the final model": final, ", in the tested model": tested} if final else {"": tested}
+    tables = []
+    for whose, model in models.items():
+        for name, equations in coefficients.coefficients(model).items():
+            listing = coefficients.as_a_listing(equations, model.preparation.target(name))
+            tables.append(Listing(listing.title + whose, listing.headers, listing.rows))
     return ReportSection("Coefficients", paragraphs=[coefficients.HOW_TO_READ], listings=tables)
 
 
 def _of_the_purpose(purpose: Purpose) -> ReportSection:
     lines = [line for title, text in purpose.statements().items() for line in f"{title}: {text}".splitlines()]
     return ReportSection("Purpose", paragraphs=list(filter(None, lines)))
+
+
+def _setting_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return choice_label(value) if isinstance(value, str) else str(value)
 
 
 def _of_the_network(project: Reportable, data: Dataset) -> ReportSection:
@@ -212,7 +225,7 @@ def _of_the_network(project: Reportable, data: Dataset) -> ReportSection:
         if option.name != "decisions" and (
             not option.rare or option.name in ("seed", "schedule") or value != getattr(usual, option.name)
         ):
-            named.append([option.title, choice_label(value) if isinstance(value, str) else str(value)])
+            named.append([option.title, _setting_text(value)])
     trained = (
         f"It has {counted(model.lowered.weight_count(), 'weight')}, "
         f"and has trained for {number_text(project.progress.examples / rows, digits=3)} epochs."

@@ -63,6 +63,12 @@ VIEWS: list[type[View]] = [
 TITLES = [view.title for view in VIEWS]
 
 
+def _kept_verdict(live: LiveSession) -> str:
+    """A project that has lost its data still knows how it tested."""
+    test = live.project.evaluator.test_result()
+    return " ".join([*test.sentences, live.project.record.whose_figures]).strip() if test else ""
+
+
 class ResultsTab(QWidget):
     grown = Signal(QWidget)  # by a view
 
@@ -247,16 +253,23 @@ class ResultsTab(QWidget):
             self._scored = key, {"said": tested or said, "result": found and found.summary()}
         said = self._scored[1]["said"]
         result = self._scored[1]["result"]
-        part = "Test rows" if test else "Validation rows"
+        part = "Test rows" if test or not data else "Validation rows"
         self.heading.setText("All rows" if data and data.whole else part)
-        self.score.setVisible(not test)
+        self.score.setVisible(bool(data) and not test)
         self.back.setVisible(bool(test))
         self.details.setVisible(bool(said))
         is_offered = bool(result) and adopting.can_be_adopted(document.preparation) and adopting.is_as_good(result)
         self.summary.offer_the_linear_model(said.target if is_offered else None)
-        self.words.setText(self._words(said, result) if said else "")
+        if data:
+            self.words.setText(self._words(said, result) if said else "")
+        else:
+            document.engine.later(_kept_verdict, self._show_kept_verdict)
         self._show_view(said)
         self.age.show_age(snapshot, "predictions", *(VIEWS[self.list.currentRow()].parts if said else ()))
+
+    def _show_kept_verdict(self, words: str) -> None:
+        if not self._document.data:
+            self.words.setText(words)
 
     def _words(self, said: Predictions, result: dict[str, Any] | None) -> str:
         data = self._document.data

@@ -39,7 +39,9 @@ def section(project: Reportable, data: Dataset, found: Assessment, include_rows:
             from neurowire.data.tables.checks.review import TableReview  # Arrow takes a while to import
 
             assert isinstance(checked, TableReview)
-            made.paragraphs = [f"{data.title}: {counted(len(data.table), 'row')}. {_how_it_was_split(choices)}"]
+            added = [one.name for one in project.source.reference.supplements]
+            files = " and ".join([data.title, *added])
+            made.paragraphs = [f"{files}: {counted(len(data.table), 'row')}. {_how_it_was_split(choices)}"]
             made.listings = [_inclusion(data, data.table), _columns(data, checked, include_rows)]
             subjects = disclosure.subjects_in(data, choices)
     if not data.whole:

@@ -16,13 +16,7 @@ _FEW_CASES = 100  # among the test rows, the usual least for judging a risk mode
 _SCORING = [
     "The network and the simple models learned from no test row. The validation rows may have guided "
     "their settings and any threshold. Scores are on other rows, which were held out.",
-    "A network has learned to predict a class if the 95% interval of its AUC is above 0.5, or its chances beat "
-    "constant ones. It has learned to predict a "
-    "number if it errs less than the mean, and also errs less than the median or ranks the rows rightly. "
-    "It is better than a simple model if a paired t-test on the same "
-    "rows gives p < 0.05, on the Brier score for classes and on the absolute error for numbers.",
-    "Intervals are 95%: Wilson’s for shares, Wilson’s with DeLong’s standard error for the AUC, and Student’s for the "
-    "rest. They allow for rows that share a subject, and for errors that follow each other in time.",
+    "Intervals are 95%. They allow for rows that share a subject, and for errors that follow each other in time.",
 ]
 _OF_A_TABLE = [
     "Preparation was fitted on the training rows. Numbers were standardised, with extreme values pulled in. Each "
@@ -62,7 +56,7 @@ def section(model: Model, found: Assessment) -> ReportSection:
             )
     if any(result.network.cut for result in found.results.values()):
         paragraphs.append(_class_imbalance(model))
-    return ReportSection(TITLE, paragraphs=paragraphs)
+    return ReportSection(TITLE, paragraphs=list(dict.fromkeys(paragraphs)))
 
 
 def _class_imbalance(model: Model) -> str:
