@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, QSettings, QSize
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QLabel
+from small_lessons import lesson_from
 
 from neurowire.gui import appearance, theme
 from neurowire.gui.plots.panel import Panel
@@ -250,3 +251,21 @@ def test_the_start_page_shows_each_example_with_its_own_picture_and_a_sentence(u
         assert any(picture.constBits()), example.name
         pictures.add(example.picture_file.read_bytes())
     assert len(pictures) == len(examples())
+
+
+def test_at_the_largest_text_a_lesson_with_no_show_keeps_the_data_tabs_buttons_whole(projector, tmp_path):
+    user = projector
+    for name in ("palette", "inspector"):
+        QSettings().setValue(f"layout/panels/{name}", "open")
+    for _ in range(3):
+        user.window.commands["larger"].trigger()
+    user.window.lessons.start(lesson_from(tmp_path, 'title = "T"\nstart.example = "penguins"\n[[steps]]\ntext = "a"'))
+    user.wait(lambda: not user.window.lessons.guide.is_busy)
+    user.window.resize(1366, 745)
+    tab = user.work.open_tab("Data")
+    user.wait(lambda: tab.about.text())
+    user.settle()
+    assert theme.scale == 1.5
+    for button in (tab.columns, tab.score, tab.choose, tab.switch.buttons["Validation"]):
+        assert button.width() >= button.sizeHint().width()
+        assert button.visibleRegion().boundingRect() == button.rect()

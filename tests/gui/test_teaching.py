@@ -1,7 +1,8 @@
+from PIL import ExifTags, Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
-from small_lessons import QUIZ, lesson_from
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
+from small_lessons import OR, QUIZ, lesson_from
 from tables import patients, write
 from user import LEFT
 
@@ -73,3 +74,29 @@ def test_a_teacher_starts_a_lesson_and_is_asked_before_their_data_is_packed(user
     user.command("Pack a lesson as one file")
     user.wait(lambda: len(said) == 2)
     assert len(lesson_files.read(tmp_path / "sent.nwlesson").project().data.x) == 80
+
+
+def test_a_photograph_with_a_space_in_its_name_is_shown_upright(user, tmp_path):
+    notes = Image.Exif()
+    notes[ExifTags.Base.Orientation] = 6  # turned by a quarter
+    Image.new("RGB", (60, 20)).save(tmp_path / "my ward.jpg", exif=notes)
+    user.window.lessons.start(lesson_from(tmp_path, OR + '[[steps]]\ntext = "![The ward](my ward.jpg)"'))
+    guide = user.window.lessons.guide
+    user.wait(lambda: not guide.is_busy)
+    column = guide.stage.column
+    assert '<img src="my ward.jpg"' in column.page.text.words
+    assert column.picture("my ward.jpg").size().toTuple() == (20, 60)
+
+
+def test_a_teachers_lesson_is_resumed_from_the_start_page(user, tmp_path):
+    lessons = user.window.lessons
+    lesson_from(tmp_path, QUIZ)
+    user.window.receive(tmp_path / "lesson.toml")
+    user.wait(lambda: lessons.guide.stage.column.forward.isVisible() and not lessons.guide.is_busy)
+    user.click(lessons.guide.stage.column.forward)
+    user.wait(lambda: not lessons.guide.is_busy)
+    user.click(lessons.guide.stage.column.leave)
+    user.wait(lambda: user.window.start_page.isVisible())
+    user.click(user.window.start_page.recent.content.findChild(QPushButton))
+    user.wait(lambda: lessons.guide)
+    assert lessons.guide.attempt.place == 1

@@ -161,3 +161,19 @@ def test_the_facts_agree_with_arithmetic(tmp_path):
     now = student.sees()
     counts = {"neurons": 5, "layers": 1, "weights Dense": 10, "trained": 200, "training score": 1}
     assert {name: facts.look_up(name, now) for name in counts} == counts
+
+
+def test_an_exact_number_of_epochs_is_met_by_training_past_it(tmp_path):
+    student = Student(lesson_from(tmp_path, OR + '[[steps]]\ndo = "Train"\ndone.epochs = 2'))
+    student.project.train(epochs=3)
+    student.epochs = 3
+    student.look()
+    assert student.marks == ["done"]
+
+
+def test_choices_that_quote_facts_are_told_apart(tmp_path):
+    choices = '[{ text = "{{value A}}", why = "No" }, { text = "{{value B}}", why = "Yes", right = true }]'
+    attempt = Student(lesson_from(tmp_path, f'{OR}[[steps]]\nask = "Which?"\nchoices = {choices}')).attempt
+    attempt.choose(0)
+    attempt.choose(1)
+    assert [one.answer for one in attempt.record.tries] == ["[value A]", "[value B]"]

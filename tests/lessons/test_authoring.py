@@ -1,8 +1,9 @@
+import io
 import shutil
 import zipfile
 
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 from small_lessons import OR
 from tables import patients, write
 
@@ -74,3 +75,24 @@ def test_a_link_cannot_bring_another_file_into_a_lesson(tmp_path):
     (tmp_path / "sent/lesson.toml").write_text(OR + '[[steps]]\ntext = "![](cell.png)"')
     with pytest.raises(FileError, match="outside the lesson's folder"):
         lesson_files.read(tmp_path / "sent/lesson.toml")
+
+
+def test_a_packed_photograph_is_upright_and_has_none_of_the_cameras_notes(tmp_path):
+    notes = Image.Exif()
+    notes[ExifTags.Base.Orientation] = 6  # turned by a quarter
+    notes[ExifTags.Base.ImageDescription] = "Bed 12"
+    Image.new("RGB", (30, 20)).save(tmp_path / "my ward (2).jpg", exif=notes, comment="Bed 12")
+    (tmp_path / "lesson.toml").write_text(OR + '[[steps]]\ntext = "![The ward](my ward (2).jpg)"')
+    packed = PackedLesson.of(tmp_path / "lesson.toml").members["my ward (2).jpg"]
+    assert b"Bed 12" not in packed
+    assert Image.open(io.BytesIO(packed)).size == (20, 30)
+
+
+def test_a_lesson_whose_project_has_changed_does_not_resume_the_old_network(starter):
+    attempt, project, _ = progress.resume(lesson_files.read(starter))
+    progress.keep(attempt)
+    progress.keep_project(attempt, project)
+    changed = Project.open(starter.with_name('Our "ward".nwire'))
+    changed.settings = changed.settings.changed(epochs=7)
+    changed.save(changed.path)
+    assert progress.resume(lesson_files.read(starter))[1].settings.epochs == 7

@@ -26,6 +26,11 @@ READ = 'text = "Read"\n'
         (DO + 'done."weight A or B -> A" = 1', "no wire"),
         (DO + 'done."weight A" = 1', "not a wire"),
         (DO + 'done."option Dense.unit" = 4', 'Did you mean "units"?'),
+        (DO + 'done."option Dense.neurons" = 4', 'is called "units"'),
+        (DO + 'done."option Dense.units" = "4"', "without quotes"),
+        (r'text = "$2 \times 3$"', "lost a backslash"),
+        (r'text = "$\frac{1}{2}$"', "lost a backslash"),
+        ('text = "![](my cell (2).png)"', 'no file "my cell (2).png"'),
         (DO + 'done."option Dense.activation" = "rellu"', 'Did you mean "relu"?'),
         (DO + 'done."option Dense.units" = { at_most = 0 }', "never be in that range"),
         (DO + 'done."setting learning_rate" = -1', "learning_rate cannot be"),
@@ -83,11 +88,25 @@ def test_a_step_may_be_about_a_block_that_the_student_adds(tmp_path, step):
 
 @pytest.mark.parametrize(
     ("line", "advice"),
-    [("text = “Hi”", "curly quotes"), ('text =\xa0"Hi"', "no-break space"), ('setup."bias A" = −1', "a hyphen")],
+    [
+        ("text = “Hi”", "curly quotes"),
+        ('text =\xa0"Hi"', "no-break space"),
+        ('setup."bias A" = −1', "a hyphen"),
+        ("text = Hi", "between quotes"),
+        ('text = "Hi', "closing quote"),
+        ('text = "Press "Train"."', "single quotes"),
+        (r'text = "$\sqrt{2}$"', "backslash"),
+        (r'text = "![](C:\Users\cell.png)"', "only its name"),
+        ("done.untrained = True", "small letters"),
+        ("done.score = 0,5", "with a point"),
+        ("done.bias A = 1", "key that has spaces"),
+        ("And then some words.", "must be a key"),
+    ],
 )
-def test_a_word_processors_marks_are_named(tmp_path, line, advice):
-    with pytest.raises(FileError, match=f"line 7.*{advice}"):
-        lesson_from(tmp_path, OR + FIRST + line)
+def test_a_mistake_in_the_toml_is_told_with_its_step_its_line_and_its_cure(tmp_path, line, advice):
+    with pytest.raises(FileError, match=f"step 2, line 7: .*{advice}") as refusal:
+        lesson_from(tmp_path, f"{OR}{FIRST}{line}\n")
+    assert str(refusal.value).endswith(" ".join(line.split()))
 
 
 def test_a_command_that_the_window_lacks_is_refused(tmp_path):

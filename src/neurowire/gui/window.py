@@ -88,7 +88,7 @@ class MainWindow(ProjectWindow):
         page = StartPage(self.commands)
         page.example_chosen.connect(self.files.open_example)
         page.lesson_chosen.connect(self.lessons.start)
-        page.file_chosen.connect(self.files.open)
+        page.file_chosen.connect(self._open_file)
         self._pages.addWidget(page)
         return page
 
@@ -145,6 +145,13 @@ class MainWindow(ProjectWindow):
             self.editing.paste()
         else:
             warn(self, "Copy some rows from a spreadsheet first.")
+
+    def _open_file(self, path: Path | None) -> None:
+        """With no path, the user chooses a project."""
+        if path and _is_another_kind_of_file(path):
+            self.receive(path)
+        else:
+            self.files.open(path)
 
     def receive(self, path: Path) -> None:
         suffix = path.suffix.lower()
@@ -250,10 +257,8 @@ class MainWindow(ProjectWindow):
             return
         if not os.path.isfile(path) and name in (example.name for example in examples()):  # noqa: PTH113 (Path's may raise)
             self.files.open_example(name)
-        elif _is_another_kind_of_file(path):
-            self.receive(path)
         else:
-            self.files.open(path)
+            self._open_file(path)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:

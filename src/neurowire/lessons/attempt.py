@@ -161,9 +161,6 @@ class Attempt:
             leaving = (*self._skipping(step), *step.then)
         return self._go_to(self.place + 1, leaving)
 
-    def skip(self) -> Cue:
-        return self.go_on()
-
     def back(self) -> Cue:
         return self._go_to(self.place - 1) if self.place else Cue()
 
@@ -232,7 +229,7 @@ class Attempt:
         if self.step is None or not self.step.choices:
             raise ValueError("This step has no choices.")
         choice = self.step.choices[index]
-        return self._tried(text.plain(choice.text), choice.right, choice.why)
+        return self._tried(text.with_facts_named(choice.text), choice.right, choice.why)
 
     def answer(self, typed: str, now: Situation) -> Reply:
         """What is no number, or cannot be judged yet, does not count as a try."""

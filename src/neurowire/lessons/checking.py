@@ -38,7 +38,7 @@ def check(lesson: WrittenLesson, places: range, project: Project) -> None:
         with _at(f"step {place + 1}"):
             step = lesson.steps[place]
             rehearsal.take(step, lesson.shown_at(place))
-            if not lesson.figure and step.done.keys() & {"did nudge", "did spike"}:
+            if not lesson.figure and step.needs_the_figure:
                 raise ValueError('It needs the nerve cell. Add figure = "nerve cell" above [start].')
     if places.stop == len(lesson.steps):
         with _at("conclusion"):
@@ -65,6 +65,9 @@ def _given_name(kind: type[Layer]) -> str:
 
 def _require_settable(declared: Declared, name: str, wanted: Any) -> None:
     options = {option.name: option for option in declared.options()}
+    by_title = {option.title.casefold(): option.name for option in options.values()}
+    if name not in options and name.casefold() in by_title:
+        raise ValueError(f'In a lesson, the option "{name}" is called "{by_title[name.casefold()]}".')
     require_among("option", name, options)
     option = options[name]
     if isinstance(wanted, Range):
@@ -75,8 +78,11 @@ def _require_settable(declared: Declared, name: str, wanted: Any) -> None:
         return
     if option.choices and isinstance(wanted, str):
         require_among(f"{name} called", wanted, option.choices)
-    if wanted is not None:
-        declared.changed(**{name: wanted})
+    if wanted is None:
+        return
+    value = getattr(declared.changed(**{name: wanted}), name)
+    if isinstance(wanted, str) and isinstance(value, int | float):
+        raise ValueError(f'"{name}" is not text. Give it without quotes.')
 
 
 class _Rehearsal:

@@ -52,3 +52,9 @@ def require_possible(name: str, wanted: Wanted) -> None:
         raise ValueError(f'"{name}" is either true or false.')
     if fact.gives in ("words", "block") and not isinstance(wanted, str):
         raise ValueError(f'"{name}" is text. Give it in quotes.')
+
+
+def reachable(name: str, wanted: Wanted) -> Wanted:
+    """Training passes an exact number of epochs between one look and the next, so that stands for at least so many."""
+    is_exact = name in ("epochs", "trained") and isinstance(wanted, float) and wanted > 0
+    return Range(at_least=wanted) if is_exact else wanted

@@ -79,7 +79,7 @@ class LessonStep(Record):
     def _possible(cls, done: dict[str, conditions.Wanted]) -> dict[str, conditions.Wanted]:
         for name, wanted in done.items():
             conditions.require_possible(name, wanted)
-        return done
+        return {name: conditions.reachable(name, wanted) for name, wanted in done.items()}
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -109,6 +109,10 @@ class LessonStep(Record):
         if self.choices:
             return "choice"
         return "number" if self.number else "read"
+
+    @property
+    def needs_the_figure(self) -> bool:
+        return bool(self.done.keys() & {"did nudge", "did spike"})
 
     @property
     def moves_on_by_itself(self) -> bool:

@@ -19,7 +19,7 @@ from neurowire.project.project import Project
 
 class Lesson(WrittenLesson):
     name: str  # in the course, or else its file's
-    version: str  # a digest of its text
+    version: str  # a digest of its text and its projects
     is_shipped: bool = False
     folder: Path | None = None  # that its files are in, unless it is packed
     files: Mapping[str, bytes] = Field(default_factory=dict, repr=False)  # its pictures and projects, by their names

@@ -95,5 +95,8 @@ class Challenge(Record):
         return other is None or (figure < other if self.best == "lowest" else figure > other)
 
     def in_words(self, figure: float) -> str:
-        number = f"{number_text(figure, digits=3)}%" if self.unit == "%" else number_text(figure, self.unit, digits=7)
+        if self.unit == "%":
+            number = f"{number_text(figure, digits=3)}%"
+        else:
+            number = number_text(figure, self.unit, digits=7 if figure % 1 == 0 else 4)  # a count is given in full
         return f"{number} {self.noun}".strip()

@@ -27,6 +27,9 @@ _SHORT_SUM = 22  # letters, which fit the narrowest column
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 # A price is no formula: the "$" that ends one follows no space, and comes before no digit.
 _FORMULA = re.compile(r"\$\$(?P<block>[^$]+)\$\$|\$(?P<inline>[^$\s](?:[^$]*[^$\s])?)\$(?!\d)")
+# Markdown wants a name that has spaces to be between < and >.
+_PICTURE = re.compile(r'(?P<words>!\[[^\[\]]*\])\( *(?P<name>[^<>"\[\]\n]{1,300}?\.[A-Za-z]{3,4}) *\)')
+_SWALLOWED_BACKSLASH = re.compile("\t(imes|o|ext)(?![a-z])|\frac")  # which TOML has read as a tab or a form feed
 
 
 def _read_quote_or_formula(state: "StateInline", silent: bool) -> bool:
@@ -52,7 +55,7 @@ def _parser() -> "MarkdownIt":
 @functools.lru_cache(2000)
 def _tokens(markdown: str) -> tuple["Token", ...]:
     def flattened() -> Iterator["Token"]:
-        for token in _parser().parse(markdown):
+        for token in _parser().parse(_PICTURE.sub(r"\g<words>(<\g<name>>)", markdown)):
             yield from token.children or () if token.type == "inline" else [token]
 
     return tuple(flattened())
@@ -84,6 +87,8 @@ def _checked(markdown: str) -> str:
         if not require_inside(name).lower().endswith(PICTURE_SUFFIXES):
             raise ValueError(f'The picture "{name}" must be a PNG or JPEG file.')
     if "$" in markdown:
+        if _SWALLOWED_BACKSLASH.search(markdown):
+            raise ValueError("A formula has lost a backslash. Put that text between single quotes, or type it twice.")
         rich(markdown, marks_terms=False)
     return markdown
 
@@ -159,6 +164,11 @@ def rich(markdown: str, now: facts.Situation | None = None, marks_terms: bool = 
                 pieces.append(f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}{start}>")
     # A formula on its own line is a paragraph or a table already.
     return re.sub(r"<p>(<(p|table) align=(?:(?!</\2>).)*</\2>)</p>", r"\1", "".join(pieces), flags=re.S)
+
+
+def with_facts_named(markdown: str) -> str:
+    """Plain, and the same whatever the network is like: "It is [bias A]"."""
+    return plain(_QUOTE.sub(r"[\g<name>]", markdown))
 
 
 def plain(markdown: str, now: facts.Situation | None = None) -> str:

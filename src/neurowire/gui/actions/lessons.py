@@ -37,7 +37,8 @@ class LessonActions:
     def open(self, path: Path | None = None) -> None:
         path = path or browsing.browse(self._window, "Open a lesson", lesson_files.FILTER)
         lesson = self._window.attempt("Opening…", functools.partial(self._read, path)) if path else None
-        if lesson:
+        if path and lesson:
+            browsing.remember(path)
             self.start(lesson)
 
     def _read(self, path: Path) -> Lesson:

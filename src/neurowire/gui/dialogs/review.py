@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from neurowire.project.drafts import Draft
 
 MOST_FINDINGS = 40
+_MOST_FOR_FINDINGS = 0.3  # of the width, so that large text leaves room for the table
 
 
 class ReviewDialog(QDialog):
@@ -96,7 +97,6 @@ class ReviewDialog(QDialog):
         checks = boxed(
             column(label("Data check", "heading"), (scrolling(boxed(column(self.findings, None))), 1), spacing=6)
         )
-        checks.setFixedWidth(theme.px(330))
         hint = Caption(self.HINT, "muted")
         hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         tables = column(row(self.switch, (hint, 1)), (pages, 1), spacing=2)
@@ -119,6 +119,7 @@ class ReviewDialog(QDialog):
             )
         )
         open_at(self, 1280, 800)
+        checks.setFixedWidth(min(theme.px(330), round(_MOST_FOR_FINDINGS * self.width())))
         self._show()
         self.build.setFocus()
 

@@ -49,6 +49,7 @@ class TableDialog(ReviewDialog):
         self.rows = TextTable()
         self.skipped = TextTable()
         self.columns.widest = self.rows.widest = self.skipped.widest = 240
+        self.columns.folds_cells = True
         self.columns.verticalHeader().setDefaultSectionSize(theme.px(26))
         self.columns.setSelectionBehavior(TextTable.SelectionBehavior.SelectItems)
         self.columns.clicked.connect(self._offer)

@@ -4,8 +4,8 @@ import functools
 import html
 import itertools
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QBuffer, QEvent, QObject, Qt
+from PySide6.QtGui import QImage, QImageReader
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
 from neurowire.gui import theme
@@ -79,7 +79,11 @@ class LessonColumn(QWidget):
         self.forward.installEventFilter(self)
 
     def _read_picture(self, name: str) -> QImage:
-        return QImage.fromData(self.attempt.lesson.picture(name))
+        content = QBuffer()
+        content.setData(self.attempt.lesson.picture(name))
+        reader = QImageReader(content)
+        reader.setAutoTransform(True)  # a phone's photograph is stored on its side
+        return reader.read()
 
     @property
     def _room(self) -> int:

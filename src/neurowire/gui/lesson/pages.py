@@ -168,7 +168,7 @@ class StepPage(LessonPage):
         attempt = self._attempt
         tried = {one.answer for one in attempt.record.tries}
         for shown, choice in zip(self.choices, self._step.choices, strict=True):
-            is_known = attempt.is_settled if choice.right else text.plain(choice.text) in tried
+            is_known = attempt.is_settled if choice.right else text.with_facts_named(choice.text) in tried
             shown.show_choice(text.plain(choice.text, situation), choice.right if is_known else None)
 
     def _challenge_words(self) -> str:

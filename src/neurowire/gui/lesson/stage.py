@@ -18,8 +18,6 @@ from neurowire.gui.workspace import Workspace
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.screen import Pointer, Show
 
-_FIGURE_DEEDS = {"did nudge", "did spike"}
-
 
 class LessonStage:
     def __init__(self, work: Workspace, attempt: Attempt, name: str, lead: Callable[[], Pointer | None]) -> None:
@@ -53,7 +51,7 @@ class LessonStage:
         show = attempt.lesson.shown_at(place)
         step = attempt.step
         if show.panels is None:
-            has_figure = bool(step and _FIGURE_DEEDS & step.done.keys())
+            has_figure = bool(step and step.needs_the_figure)
         else:
             has_figure = "figure" in show.panels and Pointer(kind="panel", about="figure") not in attempt.hidden
         self.work.figure.setVisible(has_figure and self.work.figure.content is not None)

@@ -17,6 +17,7 @@ from neurowire.gui.widgets.filling import FillButton
 from neurowire.wording import shortened
 
 _MARGINS = 12, 4, 6, 4
+_LEAST_WIDTH = 110
 _GAPS = 32  # pixels of a panel's first line that are margins and spaces
 _LEAST_HEADING = 110  # pixels to which a long heading may be shortened, to keep the tools beside it
 
@@ -77,7 +78,7 @@ class Panel(QWidget):
         self.caption_below.hide()
         self.caption.changed.connect(self._place_the_caption)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumSize(theme.px(110), theme.px(96))
+        self.setMinimumSize(theme.px(_LEAST_WIDTH), theme.px(96))
         self.more.setVisible(self.is_a_plot)
 
     def swap_body(self, body: QWidget) -> None:
@@ -96,6 +97,11 @@ class Panel(QWidget):
         self.heading.updateGeometry()
         for widget in (self, self.body, *self.body.findChildren(TextTable)):
             widget.setAccessibleName(title)
+
+    def keep_room_for(self, width: int = 0) -> None:
+        """For its tools, and for a body of that width, so that no button is ever cut."""
+        left, _, right, _ = _MARGINS
+        self.setMinimumWidth(max(theme.px(_LEAST_WIDTH), left + max(width, self._tools.sizeHint().width()) + right))
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):

@@ -17,6 +17,7 @@ Role = Qt.ItemDataRole
 _ROW = 19  # pixels
 _LINE = 14  # that each further line of text adds
 _WIDEST_NAME = 200
+_SPREAD = 120  # pixels for a histogram, at any size of text
 _MOST_MAGNIFIED = 3
 _MOST_FOLDED = 8  # columns: a table with more is read by scrolling
 
@@ -235,7 +236,7 @@ class TextTable(QTableView):
         for cell in (cells.cell(row, column) for row in (*top, *further, *self.long_rows)):
             text = _folded(cell.text, folds)
             is_bold = cell.bold or not self.folds_cells  # which leaves some room for longer cells further down
-            widths.append(theme.px(120) if cell.spread else _width(text, 12, is_bold))
+            widths.append(_SPREAD if cell.spread else _width(text, 12, is_bold))
         return max(widths)
 
     def _widen_for_names(self) -> None:

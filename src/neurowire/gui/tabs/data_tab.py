@@ -39,7 +39,7 @@ class DataTab(QWidget):
         self.columns = action_button(actions["columns"], "small")
         self.score = action_button(actions["score"], "small")
         buttons = [row(one, None) for one in (self.forget, self.columns, self.score)]
-        self._story = scrolling(boxed(column(self.about, *buttons, None, spacing=4)))
+        self._story = scrolling(boxed(column(*buttons, self.about, None, spacing=4)))
         self.labeller = Labeller(document, self, actions["score unlabelled"])
         self._labelling = Panel("Label", scrolling(self.labeller))
         self._queue: Array = np.zeros(0, int)  # the rows with no label, in the order to take them
@@ -129,6 +129,10 @@ class DataTab(QWidget):
         self.spread.caption.setText(f"{len(rows):,} {data.noun}s")
         self.about.setText(_about(data))
         self.forget.setVisible(len(data.added[0]) > 0)
+        self._examples.keep_room_for()
+        if not self._pictured:
+            widths = [one.sizeHint().width() for one in (self.forget, self.columns, self.score) if not one.isHidden()]
+            self._last.keep_room_for(max(widths, default=0) + self._story.verticalScrollBar().sizeHint().width())
 
     def _show_example(self) -> None:
         data = self._document.data

@@ -55,7 +55,7 @@ class TeachingActions:
 
     def open_hand_ins(self, place: Path | None = None) -> None:
         window = self._window
-        place = place or browsing.browse_folder(window, "Choose the folder that holds the hand-ins, or their zip")
+        place = place or browsing.browse_folder(window, "Choose the folder that holds the hand-ins")
         table = window.attempt("Reading the hand-ins…", functools.partial(ClassTable, place)) if place else None
         if table is None:
             return

@@ -115,7 +115,7 @@ class Workbench(QWidget):
         return _TABS_STRETCH * height / max(1, self.height() - height)
 
     def lend(self, is_lent: bool) -> None:
-        """To a lesson. What is folded or opened meanwhile is not remembered."""
+        """To a lesson. The user's own choices of what to fold are neither used nor changed meanwhile."""
         self._passing_choices = {} if is_lent else None
 
     def show_only(self, names: Collection[PanelName] = PANELS) -> None:
@@ -131,6 +131,8 @@ class Workbench(QWidget):
         elif name in self._short_of_room():
             choice = "open"
         if self._passing_choices is not None:
+            if choice == "open":  # beside a lesson, there is room for only one that is short of it
+                self._passing_choices = {other: one for other, one in self._passing_choices.items() if one != "open"}
             self._passing_choices[name] = choice
         elif choice:
             QSettings().setValue(f"{_CHOICES}/{name}", choice)
@@ -209,8 +211,8 @@ class Workbench(QWidget):
     def _should_fold(self, name: PanelName, short: Collection[PanelName]) -> bool:
         if self.is_staged:
             return False
-        passing = self._passing_choices or {}
-        choice = passing.get(name, QSettings().value(f"{_CHOICES}/{name}"))
+        passing = self._passing_choices
+        choice = QSettings().value(f"{_CHOICES}/{name}") if passing is None else passing.get(name)
         return bool(choice == "folded" or (name in short and choice != "open"))
 
     def _arrange(self) -> None:

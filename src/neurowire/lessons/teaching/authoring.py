@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 
 from neurowire.errors import FileError
-from neurowire.lessons import lesson_files, project_copies, text
+from neurowire.lessons import lesson_files, pictures, project_copies, text
 from neurowire.live.session import is_the_users_own
 from neurowire.project.file.overwriting import NeedsConsent, holds_something
 from neurowire.project.file.writing import free_name, replacing
@@ -49,9 +49,13 @@ class PackedLesson:
     def of(cls, path: str | os.PathLike[str]) -> "PackedLesson":
         lesson, written = lesson_files.read_with_its_text(Path(path))
         lesson.project()
-        members = {lesson_files.PACKED_TEXT: written, **lesson.files}
+        projects = dict.fromkeys(start.project for start in lesson.starts if start.project)
+        members = {lesson_files.PACKED_TEXT: written}
+        members |= {
+            name: pictures.without_notes(name, one) for name, one in lesson.files.items() if name not in projects
+        }
         data = []
-        for name in dict.fromkeys(start.project for start in lesson.starts if start.project):
+        for name in projects:
             project = lesson.own_project(name)
             is_own = is_the_users_own(project) and not project.awaits_data
             if is_own:

@@ -84,7 +84,10 @@ class FittedAxis(pg.AxisItem):  # type: ignore[misc]
         axis = Axis(*self._ends, 0, self._length)
         if self._is_upright:
             return axis.ticks(theme.px(28))
-        return axis.ticks(self._widest(axis.ticks(theme.px(50)).values()) + theme.px(26))
+        ticks = axis.ticks(self._widest(axis.ticks(theme.px(50)).values()) + theme.px(26))
+        *earlier, last = ticks
+        would_touch = earlier and axis(last) - axis(earlier[-1]) < self._widest(ticks.values())
+        return {last: ticks[last]} if would_touch else ticks
 
     def _names(self, names: Sequence[str]) -> Ticks:
         """Only every second or third, if they would touch."""
