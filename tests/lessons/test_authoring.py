@@ -96,3 +96,9 @@ def test_a_lesson_whose_project_has_changed_does_not_resume_the_old_network(star
     changed.settings = changed.settings.changed(epochs=7)
     changed.save(changed.path)
     assert progress.resume(lesson_files.read(starter))[1].settings.epochs == 7
+
+
+def test_a_start_that_is_no_project_is_named(starter):
+    starter.write_text('title = "T"\nstart.project = "ward.csv"\n[[steps]]\ntext = "a"')
+    with pytest.raises(FileError, match=r'"ward\.csv" is damaged, or is not a Neurowire project'):
+        PackedLesson.of(starter)

@@ -55,7 +55,8 @@ class Lesson(WrittenLesson):
 
     def own_project(self, name: str) -> Project:
         """One of the teacher's. It has no path, so that saving it can never replace theirs."""
-        return Project(project_copies.contents_of(self.files[name], self.folder and (self.folder / name).parent))
+        folder = self.folder and (self.folder / name).parent
+        return Project(project_copies.contents_of(self.files[name], folder, f'"{name}"'))
 
     def supplies_the_data_of(self, project: Project) -> bool:
         """Whether its rows came with Neurowire or with this lesson, and so are not the student's own."""

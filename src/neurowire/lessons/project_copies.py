@@ -26,7 +26,7 @@ def saved(project: Project, include_data: bool) -> bytes:
         return path.read_bytes()
 
 
-def contents_of(content: bytes, folder: Path | None = None) -> nwire.Contents:
+def contents_of(content: bytes, folder: Path | None = None, name: str = "The project in it") -> nwire.Contents:
     """Its data is looked for from the `folder` that its file was in, if it was in one."""
     with tempfile.TemporaryDirectory() as temporary, pretrained.allowing(None, download=False):
         path = Path(temporary, "project.nwire")
@@ -34,7 +34,7 @@ def contents_of(content: bytes, folder: Path | None = None) -> nwire.Contents:
         try:
             contents, _ = nwire.read(path)
         except FileError as error:
-            error.args = (str(error).replace(str(path), "The project in it"),)
+            error.args = (str(error).replace(str(path), name),)
             raise
     source = contents.source
     if not source or source.reference.is_shipped:

@@ -46,7 +46,8 @@ class SceneView(QGraphicsView):
         super().__init__(self.board)
         self.document = document
         self._fitted = True
-        self.fills_its_room = False  # as in a lesson
+        self.is_beside_a_lesson = False
+        self.fills_its_room = False  # as when a lesson lays the window out
         self._last_filled = QRectF()
         self._zoom_to_keep = 0.0
         self._has_painted = False
@@ -172,7 +173,7 @@ class SceneView(QGraphicsView):
         whole = min(self._zoom_to_hold(box), largest * max(theme.scale, roominess))
         zoom = max(whole, self._zoom_to_keep)
         least = _least_zoom(items)
-        if self.fills_its_room:
+        if self.is_beside_a_lesson:
             least /= theme.scale  # a lesson speaks of the whole network, and its reader may not know how to pan
         return zoom if zoom >= least else _FOR_A_PART * least
 

@@ -117,6 +117,7 @@ class Workbench(QWidget):
     def lend(self, is_lent: bool) -> None:
         """To a lesson. The user's own choices of what to fold are neither used nor changed meanwhile."""
         self._passing_choices = {} if is_lent else None
+        self._canvas.is_beside_a_lesson = is_lent
 
     def show_only(self, names: Collection[PanelName] = PANELS) -> None:
         """The others leave no trace, not even a strip. This is not remembered."""
