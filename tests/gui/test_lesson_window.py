@@ -7,6 +7,8 @@ from student import Student
 
 from neurowire.gui import appearance, theme
 from neurowire.gui.lesson import performer
+from neurowire.gui.plots.confusion import ConfusionPlot
+from neurowire.gui.tabs.inputs.case_views import CaseViews
 from neurowire.lessons import course, lesson_files, progress
 from neurowire.lessons.attempt import Attempt
 from neurowire.project import autosave
@@ -36,6 +38,20 @@ show = { panels = ["canvas", "tabs", "inspector"], tabs = ["Training"], plots = 
 [[steps]]
 text = "Look inside."
 show = { page = "A or B" }
+"""
+BARE_LESSON = """
+title = "Bare"
+start.example = "readmissions"
+[[steps]]
+text = "The inputs alone."
+show = { panels = ["tabs"], tabs = ["Try it"], plots = ["Inputs"] }
+[[steps]]
+text = "The matrix alone."
+setup.view = "Confusions"
+show = { tabs = ["Results"], views = ["Confusions"], plots = [], without = ["rows", "key"] }
+[[steps]]
+text = "And now its rows."
+show.without = []
 """
 OLD_LESSON = """
 title = "Old"
@@ -260,3 +276,20 @@ def test_the_start_page_shows_progress_and_next_lesson_follows_the_one_hour_path
     assert student.column.forward.text() == "Next lesson"
     student.press(student.column.forward)
     assert student.attempt.lesson is third.lesson
+
+
+def test_what_belongs_to_a_hidden_plot_is_hidden_with_it(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(performer, "PAUSE", 0)
+    (tmp_path / "bare.toml").write_text(BARE_LESSON)
+    student = Student(user)
+    student.start(lesson_files.read(tmp_path / "bare.toml"))
+    assert not user.work.findChild(CaseViews).isVisible()
+    student.press(student.column.forward)
+    student.wait(lambda: user.work.findChild(ConfusionPlot))
+    matrix = user.work.findChild(ConfusionPlot)
+    assert matrix.isVisible()
+    assert not matrix.caption.isVisible()
+    assert not matrix.legend.isVisible()
+    student.press(student.column.forward)
+    assert matrix.caption.isVisible()
+    assert matrix.legend.isVisible()

@@ -177,7 +177,9 @@ def _normal_or_unusual(target: Target, data: Dataset, row: int) -> str:
 
 def _longest_mistake(target: Classes) -> str:
     longest = sorted(target.class_names, key=len)[-2:]
-    return f"× {'8.8% ' if target.usual_cut(None) else ''}{', is '.join(longest)}"
+    if target.usual_cut(None):  # the positive class is named twice in the words for its own examples
+        return f"× 8.8% {longest[-1]}, is {longest[-1]}"
+    return f"× {', is '.join(longest)}"
 
 
 def _rebuilt_face(target: Target, answer: Array, preparation: Preparation) -> faces.Face:
@@ -224,6 +226,7 @@ BY_TARGET: dict[TargetKind, TargetDisplay] = {
         _CLASSES,
         views=(*_CLASSES.views, "Yes or no", "ROC and more", "Calibration"),
         map_style=YesOrNoMap,
+        guess_key="its chance for a class; × is wrong",
         first_view=lambda target: "Yes or no" if target.is_lopsided else "",
     ),
     NextToken: replace(

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QWidget
 from neurowire.errors import NetworkError
 from neurowire.gui.canvas.veil import Veil
 from neurowire.gui.lesson import finding
+from neurowire.gui.plots.confusion import ConfusionPlot
 from neurowire.gui.plots.panel import Panel
+from neurowire.gui.tabs.inputs.case_views import CaseViews
 from neurowire.gui.tabs.results.tab import TITLES, ResultsTab
 from neurowire.gui.widgets.curtain import Curtain
 from neurowire.gui.widgets.filling import FillButton
@@ -163,7 +165,7 @@ class Scenery(QObject):
         if not work.bench.wanted and work.pages.currentIndex() == 0 and work.figure.isVisibleTo(work):
             yield work.pages
 
-    def _other_plots(self) -> list[Panel]:
+    def _other_plots(self) -> list[QWidget]:
         titles = self._show.plots
         tab = self._work.pages.currentWidget() if self._work.document.focus.peek else None
         tab = tab or finding.made_tab(self._work, self._work.tab_name)
@@ -173,11 +175,19 @@ class Scenery(QObject):
         if isinstance(tab, ResultsTab):
             plots = [*tab.shown_view.findChildren(Panel), tab.predictions]
         others = [plot for plot in plots if not finding.is_called(plot, *titles)]
-        return others if len(others) < len(plots) else []
+        if len(others) == len(plots):
+            return []
+        emptied = [views for views in tab.findChildren(CaseViews) if set(views.findChildren(Panel)) <= set(others)]
+        return [*others, *emptied]
 
     def _parts_called(self, names: Sequence[str]) -> list[QWidget]:
         found = finding.widgets_called(self._work, *names) if names else []
         if isinstance(results := finding.made_tab(self._work, "Results"), ResultsTab):
-            parts = {"summary": results.summary, "rows": results.predictions}
-            found += [part for name, part in parts.items() if name in names]
+            matrices = results.findChildren(ConfusionPlot)
+            parts: dict[str, Sequence[QWidget]] = {
+                "summary": [results.summary],
+                "rows": [results.predictions, *(matrix.caption for matrix in matrices)],  # which offers to list rows
+                "key": [matrix.legend for matrix in matrices],
+            }
+            found += [part for name in names for part in parts.get(name, ())]
         return found

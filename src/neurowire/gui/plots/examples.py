@@ -85,4 +85,4 @@ def examples_view(document: Document, explanation: str, title: str = "Guess") ->
     target = document.preparation.targets[0]
     widest = QFontMetrics(theme.font(11)).horizontalAdvance(target_display(target).widest_guess(target))
     pictures = document.data.x if document.data else np.zeros(0)
-    return Gallery(pictures, explanation, widest_label=min(widest + 4, 140))
+    return Gallery(pictures, explanation, widest_label=min(widest + 4, 190))

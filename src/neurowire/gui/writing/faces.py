@@ -10,7 +10,6 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.targets import NextToken
 from neurowire.gui import drawing, theme
 from neurowire.gui.canvas import faces, lettering
-from neurowire.wording import chance_text
 
 BAR_HEIGHT = 20
 _MOST_CHARACTERS = 200  # on a card
@@ -70,6 +69,6 @@ def bars_face(names: list[str], chances: list[float], own_chances: list[float]) 
             if own_chances:
                 own = track.left() + own_chances[place] * track.width()
                 drawing.rounded(painter, QRectF(own - 1, track.top() - 2, 2, track.height() + 4), 0, theme.INK)
-            drawing.text(painter, line, chance_text(chance), theme.MUTED, 12, align=drawing.RIGHT)
+            drawing.text(painter, line, f"{chance:.1%}", theme.MUTED, 12, align=drawing.RIGHT)
 
     return draw
