@@ -176,12 +176,14 @@ class StepPage(LessonPage):
         if not challenge:
             return ""
         best = self._attempt.record.best
-        words = (
-            "No result yet." if best is None else f"Your best so far: <b>{html.escape(challenge.in_words(best))}</b>."
-        )
+        sentences = []
+        if best is not None:
+            sentences.append(f"Your best so far: <b>{html.escape(challenge.in_words(best))}</b>.")
         if challenge.beat is not None:
-            words += f" The mark to beat: {html.escape(challenge.in_words(challenge.beat))}."
-        return f"<p>{words}</p>"
+            is_beaten = best is not None and challenge.is_better(best, challenge.beat)
+            mark = html.escape(challenge.in_words(challenge.beat))
+            sentences.append("You beat the mark!" if is_beaten else f"The mark to beat: {mark}.")
+        return f"<p>{' '.join(sentences)}</p>" if sentences else ""
 
     def _feedback_words(self, situation: Situation | None) -> str:
         attempt = self._attempt
