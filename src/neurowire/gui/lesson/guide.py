@@ -161,7 +161,9 @@ class Guide(QObject):
             return
         self._situation = now
         place = self.attempt.place
-        if cue := self.attempt.observe(now):
+        step = self.attempt.step
+        would_be_overruled = work.canvas.gesture and step and step.then  # the rest of a drag would undo those moves
+        if not would_be_overruled and (cue := self.attempt.observe(now)):
             self._run(self._follow(cue, place))
         else:
             self._show_state()
