@@ -32,7 +32,7 @@ def figure(number: float) -> str:
 
 
 def signed(number: float) -> str:
-    return drawing.signed(0 if abs(number) < NEGLIGIBLE else number)
+    return "0.00" if abs(number) < NEGLIGIBLE else drawing.signed(number)
 
 
 def width_of(words: str, size: int, bold: bool = False) -> float:

@@ -91,7 +91,7 @@ class KernelEditor(_Editor):
             box.show_value(1)
             box.valueChanged.connect(self.refresh)
             if count > 1:
-                add_row(picks, title, box, "Which kernel to edit.")
+                self._rows["weights"] += [add_row(picks, title, box, "Which kernel to edit."), box]
         square.setSpacing(2)
         for number in range(side * side):
             box = self._box(block.owner, number)
