@@ -136,7 +136,8 @@ def number_grid(painter: QPainter, box: QRectF, values: Array, shades: Shades, w
         return
     sign = "+" if with_signs else ""
     for form, largest, margin in ((f"{sign}.2f", 15, 7), (f"{sign}.1f", 15, 6), (".1f", SMALLEST_TEXT, 0)):
-        words = [format(value + 0, form).replace("-", "−") for value in values.ravel().tolist()]
+        unsigned = form.removeprefix("+")
+        words = [format(value + 0, form if value else unsigned).replace("-", "−") for value in values.ravel().tolist()]
         longest = max(words, key=len)
         size = drawing.fitting_size(
             longest, cell.width() - margin, min(largest, int(cell.height()) - 3), SMALLEST_TEXT - 1
