@@ -90,6 +90,8 @@ class Monkey:
             dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.random.choice(paths or [""])))
             dialog.accept() if paths and self.random.random() < 0.9 else dialog.reject()
+        elif dialog and dialog.windowTitle() == "Make a report":
+            self.random.choice([dialog.accept, dialog.reject])()
         elif dialog and dialog.windowTitle() in ("Neurowire", "Rename the run"):  # the first is a long job's progress
             dialog.close()
 

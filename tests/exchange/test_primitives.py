@@ -19,7 +19,7 @@ from neurowire.exchange.onnx_out.primitives import RULES
 
 # These are never part of a prediction, or are only the base of others.
 NOT_EXPORTED = {"Loss", "NextTokenLoss", "Score", "ClassLabels", "Fixed", "Jitter", "Watched", "Winograd", "Recurrent"}
-NOT_EXPORTED |= {"ScoreAtEveryStep"}
+NOT_EXPORTED |= {"ScoreAtEveryStep", "HazardLoss", "RiskScore"}
 NOT_EXPORTED |= {"WordSums"}  # ONNX refuses text, and programs have a rule for the Words block
 
 

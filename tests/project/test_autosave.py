@@ -50,6 +50,7 @@ def test_an_autosave_older_than_the_file_knows_it(project):
 
 
 def test_an_autosave_that_the_file_already_holds_is_not_offered(project, state_folder):
+    project.evaluate()  # or saving would add a test result, which the autosave lacks
     crash(project)
     project.save(project.path)
     assert not list(autosave.leftovers())

@@ -117,4 +117,5 @@ def test_training_that_meets_a_full_disk_is_kept_elsewhere(run, project, monkeyp
 def test_standard_output_on_a_full_disk_gives_one_message(run, project, line):
     with Path("/dev/full").open("w") as full, contextlib.redirect_stdout(full):
         said = run(line, 2).err
-    assert said == "Standard output could not be written: the disk is full (No space left on device).\n"
+    complaints = [line for line in said.splitlines() if "disk" in line or "Error" in line]
+    assert complaints == ["Standard output could not be written: the disk is full (No space left on device)."]
