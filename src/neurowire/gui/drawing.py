@@ -87,7 +87,9 @@ def probability_bars(
     for place, c in enumerate(shown):
         top = box.center().y() + (place - len(shown) / 2) * height
         colour = theme.INK if c == best else theme.MUTED
-        text(painter, QRectF(box.left(), top - 2, left - 4, height + 4), names[c], colour, size, c == best)
+        name_box = QRectF(box.left(), top - 2, left - 4, height + 4)
+        fits_in_bold = metrics.horizontalAdvance(names[c]) <= name_box.width()
+        text(painter, name_box, names[c], colour, size, c == best and fits_in_bold)
         bar = QRectF(box.left() + left, top + (height - thick) / 2, box.width() - left - right, thick)
         rounded(painter, bar, thick / 2, theme.IDLE)
         if (share := float(probabilities[c])) > 0.005:

@@ -71,7 +71,9 @@ class CardItem(NodeItem):
     def _lay_out_details(self) -> QRectF:
         """Its summary is set smaller if that makes it fit, or else on two lines. Gives the place for its face."""
         card = self.card
-        summary = "Silenced" if card.silenced else card.summary
+        summary = card.summary if card.veil.shows("captions") else ""
+        if card.silenced:
+            summary = "Silenced"
         size = drawing.fitting_size(summary, _SUMMARY_WIDTH, 12, card.smallest)
         if self._is_slim:
             summary = lettering.whole_clauses(summary, _SUMMARY_WIDTH, size)

@@ -11,7 +11,7 @@ from neurowire.explain.inside.probe import COLOURS, Carried
 from neurowire.gui import theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.page import BlockPage
-from neurowire.gui.inside.value_plots import TokenRowsPlot, ValuePlot, plot_of, veil
+from neurowire.gui.inside.value_plots import CurvePlot, TokenRowsPlot, ValuePlot, plot_of, veil
 from neurowire.wording import counted, shape_text
 
 MOST_WIRES_SHOWN = 3
@@ -65,7 +65,12 @@ class FlowPage(BlockPage):
         if result := self.explain(painter, middle):
             bend = QPointF(max(result.x(), middle.right()), result.y())
             figures.leader(painter, result, bend)
-            figures.leader(painter, bend, QPointF(ring.left(), ring.center().y()))
+            if isinstance(plot, CurvePlot):  # a slanting line would pass for another curve
+                below = QPointF(ring.center().x(), bend.y())
+                figures.leader(painter, bend, below)
+                figures.leader(painter, below, QPointF(below.x(), ring.bottom()))
+            else:
+                figures.leader(painter, bend, QPointF(ring.left(), ring.center().y()))
 
     def foot(self) -> float:
         """The height to leave clear below both sides, so that they line up with a plot in the middle."""

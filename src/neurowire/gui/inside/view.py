@@ -248,7 +248,7 @@ class InsideView(QFrame):
         snapshot = document.snapshot
         if snapshot and snapshot.example is not None:
             data = document.data
-            words = data.describe(snapshot.row) if data and snapshot.row is not None else "Your own example"
+            words = data.describe(snapshot.row) if data and snapshot.row is not None else "An example made by hand"
             self.example.setText(f"{words}, rewound to step {snapshot.steps:,}" if document.status.rewound else words)
         for arrow in (self.previous_example, self.next_example):
             arrow.setEnabled(bool(document.data))

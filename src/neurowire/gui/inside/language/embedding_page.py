@@ -106,7 +106,7 @@ class EmbeddingPage(BlockPage):
         kept = atlas.kept if self.shows_all else around.kept
         title = f"A map of all {len(tokens):,} tokens" if self.shows_all else f"A map round “{atlas.names[self.token]}”"
         figures.heading(painter, box, title)
-        figures.note(painter, box, f"Rows that are alike lie near. Flattening them keeps {kept:.0%} of their spread.")
+        figures.note(painter, box, f"Rows that are alike lie near. The map shows {kept:.0%} of their differences.")
         figures.take_top(box, 4)
         drawing.upright(painter, figures.take_left(box, KEY).adjusted(0, 0, -4, -KEY), "second direction")
         drawing.text(painter, figures.take_bottom(box, KEY), "main direction", theme.MUTED, 11, align=drawing.CENTRE)
@@ -155,7 +155,7 @@ class EmbeddingPage(BlockPage):
             words = f"No token has “{self.search.text().strip()}” in it."
             drawing.text(painter, figures.take_top(box, figures.NOTE), words, theme.BAD)
         else:
-            figures.note(painter, box, "1 is the same direction, 0 unrelated.")
+            figures.note(painter, box, "1 is very alike, and 0 is unrelated.")
         if is_roomy:
             figures.remark(painter, box, "Tokens that are used alike come to have rows that are alike.", 12)
         listed = around.tokens[1:][: int(np.clip(box.height() // LOWEST_ROW, 1, MOST_LISTED))]
