@@ -57,3 +57,20 @@ def test_the_lesson_goes_on_if_the_leak_is_left_out_in_the_data_check(student, u
     user.wait(lambda: "letters" not in user.document.preparation.column_names)
     student.rest()
     assert student.attempt.record.mark == "done"
+
+
+def test_the_slider_and_the_switch_of_fool_it_do_their_tasks(student, user):
+    def skip_to_the_task_about(fact):
+        while fact not in student.attempt.step.done:
+            student.press(student.column.forward)
+
+    student.start(course.lesson("fooling"))
+    student.attempt.go_to(2)  # neither task needs the training
+    skip_to_the_task_about("change")
+    view = user.work.results_tab.shown_view
+    view.slider.setFocus()
+    user.press(*["Right"] * 10)
+    user.wait(lambda: student.attempt.record.mark == "done")
+    skip_to_the_task_about("noise")
+    user.click(view.switch.buttons["Random noise"])
+    user.wait(lambda: student.attempt.record.mark == "done")

@@ -80,7 +80,8 @@ def _activity(now: Situation) -> object:
     case = None if focus.case is None else focus.case.tobytes()
     owned = now.snapshot.owned
     small_weights = {owner: values.tobytes() for owner, values in owned.items() if values.size <= _MOST_WATCHED}
-    return now.network, now.settings, now.snapshot.steps, +Counter(now.deeds), looking, case, small_weights
+    trying = case, focus.experiments
+    return now.network, now.settings, now.snapshot.steps, +Counter(now.deeds), looking, trying, small_weights
 
 
 class Attempt:
@@ -115,6 +116,21 @@ class Attempt:
     @property
     def hidden(self) -> tuple[Pointer, ...]:
         return self.step.hide if self.step and not self.record.is_done else ()
+
+    @property
+    def has_beaten_the_mark(self) -> bool:
+        challenge = self.step.challenge if self.step else None
+        best = self.record.best
+        if challenge is None or challenge.beat is None or best is None:
+            return False
+        return challenge.is_better(best, challenge.beat)
+
+    @property
+    def offers_hints(self) -> bool:
+        """A challenge is ticked off at its first result, but its hints are for beating the mark."""
+        challenge = self.step.challenge if self.step else None
+        has_a_mark = challenge is not None and challenge.beat is not None
+        return not self.is_settled or (has_a_mark and not self.has_beaten_the_mark)
 
     @property
     def hints_shown(self) -> tuple[str, ...]:

@@ -130,7 +130,7 @@ class LessonColumn(QWidget):
         is_open = step is not None and step.kind != "read" and not attempt.is_settled
         self.again.setVisible(step is not None)
         self.back.setEnabled(attempt.place > 0)
-        self.hint.setVisible(bool(is_open and step and step.hints))
+        self.hint.setVisible(bool(step and step.hints and attempt.offers_hints))
         self.hint.setEnabled(bool(step and len(attempt.hints_shown) < len(step.hints)))
         self.show_me.setVisible(bool(is_open and step and _can_be_shown(step)))
         if step:

@@ -180,7 +180,7 @@ class StepPage(LessonPage):
         if best is not None:
             sentences.append(f"Your best so far: <b>{html.escape(challenge.in_words(best))}</b>.")
         if challenge.beat is not None:
-            is_beaten = best is not None and challenge.is_better(best, challenge.beat)
+            is_beaten = self._attempt.has_beaten_the_mark
             mark = html.escape(challenge.in_words(challenge.beat))
             sentences.append("You beat the mark!" if is_beaten else f"The mark to beat: {mark}.")
         return f"<p>{' '.join(sentences)}</p>" if sentences else ""
@@ -188,7 +188,7 @@ class StepPage(LessonPage):
     def _feedback_words(self, situation: Situation | None) -> str:
         attempt = self._attempt
         reply = attempt.reply
-        if attempt.hints_shown and not attempt.is_settled and (self._hint_is_newer or not reply):
+        if attempt.hints_shown and attempt.offers_hints and (self._hint_is_newer or not reply):
             return _marked(text.rich(attempt.hints_shown[-1], situation), "Hint:", theme.NOTE)
         if not reply:
             return _SO_ALREADY if attempt.holds_already and not self._step.challenge else ""
