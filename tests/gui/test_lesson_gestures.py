@@ -7,8 +7,9 @@ from student import Student
 
 from neurowire.gui.dialogs.review import ReviewDialog
 from neurowire.gui.lesson import performer
+from neurowire.gui.lesson.watching import situation_in
 from neurowire.gui.widgets.number_box import NumberBox
-from neurowire.lessons import course
+from neurowire.lessons import course, facts
 
 
 @pytest.fixture
@@ -74,3 +75,16 @@ def test_the_slider_and_the_switch_of_fool_it_do_their_tasks(student, user):
     skip_to_the_task_about("noise")
     user.click(view.switch.buttons["Random noise"])
     user.wait(lambda: student.attempt.record.mark == "done")
+
+
+def test_a_weight_is_rounded_only_once_its_drag_is_over(student, user):
+    skip_to(student, "feedback", "Make it remember")
+    start = user.pill("Memory", "Memory")
+    end = start - QPoint(0, 25)
+    user.drag(start, end, release=False)
+    student.rest()
+    assert not student.attempt.is_settled
+    user.release(end)
+    student.rest()
+    assert student.attempt.record.mark == "done"
+    assert facts.number("weight Memory -> Memory", situation_in(user.work)) == 1
