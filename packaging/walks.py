@@ -118,7 +118,9 @@ def a_missing_file(app):
     """A program with no terminal can only say so in its window."""
     if app.window_command:
         with app.window("gone.nwire"):
-            wait(lambda: len(titled("^Neurowire$")) == 2, "it says that a file is missing")
+            wait(lambda: titled("^Neurowire$"), "the window opens without its file")
+            time.sleep(10)  # by when a second window is a message, and not a progress bar
+            check(len(titled("^Neurowire$")) == 2, "it says that the file is missing")
 
 
 WALKS = train_save_and_reopen, a_missing_file, a_beginner, an_analyst, a_teacher

@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,7 +14,8 @@ def window(
     ] = None,
 ) -> None:
     """Open the window."""
-    has_a_terminal = sys.__stderr__ is not None  # without one, the window says what is wrong
+    is_only_a_window = Path(sys.executable).stem == "neurowire-window"  # the program that Windows' shortcuts start
+    has_a_terminal = sys.__stderr__ is not None and not is_only_a_window  # without one, the window says what is wrong
     if name and has_a_terminal:
         from neurowire.project.examples import require_file_or_example
 
