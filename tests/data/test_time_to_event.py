@@ -37,6 +37,9 @@ def test_the_data_check_offers_it_with_a_round_horizon_that_many_rows_reach():
         ("censored", "1", "0", True),
         ("alive", "yes", "no", True),
         ("cens", "0", "1", True),
+        ("CNSR", "1", "0", True),
+        ("event_free", "yes", "no", True),
+        ("status", "Survivor", "Non-survivor", True),
     ],
 )
 def test_statuses_are_read_as_people_write_them(name, censored, happened, is_asked):
@@ -46,7 +49,9 @@ def test_statuses_are_read_as_people_write_them(name, censored, happened, is_ask
     assert (name in found(review, "follow-up")) == is_asked
 
 
-@pytest.mark.parametrize("status", [("status", "A", "B"), ("status", "2", "1"), ("censored", "0", "1")])
+@pytest.mark.parametrize(
+    "status", [("status", "A", "B"), ("status", "2", "1"), ("censored", "0", "1"), ("still enrolled", "1", "0")]
+)
 def test_a_status_in_doubt_must_be_settled(status):
     name, _, happened = status
     review = reviewed(with_status(*status), target=name, duration="days")

@@ -199,6 +199,34 @@ def test_a_longer_file_in_place_of_the_old_one_keeps_the_old_test_rows_apart(mad
         assert summary["targets"]["ill"][which]["brier"] == pytest.approx(brier, abs=1e-6)
 
 
+def measurements(count):
+    """With no column that names a row."""
+    values = np.random.default_rng(0).normal(50, 10, (4, count)).round(5)
+    return dict(zip("abcd", values, strict=True)) | {"ill": np.where(values[0] > 50, "yes", "no")}
+
+
+def some_of(table, start, stop):
+    return {name: values[start:stop] for name, values in table.items()}
+
+
+MEASURED = measurements(300)
+LATER_COPIES = {
+    "with fewer decimals": MEASURED | {name: MEASURED[name].round(2) for name in "abcd"},
+    "with some rows pasted in twice": joined(MEASURED, some_of(MEASURED, 0, 100)),
+    "that overlaps, with one column moved on": some_of(MEASURED | {"a": MEASURED["a"] + 0.08}, 120, 300),
+}
+
+
+@pytest.mark.parametrize("how", LATER_COPIES)
+def test_no_copy_of_an_old_test_row_reaches_training(tmp_path, how):
+    old = trained(write(tmp_path / "first.csv", some_of(MEASURED, 0, 200)))
+    new = old.update(write(tmp_path / "later.csv", LATER_COPIES[how])).project.data
+    tested = old.data.x[old.data.split.test, None, 1:]
+    assert np.abs(tested - new.x[new.split.seen, 1:]).max(axis=2).min() > 0.01
+    learned = old.data.x[old.data.split.seen, None, 1:]
+    assert np.abs(learned - new.x[new.split.test, 1:]).max(axis=2).min() > 0.01
+
+
 def test_another_computer_can_update_only_from_a_file_that_starts_with_the_old_rows(alone, folder, monkeypatch):
     monkeypatch.setenv("NEUROWIRE_STATE_DIR", str(folder / "elsewhere"))
     with pytest.raises(DataError, match="never read"):

@@ -106,13 +106,6 @@ class Ranges(Record):
     def remarks(self) -> list[str]:
         return [remark for remark in (self.why_none, self.caution) if remark]
 
-    def for_other_inputs(self) -> Self:
-        """For a model like this one whose inputs are scaled afresh. They then depend on the prediction alone."""
-        plain = {
-            name: tuple(one.model_copy(update={"slopes": ()}) for one in each) for name, each in self.numbers.items()
-        }
-        return self.model_copy(update={"numbers": plain})
-
     def around(
         self, preparation: Preparation, said: Mapping[str, Array], x: Array, origins: Origins | None = None
     ) -> dict[str, Ends]:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,8 +15,8 @@ from neurowire.data.examples import Examples
 from neurowire.data.preparation import Preparation
 from neurowire.evaluation.monitoring import profiles
 from neurowire.evaluation.monitoring.profiles import ColumnProfile, TableProfile
-from neurowire.project.monitoring import row_keys
-from neurowire.project.monitoring.matching import NEW, RowMatch, matched
+from neurowire.project.monitoring import precision, row_keys
+from neurowire.project.monitoring.matching import NEW, RowMatch, look_alikes, matched
 from neurowire.project.monitoring.row_keys import NO_KEY, RowKey
 
 if TYPE_CHECKING:  # Arrow takes a while to import
@@ -55,6 +55,7 @@ class KnownRows:
     id_column: str
     group_column: str
     secret: bytes
+    decimals: Mapping[int, int] = field(default_factory=dict)  # to which some columns are rounded for their keys
 
     @classmethod
     def of(cls, data: Dataset, preparation: Preparation, choices: Choices) -> Self:
@@ -80,17 +81,35 @@ class KnownRows:
     def packed(self) -> Array:
         return np.column_stack([self.keys, self.parts])
 
+    def as_precise_as(self, x: Array, data: Dataset | None, preparation: Preparation) -> Self:
+        """For a file with these examples, whose copies of the rows may be rounded. That needs the project's `data`."""
+        if not (data and (decimals := precision.shared_decimals(preparation, data.x, x))):
+            return self
+        keys = row_keys.row_keys(
+            preparation, precision.rounded(data.x, decimals), data.targets, None, None, self.secret
+        )
+        keys[:, RowKey.ID :] = self.keys[:, RowKey.ID :]
+        return replace(self, keys=keys, decimals=decimals)
+
     def keys_of(self, preparation: Preparation, examples: Examples, answers: Mapping[str, Array]) -> Array:
         ids = cells_in(examples, self.id_column)
         subjects = cells_in(examples, self.group_column)
-        return row_keys.row_keys(preparation, examples.x, answers, ids, subjects, self.secret)
+        x = precision.rounded(examples.x, self.decimals)
+        return row_keys.row_keys(preparation, x, answers, ids, subjects, self.secret)
 
     def match(self, keys: Array) -> RowMatch:
         return matched(self.keys, keys)
 
     def parts_for(self, match: RowMatch) -> Array:
         """For each of a file's rows: the part that it is in here. A new row is in none."""
-        return np.where(match.old_rows == NEW, NO_PART, self.parts[match.old_rows])
+        return self._parts_at(match.old_rows)
+
+    def parts_of_look_alikes(self, keys: Array, match: RowMatch) -> Array:
+        """For each of a file's new rows: the part of an old row that it may repeat."""
+        return self._parts_at(look_alikes(self.keys, keys, match))
+
+    def _parts_at(self, old_rows: Array) -> Array:
+        return np.where(old_rows == NEW, NO_PART, self.parts[old_rows])
 
     def share_a_subject(self, keys: Array, *parts: int) -> Array:
         """For each of a file's rows, whether its subject has rows in these parts."""

@@ -30,13 +30,33 @@ def matched(old: Array, new: Array) -> RowMatch:
     )
     if has_most:
         # An old row that seems to have gone is more likely there, with a cell changed.
-        for key in sorted(_BY_CONTENT, key=lambda key: -len(np.unique(old[:, key]))):  # the most telling first
+        for key in _most_telling_first(old):
             _pair_the_rest(found, old[:, key], new[:, key], is_loose=key != RowKey.WHOLE)
     elif not has_ids:
         for key in (RowKey.WHOLE, RowKey.INPUTS):
             if _match_beyond_chance(old[:, key], new[:, key]):
                 _pair_the_rest(found, old[:, key], new[:, key])
     return RowMatch(found, bool(has_most))
+
+
+def look_alikes(old: Array, new: Array, match: RowMatch) -> Array:
+    """For each row that was not matched: an old row that it is too like to be a stranger, or else NEW.
+
+    Such a row may be a repeat, a corrected copy or a later visit. Any number of them may be like one old row.
+    """
+    found = np.full(len(new), NEW)
+    for key in _most_telling_first(old):
+        left = np.flatnonzero((match.old_rows == NEW) & (found == NEW))
+        if len(left) and _match_beyond_chance(old[:, key], new[left, key]):
+            keys, places, counts = np.unique(old[:, key], return_index=True, return_counts=True)
+            nearest = np.searchsorted(keys, new[left, key]).clip(max=len(keys) - 1)
+            is_alike = (keys[nearest] == new[left, key]) & (counts[nearest] == 1)
+            found[left[is_alike]] = places[nearest[is_alike]]
+    return found
+
+
+def _most_telling_first(old: Array) -> list[RowKey]:
+    return sorted(_BY_CONTENT, key=lambda key: -len(np.unique(old[:, key])))
 
 
 def _numbered(keys: Array) -> Array:

@@ -91,7 +91,7 @@ def _of_a_table(project: Monitored, source: DataSource, file: Path, asked: Choic
     own = asked.like(trained)
     cells = joined_like(read_cells(content, own, trained.used, file), trained, asked)
     examples = _taken(project, cells, asked)
-    known = _known_rows(project, source, cells)
+    known = _known_rows(project, source, cells).as_precise_as(examples.x, project.data, project.model.preparation)
     match = _match(project, known, examples)
     count = np.count_nonzero(match.old_rows != NEW)
     choices = _for_the_file(trained, asked, cells)

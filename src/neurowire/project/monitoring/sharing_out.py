@@ -15,7 +15,7 @@ class OldParts(NamedTuple):
     """What each row had to do with the old project."""
 
     parts: Array  # NO_PART for a new row, and for one that had no answer
-    of_a_tested_subject: Array
+    of_a_tested_subject: Array  # by its ID, or by looking like one of their rows
     of_a_seen_subject: Array
 
 

@@ -117,8 +117,11 @@ def _shared_out(old: Monitored, found: NewData) -> tuple[SharedOut, int]:
     examples = found.as_it_was_read
     keys = known.keys_of(old.model.preparation, examples, examples.answers)
     match = known.match(keys)
+    alike = known.parts_of_look_alikes(keys, match)
     past = OldParts(
-        known.parts_for(match), known.share_a_subject(keys, TEST), known.share_a_subject(keys, TRAINING, VALIDATION)
+        known.parts_for(match),
+        known.share_a_subject(keys, TEST) | (alike == TEST),
+        known.share_a_subject(keys, TRAINING, VALIDATION) | np.isin(alike, (TRAINING, VALIDATION)),
     )
     data, preparation = found.review.examples()
     labels = next((data.targets[one.name] for one in preparation.targets if one.encodes_as_labels), None)

@@ -60,6 +60,7 @@ def read(project: Evaluable, x: Any, y: Any, asked: Choices) -> OtherRows:
     if left := int(np.count_nonzero(~good)):
         notes.append(f"{counted(left, 'row')} with no answer or no values could not be scored.")
     known = None if preparation.token_count else project.rows.known_rows(may_load=True)  # a text is cut at other places
+    known = known and known.as_precise_as(examples.x, project.rows.loaded, preparation)
     keys = known.keys_of(preparation, examples, answers) if known else np.zeros(0)
     parts = known.parts_for(known.match(keys)) if known else None
     about = _drift(project, examples, parts, {name: values[_new(good, parts)] for name, values in answers.items()})

@@ -23,8 +23,8 @@ _SURELY = re.compile(
 _BARE = re.compile(r"(time|days?|weeks?|months?|years?|t|stop|exit|surv|survival|os|duration) ?[12]?")
 _TIMELIKE = re.compile(r"time\b|\b(days|weeks|months|years|duration|tenure)\b")
 _BEFOREHAND = re.compile(r"\b(age|since|prior|previous|before|wait\w*|start|entry)\b")
-_STATUS = re.compile(r"stat(us)?\b|event|death|dead|died|cens|delta|relaps|recur|surviv|alive|fail|^d ?\d?$")
-TURNED = re.compile(r"cens|alive|surviv")  # where 1 or "yes" may mean that nothing happened
+_STATUS = re.compile(r"stat(us)?\b|event|death|dead|died|cens|cnsr|delta|relaps|recur|surviv|alive|fail|^d ?\d?$")
+TURNED = re.compile(r"cens|cnsr|alive|living|surviv|free|^(no|not|without)\b")  # a 1 may mean that nothing happened
 _NO_EVENT = re.compile(r"(0(\.0+)?|no?|false|none|alive|living|censored)\b.*", re.I)
 
 

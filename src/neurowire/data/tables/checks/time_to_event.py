@@ -23,8 +23,12 @@ _MOST_STATUSES = 8
 _FEW_EVENTS = 50
 _ALIKE = 0.4  # a correlation of ranks
 _CLEARLY = 2.5  # standard errors
+_FAR_LONGER = 4  # standard errors. Events may last a little longer, where people drop out early
+_AN_EVENT = re.compile(r"event|death|dead|died|deceased|relaps|recur|progress|fail")
 _YES = re.compile(r"1([.,]0+)?|y|yes|t|true", re.I)
-_SPARED = re.compile(r"censored|alive|survived")  # a column that is named "cens" is written either way round
+_SPARED = re.compile(
+    r"\b(is)?censored|cnsr|alive|survived|survivor"
+)  # a column that is named "cens" is written either way round
 _ENTRY = re.compile(r"t? ?start|entry|enter|(start|entry) (time|day)s?")
 
 
@@ -146,9 +150,10 @@ def _events_in(
         return (chosen, []) if chosen else question("")
 
     sounds_like = event_among(labels)
-    if sounds_like is not None and not _may_be_turned(status):
+    lead = _lead_of_the_second(status, times, rows)
+    if sounds_like is not None and not _is_in_doubt(status, sounds_like, lead):
         return (labels[sounds_like],), []
-    place = _likelier_event(status, times, rows)
+    place = _likelier_event(status, sounds_like, lead)
     if place is None:
         return question("")
     other = labels[1 - place]
@@ -160,28 +165,41 @@ def _events_in(
     return (labels[place],), [Finding("follow-up", status.name, message, fixes, f'--event "{other}" swaps them')]
 
 
-def _likelier_event(status: TableColumn, times: TableColumn, rows: Array) -> int | None:
-    """Of 1 and 2, or of a yes and a no that may mean "censored".
-
-    An event cuts the follow-up short, so its rows mostly end sooner. That must agree with what is usual.
-    """
-    labels = status.labels.to_pylist()
+def _lead_of_the_second(status: TableColumn, times: TableColumn, rows: Array) -> float:
+    """How much sooner the rows of the second status end, in standard errors. An event cuts the follow-up short."""
     if not np.ptp(status.values[rows]):
-        return None
+        return 0
     lead, error = follow_up.how_much_sooner(times.values[rows], status.values[rows] == 1)
-    sooner = int(lead > 0)
-    if sorted(labels) == ["1", "2"]:  # in R's tables, 1 is censored
-        return sooner if labels[sooner] == "2" else None
-    if not _may_be_turned(status):
+    return lead / error
+
+
+def _meaning(status: TableColumn, place: int) -> str:
+    """What a status says of its rows. A 1 or a "yes" says what the column's name does."""
+    label = status.labels[place].as_py()
+    return words_of(status.name if _YES.fullmatch(label) else label)
+
+
+def _is_in_doubt(status: TableColumn, sounds_like: int, lead: float) -> bool:
+    """Whether what sounds like the event may be its absence, going by its words or by its rows lasting longer."""
+    meaning = _meaning(status, sounds_like)
+    if follow_up.TURNED.search(meaning):
+        return True
+    lasts_longer = (-lead if sounds_like else lead) > _FAR_LONGER
+    return lasts_longer and not _AN_EVENT.search(meaning)
+
+
+def _likelier_event(status: TableColumn, sounds_like: int | None, lead: float) -> int | None:
+    """Of two statuses that are in doubt. None unless the words and the times together settle it."""
+    labels = status.labels.to_pylist()
+    if not lead:
         return None
-    if _SPARED.search(words_of(status.name)):
-        return None if _YES.fullmatch(labels[sooner]) else sooner
-    return sooner if abs(lead) > _CLEARLY * error else None
-
-
-def _may_be_turned(status: TableColumn) -> bool:
-    """Whether a 1 or a "yes" might mean that nothing happened."""
-    return bool(follow_up.TURNED.search(words_of(status.name))) and any(map(_YES.fullmatch, status.labels.to_pylist()))
+    sooner = int(lead > 0)
+    if sounds_like is None:  # in R's tables, 1 is censored and 2 is the event
+        return sooner if sorted(labels) == ["1", "2"] and labels[sooner] == "2" else None
+    meaning = _meaning(status, sounds_like)
+    if _SPARED.search(meaning):
+        return None if sooner == sounds_like else sooner
+    return sooner if follow_up.TURNED.search(meaning) and abs(lead) > _CLEARLY else None
 
 
 def _of_other_endings(name: str, labels: Sequence[str], chosen: Sequence[str]) -> Iterator[Finding]:
