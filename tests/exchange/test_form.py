@@ -175,6 +175,13 @@ def test_the_page_holds_nobodys_own_value_and_keeps_names_as_text(clinic):
     assert not {np.nanmin(weights), np.nanmax(weights)} & set(map(float, re.findall(r"\b\d+\.\d\b", script.html)))
 
 
+@pytest.mark.parametrize(("rows", "is_rare"), [(3, True), (20, False)])
+def test_it_says_when_it_names_a_class_that_only_a_few_have(tmp_path, rows, is_rare):
+    y = np.where(np.arange(60) < rows, "leprosy", np.tile(["flu", "cold"], 30))
+    nw.Project.from_arrays(X, y, hidden=[]).export(tmp_path / "form.html", "html")
+    assert ("may name rare values" in (tmp_path / "form.html").read_text("utf-8")) == is_rare
+
+
 def test_without_its_data_it_still_says_how_it_tested_beside_the_simple_model(clinic, tmp_path, run):
     project = clinic[0]
     figures = project.evaluate()["targets"]["ill"]

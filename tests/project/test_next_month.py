@@ -227,6 +227,21 @@ def test_no_copy_of_an_old_test_row_reaches_training(tmp_path, how):
     assert np.abs(learned - new.x[new.split.test, 1:]).max(axis=2).min() > 0.01
 
 
+def test_another_spelling_of_an_answer_does_not_become_a_third_class(made, folder):
+    with pytest.raises(DataError, match='"ill" has "sick"'):
+        made.update(write(folder / "next.csv", NEXT | {"ill": np.where(NEXT["ill"] == "yes", "sick", "no")}))
+
+
+@pytest.mark.parametrize("is_longer", [False, True])
+def test_an_update_does_not_lose_numbers_that_have_come_in_another_unit(tmp_path, is_longer):
+    table = MEASURED | {"weight_kg": MEASURED["b"][::-1].round(1)}
+    first = some_of(table, 0, 200)
+    later = some_of(table | {"weight_kg": [f"{2.2 * kg:.0f} lb" for kg in table["weight_kg"]]}, 200, 300)
+    old = trained(write(tmp_path / "first.csv", first))
+    with pytest.raises(DataError, match='"weight_kg" is in another unit'):
+        old.update(write(tmp_path / "later.csv", joined(first, later) if is_longer else later))
+
+
 def test_another_computer_can_update_only_from_a_file_that_starts_with_the_old_rows(alone, folder, monkeypatch):
     monkeypatch.setenv("NEUROWIRE_STATE_DIR", str(folder / "elsewhere"))
     with pytest.raises(DataError, match="never read"):

@@ -65,9 +65,9 @@ def test_the_gradient_agrees_with_finite_differences(path):
         values[place] += 1e-6
 
 
-def test_a_new_file_is_judged_on_the_rows_that_have_a_time_and_a_known_status(trained, tmp_path):
+def test_a_new_file_is_judged_on_the_rows_that_have_a_time_and_a_status(trained, tmp_path):
     new = trial(60, seed=1)
-    faults = {"days": ["", -1, *new["days"][2:]], "died": [1, 1, "", 7, *new["died"][4:]]}
+    faults = {"days": ["", -1, *new["days"][2:]], "died": [1, 1, "", "", *new["died"][4:]]}
     path = write(tmp_path / "new.csv", new | faults)
     result = trained.evaluate(path)
     risks = trained.predict(path)["risk_died"]
@@ -77,6 +77,24 @@ def test_a_new_file_is_judged_on_the_rows_that_have_a_time_and_a_known_status(tr
     del new["days"]
     with pytest.raises(nw.DataError, match='"days"'):
         trained.evaluate(write(path, new))
+
+
+def test_a_status_that_training_never_saw_is_not_taken_for_a_censoring(trained, tmp_path):
+    new = trial(60, seed=1)
+    path = write(tmp_path / "new.csv", new | {"died": 2 * new["died"]})
+    for job in (trained.evaluate, trained.update):
+        with pytest.raises(nw.DataError, match='"died" has "2", which training did not'):
+            job(path)
+    assert "could not be judged" in trained.sheet(path).check.result["note"]
+
+
+@pytest.mark.parametrize(("unit", "days"), [("days", 1), ("weeks", 7)])
+def test_later_times_that_have_a_unit_are_read_in_the_unit_of_training(trained, tmp_path, unit, days):
+    new = trial(60, seed=1)
+    times = new["days"] // days
+    plain = write(tmp_path / "plain.csv", new | {"days": days * times})
+    spelt = write(tmp_path / "spelt.csv", new | {"days": [f"{time} {unit}" for time in times]})
+    assert trained.evaluate(spelt, baselines=False)["targets"] == trained.evaluate(plain, baselines=False)["targets"]
 
 
 def test_the_test_rows_have_no_say_in_the_baseline(trained, tmp_path):

@@ -6,12 +6,15 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
+from neurowire.data.features import Number
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, Wanted
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 from neurowire.data.targets import TimeToEvent
+from neurowire.errors import DataError
 from neurowire.metrics import survival
+from neurowire.wording import listed
 
 _UNITS = {
     "hours": "hours?|hrs?",
@@ -26,7 +29,7 @@ _MOST_ROWS = 20_000
 
 def unit_of(times: TableColumn) -> str:
     """As its cells or its name give it, or nothing."""
-    words = f"{times.unit.casefold()} {words_of(times.name)}"
+    words = times.unit.casefold() or words_of(times.name)
     return next((unit for unit, spelt in _UNITS.items() if re.search(rf"\b({spelt})\b", words)), times.unit)
 
 
@@ -51,15 +54,24 @@ def target_in(table: Table, choices: Choices, training: Array) -> TimeToEvent:
 
 
 def wanted(target: TimeToEvent) -> dict[str, Wanted]:
-    return {target.name: Wanted("category", (*target.events, *target.censorings)), target.duration: Wanted("number")}
+    times = Number.around(target.duration, target.horizon, target.horizon, target.time_unit)
+    return {target.name: Wanted("category", target.statuses), target.duration: Wanted("number", measure=times)}
 
 
 def _statuses(table: Table, target: TimeToEvent) -> Array:
-    """1 for an event and 0 for a censoring. NaN where the status is missing, or is one that training never saw."""
+    """1 for an event, 0 for a censoring, and NaN where it is missing.
+
+    A status that training never saw is refused. It may be an event, so neither censoring nor leaving it out is safe.
+    """
     status = table.columns[target.name]
-    places = categories.places_among(status.labels, (*target.events, *target.censorings), status.is_exact)
-    meanings = np.array([*(1 for _ in target.events), *(0 for _ in target.censorings), np.nan])
-    return np.asarray(np.append(meanings[places], np.nan)[np.nan_to_num(status.values, nan=-1).astype(int)])
+    places = categories.places_among(status.labels, target.statuses, status.is_exact)
+    if unknown := status.labels.filter(places == len(target.statuses)).to_pylist():
+        raise DataError(
+            f'"{status.name}" has {listed(unknown)}, which training did not. Write the event as '
+            f"{listed(target.events)} and its absence as {listed(target.censorings)}, or leave the status empty."
+        )
+    meanings = np.append(places < len(target.events), np.nan)
+    return np.asarray(meanings[np.nan_to_num(status.values, nan=-1).astype(int)])
 
 
 def are_answered(table: Table, target: TimeToEvent) -> Array:

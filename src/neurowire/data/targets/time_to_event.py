@@ -87,6 +87,10 @@ class TimeToEvent(Target):
         return self.name, self.duration
 
     @property
+    def statuses(self) -> tuple[str, ...]:
+        return *self.events, *self.censorings
+
+    @property
     def hazard_by_horizon(self) -> float:
         return float(np.interp(self.horizon, self.times, self.hazards))
 

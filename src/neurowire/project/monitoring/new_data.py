@@ -19,6 +19,7 @@ from neurowire.data.tables.files.joining import joined_like
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.table import Readers, read_bytes, read_cells
+from neurowire.data.targets import YesOrNo
 from neurowire.errors import DataError
 from neurowire.project import create
 from neurowire.project.file.sources import DataSource
@@ -31,6 +32,7 @@ from neurowire.wording import counted, listed
 
 _NEARLY_ALL = 0.9  # of the old rows. A file with fewer is added to them, where they can be had
 _READ_ALIKE = 0.9  # of a second file's values in each column, alone and after the first's
+_ANOTHER_FORM = "{} is in another unit or form than before. Convert it in the file first."
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,7 @@ def _of_a_table(project: Monitored, source: DataSource, file: Path, asked: Choic
     own = asked.like(trained)
     cells = joined_like(read_cells(content, own, trained.used, file), trained, asked)
     examples = _taken(project, cells, asked)
+    _require_the_same_two_classes(project, examples)
     known = _known_rows(project, source, cells).as_precise_as(examples.x, project.data, project.model.preparation)
     match = _match(project, known, examples)
     count = np.count_nonzero(match.old_rows != NEW)
@@ -99,6 +102,7 @@ def _of_a_table(project: Monitored, source: DataSource, file: Path, asked: Choic
     old = project.data if project.file.holds_data or not was_overwritten else None
     if match.has_most and (count >= _NEARLY_ALL * len(known.keys) or not old):
         review = _reviewed(cells, choices, trained)
+        _require_no_lost_numbers(project, examples, review, match)
         return NewData(review, _for_each_example(examples, review), known)
     if not (old and isinstance(old.raw, Cells)):
         why = "It has taken the place of their file" if was_overwritten else "Their own file cannot be found"
@@ -121,7 +125,8 @@ def _of_a_table(project: Monitored, source: DataSource, file: Path, asked: Choic
     review = _reviewed(together, trained.changed(columns=ways), trained)
     all_examples = _taken(project, together, _without_factors(asked))
     if not reading_of(trained).rows_are_steps:
-        _require_read_alike(project, examples.x, all_examples.x[-len(examples.x) :])
+        _require_read_alike(project, examples, all_examples)
+    _require_no_lost_numbers(project, examples, review, match)
     remarks = []
     if supplement.replaces:
         remarks.append(f"It repeats {counted(len(supplement.replaces), 'old row')}, and its version of them is used.")
@@ -131,6 +136,18 @@ def _of_a_table(project: Monitored, source: DataSource, file: Path, asked: Choic
 def _taken(project: Monitored, cells: Cells, asked: Choices) -> Examples:
     """Without the lines that could not be read, which no review has either."""
     return project.take(replace(cells, skipped=[]), asked, with_answers=True)
+
+
+def _require_the_same_two_classes(project: Monitored, examples: Examples) -> None:
+    """A third is most likely another spelling, and would take away the threshold and the risks."""
+    for target in project.model.preparation.targets:
+        if isinstance(target, YesOrNo) and examples.answered is not None:
+            given = np.unique(examples.answers[target.name][examples.answered]).tolist()
+            if others := [str(label) for label in given if str(label) not in target.class_names]:
+                raise DataError(
+                    f'"{target.name}" has {listed(others)}, and the model knows only {listed(target.class_names)}. '
+                    "Write each answer as one of those, or leave it empty. For more classes, start a new project."
+                )
 
 
 def _without_factors(asked: Choices) -> Choices:
@@ -200,10 +217,39 @@ def _replaced(old: Cells, new: Cells, match: RowMatch, trained: Choices) -> Arra
     return np.flatnonzero([name in own for name in old_names])
 
 
-def _require_read_alike(project: Monitored, alone: Array, together: Array) -> None:
+def _require_read_alike(project: Monitored, alone: Examples, together: Examples) -> None:
     """Scoring converts a column whose heading gives another unit. Under the first file's heading, nothing would."""
-    names = project.model.preparation.column_names
-    if len(project.model.preparation.shape) == 1:
-        agree = np.isclose(alone, together, rtol=1e-6, atol=1e-3, equal_nan=True).mean(axis=0)
-        if unlike := [name for name, share in zip(names, agree, strict=False) if share < _READ_ALIKE]:
-            raise DataError(f"{listed(unlike)} is in another unit or form than before. Convert it in the file first.")
+    preparation = project.model.preparation
+    if len(preparation.shape) != 1:
+        return
+    rows = slice(-len(alone.x), None)
+
+    def agree(own: Array, joined: Array) -> Array:
+        return np.isclose(own, joined[rows], rtol=1e-6, atol=1e-3, equal_nan=True)
+
+    shares = dict(zip(preparation.column_names, agree(alone.x, together.x).mean(axis=0), strict=False))
+    for target in preparation.targets:
+        if not target.encodes_as_labels and target.name in alone.answers:
+            are_alike = agree(alone.answers[target.name], together.answers[target.name])
+            shares[target.answer_columns[-1]] = are_alike.reshape(len(alone.x), -1).all(axis=1).mean()
+    if unlike := [name for name, share in shares.items() if share < _READ_ALIKE]:
+        raise DataError(_ANOTHER_FORM.format(listed(unlike)))
+
+
+def _require_no_lost_numbers(
+    project: Monitored, examples: Examples, review: table_review.TableReview, match: RowMatch
+) -> None:
+    """Scoring converts a cell such as "154 lb". Among bare numbers, training would take it as missing."""
+    preparation = project.model.preparation
+    are_new = match.old_rows == NEW
+    if len(preparation.shape) != 1 or examples.answered is None or not are_new.any():
+        return
+    were_read = dict(zip(preparation.column_names, ~np.isnan(examples.x.T), strict=False))
+    were_read |= dict.fromkeys(review.choices.answer_columns, examples.answered)
+    lost = []
+    for name, column in review.table.columns.items():
+        is_a_stray = np.isin(np.arange(len(review.table)), column.strays)[-len(are_new) :]
+        if name in were_read and (is_a_stray & were_read[name])[are_new].mean() > 1 - _READ_ALIKE:
+            lost.append(name)
+    if lost:
+        raise DataError(_ANOTHER_FORM.format(listed(lost)))

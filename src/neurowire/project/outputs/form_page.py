@@ -7,8 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
+from neurowire.data import privacy
 from neurowire.data.choices import Choices
-from neurowire.data.targets import Target
+from neurowire.data.targets import Classes, Target
 from neurowire.errors import NetworkError
 from neurowire.evaluation import verdicts
 from neurowire.evaluation.listings import MEASURES, Listing
@@ -18,6 +19,7 @@ from neurowire.exchange.form.description import description_of, require_describa
 from neurowire.exchange.form.form import form_of
 from neurowire.exchange.form.page import AboutTheModel, page
 from neurowire.metrics.classification import ACCURACY
+from neurowire.model.model import Model
 from neurowire.model.ranges import Ranges
 from neurowire.project.evaluator import Evaluator
 from neurowire.project.linear.coefficients import is_a_regression
@@ -29,7 +31,7 @@ from neurowire.wording import counted, listed
 UNTRAINED = "This network has not been trained, so its answers mean nothing."
 UNTESTED = "This model has no test result, so it is not known how good its answers are."
 _OTHER_THRESHOLD = "The threshold has been changed since the test, so the scores that depend on it are left out."
-_RARE_VALUES = "It lists every category and word that the network knows, and some may belong to only one person."
+_RARE_VALUES = "It lists every category, class and word that the network knows, and some may belong to only one person."
 
 
 class Shareable(Exportable, Protocol):
@@ -43,6 +45,7 @@ class Shareable(Exportable, Protocol):
 
 def page_of(project: Shareable, choices: Choices) -> tuple[bytes, list[str]]:
     """With what its maker should know before sending it. It tests the model, if the project has its data."""
+    project.fit_ranges()
     model = project.predictor
     require_describable(model)
     form = form_of(model.preparation, choices)
@@ -50,16 +53,18 @@ def page_of(project: Shareable, choices: Choices) -> tuple[bytes, list[str]]:
     if not np.isfinite(model.vectors).all():
         raise NetworkError("Some of this network’s weights are not numbers any more. Start over, and train it again.")
     targets = [answer.target for answer in model.lowered.answers]
-    project.fit_ranges()
     description = description_of(form, model, cuts_of(model, project.data))
     about = _about(project, targets, len(form.fields), choices)
-    remarks = [about.alert, _RARE_VALUES if _names_rare_values(choices) else ""]
+    remarks = [about.alert, _RARE_VALUES if _names_rare_values(model, choices) else ""]
     return page(form, description, about), [remark for remark in remarks if remark]
 
 
-def _names_rare_values(choices: Choices) -> bool:
-    """Whether the network may know a category or a word that only one subject has."""
-    return choices.keep_rare or choices.as_in_format_2
+def _names_rare_values(model: Model, choices: Choices) -> bool:
+    """Whether the network may know a category, a word or a class that only one subject has."""
+    preparation = model.preparation
+    shares = [share for target in preparation.targets if isinstance(target, Classes) for share in target.shares]
+    has_a_rare_class = any(round(share * preparation.rows) < privacy.FEWEST_SUBJECTS for share in shares)
+    return choices.keep_rare or choices.as_in_format_2 or has_a_rare_class
 
 
 def _test_of(project: Shareable) -> KeptTest | None:
@@ -78,7 +83,9 @@ def _about(project: Shareable, targets: list[Target], fields: int, choices: Choi
     statements = [(Purpose.model_fields[name].title or name, text) for name, text in project.purpose if text]
     if not project.purpose.use:
         summary += " Its maker has not said what it should be used for."
-    holds = "It holds no individual rows" + (", but may name rare values." if _names_rare_values(choices) else ".")
+    holds = "It holds no individual rows" + (
+        ", but may name rare values." if _names_rare_values(model, choices) else "."
+    )
     byline = f"Made with Neurowire {version('neurowire')} on {date.today():%Y-%m-%d}. {holds}"
     test = _test_of(project)
     if not test:

@@ -42,6 +42,8 @@ def section(project: Reportable, data: Dataset, found: Assessment, include_rows:
             added = [one.name for one in project.source.reference.supplements]
             files = " and ".join([data.title, *added])
             made.paragraphs = [f"{files}: {counted(len(data.table), 'row')}. {_how_it_was_split(choices)}"]
+            if project.record.updates:
+                made.paragraphs.append(_after_updates(choices))
             made.listings = [_inclusion(data, data.table), _columns(data, checked, include_rows)]
             subjects = disclosure.subjects_in(data, choices)
     if not data.whole:
@@ -68,6 +70,13 @@ def _how_it_was_split(choices: Choices) -> str:
     if by:
         return f"They were split by {by}, with seed {choices.split_seed}, so each of its values is in one part only."
     return f"They were split at random, with seed {choices.split_seed}."
+
+
+def _after_updates(choices: Choices) -> str:
+    said = "That split was made for each update’s new rows on their own, and the earlier rows kept their parts."
+    if choices.time or choices.in_order:
+        said += " So the earlier test rows come before some training rows, which may flatter the scores."
+    return said
 
 
 def _inclusion(data: Dataset, table: "Table") -> Listing:
