@@ -72,7 +72,9 @@ def answer(title, path=None):
     """Accept a dialog, having typed a file's name if it wants one."""
     dialog = wait(lambda: titled(title), f'"{title.strip("^$")}" opens')[-1]
     time.sleep(0.5)
-    run("xdotool", "windowfocus", "--sync", dialog.decode(), *(["type", path] if path else []))
+    run("xdotool", "windowfocus", "--sync", dialog.decode())
+    if path:
+        run("xdotool", "key", "Home", "shift+End", "type", path)  # over the name that it suggests
     run("xdotool", "key", "Return")
     time.sleep(0.5)
 

@@ -35,6 +35,7 @@ def accuracy(app, name):
 
 
 def train_and_save(app, window, name):
+    time.sleep(3)  # a project's title is shown before its panels take keys
     press(window, "F5")
     time.sleep(1)
     press(window, "ctrl+s")
