@@ -1,8 +1,10 @@
-"""A lesson on language: the parts of a page that it keeps, and the workbench behind it."""
+"""What a lesson's pages show: the parts of a block that they keep, and how a challenge stands."""
 
+from small_lessons import OR, lesson_from
 from student import Student
 
 from neurowire.lessons import course
+from neurowire.lessons.screen import Pointer
 
 
 def test_a_lesson_keeps_only_some_parts_of_a_page_and_the_workbench_has_them_all(user):
@@ -32,3 +34,26 @@ def test_typing_a_sentence_of_ones_own_does_the_task(user):
     user.type("dad slipped and hurt")
     student.wait(lambda: student.attempt.is_settled)
     assert student.attempt.record.mark == "done"
+
+
+def test_a_challenge_names_its_mark_until_it_is_beaten_and_a_tie_does_not_beat_it(user, tmp_path):
+    challenge = """
+        [[steps]]
+        do = "Lower the bias, but not below 1."
+        done."bias A or B" = { at_least = 1 }
+        challenge = { fact = "bias A or B", beat = 3, noun = "points" }
+    """
+    student = Student(user)
+    student.start(lesson_from(tmp_path, OR + challenge))
+
+    def words_with_a_bias_of(bias):
+        user.double_click(student._box(Pointer(kind="bias", about="A or B")).center())
+        user.press("Ctrl+A")
+        user.type(str(bias))
+        student.rest()
+        return student.page.detail.toPlainText()
+
+    assert student.page.detail.toPlainText() == "The mark to beat: 3 points."
+    assert words_with_a_bias_of(3) == "Your best so far: 3 points. The mark to beat: 3 points."
+    assert words_with_a_bias_of(2) == "Your best so far: 2 points. You beat the mark!"
+    assert words_with_a_bias_of(4) == "Your best so far: 2 points. You beat the mark!"

@@ -1,9 +1,10 @@
 import math
 
+import numpy as np
 import pytest
 from small_lessons import OR, QUIZ, Student, lesson_from
 
-from neurowire.lessons import facts, text
+from neurowire.lessons import course, facts, text
 
 
 @pytest.fixture
@@ -177,3 +178,33 @@ def test_choices_that_quote_facts_are_told_apart(tmp_path):
     attempt.choose(0)
     attempt.choose(1)
     assert [one.answer for one in attempt.record.tries] == ["[value A]", "[value B]"]
+
+
+@pytest.mark.parametrize("steps_between_looks", [7, 400])
+def test_a_race_is_won_in_the_same_whole_epoch_however_seldom_it_is_looked_at(steps_between_looks):
+    student = Student(course.lesson("starting-weights"))
+    attempt = student.attempt
+    cue = attempt.go_to(len(attempt.lesson.steps) - 1)
+    student.project = project = attempt.lesson.project(start=cue.start)
+    student.follow(cue)
+    project.settings = project.settings.changed(learning_rate=0.1, momentum=0)
+    trainer = project.trainer
+    trainer.begin()
+    truth = project.data.targets["Height"].ravel()
+    fits = []
+    while len(fits) < 40:
+        if trainer.advance(1):
+            misses = project.predict(project.data.x)["predicted_Height"] - truth
+            fits.append(1 - np.mean(misses**2) / truth.var())
+        if project.progress.steps % steps_between_looks == 0:
+            trainer.check_now()
+            student.look()
+    student.look()
+    assert attempt.record.best == next(epoch for epoch, fit in enumerate(fits, 1) if fit >= 0.9)
+    assert attempt.has_beaten_the_mark
+
+
+@pytest.mark.parametrize("goal", ["90", "soon", "nan"])
+def test_a_race_needs_a_score_to_reach(goal):
+    with pytest.raises(ValueError, match="a score between 0 and 1"):
+        facts.named(f"epochs to reach {goal}")

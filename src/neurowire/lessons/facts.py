@@ -1,5 +1,6 @@
 """What a lesson can ask about. A fact's name is a word or two, and for most, what it is about: "weight A -> B"."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -49,7 +50,7 @@ EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0,
 _CURVE_POINTS = 50  # the training loss is the mean over the last of so many stretches, since one batch's is noisy
 
 Subject = Literal[
-    "", "block", "wire", "option", "setting", "type", "deed", "target", "class", "column", "part", "group"
+    "", "block", "wire", "option", "setting", "type", "deed", "target", "class", "column", "part", "group", "score"
 ]
 
 
@@ -248,6 +249,24 @@ def _trained(now: Situation, _: str) -> float | None:
     return float(now.curves.training[:, 0].sum()) / len(data.split.training) if now.curves and data else None
 
 
+def _epochs_to_reach(now: Situation, goal: str) -> int | None:
+    """It is read from the validation curve, so it does not depend on when the window happens to look."""
+    data = now.snapshot.data
+    output = now.snapshot.answer
+    if not (now.curves and data and output):
+        return None
+    target = output.target
+    truth = target.encode(data.targets[target.name][data.split.validation])
+    for point in now.curves.validation:
+        epochs, rows_over = divmod(int(point[0]), len(data.split.training))
+        if rows_over:  # a pause adds a point in the middle of an epoch
+            continue
+        score = target.ranking_value(float(point[output.column + 1]), truth)
+        if score is not None and score >= float(goal):
+            return epochs
+    return None
+
+
 def _opened(now: Situation, _: str) -> set[str]:
     return {node.name for node in now.network.nodes if node.id in now.snapshot.focus.opened}
 
@@ -336,6 +355,7 @@ FACTS: dict[str, Fact] = {
     "rows": Fact(_rows, ("part",)),
     "epochs": Fact(lambda now, _: now.epochs),
     "trained": Fact(_trained),
+    "epochs to reach": Fact(_epochs_to_reach, ("score",)),
     "untrained": Fact(lambda now, _: now.snapshot.steps == 0, gives="truth"),
     "notice": Fact(lambda now, _: {one.kind for one in now.snapshot.notices}, ("",), "words", diagnostics.KINDS),
     "did": Fact(lambda now, deed: now.deeds.get(deed, 0) > 0, ("deed",), "truth"),
@@ -364,6 +384,8 @@ def subject_of(name: str, possible: tuple[Subject, ...], about: str) -> Subject:
         require_among("block type" if subject == "type" else subject, about, known[subject])
     if subject == "wire":
         screen.wire_ends(about)
+    if subject == "score" and not re.fullmatch(r"0?\.[0-9]+|1(\.0+)?", about):
+        raise ValueError(f'"{name}" must end with a score between 0 and 1, such as 0.9.')
     return subject
 
 

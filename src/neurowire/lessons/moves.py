@@ -23,7 +23,17 @@ from neurowire.project.project import Project
 MOST_EPOCHS = 100_000
 _NUMBER = (int, float)
 _SORTS = {bool: "true or false", int: "a number", str: "text", list: "a list", dict: "a table"}
-OUTCOMES = ("epochs", "trained", "score", "notice", "training score", "training loss", "validation loss")  # of training
+# What training brings about.
+OUTCOMES = (
+    "epochs",
+    "trained",
+    "epochs to reach",
+    "score",
+    "notice",
+    "training score",
+    "training loss",
+    "validation loss",
+)
 
 
 @dataclass(frozen=True)
