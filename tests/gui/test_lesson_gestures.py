@@ -47,7 +47,7 @@ def test_typing_a_kernel_makes_an_edge_finder(student, user):
 
 
 def test_the_lesson_goes_on_if_the_leak_is_left_out_in_the_data_check(student, user):
-    skip_to(student, "your-own-data", "The data check")
+    skip_to(student, "your-own-data", "Read its warnings")
     user.window.commands["columns"].trigger()
     user.wait(lambda: user.window.findChild(ReviewDialog))
     dialog = user.window.findChild(ReviewDialog)
@@ -58,6 +58,9 @@ def test_the_lesson_goes_on_if_the_leak_is_left_out_in_the_data_check(student, u
     user.wait(lambda: "letters" not in user.document.preparation.column_names)
     student.rest()
     assert student.attempt.record.mark == "done"
+    assert not user.document.is_modified  # so nothing asks about saving it
+    student.press(student.column.forward)
+    assert student.attempt.step.title == "An honest network"
 
 
 def test_the_slider_and_the_switch_of_fool_it_do_their_tasks(student, user):

@@ -28,7 +28,13 @@ class FileActions:
         self._window = window
         self._fetching = fetching
 
-    def load(self, loader: Callable[[], Project], recovered: Autosave | None = None, unsaved: bool = False) -> bool:
+    def load(
+        self,
+        loader: Callable[[], Project],
+        recovered: Autosave | None = None,
+        unsaved: bool = False,
+        practice: bool = False,
+    ) -> bool:
         """It is read before anything is asked, so that a file that cannot be opened costs nothing."""
 
         def with_its_data() -> Project:
@@ -44,7 +50,7 @@ class FileActions:
         if project:
             if project.path:
                 browsing.remember(project.path)
-            self._window.show_project(project, recovered, unsaved)
+            self._window.show_project(project, recovered, unsaved, practice)
         return project is not None
 
     def offer_recovery(self) -> bool:

@@ -205,7 +205,8 @@ class Importing:
                 project.file.holds_data = holds_data
                 return project
 
-            if self._files.load(make, unsaved=True):
+            is_still_the_lessons = is_its_own and window.work.document.is_for_practice
+            if self._files.load(make, unsaved=True, practice=is_still_the_lessons):
                 dialog.accept()
                 words = data_display(window.work.document.preparation).recurrent_advice
                 if words and not replacing:
