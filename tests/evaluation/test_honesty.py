@@ -31,7 +31,9 @@ def test_a_good_model_of_a_rare_outcome_is_recognised_and_ranked_by_its_auc(rare
     assert figures["learned"]
     assert figures["positive"] == "yes"
     lead = verdicts.verdict(result, project.model.preparation.targets[0], "test row").lead
-    assert lead.startswith(f'It has learned to predict "outcome" (AUC {figures["auc"]:.3f} on 840 test rows)')
+    assert lead.startswith(f'It has learned to predict "outcome" (AUC {figures["auc"]:.3f} on 840 test rows, ')
+    low, high = figures["auc_interval"]
+    assert f"95% interval {low:.3f} to {high:.3f})" in lead
     rows, chances = validated(project, TARGET)
     area = metrics.roc_auc_score(project.data.targets[TARGET][rows] == "yes", chances[:, 1])
     assert project.runs.all[-1].score == pytest.approx(area)

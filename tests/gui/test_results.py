@@ -38,7 +38,7 @@ def test_the_threshold_speaks_in_people_and_predictions_use_it(user, tab):
     assert said["predicted_ill"] == "<script>"
     assert said["probability_ill_<script>"] < 0.5
     user.click(tab.score)
-    assert "on 60 test rows)" in tab.words.text()
+    assert "on 60 test rows, 95% interval" in tab.words.text()
     assert not view.slider.isEnabled()
 
 

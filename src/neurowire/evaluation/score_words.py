@@ -16,13 +16,19 @@ def is_fine(figures: dict[str, Any]) -> bool:
     return bool(figures["rows"] >= 2000)
 
 
-def with_interval(metric: Metric, figures: dict[str, Any], target: Target) -> str:
-    """Such as " (95% interval 88.1% to 96.2%)", or nothing."""
+def interval_words(metric: Metric, figures: dict[str, Any], target: Target) -> str:
+    """Such as "95% interval 88.1% to 96.2%", or nothing."""
     interval = figures.get(target.interval_key(metric))
     if not interval:
         return ""
     low, high = (metric.text(end, target.unit, is_fine(figures)) for end in interval)
-    return f" (95% interval {low} to {high})"
+    return f"95% interval {low} to {high}"
+
+
+def with_interval(metric: Metric, figures: dict[str, Any], target: Target) -> str:
+    """The same in brackets, to follow a score."""
+    interval = interval_words(metric, figures, target)
+    return f" ({interval})" if interval else ""
 
 
 def leading_metric(figures: dict[str, Any], target: Target) -> Metric:

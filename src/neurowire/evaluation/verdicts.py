@@ -7,7 +7,7 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.targets import Target
 from neurowire.evaluation.kinds import evaluation_of
 from neurowire.evaluation.predictions import Predictions
-from neurowire.evaluation.score_words import is_fine, leading_metric, of_one
+from neurowire.evaluation.score_words import interval_words, is_fine, leading_metric, of_one
 from neurowire.evaluation.scores import at_a_glance
 from neurowire.wording import counted, listed_with_and
 
@@ -73,7 +73,10 @@ def _lead(figures: dict[str, Any], target: Target, rows: str) -> str:
     if figures[metric.key] is None:
         return of_one(metric, figures, target, rows)
     score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
-    task = f"{target.task_words} ({score} on {rows})"
+    evidence = f"{score} on {rows}"
+    if interval := interval_words(metric, figures, target):
+        evidence += f", {interval}"
+    task = f"{target.task_words} ({evidence})"
     if not figures["learned"]:
         if figures.get("wanders") or _is_too_small(figures, target):
             return f"There is too little to tell whether it has learned to {task}."
