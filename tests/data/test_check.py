@@ -122,7 +122,7 @@ def test_stray_text_is_missing_until_it_is_given_a_value():
 
 def test_a_rare_class_and_too_few_rows():
     table = {name: values[:60] for name, values in PLAIN.items()} | {"ill": ["odd"] * 2 + list(PLAIN["ill"][2:60])}
-    review = reviewed(table, target="ill")
+    review = reviewed(table, target="ill", keep_rare=True)
     assert len(fixed(review, found(review, "too-few-rows")[None], table).split.test) == 20
     assert fixed(review, found(review, "rare-class")["ill"], table).choices.balanced
     assert fixed(review, found(review, "rare-class")["ill"], table, 1).table.columns["ill"].missing == 2

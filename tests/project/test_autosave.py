@@ -76,6 +76,18 @@ def test_touching_a_file_is_no_change_but_saving_over_it_is(project):
     assert not other.file.changed_elsewhere
 
 
+def test_saving_over_someone_elses_change_keeps_their_version_beside_it(project):
+    other = nw.Project.open(project.path)
+    other.train(2)
+    other.save(other.path)
+    theirs = other.path.read_bytes()
+    assert project.changed_elsewhere
+    with pytest.warns(nw.DataWarning, match="is kept as"):
+        project.save(project.path)
+    assert project.path.with_stem(f"{project.path.stem} (2)").read_bytes() == theirs
+    assert nw.Project.open(project.path).progress.steps == project.progress.steps
+
+
 def test_a_draft_left_by_a_crash_is_cleared_by_a_later_save(project):
     (old := project.path.with_name(".neurowire-00000000.tmp")).touch()
     os.utime(old, (0, 0))

@@ -122,14 +122,14 @@ def test_the_largest_value_of_a_sparse_array_is_not_written():
     assert nw.Project.from_arrays(x, np.arange(50) % 2).model.preparation.scaling.scale == (99000, 99000)
 
 
-def test_a_rare_class_is_named_and_rare_categories_can_be_kept_on_request(tmp_path):
+def test_rare_classes_and_categories_are_named_only_on_request(tmp_path):
     table = patients()
     table["ward"] = np.where(np.arange(300) < 4, "Annex", table["ward"])
     table["ill"] = np.where(np.arange(300) % 100 == 7, "maybe", table["ill"])
     review = reviewed(table, target="ill")
     _, preparation = review.examples()
     assert preparation.features[2].values == ("East", "North", "South")
-    assert "maybe" in preparation.targets[0].classes
+    assert "maybe" not in preparation.targets[0].classes
     assert "--keep-rare" in found(review, "rare-values")["ward"].option
     assert "Annex" in reviewed(table, target="ill", keep_rare=True).examples()[1].features[2].values
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tables import write
 
 import neurowire as nw
-from neurowire.data.targets.scale_ends import ends_of
+from neurowire.data.targets.scale_ends import bounds_of
 from neurowire.evaluation import verdicts
 from neurowire.model.ranges import Limits
 from neurowire.training.ranges import numbers
@@ -203,18 +203,33 @@ def test_a_score_from_1_to_5_stays_on_its_scale_in_an_export_too(tmp_path):
     [
         (np.linspace(40, 60, 50), "%", (0, 100)),
         (np.repeat(np.arange(-3.0, 4), 10), "", (-3, 3)),
-        (np.append(np.arange(10.0, 30), [30] * 9), "", (None, 30)),
-        (np.repeat(np.arange(2.0, 22, 2), 10), "", (None, None)),
-        (np.arange(1.0, 101), "", (None, None)),
+        (np.append(np.arange(10.0, 30), [30] * 9), "", (0, 30)),
+        (np.repeat(np.arange(2.0, 22, 2), 10), "", (0, None)),
+        (np.arange(1.0, 101), "", (0, None)),
+        (np.append(np.geomspace(5, 5000, 200), -40), "", (0, None)),  # a refund among costs
+        (np.append(-np.geomspace(5, 5000, 200), 40), "", (None, 0)),
+        (np.random.default_rng(0).normal(12, 5, 2000), "°C", (None, None)),  # under 1% are frosts
     ],
 )
 def test_a_scale_has_ends_only_where_there_is_little_doubt(values, unit, ends):
-    assert ends_of(values, None, unit) == ends
+    assert bounds_of(values, None, unit) == ends
 
 
 def test_one_subjects_value_is_never_taken_for_the_end_of_a_scale():
     subjects = np.append(np.arange(20), [20] * 9)
-    assert ends_of(10.0 + subjects, subjects, "") == (None, None)
+    assert bounds_of(10.0 + subjects, subjects, "") == (0, None)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_array_that_keeps_to_one_side_of_0_is_predicted_there_in_an_export_too(tmp_path, sign):
+    x = np.random.default_rng(0).normal(size=(300, 1))
+    project = nw.Project.from_arrays(x, sign * np.exp(2 * x[:, 0]), hidden=[])
+    project.train(10, learning_rate=0.05)
+    said = project.predict(x)
+    assert [(sign * values).min() for values in said.values()].count(0) >= 2
+    assert min((sign * values).min() for values in said.values()) == 0
+    assert project.export(tmp_path / "cost.onnx") < 1e-4
+    assert project.export(tmp_path / "cost.py", "numpy") < 1e-4
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

@@ -21,12 +21,17 @@ def count_subjects(subjects: Array | None, rows: Array) -> int:
 
 
 def are_shared(places: Array, subjects: Array | None, categories: int) -> Array:
-    """For each category, whether enough subjects have it. `places` gives each row's category, or NaN."""
+    """For each category, whether enough subjects have it."""
+    return count_sharers(places, subjects, categories) >= FEWEST_SUBJECTS
+
+
+def count_sharers(places: Array, subjects: Array | None, categories: int) -> Array:
+    """For each category, how many subjects have it. `places` gives each row's category, or NaN."""
     given = ~np.isnan(places)
     held = places[given].astype(np.int64)
     if subjects is not None:
         held = np.unique(subjects[given].astype(np.int64) * categories + held) % max(1, categories)
-    return np.bincount(held, minlength=categories) >= FEWEST_SUBJECTS
+    return np.bincount(held, minlength=categories)
 
 
 def are_personal(values: Array, subjects: Array | None) -> bool:

@@ -208,6 +208,10 @@ class Project:
     def path(self) -> Path | None:
         return self.file.path
 
+    @property
+    def changed_elsewhere(self) -> bool:
+        return self.file.changed_elsewhere
+
     def save(
         self,
         path: PathLike,

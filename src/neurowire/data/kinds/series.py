@@ -66,7 +66,7 @@ class TimeSeries(TableSteps):
         season = choices.spacing.season if choices.spacing else 1
         targets = []
         for column in (table.columns[name] for name in choices.targets):
-            target = target_in(column, rows)
+            target = target_in(column, table, choices, rows)
             if isinstance(target, Numbers) and target.is_linear:
                 given = column.values[rows]
                 has_roots = season > 1 and _suit_roots(given, column.values[arranged.members[training, -season]])
@@ -74,8 +74,10 @@ class TimeSeries(TableSteps):
                 # The training rows are only the earliest, and a falling series may since have passed 0.
                 is_never_negative = not (column.values < 0).any()
                 is_a_share = column.unit == "%" and is_never_negative and not (column.values > 100).any()
-                limits = {"is_never_negative": is_never_negative, "highest": 100.0 if is_a_share else None}
-                target = target.model_copy(update=limits)
+                highest = 100.0 if is_a_share else None
+                if not (column.values > 0).any():
+                    highest = 0.0
+                target = target.within(0.0 if is_never_negative else None, highest)
             targets.append(target)
         return cls.fit_table(table, choices, training, tuple(targets))
 

@@ -22,6 +22,7 @@ from neurowire.data.pictures.subjects import FEWEST_SUBJECTS
 from neurowire.data.preparation import Preparation
 from neurowire.data.review import FEWEST, Review, of_the_size, rare_classes
 from neurowire.data.splits import Split
+from neurowire.data.targets import unnamed_classes
 from neurowire.wording import counted, listed, shape_text
 
 
@@ -42,6 +43,9 @@ class CollectionReview(Review):
     def examples(self) -> tuple[Dataset, Preparation]:
         assert self.split
         data = dataset(self.collection, self.choices, self.split, self.groups)
+        if not data.rebuilds:
+            targets = {name: _pooled(self.collection, name, self.choices, self.groups) for name in data.targets}
+            data = replace(data, targets=targets)
         preparation = fit_arrays(data)
         given = {"stretches": self.collection.names is not None, "channels_first": self.collection.channels_first}
         return data, preparation.model_copy(
@@ -61,6 +65,7 @@ class CollectionReview(Review):
         found = self.collection.labels
         if self.choices.normal is not None:
             return [f'how unlike "{self.choices.normal}" each one is']
+        targets = {name: _pooled(self.collection, name, self.choices, self.groups) for name in found.targets}
         return [
             f'"{name}" as '
             + (
@@ -68,7 +73,7 @@ class CollectionReview(Review):
                 if values.dtype.kind == "f"
                 else f"one of {counted(len(np.unique(values[found.labelled])), 'class')}"
             )
-            for name, values in found.targets.items()
+            for name, values in targets.items()
         ]
 
     def summary(self) -> dict[str, Any]:
@@ -142,11 +147,8 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
             other_brightness = fitted
         findings += _of_brightness(collection, choices)
     for name, values in found.targets.items():
-        classes, counts = (
-            np.unique(values[found.labelled], return_counts=True) if values.dtype.kind != "f" else (values[:0], None)
-        )
-        if counts is not None and choices.normal is None:
-            findings += filter(None, [rare_classes(name, classes.astype(str).tolist(), counts, choices, noun)[1]])
+        if values.dtype.kind != "f" and choices.normal is None:
+            findings += _of_classes(collection, name, choices, groups)
             if len(np.unique(values[split.training])) < 2:
                 findings.insert(
                     0, refusal(f'"{name}" is the same in every training {noun}, so there is nothing to learn.', name)
@@ -159,6 +161,32 @@ def review(collection: Collection, asked: Choices) -> CollectionReview:
     )
     findings = with_a_word_on_pretraining(findings, x, choices)
     return CollectionReview(choices, findings, split, collection, groups, other_brightness)
+
+
+def _pooled(collection: Collection, name: str, choices: Choices, groups: Array | None) -> Array:
+    """A target's answers. A table's classes may be too rare to name, but folders were named to be the answers."""
+    values = collection.labels.targets[name]
+    if choices.keep_rare or choices.labels_in != "a table" or values.dtype.kind == "f":
+        return values
+    labels, places = np.unique(values.astype(str), return_inverse=True)
+    is_labelled = collection.labels.labelled
+    if not unnamed_classes.may_be_among(labels[np.unique(places[is_labelled])].tolist()):
+        return values
+    subjects = None if groups is None else np.unique(groups, return_inverse=True)[1]
+    unnamed = unnamed_classes.find(np.where(is_labelled, places, np.nan), subjects, len(labels))
+    return np.where(unnamed, unnamed_classes.ANOTHER, labels)[places] if unnamed.any() else values
+
+
+def _of_classes(collection: Collection, name: str, choices: Choices, groups: Array | None) -> Iterator[Finding]:
+    found = collection.labels
+    given = found.targets[name][found.labelled]
+    is_named = _pooled(collection, name, choices, groups)[found.labelled].astype(str) == given.astype(str)
+    classes, counts = np.unique(given[is_named], return_counts=True)
+    if not is_named.all():
+        yield unnamed_classes.finding(name, len(np.unique(given[~is_named])), len(classes))
+    if len(classes):
+        _, finding = rare_classes(name, classes.astype(str).tolist(), counts, choices, noun_for(collection.x))
+        yield from filter(None, [finding])
 
 
 def _of_files(collection: Collection, choices: Choices) -> Iterator[Finding]:

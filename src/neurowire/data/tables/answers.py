@@ -10,25 +10,37 @@ from neurowire.arrays import Array
 from neurowire.data.choices import Choices, Kind
 from neurowire.data.features import Number
 from neurowire.data.kinded import look_up
-from neurowire.data.tables import event_times
+from neurowire.data.tables import event_times, grouping
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, Wanted
 from neurowire.data.tables.table import Table
-from neurowire.data.targets import Classes, Numbers, Target, TargetKind, TimeToEvent, target_for
+from neurowire.data.targets import Classes, Numbers, Target, TargetKind, TimeToEvent, target_for, unnamed_classes
 
 
 def targets_in(table: Table, choices: Choices, training: Array) -> tuple[Target, ...]:
     """Each of the kind that suits it, fitted on these rows."""
     if choices.duration:
         return (event_times.target_in(table, choices, training),)
-    return tuple(target_in(table.columns[name], training) for name in choices.targets)
+    return tuple(target_in(table.columns[name], table, choices, training) for name in choices.targets)
 
 
-def target_in(column: TableColumn, training: Array) -> Target:
+def target_in(column: TableColumn, table: Table, choices: Choices, training: Array) -> Target:
     """The kind of target that suits one column."""
     if column.kind == "number":
         return target_for(column.name, column.values[training], column.unit, may_be_wild=True)
-    return target_for(column.name, classes_of(column)[column.values[training].astype(int)])
+    classes = classes_of(column)
+    unnamed = are_unnamed(column, table, choices)
+    if unnamed.any():
+        classes = np.where(unnamed, unnamed_classes.ANOTHER, classes.astype(str))
+    return target_for(column.name, classes[column.values[training].astype(int)])
+
+
+def are_unnamed(column: TableColumn, table: Table, choices: Choices) -> Array:
+    """For each of a target's labels, whether it is too rare to name."""
+    labels = column.labels.to_pylist()
+    if choices.keep_rare or choices.as_in_format_2 or not unnamed_classes.may_be_among(labels):
+        return np.zeros(len(labels), bool)
+    return unnamed_classes.find(column.values, grouping.subjects_of(table, choices), len(labels))
 
 
 def classes_of(column: TableColumn) -> Array:
@@ -47,7 +59,9 @@ def _labels(table: Table, target: Classes) -> Array:
     known = target.classes
     places = categories.places_among(column.labels, known, column.is_exact)
     spelt = [known[place] if place < len(known) else label for place, label in zip(places, own, strict=True)]
-    return np.asarray(np.take([*spelt, known[0]], np.nan_to_num(column.values, nan=-1).astype(int)))
+    return np.asarray(
+        np.take([*target.pooled(np.array(spelt)).tolist(), known[0]], np.nan_to_num(column.values, nan=-1).astype(int))
+    )
 
 
 def _wanted_numbers(target: Numbers) -> dict[str, Wanted]:

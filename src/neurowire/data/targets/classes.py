@@ -11,6 +11,7 @@ from neurowire.data.choices import plain
 from neurowire.data.privacy import rounded
 from neurowire.data.targets.events import event_among
 from neurowire.data.targets.target import Cut, OutputActivation, Target
+from neurowire.data.targets.unnamed_classes import ANOTHER
 from neurowire.errors import DataError
 from neurowire.metrics.classification import ACCURACY, AUC, BRIER, LOG_LOSS
 from neurowire.metrics.metric import Metric
@@ -67,7 +68,15 @@ class Classes(Target):
 
     def respelt(self, given: Array) -> Array:
         spelt = {plain(str(label)): label for label in self.classes}
-        return np.array([spelt.get(plain(str(label)), label) for label in given.tolist()])
+        return self.pooled(np.array([spelt.get(plain(str(label)), label) for label in given.tolist()]))
+
+    def pooled(self, given: Array) -> Array:
+        """If none is known, they are more likely misspelt than rare."""
+        if ANOTHER not in self.classes:
+            return given
+        labels = given.astype(str)
+        are_known = np.isin(labels, self.class_names)
+        return np.where(are_known, labels, ANOTHER) if are_known.any() else given
 
     def accepts(self, given: object) -> bool:
         return given in self.classes

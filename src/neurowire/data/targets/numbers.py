@@ -7,7 +7,7 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.features import Spread
 from neurowire.data.scaling import Scaling
-from neurowire.data.targets.scale_ends import ends_of
+from neurowire.data.targets.scale_ends import Bounds, bounds_of
 from neurowire.data.targets.target import Cut, OutputActivation, Target
 from neurowire.errors import DataError
 from neurowire.metrics.metric import Metric
@@ -20,9 +20,9 @@ class Numbers(Target):
 
     kind: str = "numbers"
     scaling: Scaling
-    is_never_negative: bool = False  # in a file's training rows, and so in what is predicted
-    lowest: float = 0  # that can then be predicted, such as 1 on a scale from 1 to 5
-    highest: float | None = None  # that can then be predicted, such as 100 for percentages
+    is_never_negative: bool = False  # in the training rows, and so in what is predicted
+    lowest: float = 0  # that can be predicted, if that is not 0, such as 1 on a scale from 1 to 5
+    highest: float | None = None  # that can be predicted, such as 100 for percentages
 
     metrics: ClassVar[tuple[Metric, ...]] = MAE, RMSE, R2
     curve_metric = RMSE
@@ -42,15 +42,27 @@ class Numbers(Target):
 
     def refitted(self, given: Array, may_be_wild: bool) -> Self:
         fitted = self.fit(self.name, given, self.unit, may_be_wild)
-        limits = {"is_never_negative": True, "lowest": self.lowest, "highest": self.highest}
-        return fitted.model_copy(update=limits) if self.is_never_negative else fitted
+        return fitted.within(*self.bounds) if self.is_bounded else fitted
 
     def within_its_scale(self, given: Array, subjects: Array | None) -> Self:
-        """If none of these values is negative: with the ends of the scale that they lie on."""
-        if self.count > 1 or (given < 0).any():
-            return self
-        lowest, highest = ends_of(given, subjects, self.unit)
-        return self.model_copy(update={"is_never_negative": True, "lowest": lowest or 0.0, "highest": highest})
+        """With the ends of the scale that these values lie on. Several numbers get the widest of their scales."""
+        each = (bounds_of(values, subjects, self.unit) for values in self.as_truth(given).T)
+        lows, highs = zip(*each, strict=True)
+        return self.within(None if None in lows else min(lows), None if None in highs else max(highs))
+
+    def within(self, lowest: float | None, highest: float | None) -> Self:
+        is_never_negative = lowest is not None and lowest >= 0
+        fields = {"is_never_negative": is_never_negative, "lowest": lowest or 0.0, "highest": highest}
+        return self.model_copy(update=fields)
+
+    @property
+    def bounds(self) -> Bounds:
+        """Of what can be predicted."""
+        return self.lowest if self.is_never_negative or self.lowest else None, self.highest
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.bounds != (None, None)
 
     @property
     def count(self) -> int:
@@ -80,8 +92,7 @@ class Numbers(Target):
         return f"{counted(self.count, 'number')}, {activation}"
 
     def as_an_imported_network_gives_it(self) -> Self:
-        unlimited = {"is_never_negative": False, "lowest": 0.0, "highest": None}
-        return self.model_copy(update={"scaling": Scaling.as_is(self.count), **unlimited})
+        return self.within(None, None).model_copy(update={"scaling": Scaling.as_is(self.count)})
 
     def largest_square(self, encoded: Array) -> float:
         return float(np.square(encoded).max())
@@ -94,7 +105,7 @@ class Numbers(Target):
         return R2
 
     def ranking_value(self, engine_score: float, encoded: Array) -> float | None:
-        if not self.is_linear or self.is_never_negative:  # the engine counts errors before they are decoded
+        if not self.is_linear or self.is_bounded:  # the engine counts errors before they are decoded
             return None
         variance = float(encoded.var(axis=0).mean()) if len(encoded) else 0
         return 1 - engine_score / (variance or 1)
@@ -105,7 +116,8 @@ class Numbers(Target):
 
     def decode(self, neurons: Array) -> Array:
         numbers = self.scaling.undo(neurons)
-        return numbers.clip(self.lowest, self.highest) if self.is_never_negative else numbers
+        lowest, highest = self.bounds
+        return np.asarray(np.clip(numbers, lowest, highest)) if self.is_bounded else numbers
 
     def columns(self, said: Array, cut: Cut | None) -> dict[str, Array]:
         return {f"predicted_{self.name}": said[:, 0] if said.shape[1] == 1 else said}

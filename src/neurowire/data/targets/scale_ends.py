@@ -1,5 +1,7 @@
 """Telling from a target's values that they lie on a scale with ends, such as a score from 1 to 5."""
 
+import math
+
 import numpy as np
 
 from neurowire.arrays import Array
@@ -10,9 +12,41 @@ _WHOLES = 1, 100  # of proportions and of percentages
 _LEAST_SHARE = 0.01  # of the rows, at an end
 _HEAP = 1.5  # times as many rows as have the next value
 _NEARLY = 0.95
+_MOST_STRAYS = 0.01  # the share of the rows that may be on the wrong side of 0
+_STRAYS_TO_A_TAIL = 1 / 3  # of those that a bell curve would put there
+
+Bounds = tuple[float | None, float | None]  # the lowest value and the highest, where there is one
 
 
-def ends_of(values: Array, subjects: Array | None, unit: str) -> tuple[float | None, float | None]:
+def bounds_of(values: Array, subjects: Array | None, unit: str) -> Bounds:
+    """The ends of their scale. 0 is one, if they keep to one side of it."""
+    stops_above_0 = _stop_at_0(values)
+    stops_below_0 = not stops_above_0 and _stop_at_0(-values)
+    are_strays = (values < 0) if stops_above_0 else (values > 0) & stops_below_0
+    lowest, highest = _ends_of(values[~are_strays], None if subjects is None else subjects[~are_strays], unit)
+    if stops_above_0 and lowest is None:
+        lowest = 0.0
+    if stops_below_0 and highest is None:
+        highest = 0.0
+    return lowest, highest
+
+
+def _stop_at_0(values: Array) -> bool:
+    """Whether none is negative, but for strays such as a refund among costs.
+
+    Values that may pass 0, as temperatures do, thin out gradually. Costs crowd up to it, and then stop.
+    """
+    negatives = np.count_nonzero(values < 0)
+    if not negatives:
+        return True
+    if negatives > max(1, _MOST_STRAYS * len(values)) or not (values > 0).any():
+        return False
+    others = values.clip(0)
+    in_a_bells_tail = len(values) * math.erfc(others.mean() / others.std() / math.sqrt(2)) / 2
+    return bool(negatives < _STRAYS_TO_A_TAIL * in_a_bells_tail)
+
+
+def _ends_of(values: Array, subjects: Array | None, unit: str) -> Bounds:
     """The lowest and the highest possible value, where there is little doubt of them.
 
     An end is a whole number that many subjects share. Either the values heap up there, or scales often end there.

@@ -29,7 +29,7 @@ class SeriesValues(Numbers):
 
     def refitted(self, given: Array, may_be_wild: bool) -> Self:
         fitted = self.like(super().refitted(given, may_be_wild), given, self.power)
-        return fitted.model_copy(update={"is_never_negative": self.is_never_negative})
+        return fitted.within(*self.bounds)
 
     @property
     def power(self) -> float:

@@ -61,6 +61,10 @@ class Target(Kinded):
         """Right answers from elsewhere, such as folders' names, as it spells them itself."""
         return given
 
+    def pooled(self, given: Array) -> Array:
+        """Right answers, with one name for all of those that are too rare to have their own."""
+        return given
+
     def accepts(self, given: object) -> bool:
         """Whether this could be one row's right answer."""
         return isinstance(given, int | float)

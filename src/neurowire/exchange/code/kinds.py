@@ -102,10 +102,11 @@ def _of_classes(target: Classes, model: Model) -> Facts:
 
 def _of_numbers(target: Numbers, model: Model) -> Facts:
     facts: Facts = {"name": target.name, "scaling": target.scaling}
-    if target.is_never_negative:
-        facts["lowest"] = target.lowest
-    if target.is_never_negative and target.highest:
-        facts["highest"] = target.highest
+    lowest, highest = target.bounds
+    if lowest is not None:
+        facts["lowest"] = lowest
+    if highest is not None:
+        facts["highest"] = highest
     return facts
 
 

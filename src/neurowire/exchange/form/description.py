@@ -30,13 +30,14 @@ _ENCODED_BY = {"kind", "marks_missing", "spread", "low", "high", "cycles", "sinc
 
 def _numbers(target: Numbers, cut: Cut | None, ranges: Ranges) -> Plain:
     (own,) = ranges.numbers.get(target.name, [None])
+    lowest, highest = target.bounds
     return {
         "kind": "numbers",
         "unit": target.unit,
         "centre": target.scaling.centre[0],
         "scale": target.scaling.scale[0],
-        "lowest": target.lowest if target.is_never_negative else None,
-        "highest": target.highest if target.is_never_negative else None,
+        "lowest": lowest,
+        "highest": highest,
         "range": own and own.model_dump(),
         "note": answers.RANGE if own else "",
         "remarks": " ".join(ranges.remarks),

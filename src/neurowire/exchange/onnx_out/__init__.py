@@ -94,13 +94,12 @@ def _in_own_units(graph: Graph, answer: Answer, target: Numbers) -> str:
     powers = target.scaling.powers
     if powers:
         numbers = raised(graph, numbers, 1 / np.array(powers, np.float32))
-    if not target.is_never_negative:
-        return numbers
-    if target.highest:
-        numbers = graph.op("Min", numbers, np.array([target.highest], np.float32))
-    if target.lowest:
-        return graph.op("Max", numbers, np.array([target.lowest], np.float32))
-    return graph.op("Relu", numbers)
+    lowest, highest = target.bounds
+    if highest is not None:
+        numbers = graph.op("Min", numbers, np.array([highest], np.float32))
+    if lowest:
+        return graph.op("Max", numbers, np.array([lowest], np.float32))
+    return numbers if lowest is None else graph.op("Relu", numbers)
 
 
 def _probabilities(graph: Graph, answer: Answer, target: Classes) -> str:

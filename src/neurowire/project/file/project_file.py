@@ -1,13 +1,16 @@
 """Which file a project belongs to, and saving it there."""
 
+import shutil
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from neurowire.errors import DataWarning
 from neurowire.project.file import nwire
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.file.rescuing import rescue
-from neurowire.project.file.writing import Guard, Unwritable
+from neurowire.project.file.writing import Guard, Unwritable, free_name, is_in_use, replacing
 
 
 class ProjectFile:
@@ -45,6 +48,8 @@ class ProjectFile:
         include = has_the_rows if include_data is None else include_data
         try:
             destination = Destination([path], "project", data_files, overwrite)
+            if not overwrite:
+                self._keep_any_other_version(path)
             self.fingerprint = self.write_copy(path, include, destination.guard)
         except Unwritable as error:
             if not has_trained:
@@ -57,6 +62,16 @@ class ProjectFile:
             self._file_with_rows = path.resolve()
         elif has_the_rows:
             self._file_with_rows = None
+
+    def _keep_any_other_version(self, path: Path) -> None:
+        """What someone else has saved there meanwhile is copied beside it."""
+        if self.path and path.resolve() == self.path.resolve() and not is_in_use(path) and self.changed_elsewhere:
+            copy = free_name(path)
+            with replacing(copy) as file, path.open("rb") as other:
+                shutil.copyfileobj(other, file)
+            shutil.copymode(path, copy)
+            words = f"{path} was changed by something else meanwhile. That version is kept as {copy}."
+            warnings.warn(words, DataWarning, stacklevel=4)
 
     def write_copy(self, path: Path, include_data: bool, guard: Guard | None = None, is_light: bool = False) -> str:
         """Save without making `path` the project's file. Gives its fingerprint."""

@@ -314,7 +314,8 @@ class DataSource:
 
         if found.digest != self.reference.digest or len(found.x) != len(self.parts):
             raise Changed(_OTHER_ROWS)
-        return self._checked(review.reloaded(found, self.reference.choices, self._split), preparation)
+        data = self._checked(review.reloaded(found, self.reference.choices, self._split), preparation)
+        return replace(data, targets={one.name: one.pooled(data.targets[one.name]) for one in preparation.targets})
 
     def _checked(self, data: Dataset, preparation: Preparation) -> Dataset:
         if len(data.x) != len(self.parts) or list(data.targets) != [target.name for target in preparation.targets]:

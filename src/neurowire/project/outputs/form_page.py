@@ -10,6 +10,7 @@ import numpy as np
 from neurowire.data import privacy
 from neurowire.data.choices import Choices
 from neurowire.data.targets import Classes, Target
+from neurowire.data.targets.unnamed_classes import ANOTHER
 from neurowire.errors import NetworkError
 from neurowire.evaluation import verdicts
 from neurowire.evaluation.listings import MEASURES, Listing
@@ -62,7 +63,9 @@ def page_of(project: Shareable, choices: Choices) -> tuple[bytes, list[str]]:
 def _names_rare_values(model: Model, choices: Choices) -> bool:
     """Whether the network may know a category, a word or a class that only one subject has."""
     preparation = model.preparation
-    shares = [share for target in preparation.targets if isinstance(target, Classes) for share in target.shares]
+    targets = [target for target in preparation.targets if isinstance(target, Classes)]
+    named = [target for target in targets if ANOTHER not in target.classes]
+    shares = [share for target in named for share in target.shares]
     has_a_rare_class = any(round(share * preparation.rows) < privacy.FEWEST_SUBJECTS for share in shares)
     return choices.keep_rare or choices.as_in_format_2 or has_a_rare_class
 

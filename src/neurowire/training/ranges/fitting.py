@@ -82,12 +82,13 @@ def _limits(target: Numbers, data: Dataset) -> list[Limits]:
     subjects = None if data.groups is None else data.groups[rows]
 
     def of(values: Array) -> Limits:
-        lowest, highest = scale_ends.ends_of(values, subjects, target.unit)
-        if target.is_never_negative:
-            lowest = target.lowest
-        elif lowest is None and values.min() >= 0:
-            lowest = 0
-        return Limits(lowest=lowest, highest=target.highest or highest or scale_ends.likely_top(values, subjects))
+        lowest, highest = scale_ends.bounds_of(values, subjects, target.unit)
+        own_lowest, own_highest = target.bounds
+        tops = own_highest, highest, scale_ends.likely_top(values, subjects)
+        return Limits(
+            lowest=lowest if own_lowest is None else own_lowest,
+            highest=next((top for top in tops if top is not None), None),
+        )
 
     return [of(values) for values in target.as_truth(data.targets[target.name][rows]).T]
 

@@ -79,7 +79,7 @@ def fit(backtest: Backtest, preparation: TimeSeries, target: Numbers) -> Forecas
         power=power,
         own_share=1 if preparation.are_several else 0.5,
         typical_change=privacy.rounded(np.median(changes[changes > 0])) if changes.any() else 1,
-        lowest=target.lowest if target.is_never_negative else None,
+        lowest=target.bounds[0],
         highest=target.highest,
     )
     truth = backtest.truth[target.name]

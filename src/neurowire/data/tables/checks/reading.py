@@ -8,12 +8,10 @@ import numpy as np
 
 from neurowire.data.choices import Choices, Kind
 from neurowire.data.findings import Finding, Fix, for_column, setting
-from neurowire.data.review import rare_classes
 from neurowire.data.tables.checks import whole_file
 from neurowire.data.tables.columns import categories, numbers
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.files.layout import Cells
-from neurowire.data.tables.spellings import is_missing
 from neurowire.data.tables.table import Table
 from neurowire.wording import counted, date_text, listed, number_text
 
@@ -143,26 +141,3 @@ def of_missing_codes(column: TableColumn, possible: tuple[float, ...]) -> Iterat
             f'"{name}" has a value that is unlike the others, and may stand for missing ({counted(count, "row")}).'
         )
         yield Finding("missing-code", name, message, fixes, f'--missing "{name}={code:g}"', discreet=discreet)
-
-
-def of_the_classes(target: TableColumn, choices: Choices, noun: str) -> Iterator[Finding]:
-    labels = target.labels.to_pylist()
-    for label in labels if len(labels) > 2 else ():
-        if is_missing(label) or (label == "9" and all(other in "0123459" for other in labels)):
-            fix = for_column(target.name, missing_labels=(*choices.column(target.name).missing_labels, label))
-            message = f'In "{target.name}", "{label}" is a class to predict, and may stand for missing.'
-            yield Finding(
-                "missing-code",
-                target.name,
-                message,
-                {"Set those rows aside": fix},
-                f'--replace "{target.name}:{label}="',
-            )
-    places, counts = target.tally
-    names, finding = rare_classes(target.name, [labels[int(place)] for place in places], counts, choices, noun)
-    if finding:
-        aside = for_column(target.name, missing_labels=(*choices.column(target.name).missing_labels, *names))
-        yield replace(
-            finding,
-            fixes={**finding.fixes, **({f"Set their {noun}s aside": aside} if len(counts) - len(names) >= 2 else {})},
-        )

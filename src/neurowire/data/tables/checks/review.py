@@ -19,8 +19,9 @@ from neurowire.data.preparation import Preparation
 from neurowire.data.review import FEWEST, Review, of_the_size
 from neurowire.data.splits import Split, split_rows
 from neurowire.data.tables import identifiers, pixels, sequences, series_choices
+from neurowire.data.tables.answers import are_unnamed
 from neurowire.data.tables.arranging import Arranged
-from neurowire.data.tables.checks import inputs, kinds, missing_codes, reading, splitting, time_to_event
+from neurowire.data.tables.checks import classes, inputs, kinds, missing_codes, reading, splitting, time_to_event
 from neurowire.data.tables.checks.targets import with_classes, with_exact_names
 from neurowire.data.tables.columns import categories
 from neurowire.data.tables.columns.column import TableColumn, trimmed
@@ -93,12 +94,13 @@ class TableReview(Review):
     def what_it_predicts(self) -> list[str]:
         if self.choices.duration:
             return [time_to_event.what_it_predicts(self.table, self.choices)]
-        kinds = {name: self.table.columns[name] for name in self.choices.targets}
-        return [
-            f'"{name}" as '
-            + ("a number" if column.kind == "number" else f"one of {counted(len(column.tally[0]), 'class')}")
-            for name, column in kinds.items()
-        ]
+        return [f'"{name}" as {self._answer_words(self.table.columns[name])}' for name in self.choices.targets]
+
+    def _answer_words(self, target: TableColumn) -> str:
+        if target.kind == "number":
+            return "a number"
+        unnamed = int(are_unnamed(target, self.table, self.choices).sum()) if target.kind == "category" else 0
+        return f"one of {counted(len(target.tally[0]) - max(0, unnamed - 1), 'class')}"
 
     @property
     def _split_by(self) -> str:
@@ -187,6 +189,9 @@ def review(readers: Readers, asked: Choices) -> TableReview:
         if asked.pretrained and not choices.texts:
             message = "It is not pictures, and uses no free text. A pretrained model reads only those."
             findings.append(refusal(message, fixes={"Do without it": setting(pretrained=False)}))
+    for target in (table.columns[name] for name in choices.targets) if split and not choices.duration else ():
+        if target.kind == "category":  # only now is it known which column names the subjects
+            findings += classes.findings(target, table, choices, arranged.answer_rows, kind_of(choices).noun)
     for name, column in table.columns.items():
         is_used = choices.column(name).is_input or name in (*choices.answer_columns, choices.time)
         findings += reading.of_the_values(column, table, choices, is_used)
@@ -288,7 +293,7 @@ def _with_codes(
 
 def _split(table: Table, choices: Choices, arranged: Arranged) -> Split:
     kept = np.flatnonzero(arranged.labelled)
-    classes = [
+    each = [
         table.columns[name].values[arranged.answer_rows[kept]]
         for name in choices.targets
         if table.columns[name].kind != "number"
@@ -298,7 +303,7 @@ def _split(table: Table, choices: Choices, arranged: Arranged) -> Split:
         raise DataError(
             f"it makes only {counted(len(kept), kind_of(choices).noun)} with an answer, and needs at least {FEWEST}."
         )
-    labels = classes[0] if classes else None
+    labels = each[0] if each else None
     return split_rows(len(kept), labels, choices.validation, choices.test, choices.split_seed, groups, times).of(kept)
 
 
@@ -354,7 +359,5 @@ def _of_the_split(table: Table, choices: Choices, split: Split, arranged: Arrang
             yield refusal(
                 f'"{target.name}" is the same in every training row, so there is nothing to learn.', target.name
             )
-        if target.kind == "category" and not choices.duration:
-            yield from reading.of_the_classes(target, choices, noun)
     labelled = sum(map(len, split.parts.values()))
     yield from of_the_size(labelled, len(arranged.labelled) - labelled, choices, noun)

@@ -127,7 +127,7 @@ def require_the_same_unit(measure: Number, values: Array, troubles: list[Trouble
     if is_most and (examples >= FEWEST or not trained):
         unit = lost.most_common(1)[0][0]
         before = f"was in {trained}" if trained else f"had no unit, and usually ran from {measure.range_words}"
-        raise _question(measure.name, f'"{measure.name}" is in {unit} here. In training it {before}.')
+        raise question(measure.name, f'"{measure.name}" is in {unit} here. In training it {before}.')
 
 
 def require_the_same_scale(measure: Number, values: Array, examples: int, least_ratio: float = 1.5) -> None:
@@ -137,18 +137,18 @@ def require_the_same_scale(measure: Number, values: Array, examples: int, least_
     if count < FEWEST or not given.any():
         return
     given = given[:: max(1, len(given) // 50_000)]
-    if not (ratio := _plain_ratio(measure, given, count)) or 1 / least_ratio < ratio < least_ratio:
+    if not (ratio := plain_ratio(measure, given, count)) or 1 / least_ratio < ratio < least_ratio:
         return
     low, high = (measure.words(end) for end in np.quantile(given, [0.05, 0.95]))
     change = f"{number_text(max(ratio, 1 / ratio), digits=2)} times {'larger' if ratio > 1 else 'smaller'}"
-    raise _question(
+    raise question(
         measure.name,
         f'"{measure.name}" mostly runs from {low} to {high} here, where training had {measure.range_words}. '
         f"It is about {change}, so it may be in another unit.",
     )
 
 
-def _plain_ratio(measure: Number, given: Array, count: int) -> float | None:
+def plain_ratio(measure: Number, given: Array, count: int) -> float | None:
     """How many times as large the values are, if chance or another mix of rows would hardly explain it."""
     centre, scale = measure.spread.centre, measure.spread.scale
     tamed = given.clip(*np.quantile(given, [0.02, 0.98], method="nearest"))
@@ -167,7 +167,7 @@ def _plain_ratio(measure: Number, given: Array, count: int) -> float | None:
     return ratio if has_moved and has_stretched else None
 
 
-def _question(name: str, what: str) -> Unsettled:
+def question(name: str, what: str) -> Unsettled:
     fixes = {"Use them as they are": for_column(name, factor=1)}
     option = f'--scale "{name}=FACTOR" multiplies its numbers, and --scale "{name}=1" uses them as they are'
     message = f"{what} Should its numbers be converted first?"
