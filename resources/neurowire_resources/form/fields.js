@@ -1,4 +1,4 @@
-// Each kind of field, as in fields.py. A field's values are numbers, and NaN is missing.
+// Each kind of field, as in exchange/form/fields/. A field's values are numbers, and NaN is missing.
 // A text's one value is the text itself, with the ids of its terms.
 
 const LONGEST_QUOTE = 20; // letters

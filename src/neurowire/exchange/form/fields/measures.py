@@ -1,95 +1,20 @@
-"""The form's fields: one for each of the file's columns. They know the preparation, and none of the rows."""
+"""The fields for a number, a pair of numbers and a date."""
 
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from neurowire.arrays import Array
 from neurowire.data.choices import ColumnChoices
-from neurowire.data.features import Category, Date, FreeText, Limit, Number, TickedOption
+from neurowire.data.features import Date, Limit, Number
 from neurowire.data.tables.columns import units
-from neurowire.data.words import packing
 from neurowire.errors import DataError
 from neurowire.exchange.form import reading
+from neurowire.exchange.form.fields.field import Typed, TypedField
 from neurowire.exchange.form.reading import MESSAGES
-from neurowire.wording import counted, date_text, number_text, shortened, with_unit
-
-MISSING = "missing"
-ANOTHER = "something else"
-_LONGEST_QUOTE = 20  # letters
-
-
-class Typed(NamedTuple):
-    values: list[float]  # for the field's places
-    remark: str = ""  # on how it was read
-
-
-@dataclass(frozen=True)
-class FormField:
-    name: str
-    places: list[int]  # of its values, in an example
-
-    kind: ClassVar[str]
-
-    @property
-    def label(self) -> str:
-        return self.name
-
-    @property
-    def hint(self) -> str:
-        return ""
-
-    @property
-    def needs_only_digits(self) -> bool:
-        """Whether a phone's keypad is enough."""
-        return False
-
-    @property
-    def typical(self) -> Sequence[float]:
-        raise NotImplementedError
-
-    @property
-    def typical_typed(self) -> str:
-        """What to put in the page's control."""
-        return ""
-
-    @property
-    def may_be_missing(self) -> bool:
-        """Whether it ever was in training."""
-        raise NotImplementedError
-
-    def words(self, values: Array) -> str:
-        """For values that are not missing."""
-        raise NotImplementedError
-
-    def warning(self, values: Array) -> str:
-        """For values that are not missing. It follows the field's name, and is empty if they are usual."""
-        return ""
-
-    def for_the_page(self) -> dict[str, Any]:
-        """What the page's script needs to do the same, beyond what every field has."""
-        raise NotImplementedError
-
-
-@dataclass(frozen=True)
-class TypedField(FormField):
-    """One that is typed on a single line."""
-
-    def read(self, typed: str) -> Typed:
-        """Raises DataError if it cannot be read. Nothing at all is a missing value."""
-        raise NotImplementedError
-
-    def as_typed(self, values: Array) -> str:
-        """For values that are not missing."""
-        raise NotImplementedError
-
-    @property
-    def typical_typed(self) -> str:
-        return self.as_typed(np.array(self.typical))
+from neurowire.wording import date_text, number_text, with_unit
 
 
 def _rounded_median(number: Number) -> float:
@@ -297,141 +222,4 @@ class DateField(TypedField):
             "dayFirst": self.day_first,
             "plausible": [self.date.plausible],
             "unusual": _far_outside(self.date.range_words),
-        }
-
-
-@dataclass(frozen=True)
-class ChoiceField(FormField):
-    """Its value is a place among its `options`. If it `has_another`, one past the end stands for any other."""
-
-    options: Sequence[str]
-    commonest: int
-    has_another: bool
-    marks_missing: bool
-    blank: float = math.nan  # what no choice at all is read as
-
-    kind = "choice"
-    UNUSUAL = "has a value that was absent or rare in training"
-
-    @classmethod
-    def of_a_category(cls, place: int, category: Category, choices: ColumnChoices) -> "ChoiceField":
-        options = category.values
-        commonest = options.index(category.commonest) if category.commonest in options else 0
-        for_a_blank = choices.instead.get("")
-        blank = options.index(for_a_blank) if for_a_blank in options else math.nan
-        return cls(category.name, [place], options, commonest, True, category.marks_missing, blank)
-
-    @classmethod
-    def of_0_or_1(cls, place: int, number: Number, choices: ColumnChoices) -> "ChoiceField":
-        for_a_blank = choices.instead.get("")
-        blank = float(for_a_blank) if for_a_blank in (0, 1) else math.nan
-        return cls(number.name, [place], ("0", "1"), int(number.median > 0.5), False, number.marks_missing, blank)
-
-    @property
-    def entries(self) -> list[str]:
-        return [*self.options, ANOTHER] if self.has_another else list(self.options)
-
-    @property
-    def typical(self) -> Sequence[float]:
-        return [self.commonest]
-
-    @property
-    def typical_typed(self) -> str:
-        return str(self.commonest)
-
-    @property
-    def may_be_missing(self) -> bool:
-        return self.marks_missing
-
-    def words(self, values: Array) -> str:
-        place = round(values[0])
-        return self.options[place] if 0 <= place < len(self.options) else ANOTHER
-
-    def warning(self, values: Array) -> str:
-        return self.UNUSUAL if values[0] >= len(self.options) else ""
-
-    def for_the_page(self) -> dict[str, Any]:
-        return {
-            "entries": self.entries,
-            "blank": None if math.isnan(self.blank) else self.blank,
-            "plausible": [(0, len(self.options) - 1)],
-            "unusual": self.UNUSUAL,
-        }
-
-
-@dataclass(frozen=True)
-class TicksField(FormField):
-    """It is never missing: a blank only means that nothing is ticked."""
-
-    options: Sequence[TickedOption]
-
-    kind = "ticks"
-
-    @property
-    def entries(self) -> list[str]:
-        return [one.option for one in self.options]
-
-    @property
-    def hint(self) -> str:
-        return "tick all that apply"
-
-    @property
-    def typical(self) -> Sequence[float]:
-        return [0] * len(self.options)
-
-    @property
-    def may_be_missing(self) -> bool:
-        return True
-
-    def words(self, values: Array) -> str:
-        ticked = [entry for entry, value in zip(self.entries, values, strict=True) if value > 0.5]
-        return ticked[0] if len(ticked) == 1 else counted(len(ticked), "tick")
-
-    def for_the_page(self) -> dict[str, Any]:
-        return {"entries": self.entries}
-
-
-@dataclass(frozen=True)
-class TextField(FormField):
-    """Its places hold the text's length, and then the text itself, packed."""
-
-    text: FreeText
-
-    kind = "text"
-    TOO_LONG = "is so long that its end may not be read"
-    UNKNOWN = "has no word that was common in training"
-
-    @property
-    def typical(self) -> Sequence[float]:
-        return self.read("").values
-
-    @property
-    def may_be_missing(self) -> bool:
-        return self.text.marks_missing
-
-    def read(self, typed: str) -> Typed:
-        lengths, packed = self.text.hold([typed])
-        return Typed([lengths[0], *packed[0]])
-
-    def as_typed(self, values: Array) -> str:
-        return packing.unpacked(values[None, 1:])[0]
-
-    def words(self, values: Array) -> str:
-        return f"“{shortened(self.as_typed(values), _LONGEST_QUOTE)}”"
-
-    def warning(self, values: Array) -> str:
-        text = self.as_typed(values)
-        if self.text.is_full(text):
-            return self.TOO_LONG
-        return "" if self.text.tokens or self.text.terms.knows_any_of(text) else self.UNKNOWN
-
-    def for_the_page(self) -> dict[str, Any]:
-        return {
-            "typical": [None],  # the page holds the text itself
-            "room": self.text.room,
-            "fullAt": self.text.room - packing.BYTES_EACH,
-            "terms": self.text.terms.spellings,
-            "slots": self.text.terms.slots,
-            "tooLong": self.TOO_LONG,
-            "unknown": self.UNKNOWN,
         }
