@@ -7,7 +7,8 @@ from neurowire.lessons import lesson_files, moves
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import Situation
 from neurowire.lessons.teaching import hand_in
-from neurowire.live.snapshots import Focus, SnapshotTaker
+from neurowire.live.snapshot_taker import SnapshotTaker
+from neurowire.live.snapshots import Focus
 
 OR = 'title = "Or"\n[start]\nexample = "or"\n'
 QUIZ = """

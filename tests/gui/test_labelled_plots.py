@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton
 import neurowire as nw
 from neurowire.gui.actions.saving_plots import as_file, as_image
 from neurowire.gui.plots.parts.age_mark import AgeMark
-from neurowire.live import snapshots
+from neurowire.live import memos
 from neurowire.live.session import LiveSession
 
 CLEAN = Path(__file__).parents[1] / "data/messy/clean.csv"
@@ -54,7 +54,7 @@ def test_a_table_s_plots_are_labelled_and_are_saved_without_their_controls(user)
 
 def test_older_numbers_are_marked_while_it_trains_and_not_once_it_is_paused(user, monkeypatch):
     user.show(nw.Project.from_example("moons"))
-    monkeypatch.setattr(snapshots, "SHARE", 1e-12)
+    monkeypatch.setattr(memos, "SHARE", 1e-12)
     user.document.engine.ask(lambda live: live._snapshot_taker._memos.clear())
     user.document.engine.tell(lambda live: live.set_pace(200))
     user.click(user.work.top_bar.train)

@@ -5,9 +5,10 @@ import pytest
 from samples import table
 
 import neurowire as nw
-from neurowire.live import snapshots
+from neurowire.live import memos, snapshot_taker
 from neurowire.live.session import LiveSession
-from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
+from neurowire.live.snapshot_taker import SnapshotTaker
+from neurowire.live.snapshots import Focus, Snapshot
 
 EVERYTHING = Focus(row=0, wants=frozenset({"walk", "explore", "why", "layer"}))
 
@@ -15,8 +16,8 @@ EVERYTHING = Focus(row=0, wants=frozenset({"walk", "explore", "why", "layer"}))
 @pytest.fixture
 def slow(monkeypatch):
     """As for a network so large that training can spare no time for pictures."""
-    monkeypatch.setattr(snapshots, "QUICK_CHECK", 0)
-    monkeypatch.setattr(snapshots, "SHARE", 1e-12)
+    monkeypatch.setattr(snapshot_taker, "QUICK_CHECK", 0)
+    monkeypatch.setattr(memos, "SHARE", 1e-12)
 
 
 def test_what_lags_behind_training_says_by_how_much_and_catches_up_at_a_pause(slow):

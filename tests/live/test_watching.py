@@ -4,7 +4,8 @@ from samples import CASES, case, table
 
 import neurowire as nw
 from neurowire import edits
-from neurowire.live.snapshots import Focus, SnapshotTaker
+from neurowire.live.snapshot_taker import SnapshotTaker
+from neurowire.live.snapshots import Focus
 from neurowire.project.examples import examples
 
 

@@ -1,8 +1,7 @@
 """The parts of a snapshot that come from trying something on the network."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass
-from typing import Any, Protocol
 
 from neurowire.arrays import Array
 from neurowire.data.dataset import Dataset
@@ -11,6 +10,7 @@ from neurowire.evaluation.assessment import cut_for
 from neurowire.explain.experiments import latent_space
 from neurowire.explain.experiments.adversarial import Adversary, Tampered, Tampering
 from neurowire.explain.experiments.latent_space import LatentMap, NewExample, Spot, TwoHalves
+from neurowire.live.memos import Memos
 from neurowire.model.model import Model
 
 
@@ -31,13 +31,9 @@ class Outcomes:
     tampered: Tampered | None = None
 
 
-class Remember(Protocol):
-    def __call__(self, name: str, key: Any, compute: Callable[[], Any], ages: bool = True) -> Any: ...
-
-
 @dataclass(frozen=True, eq=False)
 class Experimenter:
-    remember: Remember
+    memos: Memos
     model: Model
     data: Dataset
 
@@ -52,14 +48,14 @@ class Experimenter:
 
     def _from_the_map(self, node: int, rows: Array, spot: Spot) -> Outcomes:
         key = self.model, self.data, rows.tobytes()
-        halves = self.remember("halves", key, lambda: TwoHalves(self.model, self.data, rows, node), False)
-        found = self.remember("latent map", halves, halves.latent_map)
-        made = self.remember("new example", (found, spot), lambda: halves.new_example(found.code_at(spot)), False)
+        halves = self.memos.get("halves", key, lambda: TwoHalves(self.model, self.data, rows, node), False)
+        found = self.memos.get("latent map", halves, halves.latent_map)
+        made = self.memos.get("new example", (found, spot), lambda: halves.new_example(found.code_at(spot)), False)
         return Outcomes(latent_map=found, new_example=made)
 
     def _from_tampering(self, target: Classes, picture: Array, tampering: Tampering) -> Outcomes:
         model = self.model
         cut = cut_for(target, model.settings, self.data)
-        adversary = self.remember("adversary", (model, target), lambda: Adversary(model, target), False)
+        adversary = self.memos.get("adversary", (model, target), lambda: Adversary(model, target), False)
         key = adversary, picture.tobytes(), tampering, cut
-        return Outcomes(tampered=self.remember("tampered", key, lambda: adversary.tamper(picture, tampering, cut)))
+        return Outcomes(tampered=self.memos.get("tampered", key, lambda: adversary.tamper(picture, tampering, cut)))

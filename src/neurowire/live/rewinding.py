@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
+from neurowire.live.snapshot_taker import SnapshotTaker
+from neurowire.live.snapshots import Focus, Snapshot
 from neurowire.model.model import Model
 from neurowire.project import create
 from neurowire.project.project import Project

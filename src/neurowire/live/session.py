@@ -19,7 +19,8 @@ from neurowire.errors import NeurowireError
 from neurowire.evaluation.assessment import Assessment
 from neurowire.explain.stuck import BetterStart
 from neurowire.live.rewinding import Past
-from neurowire.live.snapshots import Focus, Snapshot, SnapshotTaker
+from neurowire.live.snapshot_taker import SnapshotTaker
+from neurowire.live.snapshots import Focus, Snapshot
 from neurowire.live.stuck_watch import StuckWatch
 from neurowire.model.model import Model
 from neurowire.model.named_weights import set_weights
