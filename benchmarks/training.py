@@ -1,13 +1,20 @@
 """Time training through the public interface, beside PyTorch and JAX.
 
-    python dev.py bench training [NAME... | random] [--eager]
+    python dev.py bench training [NAME... | random] [--seed N] [--avx2]
 
-All take float32 Adam steps on shuffled batches of the same data, with every core. `--eager` leaves out torch.compile
-and JAX's scan, which take minutes to compile and run.
+All take float32 Adam steps on shuffled batches of the same data, with every core. `random` draws 40 workloads from the
+seed, and leaves out torch.compile, which takes half a minute for each. `--avx2` limits Neurowire and PyTorch to the
+vectors that most laptops have, and leaves out JAX.
 """
 
+import argparse
 import os
 import sys
+
+if "--avx2" in sys.argv:  # each library reads these when it is imported
+    os.environ |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma"}
+    os.environ |= {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+    os.environ["OPENBLAS_CORETYPE"] = "Haswell"
 
 import in_jax
 import in_pytorch
@@ -16,6 +23,9 @@ from workloads import chosen, race
 
 from neurowire.engine.fusing import fused
 from neurowire.engine.values import in_order
+
+TITLES = {"ours": "Neurowire", "torch": "PyTorch", "compiled": "compiled", "jit": "JAX, jit", "scan": "JAX, scan"}
+SCANNED_PICTURE_STEPS = 2  # in `scan` a convolution is so slow that a whole epoch would take up to a minute
 
 
 def sgemm_peak():
@@ -36,43 +46,60 @@ def operations(project):
     return 2 * (2 * sum(value.work for value in products) + sum(back))
 
 
-def measure(workload, eager):
+def measure(workload, names, turn_seconds):
+    """Each named program's microseconds for a step, and the operations in a step."""
     x, y = workload.data()
     project = workload.project(x, y)
+    steps = dict.fromkeys(names, workload.steps)
     contenders = {
         "ours": lambda epochs: project.train(epochs, batch_size=workload.batch, optimizer="adam", learning_rate=1e-3),
         "torch": in_pytorch.training(workload, x, y, compiled=False),
-        "jit": in_jax.training(workload, x, y, scanned=False),
     }
-    if not eager:
-        contenders["scan"] = in_jax.training(workload, x, y, scanned=True)
-        if len(workload.shape) != 2:  # torch.compile does not trace recurrent layers
-            contenders["compiled"] = in_pytorch.training(workload, x, y, compiled=True)
-    return {name: 1e6 * seconds / workload.steps for name, seconds in race(contenders).items()}, operations(project)
+    if "compiled" in names and len(workload.shape) != 2:  # torch.compile does not trace recurrent layers
+        contenders["compiled"] = in_pytorch.training(workload, x, y, compiled=True)
+    if "jit" in names:
+        contenders["jit"] = in_jax.training(workload, x, y, scanned=False)
+    if "scan" in names:
+        if len(workload.shape) == 3:
+            steps["scan"] = SCANNED_PICTURE_STEPS
+        rows = steps["scan"] * workload.batch
+        contenders["scan"] = in_jax.training(workload, x[:rows], y[:rows], scanned=True)
+    times = race(contenders, turn_seconds=turn_seconds)
+    return {name: 1e6 * seconds / steps[name] for name, seconds in times.items()}, workload.batch * operations(project)
 
 
-def main(arguments):
+def programs(options):
+    if options.avx2:
+        return ["ours", "torch"]
+    return [name for name in TITLES if name != "compiled" or "random" not in options.names]
+
+
+def main(options):
     peak = sgemm_peak()
+    names = programs(options)
     print(f"SGEMM peak on {os.cpu_count()} cores: {peak:.0f} GFLOP/s. Times are µs a step.\n")
-    print(
-        "| workload | batch | Neurowire | PyTorch | compiled | JAX, jit | JAX, scan "
-        "| × faster rival | × scan | of peak |"
-    )
-    print("|---|" + "--:|" * 9)
-    for name, workload in chosen([word for word in arguments if word != "--eager"]).items():
-        times, work = measure(workload, "--eager" in arguments)
-        ours, rival = times["ours"], min(times.get(name, np.inf) for name in ("torch", "compiled", "jit"))
-        cells = [
-            f"{times[n]:,.{int(times[n] < 100)}f}" if n in times else ""
-            for n in ("ours", "torch", "compiled", "jit", "scan")
-        ]
-        scan = f"{times['scan'] / ours:.1f}" if "scan" in times else ""
-        share = work * workload.batch / ours / 1e3 / peak
-        print(
-            f"| `{name}` | {workload.batch} | {' | '.join(cells)} | {rival / ours:.1f} | {scan} | {share:.0%} |",
-            flush=True,
-        )
+    print(f"| workload | batch | {' | '.join(map(TITLES.get, names))} | × faster rival | × scan | of peak |")
+    print("|---|" + "--:|" * (len(names) + 4))
+    leads = []
+    misses = []
+    for name, workload in chosen(options.names, options.seed).items():
+        times, work = measure(workload, names, 0.1 if "random" in options.names else 0.3)
+        lead = min(times.get(rival, np.inf) for rival in ("torch", "compiled", "jit")) / times["ours"]
+        over_scan = times.get("scan", np.inf) / times["ours"]
+        share = work / times["ours"] / 1e3 / peak
+        leads.append(lead)
+        if (lead < 2 or over_scan < 1.25) and share < 0.8:
+            misses.append(f"`{name}`")
+        cells = [f"{times[one]:,.{int(times[one] < 100)}f}" if one in times else "" for one in names]
+        cells += [f"{lead:.1f}", f"{over_scan:.1f}" if "scan" in times else "", f"{share:.0%}"]
+        print(f"| `{name}` | {workload.batch} | {' | '.join(cells)} |", flush=True)
+    print(f"\nTimes the faster rival: median {np.median(leads):.1f}, least {min(leads):.1f}, most {max(leads):.1f}.")
+    print(f"Under 2× that rival or 1.25× scan, and under 80% of the peak: {', '.join(misses) or 'none'}.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--avx2", action="store_true")
+    main(parser.parse_args())

@@ -55,35 +55,55 @@ WORKLOADS = {
 }
 
 
+RANDOM_COUNT = 40
+LARGEST_BATCH = 257
+
+
 def drawn(seed):
-    """A name, and a workload of random sizes that nothing has been tuned to."""
+    """Dense, convolutional and recurrent workloads in turn, of random sizes, by name.
+
+    The batches rise from 1 to 257, evenly on a logarithmic scale, and each is drawn within its own stretch of that.
+    """
     random = np.random.default_rng(seed)
+    workloads = {}
 
     def between(low, high):
         return int(np.exp(random.uniform(np.log(low), np.log(high))))
 
-    dense, classes = [nw.Dense(between(8, 600)) for _ in range(between(1, 4))], between(2, 20)
-    if seed % 3 == 0:
-        shape, hidden, batch = (between(4, 1000),), dense, between(8, 300)
-    elif seed % 3 == 1:
-        side, kernel = between(16, 49), int(random.choice([3, 5]))
-        hidden = [part for _ in range(2) for part in (nw.Conv2D(between(4, 48), kernel, "same"), nw.MaxPool2D())]
-        shape, hidden, batch = (side, side, between(1, 4)), hidden + dense[:1], between(8, 130)
-    else:
-        shape, hidden, batch = (
-            (between(10, 100), between(2, 40)),
-            [(nw.LSTM, nw.GRU)[seed % 2](between(16, 160))],
-            between(8, 130),
-        )
-    widths = [f"{type(layer).__name__[0].lower()}{layer.width or ''}" for layer in hidden]
-    return " ".join(["×".join(map(str, shape)), *widths, str(classes)]), Workload(
-        shape, hidden, classes, batch, steps=30
-    )
+    edges = np.geomspace(1, LARGEST_BATCH + 1, RANDOM_COUNT + 1)
+    for number in range(RANDOM_COUNT):
+        batch = between(edges[number], edges[number + 1])
+        dense = [nw.Dense(between(8, 600)) for _ in range(between(1, 4))]
+        if number % 3 == 0:
+            shape = (between(4, 1000),)
+            hidden = dense
+            rows = 10_000
+        elif number % 3 == 1:
+            side = between(16, 49)
+            kernel = int(random.choice([3, 5]))
+            shape = (side, side, between(1, 4))
+            hidden = [part for _ in range(2) for part in (nw.Conv2D(between(4, 48), kernel, "same"), nw.MaxPool2D())]
+            hidden.append(dense[0])
+            rows = 500
+        else:
+            shape = (between(10, 100), between(2, 40))
+            hidden = [(nw.LSTM, nw.GRU)[number % 2](between(16, 160))]
+            rows = 500
+        classes = between(2, 20)
+        steps = int(np.clip(rows // batch, 6, rows // 10))
+        name = " ".join(["×".join(map(str, shape)), *map(_short_name, hidden), str(classes)])
+        workloads[name] = Workload(shape, hidden, classes, batch, steps)
+    return workloads
 
 
-def chosen(names):
+def _short_name(layer):
+    window = f"/{layer.kernel_size}" if isinstance(layer, nw.Conv2D) else ""
+    return f"{type(layer).__name__[0].lower()}{layer.width or ''}{window}"
+
+
+def chosen(names, seed=0):
     named = {name: WORKLOADS[name] for name in names or WORKLOADS if name != "random"}
-    return named | dict(map(drawn, range(12) if "random" in names else ()))
+    return named | (drawn(seed) if "random" in names else {})
 
 
 def race(contenders, turns=5, turn_seconds=0.3):
