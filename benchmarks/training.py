@@ -46,7 +46,7 @@ def operations(project):
     return 2 * (2 * sum(value.work for value in products) + sum(back))
 
 
-def measure(workload, names, turn_seconds):
+def measure(workload, names, turns):
     """Each named program's microseconds for a step, and the operations in a step."""
     x, y = workload.data()
     project = workload.project(x, y)
@@ -64,7 +64,7 @@ def measure(workload, names, turn_seconds):
             steps["scan"] = SCANNED_PICTURE_STEPS
         rows = steps["scan"] * workload.batch
         contenders["scan"] = in_jax.training(workload, x[:rows], y[:rows], scanned=True)
-    times = race(contenders, turn_seconds=turn_seconds)
+    times = race(contenders, turns)
     return {name: 1e6 * seconds / steps[name] for name, seconds in times.items()}, workload.batch * operations(project)
 
 
@@ -83,7 +83,7 @@ def main(options):
     leads = []
     misses = []
     for name, workload in chosen(options.names, options.seed).items():
-        times, work = measure(workload, names, 0.1 if "random" in options.names else 0.3)
+        times, work = measure(workload, names, turns=3 if "random" in options.names else 5)
         lead = min(times.get(rival, np.inf) for rival in ("torch", "compiled", "jit")) / times["ours"]
         over_scan = times.get("scan", np.inf) / times["ours"]
         share = work / times["ours"] / 1e3 / peak

@@ -5,16 +5,17 @@ cores or the pace of training. That is why a seed repeats. Threads beyond the pi
 as `parts.py` divides them.
 """
 
-import itertools
 import math
 from collections.abc import Container, Sequence
 
 from neurowire.engine.ops.attention import Attention
+from neurowire.engine.ops.recurrent import Recurrent
 from neurowire.engine.values import Value
 from neurowire.engine.weights import FlatWeights, Weight
 
 MOST_PIECES = 8
 WORTH_SHARING = 400_000  # multiplications in a forward pass, below which threads cost more than they save
+WEIGHTS_AS_COSTLY = 16_000  # that learn. They pass between the cores at every step, so each so many cost that again
 EXAMPLES = 16  # pieces hold a multiple of this where they can: a whole number of vectors on any processor
 STEPS = 256  # of all its examples, that repay a piece for making its own copy of the weights' gradient
 SPAN = 8192  # weights updated at a time, so that their gradient is still in the fastest cache
@@ -22,29 +23,32 @@ SPAN = 8192  # weights updated at a time, so that their gradient is still in the
 Span = list[tuple[Weight, slice]]  # neighbouring rows of the flat weights
 
 
-def cut_batch(values: Sequence[Value], batch: int) -> list[range]:
-    if batch * sum(value.work + 8 * value.size for value in values) < WORTH_SHARING:
+def cut_batch(values: Sequence[Value], batch: int, learns: bool = False) -> list[range]:
+    cost: float = WORTH_SHARING
+    if learns:
+        learning = {weight for value in values for weight in value.weights if weight.learns}
+        cost *= 2 + sum(weight.size for weight in learning) / WEIGHTS_AS_COSTLY
+    if batch * sum(value.work + 8 * value.size for value in values) < cost:
         return [range(batch)]
     if steps := max((value.count for value in values if isinstance(value, Attention)), default=0):
-        return _cut_by_steps(batch, steps)
-    # A convolution's vectors also run along the width, so it does well on few examples, and they stay in cache.
-    sliding = any(value.weights and len(value.shape) > 2 for value in values)
-    if batch <= EXAMPLES:
-        if sliding and batch > 1:
-            return [range(batch // 2), range(batch // 2, batch)]
-        return [range(batch)]
+        # Around attention, the vectors run along the steps and the batch together, so any few examples fill them.
+        return _cut_evenly(batch, batch * steps // STEPS)
     groups = math.ceil(batch / EXAMPLES)
-    most = min(MOST_PIECES, groups if sliding else max(2, groups // 2))
-    count = 2 ** (most.bit_length() - 1)  # a power of two shares evenly between 2, 4 or 8 cores
-    edges = [min(batch, groups * piece // count * EXAMPLES) for piece in range(count + 1)]
-    return [range(start, stop) for start, stop in itertools.pairwise(edges)]
+    if any(value.weights and len(value.shape) > 2 for value in values):
+        # A convolution's vectors also run along the width, so it does well on few examples, and they stay in cache.
+        return _cut_evenly(batch, groups)
+    if any(isinstance(value, Recurrent) for value in values):  # whose vectors run along its neurons
+        return _cut_evenly(batch, groups)
+    if groups == 1:
+        return [range(batch)]
+    cuts = _cut_evenly(groups, groups // 4)
+    return [range(cut.start * EXAMPLES, min(batch, cut.stop * EXAMPLES)) for cut in cuts]
 
 
-def _cut_by_steps(batch: int, steps: int) -> list[range]:
-    """Around attention, the vectors run along the steps and the batch together, so any few examples fill them."""
-    most = min(MOST_PIECES, batch, max(2, batch * steps // STEPS))
-    count = 2 ** (most.bit_length() - 1)
-    return [range(batch * piece // count, batch * (piece + 1) // count) for piece in range(count)]
+def _cut_evenly(count: int, most: int) -> list[range]:
+    """Into at least two where it can. A power of two shares evenly between 2, 4 or 8 cores."""
+    pieces = 2 ** (min(MOST_PIECES, count, max(2, most)).bit_length() - 1)
+    return [range(count * piece // pieces, count * (piece + 1) // pieces) for piece in range(pieces)]
 
 
 def cut_weights(weights: FlatWeights, learning: Container[Weight], pieces: int) -> list[list[Span]]:

@@ -56,7 +56,7 @@ class Recording:
         learning_batch = batch if optimizer else 0
         instead = {} if readable else fused(wanted, instead or {}, learning_batch)
         values = in_order([*wanted, *readable], instead=instead)
-        cuts = [range(batch)] if in_one_piece else cut_batch(values, batch)
+        cuts = [range(batch)] if in_one_piece else cut_batch(values, batch, learns=optimizer is not None)
         self._context = StepContext(
             data=data,
             weights=weights,

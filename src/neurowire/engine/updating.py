@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from neurowire import waiting
 from neurowire.engine.cuts import Span, cut_weights
-from neurowire.engine.kernels import updates
+from neurowire.engine.kernels import moving, updates
 from neurowire.engine.kernels.compiler import Floats, Instruction
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.optimizers import Optimizer
@@ -29,7 +29,7 @@ def update_weights(
     squares = zeros((sum(map(len, cuts)),), rates.dtype)  # each span's squared length
     spans_done = 0
     for spans, sums, steps in zip(cuts, summing, stepping, strict=True):
-        scratch = zeros((max(map(_size, spans)),), rates.dtype)
+        scratch, spare = (zeros((max(map(_size, spans)),), rates.dtype) for _ in range(2))
         for span in spans:
             waiting.give_way()
             place = _place(span, optimizer.weights)
@@ -42,6 +42,8 @@ def update_weights(
             if longest:
                 sums.append(updates.sum_squares(squares[spans_done:], gradient))
                 steps.append(updates.clip(gradient, squares, longest))
+            if threads > 1:
+                steps += _reclaim(optimizer.weights.vector[place], spare)
             steps += optimizer.update(place, gradient, rates)
             spans_done += 1
     summing[0] += pieces[0].context.afterwards.values()
@@ -53,6 +55,15 @@ def sum_gradients(dw: Floats, weight: Weight, rows: slice, pieces: Sequence[Piec
     parts = [part for piece in pieces for part in piece.weight_gradients[weight]]
     for number, part in enumerate(parts):
         yield part.write(Grid.of(dw), rows, add=number > 0)
+
+
+def _reclaim(weights: Floats, spare: Floats) -> list[Instruction]:
+    """Changes nothing. The other cores have read these weights, and must drop their copies before any is changed.
+
+    Asking them line by line, as the optimiser goes, can take longer than the whole step. `memcpy` asks in bulk.
+    """
+    copy = spare[: len(weights)]
+    return [moving.copy_whole(copy, weights), moving.copy_whole(weights, copy)]
 
 
 def _parts(gradient: Floats, span: Span) -> Iterator[tuple[Weight, slice, Floats]]:

@@ -5,6 +5,7 @@ In Python a vector is a NumPy array of LANES numbers; compiled, it is one regist
 
 import operator
 import platform
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,23 @@ def emit_total(builder: Any, vector: Any) -> Any:
     return builder.extract_element(vector, INT(0))
 
 
+def emit_totals(builder: Any, vectors: list[Any]) -> Callable[[int], Any]:
+    """`emit_total` of each, by its place in the list. Two vectors share each addition, so it takes far fewer."""
+    width = LANES
+    while width := width // 2:
+        if len(vectors) % 2:
+            vectors = [*vectors, vectors[-1]]
+        low = [lane for lane in range(2 * LANES) if not lane & width]
+        orders = low, [lane + width for lane in low]
+        pairs = zip(vectors[::2], vectors[1::2], strict=True)
+        vectors = [builder.fadd(*(emit_shuffle(builder, *pair, order) for order in orders)) for pair in pairs]
+    memory = cgutils.alloca_once(builder, ir.ArrayType(VECTOR, len(vectors)))
+    for place, vector in enumerate(vectors):
+        builder.store(vector, builder.gep(memory, [INT(0), INT(place)]))
+    numbers = builder.bitcast(memory, FLOAT.as_pointer())
+    return lambda place: builder.load(builder.gep(numbers, [INT(place)]))
+
+
 def _emit_partial_load(builder: Any, memory: Any, at: Any, count: Any) -> Any:
     # Masks are slow on most processors, so a whole vector goes without.
     pointer = builder.gep(memory, [at])
@@ -101,6 +119,12 @@ def store(memory: Floats, at: int, count: int, lanes: Lanes) -> None:
     memory.reshape(-1)[at + np.arange(min(count, LANES))] = lanes[:count]
 
 
+@native(NOTHING, lambda builder, out, x, count: cgutils.raw_memcpy(builder, out, x, count, 4))
+def copy_memory(out: Floats, x: Floats, count: int) -> None:
+    """With the C library's `memcpy`."""
+    out[:count] = x[:count]
+
+
 @native(VECTOR, emit_spread)
 def spread(number: np.float32 | float) -> Lanes:
     return np.full(LANES, number)
@@ -118,6 +142,16 @@ def _operator(operation: Any, instruction: str) -> None:
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _operator(getattr(operator, _name), _instruction)
+
+
+def emit_multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    return emit_call(builder, f"llvm.fmuladd.v{LANES}f32", VECTOR, a, b, c)
+
+
+@native(VECTOR, emit_multiply_add)
+def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """Rounded once. In a sum of two products the compiler would choose which to fuse, and the last digit with it."""
+    return a * b + c
 
 
 @native(VECTOR, lambda builder, lanes: emit_call(builder, f"llvm.sqrt.v{LANES}f32", VECTOR, lanes))

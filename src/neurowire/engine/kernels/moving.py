@@ -4,7 +4,7 @@ import numpy as np
 
 from neurowire.engine.kernels.compiler import ONE, ZERO, Bytes, Floats, Integers, kernel, share_of
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.kernels.lanes import LANES, if_equal, if_greater, load, spread, store
+from neurowire.engine.kernels.lanes import LANES, copy_memory, if_equal, if_greater, load, spread, store
 from neurowire.engine.kernels.tiles import transpose_tile
 
 PER_BYTE = np.float32(1 / 255)
@@ -66,6 +66,12 @@ def transpose(out: Floats, x: Floats, part: int, parts: int) -> None:
     for column in range(columns.start, columns.stop, LANES):
         for row in range(rows.start, rows.stop, LANES):  # the last squares overlap their neighbours
             transpose_tile(out, x, min(row, height - LANES), min(column, width - LANES), height, width)
+
+
+@kernel("n, n")
+def copy_whole(out: Floats, x: Floats) -> None:
+    """out = x, where they do not overlap."""
+    copy_memory(out, x, len(x))
 
 
 @kernel("n")

@@ -37,59 +37,73 @@ def _pool_one(y: Floats, winner: Floats, x: Floats, down: int, across: int, fall
                 places[channel * height + row, column] = place
 
 
+@inlined
+def _pool(y: Floats, winner: Floats, x: Floats, down: int, across: int, fall: int, stride: int) -> None:
+    channels, height, width, batch = y.shape
+    if batch == 1:  # one example would fill one lane
+        _pool_one(y, winner, x, down, across, fall, stride)
+        return
+    for channel in range(channels):
+        for row in range(height):
+            for b in range(0, batch, LANES):
+                count = batch - b
+                corner = _place(x, channel, row * fall, 0) + b
+                place = _place(y, channel, row, 0) + b
+                for _ in range(width):
+                    best = load(x, corner, count)
+                    where = spread(ZERO)
+                    for i in range(down):
+                        for j in range(across):
+                            other = load(x, corner + _place(x, 0, i, j), count)
+                            where = if_greater(other, best, spread(np.float32(i * across + j)), where)
+                            best = if_greater(other, best, other, best)
+                    store(y, place, count, best)
+                    store(winner, place, count, where)
+                    corner += stride * batch
+                    place += batch
+
+
 @kernel("c h w b, c h w b, c _ _ b, , , , ")
 def max_pool(y: Floats, winner: Floats, x: Floats, down: int, across: int, fall: int, stride: int) -> None:
     """y = the largest x in each `down` × `across` patch, and winner = where in the patch it first occurs.
 
     Patches are `fall` rows and `stride` columns apart.
     """
-    channels, height, width, batch = y.shape
-    if batch == 1:  # one example would fill one lane
-        if down == across == fall == stride == 2:  # the compiler unrolls sizes that it knows
-            _pool_one(y, winner, x, 2, 2, 2, 2)
-        else:
-            _pool_one(y, winner, x, down, across, fall, stride)
-        return
-    for channel in range(channels):
-        for row in range(height):
-            for b in range(0, batch, LANES):
-                count = batch - b
-                for column in range(width):
-                    corner = _place(x, channel, row * fall, column * stride) + b
-                    best = load(x, corner, count)
-                    where = spread(ZERO)
-                    here = spread(ZERO)
-                    for i in range(down):
-                        for j in range(across):
-                            other = load(x, corner + _place(x, 0, i, j), count)
-                            where = if_greater(other, best, here, where)
-                            best = if_greater(other, best, other, best)
-                            here = here + ONE
-                    store(y, _place(y, channel, row, column) + b, count, best)
-                    store(winner, _place(y, channel, row, column) + b, count, where)
+    if down == across == fall == stride == 2:  # the compiler unrolls sizes that it knows
+        _pool(y, winner, x, 2, 2, 2, 2)
+    else:
+        _pool(y, winner, x, down, across, fall, stride)
 
 
-@kernel("c _ _ b, c h w b, c h w b, , , , ")
-def max_pool_gradient(dx: Floats, dy: Floats, winner: Floats, down: int, across: int, fall: int, stride: int) -> None:
-    """dx = dy at each patch's winner, and 0 in the rest of the patch. Patches that overlap add to dx."""
+@inlined
+def _unpool(dx: Floats, dy: Floats, winner: Floats, down: int, across: int, fall: int, stride: int) -> None:
     overlaps = fall < down or stride < across
     channels, height, width, batch = dy.shape
     for channel in range(channels):
         for row in range(height):
             for b in range(0, batch, LANES):
                 count = batch - b
-                for column in range(width):
-                    corner = _place(dx, channel, row * fall, column * stride) + b
-                    place = _place(dy, channel, row, column) + b
+                corner = _place(dx, channel, row * fall, 0) + b
+                place = _place(dy, channel, row, 0) + b
+                for _ in range(width):
                     blame = load(dy, place, count)
                     where = load(winner, place, count)
-                    here = spread(ZERO)
                     for i in range(down):
                         for j in range(across):
                             at = corner + _place(dx, 0, i, j)
-                            share = if_equal(where, here, blame, spread(ZERO))
+                            share = if_equal(where, spread(np.float32(i * across + j)), blame, spread(ZERO))
                             store(dx, at, count, share + load(dx, at, count) if overlaps else share)
-                            here = here + ONE
+                    corner += stride * batch
+                    place += batch
+
+
+@kernel("c _ _ b, c h w b, c h w b, , , , ")
+def max_pool_gradient(dx: Floats, dy: Floats, winner: Floats, down: int, across: int, fall: int, stride: int) -> None:
+    """dx = dy at each patch's winner, and 0 in the rest of the patch. Patches that overlap add to dx."""
+    if down == across == fall == stride == 2:
+        _unpool(dx, dy, winner, 2, 2, 2, 2)
+    else:
+        _unpool(dx, dy, winner, down, across, fall, stride)
 
 
 @kernel("b c k, c t b, b, c k, c k")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, Integers, kernel
+from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, Integers, inlined, kernel
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
 from neurowire.engine.kernels.tiles import (
@@ -24,6 +24,16 @@ def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> Instructio
     return multiply_each(out, a, b, np.zeros(len(b.columns), np.int64), start, add)
 
 
+@inlined
+def _tile_width(left: int, height: int) -> int:
+    """How many places to take next, of those that are left. It never leaves one vector, the slowest tile, for last."""
+    vectors = (left + LANES - 1) // LANES
+    widest = ROW_VECTORS if height == 1 and vectors >= ROW_VECTORS else TILE_VECTORS
+    if vectors <= widest:
+        return left
+    return LANES * (min(widest - 1, TILE_VECTORS) if vectors == widest + 1 else widest)
+
+
 @kernel("m c n, m k _, k c n, c, m, ")
 def multiply_each(out: Grid, a: Grid, b: Grid, shifts: Integers, start: Floats, add: int) -> None:
     """`multiply`, where each column of `b` has an `a` of its own, which lies so much further on in memory."""
@@ -35,12 +45,7 @@ def multiply_each(out: Grid, a: Grid, b: Grid, shifts: Integers, start: Floats, 
             adding = add > 0 or term > 0
             n = 0
             while n < b.run:
-                vectors = (b.run - n) // LANES
-                if height == 1 and vectors >= ROW_VECTORS:
-                    vectors = ROW_VECTORS
-                else:  # never leaving a single vector for last, which is the slowest tile
-                    vectors = TILE_VECTORS - 1 if vectors == TILE_VECTORS + 1 else min(vectors, TILE_VECTORS)
-                count = vectors * LANES if vectors else b.run - n
+                count = _tile_width(b.run - n, height)
                 for row in range(0, height, TILE_ROWS):
                     rows = min(TILE_ROWS, height - row)
                     product_tile(out, a, b, start, adding, shifts[column], row, rows, column, n, count, term, end)
@@ -53,7 +58,8 @@ def add_dots(out: Grid, a: Grid, b: Grid) -> None:
     height = len(a.rows)
     width = len(b.rows)
     columns = len(a.columns)
-    stride = max(1, DOT_RUN // a.run)
+    rounds = -(-columns * a.run // DOT_RUN)
+    stride = -(-columns // rounds)
     for column in range(0, columns, stride):
         end = min(column + stride, columns)
         for other in range(0, width, DOT_COLUMNS):
@@ -78,7 +84,7 @@ def add_dots_of(out: Grid, a: Grid, b: Grid) -> Instruction:
     """`add_dots`, whichever way round leaves less of its tiles empty."""
 
     def tiles(rows: Grid, others: Grid) -> int:
-        return -(-len(rows.rows) // DOT_ROWS) * -(-len(others.rows) // DOT_COLUMNS)
+        return len(rows.rows) * -(-len(others.rows) // DOT_COLUMNS)
 
     return add_dots(out.matrix(), a, b) if tiles(a, b) < tiles(b, a) else add_dots(out.transposed(), b, a)
 

@@ -4,8 +4,9 @@ Each function's Python body says what it computes. The `_emit` function above it
 """
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -48,8 +49,28 @@ def _loop(builder: Any, start: Any, end: Any) -> Iterator[Any]:
     last.terminator.set_metadata("llvm.loop", note)
 
 
+def _one_of(builder: Any, key: Any, variants: Mapping[int, Callable[[], None]]) -> None:
+    """Write out each variant's code, and run the one with that key."""
+    done = builder.append_basic_block()
+    choice = builder.switch(key, done)
+    for number, emit in variants.items():
+        variant = builder.append_basic_block()
+        choice.add_case(WORD(number), variant)
+        builder.position_at_end(variant)
+        emit()
+        builder.branch(done)
+    builder.position_at_end(done)
+
+
 def _multiply_add(builder: Any, total: Any, a: Any, b: Any) -> None:
-    builder.store(lanes.emit_call(builder, f"llvm.fmuladd.v{LANES}f32", VECTOR, a, b, builder.load(total)), total)
+    builder.store(lanes.emit_multiply_add(builder, a, b, builder.load(total)), total)
+
+
+def _finish_first(builder: Any, totals: list[Any]) -> None:
+    """An empty piece of assembly that needs these now. Else LLVM may load all the factors first, and spill totals."""
+    register = "w" if lanes.IS_ARM else "v"
+    kind = ir.FunctionType(NOTHING, [VECTOR] * len(totals))
+    builder.asm(kind, "", ",".join([*register * len(totals), "~{memory}"]), list(map(builder.load, totals)), True)
 
 
 def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, *where: Any) -> None:
@@ -58,29 +79,37 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
     b_run = _at(builder, b.memory, builder.add(_entry(builder, b.columns, column), n))
     out_run = _at(builder, out.memory, builder.add(_entry(builder, out.columns, column), n))
 
-    def tile(height: int, vectors: int, mask: Any) -> None:
+    def tile(height: int, vectors: int) -> None:
+        mask = None if vectors else lanes.emit_mask(builder, count)
+        vectors = max(vectors, 1)
         indexes = _indexes(builder, row, rows, height)
         a_rows = [_at(builder, a_memory, _entry(builder, a.rows, index)) for index in indexes]
         totals = [[cgutils.alloca_once_value(builder, ZEROS) for _ in range(vectors)] for _ in indexes]
+        offsets: list[Any] = [v * LANES for v in range(vectors)]
+        if vectors > 1:  # the last vector may overlap the one before, so that it needs no mask
+            offsets[-1] = builder.sub(count, WORD(LANES))
+        b_starts = [_at(builder, b_run, offset) for offset in offsets]
         with _loop(builder, term, end) as k:
             a_column = _entry(builder, a.columns, k)
             b_row = _entry(builder, b.rows, k)
-            b_start = _at(builder, b_run, b_row)
-            bs = [lanes.emit_load(builder, _at(builder, b_start, v * LANES), mask) for v in range(vectors)]
+            bs = [lanes.emit_load(builder, _at(builder, b_start, b_row), mask) for b_start in b_starts]
             for a_row, row_totals in zip(a_rows, totals, strict=True):
                 factor = lanes.emit_spread(builder, _entry(builder, a_row, a_column))
                 for total, vector in zip(row_totals, bs, strict=True):
                     _multiply_add(builder, total, factor, vector)
+                _finish_first(builder, row_totals)
 
         def write(adding: bool) -> None:
             # One row at a time, because a picture's windows overlap.
             for i, index in enumerate(indexes):
                 with builder.if_then(builder.icmp_signed("<", WORD(i), rows) if i == height - 1 else cgutils.true_bit):
                     out_row = _at(builder, out_run, _entry(builder, out.rows, index))
-                    base = None if adding else lanes.emit_spread(builder, _entry(builder, start, index))
-                    for v, total in enumerate(totals[i]):
-                        place = _at(builder, out_row, v * LANES)
-                        before = lanes.emit_load(builder, place, mask) if adding else base
+                    places = [_at(builder, out_row, offset) for offset in offsets]
+                    if adding:
+                        befores = [lanes.emit_load(builder, place, mask) for place in places]
+                    else:
+                        befores = [lanes.emit_spread(builder, _entry(builder, start, index))] * vectors
+                    for place, before, total in zip(places, befores, totals[i], strict=True):
                         lanes.emit_store(builder, place, builder.fadd(before, builder.load(total)), mask)
 
         with builder.if_else(add) as (adding, replacing):
@@ -89,19 +118,15 @@ def _emit_product(builder: Any, out: Any, a: Any, b: Any, start: Any, add: Any, 
             with replacing:
                 write(False)
 
-    # One variant for each even height and each number of whole vectors, where 0 is a masked one, and a wide single row.
-    done = builder.append_basic_block()
-    whole = builder.sdiv(count, WORD(LANES))
-    choice = builder.switch(
-        builder.add(builder.mul(builder.sdiv(builder.add(rows, WORD(1)), WORD(2)), WORD(16)), whole), done
-    )
-    for height, vectors in [*itertools.product(range(2, TILE_ROWS + 1, 2), range(TILE_VECTORS + 1)), (1, ROW_VECTORS)]:
-        variant = builder.append_basic_block()
-        choice.add_case(WORD(16 * ((height + 1) // 2) + vectors), variant)
-        builder.position_at_end(variant)
-        tile(height, max(vectors, 1), None if vectors else lanes.emit_mask(builder, count))
-        builder.branch(done)
-    builder.position_at_end(done)
+    # One variant for each even height and each number of vectors, where 0 is less than one, and a wide single row.
+    rounded_up = builder.sdiv(builder.add(count, WORD(LANES - 1)), WORD(LANES))
+    needed = builder.select(builder.icmp_signed("<", count, WORD(LANES)), WORD(0), rounded_up)
+    pairs = builder.sdiv(builder.add(rows, WORD(1)), WORD(2))
+    sizes = [*itertools.product(range(2, TILE_ROWS + 1, 2), range(TILE_VECTORS + 1)), (1, ROW_VECTORS)]
+    variants = {
+        16 * ((height + 1) // 2) + vectors: functools.partial(tile, height, vectors) for height, vectors in sizes
+    }
+    _one_of(builder, builder.add(builder.mul(pairs, WORD(16)), needed), variants)
 
 
 @native(NOTHING, _emit_product)
@@ -120,38 +145,42 @@ def product_tile(
 
 def _emit_dots(builder: Any, out: Any, a: Any, b: Any, *where: Any) -> None:
     row, rows, other, others, column, end = where
-    a_indexes = _indexes(builder, row, rows, DOT_ROWS)
     b_indexes = _indexes(builder, other, others, DOT_COLUMNS)
-    a_rows = [_at(builder, a.memory, _entry(builder, a.rows, index)) for index in a_indexes]
     b_rows = [_at(builder, b.memory, _entry(builder, b.rows, index)) for index in b_indexes]
-    totals = [[cgutils.alloca_once_value(builder, ZEROS) for _ in b_rows] for _ in a_rows]
     whole = builder.sdiv(a.run, WORD(LANES))
     rest = builder.srem(a.run, WORD(LANES))
 
-    with cgutils.for_range(builder, end, start=column) as columns:
-        a_start = _entry(builder, a.columns, columns.index)
-        b_start = _entry(builder, b.columns, columns.index)
+    def tile(height: int) -> None:
+        a_indexes = [builder.add(row, WORD(i)) for i in range(height)]
+        a_rows = [_at(builder, a.memory, _entry(builder, a.rows, index)) for index in a_indexes]
+        totals = [[cgutils.alloca_once_value(builder, ZEROS) for _ in a_rows] for _ in b_rows]
+        with cgutils.for_range(builder, end, start=column) as columns:
+            a_start = _entry(builder, a.columns, columns.index)
+            b_start = _entry(builder, b.columns, columns.index)
 
-        def accumulate(vector: Any, mask: Any) -> None:
-            n = builder.mul(vector, WORD(LANES))
-            lefts = [lanes.emit_load(builder, _at(builder, p, builder.add(a_start, n)), mask) for p in a_rows]
-            for j, b_row in enumerate(b_rows):
-                right = lanes.emit_load(builder, _at(builder, b_row, builder.add(b_start, n)), mask)
-                for i, left in enumerate(lefts):
-                    _multiply_add(builder, totals[i][j], left, right)
+            def accumulate(vector: Any, mask: Any) -> None:
+                n = builder.mul(vector, WORD(LANES))
+                lefts = [lanes.emit_load(builder, _at(builder, p, builder.add(a_start, n)), mask) for p in a_rows]
+                for b_row, some_totals in zip(b_rows, totals, strict=True):
+                    right = lanes.emit_load(builder, _at(builder, b_row, builder.add(b_start, n)), mask)
+                    for total, left in zip(some_totals, lefts, strict=True):
+                        _multiply_add(builder, total, left, right)
 
-        with _loop(builder, WORD(0), whole) as vector:
-            accumulate(vector, None)
-        with builder.if_then(builder.icmp_signed(">", rest, WORD(0))):
-            accumulate(whole, lanes.emit_mask(builder, rest))
+            with _loop(builder, WORD(0), whole) as vector:
+                accumulate(vector, None)
+            with builder.if_then(builder.icmp_signed(">", rest, WORD(0))):
+                accumulate(whole, lanes.emit_mask(builder, rest))
 
-    for (i, a_index), (j, b_index) in itertools.product(enumerate(a_indexes), enumerate(b_indexes)):
-        inside = builder.and_(builder.icmp_signed("<", WORD(i), rows), builder.icmp_signed("<", WORD(j), others))
-        with builder.if_then(inside):
-            offset = builder.add(_entry(builder, out.rows, a_index), _entry(builder, out.columns, b_index))
-            place = _at(builder, out.memory, offset)
-            total = lanes.emit_total(builder, builder.load(totals[i][j]))
-            builder.store(builder.fadd(builder.load(place), total), place)
+        dots = lanes.emit_totals(builder, [builder.load(total) for some in totals for total in some])
+        out_rows = [_at(builder, out.memory, _entry(builder, out.rows, index)) for index in a_indexes]
+        for j, b_index in enumerate(b_indexes):
+            with builder.if_then(builder.icmp_signed("<", WORD(j), others), likely=True):
+                offset = _entry(builder, out.columns, b_index)
+                for i, out_row in enumerate(out_rows):
+                    place = _at(builder, out_row, offset)
+                    builder.store(builder.fadd(builder.load(place), dots(j * height + i)), place)
+
+    _one_of(builder, rows, {height: functools.partial(tile, height) for height in range(1, DOT_ROWS + 1)})
 
 
 @native(NOTHING, _emit_dots)

@@ -1,9 +1,12 @@
 """Layers that carry a state from step to step, and backpropagation through time."""
 
+import math
+
 from neurowire.engine.kernels import activations, cells, moving, products
 from neurowire.engine.kernels.compiler import Floats, Instruction
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.ops.weighted_sum import weigh
+from neurowire.engine.ops.arranging import by_channel
+from neurowire.engine.ops.weighted_sum import multiply, start_from_bias
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Weight
@@ -24,7 +27,10 @@ class Recurrent(Value):
                    du += h[t - 1] @ dsums.T
                    db += dsums.sum(axis=1)
 
-    Each step keeps `sums` (gates × neurons, batch), and a `state` (parts, neurons, batch) whose first part is h.
+    Only h must wait for the step before. So the products with x, and those for dw and du, take many steps at a time.
+
+    Inside the layer each example is a row, so that the processor's vectors are full even for a small batch. Each step
+    keeps `sums` (batch, gates × neurons) for each bias, and a `state` (parts, batch, neurons) whose first part is h.
     """
 
     GATES = 1
@@ -46,73 +52,100 @@ class Recurrent(Value):
         return self.count * (self.w.size + self.u.size)
 
     def cell(self, sums: Floats, state: Floats, before: Floats) -> Instruction:
-        """`sums` is (one for each bias, gates, neurons × batch), and the states are (parts, neurons × batch)."""
+        """`sums` is (one for each bias, batch, gates, neurons)."""
         raise NotImplementedError
 
     def cell_gradient(self, sums: Floats, dstate: Floats, state: Floats, before: Floats) -> Instruction:
         """Turns `sums` into their gradient, given that of the state."""
         raise NotImplementedError
 
-    def _flat(self, sums: Floats, *states: Floats) -> list[Floats]:
-        return [sums.reshape(len(sums), self.GATES, -1), *(state.reshape(self.PARTS, -1) for state in states)]
-
     def forward(self, piece: Piece) -> None:
         x = piece[self.x]
-        biases = [piece.context.weights[bias] for bias in self.biases]
-        kept = self.count if piece.context.has_backward else 1  # with no way back, one step's sums can serve them all
-        sums = piece.zeros((kept, len(biases), self.GATES * self.neurons, piece.batch))
-        states = piece.zeros((self.count + 1, self.PARTS, self.neurons, piece.batch))
+        weights = piece.context.weights
+        stretches = self._stretches(piece)
+        kept = self.count if piece.context.has_backward else stretches[0].stop  # or else they share their memory
+        sums = piece.zeros((kept, len(self.biases), piece.batch, self.GATES * self.neurons))
+        states = piece.zeros((self.count + 1, self.PARTS, piece.batch, self.neurons))
         piece.saved[self] = sums, states
-        for t in range(self.count):
-            now = sums[t % kept]
-            weigh(piece, Grid.of(now[0]), self.w, Grid.of(x, x[:, t]), biases[0])
-            weigh(piece, Grid.of(now[-1]), self.u, Grid.of(states[t, 0]), biases[1] if len(biases) > 1 else None)
-            piece.run(self.cell(*self._flat(now, states[t + 1], states[t])))
+        u = piece.weight(self.u)
+        for steps in stretches:
+            some = sums[steps.start % kept :][: steps.stop - steps.start]
+            for place, bias in enumerate(self.biases):
+                start_from_bias(piece, _by_example(sums, some[:, place]), weights[bias])
+            inputs = Grid.of(x, x[:, steps]).transposed()
+            multiply(piece, _by_example(sums, some[:, 0]), inputs, piece.weight(self.w), add=True)  # sums += w.T @ x
+            for t, now in enumerate(some, steps.start):
+                if t > 0:  # h starts as 0
+                    multiply(piece, Grid.of(now[-1]), Grid.of(states[t, 0]).matrix(), u, add=True)  # sums += u.T @ h
+                piece.run(self.cell(self._by_gate(now), states[t + 1], states[t]))
         if self.every_step:
-            piece.run(moving.copy(Grid.of(piece[self]), Grid.of(states, states[1:, 0].swapaxes(0, 1)), False))
+            hs = piece.borrow((self.count * piece.batch, self.neurons))
+            piece.run(moving.copy(Grid.of(hs), _by_example(states, states[1:, 0]), False))
+            piece.run(moving.transpose(by_channel(piece[self]), hs))
+            piece.give_back(hs)
         else:
-            piece[self] = states[-1, 0]
+            piece.run(moving.transpose(piece[self], states[-1, 0]))
 
     def backward(self, piece: Piece) -> None:
-        dy = piece.gradient(self)
-        x = piece[self.x]
         sums, states = piece.saved[self]
-        dx = piece.new_gradient(self.x) if self.x.learns else None
+        dy = _transposed(piece, by_channel(piece.gradient(self))).reshape(-1, piece.batch, self.neurons)
+        u_transposed = _transposed(piece, piece.context.weights[self.u])
         dstate = piece.zeros(states.shape[1:])
         dh = Grid.of(dstate[0])
-        gradients = {weight: Grid.of(piece.new_weight_gradient(weight)) for weight in self.weights}
-        transposed = piece.zeros((piece.batch, sums.shape[2]))
-        ones = piece.zeros((1, piece.batch))  # a bias is a weight whose input is always 1
-        ones[:] = 1
-        no_bias = piece.zeros((max(len(x), self.neurons),))
         kept_apart = len(self.biases) > 1
-
-        def multiply(out: Grid, a: Grid, b: Floats, add: bool) -> None:
-            piece.run(products.multiply(out, a.matrix(), Grid.of(b), no_bias[: len(out.rows)], add))
-
+        gradients = {weight: Grid.of(piece.new_weight_gradient(weight)) for weight in self.weights}
+        dx = piece.new_gradient(self.x) if self.x.learns else None
+        if dx is not None:
+            piece.run(moving.clear(dx.ravel()))
         piece.run(moving.clear(dstate.ravel()))
-        for t in reversed(range(self.count)):
-            is_last = t == self.count - 1
-            if self.every_step:
-                piece.run(moving.copy(dh, Grid.of(dy, dy[:, t]), True))  # dh += dy[t]
-            elif is_last:
-                piece.run(moving.copy(dh, Grid.of(dy), True))
-            piece.run(self.cell_gradient(*self._flat(sums[t], dstate, states[t + 1], states[t])))
-            dsums = sums[t]  # the cell has overwritten them with their gradient
-            if t > 0:  # a GRU has already put a part of the earlier h's gradient in dh, so it adds this one
-                multiply(dh, piece.weight(self.u), dsums[-1], add=kept_apart)  # dh = u @ dsums
+        for steps in reversed(self._stretches(piece)):
+            for t in reversed(range(steps.start, steps.stop)):
+                if self.every_step or t == self.count - 1:
+                    piece.run(moving.copy(dh, Grid.of(dy[t - self.count]), True))  # dh += dy[t]
+                piece.run(self.cell_gradient(self._by_gate(sums[t]), dstate, states[t + 1], states[t]))
+                dsums = Grid.of(sums[t, -1])  # the cell has overwritten them with their gradient
+                if t > 0:  # a GRU has already put a part of the earlier h's gradient in dh, so it adds this one
+                    multiply(piece, dh, dsums.matrix(), Grid.of(u_transposed), add=kept_apart)  # dh = u @ dsums
             if dx is not None:
-                multiply(Grid.of(dx, dx[:, t]), piece.weight(self.w), dsums[0], add=False)  # dx[t] = w @ dsums
-            if not self.w.learns:
-                continue
-            add = not is_last
-            piece.run(moving.transpose(transposed, dsums[0]))
-            multiply(gradients[self.biases[0]], Grid.of(ones), transposed, add)  # db += dsums.sum(axis=1)
-            multiply(gradients[self.w], Grid.of(x, x[:, t]), transposed, add)  # dw += x[t] @ dsums.T
-            if kept_apart:
-                piece.run(moving.transpose(transposed, dsums[1]))
-                multiply(gradients[self.biases[1]], Grid.of(ones), transposed, add)
-            multiply(gradients[self.u], Grid.of(states[t, 0]), transposed, add)  # du += h[t - 1] @ dsums.T
+                dsums = _by_example(sums, sums[steps, 0])
+                piece.run(products.add_dots_of(Grid.of(dx, dx[:, steps]), piece.weight(self.w), dsums))  # w @ dsums
+            if self.w.learns:
+                self._add_weight_gradients(piece, gradients, steps)
+        piece.give_back(dy, u_transposed)
+
+    def _add_weight_gradients(self, piece: Piece, gradients: dict[Weight, Grid], steps: slice) -> None:
+        x = piece[self.x]
+        sums, states = piece.saved[self]
+        dsums = [_by_example(sums, sums[steps, place]) for place in range(len(self.biases))]
+        hs = _by_example(states, states[steps, 0])
+        ones = piece.zeros((1, len(hs.rows)))  # a bias is a weight whose input is always 1
+        ones[:] = 1
+        add = steps.stop < self.count
+        multiply(piece, gradients[self.w], Grid.of(x, x[:, steps]).matrix(), dsums[0], add)  # dw += x @ dsums.T
+        multiply(piece, gradients[self.u], hs.transposed(), dsums[-1], add)  # du += h @ dsums.T
+        for bias, its_dsums in zip(self.biases, dsums, strict=True):
+            multiply(piece, gradients[bias], Grid.of(ones).matrix(), its_dsums, add)  # db += dsums.sum(axis=1)
+
+    def _stretches(self, piece: Piece) -> list[slice]:
+        """Steps that are taken together: enough for a quick product, and few enough to stay in the cache."""
+        most = max(1, products.TERMS // piece.batch)
+        length = math.ceil(self.count / math.ceil(self.count / most))
+        return [slice(start, min(start + length, self.count)) for start in range(0, self.count, length)]
+
+    def _by_gate(self, sums: Floats) -> Floats:
+        return sums.reshape(*sums.shape[:2], self.GATES, self.neurons)
+
+
+def _by_example(array: Floats, some_steps: Floats) -> Grid:
+    """A row for each example at each of some steps."""
+    return Grid.of(array, some_steps, row_axes=2)
+
+
+def _transposed(piece: Piece, matrix: Floats) -> Floats:
+    """In a borrowed array."""
+    transposed = piece.borrow(matrix.shape[::-1])
+    piece.run(moving.transpose(transposed, matrix))
+    return transposed
 
 
 class SimpleRecurrence(Recurrent):
@@ -123,10 +156,10 @@ class SimpleRecurrence(Recurrent):
     """
 
     def cell(self, sums: Floats, state: Floats, before: Floats) -> Instruction:
-        return activations.tanh(state[0], sums[0, 0])
+        return activations.tanh(state[0].ravel(), sums.ravel())
 
     def cell_gradient(self, sums: Floats, dstate: Floats, state: Floats, before: Floats) -> Instruction:
-        return activations.tanh_gradient(sums[0, 0], dstate[0], state[0])
+        return activations.tanh_gradient(sums.ravel(), dstate[0].ravel(), state[0].ravel())
 
 
 class LSTMRecurrence(Recurrent):

@@ -3,13 +3,20 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from neurowire.engine.kernels import moving, products
 from neurowire.engine.kernels.compiler import Floats, Instruction
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.ops.arranging import in_a_row
+from neurowire.engine.kernels.lanes import LANES
+from neurowire.engine.ops.arranging import by_channel, in_a_row
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Shape, Weight
+
+# For each number of a result, the terms of a product that take as long.
+_TRANSPOSING = 2 * LANES
+_TOTALLING = 5 * LANES  # the lanes of a dot product
 
 
 class WeightedSum(Value):
@@ -34,8 +41,11 @@ class WeightedSum(Value):
         self.bias = bias
 
     def forward(self, piece: Piece) -> None:
-        y = self.result_matrix(piece[self])
         b = piece.context.weights[self.bias]
+        if self._is_quicker_by_example(piece):
+            self._forward_by_example(piece, b)
+            return
+        y = self.result_matrix(piece[self])
         for number, (x, w) in enumerate(self.terms):
             weigh(piece, y, w, self.as_matrix(piece[x]), b if number == 0 else None)  # y = w.T @ x + b
 
@@ -55,18 +65,24 @@ class WeightedSum(Value):
 
     def weight_gradients(self, piece: Piece, dy: Floats) -> None:
         """dw = x @ dy.T. A weight matters as much as the input that it multiplied."""
-        dy_transposed = piece.zeros(dy.shape[::-1])
-        piece.run(moving.transpose(dy_transposed, dy))
+        dy_transposed = self._dy_transposed(piece, dy)
         for x, w in self.terms:
-            dw = MatrixProduct(piece, self.as_matrix(piece[x]), Grid.of(dy_transposed))
-            piece.weight_gradients[w].append(dw)
+            inputs = self.as_matrix(piece[x])
+            if w.size < (x.size + self.size) * piece.batch:  # so it is less to hand over than x and dy are
+                multiply(piece, Grid.of(piece.new_weight_gradient(w)), inputs.matrix(), Grid.of(dy_transposed))
+            else:
+                piece.weight_gradients[w].append(MatrixProduct(piece, inputs, Grid.of(dy_transposed)))
 
     def input_gradient(self, piece: Piece, x: Value, w: Weight, dy: Floats) -> None:
         """dx = w @ dy. An input matters as much as the weights that it went through."""
         array = piece.new_gradient(x)
+        dx = self.as_matrix(array)
+        if self._are_dots_quicker(piece):
+            piece.run(moving.clear(array.ravel()))
+            piece.run(products.add_dots_of(dx, piece.weight(w), Grid.of(self._dy_transposed(piece, dy))))
+            return
         if self.overlaps:
             piece.run(moving.clear(array.ravel()))
-        dx = self.as_matrix(array)
         multiply(piece, dx, piece.weight(w).matrix(), self.result_matrix(dy), add=self.overlaps)
 
     def as_matrix(self, x: Floats) -> Grid:
@@ -80,6 +96,37 @@ class WeightedSum(Value):
     @property
     def work(self) -> int:
         return sum(w.size for w in self.weights) * math.prod(self.shape[:-1])
+
+    # The processor's vectors usually go along the batch. The rest of this class turns them along the neurons, where
+    # the batch would leave too many of their lanes empty.
+
+    def _is_quicker_by_example(self, piece: Piece) -> bool:
+        examples = piece[self].size // self.bias.size  # a convolution has one at each place
+        if examples == 1 or len(self.shape) > 1:
+            return examples == 1
+        inputs = sum(w.size for _, w in self.terms) // self.bias.size
+        return inputs / _used_share(self.bias.size) + _TRANSPOSING < inputs / _used_share(examples)
+
+    def _forward_by_example(self, piece: Piece, b: Floats) -> None:
+        """y.T = x.T @ w + b, which gives the same digits."""
+        y = by_channel(piece[self])
+        is_one_example = y.shape[1] == 1
+        y_transposed = y.T if is_one_example else piece.zeros(y.shape[::-1])
+        start_from_bias(piece, Grid.of(y_transposed), b)
+        for x, w in self.terms:
+            multiply(piece, Grid.of(y_transposed), self.as_matrix(piece[x]).transposed(), piece.weight(w), add=True)
+        if not is_one_example:
+            piece.run(moving.transpose(y, y_transposed))
+
+    def _are_dots_quicker(self, piece: Piece) -> bool:
+        neurons = self.bias.size
+        return len(self.shape) == 1 and neurons / _used_share(neurons) + _TOTALLING < neurons / _used_share(piece.batch)
+
+    def _dy_transposed(self, piece: Piece, dy: Floats) -> Floats:
+        if self not in piece.saved:
+            piece.saved[self] = (piece.zeros(dy.shape[::-1]),)
+            piece.run(moving.transpose(*piece.saved[self], dy))
+        return piece.saved[self][0]
 
 
 class MatrixProduct:
@@ -106,13 +153,16 @@ def multiply(piece: Piece, out: Grid, a: Grid, b: Grid, add: bool = False) -> No
 
 def weigh(piece: Piece, y: Grid, w: Weight, x: Grid, bias: Floats | None) -> None:
     """y = w.T @ x + bias or, with no bias, y += w.T @ x."""
-    is_one_example = y.shape[1:] == (1, 1) and y.rows[-1] - y.rows[0] < len(y.rows)
-    if not is_one_example:
-        start = piece.zeros(y.shape[:1]) if bias is None else bias
-        piece.run(products.multiply(y, piece.weight(w).transposed(), x, start, bias is None))
-        return
-    # A single example would fill one lane of each vector, so the vectors go along the neurons instead.
-    row = Grid(y.memory, y.rows[:1], y.columns, len(y.rows))
-    if bias is not None:
-        piece.run(moving.copy(row, Grid.of(bias[None]), False))
-    multiply(piece, row, x.transposed(), piece.weight(w), add=True)
+    start = piece.zeros(y.shape[:1]) if bias is None else bias
+    piece.run(products.multiply(y, piece.weight(w).transposed(), x, start, bias is None))
+
+
+def start_from_bias(piece: Piece, y: Grid, bias: Floats) -> None:
+    """Each row of y = bias."""
+    repeated = Grid.of(bias[None])._replace(rows=np.zeros(len(y.rows), np.int64))
+    piece.run(moving.copy(y, repeated, False))
+
+
+def _used_share(count: int) -> float:
+    """Of the lanes, when vectors go along so many numbers."""
+    return count / (math.ceil(count / LANES) * LANES)

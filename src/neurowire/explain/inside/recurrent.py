@@ -141,7 +141,7 @@ class _Unroller:
     def _reading(self, cell: Recurrent, steps: int, is_backwards: bool) -> Unrolled:
         sums, states = self._forward.read_saved(cell)
         gates = sums[:steps, 0].reshape(steps, cell.GATES, cell.neurons)
-        states = states[1 : steps + 1, :, :, 0]
+        states = states[1 : steps + 1, :, 0]
         weights = self._model.weights
         has_gates = isinstance(cell, GRURecurrence | LSTMRecurrence)
         has_memory = isinstance(cell, LSTMRecurrence)
@@ -161,5 +161,5 @@ class _Unroller:
         if not self._backward:
             return None
         gradients, _ = self._backward.recording.read_saved(cell)
-        sizes = np.linalg.norm(gradients[:steps, 0, :, 0].astype(float), axis=1)
+        sizes = np.linalg.norm(gradients[:steps, 0, 0].astype(float), axis=1)
         return np.asarray(sizes / (sizes.max() or 1))
