@@ -28,14 +28,15 @@ def project(run, tmp_path):
 
 def test_no_command_prints_the_control_characters_in_users_text(run, project):
     assert "Title\\x1b]0;title\\x07" in run("show p.nwire").out
+    saving = 2 if sys.platform == "win32" else 0  # Windows allows no such file names
     for line, status in [
         ("data data.csv", 0),
-        (f"new {CODES}.nwire --data data.csv --target 2", 0),
+        (f"new {CODES}.nwire --data data.csv --target 2", saving),
         ("show p.nwire", 0),
         ("runs p.nwire", 0),
         ("evaluate p.nwire", 0),
         ("threshold p.nwire --at 0.3", 0),
-        (f"train p.nwire --epochs 1 -o {CODES}2.nwire", 0),
+        (f"train p.nwire --epochs 1 -o {CODES}2.nwire", saving),
         ("data data.csv --target nothing", 2),
         (f"predict p.nwire {CODES}.csv", 2),
         (f"read-digits {CODES}.png --project p.nwire", 2),
