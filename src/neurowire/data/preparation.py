@@ -20,6 +20,7 @@ from neurowire.errors import DataError
 from neurowire.wording import number_text, shape_text, with_unit
 
 if TYPE_CHECKING:  # Arrow takes a while to import
+    from neurowire.data.features import FreeText
     from neurowire.data.tables.files.layout import Cells
 
 EXAMPLES, LENGTHS = "x", "lengths"  # the names under which the engine finds them
@@ -122,6 +123,15 @@ class Preparation(Kinded):
     def value_columns(self) -> list[int]:
         """The column that each value belongs to, along the last axis of an example as it is given."""
         return list(range(len(self.column_names)))
+
+    @property
+    def texts(self) -> dict[int, "FreeText"]:
+        """Its columns of free text, by their places."""
+        return {}
+
+    def find_text(self, name: str) -> tuple[int, "FreeText"] | None:
+        """With its column. No name means the first."""
+        return next(((column, text) for column, text in self.texts.items() if name in ("", text.name)), None)
 
     def arrays_of(self, column: int) -> tuple[str, ...]:
         """Those from `for_the_engine` that hold this column alone."""

@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from neurowire import waiting
-from neurowire.data.kinds import TextRows
 from neurowire.data.preparation import EXAMPLES, LENGTHS, Preparation
 from neurowire.engine.ops.arranging import Place, Stack, step_of
 from neurowire.engine.ops.elementwise import ChannelMask
@@ -291,7 +290,7 @@ class Lowered:
         return False
 
     def _cost(self, value: Value) -> int:
-        is_read_beforehand = isinstance(self.preparation, TextRows) and not value.learns  # a few texts at a time
+        is_read_beforehand = self.preparation.texts and not value.learns  # a few texts at a time
         batch = 1 if is_read_beforehand else self._batch
         return self._members * memory.bytes_to_train(in_order([value], self._counted), batch)
 

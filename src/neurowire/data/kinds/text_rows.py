@@ -50,7 +50,6 @@ class TextRows(TableRows):
 
     @property
     def texts(self) -> dict[int, FreeText]:
-        """By column."""
         return {place: feature for place, feature in enumerate(self.features) if isinstance(feature, FreeText)}
 
     @functools.cached_property
@@ -78,10 +77,6 @@ class TextRows(TableRows):
     def refitted(self, data: Dataset, choices: Choices) -> tuple[Dataset, Self]:
         with reusing(self.tokenizer):
             return super().refitted(data, choices)
-
-    def find_text(self, name: str) -> tuple[int, FreeText] | None:
-        """With its column. No name means the first."""
-        return next(((column, text) for column, text in self.texts.items() if name in ("", text.name)), None)
 
     def texts_in(self, x: Array, column: int) -> list[str]:
         return packing.unpacked(x[:, self._spans[column]])

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.kinds import TextRows
 from neurowire.engine.ops.embedding import TiedSums
 from neurowire.engine.weights import Shape
 from neurowire.errors import NetworkError
@@ -218,7 +217,6 @@ class Writer(CodeListing):
     def terms(self, block: CodeBlock) -> tuple[str, Array]:
         """For a Words block: the code for its ids, and the rarity of each term."""
         preparation = self.model.preparation
-        assert isinstance(preparation, TextRows)
         found = preparation.find_text(block.layer.text)
         assert found
         column, text = found

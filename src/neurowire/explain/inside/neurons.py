@@ -5,7 +5,6 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.data.kinds.text_rows import TextRows
 from neurowire.data.text.tokens import visible
 from neurowire.data.words.terms import PIECE
 from neurowire.engine.ops.activation import Activate, Activation
@@ -175,7 +174,7 @@ class WordNumbers(NeuronNumbers):
     def _read(self, occasion: Occasion) -> Array:
         model = self.probe.model
         sums = self.probe.last(WordSums)
-        text = cast(TextRows, model.preparation).find_text(cast(Words, self.node.layer).text)
+        text = model.preparation.find_text(cast(Words, self.node.layer).text)
         assert text
         ids = [int(term) for term in self.found[sums.ids] if term < len(sums.rarities)]
         inputs = LENGTH * sums.rarities[ids] / (np.linalg.norm(sums.rarities[ids]) or 1)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QFontMetrics
 
 from neurowire.arrays import Array
-from neurowire.data.kinds import TextRows
 from neurowire.gui import theme
 from neurowire.gui.document import Document
 from neurowire.gui.kinds import data_display, target_display
@@ -25,7 +24,7 @@ class RowList(TextTable):
         super().__init__()
         self._document = document
         self._title = title
-        self.widest = 420 if isinstance(document.preparation, TextRows) else 170 if document.source else 0
+        self.widest = 420 if document.preparation.texts else 170 if document.source else 0
         self.setAccessibleName("Examples")
         self.rows: Array = np.zeros(0, int)
         self.selectionModel().currentRowChanged.connect(self._pick)

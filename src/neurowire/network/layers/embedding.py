@@ -1,6 +1,5 @@
 from pydantic import Field
 
-from neurowire.data.kinds import TextRows
 from neurowire.data.kinds.token_ids import MOST_TOKENS
 from neurowire.engine.ops.elementwise import ChannelMask
 from neurowire.engine.ops.embedding import AddPositions, LookUp
@@ -46,7 +45,7 @@ class Embedding(Layer):
         source = ids.inputs[0] if isinstance(ids, ChannelMask) else ids
         needed = net.preparation.tokens_in(source.name) if isinstance(source, Source) else 0
         if not (needed or net.preparation.token_count):
-            lack = "none reach it" if isinstance(net.preparation, TextRows) else _NO_TOKENS
+            lack = "none reach it" if net.preparation.texts else _NO_TOKENS
             raise net.problem(f'"{net.name}" looks up tokens, such as words or letters, and {lack}.')
         if not needed:
             raise net.problem(f'"{net.name}" needs the tokens as they are. Give it one wire, straight from the Input.')

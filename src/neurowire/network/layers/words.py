@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from neurowire.data.features import FreeText
-from neurowire.data.kinds.text_rows import TextRows, lengths_of_tokens, terms_of, tokens_of
+from neurowire.data.kinds.text_rows import lengths_of_tokens, terms_of, tokens_of
 from neurowire.engine.ops.sources import Source
 from neurowire.engine.ops.word_sums import LENGTH, WordSums
 from neurowire.engine.values import Value
@@ -35,7 +35,7 @@ class Words(Layer):
     trainable: bool = TRAINABLE
 
     def summary(self, net: Builder) -> str:
-        found = _find(net, self.text)
+        found = net.preparation.find_text(self.text)
         if not found:
             return "No text"
         return f"{counted(len(found[1].terms.spellings), 'term')}, {counted(self.units, 'neuron')}"
@@ -62,7 +62,7 @@ class TextTokens(Layer):
     text: str = Field("", title="Column", description="Which column of text. Empty means the first.")
 
     def summary(self, net: Builder) -> str:
-        found = _find(net, self.text)
+        found = net.preparation.find_text(self.text)
         return f"Up to {found[1].tokens.steps} of each text" if found and found[1].tokens else "No tokens"
 
     def build(self, net: Builder) -> Value:
@@ -73,15 +73,11 @@ class TextTokens(Layer):
         return Source(tokens_of(column), (text.tokens.steps, 1))
 
 
-def _find(net: Builder, name: str) -> tuple[int, FreeText] | None:
-    return net.preparation.find_text(name) if isinstance(net.preparation, TextRows) else None
-
-
 def _text_column(net: Builder, name: str) -> tuple[int, FreeText]:
     """For a block that reads one. No name means the first."""
-    if found := _find(net, name):
+    if found := net.preparation.find_text(name):
         return found
-    if not isinstance(net.preparation, TextRows):
+    if not net.preparation.texts:
         raise net.problem(f'"{net.name}" reads a table’s column of free text, and this data uses none.')
     fixes = {f'Read "{text.name}"': {"text": text.name} for text in net.preparation.texts.values()}
     raise net.problem(f'The data has no column of text called "{name}".', fixes)

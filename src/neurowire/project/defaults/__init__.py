@@ -74,8 +74,8 @@ def suited(
     layer: Layer, network: Network, preparation: Preparation, arriving: tuple[int, ...] | None
 ) -> tuple[Layer, str | None]:
     """A new block and its name: a Column takes the first column that is not in use, and an Output the first target."""
-    if isinstance(preparation, RunningText):
-        layer = text.suited(layer, arriving)
+    if set_up := look_up(BY_DATA, preparation).set_up:
+        layer = set_up(layer, arriving)
     if isinstance(layer, Pretrained | DINOv2):
         return pictures.sized_for(layer, arriving or preparation.shape), None
     if isinstance(layer, Residual) and arriving:
@@ -140,6 +140,7 @@ def for_data(data: Dataset, preparation: Preparation, choices: Choices) -> Sugge
 class Defaults(NamedTuple):
     layers: Callable[[tuple[int, ...]], list[Layer]]  # hidden ones, for arrays from Python
     suggestion: Callable[[Dataset, Any, Choices, Settings], Suggestion]  # for a file of data
+    set_up: Callable[[Layer, tuple[int, ...] | None], Layer] | None = None  # a new block, given the shape arriving
 
 
 BY_DATA: dict[DataKind, Defaults] = {
@@ -148,7 +149,7 @@ BY_DATA: dict[DataKind, Defaults] = {
     Vectors: Defaults(dense_layers, tables.suggestion),
     Sequences: Defaults(lambda shape: recordings.for_sequences(recurrent=False), recordings.suggestion),
     TimeSeries: Defaults(lambda shape: recordings.for_sequences(recurrent=False), series.suggestion),
-    RunningText: Defaults(lambda shape: text.layers(text.SMALLEST), text.suggestion),
+    RunningText: Defaults(lambda shape: text.layers(text.SMALLEST), text.suggestion, text.suited),
     Pictures: Defaults(pictures.picture_layers, pictures.suggestion),
     NumericPictures: Defaults(pictures.picture_layers, pictures.suggestion),
 }

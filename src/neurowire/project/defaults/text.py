@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from neurowire.data.choices import Choices
 from neurowire.data.dataset import Dataset
-from neurowire.data.kinds import RunningText, TextRows
+from neurowire.data.kinds import RunningText
 from neurowire.data.preparation import Preparation
 from neurowire.model.settings import Settings
 from neurowire.network import widths
@@ -88,7 +88,7 @@ def suited(layer: Layer, arriving: tuple[int, ...] | None) -> Layer:
 
 def awaits_a_text(network: Network, preparation: Preparation) -> bool:
     """Whether someone has wired a network for tokens, over data that has none."""
-    has_tokens = preparation.token_count or isinstance(preparation, TextRows)
+    has_tokens = preparation.token_count or preparation.texts
     return not has_tokens and any(isinstance(node.layer, Embedding) for node in network.nodes)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from neurowire import waiting
 from neurowire.data.dataset import Dataset
-from neurowire.data.kinds import RunningText, TextRows
+from neurowire.data.kinds import RunningText
 from neurowire.data.targets import Target
 from neurowire.errors import FileError
 from neurowire.evaluation import listings, result_charts, score_words, verdicts
@@ -156,7 +156,7 @@ def _of_a_target(
         rises = attribution.importance(model, data, target, said.rows)
         explained = said.cut[0] if said.cut else 0
         tops = np.argsort(-rises)[:3].tolist() if why == "each column" else []
-        texts = list(model.preparation.texts) if isinstance(model.preparation, TextRows) else []
+        texts = list(model.preparation.texts)
         charts = [words.words_chart(model, data, target, explained, text) for text in texts if target.count <= 2]
         for place in (place for place in tops if place not in texts):
             values = None if include_rows else disclosure.values_to_plot(data, model.preparation, place, subjects)
@@ -183,7 +183,7 @@ def _of_a_target(
 
 def _telling_words(model: Model, data: Dataset, target: Target) -> Iterator[Listing]:
     """For each column of text, the words that speak most for each class."""
-    for column, text in model.preparation.texts.items() if isinstance(model.preparation, TextRows) else ():
+    for column, text in model.preparation.texts.items():
         common, effects = words.word_effects(model, data, target, column)
         tops = np.argsort(-effects, axis=0, kind="stable")[:_TELLING_WORDS].T
         rows = [

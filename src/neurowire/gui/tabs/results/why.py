@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 
 from neurowire.arrays import Array
-from neurowire.data.kinds import TextRows
 from neurowire.evaluation import listings, result_charts, scores
 from neurowire.evaluation.predictions import Predictions
 from neurowire.explain.grad_cam import overlaid
@@ -51,7 +50,7 @@ class WhyView(View):
         chooser = screen_only(boxed(row(label("Column", "muted"), (self.columns, 1))))
         self.plots[1].put_above(chooser)
         preparation = document.preparation
-        self.words = MarkedWords() if isinstance(preparation, TextRows) else None
+        self.words = MarkedWords() if preparation.texts else None
         self.side_by_side(*((plot, 1) for plot in (*self.plots, self.words) if plot))
         if self.words and len(preparation.column_names) == 1:  # there are no columns to compare, or to choose among
             for part in (self.plots[0], self.plots[2], chooser):
