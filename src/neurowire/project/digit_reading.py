@@ -25,6 +25,7 @@ SURE = 0.9
 NOT_A_DIGIT = "?"  # in a reading
 UNLIKE_A_DIGIT = 0.95  # how sure the spotter must be. Refusing a real digit is the worse mistake
 AMONG_DIGITS = 0.1  # multiplies the odds against a mark, in a line that is mostly digits
+_SCRIBBLED = 0.3  # the mean strangeness of parts that touch, above which they are one mark
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +88,28 @@ def _in_their_line(strangeness: Array) -> Array:
     return np.asarray(AMONG_DIGITS * strangeness / (AMONG_DIGITS * strangeness + 1 - strangeness))
 
 
-def _with_scribbles_whole(pieces: list[Stroke], ink: Array) -> list[Stroke]:
-    """Wide ink has been cut up as if it were digits that touch. Where many of the parts are strange, it was not."""
-    runs = [pieces[:1]]
-    for before, piece in itertools.pairwise(pieces):
-        if before.gap_to(piece) == 1:
-            runs[-1].append(piece)
-        else:
-            runs.append([piece])
-    kept = []
-    for run in runs:
-        is_a_scribble = len(run) > 1 and _strangeness(np.array([one.frame(ink) for one in run])).mean() > 0.3
-        kept += [sum(run[1:], run[0])] if is_a_scribble else run
-    return kept
+def _frames(pieces: list[Stroke], ink: Array) -> Array:
+    return np.array([piece.frame(ink) for piece in pieces])
+
+
+def _with_scribbles_whole(pieces: list[Stroke], ink: Array) -> tuple[list[Stroke], Array]:
+    """The marks, and the strangeness of each.
+
+    Wide ink has been cut up as if it were digits that touch. Where many of the parts are strange, it was not.
+    """
+    of_pieces = _strangeness(_frames(pieces, ink))
+    gaps = [place for place in range(1, len(pieces)) if pieces[place - 1].gap_to(pieces[place]) != 1]
+    marks: list[Stroke] = []
+    strangeness = []
+    for start, stop in itertools.pairwise([0, *gaps, len(pieces)]):
+        run = pieces[start:stop]
+        of_the_run = of_pieces[start:stop]
+        if len(run) > 1 and of_the_run.mean() > _SCRIBBLED:
+            run = [sum(run[1:], run[0])]
+            of_the_run = _strangeness(_frames(run, ink))
+        marks += run
+        strangeness.append(of_the_run)
+    return marks, np.concatenate(strangeness)
 
 
 def open_picture(path: Path, trained: Choices | None = None) -> decoding.Opened:
@@ -120,10 +130,10 @@ def read_digits(model: Model, picture: Image.Image) -> list[Mark]:
     pieces = segmentation.digits_in(ink, lambda frames: model.predict(frames)[target.name].max(axis=1))
     if not pieces:
         return []
-    pieces = _with_scribbles_whole(pieces, ink)
-    frames = np.array([piece.frame(ink) for piece in pieces])
+    pieces, strangeness = _with_scribbles_whole(pieces, ink)
+    frames = _frames(pieces, ink)
     chances = model.predict(frames)[target.name]
-    strangeness = _in_their_line(_strangeness(frames))
+    strangeness = _in_their_line(strangeness)
     return [
         Mark(
             tuple(np.divide(piece.box, ink.shape[::-1] * 2).tolist()),
