@@ -39,6 +39,12 @@ def row_keys(columns: Sequence[Array], rows: int) -> Array:
     return keys
 
 
+def numbered_as_they_come(keys: Array) -> Array:
+    """A number for each key, from 0, in the order in which they first appear."""
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return np.asarray(np.argsort(np.argsort(firsts))[places])
+
+
 def count_different(keys: Array) -> int:
     return int(np.count_nonzero(np.diff(np.sort(keys)))) + 1
 

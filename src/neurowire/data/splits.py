@@ -21,6 +21,10 @@ class Split:
     validation: Rows
     test: Rows
 
+    @classmethod
+    def training_only(cls, rows: Rows) -> "Split":
+        return cls(rows, rows[:0], rows[:0])
+
     @property
     def seen(self) -> Rows:
         """The rows that a network learns from or is tuned on, in order."""

@@ -149,7 +149,7 @@ def _train_unwatched(linear: Model, data: Dataset, arrays: dict[str, Array]) -> 
     if settings.batch_size == len(rows):
         rows = np.tile(rows, settings.epochs)
         linear.settings = settings.changed(epochs=1, shuffle=False)
-    trainer = Trainer.afresh(linear, replace(data, split=Split(rows, rows[:0], rows[:0])), arrays)
+    trainer = Trainer.afresh(linear, replace(data, split=Split.training_only(rows)), arrays)
     trainer.train_through()
     linear.settings = settings  # which a user may adopt
     return trainer

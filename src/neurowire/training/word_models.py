@@ -121,7 +121,7 @@ def _best(losses: Array, has_other_columns: bool) -> float:
 
 
 def _train(model: Model, rows: Array, data: Dataset, arrays: dict[str, Array]) -> None:
-    trainer = Trainer.afresh(model, replace(data, split=Split(rows, rows[:0], rows[:0])), arrays)
+    trainer = Trainer.afresh(model, replace(data, split=Split.training_only(rows)), arrays)
     trainer.train_through()
     model.keep_weights()
 

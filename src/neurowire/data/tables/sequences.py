@@ -9,10 +9,12 @@ import numpy as np
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
 from neurowire.data.findings import Finding, refusal, setting
+from neurowire.data.likeness import numbered_as_they_come
 from neurowire.data.series.history import without_gaps
 from neurowire.data.tables import identifiers
 from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.readings import reading_of
+from neurowire.data.tables.series_times import naming_rows
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 from neurowire.errors import DataError
@@ -118,9 +120,7 @@ def _are_nearly_recordings(table: Table, group: str, choices: Choices) -> bool:
 
 def _homes(group: TableColumn) -> Array:
     """Recordings are numbered as they first appear. A row with no id continues the one above."""
-    given = np.maximum.accumulate(np.where(np.isnan(group.values), 0, np.arange(len(group.values))))
-    _, firsts, homes = np.unique(group.values[given], return_index=True, return_inverse=True)
-    return np.asarray(np.argsort(np.argsort(firsts))[homes])
+    return numbered_as_they_come(group.values[naming_rows(group)])
 
 
 def changes_within(column: TableColumn, homes: Array) -> bool:

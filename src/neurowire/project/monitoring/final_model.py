@@ -39,7 +39,7 @@ def trained_on_every_row(tested: Model, progress: Progress, data: Dataset) -> Mo
     rows = np.union1d(split.seen, split.test)
     if data.unusual is not None:
         rows = rows[~data.unusual[rows]]
-    every = replace(data, split=Split(rows, rows[:0], rows[:0]))
+    every = replace(data, split=Split.training_only(rows))
     model = series.for_a_fold(tested, every, tested.preparation)
     model = model.changed(model.network, settings)
     trainer = Trainer.afresh(model, every)

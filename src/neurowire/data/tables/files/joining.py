@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices, plain
 from neurowire.data.findings import Finding, setting
+from neurowire.data.likeness import numbered_as_they_come
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.files.variables import Variable
 from neurowire.data.tables.grid import Texts
@@ -42,8 +43,7 @@ class _Subjects:
         """A row that names nobody is a subject of its own."""
         numbers = np.asarray(pc.dictionary_encode(pc.utf8_trim_whitespace(cells)).indices)
         numbers = np.where(_are_given(cells), numbers, -1 - np.arange(len(cells)))
-        _, firsts, places = np.unique(numbers, return_index=True, return_inverse=True)
-        return cls(name, np.argsort(np.argsort(firsts))[places])
+        return cls(name, numbered_as_they_come(numbers))
 
     @property
     def count(self) -> int:
