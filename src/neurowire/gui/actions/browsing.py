@@ -13,6 +13,7 @@ DATA = (
     "Data (*.csv *.tsv *.txt *.tab *.dat *.data *.gz *.xlsx *.xlsm *.xls *.ods *.sav *.zsav *.por *.dta *.sas7bdat "
     "*.xpt *.arff *.zip *.npz *ubyte);;All files (*)"
 )
+SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 
 
 def recent_projects() -> list[Path]:

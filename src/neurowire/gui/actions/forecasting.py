@@ -8,13 +8,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 from neurowire.evaluation import series_charts
 from neurowire.gui.actions import browsing
 from neurowire.gui.actions.saving_plots import Saver
+from neurowire.gui.actions.saving_sheets import save_sheet
 from neurowire.gui.dialogs.forecast import ForecastDialog
 from neurowire.gui.project_window import ProjectWindow
-from neurowire.live.session import LiveSession
 from neurowire.project.outputs import forecasting
 from neurowire.project.outputs.forecasting import Forecast
-
-_SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 
 
 class Forecasting:
@@ -47,16 +45,5 @@ class Forecasting:
             dialog.show()
 
     def _save(self, dialog: QDialog, forecast: Forecast, file: Path | None) -> None:
-        work = self._window.work
-        path = browsing.browse(dialog, "Save the forecast", _SHEETS, Path(f"{work.document.title} forecast.xlsx"))
-        if not path:
-            return
-
-        def write(live: LiveSession) -> bool:
-            sheet = forecast.sheet(live.project.inputs(file))
-            sheet.save(path, for_excel=True, overwrite=True)  # choosing the name has asked
-            return True
-
-        if work.document.engine.attempt(dialog, f"Writing {path.name}…", write):
-            dialog.accept()
-            work.banner.say(f"Saved the forecast as {path.name}.", calm=True)
+        suggested = Path(f"{self._window.work.document.title} forecast.xlsx")
+        save_sheet(self._window, dialog, "forecast", suggested, lambda live: forecast.sheet(live.project.inputs(file)))

@@ -10,15 +10,13 @@ from neurowire.data.findings import Unsettled
 from neurowire.data.pictures import PICTURE_SUFFIXES
 from neurowire.gui.actions import browsing
 from neurowire.gui.actions.files import FileActions
+from neurowire.gui.actions.saving_sheets import save_sheet
 from neurowire.gui.actions.updating import Updating, can_update
 from neurowire.gui.dialogs.scale import answer_to
 from neurowire.gui.dialogs.sheet import SheetDialog
 from neurowire.gui.project_window import ProjectWindow
-from neurowire.live.session import LiveSession
 from neurowire.project import unlabelled
 from neurowire.project.outputs.sheets import Sheet
-
-_SHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 
 
 class Scoring:
@@ -80,17 +78,6 @@ class Scoring:
         SheetDialog(window, name, sheet, warning, save, update).show()
 
     def _save(self, stem: str, scored: Path | None, sheet: Sheet, dialog: QDialog) -> None:
-        window = self._window
         name = f"{stem} predictions.xlsx"
         suggested = scored.with_name(name) if scored else Path(name)
-        path = browsing.browse(dialog, "Save the predictions", _SHEETS, suggested)
-        if not path:
-            return
-
-        def write(live: LiveSession) -> bool:
-            sheet.save(path, for_excel=True, overwrite=True)  # choosing the name has asked
-            return True
-
-        if window.work.document.engine.attempt(dialog, f"Writing {path.name}…", write):
-            dialog.accept()
-            window.work.banner.say(f"Saved the predictions as {path.name}.", calm=True)
+        save_sheet(self._window, dialog, "predictions", suggested, lambda live: sheet)

@@ -74,8 +74,7 @@ class TeachingActions:
         self._files.load(row.found.project)
 
     def _export(self, table: ClassTable, dialog: QWidget) -> None:
-        kinds = "Excel workbook (*.xlsx);;CSV (*.csv)"
-        if path := browsing.browse(dialog, "Save the class table", kinds, Path("Class table")):
+        if path := browsing.browse(dialog, "Save the class table", browsing.SHEETS, Path("Class table")):
             jobs.attempt(self._window.engine, dialog, "Saving…", lambda: table.save(path, overwrite=True))
 
     def start_lesson(self) -> None:
