@@ -1,28 +1,25 @@
 """All of a block's channels in a row, from which one is chosen."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.page import BlockPage
-from neurowire.gui.widgets.painted import Painted
+from neurowire.gui.inside.scrolling_row import ScrollingRow
 
 GAP = 8
 ARROW = 24
 WHEEL_STEP = 60  # eighths of a degree for each tile
 
 
-class ChannelStrip(Painted):
+class ChannelStrip(ScrollingRow):
     def __init__(self) -> None:
-        super().__init__()
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        super().__init__(WHEEL_STEP)
         self._page: BlockPage | None = None  # whose channel it chooses
         self._artist: BlockPage | None = None  # that draws the tiles
-        self._first = 0.0
         self._followed = -1  # the channel that was last brought into sight
         self.tiles: dict[int, QRectF] = {}
-        self._arrows: dict[int, QRectF] = {}  # by how many tiles each moves
         self.setAccessibleName("The block's channels. Page Up and Page Down choose among them.")
         self.show_face(self._draw)
 
@@ -90,17 +87,8 @@ class ChannelStrip(Painted):
             )
             self._artist.draw_tile(painter, inner, channel)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        at = self.place_of(event)
-        self._first += sum(by for by, box in self._arrows.items() if box.contains(at))
+    def _choose(self, at: QPointF) -> None:
         for channel, box in self.tiles.items():
             if self._page and box.contains(at):
                 self._page.choose_channel(channel)
                 self._page.setFocus()
-        self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Small steps from a touchpad add up."""
-        turn = event.angleDelta()
-        self._first -= (turn.x() + turn.y()) / WHEEL_STEP
-        self.update()

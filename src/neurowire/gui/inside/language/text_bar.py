@@ -1,7 +1,7 @@
 """The example's tokens in a row, above any page. The user may choose one, or type a text of their own."""
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from neurowire.arrays import Array
@@ -10,8 +10,8 @@ from neurowire.explain.inside.spelling import Spelling
 from neurowire.gui import drawing, theme
 from neurowire.gui.inside import figures
 from neurowire.gui.inside.page import BlockPage
+from neurowire.gui.inside.scrolling_row import ScrollingRow
 from neurowire.gui.widgets.controls import button, label, row
-from neurowire.gui.widgets.painted import Painted
 
 TEXT = 14
 GAP = 3
@@ -20,17 +20,14 @@ WHEEL_STEP = 40  # eighths of a degree for each token
 LINE_BREAK = "↵"  # which stands for one in a field of one line
 
 
-class TokenChips(Painted):
+class TokenChips(ScrollingRow):
     def __init__(self) -> None:
-        super().__init__()
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        super().__init__(WHEEL_STEP)
         self.setFixedHeight(theme.px(28))
         self.setAccessibleName("The example's tokens. The arrow keys choose among them.")
         self.page: BlockPage | None = None
         self.chips: dict[int, QRectF] = {}
-        self._first = 0.0
         self._followed: int | None = None  # the step that was last brought into sight
-        self._arrows: dict[int, QRectF] = {}  # by how many tokens each moves
         self.show_face(self._draw)
 
     def _draw(self, painter: QPainter, box: QRectF) -> None:
@@ -73,19 +70,11 @@ class TokenChips(Painted):
             colour = theme.PAPER if is_chosen else theme.INK
             drawing.text(painter, chip, page.numbers.tokens[step], colour, TEXT, align=drawing.CENTRE)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        at = self.place_of(event)
-        self._first += sum(by for by, box in self._arrows.items() if box.contains(at))
+    def _choose(self, at: QPointF) -> None:
         for step, chip in self.chips.items():
             if self.page and self.page.chosen_step is not None and chip.contains(at):
                 self.page.choose_step(step)
                 self.page.setFocus()
-        self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        turn = event.angleDelta()
-        self._first -= (turn.x() + turn.y()) / WHEEL_STEP
-        self.update()
 
 
 def _width_of(token: str) -> float:
