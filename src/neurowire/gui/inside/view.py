@@ -16,6 +16,7 @@ from neurowire.gui.inside.language.text_bar import TextBar
 from neurowire.gui.inside.page import BlockPage, Sight
 from neurowire.gui.inside.pages import SECOND_PAGES, page_for, read_numbers, second_page_for
 from neurowire.gui.inside.strip import ChannelStrip
+from neurowire.gui.kinds import data_display
 from neurowire.gui.panels.member_chooser import MemberChooser
 from neurowire.gui.refresher import Refresher
 from neurowire.gui.widgets.controls import Caption, Slot, Switch, boxed, button, column, label, row, tip
@@ -248,7 +249,8 @@ class InsideView(QFrame):
         snapshot = document.snapshot
         if snapshot and snapshot.example is not None:
             data = document.data
-            words = data.describe(snapshot.row) if data and snapshot.row is not None else "An example made by hand"
+            own_example = data_display(document.preparation).own_example
+            words = data.describe(snapshot.row) if data and snapshot.row is not None else own_example
             self.example.setText(f"{words}, rewound to step {snapshot.steps:,}" if document.status.rewound else words)
         for arrow in (self.previous_example, self.next_example):
             arrow.setEnabled(bool(document.data))

@@ -14,7 +14,6 @@ from neurowire.gui.widgets.controls import as_a_button, boxed, button, column, l
 from neurowire.lessons import text
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import Situation
-from neurowire.wording import listed_with_and
 
 Pictures = Callable[[str], QImage]
 _SO_ALREADY = "<p>This is so already. It will be ticked off as soon as you try something.</p>"
@@ -254,8 +253,8 @@ class ClosingPage(LessonPage):
         parts = attempt.leftover, attempt.lesson.conclusion
         self.text.words = "".join(text.rich(part, situation) for part in parts if part)
         if self._skipped:
-            numbers = [str(place + 1) for place in self._skipped]
-            steps = f"steps {listed_with_and(numbers)}" if len(numbers) > 1 else f"step {numbers[0]}"
+            *others, last = (str(place + 1) for place in self._skipped)
+            steps = f"steps {', '.join(others)} and {last}" if others else f"step {last}"
             self.tally.words = f"<b>You skipped {steps}.</b>"
         else:
             self.tally.words = _marked("<b>You did every step.</b>", "✓", theme.INPUT)
