@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QPushButton
+from small_lessons import OR, lesson_from
 from student import Student
 
 from neurowire.gui.dialogs.review import ReviewDialog
@@ -41,6 +42,8 @@ def test_typing_a_kernel_makes_an_edge_finder(student, user):
     boxes = [box for box in user.work.inspector.findChildren(NumberBox) if box.isVisible()]
     boxes.sort(key=lambda box: (box.y(), box.x()))
     for box, weight in zip(boxes, [-1, 0, 1] * 3, strict=True):
+        student.rest()
+        assert not student.attempt.is_settled
         user.fill(box, str(weight))
     student.rest()
     assert student.attempt.record.mark == "done"
@@ -91,3 +94,20 @@ def test_a_weight_is_rounded_only_once_its_drag_is_over(student, user):
     student.rest()
     assert student.attempt.record.mark == "done"
     assert facts.number("weight Memory -> Memory", situation_in(user.work)) == 1
+
+
+def test_the_keyboard_goes_to_continue_when_a_step_hides_what_had_it(student, user, tmp_path):
+    steps = """
+        [[steps]]
+        text = "Here is the canvas."
+        setup.selected = "A or B"
+        show.panels = ["canvas", "inspector"]
+        [[steps]]
+        text = "It has gone."
+        show.panels = ["tabs", "inspector"]
+    """
+    student.start(lesson_from(tmp_path, OR + steps))
+    user.work.canvas.setFocus()
+    student.press(student.column.forward)
+    student.rest()
+    assert student.column.forward.hasFocus()

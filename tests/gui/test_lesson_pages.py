@@ -41,7 +41,7 @@ def test_a_challenge_names_its_mark_until_it_is_beaten_and_a_tie_does_not_beat_i
         [[steps]]
         do = "Lower the bias, but not below 1."
         done."bias A or B" = { at_least = 1 }
-        challenge = { fact = "bias A or B", beat = 3, noun = "points" }
+        challenge = { fact = "bias A or B", beat = 3.3, noun = "points" }
     """
     student = Student(user)
     student.start(lesson_from(tmp_path, OR + challenge))
@@ -53,7 +53,7 @@ def test_a_challenge_names_its_mark_until_it_is_beaten_and_a_tie_does_not_beat_i
         student.rest()
         return student.page.detail.toPlainText()
 
-    assert student.page.detail.toPlainText() == "The mark to beat: 3 points."
-    assert words_with_a_bias_of(3) == "Your best so far: 3 points. The mark to beat: 3 points."
+    assert student.page.detail.toPlainText() == "The mark to beat: 3.3 points."
+    assert words_with_a_bias_of(3.3) == "Your best so far: 3.3 points. The mark to beat: 3.3 points."
     assert words_with_a_bias_of(2) == "Your best so far: 2 points. You beat the mark!"
     assert words_with_a_bias_of(4) == "Your best so far: 2 points. You beat the mark!"

@@ -47,6 +47,7 @@ DEEDS = (
 )
 PARTS = ("training", "validation", "test")
 EDGES = {"vertical": np.array([[-1, 0, 1]] * 3), "horizontal": np.array([[-1, 0, 1]] * 3).T}
+_LIKENESS = 0.93  # to one of the EDGES, as a cosine: Sobel's kernel has 0.94, and one with a weight missing has 0.91
 _CURVE_POINTS = 50  # the training loss is the mean over the last of so many stretches, since one batch's is noisy
 
 Subject = Literal[
@@ -104,7 +105,7 @@ def _edges(now: Situation, block: str) -> str | None:
         kernels = now.snapshot.owned.get((node, wire.id))
         if kernels is not None and kernels.shape[:-2] == (3, 3) and (kernel := kernels[:, :, 0, 0]).any():
             for way, pattern in EDGES.items():
-                if abs((kernel * pattern).sum()) > 0.9 * np.linalg.norm(kernel) * np.linalg.norm(pattern):
+                if abs((kernel * pattern).sum()) > _LIKENESS * np.linalg.norm(kernel) * np.linalg.norm(pattern):
                     return way
     return None
 

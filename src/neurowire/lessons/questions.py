@@ -1,5 +1,6 @@
 """A lesson's questions and challenges, and how an answer is judged."""
 
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, FiniteFloat, StrictBool, model_validator
@@ -92,7 +93,11 @@ class Challenge(Record):
         return None if value is None else in_units(value, self.unit)
 
     def is_better(self, figure: float, other: float | None) -> bool:
-        return other is None or (figure < other if self.best == "lowest" else figure > other)
+        if other is None:
+            return True
+        if math.isclose(figure, other, rel_tol=1e-7):  # as a 32-bit weight, 0.7 is a little under 0.7
+            return False
+        return figure < other if self.best == "lowest" else figure > other
 
     def in_words(self, figure: float) -> str:
         if self.unit == "%":

@@ -70,7 +70,9 @@ class FlowPage(BlockPage):
                 figures.leader(painter, bend, below)
                 figures.leader(painter, below, QPointF(below.x(), ring.bottom()))
             else:
-                figures.leader(painter, bend, QPointF(ring.left(), ring.center().y()))
+                above_the_key = QPointF(bend.x(), min(bend.y(), plot.area.bottom()))
+                figures.leader(painter, bend, above_the_key)
+                figures.leader(painter, above_the_key, QPointF(ring.left(), ring.center().y()))
 
     def foot(self) -> float:
         """The height to leave clear below both sides, so that they line up with a plot in the middle."""

@@ -59,7 +59,11 @@ class LessonStage:
         self.work.lesson.setHidden(is_whole and is_cramped)
         self.whole.setText("Back to the lesson" if is_whole else "Show the whole workbench")
         self.work.top_bar.corner.setVisible(is_whole or is_cramped or show != Show())
+        focus = self._window.focusWidget()
+        was_showing = focus is not None and focus.isVisible()
         self.scenery.arrange(Show() if is_whole else show, () if is_whole else attempt.hidden)
+        if was_showing and not focus.isVisible():  # or Qt hands the keyboard to any field, such as a name
+            self.column.forward.setFocus()
         self._aim()
 
     @property
