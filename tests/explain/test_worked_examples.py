@@ -49,8 +49,8 @@ def test_the_large_network_overfits_and_the_small_one_does_not():
     def scores(project):
         project.train()
         data = project.data
-        said = project.model.predict(data.x)["Ill"][:, 1] > 0.5
-        are_right = said == (data.targets["Ill"] == "yes")
+        said = project.model.predict(data.x)["Illness"][:, 1] > 0.5
+        are_right = said == (data.targets["Illness"] == "yes")
         return [np.mean(are_right[rows]) for rows in (data.split.training, data.split.validation)]
 
     lesson = course.lesson("overfitting")

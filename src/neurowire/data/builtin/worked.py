@@ -112,7 +112,8 @@ def _blood_markers() -> Dataset:
     is_ill = x.sum(axis=1) + random.normal(0, 1, count) > 0
     about = "Made up for a lesson: the higher a patient's two markers are, the likelier the illness. Luck plays a part."
     units = {"Marker A": "", "Marker B": ""}
-    data = synthetic.table("markers", "Blood markers", "patient", x, units, {"Ill": synthetic.yes_or_no(is_ill)}, about)
+    targets = {"Illness": synthetic.yes_or_no(is_ill)}
+    data = synthetic.table("markers", "Blood markers", "patient", x, units, targets, about)
     return dataclasses.replace(data, split=Split(*np.split(np.arange(count), np.cumsum(_PATIENTS[:2]))))
 
 
