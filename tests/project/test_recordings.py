@@ -11,7 +11,7 @@ import neurowire as nw
 from neurowire.data.choices import Choices
 from neurowire.model.forward import Forward
 from neurowire.project import create, defaults
-from neurowire.training.loop import Trainer
+from neurowire.training import side_by_side
 
 LABELS = np.arange(80) % 2
 
@@ -75,7 +75,7 @@ def test_each_fold_measures_its_own_levels_and_scales(tmp_path, monkeypatch):
     project = suggested(tmp_path, noise(12, 1))
     before = project.model.digest
     started = []
-    monkeypatch.setattr(Trainer, "train_through", lambda trainer: started.append(trainer))
+    monkeypatch.setattr(side_by_side, "train_through", started.extend)
     project.evaluator.cross_validate(2)
     folds = [trainer for trainer in started if trainer.state.model.network == project.network]
     assert len(folds) == 2
