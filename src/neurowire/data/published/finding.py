@@ -87,13 +87,9 @@ def cached(model: PublishedModel) -> Path | None:
 
 def remember(model: PublishedModel, file: Path) -> None:
     """So that a project which was saved without these weights opens with no question."""
-    with contextlib.suppress(OSError):
-        (folders.state(_REMEMBERED) / model.name).write_bytes(os.fsencode(file.absolute()))
+    folders.remember_place(_REMEMBERED, model.name, file)
 
 
 def remembered(model: PublishedModel) -> Path | None:
     """The file of weights that the user last chose for it, which may since have gone."""
-    try:
-        return Path(os.fsdecode((folders.state(_REMEMBERED) / model.name).read_bytes()))
-    except OSError:
-        return None
+    return folders.recall_place(_REMEMBERED, model.name)

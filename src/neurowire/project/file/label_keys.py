@@ -4,7 +4,6 @@ A plain hash of a row could be undone by guessing the row. So each is keyed with
 of the data. The project never holds the secret: each computer that has read the data remembers it.
 """
 
-import contextlib
 import hashlib
 import hmac
 from collections import Counter
@@ -25,19 +24,15 @@ def of_labels(data: Dataset, waiting: Array, digest: str) -> dict[int, str]:
     assert data.identities
     sample = data.identities(np.arange(0, len(data.x), len(data.x) // _SAMPLE + 1))
     secret = hashlib.sha256(repr(sample).encode(errors="replace")).digest()
-    with contextlib.suppress(OSError):
-        (folders.state(_FOLDER) / digest).write_bytes(secret)
+    folders.remember(_FOLDER, digest, secret)
     keys = _keys(data, _like_any_of(data, list(data.labels), waiting), secret)
     return {row: keys[row] for row in data.labels if row in keys}
 
 
 def of_unlabelled_rows(data: Dataset, digest: str) -> dict[int, str]:
     """As they would be in the data that has this digest. There are none if this computer has never read that."""
-    try:
-        secret = (folders.state(_FOLDER) / digest).read_bytes()
-    except OSError:
-        return {}
-    return _keys(data, data.unlabelled, secret)
+    secret = folders.recall(_FOLDER, digest)
+    return {} if secret is None else _keys(data, data.unlabelled, secret)
 
 
 def _like_any_of(data: Dataset, rows: list[int], among: Array) -> Array:

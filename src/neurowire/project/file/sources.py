@@ -34,6 +34,7 @@ if TYPE_CHECKING:  # Arrow and Pillow take a while to import, and most launches 
 
 _SHIPPED = Path(str(files("neurowire_resources") / "data"))
 _OTHER_ROWS = "The rows are not those that this project was made from."
+_PLACES = "places"  # the folder in which this computer remembers where each file of data was
 
 
 class Changed(DataError):
@@ -116,7 +117,7 @@ class DataSource:
         return replace(self, reference=reference, later_files=tuple(file for _, file in each))
 
     def with_supplement(self, supplement: Supplement, file: Path) -> Self:
-        _remember_place(supplement.digest, file)
+        folders.remember_place(_PLACES, supplement.digest, file)
         return self._with_supplements([*self._supplements_with_files, (supplement, file.absolute())])
 
     def with_supplements_of(self, other: "DataSource | None") -> Self:
@@ -138,7 +139,7 @@ class DataSource:
 
     def _seen_at(self, file: Path | None) -> Self:
         if file and not self.reference.is_shipped:
-            _remember_place(self.reference.digest, file)
+            folders.remember_place(_PLACES, self.reference.digest, file)
         reference = self.reference.model_copy(update={"is_pasted": False}) if file else self.reference
         return replace(self, reference=reference, file=file and file.absolute())
 
@@ -365,16 +366,10 @@ def _path_to(file: Path | None, project: Path) -> str | None:
     return path if path.isprintable() and not set(path) & set("\\:") else None
 
 
-def _remember_place(digest: str, file: Path) -> None:
-    with contextlib.suppress(OSError):
-        (folders.state("places") / digest).write_bytes(os.fsencode(file.absolute()))
-
-
 def _places(file: Path | None, digest: str) -> Iterator[Path]:
     yield from filter(None, [file])
-    with contextlib.suppress(OSError):
-        if seen := (folders.state("places") / digest).read_bytes():  # a full disk leaves it empty
-            yield Path(os.fsdecode(seen))
+    if seen := folders.recall_place(_PLACES, digest):
+        yield seen
 
 
 def _first_there(supplement: Supplement, place: Path | None, first_file: Path) -> Path | None:

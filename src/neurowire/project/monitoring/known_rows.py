@@ -1,6 +1,5 @@
 """What a project remembers of its rows: their keys, and the profile of their columns. Neither needs the data."""
 
-import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
@@ -37,8 +36,7 @@ def parts_of(data: Dataset) -> Array:
 
 
 def remember_secret(digest: str, data: Dataset) -> None:
-    with contextlib.suppress(OSError):
-        (folders.state(_FOLDER) / digest).write_bytes(row_keys.secret_of(data))
+    folders.remember(_FOLDER, digest, row_keys.secret_of(data))
 
 
 def cells_in(examples: Examples, column: str | None) -> Sequence[Any] | None:
@@ -70,11 +68,8 @@ class KnownRows:
     @classmethod
     def saved(cls, packed: Array, id_column: str, choices: Choices, digest: str) -> Self | None:
         """None if this computer has never read the data."""
-        try:
-            secret = (folders.state(_FOLDER) / digest).read_bytes()
-        except OSError:
-            return None
-        if len(secret) != row_keys.SECRET_BYTES:
+        secret = folders.recall(_FOLDER, digest)
+        if secret is None or len(secret) != row_keys.SECRET_BYTES:
             return None
         return cls(packed[:, :-1], packed[:, -1], id_column, choices.group or "", secret)
 
