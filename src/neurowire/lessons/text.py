@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, Field
 
-from neurowire.lessons import facts, formulas, glossary
+from neurowire.lessons import facts, formulas, glossary, line_breaks
 from neurowire.wording import number_text
 
 if TYPE_CHECKING:
@@ -22,9 +22,6 @@ GLOSSARY_LINK = "glossary:"
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 UNKNOWN = "…"  # in place of a fact that is not known yet
 _QUOTE = re.compile(r"\{\{\s*(?P<name>[^{}]+?)\s*(?::(?P<style>%|\d|\d%))?\}\}")
-_SUM = re.compile(r"\d[\d.,]{0,20}(?: [×÷+−=] −?\d[\d.,]{0,20})+")
-_SHORT_SUM = 22  # letters, which fit the narrowest column
-_NO_BREAK = "\N{NO-BREAK SPACE}"
 # A price is no formula: the "$" that ends one follows no space, and comes before no digit.
 _FORMULA = re.compile(r"\$\$(?P<block>[^$]+)\$\$|\$(?P<inline>[^$\s](?:[^$]*[^$\s])?)\$(?!\d)")
 # Markdown wants a name that has spaces to be between < and >.
@@ -119,16 +116,6 @@ def _formula(source: str, now: facts.Situation | None) -> str:
     return formulas.on_its_own_line(formula) if source.startswith("$$") else formulas.inline(formula)
 
 
-def _kept_together(words: str) -> str:
-    """A short sum stays on one line, and a number stays with its unit. A long sum breaks only before +, − and =."""
-
-    def joined(found: re.Match[str]) -> str:
-        spaces = " " if len(found[0]) <= _SHORT_SUM else " (?![+−=] )"
-        return re.sub(spaces, _NO_BREAK, found[0])
-
-    return re.sub(r"(?<=\d) (?=°|%)", _NO_BREAK, _SUM.sub(joined, words))
-
-
 def _with_terms_marked(words: str, marked: set[str]) -> str:
     pieces = []
     for piece, term in glossary.pieces(words):
@@ -147,7 +134,7 @@ def rich(markdown: str, now: facts.Situation | None = None, marks_terms: bool = 
     for token in _tokens(markdown):
         match token.type:
             case "text":
-                words = _kept_together(token.content)
+                words = line_breaks.in_words(token.content)
                 pieces.append(_with_terms_marked(words, marked) if marks_terms else html.escape(words))
             case "quote":
                 pieces.append(html.escape(_QUOTE.sub(lambda found: _quoted(found, now), token.content)))

@@ -9,12 +9,11 @@ from PySide6.QtGui import QColor, QCursor, QFont, QImage, QTextCharFormat, QText
 from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip
 
 from neurowire.gui import theme
+from neurowire.lessons import line_breaks
 from neurowire.lessons.glossary import glossary
 
 _PICTURE = re.compile(r'<img src="([^"]*)"')
 _GLOSSARY_WORD = re.compile(r'<a href="glossary:')
-_SIGN = re.compile(r"(?<=\d) ([×÷+−]) (?=[\d−(])")  # in a sum, which reads badly if a line ends there
-_UNBROKEN = r"&nbsp;\1&nbsp;"
 _PICTURE_LINES = 12  # the greatest height of a picture, in sizes of the font
 _READING_TIME = 60_000  # milliseconds for which a meaning stays
 
@@ -60,7 +59,7 @@ class Prose(QTextBrowser):
         document.setIndentWidth(1.5 * size)
         room = QSize(width, _PICTURE_LINES * size)
         words = _PICTURE.sub(lambda found: self._placed(found, room), self.words)
-        self.setHtml(f"<body>{_SIGN.sub(_UNBROKEN, words)}</body>")
+        self.setHtml(f"<body>{line_breaks.in_html(words)}</body>")
         self._dot_the_glossary_words()
         self.setLineWrapColumnOrWidth(width)
         self.setFixedSize(width, round(document.size().height()) + 1)
