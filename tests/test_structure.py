@@ -18,14 +18,14 @@ from neurowire.exchange import onnx_out
 from neurowire.exchange.code import kinds as code
 from neurowire.exchange.onnx_out import inputs
 from neurowire.explain import kinds as explain
-from neurowire.model import one_at_a_time
+from neurowire.model import shortcut
 from neurowire.network.layers import output
 from neurowire.project import defaults
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src/neurowire"
 MODULES = [path for path in SOURCE.rglob("*.py") if path.name != "__init__.py"]
-BY_DATA = [one_at_a_time.FEEDERS, *(module.BY_DATA for module in (evaluation, explain, code, inputs, defaults))]
+BY_DATA = [shortcut.SOURCES, *(module.BY_DATA for module in (evaluation, explain, code, inputs, defaults))]
 BY_TARGET = [output.LOSS_RULES, *(module.BY_TARGET for module in (answers, evaluation, code, onnx_out))]
 
 

@@ -9,8 +9,10 @@ from neurowire.engine.cuts import cut_batch
 from neurowire.engine.fusing import fused
 from neurowire.engine.kernels import moving
 from neurowire.engine.kernels.compiler import Floats, Integers
+from neurowire.engine.ops.turned import turned
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.piece import Piece, StepContext
+from neurowire.engine.recycling import donors
 from neurowire.engine.tape import Phase, PlainTape, Tape, threads_for
 from neurowire.engine.updating import update_weights
 from neurowire.engine.values import Value, in_order
@@ -37,10 +39,12 @@ class Recording:
         readable: Iterable[Value] = (),
         halt: Integers | None = None,
         in_one_piece: bool = False,
+        stand_by: bool = False,
     ) -> None:
         """If any values are to be `readable`, nothing is fused or overwritten, and they are computed even if unused.
 
         `in_one_piece` is for steps that are run beside others, which keep the other cores busy.
+        `stand_by` is for a tape that is replayed `one_step_at_a_time`.
         """
         dtype = weights.vector.dtype
         readable = list(readable)
@@ -55,6 +59,9 @@ class Recording:
 
         learning_batch = batch if optimizer else 0
         instead = {} if readable else fused(wanted, instead or {}, learning_batch)
+        only_predicts = not (readable or optimizer or training)
+        if only_predicts and batch == 1:
+            instead = turned(wanted, instead)
         values = in_order([*wanted, *readable], instead=instead)
         cuts = [range(batch)] if in_one_piece else cut_batch(values, batch, learns=optimizer is not None)
         self._context = StepContext(
@@ -69,9 +76,13 @@ class Recording:
             keeps_gradients=bool(readable),
         )
         self._pieces = [Piece(self._context, number) for number in range(len(self._context.cuts))]
-        self.tape = self._record_step(values, halt)
+        if only_predicts:
+            for value, donor in donors(values, wanted, instead).items():
+                for piece in self._pieces:
+                    piece[value] = piece[donor].reshape(piece.shape(value))
+        self.tape = self._record_step(values, halt, stand_by)
 
-    def _record_step(self, values: Sequence[Value], halt: Integers | None) -> Tape | PlainTape:
+    def _record_step(self, values: Sequence[Value], halt: Integers | None, stand_by: bool) -> Tape | PlainTape:
         """Forward, backward, update."""
         for piece in self._pieces:
             forward_pass(values, piece)
@@ -79,7 +90,7 @@ class Recording:
             if self._optimizer:
                 backpropagate(values, piece)
         passes: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
-        threads = threads_for(passes)
+        threads = threads_for(passes, stand_by)
         update: list[Phase] = []
         if self._optimizer:
             update = update_weights(self._pieces, self._optimizer, self._rates, self._fading, threads)

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -12,25 +12,36 @@ import numpy as np
 from neurowire.engine.kernels.compiler import KERNELS, Floats, Instruction, Integers
 from neurowire.engine.kernels.grid import address_of
 from neurowire.engine.kernels.machine import processor
-from neurowire.engine.kernels.replay import ABANDONED, FINISHED, SLEEP, new_counters, replay
+from neurowire.engine.kernels.replay import ABANDONED, FINISHED, LEFT, SLEEP, new_counters, replay, replay_standing_by
 from neurowire.engine.parts import in_parts, work_of
+from neurowire.engine.quickest import Quickest
 
 # A phase is pieces that may run at the same time. It starts when the phase before it has finished.
 Phase = Sequence[Sequence[Instruction]]
 Result = TypeVar("Result")
 
 WORTH_A_THREAD = 2**23  # multiplications in a step, which take far longer than waking a thread does
+WORTH_STANDING_BY = 2**21  # the same, for a thread that is awake already
 THREADS: int = processor.THREADS
 _helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
+_wanted = np.zeros(1, np.int64)  # the id of whatever last called a helper. Any that stand by for another then leave
 
 
-def threads_for(phases: Sequence[Phase]) -> int:
+def _call_a_helper(caller: object, job: Callable[..., None], *arguments: int) -> list[Future[None]]:
+    """Gives none once the main thread has ended, and then the caller works alone."""
+    _wanted[0] = id(caller)
+    with contextlib.suppress(RuntimeError):
+        return [_helpers.submit(job, *arguments)]
+    return []
+
+
+def threads_for(phases: Sequence[Phase], stand_by: bool = False) -> int:
     """A thread for each piece, and more if there is enough work that can be divided."""
     pieces = max(map(len, phases))
     if pieces >= THREADS:
         return THREADS
     work = sum(work_of(instruction) for phase in phases for piece in phase for instruction in piece)
-    return min(THREADS, max(pieces, work // WORTH_A_THREAD))
+    return min(THREADS, max(pieces, work // (WORTH_STANDING_BY if stand_by else WORTH_A_THREAD)))
 
 
 def tasks_for(threads: int) -> int:
@@ -79,7 +90,8 @@ class Tape:
         starts = [_starts(map(len, parts)) for parts in (rows, [task.instructions for task in tasks], pieces, phases)]
         after = np.array([task.after for task in tasks], np.int64)
         halt = np.zeros(1, np.int64) if halt is None else halt
-        self._replay = replay.partial(words, *starts, after, self._counters, halt, harmless)
+        self._tables = words, *starts, after, self._counters
+        self._replay = replay.partial(*self._tables, halt, harmless)
 
     def pointer_to(self, array: Floats) -> Callable[[Floats], None]:
         """A function that makes the tape read another array, which the caller keeps alive, in place of this one."""
@@ -102,11 +114,34 @@ class Tape:
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
         try:
             for thread in range(1, threads):
-                with contextlib.suppress(RuntimeError):  # once the main thread has ended, this one works alone
-                    _helpers.submit(self._replay, turn, steps, thread, threads, SLEEP)
+                _call_a_helper(self, self._replay, turn, steps, thread, threads, SLEEP)
         finally:  # even on Ctrl+C, this thread stays until the helpers have finished with the operands
             self._replay(turn, steps, 0, threads, SLEEP)
         return int(counters.item(ABANDONED))
+
+    def one_step_at_a_time(self) -> Callable[[], None]:
+        """A function that takes one step, with the least delay. It is then the only way to replay this tape.
+
+        Whether helpers speed up so short a step depends on which caches the cores share, and on what else is running.
+        """
+        counters = self._counters
+        counters[ABANDONED] = 1
+        threads = self.threads
+        take_part = replay_standing_by.partial(*self._tables, _wanted, id(self), SLEEP)
+        called = 0
+
+        def alone(_kept_alive: Tape = self) -> None:  # with the arrays that it reads and writes
+            take_part(0, 1)
+
+        def with_helpers() -> None:
+            nonlocal called
+            standing_by = called - counters.item(LEFT)
+            for _ in range(standing_by, threads - 1):
+                _call_a_helper(self, take_part, 1 + called % (threads - 1), threads)
+                called += 1
+            take_part(0, threads)
+
+        return Quickest(with_helpers, alone) if threads > 1 else alone
 
 
 class PlainTape:
@@ -135,8 +170,7 @@ def at_once(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     helping = []
     try:
         for _ in range(1, min(THREADS, len(jobs))):
-            with contextlib.suppress(RuntimeError):  # once the main thread has ended, this one works alone
-                helping.append(_helpers.submit(work))
+            helping += _call_a_helper(jobs, work)
         work()
     finally:
         for helper in helping:

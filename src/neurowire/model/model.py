@@ -19,10 +19,10 @@ from neurowire.engine.optimizers import Optimizer, Restraints
 from neurowire.engine.weights import FlatWeights, zeros
 from neurowire.errors import DataError
 from neurowire.model.member import Member
-from neurowire.model.one_at_a_time import OneAtATime
 from neurowire.model.probe import Probe
 from neurowire.model.ranges import Ends, Ranges, range_columns
 from neurowire.model.settings import Settings
+from neurowire.model.shortcut import Shortcut
 from neurowire.model.weight_keeper import WeightKeeper, frozen_nodes
 from neurowire.model.weight_store import WeightStore
 from neurowire.network.graph import Network, Node
@@ -246,8 +246,8 @@ class Model:
 
     def columns(self, x: ArrayLike) -> dict[str, Array]:
         """`predicted_TARGET` for each target, with any `low_TARGET` and `high_TARGET`; then the classes' chances."""
-        if isinstance(x, np.ndarray) and x.shape[:1] == (1,) and self._one_at_a_time:
-            said = self._one_at_a_time(x)
+        if type(x) is np.ndarray and self._shortcut:
+            said = self._shortcut(x)
             if said is not None:
                 return self._named_columns(x, said)
         examples = self.preparation.checked(x)
@@ -275,12 +275,13 @@ class Model:
     def _named_columns(self, x: Array, said: list[Array], origins: Origins | None = None) -> dict[str, Array]:
         """Every target's answer, with its range, comes before any of their other columns."""
         settings = self.settings
+        if len(said) == 1 and not (self.ranges and self.ranges.exist):
+            target = self.lowered.answers[0].target
+            return target.columns(said[0], settings.cut(target))
         each = [
             answer.target.columns(values, settings.cut(answer.target))
-            for answer, values in zip(self.lowered.answers, said)  # noqa: B905 (checking is slow for one example)
+            for answer, values in zip(self.lowered.answers, said, strict=True)
         ]
-        if len(each) == 1 and not (self.ranges and self.ranges.exist):
-            return each[0]
         names = [answer.target.name for answer in self.lowered.answers]
         ends = self.ends(x, dict(zip(names, said, strict=True)), origins)
         columns = {}
@@ -294,10 +295,10 @@ class Model:
         return columns
 
     @functools.cached_property
-    def _one_at_a_time(self) -> OneAtATime | None:
+    def _shortcut(self) -> Shortcut | None:
         if self.lowered.blocker or self.is_an_ensemble:
             return None
-        return OneAtATime.of(self.preparation, self.lowered.answers, self.weights)
+        return Shortcut.of(self.preparation, self.lowered.answers, self.members[0])
 
     def _for_other_lengths(self, preparation: Preparation) -> "Model":
         other = Model(self.network, preparation, self.settings.changed(batch_size=1))

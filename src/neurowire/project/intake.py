@@ -25,6 +25,8 @@ if TYPE_CHECKING:  # Arrow and Pillow take a while to import
 
 def is_named(given: Any, preparation: Preparation) -> bool:
     """Whether it is a file or has named columns, or needs to be read as if it had."""
+    if isinstance(given, np.ndarray):
+        return preparation.needs_names
     if hasattr(given, "columns") and isinstance(preparation, TableSteps):  # a data frame
         names = {plain(str(name)) for name in given.columns}
         is_an_example_wide = len(given.columns) == math.prod(preparation.shape)

@@ -21,6 +21,7 @@ from neurowire.engine.kernels.machine.operands import WORD as WORD
 from neurowire.engine.kernels.machine.operands import ArrayKind, OperandKind, words
 
 Floats = Annotated[NDArray[Any], "float32"]
+Doubles = Annotated[NDArray[Any], "float64"]
 Bytes = Annotated[NDArray[Any], "uint8"]
 Integers = Annotated[NDArray[Any], "int64"]
 Operand = NDArray[Any] | Grid | int | float
@@ -93,7 +94,7 @@ def emit_run(builder: Any, address: Any, row: Any, step: Any) -> None:
     builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
 
 
-_FROM_PYTHON = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int64)
+_FROM_PYTHON = ctypes.CFUNCTYPE(None)  # declaring its arguments would make a call three times as slow
 
 
 @dataclass(frozen=True)
@@ -159,11 +160,11 @@ class Kernel:
         start_of_row = np.array(row[: len(row) - count], np.int64).tobytes()
         pack = struct.Struct(f"{count}q").pack
         machine_code = _FROM_PYTHON(address)
-        result = (ctypes.c_int64 * 1)()
-        error = (ctypes.c_int64 * 1)()
+        result = ctypes.byref(ctypes.c_int64())
+        error = ctypes.byref(ctypes.c_int64())
 
         def run(*others: int, _kept_alive: Instruction = instruction) -> None:
-            machine_code(result, error, start_of_row + pack(*others), 0)
+            machine_code(result, error, start_of_row + pack(*others), None)  # a null pointer is a step of 0
 
         return run
 

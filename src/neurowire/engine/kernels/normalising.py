@@ -1,4 +1,4 @@
-"""Batch and layer normalisation. Values are laid out (channels, everything else).
+"""Scaling the data, and batch and layer normalisation, whose values are laid out (channels, everything else).
 
 `form` has a row each for a channel's mean, 1 / deviation, scale and shift. A `floor` of 0 is a ReLU, and −inf is none.
 """
@@ -7,8 +7,39 @@ from typing import Any
 
 import numpy as np
 
-from neurowire.engine.kernels.compiler import ONE, ZERO, Floats, inlined, kernel, share_of
+from neurowire.engine.kernels.compiler import ONE, ZERO, Doubles, Floats, Integers, inlined, kernel, share_of
 from neurowire.engine.kernels.lanes import LANES, Lanes, first, if_greater, load, root, spread, store, total
+
+WILD = 1e9  # scaled units
+
+
+@inlined
+def _scale(out: Floats, data: Floats, rows: Integers, centre: Doubles, inverse: Doubles, wild: Integers) -> None:
+    for example in range(out.shape[0]):
+        source = data[rows[example]]
+        target = out[example]
+        are_tame = True
+        for n in range(len(target)):
+            scaled = (source[n] - centre[n]) * inverse[n]
+            target[n] = scaled
+            are_tame &= abs(scaled) < WILD
+        if not are_tame:
+            wild[0] = 1
+
+
+@kernel("b n, _ n, _ _, , n, n, _")
+def gather_scaled(
+    step: int, out: Floats, data: Floats, rows: Integers, first: int, centre: Doubles, inverse: Doubles, wild: Integers
+) -> None:
+    """out = (data[rows[step, first:][:len(out)]] - centre) * inverse, worked out in float64 for large centres' sake."""
+    _scale(out, data, rows[step][first:], centre, inverse, wild)
+
+
+@kernel("b n, _ n, _ _, , n, n, _")
+def gather_scaled_doubles(
+    step: int, out: Floats, data: Doubles, rows: Integers, first: int, centre: Doubles, inverse: Doubles, wild: Integers
+) -> None:
+    _scale(out, data, rows[step][first:], centre, inverse, wild)
 
 
 @kernel("_ c, c n")
@@ -63,12 +94,17 @@ def blend(average: Floats, new: Floats, momentum: float, gain: float) -> None:
 @kernel("_ c, c, c, c, c, ")
 def make_form(form: Floats, mean: Floats, variance: Floats, gamma: Floats, beta: Floats, epsilon: float) -> None:
     """So that x * scale + shift = (x - mean) / sqrt(variance + epsilon) * gamma + beta."""
-    for c in range(len(mean)):
-        inverse = ONE / np.sqrt(variance[c] + epsilon)
-        form[0, c] = mean[c]
-        form[1, c] = inverse
-        form[2, c] = gamma[c] * inverse
-        form[3, c] = beta[c] - mean[c] * gamma[c] * inverse
+    channels = len(mean)
+    for c in range(0, channels, LANES):
+        count = channels - c
+        centre = load(mean, c, count)
+        gain = load(gamma, c, count)
+        past_the_end = ONE - first(count, spread(ONE))  # which keeps those lanes from dividing by 0
+        inverse = ONE / root(load(variance, c, count) + epsilon + past_the_end)
+        store(form, c, count, centre)
+        store(form, channels + c, count, inverse)
+        store(form, 2 * channels + c, count, gain * inverse)
+        store(form, 3 * channels + c, count, load(beta, c, count) - centre * gain * inverse)
 
 
 @kernel("c n, c n, _ c, ")
@@ -81,6 +117,18 @@ def rescale(y: Floats, x: Floats, form: Floats, floor: float, part: int, parts: 
         for n in range(0, count, LANES):
             scaled = load(x, c * count + n, count - n) * scale + shift
             store(y, c * count + n, count - n, if_greater(scaled, spread(floor), scaled, spread(floor)))
+
+
+@kernel("n c, n c, _ c, ")
+def rescale_turned(y: Floats, x: Floats, form: Floats, floor: float) -> None:
+    """`rescale`, for values that are laid out (places, channels)."""
+    places, channels = x.shape
+    for n in range(places):
+        for c in range(0, channels, LANES):
+            count = channels - c
+            scale = load(form, 2 * channels + c, count)
+            scaled = load(x, n * channels + c, count) * scale + load(form, 3 * channels + c, count)
+            store(y, n * channels + c, count, if_greater(scaled, spread(floor), scaled, spread(floor)))
 
 
 @inlined

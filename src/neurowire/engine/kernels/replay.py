@@ -3,7 +3,7 @@
 import ctypes
 import platform
 import sys
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -24,7 +24,11 @@ from neurowire.engine.kernels.lanes import INT, IS_ARM, emit_call
 LINE = 16  # words from one counter to the next, so that each has a cache line to itself
 FINISHED = 0  # pieces, in all the steps so far
 ABANDONED = LINE
+OFFERED = 2 * LINE  # steps, to helpers that stand by
+LEFT = 3 * LINE  # helpers that have stopped standing by
+_OF_PIECES = 4 * LINE
 SPINS = 40_000  # looks at a piece with nothing to claim, a few hundred microseconds in all, before giving up the core
+STANDING_BY = 10_000  # looks for another step, about 0.2 ms in all
 _FULL_SYSTEM = 15  # the only kind of instruction barrier
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 
@@ -34,7 +38,7 @@ if sys.platform == "win32":
 else:
     _sleep = ctypes.CDLL(None).usleep
     NAP = 20
-SLEEP = ctypes.cast(_sleep, ctypes.c_void_p).value
+SLEEP = cast(int, ctypes.cast(_sleep, ctypes.c_void_p).value)
 
 
 def _emit_run(builder: Any, words: Any, at: Any, step: Any) -> None:
@@ -92,14 +96,14 @@ _FLUSH_DENORMALS = 0x8040
 
 
 def new_counters(pieces: int) -> Integers:
-    """After `FINISHED` and `ABANDONED`, each piece counts its claimed tasks and its finished ones, in all steps."""
-    return np.zeros((2 + 2 * pieces) * LINE, np.int64)
+    """After the named ones, each piece counts its claimed tasks and its finished ones, in all steps."""
+    return np.zeros(_OF_PIECES + 2 * pieces * LINE, np.int64)
 
 
 @inlined
 def _claim_a_task(counters: Integers, pieces: Integers, after: Integers, piece: int, turn: int) -> int:
     """The piece's next task, or −1 if that must wait or none is left."""
-    claims = (2 + 2 * piece) * LINE
+    claims = _OF_PIECES + 2 * piece * LINE
     count = pieces[piece + 1] - pieces[piece]
     while True:
         claimed = _read(counters, claims)
@@ -115,12 +119,12 @@ def _claim_a_task(counters: Integers, pieces: Integers, after: Integers, piece: 
 @inlined
 def _finish_a_task(counters: Integers, pieces: Integers, piece: int, turn: int) -> None:
     count = pieces[piece + 1] - pieces[piece]
-    if count == 1 or _count(counters, (3 + 2 * piece) * LINE) == (turn + 1) * count:
+    if count == 1 or _count(counters, _OF_PIECES + (2 * piece + 1) * LINE) == (turn + 1) * count:
         _count(counters, FINISHED)
 
 
-@for_python
-def replay(
+@inlined
+def _take_steps(
     words: Integers, rows: Integers, tasks: Integers, pieces: Integers, phases: Integers, after: Integers,
     counters: Integers, halt: Integers, harmless: int, turn: int, steps: int, thread: int, threads: int, sleep: int,
 ) -> None:  # fmt: skip
@@ -165,3 +169,37 @@ def replay(
                     else:
                         _nap(sleep)
     _float_mode(0, mode)
+
+
+replay = for_python(_take_steps)
+
+
+@for_python
+def replay_standing_by(
+    words: Integers, rows: Integers, tasks: Integers, pieces: Integers, phases: Integers, after: Integers,
+    counters: Integers, wanted: Integers, name: int, sleep: int, thread: int, threads: int,
+) -> None:  # fmt: skip
+    """Thread 0 takes one step. The others help with each such step, until none comes soon or another tape is `wanted`.
+
+    Waking a thread takes about as long as a single example does, so in a loop of predictions they stay awake.
+    """
+    halt = wanted  # any array will do, since no phase is harmless
+    if thread == 0:
+        turn = _read(counters, FINISHED) // phases[-1]
+        if threads > 1:
+            counters[OFFERED] = turn
+            _count(counters, OFFERED)  # which shows the helpers all that was written before
+        _take_steps(words, rows, tasks, pieces, phases, after, counters, halt, 0, turn, 1, 0, threads, sleep)
+        return
+    helped = 0
+    spins = 0
+    while spins < STANDING_BY and _read(wanted, 0) == name:
+        offered = _read(counters, OFFERED)
+        if offered > helped:
+            turn = offered - 1
+            _take_steps(words, rows, tasks, pieces, phases, after, counters, halt, 0, turn, 1, thread, threads, sleep)
+            helped = offered
+            spins = 0
+        spins += 1
+        _relax()
+    _count(counters, LEFT)

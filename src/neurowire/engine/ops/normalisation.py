@@ -42,16 +42,20 @@ class ScaleAndShift(Value):
         self.gamma = gamma
         self.beta = beta
         self.epsilon = 0.0
-        self._floor = -math.inf
+        self.floor = -math.inf
 
     def forward(self, piece: Piece) -> None:
+        piece.run(normalising.rescale(by_channel(piece[self]), by_channel(piece[self.x]), self.form(piece), self.floor))
+
+    def form(self, piece: Piece) -> Floats:
+        """The weights and the moments, folded into one scale and shift for each channel."""
         gamma = piece.context.weights[self.gamma]
         beta = piece.context.weights[self.beta]
         mean, variance, share = self.moments(piece)
-        form = piece.zeros((4, self.shape[-1]))  # all of those, folded into one scale and shift for each channel
+        form = piece.zeros((4, self.shape[-1]))
         piece.run(normalising.make_form(form, mean, variance, gamma, beta, self.epsilon))
-        piece.run(normalising.rescale(by_channel(piece[self]), by_channel(piece[self.x]), form, self._floor))
         piece.saved[self] = form, share
+        return form
 
     def backward(self, piece: Piece) -> None:
         dy = by_channel(piece.gradient(self))
@@ -59,7 +63,7 @@ class ScaleAndShift(Value):
         form, share = piece.saved[self]
         sums = piece.shared_array((self, "gradients"), (2, self.shape[-1]))  # each piece's dbeta and dgamma
         if self.gamma.learns:
-            piece.run(normalising.rescale_sums(sums[piece.number], dy, x, form, self._floor))
+            piece.run(normalising.rescale_sums(sums[piece.number], dy, x, form, self.floor))
             piece.new_weight_gradient(self.beta, sums[piece.number, 0])
             piece.new_weight_gradient(self.gamma, sums[piece.number, 1])
         if self.x.learns:
@@ -68,7 +72,7 @@ class ScaleAndShift(Value):
             else:
                 sums = sums[:0]
             dx = by_channel(piece.new_gradient(self.x))
-            piece.run(normalising.rescale_gradient(dx, dy, x, form, sums, share, self._floor))
+            piece.run(normalising.rescale_gradient(dx, dy, x, form, sums, share, self.floor))
 
     def measures_the_batch(self, piece: Piece) -> bool:
         return False
@@ -82,7 +86,7 @@ class ScaleAndShift(Value):
     def with_relu(self) -> Self:
         """A copy that also does the work of a ReLU that follows it."""
         rectified = copy.copy(self)
-        rectified._floor = 0.0
+        rectified.floor = 0.0
         return rectified
 
 

@@ -35,11 +35,11 @@ class MaxPool(Value):
         )
 
     def forward(self, piece: Piece) -> None:
-        winner = piece.zeros(piece.shape(self))  # where in its patch each largest number was
+        winner = piece.zeros(piece[self].shape)  # where in its patch each largest number was
         piece.saved[self] = (winner,)
         piece.run(pooling.max_pool(*map(_as_pictures, (piece[self], winner, piece[self.x])), *self._sizes))
-        if self._frees_x:  # nothing else reads it, so its gradient can take its place in the cache
-            piece.give_back(piece[self.x])
+        if self._frees_x and piece.context.has_backward:
+            piece.give_back(piece[self.x])  # nothing else reads it, so its gradient can take its place in the cache
 
     def backward(self, piece: Piece) -> None:
         dy = piece.gradient(self)

@@ -1,11 +1,14 @@
 """Where a computation starts: rows of the data."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from neurowire.arrays import Array
-from neurowire.engine.kernels import chance, moving
+from neurowire.engine.kernels import chance, moving, normalising
+from neurowire.engine.kernels.compiler import Floats, Instruction, Integers
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.ops.arranging import in_a_row
+from neurowire.engine.ops.arranging import by_channel, in_a_row
 from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Shape
@@ -24,16 +27,37 @@ class Source(Value):
         same_order = self.shape[-1] in (1, self.size)  # whether channels first and channels last are alike
         needs_no_turning = same_order and piece.batch == 1
         rows = y.reshape(1, -1) if needs_no_turning else piece.zeros((piece.batch, self.size))
-        gather = moving.gather_bytes if data.dtype == np.uint8 else moving.gather
-        piece.run(gather(rows, data.reshape(len(data), -1, copy=False), piece.context.rows, piece.first))
+        piece.run(self.gather(rows, data.reshape(len(data), -1, copy=False), piece.context.rows, piece.first))
         if needs_no_turning:
             return
         if same_order:
             piece.run(moving.transpose(y.reshape(self.size, -1), rows))
+        elif piece.batch == 1:
+            piece.run(moving.transpose(by_channel(y), rows.reshape(-1, len(y))))
         else:  # the channels move to the front
             columns = piece.zeros((self.size, piece.batch))
             piece.run(moving.transpose(columns, rows))
             piece.run(moving.copy(in_a_row(y), Grid.of(columns), False))
+
+    def gather(self, out: Floats, data: Floats, rows: Integers, first: int) -> Instruction:
+        return (moving.gather_bytes if data.dtype == np.uint8 else moving.gather)(out, data, rows, first)
+
+
+class ScaledSource(Source):
+    """Rows as the user has them, in float32 or float64. It sets `wild[0]` if a number is then huge, or is NaN.
+
+    forward:   y = (data[rows] - centre) / scale, with a centre and a scale for each channel
+    """
+
+    def __init__(self, name: str, shape: Shape, centre: Sequence[float], scale: Sequence[float]) -> None:
+        super().__init__(name, shape)
+        self._centre = np.resize(centre, self.size).astype(np.float64)
+        self._inverse = 1 / np.resize(scale, self.size)
+        self.wild = np.zeros(1, np.int64)
+
+    def gather(self, out: Floats, data: Floats, rows: Integers, first: int) -> Instruction:
+        gather = normalising.gather_scaled_doubles if data.dtype == np.float64 else normalising.gather_scaled
+        return gather(out, data, rows, first, self._centre, self._inverse, self.wild)
 
 
 class Watched(Source):
