@@ -119,7 +119,7 @@ class RecurrentPage(BlockPage):
             rows.append(("blame", reading.in_time(reading.blame), theme.OUTPUT, (0, 1)))
 
         box.setBottom(box.bottom() - KEY)
-        area = self.time_box = box.adjusted(LABELS, 0, 0, 0)
+        area = box.adjusted(LABELS, 0, 0, 0)
         height = box.height() / len(rows)
         for name, values, colour, (low, high) in rows:
             band = figures.take_top(box, height).adjusted(0, 1.5, 0, -1.5)

@@ -57,10 +57,9 @@ class ChoiceButton(QPushButton):
 
 
 class LessonPage(QWidget):
-    def __init__(self, attempt: Attempt, pictures: Pictures) -> None:
+    def __init__(self, attempt: Attempt) -> None:
         super().__init__()
         self._attempt = attempt
-        self._pictures = pictures
 
     def show_state(self, situation: Situation | None) -> object:
         """Gives something that differs whenever the page must be fitted again."""
@@ -89,7 +88,7 @@ class StepPage(LessonPage):
     outgrown = Signal()  # it must be fitted again
 
     def __init__(self, attempt: Attempt, pictures: Pictures) -> None:
-        super().__init__(attempt, pictures)
+        super().__init__(attempt)
         assert attempt.step
         step = self._step = attempt.step
         self._is_first = attempt.place == 0
@@ -236,7 +235,7 @@ class ClosingPage(LessonPage):
     revisited = Signal(int)  # the place of a step
 
     def __init__(self, attempt: Attempt, pictures: Pictures, offers: list[QPushButton]) -> None:
-        super().__init__(attempt, pictures)
+        super().__init__(attempt)
         self.text = Prose(pictures)
         self.tally = Prose(pictures)
         self._skipped = [place for place, record in enumerate(attempt.records) if record.mark == "skipped"]

@@ -32,7 +32,7 @@ class AnswerPanel:
         answer = page.numbers.answer
         spelling = page.numbers.probe.spelling
         if answer and answer.tokens and spelling:
-            self.add_one = page.add_button(f"Add one {spelling.noun}", self._add_one)
+            page.add_button(f"Add one {spelling.noun}", self._add_one)
             self.keep_writing = page.add_button("Keep writing", self._write_or_stop)
 
     @property
