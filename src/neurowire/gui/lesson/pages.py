@@ -14,7 +14,6 @@ from neurowire.gui.widgets.controls import as_a_button, boxed, button, column, l
 from neurowire.lessons import text
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import Situation
-from neurowire.wording import listed_with_and
 
 Pictures = Callable[[str], QImage]
 _SO_ALREADY = "<p>This is so already. It will be ticked off as soon as you try something.</p>"
@@ -58,10 +57,9 @@ class ChoiceButton(QPushButton):
 
 
 class LessonPage(QWidget):
-    def __init__(self, attempt: Attempt, pictures: Pictures) -> None:
+    def __init__(self, attempt: Attempt) -> None:
         super().__init__()
         self._attempt = attempt
-        self._pictures = pictures
 
     def show_state(self, situation: Situation | None) -> object:
         """Gives something that differs whenever the page must be fitted again."""
@@ -90,7 +88,7 @@ class StepPage(LessonPage):
     outgrown = Signal()  # it must be fitted again
 
     def __init__(self, attempt: Attempt, pictures: Pictures) -> None:
-        super().__init__(attempt, pictures)
+        super().__init__(attempt)
         assert attempt.step
         step = self._step = attempt.step
         self._is_first = attempt.place == 0
@@ -237,7 +235,7 @@ class ClosingPage(LessonPage):
     revisited = Signal(int)  # the place of a step
 
     def __init__(self, attempt: Attempt, pictures: Pictures, offers: list[QPushButton]) -> None:
-        super().__init__(attempt, pictures)
+        super().__init__(attempt)
         self.text = Prose(pictures)
         self.tally = Prose(pictures)
         self._skipped = [place for place, record in enumerate(attempt.records) if record.mark == "skipped"]
@@ -254,8 +252,8 @@ class ClosingPage(LessonPage):
         parts = attempt.leftover, attempt.lesson.conclusion
         self.text.words = "".join(text.rich(part, situation) for part in parts if part)
         if self._skipped:
-            numbers = [str(place + 1) for place in self._skipped]
-            steps = f"steps {listed_with_and(numbers)}" if len(numbers) > 1 else f"step {numbers[0]}"
+            *others, last = (str(place + 1) for place in self._skipped)
+            steps = f"steps {', '.join(others)} and {last}" if others else f"step {last}"
             self.tally.words = f"<b>You skipped {steps}.</b>"
         else:
             self.tally.words = _marked("<b>You did every step.</b>", "✓", theme.INPUT)
