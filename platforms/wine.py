@@ -31,6 +31,7 @@ _PACKAGES = [
     *("fonts-dejavu-core", "fonts-liberation", "libfontconfig1"),
     *(f"libx{name}" for name in ("composite1", "cursor1", "fixes3", "i6", "inerama1", "randr2", "render1")),
 ]
+_OUR_FILES = "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"  # they name files that Wine cannot see
 _QUIET = "mscoree=;mshtml=;winemenubuilder.exe=;winedbg.exe="  # no downloads, menus or crash box that waits for ever
 
 
@@ -60,7 +61,7 @@ def environment(has_python: bool = True) -> dict[str, str]:
         settings["PYTHONPATH"] = ";".join(map(windows_path, foreign.SOURCES))
         # Wine passes WINEQT_X on as QT_X. Qt finds no font for a window that is off the screen.
         settings["WINEQT_QPA_FONTDIR"] = windows_path(Path("/usr/share/fonts/truetype/dejavu"))
-    return foreign.environment(**settings)
+    return {name: value for name, value in foreign.environment(**settings).items() if name not in _OUR_FILES}
 
 
 def _install_wine() -> None:

@@ -1,5 +1,7 @@
+import contextlib
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -28,6 +30,19 @@ def state_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("NEUROWIRE_STATE_DIR", str(folder))
     monkeypatch.setenv("NEUROWIRE_DOWNLOAD_DIR", str(folder / "downloads"))
     return folder
+
+
+@pytest.fixture
+def symlink():
+    """Windows makes symbolic links only with a privilege, and Wine only pretends to. There, the test ends at one."""
+
+    def make(original, link):
+        with contextlib.suppress(OSError if sys.platform == "win32" else ()):
+            Path(link).symlink_to(original)
+        if not Path(link).is_symlink():
+            pytest.skip("This system makes no symbolic links.")
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -107,12 +107,13 @@ def test_an_unknown_operator_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("place", ["weights.bin", "../weights.bin", "link.bin", "{}/weights.bin"])
-def test_weights_are_read_from_its_own_folder_alone(place, tmp_path):
+def test_weights_are_read_from_its_own_folder_alone(place, tmp_path, symlink):
     (folder := tmp_path / "model").mkdir()
     model = onnx.load(path := onnx_chain(folder / "m.onnx", (2,), ("MatMul", [(2, 2)], {})))
     for home in (tmp_path, folder):
         (home / "weights.bin").write_bytes(model.graph.initializer[0].raw_data)
-    (folder / "link.bin").symlink_to(tmp_path / "weights.bin")
+    if place == "link.bin":
+        symlink(tmp_path / "weights.bin", folder / place)
     onnx.external_data_helper.set_external_data(model.graph.initializer[0], place.format(tmp_path))
     model.graph.initializer[0].ClearField("raw_data")
     path.write_bytes(model.SerializeToString())

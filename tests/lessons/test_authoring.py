@@ -1,5 +1,6 @@
 import io
 import shutil
+import sys
 import zipfile
 
 import pytest
@@ -11,18 +12,21 @@ from neurowire import DataError, FileError, PackedLesson, Project
 from neurowire.lessons import lesson_files, progress
 from neurowire.lessons.teaching import authoring, hand_in
 
+TITLE = "Our 'ward'" if sys.platform == "win32" else 'Our "ward"'  # Windows allows no double quotes in a file's name
+PROJECT = f"{TITLE}.nwire"
+
 
 @pytest.fixture
 def starter(tmp_path):
     folder = tmp_path / "teacher"
     folder.mkdir()
     write(folder / "ward.csv", patients(80))
-    Project.from_data(folder / "ward.csv", "ill").save(folder / 'Our "ward".nwire')
-    return authoring.write_starter(folder / 'Our "ward".nwire')
+    Project.from_data(folder / "ward.csv", "ill").save(folder / PROJECT)
+    return authoring.write_starter(folder / PROJECT)
 
 
 def test_a_second_starter_does_not_replace_the_first(starter):
-    assert authoring.write_starter(starter.with_name('Our "ward".nwire')).name == 'Our "ward" lesson (2).toml'
+    assert authoring.write_starter(starter.with_name(PROJECT)).name == f"{TITLE} lesson (2).toml"
 
 
 def test_a_packed_lesson_works_without_the_teachers_folder_and_its_rows_go_no_further(starter, tmp_path, state_folder):
@@ -44,7 +48,7 @@ def test_a_packed_lesson_works_without_the_teachers_folder_and_its_rows_go_no_fu
     resumed = progress.resume(lesson)[1]
     assert (resumed.progress.steps, len(resumed.data.x)) == (project.progress.steps, 80)
     (kept,) = (state_folder / "lessons").glob("*.nwire")
-    assert b"table.csv" in lesson.files['Our "ward".nwire']
+    assert b"table.csv" in lesson.files[PROJECT]
     assert b"table.csv" not in kept.read_bytes() + hand_in.final_network(attempt, project)
 
 
@@ -68,10 +72,10 @@ def test_a_packed_lesson_cannot_name_a_file_outside_itself(tmp_path, name):
         lesson_files.read(tmp_path / "bad.nwlesson")
 
 
-def test_a_link_cannot_bring_another_file_into_a_lesson(tmp_path):
+def test_a_link_cannot_bring_another_file_into_a_lesson(tmp_path, symlink):
     Image.new("L", (2, 2)).save(tmp_path / "private.png")
     (tmp_path / "sent").mkdir()
-    (tmp_path / "sent/cell.png").symlink_to(tmp_path / "private.png")
+    symlink(tmp_path / "private.png", tmp_path / "sent/cell.png")
     (tmp_path / "sent/lesson.toml").write_text(OR + '[[steps]]\ntext = "![](cell.png)"')
     with pytest.raises(FileError, match="outside the lesson's folder"):
         lesson_files.read(tmp_path / "sent/lesson.toml")
@@ -92,7 +96,7 @@ def test_a_lesson_whose_project_has_changed_does_not_resume_the_old_network(star
     attempt, project, _ = progress.resume(lesson_files.read(starter))
     progress.keep(attempt)
     progress.keep_project(attempt, project)
-    changed = Project.open(starter.with_name('Our "ward".nwire'))
+    changed = Project.open(starter.with_name(PROJECT))
     changed.settings = changed.settings.changed(epochs=7)
     changed.save(changed.path)
     assert progress.resume(lesson_files.read(starter))[1].settings.epochs == 7

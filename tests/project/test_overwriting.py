@@ -75,9 +75,9 @@ def test_marked_files_are_sound_and_are_known_on_another_computer(run, project, 
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_the_data_and_the_project_are_never_replaced_under_any_name(run, project, name):
+def test_the_data_and_the_project_are_never_replaced_under_any_name(run, project, name, symlink):
     Path("out.py").write_text("a file that --force could replace")
-    for original, link in (("data.csv", os.link), ("p.nwire", os.symlink)):
+    for original, link in (("data.csv", os.link), ("p.nwire", symlink)):
         Path(name).unlink(missing_ok=True)
         link(original, name)
         refused_outright(run, COMMANDS[name])
@@ -103,12 +103,12 @@ def test_a_commands_inputs_are_never_replaced(run, project):
         refused_outright(run, line)
 
 
-def test_a_pictures_folder_is_data_but_may_hold_our_own_work(run):
+def test_a_pictures_folder_is_data_but_may_hold_our_own_work(run, symlink):
     Path("scans").mkdir()
     for number in range(20):
         Image.fromarray(np.random.default_rng(number).integers(0, 255, (8, 8), np.uint8)).save(f"scans/{number}.png")
     Path("labels.csv").write_text("file,label\n" + "".join(f"{n}.png,{'ab'[n % 2]}\n" for n in range(20)))
-    Path("scans/labels.csv").symlink_to("../labels.csv")
+    symlink("../labels.csv", "scans/labels.csv")
     run("new scans/p.nwire --data scans")
     for name in ("scans/labels.csv", "labels.csv"):
         refused_outright(run, f"predict scans/p.nwire scans/0.png -o {name}")
@@ -138,7 +138,7 @@ def test_python_keeps_the_same_rule(project):
         "a.csv": project.sheet("new.csv").save,
     }
     for name, write in writers.items():
-        Path(name).symlink_to("data.csv")
+        os.link("data.csv", name)
         with pytest.raises(nw.FileError, match="never replaced"):
             write(name, overwrite=True)
         Path(name).unlink()

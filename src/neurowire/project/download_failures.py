@@ -10,7 +10,6 @@ NOT_THE_FILE = (
     "and try again."
 )
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
-_NO_WRITING = errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST
 
 
 def explain(error: BaseException, host: str, folder: Path) -> str:
@@ -32,8 +31,8 @@ def explain(error: BaseException, host: str, folder: Path) -> str:
 
 
 def _is_about_a_file(error: BaseException) -> bool:
-    """A socket's errors may have the same numbers, but the clients never let those out unwrapped."""
-    return isinstance(error, PermissionError) or (isinstance(error, OSError) and error.errno in _NO_WRITING)
+    """A socket's errors name no file. One may lack permission too, but the clients never let that out unwrapped."""
+    return isinstance(error, PermissionError) or (isinstance(error, OSError) and error.filename is not None)
 
 
 def _explain_status(status: int, host: str) -> str:
