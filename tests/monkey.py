@@ -25,7 +25,19 @@ from shiboken6 import isValid
 from neurowire.gui import blocks
 from neurowire.gui.commands import COMMANDS
 
-_LEAVING = ("new", "open", "close", "recover", "lesson", "resume", "hour", "hand-in", "start lesson", "pack lesson")
+_LEAVING = (
+    "new",
+    "open",
+    "close",
+    "recover",
+    "lesson",
+    "resume",
+    "hour",
+    "hand-in",
+    "student",
+    "start lesson",
+    "pack lesson",
+)
 _TYPED = ["0", "1", "2", "3", "7", "16", "0.1", "-1", "1e-3", "", "x", "<b>y</b>"]
 _KEYS = ["Left", "Right", "Up", "Down", "Return", "Esc", "Tab", "Space"]
 

@@ -8,7 +8,9 @@ from user import LEFT
 
 from neurowire import Project
 from neurowire.gui.teaching.hand_in_dialog import HandInDialog
-from neurowire.lessons import lesson_files
+from neurowire.lessons import lesson_files, progress
+from neurowire.lessons.attempt import Attempt
+from neurowire.lessons.teaching import students
 
 Button = QMessageBox.StandardButton
 
@@ -38,6 +40,7 @@ def test_a_student_saves_a_hand_in_and_a_teacher_reads_it_and_opens_its_network(
     user.command("Save a hand-in")
     user.wait((folder / "ana.nwhandin").exists)
     assert seen == [False]
+    assert students.names() == ("<b>Ana</b>",)
 
     user.answer(folder)
     user.command("Open hand-ins")
@@ -55,6 +58,33 @@ def test_a_student_saves_a_hand_in_and_a_teacher_reads_it_and_opens_its_network(
     QTest.mouseClick(dialog.open_network, LEFT)
     user.wait(lambda: window.work.document.title == "<b>Ana</b>: Quiz")
     assert user.project(lambda project: project.get_weights()["A or B.kernel.B"]) == 3
+
+
+def test_students_who_share_an_account_are_asked_who_they_are_and_each_keep_their_place(user, tmp_path):
+    window = user.window
+    lesson = lesson_from(tmp_path, QUIZ)
+    progress.keep(Attempt(lesson, 1))
+    students.name_the_first("Anna")
+
+    def type_the_name(name):
+        dialog = QApplication.activeModalWidget()
+        QTest.keyClicks(dialog.names, name)
+        QTest.keyClick(dialog.names, Qt.Key.Key_Return)
+
+    def place_on_opening():
+        window.lessons.start(lesson)
+        user.wait(lambda: not window.lessons.guide.is_busy)
+        place = window.lessons.guide.attempt.place
+        window.lessons.leave()
+        user.wait(lambda: not window.lessons.guide)
+        return place
+
+    QTimer.singleShot(0, window, lambda: type_the_name("Ann"))
+    assert place_on_opening() == 0
+    QTimer.singleShot(0, window, lambda: type_the_name("anna"))
+    QTest.mouseClick(window.start_page.course.change_student, LEFT)
+    assert place_on_opening() == 1
+    assert students.names() == ("Anna", "Ann")
 
 
 def test_a_teacher_starts_a_lesson_and_is_asked_before_their_data_is_packed(user, tmp_path):

@@ -370,6 +370,8 @@ COMMANDS = [
             starts_group=True),
     Command("hour", "&Learn", "Take the one-&hour path", lambda w: w.lessons.start_the_hour(), needs=None,
             explanation="A short way through the course, for health and care staff"),
+    Command("student", "&Learn", "&Change student…", lambda w: w.lessons.change_student(), needs=None,
+            explanation="Each person who shares this computer can have their own progress"),
     *_lessons(),
     Command("open lesson", "&Learn", "&Open a lesson…", lambda w: w.lessons.open(), needs=None, starts_group=True),
     Command("hand-in", "&Learn", "Save a hand-&in…", lambda w: w.lessons.save_hand_in(),

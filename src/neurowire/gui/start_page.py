@@ -59,6 +59,7 @@ class StartPage(QWidget):
         self.course = CourseList()
         self.course.lesson_chosen.connect(self.lesson_chosen)
         self.course.path_changed.connect(self._show_the_next_lesson)
+        self.course.other_student_wanted.connect(actions["student"].trigger)
         self.recent = Slot()
         logo = QLabel()
         logo.setPixmap(theme.app_icon().pixmap(theme.px(36)))

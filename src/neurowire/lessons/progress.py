@@ -14,6 +14,7 @@ from neurowire.errors import NeurowireError
 from neurowire.lessons import archives, course, project_copies
 from neurowire.lessons.attempt import Attempt, Cue, StepRecord
 from neurowire.lessons.lesson import Lesson
+from neurowire.lessons.teaching import students
 from neurowire.network import memory
 from neurowire.project.file.writing import replacing
 from neurowire.project.project import Project
@@ -36,13 +37,9 @@ def _stem(lesson: Lesson) -> str:
     return lesson.name if lesson.is_shipped else f"own-{lesson.version}"
 
 
-def _folder() -> Path:
-    return folders.state("lessons")
-
-
 def _kept(stem: str) -> _KeptAttempt | None:
     try:
-        return _KeptAttempt.model_validate_json(archives.read_file(_folder() / f"{stem}.json", _MOST_BYTES))
+        return _KeptAttempt.model_validate_json(archives.read_file(students.folder() / f"{stem}.json", _MOST_BYTES))
     except _TROUBLE:
         return None
 
@@ -66,7 +63,7 @@ def next_entry(hour: bool = False) -> course.CourseEntry | None:
     last = 0
     with contextlib.suppress(*_TROUBLE):
         touched = [entry for entry, state in standings.items() if state != "new"]
-        last = max(touched, key=lambda entry: (_folder() / f"{entry.name}.json").stat().st_mtime_ns).number
+        last = max(touched, key=lambda entry: (students.folder() / f"{entry.name}.json").stat().st_mtime_ns).number
     waiting = [entry for entry, state in standings.items() if state != "finished"]
     return min(waiting, key=lambda entry: (entry.number < last, entry.number), default=None)
 
@@ -83,7 +80,7 @@ def keep(attempt: Attempt) -> bool:
     )
     try:
         if kept != before:
-            with replacing(_folder() / f"{stem}.json") as file:
+            with replacing(students.folder() / f"{stem}.json") as file:
                 file.write(kept.model_dump_json().encode())
     except _TROUBLE:
         return False
@@ -92,11 +89,11 @@ def keep(attempt: Attempt) -> bool:
 
 def _project_file(lesson: Lesson, place: int) -> Path:
     """It is named for its step, so that it is never resumed at another."""
-    return _folder() / f"{_stem(lesson)}.{lesson.version}.{place}.nwire"
+    return students.folder() / f"{_stem(lesson)}.{lesson.version}.{place}.nwire"
 
 
 def _forget_projects(lesson: Lesson, but: Path | None = None) -> None:
-    for file in _folder().glob(f"{_stem(lesson)}.*.nwire"):
+    for file in students.folder().glob(f"{_stem(lesson)}.*.nwire"):
         if file != but:
             file.unlink(missing_ok=True)
 
@@ -167,8 +164,8 @@ def forget(lesson: Lesson) -> None:
 def desk() -> str:
     """A random number for this user on this computer. It tells apart the hand-ins of two students with one name."""
     with contextlib.suppress(*_TROUBLE):
-        return uuid.UUID((_folder() / "desk").read_text("ascii")).hex
+        return uuid.UUID((folders.state("lessons") / "desk").read_text("ascii")).hex
     made = uuid.uuid4().hex
-    with contextlib.suppress(*_TROUBLE), replacing(_folder() / "desk") as file:
+    with contextlib.suppress(*_TROUBLE), replacing(folders.state("lessons") / "desk") as file:
         file.write(made.encode())
     return made

@@ -46,7 +46,15 @@ class LessonActions:
         lesson.require_commands_among(self._window.commands)
         return lesson
 
+    def change_student(self) -> None:
+        if self.guide:
+            warn(self._window, "Leave this lesson first. Its progress is kept.", Icon.Information)
+        elif self._teaching.choose_student() and not self._window.workspace:
+            self._window.emptied.emit()  # so that the start page shows their progress
+
     def resume_the_course(self) -> None:
+        if not self._teaching.settle_the_student():
+            return
         entry = progress.next_entry(is_on_the_hour()) or course.entries(is_on_the_hour())[0]
         self.start(entry.lesson)
 
@@ -56,6 +64,8 @@ class LessonActions:
 
     def start(self, lesson: Lesson) -> None:
         """Where the student left it, if they have begun it."""
+        if not self._teaching.settle_the_student():
+            return
         known = {example.name: example for example in examples.examples()}
         needed = (known[start.example] for start in lesson.starts if start.example in known)
         example = next((one for one in needed if one.download), None)

@@ -10,6 +10,7 @@ from neurowire.gui.lesson.headings import heading_of
 from neurowire.gui.widgets.controls import Caption, button, column, label, row, tip
 from neurowire.lessons import course, progress
 from neurowire.lessons.course import CourseEntry, CoursePart
+from neurowire.lessons.teaching import students
 
 ON_THE_HOUR = "course/hour"  # the setting that says whether the student follows the one-hour path
 _STAR = "★"
@@ -31,6 +32,7 @@ def _line(made: QPushButton, *parts: QWidget | tuple[QWidget, int]) -> None:
 class CourseList(QWidget):
     lesson_chosen = Signal(object)
     path_changed = Signal()
+    other_student_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,7 +49,10 @@ class CourseList(QWidget):
         lines: list[QWidget] = []
         for part in course.parts():
             lines += [self._part_line(part), *map(self._lesson_line, part.entries)]
-        self.setLayout(column(label("The course", "title"), 2, self.hour, 4, *lines, spacing=0))
+        self.change_student = button("Change student…", self.other_student_wanted.emit, "link")
+        self.change_student.setStyleSheet("padding: 0 6px")
+        heading = row(label("The course", "title"), None, self.change_student)
+        self.setLayout(column(heading, 2, self.hour, 4, *lines, spacing=0))
 
     def _part_line(self, part: CoursePart) -> QPushButton:
         made = self.parts[part.title] = button("", functools.partial(self._open_or_close, part.title), "line")
@@ -69,6 +74,8 @@ class CourseList(QWidget):
         """It opens the part that the next lesson is in."""
         with QSignalBlocker(self.hour):
             self.hour.setChecked(is_on_the_hour())
+        is_begun = any(progress.standing(entry) != "new" for entry in course.entries())
+        self.change_student.setVisible(is_begun or students.are_known())
         following = progress.next_entry(is_on_the_hour())
         self._open = next((part.title for part in course.parts() if following in part.entries), "")
         self._show_lines()

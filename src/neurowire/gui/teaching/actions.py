@@ -1,5 +1,6 @@
 """Saving a hand-in, opening a class's hand-ins, and starting and packing a lesson of one's own."""
 
+import contextlib
 import functools
 from pathlib import Path
 
@@ -16,9 +17,10 @@ from neurowire.gui.dialogs.message_boxes import Button, Icon, ask, warn
 from neurowire.gui.project_window import ProjectWindow
 from neurowire.gui.teaching.class_dialog import ClassDialog
 from neurowire.gui.teaching.hand_in_dialog import HandInDialog
+from neurowire.gui.teaching.student_dialog import StudentDialog
 from neurowire.lessons import lesson_files
 from neurowire.lessons.attempt import Attempt
-from neurowire.lessons.teaching import authoring, hand_in
+from neurowire.lessons.teaching import authoring, hand_in, students
 from neurowire.lessons.teaching.class_table import ClassRow, ClassTable
 
 
@@ -28,7 +30,24 @@ class TeachingActions:
         self._files = files
         self._fetching = fetching
         self.class_dialog: ClassDialog | None = None
-        self._student = ""  # not kept between launches, since a classroom's computers are shared
+        self._knows_the_student = False  # not kept between launches, since a classroom's computers are shared
+
+    def settle_the_student(self) -> bool:
+        """Gives whether a lesson may be opened. Someone who learns alone, and hands nothing in, is never asked."""
+        return self._knows_the_student or not students.are_known() or self.choose_student()
+
+    def choose_student(self) -> bool:
+        dialog = StudentDialog(self._window)
+        is_agreed = dialog.exec()
+        dialog.deleteLater()
+        if not is_agreed:
+            return False
+        self._knows_the_student = True
+        try:
+            students.choose(dialog.name)
+        except (OSError, NeurowireError) as error:  # then no progress can be kept either
+            warn(self._window, error)
+        return True
 
     def save_hand_in(self, attempt: Attempt) -> None:
         window = self._window
@@ -38,17 +57,20 @@ class TeachingActions:
         if gathered is None:
             return
         (network,) = gathered
-        dialog = HandInDialog(window, self._student, network is not None)
+        name = "" if students.present() == students.UNNAMED else students.present()
+        dialog = HandInDialog(window, name, network is not None)
         is_agreed = dialog.exec()
         dialog.deleteLater()
         if not is_agreed:
             return
-        self._student = dialog.name.text()
         try:
-            made = hand_in.of_an_attempt(attempt, self._student)
+            made = hand_in.of_an_attempt(attempt, dialog.name.text())
             kinds = f"Hand-ins (*{hand_in.SUFFIX})"
             if path := browsing.browse(window, "Save the hand-in", kinds, Path(hand_in.suggested_name(made))):
                 hand_in.write(path, made, network, overwrite=True)
+                self._knows_the_student = True
+                with contextlib.suppress(OSError, NeurowireError):
+                    students.name_the_first(made.student)
                 warn(window, f"Your hand-in is saved as {path}. Give that file to your teacher.", Icon.Information)
         except NeurowireError as error:
             warn(window, error)
