@@ -220,6 +220,14 @@ def test_one_subjects_value_is_never_taken_for_the_end_of_a_scale():
     assert bounds_of(10.0 + subjects, subjects, "") == (0, None)
 
 
+@pytest.mark.parametrize(("row", "lowest"), [(40, 0), (119, None)])
+def test_a_series_keeps_its_floor_despite_an_old_correction_but_not_if_it_has_just_passed_0(tmp_path, row, lowest):
+    cases = np.random.default_rng(0).exponential(20, 120).round(1)
+    cases[row] = -3
+    file = write(tmp_path / "cases.csv", {"year": np.arange(1900, 2020), "cases": cases})
+    assert nw.Project.from_data(file, "cases").model.preparation.targets[0].bounds == (lowest, None)
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_an_array_that_keeps_to_one_side_of_0_is_predicted_there_in_an_export_too(tmp_path, sign):
     x = np.random.default_rng(0).normal(size=(300, 1))

@@ -16,6 +16,7 @@ from neurowire.data.preparation import Request
 from neurowire.data.scaling import Scaling
 from neurowire.data.series.history import SeriesHistory, SeriesTimeline
 from neurowire.data.targets import Numbers, Target
+from neurowire.data.targets.scale_ends import stop_at_0
 from neurowire.data.targets.series_values import ROOT, SeriesValues
 
 if TYPE_CHECKING:  # Arrow takes a while to import, so each method imports what it needs
@@ -72,7 +73,7 @@ class TimeSeries(TableSteps):
                 has_roots = season > 1 and _suit_roots(given, column.values[arranged.members[training, -season]])
                 target = SeriesValues.like(target, given, ROOT if has_roots else 1)
                 # The training rows are only the earliest, and a falling series may since have passed 0.
-                is_never_negative = not (column.values < 0).any()
+                is_never_negative = stop_at_0(column.given) and not (np.delete(column.values, rows) < 0).any()
                 is_a_share = column.unit == "%" and is_never_negative and not (column.values > 100).any()
                 highest = 100.0 if is_a_share else None
                 if not (column.values > 0).any():

@@ -20,8 +20,8 @@ Bounds = tuple[float | None, float | None]  # the lowest value and the highest, 
 
 def bounds_of(values: Array, subjects: Array | None, unit: str) -> Bounds:
     """The ends of their scale. 0 is one, if they keep to one side of it."""
-    stops_above_0 = _stop_at_0(values)
-    stops_below_0 = not stops_above_0 and _stop_at_0(-values)
+    stops_above_0 = stop_at_0(values)
+    stops_below_0 = not stops_above_0 and stop_at_0(-values)
     are_strays = (values < 0) if stops_above_0 else (values > 0) & stops_below_0
     lowest, highest = _ends_of(values[~are_strays], None if subjects is None else subjects[~are_strays], unit)
     if stops_above_0 and lowest is None:
@@ -31,7 +31,7 @@ def bounds_of(values: Array, subjects: Array | None, unit: str) -> Bounds:
     return lowest, highest
 
 
-def _stop_at_0(values: Array) -> bool:
+def stop_at_0(values: Array) -> bool:
     """Whether none is negative, but for strays such as a refund among costs.
 
     Values that may pass 0, as temperatures do, thin out gradually. Costs crowd up to it, and then stop.

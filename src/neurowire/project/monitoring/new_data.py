@@ -18,7 +18,7 @@ from neurowire.data.tables.checks import review as table_review
 from neurowire.data.tables.files.joining import joined_like
 from neurowire.data.tables.files.layout import Cells
 from neurowire.data.tables.readings import reading_of
-from neurowire.data.tables.scoring import new_answers
+from neurowire.data.tables.scoring import later_units
 from neurowire.data.tables.table import Readers, read_bytes, read_cells
 from neurowire.data.targets import YesOrNo
 from neurowire.errors import DataError
@@ -97,7 +97,7 @@ def _of_a_table(project: Monitored, source: DataSource, file: Path, asked: Choic
     _require_the_same_two_classes(project, examples)
     known = _known_rows(project, source, cells).as_precise_as(examples.x, project.data, project.model.preparation)
     match = _match(project, known, examples)
-    new_answers.require_the_same_units(project.model.preparation, examples, match.old_rows == NEW, asked)
+    later_units.require_the_same_units(project.model.preparation, examples, match.old_rows == NEW, asked)
     count = np.count_nonzero(match.old_rows != NEW)
     choices = _for_the_file(trained, asked, cells)
     was_overwritten = any(place.exists() and file.samefile(place) for place in source.every_place())

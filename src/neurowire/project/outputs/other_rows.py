@@ -71,9 +71,9 @@ def read(project: Evaluable, x: Any, y: Any, asked: Choices) -> OtherRows:
     about["new_rows"] = int(np.count_nonzero(good if parts is None else good & (parts == NO_PART)))
 
     if examples.answered is not None:
-        from neurowire.data.tables.scoring import new_answers  # Arrow takes a while to import
+        from neurowire.data.tables.scoring import later_units  # Arrow takes a while to import
 
-        new_answers.require_the_same_units(preparation, examples, good, asked)
+        later_units.require_the_same_units(preparation, examples, good, asked)
     rows = np.flatnonzero(good)
     own_x = examples.x if good.all() else examples.x[rows]
     answers = {name: values[rows] for name, values in answers.items()}

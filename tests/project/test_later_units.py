@@ -1,4 +1,4 @@
-"""A later file whose right answers are in another unit must not judge or update a model."""
+"""A later file whose answers or inputs are in another unit must not judge or update a model."""
 
 import numpy as np
 import pytest
@@ -41,6 +41,16 @@ def test_follow_up_times_in_another_unit_are_asked_about_until_they_are_converte
 def test_a_shorter_or_a_longer_follow_up_is_no_other_unit(tmp_path, longest):
     project = trained(tmp_path, trial(0), "died", duration="time")
     assert project.evaluate(trial(1, longest=longest), baselines=False)["rows"] == 200
+
+
+def test_old_rows_do_not_hide_that_a_new_input_is_in_another_unit(tmp_path):
+    old = bills(0)
+    project = trained(tmp_path, old, "cost")
+    later = bills(1)
+    later["age"] *= 12
+    grown = {name: np.append(old[name], values[:40]) for name, values in later.items()}
+    with pytest.raises(nw.DataError, match=r'"age" mostly runs .* another unit'):
+        project.update(write(tmp_path / "grown.csv", grown))
 
 
 @pytest.mark.parametrize("factor", [100, 0.001])

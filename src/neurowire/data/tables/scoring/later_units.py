@@ -1,4 +1,4 @@
-"""Whether a later file's right answers are in the unit that training's were."""
+"""Whether the rows that are to judge or update a model are in the units that training's were."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +10,7 @@ from neurowire.data.choices import Choices, plain
 from neurowire.data.examples import Examples
 from neurowire.data.features import Number
 from neurowire.data.kinded import look_up
+from neurowire.data.kinds import TableRows
 from neurowire.data.preparation import Preparation
 from neurowire.data.tables.scoring import new_units
 from neurowire.data.targets import Numbers, Target, TimeToEvent
@@ -31,7 +32,13 @@ def require_the_same_units(preparation: Preparation, examples: Examples, rows: A
         return
     rows = rows & examples.answered
     settled = set(map(plain, asked.columns))
-    for target in preparation.targets if rows.sum() >= new_units.FEWEST else ():
+    count = int(rows.sum())
+    if count < new_units.FEWEST:
+        return
+    for place, feature in enumerate(preparation.features if isinstance(preparation, TableRows) else ()):
+        if isinstance(feature, Number) and not feature.part_of and plain(feature.name) not in settled:
+            new_units.require_the_same_scale(feature, examples.x[rows, place], count)
+    for target in preparation.targets:
         column = target.answer_columns[-1]
         if plain(column) not in settled and target.name in examples.answers:
             doubt = look_up(DOUBTS, target)(target, examples.answers[target.name][rows])
