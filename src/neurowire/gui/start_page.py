@@ -128,5 +128,5 @@ class StartPage(QWidget):
             words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, theme.px(_SIDE_WIDTH - 10))
             links.append(button(words, functools.partial(self.file_chosen.emit, path), "link"))
             links[-1].setToolTip(tip(str(path)))
-        none = label("Projects and lessons that you open will be listed here.", "muted", wrap=True)
+        none = label("Project and lesson files that you open will be listed here.", "muted", wrap=True)
         self.recent.hold(boxed(column(*links or [none], spacing=0)))
