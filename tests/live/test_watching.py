@@ -67,8 +67,8 @@ def test_reliance_finds_the_inputs_that_a_neuron_uses():
     project = with_hidden(nw.Dense(2, "tanh"))
     project.set_weights({"Dense.kernel": [[1, 0], [0, 0], [-1, 0], [0, 0.02], [0, 1]]})
     found = look(project, wants={"explore"}).reliance
-    assert found.sentence(0) == "Dense 1 relies on x1, x3, and ignores x2, x4, x5."
-    assert found.sentence(1) == "Dense 2 relies on x5, and ignores x1, x2, x3, x4."
+    assert found.sentence(0) == "Dense 1 relies on x1 and x3, and ignores x2, x4 and x5."
+    assert found.sentence(1) == "Dense 2 relies on x5, and ignores x1, x2, x3 and x4."
 
 
 def test_the_surface_is_the_loss_at_those_weights_and_leaves_them_as_they_were():

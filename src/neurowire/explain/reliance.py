@@ -1,5 +1,6 @@
 """Which inputs each hidden neuron has come to rely on, and which it ignores."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,10 +27,15 @@ class Reliance:
     def sentence(self, neuron: int) -> str:
         strengths = self.strengths[neuron]
         names = np.array(self.columns)
-        if not strengths.any():
+        if strengths.max() < RELIES:
             return f"{self.neurons[neuron]} responds to nothing."
-        ignored = f", and ignores {', '.join(names[strengths < IGNORES])}" if (strengths < IGNORES).any() else ""
-        return f"{self.neurons[neuron]} relies on {', '.join(names[strengths >= RELIES])}{ignored}."
+        ignored = f", and ignores {_listed(names[strengths < IGNORES])}" if (strengths < IGNORES).any() else ""
+        return f"{self.neurons[neuron]} relies on {_listed(names[strengths >= RELIES])}{ignored}."
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def reliance(model: Model, data: Dataset, focus: int | None) -> Reliance | None:
