@@ -12,7 +12,7 @@ from neurowire.engine.ops import winograd
 
 def gradient(project, dtype, batch, mixes):
     def repays(plain, batch):
-        return mixes and plain.window.size == (3, 3) and plain.window.places[0] >= 4
+        return mixes and plain.window.size != (1, 1) and plain.window.places[0] >= 4
 
     with mock.patch.object(winograd, "repays", repays):
         descent = Descent(project, dtype, batch)
@@ -26,7 +26,8 @@ def project_of(shape, layers):
 
 @settings(max_examples=25)
 @given(
-    sides=st.tuples(st.integers(6, 13), st.integers(4, 7)),
+    sides=st.tuples(st.integers(6, 13), st.integers(6, 8)),
+    kernel=st.sampled_from([3, 5]),
     filters=st.sampled_from([(1, 2), (3, 2), (16, 33)]),
     padding=st.sampled_from(["same", "valid"]),
     borders=st.none() | st.tuples(*[st.integers(0, 3)] * 4),
@@ -34,11 +35,13 @@ def project_of(shape, layers):
     frozen=st.booleans(),
     batch=st.sampled_from([1, 3, 19]),
 )
-def test_it_gives_the_loss_and_gradient_of_the_plain_way(sides, filters, padding, borders, pooled, frozen, batch):
+def test_it_gives_the_loss_and_gradient_of_the_plain_way(
+    sides, kernel, filters, padding, borders, pooled, frozen, batch
+):
     layers = [
         nw.Conv2D(filters[0], 1, activation="tanh"),
         *([nw.ZeroPadding2D(borders)] if borders and any(borders) else []),
-        nw.Conv2D(filters[1], 3, padding, "tanh", trainable=not frozen),
+        nw.Conv2D(filters[1], kernel, padding, "tanh", trainable=not frozen),
         *([nw.MaxPool2D()] if pooled else []),
     ]
     project = project_of((*sides, 2), layers)

@@ -42,7 +42,7 @@ def _with_fewer_products(plain: Convolution, private: set[Value]) -> Value:
     x = plain.terms[0][0]
     if isinstance(x, Place) and x in private and not x.fill and len(x.parts) == 1:
         inner, corner = x.parts[0]
-        if inner.shape[-1] == x.shape[-1] and max(corner) <= 2:
+        if inner.shape[-1] == x.shape[-1] and max(corner) < plain.window.size[0]:
             return winograd.Winograd(plain, inner, corner)  # which needs no padded copy
     return winograd.Winograd(plain, x)
 

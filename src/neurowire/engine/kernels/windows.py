@@ -7,7 +7,7 @@ from typing import Any
 
 from neurowire.engine.kernels.compiler import ZERO, Floats, Integers, inlined, kernel
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.kernels.lanes import LANES, Lanes, load, spread, store, total
+from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
 
 
 @kernel("_ p n, k p n, k")
@@ -57,16 +57,18 @@ MIXED = 6
 
 
 @inlined
-def _mixed(x: Floats, starts: tuple[Any, ...], gains: tuple[Any, ...], at: int, count: int) -> Lanes:
-    sums = spread(ZERO)
+def _mix_one(
+    out: Floats, target: int, x: Floats, starts: tuple[Any, ...], gains: tuple[Any, ...], at: int, count: int, add: int
+) -> None:
+    sums = load(out, target, count) if add else spread(ZERO)
     for k in range(MIXED):
         sums = sums + gains[k] * load(x, starts[k] + at, count)
-    return sums
+    store(out, target, count, sums)
 
 
-@kernel("m c n, _ c n, m k, m k")
-def mix(out: Grid, x: Grid, sources: Integers, factors: Floats) -> None:
-    """out[row] = the sum, over MIXED values of k, of factors[row, k] * x[sources[row, k]]."""
+@kernel("m c n, _ c n, m k, m k, ")
+def mix(out: Grid, x: Grid, sources: Integers, factors: Floats, add: int) -> None:
+    """out[row] = the sum, over MIXED values of k, of factors[row, k] * x[sources[row, k]]. Or it can `add` that."""
     whole = x.run // LANES * LANES
     rest = x.run % LANES
     for column in range(len(x.columns)):
@@ -78,6 +80,6 @@ def mix(out: Grid, x: Grid, sources: Integers, factors: Floats) -> None:
             starts = x.rows[s[0]], x.rows[s[1]], x.rows[s[2]], x.rows[s[3]], x.rows[s[4]], x.rows[s[5]]
             gains = f[0], f[1], f[2], f[3], f[4], f[5]  # as tuples, these stay in registers
             for n in range(0, whole, LANES):
-                store(out.memory, target + n, LANES, _mixed(x.memory, starts, gains, at + n, LANES))
+                _mix_one(out.memory, target + n, x.memory, starts, gains, at + n, LANES, add)
             if rest:
-                store(out.memory, target + whole, rest, _mixed(x.memory, starts, gains, at + whole, rest))
+                _mix_one(out.memory, target + whole, x.memory, starts, gains, at + whole, rest, add)

@@ -1,8 +1,9 @@
-"""A convolution three lines high with about half the multiplications, by Winograd's F(4, 3) down the picture.
+"""A convolution with half the multiplications or fewer, by Winograd's algorithm down the picture.
 
-Sliding a kernel is multiplying polynomials, and a product is known from its values at a few points. So each four lines
-of the answer come from six mixtures of the input's lines. Each is convolved along the line alone, with its own mixture
-of the kernel's lines: six lines' work, where the plain way takes twelve. The answers differ only in rounding.
+Sliding a kernel is multiplying polynomials, and a product is known from its values at a few points. So for a kernel
+three lines high, each four lines of the answer come from six mixtures of the input's lines. Each is convolved along the
+line alone, with its own mixture of the kernel's lines: six lines' work, where the plain way takes twelve. A kernel five
+lines high takes eight in place of twenty. The answers differ only in rounding.
 """
 
 import functools
@@ -21,8 +22,9 @@ from neurowire.engine.piece import Piece
 from neurowire.engine.values import Value
 from neurowire.engine.weights import Shape
 
-_POINTS = (1, 0, math.inf, -1, 2, -2)  # a last tile of fewer lines needs only the first few
-_TILE = len(_POINTS) - 2
+_POINTS = (1, 0, math.inf, -1, 2, -2, 0.5, -0.5)  # a lower kernel, or a last tile of fewer lines, takes the first few
+_TILE = 4  # lines of the answer
+_SIZES = (3, 3), (5, 5)
 
 
 def _powers(points: int, count: int) -> Floats:
@@ -31,15 +33,18 @@ def _powers(points: int, count: int) -> Floats:
 
 
 @functools.lru_cache(32)
-def _mixtures(height: int) -> tuple[Floats, Floats, list[slice]]:
-    """The matrices from the input's lines to the mixed lines and from those to the answer's, and each point's band."""
+def _mixtures(height: int, reach: int) -> tuple[Floats, Floats, list[slice]]:
+    """The matrices from the input's lines to the mixed lines and from those to the answer's, and each point's band.
+
+    The input has `reach` more lines than the answer.
+    """
     tiles = [(top, min(_TILE, height - top)) for top in range(0, height, _TILE)]
-    counts = [sum(point < lines + 2 for _, lines in tiles) for point in range(len(_POINTS))]
+    counts = [sum(point < lines + reach for _, lines in tiles) for point in range(_TILE + reach)]
     edges = [0, *itertools.accumulate(counts)]
-    into = np.zeros((edges[-1], height + 2))
+    into = np.zeros((edges[-1], height + reach))
     out_of = np.zeros((height, edges[-1]))
     for tile, (top, lines) in enumerate(tiles):
-        points = lines + 2
+        points = lines + reach
         mixed = np.add(edges[:points], tile)
         into[mixed, top : top + points] = np.linalg.inv(_powers(points, points)).T
         out_of[top : top + lines, mixed] = _powers(points, lines).T
@@ -52,7 +57,8 @@ def repays(plain: Convolution, batch: int) -> bool:
     window = plain.window
     channels, filters = plain.terms[0][1].shape[-2:]
     return (
-        (len(plain.terms), window.size, window.stride, window.dilation) == (1, (3, 3), 1, 1)
+        window.size in _SIZES
+        and len(plain.terms) == window.stride == window.dilation == 1
         and channels * filters >= 6 * (channels + filters)
         and window.places[0] >= _TILE
         and math.prod(window.places) * batch >= 512
@@ -77,11 +83,13 @@ class Winograd(Value):
         self._work = plain.work
         height, width = plain.window.places
         top, left = corner[:2]
-        into, self._out_of, self._bands = _mixtures(height)
+        self._side = plain.window.size[0]
+        into, self._out_of, self._bands = _mixtures(height, self._side - 1)
+        self._of_the_kernel = _powers(len(self._bands), self._side)
         self._into = np.pad(into, [(0, 0), (0, top + x.shape[0])])[:, top : top + x.shape[0]]
-        self._window = SlidingWindow((1, 3), 1, (len(into), width))
+        self._window = SlidingWindow((1, self._side), 1, (len(into), width))
         self._left = left
-        self._used = min(x.shape[1], width + 2 - left)
+        self._used = min(x.shape[1], width + self._side - 1 - left)
 
     @property
     def work(self) -> int:
@@ -89,7 +97,7 @@ class Winograd(Value):
 
     def forward(self, piece: Piece) -> None:
         lines, width = self._window.places
-        mixed = piece.zeros((self.x.shape[-1], lines, width + 2, piece.batch))
+        mixed = piece.zeros((self.x.shape[-1], lines, width + self._side - 1, piece.batch))
         piece.saved[self] = (mixed,)
         _mix(piece, _lines(mixed, self._left, self._used), self._into, _lines(piece[self.x], 0, self._used))
         sums = piece.borrow((self.bias.size, lines, width, piece.batch))
@@ -115,13 +123,18 @@ class Winograd(Value):
             seen = self._window.views(mixed)
             parts = [(dw, seen, band) for dw, band in zip(d_kernels, self._bands, strict=True)]
             sum_over_places(piece, d_sums, answers, parts)
-            _mix(piece, _thirds(piece.new_weight_gradient(self.w)), _powers(len(_POINTS), 3).T, _flat(d_kernels))
+            _mix(
+                piece,
+                _flat(piece.new_weight_gradient(self.w).reshape(self.w.shape)),
+                self._of_the_kernel.T,
+                _flat(d_kernels),
+            )
             piece.give_back(d_kernels)
         if self.x.learns:
             d_mixed = piece.borrow(mixed.shape)
             piece.run(moving.clear(d_mixed.ravel()))
             seen = self._window.views(d_mixed)
-            start = piece.zeros((3 * len(mixed),))
+            start = piece.zeros((self._side * len(mixed),))
             for band, kernel in self._kernels(piece):
                 piece.run(products.multiply(seen.band(band), kernel.matrix(), answers.band(band), start, True))
             dx = piece.new_gradient(self.x, partly=self._used < self.x.shape[1])
@@ -131,22 +144,18 @@ class Winograd(Value):
 
     @property
     def _kernels_shape(self) -> Shape:
-        return len(_POINTS), 3 * self.x.shape[-1], self.bias.size
+        return len(self._bands), self._side * self.x.shape[-1], self.bias.size
 
     def _kernels(self, piece: Piece) -> Iterator[tuple[slice, Grid]]:
         """Each point's band, and its mixture of the kernel's lines."""
         kernels = piece.borrow(self._kernels_shape)
-        _mix(piece, _flat(kernels), _powers(len(_POINTS), 3), _thirds(piece.context.weights[self.w]))
+        _mix(piece, _flat(kernels), self._of_the_kernel, _flat(piece.context.weights[self.w]))
         yield from zip(self._bands, map(Grid.of, kernels), strict=True)
         piece.give_back(kernels)
 
 
 def _flat(kernels: Floats) -> Grid:
     return Grid.of(kernels.reshape(len(kernels), -1))
-
-
-def _thirds(kernel: Floats) -> Grid:
-    return Grid.of(kernel.reshape(3, -1))
 
 
 def _lines(picture: Floats, left: int, width: int) -> Grid:
@@ -158,9 +167,13 @@ def _lines(picture: Floats, left: int, width: int) -> Grid:
 
 
 def _mix(piece: Piece, out: Grid, matrix: Floats, x: Grid) -> None:
-    """out = matrix @ x, where no row of the matrix has more than `windows.MIXED` numbers that are not 0."""
+    """out = matrix @ x, for a matrix that is mostly 0. Each pass adds a few more terms to the rows that have more."""
     padded = np.pad(matrix, [(0, 0), (0, windows.MIXED)])
-    order = np.argsort(padded == 0, axis=1, kind="stable")[:, : windows.MIXED]
-    factors = np.take_along_axis(padded, order, axis=1).astype(x.memory.dtype)
-    assert np.count_nonzero(factors) == np.count_nonzero(matrix)
-    piece.run(windows.mix(out, x, np.where(factors != 0, order, order[:, :1]), factors))
+    order = np.argsort(padded == 0, axis=1, kind="stable")
+    counts = np.count_nonzero(matrix, axis=1)
+    for done in range(0, counts.max(), windows.MIXED):
+        rows = np.flatnonzero(counts > done) if done else np.arange(len(matrix))
+        some = order[rows, done : done + windows.MIXED]
+        factors = np.take_along_axis(padded[rows], some, axis=1).astype(x.memory.dtype)
+        sources = np.where(factors != 0, some, some[:, :1])
+        piece.run(windows.mix(out._replace(rows=out.rows[rows]), x, sources, factors, done > 0))
