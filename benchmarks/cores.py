@@ -36,7 +36,7 @@ BARRIER = 1e-6  # from the last task that another waits for, or the last of a ph
 SUBMIT = 10e-6  # of Python, for each thread that a replay calls on
 WAKE = 60e-6  # until that thread has begun
 SLICE_GAIN = 5  # the most that the steps in a slice of training are taken to be multiplied by
-TURNS = 3
+TURNS = 4
 MACHINES = {"2": [1] * 2, "4": [1] * 4, "8": [1] * 8, "16": [1] * 16, "4 + 4 slow": [1] * 4 + [0.5] * 4}
 random = np.random.default_rng(0)
 

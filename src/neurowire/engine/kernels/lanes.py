@@ -119,6 +119,16 @@ def store(memory: Floats, at: int, count: int, lanes: Lanes) -> None:
     memory.reshape(-1)[at + np.arange(min(count, LANES))] = lanes[:count]
 
 
+def _emit_fetch(builder: Any, memory: Any, at: Any) -> None:
+    pointer = builder.bitcast(builder.gep(memory, [at]), cgutils.voidptr_t)
+    emit_call(builder, "llvm.prefetch.p0", NOTHING, pointer, INT(0), INT(2), INT(1))  # data to read, into level 2
+
+
+@native(NOTHING, _emit_fetch)
+def fetch(memory: Floats, at: int) -> None:
+    """Start to bring that flat position into the cache. It changes nothing."""
+
+
 @native(NOTHING, lambda builder, out, x, count: cgutils.raw_memcpy(builder, out, x, count, 4))
 def copy_memory(out: Floats, x: Floats, count: int) -> None:
     """With the C library's `memcpy`."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, Integers, inlined, kernel
 from neurowire.engine.kernels.grid import Grid
-from neurowire.engine.kernels.lanes import LANES, load, spread, store, total
+from neurowire.engine.kernels.lanes import LANES, fetch, load, spread, store, total
 from neurowire.engine.kernels.tiles import (
     DOT_COLUMNS,
     DOT_ROWS,
@@ -16,6 +16,8 @@ from neurowire.engine.kernels.tiles import (
 )
 
 TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest cache
+CACHED = 2**18  # numbers that fit in a core's own cache
+NARROW = 128  # numbers in a row of a larger one, which are too few for the processor to read ahead by itself
 DOT_RUN = 1536  # numbers of each row at a time, for the same reason
 
 
@@ -34,11 +36,19 @@ def _tile_width(left: int, height: int) -> int:
     return LANES * (min(widest - 1, TILE_VECTORS) if vectors == widest + 1 else widest)
 
 
+@inlined
+def _fetch_next_terms(a: Grid, row: int, first: int) -> None:
+    """For a large transposed matrix, whose order the processor cannot foresee. Two tiles share each line of cache."""
+    for term in range(first + row // TILE_ROWS % 2, min(first + TERMS, len(a.columns)), 2):
+        fetch(a.memory, a.rows[row] + a.columns[term])
+
+
 @kernel("m c n, m k _, k c n, c, m, ")
 def multiply_each(out: Grid, a: Grid, b: Grid, shifts: Integers, start: Floats, add: int) -> None:
     """`multiply`, where each column of `b` has an `a` of its own, which lies so much further on in memory."""
     height = len(a.rows)
     terms = len(b.rows)
+    is_far = len(a.memory) > CACHED and len(b.columns) == 1 and 1 < height <= NARROW and a.rows[1] == a.rows[0] + 1
     for column in range(len(b.columns)):
         for term in range(0, terms, TERMS):
             end = min(term + TERMS, terms)
@@ -48,6 +58,8 @@ def multiply_each(out: Grid, a: Grid, b: Grid, shifts: Integers, start: Floats, 
                 count = _tile_width(b.run - n, height)
                 for row in range(0, height, TILE_ROWS):
                     rows = min(TILE_ROWS, height - row)
+                    if is_far and n == 0:
+                        _fetch_next_terms(a, row, end)
                     product_tile(out, a, b, start, adding, shifts[column], row, rows, column, n, count, term, end)
                 n += count
 

@@ -15,7 +15,7 @@ from neurowire.engine.values import Value
 from neurowire.engine.weights import Shape, Weight
 
 # For each number of a result, the terms of a product that take as long.
-_TRANSPOSING = 2 * LANES
+_TRANSPOSING = 3 * LANES
 _TOTALLING = 5 * LANES  # the lanes of a dot product
 
 
@@ -101,22 +101,23 @@ class WeightedSum(Value):
     # the batch would leave too many of their lanes empty.
 
     def _is_quicker_by_example(self, piece: Piece) -> bool:
-        examples = piece[self].size // self.bias.size  # a convolution has one at each place
-        if examples == 1 or len(self.shape) > 1:
-            return examples == 1
+        if piece[self].size == self.bias.size:  # one example, which needs no transposing
+            return True
+        run = self.result_matrix(piece[self]).run
         inputs = sum(w.size for _, w in self.terms) // self.bias.size
-        return inputs / _used_share(self.bias.size) + _TRANSPOSING < inputs / _used_share(examples)
+        return inputs / _used_share(self.bias.size) + _TRANSPOSING < inputs / _used_share(run)
 
     def _forward_by_example(self, piece: Piece, b: Floats) -> None:
         """y.T = x.T @ w + b, which gives the same digits."""
         y = by_channel(piece[self])
         is_one_example = y.shape[1] == 1
-        y_transposed = y.T if is_one_example else piece.zeros(y.shape[::-1])
+        y_transposed = y.T if is_one_example else piece.borrow(y.shape[::-1])
         start_from_bias(piece, Grid.of(y_transposed), b)
         for x, w in self.terms:
             multiply(piece, Grid.of(y_transposed), self.as_matrix(piece[x]).transposed(), piece.weight(w), add=True)
         if not is_one_example:
             piece.run(moving.transpose(y, y_transposed))
+            piece.give_back(y_transposed)
 
     def _are_dots_quicker(self, piece: Piece) -> bool:
         neurons = self.bias.size
@@ -164,5 +165,6 @@ def start_from_bias(piece: Piece, y: Grid, bias: Floats) -> None:
 
 
 def _used_share(count: int) -> float:
-    """Of the lanes, when vectors go along so many numbers."""
-    return count / (math.ceil(count / LANES) * LANES)
+    """Of the processor's speed, when vectors go along so many numbers. A single one keeps it waiting for loads."""
+    vectors = math.ceil(count / LANES)
+    return count / (max(1.35, vectors) * LANES)
