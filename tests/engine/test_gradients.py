@@ -50,6 +50,27 @@ def test_compiled_pieces_on_threads_give_the_gradient_of_plain_python(name, batc
     np.testing.assert_allclose(compiled, expected, rtol=1e-4, atol=3e-6)
 
 
+@pytest.mark.parametrize(
+    ("shape", "hidden"),
+    [
+        ((70,), [nw.Dense(90, "tanh"), nw.Dense(75, "tanh")]),
+        ((7, 5), [nw.LSTM(19, True), nw.GRU(35)]),
+        ((7, 7, 9), [nw.Conv2D(35, 3, activation="tanh", strides=2)]),
+    ],
+)
+def test_a_batchs_gradient_is_the_mean_of_its_parts_whichever_way_the_vectors_run(shape, hidden):
+    x = np.random.default_rng(0).normal(size=(96, *shape))
+    project = nw.Project.from_arrays(x, np.arange(96) % 3, hidden, validation=0, test=0)
+    whole = Descent(project, np.float32, 96).gradient()
+    for batch in (1, 3):
+        descent = Descent(project, np.float32, batch)
+        parts = []
+        for rows in np.arange(96).reshape(-1, batch):
+            descent.rows = rows
+            parts.append(descent.gradient())
+        np.testing.assert_allclose(np.mean(parts, axis=0), whole, atol=1e-6)
+
+
 def test_the_cases_cover_every_registered_layer():
     assert {type(node.layer) for name in CASES for node in case(name)[0].network.nodes} == {
         kind for kind in LAYERS.values() if not kind().parts()

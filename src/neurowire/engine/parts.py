@@ -19,7 +19,6 @@ from neurowire.engine.kernels.tiles import DOT_COLUMNS, DOT_ROWS, TILE_ROWS, TIL
 WORTH_A_PART = 2**18  # multiplications, which take far longer than handing them to another core does
 READING = 8  # multiplications that take about as long as fetching one number for a product
 PASSING = 16  # and as reading or writing one in any other kernel
-_FEWEST_PARTS = 4  # that an instruction must be worth, to repay the wait for them all
 _WHOLE_LOOPS = 1024  # numbers: a multiple of any vectorised loop's stride, so that the same few are left over
 
 _ELEMENTWISE = [
@@ -60,8 +59,8 @@ def work_of(instruction: Instruction, axis: str = "", share: float = 1) -> int:
 def in_parts(instruction: Instruction, most: int) -> list[Instruction]:
     """Up to `most` instructions that together do the same, and may run at the same time."""
     affordable = work_of(instruction) // WORTH_A_PART
-    count = most if affordable >= _FEWEST_PARTS else 1
-    while count > 1 and count > affordable:  # halving keeps the cores' shares equal
+    count = most
+    while count > affordable:  # halving keeps the cores' shares equal
         count //= 2
     if count < 2:
         return [instruction]

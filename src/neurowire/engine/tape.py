@@ -40,8 +40,10 @@ def threads_for(phases: Sequence[Phase], stand_by: bool = False) -> int:
     pieces = max(map(len, phases))
     if pieces >= THREADS:
         return THREADS
-    work = sum(work_of(instruction) for phase in phases for piece in phase for instruction in piece)
-    return min(THREADS, max(pieces, work // (WORTH_STANDING_BY if stand_by else WORTH_A_THREAD)))
+    worth = WORTH_STANDING_BY if stand_by else WORTH_A_THREAD
+    works = (work_of(instruction) for phase in phases for piece in phase for instruction in piece)
+    work = sum(one for one in works if one >= worth // 8)  # a chain of small ones is quicker on one core
+    return min(THREADS, max(pieces, work // worth))
 
 
 def tasks_for(threads: int) -> int:

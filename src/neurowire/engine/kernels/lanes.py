@@ -159,7 +159,7 @@ def emit_multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @native(VECTOR, emit_multiply_add)
-def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Any:
     """Rounded once. In a sum of two products the compiler would choose which to fuse, and the last digit with it."""
     return a * b + c
 

@@ -1,5 +1,7 @@
 """Matrix products: nearly all of a network's arithmetic."""
 
+import math
+
 import numpy as np
 
 from neurowire.engine.kernels.compiler import ZERO, Floats, Instruction, Integers, inlined, kernel
@@ -18,7 +20,14 @@ from neurowire.engine.kernels.tiles import (
 TERMS = 128  # of a sum at a time, so that this much of `b` stays in the fastest cache
 CACHED = 2**18  # numbers that fit in a core's own cache
 NARROW = 128  # numbers in a row of a larger one, which are too few for the processor to read ahead by itself
+_LONE_VECTOR = 1.35  # how many times longer a vector takes in a tile of its own
 DOT_RUN = 1536  # numbers of each row at a time, for the same reason
+
+
+def waste(run: int) -> float:
+    """How many times longer a product takes along this run than along a very long one."""
+    vectors = _LONE_VECTOR if run <= LANES else math.ceil(run / LANES)
+    return vectors * LANES / run
 
 
 def multiply(out: Grid, a: Grid, b: Grid, start: Floats, add: int) -> Instruction:

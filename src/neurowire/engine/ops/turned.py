@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 
 from numpy.lib.stride_tricks import as_strided
 
-from neurowire.engine.kernels import moving, normalising
+from neurowire.engine.kernels import moving, normalising, products
 from neurowire.engine.kernels.compiler import Floats
 from neurowire.engine.kernels.grid import Grid
 from neurowire.engine.kernels.lanes import LANES
@@ -30,7 +30,6 @@ from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import Weight
 
 PLACES = 240  # of a convolution at a time, so that their sums stay in cache. It is whole tiles on any processor
-_LONE_VECTOR = 1.35  # how many times longer a vector takes in a tile of its own
 # For each number, in multiplications that take as long:
 _POOLING = 4 * LANES  # one at a time, as it is if it is not turned
 _TURNING = 10
@@ -138,21 +137,15 @@ def _is_faster_turned(convolution: Convolution, follows_a_turned_one: bool, is_p
         return False
     width = window.places[-1]
     if window.stride > 1:
-        waste = _waste(1)
+        waste = products.waste(1)
     elif width < places and width < 2 * LANES:  # in one run, with the places that hang over the edge
-        waste = _waste(places) * (width + convolution.reach) / width
+        waste = products.waste(places) * (width + convolution.reach) / width
     else:
-        waste = _waste(width)
+        waste = products.waste(width)
     terms = convolution.work / convolution.size
     usual = terms * waste + (_POOLING if is_pooled else 0)
     turning = -_TURNING if follows_a_turned_one else _TURNING
-    return terms * _waste(convolution.shape[-1]) + turning < usual
-
-
-def _waste(run: int) -> float:
-    """How many times longer a product takes along this run than along a very long one."""
-    vectors = _LONE_VECTOR if run <= LANES else math.ceil(run / LANES)
-    return vectors * LANES / run
+    return terms * products.waste(convolution.shape[-1]) + turning < usual
 
 
 def _is_padding(value: Value) -> bool:

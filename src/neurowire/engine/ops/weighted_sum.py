@@ -105,7 +105,7 @@ class WeightedSum(Value):
             return True
         run = self.result_matrix(piece[self]).run
         inputs = sum(w.size for _, w in self.terms) // self.bias.size
-        return inputs / _used_share(self.bias.size) + _TRANSPOSING < inputs / _used_share(run)
+        return inputs * products.waste(self.bias.size) + _TRANSPOSING < inputs * products.waste(run)
 
     def _forward_by_example(self, piece: Piece, b: Floats) -> None:
         """y.T = x.T @ w + b, which gives the same digits."""
@@ -121,7 +121,8 @@ class WeightedSum(Value):
 
     def _are_dots_quicker(self, piece: Piece) -> bool:
         neurons = self.bias.size
-        return len(self.shape) == 1 and neurons / _used_share(neurons) + _TOTALLING < neurons / _used_share(piece.batch)
+        as_dots = neurons * products.waste(neurons) + _TOTALLING
+        return len(self.shape) == 1 and as_dots < neurons * products.waste(piece.batch)
 
     def _dy_transposed(self, piece: Piece, dy: Floats) -> Floats:
         if self not in piece.saved:
@@ -162,9 +163,3 @@ def start_from_bias(piece: Piece, y: Grid, bias: Floats) -> None:
     """Each row of y = bias."""
     repeated = Grid.of(bias[None])._replace(rows=np.zeros(len(y.rows), np.int64))
     piece.run(moving.copy(y, repeated, False))
-
-
-def _used_share(count: int) -> float:
-    """Of the processor's speed, when vectors go along so many numbers. A single one keeps it waiting for loads."""
-    vectors = math.ceil(count / LANES)
-    return count / (max(1.35, vectors) * LANES)

@@ -123,12 +123,8 @@ class Winograd(Value):
             seen = self._window.views(mixed)
             parts = [(dw, seen, band) for dw, band in zip(d_kernels, self._bands, strict=True)]
             sum_over_places(piece, d_sums, answers, parts)
-            _mix(
-                piece,
-                _flat(piece.new_weight_gradient(self.w).reshape(self.w.shape)),
-                self._of_the_kernel.T,
-                _flat(d_kernels),
-            )
+            dw = piece.new_weight_gradient(self.w).reshape(self.w.shape)
+            _mix(piece, _flat(dw), self._of_the_kernel.T, _flat(d_kernels))
             piece.give_back(d_kernels)
         if self.x.learns:
             d_mixed = piece.borrow(mixed.shape)
