@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from small_lessons import OR, QUIZ, Student, lesson_from
 
-from neurowire.lessons import course, facts, text
+from neurowire.lessons import course, facts
+from neurowire.lessons.prose import text
 
 
 @pytest.fixture

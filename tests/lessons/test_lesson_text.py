@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neurowire.lessons import text, typed_numbers
+from neurowire.lessons import typed_numbers
+from neurowire.lessons.prose import text
 
 
 @pytest.mark.parametrize(

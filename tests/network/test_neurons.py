@@ -54,8 +54,9 @@ def test_predictions_agree_with_a_calculation_made_neuron_by_neuron(made):
     project, x = made
     columns, y = x.reshape(-1, 2), np.arange(6.0)
     expected = [by_hand(project, (example - columns.mean(axis=0)) / columns.std(axis=0)) for example in x]
-    in_its_units = np.maximum(0, np.array(expected) * y.std() + y.mean())  # this target is never negative
-    np.testing.assert_allclose(project.predict(x)["predicted_label"], in_its_units, atol=2e-4)
+    np.testing.assert_allclose(
+        project.predict(x)["predicted_label"], np.array(expected) * y.std() + y.mean(), atol=2e-4
+    )
 
 
 @settings(max_examples=100)

@@ -229,13 +229,13 @@ def test_a_series_keeps_its_floor_despite_an_old_correction_but_not_if_it_has_ju
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_an_array_that_keeps_to_one_side_of_0_is_predicted_there_in_an_export_too(tmp_path, sign):
-    x = np.random.default_rng(0).normal(size=(300, 1))
-    project = nw.Project.from_arrays(x, sign * np.exp(2 * x[:, 0]), hidden=[])
-    project.train(10, learning_rate=0.05)
-    said = project.predict(x)
-    assert [(sign * values).min() for values in said.values()].count(0) >= 2
-    assert min((sign * values).min() for values in said.values()) == 0
+def test_a_target_that_keeps_to_one_side_of_0_is_predicted_there_in_an_export_too(tmp_path, sign):
+    dose = np.random.default_rng(0).normal(size=300)
+    write(tmp_path / "costs.csv", {"dose": dose, "cost": sign * np.maximum(0, dose)})
+    project = nw.Project.from_data(tmp_path / "costs.csv", "cost")
+    project.adopt_linear()  # a straight line would cross 0
+    said = project.predict({"dose": dose})
+    assert [(sign * said[f"{part}_cost"]).min() for part in ("predicted", "low" if sign > 0 else "high")] == [0, 0]
     assert project.export(tmp_path / "cost.onnx") < 1e-4
     assert project.export(tmp_path / "cost.py", "numpy") < 1e-4
 

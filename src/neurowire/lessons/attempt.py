@@ -9,11 +9,12 @@ from typing import Any, Literal
 from pydantic import Field, FiniteFloat
 
 from neurowire.data.record import Record
-from neurowire.lessons import facts, moves, text, typed_numbers
+from neurowire.lessons import facts, moves, typed_numbers
 from neurowire.lessons.facts import Situation
 from neurowire.lessons.format import LessonStep, Start
 from neurowire.lessons.lesson import Lesson
 from neurowire.lessons.moves import Move
+from neurowire.lessons.prose import text
 from neurowire.lessons.screen import Pointer
 from neurowire.wording import number_text, shortened
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from neurowire.errors import NeurowireError
 from neurowire.evaluation import misses
-from neurowire.lessons import facts, moves, screen, text
+from neurowire.lessons import facts, moves, screen
 from neurowire.lessons.conditions import Range, Wanted
 from neurowire.lessons.format import LessonStep, WrittenLesson
 from neurowire.lessons.moves import Move
+from neurowire.lessons.prose import text
 from neurowire.lessons.screen import Pointer, Show
 from neurowire.lessons.spelling import nearest, require_among, unknown
 from neurowire.network import edits

@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from neurowire.data.record import Record
 from neurowire.lessons import conditions, facts, moves
 from neurowire.lessons.moves import Move
+from neurowire.lessons.prose.text import Markdown, quoted_facts, require_inside
 from neurowire.lessons.questions import AnswerChoice, Challenge, NumberQuestion
 from neurowire.lessons.screen import Pointer, Show
-from neurowire.lessons.text import Markdown, quoted_facts, require_inside
 
 MOST_STEPS = 50
 StepKind = Literal["read", "task", "choice", "number", "challenge"]

@@ -8,9 +8,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from neurowire.errors import FileError
-from neurowire.lessons import archives, mistakes, pictures, text
+from neurowire.lessons import archives, mistakes, pictures
 from neurowire.lessons.format import WrittenLesson
 from neurowire.lessons.lesson import Lesson
+from neurowire.lessons.prose import text
 from neurowire.lessons.spelling import unknown
 
 PACKED_SUFFIX = ".nwlesson"

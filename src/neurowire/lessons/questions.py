@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, FiniteFloat, StrictBool, model_valid
 
 from neurowire.data.record import Record
 from neurowire.lessons import facts
-from neurowire.lessons.text import Markdown
+from neurowire.lessons.prose.text import Markdown
 from neurowire.wording import number_text
 
 

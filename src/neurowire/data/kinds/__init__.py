@@ -61,7 +61,9 @@ def fit_arrays(data: Dataset, are_ids: bool = False) -> Preparation:
     rows = data.split.training
     if not data.rebuilds:
         targets = (target_for(name, values[rows], data.units.get(name, "")) for name, values in data.targets.items())
-        targets = (_within_its_scale(target, data) for target in targets)
+        # Labels from a file are amounts, as a table's are. For arrays, a prediction is just what the network computes.
+        if are_pictures and data.raw is not None:
+            targets = (_within_its_scale(target, data) for target in targets)
         if is_worked(data):
             targets = (target.as_an_imported_network_gives_it() for target in targets)  # which is unscaled
         return kind.fit(data, tuple(targets))

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QWidget
 from neurowire.gui import theme
 from neurowire.gui.lesson.prose import Prose
 from neurowire.gui.widgets.controls import as_a_button, boxed, button, column, label, row
-from neurowire.lessons import text
 from neurowire.lessons.attempt import Attempt
 from neurowire.lessons.facts import Situation
+from neurowire.lessons.prose import text
 
 Pictures = Callable[[str], QImage]
 _SO_ALREADY = "<p>This is so already. It will be ticked off as soon as you try something.</p>"

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QCursor, QFont, QImage, QTextCharFormat, QText
 from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip
 
 from neurowire.gui import theme
-from neurowire.lessons import line_breaks
 from neurowire.lessons.glossary import glossary
+from neurowire.lessons.prose import line_breaks
 
 _PICTURE = re.compile(r'<img src="([^"]*)"')
 _GLOSSARY_WORD = re.compile(r'<a href="glossary:')

@@ -10,7 +10,8 @@ from pathlib import Path
 from string import Template
 
 from neurowire.errors import FileError
-from neurowire.lessons import lesson_files, pictures, project_copies, text
+from neurowire.lessons import lesson_files, pictures, project_copies
+from neurowire.lessons.prose import text
 from neurowire.live.session import is_the_users_own
 from neurowire.project.file.overwriting import NeedsConsent, holds_something
 from neurowire.project.file.writing import free_name, replacing

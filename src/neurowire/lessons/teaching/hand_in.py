@@ -12,9 +12,10 @@ from pydantic import AfterValidator, AwareDatetime, Field, ValidationError
 
 from neurowire.data.record import Record
 from neurowire.errors import FileError, SettingError
-from neurowire.lessons import archives, progress, project_copies, text
+from neurowire.lessons import archives, progress, project_copies
 from neurowire.lessons.attempt import Attempt, StepRecord
 from neurowire.lessons.format import MOST_STEPS, LessonStep, StepKind
+from neurowire.lessons.prose import text
 from neurowire.project.file.overwriting import NeedsConsent, holds_something
 from neurowire.project.file.writing import replacing
 from neurowire.project.project import Project

@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, Field
 
-from neurowire.lessons import facts, formulas, glossary, line_breaks
+from neurowire.lessons import facts, glossary
+from neurowire.lessons.prose import formulas, line_breaks
 from neurowire.wording import number_text
 
 if TYPE_CHECKING:
