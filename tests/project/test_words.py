@@ -118,6 +118,12 @@ def test_words_that_say_nothing_hardly_move_the_answer(tmp_path):
     assert np.ptp(chance(project, age=[40] * 3, comment=["awful rude", "lovely kind", "tea bed"])) < 0.05
 
 
+def test_a_text_has_each_known_term_once_and_keeps_the_rarest_that_fit():
+    terms = Terms(spellings=("##ab", "ab ab", "cab", "##<c", "ab"), rarities=(5, 4, 3, 2, 1), slots=3)
+    encoded = terms.encode(["ab ab cab", "cab slab", "dab", "", "ab ab cab"])
+    assert encoded.tolist() == [[0, 1, 2], [0, 2, 3], [0, 5, 5], [5, 5, 5], [0, 1, 2]]
+
+
 def test_the_sums_are_tf_idf_times_the_weights(trained):
     model = trained.model
     terms = model.preparation.texts[1].terms

@@ -9,7 +9,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Self
 
 import numpy as np
@@ -27,6 +27,7 @@ PIECE = "##"  # begins a piece, as it can begin no word and no pair
 _NO_TERM = "(too rare to name)"  # which no text has. It stands in where no term is shared
 _ALL_SLOTS = 2**26  # for all the training rows
 _LETTERS_TO_COUNT = 3_000_000  # of more text than this, a sample decides the terms
+_REMEMBERED_WORDS = 2**15
 _STOCK_ANSWER = 20  # rows with the very same text, such as "no comment"
 _WHOLE_IN_ONE_LETTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Chinese and Japanese
 
@@ -35,7 +36,7 @@ _WHOLE_IN_ONE_LETTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Chinese and 
 def word_pattern() -> re.Pattern[str]:
     """A word is a run of letters, digits and the marks that sit on them. Any other sign is a word by itself."""
     marks = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
-    return re.compile(rf"(?:[^\W{_WHOLE_IN_ONE_LETTER}]|[{marks}])+|\S")
+    return re.compile(rf"(?:[^\W{_WHOLE_IN_ONE_LETTER}]++|[{marks}])++|\S")
 
 
 def folded(text: str) -> str:
@@ -47,7 +48,7 @@ def words_in(text: str) -> list[str]:
     return word_pattern().findall(folded(text))
 
 
-@functools.lru_cache(2**15)
+@functools.lru_cache(_REMEMBERED_WORDS)
 def _with_its_pieces(word: str) -> tuple[str, ...]:
     if len(word) == 1:  # its pieces would only repeat it
         return (word,)
@@ -56,10 +57,21 @@ def _with_its_pieces(word: str) -> tuple[str, ...]:
     return word, *(PIECE + piece for piece in pieces)
 
 
+def _pairs_of(words: Sequence[str]) -> Iterator[str]:
+    return map(" ".join, itertools.pairwise(words))
+
+
 def terms_in(text: str) -> set[str]:
     words = words_in(text)
-    pairs = set(map(" ".join, itertools.pairwise(words)))
-    return pairs.union(*map(_with_its_pieces, set(words)))
+    return set(_pairs_of(words)).union(*map(_with_its_pieces, set(words)))
+
+
+def _rising(ids: Array) -> Array:
+    """Each one once. For a few hundred, `np.unique` takes several times as long."""
+    ordered = np.sort(ids)
+    is_new = np.ones(len(ordered), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return np.asarray(ordered[is_new])
 
 
 def _copied_rows(texts: Sequence[str], rows: list[int]) -> set[int]:
@@ -140,10 +152,17 @@ class Terms(Record):
         rarities = self.rarity_array[ids]
         return ids, rarities / (np.linalg.norm(rarities) or 1)
 
+    def _known_among(self, terms: Iterable[str]) -> Array:
+        return np.array([one for one in map(self.ids.get, terms) if one is not None], np.int32)
+
     def encode(self, texts: Sequence[str]) -> Array:
         """Each text's ids in rising order, filled out with the id that comes after the last."""
-        ids = self.ids
-        encoded = np.full((len(texts), self.slots), len(ids), np.float32)
+
+        @functools.lru_cache(_REMEMBERED_WORDS)
+        def ids_of(word: str) -> Array:
+            return self._known_among(_with_its_pieces(word))
+
+        encoded = np.full((len(texts), self.slots), len(self.ids), np.float32)
         first_rows: dict[str, int] = {}
         for row, text in enumerate(texts):
             if not row % 64:
@@ -151,6 +170,8 @@ class Terms(Record):
             if (first := first_rows.setdefault(text, row)) < row:
                 encoded[row] = encoded[first]
                 continue
-            known = sorted(map(ids.__getitem__, ids.keys() & terms_in(text)))[: self.slots]
+            words = words_in(text)
+            found = np.concatenate([self._known_among(_pairs_of(words)), *map(ids_of, set(words))])
+            known = _rising(found)[: self.slots]
             encoded[row, : len(known)] = known
         return encoded
