@@ -19,6 +19,7 @@ LETTER = 6.1  # pixels: about the width of one, at the size of the labels
 _WIDE_LETTER = 1.15 * LETTER  # in a font whose letters are wider than usual
 _KEY_LINE = 14
 _MOST_KEYS = 40
+_STRETCH = 40  # steps of a line
 _THINNEST_BAR = 11.5  # with the gap to the next, so that their names do not touch
 # Classes differ in shape as well as colour: the corners of each mark, around its centre.
 _MARKS = (
@@ -176,12 +177,10 @@ class Drawing:
             )
             if shapes := "".join(map(_mark, xs, ys, sizes.tolist(), [one.colour or 0] * len(xs))):
                 yield f'<path d="{shapes}" fill="{colour}" fill-opacity="{0.6 if many else 0.85}"/>'
+        elif one.kind == "band":
+            yield f'<polygon points="{_points(xs, ys)}" {_shading(one)}/>'
         else:
-            points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
-            if one.kind == "band":
-                yield f'<polygon points="{points}" {_shading(one)}/>'
-            else:
-                yield f'<polyline points="{points}" fill="none" {_stroke(one)} stroke-linejoin="round"/>'
+            yield from _line(one, xs, ys)
 
     def _legend(self) -> Iterator[str]:
         for key in self._keys:
@@ -240,6 +239,24 @@ def _in_lines(entries: list[tuple[Series | None, str]], left: float, width: floa
             y += _KEY_LINE
         yield _PlacedKey(one, name, x, y)
         x += needed + 8
+
+
+def _points(xs: list[float], ys: list[float]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
+
+
+def _line(one: Series, xs: list[float], ys: list[float]) -> Iterator[str]:
+    """In stretches, since Qt takes five times as long over one long zigzag.
+
+    Each overlaps the next by a step, which keeps the corner between them, and takes up the dashes where they left off.
+    """
+    steps = np.hypot(np.diff(np.round(xs, 1)), np.diff(np.round(ys, 1)))
+    for start in range(0, len(steps), _STRETCH):
+        part = slice(start, start + _STRETCH + 2)
+        yield (
+            f'<polyline points="{_points(xs[part], ys[part])}" fill="none" {_stroke(one)} '
+            f'stroke-dashoffset="{steps[:start].sum():.1f}" stroke-linejoin="round"/>'
+        )
 
 
 def _stroke(one: Series) -> str:
