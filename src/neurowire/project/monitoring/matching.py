@@ -25,7 +25,7 @@ def matched(old: Array, new: Array) -> RowMatch:
         _pair_the_rest(found, old[:, RowKey.ID], new[:, RowKey.ID])
     has_most = (
         np.count_nonzero(found != NEW) > len(old) / 2
-        or len(_pairs(old[:, RowKey.WHOLE], new[:, RowKey.WHOLE])[0]) == len(old)
+        or _count_pairs(old[:, RowKey.WHOLE], new[:, RowKey.WHOLE]) == len(old)
         or any(_covers_most(old[:, key], new[:, key]) for key in _BY_CONTENT)
     )
     if has_most:
@@ -75,9 +75,22 @@ def _pairs(old: Array, new: Array) -> tuple[Array, Array]:
     return in_old[is_a_key], in_new[is_a_key]
 
 
+def _count_pairs(old: Array, new: Array) -> int:
+    """Far quicker than finding their places."""
+    old_keys, old_counts = np.unique(old[old != NO_KEY], return_counts=True)
+    new_keys, new_counts = np.unique(new, return_counts=True)
+    _, in_old, in_new = np.intersect1d(old_keys, new_keys, assume_unique=True, return_indices=True)
+    return int(np.minimum(old_counts[in_old], new_counts[in_new]).sum())
+
+
 def _repeats(keys: Array) -> Array:
     _, places, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return np.asarray(counts[places] > 1)
+
+
+def _share_repeated(keys: Array) -> float:
+    counts = np.unique(keys, return_counts=True)[1]
+    return float(counts[counts > 1].sum() / len(keys))
 
 
 def _pair_the_rest(found: Array, old: Array, new: Array, is_loose: bool = False) -> None:
@@ -112,13 +125,13 @@ def _covers_most(old: Array, new: Array) -> bool:
     """Of the old rows that chance would not. Where columns have few values, other people have the same rows."""
     if len(new) < len(old) / 2 or not np.ptp(old):
         return False
-    covered = len(_pairs(old, new)[0]) / len(old)
-    by_chance = 1 - (1 - float(_repeats(old).mean())) ** max(1, len(new) / len(old))
+    covered = _count_pairs(old, new) / len(old)
+    by_chance = 1 - (1 - _share_repeated(old)) ** max(1, len(new) / len(old))
     return bool(covered > (1 + by_chance) / 2)
 
 
 def _match_beyond_chance(old: Array, new: Array) -> bool:
     """A stranger's row equals an old one about as often as an old one equals another."""
-    by_chance = float(_repeats(old).mean())
+    by_chance = _share_repeated(old)
     margin = 3 * np.sqrt(by_chance * (1 - by_chance) * (1 / len(new) + 2 / len(old)))
     return bool(np.isin(new, old).mean() > by_chance + margin)
