@@ -17,6 +17,7 @@ from neurowire.live.session import LiveSession
 
 Result = TypeVar("Result")
 _SLOW_TO_IMPORT = [
+    "markdown_it",
     "neurowire.data.tables.files.text",
     "neurowire.project.drafts",
     "neurowire.project.outputs.reporting",
