@@ -22,21 +22,26 @@ from window import spin_until
 import neurowire as nw
 from neurowire.gui.actions import browsing
 from neurowire.gui.app import prepare
+from neurowire.gui.dialogs.report import ReportDialog
 from neurowire.gui.window import MainWindow
 from neurowire.lessons.screen import TABS
 
 ROWS, BLOCKS = (500, 50_000), (8, 200)
+HEADING = "| job | window, s | its stall, ms | terminal, s | Python, s |\n|---|--:|--:|--:|--:|"
 
 
-def write_table(path, rows):
-    random = np.random.default_rng(rows)
+def made_up_columns(random, rows):
     numbers = random.lognormal(3, 0.5, (14, rows)).round(1)
-    columns = {f"measure {place}": values for place, values in enumerate(numbers)} | {
+    return {f"measure {place}": values for place, values in enumerate(numbers)} | {
         "ward": random.choice(list("ABCDEFG"), rows),
         "seen": np.datetime64("2022-01-01") + random.integers(0, 900, rows),
         "outcome": np.where(numbers[0] * random.lognormal(0, 0.3, rows) > numbers[1], "yes", "no"),
     }
-    path.write_text("\n".join(",".join(map(str, row)) for row in [columns, *zip(*columns.values(), strict=True)]))
+
+
+def write_table(path, columns):
+    lines = [columns, *zip(*columns.values(), strict=True)]
+    Path(path).write_text("\n".join(",".join(map(str, line)) for line in lines))
 
 
 def seconds(job):
@@ -63,28 +68,42 @@ def watched(gesture, done=lambda: True, rest=0.5):
     return took, max(lateness)
 
 
-def answering(window, path, command):
-    """Runs a command with its questions answered, so that nobody's pause is timed."""
+def answering(window, path, command, by=""):
+    """Runs a command with its questions answered, so that nobody's pause is timed. A report has subgroups `by`."""
+
+    def answer():
+        match QApplication.activeModalWidget():
+            case QMessageBox() as box:
+                box.defaultButton().click()
+            case ReportDialog() as dialog:
+                dialog.by.setCurrentText(by)
+                dialog.as_html.click()
+
     browsing.browse = lambda *_: Path(path)
     accept = QTimer(interval=1)
-    accept.timeout.connect(
-        lambda: isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box.defaultButton().click()
-    )
+    accept.timeout.connect(answer)
     accept.start()
     window.commands[command].trigger()
 
 
+def shown_dialog():
+    QTest.qWaitForWindowExposed(dialog := QApplication.activeModalWidget())
+    return dialog
+
+
+def press(name):
+    getattr(shown_dialog(), name).click()
+
+
+def has_trained(window):
+    status = window.work.document.status
+    return status.progress.steps and not status.running
+
+
 def in_the_window(window):
-    def press(name):
-        QTest.qWaitForWindowExposed(dialog := QApplication.activeModalWidget())
-        getattr(dialog, name).click()
-
-    def status():
-        return window.work.document.status
-
     window.show_project(None)
     yield watched(lambda: (answering(window, "table.csv", "import"), press("build")))
-    yield watched(window.commands["train"].trigger, lambda: status().progress.steps and not status().running)
+    yield watched(window.commands["train"].trigger, lambda: has_trained(window))
     yield watched(lambda: answering(window, "window.nwire", "save as"))
     yield watched(lambda: answering(window, "window.nwire", "open"))
     yield watched(window.commands["test"].trigger, lambda: "test rows" in window.work.results_tab.words.text())
@@ -134,21 +153,28 @@ def in_python():
     yield seconds(lambda: project.export("p.onnx"))
 
 
+def print_row(name, sizes):
+    """Each size has the window's time, its stall, the terminal's time and Python's, where it has them."""
+    took, stalls, in_a_terminal, from_python = ([one for one in way if one] for way in zip(*sizes, strict=True))
+    cells = [
+        [f"{one:.2f}" for one in took],
+        [f"{1000 * one:.0f}" for one in stalls],
+        [f"{one:.2f}" for one in in_a_terminal],
+        [f"{one:.2f}" for one in from_python],
+    ]
+    print(f"| {name} | {' | '.join(' / '.join(cell) for cell in cells)} |", flush=True)
+
+
 def jobs(window):
     columns = []
     for rows in ROWS:
-        write_table(Path("table.csv"), rows)
+        write_table("table.csv", made_up_columns(np.random.default_rng(rows), rows))
         took, stalls = zip(*in_the_window(window), strict=True)
-        columns.append([took, stalls, list(in_the_terminal()), list(in_python())])
-    print("| job | window, s | its stall, ms | terminal, s | Python, s |\n|---|--:|--:|--:|--:|")
-    for row, name in enumerate(
-        ["import", "train", "save", "open", "results", "explanations", "report", "predict", "export"]
-    ):
-        cells = (
-            " / ".join(f"{1000 * one:.0f}" if way == 1 else f"{one:.2f}" for size in columns if (one := size[way][row]))
-            for way in range(4)
-        )
-        print(f"| {name} | {' | '.join(cells)} |")
+        columns.append(list(zip(took, stalls, in_the_terminal(), in_python(), strict=True)))
+    names = ["import", "train", "save", "open", "results", "explanations", "report", "predict", "export"]
+    print(HEADING)
+    for name, *sizes in zip(names, *columns, strict=True):
+        print_row(name, sizes)
     print(f"--help: {statistics.median(terminal('--help') for _ in range(5)):.2f} s")
 
 
