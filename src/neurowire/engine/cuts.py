@@ -27,7 +27,7 @@ def cut_batch(values: Sequence[Value], batch: int, learns: bool = False) -> list
     cost: float = WORTH_SHARING
     if learns:
         learning = {weight for value in values for weight in value.weights if weight.learns}
-        cost *= 2 + sum(weight.size for weight in learning) / WEIGHTS_AS_COSTLY
+        cost *= 5 + sum(weight.size for weight in learning) / WEIGHTS_AS_COSTLY
     if batch * sum(value.work + 8 * value.size for value in values) < cost:
         return [range(batch)]
     if steps := max((value.count for value in values if isinstance(value, Attention)), default=0):
