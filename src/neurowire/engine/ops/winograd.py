@@ -59,7 +59,7 @@ def repays(plain: Convolution, batch: int) -> bool:
     return (
         window.size in _SIZES
         and len(plain.terms) == window.stride == window.dilation == 1
-        and channels * filters >= 6 * (channels + filters)
+        and channels * filters >= 3 * (channels + filters)
         and window.places[0] >= _TILE
         and math.prod(window.places) * batch >= 512
     )
