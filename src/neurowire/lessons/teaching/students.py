@@ -16,7 +16,7 @@ UNNAMED = "The first student"
 _MOST_BYTES = 10**6
 
 
-class _Register(Record):
+class _Roll(Record):
     names: tuple[str, ...] = Field((UNNAMED,), min_length=1)
     present: str = UNNAMED
 
@@ -25,13 +25,13 @@ def _file() -> Path:
     return folders.state("lessons") / "students"
 
 
-def _register() -> _Register:
+def _register() -> _Roll:
     with contextlib.suppress(OSError, NeurowireError, ValueError):
-        return _Register.model_validate_json(archives.read_file(_file(), _MOST_BYTES))
-    return _Register()
+        return _Roll.model_validate_json(archives.read_file(_file(), _MOST_BYTES))
+    return _Roll()
 
 
-def _write(register: _Register) -> None:
+def _write(register: _Roll) -> None:
     with replacing(_file()) as file:
         file.write(register.model_dump_json().encode())
 
@@ -56,13 +56,13 @@ def _as_registered(name: str) -> str | None:
 def choose(name: str) -> None:
     """A new name starts with no progress."""
     known = _as_registered(name)
-    _write(_Register(names=names() if known else (*names(), name), present=known or name))
+    _write(_Roll(names=names() if known else (*names(), name), present=known or name))
 
 
 def name_the_first(name: str) -> None:
     """Progress that was made under no name becomes that student's."""
     if present() == UNNAMED and not _as_registered(name):
-        _write(_Register(names=(name, *names()[1:]), present=name))
+        _write(_Roll(names=(name, *names()[1:]), present=name))
 
 
 def folder() -> Path:
