@@ -1,11 +1,11 @@
 """Choosing between ways of doing one job, by timing them."""
 
-import statistics
 import time
 from collections.abc import Callable
 
-TRIALS = 9  # calls in a row for each way, of which the first few may be slow
-ROUND = 500  # calls, after which the ways are tried again
+TRIALS = 9  # calls in a row for each way
+WARMING_UP = 3  # of those, which do not count
+ROUND = 3000  # calls, after which the ways are tried again
 
 
 class Quickest:
@@ -26,5 +26,5 @@ class Quickest:
         started = time.perf_counter()
         self._ways[way]()
         self._seconds[way][trial] = time.perf_counter() - started
-        medians = [statistics.median(seconds) for seconds in self._seconds]
-        self._chosen = self._ways[medians.index(min(medians))]
+        totals = [sum(seconds[WARMING_UP:]) for seconds in self._seconds]
+        self._chosen = self._ways[totals.index(min(totals))]
