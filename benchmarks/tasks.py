@@ -120,7 +120,7 @@ def viewing(window, *titles):
 def ranges(window, rows):
     project = trained(window, patients(rows, "cost"), "cost")
     write_table("next.csv", patients(rows, "cost", seed=1) | {"cost": [""] * rows})
-    project.train(1)  # since saving has fitted them
+    project.model.ranges = None  # which training has fitted
     yield "ranges: fit", timed(call=project.fit_ranges)
     yield (
         "ranges: predict",
