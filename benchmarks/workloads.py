@@ -17,10 +17,11 @@ class Workload:
     classes: int
     batch: int
     steps: int  # in an epoch
+    is_mnist: bool = False  # or else its data is random
 
     def data(self, rows=None):
         rows = rows or self.batch * self.steps
-        if self.shape[:2] == (28, 28):
+        if self.is_mnist:
             x, y = mnist().x[:rows], mnist().targets["label"][:rows].astype(np.int64)
             return (x[..., None] if len(self.shape) == 3 else x / np.float32(255)), y
         random = np.random.default_rng(0)
@@ -46,12 +47,14 @@ DIGIT = (28, 28, 1)
 WORKLOADS = {
     "tiny": Workload((2,), [nw.Dense(8), nw.Dense(8)], 2, batch=10, steps=100),
     "table": Workload((13,), [nw.Dense(64), nw.Dense(64)], 2, batch=32, steps=300),
-    "mlp": Workload(DIGIT, [nw.Dense(128)], 10, batch=64, steps=600),
-    "lenet": Workload(DIGIT, hidden_of("mnist-lenet"), 10, batch=64, steps=100),
-    "cnn": Workload(DIGIT, [nw.Conv2D(32), nw.MaxPool2D(), nw.Conv2D(64), nw.MaxPool2D()], 10, batch=128, steps=20),
-    "lstm": Workload((28, 28), [nw.LSTM(64)], 10, batch=64, steps=100),
-    "gru": Workload((28, 28), [nw.GRU(64)], 10, batch=64, steps=100),
-    "mnist-deep": Workload(DIGIT, hidden_of("mnist-deep"), 10, batch=64, steps=12),
+    "mlp": Workload(DIGIT, [nw.Dense(128)], 10, batch=64, steps=600, is_mnist=True),
+    "lenet": Workload(DIGIT, hidden_of("mnist-lenet"), 10, batch=64, steps=100, is_mnist=True),
+    "cnn": Workload(
+        DIGIT, [nw.Conv2D(32), nw.MaxPool2D(), nw.Conv2D(64), nw.MaxPool2D()], 10, batch=128, steps=20, is_mnist=True
+    ),
+    "lstm": Workload((28, 28), [nw.LSTM(64)], 10, batch=64, steps=100, is_mnist=True),
+    "gru": Workload((28, 28), [nw.GRU(64)], 10, batch=64, steps=100, is_mnist=True),
+    "mnist-deep": Workload(DIGIT, hidden_of("mnist-deep"), 10, batch=64, steps=12, is_mnist=True),
 }
 
 
