@@ -209,6 +209,8 @@ class RoundItem(NodeItem):
                 return
         is_a_squeeze = self._is_taught and self.card.smallest > _LARGEST_BIAS
         room = self.box if is_a_squeeze else inside.adjusted(-1, 0, 1, 0)
+        if not (is_a_squeeze or self.card.kind.takes_wires):
+            room.translate(-self.PORT / 2, 0)  # away from a column's only port
         self._paint_value(painter, room, not is_a_squeeze, drawing.CENTRE)
 
     def _paint_value(self, painter: QPainter, box: QRectF, bold: bool, align: drawing.Align) -> None:
