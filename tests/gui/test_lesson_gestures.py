@@ -111,3 +111,15 @@ def test_the_keyboard_goes_to_continue_when_a_step_hides_what_had_it(student, us
     student.press(student.column.forward)
     student.rest()
     assert student.column.forward.hasFocus()
+
+
+def test_escape_keeps_the_selection_while_the_canvas_is_hidden(student, user, tmp_path):
+    steps = """
+        [[steps]]
+        text = "Only the inspector shows this neuron."
+        setup.selected = "A or B"
+        show.panels = ["tabs", "inspector"]
+    """
+    student.start(lesson_from(tmp_path, OR + steps))
+    user.press("Escape")
+    assert user.selected() == {"A or B"}

@@ -130,6 +130,8 @@ class Canvas(SceneView):
         self._fingers.scroll(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.isVisible():  # a canvas that a lesson has hidden can still hold the keyboard
+            return
         if event.key() == Qt.Key.Key_Escape:
             if self.gesture:
                 self.cancel()
