@@ -31,7 +31,8 @@ _PACKAGES = [
     *("fonts-dejavu-core", "fonts-liberation", "libfontconfig1"),
     *(f"libx{name}" for name in ("composite1", "cursor1", "fixes3", "i6", "inerama1", "randr2", "render1")),
 ]
-_OUR_FILES = "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"  # they name files that Wine cannot see
+# These name files that Wine cannot see, or a wait that may be longer than Windows can count.
+_NOT_PASSED_ON = "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "HF_HUB_ETAG_TIMEOUT"
 _QUIET = "mscoree=;mshtml=;winemenubuilder.exe=;winedbg.exe="  # no downloads, menus or crash box that waits for ever
 
 
@@ -56,12 +57,13 @@ def environment(has_python: bool = True) -> dict[str, str]:
     settings = {"WINEPREFIX": PREFIX, "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
     # Wine's own C runtime lacks the complex functions that NumPy needs.
     settings["WINEDLLOVERRIDES"] = f"{_QUIET};ucrtbase,mscms=n,b"
+    settings["HF_HUB_DISABLE_SYMLINKS"] = "1"  # Wine says that it has made a link, and makes none
     if has_python:
         settings["WINEPATH"] = ";".join(map(windows_path, [CONDA, CONDA / "Library/bin"]))
         settings["PYTHONPATH"] = ";".join(map(windows_path, foreign.SOURCES))
         # Wine passes WINEQT_X on as QT_X. Qt finds no font for a window that is off the screen.
         settings["WINEQT_QPA_FONTDIR"] = windows_path(Path("/usr/share/fonts/truetype/dejavu"))
-    return {name: value for name, value in foreign.environment(**settings).items() if name not in _OUR_FILES}
+    return {name: value for name, value in foreign.environment(**settings).items() if name not in _NOT_PASSED_ON}
 
 
 def _install_wine() -> None:

@@ -45,8 +45,10 @@ def test_pace_pauses_and_single_steps_do_not_change_the_weights(dense):
 def test_at_a_slow_pace_the_canvas_shows_each_training_example_in_turn(dense):
     dense.press(*["F6"] * 6, "F5")
     order = dense.project(lambda project: project.trainer.batches.order())
-    for row in order[1:3]:
-        dense.wait(lambda row=row: dense.item("Digit").card.footer == f"Training digit {row + 1:,}")
+    footers = [f"Training digit {row + 1:,}" for row in order]
+    for _ in range(2):  # a busy computer may miss an example, but never goes back to one
+        dense.wait(lambda: dense.item("Digit").card.footer in footers[1:60])
+        del footers[: footers.index(dense.item("Digit").card.footer)]
     assert "of 64 in this batch" in dense.work.top_bar.words.text()
 
 

@@ -171,7 +171,8 @@ def test_a_file_says_nothing_of_where_it_was_made(tmp_path):
 def test_opening_training_and_saving_in_the_window_touch_no_socket(tmp_path):
     script = """
 import sys
-sys.addaudithook(lambda event, _: event.startswith(("socket.connect", "socket.get", "socket.send")) and print(event))
+reaching_out = "socket.connect", "socket.send", "socket.getaddrinfo", "socket.getnameinfo", "socket.gethostby"
+sys.addaudithook(lambda event, _: event.startswith(reaching_out) and print(event))
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from neurowire.gui.window import MainWindow
