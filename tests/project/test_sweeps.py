@@ -1,4 +1,5 @@
 import contextlib
+import ctypes
 import json
 import pickle
 import subprocess
@@ -77,6 +78,10 @@ def test_trials_are_sent_no_test_row():
     assert pickle.dumps(first.arrays) == pickle.dumps(second.arrays)
 
 
+@pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version"),
+    reason="Dask waits for Windows' coarse clock to repeat a time, and Wine's never does.",
+)
 def test_a_cluster_gives_the_same_and_outlives_a_worker(swept, tmp_path):
     with a_cluster(tmp_path) as (client, workers):
         assert made().sweep(VARY, scheduler=client.scheduler.address) == swept[1]
