@@ -60,6 +60,17 @@ def test_a_few_whole_numbers_by_month_are_counts_to_forecast_and_not_classes():
     assert reviewed({"period": MONTHS.astype("M8[D]"), "falls": falls}, target="falls").choices.read_as == "series"
 
 
+def test_a_sheet_with_a_column_of_counts_for_each_ward_can_be_forecast_whole():
+    wards = dict(zip(("ash", "elm", "oak"), np.random.default_rng(0).poisson(6, (3, 60)), strict=True))
+    columns = {"period": MONTHS.astype("M8[D]"), **wards}
+    review = reviewed(columns, target="oak")
+    assert review.what_it_predicts() == ['"oak" as a number']
+    chosen = found(review, "sequences")[None].fixes["Forecast all 3 columns"](review.choices)
+    assert (chosen.read_as, chosen.targets) == ("series", ("ash", "elm", "oak"))
+    grades = reviewed(columns | {"oak": wards["oak"] % 3}, target="oak")
+    assert grades.what_it_predicts() == ['"oak" as one of 3 classes']
+
+
 def test_a_missing_month_keeps_its_place_and_is_filled_from_earlier_values_alone():
     level = 100.5 + 10 * (STEPS % 12) + STEPS
     kept = STEPS != 40

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from follow_ups import trial
-from tables import found, reviewed
+from tables import found, reviewed, write
 
 import neurowire as nw
 
@@ -103,6 +103,14 @@ def test_what_cannot_be_learned_is_refused(changes, options, words):
 def test_options_that_contradict_it_are_refused(options, words):
     with pytest.raises(nw.DataError, match=words):
         reviewed(ROWS, **ASKED | options)
+
+
+def test_the_task_and_the_form_name_the_event(tmp_path):
+    file = write(tmp_path / "trial.csv", with_status("status", "Alive", "Dead"))
+    project = nw.Project.from_data(file, "status", duration="days")
+    project.export(tmp_path / "form.html", "html")
+    assert "is Dead by 365 days from 2 values" in (tmp_path / "form.html").read_text("utf-8")
+    assert '"status" is Dead' in project.model.preparation.targets[0].task_words
 
 
 def test_the_follow_up_in_other_units_is_not_an_input():

@@ -149,4 +149,5 @@ def test_a_rare_outcome_leads_with_its_auc_and_offers_a_threshold_to_type_or_to_
     user.click(tab.details)
     dialog = tab.findChild(VerdictDialog)
     assert "Brier score" in dialog.words.text()
+    assert dialog.scores.y() - dialog.words.mapTo(dialog, dialog.words.rect().bottomLeft()).y() < 30
     user.click(dialog.done_button)

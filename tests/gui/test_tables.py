@@ -99,6 +99,7 @@ def test_moved_data_is_found_again_with_the_weights_kept(user, tmp_path):
     user.window.files.open(tmp_path / "a.nwire")
     user.settle()
     assert "no longer at" in user.work.banner.message.text()
+    assert user.work.canvas.viewport().y() >= user.work.banner.height()
     user.answer(moved)
     user.click(user.work.banner.remedy)
     assert user.project(nw.Project.evaluate) == project.evaluate()
@@ -150,6 +151,14 @@ def test_a_column_in_another_unit_is_asked_about_and_converted(user, tmp_path):
     QTest.mouseClick(scores.save, LEFT)
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     np.testing.assert_allclose([float(row["probability_ill_yes"]) for row in rows], expected, atol=1e-5)
+
+
+def test_a_prediction_and_its_range_share_the_decimals_that_the_range_is_worth(user):
+    columns = {"predicted_days": [11.981, 3.2009], "low_days": [5.6087, 0.032527], "high_days": [18.354, 6.3693]}
+    sheet = Sheet({"id": [1, 2], **columns, "note": ["", ""]}, own=4)
+    shown = SheetDialog(user.window, "new rows", sheet, "", print)
+    assert [row[1:4] for row in shown.table.texts()] == [["11.98", "5.61", "18.35"], ["3.20", "0.03", "6.37"]]
+    shown.close()
 
 
 def test_the_note_column_fits_a_note_that_is_far_down(user):

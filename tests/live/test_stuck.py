@@ -108,6 +108,12 @@ def test_the_fix_of_a_notice_removes_it(kind, make):
     assert kind not in [notice.kind for notice in notices(project)]
 
 
+def test_small_weights_in_a_linear_layer_are_not_taken_for_vanishing_gradients():
+    x = np.random.default_rng(0).standard_normal((200, 8))
+    project = nw.Project.from_arrays(x, x[:, 0], [nw.Dense(8, "tanh"), nw.Dense(1, "linear")])
+    assert not notices(weighted(project, "Dense 2.kernel", lambda kernel: kernel * 1e-5))
+
+
 def test_the_fixes_for_overfitting_do_better_on_the_validation_rows():
     random = np.random.default_rng(0)
     project = nw.Project.from_arrays(random.random((100, 8)), random.random(100) > 0.5, [nw.Dense(32)], validation=0.3)

@@ -206,6 +206,7 @@ def test_a_score_from_1_to_5_stays_on_its_scale_in_an_export_too(tmp_path):
         (np.append(np.arange(10.0, 30), [30] * 9), "", (0, 30)),
         (np.repeat(np.arange(2.0, 22, 2), 10), "", (0, None)),
         (np.arange(1.0, 101), "", (0, None)),
+        (1.0 + np.random.default_rng(0).negative_binomial(2, 0.2, 500), "", (1, None)),  # the days of stays
         (np.append(np.geomspace(5, 5000, 200), -40), "", (0, None)),  # a refund among costs
         (np.append(-np.geomspace(5, 5000, 200), 40), "", (None, 0)),
         (np.random.default_rng(0).normal(12, 5, 2000), "°C", (None, None)),  # under 1% are frosts

@@ -11,9 +11,9 @@ FEW_EVENTS = 30
 _TRUE_SLOPE = 1
 
 
-def is_fine(figures: dict[str, Any]) -> bool:
+def is_fine(metric: Metric, figures: dict[str, Any]) -> bool:
     """Whether the rows are so many that a share is worth one more digit."""
-    return bool(figures["rows"] >= 2000)
+    return metric.scale == "share" and bool(figures["rows"] >= 2000)
 
 
 def interval_words(metric: Metric, figures: dict[str, Any], target: Target) -> str:
@@ -21,7 +21,7 @@ def interval_words(metric: Metric, figures: dict[str, Any], target: Target) -> s
     interval = figures.get(target.interval_key(metric))
     if not interval:
         return ""
-    low, high = (metric.text(end, target.unit, is_fine(figures)) for end in interval)
+    low, high = (metric.text(end, target.unit, is_fine(metric, figures)) for end in interval)
     return f"95% interval {low} to {high}"
 
 
@@ -39,7 +39,7 @@ def leading_metric(figures: dict[str, Any], target: Target) -> Metric:
 def of_one(metric: Metric, figures: dict[str, Any], target: Target, rows: str) -> str:
     if figures[metric.key] is None:
         return f"The {metric.short_name} cannot be measured on {rows}."
-    score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
+    score = metric.in_words(figures[metric.key], target.unit, is_fine(metric, figures))
     spread = with_interval(metric, figures, target)
     return f"{score[0].upper()}{score[1:]} on {rows}{spread}{target.beside_the_headline(figures)}."
 
@@ -57,15 +57,15 @@ def of_classes(figures: dict[str, Any], target: Classes, rows: str) -> list[str]
     if not target.is_lopsided:
         return [accuracy, *more, *area, *risks]
     commonest = max(figures["classes"], key=lambda one: one["rows"])
-    share = ACCURACY.text(commonest["rows"] / figures["rows"], is_fine=is_fine(figures))
+    share = ACCURACY.text(commonest["rows"] / figures["rows"], is_fine=is_fine(ACCURACY, figures))
     accuracy += f" Accuracy says little here, since always answering {commonest['name']} is {share} right."
     return [*area, *risks, accuracy, *more]
 
 
 def _of_the_area(figures: dict[str, Any], target: Classes) -> str:
-    area = f"The AUC is {AUC.text(figures[AUC.key], is_fine=is_fine(figures))}{with_interval(AUC, figures, target)}"
+    area = f"The AUC is {AUC.text(figures[AUC.key])}{with_interval(AUC, figures, target)}"
     if figures.get("linear_auc") is not None:
-        area += f", and a logistic model’s is {AUC.text(figures['linear_auc'], is_fine=is_fine(figures))}"
+        area += f", and a logistic model’s is {AUC.text(figures['linear_auc'])}"
     case = (
         f"a row where {target.case_words(figures['positive'])}"
         if "positive" in figures

@@ -72,7 +72,7 @@ def _lead(figures: dict[str, Any], target: Target, rows: str) -> str:
     metric = leading_metric(figures, target)
     if figures[metric.key] is None:
         return of_one(metric, figures, target, rows)
-    score = metric.in_words(figures[metric.key], target.unit, is_fine(figures))
+    score = metric.in_words(figures[metric.key], target.unit, is_fine(metric, figures))
     evidence = f"{score} on {rows}"
     if interval := interval_words(metric, figures, target):
         evidence += f", {interval}"

@@ -91,8 +91,12 @@ def _gradients(dry_run: DryRun) -> Iterator[Problem]:
 
 
 def _has_hidden_layers_after(lowered: Lowered, node: int) -> bool:
-    """Without any, little blame only means that its neurons have settled, and other layers would not help."""
-    return any(one.id != node and one.layer.gives_wires for one in _layers_from(lowered, node))
+    """Without any, little blame only means that its neurons have settled, and other layers would not help.
+
+    A linear layer does not count. It passes on little blame only if its weights are small, as a penalty keeps them.
+    """
+    hidden = [one for one in _layers_from(lowered, node) if one.id != node and one.layer.gives_wires]
+    return any(lowered.neurons[one.id].activation != "linear" for one in hidden)
 
 
 def _overfitting(dry_run: DryRun, curves: Curves) -> Iterator[Problem]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from neurowire.arrays import Array
 from neurowire.data.choices import Choices
-from neurowire.data.findings import Finding, refusal, setting
+from neurowire.data.findings import Finding, Fix, refusal, setting
 from neurowire.data.review import FEWEST
 from neurowire.data.series.clock import Clock
 from neurowire.data.series.spacing import Spacing, reach_words, season_in
@@ -36,6 +36,8 @@ _PLAIN_WINDOW = 32  # where there is no season
 _LONGEST_WINDOW = 700
 _MOST_TRIED = 4  # columns, as the time and as the series' names
 _MOST_COMBINED = 8  # columns, of which two or three may name the series together
+_MOST_GRADES = 5  # whole numbers, that may be classes where other columns predict them
+_MOST_SIDE_BY_SIDE = 12  # columns, that are offered to be forecast together
 _AS_ROWS = {"Take each row alone": setting(read_as="rows", time="")}
 
 
@@ -72,24 +74,48 @@ def settled(table: Table, asked: Choices, choices: Choices) -> tuple[Choices, li
             return otherwise.changed(time=timing.time), found
     if could_be and (asked.time or timing.spacing.is_dated):
         words = "Each answer is predicted from its own row. It could be forecast from the rows before it instead."
-        found.append(Finding("sequences", None, words, {"Forecast it": setting(read_as="series")}, "--as series"))
+        found.append(Finding("sequences", None, words, _ways_to_forecast(table, choices, timing), "--as series"))
     return otherwise, found
 
 
-def are_counts(table: Table, asked: Choices) -> bool:
-    """Whether its answers were taken for classes only because they are a few whole numbers, and make a dated series."""
+def as_counts(table: Table, asked: Choices) -> Choices | None:
+    """What to ask instead, if its answers make a dated series, and were taken for classes as a few whole numbers."""
     targets = [table.columns[name] for name in asked.targets]
     if asked.read_as or not targets or any(asked.column(one.name).kind or one.labels is None for one in targets):
-        return False
+        return None
     if not all(classes_of(one).dtype.kind == "i" for one in targets):
-        return False
+        return None
     timing = _even_timing(table, asked, asked)
     if not (timing and _is_in_the_calendar(table, timing)):
-        return False
-    if _is_of_people(table, timing) and any(len(one.labels) < 4 for one in targets):
-        return False
+        return None
+    fewest_values = min(len(one.labels) for one in targets)
+    if _is_of_people(table, timing) and fewest_values < 4:
+        return None
     shortest = _SHORTEST if _plainly_follows_time(table, timing) else SHORTEST_EVEN
-    return _length(table, timing.namers) >= shortest and not _has_inputs(table, asked, timing)
+    if _length(table, timing.namers) < shortest:
+        return None
+    if not _has_inputs(table, asked, timing):
+        return asked.changed(read_as="series")
+    if fewest_values <= _MOST_GRADES or _is_of_people(table, timing):
+        return None
+    for one in targets:
+        asked = asked.with_column(one.name, kind="number")
+    return asked
+
+
+def _ways_to_forecast(table: Table, choices: Choices, timing: Timing) -> dict[str, Fix]:
+    """A sheet that has only times and numbers may have a column for each series, such as each ward."""
+    ways = {"Forecast it": setting(read_as="series")}
+    columns = [
+        one
+        for one in table.columns.values()
+        if choices.column(one.name).is_input is not False and not _says_nothing_more(table, one, timing)
+    ]
+    are_numbers = all(one.kind == "number" for one in columns)
+    if are_numbers and not timing.namers and len(choices.targets) < len(columns) <= _MOST_SIDE_BY_SIDE:
+        names = tuple(one.name for one in columns)
+        ways[f"Forecast all {len(names)} columns"] = setting(read_as="series", targets=names)
+    return ways
 
 
 def _even_timing(table: Table, asked: Choices, choices: Choices) -> Timing | None:

@@ -63,7 +63,8 @@ def _ends_of(values: Array, subjects: Array | None, unit: str) -> Bounds:
         return float(levels[place]) if is_an_end else None
 
     highest = end(-1, -2, levels[-1] in _USUAL_TOPS or levels[-1] == -levels[0])
-    lowest = end(0, 1, highest is not None and levels[0] in (1, -highest))
+    counts_from_1 = levels[0] == 1 and not (levels % 1).any()  # as the days of a stay do
+    lowest = end(0, 1, counts_from_1 or (highest is not None and levels[0] in (1, -highest)))
     return lowest, highest
 
 

@@ -244,6 +244,11 @@ class Target(Kinded):
         return self.metrics[0]
 
     @property
+    def estimate_words(self) -> str:
+        """They follow "It estimates"."""
+        return f'"{self.name}"'
+
+    @property
     def task_words(self) -> str:
         """They follow "It has learned to"."""
         return f'predict "{self.name}"'

@@ -1,5 +1,6 @@
 """A target that is the time to an event, where some rows were not followed for long enough to see it."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -21,6 +22,11 @@ _LEAST_FOLLOWED = 0.02  # so that no row stands for more than fifty on the train
 _LARGEST_LOG_RATIO = 30
 # Where each part of a row's encoded answer is. The engine's `HazardLoss` and `RiskScore` read the first five.
 _EVENT, _EXPOSURE, _OUTCOME, _WEIGHT, _HAZARD_BY_HORIZON, _TIME, _WIDTH = range(7)
+
+
+def risk_words(status: str, events: Sequence[str], horizon: str) -> str:
+    """A column's name, such as "Status", may not say what the event is."""
+    return f'risk that "{status}" is {" or ".join(events)} by {horizon}'
 
 
 class TimeToEvent(Target):
@@ -97,6 +103,10 @@ class TimeToEvent(Target):
     @property
     def horizon_words(self) -> str:
         return time_text(self.horizon, self.time_unit)
+
+    @property
+    def risk_words(self) -> str:
+        return risk_words(self.name, self.events, self.horizon_words)
 
     @property
     def time_label(self) -> str:
@@ -188,14 +198,14 @@ class TimeToEvent(Target):
         return {f"risk_{self.name}": said[:, 0]}
 
     def words_for(self, said: Array, cut: Cut | None = None) -> tuple[str, str]:
-        return chance_text(said[0]), f"risk by {self.horizon_words}"
+        return chance_text(said[0]), self.risk_words
 
     def given_words(self, given: Any) -> str:
         time, event = given[:2]
         return f"{'event' if event else 'censored'} at {number_text(time)}"
 
     def describe_said(self, cut: Cut | None) -> str:
-        return f"the chance that the event happens by {self.horizon_words}."
+        return f"{self.estimate_words}."
 
     # Scoring
 
@@ -234,8 +244,12 @@ class TimeToEvent(Target):
         return {"constant": np.array([0.5])}
 
     @property
+    def estimate_words(self) -> str:
+        return f"the {self.risk_words}"
+
+    @property
     def task_words(self) -> str:
-        return f'rank the rows by their risk of "{self.name}"'
+        return f'rank the rows by how soon "{self.name}" is {" or ".join(self.events)}'
 
     # Explaining
 

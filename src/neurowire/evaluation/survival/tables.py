@@ -12,7 +12,7 @@ from neurowire.evaluation.survival.figures import target_of
 from neurowire.evaluation.survival.groups import risk_groups
 from neurowire.metrics import event_risks
 from neurowire.metrics.event_risks import FollowUp
-from neurowire.wording import chance_text, number_text
+from neurowire.wording import chance_text, time_text
 
 _MOMENTS = 4  # at which the rows are counted
 
@@ -22,8 +22,8 @@ def numbers_at_risk(said: Predictions) -> Listing:
     target = target_of(said)
     step = privacy.rounded(target.times[-1] / _MOMENTS, 1)
     moments = [step * count for count in range(_MOMENTS)]
-    titles = [f"At risk at {number_text(moment)}" for moment in moments]
-    columns = {"Group": [*titles, f"Risk by {number_text(target.horizon)}", "Came true"]}
+    titles = [f"At risk at {time_text(moment, target.time_unit)}" for moment in moments]
+    columns = {"Group": [*titles, f"Risk by {target.horizon_words}", "Came true"]}
     for group in risk_groups(said):
         own = said.only(group.places)
         follow_up = FollowUp.of(own.truth)

@@ -62,7 +62,7 @@ def _yes_or_no(target: YesOrNo, cut: Cut, ranges: Ranges) -> Plain:
 def _event(target: TimeToEvent, cut: Cut | None, ranges: Ranges) -> Plain:
     return {
         "kind": "event",
-        "detail": f"risk by {target.horizon_words}",
+        "detail": target.risk_words,
         "horizon": target.horizon,
         "hazardByHorizon": target.hazard_by_horizon,
         "times": target.times,

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
-from neurowire.arrays import Array
 from neurowire.data.series.history import MOST_AHEAD
 from neurowire.gui import theme
 from neurowire.gui.dialogs.sizing import open_at
@@ -15,7 +13,7 @@ from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import button, column, label, row, rule
 from neurowire.gui.widgets.form import Menu
 from neurowire.project.outputs.forecasting import Forecast
-from neurowire.wording import number_text, shortened, with_unit
+from neurowire.wording import even_text, shortened, telling_size, with_unit
 
 
 class ForecastDialog(QDialog):
@@ -82,27 +80,20 @@ class ForecastDialog(QDialog):
         target = list(forecast.said)[self.targets.currentIndex()]
         self.plot.show_chart(forecast.chart(place, target))
         said = forecast.said[target][place]
-        texts = _with_even_decimals(said, said)
+        ends = forecast.ends_of(place, target)
+        size = telling_size(said, ends)
+        texts = [even_text(value, size) for value in said]
         rows = [[Cell(when), Cell(text, bold=True)] for when, text in zip(forecast.periods(place), texts, strict=True)]
         headers = [forecast.history.time_name, with_unit(target, forecast.units[target])]
-        if ends := forecast.ends_of(place, target):
+        if ends:
             headers.append("90% range")
-            for cells, low, high in zip(rows, *(_with_even_decimals(end, said) for end in ends), strict=True):
-                cells.append(Cell(f"{low} to {high}"))
+            for cells, low, high in zip(rows, *ends, strict=True):
+                cells.append(Cell(f"{even_text(low, size)} to {even_text(high, size)}"))
         self.table.show_rows(headers, rows)
         note = forecast.notes[place] and f"This forecast is {forecast.notes[place]}."
         remarks = " ".join(filter(None, [self._warning, note, *forecast.remarks, *forecast.range_remarks]))
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
-
-
-def _with_even_decimals(values: Array, forecasts: Array) -> list[str]:
-    """As many as give the largest of the forecasts four digits."""
-    largest = np.abs(forecasts).max()
-    if not 1e-4 <= largest < 1e10:
-        return [number_text(value) for value in values.tolist()]
-    decimals = max(0, 3 - int(np.floor(np.log10(largest))))
-    return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values.tolist()]
 
 
 def _menu(name: str, options: list[str]) -> Menu:

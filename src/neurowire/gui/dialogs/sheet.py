@@ -14,7 +14,7 @@ from neurowire.gui.dialogs.sizing import open_at
 from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import boxed, button, column, label, row, rule
 from neurowire.project.outputs.sheets import Sheet
-from neurowire.wording import counted, listed, number_text
+from neurowire.wording import counted, even_text, listed
 
 LONG_NOTES = 20  # that are measured, since the one with the most letters need not be the widest
 _MOST_LEADS = 2
@@ -127,6 +127,7 @@ class SheetDialog(QDialog):
             rows = rows[np.isin(rows, self._noted)]
         self.table.long_rows = np.flatnonzero(np.isin(rows, self._with_long_notes)).tolist()
         values = functools.lru_cache(200)(lambda line: sheet.block(int(rows[line]), int(rows[line]) + 1))
+        size_of = functools.cache(sheet.telling_size)
 
         def cell(line: int, place: int) -> Cell:
             name = names[order[place]]
@@ -138,7 +139,7 @@ class SheetDialog(QDialog):
             is_a_chance = name.startswith("probability_")
             if not isinstance(value, float):
                 return Cell(str(value), bold=not is_a_chance)
-            text = f"{value:.1%}" if name.startswith(_CHANCES) else number_text(value, digits=5)
+            text = f"{value:.1%}" if name.startswith(_CHANCES) else even_text(value, size_of(name))
             return Cell(text, bold=not is_a_chance)
 
         self.table.show_cells([names[c] for c in order], len(rows), cell)

@@ -11,13 +11,16 @@ from neurowire.gui.widgets.controls import button, label, literal, row
 
 
 class Banner(QFrame):
-    """A complaint floats, so that the blocks stay where they are. Calm news may stay long, so room is left for it."""
+    """A passing complaint floats, so that the blocks stay where they are.
+
+    Calm news, or a trouble that waits for its remedy, may stay long. So room is left for it.
+    """
 
     def __init__(self, over: QWidget, leave_room: Callable[[int], None]) -> None:
         super().__init__(over)
         self._over = over
         self._leave_room = leave_room
-        self._is_calm = False
+        self._stays_long = False
         over.installEventFilter(self)
         self.setObjectName("banner")
         self._remedy: Callable[[], object] = lambda: None
@@ -28,7 +31,7 @@ class Banner(QFrame):
 
     def say(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None, calm: bool = False) -> None:
         self.setStyleSheet(f"QFrame#banner {{ background: {theme.ACCENT_PALE} }}" * calm)
-        self._is_calm = calm
+        self._stays_long = calm or remedy is not None
         self.message.setText(message)
         self.dismiss.setText("Dismiss")
         self.remedy.setVisible(remedy is not None)
@@ -55,7 +58,7 @@ class Banner(QFrame):
         if self.parentWidget() is not self._over:
             return
         self.resize(self._over.width(), max(theme.px(38), self.heightForWidth(self._over.width())))
-        self._leave_room(self.height() if self._is_calm and not self.isHidden() else 0)
+        self._leave_room(self.height() if self._stays_long and not self.isHidden() else 0)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.isHidden():

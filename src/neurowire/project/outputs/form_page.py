@@ -79,7 +79,7 @@ def _test_of(project: Shareable) -> KeptTest | None:
 
 def _about(project: Shareable, targets: list[Target], fields: int, choices: Choices) -> AboutTheModel:
     model = project.predictor
-    names = listed([target.name for target in targets])
+    names = targets[0].estimate_words if len(targets) == 1 else listed([target.name for target in targets])
     is_linear = is_a_regression(model.network, model.preparation, len(model.members))
     method = targets[0].baseline_names["linear"] if is_linear else "a neural network"
     summary = f"This form estimates {names} from {counted(fields, 'value')}, with {method}."

@@ -17,6 +17,7 @@ from neurowire.errors import FileError, SettingError
 from neurowire.evaluation.monitoring.against_the_test import FileCheck
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.outputs.workbook_cells import write_cells
+from neurowire.wording import telling_size
 
 _EXCEL_ROWS = 2**20
 _EXCEL_COLUMNS = 2**14
@@ -66,10 +67,19 @@ class Sheet:
         """Its rows from the highest risk, or the highest number, down. Those that were not scored come last."""
         if not self.risk_column:
             raise SettingError("Rows can be sorted by risk only where a yes or no, or one number, is predicted.")
-        risks = np.asarray(self.columns[self.risk_column])
-        if risks.dtype == object:
-            risks = np.where(risks == "", np.nan, risks).astype(float)
-        return np.argsort(-risks, kind="stable")
+        return np.argsort(-self._numbers(self.risk_column), kind="stable")
+
+    def telling_size(self, name: str) -> float:
+        """Of one of the network's columns of numbers. A prediction and the ends of its range share one."""
+        target = name.partition("_")[2]
+        own = list(self.columns)[-self.own :]
+        ends = [self._numbers(end) for end in (f"low_{target}", f"high_{target}") if end in own]
+        return telling_size(self._numbers(name), ends)
+
+    def _numbers(self, name: str) -> Array:
+        """NaN for a row that was not scored."""
+        values = np.asarray(self.columns[name])
+        return np.where(values == "", np.nan, values).astype(float) if values.dtype == object else values
 
     def by_risk(self) -> "Sheet":
         order = self.risk_order()

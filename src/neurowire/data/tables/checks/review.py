@@ -153,8 +153,8 @@ def review(readers: Readers, asked: Choices) -> TableReview:
             asked = asked.with_column(name, kind=asked.column(name).kind or "number")
     with waiting.stage(0, 0.7):
         table, choices = with_classes(readers, asked)
-    if series_choices.are_counts(table, asked):
-        return review(readers, asked.changed(read_as="series"))
+    if as_counts := series_choices.as_counts(table, asked):
+        return review(readers, as_counts)
     choices, findings = _with_a_shape(table, asked, choices.changed(**table.cells.settled))
     findings += reading.of_the_layout(table.cells, asked)
     choices, of_the_event = time_to_event.settled(table, choices)

@@ -15,6 +15,7 @@ from neurowire.data.tables.columns.column import TableColumn
 from neurowire.data.tables.spellings import words_of
 from neurowire.data.tables.table import Table
 from neurowire.data.targets.events import event_among, events_among
+from neurowire.data.targets.time_to_event import risk_words
 from neurowire.errors import DataError
 from neurowire.metrics.statistics import ranks_of
 from neurowire.wording import counted, listed, time_text
@@ -101,7 +102,7 @@ def settled(table: Table, choices: Choices) -> tuple[Choices, list[Finding]]:
 def what_it_predicts(table: Table, choices: Choices) -> str:
     assert choices.duration
     horizon = time_text(choices.event_horizon or 0, event_times.unit_of(table.columns[choices.duration]))
-    return f'the risk that "{choices.targets[0]}" is {" or ".join(choices.event)} by {horizon}'
+    return f"the {risk_words(choices.targets[0], choices.event, horizon)}"
 
 
 def _without_times() -> dict[str, Fix]:

@@ -49,7 +49,7 @@ class Summary(QWidget):
     def offer_the_linear_model(self, target: Target | None) -> None:
         self.linear.setVisible(bool(target))
         if target:
-            self.linear.setText(f"Use the {target.baseline_headings['linear'].lower()}")
+            self.linear.setText(f"Use the {target.baseline_names['linear'].removeprefix('a ')}")
 
     def arrange(self, as_a_column: bool) -> None:
         self.is_a_column = as_a_column

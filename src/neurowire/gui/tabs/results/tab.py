@@ -34,7 +34,7 @@ from neurowire.live.session import LiveSession, TestResult
 from neurowire.project.linear import adopting
 from neurowire.project.project import Project
 
-_ADVICE = "For the verdict, score the test rows. Keep that for the end, so that they stay unseen."
+_ADVICE = "For the verdict, score the test rows. Do that last, so that they do not sway your choices."
 _SHORT = 215  # pixels of height, below which the summary stands beside the views
 # In the order that they are listed. The tables in gui/kinds.py choose among them by title.
 VIEWS: list[type[View]] = [
