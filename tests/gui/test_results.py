@@ -132,7 +132,7 @@ def test_a_rare_outcome_leads_with_its_auc_and_offers_a_threshold_to_type_or_to_
     user.show(project)
     tab = user.open_tab("Results")
     area = metrics.roc_auc_score(events, risks)
-    assert f"AUC {area:.4f}" in tab.words.text()
+    assert f"AUC {area:.3f}" in tab.words.text()
     assert f"AUC {area:.3f}" in user.work.top_bar.words.text()
     assert tab.list.currentItem().text() == "Yes or no"
 

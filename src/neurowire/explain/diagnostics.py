@@ -55,6 +55,8 @@ def _neurons(dry_run: DryRun) -> Iterator[Problem]:
         verb = "is" if count == 1 else "are"
         if neurons.activation == "step":
             continue  # it cannot learn at all, and already says so
+        if neurons.activation == "linear":
+            continue  # such neurons often start at 0 on purpose, as a correction does
         if who := some(sizes[kinds[neurons.span]] > 1):
             words = f"{who} {verb} identical to another, which adds nothing. Random starting weights set neurons apart."
             yield _notice(node, "identical", words, {"Start at random": afresh})

@@ -149,6 +149,7 @@ class TableDialog(ReviewDialog):
             len(columns),
             lambda line, place: about(line)[place],
         )
+        self.columns.refit()  # a target's name is bold, and so wider
         self.rows.show_cells(["Line", *table.columns], len(table), cell)
         self.skipped.show_cells(
             ["Line", "Why it was skipped"],

@@ -88,7 +88,13 @@ class NumberMap(MapStyle):
     def _limits(self) -> tuple[float, float]:
         if not len(self.truth):
             return super()._limits()
-        return float(self.truth.min()), float(self.truth.max())
+        lowest = float(self.truth.min())
+        highest = float(self.truth.max())
+        first, third = np.quantile(self.truth, (0.25, 0.75)).tolist()
+        if self.is_a_curve or first == third:
+            return lowest, highest
+        fence = 1.5 * (third - first)  # Tukey's. A long tail would leave all the other examples in one colour
+        return max(lowest, first - fence), min(highest, third + fence)
 
     def headers(self) -> list[str]:
         return [self.target.name]
@@ -103,7 +109,7 @@ class NumberMap(MapStyle):
         if self.is_a_curve:
             return {}
         brushes = [pg.mkBrush(*rgba) for rgba in theme.ramp(*theme.WEIGHT_SCALE)[::16].tolist()]
-        shares = (self.truth - self.low) / (self.high - self.low or 1)
+        shares = ((self.truth - self.low) / (self.high - self.low or 1)).clip(0, 1)
         edge = pg.mkPen(theme.WIRE, width=0.6)  # a middling dot has nearly the colour of its background
         return {"brush": [brushes[int(15 * share)] for share in shares], "pen": edge}
 
@@ -117,7 +123,10 @@ class NumberMap(MapStyle):
 
     @property
     def _ends(self) -> tuple[str, str]:
-        return number_text(self.low, self.target.unit, 3), number_text(self.high, self.target.unit, 3)
+        low, high = (number_text(end, self.target.unit, 3) for end in (self.low, self.high))
+        below = "≤ " if (self.truth < self.low).any() else ""
+        above = "≥ " if (self.truth > self.high).any() else ""
+        return below + low, above + high
 
     def answer_of_a_click(self, height: float, chip: int) -> float | None:
         return height if self.is_a_curve and self.target.is_one_value else None

@@ -31,7 +31,7 @@ from neurowire.data.tables.readings import reading_of
 from neurowire.data.tables.table import Readers, Table
 from neurowire.data.targets.classes import MOST_CLASSES
 from neurowire.errors import DataError
-from neurowire.wording import counted
+from neurowire.wording import counted, listed
 
 _MOST_TESTS = 20  # of a column's spellings, so that none passes by chance
 _COLUMNS_OF_VERSE = 3  # prose with a comma or two in every line passes for a table
@@ -94,7 +94,10 @@ class TableReview(Review):
     def what_it_predicts(self) -> list[str]:
         if self.choices.duration:
             return [time_to_event.what_it_predicts(self.table, self.choices)]
-        return [f'"{name}" as {self._answer_words(self.table.columns[name])}' for name in self.choices.targets]
+        answers = {name: self._answer_words(self.table.columns[name]) for name in self.choices.targets}
+        if len(answers) > 2 and set(answers.values()) == {"a number"}:
+            return [f"the numbers {listed(list(answers))}"]
+        return [f'"{name}" as {words}' for name, words in answers.items()]
 
     def _answer_words(self, target: TableColumn) -> str:
         if target.kind == "number":
