@@ -105,6 +105,13 @@ def test_moved_data_is_found_again_with_the_weights_kept(user, tmp_path):
     assert user.project(nw.Project.evaluate) == project.evaluate()
 
 
+def test_open_takes_a_spreadsheet_too(user, tmp_path):
+    user.answer(write(tmp_path / "a.csv", PLAIN))
+    user.window.commands["open"].trigger()
+    assert "It predicts" in " ".join(one.text() for one in dialog(user).findChildren(QLabel))
+    press(dialog(user), "Cancel")
+
+
 def test_a_long_job_shows_progress_off_the_gui_thread_and_cancels(user):
     def endless():
         assert threading.current_thread() is not threading.main_thread()

@@ -36,24 +36,15 @@ from neurowire.gui.workspace import Workspace
 from neurowire.lessons import lesson_files
 from neurowire.lessons.teaching import hand_in
 from neurowire.project.examples import examples
-from neurowire.project.file.nwire import is_a_project
 
 _LESSON_SUFFIXES = (".toml", lesson_files.PACKED_SUFFIX)
-
-
-def _is_another_kind_of_file(path: Path) -> bool:
-    """Than a project, which may have any name."""
-    try:
-        return not is_a_project(path)
-    except OSError:  # opening it will say what is wrong
-        return False
 
 
 class MainWindow(ProjectWindow):
     def __init__(self) -> None:
         super().__init__()
         self.fetching = Fetching(self)
-        self.files = FileActions(self, self.fetching)
+        self.files = FileActions(self, self.fetching, self.receive)
         self.scoring = Scoring(self, self.files)
         self.importing = Importing(self, self.files, self.fetching, self.scoring)
         self.switching = DataSwitching(self, self.files, self.importing.choose)
@@ -88,7 +79,7 @@ class MainWindow(ProjectWindow):
         page = StartPage(self.commands)
         page.example_chosen.connect(self.files.open_example)
         page.lesson_chosen.connect(self.lessons.start)
-        page.file_chosen.connect(self._open_file)
+        page.file_chosen.connect(self.files.open)
         self._pages.addWidget(page)
         return page
 
@@ -145,13 +136,6 @@ class MainWindow(ProjectWindow):
             self.editing.paste()
         else:
             warn(self, "Copy some rows from a spreadsheet first.")
-
-    def _open_file(self, path: Path | None) -> None:
-        """With no path, the user chooses a project."""
-        if path and _is_another_kind_of_file(path):
-            self.receive(path)
-        else:
-            self.files.open(path)
 
     def receive(self, path: Path) -> None:
         suffix = path.suffix.lower()
@@ -258,7 +242,7 @@ class MainWindow(ProjectWindow):
         if not os.path.isfile(path) and name in (example.name for example in examples()):  # noqa: PTH113 (Path's may raise)
             self.files.open_example(name)
         else:
-            self._open_file(path)
+            self.files.open(path)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:

@@ -15,6 +15,7 @@ from neurowire.gui.project_window import ProjectWindow
 from neurowire.live.session import LiveSession
 from neurowire.project import autosave, examples
 from neurowire.project.autosave import Autosave
+from neurowire.project.file.nwire import is_a_project
 from neurowire.project.file.overwriting import Destination, NeedsConsent
 from neurowire.project.file.writing import free_name, is_in_use, unused_name
 from neurowire.project.project import Project
@@ -23,10 +24,20 @@ BRIEF = 30  # seconds of training, which a user who has said so may start over f
 _PROJECTS = "Neurowire projects (*.nwire)"
 
 
+def _is_another_kind_of_file(path: Path) -> bool:
+    """Than a project, which may have any name."""
+    try:
+        return path.suffix.lower() != ".nwire" and not is_a_project(path)
+    except OSError:  # opening it will say what is wrong
+        return False
+
+
 class FileActions:
-    def __init__(self, window: ProjectWindow, fetching: Fetching) -> None:
+    def __init__(self, window: ProjectWindow, fetching: Fetching, receive: Callable[[Path], None]) -> None:
+        """`receive` takes a file that is not a project, as if it had been dropped on the window."""
         self._window = window
         self._fetching = fetching
+        self._receive = receive
 
     def load(
         self,
@@ -80,8 +91,10 @@ class FileActions:
             warn(self._window, "There is no unsaved work to recover.", Icon.Information)
 
     def open(self, path: Path | None = None) -> None:
-        path = path or browsing.browse(self._window, "Open a project", _PROJECTS)
-        if path:
+        path = path or browsing.browse(self._window, "Open a project", f"{_PROJECTS};;All files (*)")
+        if path and _is_another_kind_of_file(path):
+            self._receive(path)
+        elif path:
             self.load(functools.partial(Project.open, path))
 
     def open_example(self, name: str) -> None:
