@@ -7,8 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurowire.arrays import Array
-
 
 def shape_text(shape: tuple[int, ...]) -> str:
     """A picture's single channel goes without saying."""
@@ -36,13 +34,6 @@ def even_text(number: float, size: float) -> str:
         return number_text(number, digits=5)
     decimals = max(0, 2 - math.floor(math.log10(size)))
     return f"{number:z,.{decimals}f}".replace("-", "−")
-
-
-def telling_size(said: Array, ends: Sequence[Array] | None) -> float:
-    """The size whose digits are worth showing: that of the narrower ranges, or else of the smaller predictions."""
-    sizes = ends[1] - ends[0] if ends else np.abs(said) / 10
-    sizes = sizes[sizes > 0]
-    return float(np.quantile(sizes, 0.1)) if len(sizes) else 0
 
 
 def told_apart(low: float, high: float) -> tuple[str, str]:

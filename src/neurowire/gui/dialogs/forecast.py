@@ -13,7 +13,8 @@ from neurowire.gui.plots.table import Cell, TextTable
 from neurowire.gui.widgets.controls import button, column, label, row, rule
 from neurowire.gui.widgets.form import Menu
 from neurowire.project.outputs.forecasting import Forecast
-from neurowire.wording import even_text, shortened, telling_size, with_unit
+from neurowire.project.outputs.sheets import telling_size
+from neurowire.wording import even_text, shortened, with_unit
 
 
 class ForecastDialog(QDialog):

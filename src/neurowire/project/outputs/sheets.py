@@ -17,12 +17,18 @@ from neurowire.errors import FileError, SettingError
 from neurowire.evaluation.monitoring.against_the_test import FileCheck
 from neurowire.project.file.overwriting import Destination
 from neurowire.project.outputs.workbook_cells import write_cells
-from neurowire.wording import telling_size
 
 _EXCEL_ROWS = 2**20
 _EXCEL_COLUMNS = 2**14
 _BLOCK = 500
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
+
+
+def telling_size(said: Array, ends: Sequence[Array] | None) -> float:
+    """The size whose digits are worth showing: that of the narrower ranges, or else of the smaller predictions."""
+    sizes = ends[1] - ends[0] if ends else np.abs(said) / 10
+    sizes = sizes[sizes > 0]
+    return float(np.quantile(sizes, 0.1)) if len(sizes) else 0
 
 
 class Sheet:
