@@ -199,7 +199,7 @@ def phase_seconds(pieces, speeds):
 
 
 def estimate(new_job, machines):
-    """The job's seconds on each of some machines with equally many cores, whose speeds they list."""
+    """The job's seconds on each of some machines, which list their cores' speeds. It is recorded for the first."""
     with recorded_for(len(machines[0])):
         serial, replays = replays_of(new_job())
     timed = {tape: timed_tasks(tape) for tape in {tape for tape, _ in replays}}
@@ -219,12 +219,14 @@ def real_seconds(new_job, threads):
 
 def row(new_job):
     (alone,) = estimate(new_job, [[1]])
-    seconds = {}
+    gains = {}
     for count in sorted({len(speeds) for speeds in MACHINES.values()}):
         alike = {name: speeds for name, speeds in MACHINES.items() if len(speeds) == count}
-        seconds |= zip(alike, estimate(new_job, list(alike.values())), strict=True)
+        *times, in_turn = estimate(new_job, [*alike.values(), [1]])
+        # By chance the tasks may take less in all than the undivided job did, which is no gain from the cores.
+        gains |= {name: min(alone, in_turn) / seconds for name, seconds in zip(alike, times, strict=True)}
     real = real_seconds(new_job, 1) / real_seconds(new_job, 2)
-    return [f"{1e3 * alone:.0f}", *(f"{alone / seconds[name]:.1f}" for name in MACHINES), f"{real:.1f}"]
+    return [f"{1e3 * alone:.0f}", *(f"{gains[name]:.1f}" for name in MACHINES), f"{real:.1f}"]
 
 
 def undivided(new_job):
