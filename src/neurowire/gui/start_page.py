@@ -88,7 +88,7 @@ class StartPage(QWidget):
         for tile in ways.values():
             tile.setObjectName("own")
         self.cards |= ways
-        return Tiles(list(ways.values()))
+        return Tiles(list(ways.values()), is_balanced=True)
 
     def _examples(self) -> list[ExampleTopic]:
         for topic, some in itertools.groupby(examples(), lambda example: example.topic):

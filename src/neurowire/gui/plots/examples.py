@@ -19,6 +19,8 @@ MOST_COLUMNS = 40
 
 class RowList(TextTable):
     picked = Signal(int)  # a row of the data
+    widest_name = 280  # a guess ends with the right answer, which must not be cut off
+    name_slack = 16  # for the cross before a mistake
 
     def __init__(self, document: Document, title: str) -> None:
         super().__init__()

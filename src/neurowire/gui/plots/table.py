@@ -16,7 +16,6 @@ from neurowire.wording import in_two_lines
 Role = Qt.ItemDataRole
 _ROW = 19  # pixels
 _LINE = 14  # that each further line of text adds
-_WIDEST_NAME = 200
 _SPREAD = 120  # pixels for a histogram, at any size of text
 _MOST_MAGNIFIED = 3
 _MOST_FOLDED = 8  # columns: a table with more is read by scrolling
@@ -112,6 +111,8 @@ class _Bars(QStyledItemDelegate):
 class TextTable(QTableView):
     entered_by_key = Signal(QModelIndex)
     widest = 0  # unscaled pixels. If it is set, columns fit their top cells up to this, and read from the left
+    widest_name = 200  # unscaled pixels, for the first column of a named table
+    name_slack = 0  # unscaled pixels, for names a little longer than those that were measured
     folds_cells = False  # whether they may take several lines, so that the last column stays in sight
     grows = False  # whether its text grows to fill its room, for a table of a few short cells
     long_rows: Sequence[int] = ()  # further down, whose cells the columns must fit too
@@ -226,7 +227,10 @@ class TextTable(QTableView):
         key = column, cells.folded_cells.get(column, 0)
         if key not in self._fitted:
             self._fitted[key] = self._fit(*key)
-        return min(theme.px(self.widest or _WIDEST_NAME), max(header, self._fitted[key]))
+        if holds_names:
+            fitted = self._fitted[key] + theme.px(self.name_slack)
+            return min(theme.px(max(self.widest, self.widest_name)), max(header, fitted))
+        return min(theme.px(self.widest), max(header, self._fitted[key]))
 
     def _fit(self, column: int, folds: int) -> int:
         cells = self.cells

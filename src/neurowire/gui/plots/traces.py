@@ -30,7 +30,8 @@ class TruthTable(Panel):
         self.table.grows = True
         super().__init__("Truth table", self.table)
         self._document = document
-        self.table.clicked.connect(lambda index: document.show_example(index.row()))
+        for chosen in (self.table.clicked, self.table.entered_by_key):
+            chosen.connect(lambda index: document.show_example(index.row()))
 
     def redraw(self) -> None:
         document = self._document
@@ -60,6 +61,15 @@ class TruthTable(Panel):
             [*document.preparation.column_names, *(node.name for node in hidden), "It says", "Should be", ""], rows
         )
         self.caption.setText(f"{are_right.sum()} of {len(rows)} right")
+        self._mark_the_example(snapshot, trace.rows)
+
+    def _mark_the_example(self, snapshot: Snapshot, rows: Array) -> None:
+        """The one that is on the canvas."""
+        places = np.flatnonzero(rows == snapshot.focus.row)
+        if len(places) and snapshot.focus.case is None:
+            self.table.selectRow(int(places[0]))
+        else:
+            self.table.clearSelection()
 
 
 def _in_its_column(column: Array, place: int) -> str:

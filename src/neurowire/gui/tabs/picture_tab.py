@@ -89,11 +89,13 @@ class PictureTab(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=60)  # a stroke is many events
         self._soon.timeout.connect(self._send)
         self._is_asking = False
+        self._is_outdated = False  # whether the network has changed since the pad was sent to it
         self.pad.drawn.connect(self._send_soon)
         self.pad.drawn.connect(lambda: self._show_note(""))
         self.pad.box_chosen.connect(lambda place: document.look(case=self.marks[place].frame))
         refresher.follow(self, lambda: document.snapshot, self._refresh, 0.05)
         refresher.follow(self, lambda: document.status.revision, functools.partial(self._send, False), 1)
+        refresher.follow(self, lambda: document.generation, functools.partial(self._send, False), 1)
 
     def open(self, path: Path) -> None:
         from neurowire.project import digit_reading
@@ -119,7 +121,10 @@ class PictureTab(QWidget):
         if self._is_asking:
             if is_new:
                 self._send_soon()
+            else:
+                self._is_outdated = True
             return
+        self._is_outdated = False
         picture = self.pad.picture
         if picture or is_new:
             self._is_asking = True
@@ -137,6 +142,8 @@ class PictureTab(QWidget):
         if is_new:
             self._document.look(case=example)
             self._document.deeds["draw"] += example is not None
+        if self._is_outdated:
+            self._send(is_new=False)
 
     def _offer_answers(self) -> None:
         document = self._document

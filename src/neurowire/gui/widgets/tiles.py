@@ -71,8 +71,10 @@ class Tile(QPushButton):
 class Tiles(QWidget):
     left_out = Signal(int)  # how many there is now no room for
 
-    def __init__(self, tiles: Sequence[Tile]) -> None:
+    def __init__(self, tiles: Sequence[Tile], is_balanced: bool = False) -> None:
+        """Balanced tiles are shared evenly among their lines: four make two and two, not three and one."""
         super().__init__()
+        self._is_balanced = is_balanced
         self._tiles = tiles
         self._is_one_line = False
         self._grid = functools.lru_cache(8)(self._measure)  # a layout asks hundreds of times
@@ -85,6 +87,9 @@ class Tiles(QWidget):
     def _measure(self, width: int) -> tuple[int, QSize]:
         """The number of columns, and the size of a tile with the gap after it."""
         columns = max(1, (width + _GAP) // (theme.px(_NARROWEST) + _GAP))
+        if self._is_balanced:
+            lines = math.ceil(len(self._tiles) / columns)
+            columns = math.ceil(len(self._tiles) / lines)
         across = (width + _GAP) // columns
         down = max(tile.heightForWidth(across - _GAP) for tile in self._tiles) + _GAP
         return columns, QSize(across, down)
