@@ -144,11 +144,10 @@ def _lesson(menu: str, entry: course.CourseEntry) -> Command:
 def _tab(place: int, name: str) -> Command:
     return Command(
         f"tab {name.lower()}",
-        "&View",
+        "&View/Ta&bs",
         f"{name} tab",
         lambda w: w.work.open_tab(name),
         (f"Ctrl+{place + 1}",),
-        starts_group=place == 0,
     )
 
 
@@ -362,12 +361,12 @@ COMMANDS = [
     Command("normal size", "&View/&Appearance", "Text of the &normal size", lambda w: w.appearance.choose_size(1),
             needs=None),
     *(_tab(place, name) for place, name in enumerate(TABS)),
-
-    Command("next stage", "&Learn", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",)),
-    Command("previous stage", "&Learn", "Step through: &previous stage",
-            lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
-    Command("resume", "&Learn", "Start or &resume the course", lambda w: w.lessons.resume_the_course(), needs=None,
+    Command("next stage", "&View/Ta&bs", "&Step through: next stage", lambda w: w.work.turn_stage(1), ("F8",),
             starts_group=True),
+    Command("previous stage", "&View/Ta&bs", "Step through: &previous stage",
+            lambda w: w.work.turn_stage(-1), ("Shift+F8",)),
+
+    Command("resume", "&Learn", "Start or &resume the course", lambda w: w.lessons.resume_the_course(), needs=None),
     Command("hour", "&Learn", "Take the one-&hour path", lambda w: w.lessons.start_the_hour(), needs=None,
             explanation="A short way through the course, for health and care staff"),
     Command("student", "&Learn", "&Change student…", lambda w: w.lessons.change_student(), needs=None,

@@ -293,7 +293,8 @@ class Workspace(QWidget):
         self._hint.setText(f"The small maps in the blocks are as they were {age}." if age else self._advice)
 
     def _show_totals(self) -> None:
-        self.totals.setText(f"{counted(self.document.lowered.weight_count(), 'weight')}  ·  {self.canvas.zoom:.0%}")
+        weights = counted(self.document.lowered.weight_count(), "weight")
+        self.totals.setText(f"{weights}  ·  zoom {self.canvas.zoom:.0%}")
 
     def _show_status(self) -> None:
         self.top_bar.refresh()

@@ -20,7 +20,7 @@ WHEN_IT_SUITS: dict[Initializer, str] = {
     "sum_to_one": "Each neuron starts as an average of its inputs. It suits inputs that all count the same way.",
     "lecun_uniform": "Smaller the more inputs there are, so that sums keep their size. It suits linear layers.",
     "glorot_uniform": "Keeps signals and blame the same size from layer to layer. It suits sigmoid and tanh.",
-    "he_uniform": "Larger than Xavier, to make up for the half that is silenced. It suits ReLU and its kin.",
+    "he_uniform": "Random, and large enough to make up for the sums that ReLU turns to 0.",
 }
 
 

@@ -12,6 +12,7 @@ from neurowire.gui.widgets.controls import Caption, Slot, action_button, column,
 from neurowire.live.session import Status
 
 _ROOMY = 1180  # pixels across, at the normal size of text
+_WIDE = 1340  # with room for the search's keys beside the longest words about training
 _WORDS_WIDTH = 540  # with the gaps between the controls
 
 
@@ -69,7 +70,8 @@ class TopBar(QWidget):
             control.setHidden(gives_way or (self._only is not None and name not in self._only))
         self._place_the_words()
         self.progress.setFixedWidth(theme.px(50 if is_narrow else 110))
-        self.search.setText("Search" if is_narrow else f"Search commands    {self._search_keys}")
+        is_wide = self.width() >= theme.px(_WIDE)
+        self.search.setText(f"Search commands    {self._search_keys}" if is_wide else "Search")
 
     def _place_the_words(self) -> None:
         """On a line of their own, where a lesson leaves too little room beside the buttons."""

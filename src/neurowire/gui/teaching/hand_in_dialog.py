@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from neurowire.gui import theme
 from neurowire.gui.widgets.controls import button, column, label, row
-from neurowire.lessons.teaching.hand_in import LONGEST_NAME, NOT_PROOF, on_one_line
+from neurowire.lessons.teaching.hand_in import LONGEST_NAME, on_one_line
 
 _HOLDS = (
     "A hand-in is a file for your teacher. It holds your name, your answers, your tries, and the help that you used."
@@ -27,7 +27,6 @@ class HandInDialog(QDialog):
             label("Save a hand-in", "title"),
             self.words,
             row(label("Your name"), (self.name, 1)),
-            label(NOT_PROOF, "muted", wrap=True),
             row(None, button("Cancel", self.reject), self.save),
             spacing=12,
             margins=(16, 12, 16, 12),
