@@ -34,11 +34,15 @@ def wait(milliseconds):
         QTest.qWait(20)
 
 
+def with_a_palette(picture):
+    """It makes the file smaller. The method keeps the colours of small things, and k-means those of large ones."""
+    return picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1000, dither=Image.Dither.NONE)
+
+
 def save(name, widget=None):
     wait(800)
-    ImageQt.fromqpixmap((widget or window).grab()).convert("RGB").quantize(dither=Image.Dither.NONE).save(
-        FOLDER / f"{name}.png"
-    )
+    picture = ImageQt.fromqpixmap((widget or window).grab()).convert("RGB")
+    with_a_palette(picture).save(FOLDER / f"{name}.png")
 
 
 def save_dialog(name):
@@ -83,7 +87,7 @@ def film():
         QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=QPoint(*stroke[-1]) + QPoint(60, 20))
         wait(300)
         frame(2000 if stroke is STROKES[-1] else 700)
-    first, *rest = (one.quantize(128, dither=Image.Dither.NONE) for one in frames)
+    first, *rest = map(with_a_palette, frames)
     first.save(
         FOLDER / "film.gif",
         save_all=True,
