@@ -162,6 +162,7 @@ class LessonColumn(QWidget):
         if not is_at_work and self._had_focus:
             self._had_focus = False
             self.forward.setFocus()
+            self._pass_the_keyboard_on()
 
     def show_way_forward(self, words: str, is_primary: bool = True) -> None:
         forward = self.forward
