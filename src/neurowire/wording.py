@@ -28,6 +28,14 @@ def number_text(number: float, unit: str = "", digits: int = 4) -> str:
     return f"{words} {unit}".strip().replace("-", "−")
 
 
+def even_text(number: float, size: float) -> str:
+    """For a column of numbers, which all get as many decimals as give `size` three digits."""
+    if not (1e-4 <= size < 1e10 and math.isfinite(number)):
+        return number_text(number, digits=5)
+    decimals = max(0, 2 - math.floor(math.log10(size)))
+    return f"{number:z,.{decimals}f}".replace("-", "−")
+
+
 def told_apart(low: float, high: float) -> tuple[str, str]:
     """The ends of a range, to three digits or to as many more as it takes for their difference to show."""
     closeness = max(abs(low), abs(high)) / (abs(high - low) or math.inf)

@@ -24,6 +24,13 @@ _BLOCK = 500
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*$)[-=+@]|[\t\r]")
 
 
+def telling_size(said: Array, ends: Sequence[Array] | None) -> float:
+    """The size whose digits are worth showing: that of the narrower ranges, or else of the smaller predictions."""
+    sizes = ends[1] - ends[0] if ends else np.abs(said) / 10
+    sizes = sizes[sizes > 0]
+    return float(np.quantile(sizes, 0.1)) if len(sizes) else 0
+
+
 class Sheet:
     def __init__(self, columns: Mapping[str, Sequence[Any] | Array], remarks: Sequence[str] = (), own: int = 0) -> None:
         """The last `own` columns are the network's."""
@@ -66,10 +73,19 @@ class Sheet:
         """Its rows from the highest risk, or the highest number, down. Those that were not scored come last."""
         if not self.risk_column:
             raise SettingError("Rows can be sorted by risk only where a yes or no, or one number, is predicted.")
-        risks = np.asarray(self.columns[self.risk_column])
-        if risks.dtype == object:
-            risks = np.where(risks == "", np.nan, risks).astype(float)
-        return np.argsort(-risks, kind="stable")
+        return np.argsort(-self._numbers(self.risk_column), kind="stable")
+
+    def telling_size(self, name: str) -> float:
+        """Of one of the network's columns of numbers. A prediction and the ends of its range share one."""
+        target = name.partition("_")[2]
+        own = list(self.columns)[-self.own :]
+        ends = [self._numbers(end) for end in (f"low_{target}", f"high_{target}") if end in own]
+        return telling_size(self._numbers(name), ends)
+
+    def _numbers(self, name: str) -> Array:
+        """NaN for a row that was not scored."""
+        values = np.asarray(self.columns[name])
+        return np.where(values == "", np.nan, values).astype(float) if values.dtype == object else values
 
     def by_risk(self) -> "Sheet":
         order = self.risk_order()
