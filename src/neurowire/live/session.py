@@ -4,6 +4,7 @@ One thread drives a LiveSession. Any thread may read its `status` and `snapshot`
 """
 
 import contextlib
+import functools
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -77,6 +78,17 @@ class TestResult:
     assessment: Assessment
     revision: int
     generation: int
+    settings: Settings  # when it was scored
+
+    @functools.cached_property
+    def summary(self) -> dict[str, Any]:
+        return self.assessment.with_settings(self.settings).summary()
+
+    def summary_with(self, settings: Settings) -> dict[str, Any]:
+        """With thresholds that may have been changed since."""
+        if settings == self.settings:
+            return self.summary
+        return self.assessment.with_settings(settings).summary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -321,7 +333,9 @@ class LiveSession:
 
     def test(self) -> TestResult:
         self.rewind(None)  # which also pauses, or the score would be out of date at once
-        return TestResult(self.project.evaluator.on_test_rows(), self._revision, self._generation)
+        return TestResult(
+            self.project.evaluator.on_test_rows(), self._revision, self._generation, self.project.settings
+        )
 
     def worst_mistake(self) -> int | None:
         """The row with the highest loss, of the thousand training rows after the one being looked at."""

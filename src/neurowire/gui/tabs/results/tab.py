@@ -63,6 +63,13 @@ VIEWS: list[type[View]] = [
 TITLES = [view.title for view in VIEWS]
 
 
+def _summed_up_test(live: LiveSession) -> TestResult:
+    """Summing up many rows on the window's own thread would stall it."""
+    test = live.test()
+    _ = test.summary
+    return test
+
+
 def _kept_verdict(live: LiveSession) -> str:
     """A project that has lost its data still knows how it tested."""
     test = live.project.evaluator.test_result()
@@ -182,7 +189,7 @@ class ResultsTab(QWidget):
 
     def score_test_rows(self) -> None:
         if test := self._document.engine.attempt(
-            self, "Scoring the test rows, and fitting simple models to compare…", LiveSession.test
+            self, "Scoring the test rows, and fitting simple models to compare…", _summed_up_test
         ):
             self._test = test
             self._document.deeds["test"] += 1
@@ -250,7 +257,7 @@ class ResultsTab(QWidget):
         if key != self._scored[0]:
             found = test and test.assessment.with_settings(document.settings)
             tested = found.results[snapshot.answer.target.name].network if found and snapshot.answer else None
-            self._scored = key, {"said": tested or said, "result": found and found.summary()}
+            self._scored = key, {"said": tested or said, "result": test and test.summary_with(document.settings)}
         said = self._scored[1]["said"]
         result = self._scored[1]["result"]
         part = "Test rows" if test or not data else "Validation rows"
