@@ -20,6 +20,15 @@ from neurowire.exchange.onnx_out.primitives import RULES
 # These are never part of a prediction, or are only the base of others.
 NOT_EXPORTED = {"Loss", "NextTokenLoss", "Score", "ClassLabels", "Fixed", "Jitter", "Watched", "Winograd", "Recurrent"}
 NOT_EXPORTED |= {"ScoreAtEveryStep", "HazardLoss", "RiskScore"}
+# The engine swaps these in as it records a prediction, so they are not in the graph that is exported.
+NOT_EXPORTED |= {
+    "ScaledSource",
+    "ChannelsAsExamples",
+    "Turned",
+    "TurnedBack",
+    "TurnedConvolution",
+    "TurnedScaleAndShift",
+}
 NOT_EXPORTED |= {"WordSums"}  # ONNX refuses text, and programs have a rule for the Words block
 
 
