@@ -230,7 +230,7 @@ def blame(walk: Walk) -> Page:
     for row, bar in zip(rows, _bars(sizes, theme.OUTPUT), strict=True):
         row.append(bar)
     onwards = (
-        "It shares that among those that fed it. A wire with a large weight had more say, so it carries more back."
+        "That goes back along its wires. The stronger a wire, the more it moved the answer, and the more it takes."
     )
     if walk.is_fed_by_inputs:
         onwards = "The inputs have no weights to correct, so their shares go no further."
