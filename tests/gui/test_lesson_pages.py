@@ -57,3 +57,18 @@ def test_a_challenge_names_its_mark_until_it_is_beaten_and_a_tie_does_not_beat_i
     assert words_with_a_bias_of(3.3) == "Your best so far: 3.3 points. The mark to beat: 3.3 points."
     assert words_with_a_bias_of(2) == "Your best so far: 2 points. You beat the mark!"
     assert words_with_a_bias_of(4) == "Your best so far: 2 points. You beat the mark!"
+
+
+def test_going_back_to_an_answered_question_shows_its_explanation_again(user, tmp_path):
+    question = """
+        [[steps]]
+        ask = "Does it fire?"
+        choices = [{ text = "Yes", right = true, why = "One input is enough." }, { text = "No", why = "Look again." }]
+    """
+    student = Student(user)
+    student.start(lesson_from(tmp_path, OR + question))
+    assert not student.page.feedback.words
+    student.press(student.page.choices[0])
+    student.press(student.column.forward)
+    student.press(student.column.back)
+    assert student.page.feedback.toPlainText() == "One input is enough."

@@ -142,6 +142,15 @@ class Attempt:
         """Whether the task's facts are true, though the student has done nothing yet."""
         return self._visit.holds_already and not self.is_settled
 
+    @property
+    def reply_shown(self) -> Reply | None:
+        """A question that was answered on an earlier visit still has its explanation."""
+        step = self.step
+        if self.reply or step is None or not self.record.is_done:
+            return self.reply
+        words = step.number.right if step.number else next((one.why for one in step.choices if one.right), "")
+        return Reply(True, words) if words else None
+
     def _note(self, **changes: Any) -> None:
         self.records[self.place] = self.record.model_copy(update=changes)
 

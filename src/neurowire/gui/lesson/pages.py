@@ -185,7 +185,7 @@ class StepPage(LessonPage):
 
     def _feedback_words(self, situation: Situation | None) -> str:
         attempt = self._attempt
-        reply = attempt.reply
+        reply = attempt.reply_shown
         if attempt.hints_shown and attempt.offers_hints and (self._hint_is_newer or not reply):
             return _marked(text.rich(attempt.hints_shown[-1], situation), "Hint:", theme.NOTE)
         if not reply:
