@@ -15,7 +15,7 @@ from pathlib import Path
 
 import imagecodecs
 import numpy as np
-from driving import App, check, run, wait
+from driving import App, check, run, titled, wait
 from PIL import Image, ImageDraw
 from pydicom import uid
 from walks import WALKS
@@ -148,6 +148,7 @@ def try_it(installing, has_a_virtual_screen):
         if has_a_virtual_screen:
             for walk in WALKS:
                 walk(app)
+                wait(lambda: not titled("Neurowire"), "its windows are gone")  # or the next walk would find them
         else:
             with app.window("mnist-dense") as process:
                 time.sleep(20)
