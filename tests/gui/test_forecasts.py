@@ -11,6 +11,17 @@ import neurowire as nw
 from neurowire.gui.dialogs.forecast import ForecastDialog
 
 
+def test_the_menus_offer_a_forecast_only_for_a_series(user, tmp_path):
+    def offered():
+        return {name for name in ("forecast", "recurrent", "try picture") if user.window.commands[name].isVisible()}
+
+    assert not offered()
+    columns = {"day": np.datetime64("2020-01-01") + np.arange(200), "visits": 50 + 9 * np.sin(np.arange(200))}
+    user.show(nw.Project.from_data(write(tmp_path / "visits.csv", columns), "visits"))
+    assert offered() == {"forecast", "recurrent"}
+    assert user.window.commands["forecast"].isEnabled()
+
+
 def test_each_series_is_forecast_plotted_and_saved(user, tmp_path):
     quarters = (np.datetime64("2015-01") + 3 * np.arange(40)).astype("M8[D]")
     births = np.outer([1, 10], np.tile([300.5, 340, 360, 310], 10)) * np.random.default_rng(0).normal(1, 0.01, (2, 40))

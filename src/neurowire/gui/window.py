@@ -165,7 +165,9 @@ class MainWindow(ProjectWindow):
         document = self.workspace.document if self.workspace else None
         for command in COMMANDS:
             if command.needs:
-                self.commands[command.name].setEnabled(document is not None and command.needs(document))
+                can_be_used = document is not None and command.needs(document)
+                self.commands[command.name].setVisible(can_be_used or not command.is_special)
+                self.commands[command.name].setEnabled(can_be_used)
         self.appearance.tick(self.commands)
         if document:
             self.commands["undo"].setText(f"&Undo {literal(document.undo_stack.undoText())}".strip())
