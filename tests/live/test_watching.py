@@ -54,6 +54,14 @@ def test_each_kind_of_trouble_gets_its_notice_at_its_node():
     assert ("Output", "overfitting") in kinds(noise)
 
 
+def test_a_layer_that_weight_decay_has_faded_is_not_told_to_start_at_random():
+    noise = nw.Project.from_arrays(table()[0], table(seed=1)[1], [nw.Dense(4, "tanh")])
+    noise.set_weights({"Dense.kernel": np.full((5, 4), 1e-7), "Dense.bias": [0] * 4})
+    assert kinds(noise) == {("Dense", "identical")}
+    noise.change(noise.network, noise.settings.changed(weight_decay=1))
+    assert not kinds(noise)
+
+
 def test_the_map_is_the_networks_answer_at_each_point():
     project = nw.Project.from_example("sweater")
     project.train(1)

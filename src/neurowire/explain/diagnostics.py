@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from neurowire import waiting
+from neurowire.arrays import Array
 from neurowire.network.graph import Network, Node
 from neurowire.network.layers import Dropout
 from neurowire.network.lowering import Lowered
@@ -19,6 +20,7 @@ from neurowire.training.dry_run import DryRun
 ROWS = 128
 KINDS = ("identical", "dead", "saturated", "vanishing", "exploding", "overfitting")
 VANISHING, EXPLODING = 1e-3, 50  # blame at a layer, against blame at the Outputs
+_FADED = 1e-3  # the largest of a layer's sums
 
 
 def notices(dry_run: DryRun, curves: Curves, held_out: bool) -> list[Problem]:
@@ -57,6 +59,8 @@ def _neurons(dry_run: DryRun) -> Iterator[Problem]:
             continue  # it cannot learn at all, and already says so
         if neurons.activation == "linear":
             continue  # such neurons often start at 0 on purpose, as a correction does
+        if _has_faded(dry_run, lowered.network[node], sums[neurons.span]):
+            continue
         if who := some(sizes[kinds[neurons.span]] > 1):
             words = f"{who} {verb} identical to another, which adds nothing. Random starting weights set neurons apart."
             yield _notice(node, "identical", words, {"Start at random": afresh})
@@ -68,6 +72,12 @@ def _neurons(dry_run: DryRun) -> Iterator[Problem]:
             if who := some((stretch > 0.998).mean(axis=1) > 0.9):
                 words = f"{who} {verb} saturated: stuck where the curve is flat. Try smaller weights or a lower rate."
                 yield _notice(node, "saturated", words, {"Start with small weights": afresh})
+
+
+def _has_faded(dry_run: DryRun, node: Node, sums: Array) -> bool:
+    """Whether weight decay has pulled a layer to 0. That is its job, where the layer has nothing to add."""
+    started_at_zero = getattr(node.layer, "kernel_initializer", None) == "zeros"
+    return bool(dry_run.model.settings.weight_decay) and not started_at_zero and np.abs(sums).max() < _FADED
 
 
 def _gradients(dry_run: DryRun) -> Iterator[Problem]:
