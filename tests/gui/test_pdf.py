@@ -47,6 +47,18 @@ def test_the_pdf_has_all_of_the_htmls_text_at_any_length(themed, sections, rows)
     assert lost(Report("Title", "Byline", "Warning", parts)) == []
 
 
+@pytest.mark.parametrize("rows", [3, 5, 8])
+def test_a_short_table_stays_on_one_page_with_its_title(themed, rows):
+    tables = [
+        Listing(f"Table {n}.", ["Name", "Value"], [[f"r{n}x{row}", "1"] for row in range(rows)]) for n in range(20)
+    ]
+    report = Report("Title", "Byline", "", [ReportSection("Section", listings=tables)])
+    pages = [squeezed(page.extract_text()) for page in PdfReader(io.BytesIO(as_pdf(report))).pages]
+    assert len(pages) > 2
+    for n in range(len(tables)):
+        assert any(f"Table{n}." in page and f"r{n}x{rows - 1}" in page for page in pages)
+
+
 def test_the_pdf_of_a_project_has_the_words_in_its_figures_too(themed, tmp_path):
     project = write_project(tmp_path)
     assert lost(reporting.gather(project, project.evaluator.on_test_rows(), include_rows=True)) == []

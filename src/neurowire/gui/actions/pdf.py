@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from neurowire.exchange.report import Report
 
 PAGE_WIDTH = 700  # in the HTML's pixels
+_SHORT_TABLE = 9  # rows, with its header
 _FIGURE = QTextFormat.ObjectTypes.UserObject.value
 _NUMBER = QTextFormat.Property.UserProperty.value
 _PLACE, _OBJECT = "figure:", "\ufffc"  # the second is the character that stands for a picture in Qt's text
@@ -89,14 +90,17 @@ def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
 
 
 def _keep_headings_with_their_text(document: QTextDocument) -> None:
-    """Qt's rich text has no `break-after: avoid`."""
+    """And with all of a short table. Qt's rich text has no `break-after: avoid`, nor `break-inside`."""
     layout = document.documentLayout()
     height = document.pageSize().height()
     for block in _blocks(document):
         if block.blockFormat().headingLevel() and (following := block.next()).isValid():
             top = layout.blockBoundingRect(block).top()
-            below = layout.blockBoundingRect(following)
-            if top // height < max(below.top() + 20, top + 90) // height:
+            bottom = max(layout.blockBoundingRect(following).top() + 20, top + 90)
+            table = QTextCursor(following).currentTable()
+            if table and table.rows() <= _SHORT_TABLE:
+                bottom = max(bottom, layout.blockBoundingRect(table.lastCursorPosition().block()).bottom())
+            if top // height < bottom // height:
                 style = block.blockFormat()
                 style.setPageBreakPolicy(style.PageBreakFlag.PageBreak_AlwaysBefore)
                 QTextCursor(block).setBlockFormat(style)
