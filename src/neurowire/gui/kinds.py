@@ -98,6 +98,7 @@ _SEQUENCES = DataDisplay(
     side_plot="over time",
     inputs_page=step_words.array_inputs,
     editor=SequenceSketch,
+    example_face=faces.sequence_face,
     can_be_recurrent=True,
 )
 _PICTURES = DataDisplay(

@@ -20,6 +20,8 @@ Face = Callable[[QPainter, QRectF], None]
 MOST_DOTS = 180
 MOST_MAPS = 36
 MOST_NUMBERS = 4
+_MOST_LINES = 6
+_MOST_POINTS = 256  # on a line
 _SHADES = 8
 _LARGEST_CAPTION = 15  # size of font
 
@@ -42,6 +44,27 @@ def examples_face(examples: Array) -> Face:
         width = box.width() / len(each)
         for place, face in enumerate(each):
             face(painter, QRectF(box.left() + place * width, box.top(), width - 2, box.height()))
+
+    return draw
+
+
+def sequence_face(steps: Array) -> Face:
+    """An example in time, (steps, channels): a line for each channel, one above another, if they are few."""
+    if steps.ndim != 2 or len(steps) < 2 or steps.shape[1] > _MOST_LINES:
+        return values_face(steps)
+    shown = np.nan_to_num(steps[:: math.ceil(len(steps) / _MOST_POINTS)].T.astype(float))
+    spans = np.ptp(shown, axis=1, keepdims=True)
+    middles = shown.min(axis=1, keepdims=True) + spans / 2
+    rises = (shown - middles) / np.where(spans > 0, spans, 1)  # from -0.5 to 0.5
+
+    def draw(painter: QPainter, box: QRectF) -> None:
+        box = _above(painter, box, "steps →", drawing.RIGHT)
+        lane = box.height() / len(rises)
+        xs = np.linspace(box.left(), box.right(), rises.shape[1]).tolist()
+        painter.setPen(QPen(QColor(theme.INPUT), 0))
+        for place, rise in enumerate(rises):
+            ys = box.top() + lane * (place + 0.5 - 0.85 * rise)
+            painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in zip(xs, ys.tolist(), strict=True)]))
 
     return draw
 
