@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from dialogs import dialog, press
@@ -52,7 +54,7 @@ def test_it_still_says_that_it_is_rewound_in_other_colours(trained):
         trained.window.commands[f"colours {colours}"].trigger()
         trained.settle()
         assert trained.work.banner.isVisible()
-        assert trained.work.banner.message.text().startswith("Rewound to epoch")
+        assert re.match(r"Rewound to (the end of epoch \d+|epoch \d+, \d+% of)", trained.work.banner.message.text())
 
 
 def test_the_film_plays_to_now(trained, monkeypatch):

@@ -14,6 +14,7 @@ from neurowire.live.session import Status
 _ROOMY = 1180  # pixels across, at the normal size of text
 _WIDE = 1340  # with room for the search's keys beside the longest words about training
 _WORDS_WIDTH = 540  # with the gaps between the controls
+_MOST_SCORES = 2  # that fit. With more targets, it shows the score of the one that the plots follow
 
 
 class TopBar(QWidget):
@@ -140,10 +141,13 @@ class TopBar(QWidget):
         if not (data and snapshot and snapshot.scores):
             return ""
         are_several = len(snapshot.scores) > 1
+        names = list(snapshot.scores)
+        if len(names) > _MOST_SCORES and snapshot.answer and snapshot.answer.target.name in names:
+            names = [snapshot.answer.target.name]
         scores = []
-        for name, score in snapshot.scores.items():
+        for name in names:
             target = document.preparation.target(name)
-            words = target.ranking_metric.in_words(score, target.unit)
+            words = target.ranking_metric.in_words(snapshot.scores[name], target.unit)
             scores.append(f"{name} {words}" if are_several else words)
         unseen = f"validation {data.noun}s"
         age = snapshot.age_in_words("predictions")

@@ -12,7 +12,6 @@ from neurowire.gui.plots.curves import CurvesPlot
 from neurowire.gui.refresher import Refresher
 from neurowire.live.session import LiveSession
 from neurowire.training.frames import Frame
-from neurowire.wording import number_text
 
 FRAME_TIME = 110  # milliseconds
 
@@ -94,12 +93,9 @@ class Rewinder(QObject):
         self.line.setVisible(frame is not None)
         self._curves.play.setText("■" if self._film.isActive() else "▶")
         if frame:
-            self.line.setValue(frame.examples / self._document.status.epoch_rows)
-            self._words = (
-                f"Rewound to epoch {number_text(frame.examples / self._document.status.epoch_rows, digits=3)}: this "
-                f"is the network as "
-                f"it was then."
-            )
+            epoch_rows = self._document.status.epoch_rows
+            self.line.setValue(frame.examples / epoch_rows)
+            self._words = f"Rewound to {_moment(frame.examples, epoch_rows)}. This is the network as it was then."
             banner.say(self._words, ("Train from here", self.train_from_here), calm=True)
             banner.dismiss.setText("Back to now")
         elif banner.message.text() == self._words:
@@ -108,3 +104,11 @@ class Rewinder(QObject):
     def train_from_here(self) -> None:
         self._film.stop()
         self._document.engine.tell(LiveSession.train_from_here)
+
+
+def _moment(examples: int, epoch_rows: int) -> str:
+    finished, rest = divmod(examples, epoch_rows)
+    if rest:
+        percent = min(max(round(100 * rest / epoch_rows), 1), 99)
+        return f"epoch {finished + 1:,}, {percent}% of the way through"
+    return f"the end of epoch {finished:,}" if finished else "the start"
