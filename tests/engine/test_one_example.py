@@ -86,17 +86,17 @@ def test_the_quicker_way_is_taken_and_the_other_is_tried_again(monkeypatch):
     seconds = {"a": 1, "b": 2}
     taken = []
 
-    def way(name):
+    def way(name, steps):
         taken.append(name)
-        clock[0] += seconds[name]
+        clock[0] += seconds[name] * steps
 
     monkeypatch.setattr(quickest, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
-    call = quickest.Quickest(lambda: way("a"), lambda: way("b"))
+    call = quickest.Quickest(lambda steps: way("a", steps), lambda steps: way("b", steps), trials=3, every=50)
     for expected in "ab":
         taken.clear()
-        for _ in range(quickest.ROUND):
-            call()
-        assert taken.count(expected) == quickest.ROUND - quickest.TRIALS
+        for steps in range(50, 0, -1):
+            call(steps**9)
+        assert taken.count(expected) == 50 - 3
         seconds["a"] = 3
 
 

@@ -54,6 +54,20 @@ def test_dividing_any_layers_instructions_changes_no_digit(name, use_threads):
     assert same_weights(*projects)
 
 
+def test_a_wide_network_shares_its_update_at_a_batch_of_one_and_changes_no_digit(monkeypatch):
+    x = RANDOM.standard_normal((30, 600), np.float32)
+    projects = []
+    with ThreadPoolExecutor(2) as helpers:
+        monkeypatch.setattr(tape, "_helpers", helpers)
+        for threads in (1, 3):
+            monkeypatch.setattr(tape, "THREADS", threads)
+            project = nw.Project.from_arrays(x, np.arange(30) % 3, [nw.Dense(400)], validation=0, test=0)
+            project.train(10, batch_size=1)  # long enough to be timed both with helpers and alone
+            assert project.trainer.pipeline.step(1, 1).tape.threads == threads
+            projects.append(project)
+    assert same_weights(*projects)
+
+
 def test_an_ensemble_and_its_folds_give_the_same_side_by_side_as_in_turn(use_threads):
     results = []
     for threads in (1, 3):

@@ -13,7 +13,7 @@ from neurowire.engine.ops.turned import turned
 from neurowire.engine.optimizers import Optimizer
 from neurowire.engine.piece import Piece, StepContext
 from neurowire.engine.recycling import donors
-from neurowire.engine.tape import Phase, PlainTape, Tape, threads_for
+from neurowire.engine.tape import Phase, PlainTape, Tape, threads_for, threads_to_update
 from neurowire.engine.updating import update_weights
 from neurowire.engine.values import Value, in_order
 from neurowire.engine.weights import FlatWeights
@@ -90,13 +90,14 @@ class Recording:
             if self._optimizer:
                 backpropagate(values, piece)
         passes: list[Phase] = list(zip(*(piece.phases for piece in self._pieces), strict=True))
-        threads = threads_for(passes, stand_by)
+        readers = threads = threads_for(passes, stand_by)
         update: list[Phase] = []
         if self._optimizer:
-            update = update_weights(self._pieces, self._optimizer, self._rates, self._fading, threads)
+            threads = max(readers, threads_to_update(sum(weight.size for weight in self._pieces[0].weight_gradients)))
+            update = update_weights(self._pieces, self._optimizer, self._rates, self._fading, threads, readers > 1)
         if self._rates.dtype != np.float32:
             return PlainTape([*passes, *update])
-        return Tape([*passes, *update], threads, harmless=len(passes), halt=halt)
+        return Tape([*passes, *update], threads, len(passes), halt, may_be_quicker_alone=readers == 1 < threads)
 
     def _report(self, piece: Piece) -> None:
         """Copy out the wanted values, which the next step will overwrite."""

@@ -1,8 +1,10 @@
 """A tape: one step's instructions, written down once and replayed many times by every core."""
 
 import contextlib
+import functools
 import itertools
 import math
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
@@ -22,6 +24,7 @@ Result = TypeVar("Result")
 
 WORTH_A_THREAD = 2**23  # multiplications in a step, which take far longer than waking a thread does
 WORTH_STANDING_BY = 2**21  # the same, for a thread that is awake already
+WEIGHTS_FOR_A_THREAD = 75_000  # to update. With the optimiser's memories, so many fill a core's own cache
 THREADS: int = processor.THREADS
 _helpers = ThreadPoolExecutor(max(1, THREADS - 1), "neurowire-engine")
 _wanted = np.zeros(1, np.int64)  # the id of whatever last called a helper. Any that stand by for another then leave
@@ -44,6 +47,11 @@ def threads_for(phases: Sequence[Phase], stand_by: bool = False) -> int:
     works = (work_of(instruction) for phase in phases for piece in phase for instruction in piece)
     work = sum(one for one in works if one >= worth // 8)  # a chain of small ones is quicker on one core
     return min(THREADS, max(pieces, work // worth))
+
+
+def threads_to_update(weights: int) -> int:
+    """With a small batch, moving the weights is most of a step."""
+    return max(1, min(THREADS, weights // WEIGHTS_FOR_A_THREAD))
 
 
 def tasks_for(threads: int) -> int:
@@ -75,9 +83,18 @@ def tasks_of(piece: Sequence[Instruction], most_parts: int) -> list[Task]:
 
 class Tape:
     def __init__(
-        self, phases: Sequence[Phase], threads: int = 1, harmless: int = 0, halt: Integers | None = None
+        self,
+        phases: Sequence[Phase],
+        threads: int = 1,
+        harmless: int = 0,
+        halt: Integers | None = None,
+        *,
+        may_be_quicker_alone: bool = False,
     ) -> None:
-        """Another thread may set `halt[0]`, to abandon the step that is under way, if it is in a `harmless` phase."""
+        """Another thread may set `halt[0]`, to abandon the step that is under way, if it is in a `harmless` phase.
+
+        A tape that `may_be_quicker_alone`, as it is on cores that share no cache, is timed both ways as it goes.
+        """
         self.threads = threads
         self.pieces = [piece for phase in phases for piece in phase]
         # By phase, and then by piece.
@@ -94,6 +111,11 @@ class Tape:
         halt = np.zeros(1, np.int64) if halt is None else halt
         self._tables = words, *starts, after, self._counters
         self._replay = replay.partial(*self._tables, halt, harmless)
+        self._quickest = None
+        if may_be_quicker_alone:
+            take_steps = functools.partial(Tape._take_steps, weakref.proxy(self))  # so that it is freed at once
+            ways = functools.partial(take_steps, threads), functools.partial(take_steps, 1)
+            self._quickest = Quickest(*ways, trials=3, every=120)
 
     def pointer_to(self, array: Floats) -> Callable[[Floats], None]:
         """A function that makes the tape read another array, which the caller keeps alive, in place of this one."""
@@ -109,8 +131,14 @@ class Tape:
 
     def replay(self, steps: int) -> int:
         """Gives the number of steps that were completed."""
+        if self._quickest:
+            self._quickest(steps)
+        else:
+            self._take_steps(self.threads, steps)
+        return int(self._counters.item(ABANDONED))
+
+    def _take_steps(self, threads: int, steps: int) -> None:
         counters = self._counters
-        threads = self.threads
         turn = counters.item(FINISHED) // len(self.pieces)
         counters[ABANDONED] = steps
         # Nobody waits for a helper: one that starts late finds every piece claimed, and touches no operand.
@@ -119,7 +147,6 @@ class Tape:
                 _call_a_helper(self, self._replay, turn, steps, thread, threads, SLEEP)
         finally:  # even on Ctrl+C, this thread stays until the helpers have finished with the operands
             self._replay(turn, steps, 0, threads, SLEEP)
-        return int(counters.item(ABANDONED))
 
     def one_step_at_a_time(self) -> Callable[[], None]:
         """A function that takes one step, with the least delay. It is then the only way to replay this tape.
@@ -132,10 +159,10 @@ class Tape:
         take_part = replay_standing_by.partial(*self._tables, _wanted, id(self), SLEEP)
         called = 0
 
-        def alone(_kept_alive: Tape = self) -> None:  # with the arrays that it reads and writes
+        def alone(_steps: int = 1, _kept_alive: Tape = self) -> None:  # with the arrays that it reads and writes
             take_part(0, 1)
 
-        def with_helpers() -> None:
+        def with_helpers(_steps: int) -> None:
             nonlocal called
             standing_by = called - counters.item(LEFT)
             for _ in range(standing_by, threads - 1):
@@ -143,7 +170,7 @@ class Tape:
                 called += 1
             take_part(0, threads)
 
-        return Quickest(with_helpers, alone) if threads > 1 else alone
+        return Quickest(with_helpers, alone, trials=9, every=3000) if threads > 1 else alone
 
 
 class PlainTape:

@@ -17,9 +17,12 @@ from neurowire.engine.weights import FlatWeights, Weight, zeros
 
 
 def update_weights(
-    pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats, fading: Floats, threads: int
+    pieces: Sequence[Piece], optimizer: Optimizer, rates: Floats, fading: Floats, threads: int, reclaims: bool
 ) -> list[Phase]:
-    """Gives one phase, or two if the gradient is clipped: its whole length must be known before any weight moves."""
+    """Gives one phase, or two if the gradient is clipped: its whole length must be known before any weight moves.
+
+    It `reclaims` the weights if the passes keep copies of them in several cores' caches.
+    """
     longest = optimizer.restraints.longest
     cuts = cut_weights(optimizer.weights, pieces[0].weight_gradients, max(len(pieces), tasks_for(threads)))
     if not cuts:
@@ -42,7 +45,7 @@ def update_weights(
             if longest:
                 sums.append(updates.sum_squares(squares[spans_done:], gradient))
                 steps.append(updates.clip(gradient, squares, longest))
-            if threads > 1:
+            if reclaims:
                 steps += _reclaim(optimizer.weights.vector[place], spare)
             steps += optimizer.update(place, gradient, rates)
             spans_done += 1
