@@ -115,7 +115,7 @@ class Tape:
         if may_be_quicker_alone:
             take_steps = functools.partial(Tape._take_steps, weakref.proxy(self))  # so that it is freed at once
             ways = functools.partial(take_steps, threads), functools.partial(take_steps, 1)
-            self._quickest = Quickest(*ways, trials=3, every=120)
+            self._quickest = Quickest(*ways, trials=3, every=60)
 
     def pointer_to(self, array: Floats) -> Callable[[Floats], None]:
         """A function that makes the tape read another array, which the caller keeps alive, in place of this one."""
