@@ -21,6 +21,8 @@ def user(qtbot, themed, tmp_path):
     """Someone at a real window. As in the app, the collector never runs on the engine's thread."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     gc.disable()
+    gc.collect()
+    gc.freeze()  # so that each collection searches only what is new, which saves half a second a test
     window = MainWindow()
     window.resize(1366, 745)
     with qtbot.waitActive(window):

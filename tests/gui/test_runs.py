@@ -5,6 +5,7 @@ import pytest
 from dialogs import dialog, press
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMessageBox
+from samples import small_project
 
 import neurowire as nw
 from neurowire.gui import hand_edits
@@ -83,6 +84,20 @@ def test_training_from_a_moment_makes_a_run_and_the_first_can_be_restored(traine
     trained.settle()
     assert np.array_equal(weights(trained), end)
     assert runs.table.texts()[line][1] == "now, pinned"
+
+
+def test_the_inspector_follows_a_restored_run_that_gives_the_selected_id_to_another_kind_of_block(user):
+    project = small_project([nw.Dropout(0.1), nw.Dense(4)])
+    project.train(1)
+    project.restart()
+    project.network = small_project([nw.Dense(4), nw.Dense(4)]).network
+    project.train(1)
+    user.show(project)
+    user.click(user.node("Dense"))
+    assert "activation" in user.work.inspector.form.fields
+    user.document.go_over(user.window, lambda project: project.runs.restore("Run 1"))
+    assert user.selected() == {"Dropout"}
+    assert list(user.work.inspector.form.fields) == ["rate"]
 
 
 def test_a_sweep_is_stopped_resumed_and_adopted(trained):

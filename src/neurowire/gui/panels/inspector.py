@@ -29,6 +29,11 @@ class _Name(QLineEdit):
         return is_for_the_network(event, self) or super().event(event)
 
 
+def _kinds_by_id(nodes: list[Node]) -> list[tuple[int, type]]:
+    """Another run's network may give the same id to another kind of block."""
+    return [(node.id, type(node.layer)) for node in nodes]
+
+
 class Inspector(QWidget):
     def __init__(self, editing: Editing, actions: Mapping[str, QAction]) -> None:
         super().__init__()
@@ -119,7 +124,7 @@ class Inspector(QWidget):
         node = document.selection.node
         self.name.setVisible(node is not None)
         self._title.setVisible(node is None)
-        if [one.id for one in nodes] != [one.id for one in before] or not self._form.content:
+        if _kinds_by_id(nodes) != _kinds_by_id(before) or not self._form.content:
             preparation = document.preparation
             choices = {"target": [target.name for target in preparation.targets], "column": preparation.input_names}
             choices["text"] = [text.name for text in getattr(preparation, "texts", {}).values()]
