@@ -308,6 +308,8 @@ def test_twenty_steps_of_the_examples_agree_on_real_digits(example, optimizer):
     x, y = mnist().x[:1280], mnist().targets["label"][:1280]
     hidden = [node.layer for node in nw.Project.from_example(example).network.in_order()[1:-1]]
     project = nw.Project.from_arrays(x, y, hidden, validation=0, test=0)
+    # With a bias of 0, a blank patch lies exactly on ReLU's bend, where Winograd's rounding may choose either slope.
+    project.set_weights({name: array - 0.01 for name, array in project.get_weights().items() if name.endswith("bias")})
     compare(
         project,
         torch.tensor(x[..., None]) / 255,
