@@ -1,5 +1,6 @@
 """Work on a whole column of text that would be slow if it were done cell by cell."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -45,3 +46,10 @@ def for_each_distinct(texts: Texts, work: Callable[[Texts], Array]) -> Array:
         return work(texts)
     encoded = pc.dictionary_encode(texts)
     return np.asarray(work(encoded.dictionary)[np.asarray(encoded.indices)])
+
+
+def without_ending(texts: Texts, ending: str, after_letters: int) -> Texts:
+    """The ending stays unless at least that many letters come just before it."""
+    if not pc.any(pc.ends_with(texts, ending)).as_py():
+        return texts  # which saves the milliseconds that it takes to compile each \pL
+    return pc.replace_substring_regex(texts, rf"(\pL{{{after_letters}}}){re.escape(ending)}$", r"\1")

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from neurowire.arrays import Array
 from neurowire.data.tables.grid import Texts
+from neurowire.data.tables.texts import without_ending
 
 SPELT_OUT = {"y": "yes", "n": "no", "m": "male", "f": "female"}
 Variants = dict[str, int]  # the spellings that share a key, and the rows that have each
@@ -30,7 +31,8 @@ def label_keys(labels: Texts, exact: bool = False) -> Texts:
     keys = pc.utf8_normalize(labels, "NFKD")  # an accent is the same, typed on its letter or after it
     if exact:
         return keys
-    keys = pc.replace_substring_regex(pc.utf8_lower(keys), r"[\s\x{200b}]+|^(-?\d+)[.,]0+$|(\pL)\.$", r"\1\2")
+    keys = without_ending(pc.utf8_lower(keys), ".", after_letters=1)
+    keys = pc.replace_substring_regex(keys, r"[\s\x{200b}]+|^(-?\d+)[.,]0+$", r"\1")
     return pc.coalesce(pa.array(SPELT_OUT.values()).take(pc.index_in(keys, pa.array(list(SPELT_OUT)))), keys)
 
 

@@ -14,7 +14,7 @@ from neurowire.arrays import Array
 from neurowire.data.tables.columns.units import CLOCK, PERCENT, is_money
 from neurowire.data.tables.grid import Texts
 from neurowire.data.tables.spellings import CURRENCY, UNIT
-from neurowire.data.tables.texts import ends_in_a_digit
+from neurowire.data.tables.texts import ends_in_a_digit, without_ending
 
 _GAP = "[ \xa0\u202f\u2009]"
 _DRESSED = (
@@ -183,7 +183,7 @@ def _undressed(texts: Texts, decimal: str) -> Amounts:
     units = pc.binary_join_element_wise(part["before"], part["after"], "")
     has_unit = np.asarray(pc.not_equal(units, "")) & (fits | misfits)
     units = units.filter(has_unit)
-    singulars = pc.replace_substring_regex(pc.utf8_lower(units), r"(\pL\pL)s$", r"\1")  # "1 Day" goes with "2 days"
+    singulars = without_ending(pc.utf8_lower(units), "s", after_letters=2)  # "1 Day" goes with "2 days"
     places = np.asarray(pc.dictionary_encode(singulars).indices)
     marks = np.zeros(len(texts), np.int32)
     marks[has_unit] = places + 1
