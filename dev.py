@@ -77,6 +77,8 @@ def set_up(*groups: str) -> None:
         print(f"Installing {pins.relative_to(ROOT)} into .venv", file=sys.stderr)
         project = ["--editable", ROOT] if group == "run" else []
         call(BIN / "python", "-m", "pip", "install", "--quiet", "--requirement", pins, *project, quiet=True)
+        if project:  # as pip does for what it copies, or Python may have to read the source afresh at each start
+            call(BIN / "python", "-m", "compileall", "-q", "-j0", "src", quiet=True)
         stamp.write_text(state)
 
 
@@ -87,7 +89,7 @@ def main(job: str = "", *arguments: str) -> None:
         call(BIN / "neurowire", *arguments, cwd=None)
     elif job == "test":
         set_up("dev")
-        checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
+        checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy", "--num-workers=2"], ["lint-imports"]]
         for tool, *options in [*([] if arguments else checks), ["pytest", *(arguments or ["-n2"])]]:
             call(BIN / tool, *options)
     elif job == "compare":

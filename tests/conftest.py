@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import sys
 from pathlib import Path
@@ -75,6 +76,10 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--whole-matrix"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("whole_matrix")])
         items[:] = [item for item in items if not item.get_closest_marker("whole_matrix")]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection searches every module that the tests import
 
 
 @pytest.fixture

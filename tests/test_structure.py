@@ -1,6 +1,5 @@
 """The rules that keep the source easy to find one's way in."""
 
-import ast
 import graphlib
 import re
 from collections import Counter
@@ -35,8 +34,8 @@ def test_no_folder_holds_more_than_twenty_modules():
 
 
 def test_no_two_classes_share_a_name():
-    trees = (ast.parse(path.read_text("utf-8")) for path in SOURCE.rglob("*.py"))
-    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    source = "\n".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py"))
+    names = Counter(re.findall(r"^class (\w+)", source, re.MULTILINE))
     assert [name for name, count in names.items() if count > 1] == []
 
 

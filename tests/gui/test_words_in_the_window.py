@@ -22,7 +22,7 @@ def test_a_typed_message_is_sorted_and_its_words_are_marked(user):
     user.wait(lambda: strongest_word(panel) == "invoice")
     assert box.toPlainText() == "<b> my invoice  "
     assert panel.page.toPlainText() == "<b> my invoice"
-    assert "bill" in tab.answer.text()
+    user.wait(lambda: "bill" in tab.answer.text())
 
     user.open_tab("Results")
     view = user.open_view("Why")
