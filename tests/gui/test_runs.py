@@ -55,7 +55,8 @@ def test_it_still_says_that_it_is_rewound_in_other_colours(trained):
         trained.window.commands[f"colours {colours}"].trigger()
         trained.settle()
         assert trained.work.banner.isVisible()
-        assert re.match(r"Rewound to (the end of epoch \d+|epoch \d+, \d+% of)", trained.work.banner.message.text())
+        said = re.fullmatch(r"Rewound\. .* after ([\d.]+) epochs\.", trained.work.banner.message.text())
+        assert 20 < float(said[1]) <= 30
 
 
 def test_the_film_plays_to_now(trained, monkeypatch):

@@ -93,9 +93,9 @@ class Rewinder(QObject):
         self.line.setVisible(frame is not None)
         self._curves.play.setText("■" if self._film.isActive() else "▶")
         if frame:
-            epoch_rows = self._document.status.epoch_rows
-            self.line.setValue(frame.examples / epoch_rows)
-            self._words = f"Rewound to {_moment(frame.examples, epoch_rows)}. This is the network as it was then."
+            epochs = frame.examples / self._document.status.epoch_rows
+            self.line.setValue(epochs)
+            self._words = f"Rewound. This is the network as it was {_moment(epochs)}."
             banner.say(self._words, ("Train from here", self.train_from_here), calm=True)
             banner.dismiss.setText("Back to now")
         elif banner.message.text() == self._words:
@@ -106,9 +106,11 @@ class Rewinder(QObject):
         self._document.engine.tell(LiveSession.train_from_here)
 
 
-def _moment(examples: int, epoch_rows: int) -> str:
-    finished, rest = divmod(examples, epoch_rows)
-    if rest:
-        percent = min(max(round(100 * rest / epoch_rows), 1), 99)
-        return f"epoch {finished + 1:,}, {percent}% of the way through"
-    return f"the end of epoch {finished:,}" if finished else "the start"
+def _moment(epochs: float) -> str:
+    """`epochs` counts all of its training, in which a run may have begun in the middle of one."""
+    if epochs == 0:
+        return "before any training"
+    if (percent := round(100 * epochs)) < 100:
+        return f"{max(1, percent)}% of the way through its first epoch"
+    amount = f"{epochs:,.1f}".removesuffix(".0")
+    return "after 1 epoch" if amount == "1" else f"after {amount} epochs"
