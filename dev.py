@@ -82,16 +82,26 @@ def set_up(*groups: str) -> None:
         stamp.write_text(state)
 
 
+def check() -> None:
+    """Lint and type-check. Meanwhile another core compiles the kernels that the tests will need."""
+    set_up()
+    compiling = "import neurowire.project.project, neurowire.engine.tape as tape; list(tape.warm_up())"
+    with subprocess.Popen([BIN / "python", "-c", compiling], cwd=ROOT):
+        set_up("dev")
+        for tool, *options in [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]:
+            call(BIN / tool, *options)
+
+
 def main(job: str = "", *arguments: str) -> None:
     if job == "run":
         set_up()
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the command, which saves before it stops
         call(BIN / "neurowire", *arguments, cwd=None)
     elif job == "test":
+        if not arguments:
+            check()
         set_up("dev")
-        checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy", "--num-workers=2"], ["lint-imports"]]
-        for tool, *options in [*([] if arguments else checks), ["pytest", *(arguments or ["-n2"])]]:
-            call(BIN / tool, *options)
+        call(BIN / "pytest", *(arguments or ["-n2"]))
     elif job == "compare":
         set_up("dev", "reference")
         if not shutil.which("chromedriver"):

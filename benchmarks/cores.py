@@ -136,14 +136,10 @@ def seconds_of(job, clock=time.thread_time):
 
 def replays_of(job):
     """The seconds outside its replays, and each replay's tape and steps. This thread does all the work."""
-    replay = Tape.replay
     turns = []
 
     def logged(tape, steps):
-        threads = tape.threads
-        tape.threads = 1
-        inside = seconds_of(lambda: replay(tape, steps))
-        tape.threads = threads
+        inside = seconds_of(lambda: tape._take_steps(1, steps))
         replays.append((tape, steps, inside))
         return steps
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from neurowire.cli.app import run_command_line
+from neurowire.engine import tape
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NEUROWIRE_TEST_PLATFORM", "offscreen")
 
@@ -31,6 +32,13 @@ def state_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("NEUROWIRE_STATE_DIR", str(folder))
     monkeypatch.setenv("NEUROWIRE_DOWNLOAD_DIR", str(folder / "downloads"))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def one_core(request, monkeypatch, worker_id):
+    """Where each core already runs tests, more threads only wait for each other. The engine's own tests keep them."""
+    if worker_id != "master" and not {"engine", "every_core"} & set(request.keywords):
+        monkeypatch.setattr(tape, "THREADS", 1)
 
 
 @pytest.fixture
@@ -64,12 +72,15 @@ def case(request, trained_cases, tmp_path_factory):
 def pytest_addoption(parser):
     parser.addoption("--actions", type=int, default=250, help="how many random actions the endurance test takes")
     parser.addoption("--seed", type=int, default=0, help="their seed")
-    parser.addoption("--whole-matrix", action="store_true", help="do every job for every case in kinds.py")
+    parser.addoption("--whole-matrix", action="store_true", help="run every case of kinds.py and samples.py")
     parser.addoption("--kills", type=int, default=20, help="how often the autosave test kills a process")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "whole_matrix: runs only with --whole-matrix")
+    config.addinivalue_line("markers", "every_core: lets the engine use every core, even beside other tests")
+    if config.getoption("numprocesses", None):  # the workers inherit this
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -35,7 +35,7 @@ def test_no_folder_holds_more_than_twenty_modules():
 
 def test_no_two_classes_share_a_name():
     source = "\n".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py"))
-    names = Counter(re.findall(r"^class (\w+)", source, re.MULTILINE))
+    names = Counter(re.findall(r"^ *class (\w+)[(:]", source, re.MULTILINE))
     assert [name for name, count in names.items() if count > 1] == []
 
 

@@ -46,7 +46,19 @@ def test_the_button_sets_the_rate_that_python_finds(user):
     assert rate != small_project().settings.learning_rate
 
 
-@pytest.mark.parametrize("name", list(CASES)[15:])
+USUAL = {
+    "loops",
+    "separable, pooled and enlarged",
+    "residual",
+    "stacked recurrent",
+    "shares of the steps",
+    "next token",
+}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in USUAL else pytest.mark.whole_matrix) for name in list(CASES)[15:]]
+)
 def test_each_block_has_a_live_picture_and_can_be_inspected(user, name):
     project = case(name)[0]
     project.network = nw.edits.tidy(project.network)

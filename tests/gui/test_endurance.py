@@ -4,7 +4,9 @@ import gc
 import threading
 from collections import Counter
 
+import numpy as np
 import psutil
+import pytest
 from monkey import Monkey
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
@@ -15,6 +17,7 @@ from neurowire.gui.document import Document
 from neurowire.model.model import Model
 
 
+@pytest.mark.every_core
 def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, pytestconfig):
     actions, seed = pytestconfig.getoption("actions"), pytestconfig.getoption("seed")
     mnist(), list(tape.warm_up())  # which stay in memory by design
@@ -44,4 +47,5 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
     more = max((later - widgets[0] for later in widgets), key=Counter.total)
     assert more.total() <= 20, more  # the start page lists recent files, and Qt keeps a tooltip
     assert max(threads) <= 1 + tape.THREADS
-    assert megabytes[-1] < 1.25 * max(megabytes[:3])
+    # A leak grows round after round. One large network's memory may stay with the allocator, for the next to use.
+    assert np.median(np.diff(megabytes)) < 0.05 * megabytes[0]

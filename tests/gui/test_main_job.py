@@ -9,6 +9,7 @@ from neurowire.data.builtin.bundled import mnist
 from neurowire.gui import theme
 
 
+@pytest.mark.every_core
 def test_build_with_the_mouse_train_watch_save_and_reopen(user, tmp_path):
     user.start("blank")
     for title, x in (("Input", 130), ("Dense layer", 430), ("Output", 730)):

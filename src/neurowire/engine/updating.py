@@ -21,7 +21,8 @@ def update_weights(
 ) -> list[Phase]:
     """Gives one phase, or two if the gradient is clipped: its whole length must be known before any weight moves.
 
-    It `reclaims` the weights if the passes keep copies of them in several cores' caches.
+    It `reclaims` the weights if the passes are large enough to be shared among cores for their own sake, and so keep
+    copies of them in several cores' caches.
     """
     longest = optimizer.restraints.longest
     cuts = cut_weights(optimizer.weights, pieces[0].weight_gradients, max(len(pieces), tasks_for(threads)))
