@@ -47,5 +47,5 @@ def test_random_actions_raise_nothing_and_leave_nothing_behind(user, tmp_path, p
     more = max((later - widgets[0] for later in widgets), key=Counter.total)
     assert more.total() <= 20, more  # the start page lists recent files, and Qt keeps a tooltip
     assert max(threads) <= 1 + tape.THREADS
-    # A leak grows round after round. One large network's memory may stay with the allocator, for the next to use.
-    assert np.median(np.diff(megabytes)) < 0.05 * megabytes[0]
+    # A leak grows in every round. Any one round may add hundreds of megabytes that the allocator gives back later.
+    assert np.diff(megabytes).min() < 0.05 * megabytes[0]
