@@ -6,7 +6,7 @@ import neurowire as nw
 from neurowire.engine import cuts
 from neurowire.network.layer import LAYERS
 
-MOST_NUDGED = 20  # weights in each array, since each takes two passes of plain Python
+MOST_NUDGED = 40  # weights in each array, since each takes two passes of plain Python
 
 
 @pytest.mark.parametrize("name", CASES)
