@@ -210,10 +210,14 @@ def is_usual(name):
 USUAL_CASES = [name for name in CASES if is_usual(name)]
 
 
+def marked(names, usual):
+    """As a test's parameters. Those that are not `usual` run only with `--whole-matrix`."""
+    return [pytest.param(name, marks=() if name in usual else pytest.mark.whole_matrix) for name in names]
+
+
 def cases(among=CASES, usual=USUAL_CASES):
-    """Runs a test for each case. Those that are not `usual` run only with `--whole-matrix`."""
-    chosen = [pytest.param(name, marks=() if name in usual else pytest.mark.whole_matrix) for name in among]
-    return pytest.mark.parametrize("case", chosen, indirect=True)
+    """Runs a test for each case."""
+    return pytest.mark.parametrize("case", marked(among, usual), indirect=True)
 
 
 class Case:

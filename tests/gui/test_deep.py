@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from kinds import marked
 from PySide6.QtCore import Qt
 from samples import CASES, case, same_weights, small_project
 
@@ -56,9 +57,7 @@ USUAL = {
 }
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=() if name in USUAL else pytest.mark.whole_matrix) for name in list(CASES)[15:]]
-)
+@pytest.mark.parametrize("name", marked(list(CASES)[15:], USUAL))
 def test_each_block_has_a_live_picture_and_can_be_inspected(user, name):
     project = case(name)[0]
     project.network = nw.edits.tidy(project.network)
